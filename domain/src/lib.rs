@@ -1,0 +1,20 @@
+//! Aggregates, commands, events and their rules. Nothing here does I/O, reads a clock or draws a
+//! random number: ids and times arrive inside commands.
+
+mod aggregate;
+mod event;
+mod ids;
+mod usage;
+
+pub mod command;
+pub mod grant;
+pub mod login;
+pub mod output;
+pub mod run;
+pub mod session;
+pub mod settings;
+
+pub use aggregate::{Refusal, Rules, StreamId};
+pub use event::{DecodeError, Event, EventType, Recordable};
+pub use ids::{Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, RunId, SessionKey};
+pub use usage::{Price, Usage};

@@ -1,0 +1,173 @@
+//! The catalogue of events, and how a stored payload of any version becomes today's type.
+
+use cqrs_es::{Aggregate, DomainEvent};
+use serde_json::{Value, json};
+
+use crate::command::{Command, CommandEvent};
+use crate::grant::{Grant, GrantEvent};
+use crate::login::{Login, LoginEvent};
+use crate::output::{Output, OutputEvent};
+use crate::run::{Run, RunEvent};
+use crate::session::{Session, SessionEvent};
+use crate::settings::{Settings, SettingsEvent};
+
+/// One kind of event, as it is stored.
+#[derive(Debug)]
+pub struct EventType {
+    pub name: &'static str,
+    /// The payload's fields that hold what a person or an agent wrote. Only these may be redacted.
+    pub free_text: &'static [&'static str],
+    /// The first turns version 1 into version 2, and so on. A stored shape never changes.
+    pub upcasters: &'static [fn(Value) -> Value],
+}
+
+impl EventType {
+    /// The version that is written today.
+    pub fn version(&self) -> usize {
+        self.upcasters.len() + 1
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DecodeError {
+    #[error("{name} version {version} is not an event that this release knows")]
+    Unknown { name: String, version: String },
+    #[error("the payload of {name} is malformed: {source}")]
+    Malformed { name: String, source: serde_json::Error },
+}
+
+/// The events of one aggregate.
+pub trait Recordable: DomainEvent + 'static {
+    const TYPES: &'static [EventType];
+
+    fn payload(&self) -> serde_json::Result<Value> {
+        Ok(serde_json::to_value(self)?["payload"].take())
+    }
+
+    fn decode(name: &str, version: &str, payload: Value) -> Result<Self, DecodeError> {
+        let upcasters = Self::TYPES
+            .iter()
+            .find(|known| known.name == name)
+            .and_then(|known| known.upcasters.get(version.parse::<usize>().ok()?.checked_sub(1)?..))
+            .ok_or_else(|| DecodeError::Unknown { name: name.to_owned(), version: version.to_owned() })?;
+        let mut tagged = json!({ "type": name });
+        tagged["payload"] = upcasters.iter().fold(payload, |payload, upcast| upcast(payload));
+        serde_json::from_value(tagged).map_err(|source| DecodeError::Malformed { name: name.to_owned(), source })
+    }
+}
+
+/// Declares an aggregate's events, each as `"stored.name" [text(fields)] [upcast(functions)] => Variant { .. }`.
+macro_rules! events {
+    (pub enum $events:ident {$(
+        $(#[$doc:meta])*
+        $name:literal $(text($($text:literal),+))? $(upcast($($upcaster:path),+))? => $variant:ident { $($fields:tt)* },
+    )+}) => {
+        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(tag = "type", content = "payload", rename_all_fields = "camelCase")]
+        pub enum $events {$(
+            $(#[$doc])*
+            #[serde(rename = $name)]
+            $variant { $($fields)* },
+        )+}
+
+        impl $crate::Recordable for $events {
+            const TYPES: &'static [$crate::EventType] = &[$($crate::EventType {
+                name: $name,
+                free_text: &[$($($text),+)?],
+                upcasters: &[$($($upcaster),+)?],
+            }),+];
+        }
+
+        impl cqrs_es::DomainEvent for $events {
+            fn event_type(&self) -> String {
+                match self { $(Self::$variant { .. } => $name),+ }.to_owned()
+            }
+
+            fn event_version(&self) -> String {
+                match self {$(
+                    Self::$variant { .. } => 1 + <[&str]>::len(&[$($(stringify!($upcaster)),+)?]),
+                )+}.to_string()
+            }
+        }
+    };
+}
+pub(crate) use events;
+
+macro_rules! catalogue {
+    ($($aggregate:ident($events:ty),)+) => {
+        /// Any event in the log.
+        #[derive(Debug, Clone, PartialEq)]
+        pub enum Event {
+            $($aggregate($events),)+
+        }
+
+        impl Event {
+            /// Every kind of event, with the type of the stream that holds it.
+            pub fn types() -> impl Iterator<Item = (&'static str, &'static EventType)> {
+                [$(($aggregate::TYPE, <$events>::TYPES)),+]
+                    .into_iter()
+                    .flat_map(|(stream, types)| types.iter().map(move |kind| (stream, kind)))
+            }
+
+            pub fn decode(stream_type: &str, name: &str, version: &str, payload: Value) -> Result<Self, DecodeError> {
+                match stream_type {
+                    $($aggregate::TYPE => <$events>::decode(name, version, payload).map(Self::$aggregate),)+
+                    _ => Err(DecodeError::Unknown { name: name.to_owned(), version: version.to_owned() }),
+                }
+            }
+
+            pub fn payload(&self) -> serde_json::Result<Value> {
+                match self { $(Self::$aggregate(event) => event.payload(),)+ }
+            }
+        }
+    };
+}
+
+catalogue! {
+    Command(CommandEvent),
+    Grant(GrantEvent),
+    Login(LoginEvent),
+    Output(OutputEvent),
+    Run(RunEvent),
+    Session(SessionEvent),
+    Settings(SettingsEvent),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rename_label(old: Value) -> Value {
+        json!({ "title": old["label"] })
+    }
+
+    fn add_pinned(mut old: Value) -> Value {
+        old["pinned"] = json!(false);
+        old
+    }
+
+    events! {
+        pub enum NoteEvent {
+            "note.written" text("title") upcast(rename_label, add_pinned) => Written { title: String, pinned: bool },
+        }
+    }
+
+    #[test]
+    fn every_older_version_is_read_as_the_current_one() {
+        let current = NoteEvent::Written { title: "a".into(), pinned: false };
+        assert_eq!(current.event_version(), "3");
+        for (version, payload) in
+            [("1", json!({ "label": "a" })), ("2", json!({ "title": "a" })), ("3", current.payload().unwrap())]
+        {
+            assert_eq!(NoteEvent::decode("note.written", version, payload).unwrap(), current);
+        }
+    }
+
+    #[test]
+    fn a_version_from_the_future_is_an_error_and_not_a_guess() {
+        for version in ["0", "4", "one"] {
+            let error = NoteEvent::decode("note.written", version, json!({ "title": "a", "pinned": true }));
+            assert!(matches!(error, Err(DecodeError::Unknown { .. })), "{version}");
+        }
+    }
+}

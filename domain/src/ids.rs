@@ -1,0 +1,115 @@
+//! Identifiers, kept apart by type.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Refusal;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $id:ident,)+) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+        pub struct $id(String);
+
+        impl $id {
+            pub fn new(id: impl Into<String>) -> Self {
+                Self(id.into())
+            }
+
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $id {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.0)
+            }
+        }
+    )+};
+}
+
+ids! {
+    /// Who caused an event: `user`, `agent` or `system`.
+    Actor,
+    ApprovalId,
+    /// The SHA-256 of a blob's bytes, in hex.
+    BlobHash,
+    /// The backend's id for a tool call.
+    CallId,
+    GrantId,
+    LoginId,
+    /// One start of one server process.
+    NodeId,
+    RunId,
+    SessionKey,
+}
+
+impl Actor {
+    pub fn user() -> Self {
+        Self::new("user")
+    }
+
+    pub fn agent() -> Self {
+        Self::new("agent")
+    }
+
+    pub fn system() -> Self {
+        Self::new("system")
+    }
+}
+
+impl SessionKey {
+    const MAX_LENGTH: usize = 100;
+
+    /// Checks a key that a caller chose. It ends up in addresses, headers and the backend's file names.
+    pub fn chosen(key: &str) -> Result<Self, Refusal> {
+        let well_formed = key.len() <= Self::MAX_LENGTH
+            && key.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c))
+            && !key.contains("..");
+        if !well_formed {
+            return Err(Refusal::Invalid(format!(
+                "a session key is up to {} letters, digits and the signs - _ . : and starts with a letter or digit",
+                Self::MAX_LENGTH
+            )));
+        }
+        Ok(Self::new(key))
+    }
+}
+
+/// An event's place in the log. The first is 1, there are no gaps, and 0 is the empty log.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+pub struct Position(pub i64);
+
+impl Position {
+    pub const START: Self = Self(0);
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    pub fn previous(self) -> Self {
+        Self(self.0 - 1)
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Milliseconds since the Unix epoch.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub struct Millis(pub i64);
+
+impl std::ops::Add<std::time::Duration> for Millis {
+    type Output = Self;
+
+    fn add(self, span: std::time::Duration) -> Self {
+        Self(self.0.saturating_add(i64::try_from(span.as_millis()).unwrap_or(i64::MAX)))
+    }
+}

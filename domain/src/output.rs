@@ -1,0 +1,143 @@
+//! What an agent says and does in one run. Only the run's owner writes here, so a token never
+//! conflicts with a click. Everything but a delta can be reported twice and is recorded once,
+//! which lets a recovery simply report all that the backend knows.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::aggregate::aggregate;
+use crate::event::events;
+use crate::{CallId, Refusal, RunId, SessionKey, StreamId};
+
+events! {
+    pub enum OutputEvent {
+        /// `message` counts the run's assistant messages from 1, and `part` the message's deltas from 0.
+        "message.delta" text("text") => Delta { message: u32, part: u32, text: String },
+        "message.reasoned" text("text") => Reasoned { message: u32, text: String },
+        /// The whole text, which replaces the deltas.
+        "message.completed" text("text") => Completed { message: u32, text: String },
+        "tool.started" text("arguments") => ToolStarted { message: u32, call_id: CallId, name: String, arguments: Value },
+        "tool.finished" text("result") => ToolFinished { message: u32, call_id: CallId, result: String, failed: bool },
+        /// Moves the stream on, so that the previous owner's next append conflicts.
+        "output.handed_over" => HandedOver {},
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum OutputCommand {
+    Say { message: u32, text: String },
+    Think { message: u32, text: String },
+    Close { message: u32, text: String, reasoning: Option<String> },
+    StartTool { message: u32, call_id: CallId, name: String, arguments: Value },
+    FinishTool { message: u32, call_id: CallId, result: String, failed: bool },
+    /// Closes each open message with the text that it has.
+    Seal,
+    HandOver,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Call {
+    pub id: CallId,
+    pub name: String,
+    pub arguments: Value,
+    finished: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Message {
+    text: String,
+    parts: u32,
+    reasoned: bool,
+    closed: bool,
+    calls: Vec<Call>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Output {
+    messages: BTreeMap<u32, Message>,
+}
+
+aggregate!(Output, "output", OutputCommand, OutputEvent);
+
+/// A turn's messages as one text, with a blank line between them.
+pub fn join<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    texts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+impl Output {
+    pub fn stream(run: &RunId, session: &SessionKey) -> StreamId<Self> {
+        StreamId::new(run.as_str(), Some(session))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.messages.is_empty()
+    }
+
+    pub fn text(&self) -> String {
+        join(self.messages.values().map(|message| message.text.as_str()))
+    }
+
+    /// Some providers number their calls afresh in each message, so an id alone names none.
+    pub fn call(&self, message: u32, id: &CallId) -> Option<&Call> {
+        self.messages.get(&message)?.calls.iter().find(|call| call.id == *id)
+    }
+
+    fn decide(&self, command: OutputCommand) -> Result<Vec<OutputEvent>, Refusal> {
+        use {OutputCommand as C, OutputEvent as E};
+        let unwritten = Message::default();
+        let state = |message| self.messages.get(&message).unwrap_or(&unwritten);
+        Ok(match command {
+            C::Say { message, text } | C::Think { message, text } if text.is_empty() || state(message).closed => vec![],
+            C::Say { message, text } => vec![E::Delta { message, part: state(message).parts, text }],
+            C::Think { message, text } => vec![E::Reasoned { message, text }],
+            C::Close { message, .. } if state(message).closed => vec![],
+            C::Close { message, text, reasoning } => reasoning
+                .filter(|reasoning| !reasoning.is_empty() && !state(message).reasoned)
+                .map(|text| E::Reasoned { message, text })
+                .into_iter()
+                .chain([E::Completed { message, text }])
+                .collect(),
+            C::StartTool { message, call_id, .. } if self.call(message, &call_id).is_some() => vec![],
+            C::StartTool { message, call_id, name, arguments } => {
+                vec![E::ToolStarted { message, call_id, name, arguments }]
+            }
+            C::FinishTool { message, call_id, result, failed } => match self.call(message, &call_id) {
+                Some(call) if !call.finished => vec![E::ToolFinished { message, call_id, result, failed }],
+                _ => vec![],
+            },
+            C::Seal => self
+                .messages
+                .iter()
+                .filter(|(_, state)| !state.closed)
+                .map(|(&message, state)| E::Completed { message, text: state.text.clone() })
+                .collect(),
+            C::HandOver => vec![E::HandedOver {}],
+        })
+    }
+
+    fn evolve(&mut self, event: OutputEvent) {
+        match event {
+            OutputEvent::Delta { message, part, text } => {
+                let message = self.messages.entry(message).or_default();
+                message.text.push_str(&text);
+                message.parts = part + 1;
+            }
+            OutputEvent::Reasoned { message, .. } => self.messages.entry(message).or_default().reasoned = true,
+            OutputEvent::Completed { message, text } => {
+                let message = self.messages.entry(message).or_default();
+                (message.text, message.closed) = (text, true);
+            }
+            OutputEvent::ToolStarted { message, call_id, name, arguments } => {
+                let call = Call { id: call_id, name, arguments, finished: false };
+                self.messages.entry(message).or_default().calls.push(call);
+            }
+            OutputEvent::ToolFinished { message, call_id, .. } => {
+                let calls = &mut self.messages.entry(message).or_default().calls;
+                calls.iter_mut().filter(|call| call.id == call_id).for_each(|call| call.finished = true);
+            }
+            OutputEvent::HandedOver {} => {}
+        }
+    }
+}

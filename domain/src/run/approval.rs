@@ -1,0 +1,125 @@
+//! A request for permission within a run. A decision counts once the backend has received it, so
+//! deciding and delivering are separate facts.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::RunEvent;
+use crate::{ApprovalId, CallId, GrantId, Millis, Refusal};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Approve,
+    Deny,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    #[default]
+    Once,
+    Session,
+    Always,
+}
+
+/// What the agent asks to do.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Question {
+    /// The tool call that waits for the answer, where the backend lets us tell.
+    pub call: Option<CallRef>,
+    pub tool: Option<String>,
+    pub action: String,
+    pub reason: String,
+    /// The backend's names for the kinds of danger. A grant covers these.
+    pub patterns: Vec<String>,
+    pub scopes: Vec<Scope>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CallRef {
+    pub message: u32,
+    pub id: CallId,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Decision {
+    pub verdict: Verdict,
+    pub scope: Scope,
+    /// The standing permissions that decided, if no person did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grants: Vec<GrantId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    Asking,
+    Delivering(Decision),
+    Undelivered(Decision),
+    Delivered(Verdict),
+    Expired,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Approval {
+    pub id: ApprovalId,
+    pub question: Question,
+    pub expires_at: Option<Millis>,
+    pub stage: Stage,
+}
+
+impl Approval {
+    pub fn not_found() -> Refusal {
+        Refusal::NotFound("there is no such approval".into())
+    }
+
+    pub fn is_open(&self) -> bool {
+        !matches!(self.stage, Stage::Delivered(_) | Stage::Expired)
+    }
+
+    pub fn decision(&self) -> Option<&Decision> {
+        match &self.stage {
+            Stage::Delivering(decision) | Stage::Undelivered(decision) => Some(decision),
+            _ => None,
+        }
+    }
+
+    pub(super) fn decide(&self, decision: Decision, now: Millis) -> Result<RunEvent, Refusal> {
+        let settled = |how: &str| Err(Refusal::Conflict(format!("this request {how}")));
+        let approval_id = self.id.clone();
+        match &self.stage {
+            Stage::Delivered(Verdict::Approve) => settled("is already approved"),
+            Stage::Delivered(Verdict::Deny) => settled("is already denied"),
+            Stage::Delivering(_) => settled("is already answered"),
+            Stage::Expired => settled("has expired"),
+            _ if self.expires_at.is_some_and(|deadline| now >= deadline) => settled("has expired"),
+            _ if decision.scope != Scope::Once && !self.question.scopes.contains(&decision.scope) => {
+                Err(Refusal::Invalid("scope: this request cannot be approved that widely; approve it once".into()))
+            }
+            Stage::Undelivered(earlier) if *earlier == decision => Ok(RunEvent::ApprovalRetried { approval_id }),
+            Stage::Asking | Stage::Undelivered(_) => Ok(RunEvent::ApprovalDecided { approval_id, decision }),
+        }
+    }
+
+    /// The backend has stopped waiting, and acted on `verdict` if on any.
+    pub(super) fn close(&self, verdict: Option<Verdict>) -> Vec<RunEvent> {
+        let approval_id = self.id.clone();
+        match verdict {
+            Some(verdict) if self.decision().is_some_and(|ours| ours.verdict == verdict) => {
+                vec![RunEvent::ApprovalDelivered { approval_id, verdict }]
+            }
+            // It was allowed some other way. The command ran, and the record must not say otherwise.
+            Some(verdict @ Verdict::Approve) => vec![
+                RunEvent::ApprovalDecided {
+                    approval_id: approval_id.clone(),
+                    decision: Decision { verdict, scope: Scope::Once, grants: vec![] },
+                },
+                RunEvent::ApprovalDelivered { approval_id, verdict },
+            ],
+            // Hermes also reports a stop as a denial, so one that nobody here gave counts as no answer.
+            Some(Verdict::Deny) | None => vec![RunEvent::ApprovalExpired { approval_id }],
+        }
+    }
+}

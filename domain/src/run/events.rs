@@ -1,0 +1,122 @@
+//! The facts of a run's life.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Decision, Prompt, Question, Verdict};
+use crate::event::events;
+use crate::{ApprovalId, Millis, NodeId, Position, Price, Usage};
+
+events! {
+    pub enum RunEvent {
+        /// The user's message, and the outbox entry that makes some node run it.
+        "run.requested" text("prompt") => Requested { prompt: Prompt, backend: String, model: Option<String> },
+        "run.started" => Started { node: NodeId },
+        /// Written before the prompt leaves. From here on the turn may have run, and is never sent again.
+        "run.prepared" => Prepared { bookmark: Bookmark, history_until: Position },
+        "run.submitted" => Submitted { backend_run: String },
+        "run.taken_over" => TakenOver { node: NodeId },
+        "run.stop_requested" => StopRequested {},
+        "run.completed" => Completed { spend: Option<Spend> },
+        "run.failed" text("error") => Failed { cause: Cause, error: String, spend: Option<Spend> },
+        "run.cancelled" => Cancelled { spend: Option<Spend> },
+        /// The turn was cut off, and how far it got is not known.
+        "run.interrupted" text("error") => Interrupted { cause: Cause, error: String, spend: Option<Spend> },
+        "approval.requested" text("question")
+            => ApprovalRequested { approval_id: ApprovalId, question: Question, expires_at: Option<Millis> },
+        "approval.decided" => ApprovalDecided { approval_id: ApprovalId, decision: Decision },
+        "approval.delivery_failed" text("error") => ApprovalDeliveryFailed { approval_id: ApprovalId, error: String },
+        "approval.retried" => ApprovalRetried { approval_id: ApprovalId },
+        "approval.delivered" => ApprovalDelivered { approval_id: ApprovalId, verdict: Verdict },
+        "approval.expired" => ApprovalExpired { approval_id: ApprovalId },
+    }
+}
+
+impl RunEvent {
+    /// How the run ended, if this is its last event.
+    pub fn ending(&self) -> Option<(Outcome, Option<&Spend>)> {
+        let failure = |cause: &Cause, error: &String| Failure { cause: *cause, message: error.clone() };
+        match self {
+            Self::Completed { spend } => Some((Outcome::Completed, spend.as_ref())),
+            Self::Cancelled { spend } => Some((Outcome::Cancelled, spend.as_ref())),
+            Self::Failed { cause, error, spend } => Some((Outcome::Failed(failure(cause, error)), spend.as_ref())),
+            Self::Interrupted { cause, error, spend } => {
+                Some((Outcome::Interrupted(failure(cause, error)), spend.as_ref()))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn approval_id(&self) -> Option<&ApprovalId> {
+        match self {
+            Self::ApprovalRequested { approval_id, .. }
+            | Self::ApprovalDecided { approval_id, .. }
+            | Self::ApprovalDeliveryFailed { approval_id, .. }
+            | Self::ApprovalRetried { approval_id }
+            | Self::ApprovalDelivered { approval_id, .. }
+            | Self::ApprovalExpired { approval_id } => Some(approval_id),
+            _ => None,
+        }
+    }
+}
+
+/// Where a backend stood before a turn: enough to find the turn there after a crash.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "protocol", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Bookmark {
+    Gateway { session: String, after_message: i64, counters: Usage },
+    /// A plain completion leaves nothing behind.
+    Completions,
+}
+
+/// What a turn used, with the price at the time.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Spend {
+    pub usage: Usage,
+    pub price: Price,
+    /// The model that answered, where the backend says.
+    pub model: Option<String>,
+}
+
+impl Spend {
+    pub fn cost_usd(&self) -> f64 {
+        self.price.cost_usd(self.usage)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Outcome {
+    Completed,
+    Cancelled,
+    Failed(Failure),
+    Interrupted(Failure),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub cause: Cause,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
+        Self { cause, message: message.into() }
+    }
+}
+
+/// The kind of a failure, for programs and for translation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Unreachable,
+    KeyRefused,
+    Full,
+    /// The backend turned the request down, or answered with something unexpected.
+    Rejected,
+    /// The model's provider failed.
+    Provider,
+    BackendLost,
+    StudioRestarted,
+    Internal,
+}

@@ -1,0 +1,153 @@
+//! One turn: a prompt, the node that carries it out, its approvals and its end.
+
+mod approval;
+mod events;
+mod prompt;
+
+use serde::{Deserialize, Serialize};
+
+pub use approval::{Approval, CallRef, Decision, Question, Scope, Stage, Verdict};
+pub use events::{Bookmark, Cause, Failure, Outcome, RunEvent, Spend};
+pub use prompt::{Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_TEXT, Prompt, Role, Utterance};
+
+use crate::aggregate::{aggregate, name};
+use crate::session::MAX_MODEL;
+use crate::{ApprovalId, Millis, NodeId, Position, Refusal, RunId, SessionKey, StreamId};
+
+/// Counts a run's owners from 1. Only the latest may report on it.
+pub type Tenure = u32;
+
+#[derive(Debug, Clone)]
+pub enum RunCommand {
+    Request { prompt: Prompt, backend: String, model: Option<String> },
+    /// Becomes the owner after tenure `after`, which is 0 for a run that has had none.
+    Claim { node: NodeId, after: Tenure },
+    Stop,
+    Decide { approval_id: ApprovalId, decision: Decision, now: Millis },
+    Report { tenure: Tenure, report: Report },
+}
+
+/// What the owner has learnt from the backend.
+#[derive(Debug, Clone)]
+pub enum Report {
+    Prepared { bookmark: Bookmark, history_until: Position },
+    Submitted { backend_run: String },
+    Asked { approval_id: ApprovalId, question: Question, expires_at: Option<Millis> },
+    DeliveryFailed { approval_id: ApprovalId, error: String },
+    /// The backend waits no longer, and acted on `verdict` if on any.
+    ApprovalClosed { approval_id: ApprovalId, verdict: Option<Verdict> },
+    Ended { outcome: Outcome, spend: Option<Spend> },
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    requested: bool,
+    pub tenure: Tenure,
+    pub bookmark: Option<Bookmark>,
+    pub backend_run: Option<String>,
+    pub stop_requested: bool,
+    pub ended: bool,
+    approvals: Vec<Approval>,
+}
+
+aggregate!(Run, "run", RunCommand, RunEvent);
+
+impl Run {
+    pub fn stream(id: &RunId, session: &SessionKey) -> StreamId<Self> {
+        StreamId::new(id.as_str(), Some(session))
+    }
+
+    pub fn not_found() -> Refusal {
+        Refusal::NotFound("there is no such run".into())
+    }
+
+    /// A backend asks one question at a time.
+    pub fn open_approval(&self) -> Option<&Approval> {
+        self.approvals.last().filter(|approval| approval.is_open())
+    }
+
+    fn decide(&self, command: RunCommand) -> Result<Vec<RunEvent>, Refusal> {
+        use {RunCommand as C, RunEvent as E};
+        let conflict = |why: &str| Err(Refusal::Conflict(why.into()));
+        match command {
+            C::Request { .. } if self.requested => conflict("this run exists already"),
+            C::Request { prompt, backend, model } => {
+                prompt.check()?;
+                Ok(vec![E::Requested { prompt, backend, model: name("model", model, MAX_MODEL)? }])
+            }
+            _ if !self.requested => Err(Run::not_found()),
+            C::Stop if self.ended || self.stop_requested => Ok(vec![]),
+            C::Stop if self.tenure == 0 => Ok(vec![E::StopRequested {}, E::Cancelled { spend: None }]),
+            C::Stop => Ok(vec![E::StopRequested {}]),
+            C::Decide { approval_id, decision, now } => {
+                let approval = self.approvals.iter().find(|approval| approval.id == approval_id);
+                let event = approval.ok_or_else(Approval::not_found)?.decide(decision, now)?;
+                if self.stop_requested { conflict("this run is being stopped") } else { Ok(vec![event]) }
+            }
+            _ if self.ended => conflict("this run has ended"),
+            C::Claim { after: tenure, .. } | C::Report { tenure, .. } if tenure != self.tenure => {
+                conflict("this run has another owner")
+            }
+            C::Claim { node, after: 0 } => Ok(vec![E::Started { node }]),
+            C::Claim { node, .. } => Ok(vec![E::TakenOver { node }]),
+            C::Report { report: Report::Prepared { .. }, .. } if self.bookmark.is_some() => {
+                conflict("this run may have been sent already")
+            }
+            C::Report { report, .. } => Ok(self.record(report)),
+        }
+    }
+
+    fn record(&self, report: Report) -> Vec<RunEvent> {
+        use RunEvent as E;
+        let open = |id: &ApprovalId| self.open_approval().filter(|approval| approval.id == *id);
+        let after_expiry = |event| self.open_approval().into_iter().flat_map(|open| open.close(None)).chain([event]);
+        match report {
+            Report::Prepared { bookmark, history_until } => vec![E::Prepared { bookmark, history_until }],
+            Report::Submitted { backend_run } => vec![E::Submitted { backend_run }],
+            Report::Asked { approval_id, question, expires_at } => {
+                after_expiry(E::ApprovalRequested { approval_id, question, expires_at }).collect()
+            }
+            Report::DeliveryFailed { approval_id, error } => match open(&approval_id).map(|open| &open.stage) {
+                Some(Stage::Delivering(_)) => vec![E::ApprovalDeliveryFailed { approval_id, error }],
+                _ => vec![],
+            },
+            Report::ApprovalClosed { approval_id, verdict } => {
+                open(&approval_id).map(|open| open.close(verdict)).unwrap_or_default()
+            }
+            Report::Ended { outcome, spend } => after_expiry(match outcome {
+                Outcome::Completed => E::Completed { spend },
+                Outcome::Cancelled => E::Cancelled { spend },
+                Outcome::Failed(Failure { cause, message }) => E::Failed { cause, error: message, spend },
+                Outcome::Interrupted(Failure { cause, message }) => E::Interrupted { cause, error: message, spend },
+            })
+            .collect(),
+        }
+    }
+
+    fn evolve(&mut self, event: RunEvent) {
+        use RunEvent as E;
+        let decision = self.open_approval().and_then(Approval::decision).cloned();
+        match event {
+            E::Requested { .. } => self.requested = true,
+            E::Started { .. } | E::TakenOver { .. } => self.tenure += 1,
+            E::Prepared { bookmark, .. } => self.bookmark = Some(bookmark),
+            E::Submitted { backend_run } => self.backend_run = Some(backend_run),
+            E::StopRequested {} => self.stop_requested = true,
+            E::Completed { .. } | E::Failed { .. } | E::Cancelled { .. } | E::Interrupted { .. } => self.ended = true,
+            E::ApprovalRequested { approval_id, question, expires_at } => {
+                self.approvals.push(Approval { id: approval_id, question, expires_at, stage: Stage::Asking });
+            }
+            E::ApprovalDecided { decision, .. } => self.stage(Stage::Delivering(decision)),
+            E::ApprovalDeliveryFailed { .. } => self.stage(decision.map_or(Stage::Asking, Stage::Undelivered)),
+            E::ApprovalRetried { .. } => self.stage(decision.map_or(Stage::Asking, Stage::Delivering)),
+            E::ApprovalDelivered { verdict, .. } => self.stage(Stage::Delivered(verdict)),
+            E::ApprovalExpired { .. } => self.stage(Stage::Expired),
+        }
+    }
+
+    fn stage(&mut self, stage: Stage) {
+        if let Some(approval) = self.approvals.last_mut() {
+            approval.stage = stage;
+        }
+    }
+}
