@@ -66,6 +66,12 @@ impl<A> StreamId<A> {
     }
 }
 
+impl<A> Clone for StreamId<A> {
+    fn clone(&self) -> Self {
+        Self::new(&self.id, self.subject.as_ref())
+    }
+}
+
 /// Refuses a text of more than `limit` characters.
 pub(crate) fn within(field: &str, text: &str, limit: usize) -> Result<(), Refusal> {
     match text.chars().count() {

@@ -1,0 +1,63 @@
+//! The event log on Postgres and SQLite: append, tail, verify, leases and blobs.
+
+mod appender;
+mod chain;
+mod change;
+mod commit;
+mod entry;
+mod error;
+mod feed;
+mod leases;
+mod open;
+mod origin;
+mod read;
+mod side;
+pub mod sql;
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+pub use chain::Verification;
+pub use change::{Change, Loaded};
+pub use commit::{Commit, Writer};
+pub use entry::{Entry, Metadata};
+pub use error::{Error, Result};
+pub use feed::Tail;
+pub use leases::{LEASE_RENEWAL, Leases};
+pub use open::Location;
+pub use origin::{Idempotency, Origin};
+pub use read::Filter;
+
+use studio_domain::Millis;
+
+/// A handle on the log. Clones share one appender and one tailer.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+pub struct Shared {
+    /// On SQLite these connections are read-only.
+    log: sql::Db,
+    appender: appender::Appender,
+    feed: feed::Feed,
+    pub leases: Leases,
+    /// Where projections keep their tables.
+    pub read_models: sql::Access,
+    _single_writer: Option<std::fs::File>,
+}
+
+impl Deref for Store {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+pub fn now() -> Millis {
+    Millis(chrono::Utc::now().timestamp_millis())
+}
+
+/// A new id that sorts by time, so that indexes grow at one end.
+pub fn new_id() -> String {
+    uuid::Uuid::now_v7().to_string()
+}

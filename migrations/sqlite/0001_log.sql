@@ -1,0 +1,39 @@
+-- The log. sqlite-es reads the seven columns from aggregate_type to metadata.
+CREATE TABLE events (
+    position       INTEGER PRIMARY KEY,
+    aggregate_type TEXT    NOT NULL,
+    aggregate_id   TEXT    NOT NULL,
+    sequence       INTEGER NOT NULL,
+    event_type     TEXT    NOT NULL,
+    event_version  TEXT    NOT NULL,
+    -- The exact bytes that were hashed.
+    payload        TEXT    NOT NULL,
+    metadata       TEXT    NOT NULL,
+    recorded_at    INTEGER NOT NULL,
+    subject        TEXT,
+    -- Dropped when a payload is erased, so that its hash cannot confirm a guess.
+    salt           TEXT,
+    payload_hash   TEXT    NOT NULL,
+    hash           TEXT    NOT NULL,
+    UNIQUE (aggregate_type, aggregate_id, sequence)
+);
+CREATE INDEX events_by_subject ON events (subject, position);
+CREATE INDEX events_by_command ON events ((metadata ->> 'commandId'));
+CREATE INDEX events_by_correlation ON events ((metadata ->> 'correlationId'), position);
+
+CREATE TABLE blobs (
+    hash  TEXT PRIMARY KEY,
+    bytes BLOB NOT NULL
+);
+
+CREATE TABLE secrets (
+    id    TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+INSERT INTO secrets VALUES ('instance', lower(hex(randomblob(6))));
+
+CREATE TABLE login_tokens (
+    hash       TEXT PRIMARY KEY,
+    login_id   TEXT    NOT NULL,
+    expires_at INTEGER NOT NULL
+);

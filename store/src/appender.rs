@@ -1,0 +1,223 @@
+//! Group commit. One task per node takes whatever is queued, and under one lock gives it dense
+//! positions and hashes. A sequence would not do: its numbers commit out of order, and a reader
+//! that has seen 8 never comes back for 7.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use serde_json::{Value, json};
+use studio_domain::{Millis, Position, SessionKey};
+use tokio::sync::{Notify, mpsc, oneshot};
+
+use crate::chain::{GENESIS, Header};
+use crate::change::{Draft, StreamKey};
+use crate::sql::{Db, Sql, Tx};
+use crate::{Change, Entry, Error, Metadata, Result, now};
+
+const BATCH_COMMANDS: usize = 256;
+const BATCH_BYTES: usize = 4 << 20;
+
+/// The lock is named after the table, so that instances in different schemas do not share it.
+const LOCK: &str = "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'; \
+    SELECT pg_advisory_xact_lock('events'::regclass::oid::bigint); \
+    NOTIFY studio_events";
+
+pub(crate) struct Append {
+    pub metadata: Metadata,
+    metadata_text: String,
+    expected: Vec<(StreamKey, i64)>,
+    drafts: Vec<Draft>,
+    side_writes: Vec<Sql>,
+}
+
+impl Append {
+    pub fn new(Change { expected, drafts, side_writes, .. }: Change, metadata: Metadata) -> Result<Self> {
+        Ok(Self { metadata_text: serde_json::to_string(&metadata)?, metadata, expected, drafts, side_writes })
+    }
+
+    fn bytes(&self) -> usize {
+        let payloads = self.drafts.iter().map(|draft| draft.payload.get().len());
+        payloads.chain(self.side_writes.iter().map(Sql::bytes)).sum()
+    }
+}
+
+pub(crate) enum Appended {
+    Now(Vec<Arc<Entry>>),
+    /// The log already holds a command with this id.
+    Before,
+    Conflict,
+}
+
+type Request = (Arc<Append>, oneshot::Sender<Result<Appended>>);
+
+pub(crate) struct Appender(mpsc::Sender<Request>);
+
+impl Appender {
+    pub fn start(db: Db, bell: Arc<Notify>) -> Self {
+        let (requests, queue) = mpsc::channel(4 * BATCH_COMMANDS);
+        tokio::spawn(serve(db, queue, bell));
+        Self(requests)
+    }
+
+    pub async fn append(&self, append: Arc<Append>) -> Result<Appended> {
+        let (reply, outcome) = oneshot::channel();
+        self.0.send((append, reply)).await.map_err(|_| Error::Closed)?;
+        outcome.await.map_err(|_| Error::Closed)?
+    }
+}
+
+async fn serve(db: Db, mut queue: mpsc::Receiver<Request>, bell: Arc<Notify>) {
+    while let Some(first) = queue.recv().await {
+        let mut bytes = first.0.bytes();
+        let mut batch = vec![first];
+        while batch.len() < BATCH_COMMANDS
+            && bytes < BATCH_BYTES
+            && let Ok(next) = queue.try_recv()
+        {
+            bytes += next.0.bytes();
+            batch.push(next);
+        }
+        let (appends, replies): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
+        let outcomes: Vec<_> = match write(&db, &appends).await {
+            Ok(outcomes) => outcomes.into_iter().map(Ok).collect(),
+            Err(error) => {
+                tracing::error!("{} commands could not be appended: {error}", appends.len());
+                let error = match error {
+                    Error::Database(error) => error,
+                    other => Arc::new(sqlx::Error::Decode(other.into())),
+                };
+                appends.iter().map(|_| Err(Error::Database(error.clone()))).collect()
+            }
+        };
+        bell.notify_one();
+        for (reply, outcome) in replies.into_iter().zip(outcomes) {
+            // The caller may have gone. Its command stands.
+            drop(reply.send(outcome));
+        }
+    }
+}
+
+async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
+    let mut tx = db.begin(LOCK).await?;
+    // These are separate statements from the lock's, so that they see what its last holder committed.
+    let mut batch = Batch::after_head(&mut tx).await?;
+    let mut versions = versions(&mut tx, appends).await?;
+    let mut commands = known_commands(&mut tx, appends).await?;
+
+    let mut outcomes = Vec::with_capacity(appends.len());
+    for append in appends {
+        outcomes.push(if commands.contains(&append.metadata.command_id) {
+            Appended::Before
+        } else if append.expected.iter().any(|(stream, version)| versions.get(stream) != Some(version)) {
+            Appended::Conflict
+        } else {
+            commands.insert(append.metadata.command_id.clone());
+            for write in &append.side_writes {
+                tx.query(write).await?;
+            }
+            let place = |draft| batch.add(append, draft, &mut versions);
+            Appended::Now(append.drafts.iter().map(place).collect())
+        });
+    }
+    tx.query(&batch.insert(db)).await?;
+    tx.commit().await?;
+    Ok(outcomes)
+}
+
+async fn versions<'a>(tx: &mut Tx, appends: &'a [Arc<Append>]) -> Result<HashMap<&'a StreamKey, i64>> {
+    const VERSIONS: &str = "SELECT CAST(value ->> 0 AS BIGINT), \
+        (SELECT max(sequence) FROM events WHERE aggregate_type = value ->> 1 AND aggregate_id = value ->> 2) FROM {rows}";
+    let streams: Vec<_> = appends.iter().flat_map(|append| &append.expected).map(|(stream, _)| stream).collect();
+    let asked = streams.iter().enumerate().map(|(n, stream)| vec![json!(n), json!(stream.kind), json!(stream.id)]);
+    let rows = tx.query(&Sql::over(VERSIONS, asked)).await?;
+    rows.iter().map(|row| Ok((streams[row.get::<i64>(0)? as usize], row.get::<Option<i64>>(1)?.unwrap_or(0)))).collect()
+}
+
+async fn known_commands(tx: &mut Tx, appends: &[Arc<Append>]) -> Result<HashSet<String>> {
+    // A scalar subquery keeps the planner to one index lookup for each command.
+    const KNOWN: &str = "SELECT value ->> 0 FROM {rows} \
+        WHERE (SELECT count(*) FROM events WHERE metadata ->> 'commandId' = value ->> 0) > 0";
+    let asked = appends.iter().map(|append| vec![json!(append.metadata.command_id)]);
+    tx.query(&Sql::over(KNOWN, asked)).await?.iter().map(|row| row.get(0)).collect()
+}
+
+/// The rows of one insert, and the end of the chain so far.
+struct Batch {
+    position: Position,
+    hash: String,
+    recorded_at: Millis,
+    rows: Vec<Vec<Value>>,
+}
+
+impl Batch {
+    async fn after_head(tx: &mut Tx) -> Result<Self> {
+        let head = Sql::new("SELECT position, hash, recorded_at FROM events ORDER BY position DESC LIMIT 1");
+        let (position, hash, recorded_at) = match tx.query(&head).await?.first() {
+            Some(row) => (row.get(0)?, row.get(1)?, row.get(2)?),
+            None => (0, GENESIS.to_owned(), 0),
+        };
+        // Time never falls as positions rise, whatever the clocks do.
+        Ok(Self { position: Position(position), hash, recorded_at: now().max(Millis(recorded_at)), rows: Vec::new() })
+    }
+
+    fn add<'a>(&mut self, append: &Append, draft: &'a Draft, versions: &mut HashMap<&'a StreamKey, i64>) -> Arc<Entry> {
+        let sequence = versions.entry(&draft.stream).or_default();
+        *sequence += 1;
+        self.position = self.position.next();
+        let header = Header {
+            position: self.position.0,
+            stream_type: draft.stream.kind,
+            stream_id: &draft.stream.id,
+            sequence: *sequence,
+            event_type: &draft.event_type,
+            event_version: &draft.event_version,
+            metadata: &append.metadata_text,
+            recorded_at: self.recorded_at.0,
+            subject: draft.subject.as_ref().map(SessionKey::as_str),
+            payload_hash: &draft.payload_hash,
+        };
+        self.hash = header.hash(&self.hash);
+        self.rows.push(vec![
+            json!(header.position),
+            json!(header.stream_type),
+            json!(header.stream_id),
+            json!(header.sequence),
+            json!(header.event_type),
+            json!(header.event_version),
+            json!(draft.payload.get()),
+            json!(header.metadata),
+            json!(header.recorded_at),
+            json!(header.subject),
+            json!(draft.salt),
+            json!(header.payload_hash),
+            json!(self.hash),
+        ]);
+        Arc::new(Entry {
+            position: self.position,
+            stream_type: draft.stream.kind.to_owned(),
+            stream_id: draft.stream.id.clone(),
+            sequence: *sequence,
+            event_type: draft.event_type.clone(),
+            event_version: draft.event_version.clone(),
+            payload: draft.payload.clone(),
+            metadata: append.metadata.clone(),
+            recorded_at: self.recorded_at,
+            subject: draft.subject.clone(),
+            hash: self.hash.clone(),
+            rendered: OnceLock::new(),
+        })
+    }
+
+    fn insert(self, db: &Db) -> Sql {
+        let json = if matches!(db, Db::Postgres(_)) { "JSON" } else { "TEXT" };
+        let insert = format!(
+            "INSERT INTO events (position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
+                payload, metadata, recorded_at, subject, salt, payload_hash, hash) \
+             SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, CAST(value ->> 3 AS BIGINT), value ->> 4, \
+                value ->> 5, CAST(value ->> 6 AS {json}), CAST(value ->> 7 AS {json}), CAST(value ->> 8 AS BIGINT), \
+                value ->> 9, value ->> 10, value ->> 11, value ->> 12 \
+             FROM {{rows}}"
+        );
+        Sql::over(insert, self.rows)
+    }
+}

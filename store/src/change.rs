@@ -1,0 +1,131 @@
+//! One command's effect on any number of streams, collected before it is appended whole.
+
+use cqrs_es::DomainEvent;
+use cqrs_es::event_sink::EventSink;
+use cqrs_es::persist::PersistedEventRepository;
+use postgres_es::PostgresEventRepository;
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+use sqlite_es::SqliteEventRepository;
+use studio_domain::{Recordable, Rules, SessionKey, StreamId};
+
+use crate::chain::digest;
+use crate::sql::{Db, Sql};
+use crate::{Result, Store};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct StreamKey {
+    pub kind: &'static str,
+    pub id: String,
+}
+
+/// An event that has no place in the log yet.
+pub(crate) struct Draft {
+    pub stream: StreamKey,
+    pub subject: Option<SessionKey>,
+    pub event_type: String,
+    pub event_version: String,
+    pub payload: Box<RawValue>,
+    pub salt: String,
+    pub payload_hash: String,
+}
+
+/// An aggregate as a change sees it: what was stored, and what the change has added.
+pub struct Loaded<A> {
+    pub(crate) stream: StreamId<A>,
+    pub(crate) state: A,
+    pub(crate) version: i64,
+}
+
+impl<A> std::ops::Deref for Loaded<A> {
+    type Target = A;
+
+    fn deref(&self) -> &A {
+        &self.state
+    }
+}
+
+pub struct Change {
+    pub(crate) store: Store,
+    /// The version at which each stream was read. If any has moved on, nothing is appended.
+    pub(crate) expected: Vec<(StreamKey, i64)>,
+    pub(crate) drafts: Vec<Draft>,
+    /// Writes to blobs, secrets and login tokens, which commit together with the events.
+    pub(crate) side_writes: Vec<Sql>,
+}
+
+impl Store {
+    pub fn change(&self) -> Change {
+        Change { store: self.clone(), expected: Vec::new(), drafts: Vec::new(), side_writes: Vec::new() }
+    }
+
+    pub async fn load<A: Rules>(&self, stream: StreamId<A>) -> Result<Loaded<A>> {
+        let id = stream.id.replace('\0', "\u{fffd}");
+        let events = match &self.log {
+            Db::Postgres(pool) => PostgresEventRepository::new(pool.clone()).get_events::<A>(&id).await?,
+            Db::Sqlite(pool) => SqliteEventRepository::new(pool.clone()).get_events::<A>(&id).await?,
+        };
+        let mut loaded = Loaded { stream, state: A::default(), version: 0 };
+        for stored in events {
+            loaded.state.apply(A::Event::decode(&stored.event_type, &stored.event_version, stored.payload)?);
+            loaded.version = stored.sequence as i64;
+        }
+        Ok(loaded)
+    }
+}
+
+impl Change {
+    /// Loads an aggregate. The change then holds only if nobody else writes to it meanwhile.
+    pub async fn load<A: Rules>(&mut self, stream: StreamId<A>) -> Result<Loaded<A>> {
+        let loaded = self.store.load(stream).await?;
+        self.expect(&loaded);
+        Ok(loaded)
+    }
+
+    /// Starts a stream whose id is new, without the cost of loading it.
+    pub fn create<A: Rules>(&mut self, stream: StreamId<A>) -> Loaded<A> {
+        let loaded = Loaded { stream, state: A::default(), version: 0 };
+        self.expect(&loaded);
+        loaded
+    }
+
+    pub async fn execute<A: Rules>(&mut self, stream: StreamId<A>, command: A::Command) -> Result<()> {
+        let mut aggregate = self.load(stream).await?;
+        self.decide(&mut aggregate, command).await
+    }
+
+    pub async fn decide<A: Rules>(&mut self, aggregate: &mut Loaded<A>, command: A::Command) -> Result<()> {
+        let sink = EventSink::default();
+        aggregate.state.handle(command, &(), &sink).await?;
+        for event in sink.collect().await {
+            let payload = to_raw_value(&without_nul(event.payload()?))?;
+            let salt = hex::encode(rand::random::<[u8; 16]>());
+            aggregate.version += 1;
+            self.drafts.push(Draft {
+                stream: StreamKey { kind: A::TYPE, id: aggregate.stream.id.clone() },
+                subject: aggregate.stream.subject.clone(),
+                event_type: event.event_type(),
+                event_version: event.event_version(),
+                payload_hash: digest([&salt, payload.get()]),
+                payload,
+                salt,
+            });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn expect<A: Rules>(&mut self, aggregate: &Loaded<A>) {
+        self.expected.push((StreamKey { kind: A::TYPE, id: aggregate.stream.id.clone() }, aggregate.version));
+    }
+}
+
+/// Postgres can store an escaped NUL in `json`, but then fails every query that looks inside.
+fn without_nul(value: Value) -> Value {
+    let clean = |text: String| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text };
+    match value {
+        Value::String(text) => Value::String(clean(text)),
+        Value::Array(items) => items.into_iter().map(without_nul).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (clean(name), without_nul(value))).collect(),
+        other => other,
+    }
+}

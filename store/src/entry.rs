@@ -1,0 +1,70 @@
+//! An event as the log holds it.
+
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use studio_domain::{Actor, Event, Millis, Position, SessionKey};
+
+use crate::Result;
+use crate::sql::Row;
+
+/// Every value is a string, or cqrs-es could not load the stream, and none is free text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Metadata {
+    pub actor: Actor,
+    /// Shared by a command and everything that follows from it.
+    pub correlation_id: String,
+    /// The position of the event that led to this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub causation_id: Option<String>,
+    pub command_id: String,
+    /// Tells a repeat from another request under the same idempotency key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_hash: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub position: Position,
+    pub stream_type: String,
+    pub stream_id: String,
+    pub sequence: i64,
+    pub event_type: String,
+    pub event_version: String,
+    pub payload: Box<RawValue>,
+    pub metadata: Metadata,
+    pub recorded_at: Millis,
+    pub subject: Option<SessionKey>,
+    pub hash: String,
+    /// Lets all the readers of a live entry share one serialisation of it.
+    pub rendered: OnceLock<String>,
+}
+
+impl Entry {
+    pub(crate) const COLUMNS: &str = "position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
+        CAST(payload AS TEXT), CAST(metadata AS TEXT), recorded_at, subject, hash";
+
+    pub(crate) fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            position: Position(row.get(0)?),
+            stream_type: row.get(1)?,
+            stream_id: row.get(2)?,
+            sequence: row.get(3)?,
+            event_type: row.get(4)?,
+            event_version: row.get(5)?,
+            payload: RawValue::from_string(row.get(6)?)?,
+            metadata: serde_json::from_str(row.get(7)?)?,
+            recorded_at: Millis(row.get(8)?),
+            subject: row.get::<Option<String>>(9)?.map(SessionKey::new),
+            hash: row.get(10)?,
+            rendered: OnceLock::new(),
+        })
+    }
+
+    pub fn event(&self) -> Result<Event> {
+        let payload = serde_json::from_str(self.payload.get())?;
+        Ok(Event::decode(&self.stream_type, &self.event_type, &self.event_version, payload)?)
+    }
+}

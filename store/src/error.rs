@@ -1,0 +1,44 @@
+//! What can go wrong between a command and the disk.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use studio_domain::{DecodeError, Refusal};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("this Idempotency-Key was used for a different request")]
+    KeyReused,
+    #[error("another writer changed the same thing; try again")]
+    Contended,
+    #[error("the database failed: {0}")]
+    Database(Arc<sqlx::Error>),
+    #[error("a stream could not be loaded: {0}")]
+    Load(#[from] cqrs_es::persist::PersistenceError),
+    #[error(transparent)]
+    Decode(#[from] DecodeError),
+    #[error("stored JSON is malformed: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("the server is shutting down")]
+    Closed,
+    #[error("DATABASE_URL must start with postgres:// or sqlite:")]
+    UnknownEngine,
+    #[error("{} is in use by another Hermes Studio; stop that one, or choose another STUDIO_DATA_DIR", .0.display())]
+    InUse(PathBuf),
+    #[error("this database was written by a newer Hermes Studio (schema {0}) and has not been touched; upgrade to open it")]
+    NewerSchema(i64),
+    #[error("the database could not be migrated: {0}")]
+    Migration(sqlx::migrate::MigrateError),
+    #[error("{}: {error}", path.display())]
+    File { path: PathBuf, error: std::io::Error },
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(Arc::new(error))
+    }
+}

@@ -1,0 +1,170 @@
+//! Opening and migrating the database.
+
+use std::fs::{DirBuilder, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::ConnectOptions;
+use sqlx::migrate::MigrateError;
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+
+use crate::appender::Appender;
+use crate::feed::Feed;
+use crate::sql::{Access, Db, Sql};
+use crate::{Error, Leases, Result, Shared, Store};
+
+const POSTGRES_CONNECTIONS: u32 = 12;
+const SQLITE_READERS: u32 = 4;
+const CONNECTION_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub enum Location {
+    Postgres(Box<PgConnectOptions>),
+    Sqlite(PathBuf),
+}
+
+impl Location {
+    pub fn parse(url: &str) -> Result<Self> {
+        match url.split_once(':').map(|(scheme, _)| scheme) {
+            Some("postgres" | "postgresql") => Ok(Self::Postgres(Box::new(url.parse()?))),
+            Some("sqlite") => Ok(Self::Sqlite(url.parse::<SqliteConnectOptions>()?.get_filename().to_owned())),
+            _ => Err(Error::UnknownEngine),
+        }
+    }
+}
+
+/// Names the database without its password.
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Postgres(to) => {
+                write!(f, "Postgres at {}:{}/{}", to.get_host(), to.get_port(), to.get_database().unwrap_or_default())
+            }
+            Self::Sqlite(path) => write!(f, "SQLite at {}", path.display()),
+        }
+    }
+}
+
+impl Store {
+    pub async fn open(location: &Location) -> Result<Self> {
+        let (log, read_models, single_writer) = match location {
+            Location::Postgres(options) => {
+                let (log, read_models) = postgres(options).await?;
+                (log, read_models, None)
+            }
+            Location::Sqlite(path) => {
+                let lock = lock(path)?;
+                (sqlite_log(path).await?, sqlite_read_models(&path.with_extension("views.db")).await?, Some(lock))
+            }
+        };
+        let feed = Feed::start(log.reader.clone()).await?;
+        Ok(Self(Arc::new(Shared {
+            appender: Appender::start(log.writer, feed.bell()),
+            leases: Leases::new(&log.reader),
+            log: log.reader,
+            feed,
+            read_models,
+            _single_writer: single_writer,
+        })))
+    }
+}
+
+async fn postgres(options: &PgConnectOptions) -> Result<(Access, Access)> {
+    let options = options.clone().application_name("hermes-studio").disable_statement_logging();
+    // A pool retries a refused connection until it times out, and then no longer knows the cause.
+    let mut connection = options.connect().await?;
+    sqlx::migrate!("../migrations/postgres").run_direct(&mut connection).await.map_err(migration_error)?;
+    sqlx::Connection::close(connection).await?;
+
+    let pool = |size| {
+        let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
+        Db::Postgres(pool.connect_lazy_with(options.clone()))
+    };
+    // Each writer has a connection of its own, so that it never queues behind readers.
+    let reader = pool(POSTGRES_CONNECTIONS);
+    Ok((Access { writer: pool(1), reader: reader.clone() }, Access { writer: pool(1), reader }))
+}
+
+async fn sqlite_log(path: &Path) -> Result<Access> {
+    let access = sqlite(path, SqliteSynchronous::Full).await?;
+    if let Db::Sqlite(pool) = &access.writer {
+        let mut connection = pool.acquire().await?;
+        sqlx::migrate!("../migrations/sqlite").run_direct(&mut *connection).await.map_err(migration_error)?;
+    }
+    Ok(access)
+}
+
+/// The read models can be rebuilt from the log, so a damaged file is replaced.
+async fn sqlite_read_models(path: &Path) -> Result<Access> {
+    let open = || async {
+        let access = sqlite(path, SqliteSynchronous::Normal).await?;
+        access.writer.query(&Sql::new("SELECT count(*) FROM sqlite_master")).await?;
+        Ok::<_, Error>(access)
+    };
+    match open().await {
+        Err(Error::Database(error)) => {
+            tracing::warn!("{} is unreadable and will be rebuilt: {error}", path.display());
+            std::fs::remove_file(path).map_err(file_error(path))?;
+            open().await
+        }
+        opened => opened,
+    }
+}
+
+/// The SQLite that sqlx bundles can corrupt a file when one connection checkpoints while another
+/// commits. So each file has exactly one connection that writes.
+async fn sqlite(path: &Path, durability: SqliteSynchronous) -> Result<Access> {
+    if !path.exists() {
+        create_private(path)?;
+    }
+    let options = SqliteConnectOptions::new().filename(path).disable_statement_logging();
+    let pool = |size| {
+        let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
+        pool.idle_timeout(None).max_lifetime(None).test_before_acquire(false)
+    };
+    let writing =
+        options.clone().journal_mode(SqliteJournalMode::Wal).synchronous(durability).pragma("secure_delete", "ON");
+    Ok(Access {
+        writer: Db::Sqlite(pool(1).connect_with(writing).await?),
+        reader: Db::Sqlite(pool(SQLITE_READERS).connect_lazy_with(options.read_only(true))),
+    })
+}
+
+/// Keeps a second process from writing. The system releases the lock however this one ends.
+fn lock(database: &Path) -> Result<File> {
+    let path = database.with_extension("lock");
+    let file = create_private(&path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::InUse(database.to_owned())),
+        Err(TryLockError::Error(error)) => Err(file_error(&path)(error)),
+    }
+}
+
+/// The database holds conversations and keys, so only its owner may read it.
+fn create_private(path: &Path) -> Result<File> {
+    let (mut folder, mut file) = (DirBuilder::new(), File::options());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    }
+    if let Some(parent) = path.parent() {
+        folder.recursive(true).create(parent).map_err(file_error(parent))?;
+    }
+    file.create(true).append(true).open(path).map_err(file_error(path))
+}
+
+fn file_error(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
+    let path = path.to_owned();
+    |error| Error::File { path, error }
+}
+
+fn migration_error(error: MigrateError) -> Error {
+    match error {
+        MigrateError::VersionMissing(version) => Error::NewerSchema(version),
+        other => Error::Migration(other),
+    }
+}

@@ -1,0 +1,65 @@
+//! What events refer to but must not contain: blobs, secrets and login tokens. They are written
+//! only as part of a change, so they commit with the event that tells of them.
+
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+use studio_domain::settings::Secret;
+use studio_domain::{BlobHash, LoginId, Millis};
+
+use crate::sql::{Arg, Sql};
+use crate::{Change, Result, Store, now};
+
+impl Change {
+    pub fn put_blob(&mut self, bytes: Arc<[u8]>) -> BlobHash {
+        let hash = hex::encode(Sha256::digest(&bytes));
+        let insert = Sql::new("INSERT INTO blobs VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        self.side_writes.push(insert.bind(hash.as_str()).bind(Arg::Bytes(bytes)));
+        BlobHash::new(hash)
+    }
+
+    pub fn set_secret(&mut self, secret: Secret, value: Option<&str>) {
+        self.side_writes.push(Sql::new("DELETE FROM secrets WHERE id = $1").bind(secret.id()));
+        if let Some(value) = value {
+            self.side_writes.push(Sql::new("INSERT INTO secrets VALUES ($1, $2)").bind(secret.id()).bind(value));
+        }
+    }
+
+    pub fn add_login_token(&mut self, hash: &str, login: &LoginId, expires_at: Millis) {
+        self.side_writes.push(Sql::new("DELETE FROM login_tokens WHERE expires_at <= $1").bind(now().0));
+        let insert = Sql::new("INSERT INTO login_tokens VALUES ($1, $2, $3)");
+        self.side_writes.push(insert.bind(hash).bind(login.as_str()).bind(expires_at.0));
+    }
+
+    pub fn remove_login_token(&mut self, login: &LoginId) {
+        self.side_writes.push(Sql::new("DELETE FROM login_tokens WHERE login_id = $1").bind(login.as_str()));
+    }
+}
+
+impl Store {
+    pub async fn blob(&self, hash: &BlobHash) -> Result<Option<Vec<u8>>> {
+        let sql = Sql::new("SELECT bytes FROM blobs WHERE hash = $1").bind(hash.as_str());
+        self.log.first(&sql).await?.map(|row| row.get(0)).transpose()
+    }
+
+    pub async fn secret(&self, secret: Secret) -> Result<Option<String>> {
+        self.stored(secret.id()).await
+    }
+
+    /// A random name that all the nodes of one database share.
+    pub async fn instance_id(&self) -> Result<String> {
+        Ok(self.stored("instance").await?.unwrap_or_default())
+    }
+
+    /// The login that a token's hash belongs to, unless it has expired.
+    pub async fn login_of(&self, token_hash: &str) -> Result<Option<LoginId>> {
+        let sql = Sql::new("SELECT login_id FROM login_tokens WHERE hash = $1 AND expires_at > $2");
+        let row = self.log.first(&sql.bind(token_hash).bind(now().0)).await?;
+        row.map(|row| row.get::<String>(0).map(LoginId::new)).transpose()
+    }
+
+    async fn stored(&self, id: &str) -> Result<Option<String>> {
+        let sql = Sql::new("SELECT value FROM secrets WHERE id = $1").bind(id);
+        self.log.first(&sql).await?.map(|row| row.get(0)).transpose()
+    }
+}
