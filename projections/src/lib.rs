@@ -1,0 +1,50 @@
+//! Read models folded from the event log. Each is a row type with a pure reducer, and its queries.
+
+pub mod approvals;
+pub mod grants;
+pub mod messages;
+pub mod runs;
+pub mod sessions;
+pub mod turns;
+
+mod checkpoints;
+mod projection;
+mod projector;
+mod reader;
+mod table;
+
+pub use checkpoints::Checkpoint;
+pub use projection::{Fact, Projection, fold};
+pub use projector::Projections;
+pub use reader::{Page, Reader};
+
+use std::marker::PhantomData;
+
+/// Every projection. Adding one here creates its table and fills it from the log.
+const ALL: &[&dyn table::Table] = &[
+    &PhantomData::<sessions::SessionRow>,
+    &PhantomData::<runs::RunRow>,
+    &PhantomData::<messages::MessageRow>,
+    &PhantomData::<approvals::ApprovalRow>,
+    &PhantomData::<grants::GrantRow>,
+];
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] studio_store::Error),
+    #[error("the {projection} view is still catching up with the log; try again shortly")]
+    Behind { projection: &'static str },
+    #[error("the {projection} view has stopped: {reason}")]
+    Halted { projection: &'static str, reason: String },
+    #[error("there is no projection named {0}; the names are {names}", names = Projections::names().join(", "))]
+    Unknown(String),
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Store(error.into())
+    }
+}

@@ -1,0 +1,140 @@
+//! What a Hermes home says about its gateway.
+
+use std::collections::HashMap;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::{dotenv, text};
+
+const MAX_FILE_BYTES: u64 = 4 << 20;
+const DEFAULT_APPROVAL_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A reading of `.env` and `config.yaml`. Either may be missing.
+#[derive(Debug, Default)]
+pub struct HermesHome {
+    env: HashMap<String, String>,
+    config: Value,
+    /// A sentence for each file that is there but could not be read.
+    pub problems: Vec<String>,
+}
+
+impl HermesHome {
+    pub fn read(folder: &Path) -> Self {
+        let mut home = Self::default();
+        home.env = home.file(&folder.join(".env"), |text| Ok(dotenv::parse(text)));
+        home.config = home.file(&folder.join("config.yaml"), yaml);
+        home
+    }
+
+    fn file<T: Default>(&mut self, path: &Path, parse: fn(&str) -> Result<T, String>) -> T {
+        let parsed = read_text(path).and_then(|text| text.as_deref().map(parse).transpose());
+        parsed.map_err(|why| self.problems.push(format!("{} {why}", path.display()))).ok().flatten().unwrap_or_default()
+    }
+
+    /// The host and port that the API server listens on, as far as they are set.
+    pub fn gateway_address(&self) -> (Option<String>, Option<u16>) {
+        let port = self.api_server("API_SERVER_PORT", "port").and_then(|port| port.parse().ok());
+        (self.api_server("API_SERVER_HOST", "host"), port)
+    }
+
+    pub fn gateway_key(&self) -> Option<String> {
+        self.setting(&["auth", "token"]).or_else(|| self.api_server("API_SERVER_KEY", "key"))
+    }
+
+    pub fn default_model(&self) -> Option<String> {
+        self.setting(&["model", "default"]).or_else(|| self.setting(&["model"]))
+    }
+
+    pub fn provider(&self) -> Option<String> {
+        self.setting(&["model", "provider"])
+    }
+
+    /// How long the agent waits for an answer. Unknown without a config.
+    pub fn approval_timeout(&self) -> Option<Duration> {
+        let set = self.setting(&["approvals", "timeout"]).and_then(|seconds| seconds.parse().ok());
+        self.config.is_object().then(|| set.map_or(DEFAULT_APPROVAL_TIMEOUT, Duration::from_secs))
+    }
+
+    fn api_server(&self, variable: &str, key: &str) -> Option<String> {
+        let from_env = self.env.get(variable).filter(|value| !value.is_empty()).cloned();
+        from_env.or_else(|| self.setting(&["platforms", "api_server", "extra", key]))
+    }
+
+    fn setting(&self, path: &[&str]) -> Option<String> {
+        let mut value = &self.config;
+        for name in path {
+            let fields = value.as_object()?;
+            let any_case = || fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+            value = fields.get(*name).or_else(any_case)?;
+        }
+        match value {
+            Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        }
+    }
+}
+
+fn read_text(path: &Path) -> Result<Option<String>, String> {
+    let mut bytes = Vec::new();
+    match std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(format!("cannot be read: {error}")),
+        Ok(size) if size as u64 > MAX_FILE_BYTES => Err("is larger than the limit of 4 MB".into()),
+        Ok(_) => text::decode(&bytes).map(Some).ok_or_else(|| "is not a text file".into()),
+    }
+}
+
+fn yaml(text: &str) -> Result<Value, String> {
+    // Hermes lets a repeated key win. The parser's own message could quote a line with a secret in it.
+    let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| match error.location() {
+        Some(at) => format!("is not valid YAML at line {}, column {}", at.line(), at.column()),
+        None => "is not valid YAML".into(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn home(env: &str, config: &str) -> HermesHome {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(".env"), env).unwrap();
+        std::fs::write(folder.path().join("config.yaml"), config).unwrap();
+        HermesHome::read(folder.path())
+    }
+
+    #[test]
+    fn the_env_file_beats_the_platform_section_and_auth_token_beats_both() {
+        let platform = "platforms: {api_server: {extra: {key: from-platform, port: 9001, host: 0.0.0.0}}}\n";
+        assert_eq!(home("", platform).gateway_key().unwrap(), "from-platform");
+        let both = home("\u{feff}API_SERVER_KEY=from-env\r\nAPI_SERVER_PORT=9002\r\n", platform);
+        assert_eq!(both.gateway_key().unwrap(), "from-env");
+        assert_eq!(both.gateway_address(), (Some("0.0.0.0".into()), Some(9002)));
+        assert_eq!(home("API_SERVER_KEY=from-env", "auth: {token: from-auth}").gateway_key().unwrap(), "from-auth");
+    }
+
+    #[test]
+    fn a_repeated_key_takes_its_last_value() {
+        let home = home("", "approvals: {timeout: 5}\napprovals: {timeout: 90}\n");
+        assert_eq!(home.approval_timeout(), Some(Duration::from_secs(90)));
+    }
+
+    #[test]
+    fn a_broken_config_is_named_without_its_content_and_the_env_file_still_counts() {
+        let home = home("API_SERVER_KEY=kept", "model: ok\nauth: {token: hunter2\n");
+        assert_eq!(home.gateway_key().unwrap(), "kept");
+        let [problem] = &home.problems[..] else { panic!("{:?}", home.problems) };
+        assert!(problem.contains("config.yaml is not valid YAML at line") && !problem.contains("hunter2"), "{problem}");
+    }
+
+    #[test]
+    fn a_missing_home_says_nothing_and_is_no_problem() {
+        let home = HermesHome::read(&tempfile::tempdir().unwrap().path().join("absent"));
+        assert_eq!((home.gateway_key(), home.approval_timeout(), home.problems.len()), (None, None, 0));
+    }
+}

@@ -1,0 +1,71 @@
+//! Text as editors really save it.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// Decodes a file in whatever encoding it has, without its byte order mark and with `\n` line ends.
+/// `None` if it is not text.
+pub fn decode(bytes: &[u8]) -> Option<String> {
+    let encoding = Encoding::for_bom(bytes).map_or_else(|| guess(bytes), |(encoding, _)| encoding);
+    let (text, _) = encoding.decode_with_bom_removal(bytes);
+    let is_binary = |c: char| c < ' ' && !"\t\n\r\x08\x0b\x0c\x1a\x1b".contains(c);
+    (!text.contains(is_binary)).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    const SAMPLE: usize = 64 * 1024;
+    let sample = &bytes[..bytes.len().min(SAMPLE)];
+    // In UTF-16, every other byte of Latin text is zero.
+    let zeros = |offset| sample.iter().skip(offset).step_by(2).filter(|byte| **byte == 0).count();
+    match (zeros(0), zeros(1)) {
+        (even, odd) if odd > sample.len() / 8 && odd > 8 * even => UTF_16LE,
+        (even, odd) if even > sample.len() / 8 && even > 8 * odd => UTF_16BE,
+        _ => match str::from_utf8(bytes) {
+            Ok(_) => UTF_8,
+            Err(error) => {
+                let from = error.valid_up_to().saturating_sub(SAMPLE / 2);
+                let mut detector = chardetng::EncodingDetector::new();
+                let non_ascii = detector.feed(&bytes[from..bytes.len().min(from + SAMPLE)], false);
+                if non_ascii { detector.guess(None, false) } else { WINDOWS_1252 }
+            }
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "# Größe und Qualität für die Bäckerei\nsize: 12\n";
+
+    fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(bytes).collect()
+    }
+
+    #[test]
+    fn every_way_of_saving_a_file_gives_the_same_text() {
+        let (marked, windows) = (format!("\u{feff}{CLEAN}"), CLEAN.replace('\n', "\r\n"));
+        for saved in [
+            marked.clone().into_bytes(),
+            windows.clone().into_bytes(),
+            CLEAN.replace('\n', "\r").into_bytes(),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            utf16(&windows, u16::to_le_bytes),
+            utf16(CLEAN, u16::to_be_bytes),
+            WINDOWS_1252.encode(CLEAN).0.into_owned(),
+        ] {
+            assert_eq!(decode(&saved).as_deref(), Some(CLEAN), "{saved:?}");
+        }
+    }
+
+    #[test]
+    fn chinese_in_gbk_is_recognised() {
+        let text = "这是一个用国标编码保存的文件，里面写着今天要做的事情。\n";
+        assert_eq!(decode(&encoding_rs::GBK.encode(text).0).as_deref(), Some(text));
+    }
+
+    #[test]
+    fn a_binary_file_is_not_text() {
+        assert_eq!(decode(b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0>\0"), None);
+    }
+}

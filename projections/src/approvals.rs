@@ -1,0 +1,119 @@
+//! Requests for permission, pending and settled.
+
+use serde::{Deserialize, Serialize};
+use studio_domain::run::{Decision, Question, RunEvent, Verdict};
+use studio_domain::{Actor, ApprovalId, Event, Millis, Position, RunId, SessionKey};
+use studio_store::sql::Sql;
+use utoipa::ToSchema;
+
+use crate::projection::Column;
+use crate::{Fact, Page, Projection, Reader, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalStatus {
+    Pending,
+    Approved,
+    Denied,
+    Expired,
+}
+
+impl ApprovalStatus {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Approved => "approved",
+            Self::Denied => "denied",
+            Self::Expired => "expired",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ApprovalRow {
+    pub id: ApprovalId,
+    pub session_key: SessionKey,
+    pub run_id: RunId,
+    pub position: Position,
+    pub question: Question,
+    /// Pending until the backend has the answer.
+    pub status: ApprovalStatus,
+    pub answer: Option<Answer>,
+    /// Why the answer has not reached the backend.
+    pub delivery_error: Option<String>,
+    pub requested_at: Millis,
+    pub expires_at: Option<Millis>,
+    pub settled_at: Option<Millis>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub decision: Decision,
+    pub by: Actor,
+    pub position: Position,
+    pub correlation_id: String,
+}
+
+impl Projection for ApprovalRow {
+    const NAME: &str = "approvals";
+    const VERSION: i64 = 1;
+    const STREAMS: &[&str] = &["run"];
+    const COLUMNS: &[Column<Self>] = &[
+        Column::Text("session_key", |row| Some(row.session_key.as_str())),
+        Column::Text("run_id", |row| Some(row.run_id.as_str())),
+        Column::Text("status", |row| Some(row.status.as_str())),
+        Column::Int("position", |row| row.position.0),
+    ];
+    const INDEXES: &[&str] = &["session_key, position", "status, position", "run_id", "position"];
+
+    fn key(fact: &Fact) -> Option<String> {
+        let Event::Run(event) = &fact.event else { return None };
+        event.approval_id().map(ToString::to_string)
+    }
+
+    fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
+        let Fact { event: Event::Run(event), entry } = fact else { return row };
+        let settled = |row, status| Self { status, settled_at: Some(entry.recorded_at), delivery_error: None, ..row };
+        Some(match event.clone() {
+            RunEvent::ApprovalRequested { approval_id, question, expires_at } => Self {
+                id: approval_id,
+                session_key: fact.session()?,
+                run_id: RunId::new(&entry.stream_id),
+                position: entry.position,
+                question,
+                status: ApprovalStatus::Pending,
+                answer: None,
+                delivery_error: None,
+                requested_at: entry.recorded_at,
+                expires_at,
+                settled_at: None,
+            },
+            RunEvent::ApprovalDecided { decision, .. } => {
+                let (by, correlation_id) = (entry.metadata.actor.clone(), entry.metadata.correlation_id.clone());
+                let answer = Answer { decision, by, position: entry.position, correlation_id };
+                Self { answer: Some(answer), delivery_error: None, ..row? }
+            }
+            RunEvent::ApprovalDeliveryFailed { error, .. } => Self { delivery_error: Some(error), ..row? },
+            RunEvent::ApprovalRetried { .. } => Self { delivery_error: None, ..row? },
+            RunEvent::ApprovalDelivered { verdict: Verdict::Approve, .. } => settled(row?, ApprovalStatus::Approved),
+            RunEvent::ApprovalDelivered { verdict: Verdict::Deny, .. } => settled(row?, ApprovalStatus::Denied),
+            RunEvent::ApprovalExpired { .. } => Self { answer: None, ..settled(row?, ApprovalStatus::Expired) },
+            _ => row?,
+        })
+    }
+}
+
+impl Reader<'_> {
+    /// Newest first.
+    pub async fn approvals(
+        &self,
+        status: Option<ApprovalStatus>,
+        session: Option<&SessionKey>,
+        page: Page,
+    ) -> Result<Vec<ApprovalRow>> {
+        let sql = Sql::new("SELECT doc FROM approvals WHERE true")
+            .push_bound("AND status =", status.map(ApprovalStatus::as_str))
+            .push_bound("AND session_key =", session.map(SessionKey::as_str));
+        self.rows(page.of(sql)).await
+    }
+}

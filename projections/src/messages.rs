@@ -1,0 +1,108 @@
+//! What was said in each run, with the tools that each message called.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use studio_domain::output::OutputEvent;
+use studio_domain::run::{Attachment, RunEvent};
+use studio_domain::{CallId, Event, Millis, RunId};
+
+use crate::projection::Column;
+use crate::{Fact, Projection};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MessageRow {
+    pub run_id: RunId,
+    /// 0 is the user's prompt, and the rest are the assistant's.
+    pub number: u32,
+    pub created_at: Millis,
+    pub text: String,
+    /// How many deltas `text` holds, so that a client can go on from the live ones.
+    pub parts: u32,
+    pub complete: bool,
+    pub reasoning: String,
+    pub attachments: Vec<Attachment>,
+    pub tools: Vec<ToolCall>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: CallId,
+    pub name: String,
+    pub arguments: Value,
+    pub started_at: Millis,
+    pub outcome: Option<ToolOutcome>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolOutcome {
+    pub result: String,
+    pub failed: bool,
+    pub at: Millis,
+}
+
+pub fn message_id(run: &str, number: u32) -> String {
+    format!("{run}.{number}")
+}
+
+fn number(event: &Event) -> Option<u32> {
+    use OutputEvent as E;
+    match event {
+        Event::Run(RunEvent::Requested { .. }) => Some(0),
+        Event::Output(
+            E::Delta { message, .. }
+            | E::Reasoned { message, .. }
+            | E::Completed { message, .. }
+            | E::ToolStarted { message, .. }
+            | E::ToolFinished { message, .. },
+        ) => Some(*message),
+        _ => None,
+    }
+}
+
+impl Projection for MessageRow {
+    const NAME: &str = "messages";
+    const VERSION: i64 = 1;
+    const STREAMS: &[&str] = &["run", "output"];
+    const COLUMNS: &[Column<Self>] = &[Column::Text("run_id", |row| Some(row.run_id.as_str()))];
+    const INDEXES: &[&str] = &["run_id"];
+
+    fn key(fact: &Fact) -> Option<String> {
+        Some(message_id(&fact.entry.stream_id, number(&fact.event)?))
+    }
+
+    fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
+        let (number, at) = (number(&fact.event)?, fact.entry.recorded_at);
+        let mut row = row.unwrap_or_else(|| Self {
+            run_id: RunId::new(&fact.entry.stream_id),
+            number,
+            created_at: at,
+            text: String::new(),
+            parts: 0,
+            complete: false,
+            reasoning: String::new(),
+            attachments: Vec::new(),
+            tools: Vec::new(),
+        });
+        match fact.event.clone() {
+            Event::Run(RunEvent::Requested { prompt, .. }) => {
+                (row.text, row.attachments, row.complete) = (prompt.text, prompt.attachments, true);
+            }
+            Event::Output(OutputEvent::Delta { part, text, .. }) => {
+                row.text.push_str(&text);
+                row.parts = part + 1;
+            }
+            Event::Output(OutputEvent::Reasoned { text, .. }) => row.reasoning.push_str(&text),
+            Event::Output(OutputEvent::Completed { text, .. }) => (row.text, row.complete) = (text, true),
+            Event::Output(OutputEvent::ToolStarted { call_id, name, arguments, .. }) => {
+                row.tools.push(ToolCall { id: call_id, name, arguments, started_at: at, outcome: None });
+            }
+            Event::Output(OutputEvent::ToolFinished { call_id, result, failed, .. }) => {
+                if let Some(call) = row.tools.iter_mut().find(|call| call.id == call_id) {
+                    call.outcome = Some(ToolOutcome { result, failed, at });
+                }
+            }
+            _ => {}
+        }
+        Some(row)
+    }
+}

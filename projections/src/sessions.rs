@@ -1,0 +1,120 @@
+//! The list of sessions, with their running totals.
+
+use serde::{Deserialize, Serialize};
+use studio_domain::output::OutputEvent;
+use studio_domain::run::{Prompt, RunEvent};
+use studio_domain::session::SessionEvent;
+use studio_domain::{Event, Millis, Position, SessionKey, Usage};
+use studio_store::sql::Sql;
+
+use crate::projection::Column;
+use crate::{Fact, Page, Projection, Reader, Result};
+
+const DERIVED_TITLE: usize = 50;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SessionRow {
+    pub key: SessionKey,
+    pub title: Option<String>,
+    /// The start of the first message.
+    pub derived_title: Option<String>,
+    pub model: Option<String>,
+    pub deleted: bool,
+    pub created_at: Millis,
+    pub updated_at: Millis,
+    /// Of its creation or its latest turn. The list is in this order.
+    pub position: Position,
+    pub open_runs: u32,
+    pub open_approvals: u32,
+    pub message_count: u64,
+    pub tool_call_count: u64,
+    pub usage: Usage,
+    /// `None` until some run has reported its usage.
+    pub cost_usd: Option<f64>,
+}
+
+impl Projection for SessionRow {
+    const NAME: &str = "sessions";
+    const VERSION: i64 = 1;
+    const STREAMS: &[&str] = &["session", "run", "output"];
+    const COLUMNS: &[Column<Self>] =
+        &[Column::Int("deleted", |row| row.deleted.into()), Column::Int("position", |row| row.position.0)];
+    const INDEXES: &[&str] = &["deleted, position"];
+
+    fn key(fact: &Fact) -> Option<String> {
+        match fact.event {
+            Event::Output(OutputEvent::Delta { .. } | OutputEvent::Reasoned { .. }) => None,
+            _ => fact.session().map(|key| key.to_string()),
+        }
+    }
+
+    fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
+        let (position, at) = (fact.entry.position, fact.entry.recorded_at);
+        if let Event::Session(SessionEvent::Created { title, model }) = &fact.event {
+            return Some(Self {
+                key: fact.session()?,
+                title: title.clone(),
+                derived_title: None,
+                model: model.clone(),
+                deleted: false,
+                created_at: at,
+                updated_at: at,
+                position,
+                open_runs: 0,
+                open_approvals: 0,
+                message_count: 0,
+                tool_call_count: 0,
+                usage: Usage::default(),
+                cost_usd: None,
+            });
+        }
+        let mut row = Self { updated_at: at, ..row? };
+        match &fact.event {
+            Event::Session(SessionEvent::Renamed { title }) => row.title.clone_from(title),
+            Event::Session(SessionEvent::ModelChanged { model }) => row.model.clone_from(model),
+            Event::Session(SessionEvent::Deleted {}) => row.deleted = true,
+            Event::Run(RunEvent::Requested { prompt, .. }) => {
+                row.derived_title.get_or_insert_with(|| title_from(prompt));
+                row.position = position;
+                row.open_runs += 1;
+                row.message_count += 1;
+            }
+            Event::Run(RunEvent::ApprovalRequested { .. }) => row.open_approvals += 1,
+            Event::Run(RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. }) => {
+                row.open_approvals = row.open_approvals.saturating_sub(1);
+            }
+            Event::Run(event) if let Some((_, spend)) = event.ending() => {
+                row.open_runs = row.open_runs.saturating_sub(1);
+                if let Some(spend) = spend {
+                    row.usage = row.usage.plus(spend.usage);
+                    *row.cost_usd.get_or_insert(0.0) += spend.cost_usd();
+                }
+            }
+            Event::Output(OutputEvent::ToolStarted { .. }) => row.tool_call_count += 1,
+            Event::Output(OutputEvent::Completed { .. } | OutputEvent::ToolFinished { .. }) => row.message_count += 1,
+            _ => {}
+        }
+        Some(row)
+    }
+}
+
+fn title_from(prompt: &Prompt) -> String {
+    let file = prompt.attachments.first().map(|attachment| attachment.name.as_str());
+    let source = file.filter(|_| prompt.text.trim().is_empty()).unwrap_or(&prompt.text);
+    let words = source.split_whitespace().take(DERIVED_TITLE).collect::<Vec<_>>().join(" ");
+    if words.chars().count() <= DERIVED_TITLE {
+        return words;
+    }
+    format!("{}…", words.chars().take(DERIVED_TITLE - 1).collect::<String>().trim_end())
+}
+
+impl Reader<'_> {
+    /// The most recently used first.
+    pub async fn sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
+        self.rows(page.of(Sql::new("SELECT doc FROM sessions WHERE deleted = 0"))).await
+    }
+
+    pub async fn session(&self, key: &SessionKey) -> Result<Option<SessionRow>> {
+        Ok(self.get::<SessionRow>(key.as_str()).await?.filter(|row| !row.deleted))
+    }
+}
