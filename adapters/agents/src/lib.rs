@@ -1,0 +1,119 @@
+//! Backends that run an agent's turns: the Hermes gateway, and any OpenAI-compatible server.
+
+mod completions;
+mod gateway;
+mod http;
+mod probe;
+
+use async_trait::async_trait;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::stream::BoxStream;
+use serde_json::{Value, json};
+use studio_domain::output::OutputCommand;
+use studio_domain::run::{Bookmark, Failure, Outcome, Question, Utterance, Verdict};
+use studio_domain::{Millis, SessionKey, Usage};
+
+pub use completions::Completions;
+pub use gateway::Gateway;
+pub use http::Endpoint;
+pub use probe::{Findings, Model, probe};
+
+#[async_trait]
+pub trait Backend: Send + Sync {
+    /// Notes where the backend stands before a turn. Starts nothing, so it is safe to repeat.
+    async fn prepare(&self, session: &SessionKey) -> Result<Bookmark, Failure>;
+
+    /// Sends the turn. An error means that it certainly did not begin.
+    async fn start(&self, bookmark: &Bookmark, turn: &Turn) -> Result<Started, Failure>;
+
+    /// Picks up a turn that an earlier owner sent. `asking` is the approval that it left open.
+    fn recover(&self, ticket: &Ticket, asking: Option<Question>) -> Updates;
+
+    /// Answers `question` and no other. Returns the verdict that the backend acted on, which is
+    /// none if it had stopped waiting.
+    async fn answer(&self, ticket: &Ticket, question: &Question, verdict: Verdict) -> Result<Option<Verdict>, Failure>;
+
+    async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure>;
+
+    /// Makes the backend's own list of sessions agree with ours, if it keeps one.
+    async fn mirror(&self, _session: &SessionKey, _listing: Listing<'_>) -> Result<(), Failure> {
+        Ok(())
+    }
+}
+
+/// Everything that the model is to see.
+#[derive(Debug, Default)]
+pub struct Turn {
+    pub instructions: Option<String>,
+    pub history: Vec<Utterance>,
+    pub text: String,
+    pub images: Vec<Image>,
+    pub model: Option<String>,
+    pub temperature: Option<f64>,
+}
+
+#[derive(Debug)]
+pub struct Image {
+    pub content_type: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Turn {
+    /// The user's message in OpenAI's shape, which the gateway takes too.
+    fn message(&self) -> Value {
+        if self.images.is_empty() {
+            return json!({ "role": "user", "content": self.text });
+        }
+        let text = (!self.text.is_empty()).then(|| json!({ "type": "text", "text": self.text }));
+        let images = self.images.iter().map(|Image { content_type, bytes }| {
+            let url = format!("data:{content_type};base64,{}", BASE64_STANDARD.encode(bytes));
+            json!({ "type": "image_url", "image_url": { "url": url } })
+        });
+        json!({ "role": "user", "content": text.into_iter().chain(images).collect::<Value>() })
+    }
+}
+
+/// What finds a turn on its backend.
+#[derive(Debug, Clone)]
+pub struct Ticket {
+    pub bookmark: Bookmark,
+    pub backend_run: Option<String>,
+}
+
+pub struct Started {
+    pub backend_run: Option<String>,
+    pub updates: Updates,
+}
+
+/// Always ends with [`Update::Ended`].
+pub type Updates = BoxStream<'static, Update>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Update {
+    Output(OutputCommand),
+    /// `since` is given when the question was found waiting, and not seen being asked.
+    Asked { question: Question, since: Option<Millis> },
+    /// The last question is settled, by `verdict` if by any.
+    NoLongerAsking { verdict: Option<Verdict> },
+    Ended { outcome: Outcome, usage: Option<Usage>, model: Option<String> },
+}
+
+impl Update {
+    fn ended(outcome: Outcome) -> Self {
+        Self::Ended { outcome, usage: None, model: None }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Cancelling {
+    /// The updates will end by themselves.
+    Underway,
+    /// Dropping the updates is all that can be done.
+    HangUp,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Listing<'a> {
+    Present { title: Option<&'a str> },
+    Removed,
+}

@@ -1,0 +1,138 @@
+//! Any server with OpenAI's chat completions. It has no tools and keeps nothing, so a turn lives
+//! only as long as its connection.
+
+use std::time::Duration;
+
+use async_stream::stream;
+use async_trait::async_trait;
+use futures::StreamExt;
+use reqwest::Method;
+use reqwest::header::CONTENT_TYPE;
+use serde_json::{Value, json};
+use studio_domain::output::OutputCommand;
+use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Question, Verdict};
+use studio_domain::{SessionKey, Usage};
+
+use crate::http::{self, Endpoint, HttpError};
+use crate::{Backend, Cancelling, Started, Ticket, Turn, Update, Updates};
+
+/// A local model can take minutes to load and to read a long prompt.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub struct Completions {
+    pub endpoint: Endpoint,
+    pub default_model: Option<String>,
+}
+
+#[async_trait]
+impl Backend for Completions {
+    async fn prepare(&self, _: &SessionKey) -> Result<Bookmark, Failure> {
+        Ok(Bookmark::Completions)
+    }
+
+    async fn start(&self, _: &Bookmark, turn: &Turn) -> Result<Started, Failure> {
+        let system = turn.instructions.iter().map(|text| json!({ "role": "system", "content": text }));
+        let messages: Value = system.chain(turn.history.iter().map(|said| json!(said))).chain([turn.message()]).collect();
+        let mut body = json!({ "messages": messages, "stream": true, "stream_options": { "include_usage": true } });
+        if let Some(model) = turn.model.as_ref().or(self.default_model.as_ref()) {
+            body["model"] = json!(model);
+        }
+        if let Some(temperature) = turn.temperature {
+            body["temperature"] = json!(temperature);
+        }
+        Ok(Started { backend_run: None, updates: complete(self.endpoint.clone(), body) })
+    }
+
+    fn recover(&self, _: &Ticket, _: Option<Question>) -> Updates {
+        let why = "Studio restarted during this reply, and this backend cannot resume one. The prompt was not sent again.";
+        futures::stream::iter([Update::ended(Outcome::Interrupted(Failure::new(Cause::StudioRestarted, why)))]).boxed()
+    }
+
+    async fn answer(&self, _: &Ticket, _: &Question, _: Verdict) -> Result<Option<Verdict>, Failure> {
+        Ok(None)
+    }
+
+    async fn cancel(&self, _: &Ticket) -> Result<Cancelling, Failure> {
+        Ok(Cancelling::HangUp)
+    }
+}
+
+/// The request is part of the stream, so that a stop need not wait for the server's headers.
+fn complete(endpoint: Endpoint, body: Value) -> Updates {
+    Box::pin(stream! {
+        let request = http::send(endpoint.unhurried(Method::POST, &["v1", "chat", "completions"]).json(&body));
+        let timed_out = || Err(HttpError::NoReply("it timed out".into()));
+        let response = match tokio::time::timeout(PATIENCE, request).await.unwrap_or_else(|_| timed_out()) {
+            Ok(response) => response,
+            Err(error) => {
+                yield Update::ended(Outcome::Failed(endpoint.explain(&error)));
+                return;
+            }
+        };
+        // Some servers ignore `stream` and answer in one piece.
+        let whole = response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
+        let mut chunks = if whole {
+            futures::stream::once(response.text()).map(Result::unwrap_or_default).boxed()
+        } else {
+            http::events(response, PATIENCE).boxed()
+        };
+        let mut reply = Reply::default();
+        while let Some(data) = chunks.next().await {
+            if data.trim() == "[DONE]" {
+                reply.finished = true;
+                break;
+            }
+            for output in reply.read(&http::parse(&data).unwrap_or_default()) {
+                yield Update::Output(output);
+            }
+        }
+        yield reply.end(&endpoint);
+    })
+}
+
+#[derive(Default)]
+struct Reply {
+    finished: bool,
+    error: Option<String>,
+    usage: Option<Usage>,
+    model: Option<String>,
+}
+
+impl Reply {
+    fn read(&mut self, chunk: &Value) -> Vec<OutputCommand> {
+        let choice = &chunk["choices"][0];
+        let said = if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
+        let text = |field: &str| said[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+        self.finished |= choice["finish_reason"].is_string();
+        self.model = chunk["model"].as_str().map(str::to_owned).or(self.model.take());
+        self.usage = usage(&chunk["usage"]).or(self.usage);
+        let gave_up = (choice["finish_reason"] == "error").then(|| "The model's provider failed.".to_owned());
+        self.error = http::error_in(chunk).or(self.error.take()).or(gave_up);
+
+        let thought = text("reasoning_content").or_else(|| text("reasoning"));
+        let thought = thought.map(|text| OutputCommand::Think { message: 1, text });
+        thought.into_iter().chain(text("content").map(|text| OutputCommand::Say { message: 1, text })).collect()
+    }
+
+    fn end(self, endpoint: &Endpoint) -> Update {
+        let outcome = match self.error {
+            Some(error) => Outcome::Failed(Failure::new(Cause::Provider, error)),
+            None if self.finished => Outcome::Completed,
+            None => Outcome::Interrupted(Failure::new(
+                Cause::BackendLost,
+                format!("The connection to {} broke before the reply was complete.", endpoint.address()),
+            )),
+        };
+        Update::Ended { outcome, usage: self.usage, model: self.model }
+    }
+}
+
+fn usage(usage: &Value) -> Option<Usage> {
+    let cached = usage["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or(0);
+    Some(Usage {
+        input_tokens: usage["prompt_tokens"].as_u64()?.saturating_sub(cached),
+        output_tokens: usage["completion_tokens"].as_u64()?,
+        cache_read_tokens: cached,
+        cache_write_tokens: 0,
+    })
+}

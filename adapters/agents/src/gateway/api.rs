@@ -1,0 +1,165 @@
+//! The gateway's routes and the shapes of their replies.
+
+use std::time::Duration;
+
+use futures::{Stream, StreamExt};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use studio_domain::Usage;
+use studio_domain::run::Verdict;
+
+use super::transcript::StoredMessage;
+use crate::http::{self, Endpoint, HttpError};
+
+/// An idle stream gets a comment every 30 seconds, so this much silence means that it is gone.
+const STREAM_PATIENCE: Duration = Duration::from_secs(75);
+
+#[derive(Clone)]
+pub(super) struct Api(pub Endpoint);
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "event")]
+pub(super) enum LiveEvent {
+    #[serde(rename = "message.delta")]
+    Delta { delta: String },
+    #[serde(rename = "tool.started")]
+    ToolStarted { tool: String },
+    #[serde(rename = "tool.completed")]
+    ToolCompleted {},
+    #[serde(rename = "approval.request")]
+    ApprovalRequest(ApprovalRequest),
+    #[serde(rename = "approval.responded")]
+    ApprovalResponded { choice: String },
+    #[serde(rename = "run.completed")]
+    Completed { output: Option<String> },
+    #[serde(rename = "run.failed")]
+    Failed { error: Option<String> },
+    #[serde(rename = "run.cancelled")]
+    Cancelled {},
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ApprovalRequest {
+    pub command: String,
+    pub description: String,
+    pub pattern_keys: Vec<String>,
+    pub choices: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub(super) struct RunStatus {
+    pub status: String,
+    pub last_event: Option<String>,
+    /// Seconds since the epoch.
+    pub updated_at: f64,
+    pub output: Option<String>,
+    pub error: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct StoredSession {
+    pub title: Option<String>,
+    pub model: Option<String>,
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    cache_read_tokens: Option<u64>,
+    cache_write_tokens: Option<u64>,
+}
+
+impl StoredSession {
+    /// Only the session's counters tell cached tokens from fresh ones. A run's own figures mix them.
+    pub fn usage(&self) -> Usage {
+        Usage {
+            input_tokens: self.input_tokens.unwrap_or(0),
+            output_tokens: self.output_tokens.unwrap_or(0),
+            cache_read_tokens: self.cache_read_tokens.unwrap_or(0),
+            cache_write_tokens: self.cache_write_tokens.unwrap_or(0),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct SessionReply {
+    session: StoredSession,
+}
+
+/// Turns "not found" into `None`.
+fn optional<T>(reply: Result<T, HttpError>) -> Result<Option<T>, HttpError> {
+    match reply {
+        Err(error) if error.is(404) => Ok(None),
+        reply => reply.map(Some),
+    }
+}
+
+impl Api {
+    async fn call(&self, method: Method, path: &[&str], body: &Value) -> Result<Value, HttpError> {
+        http::json(self.0.request(method, path).json(body)).await
+    }
+
+    pub async fn session(&self, id: &str) -> Result<Option<StoredSession>, HttpError> {
+        Ok(optional(self.0.get::<SessionReply>(&["api", "sessions", id]).await)?.map(|reply| reply.session))
+    }
+
+    pub async fn ensure_session(&self, id: &str) -> Result<StoredSession, HttpError> {
+        if let Some(session) = self.session(id).await? {
+            return Ok(session);
+        }
+        // The mirror and a first turn can race to create it, and either may win.
+        let created = self.call(Method::POST, &["api", "sessions"], &json!({ "id": id })).await;
+        let vanished = || created.err().unwrap_or(HttpError::Garbled("it does not keep a new session".into()));
+        self.session(id).await?.ok_or_else(vanished)
+    }
+
+    pub async fn rename(&self, id: &str, title: &str) -> Result<(), HttpError> {
+        self.call(Method::PATCH, &["api", "sessions", id], &json!({ "title": title })).await.map(drop)
+    }
+
+    pub async fn delete_session(&self, id: &str) -> Result<(), HttpError> {
+        optional(http::send(self.0.request(Method::DELETE, &["api", "sessions", id])).await).map(drop)
+    }
+
+    pub async fn messages(&self, session: &str) -> Result<Vec<StoredMessage>, HttpError> {
+        #[derive(Deserialize)]
+        struct List {
+            data: Vec<StoredMessage>,
+        }
+        let list = optional(self.0.get::<List>(&["api", "sessions", session, "messages"]).await)?;
+        Ok(list.map(|list| list.data).unwrap_or_default())
+    }
+
+    pub async fn submit(&self, body: &Value) -> Result<String, HttpError> {
+        let reply = self.call(Method::POST, &["v1", "runs"], body).await?;
+        reply["run_id"].as_str().map(str::to_owned).ok_or(HttpError::Garbled("a new run has no id".into()))
+    }
+
+    /// The stream is a queue that empties as it is read: attach once, and never again.
+    pub async fn events(&self, run: &str) -> Result<impl Stream<Item = LiveEvent> + Unpin + use<>, HttpError> {
+        let attaching = http::send(self.0.unhurried(Method::GET, &["v1", "runs", run, "events"]));
+        let attached = tokio::time::timeout(STREAM_PATIENCE, attaching).await;
+        let response = attached.map_err(|_| HttpError::NoReply("it timed out".into()))??;
+        // Among those passed over is `reasoning.available`, which only repeats the visible text.
+        Ok(http::events(response, STREAM_PATIENCE).filter_map(|data| std::future::ready(http::parse(&data).ok())))
+    }
+
+    /// `None` once the gateway has restarted or forgotten the run.
+    pub async fn status(&self, run: &str) -> Result<Option<RunStatus>, HttpError> {
+        optional(self.0.get(&["v1", "runs", run]).await)
+    }
+
+    /// Wider scopes are Studio's to keep: the gateway's `session` lasts one run, and its `always` cannot be revoked.
+    pub async fn answer(&self, run: &str, verdict: Verdict) -> Result<(), HttpError> {
+        let choice = if verdict == Verdict::Approve { "once" } else { "deny" };
+        self.call(Method::POST, &["v1", "runs", run, "approval"], &json!({ "choice": choice })).await.map(drop)
+    }
+
+    pub async fn stop(&self, run: &str) -> Result<(), HttpError> {
+        optional(self.call(Method::POST, &["v1", "runs", run, "stop"], &json!({})).await).map(drop)
+    }
+
+    pub async fn is_idle(&self) -> Result<bool, HttpError> {
+        let health = optional(self.0.get::<Value>(&["health", "detailed"]).await)?.unwrap_or_default();
+        Ok(health["readiness"]["checks"]["background_queues"]["active_api_runs"] == 0)
+    }
+}

@@ -1,0 +1,226 @@
+//! Follows a turn to its end: on the live stream while that lasts, and by polling after. The stream
+//! cannot be opened twice, and the prompt must not be sent twice.
+
+use std::time::Duration;
+
+use async_stream::stream;
+use futures::StreamExt;
+use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Question, Verdict};
+use studio_domain::{Millis, Usage};
+use tokio::time::Instant;
+
+use super::api::{Api, LiveEvent, RunStatus};
+use super::progress::Progress;
+use super::transcript::Transcript;
+use crate::http::HttpError;
+use crate::{Ticket, Update, Updates};
+
+const POLL: Duration = Duration::from_millis(400);
+/// How long the gateway may be out of reach before the turn is given up.
+const OUTAGE: Duration = Duration::from_secs(15);
+/// A turn whose run id was lost is over when the gateway is idle, or after this long without news.
+/// It outlasts a default approval timeout.
+const QUIET: Duration = Duration::from_secs(90);
+const QUIET_IF_NOT_BEGUN: Duration = Duration::from_secs(15);
+const QUIET_IF_IDLE: Duration = Duration::from_secs(2);
+
+pub(super) struct Follower {
+    api: Api,
+    run: Option<String>,
+    session: String,
+    after_message: i64,
+    counters: Usage,
+    progress: Progress,
+    transcript: Transcript,
+    /// The status that was last acted on.
+    status: Option<RunStatus>,
+    last_news: Instant,
+}
+
+impl Follower {
+    pub fn new(api: &Api, ticket: &Ticket, asking: Option<Question>) -> Self {
+        let (session, after_message, counters) = match ticket.bookmark.clone() {
+            Bookmark::Gateway { session, after_message, counters } => (session, after_message, counters),
+            Bookmark::Completions => Default::default(),
+        };
+        Self {
+            api: api.clone(),
+            run: ticket.backend_run.clone(),
+            session,
+            after_message,
+            counters,
+            progress: Progress::resuming(asking),
+            transcript: Transcript::default(),
+            status: None,
+            last_news: Instant::now(),
+        }
+    }
+
+    /// `Some` if the call that asked is over, with the verdict that it got.
+    pub async fn settlement(&self, question: &Question) -> Result<Option<Option<Verdict>>, HttpError> {
+        let Some(call) = &question.call else { return Ok(None) };
+        Ok(self.fetch().await?.settlement(call))
+    }
+
+    pub fn listen(mut self) -> Updates {
+        Box::pin(stream! {
+            if let Some(run) = self.run.clone() && let Ok(mut events) = self.api.events(&run).await {
+                // Polling finds whatever an error here would have hidden.
+                while let Some(event) = events.next().await && let Ok(updates) = self.hear(event).await {
+                    for update in updates {
+                        let ended = matches!(update, Update::Ended { .. });
+                        yield update;
+                        if ended {
+                            return;
+                        }
+                    }
+                }
+                tracing::warn!("the stream of gateway run {run} was lost; polling for the rest");
+            }
+            for await update in self.poll() {
+                yield update;
+            }
+        })
+    }
+
+    async fn hear(&mut self, event: LiveEvent) -> Result<Vec<Update>, HttpError> {
+        Ok(match event {
+            LiveEvent::Delta { delta } => {
+                let mut updates = if self.progress.awaits_results() { self.results().await? } else { Vec::new() };
+                updates.extend(self.progress.settle(None));
+                updates.extend(self.progress.delta(&delta));
+                updates
+            }
+            LiveEvent::ToolStarted { tool } => {
+                self.refresh().await?;
+                self.progress.tool_started(&tool, &self.transcript)
+            }
+            // An approval that times out has no event of its own. Its call just ends.
+            LiveEvent::ToolCompleted {} => self.results().await?.into_iter().chain(self.progress.settle(None)).collect(),
+            LiveEvent::ApprovalRequest(request) => vec![self.progress.asked(request, &self.transcript)],
+            LiveEvent::ApprovalResponded { choice } => {
+                let verdict = if choice == "deny" { Verdict::Deny } else { Verdict::Approve };
+                self.progress.settle(Some(verdict)).into_iter().collect()
+            }
+            LiveEvent::Completed { output } => self.end(Outcome::Completed, output).await?,
+            LiveEvent::Failed { error } => self.end(provider_failure(error), None).await?,
+            LiveEvent::Cancelled {} => self.end(Outcome::Cancelled, None).await?,
+        })
+    }
+
+    pub fn poll(mut self) -> Updates {
+        Box::pin(stream! {
+            let mut reached = Instant::now();
+            loop {
+                let looked = match self.run.clone() {
+                    Some(run) => self.look_at_run(&run).await,
+                    None => self.look_at_session().await,
+                };
+                let updates = match looked {
+                    Ok(updates) => {
+                        reached = Instant::now();
+                        updates
+                    }
+                    Err(error) if reached.elapsed() > OUTAGE => vec![Update::ended(self.outage(&error))],
+                    Err(_) => Vec::new(),
+                };
+                let ended = matches!(updates.last(), Some(Update::Ended { .. }));
+                for update in updates {
+                    yield update;
+                }
+                if ended {
+                    return;
+                }
+                tokio::time::sleep(POLL).await;
+            }
+        })
+    }
+
+    async fn look_at_run(&mut self, run: &str) -> Result<Vec<Update>, HttpError> {
+        let Some(status) = self.api.status(run).await? else {
+            return self.end_unseen("The gateway restarted during this turn, and lost it.").await;
+        };
+        match status.status.as_str() {
+            "completed" => return self.end(Outcome::Completed, status.output).await,
+            "failed" => return self.end(provider_failure(status.error), None).await,
+            "cancelled" => return self.end(Outcome::Cancelled, None).await,
+            _ if self.status.as_ref() == Some(&status) && !self.progress.awaits_results() => return Ok(Vec::new()),
+            _ => self.refresh().await?,
+        }
+        // The status says `waiting_for_approval` long after a timeout, but its last event does not.
+        let newly_waiting = status.last_event.as_deref() == Some("approval.request") && self.status.as_ref() != Some(&status);
+        // Only if it still stands does the status describe the transcript that was read after it.
+        if newly_waiting && self.api.status(run).await?.as_ref() != Some(&status) {
+            return Ok(Vec::new());
+        }
+        let mut updates = self.progress.catch_up(&self.transcript);
+        let already_known = self.status.is_none() && self.progress.asking.is_some();
+        if newly_waiting && !already_known {
+            updates.extend(self.progress.found_waiting(&self.transcript, Millis((status.updated_at * 1000.0) as i64)));
+        }
+        self.status = Some(status);
+        Ok(updates)
+    }
+
+    /// The gateway has no list of runs, so a turn whose id was lost shows only in its session.
+    async fn look_at_session(&mut self) -> Result<Vec<Update>, HttpError> {
+        self.refresh().await?;
+        let patience = match (self.api.is_idle().await?, self.transcript.begun) {
+            (true, _) => QUIET_IF_IDLE,
+            (false, false) => QUIET_IF_NOT_BEGUN,
+            (false, true) => QUIET,
+        };
+        if self.transcript.is_complete() || self.last_news.elapsed() > patience {
+            return self.end_unseen("Studio lost touch with the gateway while sending this turn.").await;
+        }
+        Ok(self.progress.catch_up(&self.transcript))
+    }
+
+    /// Ends a turn whose end the gateway can no longer tell. Its transcript may show that it got there.
+    async fn end_unseen(&mut self, what_happened: &str) -> Result<Vec<Update>, HttpError> {
+        self.refresh().await?;
+        let outcome = if self.transcript.is_complete() { Outcome::Completed } else { lost(what_happened) };
+        self.end(outcome, None).await
+    }
+
+    async fn end(&mut self, outcome: Outcome, output: Option<String>) -> Result<Vec<Update>, HttpError> {
+        self.refresh().await?;
+        let session = self.api.session(&self.session).await?;
+        let used = session.as_ref().map(|session| session.usage().since(self.counters));
+        let ended = Update::Ended {
+            outcome,
+            usage: used.filter(|used| used.total() > 0),
+            model: session.and_then(|session| session.model),
+        };
+        Ok(self.progress.finish(&self.transcript, output.as_deref()).into_iter().chain([ended]).collect())
+    }
+
+    async fn results(&mut self) -> Result<Vec<Update>, HttpError> {
+        self.refresh().await?;
+        Ok(self.progress.results(&self.transcript))
+    }
+
+    async fn refresh(&mut self) -> Result<(), HttpError> {
+        let transcript = self.fetch().await?;
+        if transcript != self.transcript {
+            (self.transcript, self.last_news) = (transcript, Instant::now());
+        }
+        Ok(())
+    }
+
+    async fn fetch(&self) -> Result<Transcript, HttpError> {
+        Ok(Transcript::of(self.api.messages(&self.session).await?, self.after_message))
+    }
+
+    fn outage(&self, error: &HttpError) -> Outcome {
+        lost(&format!("The gateway stopped answering during this turn. {}", self.api.0.explain(error)))
+    }
+}
+
+fn lost(what_happened: &str) -> Outcome {
+    Outcome::Interrupted(Failure::new(Cause::BackendLost, format!("{what_happened} The prompt was not sent again.")))
+}
+
+fn provider_failure(error: Option<String>) -> Outcome {
+    Outcome::Failed(Failure::new(Cause::Provider, error.unwrap_or_else(|| "The gateway gave no reason.".into())))
+}

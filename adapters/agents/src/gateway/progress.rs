@@ -1,0 +1,234 @@
+//! Joins the two halves of a turn. The live stream has the text as it is written, and says that some
+//! tool began or ended. The stored transcript has the rest, and may already be further on.
+
+use std::collections::HashSet;
+
+use studio_domain::Millis;
+use studio_domain::output::OutputCommand;
+use studio_domain::run::{CallRef, Question, Scope, Verdict};
+
+use super::api::ApprovalRequest;
+use super::transcript::{Transcript, failed};
+use crate::Update;
+
+/// How much of a turn has been reported.
+#[derive(Debug, Default)]
+pub(super) struct Progress {
+    /// Messages that are over. Deltas belong to the next.
+    closed: u32,
+    /// Whether the next message has text yet.
+    speaking: bool,
+    /// Hermes trims what it stores. Space is held back until text follows, so that the deltas add up to that.
+    held_space: String,
+    /// How many of the transcript's calls have started, and which of them have finished.
+    started: usize,
+    finished: HashSet<usize>,
+    pub asking: Option<Question>,
+}
+
+impl Progress {
+    pub fn resuming(asking: Option<Question>) -> Self {
+        Self { asking, ..Self::default() }
+    }
+
+    pub fn awaits_results(&self) -> bool {
+        !self.speaking && self.finished.len() < self.started
+    }
+
+    pub fn delta(&mut self, delta: &str) -> Option<Update> {
+        let pending = std::mem::take(&mut self.held_space) + delta;
+        let pending = if self.speaking { &pending } else { pending.trim_start() };
+        let (text, space) = pending.split_at(pending.trim_end().len());
+        self.held_space = space.to_owned();
+        self.speaking |= !text.is_empty();
+        (!text.is_empty()).then(|| Update::Output(OutputCommand::Say { message: self.closed + 1, text: text.to_owned() }))
+    }
+
+    /// Calls that Hermes refuses have no live events, so the one that started is found by name.
+    pub fn tool_started(&mut self, tool: &str, transcript: &Transcript) -> Vec<Update> {
+        let Some(skipped) = transcript.calls().skip(self.started).position(|(_, call)| call.name == tool) else {
+            return Vec::new();
+        };
+        let earlier = self.started + skipped;
+        let mut updates = self.advance(transcript, earlier, earlier);
+        updates.extend(self.advance(transcript, earlier + 1, earlier));
+        updates
+    }
+
+    /// Reports the results of calls that have started.
+    pub fn results(&mut self, transcript: &Transcript) -> Vec<Update> {
+        self.advance(transcript, self.started, self.started)
+    }
+
+    /// Reports everything up to the call that is running, for when there is no live stream.
+    pub fn catch_up(&mut self, transcript: &Transcript) -> Vec<Update> {
+        let running = transcript.calls().position(|(_, call)| call.result.is_none());
+        let calls = running.map_or(usize::MAX, |index| index + 1);
+        self.advance(transcript, calls, calls)
+    }
+
+    /// Reports all that is left. `output` is the gateway's last word, which it does not always store.
+    pub fn finish(&mut self, transcript: &Transcript, output: Option<&str>) -> Vec<Update> {
+        let mut updates = self.advance(transcript, usize::MAX, usize::MAX);
+        let unstored = transcript.replies.last().is_none_or(|last| !last.calls.is_empty()) && !self.speaking;
+        updates.extend(self.close(transcript, u32::MAX));
+        let is_said = |text: &str| transcript.replies.iter().any(|reply| reply.text == text);
+        let output = output.map(str::trim).filter(|text| !text.is_empty() && !text.starts_with("⚠️ No reply"));
+        if let Some(text) = output.filter(|text| unstored && *text != "(empty)" && !is_said(text)) {
+            let close = OutputCommand::Close { message: self.closed + 1, text: text.to_owned(), reasoning: None };
+            updates.push(Update::Output(close));
+        }
+        updates
+    }
+
+    /// Starts the first `start` calls, and finishes those of the first `finish` that have results.
+    fn advance(&mut self, transcript: &Transcript, start: usize, finish: usize) -> Vec<Update> {
+        let mut updates = Vec::new();
+        for (index, (message, call)) in transcript.calls().enumerate().take(start) {
+            let call_id = call.id.clone();
+            if index >= self.started {
+                self.started = index + 1;
+                updates.extend(self.close(transcript, message));
+                let (call_id, name, arguments) = (call_id.clone(), call.name.clone(), call.arguments.clone());
+                updates.push(Update::Output(OutputCommand::StartTool { message, call_id, name, arguments }));
+            }
+            if let Some(result) = call.result.as_ref().filter(|_| index < finish)
+                && self.finished.insert(index)
+            {
+                let this = CallRef { message, id: call_id.clone() };
+                if self.asking.as_ref().is_some_and(|question| question.call.as_ref() == Some(&this)) {
+                    updates.extend(self.settle(transcript.settlement(&this).flatten()));
+                }
+                let (failed, result) = (failed(result), result.clone());
+                updates.push(Update::Output(OutputCommand::FinishTool { message, call_id, result, failed }));
+            }
+        }
+        updates
+    }
+
+    fn close(&mut self, transcript: &Transcript, through: u32) -> Vec<Update> {
+        let open = (1..=through).zip(&transcript.replies).skip(self.closed as usize);
+        let close = |(message, reply): (u32, &super::transcript::Reply)| {
+            (self.closed, self.speaking) = (message, false);
+            self.held_space.clear();
+            Update::Output(OutputCommand::Close { message, text: reply.text.clone(), reasoning: reply.reasoning.clone() })
+        };
+        open.map(close).collect()
+    }
+
+    /// A request names no call. It comes from the one that is running, if any is.
+    pub fn asked(&mut self, request: ApprovalRequest, transcript: &Transcript) -> Update {
+        let running = self.started.checked_sub(1).filter(|last| !self.finished.contains(last));
+        let running = running.and_then(|index| transcript.calls().nth(index));
+        let offered = |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
+        let lasting = [("session", Scope::Session), ("always", Scope::Always)].into_iter().filter(offered);
+        let lasting = lasting.filter(|_| !request.pattern_keys.is_empty()).map(|(_, scope)| scope);
+        let question = Question {
+            call: running.map(|(message, call)| CallRef { message, id: call.id.clone() }),
+            tool: running.map(|(_, call)| call.name.clone()),
+            scopes: [Scope::Once].into_iter().chain(lasting).collect(),
+            action: request.command,
+            reason: request.description,
+            patterns: request.pattern_keys,
+        };
+        self.asking = Some(question.clone());
+        Update::Asked { question, since: None }
+    }
+
+    /// A run's status says that it waits, but not for what. The running call tells the command, and
+    /// without the kind of danger it can only be approved once.
+    pub fn found_waiting(&mut self, transcript: &Transcript, since: Millis) -> Option<Update> {
+        let (message, call) = transcript.calls().find(|(_, call)| call.result.is_none())?;
+        // A subagent's commands are not in this transcript. Nobody should approve what they cannot see.
+        if call.name == "delegate_task" {
+            return None;
+        }
+        let command = ["command", "code"].iter().find_map(|field| call.arguments[field].as_str());
+        let question = Question {
+            call: Some(CallRef { message, id: call.id.clone() }),
+            tool: Some(call.name.clone()),
+            action: command.map_or_else(|| call.arguments.to_string(), str::to_owned),
+            reason: String::new(),
+            patterns: Vec::new(),
+            scopes: vec![Scope::Once],
+        };
+        self.asking = Some(question.clone());
+        Some(Update::Asked { question, since: Some(since) })
+    }
+
+    pub fn settle(&mut self, verdict: Option<Verdict>) -> Option<Update> {
+        self.asking.take().map(|_| Update::NoLongerAsking { verdict })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn stored(messages: Value) -> Transcript {
+        Transcript::of(serde_json::from_value(messages).unwrap(), -1)
+    }
+
+    fn calls(text: &str, names: &[&str]) -> Value {
+        let call = |name: &&str| json!({ "id": name, "function": { "name": name, "arguments": "{}" } });
+        json!({ "role": "assistant", "content": text, "tool_calls": names.iter().map(call).collect::<Value>() })
+    }
+
+    fn result(call: &str) -> Value {
+        json!({ "role": "tool", "tool_call_id": call, "content": "{}" })
+    }
+
+    fn brief(updates: impl IntoIterator<Item = Update>) -> Vec<String> {
+        let line = |update| match update {
+            Update::Output(OutputCommand::Say { message, text }) => format!("{message} say {text}"),
+            Update::Output(OutputCommand::Close { message, text, .. }) => format!("{message} close {text}"),
+            Update::Output(OutputCommand::StartTool { message, name, .. }) => format!("{message} start {name}"),
+            Update::Output(OutputCommand::FinishTool { message, call_id, .. }) => format!("{message} finish {call_id}"),
+            other => format!("{other:?}"),
+        };
+        updates.into_iter().map(line).collect()
+    }
+
+    #[test]
+    fn a_transcript_that_is_ahead_of_the_stream_does_not_double_the_text() {
+        let last = json!({ "role": "assistant", "content": "Done.", "finish_reason": "stop" });
+        let whole = stored(json!([{ "role": "user" }, calls("Looking.", &["read"]), result("read"), last]));
+        let mut progress = Progress::default();
+        assert_eq!(brief(progress.delta("Looking.")), ["1 say Looking."]);
+        assert_eq!(brief(progress.tool_started("read", &whole)), ["1 close Looking.", "1 start read"]);
+        assert_eq!(brief(progress.results(&whole)), ["1 finish read"]);
+        assert_eq!(brief(progress.delta("\n\nDone.")), ["2 say Done."]);
+        assert_eq!(brief(progress.finish(&whole, Some("Done."))), ["2 close Done."]);
+    }
+
+    #[test]
+    fn a_call_with_no_live_events_is_reported_when_the_next_one_starts() {
+        let transcript = stored(json!([{ "role": "user" }, calls("a", &["nope"]), result("nope"), calls("b", &["read"])]));
+        let updates = Progress::default().tool_started("read", &transcript);
+        assert_eq!(brief(updates), ["1 close a", "1 start nope", "1 finish nope", "2 close b", "2 start read"]);
+    }
+
+    #[test]
+    fn arguments_nested_too_deeply_for_the_log_stay_text() {
+        let deep = format!("{}{}", "[".repeat(120), "]".repeat(120));
+        let call = json!({ "id": "c", "function": { "name": "t", "arguments": deep } });
+        let transcript = stored(json!([{ "role": "user" }, { "role": "assistant", "tool_calls": [call] }]));
+        assert_eq!(transcript.replies[0].calls[0].arguments, json!(deep));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn deltas_add_up_to_the_trimmed_text(deltas in prop::collection::vec("[a你 \n]{0,4}", 0..12)) {
+            let mut progress = Progress::default();
+            let said = brief(deltas.iter().filter_map(|delta| progress.delta(delta))).concat().replace("1 say ", "");
+            let whole = deltas.concat();
+            prop_assert_eq!(said, whole.trim());
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! One turn as the gateway stored it. Tool arguments, results and reasoning are found only here.
+
+use serde::Deserialize;
+use serde_json::Value;
+use studio_domain::CallId;
+use studio_domain::run::{CallRef, Verdict};
+
+use crate::http;
+
+/// Deeper arguments are kept as text, so that the event around them stays readable.
+const MAX_DEPTH: usize = 32;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredMessage {
+    pub id: i64,
+    role: String,
+    content: Value,
+    tool_calls: Value,
+    tool_call_id: Option<String>,
+    finish_reason: Option<String>,
+    reasoning: Option<String>,
+    reasoning_content: Option<String>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(super) struct Transcript {
+    /// The prompt has reached the gateway.
+    pub begun: bool,
+    /// The assistant's messages. The first is number 1.
+    pub replies: Vec<Reply>,
+}
+
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(super) struct Reply {
+    pub text: String,
+    pub reasoning: Option<String>,
+    pub calls: Vec<Call>,
+    /// The model ended the turn with this.
+    pub is_final: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Call {
+    pub id: CallId,
+    pub name: String,
+    pub arguments: Value,
+    pub result: Option<String>,
+}
+
+impl Transcript {
+    pub fn of(messages: Vec<StoredMessage>, after: i64) -> Self {
+        let mut transcript = Self::default();
+        for message in messages.into_iter().filter(|message| message.id > after) {
+            match message.role.as_str() {
+                "user" => transcript.begun = true,
+                "assistant" if transcript.begun => transcript.add_reply(message),
+                "tool" => transcript.add_result(message),
+                _ => {}
+            }
+        }
+        for reply in &mut transcript.replies {
+            reply.text = reply.text.trim().to_owned();
+        }
+        transcript
+    }
+
+    fn add_reply(&mut self, message: StoredMessage) {
+        let text = text_of(&message.content);
+        let calls: Vec<_> = message.tool_calls.as_array().into_iter().flatten().filter_map(call).collect();
+        // Hermes fills gaps with words of its own, so that roles keep alternating.
+        let is_filler = text == "(empty)" || (message.finish_reason.is_none() && text.starts_with("Operation interrupted"));
+        if is_filler && calls.is_empty() {
+            return;
+        }
+        // When a provider's stream breaks, Hermes has the model go on. To the reader that is one message.
+        let mut reply = self.replies.pop_if(|last| last.calls.is_empty()).unwrap_or_default();
+        reply.text.push_str(if is_filler { "" } else { &text });
+        reply.reasoning = reply.reasoning.or(message.reasoning).or(message.reasoning_content);
+        reply.is_final = calls.is_empty() && message.finish_reason.as_deref() == Some("stop");
+        reply.calls = calls;
+        self.replies.push(reply);
+    }
+
+    fn add_result(&mut self, message: StoredMessage) {
+        let mut calls = self.replies.last_mut().into_iter().flat_map(|reply| &mut reply.calls);
+        let waiting = calls.find(|call| call.result.is_none() && Some(call.id.as_str()) == message.tool_call_id.as_deref());
+        if let Some(call) = waiting {
+            call.result = Some(text_of(&message.content));
+        }
+    }
+
+    /// Every call in order, each with the number of its message.
+    pub fn calls(&self) -> impl Iterator<Item = (u32, &Call)> {
+        (1..).zip(&self.replies).flat_map(|(number, reply)| reply.calls.iter().map(move |call| (number, call)))
+    }
+
+    /// `Some` once a call that asked for approval has its result, with the verdict that it shows.
+    pub fn settlement(&self, asked: &CallRef) -> Option<Option<Verdict>> {
+        let (_, call) = self.calls().find(|(number, call)| *number == asked.message && call.id == asked.id)?;
+        let result: Value = http::parse(call.result.as_ref()?).unwrap_or_default();
+        let error = result["error"].as_str().unwrap_or_default();
+        Some(match (error.starts_with("BLOCKED"), result["approval"].is_string()) {
+            (true, _) => error.contains("denied by user").then_some(Verdict::Deny),
+            (false, approved) => approved.then_some(Verdict::Approve),
+        })
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.replies.last().is_some_and(|reply| reply.is_final)
+    }
+}
+
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+fn call(stored: &Value) -> Option<Call> {
+    let written = text_of(&stored["function"]["arguments"]);
+    let parsed = http::parse(&written).ok().filter(|arguments| depth(arguments) <= MAX_DEPTH);
+    Some(Call {
+        id: CallId::new(stored["id"].as_str()?),
+        name: stored["function"]["name"].as_str()?.to_owned(),
+        arguments: parsed.unwrap_or(Value::String(written)),
+        result: None,
+    })
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// Hermes' own rule for a failed call. The live stream has the flag, but not the call that it is for.
+pub(super) fn failed(result: &str) -> bool {
+    match http::parse::<Value>(result) {
+        Ok(result) => {
+            result["exit_code"].as_i64().is_some_and(|code| code != 0)
+                || result["success"] == false
+                || !(result["error"].is_null() || result["error"] == false || result["error"] == "")
+        }
+        Err(_) => ["Error", "Tool '", "[Tool execution"].iter().any(|start| result.starts_with(start)),
+    }
+}

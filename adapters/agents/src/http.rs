@@ -1,0 +1,259 @@
+//! Requests to a backend, and its failures put into words.
+
+use std::error::Error as _;
+use std::time::Duration;
+
+use futures::{Stream, StreamExt};
+use reqwest::header::{AUTHORIZATION, HeaderValue};
+use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use sse_stream::SseStream;
+use studio_domain::run::{Cause, Failure};
+use url::{Host, Url};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_ERROR_TEXT: usize = 1000;
+
+/// A backend's address and key.
+#[derive(Clone)]
+pub struct Endpoint {
+    client: Client,
+    base: Url,
+    authorization: Option<HeaderValue>,
+}
+
+impl Endpoint {
+    /// Reads an address as people write it: with or without a scheme, a closing slash or `/v1`.
+    pub fn parse_url(address: &str) -> Result<Url, String> {
+        let address = address.trim();
+        let address = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
+        let mut url = Url::parse(&address).map_err(|error| format!("is not an address ({error})"))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err("must start with http:// or https://".into());
+        }
+        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() || url.fragment().is_some() {
+            return Err("must not have a user, password, query or fragment; give the key as the token".into());
+        }
+        let path = url.path().trim_end_matches('/');
+        let path = path.strip_suffix("/v1").unwrap_or(path).to_owned();
+        url.set_path(&path);
+        Ok(url)
+    }
+
+    pub fn is_loopback(url: &Url) -> bool {
+        match url.host() {
+            Some(Host::Domain(name)) => name == "localhost",
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            None => false,
+        }
+    }
+
+    pub fn new(base: Url, token: Option<&str>) -> Result<Self, Failure> {
+        let authorization = token.map(|token| {
+            let mut header = HeaderValue::from_str(&format!("Bearer {}", token.trim()))
+                .map_err(|_| Failure::new(Cause::KeyRefused, "The gateway's token has a character that HTTP forbids."))?;
+            header.set_sensitive(true);
+            Ok(header)
+        });
+        // A redirect could send a turn twice, or the key elsewhere. Without idle connections, a
+        // request never fails on one that the server has closed, which would leave its fate in doubt.
+        let client = Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .pool_max_idle_per_host(0)
+            .tls_built_in_native_certs(base.scheme() == "https");
+        let client = if Self::is_loopback(&base) { client.no_proxy() } else { client };
+        let client = client.build().map_err(|error| Failure::new(Cause::Internal, root_cause(&error)))?;
+        Ok(Self { client, base, authorization: authorization.transpose()? })
+    }
+
+    pub fn address(&self) -> &str {
+        self.base.as_str().trim_end_matches('/')
+    }
+
+    /// A request whose reply may go on for ever.
+    pub(crate) fn unhurried(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        let mut url = self.base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        let request = self.client.request(method, url);
+        match &self.authorization {
+            Some(authorization) => request.header(AUTHORIZATION, authorization),
+            None => request,
+        }
+    }
+
+    pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        self.unhurried(method, path).timeout(REPLY_TIMEOUT)
+    }
+
+    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, HttpError> {
+        json(self.request(Method::GET, path)).await
+    }
+
+    pub(crate) fn explain(&self, error: &HttpError) -> Failure {
+        let address = self.address();
+        let (cause, message) = match error {
+            HttpError::NotSent(why) | HttpError::NoReply(why) => (
+                Cause::Unreachable,
+                format!("The gateway at {address} cannot be reached ({why}). Start it with `hermes gateway run`."),
+            ),
+            HttpError::Status { status: StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, .. } => {
+                let problem = if self.authorization.is_some() { "refused the key" } else { "needs a key" };
+                let remedy = "Give its API_SERVER_KEY as HERMES_API_TOKEN, or in Settings.";
+                (Cause::KeyRefused, format!("The gateway at {address} {problem}. {remedy}"))
+            }
+            HttpError::Status { status: StatusCode::TOO_MANY_REQUESTS, message } => {
+                (Cause::Full, format!("The gateway at {address} is full ({message}). Try again when a run has ended."))
+            }
+            HttpError::Status { status, message } => {
+                (Cause::Rejected, format!("The gateway at {address} answered HTTP {}: {message}", status.as_u16()))
+            }
+            HttpError::Garbled(why) => {
+                (Cause::Rejected, format!("The server at {address} does not answer like a gateway ({why})."))
+            }
+        };
+        Failure::new(cause, message)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum HttpError {
+    NotSent(String),
+    /// The request may have been carried out.
+    NoReply(String),
+    Status {
+        status: StatusCode,
+        message: String,
+    },
+    Garbled(String),
+}
+
+impl HttpError {
+    pub fn is(&self, code: u16) -> bool {
+        matches!(self, Self::Status { status, .. } if status.as_u16() == code)
+    }
+
+    /// Whether the server may have acted on the request. 502 and 504 are a proxy that does not know either.
+    pub fn leaves_doubt(&self) -> bool {
+        matches!(self, Self::NoReply(_) | Self::Garbled(_)) || self.is(502) || self.is(504)
+    }
+}
+
+impl From<reqwest::Error> for HttpError {
+    fn from(error: reqwest::Error) -> Self {
+        let why = if error.is_timeout() { "it timed out".to_owned() } else { root_cause(&error) };
+        if error.is_connect() || error.is_builder() { Self::NotSent(why) } else { Self::NoReply(why) }
+    }
+}
+
+fn root_cause(error: &reqwest::Error) -> String {
+    std::iter::successors(error.source(), |cause| (*cause).source()).last().unwrap_or(error).to_string()
+}
+
+pub(crate) async fn send(request: RequestBuilder) -> Result<Response, HttpError> {
+    let response = request.send().await?;
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    let body = response.text().await.unwrap_or_default();
+    let message = serde_json::from_str(&body).ok().as_ref().and_then(error_in).unwrap_or(body);
+    Err(HttpError::Status { status, message: message.trim().chars().take(MAX_ERROR_TEXT).collect() })
+}
+
+pub(crate) async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, HttpError> {
+    let body = send(request).await?.bytes().await?;
+    parse(&String::from_utf8_lossy(&body)).map_err(|error| HttpError::Garbled(error.to_string()))
+}
+
+/// Parses JSON from Python, which will write half a surrogate pair where Rust will not read one.
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))
+}
+
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::new(), json);
+    while let Some(at) = rest.find('\\') {
+        mended.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (length, lone) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (12, false),
+            (Some(0xD800..0xE000), _) => (6, true),
+            _ => (if rest.starts_with("\\\\") { 2 } else { 1 }, false),
+        };
+        mended.push_str(if lone { "\u{fffd}" } else { &rest[..length] });
+        rest = &rest[length..];
+    }
+    mended + rest
+}
+
+/// The text of `{"error": "…"}` or `{"error": {"message": "…"}}`.
+pub(crate) fn error_in(body: &Value) -> Option<String> {
+    body["error"].as_str().or(body["error"]["message"].as_str()).map(str::to_owned)
+}
+
+/// The data of each server-sent event, until the stream ends, breaks, or is silent for `patience`.
+pub(crate) fn events(response: Response, patience: Duration) -> impl Stream<Item = String> + Send + Unpin {
+    let chunks = futures::stream::unfold(response, move |mut response| async move {
+        let chunk = tokio::time::timeout(patience, response.chunk()).await.ok()?.ok()??;
+        Some((chunk, response))
+    });
+    data_of(chunks)
+}
+
+fn data_of<B: bytes::Buf + Send>(chunks: impl Stream<Item = B> + Send) -> impl Stream<Item = String> + Send + Unpin {
+    let events = SseStream::from_bytes_stream(chunks.map(Ok::<_, std::convert::Infallible>));
+    let unbroken = events.take_while(|event| std::future::ready(event.is_ok()));
+    Box::pin(unbroken.filter_map(|event| std::future::ready(event.ok().and_then(|event| event.data))))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn an_address_is_read_as_people_write_it() {
+        for written in ["localhost:8642", " http://localhost:8642/ ", "HTTP://LocalHost:8642/v1/"] {
+            assert_eq!(Endpoint::parse_url(written).unwrap().as_str(), "http://localhost:8642/");
+        }
+        for refused in ["", "ftp://localhost", "http://me:secret@localhost", "http://localhost/?key=secret"] {
+            assert!(!Endpoint::parse_url(refused).unwrap_err().contains("secret"));
+        }
+    }
+
+    #[test]
+    fn half_a_surrogate_pair_does_not_lose_the_rest() {
+        let text: String = parse(r#""\ud83c\udf0d \ud83c \\ud83c \udf0d\n""#).unwrap();
+        assert_eq!(text, "🌍 \u{fffd} \\ud83c \u{fffd}\n");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn events_do_not_depend_on_where_chunks_break(
+            texts in prop::collection::vec("[你好🌍a]{1,8}", 1..5),
+            size in 1..9usize,
+            end in "\n|\r\n",
+        ) {
+            let wire: String = texts.iter().map(|text| format!(": keepalive{end}{end}data: {text}{end}{end}")).collect();
+            let read = data_of(futures::stream::iter(wire.as_bytes().chunks(size))).collect::<Vec<_>>();
+            prop_assert_eq!(futures::executor::block_on(read), texts);
+        }
+
+        #[test]
+        fn mending_leaves_sound_json_alone(text in r#"[\\u0-9dD"你🌍]{0,20}"#) {
+            let json = serde_json::to_string(&text).unwrap();
+            prop_assert_eq!(without_lone_surrogates(&json), json);
+        }
+    }
+}

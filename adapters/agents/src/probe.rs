@@ -1,0 +1,95 @@
+//! Finding out what is at an address, without making it call a model.
+
+use std::time::Duration;
+
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::Value;
+use studio_domain::run::Failure;
+
+use crate::http::{self, Endpoint, HttpError};
+
+const TIMEOUT: Duration = Duration::from_secs(3);
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Findings {
+    /// Something answered at the address.
+    pub answers: bool,
+    /// Why it cannot be used.
+    pub problem: Option<Failure>,
+    /// The version of Hermes, if that is what it is.
+    pub version: Option<String>,
+    /// `None` if it has no list of models.
+    pub models: Option<Vec<Model>>,
+    pub model_configured: bool,
+    /// Runs and sessions: tools, approvals, and turns that outlive a connection.
+    pub runs: bool,
+    pub skills: bool,
+    pub jobs: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Model {
+    pub id: String,
+    pub owned_by: Option<String>,
+}
+
+pub async fn probe(endpoint: &Endpoint) -> Findings {
+    match examine(endpoint).await {
+        Ok(findings) => findings,
+        Err(error) => Findings {
+            answers: !matches!(error, HttpError::NotSent(_) | HttpError::NoReply(_)),
+            problem: Some(endpoint.explain(&error)),
+            ..Findings::default()
+        },
+    }
+}
+
+async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
+    let get = |path: &'static [&str]| http::json::<Value>(endpoint.request(Method::GET, path).timeout(TIMEOUT));
+
+    // Plain OpenAI-compatible servers have no health route, so any answer will do.
+    let health = match get(&["health"]).await {
+        Err(error @ (HttpError::NotSent(_) | HttpError::NoReply(_))) => return Err(error),
+        answer => answer.unwrap_or_default(),
+    };
+    let is_hermes = health["platform"] == "hermes-agent";
+
+    let models = match get(&["v1", "models"]).await {
+        Ok(mut list) if list.is_object() => Some(Vec::deserialize(list["data"].take()).unwrap_or_default()),
+        Ok(_) => return Err(HttpError::Garbled("its list of models is not an object".into())),
+        Err(error) if error.is(404) => match get(&["v1", "chat", "completions"]).await {
+            Err(wrong_method) if wrong_method.is(405) => None,
+            _ => return Err(HttpError::Garbled("it has neither /v1/models nor /v1/chat/completions".into())),
+        },
+        Err(error) => return Err(error),
+    };
+
+    // A Hermes that stumbles here must not pass for a plain server, or its turns would run unsupervised.
+    let features = match get(&["v1", "capabilities"]).await {
+        Err(error) if is_hermes && !error.is(404) => return Err(error),
+        answer => answer.unwrap_or_default().get("features").cloned().unwrap_or_default(),
+    };
+    let has = |feature: &str| features[feature] == true;
+    let runs = has("run_submission") && has("run_events_sse") && has("session_resources");
+
+    // The capabilities deny that there are jobs even when there are.
+    let (jobs, detail) = if runs {
+        let (jobs, detail) = tokio::join!(get(&["api", "jobs"]), get(&["health", "detailed"]));
+        (jobs.is_ok(), detail.unwrap_or_default())
+    } else {
+        (false, Value::Null)
+    };
+    let model_ready = detail["readiness"]["checks"]["model"]["status"].as_str().map(|status| status == "ok");
+
+    Ok(Findings {
+        answers: true,
+        problem: None,
+        version: health["version"].as_str().filter(|_| is_hermes).map(str::to_owned),
+        model_configured: model_ready.unwrap_or(models.as_ref().is_some_and(|models| !models.is_empty())),
+        models,
+        runs,
+        skills: has("skills_api"),
+        jobs,
+    })
+}
