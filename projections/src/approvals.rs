@@ -54,6 +54,14 @@ pub struct Answer {
     pub correlation_id: String,
 }
 
+impl ApprovalRow {
+    /// A grant has answered, and that is on its way. Nobody needs to see the request until it settles.
+    pub fn is_being_granted(&self) -> bool {
+        let by_grant = self.answer.as_ref().is_some_and(|answer| !answer.decision.grants.is_empty());
+        by_grant && self.status == ApprovalStatus::Pending && self.delivery_error.is_none()
+    }
+}
+
 impl Projection for ApprovalRow {
     const NAME: &str = "approvals";
     const VERSION: i64 = 1;
@@ -61,7 +69,7 @@ impl Projection for ApprovalRow {
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
         Column::Text("run_id", |row| Some(row.run_id.as_str())),
-        Column::Text("status", |row| Some(row.status.as_str())),
+        Column::Text("status", |row| (!row.is_being_granted()).then(|| row.status.as_str())),
         Column::Int("position", |row| row.position.0),
     ];
     const INDEXES: &[&str] = &["session_key, position", "status, position", "run_id", "position"];
@@ -75,7 +83,7 @@ impl Projection for ApprovalRow {
         let Fact { event: Event::Run(event), entry } = fact else { return row };
         let settled = |row, status| Self { status, settled_at: Some(entry.recorded_at), delivery_error: None, ..row };
         Some(match event.clone() {
-            RunEvent::ApprovalRequested { approval_id, question, expires_at } => Self {
+            RunEvent::ApprovalRequested { approval_id, question, expires_at, .. } => Self {
                 id: approval_id,
                 session_key: fact.session()?,
                 run_id: RunId::new(&entry.stream_id),
@@ -111,7 +119,7 @@ impl Reader<'_> {
         session: Option<&SessionKey>,
         page: Page,
     ) -> Result<Vec<ApprovalRow>> {
-        let sql = Sql::new("SELECT doc FROM approvals WHERE true")
+        let sql = Sql::new("SELECT doc FROM approvals WHERE status IS NOT NULL")
             .push_bound("AND status =", status.map(ApprovalStatus::as_str))
             .push_bound("AND session_key =", session.map(SessionKey::as_str));
         self.rows(page.of(sql)).await

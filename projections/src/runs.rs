@@ -88,7 +88,9 @@ impl Projection for RunRow {
             }
             RunEvent::TakenOver { node } => (row.owner, row.tenure) = (Some(node.clone()), row.tenure + 1),
             RunEvent::StopRequested {} => row.stop_requested = true,
-            RunEvent::ApprovalRequested { .. } => row.status = RunStatus::WaitingForApproval,
+            RunEvent::ApprovalRequested { granted: false, .. } | RunEvent::ApprovalDeliveryFailed { .. } => {
+                row.status = RunStatus::WaitingForApproval;
+            }
             RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. } => row.status = RunStatus::Running,
             _ if let Some((outcome, spend)) = event.ending() => {
                 (row.ended_at, row.spend) = (Some(at), spend.cloned());

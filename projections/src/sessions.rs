@@ -25,7 +25,7 @@ pub struct SessionRow {
     /// Of its creation or its latest turn. The list is in this order.
     pub position: Position,
     pub open_runs: u32,
-    pub open_approvals: u32,
+    pub waiting_for_approval: bool,
     pub message_count: u64,
     pub tool_call_count: u64,
     pub usage: Usage,
@@ -61,7 +61,7 @@ impl Projection for SessionRow {
                 updated_at: at,
                 position,
                 open_runs: 0,
-                open_approvals: 0,
+                waiting_for_approval: false,
                 message_count: 0,
                 tool_call_count: 0,
                 usage: Usage::default(),
@@ -79,9 +79,11 @@ impl Projection for SessionRow {
                 row.open_runs += 1;
                 row.message_count += 1;
             }
-            Event::Run(RunEvent::ApprovalRequested { .. }) => row.open_approvals += 1,
+            Event::Run(RunEvent::ApprovalRequested { granted: false, .. } | RunEvent::ApprovalDeliveryFailed { .. }) => {
+                row.waiting_for_approval = true;
+            }
             Event::Run(RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. }) => {
-                row.open_approvals = row.open_approvals.saturating_sub(1);
+                row.waiting_for_approval = false;
             }
             Event::Run(event) if let Some((_, spend)) = event.ending() => {
                 row.open_runs = row.open_runs.saturating_sub(1);

@@ -55,6 +55,7 @@ impl Reader<'_> {
             let mut messages = messages.remove(&run.id).unwrap_or_default();
             let mut approvals = approvals.remove(&run.id).unwrap_or_default();
             messages.sort_by_key(|message| message.number);
+            approvals.retain(|approval| !approval.is_being_granted());
             approvals.sort_by_key(|approval| approval.position);
             Turn { run, messages, approvals }
         };

@@ -1,0 +1,123 @@
+//! Commands, and the work that events start.
+
+pub mod access;
+mod approvals;
+pub mod connection;
+mod mirror;
+mod runs;
+mod sessions;
+mod settings;
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use studio_domain::{NodeId, Refusal};
+use studio_projections::Projections;
+use studio_store::{LEASE_RENEWAL, Store, new_id};
+use tokio::task::JoinSet;
+
+pub use runs::{Addressee, Message, Upload};
+pub use sessions::SessionChanges;
+pub use settings::SettingsChanges;
+pub use studio_agents::{Endpoint, Model};
+
+pub struct Config {
+    pub hermes_home: PathBuf,
+    pub gateway_url: Option<url::Url>,
+    pub gateway_token: Option<String>,
+    pub default_model: Option<String>,
+    pub password: Option<String>,
+    /// How many turns the backend is given at once.
+    pub max_runs: usize,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] studio_store::Error),
+    #[error(transparent)]
+    Projection(#[from] studio_projections::Error),
+    #[error("The answer has not reached the agent. {0}")]
+    Undelivered(String),
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Store(refusal.into())
+    }
+}
+
+/// One node of the product. Each feature's module adds its commands here.
+#[derive(Clone)]
+pub struct Studio(Arc<Node>);
+
+pub struct Node {
+    pub store: Store,
+    pub projections: Projections,
+    pub config: Config,
+    id: NodeId,
+    monitor: connection::Monitor,
+}
+
+impl Deref for Studio {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.0
+    }
+}
+
+/// The node's background work.
+pub struct Workers {
+    studio: Studio,
+    tasks: JoinSet<()>,
+}
+
+impl Studio {
+    pub async fn start(store: Store, config: Config) -> Result<(Self, Workers)> {
+        let projections = Projections::start(&store, &[]).await?;
+        let id = NodeId::new(new_id());
+        let studio = Self(Arc::new(Node { store, projections, config, id, monitor: connection::Monitor::default() }));
+        // Others must see this node alive before it owns anything. Releasing clears out nodes that have died.
+        studio.store.leases.release(&studio.id).await?;
+        studio.announce().await?;
+
+        let mut tasks = JoinSet::new();
+        tasks.spawn(studio.clone().stay_alive());
+        tasks.spawn(connection::watch(studio.clone()));
+        tasks.spawn(runs::schedule(studio.clone()));
+        tasks.spawn(mirror::follow(studio.clone()));
+        Ok((studio.clone(), Workers { studio, tasks }))
+    }
+
+    async fn announce(&self) -> Result<bool> {
+        Ok(self.store.leases.hold(&format!("node/{}", self.id), &self.id).await?)
+    }
+
+    async fn stay_alive(self) {
+        loop {
+            tokio::time::sleep(LEASE_RENEWAL).await;
+            if let Err(error) = self.announce().await {
+                tracing::warn!("this node's lease could not be renewed: {error}");
+            }
+        }
+    }
+}
+
+impl Workers {
+    /// Workers run for ever, so this returns only if one has panicked.
+    pub async fn failure(&mut self) -> Error {
+        Error::Internal(format!("a background task has ended: {:?}", self.tasks.join_next().await))
+    }
+
+    /// Lets go of this node's runs. They go on at the gateway, and the next node picks them up.
+    pub async fn stop(mut self) -> Result<()> {
+        self.tasks.shutdown().await;
+        Ok(self.studio.store.leases.release(&self.studio.id).await?)
+    }
+}

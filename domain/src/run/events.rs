@@ -22,8 +22,9 @@ events! {
         "run.cancelled" => Cancelled { spend: Option<Spend> },
         /// The turn was cut off, and how far it got is not known.
         "run.interrupted" text("error") => Interrupted { cause: Cause, error: String, spend: Option<Spend> },
+        /// If it is `granted`, the decision follows at once and nobody is asked.
         "approval.requested" text("question")
-            => ApprovalRequested { approval_id: ApprovalId, question: Question, expires_at: Option<Millis> },
+            => ApprovalRequested { approval_id: ApprovalId, question: Question, expires_at: Option<Millis>, granted: bool },
         "approval.decided" => ApprovalDecided { approval_id: ApprovalId, decision: Decision },
         "approval.delivery_failed" text("error") => ApprovalDeliveryFailed { approval_id: ApprovalId, error: String },
         "approval.retried" => ApprovalRetried { approval_id: ApprovalId },

@@ -12,7 +12,7 @@ pub use prompt::{Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_TEXT, Pr
 
 use crate::aggregate::{aggregate, name};
 use crate::session::MAX_MODEL;
-use crate::{ApprovalId, Millis, NodeId, Position, Refusal, RunId, SessionKey, StreamId};
+use crate::{ApprovalId, GrantId, Millis, NodeId, Position, Refusal, RunId, SessionKey, StreamId};
 
 /// Counts a run's owners from 1. Only the latest may report on it.
 pub type Tenure = u32;
@@ -32,7 +32,8 @@ pub enum RunCommand {
 pub enum Report {
     Prepared { bookmark: Bookmark, history_until: Position },
     Submitted { backend_run: String },
-    Asked { approval_id: ApprovalId, question: Question, expires_at: Option<Millis> },
+    /// `grants` are the standing permissions that cover the question, if any do.
+    Asked { approval_id: ApprovalId, question: Question, expires_at: Option<Millis>, grants: Vec<GrantId> },
     DeliveryFailed { approval_id: ApprovalId, error: String },
     /// The backend waits no longer, and acted on `verdict` if on any.
     ApprovalClosed { approval_id: ApprovalId, verdict: Option<Verdict> },
@@ -104,8 +105,11 @@ impl Run {
         match report {
             Report::Prepared { bookmark, history_until } => vec![E::Prepared { bookmark, history_until }],
             Report::Submitted { backend_run } => vec![E::Submitted { backend_run }],
-            Report::Asked { approval_id, question, expires_at } => {
-                after_expiry(E::ApprovalRequested { approval_id, question, expires_at }).collect()
+            Report::Asked { approval_id, question, expires_at, grants } => {
+                let granted = !grants.is_empty() && !self.stop_requested;
+                let decision = Decision { verdict: Verdict::Approve, scope: Scope::Once, grants };
+                let decided = granted.then(|| E::ApprovalDecided { approval_id: approval_id.clone(), decision });
+                after_expiry(E::ApprovalRequested { approval_id, question, expires_at, granted }).chain(decided).collect()
             }
             Report::DeliveryFailed { approval_id, error } => match open(&approval_id).map(|open| &open.stage) {
                 Some(Stage::Delivering(_)) => vec![E::ApprovalDeliveryFailed { approval_id, error }],
@@ -134,7 +138,7 @@ impl Run {
             E::Submitted { backend_run } => self.backend_run = Some(backend_run),
             E::StopRequested {} => self.stop_requested = true,
             E::Completed { .. } | E::Failed { .. } | E::Cancelled { .. } | E::Interrupted { .. } => self.ended = true,
-            E::ApprovalRequested { approval_id, question, expires_at } => {
+            E::ApprovalRequested { approval_id, question, expires_at, .. } => {
                 self.approvals.push(Approval { id: approval_id, question, expires_at, stage: Stage::Asking });
             }
             E::ApprovalDecided { decision, .. } => self.stage(Stage::Delivering(decision)),

@@ -1,0 +1,149 @@
+//! The password, and the logins that it gives.
+
+use std::time::Duration;
+
+use argon2::password_hash::SaltString;
+use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
+use sha2::{Digest, Sha256};
+use studio_domain::login::{Login, LoginCommand};
+use studio_domain::settings::{Secret, Settings};
+use studio_domain::{LoginId, Position, Refusal};
+use studio_store::{Change, Commit, Origin, new_id, now};
+use subtle::ConstantTimeEq;
+
+use crate::settings::put_secret;
+use crate::{Error, Result, Studio};
+
+pub const LOGIN_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+pub const MAX_PASSWORD: usize = 1000;
+const MIN_NEW_PASSWORD: usize = 8;
+
+/// What a caller's tokens are good for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Pass {
+    /// There is no password.
+    Open,
+    SignedIn(LoginId),
+    Refused,
+}
+
+pub struct SignedIn {
+    pub token: String,
+    pub position: Position,
+}
+
+#[derive(Clone)]
+enum Password {
+    Given(String),
+    Hashed(String),
+}
+
+impl Password {
+    async fn matches(&self, guess: &str) -> Result<bool> {
+        match self.clone() {
+            // Digests have one length, so not even the password's is given away.
+            Self::Given(password) => Ok(Sha256::digest(password).ct_eq(&Sha256::digest(guess)).into()),
+            Self::Hashed(hash) => {
+                let guess = guess.to_owned();
+                slowly(move || Ok(Argon2::default().verify_password(guess.as_bytes(), &PasswordHash::new(&hash)?).is_ok()))
+                    .await
+            }
+        }
+    }
+
+    /// A token is found by its hash, which leaks nothing through timing. The password is part of
+    /// that hash, so changing it ends every login.
+    fn token_hash(&self, token: &str) -> String {
+        let (Self::Given(password) | Self::Hashed(password)) = self;
+        hex::encode(Sha256::new().chain_update(Sha256::digest(token)).chain_update(password).finalize())
+    }
+}
+
+async fn slowly<T: Send + 'static>(work: impl FnOnce() -> argon2::password_hash::Result<T> + Send + 'static) -> Result<T> {
+    let failed = |why: String| Error::Internal(format!("a password could not be hashed: {why}"));
+    let done = tokio::task::spawn_blocking(work).await.map_err(|error| failed(error.to_string()))?;
+    done.map_err(|error| failed(error.to_string()))
+}
+
+impl Studio {
+    async fn password(&self) -> Result<Option<Password>> {
+        match &self.config.password {
+            Some(given) => Ok(Some(Password::Given(given.clone()))),
+            None => Ok(self.store.secret(Secret::Password).await?.map(Password::Hashed)),
+        }
+    }
+
+    pub async fn admit(&self, tokens: &[String]) -> Result<Pass> {
+        let Some(password) = self.password().await? else { return Ok(Pass::Open) };
+        for token in tokens {
+            if let Some(login) = self.store.login_of(&password.token_hash(token)).await? {
+                return Ok(Pass::SignedIn(login));
+            }
+        }
+        Ok(Pass::Refused)
+    }
+
+    /// `None` if the password is wrong. Either way the attempt is recorded.
+    pub async fn log_in(&self, origin: &Origin, guess: &str, address: &str) -> Result<Option<SignedIn>> {
+        if guess.chars().count() > MAX_PASSWORD {
+            return Err(Refusal::Invalid(format!("password is over {MAX_PASSWORD} characters")).into());
+        }
+        let password = self.password().await?.ok_or(Refusal::Invalid("no password is set, so none is needed".into()))?;
+        let login = LoginId::new(new_id());
+        if !password.matches(guess).await? {
+            self.store.execute(origin, Login::stream(&login), LoginCommand::Refuse { address: address.into() }).await?;
+            return Ok(None);
+        }
+        let (token, expires_at) = (hex::encode(rand::random::<[u8; 32]>()), now() + LOGIN_LIFETIME);
+        let decide = |mut change: Change| async {
+            change.add_login_token(&password.token_hash(&token), &login, expires_at);
+            change.execute(Login::stream(&login), LoginCommand::Admit { address: address.into(), expires_at }).await?;
+            Ok::<_, Error>(change)
+        };
+        let position = self.store.commit(origin, decide).await?.position;
+        Ok(Some(SignedIn { token, position }))
+    }
+
+    pub async fn log_out(&self, origin: &Origin, pass: &Pass) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            if let Pass::SignedIn(login) = pass {
+                change.remove_login_token(login);
+                change.execute(Login::stream(login), LoginCommand::End).await?;
+            }
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+
+    /// Sets, changes or removes the stored password. A forgotten one can be removed by starting with
+    /// `HERMES_PASSWORD`, which then counts as the current one.
+    pub async fn set_password(&self, origin: &Origin, current: &str, new: Option<String>) -> Result<Commit> {
+        let hash = match new {
+            Some(_) if self.config.password.is_some() => {
+                return Err(Refusal::Conflict("HERMES_PASSWORD sets the password; change it there".into()).into());
+            }
+            Some(new) if !(MIN_NEW_PASSWORD..=MAX_PASSWORD).contains(&new.chars().count()) => {
+                let rule = format!("password must have {MIN_NEW_PASSWORD} to {MAX_PASSWORD} characters");
+                return Err(Refusal::Invalid(rule).into());
+            }
+            Some(new) => Some(slowly(move || hash(&new)).await?),
+            None => None,
+        };
+        let decide = |mut change: Change| async {
+            let mut settings = change.load(Settings::stream()).await?;
+            if let Some(password) = self.password().await?
+                && !password.matches(current).await?
+            {
+                return Err(Refusal::Invalid("currentPassword is wrong".into()).into());
+            }
+            put_secret(&mut change, &mut settings, Secret::Password, hash.as_deref()).await?;
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+}
+
+fn hash(password: &str) -> argon2::password_hash::Result<String> {
+    let salt = SaltString::encode_b64(&rand::random::<[u8; 16]>())?;
+    Ok(Argon2::default().hash_password(password.as_bytes(), &salt)?.to_string())
+}

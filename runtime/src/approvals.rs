@@ -1,0 +1,52 @@
+//! Commands on approvals and grants.
+
+use std::time::Duration;
+
+use studio_domain::grant::{Grant, GrantCommand};
+use studio_domain::run::{Approval, Decision, Run, RunCommand, RunEvent, Scope, Verdict};
+use studio_domain::{ApprovalId, Event, GrantId, Position, Refusal};
+use studio_projections::approvals::ApprovalRow;
+use studio_projections::grants::GrantRow;
+use studio_store::{Change, Commit, Origin, now};
+
+use crate::{Error, Result, Studio};
+
+/// Longer than a takeover and a slow gateway together.
+const DELIVERY_WAIT: Duration = Duration::from_secs(45);
+
+impl Studio {
+    /// Records a decision, and waits until the run's owner, on whichever node, has passed it on.
+    pub async fn decide(&self, origin: &Origin, id: &ApprovalId, verdict: Verdict, scope: Scope) -> Result<Position> {
+        let approval = self.projections.read().await?.get::<ApprovalRow>(id.as_str()).await?;
+        let ApprovalRow { run_id, session_key, .. } = approval.ok_or_else(Approval::not_found)?;
+        let decision = Decision { verdict, scope, grants: Vec::new() };
+        let decide = RunCommand::Decide { approval_id: id.clone(), decision, now: now() };
+        let decided = self.store.execute(origin, Run::stream(&run_id, &session_key), decide).await?;
+
+        let mut tail = self.store.tail(decided.position, Some(session_key));
+        let delivery = async {
+            loop {
+                let entry = tail.next().await?;
+                let Event::Run(event) = entry.event()? else { continue };
+                return match event {
+                    _ if event.approval_id() != Some(id) => continue,
+                    RunEvent::ApprovalDelivered { .. } => Ok(entry.position),
+                    RunEvent::ApprovalDeliveryFailed { error, .. } => Err(Error::Undelivered(error)),
+                    _ => Err(Refusal::Conflict("the agent had stopped waiting, so this request has expired".into()).into()),
+                };
+            }
+        };
+        let late = || Error::Undelivered("It is recorded, and will be passed on if the agent is still waiting.".into());
+        tokio::time::timeout(DELIVERY_WAIT, delivery).await.map_err(|_| late())?
+    }
+
+    pub async fn revoke_grant(&self, origin: &Origin, id: &GrantId) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            let grant = self.projections.read().await?.get::<GrantRow>(id.as_str()).await?;
+            let session = grant.ok_or_else(Grant::not_found)?.session_key;
+            change.execute(Grant::stream(id, session.as_ref()), GrantCommand::Revoke).await?;
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+}

@@ -1,0 +1,103 @@
+//! Commands on runs. A request is only recorded here; the scheduler finds it in the log.
+
+mod context;
+mod recorder;
+mod relay;
+mod runner;
+mod scheduler;
+
+use std::sync::Arc;
+
+use studio_domain::run::{Attachment, Prompt, Run, RunCommand};
+use studio_domain::session::{Session, SessionCommand};
+use studio_domain::{Event, RunId, SessionKey};
+use studio_projections::runs::RunRow;
+use studio_store::{Change, Commit, Entry, Origin, new_id};
+
+pub(crate) use scheduler::schedule;
+
+use crate::{Result, Studio};
+
+/// The one backend there is: the gateway, or the OpenAI-compatible server in its place.
+const BACKEND: &str = "gateway";
+
+pub enum Addressee {
+    NewSession,
+    Existing(SessionKey),
+    /// The session with this key, which is created if there never was one.
+    ExistingOrNew(SessionKey),
+}
+
+pub struct Message {
+    pub to: Addressee,
+    pub prompt: Prompt,
+    pub uploads: Vec<Upload>,
+    /// For this turn, in place of the session's.
+    pub model: Option<String>,
+}
+
+pub struct Upload {
+    pub name: String,
+    pub content_type: String,
+    pub bytes: Arc<[u8]>,
+}
+
+impl Studio {
+    pub async fn send(&self, origin: &Origin, message: &Message) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            self.require_model(message.model.as_deref()).await?;
+            let key = match &message.to {
+                Addressee::NewSession => SessionKey::new(new_id()),
+                Addressee::Existing(key) | Addressee::ExistingOrNew(key) => key.clone(),
+            };
+            let mut session = change.load(Session::stream(&key)).await?;
+            if !session.exists() && !matches!(message.to, Addressee::Existing(_)) {
+                change.decide(&mut session, SessionCommand::Create { title: None, model: message.model.clone() }).await?;
+            }
+            session.require_open()?;
+
+            let keep = |Upload { name, content_type, bytes }: &Upload| Attachment {
+                name: name.clone(),
+                content_type: content_type.clone(),
+                size: bytes.len(),
+                blob: change.put_blob(bytes.clone()),
+            };
+            let prompt = Prompt { attachments: message.uploads.iter().map(keep).collect(), ..message.prompt.clone() };
+            let model = message.model.as_deref().or(session.model()).map(str::to_owned);
+            let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
+            change.decide(&mut run, RunCommand::Request { prompt, backend: BACKEND.into(), model }).await?;
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+
+    /// Stops the session's current run, if it has one. Runs queued behind it go on.
+    pub async fn stop_session(&self, origin: &Origin, key: &SessionKey) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            self.store.load(Session::stream(key)).await?.require_open()?;
+            if let Some(current) = self.projections.read().await?.open_runs(Some(key)).await?.first() {
+                change.execute(Run::stream(&current.id, key), RunCommand::Stop).await?;
+            }
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+
+    pub async fn stop_run(&self, origin: &Origin, id: &RunId) -> Result<Commit> {
+        let run = self.projections.read().await?.get::<RunRow>(id.as_str()).await?.ok_or_else(Run::not_found)?;
+        Ok(self.store.execute(origin, Run::stream(id, &run.session_key), RunCommand::Stop).await?)
+    }
+
+    /// Waits until the run that `request` began has ended.
+    pub async fn end_of(&self, request: &Entry) -> Result<()> {
+        let mut tail = self.store.tail(request.position, request.subject.clone());
+        loop {
+            let entry = tail.next().await?;
+            if entry.stream_id == request.stream_id
+                && matches!(entry.event()?, Event::Run(event) if event.ending().is_some())
+            {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Writes a run's output to the log. An event is kept for ever, so tokens are gathered into few.
+
+use std::time::Duration;
+
+use studio_domain::output::{Output, OutputCommand};
+use studio_store::{Origin, Result, Writer};
+use tokio::time::Instant;
+
+const INTERVAL: Duration = Duration::from_millis(200);
+const MAX_BYTES: usize = 4096;
+
+pub(super) struct Recorder {
+    writer: Writer<Output>,
+    origin: Origin,
+    pending: Vec<OutputCommand>,
+    pending_bytes: usize,
+    /// Until then, text is held back. The first token after a pause is past it, and goes out at once.
+    quiet_until: Instant,
+}
+
+impl Recorder {
+    pub fn new(writer: Writer<Output>, origin: Origin) -> Self {
+        Self { writer, origin, pending: Vec::new(), pending_bytes: 0, quiet_until: Instant::now() }
+    }
+
+    pub async fn record(&mut self, command: OutputCommand) -> Result<()> {
+        use OutputCommand::{Say, Think};
+        let (Say { text, .. } | Think { text, .. }) = &command else {
+            self.pending.push(command);
+            return self.flush().await;
+        };
+        self.pending_bytes += text.len();
+        match (self.pending.last_mut(), command) {
+            (Some(Say { message, text }), Say { message: same, text: more })
+            | (Some(Think { message, text }), Think { message: same, text: more })
+                if *message == same =>
+            {
+                text.push_str(&more);
+            }
+            (_, command) => self.pending.push(command),
+        }
+        if self.pending_bytes >= MAX_BYTES || Instant::now() >= self.quiet_until { self.flush().await } else { Ok(()) }
+    }
+
+    /// Resolves when text that was held back should be flushed.
+    pub async fn due(&self) {
+        if self.pending.is_empty() { std::future::pending().await } else { tokio::time::sleep_until(self.quiet_until).await }
+    }
+
+    pub async fn flush(&mut self) -> Result<()> {
+        let had_text = std::mem::take(&mut self.pending_bytes) > 0;
+        self.writer.write(&self.origin, std::mem::take(&mut self.pending)).await?;
+        if had_text {
+            self.quiet_until = Instant::now() + INTERVAL;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! A runner's part in approvals: recording the question, applying grants, and passing answers on.
+
+use std::time::Duration;
+
+use studio_domain::grant::{self, Grant, GrantCommand};
+use studio_domain::run::{Question, Report, Scope, Stage, Verdict};
+use studio_domain::{Actor, ApprovalId, GrantId, Millis};
+use studio_projections::approvals::ApprovalRow;
+use studio_store::{Change, Origin, new_id, now};
+
+use super::runner::{Runner, Underway};
+use crate::{Error, Result};
+
+/// An answer that races the backend's timeout could land on the next request, so ours ends sooner.
+const DEADLINE_MARGIN: Duration = Duration::from_millis(300);
+
+impl Runner {
+    pub(super) async fn ask(&self, turn: &Underway, question: Question, since: Option<Millis>) -> Result<()> {
+        let wait = turn.approval_timeout.map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
+        let expires_at = wait.map(|wait| since.unwrap_or_else(now) + wait);
+
+        let held = self.studio.projections.read().await?.grants(Some(&self.run.session_key)).await?;
+        // A backend that offers no lasting approval for a request wants a person to see each one.
+        let usable = held.iter().filter(|grant| {
+            question.scopes.contains(if grant.session_key.is_some() { &Scope::Session } else { &Scope::Always })
+        });
+        let usable: Vec<_> = usable.map(|grant| (&grant.id, grant.patterns.as_slice())).collect();
+        let grants = grant::covering(&question.patterns, &usable).unwrap_or_default();
+
+        let actor = if grants.is_empty() { Actor::agent() } else { Actor::system() };
+        let decide = |mut change: Change| async {
+            // Loading them makes this conflict with a revocation that the projection has not seen.
+            let mut in_force = true;
+            for id in &grants {
+                in_force &= change.load(Grant::stream(id, None)).await?.is_in_force();
+            }
+            let asked = Report::Asked {
+                approval_id: ApprovalId::new(new_id()),
+                question: question.clone(),
+                expires_at,
+                grants: if in_force { grants.clone() } else { Vec::new() },
+            };
+            change.execute(self.stream(), self.command(asked)).await?;
+            Ok::<_, Error>(change)
+        };
+        self.studio.store.commit(&self.origin(actor), decide).await.map(drop)
+    }
+
+    /// Passes on a decision that is waiting to be delivered, if there is one.
+    pub(super) async fn relay(&self, turn: &Underway) -> Result<()> {
+        let state = self.state().await?;
+        let Some(approval) = state.open_approval() else { return Ok(()) };
+        let Stage::Delivering(decision) = &approval.stage else { return Ok(()) };
+        match turn.backend.answer(&turn.ticket, &approval.question, decision.verdict).await {
+            Ok(verdict) => self.close_approval(verdict).await,
+            Err(failure) => {
+                let failed = Report::DeliveryFailed { approval_id: approval.id.clone(), error: failure.message };
+                self.report(&self.origin(Actor::system()), failed).await
+            }
+        }
+    }
+
+    /// Settles the open approval, if there is one, as the backend did.
+    pub(super) async fn close_approval(&self, verdict: Option<Verdict>) -> Result<()> {
+        let Some(approval_id) = self.state().await?.open_approval().map(|open| open.id.clone()) else { return Ok(()) };
+        let row = self.studio.projections.read().await?.get::<ApprovalRow>(approval_id.as_str()).await?;
+        let mut origin = self.origin(Actor::agent());
+
+        if let Some(ApprovalRow { answer: Some(answer), question, .. }) = row
+            && verdict == Some(answer.decision.verdict)
+        {
+            origin = Origin::following(Actor::system(), &self.run.correlation_id, answer.position);
+            if verdict == Some(Verdict::Approve) && answer.decision.scope != Scope::Once {
+                // Named after its approval, so that giving it again after a crash changes nothing.
+                let id = GrantId::new(approval_id.as_str());
+                let session_key = (answer.decision.scope == Scope::Session).then(|| self.run.session_key.clone());
+                let stream = Grant::stream(&id, session_key.as_ref());
+                let give = GrantCommand::Give { patterns: question.patterns, session_key, approval_id: approval_id.clone() };
+                let giver = Origin::following(answer.by, &answer.correlation_id, answer.position);
+                self.studio.store.execute(&giver, stream, give).await?;
+            }
+        }
+        self.report(&origin, Report::ApprovalClosed { approval_id, verdict }).await
+    }
+}

@@ -1,0 +1,240 @@
+//! Carries one run from its claim to its end. It holds nothing that matters in memory: what it owes
+//! the backend is read from the run's state, so a new owner simply goes on.
+
+use std::time::Duration;
+
+use futures::StreamExt;
+use studio_agents::{Backend, Cancelling, Ticket, Update, Updates};
+use studio_domain::output::{Output, OutputCommand};
+use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Report, Run, RunCommand, Spend, Tenure};
+use studio_domain::session::{Session, SessionCommand};
+use studio_domain::{Actor, Price, Refusal, StreamId};
+use studio_projections::runs::RunRow;
+use studio_store::{Change, Commit, Loaded, Origin, Tail};
+use tokio::time::Instant;
+
+use super::context;
+use super::recorder::Recorder;
+use crate::connection::Mode;
+use crate::{Result, Studio};
+
+const RETRY: Duration = Duration::from_secs(1);
+/// A run that has had this many owners is taken to be what brings them down.
+const MAX_TENURE: Tenure = 30;
+/// How long a backend may take to honour a stop before the run is closed without it.
+const STOP_PATIENCE: Duration = Duration::from_secs(30);
+
+pub(super) async fn carry_out(studio: Studio, run: RunRow, claim: Commit) {
+    let id = run.id.clone();
+    if let Err(error) = (Runner { studio, run }).work(&claim).await {
+        tracing::warn!("this node has let go of run {id}: {error}");
+        tokio::time::sleep(RETRY).await;
+    }
+}
+
+pub(super) struct Runner {
+    pub studio: Studio,
+    pub run: RunRow,
+}
+
+/// A turn that is with the backend.
+pub(super) struct Underway {
+    pub backend: Box<dyn Backend>,
+    pub ticket: Ticket,
+    pub approval_timeout: Option<Duration>,
+}
+
+/// Either a turn to follow, or the reason why there is none.
+type Launch = Result<(Underway, Updates), Outcome>;
+
+enum Stop {
+    NotAsked,
+    /// The backend has not heard yet. Try again at this time.
+    Owed(Instant),
+    /// The backend has heard. Give up on it at this time.
+    Told(Instant),
+}
+
+impl Runner {
+    async fn work(&self, claim: &Commit) -> Result<()> {
+        let store = &self.studio.store;
+        let output = store.load(Output::stream(&self.run.id, &self.run.session_key)).await?;
+        // Loaded after the output, so a takeover since then either shows here or fences the writer.
+        let state = self.state().await?;
+        let mut recorder = Recorder::new(store.writer(output), self.origin(Actor::agent()));
+
+        let launch = match &state.bookmark {
+            _ if self.run.tenure > MAX_TENURE => {
+                let why = "Studio failed repeatedly while following this turn. Its log has the details.";
+                Err(Outcome::Interrupted(Failure::new(Cause::Internal, why)))
+            }
+            Some(bookmark) => self.recover(bookmark, &state).await,
+            None => self.submit().await?,
+        };
+        let (outcome, spend) = match launch {
+            Ok((turn, updates)) => {
+                let signals = store.tail(claim.position, Some(self.run.session_key.clone()));
+                self.follow(&turn, updates, signals, &mut recorder).await?
+            }
+            Err(outcome) => (outcome, None),
+        };
+        recorder.record(OutputCommand::Seal).await?;
+        self.end(outcome, spend).await
+    }
+
+    async fn submit(&self) -> Result<Launch> {
+        let mut connection = self.studio.connection().await;
+        if connection.mode() == Mode::Disconnected {
+            connection = self.studio.reconnect().await;
+        }
+        if self.is_stopped().await? {
+            return Ok(Err(Outcome::Cancelled));
+        }
+        let ready = async {
+            let backend = connection.backend()?;
+            let known = self.studio.require_model(self.run.model.as_deref()).await;
+            known.map_err(|refusal| Failure::new(Cause::Rejected, format!("The {refusal}.")))?;
+            Ok((backend.prepare(&self.run.session_key).await?, backend))
+        };
+        let (bookmark, backend) = match ready.await {
+            Ok(ready) => ready,
+            Err(failure) => return Ok(Err(Outcome::Failed(failure))),
+        };
+        let (turn, history_until) = context::assemble(&self.studio, &self.run).await?;
+        if self.is_stopped().await? {
+            return Ok(Err(Outcome::Cancelled));
+        }
+
+        let prepare = |mut change: Change| async {
+            if let Bookmark::Gateway { session, .. } = &bookmark {
+                let bind = SessionCommand::Bind { backend: self.run.backend.clone(), backend_session: session.clone() };
+                change.execute(Session::stream(&self.run.session_key), bind).await?;
+            }
+            let prepared = Report::Prepared { bookmark: bookmark.clone(), history_until };
+            change.execute(self.stream(), self.command(prepared)).await?;
+            Ok::<_, studio_store::Error>(change)
+        };
+        self.studio.store.commit(&self.origin(Actor::system()), prepare).await?;
+
+        let started = match backend.start(&bookmark, &turn).await {
+            Ok(started) => started,
+            Err(failure) => return Ok(Err(Outcome::Failed(failure))),
+        };
+        if let Some(backend_run) = started.backend_run.clone() {
+            self.report(&self.origin(Actor::system()), Report::Submitted { backend_run }).await?;
+        }
+        let ticket = Ticket { bookmark, backend_run: started.backend_run };
+        Ok(Ok((Underway { backend, ticket, approval_timeout: connection.approval_timeout }, started.updates)))
+    }
+
+    async fn recover(&self, bookmark: &Bookmark, state: &Run) -> Launch {
+        let connection = self.studio.connection().await;
+        let backend = connection.backend_of(bookmark).map_err(Outcome::Interrupted)?;
+        let ticket = Ticket { bookmark: bookmark.clone(), backend_run: state.backend_run.clone() };
+        let updates = backend.recover(&ticket, state.open_approval().map(|open| open.question.clone()));
+        Ok((Underway { backend, ticket, approval_timeout: connection.approval_timeout }, updates))
+    }
+
+    async fn follow(
+        &self,
+        turn: &Underway,
+        mut updates: Updates,
+        mut signals: Tail,
+        recorder: &mut Recorder,
+    ) -> Result<(Outcome, Option<Spend>)> {
+        let mut stop = Stop::NotAsked;
+        self.catch_up(turn, &mut stop).await?;
+        loop {
+            let stop_timer = async {
+                match stop {
+                    Stop::NotAsked => std::future::pending().await,
+                    Stop::Owed(at) | Stop::Told(at) => tokio::time::sleep_until(at).await,
+                }
+            };
+            tokio::select! {
+                update = updates.next() => match update {
+                    Some(Update::Output(output)) => recorder.record(output).await?,
+                    Some(Update::Asked { question, since }) => {
+                        recorder.flush().await?;
+                        self.ask(turn, question, since).await?;
+                    }
+                    Some(Update::NoLongerAsking { verdict }) => self.close_approval(verdict).await?,
+                    Some(Update::Ended { outcome, usage, model }) => {
+                        return Ok((outcome, usage.map(|usage| Spend { usage, price: Price::BLENDED, model })));
+                    }
+                    None => return Err(crate::Error::Internal("the backend's updates stopped without an end".into())),
+                },
+                () = recorder.due() => recorder.flush().await?,
+                signal = signals.next() => if signal?.stream_type != "output" {
+                    self.catch_up(turn, &mut stop).await?;
+                },
+                () = stop_timer => stop = match stop {
+                    Stop::Told(_) => return Ok((Outcome::Cancelled, None)),
+                    _ => match turn.backend.cancel(&turn.ticket).await {
+                        Ok(Cancelling::HangUp) => return Ok((Outcome::Cancelled, None)),
+                        Ok(Cancelling::Underway) => Stop::Told(Instant::now() + STOP_PATIENCE),
+                        Err(_) => Stop::Owed(Instant::now() + RETRY),
+                    },
+                },
+            }
+        }
+    }
+
+    /// Stops and answers reach the owner through the log, whichever node took them.
+    async fn catch_up(&self, turn: &Underway, stop: &mut Stop) -> Result<()> {
+        match stop {
+            Stop::NotAsked if self.is_stopped().await? => *stop = Stop::Owed(Instant::now()),
+            Stop::NotAsked => self.relay(turn).await?,
+            Stop::Owed(_) | Stop::Told(_) => {}
+        }
+        Ok(())
+    }
+
+    async fn end(&self, outcome: Outcome, spend: Option<Spend>) -> Result<()> {
+        let outcome = match outcome {
+            Outcome::Cancelled if !self.is_stopped().await? => {
+                let why = "The gateway cancelled this turn, as it does when it shuts down. The prompt was not sent again.";
+                Outcome::Interrupted(Failure::new(Cause::BackendLost, why))
+            }
+            outcome => outcome,
+        };
+        // The status that people see should agree with the failure that they are about to read.
+        if let Outcome::Failed(failure) | Outcome::Interrupted(failure) = &outcome
+            && matches!(failure.cause, Cause::Unreachable | Cause::KeyRefused | Cause::BackendLost)
+        {
+            self.studio.reconnect().await;
+        }
+        self.report(&self.origin(Actor::agent()), Report::Ended { outcome, spend }).await
+    }
+
+    async fn is_stopped(&self) -> Result<bool> {
+        let session = self.studio.store.load(Session::stream(&self.run.session_key));
+        Ok(self.state().await?.stop_requested || session.await?.is_deleted())
+    }
+
+    /// Fails if the run is no longer ours.
+    pub async fn state(&self) -> Result<Loaded<Run>> {
+        let state = self.studio.store.load(self.stream()).await?;
+        if state.tenure != self.run.tenure {
+            return Err(Refusal::Conflict("another node has taken it over".into()).into());
+        }
+        Ok(state)
+    }
+
+    pub async fn report(&self, origin: &Origin, report: Report) -> Result<()> {
+        self.studio.store.execute(origin, self.stream(), self.command(report)).await?;
+        Ok(())
+    }
+
+    pub fn command(&self, report: Report) -> RunCommand {
+        RunCommand::Report { tenure: self.run.tenure, report }
+    }
+
+    pub fn stream(&self) -> StreamId<Run> {
+        Run::stream(&self.run.id, &self.run.session_key)
+    }
+
+    pub fn origin(&self, actor: Actor) -> Origin {
+        Origin::following(actor, &self.run.correlation_id, self.run.position)
+    }
+}
