@@ -15,6 +15,7 @@ pub struct MessageRow {
     /// 0 is the user's prompt, and the rest are the assistant's.
     pub number: u32,
     pub created_at: Millis,
+    pub updated_at: Millis,
     pub text: String,
     /// How many deltas `text` holds, so that a client can go on from the live ones.
     pub parts: u32,
@@ -76,6 +77,7 @@ impl Projection for MessageRow {
             run_id: RunId::new(&fact.entry.stream_id),
             number,
             created_at: at,
+            updated_at: at,
             text: String::new(),
             parts: 0,
             complete: false,
@@ -83,6 +85,7 @@ impl Projection for MessageRow {
             attachments: Vec::new(),
             tools: Vec::new(),
         });
+        row.updated_at = at;
         match fact.event.clone() {
             Event::Run(RunEvent::Requested { prompt, .. }) => {
                 (row.text, row.attachments, row.complete) = (prompt.text, prompt.attachments, true);

@@ -5,10 +5,11 @@ use studio_domain::output::OutputEvent;
 use studio_domain::run::{Prompt, RunEvent};
 use studio_domain::session::SessionEvent;
 use studio_domain::{Event, Millis, Position, SessionKey, Usage};
+use studio_store::Filter;
 use studio_store::sql::Sql;
 
 use crate::projection::Column;
-use crate::{Fact, Page, Projection, Reader, Result};
+use crate::{Fact, Page, Projection, Projections, Reader, Result, fold};
 
 const DERIVED_TITLE: usize = 50;
 
@@ -108,6 +109,14 @@ fn title_from(prompt: &Prompt) -> String {
         return words;
     }
     format!("{}…", words.chars().take(DERIVED_TITLE - 1).collect::<String>().trim_end())
+}
+
+impl Projections {
+    /// A session as it stood at a position.
+    pub async fn session_at(&self, key: &SessionKey, position: Position) -> Result<Option<SessionRow>> {
+        let filter = Filter { until: Some(position), subject: Some(key.clone()), ..Filter::default() };
+        Ok(fold(&self.store.read(&filter, usize::MAX).await?)?.remove(key.as_str()))
+    }
 }
 
 impl Reader<'_> {

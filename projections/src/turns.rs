@@ -35,11 +35,9 @@ impl Turn {
 }
 
 impl Reader<'_> {
-    /// Oldest first. A queued prompt comes after the whole reply to the one before it.
+    /// Newest first.
     pub async fn turns(&self, session: &SessionKey, page: Page) -> Result<Vec<Turn>> {
-        let mut runs = self.runs(session, page).await?;
-        runs.reverse();
-        self.fill(runs).await
+        self.fill(self.runs(session, page).await?).await
     }
 
     pub async fn turn(&self, run: &RunId) -> Result<Option<Turn>> {

@@ -117,7 +117,7 @@ impl Studio {
 
     /// Sets, changes or removes the stored password. A forgotten one can be removed by starting with
     /// `HERMES_PASSWORD`, which then counts as the current one.
-    pub async fn set_password(&self, origin: &Origin, current: &str, new: Option<String>) -> Result<Commit> {
+    pub async fn set_password(&self, origin: &Origin, current: Option<&str>, new: Option<String>) -> Result<Commit> {
         let hash = match new {
             Some(_) if self.config.password.is_some() => {
                 return Err(Refusal::Conflict("HERMES_PASSWORD sets the password; change it there".into()).into());
@@ -132,7 +132,7 @@ impl Studio {
         let decide = |mut change: Change| async {
             let mut settings = change.load(Settings::stream()).await?;
             if let Some(password) = self.password().await?
-                && !password.matches(current).await?
+                && !password.matches(current.ok_or(Refusal::Invalid("currentPassword required".into()))?).await?
             {
                 return Err(Refusal::Invalid("currentPassword is wrong".into()).into());
             }

@@ -13,7 +13,6 @@ pub struct Filter {
     /// The last position to include.
     pub until: Option<Position>,
     pub subject: Option<SessionKey>,
-    pub stream_type: Option<&'static str>,
     pub stream_id: Option<String>,
     pub event_type: Option<String>,
     pub correlation_id: Option<String>,
@@ -49,7 +48,6 @@ pub(crate) async fn page(log: &Db, filter: &Filter, limit: usize) -> Result<Vec<
         .bind(filter.after.0)
         .push_bound("AND position <=", filter.until.map(|until| until.0))
         .push_bound("AND subject =", filter.subject.as_ref().map(SessionKey::as_str))
-        .push_bound("AND aggregate_type =", filter.stream_type)
         .push_bound("AND aggregate_id =", filter.stream_id.as_deref())
         .push_bound("AND event_type =", filter.event_type.as_deref())
         .push_bound("AND metadata ->> 'correlationId' =", filter.correlation_id.as_deref())

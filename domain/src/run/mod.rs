@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use approval::{Approval, CallRef, Decision, Question, Scope, Stage, Verdict};
 pub use events::{Bookmark, Cause, Failure, Outcome, RunEvent, Spend};
-pub use prompt::{Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_TEXT, Prompt, Role, Utterance};
+pub use prompt::{Attachment, Prompt, Role, Utterance};
 
 use crate::aggregate::{aggregate, name};
 use crate::session::MAX_MODEL;

@@ -6,9 +6,9 @@ use utoipa::ToSchema;
 use crate::aggregate::within;
 use crate::{BlobHash, Refusal};
 
-pub const MAX_TEXT: usize = 1_000_000;
-pub const MAX_ATTACHMENTS: usize = 20;
-pub const MAX_ATTACHMENT_BYTES: usize = 50 * 1024 * 1024;
+const MAX_TEXT: usize = 1_000_000;
+const MAX_ATTACHMENTS: usize = 20;
+const MAX_ATTACHMENT_BYTES: usize = 50 * 1024 * 1024;
 const MAX_FILE_NAME: usize = 255;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,13 @@ pub struct Attachment {
     pub content_type: String,
     pub size: usize,
     pub blob: BlobHash,
+}
+
+impl Attachment {
+    /// Whether it is of a kind that models and browsers both show, and that cannot hold a script.
+    pub fn is_image(&self) -> bool {
+        matches!(self.content_type.as_str(), "image/png" | "image/jpeg" | "image/gif" | "image/webp")
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -12,7 +12,6 @@ use crate::{Error, Result, Studio};
 
 /// How much of an earlier call's arguments, and of its result, the model is reminded of.
 const REMEMBERED: usize = 2000;
-const VISIBLE_IMAGES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /// The turn, and the position up to which its history was read.
 pub(super) async fn assemble(studio: &Studio, run: &RunRow) -> Result<(Turn, Position)> {
@@ -20,7 +19,8 @@ pub(super) async fn assemble(studio: &Studio, run: &RunRow) -> Result<(Turn, Pos
     let reader = studio.projections.read().await?;
     let mut history = prompt.history;
     if history.is_empty() {
-        for turn in reader.turns(&run.session_key, Page { before: Some(run.position), ..Page::ALL }).await? {
+        let earlier = reader.turns(&run.session_key, Page { before: Some(run.position), ..Page::ALL }).await?;
+        for turn in earlier.iter().rev() {
             // Hermes would join a prompt that got no reply to the next one.
             let (Some(asked), Some(content)) = (turn.prompt(), retell(turn.replies())) else { continue };
             let (text, _) = unpack(&studio.store, &asked.text, &asked.attachments, false).await?;
@@ -60,8 +60,8 @@ fn recall(call: &ToolCall) -> String {
 /// A message with its text files written out, and its images apart if they are to be shown.
 async fn unpack(store: &Store, text: &str, files: &[Attachment], show_images: bool) -> Result<(String, Vec<Image>)> {
     let (mut paragraphs, mut images) = (Vec::from_iter((!text.is_empty()).then(|| text.to_owned())), Vec::new());
-    for Attachment { name, content_type, blob, .. } in files {
-        let is_image = VISIBLE_IMAGES.contains(&content_type.as_str());
+    for file @ Attachment { name, content_type, blob, .. } in files {
+        let is_image = file.is_image();
         let bytes = if is_image && !show_images { None } else { store.blob(blob).await? };
         match bytes {
             Some(bytes) if is_image => images.push(Image { content_type: content_type.clone(), bytes }),

@@ -1,0 +1,120 @@
+//! The one place where errors become statuses. What is internal is logged, not shown.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use studio_domain::Refusal;
+use utoipa::ToSchema;
+
+pub type Result<T, E = ApiError> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApiError {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("Unauthorized")]
+    Unauthorized,
+    #[error("Invalid password")]
+    WrongPassword,
+    #[error("{0}")]
+    Forbidden(&'static str),
+    #[error("there is no such route; /api/openapi.json lists them")]
+    NoRoute,
+    #[error("this route does not take that method")]
+    WrongMethod,
+    #[error("the body is larger than this route's limit of {} MB", .0 >> 20)]
+    TooLarge(usize),
+    #[error("Content-Type must be application/json")]
+    NotJson,
+    #[error("{0}")]
+    KeyReused(String),
+    #[error("Too many attempts; try again in {} seconds", .0.as_secs() + 1)]
+    TooMany(Duration),
+    /// A failure beyond this server, which the caller may read about.
+    #[error("{0}")]
+    Failed(String),
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("Something went wrong in the server. Its log has the details.")]
+    Internal(String),
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ErrorReply {
+    ok: bool,
+    error: String,
+}
+
+impl ApiError {
+    pub fn invalid(why: impl Into<String>) -> Self {
+        Refusal::Invalid(why.into()).into()
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let status = match &self {
+            Self::Refused(Refusal::Invalid(_)) => StatusCode::BAD_REQUEST,
+            Self::Refused(Refusal::NotFound(_)) | Self::NoRoute => StatusCode::NOT_FOUND,
+            Self::Refused(Refusal::Conflict(_)) => StatusCode::CONFLICT,
+            Self::Unauthorized | Self::WrongPassword => StatusCode::UNAUTHORIZED,
+            Self::Forbidden(_) => StatusCode::FORBIDDEN,
+            Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
+            Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::NotJson => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            Self::KeyReused(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Self::TooMany(_) => StatusCode::TOO_MANY_REQUESTS,
+            Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Failed(_) => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::Internal(detail) => {
+                tracing::error!("a request failed: {detail}");
+                StatusCode::INTERNAL_SERVER_ERROR
+            }
+        };
+        let retry_after = match &self {
+            Self::TooMany(wait) => Some([(header::RETRY_AFTER, wait.as_secs() + 1)]),
+            _ => None,
+        };
+        (status, retry_after, Json(ErrorReply { ok: false, error: self.to_string() })).into_response()
+    }
+}
+
+impl From<studio_store::Error> for ApiError {
+    fn from(error: studio_store::Error) -> Self {
+        use studio_store::Error;
+        match error {
+            Error::Refused(refusal) => refusal.into(),
+            Error::KeyReused => Self::KeyReused(error.to_string()),
+            Error::Contended | Error::Closed => Self::Unavailable(error.to_string()),
+            Error::Database(_) | Error::Load(_) => {
+                tracing::error!("a request failed: {error}");
+                Self::Unavailable("The database is not answering. The server's log has the details.".into())
+            }
+            _ => Self::Internal(error.to_string()),
+        }
+    }
+}
+
+impl From<studio_projections::Error> for ApiError {
+    fn from(error: studio_projections::Error) -> Self {
+        match error {
+            studio_projections::Error::Store(error) => error.into(),
+            _ => Self::Unavailable(error.to_string()),
+        }
+    }
+}
+
+impl From<studio_runtime::Error> for ApiError {
+    fn from(error: studio_runtime::Error) -> Self {
+        use studio_runtime::Error;
+        match error {
+            Error::Store(error) => error.into(),
+            Error::Projection(error) => error.into(),
+            Error::Undelivered(_) => Self::Failed(error.to_string()),
+            Error::Internal(detail) => Self::Internal(detail),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What stands between the network and the routes.
+
+mod client;
+mod headers;
+mod limiter;
+mod login;
+mod origin;
+
+pub use client::Client;
+pub use headers::add_security_headers;
+pub use limiter::Limiter;
+pub use login::{COOKIE, Caller, cookies, require_login};
+pub use origin::{refuse_strangers, require_own_page};

@@ -1,0 +1,110 @@
+//! Signing in and out, and the password. These take no idempotency key: the log would keep a quick
+//! hash of the request, and so of the password.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+use studio_domain::Actor;
+use studio_runtime::access::Pass;
+use studio_store::Origin;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::app::App;
+use crate::command::{Acknowledged, Command, Done, OK};
+use crate::error::{ApiError, Result};
+use crate::guard::{Caller, Client, cookies};
+
+const WRONG_PASSWORD_DELAY: Duration = Duration::from_secs(1);
+
+pub fn open() -> Routes {
+    Routes::new().routes(routes!(log_in)).routes(routes!(check_login))
+}
+
+pub fn closed() -> Routes {
+    Routes::new().routes(routes!(log_out)).routes(routes!(set_password))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Credentials {
+    password: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Token {
+    ok: bool,
+    /// Good for 30 days, as a bearer token or as the cookie `hermes-auth`.
+    token: String,
+}
+
+/// Sign in
+///
+/// Each client may try five times a minute.
+#[utoipa::path(post, path = "/api/auth", tag = "Access", request_body = Credentials, responses((status = OK, body = Token)))]
+async fn log_in(State(app): State<App>, client: Client, command: Command<Credentials>) -> Result<impl IntoResponse> {
+    app.password_attempts.admit(client.address)?;
+    let (origin, address) = (Origin::new(Actor::user()), client.address.to_string());
+    let Some(login) = app.studio.log_in(&origin, &command.body.password, &address).await? else {
+        tokio::time::sleep(WRONG_PASSWORD_DELAY).await;
+        return Err(ApiError::WrongPassword);
+    };
+    Ok((cookies(&app, &client, Some(&login.token)), Done(login.position, Token { ok: true, token: login.token })))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct LoginState {
+    authenticated: bool,
+    auth_required: bool,
+}
+
+/// Whether a login is needed, and whether the caller has one
+#[utoipa::path(get, path = "/api/auth-check", tag = "Access", responses((status = OK, body = LoginState)))]
+async fn check_login(caller: Caller) -> Json<LoginState> {
+    Json(LoginState { authenticated: caller.pass != Pass::Refused, auth_required: caller.pass != Pass::Open })
+}
+
+/// Sign out
+///
+/// The token stops working, and its open streams end within ten seconds.
+#[utoipa::path(post, path = "/api/auth/logout", tag = "Access", responses((status = OK, body = Acknowledged)))]
+async fn log_out(State(app): State<App>, client: Client, caller: Caller, _: Command) -> Result<impl IntoResponse> {
+    let commit = app.studio.log_out(&Origin::new(Actor::user()), &caller.pass).await?;
+    Ok((cookies(&app, &client, None), Done(commit.position, OK)))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct PasswordChange {
+    /// Null removes the password.
+    #[serde(deserialize_with = "Option::deserialize")]
+    #[schema(required)]
+    password: Option<String>,
+    /// Needed if there is a password now.
+    current_password: Option<String>,
+}
+
+/// Set, change or remove the password
+///
+/// Every other login ends, and the reply's cookie holds a new one for the caller.
+#[utoipa::path(
+    post, path = "/api/auth/password", tag = "Access",
+    request_body = PasswordChange, responses((status = OK, body = Acknowledged)),
+)]
+async fn set_password(State(app): State<App>, client: Client, command: Command<PasswordChange>) -> Result<impl IntoResponse> {
+    let (PasswordChange { password, current_password }, origin) = (command.body, Origin::new(Actor::user()));
+    if current_password.is_some() {
+        app.password_attempts.admit(client.address)?;
+    }
+    let commit = app.studio.set_password(&origin, current_password.as_deref(), password.clone()).await?;
+    let login = match &password {
+        Some(password) => app.studio.log_in(&origin, password, &client.address.to_string()).await?,
+        None => None,
+    };
+    let position = login.as_ref().map_or(commit.position, |login| login.position);
+    Ok((login.map(|login| cookies(&app, &client, Some(&login.token))), Done(position, OK)))
+}

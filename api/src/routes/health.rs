@@ -1,0 +1,55 @@
+//! Probes for supervisors and load balancers.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::Serialize;
+use studio_domain::Position;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::app::App;
+use crate::command::{Acknowledged, OK};
+use crate::error::Result;
+
+/// A projection this far behind is rebuilding, and its queries would time out.
+const MAX_LAG: i64 = 10_000;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(alive)).routes(routes!(ready))
+}
+
+/// Whether the process is alive
+#[utoipa::path(get, path = "/healthz", tag = "System", responses((status = OK, body = Acknowledged)))]
+async fn alive() -> Json<Acknowledged> {
+    Json(OK)
+}
+
+#[derive(Serialize, ToSchema)]
+struct Readiness {
+    ok: bool,
+    head: Position,
+    projections: Vec<ProjectionState>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ProjectionState {
+    name: &'static str,
+    position: Position,
+    /// It cannot read the event after `position`. The server's log says why.
+    halted: bool,
+}
+
+/// Whether this node can serve
+///
+/// 503 if the database does not answer, or a projection has stopped or is far behind. The gateway does not count.
+#[utoipa::path(get, path = "/readyz", tag = "System", responses((status = OK, body = Readiness)))]
+async fn ready(State(app): State<App>) -> Result<(StatusCode, Json<Readiness>)> {
+    let head = app.studio.store.head().await?;
+    let checkpoints = app.studio.projections.checkpoints().into_iter();
+    let projections: Vec<_> =
+        checkpoints.map(|(name, at)| ProjectionState { name, position: at.position, halted: at.halted.is_some() }).collect();
+    let ok = projections.iter().all(|state| !state.halted && head.0 - state.position.0 < MAX_LAG);
+    Ok((if ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(Readiness { ok, head, projections })))
+}

@@ -1,0 +1,117 @@
+//! The log itself: reading, following and verifying it.
+
+use async_stream::try_stream;
+use axum::Json;
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::response::Response;
+use axum::response::sse::Event;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use studio_domain::{Position, SessionKey};
+use studio_store::Filter;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::{Routes, page_size};
+use crate::app::App;
+use crate::command::Query;
+use crate::error::Result;
+use crate::guard::Caller;
+use crate::sse;
+use crate::wire::log::LogEvent;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(read_log)).routes(routes!(follow_log)).routes(routes!(verify_log))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+struct LogFilter {
+    after: Option<u64>,
+    /// 500 by default, and 1000 at most.
+    limit: Option<u64>,
+    session_key: Option<SessionKey>,
+    #[serde(rename = "type")]
+    event_type: Option<String>,
+    correlation_id: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct LogPage {
+    ok: bool,
+    events: Vec<LogEvent>,
+    head: Position,
+}
+
+/// Read the log in order
+#[utoipa::path(get, path = "/api/log", tag = "Log", params(LogFilter), responses((status = OK, body = LogPage)))]
+async fn read_log(State(app): State<App>, Query(asked): Query<LogFilter>) -> Result<Json<LogPage>> {
+    let head = app.studio.store.head().await?;
+    let filter = Filter {
+        after: sse::position(asked.after.unwrap_or(0)),
+        until: Some(head),
+        subject: asked.session_key,
+        event_type: asked.event_type,
+        correlation_id: asked.correlation_id,
+        ..Filter::default()
+    };
+    let entries = app.studio.store.read(&filter, page_size(asked.limit, 500)).await?;
+    Ok(Json(LogPage { ok: true, events: entries.iter().map(|entry| entry.as_ref().into()).collect(), head }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct Cursor {
+    /// Start after this position. `Last-Event-ID` beats it, and with neither the stream starts at the head.
+    pub after: Option<u64>,
+    /// The hash of the event at `after`, to notice that the database has been restored from a backup.
+    pub after_hash: Option<String>,
+    pub session_key: Option<SessionKey>,
+}
+
+/// Follow the log
+///
+/// Each frame is a `message` with one event, and its position as the id. A cursor that is not a
+/// place in this log gets a `reset` first, and the stream goes on from the head.
+#[utoipa::path(
+    get, path = "/api/log/stream", tag = "Log", params(Cursor),
+    responses((status = OK, content_type = "text/event-stream", body = LogEvent)),
+)]
+async fn follow_log(State(app): State<App>, caller: Caller, headers: HeaderMap, Query(cursor): Query<Cursor>) -> Result<Response> {
+    let start = sse::start(&app, &headers, cursor.after, cursor.after_hash.as_deref()).await?;
+    let mut tail = app.studio.store.tail(start.after, cursor.session_key);
+    let frames = try_stream! {
+        if let Some(reset) = start.reset {
+            yield reset;
+        }
+        loop {
+            let entry = tail.next().await?;
+            let data = entry.rendered.get_or_init(|| json!(LogEvent::from(entry.as_ref())).to_string());
+            yield Event::default().id(entry.position.to_string()).event("message").data(data);
+        }
+    };
+    Ok(sse::reply(app, caller, frames))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Verification {
+    ok: bool,
+    valid: bool,
+    /// How many events hold.
+    events: Position,
+    head_hash: String,
+    /// The first event that is altered, missing or out of place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_bad: Option<Position>,
+}
+
+/// Check the hash chain
+#[utoipa::path(get, path = "/api/log/verify", tag = "Log", responses((status = OK, body = Verification)))]
+async fn verify_log(State(app): State<App>) -> Result<Json<Verification>> {
+    let studio_store::Verification { head, head_hash, first_bad } = app.studio.store.verify().await?;
+    Ok(Json(Verification { ok: true, valid: first_bad.is_none(), events: head, head_hash, first_bad }))
+}

@@ -1,0 +1,66 @@
+//! A module for each resource. A handler parses, sends one command or runs one query, and shapes the reply.
+
+mod approvals;
+mod auth;
+mod connection;
+mod events;
+mod grants;
+mod health;
+mod history;
+mod log;
+mod runs;
+mod send;
+mod sessions;
+mod settings;
+
+use studio_projections::Page;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::app::App;
+use crate::sse::position;
+
+type Routes = OpenApiRouter<App>;
+
+/// The only routes that answer without a login.
+pub fn open() -> Routes {
+    Routes::new().merge(auth::open()).merge(health::routes())
+}
+
+pub fn closed() -> Routes {
+    [
+        auth::closed(),
+        sessions::routes(),
+        history::routes(),
+        send::routes(),
+        runs::routes(),
+        approvals::routes(),
+        grants::routes(),
+        log::routes(),
+        events::routes(),
+        connection::routes(),
+        settings::routes(),
+    ]
+    .into_iter()
+    .fold(Routes::new(), Routes::merge)
+}
+
+const MAX_PAGE: u64 = 1000;
+
+fn page_size(limit: Option<u64>, default: u64) -> usize {
+    limit.unwrap_or(default).clamp(1, MAX_PAGE) as usize
+}
+
+/// Runs a query for one page, and says what to pass as `before` for the next if there is one.
+/// The query gives the newest first.
+async fn paged<T, E, F: Future<Output = Result<Vec<T>, E>>>(
+    before: Option<u64>,
+    size: usize,
+    query: impl FnOnce(Page) -> F,
+    place: fn(&T) -> studio_domain::Position,
+) -> Result<(Vec<T>, Option<studio_domain::Position>), E> {
+    let mut rows = query(Page { before: before.map(position), limit: size as i64 + 1 }).await?;
+    let has_more = rows.len() > size;
+    rows.truncate(size);
+    let next = rows.last().filter(|_| has_more).map(place);
+    Ok((rows, next))
+}

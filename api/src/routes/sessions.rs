@@ -1,0 +1,235 @@
+//! Listing, creating, changing and deleting sessions.
+
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use studio_domain::{Millis, Position, SessionKey, session};
+use studio_projections::sessions::SessionRow;
+use studio_projections::{Page, Reader};
+use studio_runtime::SessionChanges;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::{Routes, page_size, paged};
+use crate::app::App;
+use crate::command::{Command, Done, Path, Query};
+use crate::error::{ApiError, Result};
+use crate::wire::session::{AgentState, PLACEHOLDERS, Session, SessionRef, title};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_sessions, create_session, change_session, delete_session))
+        .routes(routes!(get_session))
+        .routes(routes!(get_session_usage))
+}
+
+/// The session that a read is about: the one named, or else the latest, if there is any.
+pub async fn resolve(reader: &Reader<'_>, named: &SessionRef) -> Result<Option<SessionRow>> {
+    match named.key() {
+        Some(key) => Ok(Some(reader.session(&key).await?.ok_or_else(session::Session::not_found)?)),
+        None => Ok(reader.sessions(Page::last(1)).await?.pop()),
+    }
+}
+
+pub async fn require(reader: &Reader<'_>, key: String) -> Result<SessionRow> {
+    let named = SessionRef { session_key: Some(key), friendly_id: None };
+    Ok(resolve(reader, &named).await?.ok_or_else(session::Session::not_found)?)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// The `nextBefore` of the previous page.
+    pub before: Option<u64>,
+    /// 50 by default, and 1000 at most.
+    pub limit: Option<u64>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SessionList {
+    ok: bool,
+    sessions: Vec<Session>,
+    next_before: Option<Position>,
+}
+
+/// List sessions, the most recently used first
+#[utoipa::path(get, path = "/api/sessions", tag = "Sessions", params(Paging), responses((status = OK, body = SessionList)))]
+async fn list_sessions(State(app): State<App>, Query(paging): Query<Paging>) -> Result<Json<SessionList>> {
+    let (reader, size) = (app.studio.projections.read().await?, page_size(paging.limit, 50));
+    let (rows, next_before) = paged(paging.before, size, |page| reader.sessions(page), |row| row.position).await?;
+    Ok(Json(SessionList { ok: true, sessions: rows.into_iter().map(Session::from).collect(), next_before }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SessionFields {
+    /// When creating, the key that the session should have.
+    session_key: Option<String>,
+    /// Another name for `sessionKey`.
+    friendly_id: Option<String>,
+    /// Empty for a title cut from the first message.
+    label: Option<String>,
+    /// Another name for `label`.
+    name: Option<String>,
+    /// One of `GET /api/models`, or empty for the default.
+    model: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SavedSession {
+    ok: bool,
+    session_key: SessionKey,
+    friendly_id: SessionKey,
+    entry: Session,
+    model_applied: bool,
+}
+
+/// The session as the command left it, so that a repeat gets the same reply.
+async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Result<Done<SavedSession>> {
+    let key = key.ok_or_else(session::Session::not_found)?;
+    let entry = Session::from(app.studio.projections.session_at(key, position).await?.ok_or_else(session::Session::not_found)?);
+    Ok(Done(position, SavedSession { ok: true, session_key: key.clone(), friendly_id: key.clone(), entry, model_applied: true }))
+}
+
+/// Create a session
+#[utoipa::path(
+    post, path = "/api/sessions", tag = "Sessions",
+    request_body = SessionFields, responses((status = OK, body = SavedSession)),
+)]
+async fn create_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
+    let SessionFields { session_key, friendly_id, label, name, model } = command.body;
+    let wanted = SessionRef { session_key, friendly_id }.key().map(|key| SessionKey::chosen(key.as_str())).transpose()?;
+    let commit = app.studio.create_session(&command.origin, wanted, label.or(name), model).await?;
+    saved(&app, commit.find("session.created").and_then(|created| created.subject.as_ref()), commit.position).await
+}
+
+/// Rename a session, or choose its model
+#[utoipa::path(
+    patch, path = "/api/sessions", tag = "Sessions",
+    request_body = SessionFields, responses((status = OK, body = SavedSession)),
+)]
+async fn change_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
+    let SessionFields { session_key, friendly_id, label, name, model } = command.body;
+    let key = SessionRef { session_key, friendly_id }.required()?;
+    let changes = SessionChanges { title: label.or(name).map(Some), model: model.map(Some) };
+    let commit = app.studio.change_session(&command.origin, &key, &changes).await?;
+    saved(&app, Some(&key), commit.position).await
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct DeletedSession {
+    ok: bool,
+    session_key: SessionKey,
+}
+
+/// Delete a session
+///
+/// It is hidden, its runs stop, its grants end and the gateway's copy is removed. Its events stay in the log.
+#[utoipa::path(
+    delete, path = "/api/sessions", tag = "Sessions",
+    params(SessionRef), responses((status = OK, body = DeletedSession)),
+)]
+async fn delete_session(State(app): State<App>, Query(named): Query<SessionRef>, command: Command) -> Result<Done<DeletedSession>> {
+    let session_key = named.required()?;
+    if PLACEHOLDERS.contains(&session_key.as_str()) {
+        return Err(ApiError::invalid(format!("sessionKey {session_key} is a placeholder; name the session to delete")));
+    }
+    let commit = app.studio.delete_session(&command.origin, &session_key).await?;
+    Ok(Done(commit.position, DeletedSession { ok: true, session_key }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct OneSession {
+    ok: bool,
+    #[serde(flatten)]
+    session: Session,
+}
+
+/// Get a session, with its agent's state
+#[utoipa::path(
+    get, path = "/api/sessions/{key}/status", tag = "Sessions",
+    params(("key" = String, Path)), responses((status = OK, body = OneSession)),
+)]
+async fn get_session(State(app): State<App>, Path(key): Path<String>) -> Result<Json<OneSession>> {
+    let row = require(&app.studio.projections.read().await?, key).await?;
+    Ok(Json(OneSession { ok: true, session: row.into() }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct UsageReply {
+    ok: bool,
+    payload: UsageSummary,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct UsageSummary {
+    status: AgentState,
+    session_key: String,
+    session_label: String,
+    model: String,
+    model_provider: String,
+    input_tokens: u64,
+    output_tokens: u64,
+    total_tokens: u64,
+    /// The named session, or the latest 50 if none is named.
+    sessions: Vec<UsageOfSession>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct UsageOfSession {
+    key: SessionKey,
+    agent_id: &'static str,
+    label: String,
+    model: String,
+    model_provider: String,
+    updated_at: Millis,
+    usage: InputAndOutput,
+}
+
+#[derive(Serialize, ToSchema)]
+struct InputAndOutput {
+    input: u64,
+    output: u64,
+}
+
+/// Get a session's model and token counts
+#[utoipa::path(
+    get, path = "/api/session-status", tag = "Sessions",
+    params(SessionRef), responses((status = OK, body = UsageReply)),
+)]
+async fn get_session_usage(State(app): State<App>, Query(named): Query<SessionRef>) -> Result<Json<UsageReply>> {
+    let (reader, connection) = (app.studio.projections.read().await?, app.studio.connection().await);
+    let rows = match named.key() {
+        Some(_) => Vec::from_iter(resolve(&reader, &named).await?),
+        None => reader.sessions(Page::last(50)).await?,
+    };
+    let provider = connection.provider.clone().unwrap_or_default();
+    let model = |row: &SessionRow| row.model.clone().or_else(|| connection.default_model.clone()).unwrap_or_default();
+    let sessions = rows.iter().map(|row| UsageOfSession {
+        key: row.key.clone(),
+        agent_id: "hermes",
+        label: title(row),
+        model: model(row),
+        model_provider: provider.clone(),
+        updated_at: row.updated_at,
+        usage: InputAndOutput { input: row.usage.prompt_tokens(), output: row.usage.output_tokens },
+    });
+    let (first, usage) = (rows.first(), rows.first().map(|row| row.usage).unwrap_or_default());
+    let payload = UsageSummary {
+        status: first.map_or(AgentState::Idle, AgentState::from),
+        session_key: first.map_or("new", |row| row.key.as_str()).to_owned(),
+        session_label: first.map(title).unwrap_or_default(),
+        model: first.map(model).unwrap_or_default(),
+        sessions: sessions.collect(),
+        model_provider: provider,
+        input_tokens: usage.prompt_tokens(),
+        output_tokens: usage.output_tokens,
+        total_tokens: usage.total(),
+    };
+    Ok(Json(UsageReply { ok: true, payload }))
+}

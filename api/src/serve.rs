@@ -1,0 +1,73 @@
+//! Starting and stopping the server.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use axum::ServiceExt;
+use axum::extract::Request;
+use axum::serve::ListenerExt;
+use studio_runtime::Studio;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tower_http::normalize_path::NormalizePath;
+
+use crate::app::App;
+use crate::cli::Cli;
+
+/// How long requests get to finish after a signal.
+const GRACE: Duration = Duration::from_secs(3);
+
+pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
+    let (config, site, (host, port)) = (cli.config()?, cli.site()?, cli.address()?);
+    let addresses = tokio::net::lookup_host((host, port)).await;
+    let address = addresses.ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    let address = address.with_context(|| format!("HOST {host:?} is not an address of this machine"))?;
+    ensure!(
+        address.ip().is_loopback() || config.password.is_some(),
+        "HOST {host} would let other machines run commands here. Set HERMES_PASSWORD, or leave HOST unset"
+    );
+
+    let store = cli.open_store().await?;
+    let listener = TcpListener::bind(address).await;
+    let listener = listener.with_context(|| format!("cannot listen on {address}; choose another PORT or HOST"))?;
+    let url = format!("http://{}{}", listener.local_addr()?, site.base_path);
+    // Small writes are the tokens of a reply, and must not wait for company.
+    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+
+    let (studio, mut workers) = Studio::start(store, config).await?;
+    let stopping = CancellationToken::new();
+    let service = NormalizePath::trim_trailing_slash(App::new(studio, site, stopping.clone()).await?.router());
+    let service = ServiceExt::<Request>::into_make_service_with_connect_info::<SocketAddr>(service);
+    let server = tokio::spawn(axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future());
+    let signal = signal()?;
+    println!("Hermes Studio is at {url}");
+
+    tokio::select! {
+        () = signal => {}
+        failure = workers.failure() => return Err(failure.into()),
+    }
+    stopping.cancel();
+    if tokio::time::timeout(GRACE, server).await.is_err() {
+        tracing::info!("stopping with requests still open");
+    }
+    Ok(workers.stop().await?)
+}
+
+#[cfg(unix)]
+fn signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}

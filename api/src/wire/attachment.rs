@@ -1,0 +1,59 @@
+//! A file sent with a message, under any of the field names that 1.20 took.
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use serde::Deserialize;
+use studio_runtime::Upload;
+use utoipa::ToSchema;
+
+use crate::error::{ApiError, Result};
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// Clients send several of the aliases at once, so each is a field of its own.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NewAttachment {
+    name: Option<String>,
+    file_name: Option<String>,
+    content_type: Option<String>,
+    mime_type: Option<String>,
+    media_type: Option<String>,
+    /// Base64, or a data URL.
+    content: Option<String>,
+    data: Option<String>,
+    base64: Option<String>,
+    data_url: Option<String>,
+}
+
+fn first<const N: usize>(aliases: [Option<String>; N]) -> Option<String> {
+    aliases.into_iter().flatten().reduce(|first, next| if first.is_empty() { next } else { first })
+}
+
+impl NewAttachment {
+    pub fn decode(self, index: usize) -> Result<Upload> {
+        let invalid = |why| ApiError::invalid(format!("attachments[{index}].content {why}"));
+        let content = first([self.content, self.data, self.base64, self.data_url]).ok_or_else(|| invalid("is missing"))?;
+        let (label, encoded) = content.strip_prefix("data:").and_then(|url| url.split_once(',')).unwrap_or((";base64", &content));
+        let bytes = if label.to_ascii_lowercase().ends_with(";base64") {
+            // Command-line encoders wrap their lines.
+            let unwrapped: Vec<_> = encoded.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
+            BASE64.decode(unwrapped).map_err(|_| invalid("is neither base64 nor a data URL"))?
+        } else {
+            percent_encoding::percent_decode_str(encoded).collect()
+        };
+
+        let name = first([self.name, self.file_name]).map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+        let name = name.unwrap_or_else(|| format!("attachment {}", index + 1));
+        let stated = first([self.content_type, self.mime_type, self.media_type, Some(label.to_owned())]).unwrap_or_default();
+        let content_type = match stated.split(';').next().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
+            "" | "application/octet-stream" => mime_guess::from_path(&name).first_or_octet_stream().to_string(),
+            "image/jpg" => "image/jpeg".to_owned(),
+            stated => stated.to_owned(),
+        };
+        Ok(Upload { name, content_type, bytes: bytes.into() })
+    }
+}

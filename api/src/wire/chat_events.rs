@@ -1,0 +1,183 @@
+//! The log as 1.20's chat events. An entry gives one event at most, so a position is a cursor here too.
+
+use std::collections::HashMap;
+
+use axum::response::sse;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use studio_domain::output::{Output, OutputEvent};
+use studio_domain::run::{Bookmark, Outcome, RunEvent};
+use studio_domain::{Aggregate, Event, Millis, Position};
+use studio_projections::messages::message_id;
+use studio_store::{Entry, Filter, Store};
+use utoipa::ToSchema;
+
+use super::history::Part;
+use crate::error::Result;
+
+const MAX_RESULT: usize = 4000;
+
+/// 1.20's code and its manual name the events differently.
+#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Names {
+    #[default]
+    Code,
+    Manual,
+}
+
+pub struct ChatEvent {
+    pub position: Position,
+    pub at: Millis,
+    pub name: &'static str,
+    pub payload: Value,
+}
+
+impl ChatEvent {
+    fn new(entry: &Entry, name: &'static str, mut payload: Value) -> Self {
+        payload["sessionKey"] = json!(entry.subject);
+        payload["runId"] = json!(entry.stream_id);
+        Self { position: entry.position, at: entry.recorded_at, name, payload }
+    }
+
+    pub fn started(entry: &Entry) -> Self {
+        Self::new(entry, "started", json!({ "friendlyId": entry.subject }))
+    }
+
+    pub fn is_last(&self) -> bool {
+        matches!(self.name, "done" | "error")
+    }
+
+    pub fn frame(&self, names: Names) -> sse::Event {
+        let name = match (names, self.name) {
+            (Names::Manual, "message") => "message_start",
+            (Names::Manual, "chunk") => "content_delta",
+            (Names::Manual, "tool") if self.payload["phase"] == "start" => "tool_use",
+            (Names::Manual, "tool") => "tool_result",
+            (Names::Manual, "approval") => "approval_required",
+            (Names::Manual, "done") => "content_end",
+            (_, name) => name,
+        };
+        sse::Event::default().event(name).data(self.payload.to_string())
+    }
+}
+
+/// 1.20 has one growing text for a whole turn, so each run's output so far is kept until it ends.
+pub struct Translator {
+    store: Store,
+    runs: HashMap<String, SoFar>,
+}
+
+#[derive(Default)]
+struct SoFar {
+    output: Output,
+    reasoning: String,
+    is_portable: bool,
+}
+
+impl Translator {
+    pub fn new(store: &Store) -> Self {
+        Self { store: store.clone(), runs: HashMap::new() }
+    }
+
+    pub async fn translate(&mut self, entry: &Entry) -> Result<Option<ChatEvent>> {
+        if !matches!(entry.stream_type.as_str(), "run" | "output") {
+            return Ok(None);
+        }
+        let mut run = match self.runs.remove(&entry.stream_id) {
+            Some(run) => run,
+            None if entry.event_type == "run.requested" => SoFar::default(),
+            None => self.recall(entry).await?,
+        };
+        let event = run.advance(entry)?;
+        if !event.as_ref().is_some_and(ChatEvent::is_last) {
+            self.runs.insert(entry.stream_id.clone(), run);
+        }
+        Ok(event)
+    }
+
+    /// For a client that joins in the middle of a run.
+    async fn recall(&self, entry: &Entry) -> Result<SoFar> {
+        let earlier = Filter {
+            until: Some(entry.position.previous()),
+            subject: entry.subject.clone(),
+            stream_id: Some(entry.stream_id.clone()),
+            ..Filter::default()
+        };
+        let mut run = SoFar::default();
+        for entry in self.store.read(&earlier, usize::MAX).await? {
+            run.advance(&entry)?;
+        }
+        Ok(run)
+    }
+}
+
+impl SoFar {
+    fn advance(&mut self, entry: &Entry) -> Result<Option<ChatEvent>> {
+        let event = match entry.event()? {
+            Event::Run(RunEvent::Started { .. }) => return Ok(Some(ChatEvent::started(entry))),
+            Event::Run(event) => self.run_event(&entry.stream_id, event),
+            Event::Output(event) => self.output_event(event),
+            _ => None,
+        };
+        Ok(event.map(|(name, payload)| ChatEvent::new(entry, name, payload)))
+    }
+
+    fn run_event(&mut self, run: &str, event: RunEvent) -> Option<(&'static str, Value)> {
+        let message = |number, role, content| json!({ "id": message_id(run, number), "role": role, "content": content });
+        Some(match event {
+            RunEvent::Requested { prompt, .. } => {
+                ("user_message", json!({ "message": message(0, "user", Part::of("", &prompt.text)), "source": "studio" }))
+            }
+            RunEvent::Prepared { bookmark, .. } => {
+                self.is_portable = bookmark == Bookmark::Completions;
+                ("message", json!({ "message": message(1, "assistant", Vec::new()) }))
+            }
+            RunEvent::ApprovalRequested { approval_id, question, granted: false, .. } => (
+                "approval",
+                json!({
+                    "approvalId": approval_id, "id": approval_id, "action": question.action, "context": question.reason,
+                    "agentName": "Hermes", "agentId": "hermes", "source": "hermes",
+                }),
+            ),
+            event => match event.ending()?.0 {
+                Outcome::Failed(failure) | Outcome::Interrupted(failure) => {
+                    ("error", json!({ "message": failure.message, "cause": failure.cause }))
+                }
+                outcome => {
+                    let whole = message(1, "assistant", Part::of(&self.reasoning, &self.output.text()));
+                    ("done", json!({ "state": "complete", "stopped": outcome == Outcome::Cancelled, "message": whole }))
+                }
+            },
+        })
+    }
+
+    fn output_event(&mut self, event: OutputEvent) -> Option<(&'static str, Value)> {
+        let before = self.output.text();
+        self.output.apply(event.clone());
+        Some(match event {
+            OutputEvent::Delta { .. } | OutputEvent::Completed { .. } => {
+                let text = self.output.text();
+                match text.strip_prefix(&before) {
+                    Some("") => return None,
+                    Some(added) => ("chunk", json!({ "text": added })),
+                    None => ("chunk", json!({ "text": text, "fullReplace": true })),
+                }
+            }
+            OutputEvent::Reasoned { text, .. } => {
+                self.reasoning.push_str(&text);
+                ("thinking", json!({ "text": if self.is_portable { &self.reasoning } else { &text } }))
+            }
+            OutputEvent::ToolStarted { call_id, name, arguments, .. } => {
+                ("tool", json!({ "phase": "start", "name": name, "toolCallId": call_id, "args": arguments }))
+            }
+            OutputEvent::ToolFinished { message, call_id, result, failed } => {
+                let call = self.output.call(message, &call_id)?;
+                let (phase, result) = (if failed { "error" } else { "complete" }, result.chars().take(MAX_RESULT));
+                let result: String = result.collect();
+                ("tool", json!({ "phase": phase, "name": call.name, "toolCallId": call_id, "args": call.arguments, "result": result }))
+            }
+            OutputEvent::HandedOver {} => return None,
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! A session, and the names by which requests refer to one.
+
+use serde::{Deserialize, Serialize};
+use studio_domain::{Millis, Position, SessionKey};
+use studio_projections::sessions::SessionRow;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::error::{ApiError, Result};
+
+/// Keys that name no session: a read takes the latest, and a message starts a new one.
+pub const PLACEHOLDERS: [&str; 2] = ["main", "new"];
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct SessionRef {
+    pub session_key: Option<String>,
+    /// Another name for `sessionKey`.
+    pub friendly_id: Option<String>,
+}
+
+impl SessionRef {
+    pub fn new(session_key: &Option<String>, friendly_id: &Option<String>) -> Self {
+        Self { session_key: session_key.clone(), friendly_id: friendly_id.clone() }
+    }
+
+    fn written(&self) -> Option<&str> {
+        [&self.session_key, &self.friendly_id].into_iter().flatten().map(|key| key.trim()).find(|key| !key.is_empty())
+    }
+
+    /// `None` if no key is given, or only a placeholder.
+    pub fn key(&self) -> Option<SessionKey> {
+        self.written().filter(|key| !PLACEHOLDERS.contains(key)).map(SessionKey::new)
+    }
+
+    pub fn required(&self) -> Result<SessionKey> {
+        self.written().map(SessionKey::new).ok_or_else(|| ApiError::invalid("sessionKey required"))
+    }
+}
+
+#[derive(Clone, Copy, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentState {
+    Idle,
+    Active,
+    WaitingForInput,
+}
+
+impl From<&SessionRow> for AgentState {
+    fn from(row: &SessionRow) -> Self {
+        match row {
+            SessionRow { waiting_for_approval: true, .. } => Self::WaitingForInput,
+            SessionRow { open_runs: 0, .. } => Self::Idle,
+            SessionRow { .. } => Self::Active,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    pub key: SessionKey,
+    friendly_id: SessionKey,
+    kind: &'static str,
+    status: AgentState,
+    /// Empty for the backend's default.
+    model: String,
+    /// The name that was given, else the start of the first message, else the key.
+    title: String,
+    label: String,
+    derived_title: String,
+    token_count: u64,
+    total_tokens: u64,
+    message_count: u64,
+    #[serde(rename = "message_count")]
+    message_count_alias: u64,
+    tool_call_count: u64,
+    #[serde(rename = "tool_call_count")]
+    tool_call_count_alias: u64,
+    /// `costUsd`, with 0 for unknown.
+    cost: f64,
+    #[schema(required)]
+    cost_usd: Option<f64>,
+    created_at: Millis,
+    started_at: Millis,
+    updated_at: Millis,
+    usage: SessionUsage,
+    /// Its place in the list, for `before`.
+    position: Position,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SessionUsage {
+    /// Cached or not.
+    prompt_tokens: u64,
+    completion_tokens: u64,
+    total_tokens: u64,
+    cache_read_tokens: u64,
+    cache_write_tokens: u64,
+}
+
+pub fn title(row: &SessionRow) -> String {
+    row.title.as_deref().or(row.derived_title.as_deref()).unwrap_or(row.key.as_str()).to_owned()
+}
+
+impl From<SessionRow> for Session {
+    fn from(row: SessionRow) -> Self {
+        let (title, total) = (title(&row), row.usage.total());
+        Self {
+            status: AgentState::from(&row),
+            friendly_id: row.key.clone(),
+            key: row.key,
+            kind: "chat",
+            model: row.model.unwrap_or_default(),
+            label: title.clone(),
+            derived_title: title.clone(),
+            title,
+            token_count: total,
+            total_tokens: total,
+            message_count: row.message_count,
+            message_count_alias: row.message_count,
+            tool_call_count: row.tool_call_count,
+            tool_call_count_alias: row.tool_call_count,
+            cost: row.cost_usd.unwrap_or(0.0),
+            cost_usd: row.cost_usd,
+            created_at: row.created_at,
+            started_at: row.created_at,
+            updated_at: row.updated_at,
+            usage: SessionUsage {
+                prompt_tokens: row.usage.prompt_tokens(),
+                completion_tokens: row.usage.output_tokens,
+                total_tokens: total,
+                cache_read_tokens: row.usage.cache_read_tokens,
+                cache_write_tokens: row.usage.cache_write_tokens,
+            },
+            position: row.position,
+        }
+    }
+}

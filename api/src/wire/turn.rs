@@ -1,0 +1,199 @@
+//! Runs, approvals, and the turns that they make up.
+
+use serde::Serialize;
+use serde_json::Value;
+use studio_domain::run::{Attachment, Cause, Scope, Spend, Verdict};
+use studio_domain::{ApprovalId, CallId, GrantId, Millis, Position, Price, RunId, SessionKey, Usage};
+use studio_projections::approvals::{ApprovalRow, ApprovalStatus};
+use studio_projections::messages::{MessageRow, ToolCall};
+use studio_projections::runs::RunStatus;
+use studio_projections::turns;
+use utoipa::ToSchema;
+
+use super::iso;
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    id: RunId,
+    session_key: SessionKey,
+    status: RunStatus,
+    backend: String,
+    /// The model that was asked for, else the one that answered.
+    #[schema(required)]
+    model: Option<String>,
+    /// All that the agent has said, with a blank line between messages.
+    output: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause>,
+    /// Zeros while `costUsd` is null.
+    usage: Usage,
+    /// Null if the usage is not known.
+    #[schema(required)]
+    cost_usd: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price: Option<Price>,
+    stop_requested: bool,
+    /// Of the request, for `before`.
+    position: Position,
+    correlation_id: String,
+    requested_at: Millis,
+    started_at: Option<Millis>,
+    ended_at: Option<Millis>,
+}
+
+impl From<&turns::Turn> for Run {
+    fn from(turn: &turns::Turn) -> Self {
+        let (run, spend) = (turn.run.clone(), turn.run.spend.as_ref());
+        Self {
+            id: run.id,
+            session_key: run.session_key,
+            status: run.status,
+            backend: run.backend,
+            model: run.model.or_else(|| spend?.model.clone()),
+            output: turn.output(),
+            cause: run.failure.as_ref().map(|failure| failure.cause),
+            error: run.failure.map(|failure| failure.message),
+            usage: spend.map(|spend| spend.usage).unwrap_or_default(),
+            cost_usd: spend.map(Spend::cost_usd),
+            price: spend.map(|spend| spend.price),
+            stop_requested: run.stop_requested,
+            position: run.position,
+            correlation_id: run.correlation_id,
+            requested_at: run.requested_at,
+            started_at: run.started_at,
+            ended_at: run.ended_at,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Approval {
+    id: ApprovalId,
+    session_key: SessionKey,
+    run_id: RunId,
+    /// The whole command.
+    action: String,
+    /// Why the backend asks.
+    context: String,
+    /// Pending until the backend has the answer.
+    status: ApprovalStatus,
+    tool: Option<String>,
+    /// The number of the message, and its tool call, that waits for this.
+    message: Option<u32>,
+    call_id: Option<CallId>,
+    /// The kinds of action that a `session` or `always` approval would cover.
+    patterns: Vec<String>,
+    /// The scopes that it can be approved with.
+    scopes: Vec<Scope>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<Scope>,
+    /// `user`; `grant`, with `grantIds`; or `agent` if it was allowed at the backend.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decided_by: Option<String>,
+    grant_ids: Vec<GrantId>,
+    /// Why the last answer did not arrive. It can be given again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    delivery_error: Option<String>,
+    position: Position,
+    requested_at: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settled_at: Option<String>,
+}
+
+impl From<ApprovalRow> for Approval {
+    fn from(row: ApprovalRow) -> Self {
+        let (question, decision) = (row.question, row.answer.as_ref().map(|answer| &answer.decision));
+        let grant_ids = decision.map(|decision| decision.grants.clone()).unwrap_or_default();
+        let decider = row.answer.as_ref().map(|answer| if grant_ids.is_empty() { answer.by.as_str() } else { "grant" });
+        Self {
+            id: row.id,
+            session_key: row.session_key,
+            run_id: row.run_id,
+            action: question.action,
+            context: question.reason,
+            status: row.status,
+            tool: question.tool,
+            message: question.call.as_ref().map(|call| call.message),
+            call_id: question.call.map(|call| call.id),
+            patterns: question.patterns,
+            scopes: question.scopes,
+            verdict: decision.map(|decision| decision.verdict),
+            scope: decision.filter(|decision| decision.verdict == Verdict::Approve).map(|decision| decision.scope),
+            decided_by: decider.map(str::to_owned),
+            grant_ids,
+            delivery_error: row.delivery_error,
+            position: row.position,
+            requested_at: iso(row.requested_at),
+            expires_at: row.expires_at.map(iso),
+            settled_at: row.settled_at.map(iso),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Turn {
+    run: Run,
+    text: String,
+    attachments: Vec<Attachment>,
+    replies: Vec<Reply>,
+    approvals: Vec<Approval>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Reply {
+    number: u32,
+    text: String,
+    /// How many `message.delta` events `text` holds. The next has this as its `part`.
+    parts: u32,
+    complete: bool,
+    reasoning: String,
+    tools: Vec<Tool>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Tool {
+    id: CallId,
+    name: String,
+    arguments: Value,
+    /// Null until it has finished.
+    result: Option<String>,
+    failed: bool,
+    started_at: Millis,
+    ended_at: Option<Millis>,
+}
+
+impl From<turns::Turn> for Turn {
+    fn from(turn: turns::Turn) -> Self {
+        let tool = |call: ToolCall| Tool {
+            id: call.id,
+            name: call.name,
+            arguments: call.arguments,
+            failed: call.outcome.as_ref().is_some_and(|outcome| outcome.failed),
+            started_at: call.started_at,
+            ended_at: call.outcome.as_ref().map(|outcome| outcome.at),
+            result: call.outcome.map(|outcome| outcome.result),
+        };
+        let reply = |MessageRow { number, text, parts, complete, reasoning, tools, .. }| Reply {
+            number,
+            text,
+            parts,
+            complete,
+            reasoning,
+            tools: tools.into_iter().map(tool).collect(),
+        };
+        let run = Run::from(&turn);
+        let mut messages = turn.messages.into_iter();
+        let (text, attachments) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
+        let approvals = turn.approvals.into_iter().map(Approval::from).collect();
+        Self { run, text, attachments, replies: messages.map(reply).collect(), approvals }
+    }
+}
