@@ -1,0 +1,24 @@
+import { ArrowRight01Icon } from "@hugeicons/core-free-icons";
+import clsx from "clsx";
+import { type ReactNode, useState } from "react";
+import { Icon } from "./Icon";
+
+interface Props {
+  summary: ReactNode;
+  className?: string;
+  children: ReactNode;
+}
+
+/** One line that opens. What is inside is not rendered until then, as it can be long. */
+export function Disclosure({ summary, className, children }: Props): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <details className={clsx("min-w-0", className)} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary className="flex min-h-8 list-none items-center gap-2 rounded-lg px-2 text-muted hover:bg-hover">
+        <Icon icon={ArrowRight01Icon} size={14} className={clsx(open && "rotate-90")} />
+        {summary}
+      </summary>
+      {open && <div className="grid gap-3 p-3 pt-2">{children}</div>}
+    </details>
+  );
+}

@@ -1,0 +1,31 @@
+// The browser's own controls, which work best with phones and screen readers, in the theme's colours.
+
+import clsx from "clsx";
+import type { ComponentProps, ReactNode } from "react";
+
+const FIELD = "h-8 min-w-0 rounded-lg border bg-input px-2 disabled:opacity-60 pointer-coarse:h-10 pointer-coarse:text-base";
+
+export function TextField({ className, ...rest }: ComponentProps<"input">): ReactNode {
+  return <input className={clsx(FIELD, className)} {...rest} />;
+}
+
+export function Select({ className, ...rest }: ComponentProps<"select">): ReactNode {
+  return <select className={clsx(FIELD, "truncate", className)} {...rest} />;
+}
+
+export function FormError({ children }: { children: ReactNode }): ReactNode {
+  return children ? (
+    <p role="alert" className="wrap-anywhere text-danger">
+      {children}
+    </p>
+  ) : null;
+}
+
+/** For a form's `onSubmit`: stays on the page, and hands over a reader of the fields. */
+export function submitting(submit: (field: (name: string) => string) => void): ComponentProps<"form">["onSubmit"] {
+  return (event) => {
+    event.preventDefault();
+    const fields = new FormData(event.currentTarget);
+    submit((name) => String(fields.get(name) ?? ""));
+  };
+}

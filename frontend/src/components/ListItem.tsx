@@ -1,0 +1,28 @@
+import { createLink } from "@tanstack/react-router";
+import clsx from "clsx";
+import type { ComponentProps, ReactNode } from "react";
+import { Icon, type IconShape } from "./Icon";
+
+interface Props extends ComponentProps<"a"> {
+  icon?: IconShape;
+  label: string;
+  description?: ReactNode;
+  trailing?: ReactNode;
+}
+
+function Row({ icon, label, description, trailing, className, ...rest }: Props): ReactNode {
+  const look = "flex items-center gap-3 rounded-lg px-3 py-2 -outline-offset-2 hover:bg-hover aria-[current]:bg-active";
+  return (
+    <a className={clsx(look, className)} {...rest}>
+      {icon && <Icon icon={icon} size={18} className="text-muted" />}
+      <span className="min-w-0 flex-1">
+        <span className="block truncate">{label}</span>
+        {description && <span className="flex items-center gap-2 truncate text-muted text-xs">{description}</span>}
+      </span>
+      {trailing}
+    </a>
+  );
+}
+
+/** A row that leads to a screen, and shows when that is the current one. */
+export const ListItem = createLink(Row);

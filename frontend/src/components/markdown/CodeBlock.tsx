@@ -1,0 +1,47 @@
+import { type ReactNode, useEffect, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { CopyButton } from "~/components/CopyButton";
+import type { Span } from "./highlight";
+
+/** While code is still arriving, it is coloured this often at most. */
+const SETTLE_MS = 80;
+
+export function CodeBlock({ code, language }: { code: string; language: string }): ReactNode {
+  const { t } = useTranslation();
+  const [coloured, setColoured] = useState<{ code: string; spans: Span[] }>();
+
+  useEffect(() => {
+    let current = true;
+    const colour = async (): Promise<void> => {
+      const spans = await (await import("./highlight")).highlight(code, language);
+      if (current && spans) setColoured({ code, spans });
+    };
+    // Without colours the code is still there.
+    const timer = setTimeout(() => language && colour().catch(console.warn), SETTLE_MS);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [code, language]);
+
+  const known = coloured && code.startsWith(coloured.code) ? coloured : { code: "", spans: [] };
+  return (
+    <figure className="rounded-lg border bg-panel">
+      <figcaption className="flex min-h-8 items-center justify-between border-line-subtle border-b pl-3 font-mono text-muted text-xs">
+        <span>{language}</span>
+        <CopyButton text={code} label={t("chat.copyCode")} />
+      </figcaption>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <pre tabIndex={0} className="overflow-x-auto p-3 text-[13px] leading-5">
+        <code>
+          {known.spans.map(({ key, text, color }) => (
+            <span key={key} style={{ color }}>
+              {text}
+            </span>
+          ))}
+          {code.slice(known.code.length)}
+        </code>
+      </pre>
+    </figure>
+  );
+}

@@ -1,0 +1,95 @@
+import { Shield01Icon } from "@hugeicons/core-free-icons";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useId, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Disclosure } from "~/components/Disclosure";
+import { FormError } from "~/components/Fields";
+import { Icon } from "~/components/Icon";
+import { Values } from "~/components/Values";
+import type { Schemas } from "~/lib/api";
+import { exact } from "~/lib/exact";
+import { type Approval, answer } from "./queries";
+import { Receipt } from "./Receipt";
+
+/** The next request appears where the last one was. A double click must not answer both. */
+const ARMING_MS = 600;
+
+interface Props {
+  approval: Approval;
+  /** Those of the tool call that asks, if it is known. */
+  toolArguments?: unknown;
+}
+
+export function ApprovalCard({ approval, toolArguments }: Props): ReactNode {
+  return approval.status === "pending" ? (
+    <Question approval={approval} toolArguments={toolArguments} />
+  ) : (
+    <Receipt approval={approval} />
+  );
+}
+
+function Deadline({ at }: { at: string }): ReactNode {
+  const { t } = useTranslation();
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 500);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.max(0, Math.floor((Date.parse(at) - now) / 1000));
+  const left = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  return (
+    <time role="timer" dateTime={at} className="ml-auto font-mono text-muted text-xs">
+      {t("approvals.deadline", { left })}
+    </time>
+  );
+}
+
+function Question({ approval, toolArguments }: Props): ReactNode {
+  const { t } = useTranslation();
+  const heading = useId();
+  const [armed, setArmed] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), ARMING_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const decide = useMutation({ mutationFn: (choice: Schemas["Scope"] | "deny") => answer(approval.id, choice) });
+  const isSending = decide.isPending || (approval.verdict != null && !approval.deliveryError);
+  const disabled = !armed || isSending;
+  const problem = approval.deliveryError ? t("approvals.undelivered", { error: approval.deliveryError }) : decide.error?.message;
+
+  return (
+    <section aria-labelledby={heading} className="grid gap-3 rounded-xl border-2 border-accent bg-accent-subtle p-4 shadow-2">
+      <header className="flex flex-wrap items-center gap-2">
+        <Icon icon={Shield01Icon} size={20} className="text-accent" />
+        <h2 id={heading} className="font-heading font-semibold text-base">
+          <span role="alert">{t("approvals.title")}</span>
+        </h2>
+        {approval.expiresAt && <Deadline at={approval.expiresAt} />}
+      </header>
+      <pre className="wrap-anywhere whitespace-pre-wrap rounded-lg border bg-bg p-3 text-[13px] leading-5">{exact(approval.action)}</pre>
+      {approval.context && <p className="wrap-anywhere">{t("approvals.reason", { reason: approval.context })}</p>}
+      {toolArguments !== undefined && (
+        <Disclosure summary={t("approvals.arguments", { tool: approval.tool })} className="-mx-2 -my-1">
+          <Values value={toolArguments} />
+        </Disclosure>
+      )}
+      {!isSending && <FormError>{problem}</FormError>}
+      <div className="grid grid-cols-2 gap-2 sm:flex">
+        {approval.scopes.map((scope) => (
+          <Button key={scope} look={scope === "once" ? "primary" : "plain"} disabled={disabled} onClick={() => decide.mutate(scope)}>
+            {t(`approvals.scopes.${scope}`)}
+          </Button>
+        ))}
+        <Button look="danger" className="sm:ml-auto" disabled={disabled} onClick={() => decide.mutate("deny")}>
+          {t("approvals.deny")}
+        </Button>
+      </div>
+      {(isSending || approval.scopes.length > 1) && (
+        <p role="status" className="wrap-anywhere text-muted text-xs">
+          {isSending ? t("approvals.sending") : t("approvals.covers", { patterns: approval.patterns.join(", ") })}
+        </p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,26 @@
+import { queryOptions } from "@tanstack/react-query";
+import { api, call, type Schemas } from "~/lib/api";
+import { following } from "~/lib/queries";
+
+export type Approval = Schemas["Approval"];
+
+export const pendingQuery = queryOptions({
+  queryKey: ["approvals", "pending"],
+  queryFn: () => call(api.GET("/api/approvals", { params: { query: { status: "pending" } } })),
+  select: (list) => list.approvals,
+  meta: following("approval."),
+});
+
+export const grantsQuery = queryOptions({
+  queryKey: ["grants"],
+  queryFn: () => call(api.GET("/api/grants")),
+  select: (list) => list.grants,
+  meta: following("grant."),
+});
+
+export function answer(id: string, choice: Schemas["Scope"] | "deny"): Promise<unknown> {
+  const params = { path: { id } };
+  return choice === "deny"
+    ? call(api.POST("/api/approvals/{id}/deny", { params }))
+    : call(api.POST("/api/approvals/{id}/approve", { params, body: { scope: choice } }));
+}

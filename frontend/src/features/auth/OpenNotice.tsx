@@ -1,0 +1,26 @@
+import { SquareUnlock02Icon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Icon } from "~/components/Icon";
+import { PasswordDialog } from "./PasswordDialog";
+import { loginQuery } from "./queries";
+
+export function OpenNotice(): ReactNode {
+  const { t } = useTranslation();
+  const [asking, setAsking] = useState(false);
+  if (useQuery(loginQuery).data?.authRequired !== false) return null;
+  return (
+    <div className="grid gap-1 rounded-lg border border-line-subtle p-3 text-xs">
+      <p className="flex items-center gap-2 font-medium text-warning">
+        <Icon icon={SquareUnlock02Icon} size={14} />
+        {t("security.open")}
+      </p>
+      <p className="text-muted">{t("security.openDetail")}</p>
+      <button type="button" className="min-h-6 justify-self-start font-medium underline" onClick={() => setAsking(true)}>
+        {t("security.set")}
+      </button>
+      {asking && <PasswordDialog task="set" onClose={() => setAsking(false)} />}
+    </div>
+  );
+}

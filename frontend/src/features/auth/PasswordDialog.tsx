@@ -1,0 +1,52 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { FormDialog } from "~/components/Dialog";
+import { TextField } from "~/components/Fields";
+import { api, call } from "~/lib/api";
+import { LOGIN_KEY, refresh } from "~/lib/queries";
+
+export type PasswordTask = "set" | "change" | "remove";
+
+export function PasswordDialog({ task, onClose }: { task: PasswordTask; onClose: () => void }): ReactNode {
+  const { t } = useTranslation();
+  const save = useMutation({
+    mutationFn: async (field: (name: string) => string) => {
+      if (field("password") !== field("repeat")) throw new Error(t("security.mismatch"));
+      const body = { password: field("password") || null, currentPassword: field("current") || null };
+      await call(api.POST("/api/auth/password", { body }));
+    },
+    onSuccess: onClose,
+    onSettled: () => refresh(LOGIN_KEY),
+  });
+  const field = (name: string, label: string): ReactNode => (
+    // biome-ignore lint/a11y/noLabelWithoutControl: TextField is the control
+    <label className="grid gap-1">
+      {label}
+      <TextField
+        name={name}
+        type="password"
+        required
+        minLength={name === "current" ? 1 : 8}
+        autoComplete={name === "current" ? "current-password" : "new-password"}
+      />
+    </label>
+  );
+
+  return (
+    <FormDialog
+      label={t(`security.${task}`)}
+      action={task === "remove" ? t("common.remove") : t("common.save")}
+      danger={task === "remove"}
+      busy={save.isPending}
+      error={save.error}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <p className="text-muted">{task === "remove" ? t("security.removeEffect") : t("security.setEffect")}</p>
+      {task !== "set" && field("current", t("security.current"))}
+      {task !== "remove" && field("password", t("security.new"))}
+      {task !== "remove" && field("repeat", t("security.repeat"))}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,20 @@
+import { File01Icon } from "@hugeicons/core-free-icons";
+import type { ReactNode } from "react";
+import { Icon } from "~/components/Icon";
+import { formatSize } from "~/lib/format";
+
+export function FileChip({ name, size, children }: { name: string; size: number; children?: ReactNode }): ReactNode {
+  return (
+    <span className="inline-flex min-h-8 max-w-full items-center gap-2 rounded-lg border bg-card px-2 text-xs">
+      <Icon icon={File01Icon} size={14} className="text-muted" />
+      <span className="truncate">{name}</span>
+      <span className="shrink-0 font-mono text-muted">{formatSize(size)}</span>
+      {children}
+    </span>
+  );
+}
+
+/** Keys for a list of files, in which names may repeat and nothing is reordered. */
+export function numbered<T>(files: readonly T[]): { file: T; number: number }[] {
+  return files.map((file, number) => ({ file, number }));
+}

@@ -1,0 +1,84 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { CopyButton } from "~/components/CopyButton";
+import { Notice } from "~/components/Notice";
+import { StatusDot } from "~/components/StatusBadge";
+import { reportFailure } from "~/components/Toasts";
+import type { Schemas } from "~/lib/api";
+import { formatCost, formatCount, formatWhen } from "~/lib/format";
+import { resend } from "./outbox";
+import { isOpen, type Turn, useStopRun } from "./queries";
+
+function Progress({ run, isNext }: { run: Schemas["Run"]; isNext: boolean }): ReactNode {
+  const { t } = useTranslation();
+  const stop = useStopRun();
+  const isQueued = run.status === "queued";
+  if (run.status === "waiting_for_approval") return null;
+  return (
+    <div role="status" className="flex min-h-8 items-center gap-2 text-muted text-xs">
+      <StatusDot tone={isQueued ? "idle" : "active"} />
+      {isQueued ? t(isNext ? "chat.waitingForRoom" : "chat.queued") : t(run.stopRequested ? "chat.stopping" : "chat.working")}
+      {isQueued && (
+        <Button look="quiet" onClick={() => stop.mutate(run.id)}>
+          {t("common.cancel")}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Figures({ run }: { run: Schemas["Run"] }): ReactNode {
+  const { t } = useTranslation();
+  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = run.usage;
+  const figures = [
+    formatWhen(run.endedAt ?? run.requestedAt),
+    run.model,
+    ...(run.costUsd === null
+      ? [t("usage.unknown")]
+      : [
+          t("usage.input", { tokens: formatCount(inputTokens) }),
+          cacheReadTokens > 0 && t("usage.cacheRead", { tokens: formatCount(cacheReadTokens) }),
+          cacheWriteTokens > 0 && t("usage.cacheWrite", { tokens: formatCount(cacheWriteTokens) }),
+          t("usage.output", { tokens: formatCount(outputTokens) }),
+          run.price?.blended ? t("usage.blended", { cost: formatCost(run.costUsd) }) : formatCost(run.costUsd),
+        ]),
+  ];
+  return (
+    <div className="flex min-h-8 items-center gap-2 text-muted text-xs">
+      {run.status === "cancelled" && <span className="shrink-0 font-medium text-warning">{t("chat.stopped")}</span>}
+      <span className="wrap-anywhere min-w-0 font-mono text-[11px]">{figures.filter(Boolean).join(" · ")}</span>
+      {run.output && <CopyButton text={run.output} label={t("chat.copyReply")} />}
+    </div>
+  );
+}
+
+interface Props {
+  turn: Turn;
+  isLast: boolean;
+  /** No earlier turn of this session is still open. */
+  isNext: boolean;
+}
+
+/** How a turn is going, or how it went. */
+export function TurnEnd({ turn, isLast, isNext }: Props): ReactNode {
+  const { t } = useTranslation();
+  const { run, replies } = turn;
+  const again = useMutation({ mutationFn: resend, onError: (error) => reportFailure(t("errors.send"), error) });
+  if (isOpen(turn)) return <Progress run={run} isNext={isNext} />;
+
+  const retry = isLast && (
+    <Button disabled={again.isPending} onClick={() => again.mutate(turn)}>
+      {t("chat.sendAgain")}
+    </Button>
+  );
+  const isSilent = run.status === "completed" && !run.output && replies.every((reply) => reply.tools.length === 0);
+  return (
+    <>
+      {run.cause && <Notice tone="error" title={t(`causes.${run.cause}`)} detail={run.error} actions={retry} />}
+      {isSilent && <Notice tone="info" title={t("chat.noOutput")} detail={t("chat.noOutputDetail")} actions={retry} />}
+      <Figures run={run} />
+    </>
+  );
+}

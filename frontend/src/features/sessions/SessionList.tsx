@@ -1,0 +1,100 @@
+import { BubbleChatIcon } from "@hugeicons/core-free-icons";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type ReactNode, useEffect, useRef } from "react";
+import { useTranslation } from "react-i18next";
+import { EmptyState } from "~/components/EmptyState";
+import { ListItem } from "~/components/ListItem";
+import { Loaded } from "~/components/Loaded";
+import { type Action, MenuButton, WithContextMenu } from "~/components/Menu";
+import { StatusDot } from "~/components/StatusBadge";
+import { formatWhen } from "~/lib/format";
+import { type Session, sessionsQuery, titleOf } from "./queries";
+import { useSessionActions } from "./useSessionActions";
+
+const ROW_HEIGHT = 54;
+
+function Row({ session, actions }: { session: Session; actions: Action[] }): ReactNode {
+  const { t } = useTranslation();
+  const description =
+    session.status === "idle" ? (
+      formatWhen(session.updatedAt)
+    ) : (
+      <>
+        <StatusDot tone="active" />
+        <span className={session.status === "waiting_for_input" ? "font-medium text-accent" : undefined}>
+          {t(`sessions.states.${session.status}`)}
+        </span>
+      </>
+    );
+  return (
+    <div className="group relative">
+      <WithContextMenu actions={actions}>
+        <ListItem
+          to="/chat/$sessionKey"
+          params={{ sessionKey: session.key }}
+          label={titleOf(session)}
+          title={titleOf(session)}
+          description={description}
+          className="pr-10"
+        />
+      </WithContextMenu>
+      <MenuButton
+        label={t("sessions.actionsFor", { title: titleOf(session) })}
+        actions={actions}
+        className="absolute top-1/2 right-1 -translate-y-1/2 opacity-0 pointer-coarse:opacity-100 group-hover:opacity-100 focus-visible:opacity-100 data-popup-open:opacity-100"
+      />
+    </div>
+  );
+}
+
+function Rows({ sessions, onNearEnd }: { sessions: Session[]; onNearEnd?: () => unknown }): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const { actionsFor, dialog } = useSessionActions();
+  const list = useVirtualizer({
+    count: sessions.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 8,
+  });
+  const rows = list.getVirtualItems();
+  const isNearEnd = (rows.at(-1)?.index ?? 0) > sessions.length - 20;
+  useEffect(() => {
+    if (isNearEnd) onNearEnd?.();
+  }, [isNearEnd, onNearEnd]);
+
+  return (
+    <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto p-2">
+      <ul className="relative" style={{ height: list.getTotalSize() }}>
+        {rows.map(({ index, start }) => {
+          const session = sessions[index];
+          return (
+            session && (
+              <li key={session.key} className="absolute inset-x-0" style={{ top: start }}>
+                <Row session={session} actions={actionsFor(session)} />
+              </li>
+            )
+          );
+        })}
+      </ul>
+      {dialog}
+    </div>
+  );
+}
+
+export function SessionList(): ReactNode {
+  const { t } = useTranslation();
+  const query = useInfiniteQuery(sessionsQuery);
+  const canLoadMore = query.hasNextPage && !query.isFetching && !query.isError;
+  return (
+    <Loaded query={query}>
+      {(sessions) =>
+        sessions.length === 0 ? (
+          <EmptyState icon={BubbleChatIcon} title={t("sessions.empty")} description={t("sessions.emptyDetail")} />
+        ) : (
+          <Rows sessions={sessions} onNearEnd={canLoadMore ? query.fetchNextPage : undefined} />
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,74 @@
+import { infiniteQueryOptions, queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
+import i18next from "i18next";
+import { reportFailure } from "~/components/Toasts";
+import { api, call, type Schemas } from "~/lib/api";
+import { following, queryClient, refresh } from "~/lib/queries";
+
+export type Session = Schemas["Session"];
+
+const changes = following("session.", "run.", "approval.");
+
+export const sessionsQuery = infiniteQueryOptions({
+  queryKey: ["sessions"],
+  queryFn: ({ pageParam }) => call(api.GET("/api/sessions", { params: { query: { before: pageParam, limit: 200 } } })),
+  initialPageParam: undefined as number | undefined,
+  getNextPageParam: (page) => page.nextBefore,
+  select: (data) => data.pages.flatMap((page) => page.sessions),
+  meta: changes,
+});
+
+export function sessionQuery(key: string) {
+  return queryOptions({
+    queryKey: ["session", key],
+    queryFn: (): Promise<Session> => call(api.GET("/api/sessions/{key}/status", { params: { path: { key } } })),
+    meta: { follows: (event) => event.sessionKey === key && changes.follows(event) },
+  });
+}
+
+/** 1.20's shape has the key where a session has no title yet. */
+export function titleOf(session: Session): string {
+  return session.title === session.key ? i18next.t("sessions.untitled") : session.title;
+}
+
+/** Shows an edit at once, and takes it back if the server refuses. `edit` gives nothing to remove the session. */
+function useEdit<T>(
+  key: string,
+  send: (value: T) => Promise<unknown>,
+  edit: (session: Session, value: T) => Session | undefined,
+  failure: string,
+): UseMutationResult<unknown, Error, T> {
+  const [list, one] = [sessionsQuery.queryKey, sessionQuery(key).queryKey];
+  return useMutation({
+    mutationFn: send,
+    onMutate: (value) => {
+      const before = { list: queryClient.getQueryData(list), one: queryClient.getQueryData(one) };
+      const apply = (session: Session): Session | Session[] => (session.key === key ? (edit(session, value) ?? []) : session);
+      queryClient.setQueryData(
+        list,
+        (data) => data && { ...data, pages: data.pages.map((page) => ({ ...page, sessions: page.sessions.flatMap(apply) })) },
+      );
+      queryClient.setQueryData(one, (session) => session && edit(session, value));
+      return before;
+    },
+    onError: (error, _, before) => {
+      queryClient.setQueryData(list, before?.list);
+      queryClient.setQueryData(one, before?.one);
+      reportFailure(failure, error);
+    },
+    onSettled: () => Promise.all([refresh(list), refresh(one)]),
+  });
+}
+
+export function useChangeSession(key: string): UseMutationResult<unknown, Error, { label?: string; model?: string }> {
+  return useEdit(
+    key,
+    (fields) => call(api.PATCH("/api/sessions", { body: { sessionKey: key, ...fields } })),
+    (session, { label, model }) => ({ ...session, title: label?.trim() || session.title, model: model ?? session.model }),
+    i18next.t("errors.changeSession"),
+  );
+}
+
+export function useDeleteSession(key: string): UseMutationResult<unknown, Error, void> {
+  const send = () => call(api.DELETE("/api/sessions", { params: { query: { sessionKey: key } } }));
+  return useEdit<void>(key, send, () => undefined, i18next.t("errors.deleteSession"));
+}

@@ -1,0 +1,64 @@
+import { Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
+import { useNavigate, useParams } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { FormDialog } from "~/components/Dialog";
+import { TextField } from "~/components/Fields";
+import type { Action } from "~/components/Menu";
+import { type Session, titleOf, useChangeSession, useDeleteSession } from "./queries";
+
+interface Props {
+  session: Session;
+  onClose: () => void;
+}
+
+function RenameDialog({ session, onClose }: Props): ReactNode {
+  const { t } = useTranslation();
+  const change = useChangeSession(session.key);
+  const submit = (field: (name: string) => string): void => {
+    change.mutate({ label: field("label") });
+    onClose();
+  };
+  return (
+    <FormDialog label={t("sessions.renameTitle")} action={t("common.save")} onSubmit={submit} onClose={onClose}>
+      <TextField
+        name="label"
+        aria-label={t("sessions.name")}
+        placeholder={t("sessions.namePlaceholder")}
+        defaultValue={session.title === session.key ? "" : session.title}
+        maxLength={500}
+        autoComplete="off"
+        onFocus={(event) => event.target.select()}
+      />
+    </FormDialog>
+  );
+}
+
+function DeleteDialog({ session, onClose }: Props): ReactNode {
+  const { t } = useTranslation();
+  const [remove, navigate, shown] = [useDeleteSession(session.key), useNavigate(), useParams({ strict: false })];
+  const submit = (): void => {
+    remove.mutate();
+    if (shown.sessionKey === session.key) void navigate({ to: "/chat/$sessionKey", params: { sessionKey: "new" } });
+    onClose();
+  };
+  return (
+    <FormDialog label={t("sessions.deleteTitle")} action={t("common.delete")} danger onSubmit={submit} onClose={onClose}>
+      <p className="wrap-anywhere line-clamp-3 font-medium">{titleOf(session)}</p>
+      <p className="text-muted">{t("sessions.deleteEffect")}</p>
+    </FormDialog>
+  );
+}
+
+/** What can be done to a session, and the dialog to render while one is being done. */
+export function useSessionActions(): { actionsFor: (session: Session) => Action[]; dialog: ReactNode } {
+  const { t } = useTranslation();
+  const [open, setOpen] = useState<{ Dialog: (props: Props) => ReactNode; session: Session }>();
+  return {
+    actionsFor: (session) => [
+      { label: t("sessions.rename"), icon: PencilEdit02Icon, run: () => setOpen({ Dialog: RenameDialog, session }) },
+      { label: t("common.delete"), icon: Delete02Icon, danger: true, run: () => setOpen({ Dialog: DeleteDialog, session }) },
+    ],
+    dialog: open && <open.Dialog session={open.session} onClose={() => setOpen(undefined)} />,
+  };
+}

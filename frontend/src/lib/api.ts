@@ -1,0 +1,41 @@
+// The client for Studio's API. Its types come from the server's OpenAPI document: `npm run client`.
+
+import i18next from "i18next";
+import createClient from "openapi-fetch";
+import type { components, paths } from "./schema.gen";
+
+export type Schemas = components["schemas"];
+
+/** Studio may be served under a base path, which the page's `<base>` holds. */
+export function address(path: string): string {
+  return new URL(path, document.baseURI).href;
+}
+
+export const api = createClient<paths>({ baseUrl: address(".") });
+
+export class ApiError extends Error {
+  /** `status` is 0 if there was no answer. */
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof ApiError && error.status === status;
+}
+
+type Answer<T> = { data?: T; error?: { error?: string }; response: Response };
+
+/** The body of a successful reply. Anything else is thrown, in the server's own words if it had any. */
+export async function call<T>(request: Promise<Answer<T>>): Promise<T> {
+  const { data, error, response } = await request.catch(() => {
+    throw new ApiError(i18next.t("errors.offline"), 0);
+  });
+  if (data === undefined) {
+    throw new ApiError(error?.error ?? i18next.t("errors.status", { status: response.status }), response.status);
+  }
+  return data;
+}

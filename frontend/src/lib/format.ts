@@ -1,0 +1,36 @@
+// Figures and times, in the reader's language.
+
+import i18next from "i18next";
+
+export function formatCount(count: number): string {
+  return new Intl.NumberFormat(i18next.language).format(count);
+}
+
+export function formatCost(usd: number): string {
+  const digits = usd < 1 ? { maximumSignificantDigits: 2 } : {};
+  const currency = { style: "currency", currency: "USD", currencyDisplay: "narrowSymbol" } as const;
+  return new Intl.NumberFormat(i18next.language, { ...currency, ...digits }).format(usd);
+}
+
+function formatUnit(amount: number, unit: string): string {
+  const options = { style: "unit", unit, unitDisplay: "narrow", maximumFractionDigits: 1 } as const;
+  return new Intl.NumberFormat(i18next.language, options).format(amount);
+}
+
+export function formatDuration(ms: number): string {
+  return ms < 90_000 ? formatUnit(Math.max(ms, 100) / 1000, "second") : formatUnit(ms / 60_000, "minute");
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes < 1000) return formatUnit(bytes, "byte");
+  return bytes < 1e6 ? formatUnit(bytes / 1e3, "kilobyte") : formatUnit(bytes / 1e6, "megabyte");
+}
+
+/** The time for today, and the date for any other day. */
+export function formatWhen(when: number | string): string {
+  const [then, now] = [new Date(when), new Date()];
+  const year = then.getFullYear() === now.getFullYear() ? undefined : "numeric";
+  const options: Intl.DateTimeFormatOptions =
+    then.toDateString() === now.toDateString() ? { timeStyle: "short" } : { year, month: "short", day: "numeric" };
+  return new Intl.DateTimeFormat(i18next.language, options).format(then);
+}

@@ -1,0 +1,37 @@
+// What this browser remembers. Storage may be full or switched off, and the app works without it.
+
+import { createStore, type Store } from "./store";
+
+const PREFIX = "hermes-studio.";
+
+export function recall(name: string): string | null {
+  try {
+    return localStorage.getItem(PREFIX + name);
+  } catch {
+    return null;
+  }
+}
+
+/** An empty value forgets. */
+export function remember(name: string, value: string): void {
+  try {
+    if (value) localStorage.setItem(PREFIX + name, value);
+    else localStorage.removeItem(PREFIX + name);
+  } catch (error) {
+    console.warn(`${name} will not outlast this page`, error);
+  }
+}
+
+/** One of a few choices, kept across visits and shared by all windows. */
+export function preference<T extends string>(name: string, choices: readonly T[], fallback: T): Store<T> {
+  const stored = (): T => choices.find((choice) => choice === recall(name)) ?? fallback;
+  const store = createStore(stored());
+  addEventListener("storage", (change) => {
+    if (change.key === PREFIX + name) store.set(stored());
+  });
+  const set = (value: T): void => {
+    remember(name, value);
+    store.set(value);
+  };
+  return { ...store, set };
+}

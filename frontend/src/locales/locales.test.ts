@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { en } from "./en";
+import { zhCN } from "./zh-CN";
+
+function placeholders(texts: object): unknown {
+  const of = (value: string | object) =>
+    typeof value === "string" ? (value.match(/{{\w+}}/g) ?? []).sort() : placeholders(value);
+  return Object.fromEntries(Object.entries(texts).map(([key, value]) => [key, of(value)]));
+}
+
+test("each Chinese text takes the same values as its English one", () => {
+  expect(placeholders(zhCN)).toEqual(placeholders(en));
+});

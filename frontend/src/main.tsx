@@ -1,0 +1,24 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { RouterProvider } from "@tanstack/react-router";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { Toasts } from "~/components/Toasts";
+import { applyAppearance } from "~/lib/appearance";
+import "~/lib/i18n";
+import { queryClient } from "~/lib/queries";
+import { router } from "~/routes/router";
+import "~/styles/app.css";
+
+applyAppearance();
+
+const root = document.getElementById("root");
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <QueryClientProvider client={queryClient}>
+        <RouterProvider router={router} />
+        <Toasts />
+      </QueryClientProvider>
+    </StrictMode>,
+  );
+}

@@ -1,0 +1,43 @@
+import { Menu01Icon } from "@hugeicons/core-free-icons";
+import { type ReactNode, useEffect } from "react";
+import { useTranslation } from "react-i18next";
+import { Drawer } from "./Drawer";
+import { Sidebar } from "./Sidebar";
+
+interface HeaderProps {
+  title: string;
+  /** Beside the menu button, before the title. */
+  leading?: ReactNode;
+  actions?: ReactNode;
+}
+
+export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode {
+  const { t } = useTranslation();
+  useEffect(() => {
+    document.title = `${title} · ${t("product")}`;
+  }, [title, t]);
+  return (
+    <header className="flex h-14 shrink-0 items-center gap-1 border-header-line border-b bg-header px-2 sm:gap-2 lg:px-4">
+      <Drawer icon={Menu01Icon} label={t("shell.navigation")} className="lg:hidden">
+        <Sidebar />
+      </Drawer>
+      {leading}
+      <h1 className="min-w-0 flex-1 truncate font-heading font-semibold text-base" title={title}>
+        {title}
+      </h1>
+      {actions}
+    </header>
+  );
+}
+
+/** A screen that is one scrolling column. */
+export function Page({ children, ...header }: HeaderProps & { children: ReactNode }): ReactNode {
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PageHeader {...header} />
+      <div className="relative overflow-y-auto">
+        <div className="mx-auto grid max-w-4xl grid-cols-1 gap-8 p-4 sm:p-8">{children}</div>
+      </div>
+    </div>
+  );
+}

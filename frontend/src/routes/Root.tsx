@@ -1,0 +1,36 @@
+import { useQuery } from "@tanstack/react-query";
+import { Outlet } from "@tanstack/react-router";
+import { type ReactNode, useEffect } from "react";
+import { Loaded } from "~/components/Loaded";
+import { PendingCount } from "~/features/approvals/PendingCount";
+import { LoginScreen } from "~/features/auth/LoginScreen";
+import { loginQuery } from "~/features/auth/queries";
+import { ConnectionState } from "~/features/connection/ConnectionState";
+import { goLive } from "~/lib/live";
+import { Palette } from "./Palette";
+import { Sidebar } from "./Sidebar";
+
+function Shell(): ReactNode {
+  useEffect(goLive, []);
+  return (
+    <div className="flex h-full flex-col">
+      <div className="flex min-h-0 flex-1">
+        <div className="flex w-52 shrink-0 border-line-subtle border-r bg-sidebar max-lg:hidden">
+          <Sidebar />
+        </div>
+        <main className="flex min-w-0 flex-1">
+          <Outlet />
+        </main>
+      </div>
+      <footer className="flex h-8 shrink-0 items-center justify-between gap-4 border-line-subtle border-t bg-sidebar px-4 text-muted text-xs">
+        <ConnectionState />
+        <PendingCount />
+      </footer>
+      <Palette />
+    </div>
+  );
+}
+
+export function Root(): ReactNode {
+  return <Loaded query={useQuery(loginQuery)}>{(login) => (login.authenticated ? <Shell /> : <LoginScreen />)}</Loaded>;
+}

@@ -1,0 +1,42 @@
+import { Search01Icon } from "@hugeicons/core-free-icons";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Icon } from "~/components/Icon";
+import { ListItem } from "~/components/ListItem";
+import { OpenNotice } from "~/features/auth/OpenNotice";
+import { isPaletteOpen } from "./Palette";
+import { GROUPS, SCREENS } from "./screens";
+
+const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
+
+export function Sidebar(): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <nav aria-label={t("shell.navigation")} className="flex min-w-0 flex-1 flex-col gap-4 overflow-y-auto p-2 pt-0">
+      <p className="-mb-4 flex h-14 shrink-0 items-center gap-2 px-2 font-heading font-semibold text-base">
+        <img src="icon.svg" alt="" className="size-7" />
+        {t("product")}
+      </p>
+      <button
+        type="button"
+        onClick={() => isPaletteOpen.set(true)}
+        className="flex h-9 shrink-0 items-center gap-3 rounded-lg border border-line-subtle px-3 text-muted hover:bg-hover"
+      >
+        <Icon icon={Search01Icon} />
+        {t("palette.open")}
+        <kbd className="ml-auto text-xs pointer-coarse:hidden">{SHORTCUT}</kbd>
+      </button>
+      {GROUPS.map((group) => (
+        <div key={group}>
+          <p className="px-3 pb-1 font-medium text-muted text-xs">{t(`shell.groups.${group}`)}</p>
+          {SCREENS.filter((screen) => screen.group === group).map(({ name, to, icon }) => (
+            <ListItem key={name} to={to} icon={icon} label={t(`screens.${name}`)} />
+          ))}
+        </div>
+      ))}
+      <div className="mt-auto">
+        <OpenNotice />
+      </div>
+    </nav>
+  );
+}
