@@ -35,7 +35,9 @@ impl Login {
 
     fn decide(&self, command: LoginCommand) -> Result<Vec<LoginEvent>, Refusal> {
         Ok(match command {
-            LoginCommand::Admit { address, expires_at } => vec![LoginEvent::Succeeded { address, expires_at }],
+            LoginCommand::Admit { address, expires_at } => {
+                vec![LoginEvent::Succeeded { address, expires_at }]
+            }
             LoginCommand::Refuse { address } => vec![LoginEvent::Failed { address }],
             LoginCommand::End if self.open => vec![LoginEvent::Ended {}],
             LoginCommand::End => vec![],

@@ -27,11 +27,31 @@ events! {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum OutputCommand {
-    Say { message: u32, text: String },
-    Think { message: u32, text: String },
-    Close { message: u32, text: String, reasoning: Option<String> },
-    StartTool { message: u32, call_id: CallId, name: String, arguments: Value },
-    FinishTool { message: u32, call_id: CallId, result: String, failed: bool },
+    Say {
+        message: u32,
+        text: String,
+    },
+    Think {
+        message: u32,
+        text: String,
+    },
+    Close {
+        message: u32,
+        text: String,
+        reasoning: Option<String>,
+    },
+    StartTool {
+        message: u32,
+        call_id: CallId,
+        name: String,
+        arguments: Value,
+    },
+    FinishTool {
+        message: u32,
+        call_id: CallId,
+        result: String,
+        failed: bool,
+    },
     /// Closes each open message with the text that it has.
     Seal,
     HandOver,
@@ -89,8 +109,14 @@ impl Output {
         let unwritten = Message::default();
         let state = |message| self.messages.get(&message).unwrap_or(&unwritten);
         Ok(match command {
-            C::Say { message, text } | C::Think { message, text } if text.is_empty() || state(message).closed => vec![],
-            C::Say { message, text } => vec![E::Delta { message, part: state(message).parts, text }],
+            C::Say { message, text } | C::Think { message, text }
+                if text.is_empty() || state(message).closed =>
+            {
+                vec![]
+            }
+            C::Say { message, text } => {
+                vec![E::Delta { message, part: state(message).parts, text }]
+            }
             C::Think { message, text } => vec![E::Reasoned { message, text }],
             C::Close { message, .. } if state(message).closed => vec![],
             C::Close { message, text, reasoning } => reasoning
@@ -99,14 +125,20 @@ impl Output {
                 .into_iter()
                 .chain([E::Completed { message, text }])
                 .collect(),
-            C::StartTool { message, call_id, .. } if self.call(message, &call_id).is_some() => vec![],
+            C::StartTool { message, call_id, .. } if self.call(message, &call_id).is_some() => {
+                vec![]
+            }
             C::StartTool { message, call_id, name, arguments } => {
                 vec![E::ToolStarted { message, call_id, name, arguments }]
             }
-            C::FinishTool { message, call_id, result, failed } => match self.call(message, &call_id) {
-                Some(call) if !call.finished => vec![E::ToolFinished { message, call_id, result, failed }],
-                _ => vec![],
-            },
+            C::FinishTool { message, call_id, result, failed } => {
+                match self.call(message, &call_id) {
+                    Some(call) if !call.finished => {
+                        vec![E::ToolFinished { message, call_id, result, failed }]
+                    }
+                    _ => vec![],
+                }
+            }
             C::Seal => self
                 .messages
                 .iter()
@@ -124,7 +156,9 @@ impl Output {
                 message.text.push_str(&text);
                 message.parts = part + 1;
             }
-            OutputEvent::Reasoned { message, .. } => self.messages.entry(message).or_default().reasoned = true,
+            OutputEvent::Reasoned { message, .. } => {
+                self.messages.entry(message).or_default().reasoned = true
+            }
             OutputEvent::Completed { message, text } => {
                 let message = self.messages.entry(message).or_default();
                 (message.text, message.closed) = (text, true);
@@ -135,7 +169,10 @@ impl Output {
             }
             OutputEvent::ToolFinished { message, call_id, .. } => {
                 let calls = &mut self.messages.entry(message).or_default().calls;
-                calls.iter_mut().filter(|call| call.id == call_id).for_each(|call| call.finished = true);
+                calls
+                    .iter_mut()
+                    .filter(|call| call.id == call_id)
+                    .for_each(|call| call.finished = true);
             }
             OutputEvent::HandedOver {} => {}
         }

@@ -38,8 +38,10 @@ impl Projection for SessionRow {
     const NAME: &str = "sessions";
     const VERSION: i64 = 1;
     const STREAMS: &[&str] = &["session", "run", "output"];
-    const COLUMNS: &[Column<Self>] =
-        &[Column::Int("deleted", |row| row.deleted.into()), Column::Int("position", |row| row.position.0)];
+    const COLUMNS: &[Column<Self>] = &[
+        Column::Int("deleted", |row| row.deleted.into()),
+        Column::Int("position", |row| row.position.0),
+    ];
     const INDEXES: &[&str] = &["deleted, position"];
 
     fn key(fact: &Fact) -> Option<String> {
@@ -80,7 +82,10 @@ impl Projection for SessionRow {
                 row.open_runs += 1;
                 row.message_count += 1;
             }
-            Event::Run(RunEvent::ApprovalRequested { granted: false, .. } | RunEvent::ApprovalDeliveryFailed { .. }) => {
+            Event::Run(
+                RunEvent::ApprovalRequested { granted: false, .. }
+                | RunEvent::ApprovalDeliveryFailed { .. },
+            ) => {
                 row.waiting_for_approval = true;
             }
             Event::Run(RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. }) => {
@@ -94,7 +99,9 @@ impl Projection for SessionRow {
                 }
             }
             Event::Output(OutputEvent::ToolStarted { .. }) => row.tool_call_count += 1,
-            Event::Output(OutputEvent::Completed { .. } | OutputEvent::ToolFinished { .. }) => row.message_count += 1,
+            Event::Output(OutputEvent::Completed { .. } | OutputEvent::ToolFinished { .. }) => {
+                row.message_count += 1
+            }
             _ => {}
         }
         Some(row)
@@ -113,8 +120,13 @@ fn title_from(prompt: &Prompt) -> String {
 
 impl Projections {
     /// A session as it stood at a position.
-    pub async fn session_at(&self, key: &SessionKey, position: Position) -> Result<Option<SessionRow>> {
-        let filter = Filter { until: Some(position), subject: Some(key.clone()), ..Filter::default() };
+    pub async fn session_at(
+        &self,
+        key: &SessionKey,
+        position: Position,
+    ) -> Result<Option<SessionRow>> {
+        let filter =
+            Filter { until: Some(position), subject: Some(key.clone()), ..Filter::default() };
         Ok(fold(&self.store.read(&filter, usize::MAX).await?)?.remove(key.as_str()))
     }
 }

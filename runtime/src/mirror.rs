@@ -63,7 +63,9 @@ async fn is_due(studio: &Studio, entry: &Entry, session: &SessionKey) -> Result<
     Ok(match entry.event() {
         Ok(Event::Session(Created { .. } | Renamed { .. } | Deleted {})) => true,
         // A turn that was still running when its session was deleted brings the gateway's copy back.
-        Ok(Event::Run(event)) if event.ending().is_some() => studio.store.load(Session::stream(session)).await?.is_deleted(),
+        Ok(Event::Run(event)) if event.ending().is_some() => {
+            studio.store.load(Session::stream(session)).await?.is_deleted()
+        }
         _ => false,
     })
 }
@@ -72,7 +74,11 @@ async fn is_due(studio: &Studio, entry: &Entry, session: &SessionKey) -> Result<
 async fn mirror(studio: &Studio, key: &SessionKey) -> Result<bool> {
     let Ok(backend) = studio.connection().await.backend() else { return Ok(false) };
     let session = studio.store.load(Session::stream(key)).await?;
-    let listing = if session.is_deleted() { Listing::Removed } else { Listing::Present { title: session.title() } };
+    let listing = if session.is_deleted() {
+        Listing::Removed
+    } else {
+        Listing::Present { title: session.title() }
+    };
     Ok(match backend.mirror(key, listing).await {
         Err(failure) if failure.cause != Cause::Rejected => false,
         Err(failure) => {

@@ -29,7 +29,9 @@ pub enum Error {
     UnknownEngine,
     #[error("{} is in use by another Hermes Studio; stop that one, or choose another STUDIO_DATA_DIR", .0.display())]
     InUse(PathBuf),
-    #[error("this database was written by a newer Hermes Studio (schema {0}) and has not been touched; upgrade to open it")]
+    #[error(
+        "this database was written by a newer Hermes Studio (schema {0}) and has not been touched; upgrade to open it"
+    )]
     NewerSchema(i64),
     #[error("the database could not be migrated: {0}")]
     Migration(sqlx::migrate::MigrateError),

@@ -29,7 +29,9 @@ impl Location {
     pub fn parse(url: &str) -> Result<Self> {
         match url.split_once(':').map(|(scheme, _)| scheme) {
             Some("postgres" | "postgresql") => Ok(Self::Postgres(Box::new(url.parse()?))),
-            Some("sqlite") => Ok(Self::Sqlite(url.parse::<SqliteConnectOptions>()?.get_filename().to_owned())),
+            Some("sqlite") => {
+                Ok(Self::Sqlite(url.parse::<SqliteConnectOptions>()?.get_filename().to_owned()))
+            }
             _ => Err(Error::UnknownEngine),
         }
     }
@@ -40,7 +42,13 @@ impl std::fmt::Display for Location {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Postgres(to) => {
-                write!(f, "Postgres at {}:{}/{}", to.get_host(), to.get_port(), to.get_database().unwrap_or_default())
+                write!(
+                    f,
+                    "Postgres at {}:{}/{}",
+                    to.get_host(),
+                    to.get_port(),
+                    to.get_database().unwrap_or_default()
+                )
             }
             Self::Sqlite(path) => write!(f, "SQLite at {}", path.display()),
         }
@@ -56,7 +64,11 @@ impl Store {
             }
             Location::Sqlite(path) => {
                 let lock = lock(path)?;
-                (sqlite_log(path).await?, sqlite_read_models(&path.with_extension("views.db")).await?, Some(lock))
+                (
+                    sqlite_log(path).await?,
+                    sqlite_read_models(&path.with_extension("views.db")).await?,
+                    Some(lock),
+                )
             }
         };
         let feed = Feed::start(log.reader.clone()).await?;
@@ -72,10 +84,14 @@ impl Store {
 }
 
 async fn postgres(options: &PgConnectOptions) -> Result<(Access, Access)> {
-    let options = options.clone().application_name("hermes-studio").disable_statement_logging();
+    let name = options.get_application_name().unwrap_or("hermes-studio");
+    let options = options.clone().application_name(name).disable_statement_logging();
     // A pool retries a refused connection until it times out, and then no longer knows the cause.
     let mut connection = options.connect().await?;
-    sqlx::migrate!("../migrations/postgres").run_direct(&mut connection).await.map_err(migration_error)?;
+    sqlx::migrate!("../migrations/postgres")
+        .run_direct(&mut connection)
+        .await
+        .map_err(migration_error)?;
     sqlx::Connection::close(connection).await?;
 
     let pool = |size| {
@@ -91,7 +107,10 @@ async fn sqlite_log(path: &Path) -> Result<Access> {
     let access = sqlite(path, SqliteSynchronous::Full).await?;
     if let Db::Sqlite(pool) = &access.writer {
         let mut connection = pool.acquire().await?;
-        sqlx::migrate!("../migrations/sqlite").run_direct(&mut *connection).await.map_err(migration_error)?;
+        sqlx::migrate!("../migrations/sqlite")
+            .run_direct(&mut *connection)
+            .await
+            .map_err(migration_error)?;
     }
     Ok(access)
 }
@@ -124,8 +143,11 @@ async fn sqlite(path: &Path, durability: SqliteSynchronous) -> Result<Access> {
         let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
         pool.idle_timeout(None).max_lifetime(None).test_before_acquire(false)
     };
-    let writing =
-        options.clone().journal_mode(SqliteJournalMode::Wal).synchronous(durability).pragma("secure_delete", "ON");
+    let writing = options
+        .clone()
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(durability)
+        .pragma("secure_delete", "ON");
     Ok(Access {
         writer: Db::Sqlite(pool(1).connect_with(writing).await?),
         reader: Db::Sqlite(pool(SQLITE_READERS).connect_lazy_with(options.read_only(true))),

@@ -104,7 +104,11 @@ impl Sql {
     }
 
     fn text(&self, rows: &str) -> Cow<'_, str> {
-        if self.text.contains("{rows}") { self.text.replace("{rows}", rows).into() } else { (&self.text).into() }
+        if self.text.contains("{rows}") {
+            self.text.replace("{rows}", rows).into()
+        } else {
+            (&self.text).into()
+        }
     }
 }
 
@@ -112,7 +116,9 @@ impl Sql {
 macro_rules! run {
     ($on:expr, $kind:ident, |$handle:ident| $executor:expr, $sql:expr) => {
         match $on {
-            $kind::Postgres($handle) => run!($executor, $sql, Postgres, "jsonb_array_elements($1::jsonb) AS list(value)"),
+            $kind::Postgres($handle) => {
+                run!($executor, $sql, Postgres, "jsonb_array_elements($1::jsonb) AS list(value)")
+            }
             $kind::Sqlite($handle) => run!($executor, $sql, Sqlite, "json_each($1) AS list"),
         }
     };
@@ -174,7 +180,10 @@ impl Tx {
 impl Row {
     pub fn get<'r, T>(&'r self, column: usize) -> Result<T>
     where
-        T: sqlx::Decode<'r, Postgres> + sqlx::Type<Postgres> + sqlx::Decode<'r, Sqlite> + sqlx::Type<Sqlite>,
+        T: sqlx::Decode<'r, Postgres>
+            + sqlx::Type<Postgres>
+            + sqlx::Decode<'r, Sqlite>
+            + sqlx::Type<Sqlite>,
     {
         Ok(match self {
             Self::Postgres(row) => row.try_get(column)?,

@@ -31,7 +31,12 @@ pub trait Backend: Send + Sync {
 
     /// Answers `question` and no other. Returns the verdict that the backend acted on, which is
     /// none if it had stopped waiting.
-    async fn answer(&self, ticket: &Ticket, question: &Question, verdict: Verdict) -> Result<Option<Verdict>, Failure>;
+    async fn answer(
+        &self,
+        ticket: &Ticket,
+        question: &Question,
+        verdict: Verdict,
+    ) -> Result<Option<Verdict>, Failure>;
 
     async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure>;
 
@@ -92,10 +97,19 @@ pub type Updates = BoxStream<'static, Update>;
 pub enum Update {
     Output(OutputCommand),
     /// `since` is given when the question was found waiting, and not seen being asked.
-    Asked { question: Question, since: Option<Millis> },
+    Asked {
+        question: Question,
+        since: Option<Millis>,
+    },
     /// The last question is settled, by `verdict` if by any.
-    NoLongerAsking { verdict: Option<Verdict> },
-    Ended { outcome: Outcome, usage: Option<Usage>, model: Option<String> },
+    NoLongerAsking {
+        verdict: Option<Verdict>,
+    },
+    Ended {
+        outcome: Outcome,
+        usage: Option<Usage>,
+        model: Option<String>,
+    },
 }
 
 impl Update {

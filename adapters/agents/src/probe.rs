@@ -46,7 +46,9 @@ pub async fn probe(endpoint: &Endpoint) -> Findings {
 }
 
 async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
-    let get = |path: &'static [&str]| http::json::<Value>(endpoint.request(Method::GET, path).timeout(TIMEOUT));
+    let get = |path: &'static [&str]| {
+        http::json::<Value>(endpoint.request(Method::GET, path).timeout(TIMEOUT))
+    };
 
     // Plain OpenAI-compatible servers have no health route, so any answer will do.
     let health = match get(&["health"]).await {
@@ -56,11 +58,17 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
     let is_hermes = health["platform"] == "hermes-agent";
 
     let models = match get(&["v1", "models"]).await {
-        Ok(mut list) if list.is_object() => Some(Vec::deserialize(list["data"].take()).unwrap_or_default()),
+        Ok(mut list) if list.is_object() => {
+            Some(Vec::deserialize(list["data"].take()).unwrap_or_default())
+        }
         Ok(_) => return Err(HttpError::Garbled("its list of models is not an object".into())),
         Err(error) if error.is(404) => match get(&["v1", "chat", "completions"]).await {
             Err(wrong_method) if wrong_method.is(405) => None,
-            _ => return Err(HttpError::Garbled("it has neither /v1/models nor /v1/chat/completions".into())),
+            _ => {
+                return Err(HttpError::Garbled(
+                    "it has neither /v1/models nor /v1/chat/completions".into(),
+                ));
+            }
         },
         Err(error) => return Err(error),
     };
@@ -80,13 +88,15 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
     } else {
         (false, Value::Null)
     };
-    let model_ready = detail["readiness"]["checks"]["model"]["status"].as_str().map(|status| status == "ok");
+    let model_ready =
+        detail["readiness"]["checks"]["model"]["status"].as_str().map(|status| status == "ok");
 
     Ok(Findings {
         answers: true,
         problem: None,
         version: health["version"].as_str().filter(|_| is_hermes).map(str::to_owned),
-        model_configured: model_ready.unwrap_or(models.as_ref().is_some_and(|models| !models.is_empty())),
+        model_configured: model_ready
+            .unwrap_or(models.as_ref().is_some_and(|models| !models.is_empty())),
         models,
         runs,
         skills: has("skills_api"),

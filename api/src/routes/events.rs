@@ -31,7 +31,10 @@ const HEARTBEAT: Duration = Duration::from_secs(30);
 const PAGE: usize = 500;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(follow_chat)).routes(routes!(follow_everything)).routes(routes!(replay_chat))
+    Routes::new()
+        .routes(routes!(follow_chat))
+        .routes(routes!(follow_everything))
+        .routes(routes!(replay_chat))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -45,7 +48,12 @@ fn notice(name: &str, data: &Value) -> Event {
     Event::default().event(name).data(data.to_string())
 }
 
-fn past(store: &Store, subject: Option<SessionKey>, after: Position, until: Position) -> impl Stream<Item = Result<ChatEvent>> + use<> {
+fn past(
+    store: &Store,
+    subject: Option<SessionKey>,
+    after: Position,
+    until: Position,
+) -> impl Stream<Item = Result<ChatEvent>> + use<> {
     let (store, mut translator) = (store.clone(), Translator::new(store));
     let mut filter = Filter { after, until: Some(until), subject, ..Filter::default() };
     try_stream! {
@@ -62,7 +70,11 @@ fn past(store: &Store, subject: Option<SessionKey>, after: Position, until: Posi
     }
 }
 
-fn live(store: &Store, subject: Option<SessionKey>, after: Position) -> impl Stream<Item = Result<ChatEvent>> + use<> {
+fn live(
+    store: &Store,
+    subject: Option<SessionKey>,
+    after: Position,
+) -> impl Stream<Item = Result<ChatEvent>> + use<> {
     let (mut tail, mut translator) = (store.tail(after, subject), Translator::new(store));
     try_stream! {
         loop {
@@ -87,7 +99,8 @@ async fn follow_chat(
     (Query(cursor), Query(naming)): (Query<Cursor>, Query<Naming>),
 ) -> Result<Response> {
     let start = sse::start(&app, &headers, cursor.after, cursor.after_hash.as_deref()).await?;
-    let (store, key, names) = (app.studio.store.clone(), cursor.session_key, naming.names.unwrap_or_default());
+    let (store, key, names) =
+        (app.studio.store.clone(), cursor.session_key, naming.names.unwrap_or_default());
     let frame = move |event: ChatEvent| event.frame(names).id(event.position.to_string());
     let frames = try_stream! {
         if let Some(reset) = start.reset {
@@ -117,7 +130,11 @@ async fn follow_chat(
     get, path = "/api/events", tag = "Chat", params(Naming),
     responses((status = OK, content_type = "text/event-stream", body = String)),
 )]
-async fn follow_everything(State(app): State<App>, caller: Caller, Query(naming): Query<Naming>) -> Result<Response> {
+async fn follow_everything(
+    State(app): State<App>,
+    caller: Caller,
+    Query(naming): Query<Naming>,
+) -> Result<Response> {
     let events = live(&app.studio.store, None, app.studio.store.head().await?);
     let frames = try_stream! {
         yield notice("connected", &json!({ "ts": now() }));
@@ -165,7 +182,11 @@ struct ReplayedEvent {
     get, path = "/api/events/replay", tag = "Chat",
     params(SessionRef, ReplayRange), responses((status = OK, body = Replay)),
 )]
-async fn replay_chat(State(app): State<App>, Query(named): Query<SessionRef>, Query(range): Query<ReplayRange>) -> Result<Json<Replay>> {
+async fn replay_chat(
+    State(app): State<App>,
+    Query(named): Query<SessionRef>,
+    Query(range): Query<ReplayRange>,
+) -> Result<Json<Replay>> {
     let (session_key, since) = (named.required()?, sse::position(range.since.unwrap_or(0)));
     let (head, size) = (app.studio.store.head().await?, page_size(range.limit, 500));
     let (mut events, mut latest_seq) = (Vec::new(), since.min(head));
@@ -173,7 +194,13 @@ async fn replay_chat(State(app): State<App>, Query(named): Query<SessionRef>, Qu
     while let Some(ChatEvent { position, at, name, payload }) = all.try_next().await? {
         latest_seq = position;
         if events.len() < size {
-            events.push(ReplayedEvent { seq: position, event_type: name, run_id: payload["runId"].clone(), payload, ts: at });
+            events.push(ReplayedEvent {
+                seq: position,
+                event_type: name,
+                run_id: payload["runId"].clone(),
+                payload,
+                ts: at,
+            });
         }
     }
     Ok(Json(Replay { ok: true, session_key, since, latest_seq, count: events.len(), events }))

@@ -58,7 +58,11 @@ async fn read_log(State(app): State<App>, Query(asked): Query<LogFilter>) -> Res
         ..Filter::default()
     };
     let entries = app.studio.store.read(&filter, page_size(asked.limit, 500)).await?;
-    Ok(Json(LogPage { ok: true, events: entries.iter().map(|entry| entry.as_ref().into()).collect(), head }))
+    Ok(Json(LogPage {
+        ok: true,
+        events: entries.iter().map(|entry| entry.as_ref().into()).collect(),
+        head,
+    }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -80,7 +84,12 @@ pub struct Cursor {
     get, path = "/api/log/stream", tag = "Log", params(Cursor),
     responses((status = OK, content_type = "text/event-stream", body = LogEvent)),
 )]
-async fn follow_log(State(app): State<App>, caller: Caller, headers: HeaderMap, Query(cursor): Query<Cursor>) -> Result<Response> {
+async fn follow_log(
+    State(app): State<App>,
+    caller: Caller,
+    headers: HeaderMap,
+    Query(cursor): Query<Cursor>,
+) -> Result<Response> {
     let start = sse::start(&app, &headers, cursor.after, cursor.after_hash.as_deref()).await?;
     let mut tail = app.studio.store.tail(start.after, cursor.session_key);
     let frames = try_stream! {
@@ -112,6 +121,13 @@ struct Verification {
 /// Check the hash chain
 #[utoipa::path(get, path = "/api/log/verify", tag = "Log", responses((status = OK, body = Verification)))]
 async fn verify_log(State(app): State<App>) -> Result<Json<Verification>> {
-    let studio_store::Verification { head, head_hash, first_bad } = app.studio.store.verify().await?;
-    Ok(Json(Verification { ok: true, valid: first_bad.is_none(), events: head, head_hash, first_bad }))
+    let studio_store::Verification { head, head_hash, first_bad } =
+        app.studio.store.verify().await?;
+    Ok(Json(Verification {
+        ok: true,
+        valid: first_bad.is_none(),
+        events: head,
+        head_hash,
+        first_bad,
+    }))
 }

@@ -36,11 +36,14 @@ events! {
 impl RunEvent {
     /// How the run ended, if this is its last event.
     pub fn ending(&self) -> Option<(Outcome, Option<&Spend>)> {
-        let failure = |cause: &Cause, error: &String| Failure { cause: *cause, message: error.clone() };
+        let failure =
+            |cause: &Cause, error: &String| Failure { cause: *cause, message: error.clone() };
         match self {
             Self::Completed { spend } => Some((Outcome::Completed, spend.as_ref())),
             Self::Cancelled { spend } => Some((Outcome::Cancelled, spend.as_ref())),
-            Self::Failed { cause, error, spend } => Some((Outcome::Failed(failure(cause, error)), spend.as_ref())),
+            Self::Failed { cause, error, spend } => {
+                Some((Outcome::Failed(failure(cause, error)), spend.as_ref()))
+            }
             Self::Interrupted { cause, error, spend } => {
                 Some((Outcome::Interrupted(failure(cause, error)), spend.as_ref()))
             }
@@ -65,7 +68,11 @@ impl RunEvent {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "protocol", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Bookmark {
-    Gateway { session: String, after_message: i64, counters: Usage },
+    Gateway {
+        session: String,
+        after_message: i64,
+        counters: Usage,
+    },
     /// A plain completion leaves nothing behind.
     Completions,
 }

@@ -25,7 +25,13 @@ export function Button({ look = "plain", icon, className, children, ...rest }: P
   );
 }
 
-export function IconButton({ look = "quiet", icon, label, className, ...rest }: Props & { icon: IconShape; label: string }): ReactNode {
+export function IconButton({
+  look = "quiet",
+  icon,
+  label,
+  className,
+  ...rest
+}: Props & { icon: IconShape; label: string }): ReactNode {
   const classes = clsx(SHAPE, "aspect-square disabled:opacity-50", LOOKS[look], className);
   return (
     <button type="button" aria-label={label} title={label} className={classes} {...rest}>

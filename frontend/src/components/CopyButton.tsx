@@ -18,5 +18,7 @@ export function CopyButton({ text, label }: { text: string; label: string }): Re
     );
   };
   if (!isSecureContext) return null;
-  return <IconButton icon={copied ? Tick02Icon : Copy01Icon} label={copied ? t("common.copied") : label} onClick={copy} />;
+  return (
+    <IconButton icon={copied ? Tick02Icon : Copy01Icon} label={copied ? t("common.copied") : label} onClick={copy} />
+  );
 }

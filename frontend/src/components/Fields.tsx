@@ -3,7 +3,8 @@
 import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
 
-const FIELD = "h-8 min-w-0 rounded-lg border bg-input px-2 disabled:opacity-60 pointer-coarse:h-10 pointer-coarse:text-base";
+const FIELD =
+  "h-8 min-w-0 rounded-lg border bg-input px-2 disabled:opacity-60 pointer-coarse:h-10 pointer-coarse:text-base";
 
 export function TextField({ className, ...rest }: ComponentProps<"input">): ReactNode {
   return <input className={clsx(FIELD, className)} {...rest} />;

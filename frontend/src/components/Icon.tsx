@@ -12,5 +12,7 @@ interface Props {
 
 /** Decoration, in the colour of the text around it. Whatever it stands for needs a name of its own. */
 export function Icon({ icon, size = 16, className }: Props): ReactNode {
-  return <HugeiconsIcon icon={icon} size={size} strokeWidth={1.75} aria-hidden className={clsx("shrink-0", className)} />;
+  return (
+    <HugeiconsIcon icon={icon} size={size} strokeWidth={1.75} aria-hidden className={clsx("shrink-0", className)} />
+  );
 }

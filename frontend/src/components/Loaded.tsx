@@ -18,7 +18,11 @@ export function Loaded<T>({ query, children }: Props<T>): ReactNode {
     return <EmptyState icon={Alert02Icon} title={t("errors.load")} description={query.error.message} action={retry} />;
   }
   return (
-    <div role="status" aria-label={t("common.loading")} className="mx-auto grid w-full max-w-chat content-start gap-3 p-4">
+    <div
+      role="status"
+      aria-label={t("common.loading")}
+      className="mx-auto grid w-full max-w-chat content-start gap-3 p-4"
+    >
       {["w-2/3", "w-full", "w-1/2"].map((width) => (
         <div key={width} className={`h-4 rounded bg-hover motion-safe:animate-pulse ${width}`} />
       ))}

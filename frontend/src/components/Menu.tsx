@@ -37,7 +37,15 @@ function Actions({ actions }: { actions: Action[] }): ReactNode {
   );
 }
 
-export function MenuButton({ label, actions, className }: { label: string; actions: Action[]; className?: string }): ReactNode {
+export function MenuButton({
+  label,
+  actions,
+  className,
+}: {
+  label: string;
+  actions: Action[];
+  className?: string;
+}): ReactNode {
   return (
     <Base.Root>
       <Base.Trigger render={<IconButton icon={MoreHorizontalIcon} label={label} className={className} />} />

@@ -19,7 +19,11 @@ export function Notice({ tone, title, detail, actions }: Props): ReactNode {
       className={clsx("flex flex-wrap items-center gap-3 rounded-lg border bg-card p-3", isError && "border-danger/50")}
     >
       <div className="flex min-w-56 flex-1 gap-3">
-        <Icon icon={isError ? Alert02Icon : InformationCircleIcon} size={20} className={isError ? "text-danger" : "text-muted"} />
+        <Icon
+          icon={isError ? Alert02Icon : InformationCircleIcon}
+          size={20}
+          className={isError ? "text-danger" : "text-muted"}
+        />
         <div className="wrap-anywhere min-w-0">
           <p className="font-medium">{title}</p>
           {detail && <p className="text-muted">{detail}</p>}

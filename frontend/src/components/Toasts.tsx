@@ -14,7 +14,11 @@ export function reportFailure(title: string, error: Error): void {
 function List(): ReactNode {
   const { t } = useTranslation();
   return Toast.useToastManager().toasts.map((toast) => (
-    <Toast.Root key={toast.id} toast={toast} className="flex gap-2 rounded-lg border border-danger/50 bg-card p-3 shadow-2">
+    <Toast.Root
+      key={toast.id}
+      toast={toast}
+      className="flex gap-2 rounded-lg border border-danger/50 bg-card p-3 shadow-2"
+    >
       <div className="wrap-anywhere min-w-0 flex-1">
         <Toast.Title className="font-medium" />
         <Toast.Description className="text-muted" />
@@ -29,7 +33,10 @@ export function Toasts(): ReactNode {
   return (
     <Toast.Provider toastManager={manager}>
       <Toast.Portal>
-        <Toast.Viewport aria-label={t("common.notices")} className="fixed top-16 right-4 z-10 grid w-[min(24rem,calc(100vw-2rem))] gap-2">
+        <Toast.Viewport
+          aria-label={t("common.notices")}
+          className="fixed top-16 right-4 z-10 grid w-[min(24rem,calc(100vw-2rem))] gap-2"
+        >
           <List />
         </Toast.Viewport>
       </Toast.Portal>

@@ -103,7 +103,10 @@ export const en = {
     fields: {
       hermesUrl: { label: "Address", detail: "Such as http://127.0.0.1:8642" },
       hermesToken: { label: "Token", detail: "Sent with each request. It is never shown again." },
-      hermesApiKey: { label: "API server key", detail: "A remote gateway's API_SERVER_KEY, used if there is no token." },
+      hermesApiKey: {
+        label: "API server key",
+        detail: "A remote gateway's API_SERVER_KEY, used if there is no token.",
+      },
     },
   },
   appearance: {

@@ -57,7 +57,9 @@ function SessionFacts({ session }: { session: Session }): ReactNode {
           {t("usage.total", { tokens: formatCount(session.totalTokens), cost: formatCost(session.costUsd) })}
         </span>
       )}
-      <StatusBadge tone={session.status === "idle" ? "idle" : "active"}>{t(`sessions.states.${session.status}`)}</StatusBadge>
+      <StatusBadge tone={session.status === "idle" ? "idle" : "active"}>
+        {t(`sessions.states.${session.status}`)}
+      </StatusBadge>
       <MenuButton label={t("sessions.actions")} actions={actionsFor(session)} />
       {dialog}
     </>
@@ -74,7 +76,8 @@ export function ChatPage(): ReactNode {
 
   useEffect(() => remember(LAST_SESSION, isGone ? "" : key), [key, isGone]);
   useEffect(() => {
-    const follow = (sessionKey = NEW): Promise<void> => navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace: true });
+    const follow = (sessionKey = NEW): Promise<void> =>
+      navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace: true });
     // 1.20's links say `main` for the latest session.
     if (session && session.key !== key) void follow(session.key);
     return key === NEW ? begun.subscribe(() => follow(begun.get())) : undefined;
@@ -104,7 +107,12 @@ export function ChatPage(): ReactNode {
           actions={session && <SessionFacts session={session} />}
         />
         {isGone ? (
-          <EmptyState icon={BubbleChatIcon} title={t("sessions.gone")} description={t("sessions.goneDetail")} action={<NewChatButton />} />
+          <EmptyState
+            icon={BubbleChatIcon}
+            title={t("sessions.gone")}
+            description={t("sessions.goneDetail")}
+            action={<NewChatButton />}
+          />
         ) : (
           <>
             <Conversation key={key} session={key} Approval={ApprovalCard} />

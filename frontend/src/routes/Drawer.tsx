@@ -25,7 +25,12 @@ export function Drawer({ icon, label, className, children }: Props): ReactNode {
       {open && (
         <Dialog label={label} place="side" onClose={() => setOpen(false)}>
           {children}
-          <IconButton icon={Cancel01Icon} label={t("common.close")} className="absolute top-2 left-full ml-2" onClick={() => setOpen(false)} />
+          <IconButton
+            icon={Cancel01Icon}
+            label={t("common.close")}
+            className="absolute top-2 left-full ml-2"
+            onClick={() => setOpen(false)}
+          />
         </Dialog>
       )}
     </>

@@ -27,7 +27,12 @@ function useEntries(): Record<string, Entry[]> {
   return {
     [t("palette.screens")]: [
       { id: NEW, label: t("sessions.new"), icon: Add01Icon, run: open(NEW) },
-      ...SCREENS.map(({ name, to, icon }) => ({ id: to, label: t(`screens.${name}`), icon, run: () => navigate({ to }) })),
+      ...SCREENS.map(({ name, to, icon }) => ({
+        id: to,
+        label: t(`screens.${name}`),
+        icon,
+        run: () => navigate({ to }),
+      })),
     ],
     [t("sessions.title")]: sessions.map((session) => ({
       id: `/chat/${session.key}`,
@@ -75,7 +80,12 @@ function Commands(): ReactNode {
 
   return (
     <Command label={t("palette.open")} shouldFilter={false} vimBindings={false} loop>
-      <Command.Input value={search} onValueChange={setSearch} placeholder={t("palette.placeholder")} className="h-12 w-full border-b px-4 outline-none" />
+      <Command.Input
+        value={search}
+        onValueChange={setSearch}
+        placeholder={t("palette.placeholder")}
+        className="h-12 w-full border-b px-4 outline-none"
+      />
       <Command.List label={t("palette.results")} className="max-h-[50dvh] overflow-y-auto p-2">
         <Command.Empty className="p-4 text-center text-muted">{t("palette.empty")}</Command.Empty>
         {groups.map(

@@ -21,7 +21,11 @@ export const router = createRouter({
     createRoute({ getParentRoute, path: "/chat", beforeLoad: reopenChat }),
     createRoute({ getParentRoute, path: "/chat/$sessionKey", component: ChatPage }),
     createRoute({ getParentRoute, path: "/settings", component: SettingsPage }),
-    createRoute({ getParentRoute, path: "/docs", component: lazyRouteComponent(() => import("./ReferencePage"), "ReferencePage") }),
+    createRoute({
+      getParentRoute,
+      path: "/docs",
+      component: lazyRouteComponent(() => import("./ReferencePage"), "ReferencePage"),
+    }),
   ]),
 });
 

@@ -70,18 +70,29 @@ impl Connection {
 
     fn speaking(&self, runs: bool) -> Result<Box<dyn Backend>, Failure> {
         let (endpoint, default_model) = (self.endpoint.clone()?, self.default_model.clone());
-        Ok(if runs { Box::new(Gateway::new(endpoint)) } else { Box::new(Completions { endpoint, default_model }) })
+        Ok(if runs {
+            Box::new(Gateway::new(endpoint))
+        } else {
+            Box::new(Completions { endpoint, default_model })
+        })
     }
 
     /// Hermes runs its default for a model that it does not know, and does not say so.
     fn check_model(&self, model: &str) -> Result<(), Refusal> {
-        let Some(models) = self.findings.models.as_ref().filter(|_| self.findings.version.is_some()) else { return Ok(()) };
+        let Some(models) =
+            self.findings.models.as_ref().filter(|_| self.findings.version.is_some())
+        else {
+            return Ok(());
+        };
         let names: Vec<_> = models.iter().map(|model| model.id.as_str()).collect();
         if names.contains(&model) || self.default_model.as_deref() == Some(model) {
             return Ok(());
         }
         let model: String = model.chars().take(100).collect();
-        Err(Refusal::Invalid(format!("model {model} is not one that the gateway offers: {}", names.join(", "))))
+        Err(Refusal::Invalid(format!(
+            "model {model} is not one that the gateway offers: {}",
+            names.join(", ")
+        )))
     }
 }
 
@@ -118,7 +129,9 @@ impl Studio {
             tracing::error!("the connection's settings could not be read: {error}");
             Connection::failed(Failure::new(Cause::Internal, "Studio could not read its settings."))
         }));
-        if known.is_none_or(|known| (known.mode(), &known.address) != (connection.mode(), &connection.address)) {
+        if known.is_none_or(|known| {
+            (known.mode(), &known.address) != (connection.mode(), &connection.address)
+        }) {
             announce(&connection);
         }
         *probing = Some(began);
@@ -129,7 +142,9 @@ impl Studio {
     pub(crate) async fn require_model(&self, model: Option<&str>) -> Result<(), Refusal> {
         match model.map(str::trim).filter(|model| !model.is_empty()) {
             // It may have been added since the last probe.
-            Some(model) if self.connection().await.check_model(model).is_err() => self.reconnect().await.check_model(model),
+            Some(model) if self.connection().await.check_model(model).is_err() => {
+                self.reconnect().await.check_model(model)
+            }
             _ => Ok(()),
         }
     }
@@ -138,8 +153,12 @@ impl Studio {
 fn announce(connection: &Connection) {
     match (&connection.findings.problem, connection.mode()) {
         (Some(problem), _) => tracing::warn!("{problem}"),
-        (None, Mode::Enhanced) => tracing::info!("connected to the Hermes gateway at {}", connection.address),
-        (None, _) => tracing::info!("connected to {} for plain chat, without tools", connection.address),
+        (None, Mode::Enhanced) => {
+            tracing::info!("connected to the Hermes gateway at {}", connection.address)
+        }
+        (None, _) => {
+            tracing::info!("connected to {} for plain chat, without tools", connection.address)
+        }
     }
     for problem in &connection.home_problems {
         tracing::warn!("{problem}");
@@ -153,7 +172,8 @@ pub(crate) async fn watch(studio: Studio) {
     let mut connection = studio.connection().await;
     loop {
         let down = connection.mode() == Mode::Disconnected;
-        let settings_changed = async { while tail.next().await.is_ok_and(|entry| entry.stream_type != "settings") {} };
+        let settings_changed =
+            async { while tail.next().await.is_ok_and(|entry| entry.stream_type != "settings") {} };
         let interval = if down { PROBE_INTERVAL_WHILE_DOWN } else { PROBE_INTERVAL };
         connection = tokio::select! {
             // Somebody else has probed, which restarts the timer.

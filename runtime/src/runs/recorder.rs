@@ -39,12 +39,20 @@ impl Recorder {
             }
             (_, command) => self.pending.push(command),
         }
-        if self.pending_bytes >= MAX_BYTES || Instant::now() >= self.quiet_until { self.flush().await } else { Ok(()) }
+        if self.pending_bytes >= MAX_BYTES || Instant::now() >= self.quiet_until {
+            self.flush().await
+        } else {
+            Ok(())
+        }
     }
 
     /// Resolves when text that was held back should be flushed.
     pub async fn due(&self) {
-        if self.pending.is_empty() { std::future::pending().await } else { tokio::time::sleep_until(self.quiet_until).await }
+        if self.pending.is_empty() {
+            std::future::pending().await
+        } else {
+            tokio::time::sleep_until(self.quiet_until).await
+        }
     }
 
     pub async fn flush(&mut self) -> Result<()> {

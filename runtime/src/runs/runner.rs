@@ -6,7 +6,9 @@ use std::time::Duration;
 use futures::StreamExt;
 use studio_agents::{Backend, Cancelling, Ticket, Update, Updates};
 use studio_domain::output::{Output, OutputCommand};
-use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Report, Run, RunCommand, Spend, Tenure};
+use studio_domain::run::{
+    Bookmark, Cause, Failure, Outcome, Report, Run, RunCommand, Spend, Tenure,
+};
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::{Actor, Price, Refusal, StreamId};
 use studio_projections::runs::RunRow;
@@ -65,7 +67,8 @@ impl Runner {
 
         let launch = match &state.bookmark {
             _ if self.run.tenure > MAX_TENURE => {
-                let why = "Studio failed repeatedly while following this turn. Its log has the details.";
+                let why =
+                    "Studio failed repeatedly while following this turn. Its log has the details.";
                 Err(Outcome::Interrupted(Failure::new(Cause::Internal, why)))
             }
             Some(bookmark) => self.recover(bookmark, &state).await,
@@ -107,7 +110,10 @@ impl Runner {
 
         let prepare = |mut change: Change| async {
             if let Bookmark::Gateway { session, .. } = &bookmark {
-                let bind = SessionCommand::Bind { backend: self.run.backend.clone(), backend_session: session.clone() };
+                let bind = SessionCommand::Bind {
+                    backend: self.run.backend.clone(),
+                    backend_session: session.clone(),
+                };
                 change.execute(Session::stream(&self.run.session_key), bind).await?;
             }
             let prepared = Report::Prepared { bookmark: bookmark.clone(), history_until };
@@ -124,14 +130,18 @@ impl Runner {
             self.report(&self.origin(Actor::system()), Report::Submitted { backend_run }).await?;
         }
         let ticket = Ticket { bookmark, backend_run: started.backend_run };
-        Ok(Ok((Underway { backend, ticket, approval_timeout: connection.approval_timeout }, started.updates)))
+        Ok(Ok((
+            Underway { backend, ticket, approval_timeout: connection.approval_timeout },
+            started.updates,
+        )))
     }
 
     async fn recover(&self, bookmark: &Bookmark, state: &Run) -> Launch {
         let connection = self.studio.connection().await;
         let backend = connection.backend_of(bookmark).map_err(Outcome::Interrupted)?;
         let ticket = Ticket { bookmark: bookmark.clone(), backend_run: state.backend_run.clone() };
-        let updates = backend.recover(&ticket, state.open_approval().map(|open| open.question.clone()));
+        let updates =
+            backend.recover(&ticket, state.open_approval().map(|open| open.question.clone()));
         Ok((Underway { backend, ticket, approval_timeout: connection.approval_timeout }, updates))
     }
 

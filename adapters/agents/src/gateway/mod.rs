@@ -35,7 +35,12 @@ impl Gateway {
         self.api.0.explain(&error)
     }
 
-    async fn deliver(&self, ticket: &Ticket, question: &Question, verdict: Verdict) -> Result<Option<Verdict>, HttpError> {
+    async fn deliver(
+        &self,
+        ticket: &Ticket,
+        question: &Question,
+        verdict: Verdict,
+    ) -> Result<Option<Verdict>, HttpError> {
         let turn = Follower::new(&self.api, ticket, None);
         let Some(run) = &ticket.backend_run else { return Ok(None) };
         // An answer goes to the run, not to a request. Sent late, it would approve the next command.
@@ -46,7 +51,9 @@ impl Gateway {
             Ok(()) => Ok(Some(verdict)),
             // An earlier try may have arrived although its reply was lost.
             Err(error) if error.is(404) || error.is(409) => match self.api.status(run).await? {
-                Some(status) if status.last_event.as_deref() == Some("approval.responded") => Ok(Some(verdict)),
+                Some(status) if status.last_event.as_deref() == Some("approval.responded") => {
+                    Ok(Some(verdict))
+                }
                 _ => Ok(turn.settlement(question).await?.flatten()),
             },
             Err(error) => Err(error),
@@ -62,7 +69,10 @@ impl Gateway {
         }
         match self.api.rename(session, &cut(MAX_TITLE)).await {
             Err(error) if error.is(400) => {
-                let suffix = format!(" ({})", session.get(session.len().saturating_sub(8)..).unwrap_or(session));
+                let suffix = format!(
+                    " ({})",
+                    session.get(session.len().saturating_sub(8)..).unwrap_or(session)
+                );
                 self.api.rename(session, &(cut(MAX_TITLE - suffix.len()) + &suffix)).await
             }
             renamed => renamed,
@@ -74,7 +84,8 @@ impl Gateway {
 impl Backend for Gateway {
     async fn prepare(&self, session: &SessionKey) -> Result<Bookmark, Failure> {
         let session = session.to_string();
-        let counters = self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?.usage();
+        let counters =
+            self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?.usage();
         let messages = self.api.messages(&session).await.map_err(|error| self.explain(error))?;
         let after_message = messages.iter().map(|message| message.id).max().unwrap_or(0);
         Ok(Bookmark::Gateway { session, after_message, counters })
@@ -82,7 +93,10 @@ impl Backend for Gateway {
 
     async fn start(&self, bookmark: &Bookmark, turn: &Turn) -> Result<Started, Failure> {
         let Bookmark::Gateway { session, .. } = bookmark else {
-            return Err(Failure::new(Cause::Internal, "This turn was prepared for another kind of backend."));
+            return Err(Failure::new(
+                Cause::Internal,
+                "This turn was prepared for another kind of backend.",
+            ));
         };
         let body = json!({
             "session_id": session,
@@ -109,7 +123,12 @@ impl Backend for Gateway {
         Follower::new(&self.api, ticket, asking).poll()
     }
 
-    async fn answer(&self, ticket: &Ticket, question: &Question, verdict: Verdict) -> Result<Option<Verdict>, Failure> {
+    async fn answer(
+        &self,
+        ticket: &Ticket,
+        question: &Question,
+        verdict: Verdict,
+    ) -> Result<Option<Verdict>, Failure> {
         self.deliver(ticket, question, verdict).await.map_err(|error| self.explain(error))
     }
 

@@ -11,7 +11,9 @@ export const Markdown = memo(function Markdown({ text, growing }: { text: string
   return (
     <div className="markdown min-w-0">
       <CatchBoundary getResetKey={() => text} errorComponent={() => plain}>
-        <Suspense fallback={plain}>{text.length > MAX_LENGTH ? plain : <Rendered text={text} growing={growing} />}</Suspense>
+        <Suspense fallback={plain}>
+          {text.length > MAX_LENGTH ? plain : <Rendered text={text} growing={growing} />}
+        </Suspense>
       </CatchBoundary>
     </div>
   );

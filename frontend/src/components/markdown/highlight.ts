@@ -39,14 +39,22 @@ const GRAMMARS: Record<string, () => Promise<{ default: LanguageRegistration[] }
 };
 
 const theme = createCssVariablesTheme({ name: "studio" });
-const shiki = createHighlighterCoreSync({ themes: [theme], langs: [], engine: createJavaScriptRegexEngine({ forgiving: true }) });
+const shiki = createHighlighterCoreSync({
+  themes: [theme],
+  langs: [],
+  engine: createJavaScriptRegexEngine({ forgiving: true }),
+});
 
 export async function highlight(code: string, language: string): Promise<Span[] | undefined> {
   const load = Object.entries(GRAMMARS).find(([names]) => names.split(" ").includes(language))?.[1];
   if (!load || code.length > MAX_LENGTH) return undefined;
   const { default: grammars } = await load();
   shiki.loadLanguageSync(grammars);
-  const lines = shiki.codeToTokensBase(code, { lang: grammars.at(-1)?.name, theme: "studio", tokenizeMaxLineLength: 1000 });
+  const lines = shiki.codeToTokensBase(code, {
+    lang: grammars.at(-1)?.name,
+    theme: "studio",
+    tokenizeMaxLineLength: 1000,
+  });
   const spans = lines.flatMap((line) => [{ content: "\n", color: undefined }, ...line]).slice(1);
   return spans.map(({ content, color }, key) => ({ key, text: content, color }));
 }

@@ -56,10 +56,15 @@ function Question({ approval, toolArguments }: Props): ReactNode {
   const decide = useMutation({ mutationFn: (choice: Schemas["Scope"] | "deny") => answer(approval.id, choice) });
   const isSending = decide.isPending || (approval.verdict != null && !approval.deliveryError);
   const disabled = !armed || isSending;
-  const problem = approval.deliveryError ? t("approvals.undelivered", { error: approval.deliveryError }) : decide.error?.message;
+  const problem = approval.deliveryError
+    ? t("approvals.undelivered", { error: approval.deliveryError })
+    : decide.error?.message;
 
   return (
-    <section aria-labelledby={heading} className="grid gap-3 rounded-xl border-2 border-accent bg-accent-subtle p-4 shadow-2">
+    <section
+      aria-labelledby={heading}
+      className="grid gap-3 rounded-xl border-2 border-accent bg-accent-subtle p-4 shadow-2"
+    >
       <header className="flex flex-wrap items-center gap-2">
         <Icon icon={Shield01Icon} size={20} className="text-accent" />
         <h2 id={heading} className="font-heading font-semibold text-base">
@@ -67,9 +72,11 @@ function Question({ approval, toolArguments }: Props): ReactNode {
         </h2>
         {approval.expiresAt && <Deadline at={approval.expiresAt} />}
       </header>
-      <pre className="wrap-anywhere whitespace-pre-wrap rounded-lg border bg-bg p-3 text-[13px] leading-5">{exact(approval.action)}</pre>
+      <pre className="wrap-anywhere whitespace-pre-wrap rounded-lg border bg-bg p-3 text-[13px] leading-5">
+        {exact(approval.action)}
+      </pre>
       {approval.context && <p className="wrap-anywhere">{t("approvals.reason", { reason: approval.context })}</p>}
-      {toolArguments !== undefined && (
+      {approval.tool && toolArguments !== undefined && (
         <Disclosure summary={t("approvals.arguments", { tool: approval.tool })} className="-mx-2 -my-1">
           <Values value={toolArguments} />
         </Disclosure>
@@ -77,7 +84,12 @@ function Question({ approval, toolArguments }: Props): ReactNode {
       {!isSending && <FormError>{problem}</FormError>}
       <div className="grid grid-cols-2 gap-2 sm:flex">
         {approval.scopes.map((scope) => (
-          <Button key={scope} look={scope === "once" ? "primary" : "plain"} disabled={disabled} onClick={() => decide.mutate(scope)}>
+          <Button
+            key={scope}
+            look={scope === "once" ? "primary" : "plain"}
+            disabled={disabled}
+            onClick={() => decide.mutate(scope)}
+          >
             {t(`approvals.scopes.${scope}`)}
           </Button>
         ))}

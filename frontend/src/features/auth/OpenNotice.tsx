@@ -17,7 +17,11 @@ export function OpenNotice(): ReactNode {
         {t("security.open")}
       </p>
       <p className="text-muted">{t("security.openDetail")}</p>
-      <button type="button" className="min-h-6 justify-self-start font-medium underline" onClick={() => setAsking(true)}>
+      <button
+        type="button"
+        className="min-h-6 justify-self-start font-medium underline"
+        onClick={() => setAsking(true)}
+      >
         {t("security.set")}
       </button>
       {asking && <PasswordDialog task="set" onClose={() => setAsking(false)} />}

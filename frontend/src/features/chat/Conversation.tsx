@@ -25,7 +25,9 @@ function Welcome(): ReactNode {
 
 function Unsent({ message }: { message: Outgoing }): ReactNode {
   const { t } = useTranslation();
-  const files = numbered(message.files).map(({ file, number }) => <FileChip key={number} name={file.name} size={file.size} />);
+  const files = numbered(message.files).map(({ file, number }) => (
+    <FileChip key={number} name={file.name} size={file.size} />
+  ));
   const actions = (
     <>
       <Button onClick={() => takeBack(message)}>{t("chat.edit")}</Button>
@@ -55,7 +57,10 @@ interface TranscriptProps {
 
 function Transcript({ turns, unsent, earlier, Approval }: TranscriptProps): ReactNode {
   const { t } = useTranslation();
-  const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useStickToBottom({ initial: "instant", resize: "instant" });
+  const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useStickToBottom({
+    initial: "instant",
+    resize: "instant",
+  });
   const latestSent = unsent.at(-1)?.id;
   useEffect(() => {
     if (latestSent) void scrollToBottom("instant");
@@ -65,8 +70,13 @@ function Transcript({ turns, unsent, earlier, Approval }: TranscriptProps): Reac
 
   return (
     <div className="relative min-h-0 flex-1">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <section ref={scrollRef} tabIndex={0} aria-label={t("chat.transcript")} className="relative h-full overflow-y-auto -outline-offset-2">
+      <section
+        ref={scrollRef}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        tabIndex={0}
+        aria-label={t("chat.transcript")}
+        className="relative h-full overflow-y-auto -outline-offset-2"
+      >
         <div ref={contentRef} className="mx-auto grid max-w-chat grid-cols-1 gap-6 px-4 py-6">
           {earlier}
           {turns.map((turn) => (
@@ -102,7 +112,12 @@ export function Conversation({ session, Approval }: { session: string; Approval:
   const query = useInfiniteQuery(turnsQuery(session));
   const waiting = useStore(outbox).filter((message) => message.session === session);
   const earlier = query.hasNextPage && (
-    <Button look="quiet" className="justify-self-center" disabled={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+    <Button
+      look="quiet"
+      className="justify-self-center"
+      disabled={query.isFetchingNextPage}
+      onClick={() => query.fetchNextPage()}
+    >
       {t("chat.earlier")}
     </Button>
   );
@@ -111,5 +126,9 @@ export function Conversation({ session, Approval }: { session: string; Approval:
     if (turns.length + unsent.length === 0) return <Welcome />;
     return <Transcript turns={turns} unsent={unsent} earlier={earlier} Approval={Approval} />;
   };
-  return <div className="flex min-h-0 flex-1 flex-col">{session === NEW ? show([]) : <Loaded query={query}>{show}</Loaded>}</div>;
+  return (
+    <div className="flex min-h-0 flex-1 flex-col">
+      {session === NEW ? show([]) : <Loaded query={query}>{show}</Loaded>}
+    </div>
+  );
 }

@@ -7,7 +7,11 @@ export function Prompt({ text, files }: { text: string; files: ReactNode[] }): R
   return (
     <div className="flex min-w-0 flex-col items-end gap-2 pl-8 sm:pl-16">
       <span className="sr-only">{t("chat.you")}</span>
-      {text && <p className="wrap-anywhere max-w-full whitespace-pre-wrap rounded-xl bg-card2 px-4 py-2 leading-relaxed">{text}</p>}
+      {text && (
+        <p className="wrap-anywhere max-w-full whitespace-pre-wrap rounded-xl bg-card2 px-4 py-2 leading-relaxed">
+          {text}
+        </p>
+      )}
       {files.length > 0 && <div className="flex max-w-full flex-wrap justify-end gap-2">{files}</div>}
     </div>
   );

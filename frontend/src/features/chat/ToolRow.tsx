@@ -20,7 +20,9 @@ function gist(values: unknown): string {
 function readable(result: string): unknown {
   try {
     const parsed: unknown = JSON.parse(result);
-    return isRecord(parsed) ? Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== null && value !== "")) : result;
+    return isRecord(parsed)
+      ? Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== null && value !== ""))
+      : result;
   } catch {
     return result;
   }
@@ -39,7 +41,9 @@ export function ToolRow({ tool, unfinished }: Props): ReactNode {
     <>
       <span className="max-w-1/2 shrink-0 truncate font-medium font-mono text-text text-xs">{tool.name}</span>
       <span className="min-w-0 flex-1 truncate font-mono text-xs">{exact(gist(tool.arguments))}</span>
-      {tool.endedAt != null && <span className="font-mono text-xs">{formatDuration(tool.endedAt - tool.startedAt)}</span>}
+      {tool.endedAt != null && (
+        <span className="font-mono text-xs">{formatDuration(tool.endedAt - tool.startedAt)}</span>
+      )}
       <StatusDot tone={TONES[state]} />
       <span className="shrink-0 text-xs">{t(`tools.states.${state}`)}</span>
     </>

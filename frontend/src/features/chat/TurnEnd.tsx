@@ -19,7 +19,9 @@ function Progress({ run, isNext }: { run: Schemas["Run"]; isNext: boolean }): Re
   return (
     <div role="status" className="flex min-h-8 items-center gap-2 text-muted text-xs">
       <StatusDot tone={isQueued ? "idle" : "active"} />
-      {isQueued ? t(isNext ? "chat.waitingForRoom" : "chat.queued") : t(run.stopRequested ? "chat.stopping" : "chat.working")}
+      {isQueued
+        ? t(isNext ? "chat.waitingForRoom" : "chat.queued")
+        : t(run.stopRequested ? "chat.stopping" : "chat.working")}
       {isQueued && (
         <Button look="quiet" onClick={() => stop.mutate(run.id)}>
           {t("common.cancel")}

@@ -40,7 +40,8 @@ export function send(session: string, draft: Draft, model?: string): void {
 
 export function retry(id: string): void {
   update((message) => (message.id === id ? { ...message, error: undefined } : message));
-  const fail = ({ message: error }: Error): void => update((message) => (message.id === id ? { ...message, error } : message));
+  const fail = ({ message: error }: Error): void =>
+    update((message) => (message.id === id ? { ...message, error } : message));
   sending = sending.then(() => deliver(id)).catch(fail);
 }
 
@@ -74,14 +75,18 @@ async function deliver(id: string): Promise<void> {
     model: message.model,
     attachments: await Promise.all(message.files.map(encode)),
   };
-  const { sessionKey, runId } = await call(api.POST("/api/sessions/send", { body, params: { header: { "Idempotency-Key": id } } }));
+  const { sessionKey, runId } = await call(
+    api.POST("/api/sessions/send", { body, params: { header: { "Idempotency-Key": id } } }),
+  );
   update((waiting) => (waiting.id === id ? { ...waiting, runId } : waiting));
 
   if (message.session === NEW) {
     await queryClient.prefetchInfiniteQuery(turnsQuery(sessionKey));
     // Whatever was written meanwhile belongs to the same conversation. One that has failed must
     // keep its request as it was, or its key would not match.
-    update((waiting) => (waiting.session === NEW && !waiting.error ? { ...waiting, session: sessionKey, model: undefined } : waiting));
+    update((waiting) =>
+      waiting.session === NEW && !waiting.error ? { ...waiting, session: sessionKey, model: undefined } : waiting,
+    );
     setDraft(sessionKey, getDraft(NEW));
     setDraft(NEW, BLANK);
     begun.set(sessionKey);

@@ -12,13 +12,17 @@ export function turnsQuery(key: string) {
   return infiniteQueryOptions({
     queryKey: ["turns", key],
     queryFn: ({ pageParam }) =>
-      call(api.GET("/api/sessions/{key}/turns", { params: { path: { key }, query: { before: pageParam, limit: 30 } } })),
+      call(
+        api.GET("/api/sessions/{key}/turns", { params: { path: { key }, query: { before: pageParam, limit: 30 } } }),
+      ),
     initialPageParam: undefined as number | undefined,
     getNextPageParam: (page) => page.nextBefore,
     select: (data) => data.pages.toReversed().flatMap((page) => page.turns),
     enabled: key !== NEW,
     // A message's later deltas are shown straight from the stream.
-    meta: { follows: (event) => event.sessionKey === key && (event.type !== "message.delta" || event.payload.part === 0) },
+    meta: {
+      follows: (event) => event.sessionKey === key && (event.type !== "message.delta" || event.payload.part === 0),
+    },
   });
 }
 

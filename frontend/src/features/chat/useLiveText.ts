@@ -27,7 +27,9 @@ onEvent(({ type, stream, payload, position }) => {
 });
 
 export function useLiveText(runId: string, reply: Schemas["Reply"]): string {
-  const text = useSyncExternalStore(lastDelta.subscribe, () => continued(reply, heard.get(`output/${runId}/${reply.number}`)));
+  const text = useSyncExternalStore(lastDelta.subscribe, () =>
+    continued(reply, heard.get(`output/${runId}/${reply.number}`)),
+  );
   const [shown, setShown] = useState(text.length);
   const isAnimated = !reply.complete && text.length < MAX_ANIMATED && !matchMedia("(prefers-reduced-motion)").matches;
 

@@ -12,7 +12,8 @@ import { connectionQuery, useReconnect } from "./queries";
 export function ConnectionNotice(): ReactNode {
   const { t } = useTranslation();
   const [status, reconnect, navigate] = [useQuery(connectionQuery).data, useReconnect(), useNavigate()];
-  if (!useStore(isLive)) return <Notice tone="info" title={t("connection.offline")} detail={t("connection.offlineDetail")} />;
+  if (!useStore(isLive))
+    return <Notice tone="info" title={t("connection.offline")} detail={t("connection.offlineDetail")} />;
   if (!status || (status.chatReady && status.modelConfigured)) return null;
 
   const actions = (

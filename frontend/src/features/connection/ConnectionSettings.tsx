@@ -77,7 +77,9 @@ export function ConnectionSettings({ settings }: { settings: Schemas["Settings"]
             {status.hermesVersion && <span className="font-mono text-muted text-xs">{status.hermesVersion}</span>}
           </div>
           <p className="text-muted">
-            {status.chatMode === "disconnected" || !status.modelConfigured ? status.detail : t(`connection.ready.${status.chatMode}`)}
+            {status.chatMode === "disconnected" || !status.modelConfigured
+              ? status.detail
+              : t(`connection.ready.${status.chatMode}`)}
           </p>
           {status.warnings.map((warning) => (
             <p key={warning} className="text-warning">

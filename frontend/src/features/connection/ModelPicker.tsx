@@ -19,7 +19,9 @@ export function ModelPicker({ value, onChange }: { value: string; onChange: (mod
       onChange={(event) => onChange(event.target.value)}
       className="max-w-56 border-transparent text-muted hover:border-line"
     >
-      <option value="">{status?.activeModel ? t("chat.namedDefault", { model: status.activeModel }) : t("chat.defaultModel")}</option>
+      <option value="">
+        {status?.activeModel ? t("chat.namedDefault", { model: status.activeModel }) : t("chat.defaultModel")}
+      </option>
       {[...models].map((model) => (
         <option key={model}>{model}</option>
       ))}

@@ -14,7 +14,11 @@ export const connectionQuery = queryOptions({
 
 /** `backend` tells apart the backends that the list may have come from. */
 export function modelsQuery(backend: string | undefined) {
-  return queryOptions({ queryKey: ["models", backend], queryFn: () => call(api.GET("/api/models")), enabled: !!backend });
+  return queryOptions({
+    queryKey: ["models", backend],
+    queryFn: () => call(api.GET("/api/models")),
+    enabled: !!backend,
+  });
 }
 
 export const settingsQuery = queryOptions({

@@ -51,13 +51,20 @@ function typeOf(document: ApiDocument, written: Schema): string {
 }
 
 export function field(document: ApiDocument, name: string, schema: Schema, description?: string): Field {
-  return { name, type: typeOf(document, schema), description: description ?? schema.description, fields: fieldsOf(document, schema) };
+  return {
+    name,
+    type: typeOf(document, schema),
+    description: description ?? schema.description,
+    fields: fieldsOf(document, schema),
+  };
 }
 
 /** The fields of an object, of a list's items, or of all of a union's members. Optional ones end in `?`. */
 export function fieldsOf(document: ApiDocument, written: Schema): Field[] {
   const { properties = {}, required = [], items, oneOf = [], allOf = [] } = resolve(document, written);
-  const own = Object.entries(properties).map(([name, schema]) => field(document, required.includes(name) ? name : `${name}?`, schema));
+  const own = Object.entries(properties).map(([name, schema]) =>
+    field(document, required.includes(name) ? name : `${name}?`, schema),
+  );
   const inner = [...(items ? [items] : []), ...oneOf, ...allOf].flatMap((part) => fieldsOf(document, part));
   return [...new Map([...own, ...inner].map((found) => [found.name + found.type, found])).values()];
 }

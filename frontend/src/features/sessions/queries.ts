@@ -42,10 +42,12 @@ function useEdit<T>(
     mutationFn: send,
     onMutate: (value) => {
       const before = { list: queryClient.getQueryData(list), one: queryClient.getQueryData(one) };
-      const apply = (session: Session): Session | Session[] => (session.key === key ? (edit(session, value) ?? []) : session);
+      const apply = (session: Session): Session | Session[] =>
+        session.key === key ? (edit(session, value) ?? []) : session;
       queryClient.setQueryData(
         list,
-        (data) => data && { ...data, pages: data.pages.map((page) => ({ ...page, sessions: page.sessions.flatMap(apply) })) },
+        (data) =>
+          data && { ...data, pages: data.pages.map((page) => ({ ...page, sessions: page.sessions.flatMap(apply) })) },
       );
       queryClient.setQueryData(one, (session) => session && edit(session, value));
       return before;
@@ -63,7 +65,11 @@ export function useChangeSession(key: string): UseMutationResult<unknown, Error,
   return useEdit(
     key,
     (fields) => call(api.PATCH("/api/sessions", { body: { sessionKey: key, ...fields } })),
-    (session, { label, model }) => ({ ...session, title: label?.trim() || session.title, model: model ?? session.model }),
+    (session, { label, model }) => ({
+      ...session,
+      title: label?.trim() || session.title,
+      model: model ?? session.model,
+    }),
     i18next.t("errors.changeSession"),
   );
 }

@@ -43,7 +43,13 @@ function DeleteDialog({ session, onClose }: Props): ReactNode {
     onClose();
   };
   return (
-    <FormDialog label={t("sessions.deleteTitle")} action={t("common.delete")} danger onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      label={t("sessions.deleteTitle")}
+      action={t("common.delete")}
+      danger
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <p className="wrap-anywhere line-clamp-3 font-medium">{titleOf(session)}</p>
       <p className="text-muted">{t("sessions.deleteEffect")}</p>
     </FormDialog>
@@ -57,7 +63,12 @@ export function useSessionActions(): { actionsFor: (session: Session) => Action[
   return {
     actionsFor: (session) => [
       { label: t("sessions.rename"), icon: PencilEdit02Icon, run: () => setOpen({ Dialog: RenameDialog, session }) },
-      { label: t("common.delete"), icon: Delete02Icon, danger: true, run: () => setOpen({ Dialog: DeleteDialog, session }) },
+      {
+        label: t("common.delete"),
+        icon: Delete02Icon,
+        danger: true,
+        run: () => setOpen({ Dialog: DeleteDialog, session }),
+      },
     ],
     dialog: open && <open.Dialog session={open.session} onClose={() => setOpen(undefined)} />,
   };

@@ -1,0 +1,249 @@
+//! Turns on the real gateway.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+
+use crate::support::*;
+
+on_both_engines! {
+    a_reply_streams_and_is_kept_with_its_usage,
+    turns_in_one_session_run_in_order_and_see_the_earlier_ones,
+    stopping_keeps_the_partial_text_and_the_queue_goes_on,
+    text_stays_text_whatever_is_in_it,
+}
+
+async fn a_reply_streams_and_is_kept_with_its_usage(engine: Engine) {
+    let studio = Studio::start(engine).await;
+    let stream = studio
+        .post("/api/send-stream", json!({ "message": "[[think Counting.]][[stream 30 30]]" }))
+        .stream()
+        .await;
+    let session = stream.headers["x-hermes-session-key"].to_str().unwrap().to_owned();
+    let frames = stream.rest().await;
+
+    assert_eq!(Frame::outline(&frames)[..3], ["started", "message", "chunk"]);
+    assert_eq!(frames.last().unwrap().name, "done");
+    assert_eq!(Frame::text_of(&frames), tokens(30));
+    let chunks = frames.iter().filter(|frame| frame.name == "chunk").count();
+    assert!((2..30).contains(&chunks), "30 tokens made {chunks} events");
+
+    let history = studio.history(&session).await;
+    assert_eq!(each(&history, "role"), json!(["user", "assistant"]));
+    assert_eq!(
+        history[1]["content"],
+        json!([{ "type": "thinking", "thinking": "Counting." }, { "type": "text", "text": tokens(30) }])
+    );
+
+    let run = studio.run(&Sent { session, run: text(&frames[0].data["runId"]).into() }).await;
+    assert_eq!(
+        run["usage"],
+        json!({ "inputTokens": 60, "outputTokens": 20, "cacheReadTokens": 40, "cacheWriteTokens": 0 })
+    );
+    assert_eq!(
+        (&run["costUsd"], &run["model"], &run["backend"]),
+        (&json!(0.0006), &json!("scripted"), &json!("gateway"))
+    );
+}
+
+async fn turns_in_one_session_run_in_order_and_see_the_earlier_ones(engine: Engine) {
+    let (studio, marker) = (Studio::start(engine).await, unique());
+    let first = studio.send("new", "[[stream 20 50]]").await;
+    let second = studio.send(&first.session, &marker).await;
+    assert_eq!(studio.run(&second).await["status"], "queued");
+
+    let run = studio.ended(&second, "completed").await;
+    let said = json!(["[[stream 20 50]]", tokens(20), marker, format!("echo: {marker}")]);
+    assert_eq!(each(&studio.history(&first.session).await, "text"), said);
+    let seen = each(&Rig::shared().prompts_with(&marker)[0]["messages"], "content");
+    assert_eq!(items(&seen)[1..], items(&said)[..3]);
+    assert_eq!(run["usage"]["inputTokens"], 60, "a turn counts only its own tokens");
+}
+
+async fn stopping_keeps_the_partial_text_and_the_queue_goes_on(engine: Engine) {
+    let (studio, never) = (Studio::start(engine).await, unique());
+    let long = studio.send("new", "[[stream 600 100]]").await;
+    let withdrawn = studio.send(&long.session, &never).await;
+    let next = studio.send(&long.session, "[[say Next.]]").await;
+    let seen = studio.speaking(&long).await;
+    let active =
+        studio.get(&format!("/api/sessions/{}/active-run", long.session)).await["run"].take();
+    assert_eq!((text(&active["runId"]), text(&active["status"])), (long.run.as_str(), "active"));
+
+    studio.request("POST", &format!("/api/runs/{}/stop", withdrawn.run)).await.ok();
+    assert_eq!(studio.stop_turn(&long).await["runId"], long.run);
+
+    let kept = studio.ended(&long, "cancelled").await;
+    assert!(
+        text(&kept["output"]).starts_with(text(&seen["output"]))
+            && tokens(599).starts_with(text(&kept["output"]))
+    );
+    assert_eq!(studio.ended(&withdrawn, "cancelled").await["costUsd"], Value::Null);
+    assert_eq!(studio.ended(&next, "completed").await["output"], "Next.");
+    assert!(Rig::shared().prompts_with(&never).is_empty());
+    assert_eq!(studio.stop_turn(&long).await["runId"], Value::Null);
+}
+
+async fn text_stays_text_whatever_is_in_it(engine: Engine) {
+    let studio = Studio::start(engine).await;
+    let message = "'); DROP TABLE events; -- <script> $1 {rows} \\u0000 \0 你好🌍\r\nend";
+    let run = studio.chat("new", message).await;
+    let stored = message.replace('\0', "\u{fffd}");
+    assert_eq!(
+        each(&studio.history(text(&run["sessionKey"])).await, "text"),
+        json!([stored, format!("echo: {stored}")])
+    );
+    assert_eq!(studio.get("/api/log/verify").await["valid"], true);
+}
+
+#[tokio::test]
+async fn tool_calls_show_their_real_arguments_and_results() {
+    let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
+    let command = format!("echo {} && echo {}", "x".repeat(200), "$((6 * 7))");
+    let script = format!(
+        "[[say First.]][[tool terminal {}]][[then]][[tool terminal {}]][[then]][[tool nope {{}}]][[then]][[say Last.]]",
+        json!({ "command": command }),
+        json!({ "command": "exit 3" }),
+    );
+    let frames =
+        studio.post("/api/send-stream", json!({ "message": script })).stream().await.rest().await;
+    assert_eq!(Frame::text_of(&frames), "First.\n\nLast.");
+
+    let tools: Value = frames
+        .iter()
+        .filter(|frame| frame.name == "tool")
+        .map(|frame| frame.data.clone())
+        .collect();
+    assert_eq!(
+        each(&tools, "phase"),
+        json!(["start", "complete", "start", "error", "start", "error"])
+    );
+    assert_eq!(
+        (&tools[0]["args"]["command"], &tools[0]["toolCallId"]),
+        (&json!(command), &tools[1]["toolCallId"])
+    );
+    assert!(text(&tools[1]["result"]).contains("\\n42"));
+
+    let session = text(&frames[0].data["sessionKey"]);
+    let history = studio.history(session).await;
+    assert_eq!(
+        each(&history, "role"),
+        json!(["user", "assistant", "tool", "assistant", "tool", "assistant", "tool", "assistant"])
+    );
+    assert_eq!(history[1]["content"][1]["arguments"], json!({ "command": command }));
+    assert_eq!(history[2]["content"][0]["toolCallId"], history[1]["content"][1]["id"]);
+    let listed = studio.get(&format!("/api/sessions/{session}/status")).await;
+    assert_eq!((&listed["messageCount"], &listed["toolCallCount"]), (&json!(8), &json!(3)));
+
+    studio.chat(session, &marker).await;
+    let remembered = Rig::shared().prompts_with(&marker)[0]["messages"][2].to_string();
+    assert!(remembered.contains("42") && remembered.contains("Last."), "{remembered}");
+}
+
+#[tokio::test]
+async fn a_failed_or_silent_turn_says_so_and_does_not_pollute_the_next() {
+    let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
+    let frames = studio
+        .post("/api/send-stream", json!({ "message": "[[fail 500]]" }))
+        .stream()
+        .await
+        .rest()
+        .await;
+    let error = frames.last().unwrap();
+    assert_eq!((error.name.as_str(), &error.data["cause"]), ("error", &json!("provider")));
+    assert!(text(&error.data["message"]).contains("scripted failure 500"));
+
+    let session = text(&error.data["sessionKey"]);
+    assert_eq!(studio.chat(session, "[[say ]]").await["output"], "");
+    studio.chat(session, &marker).await;
+    let seen = each(&Rig::shared().prompts_with(&marker)[0]["messages"], "content");
+    assert_eq!(items(&seen)[1..], [json!(marker)]);
+    assert_eq!(
+        each(&studio.history(session).await, "role"),
+        json!(["user", "user", "user", "assistant"])
+    );
+}
+
+#[tokio::test]
+async fn a_reply_that_the_provider_broke_off_and_continued_is_one_message() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let run = studio.chat("new", "[[say abc]][[drop]]").await;
+    let history = studio.history(text(&run["sessionKey"])).await;
+    assert_eq!(each(&history, "role"), json!(["user", "assistant"]));
+    assert!(text(&history[1]["text"]).starts_with("abc"), "{history}");
+}
+
+#[tokio::test]
+async fn each_run_keeps_the_model_that_it_was_sent_with() {
+    let (studio, [first, queued, other]) =
+        (Studio::start(Engine::Sqlite).await, [unique(), unique(), unique()]);
+    assert_eq!(
+        each(&studio.get("/api/models").await["models"], "id"),
+        json!(["hermes-agent", "scripted-alt"])
+    );
+    let session = studio.create(json!({ "model": "scripted-alt" })).await;
+    studio.send(&session, &format!("[[stream 15 50]]{first}")).await;
+    let waiting = studio.send(&session, &queued).await;
+    let elsewhere = studio.send("new", &other).await;
+    studio
+        .request("PATCH", "/api/sessions")
+        .json(&json!({ "sessionKey": session, "model": "" }))
+        .await
+        .ok();
+
+    assert_eq!(studio.ended(&waiting, "completed").await["model"], "scripted-alt");
+    studio.ended(&elsewhere, "completed").await;
+    let asked =
+        [first, queued, other].map(|marker| Rig::shared().prompts_with(&marker)[0]["model"].take());
+    assert_eq!(asked, ["scripted-alt", "scripted-alt", "scripted"]);
+
+    let unknown = json!({ "message": "hi", "model": "gpt-nine" });
+    studio.post("/api/sessions/send", unknown).await.refused(400, "hermes-agent, scripted-alt");
+}
+
+#[tokio::test]
+async fn attachments_reach_the_model_and_can_be_downloaded() {
+    const PIXEL: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+    let (studio, marker) = (Studio::start(Engine::Postgres).await, unique());
+    let from_notepad: Vec<u8> = format!("\u{feff}<b>{marker}</b>\r\nGröße")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let attachments = json!([
+        { "fileName": "说明.HTML", "content": BASE64_STANDARD.encode(from_notepad) },
+        { "name": "dot.png", "dataUrl": format!("data:image/png;base64,{PIXEL}"), "content": PIXEL },
+    ]);
+    let sent = studio.send_with(json!({ "attachments": attachments })).await;
+    studio.ended(&sent, "completed").await;
+
+    let parts =
+        items(&Rig::shared().prompts_with(&marker)[0]["messages"]).last().unwrap()["content"]
+            .clone();
+    assert!(text(&parts[0]["text"]).contains(&format!("<b>{marker}</b>\nGröße")), "{parts}");
+    assert_eq!(parts[1]["image_url"]["url"], format!("data:image/png;base64,{PIXEL}"));
+    assert!(
+        !json!(studio.events("").await).to_string().contains(PIXEL),
+        "events hold only the hash"
+    );
+
+    let page = studio.request("GET", &format!("/api/runs/{}/attachments/0", sent.run)).await;
+    assert_eq!(
+        (page.header("content-type"), page.header("x-content-type-options")),
+        ("application/octet-stream", "nosniff")
+    );
+    assert!(page.header("content-security-policy").starts_with("sandbox"));
+    assert_eq!(
+        studio.get(&format!("/api/sessions/{}/status", sent.session)).await["title"],
+        "说明.HTML"
+    );
+}
+
+#[tokio::test]
+async fn a_script_can_wait_for_the_end_of_a_turn() {
+    let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
+    let body = json!({ "message": format!("[[stream 5 50]]{marker}"), "thinking": "Be brief.", "wait": true });
+    let run = studio.post("/api/send", body).await.ok()["run"].take();
+    assert_eq!((&run["status"], &run["output"]), (&json!("completed"), &json!(tokens(5))));
+    assert!(
+        text(&Rig::shared().prompts_with(&marker)[0]["messages"][0]["content"])
+            .ends_with("Be brief.")
+    );
+}

@@ -1,0 +1,40 @@
+//! The whole product, as its users meet it: the real binary, the real Hermes, and both engines.
+//! Run with `scripts/with-services cargo test`.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    reason = "a test's helpers fail by panicking too"
+)]
+
+/// Runs each of these `async fn(Engine)` once on SQLite and once on Postgres.
+macro_rules! on_both_engines {
+    ($($test:ident),+ $(,)?) => {
+        mod sqlite {$(
+            #[tokio::test(flavor = "multi_thread")]
+            async fn $test() {
+                super::$test($crate::support::Engine::Sqlite).await;
+            }
+        )+}
+        mod postgres {$(
+            #[tokio::test(flavor = "multi_thread")]
+            async fn $test() {
+                super::$test($crate::support::Engine::Postgres).await;
+            }
+        )+}
+    };
+}
+
+mod access;
+mod approvals;
+mod chat;
+mod connection;
+mod crashes;
+mod log;
+mod portable;
+mod projections;
+mod requests;
+mod sessions;
+mod startup;
+mod streams;
+mod support;

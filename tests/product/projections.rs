@@ -1,0 +1,144 @@
+//! The read models: always current, and always replaceable.
+
+use futures::future::join_all;
+use studio_projections::Projections;
+
+use crate::support::*;
+
+on_both_engines! {
+    a_rebuild_equals_the_live_projections,
+    a_read_sees_every_write_that_was_acknowledged,
+    an_unreadable_event_halts_its_projections_visibly,
+    a_projection_from_another_release_is_rebuilt_if_older_and_left_if_newer,
+}
+
+async fn tables(database: &Database) -> Vec<Vec<String>> {
+    join_all(Projections::names().into_iter().map(|name| database.view(name))).await
+}
+
+async fn a_rebuild_equals_the_live_projections(engine: Engine) {
+    let (mut studio, rig) = (Studio::start(engine).await, Rig::shared());
+    let sent = studio
+        .send("new", &format!("[[think Hm.]][[stream 12 40]]{}", remove(&rig.victim())))
+        .await;
+    studio.approve(&studio.pending(&sent).await, "session").await.ok();
+    studio.chat(&sent.session, &remove(&rig.victim())).await;
+    studio.ended(&studio.send(&sent.session, "[[fail 500]]").await, "failed").await;
+    let doomed = studio.send("new", &remove(&rig.victim())).await;
+    studio.approve(&studio.pending(&doomed).await, "session").await.ok();
+    studio.ended(&doomed, "completed").await;
+    studio.request("DELETE", &format!("/api/sessions?sessionKey={}", doomed.session)).await.ok();
+    let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;
+    studio.stop().await;
+
+    let database = &studio.setup.database;
+    let live = tables(database).await;
+    assert!(live.iter().all(|rows| !rows.is_empty()));
+    database.tamper_with_views("DELETE FROM messages; UPDATE sessions SET doc = '{}'").await;
+    assert!(studio.setup.run(&["rebuild"]).await.unwrap().starts_with("Rebuilt sessions, runs"));
+    assert_eq!(tables(database).await, live);
+    assert_eq!(
+        studio.setup.start().await.get(&format!("/api/sessions/{}/turns", sent.session)).await,
+        turns
+    );
+    assert!(
+        studio
+            .setup
+            .run(&["rebuild", "nonsense"])
+            .await
+            .unwrap_err()
+            .contains("the names are sessions")
+    );
+}
+
+async fn a_read_sees_every_write_that_was_acknowledged(engine: Engine) {
+    let writer = Setup::new(engine, &Rig::shared()).await.portable().start().await;
+    let second = if engine == Engine::Postgres { Some(writer.setup.start().await) } else { None };
+    let reader = second.as_ref().unwrap_or(&writer);
+    let write_then_read = async |_| {
+        for _ in 0..10 {
+            let label = unique();
+            let key = writer.create(json!({ "label": label })).await;
+            assert_eq!(reader.get(&format!("/api/sessions/{key}/status")).await["label"], label);
+        }
+    };
+    join_all((0..8).map(write_then_read)).await;
+}
+
+async fn an_unreadable_event_halts_its_projections_visibly(engine: Engine) {
+    let mut studio = Setup::new(engine, &Rig::shared()).await.portable().start().await;
+    join_all([studio.create(json!({})), studio.create(json!({})), studio.create(json!({}))]).await;
+    studio.stop().await;
+    let setup = studio.setup.clone();
+    setup.database.tamper("UPDATE events SET event_version = '9' WHERE position = 2").await;
+    assert!(setup.run(&["rebuild"]).await.unwrap_err().contains("event 2 cannot be read"));
+
+    let mut studio = setup.start().await;
+    studio.request("GET", "/api/sessions").await.refused(503, "session.created version 9");
+    let readiness = studio.request("GET", "/readyz").await;
+    assert_eq!(readiness.status, 503);
+    assert_eq!(
+        readiness.body["projections"][0],
+        json!({ "name": "sessions", "position": 1, "halted": true })
+    );
+    studio.get("/api/approvals").await;
+
+    studio.stop().await;
+    setup.database.tamper("UPDATE events SET event_version = '1' WHERE position = 2").await;
+    assert_eq!(items(&setup.start().await.get("/api/sessions").await["sessions"]).len(), 3);
+}
+
+async fn a_projection_from_another_release_is_rebuilt_if_older_and_left_if_newer(engine: Engine) {
+    let mut studio = Setup::new(engine, &Rig::shared()).await.portable().start().await;
+    studio.create(json!({ "label": "Kept" })).await;
+    studio.get("/api/sessions").await;
+    studio.stop().await;
+    let tampering = "UPDATE checkpoints SET version = 0 WHERE name = 'sessions'; DELETE FROM sessions; \
+        UPDATE checkpoints SET version = 99 WHERE name = 'grants'; INSERT INTO grants (id, doc) VALUES ('g', 'from the future')";
+    studio.setup.database.tamper_with_views(tampering).await;
+
+    let studio = studio.setup.start().await;
+    assert_eq!(each(&studio.get("/api/sessions").await["sessions"], "label"), json!(["Kept"]));
+    studio.request("GET", "/api/grants").await.refused(503, "newer release");
+    assert_eq!(studio.setup.database.view("grants").await, ["from the future"]);
+}
+
+#[tokio::test]
+async fn a_projection_that_cannot_catch_up_gives_503_and_not_old_data() {
+    use sqlx::{Connection, Executor};
+    let studio = Setup::new(Engine::Postgres, &Rig::shared()).await.portable().start().await;
+    let mut stuck_node = sqlx::PgConnection::connect(&studio.setup.database.url).await.unwrap();
+    stuck_node
+        .execute("BEGIN; SELECT 1 FROM checkpoints WHERE name = 'sessions' FOR UPDATE")
+        .await
+        .unwrap();
+    studio.create(json!({})).await;
+    studio.request("GET", "/api/sessions").await.refused(503, "catching up");
+
+    stuck_node.close().await.unwrap();
+    assert_eq!(items(&studio.get("/api/sessions").await["sessions"]).len(), 1);
+}
+
+#[tokio::test]
+async fn the_file_of_projections_is_replaced_if_it_is_damaged_or_from_another_log() {
+    let (mut ours, mut theirs) = (
+        Setup::sqlite().await.portable().start().await,
+        Setup::sqlite().await.portable().start().await,
+    );
+    for (studio, label) in [(&mut ours, "Ours"), (&mut theirs, "Theirs")] {
+        studio.create(json!({ "label": label })).await;
+        studio.get("/api/sessions").await;
+        studio.stop().await;
+        studio.setup.database.tamper_with_views("PRAGMA wal_checkpoint(TRUNCATE)").await;
+    }
+    let file = |studio: &Studio| studio.setup.database.folder.path().join("studio.views.db");
+    for replacement in
+        [std::fs::read(file(&theirs)).unwrap(), b"not a database, by a long way".repeat(200)]
+    {
+        std::fs::write(file(&ours), replacement).unwrap();
+        let mut studio = ours.setup.start().await;
+        assert_eq!(each(&studio.get("/api/sessions").await["sessions"], "label"), json!(["Ours"]));
+        studio.stop().await;
+        ours.setup.database.tamper_with_views("PRAGMA wal_checkpoint(TRUNCATE)").await;
+    }
+}

@@ -1,0 +1,74 @@
+//! What lets a test read like a user's story.
+
+mod chat;
+mod database;
+mod http;
+mod proxy;
+mod rig;
+mod studio;
+
+use std::time::{Duration, Instant};
+
+pub use chat::{Sent, remove, tokens};
+pub use database::{Database, Engine};
+pub use http::{Frame, Frames, Reply, Request};
+pub use proxy::{Fault, Proxy};
+pub use rig::Rig;
+pub use serde_json::{Value, json};
+pub use studio::{Setup, Studio};
+
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(found) = look().await {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(40)).await;
+    }
+}
+
+pub async fn until(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    eventually(what, async || holds().await.then_some(())).await;
+}
+
+/// A word that no other test uses.
+pub fn unique() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not a text"))
+}
+
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+/// One field of each item, to compare with a `json!` list.
+pub fn each(list: &Value, field: &str) -> Value {
+    items(list).iter().map(|item| item[field].clone()).collect()
+}
+
+/// A loopback port that was free a moment ago.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+pub fn signal(name: &str, pid: &str) {
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", "kill -s $0 $1", name, pid])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+fn service(variable: &str) -> String {
+    std::env::var(variable)
+        .unwrap_or_else(|_| panic!("{variable} is not set. Run: scripts/with-services cargo test"))
+}

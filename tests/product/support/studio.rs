@@ -1,0 +1,144 @@
+//! The real binary, started and killed.
+
+use std::collections::BTreeMap;
+use std::process::Stdio;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+
+use super::{Database, Engine, PATIENCE, Request, Rig, items};
+
+#[derive(Clone)]
+pub struct Setup {
+    pub database: Arc<Database>,
+    variables: BTreeMap<String, String>,
+}
+
+impl Setup {
+    /// Knows nothing but the Hermes home, and must find the gateway from there.
+    pub async fn new(engine: Engine, rig: &Rig) -> Self {
+        let database = Arc::new(Database::new(engine).await);
+        let place = match engine {
+            Engine::Sqlite => ("STUDIO_DATA_DIR", database.folder.path().display().to_string()),
+            Engine::Postgres => ("DATABASE_URL", database.url.clone()),
+        };
+        let setup = Self { database, variables: BTreeMap::new() };
+        setup.with(place.0, &place.1).with("PORT", "0").with("HERMES_HOME", &rig.get("HERMES_HOME"))
+    }
+
+    pub async fn sqlite() -> Self {
+        Self::new(Engine::Sqlite, &Rig::shared()).await
+    }
+
+    pub fn with(mut self, variable: &str, value: &str) -> Self {
+        self.variables.insert(variable.to_owned(), value.to_owned());
+        self
+    }
+
+    /// Talks straight to the scripted model, as to any OpenAI-compatible server.
+    pub fn portable(self) -> Self {
+        self.with("HERMES_API_URL", &Rig::shared().get("MODEL_URL"))
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hermes-studio"));
+        command.env_clear().envs(&self.variables).kill_on_drop(true);
+        command
+    }
+
+    /// Runs a command to its end. Gives its output, or its complaint if it failed.
+    pub async fn run(&self, arguments: &[&str]) -> Result<String, String> {
+        let output = tokio::time::timeout(PATIENCE, self.command().args(arguments).output())
+            .await
+            .unwrap()
+            .unwrap();
+        let said = |bytes| String::from_utf8(bytes).unwrap();
+        if output.status.success() { Ok(said(output.stdout)) } else { Err(said(output.stderr)) }
+    }
+
+    pub async fn start(&self) -> Studio {
+        let mut process =
+            self.command().stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // Through `eprintln`, the server's log is shown with a failing test and not otherwise.
+        let mut log = BufReader::new(process.stderr.take().unwrap()).lines();
+        tokio::spawn(async move {
+            while let Ok(Some(line)) = log.next_line().await {
+                eprintln!("{line}");
+            }
+        });
+        let greeting =
+            BufReader::new(process.stdout.take().unwrap()).lines().next_line().await.unwrap();
+        let url = greeting
+            .expect("the server did not start")
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .replace("0.0.0.0", "127.0.0.1");
+        Studio { process, url, setup: self.clone() }
+    }
+}
+
+pub struct Studio {
+    process: Child,
+    pub url: String,
+    pub setup: Setup,
+}
+
+impl Studio {
+    pub async fn start(engine: Engine) -> Self {
+        Setup::new(engine, &Rig::shared()).await.start().await
+    }
+
+    /// SIGKILL.
+    pub async fn kill(&mut self) {
+        self.process.kill().await.unwrap();
+    }
+
+    pub async fn crash_and_restart(&mut self) {
+        self.kill().await;
+        *self = self.setup.start().await;
+    }
+
+    pub fn signal(&self, name: &str) {
+        super::signal(name, &self.process.id().unwrap().to_string());
+    }
+
+    /// SIGTERM, after which it must end cleanly.
+    pub async fn stop(&mut self) {
+        self.signal("TERM");
+        assert!(self.process.wait().await.unwrap().success());
+    }
+
+    pub fn request(&self, method: &str, path: &str) -> Request {
+        Request::new(method, &format!("{}{path}", self.url))
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> Request {
+        self.request("POST", path).json(&body)
+    }
+
+    /// The body of a GET that must succeed.
+    pub async fn get(&self, path: &str) -> Value {
+        self.request("GET", path).await.ok()
+    }
+
+    pub async fn head(&self) -> u64 {
+        self.get("/api/log?limit=1").await["head"].as_u64().unwrap()
+    }
+
+    /// All events that match a query such as `type=run.started`.
+    pub async fn events(&self, filter: &str) -> Vec<Value> {
+        let mut events: Vec<Value> = Vec::new();
+        loop {
+            let after = events.last().map_or(0, |event| event["position"].as_u64().unwrap());
+            match items(
+                &self.get(&format!("/api/log?limit=1000&after={after}&{filter}")).await["events"],
+            ) {
+                [] => return events,
+                page => events.extend_from_slice(page),
+            }
+        }
+    }
+}
