@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-const INPUTS: [&str; 6] =
-    ["src", "public", "index.html", "package-lock.json", "vite.config.ts", "tsconfig.json"];
+const INPUTS: [&str; 6] = ["src", "public", "index.html", "package-lock.json", "vite.config.ts", "tsconfig.json"];
 
 fn main() -> ExitCode {
     for input in INPUTS {
@@ -29,8 +28,7 @@ fn build() -> Result<(), String> {
 }
 
 fn npm(arguments: &[&str]) -> Result<(), String> {
-    let status =
-        Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" }).args(arguments).status();
+    let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" }).args(arguments).status();
     match status {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(format!("`npm {}` ended with {status}", arguments.join(" "))),

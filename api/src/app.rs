@@ -42,11 +42,7 @@ pub fn document() -> OpenApi {
 }
 
 impl App {
-    pub async fn new(
-        studio: Studio,
-        site: Site,
-        stopping: CancellationToken,
-    ) -> studio_store::Result<Self> {
+    pub async fn new(studio: Studio, site: Site, stopping: CancellationToken) -> studio_store::Result<Self> {
         Ok(Self {
             cookie_name: format!("{}-{}", guard::COOKIE, studio.store.instance_id().await?).into(),
             password_attempts: Arc::new(Limiter::per_minute(LOGINS_A_MINUTE)),
@@ -71,14 +67,12 @@ impl App {
             .fallback(web::serve);
         let site = match base.as_str() {
             "" => site,
-            _ => Router::new()
-                .nest(&base, site)
-                .route("/", get(async move || Redirect::temporary(&format!("{base}/")))),
+            _ => {
+                Router::new().nest(&base, site).route("/", get(async move || Redirect::temporary(&format!("{base}/"))))
+            }
         };
         site.layer(from_fn_with_state(self.clone(), guard::refuse_strangers))
-            .layer(CatchPanicLayer::custom(|_| {
-                ApiError::Internal("a handler panicked".into()).into_response()
-            }))
+            .layer(CatchPanicLayer::custom(|_| ApiError::Internal("a handler panicked".into()).into_response()))
             .layer(map_response(guard::add_security_headers))
             .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Fastest))
             .with_state(self)

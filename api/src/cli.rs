@@ -94,9 +94,7 @@ fn listed(setting: &[String]) -> impl Iterator<Item = &str> {
 /// Service managers and `.env` files pass `~` on as it is.
 fn folder(path: &str) -> anyhow::Result<PathBuf> {
     match std::path::Path::new(path).strip_prefix("~") {
-        Ok(rest) => Ok(dirs::home_dir()
-            .with_context(|| format!("there is no home folder for {path}"))?
-            .join(rest)),
+        Ok(rest) => Ok(dirs::home_dir().with_context(|| format!("there is no home folder for {path}"))?.join(rest)),
         Err(_) => Ok(path.into()),
     }
 }
@@ -104,8 +102,7 @@ fn folder(path: &str) -> anyhow::Result<PathBuf> {
 impl Cli {
     pub fn address(&self) -> anyhow::Result<(&str, u16)> {
         let port = given(&self.port).unwrap_or("3000");
-        let port =
-            port.parse().map_err(|_| anyhow!("PORT must be a number up to 65535, not {port:?}"))?;
+        let port = port.parse().map_err(|_| anyhow!("PORT must be a number up to 65535, not {port:?}"))?;
         Ok((given(&self.host).unwrap_or("127.0.0.1").trim_matches(['[', ']']), port))
     }
 
@@ -114,22 +111,19 @@ impl Cli {
             (Some(url), _) => Location::parse(url).context("DATABASE_URL cannot be used")?,
             (None, Some(data)) => Location::Sqlite(folder(data)?.join("studio.db")),
             (None, None) => {
-                let data = dirs::data_dir()
-                    .context("this system has no data folder; set STUDIO_DATA_DIR")?;
+                let data = dirs::data_dir().context("this system has no data folder; set STUDIO_DATA_DIR")?;
                 Location::Sqlite(data.join("hermes-studio/studio.db"))
             }
         };
-        let store =
-            Store::open(&location).await.with_context(|| format!("{location} cannot be opened"))?;
+        let store = Store::open(&location).await.with_context(|| format!("{location} cannot be opened"))?;
         tracing::info!("the log is in {location}");
         Ok(store)
     }
 
     pub fn config(&self) -> anyhow::Result<Config> {
         let max_runs = given(&self.max_runs).unwrap_or("4");
-        let max_runs: NonZeroUsize = max_runs
-            .parse()
-            .map_err(|_| anyhow!("STUDIO_MAX_RUNS must be a number from 1 up, not {max_runs:?}"))?;
+        let max_runs: NonZeroUsize =
+            max_runs.parse().map_err(|_| anyhow!("STUDIO_MAX_RUNS must be a number from 1 up, not {max_runs:?}"))?;
         let gateway_url = given(&self.hermes_api_url).map(Endpoint::parse_url).transpose();
         Ok(Config {
             hermes_home: folder(given(&self.hermes_home).unwrap_or("~/.hermes"))?,
@@ -142,36 +136,22 @@ impl Cli {
     }
 
     pub fn site(&self) -> anyhow::Result<Site> {
-        let segments: Vec<_> = given(&self.base_path)
-            .unwrap_or_default()
-            .split('/')
-            .filter(|part| !part.is_empty())
-            .collect();
+        let segments: Vec<_> =
+            given(&self.base_path).unwrap_or_default().split('/').filter(|part| !part.is_empty()).collect();
         let is_plain = |part: &&str| {
-            !part.starts_with('.')
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~".contains(c))
+            !part.starts_with('.') && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~".contains(c))
         };
-        ensure!(
-            segments.iter().all(is_plain),
-            "STUDIO_BASE_PATH may hold only letters, digits and - _ . ~ /"
-        );
+        ensure!(segments.iter().all(is_plain), "STUDIO_BASE_PATH may hold only letters, digits and - _ . ~ /");
         let network = |proxy: &str| {
-            let parsed =
-                proxy.parse::<IpNet>().or_else(|_| proxy.parse::<IpAddr>().map(IpNet::from));
-            parsed.map_err(|_| {
-                anyhow!("STUDIO_TRUSTED_PROXIES: {proxy:?} is neither an IP address nor a network")
-            })
+            let parsed = proxy.parse::<IpNet>().or_else(|_| proxy.parse::<IpAddr>().map(IpNet::from));
+            parsed.map_err(|_| anyhow!("STUDIO_TRUSTED_PROXIES: {proxy:?} is neither an IP address nor a network"))
         };
         // People paste whole addresses here.
-        let host = |host: &str| {
-            host.rsplit("://").next().unwrap_or(host).trim_end_matches('/').to_ascii_lowercase()
-        };
+        let host = |host: &str| host.rsplit("://").next().unwrap_or(host).trim_end_matches('/').to_ascii_lowercase();
         Ok(Site {
             base_path: segments.iter().map(|part| format!("/{part}")).collect(),
             allowed_hosts: listed(&self.allowed_hosts).map(host).collect(),
-            trusted_proxies: listed(&self.trusted_proxies)
-                .map(network)
-                .collect::<Result<_, _>>()?,
+            trusted_proxies: listed(&self.trusted_proxies).map(network).collect::<Result<_, _>>()?,
         })
     }
 }

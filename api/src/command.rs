@@ -35,15 +35,10 @@ impl<T, const LIMIT: usize> Command<T, LIMIT> {
     /// Takes an idempotency key from somewhere other than the header, which wins.
     pub fn key(&mut self, key: &[u8]) -> Result<()> {
         if key.len() > MAX_KEY {
-            return Err(ApiError::invalid(format!(
-                "Idempotency-Key is longer than {MAX_KEY} bytes"
-            )));
+            return Err(ApiError::invalid(format!("Idempotency-Key is longer than {MAX_KEY} bytes")));
         }
         if !key.is_empty() && !self.origin.is_keyed() {
-            self.origin = self
-                .origin
-                .clone()
-                .once(Idempotency::new(key, &self.request.each_ref().map(Vec::as_slice)));
+            self.origin = self.origin.clone().once(Idempotency::new(key, &self.request.each_ref().map(Vec::as_slice)));
         }
         Ok(())
     }
@@ -83,9 +78,7 @@ async fn read(body: Body, limit: usize) -> Result<Vec<u8>> {
     let (mut bytes, mut chunks) = (Vec::new(), body.into_data_stream());
     while declared <= limit as u64 && bytes.len() <= limit {
         match chunks.next().await {
-            Some(chunk) => {
-                bytes.extend(chunk.map_err(|_| ApiError::invalid("the body was cut short"))?)
-            }
+            Some(chunk) => bytes.extend(chunk.map_err(|_| ApiError::invalid("the body was cut short"))?),
             None => return Ok(bytes),
         }
     }
@@ -101,9 +94,7 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         object @ [b'{', ..] => object,
         _ => return Err(ApiError::invalid("the body must be a JSON object")),
     };
-    let malformed = |error: &serde_json::Error| {
-        ApiError::invalid(format!("the body is not valid JSON: {error}"))
-    };
+    let malformed = |error: &serde_json::Error| ApiError::invalid(format!("the body is not valid JSON: {error}"));
     let mut reader = serde_json::Deserializer::from_slice(json);
     let body = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
         // serde_json counts a number in place of an enum as a syntax error.
@@ -127,12 +118,10 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let pairs = parts.uri.query().unwrap_or_default().split('&');
-        let given: Vec<_> = pairs
-            .filter(|pair| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty()))
-            .collect();
+        let given: Vec<_> =
+            pairs.filter(|pair| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty())).collect();
         let query = given.join("&");
-        let reader =
-            serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(query.as_bytes()));
+        let reader = serde_urlencoded::Deserializer::new(url::form_urlencoded::parse(query.as_bytes()));
         serde_path_to_error::deserialize(reader).map(Self).map_err(|error| name_field(&error))
     }
 }

@@ -78,8 +78,7 @@ impl IntoResponse for ApiError {
             Self::TooMany(wait) => Some([(header::RETRY_AFTER, wait.as_secs() + 1)]),
             _ => None,
         };
-        (status, retry_after, Json(ErrorReply { ok: false, error: self.to_string() }))
-            .into_response()
+        (status, retry_after, Json(ErrorReply { ok: false, error: self.to_string() })).into_response()
     }
 }
 
@@ -92,9 +91,7 @@ impl From<studio_store::Error> for ApiError {
             Error::Contended | Error::Closed => Self::Unavailable(error.to_string()),
             Error::Database(_) | Error::Load(_) => {
                 tracing::error!("a request failed: {error}");
-                Self::Unavailable(
-                    "The database is not answering. The server's log has the details.".into(),
-                )
+                Self::Unavailable("The database is not answering. The server's log has the details.".into())
             }
             _ => Self::Internal(error.to_string()),
         }

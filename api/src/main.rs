@@ -24,20 +24,14 @@ use crate::cli::{Cli, Task};
 #[tokio::main]
 async fn main() -> ExitCode {
     let cli = Cli::parse();
-    let filter = EnvFilter::try_from_default_env()
-        .unwrap_or_else(|_| "warn,hermes_studio=info,studio=info".into());
-    let log = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_target(false)
-        .with_writer(std::io::stderr);
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "warn,hermes_studio=info,studio=info".into());
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(std::io::stderr);
     log.with_ansi(std::io::stderr().is_terminal()).init();
 
     let done = match &cli.task {
         None => serve::serve(&cli).await,
         Some(Task::Rebuild { projection }) => rebuild(&cli, projection.as_deref()).await,
-        Some(Task::Openapi) => {
-            app::document().to_pretty_json().map(|json| println!("{json}")).map_err(Into::into)
-        }
+        Some(Task::Openapi) => app::document().to_pretty_json().map(|json| println!("{json}")).map_err(Into::into),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,

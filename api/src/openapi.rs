@@ -32,14 +32,9 @@ pub fn describe(open: OpenApi, mut closed: OpenApi) -> OpenApi {
     }
     let mut document = Shared::openapi().merge_from(open).merge_from(closed);
     let error = Content::new(Some(Ref::from_schema_name("ErrorReply")));
-    let error = ResponseBuilder::new()
-        .description("What went wrong")
-        .content("application/json", error)
-        .build();
+    let error = ResponseBuilder::new().description("What went wrong").content("application/json", error).build();
     for item in document.paths.paths.values_mut() {
-        for operation in
-            [&mut item.get, &mut item.post, &mut item.patch, &mut item.delete].into_iter().flatten()
-        {
+        for operation in [&mut item.get, &mut item.post, &mut item.patch, &mut item.delete].into_iter().flatten() {
             operation.responses.responses.insert("default".into(), error.clone().into());
         }
     }

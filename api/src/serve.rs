@@ -22,8 +22,7 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
     let (config, site, (host, port)) = (cli.config()?, cli.site()?, cli.address()?);
     let addresses = tokio::net::lookup_host((host, port)).await;
     let address = addresses.ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
-    let address =
-        address.with_context(|| format!("HOST {host:?} is not an address of this machine"))?;
+    let address = address.with_context(|| format!("HOST {host:?} is not an address of this machine"))?;
     ensure!(
         address.ip().is_loopback() || config.password.is_some(),
         "HOST {host} would let other machines run commands here. Set HERMES_PASSWORD, or leave HOST unset"
@@ -31,22 +30,17 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
 
     let store = cli.open_store().await?;
     let listener = TcpListener::bind(address).await;
-    let listener = listener
-        .with_context(|| format!("cannot listen on {address}; choose another PORT or HOST"))?;
+    let listener = listener.with_context(|| format!("cannot listen on {address}; choose another PORT or HOST"))?;
     let url = format!("http://{}{}", listener.local_addr()?, site.base_path);
     // Small writes are the tokens of a reply, and must not wait for company.
     let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
 
     let (studio, mut workers) = Studio::start(store, config).await?;
     let stopping = CancellationToken::new();
-    let service = NormalizePath::trim_trailing_slash(
-        App::new(studio, site, stopping.clone()).await?.router(),
-    );
+    let service = NormalizePath::trim_trailing_slash(App::new(studio, site, stopping.clone()).await?.router());
     let service = ServiceExt::<Request>::into_make_service_with_connect_info::<SocketAddr>(service);
     let server = tokio::spawn(
-        axum::serve(listener, service)
-            .with_graceful_shutdown(stopping.clone().cancelled_owned())
-            .into_future(),
+        axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future(),
     );
     let signal = signal()?;
     println!("Hermes Studio is at {url}");
@@ -65,8 +59,7 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
 #[cfg(unix)]
 fn signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

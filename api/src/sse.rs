@@ -20,11 +20,7 @@ use crate::guard::Caller;
 const KEEPALIVE: Duration = Duration::from_secs(10);
 
 /// Sends `frames` until they end, the server stops, or the caller's login does.
-pub fn reply(
-    app: App,
-    caller: Caller,
-    frames: impl Stream<Item = Result<Event>> + Send + 'static,
-) -> Response {
+pub fn reply(app: App, caller: Caller, frames: impl Stream<Item = Result<Event>> + Send + 'static) -> Response {
     let body = stream! {
         let mut frames = std::pin::pin!(frames);
         // The first tick is at once, which makes proxies pass the headers on.
@@ -48,8 +44,7 @@ pub fn reply(
             yield Ok::<_, Infallible>(frame);
         }
     };
-    let unbuffered =
-        [(header::CACHE_CONTROL.as_str(), "no-cache, no-transform"), ("x-accel-buffering", "no")];
+    let unbuffered = [(header::CACHE_CONTROL.as_str(), "no-cache, no-transform"), ("x-accel-buffering", "no")];
     (unbuffered, Sse::new(body)).into_response()
 }
 
@@ -61,12 +56,7 @@ pub struct Start {
     pub reset: Option<Event>,
 }
 
-pub async fn start(
-    app: &App,
-    headers: &HeaderMap,
-    after: Option<u64>,
-    after_hash: Option<&str>,
-) -> Result<Start> {
+pub async fn start(app: &App, headers: &HeaderMap, after: Option<u64>, after_hash: Option<&str>) -> Result<Start> {
     let last_seen = headers.get("last-event-id").filter(|id| !id.is_empty()).map(|id| {
         let id = id.to_str().ok().and_then(|id| id.trim().parse::<u64>().ok());
         id.ok_or(ApiError::invalid("Last-Event-ID must be a position in the log"))
@@ -76,18 +66,14 @@ pub async fn start(
     let head = store.head().await?;
     // The hash is that of `after`, whichever cursor wins.
     let is_another_log = match after.zip(after_hash) {
-        Some((after, hash)) => store
-            .hash_at(position(after))
-            .await?
-            .is_none_or(|ours| !ours.eq_ignore_ascii_case(hash)),
+        Some((after, hash)) => {
+            store.hash_at(position(after)).await?.is_none_or(|ours| !ours.eq_ignore_ascii_case(hash))
+        }
         None => false,
     };
     Ok(match cursor.map(position) {
         Some(cursor) if cursor > head || is_another_log => {
-            let reset = Event::default()
-                .event("reset")
-                .id(head.to_string())
-                .data(json!({ "head": head }).to_string());
+            let reset = Event::default().event("reset").id(head.to_string()).data(json!({ "head": head }).to_string());
             Start { after: head, head, reset: Some(reset) }
         }
         cursor => Start { after: cursor.unwrap_or(head), head, reset: None },

@@ -18,10 +18,7 @@ pub enum Refusal {
 }
 
 /// An aggregate that the log can store: it needs no services, and its events have names.
-pub trait Rules:
-    Aggregate<Error = Refusal, Services = (), Event: Recordable, Command: Clone + Send + Sync>
-{
-}
+pub trait Rules: Aggregate<Error = Refusal, Services = (), Event: Recordable, Command: Clone + Send + Sync> {}
 
 /// Makes an aggregate of a type with the pure methods `decide` and `evolve`.
 macro_rules! aggregate {
@@ -86,11 +83,7 @@ pub(crate) fn within(field: &str, text: &str, limit: usize) -> Result<(), Refusa
 }
 
 /// Trims a name, and treats a blank one as none.
-pub(crate) fn name(
-    field: &str,
-    text: Option<String>,
-    limit: usize,
-) -> Result<Option<String>, Refusal> {
+pub(crate) fn name(field: &str, text: Option<String>, limit: usize) -> Result<Option<String>, Refusal> {
     let Some(text) = text.as_deref().map(str::trim).filter(|text| !text.is_empty()) else {
         return Ok(None);
     };

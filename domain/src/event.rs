@@ -49,14 +49,10 @@ pub trait Recordable: DomainEvent + 'static {
             .iter()
             .find(|known| known.name == name)
             .and_then(|known| known.upcasters.get(version.parse::<usize>().ok()?.checked_sub(1)?..))
-            .ok_or_else(|| DecodeError::Unknown {
-                name: name.to_owned(),
-                version: version.to_owned(),
-            })?;
+            .ok_or_else(|| DecodeError::Unknown { name: name.to_owned(), version: version.to_owned() })?;
         let mut tagged = json!({ "type": name });
         tagged["payload"] = upcasters.iter().fold(payload, |payload, upcast| upcast(payload));
-        serde_json::from_value(tagged)
-            .map_err(|source| DecodeError::Malformed { name: name.to_owned(), source })
+        serde_json::from_value(tagged).map_err(|source| DecodeError::Malformed { name: name.to_owned(), source })
     }
 }
 
@@ -160,11 +156,9 @@ mod tests {
     fn every_older_version_is_read_as_the_current_one() {
         let current = NoteEvent::Written { title: "a".into(), pinned: false };
         assert_eq!(current.event_version(), "3");
-        for (version, payload) in [
-            ("1", json!({ "label": "a" })),
-            ("2", json!({ "title": "a" })),
-            ("3", current.payload().unwrap()),
-        ] {
+        for (version, payload) in
+            [("1", json!({ "label": "a" })), ("2", json!({ "title": "a" })), ("3", current.payload().unwrap())]
+        {
             assert_eq!(NoteEvent::decode("note.written", version, payload).unwrap(), current);
         }
     }
@@ -172,8 +166,7 @@ mod tests {
     #[test]
     fn a_version_from_the_future_is_an_error_and_not_a_guess() {
         for version in ["0", "4", "one"] {
-            let error =
-                NoteEvent::decode("note.written", version, json!({ "title": "a", "pinned": true }));
+            let error = NoteEvent::decode("note.written", version, json!({ "title": "a", "pinned": true }));
             assert!(matches!(error, Err(DecodeError::Unknown { .. })), "{version}");
         }
     }

@@ -65,12 +65,7 @@ impl Grant {
 pub fn covering(asked: &[String], grants: &[(&GrantId, &[String])]) -> Option<Vec<GrantId>> {
     let mut used = asked
         .iter()
-        .map(|pattern| {
-            grants
-                .iter()
-                .find(|(_, granted)| granted.contains(pattern))
-                .map(|(id, _)| (*id).clone())
-        })
+        .map(|pattern| grants.iter().find(|(_, granted)| granted.contains(pattern)).map(|(id, _)| (*id).clone()))
         .collect::<Option<Vec<_>>>()?;
     used.sort();
     used.dedup();

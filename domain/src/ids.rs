@@ -81,20 +81,7 @@ impl SessionKey {
 }
 
 /// An event's place in the log. The first is 1, there are no gaps, and 0 is the empty log.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    ToSchema,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Position(pub i64);
 
 impl Position {
@@ -116,9 +103,7 @@ impl fmt::Display for Position {
 }
 
 /// Milliseconds since the Unix epoch.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Millis(pub i64);
 
 impl std::ops::Add<std::time::Duration> for Millis {

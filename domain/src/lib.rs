@@ -17,8 +17,5 @@ pub mod settings;
 pub use aggregate::{Refusal, Rules, StreamId};
 pub use cqrs_es::Aggregate;
 pub use event::{DecodeError, Event, EventType, Recordable};
-pub use ids::{
-    Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, RunId,
-    SessionKey,
-};
+pub use ids::{Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, RunId, SessionKey};
 pub use usage::{Price, Usage};

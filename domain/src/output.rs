@@ -109,9 +109,7 @@ impl Output {
         let unwritten = Message::default();
         let state = |message| self.messages.get(&message).unwrap_or(&unwritten);
         Ok(match command {
-            C::Say { message, text } | C::Think { message, text }
-                if text.is_empty() || state(message).closed =>
-            {
+            C::Say { message, text } | C::Think { message, text } if text.is_empty() || state(message).closed => {
                 vec![]
             }
             C::Say { message, text } => {
@@ -131,14 +129,12 @@ impl Output {
             C::StartTool { message, call_id, name, arguments } => {
                 vec![E::ToolStarted { message, call_id, name, arguments }]
             }
-            C::FinishTool { message, call_id, result, failed } => {
-                match self.call(message, &call_id) {
-                    Some(call) if !call.finished => {
-                        vec![E::ToolFinished { message, call_id, result, failed }]
-                    }
-                    _ => vec![],
+            C::FinishTool { message, call_id, result, failed } => match self.call(message, &call_id) {
+                Some(call) if !call.finished => {
+                    vec![E::ToolFinished { message, call_id, result, failed }]
                 }
-            }
+                _ => vec![],
+            },
             C::Seal => self
                 .messages
                 .iter()
@@ -156,9 +152,7 @@ impl Output {
                 message.text.push_str(&text);
                 message.parts = part + 1;
             }
-            OutputEvent::Reasoned { message, .. } => {
-                self.messages.entry(message).or_default().reasoned = true
-            }
+            OutputEvent::Reasoned { message, .. } => self.messages.entry(message).or_default().reasoned = true,
             OutputEvent::Completed { message, text } => {
                 let message = self.messages.entry(message).or_default();
                 (message.text, message.closed) = (text, true);
@@ -169,10 +163,7 @@ impl Output {
             }
             OutputEvent::ToolFinished { message, call_id, .. } => {
                 let calls = &mut self.messages.entry(message).or_default().calls;
-                calls
-                    .iter_mut()
-                    .filter(|call| call.id == call_id)
-                    .for_each(|call| call.finished = true);
+                calls.iter_mut().filter(|call| call.id == call_id).for_each(|call| call.finished = true);
             }
             OutputEvent::HandedOver {} => {}
         }

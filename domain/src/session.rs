@@ -82,14 +82,11 @@ impl Session {
         use {SessionCommand as C, SessionEvent as E};
         let event = match command {
             C::Create { .. } if self.exists() => {
-                return Err(Refusal::Conflict(
-                    "a session with this key exists, or once did; choose another".into(),
-                ));
+                return Err(Refusal::Conflict("a session with this key exists, or once did; choose another".into()));
             }
-            C::Create { title, model } => Some(E::Created {
-                title: name("label", title, MAX_TITLE)?,
-                model: name("model", model, MAX_MODEL)?,
-            }),
+            C::Create { title, model } => {
+                Some(E::Created { title: name("label", title, MAX_TITLE)?, model: name("model", model, MAX_MODEL)? })
+            }
             C::Delete if self.is_deleted() => None,
             _ if self.life != Life::Open => return Err(Self::not_found()),
             C::Rename { title } => {
@@ -101,8 +98,7 @@ impl Session {
                 (model != self.model).then_some(E::ModelChanged { model })
             }
             C::Bind { backend, backend_session } => {
-                let known =
-                    self.bindings.iter().any(|(to, id)| *to == backend && *id == backend_session);
+                let known = self.bindings.iter().any(|(to, id)| *to == backend && *id == backend_session);
                 (!known).then_some(E::Bound { backend, backend_session })
             }
             C::Delete => Some(E::Deleted {}),
@@ -112,14 +108,10 @@ impl Session {
 
     fn evolve(&mut self, event: SessionEvent) {
         match event {
-            SessionEvent::Created { title, model } => {
-                (self.life, self.title, self.model) = (Life::Open, title, model)
-            }
+            SessionEvent::Created { title, model } => (self.life, self.title, self.model) = (Life::Open, title, model),
             SessionEvent::Renamed { title } => self.title = title,
             SessionEvent::ModelChanged { model } => self.model = model,
-            SessionEvent::Bound { backend, backend_session } => {
-                self.bindings.push((backend, backend_session))
-            }
+            SessionEvent::Bound { backend, backend_session } => self.bindings.push((backend, backend_session)),
             SessionEvent::Deleted {} => self.life = Life::Deleted,
         }
     }

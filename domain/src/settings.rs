@@ -66,9 +66,7 @@ impl Settings {
                 (url != self.gateway_url).then_some(SettingsEvent::GatewayChanged { url })
             }
             SettingsCommand::SetSecret(secret) => Some(SettingsEvent::SecretSet { secret }),
-            SettingsCommand::ClearSecret(secret) => {
-                self.has(secret).then_some(SettingsEvent::SecretCleared { secret })
-            }
+            SettingsCommand::ClearSecret(secret) => self.has(secret).then_some(SettingsEvent::SecretCleared { secret }),
         };
         Ok(event.into_iter().collect())
     }

@@ -16,9 +16,7 @@ pub struct Usage {
 impl Usage {
     /// Everything that the model read, cached or not.
     pub fn prompt_tokens(self) -> u64 {
-        self.input_tokens
-            .saturating_add(self.cache_read_tokens)
-            .saturating_add(self.cache_write_tokens)
+        self.input_tokens.saturating_add(self.cache_read_tokens).saturating_add(self.cache_write_tokens)
     }
 
     pub fn total(self) -> u64 {
@@ -57,8 +55,7 @@ pub struct Price {
 }
 
 impl Price {
-    pub const BLENDED: Self =
-        Self { input: 5.0, output: 5.0, cache_read: 5.0, cache_write: 5.0, blended: true };
+    pub const BLENDED: Self = Self { input: 5.0, output: 5.0, cache_read: 5.0, cache_write: 5.0, blended: true };
 
     pub fn cost_usd(self, usage: Usage) -> f64 {
         (usage.input_tokens as f64 * self.input

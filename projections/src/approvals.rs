@@ -57,8 +57,7 @@ pub struct Answer {
 impl ApprovalRow {
     /// A grant has answered, and that is on its way. Nobody needs to see the request until it settles.
     pub fn is_being_granted(&self) -> bool {
-        let by_grant =
-            self.answer.as_ref().is_some_and(|answer| !answer.decision.grants.is_empty());
+        let by_grant = self.answer.as_ref().is_some_and(|answer| !answer.decision.grants.is_empty());
         by_grant && self.status == ApprovalStatus::Pending && self.delivery_error.is_none()
     }
 }
@@ -82,12 +81,7 @@ impl Projection for ApprovalRow {
 
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
         let Fact { event: Event::Run(event), entry } = fact else { return row };
-        let settled = |row, status| Self {
-            status,
-            settled_at: Some(entry.recorded_at),
-            delivery_error: None,
-            ..row
-        };
+        let settled = |row, status| Self { status, settled_at: Some(entry.recorded_at), delivery_error: None, ..row };
         Some(match event.clone() {
             RunEvent::ApprovalRequested { approval_id, question, expires_at, .. } => Self {
                 id: approval_id,
@@ -103,24 +97,15 @@ impl Projection for ApprovalRow {
                 settled_at: None,
             },
             RunEvent::ApprovalDecided { decision, .. } => {
-                let (by, correlation_id) =
-                    (entry.metadata.actor.clone(), entry.metadata.correlation_id.clone());
+                let (by, correlation_id) = (entry.metadata.actor.clone(), entry.metadata.correlation_id.clone());
                 let answer = Answer { decision, by, position: entry.position, correlation_id };
                 Self { answer: Some(answer), delivery_error: None, ..row? }
             }
-            RunEvent::ApprovalDeliveryFailed { error, .. } => {
-                Self { delivery_error: Some(error), ..row? }
-            }
+            RunEvent::ApprovalDeliveryFailed { error, .. } => Self { delivery_error: Some(error), ..row? },
             RunEvent::ApprovalRetried { .. } => Self { delivery_error: None, ..row? },
-            RunEvent::ApprovalDelivered { verdict: Verdict::Approve, .. } => {
-                settled(row?, ApprovalStatus::Approved)
-            }
-            RunEvent::ApprovalDelivered { verdict: Verdict::Deny, .. } => {
-                settled(row?, ApprovalStatus::Denied)
-            }
-            RunEvent::ApprovalExpired { .. } => {
-                Self { answer: None, ..settled(row?, ApprovalStatus::Expired) }
-            }
+            RunEvent::ApprovalDelivered { verdict: Verdict::Approve, .. } => settled(row?, ApprovalStatus::Approved),
+            RunEvent::ApprovalDelivered { verdict: Verdict::Deny, .. } => settled(row?, ApprovalStatus::Denied),
+            RunEvent::ApprovalExpired { .. } => Self { answer: None, ..settled(row?, ApprovalStatus::Expired) },
             _ => row?,
         })
     }

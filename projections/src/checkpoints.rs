@@ -32,22 +32,14 @@ impl Checkpoint {
         const SAVE: &str = "INSERT INTO checkpoints VALUES ($1, $2, $3, $4, nullif($5, '')) ON CONFLICT (name) DO UPDATE \
             SET version = excluded.version, position = excluded.position, hash = excluded.hash, halted = excluded.halted";
         let halted = self.halted.as_deref().unwrap_or_default();
-        Sql::new(SAVE)
-            .bind(name)
-            .bind(self.version)
-            .bind(self.position.0)
-            .bind(self.hash.as_str())
-            .bind(halted)
+        Sql::new(SAVE).bind(name).bind(self.version).bind(self.position.0).bind(self.hash.as_str()).bind(halted)
     }
 }
 
 pub(crate) fn parse(rows: &[Row]) -> Result<Checkpoints> {
     let checkpoint = |row: &Row| {
         let position = Position(row.get(2)?);
-        Ok((
-            row.get(0)?,
-            Checkpoint { version: row.get(1)?, position, hash: row.get(3)?, halted: row.get(4)? },
-        ))
+        Ok((row.get(0)?, Checkpoint { version: row.get(1)?, position, hash: row.get(3)?, halted: row.get(4)? }))
     };
     rows.iter().map(checkpoint).collect()
 }

@@ -52,10 +52,8 @@ impl Projection for GrantRow {
 impl Reader<'_> {
     /// All grants, or those that hold in one session. Newest first.
     pub async fn grants(&self, holding_in: Option<&SessionKey>) -> Result<Vec<GrantRow>> {
-        let sql = Sql::new("SELECT doc FROM grants").push_bound(
-            "WHERE session_key IS NULL OR session_key =",
-            holding_in.map(SessionKey::as_str),
-        );
+        let sql = Sql::new("SELECT doc FROM grants")
+            .push_bound("WHERE session_key IS NULL OR session_key =", holding_in.map(SessionKey::as_str));
         self.rows(sql.push("ORDER BY position DESC")).await
     }
 }

@@ -95,17 +95,9 @@ impl Projection for MessageRow {
                 row.parts = part + 1;
             }
             Event::Output(OutputEvent::Reasoned { text, .. }) => row.reasoning.push_str(&text),
-            Event::Output(OutputEvent::Completed { text, .. }) => {
-                (row.text, row.complete) = (text, true)
-            }
+            Event::Output(OutputEvent::Completed { text, .. }) => (row.text, row.complete) = (text, true),
             Event::Output(OutputEvent::ToolStarted { call_id, name, arguments, .. }) => {
-                row.tools.push(ToolCall {
-                    id: call_id,
-                    name,
-                    arguments,
-                    started_at: at,
-                    outcome: None,
-                });
+                row.tools.push(ToolCall { id: call_id, name, arguments, started_at: at, outcome: None });
             }
             Event::Output(OutputEvent::ToolFinished { call_id, result, failed, .. }) => {
                 if let Some(call) = row.tools.iter_mut().find(|call| call.id == call_id) {

@@ -47,9 +47,7 @@ impl Projections {
 
     pub fn checkpoints(&self) -> Vec<(&'static str, Checkpoint)> {
         let progress = self.progress.borrow();
-        ALL.iter()
-            .filter_map(|table| Some((table.name(), progress.get(table.name())?.clone())))
-            .collect()
+        ALL.iter().filter_map(|table| Some((table.name(), progress.get(table.name())?.clone()))).collect()
     }
 
     /// Where a consumer that projects the log onto something outside the database left off.
@@ -62,8 +60,7 @@ impl Projections {
     }
 
     pub async fn save_cursor(&self, consumer: &str, done: &Entry) -> Result<()> {
-        let checkpoint =
-            Checkpoint { position: done.position, hash: done.hash.clone(), ..Checkpoint::start(1) };
+        let checkpoint = Checkpoint { position: done.position, hash: done.hash.clone(), ..Checkpoint::start(1) };
         self.store.read_models.writer.query(&checkpoint.save(consumer)).await?;
         Ok(())
     }
@@ -129,18 +126,14 @@ async fn follow(store: Store, progress: watch::Sender<Checkpoints>) {
 /// The projections that this release may advance.
 fn ours(checkpoints: &Checkpoints) -> impl Iterator<Item = (&'static dyn Table, &Checkpoint)> {
     let found = ALL.iter().filter_map(|table| Some((*table, checkpoints.get(table.name())?)));
-    found.filter(|(table, checkpoint)| {
-        checkpoint.version == table.version() && checkpoint.halted.is_none()
-    })
+    found.filter(|(table, checkpoint)| checkpoint.version == table.version() && checkpoint.halted.is_none())
 }
 
 /// Gives each free projection one batch. Returns all the checkpoints, and whether any moved.
 async fn step(store: &Store) -> Result<(Checkpoints, bool)> {
     let db = &store.read_models.writer;
     let mut tx = db.begin("").await?;
-    let claimed = checkpoints::parse(
-        &tx.query(&Sql::new(checkpoints::SELECT).push(db.skip_locked())).await?,
-    )?;
+    let claimed = checkpoints::parse(&tx.query(&Sql::new(checkpoints::SELECT).push(db.skip_locked())).await?)?;
     let mut by_position = BTreeMap::<Position, Vec<_>>::new();
     for (table, checkpoint) in ours(&claimed) {
         by_position.entry(checkpoint.position).or_default().push((table, checkpoint));

@@ -31,8 +31,7 @@ impl Page {
 
     pub(crate) fn of(self, sql: Sql) -> Sql {
         let before = self.before.map(|before| before.0);
-        sql.push_bound("AND position <", before)
-            .push_bound("ORDER BY position DESC LIMIT", Some(self.limit))
+        sql.push_bound("AND position <", before).push_bound("ORDER BY position DESC LIMIT", Some(self.limit))
     }
 }
 
@@ -54,8 +53,7 @@ impl Projections {
         let mut progress = self.progress.clone();
         loop {
             if let Some(checkpoint) = progress.borrow_and_update().get(projection) {
-                let halted =
-                    |reason: &str| Err(Error::Halted { projection, reason: reason.to_owned() });
+                let halted = |reason: &str| Err(Error::Halted { projection, reason: reason.to_owned() });
                 match &checkpoint.halted {
                     _ if checkpoint.version != version => {
                         return halted("a newer release has taken it over");
@@ -74,9 +72,7 @@ impl Reader<'_> {
     /// Runs a query whose first column is the `doc` of `P`.
     pub(crate) async fn rows<P: Projection>(&self, sql: Sql) -> Result<Vec<P>> {
         let caught_up = self.projections.wait(P::NAME, P::VERSION, self.position);
-        tokio::time::timeout(PATIENCE, caught_up)
-            .await
-            .map_err(|_| Error::Behind { projection: P::NAME })??;
+        tokio::time::timeout(PATIENCE, caught_up).await.map_err(|_| Error::Behind { projection: P::NAME })??;
         let rows = self.projections.store.read_models.reader.query(&sql).await?;
         rows.iter().map(|row| Ok(serde_json::from_str(row.get(0)?)?)).collect()
     }

@@ -86,17 +86,12 @@ impl Projection for RunRow {
                 (row.owner, row.tenure) = (Some(node.clone()), 1);
                 (row.status, row.started_at) = (RunStatus::Running, Some(at));
             }
-            RunEvent::TakenOver { node } => {
-                (row.owner, row.tenure) = (Some(node.clone()), row.tenure + 1)
-            }
+            RunEvent::TakenOver { node } => (row.owner, row.tenure) = (Some(node.clone()), row.tenure + 1),
             RunEvent::StopRequested {} => row.stop_requested = true,
-            RunEvent::ApprovalRequested { granted: false, .. }
-            | RunEvent::ApprovalDeliveryFailed { .. } => {
+            RunEvent::ApprovalRequested { granted: false, .. } | RunEvent::ApprovalDeliveryFailed { .. } => {
                 row.status = RunStatus::WaitingForApproval;
             }
-            RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. } => {
-                row.status = RunStatus::Running
-            }
+            RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. } => row.status = RunStatus::Running,
             _ if let Some((outcome, spend)) = event.ending() => {
                 (row.ended_at, row.spend) = (Some(at), spend.cloned());
                 (row.status, row.failure) = match outcome {
@@ -116,18 +111,11 @@ impl Reader<'_> {
     /// The runs that have not ended, oldest first.
     pub async fn open_runs(&self, session: Option<&SessionKey>) -> Result<Vec<RunRow>> {
         let sql = Sql::new("SELECT doc FROM runs WHERE ended = 0");
-        self.rows(
-            sql.push_bound("AND session_key =", session.map(SessionKey::as_str))
-                .push("ORDER BY position"),
-        )
-        .await
+        self.rows(sql.push_bound("AND session_key =", session.map(SessionKey::as_str)).push("ORDER BY position")).await
     }
 
     /// Newest first.
     pub(crate) async fn runs(&self, session: &SessionKey, page: Page) -> Result<Vec<RunRow>> {
-        self.rows(
-            page.of(Sql::new("SELECT doc FROM runs WHERE session_key = $1").bind(session.as_str())),
-        )
-        .await
+        self.rows(page.of(Sql::new("SELECT doc FROM runs WHERE session_key = $1").bind(session.as_str()))).await
     }
 }

@@ -38,10 +38,8 @@ impl Projection for SessionRow {
     const NAME: &str = "sessions";
     const VERSION: i64 = 1;
     const STREAMS: &[&str] = &["session", "run", "output"];
-    const COLUMNS: &[Column<Self>] = &[
-        Column::Int("deleted", |row| row.deleted.into()),
-        Column::Int("position", |row| row.position.0),
-    ];
+    const COLUMNS: &[Column<Self>] =
+        &[Column::Int("deleted", |row| row.deleted.into()), Column::Int("position", |row| row.position.0)];
     const INDEXES: &[&str] = &["deleted, position"];
 
     fn key(fact: &Fact) -> Option<String> {
@@ -83,8 +81,7 @@ impl Projection for SessionRow {
                 row.message_count += 1;
             }
             Event::Run(
-                RunEvent::ApprovalRequested { granted: false, .. }
-                | RunEvent::ApprovalDeliveryFailed { .. },
+                RunEvent::ApprovalRequested { granted: false, .. } | RunEvent::ApprovalDeliveryFailed { .. },
             ) => {
                 row.waiting_for_approval = true;
             }
@@ -99,9 +96,7 @@ impl Projection for SessionRow {
                 }
             }
             Event::Output(OutputEvent::ToolStarted { .. }) => row.tool_call_count += 1,
-            Event::Output(OutputEvent::Completed { .. } | OutputEvent::ToolFinished { .. }) => {
-                row.message_count += 1
-            }
+            Event::Output(OutputEvent::Completed { .. } | OutputEvent::ToolFinished { .. }) => row.message_count += 1,
             _ => {}
         }
         Some(row)
@@ -120,13 +115,8 @@ fn title_from(prompt: &Prompt) -> String {
 
 impl Projections {
     /// A session as it stood at a position.
-    pub async fn session_at(
-        &self,
-        key: &SessionKey,
-        position: Position,
-    ) -> Result<Option<SessionRow>> {
-        let filter =
-            Filter { until: Some(position), subject: Some(key.clone()), ..Filter::default() };
+    pub async fn session_at(&self, key: &SessionKey, position: Position) -> Result<Option<SessionRow>> {
+        let filter = Filter { until: Some(position), subject: Some(key.clone()), ..Filter::default() };
         Ok(fold(&self.store.read(&filter, usize::MAX).await?)?.remove(key.as_str()))
     }
 }

@@ -53,19 +53,12 @@ impl<P: Projection> Table for PhantomData<P> {
 
     async fn recreate(&self, tx: &mut Tx) -> Result<()> {
         let table = P::NAME;
-        let columns: String = P::COLUMNS
-            .iter()
-            .map(Column::declaration)
-            .map(|(name, kind)| format!(", {name} {kind}"))
-            .collect();
+        let columns: String =
+            P::COLUMNS.iter().map(Column::declaration).map(|(name, kind)| format!(", {name} {kind}")).collect();
         tx.query(&Sql::new(format!("DROP TABLE IF EXISTS {table}"))).await?;
-        tx.query(&Sql::new(format!(
-            "CREATE TABLE {table} (id TEXT PRIMARY KEY, doc TEXT NOT NULL{columns})"
-        )))
-        .await?;
+        tx.query(&Sql::new(format!("CREATE TABLE {table} (id TEXT PRIMARY KEY, doc TEXT NOT NULL{columns})"))).await?;
         for (number, index) in P::INDEXES.iter().enumerate() {
-            tx.query(&Sql::new(format!("CREATE INDEX {table}_{number} ON {table} ({index})")))
-                .await?;
+            tx.query(&Sql::new(format!("CREATE INDEX {table}_{number} ON {table} ({index})"))).await?;
         }
         Ok(())
     }
@@ -76,10 +69,8 @@ impl<P: Projection> Table for PhantomData<P> {
             return Ok(());
         }
         // A scalar subquery keeps the planner to one index lookup for each key.
-        let select = format!(
-            "SELECT value ->> 0, (SELECT doc FROM {0} WHERE {0}.id = value ->> 0) FROM {{rows}}",
-            P::NAME
-        );
+        let select =
+            format!("SELECT value ->> 0, (SELECT doc FROM {0} WHERE {0}.id = value ->> 0) FROM {{rows}}", P::NAME);
         let mut rows = BTreeMap::<String, P>::new();
         for found in tx.query(&Sql::over(select, keys.iter().map(|key| vec![json!(key)]))).await? {
             if let Some(doc) = found.get::<Option<&str>>(1)? {
@@ -90,10 +81,7 @@ impl<P: Projection> Table for PhantomData<P> {
             apply(&mut rows, fact);
         }
         for gone in keys.iter().filter(|key| !rows.contains_key(*key)) {
-            tx.query(
-                &Sql::new(format!("DELETE FROM {} WHERE id = $1", P::NAME)).bind(gone.as_str()),
-            )
-            .await?;
+            tx.query(&Sql::new(format!("DELETE FROM {} WHERE id = $1", P::NAME)).bind(gone.as_str())).await?;
         }
         tx.query(&upsert(&rows)?).await?;
         Ok(())

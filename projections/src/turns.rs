@@ -60,15 +60,8 @@ impl Reader<'_> {
         Ok(runs.into_iter().map(turn).collect())
     }
 
-    async fn by_run<P: Projection>(
-        &self,
-        runs: &[RunRow],
-        run: fn(&P) -> &RunId,
-    ) -> Result<HashMap<RunId, Vec<P>>> {
-        let select = format!(
-            "SELECT doc FROM {} WHERE run_id IN (SELECT value ->> 0 FROM {{rows}})",
-            P::NAME
-        );
+    async fn by_run<P: Projection>(&self, runs: &[RunRow], run: fn(&P) -> &RunId) -> Result<HashMap<RunId, Vec<P>>> {
+        let select = format!("SELECT doc FROM {} WHERE run_id IN (SELECT value ->> 0 FROM {{rows}})", P::NAME);
         let mut grouped = HashMap::<_, Vec<_>>::new();
         for row in self.rows(Sql::over(select, runs.iter().map(|run| vec![json!(run.id)]))).await? {
             grouped.entry(run(&row).clone()).or_default().push(row);

@@ -42,15 +42,11 @@ impl Password {
     async fn matches(&self, guess: &str) -> Result<bool> {
         match self.clone() {
             // Digests have one length, so not even the password's is given away.
-            Self::Given(password) => {
-                Ok(Sha256::digest(password).ct_eq(&Sha256::digest(guess)).into())
-            }
+            Self::Given(password) => Ok(Sha256::digest(password).ct_eq(&Sha256::digest(guess)).into()),
             Self::Hashed(hash) => {
                 let guess = guess.to_owned();
                 slowly(move || {
-                    Ok(Argon2::default()
-                        .verify_password(guess.as_bytes(), &PasswordHash::new(&hash)?)
-                        .is_ok())
+                    Ok(Argon2::default().verify_password(guess.as_bytes(), &PasswordHash::new(&hash)?).is_ok())
                 })
                 .await
             }
@@ -61,9 +57,7 @@ impl Password {
     /// that hash, so changing it ends every login.
     fn token_hash(&self, token: &str) -> String {
         let (Self::Given(password) | Self::Hashed(password)) = self;
-        hex::encode(
-            Sha256::new().chain_update(Sha256::digest(token)).chain_update(password).finalize(),
-        )
+        hex::encode(Sha256::new().chain_update(Sha256::digest(token)).chain_update(password).finalize())
     }
 }
 
@@ -71,8 +65,7 @@ async fn slowly<T: Send + 'static>(
     work: impl FnOnce() -> argon2::password_hash::Result<T> + Send + 'static,
 ) -> Result<T> {
     let failed = |why: String| Error::Internal(format!("a password could not be hashed: {why}"));
-    let done =
-        tokio::task::spawn_blocking(work).await.map_err(|error| failed(error.to_string()))?;
+    let done = tokio::task::spawn_blocking(work).await.map_err(|error| failed(error.to_string()))?;
     done.map_err(|error| failed(error.to_string()))
 }
 
@@ -95,41 +88,21 @@ impl Studio {
     }
 
     /// `None` if the password is wrong. Either way the attempt is recorded.
-    pub async fn log_in(
-        &self,
-        origin: &Origin,
-        guess: &str,
-        address: &str,
-    ) -> Result<Option<SignedIn>> {
+    pub async fn log_in(&self, origin: &Origin, guess: &str, address: &str) -> Result<Option<SignedIn>> {
         if guess.chars().count() > MAX_PASSWORD {
-            return Err(
-                Refusal::Invalid(format!("password is over {MAX_PASSWORD} characters")).into()
-            );
+            return Err(Refusal::Invalid(format!("password is over {MAX_PASSWORD} characters")).into());
         }
-        let password = self
-            .password()
-            .await?
-            .ok_or(Refusal::Invalid("no password is set, so none is needed".into()))?;
+        let password =
+            self.password().await?.ok_or(Refusal::Invalid("no password is set, so none is needed".into()))?;
         let login = LoginId::new(new_id());
         if !password.matches(guess).await? {
-            self.store
-                .execute(
-                    origin,
-                    Login::stream(&login),
-                    LoginCommand::Refuse { address: address.into() },
-                )
-                .await?;
+            self.store.execute(origin, Login::stream(&login), LoginCommand::Refuse { address: address.into() }).await?;
             return Ok(None);
         }
         let (token, expires_at) = (hex::encode(rand::random::<[u8; 32]>()), now() + LOGIN_LIFETIME);
         let decide = |mut change: Change| async {
             change.add_login_token(&password.token_hash(&token), &login, expires_at);
-            change
-                .execute(
-                    Login::stream(&login),
-                    LoginCommand::Admit { address: address.into(), expires_at },
-                )
-                .await?;
+            change.execute(Login::stream(&login), LoginCommand::Admit { address: address.into(), expires_at }).await?;
             Ok::<_, Error>(change)
         };
         let position = self.store.commit(origin, decide).await?.position;
@@ -149,22 +122,13 @@ impl Studio {
 
     /// Sets, changes or removes the stored password. A forgotten one can be removed by starting with
     /// `HERMES_PASSWORD`, which then counts as the current one.
-    pub async fn set_password(
-        &self,
-        origin: &Origin,
-        current: Option<&str>,
-        new: Option<String>,
-    ) -> Result<Commit> {
+    pub async fn set_password(&self, origin: &Origin, current: Option<&str>, new: Option<String>) -> Result<Commit> {
         let hash = match new {
             Some(_) if self.config.password.is_some() => {
-                return Err(Refusal::Conflict(
-                    "HERMES_PASSWORD sets the password; change it there".into(),
-                )
-                .into());
+                return Err(Refusal::Conflict("HERMES_PASSWORD sets the password; change it there".into()).into());
             }
             Some(new) if !(MIN_NEW_PASSWORD..=MAX_PASSWORD).contains(&new.chars().count()) => {
-                let rule =
-                    format!("password must have {MIN_NEW_PASSWORD} to {MAX_PASSWORD} characters");
+                let rule = format!("password must have {MIN_NEW_PASSWORD} to {MAX_PASSWORD} characters");
                 return Err(Refusal::Invalid(rule).into());
             }
             Some(new) => Some(slowly(move || hash(&new)).await?),
@@ -173,9 +137,7 @@ impl Studio {
         let decide = |mut change: Change| async {
             let mut settings = change.load(Settings::stream()).await?;
             if let Some(password) = self.password().await?
-                && !password
-                    .matches(current.ok_or(Refusal::Invalid("currentPassword required".into()))?)
-                    .await?
+                && !password.matches(current.ok_or(Refusal::Invalid("currentPassword required".into()))?).await?
             {
                 return Err(Refusal::Invalid("currentPassword is wrong".into()).into());
             }

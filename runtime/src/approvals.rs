@@ -16,19 +16,12 @@ const DELIVERY_WAIT: Duration = Duration::from_secs(45);
 
 impl Studio {
     /// Records a decision, and waits until the run's owner, on whichever node, has passed it on.
-    pub async fn decide(
-        &self,
-        origin: &Origin,
-        id: &ApprovalId,
-        verdict: Verdict,
-        scope: Scope,
-    ) -> Result<Position> {
+    pub async fn decide(&self, origin: &Origin, id: &ApprovalId, verdict: Verdict, scope: Scope) -> Result<Position> {
         let approval = self.projections.read().await?.get::<ApprovalRow>(id.as_str()).await?;
         let ApprovalRow { run_id, session_key, .. } = approval.ok_or_else(Approval::not_found)?;
         let decision = Decision { verdict, scope, grants: Vec::new() };
         let decide = RunCommand::Decide { approval_id: id.clone(), decision, now: now() };
-        let decided =
-            self.store.execute(origin, Run::stream(&run_id, &session_key), decide).await?;
+        let decided = self.store.execute(origin, Run::stream(&run_id, &session_key), decide).await?;
 
         let mut tail = self.store.tail(decided.position, Some(session_key));
         let delivery = async {
@@ -38,21 +31,15 @@ impl Studio {
                 return match event {
                     _ if event.approval_id() != Some(id) => continue,
                     RunEvent::ApprovalDelivered { .. } => Ok(entry.position),
-                    RunEvent::ApprovalDeliveryFailed { error, .. } => {
-                        Err(Error::Undelivered(error))
+                    RunEvent::ApprovalDeliveryFailed { error, .. } => Err(Error::Undelivered(error)),
+                    _ => {
+                        Err(Refusal::Conflict("the agent had stopped waiting, so this request has expired".into())
+                            .into())
                     }
-                    _ => Err(Refusal::Conflict(
-                        "the agent had stopped waiting, so this request has expired".into(),
-                    )
-                    .into()),
                 };
             }
         };
-        let late = || {
-            Error::Undelivered(
-                "It is recorded, and will be passed on if the agent is still waiting.".into(),
-            )
-        };
+        let late = || Error::Undelivered("It is recorded, and will be passed on if the agent is still waiting.".into());
         tokio::time::timeout(DELIVERY_WAIT, delivery).await.map_err(|_| late())?
     }
 

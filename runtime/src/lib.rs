@@ -82,13 +82,7 @@ impl Studio {
     pub async fn start(store: Store, config: Config) -> Result<(Self, Workers)> {
         let projections = Projections::start(&store, &[]).await?;
         let id = NodeId::new(new_id());
-        let studio = Self(Arc::new(Node {
-            store,
-            projections,
-            config,
-            id,
-            monitor: connection::Monitor::default(),
-        }));
+        let studio = Self(Arc::new(Node { store, projections, config, id, monitor: connection::Monitor::default() }));
         // Others must see this node alive before it owns anything. Releasing clears out nodes that have died.
         studio.store.leases.release(&studio.id).await?;
         studio.announce().await?;

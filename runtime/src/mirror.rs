@@ -74,11 +74,7 @@ async fn is_due(studio: &Studio, entry: &Entry, session: &SessionKey) -> Result<
 async fn mirror(studio: &Studio, key: &SessionKey) -> Result<bool> {
     let Ok(backend) = studio.connection().await.backend() else { return Ok(false) };
     let session = studio.store.load(Session::stream(key)).await?;
-    let listing = if session.is_deleted() {
-        Listing::Removed
-    } else {
-        Listing::Present { title: session.title() }
-    };
+    let listing = if session.is_deleted() { Listing::Removed } else { Listing::Present { title: session.title() } };
     Ok(match backend.mirror(key, listing).await {
         Err(failure) if failure.cause != Cause::Rejected => false,
         Err(failure) => {

@@ -35,12 +35,7 @@ impl Studio {
         self.store.commit(origin, decide).await
     }
 
-    pub async fn change_session(
-        &self,
-        origin: &Origin,
-        key: &SessionKey,
-        changes: &SessionChanges,
-    ) -> Result<Commit> {
+    pub async fn change_session(&self, origin: &Origin, key: &SessionKey, changes: &SessionChanges) -> Result<Commit> {
         let decide = |mut change: studio_store::Change| async {
             let mut session = change.load(Session::stream(key)).await?;
             session.require_open()?;

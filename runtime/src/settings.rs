@@ -22,41 +22,21 @@ impl Studio {
         Ok(self.store.load(Settings::stream()).await?)
     }
 
-    pub async fn change_settings(
-        &self,
-        origin: &Origin,
-        changes: &SettingsChanges,
-    ) -> Result<Commit> {
+    pub async fn change_settings(&self, origin: &Origin, changes: &SettingsChanges) -> Result<Commit> {
         let decide = |mut change: Change| async {
             let mut settings = change.load(Settings::stream()).await?;
             if let Some(url) = &changes.gateway_url {
-                change
-                    .decide(
-                        &mut settings,
-                        SettingsCommand::UseGateway { url: self.gateway_url(url)? },
-                    )
-                    .await?;
+                change.decide(&mut settings, SettingsCommand::UseGateway { url: self.gateway_url(url)? }).await?;
             }
-            let tokens = [
-                (Secret::HermesToken, &changes.hermes_token),
-                (Secret::HermesApiKey, &changes.hermes_api_key),
-            ];
+            let tokens =
+                [(Secret::HermesToken, &changes.hermes_token), (Secret::HermesApiKey, &changes.hermes_api_key)];
             for (secret, token) in tokens {
                 let Some(token) = token.as_deref().map(str::trim) else { continue };
                 if token.len() > MAX_LENGTH || !token.chars().all(|c| c.is_ascii_graphic()) {
-                    let rule = format!(
-                        "{} must be up to {MAX_LENGTH} ASCII characters without spaces",
-                        secret.id()
-                    );
+                    let rule = format!("{} must be up to {MAX_LENGTH} ASCII characters without spaces", secret.id());
                     return Err(Refusal::Invalid(rule).into());
                 }
-                put_secret(
-                    &mut change,
-                    &mut settings,
-                    secret,
-                    Some(token).filter(|token| !token.is_empty()),
-                )
-                .await?;
+                put_secret(&mut change, &mut settings, secret, Some(token).filter(|token| !token.is_empty())).await?;
             }
             Ok::<_, crate::Error>(change)
         };
@@ -68,9 +48,9 @@ impl Studio {
     fn gateway_url(&self, written: &str) -> Result<Option<String>, Refusal> {
         match written.trim() {
             "" => Ok(None),
-            _ if self.config.gateway_url.is_some() => Err(Refusal::Conflict(
-                "HERMES_API_URL sets the gateway's address; change it there".into(),
-            )),
+            _ if self.config.gateway_url.is_some() => {
+                Err(Refusal::Conflict("HERMES_API_URL sets the gateway's address; change it there".into()))
+            }
             url if url.len() > MAX_LENGTH => {
                 Err(Refusal::Invalid(format!("hermesUrl is over {MAX_LENGTH} characters")))
             }
@@ -90,7 +70,6 @@ pub(crate) async fn put_secret(
     value: Option<&str>,
 ) -> Result<()> {
     change.set_secret(secret, value);
-    let command =
-        if value.is_some() { SettingsCommand::SetSecret } else { SettingsCommand::ClearSecret };
+    let command = if value.is_some() { SettingsCommand::SetSecret } else { SettingsCommand::ClearSecret };
     Ok(change.decide(settings, command(secret)).await?)
 }

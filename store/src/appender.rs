@@ -31,17 +31,8 @@ pub(crate) struct Append {
 }
 
 impl Append {
-    pub fn new(
-        Change { expected, drafts, side_writes, .. }: Change,
-        metadata: Metadata,
-    ) -> Result<Self> {
-        Ok(Self {
-            metadata_text: serde_json::to_string(&metadata)?,
-            metadata,
-            expected,
-            drafts,
-            side_writes,
-        })
+    pub fn new(Change { expected, drafts, side_writes, .. }: Change, metadata: Metadata) -> Result<Self> {
+        Ok(Self { metadata_text: serde_json::to_string(&metadata)?, metadata, expected, drafts, side_writes })
     }
 
     fn bytes(&self) -> usize {
@@ -117,11 +108,7 @@ async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
     for append in appends {
         outcomes.push(if commands.contains(&append.metadata.command_id) {
             Appended::Before
-        } else if append
-            .expected
-            .iter()
-            .any(|(stream, version)| versions.get(stream) != Some(version))
-        {
+        } else if append.expected.iter().any(|(stream, version)| versions.get(stream) != Some(version)) {
             Appended::Conflict
         } else {
             commands.insert(append.metadata.command_id.clone());
@@ -137,24 +124,13 @@ async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
     Ok(outcomes)
 }
 
-async fn versions<'a>(
-    tx: &mut Tx,
-    appends: &'a [Arc<Append>],
-) -> Result<HashMap<&'a StreamKey, i64>> {
+async fn versions<'a>(tx: &mut Tx, appends: &'a [Arc<Append>]) -> Result<HashMap<&'a StreamKey, i64>> {
     const VERSIONS: &str = "SELECT CAST(value ->> 0 AS BIGINT), \
         (SELECT max(sequence) FROM events WHERE aggregate_type = value ->> 1 AND aggregate_id = value ->> 2) FROM {rows}";
-    let streams: Vec<_> =
-        appends.iter().flat_map(|append| &append.expected).map(|(stream, _)| stream).collect();
-    let asked = streams
-        .iter()
-        .enumerate()
-        .map(|(n, stream)| vec![json!(n), json!(stream.kind), json!(stream.id)]);
+    let streams: Vec<_> = appends.iter().flat_map(|append| &append.expected).map(|(stream, _)| stream).collect();
+    let asked = streams.iter().enumerate().map(|(n, stream)| vec![json!(n), json!(stream.kind), json!(stream.id)]);
     let rows = tx.query(&Sql::over(VERSIONS, asked)).await?;
-    rows.iter()
-        .map(|row| {
-            Ok((streams[row.get::<i64>(0)? as usize], row.get::<Option<i64>>(1)?.unwrap_or(0)))
-        })
-        .collect()
+    rows.iter().map(|row| Ok((streams[row.get::<i64>(0)? as usize], row.get::<Option<i64>>(1)?.unwrap_or(0)))).collect()
 }
 
 async fn known_commands(tx: &mut Tx, appends: &[Arc<Append>]) -> Result<HashSet<String>> {
@@ -175,28 +151,16 @@ struct Batch {
 
 impl Batch {
     async fn after_head(tx: &mut Tx) -> Result<Self> {
-        let head = Sql::new(
-            "SELECT position, hash, recorded_at FROM events ORDER BY position DESC LIMIT 1",
-        );
+        let head = Sql::new("SELECT position, hash, recorded_at FROM events ORDER BY position DESC LIMIT 1");
         let (position, hash, recorded_at) = match tx.query(&head).await?.first() {
             Some(row) => (row.get(0)?, row.get(1)?, row.get(2)?),
             None => (0, GENESIS.to_owned(), 0),
         };
         // Time never falls as positions rise, whatever the clocks do.
-        Ok(Self {
-            position: Position(position),
-            hash,
-            recorded_at: now().max(Millis(recorded_at)),
-            rows: Vec::new(),
-        })
+        Ok(Self { position: Position(position), hash, recorded_at: now().max(Millis(recorded_at)), rows: Vec::new() })
     }
 
-    fn add<'a>(
-        &mut self,
-        append: &Append,
-        draft: &'a Draft,
-        versions: &mut HashMap<&'a StreamKey, i64>,
-    ) -> Arc<Entry> {
+    fn add<'a>(&mut self, append: &Append, draft: &'a Draft, versions: &mut HashMap<&'a StreamKey, i64>) -> Arc<Entry> {
         let sequence = versions.entry(&draft.stream).or_default();
         *sequence += 1;
         self.position = self.position.next();

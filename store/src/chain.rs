@@ -67,8 +67,7 @@ impl Store {
         const PAGE: &str = "SELECT position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
             CAST(metadata AS TEXT), recorded_at, subject, payload_hash, salt, CAST(payload AS TEXT), hash \
             FROM events WHERE position > $1 ORDER BY position LIMIT 1000";
-        let mut so_far =
-            Verification { head: Position::START, head_hash: GENESIS.to_owned(), first_bad: None };
+        let mut so_far = Verification { head: Position::START, head_hash: GENESIS.to_owned(), first_bad: None };
         loop {
             let rows = self.log.query(&Sql::new(PAGE).bind(so_far.head.0)).await?;
             if rows.is_empty() {
@@ -87,8 +86,7 @@ impl Store {
                     subject: row.get(8)?,
                     payload_hash: row.get(9)?,
                 };
-                let (salt, payload) =
-                    (row.get::<Option<&str>>(10)?.unwrap_or_default(), row.get(11)?);
+                let (salt, payload) = (row.get::<Option<&str>>(10)?.unwrap_or_default(), row.get(11)?);
                 let (expected, hash) = (so_far.head.next(), header.hash(&so_far.head_hash));
                 if header.position != expected.0
                     || header.payload_hash != digest([salt, payload])

@@ -56,31 +56,18 @@ pub struct Change {
 
 impl Store {
     pub fn change(&self) -> Change {
-        Change {
-            store: self.clone(),
-            expected: Vec::new(),
-            drafts: Vec::new(),
-            side_writes: Vec::new(),
-        }
+        Change { store: self.clone(), expected: Vec::new(), drafts: Vec::new(), side_writes: Vec::new() }
     }
 
     pub async fn load<A: Rules>(&self, stream: StreamId<A>) -> Result<Loaded<A>> {
         let id = stream.id.replace('\0', "\u{fffd}");
         let events = match &self.log {
-            Db::Postgres(pool) => {
-                PostgresEventRepository::new(pool.clone()).get_events::<A>(&id).await?
-            }
-            Db::Sqlite(pool) => {
-                SqliteEventRepository::new(pool.clone()).get_events::<A>(&id).await?
-            }
+            Db::Postgres(pool) => PostgresEventRepository::new(pool.clone()).get_events::<A>(&id).await?,
+            Db::Sqlite(pool) => SqliteEventRepository::new(pool.clone()).get_events::<A>(&id).await?,
         };
         let mut loaded = Loaded { stream, state: A::default(), version: 0 };
         for stored in events {
-            loaded.state.apply(A::Event::decode(
-                &stored.event_type,
-                &stored.event_version,
-                stored.payload,
-            )?);
+            loaded.state.apply(A::Event::decode(&stored.event_type, &stored.event_version, stored.payload)?);
             loaded.version = stored.sequence as i64;
         }
         Ok(loaded)
@@ -102,20 +89,12 @@ impl Change {
         loaded
     }
 
-    pub async fn execute<A: Rules>(
-        &mut self,
-        stream: StreamId<A>,
-        command: A::Command,
-    ) -> Result<()> {
+    pub async fn execute<A: Rules>(&mut self, stream: StreamId<A>, command: A::Command) -> Result<()> {
         let mut aggregate = self.load(stream).await?;
         self.decide(&mut aggregate, command).await
     }
 
-    pub async fn decide<A: Rules>(
-        &mut self,
-        aggregate: &mut Loaded<A>,
-        command: A::Command,
-    ) -> Result<()> {
+    pub async fn decide<A: Rules>(&mut self, aggregate: &mut Loaded<A>, command: A::Command) -> Result<()> {
         let sink = EventSink::default();
         aggregate.state.handle(command, &(), &sink).await?;
         for event in sink.collect().await {
@@ -136,23 +115,17 @@ impl Change {
     }
 
     pub(crate) fn expect<A: Rules>(&mut self, aggregate: &Loaded<A>) {
-        self.expected.push((
-            StreamKey { kind: A::TYPE, id: aggregate.stream.id.clone() },
-            aggregate.version,
-        ));
+        self.expected.push((StreamKey { kind: A::TYPE, id: aggregate.stream.id.clone() }, aggregate.version));
     }
 }
 
 /// Postgres can store an escaped NUL in `json`, but then fails every query that looks inside.
 fn without_nul(value: Value) -> Value {
-    let clean =
-        |text: String| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text };
+    let clean = |text: String| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text };
     match value {
         Value::String(text) => Value::String(clean(text)),
         Value::Array(items) => items.into_iter().map(without_nul).collect(),
-        Value::Object(fields) => {
-            fields.into_iter().map(|(name, value)| (clean(name), without_nul(value))).collect()
-        }
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (clean(name), without_nul(value))).collect(),
         other => other,
     }
 }

@@ -31,12 +31,7 @@ impl Commit {
 
 impl Store {
     /// Sends one command to one aggregate.
-    pub async fn execute<A: Rules>(
-        &self,
-        origin: &Origin,
-        stream: StreamId<A>,
-        command: A::Command,
-    ) -> Result<Commit> {
+    pub async fn execute<A: Rules>(&self, origin: &Origin, stream: StreamId<A>, command: A::Command) -> Result<Commit> {
         self.commit(origin, |mut change| async {
             change.execute(stream.clone(), command.clone()).await?;
             Ok(change)
@@ -46,18 +41,13 @@ impl Store {
 
     /// Appends the change that `decide` fills in, all of it or none. `decide` runs again after a
     /// conflict, and not at all for a repeat, so every check that depends on state belongs inside it.
-    pub async fn commit<F, E>(
-        &self,
-        origin: &Origin,
-        decide: impl Fn(Change) -> F,
-    ) -> Result<Commit, E>
+    pub async fn commit<F, E>(&self, origin: &Origin, decide: impl Fn(Change) -> F) -> Result<Commit, E>
     where
         F: Future<Output = Result<Change, E>>,
         E: From<Error>,
     {
         let metadata = origin.metadata();
-        let earlier =
-            || async { if origin.is_keyed() { self.earlier(&metadata).await } else { Ok(None) } };
+        let earlier = || async { if origin.is_keyed() { self.earlier(&metadata).await } else { Ok(None) } };
         if let Some(commit) = earlier().await? {
             return Ok(commit);
         }
@@ -75,9 +65,7 @@ impl Store {
                 return Ok(Commit { position: self.head().await?, entries: Vec::new() });
             }
             match self.append(change, metadata.clone()).await {
-                Err(Error::Contended) => {
-                    tokio::time::sleep(Duration::from_millis(rand::random_range(0..=round))).await
-                }
+                Err(Error::Contended) => tokio::time::sleep(Duration::from_millis(rand::random_range(0..=round))).await,
                 outcome => return Ok(outcome?),
             }
         }
@@ -109,11 +97,8 @@ impl Store {
     }
 
     async fn earlier(&self, command: &Metadata) -> Result<Option<Commit>> {
-        let sql =
-            format!("SELECT {} FROM events WHERE metadata ->> 'commandId' = $1", Entry::COLUMNS);
-        let mut entries =
-            crate::read::entries(&self.log, &Sql::new(sql).bind(command.command_id.as_str()))
-                .await?;
+        let sql = format!("SELECT {} FROM events WHERE metadata ->> 'commandId' = $1", Entry::COLUMNS);
+        let mut entries = crate::read::entries(&self.log, &Sql::new(sql).bind(command.command_id.as_str())).await?;
         if entries.iter().any(|entry| entry.metadata.request_hash != command.request_hash) {
             return Err(Error::KeyReused);
         }

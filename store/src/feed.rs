@@ -45,20 +45,13 @@ impl Feed {
     }
 }
 
-async fn follow(
-    log: Db,
-    bell: Arc<Notify>,
-    head: watch::Sender<Position>,
-    live: broadcast::Sender<Arc<Entry>>,
-) {
+async fn follow(log: Db, bell: Arc<Notify>, head: watch::Sender<Position>, live: broadcast::Sender<Arc<Entry>>) {
     loop {
         let after = *head.borrow();
-        let entries = read::page(&log, &Filter { after, ..Filter::default() }, PAGE)
-            .await
-            .unwrap_or_else(|error| {
-                tracing::warn!("the log could not be read after position {after}: {error}");
-                Vec::new()
-            });
+        let entries = read::page(&log, &Filter { after, ..Filter::default() }, PAGE).await.unwrap_or_else(|error| {
+            tracing::warn!("the log could not be read after position {after}: {error}");
+            Vec::new()
+        });
         let more = entries.len() == PAGE;
         // The head moves first, so that a tail which notices a gap can always read across it.
         if let Some(last) = entries.last() {
@@ -108,14 +101,7 @@ pub struct Tail {
 impl Store {
     pub fn tail(&self, after: Position, subject: Option<SessionKey>) -> Tail {
         let live = self.feed.live.subscribe();
-        Tail {
-            store: self.clone(),
-            subject,
-            cursor: after,
-            backlog: VecDeque::new(),
-            behind: true,
-            live,
-        }
+        Tail { store: self.clone(), subject, cursor: after, backlog: VecDeque::new(), behind: true, live }
     }
 
     /// The head as this node last saw it.
@@ -151,17 +137,11 @@ impl Tail {
 
     async fn catch_up(&mut self) -> Result<()> {
         let head = *self.store.feed.head.borrow();
-        let filter = Filter {
-            after: self.cursor,
-            until: Some(head),
-            subject: self.subject.clone(),
-            ..Filter::default()
-        };
-        let page =
-            if head > self.cursor { self.store.read(&filter, PAGE).await? } else { Vec::new() };
+        let filter =
+            Filter { after: self.cursor, until: Some(head), subject: self.subject.clone(), ..Filter::default() };
+        let page = if head > self.cursor { self.store.read(&filter, PAGE).await? } else { Vec::new() };
         self.behind = page.len() == PAGE;
-        self.cursor =
-            page.last().filter(|_| self.behind).map_or(head.max(self.cursor), |last| last.position);
+        self.cursor = page.last().filter(|_| self.behind).map_or(head.max(self.cursor), |last| last.position);
         self.backlog = page.into();
         Ok(())
     }

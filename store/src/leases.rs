@@ -32,12 +32,8 @@ impl Leases {
             ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at \
             WHERE leases.holder = excluded.holder OR leases.expires_at < now() RETURNING name";
         match self {
-            Self::Shared(db) => {
-                Ok(db.first(&Sql::new(HOLD).bind(name).bind(node.as_str())).await?.is_some())
-            }
-            Self::Local(held) => {
-                Ok(held.lock().entry(name.to_owned()).or_insert_with(|| node.clone()) == node)
-            }
+            Self::Shared(db) => Ok(db.first(&Sql::new(HOLD).bind(name).bind(node.as_str())).await?.is_some()),
+            Self::Local(held) => Ok(held.lock().entry(name.to_owned()).or_insert_with(|| node.clone()) == node),
         }
     }
 
@@ -45,11 +41,7 @@ impl Leases {
     pub async fn live_nodes(&self) -> Result<Vec<NodeId>> {
         match self {
             Self::Shared(db) => {
-                let rows = db
-                    .query(&Sql::new(
-                        "SELECT DISTINCT holder FROM leases WHERE expires_at >= now()",
-                    ))
-                    .await?;
+                let rows = db.query(&Sql::new("SELECT DISTINCT holder FROM leases WHERE expires_at >= now()")).await?;
                 rows.iter().map(|row| row.get::<String>(0).map(NodeId::new)).collect()
             }
             Self::Local(held) => Ok(held.lock().values().cloned().collect()),
@@ -60,8 +52,7 @@ impl Leases {
     pub async fn release(&self, node: &NodeId) -> Result<()> {
         match self {
             Self::Shared(db) => {
-                let release =
-                    Sql::new("DELETE FROM leases WHERE holder = $1 OR expires_at < now()");
+                let release = Sql::new("DELETE FROM leases WHERE holder = $1 OR expires_at < now()");
                 db.query(&release.bind(node.as_str())).await?;
             }
             Self::Local(held) => held.lock().retain(|_, holder| holder != node),

@@ -29,9 +29,7 @@ impl Location {
     pub fn parse(url: &str) -> Result<Self> {
         match url.split_once(':').map(|(scheme, _)| scheme) {
             Some("postgres" | "postgresql") => Ok(Self::Postgres(Box::new(url.parse()?))),
-            Some("sqlite") => {
-                Ok(Self::Sqlite(url.parse::<SqliteConnectOptions>()?.get_filename().to_owned()))
-            }
+            Some("sqlite") => Ok(Self::Sqlite(url.parse::<SqliteConnectOptions>()?.get_filename().to_owned())),
             _ => Err(Error::UnknownEngine),
         }
     }
@@ -42,13 +40,7 @@ impl std::fmt::Display for Location {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Postgres(to) => {
-                write!(
-                    f,
-                    "Postgres at {}:{}/{}",
-                    to.get_host(),
-                    to.get_port(),
-                    to.get_database().unwrap_or_default()
-                )
+                write!(f, "Postgres at {}:{}/{}", to.get_host(), to.get_port(), to.get_database().unwrap_or_default())
             }
             Self::Sqlite(path) => write!(f, "SQLite at {}", path.display()),
         }
@@ -64,11 +56,7 @@ impl Store {
             }
             Location::Sqlite(path) => {
                 let lock = lock(path)?;
-                (
-                    sqlite_log(path).await?,
-                    sqlite_read_models(&path.with_extension("views.db")).await?,
-                    Some(lock),
-                )
+                (sqlite_log(path).await?, sqlite_read_models(&path.with_extension("views.db")).await?, Some(lock))
             }
         };
         let feed = Feed::start(log.reader.clone()).await?;
@@ -88,10 +76,7 @@ async fn postgres(options: &PgConnectOptions) -> Result<(Access, Access)> {
     let options = options.clone().application_name(name).disable_statement_logging();
     // A pool retries a refused connection until it times out, and then no longer knows the cause.
     let mut connection = options.connect().await?;
-    sqlx::migrate!("../migrations/postgres")
-        .run_direct(&mut connection)
-        .await
-        .map_err(migration_error)?;
+    sqlx::migrate!("../migrations/postgres").run_direct(&mut connection).await.map_err(migration_error)?;
     sqlx::Connection::close(connection).await?;
 
     let pool = |size| {
@@ -107,10 +92,7 @@ async fn sqlite_log(path: &Path) -> Result<Access> {
     let access = sqlite(path, SqliteSynchronous::Full).await?;
     if let Db::Sqlite(pool) = &access.writer {
         let mut connection = pool.acquire().await?;
-        sqlx::migrate!("../migrations/sqlite")
-            .run_direct(&mut *connection)
-            .await
-            .map_err(migration_error)?;
+        sqlx::migrate!("../migrations/sqlite").run_direct(&mut *connection).await.map_err(migration_error)?;
     }
     Ok(access)
 }
@@ -143,11 +125,8 @@ async fn sqlite(path: &Path, durability: SqliteSynchronous) -> Result<Access> {
         let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
         pool.idle_timeout(None).max_lifetime(None).test_before_acquire(false)
     };
-    let writing = options
-        .clone()
-        .journal_mode(SqliteJournalMode::Wal)
-        .synchronous(durability)
-        .pragma("secure_delete", "ON");
+    let writing =
+        options.clone().journal_mode(SqliteJournalMode::Wal).synchronous(durability).pragma("secure_delete", "ON");
     Ok(Access {
         writer: Db::Sqlite(pool(1).connect_with(writing).await?),
         reader: Db::Sqlite(pool(SQLITE_READERS).connect_lazy_with(options.read_only(true))),

@@ -35,12 +35,7 @@ impl Origin {
 
     /// A consequence of the event at `cause`.
     pub fn following(actor: Actor, correlation_id: &str, cause: Position) -> Self {
-        Self {
-            actor,
-            correlation_id: correlation_id.to_owned(),
-            cause: Some(cause),
-            idempotency: None,
-        }
+        Self { actor, correlation_id: correlation_id.to_owned(), cause: Some(cause), idempotency: None }
     }
 
     pub fn once(self, idempotency: Idempotency) -> Self {

@@ -21,22 +21,18 @@ impl Change {
     pub fn set_secret(&mut self, secret: Secret, value: Option<&str>) {
         self.side_writes.push(Sql::new("DELETE FROM secrets WHERE id = $1").bind(secret.id()));
         if let Some(value) = value {
-            self.side_writes.push(
-                Sql::new("INSERT INTO secrets VALUES ($1, $2)").bind(secret.id()).bind(value),
-            );
+            self.side_writes.push(Sql::new("INSERT INTO secrets VALUES ($1, $2)").bind(secret.id()).bind(value));
         }
     }
 
     pub fn add_login_token(&mut self, hash: &str, login: &LoginId, expires_at: Millis) {
-        self.side_writes
-            .push(Sql::new("DELETE FROM login_tokens WHERE expires_at <= $1").bind(now().0));
+        self.side_writes.push(Sql::new("DELETE FROM login_tokens WHERE expires_at <= $1").bind(now().0));
         let insert = Sql::new("INSERT INTO login_tokens VALUES ($1, $2, $3)");
         self.side_writes.push(insert.bind(hash).bind(login.as_str()).bind(expires_at.0));
     }
 
     pub fn remove_login_token(&mut self, login: &LoginId) {
-        self.side_writes
-            .push(Sql::new("DELETE FROM login_tokens WHERE login_id = $1").bind(login.as_str()));
+        self.side_writes.push(Sql::new("DELETE FROM login_tokens WHERE login_id = $1").bind(login.as_str()));
     }
 }
 

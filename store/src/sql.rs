@@ -104,11 +104,7 @@ impl Sql {
     }
 
     fn text(&self, rows: &str) -> Cow<'_, str> {
-        if self.text.contains("{rows}") {
-            self.text.replace("{rows}", rows).into()
-        } else {
-            (&self.text).into()
-        }
+        if self.text.contains("{rows}") { self.text.replace("{rows}", rows).into() } else { (&self.text).into() }
     }
 }
 
@@ -147,7 +143,8 @@ impl Db {
         Ok(match self {
             Self::Postgres(pool) => {
                 // The timeout keeps a frozen node from holding a lock for ever.
-                let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+                let begin =
+                    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
                 Tx::Postgres(pool.begin_with(format!("{begin}; {preamble}")).await?)
             }
             Self::Sqlite(pool) => Tx::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
@@ -180,10 +177,7 @@ impl Tx {
 impl Row {
     pub fn get<'r, T>(&'r self, column: usize) -> Result<T>
     where
-        T: sqlx::Decode<'r, Postgres>
-            + sqlx::Type<Postgres>
-            + sqlx::Decode<'r, Sqlite>
-            + sqlx::Type<Sqlite>,
+        T: sqlx::Decode<'r, Postgres> + sqlx::Type<Postgres> + sqlx::Decode<'r, Sqlite> + sqlx::Type<Sqlite>,
     {
         Ok(match self {
             Self::Postgres(row) => row.try_get(column)?,

@@ -18,13 +18,9 @@ async fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     measure("SQLite", &Location::Sqlite(folder.path().join("studio.db"))).await?;
 
-    let server =
-        std::env::var("TEST_DATABASE_URL").context("run it through scripts/with-services")?;
+    let server = std::env::var("TEST_DATABASE_URL").context("run it through scripts/with-services")?;
     let schema = format!("bench_{}", new_id().replace('-', ""));
-    let url = format!(
-        "{server}{}options[search_path]={schema}",
-        if server.contains('?') { '&' } else { '?' }
-    );
+    let url = format!("{server}{}options[search_path]={schema}", if server.contains('?') { '&' } else { '?' });
     let mut admin = PgConnection::connect(&server).await?;
     admin.execute(&*format!("CREATE SCHEMA {schema}")).await?;
     measure("Postgres", &Location::parse(&url)?).await?;
@@ -36,9 +32,7 @@ async fn measure(engine: &str, location: &Location) -> Result<()> {
     let store = Store::open(location).await?;
     for (writers, sessions) in [(1, 200), (64, 100)] {
         let began = Instant::now();
-        for written in
-            try_join_all((0..writers).map(|_| tokio::spawn(write(store.clone(), sessions)))).await?
-        {
+        for written in try_join_all((0..writers).map(|_| tokio::spawn(write(store.clone(), sessions)))).await? {
             written?;
         }
         let rate = (writers * sessions * (1 + RENAMES)) as f64 / began.elapsed().as_secs_f64();
@@ -46,21 +40,15 @@ async fn measure(engine: &str, location: &Location) -> Result<()> {
     }
     let (began, head) = (Instant::now(), store.head().await?);
     Projections::start(&store, &[]).await?.reach(head).await?;
-    println!(
-        "{engine}, rebuilding from {head} events: {:.0} events/s",
-        head.0 as f64 / began.elapsed().as_secs_f64()
-    );
+    println!("{engine}, rebuilding from {head} events: {:.0} events/s", head.0 as f64 / began.elapsed().as_secs_f64());
     Ok(())
 }
 
 async fn write(store: Store, sessions: usize) -> Result<()> {
     for _ in 0..sessions {
         let key = SessionKey::new(new_id());
-        let renames = (0..RENAMES)
-            .map(|number| SessionCommand::Rename { title: Some(format!("Title {number}")) });
-        for command in
-            [SessionCommand::Create { title: None, model: None }].into_iter().chain(renames)
-        {
+        let renames = (0..RENAMES).map(|number| SessionCommand::Rename { title: Some(format!("Title {number}")) });
+        for command in [SessionCommand::Create { title: None, model: None }].into_iter().chain(renames) {
             store.execute(&Origin::new(Actor::user()), Session::stream(&key), command).await?;
         }
     }

@@ -25,8 +25,7 @@ async fn status_with(studio: &Studio, header: &str, value: &str) -> u16 {
 #[tokio::test]
 async fn with_a_password_every_route_is_closed_but_the_four_open_ones() {
     let studio = Setup::sqlite().await.with("HERMES_PASSWORD", PASSWORD).start().await;
-    let document: Value =
-        serde_json::from_str(&studio.setup.run(&["openapi"]).await.unwrap()).unwrap();
+    let document: Value = serde_json::from_str(&studio.setup.run(&["openapi"]).await.unwrap()).unwrap();
     let mut open = Vec::new();
     for (path, methods) in document["paths"].as_object().unwrap() {
         for method in methods.as_object().unwrap().keys() {
@@ -39,29 +38,21 @@ async fn with_a_password_every_route_is_closed_but_the_four_open_ones() {
     for undocumented in ["/api/openapi.json", "/api/nothing"] {
         studio.request("GET", undocumented).await.refused(401, "Unauthorized");
     }
-    assert_eq!(
-        studio.get("/api/auth-check").await,
-        json!({ "authenticated": false, "authRequired": true })
-    );
+    assert_eq!(studio.get("/api/auth-check").await, json!({ "authenticated": false, "authRequired": true }));
 }
 
 async fn a_login_outlasts_a_restart_and_ends_with_logout_or_its_time(engine: Engine) {
-    let mut studio =
-        Setup::new(engine, &Rig::shared()).await.with("HERMES_PASSWORD", PASSWORD).start().await;
+    let mut studio = Setup::new(engine, &Rig::shared()).await.with("HERMES_PASSWORD", PASSWORD).start().await;
     log_in(&studio, "wrong").await.refused(401, "Invalid password");
     let login = log_in(&studio, PASSWORD).await;
     let secret = text(&login.body["token"]);
-    let cookies: Vec<_> =
-        login.headers.get_all("set-cookie").iter().map(|cookie| cookie.to_str().unwrap()).collect();
+    let cookies: Vec<_> = login.headers.get_all("set-cookie").iter().map(|cookie| cookie.to_str().unwrap()).collect();
     assert_eq!(
         (secret.len(), cookies[0]),
         (64, &*format!("hermes-auth={secret}; HttpOnly; SameSite=Strict; Path=/; Max-Age=2592000"))
     );
-    let (own_cookie, bearer, other) = (
-        cookies[1].split(';').next().unwrap(),
-        format!("Bearer {secret}"),
-        token(&studio, PASSWORD).await,
-    );
+    let (own_cookie, bearer, other) =
+        (cookies[1].split(';').next().unwrap(), format!("Bearer {secret}"), token(&studio, PASSWORD).await);
 
     studio.crash_and_restart().await;
     assert_eq!(status_with(&studio, "authorization", &bearer).await, 200);
@@ -69,34 +60,22 @@ async fn a_login_outlasts_a_restart_and_ends_with_logout_or_its_time(engine: Eng
     let beside_another_instance = format!("hermes-auth={}; {own_cookie}", "0".repeat(64));
     assert_eq!(status_with(&studio, "cookie", &beside_another_instance).await, 200);
 
-    let stream = studio
-        .request("GET", "/api/log/stream?after=0")
-        .header("authorization", &bearer)
-        .stream()
-        .await;
+    let stream = studio.request("GET", "/api/log/stream?after=0").header("authorization", &bearer).stream().await;
     let logout = studio.request("POST", "/api/auth/logout").header("authorization", &bearer).await;
     assert!(logout.header("set-cookie").contains("Max-Age=0"));
     assert_eq!(
-        (
-            status_with(&studio, "authorization", &bearer).await,
-            status_with(&studio, "authorization", &other).await
-        ),
+        (status_with(&studio, "authorization", &bearer).await, status_with(&studio, "authorization", &other).await),
         (401, 200)
     );
     let log: Value = stream.rest().await.into_iter().map(|frame| frame.data).collect();
-    assert_eq!(
-        each(&log, "type"),
-        json!(["login.failed", "login.succeeded", "login.succeeded", "login.ended"])
-    );
+    assert_eq!(each(&log, "type"), json!(["login.failed", "login.succeeded", "login.succeeded", "login.ended"]));
     assert!(!log.to_string().contains(secret) && !log.to_string().contains(PASSWORD));
 
     studio.stop().await;
     studio
         .setup
         .database
-        .tamper(
-            "UPDATE login_tokens SET expires_at = expires_at - 30 * 86400 * CAST(1000 AS BIGINT)",
-        )
+        .tamper("UPDATE login_tokens SET expires_at = expires_at - 30 * 86400 * CAST(1000 AS BIGINT)")
         .await;
     assert_eq!(status_with(&studio.setup.start().await, "authorization", &other).await, 401);
 }
@@ -105,38 +84,22 @@ async fn a_login_outlasts_a_restart_and_ends_with_logout_or_its_time(engine: Eng
 async fn an_open_instance_can_be_given_a_password_and_a_forgotten_one_can_be_removed() {
     let mut studio = Studio::start(Engine::Sqlite).await;
     log_in(&studio, PASSWORD).await.refused(400, "no password is set");
-    studio
-        .post("/api/auth/password", json!({ "password": "short" }))
-        .await
-        .refused(400, "8 to 1000");
+    studio.post("/api/auth/password", json!({ "password": "short" })).await.refused(400, "8 to 1000");
     let set = studio.post("/api/auth/password", json!({ "password": PASSWORD })).await;
     let cookie = set.header("set-cookie").split(';').next().unwrap();
-    assert_eq!(
-        (status_with(&studio, "cookie", "").await, status_with(&studio, "cookie", cookie).await),
-        (401, 200)
-    );
+    assert_eq!((status_with(&studio, "cookie", "").await, status_with(&studio, "cookie", cookie).await), (401, 200));
 
     let change = |body| studio.post("/api/auth/password", body).header("cookie", cookie);
-    change(json!({ "password": null, "currentPassword": "guess" }))
-        .await
-        .refused(400, "currentPassword is wrong");
+    change(json!({ "password": null, "currentPassword": "guess" })).await.refused(400, "currentPassword is wrong");
     change(json!({ "password": "another horse", "currentPassword": PASSWORD })).await.ok();
-    assert_eq!(
-        status_with(&studio, "cookie", cookie).await,
-        401,
-        "a new password ends the old logins"
-    );
+    assert_eq!(status_with(&studio, "cookie", cookie).await, 401, "a new password ends the old logins");
     studio.stop().await;
     for file in std::fs::read_dir(studio.setup.database.folder.path()).unwrap() {
-        assert!(
-            !String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap())
-                .contains("horse")
-        );
+        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("horse"));
     }
 
     let mut rescue = studio.setup.clone().with("HERMES_PASSWORD", "for now").start().await;
-    let remove = rescue
-        .post("/api/auth/password", json!({ "password": null, "currentPassword": "for now" }));
+    let remove = rescue.post("/api/auth/password", json!({ "password": null, "currentPassword": "for now" }));
     remove.header("authorization", &token(&rescue, "for now").await).await.ok();
     rescue.stop().await;
     assert_eq!(studio.setup.start().await.get("/api/auth-check").await["authRequired"], false);
@@ -147,14 +110,9 @@ async fn logins_are_limited_for_each_client_and_only_a_trusted_proxy_can_name_on
     let setup = Setup::sqlite().await.with("HERMES_PASSWORD", PASSWORD);
     for (proxies, neighbour) in [("", 429), ("10.0.0.0/8, 127.0.0.1", 200)] {
         let mut studio = setup.clone().with("STUDIO_TRUSTED_PROXIES", proxies).start().await;
-        let from = |hops: &str, password| {
-            log_in(&studio, password).header("x-forwarded-for", hops).into_future()
-        };
-        let guesses = join_all(
-            (0..7)
-                .map(|forged| from(&format!("198.51.100.{forged}, 192.0.2.1, 10.0.0.1"), "guess")),
-        )
-        .await;
+        let from = |hops: &str, password| log_in(&studio, password).header("x-forwarded-for", hops).into_future();
+        let guesses =
+            join_all((0..7).map(|forged| from(&format!("198.51.100.{forged}, 192.0.2.1, 10.0.0.1"), "guess"))).await;
         assert_eq!(guesses.iter().filter(|guess| guess.status == 401).count(), 5);
 
         let limited = from("192.0.2.1", PASSWORD).await;
@@ -167,8 +125,7 @@ async fn logins_are_limited_for_each_client_and_only_a_trusted_proxy_can_name_on
 
 #[tokio::test]
 async fn other_sites_and_other_host_names_are_refused() {
-    let studio =
-        Setup::sqlite().await.with("STUDIO_ALLOWED_HOSTS", "https://Studio.example/").start().await;
+    let studio = Setup::sqlite().await.with("STUDIO_ALLOWED_HOSTS", "https://Studio.example/").start().await;
     for (header, value, status) in [
         ("host", "localhost:1", 200),
         ("host", "[::1]:1", 200),
@@ -191,21 +148,13 @@ async fn other_sites_and_other_host_names_are_refused() {
         200,
         "links work"
     );
-    for (client, status) in
-        [("192.168.1.5", 200), ("100.64.0.1, 127.0.0.1", 200), ("203.0.113.9", 401)]
-    {
-        assert_eq!(
-            studio.request("GET", "/api/ping").header("x-forwarded-for", client).await.status,
-            status
-        );
+    for (client, status) in [("192.168.1.5", 200), ("100.64.0.1, 127.0.0.1", 200), ("203.0.113.9", 401)] {
+        assert_eq!(studio.request("GET", "/api/ping").header("x-forwarded-for", client).await.status, status);
     }
 
     let locked = Setup::sqlite().await.with("HERMES_PASSWORD", PASSWORD).start().await;
     log_in(&locked, PASSWORD).header("host", "any.example").await.ok();
-    log_in(&locked, PASSWORD)
-        .header("origin", "https://evil.example")
-        .await
-        .refused(403, "another site");
+    log_in(&locked, PASSWORD).header("origin", "https://evil.example").await.refused(403, "another site");
 }
 
 #[tokio::test]
@@ -218,21 +167,13 @@ async fn a_form_cannot_post_but_a_script_needs_no_empty_body() {
         "multipart/form-data; boundary=x",
         "text/plain; application/json",
     ] {
-        post()
-            .header("content-type", kind)
-            .body("{}")
-            .await
-            .refused(415, "Content-Type must be application/json");
+        post().header("content-type", kind).body("{}").await.refused(415, "Content-Type must be application/json");
     }
     post().body("{}").await.refused(415, "Content-Type");
     assert_eq!(studio.head().await, 0);
 
-    let key = post()
-        .header("content-type", "Application/JSON; charset=utf-8")
-        .body("{}")
-        .await
-        .ok()["sessionKey"]
-        .take();
+    let key =
+        post().header("content-type", "Application/JSON; charset=utf-8").body("{}").await.ok()["sessionKey"].take();
     studio.request("DELETE", &format!("/api/sessions?sessionKey={}", text(&key))).await.ok();
 }
 
@@ -242,7 +183,5 @@ async fn the_page_may_run_no_inline_script_and_load_nothing_from_elsewhere() {
     let policy = page.header("content-security-policy");
     assert!(policy.contains("script-src 'self';") && policy.contains("frame-ancestors 'none'"));
     assert!(!policy.contains("unsafe") && !policy.contains("http") && !policy.contains('*'));
-    assert!(
-        text(&page.body).contains("<div id=\"root\">") && !text(&page.body).contains("<script>")
-    );
+    assert!(text(&page.body).contains("<div id=\"root\">") && !text(&page.body).contains("<script>"));
 }

@@ -10,17 +10,12 @@ on_both_engines! {
 
 async fn an_approved_command_runs_and_leaves_a_receipt(engine: Engine) {
     let (studio, folder) = (Studio::start(engine).await, Rig::shared().victim());
-    let sent = studio
-        .send("new", &format!("[[say Removing it.]]{}[[then]][[say All done.]]", remove(&folder)))
-        .await;
+    let sent = studio.send("new", &format!("[[say Removing it.]]{}[[then]][[say All done.]]", remove(&folder))).await;
     let asked = studio.pending(&sent).await;
     assert_eq!(asked["action"], format!("rm -rf {}", folder.display()));
     assert!(asked["expiresAt"].is_string() && asked["context"] != "" && folder.exists());
     assert_eq!(studio.run(&sent).await["status"], "waiting_for_approval");
-    assert_eq!(
-        studio.get(&format!("/api/sessions/{}/status", sent.session)).await["status"],
-        "waiting_for_input"
-    );
+    assert_eq!(studio.get(&format!("/api/sessions/{}/status", sent.session)).await["status"], "waiting_for_input");
 
     let with_prefix = json!({ "id": format!("{}:{}", sent.session, text(&asked["id"])) });
     assert_eq!(studio.approve(&with_prefix, "once").await.ok()["method"], "gateway-endpoint");
@@ -28,10 +23,7 @@ async fn an_approved_command_runs_and_leaves_a_receipt(engine: Engine) {
     assert!(!folder.exists());
 
     let receipt = studio.approvals(&sent).await[0].take();
-    assert_eq!(
-        [&receipt["status"], &receipt["scope"], &receipt["decidedBy"]],
-        ["approved", "once", "user"]
-    );
+    assert_eq!([&receipt["status"], &receipt["scope"], &receipt["decidedBy"]], ["approved", "once", "user"]);
     studio.deny(&asked).await.refused(409, "already approved");
     studio.deny(&json!({ "id": "unknown" })).await.refused(404, "no such approval");
 }
@@ -66,10 +58,7 @@ async fn grants_answer_for_the_user_until_they_are_revoked(engine: Engine) {
     let grant = studio.get("/api/grants").await["grants"][0].take();
     let receipts = studio.approvals(&first).await;
     assert_eq!(each(&receipts, "decidedBy"), json!(["user", "grant"]));
-    assert_eq!(
-        (&grant["patterns"], &receipts[1]["grantIds"][0]),
-        (&receipts[0]["patterns"], &grant["id"])
-    );
+    assert_eq!((&grant["patterns"], &receipts[1]["grantIds"][0]), (&receipts[0]["patterns"], &grant["id"]));
 
     // Another session is asked afresh, and after "always" none is.
     remove_with("new", Some("always")).await;
@@ -80,8 +69,7 @@ async fn grants_answer_for_the_user_until_they_are_revoked(engine: Engine) {
 
     studio.request("DELETE", &format!("/api/grants/{}", text(&grants[0]["id"]))).await.ok();
     remove_with("new", Some("once")).await;
-    let config =
-        std::fs::read_to_string(format!("{}/config.yaml", rig.get("HERMES_HOME"))).unwrap();
+    let config = std::fs::read_to_string(format!("{}/config.yaml", rig.get("HERMES_HOME"))).unwrap();
     assert!(!config.contains("command_allowlist"), "Hermes was only ever told `once`");
 }
 
@@ -117,10 +105,7 @@ async fn answering_the_first_of_two_commands_twice_does_not_answer_the_second() 
     studio.ended(&sent, "completed").await;
     assert_eq!((one.exists(), two.exists()), (false, true));
     assert_eq!(each(&studio.approvals(&sent).await, "status"), json!(["approved", "denied"]));
-    assert!(
-        text(&studio.history(&sent.session).await[3]["text"]).contains("denied by user"),
-        "the agent is told"
-    );
+    assert!(text(&studio.history(&sent.session).await[3]["text"]).contains("denied by user"), "the agent is told");
 }
 
 #[tokio::test]
@@ -128,9 +113,8 @@ async fn a_click_after_the_timeout_finds_the_request_expired() {
     let rig = Rig::own(&[("APPROVAL_TIMEOUT", "4")]).await;
     // Without the home, Studio does not know the deadline and has to notice it.
     let setup = Setup::new(Engine::Sqlite, &rig).await.with("HERMES_HOME", "/nonexistent");
-    let setup = setup
-        .with("HERMES_API_URL", &rig.get("HERMES_API_URL"))
-        .with("HERMES_API_TOKEN", &rig.get("HERMES_API_TOKEN"));
+    let setup =
+        setup.with("HERMES_API_URL", &rig.get("HERMES_API_URL")).with("HERMES_API_TOKEN", &rig.get("HERMES_API_TOKEN"));
     let mut studio = setup.start().await;
     let (one, two) = (rig.victim(), rig.victim());
     let sent = studio.send("new", &format!("{}{}", remove(&one), remove(&two))).await;
@@ -139,10 +123,8 @@ async fn a_click_after_the_timeout_finds_the_request_expired() {
 
     // The first times out and the second is asked while Studio is not there to see it.
     studio.kill().await;
-    let stored =
-        async || rig.request("GET", &format!("/api/sessions/{}/messages", sent.session)).await.ok();
-    until("the first has timed out", async || stored().await.to_string().contains("timed out"))
-        .await;
+    let stored = async || rig.request("GET", &format!("/api/sessions/{}/messages", sent.session)).await.ok();
+    until("the first has timed out", async || stored().await.to_string().contains("timed out")).await;
     let studio = setup.start().await;
     studio.approve(&first, "once").await.refused(409, "expired");
 
@@ -179,8 +161,7 @@ async fn a_failed_relay_can_be_tried_again_and_is_one_decision() {
 #[tokio::test]
 async fn an_answer_that_arrived_without_its_receipt_is_not_given_to_the_next_command() {
     let rig = Rig::shared();
-    let (proxy, one, two) =
-        (Proxy::before(&rig.get("HERMES_API_URL")).await, rig.victim(), rig.victim());
+    let (proxy, one, two) = (Proxy::before(&rig.get("HERMES_API_URL")).await, rig.victim(), rig.victim());
     let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
     let sent = studio.send("new", &format!("{}{}", remove(&one), remove(&two))).await;
     let first = studio.pending(&sent).await;

@@ -13,10 +13,8 @@ on_both_engines! {
 
 async fn a_reply_streams_and_is_kept_with_its_usage(engine: Engine) {
     let studio = Studio::start(engine).await;
-    let stream = studio
-        .post("/api/send-stream", json!({ "message": "[[think Counting.]][[stream 30 30]]" }))
-        .stream()
-        .await;
+    let stream =
+        studio.post("/api/send-stream", json!({ "message": "[[think Counting.]][[stream 30 30]]" })).stream().await;
     let session = stream.headers["x-hermes-session-key"].to_str().unwrap().to_owned();
     let frames = stream.rest().await;
 
@@ -64,18 +62,14 @@ async fn stopping_keeps_the_partial_text_and_the_queue_goes_on(engine: Engine) {
     let withdrawn = studio.send(&long.session, &never).await;
     let next = studio.send(&long.session, "[[say Next.]]").await;
     let seen = studio.speaking(&long).await;
-    let active =
-        studio.get(&format!("/api/sessions/{}/active-run", long.session)).await["run"].take();
+    let active = studio.get(&format!("/api/sessions/{}/active-run", long.session)).await["run"].take();
     assert_eq!((text(&active["runId"]), text(&active["status"])), (long.run.as_str(), "active"));
 
     studio.request("POST", &format!("/api/runs/{}/stop", withdrawn.run)).await.ok();
     assert_eq!(studio.stop_turn(&long).await["runId"], long.run);
 
     let kept = studio.ended(&long, "cancelled").await;
-    assert!(
-        text(&kept["output"]).starts_with(text(&seen["output"]))
-            && tokens(599).starts_with(text(&kept["output"]))
-    );
+    assert!(text(&kept["output"]).starts_with(text(&seen["output"])) && tokens(599).starts_with(text(&kept["output"])));
     assert_eq!(studio.ended(&withdrawn, "cancelled").await["costUsd"], Value::Null);
     assert_eq!(studio.ended(&next, "completed").await["output"], "Next.");
     assert!(Rig::shared().prompts_with(&never).is_empty());
@@ -103,23 +97,12 @@ async fn tool_calls_show_their_real_arguments_and_results() {
         json!({ "command": command }),
         json!({ "command": "exit 3" }),
     );
-    let frames =
-        studio.post("/api/send-stream", json!({ "message": script })).stream().await.rest().await;
+    let frames = studio.post("/api/send-stream", json!({ "message": script })).stream().await.rest().await;
     assert_eq!(Frame::text_of(&frames), "First.\n\nLast.");
 
-    let tools: Value = frames
-        .iter()
-        .filter(|frame| frame.name == "tool")
-        .map(|frame| frame.data.clone())
-        .collect();
-    assert_eq!(
-        each(&tools, "phase"),
-        json!(["start", "complete", "start", "error", "start", "error"])
-    );
-    assert_eq!(
-        (&tools[0]["args"]["command"], &tools[0]["toolCallId"]),
-        (&json!(command), &tools[1]["toolCallId"])
-    );
+    let tools: Value = frames.iter().filter(|frame| frame.name == "tool").map(|frame| frame.data.clone()).collect();
+    assert_eq!(each(&tools, "phase"), json!(["start", "complete", "start", "error", "start", "error"]));
+    assert_eq!((&tools[0]["args"]["command"], &tools[0]["toolCallId"]), (&json!(command), &tools[1]["toolCallId"]));
     assert!(text(&tools[1]["result"]).contains("\\n42"));
 
     let session = text(&frames[0].data["sessionKey"]);
@@ -141,12 +124,7 @@ async fn tool_calls_show_their_real_arguments_and_results() {
 #[tokio::test]
 async fn a_failed_or_silent_turn_says_so_and_does_not_pollute_the_next() {
     let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
-    let frames = studio
-        .post("/api/send-stream", json!({ "message": "[[fail 500]]" }))
-        .stream()
-        .await
-        .rest()
-        .await;
+    let frames = studio.post("/api/send-stream", json!({ "message": "[[fail 500]]" })).stream().await.rest().await;
     let error = frames.last().unwrap();
     assert_eq!((error.name.as_str(), &error.data["cause"]), ("error", &json!("provider")));
     assert!(text(&error.data["message"]).contains("scripted failure 500"));
@@ -156,10 +134,7 @@ async fn a_failed_or_silent_turn_says_so_and_does_not_pollute_the_next() {
     studio.chat(session, &marker).await;
     let seen = each(&Rig::shared().prompts_with(&marker)[0]["messages"], "content");
     assert_eq!(items(&seen)[1..], [json!(marker)]);
-    assert_eq!(
-        each(&studio.history(session).await, "role"),
-        json!(["user", "user", "user", "assistant"])
-    );
+    assert_eq!(each(&studio.history(session).await, "role"), json!(["user", "user", "user", "assistant"]));
 }
 
 #[tokio::test]
@@ -173,26 +148,17 @@ async fn a_reply_that_the_provider_broke_off_and_continued_is_one_message() {
 
 #[tokio::test]
 async fn each_run_keeps_the_model_that_it_was_sent_with() {
-    let (studio, [first, queued, other]) =
-        (Studio::start(Engine::Sqlite).await, [unique(), unique(), unique()]);
-    assert_eq!(
-        each(&studio.get("/api/models").await["models"], "id"),
-        json!(["hermes-agent", "scripted-alt"])
-    );
+    let (studio, [first, queued, other]) = (Studio::start(Engine::Sqlite).await, [unique(), unique(), unique()]);
+    assert_eq!(each(&studio.get("/api/models").await["models"], "id"), json!(["hermes-agent", "scripted-alt"]));
     let session = studio.create(json!({ "model": "scripted-alt" })).await;
     studio.send(&session, &format!("[[stream 15 50]]{first}")).await;
     let waiting = studio.send(&session, &queued).await;
     let elsewhere = studio.send("new", &other).await;
-    studio
-        .request("PATCH", "/api/sessions")
-        .json(&json!({ "sessionKey": session, "model": "" }))
-        .await
-        .ok();
+    studio.request("PATCH", "/api/sessions").json(&json!({ "sessionKey": session, "model": "" })).await.ok();
 
     assert_eq!(studio.ended(&waiting, "completed").await["model"], "scripted-alt");
     studio.ended(&elsewhere, "completed").await;
-    let asked =
-        [first, queued, other].map(|marker| Rig::shared().prompts_with(&marker)[0]["model"].take());
+    let asked = [first, queued, other].map(|marker| Rig::shared().prompts_with(&marker)[0]["model"].take());
     assert_eq!(asked, ["scripted-alt", "scripted-alt", "scripted"]);
 
     let unknown = json!({ "message": "hi", "model": "gpt-nine" });
@@ -201,12 +167,11 @@ async fn each_run_keeps_the_model_that_it_was_sent_with() {
 
 #[tokio::test]
 async fn attachments_reach_the_model_and_can_be_downloaded() {
-    const PIXEL: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+    const PIXEL: &str =
+        "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
     let (studio, marker) = (Studio::start(Engine::Postgres).await, unique());
-    let from_notepad: Vec<u8> = format!("\u{feff}<b>{marker}</b>\r\nGröße")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
+    let from_notepad: Vec<u8> =
+        format!("\u{feff}<b>{marker}</b>\r\nGröße").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let attachments = json!([
         { "fileName": "说明.HTML", "content": BASE64_STANDARD.encode(from_notepad) },
         { "name": "dot.png", "dataUrl": format!("data:image/png;base64,{PIXEL}"), "content": PIXEL },
@@ -214,15 +179,10 @@ async fn attachments_reach_the_model_and_can_be_downloaded() {
     let sent = studio.send_with(json!({ "attachments": attachments })).await;
     studio.ended(&sent, "completed").await;
 
-    let parts =
-        items(&Rig::shared().prompts_with(&marker)[0]["messages"]).last().unwrap()["content"]
-            .clone();
+    let parts = items(&Rig::shared().prompts_with(&marker)[0]["messages"]).last().unwrap()["content"].clone();
     assert!(text(&parts[0]["text"]).contains(&format!("<b>{marker}</b>\nGröße")), "{parts}");
     assert_eq!(parts[1]["image_url"]["url"], format!("data:image/png;base64,{PIXEL}"));
-    assert!(
-        !json!(studio.events("").await).to_string().contains(PIXEL),
-        "events hold only the hash"
-    );
+    assert!(!json!(studio.events("").await).to_string().contains(PIXEL), "events hold only the hash");
 
     let page = studio.request("GET", &format!("/api/runs/{}/attachments/0", sent.run)).await;
     assert_eq!(
@@ -230,10 +190,7 @@ async fn attachments_reach_the_model_and_can_be_downloaded() {
         ("application/octet-stream", "nosniff")
     );
     assert!(page.header("content-security-policy").starts_with("sandbox"));
-    assert_eq!(
-        studio.get(&format!("/api/sessions/{}/status", sent.session)).await["title"],
-        "说明.HTML"
-    );
+    assert_eq!(studio.get(&format!("/api/sessions/{}/status", sent.session)).await["title"], "说明.HTML");
 }
 
 #[tokio::test]
@@ -242,8 +199,5 @@ async fn a_script_can_wait_for_the_end_of_a_turn() {
     let body = json!({ "message": format!("[[stream 5 50]]{marker}"), "thinking": "Be brief.", "wait": true });
     let run = studio.post("/api/send", body).await.ok()["run"].take();
     assert_eq!((&run["status"], &run["output"]), (&json!("completed"), &json!(tokens(5))));
-    assert!(
-        text(&Rig::shared().prompts_with(&marker)[0]["messages"][0]["content"])
-            .ends_with("Be brief.")
-    );
+    assert!(text(&Rig::shared().prompts_with(&marker)[0]["messages"][0]["content"]).ends_with("Be brief."));
 }

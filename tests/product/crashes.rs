@@ -20,27 +20,20 @@ async fn a_reply_cut_by_a_crash_is_there_whole_and_its_prompt_ran_once(engine: E
     studio.crash_and_restart().await;
 
     let run = studio.ended(&sent, "completed").await;
-    assert_eq!(
-        (&run["output"], &run["usage"]["cacheReadTokens"]),
-        (&json!(tokens(40)), &json!(40))
-    );
+    assert_eq!((&run["output"], &run["usage"]["cacheReadTokens"]), (&json!(tokens(40)), &json!(40)));
     studio.ended(&queued, "completed").await;
     assert_eq!(items(&studio.history(&sent.session).await).len(), 4);
     assert_eq!(Rig::shared().prompts_with(&marker).len(), 1);
 
-    let mut replay = studio
-        .request("GET", &format!("/api/chat-events?after=0&sessionKey={}", sent.session))
-        .stream()
-        .await;
+    let mut replay =
+        studio.request("GET", &format!("/api/chat-events?after=0&sessionKey={}", sent.session)).stream().await;
     assert_eq!(Frame::text_of(&replay.through("done").await), tokens(40));
 }
 
 async fn an_approval_can_be_answered_after_a_crash(engine: Engine) {
     let (mut studio, rig) = (Studio::start(engine).await, Rig::shared());
     let (one, two) = (rig.victim(), rig.victim());
-    let sent = studio
-        .send("new", &format!("{}[[then]]{}[[then]][[say Both gone.]]", remove(&one), remove(&two)))
-        .await;
+    let sent = studio.send("new", &format!("{}[[then]]{}[[then]][[say Both gone.]]", remove(&one), remove(&two))).await;
     let first = studio.pending(&sent).await;
     studio.crash_and_restart().await;
 
@@ -48,10 +41,7 @@ async fn an_approval_can_be_answered_after_a_crash(engine: Engine) {
     studio.approve(&first, "once").await.ok();
     // This one is asked when there is no live stream any more.
     let second = studio.pending(&sent).await;
-    assert_eq!(
-        (&second["action"], &second["scopes"]),
-        (&json!(format!("rm -rf {}", two.display())), &json!(["once"]))
-    );
+    assert_eq!((&second["action"], &second["scopes"]), (&json!(format!("rm -rf {}", two.display())), &json!(["once"])));
     studio.approve(&second, "always").await.refused(400, "scope");
     studio.approve(&second, "once").await.ok();
 
@@ -61,24 +51,18 @@ async fn an_approval_can_be_answered_after_a_crash(engine: Engine) {
 }
 
 async fn no_acknowledged_event_is_lost_under_load(engine: Engine) {
-    let seed =
-        std::env::var("SEED").map_or_else(|_| rand::random(), |seed| seed.parse::<u64>().unwrap());
+    let seed = std::env::var("SEED").map_or_else(|_| rand::random(), |seed| seed.parse::<u64>().unwrap());
     eprintln!("replay with SEED={seed}");
     let mut random = <rand::rngs::StdRng as rand::SeedableRng>::seed_from_u64(seed);
     let setup = Setup::new(engine, &Rig::shared()).await.portable();
     let (mut acknowledged, mut in_doubt) = (BTreeMap::new(), Vec::new());
     let create = |url: &str, label: &str| {
-        Request::new("POST", &format!("{url}/api/sessions"))
-            .json(&json!({ "label": label }))
-            .key(label)
+        Request::new("POST", &format!("{url}/api/sessions")).json(&json!({ "label": label })).key(label)
     };
 
     for _ in 0..3 {
         let mut studio = setup.start().await;
-        let (url, fatal) = (
-            studio.url.clone(),
-            studio.head().await + rand::Rng::random_range(&mut random, 50..300),
-        );
+        let (url, fatal) = (studio.url.clone(), studio.head().await + rand::Rng::random_range(&mut random, 50..300));
         let write_until_it_dies = async |_| {
             let mut done = Vec::new();
             loop {
@@ -95,11 +79,7 @@ async fn no_acknowledged_event_is_lost_under_load(engine: Engine) {
         };
         for (done, last) in tokio::join!(join_all((0..32).map(write_until_it_dies)), kill).0 {
             for (position, label) in done {
-                assert_eq!(
-                    acknowledged.insert(position, label),
-                    None,
-                    "position {position} was given twice"
-                );
+                assert_eq!(acknowledged.insert(position, label), None, "position {position} was given twice");
             }
             in_doubt.push(last);
         }
@@ -160,13 +140,11 @@ async fn a_frozen_node_that_wakes_after_a_takeover_writes_nothing() {
     frozen.speaking(&sent).await;
     let other = frozen.setup.start().await;
     frozen.signal("STOP");
-    until("the run is taken over", async || !other.events("type=run.taken_over").await.is_empty())
-        .await;
+    until("the run is taken over", async || !other.events("type=run.taken_over").await.is_empty()).await;
     frozen.signal("CONT");
 
     assert_eq!(frozen.ended(&sent, "completed").await["output"], tokens(60));
     let types = each(&json!(other.events("").await), "type");
-    let since: Vec<_> =
-        items(&types).iter().skip_while(|kind| *kind != "output.handed_over").skip(1).collect();
+    let since: Vec<_> = items(&types).iter().skip_while(|kind| *kind != "output.handed_over").skip(1).collect();
     assert_eq!(since, ["message.completed", "run.completed"]);
 }

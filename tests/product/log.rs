@@ -28,31 +28,19 @@ async fn with_64_writers_a_tailer_sees_every_position_once_and_in_order(engine: 
     let database = Database::new(engine).await;
     let first = database.store().await;
     // On Postgres, half the writers are on a second node.
-    let nodes = [
-        first.clone(),
-        if engine == Engine::Postgres { database.store().await } else { first.clone() },
-    ];
-    let (mut prompt, mut slow) =
-        (first.tail(Position::START, None), nodes[1].tail(Position::START, None));
+    let nodes = [first.clone(), if engine == Engine::Postgres { database.store().await } else { first.clone() }];
+    let (mut prompt, mut slow) = (first.tail(Position::START, None), nodes[1].tail(Position::START, None));
     let (shared, total) = (SessionKey::new("shared"), 1 + 64 * (EACH + 2));
     first.execute(&Origin::new(Actor::user()), Session::stream(&shared), create()).await.unwrap();
 
     let write = |writer: usize| {
-        let (store, own, shared) =
-            (nodes[writer % 2].clone(), SessionKey::new(writer.to_string()), shared.clone());
+        let (store, own, shared) = (nodes[writer % 2].clone(), SessionKey::new(writer.to_string()), shared.clone());
         tokio::spawn(async move {
             let renames = (0..EACH).map(|round| (&own, rename(&round.to_string())));
             let mut positions = Vec::new();
-            for (key, command) in
-                [(&own, create()), (&shared, rename(own.as_str()))].into_iter().chain(renames)
-            {
+            for (key, command) in [(&own, create()), (&shared, rename(own.as_str()))].into_iter().chain(renames) {
                 positions.push(
-                    store
-                        .execute(&Origin::new(Actor::user()), Session::stream(key), command)
-                        .await
-                        .unwrap()
-                        .position
-                        .0,
+                    store.execute(&Origin::new(Actor::user()), Session::stream(key), command).await.unwrap().position.0,
                 );
             }
             positions
@@ -74,21 +62,14 @@ async fn with_64_writers_a_tailer_sees_every_position_once_and_in_order(engine: 
     for entries in [seen, read(&mut slow).await] {
         assert!(entries.iter().map(|entry| entry.position.0).eq(1..=total as i64));
         assert!(entries.is_sorted_by_key(|entry| entry.recorded_at));
-        assert!(
-            entries
-                .iter()
-                .filter(|entry| entry.stream_id == "shared")
-                .map(|entry| entry.sequence)
-                .eq(1..=65)
-        );
+        assert!(entries.iter().filter(|entry| entry.stream_id == "shared").map(|entry| entry.sequence).eq(1..=65));
     }
     assert_eq!(first.verify().await.unwrap().first_bad, None);
 }
 
 async fn a_change_to_two_streams_is_decided_again_if_either_has_moved(engine: Engine) {
     let database = Database::new(engine).await;
-    let (store, origin, [a, b]) =
-        (database.store().await, Origin::new(Actor::user()), ["a", "b"].map(SessionKey::new));
+    let (store, origin, [a, b]) = (database.store().await, Origin::new(Actor::user()), ["a", "b"].map(SessionKey::new));
     for key in [&a, &b] {
         store.execute(&origin, Session::stream(key), create()).await.unwrap();
     }
@@ -105,33 +86,25 @@ async fn a_change_to_two_streams_is_decided_again_if_either_has_moved(engine: En
 
 async fn a_repeat_appends_nothing_and_gives_the_same_reply_even_after_a_crash(engine: Engine) {
     let mut studio = Setup::new(engine, &Rig::shared()).await.portable().start().await;
-    let create = |studio: &Studio| {
-        studio.post("/api/sessions", json!({ "label": "Once" })).key("create").into_future()
-    };
+    let create = |studio: &Studio| studio.post("/api/sessions", json!({ "label": "Once" })).key("create").into_future();
     let twins = join_all((0..8).map(|_| create(&studio))).await;
     assert!(twins.iter().all(|twin| twin.position() == 1 && twin.body == twins[0].body));
 
     let session = text(&twins[0].body["sessionKey"]);
-    let stop = |studio: &Studio| {
-        studio.request("POST", &format!("/api/sessions/{session}/stop")).key("stop")
-    };
+    let stop = |studio: &Studio| studio.request("POST", &format!("/api/sessions/{session}/stop")).key("stop");
     let message = json!({ "sessionKey": session, "message": "hi", "idempotencyKey": "send" });
     let idle = stop(&studio).await.ok();
     let sent = studio.send_with(message.clone()).await;
     studio.ended(&sent, "completed").await;
     studio.crash_and_restart().await;
 
-    let later = studio.send(session, "[[say Still here.]][[hang]]").await;
+    let later = studio.send(session, STALL).await;
     studio.speaking(&later).await;
     let head = studio.head().await;
     assert_eq!(create(&studio).await.body, twins[0].body);
     assert_eq!(studio.send_with(message).await.run, sent.run);
     assert_eq!(stop(&studio).await.ok(), idle, "a repeated stop does not reach a later run");
-    studio
-        .post("/api/sessions", json!({ "label": "Other" }))
-        .key("create")
-        .await
-        .refused(422, "different request");
+    studio.post("/api/sessions", json!({ "label": "Other" })).key("create").await.refused(422, "different request");
     assert_eq!(studio.head().await, head);
 }
 
@@ -139,17 +112,11 @@ async fn events_say_who_caused_them_and_why(engine: Engine) {
     let studio = Studio::start(engine).await;
     studio.create(json!({ "label": "Unrelated" })).await;
     let run = studio.chat("new", "[[say Hi.]]").await;
-    let story =
-        json!(studio.events(&format!("correlationId={}", text(&run["correlationId"]))).await);
-    assert_eq!(
-        story,
-        json!(studio.events(&format!("sessionKey={}", text(&run["sessionKey"]))).await)
-    );
+    let story = json!(studio.events(&format!("correlationId={}", text(&run["correlationId"]))).await);
+    assert_eq!(story, json!(studio.events(&format!("sessionKey={}", text(&run["sessionKey"]))).await));
 
-    let told: Vec<_> = items(&story)
-        .iter()
-        .map(|event| format!("{} {}", text(&event["actor"]), text(&event["type"])))
-        .collect();
+    let told: Vec<_> =
+        items(&story).iter().map(|event| format!("{} {}", text(&event["actor"]), text(&event["type"]))).collect();
     assert_eq!(
         told,
         [
@@ -174,10 +141,7 @@ async fn verifying_names_the_first_event_that_was_altered_or_removed(engine: Eng
         studio.create(json!({ "label": label })).await;
     }
     let intact = studio.get("/api/log/verify").await;
-    assert_eq!(
-        (&intact["valid"], &intact["headHash"]),
-        (&json!(true), &studio.events("").await[4]["hash"])
-    );
+    assert_eq!((&intact["valid"], &intact["headHash"]), (&json!(true), &studio.events("").await[4]["hash"]));
 
     for (position, tampering) in [
         (4, r#"UPDATE events SET payload = '{"title":"x","model":null}' WHERE position = 4"#),
@@ -198,13 +162,12 @@ async fn a_node_outlives_the_loss_of_its_postgres_connections() {
     let studio = Setup::new(Engine::Postgres, &rig).await;
     let database = studio.database.clone();
     let name = unique();
-    let studio = studio
-        .with("DATABASE_URL", &format!("{}&application_name={name}", database.url))
-        .start()
-        .await;
+    let studio = studio.with("DATABASE_URL", &format!("{}&application_name={name}", database.url)).start().await;
     let sent = studio.send("new", "[[stream 30 100]]").await;
     studio.speaking(&sent).await;
-    database.tamper(&format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = '{name}'")).await;
+    database
+        .tamper(&format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = '{name}'"))
+        .await;
 
     until("it answers again", async || studio.request("GET", "/readyz").await.status == 200).await;
     assert_eq!(studio.ended(&sent, "completed").await["output"], tokens(30));

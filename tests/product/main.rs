@@ -1,11 +1,7 @@
 //! The whole product, as its users meet it: the real binary, the real Hermes, and both engines.
 //! Run with `scripts/with-services cargo test`.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    reason = "a test's helpers fail by panicking too"
-)]
+#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a test's helpers fail by panicking too")]
 
 /// Runs each of these `async fn(Engine)` once on SQLite and once on Postgres.
 macro_rules! on_both_engines {

@@ -18,9 +18,7 @@ async fn tables(database: &Database) -> Vec<Vec<String>> {
 
 async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     let (mut studio, rig) = (Studio::start(engine).await, Rig::shared());
-    let sent = studio
-        .send("new", &format!("[[think Hm.]][[stream 12 40]]{}", remove(&rig.victim())))
-        .await;
+    let sent = studio.send("new", &format!("[[think Hm.]][[stream 12 40]]{}", remove(&rig.victim()))).await;
     studio.approve(&studio.pending(&sent).await, "session").await.ok();
     studio.chat(&sent.session, &remove(&rig.victim())).await;
     studio.ended(&studio.send(&sent.session, "[[fail 500]]").await, "failed").await;
@@ -37,18 +35,8 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     database.tamper_with_views("DELETE FROM messages; UPDATE sessions SET doc = '{}'").await;
     assert!(studio.setup.run(&["rebuild"]).await.unwrap().starts_with("Rebuilt sessions, runs"));
     assert_eq!(tables(database).await, live);
-    assert_eq!(
-        studio.setup.start().await.get(&format!("/api/sessions/{}/turns", sent.session)).await,
-        turns
-    );
-    assert!(
-        studio
-            .setup
-            .run(&["rebuild", "nonsense"])
-            .await
-            .unwrap_err()
-            .contains("the names are sessions")
-    );
+    assert_eq!(studio.setup.start().await.get(&format!("/api/sessions/{}/turns", sent.session)).await, turns);
+    assert!(studio.setup.run(&["rebuild", "nonsense"]).await.unwrap_err().contains("the names are sessions"));
 }
 
 async fn a_read_sees_every_write_that_was_acknowledged(engine: Engine) {
@@ -77,10 +65,7 @@ async fn an_unreadable_event_halts_its_projections_visibly(engine: Engine) {
     studio.request("GET", "/api/sessions").await.refused(503, "session.created version 9");
     let readiness = studio.request("GET", "/readyz").await;
     assert_eq!(readiness.status, 503);
-    assert_eq!(
-        readiness.body["projections"][0],
-        json!({ "name": "sessions", "position": 1, "halted": true })
-    );
+    assert_eq!(readiness.body["projections"][0], json!({ "name": "sessions", "position": 1, "halted": true }));
     studio.get("/api/approvals").await;
 
     studio.stop().await;
@@ -108,10 +93,7 @@ async fn a_projection_that_cannot_catch_up_gives_503_and_not_old_data() {
     use sqlx::{Connection, Executor};
     let studio = Setup::new(Engine::Postgres, &Rig::shared()).await.portable().start().await;
     let mut stuck_node = sqlx::PgConnection::connect(&studio.setup.database.url).await.unwrap();
-    stuck_node
-        .execute("BEGIN; SELECT 1 FROM checkpoints WHERE name = 'sessions' FOR UPDATE")
-        .await
-        .unwrap();
+    stuck_node.execute("BEGIN; SELECT 1 FROM checkpoints WHERE name = 'sessions' FOR UPDATE").await.unwrap();
     studio.create(json!({})).await;
     studio.request("GET", "/api/sessions").await.refused(503, "catching up");
 
@@ -121,10 +103,8 @@ async fn a_projection_that_cannot_catch_up_gives_503_and_not_old_data() {
 
 #[tokio::test]
 async fn the_file_of_projections_is_replaced_if_it_is_damaged_or_from_another_log() {
-    let (mut ours, mut theirs) = (
-        Setup::sqlite().await.portable().start().await,
-        Setup::sqlite().await.portable().start().await,
-    );
+    let (mut ours, mut theirs) =
+        (Setup::sqlite().await.portable().start().await, Setup::sqlite().await.portable().start().await);
     for (studio, label) in [(&mut ours, "Ours"), (&mut theirs, "Theirs")] {
         studio.create(json!({ "label": label })).await;
         studio.get("/api/sessions").await;
@@ -132,9 +112,7 @@ async fn the_file_of_projections_is_replaced_if_it_is_damaged_or_from_another_lo
         studio.setup.database.tamper_with_views("PRAGMA wal_checkpoint(TRUNCATE)").await;
     }
     let file = |studio: &Studio| studio.setup.database.folder.path().join("studio.views.db");
-    for replacement in
-        [std::fs::read(file(&theirs)).unwrap(), b"not a database, by a long way".repeat(200)]
-    {
+    for replacement in [std::fs::read(file(&theirs)).unwrap(), b"not a database, by a long way".repeat(200)] {
         std::fs::write(file(&ours), replacement).unwrap();
         let mut studio = ours.setup.start().await;
         assert_eq!(each(&studio.get("/api/sessions").await["sessions"], "label"), json!(["Ours"]));

@@ -15,36 +15,11 @@ async fn a_bad_request_names_its_cause_and_changes_nothing(engine: Engine) {
         ("/api/sessions", json!({ "label": "x".repeat(2 << 20) }), 413, "limit of 1 MB"),
         ("/api/sessions", json!([]), 400, "JSON object"),
         ("/api/sessions/send", json!({ "message": " \n" }), 400, "message required"),
-        (
-            "/api/sessions/send",
-            json!({ "message": "x".repeat(1_000_001) }),
-            400,
-            "the limit is 1000000",
-        ),
-        (
-            "/api/sessions/send",
-            json!({ "message": "hi", "wait": "yes" }),
-            400,
-            "wait: invalid type",
-        ),
-        (
-            "/api/sessions/send",
-            json!({ "message": "hi", "sessionKey": "no\0ne" }),
-            404,
-            "no such session",
-        ),
-        (
-            "/api/send-stream",
-            json!({ "message": "hi", "sessionKey": "a\r\nb: c" }),
-            400,
-            "a session key is",
-        ),
-        (
-            "/api/send-stream",
-            json!({ "attachments": [{ "content": "!" }] }),
-            400,
-            "attachments[0].content",
-        ),
+        ("/api/sessions/send", json!({ "message": "x".repeat(1_000_001) }), 400, "the limit is 1000000"),
+        ("/api/sessions/send", json!({ "message": "hi", "wait": "yes" }), 400, "wait: invalid type"),
+        ("/api/sessions/send", json!({ "message": "hi", "sessionKey": "no\0ne" }), 404, "no such session"),
+        ("/api/send-stream", json!({ "message": "hi", "sessionKey": "a\r\nb: c" }), 400, "a session key is"),
+        ("/api/send-stream", json!({ "attachments": [{ "content": "!" }] }), 400, "attachments[0].content"),
         (
             "/api/send-stream",
             json!({ "message": "hi", "history": [{ "role": "cat", "content": "" }] }),
@@ -72,23 +47,14 @@ async fn a_bad_request_names_its_cause_and_changes_nothing(engine: Engine) {
     ] {
         studio.request(method, path).await.refused(status, saying);
     }
-    let raw = |body: String| {
-        studio
-            .request("POST", "/api/sessions")
-            .header("content-type", "application/json")
-            .body(body)
-    };
-    for broken in ["{\"label\":".into(), "{} {}".into(), format!("{{\"x\":{}", "[".repeat(500_000))]
-    {
+    let raw =
+        |body: String| studio.request("POST", "/api/sessions").header("content-type", "application/json").body(body);
+    for broken in ["{\"label\":".into(), "{} {}".into(), format!("{{\"x\":{}", "[".repeat(500_000))] {
         raw(broken).await.refused(400, "not valid JSON");
     }
     assert_eq!(studio.head().await, 0);
 
-    let forgiven =
-        raw("\u{feff}{\"label\": \"A\", \"model\": null, \"unknown\": [1]}\r\n".into()).await.ok();
+    let forgiven = raw("\u{feff}{\"label\": \"A\", \"model\": null, \"unknown\": [1]}\r\n".into()).await.ok();
     assert_eq!(forgiven["entry"]["label"], "A");
-    assert_eq!(
-        items(&studio.get("/api/log?limit=99999&type=&sessionKey=").await["events"]).len(),
-        1
-    );
+    assert_eq!(items(&studio.get("/api/log?limit=99999&type=&sessionKey=").await["events"]).len(), 1);
 }

@@ -8,20 +8,14 @@ on_both_engines! {
 }
 
 async fn on_gateway(key: &str, what: &str, holds: impl Fn(&Reply) -> bool) {
-    until(what, async || {
-        holds(&Rig::shared().request("GET", &format!("/api/sessions/{key}")).await)
-    })
-    .await;
+    until(what, async || holds(&Rig::shared().request("GET", &format!("/api/sessions/{key}")).await)).await;
 }
 
 async fn a_session_is_created_renamed_and_deleted_on_the_gateway_too(engine: Engine) {
     let (studio, name) = (Studio::start(engine).await, unique());
     let created = studio.post("/api/sessions", json!({ "label": format!("  {name} ") })).await.ok();
     let key = text(&created["sessionKey"]);
-    assert_eq!(
-        (&created["entry"]["title"], &created["entry"]["costUsd"]),
-        (&json!(name), &Value::Null)
-    );
+    assert_eq!((&created["entry"]["title"], &created["entry"]["costUsd"]), (&json!(name), &Value::Null));
     on_gateway(key, "it is listed", |reply| reply.body["session"]["title"] == name).await;
 
     // The gateway allows neither a title twice nor one this long.
@@ -31,11 +25,8 @@ async fn a_session_is_created_renamed_and_deleted_on_the_gateway_too(engine: Eng
     })
     .await;
     let long = format!("{name}{}", "长".repeat(200));
-    let renamed = studio
-        .request("PATCH", "/api/sessions")
-        .json(&json!({ "friendlyId": key, "label": long }))
-        .await
-        .ok();
+    let renamed =
+        studio.request("PATCH", "/api/sessions").json(&json!({ "friendlyId": key, "label": long })).await.ok();
     assert_eq!(renamed["entry"]["label"], long);
     on_gateway(key, "it is renamed", |reply| {
         reply.body["session"]["title"] == long.chars().take(100).collect::<String>()
@@ -48,10 +39,7 @@ async fn a_session_is_created_renamed_and_deleted_on_the_gateway_too(engine: Eng
     studio.ended(&sent, "cancelled").await;
     on_gateway(key, "it is gone", |reply| reply.status == 404).await;
     assert_eq!(each(&studio.get("/api/sessions").await["sessions"], "key"), json!([twin]));
-    studio
-        .request("GET", &format!("/api/history?sessionKey={key}"))
-        .await
-        .refused(404, "no such session");
+    studio.request("GET", &format!("/api/history?sessionKey={key}")).await.refused(404, "no such session");
     studio
         .post("/api/send-stream", json!({ "sessionKey": key, "message": "hi" }))
         .await
@@ -71,30 +59,15 @@ async fn the_list_pages_from_the_most_recently_used(engine: Engine) {
     studio.chat("s1", &format!("  How\n long {}", "很".repeat(60))).await;
     let page = studio.get("/api/sessions/").await;
     let title = text(&page["sessions"][0]["title"]);
-    assert!(
-        title.starts_with("How long 很") && title.ends_with('…') && title.chars().count() == 50,
-        "{title}"
-    );
-    assert_eq!(
-        (items(&page["sessions"]).len(), &page["sessions"][1]["title"]),
-        (50, &json!("s52"))
-    );
+    assert!(title.starts_with("How long 很") && title.ends_with('…') && title.chars().count() == 50, "{title}");
+    assert_eq!((items(&page["sessions"]).len(), &page["sessions"][1]["title"]), (50, &json!("s52")));
     let rest = studio.get(&format!("/api/sessions?before={}", page["nextBefore"])).await;
-    assert_eq!(
-        (each(&rest["sessions"], "key"), &rest["nextBefore"]),
-        (json!(["s3", "s2"]), &Value::Null)
-    );
+    assert_eq!((each(&rest["sessions"], "key"), &rest["nextBefore"]), (json!(["s3", "s2"]), &Value::Null));
 
     let latest = studio.get("/api/history?sessionKey=main&limit=1").await;
-    assert_eq!(
-        (&latest["sessionKey"], each(&latest["messages"], "role")),
-        (&json!("s1"), json!(["assistant"]))
-    );
+    assert_eq!((&latest["sessionKey"], each(&latest["messages"], "role")), (&json!("s1"), json!(["assistant"])));
     let usage = studio.get("/api/session-status?sessionKey=s1").await["payload"].take();
-    assert_eq!(
-        [&usage["inputTokens"], &usage["outputTokens"], &usage["totalTokens"]],
-        [100, 20, 120]
-    );
+    assert_eq!([&usage["inputTokens"], &usage["outputTokens"], &usage["totalTokens"]], [100, 20, 120]);
     studio.post("/api/sessions", json!({ "friendlyId": "s1" })).await.refused(409, "exists");
 }
 

@@ -28,20 +28,13 @@ async fn a_database_from_a_newer_release_is_refused_untouched(engine: Engine) {
 #[tokio::test]
 async fn with_no_settings_it_makes_a_private_database_in_the_data_folder() {
     let home = tempfile::tempdir().unwrap();
-    let setup = Setup::sqlite()
-        .await
-        .with("STUDIO_DATA_DIR", "")
-        .with("HOST", "")
-        .with("HOME", home.path().to_str().unwrap());
+    let setup =
+        Setup::sqlite().await.with("STUDIO_DATA_DIR", "").with("HOST", "").with("HOME", home.path().to_str().unwrap());
     let studio = setup.start().await;
     assert!(studio.url.starts_with("http://127.0.0.1:"));
-    assert_eq!(
-        (&studio.get("/healthz").await["ok"], &studio.get("/readyz").await["ok"]),
-        (&json!(true), &json!(true))
-    );
+    assert_eq!((&studio.get("/healthz").await["ok"], &studio.get("/readyz").await["ok"]), (&json!(true), &json!(true)));
 
-    let data =
-        if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+    let data = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
     let database = home.path().join(data).join("hermes-studio/studio.db");
     assert_eq!(database.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert!(setup.run(&[]).await.unwrap_err().contains("in use by another Hermes Studio"));
@@ -49,8 +42,7 @@ async fn with_no_settings_it_makes_a_private_database_in_the_data_folder() {
 
 #[tokio::test]
 async fn a_setting_that_cannot_work_stops_it_with_the_cause() {
-    let (setup, taken) =
-        (Setup::sqlite().await, std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let (setup, taken) = (Setup::sqlite().await, std::net::TcpListener::bind("127.0.0.1:0").unwrap());
     let nobody_home = format!("postgres://me:hunter2@127.0.0.1:{}/studio", free_port());
     for (flag, value, saying) in [
         ("--host", "0.0.0.0", "Set HERMES_PASSWORD"),
@@ -64,10 +56,7 @@ async fn a_setting_that_cannot_work_stops_it_with_the_cause() {
         ("--max-runs", "0", "STUDIO_MAX_RUNS"),
     ] {
         let complaint = setup.run(&[flag, value]).await.unwrap_err();
-        assert!(
-            complaint.contains(saying) && !complaint.contains("hunter2"),
-            "{flag}: {complaint}"
-        );
+        assert!(complaint.contains(saying) && !complaint.contains("hunter2"), "{flag}: {complaint}");
     }
 }
 
@@ -79,10 +68,7 @@ async fn under_a_base_path_everything_is_there_and_nothing_outside_it() {
     }
     assert_eq!(studio.get("/api/openapi.json").await["servers"][0]["url"], "/tools/studio");
     let outside = |path| Request::new("GET", &studio.url.replace("/tools/studio", path));
-    assert_eq!(
-        (outside("/").await.header("location"), outside("/api/sessions").await.status),
-        ("/tools/studio/", 404)
-    );
+    assert_eq!((outside("/").await.header("location"), outside("/api/sessions").await.status), ("/tools/studio/", 404));
 }
 
 #[tokio::test]

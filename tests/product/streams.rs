@@ -9,8 +9,7 @@ on_both_engines! {
 
 async fn a_client_that_drops_mid_reply_gets_the_text_exactly_once(engine: Engine) {
     let studio = Studio::start(engine).await;
-    let mut stream =
-        studio.post("/api/send-stream", json!({ "message": "[[stream 3 1500]]" })).stream().await;
+    let mut stream = studio.post("/api/send-stream", json!({ "message": "[[stream 3 1500]]" })).stream().await;
     let before = [stream.through("chunk").await, stream.through("chunk").await].concat();
     drop(stream);
     let (last, session) = (before.last().unwrap(), text(&before[0].data["sessionKey"]));
@@ -24,18 +23,12 @@ async fn a_client_that_drops_mid_reply_gets_the_text_exactly_once(engine: Engine
 
     let during = with_cursor.through("done").await;
     assert_eq!(Frame::text_of(&[before.clone(), during].concat()), tokens(3));
-    assert_eq!(
-        without.through("done").await.pop().unwrap().data["message"]["content"][0]["text"],
-        tokens(3)
-    );
+    assert_eq!(without.through("done").await.pop().unwrap().data["message"]["content"][0]["text"], tokens(3));
 
     let afterwards = resume().await.through("connected").await;
     assert_eq!(afterwards.last().unwrap().data["replayed"], afterwards.len() - 1);
     assert_eq!(Frame::text_of(&[before.clone(), afterwards].concat()), tokens(3));
-    assert_eq!(
-        each(&studio.history(session).await, "text"),
-        json!(["[[stream 3 1500]]", tokens(3)])
-    );
+    assert_eq!(each(&studio.history(session).await, "text"), json!(["[[stream 3 1500]]", tokens(3)]));
 }
 
 async fn a_long_backlog_is_delivered_whole_and_then_the_live_events(engine: Engine) {
@@ -46,15 +39,8 @@ async fn a_long_backlog_is_delivered_whole_and_then_the_live_events(engine: Engi
     }
     studio.chat(&session, "[[say last]]").await;
 
-    let mut log = studio
-        .request("GET", "/api/log/stream?after=700")
-        .header("last-event-id", "0")
-        .stream()
-        .await;
-    let mut chat = studio
-        .request("GET", &format!("/api/chat-events?sessionKey={session}&after=0"))
-        .stream()
-        .await;
+    let mut log = studio.request("GET", "/api/log/stream?after=700").header("last-event-id", "0").stream().await;
+    let mut chat = studio.request("GET", &format!("/api/chat-events?sessionKey={session}&after=0")).stream().await;
     studio.chat(&session, "[[say live]]").await;
     for expected in studio.events("").await {
         let frame = log.next().await;
@@ -93,11 +79,8 @@ async fn when_the_gateways_stream_is_cut_the_answer_is_recovered_by_polling() {
     let proxy = Proxy::before(&rig.get("HERMES_API_URL")).await;
     proxy.inject("/events", Fault::CutAfter("t5"));
     let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
-    let script = format!(
-        r#"[[stream 20 50]][[tool terminal {{"command": "echo hi"}}]][[then]][[say Done.]]{marker}"#
-    );
-    let frames =
-        studio.post("/api/send-stream", json!({ "message": script })).stream().await.rest().await;
+    let script = format!(r#"[[stream 20 50]][[tool terminal {{"command": "echo hi"}}]][[then]][[say Done.]]{marker}"#);
+    let frames = studio.post("/api/send-stream", json!({ "message": script })).stream().await.rest().await;
 
     assert_eq!(Frame::outline(&frames), ["started", "message", "chunk", "tool", "chunk", "done"]);
     assert_eq!(Frame::text_of(&frames), format!("{}\n\nDone.", tokens(20)));
@@ -109,16 +92,10 @@ async fn text_that_arrives_a_byte_at_a_time_is_the_same_text() {
     for server in ["HERMES_API_URL", "MODEL_URL"] {
         let proxy = Proxy::before(&Rig::shared().get(server)).await;
         let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
-        proxy.inject(
-            if server == "MODEL_URL" { "/chat/completions" } else { "/events" },
-            Fault::Dribble,
-        );
+        proxy.inject(if server == "MODEL_URL" { "/chat/completions" } else { "/events" }, Fault::Dribble);
         assert_eq!(studio.chat("new", "[[say 你好🌍]]").await["output"], "你好🌍");
         let deltas = studio.events("type=message.delta").await;
-        assert_eq!(
-            deltas.iter().map(|delta| text(&delta["payload"]["text"])).collect::<String>(),
-            "你好🌍"
-        );
+        assert_eq!(deltas.iter().map(|delta| text(&delta["payload"]["text"])).collect::<String>(), "你好🌍");
     }
 }
 
@@ -126,9 +103,8 @@ async fn text_that_arrives_a_byte_at_a_time_is_the_same_text() {
 async fn behind_a_buffering_proxy_tokens_show_at_once_and_an_idle_stream_survives() {
     let studio = Setup::sqlite().await.portable().with("STUDIO_BASE_PATH", "studio/").start().await;
     let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
-    let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        .map(|kind| format!("{kind}_temp_path .;"))
-        .concat();
+    let temporary: String =
+        ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path .;")).concat();
     let config = format!(
         "daemon off; master_process off; pid nginx.pid; events {{}} http {{ access_log off; {temporary} server {{
             listen 127.0.0.1:{port};
@@ -138,22 +114,16 @@ async fn behind_a_buffering_proxy_tokens_show_at_once_and_an_idle_stream_survive
     );
     std::fs::write(folder.path().join("nginx.conf"), config).unwrap();
     let mut nginx = tokio::process::Command::new("nginx");
-    let _nginx = nginx
-        .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
-        .arg(folder.path())
-        .kill_on_drop(true)
-        .spawn()
-        .unwrap();
-    let through =
-        |path: &str| Request::new("GET", &format!("http://127.0.0.1:{port}/studio{path}"));
+    let _nginx =
+        nginx.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path()).kill_on_drop(true).spawn().unwrap();
+    let through = |path: &str| Request::new("GET", &format!("http://127.0.0.1:{port}/studio{path}"));
     until("nginx is up", async || through("/healthz").attempt().await.is_ok()).await;
 
-    let (mut chat, mut log) =
-        (through("/api/chat-events").stream().await, through("/api/log/stream").stream().await);
+    let (mut chat, mut log) = (through("/api/chat-events").stream().await, through("/api/log/stream").stream().await);
     // The first heartbeat comes after 30 idle seconds.
     chat.through("heartbeat").await;
-    let sent = studio.send("new", "[[say Now.]][[hang]]").await;
-    assert_eq!(Frame::text_of(&chat.through("chunk").await), "Now.");
+    let sent = studio.send("new", STALL).await;
+    assert_eq!(Frame::text_of(&chat.through("chunk").await), "t1 ");
     assert_eq!(log.next().await.data["type"], "session.created");
     assert_eq!(studio.run(&sent).await["status"], "running");
 }
@@ -162,7 +132,8 @@ async fn behind_a_buffering_proxy_tokens_show_at_once_and_an_idle_stream_survive
 async fn the_manuals_event_names_and_the_replay_tell_the_same_story() {
     let (studio, folder) = (Studio::start(Engine::Sqlite).await, Rig::shared().victim());
     let mut everything = studio.request("GET", "/api/events").stream().await;
-    let body = json!({ "sessionKey": unique(), "message": format!("[[say Hi.]]{}[[then]][[say Bye.]]", remove(&folder)) });
+    let body =
+        json!({ "sessionKey": unique(), "message": format!("[[say Hi.]]{}[[then]][[say Bye.]]", remove(&folder)) });
     let mut stream = studio.post("/api/send-stream?names=manual", body.clone()).stream().await;
     let mut frames = stream.through("approval_required").await;
     studio.approve(&frames.last().unwrap().data, "once").await.ok();
@@ -190,10 +161,7 @@ async fn the_manuals_event_names_and_the_replay_tell_the_same_story() {
         heard[1..].iter().map(|frame| frame.data.clone()).collect::<Value>()
     );
     let page = studio.get(&format!("{path}&limit=2&since={}", replay["events"][2]["seq"])).await;
-    assert_eq!(
-        (items(&page["events"]), &page["latestSeq"]),
-        (&items(&replay["events"])[3..5], &replay["latestSeq"])
-    );
+    assert_eq!((items(&page["events"]), &page["latestSeq"]), (&items(&replay["events"])[3..5], &replay["latestSeq"]));
 }
 
 #[tokio::test]
@@ -203,13 +171,7 @@ async fn an_event_source_that_reconnects_does_not_send_its_message_again() {
     let frames = open().stream().await.rest().await;
     assert_eq!(Frame::text_of(&frames), "echo: hello");
 
-    assert_eq!(
-        open()
-            .header("last-event-id", &frames.last().unwrap().id.unwrap().to_string())
-            .await
-            .status,
-        204
-    );
+    assert_eq!(open().header("last-event-id", &frames.last().unwrap().id.unwrap().to_string()).await.status, 204);
     open().header("user-agent", "Mozilla/5.0").await.refused(403, "another site");
     assert_eq!(studio.events("type=run.requested").await.len(), 1);
 }

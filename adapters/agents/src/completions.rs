@@ -31,12 +31,9 @@ impl Backend for Completions {
     }
 
     async fn start(&self, _: &Bookmark, turn: &Turn) -> Result<Started, Failure> {
-        let system =
-            turn.instructions.iter().map(|text| json!({ "role": "system", "content": text }));
-        let messages: Value = system
-            .chain(turn.history.iter().map(|said| json!(said)))
-            .chain([turn.message()])
-            .collect();
+        let system = turn.instructions.iter().map(|text| json!({ "role": "system", "content": text }));
+        let messages: Value =
+            system.chain(turn.history.iter().map(|said| json!(said))).chain([turn.message()]).collect();
         let mut body = json!({ "messages": messages, "stream": true, "stream_options": { "include_usage": true } });
         if let Some(model) = turn.model.as_ref().or(self.default_model.as_ref()) {
             body["model"] = json!(model);
@@ -48,20 +45,12 @@ impl Backend for Completions {
     }
 
     fn recover(&self, _: &Ticket, _: Option<Question>) -> Updates {
-        let why = "Studio restarted during this reply, and this backend cannot resume one. The prompt was not sent again.";
-        futures::stream::iter([Update::ended(Outcome::Interrupted(Failure::new(
-            Cause::StudioRestarted,
-            why,
-        )))])
-        .boxed()
+        let why =
+            "Studio restarted during this reply, and this backend cannot resume one. The prompt was not sent again.";
+        futures::stream::iter([Update::ended(Outcome::Interrupted(Failure::new(Cause::StudioRestarted, why)))]).boxed()
     }
 
-    async fn answer(
-        &self,
-        _: &Ticket,
-        _: &Question,
-        _: Verdict,
-    ) -> Result<Option<Verdict>, Failure> {
+    async fn answer(&self, _: &Ticket, _: &Question, _: Verdict) -> Result<Option<Verdict>, Failure> {
         Ok(None)
     }
 
@@ -74,8 +63,7 @@ impl Backend for Completions {
 fn complete(endpoint: Endpoint, body: Value) -> Updates {
     Box::pin(stream! {
         let request = http::send(endpoint.unhurried(Method::POST, &["v1", "chat", "completions"]).json(&body));
-        let timed_out = || Err(HttpError::NoReply("it timed out".into()));
-        let response = match tokio::time::timeout(PATIENCE, request).await.unwrap_or_else(|_| timed_out()) {
+        let response = match tokio::time::timeout(PATIENCE, request).await.unwrap_or(Err(HttpError::TimedOut)) {
             Ok(response) => response,
             Err(error) => {
                 yield Update::ended(Outcome::Failed(endpoint.explain(&error)));
@@ -115,21 +103,16 @@ impl Reply {
     fn read(&mut self, chunk: &Value) -> Vec<OutputCommand> {
         let choice = &chunk["choices"][0];
         let said = if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
-        let text =
-            |field: &str| said[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+        let text = |field: &str| said[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         self.finished |= choice["finish_reason"].is_string();
         self.model = chunk["model"].as_str().map(str::to_owned).or(self.model.take());
         self.usage = usage(&chunk["usage"]).or(self.usage);
-        let gave_up =
-            (choice["finish_reason"] == "error").then(|| "The model's provider failed.".to_owned());
+        let gave_up = (choice["finish_reason"] == "error").then(|| "The model's provider failed.".to_owned());
         self.error = http::error_in(chunk).or(self.error.take()).or(gave_up);
 
         let thought = text("reasoning_content").or_else(|| text("reasoning"));
         let thought = thought.map(|text| OutputCommand::Think { message: 1, text });
-        thought
-            .into_iter()
-            .chain(text("content").map(|text| OutputCommand::Say { message: 1, text }))
-            .collect()
+        thought.into_iter().chain(text("content").map(|text| OutputCommand::Say { message: 1, text })).collect()
     }
 
     fn end(self, endpoint: &Endpoint) -> Update {
@@ -138,10 +121,7 @@ impl Reply {
             None if self.finished => Outcome::Completed,
             None => Outcome::Interrupted(Failure::new(
                 Cause::BackendLost,
-                format!(
-                    "The connection to {} broke before the reply was complete.",
-                    endpoint.address()
-                ),
+                format!("The connection to {} broke before the reply was complete.", endpoint.address()),
             )),
         };
         Update::Ended { outcome, usage: self.usage, model: self.model }

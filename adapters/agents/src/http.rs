@@ -28,22 +28,13 @@ impl Endpoint {
     /// Reads an address as people write it: with or without a scheme, a closing slash or `/v1`.
     pub fn parse_url(address: &str) -> Result<Url, String> {
         let address = address.trim();
-        let address =
-            if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
-        let mut url =
-            Url::parse(&address).map_err(|error| format!("is not an address ({error})"))?;
+        let address = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
+        let mut url = Url::parse(&address).map_err(|error| format!("is not an address ({error})"))?;
         if !matches!(url.scheme(), "http" | "https") {
             return Err("must start with http:// or https://".into());
         }
-        if !url.username().is_empty()
-            || url.password().is_some()
-            || url.query().is_some()
-            || url.fragment().is_some()
-        {
-            return Err(
-                "must not have a user, password, query or fragment; give the key as the token"
-                    .into(),
-            );
+        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() || url.fragment().is_some() {
+            return Err("must not have a user, password, query or fragment; give the key as the token".into());
         }
         let path = url.path().trim_end_matches('/');
         let path = path.strip_suffix("/v1").unwrap_or(path).to_owned();
@@ -62,13 +53,9 @@ impl Endpoint {
 
     pub fn new(base: Url, token: Option<&str>) -> Result<Self, Failure> {
         let authorization = token.map(|token| {
-            let mut header =
-                HeaderValue::from_str(&format!("Bearer {}", token.trim())).map_err(|_| {
-                    Failure::new(
-                        Cause::KeyRefused,
-                        "The gateway's token has a character that HTTP forbids.",
-                    )
-                })?;
+            let mut header = HeaderValue::from_str(&format!("Bearer {}", token.trim())).map_err(|_| {
+                Failure::new(Cause::KeyRefused, "The gateway's token has a character that HTTP forbids.")
+            })?;
             header.set_sensitive(true);
             Ok(header)
         });
@@ -80,8 +67,7 @@ impl Endpoint {
             .pool_max_idle_per_host(0)
             .tls_built_in_native_certs(base.scheme() == "https");
         let client = if Self::is_loopback(&base) { client.no_proxy() } else { client };
-        let client =
-            client.build().map_err(|error| Failure::new(Cause::Internal, root_cause(&error)))?;
+        let client = client.build().map_err(|error| Failure::new(Cause::Internal, root_cause(&error)))?;
         Ok(Self { client, base, authorization: authorization.transpose()? })
     }
 
@@ -115,32 +101,25 @@ impl Endpoint {
         let (cause, message) = match error {
             HttpError::NotSent(why) | HttpError::NoReply(why) => (
                 Cause::Unreachable,
-                format!(
-                    "The gateway at {address} cannot be reached ({why}). Start it with `hermes gateway run`."
-                ),
+                format!("The gateway at {address} cannot be reached ({why}). Start it with `hermes gateway run`."),
             ),
-            HttpError::Status {
-                status: StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, ..
-            } => {
-                let problem =
-                    if self.authorization.is_some() { "refused the key" } else { "needs a key" };
+            HttpError::TimedOut => {
+                (Cause::Unreachable, format!("The gateway at {address} did not answer in time. It may be overloaded."))
+            }
+            HttpError::Status { status: StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, .. } => {
+                let problem = if self.authorization.is_some() { "refused the key" } else { "needs a key" };
                 let remedy = "Give its API_SERVER_KEY as HERMES_API_TOKEN, or in Settings.";
                 (Cause::KeyRefused, format!("The gateway at {address} {problem}. {remedy}"))
             }
-            HttpError::Status { status: StatusCode::TOO_MANY_REQUESTS, message } => (
-                Cause::Full,
-                format!(
-                    "The gateway at {address} is full ({message}). Try again when a run has ended."
-                ),
-            ),
-            HttpError::Status { status, message } => (
-                Cause::Rejected,
-                format!("The gateway at {address} answered HTTP {}: {message}", status.as_u16()),
-            ),
-            HttpError::Garbled(why) => (
-                Cause::Rejected,
-                format!("The server at {address} does not answer like a gateway ({why})."),
-            ),
+            HttpError::Status { status: StatusCode::TOO_MANY_REQUESTS, message } => {
+                (Cause::Full, format!("The gateway at {address} is full ({message}). Try again when a run has ended."))
+            }
+            HttpError::Status { status, message } => {
+                (Cause::Rejected, format!("The gateway at {address} answered HTTP {}: {message}", status.as_u16()))
+            }
+            HttpError::Garbled(why) => {
+                (Cause::Rejected, format!("The server at {address} does not answer like a gateway ({why})."))
+            }
         };
         Failure::new(cause, message)
     }
@@ -151,6 +130,8 @@ pub(crate) enum HttpError {
     NotSent(String),
     /// The request may have been carried out.
     NoReply(String),
+    /// This one too.
+    TimedOut,
     Status {
         status: StatusCode,
         message: String,
@@ -163,28 +144,28 @@ impl HttpError {
         matches!(self, Self::Status { status, .. } if status.as_u16() == code)
     }
 
+    pub fn is_silence(&self) -> bool {
+        matches!(self, Self::NotSent(_) | Self::NoReply(_) | Self::TimedOut)
+    }
+
     /// Whether the server may have acted on the request. 502 and 504 are a proxy that does not know either.
     pub fn leaves_doubt(&self) -> bool {
-        matches!(self, Self::NoReply(_) | Self::Garbled(_)) || self.is(502) || self.is(504)
+        matches!(self, Self::NoReply(_) | Self::TimedOut | Self::Garbled(_)) || self.is(502) || self.is(504)
     }
 }
 
 impl From<reqwest::Error> for HttpError {
     fn from(error: reqwest::Error) -> Self {
-        let why = if error.is_timeout() { "it timed out".to_owned() } else { root_cause(&error) };
-        if error.is_connect() || error.is_builder() {
-            Self::NotSent(why)
-        } else {
-            Self::NoReply(why)
+        match error {
+            _ if error.is_connect() || error.is_builder() => Self::NotSent(root_cause(&error)),
+            _ if error.is_timeout() => Self::TimedOut,
+            _ => Self::NoReply(root_cause(&error)),
         }
     }
 }
 
 fn root_cause(error: &reqwest::Error) -> String {
-    std::iter::successors(error.source(), |cause| (*cause).source())
-        .last()
-        .unwrap_or(error)
-        .to_string()
+    std::iter::successors(error.source(), |cause| (*cause).source()).last().unwrap_or(error).to_string()
 }
 
 pub(crate) async fn send(request: RequestBuilder) -> Result<Response, HttpError> {
@@ -195,10 +176,7 @@ pub(crate) async fn send(request: RequestBuilder) -> Result<Response, HttpError>
     }
     let body = response.text().await.unwrap_or_default();
     let message = serde_json::from_str(&body).ok().as_ref().and_then(error_in).unwrap_or(body);
-    Err(HttpError::Status {
-        status,
-        message: message.trim().chars().take(MAX_ERROR_TEXT).collect(),
-    })
+    Err(HttpError::Status { status, message: message.trim().chars().take(MAX_ERROR_TEXT).collect() })
 }
 
 pub(crate) async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, HttpError> {
@@ -234,10 +212,7 @@ pub(crate) fn error_in(body: &Value) -> Option<String> {
 }
 
 /// The data of each server-sent event, until the stream ends, breaks, or is silent for `patience`.
-pub(crate) fn events(
-    response: Response,
-    patience: Duration,
-) -> impl Stream<Item = String> + Send + Unpin {
+pub(crate) fn events(response: Response, patience: Duration) -> impl Stream<Item = String> + Send + Unpin {
     let chunks = futures::stream::unfold(response, move |mut response| async move {
         let chunk = tokio::time::timeout(patience, response.chunk()).await.ok()?.ok()??;
         Some((chunk, response))
@@ -245,14 +220,10 @@ pub(crate) fn events(
     data_of(chunks)
 }
 
-fn data_of<B: bytes::Buf + Send>(
-    chunks: impl Stream<Item = B> + Send,
-) -> impl Stream<Item = String> + Send + Unpin {
+fn data_of<B: bytes::Buf + Send>(chunks: impl Stream<Item = B> + Send) -> impl Stream<Item = String> + Send + Unpin {
     let events = SseStream::from_bytes_stream(chunks.map(Ok::<_, std::convert::Infallible>));
     let unbroken = events.take_while(|event| std::future::ready(event.is_ok()));
-    Box::pin(
-        unbroken.filter_map(|event| std::future::ready(event.ok().and_then(|event| event.data))),
-    )
+    Box::pin(unbroken.filter_map(|event| std::future::ready(event.ok().and_then(|event| event.data))))
 }
 
 #[cfg(test)]
@@ -267,9 +238,7 @@ mod tests {
         for written in ["localhost:8642", " http://localhost:8642/ ", "HTTP://LocalHost:8642/v1/"] {
             assert_eq!(Endpoint::parse_url(written).unwrap().as_str(), "http://localhost:8642/");
         }
-        for refused in
-            ["", "ftp://localhost", "http://me:secret@localhost", "http://localhost/?key=secret"]
-        {
+        for refused in ["", "ftp://localhost", "http://me:secret@localhost", "http://localhost/?key=secret"] {
             assert!(!Endpoint::parse_url(refused).unwrap_err().contains("secret"));
         }
     }

@@ -31,12 +31,7 @@ pub trait Backend: Send + Sync {
 
     /// Answers `question` and no other. Returns the verdict that the backend acted on, which is
     /// none if it had stopped waiting.
-    async fn answer(
-        &self,
-        ticket: &Ticket,
-        question: &Question,
-        verdict: Verdict,
-    ) -> Result<Option<Verdict>, Failure>;
+    async fn answer(&self, ticket: &Ticket, question: &Question, verdict: Verdict) -> Result<Option<Verdict>, Failure>;
 
     async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure>;
 

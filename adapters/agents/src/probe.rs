@@ -9,12 +9,15 @@ use studio_domain::run::Failure;
 
 use crate::http::{self, Endpoint, HttpError};
 
-const TIMEOUT: Duration = Duration::from_secs(3);
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Findings {
     /// Something answered at the address.
     pub answers: bool,
+    /// It took the connection and then said nothing.
+    pub timed_out: bool,
     /// Why it cannot be used.
     pub problem: Option<Failure>,
     /// The version of Hermes, if that is what it is.
@@ -38,7 +41,8 @@ pub async fn probe(endpoint: &Endpoint) -> Findings {
     match examine(endpoint).await {
         Ok(findings) => findings,
         Err(error) => Findings {
-            answers: !matches!(error, HttpError::NotSent(_) | HttpError::NoReply(_)),
+            answers: !error.is_silence(),
+            timed_out: matches!(error, HttpError::TimedOut),
             problem: Some(endpoint.explain(&error)),
             ..Findings::default()
         },
@@ -46,28 +50,22 @@ pub async fn probe(endpoint: &Endpoint) -> Findings {
 }
 
 async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
-    let get = |path: &'static [&str]| {
-        http::json::<Value>(endpoint.request(Method::GET, path).timeout(TIMEOUT))
-    };
+    let get = |path: &'static [&str]| http::json::<Value>(endpoint.request(Method::GET, path).timeout(TIMEOUT));
 
     // Plain OpenAI-compatible servers have no health route, so any answer will do.
-    let health = match get(&["health"]).await {
-        Err(error @ (HttpError::NotSent(_) | HttpError::NoReply(_))) => return Err(error),
+    let health = match http::json::<Value>(endpoint.request(Method::GET, &["health"]).timeout(HEALTH_TIMEOUT)).await {
+        Err(error) if error.is_silence() => return Err(error),
         answer => answer.unwrap_or_default(),
     };
     let is_hermes = health["platform"] == "hermes-agent";
 
     let models = match get(&["v1", "models"]).await {
-        Ok(mut list) if list.is_object() => {
-            Some(Vec::deserialize(list["data"].take()).unwrap_or_default())
-        }
+        Ok(mut list) if list.is_object() => Some(Vec::deserialize(list["data"].take()).unwrap_or_default()),
         Ok(_) => return Err(HttpError::Garbled("its list of models is not an object".into())),
         Err(error) if error.is(404) => match get(&["v1", "chat", "completions"]).await {
             Err(wrong_method) if wrong_method.is(405) => None,
             _ => {
-                return Err(HttpError::Garbled(
-                    "it has neither /v1/models nor /v1/chat/completions".into(),
-                ));
+                return Err(HttpError::Garbled("it has neither /v1/models nor /v1/chat/completions".into()));
             }
         },
         Err(error) => return Err(error),
@@ -88,15 +86,14 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
     } else {
         (false, Value::Null)
     };
-    let model_ready =
-        detail["readiness"]["checks"]["model"]["status"].as_str().map(|status| status == "ok");
+    let model_ready = detail["readiness"]["checks"]["model"]["status"].as_str().map(|status| status == "ok");
 
     Ok(Findings {
         answers: true,
+        timed_out: false,
         problem: None,
         version: health["version"].as_str().filter(|_| is_hermes).map(str::to_owned),
-        model_configured: model_ready
-            .unwrap_or(models.as_ref().is_some_and(|models| !models.is_empty())),
+        model_configured: model_ready.unwrap_or(models.as_ref().is_some_and(|models| !models.is_empty())),
         models,
         runs,
         skills: has("skills_api"),

@@ -25,9 +25,7 @@ fn quoted(rest: &str, quote: char) -> Option<String> {
     let (mut value, mut chars) = (String::new(), rest.chars().peekable());
     loop {
         match chars.next()? {
-            '\\' => {
-                value.push(chars.next_if(|next| *next == quote || *next == '\\').unwrap_or('\\'))
-            }
+            '\\' => value.push(chars.next_if(|next| *next == quote || *next == '\\').unwrap_or('\\')),
             end if end == quote => return Some(value),
             other => value.push(other),
         }
@@ -35,8 +33,7 @@ fn quoted(rest: &str, quote: char) -> Option<String> {
 }
 
 fn unquoted(value: &str) -> String {
-    let comment =
-        value.match_indices('#').find(|(at, _)| value[..*at].ends_with(char::is_whitespace));
+    let comment = value.match_indices('#').find(|(at, _)| value[..*at].ends_with(char::is_whitespace));
     value[..comment.map_or(value.len(), |(at, _)| at)].trim().to_owned()
 }
 

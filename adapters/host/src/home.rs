@@ -31,11 +31,7 @@ impl HermesHome {
 
     fn file<T: Default>(&mut self, path: &Path, parse: fn(&str) -> Result<T, String>) -> T {
         let parsed = read_text(path).and_then(|text| text.as_deref().map(parse).transpose());
-        parsed
-            .map_err(|why| self.problems.push(format!("{} {why}", path.display())))
-            .ok()
-            .flatten()
-            .unwrap_or_default()
+        parsed.map_err(|why| self.problems.push(format!("{} {why}", path.display()))).ok().flatten().unwrap_or_default()
     }
 
     /// The host and port that the API server listens on, as far as they are set.
@@ -71,12 +67,7 @@ impl HermesHome {
         let mut value = &self.config;
         for name in path {
             let fields = value.as_object()?;
-            let any_case = || {
-                fields
-                    .iter()
-                    .find(|(key, _)| key.eq_ignore_ascii_case(name))
-                    .map(|(_, value)| value)
-            };
+            let any_case = || fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
             value = fields.get(*name).or_else(any_case)?;
         }
         match value {
@@ -89,9 +80,7 @@ impl HermesHome {
 
 fn read_text(path: &Path) -> Result<Option<String>, String> {
     let mut bytes = Vec::new();
-    match std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-    {
+    match std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(format!("cannot be read: {error}")),
         Ok(size) if size as u64 > MAX_FILE_BYTES => Err("is larger than the limit of 4 MB".into()),
@@ -101,8 +90,7 @@ fn read_text(path: &Path) -> Result<Option<String>, String> {
 
 fn yaml(text: &str) -> Result<Value, String> {
     // Hermes lets a repeated key win. The parser's own message could quote a line with a secret in it.
-    let options =
-        serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
+    let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| match error.location() {
         Some(at) => format!("is not valid YAML at line {}, column {}", at.line(), at.column()),
         None => "is not valid YAML".into(),
@@ -122,16 +110,12 @@ mod tests {
 
     #[test]
     fn the_env_file_beats_the_platform_section_and_auth_token_beats_both() {
-        let platform =
-            "platforms: {api_server: {extra: {key: from-platform, port: 9001, host: 0.0.0.0}}}\n";
+        let platform = "platforms: {api_server: {extra: {key: from-platform, port: 9001, host: 0.0.0.0}}}\n";
         assert_eq!(home("", platform).gateway_key().unwrap(), "from-platform");
         let both = home("\u{feff}API_SERVER_KEY=from-env\r\nAPI_SERVER_PORT=9002\r\n", platform);
         assert_eq!(both.gateway_key().unwrap(), "from-env");
         assert_eq!(both.gateway_address(), (Some("0.0.0.0".into()), Some(9002)));
-        assert_eq!(
-            home("API_SERVER_KEY=from-env", "auth: {token: from-auth}").gateway_key().unwrap(),
-            "from-auth"
-        );
+        assert_eq!(home("API_SERVER_KEY=from-env", "auth: {token: from-auth}").gateway_key().unwrap(), "from-auth");
     }
 
     #[test]
@@ -145,19 +129,12 @@ mod tests {
         let home = home("API_SERVER_KEY=kept", "model: ok\nauth: {token: hunter2\n");
         assert_eq!(home.gateway_key().unwrap(), "kept");
         let [problem] = &home.problems[..] else { panic!("{:?}", home.problems) };
-        assert!(
-            problem.contains("config.yaml is not valid YAML at line")
-                && !problem.contains("hunter2"),
-            "{problem}"
-        );
+        assert!(problem.contains("config.yaml is not valid YAML at line") && !problem.contains("hunter2"), "{problem}");
     }
 
     #[test]
     fn a_missing_home_says_nothing_and_is_no_problem() {
         let home = HermesHome::read(&tempfile::tempdir().unwrap().path().join("absent"));
-        assert_eq!(
-            (home.gateway_key(), home.approval_timeout(), home.problems.len()),
-            (None, None, 0)
-        );
+        assert_eq!((home.gateway_key(), home.approval_timeout(), home.problems.len()), (None, None, 0));
     }
 }

@@ -21,24 +21,13 @@ impl FromRequestParts<App> for Client {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let peer =
-            parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip().to_canonical());
+        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip().to_canonical());
         let peer = peer.ok_or_else(|| ApiError::Internal("a connection has no address".into()))?;
         let list = |name| {
-            let lines = parts
-                .headers
-                .get_all(name)
-                .iter()
-                .map(|line| line.to_str().unwrap_or("unreadable"));
-            lines
-                .flat_map(|line| line.split(','))
-                .map(str::trim)
-                .filter(|item| !item.is_empty())
-                .collect::<Vec<_>>()
+            let lines = parts.headers.get_all(name).iter().map(|line| line.to_str().unwrap_or("unreadable"));
+            lines.flat_map(|line| line.split(',')).map(str::trim).filter(|item| !item.is_empty()).collect::<Vec<_>>()
         };
-        let trusts = |address: IpAddr| {
-            app.site.trusted_proxies.iter().any(|network| network.contains(&address))
-        };
+        let trusts = |address: IpAddr| app.site.trusted_proxies.iter().any(|network| network.contains(&address));
         let hops: Vec<_> = list("x-forwarded-for").into_iter().map(address_of).collect();
 
         // Each proxy appends its own peer, so the client is the last hop that is not one of ours.
@@ -49,9 +38,7 @@ impl FromRequestParts<App> for Client {
                 _ => break,
             }
         }
-        let forwarded = |name| {
-            list(name).first().filter(|_| trusts(peer)).map(|value| value.to_ascii_lowercase())
-        };
+        let forwarded = |name| list(name).first().filter(|_| trusts(peer)).map(|value| value.to_ascii_lowercase());
         Ok(Self {
             address,
             forwarded_host: forwarded("x-forwarded-host"),
@@ -62,13 +49,11 @@ impl FromRequestParts<App> for Client {
 }
 
 fn address_of(hop: &str) -> Option<IpAddr> {
-    let address =
-        hop.parse().ok().or_else(|| hop.parse::<SocketAddr>().ok().map(|socket| socket.ip()));
+    let address = hop.parse().ok().or_else(|| hop.parse::<SocketAddr>().ok().map(|socket| socket.ip()));
     address.map(|address: IpAddr| address.to_canonical())
 }
 
 /// Loopback, a home network, or a Tailscale one.
 fn is_nearby(address: IpAddr) -> bool {
-    address.is_loopback()
-        || matches!(address, IpAddr::V4(v4) if matches!(v4.octets(), [10 | 100, ..] | [192, 168, ..]))
+    address.is_loopback() || matches!(address, IpAddr::V4(v4) if matches!(v4.octets(), [10 | 100, ..] | [192, 168, ..]))
 }

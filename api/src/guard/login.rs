@@ -44,8 +44,7 @@ pub async fn require_login(caller: Caller, request: Request, next: Next) -> Resu
 
 fn tokens(headers: &HeaderMap, own_cookie: &str) -> Vec<String> {
     // Another program on this host may have set a cookie that is not ASCII.
-    let lines =
-        |name| headers.get_all(name).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let lines = |name| headers.get_all(name).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
     let bearer = lines(AUTHORIZATION).find_map(|line| {
         let (scheme, token) = line.split_once(' ')?;
         scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned())
@@ -58,18 +57,9 @@ fn tokens(headers: &HeaderMap, own_cookie: &str) -> Vec<String> {
 }
 
 /// Headers that store a token in the browser, or with `None` remove it.
-pub fn cookies(
-    app: &App,
-    client: &Client,
-    token: Option<&str>,
-) -> AppendHeaders<[(HeaderName, String); 2]> {
+pub fn cookies(app: &App, client: &Client, token: Option<&str>) -> AppendHeaders<[(HeaderName, String); 2]> {
     let (token, age) = token.map_or(("", 0), |token| (token, LOGIN_LIFETIME.as_secs()));
     let secure = if client.uses_https { "; Secure" } else { "" };
-    let set = |name| {
-        (
-            SET_COOKIE,
-            format!("{name}={token}; HttpOnly; SameSite=Strict; Path=/; Max-Age={age}{secure}"),
-        )
-    };
+    let set = |name| (SET_COOKIE, format!("{name}={token}; HttpOnly; SameSite=Strict; Path=/; Max-Age={age}{secure}"));
     AppendHeaders([COOKIE, &app.cookie_name].map(set))
 }

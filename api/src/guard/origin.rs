@@ -30,24 +30,15 @@ pub async fn refuse_strangers(
     next: Next,
 ) -> Result<Response> {
     let headers = request.headers();
-    let is_known =
-        |host: &str| host.parse().is_ok_and(|host| is_loopback(&host) || is_allowed(&app, &host));
-    if !text(headers, HOST.as_str()).is_none_or(is_known)
-        && app.studio.admit(&[]).await? == Pass::Open
-    {
+    let is_known = |host: &str| host.parse().is_ok_and(|host| is_loopback(&host) || is_allowed(&app, &host));
+    if !text(headers, HOST.as_str()).is_none_or(is_known) && app.studio.admit(&[]).await? == Pass::Open {
         return Err(UNKNOWN_HOST);
     }
     // A link from elsewhere may open a screen, but nothing from elsewhere may touch the API.
-    let is_api = request
-        .uri()
-        .path()
-        .strip_prefix(&app.site.base_path)
-        .is_some_and(|path| path.starts_with("/api/"));
+    let is_api = request.uri().path().strip_prefix(&app.site.base_path).is_some_and(|path| path.starts_with("/api/"));
     let is_foreign = match text(headers, ORIGIN.as_str()) {
         Some(origin) => !is_ours(&app, &client, headers, origin),
-        None => {
-            is_api && matches!(text(headers, "sec-fetch-site"), Some("cross-site" | "same-site"))
-        }
+        None => is_api && matches!(text(headers, "sec-fetch-site"), Some("cross-site" | "same-site")),
     };
     if is_foreign { Err(FOREIGN) } else { Ok(next.run(request).await) }
 }
@@ -55,8 +46,7 @@ pub async fn refuse_strangers(
 /// For a GET that changes something. An image tag can send one with no `Origin`, and over plain
 /// HTTP with no `Sec-Fetch-Site` either, so a browser has to show that it is on our page.
 pub fn require_own_page(app: &App, client: &Client, headers: &HeaderMap) -> Result<()> {
-    let is_browser =
-        text(headers, USER_AGENT.as_str()).is_some_and(|agent| agent.starts_with("Mozilla/"));
+    let is_browser = text(headers, USER_AGENT.as_str()).is_some_and(|agent| agent.starts_with("Mozilla/"));
     let is_on_our_page = text(headers, "sec-fetch-site") == Some("same-origin")
         || text(headers, REFERER.as_str()).is_some_and(|page| is_ours(app, client, headers, page));
     if is_browser && !is_on_our_page { Err(FOREIGN) } else { Ok(()) }
@@ -68,26 +58,17 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 fn is_loopback(host: &Authority) -> bool {
     let name = host.host().trim_matches(['[', ']']).to_ascii_lowercase();
-    name == "localhost"
-        || name.ends_with(".localhost")
-        || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    name == "localhost" || name.ends_with(".localhost") || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
 }
 
 fn is_allowed(app: &App, host: &Authority) -> bool {
-    app.site
-        .allowed_hosts
-        .iter()
-        .any(|allowed| allowed.eq_ignore_ascii_case(host.host()) || *host == **allowed)
+    app.site.allowed_hosts.iter().any(|allowed| allowed.eq_ignore_ascii_case(host.host()) || *host == **allowed)
 }
 
 /// The port counts: another program's page on this machine is another site.
 fn is_ours(app: &App, client: &Client, headers: &HeaderMap, page: &str) -> bool {
     let Ok(page) = Url::parse(page) else { return false };
-    let asked_for =
-        text(headers, HOST.as_str()).into_iter().chain(client.forwarded_host.as_deref());
+    let asked_for = text(headers, HOST.as_str()).into_iter().chain(client.forwarded_host.as_deref());
     let mut ours = asked_for.chain(app.site.allowed_hosts.iter().map(String::as_str));
-    ours.any(|host| {
-        Url::parse(&format!("{}://{host}", page.scheme()))
-            .is_ok_and(|own| own.origin() == page.origin())
-    })
+    ours.any(|host| Url::parse(&format!("{}://{host}", page.scheme())).is_ok_and(|own| own.origin() == page.origin()))
 }

@@ -45,19 +45,12 @@ struct ApprovalList {
     get, path = "/api/approvals", tag = "Approvals",
     params(ApprovalFilter), responses((status = OK, body = ApprovalList)),
 )]
-async fn list_approvals(
-    State(app): State<App>,
-    Query(filter): Query<ApprovalFilter>,
-) -> Result<Json<ApprovalList>> {
+async fn list_approvals(State(app): State<App>, Query(filter): Query<ApprovalFilter>) -> Result<Json<ApprovalList>> {
     let reader = app.studio.projections.read().await?;
     let query = |page| reader.approvals(filter.status, filter.session_key.as_ref(), page);
     let (rows, next_before) =
         paged(filter.before, page_size(filter.limit, MAX_PAGE), query, |row| row.position).await?;
-    Ok(Json(ApprovalList {
-        ok: true,
-        approvals: rows.into_iter().rev().map(Approval::from).collect(),
-        next_before,
-    }))
+    Ok(Json(ApprovalList { ok: true, approvals: rows.into_iter().rev().map(Approval::from).collect(), next_before }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -80,13 +73,8 @@ struct Delivered {
     post, path = "/api/approvals/{id}/approve", tag = "Approvals",
     params(("id" = String, Path)), request_body = Consent, responses((status = OK, body = Delivered)),
 )]
-async fn approve(
-    State(app): State<App>,
-    Path(id): Path<String>,
-    command: Command<Consent>,
-) -> Result<Done<Delivered>> {
-    decide(&app, &command.origin, &id, Verdict::Approve, command.body.scope.unwrap_or_default())
-        .await
+async fn approve(State(app): State<App>, Path(id): Path<String>, command: Command<Consent>) -> Result<Done<Delivered>> {
+    decide(&app, &command.origin, &id, Verdict::Approve, command.body.scope.unwrap_or_default()).await
 }
 
 /// Deny a request
@@ -94,21 +82,11 @@ async fn approve(
     post, path = "/api/approvals/{id}/deny", tag = "Approvals",
     params(("id" = String, Path)), responses((status = OK, body = Delivered)),
 )]
-async fn deny(
-    State(app): State<App>,
-    Path(id): Path<String>,
-    command: Command,
-) -> Result<Done<Delivered>> {
+async fn deny(State(app): State<App>, Path(id): Path<String>, command: Command) -> Result<Done<Delivered>> {
     decide(&app, &command.origin, &id, Verdict::Deny, Scope::Once).await
 }
 
-async fn decide(
-    app: &App,
-    origin: &Origin,
-    id: &str,
-    verdict: Verdict,
-    scope: Scope,
-) -> Result<Done<Delivered>> {
+async fn decide(app: &App, origin: &Origin, id: &str, verdict: Verdict, scope: Scope) -> Result<Done<Delivered>> {
     // 1.20's clients put the session's key in front. The id is enough.
     let id = ApprovalId::new(id.rsplit(':').next().unwrap_or(id));
     let position = app.studio.decide(origin, &id, verdict, scope).await?;

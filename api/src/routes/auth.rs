@@ -45,21 +45,14 @@ struct Token {
 ///
 /// Each client may try five times a minute.
 #[utoipa::path(post, path = "/api/auth", tag = "Access", request_body = Credentials, responses((status = OK, body = Token)))]
-async fn log_in(
-    State(app): State<App>,
-    client: Client,
-    command: Command<Credentials>,
-) -> Result<impl IntoResponse> {
+async fn log_in(State(app): State<App>, client: Client, command: Command<Credentials>) -> Result<impl IntoResponse> {
     app.password_attempts.admit(client.address)?;
     let (origin, address) = (Origin::new(Actor::user()), client.address.to_string());
     let Some(login) = app.studio.log_in(&origin, &command.body.password, &address).await? else {
         tokio::time::sleep(WRONG_PASSWORD_DELAY).await;
         return Err(ApiError::WrongPassword);
     };
-    Ok((
-        cookies(&app, &client, Some(&login.token)),
-        Done(login.position, Token { ok: true, token: login.token }),
-    ))
+    Ok((cookies(&app, &client, Some(&login.token)), Done(login.position, Token { ok: true, token: login.token })))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -72,22 +65,14 @@ struct LoginState {
 /// Whether a login is needed, and whether the caller has one
 #[utoipa::path(get, path = "/api/auth-check", tag = "Access", responses((status = OK, body = LoginState)))]
 async fn check_login(caller: Caller) -> Json<LoginState> {
-    Json(LoginState {
-        authenticated: caller.pass != Pass::Refused,
-        auth_required: caller.pass != Pass::Open,
-    })
+    Json(LoginState { authenticated: caller.pass != Pass::Refused, auth_required: caller.pass != Pass::Open })
 }
 
 /// Sign out
 ///
 /// The token stops working, and its open streams end within ten seconds.
 #[utoipa::path(post, path = "/api/auth/logout", tag = "Access", responses((status = OK, body = Acknowledged)))]
-async fn log_out(
-    State(app): State<App>,
-    client: Client,
-    caller: Caller,
-    _: Command,
-) -> Result<impl IntoResponse> {
+async fn log_out(State(app): State<App>, client: Client, caller: Caller, _: Command) -> Result<impl IntoResponse> {
     let commit = app.studio.log_out(&Origin::new(Actor::user()), &caller.pass).await?;
     Ok((cookies(&app, &client, None), Done(commit.position, OK)))
 }
@@ -115,13 +100,11 @@ async fn set_password(
     client: Client,
     command: Command<PasswordChange>,
 ) -> Result<impl IntoResponse> {
-    let (PasswordChange { password, current_password }, origin) =
-        (command.body, Origin::new(Actor::user()));
+    let (PasswordChange { password, current_password }, origin) = (command.body, Origin::new(Actor::user()));
     if current_password.is_some() {
         app.password_attempts.admit(client.address)?;
     }
-    let commit =
-        app.studio.set_password(&origin, current_password.as_deref(), password.clone()).await?;
+    let commit = app.studio.set_password(&origin, current_password.as_deref(), password.clone()).await?;
     let login = match &password {
         Some(password) => app.studio.log_in(&origin, password, &client.address.to_string()).await?,
         None => None,

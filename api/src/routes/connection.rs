@@ -41,11 +41,7 @@ struct Pong {
 ///
 /// 503 if it cannot be used.
 #[utoipa::path(get, path = "/api/ping", tag = "System", responses((status = OK, body = Pong)))]
-async fn ping(
-    State(app): State<App>,
-    caller: Caller,
-    client: Client,
-) -> Result<(StatusCode, Json<Pong>)> {
+async fn ping(State(app): State<App>, caller: Caller, client: Client) -> Result<(StatusCode, Json<Pong>)> {
     if caller.pass == Pass::Open && client.is_said_to_be_remote {
         return Err(ApiError::Unauthorized);
     }
@@ -53,10 +49,7 @@ async fn ping(
     let error = connection.findings.problem.as_ref().map(ToString::to_string);
     let status = if error.is_none() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     let (hermes_url, timestamp) = (connection.address.clone(), studio_store::now());
-    Ok((
-        status,
-        Json(Pong { ok: error.is_none(), status: status.as_u16(), hermes_url, timestamp, error }),
-    ))
+    Ok((status, Json(Pong { ok: error.is_none(), status: status.as_u16(), hermes_url, timestamp, error })))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -106,10 +99,7 @@ struct GatewayStatus {
 #[utoipa::path(get, path = "/api/gateway-status", tag = "System", responses((status = OK, body = GatewayStatus)))]
 async fn get_capabilities(State(app): State<App>) -> Json<GatewayStatus> {
     let connection = app.studio.connection().await;
-    Json(GatewayStatus {
-        capabilities: connection.as_ref().into(),
-        hermes_url: connection.address.clone(),
-    })
+    Json(GatewayStatus { capabilities: connection.as_ref().into(), hermes_url: connection.address.clone() })
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -160,28 +150,18 @@ struct ConnectionStatus {
     get, path = "/api/connection-status", tag = "System",
     params(Freshness), responses((status = OK, body = ConnectionStatus)),
 )]
-async fn get_connection(
-    State(app): State<App>,
-    Query(asked): Query<Freshness>,
-) -> Json<ConnectionStatus> {
-    let connection = if asked.refresh == Some(true) {
-        app.studio.reconnect().await
-    } else {
-        app.studio.connection().await
-    };
+async fn get_connection(State(app): State<App>, Query(asked): Query<Freshness>) -> Json<ConnectionStatus> {
+    let connection =
+        if asked.refresh == Some(true) { app.studio.reconnect().await } else { app.studio.connection().await };
     let (findings, mode) = (&connection.findings, connection.mode());
-    let model_configured =
-        findings.model_configured || (mode == Mode::Portable && connection.default_model.is_some());
+    let model_configured = findings.model_configured || (mode == Mode::Portable && connection.default_model.is_some());
     let (status, detail) = match (&findings.problem, mode) {
         (Some(problem), _) => (Grade::Disconnected, problem.message.as_str()),
         _ if !model_configured => (Grade::Partial, "The backend answers, but has no model set up."),
-        (_, Mode::Enhanced) if connection.has_home => {
-            (Grade::Enhanced, "Chat, tools and approvals are ready.")
+        (_, Mode::Enhanced) if connection.has_home => (Grade::Enhanced, "Chat, tools and approvals are ready."),
+        (_, Mode::Enhanced) => {
+            (Grade::Connected, "Chat, tools and approvals are ready. The Hermes home is not on this machine.")
         }
-        (_, Mode::Enhanced) => (
-            Grade::Connected,
-            "Chat, tools and approvals are ready. The Hermes home is not on this machine.",
-        ),
         _ => (Grade::Connected, "Chat is ready. Tools and approvals need the Hermes gateway."),
     };
     Json(ConnectionStatus {
@@ -248,8 +228,6 @@ async fn list_models(State(app): State<App>) -> Result<Json<ModelList>> {
         data: models.clone(),
         models,
         source: if listed.is_some() { "gateway" } else { "unavailable" },
-        message: listed
-            .is_none()
-            .then_some("This backend does not list its models. Name one in HERMES_DEFAULT_MODEL."),
+        message: listed.is_none().then_some("This backend does not list its models. Name one in HERMES_DEFAULT_MODEL."),
     }))
 }

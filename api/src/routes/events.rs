@@ -31,10 +31,7 @@ const HEARTBEAT: Duration = Duration::from_secs(30);
 const PAGE: usize = 500;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(follow_chat))
-        .routes(routes!(follow_everything))
-        .routes(routes!(replay_chat))
+    Routes::new().routes(routes!(follow_chat)).routes(routes!(follow_everything)).routes(routes!(replay_chat))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -70,11 +67,7 @@ fn past(
     }
 }
 
-fn live(
-    store: &Store,
-    subject: Option<SessionKey>,
-    after: Position,
-) -> impl Stream<Item = Result<ChatEvent>> + use<> {
+fn live(store: &Store, subject: Option<SessionKey>, after: Position) -> impl Stream<Item = Result<ChatEvent>> + use<> {
     let (mut tail, mut translator) = (store.tail(after, subject), Translator::new(store));
     try_stream! {
         loop {
@@ -99,8 +92,7 @@ async fn follow_chat(
     (Query(cursor), Query(naming)): (Query<Cursor>, Query<Naming>),
 ) -> Result<Response> {
     let start = sse::start(&app, &headers, cursor.after, cursor.after_hash.as_deref()).await?;
-    let (store, key, names) =
-        (app.studio.store.clone(), cursor.session_key, naming.names.unwrap_or_default());
+    let (store, key, names) = (app.studio.store.clone(), cursor.session_key, naming.names.unwrap_or_default());
     let frame = move |event: ChatEvent| event.frame(names).id(event.position.to_string());
     let frames = try_stream! {
         if let Some(reset) = start.reset {
@@ -130,11 +122,7 @@ async fn follow_chat(
     get, path = "/api/events", tag = "Chat", params(Naming),
     responses((status = OK, content_type = "text/event-stream", body = String)),
 )]
-async fn follow_everything(
-    State(app): State<App>,
-    caller: Caller,
-    Query(naming): Query<Naming>,
-) -> Result<Response> {
+async fn follow_everything(State(app): State<App>, caller: Caller, Query(naming): Query<Naming>) -> Result<Response> {
     let events = live(&app.studio.store, None, app.studio.store.head().await?);
     let frames = try_stream! {
         yield notice("connected", &json!({ "ts": now() }));

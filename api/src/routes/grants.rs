@@ -49,10 +49,7 @@ struct GrantList {
 
 /// List the grants in force, newest first
 #[utoipa::path(get, path = "/api/grants", tag = "Approvals", params(GrantFilter), responses((status = OK, body = GrantList)))]
-async fn list_grants(
-    State(app): State<App>,
-    Query(filter): Query<GrantFilter>,
-) -> Result<Json<GrantList>> {
+async fn list_grants(State(app): State<App>, Query(filter): Query<GrantFilter>) -> Result<Json<GrantList>> {
     let rows = app.studio.projections.read().await?.grants(filter.session_key.as_ref()).await?;
     let grant = |GrantRow { id, patterns, session_key, approval_id, given_at, .. }| {
         let scope = if session_key.is_some() { Scope::Session } else { Scope::Always };
@@ -66,10 +63,6 @@ async fn list_grants(
     delete, path = "/api/grants/{id}", tag = "Approvals",
     params(("id" = String, Path)), responses((status = OK, body = Acknowledged)),
 )]
-async fn revoke_grant(
-    State(app): State<App>,
-    Path(id): Path<GrantId>,
-    command: Command,
-) -> Result<Done<Acknowledged>> {
+async fn revoke_grant(State(app): State<App>, Path(id): Path<GrantId>, command: Command) -> Result<Done<Acknowledged>> {
     Ok(Done(app.studio.revoke_grant(&command.origin, &id).await?.position, OK))
 }

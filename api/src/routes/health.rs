@@ -49,15 +49,8 @@ async fn ready(State(app): State<App>) -> Result<(StatusCode, Json<Readiness>)> 
     let head = app.studio.store.head().await?;
     let checkpoints = app.studio.projections.checkpoints().into_iter();
     let projections: Vec<_> = checkpoints
-        .map(|(name, at)| ProjectionState {
-            name,
-            position: at.position,
-            halted: at.halted.is_some(),
-        })
+        .map(|(name, at)| ProjectionState { name, position: at.position, halted: at.halted.is_some() })
         .collect();
     let ok = projections.iter().all(|state| !state.halted && head.0 - state.position.0 < MAX_LAG);
-    Ok((
-        if ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE },
-        Json(Readiness { ok, head, projections }),
-    ))
+    Ok((if ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(Readiness { ok, head, projections })))
 }

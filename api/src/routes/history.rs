@@ -18,10 +18,7 @@ use crate::wire::session::{Session, SessionRef};
 use crate::wire::turn::Turn;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_turns))
-        .routes(routes!(get_history))
-        .routes(routes!(get_active_run))
+    Routes::new().routes(routes!(list_turns)).routes(routes!(get_history)).routes(routes!(get_active_run))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -49,11 +46,7 @@ async fn list_turns(
     let query = |page| reader.turns(&session.key, page);
     let (turns, next_before) =
         paged(paging.before, page_size(paging.limit, 50), query, |turn| turn.run.position).await?;
-    Ok(Json(TurnList {
-        ok: true,
-        turns: turns.into_iter().rev().map(Turn::from).collect(),
-        next_before,
-    }))
+    Ok(Json(TurnList { ok: true, turns: turns.into_iter().rev().map(Turn::from).collect(), next_before }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -88,17 +81,13 @@ async fn get_history(
     let limit = Some(limit.unwrap_or(200)).filter(|limit| *limit > 0).unwrap_or(u32::MAX);
     let (key, mut turns) = match resolve(&reader, &named).await? {
         // Each turn has a message at least, so this many turns are enough.
-        Some(session) => {
-            (session.key.to_string(), reader.turns(&session.key, Page::last(limit.into())).await?)
-        }
+        Some(session) => (session.key.to_string(), reader.turns(&session.key, Page::last(limit.into())).await?),
         None => ("new".to_owned(), Vec::new()),
     };
     turns.reverse();
     let sessions = match named.key() {
         Some(_) => None,
-        None => {
-            Some(reader.sessions(Page::last(50)).await?.into_iter().map(Session::from).collect())
-        }
+        None => Some(reader.sessions(Page::last(50)).await?.into_iter().map(Session::from).collect()),
     };
     Ok(Json(History {
         ok: true,
@@ -121,10 +110,7 @@ struct ActiveRunReply {
     get, path = "/api/sessions/{key}/active-run", tag = "Chat",
     params(("key" = String, Path)), responses((status = OK, body = ActiveRunReply)),
 )]
-async fn get_active_run(
-    State(app): State<App>,
-    Path(key): Path<String>,
-) -> Result<Json<ActiveRunReply>> {
+async fn get_active_run(State(app): State<App>, Path(key): Path<String>) -> Result<Json<ActiveRunReply>> {
     let reader = app.studio.projections.read().await?;
     let session = require(&reader, key).await?;
     let turn = match reader.open_runs(Some(&session.key)).await?.first() {

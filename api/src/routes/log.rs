@@ -58,11 +58,7 @@ async fn read_log(State(app): State<App>, Query(asked): Query<LogFilter>) -> Res
         ..Filter::default()
     };
     let entries = app.studio.store.read(&filter, page_size(asked.limit, 500)).await?;
-    Ok(Json(LogPage {
-        ok: true,
-        events: entries.iter().map(|entry| entry.as_ref().into()).collect(),
-        head,
-    }))
+    Ok(Json(LogPage { ok: true, events: entries.iter().map(|entry| entry.as_ref().into()).collect(), head }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -121,13 +117,6 @@ struct Verification {
 /// Check the hash chain
 #[utoipa::path(get, path = "/api/log/verify", tag = "Log", responses((status = OK, body = Verification)))]
 async fn verify_log(State(app): State<App>) -> Result<Json<Verification>> {
-    let studio_store::Verification { head, head_hash, first_bad } =
-        app.studio.store.verify().await?;
-    Ok(Json(Verification {
-        ok: true,
-        valid: first_bad.is_none(),
-        events: head,
-        head_hash,
-        first_bad,
-    }))
+    let studio_store::Verification { head, head_hash, first_bad } = app.studio.store.verify().await?;
+    Ok(Json(Verification { ok: true, valid: first_bad.is_none(), events: head, head_hash, first_bad }))
 }

@@ -61,11 +61,7 @@ fn stopping(commit: &Commit) -> Done<Stopping> {
     post, path = "/api/runs/{id}/stop", tag = "Runs",
     params(("id" = String, Path)), responses((status = OK, body = Stopping)),
 )]
-async fn stop_run(
-    State(app): State<App>,
-    Path(id): Path<RunId>,
-    command: Command,
-) -> Result<Done<Stopping>> {
+async fn stop_run(State(app): State<App>, Path(id): Path<RunId>, command: Command) -> Result<Done<Stopping>> {
     Ok(stopping(&app.studio.stop_run(&command.origin, &id).await?))
 }
 
@@ -76,11 +72,7 @@ async fn stop_run(
     post, path = "/api/sessions/{key}/stop", tag = "Runs",
     params(("key" = String, Path)), responses((status = OK, body = Stopping)),
 )]
-async fn stop_session(
-    State(app): State<App>,
-    Path(key): Path<SessionKey>,
-    command: Command,
-) -> Result<Done<Stopping>> {
+async fn stop_session(State(app): State<App>, Path(key): Path<SessionKey>, command: Command) -> Result<Done<Stopping>> {
     Ok(stopping(&app.studio.stop_session(&command.origin, &key).await?))
 }
 
@@ -90,14 +82,10 @@ async fn stop_session(
     params(("id" = String, Path), ("index" = usize, Path, description = "From 0")),
     responses((status = OK, content_type = "application/octet-stream", body = String)),
 )]
-async fn get_attachment(
-    State(app): State<App>,
-    Path((id, index)): Path<(RunId, usize)>,
-) -> Result<impl IntoResponse> {
+async fn get_attachment(State(app): State<App>, Path((id, index)): Path<(RunId, usize)>) -> Result<impl IntoResponse> {
     let missing = || Refusal::NotFound("the run has no such attachment".into());
     let turn = turn(&app, &id).await?;
-    let file =
-        turn.prompt().and_then(|prompt| prompt.attachments.get(index)).ok_or_else(missing)?;
+    let file = turn.prompt().and_then(|prompt| prompt.attachments.get(index)).ok_or_else(missing)?;
     let bytes = app.studio.store.blob(&file.blob).await?.ok_or_else(missing)?;
     // Under its own type, a script that someone attached would count as this site's.
     let kind = if file.is_image() { &file.content_type } else { "application/octet-stream" };

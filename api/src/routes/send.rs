@@ -30,10 +30,7 @@ use crate::wire::turn::Run;
 type Sending = Command<NewMessage, { 80 << 20 }>;
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(send))
-        .routes(routes!(send_plain))
-        .routes(routes!(send_and_stream, send_from_query))
+    Routes::new().routes(routes!(send)).routes(routes!(send_plain)).routes(routes!(send_and_stream, send_from_query))
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -61,21 +58,12 @@ struct NewMessage {
 
 impl NewMessage {
     /// Records the request, and returns its event.
-    async fn send(
-        self,
-        app: &App,
-        origin: &Origin,
-        to: fn(SessionKey) -> Result<Addressee>,
-    ) -> Result<Arc<Entry>> {
+    async fn send(self, app: &App, origin: &Origin, to: fn(SessionKey) -> Result<Addressee>) -> Result<Arc<Entry>> {
         let filled = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
         let attachments = self.attachments.unwrap_or_default().into_iter().enumerate();
         let message = Message {
-            to: SessionRef::new(&self.session_key, &self.friendly_id)
-                .key()
-                .map_or(Ok(Addressee::NewSession), to)?,
-            uploads: attachments
-                .map(|(index, attachment)| attachment.decode(index))
-                .collect::<Result<_>>()?,
+            to: SessionRef::new(&self.session_key, &self.friendly_id).key().map_or(Ok(Addressee::NewSession), to)?,
+            uploads: attachments.map(|(index, attachment)| attachment.decode(index)).collect::<Result<_>>()?,
             model: filled(self.model),
             prompt: Prompt {
                 text: self.message.unwrap_or_default(),
@@ -86,10 +74,7 @@ impl NewMessage {
             },
         };
         let mut commit = app.studio.send(origin, &message).await?;
-        commit
-            .entries
-            .pop()
-            .ok_or_else(|| ApiError::Internal("a message was sent without an event".into()))
+        commit.entries.pop().ok_or_else(|| ApiError::Internal("a message was sent without an event".into()))
     }
 }
 
@@ -169,11 +154,7 @@ struct MessageInQuery {
 async fn send_from_query(
     State(app): State<App>,
     (caller, client, method, headers): (Caller, Client, Method, HeaderMap),
-    (Query(named), Query(asked), Query(naming)): (
-        Query<SessionRef>,
-        Query<MessageInQuery>,
-        Query<Naming>,
-    ),
+    (Query(named), Query(asked), Query(naming)): (Query<SessionRef>, Query<MessageInQuery>, Query<Naming>),
     command: Command,
 ) -> Result<Response> {
     require_own_page(&app, &client, &headers)?;
@@ -183,22 +164,14 @@ async fn send_from_query(
     if headers.contains_key("last-event-id") {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
-    let (SessionRef { session_key, friendly_id }, MessageInQuery { message, model }) =
-        (named, asked);
+    let (SessionRef { session_key, friendly_id }, MessageInQuery { message, model }) = (named, asked);
     let body = NewMessage { session_key, friendly_id, message, model, ..NewMessage::default() };
     stream_turn(app, caller, naming.names.unwrap_or_default(), body, &command.origin).await
 }
 
-async fn stream_turn(
-    app: App,
-    caller: Caller,
-    names: Names,
-    body: NewMessage,
-    origin: &Origin,
-) -> Result<Response> {
-    let request = body
-        .send(&app, origin, |key| Ok(Addressee::ExistingOrNew(SessionKey::chosen(key.as_str())?)))
-        .await?;
+async fn stream_turn(app: App, caller: Caller, names: Names, body: NewMessage, origin: &Origin) -> Result<Response> {
+    let request =
+        body.send(&app, origin, |key| Ok(Addressee::ExistingOrNew(SessionKey::chosen(key.as_str())?))).await?;
     let key = request.subject.as_ref().map(ToString::to_string).unwrap_or_default();
     let headers = [
         ("x-hermes-session-key", key.clone()),

@@ -55,18 +55,10 @@ struct SessionList {
 
 /// List sessions, the most recently used first
 #[utoipa::path(get, path = "/api/sessions", tag = "Sessions", params(Paging), responses((status = OK, body = SessionList)))]
-async fn list_sessions(
-    State(app): State<App>,
-    Query(paging): Query<Paging>,
-) -> Result<Json<SessionList>> {
+async fn list_sessions(State(app): State<App>, Query(paging): Query<Paging>) -> Result<Json<SessionList>> {
     let (reader, size) = (app.studio.projections.read().await?, page_size(paging.limit, 50));
-    let (rows, next_before) =
-        paged(paging.before, size, |page| reader.sessions(page), |row| row.position).await?;
-    Ok(Json(SessionList {
-        ok: true,
-        sessions: rows.into_iter().map(Session::from).collect(),
-        next_before,
-    }))
+    let (rows, next_before) = paged(paging.before, size, |page| reader.sessions(page), |row| row.position).await?;
+    Ok(Json(SessionList { ok: true, sessions: rows.into_iter().map(Session::from).collect(), next_before }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -95,28 +87,13 @@ struct SavedSession {
 }
 
 /// The session as the command left it, so that a repeat gets the same reply.
-async fn saved(
-    app: &App,
-    key: Option<&SessionKey>,
-    position: Position,
-) -> Result<Done<SavedSession>> {
+async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Result<Done<SavedSession>> {
     let key = key.ok_or_else(session::Session::not_found)?;
-    let entry = Session::from(
-        app.studio
-            .projections
-            .session_at(key, position)
-            .await?
-            .ok_or_else(session::Session::not_found)?,
-    );
+    let entry =
+        Session::from(app.studio.projections.session_at(key, position).await?.ok_or_else(session::Session::not_found)?);
     Ok(Done(
         position,
-        SavedSession {
-            ok: true,
-            session_key: key.clone(),
-            friendly_id: key.clone(),
-            entry,
-            model_applied: true,
-        },
+        SavedSession { ok: true, session_key: key.clone(), friendly_id: key.clone(), entry, model_applied: true },
     ))
 }
 
@@ -125,22 +102,12 @@ async fn saved(
     post, path = "/api/sessions", tag = "Sessions",
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
-async fn create_session(
-    State(app): State<App>,
-    command: Command<SessionFields>,
-) -> Result<Done<SavedSession>> {
+async fn create_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
     let SessionFields { session_key, friendly_id, label, name, model } = command.body;
-    let wanted = SessionRef { session_key, friendly_id }
-        .key()
-        .map(|key| SessionKey::chosen(key.as_str()))
-        .transpose()?;
+    let wanted =
+        SessionRef { session_key, friendly_id }.key().map(|key| SessionKey::chosen(key.as_str())).transpose()?;
     let commit = app.studio.create_session(&command.origin, wanted, label.or(name), model).await?;
-    saved(
-        &app,
-        commit.find("session.created").and_then(|created| created.subject.as_ref()),
-        commit.position,
-    )
-    .await
+    saved(&app, commit.find("session.created").and_then(|created| created.subject.as_ref()), commit.position).await
 }
 
 /// Rename a session, or choose its model
@@ -148,10 +115,7 @@ async fn create_session(
     patch, path = "/api/sessions", tag = "Sessions",
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
-async fn change_session(
-    State(app): State<App>,
-    command: Command<SessionFields>,
-) -> Result<Done<SavedSession>> {
+async fn change_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
     let SessionFields { session_key, friendly_id, label, name, model } = command.body;
     let key = SessionRef { session_key, friendly_id }.required()?;
     let changes = SessionChanges { title: label.or(name).map(Some), model: model.map(Some) };
@@ -249,20 +213,14 @@ struct InputAndOutput {
     get, path = "/api/session-status", tag = "Sessions",
     params(SessionRef), responses((status = OK, body = UsageReply)),
 )]
-async fn get_session_usage(
-    State(app): State<App>,
-    Query(named): Query<SessionRef>,
-) -> Result<Json<UsageReply>> {
-    let (reader, connection) =
-        (app.studio.projections.read().await?, app.studio.connection().await);
+async fn get_session_usage(State(app): State<App>, Query(named): Query<SessionRef>) -> Result<Json<UsageReply>> {
+    let (reader, connection) = (app.studio.projections.read().await?, app.studio.connection().await);
     let rows = match named.key() {
         Some(_) => Vec::from_iter(resolve(&reader, &named).await?),
         None => reader.sessions(Page::last(50)).await?,
     };
     let provider = connection.provider.clone().unwrap_or_default();
-    let model = |row: &SessionRow| {
-        row.model.clone().or_else(|| connection.default_model.clone()).unwrap_or_default()
-    };
+    let model = |row: &SessionRow| row.model.clone().or_else(|| connection.default_model.clone()).unwrap_or_default();
     let sessions = rows.iter().map(|row| UsageOfSession {
         key: row.key.clone(),
         agent_id: "hermes",

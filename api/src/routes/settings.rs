@@ -78,10 +78,7 @@ struct SettingsFields {
     patch, path = "/api/settings", tag = "System",
     request_body = SettingsFields, responses((status = OK, body = Acknowledged)),
 )]
-async fn change_settings(
-    State(app): State<App>,
-    command: Command<SettingsFields>,
-) -> Result<Done<Acknowledged>> {
+async fn change_settings(State(app): State<App>, command: Command<SettingsFields>) -> Result<Done<Acknowledged>> {
     let SettingsFields { hermes_url: gateway_url, hermes_token, hermes_api_key } = command.body;
     let changes = SettingsChanges { gateway_url, hermes_token, hermes_api_key };
     Ok(Done(app.studio.change_settings(&command.origin, &changes).await?.position, OK))

@@ -36,37 +36,28 @@ fn first<const N: usize>(aliases: [Option<String>; N]) -> Option<String> {
 impl NewAttachment {
     pub fn decode(self, index: usize) -> Result<Upload> {
         let invalid = |why| ApiError::invalid(format!("attachments[{index}].content {why}"));
-        let content = first([self.content, self.data, self.base64, self.data_url])
-            .ok_or_else(|| invalid("is missing"))?;
-        let (label, encoded) = content
-            .strip_prefix("data:")
-            .and_then(|url| url.split_once(','))
-            .unwrap_or((";base64", &content));
+        let content =
+            first([self.content, self.data, self.base64, self.data_url]).ok_or_else(|| invalid("is missing"))?;
+        let (label, encoded) =
+            content.strip_prefix("data:").and_then(|url| url.split_once(',')).unwrap_or((";base64", &content));
         let bytes = if label.to_ascii_lowercase().ends_with(";base64") {
             // Command-line encoders wrap their lines.
-            let unwrapped: Vec<_> =
-                encoded.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
+            let unwrapped: Vec<_> = encoded.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
             BASE64.decode(unwrapped).map_err(|_| invalid("is neither base64 nor a data URL"))?
         } else {
             percent_encoding::percent_decode_str(encoded).collect()
         };
 
-        let name = first([self.name, self.file_name])
-            .map(|name| name.trim().to_owned())
-            .filter(|name| !name.is_empty());
+        let name =
+            first([self.name, self.file_name]).map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| format!("attachment {}", index + 1));
         let stated =
-            first([self.content_type, self.mime_type, self.media_type, Some(label.to_owned())])
-                .unwrap_or_default();
-        let content_type =
-            match stated.split(';').next().unwrap_or_default().trim().to_ascii_lowercase().as_str()
-            {
-                "" | "application/octet-stream" => {
-                    mime_guess::from_path(&name).first_or_octet_stream().to_string()
-                }
-                "image/jpg" => "image/jpeg".to_owned(),
-                stated => stated.to_owned(),
-            };
+            first([self.content_type, self.mime_type, self.media_type, Some(label.to_owned())]).unwrap_or_default();
+        let content_type = match stated.split(';').next().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
+            "" | "application/octet-stream" => mime_guess::from_path(&name).first_or_octet_stream().to_string(),
+            "image/jpg" => "image/jpeg".to_owned(),
+            stated => stated.to_owned(),
+        };
         Ok(Upload { name, content_type, bytes: bytes.into() })
     }
 }

@@ -124,7 +124,8 @@ impl SoFar {
     }
 
     fn run_event(&mut self, run: &str, event: RunEvent) -> Option<(&'static str, Value)> {
-        let message = |number, role, content| json!({ "id": message_id(run, number), "role": role, "content": content });
+        let message =
+            |number, role, content| json!({ "id": message_id(run, number), "role": role, "content": content });
         Some(match event {
             RunEvent::Requested { prompt, .. } => (
                 "user_message",
@@ -146,12 +147,8 @@ impl SoFar {
                     ("error", json!({ "message": failure.message, "cause": failure.cause }))
                 }
                 outcome => {
-                    let whole =
-                        message(1, "assistant", Part::of(&self.reasoning, &self.output.text()));
-                    (
-                        "done",
-                        json!({ "state": "complete", "stopped": outcome == Outcome::Cancelled, "message": whole }),
-                    )
+                    let whole = message(1, "assistant", Part::of(&self.reasoning, &self.output.text()));
+                    ("done", json!({ "state": "complete", "stopped": outcome == Outcome::Cancelled, "message": whole }))
                 }
             },
         })
@@ -171,19 +168,14 @@ impl SoFar {
             }
             OutputEvent::Reasoned { text, .. } => {
                 self.reasoning.push_str(&text);
-                (
-                    "thinking",
-                    json!({ "text": if self.is_portable { &self.reasoning } else { &text } }),
-                )
+                ("thinking", json!({ "text": if self.is_portable { &self.reasoning } else { &text } }))
             }
-            OutputEvent::ToolStarted { call_id, name, arguments, .. } => (
-                "tool",
-                json!({ "phase": "start", "name": name, "toolCallId": call_id, "args": arguments }),
-            ),
+            OutputEvent::ToolStarted { call_id, name, arguments, .. } => {
+                ("tool", json!({ "phase": "start", "name": name, "toolCallId": call_id, "args": arguments }))
+            }
             OutputEvent::ToolFinished { message, call_id, result, failed } => {
                 let call = self.output.call(message, &call_id)?;
-                let (phase, result) =
-                    (if failed { "error" } else { "complete" }, result.chars().take(MAX_RESULT));
+                let (phase, result) = (if failed { "error" } else { "complete" }, result.chars().take(MAX_RESULT));
                 let result: String = result.collect();
                 (
                     "tool",

@@ -52,12 +52,8 @@ pub enum Part {
 
 impl Part {
     pub fn of(reasoning: &str, text: &str) -> Vec<Self> {
-        let thinking =
-            (!reasoning.is_empty()).then(|| Self::Thinking { thinking: reasoning.to_owned() });
-        thinking
-            .into_iter()
-            .chain((!text.is_empty()).then(|| Self::Text { text: text.to_owned() }))
-            .collect()
+        let thinking = (!reasoning.is_empty()).then(|| Self::Thinking { thinking: reasoning.to_owned() });
+        thinking.into_iter().chain((!text.is_empty()).then(|| Self::Text { text: text.to_owned() })).collect()
     }
 
     fn call(ToolCall { id, name, arguments, .. }: &ToolCall) -> Self {
@@ -89,8 +85,7 @@ impl From<&ToolCall> for StreamToolCall {
             id: call.id.clone(),
             name: call.name.clone(),
             args: call.arguments.clone(),
-            phase: outcome
-                .map_or("calling", |outcome| if outcome.failed { "error" } else { "complete" }),
+            phase: outcome.map_or("calling", |outcome| if outcome.failed { "error" } else { "complete" }),
             result: outcome.map(|outcome| outcome.result.clone()),
         }
     }
@@ -98,10 +93,8 @@ impl From<&ToolCall> for StreamToolCall {
 
 /// The last `limit` messages of these turns, oldest first.
 pub fn messages(turns: &[Turn], limit: usize) -> Vec<Message> {
-    let mut all: Vec<_> = turns
-        .iter()
-        .flat_map(|turn| turn.messages.iter().flat_map(|row| flatten(turn, row)))
-        .collect();
+    let mut all: Vec<_> =
+        turns.iter().flat_map(|turn| turn.messages.iter().flat_map(|row| flatten(turn, row))).collect();
     all.drain(..all.len().saturating_sub(limit));
     all.into_iter().enumerate().map(|(index, message)| Message { index, ..message }).collect()
 }
@@ -124,32 +117,18 @@ fn flatten(turn: &Turn, row: &MessageRow) -> Vec<Message> {
     };
     // In a history, 1.20 marks every call that is over as complete, and gives its result as a message.
     let listed = |call: &ToolCall| {
-        let phase = if call.outcome.is_some() || turn.run.ended_at.is_some() {
-            "complete"
-        } else {
-            "calling"
-        };
+        let phase = if call.outcome.is_some() || turn.run.ended_at.is_some() { "complete" } else { "calling" };
         StreamToolCall { phase, result: None, ..call.into() }
     };
-    let content = Part::of(&row.reasoning, &row.text)
-        .into_iter()
-        .chain(row.tools.iter().map(Part::call))
-        .collect();
+    let content = Part::of(&row.reasoning, &row.text).into_iter().chain(row.tools.iter().map(Part::call)).collect();
     let said = Message {
         stream_tool_calls: row.tools.iter().map(listed).collect(),
         attachments: row.attachments.clone(),
-        ..message(
-            id.clone(),
-            if row.number == 0 { "user" } else { "assistant" },
-            content,
-            &row.text,
-            row.created_at,
-        )
+        ..message(id.clone(), if row.number == 0 { "user" } else { "assistant" }, content, &row.text, row.created_at)
     };
     let results = (1..).zip(&row.tools).filter_map(|(number, call)| {
         let outcome = call.outcome.as_ref()?;
-        let (tool_call_id, tool_name, text) =
-            (call.id.clone(), call.name.clone(), outcome.result.clone());
+        let (tool_call_id, tool_name, text) = (call.id.clone(), call.name.clone(), outcome.result.clone());
         let content = vec![Part::ToolResult { tool_call_id, tool_name, text }];
         Some(message(format!("{id}.{number}"), "tool", content, &outcome.result, outcome.at))
     });
@@ -185,8 +164,7 @@ struct LifecycleEvent {
 impl From<Turn> for ActiveRun {
     fn from(turn: Turn) -> Self {
         let (run, replies) = (&turn.run, turn.replies());
-        let last_event_at =
-            replies.iter().map(|reply| reply.updated_at).fold(run.updated_at, Millis::max);
+        let last_event_at = replies.iter().map(|reply| reply.updated_at).fold(run.updated_at, Millis::max);
         let asked = turn.approvals.iter().map(|approval| LifecycleEvent {
             text: format!("Asked to run: {}", approval.question.action),
             emoji: "✋",
@@ -203,11 +181,7 @@ impl From<Turn> for ActiveRun {
             last_event_at,
             assistant_text: turn.output(),
             thinking_text: output::join(replies.iter().map(|reply| reply.reasoning.as_str())),
-            tool_calls: replies
-                .iter()
-                .flat_map(|reply| &reply.tools)
-                .map(StreamToolCall::from)
-                .collect(),
+            tool_calls: replies.iter().flat_map(|reply| &reply.tools).map(StreamToolCall::from).collect(),
             lifecycle_events: asked.collect(),
         }
     }

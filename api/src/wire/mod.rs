@@ -11,7 +11,5 @@ use chrono::{DateTime, SecondsFormat};
 use studio_domain::Millis;
 
 pub fn iso(time: Millis) -> String {
-    DateTime::from_timestamp_millis(time.0)
-        .unwrap_or_default()
-        .to_rfc3339_opts(SecondsFormat::Millis, true)
+    DateTime::from_timestamp_millis(time.0).unwrap_or_default().to_rfc3339_opts(SecondsFormat::Millis, true)
 }

@@ -25,11 +25,7 @@ impl SessionRef {
     }
 
     fn written(&self) -> Option<&str> {
-        [&self.session_key, &self.friendly_id]
-            .into_iter()
-            .flatten()
-            .map(|key| key.trim())
-            .find(|key| !key.is_empty())
+        [&self.session_key, &self.friendly_id].into_iter().flatten().map(|key| key.trim()).find(|key| !key.is_empty())
     }
 
     /// `None` if no key is given, or only a placeholder.

@@ -3,9 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 use studio_domain::run::{Attachment, Cause, Scope, Spend, Verdict};
-use studio_domain::{
-    ApprovalId, CallId, GrantId, Millis, Position, Price, RunId, SessionKey, Usage,
-};
+use studio_domain::{ApprovalId, CallId, GrantId, Millis, Position, Price, RunId, SessionKey, Usage};
 use studio_projections::approvals::{ApprovalRow, ApprovalStatus};
 use studio_projections::messages::{MessageRow, ToolCall};
 use studio_projections::runs::RunStatus;
@@ -112,13 +110,9 @@ pub struct Approval {
 
 impl From<ApprovalRow> for Approval {
     fn from(row: ApprovalRow) -> Self {
-        let (question, decision) =
-            (row.question, row.answer.as_ref().map(|answer| &answer.decision));
+        let (question, decision) = (row.question, row.answer.as_ref().map(|answer| &answer.decision));
         let grant_ids = decision.map(|decision| decision.grants.clone()).unwrap_or_default();
-        let decider = row
-            .answer
-            .as_ref()
-            .map(|answer| if grant_ids.is_empty() { answer.by.as_str() } else { "grant" });
+        let decider = row.answer.as_ref().map(|answer| if grant_ids.is_empty() { answer.by.as_str() } else { "grant" });
         Self {
             id: row.id,
             session_key: row.session_key,
@@ -132,9 +126,7 @@ impl From<ApprovalRow> for Approval {
             patterns: question.patterns,
             scopes: question.scopes,
             verdict: decision.map(|decision| decision.verdict),
-            scope: decision
-                .filter(|decision| decision.verdict == Verdict::Approve)
-                .map(|decision| decision.scope),
+            scope: decision.filter(|decision| decision.verdict == Verdict::Approve).map(|decision| decision.scope),
             decided_by: decider.map(str::to_owned),
             grant_ids,
             delivery_error: row.delivery_error,
@@ -200,8 +192,7 @@ impl From<turns::Turn> for Turn {
         };
         let run = Run::from(&turn);
         let mut messages = turn.messages.into_iter();
-        let (text, attachments) =
-            messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
+        let (text, attachments) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
         let approvals = turn.approvals.into_iter().map(Approval::from).collect();
         Self { run, text, attachments, replies: messages.map(reply).collect(), approvals }
     }

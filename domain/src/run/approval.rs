@@ -95,19 +95,11 @@ impl Approval {
             Stage::Delivering(_) => settled("is already answered"),
             Stage::Expired => settled("has expired"),
             _ if self.expires_at.is_some_and(|deadline| now >= deadline) => settled("has expired"),
-            _ if decision.scope != Scope::Once
-                && !self.question.scopes.contains(&decision.scope) =>
-            {
-                Err(Refusal::Invalid(
-                    "scope: this request cannot be approved that widely; approve it once".into(),
-                ))
+            _ if decision.scope != Scope::Once && !self.question.scopes.contains(&decision.scope) => {
+                Err(Refusal::Invalid("scope: this request cannot be approved that widely; approve it once".into()))
             }
-            Stage::Undelivered(earlier) if *earlier == decision => {
-                Ok(RunEvent::ApprovalRetried { approval_id })
-            }
-            Stage::Asking | Stage::Undelivered(_) => {
-                Ok(RunEvent::ApprovalDecided { approval_id, decision })
-            }
+            Stage::Undelivered(earlier) if *earlier == decision => Ok(RunEvent::ApprovalRetried { approval_id }),
+            Stage::Asking | Stage::Undelivered(_) => Ok(RunEvent::ApprovalDecided { approval_id, decision }),
         }
     }
 

@@ -36,14 +36,11 @@ events! {
 impl RunEvent {
     /// How the run ended, if this is its last event.
     pub fn ending(&self) -> Option<(Outcome, Option<&Spend>)> {
-        let failure =
-            |cause: &Cause, error: &String| Failure { cause: *cause, message: error.clone() };
+        let failure = |cause: &Cause, error: &String| Failure { cause: *cause, message: error.clone() };
         match self {
             Self::Completed { spend } => Some((Outcome::Completed, spend.as_ref())),
             Self::Cancelled { spend } => Some((Outcome::Cancelled, spend.as_ref())),
-            Self::Failed { cause, error, spend } => {
-                Some((Outcome::Failed(failure(cause, error)), spend.as_ref()))
-            }
+            Self::Failed { cause, error, spend } => Some((Outcome::Failed(failure(cause, error)), spend.as_ref())),
             Self::Interrupted { cause, error, spend } => {
                 Some((Outcome::Interrupted(failure(cause, error)), spend.as_ref()))
             }

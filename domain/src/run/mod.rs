@@ -111,18 +111,12 @@ impl Run {
             }
             _ if !self.requested => Err(Run::not_found()),
             C::Stop if self.ended || self.stop_requested => Ok(vec![]),
-            C::Stop if self.tenure == 0 => {
-                Ok(vec![E::StopRequested {}, E::Cancelled { spend: None }])
-            }
+            C::Stop if self.tenure == 0 => Ok(vec![E::StopRequested {}, E::Cancelled { spend: None }]),
             C::Stop => Ok(vec![E::StopRequested {}]),
             C::Decide { approval_id, decision, now } => {
                 let approval = self.approvals.iter().find(|approval| approval.id == approval_id);
                 let event = approval.ok_or_else(Approval::not_found)?.decide(decision, now)?;
-                if self.stop_requested {
-                    conflict("this run is being stopped")
-                } else {
-                    Ok(vec![event])
-                }
+                if self.stop_requested { conflict("this run is being stopped") } else { Ok(vec![event]) }
             }
             _ if self.ended => conflict("this run has ended"),
             C::Claim { after: tenure, .. } | C::Report { tenure, .. } if tenure != self.tenure => {
@@ -140,9 +134,7 @@ impl Run {
     fn record(&self, report: Report) -> Vec<RunEvent> {
         use RunEvent as E;
         let open = |id: &ApprovalId| self.open_approval().filter(|approval| approval.id == *id);
-        let after_expiry = |event| {
-            self.open_approval().into_iter().flat_map(|open| open.close(None)).chain([event])
-        };
+        let after_expiry = |event| self.open_approval().into_iter().flat_map(|open| open.close(None)).chain([event]);
         match report {
             Report::Prepared { bookmark, history_until } => {
                 vec![E::Prepared { bookmark, history_until }]
@@ -151,32 +143,25 @@ impl Run {
             Report::Asked { approval_id, question, expires_at, grants } => {
                 let granted = !grants.is_empty() && !self.stop_requested;
                 let decision = Decision { verdict: Verdict::Approve, scope: Scope::Once, grants };
-                let decided = granted
-                    .then(|| E::ApprovalDecided { approval_id: approval_id.clone(), decision });
+                let decided = granted.then(|| E::ApprovalDecided { approval_id: approval_id.clone(), decision });
                 after_expiry(E::ApprovalRequested { approval_id, question, expires_at, granted })
                     .chain(decided)
                     .collect()
             }
-            Report::DeliveryFailed { approval_id, error } => {
-                match open(&approval_id).map(|open| &open.stage) {
-                    Some(Stage::Delivering(_)) => {
-                        vec![E::ApprovalDeliveryFailed { approval_id, error }]
-                    }
-                    _ => vec![],
+            Report::DeliveryFailed { approval_id, error } => match open(&approval_id).map(|open| &open.stage) {
+                Some(Stage::Delivering(_)) => {
+                    vec![E::ApprovalDeliveryFailed { approval_id, error }]
                 }
-            }
+                _ => vec![],
+            },
             Report::ApprovalClosed { approval_id, verdict } => {
                 open(&approval_id).map(|open| open.close(verdict)).unwrap_or_default()
             }
             Report::Ended { outcome, spend } => after_expiry(match outcome {
                 Outcome::Completed => E::Completed { spend },
                 Outcome::Cancelled => E::Cancelled { spend },
-                Outcome::Failed(Failure { cause, message }) => {
-                    E::Failed { cause, error: message, spend }
-                }
-                Outcome::Interrupted(Failure { cause, message }) => {
-                    E::Interrupted { cause, error: message, spend }
-                }
+                Outcome::Failed(Failure { cause, message }) => E::Failed { cause, error: message, spend },
+                Outcome::Interrupted(Failure { cause, message }) => E::Interrupted { cause, error: message, spend },
             })
             .collect(),
         }
@@ -191,25 +176,13 @@ impl Run {
             E::Prepared { bookmark, .. } => self.bookmark = Some(bookmark),
             E::Submitted { backend_run } => self.backend_run = Some(backend_run),
             E::StopRequested {} => self.stop_requested = true,
-            E::Completed { .. }
-            | E::Failed { .. }
-            | E::Cancelled { .. }
-            | E::Interrupted { .. } => self.ended = true,
+            E::Completed { .. } | E::Failed { .. } | E::Cancelled { .. } | E::Interrupted { .. } => self.ended = true,
             E::ApprovalRequested { approval_id, question, expires_at, .. } => {
-                self.approvals.push(Approval {
-                    id: approval_id,
-                    question,
-                    expires_at,
-                    stage: Stage::Asking,
-                });
+                self.approvals.push(Approval { id: approval_id, question, expires_at, stage: Stage::Asking });
             }
             E::ApprovalDecided { decision, .. } => self.stage(Stage::Delivering(decision)),
-            E::ApprovalDeliveryFailed { .. } => {
-                self.stage(decision.map_or(Stage::Asking, Stage::Undelivered))
-            }
-            E::ApprovalRetried { .. } => {
-                self.stage(decision.map_or(Stage::Asking, Stage::Delivering))
-            }
+            E::ApprovalDeliveryFailed { .. } => self.stage(decision.map_or(Stage::Asking, Stage::Undelivered)),
+            E::ApprovalRetried { .. } => self.stage(decision.map_or(Stage::Asking, Stage::Delivering)),
             E::ApprovalDelivered { verdict, .. } => self.stage(Stage::Delivered(verdict)),
             E::ApprovalExpired { .. } => self.stage(Stage::Expired),
         }

@@ -39,10 +39,7 @@ pub struct Attachment {
 impl Attachment {
     /// Whether it is of a kind that models and browsers both show, and that cannot hold a script.
     pub fn is_image(&self) -> bool {
-        matches!(
-            self.content_type.as_str(),
-            "image/png" | "image/jpeg" | "image/gif" | "image/webp"
-        )
+        matches!(self.content_type.as_str(), "image/png" | "image/jpeg" | "image/gif" | "image/webp")
     }
 }
 
@@ -67,18 +64,12 @@ impl Prompt {
         }
         within("message", &self.text, MAX_TEXT)?;
         within("thinking", self.instructions.as_deref().unwrap_or_default(), MAX_TEXT)?;
-        within(
-            "history",
-            &self.history.iter().map(|said| said.content.as_str()).collect::<String>(),
-            MAX_TEXT,
-        )?;
+        within("history", &self.history.iter().map(|said| said.content.as_str()).collect::<String>(), MAX_TEXT)?;
         if self.temperature.is_some_and(|temperature| !(0.0..=2.0).contains(&temperature)) {
             return Err(Refusal::Invalid("temperature must be between 0 and 2".into()));
         }
         if self.attachments.len() > MAX_ATTACHMENTS {
-            return Err(Refusal::Invalid(format!(
-                "a message takes {MAX_ATTACHMENTS} attachments at most"
-            )));
+            return Err(Refusal::Invalid(format!("a message takes {MAX_ATTACHMENTS} attachments at most")));
         }
         for Attachment { name, content_type, size, .. } in &self.attachments {
             within("an attachment's name", name, MAX_FILE_NAME)?;

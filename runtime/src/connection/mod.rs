@@ -15,6 +15,7 @@ use crate::Studio;
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(120);
 const PROBE_INTERVAL_WHILE_DOWN: Duration = Duration::from_secs(5);
+const PROBES_WHILE_BUSY: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -70,18 +71,12 @@ impl Connection {
 
     fn speaking(&self, runs: bool) -> Result<Box<dyn Backend>, Failure> {
         let (endpoint, default_model) = (self.endpoint.clone()?, self.default_model.clone());
-        Ok(if runs {
-            Box::new(Gateway::new(endpoint))
-        } else {
-            Box::new(Completions { endpoint, default_model })
-        })
+        Ok(if runs { Box::new(Gateway::new(endpoint)) } else { Box::new(Completions { endpoint, default_model }) })
     }
 
     /// Hermes runs its default for a model that it does not know, and does not say so.
     fn check_model(&self, model: &str) -> Result<(), Refusal> {
-        let Some(models) =
-            self.findings.models.as_ref().filter(|_| self.findings.version.is_some())
-        else {
+        let Some(models) = self.findings.models.as_ref().filter(|_| self.findings.version.is_some()) else {
             return Ok(());
         };
         let names: Vec<_> = models.iter().map(|model| model.id.as_str()).collect();
@@ -89,10 +84,7 @@ impl Connection {
             return Ok(());
         }
         let model: String = model.chars().take(100).collect();
-        Err(Refusal::Invalid(format!(
-            "model {model} is not one that the gateway offers: {}",
-            names.join(", ")
-        )))
+        Err(Refusal::Invalid(format!("model {model} is not one that the gateway offers: {}", names.join(", "))))
     }
 }
 
@@ -118,6 +110,19 @@ impl Studio {
         self.probe_unless(|began| began >= asked).await
     }
 
+    /// The connection for a turn, which should not fail for an outage that is over, or for a moment's
+    /// delay: Hermes answers nothing for several seconds while it sets up its first agent.
+    pub(crate) async fn connection_for_turn(&self) -> Arc<Connection> {
+        let mut connection = self.connection().await;
+        for probes in 0..PROBES_WHILE_BUSY {
+            if connection.mode() != Mode::Disconnected || (probes > 0 && !connection.findings.timed_out) {
+                break;
+            }
+            connection = self.reconnect().await;
+        }
+        connection
+    }
+
     async fn probe_unless(&self, is_fresh: impl Fn(Instant) -> bool) -> Arc<Connection> {
         let mut probing = self.monitor.probing.lock().await;
         let known = self.monitor.latest.borrow().clone();
@@ -129,9 +134,7 @@ impl Studio {
             tracing::error!("the connection's settings could not be read: {error}");
             Connection::failed(Failure::new(Cause::Internal, "Studio could not read its settings."))
         }));
-        if known.is_none_or(|known| {
-            (known.mode(), &known.address) != (connection.mode(), &connection.address)
-        }) {
+        if known.is_none_or(|known| (known.mode(), &known.address) != (connection.mode(), &connection.address)) {
             announce(&connection);
         }
         *probing = Some(began);
@@ -172,8 +175,7 @@ pub(crate) async fn watch(studio: Studio) {
     let mut connection = studio.connection().await;
     loop {
         let down = connection.mode() == Mode::Disconnected;
-        let settings_changed =
-            async { while tail.next().await.is_ok_and(|entry| entry.stream_type != "settings") {} };
+        let settings_changed = async { while tail.next().await.is_ok_and(|entry| entry.stream_type != "settings") {} };
         let interval = if down { PROBE_INTERVAL_WHILE_DOWN } else { PROBE_INTERVAL };
         connection = tokio::select! {
             // Somebody else has probed, which restarts the timer.

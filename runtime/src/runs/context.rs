@@ -19,9 +19,7 @@ pub(super) async fn assemble(studio: &Studio, run: &RunRow) -> Result<(Turn, Pos
     let reader = studio.projections.read().await?;
     let mut history = prompt.history;
     if history.is_empty() {
-        let earlier = reader
-            .turns(&run.session_key, Page { before: Some(run.position), ..Page::ALL })
-            .await?;
+        let earlier = reader.turns(&run.session_key, Page { before: Some(run.position), ..Page::ALL }).await?;
         for turn in earlier.iter().rev() {
             // Hermes would join a prompt that got no reply to the next one.
             let (Some(asked), Some(content)) = (turn.prompt(), retell(turn.replies())) else {
@@ -34,29 +32,21 @@ pub(super) async fn assemble(studio: &Studio, run: &RunRow) -> Result<(Turn, Pos
     }
     let (text, images) = unpack(&studio.store, &prompt.text, &prompt.attachments, true).await?;
     let (instructions, temperature) = (prompt.instructions, prompt.temperature);
-    Ok((
-        Turn { instructions, history, text, images, model: run.model.clone(), temperature },
-        reader.position,
-    ))
+    Ok((Turn { instructions, history, text, images, model: run.model.clone(), temperature }, reader.position))
 }
 
 async fn prompt_of(store: &Store, run: &RunRow) -> Result<Prompt> {
-    let request =
-        store.read(&Filter { after: run.position.previous(), ..Filter::default() }, 1).await?;
+    let request = store.read(&Filter { after: run.position.previous(), ..Filter::default() }, 1).await?;
     match request.first().map(|entry| entry.event()).transpose()? {
         Some(Event::Run(RunEvent::Requested { prompt, .. })) => Ok(prompt),
-        _ => Err(Error::Internal(format!(
-            "event {} is not the request of run {}",
-            run.position, run.id
-        ))),
+        _ => Err(Error::Internal(format!("event {} is not the request of run {}", run.position, run.id))),
     }
 }
 
 /// History can hold only text, so the tools that a reply called are told in words.
 fn retell(replies: &[MessageRow]) -> Option<String> {
-    let paragraphs = replies
-        .iter()
-        .flat_map(|reply| [reply.text.clone()].into_iter().chain(reply.tools.iter().map(recall)));
+    let paragraphs =
+        replies.iter().flat_map(|reply| [reply.text.clone()].into_iter().chain(reply.tools.iter().map(recall)));
     let paragraphs: Vec<_> = paragraphs.filter(|paragraph| !paragraph.trim().is_empty()).collect();
     (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n"))
 }
@@ -66,10 +56,8 @@ fn recall(call: &ToolCall) -> String {
         Some((end, _)) => format!("{}… (shortened)", &text[..end]),
         None => text.to_owned(),
     };
-    let result = call
-        .outcome
-        .as_ref()
-        .map_or("not known; the turn ended first".into(), |outcome| shorten(&outcome.result));
+    let result =
+        call.outcome.as_ref().map_or("not known; the turn ended first".into(), |outcome| shorten(&outcome.result));
     format!(
         "(Record of an earlier tool call: {} {}\nResult: {result})",
         call.name,
@@ -78,27 +66,17 @@ fn recall(call: &ToolCall) -> String {
 }
 
 /// A message with its text files written out, and its images apart if they are to be shown.
-async fn unpack(
-    store: &Store,
-    text: &str,
-    files: &[Attachment],
-    show_images: bool,
-) -> Result<(String, Vec<Image>)> {
-    let (mut paragraphs, mut images) =
-        (Vec::from_iter((!text.is_empty()).then(|| text.to_owned())), Vec::new());
+async fn unpack(store: &Store, text: &str, files: &[Attachment], show_images: bool) -> Result<(String, Vec<Image>)> {
+    let (mut paragraphs, mut images) = (Vec::from_iter((!text.is_empty()).then(|| text.to_owned())), Vec::new());
     for file @ Attachment { name, content_type, blob, .. } in files {
         let is_image = file.is_image();
         let bytes = if is_image && !show_images { None } else { store.blob(blob).await? };
         match bytes {
-            Some(bytes) if is_image => {
-                images.push(Image { content_type: content_type.clone(), bytes })
-            }
+            Some(bytes) if is_image => images.push(Image { content_type: content_type.clone(), bytes }),
             Some(bytes) if let Some(content) = studio_host::text::decode(&bytes) => {
                 paragraphs.push(format!("<attachment name={name:?}>\n{content}\n</attachment>"));
             }
-            _ => paragraphs.push(format!(
-                "(The attachment {name:?}, of type {content_type}, is not shown here.)"
-            )),
+            _ => paragraphs.push(format!("(The attachment {name:?}, of type {content_type}, is not shown here.)")),
         }
     }
     Ok((paragraphs.join("\n\n"), images))

@@ -53,10 +53,7 @@ impl Studio {
             let mut session = change.load(Session::stream(&key)).await?;
             if !session.exists() && !matches!(message.to, Addressee::Existing(_)) {
                 change
-                    .decide(
-                        &mut session,
-                        SessionCommand::Create { title: None, model: message.model.clone() },
-                    )
+                    .decide(&mut session, SessionCommand::Create { title: None, model: message.model.clone() })
                     .await?;
             }
             session.require_open()?;
@@ -67,15 +64,10 @@ impl Studio {
                 size: bytes.len(),
                 blob: change.put_blob(bytes.clone()),
             };
-            let prompt = Prompt {
-                attachments: message.uploads.iter().map(keep).collect(),
-                ..message.prompt.clone()
-            };
+            let prompt = Prompt { attachments: message.uploads.iter().map(keep).collect(), ..message.prompt.clone() };
             let model = message.model.as_deref().or(session.model()).map(str::to_owned);
             let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
-            change
-                .decide(&mut run, RunCommand::Request { prompt, backend: BACKEND.into(), model })
-                .await?;
+            change.decide(&mut run, RunCommand::Request { prompt, backend: BACKEND.into(), model }).await?;
             Ok(change)
         };
         self.store.commit(origin, decide).await
@@ -85,9 +77,7 @@ impl Studio {
     pub async fn stop_session(&self, origin: &Origin, key: &SessionKey) -> Result<Commit> {
         let decide = |mut change: Change| async {
             self.store.load(Session::stream(key)).await?.require_open()?;
-            if let Some(current) =
-                self.projections.read().await?.open_runs(Some(key)).await?.first()
-            {
+            if let Some(current) = self.projections.read().await?.open_runs(Some(key)).await?.first() {
                 change.execute(Run::stream(&current.id, key), RunCommand::Stop).await?;
             }
             Ok(change)
@@ -96,13 +86,7 @@ impl Studio {
     }
 
     pub async fn stop_run(&self, origin: &Origin, id: &RunId) -> Result<Commit> {
-        let run = self
-            .projections
-            .read()
-            .await?
-            .get::<RunRow>(id.as_str())
-            .await?
-            .ok_or_else(Run::not_found)?;
+        let run = self.projections.read().await?.get::<RunRow>(id.as_str()).await?.ok_or_else(Run::not_found)?;
         Ok(self.store.execute(origin, Run::stream(id, &run.session_key), RunCommand::Stop).await?)
     }
 

@@ -39,11 +39,7 @@ impl Recorder {
             }
             (_, command) => self.pending.push(command),
         }
-        if self.pending_bytes >= MAX_BYTES || Instant::now() >= self.quiet_until {
-            self.flush().await
-        } else {
-            Ok(())
-        }
+        if self.pending_bytes >= MAX_BYTES || Instant::now() >= self.quiet_until { self.flush().await } else { Ok(()) }
     }
 
     /// Resolves when text that was held back should be flushed.

@@ -15,24 +15,14 @@ use crate::{Error, Result};
 const DEADLINE_MARGIN: Duration = Duration::from_millis(300);
 
 impl Runner {
-    pub(super) async fn ask(
-        &self,
-        turn: &Underway,
-        question: Question,
-        since: Option<Millis>,
-    ) -> Result<()> {
+    pub(super) async fn ask(&self, turn: &Underway, question: Question, since: Option<Millis>) -> Result<()> {
         let wait = turn.approval_timeout.map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
         let expires_at = wait.map(|wait| since.unwrap_or_else(now) + wait);
 
-        let held =
-            self.studio.projections.read().await?.grants(Some(&self.run.session_key)).await?;
+        let held = self.studio.projections.read().await?.grants(Some(&self.run.session_key)).await?;
         // A backend that offers no lasting approval for a request wants a person to see each one.
         let usable = held.iter().filter(|grant| {
-            question.scopes.contains(if grant.session_key.is_some() {
-                &Scope::Session
-            } else {
-                &Scope::Always
-            })
+            question.scopes.contains(if grant.session_key.is_some() { &Scope::Session } else { &Scope::Always })
         });
         let usable: Vec<_> = usable.map(|grant| (&grant.id, grant.patterns.as_slice())).collect();
         let grants = grant::covering(&question.patterns, &usable).unwrap_or_default();
@@ -64,10 +54,7 @@ impl Runner {
         match turn.backend.answer(&turn.ticket, &approval.question, decision.verdict).await {
             Ok(verdict) => self.close_approval(verdict).await,
             Err(failure) => {
-                let failed = Report::DeliveryFailed {
-                    approval_id: approval.id.clone(),
-                    error: failure.message,
-                };
+                let failed = Report::DeliveryFailed { approval_id: approval.id.clone(), error: failure.message };
                 self.report(&self.origin(Actor::system()), failed).await
             }
         }
@@ -75,12 +62,10 @@ impl Runner {
 
     /// Settles the open approval, if there is one, as the backend did.
     pub(super) async fn close_approval(&self, verdict: Option<Verdict>) -> Result<()> {
-        let Some(approval_id) = self.state().await?.open_approval().map(|open| open.id.clone())
-        else {
+        let Some(approval_id) = self.state().await?.open_approval().map(|open| open.id.clone()) else {
             return Ok(());
         };
-        let row =
-            self.studio.projections.read().await?.get::<ApprovalRow>(approval_id.as_str()).await?;
+        let row = self.studio.projections.read().await?.get::<ApprovalRow>(approval_id.as_str()).await?;
         let mut origin = self.origin(Actor::agent());
 
         if let Some(ApprovalRow { answer: Some(answer), question, .. }) = row
@@ -90,14 +75,10 @@ impl Runner {
             if verdict == Some(Verdict::Approve) && answer.decision.scope != Scope::Once {
                 // Named after its approval, so that giving it again after a crash changes nothing.
                 let id = GrantId::new(approval_id.as_str());
-                let session_key =
-                    (answer.decision.scope == Scope::Session).then(|| self.run.session_key.clone());
+                let session_key = (answer.decision.scope == Scope::Session).then(|| self.run.session_key.clone());
                 let stream = Grant::stream(&id, session_key.as_ref());
-                let give = GrantCommand::Give {
-                    patterns: question.patterns,
-                    session_key,
-                    approval_id: approval_id.clone(),
-                };
+                let give =
+                    GrantCommand::Give { patterns: question.patterns, session_key, approval_id: approval_id.clone() };
                 let giver = Origin::following(answer.by, &answer.correlation_id, answer.position);
                 self.studio.store.execute(&giver, stream, give).await?;
             }

@@ -6,9 +6,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use studio_agents::{Backend, Cancelling, Ticket, Update, Updates};
 use studio_domain::output::{Output, OutputCommand};
-use studio_domain::run::{
-    Bookmark, Cause, Failure, Outcome, Report, Run, RunCommand, Spend, Tenure,
-};
+use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Report, Run, RunCommand, Spend, Tenure};
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::{Actor, Price, Refusal, StreamId};
 use studio_projections::runs::RunRow;
@@ -17,7 +15,6 @@ use tokio::time::Instant;
 
 use super::context;
 use super::recorder::Recorder;
-use crate::connection::Mode;
 use crate::{Result, Studio};
 
 const RETRY: Duration = Duration::from_secs(1);
@@ -67,8 +64,7 @@ impl Runner {
 
         let launch = match &state.bookmark {
             _ if self.run.tenure > MAX_TENURE => {
-                let why =
-                    "Studio failed repeatedly while following this turn. Its log has the details.";
+                let why = "Studio failed repeatedly while following this turn. Its log has the details.";
                 Err(Outcome::Interrupted(Failure::new(Cause::Internal, why)))
             }
             Some(bookmark) => self.recover(bookmark, &state).await,
@@ -86,10 +82,7 @@ impl Runner {
     }
 
     async fn submit(&self) -> Result<Launch> {
-        let mut connection = self.studio.connection().await;
-        if connection.mode() == Mode::Disconnected {
-            connection = self.studio.reconnect().await;
-        }
+        let connection = self.studio.connection_for_turn().await;
         if self.is_stopped().await? {
             return Ok(Err(Outcome::Cancelled));
         }
@@ -110,10 +103,7 @@ impl Runner {
 
         let prepare = |mut change: Change| async {
             if let Bookmark::Gateway { session, .. } = &bookmark {
-                let bind = SessionCommand::Bind {
-                    backend: self.run.backend.clone(),
-                    backend_session: session.clone(),
-                };
+                let bind = SessionCommand::Bind { backend: self.run.backend.clone(), backend_session: session.clone() };
                 change.execute(Session::stream(&self.run.session_key), bind).await?;
             }
             let prepared = Report::Prepared { bookmark: bookmark.clone(), history_until };
@@ -130,18 +120,14 @@ impl Runner {
             self.report(&self.origin(Actor::system()), Report::Submitted { backend_run }).await?;
         }
         let ticket = Ticket { bookmark, backend_run: started.backend_run };
-        Ok(Ok((
-            Underway { backend, ticket, approval_timeout: connection.approval_timeout },
-            started.updates,
-        )))
+        Ok(Ok((Underway { backend, ticket, approval_timeout: connection.approval_timeout }, started.updates)))
     }
 
     async fn recover(&self, bookmark: &Bookmark, state: &Run) -> Launch {
         let connection = self.studio.connection().await;
         let backend = connection.backend_of(bookmark).map_err(Outcome::Interrupted)?;
         let ticket = Ticket { bookmark: bookmark.clone(), backend_run: state.backend_run.clone() };
-        let updates =
-            backend.recover(&ticket, state.open_approval().map(|open| open.question.clone()));
+        let updates = backend.recover(&ticket, state.open_approval().map(|open| open.question.clone()));
         Ok((Underway { backend, ticket, approval_timeout: connection.approval_timeout }, updates))
     }
 
@@ -203,7 +189,8 @@ impl Runner {
     async fn end(&self, outcome: Outcome, spend: Option<Spend>) -> Result<()> {
         let outcome = match outcome {
             Outcome::Cancelled if !self.is_stopped().await? => {
-                let why = "The gateway cancelled this turn, as it does when it shuts down. The prompt was not sent again.";
+                let why =
+                    "The gateway cancelled this turn, as it does when it shuts down. The prompt was not sent again.";
                 Outcome::Interrupted(Failure::new(Cause::BackendLost, why))
             }
             outcome => outcome,

@@ -27,12 +27,7 @@ pub(crate) async fn schedule(studio: Studio) {
             tokio::time::sleep(PATROL).await;
         }
         let news = async {
-            while tail
-                .next()
-                .await
-                .is_ok_and(|entry| entry.position <= seen || entry.stream_type != "run")
-            {
-            }
+            while tail.next().await.is_ok_and(|entry| entry.position <= seen || entry.stream_type != "run") {}
         };
         tokio::select! {
             () = news => {}
@@ -60,9 +55,7 @@ impl Scheduler {
         others.retain(|node| *node != self.studio.id);
 
         // A run of our own without a runner is an orphan too: its runner failed, and recovery starts afresh.
-        let orphans = open
-            .iter()
-            .filter(|run| run.owner.as_ref().is_some_and(|owner| !others.contains(owner)));
+        let orphans = open.iter().filter(|run| run.owner.as_ref().is_some_and(|owner| !others.contains(owner)));
         for run in orphans.chain(admit(&open, self.studio.config.max_runs)) {
             if !self.running.contains_key(&run.id) {
                 self.claim(run).await?;
@@ -77,20 +70,14 @@ impl Scheduler {
             let claim = RunCommand::Claim { node: node.clone(), after: run.tenure };
             change.execute(Run::stream(&run.id, &run.session_key), claim).await?;
             if run.owner.is_some() {
-                change
-                    .execute(Output::stream(&run.id, &run.session_key), OutputCommand::HandOver)
-                    .await?;
+                change.execute(Output::stream(&run.id, &run.session_key), OutputCommand::HandOver).await?;
             }
             Ok(change)
         };
-        match store
-            .commit(&Origin::following(Actor::system(), &run.correlation_id, run.position), decide)
-            .await
-        {
+        match store.commit(&Origin::following(Actor::system(), &run.correlation_id, run.position), decide).await {
             Ok(claimed) => {
                 let ours = RunRow { tenure: run.tenure + 1, ..run.clone() };
-                let runner =
-                    self.runners.spawn(runner::carry_out(self.studio.clone(), ours, claimed));
+                let runner = self.runners.spawn(runner::carry_out(self.studio.clone(), ours, claimed));
                 self.running.insert(run.id.clone(), runner);
                 Ok(())
             }
@@ -108,9 +95,7 @@ impl Scheduler {
 fn admit(open: &[RunRow], limit: usize) -> impl Iterator<Item = &RunRow> {
     let free = limit.saturating_sub(open.iter().filter(|run| run.owner.is_some()).count());
     let mut sessions = HashSet::new();
-    open.iter()
-        .filter(move |run| sessions.insert(&run.session_key) && run.owner.is_none())
-        .take(free)
+    open.iter().filter(move |run| sessions.insert(&run.session_key) && run.owner.is_none()).take(free)
 }
 
 #[cfg(test)]

@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 
 use super::{Reply, Request, Studio, eventually, items, text};
 
+/// Makes the scripted model say "t1 " and then nothing for ten minutes.
+pub const STALL: &str = "[[stream 2 600000]]";
+
 pub struct Sent {
     pub session: String,
     pub run: String,
@@ -73,17 +76,11 @@ impl Studio {
 
     pub async fn pending(&self, sent: &Sent) -> Value {
         let path = format!("/api/approvals?status=pending&sessionKey={}", sent.session);
-        eventually("the agent asks", async || {
-            items(&self.get(&path).await["approvals"]).first().cloned()
-        })
-        .await
+        eventually("the agent asks", async || items(&self.get(&path).await["approvals"]).first().cloned()).await
     }
 
     pub fn approve(&self, approval: &Value, scope: &str) -> Request {
-        self.post(
-            &format!("/api/approvals/{}/approve", text(&approval["id"])),
-            json!({ "scope": scope }),
-        )
+        self.post(&format!("/api/approvals/{}/approve", text(&approval["id"])), json!({ "scope": scope }))
     }
 
     pub async fn deny(&self, approval: &Value) -> Reply {

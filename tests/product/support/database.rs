@@ -20,18 +20,10 @@ impl Database {
     pub async fn new(engine: Engine) -> Self {
         let folder = tempfile::tempdir().unwrap();
         if engine == Engine::Sqlite {
-            return Self {
-                url: format!("sqlite:{}/studio.db", folder.path().display()),
-                folder,
-                schema: None,
-            };
+            return Self { url: format!("sqlite:{}/studio.db", folder.path().display()), folder, schema: None };
         }
-        let (server, schema) =
-            (super::service("TEST_DATABASE_URL"), format!("test_{}", super::unique()));
-        let url = format!(
-            "{server}{}options[search_path]={schema}",
-            if server.contains('?') { '&' } else { '?' }
-        );
+        let (server, schema) = (super::service("TEST_DATABASE_URL"), format!("test_{}", super::unique()));
+        let url = format!("{server}{}options[search_path]={schema}", if server.contains('?') { '&' } else { '?' });
         run(&url, &format!("CREATE SCHEMA {schema}")).await;
         Self { url, folder, schema: Some(schema) }
     }
@@ -52,21 +44,11 @@ impl Database {
 
     /// Every row of a projection, in order.
     pub async fn view(&self, table: &str) -> Vec<String> {
-        let (url, sql) = (
-            self.url.replace("/studio.db", "/studio.views.db"),
-            format!("SELECT doc FROM {table} ORDER BY id"),
-        );
+        let (url, sql) =
+            (self.url.replace("/studio.db", "/studio.views.db"), format!("SELECT doc FROM {table} ORDER BY id"));
         match self.schema {
-            Some(_) => {
-                sqlx::query_scalar(&sql)
-                    .fetch_all(&mut PgConnection::connect(&url).await.unwrap())
-                    .await
-            }
-            None => {
-                sqlx::query_scalar(&sql)
-                    .fetch_all(&mut SqliteConnection::connect(&url).await.unwrap())
-                    .await
-            }
+            Some(_) => sqlx::query_scalar(&sql).fetch_all(&mut PgConnection::connect(&url).await.unwrap()).await,
+            None => sqlx::query_scalar(&sql).fetch_all(&mut SqliteConnection::connect(&url).await.unwrap()).await,
         }
         .unwrap()
     }
@@ -88,13 +70,10 @@ impl Drop for Database {
             let drop_schema = async {
                 // A store that the test still holds may be in the way. The schema is only litter then.
                 let mut connection = PgConnection::connect(&self.url).await?;
-                connection
-                    .execute(&*format!("SET lock_timeout = '2s'; DROP SCHEMA {schema} CASCADE"))
-                    .await
+                connection.execute(&*format!("SET lock_timeout = '2s'; DROP SCHEMA {schema} CASCADE")).await
             };
             std::thread::scope(|threads| {
-                threads
-                    .spawn(|| tokio::runtime::Runtime::new().unwrap().block_on(drop_schema).ok());
+                threads.spawn(|| tokio::runtime::Runtime::new().unwrap().block_on(drop_schema).ok());
             });
         }
     }

@@ -13,10 +13,7 @@ use super::{PATIENCE, text};
 
 /// It keeps no connections, as each would belong to the runtime of the test that opened it.
 static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| {
-    let client = reqwest::Client::builder()
-        .no_proxy()
-        .tls_built_in_root_certs(false)
-        .pool_max_idle_per_host(0);
+    let client = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).pool_max_idle_per_host(0);
     client.redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).build().unwrap()
 });
 
@@ -47,29 +44,19 @@ impl Request {
     /// For when the server may be gone.
     pub async fn attempt(self) -> reqwest::Result<Reply> {
         let response = self.0.send().await?;
-        let (status, headers, text) =
-            (response.status().as_u16(), response.headers().clone(), response.text().await?);
-        Ok(Reply {
-            status,
-            headers,
-            body: serde_json::from_str(&text).unwrap_or(Value::String(text)),
-        })
+        let (status, headers, text) = (response.status().as_u16(), response.headers().clone(), response.text().await?);
+        Ok(Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(Value::String(text)) })
     }
 
     pub async fn stream(self) -> Frames {
         let response = self.0.send().await.unwrap();
         assert_eq!(response.status(), 200, "{:?}", response.text().await);
         let headers = response.headers().clone();
-        let frames =
-            SseStream::from_bytes_stream(response.bytes_stream()).filter_map(async |frame| {
-                let frame = frame.unwrap();
-                let data = serde_json::from_str(&frame.data?).unwrap();
-                Some(Frame {
-                    id: frame.id.map(|id| id.parse().unwrap()),
-                    name: frame.event.unwrap(),
-                    data,
-                })
-            });
+        let frames = SseStream::from_bytes_stream(response.bytes_stream()).filter_map(async |frame| {
+            let frame = frame.unwrap();
+            let data = serde_json::from_str(&frame.data?).unwrap();
+            Some(Frame { id: frame.id.map(|id| id.parse().unwrap()), name: frame.event.unwrap(), data })
+        });
         Frames { headers, frames: frames.boxed() }
     }
 }
@@ -100,11 +87,7 @@ impl Reply {
     #[track_caller]
     pub fn refused(&self, status: u16, saying: &str) {
         assert_eq!((self.status, &self.body["ok"]), (status, &Value::Bool(false)), "{}", self.body);
-        assert!(
-            text(&self.body["error"]).contains(saying),
-            "{} does not say {saying:?}",
-            self.body
-        );
+        assert!(text(&self.body["error"]).contains(saying), "{} does not say {saying:?}", self.body);
     }
 
     #[track_caller]

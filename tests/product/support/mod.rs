@@ -9,9 +9,9 @@ mod studio;
 
 use std::time::{Duration, Instant};
 
-pub use chat::{Sent, remove, tokens};
+pub use chat::{STALL, Sent, remove, tokens};
 pub use database::{Database, Engine};
-pub use http::{Frame, Frames, Reply, Request};
+pub use http::{Frame, Reply, Request};
 pub use proxy::{Fault, Proxy};
 pub use rig::Rig;
 pub use serde_json::{Value, json};
@@ -59,16 +59,9 @@ pub fn free_port() -> u16 {
 }
 
 pub fn signal(name: &str, pid: &str) {
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", "kill -s $0 $1", name, pid])
-            .status()
-            .unwrap()
-            .success()
-    );
+    assert!(std::process::Command::new("sh").args(["-c", "kill -s $0 $1", name, pid]).status().unwrap().success());
 }
 
 fn service(variable: &str) -> String {
-    std::env::var(variable)
-        .unwrap_or_else(|_| panic!("{variable} is not set. Run: scripts/with-services cargo test"))
+    std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set. Run: scripts/with-services cargo test"))
 }

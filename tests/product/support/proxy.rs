@@ -58,8 +58,7 @@ impl Proxy {
 async fn relay(mut client: TcpStream, server: String, rule: Rule) -> std::io::Result<()> {
     let mut buffer = vec![0; 8192];
     let length = client.read(&mut buffer).await?;
-    let line =
-        String::from_utf8_lossy(&buffer[..length]).lines().next().unwrap_or_default().to_owned();
+    let line = String::from_utf8_lossy(&buffer[..length]).lines().next().unwrap_or_default().to_owned();
     let fault = rule.lock().filter(|(pattern, _)| line.contains(pattern)).map(|(_, fault)| fault);
     if matches!(fault, Some(Fault::LoseRequest)) {
         return Ok(());
@@ -68,8 +67,7 @@ async fn relay(mut client: TcpStream, server: String, rule: Rule) -> std::io::Re
     let mut server = TcpStream::connect(server).await?;
     server.write_all(&buffer[..length]).await?;
 
-    let ((mut requests, mut to_client), (mut replies, mut to_server)) =
-        (client.split(), server.split());
+    let ((mut requests, mut to_client), (mut replies, mut to_server)) = (client.split(), server.split());
     let reply = async {
         loop {
             let length = replies.read(&mut buffer).await?;

@@ -21,13 +21,9 @@ impl Rig {
     /// For a test that needs other settings, or that kills the gateway.
     pub async fn own(settings: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let mut command =
-            Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/rig/hermes-up"));
+        let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/rig/hermes-up"));
         command.env("RIG_DIR", folder.path()).envs(settings.iter().copied()).stdout(Stdio::null());
-        let rig = Self {
-            folder: folder.path().to_owned(),
-            own: Some((command.spawn().unwrap(), folder)),
-        };
+        let rig = Self { folder: folder.path().to_owned(), own: Some((command.spawn().unwrap(), folder)) };
         until("the rig is up", async || rig.folder.join("env").exists()).await;
         rig
     }
@@ -40,8 +36,7 @@ impl Rig {
 
     pub fn request(&self, method: &str, path: &str) -> Request {
         let bearer = format!("Bearer {}", self.get("HERMES_API_TOKEN"));
-        Request::new(method, &format!("{}{path}", self.get("HERMES_API_URL")))
-            .header("authorization", &bearer)
+        Request::new(method, &format!("{}{path}", self.get("HERMES_API_URL"))).header("authorization", &bearer)
     }
 
     /// A new folder in the agent's workspace, for it to remove.
@@ -75,10 +70,7 @@ impl Rig {
         let (before, rig) = (self.get("GATEWAY_PID"), self.own.as_ref().unwrap().0.id());
         signal("HUP", &rig.to_string());
         let is_new = |env: String| !env.contains(&format!("GATEWAY_PID={before}\n"));
-        until("the gateway is back", async || {
-            std::fs::read_to_string(self.folder.join("env")).is_ok_and(is_new)
-        })
-        .await;
+        until("the gateway is back", async || std::fs::read_to_string(self.folder.join("env")).is_ok_and(is_new)).await;
     }
 }
 

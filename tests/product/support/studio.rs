@@ -50,17 +50,13 @@ impl Setup {
 
     /// Runs a command to its end. Gives its output, or its complaint if it failed.
     pub async fn run(&self, arguments: &[&str]) -> Result<String, String> {
-        let output = tokio::time::timeout(PATIENCE, self.command().args(arguments).output())
-            .await
-            .unwrap()
-            .unwrap();
+        let output = tokio::time::timeout(PATIENCE, self.command().args(arguments).output()).await.unwrap().unwrap();
         let said = |bytes| String::from_utf8(bytes).unwrap();
         if output.status.success() { Ok(said(output.stdout)) } else { Err(said(output.stderr)) }
     }
 
     pub async fn start(&self) -> Studio {
-        let mut process =
-            self.command().stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut process = self.command().stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         // Through `eprintln`, the server's log is shown with a failing test and not otherwise.
         let mut log = BufReader::new(process.stderr.take().unwrap()).lines();
         tokio::spawn(async move {
@@ -68,14 +64,9 @@ impl Setup {
                 eprintln!("{line}");
             }
         });
-        let greeting =
-            BufReader::new(process.stdout.take().unwrap()).lines().next_line().await.unwrap();
-        let url = greeting
-            .expect("the server did not start")
-            .rsplit(' ')
-            .next()
-            .unwrap()
-            .replace("0.0.0.0", "127.0.0.1");
+        let greeting = BufReader::new(process.stdout.take().unwrap()).lines().next_line().await.unwrap();
+        let url =
+            greeting.expect("the server did not start").rsplit(' ').next().unwrap().replace("0.0.0.0", "127.0.0.1");
         Studio { process, url, setup: self.clone() }
     }
 }
@@ -133,9 +124,7 @@ impl Studio {
         let mut events: Vec<Value> = Vec::new();
         loop {
             let after = events.last().map_or(0, |event| event["position"].as_u64().unwrap());
-            match items(
-                &self.get(&format!("/api/log?limit=1000&after={after}&{filter}")).await["events"],
-            ) {
+            match items(&self.get(&format!("/api/log?limit=1000&after={after}&{filter}")).await["events"]) {
                 [] => return events,
                 page => events.extend_from_slice(page),
             }

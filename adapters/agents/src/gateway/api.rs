@@ -99,8 +99,7 @@ impl Api {
     }
 
     pub async fn session(&self, id: &str) -> Result<Option<StoredSession>, HttpError> {
-        Ok(optional(self.0.get::<SessionReply>(&["api", "sessions", id]).await)?
-            .map(|reply| reply.session))
+        Ok(optional(self.0.get::<SessionReply>(&["api", "sessions", id]).await)?.map(|reply| reply.session))
     }
 
     pub async fn ensure_session(&self, id: &str) -> Result<StoredSession, HttpError> {
@@ -109,20 +108,16 @@ impl Api {
         }
         // The mirror and a first turn can race to create it, and either may win.
         let created = self.call(Method::POST, &["api", "sessions"], &json!({ "id": id })).await;
-        let vanished =
-            || created.err().unwrap_or(HttpError::Garbled("it does not keep a new session".into()));
+        let vanished = || created.err().unwrap_or(HttpError::Garbled("it does not keep a new session".into()));
         self.session(id).await?.ok_or_else(vanished)
     }
 
     pub async fn rename(&self, id: &str, title: &str) -> Result<(), HttpError> {
-        self.call(Method::PATCH, &["api", "sessions", id], &json!({ "title": title }))
-            .await
-            .map(drop)
+        self.call(Method::PATCH, &["api", "sessions", id], &json!({ "title": title })).await.map(drop)
     }
 
     pub async fn delete_session(&self, id: &str) -> Result<(), HttpError> {
-        optional(http::send(self.0.request(Method::DELETE, &["api", "sessions", id])).await)
-            .map(drop)
+        optional(http::send(self.0.request(Method::DELETE, &["api", "sessions", id])).await).map(drop)
     }
 
     pub async fn messages(&self, session: &str) -> Result<Vec<StoredMessage>, HttpError> {
@@ -136,23 +131,16 @@ impl Api {
 
     pub async fn submit(&self, body: &Value) -> Result<String, HttpError> {
         let reply = self.call(Method::POST, &["v1", "runs"], body).await?;
-        reply["run_id"]
-            .as_str()
-            .map(str::to_owned)
-            .ok_or(HttpError::Garbled("a new run has no id".into()))
+        reply["run_id"].as_str().map(str::to_owned).ok_or(HttpError::Garbled("a new run has no id".into()))
     }
 
     /// The stream is a queue that empties as it is read: attach once, and never again.
-    pub async fn events(
-        &self,
-        run: &str,
-    ) -> Result<impl Stream<Item = LiveEvent> + Unpin + use<>, HttpError> {
+    pub async fn events(&self, run: &str) -> Result<impl Stream<Item = LiveEvent> + Unpin + use<>, HttpError> {
         let attaching = http::send(self.0.unhurried(Method::GET, &["v1", "runs", run, "events"]));
         let attached = tokio::time::timeout(STREAM_PATIENCE, attaching).await;
-        let response = attached.map_err(|_| HttpError::NoReply("it timed out".into()))??;
+        let response = attached.map_err(|_| HttpError::TimedOut)??;
         // Among those passed over is `reasoning.available`, which only repeats the visible text.
-        Ok(http::events(response, STREAM_PATIENCE)
-            .filter_map(|data| std::future::ready(http::parse(&data).ok())))
+        Ok(http::events(response, STREAM_PATIENCE).filter_map(|data| std::future::ready(http::parse(&data).ok())))
     }
 
     /// `None` once the gateway has restarted or forgotten the run.
@@ -163,9 +151,7 @@ impl Api {
     /// Wider scopes are Studio's to keep: the gateway's `session` lasts one run, and its `always` cannot be revoked.
     pub async fn answer(&self, run: &str, verdict: Verdict) -> Result<(), HttpError> {
         let choice = if verdict == Verdict::Approve { "once" } else { "deny" };
-        self.call(Method::POST, &["v1", "runs", run, "approval"], &json!({ "choice": choice }))
-            .await
-            .map(drop)
+        self.call(Method::POST, &["v1", "runs", run, "approval"], &json!({ "choice": choice })).await.map(drop)
     }
 
     pub async fn stop(&self, run: &str) -> Result<(), HttpError> {
@@ -173,8 +159,7 @@ impl Api {
     }
 
     pub async fn is_idle(&self) -> Result<bool, HttpError> {
-        let health =
-            optional(self.0.get::<Value>(&["health", "detailed"]).await)?.unwrap_or_default();
+        let health = optional(self.0.get::<Value>(&["health", "detailed"]).await)?.unwrap_or_default();
         Ok(health["readiness"]["checks"]["background_queues"]["active_api_runs"] == 0)
     }
 }

@@ -40,9 +40,7 @@ pub(super) struct Follower {
 impl Follower {
     pub fn new(api: &Api, ticket: &Ticket, asking: Option<Question>) -> Self {
         let (session, after_message, counters) = match ticket.bookmark.clone() {
-            Bookmark::Gateway { session, after_message, counters } => {
-                (session, after_message, counters)
-            }
+            Bookmark::Gateway { session, after_message, counters } => (session, after_message, counters),
             Bookmark::Completions => Default::default(),
         };
         Self {
@@ -59,10 +57,7 @@ impl Follower {
     }
 
     /// `Some` if the call that asked is over, with the verdict that it got.
-    pub async fn settlement(
-        &self,
-        question: &Question,
-    ) -> Result<Option<Option<Verdict>>, HttpError> {
+    pub async fn settlement(&self, question: &Question) -> Result<Option<Option<Verdict>>, HttpError> {
         let Some(call) = &question.call else { return Ok(None) };
         Ok(self.fetch().await?.settlement(call))
     }
@@ -91,8 +86,7 @@ impl Follower {
     async fn hear(&mut self, event: LiveEvent) -> Result<Vec<Update>, HttpError> {
         Ok(match event {
             LiveEvent::Delta { delta } => {
-                let mut updates =
-                    if self.progress.awaits_results() { self.results().await? } else { Vec::new() };
+                let mut updates = if self.progress.awaits_results() { self.results().await? } else { Vec::new() };
                 updates.extend(self.progress.settle(None));
                 updates.extend(self.progress.delta(&delta));
                 updates
@@ -160,8 +154,8 @@ impl Follower {
             _ => self.refresh().await?,
         }
         // The status says `waiting_for_approval` long after a timeout, but its last event does not.
-        let newly_waiting = status.last_event.as_deref() == Some("approval.request")
-            && self.status.as_ref() != Some(&status);
+        let newly_waiting =
+            status.last_event.as_deref() == Some("approval.request") && self.status.as_ref() != Some(&status);
         // Only if it still stands does the status describe the transcript that was read after it.
         if newly_waiting && self.api.status(run).await?.as_ref() != Some(&status) {
             return Ok(Vec::new());
@@ -169,10 +163,7 @@ impl Follower {
         let mut updates = self.progress.catch_up(&self.transcript);
         let already_known = self.status.is_none() && self.progress.asking.is_some();
         if newly_waiting && !already_known {
-            updates.extend(
-                self.progress
-                    .found_waiting(&self.transcript, Millis((status.updated_at * 1000.0) as i64)),
-            );
+            updates.extend(self.progress.found_waiting(&self.transcript, Millis((status.updated_at * 1000.0) as i64)));
         }
         self.status = Some(status);
         Ok(updates)
@@ -187,9 +178,7 @@ impl Follower {
             (false, true) => QUIET,
         };
         if self.transcript.is_complete() || self.last_news.elapsed() > patience {
-            return self
-                .end_unseen("Studio lost touch with the gateway while sending this turn.")
-                .await;
+            return self.end_unseen("Studio lost touch with the gateway while sending this turn.").await;
         }
         Ok(self.progress.catch_up(&self.transcript))
     }
@@ -197,16 +186,11 @@ impl Follower {
     /// Ends a turn whose end the gateway can no longer tell. Its transcript may show that it got there.
     async fn end_unseen(&mut self, what_happened: &str) -> Result<Vec<Update>, HttpError> {
         self.refresh().await?;
-        let outcome =
-            if self.transcript.is_complete() { Outcome::Completed } else { lost(what_happened) };
+        let outcome = if self.transcript.is_complete() { Outcome::Completed } else { lost(what_happened) };
         self.end(outcome, None).await
     }
 
-    async fn end(
-        &mut self,
-        outcome: Outcome,
-        output: Option<String>,
-    ) -> Result<Vec<Update>, HttpError> {
+    async fn end(&mut self, outcome: Outcome, output: Option<String>) -> Result<Vec<Update>, HttpError> {
         self.refresh().await?;
         let session = self.api.session(&self.session).await?;
         let used = session.as_ref().map(|session| session.usage().since(self.counters));
@@ -215,12 +199,7 @@ impl Follower {
             usage: used.filter(|used| used.total() > 0),
             model: session.and_then(|session| session.model),
         };
-        Ok(self
-            .progress
-            .finish(&self.transcript, output.as_deref())
-            .into_iter()
-            .chain([ended])
-            .collect())
+        Ok(self.progress.finish(&self.transcript, output.as_deref()).into_iter().chain([ended]).collect())
     }
 
     async fn results(&mut self) -> Result<Vec<Update>, HttpError> {
@@ -241,23 +220,14 @@ impl Follower {
     }
 
     fn outage(&self, error: &HttpError) -> Outcome {
-        lost(&format!(
-            "The gateway stopped answering during this turn. {}",
-            self.api.0.explain(error)
-        ))
+        lost(&format!("The gateway stopped answering during this turn. {}", self.api.0.explain(error)))
     }
 }
 
 fn lost(what_happened: &str) -> Outcome {
-    Outcome::Interrupted(Failure::new(
-        Cause::BackendLost,
-        format!("{what_happened} The prompt was not sent again."),
-    ))
+    Outcome::Interrupted(Failure::new(Cause::BackendLost, format!("{what_happened} The prompt was not sent again.")))
 }
 
 fn provider_failure(error: Option<String>) -> Outcome {
-    Outcome::Failed(Failure::new(
-        Cause::Provider,
-        error.unwrap_or_else(|| "The gateway gave no reason.".into()),
-    ))
+    Outcome::Failed(Failure::new(Cause::Provider, error.unwrap_or_else(|| "The gateway gave no reason.".into())))
 }

@@ -51,9 +51,7 @@ impl Gateway {
             Ok(()) => Ok(Some(verdict)),
             // An earlier try may have arrived although its reply was lost.
             Err(error) if error.is(404) || error.is(409) => match self.api.status(run).await? {
-                Some(status) if status.last_event.as_deref() == Some("approval.responded") => {
-                    Ok(Some(verdict))
-                }
+                Some(status) if status.last_event.as_deref() == Some("approval.responded") => Ok(Some(verdict)),
                 _ => Ok(turn.settlement(question).await?.flatten()),
             },
             Err(error) => Err(error),
@@ -69,10 +67,7 @@ impl Gateway {
         }
         match self.api.rename(session, &cut(MAX_TITLE)).await {
             Err(error) if error.is(400) => {
-                let suffix = format!(
-                    " ({})",
-                    session.get(session.len().saturating_sub(8)..).unwrap_or(session)
-                );
+                let suffix = format!(" ({})", session.get(session.len().saturating_sub(8)..).unwrap_or(session));
                 self.api.rename(session, &(cut(MAX_TITLE - suffix.len()) + &suffix)).await
             }
             renamed => renamed,
@@ -84,8 +79,7 @@ impl Gateway {
 impl Backend for Gateway {
     async fn prepare(&self, session: &SessionKey) -> Result<Bookmark, Failure> {
         let session = session.to_string();
-        let counters =
-            self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?.usage();
+        let counters = self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?.usage();
         let messages = self.api.messages(&session).await.map_err(|error| self.explain(error))?;
         let after_message = messages.iter().map(|message| message.id).max().unwrap_or(0);
         Ok(Bookmark::Gateway { session, after_message, counters })
@@ -93,10 +87,7 @@ impl Backend for Gateway {
 
     async fn start(&self, bookmark: &Bookmark, turn: &Turn) -> Result<Started, Failure> {
         let Bookmark::Gateway { session, .. } = bookmark else {
-            return Err(Failure::new(
-                Cause::Internal,
-                "This turn was prepared for another kind of backend.",
-            ));
+            return Err(Failure::new(Cause::Internal, "This turn was prepared for another kind of backend."));
         };
         let body = json!({
             "session_id": session,
@@ -123,12 +114,7 @@ impl Backend for Gateway {
         Follower::new(&self.api, ticket, asking).poll()
     }
 
-    async fn answer(
-        &self,
-        ticket: &Ticket,
-        question: &Question,
-        verdict: Verdict,
-    ) -> Result<Option<Verdict>, Failure> {
+    async fn answer(&self, ticket: &Ticket, question: &Question, verdict: Verdict) -> Result<Option<Verdict>, Failure> {
         self.deliver(ticket, question, verdict).await.map_err(|error| self.explain(error))
     }
 

@@ -41,16 +41,13 @@ impl Progress {
         let (text, space) = pending.split_at(pending.trim_end().len());
         self.held_space = space.to_owned();
         self.speaking |= !text.is_empty();
-        (!text.is_empty()).then(|| {
-            Update::Output(OutputCommand::Say { message: self.closed + 1, text: text.to_owned() })
-        })
+        (!text.is_empty())
+            .then(|| Update::Output(OutputCommand::Say { message: self.closed + 1, text: text.to_owned() }))
     }
 
     /// Calls that Hermes refuses have no live events, so the one that started is found by name.
     pub fn tool_started(&mut self, tool: &str, transcript: &Transcript) -> Vec<Update> {
-        let Some(skipped) =
-            transcript.calls().skip(self.started).position(|(_, call)| call.name == tool)
-        else {
+        let Some(skipped) = transcript.calls().skip(self.started).position(|(_, call)| call.name == tool) else {
             return Vec::new();
         };
         let earlier = self.started + skipped;
@@ -74,19 +71,12 @@ impl Progress {
     /// Reports all that is left. `output` is the gateway's last word, which it does not always store.
     pub fn finish(&mut self, transcript: &Transcript, output: Option<&str>) -> Vec<Update> {
         let mut updates = self.advance(transcript, usize::MAX, usize::MAX);
-        let unstored =
-            transcript.replies.last().is_none_or(|last| !last.calls.is_empty()) && !self.speaking;
+        let unstored = transcript.replies.last().is_none_or(|last| !last.calls.is_empty()) && !self.speaking;
         updates.extend(self.close(transcript, u32::MAX));
         let is_said = |text: &str| transcript.replies.iter().any(|reply| reply.text == text);
-        let output = output
-            .map(str::trim)
-            .filter(|text| !text.is_empty() && !text.starts_with("⚠️ No reply"));
+        let output = output.map(str::trim).filter(|text| !text.is_empty() && !text.starts_with("⚠️ No reply"));
         if let Some(text) = output.filter(|text| unstored && *text != "(empty)" && !is_said(text)) {
-            let close = OutputCommand::Close {
-                message: self.closed + 1,
-                text: text.to_owned(),
-                reasoning: None,
-            };
+            let close = OutputCommand::Close { message: self.closed + 1, text: text.to_owned(), reasoning: None };
             updates.push(Update::Output(close));
         }
         updates
@@ -100,33 +90,18 @@ impl Progress {
             if index >= self.started {
                 self.started = index + 1;
                 updates.extend(self.close(transcript, message));
-                let (call_id, name, arguments) =
-                    (call_id.clone(), call.name.clone(), call.arguments.clone());
-                updates.push(Update::Output(OutputCommand::StartTool {
-                    message,
-                    call_id,
-                    name,
-                    arguments,
-                }));
+                let (call_id, name, arguments) = (call_id.clone(), call.name.clone(), call.arguments.clone());
+                updates.push(Update::Output(OutputCommand::StartTool { message, call_id, name, arguments }));
             }
             if let Some(result) = call.result.as_ref().filter(|_| index < finish)
                 && self.finished.insert(index)
             {
                 let this = CallRef { message, id: call_id.clone() };
-                if self
-                    .asking
-                    .as_ref()
-                    .is_some_and(|question| question.call.as_ref() == Some(&this))
-                {
+                if self.asking.as_ref().is_some_and(|question| question.call.as_ref() == Some(&this)) {
                     updates.extend(self.settle(transcript.settlement(&this).flatten()));
                 }
                 let (failed, result) = (failed(result), result.clone());
-                updates.push(Update::Output(OutputCommand::FinishTool {
-                    message,
-                    call_id,
-                    result,
-                    failed,
-                }));
+                updates.push(Update::Output(OutputCommand::FinishTool { message, call_id, result, failed }));
             }
         }
         updates
@@ -150,10 +125,8 @@ impl Progress {
     pub fn asked(&mut self, request: ApprovalRequest, transcript: &Transcript) -> Update {
         let running = self.started.checked_sub(1).filter(|last| !self.finished.contains(last));
         let running = running.and_then(|index| transcript.calls().nth(index));
-        let offered =
-            |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
-        let lasting =
-            [("session", Scope::Session), ("always", Scope::Always)].into_iter().filter(offered);
+        let offered = |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
+        let lasting = [("session", Scope::Session), ("always", Scope::Always)].into_iter().filter(offered);
         let lasting = lasting.filter(|_| !request.pattern_keys.is_empty()).map(|(_, scope)| scope);
         let question = Question {
             call: running.map(|(message, call)| CallRef { message, id: call.id.clone() }),
@@ -206,8 +179,7 @@ mod tests {
     }
 
     fn calls(text: &str, names: &[&str]) -> Value {
-        let call =
-            |name: &&str| json!({ "id": name, "function": { "name": name, "arguments": "{}" } });
+        let call = |name: &&str| json!({ "id": name, "function": { "name": name, "arguments": "{}" } });
         json!({ "role": "assistant", "content": text, "tool_calls": names.iter().map(call).collect::<Value>() })
     }
 
@@ -235,14 +207,10 @@ mod tests {
     #[test]
     fn a_transcript_that_is_ahead_of_the_stream_does_not_double_the_text() {
         let last = json!({ "role": "assistant", "content": "Done.", "finish_reason": "stop" });
-        let whole =
-            stored(json!([{ "role": "user" }, calls("Looking.", &["read"]), result("read"), last]));
+        let whole = stored(json!([{ "role": "user" }, calls("Looking.", &["read"]), result("read"), last]));
         let mut progress = Progress::default();
         assert_eq!(brief(progress.delta("Looking.")), ["1 say Looking."]);
-        assert_eq!(
-            brief(progress.tool_started("read", &whole)),
-            ["1 close Looking.", "1 start read"]
-        );
+        assert_eq!(brief(progress.tool_started("read", &whole)), ["1 close Looking.", "1 start read"]);
         assert_eq!(brief(progress.results(&whole)), ["1 finish read"]);
         assert_eq!(brief(progress.delta("\n\nDone.")), ["2 say Done."]);
         assert_eq!(brief(progress.finish(&whole, Some("Done."))), ["2 close Done."]);
@@ -250,22 +218,17 @@ mod tests {
 
     #[test]
     fn a_call_with_no_live_events_is_reported_when_the_next_one_starts() {
-        let transcript = stored(
-            json!([{ "role": "user" }, calls("a", &["nope"]), result("nope"), calls("b", &["read"])]),
-        );
+        let transcript =
+            stored(json!([{ "role": "user" }, calls("a", &["nope"]), result("nope"), calls("b", &["read"])]));
         let updates = Progress::default().tool_started("read", &transcript);
-        assert_eq!(
-            brief(updates),
-            ["1 close a", "1 start nope", "1 finish nope", "2 close b", "2 start read"]
-        );
+        assert_eq!(brief(updates), ["1 close a", "1 start nope", "1 finish nope", "2 close b", "2 start read"]);
     }
 
     #[test]
     fn arguments_nested_too_deeply_for_the_log_stay_text() {
         let deep = format!("{}{}", "[".repeat(120), "]".repeat(120));
         let call = json!({ "id": "c", "function": { "name": "t", "arguments": deep } });
-        let transcript =
-            stored(json!([{ "role": "user" }, { "role": "assistant", "tool_calls": [call] }]));
+        let transcript = stored(json!([{ "role": "user" }, { "role": "assistant", "tool_calls": [call] }]));
         assert_eq!(transcript.replies[0].calls[0].arguments, json!(deep));
     }
 

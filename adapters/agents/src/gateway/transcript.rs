@@ -67,11 +67,10 @@ impl Transcript {
 
     fn add_reply(&mut self, message: StoredMessage) {
         let text = text_of(&message.content);
-        let calls: Vec<_> =
-            message.tool_calls.as_array().into_iter().flatten().filter_map(call).collect();
+        let calls: Vec<_> = message.tool_calls.as_array().into_iter().flatten().filter_map(call).collect();
         // Hermes fills gaps with words of its own, so that roles keep alternating.
-        let is_filler = text == "(empty)"
-            || (message.finish_reason.is_none() && text.starts_with("Operation interrupted"));
+        let is_filler =
+            text == "(empty)" || (message.finish_reason.is_none() && text.starts_with("Operation interrupted"));
         if is_filler && calls.is_empty() {
             return;
         }
@@ -86,9 +85,8 @@ impl Transcript {
 
     fn add_result(&mut self, message: StoredMessage) {
         let mut calls = self.replies.last_mut().into_iter().flat_map(|reply| &mut reply.calls);
-        let waiting = calls.find(|call| {
-            call.result.is_none() && Some(call.id.as_str()) == message.tool_call_id.as_deref()
-        });
+        let waiting =
+            calls.find(|call| call.result.is_none() && Some(call.id.as_str()) == message.tool_call_id.as_deref());
         if let Some(call) = waiting {
             call.result = Some(text_of(&message.content));
         }
@@ -96,15 +94,12 @@ impl Transcript {
 
     /// Every call in order, each with the number of its message.
     pub fn calls(&self) -> impl Iterator<Item = (u32, &Call)> {
-        (1..)
-            .zip(&self.replies)
-            .flat_map(|(number, reply)| reply.calls.iter().map(move |call| (number, call)))
+        (1..).zip(&self.replies).flat_map(|(number, reply)| reply.calls.iter().map(move |call| (number, call)))
     }
 
     /// `Some` once a call that asked for approval has its result, with the verdict that it shows.
     pub fn settlement(&self, asked: &CallRef) -> Option<Option<Verdict>> {
-        let (_, call) =
-            self.calls().find(|(number, call)| *number == asked.message && call.id == asked.id)?;
+        let (_, call) = self.calls().find(|(number, call)| *number == asked.message && call.id == asked.id)?;
         let result: Value = http::parse(call.result.as_ref()?).unwrap_or_default();
         let error = result["error"].as_str().unwrap_or_default();
         Some(match (error.starts_with("BLOCKED"), result["approval"].is_string()) {
@@ -154,8 +149,6 @@ pub(super) fn failed(result: &str) -> bool {
                 || result["success"] == false
                 || !(result["error"].is_null() || result["error"] == false || result["error"] == "")
         }
-        Err(_) => {
-            ["Error", "Tool '", "[Tool execution"].iter().any(|start| result.starts_with(start))
-        }
+        Err(_) => ["Error", "Tool '", "[Tool execution"].iter().any(|start| result.starts_with(start)),
     }
 }

@@ -1,0 +1,30 @@
+//! `golden.jsonl` has a stored sample of every version of every event. Add to it; never change it.
+
+use serde_json::Value;
+use studio_domain::Event;
+
+fn samples() -> Vec<(String, String, usize, Value)> {
+    include_str!("golden.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn every_stored_shape_is_still_read_and_the_current_one_is_still_written() {
+    for (stream, name, version, payload) in samples() {
+        let event = Event::decode(&stream, &name, &version.to_string(), payload.clone()).unwrap();
+        if Event::types().any(|(_, kind)| kind.name == name && kind.version() == version) {
+            assert_eq!(event.payload().unwrap(), payload, "{name}");
+        }
+    }
+}
+
+#[test]
+fn every_version_of_every_event_has_a_sample_with_its_free_text_fields() {
+    let samples = samples();
+    for (stream, kind) in Event::types() {
+        let sample =
+            |version| samples.iter().find(|(of, name, at, _)| of == stream && name == kind.name && *at == version);
+        assert!((1..=kind.version()).all(|version| sample(version).is_some()), "{} needs a sample", kind.name);
+        let (.., current) = sample(kind.version()).unwrap();
+        assert!(kind.free_text.iter().all(|field| current.get(field).is_some()), "{}", kind.name);
+    }
+}

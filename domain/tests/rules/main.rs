@@ -1,0 +1,30 @@
+//! The rules, as given, when and then.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking too")]
+
+mod golden;
+mod grant;
+mod output;
+mod run;
+mod session;
+
+use cqrs_es::event_sink::EventSink;
+use cqrs_es::test::TestFramework;
+use futures::executor::block_on;
+use proptest::test_runner::{Config, RngSeed};
+use studio_domain::{Refusal, Rules};
+
+fn rules<A: Rules>() -> TestFramework<A> {
+    TestFramework::with(())
+}
+
+/// One command of many, for property tests.
+fn handle<A: Rules>(state: &mut A, command: A::Command) -> Result<Vec<A::Event>, Refusal> {
+    let sink = EventSink::default();
+    block_on(state.handle(command, &(), &sink))?;
+    Ok(block_on(sink.collect()))
+}
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,39 @@
+use proptest::prelude::*;
+use serde_json::json;
+use studio_domain::CallId;
+use studio_domain::output::{Output, OutputCommand as C, OutputEvent as E};
+
+use crate::{handle, rules, seeded};
+
+#[test]
+fn sealing_closes_an_open_message_with_its_deltas() {
+    let delta = |part, text: &str| E::Delta { message: 1, part, text: text.into() };
+    rules::<Output>()
+        .given(vec![delta(0, "So "), delta(1, "far")])
+        .when(C::Seal)
+        .then_expect_events(vec![E::Completed { message: 1, text: "So far".into() }]);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_recovery_that_reports_everything_again_records_each_fact_once(messages in 1..4u32, crash in 0..16usize) {
+        // The provider here calls every tool call "0".
+        let live: Vec<_> = (1..=messages).flat_map(|message| [
+            C::Say { message, text: "par".into() },
+            C::Close { message, text: "partial".into(), reasoning: Some("why".into()) },
+            C::StartTool { message, call_id: CallId::new("0"), name: "terminal".into(), arguments: json!({}) },
+            C::FinishTool { message, call_id: CallId::new("0"), result: "ok".into(), failed: false },
+        ]).collect();
+        let record = |commands: Vec<&C>| {
+            let mut output = Output::default();
+            let events = commands.into_iter().flat_map(|command| handle(&mut output, command.clone()).unwrap());
+            events.filter(|event| !matches!(event, E::Delta { .. })).collect::<Vec<_>>()
+        };
+        let recovery = live.iter().filter(|command| !matches!(command, C::Say { .. }));
+        let recovered = record(live.iter().take(crash).chain(recovery).collect());
+        prop_assert_eq!(recovered.len(), 4 * messages as usize);
+        prop_assert_eq!(recovered, record(live.iter().collect()));
+    }
+}

@@ -1,0 +1,37 @@
+use studio_domain::session::{Session, SessionCommand as C, SessionEvent as E};
+
+use crate::rules;
+
+fn created() -> E {
+    E::Created { title: Some("Notes".into()), model: None }
+}
+
+#[test]
+fn a_name_is_trimmed_and_a_blank_one_is_none() {
+    let create = C::Create { title: Some(" Notes\n".into()), model: Some("  ".into()) };
+    rules::<Session>().given_no_previous_events().when(create).then_expect_events(vec![created()]);
+}
+
+#[test]
+fn the_same_name_again_changes_nothing() {
+    rules::<Session>()
+        .given(vec![created()])
+        .when(C::Rename { title: Some("Notes ".into()) })
+        .then_expect_events(vec![]);
+}
+
+#[test]
+fn a_deleted_session_cannot_be_renamed_and_its_key_is_not_reused() {
+    let deleted = || rules::<Session>().given(vec![created(), E::Deleted {}]);
+    deleted().when(C::Rename { title: None }).then_expect_error(Session::not_found());
+    deleted()
+        .when(C::Create { title: None, model: None })
+        .then_expect_error_message("a session with this key exists, or once did; choose another");
+}
+
+#[test]
+fn a_backend_session_is_bound_once() {
+    let bound = E::Bound { backend: "gateway".into(), backend_session: "s".into() };
+    let bind = C::Bind { backend: "gateway".into(), backend_session: "s".into() };
+    rules::<Session>().given(vec![created(), bound]).when(bind).then_expect_events(vec![]);
+}
