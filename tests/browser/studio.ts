@@ -1,0 +1,103 @@
+// The real binary beside the real Hermes, and what a user does on its pages.
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { test as base, expect, type Page } from "@playwright/test";
+
+export { expect };
+
+const BINARY = process.env.STUDIO_BIN ?? fileURLToPath(new URL("../../target/debug/hermes-studio", import.meta.url));
+
+export function service(variable: string) {
+  const value = process.env[variable];
+  if (!value) throw new Error(`${variable} is not set. Run: scripts/with-services npm --prefix tests/browser test`);
+  return value;
+}
+
+export function rig(name: string) {
+  const lines = readFileSync(join(service("TEST_RIG_DIR"), "env"), "utf8").split("\n");
+  return lines.find((line) => line.startsWith(`${name}=`))?.slice(name.length + 1) ?? "";
+}
+
+/** A new folder in the agent's workspace, and the directive that makes the model ask to remove it. */
+export function victim() {
+  const folder = join(rig("WORKSPACE"), randomUUID().slice(0, 8));
+  mkdirSync(folder);
+  return { folder, remove: `[[tool terminal {"command": "rm -rf ${folder}"}]]` };
+}
+
+/** The model's requests that end in a user's message with `marker`: one for each time a prompt was run. */
+export function promptsWith(marker: string) {
+  const calls = readFileSync(rig("MODEL_LOG"), "utf8").split("\n");
+  const bodies = calls.filter((line) => line.includes(marker)).map((line) => JSON.parse(line).body);
+  return bodies.filter(
+    ({ messages }) => messages.at(-1).role === "user" && JSON.stringify(messages.at(-1)).includes(marker),
+  );
+}
+
+export const tokens = (count: number) => Array.from({ length: count }, (_, index) => `t${index + 1}`).join(" ");
+export const composer = (page: Page) => page.getByRole("textbox", { name: "Message" });
+export const replies = (page: Page) => page.getByRole("article").locator(".markdown");
+export const sessions = (page: Page) => page.getByRole("navigation", { name: "Sessions" });
+export const card = (page: Page) => page.getByRole("region", { name: "Hermes asks to run this" });
+
+export async function say(page: Page, message: string) {
+  await composer(page).fill(message);
+  await composer(page).press("Enter");
+}
+
+class Studio {
+  url = "";
+  readonly folder = mkdtempSync(join(tmpdir(), "studio-"));
+  private settings: Record<string, string> = {
+    PORT: "0",
+    STUDIO_DATA_DIR: this.folder,
+    HERMES_HOME: rig("HERMES_HOME"),
+  };
+  private process?: ChildProcess;
+
+  /** After the first time it comes back at the same address, with the same settings. */
+  async start(settings: Record<string, string> = {}) {
+    Object.assign(this.settings, settings);
+    const server = spawn(BINARY, {
+      env: { ...this.settings, RUST_LOG: "error" },
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    this.process = server;
+    const [greeting] = await once(createInterface(server.stdout), "line");
+    this.url = greeting.split(" ").at(-1);
+    this.settings.PORT = new URL(this.url).port;
+    return this.url;
+  }
+
+  async kill() {
+    if (this.process?.kill("SIGKILL")) await once(this.process, "exit");
+    this.process = undefined;
+  }
+
+  async api(path: string, body?: object, method = body ? "POST" : "GET") {
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(`${this.url}/api/${path}`, { method, headers, body: JSON.stringify(body) });
+    expect(response.status).toBe(200);
+    return response.json();
+  }
+}
+
+export const test = base.extend<{ studio: Studio }>({
+  studio: async ({ context }, use) => {
+    const [studio, problems] = [new Studio(), [] as string[]];
+    context.on("weberror", (error) => problems.push(String(error.error())));
+    context.on("console", (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
+    context.on("request", (request) => request.url().startsWith("http://127.0.0.1:") || problems.push(request.url()));
+    await use(studio);
+    await studio.kill();
+    rmSync(studio.folder, { recursive: true });
+    expect(problems, "script errors, policy violations and outside requests").toEqual([]);
+  },
+});
