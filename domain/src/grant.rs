@@ -60,8 +60,8 @@ impl Grant {
     }
 }
 
-/// The grants that between them allow a request, if there are any. Each of its patterns must be
-/// covered, or allowing `rm -rf x` would also allow `rm -rf x; curl … | sh`.
+/// The grants that between them allow a request, if there are any. Each kind of danger that the
+/// backend found in it must be covered.
 pub fn covering(asked: &[String], grants: &[(&GrantId, &[String])]) -> Option<Vec<GrantId>> {
     let mut used = asked
         .iter()

@@ -35,7 +35,7 @@ export function Toasts(): ReactNode {
       <Toast.Portal>
         <Toast.Viewport
           aria-label={t("common.notices")}
-          className="fixed top-16 right-4 z-10 grid w-[min(24rem,calc(100vw-2rem))] gap-2"
+          className="fixed top-16 left-1/2 z-10 grid -translate-x-1/2 w-[min(24rem,calc(100vw-2rem))] gap-2"
         >
           <List />
         </Toast.Viewport>

@@ -18,7 +18,8 @@ function formatUnit(amount: number, unit: string): string {
 }
 
 export function formatDuration(ms: number): string {
-  return ms < 90_000 ? formatUnit(Math.max(ms, 100) / 1000, "second") : formatUnit(ms / 60_000, "minute");
+  if (ms < 1000) return formatUnit(ms, "millisecond");
+  return ms < 90_000 ? formatUnit(ms / 1000, "second") : formatUnit(ms / 60_000, "minute");
 }
 
 export function formatSize(bytes: number): string {

@@ -194,7 +194,7 @@ export const en = {
   approvals: {
     title: "Hermes asks to run this",
     reason: "Flagged as: {{reason}}",
-    deadline: "Refused in {{left}}",
+    deadline: "{{left}} left",
     arguments: "All arguments to {{tool}}",
     scopes: { once: "Approve once", session: "This session", always: "Always allow" },
     deny: "Deny",

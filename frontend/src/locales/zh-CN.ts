@@ -193,7 +193,7 @@ export const zhCN: Translation = {
   approvals: {
     title: "Hermes 请求运行以下内容",
     reason: "标记原因：{{reason}}",
-    deadline: "{{left}} 后自动拒绝",
+    deadline: "剩余 {{left}}",
     arguments: "{{tool}} 的全部参数",
     scopes: { once: "批准一次", session: "本会话内允许", always: "始终允许" },
     deny: "拒绝",

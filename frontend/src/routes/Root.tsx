@@ -4,6 +4,7 @@ import { type ReactNode, useEffect } from "react";
 import { Loaded } from "~/components/Loaded";
 import { PendingCount } from "~/features/approvals/PendingCount";
 import { LoginScreen } from "~/features/auth/LoginScreen";
+import { OpenHint } from "~/features/auth/OpenNotice";
 import { loginQuery } from "~/features/auth/queries";
 import { ConnectionState } from "~/features/connection/ConnectionState";
 import { goLive } from "~/lib/live";
@@ -24,6 +25,7 @@ function Shell(): ReactNode {
       </div>
       <footer className="flex h-8 shrink-0 items-center justify-between gap-4 border-line-subtle border-t bg-sidebar px-4 text-muted text-xs">
         <ConnectionState />
+        <OpenHint />
         <PendingCount />
       </footer>
       <Palette />

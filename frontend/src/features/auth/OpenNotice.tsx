@@ -1,10 +1,22 @@
 import { SquareUnlock02Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/Icon";
 import { PasswordDialog } from "./PasswordDialog";
 import { loginQuery } from "./queries";
+
+/** For the status line, at widths where the sidebar and its notice are folded away. */
+export function OpenHint(): ReactNode {
+  const { t } = useTranslation();
+  if (useQuery(loginQuery).data?.authRequired !== false) return null;
+  return (
+    <Link to="/settings" className="mr-auto flex min-h-6 shrink-0 items-center text-warning lg:hidden">
+      {t("security.open")}
+    </Link>
+  );
+}
 
 export function OpenNotice(): ReactNode {
   const { t } = useTranslation();

@@ -18,7 +18,7 @@ function Welcome(): ReactNode {
   return (
     <div className="m-auto grid max-w-md gap-3 p-6 text-center">
       <p className="font-editorial text-4xl">{t("chat.welcome")}</p>
-      <p className="text-muted">{t("chat.welcomeDetail")}</p>
+      <p className="text-balance text-muted">{t("chat.welcomeDetail")}</p>
     </div>
   );
 }
