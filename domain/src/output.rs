@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::aggregate::aggregate;
 use crate::event::events;
+use crate::run::CallRef;
 use crate::{CallId, Refusal, RunId, SessionKey, StreamId};
 
 events! {
@@ -91,8 +92,10 @@ impl Output {
         StreamId::new(run.as_str(), Some(session))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.messages.is_empty()
+    pub fn calls(&self) -> Vec<CallRef> {
+        let calls =
+            self.messages.iter().flat_map(|(&message, state)| state.calls.iter().map(move |call| (message, call)));
+        calls.map(|(message, call)| CallRef { message, id: call.id.clone() }).collect()
     }
 
     pub fn text(&self) -> String {

@@ -11,7 +11,8 @@ pub const MAX_MODEL: usize = 200;
 
 events! {
     pub enum SessionEvent {
-        "session.created" text("title") => Created { title: Option<String>, model: Option<String> },
+        /// Backends know it by its key, or by `alias` if one of them may have another session with that key.
+        "session.created" text("title") => Created { title: Option<String>, model: Option<String>, alias: Option<String> },
         /// Without a title, a session goes by its first message.
         "session.renamed" text("title") => Renamed { title: Option<String> },
         "session.model_changed" => ModelChanged { model: Option<String> },
@@ -24,7 +25,7 @@ events! {
 
 #[derive(Debug, Clone)]
 pub enum SessionCommand {
-    Create { title: Option<String>, model: Option<String> },
+    Create { title: Option<String>, model: Option<String>, alias: Option<String> },
     Rename { title: Option<String> },
     ChooseModel { model: Option<String> },
     Bind { backend: String, backend_session: String },
@@ -44,6 +45,7 @@ pub struct Session {
     life: Life,
     title: Option<String>,
     model: Option<String>,
+    alias: Option<String>,
     bindings: Vec<(String, String)>,
 }
 
@@ -78,15 +80,22 @@ impl Session {
         self.model.as_deref()
     }
 
+    /// What backends call the session with this key.
+    pub fn backend_name<'a>(&'a self, key: &'a SessionKey) -> &'a str {
+        self.alias.as_deref().unwrap_or(key.as_str())
+    }
+
     fn decide(&self, command: SessionCommand) -> Result<Vec<SessionEvent>, Refusal> {
         use {SessionCommand as C, SessionEvent as E};
         let event = match command {
             C::Create { .. } if self.exists() => {
                 return Err(Refusal::Conflict("a session with this key exists, or once did; choose another".into()));
             }
-            C::Create { title, model } => {
-                Some(E::Created { title: name("label", title, MAX_TITLE)?, model: name("model", model, MAX_MODEL)? })
-            }
+            C::Create { title, model, alias } => Some(E::Created {
+                title: name("label", title, MAX_TITLE)?,
+                model: name("model", model, MAX_MODEL)?,
+                alias,
+            }),
             C::Delete if self.is_deleted() => None,
             _ if self.life != Life::Open => return Err(Self::not_found()),
             C::Rename { title } => {
@@ -108,7 +117,9 @@ impl Session {
 
     fn evolve(&mut self, event: SessionEvent) {
         match event {
-            SessionEvent::Created { title, model } => (self.life, self.title, self.model) = (Life::Open, title, model),
+            SessionEvent::Created { title, model, alias } => {
+                (self.life, self.title, self.model, self.alias) = (Life::Open, title, model, alias);
+            }
             SessionEvent::Renamed { title } => self.title = title,
             SessionEvent::ModelChanged { model } => self.model = model,
             SessionEvent::Bound { backend, backend_session } => self.bindings.push((backend, backend_session)),

@@ -13,6 +13,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub struct Reader<'a> {
     projections: &'a Projections,
     pub position: Position,
+    patience: Duration,
 }
 
 /// The newest `limit` rows that come before a position.
@@ -38,7 +39,12 @@ impl Page {
 impl Projections {
     /// A reader that sees everything acknowledged so far, by any node.
     pub async fn read(&self) -> Result<Reader<'_>> {
-        Ok(Reader { projections: self, position: self.store.head().await? })
+        Ok(Reader { projections: self, position: self.store.head().await?, patience: PATIENCE })
+    }
+
+    /// The same without a time limit, for work that would lose more by failing than by waiting.
+    pub async fn read_patiently(&self) -> Result<Reader<'_>> {
+        Ok(Reader { patience: Duration::MAX, ..self.read().await? })
     }
 
     /// Waits, however long it takes, until every projection has reached `position` or stopped.
@@ -72,7 +78,7 @@ impl Reader<'_> {
     /// Runs a query whose first column is the `doc` of `P`.
     pub(crate) async fn rows<P: Projection>(&self, sql: Sql) -> Result<Vec<P>> {
         let caught_up = self.projections.wait(P::NAME, P::VERSION, self.position);
-        tokio::time::timeout(PATIENCE, caught_up).await.map_err(|_| Error::Behind { projection: P::NAME })??;
+        tokio::time::timeout(self.patience, caught_up).await.map_err(|_| Error::Behind { projection: P::NAME })??;
         let rows = self.projections.store.read_models.reader.query(&sql).await?;
         rows.iter().map(|row| Ok(serde_json::from_str(row.get(0)?)?)).collect()
     }

@@ -51,7 +51,7 @@ impl Projection for SessionRow {
 
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
         let (position, at) = (fact.entry.position, fact.entry.recorded_at);
-        if let Event::Session(SessionEvent::Created { title, model }) = &fact.event {
+        if let Event::Session(SessionEvent::Created { title, model, .. }) = &fact.event {
             return Some(Self {
                 key: fact.session()?,
                 title: title.clone(),

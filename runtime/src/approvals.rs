@@ -30,12 +30,12 @@ impl Studio {
                 let Event::Run(event) = entry.event()? else { continue };
                 return match event {
                     _ if event.approval_id() != Some(id) => continue,
-                    RunEvent::ApprovalDelivered { .. } => Ok(entry.position),
+                    RunEvent::ApprovalDelivered { verdict: given, .. } if given == verdict => Ok(entry.position),
                     RunEvent::ApprovalDeliveryFailed { error, .. } => Err(Error::Undelivered(error)),
-                    _ => {
-                        Err(Refusal::Conflict("the agent had stopped waiting, so this request has expired".into())
-                            .into())
-                    }
+                    _ => Err(Refusal::Conflict(
+                        "this request has expired, or the agent already had another answer".into(),
+                    )
+                    .into()),
                 };
             }
         };

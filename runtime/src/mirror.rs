@@ -75,7 +75,7 @@ async fn mirror(studio: &Studio, key: &SessionKey) -> Result<bool> {
     let Ok(backend) = studio.connection().await.backend() else { return Ok(false) };
     let session = studio.store.load(Session::stream(key)).await?;
     let listing = if session.is_deleted() { Listing::Removed } else { Listing::Present { title: session.title() } };
-    Ok(match backend.mirror(key, listing).await {
+    Ok(match backend.mirror(session.backend_name(key), listing).await {
         Err(failure) if failure.cause != Cause::Rejected => false,
         Err(failure) => {
             tracing::warn!("session {key} could not be mirrored: {failure}");

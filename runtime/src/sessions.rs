@@ -1,5 +1,7 @@
 //! Commands on sessions.
 
+use std::time::Duration;
+
 use studio_domain::SessionKey;
 use studio_domain::grant::{Grant, GrantCommand};
 use studio_domain::session::{Session, SessionCommand};
@@ -22,17 +24,25 @@ impl Studio {
         title: Option<String>,
         model: Option<String>,
     ) -> Result<Commit> {
-        let create = SessionCommand::Create { title, model: model.clone() };
         let decide = |mut change: studio_store::Change| async {
             self.require_model(model.as_deref()).await?;
-            let mut session = match &key {
-                Some(key) => change.load(Session::stream(key)).await?,
-                None => change.create(Session::stream(&SessionKey::new(new_id()))),
+            let (mut session, alias) = match &key {
+                Some(key) => (change.load(Session::stream(key)).await?, self.alias_for(key).await),
+                None => (change.create(Session::stream(&SessionKey::new(new_id()))), None),
             };
-            change.decide(&mut session, create.clone()).await?;
+            change
+                .decide(&mut session, SessionCommand::Create { title: title.clone(), model: model.clone(), alias })
+                .await?;
             Ok(change)
         };
         self.store.commit(origin, decide).await
+    }
+
+    /// A key that a caller chose may name one of the gateway's own sessions, which Studio must not
+    /// rename, write to or delete. Unless the gateway says that the key is free, it gets another name.
+    pub(crate) async fn alias_for(&self, key: &SessionKey) -> Option<String> {
+        let is_taken = async { self.connection().await.backend()?.has(key.as_str()).await };
+        (tokio::time::timeout(Duration::from_secs(3), is_taken).await != Ok(Ok(false))).then(new_id)
     }
 
     pub async fn change_session(&self, origin: &Origin, key: &SessionKey, changes: &SessionChanges) -> Result<Commit> {

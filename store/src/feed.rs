@@ -135,6 +135,17 @@ impl Tail {
         }
     }
 
+    /// Waits for an entry that `matters`, through any outage of the database. Safe to cancel.
+    pub async fn wait_for(&mut self, matters: impl Fn(&Entry) -> bool) {
+        loop {
+            match self.next().await {
+                Ok(entry) if matters(&entry) => return,
+                Ok(_) => {}
+                Err(_) => tokio::time::sleep(POLL).await,
+            }
+        }
+    }
+
     async fn catch_up(&mut self) -> Result<()> {
         let head = *self.store.feed.head.borrow();
         let filter =

@@ -48,7 +48,7 @@ async fn write(store: Store, sessions: usize) -> Result<()> {
     for _ in 0..sessions {
         let key = SessionKey::new(new_id());
         let renames = (0..RENAMES).map(|number| SessionCommand::Rename { title: Some(format!("Title {number}")) });
-        for command in [SessionCommand::Create { title: None, model: None }].into_iter().chain(renames) {
+        for command in [SessionCommand::Create { title: None, model: None, alias: None }].into_iter().chain(renames) {
             store.execute(&Origin::new(Actor::user()), Session::stream(&key), command).await?;
         }
     }

@@ -154,3 +154,16 @@ test("sessions are renamed and deleted, and an edit that is refused is taken bac
   await page.goto(`${studio.url}/chat/${sessionKey}`);
   await expect(page.getByText("This session is not here")).toBeVisible();
 });
+
+test("an approval shows although the fetches after its event failed", async ({ page, studio }) => {
+  await studio.start();
+  const { sessionKey } = await studio.api("sessions", {});
+  await page.goto(`${studio.url}/chat/${sessionKey}`);
+  await expect(page.getByText("What shall we work on?")).toBeVisible();
+  await page.route("**/turns*", (route) => route.fulfill({ status: 503, json: { error: "behind" } }));
+  await studio.api("sessions/send", { sessionKey, message: victim().remove });
+  await expect(page.getByRole("contentinfo")).toContainText("1 approval waiting");
+  await page.unrouteAll();
+  await card(page).getByRole("button", { name: "Deny" }).click();
+  await expect(page.getByText("Denied", { exact: true })).toBeVisible();
+});

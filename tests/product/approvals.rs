@@ -191,3 +191,51 @@ async fn stopping_a_run_expires_its_request() {
     studio.approve(&asked, "once").await.refused(409, "expired");
     assert!(folder.exists());
 }
+
+#[tokio::test]
+async fn an_answer_in_flight_at_a_crash_is_not_given_to_the_same_calls_next_request() {
+    let rig = Rig::shared();
+    let (proxy, one, two) = (Proxy::before(&rig.get("HERMES_API_URL")).await, rig.victim(), rig.victim());
+    let mut studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let code = format!(
+        "from hermes_tools import terminal\nterminal('rm -rf {}')\nterminal('rm -rf {}')",
+        one.display(),
+        two.display()
+    );
+    let sent = studio.send("new", &format!("[[tool execute_code {}]]", json!({ "code": code }))).await;
+    studio.approve(&studio.pending(&sent).await, "once").await.ok();
+    let first = studio.pending(&sent).await;
+    assert_eq!(first["action"], format!("rm -rf {}", one.display()));
+
+    let run = format!("/v1/runs/{}", text(&studio.events("type=run.submitted").await[0]["payload"]["backendRun"]));
+    proxy.inject("/approval", Fault::HoldReply);
+    tokio::spawn(studio.approve(&first, "once").attempt());
+    until("the second is asked", async || {
+        !one.exists() && rig.request("GET", &run).await.ok()["last_event"] == "approval.request"
+    })
+    .await;
+    proxy.heal();
+    studio.crash_and_restart().await;
+
+    until("the second is shown", async || studio.pending(&sent).await["id"] != first["id"]).await;
+    studio.deny(&studio.pending(&sent).await).await.ok();
+    studio.ended(&sent, "completed").await;
+    assert!(two.exists());
+    assert_eq!(each(&studio.approvals(&sent).await, "status"), json!(["approved", "approved", "denied"]));
+}
+
+#[tokio::test]
+async fn a_denial_that_comes_after_someone_elses_approval_is_not_recorded_as_the_outcome() {
+    let (mut studio, rig) = (Studio::start(Engine::Sqlite).await, Rig::shared());
+    let command = json!({ "command": format!("rm -rf {}; sleep 3", rig.victim().display()) });
+    let sent = studio.send("new", &format!("[[tool terminal {command}]]")).await;
+    let asked = studio.pending(&sent).await;
+    studio.crash_and_restart().await;
+    let run = studio.events("type=run.submitted").await[0]["payload"]["backendRun"].take();
+    rig.request("POST", &format!("/v1/runs/{}/approval", text(&run))).json(&json!({ "choice": "once" })).await.ok();
+
+    assert_eq!(studio.deny(&asked).await.status, 409);
+    studio.ended(&sent, "completed").await;
+    let receipt = studio.approvals(&sent).await[0].take();
+    assert_eq!([&receipt["status"], &receipt["decidedBy"]], ["approved", "agent"]);
+}

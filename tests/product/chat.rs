@@ -161,6 +161,8 @@ async fn each_run_keeps_the_model_that_it_was_sent_with() {
     let asked = [first, queued, other].map(|marker| Rig::shared().prompts_with(&marker)[0]["model"].take());
     assert_eq!(asked, ["scripted-alt", "scripted-alt", "scripted"]);
 
+    assert_eq!(studio.chat(&session, "hello").await["model"], "scripted");
+
     let unknown = json!({ "message": "hi", "model": "gpt-nine" });
     studio.post("/api/sessions/send", unknown).await.refused(400, "hermes-agent, scripted-alt");
 }
@@ -200,4 +202,17 @@ async fn a_script_can_wait_for_the_end_of_a_turn() {
     let run = studio.post("/api/send", body).await.ok()["run"].take();
     assert_eq!((&run["status"], &run["output"]), (&json!("completed"), &json!(tokens(5))));
     assert!(text(&Rig::shared().prompts_with(&marker)[0]["messages"][0]["content"]).ends_with("Be brief."));
+}
+
+#[tokio::test]
+async fn replies_stay_their_own_after_hermes_has_compacted_the_conversation() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let session = studio.create(json!({})).await;
+    for number in 0..8 {
+        let padding: Vec<_> = (0..8000).map(|word| format!("w{}", 10_000 + word * (number + 1))).collect();
+        let run = studio.chat(&session, &format!("[[say Reply {number}.]] {}", padding.join(" "))).await;
+        assert_eq!(run["output"], format!("Reply {number}."));
+    }
+    let stored = Rig::shared().request("GET", &format!("/api/sessions/{session}/messages")).await.ok();
+    assert!(stored.to_string().contains("CONTEXT COMPACTION"), "the conversation was too short to be compacted");
 }

@@ -92,3 +92,18 @@ async fn the_conversation_goes_on_after_the_gateway_has_lost_its_copy() {
     studio.chat(session, &marker).await;
     assert_eq!(rig.prompts_with(&marker)[0]["messages"][2]["content"], "Remember me.");
 }
+
+#[tokio::test]
+async fn a_chosen_key_does_not_touch_the_gateways_own_session_of_that_name() {
+    let (studio, rig, key) = (Studio::start(Engine::Sqlite).await, Rig::shared(), unique());
+    let theirs = async || rig.request("GET", &format!("/api/sessions/{key}")).await.ok();
+    assert_eq!(rig.request("POST", "/api/sessions").json(&json!({ "id": key, "title": key })).await.status, 201);
+    let before = theirs().await;
+
+    studio.create(json!({ "friendlyId": key })).await;
+    studio.chat(&key, "hello").await;
+    studio.request("DELETE", &format!("/api/sessions?sessionKey={key}")).await.ok();
+    let ours = studio.events("type=session.bound").await[0]["payload"]["backendSession"].take();
+    on_gateway(text(&ours), "Studio's copy is gone", |reply| reply.status == 404).await;
+    assert_eq!(theirs().await, before);
+}

@@ -175,3 +175,30 @@ async fn an_event_source_that_reconnects_does_not_send_its_message_again() {
     open().header("user-agent", "Mozilla/5.0").await.refused(403, "another site");
     assert_eq!(studio.events("type=run.requested").await.len(), 1);
 }
+
+#[tokio::test]
+async fn a_turn_is_not_given_up_while_the_gateway_is_only_too_busy_to_read_its_session() {
+    let proxy = Proxy::before(&Rig::shared().get("HERMES_API_URL")).await;
+    let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let sent = studio.send("new", "[[stream 20 100]]").await;
+    studio.speaking(&sent).await;
+    proxy.inject("/messages", Fault::HoldReply);
+    until("a read has timed out, and the next is held", async || proxy.faults() == 2).await;
+    proxy.heal();
+    assert_eq!(studio.ended(&sent, "completed").await["output"], tokens(20));
+}
+
+#[tokio::test]
+async fn a_turn_that_cannot_be_stopped_is_followed_to_its_end_before_the_next_begins() {
+    let proxy = Proxy::before(&Rig::shared().get("HERMES_API_URL")).await;
+    let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    proxy.inject("POST /v1/runs ", Fault::LoseReply);
+    let sent = studio.send("new", "[[stream 30 100]]").await;
+    until("the run's id is lost", async || proxy.faults() == 1).await;
+    proxy.heal();
+    let next = studio.send(&sent.session, "[[say Mine alone.]]").await;
+    studio.stop_turn(&sent).await;
+
+    assert_eq!(studio.ended(&sent, "completed").await["output"], tokens(30));
+    assert_eq!(studio.ended(&next, "completed").await["output"], "Mine alone.");
+}

@@ -9,12 +9,12 @@ use futures::StreamExt;
 use reqwest::Method;
 use reqwest::header::CONTENT_TYPE;
 use serde_json::{Value, json};
+use studio_domain::Usage;
 use studio_domain::output::OutputCommand;
-use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Question, Verdict};
-use studio_domain::{SessionKey, Usage};
+use studio_domain::run::{Approval, Bookmark, Cause, Failure, Outcome, Verdict};
 
 use crate::http::{self, Endpoint, HttpError};
-use crate::{Backend, Cancelling, Started, Ticket, Turn, Update, Updates};
+use crate::{Backend, Cancelling, Delivery, Recorded, Started, Ticket, Turn, Update, Updates};
 
 /// A local model can take minutes to load and to read a long prompt.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -26,7 +26,7 @@ pub struct Completions {
 
 #[async_trait]
 impl Backend for Completions {
-    async fn prepare(&self, _: &SessionKey) -> Result<Bookmark, Failure> {
+    async fn prepare(&self, _: &str) -> Result<Bookmark, Failure> {
         Ok(Bookmark::Completions)
     }
 
@@ -44,14 +44,14 @@ impl Backend for Completions {
         Ok(Started { backend_run: None, updates: complete(self.endpoint.clone(), body) })
     }
 
-    fn recover(&self, _: &Ticket, _: Option<Question>) -> Updates {
+    fn recover(&self, _: &Ticket, _: Recorded) -> Updates {
         let why =
             "Studio restarted during this reply, and this backend cannot resume one. The prompt was not sent again.";
         futures::stream::iter([Update::ended(Outcome::Interrupted(Failure::new(Cause::StudioRestarted, why)))]).boxed()
     }
 
-    async fn answer(&self, _: &Ticket, _: &Question, _: Verdict) -> Result<Option<Verdict>, Failure> {
-        Ok(None)
+    async fn answer(&self, _: &Ticket, _: &Approval, _: Verdict) -> Result<Delivery, Failure> {
+        Ok(Delivery::Settled(None))
     }
 
     async fn cancel(&self, _: &Ticket) -> Result<Cancelling, Failure> {

@@ -10,8 +10,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::stream::BoxStream;
 use serde_json::{Value, json};
 use studio_domain::output::OutputCommand;
-use studio_domain::run::{Bookmark, Failure, Outcome, Question, Utterance, Verdict};
-use studio_domain::{Millis, SessionKey, Usage};
+use studio_domain::run::{Approval, Bookmark, CallRef, Failure, Outcome, Question, Utterance, Verdict};
+use studio_domain::{Millis, Usage};
 
 pub use completions::Completions;
 pub use gateway::Gateway;
@@ -21,22 +21,26 @@ pub use probe::{Findings, Model, probe};
 #[async_trait]
 pub trait Backend: Send + Sync {
     /// Notes where the backend stands before a turn. Starts nothing, so it is safe to repeat.
-    async fn prepare(&self, session: &SessionKey) -> Result<Bookmark, Failure>;
+    async fn prepare(&self, session: &str) -> Result<Bookmark, Failure>;
 
     /// Sends the turn. An error means that it certainly did not begin.
     async fn start(&self, bookmark: &Bookmark, turn: &Turn) -> Result<Started, Failure>;
 
-    /// Picks up a turn that an earlier owner sent. `asking` is the approval that it left open.
-    fn recover(&self, ticket: &Ticket, asking: Option<Question>) -> Updates;
+    /// Picks up a turn that an earlier owner sent.
+    fn recover(&self, ticket: &Ticket, recorded: Recorded) -> Updates;
 
-    /// Answers `question` and no other. Returns the verdict that the backend acted on, which is
-    /// none if it had stopped waiting.
-    async fn answer(&self, ticket: &Ticket, question: &Question, verdict: Verdict) -> Result<Option<Verdict>, Failure>;
+    /// Answers this request and no other.
+    async fn answer(&self, ticket: &Ticket, approval: &Approval, verdict: Verdict) -> Result<Delivery, Failure>;
 
     async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure>;
 
+    /// Whether the backend has a session by this name.
+    async fn has(&self, _session: &str) -> Result<bool, Failure> {
+        Ok(false)
+    }
+
     /// Makes the backend's own list of sessions agree with ours, if it keeps one.
-    async fn mirror(&self, _session: &SessionKey, _listing: Listing<'_>) -> Result<(), Failure> {
+    async fn mirror(&self, _session: &str, _listing: Listing<'_>) -> Result<(), Failure> {
         Ok(())
     }
 }
@@ -80,6 +84,21 @@ pub struct Ticket {
     pub backend_run: Option<String>,
 }
 
+/// What the log already has of a turn that is being recovered.
+#[derive(Debug, Default)]
+pub struct Recorded {
+    pub calls: Vec<CallRef>,
+    pub asking: Option<Question>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// The backend acted on this verdict, or on none if it had stopped waiting.
+    Settled(Option<Verdict>),
+    /// Somebody else answered first. The updates will tell how.
+    Overtaken,
+}
+
 pub struct Started {
     pub backend_run: Option<String>,
     pub updates: Updates,
@@ -117,8 +136,10 @@ impl Update {
 pub enum Cancelling {
     /// The updates will end by themselves.
     Underway,
-    /// Dropping the updates is all that can be done.
+    /// Dropping the updates ends the turn.
     HangUp,
+    /// The turn will run to its end.
+    Impossible,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -7,6 +7,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let encoding = Encoding::for_bom(bytes).map_or_else(|| guess(bytes), |(encoding, _)| encoding);
     let (text, _) = encoding.decode_with_bom_removal(bytes);
+    // Some programs pad a file with zeros.
+    let text = text.trim_end_matches('\0');
     let is_binary = |c: char| c < ' ' && !"\t\n\r\x08\x0b\x0c\x1a\x1b".contains(c);
     (!text.contains(is_binary)).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -29,6 +29,8 @@ pub enum Scope {
 pub struct Question {
     /// The tool call that waits for the answer, where the backend lets us tell.
     pub call: Option<CallRef>,
+    /// How the backend tells this request from a later one. One call can make several.
+    pub mark: Option<String>,
     pub tool: Option<String>,
     pub action: String,
     pub reason: String,
@@ -68,6 +70,8 @@ pub struct Approval {
     pub question: Question,
     pub expires_at: Option<Millis>,
     pub stage: Stage,
+    /// An earlier try to deliver this may have arrived, although nobody heard that it did.
+    pub in_doubt: Option<Verdict>,
 }
 
 impl Approval {

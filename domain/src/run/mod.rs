@@ -170,6 +170,11 @@ impl Run {
     fn evolve(&mut self, event: RunEvent) {
         use RunEvent as E;
         let decision = self.open_approval().and_then(Approval::decision).cloned();
+        if let (E::ApprovalDeliveryFailed { .. } | E::TakenOver { .. }, Some(tried), Some(approval)) =
+            (&event, &decision, self.approvals.last_mut())
+        {
+            approval.in_doubt = Some(tried.verdict);
+        }
         match event {
             E::Requested { .. } => self.requested = true,
             E::Started { .. } | E::TakenOver { .. } => self.tenure += 1,
@@ -178,7 +183,13 @@ impl Run {
             E::StopRequested {} => self.stop_requested = true,
             E::Completed { .. } | E::Failed { .. } | E::Cancelled { .. } | E::Interrupted { .. } => self.ended = true,
             E::ApprovalRequested { approval_id, question, expires_at, .. } => {
-                self.approvals.push(Approval { id: approval_id, question, expires_at, stage: Stage::Asking });
+                self.approvals.push(Approval {
+                    id: approval_id,
+                    question,
+                    expires_at,
+                    stage: Stage::Asking,
+                    in_doubt: None,
+                });
             }
             E::ApprovalDecided { decision, .. } => self.stage(Stage::Delivering(decision)),
             E::ApprovalDeliveryFailed { .. } => self.stage(decision.map_or(Stage::Asking, Stage::Undelivered)),

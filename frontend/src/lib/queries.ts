@@ -2,7 +2,7 @@
 // events concern it, and is fetched again when one comes.
 
 import { MutationCache, QueryCache, QueryClient, type QueryKey } from "@tanstack/react-query";
-import { hasStatus, type Schemas } from "./api";
+import { ApiError, hasStatus, type Schemas } from "./api";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -16,12 +16,17 @@ function checkLogin(error: Error): void {
   if (hasStatus(error, 401)) void refresh(LOGIN_KEY);
 }
 
+/** No other event may come to fetch it again, so a passing failure must not be the last word. */
+function retry(failures: number, error: Error): boolean {
+  return failures < 3 && error instanceof ApiError && (error.status === 0 || error.status >= 500);
+}
+
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError: checkLogin }),
   mutationCache: new MutationCache({ onError: checkLogin }),
   defaultOptions: {
     // The server is usually this machine, which a browser that is "offline" can still reach.
-    queries: { staleTime: Number.POSITIVE_INFINITY, retry: false, networkMode: "always" },
+    queries: { staleTime: Number.POSITIVE_INFINITY, retry, retryDelay: 1000, networkMode: "always" },
     mutations: { networkMode: "always" },
   },
 });
@@ -61,6 +66,13 @@ export function refreshFor(event?: Schemas["LogEvent"]): void {
     if (!event || query.meta?.follows?.(event)) void refresh(query.queryKey);
   }
 }
+
+// What is on screen stays through a longer failure, and is tried again until it is current.
+setInterval(() => {
+  for (const { queryKey, state } of queryClient.getQueryCache().findAll({ type: "active" })) {
+    if (state.data !== undefined && state.error && retry(0, state.error)) void refresh(queryKey);
+  }
+}, 5000);
 
 /** For a query's `meta`: it follows the events whose type begins with one of these. */
 export function following(...prefixes: string[]): { follows: (event: Schemas["LogEvent"]) => boolean } {

@@ -208,7 +208,7 @@ export const en = {
       grant: "Allowed by a standing permission",
       agent: "Approved outside Studio",
       denied: "Denied",
-      expired: "Expired, not run",
+      expired: "Expired",
     },
     nonePending: "No approvals waiting",
     pending_one: "{{count}} approval waiting",

@@ -207,7 +207,7 @@ export const zhCN: Translation = {
       grant: "已由长期授权允许",
       agent: "已在 Studio 之外批准",
       denied: "已拒绝",
-      expired: "已过期，未运行",
+      expired: "已过期",
     },
     nonePending: "没有待审批的请求",
     pending_one: "{{count}} 个请求待审批",

@@ -175,7 +175,7 @@ pub(crate) async fn watch(studio: Studio) {
     let mut connection = studio.connection().await;
     loop {
         let down = connection.mode() == Mode::Disconnected;
-        let settings_changed = async { while tail.next().await.is_ok_and(|entry| entry.stream_type != "settings") {} };
+        let settings_changed = tail.wait_for(|entry| entry.stream_type == "settings");
         let interval = if down { PROBE_INTERVAL_WHILE_DOWN } else { PROBE_INTERVAL };
         connection = tokio::select! {
             // Somebody else has probed, which restarts the timer.

@@ -16,7 +16,7 @@ const REMEMBERED: usize = 2000;
 /// The turn, and the position up to which its history was read.
 pub(super) async fn assemble(studio: &Studio, run: &RunRow) -> Result<(Turn, Position)> {
     let prompt = prompt_of(&studio.store, run).await?;
-    let reader = studio.projections.read().await?;
+    let reader = studio.projections.read_patiently().await?;
     let mut history = prompt.history;
     if history.is_empty() {
         let earlier = reader.turns(&run.session_key, Page { before: Some(run.position), ..Page::ALL }).await?;

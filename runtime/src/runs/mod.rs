@@ -52,8 +52,9 @@ impl Studio {
             };
             let mut session = change.load(Session::stream(&key)).await?;
             if !session.exists() && !matches!(message.to, Addressee::Existing(_)) {
+                let alias = if matches!(message.to, Addressee::NewSession) { None } else { self.alias_for(&key).await };
                 change
-                    .decide(&mut session, SessionCommand::Create { title: None, model: message.model.clone() })
+                    .decide(&mut session, SessionCommand::Create { title: None, model: message.model.clone(), alias })
                     .await?;
             }
             session.require_open()?;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use studio_agents::Delivery;
 use studio_domain::grant::{self, Grant, GrantCommand};
 use studio_domain::run::{Question, Report, Scope, Stage, Verdict};
 use studio_domain::{Actor, ApprovalId, GrantId, Millis};
@@ -16,10 +17,10 @@ const DEADLINE_MARGIN: Duration = Duration::from_millis(300);
 
 impl Runner {
     pub(super) async fn ask(&self, turn: &Underway, question: Question, since: Option<Millis>) -> Result<()> {
-        let wait = turn.approval_timeout.map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
+        let wait = turn.connection.approval_timeout.map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
         let expires_at = wait.map(|wait| since.unwrap_or_else(now) + wait);
 
-        let held = self.studio.projections.read().await?.grants(Some(&self.run.session_key)).await?;
+        let held = self.studio.projections.read_patiently().await?.grants(Some(&self.run.session_key)).await?;
         // A backend that offers no lasting approval for a request wants a person to see each one.
         let usable = held.iter().filter(|grant| {
             question.scopes.contains(if grant.session_key.is_some() { &Scope::Session } else { &Scope::Always })
@@ -51,8 +52,9 @@ impl Runner {
         let state = self.state().await?;
         let Some(approval) = state.open_approval() else { return Ok(()) };
         let Stage::Delivering(decision) = &approval.stage else { return Ok(()) };
-        match turn.backend.answer(&turn.ticket, &approval.question, decision.verdict).await {
-            Ok(verdict) => self.close_approval(verdict).await,
+        match turn.backend.answer(&turn.ticket, approval, decision.verdict).await {
+            Ok(Delivery::Settled(verdict)) => self.close_approval(verdict).await,
+            Ok(Delivery::Overtaken) => Ok(()),
             Err(failure) => {
                 let failed = Report::DeliveryFailed { approval_id: approval.id.clone(), error: failure.message };
                 self.report(&self.origin(Actor::system()), failed).await
@@ -65,7 +67,7 @@ impl Runner {
         let Some(approval_id) = self.state().await?.open_approval().map(|open| open.id.clone()) else {
             return Ok(());
         };
-        let row = self.studio.projections.read().await?.get::<ApprovalRow>(approval_id.as_str()).await?;
+        let row = self.studio.projections.read_patiently().await?.get::<ApprovalRow>(approval_id.as_str()).await?;
         let mut origin = self.origin(Actor::agent());
 
         if let Some(ApprovalRow { answer: Some(answer), question, .. }) = row

@@ -1,10 +1,11 @@
 //! Carries one run from its claim to its end. It holds nothing that matters in memory: what it owes
 //! the backend is read from the run's state, so a new owner simply goes on.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use studio_agents::{Backend, Cancelling, Ticket, Update, Updates};
+use studio_agents::{Backend, Cancelling, Recorded, Ticket, Update, Updates};
 use studio_domain::output::{Output, OutputCommand};
 use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Report, Run, RunCommand, Spend, Tenure};
 use studio_domain::session::{Session, SessionCommand};
@@ -15,13 +16,15 @@ use tokio::time::Instant;
 
 use super::context;
 use super::recorder::Recorder;
+use crate::connection::Connection;
 use crate::{Result, Studio};
 
 const RETRY: Duration = Duration::from_secs(1);
 /// A run that has had this many owners is taken to be what brings them down.
 const MAX_TENURE: Tenure = 30;
 /// How long a backend may take to honour a stop before the run is closed without it.
-const STOP_PATIENCE: Duration = Duration::from_secs(30);
+const STOP_PATIENCE: Duration = Duration::from_secs(60);
+const UNHEEDED: &str = "The gateway was told to stop this turn, and a minute later had not. It may still be running.";
 
 pub(super) async fn carry_out(studio: Studio, run: RunRow, claim: Commit) {
     let id = run.id.clone();
@@ -40,7 +43,7 @@ pub(super) struct Runner {
 pub(super) struct Underway {
     pub backend: Box<dyn Backend>,
     pub ticket: Ticket,
-    pub approval_timeout: Option<Duration>,
+    pub connection: Arc<Connection>,
 }
 
 /// Either a turn to follow, or the reason why there is none.
@@ -52,6 +55,8 @@ enum Stop {
     Owed(Instant),
     /// The backend has heard. Give up on it at this time.
     Told(Instant),
+    /// The turn cannot be stopped. It is followed to its end, or the next one would run beside it.
+    Futile,
 }
 
 impl Runner {
@@ -60,6 +65,8 @@ impl Runner {
         let output = store.load(Output::stream(&self.run.id, &self.run.session_key)).await?;
         // Loaded after the output, so a takeover since then either shows here or fences the writer.
         let state = self.state().await?;
+        let recorded =
+            Recorded { calls: output.calls(), asking: state.open_approval().map(|open| open.question.clone()) };
         let mut recorder = Recorder::new(store.writer(output), self.origin(Actor::agent()));
 
         let launch = match &state.bookmark {
@@ -67,7 +74,7 @@ impl Runner {
                 let why = "Studio failed repeatedly while following this turn. Its log has the details.";
                 Err(Outcome::Interrupted(Failure::new(Cause::Internal, why)))
             }
-            Some(bookmark) => self.recover(bookmark, &state).await,
+            Some(bookmark) => self.recover(bookmark, &state, recorded).await,
             None => self.submit().await?,
         };
         let (outcome, spend) = match launch {
@@ -86,11 +93,12 @@ impl Runner {
         if self.is_stopped().await? {
             return Ok(Err(Outcome::Cancelled));
         }
+        let session = self.studio.store.load(Session::stream(&self.run.session_key)).await?;
         let ready = async {
             let backend = connection.backend()?;
             let known = self.studio.require_model(self.run.model.as_deref()).await;
             known.map_err(|refusal| Failure::new(Cause::Rejected, format!("The {refusal}.")))?;
-            Ok((backend.prepare(&self.run.session_key).await?, backend))
+            Ok((backend.prepare(session.backend_name(&self.run.session_key)).await?, backend))
         };
         let (bookmark, backend) = match ready.await {
             Ok(ready) => ready,
@@ -120,15 +128,15 @@ impl Runner {
             self.report(&self.origin(Actor::system()), Report::Submitted { backend_run }).await?;
         }
         let ticket = Ticket { bookmark, backend_run: started.backend_run };
-        Ok(Ok((Underway { backend, ticket, approval_timeout: connection.approval_timeout }, started.updates)))
+        Ok(Ok((Underway { backend, ticket, connection }, started.updates)))
     }
 
-    async fn recover(&self, bookmark: &Bookmark, state: &Run) -> Launch {
+    async fn recover(&self, bookmark: &Bookmark, state: &Run, recorded: Recorded) -> Launch {
         let connection = self.studio.connection().await;
         let backend = connection.backend_of(bookmark).map_err(Outcome::Interrupted)?;
         let ticket = Ticket { bookmark: bookmark.clone(), backend_run: state.backend_run.clone() };
-        let updates = backend.recover(&ticket, state.open_approval().map(|open| open.question.clone()));
-        Ok((Underway { backend, ticket, approval_timeout: connection.approval_timeout }, updates))
+        let updates = backend.recover(&ticket, recorded);
+        Ok((Underway { backend, ticket, connection }, updates))
     }
 
     async fn follow(
@@ -143,7 +151,7 @@ impl Runner {
         loop {
             let stop_timer = async {
                 match stop {
-                    Stop::NotAsked => std::future::pending().await,
+                    Stop::NotAsked | Stop::Futile => std::future::pending().await,
                     Stop::Owed(at) | Stop::Told(at) => tokio::time::sleep_until(at).await,
                 }
             };
@@ -156,6 +164,7 @@ impl Runner {
                     }
                     Some(Update::NoLongerAsking { verdict }) => self.close_approval(verdict).await?,
                     Some(Update::Ended { outcome, usage, model }) => {
+                        let model = model.or_else(|| self.run.model.clone().or_else(|| turn.connection.default_model.clone()));
                         return Ok((outcome, usage.map(|usage| Spend { usage, price: Price::BLENDED, model })));
                     }
                     None => return Err(crate::Error::Internal("the backend's updates stopped without an end".into())),
@@ -165,10 +174,11 @@ impl Runner {
                     self.catch_up(turn, &mut stop).await?;
                 },
                 () = stop_timer => stop = match stop {
-                    Stop::Told(_) => return Ok((Outcome::Cancelled, None)),
+                    Stop::Told(_) => return Ok((Outcome::Interrupted(Failure::new(Cause::BackendLost, UNHEEDED)), None)),
                     _ => match turn.backend.cancel(&turn.ticket).await {
                         Ok(Cancelling::HangUp) => return Ok((Outcome::Cancelled, None)),
                         Ok(Cancelling::Underway) => Stop::Told(Instant::now() + STOP_PATIENCE),
+                        Ok(Cancelling::Impossible) => Stop::Futile,
                         Err(_) => Stop::Owed(Instant::now() + RETRY),
                     },
                 },
@@ -181,7 +191,7 @@ impl Runner {
         match stop {
             Stop::NotAsked if self.is_stopped().await? => *stop = Stop::Owed(Instant::now()),
             Stop::NotAsked => self.relay(turn).await?,
-            Stop::Owed(_) | Stop::Told(_) => {}
+            Stop::Owed(_) | Stop::Told(_) | Stop::Futile => {}
         }
         Ok(())
     }

@@ -26,9 +26,7 @@ pub(crate) async fn schedule(studio: Studio) {
             tracing::warn!("runs are not being started: {error}");
             tokio::time::sleep(PATROL).await;
         }
-        let news = async {
-            while tail.next().await.is_ok_and(|entry| entry.position <= seen || entry.stream_type != "run") {}
-        };
+        let news = tail.wait_for(|entry| entry.position > seen && entry.stream_type == "run");
         tokio::select! {
             () = news => {}
             () = tokio::time::sleep(PATROL) => {}

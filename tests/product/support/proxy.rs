@@ -21,7 +21,8 @@ pub enum Fault {
     Dribble,
 }
 
-type Rule = Arc<Mutex<Option<(&'static str, Fault)>>>;
+/// The pattern, its fault, and how many requests it has hit.
+type Rule = Arc<Mutex<Option<(&'static str, Fault, usize)>>>;
 
 pub struct Proxy {
     pub url: String,
@@ -46,7 +47,11 @@ impl Proxy {
 
     /// From now on, for each request whose first line has `pattern` in it.
     pub fn inject(&self, pattern: &'static str, fault: Fault) {
-        *self.rule.lock() = Some((pattern, fault));
+        *self.rule.lock() = Some((pattern, fault, 0));
+    }
+
+    pub fn faults(&self) -> usize {
+        self.rule.lock().map_or(0, |(.., hits)| hits)
     }
 
     pub fn heal(&self) {
@@ -59,7 +64,10 @@ async fn relay(mut client: TcpStream, server: String, rule: Rule) -> std::io::Re
     let mut buffer = vec![0; 8192];
     let length = client.read(&mut buffer).await?;
     let line = String::from_utf8_lossy(&buffer[..length]).lines().next().unwrap_or_default().to_owned();
-    let fault = rule.lock().filter(|(pattern, _)| line.contains(pattern)).map(|(_, fault)| fault);
+    let fault = rule.lock().as_mut().filter(|(pattern, ..)| line.contains(pattern)).map(|(_, fault, hits)| {
+        *hits += 1;
+        *fault
+    });
     if matches!(fault, Some(Fault::LoseRequest)) {
         return Ok(());
     }

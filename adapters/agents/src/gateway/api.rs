@@ -46,6 +46,7 @@ pub(super) struct ApprovalRequest {
     pub description: String,
     pub pattern_keys: Vec<String>,
     pub choices: Vec<String>,
+    pub timestamp: f64,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -56,6 +57,14 @@ pub(super) struct RunStatus {
     pub updated_at: f64,
     pub output: Option<String>,
     pub error: Option<String>,
+}
+
+impl RunStatus {
+    /// What tells the request that the run waits on from any other: the moment that it was made.
+    /// `status` stays `waiting_for_approval` long after a timeout, but the last event does not.
+    pub fn waiting_mark(&self) -> Option<String> {
+        (self.last_event.as_deref() == Some("approval.request")).then(|| self.updated_at.to_string())
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -152,6 +161,28 @@ impl Api {
     pub async fn answer(&self, run: &str, verdict: Verdict) -> Result<(), HttpError> {
         let choice = if verdict == Verdict::Approve { "once" } else { "deny" };
         self.call(Method::POST, &["v1", "runs", run, "approval"], &json!({ "choice": choice })).await.map(drop)
+    }
+
+    pub async fn deny_all(&self, run: &str) -> Result<(), HttpError> {
+        match self.call(Method::POST, &["v1", "runs", run, "approval"], &json!({ "choice": "deny", "all": true })).await
+        {
+            Err(nothing_pending) if nothing_pending.is(409) => Ok(()),
+            denied => denied.map(drop),
+        }
+    }
+
+    /// Reads of sessions wait for the same few threads as turns do. A gateway that is only busy still
+    /// answers its health route, and is waited for.
+    pub async fn while_alive<T, F>(&self, read: impl Fn() -> F) -> Result<T, HttpError>
+    where
+        F: Future<Output = Result<T, HttpError>>,
+    {
+        loop {
+            match read().await {
+                Err(HttpError::TimedOut) => self.0.get::<Value>(&["health"]).await?,
+                done => return done,
+            };
+        }
     }
 
     pub async fn stop(&self, run: &str) -> Result<(), HttpError> {

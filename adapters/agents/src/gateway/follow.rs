@@ -9,11 +9,11 @@ use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Question, Verdict};
 use studio_domain::{Millis, Usage};
 use tokio::time::Instant;
 
-use super::api::{Api, LiveEvent, RunStatus};
+use super::api::{Api, ApprovalRequest, LiveEvent, RunStatus};
 use super::progress::Progress;
 use super::transcript::Transcript;
 use crate::http::HttpError;
-use crate::{Ticket, Update, Updates};
+use crate::{Recorded, Ticket, Update, Updates};
 
 const POLL: Duration = Duration::from_millis(400);
 /// How long the gateway may be out of reach before the turn is given up.
@@ -38,7 +38,7 @@ pub(super) struct Follower {
 }
 
 impl Follower {
-    pub fn new(api: &Api, ticket: &Ticket, asking: Option<Question>) -> Self {
+    pub fn new(api: &Api, ticket: &Ticket, recorded: Recorded) -> Self {
         let (session, after_message, counters) = match ticket.bookmark.clone() {
             Bookmark::Gateway { session, after_message, counters } => (session, after_message, counters),
             Bookmark::Completions => Default::default(),
@@ -49,8 +49,8 @@ impl Follower {
             session,
             after_message,
             counters,
-            progress: Progress::resuming(asking),
-            transcript: Transcript::default(),
+            progress: Progress::resuming(recorded.asking),
+            transcript: Transcript::outline(recorded.calls),
             status: None,
             last_news: Instant::now(),
         }
@@ -66,7 +66,7 @@ impl Follower {
         Box::pin(stream! {
             if let Some(run) = self.run.clone() && let Ok(mut events) = self.api.events(&run).await {
                 // Polling finds whatever an error here would have hidden.
-                while let Some(event) = events.next().await && let Ok(updates) = self.hear(event).await {
+                while let Some(event) = events.next().await && let Ok(updates) = self.hear(&run, event).await {
                     for update in updates {
                         let ended = matches!(update, Update::Ended { .. });
                         yield update;
@@ -83,7 +83,7 @@ impl Follower {
         })
     }
 
-    async fn hear(&mut self, event: LiveEvent) -> Result<Vec<Update>, HttpError> {
+    async fn hear(&mut self, run: &str, event: LiveEvent) -> Result<Vec<Update>, HttpError> {
         Ok(match event {
             LiveEvent::Delta { delta } => {
                 let mut updates = if self.progress.awaits_results() { self.results().await? } else { Vec::new() };
@@ -99,9 +99,7 @@ impl Follower {
             LiveEvent::ToolCompleted {} => {
                 self.results().await?.into_iter().chain(self.progress.settle(None)).collect()
             }
-            LiveEvent::ApprovalRequest(request) => {
-                vec![self.progress.asked(request, &self.transcript)]
-            }
+            LiveEvent::ApprovalRequest(request) => self.ask(run, request).await?,
             LiveEvent::ApprovalResponded { choice } => {
                 let verdict = if choice == "deny" { Verdict::Deny } else { Verdict::Approve };
                 self.progress.settle(Some(verdict)).into_iter().collect()
@@ -110,6 +108,19 @@ impl Follower {
             LiveEvent::Failed { error } => self.end(provider_failure(error), None).await?,
             LiveEvent::Cancelled {} => self.end(Outcome::Cancelled, None).await?,
         })
+    }
+
+    async fn ask(&mut self, run: &str, request: ApprovalRequest) -> Result<Vec<Update>, HttpError> {
+        // If the last request is in fact still waiting, an answer to this one would go to it.
+        let overlaps = self.progress.asking.is_some();
+        if overlaps {
+            self.api.deny_all(run).await?;
+        }
+        // The status is stamped just after the event. Any later, and it is of another request.
+        let status = self.api.status(run).await?.filter(|status| status.updated_at - request.timestamp < 1.0);
+        let mark = status.and_then(|status| status.waiting_mark()).unwrap_or_else(|| request.timestamp.to_string());
+        let asked = self.progress.asked(request, mark, &self.transcript);
+        Ok([asked].into_iter().chain(overlaps.then(|| self.progress.settle(None)).flatten()).collect())
     }
 
     pub fn poll(mut self) -> Updates {
@@ -125,7 +136,7 @@ impl Follower {
                         reached = Instant::now();
                         updates
                     }
-                    Err(error) if reached.elapsed() > OUTAGE => vec![Update::ended(self.outage(&error))],
+                    Err(error) if reached.elapsed() > OUTAGE => vec![Update::ended(self.give_up(&error).await)],
                     Err(_) => Vec::new(),
                 };
                 let ended = matches!(updates.last(), Some(Update::Ended { .. }));
@@ -153,17 +164,21 @@ impl Follower {
             }
             _ => self.refresh().await?,
         }
-        // The status says `waiting_for_approval` long after a timeout, but its last event does not.
-        let newly_waiting =
-            status.last_event.as_deref() == Some("approval.request") && self.status.as_ref() != Some(&status);
+        let known = self.progress.asking.as_ref().and_then(|question| question.mark.clone());
+        let new_request =
+            status.waiting_mark().filter(|mark| known.as_ref() != Some(mark) && self.status.as_ref() != Some(&status));
         // Only if it still stands does the status describe the transcript that was read after it.
-        if newly_waiting && self.api.status(run).await?.as_ref() != Some(&status) {
+        if new_request.is_some() && self.api.status(run).await?.as_ref() != Some(&status) {
             return Ok(Vec::new());
         }
         let mut updates = self.progress.catch_up(&self.transcript);
-        let already_known = self.status.is_none() && self.progress.asking.is_some();
-        if newly_waiting && !already_known {
-            updates.extend(self.progress.found_waiting(&self.transcript, Millis((status.updated_at * 1000.0) as i64)));
+        if let Some(mark) = new_request {
+            updates.extend(self.progress.settle(None));
+            updates.extend(self.progress.found_waiting(
+                &self.transcript,
+                mark,
+                Millis((status.updated_at * 1000.0) as i64),
+            ));
         }
         self.status = Some(status);
         Ok(updates)
@@ -192,12 +207,13 @@ impl Follower {
 
     async fn end(&mut self, outcome: Outcome, output: Option<String>) -> Result<Vec<Update>, HttpError> {
         self.refresh().await?;
-        let session = self.api.session(&self.session).await?;
+        let session = self.api.while_alive(|| self.api.session(&self.session)).await?;
         let used = session.as_ref().map(|session| session.usage().since(self.counters));
         let ended = Update::Ended {
             outcome,
             usage: used.filter(|used| used.total() > 0),
-            model: session.and_then(|session| session.model),
+            // A session goes on naming the model of its first turn.
+            model: session.and_then(|session| session.model).filter(|_| self.counters.total() == 0),
         };
         Ok(self.progress.finish(&self.transcript, output.as_deref()).into_iter().chain([ended]).collect())
     }
@@ -208,7 +224,8 @@ impl Follower {
     }
 
     async fn refresh(&mut self) -> Result<(), HttpError> {
-        let transcript = self.fetch().await?;
+        let mut transcript = self.transcript.clone();
+        transcript.absorb(self.api.while_alive(|| self.fetch()).await?);
         if transcript != self.transcript {
             (self.transcript, self.last_news) = (transcript, Instant::now());
         }
@@ -219,7 +236,13 @@ impl Follower {
         Ok(Transcript::of(self.api.messages(&self.session).await?, self.after_message))
     }
 
-    fn outage(&self, error: &HttpError) -> Outcome {
+    async fn give_up(&self, error: &HttpError) -> Outcome {
+        // If any of the gateway still works, the turn should not go on unwatched.
+        if let Some(run) = &self.run
+            && let Err(error) = self.api.stop(run).await
+        {
+            tracing::debug!("gateway run {run} could not be stopped either: {error:?}");
+        }
         lost(&format!("The gateway stopped answering during this turn. {}", self.api.0.explain(error)))
     }
 }

@@ -10,13 +10,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::json;
-use studio_domain::SessionKey;
-use studio_domain::run::{Bookmark, Cause, Failure, Question, Verdict};
+use studio_domain::run::{Approval, Bookmark, Cause, Failure, Verdict};
 
-use self::api::Api;
+use self::api::{Api, RunStatus};
 use self::follow::Follower;
 use crate::http::{Endpoint, HttpError};
-use crate::{Backend, Cancelling, Listing, Started, Ticket, Turn, Updates};
+use crate::{Backend, Cancelling, Delivery, Listing, Recorded, Started, Ticket, Turn, Updates};
 
 /// A full gateway has no queue of its own, and asks for another try after a second.
 const TRIES_WHEN_FULL: usize = 4;
@@ -35,27 +34,34 @@ impl Gateway {
         self.api.0.explain(&error)
     }
 
-    async fn deliver(
-        &self,
-        ticket: &Ticket,
-        question: &Question,
-        verdict: Verdict,
-    ) -> Result<Option<Verdict>, HttpError> {
-        let turn = Follower::new(&self.api, ticket, None);
-        let Some(run) = &ticket.backend_run else { return Ok(None) };
-        // An answer goes to the run, not to a request. Sent late, it would approve the next command.
-        if let Some(settled) = turn.settlement(question).await? {
-            return Ok(settled);
+    /// An answer goes to the run, not to a request. Sent late or twice, it would approve the next command.
+    async fn deliver(&self, ticket: &Ticket, approval: &Approval, verdict: Verdict) -> Result<Delivery, HttpError> {
+        let (Some(run), question) = (&ticket.backend_run, &approval.question) else {
+            return Ok(Delivery::Settled(None));
+        };
+        let turn = Follower::new(&self.api, ticket, Recorded::default());
+        let mut status = self.api.status(run).await?;
+        let is_current = match status.as_ref().map(RunStatus::waiting_mark) {
+            Some(Some(mark)) => question.mark == Some(mark),
+            // Some other event may have hidden the request from the status.
+            Some(None) => turn.settlement(question).await?.is_none(),
+            None => false,
+        };
+        if is_current {
+            match self.api.answer(run, verdict).await {
+                Ok(()) => return Ok(Delivery::Settled(Some(verdict))),
+                Err(error) if error.is(404) || error.is(409) => status = self.api.status(run).await?,
+                Err(error) => return Err(error),
+            }
         }
-        match self.api.answer(run, verdict).await {
-            Ok(()) => Ok(Some(verdict)),
-            // An earlier try may have arrived although its reply was lost.
-            Err(error) if error.is(404) || error.is(409) => match self.api.status(run).await? {
-                Some(status) if status.last_event.as_deref() == Some("approval.responded") => Ok(Some(verdict)),
-                _ => Ok(turn.settlement(question).await?.flatten()),
-            },
-            Err(error) => Err(error),
-        }
+        // It is over. The call's result says how, or else the run has moved on because of an earlier try.
+        let last_event = status.and_then(|status| status.last_event);
+        Ok(match (turn.settlement(question).await?, last_event.as_deref()) {
+            (Some(shown), _) => Delivery::Settled(shown),
+            (None, Some("approval.responded")) if approval.in_doubt.is_none() => Delivery::Overtaken,
+            (None, Some("approval.responded" | "approval.request")) => Delivery::Settled(approval.in_doubt),
+            (None, _) => Delivery::Settled(None),
+        })
     }
 
     /// Titles are short and unique on the gateway, so a second "Notes" gets the end of its key.
@@ -77,7 +83,7 @@ impl Gateway {
 
 #[async_trait]
 impl Backend for Gateway {
-    async fn prepare(&self, session: &SessionKey) -> Result<Bookmark, Failure> {
+    async fn prepare(&self, session: &str) -> Result<Bookmark, Failure> {
         let session = session.to_string();
         let counters = self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?.usage();
         let messages = self.api.messages(&session).await.map_err(|error| self.explain(error))?;
@@ -107,26 +113,30 @@ impl Backend for Gateway {
             tokio::time::sleep(Duration::from_secs(1)).await;
         };
         let ticket = Ticket { bookmark: bookmark.clone(), backend_run: backend_run.clone() };
-        Ok(Started { backend_run, updates: Follower::new(&self.api, &ticket, None).listen() })
+        Ok(Started { backend_run, updates: Follower::new(&self.api, &ticket, Recorded::default()).listen() })
     }
 
-    fn recover(&self, ticket: &Ticket, asking: Option<Question>) -> Updates {
-        Follower::new(&self.api, ticket, asking).poll()
+    fn recover(&self, ticket: &Ticket, recorded: Recorded) -> Updates {
+        Follower::new(&self.api, ticket, recorded).poll()
     }
 
-    async fn answer(&self, ticket: &Ticket, question: &Question, verdict: Verdict) -> Result<Option<Verdict>, Failure> {
-        self.deliver(ticket, question, verdict).await.map_err(|error| self.explain(error))
+    async fn answer(&self, ticket: &Ticket, approval: &Approval, verdict: Verdict) -> Result<Delivery, Failure> {
+        self.deliver(ticket, approval, verdict).await.map_err(|error| self.explain(error))
+    }
+
+    async fn has(&self, session: &str) -> Result<bool, Failure> {
+        Ok(self.api.session(session).await.map_err(|error| self.explain(error))?.is_some())
     }
 
     async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure> {
-        let Some(run) = &ticket.backend_run else { return Ok(Cancelling::HangUp) };
+        let Some(run) = &ticket.backend_run else { return Ok(Cancelling::Impossible) };
         self.api.stop(run).await.map(|()| Cancelling::Underway).map_err(|error| self.explain(error))
     }
 
-    async fn mirror(&self, session: &SessionKey, listing: Listing<'_>) -> Result<(), Failure> {
+    async fn mirror(&self, session: &str, listing: Listing<'_>) -> Result<(), Failure> {
         let mirrored = match listing {
-            Listing::Present { title } => self.list(session.as_str(), title).await,
-            Listing::Removed => self.api.delete_session(session.as_str()).await,
+            Listing::Present { title } => self.list(session, title).await,
+            Listing::Removed => self.api.delete_session(session).await,
         };
         mirrored.map_err(|error| self.explain(error))
     }

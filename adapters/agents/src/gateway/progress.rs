@@ -11,6 +11,8 @@ use super::api::ApprovalRequest;
 use super::transcript::{Transcript, failed};
 use crate::Update;
 
+const INSIDE_A_SCRIPT: &str = "this script, or a command that it runs; the gateway no longer says which";
+
 /// How much of a turn has been reported.
 #[derive(Debug, Default)]
 pub(super) struct Progress {
@@ -63,8 +65,7 @@ impl Progress {
 
     /// Reports everything up to the call that is running, for when there is no live stream.
     pub fn catch_up(&mut self, transcript: &Transcript) -> Vec<Update> {
-        let running = transcript.calls().position(|(_, call)| call.result.is_none());
-        let calls = running.map_or(usize::MAX, |index| index + 1);
+        let calls = transcript.running().map_or(usize::MAX, |(index, _)| index + 1);
         self.advance(transcript, calls, calls)
     }
 
@@ -122,7 +123,7 @@ impl Progress {
     }
 
     /// A request names no call. It comes from the one that is running, if any is.
-    pub fn asked(&mut self, request: ApprovalRequest, transcript: &Transcript) -> Update {
+    pub fn asked(&mut self, request: ApprovalRequest, mark: String, transcript: &Transcript) -> Update {
         let running = self.started.checked_sub(1).filter(|last| !self.finished.contains(last));
         let running = running.and_then(|index| transcript.calls().nth(index));
         let offered = |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
@@ -130,6 +131,7 @@ impl Progress {
         let lasting = lasting.filter(|_| !request.pattern_keys.is_empty()).map(|(_, scope)| scope);
         let question = Question {
             call: running.map(|(message, call)| CallRef { message, id: call.id.clone() }),
+            mark: Some(mark),
             tool: running.map(|(_, call)| call.name.clone()),
             scopes: [Scope::Once].into_iter().chain(lasting).collect(),
             action: request.command,
@@ -142,8 +144,8 @@ impl Progress {
 
     /// A run's status says that it waits, but not for what. The running call tells the command, and
     /// without the kind of danger it can only be approved once.
-    pub fn found_waiting(&mut self, transcript: &Transcript, since: Millis) -> Option<Update> {
-        let (message, call) = transcript.calls().find(|(_, call)| call.result.is_none())?;
+    pub fn found_waiting(&mut self, transcript: &Transcript, mark: String, since: Millis) -> Option<Update> {
+        let (_, (message, call)) = transcript.running()?;
         // A subagent's commands are not in this transcript. Nobody should approve what they cannot see.
         if call.name == "delegate_task" {
             return None;
@@ -151,9 +153,10 @@ impl Progress {
         let command = ["command", "code"].iter().find_map(|field| call.arguments[field].as_str());
         let question = Question {
             call: Some(CallRef { message, id: call.id.clone() }),
+            mark: Some(mark),
             tool: Some(call.name.clone()),
             action: command.map_or_else(|| call.arguments.to_string(), str::to_owned),
-            reason: String::new(),
+            reason: if call.name == "execute_code" { INSIDE_A_SCRIPT.to_owned() } else { String::new() },
             patterns: Vec::new(),
             scopes: vec![Scope::Once],
         };
@@ -222,6 +225,21 @@ mod tests {
             stored(json!([{ "role": "user" }, calls("a", &["nope"]), result("nope"), calls("b", &["read"])]));
         let updates = Progress::default().tool_started("read", &transcript);
         assert_eq!(brief(updates), ["1 close a", "1 start nope", "1 finish nope", "2 close b", "2 start read"]);
+    }
+
+    #[test]
+    fn compaction_in_mid_turn_does_not_renumber_messages_even_for_a_new_owner() {
+        let summary = json!({ "role": "assistant", "content": "[CONTEXT COMPACTION] Earlier turns…" });
+        let last = json!({ "role": "assistant", "content": "Done.", "finish_reason": "stop" });
+        let compacted = stored(json!([{ "role": "user" }, summary, calls("b", &["two"]), result("two"), last]));
+        let before = stored(json!([{ "role": "user" }, calls("a", &["one"]), result("one"), calls("b", &["two"])]));
+        let recorded = before.calls().map(|(message, call)| CallRef { message, id: call.id.clone() }).collect();
+
+        for mut known in [Transcript::outline(recorded), before] {
+            known.absorb(compacted.clone());
+            let updates = brief(Progress::default().finish(&known, Some("Done.")));
+            assert_eq!(updates[updates.len() - 2..], ["2 finish two", "3 close Done."]);
+        }
     }
 
     #[test]

@@ -49,12 +49,18 @@ pub(super) struct Call {
 }
 
 impl Transcript {
-    pub fn of(messages: Vec<StoredMessage>, after: i64) -> Self {
-        let mut transcript = Self::default();
-        for message in messages.into_iter().filter(|message| message.id > after) {
+    pub fn of(mut messages: Vec<StoredMessage>, after: i64) -> Self {
+        messages.retain(|message| message.id > after);
+        let last_prompt = messages.iter().rposition(|message| message.role == "user");
+        let mut transcript = Self { begun: last_prompt.is_some(), replies: Vec::new() };
+        for (index, message) in messages.into_iter().enumerate() {
+            // When Hermes compacts a conversation, it stores what is left of the history again under new
+            // ids. Those copies have no finish reason. Nor has a reply that was stopped, but that comes last.
+            let is_copy = message.finish_reason.is_none()
+                && message.tool_calls.as_array().is_none_or(Vec::is_empty)
+                && (Some(index) < last_prompt || text_of(&message.content).starts_with("[CONTEXT "));
             match message.role.as_str() {
-                "user" => transcript.begun = true,
-                "assistant" if transcript.begun => transcript.add_reply(message),
+                "assistant" if transcript.begun && !is_copy => transcript.add_reply(message),
                 "tool" => transcript.add_result(message),
                 _ => {}
             }
@@ -63,6 +69,48 @@ impl Transcript {
             reply.text = reply.text.trim().to_owned();
         }
         transcript
+    }
+
+    /// Holds the places of messages that are already in the log, in case Hermes no longer has them.
+    pub fn outline(calls: Vec<CallRef>) -> Self {
+        let mut replies = Vec::<Reply>::new();
+        for CallRef { message, id } in calls {
+            replies.resize_with(replies.len().max(message as usize), Reply::default);
+            let call = Call { id, name: String::new(), arguments: Value::Null, result: None };
+            if let Some(reply) = replies.last_mut() {
+                reply.calls.push(call);
+            }
+        }
+        Self { begun: !replies.is_empty(), replies }
+    }
+
+    /// Takes in a later reading. Compaction in mid-turn drops messages and prunes results, so what
+    /// was read once is kept, and a message's number never changes.
+    pub fn absorb(&mut self, later: Self) {
+        self.begun |= later.begun;
+        self.replies.pop_if(|last| last.calls.is_empty());
+        let first_call = |reply: &Reply| reply.calls.first().map(|call| call.id.clone());
+        let mut next = 0;
+        for mut reply in later.replies {
+            match self
+                .replies
+                .iter_mut()
+                .enumerate()
+                .skip(next)
+                .find(|(_, known)| first_call(known) == first_call(&reply))
+            {
+                Some((index, known)) => {
+                    for (call, read_before) in reply.calls.iter_mut().zip(&mut known.calls) {
+                        call.result = read_before.result.take().or(call.result.take());
+                    }
+                    (*known, next) = (reply, index + 1);
+                }
+                None => {
+                    self.replies.push(reply);
+                    next = self.replies.len();
+                }
+            }
+        }
     }
 
     fn add_reply(&mut self, message: StoredMessage) {
@@ -97,9 +145,17 @@ impl Transcript {
         (1..).zip(&self.replies).flat_map(|(number, reply)| reply.calls.iter().map(move |call| (number, call)))
     }
 
+    /// The call that is under way, with its place among all calls and the number of its message.
+    pub fn running(&self) -> Option<(usize, (u32, &Call))> {
+        let is_running =
+            |(number, call): &(u32, &Call)| *number as usize == self.replies.len() && call.result.is_none();
+        self.calls().enumerate().find(|(_, call)| is_running(call))
+    }
+
     /// `Some` once a call that asked for approval has its result, with the verdict that it shows.
     pub fn settlement(&self, asked: &CallRef) -> Option<Option<Verdict>> {
-        let (_, call) = self.calls().find(|(number, call)| *number == asked.message && call.id == asked.id)?;
+        let with_its_id = self.calls().filter(|(_, call)| call.id == asked.id);
+        let (_, call) = with_its_id.min_by_key(|(number, _)| number.abs_diff(asked.message))?;
         let result: Value = http::parse(call.result.as_ref()?).unwrap_or_default();
         let error = result["error"].as_str().unwrap_or_default();
         Some(match (error.starts_with("BLOCKED"), result["approval"].is_string()) {
