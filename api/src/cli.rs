@@ -79,6 +79,21 @@ pub enum Task {
         /// Only this one
         projection: Option<String>,
     },
+    /// Check the hash chain, and name the first event that is altered, missing or out of place
+    Verify {
+        /// Also check against a head that an earlier run printed
+        #[arg(long, value_name = "POSITION:HASH")]
+        anchor: Option<String>,
+    },
+    /// Print events as JSON Lines, and wait for more
+    Tail {
+        /// Start after this position [default: ten before the head]
+        #[arg(long)]
+        after: Option<u64>,
+        /// Only this session's
+        #[arg(long)]
+        session: Option<String>,
+    },
     /// Print the OpenAPI document
     Openapi,
 }
@@ -106,15 +121,19 @@ impl Cli {
         Ok((given(&self.host).unwrap_or("127.0.0.1").trim_matches(['[', ']']), port))
     }
 
-    pub async fn open_store(&self) -> anyhow::Result<Store> {
-        let location = match (given(&self.database_url), given(&self.data_dir)) {
+    pub fn location(&self) -> anyhow::Result<Location> {
+        Ok(match (given(&self.database_url), given(&self.data_dir)) {
             (Some(url), _) => Location::parse(url).context("DATABASE_URL cannot be used")?,
             (None, Some(data)) => Location::Sqlite(folder(data)?.join("studio.db")),
             (None, None) => {
                 let data = dirs::data_dir().context("this system has no data folder; set STUDIO_DATA_DIR")?;
                 Location::Sqlite(data.join("hermes-studio/studio.db"))
             }
-        };
+        })
+    }
+
+    pub async fn open_store(&self) -> anyhow::Result<Store> {
+        let location = self.location()?;
         let store = Store::open(&location).await.with_context(|| format!("{location} cannot be opened"))?;
         tracing::info!("the log is in {location}");
         Ok(store)

@@ -32,6 +32,11 @@ pub struct Command<T = Nothing, const LIMIT: usize = { 1 << 20 }> {
 pub struct Nothing {}
 
 impl<T, const LIMIT: usize> Command<T, LIMIT> {
+    /// Reads more of the body's fields. Flattening two types into one would keep errors from naming the field.
+    pub fn also<U: DeserializeOwned>(&self) -> Result<U> {
+        parse(&self.request[2])
+    }
+
     /// Takes an idempotency key from somewhere other than the header, which wins.
     pub fn key(&mut self, key: &[u8]) -> Result<()> {
         if key.len() > MAX_KEY {

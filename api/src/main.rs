@@ -5,6 +5,8 @@ mod cli;
 mod command;
 mod error;
 mod guard;
+mod inspect;
+mod moment;
 mod openapi;
 mod routes;
 mod serve;
@@ -16,7 +18,6 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::Parser;
-use studio_projections::Projections;
 use tracing_subscriber::EnvFilter;
 
 use crate::cli::{Cli, Task};
@@ -30,7 +31,9 @@ async fn main() -> ExitCode {
 
     let done = match &cli.task {
         None => serve::serve(&cli).await,
-        Some(Task::Rebuild { projection }) => rebuild(&cli, projection.as_deref()).await,
+        Some(Task::Rebuild { projection }) => inspect::rebuild(&cli, projection.as_deref()).await,
+        Some(Task::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,
+        Some(Task::Tail { after, session }) => inspect::tail(&cli, *after, session.as_deref()).await,
         Some(Task::Openapi) => app::document().to_pretty_json().map(|json| println!("{json}")).map_err(Into::into),
     };
     match done {
@@ -40,13 +43,4 @@ async fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-async fn rebuild(cli: &Cli, only: Option<&str>) -> anyhow::Result<()> {
-    let store = cli.open_store().await?;
-    let names = only.map_or(Projections::names(), |name| vec![name]);
-    let head = store.head().await?;
-    Projections::start(&store, &names).await?.reach(head).await?;
-    println!("Rebuilt {} from {head} events.", names.join(", "));
-    Ok(())
 }

@@ -15,7 +15,7 @@ use crate::wire::chat_events::Names;
         description = "Bodies are JSON. A successful command's reply has the header `X-Position`, the position in \
             the log of its last event. With a password set, send the token from `POST /api/auth` as a bearer token."
     ),
-    components(schemas(ErrorReply, Names))
+    components(schemas(ErrorReply, Names, studio_projections::audit::Language))
 )]
 struct Shared;
 

@@ -7,15 +7,18 @@ use crate::command::{Command, CommandEvent};
 use crate::grant::{Grant, GrantEvent};
 use crate::login::{Login, LoginEvent};
 use crate::output::{Output, OutputEvent};
+use crate::redaction::{Redaction, RedactionEvent};
 use crate::run::{Run, RunEvent};
 use crate::session::{Session, SessionEvent};
 use crate::settings::{Settings, SettingsEvent};
+use crate::task::{Task, TaskEvent};
 
 /// One kind of event, as it is stored.
 #[derive(Debug)]
 pub struct EventType {
     pub name: &'static str,
-    /// The payload's fields that hold what a person or an agent wrote. Only these may be redacted.
+    /// Paths to the payload's fields that hold what a person or an agent wrote, such as `card.title`.
+    /// A path passes through lists. Only these fields may be redacted.
     pub free_text: &'static [&'static str],
     /// The first turns version 1 into version 2, and so on. A stored shape never changes.
     pub upcasters: &'static [fn(Value) -> Value],
@@ -128,9 +131,11 @@ catalogue! {
     Grant(GrantEvent),
     Login(LoginEvent),
     Output(OutputEvent),
+    Redaction(RedactionEvent),
     Run(RunEvent),
     Session(SessionEvent),
     Settings(SettingsEvent),
+    Task(TaskEvent),
 }
 
 #[cfg(test)]

@@ -45,6 +45,7 @@ ids! {
     NodeId,
     RunId,
     SessionKey,
+    TaskId,
 }
 
 impl Actor {

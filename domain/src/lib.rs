@@ -10,12 +10,16 @@ pub mod command;
 pub mod grant;
 pub mod login;
 pub mod output;
+pub mod redaction;
 pub mod run;
 pub mod session;
 pub mod settings;
+pub mod task;
 
 pub use aggregate::{Refusal, Rules, StreamId};
 pub use cqrs_es::Aggregate;
 pub use event::{DecodeError, Event, EventType, Recordable};
-pub use ids::{Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, RunId, SessionKey};
+pub use ids::{
+    Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, RunId, SessionKey, TaskId,
+};
 pub use usage::{Price, Usage};

@@ -20,7 +20,7 @@ events! {
         /// The whole text, which replaces the deltas.
         "message.completed" text("text") => Completed { message: u32, text: String },
         "tool.started" text("arguments") => ToolStarted { message: u32, call_id: CallId, name: String, arguments: Value },
-        "tool.finished" text("result") => ToolFinished { message: u32, call_id: CallId, result: String, failed: bool },
+        "tool.finished" text("result") => ToolFinished { message: u32, call_id: CallId, name: String, result: String, failed: bool },
         /// Moves the stream on, so that the previous owner's next append conflicts.
         "output.handed_over" => HandedOver {},
     }
@@ -134,7 +134,7 @@ impl Output {
             }
             C::FinishTool { message, call_id, result, failed } => match self.call(message, &call_id) {
                 Some(call) if !call.finished => {
-                    vec![E::ToolFinished { message, call_id, result, failed }]
+                    vec![E::ToolFinished { message, call_id, name: call.name.clone(), result, failed }]
                 }
                 _ => vec![],
             },

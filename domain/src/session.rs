@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::aggregate::{aggregate, name};
 use crate::event::events;
-use crate::{Refusal, SessionKey, StreamId};
+use crate::{Position, Refusal, SessionKey, StreamId};
 
 pub const MAX_TITLE: usize = 500;
 pub const MAX_MODEL: usize = 200;
@@ -13,6 +13,8 @@ events! {
     pub enum SessionEvent {
         /// Backends know it by its key, or by `alias` if one of them may have another session with that key.
         "session.created" text("title") => Created { title: Option<String>, model: Option<String>, alias: Option<String> },
+        /// Its history begins with the parent's as of `at`, less the turns requested from `before` on.
+        "session.forked" => Forked { parent: SessionKey, at: Position, before: Option<Position> },
         /// Without a title, a session goes by its first message.
         "session.renamed" text("title") => Renamed { title: Option<String> },
         "session.model_changed" => ModelChanged { model: Option<String> },
@@ -25,10 +27,27 @@ events! {
 
 #[derive(Debug, Clone)]
 pub enum SessionCommand {
-    Create { title: Option<String>, model: Option<String>, alias: Option<String> },
-    Rename { title: Option<String> },
-    ChooseModel { model: Option<String> },
-    Bind { backend: String, backend_session: String },
+    Create {
+        title: Option<String>,
+        model: Option<String>,
+        alias: Option<String>,
+    },
+    /// Follows `Create` in the same change.
+    Fork {
+        parent: SessionKey,
+        at: Position,
+        before: Option<Position>,
+    },
+    Rename {
+        title: Option<String>,
+    },
+    ChooseModel {
+        model: Option<String>,
+    },
+    Bind {
+        backend: String,
+        backend_session: String,
+    },
     Delete,
 }
 
@@ -68,6 +87,10 @@ impl Session {
         self.life == Life::Deleted
     }
 
+    pub fn is_bound(&self) -> bool {
+        !self.bindings.is_empty()
+    }
+
     pub fn require_open(&self) -> Result<(), Refusal> {
         if self.life == Life::Open { Ok(()) } else { Err(Self::not_found()) }
     }
@@ -98,6 +121,7 @@ impl Session {
             }),
             C::Delete if self.is_deleted() => None,
             _ if self.life != Life::Open => return Err(Self::not_found()),
+            C::Fork { parent, at, before } => Some(E::Forked { parent, at, before }),
             C::Rename { title } => {
                 let title = name("label", title, MAX_TITLE)?;
                 (title != self.title).then_some(E::Renamed { title })
@@ -120,6 +144,7 @@ impl Session {
             SessionEvent::Created { title, model, alias } => {
                 (self.life, self.title, self.model, self.alias) = (Life::Open, title, model, alias);
             }
+            SessionEvent::Forked { .. } => {}
             SessionEvent::Renamed { title } => self.title = title,
             SessionEvent::ModelChanged { model } => self.model = model,
             SessionEvent::Bound { backend, backend_session } => self.bindings.push((backend, backend_session)),

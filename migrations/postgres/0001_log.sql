@@ -11,13 +11,15 @@ CREATE TABLE events (
     metadata       JSON   NOT NULL,
     recorded_at    BIGINT NOT NULL,
     subject        TEXT,
-    -- Dropped when a payload is erased, so that its hash cannot confirm a guess.
-    salt           TEXT,
+    -- Replaced along with a redacted payload, so that payload_hash cannot confirm a guess.
+    salt           TEXT   NOT NULL,
     payload_hash   TEXT   NOT NULL,
     hash           TEXT   NOT NULL,
     UNIQUE (aggregate_type, aggregate_id, sequence)
 );
 CREATE INDEX events_by_subject ON events (subject, position);
+CREATE INDEX events_by_type ON events (event_type, position);
+CREATE INDEX events_by_time ON events (recorded_at, position);
 CREATE INDEX events_by_command ON events ((metadata ->> 'commandId'));
 CREATE INDEX events_by_correlation ON events ((metadata ->> 'correlationId'), position);
 

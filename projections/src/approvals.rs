@@ -1,9 +1,10 @@
 //! Requests for permission, pending and settled.
 
+use crate::select::Select;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use studio_domain::run::{Decision, Question, RunEvent, Verdict};
 use studio_domain::{Actor, ApprovalId, Event, Millis, Position, RunId, SessionKey};
-use studio_store::sql::Sql;
 use utoipa::ToSchema;
 
 use crate::projection::Column;
@@ -69,10 +70,14 @@ impl Projection for ApprovalRow {
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
         Column::Text("run_id", |row| Some(row.run_id.as_str())),
-        Column::Text("status", |row| (!row.is_being_granted()).then(|| row.status.as_str())),
-        Column::Int("position", |row| row.position.0),
+        Column::Text("status", |row| Some(row.status.as_str())),
+        Column::Int("shown", |row| (!row.is_being_granted()).into()),
     ];
     const INDEXES: &[&str] = &["session_key, position", "status, position", "run_id", "position"];
+
+    fn position(&self) -> Position {
+        self.position
+    }
 
     fn key(fact: &Fact) -> Option<String> {
         let Event::Run(event) = &fact.event else { return None };
@@ -119,9 +124,7 @@ impl Reader<'_> {
         session: Option<&SessionKey>,
         page: Page,
     ) -> Result<Vec<ApprovalRow>> {
-        let sql = Sql::new("SELECT doc FROM approvals WHERE status IS NOT NULL")
-            .push_bound("AND status =", status.map(ApprovalStatus::as_str))
-            .push_bound("AND session_key =", session.map(SessionKey::as_str));
-        self.rows(page.of(sql)).await
+        let select = Select::new(page).within("session_key", session.map(|key| vec![key.to_string()]));
+        self.select(select.equal("shown", json!(1)).equal("status", json!(status))).await
     }
 }

@@ -1,12 +1,13 @@
-//! The standing permissions that are in force.
+//! Standing permissions.
 
+use crate::select::Select;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use studio_domain::grant::GrantEvent;
 use studio_domain::{ApprovalId, Event, GrantId, Millis, Position, SessionKey};
-use studio_store::sql::Sql;
 
 use crate::projection::Column;
-use crate::{Fact, Projection, Reader, Result};
+use crate::{Fact, Page, Projection, Reader, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GrantRow {
@@ -17,17 +18,19 @@ pub struct GrantRow {
     pub approval_id: ApprovalId,
     pub position: Position,
     pub given_at: Millis,
+    pub revoked: bool,
 }
 
 impl Projection for GrantRow {
     const NAME: &str = "grants";
     const VERSION: i64 = 1;
     const STREAMS: &[&str] = &["grant"];
-    const COLUMNS: &[Column<Self>] = &[
-        Column::Text("session_key", |row| row.session_key.as_ref().map(SessionKey::as_str)),
-        Column::Int("position", |row| row.position.0),
-    ];
-    const INDEXES: &[&str] = &["session_key"];
+    const COLUMNS: &[Column<Self>] = &[Column::Int("revoked", |row| row.revoked.into())];
+    const INDEXES: &[&str] = &["revoked, position"];
+
+    fn position(&self) -> Position {
+        self.position
+    }
 
     fn key(fact: &Fact) -> Option<String> {
         Some(fact.entry.stream_id.clone())
@@ -42,8 +45,9 @@ impl Projection for GrantRow {
                 approval_id,
                 position: entry.position,
                 given_at: entry.recorded_at,
+                revoked: false,
             }),
-            Event::Grant(GrantEvent::Revoked {}) => None,
+            Event::Grant(GrantEvent::Revoked {}) => Some(Self { revoked: true, ..row? }),
             _ => row,
         }
     }
@@ -52,8 +56,8 @@ impl Projection for GrantRow {
 impl Reader<'_> {
     /// All grants, or those that hold in one session. Newest first.
     pub async fn grants(&self, holding_in: Option<&SessionKey>) -> Result<Vec<GrantRow>> {
-        let sql = Sql::new("SELECT doc FROM grants")
-            .push_bound("WHERE session_key IS NULL OR session_key =", holding_in.map(SessionKey::as_str));
-        self.rows(sql.push("ORDER BY position DESC")).await
+        let mut grants: Vec<GrantRow> = self.select(Select::new(Page::ALL).equal("revoked", json!(0))).await?;
+        grants.retain(|grant| holding_in.zip(grant.session_key.as_ref()).is_none_or(|(asked, own)| asked == own));
+        Ok(grants)
     }
 }

@@ -1,22 +1,29 @@
 //! Read models folded from the event log. Each is a row type with a pure reducer, and its queries.
 
 pub mod approvals;
+pub mod audit;
+pub mod counts;
 pub mod grants;
 pub mod messages;
 pub mod runs;
 pub mod sessions;
+pub mod tasks;
+pub mod timeline;
 pub mod turns;
 
 mod checkpoints;
 mod projection;
 mod projector;
 mod reader;
+mod select;
 mod table;
 
 pub use checkpoints::Checkpoint;
-pub use projection::{Fact, Projection, fold};
+pub use projection::{Fact, Projection};
 pub use projector::Projections;
-pub use reader::{Page, Reader};
+pub use reader::Reader;
+pub use select::Page;
+pub use table::Difference;
 
 use std::marker::PhantomData;
 
@@ -27,6 +34,8 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<messages::MessageRow>,
     &PhantomData::<approvals::ApprovalRow>,
     &PhantomData::<grants::GrantRow>,
+    &PhantomData::<tasks::TaskRow>,
+    &PhantomData::<counts::CountRow>,
 ];
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

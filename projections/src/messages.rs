@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use studio_domain::output::OutputEvent;
 use studio_domain::run::{Attachment, RunEvent};
-use studio_domain::{CallId, Event, Millis, RunId};
+use studio_domain::{CallId, Event, Millis, Position, RunId};
 
 use crate::projection::Column;
 use crate::{Fact, Projection};
@@ -14,6 +14,7 @@ pub struct MessageRow {
     pub run_id: RunId,
     /// 0 is the user's prompt, and the rest are the assistant's.
     pub number: u32,
+    pub position: Position,
     pub created_at: Millis,
     pub updated_at: Millis,
     pub text: String,
@@ -67,6 +68,10 @@ impl Projection for MessageRow {
     const COLUMNS: &[Column<Self>] = &[Column::Text("run_id", |row| Some(row.run_id.as_str()))];
     const INDEXES: &[&str] = &["run_id"];
 
+    fn position(&self) -> Position {
+        self.position
+    }
+
     fn key(fact: &Fact) -> Option<String> {
         Some(message_id(&fact.entry.stream_id, number(&fact.event)?))
     }
@@ -76,6 +81,7 @@ impl Projection for MessageRow {
         let mut row = row.unwrap_or_else(|| Self {
             run_id: RunId::new(&fact.entry.stream_id),
             number,
+            position: fact.entry.position,
             created_at: at,
             updated_at: at,
             text: String::new(),

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use studio_domain::{Event, SessionKey};
-use studio_store::Entry;
+use studio_domain::{Event, Position, SessionKey};
+use studio_store::{Entry, Sources, Store};
 
 use crate::Result;
 
@@ -33,6 +33,15 @@ pub enum Column<P> {
     Text(&'static str, fn(&P) -> Option<&str>),
 }
 
+/// The part of the log that one row is folded from, and so can be folded from again.
+#[derive(PartialEq, Eq)]
+pub enum Source {
+    Stream,
+    Session,
+    /// Such a row holds no text, and has no past.
+    WholeLog,
+}
+
 pub trait Projection: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Also the name of its table.
     const NAME: &'static str;
@@ -40,21 +49,46 @@ pub trait Projection: Serialize + DeserializeOwned + Send + Sync + 'static {
     const VERSION: i64;
     /// The stream types that it reads. An unreadable event in any other does not concern it.
     const STREAMS: &'static [&'static str];
+    const SOURCE: Source = Source::Stream;
     const COLUMNS: &'static [Column<Self>];
     /// Each is a list of columns.
     const INDEXES: &'static [&'static str];
 
+    /// Its place in lists, which are newest first.
+    fn position(&self) -> Position;
+
     /// The one row that a fact bears on, if any.
     fn key(fact: &Fact) -> Option<String>;
 
-    /// The row after the fact. `None` means that there is no such row.
+    /// The row after the fact. `None` means that there is no such row yet. One that is over stays, and says so.
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self>;
 }
 
-/// The rows that `entries` alone give. With the entries up to a position, this is the past.
-pub fn fold<P: Projection>(entries: &[Arc<Entry>]) -> Result<BTreeMap<String, P>> {
+pub(crate) fn reads<P: Projection>(entry: &Entry) -> bool {
+    P::SOURCE == Source::WholeLog || P::STREAMS.contains(&entry.stream_type.as_str())
+}
+
+pub(crate) fn source_of<P: Projection>(entry: &Entry) -> Option<String> {
+    match P::SOURCE {
+        _ if !reads::<P>(entry) => None,
+        Source::Stream => Some(entry.stream_id.clone()),
+        Source::Session => entry.subject.as_ref().map(ToString::to_string),
+        Source::WholeLog => None,
+    }
+}
+
+/// The rows of these sources as they stood at a position, by the same reducer that keeps the table.
+pub(crate) async fn refold<P: Projection>(
+    store: &Store,
+    mut sources: Vec<String>,
+    until: Position,
+) -> Result<BTreeMap<String, P>> {
+    sources.sort_unstable();
+    sources.dedup();
+    let sources =
+        if P::SOURCE == Source::Session { Sources::Subjects(sources) } else { Sources::Streams(P::STREAMS, sources) };
     let mut rows = BTreeMap::new();
-    for entry in entries.iter().filter(|entry| P::STREAMS.contains(&entry.stream_type.as_str())) {
+    for entry in store.read_sources(sources, until).await?.iter().filter(|entry| reads::<P>(entry)) {
         apply(&mut rows, &Fact::new(entry)?);
     }
     Ok(rows)

@@ -147,7 +147,7 @@ async fn step(store: &Store) -> Result<(Checkpoints, bool)> {
         advanced = true;
         let facts: Vec<_> = entries.iter().map(|entry| (entry, Fact::new(entry))).collect();
         for (table, checkpoint) in tables {
-            advance(&mut tx, table, checkpoint.clone(), &facts).await?;
+            advance(store, &mut tx, table, checkpoint.clone(), &facts).await?;
         }
     }
     let reached = checkpoints::parse(&tx.query(&Sql::new(checkpoints::SELECT)).await?)?;
@@ -156,6 +156,7 @@ async fn step(store: &Store) -> Result<(Checkpoints, bool)> {
 }
 
 async fn advance(
+    store: &Store,
     tx: &mut Tx,
     table: &dyn Table,
     mut checkpoint: Checkpoint,
@@ -164,7 +165,7 @@ async fn advance(
     let mut facts = Vec::new();
     for (entry, fact) in batch {
         match fact {
-            _ if !table.reads(&entry.stream_type) => {}
+            _ if !table.reads(entry) => {}
             Ok(fact) => facts.push(fact),
             Err(error) => {
                 let reason = format!("event {} cannot be read: {error}", entry.position);
@@ -177,6 +178,11 @@ async fn advance(
         checkpoint.hash.clone_from(&entry.hash);
     }
     table.update(tx, &facts).await?;
+    for (entry, _) in
+        batch.iter().filter(|(entry, _)| entry.stream_type == "redaction" && entry.position <= checkpoint.position)
+    {
+        table.repair(store, tx, &store.replaced_by(entry).await?, checkpoint.position).await?;
+    }
     tx.query(&checkpoint.save(table.name())).await?;
     Ok(())
 }

@@ -1,50 +1,53 @@
 //! Queries that never answer with stale data.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use studio_domain::Position;
-use studio_store::sql::Sql;
+use studio_store::Entry;
+use studio_store::sql::{Row, Sql};
 
-use crate::{Error, Projection, Projections, Result};
+use crate::projection::refold;
+use crate::select::Select;
+use crate::{Difference, Error, Fact, Page, Projection, Projections, Result};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Reads the projections as of at least one position. Each projection's module adds its queries here.
 pub struct Reader<'a> {
-    projections: &'a Projections,
+    pub(crate) projections: &'a Projections,
     pub position: Position,
+    /// It shows exactly `position`, and nothing later.
+    is_past: bool,
     patience: Duration,
-}
-
-/// The newest `limit` rows that come before a position.
-#[derive(Debug, Clone, Copy)]
-pub struct Page {
-    pub before: Option<Position>,
-    pub limit: i64,
-}
-
-impl Page {
-    pub const ALL: Self = Self::last(i64::MAX);
-
-    pub const fn last(limit: i64) -> Self {
-        Self { before: None, limit }
-    }
-
-    pub(crate) fn of(self, sql: Sql) -> Sql {
-        let before = self.before.map(|before| before.0);
-        sql.push_bound("AND position <", before).push_bound("ORDER BY position DESC LIMIT", Some(self.limit))
-    }
 }
 
 impl Projections {
     /// A reader that sees everything acknowledged so far, by any node.
     pub async fn read(&self) -> Result<Reader<'_>> {
-        Ok(Reader { projections: self, position: self.store.head().await?, patience: PATIENCE })
+        Ok(Reader { projections: self, position: self.store.head().await?, is_past: false, patience: PATIENCE })
     }
 
-    /// The same without a time limit, for work that would lose more by failing than by waiting.
-    pub async fn read_patiently(&self) -> Result<Reader<'_>> {
-        Ok(Reader { patience: Duration::MAX, ..self.read().await? })
+    /// A reader that gives what any read gave when `position` was the head.
+    pub fn read_at(&self, position: Position) -> Reader<'_> {
+        Reader { projections: self, position, is_past: true, patience: PATIENCE }
+    }
+
+    /// The row that is named after its own stream or session, straight from the log. A command's reply
+    /// uses this, so it waits for no projection and is the same for a repeat.
+    pub async fn row_at<P: Projection>(&self, key: &str, position: Position) -> Result<Option<P>> {
+        Ok(refold(&self.store, vec![key.to_owned()], position).await?.remove(key))
+    }
+
+    /// What one event changed, in every view.
+    pub async fn differences(&self, entry: &Arc<Entry>) -> Result<Vec<Difference>> {
+        let (fact, mut all) = (Fact::new(entry)?, Vec::new());
+        for table in crate::ALL {
+            all.extend(table.differences(&self.store, &fact).await?);
+        }
+        Ok(all)
     }
 
     /// Waits, however long it takes, until every projection has reached `position` or stopped.
@@ -75,16 +78,53 @@ impl Projections {
 }
 
 impl Reader<'_> {
-    /// Runs a query whose first column is the `doc` of `P`.
-    pub(crate) async fn rows<P: Projection>(&self, sql: Sql) -> Result<Vec<P>> {
+    /// Without a time limit, for work that would lose more by failing than by waiting.
+    pub fn patiently(self) -> Self {
+        Self { patience: Duration::MAX, ..self }
+    }
+
+    pub(crate) fn rewound(&self, position: Position) -> Self {
+        Self { position: position.min(self.position), is_past: true, ..*self }
+    }
+
+    pub(crate) async fn query<P: Projection>(&self, sql: &Sql) -> Result<Vec<Row>> {
         let caught_up = self.projections.wait(P::NAME, P::VERSION, self.position);
         tokio::time::timeout(self.patience, caught_up).await.map_err(|_| Error::Behind { projection: P::NAME })??;
-        let rows = self.projections.store.read_models.reader.query(&sql).await?;
-        rows.iter().map(|row| Ok(serde_json::from_str(row.get(0)?)?)).collect()
+        Ok(self.projections.store.read_models.reader.query(sql).await?)
+    }
+
+    /// Newest first. For the past, rows that have not changed since come from the table, and only the
+    /// others are folded again from the log.
+    pub(crate) async fn select<P: Projection>(&self, select: Select) -> Result<Vec<P>> {
+        let found = self.query::<P>(&select.sql(P::NAME, self.is_past.then_some(self.position))).await?;
+        let mut rows = found.iter().map(|row| Ok(serde_json::from_str(row.get(0)?)?)).collect::<Result<Vec<P>>>()?;
+        if self.is_past {
+            let at = Some(self.position.0);
+            let changed =
+                select.scope("id, source", P::NAME).push_bound("AND touched >", at).push_bound("AND born <=", at);
+            let (mut keys, mut sources) = (HashSet::<String>::new(), Vec::new());
+            for row in self.query::<P>(&changed).await? {
+                keys.insert(row.get(0)?);
+                sources.push(row.get(1)?);
+            }
+            let refolded = refold::<P>(&self.projections.store, sources, self.position).await?;
+            rows.extend(
+                refolded.into_iter().filter(|(key, row)| keys.contains(key) && select.accepts(row)).map(|(_, row)| row),
+            );
+            rows.sort_by_key(|row| Reverse(row.position()));
+            // A row that changed between the two queries was found by both.
+            rows.dedup_by_key(|row| row.position());
+            rows.truncate(usize::try_from(select.page.limit).unwrap_or(usize::MAX));
+        }
+        Ok(rows)
     }
 
     pub async fn get<P: Projection>(&self, key: &str) -> Result<Option<P>> {
-        let sql = Sql::new(format!("SELECT doc FROM {} WHERE id = $1", P::NAME)).bind(key);
-        Ok(self.rows(sql).await?.pop())
+        Ok(self.select(Select::new(Page::ALL).within("id", Some(vec![key.to_owned()]))).await?.pop())
+    }
+
+    /// The row as it is now, even for a reader of the past.
+    pub(crate) async fn latest<P: Projection>(&self, key: &str) -> Result<Option<P>> {
+        Self { is_past: false, ..*self }.get(key).await
     }
 }

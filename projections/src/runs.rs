@@ -1,9 +1,10 @@
 //! Each run's state, which is also the queue that the scheduler works from.
 
+use crate::select::Select;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use studio_domain::run::{Failure, Outcome, RunEvent, Spend, Tenure};
 use studio_domain::{Event, Millis, NodeId, Position, RunId, SessionKey};
-use studio_store::sql::Sql;
 use utoipa::ToSchema;
 
 use crate::projection::Column;
@@ -34,6 +35,8 @@ pub struct RunRow {
     pub model: Option<String>,
     pub owner: Option<NodeId>,
     pub tenure: Tenure,
+    /// The moment whose history was sent with it, once it has been.
+    pub history_until: Option<Position>,
     pub stop_requested: bool,
     pub requested_at: Millis,
     pub started_at: Option<Millis>,
@@ -49,10 +52,13 @@ impl Projection for RunRow {
     const STREAMS: &[&str] = &["run"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
-        Column::Int("position", |row| row.position.0),
         Column::Int("ended", |row| row.ended_at.is_some().into()),
     ];
     const INDEXES: &[&str] = &["session_key, position", "ended, position"];
+
+    fn position(&self) -> Position {
+        self.position
+    }
 
     fn key(fact: &Fact) -> Option<String> {
         Some(fact.entry.stream_id.clone())
@@ -71,6 +77,7 @@ impl Projection for RunRow {
                 model: model.clone(),
                 owner: None,
                 tenure: 0,
+                history_until: None,
                 stop_requested: false,
                 requested_at: at,
                 started_at: None,
@@ -87,6 +94,7 @@ impl Projection for RunRow {
                 (row.status, row.started_at) = (RunStatus::Running, Some(at));
             }
             RunEvent::TakenOver { node } => (row.owner, row.tenure) = (Some(node.clone()), row.tenure + 1),
+            RunEvent::Prepared { history_until, .. } => row.history_until = Some(*history_until),
             RunEvent::StopRequested {} => row.stop_requested = true,
             RunEvent::ApprovalRequested { granted: false, .. } | RunEvent::ApprovalDeliveryFailed { .. } => {
                 row.status = RunStatus::WaitingForApproval;
@@ -110,12 +118,14 @@ impl Projection for RunRow {
 impl Reader<'_> {
     /// The runs that have not ended, oldest first.
     pub async fn open_runs(&self, session: Option<&SessionKey>) -> Result<Vec<RunRow>> {
-        let sql = Sql::new("SELECT doc FROM runs WHERE ended = 0");
-        self.rows(sql.push_bound("AND session_key =", session.map(SessionKey::as_str)).push("ORDER BY position")).await
+        let select = Select::new(Page::ALL).within("session_key", session.map(|key| vec![key.to_string()]));
+        let mut runs = self.select(select.equal("ended", json!(0))).await?;
+        runs.reverse();
+        Ok(runs)
     }
 
-    /// Newest first.
-    pub(crate) async fn runs(&self, session: &SessionKey, page: Page) -> Result<Vec<RunRow>> {
-        self.rows(page.of(Sql::new("SELECT doc FROM runs WHERE session_key = $1").bind(session.as_str()))).await
+    /// The session's own runs, newest first.
+    pub async fn runs(&self, session: &SessionKey, page: Page) -> Result<Vec<RunRow>> {
+        self.select(Select::new(page).within("session_key", Some(vec![session.to_string()]))).await
     }
 }

@@ -1,15 +1,15 @@
 //! The list of sessions, with their running totals.
 
+use crate::select::Select;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use studio_domain::output::OutputEvent;
 use studio_domain::run::{Prompt, RunEvent};
 use studio_domain::session::SessionEvent;
 use studio_domain::{Event, Millis, Position, SessionKey, Usage};
-use studio_store::Filter;
-use studio_store::sql::Sql;
 
-use crate::projection::Column;
-use crate::{Fact, Page, Projection, Projections, Reader, Result, fold};
+use crate::projection::{Column, Source};
+use crate::{Fact, Page, Projection, Reader, Result};
 
 const DERIVED_TITLE: usize = 50;
 
@@ -20,7 +20,10 @@ pub struct SessionRow {
     /// The start of the first message.
     pub derived_title: Option<String>,
     pub model: Option<String>,
+    pub fork: Option<Fork>,
     pub deleted: bool,
+    pub created: Position,
+    pub deletion: Option<Position>,
     pub created_at: Millis,
     pub updated_at: Millis,
     /// Of its creation or its latest turn. The list is in this order.
@@ -34,13 +37,29 @@ pub struct SessionRow {
     pub cost_usd: Option<f64>,
 }
 
+/// Where a session's history begins.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Fork {
+    pub parent: SessionKey,
+    pub at: Position,
+    /// Turns that were requested from here on are left out.
+    pub before: Option<Position>,
+}
+
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
     const VERSION: i64 = 1;
     const STREAMS: &[&str] = &["session", "run", "output"];
-    const COLUMNS: &[Column<Self>] =
-        &[Column::Int("deleted", |row| row.deleted.into()), Column::Int("position", |row| row.position.0)];
-    const INDEXES: &[&str] = &["deleted, position"];
+    const SOURCE: Source = Source::Session;
+    const COLUMNS: &[Column<Self>] = &[
+        Column::Int("deleted", |row| row.deleted.into()),
+        Column::Text("parent", |row| row.fork.as_ref().map(|fork| fork.parent.as_str())),
+    ];
+    const INDEXES: &[&str] = &["deleted, position", "parent"];
+
+    fn position(&self) -> Position {
+        self.position
+    }
 
     fn key(fact: &Fact) -> Option<String> {
         match fact.event {
@@ -57,7 +76,10 @@ impl Projection for SessionRow {
                 title: title.clone(),
                 derived_title: None,
                 model: model.clone(),
+                fork: None,
                 deleted: false,
+                created: position,
+                deletion: None,
                 created_at: at,
                 updated_at: at,
                 position,
@@ -73,7 +95,10 @@ impl Projection for SessionRow {
         match &fact.event {
             Event::Session(SessionEvent::Renamed { title }) => row.title.clone_from(title),
             Event::Session(SessionEvent::ModelChanged { model }) => row.model.clone_from(model),
-            Event::Session(SessionEvent::Deleted {}) => row.deleted = true,
+            Event::Session(SessionEvent::Deleted {}) => (row.deleted, row.deletion) = (true, Some(position)),
+            Event::Session(SessionEvent::Forked { parent, at, before }) => {
+                row.fork = Some(Fork { parent: parent.clone(), at: *at, before: *before });
+            }
             Event::Run(RunEvent::Requested { prompt, .. }) => {
                 row.derived_title.get_or_insert_with(|| title_from(prompt));
                 row.position = position;
@@ -113,21 +138,33 @@ fn title_from(prompt: &Prompt) -> String {
     format!("{}…", words.chars().take(DERIVED_TITLE - 1).collect::<String>().trim_end())
 }
 
-impl Projections {
-    /// A session as it stood at a position.
-    pub async fn session_at(&self, key: &SessionKey, position: Position) -> Result<Option<SessionRow>> {
-        let filter = Filter { until: Some(position), subject: Some(key.clone()), ..Filter::default() };
-        Ok(fold(&self.store.read(&filter, usize::MAX).await?)?.remove(key.as_str()))
-    }
-}
-
 impl Reader<'_> {
     /// The most recently used first.
     pub async fn sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
-        self.rows(page.of(Sql::new("SELECT doc FROM sessions WHERE deleted = 0"))).await
+        self.select(Select::new(page).equal("deleted", json!(0))).await
     }
 
     pub async fn session(&self, key: &SessionKey) -> Result<Option<SessionRow>> {
         Ok(self.get::<SessionRow>(key.as_str()).await?.filter(|row| !row.deleted))
+    }
+
+    /// For the past, this is much cheaper than the whole session.
+    pub async fn has_session(&self, key: &SessionKey) -> Result<bool> {
+        let was_there =
+            |row: SessionRow| row.created <= self.position && row.deletion.is_none_or(|at| at > self.position);
+        Ok(self.latest(key.as_str()).await?.is_some_and(was_there))
+    }
+
+    /// Deleted ones too.
+    pub async fn forks(&self, parent: &SessionKey) -> Result<Vec<SessionRow>> {
+        self.select(Select::new(Page::ALL).equal("parent", json!(parent))).await
+    }
+
+    /// Of every session that there has ever been, sorted.
+    pub async fn session_keys(&self) -> Result<Vec<String>> {
+        let rows = self.query::<SessionRow>(&studio_store::sql::Sql::new("SELECT id FROM sessions")).await?;
+        let mut keys = rows.iter().map(|row| Ok(row.get(0)?)).collect::<Result<Vec<String>>>()?;
+        keys.sort_unstable();
+        Ok(keys)
     }
 }

@@ -1,35 +1,50 @@
-//! A projection's table: a key, the row as JSON, and the columns that it declares.
+//! A projection's table: a key, the row as JSON, and the columns that it declares. `born` and `touched`
+//! are the first and last events that bore on the row, which tells whether it was the same at a past moment.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
+use studio_domain::Position;
 use studio_store::sql::{Sql, Tx};
+use studio_store::{Entry, Store};
 
-use crate::projection::{Column, apply};
+use crate::projection::{Column, apply, reads, refold, source_of};
 use crate::{Fact, Projection, Result};
+
+/// A field of a row that one event changed.
+pub struct Difference {
+    pub view: &'static str,
+    pub field: String,
+    pub before: Value,
+    pub after: Value,
+}
 
 /// A [`Projection`] with its row type erased, so that they can all be listed together.
 #[async_trait]
 pub(crate) trait Table: Sync {
     fn name(&self) -> &'static str;
     fn version(&self) -> i64;
-    fn reads(&self, stream_type: &str) -> bool;
+    fn reads(&self, entry: &Entry) -> bool;
     async fn recreate(&self, tx: &mut Tx) -> Result<()>;
     /// Folds a batch in memory, and writes each row that it touched once.
     async fn update(&self, tx: &mut Tx, facts: &[&Fact]) -> Result<()>;
+    /// Folds again the rows that these entries bear on, as a redaction has changed them.
+    async fn repair(&self, store: &Store, tx: &mut Tx, changed: &[Arc<Entry>], until: Position) -> Result<()>;
+    async fn differences(&self, store: &Store, fact: &Fact) -> Result<Vec<Difference>>;
 }
 
 impl<P> Column<P> {
-    fn declaration(&self) -> (&'static str, &'static str) {
+    pub(crate) fn declaration(&self) -> (&'static str, &'static str) {
         match self {
             Self::Int(name, _) => (name, "BIGINT"),
             Self::Text(name, _) => (name, "TEXT"),
         }
     }
 
-    fn cell(&self, row: &P) -> Value {
+    pub(crate) fn cell(&self, row: &P) -> Value {
         match self {
             Self::Int(_, read) => json!(read(row)),
             Self::Text(_, read) => json!(read(row)),
@@ -47,8 +62,8 @@ impl<P: Projection> Table for PhantomData<P> {
         P::VERSION
     }
 
-    fn reads(&self, stream_type: &str) -> bool {
-        P::STREAMS.contains(&stream_type)
+    fn reads(&self, entry: &Entry) -> bool {
+        reads::<P>(entry)
     }
 
     async fn recreate(&self, tx: &mut Tx) -> Result<()> {
@@ -56,15 +71,18 @@ impl<P: Projection> Table for PhantomData<P> {
         let columns: String =
             P::COLUMNS.iter().map(Column::declaration).map(|(name, kind)| format!(", {name} {kind}")).collect();
         tx.query(&Sql::new(format!("DROP TABLE IF EXISTS {table}"))).await?;
-        tx.query(&Sql::new(format!("CREATE TABLE {table} (id TEXT PRIMARY KEY, doc TEXT NOT NULL{columns})"))).await?;
-        for (number, index) in P::INDEXES.iter().enumerate() {
+        tx.query(&Sql::new(format!("CREATE TABLE {table} (id TEXT PRIMARY KEY, doc TEXT NOT NULL, position BIGINT, source TEXT, born BIGINT, touched BIGINT{columns})"))).await?;
+        for (number, index) in P::INDEXES.iter().chain(&["touched"]).enumerate() {
             tx.query(&Sql::new(format!("CREATE INDEX {table}_{number} ON {table} ({index})"))).await?;
         }
         Ok(())
     }
 
     async fn update(&self, tx: &mut Tx, facts: &[&Fact]) -> Result<()> {
-        let keys: BTreeSet<String> = facts.iter().filter_map(|fact| P::key(fact)).collect();
+        let mut keys = Spans::new();
+        for (key, Fact { entry, .. }) in facts.iter().filter_map(|fact| Some((P::key(fact)?, *fact))) {
+            keys.entry(key).or_insert((entry, entry.position)).1 = entry.position;
+        }
         if keys.is_empty() {
             return Ok(());
         }
@@ -72,7 +90,7 @@ impl<P: Projection> Table for PhantomData<P> {
         let select =
             format!("SELECT value ->> 0, (SELECT doc FROM {0} WHERE {0}.id = value ->> 0) FROM {{rows}}", P::NAME);
         let mut rows = BTreeMap::<String, P>::new();
-        for found in tx.query(&Sql::over(select, keys.iter().map(|key| vec![json!(key)]))).await? {
+        for found in tx.query(&Sql::over(select, keys.keys().map(|key| vec![json!(key)]))).await? {
             if let Some(doc) = found.get::<Option<&str>>(1)? {
                 rows.insert(found.get(0)?, serde_json::from_str(doc)?);
             }
@@ -80,29 +98,60 @@ impl<P: Projection> Table for PhantomData<P> {
         for fact in facts {
             apply(&mut rows, fact);
         }
-        for gone in keys.iter().filter(|key| !rows.contains_key(*key)) {
-            tx.query(&Sql::new(format!("DELETE FROM {} WHERE id = $1", P::NAME)).bind(gone.as_str())).await?;
-        }
-        tx.query(&upsert(&rows)?).await?;
+        tx.query(&upsert(&rows, &keys)?).await?;
         Ok(())
+    }
+
+    async fn repair(&self, store: &Store, tx: &mut Tx, changed: &[Arc<Entry>], until: Position) -> Result<()> {
+        let rows =
+            refold::<P>(store, changed.iter().filter_map(|entry| source_of::<P>(entry)).collect(), until).await?;
+        let docs = rows.iter().map(|(key, row)| Ok(vec![json!(key), json!(serde_json::to_string(row)?)]));
+        // The declared columns hold no free text, so only the row itself can differ.
+        let update = format!("UPDATE {0} SET doc = value ->> 1 FROM {{rows}} WHERE {0}.id = value ->> 0", P::NAME);
+        tx.query(&Sql::over(update, docs.collect::<Result<Vec<_>>>()?)).await?;
+        Ok(())
+    }
+
+    async fn differences(&self, store: &Store, fact: &Fact) -> Result<Vec<Difference>> {
+        let (Some(source), Some(key)) = (source_of::<P>(&fact.entry), P::key(fact)) else { return Ok(Vec::new()) };
+        let row = refold::<P>(store, vec![source], fact.entry.position.previous()).await?.remove(&key);
+        let before = serde_json::to_value(&row)?;
+        let Value::Object(after) = serde_json::to_value(P::reduce(row, fact))? else { return Ok(Vec::new()) };
+        let changed = after.into_iter().filter(|(field, after)| before[field] != *after);
+        Ok(changed
+            .map(|(field, after)| Difference { view: P::NAME, before: before[&field].clone(), field, after })
+            .collect())
     }
 }
 
-fn upsert<P: Projection>(rows: &BTreeMap<String, P>) -> Result<Sql> {
-    let (mut cells, mut updates) = (String::new(), String::new());
-    for (number, (name, kind)) in (2..).zip(P::COLUMNS.iter().map(Column::declaration)) {
+/// For each key in a batch, its first entry and the position of its last.
+type Spans<'a> = BTreeMap<String, (&'a Arc<Entry>, Position)>;
+
+fn upsert<P: Projection>(rows: &BTreeMap<String, P>, spans: &Spans) -> Result<Sql> {
+    let common =
+        [("doc", "TEXT"), ("position", "BIGINT"), ("source", "TEXT"), ("born", "BIGINT"), ("touched", "BIGINT")];
+    let (mut cells, mut updates) = (String::new(), Vec::new());
+    for (number, (name, kind)) in (1..).zip(common.into_iter().chain(P::COLUMNS.iter().map(Column::declaration))) {
         cells += &format!(", CAST(value ->> {number} AS {kind})");
-        updates += &format!(", {name} = excluded.{name}");
+        updates.extend((name != "born").then(|| format!("{name} = excluded.{name}")));
     }
     // Without a WHERE, SQLite would read ON CONFLICT as the start of a join.
+    let (table, updates) = (P::NAME, updates.join(", "));
     let text = format!(
-        "INSERT INTO {} SELECT value ->> 0, value ->> 1{cells} FROM {{rows}} WHERE true \
-         ON CONFLICT (id) DO UPDATE SET doc = excluded.doc{updates}",
-        P::NAME
+        "INSERT INTO {table} SELECT value ->> 0{cells} FROM {{rows}} WHERE true ON CONFLICT (id) DO UPDATE SET {updates}"
     );
-    let cells = rows.iter().map(|(key, row)| {
-        let declared = P::COLUMNS.iter().map(|column| column.cell(row));
-        Ok([json!(key), json!(serde_json::to_string(row)?)].into_iter().chain(declared).collect())
-    });
+    let cells =
+        spans.iter().filter_map(|(key, span)| Some((key, rows.get(key)?, span))).map(|(key, row, (first, last))| {
+            let doc = serde_json::to_string(row)?;
+            let common = [
+                json!(key),
+                json!(doc),
+                json!(row.position()),
+                json!(source_of::<P>(first)),
+                json!(first.position),
+                json!(last),
+            ];
+            Ok(common.into_iter().chain(P::COLUMNS.iter().map(|column| column.cell(row))).collect())
+        });
     Ok(Sql::over(text, cells.collect::<Result<Vec<_>>>()?))
 }

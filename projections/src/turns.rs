@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use serde_json::json;
 use studio_domain::{RunId, SessionKey, output};
-use studio_store::sql::Sql;
 
-use crate::approvals::ApprovalRow;
+use crate::approvals::{ApprovalRow, ApprovalStatus};
 use crate::messages::MessageRow;
 use crate::runs::RunRow;
+use crate::select::Select;
+use crate::sessions::{Fork, SessionRow};
 use crate::{Page, Projection, Reader, Result};
 
 #[derive(Debug, Clone)]
@@ -17,6 +17,8 @@ pub struct Turn {
     /// The prompt, then the replies.
     pub messages: Vec<MessageRow>,
     pub approvals: Vec<ApprovalRow>,
+    /// It belongs to a session that this one was forked from, and stands still as it was then.
+    pub inherited: bool,
 }
 
 impl Turn {
@@ -35,9 +37,24 @@ impl Turn {
 }
 
 impl Reader<'_> {
-    /// Newest first.
+    /// Newest first, and on into the sessions that it was forked from.
     pub async fn turns(&self, session: &SessionKey, page: Page) -> Result<Vec<Turn>> {
-        self.fill(self.runs(session, page).await?).await
+        let mut turns = self.fill(self.runs(session, page).await?).await?;
+        let (mut reader, mut child, mut before) = (self.rewound(self.position), session.clone(), page.before);
+        while (turns.len() as i64) < page.limit
+            && let Some(SessionRow { fork: Some(Fork { parent, at, before: cut }), .. }) =
+                self.latest(child.as_str()).await?
+        {
+            (reader, before) = (reader.rewound(at), before.into_iter().chain(cut).min());
+            let runs = reader.runs(&parent, Page { before, limit: page.limit - turns.len() as i64 }).await?;
+            for mut turn in reader.fill(runs).await? {
+                // Nothing can be answered from a fork.
+                turn.approvals.retain(|approval| approval.status != ApprovalStatus::Pending);
+                turns.push(Turn { inherited: true, ..turn });
+            }
+            child = parent;
+        }
+        Ok(turns)
     }
 
     pub async fn turn(&self, run: &RunId) -> Result<Option<Turn>> {
@@ -55,15 +72,15 @@ impl Reader<'_> {
             messages.sort_by_key(|message| message.number);
             approvals.retain(|approval| !approval.is_being_granted());
             approvals.sort_by_key(|approval| approval.position);
-            Turn { run, messages, approvals }
+            Turn { run, messages, approvals, inherited: false }
         };
         Ok(runs.into_iter().map(turn).collect())
     }
 
     async fn by_run<P: Projection>(&self, runs: &[RunRow], run: fn(&P) -> &RunId) -> Result<HashMap<RunId, Vec<P>>> {
-        let select = format!("SELECT doc FROM {} WHERE run_id IN (SELECT value ->> 0 FROM {{rows}})", P::NAME);
+        let ids = runs.iter().map(|run| run.id.to_string()).collect();
         let mut grouped = HashMap::<_, Vec<_>>::new();
-        for row in self.rows(Sql::over(select, runs.iter().map(|run| vec![json!(run.id)]))).await? {
+        for row in self.select(Select::new(Page::ALL).within("run_id", Some(ids))).await? {
             grouped.entry(run(&row).clone()).or_default().push(row);
         }
         Ok(grouped)

@@ -3,10 +3,12 @@
 pub mod access;
 mod approvals;
 pub mod connection;
+mod erasure;
 mod mirror;
 mod runs;
 mod sessions;
 mod settings;
+mod tasks;
 
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -17,10 +19,12 @@ use studio_projections::Projections;
 use studio_store::{LEASE_RENEWAL, Store, new_id};
 use tokio::task::JoinSet;
 
+pub use erasure::Erased;
 pub use runs::{Addressee, Message, Upload};
-pub use sessions::SessionChanges;
+pub use sessions::{ForkPoint, SessionChanges};
 pub use settings::SettingsChanges;
 pub use studio_agents::{Endpoint, Model};
+pub use tasks::Place;
 
 pub struct Config {
     pub hermes_home: PathBuf,

@@ -209,7 +209,7 @@ impl Batch {
     }
 
     fn insert(self, db: &Db) -> Sql {
-        let json = if matches!(db, Db::Postgres(_)) { "JSON" } else { "TEXT" };
+        let json = db.json_type();
         let insert = format!(
             "INSERT INTO events (position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
                 payload, metadata, recorded_at, subject, salt, payload_hash, hash) \

@@ -1,8 +1,12 @@
 //! The hash chain. An event's hash covers its payload only through a salted hash, so that a payload
 //! can be erased without breaking the chain.
 
+use std::collections::BTreeMap;
+
 use sha2::{Digest, Sha256};
 use studio_domain::Position;
+use studio_domain::Recordable;
+use studio_domain::redaction::RedactionEvent;
 
 use crate::sql::Sql;
 use crate::{Result, Store};
@@ -18,6 +22,10 @@ pub(crate) fn digest<F: AsRef<[u8]>>(fields: impl IntoIterator<Item = F>) -> Str
         hasher.update(field);
     }
     hex::encode(hasher.finalize())
+}
+
+pub(crate) fn new_salt() -> String {
+    hex::encode(rand::random::<[u8; 16]>())
 }
 
 /// The columns that an event's hash covers, as text.
@@ -54,7 +62,6 @@ impl Header<'_> {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Verification {
-    /// The last event up to which the chain holds.
     pub head: Position,
     pub head_hash: String,
     /// The first event that is altered, missing or out of place.
@@ -63,15 +70,18 @@ pub struct Verification {
 
 impl Store {
     /// Recomputes every hash from the stored text.
-    pub async fn verify(&self) -> Result<Verification> {
+    pub async fn verify(&self, progress: impl Fn(Position)) -> Result<Verification> {
         const PAGE: &str = "SELECT position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
             CAST(metadata AS TEXT), recorded_at, subject, payload_hash, salt, CAST(payload AS TEXT), hash \
             FROM events WHERE position > $1 ORDER BY position LIMIT 1000";
-        let mut so_far = Verification { head: Position::START, head_hash: GENESIS.to_owned(), first_bad: None };
+        let (mut head, mut head_hash, mut broken) = (Position::START, GENESIS.to_owned(), None);
+        // Payloads that are not the ones first hashed. Each needs a later redaction to vouch for it.
+        let mut replaced = BTreeMap::new();
         loop {
-            let rows = self.log.query(&Sql::new(PAGE).bind(so_far.head.0)).await?;
+            let rows = self.log.query(&Sql::new(PAGE).bind(head.0)).await?;
+            progress(head);
             if rows.is_empty() {
-                return Ok(so_far);
+                break;
             }
             for row in &rows {
                 let header = Header {
@@ -86,16 +96,29 @@ impl Store {
                     subject: row.get(8)?,
                     payload_hash: row.get(9)?,
                 };
-                let (salt, payload) = (row.get::<Option<&str>>(10)?.unwrap_or_default(), row.get(11)?);
-                let (expected, hash) = (so_far.head.next(), header.hash(&so_far.head_hash));
-                if header.position != expected.0
-                    || header.payload_hash != digest([salt, payload])
-                    || hash != row.get::<&str>(12)?
-                {
-                    return Ok(Verification { first_bad: Some(expected), ..so_far });
+                let (payload, hash) = (row.get(11)?, row.get::<String>(12)?);
+                // Reading goes on past a break, or redacted events before it would be blamed.
+                if header.position != head.next().0 || header.hash(&head_hash) != hash {
+                    broken.get_or_insert(head.next());
                 }
-                (so_far.head, so_far.head_hash) = (expected, hash);
+                (head, head_hash) = (Position(header.position), hash);
+                let payload_hash = digest([row.get::<&str>(10)?, payload]);
+                if payload_hash != header.payload_hash {
+                    replaced.insert(head, payload_hash);
+                }
+                if header.event_type == "log.redacted"
+                    && let Ok(payload) = serde_json::from_str(payload)
+                    && let Ok(RedactionEvent::Redacted { replacements, .. }) =
+                        RedactionEvent::decode(header.event_type, header.event_version, payload)
+                {
+                    for voucher in replacements.iter().filter(|voucher| voucher.position < head) {
+                        if replaced.get(&voucher.position) == Some(&voucher.hash) {
+                            replaced.remove(&voucher.position);
+                        }
+                    }
+                }
             }
         }
+        Ok(Verification { head, head_hash, first_bad: replaced.into_keys().chain(broken).min() })
     }
 }

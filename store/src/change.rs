@@ -9,7 +9,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use sqlite_es::SqliteEventRepository;
 use studio_domain::{Recordable, Rules, SessionKey, StreamId};
 
-use crate::chain::digest;
+use crate::chain::{digest, new_salt};
 use crate::sql::{Db, Sql};
 use crate::{Result, Store};
 
@@ -89,6 +89,16 @@ impl Change {
         loaded
     }
 
+    /// Goes on with a stream whose aggregate has no state, without the cost of loading it.
+    pub async fn extend<A: Rules>(&mut self, stream: StreamId<A>) -> Result<Loaded<A>> {
+        let last =
+            Sql::new("SELECT coalesce(max(sequence), 0) FROM events WHERE aggregate_type = $1 AND aggregate_id = $2");
+        let row = self.store.log.first(&last.bind(A::TYPE).bind(stream.id.as_str())).await?;
+        let loaded = Loaded { stream, state: A::default(), version: row.map_or(Ok(0), |row| row.get(0))? };
+        self.expect(&loaded);
+        Ok(loaded)
+    }
+
     pub async fn execute<A: Rules>(&mut self, stream: StreamId<A>, command: A::Command) -> Result<()> {
         let mut aggregate = self.load(stream).await?;
         self.decide(&mut aggregate, command).await
@@ -99,7 +109,7 @@ impl Change {
         aggregate.state.handle(command, &(), &sink).await?;
         for event in sink.collect().await {
             let payload = to_raw_value(&without_nul(event.payload()?))?;
-            let salt = hex::encode(rand::random::<[u8; 16]>());
+            let salt = new_salt();
             aggregate.version += 1;
             self.drafts.push(Draft {
                 stream: StreamKey { kind: A::TYPE, id: aggregate.stream.id.clone() },

@@ -63,8 +63,16 @@ impl Entry {
         })
     }
 
+    pub fn run_id(&self) -> Option<&str> {
+        matches!(self.stream_type.as_str(), "run" | "output").then_some(&self.stream_id)
+    }
+
+    pub fn json(&self) -> Result<serde_json::Value> {
+        Ok(serde_json::from_str(self.payload.get())?)
+    }
+
     pub fn event(&self) -> Result<Event> {
-        let payload = serde_json::from_str(self.payload.get())?;
+        let payload = self.json()?;
         Ok(Event::decode(&self.stream_type, &self.event_type, &self.event_version, payload)?)
     }
 }

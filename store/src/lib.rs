@@ -11,6 +11,7 @@ mod leases;
 mod open;
 mod origin;
 mod read;
+mod rewrite;
 mod side;
 pub mod sql;
 
@@ -26,7 +27,7 @@ pub use feed::Tail;
 pub use leases::{LEASE_RENEWAL, Leases};
 pub use open::Location;
 pub use origin::{Idempotency, Origin};
-pub use read::Filter;
+pub use read::{Filter, Sources};
 
 use studio_domain::Millis;
 
@@ -37,6 +38,7 @@ pub struct Store(Arc<Shared>);
 pub struct Shared {
     /// On SQLite these connections are read-only.
     log: sql::Db,
+    log_writer: sql::Db,
     appender: appender::Appender,
     feed: feed::Feed,
     pub leases: Leases,

@@ -59,9 +59,32 @@ impl Store {
                 (sqlite_log(path).await?, sqlite_read_models(&path.with_extension("views.db")).await?, Some(lock))
             }
         };
+        Self::over(log, read_models, single_writer).await
+    }
+
+    /// Opens the log alone, without migrating or writing, which works beside a running server.
+    pub async fn inspect(location: &Location) -> Result<Self> {
+        let db = match location {
+            Location::Postgres(options) => {
+                let options = options.clone().options([("default_transaction_read_only", "on")]);
+                sqlx::Connection::close(options.connect().await?).await?;
+                Db::Postgres(PgPoolOptions::new().max_connections(3).connect_lazy_with(options))
+            }
+            Location::Sqlite(path) => {
+                path.metadata().map_err(file_error(path))?;
+                let options = SqliteConnectOptions::new().filename(path).read_only(true);
+                Db::Sqlite(SqlitePoolOptions::new().max_connections(2).connect_lazy_with(options))
+            }
+        };
+        let access = Access { writer: db.clone(), reader: db };
+        Self::over(access.clone(), access, None).await
+    }
+
+    async fn over(log: Access, read_models: Access, single_writer: Option<File>) -> Result<Self> {
         let feed = Feed::start(log.reader.clone()).await?;
         Ok(Self(Arc::new(Shared {
-            appender: Appender::start(log.writer, feed.bell()),
+            appender: Appender::start(log.writer.clone(), feed.bell()),
+            log_writer: log.writer,
             leases: Leases::new(&log.reader),
             log: log.reader,
             feed,

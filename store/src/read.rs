@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use studio_domain::{Position, SessionKey};
+use serde_json::json;
+use studio_domain::{Millis, Position, SessionKey};
 
 use crate::sql::{Db, Sql};
 use crate::{Entry, Result, Store};
@@ -13,9 +14,49 @@ pub struct Filter {
     /// The last position to include.
     pub until: Option<Position>,
     pub subject: Option<SessionKey>,
+    pub stream_type: Option<String>,
     pub stream_id: Option<String>,
-    pub event_type: Option<String>,
+    /// Any, if there are none.
+    pub event_types: Vec<String>,
     pub correlation_id: Option<String>,
+    /// Literal text in the payload or the type. Case is ignored for ASCII letters.
+    pub contains: Option<String>,
+    pub newest_first: bool,
+    pub skip: i64,
+}
+
+/// The streams, or the sessions, that some rows were folded from.
+pub enum Sources<'a> {
+    Streams(&'a [&'static str], Vec<String>),
+    Subjects(Vec<String>),
+}
+
+impl Filter {
+    fn select(&self, columns: &str) -> Sql {
+        let mut sql = Sql::new(format!("SELECT {columns} FROM events WHERE position > $1"))
+            .bind(self.after.0)
+            .push_bound("AND position <=", self.until.map(|until| until.0))
+            .push_bound("AND subject =", self.subject.as_ref().map(SessionKey::as_str))
+            .push_bound("AND aggregate_type =", self.stream_type.as_deref())
+            .push_bound("AND aggregate_id =", self.stream_id.as_deref())
+            .push_bound("AND metadata ->> 'correlationId' =", self.correlation_id.as_deref());
+        if let Some((first, rest)) = self.event_types.split_first() {
+            // Through the index, several types would all be read and then sorted. The `||` keeps to the log's order.
+            let is_indexed = rest.is_empty() && self.subject.is_none() && self.stream_id.is_none();
+            sql = sql.push_bound(
+                if is_indexed { "AND event_type IN (" } else { "AND event_type || '' IN (" },
+                Some(first.as_str()),
+            );
+            sql = rest.iter().fold(sql, |sql, kind| sql.push_bound(",", Some(kind.as_str()))).push(")");
+        }
+        if let Some(text) = &self.contains {
+            let stored = serde_json::Value::from(text.to_ascii_lowercase()).to_string();
+            let literal = stored[1..stored.len() - 1].replace('!', "!!").replace('%', "!%").replace('_', "!_");
+            let searched = "AND lower(event_type || CAST(payload AS TEXT)) LIKE";
+            sql = sql.push_bound(searched, Some(format!("%{literal}%").as_str())).push("ESCAPE '!'");
+        }
+        sql
+    }
 }
 
 impl Store {
@@ -26,6 +67,62 @@ impl Store {
     /// The first `limit` entries that match.
     pub async fn read(&self, filter: &Filter, limit: usize) -> Result<Vec<Arc<Entry>>> {
         page(&self.log, filter, limit).await
+    }
+
+    pub async fn count(&self, filter: &Filter) -> Result<i64> {
+        self.log.first(&filter.select("count(*)")).await?.map_or(Ok(0), |row| row.get(0))
+    }
+
+    pub async fn entry(&self, position: Position) -> Result<Option<Arc<Entry>>> {
+        Ok(self
+            .read(&Filter { after: position.previous(), until: Some(position), ..Filter::default() }, 1)
+            .await?
+            .pop())
+    }
+
+    /// An entry, then its cause, and so on.
+    pub async fn causes(&self, entry: Arc<Entry>) -> Result<Vec<Arc<Entry>>> {
+        let cause = |entry: &Entry| {
+            Some(Position(entry.metadata.causation_id.as_ref()?.parse().ok()?)).filter(|at| *at < entry.position)
+        };
+        let mut chain = vec![entry];
+        while let Some(position) = chain.last().and_then(|last| cause(last))
+            && let Some(earlier) = self.entry(position).await?
+        {
+            chain.push(earlier);
+        }
+        Ok(chain)
+    }
+
+    /// The last event that was recorded at or before `time`.
+    pub async fn position_at(&self, time: Millis) -> Result<Position> {
+        let last =
+            "SELECT position FROM events WHERE recorded_at <= $1 ORDER BY recorded_at DESC, position DESC LIMIT 1";
+        Ok(Position(self.log.first(&Sql::new(last).bind(time.0)).await?.map_or(Ok(0), |row| row.get(0))?))
+    }
+
+    /// All that `sources` held at `until`, in order. Sessions come without the pieces of their messages.
+    pub async fn read_sources(&self, sources: Sources<'_>, until: Position) -> Result<Vec<Arc<Entry>>> {
+        let (join, rows): (_, Vec<_>) = match sources {
+            Sources::Streams(kinds, ids) => (
+                "aggregate_type = value ->> 0 AND aggregate_id = value ->> 1",
+                ids.iter().flat_map(|id| kinds.iter().map(move |kind| vec![json!(kind), json!(id)])).collect(),
+            ),
+            Sources::Subjects(keys) => (
+                "subject = value ->> 0 AND event_type NOT IN ('message.delta', 'message.reasoned')",
+                keys.iter().map(|key| vec![json!(key)]).collect(),
+            ),
+        };
+        // CROSS JOIN fixes SQLite's order of tables, and `+ 0` keeps both engines from walking the whole log.
+        let select =
+            format!("SELECT {} FROM {{rows}} CROSS JOIN events WHERE {join} AND position + 0 <= $2", Entry::COLUMNS);
+        let mut found = if rows.is_empty() {
+            Vec::new()
+        } else {
+            entries(&self.log, &Sql::over(select, rows).bind(until.0)).await?
+        };
+        found.sort_by_key(|entry| entry.position);
+        Ok(found)
     }
 
     /// The hash that the log has at `position`, if it is that long.
@@ -44,14 +141,10 @@ pub(crate) async fn head(log: &Db) -> Result<Position> {
 }
 
 pub(crate) async fn page(log: &Db, filter: &Filter, limit: usize) -> Result<Vec<Arc<Entry>>> {
-    let sql = Sql::new(format!("SELECT {} FROM events WHERE position > $1", Entry::COLUMNS))
-        .bind(filter.after.0)
-        .push_bound("AND position <=", filter.until.map(|until| until.0))
-        .push_bound("AND subject =", filter.subject.as_ref().map(SessionKey::as_str))
-        .push_bound("AND aggregate_id =", filter.stream_id.as_deref())
-        .push_bound("AND event_type =", filter.event_type.as_deref())
-        .push_bound("AND metadata ->> 'correlationId' =", filter.correlation_id.as_deref())
-        .push_bound("ORDER BY position LIMIT", Some(i64::try_from(limit).unwrap_or(i64::MAX)));
+    let sql = (filter.select(Entry::COLUMNS))
+        .push(if filter.newest_first { "ORDER BY position DESC" } else { "ORDER BY position" })
+        .push_bound("LIMIT", Some(i64::try_from(limit).unwrap_or(i64::MAX)))
+        .push_bound("OFFSET", (filter.skip > 0).then_some(filter.skip));
     entries(log, &sql).await
 }
 

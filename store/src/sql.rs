@@ -151,6 +151,10 @@ impl Db {
         })
     }
 
+    pub(crate) fn json_type(&self) -> &'static str {
+        if matches!(self, Self::Postgres(_)) { "JSON" } else { "TEXT" }
+    }
+
     /// The clause that locks selected rows and passes over those that another node holds.
     pub fn skip_locked(&self) -> &'static str {
         match self {

@@ -1,4 +1,4 @@
-//! How fast commands commit and projections rebuild: `scripts/with-services cargo bench`.
+//! How fast commands commit and projections rebuild: `scripts/bench log`.
 
 use std::time::Instant;
 

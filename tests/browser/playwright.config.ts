@@ -1,7 +1,5 @@
-import { execSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
-
-const FIND_CHROMIUM = "command -v chromium || command -v chromium-browser || command -v google-chrome";
+import { launchOptions } from "./chromium.js";
 
 export default defineConfig({
   outputDir: "results",
@@ -15,16 +13,6 @@ export default defineConfig({
     locale: "en-US",
     screenshot: "only-on-failure",
     actionTimeout: 30_000,
-    launchOptions: {
-      executablePath: process.env.CHROMIUM || execSync(FIND_CHROMIUM).toString().trim(),
-      args: [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-        "--no-first-run",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-      ],
-    },
+    launchOptions,
   },
 });

@@ -1,11 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
-import { card, composer, expect, replies, rig, say, sessions, test, victim } from "./studio";
-
-async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa", "wcag21aa"]).analyze();
-  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)).toEqual([]);
-}
+import { card, composer, expect, expectAccessible, replies, rig, say, sessions, test, victim } from "./studio";
 
 async function command(page: Page, search: string) {
   await page.keyboard.press("Control+k");
@@ -60,6 +54,8 @@ test("under a base path, the palette reaches every screen, and each survives a r
   await say(page, "Find me");
   await expect(replies(page)).toHaveText(["echo: Find me"]);
   for (const [screen, address] of [
+    ["Tasks", "/tasks"],
+    ["Audit trail", "/audit"],
     ["Settings", "/settings"],
     ["API reference", "/docs"],
     ["New chat", "/chat/new"],

@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 
 export { expect };
@@ -52,6 +53,11 @@ export async function say(page: Page, message: string) {
   await composer(page).press("Enter");
 }
 
+export async function expectAccessible(page: Page) {
+  const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa", "wcag21aa"]).analyze();
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)).toEqual([]);
+}
+
 class Studio {
   url = "";
   readonly folder = mkdtempSync(join(tmpdir(), "studio-"));
@@ -84,7 +90,7 @@ class Studio {
   async api(path: string, body?: object, method = body ? "POST" : "GET") {
     const headers = { "content-type": "application/json" };
     const response = await fetch(`${this.url}/api/${path}`, { method, headers, body: JSON.stringify(body) });
-    expect(response.status).toBe(200);
+    expect(response.ok).toBe(true);
     return response.json();
   }
 }

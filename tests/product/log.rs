@@ -64,7 +64,7 @@ async fn with_64_writers_a_tailer_sees_every_position_once_and_in_order(engine: 
         assert!(entries.is_sorted_by_key(|entry| entry.recorded_at));
         assert!(entries.iter().filter(|entry| entry.stream_id == "shared").map(|entry| entry.sequence).eq(1..=65));
     }
-    assert_eq!(first.verify().await.unwrap().first_bad, None);
+    assert_eq!(first.verify(drop).await.unwrap().first_bad, None);
 }
 
 async fn a_change_to_two_streams_is_decided_again_if_either_has_moved(engine: Engine) {

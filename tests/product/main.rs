@@ -23,9 +23,11 @@ macro_rules! on_both_engines {
 
 mod access;
 mod approvals;
+mod audit;
 mod chat;
 mod connection;
 mod crashes;
+mod erasure;
 mod log;
 mod portable;
 mod projections;
@@ -34,3 +36,5 @@ mod sessions;
 mod startup;
 mod streams;
 mod support;
+mod tasks;
+mod travel;

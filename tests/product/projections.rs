@@ -26,6 +26,7 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.approve(&studio.pending(&doomed).await, "session").await.ok();
     studio.ended(&doomed, "completed").await;
     studio.request("DELETE", &format!("/api/sessions?sessionKey={}", doomed.session)).await.ok();
+    studio.post("/api/tasks", json!({ "title": "A card" })).await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;
     studio.stop().await;
 

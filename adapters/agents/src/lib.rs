@@ -34,6 +34,10 @@ pub trait Backend: Send + Sync {
 
     async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure>;
 
+    fn keeps_sessions(&self) -> bool {
+        false
+    }
+
     /// Whether the backend has a session by this name.
     async fn has(&self, _session: &str) -> Result<bool, Failure> {
         Ok(false)

@@ -14,6 +14,7 @@ use super::{MAX_PAGE, Routes, page_size, paged};
 use crate::app::App;
 use crate::command::{Command, Done, Path, Query};
 use crate::error::Result;
+use crate::moment::{At, Moment};
 use crate::wire::turn::Approval;
 
 pub fn routes() -> Routes {
@@ -43,10 +44,14 @@ struct ApprovalList {
 /// List the latest approvals, oldest first
 #[utoipa::path(
     get, path = "/api/approvals", tag = "Approvals",
-    params(ApprovalFilter), responses((status = OK, body = ApprovalList)),
+    params(ApprovalFilter, At), responses((status = OK, body = ApprovalList)),
 )]
-async fn list_approvals(State(app): State<App>, Query(filter): Query<ApprovalFilter>) -> Result<Json<ApprovalList>> {
-    let reader = app.studio.projections.read().await?;
+async fn list_approvals(
+    State(app): State<App>,
+    moment: Moment,
+    Query(filter): Query<ApprovalFilter>,
+) -> Result<Json<ApprovalList>> {
+    let reader = moment.reader(&app).await?;
     let query = |page| reader.approvals(filter.status, filter.session_key.as_ref(), page);
     let (rows, next_before) =
         paged(filter.before, page_size(filter.limit, MAX_PAGE), query, |row| row.position).await?;

@@ -92,7 +92,11 @@ async fn follow_chat(
     (Query(cursor), Query(naming)): (Query<Cursor>, Query<Naming>),
 ) -> Result<Response> {
     let start = sse::start(&app, &headers, cursor.after, cursor.after_hash.as_deref()).await?;
-    let (store, key, names) = (app.studio.store.clone(), cursor.session_key, naming.names.unwrap_or_default());
+    let (store, key, names) = (
+        app.studio.store.clone(),
+        cursor.session_key.filter(|key| key.as_str() != "all"),
+        naming.names.unwrap_or_default(),
+    );
     let frame = move |event: ChatEvent| event.frame(names).id(event.position.to_string());
     let frames = try_stream! {
         if let Some(reset) = start.reset {
@@ -159,7 +163,7 @@ struct Replay {
 struct ReplayedEvent {
     seq: Position,
     event_type: &'static str,
-    #[schema(value_type = String)]
+    #[schema(value_type = Option<String>)]
     run_id: Value,
     payload: Value,
     ts: Millis,
@@ -178,7 +182,10 @@ async fn replay_chat(
     let (session_key, since) = (named.required()?, sse::position(range.since.unwrap_or(0)));
     let (head, size) = (app.studio.store.head().await?, page_size(range.limit, 500));
     let (mut events, mut latest_seq) = (Vec::new(), since.min(head));
-    let mut all = std::pin::pin!(past(&app.studio.store, Some(session_key.clone()), since, head));
+    // The board's events are filed under `all`.
+    let subject = Some(session_key.clone()).filter(|key| key.as_str() != "all");
+    let is_asked_for = |event: &ChatEvent| std::future::ready(event.payload["sessionKey"] == session_key.as_str());
+    let mut all = Box::pin(past(&app.studio.store, subject, since, head).try_filter(is_asked_for));
     while let Some(ChatEvent { position, at, name, payload }) = all.try_next().await? {
         latest_seq = position;
         if events.len() < size {
@@ -191,5 +198,6 @@ async fn replay_chat(
             });
         }
     }
+    drop(all);
     Ok(Json(Replay { ok: true, session_key, since, latest_seq, count: events.len(), events }))
 }

@@ -13,6 +13,7 @@ use super::Routes;
 use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK, Path, Query};
 use crate::error::Result;
+use crate::moment::{At, Moment};
 use crate::wire::iso;
 
 pub fn routes() -> Routes {
@@ -48,9 +49,13 @@ struct GrantList {
 }
 
 /// List the grants in force, newest first
-#[utoipa::path(get, path = "/api/grants", tag = "Approvals", params(GrantFilter), responses((status = OK, body = GrantList)))]
-async fn list_grants(State(app): State<App>, Query(filter): Query<GrantFilter>) -> Result<Json<GrantList>> {
-    let rows = app.studio.projections.read().await?.grants(filter.session_key.as_ref()).await?;
+#[utoipa::path(get, path = "/api/grants", tag = "Approvals", params(GrantFilter, At), responses((status = OK, body = GrantList)))]
+async fn list_grants(
+    State(app): State<App>,
+    moment: Moment,
+    Query(filter): Query<GrantFilter>,
+) -> Result<Json<GrantList>> {
+    let rows = moment.reader(&app).await?.grants(filter.session_key.as_ref()).await?;
     let grant = |GrantRow { id, patterns, session_key, approval_id, given_at, .. }| {
         let scope = if session_key.is_some() { Scope::Session } else { Scope::Always };
         Grant { id, scope, session_key, patterns, approval_id, given_at: iso(given_at) }

@@ -13,6 +13,7 @@ use super::{Routes, page_size, paged};
 use crate::app::App;
 use crate::command::{Path, Query};
 use crate::error::Result;
+use crate::moment::{At, Moment};
 use crate::wire::history::{ActiveRun, Message, messages};
 use crate::wire::session::{Session, SessionRef};
 use crate::wire::turn::Turn;
@@ -34,16 +35,17 @@ struct TurnList {
 /// A turn is a prompt with its run, replies, tool calls and approvals.
 #[utoipa::path(
     get, path = "/api/sessions/{key}/turns", tag = "Chat",
-    params(("key" = String, Path), Paging), responses((status = OK, body = TurnList)),
+    params(("key" = String, Path), Paging, At), responses((status = OK, body = TurnList)),
 )]
 async fn list_turns(
     State(app): State<App>,
+    moment: Moment,
     Path(key): Path<String>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<TurnList>> {
-    let reader = app.studio.projections.read().await?;
+    let reader = moment.reader(&app).await?;
     let session = require(&reader, key).await?;
-    let query = |page| reader.turns(&session.key, page);
+    let query = |page| reader.turns(&session, page);
     let (turns, next_before) =
         paged(paging.before, page_size(paging.limit, 50), query, |turn| turn.run.position).await?;
     Ok(Json(TurnList { ok: true, turns: turns.into_iter().rev().map(Turn::from).collect(), next_before }))
@@ -71,17 +73,18 @@ struct History {
 /// Get a session's messages, oldest first
 ///
 /// Without a key it is the latest session's.
-#[utoipa::path(get, path = "/api/history", tag = "Chat", params(SessionRef, HistoryLimit), responses((status = OK, body = History)))]
+#[utoipa::path(get, path = "/api/history", tag = "Chat", params(SessionRef, HistoryLimit, At), responses((status = OK, body = History)))]
 async fn get_history(
     State(app): State<App>,
+    moment: Moment,
     Query(named): Query<SessionRef>,
     Query(HistoryLimit { limit }): Query<HistoryLimit>,
 ) -> Result<Json<History>> {
-    let reader = app.studio.projections.read().await?;
+    let reader = moment.reader(&app).await?;
     let limit = Some(limit.unwrap_or(200)).filter(|limit| *limit > 0).unwrap_or(u32::MAX);
     let (key, mut turns) = match resolve(&reader, &named).await? {
         // Each turn has a message at least, so this many turns are enough.
-        Some(session) => (session.key.to_string(), reader.turns(&session.key, Page::last(limit.into())).await?),
+        Some(session) => (session.to_string(), reader.turns(&session, Page::last(limit.into())).await?),
         None => ("new".to_owned(), Vec::new()),
     };
     turns.reverse();
@@ -108,12 +111,16 @@ struct ActiveRunReply {
 /// Get a session's current run, if it has one
 #[utoipa::path(
     get, path = "/api/sessions/{key}/active-run", tag = "Chat",
-    params(("key" = String, Path)), responses((status = OK, body = ActiveRunReply)),
+    params(("key" = String, Path), At), responses((status = OK, body = ActiveRunReply)),
 )]
-async fn get_active_run(State(app): State<App>, Path(key): Path<String>) -> Result<Json<ActiveRunReply>> {
-    let reader = app.studio.projections.read().await?;
+async fn get_active_run(
+    State(app): State<App>,
+    moment: Moment,
+    Path(key): Path<String>,
+) -> Result<Json<ActiveRunReply>> {
+    let reader = moment.reader(&app).await?;
     let session = require(&reader, key).await?;
-    let turn = match reader.open_runs(Some(&session.key)).await?.first() {
+    let turn = match reader.open_runs(Some(&session)).await?.first() {
         Some(current) => reader.turn(&current.id).await?,
         None => None,
     };

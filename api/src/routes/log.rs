@@ -53,7 +53,7 @@ async fn read_log(State(app): State<App>, Query(asked): Query<LogFilter>) -> Res
         after: sse::position(asked.after.unwrap_or(0)),
         until: Some(head),
         subject: asked.session_key,
-        event_type: asked.event_type,
+        event_types: asked.event_type.into_iter().collect(),
         correlation_id: asked.correlation_id,
         ..Filter::default()
     };
@@ -106,7 +106,6 @@ async fn follow_log(
 struct Verification {
     ok: bool,
     valid: bool,
-    /// How many events hold.
     events: Position,
     head_hash: String,
     /// The first event that is altered, missing or out of place.
@@ -117,6 +116,6 @@ struct Verification {
 /// Check the hash chain
 #[utoipa::path(get, path = "/api/log/verify", tag = "Log", responses((status = OK, body = Verification)))]
 async fn verify_log(State(app): State<App>) -> Result<Json<Verification>> {
-    let studio_store::Verification { head, head_hash, first_bad } = app.studio.store.verify().await?;
+    let studio_store::Verification { head, head_hash, first_bad } = app.studio.store.verify(drop).await?;
     Ok(Json(Verification { ok: true, valid: first_bad.is_none(), events: head, head_hash, first_bad }))
 }

@@ -1,8 +1,10 @@
 //! A module for each resource. A handler parses, sends one command or runs one query, and shapes the reply.
 
 mod approvals;
+mod audit;
 mod auth;
 mod connection;
+mod erasure;
 mod events;
 mod grants;
 mod health;
@@ -12,6 +14,8 @@ mod runs;
 mod send;
 mod sessions;
 mod settings;
+mod tasks;
+mod travel;
 
 use studio_projections::Page;
 use utoipa_axum::router::OpenApiRouter;
@@ -35,6 +39,10 @@ pub fn closed() -> Routes {
         runs::routes(),
         approvals::routes(),
         grants::routes(),
+        tasks::routes(),
+        audit::routes(),
+        erasure::routes(),
+        travel::routes(),
         log::routes(),
         events::routes(),
         connection::routes(),

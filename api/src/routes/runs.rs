@@ -16,6 +16,7 @@ use super::Routes;
 use crate::app::App;
 use crate::command::{Command, Done, Path};
 use crate::error::Result;
+use crate::moment::{At, Moment};
 use crate::wire::turn::Run;
 
 pub fn routes() -> Routes {
@@ -26,8 +27,8 @@ pub fn routes() -> Routes {
         .routes(routes!(get_attachment))
 }
 
-async fn turn(app: &App, id: &RunId) -> Result<Turn> {
-    Ok(app.studio.projections.read().await?.turn(id).await?.ok_or_else(run::Run::not_found)?)
+async fn turn(reader: &studio_projections::Reader<'_>, id: &RunId) -> Result<Turn> {
+    Ok(reader.turn(id).await?.ok_or_else(run::Run::not_found)?)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -37,9 +38,9 @@ struct OneRun {
 }
 
 /// Get a run
-#[utoipa::path(get, path = "/api/runs/{id}", tag = "Runs", params(("id" = String, Path)), responses((status = OK, body = OneRun)))]
-async fn get_run(State(app): State<App>, Path(id): Path<RunId>) -> Result<Json<OneRun>> {
-    Ok(Json(OneRun { ok: true, run: Run::from(&turn(&app, &id).await?) }))
+#[utoipa::path(get, path = "/api/runs/{id}", tag = "Runs", params(("id" = String, Path), At), responses((status = OK, body = OneRun)))]
+async fn get_run(State(app): State<App>, moment: Moment, Path(id): Path<RunId>) -> Result<Json<OneRun>> {
+    Ok(Json(OneRun { ok: true, run: Run::from(&turn(&moment.reader(&app).await?, &id).await?) }))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -84,7 +85,7 @@ async fn stop_session(State(app): State<App>, Path(key): Path<SessionKey>, comma
 )]
 async fn get_attachment(State(app): State<App>, Path((id, index)): Path<(RunId, usize)>) -> Result<impl IntoResponse> {
     let missing = || Refusal::NotFound("the run has no such attachment".into());
-    let turn = turn(&app, &id).await?;
+    let turn = turn(&app.studio.projections.read().await?, &id).await?;
     let file = turn.prompt().and_then(|prompt| prompt.attachments.get(index)).ok_or_else(missing)?;
     let bytes = app.studio.store.blob(&file.blob).await?.ok_or_else(missing)?;
     // Under its own type, a script that someone attached would count as this site's.

@@ -14,6 +14,7 @@ use super::{Routes, page_size, paged};
 use crate::app::App;
 use crate::command::{Command, Done, Path, Query};
 use crate::error::{ApiError, Result};
+use crate::moment::{At, Moment};
 use crate::wire::session::{AgentState, PLACEHOLDERS, Session, SessionRef, title};
 
 pub fn routes() -> Routes {
@@ -24,16 +25,21 @@ pub fn routes() -> Routes {
 }
 
 /// The session that a read is about: the one named, or else the latest, if there is any.
-pub async fn resolve(reader: &Reader<'_>, named: &SessionRef) -> Result<Option<SessionRow>> {
+pub async fn resolve(reader: &Reader<'_>, named: &SessionRef) -> Result<Option<SessionKey>> {
     match named.key() {
-        Some(key) => Ok(Some(reader.session(&key).await?.ok_or_else(session::Session::not_found)?)),
-        None => Ok(reader.sessions(Page::last(1)).await?.pop()),
+        Some(key) if reader.has_session(&key).await? => Ok(Some(key)),
+        Some(_) => Err(session::Session::not_found().into()),
+        None => Ok(reader.sessions(Page::last(1)).await?.pop().map(|row| row.key)),
     }
 }
 
-pub async fn require(reader: &Reader<'_>, key: String) -> Result<SessionRow> {
+pub async fn require(reader: &Reader<'_>, key: String) -> Result<SessionKey> {
     let named = SessionRef { session_key: Some(key), friendly_id: None };
     Ok(resolve(reader, &named).await?.ok_or_else(session::Session::not_found)?)
+}
+
+async fn row(reader: &Reader<'_>, key: &SessionKey) -> Result<SessionRow> {
+    Ok(reader.session(key).await?.ok_or_else(session::Session::not_found)?)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -54,9 +60,13 @@ struct SessionList {
 }
 
 /// List sessions, the most recently used first
-#[utoipa::path(get, path = "/api/sessions", tag = "Sessions", params(Paging), responses((status = OK, body = SessionList)))]
-async fn list_sessions(State(app): State<App>, Query(paging): Query<Paging>) -> Result<Json<SessionList>> {
-    let (reader, size) = (app.studio.projections.read().await?, page_size(paging.limit, 50));
+#[utoipa::path(get, path = "/api/sessions", tag = "Sessions", params(Paging, At), responses((status = OK, body = SessionList)))]
+async fn list_sessions(
+    State(app): State<App>,
+    moment: Moment,
+    Query(paging): Query<Paging>,
+) -> Result<Json<SessionList>> {
+    let (reader, size) = (moment.reader(&app).await?, page_size(paging.limit, 50));
     let (rows, next_before) = paged(paging.before, size, |page| reader.sessions(page), |row| row.position).await?;
     Ok(Json(SessionList { ok: true, sessions: rows.into_iter().map(Session::from).collect(), next_before }))
 }
@@ -89,8 +99,13 @@ struct SavedSession {
 /// The session as the command left it, so that a repeat gets the same reply.
 async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Result<Done<SavedSession>> {
     let key = key.ok_or_else(session::Session::not_found)?;
-    let entry =
-        Session::from(app.studio.projections.session_at(key, position).await?.ok_or_else(session::Session::not_found)?);
+    let entry = Session::from(
+        app.studio
+            .projections
+            .row_at::<SessionRow>(key.as_str(), position)
+            .await?
+            .ok_or_else(session::Session::not_found)?,
+    );
     Ok(Done(
         position,
         SavedSession { ok: true, session_key: key.clone(), friendly_id: key.clone(), entry, model_applied: true },
@@ -162,10 +177,11 @@ struct OneSession {
 /// Get a session, with its agent's state
 #[utoipa::path(
     get, path = "/api/sessions/{key}/status", tag = "Sessions",
-    params(("key" = String, Path)), responses((status = OK, body = OneSession)),
+    params(("key" = String, Path), At), responses((status = OK, body = OneSession)),
 )]
-async fn get_session(State(app): State<App>, Path(key): Path<String>) -> Result<Json<OneSession>> {
-    let row = require(&app.studio.projections.read().await?, key).await?;
+async fn get_session(State(app): State<App>, moment: Moment, Path(key): Path<String>) -> Result<Json<OneSession>> {
+    let reader = moment.reader(&app).await?;
+    let row = row(&reader, &require(&reader, key).await?).await?;
     Ok(Json(OneSession { ok: true, session: row.into() }))
 }
 
@@ -216,7 +232,7 @@ struct InputAndOutput {
 async fn get_session_usage(State(app): State<App>, Query(named): Query<SessionRef>) -> Result<Json<UsageReply>> {
     let (reader, connection) = (app.studio.projections.read().await?, app.studio.connection().await);
     let rows = match named.key() {
-        Some(_) => Vec::from_iter(resolve(&reader, &named).await?),
+        Some(key) => vec![row(&reader, &key).await?],
         None => reader.sessions(Page::last(50)).await?,
     };
     let provider = connection.provider.clone().unwrap_or_default();

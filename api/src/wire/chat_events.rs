@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use studio_domain::output::{Output, OutputEvent};
 use studio_domain::run::{Bookmark, Outcome, RunEvent};
-use studio_domain::{Aggregate, Event, Millis, Position};
+use studio_domain::task::TaskEvent;
+use studio_domain::{Aggregate, Event, Millis, Position, SessionKey};
 use studio_projections::messages::message_id;
 use studio_store::{Entry, Filter, Store};
 use utoipa::ToSchema;
@@ -35,13 +36,23 @@ pub struct ChatEvent {
 
 impl ChatEvent {
     fn new(entry: &Entry, name: &'static str, mut payload: Value) -> Self {
-        payload["sessionKey"] = json!(entry.subject);
-        payload["runId"] = json!(entry.stream_id);
+        payload["sessionKey"] = json!(entry.subject.as_ref().map_or("all", SessionKey::as_str));
+        payload["runId"] = json!(entry.run_id());
         Self { position: entry.position, at: entry.recorded_at, name, payload }
     }
 
     pub fn started(entry: &Entry) -> Self {
         Self::new(entry, "started", json!({ "friendlyId": entry.subject }))
+    }
+
+    /// An entry without the rest of its run, and so without a call's `args` at its end or a whole `message`.
+    pub fn alone(entry: &Entry) -> Option<Self> {
+        let mut event =
+            SoFar::default().advance(entry).ok().flatten().filter(|_| entry.event_type != "message.completed")?;
+        if event.name == "done" {
+            event.payload.as_object_mut()?.remove("message");
+        }
+        Some(event)
     }
 
     pub fn is_last(&self) -> bool {
@@ -81,8 +92,8 @@ impl Translator {
     }
 
     pub async fn translate(&mut self, entry: &Entry) -> Result<Option<ChatEvent>> {
-        if !matches!(entry.stream_type.as_str(), "run" | "output") {
-            return Ok(None);
+        if entry.run_id().is_none() {
+            return Ok(ChatEvent::alone(entry));
         }
         let mut run = match self.runs.remove(&entry.stream_id) {
             Some(run) => run,
@@ -118,6 +129,7 @@ impl SoFar {
             Event::Run(RunEvent::Started { .. }) => return Ok(Some(ChatEvent::started(entry))),
             Event::Run(event) => self.run_event(&entry.stream_id, event),
             Event::Output(event) => self.output_event(event),
+            Event::Task(event) => task_event(&entry.stream_id, event),
             _ => None,
         };
         Ok(event.map(|(name, payload)| ChatEvent::new(entry, name, payload)))
@@ -173,16 +185,43 @@ impl SoFar {
             OutputEvent::ToolStarted { call_id, name, arguments, .. } => {
                 ("tool", json!({ "phase": "start", "name": name, "toolCallId": call_id, "args": arguments }))
             }
-            OutputEvent::ToolFinished { message, call_id, result, failed } => {
-                let call = self.output.call(message, &call_id)?;
+            OutputEvent::ToolFinished { message, call_id, name, result, failed } => {
+                let arguments = self.output.call(message, &call_id).map(|call| &call.arguments);
                 let (phase, result) = (if failed { "error" } else { "complete" }, result.chars().take(MAX_RESULT));
                 let result: String = result.collect();
                 (
                     "tool",
-                    json!({ "phase": phase, "name": call.name, "toolCallId": call_id, "args": call.arguments, "result": result }),
+                    json!({ "phase": phase, "name": name, "toolCallId": call_id, "args": arguments, "result": result }),
                 )
             }
             OutputEvent::HandedOver {} => return None,
         })
+    }
+}
+
+fn task_event(id: &str, event: TaskEvent) -> Option<(&'static str, Value)> {
+    Some(match event {
+        TaskEvent::Created { card, from, .. } => {
+            ("task.created", json!({ "taskId": id, "title": card.title, "sourceType": from.source_type }))
+        }
+        TaskEvent::Moved { column, .. } => ("task.moved", json!({ "taskId": id, "column": column })),
+        TaskEvent::Deleted {} => ("task.deleted", json!({ "taskId": id })),
+        TaskEvent::Edited { .. } => return None,
+    })
+}
+
+/// The types in the log that 1.20 knows by this name.
+pub fn log_types(name: &str) -> &'static [&'static str] {
+    match name {
+        "user_message" => &["run.requested"],
+        "started" => &["run.started"],
+        "message" => &["run.prepared"],
+        "chunk" => &["message.delta"],
+        "thinking" => &["message.reasoned"],
+        "tool" => &["tool.started", "tool.finished"],
+        "approval" => &["approval.requested"],
+        "done" => &["run.completed", "run.cancelled"],
+        "error" => &["run.failed", "run.interrupted"],
+        _ => &[],
     }
 }

@@ -1,6 +1,7 @@
 //! The shapes that the API sends and takes. Those from Hermes Studio 1.20, with their aliases, end here.
 
 pub mod attachment;
+pub mod audit;
 pub mod chat_events;
 pub mod history;
 pub mod log;

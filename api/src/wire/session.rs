@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use studio_domain::{Millis, Position, SessionKey};
-use studio_projections::sessions::SessionRow;
+use studio_projections::sessions::{Fork, SessionRow};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::error::{ApiError, Result};
@@ -85,6 +85,9 @@ pub struct Session {
     started_at: Millis,
     updated_at: Millis,
     usage: SessionUsage,
+    /// If it is a fork, where its history begins. The counts above are of its own turns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fork: Option<Fork>,
     /// Its place in the list, for `before`.
     position: Position,
 }
@@ -134,6 +137,7 @@ impl From<SessionRow> for Session {
                 cache_read_tokens: row.usage.cache_read_tokens,
                 cache_write_tokens: row.usage.cache_write_tokens,
             },
+            fork: row.fork,
             position: row.position,
         }
     }

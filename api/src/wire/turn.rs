@@ -145,6 +145,8 @@ pub struct Turn {
     attachments: Vec<Attachment>,
     replies: Vec<Reply>,
     approvals: Vec<Approval>,
+    /// It is from a session that this one was forked from, and stands still as it was then.
+    inherited: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -194,6 +196,6 @@ impl From<turns::Turn> for Turn {
         let mut messages = turn.messages.into_iter();
         let (text, attachments) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
         let approvals = turn.approvals.into_iter().map(Approval::from).collect();
-        Self { run, text, attachments, replies: messages.map(reply).collect(), approvals }
+        Self { run, text, attachments, replies: messages.map(reply).collect(), approvals, inherited: turn.inherited }
     }
 }

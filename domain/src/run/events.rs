@@ -10,7 +10,8 @@ use crate::{ApprovalId, Millis, NodeId, Position, Price, Usage};
 events! {
     pub enum RunEvent {
         /// The user's message, and the outbox entry that makes some node run it.
-        "run.requested" text("prompt") => Requested { prompt: Prompt, backend: String, model: Option<String> },
+        "run.requested" text("prompt.text", "prompt.instructions", "prompt.attachments.name", "prompt.history.content")
+            => Requested { prompt: Prompt, backend: String, model: Option<String> },
         "run.started" => Started { node: NodeId },
         /// Written before the prompt leaves. From here on the turn may have run, and is never sent again.
         "run.prepared" => Prepared { bookmark: Bookmark, history_until: Position },
@@ -23,7 +24,7 @@ events! {
         /// The turn was cut off, and how far it got is not known.
         "run.interrupted" text("error") => Interrupted { cause: Cause, error: String, spend: Option<Spend> },
         /// If it is `granted`, the decision follows at once and nobody is asked.
-        "approval.requested" text("question")
+        "approval.requested" text("question.action", "question.reason")
             => ApprovalRequested { approval_id: ApprovalId, question: Question, expires_at: Option<Millis>, granted: bool },
         "approval.decided" => ApprovalDecided { approval_id: ApprovalId, decision: Decision },
         "approval.delivery_failed" text("error") => ApprovalDeliveryFailed { approval_id: ApprovalId, error: String },

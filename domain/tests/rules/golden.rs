@@ -24,7 +24,12 @@ fn every_version_of_every_event_has_a_sample_with_its_free_text_fields() {
         let sample =
             |version| samples.iter().find(|(of, name, at, _)| of == stream && name == kind.name && *at == version);
         assert!((1..=kind.version()).all(|version| sample(version).is_some()), "{} needs a sample", kind.name);
-        let (.., current) = sample(kind.version()).unwrap();
-        assert!(kind.free_text.iter().all(|field| current.get(field).is_some()), "{}", kind.name);
+        for path in kind.free_text {
+            let has = |(_, name, _, payload): &(_, String, _, Value)| {
+                let found = path.split('.').try_fold(payload, |value, field| value.get(0).unwrap_or(value).get(field));
+                name == kind.name && found.is_some()
+            };
+            assert!(samples.iter().any(has), "no sample of {} has {path}", kind.name);
+        }
     }
 }

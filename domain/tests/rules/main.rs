@@ -5,8 +5,10 @@
 mod golden;
 mod grant;
 mod output;
+mod redaction;
 mod run;
 mod session;
+mod task;
 
 use cqrs_es::event_sink::EventSink;
 use cqrs_es::test::TestFramework;

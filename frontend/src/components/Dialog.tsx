@@ -6,7 +6,8 @@ import { Button } from "./Button";
 import { FormError, submitting } from "./Fields";
 
 const PLACES = {
-  centre: "top-[14vh] left-1/2 w-[min(34rem,calc(100vw-2rem))] -translate-x-1/2 rounded-xl border bg-card",
+  centre:
+    "top-[8dvh] left-1/2 max-h-[84dvh] overflow-y-auto w-[min(34rem,calc(100vw-2rem))] -translate-x-1/2 rounded-xl border bg-card",
   side: "inset-y-0 left-0 w-[min(20rem,86vw)] border-r bg-sidebar",
 } as const;
 

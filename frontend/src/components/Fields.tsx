@@ -14,6 +14,20 @@ export function Select({ className, ...rest }: ComponentProps<"select">): ReactN
   return <select className={clsx(FIELD, "truncate", className)} {...rest} />;
 }
 
+export function TextArea(props: ComponentProps<"textarea">): ReactNode {
+  return <textarea className="min-w-0 rounded-lg border bg-input p-2 pointer-coarse:text-base" {...props} />;
+}
+
+export function Labelled({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children
+    <label className="grid grid-cols-1 gap-1">
+      <span className="text-muted">{label}</span>
+      {children}
+    </label>
+  );
+}
+
 export function FormError({ children }: { children: ReactNode }): ReactNode {
   return children ? (
     <p role="alert" className="wrap-anywhere text-danger">

@@ -35,3 +35,20 @@ export function formatWhen(when: number | string): string {
     then.toDateString() === now.toDateString() ? { timeStyle: "short" } : { year, month: "short", day: "numeric" };
   return new Intl.DateTimeFormat(i18next.language, options).format(then);
 }
+
+/** To the second. */
+export function formatMoment(when: number | string): string {
+  return new Intl.DateTimeFormat(i18next.language, { dateStyle: "short", timeStyle: "medium" }).format(new Date(when));
+}
+
+/** A calendar day, which is the same in every time zone. */
+export function formatDay(date: string): string {
+  return new Intl.DateTimeFormat(i18next.language, { dateStyle: "medium", timeZone: "UTC" }).format(
+    new Date(date.slice(0, 10)),
+  );
+}
+
+/** The value of a `datetime-local` field. */
+export function toLocalInput(ms: number | undefined): string {
+  return ms ? new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : "";
+}

@@ -63,7 +63,7 @@ export function refresh(queryKey: QueryKey): Promise<void> {
 /** Refreshes what an event concerns, or without one, everything. */
 export function refreshFor(event?: Schemas["LogEvent"]): void {
   for (const query of queryClient.getQueryCache().getAll()) {
-    if (!event || query.meta?.follows?.(event)) void refresh(query.queryKey);
+    if (!event || event.type === "log.redacted" || query.meta?.follows?.(event)) void refresh(query.queryKey);
   }
 }
 

@@ -59,6 +59,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the audit trail in 1.20's shape, newest first
+         * @description Here `types` is `tool,user_message,approval` by default.
+         */
+        get: operations["list_audit_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/entries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the audit trail as sentences, newest first */
+        get: operations["list_audit_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download the audit trail, oldest first */
+        get: operations["export_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/auth": {
         parameters: {
             query?: never;
@@ -295,6 +349,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/log/redact": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove a text from everywhere
+         * @description It becomes `[redacted]`. Attachments that hold it are removed, and so are the gateway's copies of the sessions
+         *     that held it. 409 if one of those is in the middle of a turn.
+         */
+        post: operations["redact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/log/stream": {
         parameters: {
             query?: never;
@@ -325,6 +400,40 @@ export interface paths {
         };
         /** Check the hash chain */
         get: operations["verify_log"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/log/{position}/causes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Why did this happen? */
+        get: operations["list_causes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/log/{position}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What did this change? */
+        get: operations["list_changes"];
         put?: never;
         post?: never;
         delete?: never;
@@ -396,6 +505,23 @@ export interface paths {
         };
         /** Download a file that was sent with a run's prompt */
         get: operations["get_attachment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/sent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get what was sent to the backend for a run */
+        get: operations["get_sent"];
         put?: never;
         post?: never;
         delete?: never;
@@ -539,6 +665,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{key}/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase a session
+         * @description It is deleted, and all that was written in it goes from the log, the past, its forks and the gateway.
+         */
+        post: operations["erase_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Fork a session
+         * @description The new session has the history up to that point, and none of the grants.
+         */
+        post: operations["fork_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/forks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a session's forks */
+        get: operations["list_forks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{key}/status": {
         parameters: {
             query?: never;
@@ -570,6 +753,26 @@ export interface paths {
          * @description What it has said so far is kept, and runs queued behind it go on.
          */
         post: operations["stop_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get every event of a session as a mark, and its runs, tool calls and approvals as spans
+         * @description A deleted session has one too.
+         */
+        get: operations["get_timeline"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -612,6 +815,63 @@ export interface paths {
         head?: never;
         /** Change the settings, and probe the gateway with them */
         patch: operations["change_settings"];
+        trace?: never;
+    };
+    "/api/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the cards, newest first */
+        get: operations["list_tasks"];
+        put?: never;
+        /** Create a card */
+        post: operations["create_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a card */
+        get: operations["get_task"];
+        put?: never;
+        post?: never;
+        /** Delete a card */
+        delete: operations["delete_task"];
+        options?: never;
+        head?: never;
+        /** Change a card */
+        patch: operations["edit_task"];
+        trace?: never;
+    };
+    "/api/tasks/{id}/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move a card
+         * @description It is one event, however long the column.
+         */
+        post: operations["move_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/healthz": {
@@ -727,6 +987,34 @@ export interface components {
             name: string;
             size: number;
         };
+        AuditEntry: components["schemas"]["LogEvent"] & {
+            sentence: string;
+            /** @description The session's title now, if it has one. */
+            sessionTitle?: string | null;
+        };
+        AuditEvent: {
+            actor: components["schemas"]["Actor"];
+            eventType: string;
+            payload: unknown;
+            runId?: string | null;
+            sentence: string;
+            seq: components["schemas"]["Position"];
+            /** @description `all` for an event outside any session. */
+            sessionKey: string;
+            ts: components["schemas"]["Millis"];
+        };
+        AuditEvents: {
+            events: components["schemas"]["AuditEvent"][];
+            ok: boolean;
+            sessions: string[];
+            /** Format: int64 */
+            total: number;
+        };
+        AuditPage: {
+            entries: components["schemas"]["AuditEntry"][];
+            next?: null | components["schemas"]["Position"];
+            ok: boolean;
+        };
         /** @description The SHA-256 of a blob's bytes, in hex. */
         BlobHash: string;
         /** @description The backend's id for a tool call. */
@@ -744,13 +1032,34 @@ export interface components {
             skills: boolean;
             streaming: boolean;
         };
+        Card: {
+            assignee: string | null;
+            /** @description Markdown. */
+            description: string;
+            dueDate: string | null;
+            priority: components["schemas"]["Priority"];
+            sourceLinks: string[];
+            tags: string[];
+            title: string;
+        };
         /**
          * @description The kind of a failure, for programs and for translation.
          * @enum {string}
          */
         Cause: "unreachable" | "key_refused" | "full" | "rejected" | "provider" | "backend_lost" | "studio_restarted" | "internal";
+        Causes: {
+            /** @description The event itself, then what caused it, and so on back to the command that began it. */
+            events: components["schemas"]["AuditEntry"][];
+            ok: boolean;
+        };
+        Changes: {
+            changes: components["schemas"]["FieldChange"][];
+            ok: boolean;
+        };
         /** @enum {string} */
         ChatMode: "enhanced-hermes" | "portable" | "disconnected";
+        /** @enum {string} */
+        Column: "backlog" | "todo" | "in_progress" | "review" | "done";
         ConnectionStatus: {
             activeModel: string;
             capabilities: components["schemas"]["Capabilities"];
@@ -781,9 +1090,42 @@ export interface components {
             method: string;
             ok: boolean;
         };
+        /** @description Changes to a card. A field that is left out stays as it is, and null clears one that may be null. */
+        Edit: {
+            assignee?: string | null;
+            description?: string | null;
+            /** @description `YYYY-MM-DD`, which a time may follow. */
+            dueDate?: string | null;
+            priority?: null | components["schemas"]["Priority"];
+            sourceLinks?: string[] | null;
+            tags?: string[] | null;
+            title?: string | null;
+        };
         ErrorReply: {
             error: string;
             ok: boolean;
+        };
+        /** @description The names of views and fields are for people to read, and may differ in another release. */
+        FieldChange: {
+            after: unknown;
+            before: unknown;
+            field: string;
+            view: string;
+        };
+        /** @description Where a session's history begins. */
+        Fork: {
+            at: components["schemas"]["Position"];
+            before?: null | components["schemas"]["Position"];
+            parent: components["schemas"]["SessionKey"];
+        };
+        Forked: {
+            ok: boolean;
+            runId?: null | components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+        };
+        Forks: {
+            ok: boolean;
+            sessions: components["schemas"]["Session"][];
         };
         GatewayStatus: {
             capabilities: components["schemas"]["Capabilities"];
@@ -820,6 +1162,8 @@ export interface components {
             /** Format: int64 */
             output: number;
         };
+        /** @enum {string} */
+        Language: "en" | "zh-CN";
         LifecycleEvent: {
             emoji: string;
             isError: boolean;
@@ -859,6 +1203,13 @@ export interface components {
             authRequired: boolean;
             authenticated: boolean;
         };
+        Mark: {
+            at: components["schemas"]["Millis"];
+            kind: components["schemas"]["MarkKind"];
+            position: components["schemas"]["Position"];
+        };
+        /** @enum {string} */
+        MarkKind: "message" | "tool" | "approval" | "error" | "other";
         Message: {
             __historyIndex: number;
             attachments?: components["schemas"]["Attachment"][];
@@ -894,6 +1245,15 @@ export interface components {
             /** @description `gateway`, or `unavailable` if the backend has no list. */
             source: string;
         };
+        Move: {
+            afterId?: null | components["schemas"]["TaskId"];
+            column: components["schemas"]["Column"];
+            /**
+             * Format: double
+             * @description The card's new `position`. With neither this nor `afterId`, it keeps its own.
+             */
+            position?: number | null;
+        };
         /**
          * @description 1.20's code and its manual name the events differently.
          * @enum {string}
@@ -911,6 +1271,17 @@ export interface components {
             mediaType?: string | null;
             mimeType?: string | null;
             name?: string | null;
+        };
+        NewFork: {
+            /** @description A position, or an ISO time. The default is now. */
+            at?: unknown;
+            /** @description `gateway` is the only backend. */
+            backendOverride?: string | null;
+            /** @description With `redoRunId`, the prompt's new text. */
+            message?: string | null;
+            /** @description The default is the session's at that point. */
+            model?: string | null;
+            redoRunId?: null | components["schemas"]["RunId"];
         };
         NewMessage: {
             attachments?: components["schemas"]["NewAttachment"][] | null;
@@ -942,6 +1313,12 @@ export interface components {
         OneSession: components["schemas"]["Session"] & {
             ok: boolean;
         };
+        OneTask: {
+            ok: boolean;
+            task: components["schemas"]["Task"];
+        };
+        /** @description Compared number by number. The first is 1.20's `position`, and more follow where it has no room left. */
+        Order: number[];
         Part: {
             text: string;
             /** @enum {string} */
@@ -971,6 +1348,13 @@ export interface components {
             /** @description Null removes the password. */
             password: string | null;
         };
+        /** @description Read beside [`Edit`], from the same body. */
+        Placement: {
+            column?: null | components["schemas"]["Column"];
+            createdBy?: string | null;
+            sourceId?: string | null;
+            sourceType?: null | components["schemas"]["SourceType"];
+        };
         Pong: {
             error?: string | null;
             hermesUrl: string;
@@ -997,16 +1381,31 @@ export interface components {
             /** Format: double */
             output: number;
         };
+        /** @enum {string} */
+        Priority: "low" | "medium" | "high" | "critical";
         ProjectionState: {
             /** @description It cannot read the event after `position`. The server's log says why. */
             halted: boolean;
             name: string;
             position: components["schemas"]["Position"];
         };
+        /** @description Where a card came from. */
+        Provenance: {
+            createdBy: string;
+            sourceId: string | null;
+            sourceType: components["schemas"]["SourceType"];
+        };
         Readiness: {
             head: components["schemas"]["Position"];
             ok: boolean;
             projections: components["schemas"]["ProjectionState"][];
+        };
+        Removal: {
+            /** @description How many events were changed. */
+            events: number;
+            ok: boolean;
+            /** @description A sentence for each copy that may be left. */
+            unreached: string[];
         };
         Replay: {
             count: number;
@@ -1020,7 +1419,7 @@ export interface components {
         ReplayedEvent: {
             eventType: string;
             payload: unknown;
-            runId: string;
+            runId?: string | null;
             seq: components["schemas"]["Position"];
             ts: components["schemas"]["Millis"];
         };
@@ -1078,6 +1477,10 @@ export interface components {
         };
         /** @enum {string} */
         Scope: "once" | "session" | "always";
+        Secret: {
+            /** @description Exactly as it was written, and at least four bytes. */
+            text: string;
+        };
         Sent: {
             ok: boolean;
             run?: null | components["schemas"]["Run"];
@@ -1094,6 +1497,7 @@ export interface components {
             costUsd: number | null;
             createdAt: components["schemas"]["Millis"];
             derivedTitle: string;
+            fork?: null | components["schemas"]["Fork"];
             friendlyId: components["schemas"]["SessionKey"];
             key: components["schemas"]["SessionKey"];
             kind: string;
@@ -1172,11 +1576,24 @@ export interface components {
          * @enum {string}
          */
         Source: "environment" | "saved" | "unset";
+        /** @enum {string} */
+        SourceType: "manual" | "conductor" | "crew";
         Sources: {
             hermesApiKey: components["schemas"]["Source"];
             hermesToken: components["schemas"]["Source"];
             hermesUrl: components["schemas"]["Source"];
             password: components["schemas"]["Source"];
+        };
+        /** @description A turn (of kind `message`), a tool call or an approval, from its first event to its last. */
+        Span: {
+            /** Format: double */
+            costUsd?: number | null;
+            end?: null | components["schemas"]["Mark"];
+            label: string;
+            runId: string;
+            sent?: null | components["schemas"]["Position"];
+            start: components["schemas"]["Mark"];
+            usage?: null | components["schemas"]["Usage"];
         };
         Stopping: {
             ok: boolean;
@@ -1189,6 +1606,31 @@ export interface components {
             /** @description `calling`, `complete` or `error`. */
             phase: string;
             result?: string | null;
+        };
+        Task: components["schemas"]["Card"] & components["schemas"]["Provenance"] & {
+            column: components["schemas"]["Column"];
+            createdAt: components["schemas"]["Millis"];
+            id: components["schemas"]["TaskId"];
+            order: components["schemas"]["Order"];
+            /**
+             * Format: double
+             * @description The first number of `order`. A column runs from low to high.
+             */
+            position: number;
+            updatedAt: components["schemas"]["Millis"];
+        };
+        TaskFields: components["schemas"]["Edit"] & components["schemas"]["Placement"];
+        TaskId: string;
+        TaskList: {
+            ok: boolean;
+            tasks: components["schemas"]["Task"][];
+        };
+        Timeline: {
+            marks: components["schemas"]["Mark"][];
+            spans: components["schemas"]["Span"][];
+        };
+        TimelineReply: components["schemas"]["Timeline"] & {
+            ok: boolean;
         };
         Token: {
             ok: boolean;
@@ -1208,6 +1650,8 @@ export interface components {
         Turn: {
             approvals: components["schemas"]["Approval"][];
             attachments: components["schemas"]["Attachment"][];
+            /** @description It is from a session that this one was forked from, and stands still as it was then. */
+            inherited: boolean;
             replies: components["schemas"]["Reply"][];
             run: components["schemas"]["Run"];
             text: string;
@@ -1263,12 +1707,23 @@ export interface components {
         /** @enum {string} */
         Verdict: "approve" | "deny";
         Verification: {
-            /** @description How many events hold. */
             events: components["schemas"]["Position"];
             firstBad?: null | components["schemas"]["Position"];
             headHash: string;
             ok: boolean;
             valid: boolean;
+        };
+        WhatWasSent: {
+            history: components["schemas"]["Utterance"][];
+            /** @description The type of each image. */
+            images: string[];
+            instructions?: string | null;
+            model?: string | null;
+            ok: boolean;
+            /** Format: double */
+            temperature?: number | null;
+            /** @description With its text files written out. */
+            text: string;
         };
     };
     responses: never;
@@ -1288,6 +1743,8 @@ export interface operations {
                 before?: number;
                 /** @description 1000 by default and at most. */
                 limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
             };
             header?: never;
             path?: never;
@@ -1371,6 +1828,145 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Delivered"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_audit_events: {
+        parameters: {
+            query?: {
+                sessionKey?: components["schemas"]["SessionKey"];
+                /**
+                 * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
+                 *     names such as `tool`, or `*`. The default is all but the pieces of messages.
+                 */
+                types?: string;
+                /** @description One aggregate, as `type/id`. */
+                stream?: string;
+                /** @description Epoch milliseconds, inclusive. */
+                since?: number;
+                until?: number;
+                /** @description Literal text in an event's payload or type. */
+                q?: string;
+                lang?: components["schemas"]["Language"];
+                /** @description 100 by default, and 500 at most. */
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEvents"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_audit_entries: {
+        parameters: {
+            query?: {
+                sessionKey?: components["schemas"]["SessionKey"];
+                /**
+                 * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
+                 *     names such as `tool`, or `*`. The default is all but the pieces of messages.
+                 */
+                types?: string;
+                /** @description One aggregate, as `type/id`. */
+                stream?: string;
+                /** @description Epoch milliseconds, inclusive. */
+                since?: number;
+                until?: number;
+                /** @description Literal text in an event's payload or type. */
+                q?: string;
+                lang?: components["schemas"]["Language"];
+                /** @description Only entries before this position. */
+                before?: number;
+                /** @description Only entries after this position, and then oldest first. */
+                after?: number;
+                /** @description 100 by default, and 1000 at most. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    export_audit: {
+        parameters: {
+            query?: {
+                sessionKey?: components["schemas"]["SessionKey"];
+                /**
+                 * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
+                 *     names such as `tool`, or `*`. The default is all but the pieces of messages.
+                 */
+                types?: string;
+                /** @description One aggregate, as `type/id`. */
+                stream?: string;
+                /** @description Epoch milliseconds, inclusive. */
+                since?: number;
+                until?: number;
+                /** @description Literal text in an event's payload or type. */
+                q?: string;
+                lang?: components["schemas"]["Language"];
+                format?: "jsonl" | "csv";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
                 };
             };
             /** @description What went wrong */
@@ -1671,6 +2267,8 @@ export interface operations {
             query?: {
                 /** @description Only those that hold in this session. */
                 sessionKey?: components["schemas"]["SessionKey"];
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
             };
             header?: never;
             path?: never;
@@ -1738,6 +2336,8 @@ export interface operations {
                 friendlyId?: string;
                 /** @description How many of the last messages: 200 by default, and 0 for all. */
                 limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
             };
             header?: never;
             path?: never;
@@ -1786,6 +2386,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LogPage"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    redact: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Secret"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Removal"];
                 };
             };
             /** @description What went wrong */
@@ -1861,6 +2496,68 @@ export interface operations {
             };
         };
     };
+    list_causes: {
+        parameters: {
+            query?: {
+                lang?: components["schemas"]["Language"];
+            };
+            header?: never;
+            path: {
+                position: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Causes"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_changes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                position: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_models: {
         parameters: {
             query?: never;
@@ -1919,7 +2616,10 @@ export interface operations {
     };
     get_run: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
             header?: never;
             path: {
                 id: string;
@@ -1966,6 +2666,36 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_sent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WhatWasSent"];
                 };
             };
             /** @description What went wrong */
@@ -2160,6 +2890,8 @@ export interface operations {
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
                 limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
             };
             header?: never;
             path?: never;
@@ -2328,7 +3060,10 @@ export interface operations {
     };
     get_active_run: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
             header?: never;
             path: {
                 key: string;
@@ -2356,9 +3091,112 @@ export interface operations {
             };
         };
     };
-    get_session: {
+    erase_session: {
         parameters: {
             query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Removal"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    fork_session: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewFork"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forked"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_forks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forks"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_session: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
             header?: never;
             path: {
                 key: string;
@@ -2419,6 +3257,36 @@ export interface operations {
             };
         };
     };
+    get_timeline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TimelineReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_turns: {
         parameters: {
             query?: {
@@ -2426,6 +3294,8 @@ export interface operations {
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
                 limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
             };
             header?: never;
             path: {
@@ -2504,6 +3374,218 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_tasks: {
+        parameters: {
+            query?: {
+                column?: components["schemas"]["Column"];
+                assignee?: string;
+                priority?: components["schemas"]["Priority"];
+                tag?: string;
+                sourceType?: components["schemas"]["SourceType"];
+                sourceId?: string;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_task: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    edit_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    move_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Move"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTask"];
                 };
             };
             /** @description What went wrong */

@@ -14,11 +14,13 @@ import { begun } from "~/features/chat/outbox";
 import { NEW } from "~/features/chat/queries";
 import { ConnectionNotice } from "~/features/connection/ConnectionNotice";
 import { ModelPicker } from "~/features/connection/ModelPicker";
+import { Branches } from "~/features/sessions/Branches";
 import { type Session, sessionQuery, titleOf, useChangeSession } from "~/features/sessions/queries";
 import { SessionList } from "~/features/sessions/SessionList";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api";
 import { formatCost, formatCount } from "~/lib/format";
+import { useAt } from "~/lib/moment";
 import { remember } from "~/lib/remembered";
 import { Drawer } from "./Drawer";
 import { PageHeader } from "./Page";
@@ -28,7 +30,10 @@ export const LAST_SESSION = "last-session";
 function NewChatButton(): ReactNode {
   const [{ t }, navigate] = [useTranslation(), useNavigate()];
   return (
-    <Button icon={Add01Icon} onClick={() => navigate({ to: "/chat/$sessionKey", params: { sessionKey: NEW } })}>
+    <Button
+      icon={Add01Icon}
+      onClick={() => navigate({ to: "/chat/$sessionKey", params: { sessionKey: NEW }, search: { at: undefined } })}
+    >
       {t("sessions.new")}
     </Button>
   );
@@ -69,17 +74,18 @@ function SessionFacts({ session }: { session: Session }): ReactNode {
 export function ChatPage(): ReactNode {
   const [{ t }, navigate] = [useTranslation(), useNavigate()];
   const { sessionKey: key } = useParams({ from: "/chat/$sessionKey" });
-  const { data, error } = useQuery({ ...sessionQuery(key), enabled: key !== NEW });
+  const at = useAt();
+  const { data, error } = useQuery({ ...sessionQuery(key, at), enabled: key !== NEW });
   const isGone = hasStatus(error, 404);
   const session = isGone ? undefined : data;
   const [[newModel, setNewModel], change] = [useState(""), useChangeSession(key)];
 
-  useEffect(() => remember(LAST_SESSION, isGone ? "" : key), [key, isGone]);
+  useEffect(() => remember(LAST_SESSION, isGone && at === undefined ? "" : key), [key, isGone, at]);
   useEffect(() => {
     const follow = (sessionKey = NEW): Promise<void> =>
       navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace: true });
     // 1.20's links say `main` for the latest session.
-    if (session && session.key !== key) void follow(session.key);
+    if (session && key === "main") void follow(session.key);
     return key === NEW ? begun.subscribe(() => follow(begun.get())) : undefined;
   }, [key, session, navigate]);
 
@@ -110,13 +116,17 @@ export function ChatPage(): ReactNode {
           <EmptyState
             icon={BubbleChatIcon}
             title={t("sessions.gone")}
-            description={t("sessions.goneDetail")}
+            description={t(at === undefined ? "sessions.goneDetail" : "time.noSession")}
             action={<NewChatButton />}
           />
         ) : (
           <>
-            <Conversation key={key} session={key} Approval={ApprovalCard} />
-            <div className="mx-auto grid w-full max-w-chat grid-cols-1 gap-2 px-4 pb-4 max-sm:px-2 max-sm:pb-2">
+            {session && at === undefined && <Branches session={session} />}
+            <Conversation key={key} session={key} at={at} Approval={ApprovalCard} />
+            <div
+              hidden={at !== undefined}
+              className="mx-auto grid w-full max-w-chat grid-cols-1 gap-2 px-4 pb-4 max-sm:px-2 max-sm:pb-2"
+            >
               <ConnectionNotice />
               <Composer session={key} newModel={key === NEW ? newModel : undefined} modelPicker={modelPicker} />
             </div>

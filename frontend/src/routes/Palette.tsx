@@ -1,6 +1,6 @@
-import { Add01Icon, BubbleChatIcon, PaintBoardIcon, TranslateIcon } from "@hugeicons/core-free-icons";
+import { Add01Icon, BubbleChatIcon, Bug01Icon, PaintBoardIcon, TranslateIcon } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
+import { useNavigate, useParams } from "@tanstack/react-router";
 import { Command } from "cmdk";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -22,7 +22,8 @@ type Entry = Action & { id: string };
 
 function useEntries(): Record<string, Entry[]> {
   const { t } = useTranslation();
-  const [navigate, sessions = []] = [useNavigate(), useInfiniteQuery(sessionsQuery).data];
+  const [navigate, sessions = []] = [useNavigate(), useInfiniteQuery(sessionsQuery()).data];
+  const current = useParams({ strict: false }).sessionKey;
   const open = (sessionKey: string) => () => navigate({ to: "/chat/$sessionKey", params: { sessionKey } });
   return {
     [t("palette.screens")]: [
@@ -34,6 +35,17 @@ function useEntries(): Record<string, Entry[]> {
         run: () => navigate({ to }),
       })),
     ],
+    [t("time.travel")]:
+      current && current !== NEW
+        ? [
+            {
+              id: "debugger",
+              label: t("debugger.open"),
+              icon: Bug01Icon,
+              run: () => navigate({ to: "/chat/$sessionKey/debug", params: { sessionKey: current } }),
+            },
+          ]
+        : [],
     [t("sessions.title")]: sessions.map((session) => ({
       id: `/chat/${session.key}`,
       label: titleOf(session),

@@ -1,16 +1,36 @@
-import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from "@tanstack/react-router";
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  redirect,
+  retainSearchParams,
+} from "@tanstack/react-router";
 import { NEW } from "~/features/chat/queries";
+import { asPosition } from "~/lib/moment";
 import { recall } from "~/lib/remembered";
 import { ChatPage, LAST_SESSION } from "./ChatPage";
 import { CrashPage, NotFoundPage } from "./ProblemPages";
 import { Root } from "./Root";
 import { SettingsPage } from "./SettingsPage";
 
-const root = createRootRoute({ component: Root, notFoundComponent: NotFoundPage });
+const root = createRootRoute({
+  component: Root,
+  notFoundComponent: NotFoundPage,
+  validateSearch: (search): { at?: number } => ({ at: asPosition(search.at) }),
+  // The past stays the past from screen to screen.
+  search: { middlewares: [retainSearchParams(["at"])] },
+});
+const asText = (value: unknown): string | undefined => (value == null ? undefined : String(value));
 const getParentRoute = (): typeof root => root;
 
-function reopenChat(): never {
-  throw redirect({ to: "/chat/$sessionKey", params: { sessionKey: recall(LAST_SESSION) ?? NEW }, replace: true });
+function reopenChat({ search }: { search: { at?: number } }): never {
+  throw redirect({
+    to: "/chat/$sessionKey",
+    params: { sessionKey: recall(LAST_SESSION) ?? NEW },
+    search,
+    replace: true,
+  });
 }
 
 export const router = createRouter({
@@ -20,6 +40,33 @@ export const router = createRouter({
     createRoute({ getParentRoute, path: "/", beforeLoad: reopenChat }),
     createRoute({ getParentRoute, path: "/chat", beforeLoad: reopenChat }),
     createRoute({ getParentRoute, path: "/chat/$sessionKey", component: ChatPage }),
+    createRoute({
+      getParentRoute,
+      path: "/chat/$sessionKey/debug",
+      validateSearch: (search): { event?: number } => ({ event: asPosition(search.event) }),
+      component: lazyRouteComponent(() => import("./DebuggerPage"), "DebuggerPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/compare/$left/$right",
+      component: lazyRouteComponent(() => import("./ComparePage"), "ComparePage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/tasks",
+      component: lazyRouteComponent(() => import("./TasksPage"), "TasksPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/audit",
+      validateSearch: (search): { types?: string; session?: string; since?: number; until?: number } => ({
+        types: asText(search.types),
+        session: asText(search.session),
+        since: asPosition(search.since),
+        until: asPosition(search.until),
+      }),
+      component: lazyRouteComponent(() => import("./AuditPage"), "AuditPage"),
+    }),
     createRoute({ getParentRoute, path: "/settings", component: SettingsPage }),
     createRoute({
       getParentRoute,

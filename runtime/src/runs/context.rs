@@ -6,40 +6,44 @@ use studio_domain::{Event, Position};
 use studio_projections::Page;
 use studio_projections::messages::{MessageRow, ToolCall};
 use studio_projections::runs::RunRow;
-use studio_store::{Filter, Store};
+use studio_store::Store;
 
 use crate::{Error, Result, Studio};
 
 /// How much of an earlier call's arguments, and of its result, the model is reminded of.
 const REMEMBERED: usize = 2000;
 
-/// The turn, and the position up to which its history was read.
-pub(super) async fn assemble(studio: &Studio, run: &RunRow) -> Result<(Turn, Position)> {
-    let prompt = prompt_of(&studio.store, run).await?;
-    let reader = studio.projections.read_patiently().await?;
-    let mut history = prompt.history;
-    if history.is_empty() {
-        let earlier = reader.turns(&run.session_key, Page { before: Some(run.position), ..Page::ALL }).await?;
-        for turn in earlier.iter().rev() {
-            // Hermes would join a prompt that got no reply to the next one.
-            let (Some(asked), Some(content)) = (turn.prompt(), retell(turn.replies())) else {
-                continue;
-            };
-            let (text, _) = unpack(&studio.store, &asked.text, &asked.attachments, false).await?;
-            history.push(Utterance { role: Role::User, content: text });
-            history.push(Utterance { role: Role::Assistant, content });
+impl Studio {
+    /// The turn for a run, with the history as it stood at `until`. The log records only that position,
+    /// so this is both what is sent and the record of what was.
+    pub async fn assemble(&self, run: &RunRow, until: Position) -> Result<Turn> {
+        let prompt = self.prompt_of(run).await?;
+        let mut history = prompt.history;
+        if history.is_empty() {
+            let reader = self.projections.read_at(until).patiently();
+            for turn in
+                reader.turns(&run.session_key, Page { before: Some(run.position), ..Page::ALL }).await?.iter().rev()
+            {
+                // Hermes joins a prompt that got no reply to the next one. That is right only where a fork cut it off.
+                let reply = retell(turn.replies());
+                let Some(asked) = turn.prompt().filter(|_| reply.is_some() || turn.run.ended_at.is_none()) else {
+                    continue;
+                };
+                let (text, _) = unpack(&self.store, &asked.text, &asked.attachments, false).await?;
+                history.push(Utterance { role: Role::User, content: text });
+                history.extend(reply.map(|content| Utterance { role: Role::Assistant, content }));
+            }
         }
+        let (text, images) = unpack(&self.store, &prompt.text, &prompt.attachments, true).await?;
+        let (instructions, temperature) = (prompt.instructions, prompt.temperature);
+        Ok(Turn { instructions, history, text, images, model: run.model.clone(), temperature })
     }
-    let (text, images) = unpack(&studio.store, &prompt.text, &prompt.attachments, true).await?;
-    let (instructions, temperature) = (prompt.instructions, prompt.temperature);
-    Ok((Turn { instructions, history, text, images, model: run.model.clone(), temperature }, reader.position))
-}
 
-async fn prompt_of(store: &Store, run: &RunRow) -> Result<Prompt> {
-    let request = store.read(&Filter { after: run.position.previous(), ..Filter::default() }, 1).await?;
-    match request.first().map(|entry| entry.event()).transpose()? {
-        Some(Event::Run(RunEvent::Requested { prompt, .. })) => Ok(prompt),
-        _ => Err(Error::Internal(format!("event {} is not the request of run {}", run.position, run.id))),
+    pub(crate) async fn prompt_of(&self, run: &RunRow) -> Result<Prompt> {
+        match self.store.entry(run.position).await?.map(|entry| entry.event()).transpose()? {
+            Some(Event::Run(RunEvent::Requested { prompt, .. })) => Ok(prompt),
+            _ => Err(Error::Internal(format!("event {} is not the request of run {}", run.position, run.id))),
+        }
     }
 }
 

@@ -20,7 +20,7 @@ impl Runner {
         let wait = turn.connection.approval_timeout.map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
         let expires_at = wait.map(|wait| since.unwrap_or_else(now) + wait);
 
-        let held = self.studio.projections.read_patiently().await?.grants(Some(&self.run.session_key)).await?;
+        let held = self.studio.projections.read().await?.patiently().grants(Some(&self.run.session_key)).await?;
         // A backend that offers no lasting approval for a request wants a person to see each one.
         let usable = held.iter().filter(|grant| {
             question.scopes.contains(if grant.session_key.is_some() { &Scope::Session } else { &Scope::Always })
@@ -67,7 +67,7 @@ impl Runner {
         let Some(approval_id) = self.state().await?.open_approval().map(|open| open.id.clone()) else {
             return Ok(());
         };
-        let row = self.studio.projections.read_patiently().await?.get::<ApprovalRow>(approval_id.as_str()).await?;
+        let row = self.studio.projections.read().await?.patiently().get::<ApprovalRow>(approval_id.as_str()).await?;
         let mut origin = self.origin(Actor::agent());
 
         if let Some(ApprovalRow { answer: Some(answer), question, .. }) = row

@@ -14,7 +14,6 @@ use studio_projections::runs::RunRow;
 use studio_store::{Change, Commit, Loaded, Origin, Tail};
 use tokio::time::Instant;
 
-use super::context;
 use super::recorder::Recorder;
 use crate::connection::Connection;
 use crate::{Result, Studio};
@@ -104,7 +103,8 @@ impl Runner {
             Ok(ready) => ready,
             Err(failure) => return Ok(Err(Outcome::Failed(failure))),
         };
-        let (turn, history_until) = context::assemble(&self.studio, &self.run).await?;
+        let history_until = self.studio.store.head().await?;
+        let turn = self.studio.assemble(&self.run, history_until).await?;
         if self.is_stopped().await? {
             return Ok(Err(Outcome::Cancelled));
         }

@@ -87,3 +87,20 @@ impl Studio {
         self.request("POST", &format!("/api/approvals/{}/deny", text(&approval["id"]))).await
     }
 }
+
+impl Studio {
+    pub async fn add_card(&self, fields: Value) -> String {
+        let reply = self.post("/api/tasks", fields).await;
+        assert_eq!(reply.status, 201, "{}", reply.body);
+        text(&reply.body["task"]["id"]).to_owned()
+    }
+
+    pub async fn fork(&self, session: &str, body: Value) -> Sent {
+        let reply = self.post(&format!("/api/sessions/{session}/fork"), body).await;
+        assert_eq!(reply.status, 201, "{}", reply.body);
+        Sent {
+            session: text(&reply.body["sessionKey"]).into(),
+            run: reply.body["runId"].as_str().unwrap_or_default().into(),
+        }
+    }
+}

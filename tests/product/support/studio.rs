@@ -5,8 +5,8 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::io::{AsyncBufReadExt, BufReader, Lines};
+use tokio::process::{Child, ChildStdout, Command};
 
 use super::{Database, Engine, PATIENCE, Request, Rig, items};
 
@@ -53,6 +53,13 @@ impl Setup {
         let output = tokio::time::timeout(PATIENCE, self.command().args(arguments).output()).await.unwrap().unwrap();
         let said = |bytes| String::from_utf8(bytes).unwrap();
         if output.status.success() { Ok(said(output.stdout)) } else { Err(said(output.stderr)) }
+    }
+
+    /// Starts a command that does not end, and gives its lines.
+    pub fn follow(&self, arguments: &[&str]) -> (Child, Lines<BufReader<ChildStdout>>) {
+        let mut process = self.command().args(arguments).stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        (process, lines)
     }
 
     pub async fn start(&self) -> Studio {

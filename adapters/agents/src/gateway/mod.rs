@@ -124,6 +124,10 @@ impl Backend for Gateway {
         self.deliver(ticket, approval, verdict).await.map_err(|error| self.explain(error))
     }
 
+    fn keeps_sessions(&self) -> bool {
+        true
+    }
+
     async fn has(&self, session: &str) -> Result<bool, Failure> {
         Ok(self.api.session(session).await.map_err(|error| self.explain(error))?.is_some())
     }

@@ -6,6 +6,7 @@ import { Button } from "~/components/Button";
 import { Disclosure } from "~/components/Disclosure";
 import { FormError } from "~/components/Fields";
 import { Icon } from "~/components/Icon";
+import { Notice } from "~/components/Notice";
 import { Values } from "~/components/Values";
 import type { Schemas } from "~/lib/api";
 import { exact } from "~/lib/exact";
@@ -19,9 +20,14 @@ interface Props {
   approval: Approval;
   /** Those of the tool call that asks, if it is known. */
   toolArguments?: unknown;
+  isPast?: boolean;
 }
 
-export function ApprovalCard({ approval, toolArguments }: Props): ReactNode {
+export function ApprovalCard({ approval, toolArguments, isPast }: Props): ReactNode {
+  const { t } = useTranslation();
+  if (isPast && approval.status === "pending") {
+    return <Notice tone="info" title={t("time.wasWaiting")} detail={exact(approval.action)} />;
+  }
   return approval.status === "pending" ? (
     <Question approval={approval} toolArguments={toolArguments} />
   ) : (

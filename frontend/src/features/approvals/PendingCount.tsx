@@ -15,6 +15,7 @@ export function PendingCount(): ReactNode {
     <Link
       to="/chat/$sessionKey"
       params={{ sessionKey: oldest.sessionKey }}
+      search={{ at: undefined }}
       className="flex min-h-6 shrink-0 items-center gap-2 font-medium text-accent hover:underline"
     >
       <StatusDot tone="active" />

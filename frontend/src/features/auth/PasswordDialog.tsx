@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
-import { TextField } from "~/components/Fields";
+import { Labelled, TextField } from "~/components/Fields";
 import { api, call } from "~/lib/api";
 import { LOGIN_KEY, refresh } from "~/lib/queries";
 
@@ -20,9 +20,7 @@ export function PasswordDialog({ task, onClose }: { task: PasswordTask; onClose:
     onSettled: () => refresh(LOGIN_KEY),
   });
   const field = (name: string, label: string): ReactNode => (
-    // biome-ignore lint/a11y/noLabelWithoutControl: TextField is the control
-    <label className="grid gap-1">
-      {label}
+    <Labelled label={label}>
       <TextField
         name={name}
         type="password"
@@ -30,7 +28,7 @@ export function PasswordDialog({ task, onClose }: { task: PasswordTask; onClose:
         minLength={name === "current" ? 1 : 8}
         autoComplete={name === "current" ? "current-password" : "new-password"}
       />
-    </label>
+    </Labelled>
   );
 
   return (

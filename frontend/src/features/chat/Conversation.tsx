@@ -49,13 +49,15 @@ function Unsent({ message }: { message: Outgoing }): ReactNode {
 }
 
 interface TranscriptProps {
+  session: string;
+  isPast: boolean;
   turns: Turn[];
   unsent: Outgoing[];
   earlier: ReactNode;
   Approval: ApprovalView;
 }
 
-function Transcript({ turns, unsent, earlier, Approval }: TranscriptProps): ReactNode {
+function Transcript({ session, isPast, turns, unsent, earlier, Approval }: TranscriptProps): ReactNode {
   const { t } = useTranslation();
   const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useStickToBottom({
     initial: "instant",
@@ -66,7 +68,7 @@ function Transcript({ turns, unsent, earlier, Approval }: TranscriptProps): Reac
     if (latestSent) void scrollToBottom("instant");
   }, [latestSent, scrollToBottom]);
   const current = turns.find(isOpen);
-  const needsAnswer = current?.run.status === "waiting_for_approval";
+  const needsAnswer = !isPast && current?.run.status === "waiting_for_approval";
 
   return (
     <div className="relative min-h-0 flex-1">
@@ -82,6 +84,8 @@ function Transcript({ turns, unsent, earlier, Approval }: TranscriptProps): Reac
           {turns.map((turn) => (
             <TurnView
               key={turn.run.id}
+              session={session}
+              isPast={isPast}
               turn={turn}
               isLast={turn === turns.at(-1) && unsent.length === 0}
               isNext={turn === current}
@@ -107,10 +111,18 @@ function Transcript({ turns, unsent, earlier, Approval }: TranscriptProps): Reac
   );
 }
 
-export function Conversation({ session, Approval }: { session: string; Approval: ApprovalView }): ReactNode {
+export function Conversation({
+  session,
+  at,
+  Approval,
+}: {
+  session: string;
+  at?: number;
+  Approval: ApprovalView;
+}): ReactNode {
   const { t } = useTranslation();
-  const query = useInfiniteQuery(turnsQuery(session));
-  const waiting = useStore(outbox).filter((message) => message.session === session);
+  const query = useInfiniteQuery(turnsQuery(session, at));
+  const waiting = useStore(outbox).filter((message) => message.session === session && at === undefined);
   const earlier = query.hasNextPage && (
     <Button
       look="quiet"
@@ -123,8 +135,18 @@ export function Conversation({ session, Approval }: { session: string; Approval:
   );
   const show = (turns: Turn[]): ReactNode => {
     const unsent = waiting.filter((message) => !turns.some((turn) => turn.run.id === message.runId));
-    if (turns.length + unsent.length === 0) return <Welcome />;
-    return <Transcript turns={turns} unsent={unsent} earlier={earlier} Approval={Approval} />;
+    if (turns.length + unsent.length === 0)
+      return at === undefined ? <Welcome /> : <p className="m-auto text-muted">{t("time.nothingYet")}</p>;
+    return (
+      <Transcript
+        session={session}
+        isPast={at !== undefined}
+        turns={turns}
+        unsent={unsent}
+        earlier={earlier}
+        Approval={Approval}
+      />
+    );
   };
   return (
     <div className="flex min-h-0 flex-1 flex-col">

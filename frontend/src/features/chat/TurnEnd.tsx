@@ -11,7 +11,7 @@ import { formatCost, formatCount, formatWhen } from "~/lib/format";
 import { resend } from "./outbox";
 import { isOpen, type Turn, useStopRun } from "./queries";
 
-function Progress({ run, isNext }: { run: Schemas["Run"]; isNext: boolean }): ReactNode {
+function Progress({ run, isNext, isPast }: { isPast: boolean; run: Schemas["Run"]; isNext: boolean }): ReactNode {
   const { t } = useTranslation();
   const stop = useStopRun();
   const isQueued = run.status === "queued";
@@ -22,7 +22,7 @@ function Progress({ run, isNext }: { run: Schemas["Run"]; isNext: boolean }): Re
       {isQueued
         ? t(isNext ? "chat.waitingForRoom" : "chat.queued")
         : t(run.stopRequested ? "chat.stopping" : "chat.working")}
-      {isQueued && (
+      {isQueued && !isPast && (
         <Button look="quiet" onClick={() => stop.mutate(run.id)}>
           {t("common.cancel")}
         </Button>
@@ -31,7 +31,7 @@ function Progress({ run, isNext }: { run: Schemas["Run"]; isNext: boolean }): Re
   );
 }
 
-function Figures({ run }: { run: Schemas["Run"] }): ReactNode {
+function Figures({ run, menu }: { menu: ReactNode; run: Schemas["Run"] }): ReactNode {
   const { t } = useTranslation();
   const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = run.usage;
   const figures = [
@@ -52,6 +52,7 @@ function Figures({ run }: { run: Schemas["Run"] }): ReactNode {
       {run.status === "cancelled" && <span className="shrink-0 font-medium text-warning">{t("chat.stopped")}</span>}
       <span className="wrap-anywhere min-w-0 font-mono text-[11px]">{figures.filter(Boolean).join(" · ")}</span>
       {run.output && <CopyButton text={run.output} label={t("chat.copyReply")} />}
+      {menu}
     </div>
   );
 }
@@ -61,14 +62,17 @@ interface Props {
   isLast: boolean;
   /** No earlier turn of this session is still open. */
   isNext: boolean;
+  isPast: boolean;
+  menu: ReactNode;
 }
 
 /** How a turn is going, or how it went. */
-export function TurnEnd({ turn, isLast, isNext }: Props): ReactNode {
+export function TurnEnd({ turn, isLast, isNext, isPast, menu }: Props): ReactNode {
   const { t } = useTranslation();
   const { run, replies } = turn;
   const again = useMutation({ mutationFn: resend, onError: (error) => reportFailure(t("errors.send"), error) });
-  if (isOpen(turn)) return <Progress run={run} isNext={isNext} />;
+  if (isOpen(turn)) return <Progress run={run} isNext={isNext} isPast={isPast} />;
+  if (run.endedAt == null) return <p className="text-muted text-xs">{t("forks.cut")}</p>;
 
   const retry = isLast && (
     <Button disabled={again.isPending} onClick={() => again.mutate(turn)}>
@@ -80,7 +84,7 @@ export function TurnEnd({ turn, isLast, isNext }: Props): ReactNode {
     <>
       {run.cause && <Notice tone="error" title={t(`causes.${run.cause}`)} detail={run.error} actions={retry} />}
       {isSilent && <Notice tone="info" title={t("chat.noOutput")} detail={t("chat.noOutputDetail")} actions={retry} />}
-      <Figures run={run} />
+      <Figures run={run} menu={menu} />
     </>
   );
 }

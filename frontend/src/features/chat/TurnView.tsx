@@ -9,13 +9,18 @@ import { Prompt } from "./Prompt";
 import { isOpen, type Turn } from "./queries";
 import { ToolRow } from "./ToolRow";
 import { TurnEnd } from "./TurnEnd";
+import { TurnMenu } from "./TurnMenu";
 import { useLiveText } from "./useLiveText";
 
-export type ApprovalView = (props: { approval: Schemas["Approval"]; toolArguments?: unknown }) => ReactNode;
+export type ApprovalView = (props: {
+  approval: Schemas["Approval"];
+  toolArguments?: unknown;
+  isPast?: boolean;
+}) => ReactNode;
 
-function Said({ runId, reply }: { runId: string; reply: Schemas["Reply"] }): ReactNode {
+function Said({ runId, reply, frozen }: { frozen: boolean; runId: string; reply: Schemas["Reply"] }): ReactNode {
   const { t } = useTranslation();
-  const text = useLiveText(runId, reply);
+  const text = useLiveText(runId, reply, frozen);
   return (
     <>
       {reply.reasoning && (
@@ -29,13 +34,15 @@ function Said({ runId, reply }: { runId: string; reply: Schemas["Reply"] }): Rea
 }
 
 interface Props {
+  session: string;
+  isPast: boolean;
   turn: Turn;
   isLast: boolean;
   isNext: boolean;
   Approval: ApprovalView;
 }
 
-export const TurnView = memo(function TurnView({ turn, isLast, isNext, Approval }: Props): ReactNode {
+export const TurnView = memo(function TurnView({ session, isPast, turn, isLast, isNext, Approval }: Props): ReactNode {
   const { t } = useTranslation();
   const { run, replies, approvals } = turn;
   const askedBy = (reply: Schemas["Reply"], tool: Schemas["Tool"]): Schemas["Approval"][] =>
@@ -49,7 +56,7 @@ export const TurnView = memo(function TurnView({ turn, isLast, isNext, Approval 
       <Fragment key={tool.id}>
         <ToolRow tool={tool} unfinished={isOpen(turn) ? doing : "unknown"} />
         {asked.map((approval) => (
-          <Approval key={approval.id} approval={approval} toolArguments={tool.arguments} />
+          <Approval key={approval.id} approval={approval} isPast={isPast} toolArguments={tool.arguments} />
         ))}
       </Fragment>
     );
@@ -68,12 +75,20 @@ export const TurnView = memo(function TurnView({ turn, isLast, isNext, Approval 
       </div>
       {replies.map((reply) => (
         <Fragment key={reply.number}>
-          <Said runId={run.id} reply={reply} />
+          <Said runId={run.id} reply={reply} frozen={isPast || turn.inherited} />
           {reply.tools.map((tool) => call(reply, tool))}
         </Fragment>
       ))}
-      {approvals.map((approval) => !placed.has(approval) && <Approval key={approval.id} approval={approval} />)}
-      <TurnEnd turn={turn} isLast={isLast} isNext={isNext} />
+      {approvals.map(
+        (approval) => !placed.has(approval) && <Approval key={approval.id} approval={approval} isPast={isPast} />,
+      )}
+      <TurnEnd
+        turn={turn}
+        isLast={isLast && !isPast && !turn.inherited}
+        isNext={isNext}
+        isPast={isPast}
+        menu={!isPast && <TurnMenu session={session} turn={turn} />}
+      />
     </article>
   );
 });

@@ -2,18 +2,21 @@ import { infiniteQueryOptions, type UseMutationResult, useMutation } from "@tans
 import i18next from "i18next";
 import { reportFailure } from "~/components/Toasts";
 import { api, call, type Schemas } from "~/lib/api";
+import { type At, whenPast } from "~/lib/moment";
 
 export type Turn = Schemas["Turn"];
 
 /** The key in the address of a conversation that has not begun. */
 export const NEW = "new";
 
-export function turnsQuery(key: string) {
+export function turnsQuery(key: string, at?: At) {
   return infiniteQueryOptions({
-    queryKey: ["turns", key],
+    queryKey: ["turns", key, at],
     queryFn: ({ pageParam }) =>
       call(
-        api.GET("/api/sessions/{key}/turns", { params: { path: { key }, query: { before: pageParam, limit: 30 } } }),
+        api.GET("/api/sessions/{key}/turns", {
+          params: { path: { key }, query: { before: pageParam, limit: 30, at: at?.toString() } },
+        }),
       ),
     initialPageParam: undefined as number | undefined,
     getNextPageParam: (page) => page.nextBefore,
@@ -23,11 +26,12 @@ export function turnsQuery(key: string) {
     meta: {
       follows: (event) => event.sessionKey === key && (event.type !== "message.delta" || event.payload.part === 0),
     },
+    ...whenPast(at),
   });
 }
 
-export function isOpen({ run }: Turn): boolean {
-  return run.endedAt == null;
+export function isOpen({ run, inherited }: Turn): boolean {
+  return run.endedAt == null && !inherited;
 }
 
 export function useStopRun(): UseMutationResult<unknown, Error, string> {

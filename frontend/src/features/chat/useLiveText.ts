@@ -21,17 +21,20 @@ onEvent(({ type, stream, payload, position }) => {
   if (type === "message.delta") {
     heard.set(id, (heard.get(id) ?? new Map<number, string>()).set(Number(payload.part), String(payload.text)));
     lastDelta.set(position);
+  } else if (type === "log.redacted") {
+    heard.clear();
   } else if (type === "message.completed") {
     setTimeout(() => heard.delete(id), KEEP_MS);
   }
 });
 
-export function useLiveText(runId: string, reply: Schemas["Reply"]): string {
+export function useLiveText(runId: string, reply: Schemas["Reply"], frozen: boolean): string {
   const text = useSyncExternalStore(lastDelta.subscribe, () =>
-    continued(reply, heard.get(`output/${runId}/${reply.number}`)),
+    continued(reply, frozen ? undefined : heard.get(`output/${runId}/${reply.number}`)),
   );
   const [shown, setShown] = useState(text.length);
-  const isAnimated = !reply.complete && text.length < MAX_ANIMATED && !matchMedia("(prefers-reduced-motion)").matches;
+  const isAnimated =
+    !frozen && !reply.complete && text.length < MAX_ANIMATED && !matchMedia("(prefers-reduced-motion)").matches;
 
   useEffect(() => {
     if (!isAnimated || shown >= text.length) return undefined;

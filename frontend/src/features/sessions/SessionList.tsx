@@ -9,6 +9,7 @@ import { Loaded } from "~/components/Loaded";
 import { type Action, MenuButton, WithContextMenu } from "~/components/Menu";
 import { StatusDot } from "~/components/StatusBadge";
 import { formatWhen } from "~/lib/format";
+import { useAt } from "~/lib/moment";
 import { type Session, sessionsQuery, titleOf } from "./queries";
 import { useSessionActions } from "./useSessionActions";
 
@@ -84,7 +85,7 @@ function Rows({ sessions, onNearEnd }: { sessions: Session[]; onNearEnd?: () => 
 
 export function SessionList(): ReactNode {
   const { t } = useTranslation();
-  const query = useInfiniteQuery(sessionsQuery);
+  const query = useInfiniteQuery(sessionsQuery(useAt()));
   const canLoadMore = query.hasNextPage && !query.isFetching && !query.isError;
   return (
     <Loaded query={query}>

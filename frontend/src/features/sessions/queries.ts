@@ -1,33 +1,42 @@
 import { infiniteQueryOptions, queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
 import i18next from "i18next";
-import { reportFailure } from "~/components/Toasts";
+import { reportFailure, reportRemoval } from "~/components/Toasts";
 import { api, call, type Schemas } from "~/lib/api";
+import { type At, whenPast } from "~/lib/moment";
 import { following, queryClient, refresh } from "~/lib/queries";
 
 export type Session = Schemas["Session"];
 
 const changes = following("session.", "run.", "approval.");
 
-export const sessionsQuery = infiniteQueryOptions({
-  queryKey: ["sessions"],
-  queryFn: ({ pageParam }) => call(api.GET("/api/sessions", { params: { query: { before: pageParam, limit: 200 } } })),
-  initialPageParam: undefined as number | undefined,
-  getNextPageParam: (page) => page.nextBefore,
-  select: (data) => data.pages.flatMap((page) => page.sessions),
-  meta: changes,
-});
+export function sessionsQuery(at?: At) {
+  return infiniteQueryOptions({
+    queryKey: ["sessions", at],
+    queryFn: ({ pageParam }) =>
+      call(api.GET("/api/sessions", { params: { query: { before: pageParam, limit: 200, at: at?.toString() } } })),
+    initialPageParam: undefined as number | undefined,
+    getNextPageParam: (page) => page.nextBefore,
+    select: (data) => data.pages.flatMap((page) => page.sessions),
+    meta: changes,
+    ...whenPast(at),
+  });
+}
 
-export function sessionQuery(key: string) {
+export function sessionQuery(key: string, at?: At) {
   return queryOptions({
-    queryKey: ["session", key],
-    queryFn: (): Promise<Session> => call(api.GET("/api/sessions/{key}/status", { params: { path: { key } } })),
+    queryKey: ["session", key, at],
+    queryFn: (): Promise<Session> =>
+      call(api.GET("/api/sessions/{key}/status", { params: { path: { key }, query: { at: at?.toString() } } })),
     meta: { follows: (event) => event.sessionKey === key && changes.follows(event) },
+    ...whenPast(at),
   });
 }
 
 /** 1.20's shape has the key where a session has no title yet. */
 export function titleOf(session: Session): string {
-  return session.title === session.key ? i18next.t("sessions.untitled") : session.title;
+  return session.title === session.key
+    ? i18next.t(session.fork ? "forks.untitled" : "sessions.untitled")
+    : session.title;
 }
 
 /** Shows an edit at once, and takes it back if the server refuses. `edit` gives nothing to remove the session. */
@@ -37,7 +46,7 @@ function useEdit<T>(
   edit: (session: Session, value: T) => Session | undefined,
   failure: string,
 ): UseMutationResult<unknown, Error, T> {
-  const [list, one] = [sessionsQuery.queryKey, sessionQuery(key).queryKey];
+  const [list, one] = [sessionsQuery().queryKey, sessionQuery(key).queryKey];
   return useMutation({
     mutationFn: send,
     onMutate: (value) => {
@@ -74,7 +83,11 @@ export function useChangeSession(key: string): UseMutationResult<unknown, Error,
   );
 }
 
-export function useDeleteSession(key: string): UseMutationResult<unknown, Error, void> {
-  const send = () => call(api.DELETE("/api/sessions", { params: { query: { sessionKey: key } } }));
-  return useEdit<void>(key, send, () => undefined, i18next.t("errors.deleteSession"));
+/** Its argument says whether to erase the content too. */
+export function useDeleteSession(key: string): UseMutationResult<unknown, Error, boolean> {
+  const send = (erase: boolean): Promise<unknown> =>
+    erase
+      ? call(api.POST("/api/sessions/{key}/erase", { params: { path: { key } } })).then(reportRemoval)
+      : call(api.DELETE("/api/sessions", { params: { query: { sessionKey: key } } }));
+  return useEdit(key, send, () => undefined, i18next.t("errors.deleteSession"));
 }

@@ -1,10 +1,11 @@
-import { Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
+import { Bug01Icon, Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
 import { TextField } from "~/components/Fields";
 import type { Action } from "~/components/Menu";
+import { useAt } from "~/lib/moment";
 import { type Session, titleOf, useChangeSession, useDeleteSession } from "./queries";
 
 interface Props {
@@ -37,21 +38,26 @@ function RenameDialog({ session, onClose }: Props): ReactNode {
 function DeleteDialog({ session, onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const [remove, navigate, shown] = [useDeleteSession(session.key), useNavigate(), useParams({ strict: false })];
+  const [erase, setErase] = useState(false);
   const submit = (): void => {
-    remove.mutate();
+    remove.mutate(erase);
     if (shown.sessionKey === session.key) void navigate({ to: "/chat/$sessionKey", params: { sessionKey: "new" } });
     onClose();
   };
   return (
     <FormDialog
       label={t("sessions.deleteTitle")}
-      action={t("common.delete")}
+      action={t(erase ? "sessions.erase" : "common.delete")}
       danger
       onSubmit={submit}
       onClose={onClose}
     >
       <p className="wrap-anywhere line-clamp-3 font-medium">{titleOf(session)}</p>
-      <p className="text-muted">{t("sessions.deleteEffect")}</p>
+      <p className="text-muted">{t(erase ? "sessions.eraseEffect" : "sessions.deleteEffect")}</p>
+      <label className="flex items-center gap-2">
+        <input type="checkbox" className="size-4 accent-accent" checked={erase} onChange={() => setErase(!erase)} />
+        {t("sessions.eraseToo")}
+      </label>
     </FormDialog>
   );
 }
@@ -60,16 +66,30 @@ function DeleteDialog({ session, onClose }: Props): ReactNode {
 export function useSessionActions(): { actionsFor: (session: Session) => Action[]; dialog: ReactNode } {
   const { t } = useTranslation();
   const [open, setOpen] = useState<{ Dialog: (props: Props) => ReactNode; session: Session }>();
+  const [isPast, navigate] = [useAt() !== undefined, useNavigate()];
+  const debug = (sessionKey: string): Action => ({
+    label: t("debugger.open"),
+    icon: Bug01Icon,
+    run: () => navigate({ to: "/chat/$sessionKey/debug", params: { sessionKey } }),
+  });
   return {
-    actionsFor: (session) => [
-      { label: t("sessions.rename"), icon: PencilEdit02Icon, run: () => setOpen({ Dialog: RenameDialog, session }) },
-      {
-        label: t("common.delete"),
-        icon: Delete02Icon,
-        danger: true,
-        run: () => setOpen({ Dialog: DeleteDialog, session }),
-      },
-    ],
+    actionsFor: (session) =>
+      isPast
+        ? [debug(session.key)]
+        : [
+            debug(session.key),
+            {
+              label: t("sessions.rename"),
+              icon: PencilEdit02Icon,
+              run: () => setOpen({ Dialog: RenameDialog, session }),
+            },
+            {
+              label: t("common.delete"),
+              icon: Delete02Icon,
+              danger: true,
+              run: () => setOpen({ Dialog: DeleteDialog, session }),
+            },
+          ],
     dialog: open && <open.Dialog session={open.session} onClose={() => setOpen(undefined)} />,
   };
 }

@@ -1,0 +1,55 @@
+//! Removing content for good.
+
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use studio_domain::SessionKey;
+use studio_runtime::Erased;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::app::App;
+use crate::command::{Command, Done, Path};
+use crate::error::Result;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(erase_session)).routes(routes!(redact))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Removal {
+    ok: bool,
+    /// How many events were changed.
+    events: usize,
+    /// A sentence for each copy that may be left.
+    unreached: Vec<String>,
+}
+
+fn removal(Erased { position, events, unreached }: Erased) -> Done<Removal> {
+    Done(position, Removal { ok: true, events, unreached })
+}
+
+/// Erase a session
+///
+/// It is deleted, and all that was written in it goes from the log, the past, its forks and the gateway.
+#[utoipa::path(
+    post, path = "/api/sessions/{key}/erase", tag = "Audit", params(("key" = String, Path)), responses((status = OK, body = Removal)),
+)]
+async fn erase_session(State(app): State<App>, Path(key): Path<SessionKey>, command: Command) -> Result<Done<Removal>> {
+    Ok(removal(app.studio.erase_session(&command.origin, &key).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Secret {
+    /// Exactly as it was written, and at least four bytes.
+    text: String,
+}
+
+/// Remove a text from everywhere
+///
+/// It becomes `[redacted]`. Attachments that hold it are removed, and so are the gateway's copies of the sessions
+/// that held it. 409 if one of those is in the middle of a turn.
+#[utoipa::path(post, path = "/api/log/redact", tag = "Audit", request_body = Secret, responses((status = OK, body = Removal)))]
+async fn redact(State(app): State<App>, command: Command<Secret>) -> Result<Done<Removal>> {
+    Ok(removal(app.studio.redact(&command.origin, &command.body.text).await?))
+}

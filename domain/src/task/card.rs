@@ -1,0 +1,131 @@
+//! What is written on a card.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Refusal;
+use crate::aggregate::{name, within};
+
+const MAX_TITLE: usize = 500;
+const MAX_DESCRIPTION: usize = 100_000;
+const MAX_WORD: usize = 200;
+const MAX_LINK: usize = 2000;
+const MAX_ITEMS: usize = 50;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Priority {
+    Low,
+    #[default]
+    Medium,
+    High,
+    Critical,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Card {
+    pub title: String,
+    /// Markdown.
+    pub description: String,
+    pub priority: Priority,
+    #[schema(required)]
+    pub assignee: Option<String>,
+    pub tags: Vec<String>,
+    #[schema(required)]
+    pub due_date: Option<String>,
+    pub source_links: Vec<String>,
+}
+
+/// Changes to a card. A field that is left out stays as it is, and null clears one that may be null.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Edit {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<Priority>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub assignee: Option<Option<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tags: Option<Vec<String>>,
+    /// `YYYY-MM-DD`, which a time may follow.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub due_date: Option<Option<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_links: Option<Vec<String>>,
+}
+
+fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Option<String>>, D::Error> {
+    Option::deserialize(field).map(Some)
+}
+
+impl Card {
+    pub fn apply(&mut self, edit: Edit) {
+        let old = std::mem::take(self);
+        *self = Self {
+            title: edit.title.unwrap_or(old.title),
+            description: edit.description.unwrap_or(old.description),
+            priority: edit.priority.unwrap_or(old.priority),
+            assignee: edit.assignee.unwrap_or(old.assignee),
+            tags: edit.tags.unwrap_or(old.tags),
+            due_date: edit.due_date.unwrap_or(old.due_date),
+            source_links: edit.source_links.unwrap_or(old.source_links),
+        };
+    }
+
+    /// The edit tidied and checked, without what the card says already.
+    pub(super) fn changes(&self, edit: Edit) -> Result<Edit, Refusal> {
+        fn if_new<T: PartialEq>(new: Option<Result<T, Refusal>>, old: &T) -> Result<Option<T>, Refusal> {
+            Ok(new.transpose()?.filter(|new| new != old))
+        }
+        let title = |title| name("title", Some(title), MAX_TITLE)?.ok_or_else(title_required);
+        let description = |text: String| within("description", &text, MAX_DESCRIPTION).map(|()| text.trim().to_owned());
+        Ok(Edit {
+            title: if_new(edit.title.map(title), &self.title)?,
+            description: if_new(edit.description.map(description), &self.description)?,
+            priority: if_new(edit.priority.map(Ok), &self.priority)?,
+            assignee: if_new(edit.assignee.map(|who| name("assignee", who, MAX_WORD)), &self.assignee)?,
+            tags: if_new(edit.tags.map(|tags| list("tags", tags, MAX_WORD)), &self.tags)?,
+            due_date: if_new(edit.due_date.map(date), &self.due_date)?,
+            source_links: if_new(edit.source_links.map(links), &self.source_links)?,
+        })
+    }
+}
+
+pub(super) fn title_required() -> Refusal {
+    Refusal::Invalid("title is required".into())
+}
+
+fn list(field: &str, written: Vec<String>, limit: usize) -> Result<Vec<String>, Refusal> {
+    if written.len() > MAX_ITEMS {
+        return Err(Refusal::Invalid(format!("{field} has {} items; the limit is {MAX_ITEMS}", written.len())));
+    }
+    let mut items = Vec::new();
+    for item in written {
+        items.extend(name(field, Some(item), limit)?.filter(|item| !items.contains(item)));
+    }
+    Ok(items)
+}
+
+fn links(written: Vec<String>) -> Result<Vec<String>, Refusal> {
+    let links = list("sourceLinks", written, MAX_LINK)?;
+    let is_web =
+        |link: &&String| ["http://", "https://"].iter().any(|start| link.to_ascii_lowercase().starts_with(start));
+    match links.iter().find(|link| !is_web(link)) {
+        Some(link) => Err(Refusal::Invalid(format!("sourceLinks: {link} does not start with http:// or https://"))),
+        None => Ok(links),
+    }
+}
+
+fn date(written: Option<String>) -> Result<Option<String>, Refusal> {
+    let Some(date) = name("dueDate", written, 40)? else { return Ok(None) };
+    match chrono::NaiveDate::parse_and_remainder(&date, "%Y-%m-%d") {
+        Ok((_, rest)) if date.len() - rest.len() == 10 && (rest.is_empty() || rest.starts_with(['T', ' '])) => {
+            Ok(Some(date))
+        }
+        _ => Err(Refusal::Invalid(format!("dueDate: {date} is not a date like 2027-01-31"))),
+    }
+}

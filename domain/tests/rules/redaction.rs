@@ -1,0 +1,33 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use studio_domain::Event;
+use studio_domain::redaction::{MARK, Needle, erase};
+
+use crate::seeded;
+
+#[test]
+fn every_event_can_still_be_read_once_it_is_erased() {
+    for line in include_str!("golden.jsonl").lines() {
+        let (stream, name, version, mut payload): (String, String, usize, Value) = serde_json::from_str(line).unwrap();
+        erase(&name, &mut payload);
+        Event::decode(&stream, &name, &version.to_string(), payload).unwrap();
+    }
+}
+
+#[test]
+fn a_text_goes_from_free_text_however_it_is_escaped_and_from_nowhere_else() {
+    let mut payload = json!({ "name": "密\"码", "result": r#"{"a": "密\"码", "b": "\u5bc6\"\u7801"} 密"码"# });
+    Needle::new("密\"码").unwrap().remove_from("tool.finished", &mut payload);
+    assert_eq!(payload, json!({ "name": "密\"码", "result": r#"{"a": "[redacted]", "b": "[redacted]"} [redacted]"# }));
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn removing_across_deltas_is_removing_from_their_whole(mut parts in prop::collection::vec("[x你]{0,4}", 0..12)) {
+        let expected = parts.concat().replace("x你x", MARK);
+        Needle::new("x你x").unwrap().remove_across(&mut parts);
+        prop_assert_eq!(parts.concat(), expected);
+    }
+}

@@ -1,0 +1,78 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Disclosure } from "~/components/Disclosure";
+import { Loaded } from "~/components/Loaded";
+import { Values } from "~/components/Values";
+import { api, call } from "~/lib/api";
+import { formatMoment } from "~/lib/format";
+import { causesQuery } from "./queries";
+
+const BOOKKEEPING = /^(position|created|deletion|parts|correlation_id|\w+_at|\w*id|session_key|key)$/;
+
+function Changes({ position }: { position: number }): ReactNode {
+  const { t } = useTranslation();
+  const query = useQuery({
+    queryKey: ["changes", position],
+    queryFn: () => call(api.GET("/api/log/{position}/changes", { params: { path: { position } } })),
+    select: ({ changes }) => changes.filter(({ field }) => !BOOKKEEPING.test(field)),
+    placeholderData: keepPreviousData,
+    gcTime: 5000,
+  });
+  const brief = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value)).slice(-300);
+  return (
+    <Loaded query={query}>
+      {(changes) =>
+        changes.length === 0 ? (
+          <p className="text-muted text-xs">{t("audit.noChanges")}</p>
+        ) : (
+          <dl className="grid grid-cols-[fit-content(45%)_1fr] gap-x-4 gap-y-1 font-mono text-xs">
+            {changes.map(({ view, field, before, after }) => (
+              <div key={view + field} className="contents">
+                <dt className="wrap-anywhere text-muted">{`${view} · ${field}`}</dt>
+                <dd className="wrap-anywhere min-w-0">
+                  {before !== null && <del className="mr-2 text-muted">{brief(before)}</del>}
+                  <ins className="no-underline">{brief(after)}</ins>
+                </dd>
+              </div>
+            ))}
+          </dl>
+        )
+      }
+    </Loaded>
+  );
+}
+
+/** One event: what it says, why it happened, and what it changed. */
+export function EventDetails({ position, headline }: { position: number; headline?: boolean }): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <Loaded query={useQuery(causesQuery(position))}>
+      {([event, ...causes]) => {
+        if (!event) return null;
+        const { sentence, sessionTitle: _, payload, ...header } = event;
+        return (
+          <div className="grid grid-cols-1 gap-2">
+            {headline && <p className="wrap-anywhere font-medium">{sentence}</p>}
+            <p className="font-mono text-muted text-xs">{`#${event.position} · ${event.type} · ${formatMoment(event.at)}`}</p>
+            <Values value={payload} />
+            <h3 className="mt-1 font-medium text-xs">{t("audit.why")}</h3>
+            <ol className="grid gap-1 border-l pl-3 text-muted text-xs">
+              {causes.length === 0 && <li>{t("audit.noCause")}</li>}
+              {causes.map((cause) => (
+                <li key={cause.position} className="wrap-anywhere">
+                  <span className="font-mono">#{cause.position}</span> {cause.sentence}
+                </li>
+              ))}
+            </ol>
+            <h3 className="mt-1 font-medium text-xs">{t("audit.changes")}</h3>
+            <Changes position={position} />
+            <Disclosure summary={t("audit.raw")} className="-mx-2 text-xs">
+              <Values value={JSON.stringify({ ...header, payload }, null, 2)} />
+            </Disclosure>
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,35 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { FormDialog } from "~/components/Dialog";
+import { Labelled, TextField } from "~/components/Fields";
+import { reportRemoval } from "~/components/Toasts";
+import { api, call } from "~/lib/api";
+
+export function RedactDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { t } = useTranslation();
+  const redact = useMutation({
+    mutationFn: (text: string) => call(api.POST("/api/log/redact", { body: { text } })),
+    onSuccess: (removal) => {
+      reportRemoval(removal);
+      onClose();
+    },
+    gcTime: 0,
+  });
+  return (
+    <FormDialog
+      label={t("audit.redact")}
+      action={t("audit.redactForGood")}
+      danger
+      busy={redact.isPending}
+      error={redact.error}
+      onSubmit={(field) => redact.mutate(field("text"))}
+      onClose={onClose}
+    >
+      <p className="text-muted">{t("audit.redactEffect")}</p>
+      <Labelled label={t("audit.redactText")}>
+        <TextField name="text" required autoComplete="off" spellCheck={false} className="font-mono" />
+      </Labelled>
+    </FormDialog>
+  );
+}

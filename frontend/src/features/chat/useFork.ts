@@ -1,0 +1,16 @@
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { useTranslation } from "react-i18next";
+import { reportFailure } from "~/components/Toasts";
+import { api, call, type Schemas } from "~/lib/api";
+
+/** Forks a session, and goes to the fork. */
+export function useFork(key: string): UseMutationResult<Schemas["Forked"], Error, Schemas["NewFork"]> {
+  const [{ t }, navigate] = [useTranslation(), useNavigate()];
+  return useMutation({
+    mutationFn: (body) => call(api.POST("/api/sessions/{key}/fork", { params: { path: { key } }, body })),
+    onSuccess: ({ sessionKey }) =>
+      navigate({ to: "/chat/$sessionKey", params: { sessionKey }, search: { at: undefined } }),
+    onError: (error) => reportFailure(t("forks.failed"), error),
+  });
+}

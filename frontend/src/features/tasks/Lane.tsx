@@ -1,0 +1,80 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type DragEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { formatCount } from "~/lib/format";
+import type { Column, Task } from "./queries";
+
+const ROW_HEIGHT = 108;
+export const DRAG_TYPE = "application/x-hermes-task";
+
+interface Props {
+  column: Column;
+  tasks: Task[];
+  /** The card to keep in view and in focus. */
+  followed: string | undefined;
+  onDrop: (id: string, index: number) => void;
+  renderCard: (task: Task, index: number) => ReactNode;
+}
+
+export function Lane({ column, tasks, followed, onDrop, renderCard }: Props): ReactNode {
+  const { t } = useTranslation();
+  const [scroller, list] = [useRef<HTMLDivElement>(null), useRef<HTMLUListElement>(null)];
+  const [gap, setGap] = useState<number>();
+  const rows = useVirtualizer({
+    count: tasks.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 4,
+  });
+
+  const followedIndex = followed ? tasks.findIndex((task) => task.id === followed) : -1;
+  useEffect(() => {
+    if (followedIndex < 0) return undefined;
+    rows.scrollToIndex(followedIndex);
+    const timer = setTimeout(() => list.current?.querySelector<HTMLElement>(`[data-task="${followed}"]`)?.focus());
+    return () => clearTimeout(timer);
+  }, [followed, followedIndex, rows, list]);
+
+  const gapAt = ({ clientY }: DragEvent): number => {
+    const offset = clientY - (list.current?.getBoundingClientRect().top ?? 0);
+    return Math.max(0, Math.min(tasks.length, Math.round(offset / ROW_HEIGHT)));
+  };
+  return (
+    <section
+      aria-label={t(`tasks.columns.${column}`)}
+      className="flex min-w-56 flex-1 flex-col rounded-xl border border-line-subtle bg-panel max-sm:min-w-72"
+      onDragOver={(event) => {
+        if (!event.dataTransfer.types.includes(DRAG_TYPE)) return;
+        event.preventDefault();
+        setGap(gapAt(event));
+      }}
+      onDragLeave={() => setGap(undefined)}
+      onDrop={(event) => {
+        setGap(undefined);
+        onDrop(event.dataTransfer.getData(DRAG_TYPE), gapAt(event));
+      }}
+    >
+      <h2 className="flex justify-between px-3 pt-3 pb-1 font-heading font-semibold">
+        {t(`tasks.columns.${column}`)}
+        <span className="font-mono font-normal text-muted">{formatCount(tasks.length)}</span>
+      </h2>
+      <div ref={scroller} className="relative min-h-0 flex-1 overflow-y-auto px-2">
+        <ul ref={list} className="relative" style={{ height: rows.getTotalSize() }}>
+          {rows.getVirtualItems().map(({ index, start }) => {
+            const task = tasks[index];
+            return (
+              task && (
+                <li key={task.id} className="absolute inset-x-0 py-1" style={{ top: start, height: ROW_HEIGHT }}>
+                  {renderCard(task, index)}
+                </li>
+              )
+            );
+          })}
+        </ul>
+        {gap !== undefined && (
+          <div className="pointer-events-none absolute inset-x-2 h-0.5 bg-accent" style={{ top: gap * ROW_HEIGHT }} />
+        )}
+      </div>
+    </section>
+  );
+}

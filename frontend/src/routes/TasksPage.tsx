@@ -1,0 +1,60 @@
+import { Add01Icon, KanbanIcon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { EmptyState } from "~/components/EmptyState";
+import { Loaded } from "~/components/Loaded";
+import { Trail } from "~/features/audit/Trail";
+import { Board } from "~/features/tasks/Board";
+import { boardQuery, type Task } from "~/features/tasks/queries";
+import { TaskDialog } from "~/features/tasks/TaskDialog";
+import { useAt } from "~/lib/moment";
+import { PageHeader } from "./Page";
+
+export function TasksPage(): ReactNode {
+  const [{ t }, at] = [useTranslation(), useAt()];
+  const [open, setOpen] = useState<{ task?: Task }>();
+  const readOnly = at !== undefined;
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent): void => {
+      if (readOnly || !event.shiftKey || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "n") return;
+      event.preventDefault();
+      setOpen((current) => current ?? {});
+    };
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, [readOnly]);
+
+  const add = !readOnly && (
+    <Button look="primary" icon={Add01Icon} onClick={() => setOpen({})}>
+      {t("tasks.new")}
+    </Button>
+  );
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PageHeader title={t("screens.tasks")} actions={add} />
+      <Loaded query={useQuery(boardQuery(at))}>
+        {(tasks) =>
+          tasks.length === 0 ? (
+            <EmptyState
+              icon={KanbanIcon}
+              title={t("tasks.empty")}
+              description={readOnly ? undefined : t("tasks.emptyDetail")}
+            />
+          ) : (
+            <Board saved={tasks} readOnly={readOnly} onOpen={(task) => setOpen({ task })} />
+          )
+        }
+      </Loaded>
+      {open && (
+        <TaskDialog
+          task={open.task}
+          readOnly={readOnly}
+          history={<Trail filter={{ stream: `task/${open.task?.id}` }} />}
+          onClose={() => setOpen(undefined)}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+//! The audit trail. It is the log itself, put into words as it is read, so it can miss nothing and
+//! keeps no copy of what is later erased.
+
+mod sentence;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use studio_domain::Event;
+use studio_store::Entry;
+
+pub use self::sentence::Language;
+use self::sentence::sentence;
+use crate::approvals::ApprovalRow;
+use crate::grants::GrantRow;
+use crate::select::Select;
+use crate::sessions::SessionRow;
+use crate::tasks::TaskRow;
+use crate::{Page, Projection, Reader, Result};
+
+pub struct Told {
+    pub entry: Arc<Entry>,
+    pub sentence: String,
+    /// As it is now.
+    pub session: Option<SessionRow>,
+}
+
+impl Reader<'_> {
+    pub async fn tell(&self, entries: Vec<Arc<Entry>>, language: Language) -> Result<Vec<Told>> {
+        let events: Vec<_> = entries.iter().map(|entry| entry.event()).collect();
+        let approval = |event: &studio_store::Result<Event>| match event {
+            Ok(Event::Run(event)) => event.approval_id().map(ToString::to_string),
+            _ => None,
+        };
+        let streams =
+            |kind| entries.iter().filter(move |entry| entry.stream_type == kind).map(|entry| entry.stream_id.clone());
+        let subjects = entries.iter().filter_map(|entry| entry.subject.as_ref().map(ToString::to_string));
+        let sessions = self.by_id(subjects.collect(), |row: &SessionRow| row.key.as_str()).await?;
+        let tasks = self.by_id(streams("task").collect(), |row: &TaskRow| row.id.as_str()).await?;
+        let grants = self.by_id(streams("grant").collect(), |row: &GrantRow| row.id.as_str()).await?;
+        let approvals =
+            self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.as_str()).await?;
+
+        let tell = |(entry, event): (Arc<Entry>, studio_store::Result<Event>)| {
+            let about = (approval(&event).and_then(|id| Some(approvals.get(&id)?.question.action.clone())))
+                .or_else(|| Some(tasks.get(&entry.stream_id)?.card.title.clone()))
+                .or_else(|| Some(grants.get(&entry.stream_id)?.patterns.join(", ")));
+            let sentence = match event {
+                Ok(event) => sentence(&event, entry.metadata.actor.as_str(), &about.unwrap_or_default(), language),
+                Err(unreadable) => unreadable.to_string(),
+            };
+            let session = entry.subject.as_ref().and_then(|key| sessions.get(key.as_str()).cloned());
+            Told { entry, sentence, session }
+        };
+        Ok(entries.iter().cloned().zip(events).map(tell).collect())
+    }
+
+    async fn by_id<P: Projection>(&self, ids: Vec<String>, id: fn(&P) -> &str) -> Result<HashMap<String, P>> {
+        let rows = if ids.is_empty() {
+            Vec::new()
+        } else {
+            self.select(Select::new(Page::ALL).within("id", Some(ids))).await?
+        };
+        Ok(rows.into_iter().map(|row| (id(&row).to_owned(), row)).collect())
+    }
+}

@@ -1,0 +1,245 @@
+//! Each event in words. The matches here have no catch-all, so an event without a sentence in every
+//! language does not compile.
+
+use serde::Deserialize;
+use serde_json::Value;
+use studio_domain::Event;
+use studio_domain::command::CommandEvent;
+use studio_domain::grant::GrantEvent;
+use studio_domain::login::LoginEvent;
+use studio_domain::output::OutputEvent;
+use studio_domain::redaction::RedactionEvent;
+use studio_domain::run::{RunEvent, Scope, Verdict};
+use studio_domain::session::SessionEvent;
+use studio_domain::settings::{Secret, SettingsEvent};
+use studio_domain::task::{Column, Edit, TaskEvent};
+use utoipa::ToSchema;
+
+const QUOTED: usize = 80;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, ToSchema)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "en")]
+    English,
+    #[serde(rename = "zh-CN")]
+    Chinese,
+}
+
+macro_rules! say {
+    ($language:expr, $english:literal, $chinese:literal) => {
+        match $language {
+            Language::English => format!($english),
+            Language::Chinese => format!($chinese),
+        }
+    };
+}
+
+fn quote(text: &str) -> String {
+    let words = text.split_whitespace().take(QUOTED).collect::<Vec<_>>().join(" ");
+    match words.char_indices().nth(QUOTED) {
+        Some((end, _)) => format!("“{}…”", &words[..end]),
+        None => format!("“{words}”"),
+    }
+}
+
+/// `about` names the card, command or permission that the event refers to only by its id.
+pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> String {
+    let who = match actor {
+        "user" => say!(language, "You", "你"),
+        "agent" => "Hermes".to_owned(),
+        "system" => "Studio".to_owned(),
+        other => other.to_owned(),
+    };
+    // Chinese puts a space after a Latin word, and none after a character.
+    let who = if who.is_ascii() { who + " " } else { who };
+    let it = quote(about);
+    let did = match event {
+        Event::Command(CommandEvent::Ignored {}) => {
+            say!(language, "sent a command that changed nothing", "发出了一条未产生变更的命令")
+        }
+        Event::Grant(GrantEvent::Given { session_key: None, .. }) => {
+            say!(language, "allowed {it} in every session", "在所有会话中允许了{it}")
+        }
+        Event::Grant(GrantEvent::Given { .. }) => {
+            say!(language, "allowed {it} in this session", "在此会话中允许了{it}")
+        }
+        Event::Grant(GrantEvent::Revoked {}) => say!(language, "revoked the permission for {it}", "撤销了对{it}的授权"),
+        Event::Login(LoginEvent::Succeeded { address, .. }) => {
+            say!(language, "signed in from {address}", "从 {address} 登录")
+        }
+        Event::Login(LoginEvent::Failed { address }) => {
+            return say!(language, "Someone at {address} gave a wrong password", "有人从 {address} 输入了错误的密码");
+        }
+        Event::Login(LoginEvent::Ended {}) => say!(language, "signed out", "退出了登录"),
+        Event::Output(event) => output(event, language),
+        Event::Redaction(RedactionEvent::Redacted { session_key, replacements }) => {
+            match (session_key, replacements.len()) {
+                (Some(_), count) => say!(
+                    language,
+                    "erased this session's content (events changed: {count})",
+                    "抹除了此会话的内容（改动 {count} 条事件）"
+                ),
+                (None, count) => {
+                    say!(language, "redacted a text (events changed: {count})", "抹除了一段文本（改动 {count} 条事件）")
+                }
+            }
+        }
+        Event::Run(event) => run(event, &it, language),
+        Event::Session(event) => session(event, language),
+        Event::Settings(event) => settings(event, language),
+        Event::Task(event) => task(event, &it, language),
+    };
+    who + &did
+}
+
+fn session(event: &SessionEvent, language: Language) -> String {
+    match event {
+        SessionEvent::Created { title: None, .. } => say!(language, "started a session", "开始了一个会话"),
+        SessionEvent::Created { title: Some(title), .. } => {
+            say!(language, "created the session “{title}”", "创建了会话“{title}”")
+        }
+        SessionEvent::Forked { at, .. } => {
+            say!(language, "forked this session from another at event {at}", "在事件 {at} 处从另一会话分叉出此会话")
+        }
+        SessionEvent::Renamed { title: None } => say!(language, "cleared the session's name", "清除了会话名称"),
+        SessionEvent::Renamed { title: Some(title) } => {
+            say!(language, "renamed the session to “{title}”", "将会话重命名为“{title}”")
+        }
+        SessionEvent::ModelChanged { model: None } => say!(language, "chose the default model", "选择了默认模型"),
+        SessionEvent::ModelChanged { model: Some(model) } => {
+            say!(language, "chose the model {model}", "选择了模型 {model}")
+        }
+        SessionEvent::Bound { backend, .. } => {
+            say!(language, "tied the session to its copy on {backend}", "将会话关联到 {backend} 上的副本")
+        }
+        SessionEvent::Deleted {} => say!(language, "deleted the session", "删除了会话"),
+    }
+}
+
+fn run(event: &RunEvent, it: &str, language: Language) -> String {
+    use RunEvent as E;
+    match event {
+        E::Requested { prompt, .. } => {
+            let file = prompt.attachments.first().filter(|_| prompt.text.is_empty());
+            let said = quote(file.map_or(&prompt.text, |file| &file.name));
+            say!(language, "sent {said}", "发送了{said}")
+        }
+        E::Started { .. } => say!(language, "started the turn", "开始了本轮"),
+        E::Prepared { .. } => say!(language, "gathered the history for the turn", "为本轮整理了历史"),
+        E::Submitted { .. } => say!(language, "handed the turn to the backend", "将本轮交给了后端"),
+        E::TakenOver { .. } => say!(language, "picked the turn up again", "重新接管了本轮"),
+        E::StopRequested {} => say!(language, "asked to stop the turn", "请求停止本轮"),
+        E::Completed { .. } => say!(language, "finished the turn", "完成了本轮"),
+        E::Cancelled { .. } => say!(language, "stopped the turn", "停止了本轮"),
+        E::Failed { error, .. } | E::Interrupted { error, .. } => {
+            let why = quote(error);
+            say!(language, "could not finish the turn: {why}", "未能完成本轮：{why}")
+        }
+        E::ApprovalRequested { granted: false, .. } => say!(language, "asked to run {it}", "请求运行{it}"),
+        E::ApprovalRequested { granted: true, .. } => {
+            say!(language, "found a standing permission for {it}", "找到了适用于{it}的长期授权")
+        }
+        E::ApprovalDecided { decision, .. } => match (decision.verdict, decision.scope) {
+            (Verdict::Deny, _) => say!(language, "denied {it}", "拒绝了{it}"),
+            (_, Scope::Once) => say!(language, "approved {it}", "批准了{it}"),
+            (_, Scope::Session) => say!(language, "approved {it} for the session", "在本会话内批准了{it}"),
+            (_, Scope::Always) => say!(language, "approved {it} for good", "永久批准了{it}"),
+        },
+        E::ApprovalDeliveryFailed { .. } => {
+            say!(language, "could not pass on the answer to {it}", "未能转达对{it}的答复")
+        }
+        E::ApprovalRetried { .. } => say!(language, "answered {it} again", "再次答复了{it}"),
+        E::ApprovalDelivered { .. } => say!(language, "passed on the answer to {it}", "转达了对{it}的答复"),
+        E::ApprovalExpired { .. } => say!(language, "stopped waiting for an answer to {it}", "不再等待对{it}的答复"),
+    }
+}
+
+fn output(event: &OutputEvent, language: Language) -> String {
+    use OutputEvent as E;
+    let said = match event {
+        E::Delta { text, .. } | E::Reasoned { text, .. } | E::Completed { text, .. } => quote(text),
+        E::ToolStarted { arguments, .. } => {
+            let values = arguments.as_object().into_iter().flat_map(|fields| fields.values());
+            values
+                .chain([arguments])
+                .find_map(Value::as_str)
+                .map(|gist| format!(" {}", quote(gist)))
+                .unwrap_or_default()
+        }
+        E::ToolFinished { .. } | E::HandedOver {} => String::new(),
+    };
+    match event {
+        E::Delta { .. } => say!(language, "wrote {said}", "写下了{said}"),
+        E::Reasoned { .. } => say!(language, "thought {said}", "思考了{said}"),
+        E::Completed { text, .. } if text.is_empty() => {
+            say!(language, "ended a message without words", "结束了一条没有文字的消息")
+        }
+        E::Completed { .. } => say!(language, "said {said}", "回复了{said}"),
+        E::ToolStarted { name, .. } => say!(language, "called {name}{said}", "调用了 {name}{said}"),
+        E::ToolFinished { name, failed: false, .. } => {
+            say!(language, "got the result of {name}", "得到了 {name} 的结果")
+        }
+        E::ToolFinished { name, failed: true, .. } => {
+            say!(language, "got an error from {name}", "从 {name} 得到了错误")
+        }
+        E::HandedOver {} => say!(language, "shut the turn's previous owner out", "阻止了本轮的原节点继续写入"),
+    }
+}
+
+fn settings(event: &SettingsEvent, language: Language) -> String {
+    let (secret, is_set) = match event {
+        SettingsEvent::GatewayChanged { url: None } => {
+            return say!(language, "cleared the gateway's address", "清除了网关地址");
+        }
+        SettingsEvent::GatewayChanged { url: Some(url) } => {
+            return say!(language, "set the gateway's address to {url}", "将网关地址设为 {url}");
+        }
+        SettingsEvent::SecretSet { secret } => (secret, true),
+        SettingsEvent::SecretCleared { secret } => (secret, false),
+    };
+    let secret = match secret {
+        Secret::Password => say!(language, "the password", "密码"),
+        Secret::HermesToken => say!(language, "the gateway's token", "网关令牌"),
+        Secret::HermesApiKey => say!(language, "the API server key", " API 服务器密钥"),
+    };
+    if is_set {
+        say!(language, "set {secret}", "设置了{secret}")
+    } else {
+        say!(language, "removed {secret}", "移除了{secret}")
+    }
+}
+
+fn task(event: &TaskEvent, it: &str, language: Language) -> String {
+    let named = |column: &Column| match column {
+        Column::Backlog => say!(language, "Backlog", "待规划"),
+        Column::Todo => say!(language, "To Do", "待办"),
+        Column::InProgress => say!(language, "In Progress", "进行中"),
+        Column::Review => say!(language, "Review", "待审核"),
+        Column::Done => say!(language, "Done", "已完成"),
+    };
+    match event {
+        TaskEvent::Created { card, column, .. } => {
+            let (it, column) = (quote(&card.title), named(column));
+            say!(language, "added {it} to {column}", "将{it}加入{column}")
+        }
+        TaskEvent::Edited { edit: Edit { title, description, priority, assignee, tags, due_date, source_links } } => {
+            let fields = [
+                title.as_ref().map(|_| say!(language, "title", "标题")),
+                description.as_ref().map(|_| say!(language, "description", "描述")),
+                priority.map(|_| say!(language, "priority", "优先级")),
+                assignee.as_ref().map(|_| say!(language, "assignee", "负责人")),
+                tags.as_ref().map(|_| say!(language, "tags", "标签")),
+                due_date.as_ref().map(|_| say!(language, "due date", "截止日期")),
+                source_links.as_ref().map(|_| say!(language, "links", "链接")),
+            ];
+            let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(&say!(language, ", ", "、"));
+            say!(language, "changed the {fields} of {it}", "修改了{it}的{fields}")
+        }
+        TaskEvent::Moved { from, column, .. } => match (named(from), named(column)) {
+            (from, to) if from == to => say!(language, "moved {it} within {to}", "在{to}中移动了{it}"),
+            (from, to) => say!(language, "moved {it} from {from} to {to}", "将{it}从{from}移到{to}"),
+        },
+        TaskEvent::Deleted {} => say!(language, "deleted the card {it}", "删除了卡片{it}"),
+    }
+}

@@ -1,0 +1,80 @@
+//! The board.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use studio_domain::task::{self, Card, Order, Provenance, TaskEvent};
+use studio_domain::{Event, Millis, Position, TaskId};
+
+use crate::projection::Column;
+use crate::select::Select;
+use crate::{Fact, Page, Projection, Reader, Result};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TaskRow {
+    pub id: TaskId,
+    #[serde(flatten)]
+    pub card: Card,
+    pub column: task::Column,
+    pub order: Order,
+    pub from: Provenance,
+    pub deleted: bool,
+    /// Of its creation.
+    pub position: Position,
+    pub created_at: Millis,
+    pub updated_at: Millis,
+}
+
+impl Projection for TaskRow {
+    const NAME: &str = "tasks";
+    const VERSION: i64 = 1;
+    const STREAMS: &[&str] = &["task"];
+    const COLUMNS: &[Column<Self>] =
+        &[Column::Int("deleted", |row| row.deleted.into()), Column::Int("lane", |row| row.column as i64)];
+    const INDEXES: &[&str] = &["deleted, position"];
+
+    fn position(&self) -> Position {
+        self.position
+    }
+
+    fn key(fact: &Fact) -> Option<String> {
+        Some(fact.entry.stream_id.clone())
+    }
+
+    fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
+        let Event::Task(event) = event.clone() else { return row };
+        let mut row = match event {
+            TaskEvent::Created { card, column, order, from } => Self {
+                id: TaskId::new(&entry.stream_id),
+                card,
+                column,
+                order,
+                from,
+                deleted: false,
+                position: entry.position,
+                created_at: entry.recorded_at,
+                updated_at: entry.recorded_at,
+            },
+            TaskEvent::Edited { edit } => {
+                let mut row = row?;
+                row.card.apply(edit);
+                row
+            }
+            TaskEvent::Moved { column, order, .. } => Self { column, order, ..row? },
+            TaskEvent::Deleted {} => Self { deleted: true, ..row? },
+        };
+        row.updated_at = entry.recorded_at;
+        Some(row)
+    }
+}
+
+impl Reader<'_> {
+    /// Newest first.
+    pub async fn tasks(&self, column: Option<task::Column>) -> Result<Vec<TaskRow>> {
+        let lane = json!(column.map(|column| column as i64));
+        self.select(Select::new(Page::ALL).equal("deleted", json!(0)).equal("lane", lane)).await
+    }
+
+    pub async fn task(&self, id: &TaskId) -> Result<Option<TaskRow>> {
+        Ok(self.get::<TaskRow>(id.as_str()).await?.filter(|row| !row.deleted))
+    }
+}

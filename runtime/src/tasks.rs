@@ -1,0 +1,69 @@
+//! Commands on the board.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use studio_domain::task::{Column, Edit, Order, Provenance, Task, TaskCommand};
+use studio_domain::{Refusal, TaskId};
+use studio_store::{Change, Commit, Origin, new_id, now};
+
+use crate::{Result, Studio};
+
+/// Where in its column a card goes.
+pub enum Place {
+    /// Wherever its order puts it.
+    Unchanged,
+    Position(f64),
+    /// Just below this card, or with none at the top.
+    Below(Option<TaskId>),
+}
+
+/// The clock's finest digits set apart cards that are given the same position.
+fn order_at(position: f64) -> Order {
+    Order(vec![position, SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().subsec_nanos().into()])
+}
+
+impl Studio {
+    pub async fn create_task(&self, origin: &Origin, card: Edit, column: Column, from: Provenance) -> Result<Commit> {
+        let create = TaskCommand::Create { card, column, order: order_at(now().0 as f64), from };
+        let decide = |mut change: Change| async {
+            let mut task = change.create(Task::stream(&TaskId::new(new_id())));
+            change.decide(&mut task, create.clone()).await?;
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+
+    pub async fn change_task(
+        &self,
+        origin: &Origin,
+        id: &TaskId,
+        edit: Edit,
+        to: Option<(Column, Place)>,
+    ) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            let mut task = change.load(Task::stream(id)).await?;
+            change.decide(&mut task, TaskCommand::Edit(edit.clone())).await?;
+            if let Some((column, place)) = &to {
+                let order = match place {
+                    Place::Unchanged => None,
+                    Place::Position(position) => Some(order_at(*position)),
+                    Place::Below(above) => self.order_below(id, *column, above.as_ref()).await?,
+                };
+                change.decide(&mut task, TaskCommand::Move { column: *column, order }).await?;
+            }
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+
+    /// `None` if the card is there already.
+    async fn order_below(&self, id: &TaskId, column: Column, above: Option<&TaskId>) -> Result<Option<Order>> {
+        let mut cards = self.projections.read().await?.tasks(Some(column)).await?;
+        cards.sort_by(|a, b| a.order.compare(&b.order));
+        let gone = || Refusal::Conflict("afterId is not a card in that column; it may have just been moved".into());
+        let index = above.map(|above| cards.iter().position(|card| card.id == *above).ok_or_else(gone)).transpose()?;
+        let (above, below) = (index.map(|index| &cards[index]), cards.get(index.map_or(0, |index| index + 1)));
+        let is_there = [above, below].into_iter().flatten().any(|card| card.id == *id);
+        Ok((!is_there).then(|| Order::between(above.map(|card| &card.order), below.map(|card| &card.order))))
+    }
+}

@@ -1,0 +1,137 @@
+//! A seeded log like that of a busy instance, written through the product's own commands.
+
+use anyhow::Result;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use serde_json::json;
+use studio_domain::output::{Output, OutputCommand};
+use studio_domain::run::{
+    Bookmark, Decision, Outcome, Prompt, Question, Report, Run, RunCommand, Scope, Spend, Verdict,
+};
+use studio_domain::session::{Session, SessionCommand};
+use studio_domain::task::{Column, Edit, Order, Provenance, SourceType, Task, TaskCommand};
+use studio_domain::{Actor, ApprovalId, CallId, Millis, NodeId, Position, Price, RunId, SessionKey, TaskId, Usage};
+use studio_store::{Change, Error, Origin, Store, new_id};
+
+pub const LONG_SESSION: &str = "long";
+const LONG_SESSION_EVENTS: i64 = 10_000;
+const CARDS: usize = 10_000;
+const WORDS: [&str; 12] =
+    ["the", "build", "cache", "file", "is", "removed", "test", "passes", "记忆", "deploy", "and", "then"];
+
+fn words(random: &mut StdRng, count: usize) -> String {
+    (0..count).filter_map(|_| WORDS.choose(random)).map(|word| format!("{word} ")).collect()
+}
+
+/// The long session's turns are spread among all the others'.
+pub async fn generate(store: &Store, events: i64) -> Result<()> {
+    let (origin, long) = (Origin::new(Actor::user()), SessionKey::new(LONG_SESSION));
+    let create = || SessionCommand::Create { title: None, model: None, alias: None };
+    store.execute(&origin, Session::stream(&long), create()).await?;
+    let (mut long_events, mut cards) = (1, 0);
+    for seed in 0.. {
+        let head = store.head().await?.0;
+        let one_session = |mut change: Change| async move {
+            let (mut random, key) = (StdRng::seed_from_u64(seed), SessionKey::new(new_id()));
+            let mut session = change.create(Session::stream(&key));
+            change.decide(&mut session, create()).await?;
+            for _ in 0..random.random_range(1..16) {
+                turn(&mut change, &key, &mut random).await?;
+            }
+            Ok::<_, Error>(change)
+        };
+        store.commit(&origin, one_session).await?;
+        while long_events < LONG_SESSION_EVENTS * head.min(events) / events {
+            let one_turn = |mut change: Change| async {
+                turn(&mut change, &long, &mut StdRng::seed_from_u64(long_events as u64)).await.map(|()| change)
+            };
+            long_events += store.commit(&origin, one_turn).await?.entries.len() as i64;
+        }
+        let due = CARDS * head.min(events) as usize / events as usize;
+        let some_cards = |mut change: Change| async move {
+            for number in cards..due {
+                card(&mut change, number).await?;
+            }
+            Ok::<_, Error>(change)
+        };
+        store.commit(&origin, some_cards).await?;
+        cards = due;
+        if head >= events {
+            break;
+        }
+    }
+    Ok(())
+}
+
+async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) -> Result<(), Error> {
+    let id = RunId::new(new_id());
+    let (mut run, mut output) = (change.create(Run::stream(&id, session)), change.create(Output::stream(&id, session)));
+    let report = |report| RunCommand::Report { tenure: 1, report };
+    let prompt = Prompt { text: words(random, 25), ..Prompt::default() };
+    for command in [
+        RunCommand::Request { prompt, backend: "gateway".into(), model: None },
+        RunCommand::Claim { node: NodeId::new("generator"), after: 0 },
+        report(Report::Prepared { bookmark: Bookmark::Completions, history_until: Position::START }),
+    ] {
+        change.decide(&mut run, command).await?;
+    }
+    let messages = random.random_range(1..4);
+    for message in 1..=messages {
+        for _ in 0..random.random_range(1..14) {
+            change.decide(&mut output, OutputCommand::Say { message, text: words(random, 10) }).await?;
+        }
+        change.decide(&mut output, OutputCommand::Seal).await?;
+        if message == messages {
+            break;
+        }
+        let (call_id, action) = (CallId::new(new_id()), words(random, 5));
+        let (name, arguments) = ("terminal".to_owned(), json!({ "command": action }));
+        change
+            .decide(&mut output, OutputCommand::StartTool { message, call_id: call_id.clone(), name, arguments })
+            .await?;
+        if random.random_bool(0.15) {
+            let (approval_id, verdict) = (ApprovalId::new(new_id()), Verdict::Approve);
+            let question = Question {
+                call: None,
+                mark: None,
+                tool: None,
+                action,
+                reason: String::new(),
+                patterns: vec![],
+                scopes: vec![],
+            };
+            let decision = Decision { verdict, scope: Scope::Once, grants: vec![] };
+            for command in [
+                report(Report::Asked { approval_id: approval_id.clone(), question, expires_at: None, grants: vec![] }),
+                RunCommand::Decide { approval_id: approval_id.clone(), decision, now: Millis(0) },
+                report(Report::ApprovalClosed { approval_id, verdict: Some(verdict) }),
+            ] {
+                change.decide(&mut run, command).await?;
+            }
+        }
+        let (result, failed) = (words(random, 150), random.random_bool(0.08));
+        change.decide(&mut output, OutputCommand::FinishTool { message, call_id, result, failed }).await?;
+    }
+    let usage = Usage { input_tokens: 900, output_tokens: 300, cache_read_tokens: 8000, cache_write_tokens: 0 };
+    let spend = Some(Spend { usage, price: Price::BLENDED, model: Some("generated".into()) });
+    change.decide(&mut run, report(Report::Ended { outcome: Outcome::Completed, spend })).await
+}
+
+async fn card(change: &mut Change, number: usize) -> Result<(), Error> {
+    let mut random = StdRng::seed_from_u64(number as u64);
+    let mut task = change.create(Task::stream(&TaskId::new(new_id())));
+    let (title, description) = (Some(words(&mut random, 6)), Some(words(&mut random, 20)));
+    let card = Edit { title, description, tags: Some(vec![words(&mut random, 1)]), ..Edit::default() };
+    let from = Provenance { source_type: SourceType::Manual, source_id: None, created_by: String::new() };
+    change
+        .decide(
+            &mut task,
+            TaskCommand::Create { card, column: Column::Backlog, order: Order(vec![number as f64]), from },
+        )
+        .await?;
+    for column in [Column::Todo, Column::InProgress, Column::Review, Column::Done].into_iter().take(number % 5) {
+        change.decide(&mut task, TaskCommand::Move { column, order: None }).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Content that is removed is gone, and the chain still holds.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+
+use crate::support::*;
+
+on_both_engines! {
+    a_secret_that_straddles_deltas_is_gone_from_the_api_and_from_every_file,
+    an_erased_session_is_gone_from_the_past_its_forks_and_the_gateway,
+}
+
+fn file(content: &str) -> Value {
+    json!({ "name": "notes.txt", "content": BASE64_STANDARD.encode(content) })
+}
+
+/// All that the API and SQLite's files can tell, now and at every past position.
+async fn everything(studio: &Studio, sessions: &[&str]) -> String {
+    let mut all = format!("{}{}", json!(studio.events("").await), studio.get("/api/audit/export?types=*").await);
+    for at in 1..=studio.head().await {
+        let histories = sessions.iter().map(|session| format!("history?sessionKey={session}&"));
+        for read in histories.chain(["sessions?", "approvals?", "tasks?"].map(String::from)) {
+            all += &studio.request("GET", &format!("/api/{read}at={at}")).await.body.to_string();
+        }
+    }
+    for file in std::fs::read_dir(studio.setup.database.folder.path()).unwrap() {
+        all += &String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap());
+    }
+    all
+}
+
+async fn a_secret_that_straddles_deltas_is_gone_from_the_api_and_from_every_file(engine: Engine) {
+    let (studio, secret) = (Studio::start(engine).await, "t2 t3 t4");
+    let body = json!({ "message": format!("{secret} [[stream 6 300]]"), "attachments": [file(secret), file("kept")] });
+    let sent = studio.send_with(body).await;
+    studio.post("/api/log/redact", json!({ "text": secret })).await.refused(409, "stop it first");
+    studio.ended(&sent, "completed").await;
+    studio.add_card(json!({ "title": format!("Rotate {secret}"), "tags": [secret] })).await;
+    let deltas = studio.events("type=message.delta").await;
+    assert!(deltas.iter().all(|delta| !text(&delta["payload"]["text"]).contains(secret)), "it must straddle");
+
+    assert_eq!(studio.post("/api/log/redact", json!({ "text": secret })).await.ok()["unreached"], json!([]));
+    let left = everything(&studio, &[&sent.session]).await;
+    assert!(!left.contains("t2 t3") && !left.contains("t3 t4") && !left.contains("\" t3\""));
+    assert_eq!(studio.run(&sent).await["output"], "t1 [redacted] t5 t6");
+    let attachment =
+        async |index| studio.request("GET", &format!("/api/runs/{}/attachments/{index}", sent.run)).await.status;
+    assert_eq!((attachment(0).await, attachment(1).await), (404, 200));
+    assert_eq!(Rig::shared().request("GET", &format!("/api/sessions/{}", sent.session)).await.status, 404);
+
+    // The same events can be redacted again, but not changed by anyone else.
+    studio.post("/api/log/redact", json!({ "text": "t5 t6" })).await.ok();
+    assert_eq!(studio.get("/api/log/verify").await["valid"], true);
+    studio.post("/api/log/redact", json!({ "text": "act" })).await.refused(400, "text must be");
+    let mut studio = studio;
+    studio.stop().await;
+    studio.setup.database.tamper("UPDATE events SET payload = '{}' WHERE position = 2").await;
+    assert!(studio.setup.run(&["verify"]).await.unwrap_err().contains("event 2 is altered"));
+}
+
+async fn an_erased_session_is_gone_from_the_past_its_forks_and_the_gateway(engine: Engine) {
+    let (studio, rig, [secret, shared]) = (Studio::start(engine).await, Rig::shared(), [unique(), unique()]);
+    let other = studio.send_with(json!({ "attachments": [file(&shared)], "message": "[[say Fine.]]" })).await;
+    let session = studio.create(json!({ "label": secret })).await;
+    let script = format!("[[think {secret}]][[say {secret}]]{}", remove(&rig.victim().join(&secret)));
+    let sent = studio
+        .send_with(json!({ "sessionKey": session, "message": script, "attachments": [file(&secret), file(&shared)] }))
+        .await;
+    studio.pending(&sent).await;
+    let fork = studio.fork(&session, json!({})).await.session;
+    assert!(studio.history(&fork).await.to_string().contains(&secret));
+    studio.ended(&other, "completed").await;
+
+    let erased = studio.request("POST", &format!("/api/sessions/{session}/erase")).await.ok();
+    assert_eq!(erased["unreached"], json!([]));
+    assert!(!everything(&studio, &[&session, &fork]).await.contains(&secret));
+    assert_eq!(
+        studio.get(&format!("/api/runs/{}/attachments/0", other.run)).await,
+        shared,
+        "another message has that file too"
+    );
+    assert_eq!(rig.request("GET", &format!("/api/sessions/{session}")).await.status, 404);
+    assert_eq!(studio.get("/api/log/verify").await["valid"], true);
+    assert!(text(&studio.get("/api/audit/entries?limit=1").await["entries"][0]["sentence"]).starts_with("You erased"));
+}
+
+#[tokio::test]
+async fn the_reply_names_a_gateway_that_could_not_be_reached() {
+    let proxy = Proxy::before(&Rig::shared().get("HERMES_API_URL")).await;
+    let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let session = studio.chat("new", "hello").await["sessionKey"].take();
+    proxy.inject("/", Fault::LoseRequest);
+    let erased = studio.request("POST", &format!("/api/sessions/{}/erase", text(&session))).await.ok();
+    assert!(text(&erased["unreached"][0]).contains(text(&session)), "{erased}");
+}
