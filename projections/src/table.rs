@@ -116,11 +116,23 @@ impl<P: Projection> Table for PhantomData<P> {
         let (Some(source), Some(key)) = (source_of::<P>(&fact.entry), P::key(fact)) else { return Ok(Vec::new()) };
         let row = refold::<P>(store, vec![source], fact.entry.position.previous()).await?.remove(&key);
         let before = serde_json::to_value(&row)?;
-        let Value::Object(after) = serde_json::to_value(P::reduce(row, fact))? else { return Ok(Vec::new()) };
-        let changed = after.into_iter().filter(|(field, after)| before[field] != *after);
-        Ok(changed
-            .map(|(field, after)| Difference { view: P::NAME, before: before[&field].clone(), field, after })
-            .collect())
+        Ok(compare(P::NAME, "", &before, &serde_json::to_value(P::reduce(row, fact))?))
+    }
+}
+
+/// The innermost values that differ, each named by its path.
+fn compare(view: &'static str, path: &str, before: &Value, after: &Value) -> Vec<Difference> {
+    let inside =
+        |name: &str, before, after| compare(view, format!("{path}.{name}").trim_start_matches('.'), before, after);
+    match after {
+        _ if before == after => Vec::new(),
+        Value::Object(fields) => fields.iter().flat_map(|(name, after)| inside(name, &before[name], after)).collect(),
+        Value::Array(items) if items.first().is_some_and(Value::is_object) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(index, after)| inside(&index.to_string(), &before[index], after))
+            .collect(),
+        _ => vec![Difference { view, field: path.to_owned(), before: before.clone(), after: after.clone() }],
     }
 }
 

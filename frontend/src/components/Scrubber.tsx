@@ -63,7 +63,7 @@ export function Scrubber({ steps, step, onStep, valueText, marks }: Props): Reac
   }, [marks, last]);
 
   return (
-    <div className="flex min-w-0 flex-1 flex-wrap items-center gap-1">
+    <div className="flex min-w-0 flex-1 basis-80 flex-wrap items-center gap-1">
       <IconButton
         icon={isPlaying ? PauseIcon : PlayIcon}
         label={t(isPlaying ? "time.pause" : "time.play")}

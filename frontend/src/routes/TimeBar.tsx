@@ -65,7 +65,7 @@ export function TimeBar(): ReactNode {
       className="grid grid-cols-1 gap-1 border-warning border-b-2 bg-warning/10 px-4 py-2"
     >
       <div className="flex items-center gap-3">
-        <p className="min-w-0 flex-1 truncate">
+        <p className="line-clamp-2 min-w-0 flex-1 md:line-clamp-1">
           <strong className="mr-2 text-warning">{t("time.past")}</strong>
           {moment}
         </p>

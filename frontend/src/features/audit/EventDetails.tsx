@@ -8,7 +8,7 @@ import { api, call } from "~/lib/api";
 import { formatMoment } from "~/lib/format";
 import { causesQuery } from "./queries";
 
-const BOOKKEEPING = /^(position|created|deletion|parts|correlation_id|\w+_at|\w*id|session_key|key)$/;
+const BOOKKEEPING = /(^|\.)(position|created|deletion|parts|(\w+_)?at|(\w+_)?id|(session_)?key)$/;
 
 function Changes({ position }: { position: number }): ReactNode {
   const { t } = useTranslation();
