@@ -13,6 +13,8 @@ test("a card is written, moved by mouse, keys and menu, and seen in another wind
   await page.goto(`${await studio.start()}/tasks`);
   const other = await context.newPage();
   await other.goto(page.url());
+  // Chromium draws a covered window only once a second.
+  await page.bringToFront();
   await expect(page.getByText("No tasks")).toBeVisible();
   await page.keyboard.press("Control+Shift+N");
   await page.getByLabel("Title").fill("Alpha");
