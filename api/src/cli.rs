@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, ensure};
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
 use ipnet::IpNet;
 use studio_runtime::{Config, Endpoint};
 use studio_store::{Location, Store};
@@ -94,8 +94,23 @@ pub enum Task {
         #[arg(long)]
         session: Option<String>,
     },
+    /// Run one read-only query over the analytics views
+    Sql {
+        /// The query, or - to read it from standard input
+        query: String,
+        #[arg(long, value_enum, default_value_t)]
+        format: TableFormat,
+    },
     /// Print the OpenAPI document
     Openapi,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum TableFormat {
+    #[default]
+    Table,
+    Csv,
+    Json,
 }
 
 fn given(setting: &Option<String>) -> Option<&str> {

@@ -1,14 +1,15 @@
 //! The commands that work on a database without serving it.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use studio_domain::{Position, SessionKey};
-use studio_projections::Projections;
+use studio_projections::{Projections, console};
 use studio_store::Store;
 
-use crate::cli::Cli;
+use crate::cli::{Cli, TableFormat};
+use crate::wire::csv;
 use crate::wire::log::LogEvent;
 
 /// It shows only on a terminal.
@@ -71,9 +72,48 @@ pub async fn tail(cli: &Cli, after: Option<u64>, session: Option<&str>) -> Resul
     let mut tail = store.tail(after, session.map(SessionKey::new));
     loop {
         let line = serde_json::to_string(&LogEvent::from(tail.next().await?.as_ref()))?;
-        match writeln!(std::io::stdout(), "{line}") {
-            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => return Ok(()),
-            written => written?,
+        if !print(&format!("{line}\n"))? {
+            return Ok(());
         }
+    }
+}
+
+pub async fn sql(cli: &Cli, query: &str, format: TableFormat) -> Result<()> {
+    let mut query = query.to_owned();
+    if query == "-" {
+        let mut bytes = Vec::new();
+        std::io::stdin().take(1 << 20).read_to_end(&mut bytes)?;
+        query = studio_runtime::decode_text(&bytes).context("standard input is not text")?;
+    }
+    let store = open(cli).await?;
+    let answer = console::run_beside_server(&store, &query).await?;
+    let text = match format {
+        TableFormat::Csv => csv::table(&answer),
+        TableFormat::Json => {
+            format!(
+                "{}\n",
+                serde_json::json!({ "columns": answer.columns, "rows": answer.rows, "truncated": answer.truncated })
+            )
+        }
+        TableFormat::Table => {
+            // An agent's text must not steer the terminal.
+            let shown = |cell| csv::text(cell).replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
+            let mut table = comfy_table::Table::new();
+            table.load_preset(comfy_table::presets::UTF8_FULL_CONDENSED).set_header(&answer.columns);
+            format!("{}\n", table.add_rows(answer.rows.iter().map(|row| row.iter().map(shown))))
+        }
+    };
+    print(&text)?;
+    if answer.truncated {
+        eprintln!("Only the first {} rows are shown.", answer.rows.len());
+    }
+    Ok(())
+}
+
+/// False if the reader has gone, as `head` does.
+fn print(text: &str) -> Result<bool> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(false),
+        written => Ok(written.map(|()| true)?),
     }
 }

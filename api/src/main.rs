@@ -34,6 +34,7 @@ async fn main() -> ExitCode {
         Some(Task::Rebuild { projection }) => inspect::rebuild(&cli, projection.as_deref()).await,
         Some(Task::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,
         Some(Task::Tail { after, session }) => inspect::tail(&cli, *after, session.as_deref()).await,
+        Some(Task::Sql { query, format }) => inspect::sql(&cli, query, *format).await,
         Some(Task::Openapi) => app::document().to_pretty_json().map(|json| println!("{json}")).map_err(Into::into),
     };
     match done {

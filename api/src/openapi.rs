@@ -25,7 +25,7 @@ pub fn describe(open: OpenApi, mut closed: OpenApi) -> OpenApi {
         let commands = [&mut item.post, &mut item.patch, &mut item.delete].into_iter().flatten();
         for (operation, is_command) in reads.chain(commands.map(|operation| (operation, true))) {
             operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
-            if is_command && !path.starts_with("/api/auth") {
+            if is_command && !path.starts_with("/api/auth") && path != "/api/analytics/sql" {
                 add_idempotency_key(operation);
             }
         }

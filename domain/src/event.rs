@@ -7,6 +7,8 @@ use crate::command::{Command, CommandEvent};
 use crate::grant::{Grant, GrantEvent};
 use crate::login::{Login, LoginEvent};
 use crate::output::{Output, OutputEvent};
+use crate::pricing::{Pricing, PricingEvent};
+use crate::query::{Query, QueryEvent};
 use crate::redaction::{Redaction, RedactionEvent};
 use crate::run::{Run, RunEvent};
 use crate::session::{Session, SessionEvent};
@@ -131,6 +133,8 @@ catalogue! {
     Grant(GrantEvent),
     Login(LoginEvent),
     Output(OutputEvent),
+    Pricing(PricingEvent),
+    Query(QueryEvent),
     Redaction(RedactionEvent),
     Run(RunEvent),
     Session(SessionEvent),

@@ -43,6 +43,7 @@ ids! {
     LoginId,
     /// One start of one server process.
     NodeId,
+    QueryId,
     RunId,
     SessionKey,
     TaskId,

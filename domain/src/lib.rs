@@ -10,6 +10,8 @@ pub mod command;
 pub mod grant;
 pub mod login;
 pub mod output;
+pub mod pricing;
+pub mod query;
 pub mod redaction;
 pub mod run;
 pub mod session;
@@ -20,6 +22,6 @@ pub use aggregate::{Refusal, Rules, StreamId};
 pub use cqrs_es::Aggregate;
 pub use event::{DecodeError, Event, EventType, Recordable};
 pub use ids::{
-    Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, RunId, SessionKey, TaskId,
+    Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, QueryId, RunId, SessionKey, TaskId,
 };
-pub use usage::{Price, Usage};
+pub use usage::{ContextUse, Price, Usage};

@@ -98,6 +98,11 @@ impl Output {
         calls.map(|(message, call)| CallRef { message, id: call.id.clone() }).collect()
     }
 
+    /// Each is one call to the model.
+    pub fn message_count(&self) -> usize {
+        self.messages.len()
+    }
+
     pub fn text(&self) -> String {
         join(self.messages.values().map(|message| message.text.as_str()))
     }

@@ -65,3 +65,37 @@ impl Price {
             / 1e6
     }
 }
+
+/// How full the model's window is, in tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ContextUse {
+    pub used: u64,
+    pub window: u64,
+}
+
+impl ContextUse {
+    /// Backends report a turn's total, and each of its calls to the model reads the whole conversation again.
+    pub fn of_turn(usage: Usage, calls: usize, window: u64) -> Self {
+        Self { used: usage.total() / calls.max(1) as u64, window }
+    }
+
+    /// For a model whose window nobody has stated.
+    pub fn usual_window(model: &str) -> u64 {
+        let model = model.to_ascii_lowercase();
+        let is_any = |names: &[&str]| names.iter().any(|name| model.contains(name));
+        match () {
+            () if is_any(&["gpt-4.1", "gpt-5.", "gemini-2.5"]) => 1_000_000,
+            () if is_any(&["gpt-4o", "gpt-4-turbo"]) => 128_000,
+            () => 200_000,
+        }
+    }
+
+    /// At 3.5 characters a token.
+    pub fn estimate(characters: usize) -> u64 {
+        (characters as u64 * 2).div_ceil(7)
+    }
+
+    pub fn percent(self) -> f64 {
+        (100.0 * self.used as f64 / self.window.max(1) as f64).min(100.0)
+    }
+}

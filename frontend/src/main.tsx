@@ -1,15 +1,17 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import { StrictMode } from "react";
+import { createPortal } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { Toasts } from "~/components/Toasts";
 import { applyAppearance } from "~/lib/appearance";
-import "~/lib/i18n";
+import { loadLanguage } from "~/lib/i18n";
 import { queryClient } from "~/lib/queries";
 import { router } from "~/routes/router";
 import "~/styles/app.css";
 
 applyAppearance();
+await loadLanguage();
 
 const root = document.getElementById("root");
 if (root) {
@@ -17,7 +19,7 @@ if (root) {
     <StrictMode>
       <QueryClientProvider client={queryClient}>
         <RouterProvider router={router} />
-        <Toasts />
+        {createPortal(<Toasts />, document.body)}
       </QueryClientProvider>
     </StrictMode>,
   );

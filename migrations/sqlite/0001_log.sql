@@ -17,7 +17,7 @@ CREATE TABLE events (
     hash           TEXT    NOT NULL,
     UNIQUE (aggregate_type, aggregate_id, sequence)
 );
-CREATE INDEX events_by_subject ON events (subject, position);
+CREATE INDEX events_by_subject ON events (subject, position, event_type);
 CREATE INDEX events_by_type ON events (event_type, position);
 CREATE INDEX events_by_time ON events (recorded_at, position);
 CREATE INDEX events_by_command ON events ((metadata ->> 'commandId'));

@@ -51,11 +51,21 @@ pub struct ApprovalRow {
 pub struct Answer {
     pub decision: Decision,
     pub by: Actor,
+    pub at: Millis,
     pub position: Position,
     pub correlation_id: String,
 }
 
 impl ApprovalRow {
+    /// How long the agent waited for a person. None while it waits, or if a grant answered.
+    fn wait_ms(&self) -> Option<i64> {
+        let until = match &self.answer {
+            Some(answer) => Some(answer.at).filter(|_| answer.decision.grants.is_empty()),
+            None => self.settled_at,
+        };
+        Some(until?.0 - self.requested_at.0)
+    }
+
     /// A grant has answered, and that is on its way. Nobody needs to see the request until it settles.
     pub fn is_being_granted(&self) -> bool {
         let by_grant = self.answer.as_ref().is_some_and(|answer| !answer.decision.grants.is_empty());
@@ -72,8 +82,11 @@ impl Projection for ApprovalRow {
         Column::Text("run_id", |row| Some(row.run_id.as_str())),
         Column::Text("status", |row| Some(row.status.as_str())),
         Column::Int("shown", |row| (!row.is_being_granted()).into()),
+        Column::Int("requested_at", |row| row.requested_at.0),
+        Column::MaybeInt("wait_ms", ApprovalRow::wait_ms),
     ];
-    const INDEXES: &[&str] = &["session_key, position", "status, position", "run_id", "position"];
+    const INDEXES: &[&str] =
+        &["session_key, position", "status, position", "run_id", "position", "requested_at, wait_ms"];
 
     fn position(&self) -> Position {
         self.position
@@ -86,7 +99,7 @@ impl Projection for ApprovalRow {
 
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
         let Fact { event: Event::Run(event), entry } = fact else { return row };
-        let settled = |row, status| Self { status, settled_at: Some(entry.recorded_at), delivery_error: None, ..row };
+        let settled = |row, status| Self { status, settled_at: Some(entry.occurred_at()), delivery_error: None, ..row };
         Some(match event.clone() {
             RunEvent::ApprovalRequested { approval_id, question, expires_at, .. } => Self {
                 id: approval_id,
@@ -97,13 +110,13 @@ impl Projection for ApprovalRow {
                 status: ApprovalStatus::Pending,
                 answer: None,
                 delivery_error: None,
-                requested_at: entry.recorded_at,
+                requested_at: entry.occurred_at(),
                 expires_at,
                 settled_at: None,
             },
             RunEvent::ApprovalDecided { decision, .. } => {
                 let (by, correlation_id) = (entry.metadata.actor.clone(), entry.metadata.correlation_id.clone());
-                let answer = Answer { decision, by, position: entry.position, correlation_id };
+                let answer = Answer { decision, by, at: entry.occurred_at(), position: entry.position, correlation_id };
                 Self { answer: Some(answer), delivery_error: None, ..row? }
             }
             RunEvent::ApprovalDeliveryFailed { error, .. } => Self { delivery_error: Some(error), ..row? },

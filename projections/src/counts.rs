@@ -41,6 +41,10 @@ impl Projection for CountRow {
 }
 
 impl Reader<'_> {
+    pub async fn counts(&self) -> Result<Vec<CountRow>> {
+        self.select(Select::new(Page::ALL)).await
+    }
+
     /// How many events match.
     pub async fn count(&self, filter: &Filter) -> Result<i64> {
         let by_type_alone =
@@ -49,7 +53,12 @@ impl Reader<'_> {
         if !by_type_alone {
             return Ok(self.projections.store.count(filter).await?);
         }
-        let counts: Vec<CountRow> = self.select(Select::new(Page::ALL)).await?;
-        Ok(counts.iter().filter(|row| filter.event_types.contains(&row.event_type)).map(|row| row.count).sum())
+        Ok(self
+            .counts()
+            .await?
+            .iter()
+            .filter(|row| filter.event_types.contains(&row.event_type))
+            .map(|row| row.count)
+            .sum())
     }
 }

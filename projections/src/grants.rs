@@ -44,7 +44,7 @@ impl Projection for GrantRow {
                 session_key,
                 approval_id,
                 position: entry.position,
-                given_at: entry.recorded_at,
+                given_at: entry.occurred_at(),
                 revoked: false,
             }),
             Event::Grant(GrantEvent::Revoked {}) => Some(Self { revoked: true, ..row? }),

@@ -1,10 +1,14 @@
 //! Read models folded from the event log. Each is a row type with a pure reducer, and its queries.
 
+pub mod analytics;
 pub mod approvals;
 pub mod audit;
+pub mod console;
 pub mod counts;
 pub mod grants;
 pub mod messages;
+pub mod prices;
+pub mod queries;
 pub mod runs;
 pub mod sessions;
 pub mod tasks;
@@ -12,6 +16,7 @@ pub mod timeline;
 pub mod turns;
 
 mod checkpoints;
+mod ledger;
 mod projection;
 mod projector;
 mod reader;
@@ -35,7 +40,13 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<approvals::ApprovalRow>,
     &PhantomData::<grants::GrantRow>,
     &PhantomData::<tasks::TaskRow>,
+    &PhantomData::<prices::PriceRow>,
+    &PhantomData::<queries::QueryRow>,
     &PhantomData::<counts::CountRow>,
+    &PhantomData::<analytics::QuarterRow>,
+    &PhantomData::<analytics::TotalRow>,
+    &ledger::EVENT_HEADERS,
+    &ledger::TASK_MOVES,
 ];
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -46,6 +57,8 @@ pub enum Error {
     Store(#[from] studio_store::Error),
     #[error("the {projection} view is still catching up with the log; try again shortly")]
     Behind { projection: &'static str },
+    #[error("the {projection} view is behind the log; start the server, or run `hermes-studio rebuild`")]
+    Unattended { projection: &'static str },
     #[error("the {projection} view has stopped: {reason}")]
     Halted { projection: &'static str, reason: String },
     #[error("there is no projection named {0}; the names are {names}", names = Projections::names().join(", "))]

@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use studio_domain::output::OutputEvent;
 use studio_domain::run::{Attachment, RunEvent};
-use studio_domain::{CallId, Event, Millis, Position, RunId};
+use studio_domain::{CallId, Event, Millis, Position, RunId, SessionKey};
 
 use crate::projection::Column;
 use crate::{Fact, Projection};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct MessageRow {
+    pub session_key: Option<SessionKey>,
     pub run_id: RunId,
     /// 0 is the user's prompt, and the rest are the assistant's.
     pub number: u32,
@@ -65,7 +66,13 @@ impl Projection for MessageRow {
     const NAME: &str = "messages";
     const VERSION: i64 = 1;
     const STREAMS: &[&str] = &["run", "output"];
-    const COLUMNS: &[Column<Self>] = &[Column::Text("run_id", |row| Some(row.run_id.as_str()))];
+    const COLUMNS: &[Column<Self>] = &[
+        Column::Text("run_id", |row| Some(row.run_id.as_str())),
+        Column::Text("session_key", |row| row.session_key.as_ref().map(SessionKey::as_str)),
+        Column::Int("number", |row| row.number.into()),
+        Column::Int("created_at", |row| row.created_at.0),
+        Column::Int("tool_calls", |row| row.tools.len() as i64),
+    ];
     const INDEXES: &[&str] = &["run_id"];
 
     fn position(&self) -> Position {
@@ -77,8 +84,9 @@ impl Projection for MessageRow {
     }
 
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
-        let (number, at) = (number(&fact.event)?, fact.entry.recorded_at);
+        let (number, at) = (number(&fact.event)?, fact.entry.occurred_at());
         let mut row = row.unwrap_or_else(|| Self {
+            session_key: fact.session(),
             run_id: RunId::new(&fact.entry.stream_id),
             number,
             position: fact.entry.position,

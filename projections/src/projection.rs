@@ -30,6 +30,9 @@ impl Fact {
 /// A column beside the row's JSON, for queries to filter and sort on.
 pub enum Column<P> {
     Int(&'static str, fn(&P) -> i64),
+    MaybeInt(&'static str, fn(&P) -> Option<i64>),
+    Real(&'static str, fn(&P) -> Option<f64>),
+    /// Never free text, which a redaction would not reach here.
     Text(&'static str, fn(&P) -> Option<&str>),
 }
 
@@ -45,7 +48,7 @@ pub enum Source {
 pub trait Projection: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Also the name of its table.
     const NAME: &'static str;
-    /// Raise it with any change to the row, its columns or the reducer. The table then rebuilds itself.
+    /// Raise it with any change to the row, its columns, its SQL views or the reducer. The table then rebuilds itself.
     const VERSION: i64;
     /// The stream types that it reads. An unreadable event in any other does not concern it.
     const STREAMS: &'static [&'static str];

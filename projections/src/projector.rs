@@ -12,6 +12,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use crate::checkpoints::{self, Checkpoint, Checkpoints};
+use crate::console::VIEWS;
 use crate::table::Table;
 use crate::{ALL, Error, Fact, Result};
 
@@ -87,13 +88,26 @@ async fn prepare(store: &Store, rebuild: &[&str]) -> Result<Checkpoints> {
         };
         if !keep {
             let start = Checkpoint::start(table.version());
-            table.recreate(&mut tx).await?;
+            recreate(&mut tx, *table).await?;
             tx.query(&start.save(table.name())).await?;
             all.insert(table.name().to_owned(), start);
         }
     }
     tx.commit().await?;
     Ok(all)
+}
+
+async fn recreate(tx: &mut Tx, table: &dyn Table) -> Result<()> {
+    let views = || VIEWS.iter().filter(|view| view.table == table.name());
+    for view in views() {
+        tx.query(&view.detach(tx.engine())).await?;
+    }
+    tx.query(&Sql::new(format!("DROP TABLE IF EXISTS {}", table.name()))).await?;
+    table.create(tx).await?;
+    for view in views() {
+        tx.query(&view.define(tx.engine())).await?;
+    }
+    Ok(())
 }
 
 async fn follow(store: Store, progress: watch::Sender<Checkpoints>) {

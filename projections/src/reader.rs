@@ -87,9 +87,13 @@ impl Reader<'_> {
         Self { position: position.min(self.position), is_past: true, ..*self }
     }
 
+    pub(crate) async fn caught_up(&self, projection: &'static str, version: i64) -> Result<()> {
+        let caught_up = self.projections.wait(projection, version, self.position);
+        tokio::time::timeout(self.patience, caught_up).await.map_err(|_| Error::Behind { projection })?
+    }
+
     pub(crate) async fn query<P: Projection>(&self, sql: &Sql) -> Result<Vec<Row>> {
-        let caught_up = self.projections.wait(P::NAME, P::VERSION, self.position);
-        tokio::time::timeout(self.patience, caught_up).await.map_err(|_| Error::Behind { projection: P::NAME })??;
+        self.caught_up(P::NAME, P::VERSION).await?;
         Ok(self.projections.store.read_models.reader.query(sql).await?)
     }
 

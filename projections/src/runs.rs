@@ -4,7 +4,7 @@ use crate::select::Select;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::run::{Failure, Outcome, RunEvent, Spend, Tenure};
-use studio_domain::{Event, Millis, NodeId, Position, RunId, SessionKey};
+use studio_domain::{Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
 use utoipa::ToSchema;
 
 use crate::projection::Column;
@@ -20,6 +20,20 @@ pub enum RunStatus {
     Failed,
     Cancelled,
     Interrupted,
+}
+
+impl RunStatus {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::WaitingForApproval => "waiting_for_approval",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::Interrupted => "interrupted",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,6 +60,17 @@ pub struct RunRow {
     pub spend: Option<Spend>,
 }
 
+impl RunRow {
+    pub fn answering_model(&self) -> Option<&str> {
+        self.spend.as_ref().and_then(|spend| spend.model.as_deref()).or(self.model.as_deref())
+    }
+
+    /// The cap keeps a backend's absurd figure from overflowing a sum in SQL.
+    fn tokens(&self, kind: fn(Usage) -> u64) -> Option<i64> {
+        self.spend.as_ref().map(|spend| kind(spend.usage).min(1 << 40) as i64)
+    }
+}
+
 impl Projection for RunRow {
     const NAME: &str = "runs";
     const VERSION: i64 = 1;
@@ -53,6 +78,15 @@ impl Projection for RunRow {
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
         Column::Int("ended", |row| row.ended_at.is_some().into()),
+        Column::Text("status", |row| Some(row.status.as_str())),
+        Column::Text("model", RunRow::answering_model),
+        Column::Int("requested_at", |row| row.requested_at.0),
+        Column::MaybeInt("duration_ms", |row| Some(row.ended_at?.0 - row.started_at?.0)),
+        Column::MaybeInt("input_tokens", |row| row.tokens(|usage| usage.input_tokens)),
+        Column::MaybeInt("output_tokens", |row| row.tokens(|usage| usage.output_tokens)),
+        Column::MaybeInt("cache_read_tokens", |row| row.tokens(|usage| usage.cache_read_tokens)),
+        Column::MaybeInt("cache_write_tokens", |row| row.tokens(|usage| usage.cache_write_tokens)),
+        Column::Real("cost_usd", |row| row.spend.as_ref().map(Spend::cost_usd)),
     ];
     const INDEXES: &[&str] = &["session_key, position", "ended, position"];
 
@@ -65,7 +99,7 @@ impl Projection for RunRow {
     }
 
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
-        let (Event::Run(event), at) = (&fact.event, fact.entry.recorded_at) else { return row };
+        let (Event::Run(event), at) = (&fact.event, fact.entry.occurred_at()) else { return row };
         if let RunEvent::Requested { backend, model, .. } = event {
             return Some(Self {
                 id: RunId::new(&fact.entry.stream_id),

@@ -7,6 +7,7 @@ use studio_domain::output::OutputEvent;
 use studio_domain::run::{Prompt, RunEvent};
 use studio_domain::session::SessionEvent;
 use studio_domain::{Event, Millis, Position, SessionKey, Usage};
+use studio_store::sql::Sql;
 
 use crate::projection::{Column, Source};
 use crate::{Fact, Page, Projection, Reader, Result};
@@ -54,8 +55,9 @@ impl Projection for SessionRow {
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
         Column::Text("parent", |row| row.fork.as_ref().map(|fork| fork.parent.as_str())),
+        Column::Int("updated_at", |row| row.updated_at.0),
     ];
-    const INDEXES: &[&str] = &["deleted, position", "parent"];
+    const INDEXES: &[&str] = &["deleted, position", "parent", "deleted, updated_at"];
 
     fn position(&self) -> Position {
         self.position
@@ -69,7 +71,7 @@ impl Projection for SessionRow {
     }
 
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
-        let (position, at) = (fact.entry.position, fact.entry.recorded_at);
+        let (position, at) = (fact.entry.position, fact.entry.occurred_at());
         if let Event::Session(SessionEvent::Created { title, model, .. }) = &fact.event {
             return Some(Self {
                 key: fact.session()?,
@@ -162,8 +164,10 @@ impl Reader<'_> {
 
     /// Of every session that there has ever been, sorted.
     pub async fn session_keys(&self) -> Result<Vec<String>> {
-        let rows = self.query::<SessionRow>(&studio_store::sql::Sql::new("SELECT id FROM sessions")).await?;
-        let mut keys = rows.iter().map(|row| Ok(row.get(0)?)).collect::<Result<Vec<String>>>()?;
+        // A row for each would take ten times as long. No key has a space.
+        let rows = self.query::<SessionRow>(&Sql::new("SELECT string_agg(id, ' ') FROM sessions")).await?;
+        let all: Option<&str> = rows.first().map_or(Ok(None), |row| row.get(0))?;
+        let mut keys: Vec<_> = all.unwrap_or_default().split_whitespace().map(str::to_owned).collect();
         keys.sort_unstable();
         Ok(keys)
     }

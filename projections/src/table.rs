@@ -28,7 +28,7 @@ pub(crate) trait Table: Sync {
     fn name(&self) -> &'static str;
     fn version(&self) -> i64;
     fn reads(&self, entry: &Entry) -> bool;
-    async fn recreate(&self, tx: &mut Tx) -> Result<()>;
+    async fn create(&self, tx: &mut Tx) -> Result<()>;
     /// Folds a batch in memory, and writes each row that it touched once.
     async fn update(&self, tx: &mut Tx, facts: &[&Fact]) -> Result<()>;
     /// Folds again the rows that these entries bear on, as a redaction has changed them.
@@ -39,7 +39,8 @@ pub(crate) trait Table: Sync {
 impl<P> Column<P> {
     pub(crate) fn declaration(&self) -> (&'static str, &'static str) {
         match self {
-            Self::Int(name, _) => (name, "BIGINT"),
+            Self::Int(name, _) | Self::MaybeInt(name, _) => (name, "BIGINT"),
+            Self::Real(name, _) => (name, "DOUBLE PRECISION"),
             Self::Text(name, _) => (name, "TEXT"),
         }
     }
@@ -47,6 +48,8 @@ impl<P> Column<P> {
     pub(crate) fn cell(&self, row: &P) -> Value {
         match self {
             Self::Int(_, read) => json!(read(row)),
+            Self::MaybeInt(_, read) => json!(read(row)),
+            Self::Real(_, read) => json!(read(row)),
             Self::Text(_, read) => json!(read(row)),
         }
     }
@@ -66,11 +69,10 @@ impl<P: Projection> Table for PhantomData<P> {
         reads::<P>(entry)
     }
 
-    async fn recreate(&self, tx: &mut Tx) -> Result<()> {
+    async fn create(&self, tx: &mut Tx) -> Result<()> {
         let table = P::NAME;
         let columns: String =
             P::COLUMNS.iter().map(Column::declaration).map(|(name, kind)| format!(", {name} {kind}")).collect();
-        tx.query(&Sql::new(format!("DROP TABLE IF EXISTS {table}"))).await?;
         tx.query(&Sql::new(format!("CREATE TABLE {table} (id TEXT PRIMARY KEY, doc TEXT NOT NULL, position BIGINT, source TEXT, born BIGINT, touched BIGINT{columns})"))).await?;
         for (number, index) in P::INDEXES.iter().chain(&["touched"]).enumerate() {
             tx.query(&Sql::new(format!("CREATE INDEX {table}_{number} ON {table} ({index})"))).await?;

@@ -22,15 +22,23 @@ pub struct TaskRow {
     pub position: Position,
     pub created_at: Millis,
     pub updated_at: Millis,
+    /// When it first entered In Progress or Review.
+    pub started_at: Option<Millis>,
+    /// When it was moved to Done, while it is there.
+    pub done_at: Option<Millis>,
 }
 
 impl Projection for TaskRow {
     const NAME: &str = "tasks";
     const VERSION: i64 = 1;
     const STREAMS: &[&str] = &["task"];
-    const COLUMNS: &[Column<Self>] =
-        &[Column::Int("deleted", |row| row.deleted.into()), Column::Int("lane", |row| row.column as i64)];
-    const INDEXES: &[&str] = &["deleted, position"];
+    const COLUMNS: &[Column<Self>] = &[
+        Column::Int("deleted", |row| row.deleted.into()),
+        Column::Int("lane", |row| row.column as i64),
+        Column::MaybeInt("done_at", |row| Some(row.done_at?.0)),
+        Column::MaybeInt("cycle_ms", |row| Some(row.done_at?.0 - row.started_at.unwrap_or(row.created_at).0)),
+    ];
+    const INDEXES: &[&str] = &["deleted, position", "done_at, cycle_ms"];
 
     fn position(&self) -> Position {
         self.position
@@ -51,18 +59,26 @@ impl Projection for TaskRow {
                 from,
                 deleted: false,
                 position: entry.position,
-                created_at: entry.recorded_at,
-                updated_at: entry.recorded_at,
+                created_at: entry.occurred_at(),
+                updated_at: entry.occurred_at(),
+                started_at: None,
+                done_at: None,
             },
             TaskEvent::Edited { edit } => {
                 let mut row = row?;
                 row.card.apply(edit);
                 row
             }
-            TaskEvent::Moved { column, order, .. } => Self { column, order, ..row? },
+            TaskEvent::Moved { from, column, order } if from == column => Self { order, ..row? },
+            TaskEvent::Moved { column, order, .. } => {
+                Self { column, order, done_at: (column == task::Column::Done).then(|| entry.occurred_at()), ..row? }
+            }
             TaskEvent::Deleted {} => Self { deleted: true, ..row? },
         };
-        row.updated_at = entry.recorded_at;
+        row.updated_at = entry.occurred_at();
+        if matches!(row.column, task::Column::InProgress | task::Column::Review) {
+            row.started_at.get_or_insert(row.updated_at);
+        }
         Some(row)
     }
 }

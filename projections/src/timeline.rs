@@ -87,7 +87,7 @@ impl Timeline {
             (Event::Run(R::ApprovalRequested { .. } | R::ApprovalDecided { .. }), _) => K::Approval,
             _ => K::Other,
         };
-        let mark = Mark { position: entry.position, at: entry.recorded_at, kind };
+        let mark = Mark { position: entry.position, at: entry.occurred_at(), kind };
         self.marks.push(mark);
 
         let (within, label) = match event {

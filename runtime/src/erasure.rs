@@ -1,14 +1,12 @@
 //! Erasing a session, and removing one text from everywhere.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use serde_json::Value;
 use studio_agents::Listing;
-use studio_domain::redaction::{self, Needle, Redaction, RedactionEvent};
+use studio_domain::redaction::{Needle, Plan, Redaction, RedactionEvent, Search, Stored};
 use studio_domain::session::Session;
-use studio_domain::{Actor, BlobHash, Position, Refusal, SessionKey};
+use studio_domain::{Actor, Position, Refusal, SessionKey};
 use studio_store::{Change, Commit, Entry, Filter, Origin};
 
 use crate::{Error, Result, Studio};
@@ -23,43 +21,14 @@ pub struct Erased {
     pub unreached: Vec<String>,
 }
 
-/// The payloads that change, and the blobs that they no longer refer to.
-#[derive(Default)]
-struct Plan {
-    payloads: BTreeMap<Position, (Arc<Entry>, Value)>,
-    blobs: BTreeSet<BlobHash>,
-}
-
-impl Plan {
-    fn replace(&mut self, entry: &Arc<Entry>, payload: Value) -> Result<()> {
-        if payload != entry.json()? {
-            self.payloads.insert(entry.position, (entry.clone(), payload));
-        }
-        Ok(())
-    }
-
-    /// A file's hash would confirm a guess at its content, so that goes too.
-    fn detach(&mut self, attachment: &mut Value) {
-        let blob = std::mem::replace(&mut attachment["blob"], "".into());
-        self.blobs.extend(blob.as_str().filter(|hash| !hash.is_empty()).map(BlobHash::new));
-    }
-
-    fn remove_across(&mut self, needle: &Needle, deltas: Vec<(Arc<Entry>, Value)>) -> Result<()> {
-        let mut parts: Vec<_> =
-            deltas.iter().map(|(_, delta)| delta["text"].as_str().unwrap_or_default().to_owned()).collect();
-        if needle.is_in(&parts.concat()) {
-            needle.remove_across(&mut parts);
-            for ((entry, mut delta), text) in deltas.into_iter().zip(parts) {
-                delta["text"] = text.into();
-                self.replace(&entry, delta)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn attachments(payload: &mut Value) -> impl Iterator<Item = &mut Value> {
-    payload.pointer_mut("/prompt/attachments").and_then(Value::as_array_mut).into_iter().flatten()
+fn stored(entry: &Entry) -> Result<Stored> {
+    Ok(Stored {
+        position: entry.position,
+        stream_id: entry.stream_id.clone(),
+        session: entry.subject.clone(),
+        event_type: entry.event_type.clone(),
+        payload: entry.json()?,
+    })
 }
 
 impl Studio {
@@ -92,62 +61,32 @@ impl Studio {
     async fn plan_erasure(&self, key: &SessionKey) -> Result<Plan> {
         let mut plan = Plan::default();
         for entry in self.store.read(&Filter { subject: Some(key.clone()), ..Filter::default() }, usize::MAX).await? {
-            let mut payload = entry.json()?;
-            redaction::erase(&entry.event_type, &mut payload);
-            attachments(&mut payload).for_each(|attachment| plan.detach(attachment));
-            plan.replace(&entry, payload)?;
+            plan.erase(stored(&entry)?);
         }
         Ok(plan)
     }
 
     async fn plan_redaction(&self, needle: &Needle) -> Result<Plan> {
         let open = self.projections.read().await?.open_runs(None).await?;
-        let (mut plan, mut filter) = (Plan::default(), Filter::default());
-        // For each run that has not ended yet in this pass: each message's deltas, and its reasoning.
-        let mut unfinished = HashMap::<String, BTreeMap<(String, Option<u64>), Vec<_>>>::new();
+        let (mut search, mut filter) = (Search::new(needle), Filter::default());
         loop {
             let entries = self.store.read(&filter, PAGE).await?;
             let Some(last) = entries.last() else { break };
             filter.after = last.position;
             for entry in entries {
-                let mut payload = entry.json()?;
-                match entry.event_type.as_str() {
-                    "message.delta" | "message.reasoned" => {
-                        let message = (entry.event_type.clone(), payload["message"].as_u64());
-                        unfinished
-                            .entry(entry.stream_id.clone())
-                            .or_default()
-                            .entry(message)
-                            .or_default()
-                            .push((entry, payload));
-                        continue;
-                    }
-                    "run.completed" | "run.failed" | "run.cancelled" | "run.interrupted" => {
-                        for deltas in unfinished.remove(&entry.stream_id).unwrap_or_default().into_values() {
-                            plan.remove_across(needle, deltas)?;
-                        }
-                    }
-                    _ => {}
-                }
-                needle.remove_from(&entry.event_type, &mut payload);
-                for attachment in attachments(&mut payload) {
-                    let blob = BlobHash::new(attachment["blob"].as_str().unwrap_or_default());
+                let (event, mut tainted) = (stored(&entry)?, Vec::new());
+                for blob in event.blobs() {
                     let bytes = self.store.blob(&blob).await?.unwrap_or_default();
-                    if needle.is_in(
-                        &studio_host::text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into()),
-                    ) {
-                        plan.detach(attachment);
-                    }
+                    let text =
+                        studio_host::text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
+                    tainted.extend(needle.is_in(&text).then_some(blob));
                 }
-                plan.replace(&entry, payload)?;
+                search.read(event, &tainted);
             }
         }
-        for deltas in unfinished.into_values().flat_map(BTreeMap::into_values) {
-            plan.remove_across(needle, deltas)?;
-        }
+        let plan = search.finish();
         // A turn that is going on has the text in memory and at the backend, and would write it again.
-        let is_live = |entry: &Entry| open.iter().any(|run| Some(&run.session_key) == entry.subject.as_ref());
-        if plan.payloads.values().any(|(entry, _)| is_live(entry)) {
+        if open.iter().any(|run| plan.sessions.contains(&run.session_key)) {
             return Err(Refusal::Conflict(
                 "a session that has this text is in the middle of a turn; stop it first".into(),
             )
@@ -164,9 +103,8 @@ impl Studio {
     ) -> Result<Change> {
         // Noted before the log is read, so that another redaction meanwhile makes this one start again.
         let mut stream = change.extend(Redaction::stream(session)).await?;
-        let Plan { payloads, blobs } = plan.await?;
-        let replacements =
-            change.replace_payloads(payloads.into_iter().map(|(position, (_, payload))| (position, payload)));
+        let Plan { payloads, blobs, .. } = plan.await?;
+        let replacements = change.replace_payloads(payloads.into_iter());
         blobs.iter().for_each(|blob| change.release_blob(blob));
         change.decide(&mut stream, RedactionEvent::Redacted { session_key: session.cloned(), replacements }).await?;
         Ok(change)

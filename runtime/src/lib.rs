@@ -1,6 +1,7 @@
 //! Commands, and the work that events start.
 
 pub mod access;
+mod analytics;
 mod approvals;
 pub mod connection;
 mod erasure;
@@ -19,11 +20,13 @@ use studio_projections::Projections;
 use studio_store::{LEASE_RENEWAL, Store, new_id};
 use tokio::task::JoinSet;
 
+pub use analytics::SessionContext;
 pub use erasure::Erased;
 pub use runs::{Addressee, Message, Upload};
 pub use sessions::{ForkPoint, SessionChanges};
 pub use settings::SettingsChanges;
 pub use studio_agents::{Endpoint, Model};
+pub use studio_host::text::decode as decode_text;
 pub use tasks::Place;
 
 pub struct Config {

@@ -24,15 +24,14 @@ const LOCK: &str = "SELECT set_config('synchronous_commit', 'on', true) WHERE cu
 
 pub(crate) struct Append {
     pub metadata: Metadata,
-    metadata_text: String,
     expected: Vec<(StreamKey, i64)>,
     drafts: Vec<Draft>,
     side_writes: Vec<Sql>,
 }
 
 impl Append {
-    pub fn new(Change { expected, drafts, side_writes, .. }: Change, metadata: Metadata) -> Result<Self> {
-        Ok(Self { metadata_text: serde_json::to_string(&metadata)?, metadata, expected, drafts, side_writes })
+    pub fn new(Change { expected, drafts, side_writes, .. }: Change, metadata: Metadata) -> Self {
+        Self { metadata, expected, drafts, side_writes }
     }
 
     fn bytes(&self) -> usize {
@@ -116,7 +115,7 @@ async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
                 tx.query(write).await?;
             }
             let place = |draft| batch.add(append, draft, &mut versions);
-            Appended::Now(append.drafts.iter().map(place).collect())
+            Appended::Now(append.drafts.iter().map(place).collect::<Result<_>>()?)
         });
     }
     tx.query(&batch.insert(db)).await?;
@@ -160,7 +159,15 @@ impl Batch {
         Ok(Self { position: Position(position), hash, recorded_at: now().max(Millis(recorded_at)), rows: Vec::new() })
     }
 
-    fn add<'a>(&mut self, append: &Append, draft: &'a Draft, versions: &mut HashMap<&'a StreamKey, i64>) -> Arc<Entry> {
+    fn add<'a>(
+        &mut self,
+        append: &Append,
+        draft: &'a Draft,
+        versions: &mut HashMap<&'a StreamKey, i64>,
+    ) -> Result<Arc<Entry>> {
+        let metadata =
+            Metadata { occurred_at: draft.occurred_at.map(|at| at.0.to_string()), ..append.metadata.clone() };
+        let metadata_text = serde_json::to_string(&metadata)?;
         let sequence = versions.entry(&draft.stream).or_default();
         *sequence += 1;
         self.position = self.position.next();
@@ -171,7 +178,7 @@ impl Batch {
             sequence: *sequence,
             event_type: &draft.event_type,
             event_version: &draft.event_version,
-            metadata: &append.metadata_text,
+            metadata: &metadata_text,
             recorded_at: self.recorded_at.0,
             subject: draft.subject.as_ref().map(SessionKey::as_str),
             payload_hash: &draft.payload_hash,
@@ -192,7 +199,7 @@ impl Batch {
             json!(header.payload_hash),
             json!(self.hash),
         ]);
-        Arc::new(Entry {
+        Ok(Arc::new(Entry {
             position: self.position,
             stream_type: draft.stream.kind.to_owned(),
             stream_id: draft.stream.id.clone(),
@@ -200,12 +207,12 @@ impl Batch {
             event_type: draft.event_type.clone(),
             event_version: draft.event_version.clone(),
             payload: draft.payload.clone(),
-            metadata: append.metadata.clone(),
+            metadata,
             recorded_at: self.recorded_at,
             subject: draft.subject.clone(),
             hash: self.hash.clone(),
             rendered: OnceLock::new(),
-        })
+        }))
     }
 
     fn insert(self, db: &Db) -> Sql {

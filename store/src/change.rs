@@ -7,7 +7,7 @@ use postgres_es::PostgresEventRepository;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use sqlite_es::SqliteEventRepository;
-use studio_domain::{Recordable, Rules, SessionKey, StreamId};
+use studio_domain::{Millis, Recordable, Rules, SessionKey, StreamId};
 
 use crate::chain::{digest, new_salt};
 use crate::sql::{Db, Sql};
@@ -28,6 +28,7 @@ pub(crate) struct Draft {
     pub payload: Box<RawValue>,
     pub salt: String,
     pub payload_hash: String,
+    pub occurred_at: Option<Millis>,
 }
 
 /// An aggregate as a change sees it: what was stored, and what the change has added.
@@ -52,11 +53,19 @@ pub struct Change {
     pub(crate) drafts: Vec<Draft>,
     /// Writes to blobs, secrets and login tokens, which commit together with the events.
     pub(crate) side_writes: Vec<Sql>,
+    /// When the events that are decided from here on occurred, if not now.
+    pub occurred_at: Option<Millis>,
 }
 
 impl Store {
     pub fn change(&self) -> Change {
-        Change { store: self.clone(), expected: Vec::new(), drafts: Vec::new(), side_writes: Vec::new() }
+        Change {
+            store: self.clone(),
+            expected: Vec::new(),
+            drafts: Vec::new(),
+            side_writes: Vec::new(),
+            occurred_at: None,
+        }
     }
 
     pub async fn load<A: Rules>(&self, stream: StreamId<A>) -> Result<Loaded<A>> {
@@ -119,6 +128,7 @@ impl Change {
                 payload_hash: digest([&salt, payload.get()]),
                 payload,
                 salt,
+                occurred_at: self.occurred_at,
             });
         }
         Ok(())

@@ -78,7 +78,7 @@ impl Store {
     }
 
     async fn append(&self, change: Change, metadata: Metadata) -> Result<Commit> {
-        let append = Arc::new(Append::new(change, metadata)?);
+        let append = Arc::new(Append::new(change, metadata));
         let mut pauses = DATABASE_RETRIES.into_iter();
         loop {
             // A commit that failed may have happened all the same. The command id lets the next try tell.
@@ -117,6 +117,10 @@ pub struct Writer<A> {
 }
 
 impl<A: Rules> Writer<A> {
+    pub fn state(&self) -> &A {
+        &self.aggregate
+    }
+
     /// Fails with [`Error::Contended`] if another has written to the stream. After any error the
     /// writer is ahead of the log, and every later write fails too.
     pub async fn write(&mut self, origin: &Origin, commands: Vec<A::Command>) -> Result<()> {

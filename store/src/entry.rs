@@ -23,6 +23,9 @@ pub struct Metadata {
     /// Tells a repeat from another request under the same idempotency key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request_hash: Option<String>,
+    /// In milliseconds, for a fact that is recorded some time after it occurred.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub occurred_at: Option<String>,
 }
 
 #[derive(Debug)]
@@ -61,6 +64,11 @@ impl Entry {
             hash: row.get(10)?,
             rendered: OnceLock::new(),
         })
+    }
+
+    /// The time that people are shown. Unlike `recorded_at`, it need not rise with position.
+    pub fn occurred_at(&self) -> Millis {
+        self.metadata.occurred_at.as_ref().and_then(|at| at.parse().ok()).map_or(self.recorded_at, Millis)
     }
 
     pub fn run_id(&self) -> Option<&str> {

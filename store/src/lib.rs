@@ -1,5 +1,6 @@
 //! The event log on Postgres and SQLite: append, tail, verify, leases and blobs.
 
+pub mod adhoc;
 mod appender;
 mod chain;
 mod change;
@@ -36,6 +37,7 @@ use studio_domain::Millis;
 pub struct Store(Arc<Shared>);
 
 pub struct Shared {
+    pub location: Location,
     /// On SQLite these connections are read-only.
     log: sql::Db,
     log_writer: sql::Db,

@@ -12,7 +12,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 
 use crate::appender::Appender;
 use crate::feed::Feed;
-use crate::sql::{Access, Db, Sql};
+use crate::sql::{Access, Db, Engine, Sql};
 use crate::{Error, Leases, Result, Shared, Store};
 
 const POSTGRES_CONNECTIONS: u32 = 12;
@@ -26,6 +26,10 @@ pub enum Location {
 }
 
 impl Location {
+    pub fn engine(&self) -> Engine {
+        if matches!(self, Self::Postgres(_)) { Engine::Postgres } else { Engine::Sqlite }
+    }
+
     pub fn parse(url: &str) -> Result<Self> {
         match url.split_once(':').map(|(scheme, _)| scheme) {
             Some("postgres" | "postgresql") => Ok(Self::Postgres(Box::new(url.parse()?))),
@@ -56,10 +60,10 @@ impl Store {
             }
             Location::Sqlite(path) => {
                 let lock = lock(path)?;
-                (sqlite_log(path).await?, sqlite_read_models(&path.with_extension("views.db")).await?, Some(lock))
+                (sqlite_log(path).await?, sqlite_read_models(&views_file(path)).await?, Some(lock))
             }
         };
-        Self::over(log, read_models, single_writer).await
+        Self::over(location, log, read_models, single_writer).await
     }
 
     /// Opens the log alone, without migrating or writing, which works beside a running server.
@@ -77,12 +81,13 @@ impl Store {
             }
         };
         let access = Access { writer: db.clone(), reader: db };
-        Self::over(access.clone(), access, None).await
+        Self::over(location, access.clone(), access, None).await
     }
 
-    async fn over(log: Access, read_models: Access, single_writer: Option<File>) -> Result<Self> {
+    async fn over(location: &Location, log: Access, read_models: Access, single_writer: Option<File>) -> Result<Self> {
         let feed = Feed::start(log.reader.clone()).await?;
         Ok(Self(Arc::new(Shared {
+            location: location.clone(),
             appender: Appender::start(log.writer.clone(), feed.bell()),
             log_writer: log.writer,
             leases: Leases::new(&log.reader),
@@ -92,6 +97,10 @@ impl Store {
             _single_writer: single_writer,
         })))
     }
+}
+
+pub(crate) fn views_file(log: &Path) -> PathBuf {
+    log.with_extension("views.db")
 }
 
 async fn postgres(options: &PgConnectOptions) -> Result<(Access, Access)> {
@@ -181,7 +190,7 @@ fn create_private(path: &Path) -> Result<File> {
     file.create(true).append(true).open(path).map_err(file_error(path))
 }
 
-fn file_error(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
+pub(crate) fn file_error(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
     let path = path.to_owned();
     |error| Error::File { path, error }
 }

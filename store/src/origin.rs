@@ -54,6 +54,7 @@ impl Origin {
             causation_id: self.cause.map(|cause| cause.to_string()),
             command_id: key.map_or_else(new_id, |key| key.command_id.clone()),
             request_hash: key.map(|key| key.request_hash.clone()),
+            occurred_at: None,
         }
     }
 }

@@ -13,6 +13,12 @@ use sqlx::{PgPool, Postgres, Row as _, Sqlite, SqlitePool, Transaction};
 
 use crate::Result;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Engine {
+    Postgres,
+    Sqlite,
+}
+
 #[derive(Clone)]
 pub enum Db {
     Postgres(PgPool),
@@ -165,6 +171,10 @@ impl Db {
 }
 
 impl Tx {
+    pub fn engine(&self) -> Engine {
+        if matches!(self, Self::Postgres(_)) { Engine::Postgres } else { Engine::Sqlite }
+    }
+
     pub async fn query(&mut self, sql: &Sql) -> Result<Vec<Row>> {
         run!(self, Tx, |tx| &mut **tx, sql)
     }

@@ -1,10 +1,11 @@
 //! How fast commands commit and projections rebuild: `scripts/bench log`.
 
+mod schema;
+
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use futures::future::try_join_all;
-use sqlx::{Connection, Executor, PgConnection};
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::{Actor, SessionKey};
 use studio_projections::Projections;
@@ -17,15 +18,7 @@ const RENAMES: usize = 4;
 async fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     measure("SQLite", &Location::Sqlite(folder.path().join("studio.db"))).await?;
-
-    let server = std::env::var("TEST_DATABASE_URL").context("run it through scripts/with-services")?;
-    let schema = format!("bench_{}", new_id().replace('-', ""));
-    let url = format!("{server}{}options[search_path]={schema}", if server.contains('?') { '&' } else { '?' });
-    let mut admin = PgConnection::connect(&server).await?;
-    admin.execute(&*format!("CREATE SCHEMA {schema}")).await?;
-    measure("Postgres", &Location::parse(&url)?).await?;
-    admin.execute(&*format!("DROP SCHEMA {schema} CASCADE")).await?;
-    Ok(())
+    schema::with_schema(async |url| measure("Postgres", &Location::parse(url)?).await).await
 }
 
 async fn measure(engine: &str, location: &Location) -> Result<()> {

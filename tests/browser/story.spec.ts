@@ -1,13 +1,9 @@
 // The main job, from end to end.
 
-import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { connect, createServer } from "node:net";
-import { card, expect, promptsWith, replies, say, service, test, tokens, victim } from "./studio";
-
-const psql = (sql: string) =>
-  execFileSync("psql", ["-X", "-q", "-c", sql, service("TEST_DATABASE_URL")], { stdio: "pipe" });
+import { card, expect, promptsWith, replies, say, test, tokens, victim } from "./studio";
 
 for (const engine of ["SQLite", "Postgres"]) {
   test(`on ${engine}, an approved command runs, and a reply outlasts a reload and kill -9`, async ({
@@ -16,16 +12,7 @@ for (const engine of ["SQLite", "Postgres"]) {
     studio,
   }) => {
     const [marker, { folder, remove }] = [randomUUID(), victim()];
-    const schema = `test_${marker.slice(0, 8)}`;
-    if (engine === "Postgres") {
-      const server = service("TEST_DATABASE_URL");
-      psql(`CREATE SCHEMA ${schema}`);
-      await studio.start({
-        DATABASE_URL: `${server}${server.includes("?") ? "&" : "?"}options[search_path]=${schema}`,
-      });
-    } else {
-      await studio.start();
-    }
+    await studio.start(engine === "Postgres" ? studio.onPostgres() : {});
     await page.goto(studio.url);
     await expect(page.getByRole("contentinfo")).toContainText("Hermes gateway");
 
@@ -53,7 +40,6 @@ for (const engine of ["SQLite", "Postgres"]) {
     }
     expect(promptsWith(marker)).toHaveLength(1);
     await studio.kill();
-    psql(`DROP SCHEMA IF EXISTS ${schema} CASCADE`);
   });
 }
 

@@ -1,6 +1,6 @@
 // The real binary beside the real Hermes, and what a user does on its pages.
 
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -58,6 +58,9 @@ export async function expectAccessible(page: Page) {
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)).toEqual([]);
 }
 
+const psql = (sql: string) =>
+  execFileSync("psql", ["-X", "-q", "-c", sql, service("TEST_DATABASE_URL")], { stdio: "pipe" });
+
 class Studio {
   url = "";
   readonly folder = mkdtempSync(join(tmpdir(), "studio-"));
@@ -67,6 +70,15 @@ class Studio {
     HERMES_HOME: rig("HERMES_HOME"),
   };
   private process?: ChildProcess;
+  schema?: string;
+
+  /** The setting for a schema of its own. */
+  onPostgres() {
+    const server = service("TEST_DATABASE_URL");
+    this.schema = `test_${randomUUID().slice(0, 8)}`;
+    psql(`CREATE SCHEMA ${this.schema}`);
+    return { DATABASE_URL: `${server}${server.includes("?") ? "&" : "?"}options[search_path]=${this.schema}` };
+  }
 
   /** After the first time it comes back at the same address, with the same settings. */
   async start(settings: Record<string, string> = {}) {
@@ -103,6 +115,7 @@ export const test = base.extend<{ studio: Studio }>({
     context.on("request", (request) => request.url().startsWith("http://127.0.0.1:") || problems.push(request.url()));
     await use(studio);
     await studio.kill();
+    if (studio.schema) psql(`DROP SCHEMA ${studio.schema} CASCADE`);
     rmSync(studio.folder, { recursive: true });
     expect(problems, "script errors, policy violations and outside requests").toEqual([]);
   },

@@ -22,10 +22,12 @@ macro_rules! on_both_engines {
 }
 
 mod access;
+mod analytics;
 mod approvals;
 mod audit;
 mod chat;
 mod connection;
+mod console;
 mod crashes;
 mod erasure;
 mod log;

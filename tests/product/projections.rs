@@ -26,7 +26,10 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.approve(&studio.pending(&doomed).await, "session").await.ok();
     studio.ended(&doomed, "completed").await;
     studio.request("DELETE", &format!("/api/sessions?sessionKey={}", doomed.session)).await.ok();
-    studio.post("/api/tasks", json!({ "title": "A card" })).await;
+    let card = studio.add_card(json!({ "title": "A card" })).await;
+    studio.post(&format!("/api/tasks/{card}/move"), json!({ "column": "done" })).await.ok();
+    studio.post("/api/prices", json!({ "model": "m", "input": 1, "output": 2 })).await.ok();
+    studio.post("/api/analytics/queries", json!({ "name": "One", "sql": "SELECT 1" })).await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;
     studio.stop().await;
 

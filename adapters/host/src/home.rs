@@ -21,6 +21,14 @@ pub struct HermesHome {
     pub problems: Vec<String>,
 }
 
+#[derive(Debug, Default, PartialEq)]
+pub struct ConfiguredModel {
+    pub name: Option<String>,
+    pub provider: Option<String>,
+    /// In tokens.
+    pub window: Option<u64>,
+}
+
 impl HermesHome {
     pub fn read(folder: &Path) -> Self {
         let mut home = Self::default();
@@ -48,8 +56,16 @@ impl HermesHome {
         self.setting(&["model", "default"]).or_else(|| self.setting(&["model"]))
     }
 
-    pub fn provider(&self) -> Option<String> {
-        self.setting(&["model", "provider"])
+    /// The model behind the gateway's alias for it, or the default.
+    pub fn model(&self, alias: Option<&str>) -> ConfiguredModel {
+        let route = |key| self.setting(&["platforms", "api_server", "extra", "model_routes", alias?, key]);
+        let name = route("model").or_else(|| self.default_model());
+        ConfiguredModel {
+            provider: route("provider").or_else(|| self.setting(&["model", "provider"])),
+            window: (self.setting(&["model", "context_length"]).filter(|_| name == self.default_model()))
+                .and_then(|tokens| tokens.parse().ok()),
+            name,
+        }
     }
 
     /// How long the agent waits for an answer. Unknown without a config.
@@ -116,6 +132,19 @@ mod tests {
         assert_eq!(both.gateway_key().unwrap(), "from-env");
         assert_eq!(both.gateway_address(), (Some("0.0.0.0".into()), Some(9002)));
         assert_eq!(home("API_SERVER_KEY=from-env", "auth: {token: from-auth}").gateway_key().unwrap(), "from-auth");
+    }
+
+    #[test]
+    fn an_alias_names_its_own_model_and_any_other_name_the_default() {
+        let routes = "platforms: {api_server: {extra: {model_routes: {fast: {model: small, provider: local}}}}}";
+        let home = home("", &format!("model: {{default: big, provider: far, context_length: 9000}}\n{routes}"));
+        let model = |name: &str, provider: &str, window| ConfiguredModel {
+            name: Some(name.into()),
+            provider: Some(provider.into()),
+            window,
+        };
+        assert_eq!(home.model(Some("fast")), model("small", "local", None));
+        assert_eq!(home.model(Some("hermes-agent")), model("big", "far", Some(9000)));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use axum::response::IntoResponse;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use studio_domain::{Event, Millis, Position, SessionKey};
+use studio_domain::{Millis, Position, SessionKey};
 use studio_projections::audit::Language;
 use studio_store::Filter;
 use utoipa::{IntoParams, ToSchema};
@@ -20,8 +20,9 @@ use crate::app::App;
 use crate::command::Query;
 use crate::error::{ApiError, Result};
 use crate::sse::position;
-use crate::wire::audit::{AuditEntry, CSV_HEADER, csv_line};
-use crate::wire::chat_events::{ChatEvent, log_types};
+use crate::wire::audit::{AuditEntry, CSV_HEADER};
+use crate::wire::chat_events::ChatEvent;
+use crate::wire::{csv, event_types};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_audit_entries)).routes(routes!(export_audit)).routes(routes!(list_audit_events))
@@ -52,25 +53,6 @@ struct AuditFilter {
 impl AuditFilter {
     async fn resolve(&self, app: &App, head: Position) -> Result<Filter> {
         let store = &app.studio.store;
-        let known = || Event::types().map(|(_, kind)| kind.name);
-        let mut types = Vec::new();
-        for name in self.types.iter().flat_map(|types| types.split(',')).map(str::trim).filter(|name| !name.is_empty())
-        {
-            let family = name.strip_suffix('*').or((name == "all").then_some(""));
-            let matches = |kind: &&str| {
-                *kind == name || family.is_some_and(|start| kind.starts_with(start)) || log_types(name).contains(kind)
-            };
-            let before = types.len();
-            types.extend(known().filter(matches));
-            if types.len() == before {
-                return Err(ApiError::invalid(format!("types: no event has the type {name:.60}")));
-            }
-        }
-        if types.is_empty() {
-            types.extend(known().filter(|kind| !matches!(*kind, "message.delta" | "message.reasoned")));
-        }
-        types.sort_unstable();
-        types.dedup();
         let stream = self
             .stream
             .as_deref()
@@ -79,7 +61,7 @@ impl AuditFilter {
         let mut filter = Filter {
             until: Some(head),
             subject: self.session_key.clone(),
-            event_types: types.into_iter().map(str::to_owned).collect(),
+            event_types: event_types::select(self.types.as_deref().unwrap_or_default())?,
             contains: self.q.clone(),
             stream_type,
             stream_id,
@@ -162,8 +144,7 @@ async fn export_audit(
     let is_csv = export.format == Some(Format::Csv);
     let lines = try_stream! {
         if is_csv {
-            // Without the byte order mark, Excel reads UTF-8 as the system's code page.
-            yield format!("\u{feff}{}", csv_line(CSV_HEADER));
+            yield csv::header(CSV_HEADER);
         }
         loop {
             let entries = app.studio.store.read(&filter, 1000).await?;
@@ -225,9 +206,13 @@ async fn list_audit_events(
         skip: page.offset.unwrap_or(0).into(),
         ..asked.resolve(&app, reader.position).await?
     };
-    let entries = app.studio.store.read(&filter, page_size(page.limit, 100).min(500)).await?;
+    let tell = async {
+        let entries = app.studio.store.read(&filter, page_size(page.limit, 100).min(500)).await?;
+        reader.tell(entries, asked.lang.unwrap_or_default()).await
+    };
+    let (told, total, sessions) = tokio::try_join!(tell, reader.count(&filter), reader.session_keys())?;
     let mut events = Vec::new();
-    for told in reader.tell(entries, asked.lang.unwrap_or_default()).await? {
+    for told in told {
         let entry = &told.entry;
         let (event_type, payload) = match ChatEvent::alone(entry) {
             Some(event) => (event.name.to_owned(), event.payload),
@@ -244,10 +229,5 @@ async fn list_audit_events(
             payload,
         });
     }
-    Ok(Json(AuditEvents {
-        ok: true,
-        total: reader.count(&filter).await?,
-        sessions: reader.session_keys().await?,
-        events,
-    }))
+    Ok(Json(AuditEvents { ok: true, total, sessions, events }))
 }

@@ -1,21 +1,25 @@
 //! A module for each resource. A handler parses, sends one command or runs one query, and shapes the reply.
 
+mod analytics;
 mod approvals;
 mod audit;
 mod auth;
 mod connection;
+mod console;
 mod erasure;
 mod events;
 mod grants;
 mod health;
 mod history;
 mod log;
+mod prices;
 mod runs;
 mod send;
 mod sessions;
 mod settings;
 mod tasks;
 mod travel;
+mod usage;
 
 use studio_projections::Page;
 use utoipa_axum::router::OpenApiRouter;
@@ -41,6 +45,10 @@ pub fn closed() -> Routes {
         grants::routes(),
         tasks::routes(),
         audit::routes(),
+        analytics::routes(),
+        usage::routes(),
+        prices::routes(),
+        console::routes(),
         erasure::routes(),
         travel::routes(),
         log::routes(),

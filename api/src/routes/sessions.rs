@@ -235,7 +235,7 @@ async fn get_session_usage(State(app): State<App>, Query(named): Query<SessionRe
         Some(key) => vec![row(&reader, &key).await?],
         None => reader.sessions(Page::last(50)).await?,
     };
-    let provider = connection.provider.clone().unwrap_or_default();
+    let provider = connection.answering(None, None).provider.unwrap_or_default();
     let model = |row: &SessionRow| row.model.clone().or_else(|| connection.default_model.clone()).unwrap_or_default();
     let sessions = rows.iter().map(|row| UsageOfSession {
         key: row.key.clone(),

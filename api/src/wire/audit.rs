@@ -5,6 +5,7 @@ use serde_json::json;
 use studio_projections::audit::Told;
 use utoipa::ToSchema;
 
+use super::csv;
 use super::log::LogEvent;
 
 pub const CSV_HEADER: [&str; 9] =
@@ -34,20 +35,6 @@ impl AuditEntry {
 
     pub fn csv(&self) -> String {
         let fields = json!(self);
-        csv_line(CSV_HEADER.map(|name| match &fields[if name == "session" { "sessionTitle" } else { name }] {
-            serde_json::Value::Null => String::new(),
-            value => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
-        }))
+        csv::line(CSV_HEADER.map(|name| &fields[if name == "session" { "sessionTitle" } else { name }]))
     }
-}
-
-/// Every cell is quoted. A spreadsheet runs even a quoted cell that begins like a formula, so that gets an apostrophe.
-pub fn csv_line(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let quoted = cells.into_iter().map(|cell| {
-        let cell = cell.as_ref();
-        let is_formula = cell.starts_with(['\t', '\r'])
-            || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        format!("\"{}{}\"", if is_formula { "'" } else { "" }, cell.replace('"', "\"\""))
-    });
-    quoted.collect::<Vec<_>>().join(",") + "\r\n"
 }

@@ -209,19 +209,3 @@ fn task_event(id: &str, event: TaskEvent) -> Option<(&'static str, Value)> {
         TaskEvent::Edited { .. } => return None,
     })
 }
-
-/// The types in the log that 1.20 knows by this name.
-pub fn log_types(name: &str) -> &'static [&'static str] {
-    match name {
-        "user_message" => &["run.requested"],
-        "started" => &["run.started"],
-        "message" => &["run.prepared"],
-        "chunk" => &["message.delta"],
-        "thinking" => &["message.reasoned"],
-        "tool" => &["tool.started", "tool.finished"],
-        "approval" => &["approval.requested"],
-        "done" => &["run.completed", "run.cancelled"],
-        "error" => &["run.failed", "run.interrupted"],
-        _ => &[],
-    }
-}

@@ -3,6 +3,8 @@
 pub mod attachment;
 pub mod audit;
 pub mod chat_events;
+pub mod csv;
+pub mod event_types;
 pub mod history;
 pub mod log;
 pub mod session;

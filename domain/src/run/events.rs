@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{Decision, Prompt, Question, Verdict};
 use crate::event::events;
-use crate::{ApprovalId, Millis, NodeId, Position, Price, Usage};
+use crate::{ApprovalId, ContextUse, Millis, NodeId, Position, Price, Usage};
 
 events! {
     pub enum RunEvent {
@@ -82,6 +82,8 @@ pub struct Spend {
     pub price: Price,
     /// The model that answered, where the backend says.
     pub model: Option<String>,
+    pub provider: Option<String>,
+    pub context: ContextUse,
 }
 
 impl Spend {

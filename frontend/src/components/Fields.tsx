@@ -14,8 +14,13 @@ export function Select({ className, ...rest }: ComponentProps<"select">): ReactN
   return <select className={clsx(FIELD, "truncate", className)} {...rest} />;
 }
 
-export function TextArea(props: ComponentProps<"textarea">): ReactNode {
-  return <textarea className="min-w-0 rounded-lg border bg-input p-2 pointer-coarse:text-base" {...props} />;
+export function TextArea({ className, ...rest }: ComponentProps<"textarea">): ReactNode {
+  return (
+    <textarea
+      className={clsx("min-w-0 rounded-lg border bg-input p-2 pointer-coarse:text-base", className)}
+      {...rest}
+    />
+  );
 }
 
 export function Labelled({ label, children }: { label: string; children: ReactNode }): ReactNode {

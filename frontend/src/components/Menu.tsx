@@ -1,10 +1,8 @@
-import { ContextMenu } from "@base-ui/react/context-menu";
-import { Menu as Base } from "@base-ui/react/menu";
 import { MoreHorizontalIcon } from "@hugeicons/core-free-icons";
-import clsx from "clsx";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { later } from "~/lib/later";
 import { IconButton } from "./Button";
-import { Icon, type IconShape } from "./Icon";
+import type { IconShape } from "./Icon";
 
 export interface Action {
   label: string;
@@ -13,29 +11,7 @@ export interface Action {
   run: () => void;
 }
 
-function Actions({ actions }: { actions: Action[] }): ReactNode {
-  return (
-    <Base.Portal>
-      <Base.Positioner sideOffset={4} align="end">
-        <Base.Popup className="min-w-40 rounded-lg border bg-card p-1 shadow-2 outline-none">
-          {actions.map(({ label, icon, danger, run }) => (
-            <Base.Item
-              key={label}
-              onClick={run}
-              className={clsx(
-                "flex cursor-pointer items-center gap-2 rounded-md p-2 -outline-offset-2 data-highlighted:bg-active",
-                danger && "text-danger",
-              )}
-            >
-              <Icon icon={icon} />
-              {label}
-            </Base.Item>
-          ))}
-        </Base.Popup>
-      </Base.Positioner>
-    </Base.Portal>
-  );
-}
+const MenuPopup = later(async () => (await import("./MenuPopup")).MenuPopup);
 
 export function MenuButton({
   label,
@@ -46,20 +22,37 @@ export function MenuButton({
   actions: Action[];
   className?: string;
 }): ReactNode {
+  const [button, setButton] = useState<HTMLElement>();
   return (
-    <Base.Root>
-      <Base.Trigger render={<IconButton icon={MoreHorizontalIcon} label={label} className={className} />} />
-      <Actions actions={actions} />
-    </Base.Root>
+    <>
+      <IconButton
+        icon={MoreHorizontalIcon}
+        label={label}
+        className={className}
+        aria-haspopup="menu"
+        aria-expanded={!!button}
+        onClick={({ currentTarget }) => setButton(currentTarget)}
+      />
+      {button && <MenuPopup actions={actions} anchor={button} onClose={() => setButton(undefined)} />}
+    </>
   );
 }
 
-/** Opens on a right click or a long press. */
+/** Opens on a right click. What it holds must offer the same actions by a button. */
 export function WithContextMenu({ actions, children }: { actions: Action[]; children: ReactNode }): ReactNode {
+  const [point, setPoint] = useState<{ getBoundingClientRect: () => DOMRect }>();
   return (
-    <ContextMenu.Root>
-      <ContextMenu.Trigger>{children}</ContextMenu.Trigger>
-      <Actions actions={actions} />
-    </ContextMenu.Root>
+    <>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: a shortcut to what the button inside does */}
+      <div
+        onContextMenu={(event) => {
+          event.preventDefault();
+          setPoint({ getBoundingClientRect: () => new DOMRect(event.clientX, event.clientY) });
+        }}
+      >
+        {children}
+      </div>
+      {point && <MenuPopup actions={actions} anchor={point} onClose={() => setPoint(undefined)} />}
+    </>
   );
 }

@@ -2,8 +2,18 @@
 
 import i18next from "i18next";
 
+const HOUR = 3_600_000;
+
 export function formatCount(count: number): string {
   return new Intl.NumberFormat(i18next.language).format(count);
+}
+
+export function formatCompact(count: number): string {
+  return new Intl.NumberFormat(i18next.language, { notation: "compact", maximumSignificantDigits: 3 }).format(count);
+}
+
+export function formatShare(share: number): string {
+  return new Intl.NumberFormat(i18next.language, { style: "percent", maximumFractionDigits: 1 }).format(share);
 }
 
 export function formatCost(usd: number): string {
@@ -19,7 +29,9 @@ function formatUnit(amount: number, unit: string): string {
 
 export function formatDuration(ms: number): string {
   if (ms < 1000) return formatUnit(ms, "millisecond");
-  return ms < 90_000 ? formatUnit(ms / 1000, "second") : formatUnit(ms / 60_000, "minute");
+  if (ms < 90_000) return formatUnit(ms / 1000, "second");
+  if (ms < 1.5 * HOUR) return formatUnit(ms / 60_000, "minute");
+  return ms < 48 * HOUR ? formatUnit(ms / HOUR, "hour") : formatUnit(ms / (24 * HOUR), "day");
 }
 
 export function formatSize(bytes: number): string {
@@ -46,6 +58,17 @@ export function formatDay(date: string): string {
   return new Intl.DateTimeFormat(i18next.language, { dateStyle: "medium", timeZone: "UTC" }).format(
     new Date(date.slice(0, 10)),
   );
+}
+
+/** The same without its year, for an axis. */
+export function formatShortDay(date: string): string {
+  return new Intl.DateTimeFormat(i18next.language, { month: "short", day: "numeric", timeZone: "UTC" }).format(
+    new Date(date),
+  );
+}
+
+export function formatClock(when: number): string {
+  return new Intl.DateTimeFormat(i18next.language, { timeStyle: "short" }).format(when);
 }
 
 /** The value of a `datetime-local` field. */

@@ -1,7 +1,6 @@
 import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
 import { en } from "~/locales/en";
-import { zhCN } from "~/locales/zh-CN";
 import { preference } from "./remembered";
 
 declare module "i18next" {
@@ -20,9 +19,21 @@ i18next.on("languageChanged", (code) => {
   document.documentElement.lang = code;
 });
 void i18next.use(initReactI18next).init({
-  lng: language.get(),
-  resources: { en: { translation: en }, "zh-CN": { translation: zhCN } },
+  lng: "en",
+  resources: { en: { translation: en } },
   // React escapes, and a user's text is never a template.
   interpolation: { escapeValue: false, skipOnVariables: true },
 });
-language.subscribe(() => void i18next.changeLanguage(language.get()));
+
+/** If its texts cannot be fetched, the language stays as it was. */
+export async function loadLanguage(): Promise<void> {
+  try {
+    if (language.get() === "zh-CN")
+      i18next.addResourceBundle("zh-CN", "translation", (await import("~/locales/zh-CN")).zhCN);
+    await i18next.changeLanguage(language.get());
+  } catch (error) {
+    console.warn(error);
+  }
+}
+
+language.subscribe(loadLanguage);

@@ -4,6 +4,96 @@
  */
 
 export interface paths {
+    "/api/analytics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Activity, tokens and cost by day */
+        get: operations["get_analytics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/analytics/queries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the saved queries, the latest saved first */
+        get: operations["list_queries"];
+        put?: never;
+        /** Save a query */
+        post: operations["save_query"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/analytics/queries/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a saved query */
+        delete: operations["delete_query"];
+        options?: never;
+        head?: never;
+        /** Rename or rewrite a saved query */
+        patch: operations["change_query"];
+        trace?: never;
+    };
+    "/api/analytics/schema": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the analytics views and their columns */
+        get: operations["get_schema"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/analytics/sql": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run one read-only query over the analytics views
+         * @description Anything else is a 400, as is a query that takes more than 5 seconds.
+         */
+        post: operations["run_sql"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/approvals": {
         parameters: {
             query?: never;
@@ -219,6 +309,26 @@ export interface paths {
         };
         /** The state of the connection, in words */
         get: operations["get_connection"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/context-usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * How full a session's context window is
+         * @description All zeros if there is no such session.
+         */
+        get: operations["get_context_usage"];
         put?: never;
         post?: never;
         delete?: never;
@@ -471,6 +581,61 @@ export interface paths {
          * @description 503 if it cannot be used.
          */
         get: operations["ping"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/prices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the prices, in US dollars for a million tokens */
+        get: operations["list_prices"];
+        put?: never;
+        /** Set a model's price, for the runs that end from now on */
+        post: operations["set_price"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/prices/{model}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a model's price */
+        delete: operations["remove_price"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/provider-usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Tokens and cost of all time, by provider
+         * @description These are the log's own figures, and always current. No provider is asked.
+         */
+        get: operations["get_provider_usage"];
         put?: never;
         post?: never;
         delete?: never;
@@ -817,6 +982,23 @@ export interface paths {
         patch: operations["change_settings"];
         trace?: never;
     };
+    "/api/state-analytics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Totals, the most used tools, and 14 days of activity */
+        get: operations["get_state_analytics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks": {
         parameters: {
             query?: never;
@@ -940,6 +1122,27 @@ export interface components {
         Actor: string;
         /** @enum {string} */
         AgentState: "idle" | "active" | "waiting_for_input";
+        Analytics: {
+            /**
+             * Format: int64
+             * @description Used in the last 24 hours.
+             */
+            activeSessions: number;
+            approvalWait: null | components["schemas"]["Spread"];
+            cycleTime: null | components["schemas"]["Spread"];
+            /** @description Oldest first, with the empty ones. */
+            days: components["schemas"]["DayFigures"][];
+            /** @description The last 24. */
+            hours: components["schemas"]["HourFigures"][];
+            ok: boolean;
+            openRuns: number;
+            /** @description Of these days together, as are the tools and the two spreads. */
+            period: components["schemas"]["Figures"];
+            /** @description The 15 most used. */
+            tools: components["schemas"]["ToolFigures"][];
+            /** @description Of all time. */
+            totals: components["schemas"]["Figures"];
+        };
         Approval: {
             /** @description The whole command. */
             action: string;
@@ -1060,6 +1263,8 @@ export interface components {
         ChatMode: "enhanced-hermes" | "portable" | "disconnected";
         /** @enum {string} */
         Column: "backlog" | "todo" | "in_progress" | "review" | "done";
+        /** @enum {string} */
+        ColumnType: "text" | "integer" | "real" | "time" | "day";
         ConnectionStatus: {
             activeModel: string;
             capabilities: components["schemas"]["Capabilities"];
@@ -1079,8 +1284,85 @@ export interface components {
         Consent: {
             scope?: null | components["schemas"]["Scope"];
         };
+        ContextPoint: components["schemas"]["ContextUse"] & {
+            at: components["schemas"]["Millis"];
+        };
+        ContextUsage: {
+            /** Format: double */
+            contextPercent: number;
+            /** Format: int64 */
+            conversationTokens: number;
+            /**
+             * Format: int64
+             * @description Of the whole session, cached ones too.
+             */
+            inputTokens: number;
+            /** Format: int64 */
+            maxTokens: number;
+            model: string;
+            ok: boolean;
+            /** Format: int64 */
+            outputTokens: number;
+            /** @description Each turn that told its usage, oldest first. */
+            series: components["schemas"]["ContextPoint"][];
+            /**
+             * Format: int64
+             * @description What is not the conversation's text: instructions, and tools with their results.
+             */
+            staticTokens: number;
+            /** Format: int64 */
+            usedTokens: number;
+        };
+        /** @description How full the model's window is, in tokens. */
+        ContextUse: {
+            /** Format: int64 */
+            used: number;
+            /** Format: int64 */
+            window: number;
+        };
+        Counts: {
+            /** Format: int64 */
+            approvals: number;
+            /**
+             * Format: int64
+             * @description Tool calls that failed, and runs that failed or were interrupted.
+             */
+            errors: number;
+            /** Format: int64 */
+            events: number;
+            /** Format: int64 */
+            replies: number;
+            /**
+             * Format: int64
+             * @description Those that were created.
+             */
+            sessions: number;
+            /** Format: int64 */
+            toolCalls: number;
+            /**
+             * Format: int64
+             * @description Runs that ended without telling their usage. No cost or token figure includes them.
+             */
+            unmeasuredRuns: number;
+            /** Format: int64 */
+            userMessages: number;
+        };
         Credentials: {
             password: string;
+        };
+        DailyVolume: {
+            /** Format: int64 */
+            approval: number;
+            date: string;
+            /** Format: int64 */
+            error: number;
+            /** Format: int64 */
+            tool: number;
+            /** Format: int64 */
+            user_message: number;
+        };
+        DayFigures: components["schemas"]["Figures"] & {
+            date: string;
         };
         DeletedSession: {
             ok: boolean;
@@ -1111,6 +1393,28 @@ export interface components {
             before: unknown;
             field: string;
             view: string;
+        };
+        Figures: components["schemas"]["Counts"] & {
+            /**
+             * Format: double
+             * @description The share of what models read that came from a cache, from 0 to 1.
+             */
+            cacheHitRate: number | null;
+            /** Format: double */
+            contextPeakPercent: number | null;
+            /**
+             * Format: double
+             * @description How full the window was in the mean turn.
+             */
+            contextPercent: number | null;
+            /**
+             * Format: double
+             * @description Null if there were runs and none told its usage.
+             */
+            costUsd: number | null;
+            /** @description The costliest first. */
+            models: components["schemas"]["ModelTally"][];
+            usage: components["schemas"]["Usage"];
         };
         /** @description Where a session's history begins. */
         Fork: {
@@ -1155,6 +1459,9 @@ export interface components {
             sessionKey: string;
             /** @description The latest 50, if no session was named. */
             sessions?: components["schemas"]["Session"][] | null;
+        };
+        HourFigures: components["schemas"]["Figures"] & {
+            start: components["schemas"]["Millis"];
         };
         InputAndOutput: {
             /** Format: int64 */
@@ -1245,6 +1552,23 @@ export interface components {
             /** @description `gateway`, or `unavailable` if the backend has no list. */
             source: string;
         };
+        ModelPrice: components["schemas"]["Price"] & {
+            model: string;
+        };
+        ModelTally: {
+            /**
+             * Format: int64
+             * @description Those that were priced at the blended rate.
+             */
+            blendedRuns: number;
+            /** Format: double */
+            costUsd: number;
+            model: string | null;
+            provider: string | null;
+            /** Format: int64 */
+            runs: number;
+            usage: components["schemas"]["Usage"];
+        };
         Move: {
             afterId?: null | components["schemas"]["TaskId"];
             column: components["schemas"]["Column"];
@@ -1305,6 +1629,10 @@ export interface components {
             thinking?: string | null;
             /** @description Answer when the turn has ended, and not at once. */
             wait?: boolean | null;
+        };
+        OneQuery: {
+            ok: boolean;
+            query: components["schemas"]["SavedQuery"];
         };
         OneRun: {
             ok: boolean;
@@ -1381,6 +1709,29 @@ export interface components {
             /** Format: double */
             output: number;
         };
+        PriceFields: {
+            /**
+             * Format: double
+             * @description The same as `input` by default.
+             */
+            cacheRead?: number | null;
+            /**
+             * Format: double
+             * @description The same as `input` by default.
+             */
+            cacheWrite?: number | null;
+            /** Format: double */
+            input: number;
+            model: string;
+            /** Format: double */
+            output: number;
+        };
+        PriceList: {
+            /** @description For every other model. */
+            fallback: components["schemas"]["Price"];
+            ok: boolean;
+            prices: components["schemas"]["ModelPrice"][];
+        };
         /** @enum {string} */
         Priority: "low" | "medium" | "high" | "critical";
         ProjectionState: {
@@ -1394,6 +1745,29 @@ export interface components {
             createdBy: string;
             sourceId: string | null;
             sourceType: components["schemas"]["SourceType"];
+        };
+        Provider: {
+            /** Format: double */
+            costUsd: number;
+            displayName: string;
+            lines: components["schemas"]["UsageLine"][];
+            provider: string;
+            status: string;
+            updatedAt: components["schemas"]["Millis"];
+            usage: components["schemas"]["Usage"];
+        };
+        ProviderUsage: {
+            ok: boolean;
+            providers: components["schemas"]["Provider"][];
+        };
+        QueryFields: {
+            name?: string | null;
+            sql?: string | null;
+        };
+        QueryId: string;
+        QueryList: {
+            ok: boolean;
+            queries: components["schemas"]["SavedQuery"][];
         };
         Readiness: {
             head: components["schemas"]["Position"];
@@ -1468,6 +1842,11 @@ export interface components {
         RunId: string;
         /** @enum {string} */
         RunStatus: "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled" | "interrupted";
+        SavedQuery: {
+            id: components["schemas"]["QueryId"];
+            name: string;
+            sql: string;
+        };
         SavedSession: {
             entry: components["schemas"]["Session"];
             friendlyId: components["schemas"]["SessionKey"];
@@ -1595,6 +1974,59 @@ export interface components {
             start: components["schemas"]["Mark"];
             usage?: null | components["schemas"]["Usage"];
         };
+        Spread: {
+            count: number;
+            /** Format: int64 */
+            medianMs: number;
+            /**
+             * Format: int64
+             * @description Nine in ten took no longer.
+             */
+            p90Ms: number;
+        };
+        SqlAnswer: {
+            columns: string[];
+            ok: boolean;
+            rows: unknown[][];
+            /** @description There are more than these 10,000 rows or 32 MB. */
+            truncated: boolean;
+        };
+        SqlColumn: {
+            description: string;
+            name: string;
+            type: components["schemas"]["ColumnType"];
+        };
+        /** @enum {string} */
+        SqlFormat: "json" | "csv";
+        SqlRequest: {
+            format?: null | components["schemas"]["SqlFormat"];
+            sql: string;
+        };
+        SqlSchema: {
+            /** @description `SQLite` or `Postgres`, whose dialect queries are in. */
+            engine: string;
+            ok: boolean;
+            views: components["schemas"]["SqlView"][];
+        };
+        SqlView: {
+            columns: components["schemas"]["SqlColumn"][];
+            description: string;
+            name: string;
+        };
+        StateAnalytics: {
+            dailyVolume: components["schemas"]["DailyVolume"][];
+            /** @description By 1.20's name for a type, where it has one. */
+            eventTypeCounts: {
+                [key: string]: number;
+            };
+            ok: boolean;
+            timeRange: null | components["schemas"]["TimeRange"];
+            toolFrequency: components["schemas"]["ToolFrequency"][];
+            /** Format: int64 */
+            totalEvents: number;
+            /** Format: int64 */
+            totalSessions: number;
+        };
         Stopping: {
             ok: boolean;
             runId: null | components["schemas"]["RunId"];
@@ -1625,6 +2057,10 @@ export interface components {
             ok: boolean;
             tasks: components["schemas"]["Task"][];
         };
+        TimeRange: {
+            newest: components["schemas"]["Millis"];
+            oldest: components["schemas"]["Millis"];
+        };
         Timeline: {
             marks: components["schemas"]["Mark"][];
             spans: components["schemas"]["Span"][];
@@ -1646,6 +2082,25 @@ export interface components {
             /** @description Null until it has finished. */
             result?: string | null;
             startedAt: components["schemas"]["Millis"];
+        };
+        ToolFigures: components["schemas"]["ToolTally"] & {
+            tool: string;
+        };
+        ToolFrequency: {
+            /**
+             * Format: int64
+             * @description Without the errors.
+             */
+            count: number;
+            /** Format: int64 */
+            errors: number;
+            tool: string;
+        };
+        ToolTally: {
+            /** Format: int64 */
+            failed: number;
+            /** Format: int64 */
+            succeeded: number;
         };
         Turn: {
             approvals: components["schemas"]["Approval"][];
@@ -1671,6 +2126,14 @@ export interface components {
             inputTokens: number;
             /** Format: int64 */
             outputTokens: number;
+        };
+        UsageLine: {
+            format: string;
+            label: string;
+            type: string;
+            /** Format: double */
+            used: number;
+            value: string;
         };
         UsageOfSession: {
             agentId: string;
@@ -1734,6 +2197,235 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    get_analytics: {
+        parameters: {
+            query?: {
+                /** @description How many, up to today: 14 by default, and 366 at most. */
+                days?: number;
+                /** @description Whose days are meant, such as `Asia/Kathmandu`. The server's by default. */
+                timezone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Analytics"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_queries: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueryList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    save_query: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueryFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneQuery"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_query: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_query: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueryFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneQuery"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_schema: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SqlSchema"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    run_sql: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SqlRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SqlAnswer"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_approvals: {
         parameters: {
             query?: {
@@ -2154,6 +2846,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ConnectionStatus"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_context_usage: {
+        parameters: {
+            query?: {
+                /** @description The latest used by default. */
+                sessionId?: components["schemas"]["SessionKey"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ContextUsage"];
                 };
             };
             /** @description What went wrong */
@@ -2601,6 +3324,134 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Pong"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_prices: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PriceList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    set_price: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PriceFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_price: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description With a slash written as %2F */
+                model: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_provider_usage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderUsage"];
                 };
             };
             /** @description What went wrong */
@@ -3374,6 +4225,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_state_analytics: {
+        parameters: {
+            query?: {
+                /** @description Whose days are meant, such as `Asia/Kathmandu`. The server's by default. */
+                timezone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StateAnalytics"];
                 };
             };
             /** @description What went wrong */

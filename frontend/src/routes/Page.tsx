@@ -1,4 +1,5 @@
 import { Menu01Icon } from "@hugeicons/core-free-icons";
+import clsx from "clsx";
 import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Drawer } from "./Drawer";
@@ -31,12 +32,14 @@ export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode 
 }
 
 /** A screen that is one scrolling column. */
-export function Page({ children, ...header }: HeaderProps & { children: ReactNode }): ReactNode {
+export function Page({ wide, children, ...header }: HeaderProps & { wide?: boolean; children: ReactNode }): ReactNode {
   return (
     <div className="flex min-w-0 flex-1 flex-col">
       <PageHeader {...header} />
       <div className="relative overflow-y-auto">
-        <div className="mx-auto grid max-w-4xl grid-cols-1 gap-8 p-4 sm:p-8">{children}</div>
+        <div className={clsx("mx-auto grid grid-cols-1 p-4", wide ? "max-w-7xl gap-4" : "max-w-4xl gap-8 sm:p-8")}>
+          {children}
+        </div>
       </div>
     </div>
   );

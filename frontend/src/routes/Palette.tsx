@@ -1,117 +1,12 @@
-import { Add01Icon, BubbleChatIcon, Bug01Icon, PaintBoardIcon, TranslateIcon } from "@hugeicons/core-free-icons";
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { useNavigate, useParams } from "@tanstack/react-router";
-import { Command } from "cmdk";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "~/components/Dialog";
-import { Icon } from "~/components/Icon";
-import type { Action } from "~/components/Menu";
-import { NEW } from "~/features/chat/queries";
-import { sessionsQuery, titleOf } from "~/features/sessions/queries";
-import { THEMES, theme } from "~/lib/appearance";
-import { LANGUAGE_NAMES, LANGUAGES, language } from "~/lib/i18n";
+import { later } from "~/lib/later";
 import { createStore, useStore } from "~/lib/store";
-import { SCREENS } from "./screens";
 
 export const isPaletteOpen = createStore(false);
 
-const SHOWN_IN_GROUP = 8;
-
-type Entry = Action & { id: string };
-
-function useEntries(): Record<string, Entry[]> {
-  const { t } = useTranslation();
-  const [navigate, sessions = []] = [useNavigate(), useInfiniteQuery(sessionsQuery()).data];
-  const current = useParams({ strict: false }).sessionKey;
-  const open = (sessionKey: string) => () => navigate({ to: "/chat/$sessionKey", params: { sessionKey } });
-  return {
-    [t("palette.screens")]: [
-      { id: NEW, label: t("sessions.new"), icon: Add01Icon, run: open(NEW) },
-      ...SCREENS.map(({ name, to, icon }) => ({
-        id: to,
-        label: t(`screens.${name}`),
-        icon,
-        run: () => navigate({ to }),
-      })),
-    ],
-    [t("time.travel")]:
-      current && current !== NEW
-        ? [
-            {
-              id: "debugger",
-              label: t("debugger.open"),
-              icon: Bug01Icon,
-              run: () => navigate({ to: "/chat/$sessionKey/debug", params: { sessionKey: current } }),
-            },
-          ]
-        : [],
-    [t("sessions.title")]: sessions.map((session) => ({
-      id: `/chat/${session.key}`,
-      label: titleOf(session),
-      icon: BubbleChatIcon,
-      run: open(session.key),
-    })),
-    [t("appearance.title")]: [
-      ...THEMES.map((id) => ({
-        id,
-        label: t("palette.theme", { name: t(`appearance.themes.${id}`) }),
-        icon: PaintBoardIcon,
-        run: () => theme.set(id),
-      })),
-      ...LANGUAGES.map((id) => ({
-        id,
-        label: t("palette.language", { name: LANGUAGE_NAMES[id] }),
-        icon: TranslateIcon,
-        run: () => language.set(id),
-      })),
-    ],
-  };
-}
-
-function Commands(): ReactNode {
-  const { t } = useTranslation();
-  const [search, setSearch] = useState("");
-  const words = search.toLowerCase().split(/\s+/);
-  const matches = ({ label }: Entry): boolean => words.every((word) => label.toLowerCase().includes(word));
-  const groups = Object.entries(useEntries()).map(([name, entries]) => ({ name, found: entries.filter(matches) }));
-  const item = ({ id, label, icon, run }: Entry): ReactNode => (
-    <Command.Item
-      key={id}
-      value={id}
-      onSelect={() => {
-        isPaletteOpen.set(false);
-        run();
-      }}
-      className="flex cursor-pointer items-center gap-3 rounded-lg p-2 text-sm text-text aria-selected:bg-active"
-    >
-      <Icon icon={icon} className="text-muted" />
-      <span className="truncate">{label}</span>
-    </Command.Item>
-  );
-
-  return (
-    <Command label={t("palette.open")} shouldFilter={false} vimBindings={false} loop>
-      <Command.Input
-        value={search}
-        onValueChange={setSearch}
-        placeholder={t("palette.placeholder")}
-        className="h-12 w-full border-b px-4 outline-none"
-      />
-      <Command.List label={t("palette.results")} className="max-h-[50dvh] overflow-y-auto p-2">
-        <Command.Empty className="p-4 text-center text-muted">{t("palette.empty")}</Command.Empty>
-        {groups.map(
-          ({ name, found }) =>
-            found.length > 0 && (
-              <Command.Group key={name} heading={<span className="block p-2 text-muted text-xs">{name}</span>}>
-                {found.slice(0, SHOWN_IN_GROUP).map(item)}
-              </Command.Group>
-            ),
-        )}
-      </Command.List>
-    </Command>
-  );
-}
+const Commands = later(async () => (await import("./Commands")).Commands);
 
 export function Palette(): ReactNode {
   const { t } = useTranslation();
@@ -127,7 +22,7 @@ export function Palette(): ReactNode {
   return (
     useStore(isPaletteOpen) && (
       <Dialog label={t("palette.open")} onClose={() => isPaletteOpen.set(false)}>
-        <Commands />
+        <Commands onRun={() => isPaletteOpen.set(false)} />
       </Dialog>
     )
   );

@@ -3,6 +3,7 @@ import { Outlet } from "@tanstack/react-router";
 import clsx from "clsx";
 import { type ReactNode, useEffect } from "react";
 import { Loaded } from "~/components/Loaded";
+import { SpentToday } from "~/features/analytics/SpentToday";
 import { PendingCount } from "~/features/approvals/PendingCount";
 import { LoginScreen } from "~/features/auth/LoginScreen";
 import { OpenHint } from "~/features/auth/OpenNotice";
@@ -35,6 +36,7 @@ function Shell(): ReactNode {
         <ConnectionState />
         <OpenHint />
         {canTravel && !isPast && <TimeButton />}
+        <SpentToday />
         <PendingCount />
       </footer>
       <Palette />

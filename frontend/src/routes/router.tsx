@@ -12,7 +12,6 @@ import { recall } from "~/lib/remembered";
 import { ChatPage, LAST_SESSION } from "./ChatPage";
 import { CrashPage, NotFoundPage } from "./ProblemPages";
 import { Root } from "./Root";
-import { SettingsPage } from "./SettingsPage";
 
 const root = createRootRoute({
   component: Root,
@@ -67,7 +66,23 @@ export const router = createRouter({
       }),
       component: lazyRouteComponent(() => import("./AuditPage"), "AuditPage"),
     }),
-    createRoute({ getParentRoute, path: "/settings", component: SettingsPage }),
+    createRoute({
+      getParentRoute,
+      path: "/dashboard",
+      component: lazyRouteComponent(() => import("./DashboardPage"), "DashboardPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/analytics",
+      validateSearch: (search): { days?: number } => ({ days: asPosition(search.days) }),
+      component: lazyRouteComponent(() => import("./AnalyticsPage"), "AnalyticsPage"),
+    }),
+    createRoute({ getParentRoute, path: "/sql", component: lazyRouteComponent(() => import("./SqlPage"), "SqlPage") }),
+    createRoute({
+      getParentRoute,
+      path: "/settings",
+      component: lazyRouteComponent(() => import("./SettingsPage"), "SettingsPage"),
+    }),
     createRoute({
       getParentRoute,
       path: "/docs",

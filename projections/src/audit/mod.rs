@@ -13,6 +13,7 @@ pub use self::sentence::Language;
 use self::sentence::sentence;
 use crate::approvals::ApprovalRow;
 use crate::grants::GrantRow;
+use crate::queries::QueryRow;
 use crate::select::Select;
 use crate::sessions::SessionRow;
 use crate::tasks::TaskRow;
@@ -38,12 +39,14 @@ impl Reader<'_> {
         let sessions = self.by_id(subjects.collect(), |row: &SessionRow| row.key.as_str()).await?;
         let tasks = self.by_id(streams("task").collect(), |row: &TaskRow| row.id.as_str()).await?;
         let grants = self.by_id(streams("grant").collect(), |row: &GrantRow| row.id.as_str()).await?;
+        let queries = self.by_id(streams("query").collect(), |row: &QueryRow| row.id.as_str()).await?;
         let approvals =
             self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.as_str()).await?;
 
         let tell = |(entry, event): (Arc<Entry>, studio_store::Result<Event>)| {
             let about = (approval(&event).and_then(|id| Some(approvals.get(&id)?.question.action.clone())))
                 .or_else(|| Some(tasks.get(&entry.stream_id)?.card.title.clone()))
+                .or_else(|| Some(queries.get(&entry.stream_id)?.name.clone()))
                 .or_else(|| Some(grants.get(&entry.stream_id)?.patterns.join(", ")));
             let sentence = match event {
                 Ok(event) => sentence(&event, entry.metadata.actor.as_str(), &about.unwrap_or_default(), language),

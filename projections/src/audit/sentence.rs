@@ -3,16 +3,18 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use studio_domain::Event;
 use studio_domain::command::CommandEvent;
 use studio_domain::grant::GrantEvent;
 use studio_domain::login::LoginEvent;
 use studio_domain::output::OutputEvent;
+use studio_domain::pricing::PricingEvent;
+use studio_domain::query::QueryEvent;
 use studio_domain::redaction::RedactionEvent;
 use studio_domain::run::{RunEvent, Scope, Verdict};
 use studio_domain::session::SessionEvent;
 use studio_domain::settings::{Secret, SettingsEvent};
 use studio_domain::task::{Column, Edit, TaskEvent};
+use studio_domain::{Event, Price};
 use utoipa::ToSchema;
 
 const QUOTED: usize = 80;
@@ -73,6 +75,18 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         }
         Event::Login(LoginEvent::Ended {}) => say!(language, "signed out", "退出了登录"),
         Event::Output(event) => output(event, language),
+        Event::Pricing(PricingEvent::Set { model, price: Price { input, output, .. } }) => say!(
+            language,
+            "priced {model} at ${input} in and ${output} out for a million tokens",
+            "将 {model} 的价格设为每百万词元输入 ${input}、输出 ${output}"
+        ),
+        Event::Pricing(PricingEvent::Removed { model }) => {
+            say!(language, "removed the price of {model}", "移除了 {model} 的价格")
+        }
+        Event::Query(QueryEvent::Saved { name, .. }) => {
+            say!(language, "saved the query “{name}”", "保存了查询“{name}”")
+        }
+        Event::Query(QueryEvent::Deleted {}) => say!(language, "deleted the query {it}", "删除了查询{it}"),
         Event::Redaction(RedactionEvent::Redacted { session_key, replacements }) => {
             match (session_key, replacements.len()) {
                 (Some(_), count) => say!(

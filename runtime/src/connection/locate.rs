@@ -1,5 +1,7 @@
 //! Where the gateway is, and which key opens it.
 
+use std::sync::Arc;
+
 use studio_agents::{Endpoint, Findings, probe};
 use studio_domain::run::{Cause, Failure};
 use studio_domain::settings::Secret;
@@ -17,6 +19,7 @@ pub(super) async fn connect(studio: &Studio) -> Result<Connection> {
     let folder = studio.config.hermes_home.clone();
     let reading = tokio::task::spawn_blocking(move || (HermesHome::read(&folder), folder.is_dir()));
     let (home, has_home) = reading.await.map_err(|error| Error::Internal(error.to_string()))?;
+    let home = Arc::new(home);
 
     let saved = studio.settings().await?.gateway_url().and_then(|url| Endpoint::parse_url(url).ok());
     let own = home_addresses(&home);
@@ -49,8 +52,7 @@ pub(super) async fn connect(studio: &Studio) -> Result<Connection> {
             has_home,
             home_problems: home.problems.clone(),
             default_model: configured.or_else(|| its_home?.default_model().filter(|_| findings.runs)).or(first_model),
-            provider: its_home.and_then(HermesHome::provider),
-            approval_timeout: its_home.and_then(HermesHome::approval_timeout),
+            home: its_home.cloned(),
             endpoint,
             findings,
         };

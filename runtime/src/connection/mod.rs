@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use studio_agents::{Backend, Completions, Endpoint, Findings, Gateway};
-use studio_domain::Refusal;
 use studio_domain::run::{Bookmark, Cause, Failure};
+use studio_domain::{ContextUse, Refusal};
+use studio_host::HermesHome;
 use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 
@@ -33,9 +34,16 @@ pub struct Connection {
     pub home_problems: Vec<String>,
     /// The model that answers when none is chosen.
     pub default_model: Option<String>,
-    pub provider: Option<String>,
-    pub(crate) approval_timeout: Option<Duration>,
+    /// The Hermes home, if it is this gateway's own.
+    home: Option<Arc<HermesHome>>,
     endpoint: Result<Endpoint, Failure>,
+}
+
+pub struct Answering {
+    pub model: Option<String>,
+    /// As the Hermes home names it, or else the backend's host.
+    pub provider: Option<String>,
+    pub window: u64,
 }
 
 impl Connection {
@@ -46,8 +54,7 @@ impl Connection {
             has_home: false,
             home_problems: Vec::new(),
             default_model: None,
-            provider: None,
-            approval_timeout: None,
+            home: None,
             endpoint: Err(failure),
         }
     }
@@ -57,6 +64,22 @@ impl Connection {
             Findings { problem: Some(_), .. } => Mode::Disconnected,
             Findings { runs: true, .. } => Mode::Enhanced,
             Findings { .. } => Mode::Portable,
+        }
+    }
+
+    pub(crate) fn approval_timeout(&self) -> Option<Duration> {
+        self.home.as_ref()?.approval_timeout()
+    }
+
+    /// What answers when this model is asked for. `reported` is what the backend said that it ran.
+    pub fn answering(&self, asked: Option<&str>, reported: Option<String>) -> Answering {
+        let configured = self.home.as_ref().map(|home| home.model(asked)).unwrap_or_default();
+        let model = reported.or(configured.name).or(asked.map(str::to_owned)).or_else(|| self.default_model.clone());
+        let host = || Some(url::Url::parse(&self.address).ok()?.authority().to_owned());
+        Answering {
+            provider: configured.provider.or_else(host),
+            window: configured.window.unwrap_or_else(|| ContextUse::usual_window(model.as_deref().unwrap_or_default())),
+            model,
         }
     }
 

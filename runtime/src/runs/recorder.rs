@@ -42,6 +42,10 @@ impl Recorder {
         if self.pending_bytes >= MAX_BYTES || Instant::now() >= self.quiet_until { self.flush().await } else { Ok(()) }
     }
 
+    pub fn message_count(&self) -> usize {
+        self.writer.state().message_count()
+    }
+
     /// Resolves when text that was held back should be flushed.
     pub async fn due(&self) {
         if self.pending.is_empty() {

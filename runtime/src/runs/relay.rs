@@ -17,7 +17,7 @@ const DEADLINE_MARGIN: Duration = Duration::from_millis(300);
 
 impl Runner {
     pub(super) async fn ask(&self, turn: &Underway, question: Question, since: Option<Millis>) -> Result<()> {
-        let wait = turn.connection.approval_timeout.map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
+        let wait = turn.connection.approval_timeout().map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
         let expires_at = wait.map(|wait| since.unwrap_or_else(now) + wait);
 
         let held = self.studio.projections.read().await?.patiently().grants(Some(&self.run.session_key)).await?;

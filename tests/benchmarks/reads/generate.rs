@@ -11,17 +11,28 @@ use studio_domain::run::{
 };
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::task::{Column, Edit, Order, Provenance, SourceType, Task, TaskCommand};
-use studio_domain::{Actor, ApprovalId, CallId, Millis, NodeId, Position, Price, RunId, SessionKey, TaskId, Usage};
-use studio_store::{Change, Error, Origin, Store, new_id};
+use studio_domain::{
+    Actor, ApprovalId, CallId, ContextUse, Millis, NodeId, Position, Price, RunId, SessionKey, TaskId, Usage,
+};
+use studio_store::{Change, Error, Origin, Store, new_id, now};
 
 pub const LONG_SESSION: &str = "long";
 const LONG_SESSION_EVENTS: i64 = 10_000;
 const CARDS: usize = 10_000;
+/// The log covers this long, at all hours, and ends now.
+const SPAN: i64 = 180 * 24 * HOUR;
+const HOUR: i64 = 3_600_000;
+const TOOLS: [&str; 6] = ["terminal", "read_file", "write_file", "web_search", "memory", "execute_code"];
+const MODELS: [(&str, &str); 3] = [("large", "far"), ("medium", "far"), ("small", "local")];
 const WORDS: [&str; 12] =
     ["the", "build", "cache", "file", "is", "removed", "test", "passes", "记忆", "deploy", "and", "then"];
 
 fn words(random: &mut StdRng, count: usize) -> String {
     (0..count).filter_map(|_| WORDS.choose(random)).map(|word| format!("{word} ")).collect()
+}
+
+fn wait(change: &mut Change, random: &mut StdRng, up_to: i64) {
+    change.occurred_at = change.occurred_at.map(|at| Millis(at.0 + random.random_range(0..up_to)));
 }
 
 /// The long session's turns are spread among all the others'.
@@ -32,8 +43,10 @@ pub async fn generate(store: &Store, events: i64) -> Result<()> {
     let (mut long_events, mut cards) = (1, 0);
     for seed in 0.. {
         let head = store.head().await?.0;
+        let at = Some(Millis(now().0 - SPAN + (SPAN - HOUR) / events * head.min(events)));
         let one_session = |mut change: Change| async move {
             let (mut random, key) = (StdRng::seed_from_u64(seed), SessionKey::new(new_id()));
+            change.occurred_at = at;
             let mut session = change.create(Session::stream(&key));
             change.decide(&mut session, create()).await?;
             for _ in 0..random.random_range(1..16) {
@@ -44,6 +57,7 @@ pub async fn generate(store: &Store, events: i64) -> Result<()> {
         store.commit(&origin, one_session).await?;
         while long_events < LONG_SESSION_EVENTS * head.min(events) / events {
             let one_turn = |mut change: Change| async {
+                change.occurred_at = at;
                 turn(&mut change, &long, &mut StdRng::seed_from_u64(long_events as u64)).await.map(|()| change)
             };
             long_events += store.commit(&origin, one_turn).await?.entries.len() as i64;
@@ -51,6 +65,7 @@ pub async fn generate(store: &Store, events: i64) -> Result<()> {
         let due = CARDS * head.min(events) as usize / events as usize;
         let some_cards = |mut change: Change| async move {
             for number in cards..due {
+                change.occurred_at = at.map(|at| Millis(at.0 - 96 * HOUR));
                 card(&mut change, number).await?;
             }
             Ok::<_, Error>(change)
@@ -68,6 +83,7 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
     let id = RunId::new(new_id());
     let (mut run, mut output) = (change.create(Run::stream(&id, session)), change.create(Output::stream(&id, session)));
     let report = |report| RunCommand::Report { tenure: 1, report };
+    wait(change, random, 4 * 60_000);
     let prompt = Prompt { text: words(random, 25), ..Prompt::default() };
     for command in [
         RunCommand::Request { prompt, backend: "gateway".into(), model: None },
@@ -86,7 +102,8 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
             break;
         }
         let (call_id, action) = (CallId::new(new_id()), words(random, 5));
-        let (name, arguments) = ("terminal".to_owned(), json!({ "command": action }));
+        let (name, arguments) =
+            (TOOLS[random.random_range(0..6).min(random.random_range(0..6))].to_owned(), json!({ "command": action }));
         change
             .decide(&mut output, OutputCommand::StartTool { message, call_id: call_id.clone(), name, arguments })
             .await?;
@@ -108,13 +125,17 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
                 report(Report::ApprovalClosed { approval_id, verdict: Some(verdict) }),
             ] {
                 change.decide(&mut run, command).await?;
+                wait(change, random, 40_000);
             }
         }
         let (result, failed) = (words(random, 150), random.random_bool(0.08));
         change.decide(&mut output, OutputCommand::FinishTool { message, call_id, result, failed }).await?;
     }
-    let usage = Usage { input_tokens: 900, output_tokens: 300, cache_read_tokens: 8000, cache_write_tokens: 0 };
-    let spend = Some(Spend { usage, price: Price::BLENDED, model: Some("generated".into()) });
+    let cache_read_tokens = random.random_range(0..60_000);
+    let usage = Usage { input_tokens: 9000, output_tokens: 300, cache_read_tokens, cache_write_tokens: 0 };
+    let (model, provider) = MODELS.choose(random).map(|&(model, provider)| (model.into(), provider.into())).unzip();
+    let context = ContextUse::of_turn(usage, messages as usize, 128_000);
+    let spend = Some(Spend { usage, price: Price::BLENDED, model, provider, context });
     change.decide(&mut run, report(Report::Ended { outcome: Outcome::Completed, spend })).await
 }
 
@@ -131,6 +152,7 @@ async fn card(change: &mut Change, number: usize) -> Result<(), Error> {
         )
         .await?;
     for column in [Column::Todo, Column::InProgress, Column::Review, Column::Done].into_iter().take(number % 5) {
+        wait(change, &mut random, 24 * HOUR);
         change.decide(&mut task, TaskCommand::Move { column, order: None }).await?;
     }
     Ok(())

@@ -1,14 +1,15 @@
 //! How quickly the real binary answers on a large log. Run it with `scripts/bench`.
 
 mod generate;
+#[path = "../schema.rs"]
+mod schema;
 
 use std::process::Stdio;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use sqlx::{Connection, Executor, PgConnection};
 use studio_projections::Projections;
-use studio_store::{Location, Store, new_id};
+use studio_store::{Location, Store};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
@@ -24,17 +25,13 @@ async fn main() -> Result<()> {
     fill(&sqlite, events).await?;
     measure("SQLite", &sqlite, events).await?;
 
-    let server = std::env::var("TEST_DATABASE_URL").context("run it through scripts/bench")?;
-    let schema = format!("bench_{}", new_id().replace('-', ""));
-    let url = format!("{server}{}options[search_path]={schema}", if server.contains('?') { '&' } else { '?' });
-    let mut admin = PgConnection::connect(&url).await?;
-    admin.execute(&*format!("CREATE SCHEMA {schema}")).await?;
-    fill(&url, events).await?;
-    // A log that grew over months would have been analysed long ago.
-    admin.execute(&*format!("VACUUM ANALYZE events, {}", Projections::names().join(", "))).await?;
-    measure("Postgres", &url, events).await?;
-    admin.execute(&*format!("DROP SCHEMA {schema} CASCADE")).await?;
-    Ok(())
+    schema::with_schema(async |url| {
+        fill(url, events).await?;
+        // A log that grew over months would have been analysed long ago.
+        schema::execute(url, &format!("VACUUM ANALYZE events, {}", Projections::names().join(", "))).await?;
+        measure("Postgres", url, events).await
+    })
+    .await
 }
 
 async fn fill(url: &str, events: i64) -> Result<()> {
@@ -60,22 +57,46 @@ async fn measure(engine: &str, database: &str, events: i64) -> Result<()> {
         ("the same, of one session", format!("audit?sessionKey={LONG_SESSION}")),
         ("a point of the long session", format!("sessions/{LONG_SESSION}/turns?limit=30&at=AT")),
         ("the same, as history", format!("history?sessionKey={LONG_SESSION}&at=AT")),
+        ("the analytics screen's data", "analytics?timezone=Asia/Kathmandu".to_owned()),
+        ("the same, for 90 days", "analytics?timezone=Asia/Kathmandu&days=90".to_owned()),
+        ("analytics in 1.20's shape", "state-analytics".to_owned()),
+        ("the latest session", "sessions?limit=1".to_owned()),
         ("the board's cards", "tasks".to_owned()),
     ] {
-        let mut times = Vec::new();
-        for sample in 1..=SAMPLES {
-            let address = format!("{url}/api/{}", read.replace("AT", &(events * sample / SAMPLES).to_string()));
-            let began = Instant::now();
-            client.get(address).send().await?.error_for_status()?.bytes().await?;
-            times.push(began.elapsed());
+        time(&client, &format!("{engine}, {what}"), &format!("{url}/api/{read}"), events).await?;
+    }
+    let (what, read) =
+        (format!("{engine}, the latest session beside analytics"), format!("{url}/api/sessions?limit=1"));
+    let analytics = async {
+        loop {
+            fetch(&client, &format!("{url}/api/analytics?days=90")).await?;
         }
-        times.sort_unstable();
-        println!("{engine}, {what}: median {:.1?}, slowest {:.1?}", times[times.len() / 2], times[times.len() - 1]);
+    };
+    tokio::select! {
+        failed = analytics => return failed,
+        timed = time(&client, &what, &read, events) => timed?,
     }
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/browser/board.bench.js");
     let mut browser = Command::new("node");
     ensure!(browser.args([script, engine, url]).status().await?.success(), "the board did not load");
     Ok(())
+}
+
+async fn time(client: &reqwest::Client, what: &str, address: &str, events: i64) -> Result<()> {
+    let mut times = Vec::new();
+    for sample in 1..=SAMPLES {
+        times.push(fetch(client, &address.replace("AT", &(events * sample / SAMPLES).to_string())).await?);
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    times.sort_unstable();
+    println!("{what}: median {:.1?}, slowest {:.1?}", times[times.len() / 2], times[times.len() - 1]);
+    Ok(())
+}
+
+async fn fetch(client: &reqwest::Client, address: &str) -> Result<Duration> {
+    let began = Instant::now();
+    client.get(address).send().await?.error_for_status()?.bytes().await?;
+    Ok(began.elapsed())
 }
 
 fn model_url() -> Result<String> {

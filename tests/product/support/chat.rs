@@ -95,6 +95,14 @@ impl Studio {
         text(&reply.body["task"]["id"]).to_owned()
     }
 
+    pub fn sql(&self, sql: &str) -> Request {
+        self.post("/api/analytics/sql", json!({ "sql": sql }))
+    }
+
+    pub async fn rows(&self, sql: &str) -> Value {
+        self.sql(sql).await.ok()["rows"].take()
+    }
+
     pub async fn fork(&self, session: &str, body: Value) -> Sent {
         let reply = self.post(&format!("/api/sessions/{session}/fork"), body).await;
         assert_eq!(reply.status, 201, "{}", reply.body);

@@ -44,8 +44,13 @@ impl Database {
 
     /// Every row of a projection, in order.
     pub async fn view(&self, table: &str) -> Vec<String> {
+        let content = match table {
+            "event_headers" => "position || type || occurred_at",
+            "task_moves" => "position || to_column || occurred_at",
+            _ => "doc",
+        };
         let (url, sql) =
-            (self.url.replace("/studio.db", "/studio.views.db"), format!("SELECT doc FROM {table} ORDER BY id"));
+            (self.url.replace("/studio.db", "/studio.views.db"), format!("SELECT {content} FROM {table} ORDER BY 1"));
         match self.schema {
             Some(_) => sqlx::query_scalar(&sql).fetch_all(&mut PgConnection::connect(&url).await.unwrap()).await,
             None => sqlx::query_scalar(&sql).fetch_all(&mut SqliteConnection::connect(&url).await.unwrap()).await,

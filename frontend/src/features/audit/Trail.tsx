@@ -62,7 +62,7 @@ export function Trail({ filter }: { filter: Filter }): ReactNode {
                 <Row key={entry.position} entry={entry} />
               ))}
             </ol>
-            {query.hasNextPage && (
+            {query.hasNextPage && !filter.limit && (
               <Button
                 className="justify-self-center"
                 disabled={query.isFetchingNextPage}

@@ -12,6 +12,7 @@ export interface Filter {
   q?: string;
   since?: number;
   until?: number;
+  limit?: number;
 }
 
 export function entriesQuery(filter: Filter, oldestFirst = false) {

@@ -43,7 +43,7 @@ function Row({ session, actions }: { session: Session; actions: Action[] }): Rea
       <MenuButton
         label={t("sessions.actionsFor", { title: titleOf(session) })}
         actions={actions}
-        className="absolute top-1/2 right-1 -translate-y-1/2 opacity-0 pointer-coarse:opacity-100 group-hover:opacity-100 focus-visible:opacity-100 data-popup-open:opacity-100"
+        className="absolute top-1/2 right-1 -translate-y-1/2 opacity-0 pointer-coarse:opacity-100 group-hover:opacity-100 focus-visible:opacity-100 aria-expanded:opacity-100"
       />
     </div>
   );

@@ -42,7 +42,7 @@ export function TaskCard({ task, moves, ...button }: Props): ReactNode {
         <MenuButton
           label={t("tasks.move", { title: task.title })}
           actions={moves}
-          className="absolute top-0.5 right-0.5 opacity-0 pointer-coarse:opacity-100 focus-visible:opacity-100 group-hover:opacity-100 data-popup-open:opacity-100"
+          className="absolute top-0.5 right-0.5 opacity-0 pointer-coarse:opacity-100 focus-visible:opacity-100 group-hover:opacity-100 aria-expanded:opacity-100"
         />
       )}
     </div>

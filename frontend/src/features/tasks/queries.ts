@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, call, hasStatus, type Schemas } from "~/lib/api";
-import { isLive, onEvent } from "~/lib/live";
+import { isLive } from "~/lib/live";
 import { type At, whenPast } from "~/lib/moment";
 import { following, queryClient } from "~/lib/queries";
 
@@ -11,19 +11,12 @@ export const COLUMNS = ["backlog", "todo", "in_progress", "review", "done"] as c
 export const PRIORITIES = ["low", "medium", "high", "critical"] as const;
 
 const MAX_SINGLY = 10;
-/** The cards that have changed since the board was fetched, unless that is not known. */
-let changed: Set<string> | undefined;
+/** The board in the cache has every event up to here. */
+let upTo: number | undefined;
 
-export function noteChange(id: string): void {
-  changed?.add(id);
-}
-
-onEvent(({ type, stream }) => {
-  if (type.startsWith("task.")) noteChange(stream.slice("task/".length));
-  if (type === "log.redacted") changed = undefined;
-});
+// The server may come back with another log.
 isLive.subscribe(() => {
-  changed = undefined;
+  if (!isLive.get()) upTo = undefined;
 });
 
 async function fetchCard(id: string): Promise<Task[]> {
@@ -41,16 +34,21 @@ async function fetchAll(at: At): Promise<Task[]> {
 
 /** A large board is megabytes, so after a few changes only those cards are fetched. */
 async function fetchBoard(): Promise<Task[]> {
-  const [known, ids] = [queryClient.getQueryData<Task[]>(["tasks", undefined]), changed];
-  changed = new Set();
-  try {
-    if (!known || !ids || ids.size > MAX_SINGLY) return await fetchAll(undefined);
-    const fresh = await Promise.all([...ids].map(fetchCard));
-    return [...fresh.flat(), ...known.filter((task) => !ids.has(task.id))];
-  } catch (error) {
-    changed = undefined;
-    throw error;
+  const known = queryClient.getQueryData<Task[]>(["tasks", undefined]);
+  if (known && upTo !== undefined) {
+    const query = { types: "task.*,log.redacted", after: upTo, limit: MAX_SINGLY };
+    const { entries, next } = await call(api.GET("/api/audit/entries", { params: { query } }));
+    if (!next && entries.every(({ type }) => type !== "log.redacted")) {
+      const ids = new Set(entries.map(({ stream }) => stream.slice("task/".length)));
+      const fresh = await Promise.all([...ids].map(fetchCard));
+      upTo = entries.at(-1)?.position ?? upTo;
+      return ids.size === 0 ? known : [...fresh.flat(), ...known.filter((task) => !ids.has(task.id))];
+    }
   }
+  const { head } = await call(api.GET("/api/log", { params: { query: { limit: 1 } } }));
+  const all = await fetchAll(undefined);
+  upTo = head;
+  return all;
 }
 
 export function boardQuery(at?: At) {

@@ -4,7 +4,7 @@ import { useTranslation } from "react-i18next";
 import { reportFailure } from "~/components/Toasts";
 import { api, call } from "~/lib/api";
 import { refresh } from "~/lib/queries";
-import { boardQuery, type Column, noteChange, type Task } from "./queries";
+import { boardQuery, type Column, type Task } from "./queries";
 
 /** `above` is the card that it goes just below, if any. */
 export type Move = (task: Task, column: Column, above: Task | undefined) => void;
@@ -26,7 +26,6 @@ export function useMoves(saved: Task[]): [Task[], Move] {
       call(api.POST("/api/tasks/{id}/move", { params: { path: { id } }, body: { column, afterId: above?.id ?? "" } })),
     onError: (error) => reportFailure(t("tasks.notMoved"), error),
     onSettled: (_, __, move) => {
-      noteChange(move.id);
       void refresh(boardQuery().queryKey).then(() => setPending((moves) => moves.filter((other) => other !== move)));
     },
   });

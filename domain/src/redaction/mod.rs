@@ -1,9 +1,12 @@
 //! Removing content from the log. Only an event's declared free-text fields are ever changed, and a
 //! redaction event vouches for each replacement, so the chain still verifies.
 
+mod plan;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::plan::{Plan, Search, Stored};
 use crate::aggregate::aggregate;
 use crate::event::events;
 use crate::{Event, Position, Refusal, SessionKey, StreamId};

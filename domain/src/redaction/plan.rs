@@ -1,0 +1,125 @@
+//! Which payloads a removal changes, and what they become.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde_json::Value;
+
+use super::{Needle, erase};
+use crate::{BlobHash, Position, SessionKey};
+
+/// An event as the log holds it.
+pub struct Stored {
+    pub position: Position,
+    pub stream_id: String,
+    pub session: Option<SessionKey>,
+    pub event_type: String,
+    pub payload: Value,
+}
+
+impl Stored {
+    pub fn blobs(&self) -> impl Iterator<Item = BlobHash> {
+        self.payload["prompt"]["attachments"].as_array().into_iter().flatten().filter_map(blob_of)
+    }
+}
+
+fn blob_of(attachment: &Value) -> Option<BlobHash> {
+    attachment["blob"].as_str().filter(|hash| !hash.is_empty()).map(BlobHash::new)
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub payloads: BTreeMap<Position, Value>,
+    /// Those that the payloads no longer refer to.
+    pub blobs: BTreeSet<BlobHash>,
+    pub sessions: BTreeSet<SessionKey>,
+}
+
+impl Plan {
+    /// Takes out all that was written in an event.
+    pub fn erase(&mut self, event: Stored) {
+        let mut payload = event.payload.clone();
+        erase(&event.event_type, &mut payload);
+        self.detach(&mut payload, |_| true);
+        self.replace(event, payload);
+    }
+
+    fn replace(&mut self, event: Stored, payload: Value) {
+        if payload != event.payload {
+            self.payloads.insert(event.position, payload);
+            self.sessions.extend(event.session);
+        }
+    }
+
+    /// A file's hash would confirm a guess at its content, so that goes too.
+    fn detach(&mut self, payload: &mut Value, goes: impl Fn(&BlobHash) -> bool) {
+        for attachment in payload.pointer_mut("/prompt/attachments").and_then(Value::as_array_mut).into_iter().flatten()
+        {
+            if let Some(blob) = blob_of(attachment).filter(&goes) {
+                attachment["blob"] = "".into();
+                self.blobs.insert(blob);
+            }
+        }
+    }
+}
+
+/// The pieces of each of a run's messages, and apart from them those of its reasoning.
+type Pieces = BTreeMap<(String, Option<u64>), Vec<Stored>>;
+
+/// One pass over the log, in order, for one text.
+pub struct Search<'a> {
+    needle: &'a Needle,
+    plan: Plan,
+    /// By run. The text can straddle pieces, so they wait until their run has ended.
+    unfinished: HashMap<String, Pieces>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(needle: &'a Needle) -> Self {
+        Self { needle, plan: Plan::default(), unfinished: HashMap::new() }
+    }
+
+    /// `tainted` are those of the event's blobs that hold the text.
+    pub fn read(&mut self, event: Stored, tainted: &[BlobHash]) {
+        match event.event_type.as_str() {
+            "message.delta" | "message.reasoned" => {
+                let message = (event.event_type.clone(), event.payload["message"].as_u64());
+                return self
+                    .unfinished
+                    .entry(event.stream_id.clone())
+                    .or_default()
+                    .entry(message)
+                    .or_default()
+                    .push(event);
+            }
+            "run.completed" | "run.failed" | "run.cancelled" | "run.interrupted" => {
+                let pieces = self.unfinished.remove(&event.stream_id);
+                self.read_joined(pieces.unwrap_or_default());
+            }
+            _ => {}
+        }
+        let mut payload = event.payload.clone();
+        self.needle.remove_from(&event.event_type, &mut payload);
+        self.plan.detach(&mut payload, |blob| tainted.contains(blob));
+        self.plan.replace(event, payload);
+    }
+
+    pub fn finish(mut self) -> Plan {
+        std::mem::take(&mut self.unfinished).into_values().for_each(|pieces| self.read_joined(pieces));
+        self.plan
+    }
+
+    fn read_joined(&mut self, run: Pieces) {
+        for pieces in run.into_values() {
+            let mut texts: Vec<_> =
+                pieces.iter().map(|piece| piece.payload["text"].as_str().unwrap_or_default().to_owned()).collect();
+            if self.needle.is_in(&texts.concat()) {
+                self.needle.remove_across(&mut texts);
+                for (piece, text) in pieces.into_iter().zip(texts) {
+                    let mut payload = piece.payload.clone();
+                    payload["text"] = text.into();
+                    self.plan.replace(piece, payload);
+                }
+            }
+        }
+    }
+}

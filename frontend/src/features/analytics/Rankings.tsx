@@ -1,0 +1,89 @@
+// Tools, providers and models, by how much each was used.
+
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { COLOURS } from "~/components/Chart";
+import { Panel } from "~/components/Panel";
+import { type Column, Table } from "~/components/Table";
+import type { Schemas } from "~/lib/api";
+import { formatCompact, formatCost, formatCount, formatShare } from "~/lib/format";
+import { KINDS } from "./Prices";
+import { tokensOf } from "./queries";
+
+type Model = Schemas["ModelTally"];
+type Tool = Schemas["ToolFigures"];
+
+function Ranking<Row>(table: { label: string; columns: Column<Row>[]; rows: Row[] }): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <Panel title={table.label}>
+      {table.rows.length > 0 ? (
+        <Table {...table} className="-mx-2" />
+      ) : (
+        <p className="m-auto py-8 text-muted">{t("analytics.quiet")}</p>
+      )}
+    </Panel>
+  );
+}
+
+function Named({ name, share }: { name: string; share: number }): ReactNode {
+  return (
+    <div className="wrap-anywhere min-w-28 font-mono">
+      {name}
+      <div className="mt-0.5 h-1 rounded-full" style={{ width: `${share * 100}%`, background: COLOURS[0] }} />
+    </div>
+  );
+}
+
+export function ToolRanking({ tools }: { tools: Tool[] }): ReactNode {
+  const { t } = useTranslation();
+  const calls = (tool: Tool): number => tool.succeeded + tool.failed;
+  const most = Math.max(...tools.map(calls));
+  const columns: Column<Tool>[] = [
+    { title: t("analytics.tool"), cell: (tool) => <Named name={tool.tool} share={calls(tool) / most} /> },
+    { title: t("analytics.calls"), cell: (tool) => formatCount(calls(tool)), figure: true },
+    { title: t("analytics.successRate"), cell: (tool) => formatShare(tool.succeeded / calls(tool)), figure: true },
+  ];
+  return <Ranking label={t("analytics.tools")} columns={columns} rows={tools} />;
+}
+
+export function ProviderRanking({ models }: { models: Model[] }): ReactNode {
+  const { t } = useTranslation();
+  const sum = (provider: string | null, of: (model: Model) => number): number =>
+    models.reduce((sum, model) => sum + (model.provider === provider ? of(model) : 0), 0);
+  const providers = [...new Set(models.map(({ provider }) => provider))].sort(
+    (a, b) => sum(b, tokensOf) - sum(a, tokensOf),
+  );
+  const most = Math.max(1, ...providers.map((provider) => sum(provider, tokensOf)));
+  const columns: Column<string | null>[] = [
+    {
+      title: t("analytics.provider"),
+      cell: (name) => <Named name={name ?? t("analytics.unknown")} share={sum(name, tokensOf) / most} />,
+    },
+    ...KINDS.map((kind) => ({
+      title: t(`prices.kinds.${kind}`),
+      cell: (name: string | null) => formatCompact(sum(name, ({ usage }) => usage[`${kind}Tokens`])),
+      figure: true,
+    })),
+  ];
+  return <Ranking label={t("analytics.providers")} columns={columns} rows={providers} />;
+}
+
+export function ModelRanking({ models }: { models: Model[] }): ReactNode {
+  const { t } = useTranslation();
+  const cost = ({ costUsd, runs, blendedRuns }: Model): string =>
+    blendedRuns === 0
+      ? formatCost(costUsd)
+      : t(blendedRuns === runs ? "analytics.blended" : "analytics.partlyBlended", { cost: formatCost(costUsd) });
+  const columns: Column<Model>[] = [
+    {
+      title: t("analytics.model"),
+      cell: ({ model }) => <span className="font-mono">{model ?? t("analytics.unknown")}</span>,
+    },
+    { title: t("analytics.provider"), cell: ({ provider }) => provider ?? t("analytics.unknown") },
+    { title: t("analytics.runs"), cell: ({ runs }) => formatCount(runs), figure: true },
+    { title: t("analytics.tokens"), cell: (model) => formatCompact(tokensOf(model)), figure: true },
+    { title: t("analytics.cost"), cell: cost, figure: true },
+  ];
+  return <Ranking label={t("analytics.models")} columns={columns} rows={models} />;
+}

@@ -1,0 +1,20 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { analyticsQuery, costOf } from "./queries";
+
+const ENDINGS = ["run.completed", "run.failed", "run.cancelled", "run.interrupted"];
+
+/** For the status line. */
+export function SpentToday(): ReactNode {
+  const { t } = useTranslation();
+  const today = useQuery(analyticsQuery(1, ENDINGS)).data?.period;
+  return (
+    today && (
+      <Link to="/analytics" className="flex min-h-6 shrink-0 items-center tabular-nums hover:text-text max-sm:hidden">
+        {today.costUsd === null ? t("analytics.todayUnknown") : t("analytics.today", { cost: costOf(today) })}
+      </Link>
+    )
+  );
+}

@@ -1,0 +1,90 @@
+// Figures over time.
+
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Chart, type ChartProps, COLOURS, type Series } from "~/components/Chart";
+import { Disclosure } from "~/components/Disclosure";
+import { Panel } from "~/components/Panel";
+import { Table } from "~/components/Table";
+import type { Schemas } from "~/lib/api";
+import { formatClock, formatCost, formatCount, formatShare, formatShortDay } from "~/lib/format";
+import type { Analytics } from "./queries";
+
+type Day = Schemas["DayFigures"];
+type Span = Day | Schemas["HourFigures"];
+
+function Trend<Row extends Span>({
+  className,
+  ...chart
+}: Omit<ChartProps<Row>, "name"> & { className?: string }): ReactNode {
+  const { t } = useTranslation();
+  const { label, rows, series, format } = chart;
+  const name = (row: Span): string => ("date" in row ? formatShortDay(row.date) : formatClock(row.start));
+  const show = (value: number | null): string => (value === null ? "–" : format(value));
+  const columns = [
+    { title: t(rows.some((row) => "date" in row) ? "analytics.day" : "analytics.hour"), cell: name },
+    ...series.map(({ name, value }) => ({ title: name, cell: (row: Row) => show(value(row)), figure: true })),
+  ];
+  return (
+    <Panel title={label} className={className}>
+      {rows.some((row) => series.some(({ value }) => value(row))) ? (
+        <>
+          <Chart {...chart} name={name} />
+          <Disclosure summary={t("analytics.asTable")} className="-mx-2 -mb-2 text-xs">
+            <Table label={label} columns={columns} rows={rows} className="max-h-64" />
+          </Disclosure>
+        </>
+      ) : (
+        <p className="m-auto py-8 text-muted">{t("analytics.quiet")}</p>
+      )}
+    </Panel>
+  );
+}
+
+export function ActivityTrend({ days }: { days: Day[] }): ReactNode {
+  const { t } = useTranslation();
+  const series: Series<Day>[] = [
+    { name: t("analytics.messages"), value: (day) => day.userMessages + day.replies },
+    { name: t("analytics.toolCalls"), value: (day) => day.toolCalls },
+    { name: t("analytics.approvals"), value: (day) => day.approvals },
+    { name: t("analytics.errors"), value: (day) => day.errors, colour: "var(--theme-danger)" },
+  ];
+  return (
+    <Trend label={t("analytics.activity")} kind="stacked" rows={days} series={series} format={formatCount} whole />
+  );
+}
+
+export function CostTrend({ analytics: { days, period } }: { analytics: Analytics }): ReactNode {
+  const { t } = useTranslation();
+  const names = [...new Set(period.models.map(({ model }) => model))];
+  const named = names.length > COLOURS.length ? names.slice(0, COLOURS.length - 1) : names;
+  const cost = (includes: (model: string | null) => boolean) => (day: Day) =>
+    day.costUsd === null
+      ? null
+      : day.models.reduce((sum, { model, costUsd }) => sum + (includes(model) ? costUsd : 0), 0);
+  const series = named.map((name) => ({
+    name: name ?? t("analytics.unknown"),
+    value: cost((model) => model === name),
+  }));
+  if (named !== names)
+    series.push({ name: t("analytics.otherModels"), value: cost((model) => !named.includes(model)) });
+  return <Trend label={t("analytics.costByDay")} kind="stacked" rows={days} series={series} format={formatCost} />;
+}
+
+export function ContextTrend({
+  label,
+  rows,
+  className,
+}: {
+  label: string;
+  rows: Span[];
+  className?: string;
+}): ReactNode {
+  const { t } = useTranslation();
+  const series: Series<Span>[] = [
+    { name: t("analytics.contextMean"), value: (span) => span.contextPercent },
+    { name: t("analytics.contextPeak"), value: (span) => span.contextPeakPercent, colour: COLOURS[2] },
+  ];
+  const format = (percent: number): string => formatShare(percent / 100);
+  return <Trend label={label} kind="area" rows={rows} series={series} format={format} className={className} />;
+}

@@ -1,0 +1,134 @@
+// What a query can start from: saved ones, examples and the views.
+
+import { Delete02Icon } from "@hugeicons/core-free-icons";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { IconButton } from "~/components/Button";
+import { FormDialog } from "~/components/Dialog";
+import { Disclosure } from "~/components/Disclosure";
+import { Labelled, TextField } from "~/components/Fields";
+import { Loaded } from "~/components/Loaded";
+import { Panel } from "~/components/Panel";
+import { api, call, type Schemas } from "~/lib/api";
+import { EXAMPLES } from "./examples";
+import { savedQuery, schemaQuery } from "./queries";
+
+type Saved = Schemas["SavedQuery"];
+
+const CHOICE = "block min-h-8 w-full min-w-0 truncate rounded-lg px-2 text-left hover:bg-hover";
+
+export function SaveDialog({ sql, name, onClose }: { sql: string; name?: string; onClose: () => void }): ReactNode {
+  const [{ t }, saved] = [useTranslation(), useQuery(savedQuery).data];
+  const save = useMutation({
+    mutationFn: (name: string) => {
+      const [id, body] = [saved?.find((query) => query.name === name.trim())?.id, { name, sql }];
+      return call(
+        id
+          ? api.PATCH("/api/analytics/queries/{id}", { params: { path: { id } }, body })
+          : api.POST("/api/analytics/queries", { body }),
+      );
+    },
+    onSuccess: onClose,
+  });
+  return (
+    <FormDialog
+      label={t("sql.save")}
+      action={t("common.save")}
+      busy={save.isPending}
+      error={save.error}
+      onSubmit={(field) => save.mutate(field("name"))}
+      onClose={onClose}
+    >
+      <Labelled label={t("sql.name")}>
+        <TextField name="name" required defaultValue={name} />
+      </Labelled>
+      <p className="text-muted">{t("sql.replaces")}</p>
+    </FormDialog>
+  );
+}
+
+function DeleteDialog({ query: { id, name }, onClose }: { query: Saved; onClose: () => void }): ReactNode {
+  const { t } = useTranslation();
+  const remove = useMutation({
+    mutationFn: () => call(api.DELETE("/api/analytics/queries/{id}", { params: { path: { id } } })),
+    onSuccess: onClose,
+  });
+  return (
+    <FormDialog
+      label={t("sql.delete", { name })}
+      action={t("common.delete")}
+      danger
+      busy={remove.isPending}
+      error={remove.error}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p className="text-muted">{t("sql.deleteEffect")}</p>
+    </FormDialog>
+  );
+}
+
+function View({ view }: { view: Schemas["SqlView"] }): ReactNode {
+  return (
+    <Disclosure summary={<code className="truncate text-text text-xs">{view.name}</code>}>
+      <p className="text-muted text-xs">{view.description}</p>
+      <dl className="grid gap-1 text-xs">
+        {view.columns.map(({ name, type, description }) => (
+          <div key={name}>
+            <dt className="flex justify-between gap-2 font-mono">
+              {name} <span className="text-muted">{type}</span>
+            </dt>
+            <dd className="text-muted">{description}</dd>
+          </div>
+        ))}
+      </dl>
+    </Disclosure>
+  );
+}
+
+export function Library({ onChoose }: { onChoose: (sql: string, name?: string) => void }): ReactNode {
+  const { t } = useTranslation();
+  const [deleting, setDeleting] = useState<Saved>();
+  const row = (query: Saved): ReactNode => (
+    <li key={query.id} className="flex">
+      <button type="button" title={query.name} className={CHOICE} onClick={() => onChoose(query.sql, query.name)}>
+        {query.name}
+      </button>
+      <IconButton icon={Delete02Icon} label={t("sql.delete", query)} onClick={() => setDeleting(query)} />
+    </li>
+  );
+  return (
+    <aside className="grid grid-cols-1 content-start gap-4">
+      <Panel title={t("sql.saved")}>
+        <Loaded query={useQuery(savedQuery)}>
+          {(saved) =>
+            saved.length > 0 ? (
+              <ul className="-mx-2">{saved.map(row)}</ul>
+            ) : (
+              <p className="text-muted">{t("sql.noneSaved")}</p>
+            )
+          }
+        </Loaded>
+      </Panel>
+      <Panel title={t("sql.examples")}>
+        <div className="-mx-2">
+          {(Object.keys(EXAMPLES) as (keyof typeof EXAMPLES)[]).map((id) => (
+            <button key={id} type="button" className={CHOICE} onClick={() => onChoose(EXAMPLES[id])}>
+              {t(`sql.example.${id}`)}
+            </button>
+          ))}
+        </div>
+      </Panel>
+      <Panel title={t("sql.schema")}>
+        <p className="text-muted text-xs">{t("sql.schemaLead")}</p>
+        <div className="-mx-2">
+          <Loaded query={useQuery(schemaQuery)}>
+            {({ views }) => views.map((view) => <View key={view.name} view={view} />)}
+          </Loaded>
+        </div>
+      </Panel>
+      {deleting && <DeleteDialog query={deleting} onClose={() => setDeleting(undefined)} />}
+    </aside>
+  );
+}

@@ -1,0 +1,27 @@
+/** Each runs on both engines. */
+export const EXAMPLES = {
+  cost: `SELECT day, sum(cost_usd) AS cost_usd
+FROM analytics_runs
+GROUP BY day
+ORDER BY day`,
+  sessions: `SELECT title, sum(cost_usd) AS cost_usd
+FROM analytics_runs JOIN analytics_sessions USING (session_key)
+WHERE cost_usd IS NOT NULL
+GROUP BY session_key, title
+ORDER BY 2 DESC
+LIMIT 20`,
+  tools: `SELECT tool, count(*) AS calls, count(*) FILTER (WHERE status = 'failed') AS failed
+FROM analytics_tool_calls
+GROUP BY tool
+ORDER BY failed DESC`,
+  approvals: `SELECT action, status, wait_ms / 1000.0 AS seconds
+FROM analytics_approvals
+WHERE wait_ms IS NOT NULL
+ORDER BY wait_ms DESC
+LIMIT 20`,
+  done: `SELECT day, count(DISTINCT task_id) AS cards
+FROM analytics_task_moves
+WHERE to_column = 'done' AND from_column <> 'done'
+GROUP BY day
+ORDER BY day`,
+} as const;

@@ -1,0 +1,22 @@
+import { queryOptions } from "@tanstack/react-query";
+import { api, call, type Schemas } from "~/lib/api";
+import { following } from "~/lib/queries";
+
+export type Result = Schemas["SqlAnswer"] & { sql: string; tookMs: number };
+
+export const schemaQuery = queryOptions({
+  queryKey: ["sql-schema"],
+  queryFn: () => call(api.GET("/api/analytics/schema")),
+});
+
+export const savedQuery = queryOptions({
+  queryKey: ["saved-queries"],
+  queryFn: async () => (await call(api.GET("/api/analytics/queries"))).queries,
+  meta: following("query."),
+});
+
+export async function runSql(sql: string): Promise<Result> {
+  const began = performance.now();
+  const answer = await call(api.POST("/api/analytics/sql", { body: { sql } }));
+  return { ...answer, sql, tookMs: Math.round(performance.now() - began) };
+}

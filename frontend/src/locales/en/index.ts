@@ -1,0 +1,13 @@
+import { analytics } from "./analytics";
+import { chat } from "./chat";
+import { history } from "./history";
+import { settings } from "./settings";
+import { shell } from "./shell";
+import { tasks } from "./tasks";
+
+export const en = { ...analytics, ...chat, ...history, ...settings, ...shell, ...tasks } as const;
+
+type SameKeys<T> = { [Key in keyof T]: T[Key] extends string ? string : SameKeys<T[Key]> };
+
+/** Another language must have every key that English has. */
+export type Translation = SameKeys<typeof en>;

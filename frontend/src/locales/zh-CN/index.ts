@@ -1,0 +1,9 @@
+import type { Translation } from "~/locales/en";
+import { analytics } from "./analytics";
+import { chat } from "./chat";
+import { history } from "./history";
+import { settings } from "./settings";
+import { shell } from "./shell";
+import { tasks } from "./tasks";
+
+export const zhCN: Translation = { ...analytics, ...chat, ...history, ...settings, ...shell, ...tasks };

@@ -1,0 +1,76 @@
+import { Analytics01Icon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { EmptyState } from "~/components/EmptyState";
+import { Select } from "~/components/Fields";
+import { Loaded } from "~/components/Loaded";
+import { Prices } from "~/features/analytics/Prices";
+import { type Analytics, analyticsQuery, TIMEZONE } from "~/features/analytics/queries";
+import { ModelRanking, ProviderRanking, ToolRanking } from "~/features/analytics/Rankings";
+import { PeriodTiles } from "~/features/analytics/Tiles";
+import { ActivityTrend, ContextTrend, CostTrend } from "~/features/analytics/Trends";
+import { Page } from "./Page";
+
+const PERIODS = [7, 14, 30, 90];
+
+function Figures({ analytics }: { analytics: Analytics }): ReactNode {
+  const { t } = useTranslation();
+  if (analytics.totals.events === 0) {
+    const start = (
+      <Link to="/chat" className="text-link underline">
+        {t("shell.toChat")}
+      </Link>
+    );
+    return (
+      <EmptyState
+        icon={Analytics01Icon}
+        title={t("analytics.empty")}
+        description={t("analytics.emptyDetail")}
+        action={start}
+      />
+    );
+  }
+  return (
+    <>
+      <p className="text-muted text-xs">{t("analytics.zone", { zone: TIMEZONE })}</p>
+      <PeriodTiles analytics={analytics} />
+      <div className="grid grid-cols-1 gap-4 lg:grid-cols-2">
+        <ActivityTrend days={analytics.days} />
+        <CostTrend analytics={analytics} />
+        <ToolRanking tools={analytics.tools} />
+        <div className="grid grid-cols-1 gap-4">
+          <ContextTrend label={t("analytics.context")} rows={analytics.days} />
+          <ProviderRanking models={analytics.period.models} />
+        </div>
+      </div>
+      <ModelRanking models={analytics.period.models} />
+    </>
+  );
+}
+
+export function AnalyticsPage(): ReactNode {
+  const [{ t }, navigate, asked] = [useTranslation(), useNavigate(), useSearch({ from: "/analytics" }).days];
+  const days = PERIODS.find((period) => period === asked) ?? 14;
+  const query = useQuery(analyticsQuery(days));
+  const period = (
+    <Select
+      aria-label={t("analytics.period")}
+      value={days}
+      onChange={({ target }) => navigate({ to: "/analytics", search: { days: Number(target.value) } })}
+    >
+      {PERIODS.map((count) => (
+        <option key={count} value={count}>
+          {t("analytics.lastDays", { count })}
+        </option>
+      ))}
+    </Select>
+  );
+  return (
+    <Page wide title={t("screens.analytics")} actions={period}>
+      <Loaded query={query}>{(analytics) => <Figures analytics={analytics} />}</Loaded>
+      <Prices used={query.data?.totals.models ?? []} />
+    </Page>
+  );
+}

@@ -1,0 +1,70 @@
+import { PlayIcon, SqlIcon } from "@hugeicons/core-free-icons";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { EmptyState } from "~/components/EmptyState";
+import { TextArea } from "~/components/Fields";
+import { Notice } from "~/components/Notice";
+import { EXAMPLES } from "~/features/sql/examples";
+import { Library, SaveDialog } from "~/features/sql/Library";
+import { runSql, schemaQuery } from "~/features/sql/queries";
+import { ResultPanel } from "~/features/sql/ResultPanel";
+import { recall, remember } from "~/lib/remembered";
+import { Page } from "./Page";
+
+export function SqlPage(): ReactNode {
+  const [{ t }, engine] = [useTranslation(), useQuery(schemaQuery).data?.engine];
+  const [sql, setSql] = useState(() => recall("sql") ?? EXAMPLES.cost);
+  const [[name, setName], [isSaving, setSaving]] = [useState<string>(), useState(false)];
+  const run = useMutation({ mutationFn: runSql, gcTime: 0 });
+  const choose = (chosen: string, savedAs?: string): void => {
+    setSql(chosen);
+    setName(savedAs);
+    run.mutate(chosen);
+  };
+  const actions = (
+    <>
+      <Button disabled={!sql.trim()} onClick={() => setSaving(true)}>
+        {t("common.save")}
+      </Button>
+      <Button look="primary" icon={PlayIcon} disabled={run.isPending || !sql.trim()} onClick={() => run.mutate(sql)}>
+        {t("sql.run")}
+      </Button>
+    </>
+  );
+  return (
+    <Page wide title={t("screens.sql")} actions={actions}>
+      <div className="grid grid-cols-1 gap-4 lg:grid-cols-[minmax(0,1fr)_18rem]">
+        <div className="flex min-w-0 flex-col gap-2">
+          <TextArea
+            aria-label={t("sql.query")}
+            rows={8}
+            spellCheck={false}
+            autoCapitalize="off"
+            className="font-mono"
+            value={sql}
+            onChange={({ target }) => {
+              setSql(target.value);
+              remember("sql", target.value);
+            }}
+            onKeyDown={(event) =>
+              event.key === "Enter" && (event.ctrlKey || event.metaKey) && !run.isPending && run.mutate(sql)
+            }
+          />
+          <p className="mb-2 text-muted text-xs">{engine && t("sql.hint", { engine })}</p>
+          {run.isPending && <Notice tone="info" title={t("sql.running")} />}
+          {run.error && <Notice tone="error" title={t("sql.failed")} detail={run.error.message} />}
+          {run.data && <ResultPanel result={run.data} />}
+          {run.isIdle && (
+            <div>
+              <EmptyState icon={SqlIcon} title={t("sql.notRun")} description={t("sql.notRunDetail")} />
+            </div>
+          )}
+        </div>
+        <Library onChoose={choose} />
+      </div>
+      {isSaving && <SaveDialog sql={sql} name={name} onClose={() => setSaving(false)} />}
+    </Page>
+  );
+}

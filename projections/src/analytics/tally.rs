@@ -1,0 +1,139 @@
+//! What happened in some span of time, in figures that add up.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use studio_domain::output::OutputEvent;
+use studio_domain::run::{Outcome, RunEvent, Spend};
+use studio_domain::session::SessionEvent;
+use studio_domain::{Event, Usage};
+use utoipa::ToSchema;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub counts: Counts,
+    pub tools: BTreeMap<String, ToolTally>,
+    pub models: Vec<ModelTally>,
+    /// Of each turn's use of its window, in percent.
+    pub context_sum: f64,
+    pub context_peak: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Counts {
+    pub events: u64,
+    /// Those that were created.
+    pub sessions: u64,
+    pub user_messages: u64,
+    pub replies: u64,
+    pub tool_calls: u64,
+    pub approvals: u64,
+    /// Tool calls that failed, and runs that failed or were interrupted.
+    pub errors: u64,
+    /// Runs that ended without telling their usage. No cost or token figure includes them.
+    pub unmeasured_runs: u64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ToolTally {
+    pub succeeded: u64,
+    pub failed: u64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ModelTally {
+    #[schema(required)]
+    pub model: Option<String>,
+    #[schema(required)]
+    pub provider: Option<String>,
+    pub runs: u64,
+    /// Those that were priced at the blended rate.
+    pub blended_runs: u64,
+    pub usage: Usage,
+    pub cost_usd: f64,
+}
+
+impl Tally {
+    pub fn record(&mut self, event: &Event) {
+        let counts = &mut self.counts;
+        counts.events += 1;
+        match event {
+            Event::Session(SessionEvent::Created { .. }) => counts.sessions += 1,
+            Event::Run(RunEvent::Requested { .. }) => counts.user_messages += 1,
+            Event::Run(RunEvent::ApprovalRequested { .. }) => counts.approvals += 1,
+            Event::Output(OutputEvent::Completed { .. }) => counts.replies += 1,
+            Event::Output(OutputEvent::ToolStarted { .. }) => counts.tool_calls += 1,
+            Event::Output(OutputEvent::ToolFinished { name, failed, .. }) => {
+                counts.errors += u64::from(*failed);
+                self.add_tool(name, ToolTally { succeeded: (!failed).into(), failed: (*failed).into() });
+            }
+            Event::Run(event) if let Some((outcome, spend)) = event.ending() => {
+                counts.errors += u64::from(matches!(outcome, Outcome::Failed(_) | Outcome::Interrupted(_)));
+                counts.unmeasured_runs += u64::from(spend.is_none());
+                spend.into_iter().for_each(|spend| self.add_spend(spend));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        let (ours, theirs) = (&mut self.counts, other.counts);
+        ours.events += theirs.events;
+        ours.sessions += theirs.sessions;
+        ours.user_messages += theirs.user_messages;
+        ours.replies += theirs.replies;
+        ours.tool_calls += theirs.tool_calls;
+        ours.approvals += theirs.approvals;
+        ours.errors += theirs.errors;
+        ours.unmeasured_runs += theirs.unmeasured_runs;
+        other.tools.iter().for_each(|(name, tool)| self.add_tool(name, *tool));
+        other.models.iter().for_each(|model| self.add_model(model));
+        self.context_sum += other.context_sum;
+        self.context_peak = self.context_peak.max(other.context_peak);
+    }
+
+    /// Of the runs that told theirs.
+    pub fn usage(&self) -> Usage {
+        self.models.iter().fold(Usage::default(), |sum, model| sum.plus(model.usage))
+    }
+
+    /// Unknown if there were runs and none told its usage.
+    pub fn cost_usd(&self) -> Option<f64> {
+        let is_known = !self.models.is_empty() || self.counts.unmeasured_runs == 0;
+        is_known.then(|| self.models.iter().fold(0.0, |sum, model| sum + model.cost_usd))
+    }
+
+    /// The mean and the peak, in percent.
+    pub fn context(&self) -> Option<(f64, f64)> {
+        let turns: u64 = self.models.iter().map(|model| model.runs).sum();
+        (turns > 0).then(|| (self.context_sum / turns as f64, self.context_peak))
+    }
+
+    fn add_spend(&mut self, spend: &Spend) {
+        let Spend { usage, price, model, provider, context } = spend.clone();
+        let blended_runs = price.blended.into();
+        self.add_model(&ModelTally { model, provider, runs: 1, blended_runs, usage, cost_usd: spend.cost_usd() });
+        self.context_sum += context.percent();
+        self.context_peak = self.context_peak.max(context.percent());
+    }
+
+    fn add_tool(&mut self, name: &str, more: ToolTally) {
+        if let Some(tool) = self.tools.get_mut(name) {
+            tool.succeeded += more.succeeded;
+            tool.failed += more.failed;
+        } else {
+            self.tools.insert(name.to_owned(), more);
+        }
+    }
+
+    fn add_model(&mut self, more: &ModelTally) {
+        let is_same = |known: &&mut ModelTally| (&known.model, &known.provider) == (&more.model, &more.provider);
+        let Some(known) = self.models.iter_mut().find(is_same) else { return self.models.push(more.clone()) };
+        known.runs += more.runs;
+        known.blended_runs += more.blended_runs;
+        known.usage = known.usage.plus(more.usage);
+        known.cost_usd += more.cost_usd;
+    }
+}

@@ -1,0 +1,77 @@
+//! Writes a query out again from its tokens, in forms that every lexer reads alike. Comments, escapes
+//! and exotic quotes are where our parser and the database's could disagree about what is code.
+
+use sqlparser::dialect::Dialect;
+use sqlparser::tokenizer::{Token, Tokenizer, Whitespace};
+
+const MAX_TOKENS: usize = 4000;
+const MAX_NESTING: usize = 20;
+
+pub(super) fn rewrite(query: &str, dialect: &dyn Dialect) -> Result<String, String> {
+    let mut tokens = Tokenizer::new(dialect, query).tokenize().map_err(|error| error.to_string())?;
+    while matches!(tokens.last(), Some(Token::Whitespace(_) | Token::SemiColon)) {
+        tokens.pop();
+    }
+    if tokens.iter().filter(|token| !matches!(token, Token::Whitespace(_))).count() > MAX_TOKENS {
+        return Err(format!("the query has more than {MAX_TOKENS} words and signs"));
+    }
+    let (mut text, mut depth) = (String::new(), 0_usize);
+    for token in tokens {
+        match &token {
+            Token::Whitespace(Whitespace::Newline | Whitespace::SingleLineComment { .. }) => text.push('\n'),
+            Token::Whitespace(_) => text.push(' '),
+            Token::SingleQuotedString(value) => quote(&mut text, value, "'"),
+            Token::Word(word) if word.quote_style.is_some() => quote(&mut text, &word.value, "\""),
+            Token::Word(word) if word.value.chars().all(|c| c.is_alphanumeric() || c == '_') => text += &word.value,
+            Token::Number(digits, false) => text += digits,
+            Token::SemiColon => return Err("only one statement can be run at a time".into()),
+            _ if is_plain_sign(&token) => text += &token.to_string(),
+            _ => return Err(format!("{:.60} cannot be used here", token.to_string())),
+        }
+        depth = (depth + usize::from(token == Token::LParen)).saturating_sub((token == Token::RParen).into());
+        if depth > MAX_NESTING {
+            return Err(format!("the query nests more than {MAX_NESTING} brackets"));
+        }
+    }
+    Ok(text)
+}
+
+fn is_plain_sign(token: &Token) -> bool {
+    use Token as T;
+    matches!(
+        token,
+        T::Comma
+            | T::Period
+            | T::LParen
+            | T::RParen
+            | T::DoubleColon
+            | T::Arrow
+            | T::LongArrow
+            | T::StringConcat
+            | T::Eq
+            | T::DoubleEq
+            | T::Neq
+            | T::Lt
+            | T::Gt
+            | T::LtEq
+            | T::GtEq
+            | T::Plus
+            | T::Minus
+            | T::Mul
+            | T::Div
+            | T::Mod
+            | T::Caret
+            | T::Tilde
+            | T::TildeAsterisk
+            | T::ExclamationMarkTilde
+            | T::ExclamationMarkTildeAsterisk
+    )
+}
+
+fn quote(text: &mut String, value: &str, mark: &str) {
+    // A letter just before the mark would make it another kind of literal.
+    if text.ends_with(|last: char| last.is_alphanumeric() || "_'\"".contains(last)) {
+        text.push(' ');
+    }
+    text.extend([mark, &value.replace(mark, &mark.repeat(2)), mark]);
+}

@@ -1,0 +1,75 @@
+//! A documented SQL view over one projection's table, written once for both engines.
+
+use studio_store::sql::{Engine, Sql};
+
+pub struct View {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub(crate) table: &'static str,
+    /// What follows the table's name. `{each}` lists a JSON array as `value`.
+    pub(super) rest: &'static str,
+    pub fields: &'static [Field],
+}
+
+/// A column: its name, its kind, the expression for it, and what it means. `{doc}` is the row as JSON.
+pub struct Field(pub &'static str, pub Kind, pub(super) &'static str, pub &'static str);
+
+#[derive(Debug, Clone, Copy, serde::Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = ColumnType)]
+pub enum Kind {
+    Text,
+    Integer,
+    Real,
+    /// `timestamptz` on Postgres, and ISO text in UTC on SQLite.
+    Time,
+    /// `YYYY-MM-DD` in UTC.
+    Day,
+}
+
+impl Kind {
+    fn cast(self, value: &str, engine: Engine) -> String {
+        let seconds = format!("CAST({value} AS BIGINT) / 1000.0");
+        match (self, engine) {
+            (Self::Text, _) => format!("CAST({value} AS TEXT)"),
+            (Self::Integer, _) => format!("CAST({value} AS BIGINT)"),
+            (Self::Real, _) => format!("CAST({value} AS DOUBLE PRECISION)"),
+            (Self::Time, Engine::Postgres) => format!("to_timestamp({seconds})"),
+            (Self::Time, Engine::Sqlite) => format!("strftime('%Y-%m-%dT%H:%M:%fZ', {seconds}, 'unixepoch')"),
+            (Self::Day, Engine::Postgres) => {
+                format!("to_char(to_timestamp({seconds}) AT TIME ZONE 'UTC', 'YYYY-MM-DD')")
+            }
+            (Self::Day, Engine::Sqlite) => format!("date({seconds}, 'unixepoch')"),
+        }
+    }
+}
+
+impl View {
+    pub(crate) fn define(&self, engine: Engine) -> Sql {
+        let (create, doc, each) = match engine {
+            Engine::Postgres => ("CREATE OR REPLACE", "CAST(doc AS JSON)", "json_array_elements"),
+            Engine::Sqlite => ("CREATE", "doc", "json_each"),
+        };
+        let (Self { name, table, rest, .. }, columns) = (self, self.columns(engine, |field| field.2));
+        Sql::new(
+            format!("{create} VIEW {name} AS SELECT {columns} FROM {table} {rest}")
+                .replace("{doc}", doc)
+                .replace("{each}", each),
+        )
+    }
+
+    /// Frees the table to be dropped. On Postgres the view stays, and so do people's grants and own views on it.
+    pub(crate) fn detach(&self, engine: Engine) -> Sql {
+        Sql::new(match engine {
+            Engine::Postgres => {
+                format!("CREATE OR REPLACE VIEW {} AS SELECT {}", self.name, self.columns(engine, |_| "NULL"))
+            }
+            Engine::Sqlite => format!("DROP VIEW IF EXISTS {}", self.name),
+        })
+    }
+
+    fn columns(&self, engine: Engine, value: fn(&Field) -> &'static str) -> String {
+        let column = |field: &Field| format!("{} AS {}", field.1.cast(value(field), engine), field.0);
+        self.fields.iter().map(column).collect::<Vec<_>>().join(", ")
+    }
+}
