@@ -7,7 +7,13 @@ export default defineConfig({
   base: "./",
   plugins: [react(), tailwindcss()],
   resolve: { tsconfigPaths: true },
-  // The content security policy does not allow fonts as data URLs.
-  build: { assetsInlineLimit: 0, reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
+  build: {
+    // The content security policy does not allow fonts as data URLs.
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
+    // Otherwise whatever the first screen shares with a later one is a request of its own.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: "app", tags: ["$initial"] }] } } },
+  },
   server: { proxy: { "/api": { target: "http://127.0.0.1:3000", changeOrigin: false } } },
 });

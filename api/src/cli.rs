@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use clap::{Parser, Subcommand, ValueEnum};
 use ipnet::IpNet;
 use studio_runtime::{Config, Endpoint};
@@ -67,7 +67,15 @@ pub struct Cli {
     #[arg(long, env = "HERMES_DEFAULT_MODEL")]
     default_model: Option<String>,
 
-    /// How many turns run at once. The rest wait [default: 4]
+    /// The model's context window in tokens [default: the Hermes home's or the server's, else a guess from its name]
+    #[arg(long, env = "STUDIO_CONTEXT_WINDOW")]
+    context_window: Option<String>,
+
+    /// `off` leaves out the conversations that Hermes has without Studio [default: on]
+    #[arg(long, env = "STUDIO_IMPORT_CONVERSATIONS")]
+    import_conversations: Option<String>,
+
+    /// How many turns the gateway runs at once. The rest wait [default: 4]
     #[arg(long, env = "STUDIO_MAX_RUNS")]
     max_runs: Option<String>,
 }
@@ -159,7 +167,18 @@ impl Cli {
         let max_runs: NonZeroUsize =
             max_runs.parse().map_err(|_| anyhow!("STUDIO_MAX_RUNS must be a number from 1 up, not {max_runs:?}"))?;
         let gateway_url = given(&self.hermes_api_url).map(Endpoint::parse_url).transpose();
+        let window = |tokens: &str| {
+            let parsed = tokens.parse().ok().filter(|tokens| *tokens >= 1000);
+            parsed.ok_or_else(|| anyhow!("STUDIO_CONTEXT_WINDOW must be a number from 1000 up, not {tokens:?}"))
+        };
+        let import_conversations = match given(&self.import_conversations).unwrap_or("on").to_lowercase().as_str() {
+            "on" | "true" | "yes" | "1" => true,
+            "off" | "false" | "no" | "0" => false,
+            other => bail!("STUDIO_IMPORT_CONVERSATIONS must be on or off, not {other:?}"),
+        };
         Ok(Config {
+            context_window: given(&self.context_window).map(window).transpose()?,
+            import_conversations,
             hermes_home: folder(given(&self.hermes_home).unwrap_or("~/.hermes"))?,
             gateway_url: gateway_url.map_err(|why| anyhow!("HERMES_API_URL {why}"))?,
             gateway_token: given(&self.hermes_api_token).map(str::to_owned),

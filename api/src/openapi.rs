@@ -25,7 +25,10 @@ pub fn describe(open: OpenApi, mut closed: OpenApi) -> OpenApi {
         let commands = [&mut item.post, &mut item.patch, &mut item.delete].into_iter().flatten();
         for (operation, is_command) in reads.chain(commands.map(|operation| (operation, true))) {
             operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
-            if is_command && !path.starts_with("/api/auth") && path != "/api/analytics/sql" {
+            if is_command
+                && !path.starts_with("/api/auth")
+                && !["/api/analytics/sql", "/api/backends/test"].contains(&path.as_str())
+            {
                 add_idempotency_key(operation);
             }
         }

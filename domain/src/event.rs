@@ -3,6 +3,7 @@
 use cqrs_es::{Aggregate, DomainEvent};
 use serde_json::{Value, json};
 
+use crate::backend::{BackendEvent, Backends};
 use crate::command::{Command, CommandEvent};
 use crate::grant::{Grant, GrantEvent};
 use crate::login::{Login, LoginEvent};
@@ -10,6 +11,7 @@ use crate::output::{Output, OutputEvent};
 use crate::pricing::{Pricing, PricingEvent};
 use crate::query::{Query, QueryEvent};
 use crate::redaction::{Redaction, RedactionEvent};
+use crate::rule::{Rule, RuleEvent};
 use crate::run::{Run, RunEvent};
 use crate::session::{Session, SessionEvent};
 use crate::settings::{Settings, SettingsEvent};
@@ -129,6 +131,7 @@ macro_rules! catalogue {
 }
 
 catalogue! {
+    Backends(BackendEvent),
     Command(CommandEvent),
     Grant(GrantEvent),
     Login(LoginEvent),
@@ -136,6 +139,7 @@ catalogue! {
     Pricing(PricingEvent),
     Query(QueryEvent),
     Redaction(RedactionEvent),
+    Rule(RuleEvent),
     Run(RunEvent),
     Session(SessionEvent),
     Settings(SettingsEvent),

@@ -32,7 +32,7 @@ macro_rules! ids {
 }
 
 ids! {
-    /// Who caused an event: `user`, `agent` or `system`.
+    /// Who caused an event: `user`, `agent`, `system`, or `via:cli` for someone who used Hermes without Studio.
     Actor,
     ApprovalId,
     /// The SHA-256 of a blob's bytes, in hex.
@@ -44,6 +44,7 @@ ids! {
     /// One start of one server process.
     NodeId,
     QueryId,
+    RuleId,
     RunId,
     SessionKey,
     TaskId,
@@ -56,6 +57,10 @@ impl Actor {
 
     pub fn agent() -> Self {
         Self::new("agent")
+    }
+
+    pub fn elsewhere(source: &str) -> Self {
+        Self(format!("via:{source}"))
     }
 
     pub fn system() -> Self {

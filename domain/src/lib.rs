@@ -6,13 +6,16 @@ mod event;
 mod ids;
 mod usage;
 
+pub mod backend;
 pub mod command;
 pub mod grant;
+pub mod history;
 pub mod login;
 pub mod output;
 pub mod pricing;
 pub mod query;
 pub mod redaction;
+pub mod rule;
 pub mod run;
 pub mod session;
 pub mod settings;
@@ -22,6 +25,7 @@ pub use aggregate::{Refusal, Rules, StreamId};
 pub use cqrs_es::Aggregate;
 pub use event::{DecodeError, Event, EventType, Recordable};
 pub use ids::{
-    Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, QueryId, RunId, SessionKey, TaskId,
+    Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, QueryId, RuleId, RunId,
+    SessionKey, TaskId,
 };
 pub use usage::{ContextUse, Price, Usage};

@@ -16,7 +16,7 @@ events! {
     pub enum OutputEvent {
         /// `message` counts the run's assistant messages from 1, and `part` the message's deltas from 0.
         "message.delta" text("text") => Delta { message: u32, part: u32, text: String },
-        "message.reasoned" text("text") => Reasoned { message: u32, text: String },
+        "message.reasoned" text("text") => Reasoned { message: u32, part: u32, text: String },
         /// The whole text, which replaces the deltas.
         "message.completed" text("text") => Completed { message: u32, text: String },
         "tool.started" text("arguments") => ToolStarted { message: u32, call_id: CallId, name: String, arguments: Value },
@@ -70,7 +70,7 @@ pub struct Call {
 struct Message {
     text: String,
     parts: u32,
-    reasoned: bool,
+    thoughts: u32,
     closed: bool,
     calls: Vec<Call>,
 }
@@ -123,11 +123,11 @@ impl Output {
             C::Say { message, text } => {
                 vec![E::Delta { message, part: state(message).parts, text }]
             }
-            C::Think { message, text } => vec![E::Reasoned { message, text }],
+            C::Think { message, text } => vec![E::Reasoned { message, part: state(message).thoughts, text }],
             C::Close { message, .. } if state(message).closed => vec![],
             C::Close { message, text, reasoning } => reasoning
-                .filter(|reasoning| !reasoning.is_empty() && !state(message).reasoned)
-                .map(|text| E::Reasoned { message, text })
+                .filter(|reasoning| !reasoning.is_empty() && state(message).thoughts == 0)
+                .map(|text| E::Reasoned { message, part: 0, text })
                 .into_iter()
                 .chain([E::Completed { message, text }])
                 .collect(),
@@ -160,7 +160,7 @@ impl Output {
                 message.text.push_str(&text);
                 message.parts = part + 1;
             }
-            OutputEvent::Reasoned { message, .. } => self.messages.entry(message).or_default().reasoned = true,
+            OutputEvent::Reasoned { message, .. } => self.messages.entry(message).or_default().thoughts += 1,
             OutputEvent::Completed { message, text } => {
                 let message = self.messages.entry(message).or_default();
                 (message.text, message.closed) = (text, true);

@@ -1,23 +1,50 @@
 //! A conversation's name, model and ties to backends. Its turns are runs, each a stream of its own.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::aggregate::{aggregate, name};
 use crate::event::events;
-use crate::{Position, Refusal, SessionKey, StreamId};
+use crate::{Millis, Position, Refusal, SessionKey, StreamId, Usage, backend};
 
 pub const MAX_TITLE: usize = 500;
 pub const MAX_MODEL: usize = 200;
 
+const PART: &str = ".part-";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Import {
+    pub backend: String,
+    pub backend_session: String,
+    /// Such as `cli`, `telegram` or `cron`.
+    pub source: String,
+    /// The backend's id for the last message, and its time.
+    pub through: i64,
+    pub active_at: Millis,
+    /// The tokens that have been counted.
+    pub counters: Usage,
+}
+
 events! {
     pub enum SessionEvent {
         /// Backends know it by its key, or by `alias` if one of them may have another session with that key.
-        "session.created" text("title") => Created { title: Option<String>, model: Option<String>, alias: Option<String> },
+        "session.created" text("title") => Created { title: Option<String>, model: Option<String>, alias: Option<String>, backend: Option<String> },
         /// Its history begins with the parent's as of `at`, less the turns requested from `before` on.
         "session.forked" => Forked { parent: SessionKey, at: Position, before: Option<Position> },
         /// Without a title, a session goes by its first message.
         "session.renamed" text("title") => Renamed { title: Option<String> },
         "session.model_changed" => ModelChanged { model: Option<String> },
+        /// Without one, it is the default.
+        "session.backend_changed" => BackendChanged { backend: Option<String> },
+        "session.pinned" => Pinned {},
+        "session.unpinned" => Unpinned {},
+        /// It leaves the list, and stays in the history and in search.
+        "session.archived" => Archived {},
+        "session.restored" => Restored {},
+        /// Its turns so far were had elsewhere, and have been read up to here.
+        "session.imported" => Imported { import: Import },
         /// A backend keeps its own copy of this conversation under `backend_session`.
         "session.bound" => Bound { backend: String, backend_session: String },
         /// The session is hidden. Its events stay.
@@ -31,6 +58,7 @@ pub enum SessionCommand {
         title: Option<String>,
         model: Option<String>,
         alias: Option<String>,
+        backend: Option<String>,
     },
     /// Follows `Create` in the same change.
     Fork {
@@ -44,6 +72,17 @@ pub enum SessionCommand {
     ChooseModel {
         model: Option<String>,
     },
+    /// The model goes back to the default, as another backend has other models.
+    ChooseBackend {
+        backend: Option<String>,
+    },
+    /// A title from elsewhere, which never replaces one that was given.
+    Suggest {
+        title: Option<String>,
+    },
+    Pin(bool),
+    Archive(bool),
+    Import(Import),
     Bind {
         backend: String,
         backend_session: String,
@@ -65,7 +104,13 @@ pub struct Session {
     title: Option<String>,
     model: Option<String>,
     alias: Option<String>,
+    backend: Option<String>,
+    earlier_backends: Vec<String>,
     bindings: Vec<(String, String)>,
+    was_named: bool,
+    pinned: bool,
+    archived: bool,
+    pub import: Option<Import>,
 }
 
 aggregate!(Session, "session", SessionCommand, SessionEvent);
@@ -87,8 +132,13 @@ impl Session {
         self.life == Life::Deleted
     }
 
-    pub fn is_bound(&self) -> bool {
-        !self.bindings.is_empty()
+    pub fn is_bound_to(&self, backend: &str) -> bool {
+        self.bindings.iter().any(|(to, _)| to == backend)
+            || self.import.as_ref().is_some_and(|import| import.backend == backend)
+    }
+
+    pub fn backend(&self) -> &str {
+        self.backend.as_deref().unwrap_or(backend::DEFAULT)
     }
 
     pub fn require_open(&self) -> Result<(), Refusal> {
@@ -108,16 +158,41 @@ impl Session {
         self.alias.as_deref().unwrap_or(key.as_str())
     }
 
+    /// The backend's session for a turn. Each summary begins a new one, so that none grows for ever.
+    pub fn copy_for_turn(&self, key: &SessionKey, summary: Option<Position>) -> String {
+        let name = self.backend_name(key);
+        summary.map_or_else(|| name.to_owned(), |summary| format!("{name}{PART}{summary}"))
+    }
+
+    /// The [`Self::backend_name`] that such a session was made from.
+    pub fn name_of_copy(copy: &str) -> &str {
+        copy.rsplit_once(PART).filter(|(_, part)| part.parse::<u64>().is_ok()).map_or(copy, |(name, _)| name)
+    }
+
+    /// The backend that should list it, and under which name. An imported one is listed there already.
+    pub fn listing<'a>(&'a self, key: &'a SessionKey) -> Option<(&'a str, &'a str)> {
+        self.import.is_none().then(|| (self.backend(), self.backend_name(key)))
+    }
+
+    /// Everywhere that it may be kept, as backends and their names for it.
+    pub fn copies<'a>(&'a self, key: &'a SessionKey) -> BTreeSet<(&'a str, &'a str)> {
+        let listed = self.earlier_backends.iter().map(|backend| (backend.as_str(), self.backend_name(key)));
+        let bound = self.bindings.iter().map(|(backend, name)| (backend.as_str(), name.as_str()));
+        let origin = self.import.as_ref().map(|import| (import.backend.as_str(), import.backend_session.as_str()));
+        listed.chain(self.listing(key)).chain(bound).chain(origin).collect()
+    }
+
     fn decide(&self, command: SessionCommand) -> Result<Vec<SessionEvent>, Refusal> {
         use {SessionCommand as C, SessionEvent as E};
         let event = match command {
             C::Create { .. } if self.exists() => {
                 return Err(Refusal::Conflict("a session with this key exists, or once did; choose another".into()));
             }
-            C::Create { title, model, alias } => Some(E::Created {
+            C::Create { title, model, alias, backend } => Some(E::Created {
                 title: name("label", title, MAX_TITLE)?,
                 model: name("model", model, MAX_MODEL)?,
                 alias,
+                backend,
             }),
             C::Delete if self.is_deleted() => None,
             _ if self.life != Life::Open => return Err(Self::not_found()),
@@ -130,6 +205,19 @@ impl Session {
                 let model = name("model", model, MAX_MODEL)?;
                 (model != self.model).then_some(E::ModelChanged { model })
             }
+            C::ChooseBackend { backend } if backend == self.backend => None,
+            C::ChooseBackend { backend } => {
+                let reset = self.model.is_some().then_some(E::ModelChanged { model: None });
+                return Ok([E::BackendChanged { backend }].into_iter().chain(reset).collect());
+            }
+            C::Suggest { title } => name("title", title, MAX_TITLE)?
+                .filter(|_| !self.was_named)
+                .map(|title| E::Renamed { title: Some(title) }),
+            C::Pin(pinned) => (pinned != self.pinned).then_some(if pinned { E::Pinned {} } else { E::Unpinned {} }),
+            C::Archive(archived) => {
+                (archived != self.archived).then_some(if archived { E::Archived {} } else { E::Restored {} })
+            }
+            C::Import(import) => Some(E::Imported { import }),
             C::Bind { backend, backend_session } => {
                 let known = self.bindings.iter().any(|(to, id)| *to == backend && *id == backend_session);
                 (!known).then_some(E::Bound { backend, backend_session })
@@ -141,11 +229,21 @@ impl Session {
 
     fn evolve(&mut self, event: SessionEvent) {
         match event {
-            SessionEvent::Created { title, model, alias } => {
+            SessionEvent::Created { title, model, alias, backend } => {
+                (self.backend, self.was_named) = (backend, title.is_some());
                 (self.life, self.title, self.model, self.alias) = (Life::Open, title, model, alias);
             }
             SessionEvent::Forked { .. } => {}
-            SessionEvent::Renamed { title } => self.title = title,
+            SessionEvent::Renamed { title } => (self.title, self.was_named) = (title, true),
+            SessionEvent::BackendChanged { backend } => {
+                self.earlier_backends.push(self.backend().to_owned());
+                self.backend = backend;
+            }
+            SessionEvent::Pinned {} => self.pinned = true,
+            SessionEvent::Unpinned {} => self.pinned = false,
+            SessionEvent::Archived {} => self.archived = true,
+            SessionEvent::Restored {} => self.archived = false,
+            SessionEvent::Imported { import } => self.import = Some(import),
             SessionEvent::ModelChanged { model } => self.model = model,
             SessionEvent::Bound { backend, backend_session } => self.bindings.push((backend, backend_session)),
             SessionEvent::Deleted {} => self.life = Life::Deleted,

@@ -7,10 +7,12 @@ import { Toasts } from "~/components/Toasts";
 import { applyAppearance } from "~/lib/appearance";
 import { loadLanguage } from "~/lib/i18n";
 import { queryClient } from "~/lib/queries";
+import { shieldInputMethods } from "~/lib/shortcuts";
 import { router } from "~/routes/router";
 import "~/styles/app.css";
 
 applyAppearance();
+shieldInputMethods();
 await loadLanguage();
 
 const root = document.getElementById("root");

@@ -20,7 +20,7 @@ pub enum ApprovalStatus {
 }
 
 impl ApprovalStatus {
-    fn as_str(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Self::Pending => "pending",
             Self::Approved => "approved",
@@ -57,19 +57,19 @@ pub struct Answer {
 }
 
 impl ApprovalRow {
-    /// How long the agent waited for a person. None while it waits, or if a grant answered.
+    /// How long the agent waited for a person. None while it waits, or if nobody had to be asked.
     fn wait_ms(&self) -> Option<i64> {
         let until = match &self.answer {
-            Some(answer) => Some(answer.at).filter(|_| answer.decision.grants.is_empty()),
+            Some(answer) => Some(answer.at).filter(|_| !answer.decision.is_standing()),
             None => self.settled_at,
         };
         Some(until?.0 - self.requested_at.0)
     }
 
-    /// A grant has answered, and that is on its way. Nobody needs to see the request until it settles.
-    pub fn is_being_granted(&self) -> bool {
-        let by_grant = self.answer.as_ref().is_some_and(|answer| !answer.decision.grants.is_empty());
-        by_grant && self.status == ApprovalStatus::Pending && self.delivery_error.is_none()
+    /// A grant or a rule has answered, and that is on its way. Nobody needs to see the request until it settles.
+    pub fn is_being_answered(&self) -> bool {
+        let is_standing = self.answer.as_ref().is_some_and(|answer| answer.decision.is_standing());
+        is_standing && self.status == ApprovalStatus::Pending && self.delivery_error.is_none()
     }
 }
 
@@ -81,7 +81,7 @@ impl Projection for ApprovalRow {
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
         Column::Text("run_id", |row| Some(row.run_id.as_str())),
         Column::Text("status", |row| Some(row.status.as_str())),
-        Column::Int("shown", |row| (!row.is_being_granted()).into()),
+        Column::Int("shown", |row| (!row.is_being_answered()).into()),
         Column::Int("requested_at", |row| row.requested_at.0),
         Column::MaybeInt("wait_ms", ApprovalRow::wait_ms),
     ];

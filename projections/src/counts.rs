@@ -47,9 +47,17 @@ impl Reader<'_> {
 
     /// How many events match.
     pub async fn count(&self, filter: &Filter) -> Result<i64> {
-        let by_type_alone =
-            matches!(filter, Filter { subject: None, stream_id: None, correlation_id: None, contains: None, .. })
-                && (filter.after, filter.until) == (Position::START, Some(self.position));
+        let by_type_alone = matches!(
+            filter,
+            Filter {
+                subject: None,
+                stream_id: None,
+                correlation_id: None,
+                contains: None,
+                only_failed_tools: false,
+                ..
+            }
+        ) && (filter.after, filter.until) == (Position::START, Some(self.position));
         if !by_type_alone {
             return Ok(self.projections.store.count(filter).await?);
         }

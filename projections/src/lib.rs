@@ -2,14 +2,18 @@
 
 pub mod analytics;
 pub mod approvals;
+pub mod archive;
 pub mod audit;
+pub mod backends;
 pub mod console;
 pub mod counts;
 pub mod grants;
 pub mod messages;
 pub mod prices;
 pub mod queries;
+pub mod rules;
 pub mod runs;
+pub mod search;
 pub mod sessions;
 pub mod tasks;
 pub mod timeline;
@@ -39,6 +43,9 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<messages::MessageRow>,
     &PhantomData::<approvals::ApprovalRow>,
     &PhantomData::<grants::GrantRow>,
+    &PhantomData::<rules::RuleRow>,
+    &PhantomData::<backends::BackendRow>,
+    &search::SearchIndex,
     &PhantomData::<tasks::TaskRow>,
     &PhantomData::<prices::PriceRow>,
     &PhantomData::<queries::QueryRow>,

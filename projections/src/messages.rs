@@ -23,6 +23,7 @@ pub struct MessageRow {
     pub parts: u32,
     pub complete: bool,
     pub reasoning: String,
+    pub reasoning_parts: u32,
     pub attachments: Vec<Attachment>,
     pub tools: Vec<ToolCall>,
 }
@@ -96,6 +97,7 @@ impl Projection for MessageRow {
             parts: 0,
             complete: false,
             reasoning: String::new(),
+            reasoning_parts: 0,
             attachments: Vec::new(),
             tools: Vec::new(),
         });
@@ -108,7 +110,10 @@ impl Projection for MessageRow {
                 row.text.push_str(&text);
                 row.parts = part + 1;
             }
-            Event::Output(OutputEvent::Reasoned { text, .. }) => row.reasoning.push_str(&text),
+            Event::Output(OutputEvent::Reasoned { part, text, .. }) => {
+                row.reasoning.push_str(&text);
+                row.reasoning_parts = part + 1;
+            }
             Event::Output(OutputEvent::Completed { text, .. }) => (row.text, row.complete) = (text, true),
             Event::Output(OutputEvent::ToolStarted { call_id, name, arguments, .. }) => {
                 row.tools.push(ToolCall { id: call_id, name, arguments, started_at: at, outcome: None });

@@ -1,7 +1,7 @@
 //! Queries that never answer with stale data.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -125,6 +125,19 @@ impl Reader<'_> {
 
     pub async fn get<P: Projection>(&self, key: &str) -> Result<Option<P>> {
         Ok(self.select(Select::new(Page::ALL).within("id", Some(vec![key.to_owned()]))).await?.pop())
+    }
+
+    pub(crate) async fn by_id<P: Projection>(
+        &self,
+        ids: Vec<String>,
+        id: fn(&P) -> String,
+    ) -> Result<HashMap<String, P>> {
+        let rows = if ids.is_empty() {
+            Vec::new()
+        } else {
+            self.select(Select::new(Page::ALL).within("id", Some(ids))).await?
+        };
+        Ok(rows.into_iter().map(|row| (id(&row), row)).collect())
     }
 
     /// The row as it is now, even for a reader of the past.

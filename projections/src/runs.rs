@@ -3,7 +3,7 @@
 use crate::select::Select;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use studio_domain::run::{Failure, Outcome, RunEvent, Spend, Tenure};
+use studio_domain::run::{Failure, Outcome, Packing, RunEvent, Spend, Tenure};
 use studio_domain::{Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
 use utoipa::ToSchema;
 
@@ -49,8 +49,11 @@ pub struct RunRow {
     pub model: Option<String>,
     pub owner: Option<NodeId>,
     pub tenure: Tenure,
-    /// The moment whose history was sent with it, once it has been.
-    pub history_until: Option<Position>,
+    /// If it is a summary, the last turn that it covers.
+    pub summary_through: Option<Position>,
+    pub redoes: Option<RunId>,
+    /// Once it has been sent.
+    pub packing: Option<Packing>,
     pub stop_requested: bool,
     pub requested_at: Millis,
     pub started_at: Option<Millis>,
@@ -100,7 +103,7 @@ impl Projection for RunRow {
 
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
         let (Event::Run(event), at) = (&fact.event, fact.entry.occurred_at()) else { return row };
-        if let RunEvent::Requested { backend, model, .. } = event {
+        if let RunEvent::Requested { prompt, backend, model } = event {
             return Some(Self {
                 id: RunId::new(&fact.entry.stream_id),
                 session_key: fact.session()?,
@@ -111,7 +114,9 @@ impl Projection for RunRow {
                 model: model.clone(),
                 owner: None,
                 tenure: 0,
-                history_until: None,
+                summary_through: prompt.summary_through,
+                redoes: prompt.redoes.clone(),
+                packing: None,
                 stop_requested: false,
                 requested_at: at,
                 started_at: None,
@@ -128,9 +133,9 @@ impl Projection for RunRow {
                 (row.status, row.started_at) = (RunStatus::Running, Some(at));
             }
             RunEvent::TakenOver { node } => (row.owner, row.tenure) = (Some(node.clone()), row.tenure + 1),
-            RunEvent::Prepared { history_until, .. } => row.history_until = Some(*history_until),
+            RunEvent::Prepared { packing, .. } => row.packing = Some(packing.clone()),
             RunEvent::StopRequested {} => row.stop_requested = true,
-            RunEvent::ApprovalRequested { granted: false, .. } | RunEvent::ApprovalDeliveryFailed { .. } => {
+            RunEvent::ApprovalRequested { answered: false, .. } | RunEvent::ApprovalDeliveryFailed { .. } => {
                 row.status = RunStatus::WaitingForApproval;
             }
             RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. } => row.status = RunStatus::Running,

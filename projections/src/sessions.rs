@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::output::OutputEvent;
 use studio_domain::run::{Prompt, RunEvent};
-use studio_domain::session::SessionEvent;
+use studio_domain::session::{Import, SessionEvent};
 use studio_domain::{Event, Millis, Position, SessionKey, Usage};
 use studio_store::sql::Sql;
 
@@ -21,6 +21,14 @@ pub struct SessionRow {
     /// The start of the first message.
     pub derived_title: Option<String>,
     pub model: Option<String>,
+    /// The one that answered last.
+    answered_by: Option<String>,
+    /// `None` for the default.
+    pub backend: Option<String>,
+    alias: Option<String>,
+    pub import: Option<Import>,
+    pub pinned: bool,
+    pub archived: bool,
     pub fork: Option<Fork>,
     pub deleted: bool,
     pub created: Position,
@@ -55,9 +63,13 @@ impl Projection for SessionRow {
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
         Column::Text("parent", |row| row.fork.as_ref().map(|fork| fork.parent.as_str())),
+        Column::Text("backend_name", |row| Some(row.alias.as_deref().unwrap_or(row.key.as_str()))),
+        Column::Int("pinned", |row| row.pinned.into()),
+        Column::Int("archived", |row| row.archived.into()),
         Column::Int("updated_at", |row| row.updated_at.0),
     ];
-    const INDEXES: &[&str] = &["deleted, position", "parent", "deleted, updated_at"];
+    const INDEXES: &[&str] =
+        &["deleted, position", "parent", "deleted, updated_at", "backend_name", "pinned, position"];
 
     fn position(&self) -> Position {
         self.position
@@ -72,12 +84,18 @@ impl Projection for SessionRow {
 
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
         let (position, at) = (fact.entry.position, fact.entry.occurred_at());
-        if let Event::Session(SessionEvent::Created { title, model, .. }) = &fact.event {
+        if let Event::Session(SessionEvent::Created { title, model, alias, backend }) = &fact.event {
             return Some(Self {
                 key: fact.session()?,
                 title: title.clone(),
                 derived_title: None,
                 model: model.clone(),
+                answered_by: None,
+                backend: backend.clone(),
+                alias: alias.clone(),
+                import: None,
+                pinned: false,
+                archived: false,
                 fork: None,
                 deleted: false,
                 created: position,
@@ -93,22 +111,35 @@ impl Projection for SessionRow {
                 cost_usd: None,
             });
         }
-        let mut row = Self { updated_at: at, ..row? };
+        let mut row = row?;
+        // Tidying the list is no activity, and an import can tell of an earlier time.
+        if !matches!(fact.event, Event::Session(_)) {
+            row.updated_at = row.updated_at.max(at);
+        }
         match &fact.event {
             Event::Session(SessionEvent::Renamed { title }) => row.title.clone_from(title),
             Event::Session(SessionEvent::ModelChanged { model }) => row.model.clone_from(model),
+            Event::Session(SessionEvent::BackendChanged { backend }) => row.backend.clone_from(backend),
+            Event::Session(SessionEvent::Pinned {}) => row.pinned = true,
+            Event::Session(SessionEvent::Unpinned {}) => row.pinned = false,
+            Event::Session(SessionEvent::Archived {}) => row.archived = true,
+            Event::Session(SessionEvent::Restored {}) => row.archived = false,
+            Event::Session(SessionEvent::Imported { import }) => row.import = Some(import.clone()),
             Event::Session(SessionEvent::Deleted {}) => (row.deleted, row.deletion) = (true, Some(position)),
             Event::Session(SessionEvent::Forked { parent, at, before }) => {
                 row.fork = Some(Fork { parent: parent.clone(), at: *at, before: *before });
             }
             Event::Run(RunEvent::Requested { prompt, .. }) => {
-                row.derived_title.get_or_insert_with(|| title_from(prompt));
+                if prompt.summary_through.is_none() {
+                    row.derived_title =
+                        row.derived_title.or_else(|| Some(title_from(prompt)).filter(|title| !title.is_empty()));
+                    row.message_count += 1;
+                }
                 row.position = position;
                 row.open_runs += 1;
-                row.message_count += 1;
             }
             Event::Run(
-                RunEvent::ApprovalRequested { granted: false, .. } | RunEvent::ApprovalDeliveryFailed { .. },
+                RunEvent::ApprovalRequested { answered: false, .. } | RunEvent::ApprovalDeliveryFailed { .. },
             ) => {
                 row.waiting_for_approval = true;
             }
@@ -118,6 +149,7 @@ impl Projection for SessionRow {
             Event::Run(event) if let Some((_, spend)) = event.ending() => {
                 row.open_runs = row.open_runs.saturating_sub(1);
                 if let Some(spend) = spend {
+                    row.answered_by.clone_from(&spend.model);
                     row.usage = row.usage.plus(spend.usage);
                     *row.cost_usd.get_or_insert(0.0) += spend.cost_usd();
                 }
@@ -127,6 +159,12 @@ impl Projection for SessionRow {
             _ => {}
         }
         Some(row)
+    }
+}
+
+impl SessionRow {
+    pub fn latest_model(&self) -> Option<&str> {
+        self.answered_by.as_deref().or(self.model.as_deref())
     }
 }
 
@@ -141,9 +179,20 @@ fn title_from(prompt: &Prompt) -> String {
 }
 
 impl Reader<'_> {
-    /// The most recently used first.
+    /// The most recently used first, without the archived ones.
     pub async fn sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
-        self.select(Select::new(page).equal("deleted", json!(0))).await
+        self.sessions_where(None, false, page).await
+    }
+
+    pub async fn sessions_where(&self, pinned: Option<bool>, archived: bool, page: Page) -> Result<Vec<SessionRow>> {
+        let select = Select::new(page).equal("deleted", json!(0)).equal("archived", json!(i64::from(archived)));
+        self.select(select.equal("pinned", json!(pinned.map(i64::from)))).await
+    }
+
+    /// Whether backends know any session, even a deleted one, by one of these names.
+    pub async fn has_backend_name(&self, names: impl Iterator<Item = &str>) -> Result<bool> {
+        let select = Select::new(Page::ALL).within("backend_name", Some(names.map(str::to_owned).collect()));
+        Ok(!self.select::<SessionRow>(select).await?.is_empty())
     }
 
     pub async fn session(&self, key: &SessionKey) -> Result<Option<SessionRow>> {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use studio_domain::{RunId, SessionKey, output};
+use studio_domain::{Position, RunId, SessionKey, output};
+use studio_store::sql::Sql;
 
 use crate::approvals::{ApprovalRow, ApprovalStatus};
 use crate::messages::MessageRow;
@@ -57,6 +58,17 @@ impl Reader<'_> {
         Ok(turns)
     }
 
+    /// The `limit` turns that follow a position, newest first, and whether there are later ones.
+    pub async fn turns_after(&self, session: &SessionKey, after: Position, limit: i64) -> Result<(Vec<Turn>, bool)> {
+        let next = "SELECT position FROM runs WHERE session_key = $1 AND position > $2 AND position <= $3 ORDER BY position LIMIT $4";
+        let next = Sql::new(next).bind(session.as_str()).bind(after.0).bind(self.position.0).bind(limit + 1);
+        let following = self.query::<RunRow>(&next).await?;
+        let before = following.get(limit as usize).map(|row| row.get(0).map(Position)).transpose()?;
+        let mut turns = self.turns(session, Page { before, limit }).await?;
+        turns.retain(|turn| turn.run.position > after);
+        Ok((turns, before.is_some()))
+    }
+
     pub async fn turn(&self, run: &RunId) -> Result<Option<Turn>> {
         let run = self.get::<RunRow>(run.as_str()).await?;
         Ok(self.fill(run.into_iter().collect()).await?.pop())
@@ -70,7 +82,7 @@ impl Reader<'_> {
             let mut messages = messages.remove(&run.id).unwrap_or_default();
             let mut approvals = approvals.remove(&run.id).unwrap_or_default();
             messages.sort_by_key(|message| message.number);
-            approvals.retain(|approval| !approval.is_being_granted());
+            approvals.retain(|approval| !approval.is_being_answered());
             approvals.sort_by_key(|approval| approval.position);
             Turn { run, messages, approvals, inherited: false }
         };

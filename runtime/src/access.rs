@@ -73,7 +73,7 @@ impl Studio {
     async fn password(&self) -> Result<Option<Password>> {
         match &self.config.password {
             Some(given) => Ok(Some(Password::Given(given.clone()))),
-            None => Ok(self.store.secret(Secret::Password).await?.map(Password::Hashed)),
+            None => Ok(self.store.secret(Secret::Password.id()).await?.map(Password::Hashed)),
         }
     }
 

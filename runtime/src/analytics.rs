@@ -2,7 +2,7 @@
 
 use studio_domain::pricing::{Pricing, PricingCommand};
 use studio_domain::query::{Query, QueryCommand};
-use studio_domain::{ContextUse, QueryId};
+use studio_domain::{ContextUse, QueryId, backend};
 use studio_projections::Page;
 use studio_projections::sessions::SessionRow;
 use studio_store::{Commit, Origin};
@@ -10,8 +10,8 @@ use studio_store::{Commit, Origin};
 use crate::connection::Answering;
 use crate::{Result, Studio};
 
-/// Older turns than these are not measured. By then any window is full.
-const TURNS: i64 = 1000;
+/// Older turns than these are not looked at.
+const TURNS: i64 = 100;
 
 pub struct SessionContext {
     pub model: Option<String>,
@@ -39,7 +39,10 @@ impl Studio {
         let (model, context) = match measured().next() {
             Some((_, spend)) => (spend.model.clone(), spend.context),
             None => {
-                let Answering { model, window, .. } = self.connection().await.answering(session.model.as_deref(), None);
+                let Answering { model, window, .. } = self
+                    .connection_to(session.backend.as_deref().unwrap_or(backend::DEFAULT))
+                    .await
+                    .answering(session.model.as_deref(), None);
                 (model, ContextUse { used: estimate, window })
             }
         };

@@ -19,7 +19,7 @@ impl Studio {
     pub async fn decide(&self, origin: &Origin, id: &ApprovalId, verdict: Verdict, scope: Scope) -> Result<Position> {
         let approval = self.projections.read().await?.get::<ApprovalRow>(id.as_str()).await?;
         let ApprovalRow { run_id, session_key, .. } = approval.ok_or_else(Approval::not_found)?;
-        let decision = Decision { verdict, scope, grants: Vec::new() };
+        let decision = Decision::new(verdict, scope);
         let decide = RunCommand::Decide { approval_id: id.clone(), decision, now: now() };
         let decided = self.store.execute(origin, Run::stream(&run_id, &session_key), decide).await?;
 

@@ -7,6 +7,7 @@ use studio_agents::Listing;
 use studio_domain::redaction::{Needle, Plan, Redaction, RedactionEvent, Search, Stored};
 use studio_domain::session::Session;
 use studio_domain::{Actor, Position, Refusal, SessionKey};
+use studio_projections::Page;
 use studio_store::{Change, Commit, Entry, Filter, Origin};
 
 use crate::{Error, Result, Studio};
@@ -59,9 +60,36 @@ impl Studio {
     }
 
     async fn plan_erasure(&self, key: &SessionKey) -> Result<Plan> {
-        let mut plan = Plan::default();
-        for entry in self.store.read(&Filter { subject: Some(key.clone()), ..Filter::default() }, usize::MAX).await? {
-            plan.erase(stored(&entry)?);
+        let (reader, mut plan) = (self.projections.read().await?, Plan::default());
+        let mut parts = vec![Filter { subject: Some(key.clone()), ..Filter::default() }];
+        // A fork's summaries retell what it inherited, and a turn that it did again has a copy of the prompt.
+        let mut erased: BTreeSet<_> = reader.runs(key, Page::ALL).await?.into_iter().map(|run| run.id).collect();
+        let mut forks = reader.forks(key).await?;
+        while let Some(fork) = forks.pop() {
+            forks.extend(reader.forks(&fork.key).await?);
+            for run in reader.runs(&fork.key, Page::ALL).await? {
+                let whole = Filter {
+                    subject: Some(fork.key.clone()),
+                    stream_id: Some(run.id.to_string()),
+                    ..Filter::default()
+                };
+                if run.summary_through.is_some() && run.ended_at.is_none() {
+                    return Err(Refusal::Conflict(
+                        "the session is deleted, but a fork of it is being summarised; erase it again".into(),
+                    )
+                    .into());
+                } else if run.summary_through.is_some() {
+                    parts.push(whole);
+                } else if run.redoes.is_some_and(|source| erased.contains(&source)) {
+                    parts.push(Filter { until: Some(run.position), ..whole });
+                    erased.insert(run.id);
+                }
+            }
+        }
+        for part in parts {
+            for entry in self.store.read(&part, usize::MAX).await? {
+                plan.erase(stored(&entry)?);
+            }
         }
         Ok(plan)
     }
@@ -126,26 +154,24 @@ impl Studio {
         // Forks were sent the content as history, which Hermes stores when it compacts.
         let mut sessions: BTreeSet<_> =
             changed.iter().map(AsRef::as_ref).chain([redacted]).filter_map(|entry| entry.subject.clone()).collect();
-        let (reader, backend) = (self.projections.read().await?, self.connection_for_turn().await.backend());
+        let reader = self.projections.read().await?;
         while let Some(key) = sessions.pop_first() {
             sessions.extend(reader.forks(&key).await?.into_iter().map(|fork| fork.key));
-            let session = self.store.load(Session::stream(&key)).await?;
-            let failure = match &backend {
-                _ if !reader.open_runs(Some(&key)).await?.is_empty() => {
-                    Some("It is in the middle of a turn.".to_owned())
-                }
-                Ok(backend) if session.is_bound() && !backend.keeps_sessions() => {
-                    Some("Studio is connected to another server.".into())
-                }
-                Ok(backend) => backend
-                    .mirror(session.backend_name(&key), Listing::Removed)
-                    .await
-                    .err()
-                    .map(|failure| failure.message),
-                Err(failure) => Some(failure.message.clone()),
-            };
-            unreached.extend(failure.map(|why| format!("The gateway's copy of session {key}. {why}")));
+            let (session, is_busy) =
+                (self.store.load(Session::stream(&key)).await?, !reader.open_runs(Some(&key)).await?.is_empty());
+            for (id, name) in session.copies(&key) {
+                let failure = match self.connection_for_turn(id).await.backend() {
+                    _ if is_busy => Some("It is in the middle of a turn.".to_owned()),
+                    Ok(backend) if session.is_bound_to(id) && !backend.keeps_sessions() => {
+                        Some("Studio is connected to another server.".into())
+                    }
+                    Ok(backend) => backend.mirror(name, Listing::Removed).await.err().map(|failure| failure.message),
+                    Err(failure) => Some(failure.message),
+                };
+                unreached.extend(failure.map(|why| format!("The copy of session {key} on {id}. {why}")));
+            }
         }
+        unreached.extend(self.sweep_shelf().await?);
         Ok(Erased { position, events: changed.len(), unreached })
     }
 }

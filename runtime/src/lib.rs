@@ -3,9 +3,13 @@
 pub mod access;
 mod analytics;
 mod approvals;
+mod backends;
 pub mod connection;
 mod erasure;
+mod import;
+mod leased;
 mod mirror;
+mod rules;
 mod runs;
 mod sessions;
 mod settings;
@@ -21,12 +25,15 @@ use studio_store::{LEASE_RENEWAL, Store, new_id};
 use tokio::task::JoinSet;
 
 pub use analytics::SessionContext;
+pub use backends::ServerChanges;
 pub use erasure::Erased;
+pub use rules::Enforcement;
 pub use runs::{Addressee, Message, Upload};
-pub use sessions::{ForkPoint, SessionChanges};
+pub use sessions::{Choice, ForkPoint, SessionChanges};
 pub use settings::SettingsChanges;
 pub use studio_agents::{Endpoint, Model};
 pub use studio_host::text::decode as decode_text;
+pub use studio_host::{ApprovalMode, health};
 pub use tasks::Place;
 
 pub struct Config {
@@ -34,8 +41,10 @@ pub struct Config {
     pub gateway_url: Option<url::Url>,
     pub gateway_token: Option<String>,
     pub default_model: Option<String>,
+    pub context_window: Option<u64>,
+    pub import_conversations: bool,
     pub password: Option<String>,
-    /// How many turns the backend is given at once.
+    /// How many turns the default backend is given at once.
     pub max_runs: usize,
 }
 
@@ -68,7 +77,7 @@ pub struct Node {
     pub projections: Projections,
     pub config: Config,
     id: NodeId,
-    monitor: connection::Monitor,
+    monitors: connection::Monitors,
 }
 
 impl Deref for Studio {
@@ -89,16 +98,15 @@ impl Studio {
     pub async fn start(store: Store, config: Config) -> Result<(Self, Workers)> {
         let projections = Projections::start(&store, &[]).await?;
         let id = NodeId::new(new_id());
-        let studio = Self(Arc::new(Node { store, projections, config, id, monitor: connection::Monitor::default() }));
+        let studio = Self(Arc::new(Node { store, projections, config, id, monitors: connection::Monitors::default() }));
         // Others must see this node alive before it owns anything. Releasing clears out nodes that have died.
         studio.store.leases.release(&studio.id).await?;
         studio.announce().await?;
 
         let mut tasks = JoinSet::new();
         tasks.spawn(studio.clone().stay_alive());
-        tasks.spawn(connection::watch(studio.clone()));
+        tasks.spawn(backends::tend(studio.clone()));
         tasks.spawn(runs::schedule(studio.clone()));
-        tasks.spawn(mirror::follow(studio.clone()));
         Ok((studio.clone(), Workers { studio, tasks }))
     }
 

@@ -1,4 +1,4 @@
-//! Projects the list of sessions onto the gateway, so that Hermes' own tools show the same names.
+//! Projects the list of sessions onto a gateway, so that Hermes' own tools show the same names.
 //! It follows the log from a saved cursor, so an outage or a crash only delays it.
 
 use std::time::Duration;
@@ -7,61 +7,42 @@ use studio_agents::Listing;
 use studio_domain::run::Cause;
 use studio_domain::session::{Session, SessionEvent};
 use studio_domain::{Event, SessionKey};
-use studio_store::{Entry, LEASE_RENEWAL};
+use studio_projections::backends::BackendRow;
+use studio_store::Entry;
 
 use crate::{Result, Studio};
 
-const NAME: &str = "gateway mirror";
 const RETRY: Duration = Duration::from_secs(2);
 
-pub(crate) async fn follow(studio: Studio) {
-    loop {
-        if let Err(error) = while_leased(&studio).await {
-            tracing::warn!("sessions are not being mirrored to the gateway: {error}");
-        }
-        tokio::time::sleep(RETRY).await;
-    }
+pub(crate) async fn follow(studio: Studio, backend: String) {
+    let name = format!("{backend} mirror");
+    studio.whenever_leased(&name, || mirror_all(&studio, &backend, &name)).await;
 }
 
-async fn while_leased(studio: &Studio) -> Result<()> {
-    let hold = || studio.store.leases.hold(NAME, &studio.id);
-    if !hold().await? {
-        return Ok(());
-    }
-    let keep_lease = async {
-        while hold().await? {
-            tokio::time::sleep(LEASE_RENEWAL).await;
-        }
-        Ok(())
-    };
-    tokio::select! {
-        lost = keep_lease => lost,
-        failed = mirror_all(studio) => failed,
-    }
-}
-
-async fn mirror_all(studio: &Studio) -> Result<()> {
-    let mut tail = studio.store.tail(studio.projections.cursor(NAME).await?, None);
+async fn mirror_all(studio: &Studio, backend: &str, name: &str) -> Result<()> {
+    let added = studio.projections.read().await?.patiently().get::<BackendRow>(backend).await?;
+    let cursor = studio.projections.cursor(name).await?.max(added.map(|row| row.position).unwrap_or_default());
+    let mut tail = studio.store.tail(cursor, None);
     loop {
         let entry = tail.next().await?;
         if let Some(session) = &entry.subject
             && is_due(studio, &entry, session).await?
         {
-            while !mirror(studio, session).await? {
+            while !mirror(studio, backend, session).await? {
                 tokio::time::sleep(RETRY).await;
             }
-            studio.projections.save_cursor(NAME, &entry).await?;
+            studio.projections.save_cursor(name, &entry).await?;
         }
     }
 }
 
 async fn is_due(studio: &Studio, entry: &Entry, session: &SessionKey) -> Result<bool> {
-    use SessionEvent::{Created, Deleted, Renamed};
+    use SessionEvent::{BackendChanged, Created, Deleted, Renamed};
     if entry.stream_type == "output" {
         return Ok(false);
     }
     Ok(match entry.event() {
-        Ok(Event::Session(Created { .. } | Renamed { .. } | Deleted {})) => true,
+        Ok(Event::Session(Created { .. } | Renamed { .. } | BackendChanged { .. } | Deleted {})) => true,
         // A turn that was still running when its session was deleted brings the gateway's copy back.
         Ok(Event::Run(event)) if event.ending().is_some() => {
             studio.store.load(Session::stream(session)).await?.is_deleted()
@@ -71,16 +52,20 @@ async fn is_due(studio: &Studio, entry: &Entry, session: &SessionKey) -> Result<
 }
 
 /// False if the gateway is away, and this should be tried again.
-async fn mirror(studio: &Studio, key: &SessionKey) -> Result<bool> {
-    let Ok(backend) = studio.connection().await.backend() else { return Ok(false) };
+async fn mirror(studio: &Studio, id: &str, key: &SessionKey) -> Result<bool> {
     let session = studio.store.load(Session::stream(key)).await?;
-    let listing = if session.is_deleted() { Listing::Removed } else { Listing::Present { title: session.title() } };
-    Ok(match backend.mirror(session.backend_name(key), listing).await {
-        Err(failure) if failure.cause != Cause::Rejected => false,
-        Err(failure) => {
-            tracing::warn!("session {key} could not be mirrored: {failure}");
-            true
+    let (copies, listing) = if session.is_deleted() {
+        (session.copies(key), Listing::Removed)
+    } else {
+        (session.listing(key).into_iter().collect(), Listing::Present { title: session.title() })
+    };
+    for (_, name) in copies.into_iter().filter(|(backend, _)| *backend == id) {
+        let Ok(backend) = studio.connection_to(id).await.backend() else { return Ok(false) };
+        match backend.mirror(name, listing).await {
+            Err(failure) if failure.cause != Cause::Rejected => return Ok(false),
+            Err(failure) => tracing::warn!("session {key} could not be mirrored: {failure}"),
+            Ok(()) => {}
         }
-        Ok(()) => true,
-    })
+    }
+    Ok(true)
 }

@@ -5,17 +5,42 @@ use std::time::Duration;
 use studio_domain::grant::{Grant, GrantCommand};
 use studio_domain::run::{Prompt, Run, RunCommand};
 use studio_domain::session::{Session, SessionCommand};
-use studio_domain::{Position, Refusal, RunId, SessionKey};
+use studio_domain::{Position, Refusal, RunId, SessionKey, backend};
 use studio_projections::Page;
 use studio_store::{Commit, Origin, new_id};
 
 use crate::{Result, Studio};
 
-/// For each field, `None` leaves it as it is and `Some(None)` clears it.
+/// What is to answer. `None` leaves it as it is, and an empty name is the default.
+#[derive(Debug, Default)]
+pub struct Choice {
+    pub backend: Option<String>,
+    pub model: Option<String>,
+}
+
+/// `None` leaves a field as it is.
 #[derive(Debug, Default)]
 pub struct SessionChanges {
-    pub title: Option<Option<String>>,
-    pub model: Option<Option<String>>,
+    pub title: Option<String>,
+    pub choice: Choice,
+    pub pinned: Option<bool>,
+    pub archived: Option<bool>,
+}
+
+/// A choice that has been checked.
+pub(crate) struct Chosen {
+    pub backend: String,
+    pub model: Option<String>,
+}
+
+impl Chosen {
+    fn unless_default(&self) -> Option<String> {
+        Some(self.backend.clone()).filter(|id| id != backend::DEFAULT)
+    }
+
+    pub fn create(&self, title: Option<String>, alias: Option<String>) -> SessionCommand {
+        SessionCommand::Create { title, model: self.model.clone(), alias, backend: self.unless_default() }
+    }
 }
 
 pub enum ForkPoint {
@@ -28,16 +53,28 @@ pub enum ForkPoint {
 }
 
 impl Studio {
+    /// What answers after a choice, given what did before. A model stays only with its backend.
+    pub(crate) async fn choose(&self, choice: &Choice, backend: &str, model: Option<&str>) -> Result<Chosen> {
+        let chosen =
+            choice.backend.as_deref().map(str::trim).map(|id| if id.is_empty() { backend::DEFAULT } else { id });
+        if let Some(id) = chosen {
+            self.backends().await?.require(id)?;
+        }
+        let chosen = chosen.unwrap_or(backend);
+        self.require_model(chosen, choice.model.as_deref()).await?;
+        let model = choice.model.as_deref().or(model.filter(|_| chosen == backend));
+        Ok(Chosen { backend: chosen.to_owned(), model: model.map(str::to_owned) })
+    }
+
     /// A fork holds a position and no copy. It inherits no grants, and its parent does not change.
     pub async fn fork_session(
         &self,
         origin: &Origin,
         parent: &SessionKey,
         point: &ForkPoint,
-        model: Option<&str>,
+        choice: &Choice,
     ) -> Result<Commit> {
         let decide = |mut change: studio_store::Change| async {
-            self.require_model(model).await?;
             let now = self.projections.read().await?;
             let (at, redone) = match point {
                 ForkPoint::At(at) => (*at, None),
@@ -54,18 +91,20 @@ impl Studio {
                 let outside = Refusal::Invalid(format!("at: the session was not there at position {at}"));
                 return Err(if exists { outside } else { Session::not_found() }.into());
             };
-            let (key, model) = (SessionKey::new(new_id()), model.map(str::to_owned).or(then.model));
+            let chosen =
+                self.choose(choice, then.backend.as_deref().unwrap_or(backend::DEFAULT), then.model.as_deref()).await?;
+            let key = SessionKey::new(new_id());
             let mut session = change.create(Session::stream(&key));
             let fork =
                 SessionCommand::Fork { parent: parent.clone(), at, before: redone.as_ref().map(|run| run.position) };
-            change.decide(&mut session, SessionCommand::Create { title: None, model, alias: None }).await?;
+            change.decide(&mut session, chosen.create(None, None)).await?;
             change.decide(&mut session, fork).await?;
 
             if let (Some(old), ForkPoint::Redo { text, .. }) = (redone, point) {
                 let prompt = self.prompt_of(&old).await?;
-                let prompt = Prompt { text: text.clone().unwrap_or(prompt.text), ..prompt };
+                let prompt = Prompt { text: text.clone().unwrap_or(prompt.text), redoes: Some(old.id), ..prompt };
                 let request =
-                    RunCommand::Request { prompt, backend: old.backend, model: session.model().map(str::to_owned) };
+                    RunCommand::Request { prompt, backend: chosen.backend, model: session.model().map(str::to_owned) };
                 let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
                 change.decide(&mut run, request).await?;
             }
@@ -79,17 +118,15 @@ impl Studio {
         origin: &Origin,
         key: Option<SessionKey>,
         title: Option<String>,
-        model: Option<String>,
+        choice: &Choice,
     ) -> Result<Commit> {
         let decide = |mut change: studio_store::Change| async {
-            self.require_model(model.as_deref()).await?;
+            let chosen = self.choose(choice, backend::DEFAULT, None).await?;
             let (mut session, alias) = match &key {
-                Some(key) => (change.load(Session::stream(key)).await?, self.alias_for(key).await),
+                Some(key) => (change.load(Session::stream(key)).await?, self.alias_for(&chosen.backend, key).await),
                 None => (change.create(Session::stream(&SessionKey::new(new_id()))), None),
             };
-            change
-                .decide(&mut session, SessionCommand::Create { title: title.clone(), model: model.clone(), alias })
-                .await?;
+            change.decide(&mut session, chosen.create(title.clone(), alias)).await?;
             Ok(change)
         };
         self.store.commit(origin, decide).await
@@ -97,8 +134,8 @@ impl Studio {
 
     /// A key that a caller chose may name one of the gateway's own sessions, which Studio must not
     /// rename, write to or delete. Unless the gateway says that the key is free, it gets another name.
-    pub(crate) async fn alias_for(&self, key: &SessionKey) -> Option<String> {
-        let is_taken = async { self.connection().await.backend()?.has(key.as_str()).await };
+    pub(crate) async fn alias_for(&self, backend: &str, key: &SessionKey) -> Option<String> {
+        let is_taken = async { self.connection_to(backend).await.backend()?.has(key.as_str()).await };
         (tokio::time::timeout(Duration::from_secs(3), is_taken).await != Ok(Ok(false))).then(new_id)
     }
 
@@ -106,12 +143,16 @@ impl Studio {
         let decide = |mut change: studio_store::Change| async {
             let mut session = change.load(Session::stream(key)).await?;
             session.require_open()?;
-            if let Some(title) = changes.title.clone() {
-                change.decide(&mut session, SessionCommand::Rename { title }).await?;
-            }
-            if let Some(model) = changes.model.clone() {
-                self.require_model(model.as_deref()).await?;
-                change.decide(&mut session, SessionCommand::ChooseModel { model }).await?;
+            let chosen = self.choose(&changes.choice, session.backend(), session.model()).await?;
+            let commands = [
+                changes.title.clone().map(|title| SessionCommand::Rename { title: Some(title) }),
+                Some(SessionCommand::ChooseBackend { backend: chosen.unless_default() }),
+                Some(SessionCommand::ChooseModel { model: chosen.model }),
+                changes.pinned.map(SessionCommand::Pin),
+                changes.archived.map(SessionCommand::Archive),
+            ];
+            for command in commands.into_iter().flatten() {
+                change.decide(&mut session, command).await?;
             }
             Ok(change)
         };

@@ -1,8 +1,8 @@
 //! Commands on the settings for reaching the gateway.
 
 use studio_agents::Endpoint;
-use studio_domain::Refusal;
 use studio_domain::settings::{Secret, Settings, SettingsCommand};
+use studio_domain::{Refusal, backend};
 use studio_store::{Change, Commit, Loaded, Origin};
 
 use crate::{Result, Studio};
@@ -31,17 +31,15 @@ impl Studio {
             let tokens =
                 [(Secret::HermesToken, &changes.hermes_token), (Secret::HermesApiKey, &changes.hermes_api_key)];
             for (secret, token) in tokens {
-                let Some(token) = token.as_deref().map(str::trim) else { continue };
-                if token.len() > MAX_LENGTH || !token.chars().all(|c| c.is_ascii_graphic()) {
-                    let rule = format!("{} must be up to {MAX_LENGTH} ASCII characters without spaces", secret.id());
-                    return Err(Refusal::Invalid(rule).into());
-                }
+                let Some(token) = token.as_deref().map(|token| check_token(secret.id(), token)).transpose()? else {
+                    continue;
+                };
                 put_secret(&mut change, &mut settings, secret, Some(token).filter(|token| !token.is_empty())).await?;
             }
             Ok::<_, crate::Error>(change)
         };
         let commit = self.store.commit(origin, decide).await?;
-        self.reconnect().await;
+        self.reconnect_to(backend::DEFAULT).await;
         Ok(commit)
     }
 
@@ -51,15 +49,23 @@ impl Studio {
             _ if self.config.gateway_url.is_some() => {
                 Err(Refusal::Conflict("HERMES_API_URL sets the gateway's address; change it there".into()))
             }
-            url if url.len() > MAX_LENGTH => {
-                Err(Refusal::Invalid(format!("hermesUrl is over {MAX_LENGTH} characters")))
-            }
-            url => match Endpoint::parse_url(url) {
-                Ok(url) => Ok(Some(url.as_str().trim_end_matches('/').to_owned())),
-                Err(why) => Err(Refusal::Invalid(format!("hermesUrl {why}"))),
-            },
+            url => check_url("hermesUrl", url).map(Some),
         }
     }
+}
+
+pub(crate) fn check_url(field: &str, url: &str) -> Result<String, Refusal> {
+    match Endpoint::parse_url(url) {
+        _ if url.len() > MAX_LENGTH => Err(Refusal::Invalid(format!("{field} is over {MAX_LENGTH} characters"))),
+        Ok(url) => Ok(url.as_str().trim_end_matches('/').to_owned()),
+        Err(why) => Err(Refusal::Invalid(format!("{field} {why}"))),
+    }
+}
+
+pub(crate) fn check_token<'a>(field: &str, token: &'a str) -> Result<&'a str, Refusal> {
+    let token =
+        Some(token.trim()).filter(|token| token.len() <= MAX_LENGTH && token.chars().all(|c| c.is_ascii_graphic()));
+    token.ok_or_else(|| Refusal::Invalid(format!("{field} must be up to {MAX_LENGTH} ASCII characters without spaces")))
 }
 
 /// Stores or removes a secret, together with the event that says so.
@@ -69,7 +75,7 @@ pub(crate) async fn put_secret(
     secret: Secret,
     value: Option<&str>,
 ) -> Result<()> {
-    change.set_secret(secret, value);
+    change.set_secret(secret.id(), value);
     let command = if value.is_some() { SettingsCommand::SetSecret } else { SettingsCommand::ClearSecret };
     Ok(change.decide(settings, command(secret)).await?)
 }

@@ -165,8 +165,11 @@ impl Batch {
         draft: &'a Draft,
         versions: &mut HashMap<&'a StreamKey, i64>,
     ) -> Result<Arc<Entry>> {
-        let metadata =
-            Metadata { occurred_at: draft.occurred_at.map(|at| at.0.to_string()), ..append.metadata.clone() };
+        let metadata = Metadata {
+            occurred_at: draft.occurred_at.map(|at| at.0.to_string()),
+            actor: draft.actor.as_ref().unwrap_or(&append.metadata.actor).clone(),
+            ..append.metadata.clone()
+        };
         let metadata_text = serde_json::to_string(&metadata)?;
         let sequence = versions.entry(&draft.stream).or_default();
         *sequence += 1;

@@ -7,7 +7,7 @@ use postgres_es::PostgresEventRepository;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use sqlite_es::SqliteEventRepository;
-use studio_domain::{Millis, Recordable, Rules, SessionKey, StreamId};
+use studio_domain::{Actor, Millis, Recordable, Rules, SessionKey, StreamId};
 
 use crate::chain::{digest, new_salt};
 use crate::sql::{Db, Sql};
@@ -29,6 +29,7 @@ pub(crate) struct Draft {
     pub salt: String,
     pub payload_hash: String,
     pub occurred_at: Option<Millis>,
+    pub actor: Option<Actor>,
 }
 
 /// An aggregate as a change sees it: what was stored, and what the change has added.
@@ -55,6 +56,8 @@ pub struct Change {
     pub(crate) side_writes: Vec<Sql>,
     /// When the events that are decided from here on occurred, if not now.
     pub occurred_at: Option<Millis>,
+    /// Whose they are, if not the command's sender's.
+    pub actor: Option<Actor>,
 }
 
 impl Store {
@@ -65,6 +68,7 @@ impl Store {
             drafts: Vec::new(),
             side_writes: Vec::new(),
             occurred_at: None,
+            actor: None,
         }
     }
 
@@ -129,6 +133,7 @@ impl Change {
                 payload,
                 salt,
                 occurred_at: self.occurred_at,
+                actor: self.actor.clone(),
             });
         }
         Ok(())

@@ -8,6 +8,9 @@ use studio_domain::{Millis, Position, SessionKey};
 use crate::sql::{Db, Sql};
 use crate::{Entry, Result, Store};
 
+/// The events that give a stream the name by which its other events are told.
+const NAMING: &str = "'task.created', 'task.edited', 'query.saved', 'rule.added', 'grant.given'";
+
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     pub after: Position,
@@ -19,8 +22,10 @@ pub struct Filter {
     /// Any, if there are none.
     pub event_types: Vec<String>,
     pub correlation_id: Option<String>,
-    /// Literal text in the payload or the type. Case is ignored for ASCII letters.
+    /// Literal text in the payload or the type, or in the card or command that it is about. Case is ignored for ASCII letters.
     pub contains: Option<String>,
+    /// Of the tool results, only those of calls that failed.
+    pub only_failed_tools: bool,
     pub newest_first: bool,
     pub skip: i64,
 }
@@ -52,8 +57,21 @@ impl Filter {
         if let Some(text) = &self.contains {
             let stored = serde_json::Value::from(text.to_ascii_lowercase()).to_string();
             let literal = stored[1..stored.len() - 1].replace('!', "!!").replace('%', "!%").replace('_', "!_");
-            let searched = "AND lower(event_type || CAST(payload AS TEXT)) LIKE";
-            sql = sql.push_bound(searched, Some(format!("%{literal}%").as_str())).push("ESCAPE '!'");
+            let like = format!("%{literal}%");
+            let has = |sql: Sql, before: &str| {
+                sql.push(before)
+                    .push_bound("lower(event_type || CAST(payload AS TEXT)) LIKE", Some(like.as_str()))
+                    .push("ESCAPE '!'")
+            };
+            sql = has(sql, "AND (");
+            sql = has(
+                sql,
+                &format!("OR aggregate_id IN (SELECT aggregate_id FROM events WHERE event_type IN ({NAMING}) AND"),
+            );
+            sql = has(sql, ") OR (aggregate_type = 'run' AND payload ->> 'approvalId' IN (SELECT payload ->> 'approvalId' FROM events WHERE event_type = 'approval.requested' AND").push(")))");
+        }
+        if self.only_failed_tools {
+            sql = sql.push("AND (event_type <> 'tool.finished' OR CAST(payload -> 'failed' AS TEXT) = 'true')");
         }
         sql
     }

@@ -4,7 +4,6 @@
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
-use studio_domain::settings::Secret;
 use studio_domain::{BlobHash, LoginId, Millis};
 
 use crate::sql::{Arg, Sql};
@@ -18,10 +17,10 @@ impl Change {
         BlobHash::new(hash)
     }
 
-    pub fn set_secret(&mut self, secret: Secret, value: Option<&str>) {
-        self.side_writes.push(Sql::new("DELETE FROM secrets WHERE id = $1").bind(secret.id()));
+    pub fn set_secret(&mut self, id: &str, value: Option<&str>) {
+        self.side_writes.push(Sql::new("DELETE FROM secrets WHERE id = $1").bind(id));
         if let Some(value) = value {
-            self.side_writes.push(Sql::new("INSERT INTO secrets VALUES ($1, $2)").bind(secret.id()).bind(value));
+            self.side_writes.push(Sql::new("INSERT INTO secrets VALUES ($1, $2)").bind(id).bind(value));
         }
     }
 
@@ -42,13 +41,18 @@ impl Store {
         self.log.first(&sql).await?.map(|row| row.get(0)).transpose()
     }
 
-    pub async fn secret(&self, secret: Secret) -> Result<Option<String>> {
-        self.stored(secret.id()).await
+    pub async fn has_blob(&self, hash: &BlobHash) -> Result<bool> {
+        Ok(self.log.first(&Sql::new("SELECT 1 FROM blobs WHERE hash = $1").bind(hash.as_str())).await?.is_some())
+    }
+
+    pub async fn secret(&self, id: &str) -> Result<Option<String>> {
+        let sql = Sql::new("SELECT value FROM secrets WHERE id = $1").bind(id);
+        self.log.first(&sql).await?.map(|row| row.get(0)).transpose()
     }
 
     /// A random name that all the nodes of one database share.
     pub async fn instance_id(&self) -> Result<String> {
-        Ok(self.stored("instance").await?.unwrap_or_default())
+        Ok(self.secret("instance").await?.unwrap_or_default())
     }
 
     /// The login that a token's hash belongs to, unless it has expired.
@@ -56,10 +60,5 @@ impl Store {
         let sql = Sql::new("SELECT login_id FROM login_tokens WHERE hash = $1 AND expires_at > $2");
         let row = self.log.first(&sql.bind(token_hash).bind(now().0)).await?;
         row.map(|row| row.get::<String>(0).map(LoginId::new)).transpose()
-    }
-
-    async fn stored(&self, id: &str) -> Result<Option<String>> {
-        let sql = Sql::new("SELECT value FROM secrets WHERE id = $1").bind(id);
-        self.log.first(&sql).await?.map(|row| row.get(0)).transpose()
     }
 }

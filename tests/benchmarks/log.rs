@@ -1,7 +1,5 @@
 //! How fast commands commit and projections rebuild: `scripts/bench log`.
 
-mod schema;
-
 use std::time::Instant;
 
 use anyhow::Result;
@@ -14,15 +12,8 @@ use studio_store::{Location, Origin, Store, new_id};
 /// Each session is created and then renamed this often. Every command loads its stream.
 const RENAMES: usize = 4;
 
-#[tokio::main]
-async fn main() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    measure("SQLite", &Location::Sqlite(folder.path().join("studio.db"))).await?;
-    schema::with_schema(async |url| measure("Postgres", &Location::parse(url)?).await).await
-}
-
-async fn measure(engine: &str, location: &Location) -> Result<()> {
-    let store = Store::open(location).await?;
+pub async fn measure(engine: &str, database: &str) -> Result<()> {
+    let store = Store::open(&Location::parse(database)?).await?;
     for (writers, sessions) in [(1, 200), (64, 100)] {
         let began = Instant::now();
         for written in try_join_all((0..writers).map(|_| tokio::spawn(write(store.clone(), sessions)))).await? {
@@ -41,7 +32,9 @@ async fn write(store: Store, sessions: usize) -> Result<()> {
     for _ in 0..sessions {
         let key = SessionKey::new(new_id());
         let renames = (0..RENAMES).map(|number| SessionCommand::Rename { title: Some(format!("Title {number}")) });
-        for command in [SessionCommand::Create { title: None, model: None, alias: None }].into_iter().chain(renames) {
+        for command in
+            [SessionCommand::Create { title: None, model: None, alias: None, backend: None }].into_iter().chain(renames)
+        {
             store.execute(&Origin::new(Actor::user()), Session::stream(&key), command).await?;
         }
     }

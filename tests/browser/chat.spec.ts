@@ -46,6 +46,23 @@ test("Enter that confirms a word in an input method sends nothing", async ({ pag
   await composer(page).dispatchEvent("keydown", { key: "Enter", isComposing: true });
   await composer(page).press("Shift+Enter");
   await expect(composer(page)).toHaveValue("你好\n");
+
+  // Safari ends the composition first.
+  const confirm = (field) =>
+    field.evaluate((element) =>
+      element.dispatchEvent(
+        new KeyboardEvent("keydown", { key: "Enter", keyCode: 229, bubbles: true, cancelable: true }),
+      ),
+    );
+  await confirm(composer(page));
+  await expect(composer(page)).toHaveValue("你好\n");
+  await composer(page).press("Enter");
+  await page.getByRole("button", { name: "Session actions" }).click();
+  await page.getByRole("menuitem", { name: "Rename" }).click();
+  await page.getByRole("textbox", { name: "Name" }).fill("记忆");
+  expect(await confirm(page.getByRole("textbox", { name: "Name" })), "the form's own Enter is cancelled").toBe(false);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("记忆");
 });
 
 test("Markdown is rendered and coloured, and an agent's HTML, images and links do nothing", async ({
@@ -120,7 +137,7 @@ test("a double click answers one request, and a lasting approval can be revoked"
 
   await say(page, one.remove);
   await expect(page.getByText("Allowed by a standing permission")).toBeVisible();
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Approvals" }).click();
   await page.getByRole("button", { name: "Revoke" }).click();
   await expect(page.getByText("and it appears here")).toBeVisible();
 });

@@ -55,10 +55,15 @@ test("a range is replayed with its changes, and a text and a session are removed
   await page.getByRole("button", { name: "Next event" }).click();
   await expect(page.getByRole("definition").filter({ has: page.locator("del") })).toHaveText("backlogdone");
 
-  await page.getByRole("button", { name: "Export or redact" }).click();
+  const more = page.getByRole("button", { name: "Export or redact" });
+  await more.press("ArrowDown");
+  await expect(page.getByRole("menu")).toBeFocused();
+  await page.keyboard.press("Tab");
+  await expect(more).toBeFocused();
+  await more.click();
   await page.getByRole("menuitem", { name: "Redact a text" }).click();
   await page.getByLabel("The exact text").fill("hunter2");
-  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Redact for good" }).click();
   await expect(page.getByText("You moved “Rotate [redacted]” from Backlog to Done")).toBeVisible();
 
   await page.goto(`${studio.url}/chat/${sessionKey}`);

@@ -54,6 +54,12 @@ test("under a base path, the palette reaches every screen, and each survives a r
   await say(page, "Find me");
   await expect(replies(page)).toHaveText(["echo: Find me"]);
   for (const [screen, address] of [
+    ["Dashboard", "/dashboard"],
+    ["Approvals", "/approvals"],
+    ["Session history", "/session-history"],
+    ["Analytics", "/analytics"],
+    ["SQL console", "/sql"],
+    ["Help", "/help"],
     ["Tasks", "/tasks"],
     ["Audit trail", "/audit"],
     ["Settings", "/settings"],
@@ -65,6 +71,7 @@ test("under a base path, the palette reaches every screen, and each survives a r
     await page.reload();
     await expect(page.getByRole("heading", { level: 1 })).toHaveText(screen);
     expect(page.url()).toContain(studio.url + address);
+    await expectAccessible(page);
   }
   await page.goto(`${studio.url}/docs`);
   await page.getByText("/api/runs/{id}", { exact: true }).click();

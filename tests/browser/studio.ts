@@ -43,7 +43,7 @@ export function promptsWith(marker: string) {
 }
 
 export const tokens = (count: number) => Array.from({ length: count }, (_, index) => `t${index + 1}`).join(" ");
-export const composer = (page: Page) => page.getByRole("textbox", { name: "Message" });
+export const composer = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
 export const replies = (page: Page) => page.getByRole("article").locator(".markdown");
 export const sessions = (page: Page) => page.getByRole("navigation", { name: "Sessions" });
 export const card = (page: Page) => page.getByRole("region", { name: "Hermes asks to run this" });
@@ -66,6 +66,8 @@ class Studio {
   readonly folder = mkdtempSync(join(tmpdir(), "studio-"));
   private settings: Record<string, string> = {
     PORT: "0",
+    // The gateway has every other test's sessions.
+    STUDIO_IMPORT_CONVERSATIONS: "off",
     STUDIO_DATA_DIR: this.folder,
     HERMES_HOME: rig("HERMES_HOME"),
   };
@@ -112,7 +114,10 @@ export const test = base.extend<{ studio: Studio }>({
     const [studio, problems] = [new Studio(), [] as string[]];
     context.on("weberror", (error) => problems.push(String(error.error())));
     context.on("console", (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
-    context.on("request", (request) => request.url().startsWith("http://127.0.0.1:") || problems.push(request.url()));
+    context.on(
+      "request",
+      (request) => /^(blob:)?http:\/\/127.0.0.1:/.test(request.url()) || problems.push(request.url()),
+    );
     await use(studio);
     await studio.kill();
     if (studio.schema) psql(`DROP SCHEMA ${studio.schema} CASCADE`);

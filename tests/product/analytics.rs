@@ -65,6 +65,22 @@ async fn a_turn_is_counted_once_with_each_kind_of_token_at_its_price(engine: Eng
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn cache_reads_and_writes_are_counted_once_on_either_kind_of_backend() {
+    for setup in [Setup::sqlite().await, Setup::sqlite().await.portable()] {
+        let studio = setup.start().await;
+        let price = json!({ "model": "scripted", "input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 3.75 });
+        studio.post("/api/prices", price).await.ok();
+        let run = studio.chat("new", "[[usage 100 9000 900 50]]").await;
+        assert_eq!(
+            run["usage"],
+            json!({ "inputTokens": 100, "outputTokens": 50, "cacheReadTokens": 9000, "cacheWriteTokens": 900 })
+        );
+        assert_eq!(dollars(&run["costUsd"]), "0.007125");
+        assert_eq!(studio.get("/api/sessions").await["sessions"][0]["totalTokens"], 10_050);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_cost_is_unknown_when_the_usage_is() {
     let studio = Setup::sqlite().await.portable().start().await;
     assert_eq!(studio.get("/api/analytics").await["period"]["costUsd"], 0.0);
@@ -85,7 +101,7 @@ async fn days_follow_the_viewers_zone_and_a_cards_cycle_runs_from_its_start(engi
         // Kathmandu's day begins at 18:15 UTC.
         for (key, minute) in [("before", 14), ("after", 15)] {
             change.occurred_at = at(18, minute);
-            let create = SessionCommand::Create { title: None, model: None, alias: None };
+            let create = SessionCommand::Create { title: None, model: None, alias: None, backend: None };
             change.execute(Session::stream(&SessionKey::new(key)), create).await?;
         }
         let mut task = change.create(Task::stream(&TaskId::new("card")));

@@ -20,7 +20,9 @@ async fn the_trail_reads_as_sentences_and_can_be_filtered_and_exported(engine: E
         async |query: &str| each(&studio.get(&format!("/api/audit/entries?{query}")).await["entries"], "sentence");
     let (moved, added) = ("You moved “100% \"Done\"” from Backlog to Done", "You added “100% \"Done\"” to Backlog");
     assert_eq!(told(&format!("stream=task/{card}")).await, json!([moved, added]));
-    assert_eq!(told("q=0%25%20%22dONE").await, json!([added]));
+    assert_eq!(told("q=0%25%20%22dONE").await, json!([moved, added]));
+    assert_eq!(items(&told("types=approval.*&q=rm -rf").await).len(), 3);
+    assert_eq!(told("types=tool.failed,run.failed").await, json!(["Hermes got an error from terminal"]));
     assert_eq!(told(&format!("since={}", ended + 1)).await, told("types=task.*").await);
     assert_eq!(told("types=approval.decided").await, json!([format!("You denied “rm -rf {}”", folder.display())]));
     assert_eq!(told("after=0&limit=1&lang=zh-CN").await, json!(["你创建了会话“=SUM(A1)”"]));

@@ -206,7 +206,8 @@ async fn a_script_can_wait_for_the_end_of_a_turn() {
 
 #[tokio::test]
 async fn replies_stay_their_own_after_hermes_has_compacted_the_conversation() {
-    let studio = Studio::start(Engine::Sqlite).await;
+    // Told of a wider window, Studio makes no summary first.
+    let studio = Setup::sqlite().await.with("STUDIO_CONTEXT_WINDOW", "1000000").start().await;
     let session = studio.create(json!({})).await;
     for number in 0..8 {
         let padding: Vec<_> = (0..8000).map(|word| format!("w{}", 10_000 + word * (number + 1))).collect();

@@ -54,6 +54,15 @@ async fn the_views_show_what_happened_and_forget_what_is_erased(engine: Engine) 
     ] {
         assert_eq!(studio.rows(sql).await, rows, "{sql}");
     }
+    let (tags, soon) = match engine {
+        Engine::Sqlite => ("json_each(tags)", "datetime('now', '+1 minute')"),
+        Engine::Postgres => ("jsonb_array_elements_text(tags::jsonb)", "now() + interval '1 minute'"),
+    };
+    assert_eq!(studio.rows(&format!("SELECT tag.value FROM analytics_tasks, {tags} tag")).await, json!([["a"]]));
+    assert_eq!(
+        studio.rows(&format!("SELECT round(sum(cost_usd), 3) FROM analytics_runs WHERE requested_at < {soon}")).await,
+        json!([[0.001]])
+    );
     assert_eq!(studio.sql("SELECT id FROM analytics_runs WHERE 1 = 0").await.ok()["columns"], json!(["id"]));
     let first = "SELECT substr(text, 1, 8) AS said, -1 AS n FROM analytics_messages WHERE role = 'user'";
     let csv = studio.post("/api/analytics/sql", json!({ "sql": first, "format": "csv" })).await.ok();
@@ -119,6 +128,12 @@ async fn nothing_but_the_views_can_be_read_and_nothing_can_be_written(engine: En
         "SELECT sqlite_version()",
         "SELECT U&\"versio\\006e\"()",
         "SELECT $1",
+        "SELECT (1, 2, 3, 4, 5) IN checkpoints",
+        "SELECT current_role",
+        "SELECT t.pg_typeof FROM analytics_tasks t",
+        "SELECT t.current_setting FROM json_array_elements_text('[\"port\"]') t",
+        "SELECT j.current_setting FROM (SELECT 1) o, LATERAL json_array_elements_text('[\"port\"]') j",
+        "SELECT * FROM json_each((SELECT doc FROM tasks))",
     ] {
         let reply = studio.sql(sql).await;
         assert_eq!(reply.status, 400, "{sql}: {}", reply.body);

@@ -84,6 +84,21 @@ async fn an_erased_session_is_gone_from_the_past_its_forks_and_the_gateway(engin
 }
 
 #[tokio::test]
+async fn a_prompt_that_was_sent_again_in_a_fork_is_erased_with_its_session() {
+    let (studio, secret) = (Setup::sqlite().await.portable().start().await, unique());
+    let first =
+        studio.send_with(json!({ "message": format!("{secret} [[say Fine.]]"), "attachments": [file(&secret)] })).await;
+    let second = studio.fork(&first.session, json!({ "redoRunId": first.run })).await;
+    let third = studio.fork(&second.session, json!({ "redoRunId": second.run })).await;
+    for sent in [&first, &second, &third] {
+        studio.ended(sent, "completed").await;
+    }
+    studio.request("POST", &format!("/api/sessions/{}/erase", first.session)).await.ok();
+    assert!(!everything(&studio, &[&second.session, &third.session]).await.contains(&secret));
+    assert_eq!(studio.request("GET", &format!("/api/runs/{}/attachments/0", third.run)).await.status, 404);
+}
+
+#[tokio::test]
 async fn the_reply_names_a_gateway_that_could_not_be_reached() {
     let proxy = Proxy::before(&Rig::shared().get("HERMES_API_URL")).await;
     let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;

@@ -16,7 +16,7 @@ on_both_engines! {
 }
 
 fn create() -> SessionCommand {
-    SessionCommand::Create { title: None, model: None, alias: None }
+    SessionCommand::Create { title: None, model: None, alias: None, backend: None }
 }
 
 fn rename(title: &str) -> SessionCommand {

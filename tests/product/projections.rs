@@ -28,6 +28,8 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.request("DELETE", &format!("/api/sessions?sessionKey={}", doomed.session)).await.ok();
     let card = studio.add_card(json!({ "title": "A card" })).await;
     studio.post(&format!("/api/tasks/{card}/move"), json!({ "column": "done" })).await.ok();
+    studio.post("/api/rules", json!({ "effect": "ask", "pattern": "*" })).await;
+    studio.post("/api/backends", json!({ "id": "plain", "url": rig.get("MODEL_URL") })).await;
     studio.post("/api/prices", json!({ "model": "m", "input": 1, "output": 2 })).await.ok();
     studio.post("/api/analytics/queries", json!({ "name": "One", "sql": "SELECT 1" })).await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;

@@ -129,11 +129,12 @@ impl Reply {
 }
 
 fn usage(usage: &Value) -> Option<Usage> {
-    let cached = usage["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or(0);
+    let [cached, written] =
+        ["cached_tokens", "cache_write_tokens"].map(|kind| usage["prompt_tokens_details"][kind].as_u64().unwrap_or(0));
     Some(Usage {
-        input_tokens: usage["prompt_tokens"].as_u64()?.saturating_sub(cached),
+        input_tokens: usage["prompt_tokens"].as_u64()?.saturating_sub(cached).saturating_sub(written),
         output_tokens: usage["completion_tokens"].as_u64()?,
         cache_read_tokens: cached,
-        cache_write_tokens: 0,
+        cache_write_tokens: written,
     })
 }

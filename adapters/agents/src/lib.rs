@@ -14,7 +14,7 @@ use studio_domain::run::{Approval, Bookmark, CallRef, Failure, Outcome, Question
 use studio_domain::{Millis, Usage};
 
 pub use completions::Completions;
-pub use gateway::Gateway;
+pub use gateway::{Conversation, Gateway, Listed, PastTurn};
 pub use http::Endpoint;
 pub use probe::{Findings, Model, probe};
 
@@ -41,6 +41,16 @@ pub trait Backend: Send + Sync {
     /// Whether the backend has a session by this name.
     async fn has(&self, _session: &str) -> Result<bool, Failure> {
         Ok(false)
+    }
+
+    /// A page of the conversations that it keeps, by latest activity, and whether there are more.
+    async fn conversations(&self, _page: usize) -> Result<(Vec<Listed>, bool), Failure> {
+        Ok((Vec::new(), false))
+    }
+
+    /// What one of them has after the message with this id.
+    async fn conversation(&self, _session: &str, _after: i64) -> Result<Conversation, Failure> {
+        Ok(Conversation::default())
     }
 
     /// Makes the backend's own list of sessions agree with ours, if it keeps one.

@@ -27,6 +27,8 @@ pub struct Findings {
     pub model_configured: bool,
     /// Runs and sessions: tools, approvals, and turns that outlive a connection.
     pub runs: bool,
+    /// What this Hermes lacks of what those need.
+    pub missing: Vec<&'static str>,
     pub skills: bool,
     pub jobs: bool,
 }
@@ -35,6 +37,15 @@ pub struct Findings {
 pub struct Model {
     pub id: String,
     pub owned_by: Option<String>,
+    max_model_len: Option<Value>,
+    context_length: Option<Value>,
+}
+
+impl Model {
+    /// In tokens, as vLLM and OpenRouter list it.
+    pub fn window(&self) -> Option<u64> {
+        [&self.max_model_len, &self.context_length].into_iter().flatten().find_map(Value::as_u64)
+    }
 }
 
 pub async fn probe(endpoint: &Endpoint) -> Findings {
@@ -77,7 +88,9 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
         answer => answer.unwrap_or_default().get("features").cloned().unwrap_or_default(),
     };
     let has = |feature: &str| features[feature] == true;
-    let runs = has("run_submission") && has("run_events_sse") && has("session_resources");
+    let missing: Vec<_> =
+        ["run_submission", "run_events_sse", "session_resources"].into_iter().filter(|feature| !has(feature)).collect();
+    let runs = missing.is_empty();
 
     // The capabilities deny that there are jobs even when there are.
     let (jobs, detail) = if runs {
@@ -96,6 +109,7 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
         model_configured: model_ready.unwrap_or(models.as_ref().is_some_and(|models| !models.is_empty())),
         models,
         runs,
+        missing: if is_hermes { missing } else { Vec::new() },
         skills: has("skills_api"),
         jobs,
     })

@@ -29,6 +29,24 @@ pub struct ConfiguredModel {
     pub window: Option<u64>,
 }
 
+/// What Hermes does about a dangerous action before Studio hears of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ApprovalMode {
+    Manual,
+    /// A second model may allow it.
+    Smart,
+    Off,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ApprovalPolicy {
+    pub mode: ApprovalMode,
+    /// What it never asks about.
+    pub allowlist: Vec<String>,
+    /// In a container, Hermes may skip its checks.
+    pub runs_here: bool,
+}
+
 impl HermesHome {
     pub fn read(folder: &Path) -> Self {
         let mut home = Self::default();
@@ -68,6 +86,29 @@ impl HermesHome {
         }
     }
 
+    /// Unknown without a config.
+    pub fn approval_policy(&self) -> Option<ApprovalPolicy> {
+        let written =
+            self.value(&["approvals", "mode"]).map(|mode| mode.to_string().trim_matches(['"', ' ']).to_lowercase());
+        let is_yolo = self
+            .env
+            .get("HERMES_YOLO_MODE")
+            .is_some_and(|set| ["1", "true", "yes", "on"].contains(&set.to_lowercase().as_str()));
+        let mode = match written.as_deref() {
+            _ if is_yolo => ApprovalMode::Off,
+            // To Hermes's YAML, a bare `off` or `no` is false.
+            Some("off" | "false" | "no") => ApprovalMode::Off,
+            None | Some("smart") => ApprovalMode::Smart,
+            Some(_) => ApprovalMode::Manual,
+        };
+        let listed = self.value(&["command_allowlist"]).and_then(Value::as_array).into_iter().flatten();
+        self.config.is_object().then(|| ApprovalPolicy {
+            mode,
+            allowlist: listed.filter_map(Value::as_str).map(str::to_owned).collect(),
+            runs_here: self.setting(&["terminal", "backend"]).is_none_or(|backend| backend == "local"),
+        })
+    }
+
     /// How long the agent waits for an answer. Unknown without a config.
     pub fn approval_timeout(&self) -> Option<Duration> {
         let set = self.setting(&["approvals", "timeout"]).and_then(|seconds| seconds.parse().ok());
@@ -79,14 +120,18 @@ impl HermesHome {
         from_env.or_else(|| self.setting(&["platforms", "api_server", "extra", key]))
     }
 
-    fn setting(&self, path: &[&str]) -> Option<String> {
+    fn value(&self, path: &[&str]) -> Option<&Value> {
         let mut value = &self.config;
         for name in path {
             let fields = value.as_object()?;
             let any_case = || fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
             value = fields.get(*name).or_else(any_case)?;
         }
-        match value {
+        Some(value)
+    }
+
+    fn setting(&self, path: &[&str]) -> Option<String> {
+        match self.value(path)? {
             Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
             Value::Number(number) => Some(number.to_string()),
             _ => None,
@@ -145,6 +190,19 @@ mod tests {
         };
         assert_eq!(home.model(Some("fast")), model("small", "local", None));
         assert_eq!(home.model(Some("hermes-agent")), model("big", "far", Some(9000)));
+    }
+
+    #[test]
+    fn the_approval_mode_is_read_as_hermes_reads_it() {
+        use ApprovalMode::{Manual, Off, Smart};
+        for (config, mode) in [
+            ("model: m", Smart),
+            ("approvals: {mode: off}", Off),
+            ("approvals: {mode: MANUAL}", Manual),
+            ("approvals: {mode: auto}", Manual),
+        ] {
+            assert_eq!(home("", config).approval_policy().unwrap().mode, mode, "{config}");
+        }
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! Files on the machine that Studio runs on.
 
 mod dotenv;
+pub mod health;
 mod home;
+pub mod shelf;
 pub mod text;
 
-pub use home::HermesHome;
+pub use home::{ApprovalMode, ApprovalPolicy, HermesHome};

@@ -35,7 +35,7 @@ struct AuditFilter {
     #[serde(alias = "session")]
     session_key: Option<SessionKey>,
     /// Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-    /// names such as `tool`, or `*`. The default is all but the pieces of messages.
+    /// names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
     #[serde(alias = "type")]
     types: Option<String>,
     /// One aggregate, as `type/id`.
@@ -61,11 +61,10 @@ impl AuditFilter {
         let mut filter = Filter {
             until: Some(head),
             subject: self.session_key.clone(),
-            event_types: event_types::select(self.types.as_deref().unwrap_or_default())?,
             contains: self.q.clone(),
             stream_type,
             stream_id,
-            ..Filter::default()
+            ..event_types::select(self.types.as_deref().unwrap_or_default())?
         };
         if let Some(since) = self.since {
             filter.after = store.position_at(Millis(since.saturating_sub(1))).await?;

@@ -6,6 +6,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use studio_domain::backend;
 use studio_domain::run::Cause;
 use studio_runtime::access::Pass;
 use studio_runtime::connection::{Connection, Mode};
@@ -45,7 +46,7 @@ async fn ping(State(app): State<App>, caller: Caller, client: Client) -> Result<
     if caller.pass == Pass::Open && client.is_said_to_be_remote {
         return Err(ApiError::Unauthorized);
     }
-    let connection = app.studio.reconnect().await;
+    let connection = app.studio.reconnect_to(backend::DEFAULT).await;
     let error = connection.findings.problem.as_ref().map(ToString::to_string);
     let status = if error.is_none() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     let (hermes_url, timestamp) = (connection.address.clone(), studio_store::now());
@@ -151,8 +152,11 @@ struct ConnectionStatus {
     params(Freshness), responses((status = OK, body = ConnectionStatus)),
 )]
 async fn get_connection(State(app): State<App>, Query(asked): Query<Freshness>) -> Json<ConnectionStatus> {
-    let connection =
-        if asked.refresh == Some(true) { app.studio.reconnect().await } else { app.studio.connection().await };
+    let connection = if asked.refresh == Some(true) {
+        app.studio.reconnect_to(backend::DEFAULT).await
+    } else {
+        app.studio.connection().await
+    };
     let (findings, mode) = (&connection.findings, connection.mode());
     let model_configured = findings.model_configured || (mode == Mode::Portable && connection.default_model.is_some());
     let (status, detail) = match (&findings.problem, mode) {
@@ -215,7 +219,7 @@ async fn list_models(State(app): State<App>) -> Result<Json<ModelList>> {
         return Err(ApiError::Unavailable(problem.to_string()));
     }
     let listed = connection.findings.models.as_ref();
-    let model = |studio_runtime::Model { id, owned_by }: &studio_runtime::Model| Model {
+    let model = |studio_runtime::Model { id, owned_by, .. }: &studio_runtime::Model| Model {
         id: id.clone(),
         name: id.clone(),
         provider: owned_by.clone().unwrap_or_else(|| "unknown".into()),

@@ -4,16 +4,21 @@ mod analytics;
 mod approvals;
 mod audit;
 mod auth;
+mod backends;
 mod connection;
 mod console;
 mod erasure;
 mod events;
+mod export;
 mod grants;
 mod health;
 mod history;
 mod log;
+mod machine;
 mod prices;
+mod rules;
 mod runs;
+mod search;
 mod send;
 mod sessions;
 mod settings;
@@ -43,6 +48,11 @@ pub fn closed() -> Routes {
         runs::routes(),
         approvals::routes(),
         grants::routes(),
+        rules::routes(),
+        search::routes(),
+        export::routes(),
+        backends::routes(),
+        machine::routes(),
         tasks::routes(),
         audit::routes(),
         analytics::routes(),

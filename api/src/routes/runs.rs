@@ -4,8 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::IntoResponse;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use studio_domain::{Refusal, RunId, SessionKey, run};
 use studio_projections::turns::Turn;
 use studio_store::Commit;
@@ -17,6 +16,7 @@ use crate::app::App;
 use crate::command::{Command, Done, Path};
 use crate::error::Result;
 use crate::moment::{At, Moment};
+use crate::wire::download_as;
 use crate::wire::turn::Run;
 
 pub fn routes() -> Routes {
@@ -24,6 +24,7 @@ pub fn routes() -> Routes {
         .routes(routes!(get_run))
         .routes(routes!(stop_run))
         .routes(routes!(stop_session))
+        .routes(routes!(summarise_session))
         .routes(routes!(get_attachment))
 }
 
@@ -77,6 +78,36 @@ async fn stop_session(State(app): State<App>, Path(key): Path<SessionKey>, comma
     Ok(stopping(&app.studio.stop_session(&command.origin, &key).await?))
 }
 
+#[derive(Deserialize, ToSchema)]
+struct Topic {
+    /// What the summary should dwell on.
+    topic: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Summarising {
+    ok: bool,
+    run_id: RunId,
+}
+
+/// Have the model summarise a session
+///
+/// Later turns send the summary in place of the turns so far. The log keeps them all.
+#[utoipa::path(
+    post, path = "/api/sessions/{key}/summarise", tag = "Runs",
+    params(("key" = String, Path)), request_body = Topic, responses((status = OK, body = Summarising)),
+)]
+async fn summarise_session(
+    State(app): State<App>,
+    Path(key): Path<SessionKey>,
+    command: Command<Topic>,
+) -> Result<Done<Summarising>> {
+    let commit = app.studio.summarise(&command.origin, &key, &command.body.topic.unwrap_or_default()).await?;
+    let request = commit.find("run.requested").ok_or_else(run::Run::not_found)?;
+    Ok(Done(commit.position, Summarising { ok: true, run_id: RunId::new(&request.stream_id) }))
+}
+
 /// Download a file that was sent with a run's prompt
 #[utoipa::path(
     get, path = "/api/runs/{id}/attachments/{index}", tag = "Runs",
@@ -90,10 +121,9 @@ async fn get_attachment(State(app): State<App>, Path((id, index)): Path<(RunId, 
     let bytes = app.studio.store.blob(&file.blob).await?.ok_or_else(missing)?;
     // Under its own type, a script that someone attached would count as this site's.
     let kind = if file.is_image() { &file.content_type } else { "application/octet-stream" };
-    let name = utf8_percent_encode(&file.name, NON_ALPHANUMERIC);
     let headers = [
         (CONTENT_TYPE, kind.to_owned()),
-        (CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}")),
+        (CONTENT_DISPOSITION, download_as(&file.name)),
         (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".to_owned()),
     ];
     Ok((headers, bytes))

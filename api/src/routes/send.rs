@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use studio_domain::run::{self, Prompt, Utterance};
 use studio_domain::{RunId, SessionKey};
-use studio_runtime::{Addressee, Message};
+use studio_runtime::{Addressee, Choice, Message};
 use studio_store::{Entry, Origin};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -44,6 +44,8 @@ struct NewMessage {
     attachments: Option<Vec<NewAttachment>>,
     /// For this turn, in place of the session's. A new session keeps it.
     model: Option<String>,
+    /// One of `GET /api/backends`. The same holds for it.
+    backend_override: Option<String>,
     /// Extra system text for this turn.
     thinking: Option<String>,
     /// Earlier turns to send in place of the session's own.
@@ -64,13 +66,13 @@ impl NewMessage {
         let message = Message {
             to: SessionRef::new(&self.session_key, &self.friendly_id).key().map_or(Ok(Addressee::NewSession), to)?,
             uploads: attachments.map(|(index, attachment)| attachment.decode(index)).collect::<Result<_>>()?,
-            model: filled(self.model),
+            choice: Choice { backend: filled(self.backend_override), model: filled(self.model) },
             prompt: Prompt {
                 text: self.message.unwrap_or_default(),
-                attachments: Vec::new(),
                 instructions: filled(self.thinking),
                 history: self.history.unwrap_or_default(),
                 temperature: self.temperature,
+                ..Prompt::default()
             },
         };
         let mut commit = app.studio.send(origin, &message).await?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use studio_domain::{Millis, Position, SessionKey, session};
 use studio_projections::sessions::SessionRow;
 use studio_projections::{Page, Reader};
-use studio_runtime::SessionChanges;
+use studio_runtime::{Choice, SessionChanges};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -38,7 +38,7 @@ pub async fn require(reader: &Reader<'_>, key: String) -> Result<SessionKey> {
     Ok(resolve(reader, &named).await?.ok_or_else(session::Session::not_found)?)
 }
 
-async fn row(reader: &Reader<'_>, key: &SessionKey) -> Result<SessionRow> {
+pub async fn row(reader: &Reader<'_>, key: &SessionKey) -> Result<SessionRow> {
     Ok(reader.session(key).await?.ok_or_else(session::Session::not_found)?)
 }
 
@@ -51,6 +51,14 @@ pub struct Paging {
     pub limit: Option<u64>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Shelved {
+    pinned: Option<bool>,
+    /// The archived ones, in place of the others.
+    archived: Option<bool>,
+}
+
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct SessionList {
@@ -60,14 +68,21 @@ struct SessionList {
 }
 
 /// List sessions, the most recently used first
-#[utoipa::path(get, path = "/api/sessions", tag = "Sessions", params(Paging, At), responses((status = OK, body = SessionList)))]
+#[utoipa::path(get, path = "/api/sessions", tag = "Sessions", params(Shelved, Paging, At), responses((status = OK, body = SessionList)))]
 async fn list_sessions(
     State(app): State<App>,
     moment: Moment,
+    Query(which): Query<Shelved>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<SessionList>> {
     let (reader, size) = (moment.reader(&app).await?, page_size(paging.limit, 50));
-    let (rows, next_before) = paged(paging.before, size, |page| reader.sessions(page), |row| row.position).await?;
+    let (rows, next_before) = paged(
+        paging.before,
+        size,
+        |page| reader.sessions_where(which.pinned, which.archived == Some(true), page),
+        |row| row.position,
+    )
+    .await?;
     Ok(Json(SessionList { ok: true, sessions: rows.into_iter().map(Session::from).collect(), next_before }))
 }
 
@@ -84,6 +99,17 @@ struct SessionFields {
     name: Option<String>,
     /// One of `GET /api/models`, or empty for the default.
     model: Option<String>,
+    /// One of `GET /api/backends`, or empty or null for the default. Another backend starts with its default model.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    #[schema(required = false)]
+    backend_override: Option<String>,
+    /// These two only when changing.
+    pinned: Option<bool>,
+    archived: Option<bool>,
+}
+
+fn null_as_empty<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<String>, D::Error> {
+    Ok(Some(Option::deserialize(field)?.unwrap_or_default()))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -118,22 +144,23 @@ async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Resul
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
 async fn create_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
-    let SessionFields { session_key, friendly_id, label, name, model } = command.body;
+    let SessionFields { session_key, friendly_id, label, name, model, backend_override: backend, .. } = command.body;
     let wanted =
         SessionRef { session_key, friendly_id }.key().map(|key| SessionKey::chosen(key.as_str())).transpose()?;
-    let commit = app.studio.create_session(&command.origin, wanted, label.or(name), model).await?;
+    let commit = app.studio.create_session(&command.origin, wanted, label.or(name), &Choice { backend, model }).await?;
     saved(&app, commit.find("session.created").and_then(|created| created.subject.as_ref()), commit.position).await
 }
 
-/// Rename a session, or choose its model
+/// Rename, pin or archive a session, or choose its backend and model
 #[utoipa::path(
     patch, path = "/api/sessions", tag = "Sessions",
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
 async fn change_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
-    let SessionFields { session_key, friendly_id, label, name, model } = command.body;
+    let SessionFields { session_key, friendly_id, label, name, model, backend_override: backend, pinned, archived } =
+        command.body;
     let key = SessionRef { session_key, friendly_id }.required()?;
-    let changes = SessionChanges { title: label.or(name).map(Some), model: model.map(Some) };
+    let changes = SessionChanges { title: label.or(name), choice: Choice { backend, model }, pinned, archived };
     let commit = app.studio.change_session(&command.origin, &key, &changes).await?;
     saved(&app, Some(&key), commit.position).await
 }

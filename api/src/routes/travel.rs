@@ -11,7 +11,7 @@ use studio_domain::{Refusal, RunId, SessionKey};
 use studio_projections::audit::Language;
 use studio_projections::runs::RunRow;
 use studio_projections::timeline::Timeline;
-use studio_runtime::ForkPoint;
+use studio_runtime::{Choice, ForkPoint};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -76,8 +76,8 @@ struct WhatWasSent {
 )]
 async fn get_sent(State(app): State<App>, Path(id): Path<RunId>) -> Result<Json<WhatWasSent>> {
     let run = app.studio.projections.read().await?.get::<RunRow>(id.as_str()).await?.ok_or_else(Run::not_found)?;
-    let until = run.history_until.ok_or(Refusal::NotFound("nothing was sent for this run".into()))?;
-    let turn = app.studio.assemble(&run, until).await?;
+    let packing = run.packing.as_ref().ok_or(Refusal::NotFound("nothing was sent for this run".into()))?;
+    let (turn, _) = app.studio.assemble(&run, packing).await?;
     let images = turn.images.into_iter().map(|image| image.content_type).collect();
     let (model, instructions, temperature) = (turn.model, turn.instructions, turn.temperature);
     Ok(Json(WhatWasSent { ok: true, model, instructions, temperature, history: turn.history, text: turn.text, images }))
@@ -162,7 +162,7 @@ struct NewFork {
     message: Option<String>,
     /// The default is the session's at that point.
     model: Option<String>,
-    /// `gateway` is the only backend.
+    /// Likewise. On another backend, the default model is that backend's.
     backend_override: Option<String>,
 }
 
@@ -188,9 +188,6 @@ async fn fork_session(
     command: Command<NewFork, { 8 << 20 }>,
 ) -> Result<(StatusCode, Done<Forked>)> {
     let NewFork { at, redo_run_id, message, model, backend_override } = command.body;
-    if backend_override.is_some_and(|backend| backend != "gateway") {
-        return Err(ApiError::invalid("backendOverride: the only backend is gateway"));
-    }
     let point = match (at, redo_run_id, message) {
         (None, Some(run), text) => ForkPoint::Redo { run, text },
         (Some(_), Some(_), _) => return Err(ApiError::invalid("give at or redoRunId, not both")),
@@ -200,7 +197,8 @@ async fn fork_session(
         }
         (None, None, None) => ForkPoint::At(app.studio.store.head().await?),
     };
-    let commit = app.studio.fork_session(&command.origin, &key, &point, model.as_deref()).await?;
+    let commit =
+        app.studio.fork_session(&command.origin, &key, &point, &Choice { backend: backend_override, model }).await?;
     let session_key =
         commit.find("session.forked").and_then(|forked| forked.subject.clone()).ok_or_else(Session::not_found)?;
     let run_id = commit.find("run.requested").map(|request| RunId::new(&request.stream_id));

@@ -139,7 +139,7 @@ impl SoFar {
         let message =
             |number, role, content| json!({ "id": message_id(run, number), "role": role, "content": content });
         Some(match event {
-            RunEvent::Requested { prompt, .. } => (
+            RunEvent::Requested { prompt, .. } if prompt.summary_through.is_none() => (
                 "user_message",
                 json!({ "message": message(0, "user", Part::of("", &prompt.text)), "source": "studio" }),
             ),
@@ -147,7 +147,7 @@ impl SoFar {
                 self.is_portable = bookmark == Bookmark::Completions;
                 ("message", json!({ "message": message(1, "assistant", Vec::new()) }))
             }
-            RunEvent::ApprovalRequested { approval_id, question, granted: false, .. } => (
+            RunEvent::ApprovalRequested { approval_id, question, answered: false, .. } => (
                 "approval",
                 json!({
                     "approvalId": approval_id, "id": approval_id, "action": question.action, "context": question.reason,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 use studio_domain::run::Attachment;
-use studio_domain::{CallId, Millis, RunId, SessionKey, output};
+use studio_domain::{CallId, Millis, Position, RunId, SessionKey, output};
 use studio_projections::messages::{MessageRow, ToolCall, message_id};
 use studio_projections::runs::RunStatus;
 use studio_projections::turns::Turn;
@@ -12,8 +12,8 @@ use utoipa::ToSchema;
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Message {
-    id: String,
-    /// `user`, `assistant` or `tool`.
+    pub id: String,
+    /// `user`, `assistant`, `tool`, or `system` for a summary.
     role: &'static str,
     content: Vec<Part>,
     text: String,
@@ -22,7 +22,9 @@ pub struct Message {
     session_key: SessionKey,
     run_id: RunId,
     #[serde(rename = "__historyIndex")]
-    index: usize,
+    pub index: usize,
+    /// Of its run's request.
+    position: Position,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     stream_tool_calls: Vec<StreamToolCall>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -91,12 +93,9 @@ impl From<&ToolCall> for StreamToolCall {
     }
 }
 
-/// The last `limit` messages of these turns, oldest first.
-pub fn messages(turns: &[Turn], limit: usize) -> Vec<Message> {
-    let mut all: Vec<_> =
-        turns.iter().flat_map(|turn| turn.messages.iter().flat_map(|row| flatten(turn, row))).collect();
-    all.drain(..all.len().saturating_sub(limit));
-    all.into_iter().enumerate().map(|(index, message)| Message { index, ..message }).collect()
+/// Oldest first.
+pub fn messages(turn: &Turn) -> Vec<Message> {
+    turn.messages.iter().flat_map(|row| flatten(turn, row)).collect()
 }
 
 /// A message, followed by one for each of its tools' results.
@@ -112,6 +111,7 @@ fn flatten(turn: &Turn, row: &MessageRow) -> Vec<Message> {
         session_key: turn.run.session_key.clone(),
         run_id: row.run_id.clone(),
         index: 0,
+        position: turn.run.position,
         stream_tool_calls: Vec::new(),
         attachments: Vec::new(),
     };
@@ -121,10 +121,16 @@ fn flatten(turn: &Turn, row: &MessageRow) -> Vec<Message> {
         StreamToolCall { phase, result: None, ..call.into() }
     };
     let content = Part::of(&row.reasoning, &row.text).into_iter().chain(row.tools.iter().map(Part::call)).collect();
+    let role = match (row.number, turn.run.summary_through) {
+        (0, Some(_)) => return Vec::new(),
+        (_, Some(_)) => "system",
+        (0, None) => "user",
+        (_, None) => "assistant",
+    };
     let said = Message {
         stream_tool_calls: row.tools.iter().map(listed).collect(),
         attachments: row.attachments.clone(),
-        ..message(id.clone(), if row.number == 0 { "user" } else { "assistant" }, content, &row.text, row.created_at)
+        ..message(id.clone(), role, content, &row.text, row.created_at)
     };
     let results = (1..).zip(&row.tools).filter_map(|(number, call)| {
         let outcome = call.outcome.as_ref()?;

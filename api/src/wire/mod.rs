@@ -7,12 +7,20 @@ pub mod csv;
 pub mod event_types;
 pub mod history;
 pub mod log;
+pub mod markdown;
 pub mod session;
 pub mod turn;
 
 use chrono::{DateTime, SecondsFormat};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use studio_domain::Millis;
 
 pub fn iso(time: Millis) -> String {
     DateTime::from_timestamp_millis(time.0).unwrap_or_default().to_rfc3339_opts(SecondsFormat::Millis, true)
+}
+
+/// A `Content-Disposition` for any name.
+pub fn download_as(name: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+    format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(name, ESCAPED))
 }

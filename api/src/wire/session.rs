@@ -65,6 +65,15 @@ pub struct Session {
     status: AgentState,
     /// Empty for the backend's default.
     model: String,
+    /// The one that answered last, or else `model`.
+    latest_model: Option<String>,
+    /// Null for the default.
+    #[schema(required)]
+    backend_override: Option<String>,
+    /// Where Hermes had it, if it began outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on.
+    imported_from: Option<String>,
+    pinned: bool,
+    archived: bool,
     /// The name that was given, else the start of the first message, else the key.
     title: String,
     label: String,
@@ -112,6 +121,11 @@ impl From<SessionRow> for Session {
         let (title, total) = (title(&row), row.usage.total());
         Self {
             status: AgentState::from(&row),
+            latest_model: row.latest_model().map(str::to_owned),
+            backend_override: row.backend,
+            imported_from: row.import.map(|import| import.source),
+            pinned: row.pinned,
+            archived: row.archived,
             friendly_id: row.key.clone(),
             key: row.key,
             kind: "chat",

@@ -3,7 +3,9 @@
 use serde::Serialize;
 use serde_json::Value;
 use studio_domain::run::{Attachment, Cause, Scope, Spend, Verdict};
-use studio_domain::{ApprovalId, CallId, GrantId, Millis, Position, Price, RunId, SessionKey, Usage};
+use studio_domain::{
+    ApprovalId, CallId, ContextUse, GrantId, Millis, Position, Price, RuleId, RunId, SessionKey, Usage,
+};
 use studio_projections::approvals::{ApprovalRow, ApprovalStatus};
 use studio_projections::messages::{MessageRow, ToolCall};
 use studio_projections::runs::RunStatus;
@@ -35,6 +37,11 @@ pub struct Run {
     cost_usd: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     price: Option<Price>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context: Option<ContextUse>,
+    /// If it is a summary, the `position` of the last run that it covers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary_through: Option<Position>,
     stop_requested: bool,
     /// Of the request, for `before`.
     position: Position,
@@ -59,6 +66,8 @@ impl From<&turns::Turn> for Run {
             usage: spend.map(|spend| spend.usage).unwrap_or_default(),
             cost_usd: spend.map(Spend::cost_usd),
             price: spend.map(|spend| spend.price),
+            context: spend.map(|spend| spend.context),
+            summary_through: run.summary_through,
             stop_requested: run.stop_requested,
             position: run.position,
             correlation_id: run.correlation_id,
@@ -93,10 +102,12 @@ pub struct Approval {
     verdict: Option<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     scope: Option<Scope>,
-    /// `user`; `grant`, with `grantIds`; or `agent` if it was allowed at the backend.
+    /// `user`; `grant`, with `grantIds`; `rule`, with `ruleId`; or `agent` if it was allowed at the backend.
     #[serde(skip_serializing_if = "Option::is_none")]
     decided_by: Option<String>,
     grant_ids: Vec<GrantId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_id: Option<RuleId>,
     /// Why the last answer did not arrive. It can be given again.
     #[serde(skip_serializing_if = "Option::is_none")]
     delivery_error: Option<String>,
@@ -112,7 +123,11 @@ impl From<ApprovalRow> for Approval {
     fn from(row: ApprovalRow) -> Self {
         let (question, decision) = (row.question, row.answer.as_ref().map(|answer| &answer.decision));
         let grant_ids = decision.map(|decision| decision.grants.clone()).unwrap_or_default();
-        let decider = row.answer.as_ref().map(|answer| if grant_ids.is_empty() { answer.by.as_str() } else { "grant" });
+        let decider = row.answer.as_ref().map(|answer| match answer.decision.rule {
+            Some(_) => "rule",
+            None if grant_ids.is_empty() => answer.by.as_str(),
+            None => "grant",
+        });
         Self {
             id: row.id,
             session_key: row.session_key,
@@ -129,6 +144,7 @@ impl From<ApprovalRow> for Approval {
             scope: decision.filter(|decision| decision.verdict == Verdict::Approve).map(|decision| decision.scope),
             decided_by: decider.map(str::to_owned),
             grant_ids,
+            rule_id: decision.and_then(|decision| decision.rule.clone()),
             delivery_error: row.delivery_error,
             position: row.position,
             requested_at: iso(row.requested_at),
@@ -150,6 +166,7 @@ pub struct Turn {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct Reply {
     number: u32,
     text: String,
@@ -157,6 +174,8 @@ struct Reply {
     parts: u32,
     complete: bool,
     reasoning: String,
+    /// The same for `message.reasoned`.
+    reasoning_parts: u32,
     tools: Vec<Tool>,
 }
 
@@ -184,12 +203,13 @@ impl From<turns::Turn> for Turn {
             ended_at: call.outcome.as_ref().map(|outcome| outcome.at),
             result: call.outcome.map(|outcome| outcome.result),
         };
-        let reply = |MessageRow { number, text, parts, complete, reasoning, tools, .. }| Reply {
+        let reply = |MessageRow { number, text, parts, complete, reasoning, reasoning_parts, tools, .. }| Reply {
             number,
             text,
             parts,
             complete,
             reasoning,
+            reasoning_parts,
             tools: tools.into_iter().map(tool).collect(),
         };
         let run = Run::from(&turn);

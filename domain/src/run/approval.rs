@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::RunEvent;
-use crate::{ApprovalId, CallId, GrantId, Millis, Refusal};
+use crate::{ApprovalId, CallId, GrantId, Millis, Refusal, RuleId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -53,6 +53,20 @@ pub struct Decision {
     /// The standing permissions that decided, if no person did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub grants: Vec<GrantId>,
+    /// Or the rule that did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<RuleId>,
+}
+
+impl Decision {
+    pub fn new(verdict: Verdict, scope: Scope) -> Self {
+        Self { verdict, scope, grants: Vec::new(), rule: None }
+    }
+
+    /// No person was asked.
+    pub fn is_standing(&self) -> bool {
+        !self.grants.is_empty() || self.rule.is_some()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,7 +132,7 @@ impl Approval {
             Some(verdict @ Verdict::Approve) => vec![
                 RunEvent::ApprovalDecided {
                     approval_id: approval_id.clone(),
-                    decision: Decision { verdict, scope: Scope::Once, grants: vec![] },
+                    decision: Decision::new(verdict, Scope::Once),
                 },
                 RunEvent::ApprovalDelivered { approval_id, verdict },
             ],

@@ -14,7 +14,7 @@ events! {
             => Requested { prompt: Prompt, backend: String, model: Option<String> },
         "run.started" => Started { node: NodeId },
         /// Written before the prompt leaves. From here on the turn may have run, and is never sent again.
-        "run.prepared" => Prepared { bookmark: Bookmark, history_until: Position },
+        "run.prepared" => Prepared { bookmark: Bookmark, packing: Packing },
         "run.submitted" => Submitted { backend_run: String },
         "run.taken_over" => TakenOver { node: NodeId },
         "run.stop_requested" => StopRequested {},
@@ -23,9 +23,9 @@ events! {
         "run.cancelled" => Cancelled { spend: Option<Spend> },
         /// The turn was cut off, and how far it got is not known.
         "run.interrupted" text("error") => Interrupted { cause: Cause, error: String, spend: Option<Spend> },
-        /// If it is `granted`, the decision follows at once and nobody is asked.
+        /// If a grant or a rule has `answered`, the decision follows at once and nobody is asked.
         "approval.requested" text("question.action", "question.reason")
-            => ApprovalRequested { approval_id: ApprovalId, question: Question, expires_at: Option<Millis>, granted: bool },
+            => ApprovalRequested { approval_id: ApprovalId, question: Question, expires_at: Option<Millis>, answered: bool },
         "approval.decided" => ApprovalDecided { approval_id: ApprovalId, decision: Decision },
         "approval.delivery_failed" text("error") => ApprovalDeliveryFailed { approval_id: ApprovalId, error: String },
         "approval.retried" => ApprovalRetried { approval_id: ApprovalId },
@@ -73,6 +73,17 @@ pub enum Bookmark {
     },
     /// A plain completion leaves nothing behind.
     Completions,
+}
+
+/// All that it takes to put together again what was sent for a turn.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Packing {
+    /// The history is as it stood here.
+    pub until: Position,
+    pub history_bytes: usize,
+    /// The folder where the agent finds attachments, if it is on this machine.
+    pub shelf: Option<String>,
 }
 
 /// What a turn used, with the price at the time.
@@ -126,5 +137,7 @@ pub enum Cause {
     Provider,
     BackendLost,
     StudioRestarted,
+    /// An imported turn has no final reply.
+    Unfinished,
     Internal,
 }

@@ -7,12 +7,12 @@ mod prompt;
 use serde::{Deserialize, Serialize};
 
 pub use approval::{Approval, CallRef, Decision, Question, Scope, Stage, Verdict};
-pub use events::{Bookmark, Cause, Failure, Outcome, RunEvent, Spend};
+pub use events::{Bookmark, Cause, Failure, Outcome, Packing, RunEvent, Spend};
 pub use prompt::{Attachment, Prompt, Role, Utterance};
 
 use crate::aggregate::{aggregate, name};
 use crate::session::MAX_MODEL;
-use crate::{ApprovalId, GrantId, Millis, NodeId, Position, Refusal, RunId, SessionKey, StreamId};
+use crate::{ApprovalId, Millis, NodeId, Refusal, RunId, SessionKey, StreamId};
 
 /// Counts a run's owners from 1. Only the latest may report on it.
 pub type Tenure = u32;
@@ -23,6 +23,11 @@ pub enum RunCommand {
         prompt: Prompt,
         backend: String,
         model: Option<String>,
+    },
+    /// A turn that was had elsewhere. Its end follows in the same change, so nobody runs it.
+    Recount {
+        prompt: Prompt,
+        backend: String,
     },
     /// Becomes the owner after tenure `after`, which is 0 for a run that has had none.
     Claim {
@@ -46,17 +51,17 @@ pub enum RunCommand {
 pub enum Report {
     Prepared {
         bookmark: Bookmark,
-        history_until: Position,
+        packing: Packing,
     },
     Submitted {
         backend_run: String,
     },
-    /// `grants` are the standing permissions that cover the question, if any do.
+    /// `standing` is what a rule or grants say to the question, if any do.
     Asked {
         approval_id: ApprovalId,
         question: Question,
         expires_at: Option<Millis>,
-        grants: Vec<GrantId>,
+        standing: Option<Decision>,
     },
     DeliveryFailed {
         approval_id: ApprovalId,
@@ -104,7 +109,8 @@ impl Run {
         use {RunCommand as C, RunEvent as E};
         let conflict = |why: &str| Err(Refusal::Conflict(why.into()));
         match command {
-            C::Request { .. } if self.requested => conflict("this run exists already"),
+            C::Request { .. } | C::Recount { .. } if self.requested => conflict("this run exists already"),
+            C::Recount { prompt, backend } => Ok(vec![E::Requested { prompt, backend, model: None }]),
             C::Request { prompt, backend, model } => {
                 prompt.check()?;
                 Ok(vec![E::Requested { prompt, backend, model: name("model", model, MAX_MODEL)? }])
@@ -136,15 +142,14 @@ impl Run {
         let open = |id: &ApprovalId| self.open_approval().filter(|approval| approval.id == *id);
         let after_expiry = |event| self.open_approval().into_iter().flat_map(|open| open.close(None)).chain([event]);
         match report {
-            Report::Prepared { bookmark, history_until } => {
-                vec![E::Prepared { bookmark, history_until }]
+            Report::Prepared { bookmark, packing } => {
+                vec![E::Prepared { bookmark, packing }]
             }
             Report::Submitted { backend_run } => vec![E::Submitted { backend_run }],
-            Report::Asked { approval_id, question, expires_at, grants } => {
-                let granted = !grants.is_empty() && !self.stop_requested;
-                let decision = Decision { verdict: Verdict::Approve, scope: Scope::Once, grants };
-                let decided = granted.then(|| E::ApprovalDecided { approval_id: approval_id.clone(), decision });
-                after_expiry(E::ApprovalRequested { approval_id, question, expires_at, granted })
+            Report::Asked { approval_id, question, expires_at, standing } => {
+                let decided = |decision| E::ApprovalDecided { approval_id: approval_id.clone(), decision };
+                let decided = standing.filter(|_| !self.stop_requested).map(decided);
+                after_expiry(E::ApprovalRequested { approval_id, question, expires_at, answered: decided.is_some() })
                     .chain(decided)
                     .collect()
             }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::aggregate::within;
-use crate::{BlobHash, Refusal};
+use crate::{BlobHash, Position, Refusal, RunId};
 
 const MAX_TEXT: usize = 1_000_000;
 const MAX_ATTACHMENTS: usize = 20;
@@ -25,6 +25,12 @@ pub struct Prompt {
     pub history: Vec<Utterance>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
+    /// It asks for a summary of the turns up to this one, with `text` as what to dwell on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary_through: Option<Position>,
+    /// The run whose prompt this was made from. It is erased with that one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub redoes: Option<RunId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -37,9 +43,13 @@ pub struct Attachment {
 }
 
 impl Attachment {
-    /// Whether it is of a kind that models and browsers both show, and that cannot hold a script.
     pub fn is_image(&self) -> bool {
-        matches!(self.content_type.as_str(), "image/png" | "image/jpeg" | "image/gif" | "image/webp")
+        Self::is_image_type(&self.content_type)
+    }
+
+    /// Whether it is a kind that models and browsers both show, and that cannot hold a script.
+    pub fn is_image_type(content_type: &str) -> bool {
+        matches!(content_type, "image/png" | "image/jpeg" | "image/gif" | "image/webp")
     }
 }
 
@@ -59,7 +69,7 @@ pub enum Role {
 
 impl Prompt {
     pub(super) fn check(&self) -> Result<(), Refusal> {
-        if self.text.trim().is_empty() && self.attachments.is_empty() {
+        if self.text.trim().is_empty() && self.attachments.is_empty() && self.summary_through.is_none() {
             return Err(Refusal::Invalid("message required".into()));
         }
         within("message", &self.text, MAX_TEXT)?;

@@ -122,10 +122,13 @@ fn links(written: Vec<String>) -> Result<Vec<String>, Refusal> {
 
 fn date(written: Option<String>) -> Result<Option<String>, Refusal> {
     let Some(date) = name("dueDate", written, 40)? else { return Ok(None) };
+    let is_time = |rest: &str| {
+        let clock =
+            rest.strip_prefix(['T', ' ']).and_then(|rest| chrono::NaiveTime::parse_and_remainder(rest, "%H:%M").ok());
+        clock.is_some_and(|(_, rest)| rest.chars().all(|c| c.is_ascii_digit() || ":.+-Z".contains(c)))
+    };
     match chrono::NaiveDate::parse_and_remainder(&date, "%Y-%m-%d") {
-        Ok((_, rest)) if date.len() - rest.len() == 10 && (rest.is_empty() || rest.starts_with(['T', ' '])) => {
-            Ok(Some(date))
-        }
+        Ok((_, rest)) if date.len() - rest.len() == 10 && (rest.is_empty() || is_time(rest)) => Ok(Some(date)),
         _ => Err(Refusal::Invalid(format!("dueDate: {date} is not a date like 2027-01-31"))),
     }
 }

@@ -4,8 +4,10 @@
 
 mod golden;
 mod grant;
+mod history;
 mod output;
 mod redaction;
+mod rule;
 mod run;
 mod session;
 mod task;

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 use studio_domain::run::{
-    Bookmark, Decision, Outcome, Prompt, Question, Report, Run, RunCommand as C, RunEvent as E, Scope, Verdict,
+    Bookmark, Decision, Outcome, Packing, Prompt, Question, Report, Run, RunCommand as C, RunEvent as E, Scope, Verdict,
 };
-use studio_domain::{ApprovalId, Millis, NodeId, Position};
+use studio_domain::{ApprovalId, Millis, NodeId};
 
 use crate::{handle, rules, seeded};
 
@@ -30,11 +30,11 @@ fn question() -> Question {
 }
 
 fn asked(number: u8) -> E {
-    E::ApprovalRequested { approval_id: id(number), question: question(), expires_at: Some(DEADLINE), granted: false }
+    E::ApprovalRequested { approval_id: id(number), question: question(), expires_at: Some(DEADLINE), answered: false }
 }
 
 fn once(verdict: Verdict) -> Decision {
-    Decision { verdict, scope: Scope::Once, grants: vec![] }
+    Decision::new(verdict, Scope::Once)
 }
 
 fn decide(number: u8, verdict: Verdict) -> C {
@@ -61,10 +61,10 @@ fn an_owner_that_was_replaced_can_report_nothing() {
 
 #[test]
 fn a_turn_is_never_prepared_for_sending_twice() {
-    let (bookmark, history_until) = (Bookmark::Completions, Position(1));
+    let (bookmark, packing) = (Bookmark::Completions, Packing::default());
     rules::<Run>()
-        .given(running([E::Prepared { bookmark: bookmark.clone(), history_until }]))
-        .when(report(Report::Prepared { bookmark, history_until }))
+        .given(running([E::Prepared { bookmark: bookmark.clone(), packing: packing.clone() }]))
+        .when(report(Report::Prepared { bookmark, packing }))
         .then_expect_error_message("this run may have been sent already");
 }
 
@@ -116,7 +116,7 @@ proptest! {
             let command = match step {
                 0..3 => {
                     count += 1;
-                    report(Report::Asked { approval_id: id(count), question: question(), expires_at: None, grants: vec![] })
+                    report(Report::Asked { approval_id: id(count), question: question(), expires_at: None, standing: None })
                 }
                 3..7 => decide(number, verdict),
                 7..9 => report(Report::DeliveryFailed { approval_id: id(number), error: String::new() }),

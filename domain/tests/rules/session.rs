@@ -3,12 +3,12 @@ use studio_domain::session::{Session, SessionCommand as C, SessionEvent as E};
 use crate::rules;
 
 fn created() -> E {
-    E::Created { title: Some("Notes".into()), model: None, alias: None }
+    E::Created { title: Some("Notes".into()), model: None, alias: None, backend: None }
 }
 
 #[test]
 fn a_name_is_trimmed_and_a_blank_one_is_none() {
-    let create = C::Create { title: Some(" Notes\n".into()), model: Some("  ".into()), alias: None };
+    let create = C::Create { title: Some(" Notes\n".into()), model: Some("  ".into()), alias: None, backend: None };
     rules::<Session>().given_no_previous_events().when(create).then_expect_events(vec![created()]);
 }
 
@@ -25,7 +25,7 @@ fn a_deleted_session_cannot_be_renamed_and_its_key_is_not_reused() {
     let deleted = || rules::<Session>().given(vec![created(), E::Deleted {}]);
     deleted().when(C::Rename { title: None }).then_expect_error(Session::not_found());
     deleted()
-        .when(C::Create { title: None, model: None, alias: None })
+        .when(C::Create { title: None, model: None, alias: None, backend: None })
         .then_expect_error_message("a session with this key exists, or once did; choose another");
 }
 

@@ -6,19 +6,24 @@ import { Icon } from "./Icon";
 interface Props {
   summary: ReactNode;
   className?: string;
+  startsOpen?: boolean;
   children: ReactNode;
 }
 
 /** One line that opens. What is inside is not rendered until then, as it can be long. */
-export function Disclosure({ summary, className, children }: Props): ReactNode {
-  const [open, setOpen] = useState(false);
+export function Disclosure({ summary, className, startsOpen = false, children }: Props): ReactNode {
+  const [open, setOpen] = useState(startsOpen);
   return (
-    <details className={clsx("min-w-0", className)} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details
+      open={startsOpen}
+      className={clsx("min-w-0", className)}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+    >
       <summary className="flex min-h-8 list-none items-center gap-2 rounded-lg px-2 text-muted hover:bg-hover">
         <Icon icon={ArrowRight01Icon} size={14} className={clsx(open && "rotate-90")} />
         {summary}
       </summary>
-      {open && <div className="grid gap-3 p-3 pt-2">{children}</div>}
+      {open && <div className="grid grid-cols-1 gap-3 p-3 pt-2">{children}</div>}
     </details>
   );
 }

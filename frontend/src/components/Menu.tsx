@@ -32,6 +32,7 @@ export function MenuButton({
         aria-haspopup="menu"
         aria-expanded={!!button}
         onClick={({ currentTarget }) => setButton(currentTarget)}
+        onKeyDown={({ key, currentTarget }) => key === "ArrowDown" && setButton(currentTarget)}
       />
       {button && <MenuPopup actions={actions} anchor={button} onClose={() => setButton(undefined)} />}
     </>

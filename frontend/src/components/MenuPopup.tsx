@@ -15,7 +15,15 @@ export function MenuPopup({ actions, anchor, onClose }: Props): ReactNode {
     <Base.Root open onOpenChange={(open) => open || onClose()}>
       <Base.Portal>
         <Base.Positioner anchor={anchor} sideOffset={4} align="end">
-          <Base.Popup className="min-w-40 rounded-lg border bg-card p-1 shadow-2 outline-none">
+          <Base.Popup
+            finalFocus={() => (anchor instanceof HTMLElement ? anchor : true)}
+            onKeyDown={(event) => {
+              if (event.key !== "Tab") return;
+              event.preventDefault();
+              onClose();
+            }}
+            className="min-w-40 rounded-lg border bg-card p-1 shadow-2 outline-none"
+          >
             {actions.map(({ label, icon, danger, run }) => (
               <Base.Item
                 key={label}

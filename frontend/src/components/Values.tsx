@@ -1,9 +1,6 @@
 import type { ReactNode } from "react";
 import { exact } from "~/lib/exact";
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+import { isRecord } from "~/lib/json";
 
 function Verbatim({ value }: { value: unknown }): ReactNode {
   const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);

@@ -29,11 +29,11 @@ export function hasStatus(error: unknown, status: number): boolean {
 
 type Answer<T> = { data?: T; error?: { error?: string }; response: Response };
 
-/** Hands the browser a file to save. */
-export function download(name: string, content: Blob): void {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+/** Hands the browser a file to save, or the address of one. */
+export function download(name: string, content: Blob | string): void {
+  const href = typeof content === "string" ? content : URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** The body of a successful reply. Anything else is thrown, in the server's own words if it had any. */

@@ -5,8 +5,13 @@ import { createStore, type Store } from "./store";
 const PREFIX = "hermes-studio.";
 
 export function recall(name: string): string | null {
+  return recallOld(PREFIX + name);
+}
+
+/** By its whole key, as 1.20 saved it. */
+export function recallOld(key: string): string | null {
   try {
-    return localStorage.getItem(PREFIX + name);
+    return localStorage.getItem(key);
   } catch {
     return null;
   }
@@ -22,13 +27,16 @@ export function remember(name: string, value: string): void {
   }
 }
 
+/** Hears when another window changes it. */
+export function watchRemembered(name: string, listener: () => void): void {
+  addEventListener("storage", ({ key }) => key === PREFIX + name && listener());
+}
+
 /** One of a few choices, kept across visits and shared by all windows. */
 export function preference<T extends string>(name: string, choices: readonly T[], fallback: T): Store<T> {
   const stored = (): T => choices.find((choice) => choice === recall(name)) ?? fallback;
   const store = createStore(stored());
-  addEventListener("storage", (change) => {
-    if (change.key === PREFIX + name) store.set(stored());
-  });
+  watchRemembered(name, () => store.set(stored()));
   const set = (value: T): void => {
     remember(name, value);
     store.set(value);

@@ -280,6 +280,65 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/backends": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the backends, `gateway` first
+         * @description With `at`, they are those that there were then, in the state that they are in now.
+         */
+        get: operations["list_backends"];
+        put?: never;
+        /** Add a backend */
+        post: operations["add_backend"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/backends/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Probe a backend as it would be with these fields
+         * @description Nothing is saved, and no model is called.
+         */
+        post: operations["try_backend"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/backends/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a backend that was added */
+        delete: operations["remove_backend"];
+        options?: never;
+        head?: never;
+        /** Change a backend that was added */
+        patch: operations["change_backend"];
+        trace?: never;
+    };
     "/api/chat-events": {
         parameters: {
             query?: never;
@@ -644,6 +703,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the rules, newest first */
+        get: operations["list_rules"];
+        put?: never;
+        /**
+         * Add a rule
+         * @description Deny wins over ask, and ask over allow and over grants.
+         */
+        post: operations["add_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a rule, even a removed one */
+        get: operations["get_rule"];
+        put?: never;
+        post?: never;
+        /** Remove a rule */
+        delete: operations["remove_rule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}": {
         parameters: {
             query?: never;
@@ -712,6 +810,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search all prompts and replies, newest first */
+        get: operations["search"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/send": {
         parameters: {
             query?: never;
@@ -747,6 +862,23 @@ export interface paths {
          * @description The stream ends after `done` or `error`. A key that no session has yet starts one.
          */
         post: operations["send_and_stream"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/session-history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Browse all sessions, archived ones too, with totals */
+        get: operations["browse_sessions"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -789,7 +921,7 @@ export interface paths {
         delete: operations["delete_session"];
         options?: never;
         head?: never;
-        /** Rename a session, or choose its model */
+        /** Rename, pin or archive a session, or choose its backend and model */
         patch: operations["change_session"];
         trace?: never;
     };
@@ -844,6 +976,26 @@ export interface paths {
          * @description It is deleted, and all that was written in it goes from the log, the past, its forks and the gateway.
          */
         post: operations["erase_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download a session as Markdown or JSON
+         * @description Attachments are named, and not included.
+         */
+        get: operations["export_session"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -924,6 +1076,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{key}/summarise": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Have the model summarise a session
+         * @description Later turns send the summary in place of the turns so far. The log keeps them all.
+         */
+        post: operations["summarise_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{key}/timeline": {
         parameters: {
             query?: never;
@@ -991,6 +1163,23 @@ export interface paths {
         };
         /** Totals, the most used tools, and 14 days of activity */
         get: operations["get_state_analytics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/system-health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The processor's, memory's and disk's load */
+        get: operations["get_system_health"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1118,7 +1307,7 @@ export interface components {
             ok: boolean;
             run: null | components["schemas"]["ActiveRun"];
         };
-        /** @description Who caused an event: `user`, `agent` or `system`. */
+        /** @description Who caused an event: `user`, `agent`, `system`, or `via:cli` for someone who used Hermes without Studio. */
         Actor: string;
         /** @enum {string} */
         AgentState: "idle" | "active" | "waiting_for_input";
@@ -1149,7 +1338,7 @@ export interface components {
             callId?: null | components["schemas"]["CallId"];
             /** @description Why the backend asks. */
             context: string;
-            /** @description `user`; `grant`, with `grantIds`; or `agent` if it was allowed at the backend. */
+            /** @description `user`; `grant`, with `grantIds`; `rule`, with `ruleId`; or `agent` if it was allowed at the backend. */
             decidedBy?: string | null;
             /** @description Why the last answer did not arrive. It can be given again. */
             deliveryError?: string | null;
@@ -1165,6 +1354,7 @@ export interface components {
             patterns: string[];
             position: components["schemas"]["Position"];
             requestedAt: string;
+            ruleId?: null | components["schemas"]["RuleId"];
             runId: components["schemas"]["RunId"];
             scope?: null | components["schemas"]["Scope"];
             /** @description The scopes that it can be approved with. */
@@ -1218,6 +1408,54 @@ export interface components {
             next?: null | components["schemas"]["Position"];
             ok: boolean;
         };
+        Backend: {
+            approvalPolicy?: null | components["schemas"]["Policy"];
+            capabilities: components["schemas"]["BackendCapabilities"];
+            defaultModel?: string | null;
+            id: string;
+            /** @description The features that this Hermes lacks for tools and approvals. */
+            missing: string[];
+            models: string[];
+            reason: null | components["schemas"]["Cause"];
+            reasonLabel: string | null;
+            selectable: boolean;
+            settings?: null | components["schemas"]["Server"];
+            status: components["schemas"]["BackendStatus"];
+            url: string;
+        };
+        BackendCapabilities: {
+            approvals: boolean;
+            chat: boolean;
+            /** @description Its agent can open attachments that are neither text nor images. */
+            files: boolean;
+            maxTurnBytes?: number | null;
+            /** @description A turn outlasts a restart of Studio. */
+            recovery: boolean;
+            tools: boolean;
+        };
+        /** @description A field that is left out stays as it is. An empty text, or a window of 0, clears it. */
+        BackendFields: {
+            /** Format: int64 */
+            contextWindow?: number | null;
+            /** @description When adding or trying one. It is what `backendOverride` takes. */
+            id?: string | null;
+            /**
+             * Format: int32
+             * @description 4 by default.
+             */
+            maxRuns?: number | null;
+            model?: string | null;
+            /** @description It is never shown again, and is dropped when `url` moves to another host or port. */
+            token?: string | null;
+            /** @description A Hermes gateway, or any OpenAI-compatible server. */
+            url?: string | null;
+        };
+        BackendList: {
+            backends: components["schemas"]["Backend"][];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        BackendStatus: "ready" | "unavailable";
         /** @description The SHA-256 of a blob's bytes, in hex. */
         BlobHash: string;
         /** @description The backend's id for a tool call. */
@@ -1249,7 +1487,7 @@ export interface components {
          * @description The kind of a failure, for programs and for translation.
          * @enum {string}
          */
-        Cause: "unreachable" | "key_refused" | "full" | "rejected" | "provider" | "backend_lost" | "studio_restarted" | "internal";
+        Cause: "unreachable" | "key_refused" | "full" | "rejected" | "provider" | "backend_lost" | "studio_restarted" | "unfinished" | "internal";
         Causes: {
             /** @description The event itself, then what caused it, and so on back to the command that began it. */
             events: components["schemas"]["AuditEntry"][];
@@ -1347,6 +1585,11 @@ export interface components {
             /** Format: int64 */
             userMessages: number;
         };
+        Cpu: {
+            cores: number;
+            /** Format: float */
+            loadPercent: number;
+        };
         Credentials: {
             password: string;
         };
@@ -1372,6 +1615,14 @@ export interface components {
             method: string;
             ok: boolean;
         };
+        Disk: {
+            /** Format: int64 */
+            totalGb: number;
+            /** Format: int64 */
+            usedGb: number;
+            /** Format: int64 */
+            usedPercent: number;
+        };
         /** @description Changes to a card. A field that is left out stays as it is, and null clears one that may be null. */
         Edit: {
             assignee?: string | null;
@@ -1383,6 +1634,11 @@ export interface components {
             tags?: string[] | null;
             title?: string | null;
         };
+        /**
+         * @description The later of these wins.
+         * @enum {string}
+         */
+        Effect: "allow" | "ask" | "deny";
         ErrorReply: {
             error: string;
             ok: boolean;
@@ -1454,6 +1710,7 @@ export interface components {
         };
         History: {
             messages: components["schemas"]["Message"][];
+            nextBefore?: string | null;
             ok: boolean;
             sessionId: string;
             sessionKey: string;
@@ -1517,13 +1774,23 @@ export interface components {
         };
         /** @enum {string} */
         MarkKind: "message" | "tool" | "approval" | "error" | "other";
+        Memory: {
+            /** Format: int64 */
+            totalMb: number;
+            /** Format: int64 */
+            usedMb: number;
+            /** Format: int64 */
+            usedPercent: number;
+        };
         Message: {
             __historyIndex: number;
             attachments?: components["schemas"]["Attachment"][];
             content: components["schemas"]["Part"][];
             createdAt: string;
             id: string;
-            /** @description `user`, `assistant` or `tool`. */
+            /** @description Of its run's request. */
+            position: components["schemas"]["Position"];
+            /** @description `user`, `assistant`, `tool`, or `system` for a summary. */
             role: string;
             runId: components["schemas"]["RunId"];
             sessionKey: components["schemas"]["SessionKey"];
@@ -1599,7 +1866,7 @@ export interface components {
         NewFork: {
             /** @description A position, or an ISO time. The default is now. */
             at?: unknown;
-            /** @description `gateway` is the only backend. */
+            /** @description Likewise. On another backend, the default model is that backend's. */
             backendOverride?: string | null;
             /** @description With `redoRunId`, the prompt's new text. */
             message?: string | null;
@@ -1609,6 +1876,8 @@ export interface components {
         };
         NewMessage: {
             attachments?: components["schemas"]["NewAttachment"][] | null;
+            /** @description One of `GET /api/backends`. The same holds for it. */
+            backendOverride?: string | null;
             /** @description Another name for `sessionKey`. */
             friendlyId?: string | null;
             /** @description Earlier turns to send in place of the session's own. */
@@ -1630,9 +1899,19 @@ export interface components {
             /** @description Answer when the turn has ended, and not at once. */
             wait?: boolean | null;
         };
+        NewRule: {
+            effect: components["schemas"]["Effect"];
+            pattern: string;
+            /** @description `*` by default. */
+            tool?: string | null;
+        };
         OneQuery: {
             ok: boolean;
             query: components["schemas"]["SavedQuery"];
+        };
+        OneRule: {
+            ok: boolean;
+            rule: components["schemas"]["Rule"];
         };
         OneRun: {
             ok: boolean;
@@ -1683,6 +1962,13 @@ export interface components {
             sourceId?: string | null;
             sourceType?: null | components["schemas"]["SourceType"];
         };
+        Policy: {
+            /** @description What it never asks about. */
+            allowlist: string[];
+            mode: components["schemas"]["PolicyMode"];
+        };
+        /** @enum {string} */
+        PolicyMode: "manual" | "smart" | "off";
         Pong: {
             error?: string | null;
             hermesUrl: string;
@@ -1807,14 +2093,35 @@ export interface components {
              */
             parts: number;
             reasoning: string;
+            /**
+             * Format: int32
+             * @description The same for `message.reasoned`.
+             */
+            reasoningParts: number;
             text: string;
             tools: components["schemas"]["Tool"][];
         };
         /** @enum {string} */
         Role: "user" | "assistant" | "system";
+        Rule: components["schemas"]["Terms"] & {
+            enforcement: components["schemas"]["RuleEnforcement"];
+            id: components["schemas"]["RuleId"];
+            removed: boolean;
+        };
+        /**
+         * @description With today's backends. `partial` means that some calls are made without asking, and the rule does not see those.
+         * @enum {string}
+         */
+        RuleEnforcement: "none" | "partial" | "full";
+        RuleId: string;
+        RuleList: {
+            ok: boolean;
+            rules: components["schemas"]["Rule"][];
+        };
         Run: {
             backend: string;
             cause?: null | components["schemas"]["Cause"];
+            context?: null | components["schemas"]["ContextUse"];
             correlationId: string;
             /**
              * Format: double
@@ -1836,6 +2143,7 @@ export interface components {
             startedAt?: null | components["schemas"]["Millis"];
             status: components["schemas"]["RunStatus"];
             stopRequested: boolean;
+            summaryThrough?: null | components["schemas"]["Position"];
             /** @description Zeros while `costUsd` is null. */
             usage: components["schemas"]["Usage"];
         };
@@ -1856,6 +2164,24 @@ export interface components {
         };
         /** @enum {string} */
         Scope: "once" | "session" | "always";
+        SearchResult: {
+            createdAt: components["schemas"]["Millis"];
+            messageId: string;
+            position: components["schemas"]["Position"];
+            /** @description `user` or `assistant`. */
+            role: string;
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            sessionTitle: string;
+            snippet: string;
+            /** @description Of the run's request. */
+            turnPosition: components["schemas"]["Position"];
+        };
+        SearchResults: {
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+            results: components["schemas"]["SearchResult"][];
+        };
         Secret: {
             /** @description Exactly as it was written, and at least four bytes. */
             text: string;
@@ -1866,7 +2192,26 @@ export interface components {
             runId: components["schemas"]["RunId"];
             sessionKey: components["schemas"]["SessionKey"];
         };
+        Server: {
+            /**
+             * Format: int64
+             * @description In tokens, in place of what is known or guessed of the model.
+             */
+            contextWindow?: number | null;
+            hasToken: boolean;
+            /**
+             * Format: int32
+             * @description How many turns it is given at once.
+             */
+            maxRuns: number;
+            /** @description For an OpenAI-compatible server: the one to ask for when none is chosen. */
+            model?: string | null;
+            url: string;
+        };
         Session: {
+            archived: boolean;
+            /** @description Null for the default. */
+            backendOverride: string | null;
             /**
              * Format: double
              * @description `costUsd`, with 0 for unknown.
@@ -1878,15 +2223,20 @@ export interface components {
             derivedTitle: string;
             fork?: null | components["schemas"]["Fork"];
             friendlyId: components["schemas"]["SessionKey"];
+            /** @description Where Hermes had it, if it began outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on. */
+            importedFrom?: string | null;
             key: components["schemas"]["SessionKey"];
             kind: string;
             label: string;
+            /** @description The one that answered last, or else `model`. */
+            latestModel?: string | null;
             /** Format: int64 */
             messageCount: number;
             /** Format: int64 */
             message_count: number;
             /** @description Empty for the backend's default. */
             model: string;
+            pinned: boolean;
             /** @description Its place in the list, for `before`. */
             position: components["schemas"]["Position"];
             startedAt: components["schemas"]["Millis"];
@@ -1905,6 +2255,9 @@ export interface components {
             usage: components["schemas"]["SessionUsage"];
         };
         SessionFields: {
+            archived?: boolean | null;
+            /** @description One of `GET /api/backends`, or empty or null for the default. Another backend starts with its default model. */
+            backendOverride?: string | null;
             /** @description Another name for `sessionKey`. */
             friendlyId?: string | null;
             /** @description Empty for a title cut from the first message. */
@@ -1913,8 +2266,22 @@ export interface components {
             model?: string | null;
             /** @description Another name for `label`. */
             name?: string | null;
+            /** @description These two only when changing. */
+            pinned?: boolean | null;
             /** @description When creating, the key that the session should have. */
             sessionKey?: string | null;
+        };
+        /** @description The figures are of all that match. */
+        SessionHistory: {
+            /** Format: double */
+            costUsd: number | null;
+            /** Format: int64 */
+            messages: number;
+            ok: boolean;
+            sessions: components["schemas"]["Session"][];
+            /** Format: int64 */
+            tokens: number;
+            total: number;
         };
         SessionKey: string;
         SessionList: {
@@ -2039,6 +2406,18 @@ export interface components {
             phase: string;
             result?: string | null;
         };
+        Summarising: {
+            ok: boolean;
+            runId: components["schemas"]["RunId"];
+        };
+        SystemHealth: {
+            cpu: components["schemas"]["Cpu"];
+            disk: null | components["schemas"]["Disk"];
+            memory: components["schemas"]["Memory"];
+            ok: boolean;
+            /** Format: int64 */
+            uptimeSeconds: number;
+        };
         Task: components["schemas"]["Card"] & components["schemas"]["Provenance"] & {
             column: components["schemas"]["Column"];
             createdAt: components["schemas"]["Millis"];
@@ -2056,6 +2435,13 @@ export interface components {
         TaskList: {
             ok: boolean;
             tasks: components["schemas"]["Task"][];
+        };
+        Terms: {
+            effect: components["schemas"]["Effect"];
+            /** @description The command or code, in which `*` is any text. */
+            pattern: string;
+            /** @description A tool's name, in which `*` is any text. */
+            tool: string;
         };
         TimeRange: {
             newest: components["schemas"]["Millis"];
@@ -2102,6 +2488,14 @@ export interface components {
             /** Format: int64 */
             succeeded: number;
         };
+        Topic: {
+            /** @description What the summary should dwell on. */
+            topic?: string | null;
+        };
+        TriedBackend: {
+            backend: components["schemas"]["Backend"];
+            ok: boolean;
+        };
         Turn: {
             approvals: components["schemas"]["Approval"][];
             attachments: components["schemas"]["Attachment"][];
@@ -2112,6 +2506,7 @@ export interface components {
             text: string;
         };
         TurnList: {
+            nextAfter?: null | components["schemas"]["Position"];
             nextBefore?: null | components["schemas"]["Position"];
             ok: boolean;
             turns: components["schemas"]["Turn"][];
@@ -2539,7 +2934,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -2585,7 +2980,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -2634,7 +3029,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -2770,6 +3165,174 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_backends: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BackendList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_backend: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BackendFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    try_backend: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BackendFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriedBackend"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_backend: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_backend: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BackendFields"];
             };
         };
         responses: {
@@ -3059,6 +3622,8 @@ export interface operations {
                 friendlyId?: string;
                 /** @description How many of the last messages: 200 by default, and 0 for all. */
                 limit?: number;
+                /** @description Only messages before the one with this id, as `nextBefore` gives it. A position means the turns before it. */
+                before?: string;
                 /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
                 at?: string;
             };
@@ -3465,6 +4030,138 @@ export interface operations {
             };
         };
     };
+    list_rules: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRule"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneRule"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_rule: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneRule"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_rule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_run: {
         parameters: {
             query?: {
@@ -3593,6 +4290,43 @@ export interface operations {
             };
         };
     };
+    search: {
+        parameters: {
+            query?: {
+                /** @description Up to 1,000 characters, taken literally. */
+                q?: string;
+                /** @description Only this session's own messages. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 50 by default, and 1000 at most. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResults"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     send_plain: {
         parameters: {
             query?: never;
@@ -3702,6 +4436,42 @@ export interface operations {
             };
         };
     };
+    browse_sessions: {
+        parameters: {
+            query?: {
+                /** @description Part of a title, a model, a backend or a source. */
+                q?: string;
+                kind?: "pinned" | "archived" | "imported";
+                sort?: "activity" | "created" | "model" | "messages" | "tokens" | "cost";
+                offset?: number;
+                /** @description 100 by default, and 1000 at most. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionHistory"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_session_usage: {
         parameters: {
             query?: {
@@ -3737,6 +4507,9 @@ export interface operations {
     list_sessions: {
         parameters: {
             query?: {
+                pinned?: boolean;
+                /** @description The archived ones, in place of the others. */
+                archived?: boolean;
                 /** @description The `nextBefore` of the previous page. */
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
@@ -3975,6 +4748,40 @@ export interface operations {
             };
         };
     };
+    export_session: {
+        parameters: {
+            query?: {
+                format?: "markdown" | "json";
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/markdown": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     fork_session: {
         parameters: {
             query?: never;
@@ -4108,6 +4915,43 @@ export interface operations {
             };
         };
     };
+    summarise_session: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Topic"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summarising"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_timeline: {
         parameters: {
             query?: never;
@@ -4145,6 +4989,8 @@ export interface operations {
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
                 limit?: number;
+                /** @description In place of `before`: the turns that follow this position. */
+                after?: number;
                 /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
                 at?: string;
             };
@@ -4256,6 +5102,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StateAnalytics"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_system_health: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SystemHealth"];
                 };
             };
             /** @description What went wrong */

@@ -1,31 +1,31 @@
-import { Add01Icon, BubbleChatIcon, SidebarLeftIcon } from "@hugeicons/core-free-icons";
+import { Add01Icon, BubbleChatIcon, Search01Icon, SidebarLeftIcon, SidebarRightIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate, useParams } from "@tanstack/react-router";
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
+import { Button, IconButton } from "~/components/Button";
 import { EmptyState } from "~/components/EmptyState";
 import { MenuButton } from "~/components/Menu";
 import { StatusBadge } from "~/components/StatusBadge";
-import { ApprovalCard } from "~/features/approvals/ApprovalCard";
-import { Composer } from "~/features/chat/Composer";
-import { Conversation } from "~/features/chat/Conversation";
-import { begun } from "~/features/chat/outbox";
 import { NEW } from "~/features/chat/queries";
-import { ConnectionNotice } from "~/features/connection/ConnectionNotice";
-import { ModelPicker } from "~/features/connection/ModelPicker";
 import { Branches } from "~/features/sessions/Branches";
-import { type Session, sessionQuery, titleOf, useChangeSession } from "~/features/sessions/queries";
+import { LAST_SESSION, type Session, sessionQuery, titleOf } from "~/features/sessions/queries";
 import { SessionList } from "~/features/sessions/SessionList";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api";
 import { formatCost, formatCount } from "~/lib/format";
-import { useAt } from "~/lib/moment";
+import { later } from "~/lib/later";
+import { prefer, usePreferences } from "~/lib/preferences";
 import { remember } from "~/lib/remembered";
+import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { useStore } from "~/lib/store";
+import { ChatPane } from "./ChatPane";
 import { Drawer } from "./Drawer";
+import { isFocused } from "./layout";
 import { PageHeader } from "./Page";
 
-export const LAST_SESSION = "last-session";
+const Inspector = later(async () => (await import("./Inspector")).Inspector);
+const SearchDialog = later(async () => (await import("~/features/search/SearchDialog")).SearchDialog);
 
 function NewChatButton(): ReactNode {
   const [{ t }, navigate] = [useTranslation(), useNavigate()];
@@ -58,12 +58,18 @@ function SessionFacts({ session }: { session: Session }): ReactNode {
   return (
     <>
       {session.costUsd !== null && (
-        <span className="shrink-0 font-mono text-muted text-xs max-sm:hidden">
+        <span className="shrink-0 font-mono text-muted text-xs max-xl:hidden">
           {t("usage.total", { tokens: formatCount(session.totalTokens), cost: formatCost(session.costUsd) })}
         </span>
       )}
       <StatusBadge tone={session.status === "idle" ? "idle" : "active"}>
-        {t(`sessions.states.${session.status}`)}
+        <span className="max-sm:sr-only">
+          {t(
+            session.archived && session.status === "idle"
+              ? "history.kinds.archived"
+              : `sessions.states.${session.status}`,
+          )}
+        </span>
       </StatusBadge>
       <MenuButton label={t("sessions.actions")} actions={actionsFor(session)} />
       {dialog}
@@ -72,45 +78,65 @@ function SessionFacts({ session }: { session: Session }): ReactNode {
 }
 
 export function ChatPage(): ReactNode {
-  const [{ t }, navigate] = [useTranslation(), useNavigate()];
-  const { sessionKey: key } = useParams({ from: "/chat/$sessionKey" });
-  const at = useAt();
+  const [{ t }, navigate, { inspectorOpen }, focused] = [
+    useTranslation(),
+    useNavigate(),
+    usePreferences(),
+    useStore(isFocused),
+  ];
+  const [{ sessionKey: key }, { at, turn }] = [
+    useParams({ from: "/chat/$sessionKey" }),
+    useSearch({ from: "/chat/$sessionKey" }),
+  ];
   const { data, error } = useQuery({ ...sessionQuery(key, at), enabled: key !== NEW });
-  const isGone = hasStatus(error, 404);
+  const [isGone, [isSearching, setSearching]] = [hasStatus(error, 404), useState(false)];
   const session = isGone ? undefined : data;
-  const [[newModel, setNewModel], change] = [useState(""), useChangeSession(key)];
+  const open = (sessionKey: string, replace = false): void =>
+    void navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace });
+  const canInspect = session && at === undefined;
+  const toggleInspector = (): void => prefer({ inspectorOpen: !inspectorOpen });
 
   useEffect(() => remember(LAST_SESSION, isGone && at === undefined ? "" : key), [key, isGone, at]);
+  // 1.20's links say `main` for the latest session.
+  const latest = key === "main" && session?.key;
   useEffect(() => {
-    const follow = (sessionKey = NEW): Promise<void> =>
-      navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace: true });
-    // 1.20's links say `main` for the latest session.
-    if (session && key === "main") void follow(session.key);
-    return key === NEW ? begun.subscribe(() => follow(begun.get())) : undefined;
-  }, [key, session, navigate]);
+    if (latest) void navigate({ to: "/chat/$sessionKey", params: { sessionKey: latest }, replace: true });
+  }, [latest, navigate]);
+  useShortcut(SHORTCUTS.chat.search, () => setSearching(true));
+  useShortcut(SHORTCUTS.chat.inspector, canInspect && toggleInspector);
 
-  const modelPicker =
-    key === NEW ? (
-      <ModelPicker value={newModel} onChange={setNewModel} />
-    ) : (
-      <ModelPicker value={session?.model ?? ""} onChange={(model) => change.mutate({ model })} />
-    );
   const sessionsButton = (
     <Drawer icon={SidebarLeftIcon} label={t("sessions.title")} className="md:hidden">
       <Sessions />
     </Drawer>
   );
+  const actions = (
+    <>
+      {session && <SessionFacts session={session} />}
+      <IconButton icon={Search01Icon} label={t("search.title")} onClick={() => setSearching(true)} />
+      {canInspect && (
+        <IconButton
+          icon={SidebarRightIcon}
+          label={t("inspector.title")}
+          aria-pressed={inspectorOpen}
+          onClick={toggleInspector}
+        />
+      )}
+    </>
+  );
 
   return (
     <>
-      <div className="flex w-68 shrink-0 border-line-subtle border-r bg-panel max-md:hidden">
-        <Sessions />
-      </div>
+      {!focused && (
+        <div className="flex w-68 shrink-0 border-line-subtle border-r bg-panel max-md:hidden">
+          <Sessions />
+        </div>
+      )}
       <div className="flex min-w-0 flex-1 flex-col">
         <PageHeader
           title={session ? titleOf(session) : key === NEW ? t("sessions.new") : t("screens.chat")}
           leading={sessionsButton}
-          actions={session && <SessionFacts session={session} />}
+          actions={actions}
         />
         {isGone ? (
           <EmptyState
@@ -122,17 +148,12 @@ export function ChatPage(): ReactNode {
         ) : (
           <>
             {session && at === undefined && <Branches session={session} />}
-            <Conversation key={key} session={key} at={at} Approval={ApprovalCard} />
-            <div
-              hidden={at !== undefined}
-              className="mx-auto grid w-full max-w-chat grid-cols-1 gap-2 px-4 pb-4 max-sm:px-2 max-sm:pb-2"
-            >
-              <ConnectionNotice />
-              <Composer session={key} newModel={key === NEW ? newModel : undefined} modelPicker={modelPicker} />
-            </div>
+            <ChatPane sessionKey={key} session={session} at={at} from={turn} open={open} />
           </>
         )}
       </div>
+      {canInspect && inspectorOpen && !focused && <Inspector session={session} onClose={toggleInspector} />}
+      {isSearching && <SearchDialog session={session?.key} onClose={() => setSearching(false)} />}
     </>
   );
 }

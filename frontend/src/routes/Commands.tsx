@@ -6,6 +6,8 @@ import {
   Bug01Icon,
   GitCompareIcon,
   PaintBoardIcon,
+  Search01Icon,
+  SidebarLeftIcon,
   TranslateIcon,
 } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery } from "@tanstack/react-query";
@@ -16,19 +18,22 @@ import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/Icon";
 import type { Action } from "~/components/Menu";
 import { NEW } from "~/features/chat/queries";
+import { searchQuery } from "~/features/search/queries";
 import { sessionsQuery, titleOf } from "~/features/sessions/queries";
 import { THEMES, theme } from "~/lib/appearance";
 import { LANGUAGE_NAMES, LANGUAGES, language } from "~/lib/i18n";
 import { SCREENS } from "./screens";
+import { TOGGLES } from "./useShellShortcuts";
 
 const SHOWN_IN_GROUP = 30;
 
 type Entry = Action & { id: string };
 
-function useEntries(): Record<string, Entry[]> {
+function useEntries(search: string): Record<string, Entry[]> {
   const { t } = useTranslation();
   const [navigate, sessions = []] = [useNavigate(), useInfiniteQuery(sessionsQuery()).data];
   const current = useParams({ strict: false }).sessionKey;
+  const hits = useInfiniteQuery({ ...searchQuery(search), enabled: !!search.trim() }).data ?? [];
   const parent = sessions.find(({ key }) => key === current)?.fork?.parent;
   const open = (sessionKey: string) => () => navigate({ to: "/chat/$sessionKey", params: { sessionKey } });
   return {
@@ -69,6 +74,12 @@ function useEntries(): Record<string, Entry[]> {
       run: open(session.key),
     })),
     [t("appearance.title")]: [
+      ...(["sidebar", "focus", "sideChat"] as const).map((id) => ({
+        id,
+        label: t(`shortcuts.names.${id}`),
+        icon: SidebarLeftIcon,
+        run: TOGGLES[id],
+      })),
       ...THEMES.map((id) => ({
         id,
         label: t("palette.theme", { name: t(`appearance.themes.${id}`) }),
@@ -82,6 +93,12 @@ function useEntries(): Record<string, Entry[]> {
         run: () => language.set(id),
       })),
     ],
+    [t("search.messages")]: hits.slice(0, 8).map(({ messageId, snippet, sessionKey, turnPosition: turn }) => ({
+      id: messageId,
+      label: snippet,
+      icon: Search01Icon,
+      run: () => navigate({ to: "/chat/$sessionKey", params: { sessionKey }, search: { turn, at: undefined } }),
+    })),
   };
 }
 
@@ -90,7 +107,10 @@ export function Commands({ onRun }: { onRun: () => void }): ReactNode {
   const [search, setSearch] = useState("");
   const words = search.toLowerCase().split(/\s+/);
   const matches = ({ label }: Entry): boolean => words.every((word) => label.toLowerCase().includes(word));
-  const groups = Object.entries(useEntries()).map(([name, entries]) => ({ name, found: entries.filter(matches) }));
+  const groups = Object.entries(useEntries(search)).map(([name, entries]) => ({
+    name,
+    found: entries.filter(matches),
+  }));
   const item = ({ id, label, icon, run }: Entry): ReactNode => (
     <Command.Item
       key={id}

@@ -1,7 +1,10 @@
 import { Menu01Icon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
+import { pendingQuery } from "~/features/approvals/queries";
+import { usePreferences } from "~/lib/preferences";
 import { Drawer } from "./Drawer";
 import { Sidebar } from "./Sidebar";
 
@@ -13,13 +16,14 @@ interface HeaderProps {
 }
 
 export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode {
-  const { t } = useTranslation();
+  const [{ t }, pending] = [useTranslation(), useQuery(pendingQuery).data?.length];
+  const hasSidebar = !usePreferences().sidebarHidden;
   useEffect(() => {
-    document.title = `${title} · ${t("product")}`;
-  }, [title, t]);
+    document.title = `${pending ? `(${pending}) ` : ""}${title} · ${t("product")}`;
+  }, [title, pending, t]);
   return (
     <header className="flex h-14 shrink-0 items-center gap-1 border-header-line border-b bg-header px-2 sm:gap-2 lg:px-4">
-      <Drawer icon={Menu01Icon} label={t("shell.navigation")} className="lg:hidden">
+      <Drawer icon={Menu01Icon} label={t("shell.navigation")} className={hasSidebar ? "lg:hidden" : ""}>
         <Sidebar />
       </Drawer>
       {leading}

@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { Outlet } from "@tanstack/react-router";
+import { Outlet, useLocation } from "@tanstack/react-router";
 import clsx from "clsx";
 import { type ReactNode, useEffect } from "react";
+import { useTranslation } from "react-i18next";
+import { Dialog } from "~/components/Dialog";
 import { Loaded } from "~/components/Loaded";
 import { SpentToday } from "~/features/analytics/SpentToday";
 import { PendingCount } from "~/features/approvals/PendingCount";
@@ -9,37 +11,85 @@ import { LoginScreen } from "~/features/auth/LoginScreen";
 import { OpenHint } from "~/features/auth/OpenNotice";
 import { loginQuery } from "~/features/auth/queries";
 import { ConnectionState } from "~/features/connection/ConnectionState";
+import { MachineLoad } from "~/features/connection/MachineLoad";
+import { later } from "~/lib/later";
 import { goLive } from "~/lib/live";
 import { useAt } from "~/lib/moment";
-import { Palette } from "./Palette";
+import { usePreferences } from "~/lib/preferences";
+import { useStore } from "~/lib/store";
+import { Dock } from "./Dock";
+import { hasSideChat, isFocused, overlay } from "./layout";
 import { Sidebar } from "./Sidebar";
 import { TimeBar, TimeButton, useCanTravel } from "./TimeBar";
+import { useAlerts } from "./useAlerts";
+import { useShellShortcuts } from "./useShellShortcuts";
+
+const Commands = later(async () => (await import("./Commands")).Commands);
+const ShortcutList = later(async () => (await import("./ShortcutList")).ShortcutList);
+const SideChat = later(async () => (await import("./SideChat")).SideChat);
+
+function Overlay(): ReactNode {
+  const [{ t }, shown, close] = [useTranslation(), useStore(overlay), () => overlay.set(undefined)];
+  return (
+    shown && (
+      <Dialog label={t(shown === "palette" ? "palette.open" : "shortcuts.title")} onClose={close}>
+        {shown === "palette" ? <Commands onRun={close} /> : <ShortcutList className="p-6" />}
+      </Dialog>
+    )
+  );
+}
 
 function Shell(): ReactNode {
   useEffect(goLive, []);
-  const [canTravel, at] = [useCanTravel(), useAt()];
-  const isPast = canTravel && at !== undefined;
+  useShellShortcuts();
+  useAlerts();
+  const [{ t }, canTravel, at, wishes, focused] = [
+    useTranslation(),
+    useCanTravel(),
+    useAt(),
+    usePreferences(),
+    useStore(isFocused),
+  ];
+  const [isPast, isOnChat, sideChat] = [
+    canTravel && at !== undefined,
+    useLocation().pathname.startsWith("/chat"),
+    useStore(hasSideChat),
+  ];
   return (
     <div className="flex h-full flex-col">
-      <div className="flex min-h-0 flex-1">
-        <div className="flex w-52 shrink-0 border-line-subtle border-r bg-sidebar max-lg:hidden">
-          <Sidebar />
-        </div>
+      <div className="relative flex min-h-0 flex-1">
+        {!wishes.sidebarHidden && !focused && (
+          <div className="flex w-52 shrink-0 border-line-subtle border-r bg-sidebar max-lg:hidden">
+            <Sidebar />
+          </div>
+        )}
         <main className={clsx("flex min-w-0 flex-1 flex-col", isPast && "border-4 border-warning")}>
           {isPast && <TimeBar />}
-          <div className="flex min-h-0 flex-1">
+          <div className="relative flex min-h-0 flex-1">
             <Outlet />
           </div>
         </main>
+        {sideChat && !isOnChat && <SideChat onClose={() => hasSideChat.set(false)} />}
       </div>
       <footer className="flex h-8 shrink-0 items-center justify-between gap-4 border-line-subtle border-t bg-sidebar px-4 text-muted text-xs">
-        <ConnectionState />
-        <OpenHint />
-        {canTravel && !isPast && <TimeButton />}
-        <SpentToday />
+        {focused ? (
+          <button type="button" className="min-h-6 hover:text-text" onClick={() => isFocused.set(false)}>
+            {t("shell.unfocus")}
+          </button>
+        ) : (
+          <>
+            <ConnectionState />
+            <OpenHint />
+            {wishes.showSystemMetricsFooter && <MachineLoad />}
+            <span className="-ml-4 flex-1" />
+            {canTravel && !isPast && <TimeButton />}
+            <SpentToday />
+          </>
+        )}
         <PendingCount />
       </footer>
-      <Palette />
+      {!focused && <Dock />}
+      <Overlay />
     </div>
   );
 }

@@ -1,40 +1,30 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Loaded } from "~/components/Loaded";
 import { AppearanceSettings } from "~/features/appearance/AppearanceSettings";
-import { GrantSettings } from "~/features/approvals/GrantSettings";
+import { PreferenceSettings } from "~/features/appearance/PreferenceSettings";
 import { SecuritySettings } from "~/features/auth/SecuritySettings";
+import { BackendSettings } from "~/features/connection/BackendSettings";
 import { ConnectionSettings } from "~/features/connection/ConnectionSettings";
-import { settingsQuery } from "~/features/connection/queries";
-import { sessionQuery, titleOf } from "~/features/sessions/queries";
+import { backendsQuery, settingsQuery } from "~/features/connection/queries";
 import { Page } from "./Page";
 
-function SessionLink({ sessionKey }: { sessionKey: string }): ReactNode {
-  const { t } = useTranslation();
-  const session = useQuery(sessionQuery(sessionKey)).data;
-  return (
-    <Link to="/chat/$sessionKey" params={{ sessionKey }} className="text-link underline">
-      {t("grants.inSession", { title: session ? titleOf(session) : "…" })}
-    </Link>
-  );
-}
-
 export function SettingsPage(): ReactNode {
-  const { t } = useTranslation();
+  const [{ t }, backends = []] = [useTranslation(), useQuery(backendsQuery).data];
   return (
     <Page title={t("screens.settings")}>
       <Loaded query={useQuery(settingsQuery)}>
         {(settings) => (
           <>
             <ConnectionSettings settings={settings} />
+            <BackendSettings />
             <SecuritySettings source={settings.sources.password} />
           </>
         )}
       </Loaded>
-      <GrantSettings renderSession={(key) => <SessionLink sessionKey={key} />} />
       <AppearanceSettings />
+      <PreferenceSettings models={backends.flatMap(({ models }) => models)} />
     </Page>
   );
 }

@@ -3,11 +3,11 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/Icon";
 import { ListItem } from "~/components/ListItem";
+import { PendingBadge } from "~/features/approvals/PendingCount";
 import { OpenNotice } from "~/features/auth/OpenNotice";
-import { isPaletteOpen } from "./Palette";
+import { keysLabel } from "~/lib/shortcuts";
+import { overlay } from "./layout";
 import { GROUPS, SCREENS } from "./screens";
-
-const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
 
 export function Sidebar(): ReactNode {
   const { t } = useTranslation();
@@ -19,18 +19,24 @@ export function Sidebar(): ReactNode {
       </p>
       <button
         type="button"
-        onClick={() => isPaletteOpen.set(true)}
+        onClick={() => overlay.set("palette")}
         className="flex h-9 shrink-0 items-center gap-3 rounded-lg border border-line-subtle px-3 text-muted hover:bg-hover"
       >
         <Icon icon={Search01Icon} />
         {t("palette.open")}
-        <kbd className="ml-auto text-xs pointer-coarse:hidden">{SHORTCUT}</kbd>
+        <kbd className="ml-auto text-xs pointer-coarse:hidden">{keysLabel("Ctrl+K")}</kbd>
       </button>
       {GROUPS.map((group) => (
         <div key={group}>
           <p className="px-3 pb-1 font-medium text-muted text-xs">{t(`shell.groups.${group}`)}</p>
           {SCREENS.filter((screen) => screen.group === group).map(({ name, to, icon }) => (
-            <ListItem key={name} to={to} icon={icon} label={t(`screens.${name}`)} />
+            <ListItem
+              key={name}
+              to={to}
+              icon={icon}
+              label={t(`screens.${name}`)}
+              trailing={name === "approvals" && <PendingBadge />}
+            />
           ))}
         </div>
       ))}

@@ -42,7 +42,7 @@ export function SqlPage(): ReactNode {
             rows={8}
             spellCheck={false}
             autoCapitalize="off"
-            className="font-mono"
+            className="code-text"
             value={sql}
             onChange={({ target }) => {
               setSql(target.value);

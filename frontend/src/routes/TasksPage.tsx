@@ -1,6 +1,6 @@
 import { Add01Icon, KanbanIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { EmptyState } from "~/components/EmptyState";
@@ -10,21 +10,14 @@ import { Board } from "~/features/tasks/Board";
 import { boardQuery, type Task } from "~/features/tasks/queries";
 import { TaskDialog } from "~/features/tasks/TaskDialog";
 import { useAt } from "~/lib/moment";
+import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { PageHeader } from "./Page";
 
 export function TasksPage(): ReactNode {
   const [{ t }, at] = [useTranslation(), useAt()];
   const [open, setOpen] = useState<{ task?: Task }>();
   const readOnly = at !== undefined;
-  useEffect(() => {
-    const onKeyDown = (event: KeyboardEvent): void => {
-      if (readOnly || !event.shiftKey || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "n") return;
-      event.preventDefault();
-      setOpen((current) => current ?? {});
-    };
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  }, [readOnly]);
+  useShortcut(SHORTCUTS.tasks.newTask, !readOnly && (() => setOpen({})));
 
   const add = !readOnly && (
     <Button look="primary" icon={Add01Icon} onClick={() => setOpen({})}>

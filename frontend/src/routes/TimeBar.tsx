@@ -39,7 +39,7 @@ export function TimeButton(): ReactNode {
     <button
       type="button"
       onClick={() => goToTime()}
-      className="ml-auto flex min-h-6 shrink-0 items-center gap-2 hover:text-text"
+      className="flex min-h-6 shrink-0 items-center gap-2 hover:text-text"
     >
       <Icon icon={Clock01Icon} size={14} />
       <span className="max-sm:sr-only">{t("time.travel")}</span>

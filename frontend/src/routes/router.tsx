@@ -7,9 +7,10 @@ import {
   retainSearchParams,
 } from "@tanstack/react-router";
 import { NEW } from "~/features/chat/queries";
+import { LAST_SESSION } from "~/features/sessions/queries";
 import { asPosition } from "~/lib/moment";
 import { recall } from "~/lib/remembered";
-import { ChatPage, LAST_SESSION } from "./ChatPage";
+import { ChatPage } from "./ChatPage";
 import { CrashPage, NotFoundPage } from "./ProblemPages";
 import { Root } from "./Root";
 
@@ -38,7 +39,31 @@ export const router = createRouter({
   routeTree: root.addChildren([
     createRoute({ getParentRoute, path: "/", beforeLoad: reopenChat }),
     createRoute({ getParentRoute, path: "/chat", beforeLoad: reopenChat }),
-    createRoute({ getParentRoute, path: "/chat/$sessionKey", component: ChatPage }),
+    createRoute({
+      getParentRoute,
+      path: "/chat/$sessionKey",
+      validateSearch: (search): { turn?: number } => ({ turn: asPosition(search.turn) }),
+      component: ChatPage,
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/approvals",
+      component: lazyRouteComponent(() => import("./ApprovalsPage"), "ApprovalsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/help",
+      component: lazyRouteComponent(() => import("./HelpPage"), "HelpPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/session-history",
+      validateSearch: (search): { session?: string; turn?: number } => ({
+        session: asText(search.session),
+        turn: asPosition(search.turn),
+      }),
+      component: lazyRouteComponent(() => import("./HistoryPage"), "HistoryPage"),
+    }),
     createRoute({
       getParentRoute,
       path: "/chat/$sessionKey/debug",

@@ -5,21 +5,29 @@ import {
   ApiIcon,
   Audit01Icon,
   BubbleChatIcon,
+  Clock01Icon,
   DashboardSquare01Icon,
+  HelpCircleIcon,
   KanbanIcon,
   Settings02Icon,
+  Shield01Icon,
   SqlIcon,
 } from "@hugeicons/core-free-icons";
 
 export const GROUPS = ["work", "insight", "system"] as const;
 
 export const SCREENS = [
-  { name: "dashboard", to: "/dashboard", icon: DashboardSquare01Icon, group: "work" },
-  { name: "chat", to: "/chat", icon: BubbleChatIcon, group: "work" },
-  { name: "tasks", to: "/tasks", icon: KanbanIcon, group: "work" },
+  { name: "dashboard", to: "/dashboard", icon: DashboardSquare01Icon, group: "work", keys: "Ctrl+1" },
+  { name: "chat", to: "/chat", icon: BubbleChatIcon, group: "work", keys: "Ctrl+2" },
+  { name: "approvals", to: "/approvals", icon: Shield01Icon, group: "work" },
+  { name: "tasks", to: "/tasks", icon: KanbanIcon, group: "work", keys: "Ctrl+5" },
+  { name: "history", to: "/session-history", icon: Clock01Icon, group: "insight" },
   { name: "analytics", to: "/analytics", icon: Analytics01Icon, group: "insight" },
   { name: "sql", to: "/sql", icon: SqlIcon, group: "insight" },
   { name: "audit", to: "/audit", icon: Audit01Icon, group: "insight" },
   { name: "settings", to: "/settings", icon: Settings02Icon, group: "system" },
+  { name: "help", to: "/help", icon: HelpCircleIcon, group: "system" },
   { name: "reference", to: "/docs", icon: ApiIcon, group: "system" },
 ] as const;
+
+export const NUMBERED = SCREENS.filter((screen) => "keys" in screen);

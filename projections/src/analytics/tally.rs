@@ -61,7 +61,9 @@ impl Tally {
         counts.events += 1;
         match event {
             Event::Session(SessionEvent::Created { .. }) => counts.sessions += 1,
-            Event::Run(RunEvent::Requested { .. }) => counts.user_messages += 1,
+            Event::Run(RunEvent::Requested { prompt, .. }) => {
+                counts.user_messages += u64::from(prompt.summary_through.is_none())
+            }
             Event::Run(RunEvent::ApprovalRequested { .. }) => counts.approvals += 1,
             Event::Output(OutputEvent::Completed { .. }) => counts.replies += 1,
             Event::Output(OutputEvent::ToolStarted { .. }) => counts.tool_calls += 1,

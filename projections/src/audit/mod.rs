@@ -3,7 +3,6 @@
 
 mod sentence;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use studio_domain::Event;
@@ -14,10 +13,10 @@ use self::sentence::sentence;
 use crate::approvals::ApprovalRow;
 use crate::grants::GrantRow;
 use crate::queries::QueryRow;
-use crate::select::Select;
+use crate::rules::RuleRow;
 use crate::sessions::SessionRow;
 use crate::tasks::TaskRow;
-use crate::{Page, Projection, Reader, Result};
+use crate::{Reader, Result};
 
 pub struct Told {
     pub entry: Arc<Entry>,
@@ -36,16 +35,18 @@ impl Reader<'_> {
         let streams =
             |kind| entries.iter().filter(move |entry| entry.stream_type == kind).map(|entry| entry.stream_id.clone());
         let subjects = entries.iter().filter_map(|entry| entry.subject.as_ref().map(ToString::to_string));
-        let sessions = self.by_id(subjects.collect(), |row: &SessionRow| row.key.as_str()).await?;
-        let tasks = self.by_id(streams("task").collect(), |row: &TaskRow| row.id.as_str()).await?;
-        let grants = self.by_id(streams("grant").collect(), |row: &GrantRow| row.id.as_str()).await?;
-        let queries = self.by_id(streams("query").collect(), |row: &QueryRow| row.id.as_str()).await?;
+        let sessions = self.by_id(subjects.collect(), |row: &SessionRow| row.key.to_string()).await?;
+        let tasks = self.by_id(streams("task").collect(), |row: &TaskRow| row.id.to_string()).await?;
+        let grants = self.by_id(streams("grant").collect(), |row: &GrantRow| row.id.to_string()).await?;
+        let rules = self.by_id(streams("rule").collect(), |row: &RuleRow| row.id.to_string()).await?;
+        let queries = self.by_id(streams("query").collect(), |row: &QueryRow| row.id.to_string()).await?;
         let approvals =
-            self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.as_str()).await?;
+            self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.to_string()).await?;
 
         let tell = |(entry, event): (Arc<Entry>, studio_store::Result<Event>)| {
             let about = (approval(&event).and_then(|id| Some(approvals.get(&id)?.question.action.clone())))
                 .or_else(|| Some(tasks.get(&entry.stream_id)?.card.title.clone()))
+                .or_else(|| Some(rules.get(&entry.stream_id)?.terms.pattern.clone()))
                 .or_else(|| Some(queries.get(&entry.stream_id)?.name.clone()))
                 .or_else(|| Some(grants.get(&entry.stream_id)?.patterns.join(", ")));
             let sentence = match event {
@@ -56,14 +57,5 @@ impl Reader<'_> {
             Told { entry, sentence, session }
         };
         Ok(entries.iter().cloned().zip(events).map(tell).collect())
-    }
-
-    async fn by_id<P: Projection>(&self, ids: Vec<String>, id: fn(&P) -> &str) -> Result<HashMap<String, P>> {
-        let rows = if ids.is_empty() {
-            Vec::new()
-        } else {
-            self.select(Select::new(Page::ALL).within("id", Some(ids))).await?
-        };
-        Ok(rows.into_iter().map(|row| (id(&row).to_owned(), row)).collect())
     }
 }

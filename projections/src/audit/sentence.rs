@@ -3,6 +3,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
+use studio_domain::backend::BackendEvent;
 use studio_domain::command::CommandEvent;
 use studio_domain::grant::GrantEvent;
 use studio_domain::login::LoginEvent;
@@ -10,6 +11,7 @@ use studio_domain::output::OutputEvent;
 use studio_domain::pricing::PricingEvent;
 use studio_domain::query::QueryEvent;
 use studio_domain::redaction::RedactionEvent;
+use studio_domain::rule::{Effect, RuleEvent, Terms};
 use studio_domain::run::{RunEvent, Scope, Verdict};
 use studio_domain::session::SessionEvent;
 use studio_domain::settings::{Secret, SettingsEvent};
@@ -51,12 +53,28 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         "user" => say!(language, "You", "你"),
         "agent" => "Hermes".to_owned(),
         "system" => "Studio".to_owned(),
+        other if let Some(source) = other.strip_prefix("via:") => {
+            say!(language, "Someone on {source}", "{source} 上的用户")
+        }
         other => other.to_owned(),
     };
     // Chinese puts a space after a Latin word, and none after a character.
     let who = if who.is_ascii() { who + " " } else { who };
     let it = quote(about);
     let did = match event {
+        Event::Backends(BackendEvent::Saved { id, server }) => {
+            let url = &server.url;
+            say!(language, "set up the backend {id} at {url}", "设置了位于 {url} 的后端 {id}")
+        }
+        Event::Backends(BackendEvent::Removed { id }) => say!(language, "removed the backend {id}", "移除了后端 {id}"),
+        Event::Rule(RuleEvent::Added { terms: Terms { effect, tool, .. } }) => match effect {
+            Effect::Allow => say!(language, "made a rule to allow {it} for {tool}", "添加了规则：允许 {tool} 运行{it}"),
+            Effect::Ask => {
+                say!(language, "made a rule to ask about {it} for {tool}", "添加了规则：{tool} 运行{it}前须询问")
+            }
+            Effect::Deny => say!(language, "made a rule to deny {it} for {tool}", "添加了规则：拒绝 {tool} 运行{it}"),
+        },
+        Event::Rule(RuleEvent::Removed {}) => say!(language, "removed the rule for {it}", "移除了针对{it}的规则"),
         Event::Command(CommandEvent::Ignored {}) => {
             say!(language, "sent a command that changed nothing", "发出了一条未产生变更的命令")
         }
@@ -124,6 +142,18 @@ fn session(event: &SessionEvent, language: Language) -> String {
         SessionEvent::ModelChanged { model: Some(model) } => {
             say!(language, "chose the model {model}", "选择了模型 {model}")
         }
+        SessionEvent::BackendChanged { backend } => {
+            let backend = backend.as_deref().unwrap_or(studio_domain::backend::DEFAULT);
+            say!(language, "chose the backend {backend}", "选择了后端 {backend}")
+        }
+        SessionEvent::Pinned {} => say!(language, "pinned the session", "置顶了会话"),
+        SessionEvent::Unpinned {} => say!(language, "unpinned the session", "取消了会话置顶"),
+        SessionEvent::Archived {} => say!(language, "archived the session", "归档了会话"),
+        SessionEvent::Restored {} => say!(language, "took the session out of the archive", "取消了会话归档"),
+        SessionEvent::Imported { import } => {
+            let source = &import.source;
+            say!(language, "imported the turns that Hermes had on {source}", "导入了 Hermes 在 {source} 上的对话")
+        }
         SessionEvent::Bound { backend, .. } => {
             say!(language, "tied the session to its copy on {backend}", "将会话关联到 {backend} 上的副本")
         }
@@ -134,6 +164,9 @@ fn session(event: &SessionEvent, language: Language) -> String {
 fn run(event: &RunEvent, it: &str, language: Language) -> String {
     use RunEvent as E;
     match event {
+        E::Requested { prompt, .. } if prompt.summary_through.is_some() => {
+            say!(language, "asked for a summary of the earlier turns", "请求总结此前的对话")
+        }
         E::Requested { prompt, .. } => {
             let file = prompt.attachments.first().filter(|_| prompt.text.is_empty());
             let said = quote(file.map_or(&prompt.text, |file| &file.name));
@@ -150,9 +183,9 @@ fn run(event: &RunEvent, it: &str, language: Language) -> String {
             let why = quote(error);
             say!(language, "could not finish the turn: {why}", "未能完成本轮：{why}")
         }
-        E::ApprovalRequested { granted: false, .. } => say!(language, "asked to run {it}", "请求运行{it}"),
-        E::ApprovalRequested { granted: true, .. } => {
-            say!(language, "found a standing permission for {it}", "找到了适用于{it}的长期授权")
+        E::ApprovalRequested { answered: false, .. } => say!(language, "asked to run {it}", "请求运行{it}"),
+        E::ApprovalRequested { answered: true, .. } => {
+            say!(language, "found a rule or permission for {it}", "找到了适用于{it}的规则或授权")
         }
         E::ApprovalDecided { decision, .. } => match (decision.verdict, decision.scope) {
             (Verdict::Deny, _) => say!(language, "denied {it}", "拒绝了{it}"),

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    AccessExpr, DataType, Expr, Ident, ObjectName, Query, SetExpr, Statement, TableFactor, Visit, Visitor,
+    AccessExpr, DataType, Expr, Ident, ObjectName, Query, SetExpr, Statement, TableAlias, TableFactor, Visit, Visitor,
 };
 use sqlparser::dialect::{Dialect, PostgreSqlDialect, SQLiteDialect};
 use sqlparser::parser::Parser;
@@ -25,7 +25,14 @@ const FUNCTIONS: &str = "\
     date time datetime julianday unixepoch strftime timediff now current_date current_time current_timestamp age \
     date_trunc date_part date_bin make_date make_interval timezone to_char to_date to_timestamp \
     json json_valid json_type json_extract json_array_length json_group_array json_object json_typeof jsonb_typeof \
-    jsonb_array_length json_extract_path_text json_agg json_build_object";
+    jsonb_array_length json_extract_path_text json_agg json_build_object jsonb_agg jsonb_build_object to_json to_jsonb \
+    grouping lpad rpad char chr unicode array_length array_to_string string_to_array";
+
+/// Those that can stand where a table does.
+const SOURCES: &str = "json_each json_each_text jsonb_each jsonb_each_text json_array_elements json_array_elements_text \
+    jsonb_array_elements jsonb_array_elements_text generate_series";
+/// Postgres calls these without brackets.
+const SESSION_WORDS: [&str; 4] = ["current_role", "current_schema", "current_catalog", "system_user"];
 
 const READ_ONLY: &str = "only a SELECT can be run here";
 
@@ -39,16 +46,48 @@ pub(super) fn check(query: &str, engine: Engine) -> Result<String, Refusal> {
         let text = plain::rewrite(&query.trim_start_matches('\u{feff}').replace('\0', "\u{fffd}"), dialect)?;
         match &Parser::parse_sql(dialect, &text).map_err(|error| error.to_string())?[..] {
             [] => Err("sql required".into()),
-            [Statement::Query(query)] => query.visit(&mut Guard::default()).break_value().map_or(Ok(text), Err),
+            [Statement::Query(query)] => {
+                let mut guard = Guard { is_always_recursive: engine == Engine::Sqlite, ..Guard::default() };
+                query.visit(&mut guard).break_value().or_else(|| guard.disguised_call()).map_or(Ok(text), Err)
+            }
             _ => Err(READ_ONLY.into()),
         }
     };
     checked().map_err(Refusal::Invalid)
 }
 
-/// The `WITH` clause of each query that the walk is inside.
 #[derive(Default)]
-struct Guard(Vec<Scope>);
+struct Guard {
+    is_always_recursive: bool,
+    /// The `WITH` clause of each query that the walk is inside.
+    scopes: Vec<Scope>,
+    /// The name of each function that stands for a table, with the columns that it was given.
+    sources: Vec<(String, Vec<String>)>,
+    /// Each `table.column`.
+    qualified: Vec<(String, String)>,
+}
+
+impl Guard {
+    /// To Postgres, `name.f` is a call of `f` if `name` has no such column.
+    fn disguised_call(&self) -> Option<String> {
+        let is_call = |(table, column): &&(String, String)| {
+            let lacks_it = |(name, columns): &(String, Vec<String>)| {
+                name == table && !columns.contains(column) && !["key", "value"].contains(&column.as_str())
+            };
+            column.starts_with("pg_") || self.sources.iter().any(lacks_it)
+        };
+        self.qualified.iter().find(is_call).map(|(table, column)| format!("{table:.60}.{column:.60} is not a column"))
+    }
+
+    fn admit_source(&mut self, function: &ObjectName, alias: Option<&TableAlias>) -> bool {
+        let Some(function) = bare(function).filter(|name| SOURCES.split(' ').any(|known| known == name)) else {
+            return false;
+        };
+        let columns = alias.iter().flat_map(|alias| &alias.columns).map(|column| folded(&column.name)).collect();
+        self.sources.push((alias.map_or(function, |alias| folded(&alias.name)), columns));
+        true
+    }
+}
 
 struct Scope {
     names: Vec<String>,
@@ -86,21 +125,31 @@ impl Visitor for Guard {
     fn pre_visit_query(&mut self, query: &Query) -> Verdict {
         let names: Vec<_> =
             query.with.iter().flat_map(|with| &with.cte_tables).map(|cte| folded(&cte.alias.name)).collect();
-        let visible = if query.with.as_ref().is_some_and(|with| with.recursive) { names.len() } else { 0 };
-        self.0.push(Scope { names, visible });
+        let visible = if self.is_always_recursive || query.with.as_ref().is_some_and(|with| with.recursive) {
+            names.len()
+        } else {
+            0
+        };
+        self.scopes.push(Scope { names, visible });
         require(query.locks.is_empty() && only_reads(&query.body), || READ_ONLY.into())
     }
 
     fn post_visit_query(&mut self, _: &Query) -> Verdict {
-        self.0.pop();
+        self.scopes.pop();
         // A query's definitions are the first queries inside it.
-        self.0.last_mut().into_iter().for_each(|outer| outer.visible += 1);
+        self.scopes.last_mut().into_iter().for_each(|outer| outer.visible += 1);
         ControlFlow::Continue(())
     }
 
     fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> Verdict {
+        if let TableFactor::Table { name, args: Some(_), alias, .. } | TableFactor::Function { name, alias, .. } =
+            factor
+            && self.admit_source(name, alias.as_ref())
+        {
+            return ControlFlow::Continue(());
+        }
         let is_known = |name: String| {
-            let mut defined = self.0.iter().flat_map(|scope| scope.names.iter().take(scope.visible));
+            let mut defined = self.scopes.iter().flat_map(|scope| scope.names.iter().take(scope.visible));
             // Postgres reads these two as keywords before a table's name.
             (VIEWS.iter().any(|view| view.name == name) || defined.any(|known| *known == name))
                 && name != "only"
@@ -124,12 +173,17 @@ impl Visitor for Guard {
                 require(is_listed, || format!("the function {:.60} cannot be used here", call.name.to_string()))
             }
             // To Postgres, `(value).name` is a way to call any function.
-            Expr::CompoundFieldAccess { access_chain, .. } => require(false, || {
-                format!(
-                    "{:.60} cannot be used here",
-                    access_chain.first().map(AccessExpr::to_string).unwrap_or_default()
-                )
-            }),
+            Expr::CompoundFieldAccess { access_chain, .. } => {
+                let is_indexing = access_chain.iter().all(|access| matches!(access, AccessExpr::Subscript(_)));
+                require(is_indexing, || format!("{:.60} cannot be used here", expr.to_string()))
+            }
+            Expr::CompoundIdentifier(parts) => {
+                self.qualified.extend(parts.windows(2).map(|pair| (folded(&pair[0]), folded(&pair[1]))));
+                ControlFlow::Continue(())
+            }
+            Expr::Identifier(name) => {
+                require(!SESSION_WORDS.contains(&folded(name).as_str()), || format!("{name} cannot be used here"))
+            }
             Expr::Cast { data_type, .. } => castable(data_type),
             Expr::TypedString(literal) => castable(&literal.data_type),
             _ => ControlFlow::Continue(()),

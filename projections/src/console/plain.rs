@@ -1,19 +1,28 @@
 //! Writes a query out again from its tokens, in forms that every lexer reads alike. Comments, escapes
 //! and exotic quotes are where our parser and the database's could disagree about what is code.
 
-use sqlparser::dialect::Dialect;
+use sqlparser::dialect::{Dialect, SQLiteDialect};
+use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, Tokenizer, Whitespace};
 
 const MAX_TOKENS: usize = 4000;
 const MAX_NESTING: usize = 20;
 
-pub(super) fn rewrite(query: &str, dialect: &dyn Dialect) -> Result<String, String> {
+pub(super) fn rewrite(query: &str, dialect: &(dyn Dialect + 'static)) -> Result<String, String> {
     let mut tokens = Tokenizer::new(dialect, query).tokenize().map_err(|error| error.to_string())?;
     while matches!(tokens.last(), Some(Token::Whitespace(_) | Token::SemiColon)) {
         tokens.pop();
     }
     if tokens.iter().filter(|token| !matches!(token, Token::Whitespace(_))).count() > MAX_TOKENS {
         return Err(format!("the query has more than {MAX_TOKENS} words and signs"));
+    }
+    // To SQLite, `IN name` reads a table, and our parser sees none.
+    let words: Vec<_> = tokens.iter().filter(|token| !matches!(token, Token::Whitespace(_))).collect();
+    let is_in_table = |pair: &[&Token]| {
+        matches!(pair[0], Token::Word(word) if word.keyword == Keyword::IN) && *pair[1] != Token::LParen
+    };
+    if dialect.is::<SQLiteDialect>() && words.windows(2).any(is_in_table) {
+        return Err("IN must be followed by a list or a query in brackets".into());
     }
     let (mut text, mut depth) = (String::new(), 0_usize);
     for token in tokens {
@@ -28,7 +37,8 @@ pub(super) fn rewrite(query: &str, dialect: &dyn Dialect) -> Result<String, Stri
             _ if is_plain_sign(&token) => text += &token.to_string(),
             _ => return Err(format!("{:.60} cannot be used here", token.to_string())),
         }
-        depth = (depth + usize::from(token == Token::LParen)).saturating_sub((token == Token::RParen).into());
+        depth = (depth + usize::from(matches!(token, Token::LParen | Token::LBracket)))
+            .saturating_sub(matches!(token, Token::RParen | Token::RBracket).into());
         if depth > MAX_NESTING {
             return Err(format!("the query nests more than {MAX_NESTING} brackets"));
         }
@@ -61,6 +71,13 @@ fn is_plain_sign(token: &Token) -> bool {
             | T::Div
             | T::Mod
             | T::Caret
+            | T::LBracket
+            | T::RBracket
+            | T::AtArrow
+            | T::ArrowAt
+            | T::HashArrow
+            | T::HashLongArrow
+            | T::Question
             | T::Tilde
             | T::TildeAsterisk
             | T::ExclamationMarkTilde

@@ -21,7 +21,7 @@ pub enum Kind {
     Text,
     Integer,
     Real,
-    /// `timestamptz` on Postgres, and ISO text in UTC on SQLite.
+    /// `timestamptz` on Postgres, and on SQLite text in UTC that compares with what `datetime()` gives.
     Time,
     /// `YYYY-MM-DD` in UTC.
     Day,
@@ -33,9 +33,11 @@ impl Kind {
         match (self, engine) {
             (Self::Text, _) => format!("CAST({value} AS TEXT)"),
             (Self::Integer, _) => format!("CAST({value} AS BIGINT)"),
-            (Self::Real, _) => format!("CAST({value} AS DOUBLE PRECISION)"),
+            // Postgres rounds only this type to a number of places.
+            (Self::Real, Engine::Postgres) => format!("CAST({value} AS NUMERIC)"),
+            (Self::Real, Engine::Sqlite) => format!("CAST({value} AS DOUBLE PRECISION)"),
             (Self::Time, Engine::Postgres) => format!("to_timestamp({seconds})"),
-            (Self::Time, Engine::Sqlite) => format!("strftime('%Y-%m-%dT%H:%M:%fZ', {seconds}, 'unixepoch')"),
+            (Self::Time, Engine::Sqlite) => format!("strftime('%Y-%m-%d %H:%M:%f', {seconds}, 'unixepoch')"),
             (Self::Day, Engine::Postgres) => {
                 format!("to_char(to_timestamp({seconds}) AT TIME ZONE 'UTC', 'YYYY-MM-DD')")
             }

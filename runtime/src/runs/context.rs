@@ -1,42 +1,56 @@
 //! What the model is told. The log is the record, so Studio sends the history with every turn.
 
-use studio_agents::{Image, Turn};
-use studio_domain::run::{Attachment, Prompt, Role, RunEvent, Utterance};
+use studio_agents::Turn;
+use studio_domain::history::Window;
+use studio_domain::run::{Packing, Prompt, RunEvent};
 use studio_domain::{Event, Position};
-use studio_projections::Page;
-use studio_projections::messages::{MessageRow, ToolCall};
 use studio_projections::runs::RunRow;
-use studio_store::Store;
 
+use super::history::Recall;
+use crate::connection::Connection;
 use crate::{Error, Result, Studio};
 
-/// How much of an earlier call's arguments, and of its result, the model is reminded of.
-const REMEMBERED: usize = 2000;
+const SUMMARISE: &str = "Write a summary of our conversation so far. It will stand in for these turns from now on, so keep \
+    what is needed to carry on: goals, decisions, facts, names, paths, preferences and open questions. Write in the \
+    conversation's language, in at most 600 words. Use no tools, and reply with the summary alone.";
 
 impl Studio {
-    /// The turn for a run, with the history as it stood at `until`. The log records only that position,
-    /// so this is both what is sent and the record of what was.
-    pub async fn assemble(&self, run: &RunRow, until: Position) -> Result<Turn> {
-        let prompt = self.prompt_of(run).await?;
-        let mut history = prompt.history;
-        if history.is_empty() {
-            let reader = self.projections.read_at(until).patiently();
-            for turn in
-                reader.turns(&run.session_key, Page { before: Some(run.position), ..Page::ALL }).await?.iter().rev()
-            {
-                // Hermes joins a prompt that got no reply to the next one. That is right only where a fork cut it off.
-                let reply = retell(turn.replies());
-                let Some(asked) = turn.prompt().filter(|_| reply.is_some() || turn.run.ended_at.is_none()) else {
-                    continue;
-                };
-                let (text, _) = unpack(&self.store, &asked.text, &asked.attachments, false).await?;
-                history.push(Utterance { role: Role::User, content: text });
-                history.extend(reply.map(|content| Utterance { role: Role::Assistant, content }));
-            }
+    pub(super) async fn packing(&self, run: &RunRow, connection: &Connection) -> Result<Packing> {
+        let window = Window::of(connection.answering(run.model.as_deref(), None).window);
+        let mut packing = Packing {
+            until: self.store.head().await?,
+            history_bytes: window.history_bytes(),
+            shelf: self.shelf_for(connection).await?,
+        };
+        if let Some(limit) = connection.turn_limit() {
+            let Prompt { text, attachments, .. } = self.prompt_of(run).await?;
+            let (text, images) = self.unpack(&text, &attachments, None, true).await?;
+            let own = text.len() + images.iter().map(|image| image.bytes.len() / 3 * 4).sum::<usize>();
+            // Escapes can double a text.
+            packing.history_bytes = packing.history_bytes.min(limit.saturating_sub(own) / 2);
         }
-        let (text, images) = unpack(&self.store, &prompt.text, &prompt.attachments, true).await?;
+        Ok(packing)
+    }
+
+    /// The turn for a run, with the position of the summary that it goes on from. The log records only
+    /// the packing, so this is both what is sent and the record of what was.
+    pub async fn assemble(&self, run: &RunRow, packing: &Packing) -> Result<(Turn, Option<Position>)> {
+        let (prompt, shelf) = (self.prompt_of(run).await?, packing.shelf.as_deref());
+        let (mut history, mut summary) = (prompt.history, None);
+        if history.is_empty() {
+            let (session, through, bytes) = (&run.session_key, prompt.summary_through, packing.history_bytes);
+            let asked = Recall { session, before: Some(run.position), through, bytes, shelf };
+            let recalled = self.recall(&self.projections.read_at(packing.until).patiently(), asked).await?;
+            summary = recalled.summary.as_ref().map(|(position, _)| *position);
+            history = recalled.into_history();
+        }
+        let (text, images) = match prompt.summary_through {
+            None => self.unpack(&prompt.text, &prompt.attachments, shelf, true).await?,
+            Some(_) if prompt.text.is_empty() => (SUMMARISE.to_owned(), Vec::new()),
+            Some(_) => (format!("{SUMMARISE} Give most room to this: {}", prompt.text), Vec::new()),
+        };
         let (instructions, temperature) = (prompt.instructions, prompt.temperature);
-        Ok(Turn { instructions, history, text, images, model: run.model.clone(), temperature })
+        Ok((Turn { instructions, history, text, images, model: run.model.clone(), temperature }, summary))
     }
 
     pub(crate) async fn prompt_of(&self, run: &RunRow) -> Result<Prompt> {
@@ -45,43 +59,4 @@ impl Studio {
             _ => Err(Error::Internal(format!("event {} is not the request of run {}", run.position, run.id))),
         }
     }
-}
-
-/// History can hold only text, so the tools that a reply called are told in words.
-fn retell(replies: &[MessageRow]) -> Option<String> {
-    let paragraphs =
-        replies.iter().flat_map(|reply| [reply.text.clone()].into_iter().chain(reply.tools.iter().map(recall)));
-    let paragraphs: Vec<_> = paragraphs.filter(|paragraph| !paragraph.trim().is_empty()).collect();
-    (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n"))
-}
-
-fn recall(call: &ToolCall) -> String {
-    let shorten = |text: &str| match text.char_indices().nth(REMEMBERED) {
-        Some((end, _)) => format!("{}… (shortened)", &text[..end]),
-        None => text.to_owned(),
-    };
-    let result =
-        call.outcome.as_ref().map_or("not known; the turn ended first".into(), |outcome| shorten(&outcome.result));
-    format!(
-        "(Record of an earlier tool call: {} {}\nResult: {result})",
-        call.name,
-        shorten(&call.arguments.to_string())
-    )
-}
-
-/// A message with its text files written out, and its images apart if they are to be shown.
-async fn unpack(store: &Store, text: &str, files: &[Attachment], show_images: bool) -> Result<(String, Vec<Image>)> {
-    let (mut paragraphs, mut images) = (Vec::from_iter((!text.is_empty()).then(|| text.to_owned())), Vec::new());
-    for file @ Attachment { name, content_type, blob, .. } in files {
-        let is_image = file.is_image();
-        let bytes = if is_image && !show_images { None } else { store.blob(blob).await? };
-        match bytes {
-            Some(bytes) if is_image => images.push(Image { content_type: content_type.clone(), bytes }),
-            Some(bytes) if let Some(content) = studio_host::text::decode(&bytes) => {
-                paragraphs.push(format!("<attachment name={name:?}>\n{content}\n</attachment>"));
-            }
-            _ => paragraphs.push(format!("(The attachment {name:?}, of type {content_type}, is not shown here.)")),
-        }
-    }
-    Ok((paragraphs.join("\n\n"), images))
 }

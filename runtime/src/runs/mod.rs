@@ -1,10 +1,13 @@
 //! Commands on runs. A request is only recorded here; the scheduler finds it in the log.
 
+mod attachments;
 mod context;
+mod history;
 mod recorder;
 mod relay;
 mod runner;
 mod scheduler;
+mod summary;
 
 use std::sync::Arc;
 
@@ -16,10 +19,7 @@ use studio_store::{Change, Commit, Entry, Origin, new_id};
 
 pub(crate) use scheduler::schedule;
 
-use crate::{Result, Studio};
-
-/// The one backend there is: the gateway, or the OpenAI-compatible server in its place.
-const BACKEND: &str = "gateway";
+use crate::{Choice, Result, Studio};
 
 pub enum Addressee {
     NewSession,
@@ -33,7 +33,7 @@ pub struct Message {
     pub prompt: Prompt,
     pub uploads: Vec<Upload>,
     /// For this turn, in place of the session's.
-    pub model: Option<String>,
+    pub choice: Choice,
 }
 
 pub struct Upload {
@@ -45,19 +45,32 @@ pub struct Upload {
 impl Studio {
     pub async fn send(&self, origin: &Origin, message: &Message) -> Result<Commit> {
         let decide = |mut change: Change| async {
-            self.require_model(message.model.as_deref()).await?;
             let key = match &message.to {
                 Addressee::NewSession => SessionKey::new(new_id()),
                 Addressee::Existing(key) | Addressee::ExistingOrNew(key) => key.clone(),
             };
             let mut session = change.load(Session::stream(&key)).await?;
-            if !session.exists() && !matches!(message.to, Addressee::Existing(_)) {
-                let alias = if matches!(message.to, Addressee::NewSession) { None } else { self.alias_for(&key).await };
-                change
-                    .decide(&mut session, SessionCommand::Create { title: None, model: message.model.clone(), alias })
-                    .await?;
+            let chosen = self.choose(&message.choice, session.backend(), session.model()).await?;
+            let is_new = !session.exists();
+            if is_new && !matches!(message.to, Addressee::Existing(_)) {
+                let alias = if matches!(message.to, Addressee::NewSession) {
+                    None
+                } else {
+                    self.alias_for(&chosen.backend, &key).await
+                };
+                change.decide(&mut session, chosen.create(None, alias)).await?;
             }
-            session.require_open()?;
+            change.decide(&mut session, SessionCommand::Archive(false)).await?;
+            if !message.uploads.is_empty() {
+                attachments::check_size(
+                    &*self.connection_to(&chosen.backend).await,
+                    &message.prompt,
+                    &message.uploads,
+                )?;
+            }
+            if !is_new && message.prompt.history.is_empty() {
+                self.summarise_if_due(&mut change, &key, &chosen.backend, chosen.model.as_deref()).await?;
+            }
 
             let keep = |Upload { name, content_type, bytes }: &Upload| Attachment {
                 name: name.clone(),
@@ -66,9 +79,10 @@ impl Studio {
                 blob: change.put_blob(bytes.clone()),
             };
             let prompt = Prompt { attachments: message.uploads.iter().map(keep).collect(), ..message.prompt.clone() };
-            let model = message.model.as_deref().or(session.model()).map(str::to_owned);
             let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
-            change.decide(&mut run, RunCommand::Request { prompt, backend: BACKEND.into(), model }).await?;
+            change
+                .decide(&mut run, RunCommand::Request { prompt, backend: chosen.backend, model: chosen.model })
+                .await?;
             Ok(change)
         };
         self.store.commit(origin, decide).await

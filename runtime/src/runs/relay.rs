@@ -1,10 +1,11 @@
-//! A runner's part in approvals: recording the question, applying grants, and passing answers on.
+//! A runner's part in approvals: recording the question, applying rules and grants, and passing answers on.
 
 use std::time::Duration;
 
 use studio_agents::Delivery;
 use studio_domain::grant::{self, Grant, GrantCommand};
-use studio_domain::run::{Question, Report, Scope, Stage, Verdict};
+use studio_domain::rule::{self, Effect, Rule};
+use studio_domain::run::{Decision, Question, Report, Scope, Stage, Verdict};
 use studio_domain::{Actor, ApprovalId, GrantId, Millis};
 use studio_projections::approvals::ApprovalRow;
 use studio_store::{Change, Origin, new_id, now};
@@ -20,31 +21,51 @@ impl Runner {
         let wait = turn.connection.approval_timeout().map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
         let expires_at = wait.map(|wait| since.unwrap_or_else(now) + wait);
 
-        let held = self.studio.projections.read().await?.patiently().grants(Some(&self.run.session_key)).await?;
+        let decide = |mut change: Change| async {
+            let mut standing = self.standing(&question).await?;
+            if let Some(Decision { grants, rule, .. }) = standing.clone() {
+                // Loading them makes this conflict with a revocation that the projection has not seen.
+                for id in &grants {
+                    let in_force = change.load(Grant::stream(id, None)).await?.is_in_force();
+                    standing.take_if(|_| !in_force);
+                }
+                if let Some(id) = &rule {
+                    let in_force = change.load(Rule::stream(id)).await?.in_force;
+                    standing.take_if(|_| !in_force);
+                }
+            }
+            change.actor = standing.is_some().then(Actor::system);
+            let asked = Report::Asked {
+                approval_id: ApprovalId::new(new_id()),
+                question: question.clone(),
+                expires_at,
+                standing,
+            };
+            change.execute(self.stream(), self.command(asked)).await?;
+            Ok::<_, Error>(change)
+        };
+        self.studio.store.commit(&self.origin(Actor::agent()), decide).await.map(drop)
+    }
+
+    /// What the rules say, or else the grants.
+    async fn standing(&self, question: &Question) -> Result<Option<Decision>> {
+        let reader = self.studio.projections.read().await?.patiently();
+        if let Some(row) = rule::deciding(question, &reader.rules().await?, |row| &row.terms) {
+            let verdict = match row.terms.effect {
+                Effect::Ask => return Ok(None),
+                Effect::Allow => Verdict::Approve,
+                Effect::Deny => Verdict::Deny,
+            };
+            return Ok(Some(Decision { rule: Some(row.id.clone()), ..Decision::new(verdict, Scope::Once) }));
+        }
+        let held = reader.grants(Some(&self.run.session_key)).await?;
         // A backend that offers no lasting approval for a request wants a person to see each one.
         let usable = held.iter().filter(|grant| {
             question.scopes.contains(if grant.session_key.is_some() { &Scope::Session } else { &Scope::Always })
         });
         let usable: Vec<_> = usable.map(|grant| (&grant.id, grant.patterns.as_slice())).collect();
-        let grants = grant::covering(&question.patterns, &usable).unwrap_or_default();
-
-        let actor = if grants.is_empty() { Actor::agent() } else { Actor::system() };
-        let decide = |mut change: Change| async {
-            // Loading them makes this conflict with a revocation that the projection has not seen.
-            let mut in_force = true;
-            for id in &grants {
-                in_force &= change.load(Grant::stream(id, None)).await?.is_in_force();
-            }
-            let asked = Report::Asked {
-                approval_id: ApprovalId::new(new_id()),
-                question: question.clone(),
-                expires_at,
-                grants: if in_force { grants.clone() } else { Vec::new() },
-            };
-            change.execute(self.stream(), self.command(asked)).await?;
-            Ok::<_, Error>(change)
-        };
-        self.studio.store.commit(&self.origin(actor), decide).await.map(drop)
+        Ok(grant::covering(&question.patterns, &usable)
+            .map(|grants| Decision { grants, ..Decision::new(Verdict::Approve, Scope::Once) }))
     }
 
     /// Passes on a decision that is waiting to be delivered, if there is one.

@@ -89,23 +89,31 @@ impl Runner {
     }
 
     async fn submit(&self) -> Result<Launch> {
-        let connection = self.studio.connection_for_turn().await;
+        let connection = self.studio.connection_for_turn(&self.run.backend).await;
         if self.is_stopped().await? {
             return Ok(Err(Outcome::Cancelled));
         }
         let session = self.studio.store.load(Session::stream(&self.run.session_key)).await?;
+        let packing = self.studio.packing(&self.run, &connection).await?;
+        let (turn, summary) = self.studio.assemble(&self.run, &packing).await?;
+        if let Some(shelf) = &packing.shelf
+            && let Err(error) = self.studio.shelve(shelf, &self.studio.prompt_of(&self.run).await?.attachments).await?
+        {
+            return Ok(Err(Outcome::Failed(Failure::new(
+                Cause::Internal,
+                format!("An attachment could not be put in {shelf}: {error}."),
+            ))));
+        }
         let ready = async {
             let backend = connection.backend()?;
-            let known = self.studio.require_model(self.run.model.as_deref()).await;
+            let known = self.studio.require_model(&self.run.backend, self.run.model.as_deref()).await;
             known.map_err(|refusal| Failure::new(Cause::Rejected, format!("The {refusal}.")))?;
-            Ok((backend.prepare(session.backend_name(&self.run.session_key)).await?, backend))
+            Ok((backend.prepare(&session.copy_for_turn(&self.run.session_key, summary)).await?, backend))
         };
         let (bookmark, backend) = match ready.await {
             Ok(ready) => ready,
             Err(failure) => return Ok(Err(Outcome::Failed(failure))),
         };
-        let history_until = self.studio.store.head().await?;
-        let turn = self.studio.assemble(&self.run, history_until).await?;
         if self.is_stopped().await? {
             return Ok(Err(Outcome::Cancelled));
         }
@@ -115,7 +123,7 @@ impl Runner {
                 let bind = SessionCommand::Bind { backend: self.run.backend.clone(), backend_session: session.clone() };
                 change.execute(Session::stream(&self.run.session_key), bind).await?;
             }
-            let prepared = Report::Prepared { bookmark: bookmark.clone(), history_until };
+            let prepared = Report::Prepared { bookmark: bookmark.clone(), packing: packing.clone() };
             change.execute(self.stream(), self.command(prepared)).await?;
             Ok::<_, studio_store::Error>(change)
         };
@@ -133,7 +141,7 @@ impl Runner {
     }
 
     async fn recover(&self, bookmark: &Bookmark, state: &Run, recorded: Recorded) -> Launch {
-        let connection = self.studio.connection().await;
+        let connection = self.studio.connection_to(&self.run.backend).await;
         let backend = connection.backend_of(bookmark).map_err(Outcome::Interrupted)?;
         let ticket = Ticket { bookmark: bookmark.clone(), backend_run: state.backend_run.clone() };
         let updates = backend.recover(&ticket, recorded);
@@ -223,7 +231,7 @@ impl Runner {
         if let Outcome::Failed(failure) | Outcome::Interrupted(failure) = &outcome
             && matches!(failure.cause, Cause::Unreachable | Cause::KeyRefused | Cause::BackendLost)
         {
-            self.studio.reconnect().await;
+            self.studio.reconnect_to(&self.run.backend).await;
         }
         self.report(&self.origin(Actor::agent()), Report::Ended { outcome, spend }).await
     }

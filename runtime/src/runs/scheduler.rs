@@ -54,7 +54,9 @@ impl Scheduler {
 
         // A run of our own without a runner is an orphan too: its runner failed, and recovery starts afresh.
         let orphans = open.iter().filter(|run| run.owner.as_ref().is_some_and(|owner| !others.contains(owner)));
-        for run in orphans.chain(admit(&open, self.studio.config.max_runs)) {
+        let (backends, default) = (self.studio.backends().await?, self.studio.config.max_runs);
+        let limit = |id: &str| backends.added.get(id).map_or(default, |server| server.max_runs as usize);
+        for run in orphans.chain(admit(&open, limit)) {
             if !self.running.contains_key(&run.id) {
                 self.claim(run).await?;
             }
@@ -90,10 +92,14 @@ impl Scheduler {
 ///
 /// Nodes need not agree on the present. A run that an older view admits is admitted by every newer
 /// one too, since a run moves up only when one ahead of it leaves. So together they keep the limit.
-fn admit(open: &[RunRow], limit: usize) -> impl Iterator<Item = &RunRow> {
-    let free = limit.saturating_sub(open.iter().filter(|run| run.owner.is_some()).count());
-    let mut sessions = HashSet::new();
-    open.iter().filter(move |run| sessions.insert(&run.session_key) && run.owner.is_none()).take(free)
+fn admit(open: &[RunRow], limit: impl Fn(&str) -> usize) -> impl Iterator<Item = &RunRow> {
+    let (mut sessions, mut taken) = (HashSet::new(), HashMap::<&str, usize>::new());
+    open.iter().filter(|run| run.owner.is_some()).for_each(|run| *taken.entry(&run.backend).or_default() += 1);
+    open.iter().filter(move |run| sessions.insert(&run.session_key) && run.owner.is_none()).filter(move |run| {
+        let place = taken.entry(&run.backend).or_default();
+        *place += 1;
+        *place <= limit(&run.backend)
+    })
 }
 
 #[cfg(test)]
@@ -109,7 +115,7 @@ mod tests {
     fn queued(number: usize, session: u8) -> RunRow {
         serde_json::from_value(json!({
             "id": number.to_string(), "session_key": session.to_string(), "position": number, "correlation_id": "",
-            "status": "queued", "backend": "gateway", "tenure": 0, "stop_requested": false,
+            "status": "queued", "backend": (session % 2).to_string(), "tenure": 0, "stop_requested": false,
             "requested_at": 0, "updated_at": 0,
         }))
         .unwrap()
@@ -130,7 +136,7 @@ mod tests {
                     1 if !open.is_empty() => drop(open.remove(first.index(open.len()))),
                     _ => {
                         let view: &Vec<RunRow> = &views[views.len() - 1 - first.index(views.len().min(8))];
-                        let admitted: Vec<_> = admit(view, limit).collect();
+                        let admitted: Vec<_> = admit(view, |_| limit).collect();
                         let chosen = (!admitted.is_empty()).then(|| &second.get(&admitted).id);
                         if let Some(run) = open.iter_mut().find(|run| Some(&run.id) == chosen) {
                             run.owner = Some(NodeId::new("some node"));
@@ -138,12 +144,14 @@ mod tests {
                     }
                 }
                 views.push(open.clone());
-                prop_assert!(open.iter().filter(|run| run.owner.is_some()).count() <= limit);
+                for backend in ["0", "1"] {
+                    prop_assert!(open.iter().filter(|run| run.owner.is_some() && run.backend == backend).count() <= limit);
+                }
                 for (index, run) in open.iter().enumerate().filter(|(_, run)| run.owner.is_some()) {
                     prop_assert!(open[..index].iter().all(|earlier| earlier.session_key != run.session_key));
                 }
                 let idle = open.iter().all(|run| run.owner.is_none());
-                prop_assert!(open.is_empty() || !idle || admit(&open, limit).next().is_some());
+                prop_assert!(open.is_empty() || !idle || admit(&open, |_| limit).next().is_some());
             }
         }
     }

@@ -95,6 +95,11 @@ impl Studio {
         text(&reply.body["task"]["id"]).to_owned()
     }
 
+    pub async fn change(&self, session: &str, mut fields: Value) -> Reply {
+        fields["sessionKey"] = json!(session);
+        self.request("PATCH", "/api/sessions").json(&fields).await
+    }
+
     pub fn sql(&self, sql: &str) -> Request {
         self.post("/api/analytics/sql", json!({ "sql": sql }))
     }

@@ -47,6 +47,7 @@ impl Database {
         let content = match table {
             "event_headers" => "position || type || occurred_at",
             "task_moves" => "position || to_column || occurred_at",
+            "search" => "id || folded",
             _ => "doc",
         };
         let (url, sql) =

@@ -17,6 +17,8 @@ pub enum Fault {
     HoldReply,
     /// The connection breaks once the reply has carried this text.
     CutAfter(&'static str),
+    /// One text in the reply becomes another of the same length.
+    Replace(&'static str, &'static str),
     /// The reply comes a byte at a time.
     Dribble,
 }
@@ -95,6 +97,9 @@ async fn relay(mut client: TcpStream, server: String, rule: Rule) -> std::io::Re
                         Some(at) => return to_client.write_all(&chunk[..at + marker.len()]).await,
                         None => to_client.write_all(chunk).await?,
                     }
+                }
+                Some(Fault::Replace(old, new)) => {
+                    to_client.write_all(String::from_utf8_lossy(chunk).replace(old, new).as_bytes()).await?
                 }
                 _ => to_client.write_all(chunk).await?,
             }

@@ -17,7 +17,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Knows nothing but the Hermes home, and must find the gateway from there.
+    /// Knows nothing but the Hermes home, and must find the gateway from there. Other tests' sessions are not imported.
     pub async fn new(engine: Engine, rig: &Rig) -> Self {
         let database = Arc::new(Database::new(engine).await);
         let place = match engine {
@@ -25,7 +25,11 @@ impl Setup {
             Engine::Postgres => ("DATABASE_URL", database.url.clone()),
         };
         let setup = Self { database, variables: BTreeMap::new() };
-        setup.with(place.0, &place.1).with("PORT", "0").with("HERMES_HOME", &rig.get("HERMES_HOME"))
+        setup
+            .with(place.0, &place.1)
+            .with("PORT", "0")
+            .with("STUDIO_IMPORT_CONVERSATIONS", "off")
+            .with("HERMES_HOME", &rig.get("HERMES_HOME"))
     }
 
     pub async fn sqlite() -> Self {

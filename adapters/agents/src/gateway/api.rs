@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use studio_domain::Usage;
 use studio_domain::run::Verdict;
 
+use super::elsewhere::Listed;
 use super::transcript::StoredMessage;
 use crate::http::{self, Endpoint, HttpError};
 
@@ -67,7 +68,7 @@ impl RunStatus {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub(super) struct StoredSession {
     pub title: Option<String>,
     pub model: Option<String>,
@@ -109,6 +110,16 @@ impl Api {
 
     pub async fn session(&self, id: &str) -> Result<Option<StoredSession>, HttpError> {
         Ok(optional(self.0.get::<SessionReply>(&["api", "sessions", id]).await)?.map(|reply| reply.session))
+    }
+
+    /// An entry in a shape that is not known is passed over.
+    pub async fn sessions(&self, page: usize) -> Result<(Vec<Listed>, bool), HttpError> {
+        const PAGE: usize = 50;
+        let request =
+            self.0.request(Method::GET, &["api", "sessions"]).query(&[("limit", PAGE), ("offset", page * PAGE)]);
+        let reply: Value = http::json(request).await?;
+        let listed = reply["data"].as_array().into_iter().flatten().filter_map(|entry| Listed::deserialize(entry).ok());
+        Ok((listed.collect(), reply["has_more"] == true))
     }
 
     pub async fn ensure_session(&self, id: &str) -> Result<StoredSession, HttpError> {

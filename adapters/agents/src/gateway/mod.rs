@@ -2,6 +2,7 @@
 //! an approval, and one reports a provider's failure as a reply.
 
 mod api;
+mod elsewhere;
 mod follow;
 mod progress;
 mod transcript;
@@ -13,6 +14,7 @@ use serde_json::json;
 use studio_domain::run::{Approval, Bookmark, Cause, Failure, Verdict};
 
 use self::api::{Api, RunStatus};
+pub use self::elsewhere::{Conversation, Listed, PastTurn};
 use self::follow::Follower;
 use crate::http::{Endpoint, HttpError};
 use crate::{Backend, Cancelling, Delivery, Listing, Recorded, Started, Ticket, Turn, Updates};
@@ -26,6 +28,8 @@ pub struct Gateway {
 }
 
 impl Gateway {
+    pub const MAX_REQUEST_BYTES: usize = 10_000_000;
+
     pub fn new(endpoint: Endpoint) -> Self {
         Self { api: Api(endpoint) }
     }
@@ -130,6 +134,18 @@ impl Backend for Gateway {
 
     async fn has(&self, session: &str) -> Result<bool, Failure> {
         Ok(self.api.session(session).await.map_err(|error| self.explain(error))?.is_some())
+    }
+
+    async fn conversations(&self, page: usize) -> Result<(Vec<Listed>, bool), Failure> {
+        self.api.sessions(page).await.map_err(|error| self.explain(error))
+    }
+
+    async fn conversation(&self, session: &str, after: i64) -> Result<Conversation, Failure> {
+        let mut messages = self.api.messages(session).await.map_err(|error| self.explain(error))?;
+        // One that was forked at the gateway answers with its fork's messages.
+        messages.retain(|message| message.session_id.as_ref().is_none_or(|owner| owner == session));
+        let stored = self.api.session(session).await.map_err(|error| self.explain(error))?;
+        Ok(Conversation::of(messages, after, stored.map(|stored| stored.usage()).unwrap_or_default()))
     }
 
     async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure> {

@@ -5,6 +5,7 @@ use serde_json::Value;
 use studio_domain::CallId;
 use studio_domain::run::{CallRef, Verdict};
 
+use super::PastTurn;
 use crate::http;
 
 /// Deeper arguments are kept as text, so that the event around them stays readable.
@@ -14,13 +15,15 @@ const MAX_DEPTH: usize = 32;
 #[serde(default)]
 pub(super) struct StoredMessage {
     pub id: i64,
-    role: String,
-    content: Value,
-    tool_calls: Value,
-    tool_call_id: Option<String>,
+    pub session_id: Option<String>,
+    pub timestamp: Option<f64>,
+    pub role: String,
+    pub content: Value,
+    pub tool_calls: Value,
+    pub tool_call_id: Option<String>,
     finish_reason: Option<String>,
-    reasoning: Option<String>,
-    reasoning_content: Option<String>,
+    pub reasoning: Option<String>,
+    pub reasoning_content: Option<String>,
 }
 
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -58,7 +61,7 @@ impl Transcript {
             // ids. Those copies have no finish reason. Nor has a reply that was stopped, but that comes last.
             let is_copy = message.finish_reason.is_none()
                 && message.tool_calls.as_array().is_none_or(Vec::is_empty)
-                && (Some(index) < last_prompt || text_of(&message.content).starts_with("[CONTEXT "));
+                && (Some(index) < last_prompt || PastTurn::is_compaction_note(&text_of(&message.content)));
             match message.role.as_str() {
                 "assistant" if transcript.begun && !is_copy => transcript.add_reply(message),
                 "tool" => transcript.add_result(message),
@@ -169,7 +172,7 @@ impl Transcript {
     }
 }
 
-fn text_of(content: &Value) -> String {
+pub(super) fn text_of(content: &Value) -> String {
     match content {
         Value::String(text) => text.clone(),
         Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
@@ -178,7 +181,7 @@ fn text_of(content: &Value) -> String {
     }
 }
 
-fn call(stored: &Value) -> Option<Call> {
+pub(super) fn call(stored: &Value) -> Option<Call> {
     let written = text_of(&stored["function"]["arguments"]);
     let parsed = http::parse(&written).ok().filter(|arguments| depth(arguments) <= MAX_DEPTH);
     Some(Call {

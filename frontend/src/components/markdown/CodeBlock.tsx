@@ -32,7 +32,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
         <CopyButton text={code} label={t("chat.copyCode")} />
       </figcaption>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <pre tabIndex={0} className="overflow-x-auto p-3 text-[13px] leading-5">
+      <pre tabIndex={0} className="overflow-x-auto p-3 code-text">
         <code>
           {known.spans.map(({ key, text, color }) => (
             <span key={key} style={{ color }}>

@@ -4,7 +4,7 @@ import { lazy, memo, type ReactNode, Suspense } from "react";
 const Rendered = lazy(() => import("./Rendered"));
 
 /** Parsing is not linear in the worst case, so longer texts are shown as they are. */
-const MAX_LENGTH = 100_000;
+export const MAX_PARSED = 100_000;
 
 export const Markdown = memo(function Markdown({ text, growing }: { text: string; growing: boolean }): ReactNode {
   const plain = <p className="whitespace-pre-wrap">{text}</p>;
@@ -12,7 +12,7 @@ export const Markdown = memo(function Markdown({ text, growing }: { text: string
     <div className="markdown min-w-0">
       <CatchBoundary getResetKey={() => text} errorComponent={() => plain}>
         <Suspense fallback={plain}>
-          {text.length > MAX_LENGTH ? plain : <Rendered text={text} growing={growing} />}
+          {text.length > MAX_PARSED ? plain : <Rendered text={text} growing={growing} />}
         </Suspense>
       </CatchBoundary>
     </div>

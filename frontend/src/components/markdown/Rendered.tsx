@@ -1,16 +1,19 @@
 // An agent's Markdown. Its HTML stays text, and its images become links: loading one would tell
 // whoever wrote its address what the agent put there.
 
-import type { ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkGfm from "remark-gfm";
-import remend from "remend";
+import type { Tokens } from "marked";
+import { createElement, Fragment, lazy, memo, type ReactNode, Suspense } from "react";
 import { CodeBlock } from "./CodeBlock";
+import { type Piece, parse } from "./parse";
 
-function Outward({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
+const Maths = lazy(() => import("./Maths"));
+const Diagram = lazy(() => import("./Diagram"));
+
+export function Outward({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
   // A relative link would point into Studio's own API, where a click could send a message.
   const target = href && URL.canParse(href) ? new URL(href) : undefined;
-  if (!target || target.origin === location.origin) return <span title={href}>{children}</span>;
+  if (!target || target.origin === location.origin || !/^(https?|mailto):$/.test(target.protocol))
+    return <span title={href}>{children}</span>;
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">
       {children}
@@ -18,24 +21,107 @@ function Outward({ href, children }: { href?: string; children?: ReactNode }): R
   );
 }
 
-const COMPONENTS: Components = {
-  a: Outward,
-  img: ({ src, alt }) => <Outward href={src}>{alt || src}</Outward>,
-  pre: ({ node }) => {
-    const code = node?.children[0];
-    if (code?.type !== "element") return null;
-    const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
-    const language = String(code.properties.className ?? "").replace("language-", "");
-    return <CodeBlock code={text.replace(/\n$/, "")} language={language.toLowerCase()} />;
-  },
-};
+function unescaped(text: string): string {
+  return text.replace(
+    /&#?\w{1,32};/g,
+    (entity) => new DOMParser().parseFromString(`<p>${entity}`, "text/html").body.textContent,
+  );
+}
 
-const PLUGINS = [remarkGfm];
+function each<T>(items: T[], render: (item: T) => ReactNode): ReactNode {
+  return createElement(Fragment, null, ...items.map(render));
+}
+
+function inside({ tokens = [] }: { tokens?: object[] }): ReactNode {
+  return each(tokens as Piece[], (piece) => render(piece, false));
+}
+
+function table({ header, rows }: Tokens.Table): ReactNode {
+  const row = (cells: Tokens.TableCell[]): ReactNode => (
+    <tr>
+      {each(cells, (cell) =>
+        createElement(cell.header ? "th" : "td", { style: { textAlign: cell.align ?? undefined } }, inside(cell)),
+      )}
+    </tr>
+  );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+    <table tabIndex={0}>
+      <thead>{row(header)}</thead>
+      <tbody>{each(rows, row)}</tbody>
+    </table>
+  );
+}
+
+function render(piece: Piece, growing: boolean): ReactNode {
+  switch (piece.type) {
+    case "text":
+      return piece.tokens ? inside(piece) : unescaped(piece.text);
+    case "escape":
+      return piece.text;
+    case "paragraph":
+      return <p>{inside(piece)}</p>;
+    case "heading":
+      return createElement(`h${Math.min(piece.depth + 1, 6)}`, null, inside(piece));
+    case "strong":
+    case "em":
+    case "del":
+    case "blockquote":
+      return createElement(piece.type, null, inside(piece));
+    case "codespan":
+      return <code>{piece.text}</code>;
+    case "br":
+    case "html":
+      return <br />;
+    case "hr":
+      return <hr />;
+    case "link":
+      return <Outward href={unescaped(piece.href)}>{inside(piece)}</Outward>;
+    case "image":
+      return <Outward href={piece.href}>{piece.text || piece.href}</Outward>;
+    case "list":
+      return createElement(
+        piece.ordered ? "ol" : "ul",
+        { start: piece.start || undefined },
+        each(piece.items, (item) => <li>{inside(item)}</li>),
+      );
+    case "checkbox":
+      return piece.checked ? "☑ " : "☐ ";
+    case "table":
+      return table(piece);
+    case "maths":
+      return (
+        <Suspense fallback={piece.raw}>
+          <Maths formula={piece.text} display={piece.display} />
+        </Suspense>
+      );
+    case "code": {
+      const language = piece.lang?.split(/\s/)[0]?.toLowerCase() ?? "";
+      const code = <CodeBlock code={piece.text} language={language} />;
+      if (language !== "mermaid" || growing) return code;
+      return (
+        <Suspense fallback={code}>
+          <Diagram code={piece.text}>{code}</Diagram>
+        </Suspense>
+      );
+    }
+    default:
+      return null;
+  }
+}
+
+/** While a reply grows, only its last block is rendered again. */
+const Block = memo(
+  function Block({ piece, growing }: { piece: Piece; growing: boolean; whole: boolean }): ReactNode {
+    return render(piece, growing);
+  },
+  (a, b) => a.piece.raw === b.piece.raw && a.growing === b.growing && a.whole === b.whole,
+);
+
+export function Blocks({ pieces, growing = false }: { pieces: Piece[]; growing?: boolean }): ReactNode {
+  return each(pieces, (piece) => <Block piece={piece} growing={growing && piece === pieces.at(-1)} whole={!growing} />);
+}
 
 export default function Rendered({ text, growing }: { text: string; growing: boolean }): ReactNode {
-  return (
-    <ReactMarkdown components={COMPONENTS} remarkPlugins={PLUGINS}>
-      {growing ? remend(text) : text}
-    </ReactMarkdown>
-  );
+  return <Blocks pieces={parse(text, growing)} growing={growing} />;
 }

@@ -3,6 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, IconButton } from "~/components/Button";
+import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { FormDialog } from "~/components/Dialog";
 import { Labelled, TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
@@ -71,27 +72,6 @@ function PriceDialog({ price, models, onClose }: { price?: Price; models: string
   );
 }
 
-function RemoveDialog({ model, onClose }: { model: string; onClose: () => void }): ReactNode {
-  const { t } = useTranslation();
-  const remove = useMutation({
-    mutationFn: () => call(api.DELETE("/api/prices/{model}", { params: { path: { model } } })),
-    onSuccess: onClose,
-  });
-  return (
-    <FormDialog
-      label={t("prices.remove", { model })}
-      action={t("common.remove")}
-      danger
-      busy={remove.isPending}
-      error={remove.error}
-      onSubmit={() => remove.mutate()}
-      onClose={onClose}
-    >
-      <p className="text-muted">{t("prices.removeEffect")}</p>
-    </FormDialog>
-  );
-}
-
 /** `used` are the models that have answered, which are offered until they have a price. */
 export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
   const [{ t }, query] = [useTranslation(), useQuery(pricesQuery)];
@@ -136,7 +116,15 @@ export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
         )}
       </Loaded>
       {editing && <PriceDialog {...editing} models={[...unpriced]} onClose={() => setEditing(undefined)} />}
-      {removing && <RemoveDialog model={removing} onClose={() => setRemoving(undefined)} />}
+      {removing && (
+        <ConfirmDialog
+          label={t("prices.remove", { model: removing })}
+          action={t("common.remove")}
+          effect={t("prices.removeEffect")}
+          run={() => call(api.DELETE("/api/prices/{model}", { params: { path: { model: removing } } }))}
+          onClose={() => setRemoving(undefined)}
+        />
+      )}
     </Panel>
   );
 }

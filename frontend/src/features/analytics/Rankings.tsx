@@ -71,16 +71,26 @@ export function ProviderRanking({ models }: { models: Model[] }): ReactNode {
 
 export function ModelRanking({ models }: { models: Model[] }): ReactNode {
   const { t } = useTranslation();
-  const cost = ({ costUsd, runs, blendedRuns }: Model): string =>
-    blendedRuns === 0
-      ? formatCost(costUsd)
-      : t(blendedRuns === runs ? "analytics.blended" : "analytics.partlyBlended", { cost: formatCost(costUsd) });
+  const cost = ({ costUsd, runs, blendedRuns }: Model): ReactNode => (
+    <>
+      {formatCost(costUsd)}
+      {blendedRuns > 0 && (
+        <p className="font-sans text-muted text-xs">
+          {t(blendedRuns === runs ? "analytics.blended" : "analytics.partlyBlended")}
+        </p>
+      )}
+    </>
+  );
   const columns: Column<Model>[] = [
     {
       title: t("analytics.model"),
-      cell: ({ model }) => <span className="font-mono">{model ?? t("analytics.unknown")}</span>,
+      cell: ({ model, provider }) => (
+        <>
+          <code className="wrap-anywhere">{model ?? t("analytics.unknown")}</code>
+          <p className="wrap-anywhere text-muted text-xs">{provider}</p>
+        </>
+      ),
     },
-    { title: t("analytics.provider"), cell: ({ provider }) => provider ?? t("analytics.unknown") },
     { title: t("analytics.runs"), cell: ({ runs }) => formatCount(runs), figure: true },
     { title: t("analytics.tokens"), cell: (model) => formatCompact(tokensOf(model)), figure: true },
     { title: t("analytics.cost"), cell: cost, figure: true },

@@ -3,7 +3,7 @@ import { useTranslation } from "react-i18next";
 import { Card } from "~/components/Card";
 import { SectionHeader } from "~/components/SectionHeader";
 import { type Labelling, SettingsRow } from "~/components/SettingsRow";
-import { ACCENTS, accent, THEMES, theme } from "~/lib/appearance";
+import { ACCENTS, accent, shownTheme, THEMES, theme } from "~/lib/appearance";
 import { LANGUAGE_NAMES, LANGUAGES, language } from "~/lib/i18n";
 import { type Store, useStore } from "~/lib/store";
 
@@ -48,7 +48,7 @@ function Swatch(colours: { "data-theme": string; "data-accent"?: string }): Reac
 
 export function AppearanceSettings(): ReactNode {
   const { t } = useTranslation();
-  const current = useStore(theme);
+  const current = useStore(shownTheme);
   return (
     <section>
       <SectionHeader title={t("appearance.title")} subtitle={t("appearance.lead")} />
@@ -58,7 +58,7 @@ export function AppearanceSettings(): ReactNode {
             <Choices store={theme} choices={THEMES} labelling={labelling}>
               {(choice) => (
                 <>
-                  <Swatch data-theme={choice} />
+                  <Swatch data-theme={choice === "system" ? current : choice} />
                   {t(`appearance.themes.${choice}`)}
                 </>
               )}

@@ -1,6 +1,6 @@
 import { Shield01Icon } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useId, useState } from "react";
+import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Disclosure } from "~/components/Disclosure";
@@ -10,6 +10,7 @@ import { Notice } from "~/components/Notice";
 import { Values } from "~/components/Values";
 import type { Schemas } from "~/lib/api";
 import { exact } from "~/lib/exact";
+import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { type Approval, answer } from "./queries";
 import { Receipt } from "./Receipt";
 
@@ -61,15 +62,28 @@ function Question({ approval, toolArguments }: Props): ReactNode {
   }, []);
   const decide = useMutation({ mutationFn: (choice: Schemas["Scope"] | "deny") => answer(approval.id, choice) });
   const isSending = decide.isPending || (approval.verdict != null && !approval.deliveryError);
+  const lines = approval.action.split("\n").length;
   const disabled = !armed || isSending;
   const problem = approval.deliveryError
     ? t("approvals.undelivered", { error: approval.deliveryError })
     : decide.error?.message;
+  const self = useRef<HTMLElement>(null);
+  // Keys answer only the first card, and only once it is in sight.
+  useShortcut([...SHORTCUTS.chat.approve, ...SHORTCUTS.chat.deny], (pressed) => {
+    const card = self.current;
+    if (disabled || !card || card !== document.querySelector("[data-asking]")) return;
+    const { top, bottom } = card.getBoundingClientRect();
+    if (top < 0 || bottom > innerHeight - 120) card.scrollIntoView({ block: "center" });
+    if (Math.abs(card.getBoundingClientRect().top - top) < 80)
+      decide.mutate(SHORTCUTS.chat.deny.includes(pressed) ? "deny" : "once");
+  });
 
   return (
     <section
+      ref={self}
+      data-asking
       aria-labelledby={heading}
-      className="grid gap-3 rounded-xl border-2 border-accent bg-accent-subtle p-4 shadow-2"
+      className="grid grid-cols-1 gap-3 rounded-xl border-2 border-accent bg-accent-subtle p-4 max-sm:gap-2 max-sm:p-3 shadow-2"
     >
       <header className="flex flex-wrap items-center gap-2">
         <Icon icon={Shield01Icon} size={20} className="text-accent" />
@@ -78,9 +92,14 @@ function Question({ approval, toolArguments }: Props): ReactNode {
         </h2>
         {approval.expiresAt && <Deadline at={approval.expiresAt} />}
       </header>
-      <pre className="wrap-anywhere whitespace-pre-wrap rounded-lg border bg-bg p-3 text-[13px] leading-5">
+      <pre
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        tabIndex={0}
+        className="wrap-anywhere max-h-[min(28dvh,24rem)] overflow-y-auto whitespace-pre-wrap rounded-lg border bg-bg p-3 text-[13px] leading-5"
+      >
         {exact(approval.action)}
       </pre>
+      {lines > 5 && <p className="-mt-2 text-warning text-xs">{t("approvals.lines", { count: lines })}</p>}
       {approval.context && <p className="wrap-anywhere">{t("approvals.reason", { reason: approval.context })}</p>}
       {approval.tool && toolArguments !== undefined && (
         <Disclosure summary={t("approvals.arguments", { tool: approval.tool })} className="-mx-2 -my-1">

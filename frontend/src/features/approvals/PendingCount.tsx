@@ -5,16 +5,25 @@ import { useTranslation } from "react-i18next";
 import { StatusDot } from "~/components/StatusBadge";
 import { pendingQuery } from "./queries";
 
-/** For the status line. It leads to the request that has waited longest. */
+export function PendingBadge(): ReactNode {
+  const count = useQuery(pendingQuery).data?.length;
+  return (
+    !!count && (
+      <span className="min-w-5 rounded-full bg-accent px-1.5 text-center font-mono font-semibold text-on-accent text-xs leading-5">
+        {count}
+      </span>
+    )
+  );
+}
+
+/** For the status line. */
 export function PendingCount(): ReactNode {
   const { t } = useTranslation();
   const pending = useQuery(pendingQuery).data;
-  const oldest = pending?.[0];
-  if (!oldest) return pending && <span className="max-sm:hidden">{t("approvals.nonePending")}</span>;
+  if (!pending?.length) return pending && <span className="max-sm:hidden">{t("approvals.nonePending")}</span>;
   return (
     <Link
-      to="/chat/$sessionKey"
-      params={{ sessionKey: oldest.sessionKey }}
+      to="/approvals"
       search={{ at: undefined }}
       className="flex min-h-6 shrink-0 items-center gap-2 font-medium text-accent hover:underline"
     >

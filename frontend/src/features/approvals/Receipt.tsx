@@ -1,11 +1,13 @@
 import { Cancel01Icon, Clock01Icon, Tick02Icon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/Icon";
+import { api, call } from "~/lib/api";
 import { exact } from "~/lib/exact";
 import { formatWhen } from "~/lib/format";
-import type { Approval } from "./queries";
+import { type Approval, ruleWords } from "./queries";
 
 const LOOKS = {
   approved: { icon: Tick02Icon, colour: "text-success" },
@@ -15,8 +17,23 @@ const LOOKS = {
 
 function outcome({ status, decidedBy, scope }: Approval) {
   if (status !== "approved") return status === "denied" ? "denied" : "expired";
-  if (decidedBy === "grant" || decidedBy === "agent") return decidedBy;
+  if (decidedBy === "rule" || decidedBy === "grant" || decidedBy === "agent") return decidedBy;
   return scope ?? "once";
+}
+
+function ByRule({ id }: { id: string }): ReactNode {
+  const { t } = useTranslation();
+  const found = useQuery({
+    queryKey: ["rule", id],
+    queryFn: () => call(api.GET("/api/rules/{id}", { params: { path: { id } } })),
+  }).data;
+  return (
+    found && (
+      <span className="wrap-anywhere w-full pl-5.5 text-muted">
+        {t("rules.decided", { rule: ruleWords(found.rule) })}
+      </span>
+    )
+  );
 }
 
 export function Receipt({ approval }: { approval: Approval }): ReactNode {
@@ -34,6 +51,7 @@ export function Receipt({ approval }: { approval: Approval }): ReactNode {
           {formatWhen(approval.settledAt)}
         </time>
       )}
+      {approval.ruleId && <ByRule id={approval.ruleId} />}
     </div>
   );
 }

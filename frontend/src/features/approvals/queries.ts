@@ -1,4 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
+import i18next from "i18next";
 import { api, call, type Schemas } from "~/lib/api";
 import { following } from "~/lib/queries";
 
@@ -10,6 +11,17 @@ export const pendingQuery = queryOptions({
   select: (list) => list.approvals,
   meta: following("approval."),
 });
+
+export const settledQuery = queryOptions({
+  queryKey: ["approvals", "latest"],
+  queryFn: () => call(api.GET("/api/approvals", { params: { query: { limit: 20 } } })),
+  select: (list) => list.approvals.filter(({ status }) => status !== "pending").toReversed(),
+  meta: following("approval."),
+});
+
+export function ruleWords({ effect, tool, pattern }: Schemas["Terms"]): string {
+  return i18next.t("rules.words", { effect: i18next.t(`rules.effects.${effect}`), tool, pattern });
+}
 
 export const grantsQuery = queryOptions({
   queryKey: ["grants"],

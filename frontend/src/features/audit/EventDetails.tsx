@@ -51,11 +51,13 @@ export function EventDetails({ position, headline }: { position: number; headlin
       {([event, ...causes]) => {
         if (!event) return null;
         const { sentence, sessionTitle: _, payload, ...header } = event;
+        // Its changes say the same, more readably.
+        const isCard = event.type.startsWith("task.");
         return (
           <div className="grid grid-cols-1 gap-2">
             {headline && <p className="wrap-anywhere font-medium">{sentence}</p>}
             <p className="font-mono text-muted text-xs">{`#${event.position} · ${event.type} · ${formatMoment(event.at)}`}</p>
-            <Values value={payload} />
+            {!isCard && <Values value={payload} />}
             <h3 className="mt-1 font-medium text-xs">{t("audit.why")}</h3>
             <ol className="grid gap-1 border-l pl-3 text-muted text-xs">
               {causes.length === 0 && <li>{t("audit.noCause")}</li>}

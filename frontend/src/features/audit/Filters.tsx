@@ -8,7 +8,7 @@ const KINDS = {
   messages: "run.requested,message.completed",
   tools: "tool.*",
   approvals: "approval.*,grant.*",
-  errors: "run.failed,run.interrupted,approval.delivery_failed,login.failed",
+  errors: "tool.failed,run.failed,run.interrupted,approval.delivery_failed,login.failed",
   sessions: "session.*",
   tasks: "task.*",
   access: "login.*,settings.*,log.*",

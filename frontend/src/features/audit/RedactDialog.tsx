@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
-import { Labelled, TextField } from "~/components/Fields";
+import { Labelled, TextArea } from "~/components/Fields";
 import { reportRemoval } from "~/components/Toasts";
 import { api, call } from "~/lib/api";
 
@@ -11,6 +11,7 @@ export function RedactDialog({ onClose }: { onClose: () => void }): ReactNode {
   const redact = useMutation({
     mutationFn: (text: string) => call(api.POST("/api/log/redact", { body: { text } })),
     onSuccess: (removal) => {
+      if (removal.events === 0) return;
       reportRemoval(removal);
       onClose();
     },
@@ -22,13 +23,13 @@ export function RedactDialog({ onClose }: { onClose: () => void }): ReactNode {
       action={t("audit.redactForGood")}
       danger
       busy={redact.isPending}
-      error={redact.error}
+      error={redact.error ?? (redact.data?.events === 0 ? new Error(t("audit.notFound")) : null)}
       onSubmit={(field) => redact.mutate(field("text"))}
       onClose={onClose}
     >
       <p className="text-muted">{t("audit.redactEffect")}</p>
       <Labelled label={t("audit.redactText")}>
-        <TextField name="text" required autoComplete="off" spellCheck={false} className="font-mono" />
+        <TextArea rows={3} name="text" required autoComplete="off" spellCheck={false} className="font-mono" />
       </Labelled>
     </FormDialog>
   );

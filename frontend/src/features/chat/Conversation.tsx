@@ -1,17 +1,32 @@
 import { ArrowDown02Icon } from "@hugeicons/core-free-icons";
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect } from "react";
+import { type UseInfiniteQueryResult, useInfiniteQuery } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { Button } from "~/components/Button";
 import { Loaded } from "~/components/Loaded";
-import { Notice } from "~/components/Notice";
-import { useStore } from "~/lib/store";
-import { FileChip, numbered } from "./FileChip";
-import { type Outgoing, outbox, retry, takeBack } from "./outbox";
-import { Prompt } from "./Prompt";
+import { NearEdge } from "~/components/NearEdge";
+import { hasStatus } from "~/lib/api";
+import { queryClient } from "~/lib/queries";
+import { createStore, useStore } from "~/lib/store";
+import { KeepPlace } from "./KeepPlace";
+import { type Outgoing, outbox } from "./outbox";
 import { isOpen, NEW, type Turn, turnsQuery } from "./queries";
 import { type ApprovalView, TurnView } from "./TurnView";
+import { Unsent } from "./Unsent";
+
+/** Setting it to a session clears that session's display. Its history is kept. */
+export const clearing = createStore("");
+
+interface Props {
+  session: string;
+  at?: number;
+  /** The position of a turn to open at, in place of the latest. */
+  from?: number;
+  /** Must drop `from`. */
+  onLatest?: () => void;
+  Approval: ApprovalView;
+}
 
 function Welcome(): ReactNode {
   const { t } = useTranslation();
@@ -23,52 +38,50 @@ function Welcome(): ReactNode {
   );
 }
 
-function Unsent({ message }: { message: Outgoing }): ReactNode {
-  const { t } = useTranslation();
-  const files = numbered(message.files).map(({ file, number }) => (
-    <FileChip key={number} name={file.name} size={file.size} />
-  ));
-  const actions = (
-    <>
-      <Button onClick={() => takeBack(message)}>{t("chat.edit")}</Button>
-      <Button onClick={() => retry(message.id)}>{t("common.retry")}</Button>
-    </>
-  );
-  return (
-    <div className="grid grid-cols-1 gap-4">
-      <Prompt text={message.text} files={files} />
-      {message.error ? (
-        <Notice tone="error" title={t("errors.send")} detail={message.error} actions={actions} />
-      ) : (
-        <p role="status" className="flex min-h-10 items-center text-muted text-xs">
-          {t("chat.sending")}
-        </p>
-      )}
-    </div>
-  );
-}
-
-interface TranscriptProps {
-  session: string;
-  isPast: boolean;
-  turns: Turn[];
+interface TranscriptProps extends Props {
+  query: UseInfiniteQueryResult<Turn[]>;
   unsent: Outgoing[];
-  earlier: ReactNode;
-  Approval: ApprovalView;
 }
 
-function Transcript({ session, isPast, turns, unsent, earlier, Approval }: TranscriptProps): ReactNode {
-  const { t } = useTranslation();
-  const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useStickToBottom({
-    initial: "instant",
+function Transcript({ session, at, from, onLatest, query, unsent, Approval }: TranscriptProps): ReactNode {
+  const [{ t }, isPast] = [useTranslation(), at !== undefined];
+  const { scrollRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useStickToBottom({
+    initial: !from && "instant",
     resize: "instant",
   });
+  const [clearedThrough, setClearedThrough] = useState(0);
+  const { data: loaded = [], hasNextPage: hasEarlier, hasPreviousPage: hasLater } = query;
+  const turns = loaded.filter((turn) => turn.run.position > clearedThrough || isOpen(turn));
+
+  const toLatest = (): void => {
+    if (from) onLatest?.();
+    else if (hasLater) void queryClient.resetQueries({ queryKey: turnsQuery(session, at).queryKey });
+    else void scrollToBottom("instant");
+  };
   const latestSent = unsent.at(-1)?.id;
+  const onSent = useEffectEvent(toLatest);
   useEffect(() => {
-    if (latestSent) void scrollToBottom("instant");
-  }, [latestSent, scrollToBottom]);
+    if (latestSent) onSent();
+  }, [latestSent]);
+  const clear = useEffectEvent(() => clearing.get() === session && setClearedThrough(loaded.at(-1)?.run.position ?? 0));
+  useEffect(() => clearing.subscribe(clear), []);
+  useLayoutEffect(() => {
+    if (from) scrollRef.current?.querySelector("[data-found]")?.scrollIntoView();
+  }, [from, scrollRef]);
+
   const current = turns.find(isOpen);
   const needsAnswer = !isPast && current?.run.status === "waiting_for_approval";
+  const more = (label: string, load: () => unknown): ReactNode => (
+    <NearEdge scroller={scrollRef} onNear={!query.isFetching && !query.isError && load}>
+      <Button look="quiet" disabled={query.isFetching} onClick={load}>
+        {label}
+      </Button>
+    </NearEdge>
+  );
+  const loadLater = (): void => {
+    stopScroll();
+    void query.fetchPreviousPage();
+  };
 
   return (
     <div className="relative min-h-0 flex-1">
@@ -80,29 +93,39 @@ function Transcript({ session, isPast, turns, unsent, earlier, Approval }: Trans
         className="relative h-full overflow-y-auto -outline-offset-2"
       >
         <div ref={contentRef} className="mx-auto grid max-w-chat grid-cols-1 gap-6 px-4 py-6">
-          {earlier}
-          {turns.map((turn) => (
-            <TurnView
-              key={turn.run.id}
-              session={session}
-              isPast={isPast}
-              turn={turn}
-              isLast={turn === turns.at(-1) && unsent.length === 0}
-              isNext={turn === current}
-              Approval={Approval}
-            />
-          ))}
+          {clearedThrough > 0 ? (
+            <Button look="quiet" className="justify-self-center" onClick={() => setClearedThrough(0)}>
+              {t("chat.showCleared")}
+            </Button>
+          ) : (
+            hasEarlier && more(t("chat.earlier"), () => query.fetchNextPage())
+          )}
+          <KeepPlace scroller={scrollRef} first={turns[0]?.run.id}>
+            {turns.map((turn) => (
+              <TurnView
+                key={turn.run.id}
+                session={session}
+                isPast={isPast}
+                turn={turn}
+                isLast={turn === turns.at(-1) && unsent.length === 0 && !hasLater}
+                isNext={turn === current}
+                isFound={turn.run.position === from}
+                Approval={Approval}
+              />
+            ))}
+          </KeepPlace>
+          {hasLater && more(t("chat.later"), loadLater)}
           {unsent.map((message) => (
             <Unsent key={message.id} message={message} />
           ))}
         </div>
       </section>
-      {!isAtBottom && (
+      {(!isAtBottom || hasLater) && (
         <Button
           look={needsAnswer ? "primary" : "plain"}
           icon={ArrowDown02Icon}
           className="absolute bottom-3 left-1/2 -translate-x-1/2 shadow-2"
-          onClick={() => scrollToBottom("instant")}
+          onClick={toLatest}
         >
           {needsAnswer ? t("chat.toApproval") : t("chat.toLatest")}
         </Button>
@@ -111,42 +134,17 @@ function Transcript({ session, isPast, turns, unsent, earlier, Approval }: Trans
   );
 }
 
-export function Conversation({
-  session,
-  at,
-  Approval,
-}: {
-  session: string;
-  at?: number;
-  Approval: ApprovalView;
-}): ReactNode {
-  const { t } = useTranslation();
-  const query = useInfiniteQuery(turnsQuery(session, at));
+export function Conversation(props: Props): ReactNode {
+  const [{ t }, { session, at, from }] = [useTranslation(), props];
+  const query = useInfiniteQuery(turnsQuery(session, at, from));
   const waiting = useStore(outbox).filter((message) => message.session === session && at === undefined);
-  const earlier = query.hasNextPage && (
-    <Button
-      look="quiet"
-      className="justify-self-center"
-      disabled={query.isFetchingNextPage}
-      onClick={() => query.fetchNextPage()}
-    >
-      {t("chat.earlier")}
-    </Button>
-  );
+  if (at !== undefined && hasStatus(query.error, 404))
+    return <p className="m-auto p-4 text-muted">{t("time.noSession")}</p>;
   const show = (turns: Turn[]): ReactNode => {
     const unsent = waiting.filter((message) => !turns.some((turn) => turn.run.id === message.runId));
-    if (turns.length + unsent.length === 0)
-      return at === undefined ? <Welcome /> : <p className="m-auto text-muted">{t("time.nothingYet")}</p>;
-    return (
-      <Transcript
-        session={session}
-        isPast={at !== undefined}
-        turns={turns}
-        unsent={unsent}
-        earlier={earlier}
-        Approval={Approval}
-      />
-    );
+    if (turns.length + unsent.length > 0 || query.hasNextPage)
+      return <Transcript key={from} {...props} query={query} unsent={unsent} />;
+    return at === undefined ? <Welcome /> : <p className="m-auto text-muted">{t("time.nothingYet")}</p>;
   };
   return (
     <div className="flex min-h-0 flex-1 flex-col">

@@ -3,10 +3,22 @@ import type { ReactNode } from "react";
 import { Icon } from "~/components/Icon";
 import { formatSize } from "~/lib/format";
 
-export function FileChip({ name, size, children }: { name: string; size: number; children?: ReactNode }): ReactNode {
+interface Props {
+  name: string;
+  size: number;
+  /** The address of a picture of it. */
+  preview?: string;
+  children?: ReactNode;
+}
+
+export function FileChip({ name, size, preview, children }: Props): ReactNode {
   return (
     <span className="inline-flex min-h-8 max-w-full items-center gap-2 rounded-lg border bg-card px-2 text-xs">
-      <Icon icon={File01Icon} size={14} className="text-muted" />
+      {preview ? (
+        <img src={preview} alt="" loading="lazy" className="my-1 -ml-1 size-14 shrink-0 rounded-md object-cover" />
+      ) : (
+        <Icon icon={File01Icon} size={14} className="text-muted" />
+      )}
       <span className="truncate">{name}</span>
       <span className="shrink-0 font-mono text-muted">{formatSize(size)}</span>
       {children}

@@ -1,12 +1,16 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { usePreferences } from "~/lib/preferences";
 
 /** What the user wrote, exactly as they wrote it. */
 export function Prompt({ text, files }: { text: string; files: ReactNode[] }): ReactNode {
-  const { t } = useTranslation();
+  const [{ t }, { displayName, avatarDataUrl }] = [useTranslation(), usePreferences()];
   return (
     <div className="flex min-w-0 flex-col items-end gap-2 pl-8 sm:pl-16">
-      <span className="sr-only">{t("chat.you")}</span>
+      <p className={displayName || avatarDataUrl ? "flex items-center gap-2 text-muted text-xs" : "sr-only"}>
+        {displayName || t("chat.user")}
+        {avatarDataUrl && <img src={avatarDataUrl} alt="" className="size-6 rounded-full object-cover" />}
+      </p>
       {text && (
         <p className="wrap-anywhere max-w-full whitespace-pre-wrap rounded-xl bg-card2 px-4 py-2 leading-relaxed">
           {text}

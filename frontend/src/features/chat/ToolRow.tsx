@@ -2,10 +2,12 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Disclosure } from "~/components/Disclosure";
 import { StatusDot } from "~/components/StatusBadge";
-import { isRecord, Values } from "~/components/Values";
+import { Values } from "~/components/Values";
 import type { Schemas } from "~/lib/api";
 import { exact } from "~/lib/exact";
 import { formatDuration } from "~/lib/format";
+import { isRecord } from "~/lib/json";
+import { jsonIn } from "./sources";
 
 const TONES = { running: "active", waiting: "active", done: "complete", failed: "error", unknown: "idle" } as const;
 const TELLING = ["command", "path", "query", "url", "goal", "code"];
@@ -18,14 +20,10 @@ function gist(values: unknown): string {
 
 /** Most results are JSON, with fields that are there but empty. */
 function readable(result: string): unknown {
-  try {
-    const parsed: unknown = JSON.parse(result);
-    return isRecord(parsed)
-      ? Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== null && value !== ""))
-      : result;
-  } catch {
-    return result;
-  }
+  const parsed = jsonIn(result);
+  return isRecord(parsed)
+    ? Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== null && value !== ""))
+    : result;
 }
 
 interface Props {

@@ -8,12 +8,21 @@ import { StatusDot } from "~/components/StatusBadge";
 import { reportFailure } from "~/components/Toasts";
 import type { Schemas } from "~/lib/api";
 import { formatCost, formatCount, formatWhen } from "~/lib/format";
-import { resend } from "./outbox";
+import { putBack } from "./drafts";
+import { draftOf, send } from "./outbox";
 import { isOpen, type Turn, useStopRun } from "./queries";
 
-function Progress({ run, isNext, isPast }: { isPast: boolean; run: Schemas["Run"]; isNext: boolean }): ReactNode {
+function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNext: boolean }): ReactNode {
   const { t } = useTranslation();
-  const stop = useStopRun();
+  const [stop, { run }] = [useStopRun(), turn];
+  const withdraw = useMutation({
+    mutationFn: async () => {
+      const draft = await draftOf(turn);
+      await stop.mutateAsync(run.id);
+      if (!run.summaryThrough) putBack(run.sessionKey, draft);
+    },
+    onError: (error) => reportFailure(t("errors.stop"), error),
+  });
   const isQueued = run.status === "queued";
   if (run.status === "waiting_for_approval") return null;
   return (
@@ -23,8 +32,8 @@ function Progress({ run, isNext, isPast }: { isPast: boolean; run: Schemas["Run"
         ? t(isNext ? "chat.waitingForRoom" : "chat.queued")
         : t(run.stopRequested ? "chat.stopping" : "chat.working")}
       {isQueued && !isPast && (
-        <Button look="quiet" onClick={() => stop.mutate(run.id)}>
-          {t("common.cancel")}
+        <Button look="quiet" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
+          {t("chat.withdraw")}
         </Button>
       )}
     </div>
@@ -70,12 +79,17 @@ interface Props {
 export function TurnEnd({ turn, isLast, isNext, isPast, menu }: Props): ReactNode {
   const { t } = useTranslation();
   const { run, replies } = turn;
-  const again = useMutation({ mutationFn: resend, onError: (error) => reportFailure(t("errors.send"), error) });
-  if (isOpen(turn)) return <Progress run={run} isNext={isNext} isPast={isPast} />;
+  const again = useMutation({
+    mutationFn: async () => send(run.sessionKey, await draftOf(turn)),
+    onError: (error) => reportFailure(t("errors.send"), error),
+  });
+  if (isOpen(turn)) return <Progress turn={turn} isNext={isNext} isPast={isPast} />;
   if (run.endedAt == null) return <p className="text-muted text-xs">{t("forks.cut")}</p>;
+  if (run.status === "cancelled" && run.startedAt == null)
+    return <p className="text-right text-muted text-xs">{t("chat.withdrawn")}</p>;
 
   const retry = isLast && (
-    <Button disabled={again.isPending} onClick={() => again.mutate(turn)}>
+    <Button disabled={again.isPending} onClick={() => again.mutate()}>
       {t("chat.sendAgain")}
     </Button>
   );

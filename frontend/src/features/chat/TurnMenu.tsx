@@ -1,7 +1,8 @@
-import { Bug01Icon, PencilEdit02Icon, RefreshIcon } from "@hugeicons/core-free-icons";
+import { Bug01Icon, Copy01Icon, PencilEdit02Icon, RefreshIcon } from "@hugeicons/core-free-icons";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { copy } from "~/components/CopyButton";
 import { FormDialog } from "~/components/Dialog";
 import { TextArea } from "~/components/Fields";
 import { MenuButton } from "~/components/Menu";
@@ -21,6 +22,7 @@ export function TurnMenu({ session, turn: { run, text } }: { session: string; tu
   const actions = [
     { label: t("forks.regenerate"), icon: RefreshIcon, run: () => fork.mutate({ redoRunId: run.id }) },
     { label: t("forks.edit"), icon: PencilEdit02Icon, run: () => setEditing(true) },
+    { label: t("chat.copyPrompt"), icon: Copy01Icon, run: () => copy(text) },
     { label: t("debugger.open"), icon: Bug01Icon, run: debug },
   ];
   return (

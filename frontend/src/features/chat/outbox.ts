@@ -2,16 +2,25 @@
 // again after a lost answer cannot start a second turn.
 
 import { address, api, call, type Schemas } from "~/lib/api";
+import { asDataUrl, scaled } from "~/lib/images";
 import { queryClient, refresh } from "~/lib/queries";
 import { createStore } from "~/lib/store";
-import { BLANK, type Draft, getDraft, setDraft } from "./drafts";
+import { BLANK, type Draft, getDraft, putBack, setDraft } from "./drafts";
 import { NEW, type Turn, turnsQuery } from "./queries";
+
+export interface Choice {
+  backendOverride?: string;
+  model?: string;
+}
+
+const MAX_SIDE = 1920;
+const MAX_PICTURE_BYTES = 1_000_000;
 
 export interface Outgoing extends Draft {
   id: string;
   session: string;
   /** For the session that it starts. */
-  model?: string;
+  choice?: Choice;
   /** Set once the server has it. */
   runId?: string;
   error?: string;
@@ -31,10 +40,10 @@ function remove(id: string): void {
   update((message) => (message.id === id ? [] : message));
 }
 
-export function send(session: string, draft: Draft, model?: string): void {
+export function send(session: string, draft: Draft, choice?: Choice): void {
   // `crypto.randomUUID` is missing over plain HTTP.
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  outbox.set([...outbox.get(), { ...draft, id, session, model }]);
+  outbox.set([...outbox.get(), { ...draft, id, session, choice }]);
   retry(id);
 }
 
@@ -45,21 +54,19 @@ export function retry(id: string): void {
   sending = sending.then(() => deliver(id)).catch(fail);
 }
 
-/** Puts a message that could not be sent back in the composer, ahead of whatever is there. */
-export function takeBack({ id, session, text, files }: Outgoing): void {
-  const draft = getDraft(session);
-  setDraft(session, { text: [text, draft.text].filter(Boolean).join("\n\n"), files: [...files, ...draft.files] });
-  remove(id);
+export function takeBack(message: Outgoing): void {
+  putBack(message.session, message);
+  remove(message.id);
 }
 
-/** Sends a turn's prompt again, as a new turn. */
-export async function resend({ run, text, attachments }: Turn): Promise<void> {
+/** A turn's prompt, to be sent or edited again. */
+export async function draftOf({ run, text, attachments }: Turn): Promise<Draft> {
   const download = async ({ name, contentType }: Schemas["Attachment"], index: number): Promise<File> => {
     const params = { path: { id: run.id, index } };
     const blob = await call(api.GET("/api/runs/{id}/attachments/{index}", { params, parseAs: "blob" }));
     return new File([blob], name, { type: contentType });
   };
-  send(run.sessionKey, { text, files: await Promise.all(attachments.map(download)) });
+  return { text, files: await Promise.all(attachments.map(download)) };
 }
 
 export function attachmentAddress(runId: string, index: number): string {
@@ -72,7 +79,7 @@ async function deliver(id: string): Promise<void> {
   const body = {
     sessionKey: message.session,
     message: message.text,
-    model: message.model,
+    ...message.choice,
     attachments: await Promise.all(message.files.map(encode)),
   };
   const { sessionKey, runId } = await call(
@@ -85,7 +92,7 @@ async function deliver(id: string): Promise<void> {
     // Whatever was written meanwhile belongs to the same conversation. One that has failed must
     // keep its request as it was, or its key would not match.
     update((waiting) =>
-      waiting.session === NEW && !waiting.error ? { ...waiting, session: sessionKey, model: undefined } : waiting,
+      waiting.session === NEW && !waiting.error ? { ...waiting, session: sessionKey, choice: undefined } : waiting,
     );
     setDraft(sessionKey, getDraft(NEW));
     setDraft(NEW, BLANK);
@@ -94,13 +101,12 @@ async function deliver(id: string): Promise<void> {
   void refresh(turnsQuery(sessionKey).queryKey).then(() => remove(id));
 }
 
-function encode(file: File): Promise<Schemas["NewAttachment"]> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, dataUrl: String(reader.result) });
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
+/** A picture that the browser cannot read goes as it is. */
+async function encode(file: File): Promise<Schemas["NewAttachment"]> {
+  const isPhoto = file.type.startsWith("image/") && file.type !== "image/svg+xml";
+  const sent = isPhoto ? await scaled(file, MAX_SIDE, MAX_PICTURE_BYTES).catch(() => file) : file;
+  const isRenamed = sent.type !== file.type;
+  return { name: isRenamed ? file.name.replace(/(\.\w+)?$/, ".jpg") : file.name, dataUrl: await asDataUrl(sent) };
 }
 
 addEventListener("beforeunload", (leaving) => {

@@ -9,22 +9,29 @@ export type Turn = Schemas["Turn"];
 /** The key in the address of a conversation that has not begun. */
 export const NEW = "new";
 
-export function turnsQuery(key: string, at?: At) {
+type Cursor = { before?: number; after?: number };
+
+/** The latest turns, or those `from` one on. However far it is scrolled, only a few pages are held. */
+export function turnsQuery(key: string, at?: At, from?: number) {
   return infiniteQueryOptions({
-    queryKey: ["turns", key, at],
+    queryKey: ["turns", key, at, from],
     queryFn: ({ pageParam }) =>
       call(
         api.GET("/api/sessions/{key}/turns", {
-          params: { path: { key }, query: { before: pageParam, limit: 30, at: at?.toString() } },
+          params: { path: { key }, query: { ...pageParam, limit: 15, at: at?.toString() } },
         }),
       ),
-    initialPageParam: undefined as number | undefined,
-    getNextPageParam: (page) => page.nextBefore,
+    initialPageParam: (from ? { after: from - 1 } : {}) as Cursor,
+    getNextPageParam: ({ nextBefore }): Cursor | undefined => (nextBefore ? { before: nextBefore } : undefined),
+    getPreviousPageParam: ({ nextAfter }): Cursor | undefined => (nextAfter ? { after: nextAfter } : undefined),
+    maxPages: 6,
     select: (data) => data.pages.toReversed().flatMap((page) => page.turns),
     enabled: key !== NEW,
-    // A message's later deltas are shown straight from the stream.
+    // Opened again, a session starts at its end.
+    gcTime: 1000,
+    // The pieces of a message are shown straight from the stream.
     meta: {
-      follows: (event) => event.sessionKey === key && (event.type !== "message.delta" || event.payload.part === 0),
+      follows: ({ sessionKey, type }) => sessionKey === key && type !== "message.delta" && type !== "message.reasoned",
     },
     ...whenPast(at),
   });

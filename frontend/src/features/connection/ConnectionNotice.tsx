@@ -1,29 +1,52 @@
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
+import { Link, useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Notice } from "~/components/Notice";
 import { isLive } from "~/lib/live";
 import { useStore } from "~/lib/store";
-import { connectionQuery, useReconnect } from "./queries";
+import { type Backend, connectionQuery, DEFAULT_BACKEND, useReconnect } from "./queries";
 
-/** Says so when a message could not be answered just now. */
-export function ConnectionNotice(): ReactNode {
+/** Says so when a message could not be answered just now, or would be answered with less care than the user may think. */
+export function ConnectionNotice({ backend }: { backend: Backend | undefined }): ReactNode {
   const { t } = useTranslation();
   const [status, reconnect, navigate] = [useQuery(connectionQuery).data, useReconnect(), useNavigate()];
   if (!useStore(isLive))
     return <Notice tone="info" title={t("connection.offline")} detail={t("connection.offlineDetail")} />;
-  if (!status || (status.chatReady && status.modelConfigured)) return null;
+  if (!backend) return null;
 
-  const actions = (
-    <>
-      <Button onClick={() => navigate({ to: "/settings" })}>{t("screens.settings")}</Button>
-      <Button onClick={() => reconnect.mutate()} disabled={reconnect.isPending}>
-        {t("connection.retry")}
-      </Button>
-    </>
+  const isDefault = backend.id === DEFAULT_BACKEND;
+  if (backend.reason || (isDefault && status?.chatReady && !status.modelConfigured)) {
+    const actions = (
+      <>
+        <Button onClick={() => navigate({ to: "/settings" })}>{t("screens.settings")}</Button>
+        {isDefault && (
+          <Button onClick={() => reconnect.mutate()} disabled={reconnect.isPending}>
+            {t("connection.retry")}
+          </Button>
+        )}
+      </>
+    );
+    return (
+      <Notice
+        tone="error"
+        title={t(backend.reason ? `causes.${backend.reason}` : "connection.noModel")}
+        detail={backend.reasonLabel}
+        actions={actions}
+      />
+    );
+  }
+  const mode = backend.approvalPolicy?.mode;
+  const warning =
+    backend.missing.length > 0
+      ? t("backends.missing", { features: backend.missing.join(", ") })
+      : mode && mode !== "manual" && t(`policy.short.${mode}`);
+  return (
+    warning && (
+      <Link to="/approvals" className="px-2 text-warning text-xs hover:underline">
+        {warning}
+      </Link>
+    )
   );
-  const title = status.cause ? t(`causes.${status.cause}`) : t("connection.noModel");
-  return <Notice tone="error" title={title} detail={status.detail} actions={actions} />;
 }

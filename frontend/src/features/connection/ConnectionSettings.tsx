@@ -12,7 +12,7 @@ import { StatusBadge } from "~/components/StatusBadge";
 import { api, call, type Schemas } from "~/lib/api";
 import { refresh } from "~/lib/queries";
 import { MODE_TONES } from "./ConnectionState";
-import { connectionQuery, settingsQuery, useReconnect } from "./queries";
+import { backendsQuery, connectionQuery, settingsQuery, useReconnect } from "./queries";
 
 type Name = keyof Schemas["SettingsFields"];
 
@@ -22,10 +22,17 @@ function Setting({ name, source, saved }: { name: Name; source: Schemas["Source"
   const save = useMutation({
     mutationFn: (value: string) => call(api.PATCH("/api/settings", { body: { [name]: value } })),
     onSuccess: async () => {
-      await Promise.all([refresh(settingsQuery.queryKey), refresh(connectionQuery.queryKey)]);
+      await Promise.all([
+        refresh(settingsQuery.queryKey),
+        refresh(connectionQuery.queryKey),
+        refresh(backendsQuery.queryKey),
+      ]);
       setTyped(undefined);
     },
   });
+  const commit = (): void => {
+    if (typed !== undefined && typed !== saved && !save.isPending) save.mutate(typed);
+  };
   const description = (
     <>
       {source === "environment" ? t("connection.fromEnvironment") : t(`connection.fields.${name}.detail`)}
@@ -37,7 +44,7 @@ function Setting({ name, source, saved }: { name: Name; source: Schemas["Source"
     <SettingsRow label={t(`connection.fields.${name}.label`)} description={description}>
       {(labelling) =>
         source !== "environment" && (
-          <form className="flex w-full gap-2 sm:w-md" onSubmit={submitting(() => typed && save.mutate(typed))}>
+          <form className="flex w-full gap-2 sm:w-md" onSubmit={submitting(commit)}>
             <TextField
               {...labelling}
               className="flex-1 font-mono"
@@ -45,13 +52,11 @@ function Setting({ name, source, saved }: { name: Name; source: Schemas["Source"
               autoComplete={name === "hermesUrl" ? "url" : "new-password"}
               spellCheck={false}
               placeholder={source === "saved" ? t("connection.saved") : t("connection.unset")}
+              onBlur={commit}
               value={typed ?? saved}
               onChange={(event) => setTyped(event.target.value)}
             />
             {source === "saved" && <Button onClick={() => save.mutate("")}>{t("common.remove")}</Button>}
-            <Button type="submit" disabled={!typed || save.isPending}>
-              {t("common.save")}
-            </Button>
           </form>
         )
       }

@@ -1,30 +1,81 @@
+import { PinIcon, PinOffIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { useTranslation } from "react-i18next";
+import { IconButton } from "~/components/Button";
 import { Select } from "~/components/Fields";
-import { connectionQuery, modelsQuery } from "./queries";
+import { prefer, usePreferences } from "~/lib/preferences";
+import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { backendsQuery, DEFAULT_BACKEND } from "./queries";
 
-/** An empty `value` is the backend's default. */
-export function ModelPicker({ value, onChange }: { value: string; onChange: (model: string) => void }): ReactNode {
-  const { t } = useTranslation();
-  const status = useQuery(connectionQuery).data;
-  const backend = status?.chatReady ? `${status.chatMode} ${status.hermesUrl}` : undefined;
-  const offered = useQuery(modelsQuery(backend)).data?.models.map((model) => model.id) ?? [];
-  // A session keeps its model while the gateway is away, and after the gateway has dropped it.
-  const models = new Set([...offered, value].filter(Boolean));
+const QUIET = "border-transparent text-muted hover:border-line";
+
+interface Props {
+  /** Each is empty for the default. */
+  backend: string;
+  model: string;
+  onChange: (choice: { backendOverride?: string; model: string }) => void;
+}
+
+export function ModelPicker({ backend, model, onChange }: Props): ReactNode {
+  const [{ t }, backends = [], field] = [
+    useTranslation(),
+    useQuery(backendsQuery).data,
+    useRef<HTMLSelectElement>(null),
+  ];
+  const id = backend || DEFAULT_BACKEND;
+  const chosen = backends.find((known) => known.id === id);
+  const pinned = usePreferences().pinnedModels.split("\n").filter(Boolean);
+  // A session keeps its model while the backend is away, and after the backend has dropped it.
+  const models = [...new Set([...(chosen?.models ?? []), model].filter(Boolean))];
+  const options = (arePinned: boolean): ReactNode[] =>
+    models.filter((name) => pinned.includes(name) === arePinned).map((name) => <option key={name}>{name}</option>);
+  const isPinned = pinned.includes(model);
+  useShortcut(SHORTCUTS.chat.model, () => {
+    field.current?.focus();
+    field.current?.showPicker?.();
+  });
   return (
-    <Select
-      aria-label={t("chat.model")}
-      value={value}
-      onChange={(event) => onChange(event.target.value)}
-      className="max-w-56 border-transparent text-muted hover:border-line"
-    >
-      <option value="">
-        {status?.activeModel ? t("chat.namedDefault", { model: status.activeModel }) : t("chat.defaultModel")}
-      </option>
-      {[...models].map((model) => (
-        <option key={model}>{model}</option>
-      ))}
-    </Select>
+    <>
+      {(backends.length > 1 || id !== DEFAULT_BACKEND) && (
+        <Select
+          aria-label={t("backends.one")}
+          value={id}
+          onChange={({ target }) => onChange({ backendOverride: target.value, model: "" })}
+          className={`max-w-32 ${QUIET}`}
+        >
+          {!chosen && <option disabled>{id}</option>}
+          {backends.map(({ id, selectable }) => (
+            <option key={id} value={id} disabled={!selectable}>
+              {selectable ? id : t("backends.away", { id })}
+            </option>
+          ))}
+        </Select>
+      )}
+      <Select
+        ref={field}
+        aria-label={t("chat.model")}
+        value={model}
+        onChange={({ target }) => onChange({ model: target.value })}
+        className={`max-w-48 ${QUIET}`}
+      >
+        {options(true).length > 0 && <optgroup label={t("sessions.pinned")}>{options(true)}</optgroup>}
+        <option value="">
+          {chosen?.defaultModel ? t("chat.namedDefault", { model: chosen.defaultModel }) : t("chat.defaultModel")}
+        </option>
+        {options(false)}
+      </Select>
+      {model && (
+        <IconButton
+          icon={isPinned ? PinOffIcon : PinIcon}
+          label={t(isPinned ? "chat.unpinModel" : "chat.pinModel")}
+          onClick={() =>
+            prefer({
+              pinnedModels: (isPinned ? pinned.filter((name) => name !== model) : [...pinned, model]).join("\n"),
+            })
+          }
+        />
+      )}
+    </>
   );
 }

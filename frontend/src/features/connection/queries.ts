@@ -2,9 +2,9 @@ import { queryOptions, type UseMutationResult, useMutation } from "@tanstack/rea
 import { useTranslation } from "react-i18next";
 import { reportFailure } from "~/components/Toasts";
 import { api, call, type Schemas } from "~/lib/api";
-import { following, queryClient } from "~/lib/queries";
+import { following, queryClient, refresh } from "~/lib/queries";
 
-/** The gateway comes and goes without an event, so this one query polls the server's last probe. */
+/** The gateway comes and goes without an event, so this and the backends poll the server's last probe. */
 export const connectionQuery = queryOptions({
   queryKey: ["connection"],
   queryFn: () => call(api.GET("/api/connection-status")),
@@ -12,14 +12,16 @@ export const connectionQuery = queryOptions({
   meta: following("settings.", "run.failed", "run.interrupted"),
 });
 
-/** `backend` tells apart the backends that the list may have come from. */
-export function modelsQuery(backend: string | undefined) {
-  return queryOptions({
-    queryKey: ["models", backend],
-    queryFn: () => call(api.GET("/api/models")),
-    enabled: !!backend,
-  });
-}
+export type Backend = Schemas["Backend"];
+
+export const DEFAULT_BACKEND = "gateway";
+
+export const backendsQuery = queryOptions({
+  queryKey: ["backends"],
+  queryFn: async () => (await call(api.GET("/api/backends"))).backends,
+  refetchInterval: (query) => (query.state.data?.every(({ selectable }) => selectable) ? 30_000 : 3000),
+  meta: following("backend.", "settings.", "run.failed", "run.interrupted"),
+});
 
 export const settingsQuery = queryOptions({
   queryKey: ["settings"],
@@ -33,7 +35,7 @@ export function useReconnect(): UseMutationResult<Schemas["ConnectionStatus"], E
     mutationFn: () => call(api.GET("/api/connection-status", { params: { query: { refresh: true } } })),
     onSuccess: (status) => {
       queryClient.setQueryData(connectionQuery.queryKey, status);
-      void queryClient.invalidateQueries({ queryKey: ["models"] });
+      void refresh(backendsQuery.queryKey);
     },
     onError: (error) => reportFailure(t("errors.probe"), error),
   });

@@ -1,9 +1,10 @@
-import { BubbleChatIcon } from "@hugeicons/core-free-icons";
+import { BubbleChatIcon, PinIcon } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { EmptyState } from "~/components/EmptyState";
+import { Icon } from "~/components/Icon";
 import { ListItem } from "~/components/ListItem";
 import { Loaded } from "~/components/Loaded";
 import { type Action, MenuButton, WithContextMenu } from "~/components/Menu";
@@ -19,7 +20,7 @@ function Row({ session, actions }: { session: Session; actions: Action[] }): Rea
   const { t } = useTranslation();
   const description =
     session.status === "idle" ? (
-      formatWhen(session.updatedAt)
+      [formatWhen(session.updatedAt), session.importedFrom, session.backendOverride].filter(Boolean).join(" · ")
     ) : (
       <>
         <StatusDot tone="active" />
@@ -36,7 +37,17 @@ function Row({ session, actions }: { session: Session; actions: Action[] }): Rea
           params={{ sessionKey: session.key }}
           label={titleOf(session)}
           title={titleOf(session)}
-          description={description}
+          description={
+            <>
+              {session.pinned && (
+                <>
+                  <Icon icon={PinIcon} size={12} />
+                  <span className="sr-only">{t("sessions.pinned")}</span>
+                </>
+              )}
+              {description}
+            </>
+          }
           className="pr-10"
         />
       </WithContextMenu>

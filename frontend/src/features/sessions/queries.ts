@@ -1,7 +1,7 @@
 import { infiniteQueryOptions, queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
 import i18next from "i18next";
 import { reportFailure, reportRemoval } from "~/components/Toasts";
-import { api, call, type Schemas } from "~/lib/api";
+import { address, api, call, download, type Schemas } from "~/lib/api";
 import { type At, whenPast } from "~/lib/moment";
 import { following, queryClient, refresh } from "~/lib/queries";
 
@@ -9,11 +9,17 @@ export type Session = Schemas["Session"];
 
 const changes = following("session.", "run.", "approval.");
 
+export const LAST_SESSION = "last-session";
+
 export function sessionsQuery(at?: At) {
   return infiniteQueryOptions({
     queryKey: ["sessions", at],
-    queryFn: ({ pageParam }) =>
-      call(api.GET("/api/sessions", { params: { query: { before: pageParam, limit: 200, at: at?.toString() } } })),
+    queryFn: async ({ pageParam: before }) => {
+      const list = (pinned: boolean, limit: number) =>
+        call(api.GET("/api/sessions", { params: { query: { before, pinned, limit, at: at?.toString() } } }));
+      const [pinned, rest] = await Promise.all([before ? undefined : list(true, 1000), list(false, 100)]);
+      return { ...rest, sessions: [...(pinned?.sessions ?? []), ...rest.sessions] };
+    },
     initialPageParam: undefined as number | undefined,
     getNextPageParam: (page) => page.nextBefore,
     select: (data) => data.pages.flatMap((page) => page.sessions),
@@ -70,14 +76,16 @@ function useEdit<T>(
   });
 }
 
-export function useChangeSession(key: string): UseMutationResult<unknown, Error, { label?: string; model?: string }> {
+type Changes = { label?: string } & Partial<Pick<Session, "model" | "backendOverride" | "pinned" | "archived">>;
+
+export function useChangeSession(key: string): UseMutationResult<unknown, Error, Changes> {
   return useEdit(
     key,
     (fields) => call(api.PATCH("/api/sessions", { body: { sessionKey: key, ...fields } })),
-    (session, { label, model }) => ({
+    (session, { label, ...fields }) => ({
       ...session,
+      ...fields,
       title: label?.trim() || session.title,
-      model: model ?? session.model,
     }),
     i18next.t("errors.changeSession"),
   );
@@ -90,4 +98,20 @@ export function useDeleteSession(key: string): UseMutationResult<unknown, Error,
       ? call(api.POST("/api/sessions/{key}/erase", { params: { path: { key } } })).then(reportRemoval)
       : call(api.DELETE("/api/sessions", { params: { query: { sessionKey: key } } }));
   return useEdit(key, send, () => undefined, i18next.t("errors.deleteSession"));
+}
+
+export function changeSession(sessionKey: string, changes: Changes): void {
+  call(api.PATCH("/api/sessions", { body: { sessionKey, ...changes } })).catch((error: Error) =>
+    reportFailure(i18next.t("errors.changeSession"), error),
+  );
+}
+
+export function summarise(key: string, topic: string): void {
+  call(api.POST("/api/sessions/{key}/summarise", { params: { path: { key } }, body: { topic } })).catch(
+    (error: Error) => reportFailure(i18next.t("errors.summarise"), error),
+  );
+}
+
+export function exportSession(key: string, format: "markdown" | "json"): void {
+  download("", address(`api/sessions/${key}/export?format=${format}`));
 }

@@ -1,4 +1,12 @@
-import { Bug01Icon, Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
+import {
+  Archive02Icon,
+  Bug01Icon,
+  Delete02Icon,
+  Download04Icon,
+  PencilEdit02Icon,
+  PinIcon,
+  PinOffIcon,
+} from "@hugeicons/core-free-icons";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -6,7 +14,7 @@ import { FormDialog } from "~/components/Dialog";
 import { TextField } from "~/components/Fields";
 import type { Action } from "~/components/Menu";
 import { useAt } from "~/lib/moment";
-import { type Session, titleOf, useChangeSession, useDeleteSession } from "./queries";
+import { changeSession, exportSession, type Session, titleOf, useChangeSession, useDeleteSession } from "./queries";
 
 interface Props {
   session: Session;
@@ -83,6 +91,22 @@ export function useSessionActions(): { actionsFor: (session: Session) => Action[
               icon: PencilEdit02Icon,
               run: () => setOpen({ Dialog: RenameDialog, session }),
             },
+            {
+              label: t(session.pinned ? "sessions.unpin" : "sessions.pin"),
+              icon: session.pinned ? PinOffIcon : PinIcon,
+              run: () => changeSession(session.key, { pinned: !session.pinned }),
+            },
+            {
+              label: t(session.archived ? "sessions.restore" : "sessions.archive"),
+              icon: Archive02Icon,
+              run: () => changeSession(session.key, { archived: !session.archived }),
+            },
+            {
+              label: t("sessions.exportMarkdown"),
+              icon: Download04Icon,
+              run: () => exportSession(session.key, "markdown"),
+            },
+            { label: t("sessions.exportJson"), icon: Download04Icon, run: () => exportSession(session.key, "json") },
             {
               label: t("common.delete"),
               icon: Delete02Icon,

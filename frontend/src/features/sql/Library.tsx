@@ -5,6 +5,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "~/components/Button";
+import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { FormDialog } from "~/components/Dialog";
 import { Disclosure } from "~/components/Disclosure";
 import { Labelled, TextField } from "~/components/Fields";
@@ -44,27 +45,6 @@ export function SaveDialog({ sql, name, onClose }: { sql: string; name?: string;
         <TextField name="name" required defaultValue={name} />
       </Labelled>
       <p className="text-muted">{t("sql.replaces")}</p>
-    </FormDialog>
-  );
-}
-
-function DeleteDialog({ query: { id, name }, onClose }: { query: Saved; onClose: () => void }): ReactNode {
-  const { t } = useTranslation();
-  const remove = useMutation({
-    mutationFn: () => call(api.DELETE("/api/analytics/queries/{id}", { params: { path: { id } } })),
-    onSuccess: onClose,
-  });
-  return (
-    <FormDialog
-      label={t("sql.delete", { name })}
-      action={t("common.delete")}
-      danger
-      busy={remove.isPending}
-      error={remove.error}
-      onSubmit={() => remove.mutate()}
-      onClose={onClose}
-    >
-      <p className="text-muted">{t("sql.deleteEffect")}</p>
     </FormDialog>
   );
 }
@@ -128,7 +108,15 @@ export function Library({ onChoose }: { onChoose: (sql: string, name?: string) =
           </Loaded>
         </div>
       </Panel>
-      {deleting && <DeleteDialog query={deleting} onClose={() => setDeleting(undefined)} />}
+      {deleting && (
+        <ConfirmDialog
+          label={t("sql.delete", deleting)}
+          action={t("common.delete")}
+          effect={t("sql.deleteEffect")}
+          run={() => call(api.DELETE("/api/analytics/queries/{id}", { params: { path: { id: deleting.id } } }))}
+          onClose={() => setDeleting(undefined)}
+        />
+      )}
     </aside>
   );
 }

@@ -11,8 +11,9 @@ export const isLive = createStore(true);
 
 const listeners = new Set<(event: Schemas["LogEvent"]) => void>();
 
-export function onEvent(listener: (event: Schemas["LogEvent"]) => void): void {
+export function onEvent(listener: (event: Schemas["LogEvent"]) => void): () => void {
   listeners.add(listener);
+  return () => listeners.delete(listener);
 }
 
 function hear(news: News): void {

@@ -7,13 +7,11 @@ use rand::{Rng, SeedableRng};
 use serde_json::json;
 use studio_domain::output::{Output, OutputCommand};
 use studio_domain::run::{
-    Bookmark, Decision, Outcome, Prompt, Question, Report, Run, RunCommand, Scope, Spend, Verdict,
+    Bookmark, Decision, Outcome, Packing, Prompt, Question, Report, Run, RunCommand, Scope, Spend, Verdict,
 };
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::task::{Column, Edit, Order, Provenance, SourceType, Task, TaskCommand};
-use studio_domain::{
-    Actor, ApprovalId, CallId, ContextUse, Millis, NodeId, Position, Price, RunId, SessionKey, TaskId, Usage,
-};
+use studio_domain::{Actor, ApprovalId, CallId, ContextUse, Millis, NodeId, Price, RunId, SessionKey, TaskId, Usage};
 use studio_store::{Change, Error, Origin, Store, new_id, now};
 
 pub const LONG_SESSION: &str = "long";
@@ -38,7 +36,7 @@ fn wait(change: &mut Change, random: &mut StdRng, up_to: i64) {
 /// The long session's turns are spread among all the others'.
 pub async fn generate(store: &Store, events: i64) -> Result<()> {
     let (origin, long) = (Origin::new(Actor::user()), SessionKey::new(LONG_SESSION));
-    let create = || SessionCommand::Create { title: None, model: None, alias: None };
+    let create = || SessionCommand::Create { title: None, model: None, alias: None, backend: None };
     store.execute(&origin, Session::stream(&long), create()).await?;
     let (mut long_events, mut cards) = (1, 0);
     for seed in 0.. {
@@ -88,7 +86,7 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
     for command in [
         RunCommand::Request { prompt, backend: "gateway".into(), model: None },
         RunCommand::Claim { node: NodeId::new("generator"), after: 0 },
-        report(Report::Prepared { bookmark: Bookmark::Completions, history_until: Position::START }),
+        report(Report::Prepared { bookmark: Bookmark::Completions, packing: Packing::default() }),
     ] {
         change.decide(&mut run, command).await?;
     }
@@ -118,9 +116,9 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
                 patterns: vec![],
                 scopes: vec![],
             };
-            let decision = Decision { verdict, scope: Scope::Once, grants: vec![] };
+            let decision = Decision::new(verdict, Scope::Once);
             for command in [
-                report(Report::Asked { approval_id: approval_id.clone(), question, expires_at: None, grants: vec![] }),
+                report(Report::Asked { approval_id: approval_id.clone(), question, expires_at: None, standing: None }),
                 RunCommand::Decide { approval_id: approval_id.clone(), decision, now: Millis(0) },
                 report(Report::ApprovalClosed { approval_id, verdict: Some(verdict) }),
             ] {

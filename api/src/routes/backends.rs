@@ -1,0 +1,213 @@
+//! Listing, trying, adding and removing backends.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use studio_domain::backend::{self, Server};
+use studio_domain::run::Cause;
+use studio_runtime::connection::{Connection, Mode};
+use studio_runtime::{ApprovalMode, ServerChanges};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::app::App;
+use crate::command::{Acknowledged, Command, Done, OK, Path};
+use crate::error::Result;
+use crate::moment::{At, Moment};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_backends, add_backend))
+        .routes(routes!(change_backend, remove_backend))
+        .routes(routes!(try_backend))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Backend {
+    id: String,
+    selectable: bool,
+    status: BackendStatus,
+    /// Why it cannot be used.
+    #[schema(required)]
+    reason: Option<Cause>,
+    #[schema(required)]
+    reason_label: Option<String>,
+    capabilities: BackendCapabilities,
+    url: String,
+    default_model: Option<String>,
+    models: Vec<String>,
+    /// The features that this Hermes lacks for tools and approvals.
+    missing: Vec<&'static str>,
+    /// How Hermes decides what to ask about, where its home is on this machine.
+    approval_policy: Option<Policy>,
+    /// For one that was added.
+    settings: Option<Server>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum BackendStatus {
+    Ready,
+    Unavailable,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct BackendCapabilities {
+    chat: bool,
+    tools: bool,
+    approvals: bool,
+    /// A turn outlasts a restart of Studio.
+    recovery: bool,
+    /// Its agent can open attachments that are neither text nor images.
+    files: bool,
+    max_turn_bytes: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Policy {
+    mode: PolicyMode,
+    /// What it never asks about.
+    allowlist: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum PolicyMode {
+    Manual,
+    Smart,
+    Off,
+}
+
+impl Backend {
+    fn new(id: String, settings: Option<Server>, connection: &Connection) -> Self {
+        let (findings, is_ready) = (&connection.findings, connection.mode() != Mode::Disconnected);
+        let policy = connection.approval_policy().map(|policy| Policy {
+            mode: match policy.mode {
+                ApprovalMode::Manual => PolicyMode::Manual,
+                ApprovalMode::Smart => PolicyMode::Smart,
+                ApprovalMode::Off => PolicyMode::Off,
+            },
+            allowlist: policy.allowlist,
+        });
+        Self {
+            id,
+            selectable: is_ready,
+            status: if is_ready { BackendStatus::Ready } else { BackendStatus::Unavailable },
+            reason: findings.problem.as_ref().map(|problem| problem.cause),
+            reason_label: findings.problem.as_ref().map(ToString::to_string),
+            capabilities: BackendCapabilities {
+                chat: is_ready,
+                tools: findings.runs,
+                approvals: findings.runs,
+                recovery: findings.runs,
+                files: connection.is_local(),
+                max_turn_bytes: connection.turn_limit(),
+            },
+            url: connection.address.clone(),
+            default_model: connection.default_model.clone(),
+            models: findings.models.iter().flatten().map(|model| model.id.clone()).collect(),
+            missing: findings.missing.clone(),
+            approval_policy: policy,
+            settings,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct BackendList {
+    ok: bool,
+    backends: Vec<Backend>,
+}
+
+/// List the backends, `gateway` first
+///
+/// With `at`, they are those that there were then, in the state that they are in now.
+#[utoipa::path(get, path = "/api/backends", tag = "Backends", params(At), responses((status = OK, body = BackendList)))]
+async fn list_backends(State(app): State<App>, moment: Moment) -> Result<Json<BackendList>> {
+    let added = moment.reader(&app).await?.backends().await?.into_iter().map(|(id, server)| (id, Some(server)));
+    let describe = |(id, settings): (String, _)| async {
+        let connection = app.studio.connection_to(&id).await;
+        Backend::new(id, settings, &connection)
+    };
+    let all = [(backend::DEFAULT.to_owned(), None)].into_iter().chain(added);
+    Ok(Json(BackendList { ok: true, backends: futures::future::join_all(all.map(describe)).await }))
+}
+
+/// A field that is left out stays as it is. An empty text, or a window of 0, clears it.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct BackendFields {
+    /// When adding or trying one. It is what `backendOverride` takes.
+    id: Option<String>,
+    /// A Hermes gateway, or any OpenAI-compatible server.
+    url: Option<String>,
+    /// It is never shown again, and is dropped when `url` moves to another host or port.
+    token: Option<String>,
+    model: Option<String>,
+    context_window: Option<u64>,
+    /// 4 by default.
+    max_runs: Option<u32>,
+}
+
+impl BackendFields {
+    fn split(self) -> (String, ServerChanges) {
+        let Self { id, url, token, model, context_window, max_runs } = self;
+        (id.unwrap_or_default().trim().to_owned(), ServerChanges { url, token, model, context_window, max_runs })
+    }
+}
+
+/// Add a backend
+#[utoipa::path(post, path = "/api/backends", tag = "Backends", request_body = BackendFields, responses((status = CREATED, body = Acknowledged)))]
+async fn add_backend(
+    State(app): State<App>,
+    command: Command<BackendFields>,
+) -> Result<(StatusCode, Done<Acknowledged>)> {
+    let (id, changes) = command.body.split();
+    Ok((StatusCode::CREATED, Done(app.studio.save_backend(&command.origin, &id, true, &changes).await?.position, OK)))
+}
+
+/// Change a backend that was added
+#[utoipa::path(
+    patch, path = "/api/backends/{id}", tag = "Backends",
+    params(("id" = String, Path)), request_body = BackendFields, responses((status = OK, body = Acknowledged)),
+)]
+async fn change_backend(
+    State(app): State<App>,
+    Path(id): Path<String>,
+    command: Command<BackendFields>,
+) -> Result<Done<Acknowledged>> {
+    Ok(Done(app.studio.save_backend(&command.origin, &id, false, &command.body.split().1).await?.position, OK))
+}
+
+/// Remove a backend that was added
+#[utoipa::path(
+    delete, path = "/api/backends/{id}", tag = "Backends",
+    params(("id" = String, Path)), responses((status = OK, body = Acknowledged)),
+)]
+async fn remove_backend(
+    State(app): State<App>,
+    Path(id): Path<String>,
+    command: Command,
+) -> Result<Done<Acknowledged>> {
+    Ok(Done(app.studio.remove_backend(&command.origin, &id).await?.position, OK))
+}
+
+#[derive(Serialize, ToSchema)]
+struct TriedBackend {
+    ok: bool,
+    backend: Backend,
+}
+
+/// Probe a backend as it would be with these fields
+///
+/// Nothing is saved, and no model is called.
+#[utoipa::path(post, path = "/api/backends/test", tag = "Backends", request_body = BackendFields, responses((status = OK, body = TriedBackend)))]
+async fn try_backend(State(app): State<App>, command: Command<BackendFields>) -> Result<Json<TriedBackend>> {
+    let (id, changes) = command.body.split();
+    let connection = app.studio.try_backend(&id, &changes).await?;
+    Ok(Json(TriedBackend { ok: true, backend: Backend::new(id, None, &connection) }))
+}

@@ -1,0 +1,72 @@
+//! The machine that Studio runs on.
+
+use axum::Json;
+use axum::extract::State;
+use serde::Serialize;
+use studio_runtime::health::{Load, measure};
+use studio_store::Location;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::app::App;
+use crate::error::{ApiError, Result};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(get_system_health))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SystemHealth {
+    ok: bool,
+    cpu: Cpu,
+    memory: Memory,
+    /// The one with the database if that is SQLite, and else with the Hermes home.
+    #[schema(required)]
+    disk: Option<Disk>,
+    uptime_seconds: u64,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Cpu {
+    load_percent: f32,
+    cores: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Memory {
+    total_mb: u64,
+    used_mb: u64,
+    used_percent: u64,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Disk {
+    total_gb: u64,
+    used_gb: u64,
+    used_percent: u64,
+}
+
+/// The processor's, memory's and disk's load
+#[utoipa::path(get, path = "/api/system-health", tag = "System", responses((status = OK, body = SystemHealth)))]
+async fn get_system_health(State(app): State<App>) -> Result<Json<SystemHealth>> {
+    let folder = match &app.studio.store.location {
+        Location::Sqlite(path) => path.clone(),
+        Location::Postgres(_) => app.studio.config.hermes_home.clone(),
+    };
+    let load = tokio::task::spawn_blocking(move || measure(&folder)).await;
+    let Load { cpu_percent, cores, memory, disk, uptime_seconds } =
+        load.map_err(|error| ApiError::Internal(error.to_string()))?;
+    let percent = |(used, total): (u64, u64)| used / (total / 100).max(1);
+    Ok(Json(SystemHealth {
+        ok: true,
+        cpu: Cpu { load_percent: cpu_percent.round(), cores },
+        memory: Memory { total_mb: memory.1 >> 20, used_mb: memory.0 >> 20, used_percent: percent(memory) },
+        disk: disk.map(|disk| Disk { total_gb: disk.1 >> 30, used_gb: disk.0 >> 30, used_percent: percent(disk) }),
+        uptime_seconds,
+    }))
+}

@@ -1,0 +1,126 @@
+//! The user's standing answers, by tool and pattern. They act only on what a backend asks about.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::aggregate::{aggregate, name};
+use crate::event::events;
+use crate::run::Question;
+use crate::{Refusal, RuleId, StreamId};
+
+/// What lets one line of shell run a second command, or write a file.
+const CHAINING: [char; 10] = [';', '&', '|', '\n', '\r', '`', '(', ')', '<', '>'];
+
+/// The later of these wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Allow,
+    Ask,
+    Deny,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Terms {
+    pub effect: Effect,
+    /// A tool's name, in which `*` is any text.
+    pub tool: String,
+    /// The command or code, in which `*` is any text.
+    pub pattern: String,
+}
+
+events! {
+    pub enum RuleEvent {
+        "rule.added" text("terms.pattern") => Added { terms: Terms },
+        "rule.removed" => Removed {},
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum RuleCommand {
+    Add(Terms),
+    Remove,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Rule {
+    pub in_force: bool,
+}
+
+aggregate!(Rule, "rule", RuleCommand, RuleEvent);
+
+impl Rule {
+    pub fn stream(id: &RuleId) -> StreamId<Self> {
+        StreamId::new(id.as_str(), None)
+    }
+
+    pub fn not_found() -> Refusal {
+        Refusal::NotFound("there is no such rule".into())
+    }
+
+    fn decide(&self, command: RuleCommand) -> Result<Vec<RuleEvent>, Refusal> {
+        match command {
+            RuleCommand::Add(Terms { effect, tool, pattern }) => {
+                let tool = name("tool", Some(tool), 100)?.unwrap_or_else(|| "*".into()).to_lowercase();
+                if !tool.chars().all(|c| c.is_ascii_alphanumeric() || "*_-.:".contains(c)) {
+                    return Err(Refusal::Invalid("tool must be a tool's name, such as terminal, or *".into()));
+                }
+                let pattern = name("pattern", Some(pattern), 500)?;
+                let pattern = pattern.ok_or(Refusal::Invalid("pattern required; * matches everything".into()))?;
+                Ok(vec![RuleEvent::Added { terms: Terms { effect, tool, pattern } }])
+            }
+            RuleCommand::Remove if self.in_force => Ok(vec![RuleEvent::Removed {}]),
+            RuleCommand::Remove => Err(Self::not_found()),
+        }
+    }
+
+    fn evolve(&mut self, event: RuleEvent) {
+        self.in_force = matches!(event, RuleEvent::Added { .. });
+    }
+}
+
+impl Terms {
+    pub fn covers_tool(&self, tool: &str) -> bool {
+        matches(&self.tool, &tool.to_lowercase())
+    }
+
+    /// Doubt counts against the agent: an allow rule must fit exactly, and the others need only be found somewhere.
+    pub fn applies_to(&self, Question { tool, action, patterns, .. }: &Question) -> bool {
+        if self.effect == Effect::Allow {
+            let chaining = |text: &str| text.chars().filter(|c| CHAINING.contains(c)).collect::<String>();
+            let climbs = |text: &str| text.matches("..").count();
+            // Only a `*` that is a word of its own stands for more arguments.
+            let words = |text: &str| text.split_whitespace().count();
+            let is_plain = chaining(action.trim()) == chaining(&self.pattern)
+                && climbs(action) == climbs(&self.pattern)
+                && (words(action) == words(&self.pattern) || self.pattern.split_whitespace().any(|word| word == "*"));
+            // Without the backend's patterns, the request was pieced together and may not be what runs.
+            return !patterns.is_empty()
+                && tool.as_deref().is_some_and(|tool| self.covers_tool(tool))
+                && (self.pattern == "*" || (is_plain && matches(&self.pattern, action.trim())));
+        }
+        // A script can run commands.
+        let is_its_tool =
+            |tool: &str| self.covers_tool(tool) || (tool == "execute_code" && self.covers_tool("terminal"));
+        let loose = |text: &str| {
+            let words = text.split(|c: char| c.is_whitespace() || CHAINING.contains(&c) || "\"'".contains(c));
+            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
+        };
+        let action = format!(" {} ", loose(action));
+        let pattern = loose(&self.pattern);
+        tool.as_deref().is_none_or(is_its_tool)
+            && [" ", "/"].iter().any(|before| matches(&format!("*{before}{pattern} *"), &action))
+    }
+}
+
+/// The rule that decides a question, if any does.
+pub fn deciding<'a, T>(question: &Question, rules: &'a [T], terms: fn(&T) -> &Terms) -> Option<&'a T> {
+    rules.iter().filter(|rule| terms(rule).applies_to(question)).max_by_key(|rule| terms(rule).effect)
+}
+
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+}

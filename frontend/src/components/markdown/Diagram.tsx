@@ -1,0 +1,40 @@
+// A Mermaid diagram. It is shown as an image, in which nothing can run or load.
+
+import { useQuery } from "@tanstack/react-query";
+import mermaid from "mermaid";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Disclosure } from "~/components/Disclosure";
+import { shownTheme } from "~/lib/appearance";
+import { useStore } from "~/lib/store";
+
+async function draw(code: string, isDark: boolean): Promise<{ src: string; width: number; height: number }> {
+  const config = { securityLevel: "strict", theme: isDark ? "dark" : "neutral" } as const;
+  const { svg, width, height } = await mermaid.render("diagram", code, { config });
+  return { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, width, height };
+}
+
+/** `children` show the source. */
+export default function Diagram({ code, children }: { code: string; children: ReactNode }): ReactNode {
+  const [{ t }, isDark] = [useTranslation(), useStore(shownTheme) !== "hermes-light"];
+  const { data, error } = useQuery({
+    queryKey: ["diagram", code, isDark],
+    queryFn: () => draw(code, isDark),
+  });
+  if (!data) {
+    return (
+      <div>
+        {children}
+        {error && <p className="line-clamp-2 text-warning text-xs">{t("chat.notDrawn", { why: error.message })}</p>}
+      </div>
+    );
+  }
+  return (
+    <figure className="rounded-lg border bg-panel">
+      <img {...data} alt={t("chat.diagram")} className="mx-auto box-content h-auto max-w-[calc(100%-1.5rem)] p-3" />
+      <Disclosure summary={t("chat.diagramSource")} className="text-xs">
+        {children}
+      </Disclosure>
+    </figure>
+  );
+}

@@ -1,0 +1,17 @@
+import katex from "katex";
+import "katex/dist/katex.min.css";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
+
+/** KaTeX builds the nodes itself, with links and images off. What it cannot read is shown as it was written. */
+export default function Maths({ formula, display }: { formula: string; display: boolean }): ReactNode {
+  const place = useRef<HTMLSpanElement>(null);
+  useLayoutEffect(() => {
+    if (!place.current) return;
+    try {
+      katex.render(formula, place.current, { displayMode: display, strict: false, maxSize: 20 });
+    } catch {
+      place.current.textContent = formula;
+    }
+  }, [formula, display]);
+  return <span ref={place} className={display ? "block overflow-x-auto overflow-y-hidden" : undefined} />;
+}

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { parse } from "./parse";
+
+const formulas = (text: string) => JSON.stringify(parse(text)).match(/"type":"maths"/g)?.length ?? 0;
+
+test("prices and shell variables are not maths, and formulas are", () => {
+  for (const text of ["from $1,000 to $95", "$5-$10", "5$ or 6$", "$HOME/$USER", "`$a$`", "see \\[1\\]"]) {
+    expect(formulas(text), text).toBe(0);
+  }
+  for (const text of ["so $x^2$.", "$$\na\n=\nb\n$$", "it is \\(a_1\\)", "Then:\n\\[\nx\n\\]"])
+    expect(formulas(text), text).toBe(1);
+});
+
+test("a fence inside a longer one is part of one block", () => {
+  expect([...parse("````md\n```js\n1\n```\n````")]).toMatchObject([{ type: "code", text: "```js\n1\n```" }]);
+});
+
+test("a table that is being written is never shown as anything else, and never shrinks", () => {
+  const whole = "Look:\n\n| a | b |\n|---|---|\n| 1 | **2** |\n| 3 | 4 |\n\nDone";
+  let rows = -1;
+  for (let length = 0; length <= whole.length; length += 1) {
+    const pieces = parse(whole.slice(0, length), true);
+    expect(pieces.filter((piece) => piece.type !== "table" && piece.raw.includes("|"))).toEqual([]);
+    const now = pieces.find((piece) => piece.type === "table")?.rows.length ?? -1;
+    expect(now).toBeGreaterThanOrEqual(rows);
+    rows = now;
+  }
+  expect(rows).toBe(2);
+});

@@ -1,0 +1,65 @@
+// Markdown as tokens. HTML is not recognised, so it stays text.
+
+import { Marked, type MarkedToken, type TokenizerExtension } from "marked";
+import remend from "remend";
+
+export type Piece = MarkedToken | { type: "maths"; raw: string; text: string; display: boolean };
+
+/** A lone `$` opens only before, and closes only after, something that is not a space, and never before a digit. So prices stay prices. */
+const MATHS = [
+  /^\$\$([\s\S]{1,5000}?)\$\$/,
+  /^\\\[([\s\S]{1,5000}?)\\\]/,
+  /^\\\((.{1,1000}?)\\\)/,
+  /^\$(?!\s)((?:\\.|[^$\\\n`]){1,1000}?)(?<![\s/:=_-])\$(?![\w{])/,
+];
+
+function maths(level: "block" | "inline"): TokenizerExtension {
+  return {
+    name: "maths",
+    level,
+    start: (source) => (level === "inline" ? source.match(/\$|\\[[(]/) : source.match(/\n(\$\$|\\\[)/))?.index,
+    tokenizer: (source) => {
+      for (const [kind, pattern] of MATHS.slice(0, level === "block" ? 2 : 4).entries()) {
+        const [raw, text] = pattern.exec(source) ?? [];
+        // `\[1\]` is more often a citation.
+        if (raw && !/^\\\[\d+\\]$/.test(raw)) return { type: "maths", raw, text, display: kind < 2 };
+      }
+      return undefined;
+    },
+  };
+}
+
+const marked = new Marked({
+  extensions: [maths("block"), maths("inline")],
+  tokenizer: {
+    html: () => undefined,
+    // A table's cell has no other way to break a line.
+    tag: (source) => {
+      const raw = /^<br ?\/?>/i.exec(source)?.[0];
+      return raw ? { type: "html", raw, text: raw, inLink: false, inRawBlock: false, block: false } : undefined;
+    },
+  },
+});
+
+/** A table is held back until it is known to be one, and a row until it is whole. */
+function steady(text: string): string {
+  const lines = text.split("\n");
+  const last = lines.pop() ?? "";
+  const rows = lines.length - 1 - lines.findLastIndex((line) => !/^\s*\|/.test(line));
+  if (!/^\s*(\||$)/.test(last)) return text;
+  return (rows === 1 ? lines.slice(0, -1) : lines).join("\n");
+}
+
+/** One that is still `growing` has its open marks closed. */
+export function parse(text: string, growing = false): Piece[] {
+  return marked.lexer(growing ? remend(steady(text), { linkMode: "text-only", katex: false }) : text) as Piece[];
+}
+
+/** The addresses of all links, in order. */
+export function linksIn(pieces: Piece[]): { url: string; title: string }[] {
+  const links: { url: string; title: string }[] = [];
+  marked.walkTokens(pieces, (token) => {
+    if (token.type === "link") links.push({ url: token.href, title: token.text });
+  });
+  return links;
+}

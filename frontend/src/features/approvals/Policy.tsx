@@ -1,0 +1,53 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Card } from "~/components/Card";
+import { SectionHeader } from "~/components/SectionHeader";
+import type { Schemas } from "~/lib/api";
+
+function OfBackend({
+  backend: { id, selectable, capabilities, approvalPolicy, missing },
+}: {
+  backend: Schemas["Backend"];
+}): ReactNode {
+  const { t } = useTranslation();
+  const mode = approvalPolicy?.mode ?? "unknown";
+  const line = (title: string, text: string): ReactNode => (
+    <p>
+      <span className="mr-2 font-medium">{title}</span>
+      <span className="text-muted">{text}</span>
+    </p>
+  );
+  const details = (
+    <>
+      <p className={mode === "manual" ? undefined : "font-medium text-warning"}>{t(`policy.modes.${mode}`)}</p>
+      {mode !== "off" && line(t("policy.asks"), t("policy.asksDetail"))}
+      {mode !== "off" && line(t("policy.silent"), t("policy.silentDetail"))}
+      {!!approvalPolicy?.allowlist.length && line(t("policy.allowlist"), approvalPolicy.allowlist.join(", "))}
+    </>
+  );
+  const lacking =
+    missing.length > 0
+      ? t("backends.missing", { features: missing.join(", ") })
+      : t(selectable ? "policy.noTools" : "policy.away");
+  return (
+    <div className="wrap-anywhere grid gap-2 border-line-subtle border-t p-4 first:border-t-0">
+      <h3 className="font-mono font-semibold">{id}</h3>
+      {capabilities.approvals ? details : <p className="text-muted">{lacking}</p>}
+    </div>
+  );
+}
+
+/** Which actions each backend asks about, and which it does not. */
+export function Policy({ backends }: { backends: Schemas["Backend"][] }): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <section>
+      <SectionHeader title={t("policy.title")} />
+      <Card padding="none">
+        {backends.map((backend) => (
+          <OfBackend key={backend.id} backend={backend} />
+        ))}
+      </Card>
+    </section>
+  );
+}

@@ -1,0 +1,118 @@
+import { Add01Icon } from "@hugeicons/core-free-icons";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useId, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Card } from "~/components/Card";
+import { ConfirmDialog } from "~/components/ConfirmDialog";
+import { FormDialog } from "~/components/Dialog";
+import { Labelled, Select, TextField } from "~/components/Fields";
+import { Loaded } from "~/components/Loaded";
+import { SectionHeader } from "~/components/SectionHeader";
+import { SettingsRow } from "~/components/SettingsRow";
+import { StatusBadge } from "~/components/StatusBadge";
+import { api, call, type Schemas } from "~/lib/api";
+import { following } from "~/lib/queries";
+import { ruleWords } from "./queries";
+
+const EFFECTS = ["deny", "ask", "allow"] as const;
+const TONES = { full: "complete", partial: "warning", none: "error" } as const;
+
+function RuleDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [{ t }, tools] = [useTranslation(), useId()];
+  const add = useMutation({
+    mutationFn: (body: Schemas["NewRule"]) => call(api.POST("/api/rules", { body })),
+    onSuccess: onClose,
+  });
+  const submit = (field: (name: string) => string): void =>
+    add.mutate({
+      effect: EFFECTS.find((effect) => effect === field("effect")) ?? "ask",
+      tool: field("tool"),
+      pattern: field("pattern"),
+    });
+  return (
+    <FormDialog
+      label={t("rules.add")}
+      action={t("common.save")}
+      busy={add.isPending}
+      error={add.error}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <div className="grid grid-cols-2 gap-4">
+        <Labelled label={t("rules.effect")}>
+          <Select name="effect">
+            {EFFECTS.map((effect) => (
+              <option key={effect} value={effect}>
+                {t(`rules.effects.${effect}`)}
+              </option>
+            ))}
+          </Select>
+        </Labelled>
+        <Labelled label={t("analytics.tool")}>
+          <TextField name="tool" list={tools} defaultValue="terminal" className="font-mono" />
+        </Labelled>
+      </div>
+      <datalist id={tools}>
+        <option value="terminal" />
+        <option value="execute_code" />
+        <option value="*" />
+      </datalist>
+      <Labelled label={t("rules.pattern")}>
+        <TextField
+          name="pattern"
+          required
+          placeholder="git push --force *"
+          autoComplete="off"
+          spellCheck={false}
+          className="font-mono"
+        />
+      </Labelled>
+      <p className="text-muted">{t("rules.help")}</p>
+    </FormDialog>
+  );
+}
+
+export function Rules(): ReactNode {
+  const { t } = useTranslation();
+  const [[isAdding, setAdding], [removing, setRemoving]] = [useState(false), useState<Schemas["Rule"]>()];
+  const query = useQuery({
+    queryKey: ["rules"],
+    queryFn: () => call(api.GET("/api/rules")),
+    // Hermes's own settings change without an event.
+    refetchInterval: 30_000,
+    gcTime: 0,
+    meta: following("rule.", "backend.", "settings."),
+  });
+  const row = (rule: Schemas["Rule"]): ReactNode => (
+    <SettingsRow key={rule.id} label={ruleWords(rule)} description={t(`rules.reach.${rule.enforcement}`)}>
+      <StatusBadge tone={TONES[rule.enforcement]}>{t(`rules.enforcement.${rule.enforcement}`)}</StatusBadge>
+      <Button onClick={() => setRemoving(rule)}>{t("common.remove")}</Button>
+    </SettingsRow>
+  );
+  const add = (
+    <Button icon={Add01Icon} onClick={() => setAdding(true)}>
+      {t("rules.add")}
+    </Button>
+  );
+  return (
+    <section>
+      <SectionHeader title={t("rules.title")} subtitle={t("rules.lead")} action={add} />
+      <Card padding="none">
+        <Loaded query={query}>
+          {({ rules }) => (rules.length > 0 ? rules.map(row) : <p className="p-4 text-muted">{t("rules.none")}</p>)}
+        </Loaded>
+      </Card>
+      {isAdding && <RuleDialog onClose={() => setAdding(false)} />}
+      {removing && (
+        <ConfirmDialog
+          label={t("rules.remove")}
+          action={t("common.remove")}
+          effect={ruleWords(removing)}
+          run={() => call(api.DELETE("/api/rules/{id}", { params: { path: { id: removing.id } } }))}
+          onClose={() => setRemoving(undefined)}
+        />
+      )}
+    </section>
+  );
+}

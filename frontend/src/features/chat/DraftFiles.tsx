@@ -1,0 +1,58 @@
+// The files of a message that has not been sent.
+
+import { Cancel01Icon } from "@hugeicons/core-free-icons";
+import i18next from "i18next";
+import { type ReactNode, useEffect, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { IconButton } from "~/components/Button";
+import { reportFailure } from "~/components/Toasts";
+import { isPicture } from "~/lib/images";
+import { getDraft, setDraft } from "./drafts";
+import { FileChip, numbered } from "./FileChip";
+
+const MAX_BYTES = 50 * 1024 * 1024;
+const MAX_FILES = 20;
+
+/** False if there were none. */
+export function attach(session: string, added: FileList | null): boolean {
+  const draft = getDraft(session);
+  const files = [...draft.files, ...(added ?? [])];
+  if (files.length > MAX_FILES || files.reduce((bytes, file) => bytes + file.size, 0) > MAX_BYTES) {
+    reportFailure(i18next.t("errors.attach"), new Error(i18next.t("chat.attachmentLimit", { files: MAX_FILES })));
+  } else {
+    setDraft(session, { ...draft, files });
+  }
+  return !!added?.length;
+}
+
+export function DraftFile({ file, children }: { file: File; children?: ReactNode }): ReactNode {
+  const [preview, setPreview] = useState<string>();
+  useEffect(() => {
+    const url = isPicture(file.type) ? URL.createObjectURL(file) : undefined;
+    setPreview(url);
+    return () => URL.revokeObjectURL(url ?? "");
+  }, [file]);
+  return (
+    <FileChip name={file.name} size={file.size} preview={preview}>
+      {children}
+    </FileChip>
+  );
+}
+
+export function DraftFiles({ session, files }: { session: string; files: File[] }): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <div className="flex max-h-32 min-w-0 flex-wrap gap-2 overflow-y-auto">
+      {numbered(files).map(({ file, number }) => (
+        <DraftFile key={number} file={file}>
+          <IconButton
+            icon={Cancel01Icon}
+            label={t("chat.removeFile", { name: file.name })}
+            className="-mr-2"
+            onClick={() => setDraft(session, { ...getDraft(session), files: files.toSpliced(number, 1) })}
+          />
+        </DraftFile>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { CatchBoundary } from "@tanstack/react-router";
+import { lazy, type ReactNode, Suspense } from "react";
+import { useTranslation } from "react-i18next";
+import { Disclosure } from "~/components/Disclosure";
+import { MAX_PARSED, Markdown } from "~/components/markdown/Markdown";
+import type { Schemas } from "~/lib/api";
+import { usePreferences } from "~/lib/preferences";
+import type { Turn } from "./queries";
+import { isResearch } from "./sources";
+import { useLiveReply } from "./useLiveReply";
+
+const ResearchCard = lazy(() => import("./ResearchCard"));
+
+/** One of the agent's messages, without its tool calls. */
+export function Said({ turn, reply, frozen }: { turn: Turn; reply: Schemas["Reply"]; frozen: boolean }): ReactNode {
+  const [{ t }, { showReasoningBlocks }] = [useTranslation(), usePreferences()];
+  const { text, reasoning } = useLiveReply(turn.run.id, reply, frozen);
+  const isAnswer = turn.run.status === "completed" && reply === turn.replies.at(-1) && text.length < MAX_PARSED;
+  const research = isAnswer ? turn.replies.flatMap(({ tools }) => tools.filter(isResearch)) : [];
+  const plain = text && <Markdown text={text} growing={!reply.complete} />;
+  return (
+    <>
+      {reasoning && showReasoningBlocks && (
+        <Disclosure summary={t(reply.complete || text ? "chat.reasoning" : "chat.thinking")} className="-mx-2">
+          <p className="wrap-anywhere whitespace-pre-wrap text-muted">{reasoning}</p>
+        </Disclosure>
+      )}
+      {research.length === 0 ? (
+        plain
+      ) : (
+        <CatchBoundary getResetKey={() => text} errorComponent={() => plain}>
+          <Suspense fallback={plain}>
+            <ResearchCard text={text} tools={research} />
+          </Suspense>
+        </CatchBoundary>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Dialog } from "~/components/Dialog";
+import { Select, TextField } from "~/components/Fields";
+import { Hits } from "./Hits";
+
+export function SearchDialog({ session, onClose }: { session?: string; onClose: () => void }): ReactNode {
+  const [{ t }, navigate] = [useTranslation(), useNavigate()];
+  const [[words, setWords], [within, setWithin]] = [useState(""), useState(session ?? "")];
+  return (
+    <Dialog label={t("search.title")} onClose={onClose}>
+      <div className="flex gap-2 p-3">
+        <TextField
+          aria-label={t("search.title")}
+          placeholder={t("search.title")}
+          maxLength={1000}
+          className="flex-1"
+          value={words}
+          onChange={({ target }) => setWords(target.value)}
+        />
+        {session && (
+          <Select aria-label={t("search.scope")} value={within} onChange={({ target }) => setWithin(target.value)}>
+            <option value={session}>{t("search.here")}</option>
+            <option value="">{t("search.everywhere")}</option>
+          </Select>
+        )}
+      </div>
+      {words.trim() && (
+        <div className="overflow-y-auto px-2 pb-2">
+          <Hits
+            words={words}
+            session={within || undefined}
+            onOpen={({ sessionKey, turnPosition }) => {
+              onClose();
+              void navigate({
+                to: "/chat/$sessionKey",
+                params: { sessionKey },
+                search: { turn: turnPosition, at: undefined },
+              });
+            }}
+          />
+        </div>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,75 @@
+// Every keyboard shortcut. "Ctrl" is also the command key.
+
+import { useEffect, useEffectEvent } from "react";
+
+export const SHORTCUTS = {
+  anywhere: {
+    palette: ["Ctrl+K"],
+    settings: ["Ctrl+,"],
+    sidebar: ["Ctrl+B"],
+    focus: ["Ctrl+."],
+    toChat: ["Ctrl+Shift+L"],
+    sideChat: ["Ctrl+J"],
+    newChat: ["Ctrl+Shift+O", "Ctrl+N"],
+    list: ["?"],
+  },
+  chat: {
+    send: ["Enter"],
+    newLine: ["Shift+Enter"],
+    stop: ["Escape"],
+    approve: ["Ctrl+Shift+A"],
+    deny: ["Ctrl+Shift+D"],
+    search: ["Ctrl+F"],
+    inspector: ["Ctrl+/"],
+    model: ["Ctrl+Shift+M"],
+    clear: ["Ctrl+L"],
+  },
+  tasks: { newTask: ["Ctrl+Shift+N"], saveTask: ["Ctrl+Enter"] },
+};
+
+const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
+export function keysLabel(keys: string): string {
+  return IS_APPLE ? keys.replace("Ctrl+", "⌘").replace("Shift+", "⇧") : keys;
+}
+
+function isPressed(event: KeyboardEvent, keys: string): boolean {
+  const key = keys.replace(/^(Ctrl\+)?(Shift\+)?/, "").toLowerCase();
+  // Some layouts need Shift for a sign or a digit, and some have no Latin letters.
+  const isLetter = /^[a-z]$/.test(key);
+  const typed = /^[ -~]+$/.test(event.key) ? event.key : event.code?.replace("Key", "");
+  return (
+    typed?.toLowerCase() === key &&
+    !event.altKey &&
+    (event.ctrlKey || event.metaKey) === keys.startsWith("Ctrl+") &&
+    (!isLetter || event.shiftKey === keys.includes("Shift+"))
+  );
+}
+
+/** Without `act`, the keys keep their usual meaning. While a dialog or a menu is open, they are its own. */
+export function useShortcut(keys: string[], act: ((pressed: string) => unknown) | false | undefined): void {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent): void => {
+    const pressed = keys.find((candidate) => isPressed(event, candidate));
+    const isTyping =
+      pressed?.length === 1 && event.target instanceof Element && event.target.matches("input, textarea, select");
+    const isCovered =
+      keys !== SHORTCUTS.anywhere.palette && document.querySelector("[role=dialog], [role=menu], [role=listbox]");
+    if (!act || !pressed || isTyping || isCovered) return;
+    event.preventDefault();
+    if (!event.repeat) act(pressed);
+  });
+  useEffect(() => {
+    addEventListener("keydown", onKeyDown, true);
+    return () => removeEventListener("keydown", onKeyDown, true);
+  }, []);
+}
+
+/** Enter and Escape also end a word in an input method, and must do nothing else. Safari tells that only by the code 229. */
+export function shieldInputMethods(): void {
+  const shield = (event: KeyboardEvent): void => {
+    if (!(event.isComposing || event.keyCode === 229) || !["Enter", "Escape"].includes(event.key)) return;
+    event.stopImmediatePropagation();
+    if (!event.isComposing) event.preventDefault();
+  };
+  addEventListener("keydown", shield, true);
+}

@@ -1,0 +1,54 @@
+import { useNavigate } from "@tanstack/react-router";
+import { useTranslation } from "react-i18next";
+import { reportFailure } from "~/components/Toasts";
+import { clearing } from "~/features/chat/Conversation";
+import { NEW } from "~/features/chat/queries";
+import type { SlashCommand } from "~/features/chat/slash";
+import { exportSession, summarise } from "~/features/sessions/queries";
+import { THEMES, theme } from "~/lib/appearance";
+
+interface Context {
+  session: string;
+  models: string[];
+  chooseModel: (model: string) => void;
+  open: (session: string) => void;
+}
+
+/** Only those that can be honoured here. */
+export function useSlashCommands({ session, models, chooseModel, open }: Context): SlashCommand[] {
+  const [{ t }, navigate] = [useTranslation(), useNavigate()];
+  const oneOf = <T extends string>(
+    choices: readonly T[],
+    take: (choice: T) => void,
+  ): Pick<SlashCommand, "choices" | "takes" | "run"> => ({
+    choices: [...choices],
+    takes: t("slash.name"),
+    run: (typed) => {
+      const choice = choices.find((known) => known.toLowerCase() === typed.toLowerCase());
+      if (choice) take(choice);
+      else reportFailure(t("slash.unknown", { typed }), new Error(choices.join(", ")));
+    },
+  });
+  const begun: SlashCommand[] = [
+    { name: "clear", about: t("slash.clear"), run: () => clearing.set(session) },
+    {
+      name: "compress",
+      about: t("slash.compress"),
+      takes: t("slash.topic"),
+      run: (topic) => summarise(session, topic),
+    },
+    {
+      name: "debug",
+      about: t("debugger.open"),
+      run: () => navigate({ to: "/chat/$sessionKey/debug", params: { sessionKey: session } }),
+    },
+    { name: "save", about: t("sessions.exportMarkdown"), run: () => exportSession(session, "markdown") },
+  ];
+  return [
+    { name: "new", about: t("sessions.new"), run: () => open(NEW) },
+    ...(session === NEW ? [] : begun),
+    ...(models.length > 0 ? [{ name: "model", about: t("slash.model"), ...oneOf(models, chooseModel) }] : []),
+    { name: "skin", about: t("slash.skin"), ...oneOf(THEMES, theme.set) },
+    { name: "help", about: t("screens.help"), run: () => navigate({ to: "/help" }) },
+  ];
+}

@@ -1,0 +1,112 @@
+//! The search table: each whole message with its case folded, and an inverted index of its pieces.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::json;
+use studio_domain::output::OutputEvent;
+use studio_domain::run::RunEvent;
+use studio_domain::{Event, Position};
+use studio_store::sql::{Engine, Sql, Tx};
+use studio_store::{Entry, Store};
+
+use super::grams::{fold, grams};
+use crate::messages::message_id;
+use crate::table::Table;
+use crate::{Difference, Fact, Result};
+
+pub(crate) struct SearchIndex;
+
+fn written(event: &Event) -> Option<(u32, &str)> {
+    match event {
+        Event::Run(RunEvent::Requested { prompt, .. }) => Some((0, &prompt.text)),
+        Event::Output(OutputEvent::Completed { message, text }) => Some((*message, text)),
+        _ => None,
+    }
+}
+
+/// As an array's inside on Postgres, and as words on SQLite.
+pub(super) fn listed(grams: &[u32], engine: Engine) -> String {
+    grams.iter().map(u32::to_string).collect::<Vec<_>>().join(if engine == Engine::Postgres { "," } else { " " })
+}
+
+#[async_trait]
+impl Table for SearchIndex {
+    fn name(&self) -> &'static str {
+        "search"
+    }
+
+    fn version(&self) -> i64 {
+        1
+    }
+
+    fn reads(&self, entry: &Entry) -> bool {
+        entry.run_id().is_some()
+    }
+
+    async fn create(&self, tx: &mut Tx) -> Result<()> {
+        let statements: &[&str] = match tx.engine() {
+            Engine::Postgres => &[
+                "CREATE TABLE search (position BIGINT PRIMARY KEY, id TEXT, session_key TEXT, folded TEXT, grams INTEGER[])",
+                "CREATE INDEX search_grams ON search USING gin (grams)",
+            ],
+            Engine::Sqlite => &[
+                "CREATE TABLE search (position INTEGER PRIMARY KEY, id TEXT, session_key TEXT, folded TEXT)",
+                "DROP TABLE IF EXISTS search_grams",
+                "CREATE VIRTUAL TABLE search_grams USING fts5(grams, content='', contentless_delete=1, detail=none, tokenize=ascii)",
+            ],
+        };
+        for statement in statements.iter().chain(&["CREATE INDEX search_sessions ON search (session_key, position)"]) {
+            tx.query(&Sql::new(*statement)).await?;
+        }
+        Ok(())
+    }
+
+    async fn update(&self, tx: &mut Tx, facts: &[&Fact]) -> Result<()> {
+        let engine = tx.engine();
+        let row = |Fact { entry, event }: &Fact| {
+            let (number, text) = written(event).filter(|(_, text)| !text.is_empty())?;
+            let (id, folded) = (message_id(&entry.stream_id, number), fold(text));
+            Some(vec![
+                json!(entry.position),
+                json!(id),
+                json!(entry.subject),
+                json!(folded),
+                json!(listed(&grams(&folded), engine)),
+            ])
+        };
+        let rows: Vec<_> = facts.iter().copied().filter_map(row).collect();
+        let insert = "INSERT INTO search SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, value ->> 3";
+        let statements = match engine {
+            _ if rows.is_empty() => vec![],
+            Engine::Postgres => vec![format!("{insert}, CAST(string_to_array(value ->> 4, ',') AS INTEGER[])")],
+            Engine::Sqlite => {
+                vec![insert.into(), "INSERT INTO search_grams (rowid, grams) SELECT value ->> 0, value ->> 4".into()]
+            }
+        };
+        for statement in statements {
+            tx.query(&Sql::over(statement + " FROM {rows}", rows.clone())).await?;
+        }
+        Ok(())
+    }
+
+    async fn repair(&self, _: &Store, tx: &mut Tx, changed: &[Arc<Entry>], _: Position) -> Result<()> {
+        let mut facts = changed.iter().map(Fact::new).collect::<Result<Vec<_>, _>>()?;
+        facts.retain(|fact| written(&fact.event).is_some());
+        let delete = |from: &str| {
+            let positions = facts.iter().map(|fact| vec![json!(fact.entry.position)]);
+            Sql::over(format!("DELETE FROM {from} IN (SELECT CAST(value ->> 0 AS BIGINT) FROM {{rows}})"), positions)
+        };
+        tx.query(&delete("search WHERE position")).await?;
+        if tx.engine() == Engine::Sqlite && !facts.is_empty() {
+            tx.query(&delete("search_grams WHERE rowid")).await?;
+            // Until its parts are merged, the index only marks what was deleted.
+            tx.query(&Sql::new("INSERT INTO search_grams (search_grams) VALUES ('optimize')")).await?;
+        }
+        self.update(tx, &facts.iter().collect::<Vec<_>>()).await
+    }
+
+    async fn differences(&self, _: &Store, _: &Fact) -> Result<Vec<Difference>> {
+        Ok(Vec::new())
+    }
+}

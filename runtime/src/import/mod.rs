@@ -1,0 +1,93 @@
+//! Brings in the conversations that Hermes had elsewhere. A session's key follows from its origin, and
+//! its stream says how far it has been read, so nothing comes in twice.
+
+mod record;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use studio_agents::{Backend, Listed};
+use studio_domain::session::Session;
+use studio_domain::{Millis, SessionKey};
+use studio_projections::sessions::SessionRow;
+
+use crate::{Result, Studio};
+
+const INTERVAL: Duration = Duration::from_secs(8);
+
+pub(crate) async fn follow(studio: Studio, backend: String) {
+    let importer = || Importer { studio: &studio, backend: &backend, settled: HashMap::new() }.run();
+    studio.whenever_leased(&format!("{backend} importer"), importer).await;
+}
+
+struct Importer<'a> {
+    studio: &'a Studio,
+    backend: &'a str,
+    /// How each conversation looked when there was nothing more to do for it.
+    settled: HashMap<String, Look>,
+}
+
+type Look = (Millis, Option<u64>, bool);
+
+fn look(listed: &Listed) -> Look {
+    (listed.active_at(), listed.message_count, listed.title().is_some())
+}
+
+/// Two backends that are one gateway give the same key, and two gateways with one id do not.
+fn key_of(listed: &Listed) -> SessionKey {
+    let digest = Sha256::digest(format!("{} {}", listed.started_at().0, listed.root()));
+    let bytes = std::array::from_fn(|index| digest[index]);
+    SessionKey::new(uuid::Builder::from_custom_bytes(bytes).into_uuid().to_string())
+}
+
+impl Importer<'_> {
+    async fn run(mut self) -> Result<()> {
+        loop {
+            if let Ok(backend) = self.studio.connection_to(self.backend).await.backend() {
+                // Oldest first, so that the list of sessions ends up in their order.
+                for listed in self.changed(backend.as_ref()).await.iter().rev() {
+                    match self.bring_in(backend.as_ref(), listed).await {
+                        Ok(true) => drop(self.settled.insert(listed.id.clone(), look(listed))),
+                        Ok(false) => {}
+                        Err(error) => tracing::warn!("conversation {} could not be imported: {error}", listed.id),
+                    }
+                }
+            }
+            tokio::time::sleep(INTERVAL).await;
+        }
+    }
+
+    /// The list is by latest activity, so it is read until a page ends in one that has not changed.
+    async fn changed(&self, backend: &dyn Backend) -> Vec<Listed> {
+        let is_changed = |listed: &Listed| self.settled.get(&listed.id) != Some(&look(listed));
+        let mut changed = Vec::new();
+        for page in 0.. {
+            // Half a list would hide the rest for good.
+            let Ok((listed, has_more)) = backend.conversations(page).await else { return Vec::new() };
+            let goes_on = has_more && listed.last().is_some_and(is_changed);
+            changed.extend(listed.into_iter().filter(is_changed));
+            if !goes_on {
+                break;
+            }
+        }
+        changed
+    }
+
+    /// False if there is more to come.
+    async fn bring_in(&self, backend: &dyn Backend, listed: &Listed) -> Result<bool> {
+        let (reader, key) = (self.studio.projections.read().await?, key_of(listed));
+        let names = [Some(listed.root()), listed.parent_session_id.as_deref()].into_iter().flatten();
+        if listed.message_count == Some(0) || reader.has_backend_name(names.map(Session::name_of_copy)).await? {
+            return Ok(true);
+        }
+        let is_done = |row: SessionRow| {
+            let is_read = row.import.is_some_and(|import| import.active_at >= listed.active_at());
+            row.deleted || (is_read && (row.title.is_some() || listed.title().is_none()))
+        };
+        if reader.get(key.as_str()).await?.is_some_and(is_done) {
+            return Ok(true);
+        }
+        record::catch_up(self.studio, self.backend, backend, listed, &key).await
+    }
+}

@@ -1,0 +1,144 @@
+//! Turns that were had elsewhere, as the events that they would have been here.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use studio_agents::{Backend, Conversation, Listed, PastTurn};
+use studio_domain::output::{Output, OutputCommand};
+use studio_domain::pricing::Pricing;
+use studio_domain::run::{Cause, Failure, Outcome, Prompt, Report, Run, RunCommand, Spend};
+use studio_domain::session::{Import, MAX_TITLE, Session, SessionCommand};
+use studio_domain::{Actor, ContextUse, Refusal, RunId, SessionKey, Usage, backend};
+use studio_projections::Page;
+use studio_store::{Change, Origin, new_id, now};
+
+use crate::connection::Answering;
+use crate::{Result, Studio};
+
+/// A turn that has been silent this long is taken as it is. Any rest comes in as a turn without a prompt.
+const QUIET: Duration = Duration::from_secs(600);
+const TURNS_AT_ONCE: usize = 50;
+const UNFINISHED: &str = "This turn was had outside Studio, and has no final reply.";
+
+/// False if a turn is still under way.
+pub(super) async fn catch_up(
+    studio: &Studio,
+    id: &str,
+    backend: &dyn Backend,
+    listed: &Listed,
+    key: &SessionKey,
+) -> Result<bool> {
+    let mut mark = studio.store.load(Session::stream(key)).await?.import.clone();
+    let after = mark.as_ref().map_or(0, |mark| mark.through);
+    let Ok(Conversation { is_rewritten, mut turns, counters }) = backend.conversation(&listed.id, after).await else {
+        return Ok(false);
+    };
+    let is_over = listed.has_ended() || listed.active_at() + QUIET < now();
+    let under_way = turns.pop_if(|last| !last.is_complete && !is_over);
+    let known = if is_rewritten { Some(texts(studio, key).await?) } else { None };
+    let spent = mark.as_ref().map(|mark| mark.counters).unwrap_or_default();
+    let mut spend =
+        Some(spend(studio, id, listed, counters.since(spent), &turns).await?).filter(|spend| spend.usage.total() > 0);
+
+    let source: String = listed
+        .source
+        .iter()
+        .flat_map(|source| source.chars())
+        .filter(|c| c.is_ascii_alphanumeric() || *c == '_')
+        .take(40)
+        .collect();
+    let batches: Vec<_> =
+        if turns.is_empty() && mark.is_some() { vec![&turns[..]] } else { turns.chunks(TURNS_AT_ONCE).collect() };
+    for (number, batch) in (1..).zip(&batches) {
+        let fresh: Vec<_> =
+            batch.iter().filter(|turn| known.as_ref().is_none_or(|known| !is_copy(turn, known))).collect();
+        // The gateway counts tokens for a whole conversation, so the last new turn carries them.
+        let spend = spend.take_if(|_| number == batches.len() && !fresh.is_empty());
+        let reached = batch.last().map(|last| Import {
+            backend: id.to_owned(),
+            backend_session: listed.id.clone(),
+            source: source.clone(),
+            through: last.through,
+            active_at: last.ended_at,
+            counters: if spend.is_some() { counters } else { spent },
+        });
+        let decide = |mut change: Change| async {
+            let mut session = change.load(Session::stream(key)).await?;
+            if session.import != mark {
+                return Err(Refusal::Conflict("another importer has just read it".into()).into());
+            }
+            let title = listed.title().map(|title| title.chars().take(MAX_TITLE).collect());
+            change.occurred_at = Some(if session.exists() { listed.active_at() } else { listed.started_at() });
+            let backend = (id != backend::DEFAULT).then(|| id.to_owned());
+            let command = if session.exists() {
+                SessionCommand::Suggest { title }
+            } else {
+                SessionCommand::Create { title, model: None, alias: None, backend }
+            };
+            change.decide(&mut session, command).await?;
+            for (place, turn) in (1..).zip(&fresh) {
+                let spend = spend.clone().filter(|_| place == fresh.len());
+                record(&mut change, key, id, Actor::elsewhere(&source), turn, spend).await?;
+            }
+            if let Some(import) = reached.clone() {
+                change.decide(&mut session, SessionCommand::Import(import)).await?;
+            }
+            Ok::<_, crate::Error>(change)
+        };
+        studio.store.commit(&Origin::new(Actor::system()), decide).await?;
+        mark = reached;
+    }
+    Ok(under_way.is_none())
+}
+
+async fn texts(studio: &Studio, key: &SessionKey) -> Result<HashSet<String>> {
+    let turns = studio.projections.read().await?.turns(key, Page::ALL).await?;
+    Ok(turns.into_iter().flat_map(|turn| turn.messages).map(|message| message.text).collect())
+}
+
+/// When Hermes compacts, it stores what is left again under new ids. Only the words tell those from new turns.
+fn is_copy(turn: &PastTurn, known: &HashSet<String>) -> bool {
+    let replies = turn
+        .output
+        .iter()
+        .filter_map(|(_, command)| if let OutputCommand::Close { text, .. } = command { Some(text) } else { None });
+    replies
+        .chain([&turn.prompt])
+        .all(|text| text.is_empty() || known.contains(text) || PastTurn::is_compaction_note(text))
+}
+
+async fn spend(studio: &Studio, id: &str, listed: &Listed, usage: Usage, turns: &[PastTurn]) -> Result<Spend> {
+    let Answering { model, provider, window } =
+        studio.connection_to(id).await.answering(None, listed.model().map(str::to_owned));
+    let (price, calls) =
+        (studio.store.load(Pricing::stream()).await?.of(&model), turns.iter().map(|turn| turn.replies as usize).sum());
+    Ok(Spend { usage, price, model, provider, context: ContextUse::of_turn(usage, calls, window) })
+}
+
+async fn record(
+    change: &mut Change,
+    session: &SessionKey,
+    backend: &str,
+    asker: Actor,
+    turn: &PastTurn,
+    spend: Option<Spend>,
+) -> Result<()> {
+    let id = RunId::new(new_id());
+    let (mut run, mut output) = (change.create(Run::stream(&id, session)), change.create(Output::stream(&id, session)));
+    (change.actor, change.occurred_at) = (Some(asker), Some(turn.began_at));
+    let prompt = Prompt { text: turn.prompt.clone(), ..Prompt::default() };
+    change.decide(&mut run, RunCommand::Recount { prompt, backend: backend.to_owned() }).await?;
+    change.actor = Some(Actor::agent());
+    for (at, command) in &turn.output {
+        change.occurred_at = Some(*at);
+        change.decide(&mut output, command.clone()).await?;
+    }
+    let outcome = if turn.is_complete {
+        Outcome::Completed
+    } else {
+        Outcome::Interrupted(Failure::new(Cause::Unfinished, UNFINISHED))
+    };
+    change.decide(&mut run, RunCommand::Report { tenure: 0, report: Report::Ended { outcome, spend } }).await?;
+    change.actor = None;
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! How a prompt's files reach the model: images as images, text in the message, and the rest as files on disk.
+
+use std::path::{Path, PathBuf};
+
+use studio_agents::Image;
+use studio_domain::run::{Attachment, Prompt};
+use studio_domain::{BlobHash, Refusal};
+use studio_host::shelf::Shelf;
+
+use super::Upload;
+use crate::connection::Connection;
+use crate::{Error, Result, Studio};
+
+fn as_text(bytes: &[u8]) -> Option<String> {
+    // A PDF can be all ASCII, and is still no text to read.
+    studio_host::text::decode(bytes).filter(|text| !text.starts_with("%PDF-"))
+}
+
+fn json_bytes(text: &str) -> usize {
+    serde_json::to_string(text).map_or(text.len(), |json| json.len())
+}
+
+/// Refuses a message that the backend would turn down for its size.
+pub(super) fn check_size(connection: &Connection, prompt: &Prompt, uploads: &[Upload]) -> Result<(), Refusal> {
+    let Some(limit) = connection.turn_limit() else { return Ok(()) };
+    let sent = |file: &Upload| match Attachment::is_image_type(&file.content_type) {
+        true => file.bytes.len().div_ceil(3) * 4,
+        false => as_text(&file.bytes).map_or(0, |text| json_bytes(&text)),
+    };
+    let sizes: Vec<_> = uploads.iter().map(|file| (sent(file), file.name.as_str())).collect();
+    let total = json_bytes(&prompt.text) + sizes.iter().map(|(bytes, _)| bytes).sum::<usize>();
+    match sizes.iter().max() {
+        Some((_, largest)) if total > limit.saturating_sub(ROOM) => Err(Refusal::Invalid(format!(
+            "with {largest:.100}, this message is {:.1} MB as sent; the gateway's limit for a turn, with its history, is {} MB",
+            total as f64 / 1e6,
+            limit / 1_000_000
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// For the request's other fields, and a little history.
+const ROOM: usize = 100_000;
+
+impl Studio {
+    /// Under the agent's workspace, and apart from any other instance that shares the home.
+    async fn shelf(&self) -> Result<PathBuf> {
+        let folder = self.config.hermes_home.join("workspace/attachments").join(self.store.instance_id().await?);
+        std::path::absolute(folder).map_err(|error| Error::Internal(error.to_string()))
+    }
+
+    pub(super) async fn shelf_for(&self, connection: &Connection) -> Result<Option<String>> {
+        Ok(if connection.is_local() { Some(self.shelf().await?.to_string_lossy().into_owned()) } else { None })
+    }
+
+    pub(super) async fn shelve(&self, shelf: &str, files: &[Attachment]) -> Result<std::io::Result<()>> {
+        for Attachment { name, blob, .. } in files.iter().filter(|file| !file.is_image()) {
+            let Some(bytes) = self.store.blob(blob).await?.filter(|bytes| as_text(bytes).is_none()) else { continue };
+            let (shelf, blob, name) = (PathBuf::from(shelf), blob.clone(), name.clone());
+            let put = tokio::task::spawn_blocking(move || Shelf(&shelf).put(blob.as_str(), &name, &bytes));
+            if let Err(error) = put.await.map_err(std::io::Error::from).flatten() {
+                return Ok(Err(error));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    /// Removes the files whose blobs are gone. It says why, if it could not.
+    pub(crate) async fn sweep_shelf(&self) -> Result<Option<String>> {
+        let folder = self.shelf().await?;
+        let shelf = Shelf(&folder);
+        let failed = |error| Ok(Some(format!("The attachments in {}: {error}.", folder.display())));
+        let hashes = match tokio::task::block_in_place(|| shelf.hashes()) {
+            Ok(hashes) => hashes,
+            Err(error) => return failed(error),
+        };
+        for hash in hashes {
+            if !self.store.has_blob(&BlobHash::new(&hash)).await?
+                && let Err(error) = tokio::task::block_in_place(|| shelf.remove(&hash))
+            {
+                return failed(error);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A message with its text files written out, and its images apart if they are to be shown.
+    pub(super) async fn unpack(
+        &self,
+        text: &str,
+        files: &[Attachment],
+        shelf: Option<&str>,
+        show_images: bool,
+    ) -> Result<(String, Vec<Image>)> {
+        let (mut paragraphs, mut images) = (Vec::from_iter((!text.is_empty()).then(|| text.to_owned())), Vec::new());
+        for file @ Attachment { name, content_type, blob, .. } in files {
+            let is_image = file.is_image();
+            let bytes = if is_image && !show_images { None } else { self.store.blob(blob).await? };
+            match (bytes, shelf) {
+                (Some(bytes), _) if is_image => images.push(Image { content_type: content_type.clone(), bytes }),
+                (Some(bytes), _) if let Some(content) = as_text(&bytes) => {
+                    paragraphs.push(format!("<attachment name={name:?}>\n{content}\n</attachment>"));
+                }
+                (Some(_), Some(shelf)) => {
+                    let path = Shelf(Path::new(shelf)).path(blob.as_str(), name);
+                    paragraphs.push(format!(
+                        "(The attachment {name:?}, of type {content_type}, is the file {} )",
+                        path.display()
+                    ));
+                }
+                _ => paragraphs.push(format!("(The attachment {name:?}, of type {content_type}, is not shown here.)")),
+            }
+        }
+        Ok((paragraphs.join("\n\n"), images))
+    }
+}

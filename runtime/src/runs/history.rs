@@ -1,0 +1,142 @@
+//! The part of a conversation that the model is reminded of: the latest summary, and the turns after it.
+
+use studio_domain::run::{Role, Utterance};
+use studio_domain::{Position, SessionKey, redaction};
+use studio_projections::messages::{MessageRow, ToolCall};
+use studio_projections::turns::Turn;
+use studio_projections::{Page, Reader};
+
+use crate::{Result, Studio};
+
+/// How much of an earlier call's arguments, and of its result, the model is reminded of.
+const REMEMBERED: usize = 2000;
+const PAGE: i64 = 40;
+
+pub(super) struct Recall<'a> {
+    pub session: &'a SessionKey,
+    /// Only runs that were requested earlier count.
+    pub before: Option<Position>,
+    /// Turns after this one are passed over. Summaries are not.
+    pub through: Option<Position>,
+    pub bytes: usize,
+    pub shelf: Option<&'a str>,
+}
+
+#[derive(Default)]
+pub(super) struct Recalled {
+    /// With the position of its run.
+    pub summary: Option<(Position, String)>,
+    /// Newest first.
+    turns: Vec<(Position, Vec<Utterance>)>,
+    /// The newest turn that there was no room for.
+    left_out: Option<Position>,
+}
+
+fn size(said: &[Utterance]) -> usize {
+    said.iter().map(|utterance| utterance.content.len()).sum()
+}
+
+impl Recalled {
+    /// Newest first. What was left out counts as too large.
+    pub fn sizes(&self) -> Vec<(Position, usize)> {
+        let sizes = self.turns.iter().map(|(position, said)| (*position, size(said)));
+        sizes.chain(self.left_out.map(|position| (position, usize::MAX / 2))).collect()
+    }
+
+    pub fn into_history(self) -> Vec<Utterance> {
+        let summary =
+            self.summary.map(|(_, text)| format!("(A summary of our conversation before this point.)\n\n{text}"));
+        let gap = self.left_out.map(|_| "(Earlier turns are left out here, as there is no room for them.)".to_owned());
+        let notes = summary.into_iter().chain(gap).flat_map(|content| {
+            [
+                Utterance { role: Role::User, content },
+                Utterance { role: Role::Assistant, content: "Understood.".into() },
+            ]
+        });
+        notes.chain(self.turns.into_iter().rev().flat_map(|(_, said)| said)).collect()
+    }
+}
+
+impl Studio {
+    /// Reads back from the end, and no further than there is room for.
+    pub(super) async fn recall(&self, reader: &Reader<'_>, asked: Recall<'_>) -> Result<Recalled> {
+        let (mut recalled, mut room, mut covered) = (Recalled::default(), asked.bytes, Position::START);
+        let mut page = Page { before: asked.before, limit: PAGE };
+        loop {
+            let turns = reader.turns(asked.session, page).await?;
+            for turn in &turns {
+                let position = turn.run.position;
+                if position <= covered {
+                    return Ok(recalled);
+                }
+                if let Some(through) = turn.run.summary_through {
+                    if let Some(text) = summary_of(turn).filter(|_| recalled.summary.is_none()) {
+                        let text = shorten(&text, asked.bytes / 4);
+                        (room, covered) = (room.saturating_sub(text.len()), through);
+                        recalled.summary = Some((position, text));
+                    }
+                    continue;
+                }
+                if asked.through.is_some_and(|through| position > through) {
+                    continue;
+                }
+                let mut said = self.retell(turn, asked.shelf).await?;
+                if size(&said) > room && !recalled.turns.is_empty() {
+                    return Ok(Recalled { left_out: Some(position), ..recalled });
+                }
+                if size(&said) > room {
+                    said.iter_mut().for_each(|utterance| utterance.content = shorten(&utterance.content, room / 2));
+                }
+                room = room.saturating_sub(size(&said));
+                recalled.turns.extend((!said.is_empty()).then_some((position, said)));
+            }
+            match turns.last() {
+                Some(oldest) if turns.len() as i64 == PAGE => page.before = Some(oldest.run.position),
+                _ => return Ok(recalled),
+            }
+        }
+    }
+
+    /// History can hold only text, so the tools that a reply called are told in words.
+    async fn retell(&self, turn: &Turn, shelf: Option<&str>) -> Result<Vec<Utterance>> {
+        let told = |reply: &MessageRow| {
+            [reply.text.clone()].into_iter().chain(reply.tools.iter().map(describe)).collect::<Vec<_>>()
+        };
+        let paragraphs: Vec<_> = turn.replies().iter().flat_map(told).filter(|text| !text.trim().is_empty()).collect();
+        // Hermes joins a prompt that got no reply to the next one. That is right only where a fork cut it off.
+        let Some(asked) = turn.prompt().filter(|_| !paragraphs.is_empty() || turn.run.ended_at.is_none()) else {
+            return Ok(Vec::new());
+        };
+        let (prompt, _) = self.unpack(&asked.text, &asked.attachments, shelf, false).await?;
+        let said = [(Role::User, prompt), (Role::Assistant, paragraphs.join("\n\n"))].into_iter();
+        Ok(said.filter(|(_, content)| !content.is_empty()).map(|(role, content)| Utterance { role, content }).collect())
+    }
+}
+
+/// One that failed, or was erased, leaves the turns that it was to cover in place.
+fn summary_of(turn: &Turn) -> Option<String> {
+    let text = turn.replies().last().map(|reply| reply.text.clone());
+    text.filter(|text| {
+        turn.run.status == studio_projections::runs::RunStatus::Completed && !text.is_empty() && text != redaction::MARK
+    })
+}
+
+fn shorten(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        text.to_owned()
+    } else {
+        format!("{}… (shortened)", &text[..text.floor_char_boundary(bytes)])
+    }
+}
+
+fn describe(call: &ToolCall) -> String {
+    let result = call
+        .outcome
+        .as_ref()
+        .map_or("not known; the turn ended first".into(), |outcome| shorten(&outcome.result, REMEMBERED));
+    format!(
+        "(Record of an earlier tool call: {} {}\nResult: {result})",
+        call.name,
+        shorten(&call.arguments.to_string(), REMEMBERED)
+    )
+}

@@ -1,0 +1,65 @@
+//! Files that are sent with a message.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+
+use crate::support::*;
+
+fn file(name: &str, bytes: &[u8]) -> Value {
+    json!({ "name": name, "content": BASE64_STANDARD.encode(bytes) })
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn two_images_of_one_name_each_keep_their_own_bytes() {
+    let (studio, mut session) = (Studio::start(Engine::Sqlite).await, "new".to_owned());
+    let mut sent = Vec::new();
+    for marker in [unique(), unique()] {
+        let body =
+            json!({ "sessionKey": session, "message": marker, "attachments": [file("image.png", marker.as_bytes())] });
+        let turn = studio.send_with(body).await;
+        studio.ended(&turn, "completed").await;
+        session = turn.session;
+        sent.push((turn.run, marker));
+    }
+    for (run, marker) in sent {
+        let seen = Rig::shared().prompts_with(&marker)[0].to_string();
+        assert!(seen.contains(&format!("data:image/png;base64,{}", BASE64_STANDARD.encode(&marker))));
+        let download = studio.request("GET", &format!("/api/runs/{run}/attachments/0")).await;
+        assert!(download.header("content-disposition").ends_with("''image.png") && download.body == marker);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn text_in_any_encoding_is_read_out_and_another_file_is_where_the_agent_can_open_it_until_erased() {
+    let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
+    let note = "这是一个用国标编码保存的文件，里面写着今天要做的事情。";
+    let report = format!("%PDF-1.4 {marker}");
+    let files = [file("笔记.TXT", &encoding_rs::GBK.encode(note).0), file("../my report.pdf", report.as_bytes())];
+    let sent =
+        studio.send_with(json!({ "message": format!("{marker} [[say Got them.]]"), "attachments": files })).await;
+    studio.ended(&sent, "completed").await;
+
+    let prompt = Rig::shared().prompts_with(&marker).remove(0);
+    let told = text(&items(&prompt["messages"]).last().unwrap()["content"]);
+    let path = told.split(' ').find(|word| word.ends_with("my_report.pdf")).unwrap();
+    assert!(told.contains(note), "{told}");
+    let read =
+        studio.chat(&sent.session, &format!("[[tool terminal {}]]", json!({ "command": format!("cat {path}") }))).await;
+    assert!(text(&read["output"]).contains(&report), "{read}");
+
+    let erased = studio.post(&format!("/api/sessions/{}/erase", sent.session), json!({})).await.ok();
+    assert_eq!((&erased["unreached"], std::path::Path::new(path).exists()), (&json!([]), false));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_is_too_large_for_the_gateway_is_refused_before_the_turn() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    for (name, megabytes) in [("photo.png", 8), ("log.txt", 11)] {
+        let body = json!({ "attachments": [file(name, &vec![b'a'; megabytes * 1_000_000])] });
+        let reply = studio.post("/api/sessions/send", body).await;
+        reply.refused(400, name);
+        reply.refused(400, "10 MB");
+    }
+    assert_eq!(studio.head().await, 0);
+    let large = studio.send_with(json!({ "attachments": [file("data.bin", &vec![1; 11_000_000])] })).await;
+    studio.ended(&large, "completed").await;
+}
