@@ -14,9 +14,9 @@ test("a price is set, and the dashboard and the analytics follow a turn live", a
   await studio.api("sessions/send", { message: `Tidy up ${victim().remove}` });
   await expect.poll(async () => (await studio.api("approvals")).approvals.length).toBe(1);
   await studio.api(`approvals/${(await studio.api("approvals")).approvals[0].id}/approve`, {});
-  await expect(page.getByRole("row", { name: "scripted custom 1 240 $0.4" })).toBeVisible();
+  await expect(page.getByRole("row", { name: "scripted custom 1 240 $0.40" })).toBeVisible();
   await expect(page.getByRole("row", { name: "terminal 1 100%" })).toBeVisible();
-  await expect(page.getByRole("link", { name: "$0.4 today" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "$0.40 today" })).toBeVisible();
   await page.getByText("As a table").first().click();
   await expect(page.getByRole("region", { name: "Activity by day" }).getByRole("row")).toHaveCount(15);
   await expectAccessible(page);

@@ -17,7 +17,7 @@ export function formatShare(share: number): string {
 }
 
 export function formatCost(usd: number): string {
-  const digits = usd < 1 ? { maximumSignificantDigits: 2 } : {};
+  const digits = usd > 0 && usd < 0.1 ? { maximumSignificantDigits: 2 } : {};
   const currency = { style: "currency", currency: "USD", currencyDisplay: "narrowSymbol" } as const;
   return new Intl.NumberFormat(i18next.language, { ...currency, ...digits }).format(usd);
 }

@@ -8,7 +8,9 @@ import {
 } from "@tanstack/react-router";
 import { NEW } from "~/features/chat/queries";
 import { LAST_SESSION } from "~/features/sessions/queries";
+import { boardQuery } from "~/features/tasks/queries";
 import { asPosition } from "~/lib/moment";
+import { queryClient } from "~/lib/queries";
 import { recall } from "~/lib/remembered";
 import { ChatPage } from "./ChatPage";
 import { CrashPage, NotFoundPage } from "./ProblemPages";
@@ -78,6 +80,8 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/tasks",
+      // A large board is on its way while the screen's code is.
+      beforeLoad: ({ search }) => void queryClient.prefetchQuery(boardQuery(search.at)),
       component: lazyRouteComponent(() => import("./TasksPage"), "TasksPage"),
     }),
     createRoute({

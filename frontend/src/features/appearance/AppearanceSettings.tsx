@@ -17,7 +17,7 @@ interface ChoicesProps<T> {
 function Choices<T extends string>({ store, choices, labelling, children }: ChoicesProps<T>): ReactNode {
   const [chosen, name] = [useStore(store), useId()];
   return (
-    <div role="radiogroup" className="grid w-full grid-cols-2 gap-2 sm:w-md sm:grid-cols-3" {...labelling}>
+    <div role="radiogroup" className="grid w-full grid-cols-2 gap-2 sm:w-lg sm:grid-cols-3" {...labelling}>
       {choices.map((choice) => (
         <label
           key={choice}
