@@ -8,8 +8,8 @@ use crate::event::events;
 use crate::run::Question;
 use crate::{Refusal, RuleId, StreamId};
 
-/// What lets one line of shell run a second command, or write a file.
-const CHAINING: [char; 10] = [';', '&', '|', '\n', '\r', '`', '(', ')', '<', '>'];
+/// What lets one line of shell run a second command, write a file, or become other words.
+const CHAINING: [char; 11] = ['$', ';', '&', '|', '\n', '\r', '`', '(', ')', '<', '>'];
 
 /// The later of these wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -89,15 +89,13 @@ impl Terms {
         if self.effect == Effect::Allow {
             let chaining = |text: &str| text.chars().filter(|c| CHAINING.contains(c)).collect::<String>();
             let climbs = |text: &str| text.matches("..").count();
-            // Only a `*` that is a word of its own stands for more arguments.
-            let words = |text: &str| text.split_whitespace().count();
-            let is_plain = chaining(action.trim()) == chaining(&self.pattern)
-                && climbs(action) == climbs(&self.pattern)
-                && (words(action) == words(&self.pattern) || self.pattern.split_whitespace().any(|word| word == "*"));
+            let [wanted, given] = [&self.pattern, action].map(|text| text.split_whitespace().collect::<Vec<_>>());
+            let is_plain =
+                chaining(action.trim()) == chaining(&self.pattern) && climbs(action) == climbs(&self.pattern);
             // Without the backend's patterns, the request was pieced together and may not be what runs.
             return !patterns.is_empty()
                 && tool.as_deref().is_some_and(|tool| self.covers_tool(tool))
-                && (self.pattern == "*" || (is_plain && matches(&self.pattern, action.trim())));
+                && (self.pattern == "*" || (is_plain && matches_words(&wanted, &given)));
         }
         // A script can run commands.
         let is_its_tool =
@@ -107,15 +105,30 @@ impl Terms {
             words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
         };
         let action = format!(" {} ", loose(action));
+        // A lone `*` may stand for no word at all, and a folder's name for all that is in it.
         let pattern = loose(&self.pattern);
-        tool.as_deref().is_none_or(is_its_tool)
-            && [" ", "/"].iter().any(|before| matches(&format!("*{before}{pattern} *"), &action))
+        let inner = pattern.trim_start_matches("* ").trim_end_matches(" *").replace(" * ", "* ");
+        let inner = inner.strip_suffix('/').filter(|rest| !rest.ends_with(' ')).unwrap_or(&inner);
+        let is_found = |(before, after): &(&str, &str)| matches(&format!("*{before}{inner}{after}*"), &action);
+        tool.as_deref().is_none_or(is_its_tool) && [(" ", " "), (" ", "/"), ("/", " "), ("/", "/")].iter().any(is_found)
     }
 }
 
 /// The rule that decides a question, if any does.
 pub fn deciding<'a, T>(question: &Question, rules: &'a [T], terms: fn(&T) -> &Terms) -> Option<&'a T> {
     rules.iter().filter(|rule| terms(rule).applies_to(question)).max_by_key(|rule| terms(rule).effect)
+}
+
+/// A lone `*` stands for any number of words, and any other for part of one.
+fn matches_words(pattern: &[&str], words: &[&str]) -> bool {
+    let mut reached = vec![false; words.len() + 1];
+    reached[0] = true;
+    for wanted in pattern {
+        let first = reached.iter().position(|is_reached| *is_reached).unwrap_or(usize::MAX);
+        let follows = |end: usize| end > 0 && reached[end - 1] && matches(wanted, words[end - 1]);
+        reached = (0..=words.len()).map(|end| if *wanted == "*" { end >= first } else { follows(end) }).collect();
+    }
+    reached[words.len()]
 }
 
 fn matches(pattern: &str, text: &str) -> bool {

@@ -1,6 +1,6 @@
 //! A conversation's name, model and ties to backends. Its turns are runs, each a stream of its own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,8 @@ events! {
         "session.restored" => Restored {},
         /// Its turns so far were had elsewhere, and have been read up to here.
         "session.imported" => Imported { import: Import },
+        /// Turns that were added elsewhere to one of its own copies have been read up to this message.
+        "session.rejoined" => Rejoined { backend_session: String, through: i64 },
         /// A backend keeps its own copy of this conversation under `backend_session`.
         "session.bound" => Bound { backend: String, backend_session: String },
         /// The session is hidden. Its events stay.
@@ -83,6 +85,10 @@ pub enum SessionCommand {
     Pin(bool),
     Archive(bool),
     Import(Import),
+    Rejoin {
+        backend_session: String,
+        through: i64,
+    },
     Bind {
         backend: String,
         backend_session: String,
@@ -107,6 +113,7 @@ pub struct Session {
     backend: Option<String>,
     earlier_backends: Vec<String>,
     bindings: Vec<(String, String)>,
+    rejoined: BTreeMap<String, i64>,
     was_named: bool,
     pinned: bool,
     archived: bool,
@@ -169,17 +176,25 @@ impl Session {
         copy.rsplit_once(PART).filter(|(_, part)| part.parse::<u64>().is_ok()).map_or(copy, |(name, _)| name)
     }
 
+    pub fn rejoined_through(&self, copy: &str) -> i64 {
+        self.rejoined.get(copy).copied().unwrap_or(0)
+    }
+
     /// The backend that should list it, and under which name. An imported one is listed there already.
     pub fn listing<'a>(&'a self, key: &'a SessionKey) -> Option<(&'a str, &'a str)> {
         self.import.is_none().then(|| (self.backend(), self.backend_name(key)))
     }
 
-    /// Everywhere that it may be kept, as backends and their names for it.
+    /// Where Hermes had it first, if not through Studio. Only an erasure removes that.
+    pub fn origin(&self) -> Option<(&str, &str)> {
+        self.import.as_ref().map(|import| (import.backend.as_str(), import.backend_session.as_str()))
+    }
+
+    /// Everywhere that Studio may have put it, as backends and their names for it.
     pub fn copies<'a>(&'a self, key: &'a SessionKey) -> BTreeSet<(&'a str, &'a str)> {
         let listed = self.earlier_backends.iter().map(|backend| (backend.as_str(), self.backend_name(key)));
         let bound = self.bindings.iter().map(|(backend, name)| (backend.as_str(), name.as_str()));
-        let origin = self.import.as_ref().map(|import| (import.backend.as_str(), import.backend_session.as_str()));
-        listed.chain(self.listing(key)).chain(bound).chain(origin).collect()
+        listed.chain(self.listing(key)).chain(bound).collect()
     }
 
     fn decide(&self, command: SessionCommand) -> Result<Vec<SessionEvent>, Refusal> {
@@ -217,6 +232,7 @@ impl Session {
             C::Archive(archived) => {
                 (archived != self.archived).then_some(if archived { E::Archived {} } else { E::Restored {} })
             }
+            C::Rejoin { backend_session, through } => Some(E::Rejoined { backend_session, through }),
             C::Import(import) => Some(E::Imported { import }),
             C::Bind { backend, backend_session } => {
                 let known = self.bindings.iter().any(|(to, id)| *to == backend && *id == backend_session);
@@ -243,6 +259,7 @@ impl Session {
             SessionEvent::Unpinned {} => self.pinned = false,
             SessionEvent::Archived {} => self.archived = true,
             SessionEvent::Restored {} => self.archived = false,
+            SessionEvent::Rejoined { backend_session, through } => drop(self.rejoined.insert(backend_session, through)),
             SessionEvent::Imported { import } => self.import = Some(import),
             SessionEvent::ModelChanged { model } => self.model = model,
             SessionEvent::Bound { backend, backend_session } => self.bindings.push((backend, backend_session)),

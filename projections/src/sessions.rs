@@ -189,10 +189,9 @@ impl Reader<'_> {
         self.select(select.equal("pinned", json!(pinned.map(i64::from)))).await
     }
 
-    /// Whether backends know any session, even a deleted one, by one of these names.
-    pub async fn has_backend_name(&self, names: impl Iterator<Item = &str>) -> Result<bool> {
-        let select = Select::new(Page::ALL).within("backend_name", Some(names.map(str::to_owned).collect()));
-        Ok(!self.select::<SessionRow>(select).await?.is_empty())
+    /// The session, even a deleted one, that backends know by this name.
+    pub async fn known_as(&self, name: &str) -> Result<Option<SessionRow>> {
+        Ok(self.select(Select::new(Page::last(1)).within("backend_name", Some(vec![name.to_owned()]))).await?.pop())
     }
 
     pub async fn session(&self, key: &SessionKey) -> Result<Option<SessionRow>> {

@@ -159,7 +159,7 @@ impl Studio {
             sessions.extend(reader.forks(&key).await?.into_iter().map(|fork| fork.key));
             let (session, is_busy) =
                 (self.store.load(Session::stream(&key)).await?, !reader.open_runs(Some(&key)).await?.is_empty());
-            for (id, name) in session.copies(&key) {
+            for (id, name) in session.copies(&key).into_iter().chain(session.origin()) {
                 let failure = match self.connection_for_turn(id).await.backend() {
                     _ if is_busy => Some("It is in the middle of a turn.".to_owned()),
                     Ok(backend) if session.is_bound_to(id) && !backend.keeps_sessions() => {

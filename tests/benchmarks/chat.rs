@@ -27,12 +27,12 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
         ("three common words in a row", phrase),
         ("two Chinese characters", word(2000)),
         ("one sign", "@".into()),
-        ("two letters that no message has", "zz".into()),
+        ("two letters that no message has", "hh".into()),
     ] {
         server.time(&format!("searching for {what}"), &format!("search?q={words}")).await?;
     }
-    server.time("the long session's latest turns", "sessions/long/turns?limit=15").await?;
-    server.time_beside("the list of sessions beside that", "sessions", "sessions/long/turns?limit=15").await?;
+    server.time("the long session's latest turns", "sessions/long/turns?limit=8").await?;
+    server.time_beside("the list of sessions beside that", "sessions", "sessions/long/turns?limit=8").await?;
     server.time("all sessions by cost", "session-history?sort=cost").await?;
     server.browse("chat.bench.js").await?;
     server.print_memory();

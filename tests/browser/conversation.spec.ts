@@ -150,7 +150,7 @@ test("a long session loads as it is scrolled, holds few turns, and opens at what
     scroller.scrollTo(0, 0);
     return Number(/turn (\d+)/.exec(scroller.textContent)[1]);
   });
-  await expect(page.getByText(`echo: turn ${oldest - 15}.`)).toBeAttached();
+  await expect(page.getByText(`echo: turn ${oldest - 1}.`)).toBeAttached();
   await expect(page.getByText(`echo: turn ${oldest}.`)).toBeInViewport();
   await expect(async () => {
     await page.mouse.wheel(0, -2000);

@@ -20,6 +20,12 @@ async fn two_images_of_one_name_each_keep_their_own_bytes() {
         session = turn.session;
         sent.push((turn.run, marker));
     }
+    let follow_up = unique();
+    studio.chat(&session, &follow_up).await;
+    assert!(
+        Rig::shared().prompts_with(&follow_up)[0].to_string().contains(&BASE64_STANDARD.encode(&sent[1].1)),
+        "the latest is shown again"
+    );
     for (run, marker) in sent {
         let seen = Rig::shared().prompts_with(&marker)[0].to_string();
         assert!(seen.contains(&format!("data:image/png;base64,{}", BASE64_STANDARD.encode(&marker))));
@@ -48,6 +54,20 @@ async fn text_in_any_encoding_is_read_out_and_another_file_is_where_the_agent_ca
 
     let erased = studio.post(&format!("/api/sessions/{}/erase", sent.session), json!({})).await.ok();
     assert_eq!((&erased["unreached"], std::path::Path::new(path).exists()), (&json!([]), false));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_text_beyond_the_window_is_given_by_its_start_and_its_path_even_after_a_change_of_backend() {
+    let (studio, rig, marker) = (Studio::start(Engine::Sqlite).await, Rig::shared(), unique());
+    studio.post("/api/backends", json!({ "id": "plain", "url": rig.get("MODEL_URL") })).await;
+    let table = format!("{}{marker}", "a,b\n".repeat(200_000));
+    let sent = studio.send_with(json!({ "backendOverride": "plain", "message": "[[say Fine.]]", "attachments": [file("big.csv", table.as_bytes())] })).await;
+    studio.ended(&sent, "completed").await;
+    studio.change(&sent.session, json!({ "backendOverride": "gateway" })).await.ok();
+    let run = studio.chat(&sent.session, "and now?").await;
+    let told = studio.get(&format!("/api/runs/{}/sent", text(&run["id"]))).await["history"][0]["content"].take();
+    let path = text(&told).split(' ').find(|word| word.ends_with("/big.csv")).unwrap();
+    assert!(text(&told).len() < 50_000 && std::fs::read_to_string(path).unwrap() == table);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -51,6 +51,15 @@ async fn they_appear_once_on_either_engine_and_can_be_continued_and_studios_own_
     let sessions = studio.get("/api/sessions").await["sessions"].take();
     assert_eq!((each(&sessions, "key"), &sessions[0]["title"]), (json!([theirs, own]), &json!("From a script")));
     assert_eq!(rig.prompts_with("and more").len(), 1, "an imported turn is not run again");
+    assert_eq!(items(&studio.history(&own).await).len(), 2);
+    rig.request("POST", &format!("/api/sessions/{own}/chat")).json(&json!({ "message": "resumed" })).await.ok();
+    until("it has come", async || items(&studio.history(&own).await).len() > 2).await;
+    assert_eq!(each(&studio.history(&own).await, "text"), json!(["mine", "echo: mine", "resumed", "echo: resumed"]));
+    assert_eq!(
+        items(&rig.request("GET", "/api/sessions?source=cli").await.ok()["data"]).len(),
+        1,
+        "deleting left the original"
+    );
     drop((studio, _other));
 
     // Compaction stores what is left under new ids.

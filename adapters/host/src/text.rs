@@ -23,6 +23,7 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
         (even, odd) if even > sample.len() / 8 && even > 8 * odd => UTF_16BE,
         _ => match str::from_utf8(bytes) {
             Ok(_) => UTF_8,
+            Err(_) if is_damaged_utf8(bytes) => UTF_8,
             Err(error) => {
                 let from = error.valid_up_to().saturating_sub(SAMPLE / 2);
                 let mut detector = chardetng::EncodingDetector::new();
@@ -31,6 +32,16 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
             }
         },
     }
+}
+
+/// A log that was cut in mid-character has few errors among many sound sequences. Another encoding has many.
+fn is_damaged_utf8(bytes: &[u8]) -> bool {
+    let (mut sound, mut broken) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        sound += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        broken += usize::from(!chunk.invalid().is_empty());
+    }
+    sound >= 5 * broken
 }
 
 #[cfg(test)]
@@ -64,6 +75,12 @@ mod tests {
     fn chinese_in_gbk_is_recognised() {
         let text = "这是一个用国标编码保存的文件，里面写着今天要做的事情。\n";
         assert_eq!(decode(&encoding_rs::GBK.encode(text).0).as_deref(), Some(text));
+    }
+
+    #[test]
+    fn one_broken_character_does_not_garble_the_rest() {
+        let log = "日志在这里被截断了".as_bytes();
+        assert_eq!(decode(&log[..log.len() - 1]).unwrap(), "日志在这里被截断\u{fffd}");
     }
 
     #[test]

@@ -77,7 +77,7 @@ struct WhatWasSent {
 async fn get_sent(State(app): State<App>, Path(id): Path<RunId>) -> Result<Json<WhatWasSent>> {
     let run = app.studio.projections.read().await?.get::<RunRow>(id.as_str()).await?.ok_or_else(Run::not_found)?;
     let packing = run.packing.as_ref().ok_or(Refusal::NotFound("nothing was sent for this run".into()))?;
-    let (turn, _) = app.studio.assemble(&run, packing).await?;
+    let turn = app.studio.assemble(&run, packing).await?.turn;
     let images = turn.images.into_iter().map(|image| image.content_type).collect();
     let (model, instructions, temperature) = (turn.model, turn.instructions, turn.temperature);
     Ok(Json(WhatWasSent { ok: true, model, instructions, temperature, history: turn.history, text: turn.text, images }))

@@ -25,6 +25,8 @@ fn an_allow_rule_fits_one_plain_command_and_nothing_chained_to_it() {
     ] {
         assert!(!allow.applies_to(&question("terminal", action)), "{action}");
     }
+    assert!(!rule(Allow, "rm * build/*").applies_to(&question("terminal", "rm -v build/a keep")));
+    assert!(!allow.applies_to(&question("terminal", "rm -rf build/a${IFS}keep")));
     assert!(!allow.applies_to(&question("execute_code", "rm -rf build/out")));
     assert!(!allow.applies_to(&Question { patterns: vec![], ..question("terminal", "rm -rf build/out") }));
 }
@@ -36,6 +38,14 @@ fn a_deny_rule_is_found_anywhere_in_a_command_or_a_script() {
         assert!(deny.applies_to(&question("terminal", action)), "{action}");
     }
     assert!(deny.applies_to(&question("execute_code", "terminal(\"rm -rf a\")")));
+    for (pattern, action) in [
+        ("git reset --hard *", "git reset --hard"),
+        ("rm * keep", "rm keep/"),
+        ("rm keep/", "rm keep"),
+        ("rm -rf /", "rm -rf /"),
+    ] {
+        assert!(rule(Deny, pattern).applies_to(&question("terminal", action)), "{action}");
+    }
     assert!(!deny.applies_to(&question("terminal", "confirm -rf a")));
 }
 

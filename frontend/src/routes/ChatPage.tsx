@@ -95,6 +95,11 @@ export function ChatPage(): ReactNode {
     void navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace });
   const canInspect = session && at === undefined;
   const toggleInspector = (): void => prefer({ inspectorOpen: !inspectorOpen });
+  const closeOverlay = (): boolean => {
+    const isCovering = !!canInspect && inspectorOpen && !focused && !matchMedia("(min-width: 80rem)").matches;
+    if (isCovering) toggleInspector();
+    return isCovering;
+  };
 
   useEffect(() => remember(LAST_SESSION, isGone && at === undefined ? "" : key), [key, isGone, at]);
   // 1.20's links say `main` for the latest session.
@@ -148,7 +153,7 @@ export function ChatPage(): ReactNode {
         ) : (
           <>
             {session && at === undefined && <Branches session={session} />}
-            <ChatPane sessionKey={key} session={session} at={at} from={turn} open={open} />
+            <ChatPane sessionKey={key} session={session} at={at} from={turn} open={open} onEscape={closeOverlay} />
           </>
         )}
       </div>

@@ -21,11 +21,12 @@ interface Props {
   session: Session | undefined;
   at?: number;
   from?: number;
+  onEscape: () => boolean;
   /** Goes to the end of a session. */
   open: (sessionKey: string, replace?: boolean) => void;
 }
 
-export function ChatPane({ sessionKey: key, session, at, from, open }: Props): ReactNode {
+export function ChatPane({ sessionKey: key, session, at, from, onEscape, open }: Props): ReactNode {
   const [[firstChoice, setFirstChoice], change] = [useState<Choice>({}), useChangeSession(key)];
   const { backendOverride, model = "" } = key === NEW ? firstChoice : (session ?? {});
   const choose = (choice: Choice): void =>
@@ -63,7 +64,13 @@ export function ChatPane({ sessionKey: key, session, at, from, open }: Props): R
             offered={models}
             onChoose={chooseModel}
           />
-          <Composer session={key} isBusy={isBusy} choice={key === NEW ? firstChoice : undefined} commands={commands}>
+          <Composer
+            session={key}
+            isBusy={isBusy}
+            choice={key === NEW ? firstChoice : undefined}
+            commands={commands}
+            onEscape={onEscape}
+          >
             <ModelPicker backend={backendOverride ?? ""} model={model} onChange={choose} />
             {context && <ContextBar context={context} className="w-24 shrink-0 px-1 max-sm:w-18" />}
           </Composer>

@@ -1,7 +1,7 @@
 import { Add01Icon, Cancel01Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "~/components/Button";
 import { NEW } from "~/features/chat/queries";
@@ -15,12 +15,14 @@ export function SideChat({ onClose }: { onClose: () => void }): ReactNode {
   const [{ t }, [wanted, setWanted]] = [useTranslation(), useState(() => recall(LAST_SESSION) ?? NEW)];
   const { data, error } = useQuery({ ...sessionQuery(wanted), enabled: wanted !== NEW });
   const [sessionKey, session] = hasStatus(error, 404) ? [NEW, undefined] : [wanted, data];
+  const panel = useRef<HTMLElement>(null);
   const open = (key: string): void => {
     setWanted(key);
     remember(LAST_SESSION, key);
   };
   return (
     <aside
+      ref={panel}
       aria-label={t("shortcuts.names.sideChat")}
       className="flex w-104 max-w-full shrink-0 flex-col border-line-subtle border-l bg-bg max-lg:absolute max-lg:inset-y-0 max-lg:right-0"
     >
@@ -35,7 +37,12 @@ export function SideChat({ onClose }: { onClose: () => void }): ReactNode {
         <IconButton icon={Add01Icon} label={t("sessions.new")} onClick={() => open(NEW)} />
         <IconButton icon={Cancel01Icon} label={t("common.close")} onClick={onClose} />
       </div>
-      <ChatPane sessionKey={sessionKey} session={session} open={open} />
+      <ChatPane
+        sessionKey={sessionKey}
+        session={session}
+        open={open}
+        onEscape={() => !panel.current?.contains(document.activeElement)}
+      />
     </aside>
   );
 }

@@ -27,6 +27,7 @@ export function useSlashCommands({ session, models, chooseModel, open }: Context
       const choice = choices.find((known) => known.toLowerCase() === typed.toLowerCase());
       if (choice) take(choice);
       else reportFailure(t("slash.unknown", { typed }), new Error(choices.join(", ")));
+      return !!choice;
     },
   });
   const begun: SlashCommand[] = [

@@ -154,6 +154,9 @@ fn session(event: &SessionEvent, language: Language) -> String {
             let source = &import.source;
             say!(language, "imported the turns that Hermes had on {source}", "导入了 Hermes 在 {source} 上的对话")
         }
+        SessionEvent::Rejoined { .. } => {
+            say!(language, "imported the turns that were added outside Studio", "导入了在 Studio 之外追加的对话")
+        }
         SessionEvent::Bound { backend, .. } => {
             say!(language, "tied the session to its copy on {backend}", "将会话关联到 {backend} 上的副本")
         }

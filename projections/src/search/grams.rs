@@ -1,6 +1,8 @@
 //! The pieces by which texts are found. Both engines get them ready-made, so case is folded alike in every
 //! script and locale, and no extension is needed.
 
+use std::collections::HashSet;
+
 const BITS: u32 = 22;
 
 fn folded(c: char) -> impl Iterator<Item = char> {
@@ -11,19 +13,22 @@ pub(super) fn fold(text: &str) -> String {
     text.chars().flat_map(folded).collect()
 }
 
-/// Every three characters in a row, and alone each one that is rare enough to narrow a search. So
-/// `记忆` and `@` have pieces too. Whatever is in a text has only pieces that the text has.
+fn hash(gram: &[char]) -> u32 {
+    let mixed =
+        gram.iter().fold(0_u64, |mixed, c| (mixed.rotate_left(23) ^ u64::from(*c)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    (mixed >> (64 - BITS)) as u32
+}
+
+/// Whatever is in a text has only pieces that the text has. The most telling kinds come first:
+/// - five letters within a word, as a long message has nearly every three;
+/// - alone, each character that is rare enough, so that `记忆` and `@` have pieces too;
+/// - any three characters.
 pub(super) fn grams(folded: &str) -> Vec<u32> {
-    let hash = |gram: &[char]| {
-        let packed = gram.iter().fold(0_u64, |packed, c| packed << 21 | u64::from(*c));
-        (packed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BITS)) as u32
-    };
     let chars: Vec<_> = folded.chars().collect();
+    let long = chars.split(|c| !c.is_ascii_alphanumeric()).flat_map(|word| word.windows(5));
     let rare = chars.chunks(1).filter(|one| !one[0].is_ascii_alphanumeric() && one[0] != ' ');
-    let mut grams: Vec<_> = chars.windows(3).chain(rare).map(hash).collect();
-    grams.sort_unstable();
-    grams.dedup();
-    grams
+    let mut seen = HashSet::new();
+    long.chain(rare).chain(chars.windows(3)).map(hash).filter(|gram| seen.insert(*gram)).collect()
 }
 
 /// The first place where a text has the words, as it was written, with some of what is around it.
@@ -52,7 +57,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn any_part_of_a_text_is_found_and_shown(before in "[aBİς记 @]{0,90}", part in "[aBΣ记忆@\" ]{1,6}", after in "[aB记 ]{0,200}") {
+        fn any_part_of_a_text_is_found_and_shown(before in "[aBİς记 @]{0,90}", part in "[aBΣ记忆@\" ]{1,6}|[aB]{5,8}", after in "[aB记 ]{0,200}") {
             let (text, words) = (format!("{before}{part}{after}"), fold(&part.to_uppercase()));
             let indexed = grams(&fold(&text));
             prop_assert!(grams(&words).iter().all(|gram| indexed.contains(gram)));

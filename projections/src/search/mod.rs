@@ -14,7 +14,7 @@ use crate::table::Table;
 use crate::{Page, Projection, Reader, Result};
 
 /// More would narrow a search no further.
-const MAX_GRAMS: usize = 24;
+const MAX_GRAMS: usize = 16;
 
 pub struct Found {
     /// Of the event that holds the whole text.

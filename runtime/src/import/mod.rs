@@ -2,6 +2,7 @@
 //! its stream says how far it has been read, so nothing comes in twice.
 
 mod record;
+mod rejoin;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -77,8 +78,22 @@ impl Importer<'_> {
     /// False if there is more to come.
     async fn bring_in(&self, backend: &dyn Backend, listed: &Listed) -> Result<bool> {
         let (reader, key) = (self.studio.projections.read().await?, key_of(listed));
-        let names = [Some(listed.root()), listed.parent_session_id.as_deref()].into_iter().flatten();
-        if listed.message_count == Some(0) || reader.has_backend_name(names.map(Session::name_of_copy)).await? {
+        let known = async |name| reader.known_as(Session::name_of_copy(name)).await;
+        if let Some(own) = known(listed.root()).await? {
+            // At a start, those that Studio was the last to use are not all read again.
+            let may_have_more = self.settled.contains_key(&listed.id) || listed.active_at() > own.updated_at;
+            let has_more = may_have_more && !own.deleted && listed.message_count != Some(0);
+            return if has_more {
+                rejoin::catch_up(self.studio, self.backend, backend, listed, &own.key).await
+            } else {
+                Ok(true)
+            };
+        }
+        let is_branch_of_ours = match &listed.parent_session_id {
+            Some(parent) => known(parent).await?.is_some(),
+            None => false,
+        };
+        if listed.message_count == Some(0) || is_branch_of_ours {
             return Ok(true);
         }
         let is_done = |row: SessionRow| {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use studio_agents::{Backend, Conversation, Listed, PastTurn};
-use studio_domain::output::{Output, OutputCommand};
+use studio_domain::output::Output;
 use studio_domain::pricing::Pricing;
 use studio_domain::run::{Cause, Failure, Outcome, Prompt, Report, Run, RunCommand, Spend};
 use studio_domain::session::{Import, MAX_TITLE, Session, SessionCommand};
@@ -98,12 +98,8 @@ async fn texts(studio: &Studio, key: &SessionKey) -> Result<HashSet<String>> {
 
 /// When Hermes compacts, it stores what is left again under new ids. Only the words tell those from new turns.
 fn is_copy(turn: &PastTurn, known: &HashSet<String>) -> bool {
-    let replies = turn
-        .output
-        .iter()
-        .filter_map(|(_, command)| if let OutputCommand::Close { text, .. } = command { Some(text) } else { None });
-    replies
-        .chain([&turn.prompt])
+    turn.texts()
+        .chain([turn.prompt.as_str()])
         .all(|text| text.is_empty() || known.contains(text) || PastTurn::is_compaction_note(text))
 }
 
@@ -115,7 +111,7 @@ async fn spend(studio: &Studio, id: &str, listed: &Listed, usage: Usage, turns: 
     Ok(Spend { usage, price, model, provider, context: ContextUse::of_turn(usage, calls, window) })
 }
 
-async fn record(
+pub(super) async fn record(
     change: &mut Change,
     session: &SessionKey,
     backend: &str,
@@ -139,6 +135,6 @@ async fn record(
         Outcome::Interrupted(Failure::new(Cause::Unfinished, UNFINISHED))
     };
     change.decide(&mut run, RunCommand::Report { tenure: 0, report: Report::Ended { outcome, spend } }).await?;
-    change.actor = None;
+    (change.actor, change.occurred_at) = (None, None);
     Ok(())
 }

@@ -3,13 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use studio_agents::Image;
-use studio_domain::run::{Attachment, Prompt};
+use studio_domain::run::{Attachment, Packing, Prompt};
 use studio_domain::{BlobHash, Refusal};
 use studio_host::shelf::Shelf;
 
 use super::Upload;
+use super::history::shorten;
 use crate::connection::Connection;
 use crate::{Error, Result, Studio};
+
+#[derive(Default)]
+pub(super) struct Unpacked {
+    pub text: String,
+    pub images: Vec<Image>,
+    /// The files whose paths the text gives.
+    pub shelved: Vec<Attachment>,
+}
 
 fn as_text(bytes: &[u8]) -> Option<String> {
     // A PDF can be all ASCII, and is still no text to read.
@@ -53,10 +62,13 @@ impl Studio {
         Ok(if connection.is_local() { Some(self.shelf().await?.to_string_lossy().into_owned()) } else { None })
     }
 
-    pub(super) async fn shelve(&self, shelf: &str, files: &[Attachment]) -> Result<std::io::Result<()>> {
-        for Attachment { name, blob, .. } in files.iter().filter(|file| !file.is_image()) {
-            let Some(bytes) = self.store.blob(blob).await?.filter(|bytes| as_text(bytes).is_none()) else { continue };
-            let (shelf, blob, name) = (PathBuf::from(shelf), blob.clone(), name.clone());
+    pub(super) async fn shelve(&self, shelf: &str, files: Vec<Attachment>) -> Result<std::io::Result<()>> {
+        for Attachment { name, blob, .. } in files {
+            let shelf = PathBuf::from(shelf);
+            if tokio::fs::try_exists(Shelf(&shelf).path(blob.as_str(), &name)).await.unwrap_or(false) {
+                continue;
+            }
+            let Some(bytes) = self.store.blob(&blob).await? else { continue };
             let put = tokio::task::spawn_blocking(move || Shelf(&shelf).put(blob.as_str(), &name, &bytes));
             if let Err(error) = put.await.map_err(std::io::Error::from).flatten() {
                 return Ok(Err(error));
@@ -89,28 +101,47 @@ impl Studio {
         &self,
         text: &str,
         files: &[Attachment],
-        shelf: Option<&str>,
+        packing: &Packing,
         show_images: bool,
-    ) -> Result<(String, Vec<Image>)> {
-        let (mut paragraphs, mut images) = (Vec::from_iter((!text.is_empty()).then(|| text.to_owned())), Vec::new());
+    ) -> Result<Unpacked> {
+        let (mut paragraphs, mut unpacked) =
+            (Vec::from_iter((!text.is_empty()).then(|| text.to_owned())), Unpacked::default());
         for file @ Attachment { name, content_type, blob, .. } in files {
-            let is_image = file.is_image();
-            let bytes = if is_image && !show_images { None } else { self.store.blob(blob).await? };
-            match (bytes, shelf) {
-                (Some(bytes), _) if is_image => images.push(Image { content_type: content_type.clone(), bytes }),
-                (Some(bytes), _) if let Some(content) = as_text(&bytes) => {
-                    paragraphs.push(format!("<attachment name={name:?}>\n{content}\n</attachment>"));
+            let path = packing
+                .shelf
+                .as_ref()
+                .filter(|_| !blob.as_str().is_empty())
+                .map(|shelf| Shelf(Path::new(shelf)).path(blob.as_str(), name));
+            let bytes = if file.is_image() && !show_images { None } else { self.store.blob(blob).await? };
+            let mut content = bytes.as_deref().filter(|_| !file.is_image()).and_then(as_text);
+            // A long text may be cut from the history later, or not fit the window at all.
+            let is_short = content.as_ref().is_some_and(|content| content.len() <= packing.history_bytes / 4);
+            match (bytes, path) {
+                (Some(bytes), _) if file.is_image() => {
+                    unpacked.images.push(Image { content_type: content_type.clone(), bytes })
                 }
-                (Some(_), Some(shelf)) => {
-                    let path = Shelf(Path::new(shelf)).path(blob.as_str(), name);
+                (_, Some(path)) if !is_short => {
                     paragraphs.push(format!(
                         "(The attachment {name:?}, of type {content_type}, is the file {} )",
                         path.display()
                     ));
+                    unpacked.shelved.push(file.clone());
+                    let too_long = |content: String| {
+                        if content.len() > packing.history_bytes / 7 * 10 {
+                            shorten(&content, packing.history_bytes / 10)
+                        } else {
+                            content
+                        }
+                    };
+                    content = content.map(too_long);
                 }
-                _ => paragraphs.push(format!("(The attachment {name:?}, of type {content_type}, is not shown here.)")),
+                _ if content.is_none() => {
+                    paragraphs.push(format!("(The attachment {name:?}, of type {content_type}, is not shown here.)"))
+                }
+                _ => {}
             }
+            paragraphs.extend(content.map(|content| format!("<attachment name={name:?}>\n{content}\n</attachment>")));
         }
-        Ok((paragraphs.join("\n\n"), images))
+        Ok(Unpacked { text: paragraphs.join("\n\n"), ..unpacked })
     }
 }

@@ -2,10 +2,11 @@
 
 use studio_agents::Turn;
 use studio_domain::history::Window;
-use studio_domain::run::{Packing, Prompt, RunEvent};
+use studio_domain::run::{Attachment, Packing, Prompt, RunEvent};
 use studio_domain::{Event, Position};
 use studio_projections::runs::RunRow;
 
+use super::attachments::Unpacked;
 use super::history::Recall;
 use crate::connection::Connection;
 use crate::{Error, Result, Studio};
@@ -13,6 +14,17 @@ use crate::{Error, Result, Studio};
 const SUMMARISE: &str = "Write a summary of our conversation so far. It will stand in for these turns from now on, so keep \
     what is needed to carry on: goals, decisions, facts, names, paths, preferences and open questions. Write in the \
     conversation's language, in at most 600 words. Use no tools, and reply with the summary alone.";
+
+/// Beyond this, earlier images would crowd the gateway's limit for a request.
+const MAX_SENT_AGAIN: usize = 3_000_000;
+
+pub struct Assembled {
+    pub turn: Turn,
+    /// The position of the summary that it goes on from.
+    pub(super) summary: Option<Position>,
+    /// The files that it names by their paths.
+    pub(super) shelved: Vec<Attachment>,
+}
 
 impl Studio {
     pub(super) async fn packing(&self, run: &RunRow, connection: &Connection) -> Result<Packing> {
@@ -24,7 +36,7 @@ impl Studio {
         };
         if let Some(limit) = connection.turn_limit() {
             let Prompt { text, attachments, .. } = self.prompt_of(run).await?;
-            let (text, images) = self.unpack(&text, &attachments, None, true).await?;
+            let Unpacked { text, images, .. } = self.unpack(&text, &attachments, &packing, true).await?;
             let own = text.len() + images.iter().map(|image| image.bytes.len() / 3 * 4).sum::<usize>();
             // Escapes can double a text.
             packing.history_bytes = packing.history_bytes.min(limit.saturating_sub(own) / 2);
@@ -32,25 +44,38 @@ impl Studio {
         Ok(packing)
     }
 
-    /// The turn for a run, with the position of the summary that it goes on from. The log records only
-    /// the packing, so this is both what is sent and the record of what was.
-    pub async fn assemble(&self, run: &RunRow, packing: &Packing) -> Result<(Turn, Option<Position>)> {
-        let (prompt, shelf) = (self.prompt_of(run).await?, packing.shelf.as_deref());
-        let (mut history, mut summary) = (prompt.history, None);
+    /// The log records only the packing, so this is both what is sent and the record of what was.
+    pub async fn assemble(&self, run: &RunRow, packing: &Packing) -> Result<Assembled> {
+        let Prompt { text, attachments, instructions, mut history, temperature, summary_through, .. } =
+            self.prompt_of(run).await?;
+        let Unpacked { mut text, mut images, mut shelved } = match summary_through {
+            None => self.unpack(&text, &attachments, packing, true).await?,
+            Some(_) if text.is_empty() => Unpacked { text: SUMMARISE.to_owned(), ..Unpacked::default() },
+            Some(_) => Unpacked { text: format!("{SUMMARISE} Give most room to this: {text}"), ..Unpacked::default() },
+        };
+        let mut summary = None;
         if history.is_empty() {
-            let (session, through, bytes) = (&run.session_key, prompt.summary_through, packing.history_bytes);
-            let asked = Recall { session, before: Some(run.position), through, bytes, shelf };
-            let recalled = self.recall(&self.projections.read_at(packing.until).patiently(), asked).await?;
+            let asked =
+                Recall { session: &run.session_key, before: Some(run.position), through: summary_through, packing };
+            let mut recalled = self.recall(&self.projections.read_at(packing.until).patiently(), asked).await?;
+            if images.is_empty()
+                && text.len() + recalled.images.iter().map(|image| image.size).sum::<usize>() <= MAX_SENT_AGAIN
+            {
+                images = self.unpack("", &recalled.images, packing, true).await?.images;
+                text.extend(
+                    (!images.is_empty())
+                        .then_some("\n\n(The images here are those of an earlier message, shown again.)"),
+                );
+            }
             summary = recalled.summary.as_ref().map(|(position, _)| *position);
+            shelved.append(&mut recalled.shelved);
             history = recalled.into_history();
         }
-        let (text, images) = match prompt.summary_through {
-            None => self.unpack(&prompt.text, &prompt.attachments, shelf, true).await?,
-            Some(_) if prompt.text.is_empty() => (SUMMARISE.to_owned(), Vec::new()),
-            Some(_) => (format!("{SUMMARISE} Give most room to this: {}", prompt.text), Vec::new()),
-        };
-        let (instructions, temperature) = (prompt.instructions, prompt.temperature);
-        Ok((Turn { instructions, history, text, images, model: run.model.clone(), temperature }, summary))
+        Ok(Assembled {
+            turn: Turn { instructions, history, text, images, model: run.model.clone(), temperature },
+            summary,
+            shelved,
+        })
     }
 
     pub(crate) async fn prompt_of(&self, run: &RunRow) -> Result<Prompt> {

@@ -1,8 +1,9 @@
 //! The part of a conversation that the model is reminded of: the latest summary, and the turns after it.
 
-use studio_domain::run::{Role, Utterance};
+use studio_domain::run::{Attachment, Packing, Role, Utterance};
 use studio_domain::{Position, SessionKey, redaction};
 use studio_projections::messages::{MessageRow, ToolCall};
+use studio_projections::runs::RunStatus;
 use studio_projections::turns::Turn;
 use studio_projections::{Page, Reader};
 
@@ -10,6 +11,8 @@ use crate::{Result, Studio};
 
 /// How much of an earlier call's arguments, and of its result, the model is reminded of.
 const REMEMBERED: usize = 2000;
+/// History holds only text, so for this many turns the latest images are sent again with the prompt.
+const TURNS_WITH_IMAGES: usize = 3;
 const PAGE: i64 = 40;
 
 pub(super) struct Recall<'a> {
@@ -18,8 +21,7 @@ pub(super) struct Recall<'a> {
     pub before: Option<Position>,
     /// Turns after this one are passed over. Summaries are not.
     pub through: Option<Position>,
-    pub bytes: usize,
-    pub shelf: Option<&'a str>,
+    pub packing: &'a Packing,
 }
 
 #[derive(Default)]
@@ -28,6 +30,9 @@ pub(super) struct Recalled {
     pub summary: Option<(Position, String)>,
     /// Newest first.
     turns: Vec<(Position, Vec<Utterance>)>,
+    pub shelved: Vec<Attachment>,
+    /// Those of the latest turn that had any, if that was only just now.
+    pub images: Vec<Attachment>,
     /// The newest turn that there was no room for.
     left_out: Option<Position>,
 }
@@ -60,7 +65,7 @@ impl Recalled {
 impl Studio {
     /// Reads back from the end, and no further than there is room for.
     pub(super) async fn recall(&self, reader: &Reader<'_>, asked: Recall<'_>) -> Result<Recalled> {
-        let (mut recalled, mut room, mut covered) = (Recalled::default(), asked.bytes, Position::START);
+        let (mut recalled, mut room, mut covered) = (Recalled::default(), asked.packing.history_bytes, Position::START);
         let mut page = Page { before: asked.before, limit: PAGE };
         loop {
             let turns = reader.turns(asked.session, page).await?;
@@ -71,7 +76,7 @@ impl Studio {
                 }
                 if let Some(through) = turn.run.summary_through {
                     if let Some(text) = summary_of(turn).filter(|_| recalled.summary.is_none()) {
-                        let text = shorten(&text, asked.bytes / 4);
+                        let text = shorten(&text, asked.packing.history_bytes / 4);
                         (room, covered) = (room.saturating_sub(text.len()), through);
                         recalled.summary = Some((position, text));
                     }
@@ -80,13 +85,26 @@ impl Studio {
                 if asked.through.is_some_and(|through| position > through) {
                     continue;
                 }
-                let mut said = self.retell(turn, asked.shelf).await?;
+                let (mut said, shelved) = self.retell(turn, asked.packing).await?;
                 if size(&said) > room && !recalled.turns.is_empty() {
                     return Ok(Recalled { left_out: Some(position), ..recalled });
                 }
                 if size(&said) > room {
                     said.iter_mut().for_each(|utterance| utterance.content = shorten(&utterance.content, room / 2));
                 }
+                if recalled.images.is_empty()
+                    && recalled.turns.len() < TURNS_WITH_IMAGES
+                    && turn.run.status == RunStatus::Completed
+                {
+                    recalled.images.extend(
+                        turn.prompt()
+                            .iter()
+                            .flat_map(|prompt| &prompt.attachments)
+                            .filter(|file| file.is_image())
+                            .cloned(),
+                    );
+                }
+                recalled.shelved.extend(shelved);
                 room = room.saturating_sub(size(&said));
                 recalled.turns.extend((!said.is_empty()).then_some((position, said)));
             }
@@ -98,30 +116,33 @@ impl Studio {
     }
 
     /// History can hold only text, so the tools that a reply called are told in words.
-    async fn retell(&self, turn: &Turn, shelf: Option<&str>) -> Result<Vec<Utterance>> {
+    async fn retell(&self, turn: &Turn, packing: &Packing) -> Result<(Vec<Utterance>, Vec<Attachment>)> {
         let told = |reply: &MessageRow| {
             [reply.text.clone()].into_iter().chain(reply.tools.iter().map(describe)).collect::<Vec<_>>()
         };
         let paragraphs: Vec<_> = turn.replies().iter().flat_map(told).filter(|text| !text.trim().is_empty()).collect();
         // Hermes joins a prompt that got no reply to the next one. That is right only where a fork cut it off.
         let Some(asked) = turn.prompt().filter(|_| !paragraphs.is_empty() || turn.run.ended_at.is_none()) else {
-            return Ok(Vec::new());
+            return Ok(Default::default());
         };
-        let (prompt, _) = self.unpack(&asked.text, &asked.attachments, shelf, false).await?;
-        let said = [(Role::User, prompt), (Role::Assistant, paragraphs.join("\n\n"))].into_iter();
-        Ok(said.filter(|(_, content)| !content.is_empty()).map(|(role, content)| Utterance { role, content }).collect())
+        let prompt = self.unpack(&asked.text, &asked.attachments, packing, false).await?;
+        let said = [(Role::User, prompt.text), (Role::Assistant, paragraphs.join("\n\n"))].into_iter();
+        Ok((
+            said.filter(|(_, content)| !content.is_empty())
+                .map(|(role, content)| Utterance { role, content })
+                .collect(),
+            prompt.shelved,
+        ))
     }
 }
 
 /// One that failed, or was erased, leaves the turns that it was to cover in place.
 fn summary_of(turn: &Turn) -> Option<String> {
     let text = turn.replies().last().map(|reply| reply.text.clone());
-    text.filter(|text| {
-        turn.run.status == studio_projections::runs::RunStatus::Completed && !text.is_empty() && text != redaction::MARK
-    })
+    text.filter(|text| turn.run.status == RunStatus::Completed && !text.is_empty() && text != redaction::MARK)
 }
 
-fn shorten(text: &str, bytes: usize) -> String {
+pub(super) fn shorten(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {
         text.to_owned()
     } else {

@@ -15,6 +15,7 @@ use studio_projections::runs::RunRow;
 use studio_store::{Change, Commit, Loaded, Origin, Tail};
 use tokio::time::Instant;
 
+use super::context::Assembled;
 use super::recorder::Recorder;
 use crate::connection::{Answering, Connection};
 use crate::{Result, Studio};
@@ -95,9 +96,9 @@ impl Runner {
         }
         let session = self.studio.store.load(Session::stream(&self.run.session_key)).await?;
         let packing = self.studio.packing(&self.run, &connection).await?;
-        let (turn, summary) = self.studio.assemble(&self.run, &packing).await?;
+        let Assembled { turn, summary, shelved } = self.studio.assemble(&self.run, &packing).await?;
         if let Some(shelf) = &packing.shelf
-            && let Err(error) = self.studio.shelve(shelf, &self.studio.prompt_of(&self.run).await?.attachments).await?
+            && let Err(error) = self.studio.shelve(shelf, shelved).await?
         {
             return Ok(Err(Outcome::Failed(Failure::new(
                 Cause::Internal,

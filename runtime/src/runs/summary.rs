@@ -1,7 +1,7 @@
 //! Summaries of long conversations. Each is an ordinary run, so it is queued, shown, counted and recovered like any other.
 
 use studio_domain::history::Window;
-use studio_domain::run::{Prompt, Run, RunCommand};
+use studio_domain::run::{Packing, Prompt, Run, RunCommand};
 use studio_domain::session::Session;
 use studio_domain::{Actor, Position, Refusal, RunId, SessionKey};
 use studio_projections::Page;
@@ -49,8 +49,14 @@ impl Studio {
         if reader.open_runs(Some(session)).await?.iter().any(|run| run.summary_through.is_some()) {
             return Ok(None);
         }
-        let window = Window::of(self.connection_to(backend).await.answering(model, None).window);
-        let asked = Recall { session, before: None, through: None, bytes: window.history_bytes(), shelf: None };
+        let connection = self.connection_to(backend).await;
+        let window = Window::of(connection.answering(model, None).window);
+        let packing = Packing {
+            until: reader.position,
+            history_bytes: window.history_bytes(),
+            shelf: self.shelf_for(&connection).await?,
+        };
+        let asked = Recall { session, before: None, through: None, packing: &packing };
         Ok(window.summary_point(&self.recall(&reader, asked).await?.sizes()))
     }
 }

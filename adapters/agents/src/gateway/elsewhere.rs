@@ -73,12 +73,28 @@ pub struct PastTurn {
     pub replies: u32,
     /// The model ended it.
     pub is_complete: bool,
+    /// Its last reply has a finish reason, which the copies that compaction stores lack.
+    pub is_original: bool,
     /// Its last message's id and time.
     pub through: i64,
     pub ended_at: Millis,
 }
 
+/// Hermes puts its own instructions ahead of a job's prompt.
+fn without_preamble(prompt: String) -> String {
+    let rest = prompt
+        .strip_prefix("[IMPORTANT: You are running as a scheduled cron job")
+        .and_then(|rest| rest.split_once("]\n\n"));
+    rest.map(|(_, own)| own.to_owned()).unwrap_or(prompt)
+}
+
 impl PastTurn {
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.output.iter().filter_map(|(_, command)| {
+            if let OutputCommand::Close { text, .. } = command { Some(text.as_str()) } else { None }
+        })
+    }
+
     /// Hermes's own summary of what it has compacted away.
     pub fn is_compaction_note(text: &str) -> bool {
         text.starts_with("[CONTEXT ")
@@ -99,12 +115,12 @@ impl Conversation {
             let Some(turn) = turns.last_mut() else { continue };
             (turn.through, turn.ended_at) = (stored.id, at);
             match (stored.role.as_str(), stored.tool_call_id) {
-                _ if is_prompt => turn.prompt = text,
+                _ if is_prompt => turn.prompt = without_preamble(text),
                 ("assistant", _) => {
                     turn.replies += 1;
                     let (message, reasoning) = (turn.replies, stored.reasoning.or(stored.reasoning_content));
                     let calls: Vec<_> = stored.tool_calls.as_array().into_iter().flatten().filter_map(call).collect();
-                    turn.is_complete = calls.is_empty();
+                    (turn.is_complete, turn.is_original) = (calls.is_empty(), stored.finish_reason.is_some());
                     turn.output.push((at, OutputCommand::Close { message, text: text.trim().to_owned(), reasoning }));
                     turn.output.extend(calls.into_iter().map(|call| {
                         (

@@ -21,7 +21,7 @@ pub(super) struct StoredMessage {
     pub content: Value,
     pub tool_calls: Value,
     pub tool_call_id: Option<String>,
-    finish_reason: Option<String>,
+    pub finish_reason: Option<String>,
     pub reasoning: Option<String>,
     pub reasoning_content: Option<String>,
 }

@@ -77,6 +77,12 @@ function render(piece: Piece, growing: boolean): ReactNode {
       return <hr />;
     case "link":
       return <Outward href={unescaped(piece.href)}>{inside(piece)}</Outward>;
+    case "def":
+      return (
+        <p>
+          [{piece.tag}]: <Outward href={piece.href}>{piece.title ?? piece.href}</Outward>
+        </p>
+      );
     case "image":
       return <Outward href={piece.href}>{piece.text || piece.href}</Outward>;
     case "list":

@@ -27,3 +27,21 @@ test("a table that is being written is never shown as anything else, and never s
   }
   expect(rows).toBe(2);
 });
+
+test("ranges, labels, pipes in code, and Chinese punctuation lose nothing", () => {
+  const inline = (text: string) =>
+    (parse(text)[0] as { tokens: { type: string; raw: string }[] }).tokens.map(({ type, raw }) => `${type} ${raw}`);
+  for (const text of ["3~5 days or 7~9 days", "[ERROR]: timeout", "$$ (cheap) or $$$"])
+    expect(inline(text)).toEqual([`text ${text}`]);
+  expect(inline("**注意：**这是**“引号”**后")).toEqual([
+    "strong **注意：**",
+    "text 这是",
+    "strong **“引号”**",
+    "text 后",
+  ]);
+  expect(inline("https://example.com/a，然后")).toEqual(["link https://example.com/a", "text ，然后"]);
+  expect(parse("| a | b |\n|-|-|\n| `ls | wc` | counts |")[0]).toMatchObject({
+    rows: [[{ text: "`ls | wc`" }, { text: "counts" }]],
+  });
+  expect(parse("```\n| `a|b` |\n```")[0]).toMatchObject({ text: "| `a|b` |" });
+});

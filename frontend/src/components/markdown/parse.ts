@@ -1,13 +1,13 @@
 // Markdown as tokens. HTML is not recognised, so it stays text.
 
-import { Marked, type MarkedToken, type TokenizerExtension } from "marked";
+import { Marked, type MarkedToken, Tokenizer, type TokenizerExtension } from "marked";
 import remend from "remend";
 
 export type Piece = MarkedToken | { type: "maths"; raw: string; text: string; display: boolean };
 
 /** A lone `$` opens only before, and closes only after, something that is not a space, and never before a digit. So prices stay prices. */
 const MATHS = [
-  /^\$\$([\s\S]{1,5000}?)\$\$/,
+  /^\$\$((?:\\.|[^$\\]){1,5000})\$\$(?!\$)/,
   /^\\\[([\s\S]{1,5000}?)\\\]/,
   /^\\\((.{1,1000}?)\\\)/,
   /^\$(?!\s)((?:\\.|[^$\\\n`]){1,1000}?)(?<![\s/:=_-])\$(?![\w{])/,
@@ -29,10 +29,29 @@ function maths(level: "block" | "inline"): TokenizerExtension {
   };
 }
 
+/** CommonMark will not close bold after a Chinese punctuation mark, or open it before one, unless a space is near. */
+const chineseBold: TokenizerExtension = {
+  name: "chineseBold",
+  level: "inline",
+  tokenizer(source) {
+    const [raw, text = ""] = /^\*\*(?!\s)([^*\n]{1,1000})(?<!\s)\*\*/.exec(source) ?? [];
+    return raw && /\P{ASCII}/u.test(text)
+      ? { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) }
+      : undefined;
+  },
+};
+
 const marked = new Marked({
-  extensions: [maths("block"), maths("inline")],
+  extensions: [maths("block"), maths("inline"), chineseBold],
   tokenizer: {
     html: () => undefined,
+    // `false` leaves it to Marked. One tilde is a range, as in 3~5, and `[ERROR]: timeout` defines no link.
+    del: (source) => (source.startsWith("~~") ? false : undefined),
+    def: (source) => (/^ {0,3}\[[^\]^]+\]: *<?https?:/.test(source) ? false : undefined),
+    url(source) {
+      const bare = /^(https?:|www\.)[^\s\u3000-\u303f\uff00-\uffef“”]+/.exec(source)?.[0];
+      return bare ? Tokenizer.prototype.url.call(this, bare) : false;
+    },
     // A table's cell has no other way to break a line.
     tag: (source) => {
       const raw = /^<br ?\/?>/i.exec(source)?.[0];
@@ -50,9 +69,19 @@ function steady(text: string): string {
   return (rows === 1 ? lines.slice(0, -1) : lines).join("\n");
 }
 
+/** Models leave the pipes in a cell's code and maths unescaped, which would end the cell. */
+function withPipesKept(text: string): string {
+  const keep = (span: string): string => span.replace(/(?<!\\)\|/g, "\\|");
+  const inRow = (row: string): string => row.replace(/`[^`]*`|\$[^\s$]+\$(?!\d)/g, keep);
+  return text.replace(/^ *(`{3,}|~{3,})[\s\S]*?(?:^ *\1|(?![\s\S]))|^\|.*\|$/gm, (found, fence) =>
+    fence ? found : inRow(found),
+  );
+}
+
 /** One that is still `growing` has its open marks closed. */
 export function parse(text: string, growing = false): Piece[] {
-  return marked.lexer(growing ? remend(steady(text), { linkMode: "text-only", katex: false }) : text) as Piece[];
+  const whole = growing ? remend(steady(text), { linkMode: "text-only", katex: false }) : text;
+  return marked.lexer(withPipesKept(whole)) as Piece[];
 }
 
 /** The addresses of all links, in order. */

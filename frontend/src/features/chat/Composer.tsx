@@ -18,13 +18,15 @@ interface Props {
   /** For the session that the first message will start. */
   choice?: Choice;
   commands: SlashCommand[];
+  /** True if the key was for something else, and should not stop the reply. */
+  onEscape: () => boolean;
   /** Beside the button for files. */
   children: ReactNode;
 }
 
 const hasKeyboard = (): boolean => !matchMedia("(pointer: coarse)").matches;
 
-export function Composer({ session, isBusy, choice, commands, children }: Props): ReactNode {
+export function Composer({ session, isBusy, choice, commands, onEscape, children }: Props): ReactNode {
   const [{ t }, draft, menu] = [useTranslation(), useDraft(session), useId()];
   const [field, picker] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLInputElement>(null)];
   // Nothing while the menu is dismissed.
@@ -34,7 +36,7 @@ export function Composer({ session, isBusy, choice, commands, children }: Props)
     mutationFn: () => call(api.POST("/api/sessions/{key}/stop", { params: { path: { key: session } } })),
     onError: (error) => reportFailure(t("errors.stop"), error),
   });
-  useShortcut(SHORTCUTS.chat.stop, isBusy && (() => stop.mutate()));
+  useShortcut(SHORTCUTS.chat.stop, () => onEscape() || (isBusy && stop.mutate()));
 
   useEffect(() => {
     // On a phone this would bring up the keyboard over what the user came to read.
@@ -50,8 +52,7 @@ export function Composer({ session, isBusy, choice, commands, children }: Props)
     const message = getDraft(session);
     const command = commandIn(message.text, commands);
     if (command) {
-      write("");
-      command();
+      if (command() !== false) write("");
     } else if (message.text.trim() || message.files.length > 0) {
       setDraft(session, BLANK);
       send(session, message, choice);

@@ -63,7 +63,9 @@ function Transcript({ session, at, from, onLatest, query, unsent, Approval }: Tr
   useEffect(() => {
     if (latestSent) onSent();
   }, [latestSent]);
-  const clear = useEffectEvent(() => clearing.get() === session && setClearedThrough(loaded.at(-1)?.run.position ?? 0));
+  const clear = useEffectEvent(
+    () => clearing.get() === session && setClearedThrough(loaded.findLast((turn) => !isOpen(turn))?.run.position ?? 0),
+  );
   useEffect(() => clearing.subscribe(clear), []);
   useLayoutEffect(() => {
     if (from) scrollRef.current?.querySelector("[data-found]")?.scrollIntoView();

@@ -2,6 +2,7 @@
 
 import { del, get, set } from "idb-keyval";
 import { useSyncExternalStore } from "react";
+import { onEvent } from "~/lib/live";
 import { recall, remember } from "~/lib/remembered";
 import { createStore } from "~/lib/store";
 
@@ -44,6 +45,10 @@ export function putBack(session: string, { text, files }: Draft): void {
   const draft = getDraft(session);
   setDraft(session, { text: [text, draft.text].filter(Boolean).join("\n\n"), files: [...files, ...draft.files] });
 }
+
+onEvent(({ type, sessionKey }) => {
+  if (type === "session.deleted" && sessionKey) setDraft(sessionKey, BLANK);
+});
 
 export function useDraft(session: string): Draft {
   return useSyncExternalStore(edits.subscribe, () => getDraft(session));

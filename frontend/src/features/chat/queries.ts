@@ -18,13 +18,13 @@ export function turnsQuery(key: string, at?: At, from?: number) {
     queryFn: ({ pageParam }) =>
       call(
         api.GET("/api/sessions/{key}/turns", {
-          params: { path: { key }, query: { ...pageParam, limit: 15, at: at?.toString() } },
+          params: { path: { key }, query: { ...pageParam, limit: 8, at: at?.toString() } },
         }),
       ),
     initialPageParam: (from ? { after: from - 1 } : {}) as Cursor,
     getNextPageParam: ({ nextBefore }): Cursor | undefined => (nextBefore ? { before: nextBefore } : undefined),
     getPreviousPageParam: ({ nextAfter }): Cursor | undefined => (nextAfter ? { after: nextAfter } : undefined),
-    maxPages: 6,
+    maxPages: 10,
     select: (data) => data.pages.toReversed().flatMap((page) => page.turns),
     enabled: key !== NEW,
     // Opened again, a session starts at its end.

@@ -7,6 +7,7 @@ export interface SlashCommand {
   takes?: string;
   /** If that is one of a few words. */
   choices?: string[];
+  /** False if it was not understood. */
   run: (argument: string) => unknown;
 }
 

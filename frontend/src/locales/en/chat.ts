@@ -19,7 +19,8 @@ export const chat = {
     eraseEffect:
       "All that was written in it goes from the log, the past, its forks and the gateway. This cannot be undone.",
     deleteTitle: "Delete this session?",
-    deleteEffect: "It leaves this list and the gateway, and a running reply stops. Its events stay in the log.",
+    deleteEffect:
+      "It leaves this list, Studio's copy leaves the gateway, and a running reply stops. Its events stay in the log.",
     pin: "Pin",
     unpin: "Unpin",
     pinned: "Pinned",

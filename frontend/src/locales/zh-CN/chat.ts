@@ -18,7 +18,7 @@ export const chat = {
     eraseToo: "同时抹除其内容",
     eraseEffect: "其中的全部内容将从日志、过去的状态、分叉和网关中移除。此操作无法撤销。",
     deleteTitle: "删除此会话？",
-    deleteEffect: "它将从列表和网关中移除，进行中的回复会停止。其事件仍保留在日志中。",
+    deleteEffect: "会话将从此列表移除，Studio 在网关上的副本会被删除，进行中的回复会停止。其事件仍保留在日志中。",
     pin: "置顶",
     unpin: "取消置顶",
     pinned: "已置顶",
