@@ -61,7 +61,7 @@ impl IntoResponse for ApiError {
             Self::Refused(Refusal::NotFound(_)) | Self::NoRoute => StatusCode::NOT_FOUND,
             Self::Refused(Refusal::Conflict(_)) => StatusCode::CONFLICT,
             Self::Unauthorized | Self::WrongPassword => StatusCode::UNAUTHORIZED,
-            Self::Forbidden(_) => StatusCode::FORBIDDEN,
+            Self::Refused(Refusal::Forbidden(_)) | Self::Forbidden(_) => StatusCode::FORBIDDEN,
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::NotJson => StatusCode::UNSUPPORTED_MEDIA_TYPE,

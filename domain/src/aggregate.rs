@@ -12,6 +12,8 @@ pub enum Refusal {
     #[error("{0}")]
     Invalid(String),
     #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
     NotFound(String),
     #[error("{0}")]
     Conflict(String),

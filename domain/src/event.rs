@@ -3,6 +3,7 @@
 use cqrs_es::{Aggregate, DomainEvent};
 use serde_json::{Value, json};
 
+use crate::agent::{Agent, AgentEvent};
 use crate::backend::{BackendEvent, Backends};
 use crate::command::{Command, CommandEvent};
 use crate::grant::{Grant, GrantEvent};
@@ -131,6 +132,7 @@ macro_rules! catalogue {
 }
 
 catalogue! {
+    Agent(AgentEvent),
     Backends(BackendEvent),
     Command(CommandEvent),
     Grant(GrantEvent),

@@ -34,6 +34,7 @@ macro_rules! ids {
 ids! {
     /// Who caused an event: `user`, `agent`, `system`, or `via:cli` for someone who used Hermes without Studio.
     Actor,
+    AgentId,
     ApprovalId,
     /// The SHA-256 of a blob's bytes, in hex.
     BlobHash,

@@ -6,6 +6,7 @@ mod event;
 mod ids;
 mod usage;
 
+pub mod agent;
 pub mod backend;
 pub mod command;
 pub mod grant;
@@ -25,7 +26,7 @@ pub use aggregate::{Refusal, Rules, StreamId};
 pub use cqrs_es::Aggregate;
 pub use event::{DecodeError, Event, EventType, Recordable};
 pub use ids::{
-    Actor, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, QueryId, RuleId, RunId,
+    Actor, AgentId, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, QueryId, RuleId, RunId,
     SessionKey, TaskId,
 };
 pub use usage::{ContextUse, Price, Usage};

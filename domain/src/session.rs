@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::aggregate::{aggregate, name};
 use crate::event::events;
-use crate::{Millis, Position, Refusal, SessionKey, StreamId, Usage, backend};
+use crate::{AgentId, Millis, Position, Refusal, SessionKey, StreamId, Usage, backend};
 
 pub const MAX_TITLE: usize = 500;
 pub const MAX_MODEL: usize = 200;
@@ -38,6 +38,7 @@ events! {
         "session.model_changed" => ModelChanged { model: Option<String> },
         /// Without one, it is the default.
         "session.backend_changed" => BackendChanged { backend: Option<String> },
+        "session.agent_changed" => AgentChanged { agent: Option<AgentId> },
         "session.pinned" => Pinned {},
         "session.unpinned" => Unpinned {},
         /// It leaves the list, and stays in the history and in search.
@@ -78,6 +79,7 @@ pub enum SessionCommand {
     ChooseBackend {
         backend: Option<String>,
     },
+    ChooseAgent(Option<AgentId>),
     /// A title from elsewhere, which never replaces one that was given.
     Suggest {
         title: Option<String>,
@@ -111,6 +113,7 @@ pub struct Session {
     model: Option<String>,
     alias: Option<String>,
     backend: Option<String>,
+    pub agent: Option<AgentId>,
     earlier_backends: Vec<String>,
     bindings: Vec<(String, String)>,
     rejoined: BTreeMap<String, i64>,
@@ -225,6 +228,7 @@ impl Session {
                 let reset = self.model.is_some().then_some(E::ModelChanged { model: None });
                 return Ok([E::BackendChanged { backend }].into_iter().chain(reset).collect());
             }
+            C::ChooseAgent(agent) => (agent != self.agent).then_some(E::AgentChanged { agent }),
             C::Suggest { title } => name("title", title, MAX_TITLE)?
                 .filter(|_| !self.was_named)
                 .map(|title| E::Renamed { title: Some(title) }),
@@ -255,6 +259,7 @@ impl Session {
                 self.earlier_backends.push(self.backend().to_owned());
                 self.backend = backend;
             }
+            SessionEvent::AgentChanged { agent } => self.agent = agent,
             SessionEvent::Pinned {} => self.pinned = true,
             SessionEvent::Unpinned {} => self.pinned = false,
             SessionEvent::Archived {} => self.archived = true,

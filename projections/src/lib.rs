@@ -1,5 +1,6 @@
 //! Read models folded from the event log. Each is a row type with a pure reducer, and its queries.
 
+pub mod agents;
 pub mod analytics;
 pub mod approvals;
 pub mod archive;
@@ -47,6 +48,7 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<backends::BackendRow>,
     &search::SearchIndex,
     &PhantomData::<tasks::TaskRow>,
+    &PhantomData::<agents::AgentRow>,
     &PhantomData::<prices::PriceRow>,
     &PhantomData::<queries::QueryRow>,
     &PhantomData::<counts::CountRow>,

@@ -6,7 +6,7 @@ use serde_json::json;
 use studio_domain::output::OutputEvent;
 use studio_domain::run::{Prompt, RunEvent};
 use studio_domain::session::{Import, SessionEvent};
-use studio_domain::{Event, Millis, Position, SessionKey, Usage};
+use studio_domain::{AgentId, Event, Millis, Position, SessionKey, Usage};
 use studio_store::sql::Sql;
 
 use crate::projection::{Column, Source};
@@ -25,6 +25,7 @@ pub struct SessionRow {
     answered_by: Option<String>,
     /// `None` for the default.
     pub backend: Option<String>,
+    pub agent: Option<AgentId>,
     alias: Option<String>,
     pub import: Option<Import>,
     pub pinned: bool,
@@ -92,6 +93,7 @@ impl Projection for SessionRow {
                 model: model.clone(),
                 answered_by: None,
                 backend: backend.clone(),
+                agent: None,
                 alias: alias.clone(),
                 import: None,
                 pinned: false,
@@ -120,6 +122,7 @@ impl Projection for SessionRow {
             Event::Session(SessionEvent::Renamed { title }) => row.title.clone_from(title),
             Event::Session(SessionEvent::ModelChanged { model }) => row.model.clone_from(model),
             Event::Session(SessionEvent::BackendChanged { backend }) => row.backend.clone_from(backend),
+            Event::Session(SessionEvent::AgentChanged { agent }) => row.agent.clone_from(agent),
             Event::Session(SessionEvent::Pinned {}) => row.pinned = true,
             Event::Session(SessionEvent::Unpinned {}) => row.pinned = false,
             Event::Session(SessionEvent::Archived {}) => row.archived = true,

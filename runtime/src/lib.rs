@@ -1,6 +1,7 @@
 //! Commands, and the work that events start.
 
 pub mod access;
+mod agents;
 mod analytics;
 mod approvals;
 mod backends;

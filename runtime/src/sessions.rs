@@ -5,7 +5,7 @@ use std::time::Duration;
 use studio_domain::grant::{Grant, GrantCommand};
 use studio_domain::run::{Prompt, Run, RunCommand};
 use studio_domain::session::{Session, SessionCommand};
-use studio_domain::{Position, Refusal, RunId, SessionKey, backend};
+use studio_domain::{AgentId, Position, Refusal, RunId, SessionKey, backend};
 use studio_projections::Page;
 use studio_store::{Commit, Origin, new_id};
 
@@ -16,6 +16,7 @@ use crate::{Result, Studio};
 pub struct Choice {
     pub backend: Option<String>,
     pub model: Option<String>,
+    pub agent: Option<String>,
 }
 
 /// `None` leaves a field as it is.
@@ -31,15 +32,32 @@ pub struct SessionChanges {
 pub(crate) struct Chosen {
     pub backend: String,
     pub model: Option<String>,
+    pub agent: Option<AgentId>,
 }
 
 impl Chosen {
+    pub fn of(session: &Session) -> Self {
+        Self {
+            backend: session.backend().to_owned(),
+            model: session.model().map(str::to_owned),
+            agent: session.agent.clone(),
+        }
+    }
+
     fn unless_default(&self) -> Option<String> {
         Some(self.backend.clone()).filter(|id| id != backend::DEFAULT)
     }
 
-    pub fn create(&self, title: Option<String>, alias: Option<String>) -> SessionCommand {
-        SessionCommand::Create { title, model: self.model.clone(), alias, backend: self.unless_default() }
+    /// The commands that begin a session.
+    pub fn create(&self, title: Option<String>, alias: Option<String>) -> [SessionCommand; 2] {
+        [
+            SessionCommand::Create { title, model: self.model.clone(), alias, backend: self.unless_default() },
+            SessionCommand::ChooseAgent(self.agent.clone()),
+        ]
+    }
+
+    pub fn request(self, prompt: Prompt) -> RunCommand {
+        RunCommand::Request { prompt: Prompt { agent: self.agent, ..prompt }, backend: self.backend, model: self.model }
     }
 }
 
@@ -53,17 +71,27 @@ pub enum ForkPoint {
 }
 
 impl Studio {
-    /// What answers after a choice, given what did before. A model stays only with its backend.
-    pub(crate) async fn choose(&self, choice: &Choice, backend: &str, model: Option<&str>) -> Result<Chosen> {
-        let chosen =
+    /// What answers after a choice, given what did before. A model stays only with its backend, and gives way to
+    /// that of a newly chosen agent.
+    pub(crate) async fn choose(&self, choice: &Choice, mut before: Chosen) -> Result<Chosen> {
+        let backend =
             choice.backend.as_deref().map(str::trim).map(|id| if id.is_empty() { backend::DEFAULT } else { id });
-        if let Some(id) = chosen {
+        if let Some(id) = backend {
             self.backends().await?.require(id)?;
         }
-        let chosen = chosen.unwrap_or(backend);
-        self.require_model(chosen, choice.model.as_deref()).await?;
-        let model = choice.model.as_deref().or(model.filter(|_| chosen == backend));
-        Ok(Chosen { backend: chosen.to_owned(), model: model.map(str::to_owned) })
+        let backend = backend.unwrap_or(&before.backend).to_owned();
+        self.require_model(&backend, choice.model.as_deref()).await?;
+        let agent = match choice.agent.as_deref().map(str::trim) {
+            None => before.agent.clone(),
+            Some(id) => (!id.is_empty()).then(|| AgentId::new(id)),
+        };
+        if let Some(id) = agent.as_ref().filter(|_| agent != before.agent) {
+            let unknown = || Refusal::Invalid(format!("agentId: there is no agent {id}; GET /api/agents lists them"));
+            let has_model = self.persona(id).await?.ok_or_else(unknown)?.model.is_some();
+            before.model.take_if(|_| has_model);
+        }
+        let model = choice.model.clone().or(before.model.filter(|_| backend == before.backend));
+        Ok(Chosen { backend, model, agent })
     }
 
     /// A fork holds a position and no copy. It inherits no grants, and its parent does not change.
@@ -91,20 +119,21 @@ impl Studio {
                 let outside = Refusal::Invalid(format!("at: the session was not there at position {at}"));
                 return Err(if exists { outside } else { Session::not_found() }.into());
             };
-            let chosen =
-                self.choose(choice, then.backend.as_deref().unwrap_or(backend::DEFAULT), then.model.as_deref()).await?;
+            let backend = then.backend.unwrap_or_else(|| backend::DEFAULT.to_owned());
+            let chosen = self.choose(choice, Chosen { backend, model: then.model, agent: then.agent }).await?;
             let key = SessionKey::new(new_id());
             let mut session = change.create(Session::stream(&key));
             let fork =
                 SessionCommand::Fork { parent: parent.clone(), at, before: redone.as_ref().map(|run| run.position) };
-            change.decide(&mut session, chosen.create(None, None)).await?;
-            change.decide(&mut session, fork).await?;
+            let [create, choose_agent] = chosen.create(None, None);
+            for command in [create, fork, choose_agent] {
+                change.decide(&mut session, command).await?;
+            }
 
             if let (Some(old), ForkPoint::Redo { text, .. }) = (redone, point) {
                 let prompt = self.prompt_of(&old).await?;
                 let prompt = Prompt { text: text.clone().unwrap_or(prompt.text), redoes: Some(old.id), ..prompt };
-                let request =
-                    RunCommand::Request { prompt, backend: chosen.backend, model: session.model().map(str::to_owned) };
+                let request = self.cast(chosen).await?.request(prompt);
                 let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
                 change.decide(&mut run, request).await?;
             }
@@ -121,12 +150,14 @@ impl Studio {
         choice: &Choice,
     ) -> Result<Commit> {
         let decide = |mut change: studio_store::Change| async {
-            let chosen = self.choose(choice, backend::DEFAULT, None).await?;
+            let chosen = self.choose(choice, Chosen::of(&Session::default())).await?;
             let (mut session, alias) = match &key {
                 Some(key) => (change.load(Session::stream(key)).await?, self.alias_for(&chosen.backend, key).await),
                 None => (change.create(Session::stream(&SessionKey::new(new_id()))), None),
             };
-            change.decide(&mut session, chosen.create(title.clone(), alias)).await?;
+            for command in chosen.create(title.clone(), alias) {
+                change.decide(&mut session, command).await?;
+            }
             Ok(change)
         };
         self.store.commit(origin, decide).await
@@ -143,11 +174,12 @@ impl Studio {
         let decide = |mut change: studio_store::Change| async {
             let mut session = change.load(Session::stream(key)).await?;
             session.require_open()?;
-            let chosen = self.choose(&changes.choice, session.backend(), session.model()).await?;
+            let chosen = self.choose(&changes.choice, Chosen::of(&session)).await?;
             let commands = [
                 changes.title.clone().map(|title| SessionCommand::Rename { title: Some(title) }),
                 Some(SessionCommand::ChooseBackend { backend: chosen.unless_default() }),
                 Some(SessionCommand::ChooseModel { model: chosen.model }),
+                Some(SessionCommand::ChooseAgent(chosen.agent)),
                 changes.pinned.map(SessionCommand::Pin),
                 changes.archived.map(SessionCommand::Archive),
             ];

@@ -61,6 +61,7 @@ test("under a base path, the palette reaches every screen, and each survives a r
     ["SQL console", "/sql"],
     ["Help", "/help"],
     ["Tasks", "/tasks"],
+    ["Agents", "/agents"],
     ["Audit trail", "/audit"],
     ["Settings", "/settings"],
     ["API reference", "/docs"],

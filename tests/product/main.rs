@@ -22,6 +22,7 @@ macro_rules! on_both_engines {
 }
 
 mod access;
+mod agents;
 mod analytics;
 mod approvals;
 mod attachments;

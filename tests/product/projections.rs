@@ -30,6 +30,7 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.post(&format!("/api/tasks/{card}/move"), json!({ "column": "done" })).await.ok();
     studio.post("/api/rules", json!({ "effect": "ask", "pattern": "*" })).await;
     studio.post("/api/backends", json!({ "id": "plain", "url": rig.get("MODEL_URL") })).await;
+    studio.post("/api/agents", json!({ "name": "Quill" })).await;
     studio.post("/api/prices", json!({ "model": "m", "input": 1, "output": 2 })).await.ok();
     studio.post("/api/analytics/queries", json!({ "name": "One", "sql": "SELECT 1" })).await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;

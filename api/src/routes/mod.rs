@@ -1,5 +1,6 @@
 //! A module for each resource. A handler parses, sends one command or runs one query, and shapes the reply.
 
+mod agents;
 mod analytics;
 mod approvals;
 mod audit;
@@ -54,6 +55,7 @@ pub fn closed() -> Routes {
         backends::routes(),
         machine::routes(),
         tasks::routes(),
+        agents::routes(),
         audit::routes(),
         analytics::routes(),
         usage::routes(),

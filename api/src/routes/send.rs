@@ -46,6 +46,8 @@ struct NewMessage {
     model: Option<String>,
     /// One of `GET /api/backends`. The same holds for it.
     backend_override: Option<String>,
+    /// One of `GET /api/agents`. The same holds for it.
+    agent_id: Option<String>,
     /// Extra system text for this turn.
     thinking: Option<String>,
     /// Earlier turns to send in place of the session's own.
@@ -66,7 +68,11 @@ impl NewMessage {
         let message = Message {
             to: SessionRef::new(&self.session_key, &self.friendly_id).key().map_or(Ok(Addressee::NewSession), to)?,
             uploads: attachments.map(|(index, attachment)| attachment.decode(index)).collect::<Result<_>>()?,
-            choice: Choice { backend: filled(self.backend_override), model: filled(self.model) },
+            choice: Choice {
+                backend: filled(self.backend_override),
+                model: filled(self.model),
+                agent: filled(self.agent_id),
+            },
             prompt: Prompt {
                 text: self.message.unwrap_or_default(),
                 instructions: filled(self.thinking),

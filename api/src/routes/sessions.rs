@@ -15,6 +15,7 @@ use crate::app::App;
 use crate::command::{Command, Done, Path, Query};
 use crate::error::{ApiError, Result};
 use crate::moment::{At, Moment};
+use crate::wire::null_as_empty;
 use crate::wire::session::{AgentState, PLACEHOLDERS, Session, SessionRef, title};
 
 pub fn routes() -> Routes {
@@ -103,13 +104,13 @@ struct SessionFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(required = false)]
     backend_override: Option<String>,
+    /// One of `GET /api/agents`, or empty or null for no persona.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    #[schema(required = false)]
+    agent_id: Option<String>,
     /// These two only when changing.
     pinned: Option<bool>,
     archived: Option<bool>,
-}
-
-fn null_as_empty<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<String>, D::Error> {
-    Ok(Some(Option::deserialize(field)?.unwrap_or_default()))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -144,23 +145,35 @@ async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Resul
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
 async fn create_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
-    let SessionFields { session_key, friendly_id, label, name, model, backend_override: backend, .. } = command.body;
+    let SessionFields {
+        session_key, friendly_id, label, name, model, backend_override: backend, agent_id: agent, ..
+    } = command.body;
     let wanted =
         SessionRef { session_key, friendly_id }.key().map(|key| SessionKey::chosen(key.as_str())).transpose()?;
-    let commit = app.studio.create_session(&command.origin, wanted, label.or(name), &Choice { backend, model }).await?;
+    let commit =
+        app.studio.create_session(&command.origin, wanted, label.or(name), &Choice { backend, model, agent }).await?;
     saved(&app, commit.find("session.created").and_then(|created| created.subject.as_ref()), commit.position).await
 }
 
-/// Rename, pin or archive a session, or choose its backend and model
+/// Rename, pin or archive a session, or choose its backend, model and agent
 #[utoipa::path(
     patch, path = "/api/sessions", tag = "Sessions",
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
 async fn change_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
-    let SessionFields { session_key, friendly_id, label, name, model, backend_override: backend, pinned, archived } =
-        command.body;
+    let SessionFields {
+        session_key,
+        friendly_id,
+        label,
+        name,
+        model,
+        backend_override: backend,
+        agent_id: agent,
+        pinned,
+        archived,
+    } = command.body;
     let key = SessionRef { session_key, friendly_id }.required()?;
-    let changes = SessionChanges { title: label.or(name), choice: Choice { backend, model }, pinned, archived };
+    let changes = SessionChanges { title: label.or(name), choice: Choice { backend, model, agent }, pinned, archived };
     let commit = app.studio.change_session(&command.origin, &key, &changes).await?;
     saved(&app, Some(&key), commit.position).await
 }

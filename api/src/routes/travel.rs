@@ -197,8 +197,10 @@ async fn fork_session(
         }
         (None, None, None) => ForkPoint::At(app.studio.store.head().await?),
     };
-    let commit =
-        app.studio.fork_session(&command.origin, &key, &point, &Choice { backend: backend_override, model }).await?;
+    let commit = app
+        .studio
+        .fork_session(&command.origin, &key, &point, &Choice { backend: backend_override, model, agent: None })
+        .await?;
     let session_key =
         commit.find("session.forked").and_then(|forked| forked.subject.clone()).ok_or_else(Session::not_found)?;
     let run_id = commit.find("run.requested").map(|request| RunId::new(&request.stream_id));

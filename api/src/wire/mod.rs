@@ -24,3 +24,9 @@ pub fn download_as(name: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
     format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(name, ESCAPED))
 }
+
+/// For a field that null clears, while one that is left out stays as it is.
+pub fn null_as_empty<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<String>, D::Error> {
+    let written: Option<String> = serde::Deserialize::deserialize(field)?;
+    Ok(Some(written.unwrap_or_default()))
+}

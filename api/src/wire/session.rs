@@ -1,7 +1,7 @@
 //! A session, and the names by which requests refer to one.
 
 use serde::{Deserialize, Serialize};
-use studio_domain::{Millis, Position, SessionKey};
+use studio_domain::{AgentId, Millis, Position, SessionKey};
 use studio_projections::sessions::{Fork, SessionRow};
 use utoipa::{IntoParams, ToSchema};
 
@@ -70,6 +70,9 @@ pub struct Session {
     /// Null for the default.
     #[schema(required)]
     backend_override: Option<String>,
+    /// Whose persona answers, unless that agent has been deleted.
+    #[schema(required)]
+    agent_id: Option<AgentId>,
     /// Where Hermes had it, if it began outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on.
     imported_from: Option<String>,
     pinned: bool,
@@ -123,6 +126,7 @@ impl From<SessionRow> for Session {
             status: AgentState::from(&row),
             latest_model: row.latest_model().map(str::to_owned),
             backend_override: row.backend,
+            agent_id: row.agent,
             imported_from: row.import.map(|import| import.source),
             pinned: row.pinned,
             archived: row.archived,

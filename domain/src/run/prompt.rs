@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::aggregate::within;
-use crate::{BlobHash, Position, Refusal, RunId};
+use crate::{AgentId, BlobHash, Position, Refusal, RunId};
 
 const MAX_TEXT: usize = 1_000_000;
 const MAX_ATTACHMENTS: usize = 20;
@@ -17,6 +17,9 @@ pub struct Prompt {
     pub text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
+    /// Whose persona answers it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<AgentId>,
     /// Extra system text for this turn alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instructions: Option<String>,

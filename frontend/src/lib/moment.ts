@@ -1,4 +1,4 @@
-// The moment that the board and the chats show. It is in the address, so it can be shared.
+// The moment that the board, the agents and the chats show. It is in the address, so it can be shared.
 
 import { keepPreviousData } from "@tanstack/react-query";
 import { useSearch } from "@tanstack/react-router";

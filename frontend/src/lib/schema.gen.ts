@@ -4,6 +4,50 @@
  */
 
 export interface paths {
+    "/api/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the built-in agents, and then the others with the newest first */
+        get: operations["list_agents"];
+        put?: never;
+        /** Create an agent */
+        post: operations["create_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an agent */
+        get: operations["get_agent"];
+        /** Change an agent, as `PATCH` does */
+        put: operations["put_agent"];
+        post?: never;
+        /**
+         * Delete an agent
+         * @description Its sessions go on without a persona. A built-in agent is a 403.
+         */
+        delete: operations["delete_agent"];
+        options?: never;
+        head?: never;
+        /**
+         * Change an agent
+         * @description A field that is left out stays as it is. A built-in agent is a 403.
+         */
+        patch: operations["change_agent"];
+        trace?: never;
+    };
     "/api/analytics": {
         parameters: {
             query?: never;
@@ -921,7 +965,7 @@ export interface paths {
         delete: operations["delete_session"];
         options?: never;
         head?: never;
-        /** Rename, pin or archive a session, or choose its backend and model */
+        /** Rename, pin or archive a session, or choose its backend, model and agent */
         patch: operations["change_session"];
         trace?: never;
     };
@@ -1309,6 +1353,42 @@ export interface components {
         };
         /** @description Who caused an event: `user`, `agent`, `system`, or `via:cli` for someone who used Hermes without Studio. */
         Actor: string;
+        Agent: {
+            /** @description Such as `text-blue-400`. */
+            color: string;
+            createdAt: components["schemas"]["Millis"];
+            emoji: string;
+            id: components["schemas"]["AgentId"];
+            isBuiltIn: boolean;
+            model: string | null;
+            name: string;
+            roleLabel: string;
+            specialties: string[];
+            systemPrompt: string;
+            /** @description Of a built-in agent, its first five specialties. */
+            tags: string[];
+            updatedAt: components["schemas"]["Millis"];
+        };
+        AgentFields: {
+            /**
+             * @description `text-<c>-400`, with one of blue, purple, orange, emerald, amber, cyan, yellow, red, pink, indigo, teal, lime,
+             *     rose, violet, sky and green. Anything else is blue.
+             */
+            color?: string | null;
+            emoji?: string | null;
+            /** @description In place of the backend's default. Null or empty clears it. */
+            model?: string | null;
+            name?: string | null;
+            roleLabel?: string | null;
+            systemPrompt?: string | null;
+            /** @description The first ten are kept. */
+            tags?: string[] | null;
+        };
+        AgentId: string;
+        AgentList: {
+            agents: components["schemas"]["Agent"][];
+            ok: boolean;
+        };
         /** @enum {string} */
         AgentState: "idle" | "active" | "waiting_for_input";
         Analytics: {
@@ -1875,6 +1955,8 @@ export interface components {
             redoRunId?: null | components["schemas"]["RunId"];
         };
         NewMessage: {
+            /** @description One of `GET /api/agents`. The same holds for it. */
+            agentId?: string | null;
             attachments?: components["schemas"]["NewAttachment"][] | null;
             /** @description One of `GET /api/backends`. The same holds for it. */
             backendOverride?: string | null;
@@ -1904,6 +1986,10 @@ export interface components {
             pattern: string;
             /** @description `*` by default. */
             tool?: string | null;
+        };
+        OneAgent: {
+            agent: components["schemas"]["Agent"];
+            ok: boolean;
         };
         OneQuery: {
             ok: boolean;
@@ -2209,6 +2295,7 @@ export interface components {
             url: string;
         };
         Session: {
+            agentId: null | components["schemas"]["AgentId"];
             archived: boolean;
             /** @description Null for the default. */
             backendOverride: string | null;
@@ -2255,6 +2342,8 @@ export interface components {
             usage: components["schemas"]["SessionUsage"];
         };
         SessionFields: {
+            /** @description One of `GET /api/agents`, or empty or null for no persona. */
+            agentId?: string | null;
             archived?: boolean | null;
             /** @description One of `GET /api/backends`, or empty or null for the default. Another backend starts with its default model. */
             backendOverride?: string | null;
@@ -2592,6 +2681,200 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    list_agents: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_agent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneAgent"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_agent: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneAgent"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    put_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneAgent"];
+                };
+            };
+        };
+    };
+    delete_agent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_agent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneAgent"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_analytics: {
         parameters: {
             query?: {

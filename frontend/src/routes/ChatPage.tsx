@@ -84,7 +84,7 @@ export function ChatPage(): ReactNode {
     usePreferences(),
     useStore(isFocused),
   ];
-  const [{ sessionKey: key }, { at, turn }] = [
+  const [{ sessionKey: key }, { at, turn, agent }] = [
     useParams({ from: "/chat/$sessionKey" }),
     useSearch({ from: "/chat/$sessionKey" }),
   ];
@@ -153,7 +153,15 @@ export function ChatPage(): ReactNode {
         ) : (
           <>
             {session && at === undefined && <Branches session={session} />}
-            <ChatPane sessionKey={key} session={session} at={at} from={turn} open={open} onEscape={closeOverlay} />
+            <ChatPane
+              firstAgent={agent}
+              sessionKey={key}
+              session={session}
+              at={at}
+              from={turn}
+              open={open}
+              onEscape={closeOverlay}
+            />
           </>
         )}
       </div>

@@ -2,6 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { AgentPicker } from "~/features/agents/AgentPicker";
+import { agentsQuery } from "~/features/agents/queries";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
 import { Composer } from "~/features/chat/Composer";
 import { ContextBar, ContextWarning, useContextUse } from "~/features/chat/ContextBar";
@@ -21,17 +23,22 @@ interface Props {
   session: Session | undefined;
   at?: number;
   from?: number;
+  /** Whom a new session starts with. */
+  firstAgent?: string;
   onEscape: () => boolean;
   /** Goes to the end of a session. */
   open: (sessionKey: string, replace?: boolean) => void;
 }
 
-export function ChatPane({ sessionKey: key, session, at, from, onEscape, open }: Props): ReactNode {
-  const [[firstChoice, setFirstChoice], change] = [useState<Choice>({}), useChangeSession(key)];
-  const { backendOverride, model = "" } = key === NEW ? firstChoice : (session ?? {});
+export function ChatPane({ sessionKey: key, session, at, from, firstAgent, onEscape, open }: Props): ReactNode {
+  const [[firstChoice, setFirstChoice], change] = [useState<Choice>({ agentId: firstAgent }), useChangeSession(key)];
+  const { backendOverride, agentId, model = "" } = key === NEW ? firstChoice : (session ?? {});
   const choose = (choice: Choice): void =>
     key === NEW ? setFirstChoice({ ...firstChoice, ...choice }) : change.mutate(choice);
   const backend = useQuery(backendsQuery).data?.find(({ id }) => id === (backendOverride || DEFAULT_BACKEND));
+  const agents = useQuery(agentsQuery()).data ?? [];
+  const agent = agents.find(({ id }) => id === agentId);
+  const defaultModel = agent?.model ?? backend?.defaultModel ?? "";
   const [models, chooseModel, context] = [
     backend?.models ?? [],
     (model: string) => choose({ model }),
@@ -58,12 +65,7 @@ export function ChatPane({ sessionKey: key, session, at, from, onEscape, open }:
         <div className="mx-auto grid w-full max-w-chat grid-cols-1 gap-2 px-4 pb-4 max-sm:px-2 max-sm:pb-2">
           <ConnectionNotice backend={backend} />
           {context && !isBusy && <ContextWarning context={context} onSummarise={() => summarise(key, "")} />}
-          <ModelHint
-            session={key}
-            current={model || (backend?.defaultModel ?? "")}
-            offered={models}
-            onChoose={chooseModel}
-          />
+          <ModelHint session={key} current={model || defaultModel} offered={models} onChoose={chooseModel} />
           <Composer
             session={key}
             isBusy={isBusy}
@@ -71,7 +73,12 @@ export function ChatPane({ sessionKey: key, session, at, from, onEscape, open }:
             commands={commands}
             onEscape={onEscape}
           >
-            <ModelPicker backend={backendOverride ?? ""} model={model} onChange={choose} />
+            <AgentPicker
+              agents={agents}
+              chosen={agent}
+              onChange={(next) => choose({ agentId: next?.id ?? "", ...(next?.model && { model: "" }) })}
+            />
+            <ModelPicker backend={backendOverride ?? ""} model={model} defaultModel={defaultModel} onChange={choose} />
             {context && <ContextBar context={context} className="w-24 shrink-0 px-1 max-sm:w-18" />}
           </Composer>
         </div>

@@ -44,7 +44,10 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/chat/$sessionKey",
-      validateSearch: (search): { turn?: number } => ({ turn: asPosition(search.turn) }),
+      validateSearch: (search): { turn?: number; agent?: string } => ({
+        turn: asPosition(search.turn),
+        agent: asText(search.agent),
+      }),
       component: ChatPage,
     }),
     createRoute({
@@ -83,6 +86,11 @@ export const router = createRouter({
       // A large board is on its way while the screen's code is.
       beforeLoad: ({ search }) => void queryClient.prefetchQuery(boardQuery(search.at)),
       component: lazyRouteComponent(() => import("./TasksPage"), "TasksPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/agents",
+      component: lazyRouteComponent(() => import("./AgentsPage"), "AgentsPage"),
     }),
     createRoute({
       getParentRoute,

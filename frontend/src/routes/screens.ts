@@ -12,6 +12,7 @@ import {
   Settings02Icon,
   Shield01Icon,
   SqlIcon,
+  UserMultiple02Icon,
 } from "@hugeicons/core-free-icons";
 
 export const GROUPS = ["work", "insight", "system"] as const;
@@ -21,6 +22,7 @@ export const SCREENS = [
   { name: "chat", to: "/chat", icon: BubbleChatIcon, group: "work", keys: "Ctrl+2" },
   { name: "approvals", to: "/approvals", icon: Shield01Icon, group: "work" },
   { name: "tasks", to: "/tasks", icon: KanbanIcon, group: "work", keys: "Ctrl+5" },
+  { name: "agents", to: "/agents", icon: UserMultiple02Icon, group: "work", keys: "Ctrl+9" },
   { name: "history", to: "/session-history", icon: Clock01Icon, group: "insight" },
   { name: "analytics", to: "/analytics", icon: Analytics01Icon, group: "insight" },
   { name: "sql", to: "/sql", icon: SqlIcon, group: "insight" },

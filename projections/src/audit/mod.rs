@@ -6,10 +6,12 @@ mod sentence;
 use std::sync::Arc;
 
 use studio_domain::Event;
+use studio_domain::session::SessionEvent;
 use studio_store::Entry;
 
 pub use self::sentence::Language;
 use self::sentence::sentence;
+use crate::agents::AgentRow;
 use crate::approvals::ApprovalRow;
 use crate::grants::GrantRow;
 use crate::queries::QueryRow;
@@ -32,6 +34,10 @@ impl Reader<'_> {
             Ok(Event::Run(event)) => event.approval_id().map(ToString::to_string),
             _ => None,
         };
+        let chosen_agent = |event: &studio_store::Result<Event>| match event {
+            Ok(Event::Session(SessionEvent::AgentChanged { agent })) => agent.as_ref().map(ToString::to_string),
+            _ => None,
+        };
         let streams =
             |kind| entries.iter().filter(move |entry| entry.stream_type == kind).map(|entry| entry.stream_id.clone());
         let subjects = entries.iter().filter_map(|entry| entry.subject.as_ref().map(ToString::to_string));
@@ -40,11 +46,17 @@ impl Reader<'_> {
         let grants = self.by_id(streams("grant").collect(), |row: &GrantRow| row.id.to_string()).await?;
         let rules = self.by_id(streams("rule").collect(), |row: &RuleRow| row.id.to_string()).await?;
         let queries = self.by_id(streams("query").collect(), |row: &QueryRow| row.id.to_string()).await?;
+        let agents = streams("agent").chain(events.iter().filter_map(chosen_agent)).collect();
+        let mut agents = self.by_id(agents, |row: &AgentRow| row.id.to_string()).await?;
+        agents.extend(AgentRow::built_in().map(|row| (row.id.to_string(), row)));
         let approvals =
             self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.to_string()).await?;
 
         let tell = |(entry, event): (Arc<Entry>, studio_store::Result<Event>)| {
+            let agent =
+                chosen_agent(&event).or_else(|| (entry.stream_type == "agent").then(|| entry.stream_id.clone()));
             let about = (approval(&event).and_then(|id| Some(approvals.get(&id)?.question.action.clone())))
+                .or_else(|| Some(agents.get(&agent?)?.persona.name.clone()))
                 .or_else(|| Some(tasks.get(&entry.stream_id)?.card.title.clone()))
                 .or_else(|| Some(rules.get(&entry.stream_id)?.terms.pattern.clone()))
                 .or_else(|| Some(queries.get(&entry.stream_id)?.name.clone()))

@@ -3,6 +3,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
+use studio_domain::agent::{AgentEvent, Persona};
 use studio_domain::backend::BackendEvent;
 use studio_domain::command::CommandEvent;
 use studio_domain::grant::GrantEvent;
@@ -62,6 +63,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
     let who = if who.is_ascii() { who + " " } else { who };
     let it = quote(about);
     let did = match event {
+        Event::Agent(event) => agent(event, &it, language),
         Event::Backends(BackendEvent::Saved { id, server }) => {
             let url = &server.url;
             say!(language, "set up the backend {id} at {url}", "设置了位于 {url} 的后端 {id}")
@@ -118,14 +120,26 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             }
         }
         Event::Run(event) => run(event, &it, language),
-        Event::Session(event) => session(event, language),
+        Event::Session(event) => session(event, &it, language),
         Event::Settings(event) => settings(event, language),
         Event::Task(event) => task(event, &it, language),
     };
     who + &did
 }
 
-fn session(event: &SessionEvent, language: Language) -> String {
+fn agent(event: &AgentEvent, it: &str, language: Language) -> String {
+    match event {
+        AgentEvent::Created { persona: Persona { name, .. } } => {
+            say!(language, "created the agent “{name}”", "创建了智能体“{name}”")
+        }
+        AgentEvent::Edited { persona: Persona { name, .. } } => {
+            say!(language, "changed the agent “{name}”", "修改了智能体“{name}”")
+        }
+        AgentEvent::Deleted {} => say!(language, "deleted the agent {it}", "删除了智能体{it}"),
+    }
+}
+
+fn session(event: &SessionEvent, it: &str, language: Language) -> String {
     match event {
         SessionEvent::Created { title: None, .. } => say!(language, "started a session", "开始了一个会话"),
         SessionEvent::Created { title: Some(title), .. } => {
@@ -146,6 +160,8 @@ fn session(event: &SessionEvent, language: Language) -> String {
             let backend = backend.as_deref().unwrap_or(studio_domain::backend::DEFAULT);
             say!(language, "chose the backend {backend}", "选择了后端 {backend}")
         }
+        SessionEvent::AgentChanged { agent: None } => say!(language, "chose no agent", "取消了智能体"),
+        SessionEvent::AgentChanged { agent: Some(_) } => say!(language, "chose the agent {it}", "选择了智能体{it}"),
         SessionEvent::Pinned {} => say!(language, "pinned the session", "置顶了会话"),
         SessionEvent::Unpinned {} => say!(language, "unpinned the session", "取消了会话置顶"),
         SessionEvent::Archived {} => say!(language, "archived the session", "归档了会话"),

@@ -35,9 +35,11 @@ impl Studio {
             shelf: self.shelf_for(connection).await?,
         };
         if let Some(limit) = connection.turn_limit() {
-            let Prompt { text, attachments, .. } = self.prompt_of(run).await?;
-            let Unpacked { text, images, .. } = self.unpack(&text, &attachments, &packing, true).await?;
-            let own = text.len() + images.iter().map(|image| image.bytes.len() / 3 * 4).sum::<usize>();
+            let prompt = self.prompt_of(run).await?;
+            let Unpacked { text, images, .. } = self.unpack(&prompt.text, &prompt.attachments, &packing, true).await?;
+            let instructions = self.instructions(&prompt, run.position).await?.unwrap_or_default();
+            let own =
+                instructions.len() + text.len() + images.iter().map(|image| image.bytes.len() / 3 * 4).sum::<usize>();
             // Escapes can double a text.
             packing.history_bytes = packing.history_bytes.min(limit.saturating_sub(own) / 2);
         }
@@ -46,8 +48,9 @@ impl Studio {
 
     /// The log records only the packing, so this is both what is sent and the record of what was.
     pub async fn assemble(&self, run: &RunRow, packing: &Packing) -> Result<Assembled> {
-        let Prompt { text, attachments, instructions, mut history, temperature, summary_through, .. } =
-            self.prompt_of(run).await?;
+        let prompt = self.prompt_of(run).await?;
+        let instructions = self.instructions(&prompt, run.position).await?;
+        let Prompt { text, attachments, mut history, temperature, summary_through, .. } = prompt;
         let Unpacked { mut text, mut images, mut shelved } = match summary_through {
             None => self.unpack(&text, &attachments, packing, true).await?,
             Some(_) if text.is_empty() => Unpacked { text: SUMMARISE.to_owned(), ..Unpacked::default() },

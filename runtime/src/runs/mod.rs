@@ -19,6 +19,7 @@ use studio_store::{Change, Commit, Entry, Origin, new_id};
 
 pub(crate) use scheduler::schedule;
 
+use crate::sessions::Chosen;
 use crate::{Choice, Result, Studio};
 
 pub enum Addressee {
@@ -50,7 +51,7 @@ impl Studio {
                 Addressee::Existing(key) | Addressee::ExistingOrNew(key) => key.clone(),
             };
             let mut session = change.load(Session::stream(&key)).await?;
-            let chosen = self.choose(&message.choice, session.backend(), session.model()).await?;
+            let chosen = self.choose(&message.choice, Chosen::of(&session)).await?;
             let is_new = !session.exists();
             if is_new && !matches!(message.to, Addressee::Existing(_)) {
                 let alias = if matches!(message.to, Addressee::NewSession) {
@@ -58,8 +59,11 @@ impl Studio {
                 } else {
                     self.alias_for(&chosen.backend, &key).await
                 };
-                change.decide(&mut session, chosen.create(None, alias)).await?;
+                for command in chosen.create(None, alias) {
+                    change.decide(&mut session, command).await?;
+                }
             }
+            let chosen = self.cast(chosen).await?;
             change.decide(&mut session, SessionCommand::Archive(false)).await?;
             if !message.uploads.is_empty() {
                 attachments::check_size(
@@ -80,9 +84,7 @@ impl Studio {
             };
             let prompt = Prompt { attachments: message.uploads.iter().map(keep).collect(), ..message.prompt.clone() };
             let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
-            change
-                .decide(&mut run, RunCommand::Request { prompt, backend: chosen.backend, model: chosen.model })
-                .await?;
+            change.decide(&mut run, chosen.request(prompt)).await?;
             Ok(change)
         };
         self.store.commit(origin, decide).await

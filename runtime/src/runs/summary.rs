@@ -8,6 +8,7 @@ use studio_projections::Page;
 use studio_store::{Change, Commit, Origin, new_id};
 
 use super::history::Recall;
+use crate::sessions::Chosen;
 use crate::{Result, Studio};
 
 impl Studio {
@@ -18,7 +19,8 @@ impl Studio {
             session.require_open()?;
             let latest = self.projections.read().await?.turns(key, Page::last(1)).await?.pop();
             let latest = latest.ok_or(Refusal::Conflict("there is nothing to summarise yet".into()))?;
-            request(&mut change, key, session.backend(), session.model(), latest.run.position, topic.trim()).await?;
+            let Chosen { backend, model, .. } = self.cast(Chosen::of(&session)).await?;
+            request(&mut change, key, &backend, model.as_deref(), latest.run.position, topic.trim()).await?;
             Ok(change)
         };
         self.store.commit(origin, decide).await

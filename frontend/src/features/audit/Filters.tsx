@@ -11,6 +11,7 @@ const KINDS = {
   errors: "tool.failed,run.failed,run.interrupted,approval.delivery_failed,login.failed",
   sessions: "session.*",
   tasks: "task.*",
+  agents: "agent.*",
   access: "login.*,settings.*,log.*",
   everything: "*",
 } as const;

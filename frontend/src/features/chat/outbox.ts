@@ -11,6 +11,7 @@ import { NEW, type Turn, turnsQuery } from "./queries";
 export interface Choice {
   backendOverride?: string;
   model?: string;
+  agentId?: string;
 }
 
 const MAX_SIDE = 1920;

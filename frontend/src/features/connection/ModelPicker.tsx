@@ -14,10 +14,12 @@ interface Props {
   /** Each is empty for the default. */
   backend: string;
   model: string;
+  /** What answers when no model is chosen, if that is known. */
+  defaultModel: string;
   onChange: (choice: { backendOverride?: string; model: string }) => void;
 }
 
-export function ModelPicker({ backend, model, onChange }: Props): ReactNode {
+export function ModelPicker({ backend, model, defaultModel, onChange }: Props): ReactNode {
   const [{ t }, backends = [], field] = [
     useTranslation(),
     useQuery(backendsQuery).data,
@@ -61,7 +63,7 @@ export function ModelPicker({ backend, model, onChange }: Props): ReactNode {
       >
         {options(true).length > 0 && <optgroup label={t("sessions.pinned")}>{options(true)}</optgroup>}
         <option value="">
-          {chosen?.defaultModel ? t("chat.namedDefault", { model: chosen.defaultModel }) : t("chat.defaultModel")}
+          {defaultModel ? t("chat.namedDefault", { model: defaultModel }) : t("chat.defaultModel")}
         </option>
         {options(false)}
       </Select>

@@ -76,7 +76,9 @@ function useEdit<T>(
   });
 }
 
-type Changes = { label?: string } & Partial<Pick<Session, "model" | "backendOverride" | "pinned" | "archived">>;
+type Changes = { label?: string } & Partial<
+  Pick<Session, "model" | "backendOverride" | "agentId" | "pinned" | "archived">
+>;
 
 export function useChangeSession(key: string): UseMutationResult<unknown, Error, Changes> {
   return useEdit(

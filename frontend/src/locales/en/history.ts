@@ -67,6 +67,7 @@ export const history = {
       tasks: "Tasks",
       access: "Access and settings",
       everything: "All, with each piece of a reply",
+      agents: "Agents",
     },
     why: "Why did this happen?",
     noCause: "Nothing led to it: this is where it began.",

@@ -1,3 +1,4 @@
+import { agents } from "./agents";
 import { analytics } from "./analytics";
 import { chat } from "./chat";
 import { history } from "./history";
@@ -5,7 +6,7 @@ import { settings } from "./settings";
 import { shell } from "./shell";
 import { tasks } from "./tasks";
 
-export const en = { ...analytics, ...chat, ...history, ...settings, ...shell, ...tasks } as const;
+export const en = { ...agents, ...analytics, ...chat, ...history, ...settings, ...shell, ...tasks } as const;
 
 type SameKeys<T> = { [Key in keyof T]: T[Key] extends string ? string : SameKeys<T[Key]> };
 

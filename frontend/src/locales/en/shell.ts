@@ -24,6 +24,7 @@ export const shell = {
     approvals: "Approvals",
     history: "Session history",
     help: "Help",
+    agents: "Agents",
   },
   shell: {
     navigation: "Navigation",

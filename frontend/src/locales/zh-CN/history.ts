@@ -67,6 +67,7 @@ export const history = {
       tasks: "任务",
       access: "访问与设置",
       everything: "全部（含回复的每个片段）",
+      agents: "智能体",
     },
     why: "为什么会发生？",
     noCause: "没有更早的起因：这就是起点。",

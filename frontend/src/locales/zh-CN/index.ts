@@ -1,4 +1,5 @@
 import type { Translation } from "~/locales/en";
+import { agents } from "./agents";
 import { analytics } from "./analytics";
 import { chat } from "./chat";
 import { history } from "./history";
@@ -6,4 +7,4 @@ import { settings } from "./settings";
 import { shell } from "./shell";
 import { tasks } from "./tasks";
 
-export const zhCN: Translation = { ...analytics, ...chat, ...history, ...settings, ...shell, ...tasks };
+export const zhCN: Translation = { ...agents, ...analytics, ...chat, ...history, ...settings, ...shell, ...tasks };

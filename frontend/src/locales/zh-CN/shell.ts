@@ -24,6 +24,7 @@ export const shell = {
     approvals: "审批",
     history: "会话历史",
     help: "帮助",
+    agents: "智能体",
   },
   shell: {
     navigation: "导航",

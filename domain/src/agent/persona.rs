@@ -1,0 +1,106 @@
+//! Who an agent is, and how it looks.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Refusal;
+use crate::aggregate::name;
+use crate::session::MAX_MODEL;
+
+const MAX_NAME: usize = 40;
+/// One emoji can be ten characters.
+const MAX_EMOJI: usize = 16;
+const MAX_WORD: usize = 100;
+const MAX_PROMPT: usize = 50_000;
+const MAX_TAGS: usize = 10;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Colour {
+    #[default]
+    Blue,
+    Purple,
+    Orange,
+    Emerald,
+    Amber,
+    Cyan,
+    Yellow,
+    Red,
+    Pink,
+    Indigo,
+    Teal,
+    Lime,
+    Rose,
+    Violet,
+    Sky,
+    Green,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Persona {
+    pub name: String,
+    pub emoji: String,
+    pub colour: Colour,
+    pub role: String,
+    pub prompt: String,
+    /// In place of the backend's default.
+    pub model: Option<String>,
+    /// What it is good at.
+    pub tags: Vec<String>,
+}
+
+/// `None` leaves a field as it is, and a blank text gives it its default.
+#[derive(Debug, Clone, Default)]
+pub struct PersonaEdit {
+    pub name: Option<String>,
+    pub emoji: Option<String>,
+    pub colour: Option<Colour>,
+    pub role: Option<String>,
+    pub prompt: Option<String>,
+    pub model: Option<String>,
+    pub tags: Option<Vec<String>>,
+}
+
+impl Persona {
+    pub(super) fn new(edit: PersonaEdit) -> Result<Self, Refusal> {
+        let name = name("name", edit.name, MAX_NAME)?.ok_or_else(name_required)?;
+        Self { name, ..Self::default() }.edited(PersonaEdit { name: None, ..edit })
+    }
+
+    /// A name that is too long is cut, and tags past the tenth are dropped.
+    pub(super) fn edited(self, edit: PersonaEdit) -> Result<Self, Refusal> {
+        let text = |field, new: Option<String>, old: String, limit| match new {
+            Some(_) => name(field, new, limit),
+            None => Ok(Some(old).filter(|old| !old.is_empty())),
+        };
+        let cut = edit.name.map(|name| name.trim().chars().take(MAX_NAME).collect());
+        Ok(Self {
+            name: text("name", cut, self.name, MAX_NAME)?.ok_or_else(name_required)?,
+            emoji: text("emoji", edit.emoji, self.emoji, MAX_EMOJI)?.unwrap_or_else(|| "🤖".into()),
+            colour: edit.colour.unwrap_or(self.colour),
+            role: text("roleLabel", edit.role, self.role, MAX_WORD)?.unwrap_or_else(|| "Custom Agent".into()),
+            prompt: text("systemPrompt", edit.prompt, self.prompt, MAX_PROMPT)?.unwrap_or_default(),
+            model: text("model", edit.model, self.model.unwrap_or_default(), MAX_MODEL)?,
+            tags: edit.tags.map_or(Ok(self.tags), tags)?,
+        })
+    }
+
+    /// What the model is told.
+    pub fn instructions(&self) -> String {
+        let Self { name, role, prompt, .. } = self;
+        format!("In this conversation your name is {name}, and your role is: {role}.\n\n{prompt}").trim_end().to_owned()
+    }
+}
+
+fn name_required() -> Refusal {
+    Refusal::Invalid("name is required".into())
+}
+
+fn tags(written: Vec<String>) -> Result<Vec<String>, Refusal> {
+    let mut tags = Vec::new();
+    for tag in written {
+        if tags.len() < MAX_TAGS {
+            tags.extend(name("tags", Some(tag), MAX_WORD)?.filter(|tag| !tags.contains(tag)));
+        }
+    }
+    Ok(tags)
+}

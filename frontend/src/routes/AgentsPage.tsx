@@ -1,0 +1,96 @@
+import { Add01Icon, Search01Icon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { EmptyState } from "~/components/EmptyState";
+import { TextField } from "~/components/Fields";
+import { Loaded } from "~/components/Loaded";
+import { SectionHeader } from "~/components/SectionHeader";
+import { AgentCard } from "~/features/agents/AgentCard";
+import { AgentDialog, type Editing } from "~/features/agents/AgentDialog";
+import { type Agent, agentsQuery } from "~/features/agents/queries";
+import { NEW } from "~/features/chat/queries";
+import { backendsQuery } from "~/features/connection/queries";
+import { useAt } from "~/lib/moment";
+import { Page } from "./Page";
+
+const PAGE = 60;
+
+function matches({ name, roleLabel, specialties, systemPrompt }: Agent, search: string): boolean {
+  const text = [name, roleLabel, systemPrompt, ...specialties].join(" ").toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+export function AgentsPage(): ReactNode {
+  const [{ t }, at, navigate] = [useTranslation(), useAt(), useNavigate()];
+  const [[search, setSearch], [shown, setShown], [editing, setEditing]] = [
+    useState(""),
+    useState(PAGE),
+    useState<Editing>(),
+  ];
+  const models = [...new Set(useQuery(backendsQuery).data?.flatMap((backend) => backend.models))];
+  const readOnly = at !== undefined;
+
+  const section = (title: string, agents: Agent[], subtitle?: string): ReactNode =>
+    (agents.length > 0 || subtitle) && (
+      <section className="mt-2">
+        <SectionHeader title={title} subtitle={subtitle} />
+        <div className="grid grid-cols-1 items-start gap-3 md:grid-cols-2 xl:grid-cols-3">
+          {agents.slice(0, shown).map((agent) => (
+            <AgentCard
+              key={agent.id}
+              agent={agent}
+              readOnly={readOnly}
+              onEdit={setEditing}
+              onChat={() =>
+                navigate({ to: "/chat/$sessionKey", params: { sessionKey: NEW }, search: { agent: agent.id } })
+              }
+            />
+          ))}
+        </div>
+        {agents.length > shown && (
+          <Button className="mt-3" onClick={() => setShown(shown + PAGE)}>
+            {t("common.more")}
+          </Button>
+        )}
+      </section>
+    );
+  const library = (all: Agent[]): ReactNode => {
+    const found = all.filter((agent) => matches(agent, search));
+    if (found.length === 0) return <EmptyState icon={Search01Icon} title={t("agents.noMatch")} />;
+    const own = found.filter((agent) => !agent.isBuiltIn);
+    return (
+      <>
+        {section(t("agents.own"), own, own.length > 0 || search || readOnly ? undefined : t("agents.noneYet"))}
+        {section(
+          t("agents.builtIn"),
+          found.filter((agent) => agent.isBuiltIn),
+        )}
+      </>
+    );
+  };
+  const add = !readOnly && (
+    <Button look="primary" icon={Add01Icon} onClick={() => setEditing({})}>
+      {t("agents.new")}
+    </Button>
+  );
+  return (
+    <Page wide title={t("screens.agents")} actions={add}>
+      <TextField
+        type="search"
+        aria-label={t("agents.search")}
+        placeholder={t("agents.search")}
+        value={search}
+        onChange={({ target }) => setSearch(target.value)}
+        className="sm:max-w-80"
+      />
+      <Loaded query={useQuery(agentsQuery(at))}>{library}</Loaded>
+      {editing && <AgentDialog {...editing} models={models} onClose={() => setEditing(undefined)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,44 @@
+//! Commands on the agent library, and what a persona does to a turn.
+
+use studio_domain::agent::{Agent, AgentCommand, Persona};
+use studio_domain::run::Prompt;
+use studio_domain::{AgentId, Position, Refusal};
+use studio_store::{Commit, Origin};
+
+use crate::sessions::Chosen;
+use crate::{Result, Studio};
+
+impl Studio {
+    pub async fn change_agent(&self, origin: &Origin, id: &AgentId, command: AgentCommand) -> Result<Commit> {
+        Ok(self.store.execute(origin, Agent::stream(id)?, command).await?)
+    }
+
+    /// `None` if there is no such agent now.
+    pub(crate) async fn persona(&self, id: &AgentId) -> Result<Option<Persona>> {
+        Ok(self.projections.read().await?.agent(id).await?.filter(|row| !row.deleted).map(|row| row.persona))
+    }
+
+    /// What answers one turn. The agent's model stands in for the default, and a deleted agent is left out.
+    pub(crate) async fn cast(&self, chosen: Chosen) -> Result<Chosen> {
+        let Some(id) = &chosen.agent else { return Ok(chosen) };
+        let Some(Persona { name, model, .. }) = self.persona(id).await? else {
+            return Ok(Chosen { agent: None, ..chosen });
+        };
+        if chosen.model.as_deref().is_some_and(|model| !model.trim().is_empty()) {
+            return Ok(chosen);
+        }
+        let unusable = |why| Refusal::Invalid(format!("the model of the agent {name} cannot be used: {why}"));
+        self.require_model(&chosen.backend, model.as_deref()).await.map_err(unusable)?;
+        Ok(Chosen { model, ..chosen })
+    }
+
+    /// The system text of a prompt: its persona as that was when it was `requested`, and then its own.
+    pub(crate) async fn instructions(&self, prompt: &Prompt, requested: Position) -> Result<Option<String>> {
+        let agent = match &prompt.agent {
+            Some(id) => self.projections.read_at(requested).patiently().agent(id).await?,
+            None => None,
+        };
+        let parts = agent.map(|row| row.persona.instructions()).into_iter().chain(prompt.instructions.clone());
+        Ok(parts.reduce(|persona, own| format!("{persona}\n\n{own}")))
+    }
+}
