@@ -8,7 +8,7 @@ import { prefer, usePreferences } from "~/lib/preferences";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { backendsQuery, DEFAULT_BACKEND } from "./queries";
 
-const QUIET = "border-transparent text-muted max-sm:px-0 hover:border-line";
+const QUIET = "grow basis-20 border-transparent text-muted max-sm:px-0 hover:border-line";
 
 interface Props {
   /** Each is empty for the default. */
