@@ -45,10 +45,6 @@ impl Projection for AgentRow {
         self.position
     }
 
-    fn key(fact: &Fact) -> Option<String> {
-        Some(fact.entry.stream_id.clone())
-    }
-
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
         let at = entry.occurred_at();
         match event.clone() {

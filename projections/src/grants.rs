@@ -32,10 +32,6 @@ impl Projection for GrantRow {
         self.position
     }
 
-    fn key(fact: &Fact) -> Option<String> {
-        Some(fact.entry.stream_id.clone())
-    }
-
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
         match event.clone() {
             Event::Grant(GrantEvent::Given { patterns, session_key, approval_id }) => Some(Self {

@@ -60,8 +60,10 @@ pub trait Projection: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Its place in lists, which are newest first.
     fn position(&self) -> Position;
 
-    /// The one row that a fact bears on, if any.
-    fn key(fact: &Fact) -> Option<String>;
+    /// The one row that a fact bears on, if any. Most projections have a row for each stream.
+    fn key(fact: &Fact) -> Option<String> {
+        Some(fact.entry.stream_id.clone())
+    }
 
     /// The row after the fact. `None` means that there is no such row yet. One that is over stays, and says so.
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self>;

@@ -30,10 +30,6 @@ impl Projection for QueryRow {
         self.position
     }
 
-    fn key(fact: &Fact) -> Option<String> {
-        Some(fact.entry.stream_id.clone())
-    }
-
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
         match event.clone() {
             Event::Query(QueryEvent::Saved { name, sql }) => {

@@ -28,10 +28,6 @@ impl Projection for RuleRow {
         self.position
     }
 
-    fn key(fact: &Fact) -> Option<String> {
-        Some(fact.entry.stream_id.clone())
-    }
-
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
         match event.clone() {
             Event::Rule(RuleEvent::Added { terms }) => {

@@ -97,10 +97,6 @@ impl Projection for RunRow {
         self.position
     }
 
-    fn key(fact: &Fact) -> Option<String> {
-        Some(fact.entry.stream_id.clone())
-    }
-
     fn reduce(row: Option<Self>, fact: &Fact) -> Option<Self> {
         let (Event::Run(event), at) = (&fact.event, fact.entry.occurred_at()) else { return row };
         if let RunEvent::Requested { prompt, backend, model } = event {

@@ -44,10 +44,6 @@ impl Projection for TaskRow {
         self.position
     }
 
-    fn key(fact: &Fact) -> Option<String> {
-        Some(fact.entry.stream_id.clone())
-    }
-
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
         let Event::Task(event) = event.clone() else { return row };
         let mut row = match event {
