@@ -68,7 +68,7 @@ impl Rig {
 
     pub async fn restart_gateway(&self) {
         let (before, rig) = (self.get("GATEWAY_PID"), self.own.as_ref().unwrap().0.id());
-        signal("HUP", &rig.to_string());
+        signal("USR1", &rig.to_string());
         let is_new = |env: String| !env.contains(&format!("GATEWAY_PID={before}\n"));
         until("the gateway is back", async || std::fs::read_to_string(self.folder.join("env")).is_ok_and(is_new)).await;
     }
