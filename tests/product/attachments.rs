@@ -4,13 +4,17 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 
 use crate::support::*;
 
+on_both_engines! {
+    two_images_of_one_name_each_keep_their_own_bytes,
+    text_in_any_encoding_is_read_out_and_another_file_is_where_the_agent_can_open_it_until_erased,
+}
+
 fn file(name: &str, bytes: &[u8]) -> Value {
     json!({ "name": name, "content": BASE64_STANDARD.encode(bytes) })
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn two_images_of_one_name_each_keep_their_own_bytes() {
-    let (studio, mut session) = (Studio::start(Engine::Sqlite).await, "new".to_owned());
+async fn two_images_of_one_name_each_keep_their_own_bytes(engine: Engine) {
+    let (studio, mut session) = (Studio::start(engine).await, "new".to_owned());
     let mut sent = Vec::new();
     for marker in [unique(), unique()] {
         let body =
@@ -34,9 +38,8 @@ async fn two_images_of_one_name_each_keep_their_own_bytes() {
     }
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn text_in_any_encoding_is_read_out_and_another_file_is_where_the_agent_can_open_it_until_erased() {
-    let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
+async fn text_in_any_encoding_is_read_out_and_another_file_is_where_the_agent_can_open_it_until_erased(engine: Engine) {
+    let (studio, marker) = (Studio::start(engine).await, unique());
     let note = "这是一个用国标编码保存的文件，里面写着今天要做的事情。";
     let report = format!("%PDF-1.4 {marker}");
     let files = [file("笔记.TXT", &encoding_rs::GBK.encode(note).0), file("../my report.pdf", report.as_bytes())];

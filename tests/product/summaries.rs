@@ -2,6 +2,10 @@
 
 use crate::support::*;
 
+on_both_engines! {
+    a_summary_that_is_asked_for_replaces_the_turns_unless_it_fails_or_is_erased,
+}
+
 const ASKS_FOR_SUMMARY: &str = "Write a summary";
 
 #[tokio::test(flavor = "multi_thread")]
@@ -32,9 +36,8 @@ async fn the_five_hundredth_turn_is_sent_a_summary_and_the_latest_turns() {
     assert_eq!((&counted["userMessages"], &counted["models"][0]["runs"]), (&json!(500), &json!(500 + summaries)));
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_summary_that_is_asked_for_replaces_the_turns_unless_it_fails_or_is_erased() {
-    let (studio, rig, secret) = (Studio::start(Engine::Sqlite).await, Rig::shared(), unique());
+async fn a_summary_that_is_asked_for_replaces_the_turns_unless_it_fails_or_is_erased(engine: Engine) {
+    let (studio, rig, secret) = (Studio::start(engine).await, Rig::shared(), unique());
     let parent = text(&studio.chat("new", &secret).await["sessionKey"]).to_owned();
     let session = studio.fork(&parent, json!({})).await.session;
     let summarise = async |topic: &str, status: &str| {
