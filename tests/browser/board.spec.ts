@@ -83,3 +83,17 @@ test("one control puts the board and the chats in the past, read-only, at an add
   await page.getByRole("button", { name: "Back to now" }).click();
   await expect(listed).toHaveText([/Later/, /Then/]);
 });
+
+test("a card's assignee is offered from the agent library", async ({ page, studio }) => {
+  const url = await studio.start();
+  await studio.api("agents", { name: "Quill" });
+  await page.goto(`${url}/tasks`);
+  await page.getByRole("button", { name: "New task" }).click();
+  const assignee = page.getByRole("combobox", { name: "Assignee" });
+  const offered = () => assignee.evaluate((field) => [...field.list.options].map(({ value }) => value));
+  await expect.poll(offered).toEqual(expect.arrayContaining(["Ada", "Quill"]));
+  await assignee.fill("Quill");
+  await page.getByLabel("Title").fill("Proofread");
+  await page.keyboard.press("Control+Enter");
+  await expect(task(page, "Proofread")).toContainText("Quill");
+});

@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { EmptyState } from "~/components/EmptyState";
 import { Loaded } from "~/components/Loaded";
+import { agentsQuery } from "~/features/agents/queries";
 import { Trail } from "~/features/audit/Trail";
 import { Board } from "~/features/tasks/Board";
 import { boardQuery, type Task } from "~/features/tasks/queries";
@@ -16,6 +17,7 @@ import { PageHeader } from "./Page";
 export function TasksPage(): ReactNode {
   const [{ t }, at] = [useTranslation(), useAt()];
   const [open, setOpen] = useState<{ task?: Task }>();
+  const personas = useQuery({ ...agentsQuery(), enabled: !!open }).data?.map(({ name }) => name) ?? [];
   const readOnly = at !== undefined;
   useShortcut(SHORTCUTS.tasks.newTask, !readOnly && (() => setOpen({})));
 
@@ -44,6 +46,7 @@ export function TasksPage(): ReactNode {
         <TaskDialog
           task={open.task}
           readOnly={readOnly}
+          personas={personas}
           history={<Trail filter={{ stream: `task/${open.task?.id}` }} />}
           onClose={() => setOpen(undefined)}
         />

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Dialog } from "~/components/Dialog";
@@ -13,6 +13,8 @@ interface Props {
   /** None for a new card. */
   task: Task | undefined;
   readOnly: boolean;
+  /** Offered as assignees. Any other name will do too. */
+  personas: string[];
   history: ReactNode;
   onClose: () => void;
 }
@@ -30,8 +32,8 @@ function asText(task: Task | undefined): Record<string, string> {
   };
 }
 
-export function TaskDialog({ task, readOnly, history, onClose }: Props): ReactNode {
-  const { t } = useTranslation();
+export function TaskDialog({ task, readOnly, personas, history, onClose }: Props): ReactNode {
+  const [{ t }, personaList] = [useTranslation(), useId()];
   const [[opened], [confirming, setConfirming]] = [useState(() => asText(task)), useState(false)];
   const [[description, setDescription], [previewing, setPreviewing]] = [
     useState(opened.description ?? ""),
@@ -54,7 +56,7 @@ export function TaskDialog({ task, readOnly, history, onClose }: Props): ReactNo
     onSuccess: onClose,
   });
   const remove = useMutation({ mutationFn: () => call(api.DELETE("/api/tasks/{id}", { params })), onSuccess: onClose });
-  const input = (name: "title" | "assignee" | "dueDate" | "tags" | "sourceLinks", type = "text"): ReactNode => (
+  const input = (name: "title" | "dueDate" | "tags" | "sourceLinks", type = "text"): ReactNode => (
     <Labelled label={t(`tasks.fields.${name}`)}>
       <TextField name={name} type={type} defaultValue={opened[name]} required={name === "title"} autoComplete="off" />
     </Labelled>
@@ -109,7 +111,14 @@ export function TaskDialog({ task, readOnly, history, onClose }: Props): ReactNo
               ))}
             </Select>
           </Labelled>
-          {input("assignee")}
+          <Labelled label={t("tasks.fields.assignee")}>
+            <TextField name="assignee" list={personaList} defaultValue={opened.assignee} autoComplete="off" />
+          </Labelled>
+          <datalist id={personaList}>
+            {[...new Set(personas)].map((name) => (
+              <option key={name} value={name} />
+            ))}
+          </datalist>
           {input("dueDate", "date")}
           <div className="col-span-2">{input("tags")}</div>
           <div className="col-span-2">{input("sourceLinks")}</div>
