@@ -22,7 +22,7 @@ struct Shared;
 pub fn describe(open: OpenApi, mut closed: OpenApi) -> OpenApi {
     for (path, item) in &mut closed.paths.paths {
         let reads = item.get.iter_mut().map(|operation| (operation, false));
-        let commands = [&mut item.post, &mut item.patch, &mut item.delete].into_iter().flatten();
+        let commands = [&mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten();
         for (operation, is_command) in reads.chain(commands.map(|operation| (operation, true))) {
             operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
             if is_command
@@ -37,7 +37,9 @@ pub fn describe(open: OpenApi, mut closed: OpenApi) -> OpenApi {
     let error = Content::new(Some(Ref::from_schema_name("ErrorReply")));
     let error = ResponseBuilder::new().description("What went wrong").content("application/json", error).build();
     for item in document.paths.paths.values_mut() {
-        for operation in [&mut item.get, &mut item.post, &mut item.patch, &mut item.delete].into_iter().flatten() {
+        for operation in
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten()
+        {
             operation.responses.responses.insert("default".into(), error.clone().into());
         }
     }

@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentEvent};
 use crate::backend::{BackendEvent, Backends};
+use crate::budget::{Budget, BudgetEvent};
 use crate::command::{Command, CommandEvent};
+use crate::crew::{Crew, CrewEvent};
+use crate::dispatch::{Dispatch, DispatchEvent};
 use crate::grant::{Grant, GrantEvent};
 use crate::login::{Login, LoginEvent};
 use crate::output::{Output, OutputEvent};
@@ -17,6 +20,8 @@ use crate::run::{Run, RunEvent};
 use crate::session::{Session, SessionEvent};
 use crate::settings::{Settings, SettingsEvent};
 use crate::task::{Task, TaskEvent};
+use crate::template::{Template, TemplateEvent};
+use crate::workflow::{Workflow, WorkflowEvent};
 
 /// One kind of event, as it is stored.
 #[derive(Debug)]
@@ -134,7 +139,10 @@ macro_rules! catalogue {
 catalogue! {
     Agent(AgentEvent),
     Backends(BackendEvent),
+    Budget(BudgetEvent),
     Command(CommandEvent),
+    Crew(CrewEvent),
+    Dispatch(DispatchEvent),
     Grant(GrantEvent),
     Login(LoginEvent),
     Output(OutputEvent),
@@ -146,6 +154,8 @@ catalogue! {
     Session(SessionEvent),
     Settings(SettingsEvent),
     Task(TaskEvent),
+    Template(TemplateEvent),
+    Workflow(WorkflowEvent),
 }
 
 #[cfg(test)]

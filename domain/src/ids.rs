@@ -38,10 +38,15 @@ ids! {
     ApprovalId,
     /// The SHA-256 of a blob's bytes, in hex.
     BlobHash,
+    BudgetId,
     /// The backend's id for a tool call.
     CallId,
+    CrewId,
+    /// Also a mission's.
+    DispatchId,
     GrantId,
     LoginId,
+    MemberId,
     /// One start of one server process.
     NodeId,
     QueryId,
@@ -49,6 +54,7 @@ ids! {
     RunId,
     SessionKey,
     TaskId,
+    TemplateId,
 }
 
 impl Actor {

@@ -3,12 +3,16 @@
 
 mod aggregate;
 mod event;
+mod graph;
 mod ids;
 mod usage;
 
 pub mod agent;
 pub mod backend;
+pub mod budget;
 pub mod command;
+pub mod crew;
+pub mod dispatch;
 pub mod grant;
 pub mod history;
 pub mod login;
@@ -21,12 +25,14 @@ pub mod run;
 pub mod session;
 pub mod settings;
 pub mod task;
+pub mod template;
+pub mod workflow;
 
 pub use aggregate::{Refusal, Rules, StreamId};
 pub use cqrs_es::Aggregate;
 pub use event::{DecodeError, Event, EventType, Recordable};
 pub use ids::{
-    Actor, AgentId, ApprovalId, BlobHash, CallId, GrantId, LoginId, Millis, NodeId, Position, QueryId, RuleId, RunId,
-    SessionKey, TaskId,
+    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, CrewId, DispatchId, GrantId, LoginId, MemberId, Millis,
+    NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId,
 };
 pub use usage::{ContextUse, Price, Usage};

@@ -6,12 +6,35 @@ use serde::{Deserialize, Serialize};
 
 use crate::aggregate::{aggregate, name};
 use crate::event::events;
-use crate::{AgentId, Millis, Position, Refusal, SessionKey, StreamId, Usage, backend};
+use crate::{AgentId, CrewId, DispatchId, MemberId, Millis, Position, Refusal, SessionKey, StreamId, Usage, backend};
 
 pub const MAX_TITLE: usize = 500;
 pub const MAX_MODEL: usize = 200;
 
 const PART: &str = ".part-";
+/// Studio's plugin makes Hermes ask about every tool call in a session whose name there begins with this.
+pub const SUPERVISED: &str = "supervised-";
+
+pub fn is_supervised(alias: Option<&str>) -> bool {
+    alias.is_some_and(|alias| alias.starts_with(SUPERVISED))
+}
+
+/// What a session works for.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Team {
+    Crew { crew: CrewId, member: MemberId },
+    Mission { mission: DispatchId },
+}
+
+impl Team {
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Crew { crew, .. } => crew.as_str(),
+            Self::Mission { mission } => mission.as_str(),
+        }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +62,8 @@ events! {
         /// Without one, it is the default.
         "session.backend_changed" => BackendChanged { backend: Option<String> },
         "session.agent_changed" => AgentChanged { agent: Option<AgentId> },
+        /// From its start. What it uses counts towards the team's usage and budgets.
+        "session.joined" => Joined { team: Team },
         "session.pinned" => Pinned {},
         "session.unpinned" => Unpinned {},
         /// It leaves the list, and stays in the history and in search.
@@ -80,6 +105,7 @@ pub enum SessionCommand {
         backend: Option<String>,
     },
     ChooseAgent(Option<AgentId>),
+    Join(Team),
     /// A title from elsewhere, which never replaces one that was given.
     Suggest {
         title: Option<String>,
@@ -140,6 +166,10 @@ impl Session {
 
     pub fn is_deleted(&self) -> bool {
         self.life == Life::Deleted
+    }
+
+    pub fn is_supervised(&self) -> bool {
+        is_supervised(self.alias.as_deref())
     }
 
     pub fn is_bound_to(&self, backend: &str) -> bool {
@@ -229,6 +259,7 @@ impl Session {
                 return Ok([E::BackendChanged { backend }].into_iter().chain(reset).collect());
             }
             C::ChooseAgent(agent) => (agent != self.agent).then_some(E::AgentChanged { agent }),
+            C::Join(team) => Some(E::Joined { team }),
             C::Suggest { title } => name("title", title, MAX_TITLE)?
                 .filter(|_| !self.was_named)
                 .map(|title| E::Renamed { title: Some(title) }),
@@ -253,7 +284,7 @@ impl Session {
                 (self.backend, self.was_named) = (backend, title.is_some());
                 (self.life, self.title, self.model, self.alias) = (Life::Open, title, model, alias);
             }
-            SessionEvent::Forked { .. } => {}
+            SessionEvent::Forked { .. } | SessionEvent::Joined { .. } => {}
             SessionEvent::Renamed { title } => (self.title, self.was_named) = (title, true),
             SessionEvent::BackendChanged { backend } => {
                 self.earlier_backends.push(self.backend().to_owned());

@@ -27,6 +27,9 @@ impl Secret {
 events! {
     pub enum SettingsEvent {
         "settings.gateway_changed" text("url") => GatewayChanged { url: Option<String> },
+        /// Studio's plugin has been put in the Hermes home and enabled there.
+        "settings.plugin_installed" => PluginInstalled {},
+        "settings.plugin_removed" => PluginRemoved {},
         "settings.secret_set" => SecretSet { secret: Secret },
         "settings.secret_cleared" => SecretCleared { secret: Secret },
     }
@@ -35,6 +38,7 @@ events! {
 #[derive(Debug, Clone)]
 pub enum SettingsCommand {
     UseGateway { url: Option<String> },
+    NotePlugin { installed: bool },
     SetSecret(Secret),
     ClearSecret(Secret),
 }
@@ -65,6 +69,8 @@ impl Settings {
             SettingsCommand::UseGateway { url } => {
                 (url != self.gateway_url).then_some(SettingsEvent::GatewayChanged { url })
             }
+            SettingsCommand::NotePlugin { installed: true } => Some(SettingsEvent::PluginInstalled {}),
+            SettingsCommand::NotePlugin { installed: false } => Some(SettingsEvent::PluginRemoved {}),
             SettingsCommand::SetSecret(secret) => Some(SettingsEvent::SecretSet { secret }),
             SettingsCommand::ClearSecret(secret) => self.has(secret).then_some(SettingsEvent::SecretCleared { secret }),
         };
@@ -74,6 +80,7 @@ impl Settings {
     fn evolve(&mut self, event: SettingsEvent) {
         match event {
             SettingsEvent::GatewayChanged { url } => self.gateway_url = url,
+            SettingsEvent::PluginInstalled {} | SettingsEvent::PluginRemoved {} => {}
             SettingsEvent::SecretSet { secret } if self.has(secret) => {}
             SettingsEvent::SecretSet { secret } => self.secrets.push(secret),
             SettingsEvent::SecretCleared { secret } => self.secrets.retain(|kept| *kept != secret),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use studio_domain::agent::{self, AgentEvent, Persona};
+use studio_domain::agent::{self, AgentEvent, Library, Persona};
 use studio_domain::{AgentId, Event, Millis, Position};
 
 use crate::projection::Column;
@@ -62,6 +62,10 @@ impl Reader<'_> {
     /// The built-in ones, then the others with the newest first.
     pub async fn agents(&self) -> Result<Vec<AgentRow>> {
         Ok(AgentRow::built_in().chain(self.select(Select::new(Page::ALL).equal("deleted", json!(0))).await?).collect())
+    }
+
+    pub async fn library(&self) -> Result<Library> {
+        Ok(Library(self.agents().await?.into_iter().map(|row| (row.id, row.persona)).collect()))
     }
 
     /// Even a deleted one.

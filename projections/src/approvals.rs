@@ -66,22 +66,26 @@ impl ApprovalRow {
         Some(until?.0 - self.requested_at.0)
     }
 
-    /// A grant or a rule has answered, and that is on its way. Nobody needs to see the request until it settles.
-    pub fn is_being_answered(&self) -> bool {
-        let is_standing = self.answer.as_ref().is_some_and(|answer| answer.decision.is_standing());
-        is_standing && self.status == ApprovalStatus::Pending && self.delivery_error.is_none()
+    /// Nobody needs to see a request while a standing answer is on its way, or one that nothing was against.
+    pub fn is_shown(&self) -> bool {
+        match self.answer.as_ref().map(|answer| &answer.decision) {
+            Some(decision) if decision.is_standing() && self.delivery_error.is_none() => {
+                self.status != ApprovalStatus::Pending && !decision.unopposed
+            }
+            _ => true,
+        }
     }
 }
 
 impl Projection for ApprovalRow {
     const NAME: &str = "approvals";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["run"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
         Column::Text("run_id", |row| Some(row.run_id.as_str())),
         Column::Text("status", |row| Some(row.status.as_str())),
-        Column::Int("shown", |row| (!row.is_being_answered()).into()),
+        Column::Int("shown", |row| row.is_shown().into()),
         Column::Int("requested_at", |row| row.requested_at.0),
         Column::MaybeInt("wait_ms", ApprovalRow::wait_ms),
     ];

@@ -6,10 +6,14 @@ pub mod approvals;
 pub mod archive;
 pub mod audit;
 pub mod backends;
+pub mod budgets;
 pub mod console;
 pub mod counts;
+pub mod crews;
+pub mod dispatches;
 pub mod grants;
 pub mod messages;
+pub mod operations;
 pub mod prices;
 pub mod queries;
 pub mod rules;
@@ -17,8 +21,10 @@ pub mod runs;
 pub mod search;
 pub mod sessions;
 pub mod tasks;
+pub mod templates;
 pub mod timeline;
 pub mod turns;
+pub mod workflows;
 
 mod checkpoints;
 mod ledger;
@@ -26,6 +32,7 @@ mod projection;
 mod projector;
 mod reader;
 mod select;
+mod spending;
 mod table;
 
 pub use checkpoints::Checkpoint;
@@ -49,6 +56,11 @@ const ALL: &[&dyn table::Table] = &[
     &search::SearchIndex,
     &PhantomData::<tasks::TaskRow>,
     &PhantomData::<agents::AgentRow>,
+    &PhantomData::<crews::CrewRow>,
+    &PhantomData::<workflows::WorkflowRow>,
+    &PhantomData::<templates::TemplateRow>,
+    &PhantomData::<dispatches::DispatchRow>,
+    &PhantomData::<budgets::BudgetRow>,
     &PhantomData::<prices::PriceRow>,
     &PhantomData::<queries::QueryRow>,
     &PhantomData::<counts::CountRow>,

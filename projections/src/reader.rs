@@ -1,11 +1,11 @@
 //! Queries that never answer with stale data.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use studio_domain::Position;
+use studio_domain::{Millis, Position};
 use studio_store::Entry;
 use studio_store::sql::{Row, Sql};
 
@@ -39,6 +39,11 @@ impl Projections {
     /// uses this, so it waits for no projection and is the same for a repeat.
     pub async fn row_at<P: Projection>(&self, key: &str, position: Position) -> Result<Option<P>> {
         Ok(refold(&self.store, vec![key.to_owned()], position).await?.remove(key))
+    }
+
+    /// The same for several, in one query.
+    pub async fn rows_at<P: Projection>(&self, keys: Vec<String>, position: Position) -> Result<BTreeMap<String, P>> {
+        refold(&self.store, keys, position).await
     }
 
     /// What one event changed, in every view.
@@ -81,6 +86,14 @@ impl Reader<'_> {
     /// Without a time limit, for work that would lose more by failing than by waiting.
     pub fn patiently(self) -> Self {
         Self { patience: Duration::MAX, ..self }
+    }
+
+    /// What "today" is measured from.
+    pub async fn time(&self) -> Result<Millis> {
+        if !self.is_past {
+            return Ok(studio_store::now());
+        }
+        Ok(self.projections.store.entry(self.position).await?.map(|entry| entry.recorded_at).unwrap_or_default())
     }
 
     pub(crate) fn rewound(&self, position: Position) -> Self {

@@ -3,8 +3,9 @@
 use crate::select::Select;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use studio_domain::budget::Hold;
 use studio_domain::run::{Failure, Outcome, Packing, RunEvent, Spend, Tenure};
-use studio_domain::{Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
+use studio_domain::{DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
 use utoipa::ToSchema;
 
 use crate::projection::Column;
@@ -42,6 +43,12 @@ pub struct RunRow {
     pub session_key: SessionKey,
     /// Of the request.
     pub position: Position,
+    /// Its place in its backend's queue: its request, or its release from a hold.
+    pub queued: Position,
+    pub latest: Position,
+    pub hold: Option<Hold>,
+    /// If it is a step.
+    pub dispatch: Option<DispatchId>,
     pub correlation_id: String,
     pub status: RunStatus,
     pub backend: String,
@@ -76,13 +83,15 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["run"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
         Column::Int("ended", |row| row.ended_at.is_some().into()),
         Column::Text("status", |row| Some(row.status.as_str())),
         Column::Text("model", RunRow::answering_model),
+        Column::Text("dispatch", |row| row.dispatch.as_ref().map(DispatchId::as_str)),
+        Column::MaybeInt("ended_at", |row| Some(row.ended_at?.0)),
         Column::Int("requested_at", |row| row.requested_at.0),
         Column::MaybeInt("duration_ms", |row| Some(row.ended_at?.0 - row.started_at?.0)),
         Column::MaybeInt("input_tokens", |row| row.tokens(|usage| usage.input_tokens)),
@@ -91,7 +100,7 @@ impl Projection for RunRow {
         Column::MaybeInt("cache_write_tokens", |row| row.tokens(|usage| usage.cache_write_tokens)),
         Column::Real("cost_usd", |row| row.spend.as_ref().map(Spend::cost_usd)),
     ];
-    const INDEXES: &[&str] = &["session_key, position", "ended, position"];
+    const INDEXES: &[&str] = &["session_key, position", "ended, position", "dispatch", "ended_at"];
 
     fn position(&self) -> Position {
         self.position
@@ -104,6 +113,14 @@ impl Projection for RunRow {
                 id: RunId::new(&fact.entry.stream_id),
                 session_key: fact.session()?,
                 position: fact.entry.position,
+                queued: fact.entry.position,
+                latest: fact.entry.position,
+                hold: None,
+                dispatch: prompt
+                    .briefing
+                    .as_ref()
+                    .filter(|_| prompt.redoes.is_none())
+                    .map(|briefing| briefing.dispatch.clone()),
                 correlation_id: fact.entry.metadata.correlation_id.clone(),
                 status: RunStatus::Queued,
                 backend: backend.clone(),
@@ -122,12 +139,14 @@ impl Projection for RunRow {
                 spend: None,
             });
         }
-        let mut row = Self { updated_at: at, ..row? };
+        let mut row = Self { updated_at: at, latest: fact.entry.position, ..row? };
         match event {
             RunEvent::Started { node } => {
                 (row.owner, row.tenure) = (Some(node.clone()), 1);
                 (row.status, row.started_at) = (RunStatus::Running, Some(at));
             }
+            RunEvent::Held { hold } => row.hold = Some(hold.clone()),
+            RunEvent::Released {} => (row.hold, row.queued) = (None, row.latest),
             RunEvent::TakenOver { node } => (row.owner, row.tenure) = (Some(node.clone()), row.tenure + 1),
             RunEvent::Prepared { packing, .. } => row.packing = Some(packing.clone()),
             RunEvent::StopRequested {} => row.stop_requested = true,
@@ -136,7 +155,7 @@ impl Projection for RunRow {
             }
             RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. } => row.status = RunStatus::Running,
             _ if let Some((outcome, spend)) = event.ending() => {
-                (row.ended_at, row.spend) = (Some(at), spend.cloned());
+                (row.ended_at, row.spend, row.hold) = (Some(at), spend.cloned(), None);
                 (row.status, row.failure) = match outcome {
                     Outcome::Completed => (RunStatus::Completed, None),
                     Outcome::Cancelled => (RunStatus::Cancelled, None),

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::output::OutputEvent;
 use studio_domain::run::{Prompt, RunEvent};
-use studio_domain::session::{Import, SessionEvent};
-use studio_domain::{AgentId, Event, Millis, Position, SessionKey, Usage};
+use studio_domain::session::{Import, SessionEvent, Team};
+use studio_domain::{AgentId, Event, MemberId, Millis, Position, RunId, SessionKey, Usage};
 use studio_store::sql::Sql;
 
 use crate::projection::{Column, Source};
@@ -26,6 +26,7 @@ pub struct SessionRow {
     /// `None` for the default.
     pub backend: Option<String>,
     pub agent: Option<AgentId>,
+    pub team: Option<Team>,
     alias: Option<String>,
     pub import: Option<Import>,
     pub pinned: bool,
@@ -39,6 +40,9 @@ pub struct SessionRow {
     /// Of its creation or its latest turn. The list is in this order.
     pub position: Position,
     pub open_runs: u32,
+    pub run_count: u64,
+    /// The one that is under way, or else was last.
+    pub last_run: Option<RunId>,
     pub waiting_for_approval: bool,
     pub message_count: u64,
     pub tool_call_count: u64,
@@ -58,19 +62,20 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["session", "run", "output"];
     const SOURCE: Source = Source::Session;
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
         Column::Text("parent", |row| row.fork.as_ref().map(|fork| fork.parent.as_str())),
         Column::Text("backend_name", |row| Some(row.alias.as_deref().unwrap_or(row.key.as_str()))),
+        Column::Text("team", |row| row.team.as_ref().map(Team::id)),
         Column::Int("pinned", |row| row.pinned.into()),
         Column::Int("archived", |row| row.archived.into()),
         Column::Int("updated_at", |row| row.updated_at.0),
     ];
     const INDEXES: &[&str] =
-        &["deleted, position", "parent", "deleted, updated_at", "backend_name", "pinned, position"];
+        &["deleted, position", "parent", "deleted, updated_at", "backend_name", "pinned, position", "team"];
 
     fn position(&self) -> Position {
         self.position
@@ -94,6 +99,7 @@ impl Projection for SessionRow {
                 answered_by: None,
                 backend: backend.clone(),
                 agent: None,
+                team: None,
                 alias: alias.clone(),
                 import: None,
                 pinned: false,
@@ -106,6 +112,8 @@ impl Projection for SessionRow {
                 updated_at: at,
                 position,
                 open_runs: 0,
+                run_count: 0,
+                last_run: None,
                 waiting_for_approval: false,
                 message_count: 0,
                 tool_call_count: 0,
@@ -123,6 +131,7 @@ impl Projection for SessionRow {
             Event::Session(SessionEvent::ModelChanged { model }) => row.model.clone_from(model),
             Event::Session(SessionEvent::BackendChanged { backend }) => row.backend.clone_from(backend),
             Event::Session(SessionEvent::AgentChanged { agent }) => row.agent.clone_from(agent),
+            Event::Session(SessionEvent::Joined { team }) => row.team = Some(team.clone()),
             Event::Session(SessionEvent::Pinned {}) => row.pinned = true,
             Event::Session(SessionEvent::Unpinned {}) => row.pinned = false,
             Event::Session(SessionEvent::Archived {}) => row.archived = true,
@@ -139,8 +148,12 @@ impl Projection for SessionRow {
                     row.message_count += 1;
                 }
                 row.position = position;
-                row.open_runs += 1;
+                if row.open_runs == 0 {
+                    row.last_run = Some(RunId::new(&fact.entry.stream_id));
+                }
+                (row.open_runs, row.run_count) = (row.open_runs + 1, row.run_count + 1);
             }
+            Event::Run(RunEvent::Started { .. }) => row.last_run = Some(RunId::new(&fact.entry.stream_id)),
             Event::Run(
                 RunEvent::ApprovalRequested { answered: false, .. } | RunEvent::ApprovalDeliveryFailed { .. },
             ) => {
@@ -166,6 +179,22 @@ impl Projection for SessionRow {
 }
 
 impl SessionRow {
+    /// The name that was given, else the start of the first message, else the key.
+    pub fn name(&self) -> &str {
+        self.title.as_deref().or(self.derived_title.as_deref()).unwrap_or(self.key.as_str())
+    }
+
+    pub fn member(&self) -> Option<&MemberId> {
+        match &self.team {
+            Some(Team::Crew { member, .. }) => Some(member),
+            _ => None,
+        }
+    }
+
+    pub fn is_supervised(&self) -> bool {
+        studio_domain::session::is_supervised(self.alias.as_deref())
+    }
+
     pub fn latest_model(&self) -> Option<&str> {
         self.answered_by.as_deref().or(self.model.as_deref())
     }
@@ -206,6 +235,17 @@ impl Reader<'_> {
         let was_there =
             |row: SessionRow| row.created <= self.position && row.deletion.is_none_or(|at| at > self.position);
         Ok(self.latest(key.as_str()).await?.is_some_and(was_there))
+    }
+
+    /// Those of these crews or missions, the most recently used first. Deleted ones too.
+    pub async fn team_sessions(&self, teams: Vec<String>) -> Result<Vec<SessionRow>> {
+        if teams.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut sessions: Vec<SessionRow> = self.select(Select::new(Page::ALL).within("team", Some(teams))).await?;
+        // At the very position of its creation, a session has not joined yet.
+        sessions.retain(|session| session.team.is_some());
+        Ok(sessions)
     }
 
     /// Deleted ones too.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::task::{self, Card, Order, Provenance, TaskEvent};
-use studio_domain::{Event, Millis, Position, TaskId};
+use studio_domain::{DispatchId, Event, Millis, Position, SessionKey, TaskId};
 
 use crate::projection::Column;
 use crate::select::Select;
@@ -17,6 +17,8 @@ pub struct TaskRow {
     pub column: task::Column,
     pub order: Order,
     pub from: Provenance,
+    pub dispatch: Option<DispatchId>,
+    pub session_key: Option<SessionKey>,
     pub deleted: bool,
     /// Of its creation.
     pub position: Position,
@@ -30,7 +32,7 @@ pub struct TaskRow {
 
 impl Projection for TaskRow {
     const NAME: &str = "tasks";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["task"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
@@ -53,6 +55,8 @@ impl Projection for TaskRow {
                 column,
                 order,
                 from,
+                dispatch: None,
+                session_key: None,
                 deleted: false,
                 position: entry.position,
                 created_at: entry.occurred_at(),
@@ -69,6 +73,7 @@ impl Projection for TaskRow {
             TaskEvent::Moved { column, order, .. } => {
                 Self { column, order, done_at: (column == task::Column::Done).then(|| entry.occurred_at()), ..row? }
             }
+            TaskEvent::Linked { dispatch, session_key } => Self { dispatch: Some(dispatch), session_key, ..row? },
             TaskEvent::Deleted {} => Self { deleted: true, ..row? },
         };
         row.updated_at = entry.occurred_at();

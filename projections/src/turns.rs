@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use studio_domain::{Position, RunId, SessionKey, output};
+use studio_domain::{Millis, Position, RunId, SessionKey, output};
 use studio_store::sql::Sql;
 
 use crate::approvals::{ApprovalRow, ApprovalStatus};
@@ -11,6 +11,8 @@ use crate::runs::RunRow;
 use crate::select::Select;
 use crate::sessions::{Fork, SessionRow};
 use crate::{Page, Projection, Reader, Result};
+
+const PREVIEW: usize = 300;
 
 #[derive(Debug, Clone)]
 pub struct Turn {
@@ -34,6 +36,17 @@ impl Turn {
     /// All that the agent said.
     pub fn output(&self) -> String {
         output::join(self.replies().iter().map(|message| message.text.as_str()))
+    }
+
+    /// Why it failed, or else the end of what the agent said.
+    pub fn preview(&self) -> Option<String> {
+        let said = self.replies().iter().rev().map(|message| message.text.trim()).find(|text| !text.is_empty());
+        let text = self.run.failure.as_ref().map(|failure| failure.message.as_str()).or(said)?;
+        Some(text.char_indices().nth_back(PREVIEW).map_or(text.to_owned(), |(start, _)| format!("…{}", &text[start..])))
+    }
+
+    pub fn last_active(&self) -> Millis {
+        self.messages.iter().map(|message| message.updated_at).fold(self.run.updated_at, Millis::max)
     }
 }
 
@@ -74,6 +87,15 @@ impl Reader<'_> {
         Ok(self.fill(run.into_iter().collect()).await?.pop())
     }
 
+    pub async fn turns_of(&self, runs: Vec<&RunId>) -> Result<HashMap<RunId, Turn>> {
+        let ids: Vec<_> = runs.into_iter().map(ToString::to_string).collect();
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let runs = self.select(Select::new(Page::ALL).within("id", Some(ids))).await?;
+        Ok(self.fill(runs).await?.into_iter().map(|turn| (turn.run.id.clone(), turn)).collect())
+    }
+
     /// The runs were read first, so one that has ended has all its messages.
     async fn fill(&self, runs: Vec<RunRow>) -> Result<Vec<Turn>> {
         let mut messages = self.by_run(&runs, |message: &MessageRow| &message.run_id).await?;
@@ -82,7 +104,7 @@ impl Reader<'_> {
             let mut messages = messages.remove(&run.id).unwrap_or_default();
             let mut approvals = approvals.remove(&run.id).unwrap_or_default();
             messages.sort_by_key(|message| message.number);
-            approvals.retain(|approval| !approval.is_being_answered());
+            approvals.retain(|approval| approval.is_shown());
             approvals.sort_by_key(|approval| approval.position);
             Turn { run, messages, approvals, inherited: false }
         };

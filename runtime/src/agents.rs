@@ -32,13 +32,18 @@ impl Studio {
         Ok(Chosen { model, ..chosen })
     }
 
-    /// The system text of a prompt: its persona as that was when it was `requested`, and then its own.
+    /// The system text of a prompt: its persona and briefing as they were when it was `requested`, and then its own.
     pub(crate) async fn instructions(&self, prompt: &Prompt, requested: Position) -> Result<Option<String>> {
         let agent = match &prompt.agent {
             Some(id) => self.projections.read_at(requested).patiently().agent(id).await?,
             None => None,
         };
-        let parts = agent.map(|row| row.persona.instructions()).into_iter().chain(prompt.instructions.clone());
+        let persona = agent.map(|row| row.persona);
+        let standing = match &prompt.briefing {
+            Some(briefing) => Some(self.brief(briefing, persona, requested).await?),
+            None => persona.map(|persona| persona.instructions()),
+        };
+        let parts = standing.into_iter().chain(prompt.instructions.clone());
         Ok(parts.reduce(|persona, own| format!("{persona}\n\n{own}")))
     }
 }

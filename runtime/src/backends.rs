@@ -122,7 +122,7 @@ pub(crate) async fn tend(studio: Studio) {
             }
         }
         tokio::select! {
-            () = tail.wait_for(|entry| entry.stream_type == "backends") => added.shutdown().await,
+            _ = tail.wait_for(|entry| entry.stream_type == "backends") => added.shutdown().await,
             _ = default.join_next() => return,
             Some(_) = added.join_next() => return,
         }

@@ -5,15 +5,20 @@ mod agents;
 mod analytics;
 mod approvals;
 mod backends;
+mod budgets;
 pub mod connection;
+mod crews;
+mod engine;
 mod erasure;
 mod import;
 mod leased;
 mod mirror;
+mod missions;
 mod rules;
 mod runs;
 mod sessions;
 mod settings;
+mod supervision;
 mod tasks;
 
 use std::ops::Deref;
@@ -27,7 +32,9 @@ use tokio::task::JoinSet;
 
 pub use analytics::SessionContext;
 pub use backends::ServerChanges;
+pub use crews::{CrewChanges, CrewOrder, Recruit};
 pub use erasure::Erased;
+pub use missions::MissionOrder;
 pub use rules::Enforcement;
 pub use runs::{Addressee, Message, Upload};
 pub use sessions::{Choice, ForkPoint, SessionChanges};
@@ -35,6 +42,7 @@ pub use settings::SettingsChanges;
 pub use studio_agents::{Endpoint, Model};
 pub use studio_host::text::decode as decode_text;
 pub use studio_host::{ApprovalMode, health};
+pub use supervision::Supervision;
 pub use tasks::Place;
 
 pub struct Config {
@@ -108,6 +116,8 @@ impl Studio {
         tasks.spawn(studio.clone().stay_alive());
         tasks.spawn(backends::tend(studio.clone()));
         tasks.spawn(runs::schedule(studio.clone()));
+        tasks.spawn(engine::conduct(studio.clone()));
+        tasks.spawn(budgets::watch(studio.clone()));
         Ok((studio.clone(), Workers { studio, tasks }))
     }
 

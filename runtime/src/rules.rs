@@ -1,12 +1,12 @@
 //! Commands on rules, and how far the backends let a rule hold.
 
 use studio_domain::RuleId;
-use studio_domain::rule::{Rule, RuleCommand, Terms};
+use studio_domain::rule::{Effect, Rule, RuleCommand, Terms};
 use studio_host::ApprovalMode;
 use studio_store::{Commit, Origin};
 
 use crate::connection::{Connection, Mode};
-use crate::{Result, Studio};
+use crate::{Result, Studio, Supervision};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Enforcement {
@@ -29,6 +29,7 @@ impl Enforcement {
     fn on(terms: &Terms, connection: &Connection) -> Self {
         let policy = connection.approval_policy();
         match policy.as_ref().map(|policy| policy.mode) {
+            _ if terms.effect != Effect::Allow && Supervision::of(connection) == Supervision::Ready => Self::Full,
             _ if !terms.covers_tool("terminal") && !terms.covers_tool("execute_code") => Self::None,
             Some(ApprovalMode::Off) => Self::None,
             Some(ApprovalMode::Manual)
@@ -44,6 +45,8 @@ impl Enforcement {
 
 impl Studio {
     pub async fn change_rule(&self, origin: &Origin, id: &RuleId, command: RuleCommand) -> Result<Commit> {
-        Ok(self.store.execute(origin, Rule::stream(id), command).await?)
+        let commit = self.store.execute(origin, Rule::stream(id), command).await?;
+        self.watch_open_runs().await?;
+        Ok(commit)
     }
 }

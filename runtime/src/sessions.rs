@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use studio_domain::grant::{Grant, GrantCommand};
 use studio_domain::run::{Prompt, Run, RunCommand};
-use studio_domain::session::{Session, SessionCommand};
+use studio_domain::session::{SUPERVISED, Session, SessionCommand, Team};
 use studio_domain::{AgentId, Position, Refusal, RunId, SessionKey, backend};
 use studio_projections::Page;
-use studio_store::{Commit, Origin, new_id};
+use studio_store::{Change, Commit, Origin, new_id};
 
 use crate::{Result, Studio};
 
@@ -29,6 +29,7 @@ pub struct SessionChanges {
 }
 
 /// A choice that has been checked.
+#[derive(Clone)]
 pub(crate) struct Chosen {
     pub backend: String,
     pub model: Option<String>,
@@ -56,8 +57,40 @@ impl Chosen {
         ]
     }
 
+    /// The commands that bring a session round to it.
+    pub fn choose(self) -> [SessionCommand; 3] {
+        [
+            SessionCommand::ChooseBackend { backend: self.unless_default() },
+            SessionCommand::ChooseModel { model: self.model },
+            SessionCommand::ChooseAgent(self.agent),
+        ]
+    }
+
     pub fn request(self, prompt: Prompt) -> RunCommand {
         RunCommand::Request { prompt: Prompt { agent: self.agent, ..prompt }, backend: self.backend, model: self.model }
+    }
+}
+
+/// A session that Studio begins, under a key that is new.
+pub(crate) struct Founding {
+    pub title: Option<String>,
+    pub chosen: Chosen,
+    pub team: Option<Team>,
+    pub supervised: bool,
+    pub fork: Option<SessionCommand>,
+}
+
+impl Founding {
+    pub async fn found(self, change: &mut Change, key: &SessionKey) -> Result<()> {
+        let mut session = change.create(Session::stream(key));
+        let [create, choose_agent] =
+            self.chosen.create(self.title, self.supervised.then(|| format!("{SUPERVISED}{}", new_id())));
+        for command in
+            [Some(create), self.fork, Some(choose_agent), self.team.map(SessionCommand::Join)].into_iter().flatten()
+        {
+            change.decide(&mut session, command).await?;
+        }
+        Ok(())
     }
 }
 
@@ -94,7 +127,7 @@ impl Studio {
         Ok(Chosen { backend, model, agent })
     }
 
-    /// A fork holds a position and no copy. It inherits no grants, and its parent does not change.
+    /// A fork holds a position and no copy. It inherits supervision but no grants, and its parent does not change.
     pub async fn fork_session(
         &self,
         origin: &Origin,
@@ -102,7 +135,7 @@ impl Studio {
         point: &ForkPoint,
         choice: &Choice,
     ) -> Result<Commit> {
-        let decide = |mut change: studio_store::Change| async {
+        let decide = |mut change: Change| async {
             let now = self.projections.read().await?;
             let (at, redone) = match point {
                 ForkPoint::At(at) => (*at, None),
@@ -119,16 +152,15 @@ impl Studio {
                 let outside = Refusal::Invalid(format!("at: the session was not there at position {at}"));
                 return Err(if exists { outside } else { Session::not_found() }.into());
             };
+            let supervised = then.is_supervised();
             let backend = then.backend.unwrap_or_else(|| backend::DEFAULT.to_owned());
             let chosen = self.choose(choice, Chosen { backend, model: then.model, agent: then.agent }).await?;
             let key = SessionKey::new(new_id());
-            let mut session = change.create(Session::stream(&key));
             let fork =
                 SessionCommand::Fork { parent: parent.clone(), at, before: redone.as_ref().map(|run| run.position) };
-            let [create, choose_agent] = chosen.create(None, None);
-            for command in [create, fork, choose_agent] {
-                change.decide(&mut session, command).await?;
-            }
+            Founding { title: None, chosen: chosen.clone(), team: None, supervised, fork: Some(fork) }
+                .found(&mut change, &key)
+                .await?;
 
             if let (Some(old), ForkPoint::Redo { text, .. }) = (redone, point) {
                 let prompt = self.prompt_of(&old).await?;
@@ -149,7 +181,7 @@ impl Studio {
         title: Option<String>,
         choice: &Choice,
     ) -> Result<Commit> {
-        let decide = |mut change: studio_store::Change| async {
+        let decide = |mut change: Change| async {
             let chosen = self.choose(choice, Chosen::of(&Session::default())).await?;
             let (mut session, alias) = match &key {
                 Some(key) => (change.load(Session::stream(key)).await?, self.alias_for(&chosen.backend, key).await),
@@ -167,23 +199,21 @@ impl Studio {
     /// rename, write to or delete. Unless the gateway says that the key is free, it gets another name.
     pub(crate) async fn alias_for(&self, backend: &str, key: &SessionKey) -> Option<String> {
         let is_taken = async { self.connection_to(backend).await.backend()?.has(key.as_str()).await };
-        (tokio::time::timeout(Duration::from_secs(3), is_taken).await != Ok(Ok(false))).then(new_id)
+        let is_free = tokio::time::timeout(Duration::from_secs(3), is_taken).await == Ok(Ok(false));
+        (!is_free || key.as_str().starts_with(SUPERVISED)).then(new_id)
     }
 
     pub async fn change_session(&self, origin: &Origin, key: &SessionKey, changes: &SessionChanges) -> Result<Commit> {
-        let decide = |mut change: studio_store::Change| async {
+        let decide = |mut change: Change| async {
             let mut session = change.load(Session::stream(key)).await?;
             session.require_open()?;
             let chosen = self.choose(&changes.choice, Chosen::of(&session)).await?;
             let commands = [
                 changes.title.clone().map(|title| SessionCommand::Rename { title: Some(title) }),
-                Some(SessionCommand::ChooseBackend { backend: chosen.unless_default() }),
-                Some(SessionCommand::ChooseModel { model: chosen.model }),
-                Some(SessionCommand::ChooseAgent(chosen.agent)),
                 changes.pinned.map(SessionCommand::Pin),
                 changes.archived.map(SessionCommand::Archive),
             ];
-            for command in commands.into_iter().flatten() {
+            for command in commands.into_iter().flatten().chain(chosen.choose()) {
                 change.decide(&mut session, command).await?;
             }
             Ok(change)
@@ -191,19 +221,22 @@ impl Studio {
         self.store.commit(origin, decide).await
     }
 
-    /// Its grants end with it. Its runs notice, and stop.
     pub async fn delete_session(&self, origin: &Origin, key: &SessionKey) -> Result<Commit> {
-        let decide = |mut change: studio_store::Change| async {
-            change.execute(Session::stream(key), SessionCommand::Delete).await?;
-            let grants = self.projections.read().await?.grants(Some(key)).await?;
-            for own in grants.iter().filter(|grant| grant.session_key.is_some()) {
-                let mut grant = change.load(Grant::stream(&own.id, Some(key))).await?;
-                if grant.is_in_force() {
-                    change.decide(&mut grant, GrantCommand::Revoke).await?;
-                }
+        self.store
+            .commit(origin, |mut change| async { self.end_session(&mut change, key).await.map(|()| change) })
+            .await
+    }
+
+    /// Its grants end with it. Its runs notice, and stop.
+    pub(crate) async fn end_session(&self, change: &mut Change, key: &SessionKey) -> Result<()> {
+        change.execute(Session::stream(key), SessionCommand::Delete).await?;
+        let grants = self.projections.read().await?.grants(Some(key)).await?;
+        for own in grants.iter().filter(|grant| grant.session_key.is_some()) {
+            let mut grant = change.load(Grant::stream(&own.id, Some(key))).await?;
+            if grant.is_in_force() {
+                change.decide(&mut grant, GrantCommand::Revoke).await?;
             }
-            Ok(change)
-        };
-        self.store.commit(origin, decide).await
+        }
+        Ok(())
     }
 }

@@ -2,10 +2,13 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use studio_domain::dispatch::{self, Dispatch, Purpose, Step, Worker};
 use studio_domain::task::{Column, Edit, Order, Provenance, Task, TaskCommand};
-use studio_domain::{Refusal, TaskId};
+use studio_domain::{Refusal, TaskId, backend};
 use studio_store::{Change, Commit, Origin, new_id, now};
 
+use crate::engine::{Advance, Subject};
+use crate::sessions::Chosen;
 use crate::{Result, Studio};
 
 /// Where in its column a card goes.
@@ -22,9 +25,13 @@ fn order_at(position: f64) -> Order {
     Order(vec![position, SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().subsec_nanos().into()])
 }
 
+pub(crate) fn creation(card: Edit, column: Column, from: Provenance) -> TaskCommand {
+    TaskCommand::Create { card, column, order: order_at(now().0 as f64), from }
+}
+
 impl Studio {
     pub async fn create_task(&self, origin: &Origin, card: Edit, column: Column, from: Provenance) -> Result<Commit> {
-        let create = TaskCommand::Create { card, column, order: order_at(now().0 as f64), from };
+        let create = creation(card, column, from);
         let decide = |mut change: Change| async {
             let mut task = change.create(Task::stream(&TaskId::new(new_id())));
             change.decide(&mut task, create.clone()).await?;
@@ -52,6 +59,35 @@ impl Studio {
                 change.decide(&mut task, TaskCommand::Move { column: *column, order }).await?;
             }
             Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+
+    /// Has the agent that a card is assigned to do what it says.
+    pub async fn run_task(&self, origin: &Origin, id: &TaskId, step_seconds: u64) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            let task = change.load(Task::stream(id)).await?;
+            task.column()?;
+            if let Some(last) = &task.dispatch
+                && self.store.load(Dispatch::stream(last)).await?.ending.is_none()
+            {
+                return Err(Refusal::Conflict("this card is being run already".into()).into());
+            }
+            let (card, library) = (&task.card, self.projections.read().await?.library().await?);
+            let nobody = || Refusal::Invalid("assignee: to run a card, assign it to an agent of the library".into());
+            let (agent, _) = card.assignee.as_deref().and_then(|name| library.named(name)).ok_or_else(nobody)?;
+            self.cast(Chosen { backend: backend::DEFAULT.into(), model: None, agent: Some(agent.clone()) }).await?;
+            let step = Step {
+                id: id.to_string(),
+                title: card.title.clone(),
+                prompt: None,
+                after: Vec::new(),
+                worker: Worker::Agent(agent.clone()),
+            };
+            let goal = format!("{}\n\n{}\n\n{}", card.title, card.description, card.source_links.join("\n"));
+            let order =
+                dispatch::Order { goal, purpose: Purpose::Card { task: id.clone() }, max_parallel: 1, step_seconds };
+            Advance::start(self, change, Subject::Card(task), order, vec![step]).await?.finish().await
         };
         self.store.commit(origin, decide).await
     }

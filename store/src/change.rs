@@ -11,7 +11,7 @@ use studio_domain::{Actor, Millis, Recordable, Rules, SessionKey, StreamId};
 
 use crate::chain::{digest, new_salt};
 use crate::sql::{Db, Sql};
-use crate::{Result, Store};
+use crate::{Entry, Result, Store};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct StreamKey {
@@ -33,6 +33,7 @@ pub(crate) struct Draft {
 }
 
 /// An aggregate as a change sees it: what was stored, and what the change has added.
+#[derive(Clone)]
 pub struct Loaded<A> {
     pub(crate) stream: StreamId<A>,
     pub(crate) state: A,
@@ -82,6 +83,20 @@ impl Store {
         for stored in events {
             loaded.state.apply(A::Event::decode(&stored.event_type, &stored.event_version, stored.payload)?);
             loaded.version = stored.sequence as i64;
+        }
+        Ok(loaded)
+    }
+
+    /// Applies what has been appended since it was loaded. postgres-es would prepare a statement for each version.
+    pub async fn refresh<A: Rules>(&self, mut loaded: Loaded<A>) -> Result<Loaded<A>> {
+        let later = format!(
+            "SELECT {} FROM events WHERE aggregate_type = $1 AND aggregate_id = $2 AND sequence > $3 ORDER BY sequence",
+            Entry::COLUMNS
+        );
+        let later = Sql::new(later).bind(A::TYPE).bind(loaded.stream.id.as_str()).bind(loaded.version);
+        for entry in crate::read::entries(&self.log, &later).await? {
+            loaded.state.apply(A::Event::decode(&entry.event_type, &entry.event_version, entry.json()?)?);
+            loaded.version = entry.sequence;
         }
         Ok(loaded)
     }
@@ -139,7 +154,8 @@ impl Change {
         Ok(())
     }
 
-    pub(crate) fn expect<A: Rules>(&mut self, aggregate: &Loaded<A>) {
+    /// The change holds only if nobody has written to this aggregate since it was loaded.
+    pub fn expect<A: Rules>(&mut self, aggregate: &Loaded<A>) {
         self.expected.push((StreamKey { kind: A::TYPE, id: aggregate.stream.id.clone() }, aggregate.version));
     }
 }

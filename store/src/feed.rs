@@ -136,10 +136,10 @@ impl Tail {
     }
 
     /// Waits for an entry that `matters`, through any outage of the database. Safe to cancel.
-    pub async fn wait_for(&mut self, matters: impl Fn(&Entry) -> bool) {
+    pub async fn wait_for(&mut self, matters: impl Fn(&Entry) -> bool) -> Arc<Entry> {
         loop {
             match self.next().await {
-                Ok(entry) if matters(&entry) => return,
+                Ok(entry) if matters(&entry) => return entry,
                 Ok(_) => {}
                 Err(_) => tokio::time::sleep(POLL).await,
             }

@@ -33,6 +33,16 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.post("/api/agents", json!({ "name": "Quill" })).await;
     studio.post("/api/prices", json!({ "model": "m", "input": 1, "output": 2 })).await.ok();
     studio.post("/api/analytics/queries", json!({ "name": "One", "sql": "SELECT 1" })).await;
+    let crew = studio.add_crew(&["kai"]).await;
+    studio.draw(&crew, &[("a", 0, "Go")], "").await.ok();
+    studio.finished(&studio.dispatch(&crew, json!({ "task": "Go", "strategy": "dag" })).await, "completed").await;
+    studio
+        .post(
+            "/api/crews/templates",
+            json!({ "name": "One", "category": "research", "defaultMembers": crew["members"] }),
+        )
+        .await;
+    studio.post("/api/budgets", json!({ "scope": "global", "period": "day", "limitUsd": 5 })).await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;
     studio.stop().await;
 

@@ -14,7 +14,7 @@ use studio_domain::run::{Approval, Bookmark, CallRef, Failure, Outcome, Question
 use studio_domain::{Millis, Usage};
 
 pub use completions::Completions;
-pub use gateway::{Conversation, Gateway, Listed, PastTurn};
+pub use gateway::{Conversation, Gateway, InGateway, Listed, PastTurn, find_plugin};
 pub use http::Endpoint;
 pub use probe::{Findings, Model, probe};
 

@@ -109,6 +109,15 @@ impl HermesHome {
         })
     }
 
+    pub fn enables_plugin(&self, name: &str) -> bool {
+        let lists = |list| {
+            self.value(&["plugins", list])
+                .and_then(Value::as_array)
+                .is_some_and(|names| names.iter().any(|listed| listed == name))
+        };
+        lists("enabled") && !lists("disabled")
+    }
+
     /// How long the agent waits for an answer. Unknown without a config.
     pub fn approval_timeout(&self) -> Option<Duration> {
         let set = self.setting(&["approvals", "timeout"]).and_then(|seconds| seconds.parse().ok());
@@ -139,7 +148,7 @@ impl HermesHome {
     }
 }
 
-fn read_text(path: &Path) -> Result<Option<String>, String> {
+pub(crate) fn read_text(path: &Path) -> Result<Option<String>, String> {
     let mut bytes = Vec::new();
     match std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -149,7 +158,7 @@ fn read_text(path: &Path) -> Result<Option<String>, String> {
     }
 }
 
-fn yaml(text: &str) -> Result<Value, String> {
+pub(crate) fn yaml(text: &str) -> Result<Value, String> {
     // Hermes lets a repeated key win. The parser's own message could quote a line with a secret in it.
     let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| match error.location() {

@@ -1,8 +1,11 @@
 //! Files on the machine that Studio runs on.
 
+mod config;
 mod dotenv;
 pub mod health;
 mod home;
+pub mod plugin;
+mod replace;
 pub mod shelf;
 pub mod text;
 

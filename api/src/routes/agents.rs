@@ -4,8 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use studio_domain::agent::{self, AgentCommand, Colour, Persona, PersonaEdit};
+use studio_domain::agent::{self, AgentCommand, Persona, PersonaEdit};
 use studio_domain::{AgentId, Millis, Position};
 use studio_projections::agents::AgentRow;
 use studio_store::new_id;
@@ -17,6 +16,7 @@ use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK, Path};
 use crate::error::Result;
 use crate::moment::{At, Moment};
+use crate::wire::looks::{colour_class, colour_of};
 use crate::wire::null_as_empty;
 
 const BUILT_IN_TAGS: usize = 5;
@@ -58,7 +58,7 @@ impl From<AgentRow> for Agent {
             id: row.id,
             name,
             emoji,
-            color: format!("text-{}-400", json!(colour).as_str().unwrap_or_default()),
+            color: colour_class(colour),
             role_label: role,
             system_prompt: prompt,
             model,
@@ -89,13 +89,9 @@ struct AgentFields {
     tags: Option<Vec<String>>,
 }
 
-fn colour(class: &str) -> Option<Colour> {
-    serde_json::from_value(json!(class.strip_prefix("text-")?.strip_suffix("-400")?)).ok()
-}
-
 impl From<AgentFields> for PersonaEdit {
     fn from(AgentFields { name, emoji, color, role_label, system_prompt, model, tags }: AgentFields) -> Self {
-        let colour = color.map(|class| colour(&class).unwrap_or_default());
+        let colour = color.map(|class| colour_of(&class).unwrap_or_default());
         Self { name, emoji, colour, role: role_label, prompt: system_prompt, model, tags }
     }
 }

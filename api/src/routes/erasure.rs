@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use studio_domain::SessionKey;
+use studio_domain::{DispatchId, SessionKey};
 use studio_runtime::Erased;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -13,7 +13,7 @@ use crate::command::{Command, Done, Path};
 use crate::error::Result;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(erase_session)).routes(routes!(redact))
+    Routes::new().routes(routes!(erase_session)).routes(routes!(erase_dispatch)).routes(routes!(redact))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -37,6 +37,16 @@ fn removal(Erased { position, events, unreached }: Erased) -> Done<Removal> {
 )]
 async fn erase_session(State(app): State<App>, Path(key): Path<SessionKey>, command: Command) -> Result<Done<Removal>> {
     Ok(removal(app.studio.erase_session(&command.origin, &key).await?))
+}
+
+/// Erase a dispatch or a mission
+///
+/// It is stopped, and its goal, its plan and its steps' turns go as a session's do. A mission's sessions are deleted.
+#[utoipa::path(
+    post, path = "/api/dispatches/{id}/erase", tag = "Audit", params(("id" = String, Path)), responses((status = OK, body = Removal)),
+)]
+async fn erase_dispatch(State(app): State<App>, Path(id): Path<DispatchId>, command: Command) -> Result<Done<Removal>> {
+    Ok(removal(app.studio.erase_dispatch(&command.origin, &id).await?))
 }
 
 #[derive(Deserialize, ToSchema)]

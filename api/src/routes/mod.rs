@@ -6,8 +6,12 @@ mod approvals;
 mod audit;
 mod auth;
 mod backends;
+mod budgets;
 mod connection;
 mod console;
+mod crew_usage;
+mod crews;
+mod dispatches;
 mod erasure;
 mod events;
 mod export;
@@ -16,6 +20,8 @@ mod health;
 mod history;
 mod log;
 mod machine;
+mod missions;
+mod operations;
 mod prices;
 mod rules;
 mod runs;
@@ -23,9 +29,12 @@ mod search;
 mod send;
 mod sessions;
 mod settings;
+mod supervision;
 mod tasks;
+mod templates;
 mod travel;
 mod usage;
+mod workflows;
 
 use studio_projections::Page;
 use utoipa_axum::router::OpenApiRouter;
@@ -56,6 +65,15 @@ pub fn closed() -> Routes {
         machine::routes(),
         tasks::routes(),
         agents::routes(),
+        crews::routes(),
+        workflows::routes(),
+        crew_usage::routes(),
+        templates::routes(),
+        dispatches::routes(),
+        missions::routes(),
+        operations::routes(),
+        budgets::routes(),
+        supervision::routes(),
         audit::routes(),
         analytics::routes(),
         usage::routes(),

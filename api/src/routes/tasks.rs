@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::task::{self, Card, Column, Edit, Order, Priority, Provenance, SourceType};
-use studio_domain::{Millis, Position, TaskId};
+use studio_domain::{DispatchId, Millis, Position, SessionKey, TaskId};
 use studio_projections::tasks::TaskRow;
 use studio_runtime::Place;
 use utoipa::{IntoParams, ToSchema};
@@ -39,13 +39,35 @@ struct Task {
     order: Order,
     #[serde(flatten)]
     from: Provenance,
+    /// The dispatch that ran it last, or whose result it is there to review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dispatch_id: Option<DispatchId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_key: Option<SessionKey>,
+    /// What that dispatch came to. Lists leave it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<String>,
     created_at: Millis,
     updated_at: Millis,
 }
 
 impl From<TaskRow> for Task {
-    fn from(TaskRow { id, card, column, order, from, created_at, updated_at, .. }: TaskRow) -> Self {
-        Self { id, card, column, position: order.position(), order, from, created_at, updated_at }
+    fn from(
+        TaskRow { id, card, column, order, from, dispatch, session_key, created_at, updated_at, .. }: TaskRow,
+    ) -> Self {
+        Self {
+            id,
+            card,
+            column,
+            position: order.position(),
+            order,
+            from,
+            dispatch_id: dispatch,
+            session_key,
+            result: None,
+            created_at,
+            updated_at,
+        }
     }
 }
 
@@ -100,7 +122,12 @@ async fn saved(app: &App, id: &TaskId, position: Position) -> Result<Done<OneTas
     get, path = "/api/tasks/{id}", tag = "Tasks", params(("id" = String, Path), At), responses((status = OK, body = OneTask)),
 )]
 async fn get_task(State(app): State<App>, moment: Moment, Path(id): Path<TaskId>) -> Result<Json<OneTask>> {
-    Ok(Json(one(moment.reader(&app).await?.task(&id).await?)?))
+    let reader = moment.reader(&app).await?;
+    let mut found = one(reader.task(&id).await?)?;
+    if let Some(dispatch) = &found.task.dispatch_id {
+        found.task.result = reader.dispatch(dispatch).await?.and_then(|view| view.result());
+    }
+    Ok(Json(found))
 }
 
 /// Read beside [`Edit`], from the same body.

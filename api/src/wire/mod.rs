@@ -3,10 +3,13 @@
 pub mod attachment;
 pub mod audit;
 pub mod chat_events;
+pub mod crew;
 pub mod csv;
+pub mod dispatch;
 pub mod event_types;
 pub mod history;
 pub mod log;
+pub mod looks;
 pub mod markdown;
 pub mod session;
 pub mod turn;

@@ -1,7 +1,8 @@
 //! A session, and the names by which requests refer to one.
 
 use serde::{Deserialize, Serialize};
-use studio_domain::{AgentId, Millis, Position, SessionKey};
+use studio_domain::session::Team;
+use studio_domain::{AgentId, CrewId, DispatchId, Millis, Position, SessionKey};
 use studio_projections::sessions::{Fork, SessionRow};
 use utoipa::{IntoParams, ToSchema};
 
@@ -75,6 +76,12 @@ pub struct Session {
     agent_id: Option<AgentId>,
     /// Where Hermes had it, if it began outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on.
     imported_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crew_id: Option<CrewId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mission_id: Option<DispatchId>,
+    /// Each of its tool calls asks first.
+    supervised: bool,
     pinned: bool,
     archived: bool,
     /// The name that was given, else the start of the first message, else the key.
@@ -116,13 +123,21 @@ struct SessionUsage {
 }
 
 pub fn title(row: &SessionRow) -> String {
-    row.title.as_deref().or(row.derived_title.as_deref()).unwrap_or(row.key.as_str()).to_owned()
+    row.name().to_owned()
 }
 
 impl From<SessionRow> for Session {
     fn from(row: SessionRow) -> Self {
         let (title, total) = (title(&row), row.usage.total());
+        let (crew_id, mission_id) = match row.team.clone() {
+            Some(Team::Crew { crew, .. }) => (Some(crew), None),
+            Some(Team::Mission { mission }) => (None, Some(mission)),
+            None => (None, None),
+        };
         Self {
+            crew_id,
+            mission_id,
+            supervised: row.is_supervised(),
             status: AgentState::from(&row),
             latest_model: row.latest_model().map(str::to_owned),
             backend_override: row.backend,

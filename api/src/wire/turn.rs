@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 use serde_json::Value;
+use studio_domain::budget::Hold;
 use studio_domain::run::{Attachment, Cause, Scope, Spend, Verdict};
 use studio_domain::{
-    ApprovalId, CallId, ContextUse, GrantId, Millis, Position, Price, RuleId, RunId, SessionKey, Usage,
+    ApprovalId, CallId, ContextUse, DispatchId, GrantId, Millis, Position, Price, RuleId, RunId, SessionKey, Usage,
 };
 use studio_projections::approvals::{ApprovalRow, ApprovalStatus};
 use studio_projections::messages::{MessageRow, ToolCall};
@@ -42,6 +43,14 @@ pub struct Run {
     /// If it is a summary, the `position` of the last run that it covers.
     #[serde(skip_serializing_if = "Option::is_none")]
     summary_through: Option<Position>,
+    /// If it is a step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dispatch_id: Option<DispatchId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    held_by: Option<Hold>,
+    /// Why it is queued, if a budget holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
     stop_requested: bool,
     /// Of the request, for `before`.
     position: Position,
@@ -68,6 +77,9 @@ impl From<&turns::Turn> for Run {
             price: spend.map(|spend| spend.price),
             context: spend.map(|spend| spend.context),
             summary_through: run.summary_through,
+            dispatch_id: run.dispatch,
+            reason: run.hold.as_ref().map(Hold::reason),
+            held_by: run.hold,
             stop_requested: run.stop_requested,
             position: run.position,
             correlation_id: run.correlation_id,
@@ -91,6 +103,8 @@ pub struct Approval {
     /// Pending until the backend has the answer.
     status: ApprovalStatus,
     tool: Option<String>,
+    /// Studio's plugin asks, as the session is supervised or a rule names the tool. `context` is then the other arguments.
+    screened: bool,
     /// The number of the message, and its tool call, that waits for this.
     message: Option<u32>,
     call_id: Option<CallId>,
@@ -136,6 +150,7 @@ impl From<ApprovalRow> for Approval {
             context: question.reason,
             status: row.status,
             tool: question.tool,
+            screened: question.screened,
             message: question.call.as_ref().map(|call| call.message),
             call_id: question.call.map(|call| call.id),
             patterns: question.patterns,

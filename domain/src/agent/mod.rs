@@ -1,12 +1,15 @@
 //! An agent of the library: a persona that someone wrote. The built-in ones have no stream.
 
 mod built_in;
+mod casting;
 mod persona;
 
 use serde::{Deserialize, Serialize};
 
 pub use built_in::built_in;
+pub use casting::{Cast, Library};
 pub use persona::{Colour, Persona, PersonaEdit};
+pub(crate) use persona::{MAX_EMOJI, MAX_PROMPT, tags};
 
 use crate::aggregate::aggregate;
 use crate::event::events;

@@ -8,9 +8,9 @@ use crate::session::MAX_MODEL;
 
 const MAX_NAME: usize = 40;
 /// One emoji can be ten characters.
-const MAX_EMOJI: usize = 16;
+pub(crate) const MAX_EMOJI: usize = 16;
 const MAX_WORD: usize = 100;
-const MAX_PROMPT: usize = 50_000;
+pub(crate) const MAX_PROMPT: usize = 50_000;
 const MAX_TAGS: usize = 10;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,7 +95,7 @@ fn name_required() -> Refusal {
     Refusal::Invalid("name is required".into())
 }
 
-fn tags(written: Vec<String>) -> Result<Vec<String>, Refusal> {
+pub(crate) fn tags(written: Vec<String>) -> Result<Vec<String>, Refusal> {
     let mut tags = Vec::new();
     for tag in written {
         if tags.len() < MAX_TAGS {

@@ -9,7 +9,7 @@ use serde_json::Value;
 pub use self::plan::{Plan, Search, Stored};
 use crate::aggregate::aggregate;
 use crate::event::events;
-use crate::{Event, Position, Refusal, SessionKey, StreamId};
+use crate::{DispatchId, Event, Position, Refusal, SessionKey, StreamId};
 
 pub const MARK: &str = "[redacted]";
 const MIN_LENGTH: usize = 4;
@@ -24,8 +24,8 @@ pub struct Voucher {
 
 events! {
     pub enum RedactionEvent {
-        /// With a `session_key`, that session was erased. Without, one text was removed everywhere.
-        "log.redacted" => Redacted { session_key: Option<SessionKey>, replacements: Vec<Voucher> },
+        /// That session or dispatch was erased. With neither, one text was removed everywhere.
+        "log.redacted" => Redacted { session_key: Option<SessionKey>, #[serde(default, skip_serializing_if = "Option::is_none")] dispatch: Option<DispatchId>, replacements: Vec<Voucher> },
     }
 }
 

@@ -32,6 +32,7 @@ pub struct Plan {
     /// Those that the payloads no longer refer to.
     pub blobs: BTreeSet<BlobHash>,
     pub sessions: BTreeSet<SessionKey>,
+    pub streams: BTreeSet<String>,
 }
 
 impl Plan {
@@ -47,6 +48,7 @@ impl Plan {
         if payload != event.payload {
             self.payloads.insert(event.position, payload);
             self.sessions.extend(event.session);
+            self.streams.insert(event.stream_id);
         }
     }
 

@@ -37,6 +37,9 @@ pub struct Question {
     /// The backend's names for the kinds of danger. A grant covers these.
     pub patterns: Vec<String>,
     pub scopes: Vec<Scope>,
+    /// Studio's plugin asks, because the session is supervised or a rule names the tool. Hermes has seen no danger.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub screened: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,16 +59,19 @@ pub struct Decision {
     /// Or the rule that did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<RuleId>,
+    /// Or there was nothing to decide: no rule was against the call, or a person had just allowed it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unopposed: bool,
 }
 
 impl Decision {
     pub fn new(verdict: Verdict, scope: Scope) -> Self {
-        Self { verdict, scope, grants: Vec::new(), rule: None }
+        Self { verdict, scope, grants: Vec::new(), rule: None, unopposed: false }
     }
 
     /// No person was asked.
     pub fn is_standing(&self) -> bool {
-        !self.grants.is_empty() || self.rule.is_some()
+        !self.grants.is_empty() || self.rule.is_some() || self.unopposed
     }
 }
 
@@ -86,6 +92,7 @@ pub struct Approval {
     pub stage: Stage,
     /// An earlier try to deliver this may have arrived, although nobody heard that it did.
     pub in_doubt: Option<Verdict>,
+    pub(super) asked_a_person: bool,
 }
 
 impl Approval {

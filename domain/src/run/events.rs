@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Decision, Prompt, Question, Verdict};
+use crate::budget::Hold;
 use crate::event::events;
 use crate::{ApprovalId, ContextUse, Millis, NodeId, Position, Price, Usage};
 
@@ -12,6 +13,9 @@ events! {
         /// The user's message, and the outbox entry that makes some node run it.
         "run.requested" text("prompt.text", "prompt.instructions", "prompt.attachments.name", "prompt.history.content")
             => Requested { prompt: Prompt, backend: String, model: Option<String> },
+        /// It stays queued until it is released, and then goes to the back of the queue.
+        "run.held" => Held { hold: Hold },
+        "run.released" => Released {},
         "run.started" => Started { node: NodeId },
         /// Written before the prompt leaves. From here on the turn may have run, and is never sent again.
         "run.prepared" => Prepared { bookmark: Bookmark, packing: Packing },

@@ -11,6 +11,7 @@ pub use events::{Bookmark, Cause, Failure, Outcome, Packing, RunEvent, Spend};
 pub use prompt::{Attachment, Prompt, Role, Utterance};
 
 use crate::aggregate::{aggregate, name};
+use crate::budget::Hold;
 use crate::session::MAX_MODEL;
 use crate::{ApprovalId, Millis, NodeId, Refusal, RunId, SessionKey, StreamId};
 
@@ -34,6 +35,8 @@ pub enum RunCommand {
         node: NodeId,
         after: Tenure,
     },
+    /// With `None`, releases it.
+    Hold(Option<Hold>),
     Stop,
     Decide {
         approval_id: ApprovalId,
@@ -81,6 +84,7 @@ pub enum Report {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Run {
     requested: bool,
+    hold: Option<Hold>,
     pub tenure: Tenure,
     pub bookmark: Option<Bookmark>,
     pub backend_run: Option<String>,
@@ -105,6 +109,22 @@ impl Run {
         self.approvals.last().filter(|approval| approval.is_open())
     }
 
+    /// Hermes asks about a dangerous command after the plugin has. A person who has just allowed it is not asked again.
+    pub fn has_just_allowed(&self, question: &Question) -> bool {
+        self.approvals.last().is_some_and(|last| {
+            let Question { call, tool, action, screened, .. } = &last.question;
+            let as_script = format!("execute_code <<'PY'\n{action}\nPY");
+            let is_the_same = call.is_some()
+                && (call, tool) == (&question.call, &question.tool)
+                && [action, &as_script].contains(&&question.action);
+            *screened
+                && !question.screened
+                && is_the_same
+                && last.asked_a_person
+                && last.stage == Stage::Delivered(Verdict::Approve)
+        })
+    }
+
     fn decide(&self, command: RunCommand) -> Result<Vec<RunEvent>, Refusal> {
         use {RunCommand as C, RunEvent as E};
         let conflict = |why: &str| Err(Refusal::Conflict(why.into()));
@@ -116,6 +136,8 @@ impl Run {
                 Ok(vec![E::Requested { prompt, backend, model: name("model", model, MAX_MODEL)? }])
             }
             _ if !self.requested => Err(Run::not_found()),
+            C::Hold(hold) if self.ended || self.tenure > 0 || hold == self.hold => Ok(vec![]),
+            C::Hold(hold) => Ok(vec![hold.map_or(E::Released {}, |hold| E::Held { hold })]),
             C::Stop if self.ended || self.stop_requested => Ok(vec![]),
             C::Stop if self.tenure == 0 => Ok(vec![E::StopRequested {}, E::Cancelled { spend: None }]),
             C::Stop => Ok(vec![E::StopRequested {}]),
@@ -128,6 +150,7 @@ impl Run {
             C::Claim { after: tenure, .. } | C::Report { tenure, .. } if tenure != self.tenure => {
                 conflict("this run has another owner")
             }
+            C::Claim { .. } if self.hold.is_some() => conflict("a budget holds this run"),
             C::Claim { node, after: 0 } => Ok(vec![E::Started { node }]),
             C::Claim { node, .. } => Ok(vec![E::TakenOver { node }]),
             C::Report { report: Report::Prepared { .. }, .. } if self.bookmark.is_some() => {
@@ -182,18 +205,21 @@ impl Run {
         }
         match event {
             E::Requested { .. } => self.requested = true,
+            E::Held { hold } => self.hold = Some(hold),
+            E::Released {} => self.hold = None,
             E::Started { .. } | E::TakenOver { .. } => self.tenure += 1,
             E::Prepared { bookmark, .. } => self.bookmark = Some(bookmark),
             E::Submitted { backend_run } => self.backend_run = Some(backend_run),
             E::StopRequested {} => self.stop_requested = true,
             E::Completed { .. } | E::Failed { .. } | E::Cancelled { .. } | E::Interrupted { .. } => self.ended = true,
-            E::ApprovalRequested { approval_id, question, expires_at, .. } => {
+            E::ApprovalRequested { approval_id, question, expires_at, answered } => {
                 self.approvals.push(Approval {
                     id: approval_id,
                     question,
                     expires_at,
                     stage: Stage::Asking,
                     in_doubt: None,
+                    asked_a_person: !answered,
                 });
             }
             E::ApprovalDecided { decision, .. } => self.stage(Stage::Delivering(decision)),

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::aggregate::within;
+use crate::dispatch::Briefing;
 use crate::{AgentId, BlobHash, Position, Refusal, RunId};
 
 const MAX_TEXT: usize = 1_000_000;
@@ -34,6 +35,8 @@ pub struct Prompt {
     /// The run whose prompt this was made from. It is erased with that one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub redoes: Option<RunId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub briefing: Option<Briefing>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

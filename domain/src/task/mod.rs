@@ -11,7 +11,7 @@ pub use order::Order;
 
 use crate::aggregate::{aggregate, name};
 use crate::event::events;
-use crate::{Refusal, StreamId, TaskId};
+use crate::{DispatchId, Refusal, SessionKey, StreamId, TaskId};
 
 /// Beyond this, adding one to a position would not change it.
 const MAX_POSITION: f64 = 1e15;
@@ -54,6 +54,8 @@ events! {
         "task.edited" text("edit.title", "edit.description", "edit.assignee", "edit.tags", "edit.sourceLinks")
             => Edited { edit: Edit },
         "task.moved" => Moved { from: Column, column: Column, order: Order },
+        /// The dispatch that works on it, or whose result it is there to review.
+        "task.linked" => Linked { dispatch: DispatchId, session_key: Option<SessionKey> },
         "task.deleted" => Deleted {},
     }
 }
@@ -72,12 +74,17 @@ pub enum TaskCommand {
         column: Column,
         order: Option<Order>,
     },
+    Link {
+        dispatch: DispatchId,
+        session_key: Option<SessionKey>,
+    },
     Delete,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Task {
-    card: Card,
+    pub card: Card,
+    pub dispatch: Option<DispatchId>,
     /// `None` before it is created, and after it is deleted.
     place: Option<(Column, Order)>,
 }
@@ -91,6 +98,10 @@ impl Task {
 
     pub fn not_found() -> Refusal {
         Refusal::NotFound("Task not found".into())
+    }
+
+    pub fn column(&self) -> Result<Column, Refusal> {
+        self.place.as_ref().map(|(column, _)| *column).ok_or_else(Self::not_found)
     }
 
     fn decide(&self, command: TaskCommand) -> Result<Vec<TaskEvent>, Refusal> {
@@ -117,6 +128,7 @@ impl Task {
                 let order = order.unwrap_or_else(|| old.clone());
                 (column != *from || order != *old).then_some(E::Moved { from: *from, column, order })
             }
+            (C::Link { dispatch, session_key }, _) => Some(E::Linked { dispatch, session_key }),
             (C::Delete, _) => Some(E::Deleted {}),
         };
         Ok(event.into_iter().collect())
@@ -127,6 +139,7 @@ impl Task {
             TaskEvent::Created { card, column, order, .. } => (self.card, self.place) = (card, Some((column, order))),
             TaskEvent::Edited { edit } => self.card.apply(edit),
             TaskEvent::Moved { column, order, .. } => self.place = Some((column, order)),
+            TaskEvent::Linked { dispatch, .. } => self.dispatch = Some(dispatch),
             TaskEvent::Deleted {} => self.place = None,
         }
     }

@@ -2,10 +2,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking too")]
 
+mod budget;
+mod dispatch;
 mod golden;
 mod grant;
 mod history;
 mod output;
+mod plan;
 mod redaction;
 mod rule;
 mod run;

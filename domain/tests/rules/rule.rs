@@ -5,7 +5,7 @@ use studio_domain::run::Question;
 
 fn question(tool: &str, action: &str) -> Question {
     let (tool, action, patterns) = (Some(tool.into()), action.into(), vec!["danger".into()]);
-    Question { call: None, mark: None, tool, action, reason: String::new(), patterns, scopes: vec![] }
+    Question { call: None, mark: None, tool, action, reason: String::new(), patterns, scopes: vec![], screened: false }
 }
 
 fn rule(effect: Effect, pattern: &str) -> Terms {

@@ -26,7 +26,16 @@ fn id(number: u8) -> ApprovalId {
 
 fn question() -> Question {
     let (action, reason) = ("rm -rf cache".into(), "recursive delete".into());
-    Question { call: None, mark: None, tool: None, action, reason, patterns: vec![], scopes: vec![Scope::Once] }
+    Question {
+        call: None,
+        mark: None,
+        tool: None,
+        action,
+        reason,
+        patterns: vec![],
+        scopes: vec![Scope::Once],
+        screened: false,
+    }
 }
 
 fn asked(number: u8) -> E {

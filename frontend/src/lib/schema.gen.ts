@@ -383,6 +383,49 @@ export interface paths {
         patch: operations["change_backend"];
         trace?: never;
     };
+    "/api/budgets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the budgets, newest first */
+        get: operations["list_budgets"];
+        put?: never;
+        /**
+         * Create a budget
+         * @description At its limit, further runs in its scope stay queued, with the reason, until there is room.
+         */
+        post: operations["create_budget"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/budgets/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a budget */
+        get: operations["get_budget"];
+        put?: never;
+        post?: never;
+        /** Delete a budget */
+        delete: operations["delete_budget"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a budget
+         * @description A field that is left out stays as it is, and null clears a limit.
+         */
+        patch: operations["change_budget"];
+        trace?: never;
+    };
     "/api/chat-events": {
         parameters: {
             query?: never;
@@ -397,6 +440,43 @@ export interface paths {
         get: operations["follow_chat"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conductor-spawn": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a mission */
+        post: operations["spawn_mission"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conductor-stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Delete sessions, and stop the missions that they work for
+         * @description Unknown keys are passed over. `POST /api/dispatches/{id}/stop` stops a mission and keeps its sessions.
+         */
+        post: operations["dismiss_workers"];
         delete?: never;
         options?: never;
         head?: never;
@@ -434,6 +514,285 @@ export interface paths {
         get: operations["get_context_usage"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the crews, the most recently changed first */
+        get: operations["list_crews"];
+        put?: never;
+        /** Create a crew */
+        post: operations["create_crew"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crews/templates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the built-in templates, and then the others with the newest first */
+        get: operations["list_templates"];
+        put?: never;
+        /**
+         * Create a template
+         * @description Only `name`, `category` and `defaultMembers` are needed.
+         */
+        post: operations["create_template"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crews/templates/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete a template
+         * @description A built-in one is a 403.
+         */
+        delete: operations["delete_template"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crews/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a crew, with its workflow and its dispatches */
+        get: operations["get_crew"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a crew
+         * @description Its dispatches are stopped, and its workflow and usage go with it.
+         */
+        delete: operations["delete_crew"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a crew
+         * @description A field that is left out stays as it is.
+         */
+        patch: operations["change_crew"];
+        trace?: never;
+    };
+    "/api/crews/{id}/clone": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Copy a crew and its workflow */
+        post: operations["clone_crew"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crews/{id}/dispatch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Dispatch a crew
+         * @description It answers at once. The work goes on without a client, and after a restart.
+         */
+        post: operations["dispatch_crew"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crews/{id}/members/{member}/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a member a new session */
+        post: operations["replace_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crews/{id}/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get what a crew has used since that was last cleared */
+        get: operations["get_crew_usage"];
+        put?: never;
+        /**
+         * Replace a session's totals in a crew's usage
+         * @description Studio counts by itself, so only old scripts need this. Budgets and analytics do not change.
+         */
+        post: operations["report_crew_usage"];
+        /**
+         * Count a crew's usage from nothing again
+         * @description Budgets and analytics do not change.
+         */
+        delete: operations["clear_crew_usage"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/crews/{id}/workflow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a crew's workflow */
+        get: operations["get_workflow"];
+        /**
+         * Save a crew's workflow
+         * @description A cycle, or an edge that is there twice, is a 400. To run it, dispatch the crew with the strategy `dag`.
+         */
+        put: operations["save_workflow"];
+        post?: never;
+        /** Delete a crew's workflow */
+        delete: operations["delete_workflow"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dispatches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List dispatches, newest first */
+        get: operations["list_dispatches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dispatches/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a dispatch with its steps */
+        get: operations["get_dispatch"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dispatches/{id}/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase a dispatch or a mission
+         * @description It is stopped, and its goal, its plan and its steps' turns go as a session's do. A mission's sessions are deleted.
+         */
+        post: operations["erase_dispatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dispatches/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry a dispatch or a mission
+         * @description Steps that have completed are not run again, and those that were blocked follow.
+         */
+        post: operations["retry_dispatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dispatches/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop a dispatch or a mission
+         * @description Its runs are stopped, and no other starts. It is `cancelled` once they have ended.
+         */
+        post: operations["stop_dispatch"];
         delete?: never;
         options?: never;
         head?: never;
@@ -655,6 +1014,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/missions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List missions, newest first */
+        get: operations["list_missions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/missions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a mission with its steps */
+        get: operations["get_mission"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/missions/{id}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve a plan that waits for review */
+        post: operations["approve_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/models": {
         parameters: {
             query?: never;
@@ -664,6 +1074,23 @@ export interface paths {
         };
         /** List the models that the backend offers */
         get: operations["list_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every crew's members, and then the other sessions of the last 24 hours */
+        get: operations["list_operations"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1215,6 +1642,44 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/supervision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Ask a gateway whether it can be supervised */
+        get: operations["get_supervision"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/supervision/plugin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Install Studio's plugin in the Hermes home
+         * @description The gateway loads it when it next starts.
+         */
+        post: operations["install_plugin"];
+        /** Remove Studio's plugin from the Hermes home */
+        delete: operations["remove_plugin"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/system-health": {
         parameters: {
             query?: never;
@@ -1283,6 +1748,26 @@ export interface paths {
          * @description It is one event, however long the column.
          */
         post: operations["move_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Have a card's assignee do it
+         * @description The card moves to In Progress, and then to Review with the result, or back to To Do.
+         */
+        post: operations["run_task"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1439,6 +1924,8 @@ export interface components {
             scope?: null | components["schemas"]["Scope"];
             /** @description The scopes that it can be approved with. */
             scopes: components["schemas"]["Scope"][];
+            /** @description Studio's plugin asks, as the session is supervised or a rule names the tool. `context` is then the other arguments. */
+            screened: boolean;
             sessionKey: components["schemas"]["SessionKey"];
             settledAt?: string | null;
             /** @description Pending until the backend has the answer. */
@@ -1538,8 +2025,70 @@ export interface components {
         BackendStatus: "ready" | "unavailable";
         /** @description The SHA-256 of a blob's bytes, in hex. */
         BlobHash: string;
+        Blueprint: {
+            category: components["schemas"]["TemplateCategory"];
+            conductorConfig?: null | components["schemas"]["ConductorConfig"];
+            defaultGoal: string;
+            defaultMembers: components["schemas"]["Seat"][];
+            description: string;
+            icon: string;
+            name: string;
+            tags: string[];
+        };
+        Budget: components["schemas"]["Cap"] & {
+            createdAt: components["schemas"]["Millis"];
+            id: components["schemas"]["BudgetId"];
+            /** @description The session's title, the crew's name or the mission's goal. */
+            scopeName: string | null;
+            /**
+             * Format: double
+             * @description Of the limit that is nearer. From 0.8 the status is `warning`, and from 1 `exhausted`.
+             */
+            share: number;
+            /** @description When the present period began. */
+            since: components["schemas"]["Millis"];
+            /** Format: int64 */
+            spentTokens: number;
+            /** Format: double */
+            spentUsd: number;
+            status: components["schemas"]["BudgetLevel"];
+        };
+        BudgetChanges: {
+            /** Format: int64 */
+            limitTokens?: number | null;
+            /** Format: double */
+            limitUsd?: number | null;
+            period?: null | components["schemas"]["BudgetPeriod"];
+            timezone?: string | null;
+        };
+        BudgetId: string;
+        /** @enum {string} */
+        BudgetLevel: "ok" | "warning" | "exhausted";
+        BudgetList: {
+            budgets: components["schemas"]["Budget"][];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        BudgetPeriod: "day" | "month" | "total";
+        /** @enum {string} */
+        BudgetScope: "global" | "session" | "crew" | "mission" | "job";
         /** @description The backend's id for a tool call. */
         CallId: string;
+        Cap: {
+            /**
+             * Format: int64
+             * @description Of all four kinds.
+             */
+            limitTokens: number | null;
+            /** Format: double */
+            limitUsd: number | null;
+            period: components["schemas"]["BudgetPeriod"];
+            scope: components["schemas"]["BudgetScope"];
+            /** @description The session's key, or the id of the crew, mission or job. */
+            scopeId: string | null;
+            /** @description The IANA zone in which its days begin. */
+            timezone: string;
+        };
         Capabilities: {
             chatCompletions: boolean;
             config: boolean;
@@ -1563,6 +2112,18 @@ export interface components {
             tags: string[];
             title: string;
         };
+        CardRun: {
+            /**
+             * Format: int64
+             * @description 1800 by default.
+             */
+            stepTimeoutSeconds?: number | null;
+        };
+        CardRunning: {
+            dispatchId: components["schemas"]["DispatchId"];
+            ok: boolean;
+            sessionKey?: null | components["schemas"]["SessionKey"];
+        };
         /**
          * @description The kind of a failure, for programs and for translation.
          * @enum {string}
@@ -1583,6 +2144,10 @@ export interface components {
         Column: "backlog" | "todo" | "in_progress" | "review" | "done";
         /** @enum {string} */
         ColumnType: "text" | "integer" | "real" | "time" | "day";
+        ConductorConfig: {
+            maxParallel: number;
+            supervised: boolean;
+        };
         ConnectionStatus: {
             activeModel: string;
             capabilities: components["schemas"]["Capabilities"];
@@ -1673,6 +2238,55 @@ export interface components {
         Credentials: {
             password: string;
         };
+        Crew: {
+            createdAt: components["schemas"]["Millis"];
+            /** @description Another name for `goal`. */
+            description: string;
+            goal: string;
+            id: components["schemas"]["CrewId"];
+            members: components["schemas"]["Member"][];
+            name: string;
+            status: components["schemas"]["CrewStatus"];
+            updatedAt: components["schemas"]["Millis"];
+        };
+        CrewFields: {
+            /** @description Another name for `goal`. */
+            description?: string | null;
+            goal?: string | null;
+            lastActivity?: string | null;
+            /** @description With the two below, what to show for this member until its next run. */
+            memberSessionKey?: string | null;
+            memberStatus?: null | components["schemas"]["MemberStatus"];
+            /** @description One to eight. */
+            members?: components["schemas"]["MemberFields"][] | null;
+            name?: string | null;
+            status?: null | components["schemas"]["CrewStatus"];
+        };
+        CrewId: string;
+        CrewList: {
+            crews: components["schemas"]["Crew"][];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        CrewStatus: "draft" | "active" | "paused" | "complete";
+        CrewUsage: {
+            crewId: components["schemas"]["CrewId"];
+            lastUpdatedAt: components["schemas"]["Millis"];
+            /** @description By each member's present session key. Its earlier sessions count too. */
+            members: {
+                [key: string]: components["schemas"]["MemberUsage"];
+            };
+            /** Format: int64 */
+            totalCacheReadTokens: number;
+            /** Format: int64 */
+            totalCacheWriteTokens: number;
+            /** Format: double */
+            totalEstimatedCostUsd: number;
+            /** Format: int64 */
+            totalInputTokens: number;
+            /** Format: int64 */
+            totalOutputTokens: number;
+        };
         DailyVolume: {
             /** Format: int64 */
             approval: number;
@@ -1702,6 +2316,82 @@ export interface components {
             usedGb: number;
             /** Format: int64 */
             usedPercent: number;
+        };
+        Dismissal: {
+            sessionKeys?: components["schemas"]["SessionKey"][] | null;
+        };
+        Dismissed: {
+            deleted: number;
+            ok: boolean;
+        };
+        Dispatch: components["schemas"]["DispatchSummary"] & {
+            closing?: null | components["schemas"]["Step"];
+            /** @description The first step that failed, and why. */
+            error?: string | null;
+            planning?: null | components["schemas"]["Step"];
+            /** @description Of a mission, its plan's tasks. */
+            steps: components["schemas"]["Step"][];
+            /** @description What its last steps have said. Of a mission, the orchestrator's summary. */
+            summary: string | null;
+        };
+        DispatchFields: {
+            /** @description Another name for `task`. */
+            goal?: string | null;
+            /** @description Puts a card for its result in the board's Review column. */
+            reviewTask?: boolean | null;
+            /**
+             * Format: int64
+             * @description 1800 by default.
+             */
+            stepTimeoutSeconds?: number | null;
+            strategy?: null | components["schemas"]["Strategy"];
+            /** @description `all`, or one member's id or session key. */
+            target?: string | null;
+            task?: string | null;
+        };
+        /** @description Also a mission's. */
+        DispatchId: string;
+        DispatchList: {
+            dispatches: components["schemas"]["DispatchSummary"][];
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        DispatchStatus: "running" | "completed" | "failed" | "cancelled";
+        DispatchSummary: {
+            correlationId: string;
+            /**
+             * Format: double
+             * @description Null until some run has reported its usage.
+             */
+            costUsd: number | null;
+            crewId?: null | components["schemas"]["CrewId"];
+            endedAt: null | components["schemas"]["Millis"];
+            goal: string;
+            id: components["schemas"]["DispatchId"];
+            maxParallel: number;
+            phase?: null | components["schemas"]["Phase"];
+            /** @description Of its start, for `before`. */
+            position: components["schemas"]["Position"];
+            settings?: null | components["schemas"]["MissionSettings"];
+            startedAt: components["schemas"]["Millis"];
+            status: components["schemas"]["DispatchStatus"];
+            /** @description Without the orchestrator's. */
+            stepCount: number;
+            /** Format: int64 */
+            stepTimeoutSeconds: number;
+            stopRequested: boolean;
+            strategy?: null | components["schemas"]["Strategy"];
+            taskId?: null | components["schemas"]["TaskId"];
+            /** Format: int64 */
+            totalTokens: number;
+        };
+        Dispatched: {
+            crewId: components["schemas"]["CrewId"];
+            dispatchId: components["schemas"]["DispatchId"];
+            /** @description The sessions of the members that have a step. */
+            dispatched: components["schemas"]["SessionKey"][];
+            ok: boolean;
         };
         /** @description Changes to a card. A field that is left out stays as it is, and null clears one that may be null. */
         Edit: {
@@ -1767,6 +2457,10 @@ export interface components {
             ok: boolean;
             sessions: components["schemas"]["Session"][];
         };
+        FreshSession: {
+            /** @description Otherwise the old one stays as a chat. */
+            deleteOld?: boolean | null;
+        };
         GatewayStatus: {
             capabilities: components["schemas"]["Capabilities"];
             hermesUrl: string;
@@ -1788,6 +2482,10 @@ export interface components {
             grants: components["schemas"]["Grant"][];
             ok: boolean;
         };
+        Graph: {
+            edges: components["schemas"]["WorkflowEdge"][];
+            tasks: components["schemas"]["WorkflowTask"][];
+        };
         History: {
             messages: components["schemas"]["Message"][];
             nextBefore?: string | null;
@@ -1796,6 +2494,12 @@ export interface components {
             sessionKey: string;
             /** @description The latest 50, if no session was named. */
             sessions?: components["schemas"]["Session"][] | null;
+        };
+        /** @description Why a queued run does not start. */
+        Hold: {
+            budgetId: components["schemas"]["BudgetId"];
+            period: components["schemas"]["BudgetPeriod"];
+            scope: components["schemas"]["BudgetScope"];
         };
         HourFigures: components["schemas"]["Figures"] & {
             start: components["schemas"]["Millis"];
@@ -1854,6 +2558,60 @@ export interface components {
         };
         /** @enum {string} */
         MarkKind: "message" | "tool" | "approval" | "error" | "other";
+        Member: {
+            agentId: null | components["schemas"]["AgentId"];
+            backendOverride: string | null;
+            color: string;
+            displayName: string;
+            emoji: string;
+            id: components["schemas"]["MemberId"];
+            /** @description The end of what it said last, or why it failed. */
+            lastActivity: string | null;
+            memberModel: string | null;
+            /** @description The agent's own, or else `memberModel`. */
+            model: string | null;
+            name: string;
+            /** @description An agent's name or specialty, in lower case. */
+            persona: string;
+            profileName: string | null;
+            role: components["schemas"]["MemberRole"];
+            roleLabel: string;
+            sessionKey: components["schemas"]["SessionKey"];
+            status: components["schemas"]["MemberStatus"];
+            /** @description In place of the agent's. */
+            systemPrompt: string | null;
+            /**
+             * Format: int64
+             * @description In the session that it worked in last.
+             */
+            totalTokens: number;
+        };
+        MemberFields: {
+            backendOverride?: string | null;
+            id?: null | components["schemas"]["MemberId"];
+            /** @description An agent's own model beats it. */
+            model?: string | null;
+            /** @description An agent's name or specialty, or `auto` for the one that suits the crew's name and goal. Kai by default. */
+            persona?: string | null;
+            profileName?: string | null;
+            role?: null | components["schemas"]["MemberRole"];
+            /** @description In place of the agent's, in this crew's dispatches. */
+            systemPrompt?: string | null;
+        };
+        MemberId: string;
+        /** @enum {string} */
+        MemberRole: "coordinator" | "executor" | "reviewer" | "specialist";
+        /** @enum {string} */
+        MemberStatus: "idle" | "running" | "done" | "error";
+        MemberUsage: components["schemas"]["Usage"] & {
+            displayName: string;
+            /** Format: double */
+            estimatedCostUsd: number;
+            lastUpdatedAt: components["schemas"]["Millis"];
+            memberId: null | components["schemas"]["MemberId"];
+            model: string | null;
+            sessionKey: string;
+        };
         Memory: {
             /** Format: int64 */
             totalMb: number;
@@ -1883,6 +2641,53 @@ export interface components {
          * @description Milliseconds since the Unix epoch.
          */
         Millis: number;
+        MissionFields: {
+            backendOverride?: string | null;
+            goal?: string | null;
+            /**
+             * Format: double
+             * @description Gives the mission a budget.
+             */
+            limitUsd?: number | null;
+            /**
+             * Format: double
+             * @description Kept within 1 to 5, and 3 by default.
+             */
+            maxParallel?: number | null;
+            orchestratorModel?: string | null;
+            /** @description The names or specialties of the agents that may work on it. With none, all may. */
+            personas?: string[] | null;
+            /** @description `/tmp` by default. */
+            projectsDir?: string | null;
+            /** @description No worker starts until the plan is approved. */
+            reviewPlan?: boolean | null;
+            /**
+             * Format: int64
+             * @description 1800 by default.
+             */
+            stepTimeoutSeconds?: number | null;
+            /** @description Every tool call asks first. It is a 409 where that cannot be guaranteed. */
+            supervised?: boolean | null;
+            /** @description An agent's own model beats it. */
+            workerModel?: string | null;
+        };
+        MissionList: {
+            missions: components["schemas"]["DispatchSummary"][];
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+        };
+        MissionSettings: {
+            backend: string;
+            /** @description Where its workers are told to put their files. */
+            folder: string;
+            orchestratorModel: string | null;
+            /** @description The agents that may work on it. With none, all. */
+            personas: components["schemas"]["AgentId"][];
+            projectsDir: string;
+            reviewPlan: boolean;
+            supervised: boolean;
+            workerModel: string | null;
+        };
         Model: {
             id: string;
             name: string;
@@ -1943,6 +2748,17 @@ export interface components {
             mimeType?: string | null;
             name?: string | null;
         };
+        NewBudget: {
+            /** Format: int64 */
+            limitTokens?: number | null;
+            /** Format: double */
+            limitUsd?: number | null;
+            period: components["schemas"]["BudgetPeriod"];
+            scope: components["schemas"]["BudgetScope"];
+            scopeId?: string | null;
+            /** @description UTC by default. */
+            timezone?: string | null;
+        };
         NewFork: {
             /** @description A position, or an ISO time. The default is now. */
             at?: unknown;
@@ -1991,6 +2807,26 @@ export interface components {
             agent: components["schemas"]["Agent"];
             ok: boolean;
         };
+        OneBudget: {
+            budget: components["schemas"]["Budget"];
+            ok: boolean;
+        };
+        OneCrew: {
+            crew: components["schemas"]["Crew"];
+            ok: boolean;
+        };
+        OneCrewUsage: {
+            ok: boolean;
+            usage: null | components["schemas"]["CrewUsage"];
+        };
+        OneDispatch: {
+            dispatch: components["schemas"]["Dispatch"];
+            ok: boolean;
+        };
+        OneMission: {
+            mission: components["schemas"]["Dispatch"];
+            ok: boolean;
+        };
         OneQuery: {
             ok: boolean;
             query: components["schemas"]["SavedQuery"];
@@ -2010,6 +2846,58 @@ export interface components {
             ok: boolean;
             task: components["schemas"]["Task"];
         };
+        OneTemplate: {
+            ok: boolean;
+            template: components["schemas"]["Template"];
+        };
+        OneWorkflow: {
+            ok: boolean;
+            workflow: null | components["schemas"]["Workflow"];
+        };
+        OperatingAgent: {
+            color: string;
+            /** Format: double */
+            costUsd?: number | null;
+            crewId?: null | components["schemas"]["CrewId"];
+            crewName?: string | null;
+            emoji: string;
+            heldBy?: null | components["schemas"]["Hold"];
+            /** @description A member's id, or else the session's key. */
+            id: string;
+            lastActiveAt?: null | components["schemas"]["Millis"];
+            /** @description The end of what it said last, or why it failed. */
+            lastActivity?: string | null;
+            missionGoal?: string | null;
+            missionId?: null | components["schemas"]["DispatchId"];
+            model?: string | null;
+            /** @description Its agent's, or else the session's title. */
+            name: string;
+            profileName?: string | null;
+            runStatus?: null | components["schemas"]["RunStatus"];
+            sessionKey: components["schemas"]["SessionKey"];
+            source: components["schemas"]["OperatorSource"];
+            status: components["schemas"]["Presence"];
+            /**
+             * Format: int64
+             * @description Its turns.
+             */
+            taskCount: number;
+            /** @description The session's. */
+            title?: string | null;
+            /**
+             * Format: double
+             * @description `costUsd`, with 0 for unknown.
+             */
+            totalCostUsd: number;
+            /** Format: int64 */
+            totalTokens: number;
+        };
+        Operations: {
+            agents: components["schemas"]["OperatingAgent"][];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        OperatorSource: "crew" | "conductor" | "standalone";
         /** @description Compared number by number. The first is 1.20's `position`, and more follow where it has no room left. */
         Order: number[];
         Part: {
@@ -2041,12 +2929,26 @@ export interface components {
             /** @description Null removes the password. */
             password: string | null;
         };
+        /** @enum {string} */
+        Phase: "decomposing" | "reviewing" | "running" | "complete";
         /** @description Read beside [`Edit`], from the same body. */
         Placement: {
             column?: null | components["schemas"]["Column"];
             createdBy?: string | null;
             sourceId?: string | null;
             sourceType?: null | components["schemas"]["SourceType"];
+        };
+        PlanApproval: {
+            /** @description In place of the orchestrator's. */
+            tasks?: components["schemas"]["PlannedTask"][] | null;
+        };
+        PlannedTask: {
+            dependsOn?: string[] | null;
+            id: string;
+            /** @description An agent's name or specialty. Without one, the task's words choose. */
+            persona?: string | null;
+            prompt: string;
+            title?: string | null;
         };
         Policy: {
             /** @description What it never asks about. */
@@ -2068,6 +2970,8 @@ export interface components {
          * @description An event's place in the log. The first is 1, there are no gaps, and 0 is the empty log.
          */
         Position: number;
+        /** @enum {string} */
+        Presence: "online" | "offline" | "error" | "unknown";
         /** @description US dollars per million tokens of each kind. */
         Price: {
             /** @description Whether this is the one rate that stands in for a model whose price is not known. */
@@ -2187,6 +3091,23 @@ export interface components {
             text: string;
             tools: components["schemas"]["Tool"][];
         };
+        ReportedUsage: {
+            /** Format: double */
+            cacheReadTokens?: number | null;
+            /** Format: double */
+            cacheWriteTokens?: number | null;
+            displayName?: string | null;
+            /** Format: double */
+            inputTokens?: number | null;
+            model?: string | null;
+            /** Format: double */
+            outputTokens?: number | null;
+            sessionKey?: string | null;
+        };
+        Retry: {
+            /** @description Without one, every step that failed or was stopped. */
+            stepId?: string | null;
+        };
         /** @enum {string} */
         Role: "user" | "assistant" | "system";
         Rule: components["schemas"]["Terms"] & {
@@ -2214,8 +3135,10 @@ export interface components {
              * @description Null if the usage is not known.
              */
             costUsd: number | null;
+            dispatchId?: null | components["schemas"]["DispatchId"];
             endedAt?: null | components["schemas"]["Millis"];
             error?: string | null;
+            heldBy?: null | components["schemas"]["Hold"];
             id: components["schemas"]["RunId"];
             /** @description The model that was asked for, else the one that answered. */
             model: string | null;
@@ -2224,6 +3147,8 @@ export interface components {
             /** @description Of the request, for `before`. */
             position: components["schemas"]["Position"];
             price?: null | components["schemas"]["Price"];
+            /** @description Why it is queued, if a budget holds it. */
+            reason?: string | null;
             requestedAt: components["schemas"]["Millis"];
             sessionKey: components["schemas"]["SessionKey"];
             startedAt?: null | components["schemas"]["Millis"];
@@ -2268,6 +3193,11 @@ export interface components {
             ok: boolean;
             results: components["schemas"]["SearchResult"][];
         };
+        Seat: {
+            /** @description An agent's name or specialty. */
+            persona: string;
+            role: components["schemas"]["MemberRole"];
+        };
         Secret: {
             /** @description Exactly as it was written, and at least four bytes. */
             text: string;
@@ -2307,6 +3237,7 @@ export interface components {
             /** Format: double */
             costUsd: number | null;
             createdAt: components["schemas"]["Millis"];
+            crewId?: null | components["schemas"]["CrewId"];
             derivedTitle: string;
             fork?: null | components["schemas"]["Fork"];
             friendlyId: components["schemas"]["SessionKey"];
@@ -2321,6 +3252,7 @@ export interface components {
             messageCount: number;
             /** Format: int64 */
             message_count: number;
+            missionId?: null | components["schemas"]["DispatchId"];
             /** @description Empty for the backend's default. */
             model: string;
             pinned: boolean;
@@ -2328,6 +3260,8 @@ export interface components {
             position: components["schemas"]["Position"];
             startedAt: components["schemas"]["Millis"];
             status: components["schemas"]["AgentState"];
+            /** @description Each of its tool calls asks first. */
+            supervised: boolean;
             /** @description The name that was given, else the start of the first message, else the key. */
             title: string;
             /** Format: int64 */
@@ -2430,6 +3364,17 @@ export interface components {
             start: components["schemas"]["Mark"];
             usage?: null | components["schemas"]["Usage"];
         };
+        Spawned: {
+            /** @description Another name for `missionId`. */
+            jobId: components["schemas"]["DispatchId"];
+            jobName: string;
+            missionId: components["schemas"]["DispatchId"];
+            ok: boolean;
+            runId?: null | components["schemas"]["RunId"];
+            /** @description The orchestrator's. */
+            sessionKey: components["schemas"]["SessionKey"];
+            sessionKeyPrefix: components["schemas"]["SessionKey"];
+        };
         Spread: {
             count: number;
             /** Format: int64 */
@@ -2483,10 +3428,44 @@ export interface components {
             /** Format: int64 */
             totalSessions: number;
         };
+        Step: {
+            agentId?: null | components["schemas"]["AgentId"];
+            /** @description How often it has been run. The fields below are of the latest time. */
+            attempts: number;
+            /** Format: double */
+            costUsd: number | null;
+            dependsOn: string[];
+            endedAt: null | components["schemas"]["Millis"];
+            error?: string | null;
+            heldBy?: null | components["schemas"]["Hold"];
+            /** @description Its workflow node's or plan task's, or else its member's. A node for all members has a step for each. */
+            id: string;
+            lastActiveAt: null | components["schemas"]["Millis"];
+            memberId?: null | components["schemas"]["MemberId"];
+            /** @description Sets it apart within its dispatch. */
+            number: number;
+            output: string;
+            /** @description Null where its task is the goal. */
+            prompt: string | null;
+            /** @description Why it is queued, if a budget holds it. */
+            reason?: string | null;
+            runId: null | components["schemas"]["RunId"];
+            sessionKey: null | components["schemas"]["SessionKey"];
+            startedAt: null | components["schemas"]["Millis"];
+            status: components["schemas"]["StepStatus"];
+            title: string;
+            /** @description The tool that it is waiting for. */
+            tool?: string | null;
+            usage: components["schemas"]["Usage"];
+        };
+        /** @enum {string} */
+        StepStatus: "pending" | "blocked" | "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled";
         Stopping: {
             ok: boolean;
             runId: null | components["schemas"]["RunId"];
         };
+        /** @enum {string} */
+        Strategy: "parallel" | "sequential" | "dag";
         StreamToolCall: {
             args: unknown;
             id: components["schemas"]["CallId"];
@@ -2499,6 +3478,17 @@ export interface components {
             ok: boolean;
             runId: components["schemas"]["RunId"];
         };
+        /**
+         * @description Whether a backend can be made to ask about every tool call.
+         * @enum {string}
+         */
+        Supervision: "disconnected" | "unsupported" | "remote" | "not_installed" | "outdated" | "needs_restart" | "cannot_ask" | "ready";
+        SupervisionStatus: {
+            ok: boolean;
+            /** @description Why supervised work cannot start. */
+            reason: string | null;
+            state: components["schemas"]["Supervision"];
+        };
         SystemHealth: {
             cpu: components["schemas"]["Cpu"];
             disk: null | components["schemas"]["Disk"];
@@ -2510,6 +3500,7 @@ export interface components {
         Task: components["schemas"]["Card"] & components["schemas"]["Provenance"] & {
             column: components["schemas"]["Column"];
             createdAt: components["schemas"]["Millis"];
+            dispatchId?: null | components["schemas"]["DispatchId"];
             id: components["schemas"]["TaskId"];
             order: components["schemas"]["Order"];
             /**
@@ -2517,6 +3508,9 @@ export interface components {
              * @description The first number of `order`. A column runs from low to high.
              */
             position: number;
+            /** @description What that dispatch came to. Lists leave it out. */
+            result?: string | null;
+            sessionKey?: null | components["schemas"]["SessionKey"];
             updatedAt: components["schemas"]["Millis"];
         };
         TaskFields: components["schemas"]["Edit"] & components["schemas"]["Placement"];
@@ -2525,6 +3519,21 @@ export interface components {
             ok: boolean;
             tasks: components["schemas"]["Task"][];
         };
+        Template: components["schemas"]["Blueprint"] & {
+            createdAt?: null | components["schemas"]["Millis"];
+            id: components["schemas"]["TemplateId"];
+            isBuiltIn: boolean;
+            templateType: components["schemas"]["TemplateType"];
+        };
+        /** @enum {string} */
+        TemplateCategory: "research" | "engineering" | "creative" | "operations" | "conductor";
+        TemplateId: string;
+        TemplateList: {
+            ok: boolean;
+            templates: components["schemas"]["Template"][];
+        };
+        /** @enum {string} */
+        TemplateType: "crew" | "conductor";
         Terms: {
             effect: components["schemas"]["Effect"];
             /** @description The command or code, in which `*` is any text. */
@@ -2672,6 +3681,40 @@ export interface components {
             /** @description With its text files written out. */
             text: string;
         };
+        WholeCrew: {
+            crew: components["schemas"]["Crew"];
+            /** @description The latest 50. */
+            dispatches: components["schemas"]["DispatchSummary"][];
+            ok: boolean;
+            workflow: null | components["schemas"]["Workflow"];
+        };
+        Workflow: components["schemas"]["Graph"] & {
+            createdAt: components["schemas"]["Millis"];
+            crewId: components["schemas"]["CrewId"];
+            /** @description A crew has one, so this is the crew's. */
+            id: components["schemas"]["CrewId"];
+            updatedAt: components["schemas"]["Millis"];
+        };
+        WorkflowEdge: {
+            from: string;
+            to: string;
+        };
+        WorkflowFields: {
+            edges: components["schemas"]["WorkflowEdge"][];
+            /** @description Another name for `tasks`. */
+            nodes?: components["schemas"]["WorkflowTask"][] | null;
+            tasks?: components["schemas"]["WorkflowTask"][] | null;
+        };
+        WorkflowTask: {
+            assigneeId: null | components["schemas"]["MemberId"];
+            id: string;
+            label: string;
+            prompt: string;
+            /** Format: double */
+            x: number;
+            /** Format: double */
+            y: number;
+        };
     };
     responses: never;
     parameters: never;
@@ -2783,7 +3826,10 @@ export interface operations {
     put_agent: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -2801,6 +3847,15 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OneAgent"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
                 };
             };
         };
@@ -3638,6 +4693,175 @@ export interface operations {
             };
         };
     };
+    list_budgets: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BudgetList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_budget: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBudget"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneBudget"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_budget: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneBudget"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_budget: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_budget: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BudgetChanges"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneBudget"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     follow_chat: {
         parameters: {
             query?: {
@@ -3661,6 +4885,76 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    spawn_mission: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MissionFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Spawned"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    dismiss_workers: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Dismissal"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dismissed"];
                 };
             };
             /** @description What went wrong */
@@ -3723,6 +5017,761 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ContextUsage"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_crews: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrewList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_crew: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CrewFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneCrew"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_templates: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TemplateList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_template: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Blueprint"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTemplate"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_template: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_crew: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WholeCrew"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_crew: {
+        parameters: {
+            query?: {
+                deleteSessions?: boolean;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_crew: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CrewFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneCrew"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    clone_crew: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneCrew"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    dispatch_crew: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DispatchFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dispatched"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    replace_session: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                member: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FreshSession"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneCrew"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_crew_usage: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneCrewUsage"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    report_crew_usage: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReportedUsage"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneCrewUsage"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    clear_crew_usage: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_workflow: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneWorkflow"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    save_workflow: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkflowFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneWorkflow"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_workflow: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_dispatches: {
+        parameters: {
+            query?: {
+                crewId?: string;
+                before?: number;
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DispatchList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_dispatch: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneDispatch"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    erase_dispatch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Removal"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    retry_dispatch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Retry"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    stop_dispatch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -4129,6 +6178,110 @@ export interface operations {
             };
         };
     };
+    list_missions: {
+        parameters: {
+            query?: {
+                before?: number;
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MissionList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_mission: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneMission"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    approve_plan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlanApproval"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_models: {
         parameters: {
             query?: never;
@@ -4144,6 +6297,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ModelList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_operations: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Operations"];
                 };
             };
             /** @description What went wrong */
@@ -5398,6 +7582,99 @@ export interface operations {
             };
         };
     };
+    get_supervision: {
+        parameters: {
+            query?: {
+                /** @description The default backend, if left out. */
+                backend?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SupervisionStatus"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    install_plugin: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_plugin: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_system_health: {
         parameters: {
             query?: never;
@@ -5625,6 +7902,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    run_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CardRun"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardRunning"];
                 };
             };
             /** @description What went wrong */

@@ -2,10 +2,12 @@
 //! keeps no copy of what is later erased.
 
 mod sentence;
+mod teamwork;
 
 use std::sync::Arc;
 
 use studio_domain::Event;
+use studio_domain::dispatch::DispatchEvent;
 use studio_domain::session::SessionEvent;
 use studio_store::Entry;
 
@@ -13,11 +15,14 @@ pub use self::sentence::Language;
 use self::sentence::sentence;
 use crate::agents::AgentRow;
 use crate::approvals::ApprovalRow;
+use crate::crews::CrewRow;
+use crate::dispatches::DispatchRow;
 use crate::grants::GrantRow;
 use crate::queries::QueryRow;
 use crate::rules::RuleRow;
 use crate::sessions::SessionRow;
 use crate::tasks::TaskRow;
+use crate::templates::TemplateRow;
 use crate::{Reader, Result};
 
 pub struct Told {
@@ -25,6 +30,14 @@ pub struct Told {
     pub sentence: String,
     /// As it is now.
     pub session: Option<SessionRow>,
+}
+
+fn step(event: &studio_store::Result<Event>) -> Option<usize> {
+    use DispatchEvent::{StepEnded, StepStarted, StepTimedOut};
+    match event {
+        Ok(Event::Dispatch(StepStarted { step, .. } | StepTimedOut { step } | StepEnded { step, .. })) => Some(*step),
+        _ => None,
+    }
 }
 
 impl Reader<'_> {
@@ -49,15 +62,30 @@ impl Reader<'_> {
         let agents = streams("agent").chain(events.iter().filter_map(chosen_agent)).collect();
         let mut agents = self.by_id(agents, |row: &AgentRow| row.id.to_string()).await?;
         agents.extend(AgentRow::built_in().map(|row| (row.id.to_string(), row)));
+        let joined = |event: &studio_store::Result<Event>| match event {
+            Ok(Event::Session(SessionEvent::Joined { team })) => Some(team.id().to_owned()),
+            _ => None,
+        };
+        let teams = || events.iter().filter_map(joined);
+        let crews = streams("crew").chain(streams("workflow")).chain(teams()).collect();
+        let crews = self.by_id(crews, |row: &CrewRow| row.id.to_string()).await?;
+        let dispatches = streams("dispatch").chain(teams()).collect();
+        let dispatches = self.by_id(dispatches, |row: &DispatchRow| row.id.to_string()).await?;
+        let templates = self.by_id(streams("template").collect(), |row: &TemplateRow| row.id.to_string()).await?;
         let approvals =
             self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.to_string()).await?;
 
         let tell = |(entry, event): (Arc<Entry>, studio_store::Result<Event>)| {
             let agent =
                 chosen_agent(&event).or_else(|| (entry.stream_type == "agent").then(|| entry.stream_id.clone()));
+            let team = joined(&event).unwrap_or_else(|| entry.stream_id.clone());
             let about = (approval(&event).and_then(|id| Some(approvals.get(&id)?.question.action.clone())))
                 .or_else(|| Some(agents.get(&agent?)?.persona.name.clone()))
                 .or_else(|| Some(tasks.get(&entry.stream_id)?.card.title.clone()))
+                .or_else(|| Some(crews.get(&team)?.charter.name.clone()))
+                .or_else(|| dispatches.get(&team)?.titles.get(step(&event)?).cloned())
+                .or_else(|| Some(dispatches.get(&team)?.order.goal.clone()))
+                .or_else(|| Some(templates.get(&entry.stream_id)?.blueprint.name.clone()))
                 .or_else(|| Some(rules.get(&entry.stream_id)?.terms.pattern.clone()))
                 .or_else(|| Some(queries.get(&entry.stream_id)?.name.clone()))
                 .or_else(|| Some(grants.get(&entry.stream_id)?.patterns.join(", ")));

@@ -14,11 +14,13 @@ use studio_domain::query::QueryEvent;
 use studio_domain::redaction::RedactionEvent;
 use studio_domain::rule::{Effect, RuleEvent, Terms};
 use studio_domain::run::{RunEvent, Scope, Verdict};
-use studio_domain::session::SessionEvent;
+use studio_domain::session::{SessionEvent, Team};
 use studio_domain::settings::{Secret, SettingsEvent};
 use studio_domain::task::{Column, Edit, TaskEvent};
 use studio_domain::{Event, Price};
 use utoipa::ToSchema;
+
+use super::teamwork;
 
 const QUOTED: usize = 80;
 
@@ -39,8 +41,9 @@ macro_rules! say {
         }
     };
 }
+pub(super) use say;
 
-fn quote(text: &str) -> String {
+pub(super) fn quote(text: &str) -> String {
     let words = text.split_whitespace().take(QUOTED).collect::<Vec<_>>().join(" ");
     match words.char_indices().nth(QUOTED) {
         Some((end, _)) => format!("“{}…”", &words[..end]),
@@ -77,6 +80,11 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             Effect::Deny => say!(language, "made a rule to deny {it} for {tool}", "添加了规则：拒绝 {tool} 运行{it}"),
         },
         Event::Rule(RuleEvent::Removed {}) => say!(language, "removed the rule for {it}", "移除了针对{it}的规则"),
+        Event::Budget(event) => teamwork::budget(event, language),
+        Event::Crew(event) => teamwork::crew(event, &it, language),
+        Event::Dispatch(event) => teamwork::dispatch(event, &it, language),
+        Event::Template(event) => teamwork::template(event, &it, language),
+        Event::Workflow(event) => teamwork::workflow(event, &it, language),
         Event::Command(CommandEvent::Ignored {}) => {
             say!(language, "sent a command that changed nothing", "发出了一条未产生变更的命令")
         }
@@ -107,12 +115,17 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             say!(language, "saved the query “{name}”", "保存了查询“{name}”")
         }
         Event::Query(QueryEvent::Deleted {}) => say!(language, "deleted the query {it}", "删除了查询{it}"),
-        Event::Redaction(RedactionEvent::Redacted { session_key, replacements }) => {
+        Event::Redaction(RedactionEvent::Redacted { session_key, dispatch, replacements }) => {
             match (session_key, replacements.len()) {
                 (Some(_), count) => say!(
                     language,
                     "erased this session's content (events changed: {count})",
                     "抹除了此会话的内容（改动 {count} 条事件）"
+                ),
+                (None, count) if dispatch.is_some() => say!(
+                    language,
+                    "erased a dispatch's content (events changed: {count})",
+                    "抹除了一次派遣的内容（改动 {count} 条事件）"
                 ),
                 (None, count) => {
                     say!(language, "redacted a text (events changed: {count})", "抹除了一段文本（改动 {count} 条事件）")
@@ -162,6 +175,12 @@ fn session(event: &SessionEvent, it: &str, language: Language) -> String {
         }
         SessionEvent::AgentChanged { agent: None } => say!(language, "chose no agent", "取消了智能体"),
         SessionEvent::AgentChanged { agent: Some(_) } => say!(language, "chose the agent {it}", "选择了智能体{it}"),
+        SessionEvent::Joined { team: Team::Crew { .. } } => {
+            say!(language, "gave the session to the crew {it}", "将会话交给了团队{it}")
+        }
+        SessionEvent::Joined { team: Team::Mission { .. } } => {
+            say!(language, "gave the session to the mission {it}", "将会话交给了行动{it}")
+        }
         SessionEvent::Pinned {} => say!(language, "pinned the session", "置顶了会话"),
         SessionEvent::Unpinned {} => say!(language, "unpinned the session", "取消了会话置顶"),
         SessionEvent::Archived {} => say!(language, "archived the session", "归档了会话"),
@@ -191,6 +210,8 @@ fn run(event: &RunEvent, it: &str, language: Language) -> String {
             let said = quote(file.map_or(&prompt.text, |file| &file.name));
             say!(language, "sent {said}", "发送了{said}")
         }
+        E::Held { .. } => say!(language, "held the turn back, as a budget is used up", "因预算用尽而暂缓了本轮"),
+        E::Released {} => say!(language, "let the held turn go ahead", "放行了被暂缓的本轮"),
         E::Started { .. } => say!(language, "started the turn", "开始了本轮"),
         E::Prepared { .. } => say!(language, "gathered the history for the turn", "为本轮整理了历史"),
         E::Submitted { .. } => say!(language, "handed the turn to the backend", "将本轮交给了后端"),
@@ -204,7 +225,7 @@ fn run(event: &RunEvent, it: &str, language: Language) -> String {
         }
         E::ApprovalRequested { answered: false, .. } => say!(language, "asked to run {it}", "请求运行{it}"),
         E::ApprovalRequested { answered: true, .. } => {
-            say!(language, "found a rule or permission for {it}", "找到了适用于{it}的规则或授权")
+            say!(language, "checked {it} against the rules and permissions", "按规则与授权核对了{it}")
         }
         E::ApprovalDecided { decision, .. } => match (decision.verdict, decision.scope) {
             (Verdict::Deny, _) => say!(language, "denied {it}", "拒绝了{it}"),
@@ -261,6 +282,12 @@ fn settings(event: &SettingsEvent, language: Language) -> String {
         SettingsEvent::GatewayChanged { url: Some(url) } => {
             return say!(language, "set the gateway's address to {url}", "将网关地址设为 {url}");
         }
+        SettingsEvent::PluginInstalled {} => {
+            return say!(language, "installed Studio's plugin in Hermes", "在 Hermes 中安装了 Studio 插件");
+        }
+        SettingsEvent::PluginRemoved {} => {
+            return say!(language, "removed Studio's plugin from Hermes", "从 Hermes 中移除了 Studio 插件");
+        }
         SettingsEvent::SecretSet { secret } => (secret, true),
         SettingsEvent::SecretCleared { secret } => (secret, false),
     };
@@ -306,6 +333,7 @@ fn task(event: &TaskEvent, it: &str, language: Language) -> String {
             (from, to) if from == to => say!(language, "moved {it} within {to}", "在{to}中移动了{it}"),
             (from, to) => say!(language, "moved {it} from {from} to {to}", "将{it}从{from}移到{to}"),
         },
+        TaskEvent::Linked { .. } => say!(language, "linked {it} to the work on it", "将{it}关联到了相应的工作"),
         TaskEvent::Deleted {} => say!(language, "deleted the card {it}", "删除了卡片{it}"),
     }
 }

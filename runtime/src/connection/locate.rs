@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use studio_agents::{Endpoint, Findings, probe};
+use studio_agents::{Endpoint, Findings, InGateway, find_plugin, probe};
 use studio_domain::backend::{self, Backends, Server};
 use studio_domain::run::{Cause, Failure};
 use studio_domain::settings::Secret;
 use studio_host::HermesHome;
+use studio_host::plugin::{self, OnDisk, Plugin};
 use url::Url;
 
 use super::Connection;
@@ -64,14 +65,17 @@ async fn to_default(studio: &Studio) -> Result<Connection> {
 struct Home {
     files: Arc<HermesHome>,
     exists: bool,
+    plugin: OnDisk,
 }
 
 impl Home {
     async fn read(studio: &Studio) -> Result<Self> {
         let folder = studio.config.hermes_home.clone();
-        let reading = tokio::task::spawn_blocking(move || Self {
-            files: Arc::new(HermesHome::read(&folder)),
-            exists: folder.is_dir(),
+        let reading = tokio::task::spawn_blocking(move || {
+            let files = Arc::new(HermesHome::read(&folder));
+            let plugin =
+                if files.enables_plugin(plugin::NAME) { Plugin::in_home(&folder).on_disk() } else { OnDisk::Missing };
+            Self { files, exists: folder.is_dir(), plugin }
         });
         reading.await.map_err(|error| Error::Internal(error.to_string()))
     }
@@ -92,7 +96,12 @@ impl Home {
         // The home's settings say something about this gateway only if it is the home's own.
         let home = (has_its_key && findings.version.is_some()).then(|| self.files.clone());
         let configured = if findings.runs { home.as_ref().and_then(|home| home.default_model()) } else { model };
+        let in_gateway = match &endpoint {
+            Ok(endpoint) if home.is_some() && self.plugin != OnDisk::Missing => find_plugin(endpoint).await,
+            _ => InGateway::Absent,
+        };
         Connection {
+            plugin: home.is_some().then_some((self.plugin, in_gateway)),
             address,
             has_home: self.exists,
             home_problems: self.files.problems.clone(),

@@ -6,9 +6,10 @@ mod monitor;
 use std::sync::Arc;
 use std::time::Duration;
 
-use studio_agents::{Backend, Completions, Endpoint, Findings, Gateway};
+use studio_agents::{Backend, Completions, Endpoint, Findings, Gateway, InGateway};
 use studio_domain::run::{Bookmark, Failure};
 use studio_domain::{ContextUse, Refusal};
+use studio_host::plugin::OnDisk;
 use studio_host::{ApprovalPolicy, HermesHome};
 
 pub(crate) use self::locate::to_server;
@@ -34,6 +35,8 @@ pub struct Connection {
     window: Option<u64>,
     /// The Hermes home, if it is this gateway's own.
     home: Option<Arc<HermesHome>>,
+    /// Studio's plugin, if the home is this gateway's own.
+    pub(crate) plugin: Option<(OnDisk, InGateway)>,
     endpoint: Result<Endpoint, Failure>,
 }
 
@@ -54,6 +57,7 @@ impl Connection {
             default_model: None,
             window: None,
             home: None,
+            plugin: None,
             endpoint: Err(failure),
         }
     }

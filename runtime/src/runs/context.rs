@@ -50,12 +50,19 @@ impl Studio {
     pub async fn assemble(&self, run: &RunRow, packing: &Packing) -> Result<Assembled> {
         let prompt = self.prompt_of(run).await?;
         let instructions = self.instructions(&prompt, run.position).await?;
-        let Prompt { text, attachments, mut history, temperature, summary_through, .. } = prompt;
+        let Prompt { text, attachments, mut history, temperature, summary_through, briefing, .. } = prompt;
         let Unpacked { mut text, mut images, mut shelved } = match summary_through {
             None => self.unpack(&text, &attachments, packing, true).await?,
             Some(_) if text.is_empty() => Unpacked { text: SUMMARISE.to_owned(), ..Unpacked::default() },
             Some(_) => Unpacked { text: format!("{SUMMARISE} Give most room to this: {text}"), ..Unpacked::default() },
         };
+        let results = match &briefing {
+            Some(briefing) => self.results_for(briefing, run.position, packing.history_bytes / 4 * 3).await?,
+            None => String::new(),
+        };
+        text.insert_str(0, &results);
+        let packing =
+            &Packing { history_bytes: packing.history_bytes.saturating_sub(results.len()), ..packing.clone() };
         let mut summary = None;
         if history.is_empty() {
             let asked =

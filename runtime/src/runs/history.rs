@@ -142,7 +142,7 @@ fn summary_of(turn: &Turn) -> Option<String> {
     text.filter(|text| turn.run.status == RunStatus::Completed && !text.is_empty() && text != redaction::MARK)
 }
 
-pub(super) fn shorten(text: &str, bytes: usize) -> String {
+pub(crate) fn shorten(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {
         text.to_owned()
     } else {

@@ -17,6 +17,7 @@ use studio_domain::{Event, RunId, SessionKey};
 use studio_projections::runs::RunRow;
 use studio_store::{Change, Commit, Entry, Origin, new_id};
 
+pub(crate) use history::shorten;
 pub(crate) use scheduler::schedule;
 
 use crate::sessions::Chosen;

@@ -6,6 +6,7 @@ use studio_agents::Delivery;
 use studio_domain::grant::{self, Grant, GrantCommand};
 use studio_domain::rule::{self, Effect, Rule};
 use studio_domain::run::{Decision, Question, Report, Scope, Stage, Verdict};
+use studio_domain::session::Session;
 use studio_domain::{Actor, ApprovalId, GrantId, Millis};
 use studio_projections::approvals::ApprovalRow;
 use studio_store::{Change, Origin, new_id, now};
@@ -47,10 +48,20 @@ impl Runner {
         self.studio.store.commit(&self.origin(Actor::agent()), decide).await.map(drop)
     }
 
-    /// What the rules say, or else the grants.
+    /// What the rules say, or else the grants. `None` if a person must answer.
     async fn standing(&self, question: &Question) -> Result<Option<Decision>> {
         let reader = self.studio.projections.read().await?.patiently();
-        if let Some(row) = rule::deciding(question, &reader.rules().await?, |row| &row.terms) {
+        let rules = reader.rules().await?;
+        let rule = rule::deciding(question, &rules, |row| &row.terms);
+        let unopposed = Decision { unopposed: true, ..Decision::new(Verdict::Approve, Scope::Once) };
+        if rule.is_none_or(|row| row.terms.effect != Effect::Deny) && self.state().await?.has_just_allowed(question) {
+            return Ok(Some(unopposed));
+        }
+        let is_supervised = self.studio.store.load(Session::stream(&self.run.session_key)).await?.is_supervised();
+        if question.screened && rule.is_none() {
+            return Ok((!is_supervised).then_some(unopposed));
+        }
+        if let Some(row) = rule {
             let verdict = match row.terms.effect {
                 Effect::Ask => return Ok(None),
                 Effect::Allow => Verdict::Approve,

@@ -81,7 +81,14 @@ impl Runner {
         let (outcome, spend) = match launch {
             Ok((turn, updates)) => {
                 let signals = store.tail(claim.position, Some(self.run.session_key.clone()));
-                self.follow(&turn, updates, signals, &mut recorder).await?
+                let (outcome, spend) = self.follow(&turn, updates, signals, &mut recorder).await?;
+                // A turn that was lost sight of may still be calling tools.
+                if !matches!(outcome, Outcome::Interrupted(_))
+                    && let Err(error) = self.studio.watch(&turn.ticket.bookmark, Vec::new()).await
+                {
+                    tracing::warn!("the plugin's list for run {} could not be removed: {error}", self.run.id);
+                }
+                (outcome, spend)
             }
             Err(outcome) => (outcome, None),
         };
@@ -105,11 +112,20 @@ impl Runner {
                 format!("An attachment could not be put in {shelf}: {error}."),
             ))));
         }
+        let ruled = if connection.plugin.is_some() { self.studio.ruled_tools().await? } else { Vec::new() };
         let ready = async {
             let backend = connection.backend()?;
             let known = self.studio.require_model(&self.run.backend, self.run.model.as_deref()).await;
             known.map_err(|refusal| Failure::new(Cause::Rejected, format!("The {refusal}.")))?;
-            Ok((backend.prepare(&session.copy_for_turn(&self.run.session_key, summary)).await?, backend))
+            if session.is_supervised() {
+                let proof = self.studio.require_supervision(&self.run.backend).await;
+                proof.map_err(|refusal| Failure::new(Cause::Rejected, refusal.to_string()))?;
+            }
+            let bookmark = backend.prepare(&session.copy_for_turn(&self.run.session_key, summary)).await?;
+            let unruled =
+                |error| Failure::new(Cause::Internal, format!("The rules could not be given to Hermes: {error}."));
+            self.studio.watch(&bookmark, ruled).await.map_err(unruled)?;
+            Ok((bookmark, backend))
         };
         let (bookmark, backend) = match ready.await {
             Ok(ready) => ready,

@@ -14,7 +14,7 @@ use tokio::task::{AbortHandle, JoinSet};
 use super::runner;
 use crate::{Result, Studio};
 
-/// Leases lapse without an event, so the runs are also looked over this often.
+/// Leases lapse and budgets begin a new day without an event, so the runs are also looked over this often.
 const PATROL: Duration = Duration::from_secs(1);
 
 pub(crate) async fn schedule(studio: Studio) {
@@ -26,9 +26,10 @@ pub(crate) async fn schedule(studio: Studio) {
             tracing::warn!("runs are not being started: {error}");
             tokio::time::sleep(PATROL).await;
         }
-        let news = tail.wait_for(|entry| entry.position > seen && entry.stream_type == "run");
+        let news =
+            tail.wait_for(|entry| entry.position > seen && matches!(entry.stream_type.as_str(), "run" | "budget"));
         tokio::select! {
-            () = news => {}
+            _ = news => {}
             () = tokio::time::sleep(PATROL) => {}
         }
     }
@@ -45,8 +46,10 @@ impl Scheduler {
         // In this order, a runner that has finished is seen with its run ended, and an owner with its lease.
         while self.runners.try_join_next().is_some() {}
         self.running.retain(|_, runner| !runner.is_finished());
-        let open = self.studio.projections.read().await?.open_runs(None).await?;
-        if open.is_empty() {
+        let reader = self.studio.projections.read().await?;
+        let open = reader.open_runs(None).await?;
+        // A hold or a release is news, so another pass follows.
+        if open.is_empty() || self.studio.hold_to_budgets(&reader, &open).await? {
             return Ok(());
         }
         let mut others = self.studio.store.leases.live_nodes().await?;
@@ -95,7 +98,9 @@ impl Scheduler {
 fn admit(open: &[RunRow], limit: impl Fn(&str) -> usize) -> impl Iterator<Item = &RunRow> {
     let (mut sessions, mut taken) = (HashSet::new(), HashMap::<&str, usize>::new());
     open.iter().filter(|run| run.owner.is_some()).for_each(|run| *taken.entry(&run.backend).or_default() += 1);
-    open.iter().filter(move |run| sessions.insert(&run.session_key) && run.owner.is_none()).filter(move |run| {
+    let mut queue: Vec<_> = open.iter().filter(|run| sessions.insert(&run.session_key)).collect();
+    queue.sort_by_key(|run| run.queued);
+    queue.into_iter().filter(|run| run.owner.is_none() && run.hold.is_none()).filter(move |run| {
         let place = taken.entry(&run.backend).or_default();
         *place += 1;
         *place <= limit(&run.backend)
@@ -115,6 +120,7 @@ mod tests {
     fn queued(number: usize, session: u8) -> RunRow {
         serde_json::from_value(json!({
             "id": number.to_string(), "session_key": session.to_string(), "position": number, "correlation_id": "",
+            "queued": number, "latest": number,
             "status": "queued", "backend": (session % 2).to_string(), "tenure": 0, "stop_requested": false,
             "requested_at": 0, "updated_at": 0,
         }))

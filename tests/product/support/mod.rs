@@ -6,6 +6,7 @@ mod http;
 mod proxy;
 mod rig;
 mod studio;
+mod teams;
 
 use std::time::{Duration, Instant};
 
@@ -16,6 +17,7 @@ pub use proxy::{Fault, Proxy};
 pub use rig::Rig;
 pub use serde_json::{Value, json};
 pub use studio::{Setup, Studio};
+pub use teams::{path_of, planning, run_of, step};
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

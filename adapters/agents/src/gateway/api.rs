@@ -112,12 +112,20 @@ impl Api {
         Ok(optional(self.0.get::<SessionReply>(&["api", "sessions", id]).await)?.map(|reply| reply.session))
     }
 
-    /// An entry in a shape that is not known is passed over.
     pub async fn sessions(&self, page: usize) -> Result<(Vec<Listed>, bool), HttpError> {
+        self.list(page, &[]).await
+    }
+
+    pub async fn subagents(&self, page: usize) -> Result<(Vec<Listed>, bool), HttpError> {
+        self.list(page, &[("source", "subagent"), ("include_children", "true")]).await
+    }
+
+    /// An entry in a shape that is not known is passed over.
+    async fn list(&self, page: usize, filter: &[(&str, &str)]) -> Result<(Vec<Listed>, bool), HttpError> {
         const PAGE: usize = 50;
         let request =
             self.0.request(Method::GET, &["api", "sessions"]).query(&[("limit", PAGE), ("offset", page * PAGE)]);
-        let reply: Value = http::json(request).await?;
+        let reply: Value = http::json(request.query(filter)).await?;
         let listed = reply["data"].as_array().into_iter().flatten().filter_map(|entry| Listed::deserialize(entry).ok());
         Ok((listed.collect(), reply["has_more"] == true))
     }

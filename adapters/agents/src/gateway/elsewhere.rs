@@ -45,6 +45,10 @@ impl Listed {
         self.ended_at >= self.last_active && self.ended_at.is_some()
     }
 
+    pub(super) fn usage(&self) -> Usage {
+        self.stored.usage()
+    }
+
     pub fn title(&self) -> Option<&str> {
         self.stored.title.as_deref()
     }

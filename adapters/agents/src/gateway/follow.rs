@@ -10,6 +10,7 @@ use studio_domain::{Millis, Usage};
 use tokio::time::Instant;
 
 use super::api::{Api, ApprovalRequest, LiveEvent, RunStatus};
+use super::plugin::Screened;
 use super::progress::Progress;
 use super::transcript::Transcript;
 use crate::http::HttpError;
@@ -58,8 +59,7 @@ impl Follower {
 
     /// `Some` if the call that asked is over, with the verdict that it got.
     pub async fn settlement(&self, question: &Question) -> Result<Option<Option<Verdict>>, HttpError> {
-        let Some(call) = &question.call else { return Ok(None) };
-        Ok(self.fetch().await?.settlement(call))
+        if question.call.is_none() { Ok(None) } else { Ok(self.fetch().await?.settlement(question)) }
     }
 
     pub fn listen(mut self) -> Updates {
@@ -111,6 +111,14 @@ impl Follower {
     }
 
     async fn ask(&mut self, run: &str, request: ApprovalRequest) -> Result<Vec<Update>, HttpError> {
+        let mut updates = Vec::new();
+        if Screened::of(&request.pattern_keys).is_some() {
+            self.refresh().await?;
+            // When one of the plugin's requests times out, only its call's result shows it.
+            if let Some(verdict) = self.progress.asking.as_ref().and_then(|last| self.transcript.settlement(last)) {
+                updates.extend(self.progress.settle(verdict));
+            }
+        }
         // If the last request is in fact still waiting, an answer to this one would go to it.
         let overlaps = self.progress.asking.is_some();
         if overlaps {
@@ -119,8 +127,9 @@ impl Follower {
         // The status is stamped just after the event. Any later, and it is of another request.
         let status = self.api.status(run).await?.filter(|status| status.updated_at - request.timestamp < 1.0);
         let mark = status.and_then(|status| status.waiting_mark()).unwrap_or_else(|| request.timestamp.to_string());
-        let asked = self.progress.asked(request, mark, &self.transcript);
-        Ok([asked].into_iter().chain(overlaps.then(|| self.progress.settle(None)).flatten()).collect())
+        updates.push(self.progress.asked(request, mark, &self.transcript));
+        updates.extend(overlaps.then(|| self.progress.settle(None)).flatten());
+        Ok(updates)
     }
 
     pub fn poll(mut self) -> Updates {
@@ -209,13 +218,40 @@ impl Follower {
         self.refresh().await?;
         let session = self.api.while_alive(|| self.api.session(&self.session)).await?;
         let used = session.as_ref().map(|session| session.usage().since(self.counters));
+        let delegated = self.used_by_subagents().await?;
         let ended = Update::Ended {
             outcome,
-            usage: used.filter(|used| used.total() > 0),
+            usage: used.map(|used| used.plus(delegated)).filter(|used| used.total() > 0),
             // A session goes on naming the model of its first turn.
             model: session.and_then(|session| session.model).filter(|_| self.counters.total() == 0),
         };
         Ok(self.progress.finish(&self.transcript, output.as_deref()).into_iter().chain([ended]).collect())
+    }
+
+    /// Each subagent has a session of its own, whose tokens are not in its parent's.
+    async fn used_by_subagents(&self) -> Result<Usage, HttpError> {
+        let has_delegated = self.transcript.calls().any(|(_, call)| call.name == "delegate_task");
+        let Some(begun) = self.transcript.begun_at.filter(|_| has_delegated) else { return Ok(Usage::default()) };
+        let (begun, mut recent) = (Millis((begun * 1000.0) as i64), Vec::new());
+        for page in 0.. {
+            let (listed, has_more) = self.api.while_alive(|| self.api.subagents(page)).await?;
+            let is_last = !has_more || listed.last().is_none_or(|oldest| oldest.active_at() < begun);
+            recent.extend(listed.into_iter().filter(|child| child.started_at() >= begun));
+            if is_last {
+                break;
+            }
+        }
+        recent.sort_by_key(|child| child.started_at());
+        let (mut family, mut used) = (vec![&self.session], Usage::default());
+        for child in &recent {
+            if child.parent_session_id.as_ref().is_some_and(|parent| family.contains(&parent))
+                && !family.contains(&&child.id)
+            {
+                family.push(&child.id);
+                used = used.plus(child.usage());
+            }
+        }
+        Ok(used)
     }
 
     async fn results(&mut self) -> Result<Vec<Update>, HttpError> {

@@ -3,14 +3,16 @@
 
 use std::collections::HashSet;
 
-use studio_domain::Millis;
 use studio_domain::output::OutputCommand;
 use studio_domain::run::{CallRef, Question, Scope, Verdict};
+use studio_domain::{CallId, Millis};
 
 use super::api::ApprovalRequest;
-use super::transcript::{Transcript, failed};
+use super::plugin::{Screened, spell_out};
+use super::transcript::{Call, Transcript, failed};
 use crate::Update;
 
+const ONE_OF_THESE: &str = "one of these calls; the gateway no longer says which";
 const INSIDE_A_SCRIPT: &str = "this script, or a command that it runs; the gateway no longer says which";
 
 /// How much of a turn has been reported.
@@ -25,6 +27,8 @@ pub(super) struct Progress {
     /// How many of the transcript's calls have started, and which of them have finished.
     started: usize,
     finished: HashSet<usize>,
+    /// Calls that the plugin asked about in vain. They never start.
+    refused: HashSet<CallId>,
     pub asking: Option<Question>,
 }
 
@@ -49,7 +53,8 @@ impl Progress {
 
     /// Calls that Hermes refuses have no live events, so the one that started is found by name.
     pub fn tool_started(&mut self, tool: &str, transcript: &Transcript) -> Vec<Update> {
-        let Some(skipped) = transcript.calls().skip(self.started).position(|(_, call)| call.name == tool) else {
+        let is_it = |call: &Call| call.name == tool && !self.refused.contains(&call.id);
+        let Some(skipped) = transcript.calls().skip(self.started).position(|(_, call)| is_it(call)) else {
             return Vec::new();
         };
         let earlier = self.started + skipped;
@@ -98,8 +103,8 @@ impl Progress {
                 && self.finished.insert(index)
             {
                 let this = CallRef { message, id: call_id.clone() };
-                if self.asking.as_ref().is_some_and(|question| question.call.as_ref() == Some(&this)) {
-                    updates.extend(self.settle(transcript.settlement(&this).flatten()));
+                if let Some(question) = self.asking.as_ref().filter(|question| question.call.as_ref() == Some(&this)) {
+                    updates.extend(self.settle(transcript.settlement(question).flatten()));
                 }
                 let (failed, result) = (failed(result), result.clone());
                 updates.push(Update::Output(OutputCommand::FinishTool { message, call_id, result, failed }));
@@ -126,6 +131,25 @@ impl Progress {
     pub fn asked(&mut self, request: ApprovalRequest, mark: String, transcript: &Transcript) -> Update {
         let running = self.started.checked_sub(1).filter(|last| !self.finished.contains(last));
         let running = running.and_then(|index| transcript.calls().nth(index));
+        if let Some(Screened { tool, call, args }) = Screened::of(&request.pattern_keys) {
+            // The plugin names its call, and asks before that starts. A script's calls have no id.
+            let named = transcript.calls().filter(|(_, known)| known.id.as_str() == call).last();
+            let (action, reason) = spell_out(&tool, &args);
+            let question = Question {
+                call: named
+                    .or(running.filter(|_| call.is_empty()))
+                    .map(|(message, call)| CallRef { message, id: call.id.clone() }),
+                mark: Some(mark),
+                tool: Some(tool),
+                action,
+                reason,
+                patterns: Vec::new(),
+                scopes: vec![Scope::Once],
+                screened: true,
+            };
+            self.asking = Some(question.clone());
+            return Update::Asked { question, since: None };
+        }
         let offered = |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
         let lasting = [("session", Scope::Session), ("always", Scope::Always)].into_iter().filter(offered);
         let lasting = lasting.filter(|_| !request.pattern_keys.is_empty()).map(|(_, scope)| scope);
@@ -137,6 +161,7 @@ impl Progress {
             action: request.command,
             reason: request.description,
             patterns: request.pattern_keys,
+            screened: false,
         };
         self.asking = Some(question.clone());
         Update::Asked { question, since: None }
@@ -150,13 +175,23 @@ impl Progress {
         if call.name == "delegate_task" {
             return None;
         }
-        let command = ["command", "code"].iter().find_map(|field| call.arguments[field].as_str());
+        // Hermes runs a command by itself. Other calls can run together, and the plugin may be asking about any of them.
+        let alongside = transcript.calls().filter(|(number, other)| *number == message && other.result.is_none());
+        let open: Vec<_> = alongside.map(|(_, other)| other).collect();
+        let is_certain = open.len() == 1 || matches!(call.name.as_str(), "terminal" | "execute_code");
+        let in_words = |call: &&Call| format!("{}\n{}", call.name, spell_out(&call.name, &call.arguments).0);
+        let (action, reason) = match spell_out(&call.name, &call.arguments) {
+            _ if !is_certain => (open.iter().map(in_words).collect::<Vec<_>>().join("\n\n"), ONE_OF_THESE.to_owned()),
+            (code, _) if call.name == "execute_code" => (code, INSIDE_A_SCRIPT.to_owned()),
+            spelt => spelt,
+        };
         let question = Question {
             call: Some(CallRef { message, id: call.id.clone() }),
             mark: Some(mark),
-            tool: Some(call.name.clone()),
-            action: command.map_or_else(|| call.arguments.to_string(), str::to_owned),
-            reason: if call.name == "execute_code" { INSIDE_A_SCRIPT.to_owned() } else { String::new() },
+            tool: is_certain.then(|| call.name.clone()),
+            action,
+            reason,
+            screened: false,
             patterns: Vec::new(),
             scopes: vec![Scope::Once],
         };
@@ -165,7 +200,9 @@ impl Progress {
     }
 
     pub fn settle(&mut self, verdict: Option<Verdict>) -> Option<Update> {
-        self.asking.take().map(|_| Update::NoLongerAsking { verdict })
+        let Question { call, screened, .. } = self.asking.take()?;
+        self.refused.extend(call.filter(|_| screened && verdict != Some(Verdict::Approve)).map(|call| call.id));
+        Some(Update::NoLongerAsking { verdict })
     }
 }
 

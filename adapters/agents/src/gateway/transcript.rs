@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 use studio_domain::CallId;
-use studio_domain::run::{CallRef, Verdict};
+use studio_domain::run::{CallRef, Question, Verdict};
 
 use super::PastTurn;
 use crate::http;
@@ -30,6 +30,8 @@ pub(super) struct StoredMessage {
 pub(super) struct Transcript {
     /// The prompt has reached the gateway.
     pub begun: bool,
+    /// In seconds since the epoch, by the gateway's clock.
+    pub begun_at: Option<f64>,
     /// The assistant's messages. The first is number 1.
     pub replies: Vec<Reply>,
 }
@@ -55,7 +57,11 @@ impl Transcript {
     pub fn of(mut messages: Vec<StoredMessage>, after: i64) -> Self {
         messages.retain(|message| message.id > after);
         let last_prompt = messages.iter().rposition(|message| message.role == "user");
-        let mut transcript = Self { begun: last_prompt.is_some(), replies: Vec::new() };
+        let mut transcript = Self {
+            begun: last_prompt.is_some(),
+            begun_at: messages.iter().filter_map(|message| message.timestamp).reduce(f64::min),
+            replies: Vec::new(),
+        };
         for (index, message) in messages.into_iter().enumerate() {
             // When Hermes compacts a conversation, it stores what is left of the history again under new
             // ids. Those copies have no finish reason. Nor has a reply that was stopped, but that comes last.
@@ -84,13 +90,13 @@ impl Transcript {
                 reply.calls.push(call);
             }
         }
-        Self { begun: !replies.is_empty(), replies }
+        Self { begun: !replies.is_empty(), begun_at: None, replies }
     }
 
     /// Takes in a later reading. Compaction in mid-turn drops messages and prunes results, so what
     /// was read once is kept, and a message's number never changes.
     pub fn absorb(&mut self, later: Self) {
-        self.begun |= later.begun;
+        (self.begun, self.begun_at) = (self.begun || later.begun, self.begun_at.or(later.begun_at));
         self.replies.pop_if(|last| last.calls.is_empty());
         let first_call = |reply: &Reply| reply.calls.first().map(|call| call.id.clone());
         let mut next = 0;
@@ -156,14 +162,15 @@ impl Transcript {
     }
 
     /// `Some` once a call that asked for approval has its result, with the verdict that it shows.
-    pub fn settlement(&self, asked: &CallRef) -> Option<Option<Verdict>> {
+    pub fn settlement(&self, question: &Question) -> Option<Option<Verdict>> {
+        let asked = question.call.as_ref()?;
         let with_its_id = self.calls().filter(|(_, call)| call.id == asked.id);
         let (_, call) = with_its_id.min_by_key(|(number, _)| number.abs_diff(asked.message))?;
         let result: Value = http::parse(call.result.as_ref()?).unwrap_or_default();
         let error = result["error"].as_str().unwrap_or_default();
         Some(match (error.starts_with("BLOCKED"), result["approval"].is_string()) {
             (true, _) => error.contains("denied by user").then_some(Verdict::Deny),
-            (false, approved) => approved.then_some(Verdict::Approve),
+            (false, approved) => (approved || question.screened).then_some(Verdict::Approve),
         })
     }
 

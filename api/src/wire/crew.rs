@@ -1,0 +1,125 @@
+//! A crew, with what its members are doing.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use studio_domain::agent::Library;
+use studio_domain::crew::{self, CrewStatus, MemberStatus, Post, Role};
+use studio_domain::workflow::Graph;
+use studio_domain::{AgentId, CrewId, MemberId, Millis, SessionKey};
+use studio_projections::crews::{Activity, CrewRow};
+use studio_projections::workflows::WorkflowRow;
+use utoipa::ToSchema;
+
+use super::looks::{colour_class, display_name};
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Crew {
+    id: CrewId,
+    name: String,
+    goal: String,
+    /// Another name for `goal`.
+    description: String,
+    status: CrewStatus,
+    created_at: Millis,
+    updated_at: Millis,
+    members: Vec<Member>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Member {
+    id: MemberId,
+    session_key: SessionKey,
+    role: Role,
+    /// An agent's name or specialty, in lower case.
+    persona: String,
+    /// The agent that `persona` stands for now. One that the library does not have is Kai.
+    #[schema(required)]
+    agent_id: Option<AgentId>,
+    name: String,
+    emoji: String,
+    display_name: String,
+    role_label: String,
+    color: String,
+    /// The agent's own, or else `memberModel`.
+    #[schema(required)]
+    model: Option<String>,
+    #[schema(required)]
+    member_model: Option<String>,
+    #[schema(required)]
+    backend_override: Option<String>,
+    /// In place of the agent's.
+    #[schema(required)]
+    system_prompt: Option<String>,
+    #[schema(required)]
+    profile_name: Option<String>,
+    status: MemberStatus,
+    /// The end of what it said last, or why it failed.
+    #[schema(required)]
+    last_activity: Option<String>,
+    /// In the session that it worked in last.
+    total_tokens: u64,
+}
+
+impl Crew {
+    pub fn new(row: CrewRow, library: &Library, activities: &HashMap<MemberId, Activity>) -> Self {
+        let member = |member: crew::Member| {
+            let (cast, model, activity) = (member.cast(library), member.model(library), activities.get(&member.id));
+            let looks = cast.map(|(_, persona)| persona.clone()).unwrap_or_default();
+            let Post { persona, role, backend, model: member_model, prompt, profile } = member.post;
+            let is_named = member.agent.is_some() && member.agent.as_ref() == cast.map(|(id, _)| id);
+            Member {
+                id: member.id,
+                session_key: member.session_key,
+                role,
+                persona: if is_named { looks.name.to_lowercase() } else { persona },
+                agent_id: cast.map(|(id, _)| id.clone()),
+                display_name: display_name(&looks),
+                color: colour_class(looks.colour),
+                name: looks.name,
+                emoji: looks.emoji,
+                role_label: looks.role,
+                model,
+                member_model,
+                backend_override: backend,
+                system_prompt: prompt,
+                profile_name: profile,
+                status: activity.map(|activity| activity.status).unwrap_or_default(),
+                last_activity: activity.and_then(|activity| activity.latest.clone()),
+                total_tokens: activity
+                    .and_then(|activity| activity.session.as_ref())
+                    .map_or(0, |row| row.usage.total()),
+            }
+        };
+        Self {
+            id: row.id,
+            name: row.charter.name,
+            description: row.charter.goal.clone(),
+            goal: row.charter.goal,
+            status: row.status,
+            created_at: row.created_at,
+            updated_at: row.updated_at,
+            members: row.charter.members.into_iter().map(member).collect(),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Workflow {
+    /// A crew has one, so this is the crew's.
+    id: CrewId,
+    crew_id: CrewId,
+    #[serde(flatten)]
+    graph: Graph,
+    created_at: Millis,
+    updated_at: Millis,
+}
+
+impl From<WorkflowRow> for Workflow {
+    fn from(WorkflowRow { crew, graph, created_at, updated_at, .. }: WorkflowRow) -> Self {
+        Self { id: crew.clone(), crew_id: crew, graph, created_at, updated_at }
+    }
+}

@@ -1,0 +1,58 @@
+//! What each member of a crew has used since its usage was last cleared.
+
+use std::collections::{BTreeMap, HashMap};
+
+use studio_domain::{AgentId, MemberId, Millis, Usage};
+
+use super::CrewRow;
+use crate::runs::RunRow;
+use crate::select::Select;
+use crate::{Page, Reader, Result};
+
+#[derive(Debug, Default)]
+pub struct MemberUsage {
+    /// `None` for one who has left, and for a session that a script has made up.
+    pub member: Option<MemberId>,
+    pub agent: Option<AgentId>,
+    /// As a script gave it.
+    pub display_name: Option<String>,
+    pub model: Option<String>,
+    pub usage: Usage,
+    pub cost_usd: f64,
+    pub updated_at: Millis,
+}
+
+impl Reader<'_> {
+    /// By the key of each member's present session, under which its earlier ones are counted too.
+    pub async fn crew_usage(&self, crew: &CrewRow) -> Result<BTreeMap<String, MemberUsage>> {
+        let mut all = BTreeMap::<String, MemberUsage>::new();
+        for (key, (tally, _, at)) in &crew.tallies {
+            let reported = MemberUsage {
+                display_name: Some(tally.display_name.clone()),
+                model: tally.model.clone(),
+                usage: tally.usage,
+                cost_usd: tally.price.cost_usd(tally.usage),
+                updated_at: *at,
+                ..MemberUsage::default()
+            };
+            all.insert(key.clone(), reported);
+        }
+        let sessions = self.team_sessions(vec![crew.id.to_string()]).await?;
+        let sessions: HashMap<_, _> = sessions.iter().map(|session| (&session.key, session)).collect();
+        let keys = sessions.keys().map(ToString::to_string).collect();
+        let runs: Vec<RunRow> = self.select(Select::new(Page::ALL).within("session_key", Some(keys))).await?;
+        for run in runs.iter().rev() {
+            let (Some(session), Some(spend)) = (sessions.get(&run.session_key), &run.spend) else { continue };
+            let member = session.member().and_then(|id| crew.charter.member(id.as_str()));
+            let key = member.map_or(&run.session_key, |member| &member.session_key).to_string();
+            if run.latest > crew.tallies.get(&key).map_or(crew.usage_cleared, |(_, position, _)| *position) {
+                let sum = all.entry(key).or_default();
+                (sum.member, sum.agent) = (member.map(|member| member.id.clone()), session.agent.clone());
+                (sum.usage, sum.cost_usd) = (sum.usage.plus(spend.usage), sum.cost_usd + spend.cost_usd());
+                sum.model = run.answering_model().map(str::to_owned);
+                sum.updated_at = sum.updated_at.max(run.updated_at);
+            }
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,48 @@
+//! What runs have used, added up.
+
+use std::collections::HashMap;
+
+use serde_json::json;
+use studio_domain::budget::{Cap, Scope, Spent};
+use studio_domain::{DispatchId, Millis};
+use studio_store::sql::{Row, Sql};
+
+use crate::runs::RunRow;
+use crate::sessions::SessionRow;
+use crate::{Projection, Reader, Result};
+
+const SUMS: &str =
+    "CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT), sum(cost_usd)";
+
+fn spent(row: &Row) -> Result<Spent> {
+    Ok(Spent { tokens: row.get::<Option<i64>>(0)?.unwrap_or(0).unsigned_abs(), usd: row.get(1)? })
+}
+
+impl Reader<'_> {
+    /// By the runs in a budget's scope that ended at `since` or later. Nothing touches a run after its end.
+    pub async fn spent_within(&self, cap: &Cap, since: Millis) -> Result<Spent> {
+        let id = cap.scope_id.as_deref();
+        let all = Sql::new(format!("SELECT {SUMS} FROM runs WHERE touched + 0 <= $1"))
+            .bind(self.position.0)
+            .push_bound("AND ended_at >=", (since.0 > 0).then_some(since.0));
+        let sql = match cap.scope {
+            Scope::Global => all,
+            Scope::Session => all.push_bound("AND session_key =", id),
+            Scope::Crew | Scope::Mission | Scope::Job => {
+                self.caught_up(SessionRow::NAME, SessionRow::VERSION).await?;
+                all.push_bound("AND session_key IN (SELECT id FROM sessions WHERE team =", id).push(")")
+            }
+        };
+        self.query::<RunRow>(&sql).await?.first().map_or(Ok(Spent::default()), spent)
+    }
+
+    pub async fn spent_by_dispatch(&self, ids: Vec<&DispatchId>) -> Result<HashMap<DispatchId, Spent>> {
+        let select = format!(
+            "SELECT {SUMS}, dispatch FROM runs WHERE dispatch IN (SELECT value ->> 0 FROM {{rows}}) AND touched + 0 <= $2 \
+             GROUP BY dispatch"
+        );
+        let sql = Sql::over(select, ids.into_iter().map(|id| vec![json!(id)])).bind(self.position.0);
+        let rows = self.query::<RunRow>(&sql).await?;
+        rows.iter().map(|row| Ok((DispatchId::new(row.get::<String>(2)?), spent(row)?))).collect()
+    }
+}

@@ -1,0 +1,61 @@
+//! Templates for crews and missions.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use studio_domain::template::{self, Blueprint, TemplateEvent};
+use studio_domain::{Event, Millis, Position, TemplateId};
+
+use crate::projection::Column;
+use crate::select::Select;
+use crate::{Fact, Page, Projection, Reader, Result};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TemplateRow {
+    pub id: TemplateId,
+    pub blueprint: Blueprint,
+    /// `None` if it is built in.
+    pub created_at: Option<Millis>,
+    deleted: bool,
+    position: Position,
+}
+
+impl Projection for TemplateRow {
+    const NAME: &str = "templates";
+    const VERSION: i64 = 1;
+    const STREAMS: &[&str] = &["template"];
+    const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
+    const INDEXES: &[&str] = &[];
+
+    fn position(&self) -> Position {
+        self.position
+    }
+
+    fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
+        match event.clone() {
+            Event::Template(TemplateEvent::Created { blueprint }) => Some(Self {
+                id: TemplateId::new(&entry.stream_id),
+                blueprint,
+                created_at: Some(entry.occurred_at()),
+                deleted: false,
+                position: entry.position,
+            }),
+            Event::Template(TemplateEvent::Deleted {}) => Some(Self { deleted: true, ..row? }),
+            _ => row,
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// The built-in ones, then the others with the newest first.
+    pub async fn templates(&self) -> Result<Vec<TemplateRow>> {
+        let row = |(id, blueprint)| TemplateRow {
+            id,
+            blueprint,
+            created_at: None,
+            deleted: false,
+            position: Position::START,
+        };
+        let custom = self.select(Select::new(Page::ALL).equal("deleted", json!(0))).await?;
+        Ok(template::built_in().map(row).chain(custom).collect())
+    }
+}

@@ -1,0 +1,124 @@
+//! Studio's plugin: installing it, proving that a gateway has it, and telling it what to ask about.
+
+use studio_agents::InGateway;
+use studio_domain::rule::Effect;
+use studio_domain::run::{Bookmark, Run};
+use studio_domain::settings::{Settings, SettingsCommand};
+use studio_domain::{Refusal, backend};
+use studio_host::plugin::{OnDisk, Plugin};
+use studio_store::{Change, Commit, Origin};
+
+use crate::connection::{Connection, Mode};
+use crate::{Error, Result, Studio};
+
+/// Whether a backend can be made to ask about every tool call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Supervision {
+    Disconnected,
+    /// It is not a Hermes gateway.
+    Unsupported,
+    /// Its Hermes home is not the one that Studio has.
+    Remote,
+    NotInstalled,
+    Outdated,
+    NeedsRestart,
+    CannotAsk,
+    Ready,
+}
+
+impl Supervision {
+    pub fn of(connection: &Connection) -> Self {
+        match (connection.mode(), connection.plugin) {
+            (Mode::Disconnected, _) => Self::Disconnected,
+            (Mode::Portable, _) => Self::Unsupported,
+            (_, None) => Self::Remote,
+            (_, Some((OnDisk::Missing, _))) => Self::NotInstalled,
+            (_, Some((OnDisk::Different, _))) => Self::Outdated,
+            (_, Some((_, InGateway::Absent))) => Self::NeedsRestart,
+            (_, Some((_, InGateway::CannotAsk))) => Self::CannotAsk,
+            (_, Some((_, InGateway::Loaded))) => Self::Ready,
+        }
+    }
+
+    pub fn obstacle(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Disconnected => "the gateway does not answer",
+            Self::Unsupported => "only a Hermes gateway can be made to ask about each tool call",
+            Self::Remote => "this gateway's Hermes home is not on this machine, so Studio's plugin cannot be checked",
+            Self::NotInstalled => "Studio's plugin is not installed in Hermes; install it in Settings",
+            Self::Outdated => "the plugin in Hermes is not this release's; install it again in Settings",
+            Self::NeedsRestart => {
+                "the gateway has not loaded Studio's plugin; restart it with `hermes gateway restart`"
+            }
+            Self::CannotAsk => {
+                "Hermes has stopped asking, as one of its cron jobs has run or HERMES_YOLO_MODE is set; restart the gateway"
+            }
+            Self::Ready => return None,
+        })
+    }
+}
+
+impl Studio {
+    /// Asks the gateway afresh.
+    pub(crate) async fn require_supervision(&self, backend: &str) -> Result<(), Refusal> {
+        self.reconnect_to(backend).await;
+        match Supervision::of(&*self.connection_for_turn(backend).await).obstacle() {
+            Some(why) => Err(Refusal::Conflict(format!("Supervised work cannot start: {why}."))),
+            None => Ok(()),
+        }
+    }
+
+    pub async fn set_plugin(&self, origin: &Origin, installed: bool) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            if !self.config.hermes_home.is_dir() {
+                return Err(Refusal::Conflict("there is no Hermes home on this machine; set HERMES_HOME".into()).into());
+            }
+            let written = self.with_plugin(move |plugin| if installed { plugin.install() } else { plugin.remove() });
+            written
+                .await
+                .map_err(|error| Refusal::Conflict(format!("The Hermes home could not be changed: {error}")))?;
+            change.execute(Settings::stream(), SettingsCommand::NotePlugin { installed }).await?;
+            Ok::<_, Error>(change)
+        };
+        let commit = self.store.commit(origin, decide).await?;
+        self.reconnect_to(backend::DEFAULT).await;
+        Ok(commit)
+    }
+
+    async fn with_plugin(
+        &self,
+        work: impl FnOnce(Plugin) -> std::io::Result<()> + Send + 'static,
+    ) -> std::io::Result<()> {
+        let plugin = Plugin::in_home(&self.config.hermes_home);
+        tokio::task::spawn_blocking(move || work(plugin)).await?
+    }
+
+    /// The tools that an ask or deny rule names.
+    pub(crate) async fn ruled_tools(&self) -> Result<Vec<String>> {
+        let rules = self.projections.read().await?.patiently().rules().await?;
+        let strict = rules.iter().map(|rule| &rule.terms).filter(|terms| terms.effect != Effect::Allow);
+        // A script can run commands.
+        let scripts = strict.clone().any(|terms| terms.covers_tool("terminal")).then(|| "execute_code".to_owned());
+        Ok(strict.map(|terms| terms.tool.clone()).chain(scripts).collect())
+    }
+
+    /// Has the plugin ask about these tools in the gateway's session for a turn.
+    pub(crate) async fn watch(&self, bookmark: &Bookmark, tools: Vec<String>) -> std::io::Result<()> {
+        let Bookmark::Gateway { session, .. } = bookmark.clone() else { return Ok(()) };
+        self.with_plugin(move |plugin| plugin.watch(&session, &tools)).await
+    }
+
+    /// So that a changed rule holds for the turns that are under way.
+    pub(crate) async fn watch_open_runs(&self) -> Result<()> {
+        let tools = self.ruled_tools().await?;
+        for run in self.projections.read().await?.open_runs(None).await? {
+            if let Some(bookmark) = &self.store.load(Run::stream(&run.id, &run.session_key)).await?.bookmark
+                && let Err(error) = self.watch(bookmark, tools.clone()).await
+            {
+                tracing::warn!("the changed rules have not reached run {}: {error}", run.id);
+            }
+        }
+        Ok(())
+    }
+}
