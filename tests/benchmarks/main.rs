@@ -1,6 +1,7 @@
 //! The figures in the docs. Run them with `scripts/bench`.
 
 mod chat;
+mod engine;
 mod generate;
 mod log;
 mod reads;
@@ -13,14 +14,15 @@ use anyhow::{Result, bail};
 async fn main() -> Result<()> {
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if parts.is_empty() {
-        parts = ["log", "reads", "chat"].map(String::from).into();
+        parts = ["log", "reads", "chat", "engine"].map(String::from).into();
     }
     for part in parts {
         let measure = async |engine: &str, database: &str| match part.as_str() {
             "log" => log::measure(engine, database).await,
             "reads" => reads::measure(engine, database).await,
             "chat" => chat::measure(engine, database).await,
-            other => bail!("{other} is none of log, reads and chat"),
+            "engine" => engine::measure(engine, database).await,
+            other => bail!("{other} is none of log, reads, chat and engine"),
         };
         let folder = tempfile::tempdir()?;
         measure("SQLite", &format!("sqlite:{}/studio.db", folder.path().display())).await?;

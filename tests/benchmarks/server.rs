@@ -4,6 +4,8 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use reqwest::Method;
+use serde_json::Value;
 use studio_projections::Projections;
 use studio_store::{Location, Store};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -74,6 +76,11 @@ impl Server {
             }
         };
         tokio::select! { failed = repeated => failed, timed = self.time(what, read) => timed }
+    }
+
+    pub async fn call(&self, method: Method, path: &str, body: Value) -> Result<Value> {
+        let request = self.client.request(method, format!("{}/api/{path}", self.url)).json(&body);
+        Ok(request.send().await?.error_for_status()?.json().await?)
     }
 
     async fn fetch(&self, read: &str) -> Result<Duration> {

@@ -49,3 +49,23 @@ export function submitting(submit: (field: (name: string) => string) => void): C
     submit((name) => String(fields.get(name) ?? ""));
   };
 }
+
+interface CheckboxProps {
+  label: string;
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}
+
+export function Checkbox({ label, checked, onChange }: CheckboxProps): ReactNode {
+  return (
+    <label className="wrap-anywhere flex min-h-6 items-center gap-2">
+      <input
+        type="checkbox"
+        className="size-4 shrink-0 accent-accent"
+        checked={checked}
+        onChange={() => onChange(!checked)}
+      />
+      {label}
+    </label>
+  );
+}

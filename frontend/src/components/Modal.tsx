@@ -6,6 +6,7 @@ const PLACES = {
   centre:
     "top-[8dvh] left-1/2 max-h-[84dvh] overflow-y-auto w-[min(34rem,calc(100vw-2rem))] -translate-x-1/2 rounded-xl border bg-card",
   side: "inset-y-0 left-0 w-[min(20rem,86vw)] border-r bg-sidebar",
+  end: "inset-y-0 right-0 w-[min(24rem,100vw)] border-l bg-card",
 } as const;
 
 export interface Props {

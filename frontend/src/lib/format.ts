@@ -75,3 +75,9 @@ export function formatClock(when: number): string {
 export function toLocalInput(ms: number | undefined): string {
   return ms ? new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : "";
 }
+
+export function lastLine(text: string): string {
+  const said = text.trimEnd();
+  const line = said.slice(said.lastIndexOf("\n") + 1);
+  return line.length > 120 ? `…${[...line.slice(-240)].slice(-100).join("")}` : line;
+}

@@ -19,11 +19,15 @@ export function recallOld(key: string): string | null {
 
 /** An empty value forgets. */
 export function remember(name: string, value: string): void {
+  rememberOld(PREFIX + name, value);
+}
+
+export function rememberOld(key: string, value: string): void {
   try {
-    if (value) localStorage.setItem(PREFIX + name, value);
-    else localStorage.removeItem(PREFIX + name);
+    if (value) localStorage.setItem(key, value);
+    else localStorage.removeItem(key);
   } catch (error) {
-    console.warn(`${name} will not outlast this page`, error);
+    console.warn(`${key} will not outlast this page`, error);
   }
 }
 

@@ -24,6 +24,8 @@ export const SHORTCUTS = {
     model: ["Ctrl+Shift+M"],
     clear: ["Ctrl+L"],
   },
+  workflow: { undo: ["Ctrl+Z"], redo: ["Ctrl+Shift+Z", "Ctrl+Y"] },
+  conductor: { launch: ["Ctrl+Enter"], missionSettings: ["Ctrl+Shift+S"] },
   tasks: { newTask: ["Ctrl+Shift+N"], saveTask: ["Ctrl+Enter"] },
 };
 

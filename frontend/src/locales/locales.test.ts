@@ -9,5 +9,7 @@ function placeholders(texts: object): unknown {
 }
 
 test("each Chinese text takes the same values as its English one", () => {
-  expect(placeholders(zhCN)).toEqual(placeholders(en));
+  // The server has the English of these.
+  const { builtInTemplates: _, ...shared } = zhCN;
+  expect(placeholders(shared)).toEqual(placeholders(en));
 });

@@ -13,6 +13,7 @@ import { GrantSettings } from "~/features/approvals/GrantSettings";
 import { Policy } from "~/features/approvals/Policy";
 import { type Approval, pendingQuery, settledQuery } from "~/features/approvals/queries";
 import { Rules } from "~/features/approvals/Rules";
+import { Supervision } from "~/features/approvals/Supervision";
 import { backendsQuery } from "~/features/connection/queries";
 import { sessionQuery, titleOf } from "~/features/sessions/queries";
 import { Page } from "./Page";
@@ -60,6 +61,7 @@ export function ApprovalsPage(): ReactNode {
         }
       </Loaded>
       <Loaded query={useQuery(backendsQuery)}>{(backends) => <Policy backends={backends} />}</Loaded>
+      <Supervision />
       <Rules />
       <GrantSettings renderSession={(key) => <SessionLink sessionKey={key} />} />
       {settled.length > 0 && (

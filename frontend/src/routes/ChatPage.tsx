@@ -62,6 +62,9 @@ function SessionFacts({ session }: { session: Session }): ReactNode {
           {t("usage.total", { tokens: formatCount(session.totalTokens), cost: formatCost(session.costUsd) })}
         </span>
       )}
+      {session.supervised && (
+        <span className="shrink-0 text-muted text-xs max-sm:hidden">{t("conductor.fields.supervised")}</span>
+      )}
       <StatusBadge tone={session.status === "idle" ? "idle" : "active"}>
         <span className="max-sm:sr-only">
           {t(

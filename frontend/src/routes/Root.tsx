@@ -10,6 +10,7 @@ import { PendingCount } from "~/features/approvals/PendingCount";
 import { LoginScreen } from "~/features/auth/LoginScreen";
 import { OpenHint } from "~/features/auth/OpenNotice";
 import { loginQuery } from "~/features/auth/queries";
+import { BudgetHint } from "~/features/budgets/BudgetHint";
 import { ConnectionState } from "~/features/connection/ConnectionState";
 import { MachineLoad } from "~/features/connection/MachineLoad";
 import { later } from "~/lib/later";
@@ -83,6 +84,7 @@ function Shell(): ReactNode {
             {wishes.showSystemMetricsFooter && <MachineLoad />}
             <span className="-ml-4 flex-1" />
             {canTravel && !isPast && <TimeButton />}
+            <BudgetHint />
             <SpentToday />
           </>
         )}

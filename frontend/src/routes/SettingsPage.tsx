@@ -4,6 +4,7 @@ import { useTranslation } from "react-i18next";
 import { Loaded } from "~/components/Loaded";
 import { AppearanceSettings } from "~/features/appearance/AppearanceSettings";
 import { PreferenceSettings } from "~/features/appearance/PreferenceSettings";
+import { Supervision } from "~/features/approvals/Supervision";
 import { SecuritySettings } from "~/features/auth/SecuritySettings";
 import { BackendSettings } from "~/features/connection/BackendSettings";
 import { ConnectionSettings } from "~/features/connection/ConnectionSettings";
@@ -19,6 +20,7 @@ export function SettingsPage(): ReactNode {
           <>
             <ConnectionSettings settings={settings} />
             <BackendSettings />
+            <Supervision />
             <SecuritySettings source={settings.sources.password} />
           </>
         )}

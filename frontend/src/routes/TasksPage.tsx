@@ -7,6 +7,7 @@ import { EmptyState } from "~/components/EmptyState";
 import { Loaded } from "~/components/Loaded";
 import { agentsQuery } from "~/features/agents/queries";
 import { Trail } from "~/features/audit/Trail";
+import { dispatchQuery } from "~/features/dispatches/queries";
 import { Board } from "~/features/tasks/Board";
 import { boardQuery, type Task } from "~/features/tasks/queries";
 import { TaskDialog } from "~/features/tasks/TaskDialog";
@@ -18,6 +19,8 @@ export function TasksPage(): ReactNode {
   const [{ t }, at] = [useTranslation(), useAt()];
   const [open, setOpen] = useState<{ task?: Task }>();
   const personas = useQuery({ ...agentsQuery(), enabled: !!open }).data?.map(({ name }) => name) ?? [];
+  const dispatchId = open?.task?.dispatchId;
+  const dispatch = useQuery({ ...dispatchQuery(dispatchId ?? "", at), enabled: !!dispatchId }).data;
   const readOnly = at !== undefined;
   useShortcut(SHORTCUTS.tasks.newTask, !readOnly && (() => setOpen({})));
 
@@ -45,6 +48,7 @@ export function TasksPage(): ReactNode {
       {open && (
         <TaskDialog
           task={open.task}
+          dispatch={dispatchId ? dispatch : undefined}
           readOnly={readOnly}
           personas={personas}
           history={<Trail filter={{ stream: `task/${open.task?.id}` }} />}

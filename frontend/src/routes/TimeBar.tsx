@@ -1,4 +1,4 @@
-// The one control that puts the board, the agents and the chats at a past moment.
+// The one control that puts the chats, the board, the crews and their like at a past moment.
 
 import { Clock01Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
@@ -17,7 +17,9 @@ import { type At, useAt } from "~/lib/moment";
 
 /** Whether the screen at this address can show the past. */
 export function useCanTravel(): boolean {
-  return /^\/(tasks|agents|compare\/.*|chat\/[^/]+)$/.test(useLocation().pathname);
+  return /^\/(tasks|agents|conductor|operations|budgets|crews|(crews|dispatches|compare)\/.*|chat\/[^/]+)$/.test(
+    useLocation().pathname,
+  );
 }
 
 function useTravel(): { go: (at: At) => void; goToTime: (until?: number) => void } {

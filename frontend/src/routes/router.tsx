@@ -94,6 +94,45 @@ export const router = createRouter({
     }),
     createRoute({
       getParentRoute,
+      path: "/crews",
+      component: lazyRouteComponent(() => import("./CrewsPage"), "CrewsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/crews/$crewId",
+      validateSearch: (search): { tab?: string; dispatch?: string } => ({
+        tab: asText(search.tab),
+        dispatch: asText(search.dispatch),
+      }),
+      component: lazyRouteComponent(() => import("./CrewPage"), "CrewPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/dispatches/$id",
+      component: lazyRouteComponent(() => import("./DispatchPage"), "DispatchPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/conductor",
+      validateSearch: (search): { mission?: string; template?: string; like?: string } => ({
+        mission: asText(search.mission),
+        template: asText(search.template),
+        like: asText(search.like),
+      }),
+      component: lazyRouteComponent(() => import("./ConductorPage"), "ConductorPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/operations",
+      component: lazyRouteComponent(() => import("./OperationsPage"), "OperationsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/budgets",
+      component: lazyRouteComponent(() => import("./BudgetsPage"), "BudgetsPage"),
+    }),
+    createRoute({
+      getParentRoute,
       path: "/audit",
       validateSearch: (search): { types?: string; session?: string; since?: number; until?: number } => ({
         types: asText(search.types),

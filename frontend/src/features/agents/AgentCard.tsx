@@ -1,13 +1,13 @@
 import { BubbleChatIcon, Copy01Icon, Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { Avatar } from "~/components/Avatar";
 import { IconButton } from "~/components/Button";
 import { Card } from "~/components/Card";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { Disclosure } from "~/components/Disclosure";
 import { type Action, MenuButton } from "~/components/Menu";
 import type { Editing } from "./AgentDialog";
-import { Avatar } from "./Avatar";
 import { type Agent, deleteAgent } from "./queries";
 
 interface Props {

@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { COLOURS } from "~/components/Avatar";
 import { FormDialog } from "~/components/Dialog";
 import { Labelled, TextArea, TextField } from "~/components/Fields";
 import { api, call, type Schemas } from "~/lib/api";
-import { COLOURS } from "./Avatar";
 import type { Agent } from "./queries";
 
 const MAX_NAME = 40;

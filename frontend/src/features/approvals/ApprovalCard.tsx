@@ -11,6 +11,7 @@ import { Values } from "~/components/Values";
 import type { Schemas } from "~/lib/api";
 import { exact } from "~/lib/exact";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { useNow } from "~/lib/useNow";
 import { type Approval, answer } from "./queries";
 import { Receipt } from "./Receipt";
 
@@ -38,11 +39,7 @@ export function ApprovalCard({ approval, toolArguments, isPast }: Props): ReactN
 
 function Deadline({ at }: { at: string }): ReactNode {
   const { t } = useTranslation();
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 500);
-    return () => clearInterval(timer);
-  }, []);
+  const now = useNow(500);
   const seconds = Math.max(0, Math.floor((Date.parse(at) - now) / 1000));
   const left = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   return (
@@ -92,6 +89,7 @@ function Question({ approval, toolArguments }: Props): ReactNode {
         </h2>
         {approval.expiresAt && <Deadline at={approval.expiresAt} />}
       </header>
+      {approval.screened && <p className="wrap-anywhere font-mono font-semibold">{approval.tool}</p>}
       <pre
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         tabIndex={0}
@@ -100,8 +98,13 @@ function Question({ approval, toolArguments }: Props): ReactNode {
         {exact(approval.action)}
       </pre>
       {lines > 5 && <p className="-mt-2 text-warning text-xs">{t("approvals.lines", { count: lines })}</p>}
-      {approval.context && <p className="wrap-anywhere">{t("approvals.reason", { reason: approval.context })}</p>}
-      {approval.tool && toolArguments !== undefined && (
+      {approval.context &&
+        (approval.screened ? (
+          <Values value={approval.context} />
+        ) : (
+          <p className="wrap-anywhere">{t("approvals.reason", { reason: approval.context })}</p>
+        ))}
+      {approval.tool && !approval.screened && toolArguments !== undefined && (
         <Disclosure summary={t("approvals.arguments", { tool: approval.tool })} className="-mx-2 -my-1">
           <Values value={toolArguments} />
         </Disclosure>

@@ -36,3 +36,14 @@ export function answer(id: string, choice: Schemas["Scope"] | "deny"): Promise<u
     ? call(api.POST("/api/approvals/{id}/deny", { params }))
     : call(api.POST("/api/approvals/{id}/approve", { params, body: { scope: choice } }));
 }
+
+/** A gateway restarts without an event, so this polls while that is waited for. */
+export function supervisionQuery(backend?: string) {
+  return queryOptions({
+    queryKey: ["supervision", backend],
+    queryFn: async () => (await call(api.GET("/api/supervision", { params: { query: { backend } } }))).state,
+    refetchInterval: ({ state }) => (/needs_restart|cannot_ask|disconnected/.test(state.data ?? "") ? 3000 : 60_000),
+    meta: following("settings."),
+    gcTime: 0,
+  });
+}

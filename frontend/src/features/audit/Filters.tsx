@@ -12,6 +12,8 @@ const KINDS = {
   sessions: "session.*",
   tasks: "task.*",
   agents: "agent.*",
+  crews: "crew.*,workflow.*,template.*,dispatch.*,step.*",
+  budgets: "budget.*,run.held,run.released",
   access: "login.*,settings.*,log.*",
   everything: "*",
 } as const;

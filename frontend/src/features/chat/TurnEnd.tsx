@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { CopyButton } from "~/components/CopyButton";
+import { HeldNotice } from "~/components/HeldNotice";
 import { Notice } from "~/components/Notice";
 import { StatusDot } from "~/components/StatusBadge";
 import { reportFailure } from "~/components/Toasts";
@@ -29,7 +30,7 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
     <div role="status" className="flex min-h-8 items-center gap-2 text-muted text-xs">
       <StatusDot tone={isQueued ? "idle" : "active"} />
       {isQueued
-        ? t(isNext ? "chat.waitingForRoom" : "chat.queued")
+        ? t(isNext && !run.heldBy ? "chat.waitingForRoom" : "chat.queued")
         : t(run.stopRequested ? "chat.stopping" : "chat.working")}
       {isQueued && !isPast && (
         <Button look="quiet" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
@@ -83,7 +84,13 @@ export function TurnEnd({ turn, isLast, isNext, isPast, menu }: Props): ReactNod
     mutationFn: async () => send(run.sessionKey, await draftOf(turn)),
     onError: (error) => reportFailure(t("errors.send"), error),
   });
-  if (isOpen(turn)) return <Progress turn={turn} isNext={isNext} isPast={isPast} />;
+  if (isOpen(turn))
+    return (
+      <>
+        {run.heldBy && <HeldNotice hold={run.heldBy} />}
+        <Progress turn={turn} isNext={isNext} isPast={isPast} />
+      </>
+    );
   if (run.endedAt == null) return <p className="text-muted text-xs">{t("forks.cut")}</p>;
   if (run.status === "cancelled" && run.startedAt == null)
     return <p className="text-right text-muted text-xs">{t("chat.withdrawn")}</p>;

@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { Fragment, memo, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -90,6 +91,15 @@ export const TurnView = memo(function TurnView({
         </Disclosure>
       ) : (
         <Prompt text={turn.text} files={files} />
+      )}
+      {run.dispatchId && (
+        <Link
+          to="/dispatches/$id"
+          params={{ id: run.dispatchId }}
+          className="justify-self-end text-muted text-xs leading-6 underline"
+        >
+          {t("dispatches.stepOf")}
+        </Link>
       )}
       <div className="h-2">
         <span className="sr-only">{t("chat.agent")}</span>

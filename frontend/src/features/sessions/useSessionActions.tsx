@@ -11,7 +11,7 @@ import { useNavigate, useParams } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
-import { TextField } from "~/components/Fields";
+import { Checkbox, TextField } from "~/components/Fields";
 import type { Action } from "~/components/Menu";
 import { useAt } from "~/lib/moment";
 import { changeSession, exportSession, type Session, titleOf, useChangeSession, useDeleteSession } from "./queries";
@@ -62,10 +62,7 @@ function DeleteDialog({ session, onClose }: Props): ReactNode {
     >
       <p className="wrap-anywhere line-clamp-3 font-medium">{titleOf(session)}</p>
       <p className="text-muted">{t(erase ? "sessions.eraseEffect" : "sessions.deleteEffect")}</p>
-      <label className="flex items-center gap-2">
-        <input type="checkbox" className="size-4 accent-accent" checked={erase} onChange={() => setErase(!erase)} />
-        {t("sessions.eraseToo")}
-      </label>
+      <Checkbox label={t("sessions.eraseToo")} checked={erase} onChange={setErase} />
     </FormDialog>
   );
 }

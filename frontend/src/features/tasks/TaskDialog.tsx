@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useId, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Dialog } from "~/components/Dialog";
@@ -7,19 +7,24 @@ import { Disclosure } from "~/components/Disclosure";
 import { FormError, Labelled, Select, submitting, TextArea, TextField } from "~/components/Fields";
 import { Markdown } from "~/components/markdown/Markdown";
 import { api, call, type Schemas } from "~/lib/api";
+import { CardWork } from "./CardWork";
 import { COLUMNS, PRIORITIES, type Task } from "./queries";
 
 interface Props {
   /** None for a new card. */
-  task: Task | undefined;
-  readOnly: boolean;
+  task?: Task;
+  /** What a new card starts as. */
+  seed?: Schemas["TaskFields"];
+  dispatch?: Schemas["Dispatch"];
+  readOnly?: boolean;
   /** Offered as assignees. Any other name will do too. */
   personas: string[];
-  history: ReactNode;
+  history?: ReactNode;
+  onSaved?: () => void;
   onClose: () => void;
 }
 
-function asText(task: Task | undefined): Record<string, string> {
+function asText(task: Task | Schemas["TaskFields"] | undefined): Record<string, string> {
   return {
     title: task?.title ?? "",
     description: task?.description ?? "",
@@ -27,21 +32,26 @@ function asText(task: Task | undefined): Record<string, string> {
     priority: task?.priority ?? "medium",
     assignee: task?.assignee ?? "",
     dueDate: task?.dueDate?.slice(0, 10) ?? "",
-    tags: task?.tags.join(", ") ?? "",
-    sourceLinks: task?.sourceLinks.join(" ") ?? "",
+    tags: task?.tags?.join(", ") ?? "",
+    sourceLinks: task?.sourceLinks?.join(" ") ?? "",
   };
 }
 
-export function TaskDialog({ task, readOnly, personas, history, onClose }: Props): ReactNode {
+export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, onSaved, onClose }: Props): ReactNode {
   const [{ t }, personaList] = [useTranslation(), useId()];
-  const [[opened], [confirming, setConfirming]] = [useState(() => asText(task)), useState(false)];
+  const [[opened], [confirming, setConfirming]] = [useState(() => asText(task ?? seed)), useState(false)];
   const [[description, setDescription], [previewing, setPreviewing]] = [
     useState(opened.description ?? ""),
     useState(!!opened.description),
   ];
+  const [[assignee, setAssignee], form, thenRun] = [
+    useState(opened.assignee),
+    useRef<HTMLFormElement>(null),
+    useRef(false),
+  ];
   const params = { path: { id: task?.id ?? "" } };
   const save = useMutation({
-    mutationFn: (field: (name: string) => string) => {
+    mutationFn: async ({ field, run }: { field: (name: string) => string; run: boolean }) => {
       // Only what was changed here is sent, so that someone else's change to another field stands.
       const typed = Object.keys(opened).map(
         (name) => [name, name === "description" ? description : field(name)] as const,
@@ -51,7 +61,11 @@ export function TaskDialog({ task, readOnly, personas, history, onClose }: Props
       const body: Schemas["TaskFields"] = Object.fromEntries(
         changed.map(([name, value]) => [name, lists[name] ? value.split(lists[name]) : value]),
       );
-      return task ? call(api.PATCH("/api/tasks/{id}", { params, body })) : call(api.POST("/api/tasks", { body }));
+      await (task
+        ? call(api.PATCH("/api/tasks/{id}", { params, body }))
+        : call(api.POST("/api/tasks", { body: { ...seed, ...body } })));
+      if (run) await call(api.POST("/api/tasks/{id}/run", { params, body: {} }));
+      onSaved?.();
     },
     onSuccess: onClose,
   });
@@ -61,13 +75,20 @@ export function TaskDialog({ task, readOnly, personas, history, onClose }: Props
       <TextField name={name} type={type} defaultValue={opened[name]} required={name === "title"} autoComplete="off" />
     </Labelled>
   );
+  const saveAndRun = (): void => {
+    thenRun.current = true;
+    form.current?.requestSubmit();
+    thenRun.current = false;
+  };
+  const runner = readOnly ? undefined : personas.find((name) => name.toLowerCase() === assignee?.trim().toLowerCase());
   const title = t(task ? "tasks.card" : "tasks.new");
 
   return (
     <Dialog label={title} onClose={onClose}>
       <form
+        ref={form}
         className="grid grid-cols-1 gap-3 p-6"
-        onSubmit={submitting((field) => readOnly || save.isPending || save.mutate(field))}
+        onSubmit={submitting((field) => readOnly || save.isPending || save.mutate({ field, run: thenRun.current }))}
         onKeyDown={(event) => {
           if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
           event.preventDefault();
@@ -112,7 +133,13 @@ export function TaskDialog({ task, readOnly, personas, history, onClose }: Props
             </Select>
           </Labelled>
           <Labelled label={t("tasks.fields.assignee")}>
-            <TextField name="assignee" list={personaList} defaultValue={opened.assignee} autoComplete="off" />
+            <TextField
+              name="assignee"
+              list={personaList}
+              value={assignee}
+              onChange={({ target }) => setAssignee(target.value)}
+              autoComplete="off"
+            />
           </Labelled>
           <datalist id={personaList}>
             {[...new Set(personas)].map((name) => (
@@ -134,6 +161,7 @@ export function TaskDialog({ task, readOnly, personas, history, onClose }: Props
             {link}
           </a>
         ))}
+        {task && <CardWork task={task} dispatch={dispatch} runner={runner} busy={save.isPending} onRun={saveAndRun} />}
         {task && (
           <Disclosure summary={t("tasks.history")} className="-mx-2">
             {history}

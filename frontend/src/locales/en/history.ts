@@ -68,6 +68,8 @@ export const history = {
       access: "Access and settings",
       everything: "All, with each piece of a reply",
       agents: "Agents",
+      crews: "Crews and missions",
+      budgets: "Budgets",
     },
     why: "Why did this happen?",
     noCause: "Nothing led to it: this is where it began.",

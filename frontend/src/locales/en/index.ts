@@ -1,12 +1,26 @@
 import { agents } from "./agents";
 import { analytics } from "./analytics";
+import { budgets } from "./budgets";
 import { chat } from "./chat";
+import { conductor } from "./conductor";
+import { crews } from "./crews";
 import { history } from "./history";
 import { settings } from "./settings";
 import { shell } from "./shell";
 import { tasks } from "./tasks";
 
-export const en = { ...agents, ...analytics, ...chat, ...history, ...settings, ...shell, ...tasks } as const;
+export const en = {
+  ...agents,
+  ...analytics,
+  ...budgets,
+  ...chat,
+  ...conductor,
+  ...crews,
+  ...history,
+  ...settings,
+  ...shell,
+  ...tasks,
+} as const;
 
 type SameKeys<T> = { [Key in keyof T]: T[Key] extends string ? string : SameKeys<T[Key]> };
 

@@ -103,7 +103,7 @@ export const settings = {
     asksDetail: "execute_code, and terminal commands that Hermes finds dangerous, such as rm -rf.",
     silent: "Not asked:",
     silentDetail:
-      "All other commands, reading and writing files, the web, memory and skills. Hermes may also skip its checks when commands run in a container.",
+      "All other commands, reading and writing files, the web, memory and skills, unless Studio's plugin is loaded and a rule or a supervised mission covers them. Hermes may also skip its checks when commands run in a container.",
     allowlist: "Allowed by Hermes's own command_allowlist, so never asked:",
     noTools: "It has no tools, so there is nothing to ask.",
     away: "It cannot be reached, so this is not known.",
@@ -179,6 +179,36 @@ export const settings = {
       preferredBudgetModel: "For light tasks.",
       preferredPremiumModel: "For demanding tasks.",
       onlySuggestCheaper: "Never the premium one.",
+    },
+  },
+  supervision: {
+    title: "Studio's plugin for Hermes",
+    install: "Install",
+    remove: "Remove the plugin?",
+    removeEffect:
+      "Supervised missions can no longer start, and rules will act only on what Hermes asks about by itself.",
+    states: {
+      disconnected: "Unknown",
+      unsupported: "Not available",
+      remote: "Not available",
+      not_installed: "Not installed",
+      outdated: "Outdated",
+      needs_restart: "Restart needed",
+      cannot_ask: "Cannot ask",
+      ready: "Loaded",
+    },
+    details: {
+      disconnected: "The gateway does not answer, so supervised missions cannot start.",
+      unsupported:
+        "Only a Hermes gateway can be made to ask about each tool call, so supervised missions cannot start here.",
+      remote: "This gateway's Hermes home is not on this machine, so supervised missions cannot start on it.",
+      not_installed:
+        "With it, each tool call of a supervised mission waits for you, and your ask and deny rules cover every tool. Installing adds two files to the Hermes home and its name to config.yaml.",
+      outdated: "The files in the Hermes home are not this release's. Install it again, and restart the gateway.",
+      needs_restart: "It is installed. Run “hermes gateway restart” to load it.",
+      cannot_ask:
+        "Hermes has stopped asking, as one of its own cron jobs has run or HERMES_YOLO_MODE is set. Until the gateway is restarted, calls that should ask are blocked.",
+      ready: "Each tool call of a supervised mission waits for you, and your ask and deny rules cover every tool.",
     },
   },
 } as const;

@@ -11,6 +11,8 @@ export const shell = {
     remove: "Remove",
     retry: "Try again",
     save: "Save",
+    autoModel: "Auto: the backend's default",
+    locale: "en",
   },
   screens: {
     dashboard: "Dashboard",
@@ -25,6 +27,10 @@ export const shell = {
     history: "Session history",
     help: "Help",
     agents: "Agents",
+    crews: "Crews",
+    conductor: "Conductor",
+    operations: "Operations",
+    budgets: "Budgets",
   },
   shell: {
     navigation: "Navigation",
@@ -97,6 +103,10 @@ export const shell = {
       clear: "Clear the display",
       newTask: "New task",
       saveTask: "Save the task",
+      undo: "Undo",
+      redo: "Redo",
+      launch: "Start the mission",
+      missionSettings: "Mission settings",
     },
   },
   help: {
@@ -118,7 +128,7 @@ export const shell = {
     },
     past: {
       title: "The past",
-      text: "“Time travel” in the status line shows the chats and the board at any moment. A session's debugger steps through its events, and can fork at each.",
+      text: "“Time travel” in the status line shows the chats, the board, the crews and the missions at any moment. A session's debugger steps through its events, and can fork at each.",
     },
     install: {
       title: "Installing",

@@ -19,24 +19,9 @@ export const tasks = {
     preview: "Preview",
     editDescription: "Edit the description",
     confirmDelete: "Yes, delete it",
-    columns: {
-      backlog: "Backlog",
-      todo: "To Do",
-      in_progress: "In Progress",
-      review: "Review",
-      done: "Done",
-    },
-    priorities: {
-      low: "Low",
-      medium: "Medium",
-      high: "High",
-      critical: "Critical",
-    },
-    sources: {
-      manual: "Manual",
-      conductor: "Conductor",
-      crew: "Crew",
-    },
+    columns: { backlog: "Backlog", todo: "To Do", in_progress: "In Progress", review: "Review", done: "Done" },
+    priorities: { low: "Low", medium: "Medium", high: "High", critical: "Critical" },
+    sources: { manual: "Manual", conductor: "Conductor", crew: "Crew" },
     fields: {
       title: "Title",
       description: "Description, in Markdown",
@@ -47,5 +32,7 @@ export const tasks = {
       tags: "Tags, separated by commas",
       sourceLinks: "Links, separated by spaces",
     },
+    run: "Save, and have {{name}} do it",
+    result: "Result",
   },
 } as const;

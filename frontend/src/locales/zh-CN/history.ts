@@ -68,6 +68,8 @@ export const history = {
       access: "访问与设置",
       everything: "全部（含回复的每个片段）",
       agents: "智能体",
+      crews: "团队与行动",
+      budgets: "预算",
     },
     why: "为什么会发生？",
     noCause: "没有更早的起因：这就是起点。",

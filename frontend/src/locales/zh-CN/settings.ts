@@ -96,7 +96,8 @@ export const settings = {
     asks: "会询问：",
     asksDetail: "execute_code，以及 Hermes 认为危险的终端命令（如 rm -rf）。",
     silent: "不会询问：",
-    silentDetail: "其他所有命令、读写文件、访问网络、记忆和技能。命令在容器中运行时，Hermes 也可能跳过检查。",
+    silentDetail:
+      "其他所有命令、读写文件、网页、记忆和技能；除非已加载 Studio 插件，且有规则或受监督的行动涵盖它们。命令在容器中运行时，Hermes 也可能跳过检查。",
     allowlist: "已被 Hermes 自身的 command_allowlist 允许，不会询问：",
     noTools: "它没有工具，因此无需询问。",
     away: "无法连接，情况未知。",
@@ -168,6 +169,34 @@ export const settings = {
       preferredBudgetModel: "用于简单任务。",
       preferredPremiumModel: "用于复杂任务。",
       onlySuggestCheaper: "不建议高级模型。",
+    },
+  },
+  supervision: {
+    title: "Hermes 的 Studio 插件",
+    install: "安装",
+    remove: "移除插件？",
+    removeEffect: "受监督的行动将无法开始，规则也只对 Hermes 自行询问的操作生效。",
+    states: {
+      disconnected: "未知",
+      unsupported: "不可用",
+      remote: "不可用",
+      not_installed: "未安装",
+      outdated: "已过期",
+      needs_restart: "需要重启",
+      cannot_ask: "无法询问",
+      ready: "已加载",
+    },
+    details: {
+      disconnected: "网关没有响应，因此受监督的行动无法开始。",
+      unsupported: "只有 Hermes 网关能在每次调用工具前询问，因此受监督的行动无法在此开始。",
+      remote: "此网关的 Hermes 主目录不在本机，因此受监督的行动无法在其上开始。",
+      not_installed:
+        "安装后，受监督行动的每次工具调用都会等你批准，你的询问和拒绝规则也将涵盖所有工具。安装会在 Hermes 主目录中添加两个文件，并在 config.yaml 中写入插件名。",
+      outdated: "Hermes 主目录中的文件与此版本不符。请重新安装并重启网关。",
+      needs_restart: "已安装。运行“hermes gateway restart”以加载。",
+      cannot_ask:
+        "Hermes 运行过自带的定时任务，或设置了 HERMES_YOLO_MODE，因此不再询问。在重启网关之前，需要询问的调用都会被阻止。",
+      ready: "受监督行动的每次工具调用都会等你批准，你的询问和拒绝规则涵盖所有工具。",
     },
   },
 };

@@ -11,6 +11,8 @@ export const shell = {
     remove: "移除",
     retry: "重试",
     save: "保存",
+    autoModel: "自动：后端的默认模型",
+    locale: "zh-CN",
   },
   screens: {
     dashboard: "仪表盘",
@@ -25,6 +27,10 @@ export const shell = {
     history: "会话历史",
     help: "帮助",
     agents: "智能体",
+    crews: "团队",
+    conductor: "指挥官",
+    operations: "运行概况",
+    budgets: "预算",
   },
   shell: {
     navigation: "导航",
@@ -97,6 +103,10 @@ export const shell = {
       clear: "清屏",
       newTask: "新建任务",
       saveTask: "保存任务",
+      undo: "撤销",
+      redo: "重做",
+      launch: "开始行动",
+      missionSettings: "行动设置",
     },
   },
   help: {
@@ -115,7 +125,7 @@ export const shell = {
     },
     past: {
       title: "回到过去",
-      text: "状态栏中的“时间旅行”可查看任意时刻的对话和看板。会话调试器可逐个查看事件，并在任意一点分叉。",
+      text: "状态栏中的“时间回溯”可显示任意时刻的对话、看板、团队和行动。会话调试器可逐条查看事件，并从任一事件处分叉。",
     },
     install: {
       title: "安装",

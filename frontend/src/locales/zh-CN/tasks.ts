@@ -19,24 +19,9 @@ export const tasks = {
     preview: "预览",
     editDescription: "编辑描述",
     confirmDelete: "确认删除",
-    columns: {
-      backlog: "待规划",
-      todo: "待办",
-      in_progress: "进行中",
-      review: "待审核",
-      done: "已完成",
-    },
-    priorities: {
-      low: "低",
-      medium: "中",
-      high: "高",
-      critical: "紧急",
-    },
-    sources: {
-      manual: "手动",
-      conductor: "指挥官",
-      crew: "团队",
-    },
+    columns: { backlog: "待规划", todo: "待办", in_progress: "进行中", review: "待审核", done: "已完成" },
+    priorities: { low: "低", medium: "中", high: "高", critical: "紧急" },
+    sources: { manual: "手动", conductor: "指挥官", crew: "团队" },
     fields: {
       title: "标题",
       description: "描述（Markdown）",
@@ -47,5 +32,7 @@ export const tasks = {
       tags: "标签（用逗号分隔）",
       sourceLinks: "链接（用空格分隔）",
     },
+    run: "保存并交给 {{name}} 执行",
+    result: "结果",
   },
 };

@@ -1,0 +1,58 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Card } from "~/components/Card";
+import { ConfirmDialog } from "~/components/ConfirmDialog";
+import { FormError } from "~/components/Fields";
+import { Loaded } from "~/components/Loaded";
+import { StatusBadge } from "~/components/StatusBadge";
+import { api, call } from "~/lib/api";
+import { supervisionQuery } from "./queries";
+
+const TONES = { ready: "complete", needs_restart: "warning", outdated: "warning", cannot_ask: "error" } as const;
+
+/** Whether Hermes has Studio's plugin, with the button that installs it. */
+export function Supervision({ backend }: { backend?: string }): ReactNode {
+  const [{ t }, [removing, setRemoving]] = [useTranslation(), useState(false)];
+  const install = useMutation({ mutationFn: () => call(api.POST("/api/supervision/plugin")) });
+  return (
+    <Card role="group" aria-label={t("supervision.title")}>
+      <Loaded query={useQuery(supervisionQuery(backend))}>
+        {(state) => {
+          const tone = Object.entries(TONES).find(([installed]) => installed === state)?.[1];
+          return (
+            <div className="grid grid-cols-1 gap-2">
+              <div className="flex flex-wrap items-center gap-2">
+                <h3 className="font-medium">{t("supervision.title")}</h3>
+                <StatusBadge tone={tone ?? "idle"}>{t(`supervision.states.${state}`)}</StatusBadge>
+                <span className="flex-1" />
+                {(state === "not_installed" || state === "outdated") && (
+                  <Button disabled={install.isPending} onClick={() => install.mutate()}>
+                    {t("supervision.install")}
+                  </Button>
+                )}
+                {tone && (
+                  <Button look="quiet" onClick={() => setRemoving(true)}>
+                    {t("common.remove")}
+                  </Button>
+                )}
+              </div>
+              <p className="text-muted">{t(`supervision.details.${state}`)}</p>
+              <FormError>{install.error?.message}</FormError>
+            </div>
+          );
+        }}
+      </Loaded>
+      {removing && (
+        <ConfirmDialog
+          label={t("supervision.remove")}
+          action={t("common.remove")}
+          effect={t("supervision.removeEffect")}
+          run={() => call(api.DELETE("/api/supervision/plugin"))}
+          onClose={() => setRemoving(false)}
+        />
+      )}
+    </Card>
+  );
+}

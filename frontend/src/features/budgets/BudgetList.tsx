@@ -1,0 +1,65 @@
+import { Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
+import clsx from "clsx";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { IconButton } from "~/components/Button";
+import { ConfirmDialog } from "~/components/ConfirmDialog";
+import { StatusBadge } from "~/components/StatusBadge";
+import { api, call } from "~/lib/api";
+import { formatCost, formatCount, formatShare } from "~/lib/format";
+import { BudgetDialog } from "./BudgetDialog";
+import type { Budget } from "./queries";
+
+const BARS = { ok: "bg-success", warning: "bg-warning", exhausted: "bg-danger" } as const;
+
+function BudgetRow({ budget, readOnly }: { budget: Budget; readOnly: boolean }): ReactNode {
+  const [{ t }, [open, setOpen]] = [useTranslation(), useState<"edit" | "delete">()];
+  const { id, scope, scopeName, period, status, share, limitUsd, limitTokens } = budget;
+  const name = scope === "global" ? t("budgets.scopes.global") : (scopeName ?? t("budgets.gone"));
+  const spent = [
+    limitUsd !== null && t("budgets.spent", { spent: formatCost(budget.spentUsd), limit: formatCost(limitUsd) }),
+    limitTokens !== null &&
+      t("budgets.spentTokens", { spent: formatCount(budget.spentTokens), limit: formatCount(limitTokens) }),
+  ];
+  const terms = [
+    scope !== "global" && t(`budgets.scopes.${scope}`),
+    t(`budgets.periods.${period}`),
+    period !== "total" && budget.timezone,
+  ];
+  return (
+    <article aria-label={name.slice(0, 200)} className="grid grid-cols-1 gap-2 rounded-lg border bg-card p-4">
+      <div className="flex items-center gap-1">
+        <div className="min-w-0 flex-1">
+          <h3 className="truncate font-heading font-semibold">{name}</h3>
+          <p className="truncate text-muted text-xs">{terms.filter(Boolean).join(" · ")}</p>
+        </div>
+        {status !== "ok" && (
+          <StatusBadge tone={status === "warning" ? "warning" : "error"}>{t(`budgets.states.${status}`)}</StatusBadge>
+        )}
+        {!readOnly && <IconButton icon={PencilEdit02Icon} label={t("budgets.edit")} onClick={() => setOpen("edit")} />}
+        {!readOnly && <IconButton icon={Delete02Icon} label={t("budgets.delete")} onClick={() => setOpen("delete")} />}
+      </div>
+      <div aria-hidden className="h-1.5 overflow-hidden rounded-full bg-active">
+        <div className={clsx("h-full", BARS[status])} style={{ width: `${Math.min(share, 1) * 100}%` }} />
+      </div>
+      <p className="flex justify-between gap-4 font-mono text-xs">
+        <span>{spent.filter(Boolean).join(" · ")}</span>
+        <span className="text-muted">{formatShare(share)}</span>
+      </p>
+      {open === "edit" && <BudgetDialog budget={budget} payers={[]} onClose={() => setOpen(undefined)} />}
+      {open === "delete" && (
+        <ConfirmDialog
+          label={t("budgets.delete")}
+          action={t("common.delete")}
+          effect={t("budgets.deleteEffect")}
+          run={() => call(api.DELETE("/api/budgets/{id}", { params: { path: { id } } }))}
+          onClose={() => setOpen(undefined)}
+        />
+      )}
+    </article>
+  );
+}
+
+export function BudgetList({ budgets, readOnly }: { budgets: Budget[]; readOnly: boolean }): ReactNode {
+  return budgets.map((budget) => <BudgetRow key={budget.id} budget={budget} readOnly={readOnly} />);
+}

@@ -1,0 +1,164 @@
+import { Add01Icon, Cancel01Icon } from "@hugeicons/core-free-icons";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button, IconButton } from "~/components/Button";
+import { FormDialog } from "~/components/Dialog";
+import { Disclosure } from "~/components/Disclosure";
+import { Labelled, Select, TextArea, TextField } from "~/components/Fields";
+import { ModelSelect } from "~/components/ModelSelect";
+import { api, call, type Schemas } from "~/lib/api";
+import { type Crew, changeCrew, ROLES, type Template } from "./queries";
+
+const MAX_MEMBERS = 8;
+const AUTO = "auto";
+
+type Seat = Schemas["MemberFields"] & { persona: string; key: number };
+
+export interface Roster {
+  agents: Schemas["Agent"][];
+  backends: Schemas["Backend"][];
+}
+
+interface Props extends Roster {
+  /** The one to change. Without it a new one is made, from the template if there is one. */
+  crew?: Crew;
+  template?: Template;
+  onSaved: (crew: Crew) => void;
+  onClose: () => void;
+}
+
+function seatsOf({ crew, template }: Props): Seat[] {
+  const kept = crew?.members.map(({ id, persona, role, memberModel, backendOverride, systemPrompt, profileName }) => ({
+    id,
+    persona,
+    role,
+    model: memberModel,
+    backendOverride,
+    systemPrompt,
+    profileName,
+  }));
+  const seats = kept ?? template?.defaultMembers ?? [{ persona: AUTO, role: "executor" as const }];
+  return seats.map((seat, key) => ({ ...seat, persona: seat.persona.toLowerCase(), key }));
+}
+
+interface SeatProps extends Roster {
+  seat: Seat;
+  number: number;
+  onChange: (change: Partial<Seat>) => void;
+  onRemove: (() => void) | undefined;
+}
+
+function SeatFields({ seat, number, agents, backends, onChange, onRemove }: SeatProps): ReactNode {
+  const { t } = useTranslation();
+  const agent = agents.find(({ name }) => name.toLowerCase() === seat.persona);
+  const backend = backends.find(({ id }) => id === seat.backendOverride) ?? backends[0];
+  return (
+    <fieldset aria-label={t("crews.member", { number })} className="min-w-0 rounded-lg border border-line-subtle p-2">
+      <div className="flex gap-2">
+        <Select
+          aria-label={t("crews.fields.agent")}
+          value={seat.persona}
+          onChange={({ target }) => onChange({ persona: target.value })}
+          className="flex-1"
+        >
+          <option value={AUTO}>{t("crews.bestMatch")}</option>
+          {!agent && seat.persona !== AUTO && <option>{seat.persona}</option>}
+          {agents.map(({ id, emoji, name, roleLabel }) => (
+            <option key={id} value={name.toLowerCase()}>{`${emoji} ${name} · ${roleLabel}`}</option>
+          ))}
+        </Select>
+        <Select
+          aria-label={t("crews.fields.role")}
+          value={seat.role ?? "executor"}
+          onChange={({ target }) => onChange({ role: ROLES.find((role) => role === target.value) })}
+        >
+          {ROLES.map((role) => (
+            <option key={role} value={role}>
+              {t(`crews.roles.${role}`)}
+            </option>
+          ))}
+        </Select>
+        <IconButton icon={Cancel01Icon} label={t("common.remove")} disabled={!onRemove} onClick={onRemove} />
+      </div>
+      <Disclosure summary={<span className="text-xs">{t("crews.overrides")}</span>} className="-mb-1">
+        {backends.length > 1 && (
+          <Labelled label={t("backends.one")}>
+            <Select
+              value={backend?.id}
+              onChange={({ target }) => onChange({ backendOverride: target.value, model: "" })}
+            >
+              {backends.map(({ id }) => (
+                <option key={id}>{id}</option>
+              ))}
+            </Select>
+          </Labelled>
+        )}
+        <Labelled label={t(agent?.model ? "crews.fields.agentsModel" : "crews.fields.model")}>
+          <ModelSelect
+            value={agent?.model ?? seat.model ?? ""}
+            disabled={!!agent?.model}
+            models={backend?.models ?? []}
+            onChange={(model) => onChange({ model })}
+          />
+        </Labelled>
+        <Labelled label={t("crews.fields.prompt")}>
+          <TextArea
+            rows={4}
+            value={seat.systemPrompt ?? ""}
+            placeholder={agent?.systemPrompt}
+            onChange={({ target }) => onChange({ systemPrompt: target.value })}
+          />
+        </Labelled>
+      </Disclosure>
+    </fieldset>
+  );
+}
+
+export function CrewDialog(props: Props): ReactNode {
+  const { crew, template, agents, backends, onSaved, onClose } = props;
+  const [{ t }, [seats, setSeats]] = [useTranslation(), useState(() => seatsOf(props))];
+  const save = useMutation({
+    mutationFn: (field: (name: string) => string) => {
+      const body = { name: field("name"), goal: field("goal"), members: seats };
+      return crew ? changeCrew(crew.id, body) : call(api.POST("/api/crews", { body }));
+    },
+    onSuccess: (saved) => onSaved(saved.crew),
+  });
+  const add = (): void =>
+    setSeats([...seats, { persona: AUTO, role: "executor", key: Math.max(...seats.map(({ key }) => key)) + 1 }]);
+  return (
+    <FormDialog
+      label={t(crew ? "crews.edit" : "crews.new")}
+      action={t(crew ? "common.save" : "crews.create")}
+      busy={save.isPending}
+      error={save.error}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <Labelled label={t("crews.fields.name")}>
+        <TextField name="name" defaultValue={(crew ?? template)?.name} required autoComplete="off" />
+      </Labelled>
+      <Labelled label={t("crews.fields.goal")}>
+        <TextArea name="goal" rows={3} defaultValue={crew?.goal ?? template?.defaultGoal} />
+      </Labelled>
+      <div className="grid grid-cols-1 gap-2">
+        <p className="text-muted">{t("crews.fields.members", { size: seats.length, most: MAX_MEMBERS })}</p>
+        {seats.map((seat, index) => (
+          <SeatFields
+            key={seat.key}
+            seat={seat}
+            number={index + 1}
+            agents={agents}
+            backends={backends}
+            onChange={(change) => setSeats(seats.map((other) => (other === seat ? { ...seat, ...change } : other)))}
+            onRemove={seats.length > 1 ? () => setSeats(seats.filter((other) => other !== seat)) : undefined}
+          />
+        ))}
+        <Button icon={Add01Icon} className="justify-self-start" disabled={seats.length >= MAX_MEMBERS} onClick={add}>
+          {t("crews.addMember")}
+        </Button>
+      </div>
+    </FormDialog>
+  );
+}

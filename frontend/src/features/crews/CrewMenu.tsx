@@ -1,0 +1,119 @@
+import {
+  Bookmark01Icon,
+  Copy01Icon,
+  Delete02Icon,
+  PauseIcon,
+  PencilEdit02Icon,
+  PlayIcon,
+  Tick02Icon,
+} from "@hugeicons/core-free-icons";
+import { useMutation } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { ConfirmDialog } from "~/components/ConfirmDialog";
+import { FormDialog } from "~/components/Dialog";
+import { Checkbox, Labelled, Select, TextField } from "~/components/Fields";
+import { type Action, MenuButton } from "~/components/Menu";
+import { report, reportFailure } from "~/components/Toasts";
+import { api, call } from "~/lib/api";
+import { CrewDialog, type Roster } from "./CrewDialog";
+import { CATEGORIES, type Crew, changeCrew } from "./queries";
+
+function TemplateDialog({ crew, onClose }: { crew: Crew; onClose: () => void }): ReactNode {
+  const { t } = useTranslation();
+  const save = useMutation({
+    mutationFn: (field: (name: string) => string) => {
+      const body = {
+        name: field("name"),
+        description: field("description"),
+        icon: crew.members[0]?.emoji ?? "",
+        category: CATEGORIES.find((category) => category === field("category")) ?? "engineering",
+        defaultGoal: crew.goal,
+        defaultMembers: crew.members.map(({ persona, role }) => ({ persona, role })),
+        tags: [],
+      };
+      return call(api.POST("/api/crews/templates", { body }));
+    },
+    onSuccess: () => {
+      report({ title: t("crews.templateSaved") }, 5000);
+      onClose();
+    },
+  });
+  return (
+    <FormDialog
+      label={t("crews.saveTemplate")}
+      action={t("common.save")}
+      busy={save.isPending}
+      error={save.error}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <Labelled label={t("crews.fields.name")}>
+        <TextField name="name" defaultValue={crew.name} required autoComplete="off" />
+      </Labelled>
+      <Labelled label={t("crews.fields.description")}>
+        <TextField name="description" autoComplete="off" />
+      </Labelled>
+      <Labelled label={t("crews.fields.category")}>
+        <Select name="category" defaultValue="engineering">
+          {CATEGORIES.map((category) => (
+            <option key={category} value={category}>
+              {t(`crews.categories.${category}`)}
+            </option>
+          ))}
+        </Select>
+      </Labelled>
+    </FormDialog>
+  );
+}
+
+export function CrewMenu({ crew, ...roster }: Roster & { crew: Crew }): ReactNode {
+  const [{ t }, navigate] = [useTranslation(), useNavigate()];
+  const [[open, setOpen], [deleteSessions, setDeleteSessions]] = [
+    useState<"edit" | "template" | "delete">(),
+    useState(false),
+  ];
+  const [path, close] = [{ id: crew.id }, () => setOpen(undefined)];
+  const failed = (error: Error): void => reportFailure(t("crews.notChanged"), error);
+  const setStatus = (status: Crew["status"]) => () => void changeCrew(crew.id, { status }).catch(failed);
+  const clone = (): void =>
+    void call(api.POST("/api/crews/{id}/clone", { params: { path } })).then(
+      (copy) => navigate({ to: "/crews/$crewId", params: { crewId: copy.crew.id } }),
+      failed,
+    );
+  const actions: Action[] = [
+    { label: t("crews.edit"), icon: PencilEdit02Icon, run: () => setOpen("edit") },
+    { label: t("crews.clone"), icon: Copy01Icon, run: clone },
+    { label: t("crews.saveTemplate"), icon: Bookmark01Icon, run: () => setOpen("template") },
+    crew.status === "paused"
+      ? { label: t("crews.resume"), icon: PlayIcon, run: setStatus("active") }
+      : { label: t("crews.pause"), icon: PauseIcon, run: setStatus("paused") },
+    ...(crew.status === "complete"
+      ? []
+      : [{ label: t("crews.complete"), icon: Tick02Icon, run: setStatus("complete") }]),
+    { label: t("common.delete"), icon: Delete02Icon, danger: true, run: () => setOpen("delete") },
+  ];
+  return (
+    <>
+      <MenuButton label={t("crews.actions")} actions={actions} />
+      {open === "edit" && <CrewDialog crew={crew} {...roster} onSaved={close} onClose={close} />}
+      {open === "template" && <TemplateDialog crew={crew} onClose={close} />}
+      {open === "delete" && (
+        <ConfirmDialog
+          label={t("crews.delete", { name: crew.name })}
+          action={t("common.delete")}
+          effect={t("crews.deleteEffect")}
+          run={() =>
+            call(api.DELETE("/api/crews/{id}", { params: { path, query: { deleteSessions } } })).then(() =>
+              navigate({ to: "/crews" }),
+            )
+          }
+          onClose={close}
+        >
+          <Checkbox label={t("crews.deleteSessions")} checked={deleteSessions} onChange={setDeleteSessions} />
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}

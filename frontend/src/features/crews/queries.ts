@@ -1,0 +1,55 @@
+import { queryOptions } from "@tanstack/react-query";
+import { api, call, type Schemas } from "~/lib/api";
+import { type At, whenPast } from "~/lib/moment";
+import { following } from "~/lib/queries";
+
+export type Crew = Schemas["Crew"];
+export type Member = Schemas["Member"];
+export type Template = Schemas["Template"];
+
+export const ROLES = ["coordinator", "executor", "reviewer", "specialist"] as const;
+export const CATEGORIES = ["research", "engineering", "creative", "operations", "conductor"] as const;
+export const CREW_TONES = { draft: "idle", active: "complete", paused: "warning", complete: "idle" } as const;
+export const MEMBER_TONES = { idle: "idle", running: "active", done: "complete", error: "error" } as const;
+
+function paramsOf(id: string, at: At): { path: { id: string }; query: { at?: string } } {
+  return { path: { id }, query: { at: at?.toString() } };
+}
+
+export function crewsQuery(at?: At) {
+  return queryOptions({
+    queryKey: ["crews", at],
+    queryFn: async () => (await call(api.GET("/api/crews", { params: { query: { at: at?.toString() } } }))).crews,
+    meta: following("crew.", "agent.", "run."),
+    ...whenPast(at),
+  });
+}
+
+export function crewQuery(id: string, at?: At) {
+  const isNews = following("crew.", "workflow.", "agent.", "run.", "dispatch.").follows;
+  return queryOptions({
+    queryKey: ["crew", id, at],
+    queryFn: () => call(api.GET("/api/crews/{id}", { params: paramsOf(id, at) })),
+    meta: { follows: (event) => isNews(event) || !!event.sessionKey?.startsWith("crew-") },
+    ...whenPast(at),
+  });
+}
+
+export function usageQuery(id: string, at?: At) {
+  return queryOptions({
+    queryKey: ["crew usage", id, at],
+    queryFn: async () => (await call(api.GET("/api/crews/{id}/usage", { params: paramsOf(id, at) }))).usage,
+    meta: following("crew.", "run."),
+    ...whenPast(at),
+  });
+}
+
+export const templatesQuery = queryOptions({
+  queryKey: ["templates"],
+  queryFn: async () => (await call(api.GET("/api/crews/templates"))).templates,
+  meta: following("template."),
+});
+
+export function changeCrew(id: string, body: Schemas["CrewFields"]): Promise<Schemas["OneCrew"]> {
+  return call(api.PATCH("/api/crews/{id}", { params: { path: { id } }, body }));
+}

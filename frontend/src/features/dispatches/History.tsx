@@ -1,0 +1,52 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Card } from "~/components/Card";
+import { StepBadge } from "~/components/StepBadge";
+import { Table } from "~/components/Table";
+import type { Schemas } from "~/lib/api";
+import { formatCost, formatCount, formatMoment } from "~/lib/format";
+
+type Summary = Schemas["DispatchSummary"];
+
+interface Props {
+  label: string;
+  dispatches: Summary[];
+  onOpen: (dispatch: Summary) => void;
+}
+
+export function History({ label, dispatches, onOpen }: Props): ReactNode {
+  const { t } = useTranslation();
+  const goal = (row: Summary): ReactNode => (
+    <button
+      type="button"
+      className="block w-48 truncate text-left text-link underline sm:w-full sm:max-w-96"
+      onClick={() => onOpen(row)}
+    >
+      {row.goal.slice(0, 200)}
+    </button>
+  );
+  return (
+    <Card padding="small">
+      <Table
+        label={label}
+        rows={dispatches}
+        columns={[
+          { title: t("dispatches.columns.goal"), cell: goal },
+          { title: t("dispatches.columns.outcome"), cell: (row) => <StepBadge of={row} /> },
+          { title: t("dispatches.columns.started"), cell: (row) => formatMoment(row.startedAt), figure: true },
+          {
+            title: t("dispatches.columns.ended"),
+            cell: (row) => row.endedAt && formatMoment(row.endedAt),
+            figure: true,
+          },
+          { title: t("dispatches.steps"), cell: (row) => formatCount(row.stepCount), figure: true },
+          {
+            title: t("dispatches.columns.cost"),
+            cell: (row) => (row.costUsd === null ? t("dispatches.unknown") : formatCost(row.costUsd)),
+            figure: true,
+          },
+        ]}
+      />
+    </Card>
+  );
+}

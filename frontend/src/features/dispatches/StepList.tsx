@@ -1,0 +1,80 @@
+import { Link } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Card } from "~/components/Card";
+import { Disclosure } from "~/components/Disclosure";
+import { FormError } from "~/components/Fields";
+import { Markdown } from "~/components/markdown/Markdown";
+import { StepBadge } from "~/components/StepBadge";
+import { formatDuration } from "~/lib/format";
+import { type Step, useRetry } from "./queries";
+
+const PAGE = 50;
+
+interface Props {
+  dispatchId: string;
+  steps: Step[];
+  workerOf: (step: Step) => string;
+  readOnly: boolean;
+  startsOpen: boolean;
+}
+
+function StepRow({
+  dispatchId,
+  step,
+  workerOf,
+  readOnly,
+  startsOpen,
+}: Omit<Props, "steps"> & { step: Step }): ReactNode {
+  const [{ t }, retry] = [useTranslation(), useRetry(dispatchId)];
+  const { title, prompt, status, output, error, sessionKey, startedAt, endedAt, attempts } = step;
+  const summary = (
+    <>
+      <span className="min-w-0 truncate font-medium text-text">{title}</span>
+      <span className="min-w-0 flex-1 truncate text-xs">{workerOf(step)}</span>
+      {startedAt && endedAt && (
+        <span className="font-mono text-xs max-sm:hidden">{formatDuration(endedAt - startedAt)}</span>
+      )}
+      <StepBadge of={step} />
+    </>
+  );
+  return (
+    <Disclosure summary={summary} startsOpen={startsOpen}>
+      {prompt && <p className="wrap-anywhere line-clamp-6 whitespace-pre-wrap border-l-2 pl-3 text-muted">{prompt}</p>}
+      {output && <Markdown text={output} growing={status === "running"} />}
+      <FormError>{error}</FormError>
+      <div className="flex flex-wrap items-center gap-3 text-muted text-xs">
+        {sessionKey ? (
+          <Link to="/chat/$sessionKey" params={{ sessionKey }} className="text-link underline">
+            {t("dispatches.openChat")}
+          </Link>
+        ) : (
+          t("dispatches.notRun")
+        )}
+        {attempts > 1 && t("dispatches.attempt", { number: attempts })}
+        {!readOnly && status === "failed" && (
+          <Button className="text-text" disabled={retry.isPending} onClick={() => retry.mutate(step.id)}>
+            {t("dispatches.retryStep")}
+          </Button>
+        )}
+      </div>
+    </Disclosure>
+  );
+}
+
+export function StepList({ steps, ...rest }: Props): ReactNode {
+  const [{ t }, [shown, setShown]] = [useTranslation(), useState(PAGE)];
+  return (
+    <Card padding="small" role="group" aria-label={t("dispatches.steps")}>
+      {steps.slice(0, shown).map((step) => (
+        <StepRow key={`${step.number} ${rest.startsOpen}`} step={step} {...rest} />
+      ))}
+      {steps.length > shown && (
+        <Button look="quiet" onClick={() => setShown(shown + PAGE)}>
+          {t("common.more")}
+        </Button>
+      )}
+    </Card>
+  );
+}

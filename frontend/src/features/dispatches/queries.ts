@@ -1,0 +1,65 @@
+import { queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { useTranslation } from "react-i18next";
+import { reportFailure } from "~/components/Toasts";
+import { api, call, type Schemas } from "~/lib/api";
+import { language } from "~/lib/i18n";
+import { type At, whenPast } from "~/lib/moment";
+import { queryClient } from "~/lib/queries";
+
+export type Dispatch = Schemas["Dispatch"];
+export type Step = Schemas["Step"];
+
+/** With a mission's planning before them, and its summary after. */
+export function allSteps({ planning, steps, closing }: Dispatch): Step[] {
+  return [planning, ...steps, closing].filter((step) => step != null);
+}
+
+export function dispatchQuery(id: string, at?: At) {
+  const queryKey = ["dispatch", id, at];
+  const follows = ({ type, stream }: Schemas["LogEvent"]): boolean => {
+    const known = queryClient.getQueryData<Dispatch>(queryKey);
+    const isItsOutput = known && allSteps(known).some(({ runId }) => stream === `output/${runId}`);
+    return stream === `dispatch/${id}` || !!isItsOutput || (known?.endedAt == null && /^(run|approval)\./.test(type));
+  };
+  const params = { path: { id }, query: { at: at?.toString() } };
+  return queryOptions({
+    queryKey,
+    queryFn: async () => (await call(api.GET("/api/dispatches/{id}", { params }))).dispatch,
+    meta: { follows },
+    ...whenPast(at),
+  });
+}
+
+/** The engine's moves, oldest first. */
+export function movesQuery(id: string) {
+  const filter = { stream: `dispatch/${id}`, types: "*", lang: language.get(), limit: 1000 };
+  return queryOptions({
+    queryKey: ["moves", filter],
+    queryFn: async () => {
+      const moves: Schemas["AuditEntry"][] = [];
+      for (let after: number | null | undefined = 0; after != null; ) {
+        const query: typeof filter & { after: number } = { ...filter, after };
+        const page = await call(api.GET("/api/audit/entries", { params: { query } }));
+        moves.push(...page.entries);
+        after = page.next;
+      }
+      return moves;
+    },
+    meta: { follows: ({ stream }) => stream === filter.stream },
+    gcTime: 0,
+  });
+}
+
+/** With a step's id, that step alone. */
+export function useRetry(id: string): UseMutationResult<unknown, Error, string | undefined> {
+  const { t } = useTranslation();
+  return useMutation({
+    mutationFn: (stepId) =>
+      call(api.POST("/api/dispatches/{id}/retry", { params: { path: { id } }, body: { stepId } })),
+    onError: (error) => reportFailure(t("dispatches.notRetried"), error),
+  });
+}
+
+export function stopDispatch(id: string): Promise<unknown> {
+  return call(api.POST("/api/dispatches/{id}/stop", { params: { path: { id } } }));
+}

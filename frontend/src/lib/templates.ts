@@ -1,0 +1,12 @@
+import i18next from "i18next";
+import type { Schemas } from "./api";
+
+/** The server has the built-in templates in English. Other languages bring their own words. */
+export function localised(template: Schemas["Template"]): Schemas["Template"] {
+  const words: Partial<Schemas["Template"]> | undefined = i18next.getResource(
+    i18next.language,
+    "translation",
+    `builtInTemplates.${template.id}`,
+  );
+  return { ...template, ...words };
+}
