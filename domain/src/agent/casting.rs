@@ -1,5 +1,7 @@
 //! Which agent is meant by a name, and which suits a task.
 
+use std::cmp::Reverse;
+
 use super::Persona;
 use crate::AgentId;
 
@@ -34,11 +36,26 @@ impl Library {
     /// Of the agents that have been given the least so far, the one with the most specialties in `task`.
     pub fn suiting(&self, task: &str, in_use: &[AgentId]) -> Option<Cast<'_>> {
         let task = task.to_lowercase();
-        self.0.iter().min_by_key(|(id, persona)| {
-            let hits = persona.tags.iter().filter(|tag| mentions(&task, &tag.to_lowercase())).count();
-            (in_use.iter().filter(|used| *used == id).count(), std::cmp::Reverse(hits))
-        })
+        let load = |id| in_use.iter().filter(|used| *used == id).count();
+        self.0.iter().min_by_key(|(id, persona)| (load(id), Reverse(hits(&task, persona))))
     }
+
+    /// An agent for each task. The clearest matches choose first, so that a vague task takes nobody's specialist.
+    pub fn share_out(&self, tasks: &[String], mut in_use: Vec<AgentId>) -> Vec<Option<AgentId>> {
+        let best = |task: &str| self.0.iter().map(|(_, persona)| hits(task, persona)).max();
+        let mut turns: Vec<_> = (0..tasks.len()).collect();
+        turns.sort_by_cached_key(|&task| Reverse(best(&tasks[task].to_lowercase())));
+        let mut agents = vec![None; tasks.len()];
+        for task in turns {
+            agents[task] = self.suiting(&tasks[task], &in_use).map(|(id, _)| id.clone());
+            in_use.extend(agents[task].clone());
+        }
+        agents
+    }
+}
+
+fn hits(task: &str, persona: &Persona) -> usize {
+    persona.tags.iter().filter(|tag| mentions(task, &tag.to_lowercase())).count()
 }
 
 /// "Testing" mentions "test", but "city" does not mention "ci". Chinese has no gaps between its words.

@@ -90,18 +90,16 @@ pub fn steps_of(tasks: &[PlannedTask], library: &Library) -> Result<Vec<Step>, R
     }
     let after = dependencies(tasks)?;
     let named = |task: &PlannedTask| Some(library.find(task.persona.as_deref()?)?.0.clone());
-    let mut in_use: Vec<_> = tasks.iter().filter_map(named).collect();
+    let words = |task: &PlannedTask| format!("{} {}", task.title.as_deref().unwrap_or_default(), task.prompt);
+    let open: Vec<_> = tasks.iter().filter(|task| named(task).is_none()).map(words).collect();
+    let mut suited = library.share_out(&open, tasks.iter().filter_map(named).collect()).into_iter();
     let mut steps = Vec::new();
     for (task, after) in tasks.iter().zip(after) {
         let id = task.id.0.clone();
         let title = name(&format!("the title of {id}"), task.title.clone(), MAX_TITLE)?.unwrap_or_else(|| id.clone());
         let prompt = name(&format!("the prompt of {id}"), Some(task.prompt.clone()), MAX_PROMPT)?;
         let prompt = prompt.ok_or_else(|| invalid(format!("the task {id} has no prompt")))?;
-        let agent = named(task).or_else(|| {
-            let (suited, _) = library.suiting(&format!("{title} {prompt}"), &in_use)?;
-            in_use.push(suited.clone());
-            Some(suited.clone())
-        });
+        let agent = named(task).or_else(|| suited.next()?);
         let worker = Worker::Agent(agent.ok_or_else(|| invalid("the mission's agents have all been deleted"))?);
         steps.push(Step { id, title, prompt: Some(prompt), after: after.iter().map(|on| on + 1).collect(), worker });
     }

@@ -45,11 +45,10 @@ fn the_last_plan_counts_and_a_bad_one_is_named_for_its_fault() {
 
 #[test]
 fn tasks_go_to_the_agent_that_suits_them_and_otherwise_round_the_library() {
-    let prompts =
-        ["Testing and debugging", "A city tour", "Fix the bug in the Docker CI build", "More", "Encrypt tokens"];
+    let prompts = ["Testing and debugging", "A city tour", "Speed up the Docker CI build", "More", "Style the page"];
     let tasks: Vec<_> = prompts.iter().enumerate().map(|(id, prompt)| json!({ "id": id, "prompt": prompt })).collect();
     let workers = steps(&json!({ "tasks": tasks }).to_string()).unwrap().into_iter().map(|step| step.worker);
     let agents: Vec<_> =
         workers.filter_map(|worker| if let Worker::Agent(id) = worker { Some(id.to_string()) } else { None }).collect();
-    assert_eq!(agents, ["ada", "roger", "max", "sally", "nova"].map(|name| format!("builtin-{name}")));
+    assert_eq!(agents, ["ada", "sally", "max", "bill", "roger"].map(|name| format!("builtin-{name}")));
 }

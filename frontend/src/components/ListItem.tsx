@@ -8,12 +8,13 @@ interface Props extends ComponentProps<"a"> {
   label: string;
   description?: ReactNode;
   trailing?: ReactNode;
+  dense?: boolean;
 }
 
-function Row({ icon, label, description, trailing, className, ...rest }: Props): ReactNode {
-  const look = "flex items-center gap-3 rounded-lg px-3 py-2 -outline-offset-2 hover:bg-hover aria-[current]:bg-active";
+function Row({ icon, label, description, trailing, dense, className, ...rest }: Props): ReactNode {
+  const look = "flex items-center gap-3 rounded-lg px-3 -outline-offset-2 hover:bg-hover aria-[current]:bg-active";
   return (
-    <a className={clsx(look, className)} {...rest}>
+    <a className={clsx(look, dense ? "py-1 pointer-coarse:py-2" : "py-2", className)} {...rest}>
       {icon && <Icon icon={icon} size={18} className="text-muted" />}
       <span className="min-w-0 flex-1">
         <span className="block truncate">{label}</span>

@@ -12,8 +12,8 @@ import { GROUPS, SCREENS } from "./screens";
 export function Sidebar(): ReactNode {
   const { t } = useTranslation();
   return (
-    <nav aria-label={t("shell.navigation")} className="flex min-w-0 flex-1 flex-col gap-4 overflow-y-auto p-2 pt-0">
-      <p className="-mb-4 flex h-14 shrink-0 items-center gap-2 px-2 font-heading font-semibold text-base">
+    <nav aria-label={t("shell.navigation")} className="flex min-w-0 flex-1 flex-col gap-3 overflow-y-auto p-2 pt-0">
+      <p className="-mb-3 flex h-14 shrink-0 items-center gap-2 px-2 font-heading font-semibold text-base">
         <img src="icon.svg" alt="" className="size-7" />
         {t("product")}
       </p>
@@ -32,6 +32,7 @@ export function Sidebar(): ReactNode {
           {SCREENS.filter((screen) => screen.group === group).map(({ name, to, icon }) => (
             <ListItem
               key={name}
+              dense
               to={to}
               icon={icon}
               label={t(`screens.${name}`)}

@@ -12,6 +12,7 @@ import {
   type NodeProps,
   Position,
   ReactFlow,
+  ReactFlowProvider,
   useReactFlow,
 } from "@xyflow/react";
 import clsx from "clsx";
@@ -49,7 +50,7 @@ const BORDERS: Record<Tone, string> = {
   error: "border-danger",
   complete: "border-success/60",
 };
-const FIT = { maxZoom: 1, padding: 0.12 };
+const FIT = { minZoom: 0.05, maxZoom: 1, padding: 0.12 };
 
 function BoxNode({ data: { box }, selected, isConnectable }: NodeProps<Node<{ box: Box }>>): ReactNode {
   const look = "flex size-full flex-col justify-center rounded-lg border bg-card2 px-3";
@@ -112,39 +113,41 @@ export function Canvas({ label, boxes, links, picked, onPick, editing, fit, clas
   };
   return (
     <section aria-label={label} className={clsx("overflow-hidden rounded-lg border bg-panel", className)}>
-      <ReactFlow
-        nodes={nodes}
-        edges={edges}
-        nodeTypes={NODE_TYPES}
-        onNodesChange={onNodesChange}
-        onEdgesChange={(changes) => {
-          const chosen = [...changes].find((change) => change.type === "select" && change.selected);
-          if (chosen?.type === "select") onPick(links[Number(chosen.id)]);
-        }}
-        onConnect={({ source, target }) => editing?.onLink({ from: source, to: target })}
-        onPaneClick={() => onPick(undefined)}
-        nodesDraggable={!!editing}
-        nodesConnectable={!!editing}
-        edgesFocusable={!!editing}
-        deleteKeyCode={null}
-        multiSelectionKeyCode={null}
-        selectionKeyCode={null}
-        // In a page that scrolls, the wheel is the page's.
-        zoomOnScroll={!!editing}
-        preventScrolling={!!editing}
-        minZoom={0.05}
-        fitView
-        fitViewOptions={FIT}
-        ariaLabelConfig={{
-          "controls.zoomIn.ariaLabel": t("flow.zoomIn"),
-          "controls.zoomOut.ariaLabel": t("flow.zoomOut"),
-          "controls.fitView.ariaLabel": t("flow.fit"),
-        }}
-      >
-        <Background />
-        <Controls showInteractive={false} fitViewOptions={FIT} />
-        <Fit when={fit} />
-      </ReactFlow>
+      <ReactFlowProvider initialMinZoom={FIT.minZoom}>
+        <ReactFlow
+          nodes={nodes}
+          edges={edges}
+          nodeTypes={NODE_TYPES}
+          onNodesChange={onNodesChange}
+          onEdgesChange={(changes) => {
+            const chosen = [...changes].find((change) => change.type === "select" && change.selected);
+            if (chosen?.type === "select") onPick(links[Number(chosen.id)]);
+          }}
+          onConnect={({ source, target }) => editing?.onLink({ from: source, to: target })}
+          onPaneClick={() => onPick(undefined)}
+          nodesDraggable={!!editing}
+          nodesConnectable={!!editing}
+          edgesFocusable={!!editing}
+          deleteKeyCode={null}
+          multiSelectionKeyCode={null}
+          selectionKeyCode={null}
+          // In a page that scrolls, the wheel is the page's.
+          zoomOnScroll={!!editing}
+          preventScrolling={!!editing}
+          minZoom={FIT.minZoom}
+          fitView
+          fitViewOptions={FIT}
+          ariaLabelConfig={{
+            "controls.zoomIn.ariaLabel": t("flow.zoomIn"),
+            "controls.zoomOut.ariaLabel": t("flow.zoomOut"),
+            "controls.fitView.ariaLabel": t("flow.fit"),
+          }}
+        >
+          <Background />
+          <Controls showInteractive={false} fitViewOptions={FIT} />
+          <Fit when={fit} />
+        </ReactFlow>
+      </ReactFlowProvider>
     </section>
   );
 }

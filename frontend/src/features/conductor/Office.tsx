@@ -35,7 +35,7 @@ function Roundtable({ workers, table }: Room): ReactNode {
     const angle = (2 * Math.PI * seat) / workers.length - (workers.length === 2 ? Math.PI : Math.PI / 2);
     return { left: `${50 + 50 * Math.cos(angle)}%`, top: `${50 + 50 * Math.sin(angle)}%` };
   };
-  const size = workers.length > 6 ? "md:h-136 md:max-w-3xl" : "md:h-88 md:max-w-xl";
+  const size = workers.length > 6 ? "md:h-160 md:max-w-3xl" : "md:h-88 md:max-w-xl";
   return (
     <div className="md:p-20">
       <div className={`relative mx-auto flex flex-wrap justify-center gap-4 ${size}`}>
@@ -107,7 +107,7 @@ export function Office({ mission: { goal, steps }, nameOf, isPast }: Props): Rea
   });
   const table = (
     <p className="text-center">
-      <span className="wrap-anywhere line-clamp-2 font-medium">{goal.slice(0, 300)}</span>
+      <span className="wrap-anywhere line-clamp-2 font-medium">{goal.slice(0, 300).split("\n")[0]}</span>
       <span className="text-muted text-xs">{progress}</span>
     </p>
   );

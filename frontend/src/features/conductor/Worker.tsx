@@ -93,7 +93,10 @@ export function Post({ worker, near }: Props & { near: boolean }): ReactNode {
   return (
     <Frame
       worker={worker}
-      className={clsx("flex w-44 shrink-0 items-center gap-1 text-center", near ? "flex-col-reverse" : "flex-col")}
+      className={clsx(
+        "flex w-36 sm:w-44 shrink-0 items-center gap-1 text-center",
+        near ? "flex-col-reverse" : "flex-col",
+      )}
     >
       <span
         className={clsx(

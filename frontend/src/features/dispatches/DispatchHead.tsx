@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
+import { Disclosure } from "~/components/Disclosure";
 import { HeldNotice } from "~/components/HeldNotice";
 import { type Action, MenuButton } from "~/components/Menu";
 import { Notice } from "~/components/Notice";
@@ -15,6 +16,7 @@ import { CostTracker } from "./CostTracker";
 import { asMarkdown } from "./markdown";
 import { allSteps, type Dispatch, stopDispatch, useRetry } from "./queries";
 
+const HEADLINE = 200;
 const QUIET_MS = 60_000;
 
 interface Props {
@@ -30,6 +32,7 @@ export function DispatchHead({ dispatch, readOnly, actions = [], onErased }: Pro
   const [{ t }, retry, now] = [useTranslation(), useRetry(dispatch.id), useNow(1000)];
   const [[asking, setAsking], [patientSince, setPatientSince]] = [useState<"stop" | "erase">(), useState(0)];
   const { id, goal, status, stopRequested, startedAt, endedAt, error } = dispatch;
+  const headline = goal.slice(0, HEADLINE).split("\n")[0];
   const steps = allSteps(dispatch);
   const hold = steps.find((step) => step.heldBy)?.heldBy;
   const lastActive = Math.max(patientSince, ...steps.map((step) => step.lastActiveAt ?? 0));
@@ -49,9 +52,7 @@ export function DispatchHead({ dispatch, readOnly, actions = [], onErased }: Pro
     <>
       <div className="flex flex-wrap items-start gap-2">
         <div className="min-w-56 flex-1">
-          <h2 className="wrap-anywhere line-clamp-3 whitespace-pre-wrap font-heading font-semibold text-base">
-            {goal}
-          </h2>
+          <h2 className="wrap-anywhere line-clamp-2 font-heading font-semibold text-base">{headline}</h2>
           <div className="mt-1 flex flex-wrap items-center gap-x-3 gap-y-1 text-muted text-xs">
             <StepBadge of={dispatch} />
             {dispatch.strategy && <span>{t(`dispatches.strategies.${dispatch.strategy}`)}</span>}
@@ -71,6 +72,11 @@ export function DispatchHead({ dispatch, readOnly, actions = [], onErased }: Pro
         )}
         {!readOnly && <MenuButton label={t("dispatches.actions")} actions={menu} />}
       </div>
+      {headline !== goal && (
+        <Disclosure summary={t("dispatches.wholeGoal")} className="-mx-2 -my-2">
+          <p className="wrap-anywhere whitespace-pre-wrap">{goal}</p>
+        </Disclosure>
+      )}
       {error && <Notice tone="error" title={t("dispatches.stepFailed")} detail={error} />}
       {hold && <HeldNotice hold={hold} />}
       {isQuiet && (

@@ -22,7 +22,7 @@ export function History({ label, dispatches, onOpen }: Props): ReactNode {
       className="block w-48 truncate text-left text-link underline sm:w-full sm:max-w-96"
       onClick={() => onOpen(row)}
     >
-      {row.goal.slice(0, 200)}
+      {row.goal.slice(0, 200).split("\n")[0]}
     </button>
   );
   return (

@@ -56,8 +56,8 @@ function Employer({
 
 function OperatorCard({ agent, whole }: { agent: Operator; whole: boolean }): ReactNode {
   const { t } = useTranslation();
-  const { name, status, runStatus, heldBy, sessionKey, lastActivity, lastActiveAt, model, totalTokens, costUsd } =
-    agent;
+  const name = agent.id.startsWith("conductor-") ? t("operations.orchestrator") : agent.name;
+  const { status, runStatus, heldBy, sessionKey, lastActivity, lastActiveAt, model, totalTokens, costUsd } = agent;
   const cost =
     costUsd !== null &&
     costUsd !== undefined &&
@@ -88,7 +88,9 @@ function OperatorCard({ agent, whole }: { agent: Operator; whole: boolean }): Re
         </p>
       )}
       <p className="mt-auto truncate font-mono text-muted text-xs">
-        {[lastActiveAt && formatWhen(lastActiveAt), model, cost].filter(Boolean).join(" · ")}
+        {[lastActiveAt && formatWhen(lastActiveAt), model, cost, agent.title?.startsWith("worker-") && agent.title]
+          .filter(Boolean)
+          .join(" · ")}
       </p>
     </article>
   );

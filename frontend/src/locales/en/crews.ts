@@ -179,6 +179,7 @@ export const crews = {
     timeLimit: "Minutes for each step",
     strategies: { parallel: "Parallel", sequential: "Sequential", dag: "Workflow" },
     columns: { goal: "Goal", outcome: "Outcome", started: "Started", ended: "Ended", cost: "Estimated cost" },
+    wholeGoal: "The whole goal",
   },
   operations: {
     empty: "No agents yet",
@@ -189,5 +190,6 @@ export const crews = {
     onMission: "Mission: {{goal}}",
     views: { grid: "Grid", outputs: "Outputs" },
     states: { all: "All", online: "Online", offline: "Offline", error: "Error", unknown: "Unknown" },
+    orchestrator: "Orchestrator",
   },
 } as const;

@@ -177,6 +177,7 @@ export const crews = {
     timeLimit: "每步限时（分钟）",
     strategies: { parallel: "并行", sequential: "依次", dag: "工作流" },
     columns: { goal: "目标", outcome: "结果", started: "开始", ended: "结束", cost: "估算费用" },
+    wholeGoal: "完整目标",
   },
   operations: {
     empty: "还没有智能体",
@@ -187,5 +188,6 @@ export const crews = {
     onMission: "行动：{{goal}}",
     views: { grid: "网格", outputs: "输出" },
     states: { all: "全部", online: "在线", offline: "离线", error: "出错", unknown: "未知" },
+    orchestrator: "编排者",
   },
 };
