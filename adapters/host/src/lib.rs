@@ -5,7 +5,8 @@ mod dotenv;
 pub mod health;
 mod home;
 pub mod plugin;
-mod replace;
+pub mod profiles;
+pub mod replace;
 pub mod shelf;
 pub mod text;
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// By rename, so that half a file is never at the path. A link is followed, and a file keeps its permissions.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
