@@ -1,92 +1,172 @@
-//! Changing Hermes's `config.yaml`, and keeping its comments and all that Studio does not know.
+//! Hermes's `config.yaml` and `.env`. A change keeps their comments, their line ends and all that Studio does not know.
 
-use std::io;
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use serde_json::{Value, json};
-use yaml_edit::{Mapping, Sequence, YamlFile};
+use serde_json::{Map, Value, json};
 
-use crate::home::{read_text, yaml};
-use crate::replace;
+use crate::home::read_text;
+use crate::{dotenv, replace, secrets, text, yaml};
 
-/// Hermes rewrites the file too, and takes no lock.
+pub const FILE: &str = "config.yaml";
+/// Hermes rewrites these files too, and takes no lock.
 const TRIES: usize = 3;
 
-pub(crate) struct Config {
+pub struct Config {
     text: String,
     value: Value,
+    /// The paths of the values that have been changed.
+    changed: Vec<String>,
 }
 
-pub(crate) fn edit(home: &Path, change: impl Fn(&mut Config) -> Result<(), String>) -> io::Result<()> {
-    let path = home.join("config.yaml");
-    let named = |why: String| io::Error::other(format!("{} {why}", path.display()));
+fn named(path: &Path, kind: ErrorKind) -> impl Fn(String) -> io::Error {
+    move |why| io::Error::new(kind, format!("{} {why}", path.display()))
+}
+
+fn text_of(path: &Path) -> io::Result<String> {
+    Ok(read_text(path).map_err(named(path, ErrorKind::Other))?.unwrap_or_default())
+}
+
+/// With its secrets.
+pub fn read(home: &Path) -> io::Result<Value> {
+    let path = home.join(FILE);
+    let value = yaml::parse(&text_of(&path)?).map_err(named(&path, ErrorKind::Other))?;
+    Ok(if value.is_null() { json!({}) } else { value })
+}
+
+pub fn variables(home: &Path) -> io::Result<HashMap<String, String>> {
+    Ok(dotenv::parse(&text_of(&home.join(".env"))?))
+}
+
+fn rewrite<T>(path: &Path, change: impl Fn(&str) -> io::Result<(String, T)>) -> io::Result<T> {
     for _ in 0..TRIES {
-        let before = read_text(&path).map_err(named)?.unwrap_or_default();
-        let mut config = Config { value: yaml(&before).map_err(named)?, text: before.clone() };
-        change(&mut config).map_err(named)?;
-        if config.text == before {
-            return Ok(());
+        let before = text_of(path)?;
+        let (after, outcome) = change(&before)?;
+        if after == before {
+            return Ok(outcome);
         }
-        if read_text(&path).map_err(named)?.unwrap_or_default() == before {
-            return replace::write(&path, config.text.as_bytes());
+        let bytes = std::fs::read(path).unwrap_or_default();
+        if text::decode(&bytes).is_some_and(|now| now == before) {
+            return replace::write_private(path, &text::encode_like(&bytes, &after)).map(|()| outcome);
         }
     }
-    Err(named("keeps changing; try again".into()))
+    Err(named(path, ErrorKind::Other)("keeps changing; try again".into()))
+}
+
+/// All of the changes are made, or none. Gives the paths of the values that differ afterwards.
+pub fn edit(home: &Path, change: impl Fn(&mut Config) -> io::Result<()>) -> io::Result<Vec<String>> {
+    let path = home.join(FILE);
+    rewrite(&path, |before| {
+        let value = yaml::parse(before).map_err(named(&path, ErrorKind::Other))?;
+        if !value.is_object() && !value.is_null() {
+            return Err(named(&path, ErrorKind::Other)("is not a mapping of settings".into()));
+        }
+        let mut config = Config { value, text: before.to_owned(), changed: Vec::new() };
+        change(&mut config)?;
+        Ok((config.text, config.changed))
+    })
+}
+
+/// For a restore, whose placeholders are filled from the file as it is. Gives the secrets that it has no more.
+pub fn put_back(home: &Path, withheld: &str) -> io::Result<Vec<String>> {
+    rewrite(&home.join(FILE), |current| Ok(secrets::filled(withheld, current)))
+}
+
+pub fn check_variables(wanted: &BTreeMap<String, String>) -> io::Result<()> {
+    wanted
+        .iter()
+        .try_for_each(|(name, value)| dotenv::check(name, value))
+        .map_err(|why| io::Error::new(ErrorKind::InvalidInput, why))
+}
+
+/// An empty value removes its variable. Gives the names of those that differ afterwards.
+pub fn set_variables(home: &Path, wanted: &BTreeMap<String, String>) -> io::Result<Vec<String>> {
+    check_variables(wanted)?;
+    rewrite(&home.join(".env"), |before| {
+        let now = dotenv::parse(before);
+        let is_news = |(name, value): &(&String, &String)| {
+            let old = now.get(&name.to_ascii_uppercase()).map_or("", String::as_str);
+            *value != old && (old.is_empty() || **value != secrets::mask(old))
+        };
+        let news: Vec<_> = wanted.iter().filter(is_news).collect();
+        let after = news.iter().fold(before.to_owned(), |text, (name, value)| dotenv::with(&text, name, value));
+        Ok((after, news.into_iter().map(|(name, _)| name.clone()).collect()))
+    })
 }
 
 impl Config {
-    /// Puts a name in the list at `section.key`, or takes it out.
-    pub fn set_listed(&mut self, [section, key]: [&str; 2], name: &str, listed: bool) -> Result<(), String> {
-        let by_hand = || {
-            let (verb, place) = if listed { ("add", "to") } else { ("remove", "from") };
-            format!("cannot be edited safely; {verb} {name} {place} the list {section}.{key} yourself")
-        };
-        let (outer, inner) = (&self.value[section], &self.value[section][key]);
-        let mut names = inner.as_array().cloned().unwrap_or_default();
-        if names.contains(&json!(name)) == listed {
+    pub fn get(&self, path: &[&str]) -> Option<&Value> {
+        yaml::at(&self.value, path)
+    }
+
+    /// With `None`, removes it.
+    pub fn set(&mut self, path: &[&str], value: Option<&Value>) -> io::Result<()> {
+        if self.get(path) == value {
             return Ok(());
         }
-        let is_mapping = |value: &Value| value.is_object() || value.is_null();
-        if !is_mapping(&self.value) || !is_mapping(outer) || !(inner.is_array() || inner.is_null()) {
-            return Err(by_hand());
-        }
-        names.retain(|known| known != name);
-        names.extend(listed.then(|| json!(name)));
-        let mut wanted = self.value.clone();
-        wanted[section][key] = names.into();
-
-        let text = if self.value.get(section).is_none() {
-            let gap = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" };
-            format!("{}{gap}{section}:\n  {key}:\n  - {name}\n", self.text)
-        } else {
-            self.edited([section, key], name, listed).ok_or_else(by_hand)?
-        };
-        // Whatever the editor made of anchors or repeated keys, only this list may differ.
-        if yaml(&text).ok().as_ref() != Some(&wanted) {
-            return Err(by_hand());
-        }
-        (self.text, self.value) = (text, wanted);
+        let by_hand =
+            || io::Error::other(format!("{} in {FILE} cannot be changed safely; edit it yourself", path.join(".")));
+        self.text = yaml::edited(&self.text, path, value).ok_or_else(by_hand)?;
+        self.value = yaml::parse(&self.text).map_err(|_| by_hand())?;
+        self.changed.push(path.join("."));
         Ok(())
     }
 
-    fn edited(&self, [section, key]: [&str; 2], name: &str, listed: bool) -> Option<String> {
-        let file: YamlFile = self.text.parse().ok()?;
-        let root = file.document()?.as_mapping()?;
-        if root.get_mapping(section).is_none() {
-            root.set(section, Mapping::new_flow());
+    /// Mappings are merged, anything else is replaced, and null removes a key. A mask leaves its secret as it is.
+    pub fn merge(&mut self, patch: &Value) -> io::Result<()> {
+        let patch = secrets::unmasked(patch.clone(), &self.value)
+            .map_err(|why| io::Error::new(ErrorKind::InvalidInput, why))?;
+        self.merge_at(&[], patch.as_object().unwrap_or(&Map::new()), false)
+    }
+
+    /// Makes a section just this, and changes only what differs in it.
+    pub fn replace(&mut self, section: &str, value: &Value) -> io::Result<()> {
+        let patch = secrets::unmasked(json!({ section: value }), &self.value)
+            .map_err(|why| io::Error::new(ErrorKind::InvalidInput, why))?;
+        self.merge_at(&[], patch.as_object().unwrap_or(&Map::new()), true)
+    }
+
+    fn merge_at(&mut self, parent: &[&str], patch: &Map<String, Value>, is_whole: bool) -> io::Result<()> {
+        for (name, value) in patch {
+            let path = [parent, &[name.as_str()]].concat();
+            match (self.get(&path).cloned(), value) {
+                (Some(Value::Object(old)), Value::Object(fields)) => {
+                    self.merge_at(&path, fields, is_whole)?;
+                    for gone in old.keys().filter(|name| is_whole && !fields.contains_key(*name)) {
+                        self.set(&[&path[..], &[gone.as_str()]].concat(), None)?;
+                    }
+                }
+                (Some(Value::Null), Value::Null) => {}
+                (_, value) => self.set(&path, without_nulls(value).as_ref())?,
+            }
         }
-        let section = root.get_mapping(section)?;
-        if section.get_sequence(key).is_none() {
-            section.set(key, Sequence::new_flow());
+        Ok(())
+    }
+
+    /// Puts a name in a list, or takes it out. Hermes also takes a lone name for a list.
+    pub fn set_listed(&mut self, path: &[&str], name: &str, listed: bool) -> io::Result<()> {
+        let mut names = match self.get(path) {
+            None | Some(Value::Null) => Vec::new(),
+            Some(Value::Array(names)) => names.clone(),
+            Some(lone) => vec![lone.clone()],
+        };
+        if names.contains(&json!(name)) == listed {
+            return Ok(());
         }
-        let list = section.get_sequence(key)?;
-        let is_it = |item: yaml_edit::YamlNode| item.as_scalar().is_some_and(|scalar| scalar.as_string() == name);
-        match list.len() {
-            _ if listed => list.push(name),
-            1 => section.set(key, Sequence::new_flow()),
-            _ => drop(list.remove(list.values().position(is_it)?)),
-        }
-        Some(file.to_string())
+        names.retain(|known| known != name);
+        names.extend(listed.then(|| json!(name)));
+        self.set(path, Some(&names.into()))
+    }
+}
+
+fn without_nulls(value: &Value) -> Option<Value> {
+    match value {
+        Value::Null => None,
+        Value::Object(fields) => Some(Value::Object(
+            fields.iter().filter_map(|(name, value)| Some((name.clone(), without_nulls(value)?))).collect(),
+        )),
+        other => Some(other.clone()),
     }
 }
 
@@ -96,15 +176,15 @@ mod tests {
 
     fn listed(before: &[u8], listed: bool) -> io::Result<String> {
         let home = tempfile::tempdir().unwrap();
-        let path = home.path().join("config.yaml");
+        let path = home.path().join(FILE);
         std::fs::write(&path, before).unwrap();
-        let outcome = edit(home.path(), |config| config.set_listed(["plugins", "enabled"], "ours", listed));
+        let outcome = edit(home.path(), |config| config.set_listed(&["plugins", "enabled"], "ours", listed));
         assert!(outcome.is_ok() || std::fs::read(&path).unwrap() == before);
-        outcome.map(|()| std::fs::read_to_string(path).unwrap())
+        outcome.map(|_| std::fs::read_to_string(path).unwrap())
     }
 
     #[test]
-    fn a_list_is_edited_however_it_was_written_and_comments_stay() {
+    fn a_list_is_edited_however_it_was_written() {
         for plugins in [
             "",
             "plugins:\n",
@@ -114,24 +194,28 @@ mod tests {
             "plugins:\n  enabled: []\n",
             "plugins: {enabled: [theirs]}\n",
             "plugins:\n  enabled:\n  - theirs\n",
-            "plugins:\r\n    enabled:\r\n      - 'theirs' # why\r\n    other: 1\r\n",
         ] {
-            for (before, after) in [("# mine\nmodel: m # note\n", "last: 1"), ("\u{feff}# mine\n", "")] {
-                let added = listed(format!("{before}{plugins}{after}").as_bytes(), true).expect(plugins);
-                let mut names = Vec::from_iter(plugins.contains("theirs").then_some("theirs"));
-                let removed = listed(added.as_bytes(), false).expect(&added);
-                assert_eq!(yaml(&removed).unwrap()["plugins"]["enabled"], json!(names), "{removed}");
-                names.push("ours");
-                assert_eq!(yaml(&added).unwrap()["plugins"]["enabled"], json!(names), "{added}");
-                assert!(removed.starts_with("# mine\n") && removed.contains("# why") == plugins.contains("# why"));
-            }
+            let added = listed(format!("# mine\n{plugins}").as_bytes(), true).expect(plugins);
+            let mut names = Vec::from_iter(plugins.contains("theirs").then_some("theirs"));
+            let removed = listed(added.as_bytes(), false).expect(&added);
+            assert_eq!(yaml::parse(&removed).unwrap()["plugins"]["enabled"], json!(names), "{removed}");
+            names.push("ours");
+            assert_eq!(yaml::parse(&added).unwrap()["plugins"]["enabled"], json!(names), "{added}");
         }
     }
 
     #[test]
+    fn a_byte_order_mark_and_windows_line_ends_stay() {
+        let before = "\u{feff}plugins:\r\n    enabled:\r\n      - 'theirs' # why\r\n    other: 1\r\n";
+        let added = listed(before.as_bytes(), true).unwrap();
+        assert_eq!(added, before.replace("why\r\n", "why\r\n      - ours\r\n"));
+        assert_eq!(listed(added.as_bytes(), false).unwrap(), before);
+    }
+
+    #[test]
     fn a_config_that_cannot_be_edited_safely_is_left_as_it_is() {
-        for config in ["plugins: [", "plugins: {enabled: yes}", "a: &a {enabled: [x]}\nplugins: *a\n", "- 1"] {
-            assert!(listed(config.as_bytes(), true).unwrap_err().to_string().contains("config.yaml"), "{config}");
+        for config in ["plugins: [", "a: &a {enabled: [x]}\nplugins: *a\n", "- 1"] {
+            assert!(listed(config.as_bytes(), true).unwrap_err().to_string().contains(FILE), "{config}");
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::{dotenv, text};
+use crate::{dotenv, text, yaml};
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 const DEFAULT_APPROVAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -51,7 +51,7 @@ impl HermesHome {
     pub fn read(folder: &Path) -> Self {
         let mut home = Self::default();
         home.env = home.file(&folder.join(".env"), |text| Ok(dotenv::parse(text)));
-        home.config = home.file(&folder.join("config.yaml"), yaml);
+        home.config = home.file(&folder.join("config.yaml"), yaml::parse);
         home
     }
 
@@ -156,15 +156,6 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>, String> {
         Ok(size) if size as u64 > MAX_FILE_BYTES => Err("is larger than the limit of 4 MB".into()),
         Ok(_) => text::decode(&bytes).map(Some).ok_or_else(|| "is not a text file".into()),
     }
-}
-
-pub(crate) fn yaml(text: &str) -> Result<Value, String> {
-    // Hermes lets a repeated key win. The parser's own message could quote a line with a secret in it.
-    let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| match error.location() {
-        Some(at) => format!("is not valid YAML at line {}, column {}", at.line(), at.column()),
-        None => "is not valid YAML".into(),
-    })
 }
 
 #[cfg(test)]

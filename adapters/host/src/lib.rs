@@ -1,13 +1,35 @@
-//! Files on the machine that Studio runs on.
+//! The machine that Studio runs on: the Hermes home, the workspace, terminals, and where skills come from.
 
-mod config;
+mod child;
+pub mod config;
 mod dotenv;
+mod front_matter;
 pub mod health;
+pub mod hermes;
 mod home;
+pub mod knowledge;
+pub mod lines;
+pub mod logs;
+pub mod memory;
 pub mod plugin;
 pub mod profiles;
-pub mod replace;
+pub mod providers;
+mod replace;
+pub mod root;
+pub mod secrets;
 pub mod shelf;
+pub mod skills;
+pub mod systemd;
+pub mod terminal;
 pub mod text;
+mod web;
+pub mod workspace;
+pub mod yaml;
 
 pub use home::{ApprovalMode, ApprovalPolicy, HermesHome};
+use sha2::{Digest, Sha256};
+
+/// SHA-256, in hex.
+pub fn digest(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
+}

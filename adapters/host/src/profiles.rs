@@ -4,9 +4,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use crate::home::read_text;
+use crate::root::{invalid, optional};
+use crate::{config, replace};
 
 pub const DEFAULT: &str = "default";
 const MAX_NAME: usize = 64;
+const RESERVED: [&str; 6] = ["hermes", DEFAULT, "test", "tmp", "root", "sudo"];
+const FOLDERS: [&str; 6] = ["memories", "sessions", "skills", "logs", "workspace", "cron"];
 
 #[derive(Debug, Clone)]
 pub struct Profiles {
@@ -29,10 +33,95 @@ impl Profiles {
         Some(written.trim().to_lowercase()).filter(|name| self.home(name).is_ok()).unwrap_or_else(|| DEFAULT.into())
     }
 
+    /// The default, and then the others by name.
+    pub fn names(&self) -> Vec<String> {
+        let folders = std::fs::read_dir(self.root.join("profiles")).into_iter().flatten().flatten();
+        let mut names: Vec<_> =
+            folders.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name != DEFAULT).collect();
+        names.sort();
+        [DEFAULT.to_owned()].into_iter().chain(names).filter(|name| self.home(name).is_ok()).collect()
+    }
+
+    fn vacant(&self, name: &str) -> io::Result<PathBuf> {
+        self.home(DEFAULT)?;
+        if RESERVED.contains(&name) {
+            return Err(invalid(format!("the name {name} is reserved")));
+        }
+        match optional(self.home(name))? {
+            Some(_) => Err(io::Error::new(ErrorKind::AlreadyExists, format!("there is a profile {name} already"))),
+            None => Ok(self.root.join("profiles").join(name)),
+        }
+    }
+
+    fn movable(&self, name: &str) -> io::Result<PathBuf> {
+        if name == DEFAULT { Err(invalid("the default profile cannot be renamed or deleted")) } else { self.home(name) }
+    }
+
+    /// It appears whole or not at all. A copy has its source's settings, personality and keys, but not its
+    /// gateway's address or its bots, which two cannot share.
+    pub fn create(
+        &self,
+        name: &str,
+        source: Option<&str>,
+        settings: impl Fn(&mut config::Config) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (home, source) = (self.vacant(name)?, source.map(|source| self.home(source)).transpose()?);
+        std::fs::create_dir_all(self.root.join("profiles"))?;
+        let draft = tempfile::Builder::new().prefix(".new-").tempdir_in(self.root.join("profiles"))?;
+        FOLDERS.iter().try_for_each(|folder| std::fs::create_dir(draft.path().join(folder)))?;
+        for (source, file) in
+            source.iter().flat_map(|source| [config::FILE, ".env", "SOUL.md"].map(|file| (source, file)))
+        {
+            optional(std::fs::copy(source.join(file), draft.path().join(file)))?;
+        }
+        let is_unshared = |name: &String| name.starts_with("API_SERVER_") || name.ends_with("_BOT_TOKEN");
+        let unshared =
+            config::variables(draft.path())?.into_keys().filter(is_unshared).map(|name| (name, String::new()));
+        config::set_variables(draft.path(), &unshared.collect())?;
+        config::edit(draft.path(), |config| config.set(&["platforms"], None).and_then(|()| settings(config)))?;
+        std::fs::rename(draft.path(), home).map(|()| drop(draft.keep()))
+    }
+
+    pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        let was_active = self.active() == from;
+        std::fs::rename(self.movable(from)?, self.vacant(to)?)?;
+        if was_active { self.activate(to) } else { Ok(()) }
+    }
+
+    pub fn activate(&self, name: &str) -> io::Result<()> {
+        let (_, marker) = (self.home(name)?, self.root.join("active_profile"));
+        if name == DEFAULT {
+            optional(std::fs::remove_file(marker)).map(drop)
+        } else {
+            replace::write(&marker, format!("{name}\n").as_bytes())
+        }
+    }
+
+    /// Its folder goes to `trash`.
+    pub fn delete(&self, name: &str) -> io::Result<()> {
+        let (home, trash) = (self.movable(name)?, self.root.join("trash"));
+        if self.active() == name {
+            return Err(io::Error::other("the active profile cannot be deleted; activate another first"));
+        }
+        std::fs::create_dir_all(&trash)?;
+        std::fs::rename(home, trash.join(format!("{name}-{}", chrono::Utc::now().timestamp_millis())))
+    }
+
+    /// As Hermes has them. `None` if its database cannot be read.
+    pub fn session_count(home: &Path) -> Option<u64> {
+        if !home.join("state.db").exists() {
+            return Some(0);
+        }
+        let state =
+            rusqlite::Connection::open_with_flags(home.join("state.db"), rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY)
+                .ok()?;
+        state.query_row("SELECT count(*) FROM sessions", [], |row| row.get(0)).ok()
+    }
+
     pub fn home(&self, name: &str) -> io::Result<PathBuf> {
         if !is_name(name) {
             let why = format!("a profile's name is up to {MAX_NAME} letters, digits and the signs _ and -");
-            return Err(io::Error::new(ErrorKind::InvalidInput, why));
+            return Err(invalid(why));
         }
         let (home, missing) = match name {
             DEFAULT => (self.root.clone(), "there is no Hermes home on this machine".to_owned()),

@@ -13,6 +13,14 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     (!text.contains(is_binary)).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// As UTF-8, which is all that Hermes reads, with the byte order mark and the line ends that `old` has.
+pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
+    let mark = if old.starts_with("\u{feff}".as_bytes()) && !text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    let is_windows = old.iter().position(|byte| *byte == b'\n').is_some_and(|end| old[..end].ends_with(b"\r"));
+    (mark.to_owned() + &if is_windows && !text.contains('\r') { text.replace('\n', "\r\n") } else { text.to_owned() })
+        .into_bytes()
+}
+
 fn guess(bytes: &[u8]) -> &'static Encoding {
     const SAMPLE: usize = 64 * 1024;
     let sample = &bytes[..bytes.len().min(SAMPLE)];

@@ -1,7 +1,7 @@
 """Makes Hermes ask Hermes Studio before a tool call.
 
-It acts in a supervised session, whose name begins with "supervised-", and on the tools that
-Studio has listed for a session in watched/. Such a call runs only if the question was put and
+It acts in a supervised session, whose name begins with "supervised-", and on the calls that
+Studio has described for a session in watched/. Such a call runs only if the question was put and
 answered with yes. Every other session is left alone.
 
 Studio wrote this file, and replaces it when the plugin is installed again.
@@ -14,7 +14,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Optional
 
-from tools import approval
+from tools import approval, file_tools
 from utils import env_var_enabled
 
 SUPERVISED = "supervised-"
@@ -24,22 +24,37 @@ KEY = "hermes-studio:"
 LOADED = "hermes_studio_v1"
 CANNOT_ASK = "hermes_studio_cannot_ask"
 
-# The session that each subagent, and each agent that has delegated, works for.
-_subagents: dict[str, str] = {}
-_delegators: dict[str, str] = {}
+# The names of the session that each subagent, and each agent that has delegated, works for.
+_subagents: dict[str, list[str]] = {}
+_delegators: dict[str, list[str]] = {}
 # The answer to each question that is being put, once there is one.
 _answers: dict[str, Optional[str]] = {}
 
 
-def _watched_tools(session: str) -> list[str]:
+def _watches(session: str) -> list[dict[str, Any]]:
+    """Each has a tool, in which * is any text, and words that a call must all have."""
     if session.startswith(SUPERVISED):
-        return ["*"]
+        return [{"tool": "*", "words": []}]
     if not re.fullmatch(r"\w[\w.:-]{0,200}", session, re.ASCII):
         return []
     try:
-        return (WATCHED / session).read_text(encoding="utf-8").split()
+        return json.loads((WATCHED / session).read_text(encoding="utf-8"))
     except FileNotFoundError:
         return []
+
+
+def _place(tool: str, args: dict[str, Any], task: str) -> str:
+    """The file that a call names, or the folder that a command runs in, as Hermes will resolve it."""
+    path = args.get("workdir") or "." if tool == "terminal" else args.get("path")
+    return str(file_tools._resolve_path_for_task(path, task or "default")) if isinstance(path, str) else ""
+
+
+def _has_all(words: list[str], tool: str, args: dict[str, Any], place: str) -> bool:
+    def plain(value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+    text = "\n".join([tool, place, *(f"{name}: {plain(value)}" for name, value in args.items())]).casefold()
+    return all(word.casefold() in text for word in words)
 
 
 def _why_nobody_is_asked() -> Optional[str]:
@@ -50,10 +65,11 @@ def _why_nobody_is_asked() -> Optional[str]:
     return None
 
 
-def _ask(tool: str, args: dict[str, Any], call: str) -> Optional[str]:
+def _ask(tool: str, args: dict[str, Any], call: str, place: str) -> Optional[str]:
     """Returns None if the call was approved, and otherwise what to tell the model."""
     # No allow-list can hold a key that is new each time. Unlike the description, it is passed on unchanged.
-    key = KEY + json.dumps({"nonce": uuid.uuid4().hex, "tool": tool, "call": call, "args": args}, default=str)
+    asked = {"nonce": uuid.uuid4().hex, "tool": tool, "call": call, "args": args, "place": place}
+    key = KEY + json.dumps(asked, default=str)
     pattern = f"plugin_rule:{key}"
     _answers[pattern] = None
     try:
@@ -70,17 +86,18 @@ def _ask(tool: str, args: dict[str, Any], call: str) -> Optional[str]:
 def _refusal(tool: str, args: dict[str, Any], task: str, session: str, call: str) -> Optional[str]:
     # The task keeps its name when compaction renames the session, and a script's calls have only that.
     parent = _subagents.get(task) or _subagents.get(session)
-    watched = [(name, _watched_tools(name)) for name in (parent, task, session) if name]
-    name, patterns = next(((name, patterns) for name, patterns in watched if patterns), ("", []))
-    if patterns and tool == "delegate_task":
-        _delegators[session] = name
-    if not any(fnmatchcase(tool.lower(), pattern) for pattern in patterns):
+    names = parent or [task, session]
+    if tool == "delegate_task":
+        _delegators[session] = names
+    watches = [watch for name in names for watch in _watches(name) if fnmatchcase(tool.lower(), watch["tool"])]
+    place = _place(tool, args, task) if watches else ""
+    if not any(_has_all(watch["words"], tool, args, place) for watch in watches):
         return None
     if parent:
         return f"BLOCKED: {tool} needs approval, and a subagent cannot ask. Leave it to the agent that sent you."
     if why := _why_nobody_is_asked():
         return f"BLOCKED: {tool} needs approval, but {why}. Tell the user."
-    return _ask(tool, args, call)
+    return _ask(tool, args, call, place)
 
 
 def _before_tool(
@@ -107,8 +124,8 @@ def _after_answer(pattern_key: str = "", choice: Optional[str] = None, **_: Any)
 def _before_subagent(
     parent_session_id: str = "", child_session_id: str = "", child_subagent_id: str = "", **_: Any
 ) -> None:
-    if name := _delegators.get(parent_session_id):
-        _subagents.update({child: name for child in (child_session_id, child_subagent_id) if child})
+    if names := _delegators.get(parent_session_id):
+        _subagents.update({child: names for child in (child_session_id, child_subagent_id) if child})
 
 
 def register(ctx: Any) -> None:

@@ -17,6 +17,13 @@ pub enum OnDisk {
     Current,
 }
 
+/// The calls of a tool that have all these words in their arguments. In the tool's name, `*` is any text.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Watch {
+    pub tool: String,
+    pub words: Vec<String>,
+}
+
 #[derive(Debug, Clone)]
 pub struct Plugin {
     home: PathBuf,
@@ -59,20 +66,21 @@ impl Plugin {
 
     fn list(&self, enabled: bool) -> io::Result<()> {
         config::edit(&self.home, |config| {
-            config.set_listed(["plugins", "disabled"], NAME, false)?;
-            config.set_listed(["plugins", "enabled"], NAME, enabled)
+            config.set_listed(&["plugins", "disabled"], NAME, false)?;
+            config.set_listed(&["plugins", "enabled"], NAME, enabled)
         })
+        .map(drop)
     }
 
-    /// Names the tools that Hermes is to ask about in one of its sessions. In a name, `*` is any text.
-    pub fn watch(&self, session: &str, tools: &[String]) -> io::Result<()> {
+    /// Describes the calls that Hermes is to ask about in one of its sessions.
+    pub fn watch(&self, session: &str, watches: &[Watch]) -> io::Result<()> {
         if session.contains(['/', '\\']) || session.starts_with('.') {
             return Err(io::Error::other(format!("{session} is not a session's name")));
         }
         let list = self.folder().join("watched").join(session);
-        if tools.is_empty() || !self.folder().is_dir() {
+        if watches.is_empty() || !self.folder().is_dir() {
             return unless_missing(std::fs::remove_file(list));
         }
-        replace::write(&list, tools.join("\n").as_bytes())
+        replace::write(&list, &serde_json::to_vec(watches)?)
     }
 }

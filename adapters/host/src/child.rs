@@ -1,0 +1,31 @@
+//! Programs that Studio starts.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+const WITHHELD: [&str; 7] = [
+    "HERMES_PASSWORD",
+    "HERMES_API_TOKEN",
+    "DATABASE_URL",
+    "SKILLSMP_API_KEY",
+    "GITHUB_TOKEN",
+    "PGPASSWORD",
+    "PGPASSFILE",
+];
+/// A server that the user starts in a terminal would take these for its own.
+const OURS: [&str; 2] = ["HOST", "PORT"];
+
+/// Studio's own, without its secrets.
+pub fn environment() -> impl Iterator<Item = (OsString, OsString)> {
+    std::env::vars_os().filter(|(name, _)| !WITHHELD.iter().chain(&OURS).any(|withheld| name == withheld))
+}
+
+pub fn command(program: impl AsRef<std::ffi::OsStr>) -> tokio::process::Command {
+    let mut command = tokio::process::Command::new(program);
+    command.env_clear().envs(environment()).stdin(std::process::Stdio::null());
+    command
+}
+
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    which::which(name).ok()
+}

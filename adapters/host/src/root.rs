@@ -1,0 +1,242 @@
+//! A folder that paths cannot leave, by `..`, by being absolute or through a link.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use cap_std::fs::Dir;
+
+use crate::{digest, text};
+
+/// Larger files are not opened as text.
+pub const MAX_TEXT_BYTES: u64 = 5 << 20;
+const MAX_DEPTH: usize = 32;
+
+pub struct Root {
+    pub(crate) dir: Dir,
+    pub path: PathBuf,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Found {
+    /// From the root, with `/` between its parts.
+    pub path: String,
+    pub is_folder: bool,
+    pub size: u64,
+    pub modified: SystemTime,
+}
+
+impl Found {
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+pub struct Text {
+    pub content: String,
+    /// Differs whenever the file's bytes do.
+    pub version: String,
+}
+
+pub(crate) fn invalid(why: impl Into<String>) -> io::Error {
+    io::Error::new(ErrorKind::InvalidInput, why.into())
+}
+
+/// A relative path in its plain form. It is empty for the root itself.
+pub fn relative(path: &str) -> io::Result<String> {
+    let part = |component| match component {
+        Component::Normal(name) if !path.contains('\0') => Some(Ok(std::ffi::OsStr::to_string_lossy(name))),
+        Component::CurDir => None,
+        _ => Some(Err(invalid(format!("path: {path:.200} is outside the folder that it must be in")))),
+    };
+    Ok(Path::new(path).components().filter_map(part).collect::<io::Result<Vec<_>>>()?.join("/"))
+}
+
+/// Says which path an error is about.
+pub(crate) fn about(path: &str) -> impl Fn(io::Error) -> io::Error {
+    move |error| match (error.kind(), error.raw_os_error()) {
+        // Only cap-std's own refusal has no code.
+        (ErrorKind::PermissionDenied, None) => {
+            invalid(format!("path: {path:.200} leads outside the folder that it must be in"))
+        }
+        (ErrorKind::NotFound, _) => io::Error::new(ErrorKind::NotFound, format!("{path:.200} does not exist")),
+        (kind, _) => io::Error::new(kind, format!("{path:.200}: {error}")),
+    }
+}
+
+pub(crate) fn or_dot(path: &str) -> &str {
+    if path.is_empty() { "." } else { path }
+}
+
+pub(crate) fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+impl Root {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let dir = Dir::open_ambient_dir(path, cap_std::ambient_authority()).map_err(about(&path.to_string_lossy()))?;
+        Ok(Self { dir, path: std::path::absolute(path)? })
+    }
+
+    pub fn create(path: &Path) -> io::Result<Self> {
+        std::fs::create_dir_all(path).map_err(about(&path.to_string_lossy()))?;
+        Self::open(path)
+    }
+
+    pub fn find(&self, path: &str) -> io::Result<Found> {
+        let facts = self.dir.metadata(or_dot(path)).map_err(about(path))?;
+        Ok(Found {
+            path: path.to_owned(),
+            is_folder: facts.is_dir(),
+            size: facts.len(),
+            modified: facts.modified()?.into_std(),
+        })
+    }
+
+    /// In no order. A link that leads nowhere, or outside, is left out.
+    pub fn children(&self, folder: &str) -> io::Result<Vec<Found>> {
+        let mut found = Vec::new();
+        for entry in self.dir.read_dir(or_dot(folder)).map_err(about(folder))?.flatten() {
+            let Ok((name, facts)) = entry.metadata().map(|facts| (entry.file_name(), facts)) else { continue };
+            let path = format!("{folder}/{}", name.to_string_lossy()).trim_start_matches('/').to_owned();
+            found.extend(match facts.modified() {
+                Ok(modified) if !facts.is_symlink() => {
+                    Some(Found { path, is_folder: facts.is_dir(), size: facts.len(), modified: modified.into_std() })
+                }
+                _ => self.find(&path).ok(),
+            });
+        }
+        Ok(found)
+    }
+
+    /// The first `limit` files beneath a folder, if that exists. Hidden ones are left out, and linked folders are not entered.
+    pub fn files_under(&self, folder: &str, limit: usize) -> Vec<Found> {
+        let (mut files, mut folders) = (Vec::new(), vec![(folder.to_owned(), 0)]);
+        while files.len() < limit
+            && let Some((folder, depth)) = folders.pop()
+        {
+            for found in self.children(&folder).unwrap_or_default() {
+                let is_link = || self.dir.symlink_metadata(&found.path).is_ok_and(|facts| facts.is_symlink());
+                match found.name() {
+                    name if name.starts_with('.') || matches!(name, "node_modules" | "__pycache__" | "venv") => {}
+                    _ if !found.is_folder => files.push(found),
+                    _ if depth < MAX_DEPTH && !is_link() => folders.push((found.path, depth + 1)),
+                    _ => {}
+                }
+            }
+        }
+        files.truncate(limit);
+        files
+    }
+
+    pub fn file(&self, path: &str) -> io::Result<std::fs::File> {
+        // Opening a pipe would wait for ever.
+        if !self.dir.metadata(or_dot(path)).map_err(about(path))?.is_file() {
+            return Err(invalid(format!("path: {path:.200} is not a file")));
+        }
+        Ok(self.dir.open(path).map_err(about(path))?.into_std())
+    }
+
+    pub fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if self.file(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            return Err(io::Error::new(
+                ErrorKind::FileTooLarge,
+                format!("{path:.200} is larger than the limit of {} kB", limit >> 10),
+            ));
+        }
+        Ok(bytes)
+    }
+
+    pub fn read_text(&self, path: &str) -> io::Result<Text> {
+        let bytes = self.read(path, MAX_TEXT_BYTES)?;
+        let content = text::decode(&bytes)
+            .ok_or_else(|| io::Error::new(ErrorKind::InvalidData, format!("{path:.200} is not a text file")))?;
+        Ok(Text { content, version: digest(&bytes) })
+    }
+
+    /// Keeps the file's line ends. With `version`, only if it has not changed since; an empty one means that there is no such file.
+    pub fn write_text(&self, path: &str, content: &str, version: Option<&str>) -> io::Result<String> {
+        let old = match self.read(path, MAX_TEXT_BYTES) {
+            Err(error) if error.kind() == ErrorKind::FileTooLarge && version.is_none() => None,
+            read => optional(read)?,
+        };
+        match version {
+            Some("") if old.is_some() => Err(io::Error::other(format!("{path:.200} exists already")))?,
+            Some(known) if old.as_deref().map(digest).unwrap_or_default() != known => {
+                Err(io::Error::other(format!("{path:.200} has changed since it was read")))?;
+            }
+            _ => {}
+        }
+        let bytes = text::encode_like(&old.unwrap_or_default(), content);
+        self.write(path, &bytes).map(|()| digest(&bytes))
+    }
+
+    /// By rename, so that half a file is never there. It keeps its permissions, and a link goes on pointing at it.
+    pub fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        let write = || {
+            let target = optional(self.dir.canonicalize(or_dot(path)))?.unwrap_or_else(|| path.into());
+            let folder = target.parent().unwrap_or(Path::new(""));
+            if !folder.as_os_str().is_empty() {
+                self.dir.create_dir_all(folder)?;
+            }
+            let draft = folder.join(format!(".studio-{:016x}.tmp", rand::random::<u64>()));
+            let finish = |mut file: cap_std::fs::File| {
+                if let Ok(old) = self.dir.metadata(&target) {
+                    file.set_permissions(old.permissions())?;
+                }
+                file.write_all(bytes)?;
+                file.sync_all()?;
+                self.dir.rename(&draft, &self.dir, &target)
+            };
+            finish(self.dir.create(&draft)?).or_else(|error| self.dir.remove_file(&draft).and(Err(error)))
+        };
+        write().map_err(about(path))
+    }
+
+    /// A link is removed, and not what it points at.
+    pub fn remove(&self, path: &str) -> io::Result<()> {
+        if path.is_empty() {
+            return Err(invalid("path is required"));
+        }
+        let is_folder = self.dir.symlink_metadata(path).map_err(about(path))?.is_dir();
+        if is_folder { self.dir.remove_dir_all(path) } else { self.dir.remove_file(path) }.map_err(about(path))
+    }
+
+    pub fn make_folder(&self, path: &str) -> io::Result<()> {
+        self.dir.create_dir_all(or_dot(path)).map_err(about(path))
+    }
+
+    /// Nothing is replaced.
+    pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        if from.is_empty() || to.is_empty() || to.starts_with(&format!("{from}/")) {
+            return Err(invalid("from and to must be two paths, the second not inside the first"));
+        }
+        self.dir.symlink_metadata(from).map_err(about(from))?;
+        if optional(self.dir.symlink_metadata(to)).map_err(about(to))?.is_some() {
+            return Err(io::Error::new(ErrorKind::AlreadyExists, format!("{to:.200} exists already")));
+        }
+        self.make_folder(to.rsplit_once('/').map_or("", |(folder, _)| folder))?;
+        self.dir.rename(from, &self.dir, to).map_err(about(to))
+    }
+
+    /// Holds the lock that Hermes takes on a file, until the result is dropped.
+    pub(crate) fn lock(&self, lock: &str) -> io::Result<std::fs::File> {
+        self.make_folder(lock.rsplit_once('/').map_or("", |(folder, _)| folder))?;
+        let file = self
+            .dir
+            .open_with(lock, cap_std::fs::OpenOptions::new().append(true).create(true))
+            .map_err(about(lock))?
+            .into_std();
+        for _ in 0..500 {
+            match file.try_lock() {
+                Err(std::fs::TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(10)),
+                outcome => return outcome.map(|()| file).map_err(io::Error::from),
+            }
+        }
+        Err(io::Error::other(format!("another program has held {lock} for five seconds; try again")))
+    }
+}

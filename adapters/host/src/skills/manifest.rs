@@ -1,0 +1,57 @@
+//! What a `SKILL.md` says, and what a reader should look out for in a skill.
+
+use crate::front_matter::{self, FrontMatter};
+
+const MAX_NAME: usize = 64;
+const MAX_DESCRIPTION: usize = 1024;
+
+#[derive(Debug)]
+pub struct Manifest {
+    pub front: FrontMatter,
+    pub body: String,
+    pub problem: Option<String>,
+}
+
+impl Manifest {
+    pub fn of(text: &str) -> Self {
+        let (front, body) = front_matter::split(text);
+        Self { body: body.to_owned(), problem: front.as_ref().err().cloned(), front: front.unwrap_or_default() }
+    }
+
+    pub fn checked(self) -> Result<Self, String> {
+        self.problem.clone().map_or(Ok(()), Err)?;
+        for (field, limit) in [("name", MAX_NAME), ("description", MAX_DESCRIPTION)] {
+            if !self.front.text(field).is_some_and(|text| text.chars().count() <= limit) {
+                return Err(format!("its front matter needs a {field} of up to {limit} characters"));
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn tags(&self) -> Vec<String> {
+        Some(self.front.list("tags"))
+            .filter(|tags| !tags.is_empty())
+            .unwrap_or_else(|| self.front.list("metadata.hermes.tags"))
+    }
+}
+
+const SIGNS: [(&str, u32, &[&str]); 6] = [
+    ("pipes_to_shell", 50, &["| sh", "| bash", "|sh", "|bash", "| sudo"]),
+    ("reads_credentials", 30, &[".ssh/", "id_rsa", ".aws/credentials", "/etc/shadow", ".hermes/.env", "auth.json"]),
+    ("decodes_code", 30, &["base64 -d", "base64 --decode", "b64decode"]),
+    ("uses_sudo", 20, &["sudo "]),
+    ("deletes_files", 10, &["rm -rf", "rmtree("]),
+    ("uses_network", 5, &["curl ", "wget ", "requests.post", "fetch("]),
+];
+
+/// Phrases that deserve a look, each with its weight. Finding none proves nothing.
+pub fn warnings(text: &str) -> Vec<(&'static str, u32)> {
+    let text = text.to_lowercase();
+    let has = |phrase: &&str| {
+        let is_whole = |(at, _): (usize, &str)| {
+            !phrase.ends_with("sh") || !text[at + phrase.len()..].starts_with(char::is_alphanumeric)
+        };
+        text.match_indices(phrase).any(is_whole)
+    };
+    SIGNS.iter().filter(|(.., phrases)| phrases.iter().any(has)).map(|(name, weight, _)| (*name, *weight)).collect()
+}
