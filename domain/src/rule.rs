@@ -84,8 +84,14 @@ impl Terms {
         matches(&self.tool, &tool.to_lowercase())
     }
 
+    /// An ask or deny rule applies to no call that lacks one of these, whatever their case.
+    pub fn words(&self) -> Vec<String> {
+        let words = self.pattern.split(|c: char| !c.is_alphanumeric());
+        words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    }
+
     /// Doubt counts against the agent: an allow rule must fit exactly, and the others need only be found somewhere.
-    pub fn applies_to(&self, Question { tool, action, patterns, .. }: &Question) -> bool {
+    pub fn applies_to(&self, Question { tool, action, reason, patterns, screened, .. }: &Question) -> bool {
         if self.effect == Effect::Allow {
             let chaining = |text: &str| text.chars().filter(|c| CHAINING.contains(c)).collect::<String>();
             let climbs = |text: &str| text.matches("..").count();
@@ -104,7 +110,9 @@ impl Terms {
             let words = text.split(|c: char| c.is_whitespace() || CHAINING.contains(&c) || "\"'".contains(c));
             words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
         };
-        let action = format!(" {} ", loose(action));
+        // The plugin's reason is the call's other arguments and its resolved path, where a folder may be named.
+        let rest = if *screened && self.pattern.contains('/') { reason.as_str() } else { "" };
+        let action = format!(" {} ", loose(&format!("{action} {rest}")));
         // A lone `*` may stand for no word at all, and a folder's name for all that is in it.
         let pattern = loose(&self.pattern);
         let inner = pattern.trim_start_matches("* ").trim_end_matches(" *").replace(" * ", "* ");

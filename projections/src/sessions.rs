@@ -253,6 +253,17 @@ impl Reader<'_> {
         self.select(Select::new(Page::ALL).equal("parent", json!(parent))).await
     }
 
+    /// The session, its parent, and so on. Empty if it is deleted.
+    pub async fn lineage(&self, key: &SessionKey) -> Result<Vec<SessionRow>> {
+        let mut lineage = Vec::from_iter(self.session(key).await?);
+        while let Some(fork) = lineage.last().and_then(|row| row.fork.as_ref())
+            && let Some(parent) = self.get(fork.parent.as_str()).await?
+        {
+            lineage.push(parent);
+        }
+        Ok(lineage)
+    }
+
     /// Of every session that there has ever been, sorted.
     pub async fn session_keys(&self) -> Result<Vec<String>> {
         // A row for each would take ten times as long. No key has a space.

@@ -19,19 +19,21 @@ fn spent(row: &Row) -> Result<Spent> {
 }
 
 impl Reader<'_> {
-    /// By the runs in a budget's scope that ended at `since` or later. Nothing touches a run after its end.
+    /// By the runs in a budget's scope, forks included, that ended at `since` or later. Nothing touches a run after its end.
     pub async fn spent_within(&self, cap: &Cap, since: Millis) -> Result<Spent> {
         let id = cap.scope_id.as_deref();
         let all = Sql::new(format!("SELECT {SUMS} FROM runs WHERE touched + 0 <= $1"))
             .bind(self.position.0)
             .push_bound("AND ended_at >=", (since.0 > 0).then_some(since.0));
-        let sql = match cap.scope {
-            Scope::Global => all,
-            Scope::Session => all.push_bound("AND session_key =", id),
-            Scope::Crew | Scope::Mission | Scope::Job => {
-                self.caught_up(SessionRow::NAME, SessionRow::VERSION).await?;
-                all.push_bound("AND session_key IN (SELECT id FROM sessions WHERE team =", id).push(")")
-            }
+        let sql = if cap.scope == Scope::Global {
+            all
+        } else {
+            self.caught_up(SessionRow::NAME, SessionRow::VERSION).await?;
+            let column = if cap.scope == Scope::Session { "id" } else { "team" };
+            let roots =
+                format!("AND session_key IN (WITH RECURSIVE kin(id) AS (SELECT id FROM sessions WHERE {column} =");
+            all.push_bound(&roots, id)
+                .push("UNION SELECT sessions.id FROM sessions JOIN kin ON parent = kin.id) SELECT id FROM kin)")
         };
         self.query::<RunRow>(&sql).await?.first().map_or(Ok(Spent::default()), spent)
     }

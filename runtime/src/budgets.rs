@@ -56,9 +56,8 @@ impl Studio {
         let (mut levels, mut changed) = (HashMap::new(), false);
         for run in open.iter().filter(|run| run.owner.is_none() && (run.hold.is_some() || !budgets.is_empty())) {
             // A deleted session's run is let through, as that is how it ends.
-            let session = reader.session(&run.session_key).await?;
-            let covers =
-                |cap: &Cap| session.as_ref().is_some_and(|session| cap.covers(&session.key, session.team.as_ref()));
+            let lineage = reader.lineage(&run.session_key).await?;
+            let covers = |cap: &Cap| lineage.iter().any(|session| cap.covers(&session.key, session.team.as_ref()));
             let mut hold = None;
             for budget in budgets.iter().filter(|budget| covers(&budget.cap)) {
                 if !levels.contains_key(&budget.id) {

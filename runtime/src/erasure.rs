@@ -9,6 +9,7 @@ use studio_domain::redaction::{Needle, Plan, Redaction, RedactionEvent, Search, 
 use studio_domain::session::Session;
 use studio_domain::{Actor, DispatchId, Position, Refusal, RunId, SessionKey};
 use studio_projections::Page;
+use studio_projections::dispatches::DispatchRow;
 use studio_projections::runs::RunRow;
 use studio_store::{Change, Commit, Entry, Filter, Origin};
 
@@ -90,6 +91,9 @@ impl Studio {
                     false => self.parts_of_session(key).await?,
                 });
             }
+            if is_crews {
+                parts.extend(self.review_cards(id).await?);
+            }
             self.rewrite(change, None, Some(id), self.plan_erasure(parts)).await
         };
         self.finish(self.store.commit(origin, decide).await?).await
@@ -107,6 +111,39 @@ impl Studio {
         let mut parts = self.copies_in_forks(key, runs.into_iter().map(|run| run.id).collect()).await?;
         parts.push(Filter { subject: Some(key.clone()), ..Filter::default() });
         Ok(parts)
+    }
+
+    /// Where the cards that a crew's dispatch put on the board quote its goal.
+    async fn review_cards(&self, id: &DispatchId) -> Result<Vec<Filter>> {
+        let links =
+            Filter { event_types: vec!["task.linked".into()], contains: Some(id.to_string()), ..Filter::default() };
+        let creation = |link: &Entry| Filter {
+            stream_id: Some(link.stream_id.clone()),
+            until: Some(link.position),
+            ..Filter::default()
+        };
+        Ok(self.store.read(&links, usize::MAX).await?.iter().map(|link| creation(link)).collect())
+    }
+
+    /// The sessions whose steps were sent what has changed: a predecessor's result, or the goal or plan.
+    async fn sessions_briefed(&self, streams: BTreeSet<&str>) -> Result<Vec<SessionKey>> {
+        let (reader, mut dispatches, mut sessions) = (self.projections.read().await?, BTreeSet::new(), Vec::new());
+        for stream in &streams {
+            dispatches.extend(reader.get::<RunRow>(stream).await?.and_then(|run| run.dispatch));
+            dispatches.extend(reader.get::<DispatchRow>(stream).await?.map(|row| row.id));
+        }
+        for id in dispatches {
+            let dispatch = self.store.load(Dispatch::stream(&id)).await?;
+            let has_changed = |on: &usize| {
+                dispatch.progress[*on].attempts.iter().any(|attempt| streams.contains(attempt.run.as_str()))
+            };
+            for (step, progress) in dispatch.steps.iter().zip(&dispatch.progress) {
+                if streams.contains(id.as_str()) || step.after.iter().any(has_changed) {
+                    sessions.extend(progress.attempts.iter().map(|attempt| attempt.session.clone()));
+                }
+            }
+        }
+        Ok(sessions)
     }
 
     /// Those of these runs that are the session's, and the summaries that may retell them.
@@ -222,6 +259,7 @@ impl Studio {
         // Forks were sent the content as history, which Hermes stores when it compacts.
         let mut sessions: BTreeSet<_> =
             changed.iter().map(AsRef::as_ref).chain([redacted]).filter_map(|entry| entry.subject.clone()).collect();
+        sessions.extend(self.sessions_briefed(changed.iter().map(|entry| entry.stream_id.as_str()).collect()).await?);
         let reader = self.projections.read().await?;
         while let Some(key) = sessions.pop_first() {
             sessions.extend(reader.forks(&key).await?.into_iter().map(|fork| fork.key));

@@ -5,7 +5,7 @@ use studio_domain::rule::Effect;
 use studio_domain::run::{Bookmark, Run};
 use studio_domain::settings::{Settings, SettingsCommand};
 use studio_domain::{Refusal, backend};
-use studio_host::plugin::{OnDisk, Plugin};
+use studio_host::plugin::{OnDisk, Plugin, Watch};
 use studio_store::{Change, Commit, Origin};
 
 use crate::connection::{Connection, Mode};
@@ -94,27 +94,31 @@ impl Studio {
         tokio::task::spawn_blocking(move || work(plugin)).await?
     }
 
-    /// The tools that an ask or deny rule names.
-    pub(crate) async fn ruled_tools(&self) -> Result<Vec<String>> {
-        let rules = self.projections.read().await?.patiently().rules().await?;
-        let strict = rules.iter().map(|rule| &rule.terms).filter(|terms| terms.effect != Effect::Allow);
-        // A script can run commands.
-        let scripts = strict.clone().any(|terms| terms.covers_tool("terminal")).then(|| "execute_code".to_owned());
-        Ok(strict.map(|terms| terms.tool.clone()).chain(scripts).collect())
+    /// The calls that an ask or deny rule may apply to.
+    pub(crate) async fn ruled_calls(&self) -> Result<Vec<Watch>> {
+        let mut watches = Vec::new();
+        for row in self.projections.read().await?.patiently().rules().await? {
+            // A script can run commands.
+            let scripts = row.terms.covers_tool("terminal").then_some("execute_code");
+            let tools =
+                [row.terms.tool.as_str()].into_iter().chain(scripts).filter(|_| row.terms.effect != Effect::Allow);
+            watches.extend(tools.map(|tool| Watch { tool: tool.to_owned(), words: row.terms.words() }));
+        }
+        Ok(watches)
     }
 
-    /// Has the plugin ask about these tools in the gateway's session for a turn.
-    pub(crate) async fn watch(&self, bookmark: &Bookmark, tools: Vec<String>) -> std::io::Result<()> {
+    /// Has the plugin ask about these calls in the gateway's session for a turn.
+    pub(crate) async fn watch(&self, bookmark: &Bookmark, calls: Vec<Watch>) -> std::io::Result<()> {
         let Bookmark::Gateway { session, .. } = bookmark.clone() else { return Ok(()) };
-        self.with_plugin(move |plugin| plugin.watch(&session, &tools)).await
+        self.with_plugin(move |plugin| plugin.watch(&session, &calls)).await
     }
 
     /// So that a changed rule holds for the turns that are under way.
     pub(crate) async fn watch_open_runs(&self) -> Result<()> {
-        let tools = self.ruled_tools().await?;
+        let calls = self.ruled_calls().await?;
         for run in self.projections.read().await?.open_runs(None).await? {
             if let Some(bookmark) = &self.store.load(Run::stream(&run.id, &run.session_key)).await?.bookmark
-                && let Err(error) = self.watch(bookmark, tools.clone()).await
+                && let Err(error) = self.watch(bookmark, calls.clone()).await
             {
                 tracing::warn!("the changed rules have not reached run {}: {error}", run.id);
             }

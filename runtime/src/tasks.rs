@@ -7,7 +7,7 @@ use studio_domain::task::{Column, Edit, Order, Provenance, Task, TaskCommand};
 use studio_domain::{Refusal, TaskId, backend};
 use studio_store::{Change, Commit, Origin, new_id, now};
 
-use crate::engine::{Advance, Subject};
+use crate::engine::{Advance, Subject, halt};
 use crate::sessions::Chosen;
 use crate::{Result, Studio};
 
@@ -57,6 +57,19 @@ impl Studio {
                     Place::Below(above) => self.order_below(id, *column, above.as_ref()).await?,
                 };
                 change.decide(&mut task, TaskCommand::Move { column: *column, order }).await?;
+            }
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+
+    /// If it is being run, that stops.
+    pub async fn delete_task(&self, origin: &Origin, id: &TaskId) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            let mut task = change.load(Task::stream(id)).await?;
+            change.decide(&mut task, TaskCommand::Delete).await?;
+            for open in self.projections.read().await?.open_dispatches(Some(id.as_str())).await? {
+                halt(&mut change, &open.id).await?;
             }
             Ok(change)
         };

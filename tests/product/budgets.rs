@@ -5,6 +5,7 @@ use crate::support::*;
 on_both_engines! {
     a_budget_warns_then_holds_runs_until_it_is_raised,
     a_crews_or_missions_budget_holds_its_next_step_and_nothing_else,
+    a_fork_counts_towards_its_parents_budget,
 }
 
 async fn add(studio: &Studio, fields: Value) -> String {
@@ -70,6 +71,17 @@ async fn a_crews_or_missions_budget_holds_its_next_step_and_nothing_else(engine:
     assert_eq!(studio.get(&path).await["budget"]["scopeName"], "Builders");
     studio.request("DELETE", &path).await.ok();
     studio.finished(&id, "completed").await;
+}
+
+async fn a_fork_counts_towards_its_parents_budget(engine: Engine) {
+    let studio = Studio::start(engine).await;
+    let session = studio.create(json!({})).await;
+    add(&studio, json!({ "scope": "session", "scopeId": session, "period": "total", "limitTokens": 100 })).await;
+    let fork = studio.fork(&session, json!({ "at": studio.head().await })).await.session;
+    let spent = studio.chat(&fork, "Go").await;
+    for held in [studio.fork(&fork, json!({ "redoRunId": spent["id"] })).await, studio.send(&session, "Go").await] {
+        studio.run_when(&held, "it is held", |run| run["heldBy"]["scope"] == "session").await;
+    }
 }
 
 #[tokio::test]

@@ -153,13 +153,53 @@ async fn a_card_is_run_by_its_assignee(engine: Engine) {
     let card = studio.get(&path).await["task"].take();
     assert_eq!([&card["column"], &card["result"]], ["review", "Tidied."]);
     assert!(rig.prompts_with(&marker)[0]["messages"][0].to_string().contains("your name is Max"));
+
+    studio.request("PATCH", &path).json(&json!({ "description": STALL })).await.ok();
+    let run = async || text(&studio.post(&format!("{path}/run"), json!({})).await.ok()["dispatchId"]).to_owned();
+    let first = run().await;
+    studio.tell(&first, "stop").await.ok();
+    studio.finished(&first, "cancelled").await;
+    let second = run().await;
+    studio.tell(&first, "retry").await.refused(409, "run again since");
+    studio.request("DELETE", &path).await.ok();
+    studio.finished(&second, "cancelled").await;
+}
+
+#[tokio::test]
+async fn a_redacted_text_leaves_the_sessions_that_were_sent_it_and_the_titles_made_from_it() {
+    let (studio, rig, key) = (Setup::sqlite().await.start().await, Rig::shared(), format!("Sk_Live{}", unique()));
+    let (file, token) = (rig.victim().join("token.txt"), unique());
+    std::fs::write(&file, &token).unwrap();
+    let read = format!("[[tool read_file {}]]", json!({ "path": file }));
+    let tasks = json!([{ "id": "a", "prompt": read }, { "id": "b", "prompt": "[[say Fine.]]", "dependsOn": ["a"] }]);
+    let id =
+        studio.spawn(json!({ "goal": format!("Please rotate the old key, which is {key} {}", planning(tasks)) })).await;
+    let copy =
+        format!("/api/sessions/{}/messages", run_of(step(&studio.finished(&id, "completed").await, "b")).session);
+    assert!(rig.request("GET", &copy).await.body.to_string().contains(&token));
+    studio.post("/api/log/redact", json!({ "text": token })).await.ok();
+    assert!(!rig.request("GET", &copy).await.body.to_string().contains(&token));
+
+    studio.post("/api/log/redact", json!({ "text": key })).await.ok();
+    let sessions = studio.get("/api/sessions").await.to_string();
+    assert!(sessions.contains("conductor-please-rotate-the-old-key-which-is-[redacted]\""), "{sessions}");
+}
+
+#[tokio::test]
+async fn a_members_figures_count_the_steps_that_it_ran_at_once() {
+    let studio = Setup::sqlite().await.start().await;
+    let crew = studio.add_crew(&["kai"]).await;
+    studio.draw(&crew, &[("a", 0, "Go"), ("b", 0, "Go"), ("c", 0, "Go")], "").await.ok();
+    studio.finished(&studio.dispatch(&crew, json!({ "task": "Go", "strategy": "dag" })).await, "completed").await;
+    let member = studio.get("/api/operations").await["agents"][0].take();
+    assert_eq!([&member["taskCount"], &member["totalTokens"]], [3, 360]);
 }
 
 async fn erasing_a_dispatch_leaves_nothing_of_it_but_keeps_the_members_other_turns(engine: Engine) {
     let (studio, secret) = (Studio::start(engine).await, unique());
     let crew = studio.add_crew(&["kai", "ada"]).await;
     let kept = studio.chat(text(&crew["members"][0]["sessionKey"]), "Kept").await;
-    let id = studio.dispatch(&crew, json!({ "task": secret, "strategy": "sequential" })).await;
+    let id = studio.dispatch(&crew, json!({ "task": secret, "strategy": "sequential", "reviewTask": true })).await;
     studio.finished(&id, "completed").await;
     let mission = studio
         .spawn(

@@ -108,6 +108,33 @@ async fn ask_and_deny_rules_cover_every_tool_and_a_call_that_cannot_be_checked_i
     let approvals = studio.approvals(&sent).await;
     assert_eq!((each(&approvals, "status"), &approvals[0]["ruleId"]), (json!(["denied", "expired"]), &rule["id"]));
 
+    // A folder is found however the call spells it, also by a subagent that began before the rule.
+    let (folder, gate) = (rig.victim(), rig.victim());
+    let relative = Path::new(".").join(folder.file_name().unwrap()).join("made.txt");
+    let wait = json!({ "command": format!("touch {0}/in; while [ -d {0} ]; do sleep 0.1; done", gate.display()) });
+    let goal = format!(
+        "[[tool terminal {wait}]][[then]]{}[[then]]{}",
+        writing(&relative),
+        writing(&gate.with_extension("txt"))
+    );
+    let delegate = json!({ "goal": goal }).to_string().replace("[[", r"\u005b\u005b").replace("]]", r"\u005d\u005d");
+    let touch = json!({ "command": "touch made.txt", "workdir": folder });
+    let sent = studio
+        .send(
+            "new",
+            &format!(
+                "[[tool delegate_task {delegate}]][[then]][[tool terminal {touch}]][[then]]{}",
+                writing(&relative)
+            ),
+        )
+        .await;
+    until("the subagent waits", async || gate.join("in").exists()).await;
+    studio.post("/api/rules", json!({ "effect": "deny", "pattern": folder })).await;
+    std::fs::remove_dir_all(&gate).unwrap();
+    studio.ended(&sent, "completed").await;
+    assert_eq!(each(&studio.approvals(&sent).await, "status"), json!(["denied", "denied"]));
+    assert_eq!((folder.join("made.txt").exists(), gate.with_extension("txt").exists()), (false, true));
+
     // Another client's session is none of Studio's business.
     rig.request("POST", "/v1/runs").json(&json!({ "input": writing(&forbidden) })).await;
     until("it has written", async || forbidden.exists()).await;

@@ -86,7 +86,6 @@ fn describe(Operator { employer, activity }: Operator, library: &Library) -> Opt
         member.as_ref().and_then(|member| member.cast(library)).or_else(|| library.get(session?.agent.as_ref()?));
     let (persona, (crew_id, crew_name)) = (cast.map(|(_, persona)| persona), crew.unzip());
     let session_key = session.map(|row| &row.key).or(member.as_ref().map(|member| &member.session_key))?.clone();
-    let cost_usd = session.and_then(|row| row.cost_usd);
     Some(OperatingAgent {
         id: member.as_ref().map_or_else(|| session_key.to_string(), |member| member.id.to_string()),
         name: persona.map(|persona| persona.name.clone()).or_else(|| session.map(title))?,
@@ -106,10 +105,10 @@ fn describe(Operator { employer, activity }: Operator, library: &Library) -> Opt
         run_status: run.map(|run| run.status),
         held_by: run.and_then(|run| run.hold.clone()),
         last_active_at: activity.turn.as_ref().map(Turn::last_active),
-        total_tokens: session.map_or(0, |row| row.usage.total()),
-        total_cost_usd: cost_usd.unwrap_or(0.0),
-        cost_usd,
-        task_count: session.map_or(0, |row| row.run_count),
+        total_tokens: activity.tokens,
+        total_cost_usd: activity.cost_usd.unwrap_or(0.0),
+        cost_usd: activity.cost_usd,
+        task_count: activity.runs,
         crew_id,
         crew_name,
         mission_id: mission.as_ref().map(|mission| mission.id.clone()),

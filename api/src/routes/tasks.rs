@@ -204,11 +204,11 @@ async fn move_task(State(app): State<App>, Path(id): Path<TaskId>, command: Comm
     saved(&app, &id, commit.position).await
 }
 
-/// Delete a card
+/// Delete a card, and stop its run
 #[utoipa::path(
     delete, path = "/api/tasks/{id}", tag = "Tasks", params(("id" = String, Path)), responses((status = OK, body = Acknowledged)),
 )]
 async fn delete_task(State(app): State<App>, Path(id): Path<TaskId>, command: Command) -> Result<Done<Acknowledged>> {
-    let commit = app.studio.store.execute(&command.origin, task::Task::stream(&id), task::TaskCommand::Delete).await?;
+    let commit = app.studio.delete_task(&command.origin, &id).await?;
     Ok(Done(commit.position, OK))
 }

@@ -59,7 +59,7 @@ struct Member {
     /// The end of what it said last, or why it failed.
     #[schema(required)]
     last_activity: Option<String>,
-    /// In the session that it worked in last.
+    /// In all its sessions.
     total_tokens: u64,
 }
 
@@ -88,9 +88,7 @@ impl Crew {
                 profile_name: profile,
                 status: activity.map(|activity| activity.status).unwrap_or_default(),
                 last_activity: activity.and_then(|activity| activity.latest.clone()),
-                total_tokens: activity
-                    .and_then(|activity| activity.session.as_ref())
-                    .map_or(0, |row| row.usage.total()),
+                total_tokens: activity.map_or(0, |activity| activity.tokens),
             }
         };
         Self {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::aggregate::within;
+use crate::redaction::{MARK, MIN_LENGTH};
 use crate::session::MAX_MODEL;
 use crate::{AgentId, CrewId, DispatchId, Refusal, SessionKey, TaskId};
 
@@ -15,6 +16,8 @@ const MAX_STEP_SECONDS: u64 = 24 * 60 * 60;
 const MAX_GOAL: usize = 250_000;
 const MAX_FOLDER: usize = 1000;
 const SLUG: usize = 40;
+const TITLES: [&str; 2] = ["worker-", "conductor-"];
+const TITLE_SLUG: usize = 60;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -69,6 +72,22 @@ pub struct Mission {
 impl Mission {
     pub fn orchestrator(id: &DispatchId) -> SessionKey {
         SessionKey::new(format!("conductor-{id}"))
+    }
+
+    /// Scripts know a mission's sessions by these titles.
+    pub fn title(is_orchestrator: bool, about: &str) -> String {
+        format!("{}{}", TITLES[usize::from(is_orchestrator)], slug(about, TITLE_SLUG))
+    }
+
+    /// Such a title without what it has of `text`, which it may cut short.
+    pub fn title_without(title: &str, text: &str) -> Option<String> {
+        let (kind, about) = TITLES.iter().find_map(|kind| Some((kind, title.strip_prefix(kind)?)))?;
+        let text = Some(slug(text, usize::MAX)).filter(|text| text.len() >= MIN_LENGTH)?;
+        let is_cut = about.chars().count() + 1 >= TITLE_SLUG;
+        let starts = about.char_indices().map(|(at, _)| at).filter(|at| is_cut && about.len() - at >= MIN_LENGTH);
+        let whole = about.replace(&text, MARK);
+        let cut = starts.map(|at| about.split_at(at)).find(|(_, end)| text.starts_with(end));
+        Some(format!("{kind}{}", cut.map_or(whole, |(start, _)| start.replace(&text, MARK) + MARK)))
     }
 
     /// Where its workers put what they make. Two missions with one goal get different folders.

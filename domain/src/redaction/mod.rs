@@ -8,11 +8,12 @@ use serde_json::Value;
 
 pub use self::plan::{Plan, Search, Stored};
 use crate::aggregate::aggregate;
+use crate::dispatch::Mission;
 use crate::event::events;
 use crate::{DispatchId, Event, Position, Refusal, SessionKey, StreamId};
 
 pub const MARK: &str = "[redacted]";
-const MIN_LENGTH: usize = 4;
+pub(crate) const MIN_LENGTH: usize = 4;
 const MAX_LENGTH: usize = 10_000;
 
 /// The salted hash of the payload that now stands at `position`.
@@ -98,6 +99,10 @@ impl Needle {
 
     pub fn remove_from(&self, event_type: &str, payload: &mut Value) {
         free_text(event_type, payload, &mut |value| self.scrub(value));
+        let title = payload["title"].as_str().filter(|_| event_type == "session.created").zip(self.0.last());
+        if let Some(title) = title.and_then(|(title, text)| Mission::title_without(title, text)) {
+            payload["title"] = title.into();
+        }
     }
 
     fn scrub(&self, value: &mut Value) {

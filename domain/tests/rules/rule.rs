@@ -56,6 +56,7 @@ proptest! {
     fn whatever_a_pattern_would_allow_it_can_deny_and_deny_wins(pattern in "[ab*][ab* ;]{0,4}[ab*]", action in "[ab][ab ;]{0,5}[ab]") {
         let (asked, rules) = (question("terminal", &action), [Allow, Deny, Ask].map(|effect| rule(effect, &pattern)));
         let effect = deciding(&asked, &rules, |terms| terms).map(|terms| terms.effect);
+        prop_assert!(effect.is_none() || rules[1].words().iter().all(|word| action.contains(word)));
         prop_assert!(effect == Some(Deny) || (effect.is_none() && !rules[0].applies_to(&asked)));
     }
 }

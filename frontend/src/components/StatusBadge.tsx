@@ -20,7 +20,7 @@ export function StatusDot({ tone }: { tone: Tone }): ReactNode {
 
 export function StatusBadge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
   const pill =
-    "inline-flex h-6 shrink-0 items-center gap-2 rounded-full border border-current/30 px-2 font-medium text-xs";
+    "inline-flex h-6 shrink-0 items-center gap-2 whitespace-nowrap rounded-full border border-current/30 px-2 font-medium text-xs";
   return (
     <span className={clsx(pill, TONES[tone])}>
       <StatusDot tone={tone} />

@@ -1726,7 +1726,7 @@ export interface paths {
         get: operations["get_task"];
         put?: never;
         post?: never;
-        /** Delete a card */
+        /** Delete a card, and stop its run */
         delete: operations["delete_task"];
         options?: never;
         head?: never;
@@ -2582,7 +2582,7 @@ export interface components {
             systemPrompt: string | null;
             /**
              * Format: int64
-             * @description In the session that it worked in last.
+             * @description In all its sessions.
              */
             totalTokens: number;
         };

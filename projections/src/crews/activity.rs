@@ -19,6 +19,10 @@ pub struct Activity {
     /// The one that it is working in, or else last worked in.
     pub session: Option<SessionRow>,
     pub turn: Option<Turn>,
+    /// These three are of all its sessions.
+    pub tokens: u64,
+    pub cost_usd: Option<f64>,
+    pub runs: u64,
 }
 
 impl Activity {
@@ -29,7 +33,20 @@ impl Activity {
             Some(RunStatus::Failed | RunStatus::Interrupted) => MemberStatus::Error,
             _ => MemberStatus::Idle,
         };
-        Self { status, latest: turn.and_then(Turn::preview), session: Some(session.clone()), turn: turn.cloned() }
+        let mut activity = Self {
+            status,
+            latest: turn.and_then(Turn::preview),
+            session: Some(session.clone()),
+            turn: turn.cloned(),
+            ..Self::default()
+        };
+        activity.count(session);
+        activity
+    }
+
+    fn count(&mut self, session: &SessionRow) {
+        (self.tokens, self.runs) = (self.tokens + session.usage.total(), self.runs + session.run_count);
+        self.cost_usd = self.cost_usd.into_iter().chain(session.cost_usd).reduce(|sum, cost| sum + cost);
     }
 }
 
@@ -40,7 +57,7 @@ impl Reader<'_> {
         for session in sessions.iter().filter(|session| !session.deleted) {
             let Some(member) = session.member() else { continue };
             let known = latest.entry(member).or_insert(session);
-            if known.open_runs == 0 && session.open_runs > 0 {
+            if (session.open_runs > 0, session.updated_at) > (known.open_runs > 0, known.updated_at) {
                 *known = session;
             }
         }
@@ -50,6 +67,12 @@ impl Reader<'_> {
                 (member.clone(), Activity::of(session, session.last_run.as_ref().and_then(|run| turns.get(run))))
             })
             .collect();
+        for (member, session) in sessions.iter().filter_map(|session| Some((session.member()?, session))) {
+            let activity = activities.entry(member.clone()).or_default();
+            if activity.session.as_ref().is_none_or(|shown| shown.key != session.key) {
+                activity.count(session);
+            }
+        }
         for (member, report) in crews.iter().flat_map(|crew| &crew.reports) {
             let activity = activities.entry(member.clone()).or_default();
             if activity.turn.as_ref().is_none_or(|turn| turn.run.latest < report.position) {

@@ -2,7 +2,7 @@
 
 use studio_domain::agent::Library;
 use studio_domain::crew::CrewCommand;
-use studio_domain::dispatch::{Attempt, DispatchCommand, Mission, Purpose, Worker, slug};
+use studio_domain::dispatch::{Attempt, DispatchCommand, Mission, Purpose, Worker};
 use studio_domain::run::{Prompt, Run};
 use studio_domain::session::{Session, SessionCommand, Team};
 use studio_domain::task::{Column, TaskCommand};
@@ -12,8 +12,6 @@ use studio_store::new_id;
 use super::{Advance, Subject};
 use crate::sessions::{Chosen, Founding};
 use crate::{Result, crews};
-
-const TITLE_SLUG: usize = 60;
 
 impl Advance<'_> {
     pub(super) async fn begin(&mut self, step: usize, library: &Library) -> Result<()> {
@@ -97,12 +95,9 @@ impl Advance<'_> {
         }
         let is_first = worker.is_orchestrator() && earlier.is_none();
         let key = if is_first { Mission::orchestrator(&self.id) } else { SessionKey::new(new_id()) };
-        // Scripts know a mission's sessions by these titles.
-        let title = match worker {
-            _ if mission.is_none() => None,
-            Worker::Agent(_) => Some(format!("worker-{}", slug(&self.dispatch.steps[step].title, TITLE_SLUG))),
-            _ => Some(format!("conductor-{}", slug(&self.dispatch.order()?.goal, TITLE_SLUG))),
-        };
+        let about =
+            if worker.is_orchestrator() { &self.dispatch.order()?.goal } else { &self.dispatch.steps[step].title };
+        let title = mission.map(|_| Mission::title(worker.is_orchestrator(), about));
         let founding = Founding {
             title,
             chosen: chosen.clone(),

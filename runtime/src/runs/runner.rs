@@ -112,7 +112,7 @@ impl Runner {
                 format!("An attachment could not be put in {shelf}: {error}."),
             ))));
         }
-        let ruled = if connection.plugin.is_some() { self.studio.ruled_tools().await? } else { Vec::new() };
+        let ruled = if connection.plugin.is_some() { self.studio.ruled_calls().await? } else { Vec::new() };
         let ready = async {
             let backend = connection.backend()?;
             let known = self.studio.require_model(&self.run.backend, self.run.model.as_deref()).await;

@@ -36,6 +36,8 @@ pub(super) struct Screened {
     /// Empty for a call that a script makes.
     pub call: String,
     pub args: Value,
+    /// The file that it names or the folder that it runs in, resolved. Empty if it has none.
+    pub place: String,
 }
 
 impl Screened {

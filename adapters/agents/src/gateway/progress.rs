@@ -131,10 +131,13 @@ impl Progress {
     pub fn asked(&mut self, request: ApprovalRequest, mark: String, transcript: &Transcript) -> Update {
         let running = self.started.checked_sub(1).filter(|last| !self.finished.contains(last));
         let running = running.and_then(|index| transcript.calls().nth(index));
-        if let Some(Screened { tool, call, args }) = Screened::of(&request.pattern_keys) {
+        if let Some(Screened { tool, call, args, place }) = Screened::of(&request.pattern_keys) {
             // The plugin names its call, and asks before that starts. A script's calls have no id.
             let named = transcript.calls().filter(|(_, known)| known.id.as_str() == call).last();
-            let (action, reason) = spell_out(&tool, &args);
+            let (action, mut reason) = spell_out(&tool, &args);
+            if !args.as_object().is_some_and(|fields| fields.values().any(|value| *value == place)) {
+                reason = format!("{reason}\n{place}").trim().to_owned();
+            }
             let question = Question {
                 call: named
                     .or(running.filter(|_| call.is_empty()))

@@ -1,7 +1,7 @@
 // What each new mission starts with. This browser remembers it.
 
 import { isRecord } from "~/lib/json";
-import { recall, remember } from "~/lib/remembered";
+import { recall, recallOld, remember } from "~/lib/remembered";
 import { createStore } from "~/lib/store";
 
 const NAME = "conductor";
@@ -21,7 +21,7 @@ export type MissionSettings = typeof DEFAULTS;
 
 function stored(): MissionSettings {
   try {
-    const saved: unknown = JSON.parse(recall(NAME) ?? "{}");
+    const saved: unknown = JSON.parse(recall(NAME) ?? recallOld("conductor-settings") ?? "{}");
     const isSound = ([name, value]: [string, unknown]): boolean => typeof value === typeof Reflect.get(DEFAULTS, name);
     return { ...DEFAULTS, ...Object.fromEntries(Object.entries(isRecord(saved) ? saved : {}).filter(isSound)) };
   } catch {

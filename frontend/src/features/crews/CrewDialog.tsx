@@ -51,7 +51,12 @@ interface SeatProps extends Roster {
 
 function SeatFields({ seat, number, agents, backends, onChange, onRemove }: SeatProps): ReactNode {
   const { t } = useTranslation();
-  const agent = agents.find(({ name }) => name.toLowerCase() === seat.persona);
+  // A name means the first agent that has it, so a namesake goes by its id.
+  const named = (name: string): Schemas["Agent"] | undefined =>
+    agents.find((agent) => agent.name.toLowerCase() === name);
+  const handle = ({ id, name }: Schemas["Agent"]): string =>
+    named(name.toLowerCase())?.id === id ? name.toLowerCase() : id;
+  const agent = agents.find((agent) => handle(agent) === seat.persona);
   const backend = backends.find(({ id }) => id === seat.backendOverride) ?? backends[0];
   return (
     <fieldset aria-label={t("crews.member", { number })} className="min-w-0 rounded-lg border border-line-subtle p-2">
@@ -64,8 +69,8 @@ function SeatFields({ seat, number, agents, backends, onChange, onRemove }: Seat
         >
           <option value={AUTO}>{t("crews.bestMatch")}</option>
           {!agent && seat.persona !== AUTO && <option>{seat.persona}</option>}
-          {agents.map(({ id, emoji, name, roleLabel }) => (
-            <option key={id} value={name.toLowerCase()}>{`${emoji} ${name} · ${roleLabel}`}</option>
+          {agents.map((agent) => (
+            <option key={agent.id} value={handle(agent)}>{`${agent.emoji} ${agent.name} · ${agent.roleLabel}`}</option>
           ))}
         </Select>
         <Select

@@ -41,7 +41,8 @@ export const conductor = {
       maxParallel: "Never more than this run at once.",
       supervised:
         "Every tool call waits for your approval. Otherwise your rules apply, and only dangerous commands ask.",
-      reviewPlan: "No worker starts until you have read the plan, changed it if you like, and approved it.",
+      reviewPlan:
+        "No worker starts until you have read the plan, changed it if you like, and approved it. The orchestrator can use tools while it plans.",
       stepMinutes: "A task that takes longer is stopped, and can be retried.",
       limitUsd: "At this cost no further task starts. Leave it empty for no limit.",
     },
