@@ -18,6 +18,8 @@ use crate::guard::{self, Limiter};
 use crate::{openapi, routes, web};
 
 const LOGINS_A_MINUTE: usize = 5;
+const FILE_CHANGES_A_MINUTE: usize = 30;
+const TERMINALS_A_MINUTE: usize = 10;
 
 /// How the server is reached.
 pub struct Site {
@@ -34,6 +36,8 @@ pub struct App {
     /// Cookies ignore ports, so two instances on one host would overwrite each other's without this.
     pub cookie_name: Arc<str>,
     pub password_attempts: Arc<Limiter>,
+    pub file_changes: Arc<Limiter>,
+    pub terminal_openings: Arc<Limiter>,
     pub stopping: CancellationToken,
 }
 
@@ -46,6 +50,8 @@ impl App {
         Ok(Self {
             cookie_name: format!("{}-{}", guard::COOKIE, studio.store.instance_id().await?).into(),
             password_attempts: Arc::new(Limiter::per_minute(LOGINS_A_MINUTE)),
+            file_changes: Arc::new(Limiter::per_minute(FILE_CHANGES_A_MINUTE)),
+            terminal_openings: Arc::new(Limiter::per_minute(TERMINALS_A_MINUTE)),
             site: Arc::new(site),
             studio,
             stopping,

@@ -5,12 +5,16 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use ipnet::IpNet;
+use studio_runtime::disk::skills::Registries;
 use studio_runtime::{Config, Endpoint};
 use studio_store::{Location, Store};
 
 use crate::app::Site;
+
+/// Of Ollama, LM Studio, vLLM and llama.cpp.
+const LOCAL_SERVERS: [&str; 4] = ["127.0.0.1:11434", "127.0.0.1:1234", "127.0.0.1:8000", "127.0.0.1:8080"];
 
 /// A self-hosted control plane for AI agents. With no command, it serves.
 #[derive(Parser)]
@@ -78,10 +82,88 @@ pub struct Cli {
     /// How many turns the gateway runs at once. The rest wait [default: 4]
     #[arg(long, env = "STUDIO_MAX_RUNS")]
     max_runs: Option<String>,
+
+    /// The default profile's folder in the file browser [default: workspace in the Hermes home]
+    #[arg(long, env = "HERMES_WORKSPACE_DIR")]
+    workspace_dir: Option<String>,
+
+    /// The knowledge pages [default: knowledge in the Hermes home, or ~/knowledge/wiki if only that exists]
+    #[arg(long, env = "KNOWLEDGE_DIR")]
+    knowledge_dir: Option<String>,
+
+    /// The hermes program, or a checkout or virtualenv with it [default: Studio's own, else the one on the PATH]
+    #[arg(long, env = "HERMES_AGENT_PATH")]
+    hermes_agent_path: Option<String>,
+
+    /// Where the first run looks for an OpenAI-compatible server, separated by commas [default: ports 11434, 1234, 8000 and 8080]
+    #[arg(long, env = "STUDIO_LOCAL_SERVERS", value_delimiter = ',')]
+    local_servers: Vec<String>,
+
+    #[command(flatten)]
+    services: Services,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Outside services")]
+struct Services {
+    /// For searching skillsmp [default: the one in Settings]
+    #[arg(long, env = "SKILLSMP_API_KEY", hide_env_values = true)]
+    skillsmp_api_key: Option<String>,
+
+    /// For downloading skills from GitHub
+    #[arg(long, env = "GITHUB_TOKEN", hide_env_values = true)]
+    github_token: Option<String>,
+
+    /// [default: https://clawhub.ai]
+    #[arg(long, env = "STUDIO_CLAWHUB_URL")]
+    clawhub_url: Option<String>,
+
+    /// [default: https://skillsmp.com]
+    #[arg(long, env = "STUDIO_SKILLSMP_URL")]
+    skillsmp_url: Option<String>,
+
+    /// [default: https://skills.sh]
+    #[arg(long, env = "STUDIO_SKILLS_SH_URL")]
+    skills_sh_url: Option<String>,
+
+    /// [default: https://api.github.com]
+    #[arg(long, env = "STUDIO_GITHUB_API_URL")]
+    github_api_url: Option<String>,
+
+    /// [default: https://raw.githubusercontent.com]
+    #[arg(long, env = "STUDIO_GITHUB_FILES_URL")]
+    github_files_url: Option<String>,
+
+    /// [default: https://portal.nousresearch.com]
+    #[arg(long, env = "STUDIO_NOUS_PORTAL_URL")]
+    nous_portal_url: Option<String>,
+}
+
+fn service(variable: &str, setting: &Option<String>, usual: &str) -> anyhow::Result<url::Url> {
+    Endpoint::parse_url(given(setting).unwrap_or(usual)).map_err(|why| anyhow!("{variable} {why}"))
+}
+
+impl Services {
+    fn registries(&self) -> anyhow::Result<Registries> {
+        Ok(Registries {
+            clawhub: service("STUDIO_CLAWHUB_URL", &self.clawhub_url, "https://clawhub.ai")?,
+            skillsmp: service("STUDIO_SKILLSMP_URL", &self.skillsmp_url, "https://skillsmp.com")?,
+            skills_sh: service("STUDIO_SKILLS_SH_URL", &self.skills_sh_url, "https://skills.sh")?,
+            github_api: service("STUDIO_GITHUB_API_URL", &self.github_api_url, "https://api.github.com")?,
+            github_files: service(
+                "STUDIO_GITHUB_FILES_URL",
+                &self.github_files_url,
+                "https://raw.githubusercontent.com",
+            )?,
+            github_token: given(&self.github_token).map(str::to_owned),
+        })
+    }
 }
 
 #[derive(Subcommand)]
 pub enum Task {
+    /// Check the database, the Hermes home and the gateway, and say what to mend
+    Doctor,
     /// Rebuild the projections from the log
     Rebuild {
         /// Only this one
@@ -133,7 +215,7 @@ fn listed(setting: &[String]) -> impl Iterator<Item = &str> {
 fn folder(path: &str) -> anyhow::Result<PathBuf> {
     match std::path::Path::new(path).strip_prefix("~") {
         Ok(rest) => Ok(dirs::home_dir().with_context(|| format!("there is no home folder for {path}"))?.join(rest)),
-        Err(_) => Ok(path.into()),
+        Err(_) => Ok(std::path::absolute(path)?),
     }
 }
 
@@ -144,15 +226,30 @@ impl Cli {
         Ok((given(&self.host).unwrap_or("127.0.0.1").trim_matches(['[', ']']), port))
     }
 
+    fn data_folder(&self) -> anyhow::Result<PathBuf> {
+        let usual = || {
+            Ok(dirs::data_dir().context("this system has no data folder; set STUDIO_DATA_DIR")?.join("hermes-studio"))
+        };
+        given(&self.data_dir).map_or_else(usual, folder)
+    }
+
     pub fn location(&self) -> anyhow::Result<Location> {
-        Ok(match (given(&self.database_url), given(&self.data_dir)) {
-            (Some(url), _) => Location::parse(url).context("DATABASE_URL cannot be used")?,
-            (None, Some(data)) => Location::Sqlite(folder(data)?.join("studio.db")),
-            (None, None) => {
-                let data = dirs::data_dir().context("this system has no data folder; set STUDIO_DATA_DIR")?;
-                Location::Sqlite(data.join("hermes-studio/studio.db"))
-            }
-        })
+        match given(&self.database_url) {
+            Some(url) => Location::parse(url).context("DATABASE_URL cannot be used"),
+            None => Ok(Location::Sqlite(self.data_folder()?.join("studio.db"))),
+        }
+    }
+
+    /// The settings that this process was given, as variables, with its `PATH`.
+    pub fn variables() -> Vec<(String, String)> {
+        let (command, given) = (Self::command(), Self::command().get_matches());
+        let variable = |setting: &clap::Arg| {
+            let values: Vec<_> =
+                given.get_raw(setting.get_id().as_str())?.map(|value| value.to_string_lossy()).collect();
+            Some((setting.get_env()?.to_string_lossy().into_owned(), values.join(",")))
+        };
+        let path = std::env::var("PATH").ok().map(|path| ("PATH".to_owned(), path));
+        command.get_arguments().filter(|setting| setting.get_env().is_some()).filter_map(variable).chain(path).collect()
     }
 
     pub async fn open_store(&self) -> anyhow::Result<Store> {
@@ -176,7 +273,22 @@ impl Cli {
             "off" | "false" | "no" | "0" => false,
             other => bail!("STUDIO_IMPORT_CONVERSATIONS must be on or off, not {other:?}"),
         };
+        let servers = Some(listed(&self.local_servers).collect::<Vec<_>>()).filter(|servers| !servers.is_empty());
+        let servers = servers.unwrap_or(LOCAL_SERVERS.into()).into_iter().map(Endpoint::parse_url);
         Ok(Config {
+            local_servers: servers.collect::<Result<_, _>>().map_err(|why| anyhow!("STUDIO_LOCAL_SERVERS {why}"))?,
+            user_home: dirs::home_dir().unwrap_or_default(),
+            workspace: given(&self.workspace_dir).map(folder).transpose()?,
+            knowledge: given(&self.knowledge_dir).map(folder).transpose()?,
+            hermes_checkout: given(&self.hermes_agent_path).map(folder).transpose()?,
+            own_hermes: self.data_folder()?.join("hermes"),
+            registries: self.services.registries()?,
+            skillsmp_key: given(&self.services.skillsmp_api_key).map(str::to_owned),
+            nous_portal: service(
+                "STUDIO_NOUS_PORTAL_URL",
+                &self.services.nous_portal_url,
+                "https://portal.nousresearch.com",
+            )?,
             context_window: given(&self.context_window).map(window).transpose()?,
             import_conversations,
             hermes_home: folder(given(&self.hermes_home).unwrap_or("~/.hermes"))?,

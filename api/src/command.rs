@@ -24,7 +24,7 @@ const MAX_KEY: usize = 500;
 pub struct Command<T = Nothing, const LIMIT: usize = { 1 << 20 }> {
     pub body: T,
     pub origin: Origin,
-    request: [Vec<u8>; 3],
+    raw: Raw<LIMIT>,
 }
 
 /// The body of a command that needs none.
@@ -34,17 +34,12 @@ pub struct Nothing {}
 impl<T, const LIMIT: usize> Command<T, LIMIT> {
     /// Reads more of the body's fields. Flattening two types into one would keep errors from naming the field.
     pub fn also<U: DeserializeOwned>(&self) -> Result<U> {
-        parse(&self.request[2])
+        parse(&self.raw.bytes)
     }
 
     /// Takes an idempotency key from somewhere other than the header, which wins.
     pub fn key(&mut self, key: &[u8]) -> Result<()> {
-        if key.len() > MAX_KEY {
-            return Err(ApiError::invalid(format!("Idempotency-Key is longer than {MAX_KEY} bytes")));
-        }
-        if !key.is_empty() && !self.origin.is_keyed() {
-            self.origin = self.origin.clone().once(Idempotency::new(key, &self.request.each_ref().map(Vec::as_slice)));
-        }
+        self.origin = self.raw.keyed(self.origin.clone(), key)?;
         Ok(())
     }
 }
@@ -52,25 +47,53 @@ impl<T, const LIMIT: usize> Command<T, LIMIT> {
 impl<S: Send + Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for Command<T, LIMIT> {
     type Rejection = ApiError;
 
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        Raw::from_request(request, state).await?.json()
+    }
+}
+
+/// A request with a body of any type, of at most `LIMIT` bytes.
+pub struct Raw<const LIMIT: usize> {
+    pub parts: Parts,
+    pub bytes: Vec<u8>,
+}
+
+impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for Raw<LIMIT> {
+    type Rejection = ApiError;
+
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let (parts, body) = request.into_parts();
-        let bytes = read(body, LIMIT).await?;
+        Ok(Self { parts, bytes: read(body, LIMIT).await? })
+    }
+}
+
+impl<const LIMIT: usize> Raw<LIMIT> {
+    pub fn origin(&self) -> Result<Origin> {
+        let key = self.parts.headers.get("idempotency-key").map(|key| key.as_bytes());
+        self.keyed(Origin::new(Actor::user()), key.unwrap_or_default())
+    }
+
+    fn keyed(&self, origin: Origin, key: &[u8]) -> Result<Origin> {
+        if key.len() > MAX_KEY {
+            return Err(ApiError::invalid(format!("Idempotency-Key is longer than {MAX_KEY} bytes")));
+        } else if key.is_empty() || origin.is_keyed() {
+            return Ok(origin);
+        }
+        let (method, address) = (self.parts.method.as_str(), self.parts.uri.to_string());
+        Ok(origin.once(Idempotency::new(key, &[method.as_bytes(), address.as_bytes(), &self.bytes])))
+    }
+
+    pub fn json<T: DeserializeOwned>(self) -> Result<Command<T, LIMIT>> {
         // Scripts send some commands with neither body nor type. A page on another site cannot, without naming its origin.
-        let is_acceptable = match parts.headers.get(header::CONTENT_TYPE) {
-            None => bytes.is_empty(),
-            Some(_) if bytes.is_empty() && parts.method != Method::POST => true,
+        let is_acceptable = match self.parts.headers.get(header::CONTENT_TYPE) {
+            None => self.bytes.is_empty(),
+            Some(_) if self.bytes.is_empty() && self.parts.method != Method::POST => true,
             Some(kind) => kind.as_bytes().split(|byte| *byte == b';').next().is_some_and(is_json),
         };
         if !is_acceptable {
             return Err(ApiError::NotJson);
         }
-        let body = parse(&bytes)?;
-        let request = [parts.method.as_str().into(), parts.uri.to_string().into(), bytes];
-        let mut command = Self { body, origin: Origin::new(Actor::user()), request };
-        if let Some(key) = parts.headers.get("idempotency-key") {
-            command.key(key.as_bytes())?;
-        }
-        Ok(command)
+        Ok(Command { body: parse(&self.bytes)?, origin: self.origin()?, raw: self })
     }
 }
 

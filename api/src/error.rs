@@ -38,6 +38,9 @@ pub enum ApiError {
     Failed(String),
     #[error("{0}")]
     Unavailable(String),
+    /// With the capability that needs one.
+    #[error("{}", studio_runtime::Error::NoHome)]
+    NoHome(&'static str),
     #[error("Something went wrong in the server. Its log has the details.")]
     Internal(String),
 }
@@ -46,6 +49,18 @@ pub enum ApiError {
 pub struct ErrorReply {
     ok: bool,
     error: String,
+    #[serde(flatten)]
+    #[schema(ignore)]
+    lack: Option<Lack>,
+}
+
+/// How 1.20 says that a feature is not to be had.
+#[derive(Serialize, ToSchema)]
+struct Lack {
+    code: &'static str,
+    capability: &'static str,
+    source: &'static str,
+    message: String,
 }
 
 impl ApiError {
@@ -67,7 +82,7 @@ impl IntoResponse for ApiError {
             Self::NotJson => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             Self::KeyReused(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Self::TooMany(_) => StatusCode::TOO_MANY_REQUESTS,
-            Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Unavailable(_) | Self::NoHome(_) => StatusCode::SERVICE_UNAVAILABLE,
             Self::Failed(_) => StatusCode::INTERNAL_SERVER_ERROR,
             Self::Internal(detail) => {
                 tracing::error!("a request failed: {detail}");
@@ -78,7 +93,13 @@ impl IntoResponse for ApiError {
             Self::TooMany(wait) => Some([(header::RETRY_AFTER, wait.as_secs() + 1)]),
             _ => None,
         };
-        (status, retry_after, Json(ErrorReply { ok: false, error: self.to_string() })).into_response()
+        let (error, code) = (self.to_string(), "capability_unavailable");
+        let lack = if let Self::NoHome(capability) = self {
+            Some(Lack { code, capability, source: "portable", message: error.clone() })
+        } else {
+            None
+        };
+        (status, retry_after, Json(ErrorReply { ok: false, error, lack })).into_response()
     }
 }
 
@@ -114,6 +135,8 @@ impl From<studio_runtime::Error> for ApiError {
             Error::Store(error) => error.into(),
             Error::Projection(error) => error.into(),
             Error::Undelivered(_) => Self::Failed(error.to_string()),
+            Error::NoHome => Self::NoHome("config"),
+            Error::Unavailable(why) => Self::Unavailable(why),
             Error::Internal(detail) => Self::Internal(detail),
         }
     }

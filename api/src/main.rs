@@ -3,8 +3,10 @@
 mod app;
 mod cli;
 mod command;
+mod doctor;
 mod error;
 mod guard;
+mod home;
 mod inspect;
 mod moment;
 mod openapi;
@@ -31,6 +33,7 @@ async fn main() -> ExitCode {
 
     let done = match &cli.task {
         None => serve::serve(&cli).await,
+        Some(Task::Doctor) => doctor::doctor(&cli).await,
         Some(Task::Rebuild { projection }) => inspect::rebuild(&cli, projection.as_deref()).await,
         Some(Task::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,
         Some(Task::Tail { after, session }) => inspect::tail(&cli, *after, session.as_deref()).await,

@@ -8,6 +8,18 @@ use utoipa::openapi::{Content, Object, OpenApi, Ref, ResponseBuilder, Type};
 use crate::error::ErrorReply;
 use crate::wire::chat_events::Names;
 
+/// The routes that take a body, and append nothing of their own.
+const UNRECORDED: [&str; 8] = [
+    "/api/analytics/sql",
+    "/api/backends/test",
+    "/api/mcp/preview",
+    "/api/oauth/device-code",
+    "/api/skills/preview",
+    "/api/terminal-close",
+    "/api/terminal-input",
+    "/api/terminal-resize",
+];
+
 #[derive(utoipa::OpenApi)]
 #[openapi(
     info(
@@ -25,10 +37,7 @@ pub fn describe(open: OpenApi, mut closed: OpenApi) -> OpenApi {
         let commands = [&mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten();
         for (operation, is_command) in reads.chain(commands.map(|operation| (operation, true))) {
             operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
-            if is_command
-                && !path.starts_with("/api/auth")
-                && !["/api/analytics/sql", "/api/backends/test"].contains(&path.as_str())
-            {
+            if is_command && !path.starts_with("/api/auth") && !UNRECORDED.contains(&path.as_str()) {
                 add_idempotency_key(operation);
             }
         }

@@ -16,6 +16,23 @@ const RESERVED: [&str; 3] = [DEFAULT, "hermes-runtime", "test"];
 const MAX_BACKENDS: usize = 50;
 const MAX_ID: usize = 40;
 
+/// A Hermes profile on the default gateway is a backend of its own, such as `gateway@work`.
+pub fn for_profile(profile: &str) -> String {
+    match profile.trim().to_lowercase().as_str() {
+        "" | "default" => DEFAULT.to_owned(),
+        profile => format!("{DEFAULT}@{profile}"),
+    }
+}
+
+pub fn profile_of(id: &str) -> Option<&str> {
+    id.strip_prefix(DEFAULT)?.strip_prefix('@')
+}
+
+/// The backend whose process serves this one.
+pub fn server_of(id: &str) -> &str {
+    if profile_of(id).is_some() { DEFAULT } else { id }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Server {

@@ -10,11 +10,13 @@ use crate::command::{Command, CommandEvent};
 use crate::crew::{Crew, CrewEvent};
 use crate::dispatch::{Dispatch, DispatchEvent};
 use crate::grant::{Grant, GrantEvent};
+use crate::host::{Host, HostEvent};
 use crate::login::{Login, LoginEvent};
 use crate::output::{Output, OutputEvent};
 use crate::pricing::{Pricing, PricingEvent};
 use crate::query::{Query, QueryEvent};
 use crate::redaction::{Redaction, RedactionEvent};
+use crate::revision::{RevisionEvent, Revisions};
 use crate::rule::{Rule, RuleEvent};
 use crate::run::{Run, RunEvent};
 use crate::session::{Session, SessionEvent};
@@ -144,11 +146,13 @@ catalogue! {
     Crew(CrewEvent),
     Dispatch(DispatchEvent),
     Grant(GrantEvent),
+    Host(HostEvent),
     Login(LoginEvent),
     Output(OutputEvent),
     Pricing(PricingEvent),
     Query(QueryEvent),
     Redaction(RedactionEvent),
+    Revisions(RevisionEvent),
     Rule(RuleEvent),
     Run(RunEvent),
     Session(SessionEvent),

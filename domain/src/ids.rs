@@ -55,6 +55,7 @@ ids! {
     SessionKey,
     TaskId,
     TemplateId,
+    TerminalId,
 }
 
 impl Actor {

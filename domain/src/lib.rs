@@ -15,11 +15,13 @@ pub mod crew;
 pub mod dispatch;
 pub mod grant;
 pub mod history;
+pub mod host;
 pub mod login;
 pub mod output;
 pub mod pricing;
 pub mod query;
 pub mod redaction;
+pub mod revision;
 pub mod rule;
 pub mod run;
 pub mod session;
@@ -33,6 +35,6 @@ pub use cqrs_es::Aggregate;
 pub use event::{DecodeError, Event, EventType, Recordable};
 pub use ids::{
     Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, CrewId, DispatchId, GrantId, LoginId, MemberId, Millis,
-    NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId,
+    NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId, TerminalId,
 };
 pub use usage::{ContextUse, Price, Usage};

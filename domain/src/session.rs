@@ -62,6 +62,8 @@ events! {
         /// Without one, it is the default.
         "session.backend_changed" => BackendChanged { backend: Option<String> },
         "session.agent_changed" => AgentChanged { agent: Option<AgentId> },
+        /// The ids of the patterns in memory that its turns are told to follow.
+        "session.patterns_changed" => PatternsChanged { patterns: Vec<String> },
         /// From its start. What it uses counts towards the team's usage and budgets.
         "session.joined" => Joined { team: Team },
         "session.pinned" => Pinned {},
@@ -105,6 +107,10 @@ pub enum SessionCommand {
         backend: Option<String>,
     },
     ChooseAgent(Option<AgentId>),
+    ApplyPattern {
+        id: String,
+        applied: bool,
+    },
     Join(Team),
     /// A title from elsewhere, which never replaces one that was given.
     Suggest {
@@ -140,6 +146,7 @@ pub struct Session {
     alias: Option<String>,
     backend: Option<String>,
     pub agent: Option<AgentId>,
+    pub patterns: Vec<String>,
     earlier_backends: Vec<String>,
     bindings: Vec<(String, String)>,
     rejoined: BTreeMap<String, i64>,
@@ -259,6 +266,10 @@ impl Session {
                 return Ok([E::BackendChanged { backend }].into_iter().chain(reset).collect());
             }
             C::ChooseAgent(agent) => (agent != self.agent).then_some(E::AgentChanged { agent }),
+            C::ApplyPattern { id, applied } => (self.patterns.contains(&id) != applied).then(|| {
+                let others = self.patterns.iter().filter(|known| **known != id).cloned();
+                E::PatternsChanged { patterns: others.chain(applied.then(|| id.clone())).collect() }
+            }),
             C::Join(team) => Some(E::Joined { team }),
             C::Suggest { title } => name("title", title, MAX_TITLE)?
                 .filter(|_| !self.was_named)
@@ -291,6 +302,7 @@ impl Session {
                 self.backend = backend;
             }
             SessionEvent::AgentChanged { agent } => self.agent = agent,
+            SessionEvent::PatternsChanged { patterns } => self.patterns = patterns,
             SessionEvent::Pinned {} => self.pinned = true,
             SessionEvent::Unpinned {} => self.pinned = false,
             SessionEvent::Archived {} => self.archived = true,

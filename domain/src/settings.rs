@@ -12,6 +12,7 @@ pub enum Secret {
     Password,
     HermesToken,
     HermesApiKey,
+    SkillsmpKey,
 }
 
 impl Secret {
@@ -20,6 +21,7 @@ impl Secret {
             Self::Password => "password",
             Self::HermesToken => "hermesToken",
             Self::HermesApiKey => "hermesApiKey",
+            Self::SkillsmpKey => "skillsmpKey",
         }
     }
 }
@@ -27,9 +29,6 @@ impl Secret {
 events! {
     pub enum SettingsEvent {
         "settings.gateway_changed" text("url") => GatewayChanged { url: Option<String> },
-        /// Studio's plugin has been put in the Hermes home and enabled there.
-        "settings.plugin_installed" => PluginInstalled {},
-        "settings.plugin_removed" => PluginRemoved {},
         "settings.secret_set" => SecretSet { secret: Secret },
         "settings.secret_cleared" => SecretCleared { secret: Secret },
     }
@@ -38,7 +37,6 @@ events! {
 #[derive(Debug, Clone)]
 pub enum SettingsCommand {
     UseGateway { url: Option<String> },
-    NotePlugin { installed: bool },
     SetSecret(Secret),
     ClearSecret(Secret),
 }
@@ -69,8 +67,6 @@ impl Settings {
             SettingsCommand::UseGateway { url } => {
                 (url != self.gateway_url).then_some(SettingsEvent::GatewayChanged { url })
             }
-            SettingsCommand::NotePlugin { installed: true } => Some(SettingsEvent::PluginInstalled {}),
-            SettingsCommand::NotePlugin { installed: false } => Some(SettingsEvent::PluginRemoved {}),
             SettingsCommand::SetSecret(secret) => Some(SettingsEvent::SecretSet { secret }),
             SettingsCommand::ClearSecret(secret) => self.has(secret).then_some(SettingsEvent::SecretCleared { secret }),
         };
@@ -80,7 +76,6 @@ impl Settings {
     fn evolve(&mut self, event: SettingsEvent) {
         match event {
             SettingsEvent::GatewayChanged { url } => self.gateway_url = url,
-            SettingsEvent::PluginInstalled {} | SettingsEvent::PluginRemoved {} => {}
             SettingsEvent::SecretSet { secret } if self.has(secret) => {}
             SettingsEvent::SecretSet { secret } => self.secrets.push(secret),
             SettingsEvent::SecretCleared { secret } => self.secrets.retain(|kept| *kept != secret),

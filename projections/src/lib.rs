@@ -16,6 +16,7 @@ pub mod messages;
 pub mod operations;
 pub mod prices;
 pub mod queries;
+pub mod revisions;
 pub mod rules;
 pub mod runs;
 pub mod search;
@@ -61,6 +62,7 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<templates::TemplateRow>,
     &PhantomData::<dispatches::DispatchRow>,
     &PhantomData::<budgets::BudgetRow>,
+    &PhantomData::<revisions::RevisionRow>,
     &PhantomData::<prices::PriceRow>,
     &PhantomData::<queries::QueryRow>,
     &PhantomData::<counts::CountRow>,

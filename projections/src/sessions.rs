@@ -26,6 +26,7 @@ pub struct SessionRow {
     /// `None` for the default.
     pub backend: Option<String>,
     pub agent: Option<AgentId>,
+    pub patterns: Vec<String>,
     pub team: Option<Team>,
     alias: Option<String>,
     pub import: Option<Import>,
@@ -62,7 +63,7 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &["session", "run", "output"];
     const SOURCE: Source = Source::Session;
     const COLUMNS: &[Column<Self>] = &[
@@ -99,6 +100,7 @@ impl Projection for SessionRow {
                 answered_by: None,
                 backend: backend.clone(),
                 agent: None,
+                patterns: Vec::new(),
                 team: None,
                 alias: alias.clone(),
                 import: None,
@@ -131,6 +133,7 @@ impl Projection for SessionRow {
             Event::Session(SessionEvent::ModelChanged { model }) => row.model.clone_from(model),
             Event::Session(SessionEvent::BackendChanged { backend }) => row.backend.clone_from(backend),
             Event::Session(SessionEvent::AgentChanged { agent }) => row.agent.clone_from(agent),
+            Event::Session(SessionEvent::PatternsChanged { patterns }) => row.patterns.clone_from(patterns),
             Event::Session(SessionEvent::Joined { team }) => row.team = Some(team.clone()),
             Event::Session(SessionEvent::Pinned {}) => row.pinned = true,
             Event::Session(SessionEvent::Unpinned {}) => row.pinned = false,

@@ -32,8 +32,14 @@ impl Studio {
         Ok(Chosen { model, ..chosen })
     }
 
-    /// The system text of a prompt: its persona and briefing as they were when it was `requested`, and then its own.
-    pub(crate) async fn instructions(&self, prompt: &Prompt, requested: Position) -> Result<Option<String>> {
+    /// The system text of a prompt: its persona and briefing as they were when it was `requested`, the home's
+    /// guidance, and then its own.
+    pub(crate) async fn instructions(
+        &self,
+        prompt: &Prompt,
+        requested: Position,
+        guidance: Option<&str>,
+    ) -> Result<Option<String>> {
         let agent = match &prompt.agent {
             Some(id) => self.projections.read_at(requested).patiently().agent(id).await?,
             None => None,
@@ -43,7 +49,7 @@ impl Studio {
             Some(briefing) => Some(self.brief(briefing, persona, requested).await?),
             None => persona.map(|persona| persona.instructions()),
         };
-        let parts = standing.into_iter().chain(prompt.instructions.clone());
+        let parts = standing.into_iter().chain(guidance.map(str::to_owned)).chain(prompt.instructions.clone());
         Ok(parts.reduce(|persona, own| format!("{persona}\n\n{own}")))
     }
 }

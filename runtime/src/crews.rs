@@ -51,7 +51,7 @@ pub(crate) fn founding(crew: &CrewId, member: &Member, library: &Library) -> Fou
     Founding {
         title: Some(format!("Crew: {}", member.name(library))),
         chosen: Chosen {
-            backend: member.post.backend.clone().unwrap_or_else(|| backend::DEFAULT.into()),
+            backend: member.post.backend(),
             // In a chat, a session's own model would beat its agent's.
             model: member.post.model.clone().filter(|_| cast.is_none_or(|(_, persona)| persona.model.is_none())),
             agent: cast.map(|(id, _)| id.clone()),
@@ -104,14 +104,22 @@ impl Studio {
         let goal = changes.goal.clone().unwrap_or_else(|| old.goal.clone());
         let Some(recruits) = &changes.members else { return Ok(Charter { name, goal, ..old }) };
         Charter::check_size(recruits.len())?;
-        let (library, backends) = (self.projections.read().await?.library().await?, self.backends().await?);
+        let library = self.projections.read().await?.library().await?;
         let named = |post: &Post| library.named(&post.persona).map(|(agent, _)| agent.clone());
         let mut in_use: Vec<_> = recruits.iter().filter_map(|recruit| named(&recruit.post)).collect();
         let (mut leaving, mut members) = (old.members, Vec::new());
         for recruit in recruits {
             let post = recruit.post.clone().checked(&library, &format!("{name} {goal}"), &in_use)?;
             in_use.extend(named(&post).filter(|_| named(&recruit.post).is_none()));
-            post.backend.as_deref().map(|backend| backends.require(backend)).transpose()?;
+            if post.profile.is_some()
+                && post
+                    .backend
+                    .as_ref()
+                    .is_some_and(|own| *own != backend::for_profile(post.profile.as_deref().unwrap_or_default()))
+            {
+                return Err(Refusal::Invalid("a member has either a profileName or a backendOverride".into()).into());
+            }
+            self.require_backend(&post.backend()).await?;
             // Scripts send no ids, so a member is also known by its persona.
             let is_same = |member: &Member| match &recruit.id {
                 Some(id) => member.id == *id,

@@ -277,6 +277,10 @@ impl Studio {
                 unreached.extend(failure.map(|why| format!("The copy of session {key} on {id}. {why}")));
             }
         }
+        if changed.iter().any(|entry| entry.event_type == "revision.recorded") {
+            unreached
+                .push("The files in the Hermes home whose revisions had it. Edit them under Memory or Skills.".into());
+        }
         unreached.extend(self.sweep_shelf().await?);
         Ok(Erased { position, events: changed.len(), unreached })
     }

@@ -8,9 +8,9 @@ mod backends;
 mod budgets;
 pub mod connection;
 mod crews;
-mod disk;
 mod engine;
 mod erasure;
+pub mod host;
 mod import;
 mod leased;
 mod mirror;
@@ -34,7 +34,6 @@ use tokio::task::JoinSet;
 pub use analytics::SessionContext;
 pub use backends::ServerChanges;
 pub use crews::{CrewChanges, CrewOrder, Recruit};
-pub use disk::Home;
 pub use erasure::Erased;
 pub use missions::MissionOrder;
 pub use rules::Enforcement;
@@ -43,12 +42,25 @@ pub use sessions::{Choice, ForkPoint, SessionChanges};
 pub use settings::SettingsChanges;
 pub use studio_agents::{Endpoint, Model};
 pub use studio_host::text::decode as decode_text;
-pub use studio_host::{ApprovalMode, health};
+pub use studio_host::{self as disk, ApprovalMode, health};
 pub use supervision::Supervision;
 pub use tasks::Place;
 
 pub struct Config {
     pub hermes_home: PathBuf,
+    /// Of the user that Studio runs as.
+    pub user_home: PathBuf,
+    pub workspace: Option<PathBuf>,
+    pub knowledge: Option<PathBuf>,
+    /// The `hermes` program, or a checkout with it.
+    pub hermes_checkout: Option<PathBuf>,
+    /// The virtualenv that Studio installs Hermes in.
+    pub own_hermes: PathBuf,
+    /// Where the first run looks for an OpenAI-compatible server.
+    pub local_servers: Vec<url::Url>,
+    pub registries: studio_host::skills::Registries,
+    pub skillsmp_key: Option<String>,
+    pub nous_portal: url::Url,
     pub gateway_url: Option<url::Url>,
     pub gateway_token: Option<String>,
     pub default_model: Option<String>,
@@ -69,6 +81,11 @@ pub enum Error {
     Projection(#[from] studio_projections::Error),
     #[error("The answer has not reached the agent. {0}")]
     Undelivered(String),
+    #[error("there is no Hermes home on this machine; set HERMES_HOME, or install Hermes in Settings")]
+    NoHome,
+    /// An outside service has failed.
+    #[error("{0}")]
+    Unavailable(String),
     #[error("{0}")]
     Internal(String),
 }
@@ -89,6 +106,7 @@ pub struct Node {
     pub config: Config,
     id: NodeId,
     monitors: connection::Monitors,
+    machine: host::Machine,
 }
 
 impl Deref for Studio {
@@ -109,7 +127,14 @@ impl Studio {
     pub async fn start(store: Store, config: Config) -> Result<(Self, Workers)> {
         let projections = Projections::start(&store, &[]).await?;
         let id = NodeId::new(new_id());
-        let studio = Self(Arc::new(Node { store, projections, config, id, monitors: connection::Monitors::default() }));
+        let studio = Self(Arc::new(Node {
+            store,
+            projections,
+            config,
+            id,
+            monitors: connection::Monitors::default(),
+            machine: host::Machine::default(),
+        }));
         // Others must see this node alive before it owns anything. Releasing clears out nodes that have died.
         studio.store.leases.release(&studio.id).await?;
         studio.announce().await?;
@@ -120,6 +145,8 @@ impl Studio {
         tasks.spawn(runs::schedule(studio.clone()));
         tasks.spawn(engine::conduct(studio.clone()));
         tasks.spawn(budgets::watch(studio.clone()));
+        tasks.spawn(host::watch(studio.clone()));
+        tasks.spawn(host::supervise(studio.clone()));
         Ok((studio.clone(), Workers { studio, tasks }))
     }
 
@@ -145,6 +172,7 @@ impl Workers {
 
     /// Lets go of this node's runs. They go on at the gateway, and the next node picks them up.
     pub async fn stop(mut self) -> Result<()> {
+        self.studio.close_terminals().await;
         self.tasks.shutdown().await;
         Ok(self.studio.store.leases.release(&self.studio.id).await?)
     }

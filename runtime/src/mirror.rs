@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use studio_agents::Listing;
+use studio_domain::backend::server_of;
 use studio_domain::run::Cause;
 use studio_domain::session::{Session, SessionEvent};
 use studio_domain::{Event, SessionKey};
@@ -59,8 +60,13 @@ async fn mirror(studio: &Studio, id: &str, key: &SessionKey) -> Result<bool> {
     } else {
         (session.listing(key).into_iter().collect(), Listing::Present { title: session.title() })
     };
-    for (_, name) in copies.into_iter().filter(|(backend, _)| *backend == id) {
-        let Ok(backend) = studio.connection_to(id).await.backend() else { return Ok(false) };
+    for (copied_to, name) in copies.into_iter().filter(|(backend, _)| server_of(backend) == id) {
+        let backend = match studio.connection_to(copied_to).await.backend() {
+            Ok(backend) => backend,
+            // A profile that is gone must not hold up the others.
+            Err(failure) if copied_to != id && failure.cause == Cause::Rejected => continue,
+            Err(_) => return Ok(false),
+        };
         match backend.mirror(name, listing).await {
             Err(failure) if failure.cause != Cause::Rejected => return Ok(false),
             Err(failure) => tracing::warn!("session {key} could not be mirrored: {failure}"),

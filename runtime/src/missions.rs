@@ -44,7 +44,7 @@ impl Studio {
             };
             let advance = Advance::start(self, change, Subject::Mission, order, vec![planning()]).await?;
             let Mission { backend, orchestrator_model, worker_model, supervised, .. } = &asked.mission;
-            self.backends().await?.require(backend)?;
+            self.require_backend(backend).await?;
             self.require_model(backend, orchestrator_model.as_deref()).await?;
             self.require_model(backend, worker_model.as_deref()).await?;
             if *supervised {

@@ -110,7 +110,7 @@ impl Studio {
         let backend =
             choice.backend.as_deref().map(str::trim).map(|id| if id.is_empty() { backend::DEFAULT } else { id });
         if let Some(id) = backend {
-            self.backends().await?.require(id)?;
+            self.require_backend(id).await?;
         }
         let backend = backend.unwrap_or(&before.backend).to_owned();
         self.require_model(&backend, choice.model.as_deref()).await?;

@@ -1,15 +1,16 @@
 //! Studio's plugin: installing it, proving that a gateway has it, and telling it what to ask about.
 
 use studio_agents::InGateway;
+use studio_domain::host::HostEvent;
 use studio_domain::rule::Effect;
 use studio_domain::run::{Bookmark, Run};
-use studio_domain::settings::{Settings, SettingsCommand};
 use studio_domain::{Refusal, backend};
 use studio_host::plugin::{OnDisk, Plugin, Watch};
-use studio_store::{Change, Commit, Origin};
+use studio_store::{Commit, Origin};
 
 use crate::connection::{Connection, Mode};
-use crate::{Error, Result, Studio};
+use crate::host::{Deed, Home};
+use crate::{Result, Studio};
 
 /// Whether a backend can be made to ask about every tool call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, utoipa::ToSchema)]
@@ -49,7 +50,7 @@ impl Supervision {
             Self::NotInstalled => "Studio's plugin is not installed in Hermes; install it in Settings",
             Self::Outdated => "the plugin in Hermes is not this release's; install it again in Settings",
             Self::NeedsRestart => {
-                "the gateway has not loaded Studio's plugin; restart it with `hermes gateway restart`"
+                "the gateway has not loaded Studio's plugin; restart it in Settings, or with `hermes gateway restart`"
             }
             Self::CannotAsk => {
                 "Hermes has stopped asking, as one of its cron jobs has run or HERMES_YOLO_MODE is set; restart the gateway"
@@ -70,28 +71,18 @@ impl Studio {
     }
 
     pub async fn set_plugin(&self, origin: &Origin, installed: bool) -> Result<Commit> {
-        let decide = |mut change: Change| async {
-            if !self.config.hermes_home.is_dir() {
-                return Err(Refusal::Conflict("there is no Hermes home on this machine; set HERMES_HOME".into()).into());
-            }
-            let written = self.with_plugin(move |plugin| if installed { plugin.install() } else { plugin.remove() });
-            written
-                .await
-                .map_err(|error| Refusal::Conflict(format!("The Hermes home could not be changed: {error}")))?;
-            change.execute(Settings::stream(), SettingsCommand::NotePlugin { installed }).await?;
-            Ok::<_, Error>(change)
+        let change = move |home: &Home| {
+            let plugin = Plugin::in_home(&home.folder);
+            if installed {
+                plugin.install()?
+            } else {
+                plugin.remove()?
+            };
+            Ok(Deed::new((), [if installed { HostEvent::PluginInstalled {} } else { HostEvent::PluginRemoved {} }]))
         };
-        let commit = self.store.commit(origin, decide).await?;
+        let commit = self.change_home(origin, &self.home(None).await?, change).await?.commit;
         self.reconnect_to(backend::DEFAULT).await;
         Ok(commit)
-    }
-
-    async fn with_plugin(
-        &self,
-        work: impl FnOnce(Plugin) -> std::io::Result<()> + Send + 'static,
-    ) -> std::io::Result<()> {
-        let plugin = Plugin::in_home(&self.config.hermes_home);
-        tokio::task::spawn_blocking(move || work(plugin)).await?
     }
 
     /// The calls that an ask or deny rule may apply to.
@@ -110,7 +101,8 @@ impl Studio {
     /// Has the plugin ask about these calls in the gateway's session for a turn.
     pub(crate) async fn watch(&self, bookmark: &Bookmark, calls: Vec<Watch>) -> std::io::Result<()> {
         let Bookmark::Gateway { session, .. } = bookmark.clone() else { return Ok(()) };
-        self.with_plugin(move |plugin| plugin.watch(&session, &calls)).await
+        let plugin = Plugin::in_home(&self.config.hermes_home);
+        tokio::task::spawn_blocking(move || plugin.watch(&session, &calls)).await?
     }
 
     /// So that a changed rule holds for the turns that are under way.

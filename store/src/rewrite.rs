@@ -31,7 +31,8 @@ impl Change {
     /// Removes a blob, unless some other event still refers to it. Call it after [`Self::replace_payloads`].
     pub fn release_blob(&mut self, hash: &BlobHash) {
         const RELEASE: &str = "DELETE FROM blobs WHERE hash = $1 AND NOT EXISTS \
-            (SELECT 1 FROM events WHERE event_type = 'run.requested' AND CAST(payload AS TEXT) LIKE $2)";
+            (SELECT 1 FROM events WHERE event_type IN ('run.requested', 'run.prepared', 'revision.recorded') \
+            AND CAST(payload AS TEXT) LIKE $2)";
         self.side_writes.push(Sql::new(RELEASE).bind(hash.as_str()).bind(format!("%\"blob\":\"{hash}\"%").as_str()));
     }
 }

@@ -3,13 +3,13 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import AxeBuilder from "@axe-core/playwright";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
 export { expect };
 
@@ -53,6 +53,15 @@ export async function say(page: Page, message: string) {
   await composer(page).press("Enter");
 }
 
+export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+
+/** Types at the end of the open file. */
+export async function append(page: Page, text: string) {
+  await page.locator(".view-lines").click();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type(text);
+}
+
 export async function expectAccessible(page: Page) {
   const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa", "wcag21aa"]).analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)).toEqual([]);
@@ -69,6 +78,7 @@ class Studio {
     // The gateway has every other test's sessions.
     STUDIO_IMPORT_CONVERSATIONS: "off",
     STUDIO_DATA_DIR: this.folder,
+    STUDIO_LOCAL_SERVERS: rig("MODEL_URL"),
     HERMES_HOME: rig("HERMES_HOME"),
   };
   private process?: ChildProcess;
@@ -80,6 +90,30 @@ class Studio {
     this.schema = `test_${randomUUID().slice(0, 8)}`;
     psql(`CREATE SCHEMA ${this.schema}`);
     return { DATABASE_URL: `${server}${server.includes("?") ? "&" : "?"}options[search_path]=${this.schema}` };
+  }
+
+  /** With a Hermes home of its own that has these files. It chats straight with the scripted model. */
+  startAtHome(files: Record<string, string> = {}, settings: Record<string, string> = {}) {
+    mkdirSync(join(this.folder, "home"));
+    for (const [path, text] of Object.entries(files)) this.write(path, text);
+    return this.start({
+      HOME: this.folder,
+      PATH: "/usr/bin:/bin",
+      HERMES_HOME: join(this.folder, "home"),
+      HERMES_API_URL: rig("MODEL_URL"),
+      ...settings,
+    });
+  }
+
+  write(path: string, text: string) {
+    mkdirSync(dirname(join(this.folder, "home", path)), { recursive: true });
+    writeFileSync(join(this.folder, "home", path), text);
+  }
+
+  /** Undefined if there is no such file. */
+  read(path: string) {
+    const file = join(this.folder, "home", path);
+    return existsSync(file) ? readFileSync(file, "utf8") : undefined;
   }
 
   /** After the first time it comes back at the same address, with the same settings. */

@@ -17,7 +17,10 @@ async fn tables(database: &Database) -> Vec<Vec<String>> {
 }
 
 async fn a_rebuild_equals_the_live_projections(engine: Engine) {
-    let (mut studio, rig) = (Studio::start(engine).await, Rig::shared());
+    let ((home, setup), rig) = (Home::empty(engine).await, Rig::shared());
+    home.write(".env", rig.home().read(".env"));
+    let mut studio = setup.with("HERMES_API_URL", "").start().await;
+    studio.post("/api/memory/write", json!({ "path": "SOUL.md", "content": "Be kind." })).await.ok();
     let sent = studio.send("new", &format!("[[think Hm.]][[stream 12 40]]{}", remove(&rig.victim()))).await;
     studio.approve(&studio.pending(&sent).await, "session").await.ok();
     studio.chat(&sent.session, &remove(&rig.victim())).await;

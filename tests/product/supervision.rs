@@ -184,7 +184,7 @@ async fn supervised_work_is_refused_on_a_remote_gateway_and_on_a_plain_server() 
         .with("HERMES_API_TOKEN", &rig.get("HERMES_API_TOKEN"));
     let remote = remote.start().await;
     remote.post("/api/conductor-spawn", supervised("Go")).await.refused(409, "not on this machine");
-    remote.request("POST", "/api/supervision/plugin").await.refused(409, "no Hermes home");
+    remote.request("POST", "/api/supervision/plugin").await.refused(503, "no Hermes home");
     let plain = Setup::sqlite().await.portable().start().await;
     plain.post("/api/conductor-spawn", supervised("Go")).await.refused(409, "only a Hermes gateway");
     assert_eq!((remote.head().await, plain.head().await), (0, 0));

@@ -71,17 +71,26 @@ impl Endpoint {
         Ok(Self { client, base, authorization: authorization.transpose()? })
     }
 
+    /// The same server and key, beneath a path.
+    pub fn within(&self, path: &[&str]) -> Self {
+        Self { base: self.url(path), ..self.clone() }
+    }
+
+    fn url(&self, path: &[&str]) -> Url {
+        let mut url = self.base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        url
+    }
+
     pub fn address(&self) -> &str {
         self.base.as_str().trim_end_matches('/')
     }
 
     /// A request whose reply may go on for ever.
     pub(crate) fn unhurried(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        let mut url = self.base.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(path);
-        }
-        let request = self.client.request(method, url);
+        let request = self.client.request(method, self.url(path));
         match &self.authorization {
             Some(authorization) => request.header(AUTHORIZATION, authorization),
             None => request,
@@ -101,7 +110,9 @@ impl Endpoint {
         let (cause, message) = match error {
             HttpError::NotSent(why) | HttpError::NoReply(why) => (
                 Cause::Unreachable,
-                format!("The gateway at {address} cannot be reached ({why}). Start it with `hermes gateway run`."),
+                format!(
+                    "The gateway at {address} cannot be reached ({why}). Start it in Settings, or with `hermes gateway run`."
+                ),
             ),
             HttpError::TimedOut => {
                 (Cause::Unreachable, format!("The gateway at {address} did not answer in time. It may be overloaded."))

@@ -1,6 +1,7 @@
 //! Backends that run an agent's turns: the Hermes gateway, and any OpenAI-compatible server.
 
 mod completions;
+mod forward;
 mod gateway;
 mod http;
 mod probe;
@@ -14,9 +15,10 @@ use studio_domain::run::{Approval, Bookmark, CallRef, Failure, Outcome, Question
 use studio_domain::{Millis, Usage};
 
 pub use completions::Completions;
+pub use forward::Forwarded;
 pub use gateway::{Conversation, Gateway, InGateway, Listed, PastTurn, find_plugin};
 pub use http::Endpoint;
-pub use probe::{Findings, Model, probe};
+pub use probe::{Findings, Model, probe, serves_profiles};
 
 #[async_trait]
 pub trait Backend: Send + Sync {

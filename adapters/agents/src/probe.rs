@@ -60,6 +60,11 @@ pub async fn probe(endpoint: &Endpoint) -> Findings {
     }
 }
 
+/// A gateway that does not serves its default profile under any name, and does not say so.
+pub async fn serves_profiles(endpoint: &Endpoint) -> bool {
+    endpoint.get::<Value>(&["p", "no-such-profile-for-studio", "v1", "models"]).await.is_err_and(|error| error.is(404))
+}
+
 async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
     let get = |path: &'static [&str]| http::json::<Value>(endpoint.request(Method::GET, path).timeout(TIMEOUT));
 

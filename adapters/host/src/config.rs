@@ -39,6 +39,12 @@ pub fn variables(home: &Path) -> io::Result<HashMap<String, String>> {
     Ok(dotenv::parse(&text_of(&home.join(".env"))?))
 }
 
+/// For each variable that is set.
+pub fn masks(home: &Path) -> io::Result<BTreeMap<String, String>> {
+    let set = variables(home)?.into_iter().filter(|(_, value)| !value.is_empty());
+    Ok(set.map(|(name, value)| (name, secrets::mask(&value))).collect())
+}
+
 fn rewrite<T>(path: &Path, change: impl Fn(&str) -> io::Result<(String, T)>) -> io::Result<T> {
     for _ in 0..TRIES {
         let before = text_of(path)?;
@@ -117,6 +123,10 @@ impl Config {
     pub fn merge(&mut self, patch: &Value) -> io::Result<()> {
         let patch = secrets::unmasked(patch.clone(), &self.value)
             .map_err(|why| io::Error::new(ErrorKind::InvalidInput, why))?;
+        // A lone name is short for the default model, and must outlast a change to the provider.
+        if let (Some(Value::String(name)), true) = (self.get(&["model"]), patch["model"].is_object()) {
+            self.set(&["model"], Some(&json!({ "default": name })))?;
+        }
         self.merge_at(&[], patch.as_object().unwrap_or(&Map::new()), false)
     }
 

@@ -78,6 +78,14 @@ async fn run(command: &mut Command, tell: &impl Fn(String)) -> io::Result<()> {
     }
 }
 
+/// For its owner alone, as it will hold keys and conversations.
+pub fn make_home(home: &Path) -> io::Result<()> {
+    let mut folders = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders.recursive(true).create(home).map_err(crate::root::about(&home.to_string_lossy()))
+}
+
 /// In a process group of its own, so that it and its turns outlive Studio.
 pub fn start_gateway(program: &Path, home: &Path) -> io::Result<Child> {
     std::fs::create_dir_all(home.join("logs"))?;

@@ -22,6 +22,7 @@ pub mod skills;
 pub mod systemd;
 pub mod terminal;
 pub mod text;
+pub mod tracked;
 mod web;
 pub mod workspace;
 pub mod yaml;

@@ -94,7 +94,7 @@ impl Memory {
         Some(config::read(&self.0.path).ok().and_then(|config| config["memory"][key].as_u64()).unwrap_or(usual))
     }
 
-    fn lock(&self, path: &str) -> io::Result<Option<std::fs::File>> {
+    pub(crate) fn lock(&self, path: &str) -> io::Result<Option<std::fs::File>> {
         [NOTES, USER].contains(&path).then(|| self.0.lock(&format!("{path}.lock"))).transpose()
     }
 

@@ -60,8 +60,9 @@ pub async fn install(settings: &[(String, String)]) -> io::Result<String> {
         settings.iter().map(|(name, value)| format!("{name}=\"{}\"\n", escaped(value, "\\\"`$"))).collect();
     let program = escaped(&std::env::current_exe()?.to_string_lossy(), "\\\"").replace('%', "%%");
     let text = format!(
-        "[Unit]\nDescription=Hermes Studio\n\n[Service]\nExecStart=\"{program}\"\nEnvironmentFile={}\nRestart=on-failure\nRestartSec=5\n\
+        "[Unit]\nDescription=Hermes Studio\n\n[Service]\nExecStart=\"{program}\"\nWorkingDirectory={}\nEnvironmentFile={}\nRestart=on-failure\nRestartSec=5\n\
          # A gateway that Studio started goes on with its turns.\nKillMode=process\n\n[Install]\nWantedBy=default.target\n",
+        std::env::current_dir()?.to_string_lossy().replace('%', "%%"),
         variables.to_string_lossy().replace('%', "%%")
     );
     replace::write_private(&variables, lines.as_bytes())?;

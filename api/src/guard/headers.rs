@@ -4,8 +4,10 @@ use axum::http::HeaderValue;
 use axum::response::Response;
 
 /// Agents write what the page shows. Even if that got past React, it could run nothing and call nowhere.
-const POLICY: &str = "default-src 'self'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; \
-    connect-src 'self'; object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
+/// The editor and the terminal write their own styles.
+const POLICY: &str = "default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
+    img-src 'self' data: blob:; connect-src 'self'; object-src 'none'; \
+    base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
 
 pub async fn add_security_headers(mut response: Response) -> Response {
     for (name, value) in [

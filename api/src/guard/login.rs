@@ -35,6 +35,22 @@ impl FromRequestParts<App> for Caller {
     }
 }
 
+/// Without a password, a caller that no proxy says is from outside the private network.
+pub struct Nearby;
+
+impl FromRequestParts<App> for Nearby {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let is_open = Caller::from_request_parts(parts, app).await?.pass == Pass::Open;
+        if is_open && Client::from_request_parts(parts, app).await?.is_said_to_be_remote {
+            Err(ApiError::Unauthorized)
+        } else {
+            Ok(Self)
+        }
+    }
+}
+
 pub async fn require_login(caller: Caller, request: Request, next: Next) -> Result<Response> {
     match caller.pass {
         Pass::Refused => Err(ApiError::Unauthorized),

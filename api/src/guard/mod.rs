@@ -9,5 +9,5 @@ mod origin;
 pub use client::Client;
 pub use headers::add_security_headers;
 pub use limiter::Limiter;
-pub use login::{COOKIE, Caller, cookies, require_login};
+pub use login::{COOKIE, Caller, Nearby, cookies, require_login};
 pub use origin::{refuse_strangers, require_own_page};

@@ -125,7 +125,7 @@ struct BackendList {
 
 /// List the backends, `gateway` first
 ///
-/// With `at`, they are those that there were then, in the state that they are in now.
+/// Each Hermes profile is one too, such as `gateway@work`. With `at`, they are those that there were then, in the state that they are in now.
 #[utoipa::path(get, path = "/api/backends", tag = "Backends", params(At), responses((status = OK, body = BackendList)))]
 async fn list_backends(State(app): State<App>, moment: Moment) -> Result<Json<BackendList>> {
     let added = moment.reader(&app).await?.backends().await?.into_iter().map(|(id, server)| (id, Some(server)));
@@ -133,7 +133,10 @@ async fn list_backends(State(app): State<App>, moment: Moment) -> Result<Json<Ba
         let connection = app.studio.connection_to(&id).await;
         Backend::new(id, settings, &connection)
     };
-    let all = [(backend::DEFAULT.to_owned(), None)].into_iter().chain(added);
+    // Without a Hermes home there are none.
+    let profiles = app.studio.profiles(|all| Ok(all.names())).await.unwrap_or_default();
+    let profiles = profiles.into_iter().skip(1).map(|name| (backend::for_profile(&name), None));
+    let all = [(backend::DEFAULT.to_owned(), None)].into_iter().chain(profiles).chain(added);
     Ok(Json(BackendList { ok: true, backends: futures::future::join_all(all.map(describe)).await }))
 }
 

@@ -8,7 +8,6 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::backend;
 use studio_domain::run::Cause;
-use studio_runtime::access::Pass;
 use studio_runtime::connection::{Connection, Mode};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -17,7 +16,7 @@ use super::Routes;
 use crate::app::App;
 use crate::command::Query;
 use crate::error::{ApiError, Result};
-use crate::guard::{Caller, Client};
+use crate::guard::Nearby;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -42,10 +41,7 @@ struct Pong {
 ///
 /// 503 if it cannot be used.
 #[utoipa::path(get, path = "/api/ping", tag = "System", responses((status = OK, body = Pong)))]
-async fn ping(State(app): State<App>, caller: Caller, client: Client) -> Result<(StatusCode, Json<Pong>)> {
-    if caller.pass == Pass::Open && client.is_said_to_be_remote {
-        return Err(ApiError::Unauthorized);
-    }
+async fn ping(State(app): State<App>, _: Nearby) -> Result<(StatusCode, Json<Pong>)> {
     let connection = app.studio.reconnect_to(backend::DEFAULT).await;
     let error = connection.findings.problem.as_ref().map(ToString::to_string);
     let status = if error.is_none() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };

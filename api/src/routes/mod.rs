@@ -15,23 +15,39 @@ mod dispatches;
 mod erasure;
 mod events;
 mod export;
+mod file_changes;
+mod files;
 mod grants;
 mod health;
+mod hermes_config;
 mod history;
+mod knowledge;
 mod log;
+mod logs;
 mod machine;
+mod mcp;
+mod memory;
 mod missions;
 mod operations;
+mod patterns;
 mod prices;
+mod profiles;
+mod proxy;
+mod revisions;
 mod rules;
 mod runs;
 mod search;
 mod send;
 mod sessions;
 mod settings;
+mod setup;
+mod skill_installs;
+mod skills;
 mod supervision;
 mod tasks;
 mod templates;
+mod terminal_socket;
+mod terminals;
 mod travel;
 mod usage;
 mod workflows;
@@ -85,6 +101,22 @@ pub fn closed() -> Routes {
         events::routes(),
         connection::routes(),
         settings::routes(),
+        file_changes::routes(),
+        files::routes(),
+        hermes_config::routes(),
+        knowledge::routes(),
+        logs::routes(),
+        mcp::routes(),
+        memory::routes(),
+        patterns::routes(),
+        profiles::routes(),
+        proxy::routes(),
+        revisions::routes(),
+        setup::routes(),
+        skill_installs::routes(),
+        skills::routes(),
+        terminal_socket::routes(),
+        terminals::routes(),
     ]
     .into_iter()
     .fold(Routes::new(), Routes::merge)

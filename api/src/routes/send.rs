@@ -46,6 +46,8 @@ struct NewMessage {
     model: Option<String>,
     /// One of `GET /api/backends`. The same holds for it.
     backend_override: Option<String>,
+    /// A Hermes profile, which the default gateway must serve. The same holds for it.
+    profile: Option<String>,
     /// One of `GET /api/agents`. The same holds for it.
     agent_id: Option<String>,
     /// Extra system text for this turn.
@@ -69,7 +71,7 @@ impl NewMessage {
             to: SessionRef::new(&self.session_key, &self.friendly_id).key().map_or(Ok(Addressee::NewSession), to)?,
             uploads: attachments.map(|(index, attachment)| attachment.decode(index)).collect::<Result<_>>()?,
             choice: Choice {
-                backend: filled(self.backend_override),
+                backend: crate::wire::session::wanted_backend(filled(self.backend_override), filled(self.profile))?,
                 model: filled(self.model),
                 agent: filled(self.agent_id),
             },

@@ -16,7 +16,7 @@ use crate::command::{Command, Done, Path, Query};
 use crate::error::{ApiError, Result};
 use crate::moment::{At, Moment};
 use crate::wire::null_as_empty;
-use crate::wire::session::{AgentState, PLACEHOLDERS, Session, SessionRef, title};
+use crate::wire::session::{AgentState, PLACEHOLDERS, Session, SessionRef, title, wanted_backend};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -104,6 +104,8 @@ struct SessionFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(required = false)]
     backend_override: Option<String>,
+    /// A Hermes profile, which the default gateway must serve.
+    profile: Option<String>,
     /// One of `GET /api/agents`, or empty or null for no persona.
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(required = false)]
@@ -146,8 +148,9 @@ async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Resul
 )]
 async fn create_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
     let SessionFields {
-        session_key, friendly_id, label, name, model, backend_override: backend, agent_id: agent, ..
+        session_key, friendly_id, label, name, model, backend_override, profile, agent_id: agent, ..
     } = command.body;
+    let backend = wanted_backend(backend_override, profile)?;
     let wanted =
         SessionRef { session_key, friendly_id }.key().map(|key| SessionKey::chosen(key.as_str())).transpose()?;
     let commit =
@@ -167,11 +170,13 @@ async fn change_session(State(app): State<App>, command: Command<SessionFields>)
         label,
         name,
         model,
-        backend_override: backend,
+        backend_override,
+        profile,
         agent_id: agent,
         pinned,
         archived,
     } = command.body;
+    let backend = wanted_backend(backend_override, profile)?;
     let key = SessionRef { session_key, friendly_id }.required()?;
     let changes = SessionChanges { title: label.or(name), choice: Choice { backend, model, agent }, pinned, archived };
     let commit = app.studio.change_session(&command.origin, &key, &changes).await?;

@@ -5,6 +5,7 @@ pub mod audit;
 pub mod chat_events;
 pub mod crew;
 pub mod csv;
+pub mod disk;
 pub mod dispatch;
 pub mod event_types;
 pub mod history;
@@ -12,6 +13,7 @@ pub mod log;
 pub mod looks;
 pub mod markdown;
 pub mod session;
+pub mod skill;
 pub mod turn;
 
 use chrono::{DateTime, SecondsFormat};

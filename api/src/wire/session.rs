@@ -74,6 +74,11 @@ pub struct Session {
     /// Whose persona answers, unless that agent has been deleted.
     #[schema(required)]
     agent_id: Option<AgentId>,
+    /// The Hermes profile that its backend selects, if not the default.
+    #[schema(required)]
+    profile: Option<String>,
+    /// The ids of the patterns that apply to it.
+    patterns: Vec<String>,
     /// Where Hermes had it, if it began outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on.
     imported_from: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -126,8 +131,20 @@ pub fn title(row: &SessionRow) -> String {
     row.name().to_owned()
 }
 
+/// The backend that a request asks for, by its id or by a Hermes profile.
+pub fn wanted_backend(backend: Option<String>, profile: Option<String>) -> crate::error::Result<Option<String>> {
+    match (backend.as_deref(), profile.as_deref().map(studio_domain::backend::for_profile)) {
+        (_, None) => Ok(backend),
+        (Some(id), Some(own)) if !["", studio_domain::backend::DEFAULT, &own].contains(&id) => {
+            Err(crate::error::ApiError::invalid("profile: only the default gateway has profiles"))
+        }
+        (_, own) => Ok(own),
+    }
+}
+
 impl From<SessionRow> for Session {
     fn from(row: SessionRow) -> Self {
+        let profile = row.backend.as_deref().and_then(studio_domain::backend::profile_of).map(str::to_owned);
         let (title, total) = (title(&row), row.usage.total());
         let (crew_id, mission_id) = match row.team.clone() {
             Some(Team::Crew { crew, .. }) => (Some(crew), None),
@@ -142,6 +159,8 @@ impl From<SessionRow> for Session {
             latest_model: row.latest_model().map(str::to_owned),
             backend_override: row.backend,
             agent_id: row.agent,
+            profile,
+            patterns: row.patterns,
             imported_from: row.import.map(|import| import.source),
             pinned: row.pinned,
             archived: row.archived,

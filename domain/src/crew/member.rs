@@ -61,6 +61,11 @@ pub struct Post {
 }
 
 impl Post {
+    /// Its own, or else its profile's on the default gateway.
+    pub fn backend(&self) -> String {
+        self.backend.clone().unwrap_or_else(|| crate::backend::for_profile(self.profile.as_deref().unwrap_or_default()))
+    }
+
     /// `auto` becomes the agent that suits `work` best.
     pub fn checked(self, library: &Library, work: &str, in_use: &[AgentId]) -> Result<Self, Refusal> {
         let persona = name("persona", Some(self.persona), MAX_WORD)?.unwrap_or_else(|| UNDERSTUDY.into());

@@ -16,14 +16,18 @@ pub struct Stored {
     pub payload: Value,
 }
 
+/// The parts of a payload that name a blob, each an object or a list of them.
+const HOLDERS: [&str; 3] = ["/prompt/attachments", "/packing", "/revision"];
+
 impl Stored {
     pub fn blobs(&self) -> impl Iterator<Item = BlobHash> {
-        self.payload["prompt"]["attachments"].as_array().into_iter().flatten().filter_map(blob_of)
+        let parts = HOLDERS.iter().filter_map(|place| self.payload.pointer(place));
+        parts.flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice)).filter_map(blob_of)
     }
 }
 
-fn blob_of(attachment: &Value) -> Option<BlobHash> {
-    attachment["blob"].as_str().filter(|hash| !hash.is_empty()).map(BlobHash::new)
+fn blob_of(holder: &Value) -> Option<BlobHash> {
+    holder["blob"].as_str().filter(|hash| !hash.is_empty()).map(BlobHash::new)
 }
 
 #[derive(Default)]
@@ -54,11 +58,17 @@ impl Plan {
 
     /// A file's hash would confirm a guess at its content, so that goes too.
     fn detach(&mut self, payload: &mut Value, goes: impl Fn(&BlobHash) -> bool) {
-        for attachment in payload.pointer_mut("/prompt/attachments").and_then(Value::as_array_mut).into_iter().flatten()
-        {
-            if let Some(blob) = blob_of(attachment).filter(&goes) {
-                attachment["blob"] = "".into();
-                self.blobs.insert(blob);
+        for place in HOLDERS {
+            let holders = match payload.pointer_mut(place) {
+                Some(Value::Array(holders)) => holders,
+                Some(holder) => std::slice::from_mut(holder),
+                None => continue,
+            };
+            for holder in holders {
+                if let Some(blob) = blob_of(holder).filter(&goes) {
+                    holder["blob"] = "".into();
+                    self.blobs.insert(blob);
+                }
             }
         }
     }

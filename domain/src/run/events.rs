@@ -88,6 +88,9 @@ pub struct Packing {
     pub history_bytes: usize,
     /// The folder where the agent finds attachments, if it is on this machine.
     pub shelf: Option<String>,
+    /// What the Hermes home added to its instructions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blob: Option<crate::BlobHash>,
 }
 
 /// What a turn used, with the price at the time.

@@ -17,6 +17,11 @@ export function Loaded<T>({ query, children }: Props<T>): ReactNode {
     const retry = <Button onClick={() => query.refetch()}>{t("common.retry")}</Button>;
     return <EmptyState icon={Alert02Icon} title={t("errors.load")} description={query.error.message} action={retry} />;
   }
+  return <Skeleton />;
+}
+
+export function Skeleton(): ReactNode {
+  const { t } = useTranslation();
   return (
     <div
       role="status"

@@ -29,7 +29,7 @@ export function Notice({ tone, title, detail, actions }: Props): ReactNode {
           {detail && <p className="text-muted">{detail}</p>}
         </div>
       </div>
-      {actions && <div className="ml-auto flex gap-2">{actions}</div>}
+      {actions && <div className="ml-auto flex flex-wrap gap-2">{actions}</div>}
     </div>
   );
 }

@@ -13,6 +13,7 @@ const DEFAULTS = {
   mobileChatNavMode: "dock",
   editorFontSize: 13,
   editorWordWrap: true,
+  editorMinimap: false,
   notificationsEnabled: true,
   usageThreshold: 80,
   smartSuggestionsEnabled: false,

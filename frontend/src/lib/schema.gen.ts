@@ -333,7 +333,7 @@ export interface paths {
         };
         /**
          * List the backends, `gateway` first
-         * @description With `at`, they are those that there were then, in the state that they are in now.
+         * @description Each Hermes profile is one too, such as `gateway@work`. With `at`, they are those that there were then, in the state that they are in now.
          */
         get: operations["list_backends"];
         put?: never;
@@ -833,6 +833,62 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a folder, read a file, or download it */
+        get: operations["get_files"];
+        put?: never;
+        /**
+         * Write, upload, rename or delete, or make a folder
+         * @description An upload is `multipart/form-data`, with each `file`, their folder as `path`, and `replace=false` to keep what is there.
+         */
+        post: operations["change_files"];
+        /** Delete a file, or a folder with all that is in it */
+        delete: operations["delete_file"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/find": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find up to 50 files whose paths have these letters in order, the best first */
+        get: operations["find_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find the lines that have a text, in files of up to 1 MB that git does not ignore */
+        get: operations["search_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/gateway-status": {
         parameters: {
             query?: never;
@@ -884,6 +940,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/hermes-config": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Hermes's config */
+        get: operations["get_config"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change Hermes's config and `.env`
+         * @description Only the bytes of the values that differ are changed.
+         */
+        patch: operations["change_config"];
+        trace?: never;
+    };
     "/api/history": {
         parameters: {
             query?: never;
@@ -896,6 +973,74 @@ export interface paths {
          * @description Without a key it is the latest session's.
          */
         get: operations["get_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/graph": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The pages and their wikilinks, without broken or repeated ones */
+        get: operations["get_graph"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the pages, the last updated first */
+        get: operations["list_pages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a page, with the links from it and to it */
+        get: operations["read_page"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find the lines where a word begins with a text */
+        get: operations["search_pages"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1014,6 +1159,168 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The last lines of one of Hermes's logs */
+        get: operations["get_logs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The YAML that these servers would make, without saving it */
+        post: operations["preview_servers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/reload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make the gateway connect to its MCP servers anew
+         * @description Only a restart does that, so it is done only to a gateway that Studio started.
+         */
+        post: operations["reload_servers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the MCP servers
+         * @description A config that cannot be read gives 200 with `ok: false`.
+         */
+        get: operations["list_servers"];
+        /** Replace the list of MCP servers */
+        put: operations["replace_servers"];
+        /** Add or change one MCP server */
+        post: operations["save_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memory": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The same as `/api/memory/list` */
+        get: operations["get_memory"];
+        put?: never;
+        post?: never;
+        /** Delete a Markdown file in the Hermes home */
+        delete: operations["delete_memory"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memory/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the identity files, and then what is under `memory` and `memories`, newest first */
+        get: operations["list_memory"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memory/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a Markdown file in the Hermes home */
+        get: operations["read_memory"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memory/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find up to 200 lines that have a text, in any letter case */
+        get: operations["search_memory"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memory/write": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Write a Markdown file in the Hermes home */
+        post: operations["write_memory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/missions": {
         parameters: {
             query?: never;
@@ -1075,7 +1382,48 @@ export interface paths {
         /** List the models that the backend offers */
         get: operations["list_models"];
         put?: never;
-        post?: never;
+        /**
+         * Add a model to those that the gateway offers
+         * @description It is written as an alias in Hermes's config, which the gateway reads when it starts.
+         */
+        post: operations["add_model"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/oauth/device-code": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin to sign Hermes in to Nous Portal
+         * @description The reply is the portal's, as in RFC 8628.
+         */
+        post: operations["begin_sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/oauth/poll-token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask whether the user has signed in, and if so keep the tokens for Hermes */
+        post: operations["finish_sign_in"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1094,6 +1442,58 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/paths": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where the Hermes home is */
+        get: operations["get_paths"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/patterns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the patterns and corrections */
+        get: operations["list_patterns"];
+        put?: never;
+        /** Add a pattern or a correction */
+        post: operations["add_pattern"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/patterns/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a pattern or a correction */
+        delete: operations["remove_pattern"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1154,6 +1554,111 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/profiles/activate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a profile the one that Hermes's command line and the file browser use */
+        post: operations["activate_profile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profiles/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create a profile */
+        post: operations["create_profile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profiles/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move a profile's folder to `trash` in the Hermes home */
+        post: operations["delete_profile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profiles/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the profiles, the active one first */
+        get: operations["list_profiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profiles/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a profile, with its config */
+        get: operations["read_profile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profiles/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rename a profile
+         * @description Sessions that had it must choose it again.
+         */
+        post: operations["rename_profile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/provider-usage": {
         parameters: {
             query?: never;
@@ -1168,6 +1673,77 @@ export interface paths {
         get: operations["get_provider_usage"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/restart-hermes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop the home's gateway, whoever started it, and start it again
+         * @description 409 while it has one of Studio's turns.
+         */
+        post: operations["restart_hermes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/revisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the revisions of one file, or with no path of all, newest first */
+        get: operations["list_revisions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/revisions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a revision, with what it changed */
+        get: operations["get_revision"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/revisions/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a file what it was, as a new revision */
+        post: operations["restore_revision"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1510,6 +2086,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{key}/patterns/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Apply a pattern to a session's turns */
+        put: operations["apply_pattern"];
+        post?: never;
+        /** Stop applying a pattern to a session */
+        delete: operations["withdraw_pattern"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{key}/status": {
         parameters: {
             query?: never;
@@ -1625,6 +2219,225 @@ export interface paths {
         patch: operations["change_settings"];
         trace?: never;
     };
+    "/api/setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See what this machine has of Hermes */
+        get: operations["get_setup"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup/configure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Set the Hermes home up for Studio
+         * @description It turns on the API server with a key, makes approvals manual with an hour to answer, and sets the model.
+         */
+        post: operations["prepare_hermes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup/install": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Install Hermes in a virtualenv of Studio's own
+         * @description `GET /api/setup` tells how far it is.
+         */
+        post: operations["install_hermes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List skills */
+        get: operations["list_skills"];
+        put?: never;
+        /**
+         * Enable or disable a skill in Hermes's config
+         * @description The agent can no longer open a disabled skill at once. Sessions that had begun still list it.
+         */
+        post: operations["toggle_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read one of an installed skill's files */
+        get: operations["read_skill_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/hub-search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search a registry
+         * @description If it fails, the reply is 500 with `source: "error"`.
+         */
+        get: operations["search_hub"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/install": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Install a skill, whole or not at all */
+        post: operations["install_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fetch a skill and show its files, without installing it */
+        post: operations["preview_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether there is a key for skillsmp */
+        get: operations["get_skill_settings"];
+        put?: never;
+        /** The same as `POST /api/skills`, without `action` */
+        post: operations["switch_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Set the key for skillsmp */
+        patch: operations["change_skill_settings"];
+        trace?: never;
+    };
+    "/api/skills/uninstall": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Remove a skill's files */
+        post: operations["uninstall_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/start-agent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The same as `/api/start-hermes` */
+        post: operations["start_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/start-hermes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start the gateway, and keep it running */
+        post: operations["start_hermes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/state-analytics": {
         parameters: {
             query?: never;
@@ -1636,6 +2449,26 @@ export interface paths {
         get: operations["get_state_analytics"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/stop-hermes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop the home's gateway
+         * @description 409 while it has one of Studio's turns.
+         */
+        post: operations["stop_hermes"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1689,6 +2522,43 @@ export interface paths {
         };
         /** The processor's, memory's and disk's load */
         get: operations["get_system_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/systemd-control": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Install or control Studio's systemd user service
+         * @description It is installed with the settings that this server has.
+         */
+        post: operations["control_service"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/systemd-status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The state of Studio's systemd user service */
+        get: operations["get_service"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1768,6 +2638,138 @@ export interface paths {
          * @description The card moves to In Progress, and then to Review with the result, or back to To Do.
          */
         post: operations["run_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/terminal-close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Close a terminal, and end its program */
+        post: operations["close_terminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/terminal-input": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Type in a terminal */
+        post: operations["type_in_terminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/terminal-resize": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resize a terminal */
+        post: operations["resize_terminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/terminal-stream": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Follow an open terminal, from the last megabyte of its output */
+        get: operations["stream_terminal"];
+        put?: never;
+        /**
+         * Open a terminal and follow it
+         * @description The events are `session`, `data`, `ping`, `exit` and `close`.
+         */
+        post: operations["stream_new_terminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/terminals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List this node's open terminals, oldest first */
+        get: operations["list_terminals"];
+        put?: never;
+        /**
+         * Open a terminal
+         * @description It runs until it is closed or its program ends, whether or not anyone is attached.
+         */
+        post: operations["open_terminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/terminals/{id}/socket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Attach to a terminal by WebSocket
+         * @description Binary frames are its input and output. The first text frame is `{"replay": BYTES}`, the length of the scrollback
+         *     that comes first, and the last `{"exit": CODE}`. Send `{"resize": [COLS, ROWS]}`, and `{"shown": BYTES}` for the output
+         *     that you have taken in: no more than 256 kB is sent ahead of that.
+         */
+        get: operations["attach"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspace": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where the workspace is */
+        get: operations["get_workspace"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2148,6 +3150,21 @@ export interface components {
             maxParallel: number;
             supervised: boolean;
         };
+        /** @description With neither field, the body itself is taken for `config`. */
+        ConfigPatch: {
+            /** @description Mappings are merged, lists are replaced, and null removes a key. */
+            config?: {
+                [key: string]: unknown;
+            } | null;
+            /** @description An empty or null value removes its variable. */
+            env?: {
+                [key: string]: string | null;
+            } | null;
+        };
+        ConfigSaved: {
+            message: string;
+            ok: boolean;
+        };
         ConnectionStatus: {
             activeModel: string;
             capabilities: components["schemas"]["Capabilities"];
@@ -2442,6 +3459,60 @@ export interface components {
             models: components["schemas"]["ModelTally"][];
             usage: components["schemas"]["Usage"];
         };
+        /** @enum {string} */
+        FileAction: "write" | "mkdir" | "rename" | "delete";
+        FileChanged: {
+            ok: boolean;
+            path: string;
+            /** @description After a write. */
+            version?: string | null;
+        };
+        FileEntry: {
+            children?: components["schemas"]["FileEntry"][] | null;
+            modifiedAt: string;
+            name: string;
+            path: string;
+            /** Format: int64 */
+            size: number;
+            /** @description `file` or `folder`. */
+            type: string;
+        };
+        FileFields: {
+            action?: null | components["schemas"]["FileAction"];
+            content?: string;
+            from?: string;
+            path?: string;
+            profile?: string | null;
+            to?: string;
+            /** @description As it was read, or empty for a new file. If the file has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        FileLines: {
+            ok: boolean;
+            results: components["schemas"]["FoundLine"][];
+            /** @description It stopped at 200 lines, or after 5 seconds. */
+            truncated: boolean;
+        };
+        FileNames: {
+            ok: boolean;
+            paths: string[];
+        };
+        FileReply: {
+            base: string;
+            entries: components["schemas"]["FileEntry"][];
+            profile: string;
+            /** @description The folder that was listed, from `base`. */
+            root: string;
+            /** @description There may be more than `maxEntries`. */
+            truncated: boolean;
+        } | {
+            content: string;
+            path: string;
+            /** @description `text`, or `image` with a data URL. */
+            type: string;
+            /** @description Of a text, to send with a write. */
+            version: string;
+        };
         /** @description Where a session's history begins. */
         Fork: {
             at: components["schemas"]["Position"];
@@ -2457,10 +3528,31 @@ export interface components {
             ok: boolean;
             sessions: components["schemas"]["Session"][];
         };
+        FoundLine: {
+            /** @description From 1. */
+            line: number;
+            path: string;
+            text: string;
+            /** @description Of a knowledge page. */
+            title?: string | null;
+        };
+        FoundServer: {
+            models: string[];
+            url: string;
+        };
         FreshSession: {
             /** @description Otherwise the old one stays as a chat. */
             deleteOld?: boolean | null;
         };
+        GatewayStarted: {
+            /** @description `already running`, `started`, or `starting` if it does not answer after 20 seconds. */
+            message: string;
+            ok: boolean;
+            /** Format: int32 */
+            pid?: number | null;
+        };
+        /** @enum {string} */
+        GatewayState: "stopped" | "starting" | "running";
         GatewayStatus: {
             capabilities: components["schemas"]["Capabilities"];
             hermesUrl: string;
@@ -2486,6 +3578,20 @@ export interface components {
             edges: components["schemas"]["WorkflowEdge"][];
             tasks: components["schemas"]["WorkflowTask"][];
         };
+        HermesConfig: {
+            activeModel: string;
+            activeProvider: string;
+            /** @description `config.yaml`. A mask that is sent back leaves its secret as it is. */
+            config: {
+                [key: string]: unknown;
+            };
+            /** @description A mask for each variable in `.env`. */
+            env: {
+                [key: string]: string;
+            };
+            hermesHome: string;
+            providers: components["schemas"]["ModelProvider"][];
+        };
         History: {
             messages: components["schemas"]["Message"][];
             nextBefore?: string | null;
@@ -2501,14 +3607,86 @@ export interface components {
             period: components["schemas"]["BudgetPeriod"];
             scope: components["schemas"]["BudgetScope"];
         };
+        HomePaths: {
+            hermesHome: string;
+            memoriesDir: string;
+            ok: boolean;
+            skillsDir: string;
+        };
         HourFigures: components["schemas"]["Figures"] & {
             start: components["schemas"]["Millis"];
+        };
+        HubResults: {
+            results: components["schemas"]["Skill"][];
+            /** @description The registry, or `idle`, `no-api-key` or `empty`. */
+            source: string;
         };
         InputAndOutput: {
             /** Format: int64 */
             input: number;
             /** Format: int64 */
             output: number;
+        };
+        InstallProgress: {
+            error?: string | null;
+            lines: string[];
+            running: boolean;
+        };
+        KnowledgeEdge: {
+            source: string;
+            target: string;
+        };
+        KnowledgeGraph: {
+            edges: components["schemas"]["KnowledgeEdge"][];
+            nodes: components["schemas"]["KnowledgeNode"][];
+        };
+        KnowledgeLines: {
+            /** @description The paths of all the pages that have the words, in their text or their title. */
+            paths: string[];
+            /** @description 200 at most. */
+            results: components["schemas"]["FoundLine"][];
+        };
+        KnowledgeNode: {
+            /** @description Its path. */
+            id: string;
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            size: number;
+            tags: string[];
+            title: string;
+            type?: string | null;
+        };
+        KnowledgePage: {
+            created?: string | null;
+            domain?: string | null;
+            modified: string;
+            name: string;
+            path: string;
+            /** @description Why it, or its front matter, cannot be read. */
+            problem?: string | null;
+            /** Format: int64 */
+            size: number;
+            status?: string | null;
+            summary?: string | null;
+            tags: string[];
+            title: string;
+            type?: string | null;
+            updated: string;
+            wikilinks: string[];
+        };
+        KnowledgePages: {
+            exists: boolean;
+            knowledgeRoot: string;
+            pages: components["schemas"]["KnowledgePage"][];
+        };
+        KnowledgeText: {
+            backlinks: string[];
+            /** @description Without its front matter. */
+            content: string;
+            links: components["schemas"]["Wikilink"][];
+            page: components["schemas"]["KnowledgePage"];
         };
         /** @enum {string} */
         Language: "en" | "zh-CN";
@@ -2542,6 +3720,21 @@ export interface components {
             /** Format: int32 */
             version: number;
         };
+        LogLine: {
+            /**
+             * Format: int64
+             * @description A line of a traceback has the time and level of the one that began it.
+             */
+            at?: number | null;
+            level: string;
+            text: string;
+        };
+        LogLines: {
+            entries: components["schemas"]["LogLine"][];
+            /** @description The same, as they are written. */
+            lines: string[];
+            ok: boolean;
+        };
         LogPage: {
             events: components["schemas"]["LogEvent"][];
             head: components["schemas"]["Position"];
@@ -2558,6 +3751,44 @@ export interface components {
         };
         /** @enum {string} */
         MarkKind: "message" | "tool" | "approval" | "error" | "other";
+        McpReloaded: {
+            message: string;
+            ok: boolean;
+        };
+        /** @description Secrets are read as masks, and a mask that is sent back leaves its secret as it is. */
+        McpServer: {
+            args?: string[] | null;
+            /** @description Such as `oauth`. */
+            auth?: unknown;
+            command?: string | null;
+            /** Format: int32 */
+            connectTimeout?: number | null;
+            env?: {
+                [key: string]: string;
+            } | null;
+            headers?: {
+                [key: string]: string;
+            } | null;
+            name?: string;
+            /**
+             * Format: int32
+             * @description In seconds.
+             */
+            timeout?: number | null;
+            transport?: null | components["schemas"]["McpTransport"];
+            url?: string | null;
+        };
+        McpServers: {
+            message?: string | null;
+            ok: boolean;
+            servers: components["schemas"]["McpServer"][];
+        };
+        /** @enum {string} */
+        McpTransport: "stdio" | "http";
+        McpYaml: {
+            ok: boolean;
+            yaml: string;
+        };
         Member: {
             agentId: null | components["schemas"]["AgentId"];
             backendOverride: string | null;
@@ -2619,6 +3850,44 @@ export interface components {
             usedMb: number;
             /** Format: int64 */
             usedPercent: number;
+        };
+        MemoryEdit: {
+            content?: string;
+            path?: string;
+            /** @description As it was read, or empty for a new file. If the file has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        MemoryFile: {
+            modified: string;
+            name: string;
+            path: string;
+            /** Format: int64 */
+            size: number;
+        };
+        MemoryFiles: {
+            files: components["schemas"]["MemoryFile"][];
+            ok: boolean;
+        };
+        MemoryLines: {
+            results: components["schemas"]["FoundLine"][];
+        };
+        MemoryText: {
+            content: string;
+            /**
+             * Format: int64
+             * @description In characters, for the two files that Hermes itself keeps.
+             */
+            limit: number | null;
+            links: components["schemas"]["Wikilink"][];
+            path: string;
+            /** @description To send with a write. */
+            version: string;
+        };
+        MemoryWritten: {
+            ok: boolean;
+            path: string;
+            success: boolean;
+            version: string;
         };
         Message: {
             __historyIndex: number;
@@ -2707,6 +3976,19 @@ export interface components {
         ModelPrice: components["schemas"]["Price"] & {
             model: string;
         };
+        ModelProvider: {
+            /** @description `env`, `hermes-auth-store` or `none`. */
+            authSource: string;
+            /** @description `oauth`, `api_key` or `none`. */
+            authType: string;
+            configured: boolean;
+            envKeys: string[];
+            id: string;
+            maskedKeys: {
+                [key: string]: string;
+            };
+            name: string;
+        };
         ModelTally: {
             /**
              * Format: int64
@@ -2770,6 +4052,9 @@ export interface components {
             model?: string | null;
             redoRunId?: null | components["schemas"]["RunId"];
         };
+        NewMcpServers: {
+            servers: components["schemas"]["McpServer"][];
+        };
         NewMessage: {
             /** @description One of `GET /api/agents`. The same holds for it. */
             agentId?: string | null;
@@ -2785,6 +4070,8 @@ export interface components {
             message?: string | null;
             /** @description For this turn, in place of the session's. A new session keeps it. */
             model?: string | null;
+            /** @description A Hermes profile, which the default gateway must serve. The same holds for it. */
+            profile?: string | null;
             /** @description Leave it out, or give `new` or `main`, to start a session. */
             sessionKey?: string | null;
             /**
@@ -2797,11 +4084,47 @@ export interface components {
             /** @description Answer when the turn has ended, and not at once. */
             wait?: boolean | null;
         };
+        NewModel: {
+            /** @description Its name in the picker. The same as `model` by default. */
+            alias?: string | null;
+            baseUrl?: string | null;
+            /** @description As its provider names it. */
+            model: string;
+            /** @description Those of the default model, if left out. */
+            provider?: string | null;
+        };
+        NewPattern: {
+            kind?: null | components["schemas"]["PatternKind"];
+            text: string;
+        };
+        NewProfile: {
+            /** @description Copies its config, `SOUL.md` and keys, but not its gateway's address or its bots. */
+            cloneFrom?: string | null;
+            model?: string | null;
+            name: string;
+            provider?: string | null;
+        };
         NewRule: {
             effect: components["schemas"]["Effect"];
             pattern: string;
             /** @description `*` by default. */
             tool?: string | null;
+        };
+        NewTerminal: {
+            /**
+             * Format: double
+             * @description 20 to 500.
+             */
+            cols?: number | null;
+            /** @description A program and its arguments. The user's shell by default. */
+            command?: string[] | null;
+            /** @description `~` by default. */
+            cwd?: string | null;
+            /**
+             * Format: double
+             * @description 5 to 300.
+             */
+            rows?: number | null;
         };
         OneAgent: {
             agent: components["schemas"]["Agent"];
@@ -2827,9 +4150,25 @@ export interface components {
             mission: components["schemas"]["Dispatch"];
             ok: boolean;
         };
+        OnePattern: {
+            ok: boolean;
+            pattern: components["schemas"]["Pattern"];
+        };
+        OneProfile: {
+            ok: boolean;
+            profile: components["schemas"]["Profile"];
+        };
         OneQuery: {
             ok: boolean;
             query: components["schemas"]["SavedQuery"];
+        };
+        OneRevision: {
+            /** @description Null for a deletion, and once erased. The config has `"[secret]"` for each secret. */
+            content: string | null;
+            /** @description From the revision before, in the unified format. */
+            diff: string;
+            ok: boolean;
+            revision: components["schemas"]["Revision"];
         };
         OneRule: {
             ok: boolean;
@@ -2849,6 +4188,10 @@ export interface components {
         OneTemplate: {
             ok: boolean;
             template: components["schemas"]["Template"];
+        };
+        OneTerminal: {
+            ok: boolean;
+            terminal: components["schemas"]["Terminal"];
         };
         OneWorkflow: {
             ok: boolean;
@@ -2929,6 +4272,22 @@ export interface components {
             /** @description Null removes the password. */
             password: string | null;
         };
+        Pattern: {
+            /** @description It follows from the text. */
+            id: string;
+            kind: components["schemas"]["PatternKind"];
+            text: string;
+        };
+        /** @enum {string} */
+        PatternKind: "pattern" | "correction";
+        PatternList: {
+            /** Format: int64 */
+            limit: number;
+            ok: boolean;
+            patterns: components["schemas"]["Pattern"][];
+            /** @description In characters. */
+            used: number;
+        };
         /** @enum {string} */
         Phase: "decomposing" | "reviewing" | "running" | "complete";
         /** @description Read beside [`Edit`], from the same body. */
@@ -2972,6 +4331,13 @@ export interface components {
         Position: number;
         /** @enum {string} */
         Presence: "online" | "offline" | "error" | "unknown";
+        PreviewedFile: {
+            executable: boolean;
+            path: string;
+            size: number;
+            /** @description Null if it is not text. */
+            text: string | null;
+        };
         /** @description US dollars per million tokens of each kind. */
         Price: {
             /** @description Whether this is the one rate that stands in for a model whose price is not known. */
@@ -3010,6 +4376,44 @@ export interface components {
         };
         /** @enum {string} */
         Priority: "low" | "medium" | "high" | "critical";
+        Profile: {
+            active: boolean;
+            /** @description With its secrets masked. */
+            config: Record<string, never>;
+            envPath?: string | null;
+            hasEnv: boolean;
+            name: string;
+            path: string;
+            sessionsDir?: string | null;
+            skillsDir?: string | null;
+        };
+        ProfileCard: {
+            active: boolean;
+            exists: boolean;
+            hasEnv: boolean;
+            model?: string | null;
+            name: string;
+            path: string;
+            provider?: string | null;
+            /**
+             * Format: int64
+             * @description Null if Hermes's database cannot be read.
+             */
+            sessionCount: number | null;
+            skillCount: number;
+            updatedAt?: string | null;
+        };
+        ProfileList: {
+            activeProfile: string;
+            profiles: components["schemas"]["ProfileCard"][];
+        };
+        ProfileName: {
+            name: string;
+        };
+        ProfileRenaming: {
+            newName: string;
+            oldName: string;
+        };
         ProjectionState: {
             /** @description It cannot read the event after `position`. The server's log says why. */
             halted: boolean;
@@ -3104,9 +4508,37 @@ export interface components {
             outputTokens?: number | null;
             sessionKey?: string | null;
         };
+        Restored: {
+            /** @description The config's secrets that the file no longer had. They are left empty. */
+            missingSecrets: string[];
+            ok: boolean;
+        };
         Retry: {
             /** @description Without one, every step that failed or was stopped. */
             stepId?: string | null;
+        };
+        Revision: {
+            /** @description `user`, `agent`, `via:disk` for a writer who is not known, or `system` for the file as it was found. */
+            actor: components["schemas"]["Actor"];
+            at: string;
+            erased: boolean;
+            /** @description Its event's position. */
+            id: string;
+            kind: components["schemas"]["RevisionKind"];
+            /** @description From the profile's home. */
+            path: string;
+            profile: string;
+            /** @description The revision that it put back. */
+            restores?: string | null;
+            runId?: null | components["schemas"]["RunId"];
+            sessionKey?: null | components["schemas"]["SessionKey"];
+        };
+        /** @enum {string} */
+        RevisionKind: "found" | "created" | "changed" | "deleted";
+        RevisionList: {
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+            revisions: components["schemas"]["Revision"][];
         };
         /** @enum {string} */
         Role: "user" | "assistant" | "system";
@@ -3224,6 +4656,23 @@ export interface components {
             model?: string | null;
             url: string;
         };
+        /** @enum {string} */
+        ServiceAction: "install" | "uninstall" | "start" | "stop" | "restart" | "enable" | "disable";
+        ServiceOrder: {
+            action: components["schemas"]["ServiceAction"];
+        };
+        ServiceReply: {
+            ok: boolean;
+            output: string;
+        };
+        ServiceStatus: {
+            active: boolean;
+            available: boolean;
+            enabled: boolean;
+            installed: boolean;
+            ok: boolean;
+            output: string;
+        };
         Session: {
             agentId: null | components["schemas"]["AgentId"];
             archived: boolean;
@@ -3255,9 +4704,13 @@ export interface components {
             missionId?: null | components["schemas"]["DispatchId"];
             /** @description Empty for the backend's default. */
             model: string;
+            /** @description The ids of the patterns that apply to it. */
+            patterns: string[];
             pinned: boolean;
             /** @description Its place in the list, for `before`. */
             position: components["schemas"]["Position"];
+            /** @description The Hermes profile that its backend selects, if not the default. */
+            profile: string | null;
             startedAt: components["schemas"]["Millis"];
             status: components["schemas"]["AgentState"];
             /** @description Each of its tool calls asks first. */
@@ -3291,6 +4744,8 @@ export interface components {
             name?: string | null;
             /** @description These two only when changing. */
             pinned?: boolean | null;
+            /** @description A Hermes profile, which the default gateway must serve. */
+            profile?: string | null;
             /** @description When creating, the key that the session should have. */
             sessionKey?: string | null;
         };
@@ -3339,6 +4794,165 @@ export interface components {
             hermesApiKey?: string | null;
             hermesToken?: string | null;
             hermesUrl?: string | null;
+        };
+        Setup: {
+            /** @description Hermes is missing, and there is a Python that it runs on. */
+            canInstall: boolean;
+            gateway: components["schemas"]["GatewayState"];
+            hasHome: boolean;
+            /** @description The home has a key for the API server. */
+            hasKey: boolean;
+            home: string;
+            installFolder: string;
+            installVersion: string;
+            installation?: null | components["schemas"]["InstallProgress"];
+            /** @description What a supervised gateway that does not answer printed last. */
+            lastWords: string;
+            model?: string | null;
+            ok: boolean;
+            /** @description The `hermes` that Studio would run. */
+            program: string | null;
+            providers: components["schemas"]["ModelProvider"][];
+            /** @description OpenAI-compatible servers on this machine. */
+            servers: components["schemas"]["FoundServer"][];
+            /** @description Studio starts the gateway again if it ends. */
+            supervised: boolean;
+        };
+        /** @description With neither `provider` nor `baseUrl`, the model stays as it is. */
+        SetupFields: {
+            apiKey?: string | null;
+            /** @description Of an OpenAI-compatible server. */
+            baseUrl?: string | null;
+            model?: string | null;
+            /**
+             * Format: int32
+             * @description For the gateway. By default the home's, or else 8642 if that is free.
+             */
+            port?: number | null;
+            provider?: string | null;
+        };
+        SignIn: {
+            /** @description For polling. */
+            deviceCode?: string | null;
+            /** @description Only `nous`. */
+            provider: string;
+        };
+        SignInStatus: {
+            /** @enum {string} */
+            status: "pending";
+        } | {
+            /** @description A mask. The token itself is only in Hermes's `auth.json`. */
+            accessToken: string;
+            /** @enum {string} */
+            status: "success";
+        } | {
+            message: string;
+            /** @enum {string} */
+            status: "error";
+        };
+        Skill: {
+            author: string;
+            builtin: boolean;
+            category: string;
+            /** @description The body of its `SKILL.md`. */
+            content: string;
+            description: string;
+            enabled: boolean;
+            fileCount: number;
+            files: string[];
+            githubUrl?: string | null;
+            hash?: string | null;
+            homepage: string | null;
+            icon: string;
+            /** @description Its folder within `skills`, or on a registry `AUTHOR/NAME`. */
+            id: string;
+            installed: boolean;
+            /** @description Where Studio installed it from, and the hash of its files then. */
+            installedFrom?: string | null;
+            /** Format: int64 */
+            installs?: number | null;
+            name: string;
+            /** @description Why Hermes cannot use it. */
+            problem?: string | null;
+            security: components["schemas"]["SkillSecurity"];
+            slug: string;
+            source?: null | components["schemas"]["SkillRegistry"];
+            sourcePath: string;
+            /** Format: int64 */
+            stars?: number | null;
+            tags: string[];
+            triggers: string[];
+        };
+        SkillInstalled: {
+            hash: string;
+            /** @description Its folder within `skills`. */
+            id: string;
+            installed: boolean;
+            /** @description `github`, `clawhub`, `upload` or `editor`. */
+            method: string;
+            /** @description A running gateway tells the model of a new skill only after it has been restarted. */
+            needsRestart: boolean;
+            ok: boolean;
+            /** @description As it was asked for, or else `id`. */
+            skillId: string;
+        };
+        SkillKey: {
+            /** @description Empty to clear it. */
+            skillsmpApiKey: string;
+        };
+        SkillList: {
+            categories: string[];
+            page: number;
+            skills: components["schemas"]["Skill"][];
+            total: number;
+        };
+        SkillPreview: {
+            description: string;
+            files: components["schemas"]["PreviewedFile"][];
+            hash: string;
+            /** @description A skill of this name is there already. */
+            installed: boolean;
+            name: string;
+            ok: boolean;
+            security: components["schemas"]["SkillSecurity"];
+        };
+        /** @enum {string} */
+        SkillRegistry: "clawhub" | "skillsmp" | "skills-sh";
+        /** @description From phrases in its text. `safe` means only that none was found. */
+        SkillSecurity: {
+            flags: string[];
+            level: string;
+            /** Format: int32 */
+            score: number;
+        };
+        SkillSettings: {
+            ok: boolean;
+            skillsmpApiKeyFromEnv: boolean;
+            skillsmpApiKeyMasked: string;
+            skillsmpApiKeySet: boolean;
+        };
+        SkillSwitch: {
+            /** @description `toggle`. */
+            action?: string | null;
+            enabled: boolean;
+            skillId?: string;
+        };
+        SkillSwitched: {
+            enabled: boolean;
+            ok: boolean;
+            skillId: string;
+        };
+        SkillText: {
+            content: string;
+            ok: boolean;
+            /** @description From the home, as revisions and `/api/memory/write` name it. */
+            path: string;
+            version: string;
+        };
+        SkillUninstalled: {
+            ok: boolean;
+            skillId: string;
+            uninstalled: boolean;
         };
         /**
          * @description Where a setting's value comes from. The environment wins.
@@ -3534,6 +5148,29 @@ export interface components {
         };
         /** @enum {string} */
         TemplateType: "crew" | "conductor";
+        Terminal: {
+            /** @description Empty for the user's shell. */
+            command: string[];
+            /** @description Where it began. */
+            cwd: string;
+            id: components["schemas"]["TerminalId"];
+        };
+        TerminalId: string;
+        TerminalInput: {
+            data: string;
+            sessionId: components["schemas"]["TerminalId"];
+        };
+        TerminalList: {
+            ok: boolean;
+            terminals: components["schemas"]["Terminal"][];
+        };
+        TerminalSize: {
+            /** Format: double */
+            cols?: number | null;
+            /** Format: double */
+            rows?: number | null;
+            sessionId: components["schemas"]["TerminalId"];
+        };
         Terms: {
             effect: components["schemas"]["Effect"];
             /** @description The command or code, in which `*` is any text. */
@@ -3609,6 +5246,9 @@ export interface components {
             ok: boolean;
             turns: components["schemas"]["Turn"][];
         };
+        UnwantedSkill: {
+            skillId?: string;
+        };
         /** @description Tokens by kind. The kinds do not overlap: `input_tokens` leaves out what came from the cache. */
         Usage: {
             /** Format: int64 */
@@ -3669,6 +5309,22 @@ export interface components {
             ok: boolean;
             valid: boolean;
         };
+        /** @description One of `content`, `archive`, `githubUrl` and `skillId` says where it comes from, the earlier first. */
+        WantedSkill: {
+            /** @description A ZIP or tar file, or a `SKILL.md`, in Base64. */
+            archive?: string | null;
+            /** @description A whole `SKILL.md`. */
+            content?: string | null;
+            /** @description A repository, or a folder in one. */
+            githubUrl?: string | null;
+            /** @description From the preview. If the files are others by now, the reply is 409. */
+            hash?: string | null;
+            /** @description Takes the place of an installed skill with the same name. */
+            replace?: boolean | null;
+            /** @description By itself, a skill on ClawHub. */
+            skillId?: string | null;
+            source?: string | null;
+        };
         WhatWasSent: {
             history: components["schemas"]["Utterance"][];
             /** @description The type of each image. */
@@ -3681,12 +5337,21 @@ export interface components {
             /** @description With its text files written out. */
             text: string;
         };
+        WhichTerminal: {
+            sessionId: components["schemas"]["TerminalId"];
+        };
         WholeCrew: {
             crew: components["schemas"]["Crew"];
             /** @description The latest 50. */
             dispatches: components["schemas"]["DispatchSummary"][];
             ok: boolean;
             workflow: null | components["schemas"]["Workflow"];
+        };
+        Wikilink: {
+            /** @description The page or the entry in memory that it means. Null if it is broken. */
+            path: string | null;
+            /** @description As it is written, without what follows `|` or `#`. */
+            target: string;
         };
         Workflow: components["schemas"]["Graph"] & {
             createdAt: components["schemas"]["Millis"];
@@ -3714,6 +5379,15 @@ export interface components {
             x: number;
             /** Format: double */
             y: number;
+        };
+        WorkspaceFacts: {
+            folderName: string;
+            hermesVersion?: string | null;
+            isValid: boolean;
+            path: string;
+            profile?: string | null;
+            /** @description `profile`, `hermes` for the default profile's, or `none`. */
+            source: string;
         };
     };
     responses: never;
@@ -5852,6 +7526,182 @@ export interface operations {
             };
         };
     };
+    get_files: {
+        parameters: {
+            query?: {
+                /** @description Without it, a folder is listed and a file is read. */
+                action?: "list" | "read" | "download";
+                /** @description From the workspace, or absolute and inside it. A `*` in its last part lists what matches. */
+                path?: string;
+                /** @description 3 by default, and at most. */
+                maxDepth?: number;
+                /** @description 20,000 by default, and at most. */
+                maxEntries?: number;
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_files: {
+        parameters: {
+            query?: {
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FileFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileChanged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_file: {
+        parameters: {
+            query?: {
+                path?: string;
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileChanged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    find_files: {
+        parameters: {
+            query?: {
+                q?: string;
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileNames"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    search_files: {
+        parameters: {
+            query?: {
+                q?: string;
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileLines"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_capabilities: {
         parameters: {
             query?: never;
@@ -5946,6 +7796,75 @@ export interface operations {
             };
         };
     };
+    get_config: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HermesConfig"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_config: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConfigPatch"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConfigSaved"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_history: {
         parameters: {
             query?: {
@@ -5971,6 +7890,136 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["History"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_graph: {
+        parameters: {
+            query?: {
+                profile?: string;
+                /** @description Also what is in the agent's memory, under paths that begin with `memory:`. */
+                memory?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeGraph"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_pages: {
+        parameters: {
+            query?: {
+                profile?: string;
+                /** @description Also what is in the agent's memory, under paths that begin with `memory:`. */
+                memory?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgePages"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    read_page: {
+        parameters: {
+            query?: {
+                path?: string;
+                profile?: string;
+                /** @description Also what is in the agent's memory, under paths that begin with `memory:`. */
+                memory?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeText"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    search_pages: {
+        parameters: {
+            query?: {
+                q?: string;
+                profile?: string;
+                /** @description Also what is in the agent's memory, under paths that begin with `memory:`. */
+                memory?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KnowledgeLines"];
                 };
             };
             /** @description What went wrong */
@@ -6178,6 +8227,414 @@ export interface operations {
             };
         };
     };
+    get_logs: {
+        parameters: {
+            query?: {
+                file?: "agent" | "gateway" | "errors";
+                /** @description The least: `DEBUG`, the default, `INFO`, `WARNING` or `ERROR`. */
+                level?: string;
+                /** @description 500 by default, and 5,000 at most. */
+                tail?: number;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LogLines"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    preview_servers: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMcpServers"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpYaml"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    reload_servers: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpReloaded"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_servers: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpServers"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    replace_servers: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMcpServers"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpServers"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    save_server: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["McpServer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpServers"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_memory: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryFiles"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_memory: {
+        parameters: {
+            query?: {
+                path?: string;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_memory: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryFiles"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    read_memory: {
+        parameters: {
+            query?: {
+                path?: string;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryText"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    search_memory: {
+        parameters: {
+            query?: {
+                q?: string;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryLines"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    write_memory: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemoryEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryWritten"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_missions: {
         parameters: {
             query?: {
@@ -6310,6 +8767,113 @@ export interface operations {
             };
         };
     };
+    add_model: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewModel"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConfigSaved"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    begin_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    finish_sign_in: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInStatus"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_operations: {
         parameters: {
             query?: {
@@ -6328,6 +8892,139 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Operations"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_paths: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HomePaths"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_patterns: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PatternList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_pattern: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPattern"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OnePattern"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_pattern: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -6469,6 +9166,205 @@ export interface operations {
             };
         };
     };
+    activate_profile: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProfileName"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_profile: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewProfile"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneProfile"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_profile: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProfileName"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_profiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProfileList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    read_profile: {
+        parameters: {
+            query?: {
+                /** @description `default` if left out. */
+                name?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneProfile"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    rename_profile: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProfileRenaming"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneProfile"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_provider_usage: {
         parameters: {
             query?: never;
@@ -6484,6 +9380,138 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProviderUsage"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    restart_hermes: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayStarted"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_revisions: {
+        parameters: {
+            query?: {
+                path?: string;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 50 by default, and 1000 at most. */
+                limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RevisionList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_revision: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneRevision"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    restore_revision: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Restored"];
                 };
             };
             /** @description What went wrong */
@@ -7316,6 +10344,74 @@ export interface operations {
             };
         };
     };
+    apply_pattern: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    withdraw_pattern: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_session: {
         parameters: {
             query?: {
@@ -7551,6 +10647,526 @@ export interface operations {
             };
         };
     };
+    get_setup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    prepare_hermes: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetupFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    install_hermes: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_skills: {
+        parameters: {
+            query?: {
+                tab?: "installed" | "marketplace" | "featured";
+                search?: string;
+                /** @description Only the one with this id. */
+                id?: string;
+                /** @description The registry of the `marketplace`. ClawHub by default. */
+                source?: "clawhub" | "skillsmp" | "skills-sh";
+                category?: string;
+                /** @description Without it, offers stay in their registry's order. */
+                sort?: "name" | "category";
+                page?: number;
+                /** @description 30 by default, and 60 at most. */
+                limit?: number;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    toggle_skill: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillSwitch"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillSwitched"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    read_skill_file: {
+        parameters: {
+            query: {
+                skillId: string;
+                /** @description Within the skill's folder. `SKILL.md` by default. */
+                path?: string;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillText"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    search_hub: {
+        parameters: {
+            query?: {
+                q?: string;
+                /** @description skillsmp by default. */
+                source?: "clawhub" | "skillsmp" | "skills-sh";
+                category?: string;
+                /** @description 20 by default, and 50 at most. */
+                limit?: number;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HubResults"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    install_skill: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WantedSkill"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillInstalled"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    preview_skill: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WantedSkill"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillPreview"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_skill_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillSettings"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    switch_skill: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillSwitch"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillSwitched"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_skill_settings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillKey"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillSettings"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    uninstall_skill: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UnwantedSkill"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillUninstalled"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    start_agent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayStarted"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    start_hermes: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayStarted"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_state_analytics: {
         parameters: {
             query?: {
@@ -7569,6 +11185,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StateAnalytics"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    stop_hermes: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -7690,6 +11337,69 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SystemHealth"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    control_service: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServiceOrder"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServiceReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_service: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServiceStatus"];
                 };
             };
             /** @description What went wrong */
@@ -7939,6 +11649,289 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CardRunning"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    close_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WhichTerminal"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    type_in_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TerminalInput"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    resize_terminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TerminalSize"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    stream_terminal: {
+        parameters: {
+            query: {
+                sessionId: components["schemas"]["TerminalId"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    stream_new_terminal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTerminal"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_terminals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    open_terminal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTerminal"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneTerminal"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    attach: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_workspace: {
+        parameters: {
+            query?: {
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceFacts"];
                 };
             };
             /** @description What went wrong */

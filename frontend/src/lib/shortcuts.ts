@@ -11,6 +11,7 @@ export const SHORTCUTS = {
     toChat: ["Ctrl+Shift+L"],
     sideChat: ["Ctrl+J"],
     newChat: ["Ctrl+Shift+O", "Ctrl+N"],
+    terminal: ["Ctrl+`"],
     list: ["?"],
   },
   chat: {
@@ -24,6 +25,16 @@ export const SHORTCUTS = {
     model: ["Ctrl+Shift+M"],
     clear: ["Ctrl+L"],
   },
+  editor: {
+    save: ["Ctrl+S"],
+    quickOpen: ["Ctrl+P"],
+    searchFiles: ["Ctrl+Shift+F"],
+    goToLine: ["Ctrl+G"],
+    undo: ["Ctrl+Z"],
+    redo: ["Ctrl+Shift+Z"],
+    leaveEditor: ["Ctrl+M"],
+  },
+  terminal: { newTerminal: ["Ctrl+Shift+T"], copy: ["Ctrl+Shift+C"], paste: ["Ctrl+Shift+V"] },
   workflow: { undo: ["Ctrl+Z"], redo: ["Ctrl+Shift+Z", "Ctrl+Y"] },
   conductor: { launch: ["Ctrl+Enter"], missionSettings: ["Ctrl+Shift+S"] },
   tasks: { newTask: ["Ctrl+Shift+N"], saveTask: ["Ctrl+Enter"] },
@@ -55,8 +66,14 @@ export function useShortcut(keys: string[], act: ((pressed: string) => unknown) 
     const isTyping =
       pressed?.length === 1 && event.target instanceof Element && event.target.matches("input, textarea, select");
     const isCovered =
-      keys !== SHORTCUTS.anywhere.palette && document.querySelector("[role=dialog], [role=menu], [role=listbox]");
-    if (!act || !pressed || isTyping || isCovered) return;
+      keys !== SHORTCUTS.anywhere.palette &&
+      document.querySelector(":is([role=dialog], [role=menu], [role=listbox]):not(.monaco-editor *)");
+    // A shell has its own use for nearly every key.
+    const isShells =
+      event.target instanceof Element &&
+      event.target.closest(".xterm") &&
+      ![SHORTCUTS.anywhere.terminal, SHORTCUTS.terminal.newTerminal].includes(keys);
+    if (!act || !pressed || isTyping || isCovered || isShells) return;
     event.preventDefault();
     if (!event.repeat) act(pressed);
   });

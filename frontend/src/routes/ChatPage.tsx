@@ -87,7 +87,7 @@ export function ChatPage(): ReactNode {
     usePreferences(),
     useStore(isFocused),
   ];
-  const [{ sessionKey: key }, { at, turn, agent }] = [
+  const [{ sessionKey: key }, { at, turn, agent, backend }] = [
     useParams({ from: "/chat/$sessionKey" }),
     useSearch({ from: "/chat/$sessionKey" }),
   ];
@@ -157,7 +157,7 @@ export function ChatPage(): ReactNode {
           <>
             {session && at === undefined && <Branches session={session} />}
             <ChatPane
-              firstAgent={agent}
+              first={{ agentId: agent, backendOverride: backend }}
               sessionKey={key}
               session={session}
               at={at}

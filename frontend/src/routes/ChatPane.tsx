@@ -23,15 +23,15 @@ interface Props {
   session: Session | undefined;
   at?: number;
   from?: number;
-  /** Whom a new session starts with. */
-  firstAgent?: string;
+  /** What a new session starts with. */
+  first?: Choice;
   onEscape: () => boolean;
   /** Goes to the end of a session. */
   open: (sessionKey: string, replace?: boolean) => void;
 }
 
-export function ChatPane({ sessionKey: key, session, at, from, firstAgent, onEscape, open }: Props): ReactNode {
-  const [[firstChoice, setFirstChoice], change] = [useState<Choice>({ agentId: firstAgent }), useChangeSession(key)];
+export function ChatPane({ sessionKey: key, session, at, from, first = {}, onEscape, open }: Props): ReactNode {
+  const [[firstChoice, setFirstChoice], change] = [useState(first), useChangeSession(key)];
   const { backendOverride, agentId, model = "" } = key === NEW ? firstChoice : (session ?? {});
   const choose = (choice: Choice): void =>
     key === NEW ? setFirstChoice({ ...firstChoice, ...choice }) : change.mutate(choice);
@@ -44,7 +44,7 @@ export function ChatPane({ sessionKey: key, session, at, from, firstAgent, onEsc
     (model: string) => choose({ model }),
     useContextUse(key),
   ];
-  const commands = useSlashCommands({ session: key, models, chooseModel, open });
+  const commands = useSlashCommands({ session: key, model, models, chooseModel, open });
   const isBusy = !!session && session.status !== "idle";
 
   const onBegun = useEffectEvent(() => key === NEW && open(begun.get() ?? NEW, true));

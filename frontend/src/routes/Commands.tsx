@@ -5,8 +5,10 @@ import {
   BubbleChatIcon,
   Bug01Icon,
   GitCompareIcon,
+  NeuralNetworkIcon,
   PaintBoardIcon,
   Search01Icon,
+  Settings02Icon,
   SidebarLeftIcon,
   TranslateIcon,
 } from "@hugeicons/core-free-icons";
@@ -22,7 +24,7 @@ import { searchQuery } from "~/features/search/queries";
 import { sessionsQuery, titleOf } from "~/features/sessions/queries";
 import { THEMES, theme } from "~/lib/appearance";
 import { LANGUAGE_NAMES, LANGUAGES, language } from "~/lib/i18n";
-import { SCREENS } from "./screens";
+import { SCREENS, SECTIONS } from "./screens";
 import { TOGGLES } from "./useShellShortcuts";
 
 const SHOWN_IN_GROUP = 30;
@@ -45,6 +47,18 @@ function useEntries(search: string): Record<string, Entry[]> {
         icon,
         run: () => navigate({ to }),
       })),
+      ...SECTIONS.map((section) => ({
+        id: section,
+        label: `${t("screens.settings")}: ${t(`sections.${section}`)}`,
+        icon: Settings02Icon,
+        run: () => navigate({ to: "/settings/$section", params: { section } }),
+      })),
+      {
+        id: "graph",
+        label: t("knowledge.graph"),
+        icon: NeuralNetworkIcon,
+        run: () => navigate({ to: "/memory", search: { tab: "graph" } }),
+      },
     ],
     [t("time.travel")]:
       current && current !== NEW
@@ -74,7 +88,7 @@ function useEntries(search: string): Record<string, Entry[]> {
       run: open(session.key),
     })),
     [t("appearance.title")]: [
-      ...(["sidebar", "focus", "sideChat"] as const).map((id) => ({
+      ...(["sidebar", "focus", "sideChat", "terminal"] as const).map((id) => ({
         id,
         label: t(`shortcuts.names.${id}`),
         icon: SidebarLeftIcon,

@@ -15,13 +15,15 @@ import { NEW } from "~/features/chat/queries";
 import { MODE_TONES } from "~/features/connection/ConnectionState";
 import { connectionQuery } from "~/features/connection/queries";
 import { sessionsQuery, titleOf } from "~/features/sessions/queries";
+import { InstalledSkills } from "~/features/skills/InstalledSkills";
 import { formatWhen } from "~/lib/format";
+import { useHasHome } from "./home";
 import { Page } from "./Page";
 import { SCREENS } from "./screens";
 
 const RECENT = 6;
 const NOTABLE = "run.requested,error,tool.started,approval.decided,approval.expired,task.*,settings.*,session.deleted";
-const LAUNCHED = ["tasks", "analytics", "settings"];
+const LAUNCHED = ["terminal", "skills", "settings"];
 
 function Gateway(): ReactNode {
   const { t } = useTranslation();
@@ -68,6 +70,7 @@ function RecentSessions(): ReactNode {
 
 export function DashboardPage(): ReactNode {
   const { t } = useTranslation();
+  const hasHome = useHasHome();
   const launch = "border bg-card";
   const all = (
     <Link to="/audit" className="text-link text-xs underline">
@@ -107,6 +110,11 @@ export function DashboardPage(): ReactNode {
         <Panel title={t("dashboard.sessions")}>
           <RecentSessions />
         </Panel>
+        {hasHome && (
+          <Panel title={t("dashboard.skills")} className="lg:col-span-4">
+            <InstalledSkills />
+          </Panel>
+        )}
       </div>
     </Page>
   );

@@ -35,16 +35,25 @@ export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode 
   );
 }
 
-/** A screen that is one scrolling column. */
-export function Page({ wide, children, ...header }: HeaderProps & { wide?: boolean; children: ReactNode }): ReactNode {
+/** A screen that fills the window, and scrolls its own parts. */
+export function Screen({ children, ...header }: HeaderProps & { children: ReactNode }): ReactNode {
   return (
     <div className="flex min-w-0 flex-1 flex-col">
       <PageHeader {...header} />
+      {children}
+    </div>
+  );
+}
+
+/** A screen that is one scrolling column. */
+export function Page({ wide, children, ...header }: HeaderProps & { wide?: boolean; children: ReactNode }): ReactNode {
+  return (
+    <Screen {...header}>
       <div className="relative overflow-y-auto">
         <div className={clsx("mx-auto grid grid-cols-1 p-4", wide ? "max-w-7xl gap-4" : "max-w-4xl gap-8 sm:p-8")}>
           {children}
         </div>
       </div>
-    </div>
+    </Screen>
   );
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import clsx from "clsx";
-import { type ReactNode, useEffect } from "react";
+import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "~/components/Dialog";
 import { Loaded } from "~/components/Loaded";
@@ -19,7 +19,7 @@ import { useAt } from "~/lib/moment";
 import { usePreferences } from "~/lib/preferences";
 import { useStore } from "~/lib/store";
 import { Dock } from "./Dock";
-import { hasSideChat, isFocused, overlay } from "./layout";
+import { hasSideChat, hasTerminal, isFocused, overlay } from "./layout";
 import { Sidebar } from "./Sidebar";
 import { TimeBar, TimeButton, useCanTravel } from "./TimeBar";
 import { useAlerts } from "./useAlerts";
@@ -27,6 +27,7 @@ import { useShellShortcuts } from "./useShellShortcuts";
 
 const Commands = later(async () => (await import("./Commands")).Commands);
 const ShortcutList = later(async () => (await import("./ShortcutList")).ShortcutList);
+const TerminalPanel = lazy(() => import("./TerminalPanel"));
 const SideChat = later(async () => (await import("./SideChat")).SideChat);
 
 function Overlay(): ReactNode {
@@ -56,6 +57,7 @@ function Shell(): ReactNode {
     useLocation().pathname.startsWith("/chat"),
     useStore(hasSideChat),
   ];
+  const [wantsTerminal, isOnTerminal] = [useStore(hasTerminal), useLocation().pathname === "/terminal"];
   return (
     <div className="flex h-full flex-col">
       <div className="relative flex min-h-0 flex-1">
@@ -69,6 +71,7 @@ function Shell(): ReactNode {
           <div className="relative flex min-h-0 flex-1">
             <Outlet />
           </div>
+          <Suspense>{wantsTerminal && !isOnTerminal && <TerminalPanel />}</Suspense>
         </main>
         {sideChat && !isOnChat && <SideChat onClose={() => hasSideChat.set(false)} />}
       </div>

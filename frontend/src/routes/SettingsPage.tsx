@@ -10,11 +10,13 @@ import { BackendSettings } from "~/features/connection/BackendSettings";
 import { ConnectionSettings } from "~/features/connection/ConnectionSettings";
 import { backendsQuery, settingsQuery } from "~/features/connection/queries";
 import { Page } from "./Page";
+import { SettingsTabs } from "./SettingsTabs";
 
 export function SettingsPage(): ReactNode {
   const [{ t }, backends = []] = [useTranslation(), useQuery(backendsQuery).data];
   return (
     <Page title={t("screens.settings")}>
+      <SettingsTabs />
       <Loaded query={useQuery(settingsQuery)}>
         {(settings) => (
           <>

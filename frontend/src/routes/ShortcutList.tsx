@@ -16,6 +16,8 @@ export function ShortcutList({ className }: { className?: string }): ReactNode {
       ...NUMBERED.map(({ name, keys }): [string, string[]] => [t(`screens.${name}`), [keys]]),
     ],
     [t("screens.chat")]: named(SHORTCUTS.chat),
+    [t("screens.files")]: named(SHORTCUTS.editor),
+    [t("screens.terminal")]: named(SHORTCUTS.terminal),
     [t("crews.tabs.workflow")]: named(SHORTCUTS.workflow),
     [t("screens.conductor")]: named(SHORTCUTS.conductor),
     [t("screens.tasks")]: named(SHORTCUTS.tasks),

@@ -1,4 +1,5 @@
 import { Search01Icon } from "@hugeicons/core-free-icons";
+import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/Icon";
@@ -12,8 +13,8 @@ import { GROUPS, SCREENS } from "./screens";
 export function Sidebar(): ReactNode {
   const { t } = useTranslation();
   return (
-    <nav aria-label={t("shell.navigation")} className="flex min-w-0 flex-1 flex-col gap-3 overflow-y-auto p-2 pt-0">
-      <p className="-mb-3 flex h-14 shrink-0 items-center gap-2 px-2 font-heading font-semibold text-base">
+    <nav aria-label={t("shell.navigation")} className="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto p-2 pt-0">
+      <p className="-mb-2 flex h-14 shrink-0 items-center gap-2 px-2 font-heading font-semibold text-base">
         <img src="icon.svg" alt="" className="size-7" />
         {t("product")}
       </p>
@@ -41,8 +42,25 @@ export function Sidebar(): ReactNode {
           ))}
         </div>
       ))}
-      <div className="mt-auto">
+      <div className="mt-auto grid grid-cols-1 gap-2">
         <OpenNotice />
+        <div className="flex">
+          {SCREENS.filter((screen) => screen.group === "system").map(({ name, to, icon }) =>
+            name === "settings" ? (
+              <ListItem key={name} dense to={to} icon={icon} label={t(`screens.${name}`)} className="min-w-0 flex-1" />
+            ) : (
+              <Link
+                key={name}
+                to={to}
+                aria-label={t(`screens.${name}`)}
+                title={t(`screens.${name}`)}
+                className="rounded-lg p-1.5 text-muted hover:bg-hover aria-[current]:bg-active pointer-coarse:p-3"
+              >
+                <Icon icon={icon} size={18} />
+              </Link>
+            ),
+          )}
+        </div>
       </div>
     </nav>
   );

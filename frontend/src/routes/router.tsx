@@ -24,6 +24,13 @@ const root = createRootRoute({
   search: { middlewares: [retainSearchParams(["at"])] },
 });
 const asText = (value: unknown): string | undefined => (value == null ? undefined : String(value));
+type Place = { profile?: string; path?: string; line?: number };
+const inProfile = (search: Record<string, unknown>): { profile?: string } => ({ profile: asText(search.profile) });
+const inFile = (search: Record<string, unknown>): Place => ({
+  ...inProfile(search),
+  path: asText(search.path),
+  line: asPosition(search.line),
+});
 const getParentRoute = (): typeof root => root;
 
 function reopenChat({ search }: { search: { at?: number } }): never {
@@ -44,9 +51,10 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/chat/$sessionKey",
-      validateSearch: (search): { turn?: number; agent?: string } => ({
+      validateSearch: (search): { turn?: number; agent?: string; backend?: string } => ({
         turn: asPosition(search.turn),
         agent: asText(search.agent),
+        backend: asText(search.backend),
       }),
       component: ChatPage,
     }),
@@ -158,6 +166,55 @@ export const router = createRouter({
       getParentRoute,
       path: "/settings",
       component: lazyRouteComponent(() => import("./SettingsPage"), "SettingsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/settings/$section",
+      validateSearch: inProfile,
+      component: lazyRouteComponent(() => import("./HermesSettingsPage"), "HermesSettingsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/memory",
+      validateSearch: (search): Place & { tab?: string } => ({ ...inFile(search), tab: asText(search.tab) }),
+      component: lazyRouteComponent(() => import("./MemoryPage"), "MemoryPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/patterns",
+      validateSearch: inProfile,
+      component: lazyRouteComponent(() => import("./PatternsPage"), "PatternsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/skills",
+      validateSearch: (search): { profile?: string; skill?: string } => ({
+        ...inProfile(search),
+        skill: asText(search.skill),
+      }),
+      component: lazyRouteComponent(() => import("./SkillsPage"), "SkillsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/files",
+      validateSearch: inFile,
+      component: lazyRouteComponent(() => import("./FilesPage"), "FilesPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/terminal",
+      component: lazyRouteComponent(() => import("./TerminalPage"), "TerminalPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/logs",
+      validateSearch: inProfile,
+      component: lazyRouteComponent(() => import("./LogsPage"), "LogsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/profiles",
+      component: lazyRouteComponent(() => import("./ProfilesPage"), "ProfilesPage"),
     }),
     createRoute({
       getParentRoute,

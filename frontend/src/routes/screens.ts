@@ -4,12 +4,18 @@ import {
   Analytics01Icon,
   ApiIcon,
   Audit01Icon,
+  BrainIcon,
   BubbleChatIcon,
   Clock01Icon,
   Coins01Icon,
+  ComputerTerminal01Icon,
   DashboardSquare01Icon,
+  Folder01Icon,
   HelpCircleIcon,
+  Idea01Icon,
   KanbanIcon,
+  LeftToRightListBulletIcon,
+  PuzzleIcon,
   Radar01Icon,
   Rocket01Icon,
   Settings02Icon,
@@ -17,9 +23,10 @@ import {
   SqlIcon,
   UserGroupIcon,
   UserMultiple02Icon,
+  UserSwitchIcon,
 } from "@hugeicons/core-free-icons";
 
-export const GROUPS = ["work", "insight", "system"] as const;
+export const GROUPS = ["work", "agent", "insight"] as const;
 
 export const SCREENS = [
   { name: "dashboard", to: "/dashboard", icon: DashboardSquare01Icon, group: "work", keys: "Ctrl+1" },
@@ -28,16 +35,26 @@ export const SCREENS = [
   { name: "crews", to: "/crews", icon: UserGroupIcon, group: "work", keys: "Ctrl+3" },
   { name: "conductor", to: "/conductor", icon: Rocket01Icon, group: "work", keys: "Ctrl+4" },
   { name: "tasks", to: "/tasks", icon: KanbanIcon, group: "work", keys: "Ctrl+5" },
-  { name: "agents", to: "/agents", icon: UserMultiple02Icon, group: "work", keys: "Ctrl+9" },
+  { name: "files", to: "/files", icon: Folder01Icon, group: "work" },
+  { name: "terminal", to: "/terminal", icon: ComputerTerminal01Icon, group: "work" },
+  { name: "memory", to: "/memory", icon: BrainIcon, group: "agent", keys: "Ctrl+7" },
+  { name: "patterns", to: "/patterns", icon: Idea01Icon, group: "agent" },
+  { name: "skills", to: "/skills", icon: PuzzleIcon, group: "agent", keys: "Ctrl+8" },
+  { name: "agents", to: "/agents", icon: UserMultiple02Icon, group: "agent", keys: "Ctrl+9" },
+  { name: "profiles", to: "/profiles", icon: UserSwitchIcon, group: "agent" },
   { name: "operations", to: "/operations", icon: Radar01Icon, group: "insight" },
   { name: "history", to: "/session-history", icon: Clock01Icon, group: "insight" },
   { name: "analytics", to: "/analytics", icon: Analytics01Icon, group: "insight" },
   { name: "budgets", to: "/budgets", icon: Coins01Icon, group: "insight" },
   { name: "sql", to: "/sql", icon: SqlIcon, group: "insight" },
   { name: "audit", to: "/audit", icon: Audit01Icon, group: "insight" },
+  { name: "logs", to: "/logs", icon: LeftToRightListBulletIcon, group: "insight" },
   { name: "settings", to: "/settings", icon: Settings02Icon, group: "system" },
   { name: "help", to: "/help", icon: HelpCircleIcon, group: "system" },
   { name: "reference", to: "/docs", icon: ApiIcon, group: "system" },
 ] as const;
+
+/** The parts of Settings that are about Hermes. */
+export const SECTIONS = ["gateway", "providers", "hermes", "mcp"] as const;
 
 export const NUMBERED = SCREENS.filter((screen) => "keys" in screen);

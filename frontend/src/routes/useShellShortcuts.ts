@@ -2,12 +2,13 @@ import { useNavigate } from "@tanstack/react-router";
 import { NEW } from "~/features/chat/queries";
 import { prefer, preferences } from "~/lib/preferences";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
-import { hasSideChat, isFocused, overlay } from "./layout";
+import { hasSideChat, hasTerminal, isFocused, overlay } from "./layout";
 import { NUMBERED } from "./screens";
 
 export const TOGGLES = {
   sidebar: () => prefer({ sidebarHidden: !preferences.get().sidebarHidden }),
   focus: () => isFocused.set(!isFocused.get()),
+  terminal: () => hasTerminal.set(!hasTerminal.get()),
   sideChat: () => hasSideChat.set(!hasSideChat.get()),
 };
 
@@ -22,6 +23,7 @@ export function useShellShortcuts(): void {
   );
   useShortcut(keys.sidebar, TOGGLES.sidebar);
   useShortcut(keys.focus, TOGGLES.focus);
+  useShortcut(keys.terminal, TOGGLES.terminal);
   useShortcut(keys.sideChat, TOGGLES.sideChat);
   useShortcut(
     NUMBERED.map((screen) => screen.keys),

@@ -6,17 +6,20 @@ import { NEW } from "~/features/chat/queries";
 import type { SlashCommand } from "~/features/chat/slash";
 import { exportSession, summarise } from "~/features/sessions/queries";
 import { THEMES, theme } from "~/lib/appearance";
+import { usePreferences } from "~/lib/preferences";
 
 interface Context {
   session: string;
+  model: string;
   models: string[];
   chooseModel: (model: string) => void;
   open: (session: string) => void;
 }
 
 /** Only those that can be honoured here. */
-export function useSlashCommands({ session, models, chooseModel, open }: Context): SlashCommand[] {
+export function useSlashCommands({ session, model, models, chooseModel, open }: Context): SlashCommand[] {
   const [{ t }, navigate] = [useTranslation(), useNavigate()];
+  const fast = usePreferences().preferredBudgetModel;
   const oneOf = <T extends string>(
     choices: readonly T[],
     take: (choice: T) => void,
@@ -49,6 +52,10 @@ export function useSlashCommands({ session, models, chooseModel, open }: Context
     { name: "new", about: t("sessions.new"), run: () => open(NEW) },
     ...(session === NEW ? [] : begun),
     ...(models.length > 0 ? [{ name: "model", about: t("slash.model"), ...oneOf(models, chooseModel) }] : []),
+    ...(models.includes(fast)
+      ? [{ name: "fast", about: t("slash.fast", { model: fast }), run: () => chooseModel(model === fast ? "" : fast) }]
+      : []),
+    { name: "skills", about: t("screens.skills"), run: () => navigate({ to: "/skills" }) },
     { name: "skin", about: t("slash.skin"), ...oneOf(THEMES, theme.set) },
     { name: "help", about: t("screens.help"), run: () => navigate({ to: "/help" }) },
   ];

@@ -1,6 +1,7 @@
 //! The audit trail. It is the log itself, put into words as it is read, so it can miss nothing and
 //! keeps no copy of what is later erased.
 
+mod machine;
 mod sentence;
 mod teamwork;
 

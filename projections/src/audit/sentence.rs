@@ -12,6 +12,7 @@ use studio_domain::output::OutputEvent;
 use studio_domain::pricing::PricingEvent;
 use studio_domain::query::QueryEvent;
 use studio_domain::redaction::RedactionEvent;
+use studio_domain::revision::RevisionEvent;
 use studio_domain::rule::{Effect, RuleEvent, Terms};
 use studio_domain::run::{RunEvent, Scope, Verdict};
 use studio_domain::session::{SessionEvent, Team};
@@ -20,7 +21,7 @@ use studio_domain::task::{Column, Edit, TaskEvent};
 use studio_domain::{Event, Price};
 use utoipa::ToSchema;
 
-use super::teamwork;
+use super::{machine, teamwork};
 
 const QUOTED: usize = 80;
 
@@ -57,6 +58,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         "user" => say!(language, "You", "你"),
         "agent" => "Hermes".to_owned(),
         "system" => "Studio".to_owned(),
+        "via:disk" => say!(language, "A program outside Studio", "Studio 之外的程序"),
         other if let Some(source) = other.strip_prefix("via:") => {
             say!(language, "Someone on {source}", "{source} 上的用户")
         }
@@ -132,6 +134,8 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
                 }
             }
         }
+        Event::Host(event) => machine::host(event, language),
+        Event::Revisions(RevisionEvent::Recorded { revision }) => machine::revision(revision, language),
         Event::Run(event) => run(event, &it, language),
         Event::Session(event) => session(event, &it, language),
         Event::Settings(event) => settings(event, language),
@@ -173,6 +177,7 @@ fn session(event: &SessionEvent, it: &str, language: Language) -> String {
             let backend = backend.as_deref().unwrap_or(studio_domain::backend::DEFAULT);
             say!(language, "chose the backend {backend}", "选择了后端 {backend}")
         }
+        SessionEvent::PatternsChanged { .. } => say!(language, "changed the session's patterns", "更改了会话的模式"),
         SessionEvent::AgentChanged { agent: None } => say!(language, "chose no agent", "取消了智能体"),
         SessionEvent::AgentChanged { agent: Some(_) } => say!(language, "chose the agent {it}", "选择了智能体{it}"),
         SessionEvent::Joined { team: Team::Crew { .. } } => {
@@ -282,18 +287,13 @@ fn settings(event: &SettingsEvent, language: Language) -> String {
         SettingsEvent::GatewayChanged { url: Some(url) } => {
             return say!(language, "set the gateway's address to {url}", "将网关地址设为 {url}");
         }
-        SettingsEvent::PluginInstalled {} => {
-            return say!(language, "installed Studio's plugin in Hermes", "在 Hermes 中安装了 Studio 插件");
-        }
-        SettingsEvent::PluginRemoved {} => {
-            return say!(language, "removed Studio's plugin from Hermes", "从 Hermes 中移除了 Studio 插件");
-        }
         SettingsEvent::SecretSet { secret } => (secret, true),
         SettingsEvent::SecretCleared { secret } => (secret, false),
     };
     let secret = match secret {
         Secret::Password => say!(language, "the password", "密码"),
         Secret::HermesToken => say!(language, "the gateway's token", "网关令牌"),
+        Secret::SkillsmpKey => say!(language, "the key for skillsmp", " skillsmp 密钥"),
         Secret::HermesApiKey => say!(language, "the API server key", " API 服务器密钥"),
     };
     if is_set {

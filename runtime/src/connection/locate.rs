@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use studio_agents::{Endpoint, Findings, InGateway, find_plugin, probe};
+use studio_agents::{Endpoint, Findings, InGateway, find_plugin, probe, serves_profiles};
 use studio_domain::backend::{self, Backends, Server};
 use studio_domain::run::{Cause, Failure};
-use studio_domain::settings::Secret;
+use studio_domain::settings::{Secret, Settings};
 use studio_host::HermesHome;
 use studio_host::plugin::{self, OnDisk, Plugin};
+use studio_store::Store;
 use url::Url;
 
 use super::Connection;
-use crate::{Error, Result, Studio};
+use crate::{Config, Error, Result, Studio};
 
 const DEFAULT_PORT: u16 = 8642;
 /// Where Hermes is often found when the usual port is taken.
@@ -19,7 +20,9 @@ const SECOND_PORT: u16 = 8643;
 
 pub(super) async fn connect(studio: &Studio, id: &str) -> Result<Connection> {
     if id == backend::DEFAULT {
-        return to_default(studio).await;
+        return to_default(&studio.config, Some(&studio.store)).await;
+    } else if let Some(profile) = backend::profile_of(id) {
+        return to_profile(studio, profile).await;
     }
     match studio.backends().await?.added.get(id) {
         Some(server) => to_server(studio, server, studio.store.secret(&Backends::secret(id)).await?).await,
@@ -32,20 +35,60 @@ pub(super) async fn connect(studio: &Studio, id: &str) -> Result<Connection> {
 
 pub(crate) async fn to_server(studio: &Studio, server: &Server, token: Option<String>) -> Result<Connection> {
     Ok(match Endpoint::parse_url(&server.url) {
-        Ok(url) => Home::read(studio).await?.probe(url, token, server.model.clone(), server.context_window).await,
+        Ok(url) => {
+            Home::read(&studio.config).await?.probe(url, token, server.model.clone(), server.context_window).await
+        }
         Err(why) => Connection::failed(Failure::new(Cause::Unreachable, format!("This backend's url {why}."))),
     })
 }
 
-async fn to_default(studio: &Studio) -> Result<Connection> {
-    let (home, config) = (Home::read(studio).await?, &studio.config);
-    let saved = studio.settings().await?.gateway_url().and_then(|url| Endpoint::parse_url(url).ok());
+/// The gateway's plugin, key and model aliases are the default profile's.
+async fn to_profile(studio: &Studio, profile: &str) -> Result<Connection> {
+    let refused = |why: &str| {
+        Ok(Connection::failed(Failure::new(
+            Cause::Rejected,
+            format!("The profile {profile:.64} cannot be used: {why}."),
+        )))
+    };
+    let files = match studio.home(Some(profile)).await {
+        Ok(home) if home.profile == profile && profile != studio_host::profiles::DEFAULT => {
+            home.look(|home| Ok(HermesHome::read(&home.folder))).await?
+        }
+        _ => return refused("there is no such profile"),
+    };
+    let gateway = to_default(&studio.config, Some(&studio.store)).await?;
+    let endpoint = match &gateway.endpoint {
+        _ if gateway.findings.problem.is_some() => return Ok(gateway),
+        Ok(endpoint) if gateway.home.is_some() => endpoint,
+        _ => return refused("the gateway is not this Hermes home's"),
+    };
+    if !serves_profiles(endpoint).await {
+        return refused("the gateway serves only its default profile; set gateway.multiplex_profiles and restart it");
+    }
+    let endpoint = endpoint.within(&["p", profile]);
+    Ok(Connection {
+        address: endpoint.address().to_owned(),
+        findings: probe(&endpoint).await,
+        default_model: files.default_model(),
+        home_problems: files.problems.clone(),
+        home: Some(Arc::new(files)),
+        endpoint: Ok(endpoint),
+        ..gateway
+    })
+}
+
+/// Without a store, nothing has been saved.
+pub(crate) async fn to_default(config: &Config, store: Option<&Store>) -> Result<Connection> {
+    let (home, mut saved) = (Home::read(config).await?, None);
+    if let Some(store) = store {
+        saved = store.load(Settings::stream()).await?.gateway_url().and_then(|url| Endpoint::parse_url(url).ok());
+    }
     let addresses = config.gateway_url.clone().or(saved).map_or_else(|| home.addresses(), |chosen| vec![chosen]);
 
     let mut given = config.gateway_token.clone();
     for secret in [Secret::HermesToken, Secret::HermesApiKey] {
-        if given.is_none() {
-            given = studio.store.secret(secret.id()).await?;
+        if let Some(store) = store.filter(|_| given.is_none()) {
+            given = store.secret(secret.id()).await?;
         }
     }
 
@@ -69,8 +112,8 @@ struct Home {
 }
 
 impl Home {
-    async fn read(studio: &Studio) -> Result<Self> {
-        let folder = studio.config.hermes_home.clone();
+    async fn read(config: &Config) -> Result<Self> {
+        let folder = config.hermes_home.clone();
         let reading = tokio::task::spawn_blocking(move || {
             let files = Arc::new(HermesHome::read(&folder));
             let plugin =

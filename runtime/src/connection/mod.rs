@@ -12,7 +12,7 @@ use studio_domain::{ContextUse, Refusal};
 use studio_host::plugin::OnDisk;
 use studio_host::{ApprovalPolicy, HermesHome};
 
-pub(crate) use self::locate::to_server;
+pub(crate) use self::locate::{to_default, to_server};
 pub(crate) use self::monitor::{Monitors, watch};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub struct Connection {
     home: Option<Arc<HermesHome>>,
     /// Studio's plugin, if the home is this gateway's own.
     pub(crate) plugin: Option<(OnDisk, InGateway)>,
-    endpoint: Result<Endpoint, Failure>,
+    pub(crate) endpoint: Result<Endpoint, Failure>,
 }
 
 pub struct Answering {

@@ -44,6 +44,10 @@ impl Studio {
     }
 
     pub async fn connection_to(&self, backend: &str) -> Arc<Connection> {
+        // No task watches a profile.
+        if backend::profile_of(backend).is_some() {
+            return self.probe_unless(backend, |began| began.elapsed() < PROBE_INTERVAL_WHILE_DOWN).await;
+        }
         let known = self.monitors.of(backend).latest.borrow().clone();
         match known {
             Some(connection) => connection,
@@ -60,7 +64,11 @@ impl Studio {
     /// The connection for a turn, which should not fail for an outage that is over, or for a moment's
     /// delay: Hermes answers nothing for several seconds while it sets up its first agent.
     pub(crate) async fn connection_for_turn(&self, backend: &str) -> Arc<Connection> {
-        let mut connection = self.connection_to(backend).await;
+        // A gateway that has been restarted without its profiles would serve the default in their place.
+        let mut connection = match backend::profile_of(backend) {
+            Some(_) => self.reconnect_to(backend).await,
+            None => self.connection_to(backend).await,
+        };
         for probes in 0..PROBES_WHILE_BUSY {
             if connection.mode() != Mode::Disconnected || (probes > 0 && !connection.findings.timed_out) {
                 break;
@@ -88,6 +96,17 @@ impl Studio {
         *probing = Some(began);
         monitor.latest.send_replace(Some(connection.clone()));
         connection
+    }
+
+    /// One that is only away is accepted.
+    pub(crate) async fn require_backend(&self, id: &str) -> Result<()> {
+        if backend::profile_of(id).is_none() {
+            return Ok(self.backends().await?.require(id)?);
+        }
+        match &self.reconnect_to(id).await.findings.problem {
+            Some(problem) if problem.cause == Cause::Rejected => Err(Refusal::Invalid(problem.to_string()).into()),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) async fn require_model(&self, backend: &str, model: Option<&str>) -> Result<(), Refusal> {

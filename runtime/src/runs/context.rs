@@ -27,17 +27,24 @@ pub struct Assembled {
 }
 
 impl Studio {
-    pub(super) async fn packing(&self, run: &RunRow, connection: &Connection) -> Result<Packing> {
+    /// `guidance` is to be stored as its blob.
+    pub(super) async fn packing(
+        &self,
+        run: &RunRow,
+        connection: &Connection,
+        guidance: Option<&str>,
+    ) -> Result<Packing> {
         let window = Window::of(connection.answering(run.model.as_deref(), None).window);
         let mut packing = Packing {
             until: self.store.head().await?,
             history_bytes: window.history_bytes(),
             shelf: self.shelf_for(connection).await?,
+            blob: None,
         };
         if let Some(limit) = connection.turn_limit() {
             let prompt = self.prompt_of(run).await?;
             let Unpacked { text, images, .. } = self.unpack(&prompt.text, &prompt.attachments, &packing, true).await?;
-            let instructions = self.instructions(&prompt, run.position).await?.unwrap_or_default();
+            let instructions = self.instructions(&prompt, run.position, guidance).await?.unwrap_or_default();
             let own =
                 instructions.len() + text.len() + images.iter().map(|image| image.bytes.len() / 3 * 4).sum::<usize>();
             // Escapes can double a text.
@@ -48,8 +55,18 @@ impl Studio {
 
     /// The log records only the packing, so this is both what is sent and the record of what was.
     pub async fn assemble(&self, run: &RunRow, packing: &Packing) -> Result<Assembled> {
+        let stored = if let Some(blob) = &packing.blob { self.store.blob(blob).await? } else { None };
+        self.assemble_with(run, packing, stored.as_deref().map(String::from_utf8_lossy).as_deref()).await
+    }
+
+    pub(super) async fn assemble_with(
+        &self,
+        run: &RunRow,
+        packing: &Packing,
+        guidance: Option<&str>,
+    ) -> Result<Assembled> {
         let prompt = self.prompt_of(run).await?;
-        let instructions = self.instructions(&prompt, run.position).await?;
+        let instructions = self.instructions(&prompt, run.position, guidance).await?;
         let Prompt { text, attachments, mut history, temperature, summary_through, briefing, .. } = prompt;
         let Unpacked { mut text, mut images, mut shelved } = match summary_through {
             None => self.unpack(&text, &attachments, packing, true).await?,

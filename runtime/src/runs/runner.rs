@@ -8,7 +8,7 @@ use futures::StreamExt;
 use studio_agents::{Backend, Cancelling, Recorded, Ticket, Update, Updates};
 use studio_domain::output::{Output, OutputCommand};
 use studio_domain::pricing::Pricing;
-use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Report, Run, RunCommand, Spend, Tenure};
+use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Packing, Report, Run, RunCommand, Spend, Tenure};
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::{Actor, ContextUse, Refusal, StreamId, Usage};
 use studio_projections::runs::RunRow;
@@ -102,8 +102,17 @@ impl Runner {
             return Ok(Err(Outcome::Cancelled));
         }
         let session = self.studio.store.load(Session::stream(&self.run.session_key)).await?;
-        let packing = self.studio.packing(&self.run, &connection).await?;
-        let Assembled { turn, summary, shelved } = self.studio.assemble(&self.run, &packing).await?;
+        let prompt = self.studio.prompt_of(&self.run).await?;
+        let guidance = match self.studio.guidance(&self.run.backend, &prompt, session.patterns.clone()).await {
+            Ok(guidance) => guidance,
+            Err(error) => {
+                let why = format!("The persona and the corrections could not be read: {error}.");
+                return Ok(Err(Outcome::Failed(Failure::new(Cause::Internal, why))));
+            }
+        };
+        let packing = self.studio.packing(&self.run, &connection, guidance.as_deref()).await?;
+        let Assembled { turn, summary, shelved } =
+            self.studio.assemble_with(&self.run, &packing, guidance.as_deref()).await?;
         if let Some(shelf) = &packing.shelf
             && let Err(error) = self.studio.shelve(shelf, shelved).await?
         {
@@ -140,7 +149,9 @@ impl Runner {
                 let bind = SessionCommand::Bind { backend: self.run.backend.clone(), backend_session: session.clone() };
                 change.execute(Session::stream(&self.run.session_key), bind).await?;
             }
-            let prepared = Report::Prepared { bookmark: bookmark.clone(), packing: packing.clone() };
+            let blob = guidance.as_ref().map(|text| change.put_blob(text.as_bytes().into()));
+            let prepared =
+                Report::Prepared { bookmark: bookmark.clone(), packing: Packing { blob, ..packing.clone() } };
             change.execute(self.stream(), self.command(prepared)).await?;
             Ok::<_, studio_store::Error>(change)
         };

@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use studio_domain::backend::server_of;
 use studio_domain::output::{Output, OutputCommand};
 use studio_domain::run::{Run, RunCommand};
 use studio_domain::{Actor, Refusal, RunId};
@@ -97,11 +98,13 @@ impl Scheduler {
 /// one too, since a run moves up only when one ahead of it leaves. So together they keep the limit.
 fn admit(open: &[RunRow], limit: impl Fn(&str) -> usize) -> impl Iterator<Item = &RunRow> {
     let (mut sessions, mut taken) = (HashSet::new(), HashMap::<&str, usize>::new());
-    open.iter().filter(|run| run.owner.is_some()).for_each(|run| *taken.entry(&run.backend).or_default() += 1);
+    open.iter()
+        .filter(|run| run.owner.is_some())
+        .for_each(|run| *taken.entry(server_of(&run.backend)).or_default() += 1);
     let mut queue: Vec<_> = open.iter().filter(|run| sessions.insert(&run.session_key)).collect();
     queue.sort_by_key(|run| run.queued);
     queue.into_iter().filter(|run| run.owner.is_none() && run.hold.is_none()).filter(move |run| {
-        let place = taken.entry(&run.backend).or_default();
+        let place = taken.entry(server_of(&run.backend)).or_default();
         *place += 1;
         *place <= limit(&run.backend)
     })

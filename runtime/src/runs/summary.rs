@@ -54,6 +54,7 @@ impl Studio {
         let connection = self.connection_to(backend).await;
         let window = Window::of(connection.answering(model, None).window);
         let packing = Packing {
+            blob: None,
             until: reader.position,
             history_bytes: window.history_bytes(),
             shelf: self.shelf_for(&connection).await?,

@@ -2,6 +2,7 @@
 
 mod chat;
 mod database;
+mod home;
 mod http;
 mod proxy;
 mod rig;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use chat::{STALL, Sent, remove, tokens};
 pub use database::{Database, Engine};
+pub use home::{Home, serve};
 pub use http::{Frame, Reply, Request};
 pub use proxy::{Fault, Proxy};
 pub use rig::Rig;
@@ -64,6 +66,6 @@ pub fn signal(name: &str, pid: &str) {
     assert!(std::process::Command::new("sh").args(["-c", "kill -s $0 $1", name, pid]).status().unwrap().success());
 }
 
-fn service(variable: &str) -> String {
+pub fn service(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set. Run: scripts/with-services cargo test"))
 }

@@ -39,6 +39,15 @@ impl Rig {
         Request::new(method, &format!("{}{path}", self.get("HERMES_API_URL"))).header("authorization", &bearer)
     }
 
+    pub fn home(&self) -> super::Home {
+        super::Home::at(self.get("HERMES_HOME").into())
+    }
+
+    /// The system text that went with the prompt that has `marker`.
+    pub fn told_with(&self, marker: &str) -> String {
+        super::text(&self.prompts_with(marker)[0]["messages"][0]["content"]).to_owned()
+    }
+
     /// A new folder in the agent's workspace, for it to remove.
     pub fn victim(&self) -> PathBuf {
         let path = PathBuf::from(self.get("WORKSPACE")).join(super::unique());

@@ -28,6 +28,7 @@ impl Setup {
         setup
             .with(place.0, &place.1)
             .with("PORT", "0")
+            .with("STUDIO_LOCAL_SERVERS", &rig.get("MODEL_URL"))
             .with("STUDIO_IMPORT_CONVERSATIONS", "off")
             .with("HERMES_HOME", &rig.get("HERMES_HOME"))
     }
@@ -104,7 +105,7 @@ impl Studio {
     }
 
     pub fn signal(&self, name: &str) {
-        super::signal(name, &self.process.id().unwrap().to_string());
+        super::signal(name, &self.pid().to_string());
     }
 
     /// SIGTERM, after which it must end cleanly.
@@ -115,6 +116,14 @@ impl Studio {
 
     pub fn request(&self, method: &str, path: &str) -> Request {
         Request::new(method, &format!("{}{path}", self.url))
+    }
+
+    pub fn patch(&self, path: &str, body: Value) -> Request {
+        self.request("PATCH", path).json(&body)
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.id().unwrap()
     }
 
     pub fn post(&self, path: &str, body: Value) -> Request {

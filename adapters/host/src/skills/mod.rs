@@ -12,7 +12,7 @@ pub use self::bundle::{Bundle, MANIFEST};
 pub use self::manifest::{Manifest, warnings};
 pub use self::registries::{Offer, Registries, Registry};
 use crate::config;
-use crate::root::{Found, Root, invalid, optional, relative};
+use crate::root::{Found, Root, Text, invalid, optional, relative};
 
 pub const FOLDER: &str = "skills";
 const MAX_FILES: usize = 50_000;
@@ -99,6 +99,13 @@ impl Skills {
         place
             .map(|place| all.swap_remove(place))
             .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, format!("there is no skill {id:.200}")))
+    }
+
+    /// With the file's path from the home.
+    pub fn read(&self, id: &str, path: &str) -> io::Result<(String, Text)> {
+        let (folder, path) = (format!("{FOLDER}/{}", self.find(id)?.id), relative(path)?);
+        let own = Root { dir: self.0.dir.open_dir(&folder)?, path: self.0.path.join(&folder) };
+        Ok((format!("{folder}/{path}"), own.read_text(&path)?))
     }
 
     /// Hermes reads its list from the config.

@@ -31,7 +31,7 @@ pub(crate) fn at<'a>(root: &'a Value, path: &[&str]) -> Option<&'a Value> {
 }
 
 /// The text with this value at `path`, or with none there. `None` if that cannot be done safely.
-pub(crate) fn edited(text: &str, path: &[&str], value: Option<&Value>) -> Option<String> {
+pub fn edited(text: &str, path: &[&str], value: Option<&Value>) -> Option<String> {
     let mut wanted = parse(text).ok()?;
     if at(&wanted, path) == value {
         return Some(text.to_owned());

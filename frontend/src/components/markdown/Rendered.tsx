@@ -5,6 +5,7 @@ import type { Tokens } from "marked";
 import { createElement, Fragment, lazy, memo, type ReactNode, Suspense } from "react";
 import { CodeBlock } from "./CodeBlock";
 import { type Piece, parse } from "./parse";
+import { Wikilinked } from "./Wikilinked";
 
 const Maths = lazy(() => import("./Maths"));
 const Diagram = lazy(() => import("./Diagram"));
@@ -56,7 +57,8 @@ function table({ header, rows }: Tokens.Table): ReactNode {
 function render(piece: Piece, growing: boolean): ReactNode {
   switch (piece.type) {
     case "text":
-      return piece.tokens ? inside(piece) : unescaped(piece.text);
+      if (piece.tokens) return inside(piece);
+      return piece.text.includes("[[") ? <Wikilinked text={unescaped(piece.text)} /> : unescaped(piece.text);
     case "escape":
       return piece.text;
     case "paragraph":

@@ -123,6 +123,7 @@ export function PreferenceSettings({ models }: { models: string[] }): ReactNode 
         <>
           {number("editorFontSize", 9, 24)}
           {toggle("editorWordWrap")}
+          {toggle("editorMinimap")}
           {toggle("showSystemMetricsFooter")}
           {choice(
             "mobileChatNavMode",

@@ -6,6 +6,7 @@ import { Card } from "~/components/Card";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { FormError } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
+import { RestartButton } from "~/components/Restart";
 import { StatusBadge } from "~/components/StatusBadge";
 import { api, call } from "~/lib/api";
 import { supervisionQuery } from "./queries";
@@ -32,6 +33,7 @@ export function Supervision({ backend }: { backend?: string }): ReactNode {
                     {t("supervision.install")}
                   </Button>
                 )}
+                {(state === "needs_restart" || state === "cannot_ask") && <RestartButton />}
                 {tone && (
                   <Button look="quiet" onClick={() => setRemoving(true)}>
                     {t("common.remove")}

@@ -43,7 +43,7 @@ export function supervisionQuery(backend?: string) {
     queryKey: ["supervision", backend],
     queryFn: async () => (await call(api.GET("/api/supervision", { params: { query: { backend } } }))).state,
     refetchInterval: ({ state }) => (/needs_restart|cannot_ask|disconnected/.test(state.data ?? "") ? 3000 : 60_000),
-    meta: following("settings."),
+    meta: following("settings.", "plugin.", "config."),
     gcTime: 0,
   });
 }

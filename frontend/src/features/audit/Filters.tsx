@@ -14,6 +14,8 @@ const KINDS = {
   agents: "agent.*",
   crews: "crew.*,workflow.*,template.*,dispatch.*,step.*",
   budgets: "budget.*,run.held,run.released",
+  home: "revision.*,skill.*,config.*,profile.*,provider.*,plugin.*",
+  machine: "file.*,terminal.*,gateway.*,hermes.*,service.*",
   access: "login.*,settings.*,log.*",
   everything: "*",
 } as const;

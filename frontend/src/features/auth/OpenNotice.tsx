@@ -23,7 +23,7 @@ export function OpenNotice(): ReactNode {
   const [asking, setAsking] = useState(false);
   if (useQuery(loginQuery).data?.authRequired !== false) return null;
   return (
-    <div className="grid gap-1 rounded-lg border border-line-subtle p-3 text-xs">
+    <div className="grid gap-1 rounded-lg border border-line-subtle px-3 py-2 text-xs">
       <p className="flex items-center gap-2 font-medium text-warning">
         <Icon icon={SquareUnlock02Icon} size={14} />
         {t("security.open")}

@@ -20,6 +20,11 @@ export function ConnectionNotice({ backend }: { backend: Backend | undefined }):
   if (backend.reason || (isDefault && status?.chatReady && !status.modelConfigured)) {
     const actions = (
       <>
+        {isDefault && backend.reason !== "key_refused" && (
+          <Button look="primary" onClick={() => navigate({ to: "/settings/$section", params: { section: "gateway" } })}>
+            {t("setup.title")}
+          </Button>
+        )}
         <Button onClick={() => navigate({ to: "/settings" })}>{t("screens.settings")}</Button>
         {isDefault && (
           <Button onClick={() => reconnect.mutate()} disabled={reconnect.isPending}>

@@ -9,7 +9,7 @@ export const connectionQuery = queryOptions({
   queryKey: ["connection"],
   queryFn: () => call(api.GET("/api/connection-status")),
   refetchInterval: (query) => (query.state.data?.chatReady ? 30_000 : 3000),
-  meta: following("settings.", "run.failed", "run.interrupted"),
+  meta: following("settings.", "config.", "gateway.st", "run.failed", "run.interrupted"),
 });
 
 export type Backend = Schemas["Backend"];
@@ -19,8 +19,9 @@ export const DEFAULT_BACKEND = "gateway";
 export const backendsQuery = queryOptions({
   queryKey: ["backends"],
   queryFn: async () => (await call(api.GET("/api/backends"))).backends,
-  refetchInterval: (query) => (query.state.data?.every(({ selectable }) => selectable) ? 30_000 : 3000),
-  meta: following("backend.", "settings.", "run.failed", "run.interrupted"),
+  refetchInterval: (query) =>
+    query.state.data?.every(({ selectable, reason }) => selectable || reason === "rejected") ? 30_000 : 3000,
+  meta: following("backend.", "settings.", "config.", "gateway.st", "profile.", "run.failed", "run.interrupted"),
 });
 
 export const settingsQuery = queryOptions({

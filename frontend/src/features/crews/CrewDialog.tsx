@@ -34,7 +34,8 @@ function seatsOf({ crew, template }: Props): Seat[] {
     persona,
     role,
     model: memberModel,
-    backendOverride,
+    backendOverride:
+      backendOverride ?? (profileName && profileName !== "default" ? `gateway@${profileName.toLowerCase()}` : null),
     systemPrompt,
     profileName,
   }));
@@ -91,7 +92,9 @@ function SeatFields({ seat, number, agents, backends, onChange, onRemove }: Seat
           <Labelled label={t("backends.one")}>
             <Select
               value={backend?.id}
-              onChange={({ target }) => onChange({ backendOverride: target.value, model: "" })}
+              onChange={({ target }) =>
+                onChange({ backendOverride: target.value, profileName: target.value.split("@")[1] ?? null, model: "" })
+              }
             >
               {backends.map(({ id }) => (
                 <option key={id}>{id}</option>

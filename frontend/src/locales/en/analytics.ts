@@ -71,6 +71,7 @@ export const analytics = {
     sessions: "Recent sessions",
     all: "See all",
     launch: "Start",
+    skills: "Installed skills",
   },
   sql: {
     query: "Query",

@@ -124,6 +124,7 @@ export const chat = {
     model: "Choose the model",
     skin: "Choose the theme",
     unknown: "“{{typed}}” is none of these",
+    fast: "Switch to {{model}}, or back",
   },
   context: {
     title: "Context window",

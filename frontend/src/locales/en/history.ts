@@ -70,6 +70,8 @@ export const history = {
       agents: "Agents",
       crews: "Crews and missions",
       budgets: "Budgets",
+      home: "Memory, skills and config",
+      machine: "Files, terminals and gateway",
     },
     why: "Why did this happen?",
     noCause: "Nothing led to it: this is where it began.",

@@ -4,9 +4,13 @@ import { budgets } from "./budgets";
 import { chat } from "./chat";
 import { conductor } from "./conductor";
 import { crews } from "./crews";
+import { files } from "./files";
+import { hermes } from "./hermes";
 import { history } from "./history";
+import { memory } from "./memory";
 import { settings } from "./settings";
 import { shell } from "./shell";
+import { skills } from "./skills";
 import { tasks } from "./tasks";
 
 export const en = {
@@ -16,9 +20,13 @@ export const en = {
   ...chat,
   ...conductor,
   ...crews,
+  ...files,
+  ...hermes,
   ...history,
+  ...memory,
   ...settings,
   ...shell,
+  ...skills,
   ...tasks,
 } as const;
 

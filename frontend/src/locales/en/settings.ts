@@ -163,6 +163,7 @@ export const settings = {
       preferredBudgetModel: "Budget model",
       preferredPremiumModel: "Premium model",
       onlySuggestCheaper: "Suggest only the budget model",
+      editorMinimap: "Minimap",
     },
     details: {
       displayName: "Shown above your messages.",
@@ -179,6 +180,7 @@ export const settings = {
       preferredBudgetModel: "For light tasks.",
       preferredPremiumModel: "For demanding tasks.",
       onlySuggestCheaper: "Never the premium one.",
+      editorMinimap: "An overview at the right edge of the editor.",
     },
   },
   supervision: {

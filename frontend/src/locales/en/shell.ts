@@ -13,6 +13,7 @@ export const shell = {
     save: "Save",
     autoModel: "Auto: the backend's default",
     locale: "en",
+    back: "Back",
   },
   screens: {
     dashboard: "Dashboard",
@@ -31,10 +32,17 @@ export const shell = {
     conductor: "Conductor",
     operations: "Operations",
     budgets: "Budgets",
+    files: "Files",
+    terminal: "Terminal",
+    memory: "Memory",
+    patterns: "Patterns",
+    skills: "Skills",
+    profiles: "Profiles",
+    logs: "Logs",
   },
   shell: {
     navigation: "Navigation",
-    groups: { work: "Work", insight: "Insight", system: "System" },
+    groups: { work: "Work", insight: "Insight", agent: "Agent" },
     notFound: "Not found",
     notFoundDetail: "There is no screen at this address.",
     toChat: "Go to Chat",
@@ -82,7 +90,8 @@ export const shell = {
   shortcuts: {
     title: "Keyboard shortcuts",
     anywhere: "Anywhere",
-    reserved: "A browser tab keeps Ctrl+N and Ctrl+Shift+N for itself. They work when Studio is installed as an app.",
+    reserved:
+      "A browser tab keeps Ctrl+N, Ctrl+Shift+N and Ctrl+Shift+T for itself. They work when Studio is installed as an app.",
     names: {
       palette: "Find anything",
       settings: "Settings",
@@ -107,6 +116,15 @@ export const shell = {
       redo: "Redo",
       launch: "Start the mission",
       missionSettings: "Mission settings",
+      terminal: "Terminal under this screen",
+      save: "Save",
+      quickOpen: "Open a file by name",
+      searchFiles: "Search in files",
+      goToLine: "Go to a line",
+      leaveEditor: "Let Tab leave the editor",
+      newTerminal: "New terminal",
+      copy: "Copy",
+      paste: "Paste",
     },
   },
   help: {

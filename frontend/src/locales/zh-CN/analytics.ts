@@ -71,6 +71,7 @@ export const analytics = {
     sessions: "最近会话",
     all: "查看全部",
     launch: "开始",
+    skills: "已安装的技能",
   },
   sql: {
     query: "查询",

@@ -122,6 +122,7 @@ export const chat = {
     model: "选择模型",
     skin: "选择主题",
     unknown: "“{{typed}}”不在以下选项中",
+    fast: "切换到 {{model}}，或切换回来",
   },
   context: {
     title: "上下文窗口",

@@ -70,6 +70,8 @@ export const history = {
       agents: "智能体",
       crews: "团队与行动",
       budgets: "预算",
+      home: "记忆、技能与配置",
+      machine: "文件、终端与网关",
     },
     why: "为什么会发生？",
     noCause: "没有更早的起因：这就是起点。",

@@ -5,9 +5,13 @@ import { budgets } from "./budgets";
 import { chat } from "./chat";
 import { conductor } from "./conductor";
 import { crews } from "./crews";
+import { files } from "./files";
+import { hermes } from "./hermes";
 import { history } from "./history";
+import { memory } from "./memory";
 import { settings } from "./settings";
 import { shell } from "./shell";
+import { skills } from "./skills";
 import { tasks } from "./tasks";
 import { builtInTemplates } from "./templates";
 
@@ -19,8 +23,12 @@ export const zhCN: Translation & { builtInTemplates: object } = {
   ...chat,
   ...conductor,
   ...crews,
+  ...files,
+  ...hermes,
   ...history,
+  ...memory,
   ...settings,
   ...shell,
+  ...skills,
   ...tasks,
 };

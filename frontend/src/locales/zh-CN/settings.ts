@@ -153,6 +153,7 @@ export const settings = {
       preferredBudgetModel: "经济模型",
       preferredPremiumModel: "高级模型",
       onlySuggestCheaper: "仅建议经济模型",
+      editorMinimap: "缩略图",
     },
     details: {
       displayName: "显示在你的消息上方。",
@@ -169,6 +170,7 @@ export const settings = {
       preferredBudgetModel: "用于简单任务。",
       preferredPremiumModel: "用于复杂任务。",
       onlySuggestCheaper: "不建议高级模型。",
+      editorMinimap: "在编辑器右侧显示概览。",
     },
   },
   supervision: {

@@ -1,0 +1,47 @@
+//! A request that Studio only carries.
+
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
+use reqwest::Method;
+use studio_domain::run::{Cause, Failure};
+
+use crate::http::{Endpoint, HttpError};
+
+pub struct Forwarded {
+    pub status: u16,
+    pub content_type: Option<String>,
+    response: reqwest::Response,
+}
+
+impl Forwarded {
+    pub fn body(self) -> BoxStream<'static, std::io::Result<Vec<u8>>> {
+        self.response.bytes_stream().map_ok(Into::into).map_err(std::io::Error::other).boxed()
+    }
+}
+
+impl Endpoint {
+    /// A failure comes with whether the request may have been carried out all the same.
+    pub async fn forward(
+        &self,
+        method: &str,
+        path: &[String],
+        query: Option<&str>,
+        headers: Vec<(String, Vec<u8>)>,
+        body: Vec<u8>,
+    ) -> Result<Forwarded, (Failure, bool)> {
+        let method =
+            Method::try_from(method).map_err(|error| (Failure::new(Cause::Rejected, error.to_string()), false))?;
+        let send = async {
+            let request = self.unhurried(method, &path.iter().map(String::as_str).collect::<Vec<_>>()).body(body);
+            let (client, request) =
+                headers.into_iter().fold(request, |request, (name, value)| request.header(name, value)).build_split();
+            let mut request = request?;
+            request.url_mut().set_query(query);
+            Ok::<_, HttpError>(client.execute(request).await?)
+        };
+        let response = send.await.map_err(|error| (self.explain(&error), error.leaves_doubt()))?;
+        let content_type =
+            response.headers().get("content-type").and_then(|kind| kind.to_str().ok()).map(str::to_owned);
+        Ok(Forwarded { status: response.status().as_u16(), content_type, response })
+    }
+}

@@ -1,0 +1,92 @@
+//! The files of a Hermes home that have revisions: memory, skills and the config.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use crate::memory::{self, Memory};
+use crate::root::{MAX_TEXT_BYTES, optional};
+use crate::{config, secrets, skills, text};
+
+const MAX_SKILL_FILES: usize = 10_000;
+const MAX_SKILL_FILE_BYTES: u64 = 256 << 10;
+
+/// A file as it was last looked at.
+#[derive(Clone)]
+pub struct Sighting {
+    size: u64,
+    pub modified: SystemTime,
+    /// `None` if it cannot have a revision: it is too large, is not text, or is a config whose secrets cannot be told.
+    pub content: Option<Arc<[u8]>>,
+}
+
+/// By path.
+pub type Sightings = HashMap<String, Sighting>;
+
+pub fn is_tracked(path: &str) -> bool {
+    match path.split_once('/') {
+        _ if path.split('/').any(|part| part.starts_with('.')) => false,
+        Some((folder, _)) => {
+            folder == skills::FOLDER || (memory::FOLDERS.contains(&folder) && memory::is_markdown(path))
+        }
+        None => path == config::FILE || memory::AT_THE_TOP.contains(&path),
+    }
+}
+
+fn content(memory: &Memory, path: &str) -> Option<Arc<[u8]>> {
+    if path == config::FILE {
+        let text = crate::home::read_text(&memory.0.path.join(path)).ok()??;
+        return secrets::withheld(&text).map(|text| text.into_bytes().into());
+    }
+    let limit = if memory::is_markdown(path) { MAX_TEXT_BYTES } else { MAX_SKILL_FILE_BYTES };
+    memory.0.read(path, limit).ok().filter(|bytes| text::decode(bytes).is_some()).map(Into::into)
+}
+
+/// The files that are not as `known` has them, with `None` for one that has gone. One that was written
+/// within `settling` is left for the next look.
+pub fn changes(home: &Path, known: &Sightings, settling: Duration) -> io::Result<Vec<(String, Option<Sighting>)>> {
+    let memory = Memory::in_home(home)?;
+    let files = memory.files().into_iter().chain(memory.0.files_under(skills::FOLDER, MAX_SKILL_FILES));
+    let mut stamps: HashMap<_, _> = files.map(|file| (file.path, (file.size, file.modified))).collect();
+    // Unlike the others, the config is often a link to somewhere else.
+    if let Some(facts) = optional(std::fs::metadata(home.join(config::FILE)))? {
+        stamps.insert(config::FILE.into(), (facts.len(), facts.modified()?));
+    }
+    let mut changes: Vec<_> =
+        known.keys().filter(|path| !stamps.contains_key(*path)).map(|path| (path.clone(), None)).collect();
+    for (path, (size, modified)) in stamps {
+        let is_known = known.get(&path).is_some_and(|seen| (seen.size, seen.modified) == (size, modified));
+        if !is_known && !modified.elapsed().is_ok_and(|age| age < settling) {
+            let content = content(&memory, &path);
+            changes.push((path, Some(Sighting { size, modified, content })));
+        }
+    }
+    changes.sort_by(|(a, _), (b, _)| a.cmp(b));
+    Ok(changes)
+}
+
+/// Makes a file what a revision has, or with `None` removes it. Gives the config's secrets that could not be filled in.
+pub fn restore(home: &Path, path: &str, content: Option<&[u8]>) -> io::Result<Vec<String>> {
+    let memory = Memory::in_home(home)?;
+    let _held = memory.lock(path)?;
+    match content {
+        Some(bytes) if path == config::FILE => config::put_back(home, &String::from_utf8_lossy(bytes)),
+        None if path == config::FILE => Err(io::Error::other("that would remove the config, and its secrets with it")),
+        Some(bytes) => memory.0.write(path, bytes).map(|()| Vec::new()),
+        None => optional(memory.0.remove(path)).map(|_| Vec::new()),
+    }
+}
+
+/// In the unified format, without its header.
+pub fn diff(before: &str, after: &str) -> String {
+    let ended =
+        |text: &str| if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") };
+    let (before, after) = (ended(before), ended(after));
+    similar::TextDiff::configure()
+        .timeout(Duration::from_secs(1))
+        .diff_lines(&before, &after)
+        .unified_diff()
+        .to_string()
+}

@@ -1,0 +1,217 @@
+//! Opening, listing and closing terminals, and 1.20's way of using one: events out, and a request for each input.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_stream::stream;
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::sse::Event;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use studio_domain::{Position, Refusal, TerminalId};
+use studio_runtime::host::OpenTerminal;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::app::App;
+use crate::command::{Acknowledged, Command, Done, OK, POSITION_HEADER, Query};
+use crate::error::{ApiError, Result};
+use crate::guard::{Caller, Client, Nearby};
+use crate::sse;
+
+const PING: Duration = Duration::from_secs(8);
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_terminals, open_terminal))
+        .routes(routes!(stream_new_terminal, stream_terminal))
+        .routes(routes!(type_in_terminal))
+        .routes(routes!(resize_terminal))
+        .routes(routes!(close_terminal))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Terminal {
+    id: TerminalId,
+    /// Empty for the user's shell.
+    command: Vec<String>,
+    /// Where it began.
+    cwd: String,
+}
+
+impl From<Arc<OpenTerminal>> for Terminal {
+    fn from(open: Arc<OpenTerminal>) -> Self {
+        Self { id: open.id.clone(), command: open.command.clone(), cwd: open.folder.display().to_string() }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct TerminalList {
+    ok: bool,
+    terminals: Vec<Terminal>,
+}
+
+/// List this node's open terminals, oldest first
+#[utoipa::path(get, path = "/api/terminals", tag = "Terminal", responses((status = OK, body = TerminalList)))]
+async fn list_terminals(State(app): State<App>, _: Nearby) -> Json<TerminalList> {
+    Json(TerminalList { ok: true, terminals: app.studio.terminals().into_iter().map(Into::into).collect() })
+}
+
+#[derive(Deserialize, ToSchema)]
+struct NewTerminal {
+    /// `~` by default.
+    cwd: Option<String>,
+    /// 20 to 500.
+    cols: Option<f64>,
+    /// 5 to 300.
+    rows: Option<f64>,
+    /// A program and its arguments. The user's shell by default.
+    command: Option<Vec<String>>,
+}
+
+fn size(cols: Option<f64>, rows: Option<f64>) -> (u16, u16) {
+    (cols.unwrap_or(80.0) as u16, rows.unwrap_or(24.0) as u16)
+}
+
+async fn open(
+    app: &App,
+    client: Client,
+    Command { body, origin, .. }: Command<NewTerminal>,
+) -> Result<(Position, Arc<OpenTerminal>)> {
+    app.terminal_openings.admit(client.address)?;
+    let folder = body.cwd.as_deref().unwrap_or("~");
+    Ok(app.studio.open_terminal(&origin, body.command.unwrap_or_default(), folder, size(body.cols, body.rows)).await?)
+}
+
+#[derive(Serialize, ToSchema)]
+struct OneTerminal {
+    ok: bool,
+    terminal: Terminal,
+}
+
+/// Open a terminal
+///
+/// It runs until it is closed or its program ends, whether or not anyone is attached.
+#[utoipa::path(post, path = "/api/terminals", tag = "Terminal", request_body = NewTerminal, responses((status = CREATED, body = OneTerminal)))]
+async fn open_terminal(
+    State(app): State<App>,
+    _: Nearby,
+    client: Client,
+    command: Command<NewTerminal>,
+) -> Result<(StatusCode, Done<OneTerminal>)> {
+    let (position, open) = open(&app, client, command).await?;
+    Ok((StatusCode::CREATED, Done(position, OneTerminal { ok: true, terminal: open.into() })))
+}
+
+fn follow(app: App, caller: Caller, open: &OpenTerminal) -> Response {
+    let (session, mut output) = (json!({ "sessionId": open.id }), open.terminal.watch());
+    let frame = |name, data: &serde_json::Value| Ok(Event::default().event(name).data(data.to_string()));
+    let frames = stream! {
+        yield frame("session", &session);
+        // A character can straddle two reads.
+        let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
+        let exit = loop {
+            match tokio::time::timeout(PING, output.next()).await {
+                Ok(Ok(bytes)) => {
+                    let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+                    let (_all_fits, ..) = decoder.decode_to_string(&bytes, &mut text, false);
+                    yield frame("data", &json!({ "data": text }));
+                }
+                Ok(Err(exit)) => break exit,
+                Err(_) => yield frame("ping", &json!({ "t": studio_store::now() })),
+            }
+        };
+        yield frame("exit", &json!({ "exitCode": exit.code, "signal": exit.signal }));
+        yield frame("close", &session);
+    };
+    sse::reply(app, caller, frames)
+}
+
+/// Open a terminal and follow it
+///
+/// The events are `session`, `data`, `ping`, `exit` and `close`.
+#[utoipa::path(post, path = "/api/terminal-stream", tag = "Terminal", request_body = NewTerminal, responses((status = OK, content_type = "text/event-stream")))]
+async fn stream_new_terminal(
+    State(app): State<App>,
+    _: Nearby,
+    caller: Caller,
+    client: Client,
+    command: Command<NewTerminal>,
+) -> Result<Response> {
+    let (position, open) = open(&app, client, command).await?;
+    Ok(([(POSITION_HEADER, position.0)], follow(app, caller, &open)).into_response())
+}
+
+#[derive(Deserialize, IntoParams, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+struct WhichTerminal {
+    session_id: TerminalId,
+}
+
+/// Follow an open terminal, from the last megabyte of its output
+#[utoipa::path(get, path = "/api/terminal-stream", tag = "Terminal", params(WhichTerminal), responses((status = OK, content_type = "text/event-stream")))]
+async fn stream_terminal(
+    State(app): State<App>,
+    _: Nearby,
+    caller: Caller,
+    Query(asked): Query<WhichTerminal>,
+) -> Result<Response> {
+    let open = app.studio.terminal(&asked.session_id)?;
+    Ok(follow(app, caller, &open))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct TerminalInput {
+    session_id: TerminalId,
+    data: String,
+}
+
+/// Type in a terminal
+#[utoipa::path(post, path = "/api/terminal-input", tag = "Terminal", request_body = TerminalInput, responses((status = OK, body = Acknowledged)))]
+async fn type_in_terminal(
+    State(app): State<App>,
+    _: Nearby,
+    command: Command<TerminalInput>,
+) -> Result<Json<Acknowledged>> {
+    let open = app.studio.terminal(&command.body.session_id)?;
+    match tokio::time::timeout(PING, open.terminal.type_in(command.body.data.into_bytes())).await {
+        Ok(true) => Ok(Json(OK)),
+        _ => Err(ApiError::from(Refusal::Conflict("the terminal's program is not reading".into()))),
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct TerminalSize {
+    session_id: TerminalId,
+    cols: Option<f64>,
+    rows: Option<f64>,
+}
+
+/// Resize a terminal
+#[utoipa::path(post, path = "/api/terminal-resize", tag = "Terminal", request_body = TerminalSize, responses((status = OK, body = Acknowledged)))]
+async fn resize_terminal(
+    State(app): State<App>,
+    _: Nearby,
+    command: Command<TerminalSize>,
+) -> Result<Json<Acknowledged>> {
+    let (cols, rows) = size(command.body.cols, command.body.rows);
+    app.studio.terminal(&command.body.session_id)?.terminal.resize(cols, rows).map_err(studio_runtime::Error::from)?;
+    Ok(Json(OK))
+}
+
+/// Close a terminal, and end its program
+#[utoipa::path(post, path = "/api/terminal-close", tag = "Terminal", request_body = WhichTerminal, responses((status = OK, body = Acknowledged)))]
+async fn close_terminal(
+    State(app): State<App>,
+    _: Nearby,
+    command: Command<WhichTerminal>,
+) -> Result<Done<Acknowledged>> {
+    Ok(Done(app.studio.close_terminal(&command.body.session_id).await?, OK))
+}

@@ -1,0 +1,57 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "./Button";
+import { FormError, submitting, TextField } from "./Fields";
+import { SettingsRow } from "./SettingsRow";
+
+interface Props {
+  label: string;
+  name: string;
+  /** If it is set. */
+  mask?: string;
+  disabled?: boolean;
+  /** An empty value removes it. */
+  save: (value: string) => Promise<unknown>;
+}
+
+/** A value that can be written and never read. */
+export function SecretRow({ label, name, mask, disabled, save }: Props): ReactNode {
+  const [{ t }, [typed, setTyped]] = [useTranslation(), useState("")];
+  const { mutate, error, isPending } = useMutation({ mutationFn: save, onSuccess: () => setTyped("") });
+  return (
+    <SettingsRow
+      label={label}
+      description={
+        <>
+          <code className="text-xs">{name}</code>
+          <FormError>{error?.message}</FormError>
+        </>
+      }
+    >
+      {(labelling) => (
+        <form className="flex gap-2" onSubmit={submitting(() => typed && mutate(typed))}>
+          <TextField
+            type="password"
+            autoComplete="off"
+            className="w-52 font-mono"
+            placeholder={mask || t("providers.unset")}
+            disabled={disabled}
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+            {...labelling}
+          />
+          {mask && !typed ? (
+            <Button key="remove" className="w-20" disabled={disabled || isPending} onClick={() => mutate("")}>
+              {t("common.remove")}
+            </Button>
+          ) : (
+            <Button key="save" type="submit" className="w-20" disabled={!typed || isPending}>
+              {t("common.save")}
+            </Button>
+          )}
+        </form>
+      )}
+    </SettingsRow>
+  );
+}

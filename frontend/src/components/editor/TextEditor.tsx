@@ -1,0 +1,141 @@
+// A file that somebody else may write too. What is typed stays until it is saved or given up.
+
+import { useMutation } from "@tanstack/react-query";
+import clsx from "clsx";
+import { lazy, type ReactNode, Suspense, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Choices } from "~/components/Choices";
+import { Disclosure } from "~/components/Disclosure";
+import { Skeleton } from "~/components/Loaded";
+import { Markdown } from "~/components/markdown/Markdown";
+import { Notice } from "~/components/Notice";
+import { hasStatus } from "~/lib/api";
+import { formatCount } from "~/lib/format";
+import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { createStore, useStore } from "~/lib/store";
+
+const CodeEditor = lazy(() => import("./CodeEditor"));
+
+interface Draft {
+  text: string;
+  /** The version that it was begun from. */
+  base: string;
+}
+
+const drafts = createStore<Record<string, Draft | undefined>>({});
+addEventListener("beforeunload", (event) => Object.values(drafts.get()).some(Boolean) && event.preventDefault());
+
+interface Props {
+  /** Tells it from every other file. */
+  id: string;
+  path: string;
+  stored: { content: string; version: string; limit?: number | null };
+  line?: number;
+  /** Gives the new version. */
+  write: (content: string, version: string) => Promise<string>;
+  reload: () => Promise<unknown>;
+  /** Beside the name, before the buttons. */
+  children?: ReactNode;
+  /** A third view, of its revisions. */
+  history?: ReactNode;
+}
+
+export function TextEditor({ id, path, stored, line, write, reload, children, history }: Props): ReactNode {
+  const [{ t }, draft, [view, setView]] = [useTranslation(), useStore(drafts)[id], useState("edit")];
+  const setDraft = (next?: Draft): void => drafts.set({ ...drafts.get(), [id]: next });
+  const text = draft?.text ?? stored.content;
+  const save = useMutation({
+    mutationFn: async ({ text, base }: Draft) => {
+      const version = await write(text, base).finally(reload);
+      const now = drafts.get()[id];
+      setDraft(now && now.text !== text ? { ...now, base: version } : undefined);
+    },
+  });
+  const isOvertaken = !!draft && draft.base !== stored.version && !save.isPending;
+  const canSave = !!draft && !isOvertaken && !save.isPending;
+  useShortcut(SHORTCUTS.editor.save, () => canSave && save.mutate(draft));
+  const views = [
+    ["edit", t("editor.edit")],
+    ...(/\.md$/i.test(path) ? [["preview", t("editor.preview")] as const] : []),
+    ...(history ? [["history", t("revisions.title")] as const] : []),
+  ] as const;
+  const used = stored.limit ? [...text.trim()].length : 0;
+
+  return (
+    <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+      <div className="flex flex-wrap items-center gap-2 border-line-subtle border-b px-3 py-2">
+        <h2 className="min-w-32 flex-1 truncate font-mono" title={path}>
+          {path}
+        </h2>
+        {stored.limit && (
+          <span className={clsx("text-xs", used > stored.limit ? "text-danger" : "text-muted")}>
+            {t(used > stored.limit ? "editor.overLimit" : "editor.limit", {
+              used: formatCount(used),
+              limit: formatCount(stored.limit),
+            })}
+          </span>
+        )}
+        {draft && <span className="text-warning text-xs">{t("editor.unsaved")}</span>}
+        {views.length > 1 && (
+          <Choices<string> label={t("editor.view")} choices={views} value={view} onChange={setView} />
+        )}
+        {draft && (
+          <Button look="quiet" onClick={() => setDraft()}>
+            {t("editor.discard")}
+          </Button>
+        )}
+        <Button look={canSave ? "primary" : "plain"} disabled={!canSave} onClick={() => draft && save.mutate(draft)}>
+          {t("common.save")}
+        </Button>
+        {children}
+      </div>
+      {isOvertaken && (
+        <div className="grid max-h-[50%] grid-cols-1 gap-1 overflow-y-auto p-3">
+          <Notice
+            tone="error"
+            title={t("editor.conflict")}
+            detail={t("editor.conflictDetail")}
+            actions={
+              <>
+                <Button onClick={() => setDraft()}>{t("editor.takeTheirs")}</Button>
+                <Button look="danger" onClick={() => save.mutate({ text, base: stored.version })}>
+                  {t("editor.overwrite")}
+                </Button>
+              </>
+            }
+          />
+          <Disclosure summary={t("editor.theirs")}>
+            <pre className="wrap-anywhere whitespace-pre-wrap text-xs">{stored.content}</pre>
+          </Disclosure>
+        </div>
+      )}
+      {save.error && draft && !(isOvertaken && hasStatus(save.error, 409)) && (
+        <div className="p-3">
+          <Notice tone="error" title={t("editor.notSaved")} detail={save.error.message} />
+        </div>
+      )}
+      <div className={clsx("min-h-0 flex-1 flex-col", view === "edit" ? "flex" : "hidden")}>
+        <Suspense fallback={<Skeleton />}>
+          <CodeEditor
+            key={id}
+            path={path}
+            text={text}
+            line={line}
+            onChange={(typed) =>
+              setDraft(
+                typed === stored.content ? undefined : { text: typed, base: drafts.get()[id]?.base ?? stored.version },
+              )
+            }
+          />
+        </Suspense>
+      </div>
+      {view !== "edit" && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        <div tabIndex={0} className="overflow-y-auto p-4 -outline-offset-2">
+          {view === "history" ? history : <Markdown text={text.replace(/^---\n.*?\n---\n/s, "")} growing={false} />}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { Download04Icon, File01Icon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Button, IconButton } from "~/components/Button";
+import { EmptyState } from "~/components/EmptyState";
+import { TextEditor } from "~/components/editor/TextEditor";
+import { Loaded } from "~/components/Loaded";
+import { download, hasStatus } from "~/lib/api";
+import { changeFiles, downloadAddress, fileQuery } from "./queries";
+
+export function OpenFile({ profile, path, line }: { profile: string; path: string; line?: number }): ReactNode {
+  const [{ t }, query] = [useTranslation(), useQuery(fileQuery(profile, path))];
+  const save = (): void => download(path, downloadAddress(profile, path));
+  const write = async (content: string, version: string): Promise<string> =>
+    (await changeFiles(profile, { path, content, version })).version ?? "";
+  const button = (
+    <Button icon={Download04Icon} onClick={save}>
+      {t("files.download")}
+    </Button>
+  );
+  if (!query.data && hasStatus(query.error, 400))
+    return (
+      <EmptyState icon={File01Icon} title={t("files.cannotShow")} description={query.error?.message} action={button} />
+    );
+  return (
+    <Loaded query={query}>
+      {(file) =>
+        file.type === "image" ? (
+          <figure className="flex min-h-0 flex-1 flex-col items-center justify-center gap-3 p-4">
+            <img src={file.content} alt={path} className="min-h-0 max-w-full object-contain" />
+            {button}
+          </figure>
+        ) : (
+          // One that has been deleted meanwhile is empty, and a draft of it can still be saved.
+          <TextEditor
+            id={`workspace/${profile}/${path}`}
+            stored={hasStatus(query.error, 404) ? { content: "", version: "" } : file}
+            {...{ path, line, write }}
+            reload={query.refetch}
+          >
+            <IconButton icon={Download04Icon} label={t("files.download")} onClick={save} />
+          </TextEditor>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,60 @@
+// A terminal or another program changes files without an event, so what is in view is also fetched every few seconds.
+
+import { queryOptions } from "@tanstack/react-query";
+import { address, api, call, type Schemas } from "~/lib/api";
+import { following } from "~/lib/queries";
+
+export type Entry = Schemas["FileEntry"];
+
+const fresh = { staleTime: 0, meta: following("file.", "tool.finished", "profile.") };
+const POLL_MS = 5000;
+
+export function folderQuery(profile: string | undefined, path: string) {
+  return queryOptions({
+    queryKey: ["folder", profile, path],
+    queryFn: async () => {
+      const reply = await call(
+        api.GET("/api/files", { params: { query: { action: "list", maxDepth: 1, profile, path } } }),
+      );
+      return "entries" in reply ? reply : Promise.reject(new Error(path));
+    },
+    refetchInterval: ({ state }) => (state.data?.entries.length ?? 0) < 2000 && POLL_MS,
+    ...fresh,
+  });
+}
+
+export function fileQuery(profile: string | undefined, path: string) {
+  return queryOptions({
+    queryKey: ["file", profile, path],
+    queryFn: async () => {
+      const reply = await call(api.GET("/api/files", { params: { query: { action: "read", profile, path } } }));
+      return "content" in reply ? reply : Promise.reject(new Error(path));
+    },
+    refetchInterval: ({ state }) => !!state.data && state.data.content.length < 200_000 && POLL_MS,
+    gcTime: 0,
+    ...fresh,
+  });
+}
+
+export function changeFiles(profile: string | undefined, body: Schemas["FileFields"]): Promise<Schemas["FileChanged"]> {
+  return call(api.POST("/api/files", { params: { query: { profile } }, body }));
+}
+
+export function upload(profile: string | undefined, folder: string, files: File[], replace: boolean): Promise<unknown> {
+  const form = new FormData();
+  form.set("path", `./${folder}/`);
+  form.set("replace", String(replace));
+  for (const file of files) form.append("file", file);
+  return call(
+    api.POST("/api/files", {
+      params: { query: { profile } },
+      body: {},
+      bodySerializer: () => form,
+      headers: { "Content-Type": null },
+    }),
+  );
+}
+
+export function downloadAddress(profile: string | undefined, path: string): string {
+  return address(`api/files?${new URLSearchParams({ action: "download", profile: profile ?? "", path })}`);
+}

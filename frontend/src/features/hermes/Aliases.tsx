@@ -1,0 +1,78 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Card } from "~/components/Card";
+import { FormError, Labelled, Select, submitting, TextField } from "~/components/Fields";
+import { RestartNotice } from "~/components/Restart";
+import { SectionHeader } from "~/components/SectionHeader";
+import { SettingsRow } from "~/components/SettingsRow";
+import { api, call } from "~/lib/api";
+import { isRecord } from "~/lib/json";
+import { configQuery, configure, patchAt, valueAt } from "./queries";
+
+const ROUTES = ["platforms", "api_server", "extra", "model_routes"];
+
+/** The models in the picker. `offered` are those that the gateway has now, if it is running. */
+export function Aliases({ offered }: { offered?: string[] }): ReactNode {
+  const [{ t }, now] = [useTranslation(), useQuery(configQuery()).data];
+  const written = valueAt(now?.config, ROUTES);
+  const routes = Object.entries(isRecord(written) ? written : {});
+  const add = useMutation({
+    mutationFn: (field: (name: string) => string) =>
+      call(
+        api.POST("/api/models", {
+          body: { model: field("model"), alias: field("alias"), provider: field("provider") },
+        }),
+      ),
+  });
+  const remove = useMutation({
+    mutationFn: (alias: string) => configure(undefined, { config: patchAt([...ROUTES, alias], null) }),
+  });
+  return (
+    <section className="grid grid-cols-1 gap-2">
+      <SectionHeader title={t("providers.aliases")} subtitle={t("providers.aliasesAbout")} />
+      <Card padding="none">
+        {routes.map(([alias, route]) => (
+          <SettingsRow
+            key={alias}
+            label={alias}
+            description={["provider", "model"].flatMap((name) => valueAt(route, [name]) ?? []).join(" · ")}
+          >
+            <Button onClick={() => remove.mutate(alias)}>{t("common.remove")}</Button>
+          </SettingsRow>
+        ))}
+        <form
+          key={routes.length}
+          aria-label={t("providers.addModel")}
+          onSubmit={submitting(add.mutate)}
+          className="grid items-end gap-3 border-line-subtle border-t p-4 first:border-t-0 sm:grid-cols-[1fr_1fr_1fr_auto]"
+        >
+          <Labelled label={t("providers.provider")}>
+            <Select name="provider">
+              <option value="">{t("config.default")}</option>
+              {now?.providers.map(({ id, name }) => (
+                <option key={id} value={id}>
+                  {name}
+                </option>
+              ))}
+            </Select>
+          </Labelled>
+          <Labelled label={t("chat.model")}>
+            <TextField name="model" required />
+          </Labelled>
+          <Labelled label={t("providers.alias")}>
+            <TextField name="alias" />
+          </Labelled>
+          <Button type="submit" disabled={add.isPending}>
+            {t("providers.addModel")}
+          </Button>
+        </form>
+      </Card>
+      <FormError>{(add.error ?? remove.error)?.message}</FormError>
+      {offered && (offered.includes(remove.variables ?? "") || routes.some(([alias]) => !offered.includes(alias))) && (
+        <RestartNotice title={t("providers.aliasesRestart")} />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,150 @@
+import { Add01Icon, Delete02Icon, PencilEdit01Icon } from "@hugeicons/core-free-icons";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useBlocker } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button, IconButton } from "~/components/Button";
+import { Card } from "~/components/Card";
+import { CopyButton } from "~/components/CopyButton";
+import { FormDialog } from "~/components/Dialog";
+import { Disclosure } from "~/components/Disclosure";
+import { FormError } from "~/components/Fields";
+import { Loaded } from "~/components/Loaded";
+import { Notice } from "~/components/Notice";
+import { RestartNotice } from "~/components/Restart";
+import { SectionHeader } from "~/components/SectionHeader";
+import { SettingsRow } from "~/components/SettingsRow";
+import { api, call } from "~/lib/api";
+import { refresh } from "~/lib/queries";
+import { McpDialog, type Server } from "./McpDialog";
+import { mcpQuery } from "./queries";
+
+function Yaml({ profile, servers }: { profile?: string; servers: Server[] }): ReactNode {
+  const { t } = useTranslation();
+  const query = useQuery({
+    queryKey: ["mcp-yaml", profile, servers],
+    queryFn: () => call(api.POST("/api/mcp/preview", { params: { query: { profile } }, body: { servers } })),
+    gcTime: 0,
+  });
+  return (
+    <Loaded query={query}>
+      {({ yaml }) => (
+        <div className="flex gap-2 rounded-lg border bg-panel p-2">
+          <pre className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap text-xs">{yaml}</pre>
+          <CopyButton text={yaml} label={t("mcp.copy")} />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+export function McpServers({ profile }: { profile?: string }): ReactNode {
+  const [{ t }, [draft, setDraft], [editing, setEditing], query] = [
+    useTranslation(),
+    useState<Server[]>(),
+    useState<Server>(),
+    useQuery(mcpQuery(profile)),
+  ];
+  const servers = draft ?? query.data ?? [];
+  const reload = useMutation({ mutationFn: () => call(api.POST("/api/mcp/reload")) });
+  const save = useMutation({
+    mutationFn: () =>
+      call(api.PUT("/api/mcp/servers", { params: { query: { profile } }, body: { servers } })).then(() =>
+        refresh(mcpQuery(profile).queryKey),
+      ),
+    onSuccess: () => setDraft(undefined),
+  });
+  const leaving = useBlocker({ shouldBlockFn: () => true, disabled: !draft, withResolver: true });
+  const put = (server: Server): void => {
+    setDraft(editing?.name ? servers.map((old) => (old.name === editing.name ? server : old)) : [...servers, server]);
+    setEditing(undefined);
+  };
+  const reloading = (
+    <Button disabled={reload.isPending} onClick={() => reload.mutate(undefined, { onSuccess: save.reset })}>
+      {t("mcp.reload")}
+    </Button>
+  );
+  return (
+    <section className="grid grid-cols-1 gap-3">
+      <SectionHeader
+        title={t("sections.mcp")}
+        subtitle={t("mcp.about")}
+        action={
+          <Button icon={Add01Icon} disabled={!query.data} onClick={() => setEditing({})}>
+            {t("mcp.add")}
+          </Button>
+        }
+      />
+      <Loaded query={query}>
+        {() => (
+          <Card padding="none">
+            {servers.length === 0 && <p className="p-4 text-muted">{t("mcp.empty")}</p>}
+            {servers.map((server) => (
+              <SettingsRow
+                key={server.name}
+                label={server.name ?? ""}
+                description={
+                  <code className="text-xs">{server.url ?? [server.command, ...(server.args ?? [])].join(" ")}</code>
+                }
+              >
+                <IconButton icon={PencilEdit01Icon} label={t("editor.edit")} onClick={() => setEditing(server)} />
+                <IconButton
+                  icon={Delete02Icon}
+                  label={t("common.remove")}
+                  onClick={() => setDraft(servers.filter((other) => other !== server))}
+                />
+              </SettingsRow>
+            ))}
+          </Card>
+        )}
+      </Loaded>
+      {draft ? (
+        <Notice
+          tone="info"
+          title={t("editor.unsaved")}
+          actions={
+            <>
+              <Button onClick={() => setDraft(undefined)}>{t("editor.discard")}</Button>
+              <Button look="primary" disabled={save.isPending} onClick={() => save.mutate()}>
+                {t("common.save")}
+              </Button>
+            </>
+          }
+        />
+      ) : reload.data?.ok === false ? (
+        <RestartNotice title={t("mcp.cannotReload")} onDone={reload.reset} />
+      ) : (
+        <Notice
+          tone="info"
+          title={t(save.isSuccess ? "mcp.saved" : reload.data ? "mcp.reloaded" : "mcp.reloadAbout")}
+          actions={reloading}
+        />
+      )}
+      <FormError>{(save.error ?? reload.error)?.message}</FormError>
+      {servers.length > 0 && (
+        <Disclosure summary="YAML">
+          <Yaml {...{ profile, servers }} />
+        </Disclosure>
+      )}
+      {editing && (
+        <McpDialog
+          server={editing}
+          taken={servers.map(({ name = "" }) => name)}
+          onDone={put}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
+      {leaving.status === "blocked" && (
+        <FormDialog
+          danger
+          label={t("editor.unsaved")}
+          action={t("editor.discard")}
+          onSubmit={leaving.proceed}
+          onClose={leaving.reset}
+        >
+          <p className="text-muted">{t("mcp.leaving")}</p>
+        </FormDialog>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,50 @@
+import { queryOptions } from "@tanstack/react-query";
+import { api, call, type Schemas } from "~/lib/api";
+import { isRecord } from "~/lib/json";
+import { following, refresh } from "~/lib/queries";
+
+const meta = following("config.", "revision.", "provider.");
+
+export function configQuery(profile?: string) {
+  return queryOptions({
+    queryKey: ["hermes-config", profile],
+    queryFn: () => call(api.GET("/api/hermes-config", { params: { query: { profile } } })),
+    staleTime: 0,
+    meta,
+  });
+}
+
+export async function configure(profile: string | undefined, body: Schemas["ConfigPatch"]): Promise<void> {
+  await call(api.PATCH("/api/hermes-config", { params: { query: { profile } }, body }));
+  await refresh(configQuery(profile).queryKey);
+}
+
+export function valueAt(config: unknown, path: string[]): unknown {
+  return path.reduce((value, name) => (isRecord(value) ? value[name] : undefined), config);
+}
+
+/** A patch that sets one value. Null removes it. */
+export function patchAt([name = "", ...rest]: string[], value: unknown): Record<string, unknown> {
+  return { [name]: rest.length > 0 ? patchAt(rest, value) : value };
+}
+
+export function mcpQuery(profile?: string) {
+  return queryOptions({
+    queryKey: ["mcp", profile],
+    queryFn: async () => {
+      const { ok, servers, message } = await call(api.GET("/api/mcp/servers", { params: { query: { profile } } }));
+      return ok ? servers : Promise.reject(new Error(message ?? ""));
+    },
+    meta,
+  });
+}
+
+/** The installer and the gateway move on without events. */
+export const setupQuery = queryOptions({
+  queryKey: ["setup"],
+  queryFn: () => call(api.GET("/api/setup")),
+  refetchInterval: ({ state: { data } }) =>
+    data?.installation?.running || data?.gateway === "starting" ? 1000 : 10_000,
+  staleTime: 0,
+  meta: following("config.", "gateway.", "hermes.", "provider.", "settings."),
+});

@@ -1,0 +1,87 @@
+import { BubbleChatIcon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Loaded } from "~/components/Loaded";
+import { Markdown } from "~/components/markdown/Markdown";
+import { Wikilink } from "~/components/markdown/Wikilinked";
+import { Notice } from "~/components/Notice";
+import { formatMoment } from "~/lib/format";
+import { WikilinkContext } from "~/lib/wikilinks";
+import { IN_MEMORY, pageQuery } from "./queries";
+
+const FIELDS = ["type", "domain", "status", "tags", "created", "updated"] as const;
+
+interface Props {
+  profile?: string;
+  path: string;
+  onOpen: (path: string) => void;
+  /** With the page as a file. */
+  onChat: (title: string, page: File) => void;
+}
+
+export function PageView({ profile, path, onOpen: open, onChat }: Props): ReactNode {
+  const { t } = useTranslation();
+  const linked = (title: string, targets: string[]): ReactNode =>
+    targets.length > 0 && (
+      <section
+        aria-label={title}
+        className="wrap-anywhere flex flex-wrap gap-x-4 gap-y-1 border-line-subtle border-t pt-3"
+      >
+        <h3 className="w-full text-muted">{title}</h3>
+        {targets.map((target) => (
+          <Wikilink key={target} target={target}>
+            {target.replace(IN_MEMORY, "").replace(/#.*/, "")}
+          </Wikilink>
+        ))}
+      </section>
+    );
+  return (
+    <Loaded query={useQuery(pageQuery(profile, path))}>
+      {({ page, content, links, backlinks }) => (
+        <WikilinkContext value={{ links: [...links, ...backlinks.map((path) => ({ target: path, path }))], open }}>
+          <article className="grid grid-cols-1 content-start gap-3 overflow-y-auto p-4">
+            <div className="flex flex-wrap items-center gap-2">
+              <h2 className="wrap-anywhere min-w-32 flex-1 font-heading font-semibold text-lg">{page.title}</h2>
+              <Button
+                icon={BubbleChatIcon}
+                onClick={() =>
+                  onChat(
+                    page.title,
+                    new File([content], `${page.title.replaceAll("/", " ")}.md`, { type: "text/markdown" }),
+                  )
+                }
+              >
+                {t("knowledge.chat")}
+              </Button>
+            </div>
+            {page.problem && <Notice tone="error" title={t("knowledge.problem")} detail={page.problem} />}
+            {page.summary && <p className="wrap-anywhere text-muted">{page.summary}</p>}
+            <dl className="wrap-anywhere flex flex-wrap gap-x-5 gap-y-1 text-xs">
+              {FIELDS.map((field) => {
+                const value = [page[field]].flat().join(", ");
+                return (
+                  value && (
+                    <div key={field} className="flex gap-2">
+                      <dt className="shrink-0 text-muted">{t(`knowledge.fields.${field}`)}</dt>
+                      <dd>{value === page.modified ? formatMoment(value) : value}</dd>
+                    </div>
+                  )
+                );
+              })}
+            </dl>
+            <div className="max-w-chat">
+              <Markdown text={content} growing={false} />
+            </div>
+            {linked(
+              t("knowledge.links"),
+              links.map(({ target }) => target),
+            )}
+            {linked(t("knowledge.backlinks"), backlinks)}
+          </article>
+        </WikilinkContext>
+      )}
+    </Loaded>
+  );
+}

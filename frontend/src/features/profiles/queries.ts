@@ -1,0 +1,12 @@
+import { queryOptions } from "@tanstack/react-query";
+import { api, call } from "~/lib/api";
+import { following } from "~/lib/queries";
+
+export const DEFAULT_PROFILE = "default";
+
+export const profilesQuery = queryOptions({
+  queryKey: ["profiles"],
+  queryFn: () => call(api.GET("/api/profiles/list")),
+  staleTime: 0,
+  meta: following("profile.", "config.", "skill."),
+});

@@ -1,0 +1,109 @@
+import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Capped } from "~/components/Capped";
+import { Disclosure } from "~/components/Disclosure";
+import { Loaded } from "~/components/Loaded";
+import { report, reportFailure } from "~/components/Toasts";
+import { api, call, type Schemas } from "~/lib/api";
+import { formatMoment } from "~/lib/format";
+import { following } from "~/lib/queries";
+
+const LINES: Record<string, string> = {
+  "+": "bg-success/10 text-success",
+  "-": "bg-danger/10 text-danger",
+  "@": "text-muted",
+};
+const ACTORS = ["user", "agent", "system"] as const;
+
+function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision: Schemas["Revision"] }): ReactNode {
+  const [{ t }, params] = [useTranslation(), { path: { id } }];
+  const query = useQuery({
+    queryKey: ["revision", id],
+    queryFn: () => call(api.GET("/api/revisions/{id}", { params })),
+  });
+  const restore = useMutation({
+    mutationFn: () => call(api.POST("/api/revisions/{id}/restore", { params })),
+    onSuccess: ({ missingSecrets: missing }) =>
+      missing.length > 0
+        ? report({
+            title: t("revisions.restored", { path }),
+            detail: t("revisions.missing", { names: missing.join(", ") }),
+          })
+        : report({ title: t("revisions.restored", { path }) }, 4000),
+    onError: (error) => reportFailure(t("revisions.notRestored"), error),
+  });
+  if (erased) return <p className="text-muted">{t("revisions.erased")}</p>;
+  return (
+    <>
+      <Loaded query={query}>
+        {({ diff }) => (
+          <pre className="wrap-anywhere whitespace-pre-wrap rounded-lg border bg-panel py-1 text-xs leading-5 empty:hidden">
+            <Capped items={[...diff.split("\n").filter(Boolean).entries()]}>
+              {([number, line]) => (
+                <div key={number} className={clsx("px-2", LINES[line.charAt(0)])}>
+                  {line}
+                </div>
+              )}
+            </Capped>
+          </pre>
+        )}
+      </Loaded>
+      <div className="flex items-center gap-4">
+        {kind !== "deleted" && (
+          <Button disabled={restore.isPending} onClick={() => restore.mutate()}>
+            {t("revisions.restore")}
+          </Button>
+        )}
+        {sessionKey && (
+          <Link to="/chat/$sessionKey" params={{ sessionKey }} className="text-link underline">
+            {t("revisions.session")}
+          </Link>
+        )}
+      </div>
+    </>
+  );
+}
+
+/** Of one file, or without a path of all. */
+export function Revisions({ profile, path }: { profile?: string; path?: string }): ReactNode {
+  const { t } = useTranslation();
+  const query = useInfiniteQuery({
+    queryKey: ["revisions", profile, path],
+    queryFn: ({ pageParam: before }) =>
+      call(api.GET("/api/revisions", { params: { query: { profile, path, before } } })),
+    initialPageParam: undefined as number | undefined,
+    getNextPageParam: (page) => page.nextBefore,
+    select: (data) => data.pages.flatMap((page) => page.revisions),
+    meta: following("revision."),
+  });
+  const summary = ({ path: own, actor, kind, at, restores }: Schemas["Revision"]): ReactNode => (
+    <span className="flex min-w-0 flex-1 flex-wrap gap-x-3">
+      {!path && <code className="wrap-anywhere text-text">{own}</code>}
+      <span className="flex-1 whitespace-nowrap">
+        {t(`revisions.kinds.${restores ? "restored" : kind}`, {
+          who: t(`revisions.actors.${ACTORS.find((known) => known === actor) ?? "other"}`),
+        })}
+      </span>
+      <time dateTime={at}>{formatMoment(at)}</time>
+    </span>
+  );
+  return (
+    <Loaded query={query}>
+      {(revisions) => (
+        <div>
+          {revisions.length === 0 && <p className="text-muted">{t("revisions.empty")}</p>}
+          {revisions.map((revision) => (
+            <Disclosure key={revision.id} summary={summary(revision)}>
+              <Change revision={revision} />
+            </Disclosure>
+          ))}
+          {query.hasNextPage && <Button onClick={() => query.fetchNextPage()}>{t("common.more")}</Button>}
+        </div>
+      )}
+    </Loaded>
+  );
+}

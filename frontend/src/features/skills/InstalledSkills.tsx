@@ -1,0 +1,32 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { ListItem } from "~/components/ListItem";
+import { Loaded } from "~/components/Loaded";
+import { skillsQuery } from "./queries";
+
+const SHOWN = 12;
+
+/** For the dashboard. */
+export function InstalledSkills(): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <Loaded query={useQuery(skillsQuery({ limit: SHOWN }))}>
+      {({ skills, total }) => (
+        <div className="-mx-3 grid grid-cols-2 lg:grid-cols-4">
+          {total === 0 && <ListItem to="/skills" label={t("skills.empty")} className="col-span-full text-muted" />}
+          {skills.map(({ id, name, enabled }) => (
+            <ListItem
+              key={id}
+              to="/skills"
+              search={{ skill: id }}
+              label={name}
+              className={enabled ? "" : "text-muted line-through"}
+            />
+          ))}
+          {total > SHOWN && <ListItem to="/skills" label={t("skills.all", { number: total })} className="text-link" />}
+        </div>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,58 @@
+//! Commands on Hermes's settings and keys.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use serde_json::Value;
+use studio_domain::backend;
+use studio_domain::host::HostEvent;
+use studio_host::config::{self, Config};
+use studio_host::providers::{self, Poll};
+use studio_store::{Commit, Origin};
+
+use super::{Deed, Enacted, Home};
+use crate::{Result, Studio};
+
+impl Studio {
+    /// An empty value removes its variable. `edit` runs again if Hermes writes the file meanwhile.
+    pub async fn configure(
+        &self,
+        origin: &Origin,
+        home: &Home,
+        variables: BTreeMap<String, String>,
+        edit: impl Fn(&mut Config) -> io::Result<()> + Send + 'static,
+    ) -> Result<Commit> {
+        config::check_variables(&variables)?;
+        let write = move |home: &Home| {
+            let (keys, variables) =
+                (config::edit(&home.folder, edit)?, config::set_variables(&home.folder, &variables)?);
+            let has_changed = !keys.is_empty() || !variables.is_empty();
+            Ok(Deed::new(
+                (),
+                has_changed.then(|| HostEvent::ConfigChanged { profile: home.profile.clone(), keys, variables }),
+            ))
+        };
+        let commit = self.change_home(origin, home, write).await?.commit;
+        self.reconnect_to(backend::DEFAULT).await;
+        Ok(commit)
+    }
+
+    /// The reply of Nous Portal.
+    pub async fn begin_sign_in(&self) -> Result<Value> {
+        Ok(providers::device_code(&self.config.nous_portal).await?)
+    }
+
+    pub async fn finish_sign_in(&self, origin: &Origin, home: &Home, device_code: String) -> Result<Enacted<Poll>> {
+        let (portal, home) = (self.config.nous_portal.clone(), home.clone());
+        let poll = async move {
+            let grant = match providers::poll(&portal, &device_code).await? {
+                Poll::Granted(grant) => grant,
+                other => return Ok(Deed::new(other, None)),
+            };
+            let keep =
+                move |home: &Home| providers::keep_grant(&home.folder, &portal, &grant).map(|()| Poll::Granted(grant));
+            Ok(Deed::new(home.look(keep).await?, [HostEvent::ProviderLinked { provider: "nous".into() }]))
+        };
+        self.enact(origin, None, poll).await
+    }
+}

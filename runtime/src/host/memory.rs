@@ -1,0 +1,99 @@
+//! Commands on the agent's memory, and reading it together with its knowledge.
+
+use std::path::PathBuf;
+
+use studio_domain::host::HostEvent;
+use studio_domain::session::{Session, SessionCommand};
+use studio_domain::{Refusal, SessionKey, backend};
+use studio_host::knowledge::Knowledge;
+use studio_host::memory::{self, Entry, Memory};
+use studio_host::tracked::is_tracked;
+use studio_store::{Change, Commit, Origin};
+
+use super::{Deed, Enacted, Home, on_disk};
+use crate::{Result, Studio};
+
+fn shown(home: &Home, path: &str) -> String {
+    home.folder.join(path).display().to_string()
+}
+
+impl Studio {
+    /// With `version`, only if the file has not changed since. Gives its new version.
+    pub async fn write_memory(
+        &self,
+        origin: &Origin,
+        home: &Home,
+        path: &str,
+        content: String,
+        version: Option<String>,
+    ) -> Result<Enacted<String>> {
+        let path = memory::checked(path)?;
+        self.change_home(origin, home, move |home| {
+            let version = Memory::in_home(&home.folder)?.write(&path, &content, version.as_deref())?;
+            let written = HostEvent::FileWritten { path: shown(home, &path), bytes: content.len() as u64 };
+            Ok(Deed::new(version, (!is_tracked(&path)).then_some(written)))
+        })
+        .await
+    }
+
+    pub async fn delete_memory(&self, origin: &Origin, home: &Home, path: &str) -> Result<Commit> {
+        let path = memory::checked(path)?;
+        let remove = move |home: &Home| {
+            Memory::in_home(&home.folder)?.remove(&path)?;
+            Ok(Deed::new((), (!is_tracked(&path)).then(|| HostEvent::FileDeleted { path: shown(home, &path) })))
+        };
+        Ok(self.change_home(origin, home, remove).await?.commit)
+    }
+
+    pub async fn add_pattern(
+        &self,
+        origin: &Origin,
+        home: &Home,
+        text: &str,
+        is_correction: bool,
+    ) -> Result<(Commit, Entry)> {
+        let (part, entry) = Memory::entry_for(text, is_correction)?;
+        let add = move |home: &Home| Ok(Deed::new(Memory::in_home(&home.folder)?.add_entry(&part)?, None));
+        Ok((self.change_home(origin, home, add).await?.commit, entry))
+    }
+
+    pub async fn remove_pattern(&self, origin: &Origin, home: &Home, id: String) -> Result<Commit> {
+        let remove = move |home: &Home| Ok(Deed::new(Memory::in_home(&home.folder)?.remove_entry(&id)?, None));
+        Ok(self.change_home(origin, home, remove).await?.commit)
+    }
+
+    pub async fn apply_pattern(&self, origin: &Origin, key: &SessionKey, id: &str, applied: bool) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            let mut session = change.load(Session::stream(key)).await?;
+            change.decide(&mut session, SessionCommand::ApplyPattern { id: id.to_owned(), applied }).await?;
+            let notes = self
+                .home(backend::profile_of(session.backend()))
+                .await?
+                .look(|home| Memory::in_home(&home.folder)?.notes())
+                .await?;
+            if applied && !memory::entries(&notes).iter().any(|entry| entry.id == id && !entry.is_correction) {
+                return Err(Refusal::NotFound(
+                    "there is no such pattern in the memory of this session's profile".into(),
+                )
+                .into());
+            }
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
+    }
+
+    /// With the folder that the pages are in. There may be no home, or no such folder.
+    pub async fn knowledge<T: Send + 'static>(
+        &self,
+        home: Option<Home>,
+        read: impl FnOnce(Knowledge, PathBuf) -> T + Send + 'static,
+    ) -> Result<T> {
+        let own = home.as_ref().map_or(&self.config.hermes_home, |home| &home.folder).join("knowledge");
+        let (chosen, wiki) = (self.config.knowledge.clone(), self.config.user_home.join("knowledge/wiki"));
+        on_disk(move || {
+            let folder = chosen.unwrap_or_else(|| if !own.is_dir() && wiki.is_dir() { wiki } else { own });
+            Ok(read(Knowledge::read(&folder, home.as_ref().map(|home| home.folder.as_path())), folder))
+        })
+        .await
+    }
+}

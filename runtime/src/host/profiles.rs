@@ -1,0 +1,75 @@
+//! Commands on Hermes's profiles.
+
+use std::io;
+
+use serde_json::Value;
+use studio_domain::host::HostEvent;
+use studio_domain::{Refusal, backend};
+use studio_host::profiles::Profiles;
+use studio_store::{Commit, Origin};
+
+use super::{Deed, on_disk};
+use crate::{Result, Studio};
+
+impl Studio {
+    /// For reading.
+    pub async fn profiles<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(Profiles) -> io::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.home(None).await?.look(|home| read(Profiles::in_home(&home.folder))).await
+    }
+
+    async fn change_profiles(
+        &self,
+        origin: &Origin,
+        change: impl FnOnce(Profiles) -> io::Result<HostEvent> + Send + 'static,
+    ) -> Result<Commit> {
+        let profiles = Profiles::in_home(&self.home(None).await?.folder);
+        // A folder that moves while it is being looked over would seem to have lost its files.
+        let _held = self.machine.homes.lock().await;
+        Ok(self.enact(origin, None, on_disk(|| Ok(Deed::new((), [change(profiles)?])))).await?.commit)
+    }
+
+    async fn require_idle(&self, profile: &str) -> Result<()> {
+        let open = self.projections.read().await?.open_runs(None).await?;
+        if open.iter().any(|run| backend::profile_of(&run.backend) == Some(profile)) {
+            return Err(Refusal::Conflict("this profile is in the middle of a turn; stop it first".into()).into());
+        }
+        Ok(())
+    }
+
+    /// `settings` are merged into its config.
+    pub async fn create_profile(
+        &self,
+        origin: &Origin,
+        name: String,
+        copy_of: Option<String>,
+        settings: Value,
+    ) -> Result<Commit> {
+        self.change_profiles(origin, move |profiles| {
+            profiles.create(&name, copy_of.as_deref(), |config| config.merge(&settings))?;
+            Ok(HostEvent::ProfileCreated { name, copy_of })
+        })
+        .await
+    }
+
+    pub async fn rename_profile(&self, origin: &Origin, from: String, to: String) -> Result<Commit> {
+        self.require_idle(&from).await?;
+        self.change_profiles(origin, |profiles| {
+            profiles.rename(&from, &to).map(|()| HostEvent::ProfileRenamed { from, to })
+        })
+        .await
+    }
+
+    pub async fn activate_profile(&self, origin: &Origin, name: String) -> Result<Commit> {
+        self.change_profiles(origin, |profiles| profiles.activate(&name).map(|()| HostEvent::ProfileActivated { name }))
+            .await
+    }
+
+    pub async fn delete_profile(&self, origin: &Origin, name: String) -> Result<Commit> {
+        self.require_idle(&name).await?;
+        self.change_profiles(origin, |profiles| profiles.delete(&name).map(|()| HostEvent::ProfileDeleted { name }))
+            .await
+    }
+}

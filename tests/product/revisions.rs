@@ -1,0 +1,68 @@
+//! The history of memory, skills and the config.
+
+use crate::support::*;
+
+on_both_engines! {
+    every_change_is_a_revision_that_can_be_put_back_or_erased,
+}
+
+async fn revisions(studio: &Studio, path: &str, count: usize) -> Value {
+    let list = async || Some(studio.get(&format!("/api/revisions?path={path}")).await["revisions"].take());
+    eventually("the revision is there", async || list().await.filter(|list| items(list).len() == count)).await
+}
+
+fn restore(studio: &Studio, revision: &Value) -> Request {
+    studio.request("POST", &format!("/api/revisions/{}/restore", text(&revision["id"])))
+}
+
+async fn every_change_is_a_revision_that_can_be_put_back_or_erased(engine: Engine) {
+    let ((home, setup), secret) = (Home::empty(engine).await, unique());
+    home.write("SOUL.md", "one\n");
+    let mut studio = setup.start().await;
+    revisions(&studio, "", 0).await;
+    home.write("SOUL.md", format!("one\n{secret}\n"));
+    until("the watch has seen it", async || studio.head().await == 2).await;
+    let list = revisions(&studio, "SOUL.md", 2).await;
+    assert_eq!(
+        (each(&list, "kind"), each(&list, "actor")),
+        (json!(["changed", "found"]), json!(["via:disk", "system"]))
+    );
+    assert_eq!(
+        studio.get(&format!("/api/revisions/{}", text(&list[0]["id"]))).await["diff"],
+        format!("@@ -1 +1,2 @@\n one\n+{secret}\n")
+    );
+
+    let erased = studio.post("/api/log/redact", json!({ "text": secret })).await.ok();
+    assert!(text(&erased["unreached"][0]).contains("files in the Hermes home"));
+    restore(&studio, &list[0]).await.refused(409, "erased");
+    studio.crash_and_restart().await;
+    assert_eq!(each(&revisions(&studio, "SOUL.md", 2).await, "erased"), json!([true, false]));
+
+    studio.kill().await;
+    std::fs::remove_file(home.0.join("SOUL.md")).unwrap();
+    let studio = setup.start().await;
+    assert_eq!(revisions(&studio, "SOUL.md", 3).await[0]["kind"], "deleted");
+    restore(&studio, &list[1]).await.ok();
+    assert_eq!(
+        (home.read("SOUL.md").as_str(), &revisions(&studio, "SOUL.md", 4).await[0]["restores"]),
+        ("one\n", &list[1]["id"])
+    );
+    assert_eq!(items(&studio.get("/api/revisions?at=2").await["revisions"]).len(), 2);
+    assert_eq!(studio.get("/api/log/verify").await["valid"], true);
+}
+
+#[tokio::test]
+async fn a_revision_of_the_config_has_no_secret_and_a_restore_keeps_the_current_ones() {
+    let (home, studio) = Home::with_studio().await;
+    let before = "# mine\nmodel:\n  default: a\n  api_key: sk-first-0123456789abcdef\n";
+    home.write("config.yaml", before);
+    studio
+        .patch("/api/hermes-config", json!({ "model": { "default": "b", "api_key": "sk-second-0123456789abcdef" } }))
+        .await
+        .ok();
+    let oldest = items(&studio.get("/api/revisions?path=config.yaml").await["revisions"]).last().unwrap().clone();
+    assert!(!studio.get(&format!("/api/revisions/{}", text(&oldest["id"]))).await.to_string().contains("sk-"));
+    assert_eq!(restore(&studio, &oldest).await.ok()["missingSecrets"], json!([]));
+    assert_eq!(home.read("config.yaml"), before.replace("first", "second"));
+    assert_eq!(studio.post("/api/log/redact", json!({ "text": "0123456789abcdef" })).await.ok()["events"], 0);
+}
