@@ -3,6 +3,7 @@
 mod chat;
 mod engine;
 mod generate;
+mod home;
 mod log;
 mod reads;
 mod schema;
@@ -14,7 +15,7 @@ use anyhow::{Result, bail};
 async fn main() -> Result<()> {
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if parts.is_empty() {
-        parts = ["log", "reads", "chat", "engine"].map(String::from).into();
+        parts = ["log", "reads", "chat", "engine", "home"].map(String::from).into();
     }
     for part in parts {
         let measure = async |engine: &str, database: &str| match part.as_str() {
@@ -22,7 +23,8 @@ async fn main() -> Result<()> {
             "reads" => reads::measure(engine, database).await,
             "chat" => chat::measure(engine, database).await,
             "engine" => engine::measure(engine, database).await,
-            other => bail!("{other} is none of log, reads, chat and engine"),
+            "home" => home::measure(engine, database).await,
+            other => bail!("{other} is none of log, reads, chat, engine and home"),
         };
         let folder = tempfile::tempdir()?;
         measure("SQLite", &format!("sqlite:{}/studio.db", folder.path().display())).await?;

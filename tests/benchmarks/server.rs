@@ -1,5 +1,6 @@
 //! The real binary on a log that was generated, and timed requests to it.
 
+use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -25,13 +26,22 @@ pub struct Server {
 
 impl Server {
     pub async fn on(engine: &str, database: &str, generate: impl AsyncFnOnce(&Store) -> Result<()>) -> Result<Self> {
+        Self::at_home(engine, database, Path::new("/nonexistent"), generate).await
+    }
+
+    pub async fn at_home(
+        engine: &str,
+        database: &str,
+        home: &Path,
+        generate: impl AsyncFnOnce(&Store) -> Result<()>,
+    ) -> Result<Self> {
         let store = Store::open(&Location::parse(database)?).await?;
         generate(&store).await?;
         let (head, began) = (store.head().await?, Instant::now());
         Projections::start(&store, &[]).await?.reach(head).await?;
         println!("{engine}, projecting {head} events: {:.0} events/s", head.0 as f64 / began.elapsed().as_secs_f64());
         drop(store);
-        if database.starts_with("postgres") {
+        if database.starts_with("postgres") && head.0 > 0 {
             // A log that grew over months would have been analysed long ago.
             schema::execute(database, &format!("VACUUM ANALYZE events, {}", Projections::names().join(", "))).await?;
             schema::execute(database, "CHECKPOINT").await?;
@@ -39,11 +49,10 @@ impl Server {
         // The projector lets go of the database when its task is next run.
         tokio::time::sleep(Duration::from_secs(1)).await;
 
-        let settings =
-            [("DATABASE_URL", database), ("PORT", "0"), ("RUST_LOG", "error"), ("HERMES_HOME", "/nonexistent")];
+        let settings = [("DATABASE_URL", database), ("PORT", "0"), ("RUST_LOG", "error")];
         let mut command = Command::new(env!("CARGO_BIN_EXE_hermes-studio"));
         // With the model in place of the gateway, no session is mirrored meanwhile.
-        command.env_clear().envs(settings).env("HERMES_API_URL", model_url()?);
+        command.env_clear().envs(settings).env("HERMES_HOME", home).env("HERMES_API_URL", model_url()?);
         let mut process = command.stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
         let greeting = BufReader::new(process.stdout.take().context("no output")?).lines().next_line().await?;
         let url = greeting.as_deref().and_then(|line| line.rsplit(' ').next()).context("the server did not start")?;

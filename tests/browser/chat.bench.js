@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "./chromium.js";
+import { printer } from "./figures.js";
 
 const [engine, url] = process.argv.slice(2);
 const clock = () => performance.timeOrigin + performance.now();
@@ -18,11 +19,7 @@ const post = async (path, body) =>
     })
   ).json();
 
-function print(what, times) {
-  const at = (share) => times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1].toFixed(1);
-  console.log(`${engine}, ${what}: median ${at(0.5)}ms, 95% within ${at(0.95)}ms, slowest ${at(1)}ms`);
-}
-
+const print = printer(engine);
 const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 const { sessionKey } = await post("sessions/send", { message: "Some **Markdown**", wait: true });

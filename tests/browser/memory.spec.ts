@@ -36,7 +36,7 @@ test("wikilinks lead from page to page, and the graph is searched, clicked and d
     "SOUL.md": "Remember [[plan]].",
   });
   await page.goto(`${url}/memory?path=SOUL.md`);
-  await page.locator(".view-lines .underline", { hasText: "plan" }).click({ modifiers: ["Control"] });
+  await page.locator(".view-lines .wikilink", { hasText: "plan" }).click({ modifiers: ["Control"] });
   await expect(page.getByRole("heading", { name: "Launch" })).toBeVisible();
   await button(page.getByRole("region", { name: "Linked from" }), "index.md").click();
   await expect(page.getByTitle("No page has this name").first()).toHaveText("Gone");

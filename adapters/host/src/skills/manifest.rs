@@ -21,7 +21,7 @@ impl Manifest {
     pub fn checked(self) -> Result<Self, String> {
         self.problem.clone().map_or(Ok(()), Err)?;
         for (field, limit) in [("name", MAX_NAME), ("description", MAX_DESCRIPTION)] {
-            if !self.front.text(field).is_some_and(|text| text.chars().count() <= limit) {
+            if self.front.text(field).is_none_or(|text| text.chars().count() > limit) {
                 return Err(format!("its front matter needs a {field} of up to {limit} characters"));
             }
         }

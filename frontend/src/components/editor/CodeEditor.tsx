@@ -2,6 +2,7 @@ import { type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from
 import { MONO } from "~/lib/colours";
 import { usePreferences } from "~/lib/preferences";
 import { pathOf, WIKILINK, WikilinkContext } from "~/lib/wikilinks";
+import "./editor.css";
 import { languageOf, monaco } from "./monaco";
 
 interface Props {
@@ -49,6 +50,7 @@ export default function CodeEditor({ path, text, line, onChange }: Props): React
       automaticLayout: true,
       scrollBeyondLastLine: false,
       editContext: false,
+
       padding: { top: 8 },
     }),
   );
@@ -81,10 +83,11 @@ export default function CodeEditor({ path, text, line, onChange }: Props): React
   }, [editor, line]);
   useEffect(() => {
     if (!editor || !wiki) return;
-    const look = (meant: string | null): string =>
-      meant ? "text-link! underline" : "text-danger! underline decoration-dashed";
     const marks = editor.createDecorationsCollection(
-      linksIn(editor.getModel()).map(({ range, meant }) => ({ range, options: { inlineClassName: look(meant) } })),
+      linksIn(editor.getModel()).map(({ range, meant }) => ({
+        range,
+        options: { inlineClassName: meant ? "wikilink" : "wikilink broken" },
+      })),
     );
     return () => marks.clear();
   }, [editor, wiki]);

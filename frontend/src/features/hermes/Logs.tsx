@@ -50,12 +50,12 @@ export function Logs({ profile }: { profile?: string }): ReactNode {
           {t(paused ? "logs.resume" : "logs.pause")}
         </Button>
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div
         ref={box}
         role="log"
         aria-live="off"
         aria-label={t("screens.logs")}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         tabIndex={0}
         className="wrap-anywhere min-h-0 flex-1 overflow-y-auto whitespace-pre-wrap rounded-lg border bg-panel p-3 font-mono text-xs leading-5"
       >

@@ -85,7 +85,7 @@ export function drawGraph(
     });
     pen.scale(devicePixelRatio, devicePixelRatio);
     const at = ({ x = 0, y = 0 }: Dot): [number, number] => view.apply([x, y]);
-    pen.strokeStyle = ink("--theme-border");
+    Object.assign(pen, { strokeStyle: ink("--theme-muted"), globalAlpha: 0.3 });
     for (const { source, target } of links) {
       pen.beginPath();
       pen.moveTo(...at(source));
@@ -114,7 +114,7 @@ export function drawGraph(
       pen.fill();
       if (isChosen || dot.fx != null) pen.stroke();
       pen.fillStyle = ink("--theme-text");
-      if (isChosen || inView.length <= MAX_LABELS)
+      if (isChosen || (inView.length <= MAX_LABELS && view.k > 0.7))
         pen.fillText(dot.title.length > 24 ? `${dot.title.slice(0, 23)}…` : dot.title, x, y + size + 14);
     }
     canvas.dataset.drawn = String(dots.length);
