@@ -20,6 +20,7 @@ pub enum Kind {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Revision {
+    /// By the name that it had first, which a later profile of that name has with a number after it.
     pub profile: String,
     pub path: String,
     pub kind: Kind,

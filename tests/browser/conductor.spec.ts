@@ -63,6 +63,7 @@ test("a mission is set up, reviewed, watched, exported and put on the board", as
   await button(dialog, "Save").click();
   await expect(dialog).toBeHidden();
   await page.keyboard.press("Control+5");
+  await expect(page.getByRole("region", { name: "Office" })).toBeHidden();
   await page.getByText("Tides", { exact: true }).click();
   await expect(dialog).toContainText("Charted.");
   await dialog.getByRole("link", { name: "Open the mission" }).click();

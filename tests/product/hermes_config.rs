@@ -143,3 +143,15 @@ async fn a_device_code_signs_hermes_in_and_its_token_stays_in_the_home() {
         (1, &json!(true))
     );
 }
+
+#[tokio::test]
+async fn a_renamed_mcp_server_keeps_its_restrictions_and_one_added_meanwhile_stays() {
+    let (home, studio) = Home::with_studio().await;
+    home.write("config.yaml", "mcp_servers:\n  a: {command: x, enabled: false}\n  late: {command: z}\n");
+    let list = json!({ "servers": [{ "name": "b", "previousName": "a", "command": "x" }], "replaces": ["a"] });
+    studio.request("PUT", "/api/mcp/servers").json(&list).await.ok();
+    assert_eq!(
+        studio.get("/api/hermes-config").await["config"]["mcp_servers"],
+        json!({ "late": { "command": "z" }, "b": { "command": "x", "enabled": false } })
+    );
+}

@@ -8,7 +8,7 @@ async fn memory_is_listed_searched_and_written_inside_the_home_only() {
     home.write("SOUL.md", "\u{feff}Be kind.\r\nBe BRIEF.\r\n");
     home.write("memory/2027/Plan.MD", "brief notes on [[soul]] and [[Nothing]]");
     home.write("../outside/secret.md", "brief secret");
-    std::os::unix::fs::symlink(home.0.join("../outside"), home.0.join("memories")).unwrap();
+    home.link("memories/out", "../outside");
     assert_eq!(each(&studio.get("/api/memory/list").await["files"], "path"), json!(["SOUL.md", "memory/2027/Plan.MD"]));
     assert_eq!(
         studio.get("/api/memory/search?q=brief").await["results"][0],
@@ -22,7 +22,7 @@ async fn memory_is_listed_searched_and_written_inside_the_home_only() {
         ("", "required"),
         ("../outside/secret.md", "outside"),
         ("/etc/x.md", "outside"),
-        ("memories/secret.md", "outside"),
+        ("memories/out/secret.md", "outside"),
         (".env", ".md"),
     ] {
         studio.request("GET", &format!("/api/memory/read?path={path}")).await.refused(400, why);
@@ -31,6 +31,7 @@ async fn memory_is_listed_searched_and_written_inside_the_home_only() {
     studio.request("GET", "/api/memory/read?path=absent.md").await.refused(404, "does not exist");
     assert_eq!(home.read("../outside/secret.md"), "brief secret");
 
+    studio.post("/api/memory/write", json!({ "path": "SOUL.md" })).await.refused(409, "exists already");
     let version = studio.get("/api/memory/read?path=SOUL.md").await["version"].take();
     let edit = json!({ "path": "SOUL.md", "content": "Be bold.\n", "version": version });
     let written = studio.post("/api/memory/write", edit.clone()).key("once").await.ok();
@@ -137,4 +138,34 @@ async fn hermes_and_studio_share_the_notes_and_the_model_is_given_persona_correc
     assert_eq!(each(&studio.get("/api/patterns").await["patterns"], "kind"), json!(["correction", "pattern"]));
     studio.post("/api/log/redact", json!({ "text": "You are Quill" })).await.ok();
     assert!(!studio.get(&format!("/api/runs/{}/sent", text(&guided["id"]))).await.to_string().contains("Quill"));
+}
+
+#[tokio::test]
+async fn memory_and_skills_that_are_linked_from_elsewhere_are_used_as_hermes_uses_them() {
+    let (home, studio) = Home::with_studio().await;
+    home.write("../synced/me.md", "Speak like a lighthouse keeper.");
+    home.write("../synced/notes/MEMORY.md", "CORRECTION: Never whistle.");
+    home.write("../synced/tool/SKILL.md", "---\nname: real-name\ndescription: Use when: it rains\n---\nBody");
+    for (path, target) in [("persona.md", "me.md"), ("memories", "notes"), ("skills/tool", "tool")] {
+        home.link(path, &format!("../synced/{target}"));
+    }
+    assert_eq!(
+        each(&studio.get("/api/memory/list").await["files"], "path"),
+        json!(["persona.md", "memories/MEMORY.md"])
+    );
+    studio.post("/api/memory/write", json!({ "path": "persona.md", "content": "Speak softly." })).await.ok();
+    assert_eq!(home.read("../synced/me.md"), "Speak softly.");
+    let marker = unique();
+    studio.chat("new", &marker).await;
+    let told = Rig::shared().told_with(&marker);
+    assert!(told.contains("Speak softly.") && told.contains("Never whistle."), "{told}");
+
+    studio.post("/api/skills", json!({ "action": "toggle", "skillId": "tool", "enabled": false })).await.ok();
+    assert!(home.read("config.yaml").contains("real-name"));
+    studio.post("/api/skills/uninstall", json!({ "skillId": "tool" })).await.ok();
+    assert!(
+        !home.has("skills/tool")
+            && home.has("../synced/tool/SKILL.md")
+            && !home.read("config.yaml").contains("real-name")
+    );
 }

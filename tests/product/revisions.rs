@@ -66,3 +66,18 @@ async fn a_revision_of_the_config_has_no_secret_and_a_restore_keeps_the_current_
     assert_eq!(home.read("config.yaml"), before.replace("first", "second"));
     assert_eq!(studio.post("/api/log/redact", json!({ "text": "0123456789abcdef" })).await.ok()["events"], 0);
 }
+
+#[tokio::test]
+async fn a_profiles_revisions_follow_its_renaming_and_are_not_its_namesakes() {
+    let (home, studio) = Home::with_studio().await;
+    let create = || studio.post("/api/profiles/create", json!({ "name": "work" }));
+    create().await.ok();
+    for content in ["one", "two"] {
+        studio.post("/api/memory/write?profile=work", json!({ "path": "SOUL.md", "content": content })).await.ok();
+    }
+    studio.post("/api/profiles/rename", json!({ "oldName": "work", "newName": "job" })).await.ok();
+    create().await.ok();
+    assert_eq!(studio.get("/api/revisions?path=SOUL.md&profile=work").await["revisions"], json!([]));
+    restore(&studio, &studio.get("/api/revisions?path=SOUL.md&profile=job").await["revisions"][1]).await.ok();
+    assert!(home.read("profiles/job/SOUL.md") == "one" && !home.has("profiles/work/SOUL.md"));
+}

@@ -39,9 +39,10 @@ pub fn variables(home: &Path) -> io::Result<HashMap<String, String>> {
     Ok(dotenv::parse(&text_of(&home.join(".env"))?))
 }
 
-/// For each variable that is set.
+/// For each variable that is set, in the upper case that Hermes reads.
 pub fn masks(home: &Path) -> io::Result<BTreeMap<String, String>> {
-    let set = variables(home)?.into_iter().filter(|(_, value)| !value.is_empty());
+    let text = text_of(&home.join(".env"))?;
+    let set = dotenv::parse(&text).into_iter().filter(|(name, value)| !value.is_empty() && dotenv::spells(&text, name));
     Ok(set.map(|(name, value)| (name, secrets::mask(&value))).collect())
 }
 
@@ -75,7 +76,15 @@ pub fn edit(home: &Path, change: impl Fn(&mut Config) -> io::Result<()>) -> io::
 }
 
 /// For a restore, whose placeholders are filled from the file as it is. Gives the secrets that it has no more.
+/// No revision has the secrets that this overwrites, so the file is first copied to `trash`.
 pub fn put_back(home: &Path, withheld: &str) -> io::Result<Vec<String>> {
+    if let Some(bytes) = crate::root::optional(std::fs::read(home.join(FILE)))? {
+        std::fs::create_dir_all(home.join("trash"))?;
+        replace::write_private(
+            &home.join(format!("trash/config-{}.yaml", chrono::Utc::now().timestamp_millis())),
+            &bytes,
+        )?;
+    }
     rewrite(&home.join(FILE), |current| Ok(secrets::filled(withheld, current)))
 }
 
@@ -93,7 +102,8 @@ pub fn set_variables(home: &Path, wanted: &BTreeMap<String, String>) -> io::Resu
         let now = dotenv::parse(before);
         let is_news = |(name, value): &(&String, &String)| {
             let old = now.get(&name.to_ascii_uppercase()).map_or("", String::as_str);
-            *value != old && (old.is_empty() || **value != secrets::mask(old))
+            let is_misspelt = !old.is_empty() && !dotenv::spells(before, name);
+            (*value != old || is_misspelt) && (old.is_empty() || **value != secrets::mask(old))
         };
         let news: Vec<_> = wanted.iter().filter(is_news).collect();
         let after = news.iter().fold(before.to_owned(), |text, (name, value)| dotenv::with(&text, name, value));

@@ -5,7 +5,11 @@ use std::collections::HashMap;
 
 /// Names come back in upper case.
 pub(crate) fn parse(text: &str) -> HashMap<String, String> {
-    text.lines().filter_map(assignment).collect()
+    text.lines().filter_map(assignment).map(|(name, value)| (name.to_ascii_uppercase(), value)).collect()
+}
+
+pub(crate) fn spells(text: &str, name: &str) -> bool {
+    text.lines().filter_map(assignment).any(|(written, _)| written == name)
 }
 
 pub(crate) fn check(name: &str, value: &str) -> Result<(), String> {
@@ -49,7 +53,7 @@ fn assignment(line: &str) -> Option<(String, String)> {
         Some(quote @ ('"' | '\'')) => quoted(&value.trim_start()[1..], quote)?,
         _ => unquoted(value),
     };
-    Some((name.to_ascii_uppercase(), value))
+    Some((name.to_owned(), value))
 }
 
 fn quoted(rest: &str, quote: char) -> Option<String> {

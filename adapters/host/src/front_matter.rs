@@ -30,6 +30,10 @@ impl FrontMatter {
         })
     }
 
+    pub(crate) fn has_exactly(&self, name: &str) -> bool {
+        self.0.get(name).is_some()
+    }
+
     pub fn text(&self, path: &str) -> Option<String> {
         plain(self.at(path)?)
     }

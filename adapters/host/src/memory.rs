@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::lines::{Hit, MAX_HITS, Wanted};
 use crate::root::{Found, Root, Text, invalid, optional, relative};
-use crate::{config, digest};
+use crate::{config, digest, text};
 
 pub const NOTES: &str = "memories/MEMORY.md";
 pub const USER: &str = "memories/USER.md";
@@ -64,7 +64,7 @@ pub fn checked(path: &str) -> io::Result<String> {
 
 impl Memory {
     pub fn in_home(home: &Path) -> io::Result<Self> {
-        Root::open(home).map(Self)
+        crate::tracked::open_home(home).map(Self)
     }
 
     /// Those at the top of the home, and then the others with the newest first.
@@ -104,7 +104,7 @@ impl Memory {
         let lock = self.lock(&path)?;
         // Hermes refuses to edit its files if they have padded or empty entries.
         let tidy = lock.as_ref().map(|_| parts(content).join(SEPARATOR)).filter(|tidy| tidy != content.trim());
-        self.0.write_text(&path, tidy.as_deref().unwrap_or(content), version)
+        self.0.write_text(&path, tidy.as_deref().unwrap_or(content), version, text::encode_like)
     }
 
     pub fn remove(&self, path: &str) -> io::Result<()> {

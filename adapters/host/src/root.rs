@@ -13,8 +13,10 @@ pub const MAX_TEXT_BYTES: u64 = 5 << 20;
 const MAX_DEPTH: usize = 32;
 
 pub struct Root {
-    pub(crate) dir: Dir,
+    dir: Dir,
     pub path: PathBuf,
+    /// Whether a link at this path, from this root, may lead anywhere.
+    pub(crate) follows: fn(&Path, &str) -> bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -78,7 +80,38 @@ pub(crate) fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 impl Root {
     pub fn open(path: &Path) -> io::Result<Self> {
         let dir = Dir::open_ambient_dir(path, cap_std::ambient_authority()).map_err(about(&path.to_string_lossy()))?;
-        Ok(Self { dir, path: std::path::absolute(path)? })
+        Ok(Self { dir, path: std::path::absolute(path)?, follows: |_, _| false })
+    }
+
+    /// The folder that a path cannot leave, and the path within it: the root, or where a followed link leads.
+    fn confined(&self, path: &str) -> io::Result<(Dir, PathBuf)> {
+        let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        let is_link = |start: &str| (self.follows)(&self.path, start) && self.path.join(start).is_symlink();
+        let Some(end) = ends.rev().find(|end| is_link(&path[..*end])) else {
+            return Ok((self.dir.try_clone()?, or_dot(path).into()));
+        };
+        let target = self.path.join(&path[..end]).canonicalize().map_err(about(path))?;
+        let (folder, rest) = match (target.parent(), target.file_name()) {
+            (Some(folder), Some(name)) if end == path.len() && !target.is_dir() => (folder, name.into()),
+            _ => (target.as_path(), or_dot(path[end..].trim_start_matches('/')).into()),
+        };
+        Ok((Dir::open_ambient_dir(folder, cap_std::ambient_authority()).map_err(about(path))?, rest))
+    }
+
+    /// The same, for a link itself and not what it points at.
+    fn holder(&self, path: &str) -> io::Result<(Dir, PathBuf)> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        self.confined(folder).map(|(dir, folder)| (dir, folder.join(name)))
+    }
+
+    pub(crate) fn inside(&self, folder: &str) -> io::Result<Self> {
+        let (dir, place) = self.confined(folder)?;
+        Ok(Self { dir: dir.open_dir(place)?, path: self.path.join(folder), follows: |_, _| false })
+    }
+
+    pub(crate) fn make_executable(&self, path: &str) -> io::Result<()> {
+        let (dir, place) = self.confined(path)?;
+        dir.set_permissions(place, cap_std::fs::PermissionsExt::from_mode(0o755))
     }
 
     pub fn create(path: &Path) -> io::Result<Self> {
@@ -87,7 +120,8 @@ impl Root {
     }
 
     pub fn find(&self, path: &str) -> io::Result<Found> {
-        let facts = self.dir.metadata(or_dot(path)).map_err(about(path))?;
+        let (dir, place) = self.confined(path)?;
+        let facts = dir.metadata(place).map_err(about(path))?;
         Ok(Found {
             path: path.to_owned(),
             is_folder: facts.is_dir(),
@@ -98,8 +132,8 @@ impl Root {
 
     /// In no order. A link that leads nowhere, or outside, is left out.
     pub fn children(&self, folder: &str) -> io::Result<Vec<Found>> {
-        let mut found = Vec::new();
-        for entry in self.dir.read_dir(or_dot(folder)).map_err(about(folder))?.flatten() {
+        let (mut found, (dir, place)) = (Vec::new(), self.confined(folder)?);
+        for entry in dir.read_dir(place).map_err(about(folder))?.flatten() {
             let Ok((name, facts)) = entry.metadata().map(|facts| (entry.file_name(), facts)) else { continue };
             let path = format!("{folder}/{}", name.to_string_lossy()).trim_start_matches('/').to_owned();
             found.extend(match facts.modified() {
@@ -119,7 +153,7 @@ impl Root {
             && let Some((folder, depth)) = folders.pop()
         {
             for found in self.children(&folder).unwrap_or_default() {
-                let is_link = || self.dir.symlink_metadata(&found.path).is_ok_and(|facts| facts.is_symlink());
+                let is_link = || self.path.join(&found.path).is_symlink() && !(self.follows)(&self.path, &found.path);
                 match found.name() {
                     name if name.starts_with('.') || matches!(name, "node_modules" | "__pycache__" | "venv") => {}
                     _ if !found.is_folder => files.push(found),
@@ -133,11 +167,12 @@ impl Root {
     }
 
     pub fn file(&self, path: &str) -> io::Result<std::fs::File> {
+        let (dir, place) = self.confined(path)?;
         // Opening a pipe would wait for ever.
-        if !self.dir.metadata(or_dot(path)).map_err(about(path))?.is_file() {
+        if !dir.metadata(&place).map_err(about(path))?.is_file() {
             return Err(invalid(format!("path: {path:.200} is not a file")));
         }
-        Ok(self.dir.open(path).map_err(about(path))?.into_std())
+        Ok(dir.open(place).map_err(about(path))?.into_std())
     }
 
     pub fn read(&self, path: &str, limit: u64) -> io::Result<Vec<u8>> {
@@ -158,8 +193,15 @@ impl Root {
         Ok(Text { content, version: digest(&bytes) })
     }
 
-    /// Keeps the file's line ends. With `version`, only if it has not changed since; an empty one means that there is no such file.
-    pub fn write_text(&self, path: &str, content: &str, version: Option<&str>) -> io::Result<String> {
+    /// `encode` is given the old bytes. With `version`, only if the file has not changed since; an empty one means that
+    /// there is no such file.
+    pub fn write_text(
+        &self,
+        path: &str,
+        content: &str,
+        version: Option<&str>,
+        encode: fn(&[u8], &str) -> Vec<u8>,
+    ) -> io::Result<String> {
         let old = match self.read(path, MAX_TEXT_BYTES) {
             Err(error) if error.kind() == ErrorKind::FileTooLarge && version.is_none() => None,
             read => optional(read)?,
@@ -171,28 +213,29 @@ impl Root {
             }
             _ => {}
         }
-        let bytes = text::encode_like(&old.unwrap_or_default(), content);
+        let bytes = encode(&old.unwrap_or_default(), content);
         self.write(path, &bytes).map(|()| digest(&bytes))
     }
 
     /// By rename, so that half a file is never there. It keeps its permissions, and a link goes on pointing at it.
     pub fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        let (dir, place) = self.confined(path)?;
         let write = || {
-            let target = optional(self.dir.canonicalize(or_dot(path)))?.unwrap_or_else(|| path.into());
+            let target = optional(dir.canonicalize(&place))?.unwrap_or(place);
             let folder = target.parent().unwrap_or(Path::new(""));
             if !folder.as_os_str().is_empty() {
-                self.dir.create_dir_all(folder)?;
+                dir.create_dir_all(folder)?;
             }
             let draft = folder.join(format!(".studio-{:016x}.tmp", rand::random::<u64>()));
             let finish = |mut file: cap_std::fs::File| {
-                if let Ok(old) = self.dir.metadata(&target) {
+                if let Ok(old) = dir.metadata(&target) {
                     file.set_permissions(old.permissions())?;
                 }
                 file.write_all(bytes)?;
                 file.sync_all()?;
-                self.dir.rename(&draft, &self.dir, &target)
+                dir.rename(&draft, &dir, &target)
             };
-            finish(self.dir.create(&draft)?).or_else(|error| self.dir.remove_file(&draft).and(Err(error)))
+            finish(dir.create(&draft)?).or_else(|error| dir.remove_file(&draft).and(Err(error)))
         };
         write().map_err(about(path))
     }
@@ -202,12 +245,14 @@ impl Root {
         if path.is_empty() {
             return Err(invalid("path is required"));
         }
-        let is_folder = self.dir.symlink_metadata(path).map_err(about(path))?.is_dir();
-        if is_folder { self.dir.remove_dir_all(path) } else { self.dir.remove_file(path) }.map_err(about(path))
+        let (dir, place) = self.holder(path)?;
+        let is_folder = dir.symlink_metadata(&place).map_err(about(path))?.is_dir();
+        if is_folder { dir.remove_dir_all(place) } else { dir.remove_file(place) }.map_err(about(path))
     }
 
     pub fn make_folder(&self, path: &str) -> io::Result<()> {
-        self.dir.create_dir_all(or_dot(path)).map_err(about(path))
+        let (dir, place) = self.confined(path)?;
+        dir.create_dir_all(place).map_err(about(path))
     }
 
     /// Nothing is replaced.
@@ -215,20 +260,21 @@ impl Root {
         if from.is_empty() || to.is_empty() || to.starts_with(&format!("{from}/")) {
             return Err(invalid("from and to must be two paths, the second not inside the first"));
         }
-        self.dir.symlink_metadata(from).map_err(about(from))?;
-        if optional(self.dir.symlink_metadata(to)).map_err(about(to))?.is_some() {
+        let ((old_dir, old), (new_dir, new)) = (self.holder(from)?, self.holder(to)?);
+        old_dir.symlink_metadata(&old).map_err(about(from))?;
+        if optional(new_dir.symlink_metadata(&new)).map_err(about(to))?.is_some() {
             return Err(io::Error::new(ErrorKind::AlreadyExists, format!("{to:.200} exists already")));
         }
         self.make_folder(to.rsplit_once('/').map_or("", |(folder, _)| folder))?;
-        self.dir.rename(from, &self.dir, to).map_err(about(to))
+        old_dir.rename(old, &new_dir, new).map_err(about(to))
     }
 
     /// Holds the lock that Hermes takes on a file, until the result is dropped.
     pub(crate) fn lock(&self, lock: &str) -> io::Result<std::fs::File> {
         self.make_folder(lock.rsplit_once('/').map_or("", |(folder, _)| folder))?;
-        let file = self
-            .dir
-            .open_with(lock, cap_std::fs::OpenOptions::new().append(true).create(true))
+        let (dir, place) = self.confined(lock)?;
+        let file = dir
+            .open_with(place, cap_std::fs::OpenOptions::new().append(true).create(true))
             .map_err(about(lock))?
             .into_std();
         for _ in 0..500 {

@@ -6,8 +6,11 @@ use serde_json::Value;
 
 use crate::yaml::{Node, Shape, outline};
 
-const SECRET_WORDS: [&str; 10] =
-    ["key", "apikey", "keys", "token", "secret", "password", "passwd", "authorization", "credentials", "cookie"];
+const SECRET_WORDS: [&str; 11] =
+    ["pat", "key", "apikey", "keys", "token", "secret", "password", "passwd", "authorization", "credentials", "cookie"];
+/// Variables that end in these are the only ones taken for settings.
+const PLAIN_WORDS: [&str; 12] =
+    ["level", "root", "dir", "path", "home", "host", "port", "lang", "tz", "region", "debug", "timeout"];
 const PLACEHOLDER: &str = "\"[secret]\"";
 
 /// The first and last four characters, of a secret that is long enough to spare them.
@@ -20,9 +23,22 @@ pub fn mask(secret: &str) -> String {
     }
 }
 
+fn last_word(name: &str) -> String {
+    name.rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default().to_ascii_lowercase()
+}
+
+pub(crate) fn is_credentials_file(path: &str) -> bool {
+    let (stem, extension) = path.rsplit_once('.').unwrap_or((path, ""));
+    matches!(extension, "pem" | "key" | "env") || names_a_secret(stem.trim_end_matches('s')) || names_a_secret(stem)
+}
+
+/// As the part of an address that some services put a token in.
+fn is_opaque(part: &str) -> bool {
+    part.len() >= 20 && !part.contains('.') && part.bytes().filter(u8::is_ascii_digit).count() >= 2
+}
+
 fn names_a_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let last = name.rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+    let last = last_word(name);
     SECRET_WORDS.iter().any(|word| last == *word || (word.len() > 4 && last.ends_with(word)))
         || last.ends_with("apikey")
 }
@@ -31,10 +47,17 @@ fn names_a_secret(name: &str) -> bool {
 fn is_secret(names: &[String], text: &str) -> bool {
     let is_reference = text.split_whitespace().last().is_none_or(|word| word.starts_with("${") && word.ends_with('}'));
     let is_named = names.iter().rev().take(2).any(|name| names_a_secret(name))
-        || names.iter().any(|name| name == "env" || name.ends_with("headers"));
-    let has_login = url::Url::parse(text).is_ok_and(|url| url.password().is_some() || !url.username().is_empty());
-    let assigns =
-        || text.split(['?', '&', ' ']).any(|part| part.split_once('=').is_some_and(|(name, _)| names_a_secret(name)));
+        || names.iter().any(|name| name.ends_with("headers") || matches!(name.as_str(), "--header" | "-H"))
+        || (names.iter().any(|name| name == "env")
+            && !names.last().is_some_and(|name| PLAIN_WORDS.contains(&last_word(name).as_str())));
+    let is_of_a_server = names.iter().any(|name| name == "args" || name == "mcp_servers");
+    let has_login = url::Url::parse(text).is_ok_and(|url| {
+        url.password().is_some()
+            || !url.username().is_empty()
+            || (is_of_a_server && url.has_host() && url.path().split('/').any(is_opaque))
+    });
+    let signs: &[char] = if is_of_a_server { &['=', ':'] } else { &['='] };
+    let assigns = || text.match_indices(signs).any(|(at, _)| names_a_secret(text[..at].trim_end_matches(['"', '\''])));
     let is_hook = names.last().is_some_and(|name| name.contains("webhook")) && text.contains("://");
     !is_reference && (is_named || has_login || is_hook || assigns() || text.to_ascii_lowercase().contains("bearer "))
 }
@@ -172,7 +195,11 @@ fn comments_withheld(between: &str) -> String {
         let Some((code, comment)) = line.split_once('#') else { return line.to_owned() };
         let hides = |(at, _): &(usize, &str)| {
             let name = comment[..*at].split_whitespace().last().unwrap_or_default();
-            is_secret(&[name.to_owned()], comment[at + 1..].trim())
+            let value = comment[at + 1..].trim();
+            is_secret(
+                &[if value.starts_with("http") && !name.contains("webhook") { "" } else { name }.to_owned()],
+                value,
+            )
         };
         let cut = comment.match_indices([':', '=']).find(hides);
         cut.map_or_else(|| line.to_owned(), |(at, _)| format!("{code}#{} {PLACEHOLDER}", &comment[..=at]))
@@ -180,15 +207,32 @@ fn comments_withheld(between: &str) -> String {
     between.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// A file with a typo still has its secrets, and can be read without the line that has it.
+fn mended(text: &str) -> Option<String> {
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let without = |gone: usize| [&lines[..gone], lines.get(gone + 1..).unwrap_or_default()].concat().concat();
+    (0..=lines.len()).rev().take(2000).map(without).find(|text| crate::yaml::parse(text).is_ok())
+}
+
 /// Fills the placeholders from the current text. Also names those that it has nothing for, which are left empty.
 pub fn filled(withheld: &str, current: &str) -> (String, Vec<String>) {
-    let (now, mut text, mut missing) = (scalars_of(current), withheld.to_owned(), Vec::new());
-    for (path, span, _) in
-        scalars_of(withheld).into_iter().rev().filter(|(_, span, _)| withheld[span.clone()] == *PLACEHOLDER)
-    {
-        let secret = now.iter().rfind(|(known, ..)| *known == path).map(|(_, span, _)| &current[span.clone()]);
-        text.replace_range(span, secret.unwrap_or("\"\""));
+    let current = &mended(current).unwrap_or_default();
+    let (then, now) = (scalars_of(withheld), scalars_of(current));
+    let at = |scalars: &[(String, Range<usize>, bool)], text: &str, path: &str| {
+        scalars.iter().rfind(|(known, ..)| known == path).map(|(_, span, _)| text[span.clone()].to_owned())
+    };
+    let (mut text, mut missing) = (withheld.to_owned(), Vec::new());
+    for (path, span, _) in then.iter().rev().filter(|(_, span, _)| withheld[span.clone()] == *PLACEHOLDER) {
+        // The key of one server must not be sent to another.
+        let address = format!("{}/base_url", path.rsplit_once('/').unwrap_or_default().0);
+        let old_address = at(&then, withheld, &address);
+        let is_same_server = old_address.as_deref() == Some(PLACEHOLDER) || old_address == at(&now, current, &address);
+        let secret = at(&now, current, path).filter(|_| is_same_server);
+        text.replace_range(span.clone(), secret.as_deref().unwrap_or("\"\""));
         missing.extend(secret.is_none().then(|| path[1..].replace('/', ".")));
+    }
+    for comment in current.lines().filter_map(|line| line.find('#').map(|at| &line[at..])) {
+        text = text.replacen(&comments_withheld(comment), comment, 1);
     }
     (text, missing)
 }
@@ -201,7 +245,9 @@ mod tests {
         providers: {a: {api_key: \"${KEY}\", key_env: NAME}}\nauth: {password: 123456789}\n\
         custom:\n- {name: x, apiKey: hunter2-x}\n- {name: y, apiKey: hunter2-y}\n\
         mcp_servers:\n  one:\n    args: [run, --token, hunter2-arg, --key=hunter2-flag]\n    env: {ANY: hunter2-env}\n    \
-        url: https://example.com/mcp?api_key=hunter2-query\n    headers:\n      X-Any: hunter2-header-0123456789\n";
+        url: https://example.com/mcp?api_key=hunter2-query\n    headers:\n      X-Any: hunter2-header-0123456789\n  \
+        two:\n    args: [-H, 'X: hunter2', -e, GITHUB_PAT=hunter2, '{\"apiKey\":\"hunter2\"}', 'Server=x;Password=hunter2']\n    \
+        url: https://example.com/s/hunter2-0a1b2c3d4e5f6a7b/mcp\n    env: {LOG_LEVEL: info}\n# Get a key: https://example.com/new\n";
 
     #[test]
     fn no_secret_is_in_the_masked_value_or_the_withheld_text_and_both_come_back_whole() {
@@ -209,10 +255,13 @@ mod tests {
         let (shown, kept) = (masked(value.clone()), withheld(CONFIG).unwrap());
         for text in [shown.to_string(), kept.clone()] {
             assert!(!text.contains("hunter2") && !text.contains("12345"), "{text}");
-            assert!(["${KEY}", "NAME", "5", "run"].iter().all(|plain| text.contains(plain)), "{text}");
+            assert!(["${KEY}", "NAME", "5", "run", "info"].iter().all(|plain| text.contains(plain)), "{text}");
         }
+        assert!(kept.ends_with("example.com/new\n"));
         assert_eq!(unmasked(shown, &value).unwrap(), value);
-        assert_eq!(filled(&kept, CONFIG), (CONFIG.replace("hunter2-old", PLACEHOLDER), vec![]));
+        assert_eq!(filled(&kept, CONFIG), (CONFIG.to_owned(), vec![]));
+        assert_eq!(filled(&kept, &CONFIG.replace("auth:", "x: [\nauth:")), (CONFIG.to_owned(), vec![]));
+        assert_eq!(filled("a: {base_url: x, key: \"[secret]\"}", "a: {base_url: y, key: b}").1, ["a.key"]);
         assert!(filled(&kept, "model: {api_key: new}").1.contains(&"custom.y.apiKey".to_owned()));
         assert_eq!(withheld("api_key: [hunter2"), None);
     }

@@ -1,12 +1,13 @@
 //! Text as editors really save it.
 
+use std::collections::{HashMap, VecDeque};
+
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// Decodes a file in whatever encoding it has, without its byte order mark and with `\n` line ends.
 /// `None` if it is not text.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let encoding = Encoding::for_bom(bytes).map_or_else(|| guess(bytes), |(encoding, _)| encoding);
-    let (text, _) = encoding.decode_with_bom_removal(bytes);
+    let (text, _) = encoding_of(bytes).0.decode_with_bom_removal(bytes);
     // Some programs pad a file with zeros.
     let text = text.trim_end_matches('\0');
     let is_binary = |c: char| c < ' ' && !"\t\n\r\x08\x0b\x0c\x1a\x1b".contains(c);
@@ -16,9 +17,48 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 /// As UTF-8, which is all that Hermes reads, with the byte order mark and the line ends that `old` has.
 pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
     let mark = if old.starts_with("\u{feff}".as_bytes()) && !text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let is_windows = old.iter().position(|byte| *byte == b'\n').is_some_and(|end| old[..end].ends_with(b"\r"));
+    let is_windows = has_windows_ends(old);
     (mark.to_owned() + &if is_windows && !text.contains('\r') { text.replace('\n', "\r\n") } else { text.to_owned() })
         .into_bytes()
+}
+
+/// In the encoding that `old` has, and with the very bytes of each line that is still there. Text that this
+/// encoding cannot hold becomes UTF-8.
+pub fn encode_in_place(old: &[u8], text: &str) -> Vec<u8> {
+    let (encoding, marked) = encoding_of(old);
+    let (mark, rest) = old.split_at(marked);
+    if [UTF_16LE, UTF_16BE].contains(&encoding) {
+        let inner = encode_in_place(encoding.decode_without_bom_handling(rest).0.as_bytes(), text);
+        let unit = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        return mark.iter().copied().chain(String::from_utf8_lossy(&inner).encode_utf16().flat_map(unit)).collect();
+    }
+    if text.contains(['\r', '\u{feff}']) || encoding.encode(text).2 {
+        return encode_like(old, text);
+    }
+    let mut kept: HashMap<String, VecDeque<&[u8]>> = HashMap::new();
+    for line in rest.chunk_by(|byte, next| *byte != b'\n' && (*byte != b'\r' || *next == b'\n')) {
+        let read = encoding.decode_without_bom_handling(line).0.replace("\r\n", "\n").replace('\r', "\n");
+        kept.entry(read).or_default().push_back(line);
+    }
+    let (end, mut bytes) = (if has_windows_ends(old) { "\r\n" } else { "\n" }, mark.to_vec());
+    for line in text.split_inclusive('\n') {
+        // A lone carriage return and an empty line after it would read as one line end.
+        let line_end = if line == "\n" && bytes.ends_with(b"\r") { "\r" } else { end };
+        match kept.get_mut(line).filter(|_| line_end == end).and_then(VecDeque::pop_front) {
+            Some(same) => bytes.extend(same),
+            None => bytes.extend(&*encoding.encode(&line.replace('\n', line_end)).0),
+        }
+    }
+    bytes
+}
+
+fn has_windows_ends(bytes: &[u8]) -> bool {
+    bytes.iter().position(|byte| *byte == b'\n').is_some_and(|end| bytes[..end].ends_with(b"\r"))
+}
+
+/// With the length of its byte order mark.
+fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0))
 }
 
 fn guess(bytes: &[u8]) -> &'static Encoding {
@@ -76,7 +116,17 @@ mod tests {
             WINDOWS_1252.encode(CLEAN).0.into_owned(),
         ] {
             assert_eq!(decode(&saved).as_deref(), Some(CLEAN), "{saved:?}");
+            assert_eq!(encode_in_place(&saved, CLEAN), saved);
+            let edited = CLEAN.replace("12", "13\n");
+            assert_eq!(decode(&encode_in_place(&saved, &edited)), Some(edited), "{saved:?}");
         }
+    }
+
+    #[test]
+    fn an_edit_leaves_the_bytes_of_other_lines() {
+        let old = b"cost \xa3 5\r\nbar\rold\n";
+        let edited = decode(old).unwrap().replace("old", "new");
+        assert_eq!(encode_in_place(old, &edited), b"cost \xa3 5\r\nbar\rnew\r\n");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use crate::memory::{self, Memory};
-use crate::root::{MAX_TEXT_BYTES, optional};
+use crate::root::{MAX_TEXT_BYTES, Root, optional};
 use crate::{config, secrets, skills, text};
 
 const MAX_SKILL_FILES: usize = 10_000;
@@ -18,7 +18,7 @@ const MAX_SKILL_FILE_BYTES: u64 = 256 << 10;
 pub struct Sighting {
     size: u64,
     pub modified: SystemTime,
-    /// `None` if it cannot have a revision: it is too large, is not text, or is a config whose secrets cannot be told.
+    /// `None` if it cannot have a revision: it is too large, is not text, or has secrets that cannot be told from the rest.
     pub content: Option<Arc<[u8]>>,
 }
 
@@ -35,10 +35,27 @@ pub fn is_tracked(path: &str) -> bool {
     }
 }
 
+/// People keep these in a synced folder or among their dotfiles, and Hermes follows the links.
+pub(crate) fn open_home(home: &Path) -> io::Result<Root> {
+    let mut root = Root::open(home)?;
+    root.follows = |home, path| match path.split('/').collect::<Vec<_>>()[..] {
+        [name] if memory::AT_THE_TOP.contains(&name) => {
+            home.join(name).canonicalize().is_ok_and(|target| memory::is_markdown(&target.to_string_lossy()))
+        }
+        [name] => name == skills::FOLDER || memory::FOLDERS.contains(&name),
+        [skills::FOLDER, _] | [skills::FOLDER, _, _] => home.join(path).join(skills::MANIFEST).is_file(),
+        _ => false,
+    };
+    Ok(root)
+}
+
 fn content(memory: &Memory, path: &str) -> Option<Arc<[u8]>> {
     if path == config::FILE {
         let text = crate::home::read_text(&memory.0.path.join(path)).ok()??;
         return secrets::withheld(&text).map(|text| text.into_bytes().into());
+    }
+    if !memory::is_markdown(path) && secrets::is_credentials_file(path) {
+        return None;
     }
     let limit = if memory::is_markdown(path) { MAX_TEXT_BYTES } else { MAX_SKILL_FILE_BYTES };
     memory.0.read(path, limit).ok().filter(|bytes| text::decode(bytes).is_some()).map(Into::into)
@@ -74,7 +91,11 @@ pub fn restore(home: &Path, path: &str, content: Option<&[u8]>) -> io::Result<Ve
     match content {
         Some(bytes) if path == config::FILE => config::put_back(home, &String::from_utf8_lossy(bytes)),
         None if path == config::FILE => Err(io::Error::other("that would remove the config, and its secrets with it")),
-        Some(bytes) => memory.0.write(path, bytes).map(|()| Vec::new()),
+        Some(bytes) => {
+            let is_lost_script = bytes.starts_with(b"#!") && memory.0.find(path).is_err();
+            memory.0.write(path, bytes)?;
+            if is_lost_script { memory.0.make_executable(path) } else { Ok(()) }.map(|()| Vec::new())
+        }
         None => optional(memory.0.remove(path)).map(|_| Vec::new()),
     }
 }

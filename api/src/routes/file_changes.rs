@@ -39,8 +39,8 @@ struct FileFields {
     profile: Option<String>,
     #[serde(default)]
     path: String,
-    #[serde(default)]
-    content: String,
+    /// Without it, only a new and empty file is made.
+    content: Option<String>,
     /// As it was read, or empty for a new file. If the file has changed since, the reply is 409.
     version: Option<String>,
     #[serde(default)]
@@ -101,7 +101,11 @@ async fn change_files(
     let change = match action.unwrap_or_default() {
         FileAction::Rename => FileChange::Rename { from, to },
         _ if path.is_empty() => return Err(ApiError::invalid("path is required")),
-        FileAction::Write => FileChange::Write { path, content, version },
+        FileAction::Write => FileChange::Write {
+            path,
+            version: if content.is_some() { version } else { Some(String::new()) },
+            content: content.unwrap_or_default(),
+        },
         FileAction::Mkdir => FileChange::MakeFolder(path),
         FileAction::Delete => nearby.map(|_| FileChange::Delete(path))?,
     };

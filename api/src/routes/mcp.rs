@@ -40,6 +40,9 @@ enum McpTransport {
 struct McpServer {
     #[serde(default)]
     name: String,
+    /// For a renaming, which keeps all else that the server had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_name: Option<String>,
     transport: Option<McpTransport>,
     command: Option<String>,
     args: Option<Vec<String>>,
@@ -62,6 +65,7 @@ impl McpServer {
         let seconds = |name| Some(field(name)?.as_f64()? as u32);
         Self {
             name: name.to_owned(),
+            previous_name: None,
             transport: Some(if field("url").is_some() { McpTransport::Http } else { McpTransport::Stdio }),
             command: field("command").map(text),
             args: field("args").and_then(Value::as_array).map(|args| args.iter().map(text).collect()),
@@ -124,10 +128,13 @@ fn checked(servers: Vec<McpServer>) -> Result<Vec<McpServer>> {
     Ok(kept)
 }
 
-/// `old` is the masked section.
-fn section(servers: &[McpServer], old: &Value, keeps_others: bool) -> Value {
-    let mut section: Map<_, _> = old.as_object().filter(|_| keeps_others).cloned().unwrap_or_default();
-    section.extend(servers.iter().map(|server| (server.name.clone(), server.written(&old[&server.name]))));
+/// `old` is the masked section. The servers take the place of those named in `replaces`, or else of all.
+fn section(servers: &[McpServer], old: &Value, replaces: Option<&[String]>) -> Value {
+    let mut section: Map<_, _> = old.as_object().cloned().unwrap_or_default();
+    let is_renamed = |name: &String| servers.iter().any(|server| server.previous_name.as_ref() == Some(name));
+    section.retain(|name, _| replaces.is_some_and(|names| !names.contains(name)) && !is_renamed(name));
+    let before = |server: &McpServer| &old[server.previous_name.as_ref().unwrap_or(&server.name)];
+    section.extend(servers.iter().map(|server| (server.name.clone(), server.written(before(server)))));
     section.into()
 }
 
@@ -166,12 +173,12 @@ async fn save(
     origin: &Origin,
     home: Home,
     servers: Vec<McpServer>,
-    keeps_others: bool,
+    replaces: Option<Vec<String>>,
 ) -> Result<Done<McpServers>> {
     let servers = checked(servers)?;
     let edit = move |config: &mut config::Config| {
         let old = secrets::masked(json!({ SECTION: config.get(&[SECTION]) }));
-        config.replace(SECTION, &section(&servers, &old[SECTION], keeps_others))
+        config.replace(SECTION, &section(&servers, &old[SECTION], replaces.as_deref()))
     };
     let commit = app.studio.configure(origin, &home, BTreeMap::new(), edit).await?;
     let message = Some("Saved. The gateway connects to them when it restarts.".into());
@@ -181,6 +188,8 @@ async fn save(
 #[derive(Deserialize, ToSchema)]
 struct NewMcpServers {
     servers: Vec<McpServer>,
+    /// The names in the list as it was read. Servers that have been added since are then kept.
+    replaces: Option<Vec<String>>,
 }
 
 /// Replace the list of MCP servers
@@ -190,7 +199,7 @@ async fn replace_servers(
     InHome(home): InHome,
     command: Command<NewMcpServers>,
 ) -> Result<Done<McpServers>> {
-    save(&app, &command.origin, home, command.body.servers, false).await
+    save(&app, &command.origin, home, command.body.servers, command.body.replaces).await
 }
 
 /// Add or change one MCP server
@@ -203,7 +212,7 @@ async fn save_server(
     if command.body.name.trim().is_empty() {
         return Err(ApiError::invalid("name is required"));
     }
-    save(&app, &command.origin, home, vec![command.body], true).await
+    save(&app, &command.origin, home, vec![command.body], Some(Vec::new())).await
 }
 
 #[derive(Serialize, ToSchema)]
@@ -215,7 +224,7 @@ struct McpYaml {
 /// The YAML that these servers would make, without saving it
 #[utoipa::path(post, path = "/api/mcp/preview", tag = "Hermes", params(InProfile), request_body = NewMcpServers, responses((status = OK, body = McpYaml)))]
 async fn preview_servers(InHome(home): InHome, command: Command<NewMcpServers>) -> Result<Json<McpYaml>> {
-    let section = section(&checked(command.body.servers)?, &masked_section(&home).await?, false);
+    let section = section(&checked(command.body.servers)?, &masked_section(&home).await?, None);
     Ok(Json(McpYaml { ok: true, yaml: yaml::edited("", &[SECTION], Some(&section)).unwrap_or_default() }))
 }
 

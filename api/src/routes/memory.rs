@@ -99,8 +99,8 @@ async fn read_memory(
 struct MemoryEdit {
     #[serde(default)]
     path: String,
-    #[serde(default)]
-    content: String,
+    /// Without it, only a new and empty file is made.
+    content: Option<String>,
     /// As it was read, or empty for a new file. If the file has changed since, the reply is 409.
     version: Option<String>,
 }
@@ -121,6 +121,7 @@ async fn write_memory(
     command: Command<MemoryEdit, { 5 << 20 }>,
 ) -> Result<Done<MemoryWritten>> {
     let MemoryEdit { path, content, version } = command.body;
+    let (content, version) = content.map_or((String::new(), Some(String::new())), |content| (content, version));
     let (written, again) =
         (app.studio.write_memory(&command.origin, &home, &path, content, version).await?, path.clone());
     let version = match written.outcome {

@@ -85,8 +85,8 @@ async fn list_revisions(
     app.studio.catch_up_with(&home).await?;
     let reader = moment.reader(&app).await?;
     let query = async |page| match path.as_str() {
-        "" => reader.revisions_in(&home.profile, page).await,
-        path => reader.revisions_of(&file_id(&home.profile, path), page).await,
+        "" => reader.revisions_in(&home.lineage, page).await,
+        path => reader.revisions_of(&file_id(&home.lineage, path), page).await,
     };
     let (rows, next_before) = paged(paging.before, page_size(paging.limit, 50), query, |row| row.position).await?;
     Ok(Json(RevisionList { ok: true, revisions: rows.into_iter().map(Into::into).collect(), next_before }))

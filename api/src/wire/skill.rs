@@ -110,7 +110,7 @@ impl Skill {
     pub fn installed(skill: skills::Skill, home: &std::path::Path) -> Self {
         let (slug, name, tags, folder) =
             (skill.slug().to_owned(), skill.name(), skill.manifest.tags(), format!("{}/{}", skills::FOLDER, skill.id));
-        let Manifest { front, body, problem } = skill.manifest;
+        let Manifest { front, body, problem, .. } = skill.manifest;
         let description = front.text("description").unwrap_or_default();
         let mut files: Vec<_> = skill.files.iter().map(|file| file.path[folder.len() + 1..].to_owned()).collect();
         files.sort_by_key(|path| (path != skills::MANIFEST, path.clone()));

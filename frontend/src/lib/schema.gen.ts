@@ -3479,7 +3479,8 @@ export interface components {
         };
         FileFields: {
             action?: null | components["schemas"]["FileAction"];
-            content?: string;
+            /** @description Without it, only a new and empty file is made. */
+            content?: string | null;
             from?: string;
             path?: string;
             profile?: string | null;
@@ -3770,6 +3771,8 @@ export interface components {
                 [key: string]: string;
             } | null;
             name?: string;
+            /** @description For a renaming, which keeps all else that the server had. */
+            previousName?: string | null;
             /**
              * Format: int32
              * @description In seconds.
@@ -3852,7 +3855,8 @@ export interface components {
             usedPercent: number;
         };
         MemoryEdit: {
-            content?: string;
+            /** @description Without it, only a new and empty file is made. */
+            content?: string | null;
             path?: string;
             /** @description As it was read, or empty for a new file. If the file has changed since, the reply is 409. */
             version?: string | null;
@@ -4053,6 +4057,8 @@ export interface components {
             redoRunId?: null | components["schemas"]["RunId"];
         };
         NewMcpServers: {
+            /** @description The names in the list as it was read. Servers that have been added since are then kept. */
+            replaces?: string[] | null;
             servers: components["schemas"]["McpServer"][];
         };
         NewMessage: {

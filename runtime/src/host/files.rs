@@ -58,7 +58,8 @@ impl FileChange {
         let events = match self {
             Self::Write { path, content, version } => {
                 let path = inside(&path)?;
-                let version = root.write_text(&path, &content, version.as_deref())?;
+                let version =
+                    root.write_text(&path, &content, version.as_deref(), studio_host::text::encode_in_place)?;
                 return Ok(Deed::new(Some(version), [written(&path, content.len())]));
             }
             Self::Upload { path, files, replace } => {

@@ -70,6 +70,8 @@ pub(crate) async fn on_disk<T: Send + 'static>(work: impl FnOnce() -> io::Result
 pub struct Home {
     pub profile: String,
     pub folder: PathBuf,
+    /// What its revisions are kept under. It outlasts a renaming, and a later profile of the same name has another.
+    pub lineage: String,
 }
 
 impl Home {
@@ -105,8 +107,9 @@ impl Studio {
     pub async fn home(&self, profile: Option<&str>) -> Result<Home> {
         let profile = profile.map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty());
         let (root, profile) = (self.config.hermes_home.clone(), profile.unwrap_or_else(|| DEFAULT.into()));
+        let lineage = self.lineage(&profile).await?;
         let find = move || match root.is_dir() {
-            true => Ok(Some(Home { folder: Profiles::in_home(&root).home(&profile)?, profile })),
+            true => Ok(Some(Home { folder: Profiles::in_home(&root).home(&profile)?, profile, lineage })),
             false => Ok(None),
         };
         on_disk(find).await?.ok_or(Error::NoHome)

@@ -5,10 +5,10 @@ use std::io;
 use serde_json::Value;
 use studio_domain::host::HostEvent;
 use studio_domain::{Refusal, backend};
-use studio_host::profiles::Profiles;
+use studio_host::profiles::{DEFAULT, Profiles};
 use studio_store::{Commit, Origin};
 
-use super::{Deed, on_disk};
+use super::{Deed, Home, on_disk};
 use crate::{Result, Studio};
 
 impl Studio {
@@ -18,6 +18,34 @@ impl Studio {
         read: impl FnOnce(Profiles) -> io::Result<T> + Send + 'static,
     ) -> Result<T> {
         self.home(None).await?.look(|home| read(Profiles::in_home(&home.folder))).await
+    }
+
+    /// The name that a profile had first, and how many had it before.
+    pub(super) async fn lineage(&self, profile: &str) -> Result<String> {
+        if profile == DEFAULT {
+            return Ok(DEFAULT.into());
+        }
+        let (mut first, mut earlier) = (profile.to_owned(), 0);
+        for event in self.host_events(&["profile.renamed", "profile.deleted"], usize::MAX).await? {
+            match event {
+                HostEvent::ProfileRenamed { from, to } if to == first && earlier == 0 => first = from,
+                HostEvent::ProfileRenamed { from: name, .. } | HostEvent::ProfileDeleted { name } if name == first => {
+                    earlier += 1
+                }
+                _ => {}
+            }
+        }
+        Ok(if earlier == 0 { first } else { format!("{first} ({})", earlier + 1) })
+    }
+
+    pub(super) async fn homes(&self) -> Result<Vec<Home>> {
+        let profiles = Profiles::in_home(&self.config.hermes_home);
+        let mut homes = Vec::new();
+        for name in on_disk(move || Ok(profiles.names())).await? {
+            // One may go meanwhile.
+            homes.extend(self.home(Some(&name)).await.ok());
+        }
+        Ok(homes)
     }
 
     async fn change_profiles(

@@ -9,7 +9,6 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use studio_domain::output::OutputEvent;
 use studio_domain::revision::{Kind, Revision, Revisions};
 use studio_domain::{Actor, BlobHash, Event, Position, Refusal, RunId};
-use studio_host::profiles::Profiles;
 use studio_host::tracked::{self, Sighting, Sightings};
 use studio_host::{digest, text};
 use studio_projections::Page;
@@ -35,18 +34,18 @@ fn millis(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64
 }
 
-/// By profile.
+/// By lineage.
 #[derive(Default)]
 pub(super) struct Homes(HashMap<String, Arc<Sightings>>);
 
 impl Homes {
     pub async fn changes(&self, home: &Home, settling: Duration) -> Result<Changes> {
-        let known = self.0.get(&home.profile).cloned().unwrap_or_default();
+        let known = self.0.get(&home.lineage).cloned().unwrap_or_default();
         home.look(move |home| tracked::changes(&home.folder, &known, settling)).await
     }
 
     pub fn accept(&mut self, home: &Home, changes: Changes) {
-        let known = Arc::make_mut(self.0.entry(home.profile.clone()).or_default());
+        let known = Arc::make_mut(self.0.entry(home.lineage.clone()).or_default());
         for (path, now) in changes {
             match now {
                 Some(now) => known.insert(path, now),
@@ -77,7 +76,7 @@ pub struct Contents {
 impl Studio {
     async fn latest_revision(&self, home: &Home, path: &str) -> Result<Option<RevisionRow>> {
         let reader = self.projections.read().await?.patiently();
-        Ok(reader.revisions_of(&file_id(&home.profile, path), Page::last(1)).await?.pop())
+        Ok(reader.revisions_of(&file_id(&home.lineage, path), Page::last(1)).await?.pop())
     }
 
     pub(super) async fn revise(
@@ -94,18 +93,18 @@ impl Studio {
                 now => now.as_ref().and_then(|now| now.content.clone()),
             };
             let call = if let Author::Call(call) = author { Some(call) } else { None };
-            let stream = Revisions::stream(&file_id(&home.profile, path), call.and_then(|call| call.subject.as_ref()));
+            let stream = Revisions::stream(&file_id(&home.lineage, path), call.and_then(|call| call.subject.as_ref()));
             // Noted before the last revision is read, so that two nodes do not both record one change.
             let mut stream = change.extend(stream).await?;
             let last = self.latest_revision(home, path).await?;
-            let seen = homes.0.get(&home.profile).and_then(|known| known.get(path)?.content.clone());
+            let seen = homes.0.get(&home.lineage).and_then(|known| known.get(path)?.content.clone());
             let hash = |bytes: &Arc<[u8]>| BlobHash::new(digest(bytes));
             let before = last.as_ref().map_or(seen.as_ref().map(hash), |last| last.revision.blob.clone());
             if before == content.as_ref().map(hash) {
                 continue;
             }
             let revision = |kind, blob| Revision {
-                profile: home.profile.clone(),
+                profile: home.lineage.clone(),
                 path: path.clone(),
                 kind,
                 blob,
@@ -135,7 +134,7 @@ impl Studio {
 
     /// Records what others have changed since the last look.
     pub(super) async fn note_changes(&self, homes: &mut Homes, home: &Home, settling: Duration) -> Result<()> {
-        let is_first_look = !homes.0.contains_key(&home.profile);
+        let is_first_look = !homes.0.contains_key(&home.lineage);
         let changes = homes.changes(home, if is_first_look { Duration::ZERO } else { settling }).await?;
         let news = if is_first_look { self.changed_meanwhile(home, &changes).await? } else { changes.clone() };
         for file in news.chunks(1) {
@@ -159,13 +158,13 @@ impl Studio {
 
     /// Of the files that have revisions, those that were written or deleted while this node was not looking.
     async fn changed_meanwhile(&self, home: &Home, on_disk: &Changes) -> Result<Changes> {
-        let rows = self.projections.read().await?.patiently().revisions_in(&home.profile, Page::ALL).await?;
+        let rows = self.projections.read().await?.patiently().revisions_in(&home.lineage, Page::ALL).await?;
         let latest: HashMap<_, _> = rows.iter().rev().map(|row| (&row.file, row)).collect();
         let on_disk: HashMap<_, _> = on_disk.iter().filter_map(|(path, now)| Some((path, now.as_ref()?))).collect();
         let changed = |RevisionRow { file, revision, at, .. }: &RevisionRow| {
             let now = on_disk.get(&revision.path).copied();
             let is_erased = revision.is_erased() && now.is_some_and(|now| millis(now.modified) <= at.0);
-            (!is_erased && *file == file_id(&home.profile, &revision.path))
+            (!is_erased && *file == file_id(&home.lineage, &revision.path))
                 .then(|| (revision.path.clone(), now.cloned()))
         };
         Ok(latest.into_values().filter_map(changed).collect())
@@ -241,7 +240,9 @@ impl Studio {
         if revision.is_erased() || file != file_id(&revision.profile, &revision.path) {
             return Err(Refusal::Conflict("this revision has been erased".into()).into());
         }
-        let (home, bytes) = (self.home(Some(&revision.profile)).await?, self.bytes_of(&revision).await?);
+        let home = self.homes().await?.into_iter().find(|home| home.lineage == revision.profile);
+        let home = home.ok_or_else(|| Refusal::NotFound("the profile that had this file is gone".into()))?;
+        let bytes = self.bytes_of(&revision).await?;
         if bytes.is_none() && revision.blob.is_some() {
             return Err(Error::Internal(format!("revision {id} has lost its content")));
         }
@@ -255,14 +256,9 @@ impl Studio {
     }
 
     async fn look_over_homes(&self) -> Result<()> {
-        let profiles = Profiles::in_home(&self.config.hermes_home);
         let mut homes = self.machine.homes.lock().await;
-        let found = on_disk(move || {
-            let home = |profile: String| Some(Home { folder: profiles.home(&profile).ok()?, profile });
-            Ok(profiles.names().into_iter().filter_map(home).collect::<Vec<_>>())
-        });
-        let found = found.await?;
-        homes.0.retain(|profile, _| found.iter().any(|home| home.profile == *profile));
+        let found = self.homes().await?;
+        homes.0.retain(|lineage, _| found.iter().any(|home| home.lineage == *lineage));
         for home in &found {
             self.note_changes(&mut homes, home, SETTLING).await?;
         }

@@ -36,6 +36,12 @@ impl Home {
         std::fs::read_to_string(self.0.join(path)).unwrap()
     }
 
+    /// Both are from the home.
+    pub fn link(&self, path: &str, target: &str) {
+        std::fs::create_dir_all(self.0.join(path).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(self.0.join(target), self.0.join(path)).unwrap();
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.0.join(path).exists()
     }

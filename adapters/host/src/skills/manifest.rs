@@ -8,6 +8,8 @@ const MAX_DESCRIPTION: usize = 1024;
 #[derive(Debug)]
 pub struct Manifest {
     pub front: FrontMatter,
+    /// Hermes takes only a key in lower case, and reads it line by line where the rest is not YAML.
+    pub(super) exact_name: Option<String>,
     pub body: String,
     pub problem: Option<String>,
 }
@@ -15,7 +17,17 @@ pub struct Manifest {
 impl Manifest {
     pub fn of(text: &str) -> Self {
         let (front, body) = front_matter::split(text);
-        Self { body: body.to_owned(), problem: front.as_ref().err().cloned(), front: front.unwrap_or_default() }
+        let line = || text[..text.len() - body.len()].lines().find_map(|line| line.strip_prefix("name:"));
+        let exact_name = match &front {
+            Ok(front) => front.text("name").filter(|_| front.has_exactly("name")),
+            Err(_) => line().map(|name| name.trim().to_owned()),
+        };
+        Self {
+            exact_name,
+            body: body.to_owned(),
+            problem: front.as_ref().err().cloned(),
+            front: front.unwrap_or_default(),
+        }
     }
 
     pub fn checked(self) -> Result<Self, String> {
@@ -26,6 +38,14 @@ impl Manifest {
             }
         }
         Ok(self)
+    }
+
+    /// Why Hermes leaves it out on this machine.
+    pub(super) fn foreign_platforms(&self) -> Option<String> {
+        let platforms = self.front.list("platforms");
+        let is_ours = |name: &String| name.to_lowercase().replace("darwin", "macos") == std::env::consts::OS;
+        (!platforms.is_empty() && !platforms.iter().any(is_ours))
+            .then(|| format!("Hermes offers it only on {}", platforms.join(", ")))
     }
 
     pub fn tags(&self) -> Vec<String> {

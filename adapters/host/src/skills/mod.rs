@@ -12,7 +12,7 @@ pub use self::bundle::{Bundle, MANIFEST};
 pub use self::manifest::{Manifest, warnings};
 pub use self::registries::{Offer, Registries, Registry};
 use crate::config;
-use crate::root::{Found, Root, Text, invalid, optional, relative};
+use crate::root::{Found, MAX_TEXT_BYTES, Root, Text, invalid, optional, relative};
 
 pub const FOLDER: &str = "skills";
 const MAX_FILES: usize = 50_000;
@@ -37,7 +37,12 @@ impl Skill {
     }
 
     pub fn name(&self) -> String {
-        self.manifest.front.text("name").unwrap_or_else(|| self.slug().to_owned())
+        self.manifest.front.text("name").unwrap_or_else(|| self.known_as().to_owned())
+    }
+
+    /// What Hermes calls it.
+    fn known_as(&self) -> &str {
+        self.manifest.exact_name.as_deref().unwrap_or(self.slug())
     }
 }
 
@@ -51,7 +56,7 @@ pub fn checked_id(id: &str) -> io::Result<String> {
 
 impl Skills {
     pub fn in_home(home: &Path) -> io::Result<Self> {
-        Root::open(home).map(Self)
+        crate::tracked::open_home(home).map(Self)
     }
 
     pub fn list(&self) -> Vec<Skill> {
@@ -70,8 +75,12 @@ impl Skills {
                 Ok(text) => Manifest::of(&text.content),
                 Err(error) => Manifest { problem: Some(error.to_string()), ..Manifest::of("") },
             };
+            manifest.problem = manifest.problem.take().or_else(|| manifest.foreign_platforms());
             if found.name() != MANIFEST {
                 manifest.problem = Some(format!("Hermes reads only a file named {MANIFEST}, in these letters"));
+            }
+            if self.0.read(&found.path, MAX_TEXT_BYTES).is_ok_and(|bytes| str::from_utf8(&bytes).is_err()) {
+                manifest.problem = Some("Hermes reads only UTF-8; save it again in the editor".into());
             }
             let prefix = format!("{folder}/");
             let own = files.iter().filter(|file| file.path.starts_with(&prefix)).cloned().collect();
@@ -82,7 +91,7 @@ impl Skills {
                 enabled: true,
                 built_in: false,
             };
-            skill.enabled = !is_disabled(&skill.name()) && !is_disabled(skill.slug());
+            skill.enabled = !is_disabled(skill.known_as()) && !is_disabled(skill.slug());
             skill.built_in = bundled.lines().any(|line| line.split(':').next() == Some(&skill.name()));
             Some(skill)
         };
@@ -104,15 +113,14 @@ impl Skills {
     /// With the file's path from the home.
     pub fn read(&self, id: &str, path: &str) -> io::Result<(String, Text)> {
         let (folder, path) = (format!("{FOLDER}/{}", self.find(id)?.id), relative(path)?);
-        let own = Root { dir: self.0.dir.open_dir(&folder)?, path: self.0.path.join(&folder) };
-        Ok((format!("{folder}/{path}"), own.read_text(&path)?))
+        Ok((format!("{folder}/{path}"), self.0.inside(&folder)?.read_text(&path)?))
     }
 
     /// Hermes reads its list from the config.
     pub fn set_enabled(&self, skill: &Skill, enabled: bool) -> io::Result<()> {
         config::edit(&self.0.path, |config| {
-            config.set_listed(&["skills", "disabled"], &skill.name(), !enabled)?;
-            for name in [&skill.name(), skill.slug()].into_iter().filter(|_| enabled) {
+            config.set_listed(&["skills", "disabled"], skill.known_as(), !enabled)?;
+            for name in [skill.known_as(), skill.slug()].into_iter().filter(|_| enabled) {
                 config.set_listed(&["skills", "disabled"], name, false)?;
                 config.set_listed(&["skills", "platform_disabled", "api_server"], name, false)?;
             }
@@ -136,12 +144,16 @@ impl Skills {
             for (path, file) in &bundle.files {
                 let path = format!("{new}/{path}");
                 self.0.write(&path, &file.bytes)?;
-                #[cfg(unix)]
                 if file.is_executable {
-                    self.0.dir.set_permissions(&path, cap_std::fs::PermissionsExt::from_mode(0o755))?;
+                    self.0.make_executable(&path)?;
                 }
             }
             if existing.is_none() {
+                // What is left of a skill without its manifest. A category of other skills stays.
+                let files = self.0.files_under(&place, MAX_FILES);
+                if !files.iter().any(|file| file.name().eq_ignore_ascii_case(MANIFEST)) {
+                    optional(self.discard(&id))?;
+                }
                 return self.0.rename(&new, &place);
             }
             self.0.rename(&place, &old)?;
@@ -153,10 +165,15 @@ impl Skills {
         outcome.map(|()| id)
     }
 
+    /// Its folder goes to `trash`. A later one of its name does not arrive disabled.
     pub fn uninstall(&self, skill: &Skill) -> io::Result<()> {
-        self.sweep()?;
-        self.0.rename(&format!("{FOLDER}/{}", skill.id), &format!("{STAGING}/old"))?;
-        self.sweep()
+        self.discard(&skill.id)?;
+        if skill.enabled { Ok(()) } else { self.set_enabled(skill, true) }
+    }
+
+    fn discard(&self, id: &str) -> io::Result<()> {
+        let name = format!("skill-{}-{}", id.replace('/', "-"), chrono::Utc::now().timestamp_millis());
+        self.0.rename(&format!("{FOLDER}/{id}"), &format!("trash/{name}"))
     }
 
     /// Removes what an install that died has left.

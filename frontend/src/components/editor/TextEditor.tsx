@@ -13,18 +13,10 @@ import { Notice } from "~/components/Notice";
 import { hasStatus } from "~/lib/api";
 import { formatCount } from "~/lib/format";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
-import { createStore, useStore } from "~/lib/store";
+import { useStore } from "~/lib/store";
+import { type Draft, drafts } from "./drafts";
 
 const CodeEditor = lazy(() => import("./CodeEditor"));
-
-interface Draft {
-  text: string;
-  /** The version that it was begun from. */
-  base: string;
-}
-
-const drafts = createStore<Record<string, Draft | undefined>>({});
-addEventListener("beforeunload", (event) => Object.values(drafts.get()).some(Boolean) && event.preventDefault());
 
 interface Props {
   /** Tells it from every other file. */

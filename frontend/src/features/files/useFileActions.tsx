@@ -11,6 +11,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { FormDialog } from "~/components/Dialog";
+import { moveDrafts } from "~/components/editor/drafts";
 import { Labelled, TextField } from "~/components/Fields";
 import type { Action } from "~/components/Menu";
 import { report, reportFailure } from "~/components/Toasts";
@@ -43,6 +44,7 @@ export function useFileActions(
         profile,
         kind === "newFile" ? { path, content: "", version: "" } : { action: "rename", from, to: path },
       );
+      if (kind === "rename") moveDrafts(`workspace/${profile}/${from}`, `workspace/${profile}/${made.path}`);
       if (kind === "newFile") onOpen(made.path);
       else if (holdsCurrent(from)) onOpen(made.path + current?.slice(from.length));
       return made;

@@ -18,7 +18,8 @@ const lines = (text: string): string[] =>
     .map((line) => line.trim())
     .filter(Boolean);
 
-function asText({ usual }: Field, value: unknown): string {
+function asText(field: Field, value: unknown): string {
+  const { usual } = field;
   if (usual === "commands") {
     const line = ([name, entry]: [string, unknown]): string =>
       `${name}: ${isRecord(entry) ? (entry.command ?? entry.target) : entry}`;
@@ -26,6 +27,8 @@ function asText({ usual }: Field, value: unknown): string {
       .map(line)
       .join("\n");
   }
+  // Hermes reads a bare `off` as false, and writes that back.
+  if (value === false && "choices" in field && field.choices?.includes("off")) return "off";
   return [value ?? []].flat().join("\n");
 }
 

@@ -39,24 +39,32 @@ function Yaml({ profile, servers }: { profile?: string; servers: Server[] }): Re
 }
 
 export function McpServers({ profile }: { profile?: string }): ReactNode {
-  const [{ t }, [draft, setDraft], [editing, setEditing], query] = [
+  const [{ t }, [draft, keep], [editing, setEditing], query] = [
     useTranslation(),
-    useState<Server[]>(),
+    useState<{ servers: Server[]; replaces: string[] }>(),
     useState<Server>(),
     useQuery(mcpQuery(profile)),
   ];
-  const servers = draft ?? query.data ?? [];
+  const servers = draft?.servers ?? query.data ?? [];
+  const replaces = draft?.replaces ?? servers.map(({ name = "" }) => name);
+  const setDraft = (next?: Server[]): void => keep(next && { servers: next, replaces });
   const reload = useMutation({ mutationFn: () => call(api.POST("/api/mcp/reload")) });
   const save = useMutation({
     mutationFn: () =>
-      call(api.PUT("/api/mcp/servers", { params: { query: { profile } }, body: { servers } })).then(() =>
+      call(api.PUT("/api/mcp/servers", { params: { query: { profile } }, body: { servers, replaces } })).then(() =>
         refresh(mcpQuery(profile).queryKey),
       ),
     onSuccess: () => setDraft(undefined),
   });
   const leaving = useBlocker({ shouldBlockFn: () => true, disabled: !draft, withResolver: true });
   const put = (server: Server): void => {
-    setDraft(editing?.name ? servers.map((old) => (old.name === editing.name ? server : old)) : [...servers, server]);
+    setDraft(
+      editing?.name
+        ? servers.map((old) =>
+            old.name === editing.name ? { ...server, previousName: old.previousName ?? old.name } : old,
+          )
+        : [...servers, server],
+    );
     setEditing(undefined);
   };
   const reloading = (

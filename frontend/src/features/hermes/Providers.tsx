@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Card } from "~/components/Card";
@@ -21,14 +21,20 @@ const MESSAGING = [
 ] as const;
 
 function DefaultModel({ profile, now }: { profile?: string; now: Schemas["HermesConfig"] }): ReactNode {
-  const [{ t }, address] = [useTranslation(), String(valueAt(now.config, ["model", "base_url"]) ?? "")];
+  const [{ t }, [picked, pick]] = [useTranslation(), useState<string>()];
+  const isOther = picked !== undefined && picked !== now.activeProvider;
+  const address = isOther ? "" : String(valueAt(now.config, ["model", "base_url"]) ?? "");
   const save = useMutation({
     mutationFn: (field: (name: string) => string) =>
       configure(profile, {
         config: {
-          model: Object.fromEntries(
-            ["provider", "default", "base_url"].map((name) => [name, field(name).trim() || null]),
-          ),
+          model: {
+            ...Object.fromEntries(
+              ["provider", "default", "base_url"].map((name) => [name, field(name).trim() || null]),
+            ),
+            // One provider's key must not go to another.
+            ...(field("provider") !== now.activeProvider && { api_key: null }),
+          },
         },
       }),
   });
@@ -37,7 +43,12 @@ function DefaultModel({ profile, now }: { profile?: string; now: Schemas["Hermes
     <Card>
       <form onSubmit={submitting(save.mutate)} className="grid items-end gap-3 sm:grid-cols-[1fr_1fr_1fr_auto]">
         <Labelled label={t("providers.provider")}>
-          <Select key={now.activeProvider} name="provider" defaultValue={now.activeProvider}>
+          <Select
+            key={now.activeProvider}
+            name="provider"
+            defaultValue={now.activeProvider}
+            onChange={({ target }) => pick(target.value)}
+          >
             {!isListed && <option value={now.activeProvider}>{now.activeProvider || t("config.default")}</option>}
             {now.providers.map(({ id, name }) => (
               <option key={id} value={id}>
