@@ -12,6 +12,7 @@ use studio_runtime::{Config, Endpoint};
 use studio_store::{Location, Store};
 
 use crate::app::Site;
+use crate::command_line::CommandLineSettings;
 
 /// Of Ollama, LM Studio, vLLM and llama.cpp.
 const LOCAL_SERVERS: [&str; 4] = ["127.0.0.1:11434", "127.0.0.1:1234", "127.0.0.1:8000", "127.0.0.1:8080"];
@@ -38,6 +39,10 @@ pub struct Cli {
     /// The data folder [default: hermes-studio in the platform's data folder]
     #[arg(long, env = "STUDIO_DATA_DIR", global = true)]
     data_dir: Option<String>,
+
+    /// The file that lists ACP agents, workspaces and bots [default: studio.yaml in the data folder]
+    #[arg(long, env = "STUDIO_CONFIG", global = true)]
+    config: Option<String>,
 
     /// Serve under this path, such as /studio
     #[arg(long, env = "STUDIO_BASE_PATH")]
@@ -101,6 +106,9 @@ pub struct Cli {
 
     #[command(flatten)]
     services: Services,
+
+    #[command(flatten)]
+    command_line: CommandLineSettings,
 }
 
 #[derive(clap::Args)]
@@ -162,6 +170,8 @@ impl Services {
 
 #[derive(Subcommand)]
 pub enum Task {
+    /// Ask a few questions, and write a config with an agent and a Telegram bot
+    Init,
     /// Check the database, the Hermes home and the gateway, and say what to mend
     Doctor,
     /// Rebuild the projections from the log
@@ -193,6 +203,11 @@ pub enum Task {
     },
     /// Print the OpenAPI document
     Openapi,
+    /// Stand in for `hermes chat`, to check the hermes-runtime backend without Hermes
+    SmokeRuntime {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -203,8 +218,17 @@ pub enum TableFormat {
     Json,
 }
 
-fn given(setting: &Option<String>) -> Option<&str> {
+pub fn given(setting: &Option<String>) -> Option<&str> {
     setting.as_deref().map(str::trim).filter(|value| !value.is_empty())
+}
+
+pub fn switch(variable: &str, setting: &Option<String>, usual: bool) -> anyhow::Result<bool> {
+    match given(setting).map(str::to_lowercase).as_deref() {
+        None => Ok(usual),
+        Some("on" | "true" | "yes" | "1") => Ok(true),
+        Some("off" | "false" | "no" | "0") => Ok(false),
+        Some(other) => bail!("{variable} must be on or off, not {other:?}"),
+    }
 }
 
 fn listed(setting: &[String]) -> impl Iterator<Item = &str> {
@@ -212,7 +236,7 @@ fn listed(setting: &[String]) -> impl Iterator<Item = &str> {
 }
 
 /// Service managers and `.env` files pass `~` on as it is.
-fn folder(path: &str) -> anyhow::Result<PathBuf> {
+pub fn folder(path: &str) -> anyhow::Result<PathBuf> {
     match std::path::Path::new(path).strip_prefix("~") {
         Ok(rest) => Ok(dirs::home_dir().with_context(|| format!("there is no home folder for {path}"))?.join(rest)),
         Err(_) => Ok(std::path::absolute(path)?),
@@ -268,11 +292,7 @@ impl Cli {
             let parsed = tokens.parse().ok().filter(|tokens| *tokens >= 1000);
             parsed.ok_or_else(|| anyhow!("STUDIO_CONTEXT_WINDOW must be a number from 1000 up, not {tokens:?}"))
         };
-        let import_conversations = match given(&self.import_conversations).unwrap_or("on").to_lowercase().as_str() {
-            "on" | "true" | "yes" | "1" => true,
-            "off" | "false" | "no" | "0" => false,
-            other => bail!("STUDIO_IMPORT_CONVERSATIONS must be on or off, not {other:?}"),
-        };
+        let hermes_home = folder(given(&self.hermes_home).unwrap_or("~/.hermes"))?;
         let servers = Some(listed(&self.local_servers).collect::<Vec<_>>()).filter(|servers| !servers.is_empty());
         let servers = servers.unwrap_or(LOCAL_SERVERS.into()).into_iter().map(Endpoint::parse_url);
         Ok(Config {
@@ -290,8 +310,10 @@ impl Cli {
                 "https://portal.nousresearch.com",
             )?,
             context_window: given(&self.context_window).map(window).transpose()?,
-            import_conversations,
-            hermes_home: folder(given(&self.hermes_home).unwrap_or("~/.hermes"))?,
+            import_conversations: switch("STUDIO_IMPORT_CONVERSATIONS", &self.import_conversations, true)?,
+            assistant: given(&self.config).map_or_else(|| Ok(self.data_folder()?.join("studio.yaml")), folder)?,
+            command_line: self.command_line.backend(&hermes_home)?,
+            hermes_home,
             gateway_url: gateway_url.map_err(|why| anyhow!("HERMES_API_URL {why}"))?,
             gateway_token: given(&self.hermes_api_token).map(str::to_owned),
             default_model: given(&self.default_model).map(str::to_owned),

@@ -3,10 +3,12 @@
 mod app;
 mod cli;
 mod command;
+mod command_line;
 mod doctor;
 mod error;
 mod guard;
 mod home;
+mod init;
 mod inspect;
 mod moment;
 mod openapi;
@@ -33,6 +35,8 @@ async fn main() -> ExitCode {
 
     let done = match &cli.task {
         None => serve::serve(&cli).await,
+        Some(Task::Init) => init::init(&cli),
+        Some(Task::SmokeRuntime { arguments }) => command_line::smoke(arguments),
         Some(Task::Doctor) => doctor::doctor(&cli).await,
         Some(Task::Rebuild { projection }) => inspect::rebuild(&cli, projection.as_deref()).await,
         Some(Task::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,

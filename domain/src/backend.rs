@@ -12,7 +12,8 @@ use crate::{Refusal, StreamId};
 
 /// The one that the environment, the settings or the Hermes home points to.
 pub const DEFAULT: &str = "gateway";
-const RESERVED: [&str; 3] = [DEFAULT, "hermes-runtime", "test"];
+pub const COMMAND_LINE: &str = "hermes-runtime";
+const RESERVED: [&str; 3] = [DEFAULT, COMMAND_LINE, "test"];
 const MAX_BACKENDS: usize = 50;
 const MAX_ID: usize = 40;
 
@@ -26,6 +27,20 @@ pub fn for_profile(profile: &str) -> String {
 
 pub fn profile_of(id: &str) -> Option<&str> {
     id.strip_prefix(DEFAULT)?.strip_prefix('@')
+}
+
+/// An ACP agent, such as `acp:codex`.
+pub fn for_agent(agent: &str) -> String {
+    format!("acp:{agent}")
+}
+
+pub fn agent_of(id: &str) -> Option<&str> {
+    id.strip_prefix("acp:")
+}
+
+/// Studio starts it, and does not reach it by an address.
+pub fn is_program(id: &str) -> bool {
+    id == COMMAND_LINE || agent_of(id).is_some()
 }
 
 /// The backend whose process serves this one.

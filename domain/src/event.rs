@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::agent::{Agent, AgentEvent};
 use crate::backend::{BackendEvent, Backends};
 use crate::budget::{Budget, BudgetEvent};
+use crate::chat::{Chat, ChatEvent};
 use crate::command::{Command, CommandEvent};
 use crate::crew::{Crew, CrewEvent};
 use crate::dispatch::{Dispatch, DispatchEvent};
@@ -142,6 +143,7 @@ catalogue! {
     Agent(AgentEvent),
     Backends(BackendEvent),
     Budget(BudgetEvent),
+    Chat(ChatEvent),
     Command(CommandEvent),
     Crew(CrewEvent),
     Dispatch(DispatchEvent),

@@ -42,6 +42,8 @@ events! {
         /// With no command, it runs the user's shell. What is typed is never recorded.
         "terminal.opened" text("command", "folder") => TerminalOpened { terminal: TerminalId, command: Vec<String>, folder: String },
         "terminal.closed" => TerminalClosed { terminal: TerminalId, exit_code: u32 },
+        /// To the file that lists the ACP agents.
+        "config.agent_added" => AcpAgentAdded { id: String },
         "hermes.installed" => HermesInstalled { version: String },
         /// From here on Studio starts it again if it ends, until it is stopped.
         "gateway.started" => GatewayStarted { pid: Option<u32> },

@@ -10,6 +10,7 @@ mod usage;
 pub mod agent;
 pub mod backend;
 pub mod budget;
+pub mod chat;
 pub mod command;
 pub mod crew;
 pub mod dispatch;

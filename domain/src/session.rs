@@ -50,6 +50,15 @@ pub struct Import {
     pub counters: Usage,
 }
 
+/// Where and how an ACP agent works. Each is an id, or `None` for the default.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Workplace {
+    pub workspace: Option<String>,
+    pub mode: Option<String>,
+    /// That of the bot which began the session. It names the MCP servers.
+    pub profile: Option<String>,
+}
+
 events! {
     pub enum SessionEvent {
         /// Backends know it by its key, or by `alias` if one of them may have another session with that key.
@@ -62,6 +71,7 @@ events! {
         /// Without one, it is the default.
         "session.backend_changed" => BackendChanged { backend: Option<String> },
         "session.agent_changed" => AgentChanged { agent: Option<AgentId> },
+        "session.workplace_changed" => WorkplaceChanged { workplace: Workplace },
         /// The ids of the patterns in memory that its turns are told to follow.
         "session.patterns_changed" => PatternsChanged { patterns: Vec<String> },
         /// From its start. What it uses counts towards the team's usage and budgets.
@@ -102,11 +112,12 @@ pub enum SessionCommand {
     ChooseModel {
         model: Option<String>,
     },
-    /// The model goes back to the default, as another backend has other models.
+    /// The model and the mode go back to the default, as another backend has others.
     ChooseBackend {
         backend: Option<String>,
     },
     ChooseAgent(Option<AgentId>),
+    Settle(Workplace),
     ApplyPattern {
         id: String,
         applied: bool,
@@ -147,6 +158,7 @@ pub struct Session {
     backend: Option<String>,
     pub agent: Option<AgentId>,
     pub patterns: Vec<String>,
+    pub workplace: Workplace,
     earlier_backends: Vec<String>,
     bindings: Vec<(String, String)>,
     rejoined: BTreeMap<String, i64>,
@@ -263,9 +275,11 @@ impl Session {
             C::ChooseBackend { backend } if backend == self.backend => None,
             C::ChooseBackend { backend } => {
                 let reset = self.model.is_some().then_some(E::ModelChanged { model: None });
-                return Ok([E::BackendChanged { backend }].into_iter().chain(reset).collect());
+                let usual_mode = self.decide(C::Settle(Workplace { mode: None, ..self.workplace.clone() }))?;
+                return Ok([E::BackendChanged { backend }].into_iter().chain(reset).chain(usual_mode).collect());
             }
             C::ChooseAgent(agent) => (agent != self.agent).then_some(E::AgentChanged { agent }),
+            C::Settle(workplace) => (workplace != self.workplace).then_some(E::WorkplaceChanged { workplace }),
             C::ApplyPattern { id, applied } => (self.patterns.contains(&id) != applied).then(|| {
                 let others = self.patterns.iter().filter(|known| **known != id).cloned();
                 E::PatternsChanged { patterns: others.chain(applied.then(|| id.clone())).collect() }
@@ -302,6 +316,7 @@ impl Session {
                 self.backend = backend;
             }
             SessionEvent::AgentChanged { agent } => self.agent = agent,
+            SessionEvent::WorkplaceChanged { workplace } => self.workplace = workplace,
             SessionEvent::PatternsChanged { patterns } => self.patterns = patterns,
             SessionEvent::Pinned {} => self.pinned = true,
             SessionEvent::Unpinned {} => self.pinned = false,

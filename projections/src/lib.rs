@@ -7,6 +7,7 @@ pub mod archive;
 pub mod audit;
 pub mod backends;
 pub mod budgets;
+pub mod chats;
 pub mod console;
 pub mod counts;
 pub mod crews;
@@ -63,6 +64,7 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<dispatches::DispatchRow>,
     &PhantomData::<budgets::BudgetRow>,
     &PhantomData::<revisions::RevisionRow>,
+    &PhantomData::<chats::ChatRow>,
     &PhantomData::<prices::PriceRow>,
     &PhantomData::<queries::QueryRow>,
     &PhantomData::<counts::CountRow>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::output::OutputEvent;
 use studio_domain::run::{Prompt, RunEvent};
-use studio_domain::session::{Import, SessionEvent, Team};
+use studio_domain::session::{Import, SessionEvent, Team, Workplace};
 use studio_domain::{AgentId, Event, MemberId, Millis, Position, RunId, SessionKey, Usage};
 use studio_store::sql::Sql;
 
@@ -27,6 +27,7 @@ pub struct SessionRow {
     pub backend: Option<String>,
     pub agent: Option<AgentId>,
     pub patterns: Vec<String>,
+    pub workplace: Workplace,
     pub team: Option<Team>,
     alias: Option<String>,
     pub import: Option<Import>,
@@ -63,7 +64,7 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &["session", "run", "output"];
     const SOURCE: Source = Source::Session;
     const COLUMNS: &[Column<Self>] = &[
@@ -101,6 +102,7 @@ impl Projection for SessionRow {
                 backend: backend.clone(),
                 agent: None,
                 patterns: Vec::new(),
+                workplace: Workplace::default(),
                 team: None,
                 alias: alias.clone(),
                 import: None,
@@ -134,6 +136,7 @@ impl Projection for SessionRow {
             Event::Session(SessionEvent::BackendChanged { backend }) => row.backend.clone_from(backend),
             Event::Session(SessionEvent::AgentChanged { agent }) => row.agent.clone_from(agent),
             Event::Session(SessionEvent::PatternsChanged { patterns }) => row.patterns.clone_from(patterns),
+            Event::Session(SessionEvent::WorkplaceChanged { workplace }) => row.workplace.clone_from(workplace),
             Event::Session(SessionEvent::Joined { team }) => row.team = Some(team.clone()),
             Event::Session(SessionEvent::Pinned {}) => row.pinned = true,
             Event::Session(SessionEvent::Unpinned {}) => row.pinned = false,

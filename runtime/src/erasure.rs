@@ -7,7 +7,7 @@ use studio_agents::Listing;
 use studio_domain::dispatch::{Dispatch, Purpose};
 use studio_domain::redaction::{Needle, Plan, Redaction, RedactionEvent, Search, Stored};
 use studio_domain::session::Session;
-use studio_domain::{Actor, DispatchId, Position, Refusal, RunId, SessionKey};
+use studio_domain::{Actor, DispatchId, Position, Refusal, RunId, SessionKey, backend};
 use studio_projections::Page;
 use studio_projections::dispatches::DispatchRow;
 use studio_projections::runs::RunRow;
@@ -266,6 +266,13 @@ impl Studio {
             let (session, is_busy) =
                 (self.store.load(Session::stream(&key)).await?, !reader.open_runs(Some(&key)).await?.is_empty());
             for (id, name) in session.copies(&key).into_iter().chain(session.origin()) {
+                if backend::is_program(id) {
+                    let why = format!(
+                        "The copy of session {key} on {id}. It keeps its own record, and cannot be told to remove it."
+                    );
+                    unreached.extend((session.is_bound_to(id) && !unreached.contains(&why)).then_some(why));
+                    continue;
+                }
                 let failure = match self.connection_for_turn(id).await.backend() {
                     _ if is_busy => Some("It is in the middle of a turn.".to_owned()),
                     Ok(backend) if session.is_bound_to(id) && !backend.keeps_sessions() => {

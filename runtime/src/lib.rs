@@ -4,7 +4,9 @@ pub mod access;
 mod agents;
 mod analytics;
 mod approvals;
+mod assistant;
 mod backends;
+mod bots;
 mod budgets;
 pub mod connection;
 mod crews;
@@ -21,6 +23,7 @@ mod sessions;
 mod settings;
 mod supervision;
 mod tasks;
+mod workplace;
 
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -32,7 +35,9 @@ use studio_store::{LEASE_RENEWAL, Store, new_id};
 use tokio::task::JoinSet;
 
 pub use analytics::SessionContext;
+pub use assistant::Lineup;
 pub use backends::ServerChanges;
+pub use bots::{BotState, Liveness};
 pub use crews::{CrewChanges, CrewOrder, Recruit};
 pub use erasure::Erased;
 pub use missions::MissionOrder;
@@ -40,7 +45,7 @@ pub use rules::Enforcement;
 pub use runs::{Addressee, Message, Upload};
 pub use sessions::{Choice, ForkPoint, SessionChanges};
 pub use settings::SettingsChanges;
-pub use studio_agents::{Endpoint, Model};
+pub use studio_agents::{AgentState, CommandLine, Endpoint, Model, Program};
 pub use studio_host::text::decode as decode_text;
 pub use studio_host::{self as disk, ApprovalMode, health};
 pub use supervision::Supervision;
@@ -48,6 +53,9 @@ pub use tasks::Place;
 
 pub struct Config {
     pub hermes_home: PathBuf,
+    /// The file that lists ACP agents and bots.
+    pub assistant: PathBuf,
+    pub command_line: CommandLine,
     /// Of the user that Studio runs as.
     pub user_home: PathBuf,
     pub workspace: Option<PathBuf>,
@@ -107,6 +115,7 @@ pub struct Node {
     id: NodeId,
     monitors: connection::Monitors,
     machine: host::Machine,
+    assistant: assistant::Watched,
 }
 
 impl Deref for Studio {
@@ -134,7 +143,13 @@ impl Studio {
             id,
             monitors: connection::Monitors::default(),
             machine: host::Machine::default(),
+            assistant: assistant::Watched::default(),
         }));
+        // A mistake in Hermes's own config is for Settings to show, where it can be put right.
+        let lineup = studio.read_lineup().await?;
+        if let Some(problem) = lineup.problem.clone().filter(|_| lineup.path == studio.config.assistant) {
+            return Err(Refusal::Invalid(problem).into());
+        }
         // Others must see this node alive before it owns anything. Releasing clears out nodes that have died.
         studio.store.leases.release(&studio.id).await?;
         studio.announce().await?;
@@ -142,6 +157,7 @@ impl Studio {
         let mut tasks = JoinSet::new();
         tasks.spawn(studio.clone().stay_alive());
         tasks.spawn(backends::tend(studio.clone()));
+        tasks.spawn(assistant::tend(studio.clone()));
         tasks.spawn(runs::schedule(studio.clone()));
         tasks.spawn(engine::conduct(studio.clone()));
         tasks.spawn(budgets::watch(studio.clone()));

@@ -5,7 +5,7 @@ use studio_domain::rule::{Effect, Rule, RuleCommand, Terms};
 use studio_host::ApprovalMode;
 use studio_store::{Commit, Origin};
 
-use crate::connection::{Connection, Mode};
+use crate::connection::{Connection, Executor, Mode};
 use crate::{Result, Studio, Supervision};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +19,11 @@ pub enum Enforcement {
 
 impl Enforcement {
     pub fn of(terms: &Terms, connections: &[std::sync::Arc<Connection>]) -> Self {
-        let with_tools = connections.iter().filter(|connection| connection.mode() != Mode::Portable);
+        let with_tools = connections.iter().filter(|connection| match &connection.executor {
+            Some(Executor::CommandLine(program)) => program.enabled,
+            Some(Executor::Acp(_)) => true,
+            None => connection.mode() != Mode::Portable,
+        });
         with_tools
             .map(|connection| Self::on(terms, connection))
             .reduce(|a, b| if a == b { a } else { Self::Partial })
@@ -29,6 +33,9 @@ impl Enforcement {
     fn on(terms: &Terms, connection: &Connection) -> Self {
         let policy = connection.approval_policy();
         match policy.as_ref().map(|policy| policy.mode) {
+            // An ACP agent decides for itself what to ask about, and the command line cannot ask.
+            _ if connection.agent().is_some() => Self::Partial,
+            _ if connection.executor.is_some() => Self::None,
             _ if terms.effect != Effect::Allow && Supervision::of(connection) == Supervision::Ready => Self::Full,
             _ if !terms.covers_tool("terminal") && !terms.covers_tool("execute_code") => Self::None,
             Some(ApprovalMode::Off) => Self::None,

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use studio_domain::grant::{Grant, GrantCommand};
 use studio_domain::run::{Prompt, Run, RunCommand};
-use studio_domain::session::{SUPERVISED, Session, SessionCommand, Team};
+use studio_domain::session::{SUPERVISED, Session, SessionCommand, Team, Workplace};
 use studio_domain::{AgentId, Position, Refusal, RunId, SessionKey, backend};
 use studio_projections::Page;
-use studio_store::{Change, Commit, Origin, new_id};
+use studio_store::{Change, Commit, Loaded, Origin, new_id};
 
 use crate::{Result, Studio};
 
@@ -17,6 +17,10 @@ pub struct Choice {
     pub backend: Option<String>,
     pub model: Option<String>,
     pub agent: Option<String>,
+    /// These three are for ACP agents, and are kept by the session.
+    pub workspace: Option<String>,
+    pub mode: Option<String>,
+    pub profile: Option<String>,
 }
 
 /// `None` leaves a field as it is.
@@ -81,7 +85,7 @@ pub(crate) struct Founding {
 }
 
 impl Founding {
-    pub async fn found(self, change: &mut Change, key: &SessionKey) -> Result<()> {
+    pub async fn found(self, change: &mut Change, key: &SessionKey) -> Result<Loaded<Session>> {
         let mut session = change.create(Session::stream(key));
         let [create, choose_agent] =
             self.chosen.create(self.title, self.supervised.then(|| format!("{SUPERVISED}{}", new_id())));
@@ -90,7 +94,7 @@ impl Founding {
         {
             change.decide(&mut session, command).await?;
         }
-        Ok(())
+        Ok(session)
     }
 }
 
@@ -154,17 +158,24 @@ impl Studio {
             };
             let supervised = then.is_supervised();
             let backend = then.backend.unwrap_or_else(|| backend::DEFAULT.to_owned());
-            let chosen = self.choose(choice, Chosen { backend, model: then.model, agent: then.agent }).await?;
+            let chosen =
+                self.choose(choice, Chosen { backend: backend.clone(), model: then.model, agent: then.agent }).await?;
             let key = SessionKey::new(new_id());
             let fork =
                 SessionCommand::Fork { parent: parent.clone(), at, before: redone.as_ref().map(|run| run.position) };
-            Founding { title: None, chosen: chosen.clone(), team: None, supervised, fork: Some(fork) }
-                .found(&mut change, &key)
-                .await?;
+            let founding = Founding { title: None, chosen: chosen.clone(), team: None, supervised, fork: Some(fork) };
+            let mut session = founding.found(&mut change, &key).await?;
+            let mode = then.workplace.mode.filter(|_| chosen.backend == backend);
+            change.decide(&mut session, SessionCommand::Settle(Workplace { mode, ..then.workplace })).await?;
 
             if let (Some(old), ForkPoint::Redo { text, .. }) = (redone, point) {
                 let prompt = self.prompt_of(&old).await?;
-                let prompt = Prompt { text: text.clone().unwrap_or(prompt.text), redoes: Some(old.id), ..prompt };
+                let prompt = Prompt {
+                    text: text.clone().unwrap_or(prompt.text),
+                    redoes: Some(old.id),
+                    auto_approve: false,
+                    ..prompt
+                };
                 let request = self.cast(chosen).await?.request(prompt);
                 let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
                 change.decide(&mut run, request).await?;
@@ -190,6 +201,7 @@ impl Studio {
             for command in chosen.create(title.clone(), alias) {
                 change.decide(&mut session, command).await?;
             }
+            self.place(&mut change, &mut session, choice).await?;
             Ok(change)
         };
         self.store.commit(origin, decide).await
@@ -216,6 +228,7 @@ impl Studio {
             for command in commands.into_iter().flatten().chain(chosen.choose()) {
                 change.decide(&mut session, command).await?;
             }
+            self.place(&mut change, &mut session, &changes.choice).await?;
             Ok(change)
         };
         self.store.commit(origin, decide).await

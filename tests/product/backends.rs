@@ -43,7 +43,7 @@ async fn a_conversation_keeps_its_history_on_another_backend_which_has_its_own_q
     let before = studio.request("DELETE", "/api/backends/plain").await.position() - 1;
     assert_eq!(
         each(&studio.get(&format!("/api/backends?at={before}")).await["backends"], "id"),
-        json!(["gateway", "plain"])
+        json!(["gateway", "plain", "hermes-runtime"])
     );
     assert!(
         text(&studio.ended(&studio.send(&session, "lost").await, "failed").await["error"]).contains("has been removed")

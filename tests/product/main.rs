@@ -22,14 +22,17 @@ macro_rules! on_both_engines {
 }
 
 mod access;
+mod acp;
 mod agents;
 mod analytics;
 mod approvals;
 mod attachments;
 mod audit;
 mod backends;
+mod bots;
 mod budgets;
 mod chat;
+mod command_line;
 mod connection;
 mod console;
 mod crashes;

@@ -19,7 +19,13 @@ async fn tables(database: &Database) -> Vec<Vec<String>> {
 async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     let ((home, setup), rig) = (Home::empty(engine).await, Rig::shared());
     home.write(".env", rig.home().read(".env"));
+    let telegram = telegram::Telegram::start().await;
+    let adapter = json!({ "token": telegram::TOKEN, "apiUrl": telegram.url });
+    let bot = json!({ "channel": "telegram", "profileId": "p", "access": { "allowUsers": [7] }, "adapter": adapter });
+    home.write("config.yaml", json!({ "profiles": [{ "id": "p" }], "bots": [bot] }).to_string());
     let mut studio = setup.with("HERMES_API_URL", "").start().await;
+    telegram.say(7, "/new");
+    telegram.shown(7, "has begun").await;
     studio.post("/api/memory/write", json!({ "path": "SOUL.md", "content": "Be kind." })).await.ok();
     let sent = studio.send("new", &format!("[[think Hm.]][[stream 12 40]]{}", remove(&rig.victim()))).await;
     studio.approve(&studio.pending(&sent).await, "session").await.ok();

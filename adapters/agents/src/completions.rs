@@ -45,9 +45,7 @@ impl Backend for Completions {
     }
 
     fn recover(&self, _: &Ticket, _: Recorded) -> Updates {
-        let why =
-            "Studio restarted during this reply, and this backend cannot resume one. The prompt was not sent again.";
-        futures::stream::iter([Update::ended(Outcome::Interrupted(Failure::new(Cause::StudioRestarted, why)))]).boxed()
+        crate::unrecoverable()
     }
 
     async fn answer(&self, _: &Ticket, _: &Approval, _: Verdict) -> Result<Delivery, Failure> {

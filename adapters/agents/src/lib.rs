@@ -1,24 +1,30 @@
-//! Backends that run an agent's turns: the Hermes gateway, and any OpenAI-compatible server.
+//! Backends that run an agent's turns: the Hermes gateway, any OpenAI-compatible server, any ACP agent, and the Hermes command line.
 
+mod acp;
+mod cli;
 mod completions;
 mod forward;
 mod gateway;
 mod http;
 mod probe;
+mod process;
 
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::stream::BoxStream;
 use serde_json::{Value, json};
 use studio_domain::output::OutputCommand;
-use studio_domain::run::{Approval, Bookmark, CallRef, Failure, Outcome, Question, Utterance, Verdict};
+use studio_domain::run::{Approval, Bookmark, CallRef, Cause, Failure, Outcome, Question, Utterance, Verdict};
 use studio_domain::{Millis, Usage};
 
+pub use acp::{Agent as AcpAgent, AgentState, Earlier, McpServer, Offer, Seat};
+pub use cli::CommandLine;
 pub use completions::Completions;
 pub use forward::Forwarded;
 pub use gateway::{Conversation, Gateway, InGateway, Listed, PastTurn, find_plugin};
 pub use http::Endpoint;
 pub use probe::{Findings, Model, probe, serves_profiles};
+pub use process::Program;
 
 #[async_trait]
 pub trait Backend: Send + Sync {
@@ -146,6 +152,12 @@ impl Update {
     fn ended(outcome: Outcome) -> Self {
         Self::Ended { outcome, usage: None, model: None }
     }
+}
+
+/// For a backend whose turn ends with the process that began it.
+fn unrecoverable() -> Updates {
+    let why = "Studio restarted during this reply, and this backend cannot resume one. The prompt was not sent again.";
+    Box::pin(futures::stream::iter([Update::ended(Outcome::Interrupted(Failure::new(Cause::StudioRestarted, why)))]))
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -42,6 +42,10 @@ pub struct Model {
 }
 
 impl Model {
+    pub fn named(id: String) -> Self {
+        Self { id, owned_by: None, max_model_len: None, context_length: None }
+    }
+
     /// In tokens, as vLLM and OpenRouter list it.
     pub fn window(&self) -> Option<u64> {
         [&self.max_model_len, &self.context_length].into_iter().flatten().find_map(Value::as_u64)

@@ -1,7 +1,7 @@
 //! Programs that Studio starts.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const WITHHELD: [&str; 7] = [
     "HERMES_PASSWORD",
@@ -18,6 +18,11 @@ const OURS: [&str; 2] = ["HOST", "PORT"];
 /// Studio's own, without its secrets.
 pub fn environment() -> impl Iterator<Item = (OsString, OsString)> {
     std::env::vars_os().filter(|(name, _)| !WITHHELD.iter().chain(&OURS).any(|withheld| name == withheld))
+}
+
+/// The same, for a program that may be Hermes.
+pub fn environment_in(home: &Path) -> Vec<(OsString, OsString)> {
+    environment().chain([("HERMES_HOME".into(), home.into())]).collect()
 }
 
 pub fn command(program: impl AsRef<std::ffi::OsStr>) -> tokio::process::Command {

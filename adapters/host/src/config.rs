@@ -63,11 +63,14 @@ fn rewrite<T>(path: &Path, change: impl Fn(&str) -> io::Result<(String, T)>) -> 
 
 /// All of the changes are made, or none. Gives the paths of the values that differ afterwards.
 pub fn edit(home: &Path, change: impl Fn(&mut Config) -> io::Result<()>) -> io::Result<Vec<String>> {
-    let path = home.join(FILE);
-    rewrite(&path, |before| {
-        let value = yaml::parse(before).map_err(named(&path, ErrorKind::Other))?;
+    edit_file(&home.join(FILE), change)
+}
+
+pub(crate) fn edit_file(path: &Path, change: impl Fn(&mut Config) -> io::Result<()>) -> io::Result<Vec<String>> {
+    rewrite(path, |before| {
+        let value = yaml::parse(before).map_err(named(path, ErrorKind::Other))?;
         if !value.is_object() && !value.is_null() {
-            return Err(named(&path, ErrorKind::Other)("is not a mapping of settings".into()));
+            return Err(named(path, ErrorKind::Other)("is not a mapping of settings".into()));
         }
         let mut config = Config { value, text: before.to_owned(), changed: Vec::new() };
         change(&mut config)?;

@@ -1,6 +1,7 @@
 //! The machine that Studio runs on: the Hermes home, the workspace, terminals, and where skills come from.
 
-mod child;
+pub mod assistant;
+pub mod child;
 pub mod config;
 mod dotenv;
 mod front_matter;

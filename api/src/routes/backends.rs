@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::backend::{self, Server};
 use studio_domain::run::Cause;
-use studio_runtime::connection::{Connection, Mode};
+use studio_runtime::connection::{Connection, Executor, Mode};
 use studio_runtime::{ApprovalMode, ServerChanges};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -28,6 +28,7 @@ pub fn routes() -> Routes {
 #[serde(rename_all = "camelCase")]
 struct Backend {
     id: String,
+    kind: BackendKind,
     selectable: bool,
     status: BackendStatus,
     /// Why it cannot be used.
@@ -45,6 +46,46 @@ struct Backend {
     approval_policy: Option<Policy>,
     /// For one that was added.
     settings: Option<Server>,
+    /// These four are of an ACP agent.
+    workspaces: Vec<String>,
+    modes: Vec<Described>,
+    default_mode: Option<String>,
+    /// Its own, which a message can be, after a slash.
+    commands: Vec<Described>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum BackendKind {
+    /// A gateway, or an OpenAI-compatible one.
+    Server,
+    Acp,
+    CommandLine,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Described {
+    id: String,
+    description: String,
+}
+
+/// Of `hermes-runtime`.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct HermesAvailability {
+    selectable: bool,
+    status: BackendStatus,
+    /// `ready`, `disabled`, `command_not_found`, `workdir_not_found` or `script_not_found`.
+    #[schema(value_type = String)]
+    reason: serde_json::Value,
+    reason_label: String,
+}
+
+impl From<Backend> for HermesAvailability {
+    fn from(Backend { selectable, status, reason, reason_label, .. }: Backend) -> Self {
+        let reason = reason.map_or("ready".into(), |cause| serde_json::json!(cause));
+        Self { selectable, status, reason, reason_label: reason_label.unwrap_or("The command line is ready.".into()) }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -83,7 +124,8 @@ enum PolicyMode {
 }
 
 impl Backend {
-    fn new(id: String, settings: Option<Server>, connection: &Connection) -> Self {
+    fn new(app: &App, id: String, settings: Option<Server>, connection: &Connection) -> Self {
+        let (offer, agent) = (connection.offer(), connection.agent().map(|agent| &agent.id));
         let (findings, is_ready) = (&connection.findings, connection.mode() != Mode::Disconnected);
         let policy = connection.approval_policy().map(|policy| Policy {
             mode: match policy.mode {
@@ -95,14 +137,32 @@ impl Backend {
         });
         Self {
             id,
+            kind: match connection.executor {
+                None => BackendKind::Server,
+                Some(Executor::Acp(_)) => BackendKind::Acp,
+                Some(Executor::CommandLine(_)) => BackendKind::CommandLine,
+            },
+            workspaces: agent.map(|_| app.studio.lineup().workspace_ids()).unwrap_or_default(),
+            modes: offer
+                .modes
+                .choices
+                .into_iter()
+                .map(|mode| Described { id: mode.id, description: mode.description })
+                .collect(),
+            default_mode: offer.modes.usual,
+            commands: (offer.commands.into_iter())
+                .filter_map(|command| {
+                    Some(Described { id: format!("{}:{}", agent?, command.id), description: command.description })
+                })
+                .collect(),
             selectable: is_ready,
             status: if is_ready { BackendStatus::Ready } else { BackendStatus::Unavailable },
             reason: findings.problem.as_ref().map(|problem| problem.cause),
             reason_label: findings.problem.as_ref().map(ToString::to_string),
             capabilities: BackendCapabilities {
                 chat: is_ready,
-                tools: findings.runs,
-                approvals: findings.runs,
+                tools: findings.runs || connection.executor.is_some(),
+                approvals: findings.runs || agent.is_some(),
                 recovery: findings.runs,
                 files: connection.is_local(),
                 max_turn_bytes: connection.turn_limit(),
@@ -118,26 +178,37 @@ impl Backend {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct BackendList {
     ok: bool,
+    hermes_availability: HermesAvailability,
     backends: Vec<Backend>,
 }
 
 /// List the backends, `gateway` first
 ///
-/// Each Hermes profile is one too, such as `gateway@work`. With `at`, they are those that there were then, in the state that they are in now.
+/// Each Hermes profile is one too, such as `gateway@work`, and each ACP agent, such as `acp:codex`. With `at`, they are those that there were then, in the state that they are in now.
 #[utoipa::path(get, path = "/api/backends", tag = "Backends", params(At), responses((status = OK, body = BackendList)))]
 async fn list_backends(State(app): State<App>, moment: Moment) -> Result<Json<BackendList>> {
     let added = moment.reader(&app).await?.backends().await?.into_iter().map(|(id, server)| (id, Some(server)));
     let describe = |(id, settings): (String, _)| async {
         let connection = app.studio.connection_to(&id).await;
-        Backend::new(id, settings, &connection)
+        Backend::new(&app, id, settings, &connection)
     };
     // Without a Hermes home there are none.
     let profiles = app.studio.profiles(|all| Ok(all.names())).await.unwrap_or_default();
     let profiles = profiles.into_iter().skip(1).map(|name| (backend::for_profile(&name), None));
-    let all = [(backend::DEFAULT.to_owned(), None)].into_iter().chain(profiles).chain(added);
-    Ok(Json(BackendList { ok: true, backends: futures::future::join_all(all.map(describe)).await }))
+    let all = [(backend::DEFAULT.to_owned(), None)]
+        .into_iter()
+        .chain(profiles)
+        .chain(added)
+        .chain(app.studio.programs().into_iter().map(|id| (id, None)));
+    let hermes_availability = describe((backend::COMMAND_LINE.into(), None)).await.into();
+    Ok(Json(BackendList {
+        ok: true,
+        hermes_availability,
+        backends: futures::future::join_all(all.map(describe)).await,
+    }))
 }
 
 /// A field that is left out stays as it is. An empty text, or a window of 0, clears it.
@@ -212,5 +283,5 @@ struct TriedBackend {
 async fn try_backend(State(app): State<App>, command: Command<BackendFields>) -> Result<Json<TriedBackend>> {
     let (id, changes) = command.body.split();
     let connection = app.studio.try_backend(&id, &changes).await?;
-    Ok(Json(TriedBackend { ok: true, backend: Backend::new(id, None, &connection) }))
+    Ok(Json(TriedBackend { ok: true, backend: Backend::new(&app, id, None, &connection) }))
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod analytics;
 mod approvals;
+mod assistant;
 mod audit;
 mod auth;
 mod backends;
@@ -90,6 +91,7 @@ pub fn closed() -> Routes {
         operations::routes(),
         budgets::routes(),
         supervision::routes(),
+        assistant::routes(),
         audit::routes(),
         analytics::routes(),
         usage::routes(),

@@ -50,6 +50,9 @@ struct NewMessage {
     profile: Option<String>,
     /// One of `GET /api/agents`. The same holds for it.
     agent_id: Option<String>,
+    /// These two are for an ACP agent, and the session keeps them.
+    workspace: Option<String>,
+    mode: Option<String>,
     /// Extra system text for this turn.
     thinking: Option<String>,
     /// Earlier turns to send in place of the session's own.
@@ -74,6 +77,9 @@ impl NewMessage {
                 backend: crate::wire::session::wanted_backend(filled(self.backend_override), filled(self.profile))?,
                 model: filled(self.model),
                 agent: filled(self.agent_id),
+                workspace: filled(self.workspace),
+                mode: filled(self.mode),
+                profile: None,
             },
             prompt: Prompt {
                 text: self.message.unwrap_or_default(),

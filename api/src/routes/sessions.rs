@@ -110,9 +110,24 @@ struct SessionFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(required = false)]
     agent_id: Option<String>,
+    /// These two are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the default.
+    workspace: Option<String>,
+    mode: Option<String>,
     /// These two only when changing.
     pinned: Option<bool>,
     archived: Option<bool>,
+}
+
+impl SessionFields {
+    fn split(self) -> Result<(SessionRef, SessionChanges)> {
+        let Self { session_key, friendly_id, model, agent_id: agent, workspace, mode, pinned, archived, .. } = self;
+        let backend = wanted_backend(self.backend_override, self.profile)?;
+        let choice = Choice { backend, model, agent, workspace, mode, profile: None };
+        Ok((
+            SessionRef { session_key, friendly_id },
+            SessionChanges { title: self.label.or(self.name), choice, pinned, archived },
+        ))
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -147,14 +162,9 @@ async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Resul
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
 async fn create_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
-    let SessionFields {
-        session_key, friendly_id, label, name, model, backend_override, profile, agent_id: agent, ..
-    } = command.body;
-    let backend = wanted_backend(backend_override, profile)?;
-    let wanted =
-        SessionRef { session_key, friendly_id }.key().map(|key| SessionKey::chosen(key.as_str())).transpose()?;
-    let commit =
-        app.studio.create_session(&command.origin, wanted, label.or(name), &Choice { backend, model, agent }).await?;
+    let (named, SessionChanges { title, choice, .. }) = command.body.split()?;
+    let wanted = named.key().map(|key| SessionKey::chosen(key.as_str())).transpose()?;
+    let commit = app.studio.create_session(&command.origin, wanted, title, &choice).await?;
     saved(&app, commit.find("session.created").and_then(|created| created.subject.as_ref()), commit.position).await
 }
 
@@ -164,21 +174,8 @@ async fn create_session(State(app): State<App>, command: Command<SessionFields>)
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
 async fn change_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
-    let SessionFields {
-        session_key,
-        friendly_id,
-        label,
-        name,
-        model,
-        backend_override,
-        profile,
-        agent_id: agent,
-        pinned,
-        archived,
-    } = command.body;
-    let backend = wanted_backend(backend_override, profile)?;
-    let key = SessionRef { session_key, friendly_id }.required()?;
-    let changes = SessionChanges { title: label.or(name), choice: Choice { backend, model, agent }, pinned, archived };
+    let (named, changes) = command.body.split()?;
+    let key = named.required()?;
     let commit = app.studio.change_session(&command.origin, &key, &changes).await?;
     saved(&app, Some(&key), commit.position).await
 }

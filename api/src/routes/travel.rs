@@ -199,7 +199,7 @@ async fn fork_session(
     };
     let commit = app
         .studio
-        .fork_session(&command.origin, &key, &point, &Choice { backend: backend_override, model, agent: None })
+        .fork_session(&command.origin, &key, &point, &Choice { backend: backend_override, model, ..Choice::default() })
         .await?;
     let session_key =
         commit.find("session.forked").and_then(|forked| forked.subject.clone()).ok_or_else(Session::not_found)?;

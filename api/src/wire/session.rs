@@ -77,6 +77,11 @@ pub struct Session {
     /// The Hermes profile that its backend selects, if not the default.
     #[schema(required)]
     profile: Option<String>,
+    /// These two are for an ACP agent, and null for the default.
+    #[schema(required)]
+    workspace: Option<String>,
+    #[schema(required)]
+    mode: Option<String>,
     /// The ids of the patterns that apply to it.
     patterns: Vec<String>,
     /// Where Hermes had it, if it began outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on.
@@ -160,6 +165,8 @@ impl From<SessionRow> for Session {
             backend_override: row.backend,
             agent_id: row.agent,
             profile,
+            workspace: row.workplace.workspace,
+            mode: row.workplace.mode,
             patterns: row.patterns,
             imported_from: row.import.map(|import| import.source),
             pinned: row.pinned,

@@ -77,6 +77,17 @@ pub enum Bookmark {
     },
     /// A plain completion leaves nothing behind.
     Completions,
+    Acp {
+        session: String,
+        /// Its folder and its MCP servers.
+        place: String,
+        /// It has been told the turns that it did not have itself.
+        has_history: bool,
+        counters: Usage,
+    },
+    CommandLine {
+        source: String,
+    },
 }
 
 /// All that it takes to put together again what was sent for a turn.
@@ -146,5 +157,10 @@ pub enum Cause {
     StudioRestarted,
     /// An imported turn has no final reply.
     Unfinished,
+    /// These four are of a backend that is a program on this machine.
+    Disabled,
+    CommandNotFound,
+    WorkdirNotFound,
+    ScriptNotFound,
     Internal,
 }

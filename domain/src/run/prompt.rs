@@ -37,6 +37,9 @@ pub struct Prompt {
     pub redoes: Option<RunId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub briefing: Option<Briefing>,
+    /// What the agent asks is allowed without a person, unless a rule says otherwise.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub auto_approve: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

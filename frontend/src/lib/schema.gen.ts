@@ -193,6 +193,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/assistant": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the state of each ACP agent and bot on this node
+         * @description With `at`, the bots' chats are as they were then.
+         */
+        get: operations["get_assistant"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assistant/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add an agent that was found to the config file, and start it */
+        post: operations["add_acp_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/audit": {
         parameters: {
             query?: never;
@@ -333,7 +370,7 @@ export interface paths {
         };
         /**
          * List the backends, `gateway` first
-         * @description Each Hermes profile is one too, such as `gateway@work`. With `at`, they are those that there were then, in the state that they are in now.
+         * @description Each Hermes profile is one too, such as `gateway@work`, and each ACP agent, such as `acp:codex`. With `at`, they are those that there were then, in the state that they are in now.
          */
         get: operations["list_backends"];
         put?: never;
@@ -2820,6 +2857,13 @@ export interface components {
         Acknowledged: {
             ok: boolean;
         };
+        AcpAgent: {
+            /** @description Without its arguments, which may hold secrets. */
+            command: string;
+            id: string;
+            lastError?: string | null;
+            state: components["schemas"]["Liveness"];
+        };
         ActiveRun: {
             assistantText: string;
             createdAt: components["schemas"]["Millis"];
@@ -2943,6 +2987,17 @@ export interface components {
         };
         /** @enum {string} */
         ApprovalStatus: "pending" | "approved" | "denied" | "expired";
+        AssistantState: {
+            agents: components["schemas"]["AcpAgent"][];
+            bots: components["schemas"]["Bot"][];
+            /** @description Known agents on this machine that it does not list. */
+            found: components["schemas"]["FoundAgent"][];
+            ok: boolean;
+            /** @description The config file, which need not exist. */
+            path: string;
+            /** @description What is wrong with it. Its last good version is in force meanwhile. */
+            problem?: string | null;
+        };
         Attachment: {
             blob: components["schemas"]["BlobHash"];
             contentType: string;
@@ -2980,17 +3035,24 @@ export interface components {
         Backend: {
             approvalPolicy?: null | components["schemas"]["Policy"];
             capabilities: components["schemas"]["BackendCapabilities"];
+            /** @description Its own, which a message can be, after a slash. */
+            commands: components["schemas"]["Described"][];
+            defaultMode?: string | null;
             defaultModel?: string | null;
             id: string;
+            kind: components["schemas"]["BackendKind"];
             /** @description The features that this Hermes lacks for tools and approvals. */
             missing: string[];
             models: string[];
+            modes: components["schemas"]["Described"][];
             reason: null | components["schemas"]["Cause"];
             reasonLabel: string | null;
             selectable: boolean;
             settings?: null | components["schemas"]["Server"];
             status: components["schemas"]["BackendStatus"];
             url: string;
+            /** @description These four are of an ACP agent. */
+            workspaces: string[];
         };
         BackendCapabilities: {
             approvals: boolean;
@@ -3019,8 +3081,11 @@ export interface components {
             /** @description A Hermes gateway, or any OpenAI-compatible server. */
             url?: string | null;
         };
+        /** @enum {string} */
+        BackendKind: "server" | "acp" | "command_line";
         BackendList: {
             backends: components["schemas"]["Backend"][];
+            hermesAvailability: components["schemas"]["HermesAvailability"];
             ok: boolean;
         };
         /** @enum {string} */
@@ -3036,6 +3101,19 @@ export interface components {
             icon: string;
             name: string;
             tags: string[];
+        };
+        Bot: {
+            /** @description How many users and chats its lists have. */
+            admitted: number;
+            channel: string;
+            chats: components["schemas"]["BotChat"][];
+            id: string;
+            lastError?: string | null;
+            state: components["schemas"]["Liveness"];
+        };
+        BotChat: {
+            chat: string;
+            sessionKey: components["schemas"]["SessionKey"];
         };
         Budget: components["schemas"]["Cap"] & {
             createdAt: components["schemas"]["Millis"];
@@ -3130,7 +3208,7 @@ export interface components {
          * @description The kind of a failure, for programs and for translation.
          * @enum {string}
          */
-        Cause: "unreachable" | "key_refused" | "full" | "rejected" | "provider" | "backend_lost" | "studio_restarted" | "unfinished" | "internal";
+        Cause: "unreachable" | "key_refused" | "full" | "rejected" | "provider" | "backend_lost" | "studio_restarted" | "unfinished" | "disabled" | "command_not_found" | "workdir_not_found" | "script_not_found" | "internal";
         Causes: {
             /** @description The event itself, then what caused it, and so on back to the command that began it. */
             events: components["schemas"]["AuditEntry"][];
@@ -3325,6 +3403,10 @@ export interface components {
         Delivered: {
             method: string;
             ok: boolean;
+        };
+        Described: {
+            description: string;
+            id: string;
         };
         Disk: {
             /** Format: int64 */
@@ -3529,6 +3611,10 @@ export interface components {
             ok: boolean;
             sessions: components["schemas"]["Session"][];
         };
+        FoundAgent: {
+            command: string;
+            id: string;
+        };
         FoundLine: {
             /** @description From 1. */
             line: number;
@@ -3578,6 +3664,14 @@ export interface components {
         Graph: {
             edges: components["schemas"]["WorkflowEdge"][];
             tasks: components["schemas"]["WorkflowTask"][];
+        };
+        /** @description Of `hermes-runtime`. */
+        HermesAvailability: {
+            /** @description `ready`, `disabled`, `command_not_found`, `workdir_not_found` or `script_not_found`. */
+            reason: string;
+            reasonLabel: string;
+            selectable: boolean;
+            status: components["schemas"]["BackendStatus"];
         };
         HermesConfig: {
             activeModel: string;
@@ -3697,6 +3791,8 @@ export interface components {
             text: string;
             timestamp: components["schemas"]["Millis"];
         };
+        /** @enum {string} */
+        Liveness: "standby" | "starting" | "running" | "down";
         LogEvent: {
             actor: components["schemas"]["Actor"];
             at: string;
@@ -4021,6 +4117,10 @@ export interface components {
          * @enum {string}
          */
         Names: "code" | "manual";
+        NewAcpAgent: {
+            /** @description One of `found`. */
+            id: string;
+        };
         /** @description Clients send several of the aliases at once, so each is a field of its own. */
         NewAttachment: {
             base64?: string | null;
@@ -4074,6 +4174,7 @@ export interface components {
             /** @description In place of the header. */
             idempotencyKey?: string | null;
             message?: string | null;
+            mode?: string | null;
             /** @description For this turn, in place of the session's. A new session keeps it. */
             model?: string | null;
             /** @description A Hermes profile, which the default gateway must serve. The same holds for it. */
@@ -4089,6 +4190,8 @@ export interface components {
             thinking?: string | null;
             /** @description Answer when the turn has ended, and not at once. */
             wait?: boolean | null;
+            /** @description These two are for an ACP agent, and the session keeps them. */
+            workspace?: string | null;
         };
         NewModel: {
             /** @description Its name in the picker. The same as `model` by default. */
@@ -4708,6 +4811,7 @@ export interface components {
             /** Format: int64 */
             message_count: number;
             missionId?: null | components["schemas"]["DispatchId"];
+            mode: string | null;
             /** @description Empty for the backend's default. */
             model: string;
             /** @description The ids of the patterns that apply to it. */
@@ -4733,6 +4837,8 @@ export interface components {
             totalTokens: number;
             updatedAt: components["schemas"]["Millis"];
             usage: components["schemas"]["SessionUsage"];
+            /** @description These two are for an ACP agent, and null for the default. */
+            workspace: string | null;
         };
         SessionFields: {
             /** @description One of `GET /api/agents`, or empty or null for no persona. */
@@ -4744,6 +4850,7 @@ export interface components {
             friendlyId?: string | null;
             /** @description Empty for a title cut from the first message. */
             label?: string | null;
+            mode?: string | null;
             /** @description One of `GET /api/models`, or empty for the default. */
             model?: string | null;
             /** @description Another name for `label`. */
@@ -4754,6 +4861,8 @@ export interface components {
             profile?: string | null;
             /** @description When creating, the key that the session should have. */
             sessionKey?: string | null;
+            /** @description These two are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the default. */
+            workspace?: string | null;
         };
         /** @description The figures are of all that match. */
         SessionHistory: {
@@ -5933,6 +6042,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Delivered"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_assistant: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistantState"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_acp_agent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAcpAgent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */

@@ -14,6 +14,7 @@ import { NEW } from "~/features/chat/queries";
 import { ConnectionNotice } from "~/features/connection/ConnectionNotice";
 import { ModelPicker } from "~/features/connection/ModelPicker";
 import { backendsQuery, DEFAULT_BACKEND } from "~/features/connection/queries";
+import { WorkplacePicker } from "~/features/connection/WorkplacePicker";
 import { type Session, summarise, useChangeSession } from "~/features/sessions/queries";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useSlashCommands } from "./useSlashCommands";
@@ -32,9 +33,11 @@ interface Props {
 
 export function ChatPane({ sessionKey: key, session, at, from, first = {}, onEscape, open }: Props): ReactNode {
   const [[firstChoice, setFirstChoice], change] = [useState(first), useChangeSession(key)];
-  const { backendOverride, agentId, model = "" } = key === NEW ? firstChoice : (session ?? {});
+  const { backendOverride, agentId, workspace, mode, model = "" } = key === NEW ? firstChoice : (session ?? {});
   const choose = (choice: Choice): void =>
-    key === NEW ? setFirstChoice({ ...firstChoice, ...choice }) : change.mutate(choice);
+    key === NEW
+      ? setFirstChoice({ ...firstChoice, ...(choice.backendOverride && { mode: "" }), ...choice })
+      : change.mutate(choice);
   const backend = useQuery(backendsQuery).data?.find(({ id }) => id === (backendOverride || DEFAULT_BACKEND));
   const agents = useQuery(agentsQuery()).data ?? [];
   const agent = agents.find(({ id }) => id === agentId);
@@ -44,7 +47,10 @@ export function ChatPane({ sessionKey: key, session, at, from, first = {}, onEsc
     (model: string) => choose({ model }),
     useContextUse(key),
   ];
-  const commands = useSlashCommands({ session: key, model, models, chooseModel, open });
+  const commands = [
+    ...useSlashCommands({ session: key, model, models, chooseModel, open }),
+    ...(backend?.commands ?? []).map(({ id, description }) => ({ name: id, about: description })),
+  ];
   const isBusy = !!session && session.status !== "idle";
 
   const onBegun = useEffectEvent(() => key === NEW && open(begun.get() ?? NEW, true));
@@ -66,6 +72,9 @@ export function ChatPane({ sessionKey: key, session, at, from, first = {}, onEsc
           <ConnectionNotice backend={backend} />
           {context && !isBusy && <ContextWarning context={context} onSummarise={() => summarise(key, "")} />}
           <ModelHint session={key} current={model || defaultModel} offered={models} onChoose={chooseModel} />
+          {backend?.kind === "acp" && (
+            <WorkplacePicker backend={backend} workspace={workspace ?? ""} mode={mode ?? ""} onChange={choose} />
+          )}
           <Composer
             session={key}
             isBusy={isBusy}

@@ -3,6 +3,7 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { SectionHeader } from "~/components/SectionHeader";
+import { AssistantSettings } from "~/features/connection/AssistantSettings";
 import { backendsQuery, settingsQuery } from "~/features/connection/queries";
 import { Aliases } from "~/features/hermes/Aliases";
 import { ConfigForms } from "~/features/hermes/ConfigForms";
@@ -47,6 +48,7 @@ export function HermesSettingsPage(): ReactNode {
         </section>
       </NeedsHome>
     ),
+    agents: <AssistantSettings />,
     mcp: (
       <NeedsHome>
         <McpServers profile={profile} />
@@ -54,7 +56,7 @@ export function HermesSettingsPage(): ReactNode {
     ),
   };
   return (
-    <Page title={t("screens.settings")} actions={section !== "gateway" && <ProfileSelect />}>
+    <Page title={t("screens.settings")} actions={section !== "gateway" && section !== "agents" && <ProfileSelect />}>
       <SettingsTabs profile={profile} />
       {views[section]}
     </Page>

@@ -54,7 +54,7 @@ export const SCREENS = [
   { name: "reference", to: "/docs", icon: ApiIcon, group: "system" },
 ] as const;
 
-/** The parts of Settings that are about Hermes. */
-export const SECTIONS = ["gateway", "providers", "hermes", "mcp"] as const;
+/** The parts of Settings that have an address of their own. */
+export const SECTIONS = ["gateway", "providers", "hermes", "mcp", "agents"] as const;
 
 export const NUMBERED = SCREENS.filter((screen) => "keys" in screen);

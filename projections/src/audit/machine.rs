@@ -34,6 +34,7 @@ pub fn host(event: &HostEvent, language: Language) -> String {
         E::ProviderLinked { provider } => {
             say!(language, "signed Hermes in to {provider}", "让 Hermes 登录了 {provider}")
         }
+        E::AcpAgentAdded { id } => say!(language, "added the ACP agent {id}", "添加了 ACP 智能体 {id}"),
         E::PluginInstalled {} => {
             say!(language, "installed Studio's plugin in Hermes", "在 Hermes 中安装了 Studio 插件")
         }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use studio_domain::agent::{AgentEvent, Persona};
 use studio_domain::backend::BackendEvent;
+use studio_domain::chat::ChatEvent;
 use studio_domain::command::CommandEvent;
 use studio_domain::grant::GrantEvent;
 use studio_domain::login::LoginEvent;
@@ -83,6 +84,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         },
         Event::Rule(RuleEvent::Removed {}) => say!(language, "removed the rule for {it}", "移除了针对{it}的规则"),
         Event::Budget(event) => teamwork::budget(event, language),
+        Event::Chat(event) => chat(event, language),
         Event::Crew(event) => teamwork::crew(event, &it, language),
         Event::Dispatch(event) => teamwork::dispatch(event, &it, language),
         Event::Template(event) => teamwork::template(event, &it, language),
@@ -156,6 +158,20 @@ fn agent(event: &AgentEvent, it: &str, language: Language) -> String {
     }
 }
 
+fn chat(event: &ChatEvent, language: Language) -> String {
+    match event {
+        ChatEvent::Bound { chat, .. } => say!(language, "began a session in {chat}", "在 {chat} 中开始了一个会话"),
+        ChatEvent::Heard { .. } => say!(language, "wrote to a bot", "向机器人发送了消息"),
+        ChatEvent::Refused { chat } => {
+            say!(language, "was not admitted to a bot in {chat}", "在 {chat} 中未获准使用机器人")
+        }
+        ChatEvent::Posted { .. } => {
+            say!(language, "posted a message in a bot's chat", "在机器人的聊天中发出了一条消息")
+        }
+        ChatEvent::Delivered { .. } => say!(language, "finished a reply in a bot's chat", "在机器人的聊天中完成了回复"),
+    }
+}
+
 fn session(event: &SessionEvent, it: &str, language: Language) -> String {
     match event {
         SessionEvent::Created { title: None, .. } => say!(language, "started a session", "开始了一个会话"),
@@ -176,6 +192,15 @@ fn session(event: &SessionEvent, it: &str, language: Language) -> String {
         SessionEvent::BackendChanged { backend } => {
             let backend = backend.as_deref().unwrap_or(studio_domain::backend::DEFAULT);
             say!(language, "chose the backend {backend}", "选择了后端 {backend}")
+        }
+        SessionEvent::WorkplaceChanged { workplace } => {
+            let [workspace, mode] =
+                [&workplace.workspace, &workplace.mode].map(|id| id.as_deref().unwrap_or("default"));
+            say!(
+                language,
+                "chose the workspace {workspace} and the mode {mode}",
+                "选择了工作区 {workspace} 和模式 {mode}"
+            )
         }
         SessionEvent::PatternsChanged { .. } => say!(language, "changed the session's patterns", "更改了会话的模式"),
         SessionEvent::AgentChanged { agent: None } => say!(language, "chose no agent", "取消了智能体"),

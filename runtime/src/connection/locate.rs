@@ -153,6 +153,7 @@ impl Home {
             home,
             endpoint,
             findings,
+            executor: None,
         }
     }
 

@@ -2,11 +2,12 @@
 
 mod locate;
 mod monitor;
+mod program;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use studio_agents::{Backend, Completions, Endpoint, Findings, Gateway, InGateway};
+use studio_agents::{AcpAgent, Backend, CommandLine, Completions, Endpoint, Findings, Gateway, InGateway};
 use studio_domain::run::{Bookmark, Failure};
 use studio_domain::{ContextUse, Refusal};
 use studio_host::plugin::OnDisk;
@@ -14,12 +15,13 @@ use studio_host::{ApprovalPolicy, HermesHome};
 
 pub(crate) use self::locate::{to_default, to_server};
 pub(crate) use self::monitor::{Monitors, watch};
+pub use self::program::Executor;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// The Hermes gateway, with tools and approvals.
     Enhanced,
-    /// Chat completions only.
+    /// Chat completions only, or a program.
     Portable,
     Disconnected,
 }
@@ -38,6 +40,8 @@ pub struct Connection {
     /// Studio's plugin, if the home is this gateway's own.
     pub(crate) plugin: Option<(OnDisk, InGateway)>,
     pub(crate) endpoint: Result<Endpoint, Failure>,
+    /// In place of an endpoint.
+    pub executor: Option<Executor>,
 }
 
 pub struct Answering {
@@ -59,6 +63,7 @@ impl Connection {
             home: None,
             plugin: None,
             endpoint: Err(failure),
+            executor: None,
         }
     }
 
@@ -72,12 +77,15 @@ impl Connection {
 
     /// Its agent can open files on this machine.
     pub fn is_local(&self) -> bool {
-        self.findings.runs && self.approval_policy().is_some_and(|policy| policy.runs_here)
+        self.executor.is_some() || (self.findings.runs && self.approval_policy().is_some_and(|policy| policy.runs_here))
     }
 
     /// In bytes, where it is known.
     pub fn turn_limit(&self) -> Option<usize> {
-        self.findings.version.as_ref().map(|_| Gateway::MAX_REQUEST_BYTES)
+        match self.executor {
+            Some(Executor::CommandLine(_)) => Some(CommandLine::MAX_PROMPT_BYTES),
+            _ => self.findings.version.as_ref().map(|_| Gateway::MAX_REQUEST_BYTES),
+        }
     }
 
     pub fn approval_policy(&self) -> Option<ApprovalPolicy> {
@@ -85,7 +93,7 @@ impl Connection {
     }
 
     pub(crate) fn approval_timeout(&self) -> Option<Duration> {
-        self.home.as_ref()?.approval_timeout()
+        self.offer().is_hermes.then_some(AcpAgent::HERMES_PATIENCE).or_else(|| self.home.as_ref()?.approval_timeout())
     }
 
     /// What answers when this model is asked for. `reported` is what the backend said that it ran.
@@ -116,13 +124,18 @@ impl Connection {
     }
 
     fn speaking(&self, runs: bool) -> Result<Box<dyn Backend>, Failure> {
+        if let Some(executor) = &self.executor {
+            return Ok(executor.backend());
+        }
         let (endpoint, default_model) = (self.endpoint.clone()?, self.default_model.clone());
         Ok(if runs { Box::new(Gateway::new(endpoint)) } else { Box::new(Completions { endpoint, default_model }) })
     }
 
     /// Hermes runs its default for a model that it does not know, and does not say so.
     fn check_model(&self, model: &str) -> Result<(), Refusal> {
-        let Some(models) = self.findings.models.as_ref().filter(|_| self.findings.version.is_some()) else {
+        let Some(models) =
+            self.findings.models.as_ref().filter(|_| self.findings.version.is_some() || self.agent().is_some())
+        else {
             return Ok(());
         };
         let names: Vec<_> = models.iter().map(|model| model.id.as_str()).collect();
@@ -130,6 +143,10 @@ impl Connection {
             return Ok(());
         }
         let model: String = model.chars().take(100).collect();
-        Err(Refusal::Invalid(format!("model {model} is not one that the gateway offers: {}", names.join(", "))))
+        let (whose, names) = (
+            if self.agent().is_some() { "agent" } else { "gateway" },
+            if names.is_empty() { "it has no choice".into() } else { names.join(", ") },
+        );
+        Err(Refusal::Invalid(format!("model {model} is not one that the {whose} offers: {names}")))
     }
 }

@@ -9,7 +9,7 @@ use studio_domain::{Refusal, backend};
 use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 
-use super::{Connection, Mode, locate};
+use super::{Connection, Mode, locate, program};
 use crate::{Result, Studio};
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(120);
@@ -40,7 +40,29 @@ impl Studio {
 
     /// To every backend, the default first.
     pub async fn connections(&self) -> Result<Vec<Arc<Connection>>> {
-        Ok(futures::future::join_all(self.backends().await?.ids().map(|id| self.connection_to(id))).await)
+        let (servers, programs) = (self.backends().await?, self.programs());
+        Ok(futures::future::join_all(
+            servers.ids().chain(programs.iter().map(String::as_str)).map(|id| self.connection_to(id)),
+        )
+        .await)
+    }
+
+    /// The ids of the backends that Studio starts itself.
+    pub fn programs(&self) -> Vec<String> {
+        self.lineup()
+            .agents
+            .iter()
+            .map(|agent| backend::for_agent(&agent.id))
+            .chain([backend::COMMAND_LINE.into()])
+            .collect()
+    }
+
+    /// An agent that is starting has not yet said what it offers.
+    pub(crate) async fn settled_connection(&self, backend: &str) -> Arc<Connection> {
+        if let Some(agent) = self.connection_to(backend).await.agent() {
+            agent.settled().await;
+        }
+        self.connection_to(backend).await
     }
 
     pub async fn connection_to(&self, backend: &str) -> Arc<Connection> {
@@ -67,7 +89,7 @@ impl Studio {
         // A gateway that has been restarted without its profiles would serve the default in their place.
         let mut connection = match backend::profile_of(backend) {
             Some(_) => self.reconnect_to(backend).await,
-            None => self.connection_to(backend).await,
+            None => self.settled_connection(backend).await,
         };
         for probes in 0..PROBES_WHILE_BUSY {
             if connection.mode() != Mode::Disconnected || (probes > 0 && !connection.findings.timed_out) {
@@ -79,6 +101,9 @@ impl Studio {
     }
 
     async fn probe_unless(&self, backend: &str, is_fresh: impl Fn(Instant) -> bool) -> Arc<Connection> {
+        if let Some(connection) = program::connect(self, backend) {
+            return Arc::new(connection);
+        }
         let monitor = self.monitors.of(backend);
         let mut probing = monitor.probing.lock().await;
         let known = monitor.latest.borrow().clone();
@@ -98,13 +123,15 @@ impl Studio {
         connection
     }
 
-    /// One that is only away is accepted.
+    /// A server that is only away is accepted, and so is an agent that has crashed.
     pub(crate) async fn require_backend(&self, id: &str) -> Result<()> {
-        if backend::profile_of(id).is_none() {
+        if backend::profile_of(id).is_none() && !backend::is_program(id) {
             return Ok(self.backends().await?.require(id)?);
         }
         match &self.reconnect_to(id).await.findings.problem {
-            Some(problem) if problem.cause == Cause::Rejected => Err(Refusal::Invalid(problem.to_string()).into()),
+            Some(problem) if problem.cause == Cause::Rejected || backend::is_program(id) => {
+                Err(Refusal::Invalid(problem.to_string()).into())
+            }
             _ => Ok(()),
         }
     }
@@ -112,7 +139,7 @@ impl Studio {
     pub(crate) async fn require_model(&self, backend: &str, model: Option<&str>) -> Result<(), Refusal> {
         match model.map(str::trim).filter(|model| !model.is_empty()) {
             // It may have been added since the last probe.
-            Some(model) if self.connection_to(backend).await.check_model(model).is_err() => {
+            Some(model) if self.settled_connection(backend).await.check_model(model).is_err() => {
                 self.reconnect_to(backend).await.check_model(model)
             }
             _ => Ok(()),

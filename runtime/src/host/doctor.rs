@@ -4,7 +4,7 @@ use studio_host::{ApprovalMode, hermes};
 use studio_store::Store;
 
 use crate::connection::{Mode, to_default};
-use crate::{Config, Result, Supervision};
+use crate::{Config, Program, Result, Supervision};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
@@ -29,6 +29,27 @@ pub async fn examine(config: &Config, store: Option<&Store>) -> Result<Vec<Findi
     match connection.has_home {
         true => note("Hermes home", Fine, home.to_string()),
         false => note("Hermes home", Warning, format!("{home} does not exist; memory, skills and settings need it")),
+    }
+    match config.read_assistant() {
+        (path, Ok(assistant)) => {
+            for agent in &assistant.agents {
+                match (Program { folder: None, ..config.program(agent) }).find() {
+                    Some(program) => note("ACP agent", Fine, format!("{}: {}", agent.id, program.display())),
+                    None => note(
+                        "ACP agent",
+                        Problem,
+                        format!("{}: {} in {} is not there", agent.id, agent.command, path.display()),
+                    ),
+                }
+            }
+        }
+        (path, Err(problem)) if path == config.assistant || connection.home_problems.is_empty() => {
+            note("Config", Problem, problem)
+        }
+        (_, Err(_)) => {}
+    }
+    if let Some(obstacle) = config.command_line.obstacle().filter(|_| config.command_line.enabled) {
+        note("Command line", Problem, obstacle.message);
     }
     connection.home_problems.iter().for_each(|problem| note("Hermes home", Problem, problem.clone()));
     match hermes::find(config.hermes_checkout.as_deref(), &config.own_hermes) {

@@ -117,7 +117,7 @@ impl Studio {
 
     /// Has the effect once, and records it with the revisions that it made in `home`. A caller who hangs up
     /// cannot come between the two.
-    async fn enact<T: Send + Sync + 'static>(
+    pub(crate) async fn enact<T: Send + Sync + 'static>(
         &self,
         origin: &Origin,
         home: Option<&Home>,

@@ -13,6 +13,8 @@ use studio_domain::session::Session;
 use studio_domain::{Millis, SessionKey};
 use studio_projections::sessions::SessionRow;
 
+use studio_store::Filter;
+
 use crate::{Result, Studio};
 
 const INTERVAL: Duration = Duration::from_secs(8);
@@ -103,6 +105,22 @@ impl Importer<'_> {
         if reader.get(key.as_str()).await?.is_some_and(is_done) {
             return Ok(true);
         }
+        if self.is_of_our_program(listed).await? {
+            return Ok(true);
+        }
         record::catch_up(self.studio, self.backend, backend, listed, &key).await
+    }
+
+    /// Hermes keeps what it does as Studio's ACP agent or command line beside its other conversations.
+    async fn is_of_our_program(&self, listed: &Listed) -> Result<bool> {
+        let (source, ours) =
+            (listed.source.as_deref().unwrap_or_default(), &self.studio.config.command_line.source_tag);
+        if source != "acp" && source != ours {
+            return Ok(false);
+        }
+        let contains =
+            Some(if source == "acp" { listed.root() } else { studio_domain::backend::COMMAND_LINE }.to_owned());
+        let bindings = Filter { event_types: vec!["session.bound".into()], contains, ..Filter::default() };
+        Ok(!self.studio.store.read(&bindings, 1).await?.is_empty())
     }
 }

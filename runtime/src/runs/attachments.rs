@@ -39,10 +39,10 @@ pub(super) fn check_size(connection: &Connection, prompt: &Prompt, uploads: &[Up
     let sizes: Vec<_> = uploads.iter().map(|file| (sent(file), file.name.as_str())).collect();
     let total = json_bytes(&prompt.text) + sizes.iter().map(|(bytes, _)| bytes).sum::<usize>();
     match sizes.iter().max() {
-        Some((_, largest)) if total > limit.saturating_sub(ROOM) => Err(Refusal::Invalid(format!(
-            "with {largest:.100}, this message is {:.1} MB as sent; the gateway's limit for a turn, with its history, is {} MB",
+        Some((_, largest)) if total > limit - ROOM.min(limit / 10) => Err(Refusal::Invalid(format!(
+            "with {largest:.100}, this message is {:.1} MB as sent; the backend's limit for a turn, with its history, is {} MB",
             total as f64 / 1e6,
-            limit / 1_000_000
+            limit as f64 / 1e6
         ))),
         _ => Ok(()),
     }

@@ -64,6 +64,7 @@ impl Studio {
                     change.decide(&mut session, command).await?;
                 }
             }
+            self.place(&mut change, &mut session, &message.choice).await?;
             let chosen = self.cast(chosen).await?;
             change.decide(&mut session, SessionCommand::Archive(false)).await?;
             if !message.uploads.is_empty() {

@@ -69,6 +69,9 @@ impl Runner {
             };
             return Ok(Some(Decision { rule: Some(row.id.clone()), ..Decision::new(verdict, Scope::Once) }));
         }
+        if !is_supervised && self.studio.prompt_of(&self.run).await?.auto_approve {
+            return Ok(Some(unopposed));
+        }
         let held = reader.grants(Some(&self.run.session_key)).await?;
         // A backend that offers no lasting approval for a request wants a person to see each one.
         let usable = held.iter().filter(|grant| {

@@ -25,7 +25,7 @@ const RETRY: Duration = Duration::from_secs(1);
 const MAX_TENURE: Tenure = 30;
 /// How long a backend may take to honour a stop before the run is closed without it.
 const STOP_PATIENCE: Duration = Duration::from_secs(60);
-const UNHEEDED: &str = "The gateway was told to stop this turn, and a minute later had not. It may still be running.";
+const UNHEEDED: &str = "The backend was told to stop this turn, and a minute later had not. It may still be running.";
 
 pub(super) async fn carry_out(studio: Studio, run: RunRow, claim: Commit) {
     let id = run.id.clone();
@@ -122,8 +122,16 @@ impl Runner {
             ))));
         }
         let ruled = if connection.plugin.is_some() { self.studio.ruled_calls().await? } else { Vec::new() };
+        let backend = match (connection.agent(), connection.backend()) {
+            (Some(agent), Ok(_)) => self
+                .studio
+                .seat(agent, &self.run, &prompt, &session)
+                .await?
+                .map(|seat| Box::new(agent.clone().sit(seat)) as Box<dyn Backend>),
+            (_, backend) => backend,
+        };
         let ready = async {
-            let backend = connection.backend()?;
+            let backend = backend?;
             let known = self.studio.require_model(&self.run.backend, self.run.model.as_deref()).await;
             known.map_err(|refusal| Failure::new(Cause::Rejected, format!("The {refusal}.")))?;
             if session.is_supervised() {
@@ -145,7 +153,10 @@ impl Runner {
         }
 
         let prepare = |mut change: Change| async {
-            if let Bookmark::Gateway { session, .. } = &bookmark {
+            if let Bookmark::Gateway { session, .. }
+            | Bookmark::Acp { session, .. }
+            | Bookmark::CommandLine { source: session } = &bookmark
+            {
                 let bind = SessionCommand::Bind { backend: self.run.backend.clone(), backend_session: session.clone() };
                 change.execute(Session::stream(&self.run.session_key), bind).await?;
             }
@@ -249,8 +260,7 @@ impl Runner {
     async fn end(&self, outcome: Outcome, spend: Option<Spend>) -> Result<()> {
         let outcome = match outcome {
             Outcome::Cancelled if !self.is_stopped().await? => {
-                let why =
-                    "The gateway cancelled this turn, as it does when it shuts down. The prompt was not sent again.";
+                let why = "The backend cancelled this turn, as a gateway does when it shuts down. The prompt was not sent again.";
                 Outcome::Interrupted(Failure::new(Cause::BackendLost, why))
             }
             outcome => outcome,

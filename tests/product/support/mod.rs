@@ -1,16 +1,20 @@
 //! What lets a test read like a user's story.
 
+mod assistant;
 mod chat;
 mod database;
+pub mod discord;
 mod home;
 mod http;
 mod proxy;
 mod rig;
 mod studio;
 mod teams;
+pub mod telegram;
 
 use std::time::{Duration, Instant};
 
+pub use assistant::Assistant;
 pub use chat::{STALL, Sent, remove, tokens};
 pub use database::{Database, Engine};
 pub use home::{Home, serve};

@@ -55,7 +55,15 @@ impl Setup {
 
     /// Runs a command to its end. Gives its output, or its complaint if it failed.
     pub async fn run(&self, arguments: &[&str]) -> Result<String, String> {
-        let output = tokio::time::timeout(PATIENCE, self.command().args(arguments).output()).await.unwrap().unwrap();
+        self.answering(arguments, "").await
+    }
+
+    /// The same, with this as its input.
+    pub async fn answering(&self, arguments: &[&str], input: &str) -> Result<String, String> {
+        let typed = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&typed, input).unwrap();
+        let output = self.command().args(arguments).stdin(typed.reopen().unwrap()).output();
+        let output = tokio::time::timeout(PATIENCE, output).await.unwrap().unwrap();
         let said = |bytes| String::from_utf8(bytes).unwrap();
         if output.status.success() { Ok(said(output.stdout)) } else { Err(said(output.stderr)) }
     }

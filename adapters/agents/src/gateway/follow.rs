@@ -42,7 +42,7 @@ impl Follower {
     pub fn new(api: &Api, ticket: &Ticket, recorded: Recorded) -> Self {
         let (session, after_message, counters) = match ticket.bookmark.clone() {
             Bookmark::Gateway { session, after_message, counters } => (session, after_message, counters),
-            Bookmark::Completions => Default::default(),
+            _ => Default::default(),
         };
         Self {
             api: api.clone(),

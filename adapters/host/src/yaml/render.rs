@@ -44,7 +44,8 @@ pub(crate) fn block(value: &Value, indent: usize) -> String {
             fields.iter().map(|(name, value)| format!("\n{pad}{}:{}", string(name), block(value, indent + 2))).collect()
         }
         Value::Array(items) if !items.is_empty() => {
-            items.iter().map(|item| format!("\n{pad}- {}", inline(item))).collect()
+            let written = |item: &Value| if item.is_object() { block(item, indent + 2) } else { inline(item) };
+            items.iter().map(|item| format!("\n{pad}- {}", written(item).trim_start())).collect()
         }
         other => format!(" {}", inline(other)),
     }

@@ -5,7 +5,7 @@ import { SectionHeader } from "~/components/SectionHeader";
 import type { Schemas } from "~/lib/api";
 
 function OfBackend({
-  backend: { id, selectable, capabilities, approvalPolicy, missing },
+  backend: { id, kind, selectable, capabilities, approvalPolicy, missing },
 }: {
   backend: Schemas["Backend"];
 }): ReactNode {
@@ -32,7 +32,13 @@ function OfBackend({
   return (
     <div className="wrap-anywhere grid gap-2 border-line-subtle border-t p-4 first:border-t-0">
       <h3 className="font-mono font-semibold">{id}</h3>
-      {capabilities.approvals ? details : <p className="text-muted">{lacking}</p>}
+      {kind !== "server" ? (
+        <p>{t(`policy.modes.${kind}`)}</p>
+      ) : capabilities.approvals ? (
+        details
+      ) : (
+        <p className="text-muted">{lacking}</p>
+      )}
     </div>
   );
 }

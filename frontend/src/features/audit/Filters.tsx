@@ -16,6 +16,7 @@ const KINDS = {
   budgets: "budget.*,run.held,run.released",
   home: "revision.*,skill.*,config.*,profile.*,provider.*,plugin.*",
   machine: "file.*,terminal.*,gateway.*,hermes.*,service.*",
+  bots: "chat.bound,chat.refused",
   access: "login.*,settings.*,log.*",
   everything: "*",
 } as const;

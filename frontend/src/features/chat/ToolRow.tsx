@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Diff } from "~/components/Diff";
 import { Disclosure } from "~/components/Disclosure";
 import { StatusDot } from "~/components/StatusBadge";
 import { Values } from "~/components/Values";
@@ -7,6 +8,7 @@ import type { Schemas } from "~/lib/api";
 import { exact } from "~/lib/exact";
 import { formatDuration } from "~/lib/format";
 import { isRecord } from "~/lib/json";
+import { Plan, stepsOf } from "./Plan";
 import { jsonIn } from "./sources";
 
 const TONES = { running: "active", waiting: "active", done: "complete", failed: "error", unknown: "idle" } as const;
@@ -34,6 +36,10 @@ interface Props {
 
 export function ToolRow({ tool, unfinished }: Props): ReactNode {
   const { t } = useTranslation();
+  const steps = stepsOf(tool);
+  if (steps) return <Plan steps={steps} />;
+  const result = readable(tool.result ?? "");
+  const { diff, ...rest } = isRecord(result) ? result : {};
   const state = tool.result == null ? unfinished : tool.failed ? "failed" : "done";
   const summary = (
     <>
@@ -55,7 +61,10 @@ export function ToolRow({ tool, unfinished }: Props): ReactNode {
   return (
     <Disclosure summary={summary} className="rounded-lg border border-line-subtle bg-panel">
       {part(t("tools.arguments"), tool.arguments)}
-      {tool.result != null && part(t("tools.result"), readable(tool.result))}
+      {typeof diff === "string" && <Diff text={diff} />}
+      {typeof diff === "string"
+        ? Object.keys(rest).length > 0 && part(t("tools.result"), rest)
+        : tool.result != null && part(t("tools.result"), result)}
     </Disclosure>
   );
 }

@@ -10,6 +10,8 @@ import { NEW, type Turn, turnsQuery } from "./queries";
 
 export interface Choice {
   backendOverride?: string;
+  workspace?: string;
+  mode?: string;
   model?: string;
   agentId?: string;
 }

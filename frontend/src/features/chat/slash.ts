@@ -7,8 +7,8 @@ export interface SlashCommand {
   takes?: string;
   /** If that is one of a few words. */
   choices?: string[];
-  /** False if it was not understood. */
-  run: (argument: string) => unknown;
+  /** False if it was not understood. Without this it is the agent's own, and is sent as a message. */
+  run?: (argument: string) => unknown;
 }
 
 export interface Offer {
@@ -21,19 +21,19 @@ export interface Offer {
 export function commandIn(text: string, commands: SlashCommand[]): (() => unknown) | undefined {
   const [, name, argument = ""] = /^\/(\S+)(?:\s+([\s\S]*))?$/.exec(text.trim()) ?? [];
   const command = commands.find((known) => known.name === name?.toLowerCase());
-  return command && (command.takes || !argument) ? () => command.run(argument) : undefined;
+  return command?.run && (command.takes || !argument) ? () => command.run?.(argument) : undefined;
 }
 
 export function offersFor(text: string, commands: SlashCommand[]): Offer[] {
-  const [, name, argument] = /^\/(\w*)(?: (\S*))?$/.exec(text.toLowerCase()) ?? [];
+  const [, name, argument] = /^\/([\w:.-]*)(?: (\S*))?$/.exec(text.toLowerCase()) ?? [];
   if (name === undefined) return [];
   if (argument === undefined) {
     return commands
-      .filter((command) => command.name.startsWith(name))
-      .map(({ name, takes, about, choices }) => ({
+      .filter((command) => command.name.toLowerCase().startsWith(name))
+      .map(({ name, takes, about, choices, run }) => ({
         text: `/${name}`,
         hint: [takes, about].filter(Boolean).join(" · "),
-        isWhole: !choices,
+        isWhole: !choices && !!run,
       }));
   }
   const choices = commands.find((command) => command.name === name)?.choices ?? [];

@@ -130,8 +130,12 @@ export function BackendSettings(): ReactNode {
       <SectionHeader title={t("backends.title")} subtitle={t("backends.lead")} action={add} />
       <Card padding="none">
         <Loaded query={useQuery(backendsQuery)}>
-          {([, ...added]) =>
-            added.length > 0 ? added.map(row) : <p className="p-4 text-muted">{t("backends.none")}</p>
+          {(all) =>
+            all.some(({ settings }) => settings) ? (
+              all.filter(({ settings }) => settings).map(row)
+            ) : (
+              <p className="p-4 text-muted">{t("backends.none")}</p>
+            )
           }
         </Loaded>
       </Card>

@@ -25,7 +25,15 @@ export function ConnectionNotice({ backend }: { backend: Backend | undefined }):
             {t("setup.title")}
           </Button>
         )}
-        <Button onClick={() => navigate({ to: "/settings" })}>{t("screens.settings")}</Button>
+        <Button
+          onClick={() =>
+            backend.kind === "server"
+              ? navigate({ to: "/settings" })
+              : navigate({ to: "/settings/$section", params: { section: "agents" } })
+          }
+        >
+          {t("screens.settings")}
+        </Button>
         {isDefault && (
           <Button onClick={() => reconnect.mutate()} disabled={reconnect.isPending}>
             {t("connection.retry")}
@@ -44,9 +52,11 @@ export function ConnectionNotice({ backend }: { backend: Backend | undefined }):
   }
   const mode = backend.approvalPolicy?.mode;
   const warning =
-    backend.missing.length > 0
-      ? t("backends.missing", { features: backend.missing.join(", ") })
-      : mode && mode !== "manual" && t(`policy.short.${mode}`);
+    backend.kind === "command_line"
+      ? t("policy.short.command_line")
+      : backend.missing.length > 0
+        ? t("backends.missing", { features: backend.missing.join(", ") })
+        : mode && mode !== "manual" && t(`policy.short.${mode}`);
   return (
     warning && (
       <Link to="/approvals" className="px-2 text-warning text-xs hover:underline">

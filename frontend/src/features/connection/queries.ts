@@ -18,10 +18,20 @@ export const DEFAULT_BACKEND = "gateway";
 
 export const backendsQuery = queryOptions({
   queryKey: ["backends"],
-  queryFn: async () => (await call(api.GET("/api/backends"))).backends,
+  queryFn: async () => (await call(api.GET("/api/backends"))).backends.filter(({ reason }) => reason !== "disabled"),
+  // An ACP agent tells what it offers once it has started.
   refetchInterval: (query) =>
-    query.state.data?.every(({ selectable, reason }) => selectable || reason === "rejected") ? 30_000 : 3000,
+    query.state.data?.every(({ kind, selectable, reason }) => kind !== "acp" && (selectable || reason === "rejected"))
+      ? 30_000
+      : 3000,
   meta: following("backend.", "settings.", "config.", "gateway.st", "profile.", "run.failed", "run.interrupted"),
+});
+
+export const assistantQuery = queryOptions({
+  queryKey: ["assistant"],
+  queryFn: () => call(api.GET("/api/assistant")),
+  refetchInterval: 2000,
+  staleTime: 0,
 });
 
 export const settingsQuery = queryOptions({

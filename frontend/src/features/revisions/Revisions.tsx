@@ -1,10 +1,9 @@
 import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
-import { Capped } from "~/components/Capped";
+import { Diff } from "~/components/Diff";
 import { Disclosure } from "~/components/Disclosure";
 import { Loaded } from "~/components/Loaded";
 import { report, reportFailure } from "~/components/Toasts";
@@ -12,11 +11,6 @@ import { api, call, type Schemas } from "~/lib/api";
 import { formatMoment } from "~/lib/format";
 import { following } from "~/lib/queries";
 
-const LINES: Record<string, string> = {
-  "+": "bg-success/10 text-success",
-  "-": "bg-danger/10 text-danger",
-  "@": "text-muted",
-};
 const ACTORS = ["user", "agent", "system"] as const;
 
 function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision: Schemas["Revision"] }): ReactNode {
@@ -39,19 +33,7 @@ function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision
   if (erased) return <p className="text-muted">{t("revisions.erased")}</p>;
   return (
     <>
-      <Loaded query={query}>
-        {({ diff }) => (
-          <pre className="wrap-anywhere whitespace-pre-wrap rounded-lg border bg-panel py-1 text-xs leading-5 empty:hidden">
-            <Capped items={[...diff.split("\n").filter(Boolean).entries()]}>
-              {([number, line]) => (
-                <div key={number} className={clsx("px-2", LINES[line.charAt(0)])}>
-                  {line}
-                </div>
-              )}
-            </Capped>
-          </pre>
-        )}
-      </Loaded>
+      <Loaded query={query}>{({ diff }) => <Diff text={diff} />}</Loaded>
       <div className="flex items-center gap-4">
         {kind !== "deleted" && (
           <Button disabled={restore.isPending} onClick={() => restore.mutate()}>

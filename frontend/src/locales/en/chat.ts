@@ -154,4 +154,5 @@ export const chat = {
       skills: "The latest turns used no skill.",
     },
   },
+  plan: { title: "Plan", completed: "Done", in_progress: "Under way", pending: "To do" },
 } as const;

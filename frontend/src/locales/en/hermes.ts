@@ -5,6 +5,7 @@ export const hermes = {
     providers: "Models and keys",
     hermes: "Hermes",
     mcp: "MCP servers",
+    agents: "Agents and bots",
   },
   setup: {
     title: "Set up Hermes",

@@ -72,6 +72,7 @@ export const history = {
       budgets: "Budgets",
       home: "Memory, skills and config",
       machine: "Files, terminals and gateway",
+      bots: "Bots",
     },
     why: "Why did this happen?",
     noCause: "Nothing led to it: this is where it began.",

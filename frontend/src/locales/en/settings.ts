@@ -114,10 +114,14 @@ export const settings = {
       off: "Approvals are off in Hermes: everything runs without asking, and no rule holds. Set approvals.mode to manual in its config.yaml.",
       unknown:
         "Studio cannot read this gateway's config. Unless its approvals.mode is manual, it may allow a dangerous command without you.",
+      acp: "An ACP agent decides what to ask about, by its own settings and its mode. Rules act only on what it asks.",
+      command_line:
+        "The command line cannot ask you, and no rule applies to it. It uses the tools that Hermes gives it.",
     },
     short: {
       smart: "Hermes may allow dangerous commands without asking you.",
       off: "Hermes runs every command without asking you.",
+      command_line: "The command line uses its tools without asking you.",
     },
   },
   rules: {
@@ -211,6 +215,33 @@ export const settings = {
       cannot_ask:
         "Hermes has stopped asking, as one of its own cron jobs has run or HERMES_YOLO_MODE is set. Until the gateway is restarted, calls that should ask are blocked.",
       ready: "Each tool call of a supervised mission waits for you, and your ask and deny rules cover every tool.",
+    },
+  },
+  assistant: {
+    workspace: "Workspace",
+    mode: "Mode",
+    problem: "The config has a mistake. Its last good version is in force.",
+    agents: "ACP agents",
+    agentsAbout: "Each is a backend for any chat or crew member. They are listed in {{path}}.",
+    noAgents: "None is listed, and no known one is on the PATH. Install one, such as codex-acp, or add it to the file.",
+    found: "Found at {{command}}",
+    add: "Add {{id}}",
+    lastError: "Last error: {{error}}",
+    bots: "Bots",
+    botsAbout: "A chat on Telegram or Discord is a session here, and can be continued from either side.",
+    noBots: "There is no bot. Run hermes-studio init, or add one to the same file.",
+    admitted: "Users and chats admitted: {{number}}",
+    nobody: "Nobody is admitted yet. Write to the bot, and it tells you the id to add.",
+    commandLine: "Hermes command line",
+    commandLineAbout: "Runs hermes chat once for each turn. It does not stream, and cannot ask for approval.",
+    enable: "Start Studio with HERMES_CLI_ENABLED=true to offer it.",
+    states: {
+      running: "Running",
+      starting: "Starting",
+      standby: "On another node",
+      down: "Down",
+      ready: "Ready",
+      off: "Off",
     },
   },
 } as const;

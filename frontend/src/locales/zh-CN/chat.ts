@@ -148,4 +148,5 @@ export const chat = {
     tabs: { activity: "活动", files: "文件", memory: "记忆", skills: "技能", logs: "日志" },
     none: { files: "最近几轮未使用文件工具。", memory: "最近几轮未使用记忆。", skills: "最近几轮未使用技能。" },
   },
+  plan: { title: "计划", completed: "已完成", in_progress: "进行中", pending: "待办" },
 };

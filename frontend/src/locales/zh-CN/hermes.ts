@@ -1,5 +1,12 @@
 export const hermes = {
-  sections: { studio: "Studio", gateway: "网关", providers: "模型与密钥", hermes: "Hermes", mcp: "MCP 服务器" },
+  sections: {
+    studio: "Studio",
+    gateway: "网关",
+    providers: "模型与密钥",
+    hermes: "Hermes",
+    mcp: "MCP 服务器",
+    agents: "智能体与机器人",
+  },
   setup: {
     title: "设置 Hermes",
     about: "Studio 可以安装 Hermes Agent 并运行其网关。在你点击之前不会做任何更改。",

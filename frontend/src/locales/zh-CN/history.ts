@@ -72,6 +72,7 @@ export const history = {
       budgets: "预算",
       home: "记忆、技能与配置",
       machine: "文件、终端与网关",
+      bots: "机器人",
     },
     why: "为什么会发生？",
     noCause: "没有更早的起因：这就是起点。",

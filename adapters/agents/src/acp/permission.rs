@@ -1,0 +1,65 @@
+//! An agent's request for permission, as a question and its answer.
+
+use agent_client_protocol::v1::Responder;
+use agent_client_protocol::v1::schema::{
+    PermissionOptionKind as Kind, RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse,
+    SelectedPermissionOutcome,
+};
+use studio_domain::run::{CallRef, Question, Scope, Verdict};
+
+use super::report::Call;
+
+/// One that is dropped unanswered is cancelled.
+pub(super) struct Permission {
+    pub request: RequestPermissionRequest,
+    /// Tells it from the others of its turn.
+    pub mark: String,
+    responder: Option<Responder<RequestPermissionResponse>>,
+}
+
+impl Permission {
+    pub fn new(request: RequestPermissionRequest, responder: Responder<RequestPermissionResponse>) -> Self {
+        Self { request, mark: String::new(), responder: Some(responder) }
+    }
+
+    pub fn question(&self, agent: &str, is_hermes: bool, call: &Call, waiting: Option<CallRef>) -> Question {
+        let (action, reason) = call.in_words();
+        // Hermes names the kind of danger. For other agents, a grant covers the kind of tool.
+        let danger = call.input["description"].as_str().filter(|_| is_hermes);
+        let may_last = self.request.options.iter().any(|option| option.kind == Kind::AllowAlways);
+        Question {
+            call: waiting,
+            mark: Some(self.mark.clone()),
+            tool: Some(call.name()),
+            action,
+            reason,
+            patterns: vec![danger.map_or_else(|| format!("{} by {agent}", call.name()), str::to_owned)],
+            scopes: if may_last { vec![Scope::Once, Scope::Session, Scope::Always] } else { vec![Scope::Once] },
+            screened: false,
+        }
+    }
+
+    /// Grants are Studio's own, so the agent is told "once". Gives what it was told, if it had such an option.
+    pub fn answer(mut self, verdict: Verdict) -> Option<Verdict> {
+        let kinds = match verdict {
+            Verdict::Approve => [Kind::AllowOnce, Kind::AllowAlways],
+            Verdict::Deny => [Kind::RejectOnce, Kind::RejectAlways],
+        };
+        let Some(option) =
+            kinds.iter().find_map(|kind| self.request.options.iter().find(|option| option.kind == *kind))
+        else {
+            return (verdict == Verdict::Deny).then_some(verdict);
+        };
+        let chosen = RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone()));
+        self.responder.take()?.respond(RequestPermissionResponse::new(chosen)).ok().map(|()| verdict)
+    }
+}
+
+impl Drop for Permission {
+    fn drop(&mut self) {
+        if let Some(responder) = self.responder.take() {
+            // It fails only if the agent is gone.
+            responder.respond(RequestPermissionResponse::new(RequestPermissionOutcome::Cancelled)).ok();
+        }
+    }
+}

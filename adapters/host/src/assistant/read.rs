@@ -1,0 +1,157 @@
+//! Reading the file as people write it, and saying where it is wrong.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+use serde_path_to_error::Segment;
+
+use super::Assistant;
+use super::check::{Mistake, check};
+use crate::home::read_text;
+use crate::yaml::{self, Node, Shape};
+
+const SECTIONS: [&str; 5] = ["agents", "workspaces", "mcpServers", "profiles", "bots"];
+const CAMEL_KEYS: &str = "mcpServers defaultAgentId enabledAgentIds mcpServerNames outputMode approvalMode profileId \
+    defaultWorkspaceId defaultMode allowChats allowUsers applicationId apiUrl";
+
+/// `own` if it exists, and else Hermes's config if that has any of the sections. Gives the file that was read.
+pub fn read(own: &Path, of_hermes: &Path) -> (PathBuf, Result<Assistant, String>) {
+    let in_file = |path: &Path, is_shared| {
+        let text = read_text(path).map_err(|why| format!("{} {why}", path.display()))?;
+        parse(&text.unwrap_or_default(), is_shared).map_err(|why| format!("{}{why}", path.display()))
+    };
+    match (!own.exists()).then(|| in_file(of_hermes, true)) {
+        Some(shared) if shared != Ok(Assistant::default()) => (of_hermes.to_owned(), shared),
+        _ => (own.to_owned(), in_file(own, false)),
+    }
+}
+
+pub(super) fn parse(text: &str, is_shared: bool) -> Result<Assistant, String> {
+    let mut value = tidy(yaml::parse(text).map_err(|why| format!(" {why}"))?, "");
+    if let Value::Object(sections) = &mut value {
+        // Hermes has mappings under some of these names.
+        sections.retain(|name, section| SECTIONS.contains(&name.as_str()) && (section.is_array() || !is_shared));
+    }
+    for bot in
+        value.get_mut("bots").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+    {
+        let channel = bot.get("channel").cloned().unwrap_or_else(|| "".into());
+        bot.entry("id").or_insert(channel);
+    }
+    let typed = serde_path_to_error::deserialize::<_, Option<Assistant>>(value).map_err(|error| {
+        let step = |segment: &Segment| match segment {
+            Segment::Seq { index } => Some(index.to_string()),
+            Segment::Map { key } => Some(key.clone()),
+            _ => None,
+        };
+        // What was found could be a secret.
+        let why = error.inner().to_string();
+        let why = why.rsplit_once(", expected ").map_or(why.clone(), |(_, wanted)| format!("must be {wanted}"));
+        let why =
+            if why.contains("struct ") { "must be a mapping".into() } else { why.replace("a sequence", "a list") };
+        (error.path().iter().filter_map(step).collect::<Vec<_>>().join("."), why)
+    });
+    let checked = typed.map(Option::unwrap_or_default).and_then(|assistant| check(&assistant).map(|()| assistant));
+    checked.map_err(|(key, why): Mistake| format!(", line {}: {key}: {why}", line_of(text, &key)))
+}
+
+fn spelt(key: &str) -> String {
+    let plain = key.to_lowercase().replace(['_', '-'], "");
+    CAMEL_KEYS.split_whitespace().find(|known| known.eq_ignore_ascii_case(&plain)).map_or(plain, str::to_owned)
+}
+
+/// Keys and keywords in their usual case, every scalar a text, and nothing for a key without a value.
+fn tidy(value: Value, key: &str) -> Value {
+    let has_own_names = matches!(key, "env" | "headers");
+    match value {
+        Value::Object(fields) => {
+            let field = |(name, inner): (String, Value)| match has_own_names {
+                true => (name, tidy(inner, "")),
+                false => (spelt(&name), tidy(inner, &spelt(&name))),
+            };
+            fields.into_iter().filter(|(_, inner)| !inner.is_null()).map(field).collect::<Map<_, _>>().into()
+        }
+        // As the protocol itself lists them.
+        Value::Array(pairs) if has_own_names && pairs.iter().all(|pair| pair["name"].is_string()) => {
+            let pair = |mut pair: Value| Some((pair["name"].as_str()?.to_owned(), tidy(pair["value"].take(), "")));
+            pairs.into_iter().filter_map(pair).collect::<Map<_, _>>().into()
+        }
+        Value::Array(items) => items.into_iter().map(|item| tidy(item, "")).collect(),
+        Value::String(word) if matches!(key, "channel" | "outputMode" | "approvalMode") => word.to_lowercase().into(),
+        Value::Number(_) | Value::Bool(_) => value.to_string().into(),
+        other => other,
+    }
+}
+
+/// Of the key, or else of the nearest thing that should have it.
+fn line_of(text: &str, key: &str) -> usize {
+    fn inside<'a>(node: &'a Node, step: &str) -> Option<(usize, &'a Node)> {
+        match &node.shape {
+            Shape::List(items) => items.get(step.parse::<usize>().ok()?).map(|item| (item.span.start, item)),
+            Shape::Map(entries) => {
+                let found =
+                    entries.iter().rfind(|(name, _)| name.text().is_some_and(|name| spelt(name) == spelt(step)));
+                found.map(|(name, inner)| (name.span.start, inner))
+            }
+            _ => None,
+        }
+    }
+    let root = yaml::outline(text);
+    let steps = key.split('.').scan(root.as_ref(), |node, step| {
+        let (start, inner) = inside((*node)?, step)?;
+        *node = Some(inner);
+        Some(start)
+    });
+    text[..steps.last().unwrap_or(0)].matches('\n').count() + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const CLEAN: &str = "agents:\n  - id: a\n    command: x\n    env: {Port: '80'}\nprofiles:\n  - id: p\n    \
+        defaultAgentId: a\n    tools: {approvalMode: auto}\nbots:\n  - channel: telegram\n    profileId: p\n    \
+        access: {allowUsers: ['7']}\n    adapter:\n      token: '1:secret'\n";
+
+    #[test]
+    fn other_spellings_give_the_same() {
+        let clean = parse(CLEAN, false).unwrap();
+        assert!(clean.bots[0].admits("telegram:1", "telegram:7") && !clean.bots[0].admits("telegram:7", "telegram:77"));
+        for (usual, other) in [
+            ("'7'", "7"),
+            ("{Port: '80'}", "[{name: Port, value: 80}]"),
+            ("defaultAgentId", "default_agent_id"),
+            ("channel: telegram", "Channel: Telegram"),
+            ("bots:", "workspaces:\nbots:"),
+        ] {
+            assert_eq!(parse(&CLEAN.replace(usual, other), false).as_ref(), Ok(&clean), "{other}");
+        }
+        assert_eq!(parse(&format!("{CLEAN}mcp_servers: {{x: {{}}}}\nmodel: m"), true), Ok(clean));
+    }
+
+    #[test]
+    fn a_mistake_is_named_by_line_and_key_and_no_secret_is_quoted() {
+        for (usual, wrong, said) in [
+            ("profileId: p", "profileId: q", "line 11: bots.0.profileId: there is no profile q"),
+            ("auto", "often", "line 8: profiles.0.tools.approvalMode: must be `manual` or `auto`"),
+            ("    command: x\n", "", "line 2: agents.0: missing field `command`"),
+            ("\n      token:", "", "line 13: bots.0.adapter: must be a mapping"),
+        ] {
+            assert_eq!(parse(&CLEAN.replace(usual, wrong), false).unwrap_err(), format!(", {said}"));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_damaged_file_is_read_or_refused_with_a_line(at in 0..CLEAN.len(), noise in "[ -~é\n]{0,4}") {
+            if let Err(why) = parse(&format!("{}{noise}{}", &CLEAN[..at], &CLEAN[at + 1..]), false) {
+                prop_assert!(why.contains("line ") && !why.contains("secret"), "{why}");
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Telegram's Bot API, by long polling. A chat is `telegram:CHAT`, or `telegram:CHAT:TOPIC`.
+
+mod render;
+mod updates;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use frankenstein::AsyncTelegramApi;
+use frankenstein::methods::{
+    EditMessageTextParams, GetFileParams, SendChatActionParams, SendMessageParams, SetMyCommandsParams,
+};
+use frankenstein::types::{
+    BotCommand, ChatAction, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, ReplyMarkup,
+};
+use futures::stream::BoxStream;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::web::Web;
+use crate::{Button, Fault, File, Platform, Post, Result, Signal, alias};
+
+const MAX_BUTTON_DATA: usize = 64;
+const MAX_COMMANDS: usize = 100;
+const MAX_COMMAND_NAME: usize = 32;
+
+pub struct Telegram {
+    web: Web,
+    address: String,
+    token: String,
+}
+
+impl Telegram {
+    pub fn new(token: &str, address: Option<&str>) -> Result<Self> {
+        let address = address.unwrap_or("https://api.telegram.org").trim_end_matches('/').to_owned();
+        Ok(Self { web: Web::new("Telegram")?, address, token: token.to_owned() })
+    }
+}
+
+#[async_trait]
+impl AsyncTelegramApi for Telegram {
+    type Error = Fault;
+
+    async fn request<Params, Output>(&self, method: &str, params: Option<Params>) -> Result<Output>
+    where
+        Params: Serialize + std::fmt::Debug + Send,
+        Output: DeserializeOwned,
+    {
+        let request = self.web.client.post(format!("{}/bot{}/{method}", self.address, self.token));
+        let request = if let Some(params) = params { request.json(&params) } else { request };
+        serde_json::from_value(self.web.json(request).await?)
+            .map_err(|error| Fault::Refused(format!("Telegram's answer to {method} cannot be read: {error}.")))
+    }
+
+    async fn request_with_form_data<Params, Output>(
+        &self,
+        method: &str,
+        _: Params,
+        _: Vec<(&str, PathBuf)>,
+    ) -> Result<Output>
+    where
+        Params: Serialize + std::fmt::Debug + Send,
+        Output: DeserializeOwned,
+    {
+        Err(Fault::Refused(format!("{method} needs an upload, and Studio sends no files.")))
+    }
+}
+
+/// The chat's number, and its topic's.
+fn place(chat: &str) -> (i64, Option<i32>) {
+    let mut parts = chat.split(':').skip(1);
+    (parts.next().and_then(|id| id.parse().ok()).unwrap_or_default(), parts.next().and_then(|id| id.parse().ok()))
+}
+
+fn keyboard(buttons: &[Button]) -> Option<InlineKeyboardMarkup> {
+    let fitting = buttons.iter().filter(|button| button.command.len() <= MAX_BUTTON_DATA);
+    let keys: Vec<_> = fitting
+        .map(|button| InlineKeyboardButton::builder().text(&button.label).callback_data(&button.command).build())
+        .collect();
+    (!keys.is_empty())
+        .then(|| InlineKeyboardMarkup::builder().inline_keyboard(keys.chunks(2).map(<[_]>::to_vec).collect()).build())
+}
+
+/// Telegram would fetch any address that an agent writes.
+fn no_preview() -> LinkPreviewOptions {
+    LinkPreviewOptions::builder().is_disabled(true).build()
+}
+
+#[async_trait]
+impl Platform for Telegram {
+    fn listen(&self, _: Vec<(String, u64)>) -> BoxStream<'_, Result<Signal>> {
+        Box::pin(self.poll())
+    }
+
+    fn split(&self, markdown: &str) -> Vec<Post> {
+        render::split(markdown)
+    }
+
+    async fn post(&self, chat: &str, post: &Post, _: &str) -> Result<String> {
+        let (chat, topic) = place(chat);
+        let message = (SendMessageParams::builder().chat_id(chat).maybe_message_thread_id(topic))
+            .text(&post.text)
+            .entities(post.styles.clone())
+            .link_preview_options(no_preview())
+            .maybe_reply_markup(keyboard(&post.buttons).map(ReplyMarkup::InlineKeyboardMarkup));
+        let sent: Value = self.request("sendMessage", Some(message.build())).await?;
+        Ok(sent["result"]["message_id"].to_string())
+    }
+
+    async fn edit(&self, chat: &str, message: &str, post: &Post) -> Result<()> {
+        let edit = (EditMessageTextParams::builder().chat_id(place(chat).0).maybe_message_id(message.parse().ok()))
+            .text(&post.text)
+            .entities(post.styles.clone())
+            .link_preview_options(no_preview())
+            .maybe_reply_markup(keyboard(&post.buttons));
+        match self.request::<_, Value>("editMessageText", Some(edit.build())).await {
+            Err(Fault::Refused(why)) if why.contains("not modified") => Ok(()),
+            outcome => outcome.map(drop),
+        }
+    }
+
+    async fn show_typing(&self, chat: &str) -> Result<()> {
+        let (chat, topic) = place(chat);
+        let action =
+            SendChatActionParams::builder().chat_id(chat).maybe_message_thread_id(topic).action(ChatAction::Typing);
+        self.send_chat_action(&action.build()).await.map(drop)
+    }
+
+    async fn download(&self, file: &File) -> Result<Vec<u8>> {
+        let found = self.get_file(&GetFileParams::builder().file_id(&file.source).build()).await?;
+        let path = found.result.file_path.unwrap_or_default();
+        self.web.download(&format!("{}/file/bot{}/{path}", self.address, self.token)).await
+    }
+
+    async fn publish(&self, commands: &[(String, String)]) -> Result<()> {
+        let command = |(name, about): &(String, String)| {
+            let about = if about.trim().is_empty() { name } else { about };
+            BotCommand::builder().command(alias(name)).description(format!("{about:.250}")).build()
+        };
+        let menu =
+            commands.iter().map(command).filter(|entry| entry.command.len() <= MAX_COMMAND_NAME).take(MAX_COMMANDS);
+        self.set_my_commands(&SetMyCommandsParams::builder().commands(menu.collect()).build()).await.map(drop)
+    }
+
+    /// A group, whose number is negative, takes twenty messages a minute.
+    fn pace(&self, chat: &str) -> Duration {
+        Duration::from_secs(if place(chat).0 < 0 { 3 } else { 1 })
+    }
+
+    fn prefix(&self) -> char {
+        '/'
+    }
+}

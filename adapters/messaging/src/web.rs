@@ -1,0 +1,76 @@
+//! What calls to either platform have in common.
+
+use std::error::Error;
+use std::time::Duration;
+
+use reqwest::{Client, RequestBuilder, StatusCode};
+use serde_json::Value;
+use tokio::sync::Mutex;
+
+use crate::{Fault, Result};
+
+/// Longer than a poll.
+const TIMEOUT: Duration = Duration::from_secs(60);
+/// Telegram allows a bot 30 calls a second, and Discord 50.
+const SPACING: Duration = Duration::from_millis(35);
+const LONGEST_PAUSE: f64 = 3600.0;
+const MAX_FILE: usize = 20 << 20;
+
+pub(crate) struct Web {
+    platform: &'static str,
+    pub client: Client,
+    turn: Mutex<()>,
+}
+
+impl Web {
+    pub fn new(platform: &'static str) -> Result<Self> {
+        let agent = concat!("DiscordBot (hermes-studio, ", env!("CARGO_PKG_VERSION"), ")");
+        let client = Client::builder().timeout(TIMEOUT).user_agent(agent).build();
+        Ok(Self { platform, client: client.map_err(|error| Fault::Refused(error.to_string()))?, turn: Mutex::new(()) })
+    }
+
+    /// An address can have the token in it.
+    fn away(&self, error: reqwest::Error) -> Fault {
+        let error = error.without_url();
+        let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
+        Fault::Away(format!("{} cannot be reached: {}.", self.platform, cause.unwrap_or(&error)))
+    }
+
+    pub async fn json(&self, request: RequestBuilder) -> Result<Value> {
+        {
+            let _turn = self.turn.lock().await;
+            tokio::time::sleep(SPACING).await;
+        }
+        let reply = request.send().await.map_err(|error| self.away(error))?;
+        let header = reply.headers().get("retry-after").and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+        let (status, bytes) = (reply.status(), reply.bytes().await.map_err(|error| self.away(error))?);
+        let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        let said = body["description"].as_str().or(body["message"].as_str()).unwrap_or_default();
+        let why = format!("{} answered {status}. {said:.300}", self.platform).trim_end().to_owned();
+        match status {
+            StatusCode::TOO_MANY_REQUESTS => {
+                let seconds = body["parameters"]["retry_after"].as_f64().or(body["retry_after"].as_f64()).or(header);
+                Err(Fault::TooFast(
+                    Duration::try_from_secs_f64(seconds.unwrap_or(5.0).min(LONGEST_PAUSE)).unwrap_or_default(),
+                ))
+            }
+            // A token that has been revoked will be replaced, and nothing should be given up meanwhile.
+            StatusCode::UNAUTHORIZED => Err(Fault::Away(format!("{} refused adapter.token.", self.platform))),
+            _ if status.is_success() => Ok(body),
+            _ if status.is_client_error() => Err(Fault::Refused(why)),
+            _ => Err(Fault::Away(why)),
+        }
+    }
+
+    pub async fn download(&self, address: &str) -> Result<Vec<u8>> {
+        let reply = self.client.get(address).send().await.and_then(reqwest::Response::error_for_status);
+        let (mut reply, mut bytes) = (reply.map_err(|error| self.away(error))?, Vec::new());
+        while let Some(chunk) = reply.chunk().await.map_err(|error| self.away(error))? {
+            bytes.extend(chunk);
+            if bytes.len() > MAX_FILE {
+                return Err(Fault::Refused(format!("It is larger than the limit of {} MB.", MAX_FILE >> 20)));
+            }
+        }
+        Ok(bytes)
+    }
+}

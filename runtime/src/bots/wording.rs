@@ -1,0 +1,91 @@
+//! A turn as a chat sees it.
+
+use studio_domain::Actor;
+use studio_host::assistant::OutputMode;
+use studio_messaging::Button;
+use studio_projections::approvals::{ApprovalRow, ApprovalStatus};
+use studio_projections::messages::{MessageRow, ToolCall};
+use studio_projections::runs::RunStatus;
+use studio_projections::turns::Turn;
+
+use super::courier::Notice;
+
+/// Something to post, and later to edit.
+pub(super) struct Piece {
+    pub name: String,
+    pub notice: Notice,
+    /// Unless it has been posted, it is no longer worth posting.
+    pub is_stale: bool,
+}
+
+/// Whatever it holds is shown as it is.
+fn block(text: &str) -> String {
+    format!("```\n{}\n```", text.replace("``", "`\u{200b}`\u{200b}"))
+}
+
+fn tool_line(ToolCall { name, arguments, outcome, .. }: &ToolCall) -> String {
+    let gist = ["command", "path", "query", "url", "title"]
+        .iter()
+        .find_map(|field| arguments[field].as_str())
+        .unwrap_or_default();
+    let mark = outcome.as_ref().map_or("⏳", |outcome| if outcome.failed { "✗" } else { "✓" });
+    format!("{mark} `{}`", format!("{name:.40} {gist:.80}").trim().replace(['`', '\n', '\r'], " "))
+}
+
+fn reply(message: &MessageRow, mode: OutputMode) -> String {
+    let tools: Vec<_> = message.tools.iter().filter(|_| mode == OutputMode::Full).map(tool_line).collect();
+    format!("{}\n\n{}", message.text, tools.join("\n"))
+}
+
+fn approval(ApprovalRow { id, question, status, answer, .. }: &ApprovalRow, prefix: char) -> Piece {
+    let by = match answer {
+        Some(answer) if answer.decision.is_standing() => " by a rule or a permission".into(),
+        Some(answer) if answer.by == Actor::user() => " in Studio".into(),
+        Some(answer) => format!(" by `{}`", answer.by),
+        None => String::new(),
+    };
+    let state = match status {
+        ApprovalStatus::Pending => format!("Press a button, or send `{prefix}approve` or `{prefix}deny`."),
+        ApprovalStatus::Approved => format!("Approved{by}."),
+        ApprovalStatus::Denied => format!("Denied{by}."),
+        ApprovalStatus::Expired => "Nobody answered in time.".into(),
+    };
+    let is_open = *status == ApprovalStatus::Pending;
+    let button = |label: &str| Button { label: label.into(), command: format!("{} {id}", label.to_lowercase()) };
+    let reason = Some(question.reason.trim()).filter(|reason| !reason.is_empty()).map(|reason| block(reason) + "\n");
+    let text = format!(
+        "**The agent asks for permission**\n{}\n{}{state}",
+        block(&question.action),
+        reason.unwrap_or_default()
+    );
+    let buttons = if is_open { vec![button("Approve"), button("Deny")] } else { Vec::new() };
+    Piece { name: id.to_string(), notice: Notice { text, buttons }, is_stale: !is_open }
+}
+
+/// In the order to post them. `is_from_elsewhere` if the chat has not seen the prompt.
+pub(super) fn pieces(turn: &Turn, mode: OutputMode, prefix: char, is_from_elsewhere: bool) -> Vec<Piece> {
+    let piece = |name: &str, text: String| Piece { name: name.into(), notice: Notice::plain(text), is_stale: false };
+    let (run, mut pieces) = (&turn.run, Vec::new());
+    // A summary is not for the chat, though what the agent asks during one is.
+    if run.summary_through.is_some() {
+        return turn.approvals.iter().map(|row| approval(row, prefix)).collect();
+    }
+    let prompt = turn.prompt().filter(|_| is_from_elsewhere);
+    pieces.extend(prompt.map(|prompt| piece("prompt", format!("**Sent from Studio**\n\n{:.1000}", prompt.text))));
+    pieces.extend(
+        run.hold.as_ref().map(|_| piece("hold", "This waits, as a budget is used up. Raise it in Studio.".into())),
+    );
+    let last =
+        turn.replies().iter().rfind(|message| !message.text.trim().is_empty()).filter(|_| run.ended_at.is_some());
+    let shown = turn.replies().iter().filter(|message| mode != OutputMode::LastText || Some(*message) == last);
+    pieces.extend(shown.map(|message| piece(&message.number.to_string(), reply(message, mode))));
+    pieces.extend(turn.approvals.iter().map(|row| approval(row, prefix)));
+    let ending = match (&run.failure, run.status) {
+        (Some(failure), _) => Some(format!("⚠️ {failure}")),
+        (_, RunStatus::Cancelled) => Some("Stopped.".into()),
+        (_, RunStatus::Completed) if last.is_none() => Some("The turn has ended without a reply.".into()),
+        _ => None,
+    };
+    pieces.extend(ending.map(|text| piece("end", text)));
+    pieces
+}
