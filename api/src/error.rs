@@ -49,6 +49,8 @@ pub enum ApiError {
 pub struct ErrorReply {
     ok: bool,
     error: String,
+    /// The same, under the name that clients of jobs read.
+    detail: String,
     #[serde(flatten)]
     #[schema(ignore)]
     lack: Option<Lack>,
@@ -99,7 +101,7 @@ impl IntoResponse for ApiError {
         } else {
             None
         };
-        (status, retry_after, Json(ErrorReply { ok: false, error, lack })).into_response()
+        (status, retry_after, Json(ErrorReply { ok: false, detail: error.clone(), error, lack })).into_response()
     }
 }
 

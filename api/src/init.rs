@@ -20,7 +20,7 @@ fn ask(question: &str, usual: &str, accepts: impl Fn(&str) -> bool) -> Result<St
         }
         match Some(line.trim_start_matches('\u{feff}').trim()).filter(|answer| !answer.is_empty()).unwrap_or(usual) {
             answer if accepts(answer) => return Ok(answer.to_owned()),
-            _ => println!("That is not one of the answers."),
+            _ => println!("That is not one of the answers, or not in that form."),
         }
     }
 }
@@ -41,9 +41,14 @@ pub fn init(cli: &Cli) -> Result<()> {
     let ids: Vec<_> = agents.iter().map(|agent| agent.id.as_str()).chain([backend::DEFAULT]).collect();
     let agent =
         ask(&format!("Which agent should answer ({})", ids.join(", ")), ids[0], |answer| ids.contains(&answer))?;
-    let is_token =
-        |answer: &str| answer.is_empty() || answer.split_once(':').is_some_and(|(id, _)| id.parse::<u64>().is_ok());
-    let token = ask("The Telegram bot's token, from @BotFather, or nothing for no bot", "", is_token)?;
+    let is_token = |answer: &str| {
+        let is_secret =
+            |secret: &str| !secret.is_empty() && secret.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        answer.is_empty()
+            || answer.split_once(':').is_some_and(|(id, secret)| id.parse::<u64>().is_ok() && is_secret(secret))
+    };
+    let token =
+        ask("The Telegram bot's token from @BotFather, such as 123456:ABC-def, or nothing for no bot", "", is_token)?;
     let (mut bots, mut is_manual) = (Vec::new(), true);
     if !token.is_empty() {
         let is_id = |answer: &str| answer.is_empty() || answer.parse::<u64>().is_ok();

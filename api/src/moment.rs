@@ -52,8 +52,12 @@ pub async fn resolve(app: &App, at: &str) -> Result<Position> {
             Err(ApiError::invalid(format!("at is past the log's head, {head}")))
         };
     }
-    // In a query string, the `+` of a zone that was not escaped arrives as a space.
-    let time = DateTime::parse_from_rfc3339(at).or_else(|_| DateTime::parse_from_rfc3339(&at.replace(' ', "+")));
-    let time = time.map_err(|_| ApiError::invalid("at must be a position, or a time such as 2027-01-31T09:00:00Z"))?;
-    Ok(store.position_at(Millis(time.timestamp_millis())).await?)
+    let unread = || ApiError::invalid("at must be a position, or a time such as 2027-01-31T09:00:00Z");
+    Ok(store.position_at(parse_time(at).ok_or_else(unread)?).await?)
+}
+
+/// In a query string, the `+` of a zone that was not escaped arrives as a space.
+pub fn parse_time(text: &str) -> Option<Millis> {
+    let time = DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_rfc3339(&text.replace(' ', "+")));
+    time.ok().map(|time| Millis(time.timestamp_millis()))
 }

@@ -101,9 +101,9 @@ impl Cap {
         match (self.scope, team) {
             (Scope::Global, _) => true,
             (Scope::Session, _) => id == Some(session.as_str()),
-            (Scope::Crew, Some(team @ Team::Crew { .. })) | (Scope::Mission, Some(team @ Team::Mission { .. })) => {
-                id == Some(team.id())
-            }
+            (Scope::Crew, Some(team @ Team::Crew { .. }))
+            | (Scope::Mission, Some(team @ Team::Mission { .. }))
+            | (Scope::Job, Some(team @ Team::Job { .. })) => id == Some(team.id()),
             _ => false,
         }
     }

@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 use crate::agent::{Agent, AgentEvent};
 use crate::backend::{BackendEvent, Backends};
 use crate::budget::{Budget, BudgetEvent};
+use crate::channel::{Channel, ChannelEvent};
 use crate::chat::{Chat, ChatEvent};
 use crate::command::{Command, CommandEvent};
 use crate::crew::{Crew, CrewEvent};
 use crate::dispatch::{Dispatch, DispatchEvent};
 use crate::grant::{Grant, GrantEvent};
 use crate::host::{Host, HostEvent};
+use crate::job::{Job, JobEvent};
 use crate::login::{Login, LoginEvent};
 use crate::output::{Output, OutputEvent};
 use crate::pricing::{Pricing, PricingEvent};
@@ -143,12 +145,14 @@ catalogue! {
     Agent(AgentEvent),
     Backends(BackendEvent),
     Budget(BudgetEvent),
+    Channel(ChannelEvent),
     Chat(ChatEvent),
     Command(CommandEvent),
     Crew(CrewEvent),
     Dispatch(DispatchEvent),
     Grant(GrantEvent),
     Host(HostEvent),
+    Job(JobEvent),
     Login(LoginEvent),
     Output(OutputEvent),
     Pricing(PricingEvent),

@@ -32,7 +32,7 @@ macro_rules! ids {
 }
 
 ids! {
-    /// Who caused an event: `user`, `agent`, `system`, or `via:cli` for someone who used Hermes without Studio.
+    /// Who caused an event: `user`, `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without Studio.
     Actor,
     AgentId,
     ApprovalId,
@@ -41,10 +41,14 @@ ids! {
     BudgetId,
     /// The backend's id for a tool call.
     CallId,
+    ChannelId,
     CrewId,
     /// Also a mission's.
     DispatchId,
+    /// One run of a job.
+    FiringId,
     GrantId,
+    JobId,
     LoginId,
     MemberId,
     /// One start of one server process.
@@ -69,6 +73,10 @@ impl Actor {
 
     pub fn elsewhere(source: &str) -> Self {
         Self(format!("via:{source}"))
+    }
+
+    pub fn schedule() -> Self {
+        Self::new("schedule")
     }
 
     pub fn system() -> Self {
@@ -120,6 +128,13 @@ impl fmt::Display for Position {
 /// Milliseconds since the Unix epoch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Millis(pub i64);
+
+impl Millis {
+    /// Zero if that is not later.
+    pub fn until(self, later: Self) -> std::time::Duration {
+        std::time::Duration::from_millis(later.0.saturating_sub(self.0).max(0).unsigned_abs())
+    }
+}
 
 impl std::ops::Add<std::time::Duration> for Millis {
     type Output = Self;

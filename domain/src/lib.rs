@@ -10,6 +10,7 @@ mod usage;
 pub mod agent;
 pub mod backend;
 pub mod budget;
+pub mod channel;
 pub mod chat;
 pub mod command;
 pub mod crew;
@@ -17,6 +18,7 @@ pub mod dispatch;
 pub mod grant;
 pub mod history;
 pub mod host;
+pub mod job;
 pub mod login;
 pub mod output;
 pub mod pricing;
@@ -35,7 +37,7 @@ pub use aggregate::{Refusal, Rules, StreamId};
 pub use cqrs_es::Aggregate;
 pub use event::{DecodeError, Event, EventType, Recordable};
 pub use ids::{
-    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, CrewId, DispatchId, GrantId, LoginId, MemberId, Millis,
-    NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId, TerminalId,
+    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, FiringId, GrantId, JobId,
+    LoginId, MemberId, Millis, NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId, TerminalId,
 };
 pub use usage::{ContextUse, Price, Usage};

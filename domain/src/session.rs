@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::aggregate::{aggregate, name};
 use crate::event::events;
-use crate::{AgentId, CrewId, DispatchId, MemberId, Millis, Position, Refusal, SessionKey, StreamId, Usage, backend};
+use crate::{
+    AgentId, CrewId, DispatchId, JobId, MemberId, Millis, Position, Refusal, SessionKey, StreamId, Usage, backend,
+};
 
 pub const MAX_TITLE: usize = 500;
 pub const MAX_MODEL: usize = 200;
@@ -25,6 +27,7 @@ pub fn is_supervised(alias: Option<&str>) -> bool {
 pub enum Team {
     Crew { crew: CrewId, member: MemberId },
     Mission { mission: DispatchId },
+    Job { job: JobId },
 }
 
 impl Team {
@@ -32,6 +35,7 @@ impl Team {
         match self {
             Self::Crew { crew, .. } => crew.as_str(),
             Self::Mission { mission } => mission.as_str(),
+            Self::Job { job } => job.as_str(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::budget::{BudgetEvent, Cap, Scope, Spent};
-use studio_domain::{BudgetId, CrewId, Event, Millis, Position, SessionKey};
+use studio_domain::{BudgetId, CrewId, Event, JobId, Millis, Position, SessionKey};
 
 use crate::dispatches::DispatchRow;
 use crate::projection::Column;
@@ -59,11 +59,12 @@ impl Reader<'_> {
         self.select(Select::new(Page::ALL).equal("deleted", json!(0))).await
     }
 
-    /// What its session, crew or mission goes by. `None` if there is no such thing now.
+    /// What its session, crew, mission or job goes by. `None` if there is no such thing now.
     pub async fn scope_name(&self, cap: &Cap) -> Result<Option<String>> {
         let id = cap.scope_id.as_deref().unwrap_or_default();
         Ok(match cap.scope {
-            Scope::Global | Scope::Job => None,
+            Scope::Global => None,
+            Scope::Job => self.job(&JobId::new(id)).await?.map(|row| row.job.name().to_owned()),
             Scope::Session => self.session(&SessionKey::new(id)).await?.map(|row| row.name().to_owned()),
             Scope::Crew => self.crew(&CrewId::new(id)).await?.map(|row| row.charter.name),
             Scope::Mission => {

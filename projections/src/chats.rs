@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use studio_domain::chat::ChatEvent;
-use studio_domain::{Event, Position, SessionKey};
+use studio_domain::{Actor, Event, Position, SessionKey};
 
 use crate::projection::Column;
 use crate::select::Select;
@@ -18,8 +18,8 @@ pub struct ChatRow {
     pub account: String,
     pub chat: String,
     pub session: SessionKey,
-    /// The one before, which may still owe a reply.
-    pub earlier: Option<SessionKey>,
+    /// Those before it that may still owe a reply, each with the position at which it was left.
+    earlier: Vec<(SessionKey, Position)>,
     /// Who was last heard in it.
     pub user: Option<String>,
     /// The latest ids. They need not arrive in order.
@@ -30,19 +30,22 @@ pub struct ChatRow {
     position: Position,
 }
 
+impl ChatRow {
+    /// Oldest first.
+    pub fn sessions(&self) -> impl Iterator<Item = &SessionKey> {
+        self.earlier.iter().map(|(session, _)| session).chain([&self.session])
+    }
+}
+
 impl Projection for ChatRow {
     const NAME: &str = "chats";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["chat"];
     const COLUMNS: &[Column<Self>] = &[Column::Text("account", |row| Some(&row.account))];
     const INDEXES: &[&str] = &["account"];
 
     fn position(&self) -> Position {
         self.position
-    }
-
-    fn key(fact: &Fact) -> Option<String> {
-        Some(fact.entry.stream_id.clone())
     }
 
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
@@ -52,7 +55,7 @@ impl Projection for ChatRow {
                 account: account.clone(),
                 chat: chat.clone(),
                 session: session.clone(),
-                earlier: None,
+                earlier: Vec::new(),
                 user: None,
                 heard: Vec::new(),
                 delivered: entry.position,
@@ -61,19 +64,23 @@ impl Projection for ChatRow {
             },
             (row, _) => row?,
         };
-        if matches!(event, ChatEvent::Bound { .. } | ChatEvent::Heard { .. }) {
+        if matches!(event, ChatEvent::Bound { .. } | ChatEvent::Heard { .. }) && entry.metadata.actor != Actor::system()
+        {
             row.user = entry.metadata.actor.as_str().split(' ').next().map(str::to_owned);
         }
         match event {
             ChatEvent::Bound { session, .. } if *session != row.session => {
-                row.earlier = Some(std::mem::replace(&mut row.session, session.clone()));
+                row.earlier.push((std::mem::replace(&mut row.session, session.clone()), entry.position));
             }
             ChatEvent::Heard { update } => {
                 row.heard.push(update.clone());
                 row.heard.drain(..row.heard.len().saturating_sub(REMEMBERED));
             }
             ChatEvent::Posted { part, message } => drop(row.posted.insert(part.clone(), message.clone())),
-            ChatEvent::Delivered { through } => (row.delivered, row.posted) = (*through, BTreeMap::new()),
+            ChatEvent::Delivered { through } => {
+                (row.delivered, row.posted) = (*through, BTreeMap::new());
+                row.earlier.retain(|(_, left)| left > through);
+            }
             ChatEvent::Bound { .. } | ChatEvent::Refused { .. } => {}
         }
         Some(row)

@@ -7,12 +7,15 @@ pub mod archive;
 pub mod audit;
 pub mod backends;
 pub mod budgets;
+pub mod channels;
 pub mod chats;
 pub mod console;
 pub mod counts;
 pub mod crews;
 pub mod dispatches;
+pub mod firings;
 pub mod grants;
+pub mod jobs;
 pub mod messages;
 pub mod operations;
 pub mod prices;
@@ -63,6 +66,9 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<templates::TemplateRow>,
     &PhantomData::<dispatches::DispatchRow>,
     &PhantomData::<budgets::BudgetRow>,
+    &PhantomData::<jobs::JobRow>,
+    &PhantomData::<firings::FiringRow>,
+    &PhantomData::<channels::ChannelRow>,
     &PhantomData::<revisions::RevisionRow>,
     &PhantomData::<chats::ChatRow>,
     &PhantomData::<prices::PriceRow>,

@@ -7,6 +7,7 @@ use studio_domain::budget::{Cap, Scope, Spent};
 use studio_domain::{DispatchId, Millis};
 use studio_store::sql::{Row, Sql};
 
+use crate::firings::FiringRow;
 use crate::runs::RunRow;
 use crate::sessions::SessionRow;
 use crate::{Projection, Reader, Result};
@@ -31,9 +32,16 @@ impl Reader<'_> {
             self.caught_up(SessionRow::NAME, SessionRow::VERSION).await?;
             let column = if cap.scope == Scope::Session { "id" } else { "team" };
             let roots =
-                format!("AND session_key IN (WITH RECURSIVE kin(id) AS (SELECT id FROM sessions WHERE {column} =");
-            all.push_bound(&roots, id)
-                .push("UNION SELECT sessions.id FROM sessions JOIN kin ON parent = kin.id) SELECT id FROM kin)")
+                format!("AND (session_key IN (WITH RECURSIVE kin(id) AS (SELECT id FROM sessions WHERE {column} =");
+            let own = all
+                .push_bound(&roots, id)
+                .push("UNION SELECT sessions.id FROM sessions JOIN kin ON parent = kin.id) SELECT id FROM kin)");
+            if cap.scope == Scope::Job {
+                self.caught_up(FiringRow::NAME, FiringRow::VERSION).await?;
+                own.push_bound("OR dispatch IN (SELECT dispatch FROM firings WHERE job =", id).push("))")
+            } else {
+                own.push(")")
+            }
         };
         self.query::<RunRow>(&sql).await?.first().map_or(Ok(Spent::default()), spent)
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use studio_domain::budget::{Budget, BudgetCommand, Cap, Hold, Level};
 use studio_domain::run::{Run, RunCommand};
+use studio_domain::session::Team;
 use studio_domain::{Actor, BudgetId, Event, Refusal};
 use studio_projections::Reader;
 use studio_projections::budgets::Standing;
@@ -57,7 +58,13 @@ impl Studio {
         for run in open.iter().filter(|run| run.owner.is_none() && (run.hold.is_some() || !budgets.is_empty())) {
             // A deleted session's run is let through, as that is how it ends.
             let lineage = reader.lineage(&run.session_key).await?;
-            let covers = |cap: &Cap| lineage.iter().any(|session| cap.covers(&session.key, session.team.as_ref()));
+            let job = if let Some(dispatch) = &run.dispatch { reader.job_behind(dispatch).await? } else { None };
+            let job = job.map(|job| Team::Job { job });
+            let covers = |cap: &Cap| {
+                lineage
+                    .iter()
+                    .any(|session| [&session.team, &job].iter().any(|team| cap.covers(&session.key, team.as_ref())))
+            };
             let mut hold = None;
             for budget in budgets.iter().filter(|budget| covers(&budget.cap)) {
                 if !levels.contains_key(&budget.id) {

@@ -252,38 +252,44 @@ impl Studio {
     }
 
     pub async fn dispatch_crew(&self, origin: &Origin, id: &CrewId, asked: &CrewOrder) -> Result<Commit> {
-        let decide = |mut change: Change| async {
-            let (mut crew, reader) = (change.load(Crew::stream(id)).await?, self.projections.read().await?);
-            let (charter, library) = (crew.charter()?.clone(), reader.library().await?);
-            let invalid = |why: &str| Refusal::Invalid(why.into());
-            let members = match &asked.target {
-                Some(target) => vec![charter.member(target).ok_or_else(|| invalid("no matching members found"))?],
-                None => charter.members.iter().collect(),
-            };
-            let steps = match asked.strategy {
-                Strategy::Dag if asked.target.is_some() => Err(invalid("target: a workflow names its own members"))?,
-                Strategy::Dag => {
-                    reader.workflow(id).await?.map(|saved| saved.graph).unwrap_or_default().steps(&charter.members)?
-                }
-                strategy => crew::steps_for(&members, strategy == Strategy::Sequential, &library),
-            };
-            let works = |member: &&Member| steps.iter().any(|step| step.worker == Worker::Member(member.id.clone()));
-            for member in members.into_iter().filter(works) {
-                let (backend, model) = (founding(id, member, &library).chosen.backend, member.model(&library));
-                let unusable =
-                    |why| Refusal::Invalid(format!("the model of {} cannot be used: {why}", member.name(&library)));
-                self.require_model(&backend, model.as_deref()).await.map_err(unusable)?;
-            }
-            change.decide(&mut crew, CrewCommand::SetStatus(CrewStatus::Active)).await?;
-            let order = Order {
-                goal: asked.goal.clone(),
-                purpose: Purpose::Crew { crew: id.clone(), strategy: asked.strategy, review_card: asked.review_card },
-                max_parallel: MAX_MEMBERS,
-                step_seconds: asked.step_seconds,
-            };
-            Advance::start(self, change, Subject::Crew(crew), order, steps).await?.finish().await
+        self.store.commit(origin, |change| async { self.start_dispatch(change, id, asked).await?.finish().await }).await
+    }
+
+    pub(crate) async fn start_dispatch(
+        &self,
+        mut change: Change,
+        id: &CrewId,
+        asked: &CrewOrder,
+    ) -> Result<Advance<'_>> {
+        let (mut crew, reader) = (change.load(Crew::stream(id)).await?, self.projections.read().await?);
+        let (charter, library) = (crew.charter()?.clone(), reader.library().await?);
+        let invalid = |why: &str| Refusal::Invalid(why.into());
+        let members = match &asked.target {
+            Some(target) => vec![charter.member(target).ok_or_else(|| invalid("no matching members found"))?],
+            None => charter.members.iter().collect(),
         };
-        self.store.commit(origin, decide).await
+        let steps = match asked.strategy {
+            Strategy::Dag if asked.target.is_some() => Err(invalid("target: a workflow names its own members"))?,
+            Strategy::Dag => {
+                reader.workflow(id).await?.map(|saved| saved.graph).unwrap_or_default().steps(&charter.members)?
+            }
+            strategy => crew::steps_for(&members, strategy == Strategy::Sequential, &library),
+        };
+        let works = |member: &&Member| steps.iter().any(|step| step.worker == Worker::Member(member.id.clone()));
+        for member in members.into_iter().filter(works) {
+            let (backend, model) = (founding(id, member, &library).chosen.backend, member.model(&library));
+            let unusable =
+                |why| Refusal::Invalid(format!("the model of {} cannot be used: {why}", member.name(&library)));
+            self.require_model(&backend, model.as_deref()).await.map_err(unusable)?;
+        }
+        change.decide(&mut crew, CrewCommand::SetStatus(CrewStatus::Active)).await?;
+        let order = Order {
+            goal: asked.goal.clone(),
+            purpose: Purpose::Crew { crew: id.clone(), strategy: asked.strategy, review_card: asked.review_card },
+            max_parallel: MAX_MEMBERS,
+            step_seconds: asked.step_seconds,
+        };
+        Advance::start(self, change, Subject::Crew(crew), order, steps).await
     }
 }
 

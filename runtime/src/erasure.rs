@@ -288,6 +288,11 @@ impl Studio {
             unreached
                 .push("The files in the Hermes home whose revisions had it. Edit them under Memory or Skills.".into());
         }
+        let jobs = reader.jobs_by_id(changed.iter().map(|entry| entry.stream_id.clone()).collect()).await?;
+        let at_gateway = jobs.values().filter(|row| row.job.is_at_gateway());
+        unreached.extend(
+            at_gateway.map(|row| format!("The gateway's own copy of job {}. Edit or delete that job.", row.id)),
+        );
         unreached.extend(self.sweep_shelf().await?);
         Ok(Erased { position, events: changed.len(), unreached })
     }

@@ -8,12 +8,14 @@ mod assistant;
 mod backends;
 mod bots;
 mod budgets;
+mod channels;
 pub mod connection;
 mod crews;
 mod engine;
 mod erasure;
 pub mod host;
 mod import;
+mod jobs;
 mod leased;
 mod mirror;
 mod missions;
@@ -40,6 +42,7 @@ pub use backends::ServerChanges;
 pub use bots::{BotState, Liveness};
 pub use crews::{CrewChanges, CrewOrder, Recruit};
 pub use erasure::Erased;
+pub use jobs::JobAction;
 pub use missions::MissionOrder;
 pub use rules::Enforcement;
 pub use runs::{Addressee, Message, Upload};
@@ -116,6 +119,8 @@ pub struct Node {
     monitors: connection::Monitors,
     machine: host::Machine,
     assistant: assistant::Watched,
+    /// Held from asking the gateway about its jobs until the answer is recorded.
+    gateway_jobs: tokio::sync::Mutex<()>,
 }
 
 impl Deref for Studio {
@@ -144,6 +149,7 @@ impl Studio {
             monitors: connection::Monitors::default(),
             machine: host::Machine::default(),
             assistant: assistant::Watched::default(),
+            gateway_jobs: Default::default(),
         }));
         // A mistake in Hermes's own config is for Settings to show, where it can be put right.
         let lineup = studio.read_lineup().await?;
@@ -161,6 +167,10 @@ impl Studio {
         tasks.spawn(runs::schedule(studio.clone()));
         tasks.spawn(engine::conduct(studio.clone()));
         tasks.spawn(budgets::watch(studio.clone()));
+        tasks.spawn(jobs::keep_time(studio.clone()));
+        tasks.spawn(jobs::follow(studio.clone()));
+        tasks.spawn(jobs::deliver(studio.clone()));
+        tasks.spawn(jobs::watch_gateway(studio.clone()));
         tasks.spawn(host::watch(studio.clone()));
         tasks.spawn(host::supervise(studio.clone()));
         Ok((studio.clone(), Workers { studio, tasks }))

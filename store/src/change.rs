@@ -112,7 +112,12 @@ impl Change {
 
     /// Starts a stream whose id is new, without the cost of loading it.
     pub fn create<A: Rules>(&mut self, stream: StreamId<A>) -> Loaded<A> {
-        let loaded = Loaded { stream, state: A::default(), version: 0 };
+        self.assume(stream, A::default(), 0)
+    }
+
+    /// Takes a projection's word for an aggregate at a version. If that is stale, the change conflicts.
+    pub fn assume<A: Rules>(&mut self, stream: StreamId<A>, state: A, version: i64) -> Loaded<A> {
+        let loaded = Loaded { stream, state, version };
         self.expect(&loaded);
         loaded
     }
@@ -122,9 +127,7 @@ impl Change {
         let last =
             Sql::new("SELECT coalesce(max(sequence), 0) FROM events WHERE aggregate_type = $1 AND aggregate_id = $2");
         let row = self.store.log.first(&last.bind(A::TYPE).bind(stream.id.as_str())).await?;
-        let loaded = Loaded { stream, state: A::default(), version: row.map_or(Ok(0), |row| row.get(0))? };
-        self.expect(&loaded);
-        Ok(loaded)
+        Ok(self.assume(stream, A::default(), row.map_or(Ok(0), |row| row.get(0))?))
     }
 
     pub async fn execute<A: Rules>(&mut self, stream: StreamId<A>, command: A::Command) -> Result<()> {

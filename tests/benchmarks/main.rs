@@ -4,6 +4,7 @@ mod chat;
 mod engine;
 mod generate;
 mod home;
+mod jobs;
 mod log;
 mod reads;
 mod schema;
@@ -15,7 +16,7 @@ use anyhow::{Result, bail};
 async fn main() -> Result<()> {
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if parts.is_empty() {
-        parts = ["log", "reads", "chat", "engine", "home"].map(String::from).into();
+        parts = ["log", "reads", "chat", "engine", "home", "jobs"].map(String::from).into();
     }
     for part in parts {
         let measure = async |engine: &str, database: &str| match part.as_str() {
@@ -24,7 +25,8 @@ async fn main() -> Result<()> {
             "chat" => chat::measure(engine, database).await,
             "engine" => engine::measure(engine, database).await,
             "home" => home::measure(engine, database).await,
-            other => bail!("{other} is none of log, reads, chat, engine and home"),
+            "jobs" => jobs::measure(engine, database).await,
+            other => bail!("{other} is none of log, reads, chat, engine, home and jobs"),
         };
         let folder = tempfile::tempdir()?;
         measure("SQLite", &format!("sqlite:{}/studio.db", folder.path().display())).await?;

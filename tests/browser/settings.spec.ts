@@ -26,7 +26,7 @@ test("the inbox has every session's requests, with a badge and a notification, a
   await expect(page).toHaveTitle(/^\(2\) Approvals/);
   await expect(page.getByRole("link", { name: "Approvals 2" })).toBeVisible();
   expect(await page.evaluate(() => window.shown)).toEqual(
-    asked.map(({ folder }) => `Hermes asks to run this: rm -rf ${folder}`),
+    asked.map(({ folder }) => `The agent asks to run this: rm -rf ${folder}`),
   );
   for (const [left, keys] of [
     [1, "Control+Shift+A"],

@@ -64,6 +64,7 @@ test("under a base path, the palette reaches every screen, and each survives a r
     ["Conductor", "/conductor"],
     ["Operations", "/operations"],
     ["Budgets", "/budgets"],
+    ["Jobs", "/jobs"],
     ["Files", "/files"],
     ["Terminal", "/terminal"],
     ["Memory", "/memory"],

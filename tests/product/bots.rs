@@ -97,6 +97,10 @@ async fn commands_choose_the_agent_the_workspace_the_mode_and_the_model_and_file
     until("the agent has it", async || assistant.prompts("fake").last().unwrap() == "hang").await;
     telegram.say(7, "/cancel");
     telegram.shown(7, "Stopped.").await;
+    for typed in ["hang", "/new", "/new", "say Afresh"] {
+        telegram.say(7, typed);
+    }
+    telegram.shown(7, "Afresh").await;
 
     let size = |id: &str, width: u32| json!({ "file_id": id, "file_unique_id": id, "width": width, "height": width });
     telegram.send(7, json!({ "caption": "say Seen", "photo": [size("small", 90), size("big", 900)] }));

@@ -52,6 +52,8 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
         )
         .await;
     studio.post("/api/budgets", json!({ "scope": "global", "period": "day", "limitUsd": 5 })).await;
+    studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
+    studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;
     studio.stop().await;
 

@@ -87,13 +87,14 @@ impl Backend for CommandLine {
             &arguments[2..]
         );
         let ending = wait_for(self.program.start(&arguments, Stdio::null())?, self.timeout);
+        let program = self.program.clone();
         let updates = Box::pin(stream! {
             match ending.await {
                 Ok((reasoning, text)) => {
                     yield Update::Output(OutputCommand::Close { message: 1, text, reasoning });
                     yield Update::ended(Outcome::Completed);
                 }
-                Err(failure) => yield Update::ended(Outcome::Failed(failure)),
+                Err(Failure { cause, message }) => yield Update::ended(Outcome::Failed(Failure::new(cause, program.mask(&message)))),
             }
         });
         Ok(Started { backend_run: None, updates })

@@ -1,10 +1,11 @@
-//! A program that serves as a backend.
+//! A program that Studio runs: a backend, or a job's script.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Stdio;
 
 use studio_domain::run::{Cause, Failure, Role};
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
 
 use crate::Turn;
@@ -31,6 +32,14 @@ impl Program {
         which::which_in(&self.command, path, self.folder.clone().or(std::env::current_dir().ok())?).ok()
     }
 
+    /// Programs quote their keys in their errors, which are stored and shown.
+    pub(crate) fn mask(&self, printed: &str) -> String {
+        let is_secret = |name: &str| ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.contains(word));
+        let secrets = self.environment.iter().filter(|(name, _)| is_secret(&name.to_string_lossy().to_uppercase()));
+        let secrets = secrets.filter_map(|(_, value)| value.to_str()).filter(|value| value.len() >= 8);
+        secrets.fold(printed.to_owned(), |text, secret| text.replace(secret, "••••"))
+    }
+
     pub(crate) fn not_found(&self) -> Failure {
         Failure::new(
             Cause::CommandNotFound,
@@ -51,6 +60,31 @@ impl Program {
             .map_err(|error| Failure::new(Cause::Unreachable, format!("{} cannot be run: {error}.", self.command)))?;
         Ok(Group { id: child.id(), child })
     }
+
+    /// Runs it to its end, and gives the first `limit` bytes that it printed. What it left running is killed.
+    pub async fn output(&self, limit: u64) -> Result<String, String> {
+        let mut group = self.start(&[], Stdio::null()).map_err(|failure| failure.message)?;
+        let (printed, complained) = (group.child.stdout.take(), group.child.stderr.take());
+        let ending = async move {
+            let status = group.child.wait().await;
+            drop(group);
+            status
+        };
+        match tokio::try_join!(ending, start_of(printed, limit), start_of(complained, 2000)) {
+            Ok((status, printed, _)) if status.success() => Ok(self.mask(&printed)),
+            Ok((status, _, complained)) => Err(self.mask(format!("It ended with {status}. {complained}").trim_end())),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}
+
+/// The rest is read too, or the program would stall.
+async fn start_of(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> std::io::Result<String> {
+    let (Some(mut pipe), mut bytes) = (pipe, Vec::new()) else { return Ok(String::new()) };
+    (&mut pipe).take(limit).read_to_end(&mut bytes).await?;
+    let rest = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await?;
+    let cut = if rest > 0 { format!("\n[{rest} more bytes were left out]") } else { String::new() };
+    Ok(String::from_utf8_lossy(&bytes).trim_end().to_owned() + &cut)
 }
 
 impl Drop for Group {

@@ -70,6 +70,10 @@ impl HermesHome {
         self.setting(&["auth", "token"]).or_else(|| self.api_server("API_SERVER_KEY", "key"))
     }
 
+    pub fn timezone(&self) -> Option<String> {
+        self.env.get("HERMES_TIMEZONE").cloned().or_else(|| self.setting(&["timezone"]))
+    }
+
     pub fn default_model(&self) -> Option<String> {
         self.setting(&["model", "default"]).or_else(|| self.setting(&["model"]))
     }

@@ -3,6 +3,7 @@
 pub mod assistant;
 pub mod child;
 pub mod config;
+pub mod cron;
 mod dotenv;
 mod front_matter;
 pub mod health;

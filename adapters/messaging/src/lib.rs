@@ -1,6 +1,8 @@
 //! Chat platforms behind one trait. Chats and users go by ids that begin with their platform's name.
 
 mod discord;
+mod outlet;
+mod slack;
 mod telegram;
 mod web;
 
@@ -10,6 +12,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 
 pub use discord::Discord;
+pub use outlet::{Bulletin, Hook, Outlet};
 pub use telegram::Telegram;
 
 #[async_trait]

@@ -1,8 +1,9 @@
-//! What calls to either platform have in common.
+//! What calls to every platform have in common.
 
 use std::error::Error;
 use std::time::Duration;
 
+use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder, StatusCode};
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -19,14 +20,25 @@ const MAX_FILE: usize = 20 << 20;
 pub(crate) struct Web {
     platform: &'static str,
     pub client: Client,
+    has_token: bool,
     turn: Mutex<()>,
 }
 
 impl Web {
     pub fn new(platform: &'static str) -> Result<Self> {
         let agent = concat!("DiscordBot (hermes-studio, ", env!("CARGO_PKG_VERSION"), ")");
-        let client = Client::builder().timeout(TIMEOUT).user_agent(agent).build();
-        Ok(Self { platform, client: client.map_err(|error| Fault::Refused(error.to_string()))?, turn: Mutex::new(()) })
+        Self::with(platform, Client::builder().user_agent(agent), true)
+    }
+
+    /// A redirect would turn the post into a read, which succeeds and delivers nothing.
+    pub fn for_hook(platform: &'static str) -> Result<Self> {
+        let agent = concat!("hermes-studio/", env!("CARGO_PKG_VERSION"));
+        Self::with(platform, Client::builder().user_agent(agent).redirect(Policy::none()), false)
+    }
+
+    fn with(platform: &'static str, client: reqwest::ClientBuilder, has_token: bool) -> Result<Self> {
+        let client = client.timeout(TIMEOUT).build().map_err(|error| Fault::Refused(error.to_string()))?;
+        Ok(Self { platform, client, has_token, turn: Mutex::new(()) })
     }
 
     /// An address can have the token in it.
@@ -43,9 +55,13 @@ impl Web {
         }
         let reply = request.send().await.map_err(|error| self.away(error))?;
         let header = reply.headers().get("retry-after").and_then(|seconds| seconds.to_str().ok()?.parse().ok());
-        let (status, bytes) = (reply.status(), reply.bytes().await.map_err(|error| self.away(error))?);
+        let (status, bytes) = (reply.status(), self.read(reply).await?);
         let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
-        let said = body["description"].as_str().or(body["message"].as_str()).unwrap_or_default();
+        // Slack answers with a bare code, such as `channel_not_found`.
+        let code = str::from_utf8(&bytes)
+            .ok()
+            .filter(|code| code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'));
+        let said = body["description"].as_str().or(body["message"].as_str()).or(code).unwrap_or_default();
         let why = format!("{} answered {status}. {said:.300}", self.platform).trim_end().to_owned();
         match status {
             StatusCode::TOO_MANY_REQUESTS => {
@@ -55,16 +71,22 @@ impl Web {
                 ))
             }
             // A token that has been revoked will be replaced, and nothing should be given up meanwhile.
-            StatusCode::UNAUTHORIZED => Err(Fault::Away(format!("{} refused adapter.token.", self.platform))),
+            StatusCode::UNAUTHORIZED if self.has_token => {
+                Err(Fault::Away(format!("{} refused adapter.token.", self.platform)))
+            }
             _ if status.is_success() => Ok(body),
-            _ if status.is_client_error() => Err(Fault::Refused(why)),
-            _ => Err(Fault::Away(why)),
+            _ if status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT => Err(Fault::Away(why)),
+            _ => Err(Fault::Refused(why)),
         }
     }
 
     pub async fn download(&self, address: &str) -> Result<Vec<u8>> {
         let reply = self.client.get(address).send().await.and_then(reqwest::Response::error_for_status);
-        let (mut reply, mut bytes) = (reply.map_err(|error| self.away(error))?, Vec::new());
+        self.read(reply.map_err(|error| self.away(error))?).await
+    }
+
+    async fn read(&self, mut reply: reqwest::Response) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
         while let Some(chunk) = reply.chunk().await.map_err(|error| self.away(error))? {
             bytes.extend(chunk);
             if bytes.len() > MAX_FILE {

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use studio_domain::budget::{self, BudgetCommand, Cap, Level, Period, Scope};
 use studio_domain::{BudgetId, Millis, Position};
 use studio_projections::Reader;
@@ -16,6 +16,7 @@ use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK, Path};
 use crate::error::Result;
 use crate::moment::{At, Moment};
+use crate::wire::present;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_budgets, create_budget)).routes(routes!(get_budget, change_budget, delete_budget))
@@ -126,10 +127,6 @@ struct BudgetChanges {
     limit_usd: Option<Option<f64>>,
     #[serde(default, deserialize_with = "present")]
     limit_tokens: Option<Option<u64>>,
-}
-
-fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(field: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(field).map(Some)
 }
 
 /// Change a budget

@@ -8,6 +8,7 @@ mod audit;
 mod auth;
 mod backends;
 mod budgets;
+mod channels;
 mod connection;
 mod console;
 mod crew_usage;
@@ -22,6 +23,8 @@ mod grants;
 mod health;
 mod hermes_config;
 mod history;
+mod job_runs;
+mod jobs;
 mod knowledge;
 mod log;
 mod logs;
@@ -90,6 +93,9 @@ pub fn closed() -> Routes {
         missions::routes(),
         operations::routes(),
         budgets::routes(),
+        jobs::routes(),
+        job_runs::routes(),
+        channels::routes(),
         supervision::routes(),
         assistant::routes(),
         audit::routes(),

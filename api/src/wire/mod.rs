@@ -9,9 +9,11 @@ pub mod disk;
 pub mod dispatch;
 pub mod event_types;
 pub mod history;
+pub mod job;
 pub mod log;
 pub mod looks;
 pub mod markdown;
+pub mod run_events;
 pub mod session;
 pub mod skill;
 pub mod turn;
@@ -34,4 +36,9 @@ pub fn download_as(name: &str) -> String {
 pub fn null_as_empty<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<String>, D::Error> {
     let written: Option<String> = serde::Deserialize::deserialize(field)?;
     Ok(Some(written.unwrap_or_default()))
+}
+
+/// The same for a field of any type, as an option within an option.
+pub fn present<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(field: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
 }

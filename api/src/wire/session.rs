@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use studio_domain::session::Team;
-use studio_domain::{AgentId, CrewId, DispatchId, Millis, Position, SessionKey};
+use studio_domain::{AgentId, CrewId, DispatchId, JobId, Millis, Position, SessionKey};
 use studio_projections::sessions::{Fork, SessionRow};
 use utoipa::{IntoParams, ToSchema};
 
@@ -90,6 +90,8 @@ pub struct Session {
     crew_id: Option<CrewId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mission_id: Option<DispatchId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job_id: Option<JobId>,
     /// Each of its tool calls asks first.
     supervised: bool,
     pinned: bool,
@@ -151,14 +153,16 @@ impl From<SessionRow> for Session {
     fn from(row: SessionRow) -> Self {
         let profile = row.backend.as_deref().and_then(studio_domain::backend::profile_of).map(str::to_owned);
         let (title, total) = (title(&row), row.usage.total());
-        let (crew_id, mission_id) = match row.team.clone() {
-            Some(Team::Crew { crew, .. }) => (Some(crew), None),
-            Some(Team::Mission { mission }) => (None, Some(mission)),
-            None => (None, None),
+        let (crew_id, mission_id, job_id) = match row.team.clone() {
+            Some(Team::Crew { crew, .. }) => (Some(crew), None, None),
+            Some(Team::Mission { mission }) => (None, Some(mission), None),
+            Some(Team::Job { job }) => (None, None, Some(job)),
+            None => (None, None, None),
         };
         Self {
             crew_id,
             mission_id,
+            job_id,
             supervised: row.is_supervised(),
             status: AgentState::from(&row),
             latest_model: row.latest_model().map(str::to_owned),

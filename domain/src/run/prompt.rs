@@ -24,6 +24,9 @@ pub struct Prompt {
     /// Extra system text for this turn alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instructions: Option<String>,
+    /// The names of skills that it is given in full.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
     /// Earlier turns that the caller keeps itself. They are sent in place of the session's own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<Utterance>,

@@ -1,8 +1,7 @@
-use chrono::DateTime;
 use studio_domain::Millis;
 use studio_domain::budget::{Budget, BudgetCommand, BudgetEvent, Cap, Period, Scope, Spent};
 
-use crate::handle;
+use crate::{at, handle};
 
 fn cap(period: Period, timezone: &str) -> Cap {
     Cap {
@@ -13,10 +12,6 @@ fn cap(period: Period, timezone: &str) -> Cap {
         limit_usd: Some(0.3),
         limit_tokens: Some(100),
     }
-}
-
-fn at(time: &str) -> Millis {
-    Millis(DateTime::parse_from_rfc3339(time).unwrap().timestamp_millis())
 }
 
 #[test]

@@ -7,11 +7,13 @@ mod dispatch;
 mod golden;
 mod grant;
 mod history;
+mod job;
 mod output;
 mod plan;
 mod redaction;
 mod rule;
 mod run;
+mod schedule;
 mod session;
 mod task;
 
@@ -19,7 +21,7 @@ use cqrs_es::event_sink::EventSink;
 use cqrs_es::test::TestFramework;
 use futures::executor::block_on;
 use proptest::test_runner::{Config, RngSeed};
-use studio_domain::{Refusal, Rules};
+use studio_domain::{Millis, Refusal, Rules};
 
 fn rules<A: Rules>() -> TestFramework<A> {
     TestFramework::with(())
@@ -30,6 +32,10 @@ fn handle<A: Rules>(state: &mut A, command: A::Command) -> Result<Vec<A::Event>,
     let sink = EventSink::default();
     block_on(state.handle(command, &(), &sink))?;
     Ok(block_on(sink.collect()))
+}
+
+fn at(time: &str) -> Millis {
+    Millis(chrono::DateTime::parse_from_rfc3339(time).unwrap().timestamp_millis())
 }
 
 fn seeded() -> Config {

@@ -463,6 +463,62 @@ export interface paths {
         patch: operations["change_budget"];
         trace?: never;
     };
+    "/api/channels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the channels, newest first */
+        get: operations["list_channels"];
+        put?: never;
+        /** Add a channel */
+        post: operations["create_channel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/channels/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a channel that no job names */
+        delete: operations["delete_channel"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a channel
+         * @description A field that is left out stays as it is.
+         */
+        patch: operations["change_channel"];
+        trace?: never;
+    };
+    "/api/channels/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a test message */
+        post: operations["test_channel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/chat-events": {
         parameters: {
             query?: never;
@@ -996,6 +1052,110 @@ export interface paths {
          * @description Only the bytes of the values that differ are changed.
          */
         patch: operations["change_config"];
+        trace?: never;
+    };
+    "/api/hermes-jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the jobs, newest first */
+        get: operations["list_jobs"];
+        put?: never;
+        /**
+         * Create a job
+         * @description `schedule` and `prompt` are required.
+         */
+        post: operations["create_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hermes-jobs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a job, or the outputs of its last runs */
+        get: operations["get_job"];
+        /** Change a job, as PATCH does */
+        put: operations["replace_job"];
+        /** Pause, resume, run, stop or move a job */
+        post: operations["act_on_job"];
+        /**
+         * Delete a job
+         * @description A run that is under way is stopped. Its past runs stay.
+         */
+        delete: operations["delete_job"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a job
+         * @description `enabled` pauses or resumes it.
+         */
+        patch: operations["change_job"];
+        trace?: never;
+    };
+    "/api/hermes-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the runs and the skipped times of jobs, newest first */
+        get: operations["list_job_runs"];
+        put?: never;
+        /** Run a prompt once, on the default backend */
+        post: operations["start_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hermes-runs/{id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow a run from its start
+         * @description Each frame's data has `event`: `message.delta`, `tool.started`, `tool.completed`, `approval.request`, and at the end
+         *     `run.completed`, `run.failed` or `run.cancelled`. It takes any run's id, and for a job's crew tells only the end.
+         */
+        get: operations["follow_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hermes-runs/{id}/redeliver": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try again a run's deliveries that were given up */
+        post: operations["retry_deliveries"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/history": {
@@ -1888,6 +2048,23 @@ export interface paths {
         put?: never;
         /** Stop a run, or take it out of the queue */
         post: operations["stop_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/schedule-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Explain a schedule, and give its next times */
+        get: operations["preview_schedule"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2882,7 +3059,7 @@ export interface components {
             ok: boolean;
             run: null | components["schemas"]["ActiveRun"];
         };
-        /** @description Who caused an event: `user`, `agent`, `system`, or `via:cli` for someone who used Hermes without Studio. */
+        /** @description Who caused an event: `user`, `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without Studio. */
         Actor: string;
         Agent: {
             /** @description Such as `text-blue-400`. */
@@ -3205,6 +3382,11 @@ export interface components {
             sessionKey?: null | components["schemas"]["SessionKey"];
         };
         /**
+         * @description What becomes of times that were due while Studio was down.
+         * @enum {string}
+         */
+        CatchUp: "skip" | "once";
+        /**
          * @description The kind of a failure, for programs and for translation.
          * @enum {string}
          */
@@ -3216,6 +3398,30 @@ export interface components {
         };
         Changes: {
             changes: components["schemas"]["FieldChange"][];
+            ok: boolean;
+        };
+        Channel: components["schemas"]["Destination"] & {
+            id: components["schemas"]["ChannelId"];
+        };
+        ChannelFields: {
+            kind?: null | components["schemas"]["ChannelKind"];
+            name?: string | null;
+            recipient?: string | null;
+            sender?: string | null;
+            /** @description Of the webhook, or of signal-cli's daemon. Telegram has none. */
+            url?: string | null;
+        };
+        ChannelId: string;
+        /** @enum {string} */
+        ChannelKind: "telegram" | "discord" | "slack" | "signal" | "webhook";
+        ChannelList: {
+            channels: components["schemas"]["Channel"][];
+            ok: boolean;
+        };
+        ChannelTrial: {
+            delivered: boolean;
+            /** @description Why not. */
+            error?: string | null;
             ok: boolean;
         };
         /** @enum {string} */
@@ -3404,9 +3610,28 @@ export interface components {
             method: string;
             ok: boolean;
         };
+        Delivery: {
+            /** @description A channel's id, or a kind of which there was none. */
+            channel: string;
+            error?: string | null;
+            /** @description Null if there is no such channel now. */
+            name?: string | null;
+            nextAttemptAt?: null | components["schemas"]["Millis"];
+            status: components["schemas"]["DeliveryStatus"];
+        };
+        /** @enum {string} */
+        DeliveryStatus: "pending" | "delivered" | "failed";
         Described: {
             description: string;
             id: string;
+        };
+        Destination: {
+            kind: components["schemas"]["ChannelKind"];
+            name: string;
+            /** @description For Telegram, a chat's number, with `:TOPIC` if it has topics. For Signal, a number or `group:ID`. */
+            recipient: string | null;
+            /** @description For Telegram, a bot's id in `studio.yaml`. For Signal, the account's number, if the daemon has several. */
+            sender: string | null;
         };
         Disk: {
             /** Format: int64 */
@@ -3509,6 +3734,8 @@ export interface components {
          */
         Effect: "allow" | "ask" | "deny";
         ErrorReply: {
+            /** @description The same, under the name that clients of jobs read. */
+            detail: string;
             error: string;
             ok: boolean;
         };
@@ -3596,6 +3823,8 @@ export interface components {
             /** @description Of a text, to send with a write. */
             version: string;
         };
+        /** @description One run of a job. */
+        FiringId: string;
         /** @description Where a session's history begins. */
         Fork: {
             at: components["schemas"]["Position"];
@@ -3727,6 +3956,146 @@ export interface components {
             lines: string[];
             running: boolean;
         };
+        Job: {
+            agentId?: null | components["schemas"]["AgentId"];
+            backendOverride?: string | null;
+            catchUp: components["schemas"]["CatchUp"];
+            created_at: string;
+            crewId?: null | components["schemas"]["CrewId"];
+            deliver: string[];
+            /**
+             * Format: int64
+             * @description Those that were given up, and have not been retried.
+             */
+            delivery_failures: number;
+            /** @description The gateway's default model, if that has changed since this job was made there. It then refuses to run it. */
+            driftedTo?: string | null;
+            enabled: boolean;
+            id: components["schemas"]["JobId"];
+            lastOutcome?: null | components["schemas"]["JobOutcome"];
+            last_delivery_error?: string | null;
+            last_run_at?: string | null;
+            last_run_success?: boolean | null;
+            model?: string | null;
+            name: string;
+            next_run_at?: string | null;
+            pre_run_script?: string | null;
+            prompt: string;
+            repeat: components["schemas"]["Repeat"];
+            /** Format: int64 */
+            run_count: number;
+            runner: components["schemas"]["JobRunner"];
+            schedule: components["schemas"]["JobSchedule"];
+            /** @description As `schedule` takes it. */
+            schedule_display: string;
+            skills: string[];
+            state: components["schemas"]["JobState"];
+            strategy: components["schemas"]["Strategy"];
+            /** Format: int64 */
+            timeoutSeconds: number;
+            timezone: string;
+            updated_at: string;
+        };
+        /** @description A field that is left out stays as it is. Null clears one that can be empty. */
+        JobFields: {
+            agentId?: string | null;
+            backendOverride?: string | null;
+            catchUp?: null | components["schemas"]["CatchUp"];
+            /** @description The prompt is then the task that this crew is dispatched with. */
+            crewId?: string | null;
+            deliver?: null | components["schemas"]["TextList"];
+            model?: string | null;
+            /** @description By default, the start of the prompt. */
+            name?: string | null;
+            /** @description Shell commands, or the name of a file in the Hermes home's `scripts`. What it prints is added to the prompt. */
+            pre_run_script?: string | null;
+            prompt?: string | null;
+            /**
+             * Format: int64
+             * @description How many runs it has in all.
+             */
+            repeat?: number | null;
+            runner?: null | components["schemas"]["JobRunner"];
+            /** @description Five cron fields, `every 30m`, or a time. */
+            schedule?: string | null;
+            skills?: null | components["schemas"]["TextList"];
+            strategy?: null | components["schemas"]["Strategy"];
+            /** Format: int64 */
+            timeoutSeconds?: number | null;
+            /** @description An IANA name. By default the Hermes home's, or else the machine's. */
+            timezone?: string | null;
+        };
+        JobId: string;
+        JobList: {
+            jobs: components["schemas"]["Job"][];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        JobOutcome: "success" | "failure" | "timeout" | "cancelled";
+        JobRun: {
+            /** Format: double */
+            costUsd?: number | null;
+            deliveries: components["schemas"]["Delivery"][];
+            dispatchId?: null | components["schemas"]["DispatchId"];
+            dueAt?: null | components["schemas"]["Millis"];
+            /** Format: int64 */
+            durationMs?: number | null;
+            endedAt?: null | components["schemas"]["Millis"];
+            error?: string | null;
+            heldBy?: null | components["schemas"]["Hold"];
+            id: components["schemas"]["FiringId"];
+            jobId: components["schemas"]["JobId"];
+            jobName: string;
+            /** @description Studio was down when it was due. */
+            late: boolean;
+            output: string;
+            /** @description For `before`. */
+            position: components["schemas"]["Position"];
+            runId?: null | components["schemas"]["RunId"];
+            runner: components["schemas"]["JobRunner"];
+            sessionKey?: null | components["schemas"]["SessionKey"];
+            skipReason?: null | components["schemas"]["SkipReason"];
+            /**
+             * Format: int64
+             * @description How many due times it stands for. After a long outage, the oldest share one entry.
+             */
+            skipped: number;
+            startedAt: components["schemas"]["Millis"];
+            status: components["schemas"]["JobRunStatus"];
+            /** Format: int64 */
+            tokens: number;
+            /** @description What it asked approval for, and did not do as nobody answered. */
+            unanswered: string[];
+            usage: components["schemas"]["Usage"];
+        };
+        JobRunList: {
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+            runs: components["schemas"]["JobRun"][];
+        };
+        /** @enum {string} */
+        JobRunStatus: "queued" | "running" | "waiting_for_approval" | "success" | "failure" | "timeout" | "cancelled" | "skipped";
+        /** @enum {string} */
+        JobRunner: "studio" | "gateway";
+        JobSchedule: {
+            display: string;
+            expr: string;
+            /** @enum {string} */
+            kind: "cron";
+        } | {
+            display: string;
+            /** @enum {string} */
+            kind: "interval";
+            /** Format: int32 */
+            minutes: number;
+        } | {
+            display: string;
+            /** @enum {string} */
+            kind: "once";
+            run_at: string;
+        };
+        /** @enum {string} */
+        JobState: "scheduled" | "running" | "paused" | "completed";
         KnowledgeEdge: {
             source: string;
             target: string;
@@ -4243,6 +4612,10 @@ export interface components {
             budget: components["schemas"]["Budget"];
             ok: boolean;
         };
+        OneChannel: {
+            channel: components["schemas"]["Channel"];
+            ok: boolean;
+        };
         OneCrew: {
             crew: components["schemas"]["Crew"];
             ok: boolean;
@@ -4254,6 +4627,13 @@ export interface components {
         OneDispatch: {
             dispatch: components["schemas"]["Dispatch"];
             ok: boolean;
+        };
+        OneJob: {
+            job: components["schemas"]["Job"];
+            ok: boolean;
+            /** @description For `action=output`, newest first. */
+            outputs?: components["schemas"]["Output"][] | null;
+            runId?: null | components["schemas"]["FiringId"];
         };
         OneMission: {
             mission: components["schemas"]["Dispatch"];
@@ -4352,6 +4732,13 @@ export interface components {
         OperatorSource: "crew" | "conductor" | "standalone";
         /** @description Compared number by number. The first is 1.20's `position`, and more follow where it has no room left. */
         Order: number[];
+        Output: {
+            content: string;
+            filename: string;
+            /** @description In bytes. */
+            size: number;
+            timestamp: string;
+        };
         Part: {
             text: string;
             /** @enum {string} */
@@ -4570,6 +4957,12 @@ export interface components {
             /** @description A sentence for each copy that may be left. */
             unreached: string[];
         };
+        Repeat: {
+            /** Format: int64 */
+            completed: number;
+            /** Format: int64 */
+            times: number | null;
+        };
         Replay: {
             count: number;
             events: components["schemas"]["ReplayedEvent"][];
@@ -4700,6 +5093,15 @@ export interface components {
             usage: components["schemas"]["Usage"];
         };
         RunId: string;
+        RunInput: {
+            input: string;
+        };
+        RunStarted: {
+            ok: boolean;
+            run_id: components["schemas"]["FiringId"];
+            /** @description Always `started`. */
+            status: string;
+        };
         /** @enum {string} */
         RunStatus: "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled" | "interrupted";
         SavedQuery: {
@@ -4713,6 +5115,14 @@ export interface components {
             modelApplied: boolean;
             ok: boolean;
             sessionKey: components["schemas"]["SessionKey"];
+        };
+        SchedulePreview: {
+            /** @description In English. */
+            description: string;
+            next: string[];
+            ok: boolean;
+            schedule: components["schemas"]["JobSchedule"];
+            timezone: string;
         };
         /** @enum {string} */
         Scope: "once" | "session" | "always";
@@ -4801,6 +5211,7 @@ export interface components {
             friendlyId: components["schemas"]["SessionKey"];
             /** @description Where Hermes had it, if it began outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on. */
             importedFrom?: string | null;
+            jobId?: null | components["schemas"]["JobId"];
             key: components["schemas"]["SessionKey"];
             kind: string;
             label: string;
@@ -5069,6 +5480,8 @@ export interface components {
             skillId: string;
             uninstalled: boolean;
         };
+        /** @enum {string} */
+        SkipReason: "missed" | "overlap";
         /**
          * @description Where a setting's value comes from. The environment wins.
          * @enum {string}
@@ -5293,6 +5706,7 @@ export interface components {
             /** @description A tool's name, in which `*` is any text. */
             tool: string;
         };
+        TextList: string[] | string;
         TimeRange: {
             newest: components["schemas"]["Millis"];
             oldest: components["schemas"]["Millis"];
@@ -6717,6 +7131,175 @@ export interface operations {
             };
         };
     };
+    list_channels: {
+        parameters: {
+            query?: {
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChannelList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_channel: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChannelFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneChannel"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_channel: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_channel: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChannelFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneChannel"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    test_channel: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChannelTrial"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     follow_chat: {
         parameters: {
             query?: {
@@ -8033,6 +8616,386 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ConfigSaved"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_jobs: {
+        parameters: {
+            query?: {
+                /** @description With `false`, paused jobs are left out. */
+                include_disabled?: boolean;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_job: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneJob"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_job: {
+        parameters: {
+            query?: {
+                action?: "output";
+                /** @description Of outputs. 10 by default. */
+                limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneJob"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    replace_job: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneJob"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    act_on_job: {
+        parameters: {
+            query: {
+                action: "pause" | "resume" | "run" | "stop" | "move";
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneJob"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_job: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_job: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneJob"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_job_runs: {
+        parameters: {
+            query?: {
+                jobId?: string;
+                /** @description A run's `position`. */
+                before?: number;
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRunList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    start_run: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunInput"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunStarted"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    follow_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    retry_deliveries: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -9953,6 +10916,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Stopping"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    preview_schedule: {
+        parameters: {
+            query?: {
+                schedule?: string;
+                timezone?: string;
+                /** @description An ISO time. Now by default. */
+                from?: string;
+                /** @description 5 by default, and 1,000 at most. */
+                count?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SchedulePreview"];
                 };
             };
             /** @description What went wrong */

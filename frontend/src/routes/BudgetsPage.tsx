@@ -10,6 +10,7 @@ import { BudgetList } from "~/features/budgets/BudgetList";
 import { budgetsQuery, type Payer } from "~/features/budgets/queries";
 import { missionsQuery } from "~/features/conductor/queries";
 import { crewsQuery } from "~/features/crews/queries";
+import { jobsQuery } from "~/features/jobs/queries";
 import { sessionsQuery, titleOf } from "~/features/sessions/queries";
 import { useAt } from "~/lib/moment";
 import { Page } from "./Page";
@@ -17,12 +18,14 @@ import { Page } from "./Page";
 function NewBudget({ onClose }: { onClose: () => void }): ReactNode {
   const [{ t }, sessions = []] = [useTranslation(), useInfiniteQuery(sessionsQuery()).data];
   const [crews = [], missions = []] = [useQuery(crewsQuery()).data, useQuery(missionsQuery()).data];
+  const jobs = useQuery(jobsQuery()).data?.filter(({ runner }) => runner === "studio") ?? [];
   const payers: Payer[] = [
     { scope: "global", name: t("budgets.scopes.global") },
     ...crews.map(({ id, name }): Payer => ({ scope: "crew", scopeId: id, name })),
     ...missions
       .filter(({ status }) => status !== "completed")
       .map(({ id, goal }): Payer => ({ scope: "mission", scopeId: id, name: goal })),
+    ...jobs.map(({ id, name }): Payer => ({ scope: "job", scopeId: id, name })),
     ...sessions.map((session): Payer => ({ scope: "session", scopeId: session.key, name: titleOf(session) })),
   ];
   return <BudgetDialog budget={undefined} payers={payers} onClose={onClose} />;

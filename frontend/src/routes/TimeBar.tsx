@@ -17,7 +17,7 @@ import { type At, useAt } from "~/lib/moment";
 
 /** Whether the screen at this address can show the past. */
 export function useCanTravel(): boolean {
-  return /^\/(tasks|agents|conductor|operations|budgets|crews|(crews|dispatches|compare)\/.*|chat\/[^/]+)$/.test(
+  return /^\/(tasks|jobs|agents|conductor|operations|budgets|crews|(crews|dispatches|compare)\/.*|chat\/[^/]+)$/.test(
     useLocation().pathname,
   );
 }

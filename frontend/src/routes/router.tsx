@@ -131,6 +131,12 @@ export const router = createRouter({
     }),
     createRoute({
       getParentRoute,
+      path: "/jobs",
+      validateSearch: (search): { open?: string } => ({ open: asText(search.open) }),
+      component: lazyRouteComponent(() => import("./JobsPage"), "JobsPage"),
+    }),
+    createRoute({
+      getParentRoute,
       path: "/operations",
       component: lazyRouteComponent(() => import("./OperationsPage"), "OperationsPage"),
     }),

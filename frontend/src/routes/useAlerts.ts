@@ -47,7 +47,8 @@ export function useAlerts(): void {
       if (/^run\.(completed|failed|interrupted|cancelled)/.test(type) && stepRuns.delete(stream)) return;
       // An imported turn has no cause in the log, and nobody here is waiting for it.
       if (document.hasFocus() || !causationId) return;
-      if (type === "run.completed") tell(t("notifications.replied"));
+      // A job may succeed every minute.
+      if (type === "run.completed" && !sessionKey.startsWith("job-")) tell(t("notifications.replied"));
       if (type === "run.failed" || type === "run.interrupted") tell(t("notifications.failed"), String(payload.error));
     },
   );

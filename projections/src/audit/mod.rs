@@ -2,6 +2,7 @@
 //! keeps no copy of what is later erased.
 
 mod machine;
+mod schedule;
 mod sentence;
 mod teamwork;
 
@@ -16,6 +17,7 @@ pub use self::sentence::Language;
 use self::sentence::sentence;
 use crate::agents::AgentRow;
 use crate::approvals::ApprovalRow;
+use crate::channels::ChannelRow;
 use crate::crews::CrewRow;
 use crate::dispatches::DispatchRow;
 use crate::grants::GrantRow;
@@ -72,6 +74,8 @@ impl Reader<'_> {
         let crews = self.by_id(crews, |row: &CrewRow| row.id.to_string()).await?;
         let dispatches = streams("dispatch").chain(teams()).collect();
         let dispatches = self.by_id(dispatches, |row: &DispatchRow| row.id.to_string()).await?;
+        let jobs = self.jobs_by_id(streams("job").chain(teams()).collect()).await?;
+        let channels = self.by_id(streams("channel").collect(), |row: &ChannelRow| row.id.to_string()).await?;
         let templates = self.by_id(streams("template").collect(), |row: &TemplateRow| row.id.to_string()).await?;
         let approvals =
             self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.to_string()).await?;
@@ -86,6 +90,8 @@ impl Reader<'_> {
                 .or_else(|| Some(crews.get(&team)?.charter.name.clone()))
                 .or_else(|| dispatches.get(&team)?.titles.get(step(&event)?).cloned())
                 .or_else(|| Some(dispatches.get(&team)?.order.goal.clone()))
+                .or_else(|| Some(jobs.get(&team)?.job.name().to_owned()))
+                .or_else(|| Some(channels.get(&entry.stream_id)?.destination.name.clone()))
                 .or_else(|| Some(templates.get(&entry.stream_id)?.blueprint.name.clone()))
                 .or_else(|| Some(rules.get(&entry.stream_id)?.terms.pattern.clone()))
                 .or_else(|| Some(queries.get(&entry.stream_id)?.name.clone()))

@@ -22,7 +22,7 @@ use studio_domain::task::{Column, Edit, TaskEvent};
 use studio_domain::{Event, Price};
 use utoipa::ToSchema;
 
-use super::{machine, teamwork};
+use super::{machine, schedule, teamwork};
 
 const QUOTED: usize = 80;
 
@@ -59,6 +59,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         "user" => say!(language, "You", "你"),
         "agent" => "Hermes".to_owned(),
         "system" => "Studio".to_owned(),
+        "schedule" => say!(language, "The schedule", "调度器"),
         "via:disk" => say!(language, "A program outside Studio", "Studio 之外的程序"),
         other if let Some(source) = other.strip_prefix("via:") => {
             say!(language, "Someone on {source}", "{source} 上的用户")
@@ -84,6 +85,8 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         },
         Event::Rule(RuleEvent::Removed {}) => say!(language, "removed the rule for {it}", "移除了针对{it}的规则"),
         Event::Budget(event) => teamwork::budget(event, language),
+        Event::Job(event) => schedule::job(event, &it, language),
+        Event::Channel(event) => schedule::channel(event, &it, language),
         Event::Chat(event) => chat(event, language),
         Event::Crew(event) => teamwork::crew(event, &it, language),
         Event::Dispatch(event) => teamwork::dispatch(event, &it, language),
@@ -210,6 +213,9 @@ fn session(event: &SessionEvent, it: &str, language: Language) -> String {
         }
         SessionEvent::Joined { team: Team::Mission { .. } } => {
             say!(language, "gave the session to the mission {it}", "将会话交给了行动{it}")
+        }
+        SessionEvent::Joined { team: Team::Job { .. } } => {
+            say!(language, "gave the session to the job {it}", "将会话交给了定时任务{it}")
         }
         SessionEvent::Pinned {} => say!(language, "pinned the session", "置顶了会话"),
         SessionEvent::Unpinned {} => say!(language, "unpinned the session", "取消了会话置顶"),

@@ -19,7 +19,7 @@ use super::{Bot, FIRST_PAUSE, LONGEST_PAUSE};
 use crate::{Addressee, Choice, Error, Message, Result, SessionChanges, Upload};
 
 const BUILT_IN: [(&str, &str); 13] = [
-    ("new", "Begin a new session"),
+    ("new", "Stop the turn, and begin a new session"),
     ("status", "Show the agent, the session and the turn"),
     ("cancel", "Stop the turn"),
     ("approve", "Allow what the agent asks"),
@@ -97,7 +97,10 @@ impl Request<'_> {
         let name = name.to_lowercase();
         let (key, session) = match self.session().await? {
             Some(known) if name != "new" => known,
-            earlier => self.begin(earlier.as_ref().map(|(_, session)| &**session)).await?,
+            earlier => {
+                self.stop_turns().await?;
+                self.begin(earlier.as_ref().map(|(_, session)| &**session)).await?
+            }
         };
         let (lineup, connection) = (studio.lineup(), studio.connection_to(session.backend()).await);
         let agent = backend::agent_of(session.backend()).unwrap_or(session.backend());
@@ -127,8 +130,8 @@ impl Request<'_> {
                     studio.stop_session(&self.origin("cancel"), &key).await?.find("run.stop_requested").is_none();
                 return Ok(is_idle.then(|| Notice::plain("No turn is under way.".into())));
             }
-            ("approve", id) => return self.decide(&key, id, Verdict::Approve).await.map(|()| None),
-            ("deny", id) => return self.decide(&key, id, Verdict::Deny).await.map(|()| None),
+            ("approve", id) => return self.decide(id, Verdict::Approve).await.map(|()| None),
+            ("deny", id) => return self.decide(id, Verdict::Deny).await.map(|()| None),
             ("agents", _) | ("agent", "") => {
                 let mut listed = Vec::new();
                 for id in self.bot.agents()? {
@@ -188,6 +191,15 @@ impl Request<'_> {
         Ok((!session.is_deleted()).then(|| (row.session.clone(), session)))
     }
 
+    /// Replies are posted in order, so one that is stuck would hold up a new session's.
+    async fn stop_turns(&self) -> Result<()> {
+        let (studio, Some(row)) = (&self.bot.studio, &self.row) else { return Ok(()) };
+        for run in studio.projections.read().await?.open_runs(Some(&row.session)).await? {
+            studio.stop_run(&Origin::new(self.actor.clone()), &run.id).await?;
+        }
+        Ok(())
+    }
+
     /// The chat keeps its agent and its workspace, while there still are such.
     async fn begin(&self, earlier: Option<&Session>) -> Result<(SessionKey, Loaded<Session>)> {
         let (studio, (settings, profile)) = (&self.bot.studio, self.bot.settings()?);
@@ -205,7 +217,10 @@ impl Request<'_> {
             backend,
             ..Choice::default()
         };
-        let created = studio.create_session(&self.origin("begin"), None, None, &choice).await?;
+        let created = studio.create_session(&self.origin("begin"), None, None, &choice).await;
+        let created = created.inspect_err(|error| {
+            self.bot.complain(format!("A session could not begin; see its defaultMode and defaultWorkspaceId. {error}"))
+        })?;
         let key =
             created.find("session.created").and_then(|entry| entry.subject.clone()).ok_or_else(Session::not_found)?;
         let bound =
@@ -261,9 +276,9 @@ impl Request<'_> {
     }
 
     /// Only a request of this chat's own. With no id, it is the one that the chat has been shown.
-    async fn decide(&self, key: &SessionKey, id: &str, verdict: Verdict) -> Result<()> {
+    async fn decide(&self, id: &str, verdict: Verdict) -> Result<()> {
         let (reader, mut asked) = (self.bot.studio.projections.read().await?, Vec::new());
-        for key in self.row.iter().flat_map(|row| &row.earlier).chain([key]) {
+        for key in self.row.iter().flat_map(ChatRow::sessions) {
             asked.extend(reader.turns(key, Page::last(20)).await?.into_iter().flat_map(|turn| turn.approvals));
         }
         let is_shown =

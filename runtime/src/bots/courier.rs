@@ -77,7 +77,7 @@ impl Courier {
                 continue;
             }
             let is_working = turn.is_some_and(|turn| turn.run.status == RunStatus::Running);
-            let is_ours = |session: &SessionKey| *session == row.session || Some(session) == row.earlier.as_ref();
+            let is_ours = |session: &SessionKey| row.sessions().any(|own| own == session);
             tokio::select! {
                 biased;
                 Some(notice) = notices.recv() => self.tell(notice).await,
@@ -94,7 +94,7 @@ impl Courier {
     /// The earliest turn that the chat does not have whole.
     async fn owed(&self, row: &ChatRow) -> Result<Option<Turn>> {
         let (reader, mut next) = (self.bot.studio.projections.read().await?.patiently(), Vec::new());
-        for session in row.earlier.iter().chain([&row.session]) {
+        for session in row.sessions() {
             next.extend(reader.turns_after(session, row.delivered, 1).await?.0);
         }
         Ok(next.into_iter().min_by_key(|turn| turn.run.position))
@@ -117,11 +117,14 @@ impl Courier {
         let bot = self.bot.clone();
         let (settings, profile) = bot.settings()?;
         let request = bot.studio.store.entry(turn.run.position).await?;
-        let is_own = request.is_some_and(|entry| entry.metadata.actor.as_str().starts_with(settings.channel.name()));
+        let author = request.as_ref().and_then(|entry| entry.metadata.actor.as_str().split(' ').next());
+        let author = author.filter(|author| author.starts_with(settings.channel.name()));
         let mut wanted = Vec::new();
         // One who is no longer admitted is sent nothing more.
-        let is_admitted = row.user.as_ref().is_some_and(|user| settings.admits(&self.chat, user));
-        for Piece { name, notice, is_stale } in pieces(turn, profile.output_mode, bot.platform.prefix(), !is_own) {
+        let is_admitted = author.or(row.user.as_deref()).is_some_and(|user| settings.admits(&self.chat, user));
+        for Piece { name, notice, is_stale } in
+            pieces(turn, profile.output_mode, bot.platform.prefix(), author.is_none())
+        {
             if is_admitted && (!is_stale || row.posted.contains_key(&format!("{name}/0"))) {
                 wanted.extend(
                     self.posts(notice).into_iter().enumerate().map(|(number, post)| (format!("{name}/{number}"), post)),
@@ -144,7 +147,7 @@ impl Courier {
             }
             return Ok(turn.run.ended_at.is_some());
         };
-        let (known, nonce) = (row.posted.get(&part), format!("{}/{part}", turn.run.id));
+        let (known, nonce) = (row.posted.get(&part), format!("{}/{part}/{:?}", turn.run.id, row.posted.get(&part)));
         if let Some(message) = self.write(known, &post, &nonce).await {
             bot.note(&self.chat, ChatEvent::Posted { part: part.clone(), message }).await?;
         }
@@ -153,7 +156,7 @@ impl Courier {
     }
 
     /// Edits the message, or posts one and gives its id. It gives up only on what the platform will never take.
-    async fn write(&mut self, message: Option<&String>, post: &Post, name: &str) -> Option<String> {
+    async fn write(&mut self, mut message: Option<&String>, post: &Post, name: &str) -> Option<String> {
         let (platform, nonce, mut pause) = (&self.bot.platform, studio_host::digest(name.as_bytes()), FIRST_PAUSE);
         loop {
             sleep_until(self.next_write).await;
@@ -170,6 +173,8 @@ impl Courier {
                     self.next_write += pause;
                     pause = LONGEST_PAUSE.min(pause * 2);
                 }
+                // Somebody has deleted it.
+                Err(Fault::Refused(_)) if message.is_some() => message = None,
                 Err(Fault::Refused(why)) => {
                     self.bot.complain(format!("A message to {} was not delivered. {why}", self.chat));
                     return None;

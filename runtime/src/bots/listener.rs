@@ -111,6 +111,10 @@ impl Listener<'_> {
     }
 
     async fn refuse(&mut self, heard @ Heard { chat, user, .. }: &Heard) -> Result<()> {
+        // Discord is asked for all that came after the last id, and by then this sender may have been admitted.
+        if chat.starts_with("discord:") && self.bot.row(chat).await?.is_some() {
+            self.bot.note(chat, ChatEvent::Heard { update: heard.id.to_string() }).await?;
+        }
         self.strangers.retain(|_, told| told.elapsed() < QUIET);
         let stranger = (chat.clone(), user.clone());
         if self.strangers.len() >= MAX_STRANGERS || self.strangers.contains_key(&stranger) {

@@ -23,17 +23,20 @@ fn block(text: &str) -> String {
     format!("```\n{}\n```", text.replace("``", "`\u{200b}`\u{200b}"))
 }
 
-fn tool_line(ToolCall { name, arguments, outcome, .. }: &ToolCall) -> String {
+fn tool_line(ToolCall { name, arguments, outcome, .. }: &ToolCall, is_over: bool) -> String {
     let gist = ["command", "path", "query", "url", "title"]
         .iter()
         .find_map(|field| arguments[field].as_str())
         .unwrap_or_default();
-    let mark = outcome.as_ref().map_or("⏳", |outcome| if outcome.failed { "✗" } else { "✓" });
+    // An agent need not tell how each call ended.
+    let mark =
+        outcome.as_ref().map_or(if is_over { "–" } else { "⏳" }, |outcome| if outcome.failed { "✗" } else { "✓" });
     format!("{mark} `{}`", format!("{name:.40} {gist:.80}").trim().replace(['`', '\n', '\r'], " "))
 }
 
-fn reply(message: &MessageRow, mode: OutputMode) -> String {
-    let tools: Vec<_> = message.tools.iter().filter(|_| mode == OutputMode::Full).map(tool_line).collect();
+fn reply(message: &MessageRow, mode: OutputMode, is_over: bool) -> String {
+    let tools: Vec<_> =
+        message.tools.iter().filter(|_| mode == OutputMode::Full).map(|call| tool_line(call, is_over)).collect();
     format!("{}\n\n{}", message.text, tools.join("\n"))
 }
 
@@ -48,7 +51,7 @@ fn approval(ApprovalRow { id, question, status, answer, .. }: &ApprovalRow, pref
         ApprovalStatus::Pending => format!("Press a button, or send `{prefix}approve` or `{prefix}deny`."),
         ApprovalStatus::Approved => format!("Approved{by}."),
         ApprovalStatus::Denied => format!("Denied{by}."),
-        ApprovalStatus::Expired => "Nobody answered in time.".into(),
+        ApprovalStatus::Expired => "It has lapsed without an answer.".into(),
     };
     let is_open = *status == ApprovalStatus::Pending;
     let button = |label: &str| Button { label: label.into(), command: format!("{} {id}", label.to_lowercase()) };
@@ -78,7 +81,8 @@ pub(super) fn pieces(turn: &Turn, mode: OutputMode, prefix: char, is_from_elsewh
     let last =
         turn.replies().iter().rfind(|message| !message.text.trim().is_empty()).filter(|_| run.ended_at.is_some());
     let shown = turn.replies().iter().filter(|message| mode != OutputMode::LastText || Some(*message) == last);
-    pieces.extend(shown.map(|message| piece(&message.number.to_string(), reply(message, mode))));
+    pieces
+        .extend(shown.map(|message| piece(&message.number.to_string(), reply(message, mode, run.ended_at.is_some()))));
     pieces.extend(turn.approvals.iter().map(|row| approval(row, prefix)));
     let ending = match (&run.failure, run.status) {
         (Some(failure), _) => Some(format!("⚠️ {failure}")),

@@ -92,6 +92,10 @@ impl Connection {
         self.home.as_ref()?.approval_policy()
     }
 
+    pub(crate) fn home_model(&self) -> Option<String> {
+        self.home.as_ref()?.default_model()
+    }
+
     pub(crate) fn approval_timeout(&self) -> Option<Duration> {
         self.offer().is_hermes.then_some(AcpAgent::HERMES_PATIENCE).or_else(|| self.home.as_ref()?.approval_timeout())
     }

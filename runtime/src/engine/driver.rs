@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use studio_domain::Actor;
 use studio_domain::dispatch::{Dispatch, Purpose};
-use studio_domain::{Actor, Millis};
 use studio_projections::dispatches::DispatchRow;
 use studio_store::{Change, Entry, Loaded, Origin, now};
 
@@ -37,14 +37,10 @@ async fn follow(studio: &Studio, row: &DispatchRow) -> Result<()> {
         }
         let is_ours = |entry: &Entry| made.entries.iter().any(|own| own.position == entry.position);
         let news = tail.wait_for(|entry| entry.position > seen && !is_ours(entry) && concerns(entry, row, &state));
-        let patience = deadline.into_inner().map_or(Duration::MAX, until);
+        let patience = deadline.into_inner().map_or(Duration::MAX, |deadline| now().until(deadline));
         tokio::time::timeout(patience, news).await.ok();
     }
     Ok(())
-}
-
-fn until(time: Millis) -> Duration {
-    Duration::from_millis((time.0 - now().0).max(0).unsigned_abs())
 }
 
 fn concerns(entry: &Entry, row: &DispatchRow, state: &Loaded<Dispatch>) -> bool {

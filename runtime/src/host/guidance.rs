@@ -1,10 +1,11 @@
-//! What the Hermes home adds to a turn's instructions: `persona.md`, corrections, and the session's patterns.
+//! What the Hermes home adds to a turn's instructions: `persona.md`, corrections, the session's patterns and a job's skills.
 
 use std::io::ErrorKind;
 
 use studio_domain::run::Prompt;
 use studio_domain::{Refusal, backend};
 use studio_host::memory::{self, Entry, Memory};
+use studio_host::skills::{MANIFEST, Skills};
 
 use super::Home;
 use crate::{Error, Result, Studio};
@@ -12,6 +13,23 @@ use crate::{Error, Result, Studio};
 fn listed<'a>(heading: &str, entries: impl Iterator<Item = &'a Entry>) -> Option<String> {
     let items: String = entries.map(|entry| format!("\n- {}", entry.text.replace('\n', "\n  "))).collect();
     (!items.is_empty()).then(|| format!("{heading}\n{items}"))
+}
+
+/// In full, so that any backend can follow it.
+fn skill(home: &Home, name: &str) -> String {
+    let read = || {
+        let skills = Skills::in_home(&home.folder)?;
+        let is_enabled = skills.find(name)?.enabled;
+        Ok::<_, std::io::Error>(is_enabled.then_some(skills.read(name, MANIFEST)?))
+    };
+    let missing = |why| format!("The skill {name} was asked for, but {why}. Say so at the start of your reply.");
+    match read() {
+        Ok(Some((path, text))) => {
+            format!("Follow the skill {name}, from {}:\n\n{}", home.folder.join(path).display(), text.content)
+        }
+        Ok(None) => missing("it is switched off".to_owned()),
+        Err(error) => missing(error.to_string()),
+    }
 }
 
 impl Studio {
@@ -25,11 +43,12 @@ impl Studio {
         let home = match self.home(backend::profile_of(backend)).await {
             Ok(home) if prompt.summary_through.is_none() => home,
             Ok(_) | Err(Error::NoHome | Error::Store(studio_store::Error::Refused(Refusal::NotFound(_)))) => {
-                return Ok(None);
+                let named = || format!("Load these skills, and follow them: {}.", prompt.skills.join(", "));
+                return Ok((!prompt.skills.is_empty()).then(named));
             }
             Err(error) => return Err(error),
         };
-        let has_agent = prompt.agent.is_some();
+        let (has_agent, skills) = (prompt.agent.is_some(), prompt.skills.clone());
         let read = move |home: &Home| {
             let memory = Memory::in_home(&home.folder)?;
             let persona = match memory.read(memory::PERSONA) {
@@ -47,7 +66,8 @@ impl Studio {
                     entries.iter().filter(|entry| entry.is_correction),
                 ),
             ];
-            Ok(parts.into_iter().flatten().reduce(|all, part| format!("{all}\n\n{part}")))
+            let skills = skills.iter().map(|name| skill(home, name));
+            Ok(parts.into_iter().flatten().chain(skills).reduce(|all, part| format!("{all}\n\n{part}")))
         };
         home.look(read).await
     }

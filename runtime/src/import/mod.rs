@@ -12,7 +12,6 @@ use studio_agents::{Backend, Listed};
 use studio_domain::session::Session;
 use studio_domain::{Millis, SessionKey};
 use studio_projections::sessions::SessionRow;
-
 use studio_store::Filter;
 
 use crate::{Result, Studio};
@@ -42,6 +41,15 @@ fn key_of(listed: &Listed) -> SessionKey {
     let digest = Sha256::digest(format!("{} {}", listed.started_at().0, listed.root()));
     let bytes = std::array::from_fn(|index| digest[index]);
     SessionKey::new(uuid::Builder::from_custom_bytes(bytes).into_uuid().to_string())
+}
+
+/// Reads one conversation now, and gives its session's key.
+pub(crate) async fn bring(studio: &Studio, id: &str, backend: &dyn Backend, listed: &Listed) -> Result<SessionKey> {
+    let key = key_of(listed);
+    if !studio.store.load(Session::stream(&key)).await?.is_deleted() {
+        record::catch_up(studio, id, backend, listed, &key).await?;
+    }
+    Ok(key)
 }
 
 impl Importer<'_> {

@@ -43,6 +43,7 @@ pub(super) struct Live {
     /// Of the turn that is under way. What comes between turns, such as replayed history, is passed over.
     pub listener: Option<mpsc::UnboundedSender<Incoming>>,
     pub asking: Option<Permission>,
+    pub is_cancelled: bool,
     pub heard_at: Option<Instant>,
     /// It has been made or loaded in this process.
     pub is_open: bool,
@@ -85,10 +86,12 @@ impl Link {
         let (printed, heard, asked, commands) =
             (Arc::new(Mutex::new(VecDeque::new())), sessions.clone(), sessions.clone(), offer.clone());
 
+        let program = program.clone();
         let running = async move {
             let keep = {
                 let printed = printed.clone();
                 move |line: &str| {
+                    let line = program.mask(line);
                     tracing::debug!("the agent {id} prints: {line:.500}");
                     let mut printed = printed.lock();
                     printed.extend((!line.trim().is_empty()).then(|| format!("{line:.300}")));
@@ -145,13 +148,13 @@ impl Link {
                 });
             let mut listen = std::pin::pin!(async { tokio::join!(talk, note_errors).0 });
             let status = tokio::select! {
-                            _ = &mut listen => tokio::time::timeout(Duration::from_millis(500), group.child.wait()).await.ok(),
-                            status = group.child.wait() => {
-            // Its last lines may not have been read yet.
-            tokio::time::timeout(Duration::from_millis(200), listen).await.ok();
-            Some(status)
-            }
-                        };
+                _ = &mut listen => tokio::time::timeout(Duration::from_millis(500), group.child.wait()).await.ok(),
+                status = group.child.wait() => {
+                    // Its last lines may not have been read yet.
+                    tokio::time::timeout(Duration::from_millis(200), listen).await.ok();
+                    Some(status)
+                }
+            };
             drop(group);
             let status = status
                 .and_then(Result::ok)

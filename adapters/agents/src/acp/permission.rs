@@ -9,6 +9,8 @@ use studio_domain::run::{CallRef, Question, Scope, Verdict};
 
 use super::report::Call;
 
+const ONLY_FOR_GOOD: &str = "(This agent takes an approval only for good, and Studio cannot revoke it.)";
+
 /// One that is dropped unanswered is cancelled.
 pub(super) struct Permission {
     pub request: RequestPermissionRequest,
@@ -23,17 +25,21 @@ impl Permission {
     }
 
     pub fn question(&self, agent: &str, is_hermes: bool, call: &Call, waiting: Option<CallRef>) -> Question {
-        let (action, reason) = call.in_words();
+        let (action, mut reason) = call.in_words();
+        let has = |kind| self.request.options.iter().any(|option| option.kind == kind);
+        if has(Kind::AllowAlways) && !has(Kind::AllowOnce) {
+            reason = format!("{reason} {ONLY_FOR_GOOD}").trim_start().to_owned();
+        }
         // Hermes names the kind of danger. For other agents, a grant covers the kind of tool.
         let danger = call.input["description"].as_str().filter(|_| is_hermes);
-        let may_last = self.request.options.iter().any(|option| option.kind == Kind::AllowAlways);
+        let may_last = has(Kind::AllowAlways);
         Question {
             call: waiting,
             mark: Some(self.mark.clone()),
             tool: Some(call.name()),
             action,
             reason,
-            patterns: vec![danger.map_or_else(|| format!("{} by {agent}", call.name()), str::to_owned)],
+            patterns: vec![danger.map_or_else(|| format!("any use of {} by {agent}", call.name()), str::to_owned)],
             scopes: if may_last { vec![Scope::Once, Scope::Session, Scope::Always] } else { vec![Scope::Once] },
             screened: false,
         }
@@ -42,8 +48,8 @@ impl Permission {
     /// Grants are Studio's own, so the agent is told "once". Gives what it was told, if it had such an option.
     pub fn answer(mut self, verdict: Verdict) -> Option<Verdict> {
         let kinds = match verdict {
-            Verdict::Approve => [Kind::AllowOnce, Kind::AllowAlways],
-            Verdict::Deny => [Kind::RejectOnce, Kind::RejectAlways],
+            Verdict::Approve => &[Kind::AllowOnce, Kind::AllowAlways][..],
+            Verdict::Deny => &[Kind::RejectOnce],
         };
         let Some(option) =
             kinds.iter().find_map(|kind| self.request.options.iter().find(|option| option.kind == *kind))

@@ -19,6 +19,7 @@ pub(super) fn cancel(link: &Link, session: &str) {
     // It fails only if the agent is gone, which ends the turn too.
     link.connection.send_notification(CancelNotification::new(session.to_owned())).ok();
     link.with_session(session, |live| {
+        live.is_cancelled = true;
         if live.asking.take().is_some() {
             live.tell(Incoming::Answered { approved: false });
         }
@@ -99,6 +100,10 @@ impl Prompting {
                     &format!("ended during this turn. {why}"),
                 )));
             }
+            // Hermes trips over a cancel that comes while it asks.
+            Err(_) if self.link.with_session(&self.session, |live| live.is_cancelled) => {
+                return Update::ended(Outcome::Cancelled);
+            }
             Err(why) => return Update::ended(Outcome::Failed(failure(Cause::Provider, &format!("failed. {why}")))),
         };
         let (usage, model) = self.link.with_session(&self.session, |live| {
@@ -112,13 +117,18 @@ impl Prompting {
                 Outcome::Failed(failure(Cause::Provider, "reached its limit for a turn."))
             }
             // Hermes tells of its provider's failure as if it were a reply.
-            _ if self.link.is_hermes() && usage.is_none() && last_words.starts_with("API call failed") => {
+            _ if self.link.is_hermes() && usage.is_none() && is_provider_error(last_words) => {
                 Outcome::Failed(Failure::new(Cause::Provider, last_words))
             }
             _ => Outcome::Completed,
         };
         Update::Ended { outcome, usage, model }
     }
+}
+
+fn is_provider_error(text: &str) -> bool {
+    let status = text.strip_prefix("HTTP ").and_then(|rest| rest.split_once(':'));
+    text.starts_with("API call failed") || status.is_some_and(|(status, _)| status.parse::<u16>().is_ok())
 }
 
 fn counters(usage: &Value) -> Option<Usage> {

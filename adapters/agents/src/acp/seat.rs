@@ -201,11 +201,20 @@ impl Backend for Sitting {
             (self.session(bookmark)?, mpsc::unbounded_channel());
         let sees = link.greeting.agent_capabilities.prompt_capabilities.image;
         let text = link.with_session(session, |live| {
-            live.listener = Some(listener);
+            (live.listener, live.is_cancelled) = (Some(listener), false);
+            // A command can change it unannounced, so the next turn sets it again.
+            live.model.take_if(|_| self.seat.command.as_ref().is_some_and(|command| command.starts_with("/model ")));
             self.seat.command.clone().unwrap_or_else(|| {
                 let are_news =
                     std::mem::replace(&mut live.instructions, turn.instructions.clone()) != turn.instructions;
-                turn.preamble(are_news, lacks_history) + &turn.text + if sees { "" } else { turn.unseen_images() }
+                let preamble = turn.preamble(are_news, lacks_history);
+                // Only a command that was named with its agent may reach it as one.
+                let guard = if preamble.is_empty() && turn.text.trim_start().starts_with('/') {
+                    "The user says:\n\n"
+                } else {
+                    ""
+                };
+                preamble + guard + &turn.text + if sees { "" } else { turn.unseen_images() }
             })
         });
         let images = turn.images.iter().filter(|_| sees && self.seat.command.is_none());

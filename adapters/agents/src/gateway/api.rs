@@ -96,7 +96,7 @@ struct SessionReply {
 }
 
 /// Turns "not found" into `None`.
-fn optional<T>(reply: Result<T, HttpError>) -> Result<Option<T>, HttpError> {
+pub(super) fn optional<T>(reply: Result<T, HttpError>) -> Result<Option<T>, HttpError> {
     match reply {
         Err(error) if error.is(404) => Ok(None),
         reply => reply.map(Some),
@@ -104,7 +104,7 @@ fn optional<T>(reply: Result<T, HttpError>) -> Result<Option<T>, HttpError> {
 }
 
 impl Api {
-    async fn call(&self, method: Method, path: &[&str], body: &Value) -> Result<Value, HttpError> {
+    pub async fn call(&self, method: Method, path: &[&str], body: &Value) -> Result<Value, HttpError> {
         http::json(self.0.request(method, path).json(body)).await
     }
 
@@ -121,7 +121,7 @@ impl Api {
     }
 
     /// An entry in a shape that is not known is passed over.
-    async fn list(&self, page: usize, filter: &[(&str, &str)]) -> Result<(Vec<Listed>, bool), HttpError> {
+    pub async fn list(&self, page: usize, filter: &[(&str, &str)]) -> Result<(Vec<Listed>, bool), HttpError> {
         const PAGE: usize = 50;
         let request =
             self.0.request(Method::GET, &["api", "sessions"]).query(&[("limit", PAGE), ("offset", page * PAGE)]);

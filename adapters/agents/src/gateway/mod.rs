@@ -4,6 +4,7 @@
 mod api;
 mod elsewhere;
 mod follow;
+mod jobs;
 mod plugin;
 mod progress;
 mod transcript;
@@ -17,6 +18,7 @@ use studio_domain::run::{Approval, Bookmark, Cause, Failure, Verdict};
 use self::api::{Api, RunStatus};
 pub use self::elsewhere::{Conversation, Listed, PastTurn};
 use self::follow::Follower;
+pub use self::jobs::GatewayJob;
 pub use self::plugin::{InGateway, find_plugin};
 use crate::http::{Endpoint, HttpError};
 use crate::{Backend, Cancelling, Delivery, Listing, Recorded, Started, Ticket, Turn, Updates};

@@ -88,6 +88,10 @@ fn check_bot(Bot { channel, access, adapter, .. }: &Bot) -> Result<(), Mistake> 
         "adapter.apiUrl".into(),
         "must begin with http:// or https://",
     )?;
+    for (at, user) in access.allow_users.iter().enumerate() {
+        let is_number = user.trim().trim_start_matches(channel.name()).trim_start_matches(':').parse::<u64>().is_ok();
+        require(is_number, format!("access.allowUsers.{at}"), "must be a user's number, which the bot tells them")?;
+    }
     if *channel == Channel::Discord {
         require(adapter.application_id.is_some(), "adapter".into(), "missing field `applicationId`")?;
         for (at, chat) in access.allow_chats.iter().enumerate() {

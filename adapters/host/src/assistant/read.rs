@@ -27,7 +27,9 @@ pub fn read(own: &Path, of_hermes: &Path) -> (PathBuf, Result<Assistant, String>
 }
 
 pub(super) fn parse(text: &str, is_shared: bool) -> Result<Assistant, String> {
-    let mut value = tidy(yaml::parse(text).map_err(|why| format!(" {why}"))?, "");
+    let mut value = yaml::parse(text).map_err(|why| format!(" {why}"))?;
+    yaml::outline(text).iter().for_each(|root| as_written(&mut value, root));
+    let mut value = tidy(value, "");
     if let Value::Object(sections) = &mut value {
         // Hermes has mappings under some of these names.
         sections.retain(|name, section| SECTIONS.contains(&name.as_str()) && (section.is_array() || !is_shared));
@@ -53,6 +55,22 @@ pub(super) fn parse(text: &str, is_shared: bool) -> Result<Assistant, String> {
     });
     let checked = typed.map(Option::unwrap_or_default).and_then(|assistant| check(&assistant).map(|()| assistant));
     checked.map_err(|(key, why): Mistake| format!(", line {}: {key}: {why}", line_of(text, &key)))
+}
+
+/// YAML would make 3.1 of `3.10`, and false of `off`.
+fn as_written(value: &mut Value, node: &Node) {
+    match (value, &node.shape) {
+        (Value::Array(items), Shape::List(nodes)) => {
+            items.iter_mut().zip(nodes).for_each(|(item, node)| as_written(item, node))
+        }
+        (Value::Object(fields), Shape::Map(_)) => {
+            for (name, inner) in fields {
+                node.entry(name).into_iter().for_each(|(_, node)| as_written(inner, node));
+            }
+        }
+        (scalar @ (Value::Number(_) | Value::Bool(_)), Shape::Scalar(text)) => *scalar = text.as_str().into(),
+        _ => {}
+    }
 }
 
 fn spelt(key: &str) -> String {
@@ -129,6 +147,9 @@ mod tests {
         ] {
             assert_eq!(parse(&CLEAN.replace(usual, other), false).as_ref(), Ok(&clean), "{other}");
         }
+        let arguments =
+            parse("agents: [{id: a, command: x, args: [3.10, 007, off]}]", false).unwrap().agents.remove(0).args;
+        assert_eq!(arguments, ["3.10", "007", "off"]);
         assert_eq!(parse(&format!("{CLEAN}mcp_servers: {{x: {{}}}}\nmodel: m"), true), Ok(clean));
     }
 
@@ -136,6 +157,7 @@ mod tests {
     fn a_mistake_is_named_by_line_and_key_and_no_secret_is_quoted() {
         for (usual, wrong, said) in [
             ("profileId: p", "profileId: q", "line 11: bots.0.profileId: there is no profile q"),
+            ("'7'", "'@me'", "line 12: bots.0.access.allowUsers.0: must be a user's number, which the bot tells them"),
             ("auto", "often", "line 8: profiles.0.tools.approvalMode: must be `manual` or `auto`"),
             ("    command: x\n", "", "line 2: agents.0: missing field `command`"),
             ("\n      token:", "", "line 13: bots.0.adapter: must be a mapping"),

@@ -13,6 +13,7 @@ use futures::stream::BoxStream;
 use reqwest::Method;
 use serde_json::{Value, json};
 
+pub(crate) use self::split::split;
 use crate::web::Web;
 use crate::{Button, File, Platform, Post, Result, Signal};
 
@@ -59,7 +60,14 @@ fn body(Post { text, buttons, .. }: &Post) -> Value {
     let buttons: Vec<_> = buttons.iter().filter(|button| button.command.len() <= MAX_BUTTON_ID).map(button).collect();
     let rows: Value =
         buttons.chunks(BUTTONS_IN_A_ROW).take(5).map(|row| json!({ "type": 1, "components": row })).collect();
-    json!({ "content": text, "components": rows, "allowed_mentions": { "parse": [] }, "flags": SUPPRESS_EMBEDS })
+    let mut body = message(text);
+    body["components"] = rows;
+    body
+}
+
+/// It pings nobody, and has Discord fetch no address.
+pub(crate) fn message(text: &str) -> Value {
+    json!({ "content": text, "allowed_mentions": { "parse": [] }, "flags": SUPPRESS_EMBEDS })
 }
 
 #[async_trait]
@@ -69,7 +77,7 @@ impl Platform for Discord {
     }
 
     fn split(&self, markdown: &str) -> Vec<Post> {
-        split::split(markdown).into_iter().map(|text| Post { text, ..Post::default() }).collect()
+        split(markdown).into_iter().map(|text| Post { text, ..Post::default() }).collect()
     }
 
     async fn post(&self, chat: &str, post: &Post, nonce: &str) -> Result<String> {

@@ -8,7 +8,7 @@ const MAX_LANGUAGE: usize = 20;
 /// For the two fences and the language.
 const ROOM: usize = 2 * (FENCE.len() + 1) + MAX_LANGUAGE;
 
-pub(super) fn split(markdown: &str) -> Vec<String> {
+pub(crate) fn split(markdown: &str) -> Vec<String> {
     let (mut parts, mut rest, mut language) = (Vec::new(), markdown, None::<&str>);
     while !rest.trim().is_empty() {
         let mut part = first_part(rest, LIMIT - ROOM);

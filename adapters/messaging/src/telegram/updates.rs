@@ -57,8 +57,7 @@ impl Telegram {
         };
         match content {
             UpdateContent::Message(message) => {
-                let text = message.text.clone().or(message.caption.clone()).unwrap_or_default();
-                Some(heard(&message, message.from.as_ref()?, addressed_to(own_name, text)?, files(&message)))
+                Some(heard(&message, message.from.as_ref()?, addressed_to(own_name, words(&message))?, files(&message)))
             }
             UpdateContent::CallbackQuery(press) => {
                 // It only stops the button's spinner, and fails for an old press.
@@ -70,6 +69,23 @@ impl Telegram {
             }
             _ => None,
         }
+    }
+}
+
+/// What it says, or else what it shows, after what it replies to.
+fn words(message: &Message) -> String {
+    let written = |message: &Message| message.text.clone().or(message.caption.clone());
+    let text = written(message)
+        .or_else(|| message.location.as_ref().map(|it| format!("[A location: {}, {}]", it.latitude, it.longitude)))
+        .or_else(|| message.sticker.as_ref().map(|it| format!("[A sticker: {}]", it.emoji.as_deref().unwrap_or("?"))))
+        .or_else(|| message.contact.as_ref().map(|it| format!("[A contact: {}, {}]", it.first_name, it.phone_number)))
+        .or_else(|| message.poll.as_ref().map(|it| format!("[A poll: {}]", it.question)))
+        .unwrap_or_default();
+    let quoted =
+        message.quote.as_ref().map(|it| it.text.clone()).or_else(|| written(message.reply_to_message.as_ref()?));
+    match quoted.filter(|_| !text.starts_with('/')) {
+        Some(quoted) => format!("> {}\n\n{text}", format!("{quoted:.1000}").replace('\n', "\n> ")),
+        None => text,
     }
 }
 
@@ -96,6 +112,7 @@ fn files(message: &Message) -> Vec<File> {
         message.document.as_ref().map(|it| file(&it.file_id, it.file_name.as_deref(), it.mime_type.as_deref())),
         message.audio.as_ref().map(|it| file(&it.file_id, it.file_name.as_deref(), it.mime_type.as_deref())),
         message.video.as_ref().map(|it| file(&it.file_id, it.file_name.as_deref(), it.mime_type.as_deref())),
+        message.video_note.as_ref().map(|it| file(&it.file_id, Some("video.mp4"), Some("video/mp4"))),
         message.voice.as_ref().map(|it| file(&it.file_id, Some("voice.ogg"), it.mime_type.as_deref())),
     ];
     found.into_iter().flatten().collect()

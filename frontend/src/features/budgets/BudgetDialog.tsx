@@ -7,7 +7,7 @@ import { api, call } from "~/lib/api";
 import type { Budget, Payer } from "./queries";
 
 const PERIODS = ["day", "month", "total"] as const;
-const SCOPES = ["global", "crew", "mission", "session"] as const;
+const SCOPES = ["global", "crew", "mission", "job", "session"] as const;
 
 interface Props {
   /** None for a new one. */

@@ -8,7 +8,7 @@ import { BudgetDialog } from "./BudgetDialog";
 import { BudgetList } from "./BudgetList";
 import { budgetsQuery, type Payer } from "./queries";
 
-/** The budgets of one crew or mission, on its own screen. */
+/** The budgets of one crew, mission or job, on its own screen. */
 export function OwnBudgets({ payer, at, canAdd }: { payer: Payer; at: At; canAdd: boolean }): ReactNode {
   const [{ t }, budgets = [], [adding, setAdding]] = [
     useTranslation(),

@@ -89,7 +89,7 @@ function Bots({ bots }: Schemas["AssistantState"]): ReactNode {
                   key={chat}
                   to="/chat/$sessionKey"
                   params={{ sessionKey }}
-                  className="mr-3 font-mono text-xs underline"
+                  className="mr-3 inline-block font-mono text-xs underline"
                 >
                   {chat}
                 </Link>

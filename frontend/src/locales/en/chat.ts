@@ -89,14 +89,14 @@ export const chat = {
     total: "{{tokens}} tokens · ≈{{cost}}",
   },
   approvals: {
-    title: "Hermes asks to run this",
+    title: "The agent asks to run this",
     reason: "Flagged as: {{reason}}",
     deadline: "{{left}} left",
     arguments: "All arguments to {{tool}}",
     scopes: { once: "Approve once", session: "This session", always: "Always allow" },
     deny: "Deny",
     covers: "A lasting approval covers every command flagged as “{{patterns}}”. You can revoke it under Approvals.",
-    sending: "Passing your answer to Hermes…",
+    sending: "Passing your answer to the agent…",
     undelivered: "Your answer did not arrive, and you can give it again. {{error}}",
     receipts: {
       once: "Approved once",

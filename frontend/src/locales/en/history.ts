@@ -73,6 +73,7 @@ export const history = {
       home: "Memory, skills and config",
       machine: "Files, terminals and gateway",
       bots: "Bots",
+      jobs: "Jobs",
     },
     why: "Why did this happen?",
     noCause: "Nothing led to it: this is where it began.",

@@ -7,6 +7,7 @@ import { crews } from "./crews";
 import { files } from "./files";
 import { hermes } from "./hermes";
 import { history } from "./history";
+import { jobs } from "./jobs";
 import { memory } from "./memory";
 import { settings } from "./settings";
 import { shell } from "./shell";
@@ -23,6 +24,7 @@ export const en = {
   ...files,
   ...hermes,
   ...history,
+  ...jobs,
   ...memory,
   ...settings,
   ...shell,

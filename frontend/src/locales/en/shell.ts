@@ -39,6 +39,7 @@ export const shell = {
     skills: "Skills",
     profiles: "Profiles",
     logs: "Logs",
+    jobs: "Jobs",
   },
   shell: {
     navigation: "Navigation",

@@ -87,14 +87,14 @@ export const chat = {
     total: "{{tokens}} 个词元 · 约 {{cost}}",
   },
   approvals: {
-    title: "Hermes 请求运行以下内容",
+    title: "智能体请求运行以下内容",
     reason: "标记原因：{{reason}}",
     deadline: "剩余 {{left}}",
     arguments: "{{tool}} 的全部参数",
     scopes: { once: "批准一次", session: "本会话内允许", always: "始终允许" },
     deny: "拒绝",
     covers: "长期批准将涵盖所有被标记为“{{patterns}}”的命令，可在“审批”页面撤销。",
-    sending: "正在将你的答复转达给 Hermes…",
+    sending: "正在将你的答复转达给智能体…",
     undelivered: "你的答复未能送达，可以再次答复。{{error}}",
     receipts: {
       once: "已批准一次",

@@ -73,6 +73,7 @@ export const history = {
       home: "记忆、技能与配置",
       machine: "文件、终端与网关",
       bots: "机器人",
+      jobs: "定时任务",
     },
     why: "为什么会发生？",
     noCause: "没有更早的起因：这就是起点。",

@@ -8,6 +8,7 @@ import { crews } from "./crews";
 import { files } from "./files";
 import { hermes } from "./hermes";
 import { history } from "./history";
+import { jobs } from "./jobs";
 import { memory } from "./memory";
 import { settings } from "./settings";
 import { shell } from "./shell";
@@ -26,6 +27,7 @@ export const zhCN: Translation & { builtInTemplates: object } = {
   ...files,
   ...hermes,
   ...history,
+  ...jobs,
   ...memory,
   ...settings,
   ...shell,

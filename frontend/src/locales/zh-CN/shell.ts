@@ -39,6 +39,7 @@ export const shell = {
     skills: "技能",
     profiles: "配置档",
     logs: "日志",
+    jobs: "定时任务",
   },
   shell: {
     navigation: "导航",

@@ -1,0 +1,55 @@
+//! What Hermes keeps for its scheduler: scripts, and a file for each run.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use crate::root::Root;
+
+/// The zone of this machine.
+pub fn local_zone() -> Option<String> {
+    std::env::var("TZ")
+        .ok()
+        .map(|name| name.trim_start_matches(':').to_owned())
+        .or_else(|| iana_time_zone::get_timezone().ok())
+}
+
+/// The command that runs a job's script. One that only names a file in `scripts/` is that file, as it is to Hermes.
+pub fn script_command(home: &Path, script: &str) -> (String, Vec<String>) {
+    let named = Root::open(&home.join("scripts")).and_then(|scripts| Ok((scripts.find(script)?, scripts.path)));
+    let shell = if crate::child::on_path("bash").is_some() { "bash" } else { "sh" };
+    match named {
+        Ok((file, folder)) if !file.is_folder => {
+            let program = if script.to_lowercase().ends_with(".py") { "python3" } else { shell };
+            (program.into(), vec![folder.join(file.path).to_string_lossy().into_owned()])
+        }
+        _ => (shell.into(), vec!["-c".into(), script.into()]),
+    }
+}
+
+pub struct Output {
+    pub written: SystemTime,
+    /// The response, or the error.
+    pub result: Result<String, String>,
+}
+
+/// Those that were written after a time. Without a home on this machine there are none.
+pub fn outputs(home: &Path, job: &str, after: SystemTime) -> Vec<Output> {
+    let Ok(root) = Root::open(&home.join("cron/output")) else { return Vec::new() };
+    let files = root.children(job).unwrap_or_default().into_iter();
+    let read = |file: crate::root::Found| {
+        Some(Output {
+            written: file.modified,
+            result: result_in(&root.read_text(&file.path).ok()?.content.replace("\r\n", "\n")),
+        })
+    };
+    files.filter(|file| file.modified > after && file.path.ends_with(".md")).filter_map(read).collect()
+}
+
+fn result_in(text: &str) -> Result<String, String> {
+    let after = |heading| text.split_once(heading).map_or(text, |(_, rest)| rest).trim();
+    if text.lines().next().is_some_and(|title| title.ends_with("(FAILED)")) {
+        Err(after("\n## Error\n").trim_matches('`').trim().to_owned())
+    } else {
+        Ok(after("\n## Response\n").to_owned())
+    }
+}

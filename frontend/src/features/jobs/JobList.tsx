@@ -1,0 +1,74 @@
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Capped } from "~/components/Capped";
+import { SearchField } from "~/components/SearchField";
+import { SplitRow } from "~/components/Split";
+import { StatusDot } from "~/components/StatusBadge";
+import { formatCount } from "~/lib/format";
+import type { Job } from "./queries";
+import { RUN_TONES } from "./Timeline";
+import { shortTime } from "./words";
+
+function Standing({ job }: { job: Job }): ReactNode {
+  const [{ t }, status] = [useTranslation(), job.state === "running" ? job.state : job.lastOutcome];
+  return (
+    <span className="grid justify-items-end gap-0.5">
+      {status && (
+        <span className="flex items-center gap-1.5">
+          <StatusDot tone={RUN_TONES[status]} />
+          {t(`jobs.statuses.${status}`)}
+        </span>
+      )}
+      {job.delivery_failures > 0 && (
+        <span className="text-danger">{t("jobs.undelivered", { number: formatCount(job.delivery_failures) })}</span>
+      )}
+    </span>
+  );
+}
+
+export function JobList({
+  jobs,
+  current,
+  onOpen,
+}: {
+  jobs: Job[];
+  current?: string;
+  onOpen: (id: string) => void;
+}): ReactNode {
+  const [{ t }, [words, setWords]] = [useTranslation(), useState("")];
+  const found = jobs.filter((job) =>
+    [job.name, job.prompt, job.schedule_display, ...job.skills]
+      .join("\n")
+      .toLowerCase()
+      .includes(words.trim().toLowerCase()),
+  );
+  const detail = ({ next_run_at, state, runner }: Job): string =>
+    [
+      runner === "gateway" && t("jobs.runners.gateway"),
+      next_run_at ? t("jobs.next", { time: shortTime(next_run_at) }) : t(`jobs.states.${state}`),
+    ]
+      .filter(Boolean)
+      .join(" · ");
+  return (
+    <>
+      {jobs.length > 0 && (
+        <SearchField label={t("jobs.search")} className="shrink-0" value={words} onChange={setWords} />
+      )}
+      <nav aria-label={t("screens.jobs")} className="flex min-h-0 flex-col overflow-y-auto">
+        {found.length === 0 && <p className="p-2 text-muted">{t(jobs.length > 0 ? "jobs.noMatch" : "jobs.empty")}</p>}
+        <Capped items={found}>
+          {(job) => (
+            <SplitRow
+              key={job.id}
+              label={job.name}
+              detail={detail(job)}
+              trailing={<Standing job={job} />}
+              current={job.id === current}
+              onClick={() => onOpen(job.id)}
+            />
+          )}
+        </Capped>
+      </nav>
+    </>
+  );
+}

@@ -1,0 +1,155 @@
+import { Calendar03Icon } from "@hugeicons/core-free-icons";
+import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Button } from "~/components/Button";
+import { Disclosure } from "~/components/Disclosure";
+import { EmptyState } from "~/components/EmptyState";
+import { FormError } from "~/components/Fields";
+import { Loaded } from "~/components/Loaded";
+import { Markdown } from "~/components/markdown/Markdown";
+import { Notice } from "~/components/Notice";
+import { StatusDot } from "~/components/StatusBadge";
+import { api, call } from "~/lib/api";
+import { formatCost, formatCount, formatDuration, formatMoment } from "~/lib/format";
+import type { At } from "~/lib/moment";
+import { type JobRun, runsQuery } from "./queries";
+
+export const RUN_TONES = {
+  queued: "idle",
+  running: "active",
+  waiting_for_approval: "warning",
+  success: "complete",
+  failure: "error",
+  timeout: "error",
+  cancelled: "idle",
+  skipped: "warning",
+} as const;
+const DELIVERY_TONES = { pending: "warning", delivered: "complete", failed: "error" } as const;
+
+/** Shows a run's conversation or its dispatch as it goes on. */
+export type LiveView = (props: { run: JobRun }) => ReactNode;
+
+function Deliveries({ run: { id, deliveries }, at }: { run: JobRun; at: At }): ReactNode {
+  const { t } = useTranslation();
+  const retry = useMutation({
+    mutationFn: () => call(api.POST("/api/hermes-runs/{id}/redeliver", { params: { path: { id } } })),
+  });
+  return (
+    <div className="grid justify-items-start gap-1">
+      {deliveries.map(({ channel, name, status, error, nextAttemptAt }) => (
+        <p key={channel} className="wrap-anywhere text-xs">
+          <StatusDot tone={DELIVERY_TONES[status]} /> {t(`jobs.deliveries.${status}`, { name: name ?? channel })}{" "}
+          <span className="text-muted">
+            {error} {error && nextAttemptAt && t("jobs.nextAttempt", { time: formatMoment(nextAttemptAt) })}
+          </span>
+        </p>
+      ))}
+      {at === undefined && deliveries.some(({ status }) => status === "failed") && (
+        <Button disabled={retry.isPending} onClick={() => retry.mutate()}>
+          {t("jobs.redeliver")}
+        </Button>
+      )}
+      <FormError>{retry.error?.message}</FormError>
+    </div>
+  );
+}
+
+function Entry({ run, at, isNamed, Live }: { run: JobRun; at: At; isNamed: boolean; Live: LiveView }): ReactNode {
+  const [{ t }, { status, sessionKey, dispatchId, durationMs, costUsd }] = [useTranslation(), run];
+  // One that was seen running keeps its place on screen when it ends.
+  const [isWatched] = useState(run.endedAt == null && status !== "skipped");
+  const marks = [
+    run.late && t("jobs.late"),
+    run.skipReason && t(`jobs.skips.${run.skipReason}`, { number: formatCount(run.skipped) }),
+    run.unanswered.length > 0 && t("jobs.unanswered"),
+    run.deliveries.some(({ status, error }) => status !== "delivered" && error) && t("jobs.notDelivered"),
+  ].filter(Boolean);
+  const figures =
+    durationMs == null
+      ? []
+      : [
+          formatDuration(durationMs),
+          ...(costUsd == null
+            ? [t("jobs.unknownCost")]
+            : [t("jobs.tokens", { number: formatCount(run.tokens) }), formatCost(costUsd)]),
+        ];
+  const summary = (
+    <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 py-1">
+      <span className="font-mono text-xs">{formatMoment(run.startedAt)}</span>
+      {isNamed && <span className="max-w-56 truncate font-medium text-text">{run.jobName}</span>}
+      <span className="flex items-center gap-2 text-text">
+        <StatusDot tone={RUN_TONES[status]} />
+        {t(`jobs.statuses.${status}`)}
+      </span>
+      <span className="text-warning text-xs">{marks.join(" · ")}</span>
+      <span className="font-mono text-xs sm:ml-auto">{figures.join(" · ")}</span>
+    </span>
+  );
+  if (status === "skipped") return <li className="flex py-1 pr-2 pl-7.5 text-muted">{summary}</li>;
+  return (
+    <li>
+      <Disclosure summary={summary} startsOpen={isWatched}>
+        {run.late && run.dueAt && <p className="text-muted">{t("jobs.wasDue", { time: formatMoment(run.dueAt) })}</p>}
+        {isWatched && (sessionKey || dispatchId) ? (
+          <Live run={run} />
+        ) : (
+          <>
+            {run.output ? (
+              <Markdown text={run.output} growing={false} />
+            ) : (
+              !run.error && <p className="text-muted">{t(run.endedAt ? "jobs.noOutput" : "jobs.preparing")}</p>
+            )}
+            {run.error && <Notice tone="error" title={t("jobs.statuses.failure")} detail={run.error} />}
+          </>
+        )}
+        {run.unanswered.length > 0 && (
+          <Notice tone="info" title={t("jobs.unansweredDetail")} detail={run.unanswered.join("; ")} />
+        )}
+        {run.deliveries.length > 0 && <Deliveries run={run} at={at} />}
+        {sessionKey && (
+          <Link to="/chat/$sessionKey" params={{ sessionKey }} className="justify-self-start text-link underline">
+            {t("jobs.openChat")}
+          </Link>
+        )}
+        {dispatchId && (
+          <Link to="/dispatches/$id" params={{ id: dispatchId }} className="justify-self-start text-link underline">
+            {t("jobs.openDispatch")}
+          </Link>
+        )}
+      </Disclosure>
+    </li>
+  );
+}
+
+/** Of one job, or of all. */
+export function Timeline({ jobId, at, Live }: { jobId?: string; at: At; Live: LiveView }): ReactNode {
+  const [{ t }, query] = [useTranslation(), useInfiniteQuery(runsQuery(jobId, at))];
+  return (
+    <Loaded query={query}>
+      {(runs) =>
+        runs.length === 0 ? (
+          <EmptyState
+            icon={Calendar03Icon}
+            title={t("jobs.noRuns")}
+            description={t(jobId ? "jobs.noRunsDetail" : "jobs.about")}
+          />
+        ) : (
+          <>
+            <ol aria-label={t("jobs.runs")} className="divide-y divide-line-subtle rounded-lg border bg-card">
+              {runs.map((run) => (
+                <Entry key={run.id} run={run} at={at} isNamed={!jobId} Live={Live} />
+              ))}
+            </ol>
+            {query.hasNextPage && (
+              <Button className="mt-2" disabled={query.isFetching} onClick={() => query.fetchNextPage()}>
+                {t("common.more")}
+              </Button>
+            )}
+          </>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,97 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Labelled, Select } from "~/components/Fields";
+import { ModelSelect } from "~/components/ModelSelect";
+import type { Schemas } from "~/lib/api";
+
+/** Who can be given a job. */
+export interface Roster {
+  agents: Schemas["Agent"][];
+  backends: Schemas["Backend"][];
+  crews: Schemas["Crew"][];
+}
+
+/** An empty text is the default, or none. */
+export interface Worker {
+  crewId: string;
+  strategy: Schemas["Strategy"];
+  agentId: string;
+  backendOverride: string;
+  model: string;
+}
+
+const STRATEGIES = ["parallel", "sequential", "dag"] as const;
+
+export function WorkerFields({
+  worker,
+  roster,
+  onChange,
+}: {
+  worker: Worker;
+  roster: Roster;
+  onChange: (change: Partial<Worker>) => void;
+}): ReactNode {
+  const [{ t }, { crewId, agentId, backendOverride }] = [useTranslation(), worker];
+  const backend = roster.backends.find(({ id }) => id === backendOverride) ?? roster.backends[0];
+  const choose = (key: string): void => {
+    const [kind, id = ""] = key.split("/");
+    onChange(
+      kind === "crew" ? { crewId: id, agentId: "", backendOverride: "", model: "" } : { crewId: "", agentId: id },
+    );
+  };
+  const group = (kind: "agent" | "crew", members: { id: string; name: string }[]): ReactNode =>
+    members.length > 0 && (
+      <optgroup label={t(`screens.${kind}s`)}>
+        {members.map(({ id, name }) => (
+          <option key={id} value={`${kind}/${id}`}>
+            {name}
+          </option>
+        ))}
+      </optgroup>
+    );
+  return (
+    <div className="grid gap-3 sm:grid-cols-3">
+      <Labelled label={t("jobs.fields.worker")}>
+        <Select value={crewId ? `crew/${crewId}` : `agent/${agentId}`} onChange={({ target }) => choose(target.value)}>
+          <option value="agent/">{t("jobs.plainAgent")}</option>
+          {group("agent", roster.agents)}
+          {group("crew", roster.crews)}
+        </Select>
+      </Labelled>
+      {crewId ? (
+        <Labelled label={t("crews.fields.strategy")}>
+          <Select
+            value={worker.strategy}
+            onChange={({ target }) => onChange({ strategy: STRATEGIES[target.selectedIndex] })}
+          >
+            {STRATEGIES.map((name) => (
+              <option key={name} value={name}>
+                {t(`dispatches.strategies.${name}`)}
+              </option>
+            ))}
+          </Select>
+        </Labelled>
+      ) : (
+        <>
+          <Labelled label={t("jobs.fields.backend")}>
+            <Select
+              value={backend?.id}
+              onChange={({ target }) => onChange({ backendOverride: target.value, model: "" })}
+            >
+              {roster.backends.map(({ id }) => (
+                <option key={id}>{id}</option>
+              ))}
+            </Select>
+          </Labelled>
+          <Labelled label={t("jobs.fields.model")}>
+            <ModelSelect
+              value={worker.model}
+              models={backend?.models ?? []}
+              onChange={(model) => onChange({ model })}
+            />
+          </Labelled>
+        </>
+      )}
+    </div>
+  );
+}

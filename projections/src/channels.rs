@@ -1,0 +1,57 @@
+//! The channels that jobs deliver to.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use studio_domain::channel::{ChannelEvent, Destination};
+use studio_domain::{ChannelId, Event, Position};
+
+use crate::projection::Column;
+use crate::select::Select;
+use crate::{Fact, Page, Projection, Reader, Result};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ChannelRow {
+    pub id: ChannelId,
+    pub destination: Destination,
+    deleted: bool,
+    position: Position,
+}
+
+impl ChannelRow {
+    /// Whether this entry of a job's `deliver` stands for it.
+    pub fn answers_to(&self, entry: &str) -> bool {
+        entry == self.id.as_str() || entry == self.destination.kind.as_str()
+    }
+}
+
+impl Projection for ChannelRow {
+    const NAME: &str = "channels";
+    const VERSION: i64 = 1;
+    const STREAMS: &[&str] = &["channel"];
+    const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
+    const INDEXES: &[&str] = &[];
+
+    fn position(&self) -> Position {
+        self.position
+    }
+
+    fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
+        match event.clone() {
+            Event::Channel(ChannelEvent::Saved { destination }) => Some(Self {
+                id: ChannelId::new(&entry.stream_id),
+                destination,
+                deleted: false,
+                position: row.map_or(entry.position, |row| row.position),
+            }),
+            Event::Channel(ChannelEvent::Deleted {}) => Some(Self { deleted: true, ..row? }),
+            _ => row,
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Newest first.
+    pub async fn channels(&self) -> Result<Vec<ChannelRow>> {
+        self.select(Select::new(Page::ALL).equal("deleted", json!(0))).await
+    }
+}
