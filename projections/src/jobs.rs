@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use studio_domain::job::{Job, JobEvent, Runner};
+use studio_domain::job::{Job, JobEvent};
 use studio_domain::{Aggregate, Event, JobId, Millis, Position};
 use studio_store::sql::Sql;
 
@@ -34,7 +34,7 @@ impl Projection for JobRow {
         Column::Int("listed", |row| (row.job.listed && !row.job.deleted).into()),
         Column::Int("running", |row| row.job.running.is_some().into()),
         Column::Int("at_gateway", |row| row.job.is_at_gateway().into()),
-        Column::MaybeInt("due", |row| row.job.next.filter(|_| row.job.runner == Runner::Studio).map(|due| due.0)),
+        Column::MaybeInt("due", |row| row.job.due().map(|due| due.0)),
     ];
     const INDEXES: &[&str] = &["listed, position", "running, position", "at_gateway, position", "due"];
 

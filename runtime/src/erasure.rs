@@ -265,6 +265,11 @@ impl Studio {
             sessions.extend(reader.forks(&key).await?.into_iter().map(|fork| fork.key));
             let (session, is_busy) =
                 (self.store.load(Session::stream(&key)).await?, !reader.open_runs(Some(&key)).await?.is_empty());
+            if session.import.as_ref().is_some_and(|import| import.source == "cron") {
+                unreached.push(format!(
+                    "Hermes's file for the job's run that is session {key}, under cron/output in its home."
+                ));
+            }
             for (id, name) in session.copies(&key).into_iter().chain(session.origin()) {
                 if backend::is_program(id) {
                     let why = format!(

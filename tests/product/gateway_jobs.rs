@@ -58,7 +58,12 @@ async fn they_are_listed_with_their_history_managed_kept_and_moved_without_firin
     );
     studio.act(&daily, "run").await.refused(409, "resume it first");
     studio.act(&daily, "move").await.refused(409, "delivers to slack");
-    studio.patch(&path, json!({ "deliver": "local" })).await.ok();
+    rig.request("PATCH", &format!("/api/jobs/{daily}"))
+        .json(&json!({ "deliver": "local", "schedule": "0 22-2 * * *" }))
+        .await
+        .ok();
+    studio.act(&daily, "move").await.refused(409, "ranges that rise");
+    studio.patch(&path, json!({ "schedule": "0 9 * * *" })).await.ok();
     let moved = studio.act(&daily, "move").await.ok()["job"].take();
     assert_eq!(
         (&moved["runner"], &moved["state"], &moved["run_count"]),

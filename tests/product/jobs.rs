@@ -178,12 +178,15 @@ async fn skills_and_a_scripts_output_reach_the_model_and_a_script_is_never_run_t
     assert!(text(&studio.run_job(&id, "failure").await["error"]).ends_with("3. dry"));
     script(&studio, "sleep 600", 1).await;
     studio.run_job(&id, "timeout").await;
-    script(&studio, "echo once >> began; sleep 5", 60).await;
+    script(&studio, "echo $$ >> began; sleep 600", 60).await;
     studio.act(&id, "run").await.ok();
     until("the script runs", async || home.has("workspace/began")).await;
     studio.crash_and_restart().await;
     assert!(text(&studio.settled(&id, "failure").await["error"]).contains("not run again"));
-    assert_eq!((home.read("workspace/began").as_str(), rig.prompts_with(&marker).len()), ("once\n", 1));
+    let began = home.read("workspace/began");
+    assert_eq!((began.lines().count(), rig.prompts_with(&marker).len()), (1, 1));
+    let is_gone = || std::fs::read(format!("/proc/{}/cmdline", began.trim())).unwrap_or_default().is_empty();
+    until("the script has ended with the server", async || is_gone()).await;
 }
 
 async fn a_job_keeps_to_its_budget_alone_and_with_a_crew(engine: Engine) {

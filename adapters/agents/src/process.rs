@@ -63,7 +63,12 @@ impl Program {
 
     /// Runs it to its end, and gives the first `limit` bytes that it printed. What it left running is killed.
     pub async fn output(&self, limit: u64) -> Result<String, String> {
-        let mut group = self.start(&[], Stdio::null()).map_err(|failure| failure.message)?;
+        // The pipe closes however Studio ends, and the watcher then kills the group.
+        const WATCHED: &str = r#"exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-"#;
+        let arguments = ["-c", WATCHED, "sh", &self.command].map(String::from).into();
+        let watched = Self { command: "/bin/sh".into(), arguments, ..self.clone() };
+        let mut group = watched.start(&self.arguments, Stdio::piped()).map_err(|failure| failure.message)?;
+        let _lifeline = group.child.stdin.take();
         let (printed, complained) = (group.child.stdout.take(), group.child.stderr.take());
         let ending = async move {
             let status = group.child.wait().await;

@@ -16,7 +16,7 @@ pub fn local_zone() -> Option<String> {
 /// The command that runs a job's script. One that only names a file in `scripts/` is that file, as it is to Hermes.
 pub fn script_command(home: &Path, script: &str) -> (String, Vec<String>) {
     let named = Root::open(&home.join("scripts")).and_then(|scripts| Ok((scripts.find(script)?, scripts.path)));
-    let shell = if crate::child::on_path("bash").is_some() { "bash" } else { "sh" };
+    let shell = if crate::child::on_path("bash").is_some() { "bash" } else { "/bin/sh" };
     match named {
         Ok((file, folder)) if !file.is_folder => {
             let program = if script.to_lowercase().ends_with(".py") { "python3" } else { shell };

@@ -1,8 +1,8 @@
 //! Chat platforms behind one trait. Chats and users go by ids that begin with their platform's name.
 
 mod discord;
+mod markup;
 mod outlet;
-mod slack;
 mod telegram;
 mod web;
 

@@ -5,8 +5,9 @@ use std::time::Duration;
 use reqwest::Url;
 use serde_json::{Value, json};
 
+use crate::markup::{Style, markup};
 use crate::web::Web;
-use crate::{Fault, Platform, Post, Result, Telegram, discord, slack};
+use crate::{Fault, Platform, Post, Result, Telegram, discord};
 
 /// signal-cli's codes for a network failure and for Signal's rate limit.
 const SIGNAL_IO: i64 = -3;
@@ -85,13 +86,15 @@ impl Outlet {
         let request = web.client.post(address.clone());
         let request = match hook {
             Hook::Discord => request.json(&discord::message(&part.text)),
-            Hook::Slack => request
-                .json(&json!({ "text": slack::markup(&part.text), "unfurl_links": false, "unfurl_media": false })),
+            Hook::Slack => request.json(
+                &json!({ "text": markup(&part.text, Style::Slack), "unfurl_links": false, "unfurl_media": false }),
+            ),
             Hook::Plain => request.header("idempotency-key", &bulletin.id).json(&bulletin.data),
             Hook::Signal { account, recipient } => {
+                let message = markup(&part.text, Style::Plain);
                 let mut params = match recipient.strip_prefix("group:") {
-                    Some(group) => json!({ "groupId": group, "message": part.text }),
-                    None => json!({ "recipient": [recipient], "message": part.text }),
+                    Some(group) => json!({ "groupId": group, "message": message }),
+                    None => json!({ "recipient": [recipient], "message": message }),
                 };
                 account.iter().for_each(|account| params["account"] = json!(account));
                 request.json(&json!({ "jsonrpc": "2.0", "method": "send", "params": params, "id": bulletin.id }))

@@ -1,7 +1,7 @@
 //! What calls to every platform have in common.
 
 use std::error::Error;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder, StatusCode};
@@ -22,6 +22,12 @@ pub(crate) struct Web {
     pub client: Client,
     has_token: bool,
     turn: Mutex<()>,
+}
+
+/// It is a number, or a date.
+fn seconds_in(retry_after: &str) -> Option<f64> {
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default().as_secs_f64();
+    retry_after.parse().ok().or_else(|| httpdate::parse_http_date(retry_after).ok().map(until))
 }
 
 impl Web {
@@ -54,7 +60,7 @@ impl Web {
             tokio::time::sleep(SPACING).await;
         }
         let reply = request.send().await.map_err(|error| self.away(error))?;
-        let header = reply.headers().get("retry-after").and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+        let header = reply.headers().get("retry-after").and_then(|header| seconds_in(header.to_str().ok()?));
         let (status, bytes) = (reply.status(), self.read(reply).await?);
         let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         // Slack answers with a bare code, such as `channel_not_found`.

@@ -18,16 +18,27 @@ use super::{iso, null_as_empty, present};
 #[derive(Serialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum JobSchedule {
-    Cron { expr: String, display: String },
-    Interval { minutes: u32, display: String },
-    Once { run_at: String, display: String },
+    Cron {
+        expr: String,
+        display: String,
+        /// The same times, with uneven steps as lists.
+        plain: String,
+    },
+    Interval {
+        minutes: u32,
+        display: String,
+    },
+    Once {
+        run_at: String,
+        display: String,
+    },
 }
 
 impl JobSchedule {
     pub fn new(schedule: &Schedule, zone: job::Tz) -> Self {
         let display = schedule.written(zone);
         match schedule.clone() {
-            Schedule::Cron { expr } => Self::Cron { expr, display },
+            Schedule::Cron { expr } => Self::Cron { plain: job::spelt_out(&expr), expr, display },
             Schedule::Interval { minutes } => Self::Interval { minutes, display },
             Schedule::Once { at } => Self::Once { run_at: iso(at), display },
         }

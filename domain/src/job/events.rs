@@ -20,6 +20,8 @@ events! {
         "job.fired" => Fired { firing: FiringId, due: Option<Millis>, late: bool, next: Option<Millis>, node: NodeId },
         /// `count` due times in a row, of which `due` is the last.
         "job.skipped" => Skipped { due: Millis, count: u64, reason: Skip, next: Option<Millis> },
+        /// A late time waits for the end of the run before it.
+        "job.postponed" => Postponed { due: Millis },
         "job.began" => Began { firing: FiringId, work: Work },
         /// It will end with this outcome, unless its work completes first.
         "job.halted" => Halted { firing: FiringId, outcome: Outcome },

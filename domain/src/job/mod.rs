@@ -12,10 +12,10 @@ pub use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 pub use self::events::{JobEvent, Outcome, PastRun, Runner, Sighting, Skip, Work};
-pub use self::schedule::{Schedule, zone, zone_with};
+pub use self::schedule::{Schedule, spelt_out, zone, zone_with};
 pub use self::terms::{CatchUp, LOCAL, Terms};
 use crate::aggregate::aggregate;
-use crate::redaction::MARK;
+use crate::channel::Kind;
 use crate::{FiringId, JobId, Millis, NodeId, Refusal, StreamId};
 
 /// A running node fires within this, so one that has just started does not take its time for missed.
@@ -104,6 +104,8 @@ pub struct Job {
     pub next: Option<Millis>,
     pub runs: u64,
     pub running: Option<Running>,
+    /// A late time waits for that run's end.
+    waits: bool,
     pub last_outcome: Option<Outcome>,
     pub delivery_failures: u64,
     /// A channel, and what is wrong with it.
@@ -130,6 +132,11 @@ impl Job {
 
     pub fn name(&self) -> &str {
         self.terms.as_ref().map_or("", |terms| &terms.name)
+    }
+
+    /// When Studio has to fire it.
+    pub fn due(&self) -> Option<Millis> {
+        self.next.filter(|_| self.runner == Runner::Studio && !self.waits)
     }
 
     /// It is the gateway that has to be told of a change.
@@ -190,7 +197,7 @@ impl Job {
             }
             C::Move { .. } if self.runner == Runner::Studio => None,
             C::Move { terms, next } => {
-                let (terms, mut events) = (terms.checked()?, Vec::new());
+                let (terms, mut events) = (terms.redacted_like(self.terms()?).checked()?, Vec::new());
                 let next = self.unless_over(&terms, self.runs, next);
                 events.extend((self.terms()? != &terms).then_some(E::Changed { terms, next }));
                 events.push(E::Moved { next });
@@ -211,7 +218,7 @@ impl Job {
     }
 
     fn tick(&self, Clock { now, awake_since }: Clock, firing: FiringId, node: NodeId) -> Vec<JobEvent> {
-        let first = self.next.filter(|due| *due <= now && self.runner == Runner::Studio);
+        let first = self.due().filter(|due| *due <= now);
         let (Some(first), Ok(terms)) = (first, self.terms()) else { return Vec::new() };
         let mut later = terms.schedule.times_after(first, terms.zone()).peekable();
         let (mut last, mut passed) = (first, VecDeque::<(Millis, u64)>::new());
@@ -228,6 +235,8 @@ impl Job {
         let late = last + PROMPTLY < awake_since || last + OVERDUE < now;
         events.push(match terms.catch_up {
             CatchUp::Skip if late => skipped((last, 1), next),
+            // That run is from before the outage, and may have ended long ago.
+            _ if self.running.is_some() && late => JobEvent::Postponed { due: last },
             _ if self.running.is_some() => JobEvent::Skipped { due: last, count: 1, reason: Skip::Overlap, next },
             _ => JobEvent::Fired {
                 firing,
@@ -240,17 +249,12 @@ impl Job {
         events
     }
 
-    fn mirror(&self, mut terms: Terms, paused: bool, sighting: Sighting) -> Vec<JobEvent> {
+    fn mirror(&self, terms: Terms, paused: bool, sighting: Sighting) -> Vec<JobEvent> {
         let (next, mut events) = (sighting.next.filter(|_| !paused), Vec::new());
         match self.terms() {
             Ok(_) if self.runner == Runner::Studio => return events,
             Ok(old) => {
-                // What has been redacted here is still at the gateway, and must not come back.
-                for (ours, theirs) in [(&old.name, &mut terms.name), (&old.prompt, &mut terms.prompt)] {
-                    if ours.contains(MARK) && ours.split(MARK).all(|kept| theirs.contains(kept)) {
-                        theirs.clone_from(ours);
-                    }
-                }
+                let terms = terms.redacted_like(old);
                 events.extend((terms != *old).then_some(JobEvent::Changed { terms, next }));
             }
             Err(_) => events.push(JobEvent::Created { terms, runner: Runner::Gateway, listed: true, next }),
@@ -271,7 +275,12 @@ impl Job {
                 (self.terms, self.runner, self.listed, self.next, self.deleted) =
                     (Some(terms), runner, listed, next, false);
             }
-            E::Changed { terms, next } => (self.terms, self.next) = (Some(terms), next),
+            E::Changed { terms, next } => {
+                if self.terms.as_ref().is_some_and(|old| old.deliver != terms.deliver) {
+                    (self.delivery_error, self.delivery_failures) = (None, 0);
+                }
+                (self.terms, self.next) = (Some(terms), next);
+            }
             E::Paused {} => (self.paused, self.next) = (true, None),
             E::Resumed { next } => (self.paused, self.next) = (false, next),
             E::Deleted {} => (self.deleted, self.next) = (true, None),
@@ -282,13 +291,17 @@ impl Job {
             E::Skipped { next, .. } => self.next = next,
             E::Began { work, .. } => self.running.iter_mut().for_each(|running| running.work = Some(work.clone())),
             E::Halted { outcome, .. } => self.running.iter_mut().for_each(|running| running.halt = Some(outcome)),
-            E::Settled { outcome, .. } => (self.running, self.last_outcome) = (None, Some(outcome)),
+            E::Postponed { .. } => self.waits = true,
+            E::Settled { outcome, .. } => (self.running, self.waits, self.last_outcome) = (None, false, Some(outcome)),
             E::DeliveryDeferred { channel, error, .. } => self.delivery_error = Some((channel, error)),
             E::DeliveryFailed { channel, error, .. } => {
                 (self.delivery_error, self.delivery_failures) = (Some((channel, error)), self.delivery_failures + 1);
             }
             E::DeliveryRetried { .. } => self.delivery_failures = self.delivery_failures.saturating_sub(1),
-            E::Delivered { channel, .. } => drop(self.delivery_error.take_if(|(ailing, _)| *ailing == channel)),
+            // A kind that had no channel has one now.
+            E::Delivered { channel, .. } => {
+                drop(self.delivery_error.take_if(|(ailing, _)| *ailing == channel || Kind::named(ailing).is_some()))
+            }
             E::DeliveryAdvanced { .. } | E::Triggered {} => {}
             E::Sighted { sighting } => {
                 (self.next, self.runs) = (sighting.next.filter(|_| !self.paused), sighting.runs);

@@ -108,7 +108,9 @@ impl Schedule {
 
     pub fn description(&self, zone: Tz) -> String {
         match self {
-            Self::Cron { expr } => Calendar::read(expr, zone).map_or(expr.clone(), |calendar| calendar.cron.describe()),
+            Self::Cron { expr } => {
+                Calendar::read(&spelt_out(expr), zone).map_or(expr.clone(), |calendar| calendar.cron.describe())
+            }
             Self::Interval { minutes } => {
                 let (size, names) = UNITS.into_iter().find(|(size, _)| minutes % size == 0).unwrap_or(UNITS[2]);
                 match minutes / size {
@@ -121,6 +123,23 @@ impl Schedule {
             }
         }
     }
+}
+
+/// The same times, with each uneven step as a list: `*/45` is not every 45 minutes.
+pub fn spelt_out(expr: &str) -> String {
+    let spell = |(field, (low, high)): (&str, (usize, usize))| {
+        let list = || {
+            let (start, step) = field.split_once('/')?;
+            let step = step
+                .parse()
+                .ok()
+                .filter(|step| *step > 0 && (start != "*" || (high == 59 || high == 23) && (high + 1) % step != 0))?;
+            let start = if start == "*" { low } else { start.parse().ok()? };
+            (start..=high).step_by(step).map(|value| value.to_string()).reduce(|all, value| all + "," + &value)
+        };
+        list().unwrap_or_else(|| field.to_owned())
+    };
+    expr.split(' ').zip([(0, 59), (0, 23), (1, 31), (1, 12), (0, 7)]).map(spell).collect::<Vec<_>>().join(" ")
 }
 
 fn minutes(span: &str) -> Option<u32> {
@@ -176,7 +195,9 @@ impl Calendar {
                 word.parse::<u8>().is_ok() || word == "*" || (word.len() >= 3 && word.chars().all(char::is_alphabetic))
             };
             if !field.split([',', '-', '/']).all(is_plain) || parser(false).parse(&alone.join(" ")).is_err() {
-                return Err(invalid(format!("the {name} is “{field:.40}”; it takes {range}, with * , - and /")));
+                return Err(invalid(format!(
+                    "the {name} is “{field:.40}”; it takes {range}, with * , / and ranges that rise"
+                )));
             }
         }
         // Cron takes the day or the weekday, unless one of them begins with a star.

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use super::schedule::{Schedule, zone};
 use crate::aggregate::{name, within};
 use crate::dispatch::{DEFAULT_STEP_SECONDS, Strategy};
+use crate::redaction::MARK;
 use crate::session::MAX_MODEL;
 use crate::{AgentId, CrewId, Millis, Refusal};
 
@@ -114,6 +115,16 @@ impl Terms {
             ("crewId", self.crew != base.crew),
         ];
         fields.into_iter().find_map(|(name, differs)| differs.then_some(name))
+    }
+
+    /// What has been redacted here is still at the gateway, and must not come back.
+    pub(super) fn redacted_like(mut self, known: &Self) -> Self {
+        for (ours, theirs) in [(&known.name, &mut self.name), (&known.prompt, &mut self.prompt)] {
+            if ours.contains(MARK) && ours.split(MARK).all(|kept| theirs.contains(kept)) {
+                theirs.clone_from(ours);
+            }
+        }
+        self
     }
 
     pub fn checked(self) -> Result<Self, Refusal> {

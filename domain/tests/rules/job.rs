@@ -88,6 +88,9 @@ fn a_gateway_job_is_not_fired_here_and_what_was_redacted_of_it_stays_out() {
         (tick(&mut job, after(5), after(0)), handle(&mut job, mirror("Use hunter2 now")).unwrap()),
         (vec![], vec![])
     );
+    let terms = Terms { prompt: "Use hunter2 now".into(), ..job.terms().unwrap().clone() };
+    handle(&mut job, JobCommand::Move { terms, next: None }).unwrap();
+    assert!(job.terms().unwrap().prompt.contains(MARK));
 }
 
 proptest! {
@@ -105,12 +108,18 @@ proptest! {
         let (mut job, mut minutes, mut awake, mut told) = (job(terms.clone()), 0, after(0), Vec::new());
         for (span, was_down, ends) in steps {
             minutes += span;
-            while let Some(due) = job.next.filter(|due| !was_down && *due <= after(minutes)) {
+            while let Some(due) = job.due().filter(|due| !was_down && *due <= after(minutes)) {
                 told.extend(tick(&mut job, due, awake));
                 ends.then(|| settle(&mut job));
             }
             awake = if was_down { after(minutes) } else { awake };
             told.extend(tick(&mut job, after(minutes), awake));
+            if told.pop_if(|last| matches!(last, JobEvent::Postponed { .. })).is_some() {
+                settle(&mut job);
+                let late = tick(&mut job, after(minutes), awake);
+                prop_assert!(matches!(late[..], [JobEvent::Fired { late: true, .. }]), "{:?}", late);
+                told.extend(late);
+            }
         }
         let mut expected = terms.schedule.times_after(after(0), zone).take_while(|due| *due <= after(minutes));
         for event in told {

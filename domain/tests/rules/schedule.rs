@@ -1,7 +1,7 @@
 use chrono::{DateTime, Datelike, Timelike};
 use proptest::prelude::*;
 use studio_domain::Millis;
-use studio_domain::job::{Schedule, Tz, zone, zone_with};
+use studio_domain::job::{Schedule, Tz, spelt_out, zone, zone_with};
 
 use crate::{at, seeded};
 
@@ -112,6 +112,10 @@ proptest! {
         let (zone, from) = (zone(name).unwrap(), Millis(from));
         if let Ok(schedule) = Schedule::parse(&text, zone, from) {
             prop_assert_eq!(&Schedule::parse(&schedule.written(zone), zone, from).unwrap(), &schedule);
+            if let Schedule::Cron { expr } = &schedule {
+                let plain = Schedule::Cron { expr: spelt_out(expr) };
+                prop_assert!(plain.times_after(from, zone).take(20).eq(schedule.times_after(from, zone).take(20)), "{:?}", plain);
+            }
             let times: Vec<_> = [from].into_iter().chain(schedule.times_after(from, zone).take(5)).collect();
             prop_assert!(times.windows(2).all(|pair| pair[0] < pair[1]) && !schedule.description(zone).is_empty());
         }

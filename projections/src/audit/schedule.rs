@@ -30,6 +30,9 @@ pub fn job(event: &JobEvent, it: &str, language: Language) -> String {
             "skipped the job {it}, as Studio was down (times missed: {count})",
             "因 Studio 未运行而跳过了定时任务{it}（错过 {count} 次）"
         ),
+        E::Postponed { .. } => {
+            say!(language, "held a late run of {it} until the one before ends", "将{it}的补跑推迟到上一次运行结束后")
+        }
         E::Began { .. } => say!(language, "handed the job {it} to its agent", "将定时任务{it}交给了智能体"),
         E::Halted { outcome: Outcome::Timeout, .. } => {
             say!(language, "found the job {it} past its time limit", "发现定时任务{it}已超时")

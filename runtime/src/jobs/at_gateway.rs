@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use studio_agents::{Gateway, GatewayJob};
-use studio_domain::job::{Job, JobCommand, JobEvent, LOCAL, Terms};
+use studio_domain::job::{Job, JobCommand, JobEvent, LOCAL, Schedule, Terms};
 use studio_domain::run::{Cause, Failure};
 use studio_domain::{JobId, Refusal};
 use studio_store::{Change, Commit, Origin, now};
@@ -123,18 +123,20 @@ impl Studio {
             return Err(Refusal::Conflict(RUNNING.into()).into());
         }
         let terms = before.terms(self.usual_zone().await?).ok_or_else(Job::not_found)?;
-        let terms = self.adopted(terms, before.origin()).await?;
+        let terms = self.adopted(terms, before.origin().as_deref()).await?;
         let paused = gateway.act_on_job(id, "pause").await.map_err(refused)?;
         if paused.sighting().next.is_some_and(|due| due <= now()) {
             tokio::time::sleep(PICKING_UP).await;
         }
-        let theirs = find(gateway, id).await?;
-        if theirs.is_running() {
-            if !before.is_paused() {
-                gateway.act_on_job(id, "resume").await.map_err(refused)?;
+        let theirs = match find(gateway, id).await {
+            Ok(theirs) if !theirs.is_running() => theirs,
+            other => {
+                if !before.is_paused() {
+                    gateway.act_on_job(id, "resume").await.map_err(refused)?;
+                }
+                return Err(other.err().unwrap_or_else(|| Refusal::Conflict(RUNNING.into()).into()));
             }
-            return Err(Refusal::Conflict(RUNNING.into()).into());
-        }
+        };
         let next = theirs.sighting().next;
         let resume = (!before.is_paused()).then_some(JobCommand::Note(JobEvent::Resumed { next }));
         Ok(Answer {
@@ -151,9 +153,7 @@ impl Studio {
             let wanted = if entry == "origin" { origin.unwrap_or(LOCAL) } else { entry.as_str() }.to_lowercase();
             let (kind, recipient) = wanted.split_once(':').map_or((&*wanted, None), |(kind, to)| (kind, Some(to)));
             let mut fitting: Vec<_> = channels.iter().filter(|channel| channel.answers_to(kind)).collect();
-            fitting.retain(|channel| {
-                recipient.zip(channel.destination.recipient.as_deref()).is_none_or(|(theirs, ours)| theirs == ours)
-            });
+            fitting.retain(|channel| recipient.is_none() || recipient == channel.destination.recipient.as_deref());
             *entry = match fitting[..] {
                 _ if kind == LOCAL => LOCAL.to_owned(),
                 [only] => only.id.to_string(),
@@ -163,6 +163,8 @@ impl Studio {
                 )))?,
             };
         }
+        let unlike = |why| Refusal::Conflict(format!("Studio's scheduler would not do the same; change its {why}"));
+        Schedule::parse(&terms.schedule.written(terms.zone()), terms.zone(), now()).map_err(unlike)?;
         self.worker_for(&terms).await?;
         Ok(terms.checked()?)
     }

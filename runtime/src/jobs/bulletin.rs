@@ -25,7 +25,14 @@ impl Studio {
         let reader = self.projections.read().await?.patiently();
         if let Some(firing) = reader.get::<FiringRow>(firing.as_str()).await?.filter(|_| outcome == Outcome::Success) {
             let account = reader.account(&firing).await?;
-            if account.report.trim() == SILENCE && account.unanswered.is_empty() {
+            // A crew's result has a heading for each member.
+            let mut said = account
+                .report
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty() && !line.starts_with("## "))
+                .peekable();
+            if said.peek().is_some() && said.all(|line| line == SILENCE) && account.unanswered.is_empty() {
                 return Ok(Vec::new());
             }
         }

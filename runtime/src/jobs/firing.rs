@@ -11,7 +11,6 @@ use studio_domain::run::{Prompt, Run, RunCommand};
 use studio_domain::session::{Session, SessionCommand, Team};
 use studio_domain::{Actor, FiringId, JobId, Millis, Refusal, RunId, SessionKey};
 use studio_host::{child, cron};
-use studio_projections::dispatches::DispatchRow;
 use studio_projections::jobs::JobRow;
 use studio_projections::runs::{RunRow, RunStatus};
 use studio_store::{Change, Commit, Entry, LEASE_RENEWAL, Loaded, Origin, now};
@@ -150,6 +149,12 @@ impl Studio {
         let (Some(running), Some(terms)) = (&row.job.running, &row.job.terms) else { return Ok(Wait::default()) };
         let mut wait = Wait::default();
         let (ending, started_at) = match &running.work {
+            None if running.halt == Some(Outcome::Timeout) => {
+                return self
+                    .settle(&row, Outcome::Timeout, Some("The job's script did not end in time.".into()))
+                    .await
+                    .map(|()| wait);
+            }
             None if running.halt.is_some() => (Some(Ending::Cancelled), None),
             None if terms.script.is_none() => return self.begin(&row, "").await.map(|()| wait),
             None if running.node == self.id => {
@@ -172,8 +177,12 @@ impl Studio {
             }
             Some(Work::Dispatch { id }) => {
                 wait.stream = Some(id.to_string());
-                let dispatch = reader.get::<DispatchRow>(id.as_str()).await?.ok_or_else(Dispatch::not_found)?;
-                (dispatch.ending, Some(dispatch.started_at))
+                // The engine keeps each step to the time limit.
+                let dispatch = self.store.load(Dispatch::stream(id)).await?;
+                if dispatch.ending == Some(Ending::Failed) && dispatch.progress.iter().any(|step| step.timed_out) {
+                    return self.settle(&row, Outcome::Timeout, None).await.map(|()| Wait::default());
+                }
+                (dispatch.ending, None)
             }
         };
         wait.until = started_at.map(|start| start + terms.time_limit()).filter(|_| running.halt.is_none());

@@ -95,18 +95,14 @@ impl Studio {
             return Ok(());
         }
         let (terms, runs) = (job.terms()?.clone(), self.past_runs(gateway, id, job.recounted, None).await?);
-        let has_an_end = terms.repeat.is_some() || matches!(terms.schedule, Schedule::Once { .. });
-        let was_due = job.next.is_some_and(|due| due <= now());
-        let last = match has_an_end && (was_due || !runs.is_empty()) {
-            true => {
-                let runs = terms.repeat.unwrap_or(1);
-                JobCommand::Mirror {
-                    terms,
-                    paused: false,
-                    sighting: Sighting { runs, gone: true, ..Sighting::default() },
-                }
-            }
-            false => JobCommand::Delete,
+        let (count, limit) = (job.runs + runs.len() as u64, terms.repeat.unwrap_or(u64::MAX));
+        // A remote gateway leaves no trace of a run that failed before its conversation began.
+        let has_had_its_time = matches!(terms.schedule, Schedule::Once { at } if at <= now() || !runs.is_empty());
+        let sighting = Sighting { runs: count.min(limit), gone: true, ..Sighting::default() };
+        let last = if has_had_its_time || count >= limit {
+            JobCommand::Mirror { terms, paused: false, sighting }
+        } else {
+            JobCommand::Delete
         };
         for command in runs.into_iter().map(JobCommand::Recount).chain([last]) {
             change.decide(job, command).await?;

@@ -130,9 +130,9 @@ impl Studio {
         Ok(commit)
     }
 
-    /// A run that is under way is stopped. Its history stays.
+    /// A run that is under way is stopped, and its history stays. A gateway that is away lists its job again when it is back.
     pub async fn delete_job(&self, origin: &Origin, id: &JobId) -> Result<Commit> {
-        if self.is_at_gateway(id).await? {
+        if self.is_at_gateway(id).await? && self.job_gateway().await.is_ok() {
             return self.run_errand(origin, Errand::Delete(id)).await;
         }
         let decide = |mut change: Change| async {

@@ -27,6 +27,16 @@ fn millis(written: &Value) -> Option<Millis> {
     time(written).map(|time| Millis(time.timestamp_millis()))
 }
 
+/// Hermes takes the day or the weekday even if one is like `*/2`, where cron would want both.
+fn as_cron(expr: &str) -> String {
+    match expr.split_whitespace().collect::<Vec<_>>()[..] {
+        [minute, hour, day, month, weekday] if day != "*" && weekday != "*" => {
+            format!("{minute} {hour} {} {month} {}", day.replace('*', "1-31"), weekday.replace('*', "0-6"))
+        }
+        _ => expr.to_owned(),
+    }
+}
+
 impl GatewayJob {
     fn text(&self, field: &str) -> Option<String> {
         self.0[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned)
@@ -51,7 +61,7 @@ impl GatewayJob {
     pub fn terms(&self, likely: Tz) -> Option<Terms> {
         let written = &self.0["schedule"];
         let schedule = match written["kind"].as_str()? {
-            "cron" => Schedule::Cron { expr: written["expr"].as_str()?.to_owned() },
+            "cron" => Schedule::Cron { expr: as_cron(written["expr"].as_str()?) },
             "interval" => Schedule::Interval { minutes: written["minutes"].as_u64()?.try_into().ok()? },
             _ => Schedule::Once { at: millis(&written["run_at"])? },
         };
@@ -100,9 +110,11 @@ impl GatewayJob {
         PECULIAR.into_iter().find(|field| !unset.contains(&self.0[field]))
     }
 
-    /// The platform that `origin` stands for in its `deliver`, unless it was made over HTTP.
-    pub fn origin(&self) -> Option<&str> {
-        self.0["origin"]["platform"].as_str().filter(|platform| *platform != "api_server")
+    /// The platform and chat that `origin` stands for in its `deliver`, unless it was made over HTTP.
+    pub fn origin(&self) -> Option<String> {
+        let (platform, chat) = (self.0["origin"]["platform"].as_str()?, &self.0["origin"]["chat_id"]);
+        (platform != "api_server")
+            .then(|| format!("{platform}:{}", chat.as_str().map_or(chat.to_string(), str::to_owned)))
     }
 }
 

@@ -38,7 +38,7 @@ export function inWords(schedule: Schemas["JobSchedule"], zone: string): string 
     return i18next.t("jobs.every", { span: format.format(schedule.minutes / size) });
   }
   try {
-    return cronInWords(schedule.expr);
+    return cronInWords(schedule.plain);
   } catch {
     // The gateway takes some that are not cron's.
     return schedule.expr;

@@ -1,0 +1,79 @@
+//! Markdown for chats that do not read it.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Style {
+    Slack,
+    Plain,
+}
+
+pub(crate) fn markup(markdown: &str, style: Style) -> String {
+    let is_slack = style == Style::Slack;
+    // These three are all that Slack would read as a mention or a link.
+    let escape = |text: &str| {
+        if is_slack { text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;") } else { text.to_owned() }
+    };
+    let mark = |mark: &str| if is_slack { mark.to_owned() } else { String::new() };
+    let (mut text, mut closers, mut lists) = (String::new(), Vec::new(), Vec::<Option<u64>>::new());
+    for event in Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH) {
+        match event {
+            Event::Start(tag) => {
+                let (opener, closer) = match tag {
+                    Tag::Paragraph | Tag::HtmlBlock => {
+                        (String::new(), if lists.is_empty() { "\n\n" } else { "\n" }.into())
+                    }
+                    Tag::Heading { .. } => (mark("*"), mark("*") + "\n"),
+                    Tag::Strong => (mark("*"), mark("*")),
+                    Tag::Emphasis => (mark("_"), mark("_")),
+                    Tag::Strikethrough => ("~".into(), "~".into()),
+                    Tag::CodeBlock(_) => (mark("```\n"), mark("```\n") + "\n"),
+                    Tag::BlockQuote(_) => ("> ".into(), String::new()),
+                    Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } if dest_url.starts_with("http") => {
+                        match style {
+                            Style::Slack => (format!("<{}|", escape(&dest_url).replace('|', "%7C")), ">".into()),
+                            Style::Plain => (String::new(), format!(" ({dest_url})")),
+                        }
+                    }
+                    Tag::List(first) => {
+                        lists.push(first);
+                        (String::new(), if lists.len() == 1 { "\n\n" } else { "" }.into())
+                    }
+                    Tag::Item => {
+                        let number = lists.last_mut().and_then(|next| next.replace((*next)? + 1));
+                        let bullet = number.map_or("•".into(), |number| format!("{number}."));
+                        let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+                        (format!("{newline}{}{bullet} ", "    ".repeat(lists.len() - 1)), String::new())
+                    }
+                    _ => Default::default(),
+                };
+                text += &opener;
+                closers.push(closer);
+            }
+            Event::End(tag) => {
+                lists.pop_if(|_| matches!(tag, TagEnd::List(_)));
+                text += &closers.pop().unwrap_or_default();
+            }
+            Event::Code(code) => text += &(mark("`") + &escape(&code) + &mark("`")),
+            Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => text += &escape(&words),
+            Event::Rule => text += "———\n\n",
+            _ => text.push('\n'),
+        }
+    }
+    text.trim_end().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_keeps_its_shape_and_mentions_nobody() {
+        let written =
+            "# Tides\n\n**High** at [six](https://a.test/?a&b) <!channel> [x](!here)\n\n1. one\n   - `a<b`\n2. two";
+        let sent =
+            "*Tides*\n*High* at <https://a.test/?a&amp;b|six> &lt;!channel&gt; x\n\n1. one\n    • `a&lt;b`\n2. two";
+        assert_eq!(markup(written, Style::Slack), sent);
+        assert_eq!(markup(r"**disk\_use** [log](https://a.test)", Style::Plain), "disk_use log (https://a.test)");
+    }
+}
