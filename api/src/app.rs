@@ -27,6 +27,8 @@ pub struct Site {
     pub base_path: String,
     pub allowed_hosts: Vec<String>,
     pub trusted_proxies: Vec<IpNet>,
+    pub metrics_token: Option<String>,
+    pub max_streams: usize,
 }
 
 #[derive(Clone)]
@@ -38,6 +40,7 @@ pub struct App {
     pub password_attempts: Arc<Limiter>,
     pub file_changes: Arc<Limiter>,
     pub terminal_openings: Arc<Limiter>,
+    pub load: Arc<guard::Load>,
     pub stopping: CancellationToken,
 }
 
@@ -52,6 +55,7 @@ impl App {
             password_attempts: Arc::new(Limiter::per_minute(LOGINS_A_MINUTE)),
             file_changes: Arc::new(Limiter::per_minute(FILE_CHANGES_A_MINUTE)),
             terminal_openings: Arc::new(Limiter::per_minute(TERMINALS_A_MINUTE)),
+            load: Arc::new(guard::Load::new(site.max_streams)),
             site: Arc::new(site),
             studio,
             stopping,
@@ -66,6 +70,7 @@ impl App {
         let closed = Router::from(routes::closed())
             .route("/api/openapi.json", get(async move || Json(document)))
             .route("/api/{*unknown}", any(async || ApiError::NoRoute))
+            .layer(from_fn_with_state(self.clone(), guard::bound))
             .layer(from_fn_with_state(self.clone(), guard::require_login));
         let site = Router::from(routes::open())
             .merge(closed)

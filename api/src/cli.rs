@@ -60,6 +60,18 @@ pub struct Cli {
     #[arg(long, env = "STUDIO_TRUSTED_PROXIES", value_delimiter = ',')]
     trusted_proxies: Vec<String>,
 
+    /// A bearer token that can read /metrics and nothing else
+    #[arg(long, env = "STUDIO_METRICS_TOKEN", hide_env_values = true)]
+    metrics_token: Option<String>,
+
+    /// How many event streams this node holds open [default: 20000]
+    #[arg(long, env = "STUDIO_MAX_STREAMS")]
+    max_streams: Option<String>,
+
+    /// How long SIGTERM waits for turns that no other node could pick up [default: 20]
+    #[arg(long, env = "STUDIO_DRAIN_SECONDS")]
+    drain_seconds: Option<String>,
+
     /// The Hermes home [default: ~/.hermes]
     #[arg(long, env = "HERMES_HOME")]
     hermes_home: Option<String>,
@@ -201,6 +213,19 @@ pub enum Task {
         #[arg(long, value_enum, default_value_t)]
         format: TableFormat,
     },
+    /// Print the whole log and its blobs as JSON Lines, as a backup or for another database
+    Export {
+        /// Also the password's hash, keys and webhook addresses
+        #[arg(long)]
+        with_secrets: bool,
+    },
+    /// Take in an export, the .runtime folder of Hermes Studio 1.20, or a Hermes state.db
+    Import {
+        /// With -, an export on standard input
+        path: PathBuf,
+    },
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
     /// Print the OpenAPI document
     Openapi,
     /// Stand in for `hermes chat`, to check the hermes-runtime backend without Hermes
@@ -231,6 +256,11 @@ pub fn switch(variable: &str, setting: &Option<String>, usual: bool) -> anyhow::
     }
 }
 
+fn count(variable: &str, setting: &Option<String>, usual: u32) -> anyhow::Result<u32> {
+    given(setting)
+        .map_or(Ok(usual), |text| text.parse().map_err(|_| anyhow!("{variable} must be a whole number, not {text:?}")))
+}
+
 fn listed(setting: &[String]) -> impl Iterator<Item = &str> {
     setting.iter().map(|item| item.trim()).filter(|item| !item.is_empty())
 }
@@ -248,6 +278,10 @@ impl Cli {
         let port = given(&self.port).unwrap_or("3000");
         let port = port.parse().map_err(|_| anyhow!("PORT must be a number up to 65535, not {port:?}"))?;
         Ok((given(&self.host).unwrap_or("127.0.0.1").trim_matches(['[', ']']), port))
+    }
+
+    pub fn drain_time(&self) -> anyhow::Result<std::time::Duration> {
+        Ok(std::time::Duration::from_secs(count("STUDIO_DRAIN_SECONDS", &self.drain_seconds, 20)?.into()))
     }
 
     fn data_folder(&self) -> anyhow::Result<PathBuf> {
@@ -274,6 +308,12 @@ impl Cli {
         };
         let path = std::env::var("PATH").ok().map(|path| ("PATH".to_owned(), path));
         command.get_arguments().filter(|setting| setting.get_env().is_some()).filter_map(variable).chain(path).collect()
+    }
+
+    pub fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "hermes-studio", &mut script);
+        Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
     }
 
     pub async fn open_store(&self) -> anyhow::Result<Store> {
@@ -336,6 +376,8 @@ impl Cli {
         // People paste whole addresses here.
         let host = |host: &str| host.rsplit("://").next().unwrap_or(host).trim_end_matches('/').to_ascii_lowercase();
         Ok(Site {
+            metrics_token: given(&self.metrics_token).map(str::to_owned),
+            max_streams: count("STUDIO_MAX_STREAMS", &self.max_streams, 20_000)? as usize,
             base_path: segments.iter().map(|part| format!("/{part}")).collect(),
             allowed_hosts: listed(&self.allowed_hosts).map(host).collect(),
             trusted_proxies: listed(&self.trusted_proxies).map(network).collect::<Result<_, _>>()?,

@@ -1,5 +1,6 @@
 //! Reading requests, with errors that name the field, and answering commands.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
@@ -13,11 +14,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use studio_domain::{Actor, Position};
 use studio_store::{Idempotency, Origin};
+use tokio::sync::OwnedSemaphorePermit;
 use utoipa::ToSchema;
 
 use crate::error::{ApiError, Result};
+use crate::guard::Load;
 
 pub const POSITION_HEADER: &str = "x-position";
+const STALL: Duration = Duration::from_secs(60);
 const MAX_KEY: usize = 500;
 
 /// A request that changes something: its JSON body of at most `LIMIT` bytes, and who sends it.
@@ -56,6 +60,7 @@ impl<S: Send + Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for
 pub struct Raw<const LIMIT: usize> {
     pub parts: Parts,
     pub bytes: Vec<u8>,
+    _room: Vec<OwnedSemaphorePermit>,
 }
 
 impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for Raw<LIMIT> {
@@ -63,7 +68,10 @@ impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for Raw<LIMIT> {
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let (parts, body) = request.into_parts();
-        Ok(Self { parts, bytes: read(body, LIMIT).await? })
+        let (load, mut room) = (parts.extensions.get::<Arc<Load>>(), Vec::new());
+        let make_room =
+            |bytes| load.map(|load| load.body_bytes.take(bytes)).transpose().map(|taken| room.extend(taken));
+        Ok(Self { bytes: read(body, LIMIT, make_room).await?, parts, _room: room })
     }
 }
 
@@ -101,12 +109,17 @@ fn is_json(media_type: &[u8]) -> bool {
     media_type.trim_ascii().eq_ignore_ascii_case(b"application/json")
 }
 
-async fn read(body: Body, limit: usize) -> Result<Vec<u8>> {
+async fn read(body: Body, limit: usize, mut make_room: impl FnMut(usize) -> Result<()>) -> Result<Vec<u8>> {
     let declared = axum::body::HttpBody::size_hint(&body).lower();
     let (mut bytes, mut chunks) = (Vec::new(), body.into_data_stream());
     while declared <= limit as u64 && bytes.len() <= limit {
-        match chunks.next().await {
-            Some(chunk) => bytes.extend(chunk.map_err(|_| ApiError::invalid("the body was cut short"))?),
+        let next = tokio::time::timeout(STALL, chunks.next()).await;
+        match next.map_err(|_| ApiError::invalid("the rest of the body did not come"))? {
+            Some(chunk) => {
+                let chunk = chunk.map_err(|_| ApiError::invalid("the body was cut short"))?;
+                make_room(chunk.len())?;
+                bytes.extend(chunk);
+            }
             None => return Ok(bytes),
         }
     }

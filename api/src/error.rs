@@ -33,6 +33,12 @@ pub enum ApiError {
     KeyReused(String),
     #[error("Too many attempts; try again in {} seconds", .0.as_secs() + 1)]
     TooMany(Duration),
+    #[error("{0}")]
+    Overloaded(String),
+    #[error(
+        "The database's disk is full, so this was not saved. Nothing else is lost. Free some space, and try again."
+    )]
+    DiskFull,
     /// A failure beyond this server, which the caller may read about.
     #[error("{0}")]
     Failed(String),
@@ -83,7 +89,8 @@ impl IntoResponse for ApiError {
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::NotJson => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             Self::KeyReused(_) => StatusCode::UNPROCESSABLE_ENTITY,
-            Self::TooMany(_) => StatusCode::TOO_MANY_REQUESTS,
+            Self::TooMany(_) | Self::Overloaded(_) => StatusCode::TOO_MANY_REQUESTS,
+            Self::DiskFull => StatusCode::INSUFFICIENT_STORAGE,
             Self::Unavailable(_) | Self::NoHome(_) => StatusCode::SERVICE_UNAVAILABLE,
             Self::Failed(_) => StatusCode::INTERNAL_SERVER_ERROR,
             Self::Internal(detail) => {
@@ -93,6 +100,7 @@ impl IntoResponse for ApiError {
         };
         let retry_after = match &self {
             Self::TooMany(wait) => Some([(header::RETRY_AFTER, wait.as_secs() + 1)]),
+            Self::Overloaded(_) | Self::Unavailable(_) => Some([(header::RETRY_AFTER, 2)]),
             _ => None,
         };
         let (error, code) = (self.to_string(), "capability_unavailable");
@@ -110,6 +118,7 @@ impl From<studio_store::Error> for ApiError {
         use studio_store::Error;
         match error {
             Error::Refused(refusal) => refusal.into(),
+            _ if error.is_disk_full() => Self::DiskFull,
             Error::KeyReused => Self::KeyReused(error.to_string()),
             Error::Contended | Error::Closed => Self::Unavailable(error.to_string()),
             Error::Database(_) | Error::Load(_) => {
@@ -139,6 +148,7 @@ impl From<studio_runtime::Error> for ApiError {
             Error::Undelivered(_) => Self::Failed(error.to_string()),
             Error::NoHome => Self::NoHome("config"),
             Error::Unavailable(why) => Self::Unavailable(why),
+            Error::Overloaded(why) => Self::Overloaded(why),
             Error::Internal(detail) => Self::Internal(detail),
         }
     }

@@ -13,7 +13,7 @@ use crate::wire::csv;
 use crate::wire::log::LogEvent;
 
 /// It shows only on a terminal.
-fn progress(head: Position) -> Result<ProgressBar> {
+pub fn progress(head: Position) -> Result<ProgressBar> {
     Ok(ProgressBar::new(head.0 as u64)
         .with_style(ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} events")?))
 }
@@ -35,7 +35,7 @@ pub async fn rebuild(cli: &Cli, only: Option<&str>) -> Result<()> {
     }
 }
 
-async fn open(cli: &Cli) -> Result<Store> {
+pub async fn open(cli: &Cli) -> Result<Store> {
     let location = cli.location()?;
     Store::inspect(&location).await.with_context(|| format!("{location} cannot be read"))
 }

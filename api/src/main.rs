@@ -15,6 +15,7 @@ mod openapi;
 mod routes;
 mod serve;
 mod sse;
+mod transfer;
 mod web;
 mod wire;
 
@@ -42,6 +43,9 @@ async fn main() -> ExitCode {
         Some(Task::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,
         Some(Task::Tail { after, session }) => inspect::tail(&cli, *after, session.as_deref()).await,
         Some(Task::Sql { query, format }) => inspect::sql(&cli, query, *format).await,
+        Some(Task::Export { with_secrets }) => transfer::export(&cli, *with_secrets).await,
+        Some(Task::Import { path }) => transfer::import(&cli, path).await,
+        Some(Task::Completions { shell }) => Cli::print_completions(*shell),
         Some(Task::Openapi) => app::document().to_pretty_json().map(|json| println!("{json}")).map_err(Into::into),
     };
     match done {

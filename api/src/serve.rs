@@ -28,6 +28,9 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
         "HOST {host} would let other machines run commands here. Set HERMES_PASSWORD, or leave HOST unset"
     );
 
+    let drain_time = cli.drain_time()?;
+    allow_more_files();
+    tokio::spawn(crate::routes::metrics::keep());
     let store = cli.open_store().await?;
     let listener = TcpListener::bind(address).await;
     let listener = listener.with_context(|| format!("cannot listen on {address}; choose another PORT or HOST"))?;
@@ -37,23 +40,46 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
 
     let (studio, mut workers) = Studio::start(store, config).await?;
     let stopping = CancellationToken::new();
-    let service = NormalizePath::trim_trailing_slash(App::new(studio, site, stopping.clone()).await?.router());
+    let service = NormalizePath::trim_trailing_slash(App::new(studio.clone(), site, stopping.clone()).await?.router());
     let service = ServiceExt::<Request>::into_make_service_with_connect_info::<SocketAddr>(service);
     let server = tokio::spawn(
         axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future(),
     );
-    let signal = signal()?;
+    let first = signal()?;
     println!("Hermes Studio is at {url}");
 
     tokio::select! {
-        () = signal => {}
+        () = first => {}
         failure = workers.failure() => return Err(failure.into()),
+    }
+    // It goes on serving meanwhile, as a turn may need an approval to end. A second signal does not wait.
+    let second = signal()?;
+    tokio::select! {
+        () = second => {}
+        drained = tokio::time::timeout(drain_time, studio.drain()) => if drained.is_err() {
+            tracing::info!("stopping with turns still under way");
+        },
     }
     stopping.cancel();
     if tokio::time::timeout(GRACE, server).await.is_err() {
         tracing::info!("stopping with requests still open");
     }
     Ok(workers.stop().await?)
+}
+
+/// Each stream is an open file, and the usual limit is 1,024.
+fn allow_more_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+        let wanted = maximum.unwrap_or(u64::MAX).min(1 << 16);
+        if current.is_some_and(|current| current < wanted)
+            && let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum })
+        {
+            tracing::warn!("the limit on open files could not be raised: {error}");
+        }
+    }
 }
 
 #[cfg(unix)]

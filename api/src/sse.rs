@@ -1,6 +1,7 @@
 //! Server-sent events: replies that get through proxies, and cursors that resume them.
 
 use std::convert::Infallible;
+use std::pin::pin;
 use std::time::Duration;
 
 use async_stream::stream;
@@ -21,15 +22,20 @@ const KEEPALIVE: Duration = Duration::from_secs(10);
 
 /// Sends `frames` until they end, the server stops, or the caller's login does.
 pub fn reply(app: App, caller: Caller, frames: impl Stream<Item = Result<Event>> + Send + 'static) -> Response {
+    let place = match app.load.streams.take(1) {
+        Ok(place) => place,
+        Err(full) => return full.into_response(),
+    };
     let body = stream! {
-        let mut frames = std::pin::pin!(frames);
+        let _place = place;
+        let (mut frames, mut stopped) = (pin!(frames), pin!(app.stopping.cancelled()));
         // The first tick is at once, which makes proxies pass the headers on.
         let mut ticks = tokio::time::interval(KEEPALIVE);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             let frame = tokio::select! {
                 biased;
-                () = app.stopping.cancelled() => break,
+                () = &mut stopped => break,
                 _ = ticks.tick() => match app.studio.admit(&caller.tokens).await {
                     Ok(Pass::Refused) => break,
                     _ => Event::default().comment("keepalive"),

@@ -55,7 +55,9 @@ pub struct Graph {
 
 events! {
     pub enum WorkflowEvent {
-        "workflow.saved" text("graph.tasks.label", "graph.tasks.prompt") => Saved { graph: Graph },
+        /// Only an imported one has an `id` other than its crew's.
+        "workflow.saved" text("graph.tasks.label", "graph.tasks.prompt")
+            => Saved { graph: Graph, #[serde(skip_serializing_if = "Option::is_none")] id: Option<String> },
         "workflow.deleted" => Deleted {},
     }
 }
@@ -64,17 +66,18 @@ events! {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Workflow;
 
-aggregate!(Workflow, "workflow", Option<Graph>, WorkflowEvent);
+aggregate!(Workflow, "workflow", WorkflowEvent, WorkflowEvent);
 
 impl Workflow {
     pub fn stream(crew: &CrewId) -> StreamId<Self> {
         StreamId::new(crew.as_str(), None)
     }
 
-    fn decide(&self, graph: Option<Graph>) -> Result<Vec<WorkflowEvent>, Refusal> {
-        let Some(graph) = graph else { return Ok(vec![WorkflowEvent::Deleted {}]) };
-        graph.dependencies()?;
-        Ok(vec![WorkflowEvent::Saved { graph }])
+    fn decide(&self, event: WorkflowEvent) -> Result<Vec<WorkflowEvent>, Refusal> {
+        if let WorkflowEvent::Saved { graph, .. } = &event {
+            graph.dependencies()?;
+        }
+        Ok(vec![event])
     }
 
     fn evolve(&mut self, _: WorkflowEvent) {}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::json;
 use studio_domain::Position;
 use studio_store::sql::{Row, Sql};
 
@@ -27,13 +28,17 @@ impl Checkpoint {
     pub(crate) fn start(version: i64) -> Self {
         Self { version, position: Position::START, hash: String::new(), halted: None }
     }
+}
 
-    pub(crate) fn save(&self, name: &str) -> Sql {
-        const SAVE: &str = "INSERT INTO checkpoints VALUES ($1, $2, $3, $4, nullif($5, '')) ON CONFLICT (name) DO UPDATE \
-            SET version = excluded.version, position = excluded.position, hash = excluded.hash, halted = excluded.halted";
-        let halted = self.halted.as_deref().unwrap_or_default();
-        Sql::new(SAVE).bind(name).bind(self.version).bind(self.position.0).bind(self.hash.as_str()).bind(halted)
-    }
+pub(crate) fn save<'a>(checkpoints: impl IntoIterator<Item = (&'a str, &'a Checkpoint)>) -> Sql {
+    const SAVE: &str = "INSERT INTO checkpoints \
+        SELECT value ->> 0, CAST(value ->> 1 AS BIGINT), CAST(value ->> 2 AS BIGINT), value ->> 3, value ->> 4 \
+        FROM {rows} WHERE true ON CONFLICT (name) DO UPDATE \
+        SET version = excluded.version, position = excluded.position, hash = excluded.hash, halted = excluded.halted";
+    let cells = |(name, Checkpoint { version, position, hash, halted }): (_, &_)| {
+        vec![json!(name), json!(version), json!(position), json!(hash), json!(halted)]
+    };
+    Sql::over(SAVE, checkpoints.into_iter().map(cells))
 }
 
 pub(crate) fn parse(rows: &[Row]) -> Result<Checkpoints> {

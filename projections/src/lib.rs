@@ -31,6 +31,7 @@ pub mod timeline;
 pub mod turns;
 pub mod workflows;
 
+mod batches;
 mod checkpoints;
 mod ledger;
 mod projection;
@@ -41,7 +42,7 @@ mod spending;
 mod table;
 
 pub use checkpoints::Checkpoint;
-pub use projection::{Fact, Projection};
+pub use projection::{Fact, Projection, created};
 pub use projector::Projections;
 pub use reader::Reader;
 pub use select::Page;

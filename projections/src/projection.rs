@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use studio_domain::{Event, Position, SessionKey};
-use studio_store::{Entry, Sources, Store};
+use studio_store::{Commit, Entry, Sources, Store};
 
 use crate::Result;
 
@@ -97,6 +97,15 @@ pub(crate) async fn refold<P: Projection>(
         apply(&mut rows, &Fact::new(entry)?);
     }
     Ok(rows)
+}
+
+/// The row of a stream that this commit began, which takes no query.
+pub fn created<P: Projection>(commit: &Commit) -> Result<Option<P>> {
+    let mut rows = BTreeMap::new();
+    for entry in commit.entries.iter().filter(|entry| reads::<P>(entry)) {
+        apply(&mut rows, &Fact::new(entry)?);
+    }
+    Ok(rows.into_values().next())
 }
 
 pub(crate) fn apply<P: Projection>(rows: &mut BTreeMap<String, P>, fact: &Fact) {

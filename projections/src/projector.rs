@@ -7,16 +7,19 @@ use std::time::Duration;
 
 use studio_domain::Position;
 use studio_store::sql::{Sql, Tx};
-use studio_store::{Entry, Filter, Store};
+use studio_store::{Entry, Store};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until};
 
+use crate::batches::{Batch, Batches};
 use crate::checkpoints::{self, Checkpoint, Checkpoints};
 use crate::console::VIEWS;
 use crate::table::Table;
-use crate::{ALL, Error, Fact, Result};
+use crate::{ALL, Error, Result};
 
-const BATCH: usize = 1000;
+/// A step costs much the same for one event as for fifty. So unless a reader waits, steps are this far apart.
+const PACE: Duration = Duration::from_millis(100);
 /// While another node holds a checkpoint, this is how soon its progress is noticed.
 const WHILE_LOCKED: Duration = Duration::from_millis(5);
 const WHILE_IDLE: Duration = Duration::from_secs(1);
@@ -27,6 +30,8 @@ const SETUP_LOCK: &str = "SELECT pg_advisory_xact_lock(-('events'::regclass::oid
 pub struct Projections {
     pub(crate) store: Store,
     pub(crate) progress: watch::Receiver<Checkpoints>,
+    /// The furthest position that a reader has waited for.
+    pub(crate) wanted: watch::Sender<Position>,
     _task: Arc<JoinSet<()>>,
 }
 
@@ -41,9 +46,9 @@ impl Projections {
             return Err(Error::Unknown((*unknown).to_owned()));
         }
         let (publish, progress) = watch::channel(prepare(store, rebuild).await?);
-        let mut task = JoinSet::new();
-        task.spawn(follow(store.clone(), publish));
-        Ok(Self { store: store.clone(), progress, _task: Arc::new(task) })
+        let (mut task, wanted) = (JoinSet::new(), watch::Sender::default());
+        task.spawn(follow(store.clone(), publish, wanted.subscribe()));
+        Ok(Self { store: store.clone(), progress, wanted, _task: Arc::new(task) })
     }
 
     pub fn checkpoints(&self) -> Vec<(&'static str, Checkpoint)> {
@@ -62,7 +67,7 @@ impl Projections {
 
     pub async fn save_cursor(&self, consumer: &str, done: &Entry) -> Result<()> {
         let checkpoint = Checkpoint { position: done.position, hash: done.hash.clone(), ..Checkpoint::start(1) };
-        self.store.read_models.writer.query(&checkpoint.save(consumer)).await?;
+        self.store.read_models.writer.query(&checkpoints::save([(consumer, &checkpoint)])).await?;
         Ok(())
     }
 }
@@ -89,7 +94,7 @@ async fn prepare(store: &Store, rebuild: &[&str]) -> Result<Checkpoints> {
         if !keep {
             let start = Checkpoint::start(table.version());
             recreate(&mut tx, *table).await?;
-            tx.query(&start.save(table.name())).await?;
+            tx.query(&checkpoints::save([(table.name(), &start)])).await?;
             all.insert(table.name().to_owned(), start);
         }
     }
@@ -110,29 +115,36 @@ async fn recreate(tx: &mut Tx, table: &dyn Table) -> Result<()> {
     Ok(())
 }
 
-async fn follow(store: Store, progress: watch::Sender<Checkpoints>) {
-    let mut head = store.watch_head();
+async fn follow(store: Store, progress: watch::Sender<Checkpoints>, mut wanted: watch::Receiver<Position>) {
+    let (mut head, mut batches) = (store.watch_head(), Batches::new(&store));
     loop {
-        let target = *head.borrow_and_update();
-        let pause = match step(&store).await {
-            Ok((reached, advanced)) => {
+        let (target, began) = (*head.borrow_and_update(), Instant::now());
+        let target = target.max(*wanted.borrow_and_update());
+        let pause = match step(&store, &mut batches).await {
+            Ok((reached, outcome)) => {
                 let behind = ours(&reached).any(|(_, checkpoint)| checkpoint.position < target);
                 progress.send_if_modified(|known| std::mem::replace(known, reached) != *known);
-                match (behind, advanced) {
-                    (true, true) => continue,
-                    (true, false) => WHILE_LOCKED,
-                    (false, _) => WHILE_IDLE,
+                match outcome {
+                    Step::Advanced if behind => continue,
+                    Step::Locked if behind => WHILE_LOCKED,
+                    _ => WHILE_IDLE,
                 }
             }
             Err(error) => {
                 tracing::error!("the projections could not be advanced: {error}");
-                tokio::time::sleep(WHILE_IDLE).await;
+                sleep(WHILE_IDLE).await;
                 continue;
             }
         };
+        let news = async {
+            head.changed().await.ok()?;
+            sleep_until(began + PACE).await;
+            Some(())
+        };
         tokio::select! {
-            Ok(()) = head.changed() => {}
-            () = tokio::time::sleep(pause) => {}
+            Some(()) = news => {}
+            Ok(()) = wanted.changed() => {}
+            () = sleep(pause) => {}
         }
     }
 }
@@ -143,8 +155,15 @@ fn ours(checkpoints: &Checkpoints) -> impl Iterator<Item = (&'static dyn Table, 
     found.filter(|(table, checkpoint)| checkpoint.version == table.version() && checkpoint.halted.is_none())
 }
 
-/// Gives each free projection one batch. Returns all the checkpoints, and whether any moved.
-async fn step(store: &Store) -> Result<(Checkpoints, bool)> {
+enum Step {
+    Advanced,
+    /// Nothing moved, and another node holds some of the checkpoints.
+    Locked,
+    Idle,
+}
+
+/// Gives each free projection one batch, and returns all the checkpoints.
+async fn step(store: &Store, batches: &mut Batches) -> Result<(Checkpoints, Step)> {
     let db = &store.read_models.writer;
     let mut tx = db.begin("").await?;
     let claimed = checkpoints::parse(&tx.query(&Sql::new(checkpoints::SELECT).push(db.skip_locked())).await?)?;
@@ -152,21 +171,24 @@ async fn step(store: &Store) -> Result<(Checkpoints, bool)> {
     for (table, checkpoint) in ours(&claimed) {
         by_position.entry(checkpoint.position).or_default().push((table, checkpoint));
     }
-    let mut advanced = false;
+    let mut moved = Vec::new();
     for (after, tables) in by_position {
-        let entries = store.read(&Filter { after, ..Filter::default() }, BATCH).await?;
-        if entries.is_empty() {
-            continue;
+        let batch = batches.after(after).await?;
+        for (table, checkpoint) in tables.into_iter().filter(|_| !batch.is_empty()) {
+            moved.push((table.name(), advance(store, &mut tx, table, checkpoint.clone(), &batch).await?));
         }
-        advanced = true;
-        let facts: Vec<_> = entries.iter().map(|entry| (entry, Fact::new(entry))).collect();
-        for (table, checkpoint) in tables {
-            advance(store, &mut tx, table, checkpoint.clone(), &facts).await?;
-        }
+    }
+    if !moved.is_empty() {
+        tx.query(&checkpoints::save(moved.iter().map(|(name, checkpoint)| (*name, checkpoint)))).await?;
     }
     let reached = checkpoints::parse(&tx.query(&Sql::new(checkpoints::SELECT)).await?)?;
     tx.commit().await?;
-    Ok((reached, advanced))
+    let outcome = match moved.is_empty() {
+        false => Step::Advanced,
+        true if claimed.len() < reached.len() => Step::Locked,
+        true => Step::Idle,
+    };
+    Ok((reached, outcome))
 }
 
 async fn advance(
@@ -174,8 +196,8 @@ async fn advance(
     tx: &mut Tx,
     table: &dyn Table,
     mut checkpoint: Checkpoint,
-    batch: &[(&Arc<Entry>, studio_store::Result<Fact>)],
-) -> Result<()> {
+    batch: &Batch,
+) -> Result<Checkpoint> {
     let mut facts = Vec::new();
     for (entry, fact) in batch {
         match fact {
@@ -197,6 +219,5 @@ async fn advance(
     {
         table.repair(store, tx, &store.replaced_by(entry).await?, checkpoint.position).await?;
     }
-    tx.query(&checkpoint.save(table.name())).await?;
-    Ok(())
+    Ok(checkpoint)
 }

@@ -77,6 +77,7 @@ impl Projections {
                     None => {}
                 }
             }
+            self.wanted.send_if_modified(|wanted| std::mem::replace(wanted, position.max(*wanted)) < position);
             progress.changed().await.map_err(|_| studio_store::Error::Closed)?;
         }
     }

@@ -6,6 +6,7 @@ use serde_json::json;
 use studio_domain::budget::Hold;
 use studio_domain::run::{Failure, Outcome, Packing, RunEvent, Spend, Tenure};
 use studio_domain::{DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
+use studio_store::sql::Sql;
 use utoipa::ToSchema;
 
 use crate::projection::Column;
@@ -176,6 +177,14 @@ impl Reader<'_> {
         let mut runs = self.select(select.equal("ended", json!(0))).await?;
         runs.reverse();
         Ok(runs)
+    }
+
+    /// In this session, and in all.
+    pub async fn open_run_counts(&self, session: &SessionKey) -> Result<(i64, i64)> {
+        let counts =
+            Sql::new("SELECT count(CASE WHEN session_key = $1 THEN 1 END), count(*) FROM runs WHERE ended = 0");
+        let rows = self.query::<RunRow>(&counts.bind(session.as_str())).await?;
+        rows.first().map_or(Ok((0, 0)), |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     /// The session's own runs, newest first.

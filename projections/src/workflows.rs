@@ -9,6 +9,7 @@ use crate::{Fact, Projection, Reader, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WorkflowRow {
+    pub id: String,
     pub crew: CrewId,
     pub graph: Graph,
     pub created_at: Millis,
@@ -19,7 +20,7 @@ pub struct WorkflowRow {
 
 impl Projection for WorkflowRow {
     const NAME: &str = "workflows";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["workflow"];
     const COLUMNS: &[Column<Self>] = &[];
     const INDEXES: &[&str] = &[];
@@ -30,7 +31,8 @@ impl Projection for WorkflowRow {
 
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
         match event.clone() {
-            Event::Workflow(WorkflowEvent::Saved { graph }) => Some(Self {
+            Event::Workflow(WorkflowEvent::Saved { graph, id }) => Some(Self {
+                id: id.or(row.as_ref().map(|row| row.id.clone())).unwrap_or_else(|| entry.stream_id.clone()),
                 crew: CrewId::new(&entry.stream_id),
                 graph,
                 created_at: row.filter(|row| !row.deleted).map_or(entry.occurred_at(), |row| row.created_at),

@@ -7,7 +7,7 @@ use studio_domain::crew::{
 use studio_domain::dispatch::{Order, Purpose, Strategy, Worker};
 use studio_domain::pricing::Pricing;
 use studio_domain::session::{Session, SessionCommand, Team};
-use studio_domain::workflow::{Graph, Workflow};
+use studio_domain::workflow::{Graph, Workflow, WorkflowEvent};
 use studio_domain::{CrewId, MemberId, Refusal, SessionKey, backend};
 use studio_store::{Change, Commit, Origin, new_id};
 
@@ -172,7 +172,12 @@ impl Studio {
             }
             if let Some(saved) = reader.workflow(source).await? {
                 let mut workflow = change.create(Workflow::stream(&id));
-                change.decide(&mut workflow, Some(saved.graph.reassigned(&old.members, &members))).await?;
+                change
+                    .decide(
+                        &mut workflow,
+                        WorkflowEvent::Saved { graph: saved.graph.reassigned(&old.members, &members), id: None },
+                    )
+                    .await?;
             }
             Ok::<_, Error>(change)
         };
@@ -226,7 +231,9 @@ impl Studio {
                 change.load(Crew::stream(id)).await?.charter()?;
             }
             if graph != saved.as_ref().map(|saved| &saved.graph) {
-                change.decide(&mut workflow, graph.cloned()).await?;
+                let event =
+                    graph.cloned().map_or(WorkflowEvent::Deleted {}, |graph| WorkflowEvent::Saved { graph, id: None });
+                change.decide(&mut workflow, event).await?;
             }
             Ok::<_, Error>(change)
         };

@@ -11,6 +11,7 @@ mod budgets;
 mod channels;
 pub mod connection;
 mod crews;
+mod drain;
 mod engine;
 mod erasure;
 pub mod host;
@@ -23,6 +24,7 @@ mod rules;
 mod runs;
 mod sessions;
 mod settings;
+mod spans;
 mod supervision;
 mod tasks;
 mod workplace;
@@ -42,13 +44,14 @@ pub use backends::ServerChanges;
 pub use bots::{BotState, Liveness};
 pub use crews::{CrewChanges, CrewOrder, Recruit};
 pub use erasure::Erased;
+pub use import::heritage::{Heirloom, Heritage, OldCrew, OldSession, key_of};
 pub use jobs::JobAction;
 pub use missions::MissionOrder;
 pub use rules::Enforcement;
 pub use runs::{Addressee, Message, Upload};
 pub use sessions::{Choice, ForkPoint, SessionChanges};
 pub use settings::SettingsChanges;
-pub use studio_agents::{AgentState, CommandLine, Endpoint, Model, Program};
+pub use studio_agents::{AgentState, CommandLine, Endpoint, Model, PastTurn, Program};
 pub use studio_host::text::decode as decode_text;
 pub use studio_host::{self as disk, ApprovalMode, health};
 pub use supervision::Supervision;
@@ -94,6 +97,8 @@ pub enum Error {
     Undelivered(String),
     #[error("there is no Hermes home on this machine; set HERMES_HOME, or install Hermes in Settings")]
     NoHome,
+    #[error("{0}")]
+    Overloaded(String),
     /// An outside service has failed.
     #[error("{0}")]
     Unavailable(String),
@@ -116,6 +121,7 @@ pub struct Node {
     pub projections: Projections,
     pub config: Config,
     id: NodeId,
+    draining: std::sync::atomic::AtomicBool,
     monitors: connection::Monitors,
     machine: host::Machine,
     assistant: assistant::Watched,
@@ -138,19 +144,25 @@ pub struct Workers {
 }
 
 impl Studio {
-    pub async fn start(store: Store, config: Config) -> Result<(Self, Workers)> {
+    /// It takes commands, and does no work of its own.
+    pub async fn open(store: Store, config: Config) -> Result<Self> {
         let projections = Projections::start(&store, &[]).await?;
         let id = NodeId::new(new_id());
-        let studio = Self(Arc::new(Node {
+        Ok(Self(Arc::new(Node {
             store,
             projections,
             config,
             id,
+            draining: false.into(),
             monitors: connection::Monitors::default(),
             machine: host::Machine::default(),
             assistant: assistant::Watched::default(),
             gateway_jobs: Default::default(),
-        }));
+        })))
+    }
+
+    pub async fn start(store: Store, config: Config) -> Result<(Self, Workers)> {
+        let studio = Self::open(store, config).await?;
         // A mistake in Hermes's own config is for Settings to show, where it can be put right.
         let lineup = studio.read_lineup().await?;
         if let Some(problem) = lineup.problem.clone().filter(|_| lineup.path == studio.config.assistant) {
@@ -173,6 +185,9 @@ impl Studio {
         tasks.spawn(jobs::watch_gateway(studio.clone()));
         tasks.spawn(host::watch(studio.clone()));
         tasks.spawn(host::supervise(studio.clone()));
+        if let Some(collector) = studio_telemetry::Collector::from_environment().map_err(Refusal::Invalid)? {
+            tasks.spawn(spans::export(studio.clone(), collector));
+        }
         Ok((studio.clone(), Workers { studio, tasks }))
     }
 

@@ -6,10 +6,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
-use studio_domain::{Millis, Position, SessionKey};
+use studio_domain::{Millis, Position};
 use tokio::sync::{Notify, mpsc, oneshot};
 
-use crate::chain::{GENESIS, Header};
+use crate::chain::{GENESIS, Record};
 use crate::change::{Draft, StreamKey};
 use crate::sql::{Db, Sql, Tx};
 use crate::{Change, Entry, Error, Metadata, Result, now};
@@ -18,7 +18,7 @@ const BATCH_COMMANDS: usize = 256;
 const BATCH_BYTES: usize = 4 << 20;
 
 /// The lock is named after the table, so that instances in different schemas do not share it.
-const LOCK: &str = "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'; \
+pub(crate) const LOCK: &str = "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'; \
     SELECT pg_advisory_xact_lock('events'::regclass::oid::bigint); \
     NOTIFY studio_events";
 
@@ -77,7 +77,10 @@ async fn serve(db: Db, mut queue: mpsc::Receiver<Request>, bell: Arc<Notify>) {
             batch.push(next);
         }
         let (appends, replies): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
-        let outcomes: Vec<_> = match write(&db, &appends).await {
+        let began = std::time::Instant::now();
+        let written = write(&db, &appends).await;
+        metrics::histogram!("studio_append_seconds").record(began.elapsed());
+        let outcomes: Vec<_> = match written {
             Ok(outcomes) => outcomes.into_iter().map(Ok).collect(),
             Err(error) => {
                 tracing::error!("{} commands could not be appended: {error}", appends.len());
@@ -118,7 +121,7 @@ async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
             Appended::Now(append.drafts.iter().map(place).collect::<Result<_>>()?)
         });
     }
-    tx.query(&batch.insert(db)).await?;
+    tx.query(&Record::insert(tx.engine(), batch.rows)).await?;
     tx.commit().await?;
     Ok(outcomes)
 }
@@ -174,34 +177,23 @@ impl Batch {
         let sequence = versions.entry(&draft.stream).or_default();
         *sequence += 1;
         self.position = self.position.next();
-        let header = Header {
+        let record = Record {
             position: self.position.0,
-            stream_type: draft.stream.kind,
-            stream_id: &draft.stream.id,
+            stream_type: draft.stream.kind.into(),
+            stream_id: (&draft.stream.id).into(),
             sequence: *sequence,
-            event_type: &draft.event_type,
-            event_version: &draft.event_version,
-            metadata: &metadata_text,
+            event_type: (&draft.event_type).into(),
+            event_version: (&draft.event_version).into(),
+            payload: draft.payload.get().into(),
+            metadata: metadata_text.into(),
             recorded_at: self.recorded_at.0,
-            subject: draft.subject.as_ref().map(SessionKey::as_str),
-            payload_hash: &draft.payload_hash,
+            subject: draft.subject.as_ref().map(|key| key.as_str().into()),
+            salt: (&draft.salt).into(),
+            payload_hash: (&draft.payload_hash).into(),
+            hash: "".into(),
         };
-        self.hash = header.hash(&self.hash);
-        self.rows.push(vec![
-            json!(header.position),
-            json!(header.stream_type),
-            json!(header.stream_id),
-            json!(header.sequence),
-            json!(header.event_type),
-            json!(header.event_version),
-            json!(draft.payload.get()),
-            json!(header.metadata),
-            json!(header.recorded_at),
-            json!(header.subject),
-            json!(draft.salt),
-            json!(header.payload_hash),
-            json!(self.hash),
-        ]);
+        self.hash = record.chained_to(&self.hash);
+        self.rows.push(Record { hash: (&self.hash).into(), ..record }.cells());
         Ok(Arc::new(Entry {
             position: self.position,
             stream_type: draft.stream.kind.to_owned(),
@@ -216,18 +208,5 @@ impl Batch {
             hash: self.hash.clone(),
             rendered: OnceLock::new(),
         }))
-    }
-
-    fn insert(self, db: &Db) -> Sql {
-        let json = db.json_type();
-        let insert = format!(
-            "INSERT INTO events (position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
-                payload, metadata, recorded_at, subject, salt, payload_hash, hash) \
-             SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, CAST(value ->> 3 AS BIGINT), value ->> 4, \
-                value ->> 5, CAST(value ->> 6 AS {json}), CAST(value ->> 7 AS {json}), CAST(value ->> 8 AS BIGINT), \
-                value ->> 9, value ->> 10, value ->> 11, value ->> 12 \
-             FROM {{rows}}"
-        );
-        Sql::over(insert, self.rows)
     }
 }

@@ -1,14 +1,18 @@
 //! The hash chain. An event's hash covers its payload only through a salted hash, so that a payload
 //! can be erased without breaking the chain.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use studio_domain::Position;
 use studio_domain::Recordable;
 use studio_domain::redaction::RedactionEvent;
+use tokio::task::JoinSet;
 
-use crate::sql::Sql;
+use crate::sql::{Engine, Row, Sql};
 use crate::{Result, Store};
 
 /// What the first event chains to.
@@ -28,34 +32,98 @@ pub(crate) fn new_salt() -> String {
     hex::encode(rand::random::<[u8; 16]>())
 }
 
-/// The columns that an event's hash covers, as text.
-pub(crate) struct Header<'a> {
+/// An event as the text of its columns, which is what is hashed and what is exported.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Record<'a> {
     pub position: i64,
-    pub stream_type: &'a str,
-    pub stream_id: &'a str,
+    pub stream_type: Cow<'a, str>,
+    pub stream_id: Cow<'a, str>,
     pub sequence: i64,
-    pub event_type: &'a str,
-    pub event_version: &'a str,
-    pub metadata: &'a str,
+    pub event_type: Cow<'a, str>,
+    pub event_version: Cow<'a, str>,
+    pub payload: Cow<'a, str>,
+    pub metadata: Cow<'a, str>,
     pub recorded_at: i64,
-    pub subject: Option<&'a str>,
-    pub payload_hash: &'a str,
+    pub subject: Option<Cow<'a, str>>,
+    pub salt: Cow<'a, str>,
+    pub payload_hash: Cow<'a, str>,
+    pub hash: Cow<'a, str>,
 }
 
-impl Header<'_> {
-    pub fn hash(&self, previous: &str) -> String {
+impl<'a> Record<'a> {
+    pub fn page(after: Position) -> Sql {
+        const PAGE: &str = "SELECT position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
+            CAST(payload AS TEXT), CAST(metadata AS TEXT), recorded_at, subject, salt, payload_hash, hash \
+            FROM events WHERE position > $1 ORDER BY position LIMIT 1000";
+        Sql::new(PAGE).bind(after.0)
+    }
+
+    pub fn of(row: &'a Row) -> Result<Self> {
+        let text = |column| row.get::<&str>(column).map(Cow::from);
+        Ok(Self {
+            position: row.get(0)?,
+            stream_type: text(1)?,
+            stream_id: text(2)?,
+            sequence: row.get(3)?,
+            event_type: text(4)?,
+            event_version: text(5)?,
+            payload: text(6)?,
+            metadata: text(7)?,
+            recorded_at: row.get(8)?,
+            subject: row.get::<Option<&str>>(9)?.map(Cow::from),
+            salt: text(10)?,
+            payload_hash: text(11)?,
+            hash: text(12)?,
+        })
+    }
+
+    /// A row for [`Self::insert`].
+    pub fn cells(&self) -> Vec<Value> {
+        vec![
+            json!(self.position),
+            json!(self.stream_type),
+            json!(self.stream_id),
+            json!(self.sequence),
+            json!(self.event_type),
+            json!(self.event_version),
+            json!(self.payload),
+            json!(self.metadata),
+            json!(self.recorded_at),
+            json!(self.subject),
+            json!(self.salt),
+            json!(self.payload_hash),
+            json!(self.hash),
+        ]
+    }
+
+    pub fn insert(engine: Engine, rows: Vec<Vec<Value>>) -> Sql {
+        let json = engine.json_type();
+        let insert = format!(
+            "INSERT INTO events (position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
+                payload, metadata, recorded_at, subject, salt, payload_hash, hash) \
+             SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, CAST(value ->> 3 AS BIGINT), value ->> 4, \
+                value ->> 5, CAST(value ->> 6 AS {json}), CAST(value ->> 7 AS {json}), CAST(value ->> 8 AS BIGINT), \
+                value ->> 9, value ->> 10, value ->> 11, value ->> 12 \
+             FROM {{rows}}"
+        );
+        Sql::over(insert, rows)
+    }
+
+    /// What its `hash` must be.
+    pub fn chained_to(&self, previous: &str) -> String {
         digest([
             previous,
             &self.position.to_string(),
-            self.stream_type,
-            self.stream_id,
+            &self.stream_type,
+            &self.stream_id,
             &self.sequence.to_string(),
-            self.event_type,
-            self.event_version,
-            self.metadata,
+            &self.event_type,
+            &self.event_version,
+            &self.metadata,
             &self.recorded_at.to_string(),
-            self.subject.unwrap_or_default(),
-            self.payload_hash,
+            self.subject.as_deref().unwrap_or_default(),
+            &self.payload_hash,
         ])
     }
 }
@@ -68,57 +136,68 @@ pub struct Verification {
     pub first_bad: Option<Position>,
 }
 
-impl Store {
-    /// Recomputes every hash from the stored text.
-    pub async fn verify(&self, progress: impl Fn(Position)) -> Result<Verification> {
-        const PAGE: &str = "SELECT position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
-            CAST(metadata AS TEXT), recorded_at, subject, payload_hash, salt, CAST(payload AS TEXT), hash \
-            FROM events WHERE position > $1 ORDER BY position LIMIT 1000";
-        let (mut head, mut head_hash, mut broken) = (Position::START, GENESIS.to_owned(), None);
-        // Payloads that are not the ones first hashed. Each needs a later redaction to vouch for it.
-        let mut replaced = BTreeMap::new();
-        loop {
-            let rows = self.log.query(&Sql::new(PAGE).bind(head.0)).await?;
-            progress(head);
-            if rows.is_empty() {
-                break;
-            }
-            for row in &rows {
-                let header = Header {
-                    position: row.get(0)?,
-                    stream_type: row.get(1)?,
-                    stream_id: row.get(2)?,
-                    sequence: row.get(3)?,
-                    event_type: row.get(4)?,
-                    event_version: row.get(5)?,
-                    metadata: row.get(6)?,
-                    recorded_at: row.get(7)?,
-                    subject: row.get(8)?,
-                    payload_hash: row.get(9)?,
-                };
-                let (payload, hash) = (row.get(11)?, row.get::<String>(12)?);
-                // Reading goes on past a break, or redacted events before it would be blamed.
-                if header.position != head.next().0 || header.hash(&head_hash) != hash {
-                    broken.get_or_insert(head.next());
-                }
-                (head, head_hash) = (Position(header.position), hash);
-                let payload_hash = digest([row.get::<&str>(10)?, payload]);
-                if payload_hash != header.payload_hash {
-                    replaced.insert(head, payload_hash);
-                }
-                if header.event_type == "log.redacted"
-                    && let Ok(payload) = serde_json::from_str(payload)
-                    && let Ok(RedactionEvent::Redacted { replacements, .. }) =
-                        RedactionEvent::decode(header.event_type, header.event_version, payload)
-                {
-                    for voucher in replacements.iter().filter(|voucher| voucher.position < head) {
-                        if replaced.get(&voucher.position) == Some(&voucher.hash) {
-                            replaced.remove(&voucher.position);
-                        }
-                    }
+/// Recomputes every hash from the stored text.
+#[derive(Default)]
+pub(crate) struct Verifier {
+    head: Position,
+    head_hash: String,
+    pub broken: Option<Position>,
+    /// Payloads that are not the ones first hashed. Each needs a later redaction to vouch for it.
+    replaced: BTreeMap<Position, String>,
+}
+
+impl Verifier {
+    /// Reading goes on past a break, or redacted events before it would be blamed.
+    pub fn read(&mut self, record: &Record) {
+        if record.position != self.head.next().0 || record.chained_to(&self.head_hash) != record.hash {
+            self.broken.get_or_insert(self.head.next());
+        }
+        (self.head, self.head_hash) = (Position(record.position), record.hash.to_string());
+        let payload_hash = digest([&*record.salt, &*record.payload]);
+        if payload_hash != record.payload_hash {
+            self.replaced.insert(self.head, payload_hash);
+        }
+        if record.event_type == "log.redacted"
+            && let Ok(payload) = serde_json::from_str(&record.payload)
+            && let Ok(RedactionEvent::Redacted { replacements, .. }) =
+                RedactionEvent::decode(&record.event_type, &record.event_version, payload)
+        {
+            for voucher in replacements.iter().filter(|voucher| voucher.position < self.head) {
+                if self.replaced.get(&voucher.position) == Some(&voucher.hash) {
+                    self.replaced.remove(&voucher.position);
                 }
             }
         }
-        Ok(Verification { head, head_hash, first_bad: replaced.into_keys().chain(broken).min() })
+    }
+
+    pub fn finish(self) -> Verification {
+        Verification {
+            head: self.head,
+            head_hash: self.head_hash,
+            first_bad: self.replaced.into_keys().chain(self.broken).min(),
+        }
+    }
+}
+
+impl Store {
+    pub async fn verify(&self, progress: impl Fn(Position)) -> Result<Verification> {
+        let (mut verifier, mut ahead) = (Verifier::default(), JoinSet::new());
+        let fetch = |after| {
+            let log = self.log.clone();
+            async move { log.query(&Record::page(after)).await }
+        };
+        // A page is hashed while the next is read.
+        ahead.spawn(fetch(Position::START));
+        while let Some(page) = ahead.join_next().await {
+            let rows = page.map_err(std::io::Error::from)??;
+            if let Some(last) = rows.last() {
+                ahead.spawn(fetch(Position(last.get(0)?)));
+            }
+            for row in &rows {
+                verifier.read(&Record::of(row)?);
+            }
+            progress(verifier.head);
+        }
+        Ok(verifier.finish())
     }
 }

@@ -40,6 +40,13 @@ pub struct Loaded<A> {
     pub(crate) version: i64,
 }
 
+impl<A> Loaded<A> {
+    /// It has events, though it may have been deleted since.
+    pub fn has_begun(&self) -> bool {
+        self.version > 0
+    }
+}
+
 impl<A> std::ops::Deref for Loaded<A> {
     type Target = A;
 

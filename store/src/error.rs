@@ -35,8 +35,26 @@ pub enum Error {
     NewerSchema(i64),
     #[error("the database could not be migrated: {0}")]
     Migration(sqlx::migrate::MigrateError),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("line {line}: {why}")]
+    Damaged { line: u64, why: String },
+    #[error("this database has another log; import into an empty one, before any server has used it")]
+    NotEmpty,
     #[error("{}: {error}", path.display())]
     File { path: PathBuf, error: std::io::Error },
+}
+
+impl Error {
+    pub fn is_disk_full(&self) -> bool {
+        // SQLite's SQLITE_FULL and SQLITE_IOERR_SHMSIZE, and Postgres's disk_full.
+        let code = if let Self::Database(error) = self {
+            error.as_database_error().and_then(|error| error.code())
+        } else {
+            None
+        };
+        matches!(code.as_deref(), Some("13" | "4874" | "53100"))
+    }
 }
 
 impl From<sqlx::Error> for Error {

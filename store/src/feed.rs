@@ -1,10 +1,11 @@
 //! Following the log. One task per node reads what is new and hands it to every [`Tail`]. A tail
 //! that falls behind reads from the database by itself, so it holds up nobody and hoards nothing.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use sqlx::PgPool;
 use sqlx::postgres::PgListener;
 use studio_domain::{Position, SessionKey};
@@ -16,21 +17,25 @@ use crate::sql::Db;
 use crate::{Entry, Error, Filter, Result, Store, read};
 
 const PAGE: usize = 256;
+const SESSION_ROOM: usize = 32;
 /// A notification can be lost with its connection, so the log is also looked at this often.
 const POLL: Duration = Duration::from_secs(1);
 
 pub(crate) struct Feed {
     bell: Arc<Notify>,
     head: watch::Receiver<Position>,
-    live: broadcast::Sender<Arc<Entry>>,
+    live: Arc<Mutex<Channels>>,
     _tasks: JoinSet<()>,
 }
+
+/// One for the whole log, and one for each session that is followed, so that a token wakes only those whom it concerns.
+type Channels = HashMap<Option<SessionKey>, broadcast::Sender<Arc<Entry>>>;
 
 impl Feed {
     pub async fn start(log: Db) -> Result<Self> {
         let bell = Arc::new(Notify::new());
         let (reached, head) = watch::channel(read::head(&log).await?);
-        let live = broadcast::Sender::new(4 * PAGE);
+        let live = Arc::<Mutex<Channels>>::default();
         let mut tasks = JoinSet::new();
         if let Db::Postgres(pool) = &log {
             tasks.spawn(listen(pool.clone(), bell.clone()));
@@ -45,7 +50,7 @@ impl Feed {
     }
 }
 
-async fn follow(log: Db, bell: Arc<Notify>, head: watch::Sender<Position>, live: broadcast::Sender<Arc<Entry>>) {
+async fn follow(log: Db, bell: Arc<Notify>, head: watch::Sender<Position>, live: Arc<Mutex<Channels>>) {
     loop {
         let after = *head.borrow();
         let entries = read::page(&log, &Filter { after, ..Filter::default() }, PAGE).await.unwrap_or_else(|error| {
@@ -53,19 +58,26 @@ async fn follow(log: Db, bell: Arc<Notify>, head: watch::Sender<Position>, live:
             Vec::new()
         });
         let more = entries.len() == PAGE;
-        // The head moves first, so that a tail which notices a gap can always read across it.
+        // The head moves first: whatever a tail has missed is at or before the head that it sees next.
         if let Some(last) = entries.last() {
             head.send_replace(last.position);
         }
-        for entry in entries {
-            // It is fine if nobody listens.
-            drop(live.send(entry));
-        }
+        publish(&live.lock(), entries);
         if !more {
             tokio::select! {
                 () = bell.notified() => {}
                 () = tokio::time::sleep(POLL) => {}
             }
+        }
+    }
+}
+
+fn publish(channels: &Channels, entries: Vec<Arc<Entry>>) {
+    for entry in entries {
+        let of_session = channels.get(&entry.subject).filter(|_| entry.subject.is_some());
+        for channel in channels.get(&None).into_iter().chain(of_session) {
+            // Its last tail may be leaving.
+            drop(channel.send(entry.clone()));
         }
     }
 }
@@ -100,7 +112,9 @@ pub struct Tail {
 
 impl Store {
     pub fn tail(&self, after: Position, subject: Option<SessionKey>) -> Tail {
-        let live = self.feed.live.subscribe();
+        let room = if subject.is_some() { SESSION_ROOM } else { 4 * PAGE };
+        let live =
+            self.feed.live.lock().entry(subject.clone()).or_insert_with(|| broadcast::Sender::new(room)).subscribe();
         Tail { store: self.clone(), subject, cursor: after, backlog: VecDeque::new(), behind: true, live }
     }
 
@@ -123,13 +137,11 @@ impl Tail {
             }
             match self.live.recv().await {
                 Ok(entry) if entry.position <= self.cursor => {}
-                Ok(entry) if entry.position == self.cursor.next() => {
+                Ok(entry) => {
                     self.cursor = entry.position;
-                    if self.subject.is_none() || self.subject == entry.subject {
-                        return Ok(entry);
-                    }
+                    return Ok(entry);
                 }
-                Ok(_) | Err(RecvError::Lagged(_)) => self.behind = true,
+                Err(RecvError::Lagged(_)) => self.behind = true,
                 Err(RecvError::Closed) => return Err(Error::Closed),
             }
         }
@@ -155,5 +167,16 @@ impl Tail {
         self.cursor = page.last().filter(|_| self.behind).map_or(head.max(self.cursor), |last| last.position);
         self.backlog = page.into();
         Ok(())
+    }
+}
+
+impl Drop for Tail {
+    fn drop(&mut self) {
+        let mut channels = self.store.feed.live.lock();
+        // The receiver goes under the lock, or two tails that leave together would each count the other.
+        self.live = broadcast::channel(1).1;
+        if channels.get(&self.subject).is_some_and(|channel| channel.receiver_count() == 0) {
+            channels.remove(&self.subject);
+        }
     }
 }

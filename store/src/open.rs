@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::ConnectOptions;
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection};
 
 use crate::appender::Appender;
 use crate::feed::Feed;
@@ -17,6 +17,8 @@ use crate::{Error, Leases, Result, Shared, Store};
 
 const POSTGRES_CONNECTIONS: u32 = 12;
 const SQLITE_READERS: u32 = 4;
+/// A connection's thread can hand over a whole page of the log without waiting for its reader.
+const ROWS: usize = 1024;
 const CONNECTION_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
@@ -71,12 +73,12 @@ impl Store {
         let db = match location {
             Location::Postgres(options) => {
                 let options = options.clone().options([("default_transaction_read_only", "on")]);
-                sqlx::Connection::close(options.connect().await?).await?;
+                options.connect().await?.close().await?;
                 Db::Postgres(PgPoolOptions::new().max_connections(3).connect_lazy_with(options))
             }
             Location::Sqlite(path) => {
                 path.metadata().map_err(file_error(path))?;
-                let options = SqliteConnectOptions::new().filename(path).read_only(true);
+                let options = SqliteConnectOptions::new().filename(path).read_only(true).row_buffer_size(ROWS);
                 Db::Sqlite(SqlitePoolOptions::new().max_connections(2).connect_lazy_with(options))
             }
         };
@@ -109,7 +111,7 @@ async fn postgres(options: &PgConnectOptions) -> Result<(Access, Access)> {
     // A pool retries a refused connection until it times out, and then no longer knows the cause.
     let mut connection = options.connect().await?;
     sqlx::migrate!("../migrations/postgres").run_direct(&mut connection).await.map_err(migration_error)?;
-    sqlx::Connection::close(connection).await?;
+    connection.close().await?;
 
     let pool = |size| {
         let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
@@ -152,15 +154,26 @@ async fn sqlite(path: &Path, durability: SqliteSynchronous) -> Result<Access> {
     if !path.exists() {
         create_private(path)?;
     }
-    let options = SqliteConnectOptions::new().filename(path).disable_statement_logging();
+    let options = SqliteConnectOptions::new().filename(path).disable_statement_logging().row_buffer_size(ROWS);
     let pool = |size| {
         let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
         pool.idle_timeout(None).max_lifetime(None).test_before_acquire(false)
     };
     let writing =
         options.clone().journal_mode(SqliteJournalMode::Wal).synchronous(durability).pragma("secure_delete", "ON");
+    // Or each insert of many rows would keep its journal in a temporary file.
+    let writing = writing.pragma("temp_store", "MEMORY");
+    // On a full disk SQLite rolls back by itself, and sqlx then takes that transaction to be open for ever.
+    let writer = pool(1).after_release(|connection, _| {
+        Box::pin(async {
+            if connection.is_in_transaction() {
+                connection.ping().await?;
+            }
+            Ok(!connection.is_in_transaction())
+        })
+    });
     Ok(Access {
-        writer: Db::Sqlite(pool(1).connect_with(writing).await?),
+        writer: Db::Sqlite(writer.connect_with(writing).await?),
         reader: Db::Sqlite(pool(SQLITE_READERS).connect_lazy_with(options.read_only(true))),
     })
 }

@@ -22,7 +22,7 @@ impl Change {
         let update = format!(
             "UPDATE events SET salt = value ->> 1, payload = CAST(value ->> 2 AS {}) FROM {{rows}} \
              WHERE position = CAST(value ->> 0 AS BIGINT)",
-            self.store.log.json_type()
+            self.store.location.engine().json_type()
         );
         self.side_writes.push(Sql::over(update, rows));
         vouchers

@@ -19,6 +19,12 @@ pub enum Engine {
     Sqlite,
 }
 
+impl Engine {
+    pub(crate) fn json_type(self) -> &'static str {
+        if self == Self::Postgres { "JSON" } else { "TEXT" }
+    }
+}
+
 #[derive(Clone)]
 pub enum Db {
     Postgres(PgPool),
@@ -121,7 +127,13 @@ macro_rules! run {
             $kind::Postgres($handle) => {
                 run!($executor, $sql, Postgres, "jsonb_array_elements($1::jsonb) AS list(value)")
             }
-            $kind::Sqlite($handle) => run!($executor, $sql, Sqlite, "json_each($1) AS list"),
+            // The OFFSET keeps the subquery whole, so a row is parsed once, and not once for each cell.
+            $kind::Sqlite($handle) => run!(
+                $executor,
+                $sql,
+                Sqlite,
+                "(SELECT jsonb(value) AS value FROM json_each($1) LIMIT -1 OFFSET 0) AS list"
+            ),
         }
     };
     ($executor:expr, $sql:expr, $engine:ident, $rows:literal) => {{
@@ -157,8 +169,12 @@ impl Db {
         })
     }
 
-    pub(crate) fn json_type(&self) -> &'static str {
-        if matches!(self, Self::Postgres(_)) { "JSON" } else { "TEXT" }
+    /// Begins a read that sees one moment throughout.
+    pub(crate) async fn snapshot(&self) -> Result<Tx> {
+        Ok(match self {
+            Self::Postgres(pool) => Tx::Postgres(pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ").await?),
+            Self::Sqlite(pool) => Tx::Sqlite(pool.begin().await?),
+        })
     }
 
     /// The clause that locks selected rows and passes over those that another node holds.

@@ -35,7 +35,7 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
     server.time_beside("the list of sessions beside that", "sessions", "sessions/long/turns?limit=8").await?;
     server.time("all sessions by cost", "session-history?sort=cost").await?;
     server.browse("chat.bench.js").await?;
-    server.print_memory();
+    server.print_memory("chat");
     Ok(())
 }
 

@@ -19,7 +19,7 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
     server.time("a file by its name", "files/find?q=f50file500").await?;
     server.time("the graph's data", "knowledge/graph?memory=true").await?;
     server.browse("home.bench.js").await?;
-    server.print_memory();
+    server.print_memory("the home");
     Ok(())
 }
 

@@ -1,36 +1,46 @@
-//! The figures in the docs. Run them with `scripts/bench`.
+//! The figures in docs/performance.md. Run them with `scripts/bench`.
 
+mod append;
 mod chat;
+mod commands;
 mod engine;
 mod generate;
 mod home;
 mod jobs;
-mod log;
 mod reads;
+mod runs;
+mod scale;
 mod schema;
 mod server;
+mod streams;
+mod wire;
 
 use anyhow::{Result, bail};
 
+const PARTS: [&str; 10] = ["append", "commands", "streams", "runs", "small", "large", "chat", "engine", "home", "jobs"];
+
 #[tokio::main]
 async fn main() -> Result<()> {
-    let mut parts: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    if parts.is_empty() {
-        parts = ["log", "reads", "chat", "engine", "home", "jobs"].map(String::from).into();
-    }
-    for part in parts {
-        let measure = async |engine: &str, database: &str| match part.as_str() {
-            "log" => log::measure(engine, database).await,
-            "reads" => reads::measure(engine, database).await,
-            "chat" => chat::measure(engine, database).await,
-            "engine" => engine::measure(engine, database).await,
-            "home" => home::measure(engine, database).await,
-            "jobs" => jobs::measure(engine, database).await,
-            other => bail!("{other} is none of log, reads, chat, engine, home and jobs"),
-        };
-        let folder = tempfile::tempdir()?;
-        measure("SQLite", &format!("sqlite:{}/studio.db", folder.path().display())).await?;
-        schema::with_schema(async |url| measure("Postgres", url).await).await?;
+    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let (engines, parts): (Vec<_>, Vec<_>) =
+        words.iter().map(String::as_str).partition(|word| ["SQLite", "Postgres"].contains(word));
+    for part in if parts.is_empty() { PARTS.into() } else { parts } {
+        for engine in if engines.is_empty() { &["SQLite", "Postgres"] } else { &engines[..] } {
+            let measure = async |database: &str| match part {
+                "append" => append::measure(engine, database).await,
+                "commands" => commands::measure(engine, database).await,
+                "streams" => streams::measure(engine, database).await,
+                "runs" => runs::measure(engine, database).await,
+                "small" => scale::measure(engine, database, 100_000).await,
+                "large" => scale::measure(engine, database, 1_000_000).await,
+                "chat" => chat::measure(engine, database).await,
+                "engine" => engine::measure(engine, database).await,
+                "home" => home::measure(engine, database).await,
+                "jobs" => jobs::measure(engine, database).await,
+                other => bail!("{other} is none of {}", PARTS.join(", ")),
+            };
+            schema::with_database(engine, measure).await?;
+        }
     }
     Ok(())
 }

@@ -2,12 +2,10 @@
 
 use anyhow::Result;
 
-use crate::generate::{LONG_SESSION, generate};
+use crate::generate::LONG_SESSION;
 use crate::server::Server;
 
-pub async fn measure(engine: &str, database: &str) -> Result<()> {
-    let events = std::env::var("EVENTS").map_or(Ok(1_000_000), |events| events.parse())?;
-    let server = Server::on(engine, database, async |store| generate(store, events).await).await?;
+pub async fn measure(server: &Server) -> Result<()> {
     for (what, read) in [
         ("an audit page", "audit/entries?before=AT".to_owned()),
         ("an audit page of one session", format!("audit/entries?sessionKey={LONG_SESSION}&before=AT")),

@@ -17,8 +17,8 @@ use crate::schema;
 const SAMPLES: i64 = 40;
 
 pub struct Server {
-    engine: String,
-    url: String,
+    pub engine: String,
+    pub url: String,
     head: i64,
     client: reqwest::Client,
     process: Child,
@@ -39,41 +39,43 @@ impl Server {
         generate(&store).await?;
         let (head, began) = (store.head().await?, Instant::now());
         Projections::start(&store, &[]).await?.reach(head).await?;
-        println!("{engine}, projecting {head} events: {:.0} events/s", head.0 as f64 / began.elapsed().as_secs_f64());
+        if head.0 > 10_000 {
+            println!("{engine}, projecting {head} events: {:.0}/s", head.0 as f64 / began.elapsed().as_secs_f64());
+        }
         drop(store);
-        if database.starts_with("postgres") && head.0 > 0 {
-            // A log that grew over months would have been analysed long ago.
-            schema::execute(database, &format!("VACUUM ANALYZE events, {}", Projections::names().join(", "))).await?;
-            schema::execute(database, "CHECKPOINT").await?;
+        if head.0 > 10_000 {
+            schema::settle(database).await?;
         }
         // The projector lets go of the database when its task is next run.
         tokio::time::sleep(Duration::from_secs(1)).await;
+        Self::start(engine, database, home, head.0).await
+    }
 
-        let settings = [("DATABASE_URL", database), ("PORT", "0"), ("RUST_LOG", "error")];
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hermes-studio"));
+    pub async fn start(engine: &str, database: &str, home: &Path, head: i64) -> Result<Self> {
+        let mut command = program(database);
         // With the model in place of the gateway, no session is mirrored meanwhile.
-        command.env_clear().envs(settings).env("HERMES_HOME", home).env("HERMES_API_URL", model_url()?);
-        let mut process = command.stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
+        command.env("HERMES_HOME", home).env("HERMES_API_URL", model_url()?);
+        let mut process = command.stdout(Stdio::piped()).spawn()?;
         let greeting = BufReader::new(process.stdout.take().context("no output")?).lines().next_line().await?;
         let url = greeting.as_deref().and_then(|line| line.rsplit(' ').next()).context("the server did not start")?;
         let client = reqwest::Client::builder().no_proxy().build()?;
-        Ok(Self { engine: engine.into(), url: url.into(), head: head.0, client, process })
+        Ok(Self { engine: engine.into(), url: url.into(), head, client, process })
+    }
+
+    pub async fn stop(mut self) -> Result<()> {
+        Ok(self.process.kill().await?)
     }
 
     /// `AT` in the read stands for positions that are spread over the log.
     pub async fn time(&self, what: &str, read: &str) -> Result<()> {
         let mut times = Vec::new();
         for sample in 1..=SAMPLES {
-            times.push(self.fetch(&read.replace("AT", &(self.head * sample / SAMPLES).to_string())).await?);
+            times.push(
+                self.fetch(&format!("api/{}", read.replace("AT", &(self.head * sample / SAMPLES).to_string()))).await?,
+            );
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
-        times.sort_unstable();
-        println!(
-            "{}, {what}: median {:.1?}, slowest {:.1?}",
-            self.engine,
-            times[times.len() / 2],
-            times[times.len() - 1]
-        );
+        println!("{}, {what}: {}", self.engine, spread(times));
         Ok(())
     }
 
@@ -81,7 +83,7 @@ impl Server {
     pub async fn time_beside(&self, what: &str, read: &str, other: &str) -> Result<()> {
         let repeated = async {
             loop {
-                self.fetch(other).await?;
+                self.fetch(&format!("api/{other}")).await?;
             }
         };
         tokio::select! { failed = repeated => failed, timed = self.time(what, read) => timed }
@@ -92,9 +94,9 @@ impl Server {
         Ok(request.send().await?.error_for_status()?.json().await?)
     }
 
-    async fn fetch(&self, read: &str) -> Result<Duration> {
+    pub async fn fetch(&self, path: &str) -> Result<Duration> {
         let began = Instant::now();
-        self.client.get(format!("{}/api/{read}", self.url)).send().await?.error_for_status()?.bytes().await?;
+        self.client.get(format!("{}/{path}", self.url)).send().await?.error_for_status()?.bytes().await?;
         Ok(began.elapsed())
     }
 
@@ -114,14 +116,29 @@ impl Server {
         Ok(Duration::from_millis(ticks * 10))
     }
 
-    /// On Linux.
-    pub fn print_memory(&self) {
-        let status = self.process.id().and_then(|id| std::fs::read_to_string(format!("/proc/{id}/status")).ok());
-        if let Some(peak) = status.iter().flat_map(|status| status.lines()).find_map(|line| line.strip_prefix("VmHWM:"))
-        {
-            println!("{}, the server's peak memory: {}", self.engine, peak.trim());
-        }
+    pub fn print_memory(&self, when: &str) {
+        let [now, peak] = ["VmRSS", "VmHWM"].map(|field| memory(&self.process, field).unwrap_or_default());
+        println!("{}, memory, {when}: {now} MB, and {peak} MB at its peak", self.engine);
     }
+}
+
+pub fn program(database: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hermes-studio"));
+    command.env_clear().envs([("DATABASE_URL", database), ("PORT", "0"), ("RUST_LOG", "error")]).kill_on_drop(true);
+    command
+}
+
+/// In MB, on Linux.
+pub fn memory(process: &Child, field: &str) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id()?)).ok()?;
+    let line = status.lines().find(|line| line.starts_with(field))?;
+    Some(line.split_whitespace().nth(1)?.parse::<u64>().ok()? / 1024)
+}
+
+pub fn spread(mut times: Vec<Duration>) -> String {
+    times.sort_unstable();
+    let [median, p99, slowest] = [50, 99, 100].map(|share| times[((times.len() - 1) * share).div_ceil(100)]);
+    format!("median {median:.1?}, p99 {p99:.1?}, slowest {slowest:.1?}")
 }
 
 fn model_url() -> Result<String> {

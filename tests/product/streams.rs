@@ -102,22 +102,10 @@ async fn text_that_arrives_a_byte_at_a_time_is_the_same_text() {
 #[tokio::test]
 async fn behind_a_buffering_proxy_tokens_show_at_once_and_an_idle_stream_survives() {
     let studio = Setup::sqlite().await.portable().with("STUDIO_BASE_PATH", "studio/").start().await;
-    let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
-    let temporary: String =
-        ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path .;")).concat();
-    let config = format!(
-        "daemon off; master_process off; pid nginx.pid; events {{}} http {{ access_log off; {temporary} server {{
-            listen 127.0.0.1:{port};
-            location /studio {{ proxy_pass {}; proxy_buffering on; proxy_read_timeout 20s; }}
-        }} }}",
-        studio.url.trim_end_matches("/studio")
-    );
-    std::fs::write(folder.path().join("nginx.conf"), config).unwrap();
-    let mut nginx = tokio::process::Command::new("nginx");
-    let _nginx =
-        nginx.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path()).kill_on_drop(true).spawn().unwrap();
+    let (port, node) = (free_port(), studio.url.trim_end_matches("/studio"));
+    let location = format!("location /studio {{ proxy_pass {node}; proxy_buffering on; proxy_read_timeout 20s; }}");
+    let _nginx = nginx(&format!("server {{ listen 127.0.0.1:{port}; {location} }}"), port).await;
     let through = |path: &str| Request::new("GET", &format!("http://127.0.0.1:{port}/studio{path}"));
-    until("nginx is up", async || through("/healthz").attempt().await.is_ok()).await;
 
     let (mut chat, mut log) = (through("/api/chat-events").stream().await, through("/api/log/stream").stream().await);
     // The first heartbeat comes after 30 idle seconds.

@@ -21,7 +21,7 @@ pub use acp::{Agent as AcpAgent, AgentState, Earlier, McpServer, Offer, Seat};
 pub use cli::CommandLine;
 pub use completions::Completions;
 pub use forward::Forwarded;
-pub use gateway::{Conversation, Gateway, GatewayJob, InGateway, Listed, PastTurn, find_plugin};
+pub use gateway::{Conversation, Gateway, GatewayJob, InGateway, Listed, PastTurn, StateFile, find_plugin};
 pub use http::Endpoint;
 pub use probe::{Findings, Model, probe, serves_profiles};
 pub use process::Program;

@@ -3,7 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-const WITHHELD: [&str; 7] = [
+const WITHHELD: [&str; 10] = [
+    "STUDIO_METRICS_TOKEN",
+    "OTEL_EXPORTER_OTLP_HEADERS",
+    "OTEL_EXPORTER_OTLP_TRACES_HEADERS",
     "HERMES_PASSWORD",
     "HERMES_API_TOKEN",
     "DATABASE_URL",

@@ -12,6 +12,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 
 pub use discord::Discord;
+pub use markup::{Style, markup};
 pub use outlet::{Bulletin, Hook, Outlet};
 pub use telegram::Telegram;
 

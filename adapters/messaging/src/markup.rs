@@ -3,12 +3,12 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Style {
+pub enum Style {
     Slack,
     Plain,
 }
 
-pub(crate) fn markup(markdown: &str, style: Style) -> String {
+pub fn markup(markdown: &str, style: Style) -> String {
     let is_slack = style == Style::Slack;
     // These three are all that Slack would read as a mention or a link.
     let escape = |text: &str| {

@@ -43,7 +43,7 @@ struct ProjectionState {
 
 /// Whether this node can serve
 ///
-/// 503 if the database does not answer, or a projection has stopped or is far behind. The gateway does not count.
+/// 503 if the database does not answer, a projection has stopped or is far behind, or the node is stopping. The gateway does not count.
 #[utoipa::path(get, path = "/readyz", tag = "System", responses((status = OK, body = Readiness)))]
 async fn ready(State(app): State<App>) -> Result<(StatusCode, Json<Readiness>)> {
     let head = app.studio.store.head().await?;
@@ -51,6 +51,7 @@ async fn ready(State(app): State<App>) -> Result<(StatusCode, Json<Readiness>)> 
     let projections: Vec<_> = checkpoints
         .map(|(name, at)| ProjectionState { name, position: at.position, halted: at.halted.is_some() })
         .collect();
-    let ok = projections.iter().all(|state| !state.halted && head.0 - state.position.0 < MAX_LAG);
+    let ok = !app.studio.is_draining()
+        && projections.iter().all(|state| !state.halted && head.0 - state.position.0 < MAX_LAG);
     Ok((if ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(Readiness { ok, head, projections })))
 }

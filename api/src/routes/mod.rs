@@ -31,6 +31,7 @@ mod logs;
 mod machine;
 mod mcp;
 mod memory;
+pub mod metrics;
 mod missions;
 mod operations;
 mod patterns;
@@ -66,7 +67,7 @@ type Routes = OpenApiRouter<App>;
 
 /// The only routes that answer without a login.
 pub fn open() -> Routes {
-    Routes::new().merge(auth::open()).merge(health::routes())
+    Routes::new().merge(auth::open()).merge(health::routes()).merge(metrics::routes())
 }
 
 pub fn closed() -> Routes {

@@ -19,8 +19,8 @@ pub fn routes() -> Routes {
     Routes::new().route("/api/hermes-proxy/{*path}", any(pass_on))
 }
 
-async fn pass_on(State(app): State<App>, Path(path): Path<String>, raw: Raw<{ 10 << 20 }>) -> Result<Response> {
-    let (origin, Raw { parts, bytes }) = (raw.origin()?, raw);
+async fn pass_on(State(app): State<App>, Path(path): Path<String>, mut raw: Raw<{ 10 << 20 }>) -> Result<Response> {
+    let (origin, parts) = (raw.origin()?, &raw.parts);
     let is_passed =
         |name: &axum::http::HeaderName| [CONTENT_TYPE, ACCEPT].contains(name) || name.as_str().starts_with("x-hermes-");
     let passage = Passage {
@@ -33,7 +33,7 @@ async fn pass_on(State(app): State<App>, Path(path): Path<String>, raw: Raw<{ 10
             .filter(|(name, _)| is_passed(name))
             .map(|(name, value)| (name.to_string(), value.as_bytes().to_vec()))
             .collect(),
-        body: bytes,
+        body: std::mem::take(&mut raw.bytes),
     };
     let Enacted { commit, outcome } = app.studio.pass_on(&origin, passage).await?;
     let reply = outcome.ok_or_else(|| {

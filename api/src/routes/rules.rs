@@ -99,8 +99,7 @@ async fn add_rule(State(app): State<App>, command: Command<NewRule>) -> Result<(
     let NewRule { effect, tool, pattern } = command.body;
     let add = RuleCommand::Add(Terms { effect, tool: tool.unwrap_or_default(), pattern });
     let commit = app.studio.change_rule(&command.origin, &RuleId::new(new_id()), add).await?;
-    let added = commit.find("rule.added").ok_or_else(rule::Rule::not_found)?;
-    let row = app.studio.projections.row_at(&added.stream_id, commit.position).await?;
+    let row = studio_projections::created(&commit)?;
     Ok((StatusCode::CREATED, Done(commit.position, one(&app, row).await?)))
 }
 

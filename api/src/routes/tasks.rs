@@ -162,8 +162,7 @@ async fn create_task(State(app): State<App>, command: Command<Edit>) -> Result<(
         created_by: created_by.unwrap_or_default(),
     };
     let commit = app.studio.create_task(&command.origin, command.body, column.unwrap_or_default(), from).await?;
-    let id = TaskId::new(&commit.find("task.created").ok_or_else(task::Task::not_found)?.stream_id);
-    Ok((StatusCode::CREATED, saved(&app, &id, commit.position).await?))
+    Ok((StatusCode::CREATED, Done(commit.position, one(studio_projections::created(&commit)?)?)))
 }
 
 /// Change a card

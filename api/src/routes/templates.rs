@@ -77,8 +77,7 @@ async fn create_template(
 ) -> Result<(StatusCode, Done<OneTemplate>)> {
     let stream = template::Template::stream(&TemplateId::new(format!("user-{}", new_id())))?;
     let commit = app.studio.store.execute(&command.origin, stream, TemplateCommand::Create(command.body)).await?;
-    let created = commit.find("template.created").ok_or_else(template::Template::not_found)?;
-    let row: Option<TemplateRow> = app.studio.projections.row_at(&created.stream_id, commit.position).await?;
+    let row: Option<TemplateRow> = studio_projections::created(&commit)?;
     let template = row.ok_or_else(template::Template::not_found)?.into();
     Ok((StatusCode::CREATED, Done(commit.position, OneTemplate { ok: true, template })))
 }

@@ -107,8 +107,8 @@ impl Crew {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Workflow {
-    /// A crew has one, so this is the crew's.
-    id: CrewId,
+    /// The crew's, unless it was imported with its own.
+    id: String,
     crew_id: CrewId,
     #[serde(flatten)]
     graph: Graph,
@@ -117,7 +117,7 @@ pub struct Workflow {
 }
 
 impl From<WorkflowRow> for Workflow {
-    fn from(WorkflowRow { crew, graph, created_at, updated_at, .. }: WorkflowRow) -> Self {
-        Self { id: crew.clone(), crew_id: crew, graph, created_at, updated_at }
+    fn from(WorkflowRow { id, crew, graph, created_at, updated_at, .. }: WorkflowRow) -> Self {
+        Self { id, crew_id: crew, graph, created_at, updated_at }
     }
 }

@@ -29,6 +29,8 @@ events! {
 pub enum AgentCommand {
     Create(PersonaEdit),
     Edit(PersonaEdit),
+    /// Tells of a change that an import knows only the time of.
+    Touch,
     Delete,
 }
 
@@ -56,6 +58,7 @@ impl Agent {
             (AgentCommand::Edit(edit), Some(old)) => {
                 Some(old.clone().edited(edit)?).filter(|new| new != old).map(|persona| AgentEvent::Edited { persona })
             }
+            (AgentCommand::Touch, Some(persona)) => Some(AgentEvent::Edited { persona: persona.clone() }),
             (AgentCommand::Delete, _) => Some(AgentEvent::Deleted {}),
         };
         Ok(event.into_iter().collect())

@@ -61,7 +61,7 @@ pub struct PersonaEdit {
 }
 
 impl Persona {
-    pub(super) fn new(edit: PersonaEdit) -> Result<Self, Refusal> {
+    pub fn new(edit: PersonaEdit) -> Result<Self, Refusal> {
         let name = name("name", edit.name, MAX_NAME)?.ok_or_else(name_required)?;
         Self { name, ..Self::default() }.edited(PersonaEdit { name: None, ..edit })
     }

@@ -17,7 +17,7 @@ use crate::{CrewId, MemberId, Price, Refusal, SessionKey, StreamId, Usage};
 pub const MAX_MEMBERS: usize = 8;
 pub(crate) const MAX_NAME: usize = 200;
 pub(crate) const MAX_GOAL: usize = 20_000;
-const MAX_ACTIVITY: usize = 2000;
+pub const MAX_ACTIVITY: usize = 2000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -70,10 +70,19 @@ pub enum CrewCommand {
     Create(Charter),
     Edit(Charter),
     SetStatus(CrewStatus),
-    ReplaceSession { member: MemberId, session_key: SessionKey },
-    ReportMember { member: MemberId, status: Option<MemberStatus>, activity: Option<String> },
+    ReplaceSession {
+        member: MemberId,
+        session_key: SessionKey,
+    },
+    ReportMember {
+        member: MemberId,
+        status: Option<MemberStatus>,
+        activity: Option<String>,
+    },
     ReportUsage(Tally),
     ClearUsage,
+    /// Tells of a change that an import knows only the time of.
+    Touch,
     Delete,
 }
 
@@ -168,6 +177,7 @@ impl Crew {
                 Some(E::UsageReported { tally: Tally { session_key, model, ..tally } })
             }
             (C::ClearUsage, _) => Some(E::UsageCleared {}),
+            (C::Touch, Some(charter)) => Some(E::Edited { charter: charter.clone() }),
             (C::Delete, _) => Some(E::Deleted {}),
         };
         Ok(event.into_iter().collect())

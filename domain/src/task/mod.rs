@@ -78,6 +78,8 @@ pub enum TaskCommand {
         dispatch: DispatchId,
         session_key: Option<SessionKey>,
     },
+    /// Tells of a change that an import knows only the time of.
+    Touch,
     Delete,
 }
 
@@ -129,6 +131,7 @@ impl Task {
                 (column != *from || order != *old).then_some(E::Moved { from: *from, column, order })
             }
             (C::Link { dispatch, session_key }, _) => Some(E::Linked { dispatch, session_key }),
+            (C::Touch, _) => Some(E::Edited { edit: Edit::default() }),
             (C::Delete, _) => Some(E::Deleted {}),
         };
         Ok(event.into_iter().collect())

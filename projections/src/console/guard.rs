@@ -37,7 +37,7 @@ const SESSION_WORDS: [&str; 4] = ["current_role", "current_schema", "current_cat
 const READ_ONLY: &str = "only a SELECT can be run here";
 
 /// The text to run in place of the query.
-pub(super) fn check(query: &str, engine: Engine) -> Result<String, Refusal> {
+pub fn check(query: &str, engine: Engine) -> Result<String, Refusal> {
     let dialect: &dyn Dialect = if engine == Engine::Postgres { &PostgreSqlDialect {} } else { &SQLiteDialect {} };
     let checked = || {
         if query.chars().count() > MAX_SQL {

@@ -8,6 +8,7 @@ mod views;
 use studio_store::Store;
 use studio_store::adhoc::Answer;
 
+pub use self::guard::check;
 pub use self::view::{Field, Kind, View};
 pub use self::views::VIEWS;
 use crate::table::Table;

@@ -99,7 +99,9 @@ impl Listener<'_> {
         let notice = match (Request { bot, heard, actor: actor(heard), row }).carry_out().await {
             Ok(notice) => notice,
             Err(Error::Store(studio_store::Error::Refused(why))) => Some(Notice::plain(format!("⚠️ {why}"))),
-            Err(error @ (Error::Undelivered(_) | Error::Unavailable(_))) => Some(Notice::plain(format!("⚠️ {error}"))),
+            Err(error @ (Error::Undelivered(_) | Error::Unavailable(_) | Error::Overloaded(_))) => {
+                Some(Notice::plain(format!("⚠️ {error}")))
+            }
             Err(error) => return Err(error),
         };
         bot.record(&Origin::new(actor(heard)), chat, ChatEvent::Heard { update }).await?;

@@ -130,7 +130,7 @@ impl Home {
 
     async fn probe(&self, url: Url, token: Option<String>, model: Option<String>, window: Option<u64>) -> Connection {
         let (address, has_its_key) =
-            (url.as_str().trim_end_matches('/').to_owned(), token.is_some() && token == self.key_for(&url));
+            (url.as_str().trim_end_matches('/').to_owned(), token.is_some() && token == self.files.gateway_key());
         let endpoint = Endpoint::new(url, token.as_deref());
         let findings = match &endpoint {
             Ok(endpoint) => probe(endpoint).await,

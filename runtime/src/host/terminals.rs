@@ -48,7 +48,7 @@ impl Studio {
         size: (u16, u16),
     ) -> Result<(Position, Arc<OpenTerminal>)> {
         if self.terminals().len() >= MAX_TERMINALS {
-            return Err(Refusal::Conflict(format!("{MAX_TERMINALS} terminals are open already; close one")).into());
+            return Err(crate::Error::Overloaded(format!("{MAX_TERMINALS} terminals are open already; close one")));
         }
         let home = &self.config.user_home;
         let folder: PathBuf = std::path::Path::new(folder)

@@ -1,8 +1,10 @@
 //! Brings in the conversations that Hermes had elsewhere. A session's key follows from its origin, and
 //! its stream says how far it has been read, so nothing comes in twice.
 
+pub(crate) mod heritage;
 mod record;
 mod rejoin;
+mod state_file;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -87,48 +89,55 @@ impl Importer<'_> {
 
     /// False if there is more to come.
     async fn bring_in(&self, backend: &dyn Backend, listed: &Listed) -> Result<bool> {
-        let (reader, key) = (self.studio.projections.read().await?, key_of(listed));
-        let known = async |name| reader.known_as(Session::name_of_copy(name)).await;
-        if let Some(own) = known(listed.root()).await? {
+        match standing(self.studio, listed).await? {
             // At a start, those that Studio was the last to use are not all read again.
-            let may_have_more = self.settled.contains_key(&listed.id) || listed.active_at() > own.updated_at;
-            let has_more = may_have_more && !own.deleted && listed.message_count != Some(0);
-            return if has_more {
+            Standing::Own(own) if self.settled.contains_key(&listed.id) || listed.active_at() > own.updated_at => {
                 rejoin::catch_up(self.studio, self.backend, backend, listed, &own.key).await
-            } else {
-                Ok(true)
-            };
+            }
+            Standing::Own(_) | Standing::Settled => Ok(true),
+            Standing::Foreign(key) => record::catch_up(self.studio, self.backend, backend, listed, &key).await,
         }
-        let is_branch_of_ours = match &listed.parent_session_id {
-            Some(parent) => known(parent).await?.is_some(),
-            None => false,
-        };
-        if listed.message_count == Some(0) || is_branch_of_ours {
-            return Ok(true);
-        }
-        let is_done = |row: SessionRow| {
-            let is_read = row.import.is_some_and(|import| import.active_at >= listed.active_at());
-            row.deleted || (is_read && (row.title.is_some() || listed.title().is_none()))
-        };
-        if reader.get(key.as_str()).await?.is_some_and(is_done) {
-            return Ok(true);
-        }
-        if self.is_of_our_program(listed).await? {
-            return Ok(true);
-        }
-        record::catch_up(self.studio, self.backend, backend, listed, &key).await
     }
+}
 
-    /// Hermes keeps what it does as Studio's ACP agent or command line beside its other conversations.
-    async fn is_of_our_program(&self, listed: &Listed) -> Result<bool> {
-        let (source, ours) =
-            (listed.source.as_deref().unwrap_or_default(), &self.studio.config.command_line.source_tag);
-        if source != "acp" && source != ours {
-            return Ok(false);
-        }
-        let contains =
-            Some(if source == "acp" { listed.root() } else { studio_domain::backend::COMMAND_LINE }.to_owned());
-        let bindings = Filter { event_types: vec!["session.bound".into()], contains, ..Filter::default() };
-        Ok(!self.studio.store.read(&bindings, 1).await?.is_empty())
+enum Standing {
+    /// It is the backend's copy of this session.
+    Own(Box<SessionRow>),
+    /// It has something to bring in, under this key.
+    Foreign(SessionKey),
+    Settled,
+}
+
+async fn standing(studio: &Studio, listed: &Listed) -> Result<Standing> {
+    if listed.message_count == Some(0) {
+        return Ok(Standing::Settled);
     }
+    let (reader, key) = (studio.projections.read().await?.patiently(), key_of(listed));
+    let known = async |name| reader.known_as(Session::name_of_copy(name)).await;
+    if let Some(own) = known(listed.root()).await? {
+        return Ok(if own.deleted { Standing::Settled } else { Standing::Own(Box::new(own)) });
+    }
+    let is_branch_of_ours = match &listed.parent_session_id {
+        Some(parent) => known(parent).await?.is_some(),
+        None => false,
+    };
+    let is_done = |row: SessionRow| {
+        let is_read = row.import.is_some_and(|import| import.active_at >= listed.active_at());
+        row.deleted || (is_read && (row.title.is_some() || listed.title().is_none()))
+    };
+    let is_settled = is_branch_of_ours
+        || reader.get(key.as_str()).await?.is_some_and(is_done)
+        || is_of_our_program(studio, listed).await?;
+    Ok(if is_settled { Standing::Settled } else { Standing::Foreign(key) })
+}
+
+/// Hermes keeps what it does as Studio's ACP agent or command line beside its other conversations.
+async fn is_of_our_program(studio: &Studio, listed: &Listed) -> Result<bool> {
+    let source = listed.source.as_deref().unwrap_or_default();
+    if source != "acp" && source != studio.config.command_line.source_tag {
+        return Ok(false);
+    }
+    let contains = Some(if source == "acp" { listed.root() } else { studio_domain::backend::COMMAND_LINE }.to_owned());
+    let bindings = Filter { event_types: vec!["session.bound".into()], contains, ..Filter::default() };
+    Ok(!studio.store.read(&bindings, 1).await?.is_empty())
 }

@@ -28,11 +28,28 @@ pub(super) async fn catch_up(
     listed: &Listed,
     key: &SessionKey,
 ) -> Result<bool> {
+    match backend.conversation(&listed.id, through(studio, key).await?).await {
+        Ok(conversation) => write(studio, id, listed, key, conversation).await,
+        Err(_) => Ok(false),
+    }
+}
+
+/// The backend's id for the last message that has been read.
+pub(super) async fn through(studio: &Studio, key: &SessionKey) -> Result<i64> {
+    Ok(studio.store.load(Session::stream(key)).await?.import.as_ref().map_or(0, |mark| mark.through))
+}
+
+pub(super) async fn write(
+    studio: &Studio,
+    id: &str,
+    listed: &Listed,
+    key: &SessionKey,
+    conversation: Conversation,
+) -> Result<bool> {
+    let Conversation { is_rewritten, mut turns, counters } = conversation;
     let mut mark = studio.store.load(Session::stream(key)).await?.import.clone();
-    let after = mark.as_ref().map_or(0, |mark| mark.through);
-    let Ok(Conversation { is_rewritten, mut turns, counters }) = backend.conversation(&listed.id, after).await else {
-        return Ok(false);
-    };
+    // Another importer may have read some of them meanwhile.
+    turns.retain(|turn| mark.as_ref().is_none_or(|mark| turn.through > mark.through));
     let is_over = listed.has_ended() || listed.active_at() + QUIET < now();
     let under_way = turns.pop_if(|last| !last.is_complete && !is_over);
     let known = if is_rewritten { Some(texts(studio, key).await?) } else { None };

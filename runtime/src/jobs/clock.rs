@@ -28,6 +28,9 @@ pub(crate) async fn keep_time(studio: Studio) {
 
 /// Gives the time until the next is due.
 async fn fire_due(studio: &Studio, awake_since: Millis) -> Result<Duration> {
+    if studio.is_draining() {
+        return Ok(Duration::MAX);
+    }
     let next = studio.projections.read().await?.next_due(AT_ONCE as i64).await?;
     let (clock, first) = (Clock { now: now(), awake_since }, next.first().map(|(_, due)| *due));
     let tick = |(id, _): (JobId, Millis)| async move {

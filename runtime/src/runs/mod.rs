@@ -21,7 +21,10 @@ pub(crate) use history::shorten;
 pub(crate) use scheduler::schedule;
 
 use crate::sessions::Chosen;
-use crate::{Choice, Result, Studio};
+use crate::{Choice, Error, Result, Studio};
+
+const MAX_OPEN_IN_SESSION: i64 = 1000;
+const MAX_OPEN: i64 = 10_000;
 
 pub enum Addressee {
     NewSession,
@@ -51,6 +54,13 @@ impl Studio {
                 Addressee::NewSession => SessionKey::new(new_id()),
                 Addressee::Existing(key) | Addressee::ExistingOrNew(key) => key.clone(),
             };
+            let (own, all) = self.projections.read().await?.open_run_counts(&key).await?;
+            if own >= MAX_OPEN_IN_SESSION || all >= MAX_OPEN {
+                let why = format!(
+                    "too many turns are waiting; the limit is {MAX_OPEN_IN_SESSION} in a session and {MAX_OPEN} in all"
+                );
+                return Err(Error::Overloaded(why));
+            }
             let mut session = change.load(Session::stream(&key)).await?;
             let chosen = self.choose(&message.choice, Chosen::of(&session)).await?;
             let is_new = !session.exists();

@@ -50,7 +50,7 @@ impl Scheduler {
         let reader = self.studio.projections.read().await?;
         let open = reader.open_runs(None).await?;
         // A hold or a release is news, so another pass follows.
-        if open.is_empty() || self.studio.hold_to_budgets(&reader, &open).await? {
+        if open.is_empty() || self.studio.is_draining() || self.studio.hold_to_budgets(&reader, &open).await? {
             return Ok(());
         }
         let mut others = self.studio.store.leases.live_nodes().await?;

@@ -18,11 +18,16 @@ pub struct Database {
 
 impl Database {
     pub async fn new(engine: Engine) -> Self {
-        let folder = tempfile::tempdir().unwrap();
         if engine == Engine::Sqlite {
+            let folder = tempfile::tempdir().unwrap();
             return Self { url: format!("sqlite:{}/studio.db", folder.path().display()), folder, schema: None };
         }
-        let (server, schema) = (super::service("TEST_DATABASE_URL"), format!("test_{}", super::unique()));
+        Self::on(&super::service("TEST_DATABASE_URL")).await
+    }
+
+    /// On this Postgres server.
+    pub async fn on(server: &str) -> Self {
+        let (folder, schema) = (tempfile::tempdir().unwrap(), format!("test_{}", super::unique()));
         let url = format!("{server}{}options[search_path]={schema}", if server.contains('?') { '&' } else { '?' });
         run(&url, &format!("CREATE SCHEMA {schema}")).await;
         Self { url, folder, schema: Some(schema) }

@@ -14,17 +14,21 @@ use super::{Database, Engine, PATIENCE, Request, Rig, items};
 pub struct Setup {
     pub database: Arc<Database>,
     variables: BTreeMap<String, String>,
+    launcher: Vec<String>,
 }
 
 impl Setup {
     /// Knows nothing but the Hermes home, and must find the gateway from there. Other tests' sessions are not imported.
     pub async fn new(engine: Engine, rig: &Rig) -> Self {
-        let database = Arc::new(Database::new(engine).await);
-        let place = match engine {
-            Engine::Sqlite => ("STUDIO_DATA_DIR", database.folder.path().display().to_string()),
-            Engine::Postgres => ("DATABASE_URL", database.url.clone()),
+        Self::on(Database::new(engine).await, rig)
+    }
+
+    pub fn on(database: Database, rig: &Rig) -> Self {
+        let place = match database.url.starts_with("sqlite:") {
+            true => ("STUDIO_DATA_DIR", database.folder.path().display().to_string()),
+            false => ("DATABASE_URL", database.url.clone()),
         };
-        let setup = Self { database, variables: BTreeMap::new() };
+        let setup = Self { database: Arc::new(database), variables: BTreeMap::new(), launcher: Vec::new() };
         setup
             .with(place.0, &place.1)
             .with("PORT", "0")
@@ -47,9 +51,15 @@ impl Setup {
         self.with("HERMES_API_URL", &Rig::shared().get("MODEL_URL"))
     }
 
+    /// Has another command start it.
+    pub fn through(self, launcher: &[&str]) -> Self {
+        Self { launcher: launcher.iter().map(ToString::to_string).collect(), ..self }
+    }
+
     fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hermes-studio"));
-        command.env_clear().envs(&self.variables).kill_on_drop(true);
+        let mut words = self.launcher.iter().map(String::as_str).chain([env!("CARGO_BIN_EXE_hermes-studio")]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).env_clear().envs(&self.variables).kill_on_drop(true);
         command
     }
 
@@ -119,6 +129,10 @@ impl Studio {
     /// SIGTERM, after which it must end cleanly.
     pub async fn stop(&mut self) {
         self.signal("TERM");
+        self.end().await;
+    }
+
+    pub async fn end(&mut self) {
         assert!(self.process.wait().await.unwrap().success());
     }
 

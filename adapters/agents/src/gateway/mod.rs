@@ -7,6 +7,7 @@ mod follow;
 mod jobs;
 mod plugin;
 mod progress;
+mod state_file;
 mod transcript;
 
 use std::time::Duration;
@@ -20,6 +21,7 @@ pub use self::elsewhere::{Conversation, Listed, PastTurn};
 use self::follow::Follower;
 pub use self::jobs::GatewayJob;
 pub use self::plugin::{InGateway, find_plugin};
+pub use self::state_file::StateFile;
 use crate::http::{Endpoint, HttpError};
 use crate::{Backend, Cancelling, Delivery, Listing, Recorded, Started, Ticket, Turn, Updates};
 

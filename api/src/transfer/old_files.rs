@@ -1,0 +1,140 @@
+//! The files of 1.20's `.runtime` folder, each a map by id.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use studio_runtime::Heritage;
+
+use super::old_shapes::{Agent, Costs, Crew, Message, Placed, Session, Task, Template, Workflow};
+
+/// 1.20 itself held each file in one string, which Node limits to this.
+const MAX_FILE: u64 = 512 << 20;
+
+struct Folder {
+    /// By their names in lower case.
+    files: HashMap<String, PathBuf>,
+    has_any: bool,
+}
+
+fn list(folder: &Path) -> Result<HashMap<String, PathBuf>> {
+    let named = |entry: std::fs::DirEntry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path());
+    Ok(std::fs::read_dir(folder)?.map(|entry| entry.map(named)).collect::<Result<_, _>>()?)
+}
+
+struct Document {
+    name: String,
+    text: String,
+}
+
+impl Document {
+    fn read(path: &Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let read = || {
+            ensure!(path.metadata()?.len() <= MAX_FILE, "it is larger than {} MB", MAX_FILE >> 20);
+            studio_runtime::decode_text(&std::fs::read(path)?).context("it is not text")
+        };
+        Ok(Self { text: read().with_context(|| name.clone())?, name })
+    }
+
+    /// `part` is a slice of its text, which begins on `line`.
+    fn parse<'a, T: serde::Deserialize<'a>>(&self, part: &'a str, line: usize) -> Result<T> {
+        serde_json::from_str(part).map_err(|error| {
+            let why = error.to_string();
+            let why = why.rsplit_once(" at line ").map_or(&*why, |(why, _)| why);
+            anyhow!("{}, line {}: {why:.200}", self.name, line + error.line().max(1) - 1)
+        })
+    }
+
+    fn section<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<Placed<T>>> {
+        let starts: Vec<_> = self.text.match_indices('\n').map(|(at, _)| at).collect();
+        let line_of = |part: &RawValue| {
+            1 + starts.partition_point(|start| *start < part.get().as_ptr().addr() - self.text.as_ptr().addr())
+        };
+        let sections: HashMap<String, &RawValue> = self.parse(&self.text, 1)?;
+        let Some(section) = sections.get(name) else {
+            ensure!(sections.is_empty() || name == "messages", "{}, line 1: it has no “{name}”", self.name);
+            return Ok(Vec::new());
+        };
+        let items: BTreeMap<String, &RawValue> = self.parse(section.get(), line_of(section))?;
+        let item = |(key, part): (String, &RawValue)| {
+            let line = line_of(part);
+            Ok(Placed { item: self.parse(part.get(), line)?, place: format!("{}, line {line}", self.name), key })
+        };
+        items.into_iter().map(item).collect()
+    }
+}
+
+impl Folder {
+    fn section<T: DeserializeOwned>(&mut self, file: &str, name: &str) -> Result<Vec<Placed<T>>> {
+        let Some(path) = self.files.get(file) else { return Ok(Vec::new()) };
+        self.has_any = true;
+        Document::read(path)?.section(name)
+    }
+
+    /// The manual of 1.20 has some kinds in a folder, with a file for each.
+    fn singles<T: DeserializeOwned>(&mut self, folder: &str) -> Result<Vec<Placed<T>>> {
+        let Some(folder) = self.files.get(folder).filter(|path| path.is_dir()) else { return Ok(Vec::new()) };
+        self.has_any = true;
+        let single = |path: &PathBuf| {
+            let (document, key) =
+                (Document::read(path)?, path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+            Ok(Placed { item: document.parse(&document.text, 1)?, place: format!("{}, line 1", document.name), key })
+        };
+        list(folder)?.iter().filter(|(name, _)| name.ends_with(".json")).map(|(_, path)| single(path)).collect()
+    }
+}
+
+/// Each id once, and the oldest first.
+fn in_order<T, U>(
+    lists: [Vec<Placed<T>>; 2],
+    convert: impl FnMut(Placed<T>) -> studio_runtime::Heirloom<U>,
+) -> Vec<studio_runtime::Heirloom<U>> {
+    let by_id: BTreeMap<_, _> = lists.into_iter().rev().flatten().map(convert).map(|it| (it.id.clone(), it)).collect();
+    let mut all: Vec<_> = by_id.into_values().collect();
+    all.sort_by_key(|it| it.created_at);
+    all
+}
+
+fn by_key<T>(items: Vec<Placed<T>>) -> HashMap<String, Placed<T>> {
+    items.into_iter().map(|item| (item.key.clone(), item)).collect()
+}
+
+/// `path` is that folder, or the one that has it.
+pub fn read(path: &Path) -> Result<Heritage> {
+    let files = list(path)?;
+    let mut folder =
+        Folder { files: files.get(".runtime").map(|inner| list(inner)).transpose()?.unwrap_or(files), has_any: false };
+    let mut workflows = by_key(folder.section::<Workflow>("workflows.json", "workflows")?);
+    let mut costs = by_key(folder.section::<Costs>("costs.json", "crews")?);
+    let mut messages = by_key(folder.section::<Vec<Message>>("local-sessions.json", "messages")?);
+    let heritage = Heritage {
+        agents: in_order(
+            [folder.section("agent-definitions.json", "agents")?, folder.section("agents.json", "agents")?],
+            Agent::convert,
+        ),
+        templates: in_order(
+            [folder.section("templates.json", "templates")?, folder.singles("templates")?],
+            Template::convert,
+        ),
+        tasks: in_order([folder.section("tasks.json", "tasks")?, Vec::new()], Task::convert),
+        crews: in_order([folder.section("crews.json", "crews")?, Vec::new()], |crew| {
+            let (workflow, costs) = (workflows.remove(&crew.key), costs.remove(&crew.key));
+            Crew::convert(crew, workflow, costs.map(|costs| costs.item))
+        }),
+        sessions: in_order(
+            [folder.section("local-sessions.json", "sessions")?, folder.singles("sessions")?],
+            |session| {
+                let said = messages.remove(&session.key).map(|said| said.item);
+                Session::convert(session, said)
+            },
+        ),
+    };
+    ensure!(
+        folder.has_any,
+        "it has none of the files of Hermes Studio 1.20, such as tasks.json; for Hermes, name its state.db"
+    );
+    Ok(heritage)
+}

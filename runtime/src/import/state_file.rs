@@ -1,0 +1,32 @@
+//! Bringing in the conversations of a Hermes `state.db`, under the keys that they would get from its gateway.
+
+use std::path::Path;
+
+use studio_agents::StateFile;
+use studio_domain::backend;
+
+use super::{Standing, record, standing};
+use crate::{Error, Result, Studio};
+
+impl Studio {
+    /// Gives how many conversations had something new. `progress` is told how many have been read, and of how many.
+    pub async fn import_state_file(&self, path: &Path, progress: impl Fn(usize, usize)) -> Result<usize> {
+        let unreadable = |why| Error::from(studio_domain::Refusal::Invalid(why));
+        let file = StateFile::open(path).map_err(unreadable)?;
+        let (all, mut brought) = (file.conversations().map_err(unreadable)?, 0);
+        // Once through first, so that a damaged file changes nothing.
+        for listed in &all {
+            file.conversation(listed, 0).map_err(unreadable)?;
+        }
+        for (number, listed) in all.iter().enumerate() {
+            progress(number, all.len());
+            if let Standing::Foreign(key) = standing(self, listed).await? {
+                let head = self.store.head().await?;
+                let conversation = file.conversation(listed, record::through(self, &key).await?).map_err(unreadable)?;
+                record::write(self, backend::DEFAULT, listed, &key, conversation).await?;
+                brought += usize::from(self.store.head().await? > head);
+            }
+        }
+        Ok(brought)
+    }
+}

@@ -1,0 +1,215 @@
+//! Moving data: exports, the files of 1.20, a Hermes `state.db`, and the fixtures of each released format.
+
+use std::path::{Path, PathBuf};
+
+use crate::support::*;
+
+on_both_engines!(
+    an_export_restores_the_same_log_on_either_engine,
+    the_files_of_1_20_come_in_once_with_their_ids_and_times
+);
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures")
+}
+
+async fn empty(engine: Engine) -> (Home, Setup) {
+    Home::empty(engine).await
+}
+
+async fn import(setup: &Setup, home: &Home, path: &str) -> Result<String, String> {
+    setup.run(&["import", home.0.join(path).to_str().unwrap()]).await
+}
+
+/// A little of most things, with an erasure, a blob and a secret.
+async fn live_a_little(studio: &Studio) {
+    let file = json!({ "name": "tides.txt", "contentType": "text/plain", "content": "SGlnaCB3YXRlcg==" });
+    let sent = studio
+        .send_with(json!({ "sessionKey": "new", "message": "[[say 你好, harbour.]]", "attachments": [file] }))
+        .await;
+    studio.ended(&sent, "completed").await;
+    studio.fork(&sent.session, json!({ "at": studio.head().await })).await;
+    let card = studio.add_card(json!({ "title": "Chart the hunter2 shoal" })).await;
+    studio.post(&format!("/api/tasks/{card}/move"), json!({ "column": "done" })).await.ok();
+    studio.post("/api/log/redact", json!({ "text": "hunter2" })).await.ok();
+    let crew = studio.add_crew(&["kai"]).await;
+    studio.finished(&studio.dispatch(&crew, json!({ "task": "[[say Sounded.]]" })).await, "completed").await;
+    studio.add_channel(json!({ "kind": "webhook", "url": "http://127.0.0.1:9/very-secret" })).await;
+    let job = studio.add_job(json!({ "name": "Tides", "prompt": "[[say Low water.]]", "timezone": "UTC" })).await;
+    studio.run_job(&job, "success").await;
+    studio.act(&job, "pause").await.ok();
+}
+
+async fn expect_that_life(studio: &Studio) {
+    assert_eq!(studio.get("/api/log/verify").await["valid"], true);
+    assert_eq!(studio.get("/api/tasks").await["tasks"][0]["title"], "Chart the [redacted] shoal");
+    assert_eq!(studio.get("/api/dispatches").await["dispatches"][0]["status"], "completed");
+    assert_eq!(studio.get("/api/hermes-runs").await["runs"][0]["output"], "Low water.");
+    assert_eq!(items(&studio.get("/api/search?q=你好").await["results"]).len(), 2);
+    let run = studio.events("type=run.requested").await[0]["stream"].take();
+    assert_eq!(studio.get(&format!("/api/runs/{}/attachments/0", &text(&run)["run/".len()..])).await, "High water");
+}
+
+async fn an_export_restores_the_same_log_on_either_engine(engine: Engine) {
+    let mut source =
+        Setup::new(engine, &Rig::shared()).await.portable().with("HERMES_HOME", "/nonexistent").start().await;
+    live_a_little(&source).await;
+    let (export, anchor) = (source.setup.run(&["export"]).await.unwrap(), source.setup.run(&["verify"]).await.unwrap());
+    assert!(!export.contains("very-secret") && !export.contains("hunter2"));
+    let with_secrets = source.setup.run(&["export", "--with-secrets"]).await.unwrap();
+    source.stop().await;
+    if let (Ok(format), Engine::Sqlite) = (std::env::var("WRITE_FIXTURES"), engine) {
+        source
+            .setup
+            .database
+            .tamper("DELETE FROM secrets WHERE id <> 'instance'; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            .await;
+        std::fs::write(fixtures().join(&format).join("export.jsonl"), &export).unwrap();
+        std::fs::copy(source.setup.database.folder.path().join("studio.db"), fixtures().join(format).join("studio.db"))
+            .unwrap();
+    }
+
+    let (home, target) = empty(if engine == Engine::Sqlite { Engine::Postgres } else { Engine::Sqlite }).await;
+    let lines: Vec<_> = export.lines().collect();
+    let without = |line: usize| [&lines[..line - 1], &lines[line..]].concat().join("\n");
+    let line_with = |words| lines.iter().position(|line| line.contains(words)).unwrap() + 1;
+    for (damaged, said) in [
+        (without(5), "line 5: event 4 is altered, missing".to_owned()),
+        (without(lines.len()), "ends before the export does".into()),
+        (without(line_with("{\"blob\"")), "some of the lines".into()),
+        (export.replacen("Low water", "Low tide", 1), format!("line {}: the payload", line_with("Low water"))),
+        (export.replace("SGlnaCB3", "SGlnaCB4"), format!("line {}: this blob", line_with("SGlnaCB3"))),
+        (export[..export.floor_char_boundary(3000)].to_owned(), "cannot be read".into()),
+        (export.replacen("\"version\":1", "\"version\":99", 1), "line 1: this is format 99".into()),
+        ("title,column\n".into(), "line 1: this is not an export".into()),
+    ] {
+        home.write("damaged.jsonl", damaged);
+        let refusal = import(&target, &home, "damaged.jsonl").await.unwrap_err();
+        assert!(refusal.contains("damaged.jsonl was not imported") && refusal.contains(&said), "{refusal}");
+    }
+    assert!(target.run(&["verify"]).await.unwrap().contains("all 0 events"));
+
+    let as_powershell_saves = format!("\u{feff}{}", with_secrets.replace('\n', "\r\n"));
+    home.write("export.jsonl", as_powershell_saves.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    import(&target, &home, "export.jsonl").await.unwrap();
+    assert!(target.answering(&["import", "-"], &export).await.unwrap().contains("Nothing was added"));
+    assert_eq!(
+        (target.run(&["verify"]).await.unwrap(), target.run(&["export", "--with-secrets"]).await.unwrap()),
+        (anchor, with_secrets)
+    );
+    let other = fixtures().join("format-1/export.jsonl");
+    assert!(
+        std::env::var("WRITE_FIXTURES").is_ok()
+            || target.run(&["import", other.to_str().unwrap()]).await.unwrap_err().contains("another log")
+    );
+    expect_that_life(&target.start().await).await;
+}
+
+#[tokio::test]
+async fn the_fixtures_of_every_format_open() {
+    let formats: Vec<_> = std::fs::read_dir(fixtures()).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!formats.is_empty());
+    for format in formats {
+        let ((_, copied), (_, imported)) = (empty(Engine::Sqlite).await, empty(Engine::Postgres).await);
+        std::fs::copy(format.join("studio.db"), copied.database.folder.path().join("studio.db")).unwrap();
+        imported.run(&["import", format.join("export.jsonl").to_str().unwrap()]).await.unwrap();
+        for setup in [copied, imported] {
+            expect_that_life(&setup.start().await).await;
+        }
+    }
+}
+
+async fn the_files_of_1_20_come_in_once_with_their_ids_and_times(engine: Engine) {
+    let (home, setup) = empty(engine).await;
+    let write = |file: &str, content: Value| {
+        home.write(&format!("old/.runtime/{file}"), format!("\u{feff}{content:#}").replace('\n', "\r\n"));
+    };
+    let timed = |mut item: Value| {
+        (item["createdAt"], item["updatedAt"]) = (json!(1_770_000_000_000_i64), json!(1_770_000_009_000_i64));
+        item
+    };
+    let member = json!({ "id": "m1", "sessionKey": "crew-pilot-1", "persona": "pilot", "role": "boss", "status": "running", "lastActivity": "Sounding" });
+    let said = |role, content, second: i64| json!({ "role": role, "content": content, "timestamp": 1_770_000_000_000 + second * 1000 });
+    let call = json!({ "role": "tool", "content": "4 fathoms", "toolCallId": "c1", "toolName": "sound" });
+    write(
+        "agent-definitions.json",
+        json!({ "agents": { "a1": timed(json!({ "name": "Pilot", "color": "text-teal-400" })) } }),
+    );
+    write(
+        "crews.json",
+        json!({ "crews": { "c1": timed(json!({ "name": "Harbour", "status": "active", "members": [member] })) } }),
+    );
+    write(
+        "workflows.json",
+        json!({ "workflows": { "c1": timed(json!({ "id": "w1", "tasks": [{ "id": "n0" }, { "id": "n1" }], "edges": [] })) } }),
+    );
+    write(
+        "costs.json",
+        json!({ "crews": { "c1": { "members": { "crew-pilot-1": { "inputTokens": 900, "outputTokens": 100, "estimatedCostUsd": 0.25 } } } } }),
+    );
+    write("templates/user-t1.json", json!({ "name": "Solo", "category": "research", "defaultMembers": [member] }));
+    let sessions = json!({ "crew-pilot-1": timed(json!({})), "any text/at all": timed(json!({ "title": "Odd" })) });
+    let messages = json!({ "crew-pilot-1": [said("user", "How deep?", 1), call, said("assistant", "Four.", 2)] });
+    write("local-sessions.json", json!({ "sessions": sessions, "messages": messages }));
+    for (card, said) in [
+        (json!({ "title": 7 }), "Tasks.JSON, line 4: invalid type"),
+        (json!({ "title": " " }), "Tasks.JSON, line 3: title is required"),
+    ] {
+        write("Tasks.JSON", json!({ "tasks": { "t1": card } }));
+        let refusal = import(&setup, &home, "old").await.unwrap_err();
+        assert!(refusal.contains(said), "{refusal}");
+    }
+    assert!(setup.run(&["verify"]).await.unwrap().contains("all 0 events"));
+    let card = timed(
+        json!({ "id": "t1", "title": "Dredge", "column": "review", "priority": "high", "position": 12.5, "sourceId": "gone" }),
+    );
+    write("Tasks.JSON", json!({ "tasks": { "t1": card } }));
+    import(&setup, &home, "old").await.unwrap();
+    assert!(import(&setup, &home, "old/.runtime").await.unwrap().contains("Nothing was added"));
+
+    let studio = setup.start().await;
+    let has = async |path: &str, pointer: &str, wanted: Value| {
+        let found = studio.get(path).await.pointer(pointer).unwrap().clone();
+        assert!(wanted.as_object().unwrap().iter().all(|(name, value)| found[name] == *value), "{found}");
+    };
+    has("/api/tasks/t1", "/task", card).await;
+    has("/api/agents/a1", "/agent", timed(json!({ "name": "Pilot", "color": "text-teal-400" }))).await;
+    has("/api/crews/c1", "/crew", timed(json!({ "status": "active" }))).await;
+    let idle = json!({ "id": "m1", "sessionKey": "crew-pilot-1", "role": "executor", "status": "idle", "lastActivity": "Sounding" });
+    has("/api/crews/c1", "/crew/members/0", idle).await;
+    has("/api/crews/c1/workflow", "/workflow", timed(json!({ "id": "w1" }))).await;
+    has("/api/crews/c1/workflow", "/workflow/tasks/1", json!({ "x": 300.0, "y": 80.0 })).await;
+    has("/api/crews/c1/usage", "/usage", json!({ "totalInputTokens": 900, "totalEstimatedCostUsd": 0.25 })).await;
+    let history = studio.history("crew-pilot-1").await.to_string();
+    assert!(
+        ["How deep?", "4 fathoms", "Four.", "1770000002000"].iter().all(|words| history.contains(words)),
+        "{history}"
+    );
+    assert!(studio.get("/api/crews/templates").await.to_string().contains("user-t1"));
+    assert_eq!(items(&studio.get("/api/sessions").await["sessions"]).len(), 2);
+}
+
+#[tokio::test]
+async fn a_state_file_comes_in_once_and_is_not_copied_again_from_its_gateway() {
+    let rig = Rig::own(&[]).await;
+    let talk = async |words: &str| {
+        let body = json!({ "messages": [{ "role": "user", "content": words }] });
+        rig.request("POST", "/v1/chat/completions").json(&body).await.ok();
+    };
+    talk(r#"[[tool terminal {"command": "echo 潮"}]][[then]][[say From the file.]]"#).await;
+    let (setup, home) = (Setup::new(Engine::Sqlite, &rig).await, rig.home());
+    home.write("cut.db", &std::fs::read(home.0.join("state.db")).unwrap()[..2000]);
+    assert!(import(&setup, &home, "cut.db").await.unwrap_err().contains("not a sound state.db"));
+    assert_eq!(import(&setup, &home, "state.db").await.unwrap(), "Conversations imported: 1.\n");
+    assert!(import(&setup, &home, "state.db").await.unwrap().contains("Nothing was added"));
+
+    talk("[[say From the gateway.]]").await;
+    let studio = setup.with("STUDIO_IMPORT_CONVERSATIONS", "on").start().await;
+    until("the later one is in", async || studio.get("/api/search?q=the gateway").await["results"] != json!([])).await;
+    let sessions = studio.get("/api/sessions").await["sessions"].take();
+    assert_eq!(each(&sessions, "toolCallCount"), json!([0, 1]));
+    assert!(
+        studio.history(text(&sessions[1]["key"])).await.to_string().contains('潮')
+            && sessions[1]["tokenCount"].as_u64() > Some(0)
+    );
+}
