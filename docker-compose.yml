@@ -4,7 +4,6 @@ name: hermes-studio
 
 x-node: &node
   build: { context: ., target: studio }
-  image: hermes-studio
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
@@ -56,7 +55,10 @@ services:
     volumes: ["./deploy/nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
     networks:
       default: { ipv4_address: 172.28.0.2 }
-    depends_on: [studio, studio-2]
+    # nginx looks their addresses up only when it starts.
+    depends_on:
+      studio: { condition: service_started, restart: true }
+      studio-2: { condition: service_started, restart: true }
 
 networks:
   default:

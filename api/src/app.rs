@@ -70,10 +70,10 @@ impl App {
         let closed = Router::from(routes::closed())
             .route("/api/openapi.json", get(async move || Json(document)))
             .route("/api/{*unknown}", any(async || ApiError::NoRoute))
-            .layer(from_fn_with_state(self.clone(), guard::bound))
             .layer(from_fn_with_state(self.clone(), guard::require_login));
         let site = Router::from(routes::open())
             .merge(closed)
+            .layer(from_fn_with_state(self.clone(), guard::bound))
             .method_not_allowed_fallback(async || ApiError::WrongMethod)
             .fallback(web::serve);
         let site = match base.as_str() {

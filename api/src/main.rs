@@ -4,6 +4,7 @@ mod app;
 mod cli;
 mod command;
 mod command_line;
+mod connections;
 mod doctor;
 mod error;
 mod guard;

@@ -4,19 +4,17 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use axum::ServiceExt;
-use axum::extract::Request;
-use axum::serve::ListenerExt;
 use studio_runtime::Studio;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
-use tower_http::normalize_path::NormalizePath;
 
 use crate::app::App;
 use crate::cli::Cli;
 
 /// How long requests get to finish after a signal.
 const GRACE: Duration = Duration::from_secs(3);
+/// Besides those of streams.
+const OTHER_CONNECTIONS: u32 = 10_000;
 
 pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
     let (config, site, (host, port)) = (cli.config()?, cli.site()?, cli.address()?);
@@ -35,16 +33,12 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
     let listener = TcpListener::bind(address).await;
     let listener = listener.with_context(|| format!("cannot listen on {address}; choose another PORT or HOST"))?;
     let url = format!("http://{}{}", listener.local_addr()?, site.base_path);
-    // Small writes are the tokens of a reply, and must not wait for company.
-    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
 
     let (studio, mut workers) = Studio::start(store, config).await?;
     let stopping = CancellationToken::new();
-    let service = NormalizePath::trim_trailing_slash(App::new(studio.clone(), site, stopping.clone()).await?.router());
-    let service = ServiceExt::<Request>::into_make_service_with_connect_info::<SocketAddr>(service);
-    let server = tokio::spawn(
-        axum::serve(listener, service).with_graceful_shutdown(stopping.clone().cancelled_owned()).into_future(),
-    );
+    let limit = u32::try_from(site.max_streams).unwrap_or(u32::MAX).saturating_add(OTHER_CONNECTIONS);
+    let router = App::new(studio.clone(), site, stopping.clone()).await?.router();
+    let server = tokio::spawn(crate::connections::accept(listener, router, limit, stopping.clone()));
     let first = signal()?;
     println!("Hermes Studio is at {url}");
 

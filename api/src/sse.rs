@@ -5,6 +5,8 @@ use std::pin::pin;
 use std::time::Duration;
 
 use async_stream::stream;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
@@ -12,6 +14,7 @@ use futures::{Stream, StreamExt};
 use serde_json::json;
 use studio_domain::Position;
 use studio_runtime::access::Pass;
+use tokio::sync::OwnedSemaphorePermit;
 
 use crate::app::App;
 use crate::error::{ApiError, Result};
@@ -20,14 +23,25 @@ use crate::guard::Caller;
 /// Well under the idle timeout of common proxies. The login is checked again at the same pace.
 const KEEPALIVE: Duration = Duration::from_secs(10);
 
+/// A caller with a place for a stream. That is taken first, so a request that is refused one has done nothing.
+pub struct Listener {
+    pub caller: Caller,
+    _place: OwnedSemaphorePermit,
+}
+
+impl FromRequestParts<App> for Listener {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        Ok(Self { caller: Caller::from_request_parts(parts, app).await?, _place: app.load.streams.take(1)? })
+    }
+}
+
 /// Sends `frames` until they end, the server stops, or the caller's login does.
-pub fn reply(app: App, caller: Caller, frames: impl Stream<Item = Result<Event>> + Send + 'static) -> Response {
-    let place = match app.load.streams.take(1) {
-        Ok(place) => place,
-        Err(full) => return full.into_response(),
-    };
+pub fn reply(app: App, listener: Listener, frames: impl Stream<Item = Result<Event>> + Send + 'static) -> Response {
     let body = stream! {
-        let _place = place;
+        // All of it moves in, to keep the place.
+        let listener = listener;
         let (mut frames, mut stopped) = (pin!(frames), pin!(app.stopping.cancelled()));
         // The first tick is at once, which makes proxies pass the headers on.
         let mut ticks = tokio::time::interval(KEEPALIVE);
@@ -36,7 +50,7 @@ pub fn reply(app: App, caller: Caller, frames: impl Stream<Item = Result<Event>>
             let frame = tokio::select! {
                 biased;
                 () = &mut stopped => break,
-                _ = ticks.tick() => match app.studio.admit(&caller.tokens).await {
+                _ = ticks.tick() => match app.studio.admit(&listener.caller.tokens).await {
                     Ok(Pass::Refused) => break,
                     _ => Event::default().comment("keepalive"),
                 },

@@ -86,13 +86,16 @@ impl Actor {
 
 impl SessionKey {
     const MAX_LENGTH: usize = 100;
+    /// In a request these stand for the latest session or a new one, so no session has them.
+    pub const PLACEHOLDERS: [&str; 2] = ["main", "new"];
 
     /// Checks a key that a caller chose. It ends up in addresses, headers and the backend's file names.
     pub fn chosen(key: &str) -> Result<Self, Refusal> {
         let well_formed = key.len() <= Self::MAX_LENGTH
             && key.starts_with(|first: char| first.is_ascii_alphanumeric())
             && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c))
-            && !key.contains("..");
+            && !key.contains("..")
+            && !Self::PLACEHOLDERS.contains(&key);
         if !well_formed {
             return Err(Refusal::Invalid(format!(
                 "a session key is up to {} letters, digits and the signs - _ . : and starts with a letter or digit",

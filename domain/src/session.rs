@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::agent::MAX_PROMPT;
 use crate::aggregate::{aggregate, name};
 use crate::event::events;
+use crate::redaction::MARK;
 use crate::{
     AgentId, CrewId, DispatchId, JobId, MemberId, Millis, Position, Refusal, SessionKey, StreamId, Usage, backend,
 };
@@ -78,6 +80,8 @@ events! {
         "session.workplace_changed" => WorkplaceChanged { workplace: Workplace },
         /// The ids of the patterns in memory that its turns are told to follow.
         "session.patterns_changed" => PatternsChanged { patterns: Vec<String> },
+        /// From its start. Each turn of it and of its forks is told this.
+        "session.instructed" text("text") => Instructed { text: String },
         /// From its start. What it uses counts towards the team's usage and budgets.
         "session.joined" => Joined { team: Team },
         "session.pinned" => Pinned {},
@@ -126,6 +130,8 @@ pub enum SessionCommand {
         id: String,
         applied: bool,
     },
+    /// Follows `Create` in the same change.
+    Instruct(String),
     Join(Team),
     /// A title from elsewhere, which never replaces one that was given.
     Suggest {
@@ -161,6 +167,8 @@ pub struct Session {
     alias: Option<String>,
     backend: Option<String>,
     pub agent: Option<AgentId>,
+    pub parent: Option<SessionKey>,
+    pub system_prompt: Option<String>,
     pub patterns: Vec<String>,
     pub workplace: Workplace,
     earlier_backends: Vec<String>,
@@ -288,6 +296,7 @@ impl Session {
                 let others = self.patterns.iter().filter(|known| **known != id).cloned();
                 E::PatternsChanged { patterns: others.chain(applied.then(|| id.clone())).collect() }
             }),
+            C::Instruct(text) => name("systemPrompt", Some(text), MAX_PROMPT)?.map(|text| E::Instructed { text }),
             C::Join(team) => Some(E::Joined { team }),
             C::Suggest { title } => name("title", title, MAX_TITLE)?
                 .filter(|_| !self.was_named)
@@ -313,7 +322,9 @@ impl Session {
                 (self.backend, self.was_named) = (backend, title.is_some());
                 (self.life, self.title, self.model, self.alias) = (Life::Open, title, model, alias);
             }
-            SessionEvent::Forked { .. } | SessionEvent::Joined { .. } => {}
+            SessionEvent::Joined { .. } => {}
+            SessionEvent::Forked { parent, .. } => self.parent = Some(parent),
+            SessionEvent::Instructed { text } => self.system_prompt = Some(text).filter(|text| text != MARK),
             SessionEvent::Renamed { title } => (self.title, self.was_named) = (title, true),
             SessionEvent::BackendChanged { backend } => {
                 self.earlier_backends.push(self.backend().to_owned());

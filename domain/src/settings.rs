@@ -58,7 +58,7 @@ impl Settings {
         self.gateway_url.as_deref()
     }
 
-    pub fn has(&self, secret: Secret) -> bool {
+    fn has(&self, secret: Secret) -> bool {
         self.secrets.contains(&secret)
     }
 

@@ -29,7 +29,7 @@ pub struct SessionRow {
     pub patterns: Vec<String>,
     pub workplace: Workplace,
     pub team: Option<Team>,
-    alias: Option<String>,
+    pub alias: Option<String>,
     pub import: Option<Import>,
     pub pinned: bool,
     pub archived: bool,

@@ -2,7 +2,9 @@
 
 use studio_domain::agent::{Agent, AgentCommand, Persona};
 use studio_domain::run::Prompt;
-use studio_domain::{AgentId, Position, Refusal};
+use studio_domain::session::Session;
+use studio_domain::{AgentId, Refusal};
+use studio_projections::runs::RunRow;
 use studio_store::{Commit, Origin};
 
 use crate::sessions::Chosen;
@@ -37,9 +39,14 @@ impl Studio {
     pub(crate) async fn instructions(
         &self,
         prompt: &Prompt,
-        requested: Position,
+        run: &RunRow,
         guidance: Option<&str>,
     ) -> Result<Option<String>> {
+        let requested = run.position;
+        let mut first = self.store.load(Session::stream(&run.session_key)).await?;
+        while let Some(parent) = &first.parent {
+            first = self.store.load(Session::stream(parent)).await?;
+        }
         let agent = match &prompt.agent {
             Some(id) => self.projections.read_at(requested).patiently().agent(id).await?,
             None => None,
@@ -49,7 +56,7 @@ impl Studio {
             Some(briefing) => Some(self.brief(briefing, persona, requested).await?),
             None => persona.map(|persona| persona.instructions()),
         };
-        let parts = standing.into_iter().chain(guidance.map(str::to_owned)).chain(prompt.instructions.clone());
-        Ok(parts.reduce(|persona, own| format!("{persona}\n\n{own}")))
+        let parts = [standing, first.system_prompt.clone(), guidance.map(str::to_owned), prompt.instructions.clone()];
+        Ok(parts.into_iter().flatten().reduce(|persona, own| format!("{persona}\n\n{own}")))
     }
 }

@@ -190,6 +190,7 @@ impl Studio {
         origin: &Origin,
         key: Option<SessionKey>,
         title: Option<String>,
+        system_prompt: Option<String>,
         choice: &Choice,
     ) -> Result<Commit> {
         let decide = |mut change: Change| async {
@@ -198,7 +199,8 @@ impl Studio {
                 Some(key) => (change.load(Session::stream(key)).await?, self.alias_for(&chosen.backend, key).await),
                 None => (change.create(Session::stream(&SessionKey::new(new_id()))), None),
             };
-            for command in chosen.create(title.clone(), alias) {
+            let instruct = system_prompt.clone().map(SessionCommand::Instruct);
+            for command in chosen.create(title.clone(), alias).into_iter().chain(instruct) {
                 change.decide(&mut session, command).await?;
             }
             self.place(&mut change, &mut session, choice).await?;

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use studio_domain::{Event, Position};
 
 use crate::appender::LOCK;
-use crate::chain::{Record, Verifier};
+use crate::chain::{Record, Verification, Verifier};
 use crate::sql::{Arg, Sql, Tx};
 use crate::{Error, Metadata, Result, Store};
 
@@ -62,16 +62,18 @@ impl Store {
         out: &mut impl Write,
         with_secrets: bool,
         progress: impl Fn(Position),
-    ) -> Result<Contents> {
+    ) -> Result<Verification> {
         let (mut snapshot, mut contents) = (self.log.snapshot().await?, Contents::default());
         let mut write = |line: Line| {
             serde_json::to_writer(&mut *out, &line).map_err(std::io::Error::from)?;
             out.write_all(b"\n")
         };
+        let mut verifier = Verifier::default();
         write(Line::Export { format: FORMAT.into(), version: VERSION })?;
         while let rows @ [_, ..] = &snapshot.query(&Record::page(Position(contents.events))).await?[..] {
             for row in rows {
                 let record = Record::of(row)?;
+                verifier.read(&record);
                 (contents.events, contents.hash) = (record.position, record.hash.to_string());
                 write(Line::Event(record.into()))?;
             }
@@ -92,8 +94,8 @@ impl Store {
             contents.secrets += 1;
             write(Line::Secret { id: row.get::<&str>(0)?.into(), value: row.get::<&str>(1)?.into() })?;
         }
-        write(Line::End(contents.clone()))?;
-        Ok(contents)
+        write(Line::End(contents))?;
+        Ok(verifier.finish())
     }
 
     /// All of an export into an empty log, or none of it. Every hash is checked on the way.
@@ -131,6 +133,8 @@ struct Restoring<'a> {
     start: Option<u64>,
     verifier: Verifier,
     seen: Contents,
+    /// They come in order, so one that is there twice is counted once.
+    last_blob: String,
     has_ended: bool,
     rows: Vec<Vec<serde_json::Value>>,
     row_bytes: usize,
@@ -173,7 +177,8 @@ impl Restoring<'_> {
                 let blob =
                     BASE64_STANDARD.decode(&*base64).ok().filter(|blob| hex::encode(Sha256::digest(blob)) == hash);
                 let blob = blob.ok_or_else(|| damaged("this blob is not the one that its hash names".into()))?;
-                self.seen.blobs += 1;
+                self.seen.blobs += u64::from(*hash > *self.last_blob);
+                self.last_blob = hash.to_string();
                 self.run(
                     Sql::new("INSERT INTO blobs VALUES ($1, $2) ON CONFLICT DO NOTHING")
                         .bind(&*hash)

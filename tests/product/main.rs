@@ -47,6 +47,7 @@ mod hermes_config;
 mod import;
 mod jobs;
 mod log;
+mod manual;
 mod memory;
 mod missions;
 mod operations;

@@ -12,6 +12,7 @@ async fn metrics_tell_of_appends_lag_runs_approvals_and_streams_and_streams_have
         Setup::sqlite().await.with("STUDIO_MAX_STREAMS", "1").with("STUDIO_METRICS_TOKEN", "scrape").start().await;
     let stream = studio.request("GET", "/api/log/stream").stream().await;
     studio.request("GET", "/api/chat-events").await.refused(503, "limit of 1 open streams");
+    studio.post("/api/send-stream", json!({ "sessionKey": "new", "message": "Unheard" })).await.refused(503, "limit");
     let sent = studio.send("new", &remove(&Rig::shared().victim())).await;
     let approval = studio.pending(&sent).await;
     let metrics = studio.get("/metrics").await;

@@ -97,6 +97,8 @@ async fn an_export_restores_the_same_log_on_either_engine(engine: Engine) {
         (target.run(&["verify"]).await.unwrap(), target.run(&["export", "--with-secrets"]).await.unwrap()),
         (anchor, with_secrets)
     );
+    source.setup.database.tamper("UPDATE events SET subject = 'other' WHERE position = 2").await;
+    assert!(source.setup.run(&["export"]).await.unwrap_err().contains("event 2 is altered"));
     let other = fixtures().join("format-1/export.jsonl");
     assert!(
         std::env::var("WRITE_FIXTURES").is_ok()
@@ -153,7 +155,7 @@ async fn the_files_of_1_20_come_in_once_with_their_ids_and_times(engine: Engine)
     write("local-sessions.json", json!({ "sessions": sessions, "messages": messages }));
     for (card, said) in [
         (json!({ "title": 7 }), "Tasks.JSON, line 4: invalid type"),
-        (json!({ "title": " " }), "Tasks.JSON, line 3: title is required"),
+        (json!({ "title": "Long", "assignee": "a".repeat(201) }), "Tasks.JSON, line 3: assignee"),
     ] {
         write("Tasks.JSON", json!({ "tasks": { "t1": card } }));
         let refusal = import(&setup, &home, "old").await.unwrap_err();
@@ -163,7 +165,9 @@ async fn the_files_of_1_20_come_in_once_with_their_ids_and_times(engine: Engine)
     let card = timed(
         json!({ "id": "t1", "title": "Dredge", "column": "review", "priority": "high", "position": 12.5, "sourceId": "gone" }),
     );
-    write("Tasks.JSON", json!({ "tasks": { "t1": card } }));
+    let odd = json!({ "title": "", "dueDate": "next week", "description": "Cut HALF, whole PAIR, \\ud83d" });
+    let tasks = json!({ "tasks": { "t1": card, "t2": odd } }).to_string();
+    home.write("old/.runtime/Tasks.JSON", tasks.replace("HALF", "\\ud83d").replace("PAIR", "\\ud83d\\ude00"));
     import(&setup, &home, "old").await.unwrap();
     assert!(import(&setup, &home, "old/.runtime").await.unwrap().contains("Nothing was added"));
 
@@ -173,6 +177,8 @@ async fn the_files_of_1_20_come_in_once_with_their_ids_and_times(engine: Engine)
         assert!(wanted.as_object().unwrap().iter().all(|(name, value)| found[name] == *value), "{found}");
     };
     has("/api/tasks/t1", "/task", card).await;
+    let fitted = json!({ "title": "Untitled", "description": "Due: next week\n\nCut \u{fffd}, whole 😀, \\ud83d" });
+    has("/api/tasks/t2", "/task", fitted).await;
     has("/api/agents/a1", "/agent", timed(json!({ "name": "Pilot", "color": "text-teal-400" }))).await;
     has("/api/crews/c1", "/crew", timed(json!({ "status": "active" }))).await;
     let idle = json!({ "id": "m1", "sessionKey": "crew-pilot-1", "role": "executor", "status": "idle", "lastActivity": "Sounding" });
@@ -212,4 +218,22 @@ async fn a_state_file_comes_in_once_and_is_not_copied_again_from_its_gateway() {
         studio.history(text(&sessions[1]["key"])).await.to_string().contains('潮')
             && sessions[1]["tokenCount"].as_u64() > Some(0)
     );
+}
+
+#[tokio::test]
+async fn a_member_of_an_old_crew_gets_its_conversation_whichever_is_imported_first() {
+    let rig = Rig::own(&[]).await;
+    rig.request("POST", "/api/sessions").json(&json!({ "id": "crew-kai-1" })).await;
+    rig.request("POST", "/api/sessions/crew-kai-1/chat").json(&json!({ "message": "[[say Aye.]]" })).await.ok();
+    let (home, member) = (rig.home(), json!({ "id": "m1", "sessionKey": "crew-kai-1", "persona": "kai" }));
+    home.write("old/crews.json", json!({ "crews": { "c1": { "name": "Harbour", "members": [member] } } }).to_string());
+    for order in [["old", "state.db"], ["state.db", "old"]] {
+        let setup = Setup::new(Engine::Sqlite, &rig).await;
+        for path in order {
+            import(&setup, &home, path).await.unwrap();
+        }
+        let studio = setup.start().await;
+        assert_eq!(each(&studio.get("/api/sessions").await["sessions"], "key"), json!(["crew-kai-1"]));
+        assert_eq!(each(&studio.history("crew-kai-1").await, "role"), json!(["user", "assistant"]));
+    }
 }

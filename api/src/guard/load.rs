@@ -11,6 +11,8 @@ use crate::app::App;
 use crate::error::{ApiError, Result};
 
 const MAX_REQUESTS: usize = 4096;
+/// These matter most under overload.
+const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 const MAX_BODY_BYTES: usize = 512 << 20;
 
 /// A number of places, which are taken without waiting.
@@ -58,7 +60,7 @@ impl Load {
 
 /// Whoever reads the body finds the load among the request's extensions, and counts its bytes.
 pub async fn bound(State(app): State<App>, mut request: Request, next: Next) -> Result<Response> {
-    let _place = app.load.requests.take(1)?;
+    let _place = (!PROBES.contains(&request.uri().path())).then(|| app.load.requests.take(1)).transpose()?;
     request.extensions_mut().insert(app.load.clone());
     Ok(next.run(request).await)
 }

@@ -21,14 +21,17 @@ use super::log::Cursor;
 use super::{Routes, page_size};
 use crate::app::App;
 use crate::command::Query;
-use crate::error::Result;
-use crate::guard::Caller;
+use crate::error::{ApiError, Result};
+use crate::moment::parse_time;
 use crate::sse;
 use crate::wire::chat_events::{ChatEvent, Names, Translator};
 use crate::wire::session::SessionRef;
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
 const PAGE: usize = 500;
+
+/// No log is this long, and as a time it is in 2001.
+const EARLIEST_TIME: i64 = 1_000_000_000_000;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(follow_chat)).routes(routes!(follow_everything)).routes(routes!(replay_chat))
@@ -88,7 +91,7 @@ fn live(store: &Store, subject: Option<SessionKey>, after: Position) -> impl Str
 )]
 async fn follow_chat(
     State(app): State<App>,
-    (caller, headers): (Caller, HeaderMap),
+    (listener, headers): (sse::Listener, HeaderMap),
     (Query(cursor), Query(naming)): (Query<Cursor>, Query<Naming>),
 ) -> Result<Response> {
     let start = sse::start(&app, &headers, cursor.after, cursor.after_hash.as_deref()).await?;
@@ -118,7 +121,7 @@ async fn follow_chat(
             yield next?;
         }
     };
-    Ok(sse::reply(app, caller, frames))
+    Ok(sse::reply(app, listener, frames))
 }
 
 /// Follow all chat events, without ids
@@ -126,7 +129,11 @@ async fn follow_chat(
     get, path = "/api/events", tag = "Chat", params(Naming),
     responses((status = OK, content_type = "text/event-stream", body = String)),
 )]
-async fn follow_everything(State(app): State<App>, caller: Caller, Query(naming): Query<Naming>) -> Result<Response> {
+async fn follow_everything(
+    State(app): State<App>,
+    listener: sse::Listener,
+    Query(naming): Query<Naming>,
+) -> Result<Response> {
     let events = live(&app.studio.store, None, app.studio.store.head().await?);
     let frames = try_stream! {
         yield notice("connected", &json!({ "ts": now() }));
@@ -134,14 +141,14 @@ async fn follow_everything(State(app): State<App>, caller: Caller, Query(naming)
             yield event?.frame(naming.names.unwrap_or_default());
         }
     };
-    Ok(sse::reply(app, caller, frames))
+    Ok(sse::reply(app, listener, frames))
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ReplayRange {
-    /// Only events with a greater `seq`.
-    since: Option<u64>,
+    /// Only events with a greater `seq`, or after a time: ISO, or in milliseconds.
+    since: Option<String>,
     /// 500 by default, and 1000 at most.
     limit: Option<u64>,
 }
@@ -179,7 +186,15 @@ async fn replay_chat(
     Query(named): Query<SessionRef>,
     Query(range): Query<ReplayRange>,
 ) -> Result<Json<Replay>> {
-    let (session_key, since) = (named.required()?, sse::position(range.since.unwrap_or(0)));
+    let (session_key, since) = (named.required()?, range.since.as_deref().unwrap_or("0"));
+    let since = match since.parse().map(sse::position) {
+        Ok(position) if position.0 < EARLIEST_TIME => position,
+        Ok(time) => app.studio.store.position_at(Millis(time.0)).await?,
+        Err(_) => {
+            let time = parse_time(since).ok_or(ApiError::invalid("since must be a seq, or a time"))?;
+            app.studio.store.position_at(time).await?
+        }
+    };
     let (head, size) = (app.studio.store.head().await?, page_size(range.limit, 500));
     let (mut events, mut latest_seq) = (Vec::new(), since.min(head));
     // The board's events are filed under `all`.

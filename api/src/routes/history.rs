@@ -91,7 +91,7 @@ struct History {
     session_id: String,
     messages: Vec<Message>,
     next_before: Option<String>,
-    /// The latest 50, if no session was named.
+    /// If no session was named: the latest 50, and then the latest 1,000 that are archived.
     #[serde(skip_serializing_if = "Option::is_none")]
     sessions: Option<Vec<Session>>,
 }
@@ -116,7 +116,10 @@ async fn get_history(
     };
     let sessions = match named.key() {
         Some(_) => None,
-        None => Some(reader.sessions(Page::last(50)).await?.into_iter().map(Session::from).collect()),
+        None => {
+            let archived = reader.sessions_where(None, true, Page::last(1000)).await?;
+            Some(reader.sessions(Page::last(50)).await?.into_iter().chain(archived).map(Session::from).collect())
+        }
     };
     Ok(Json(History { ok: true, session_id: key.clone(), session_key: key, messages, next_before, sessions }))
 }

@@ -18,7 +18,6 @@ use super::{Routes, page_size, paged};
 use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK, Path, Query};
 use crate::error::{ApiError, Result};
-use crate::guard::Caller;
 use crate::moment::{At, Moment};
 use crate::sse;
 use crate::wire::job::JobRun;
@@ -105,7 +104,7 @@ async fn start_run(State(app): State<App>, command: Command<RunInput>) -> Result
 )]
 async fn follow_run(
     State(app): State<App>,
-    caller: Caller,
+    listener: sse::Listener,
     headers: HeaderMap,
     Path(id): Path<String>,
 ) -> Result<Response> {
@@ -133,7 +132,7 @@ async fn follow_run(
             }
         }
     };
-    Ok(sse::reply(app, caller, frames))
+    Ok(sse::reply(app, listener, frames))
 }
 
 /// Try again a run's deliveries that were given up

@@ -17,7 +17,6 @@ use super::{Routes, page_size};
 use crate::app::App;
 use crate::command::Query;
 use crate::error::Result;
-use crate::guard::Caller;
 use crate::sse;
 use crate::wire::log::LogEvent;
 
@@ -82,7 +81,7 @@ pub struct Cursor {
 )]
 async fn follow_log(
     State(app): State<App>,
-    caller: Caller,
+    listener: sse::Listener,
     headers: HeaderMap,
     Query(cursor): Query<Cursor>,
 ) -> Result<Response> {
@@ -98,7 +97,7 @@ async fn follow_log(
             yield Event::default().id(entry.position.to_string()).event("message").data(data);
         }
     };
-    Ok(sse::reply(app, caller, frames))
+    Ok(sse::reply(app, listener, frames))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::Serialize;
+use studio_runtime::connection::Mode;
 use studio_runtime::health::{Load, measure};
 use studio_store::Location;
 use utoipa::ToSchema;
@@ -26,6 +27,13 @@ struct SystemHealth {
     #[schema(required)]
     disk: Option<Disk>,
     uptime_seconds: u64,
+    gateway: Reachable,
+    store: Reachable,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Reachable {
+    ok: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -68,5 +76,7 @@ async fn get_system_health(State(app): State<App>) -> Result<Json<SystemHealth>>
         memory: Memory { total_mb: memory.1 >> 20, used_mb: memory.0 >> 20, used_percent: percent(memory) },
         disk: disk.map(|disk| Disk { total_gb: disk.1 >> 30, used_gb: disk.0 >> 30, used_percent: percent(disk) }),
         uptime_seconds,
+        gateway: Reachable { ok: app.studio.connection().await.mode() != Mode::Disconnected },
+        store: Reachable { ok: app.studio.store.head().await.is_ok() },
     }))
 }

@@ -19,7 +19,7 @@ use super::events::Naming;
 use crate::app::App;
 use crate::command::{Command, Done, POSITION_HEADER, Query};
 use crate::error::{ApiError, Result};
-use crate::guard::{Caller, Client, require_own_page};
+use crate::guard::{Client, require_own_page};
 use crate::sse;
 use crate::wire::attachment::NewAttachment;
 use crate::wire::chat_events::{ChatEvent, Names, Translator};
@@ -145,12 +145,12 @@ async fn send_plain(app: State<App>, command: Sending) -> Result<Done<Sent>> {
 )]
 async fn send_and_stream(
     State(app): State<App>,
-    caller: Caller,
+    listener: sse::Listener,
     Query(naming): Query<Naming>,
     command: Sending,
 ) -> Result<Response> {
     let Command { body, origin, .. } = command.keyed_by_body()?;
-    stream_turn(app, caller, naming.names.unwrap_or_default(), body, &origin).await
+    stream_turn(app, listener, naming.names.unwrap_or_default(), body, &origin).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -169,7 +169,7 @@ struct MessageInQuery {
 )]
 async fn send_from_query(
     State(app): State<App>,
-    (caller, client, method, headers): (Caller, Client, Method, HeaderMap),
+    (listener, client, method, headers): (sse::Listener, Client, Method, HeaderMap),
     (Query(named), Query(asked), Query(naming)): (Query<SessionRef>, Query<MessageInQuery>, Query<Naming>),
     command: Command,
 ) -> Result<Response> {
@@ -182,10 +182,16 @@ async fn send_from_query(
     }
     let (SessionRef { session_key, friendly_id }, MessageInQuery { message, model }) = (named, asked);
     let body = NewMessage { session_key, friendly_id, message, model, ..NewMessage::default() };
-    stream_turn(app, caller, naming.names.unwrap_or_default(), body, &command.origin).await
+    stream_turn(app, listener, naming.names.unwrap_or_default(), body, &command.origin).await
 }
 
-async fn stream_turn(app: App, caller: Caller, names: Names, body: NewMessage, origin: &Origin) -> Result<Response> {
+async fn stream_turn(
+    app: App,
+    listener: sse::Listener,
+    names: Names,
+    body: NewMessage,
+    origin: &Origin,
+) -> Result<Response> {
     let request =
         body.send(&app, origin, |key| Ok(Addressee::ExistingOrNew(SessionKey::chosen(key.as_str())?))).await?;
     let key = request.subject.as_ref().map(ToString::to_string).unwrap_or_default();
@@ -213,5 +219,5 @@ async fn stream_turn(app: App, caller: Caller, names: Names, body: NewMessage, o
             }
         }
     };
-    Ok((headers, sse::reply(app, caller, frames)).into_response())
+    Ok((headers, sse::reply(app, listener, frames)).into_response())
 }

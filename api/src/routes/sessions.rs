@@ -7,6 +7,7 @@ use studio_domain::{Millis, Position, SessionKey, session};
 use studio_projections::sessions::SessionRow;
 use studio_projections::{Page, Reader};
 use studio_runtime::{Choice, SessionChanges};
+use studio_store::Origin;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -16,7 +17,7 @@ use crate::command::{Command, Done, Path, Query};
 use crate::error::{ApiError, Result};
 use crate::moment::{At, Moment};
 use crate::wire::null_as_empty;
-use crate::wire::session::{AgentState, PLACEHOLDERS, Session, SessionRef, title, wanted_backend};
+use crate::wire::session::{AgentState, Session, SessionRef, title, wanted_backend};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -89,7 +90,7 @@ async fn list_sessions(
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct SessionFields {
+pub(super) struct SessionFields {
     /// When creating, the key that the session should have.
     session_key: Option<String>,
     /// Another name for `sessionKey`.
@@ -113,6 +114,8 @@ struct SessionFields {
     /// These two are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the default.
     workspace: Option<String>,
     mode: Option<String>,
+    /// Only when creating. Each turn is told it, after the agent's persona.
+    system_prompt: Option<String>,
     /// These two only when changing.
     pinned: Option<bool>,
     archived: Option<bool>,
@@ -141,8 +144,7 @@ struct SavedSession {
 }
 
 /// The session as the command left it, so that a repeat gets the same reply.
-async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Result<Done<SavedSession>> {
-    let key = key.ok_or_else(session::Session::not_found)?;
+async fn saved(app: &App, key: &SessionKey, position: Position) -> Result<Done<SavedSession>> {
     let entry = Session::from(
         app.studio
             .projections
@@ -162,10 +164,16 @@ async fn saved(app: &App, key: Option<&SessionKey>, position: Position) -> Resul
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
 )]
 async fn create_session(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<SavedSession>> {
-    let (named, SessionChanges { title, choice, .. }) = command.body.split()?;
+    let (key, position) = create(&app, &command.origin, command.body).await?;
+    saved(&app, &key, position).await
+}
+
+pub(super) async fn create(app: &App, origin: &Origin, mut fields: SessionFields) -> Result<(SessionKey, Position)> {
+    let (system_prompt, (named, SessionChanges { title, choice, .. })) = (fields.system_prompt.take(), fields.split()?);
     let wanted = named.key().map(|key| SessionKey::chosen(key.as_str())).transpose()?;
-    let commit = app.studio.create_session(&command.origin, wanted, title, &choice).await?;
-    saved(&app, commit.find("session.created").and_then(|created| created.subject.as_ref()), commit.position).await
+    let commit = app.studio.create_session(origin, wanted, title, system_prompt, &choice).await?;
+    let key = commit.find("session.created").and_then(|created| created.subject.clone());
+    Ok((key.ok_or_else(session::Session::not_found)?, commit.position))
 }
 
 /// Rename, pin or archive a session, or choose its backend, model and agent
@@ -177,7 +185,7 @@ async fn change_session(State(app): State<App>, command: Command<SessionFields>)
     let (named, changes) = command.body.split()?;
     let key = named.required()?;
     let commit = app.studio.change_session(&command.origin, &key, &changes).await?;
-    saved(&app, Some(&key), commit.position).await
+    saved(&app, &key, commit.position).await
 }
 
 #[derive(Serialize, ToSchema)]
@@ -200,7 +208,7 @@ async fn delete_session(
     command: Command,
 ) -> Result<Done<DeletedSession>> {
     let session_key = named.required()?;
-    if PLACEHOLDERS.contains(&session_key.as_str()) {
+    if SessionKey::PLACEHOLDERS.contains(&session_key.as_str()) {
         return Err(ApiError::invalid(format!(
             "sessionKey {session_key} is a placeholder; name the session to delete"
         )));
@@ -274,7 +282,10 @@ struct InputAndOutput {
 async fn get_session_usage(State(app): State<App>, Query(named): Query<SessionRef>) -> Result<Json<UsageReply>> {
     let (reader, connection) = (app.studio.projections.read().await?, app.studio.connection().await);
     let rows = match named.key() {
-        Some(key) => vec![row(&reader, &key).await?],
+        Some(keys) => {
+            let keys: Vec<_> = keys.as_str().split(',').map(|key| SessionKey::new(key.trim())).take(50).collect();
+            futures::future::try_join_all(keys.iter().map(|key| row(&reader, key))).await?
+        }
         None => reader.sessions(Page::last(50)).await?,
     };
     let provider = connection.answering(None, None).provider.unwrap_or_default();

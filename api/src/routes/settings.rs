@@ -54,11 +54,13 @@ async fn get_settings(State(app): State<App>) -> Result<Json<Settings>> {
         (false, true) => Source::Saved,
         (false, false) => Source::Unset,
     };
+    // After an import, the log can tell of a secret that did not come with it.
+    let has = async |secret: Secret| app.studio.store.secret(secret.id()).await.map(|value| value.is_some());
     let sources = Sources {
         hermes_url: source(config.gateway_url.is_some(), saved.gateway_url().is_some()),
-        hermes_token: source(config.gateway_token.is_some(), saved.has(Secret::HermesToken)),
-        hermes_api_key: source(false, saved.has(Secret::HermesApiKey)),
-        password: source(config.password.is_some(), saved.has(Secret::Password)),
+        hermes_token: source(config.gateway_token.is_some(), has(Secret::HermesToken).await?),
+        hermes_api_key: source(false, has(Secret::HermesApiKey).await?),
+        password: source(config.password.is_some(), has(Secret::Password).await?),
     };
     Ok(Json(Settings { ok: true, hermes_url: saved.gateway_url().map(str::to_owned), sources }))
 }

@@ -5,13 +5,16 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::host::ServiceAction;
+use studio_domain::{Actor, SessionKey};
 use studio_runtime::disk::{hermes, systemd};
 use studio_runtime::host::{GatewayState, Installation, LocalServer, ModelChoice};
+use studio_store::Origin;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::hermes_config::{ModelProvider, providers};
+use super::sessions::{self, SessionFields};
 use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK};
 use crate::error::{ApiError, Result};
@@ -137,15 +140,18 @@ async fn prepare_hermes(State(app): State<App>, command: Command<SetupFields>) -
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct GatewayStarted {
     ok: bool,
     /// `already running`, `started`, or `starting` if it does not answer after 20 seconds.
     message: &'static str,
     pid: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_key: Option<SessionKey>,
 }
 
-async fn start(app: App, command: Command, anew: bool) -> Result<Done<GatewayStarted>> {
-    let (commit, pid, state) = app.studio.start_gateway(&command.origin, anew).await?;
+async fn start(app: &App, origin: &Origin, anew: bool) -> Result<Done<GatewayStarted>> {
+    let (commit, pid, state) = app.studio.start_gateway(origin, anew).await?;
     let message = match state {
         GatewayState::Running if commit.find("gateway.started").is_none() => "already running",
         GatewayState::Running => "started",
@@ -157,19 +163,30 @@ async fn start(app: App, command: Command, anew: bool) -> Result<Done<GatewaySta
             )));
         }
     };
-    Ok(Done(commit.position, GatewayStarted { ok: true, message, pid }))
+    Ok(Done(commit.position, GatewayStarted { ok: true, message, pid, session_key: None }))
 }
 
 /// Start the gateway, and keep it running
 #[utoipa::path(post, path = "/api/start-hermes", tag = "Hermes", responses((status = OK, body = GatewayStarted)))]
 async fn start_hermes(State(app): State<App>, command: Command) -> Result<Done<GatewayStarted>> {
-    start(app, command, false).await
+    start(&app, &command.origin, false).await
 }
 
 /// The same as `/api/start-hermes`
-#[utoipa::path(post, path = "/api/start-agent", tag = "Hermes", responses((status = OK, body = GatewayStarted)))]
-async fn start_agent(State(app): State<App>, command: Command) -> Result<Done<GatewayStarted>> {
-    start(app, command, false).await
+///
+/// A body that is not empty also opens a session, as `POST /api/sessions` does.
+#[utoipa::path(
+    post, path = "/api/start-agent", tag = "Hermes",
+    request_body = Option<SessionFields>, responses((status = OK, body = GatewayStarted)),
+)]
+async fn start_agent(State(app): State<App>, command: Command<SessionFields>) -> Result<Done<GatewayStarted>> {
+    if command.also::<serde_json::Map<_, _>>()?.is_empty() {
+        return start(&app, &command.origin, false).await;
+    }
+    // Starting twice is starting once, so an idempotency key is kept for the session.
+    let Done(_, started) = start(&app, &Origin::new(Actor::user()), false).await?;
+    let (key, position) = sessions::create(&app, &command.origin, command.body).await?;
+    Ok(Done(position, GatewayStarted { session_key: Some(key), ..started }))
 }
 
 /// Stop the home's gateway, whoever started it, and start it again
@@ -177,7 +194,7 @@ async fn start_agent(State(app): State<App>, command: Command) -> Result<Done<Ga
 /// 409 while it has one of Studio's turns.
 #[utoipa::path(post, path = "/api/restart-hermes", tag = "Hermes", responses((status = OK, body = GatewayStarted)))]
 async fn restart_hermes(State(app): State<App>, command: Command) -> Result<Done<GatewayStarted>> {
-    start(app, command, true).await
+    start(&app, &command.origin, true).await
 }
 
 /// Stop the home's gateway

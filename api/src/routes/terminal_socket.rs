@@ -19,6 +19,7 @@ use crate::app::App;
 use crate::command::Path;
 use crate::error::{ApiError, Result};
 use crate::guard::{Caller, Nearby};
+use crate::sse::Listener;
 
 /// How many bytes may be on their way. A browser has no other means of slowing a socket down.
 const WINDOW: usize = 256 << 10;
@@ -44,14 +45,15 @@ enum Control {
 async fn attach(
     State(app): State<App>,
     _: Nearby,
-    caller: Caller,
+    listener: Listener,
     Path(id): Path<TerminalId>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response> {
     let (open, upgrade) =
         (app.studio.terminal(&id)?, upgrade.map_err(|rejection| ApiError::invalid(rejection.body_text()))?);
     Ok(upgrade.max_message_size(1 << 20).on_upgrade(async move |socket| {
-        if let Err(error) = relay(&app, &caller, open, socket).await {
+        let listener = listener;
+        if let Err(error) = relay(&app, &listener.caller, open, socket).await {
             tracing::debug!("a terminal's socket has ended: {error}");
         }
     }))

@@ -6,13 +6,14 @@ use std::time::Duration;
 use async_stream::stream;
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::{Position, Refusal, TerminalId};
 use studio_runtime::host::OpenTerminal;
+use studio_store::Origin;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -20,7 +21,7 @@ use super::Routes;
 use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK, POSITION_HEADER, Query};
 use crate::error::{ApiError, Result};
-use crate::guard::{Caller, Client, Nearby};
+use crate::guard::{Client, Nearby, require_own_page};
 use crate::sse;
 
 const PING: Duration = Duration::from_secs(8);
@@ -61,7 +62,7 @@ async fn list_terminals(State(app): State<App>, _: Nearby) -> Json<TerminalList>
     Json(TerminalList { ok: true, terminals: app.studio.terminals().into_iter().map(Into::into).collect() })
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Default, Deserialize, ToSchema)]
 struct NewTerminal {
     /// `~` by default.
     cwd: Option<String>,
@@ -77,14 +78,10 @@ fn size(cols: Option<f64>, rows: Option<f64>) -> (u16, u16) {
     (cols.unwrap_or(80.0) as u16, rows.unwrap_or(24.0) as u16)
 }
 
-async fn open(
-    app: &App,
-    client: Client,
-    Command { body, origin, .. }: Command<NewTerminal>,
-) -> Result<(Position, Arc<OpenTerminal>)> {
+async fn open(app: &App, client: Client, origin: &Origin, body: NewTerminal) -> Result<(Position, Arc<OpenTerminal>)> {
     app.terminal_openings.admit(client.address)?;
     let folder = body.cwd.as_deref().unwrap_or("~");
-    Ok(app.studio.open_terminal(&origin, body.command.unwrap_or_default(), folder, size(body.cols, body.rows)).await?)
+    Ok(app.studio.open_terminal(origin, body.command.unwrap_or_default(), folder, size(body.cols, body.rows)).await?)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -103,11 +100,11 @@ async fn open_terminal(
     client: Client,
     command: Command<NewTerminal>,
 ) -> Result<(StatusCode, Done<OneTerminal>)> {
-    let (position, open) = open(&app, client, command).await?;
+    let (position, open) = open(&app, client, &command.origin, command.body).await?;
     Ok((StatusCode::CREATED, Done(position, OneTerminal { ok: true, terminal: open.into() })))
 }
 
-fn follow(app: App, caller: Caller, open: &OpenTerminal) -> Response {
+fn follow(app: App, listener: sse::Listener, open: &OpenTerminal) -> Response {
     let (session, mut output) = (json!({ "sessionId": open.id }), open.terminal.watch());
     let frame = |name, data: &serde_json::Value| Ok(Event::default().event(name).data(data.to_string()));
     let frames = stream! {
@@ -128,41 +125,60 @@ fn follow(app: App, caller: Caller, open: &OpenTerminal) -> Response {
         yield frame("exit", &json!({ "exitCode": exit.code, "signal": exit.signal }));
         yield frame("close", &session);
     };
-    sse::reply(app, caller, frames)
+    sse::reply(app, listener, frames)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+struct Reattach {
+    /// An open terminal to follow in place of a new one, from the last megabyte of its output.
+    session_id: Option<TerminalId>,
 }
 
 /// Open a terminal and follow it
 ///
 /// The events are `session`, `data`, `ping`, `exit` and `close`.
-#[utoipa::path(post, path = "/api/terminal-stream", tag = "Terminal", request_body = NewTerminal, responses((status = OK, content_type = "text/event-stream")))]
+#[utoipa::path(
+    post, path = "/api/terminal-stream", tag = "Terminal",
+    params(Reattach), request_body = NewTerminal, responses((status = OK, content_type = "text/event-stream")),
+)]
 async fn stream_new_terminal(
     State(app): State<App>,
-    _: Nearby,
-    caller: Caller,
-    client: Client,
+    (_, listener, client): (Nearby, sse::Listener, Client),
+    Query(asked): Query<Reattach>,
     command: Command<NewTerminal>,
 ) -> Result<Response> {
-    let (position, open) = open(&app, client, command).await?;
-    Ok(([(POSITION_HEADER, position.0)], follow(app, caller, &open)).into_response())
+    if let Some(id) = asked.session_id {
+        return Ok(follow(app.clone(), listener, &*app.studio.terminal(&id)?));
+    }
+    let (position, open) = open(&app, client, &command.origin, command.body).await?;
+    Ok(([(POSITION_HEADER, position.0)], follow(app, listener, &open)).into_response())
 }
 
-#[derive(Deserialize, IntoParams, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[into_params(parameter_in = Query)]
-struct WhichTerminal {
-    session_id: TerminalId,
-}
-
-/// Follow an open terminal, from the last megabyte of its output
-#[utoipa::path(get, path = "/api/terminal-stream", tag = "Terminal", params(WhichTerminal), responses((status = OK, content_type = "text/event-stream")))]
+/// The same for `EventSource`, with the user's shell
+#[utoipa::path(get, path = "/api/terminal-stream", tag = "Terminal", params(Reattach), responses((status = OK, content_type = "text/event-stream")))]
 async fn stream_terminal(
     State(app): State<App>,
-    _: Nearby,
-    caller: Caller,
-    Query(asked): Query<WhichTerminal>,
+    (_, listener, client, method, headers): (Nearby, sse::Listener, Client, Method, HeaderMap),
+    Query(asked): Query<Reattach>,
+    command: Command,
 ) -> Result<Response> {
-    let open = app.studio.terminal(&asked.session_id)?;
-    Ok(follow(app, caller, &open))
+    let open = match asked.session_id {
+        Some(id) => app.studio.terminal(&id)?,
+        None if method == Method::HEAD => return Err(ApiError::WrongMethod),
+        None => {
+            require_own_page(&app, &client, &headers)?;
+            open(&app, client, &command.origin, NewTerminal::default()).await?.1
+        }
+    };
+    Ok(follow(app, listener, &open))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct WhichTerminal {
+    session_id: TerminalId,
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -19,7 +19,6 @@ use crate::app::App;
 use crate::command::Query;
 use crate::error::Result;
 use crate::wire::event_types::old_name;
-use crate::wire::session::PLACEHOLDERS;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -137,7 +136,7 @@ struct ContextPoint {
 #[utoipa::path(get, path = "/api/context-usage", tag = "Analytics", params(Whose), responses((status = OK, body = ContextUsage)))]
 async fn get_context_usage(State(app): State<App>, Query(whose): Query<Whose>) -> Result<Json<ContextUsage>> {
     let reader = app.studio.projections.read().await?;
-    let session = match whose.session_id.filter(|key| !PLACEHOLDERS.contains(&key.as_str())) {
+    let session = match whose.session_id.filter(|key| !SessionKey::PLACEHOLDERS.contains(&key.as_str())) {
         Some(key) => reader.session(&key).await?,
         None => reader.sessions(Page::last(1)).await?.pop(),
     };

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::{ProgressBar, ProgressStyle};
 use studio_runtime::Studio;
@@ -21,9 +21,13 @@ const SQLITE: &[u8] = b"SQLite format 3\0";
 pub async fn export(cli: &Cli, with_secrets: bool) -> Result<()> {
     let (store, mut out) = (inspect::open(cli).await?, BufWriter::new(std::io::stdout()));
     let bar = inspect::progress(store.head().await?)?;
-    store.export(&mut out, with_secrets, |position| bar.set_position(position.0 as u64)).await?;
+    let found = store.export(&mut out, with_secrets, |position| bar.set_position(position.0 as u64)).await?;
     bar.finish_and_clear();
-    Ok(out.flush()?)
+    out.flush()?;
+    match found.first_bad {
+        Some(bad) => bail!("event {bad} is altered, missing or out of place. All is written, but it will not import"),
+        None => Ok(()),
+    }
 }
 
 pub async fn import(cli: &Cli, path: &Path) -> Result<()> {
@@ -82,7 +86,10 @@ async fn restore(cli: &Cli, export: impl Read, bar: ProgressBar) -> Result<Strin
     let restored = store.restore(BufReader::with_capacity(1 << 16, text)).await?;
     bar.finish_and_clear();
     let Restored::Now(Contents { events, hash, blobs, secrets }) = restored else { return Ok(NOTHING.into()) };
-    let advice =
-        if secrets == 0 { "\nIt had no secrets. Give any password, key and webhook address again." } else { "" };
+    let advice = if secrets == 0 {
+        "\nNo secrets came with it: there is no password now, and keys and webhook addresses must be given again."
+    } else {
+        ""
+    };
     Ok(format!("Imported {events} events and {blobs} blobs. Anchor: {events}:{hash}{advice}"))
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use studio_domain::agent::PersonaEdit;
 use studio_domain::crew::{Charter, CrewCommand, CrewStatus, MAX_ACTIVITY, Member, MemberStatus, Post, Role, Tally};
 use studio_domain::output::OutputCommand;
+use studio_domain::session::MAX_TITLE;
 use studio_domain::task::{Column, Edit, Order, Priority, Provenance, SourceType, TaskCommand};
 use studio_domain::template::{Blueprint, Category, ConductorConfig, Seat};
 use studio_domain::workflow::{Edge, Graph, Node};
@@ -152,7 +153,8 @@ impl Task {
                 tags: it.tags,
                 due_date: Some(it.due_date),
                 source_links: it.source_links,
-            },
+            }
+            .fitted(),
             column: it.column,
             order: Order(vec![it.position.unwrap_or(created), created]),
             from: Provenance {
@@ -332,7 +334,7 @@ impl Session {
                     turn.output.extend(said.into_iter().map(|command| (at, command)));
                 }
             }
-            OldSession { title: it.title, model: it.model, turns }
+            OldSession { title: it.title.map(|title| title.chars().take(MAX_TITLE).collect()), model: it.model, turns }
         })
     }
 }

@@ -8,9 +8,6 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::error::{ApiError, Result};
 
-/// Keys that name no session: a read takes the latest, and a message starts a new one.
-pub const PLACEHOLDERS: [&str; 2] = ["main", "new"];
-
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
@@ -31,7 +28,7 @@ impl SessionRef {
 
     /// `None` if no key is given, or only a placeholder.
     pub fn key(&self) -> Option<SessionKey> {
-        self.written().filter(|key| !PLACEHOLDERS.contains(key)).map(SessionKey::new)
+        self.written().filter(|key| !SessionKey::PLACEHOLDERS.contains(key)).map(SessionKey::new)
     }
 
     pub fn required(&self) -> Result<SessionKey> {

@@ -2,6 +2,8 @@
 
 mod member;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -15,6 +17,7 @@ use crate::session::MAX_MODEL;
 use crate::{CrewId, MemberId, Price, Refusal, SessionKey, StreamId, Usage};
 
 pub const MAX_MEMBERS: usize = 8;
+const MAX_REPORTED: usize = 100;
 pub(crate) const MAX_NAME: usize = 200;
 pub(crate) const MAX_GOAL: usize = 20_000;
 pub const MAX_ACTIVITY: usize = 2000;
@@ -90,6 +93,8 @@ pub enum CrewCommand {
 pub struct Crew {
     charter: Option<Charter>,
     pub status: CrewStatus,
+    /// The sessions whose usage has been reported.
+    reported: BTreeSet<String>,
 }
 
 aggregate!(Crew, "crew", CrewCommand, CrewEvent);
@@ -172,6 +177,9 @@ impl Crew {
             (C::ReportUsage(tally), _) => {
                 let required = Refusal::Invalid("sessionKey is required".into());
                 let session_key = name("sessionKey", Some(tally.session_key), MAX_NAME)?.ok_or(required)?;
+                if self.reported.len() >= MAX_REPORTED && !self.reported.contains(&session_key) {
+                    return Err(Refusal::Invalid(format!("sessionKey: a crew's usage has at most {MAX_REPORTED}")));
+                }
                 within("displayName", &tally.display_name, MAX_NAME)?;
                 let model = name("model", tally.model, MAX_MODEL)?;
                 Some(E::UsageReported { tally: Tally { session_key, model, ..tally } })
@@ -190,7 +198,9 @@ impl Crew {
             CrewEvent::SessionReplaced { member, session_key } => {
                 self.charter.iter_mut().for_each(|charter| charter.replace_session(&member, &session_key));
             }
-            CrewEvent::MemberReported { .. } | CrewEvent::UsageReported { .. } | CrewEvent::UsageCleared {} => {}
+            CrewEvent::UsageReported { tally } => drop(self.reported.insert(tally.session_key)),
+            CrewEvent::UsageCleared {} => self.reported.clear(),
+            CrewEvent::MemberReported { .. } => {}
             CrewEvent::Deleted {} => self.charter = None,
         }
     }

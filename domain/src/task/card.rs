@@ -120,6 +120,17 @@ fn links(written: Vec<String>) -> Result<Vec<String>, Refusal> {
     }
 }
 
+impl Edit {
+    /// For a card from elsewhere: a title or a date that would be refused goes into the description.
+    pub fn fitted(mut self) -> Self {
+        let title = self.title.take().filter(|title| !title.trim().is_empty()).unwrap_or_else(|| "Untitled".into());
+        self.title = Some(title.chars().take(MAX_TITLE).collect());
+        let due = self.due_date.take_if(|due| date(due.clone()).is_err()).flatten().map(|due| format!("Due: {due}"));
+        let parts = [Some(title).filter(|title| title.chars().count() > MAX_TITLE), due, self.description.take()];
+        Self { description: parts.into_iter().flatten().reduce(|all, next| format!("{all}\n\n{next}")), ..self }
+    }
+}
+
 fn date(written: Option<String>) -> Result<Option<String>, Refusal> {
     let Some(date) = name("dueDate", written, 40)? else { return Ok(None) };
     let is_time = |rest: &str| {

@@ -205,6 +205,7 @@ fn session(event: &SessionEvent, it: &str, language: Language) -> String {
                 "选择了工作区 {workspace} 和模式 {mode}"
             )
         }
+        SessionEvent::Instructed { .. } => say!(language, "gave the session a system prompt", "为会话设置了系统提示词"),
         SessionEvent::PatternsChanged { .. } => say!(language, "changed the session's patterns", "更改了会话的模式"),
         SessionEvent::AgentChanged { agent: None } => say!(language, "chose no agent", "取消了智能体"),
         SessionEvent::AgentChanged { agent: Some(_) } => say!(language, "chose the agent {it}", "选择了智能体{it}"),

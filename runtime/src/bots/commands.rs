@@ -217,7 +217,7 @@ impl Request<'_> {
             backend,
             ..Choice::default()
         };
-        let created = studio.create_session(&self.origin("begin"), None, None, &choice).await;
+        let created = studio.create_session(&self.origin("begin"), None, None, None, &choice).await;
         let created = created.inspect_err(|error| {
             self.bot.complain(format!("A session could not begin; see its defaultMode and defaultWorkspaceId. {error}"))
         })?;

@@ -116,12 +116,19 @@ impl Studio {
 
     pub async fn stop_gateway(&self, origin: &Origin) -> Result<Commit> {
         let (home, studio) = (self.home(None).await?, self.clone());
+        let answers = self.reconnect_to(backend::DEFAULT).await.findings.version.is_some();
         // Held until the stop is recorded, or the gateway would be started again.
         let own = Arc::new(Mutex::new(self.machine.gateway.0.clone().lock_owned().await));
         let held = own.clone();
         let stop = async move {
             let mut own = held.lock().await;
-            let is_news = studio.has_process(&own).await? || studio.keeps_gateway().await?;
+            let is_here = studio.has_process(&own).await?;
+            if answers && !is_here {
+                return Err(
+                    Refusal::Conflict("the gateway does not run beside Studio; stop it where it runs".into()).into()
+                );
+            }
+            let is_news = is_here || studio.keeps_gateway().await?;
             studio.require_no_turns().await?;
             end(&home, &mut own).await?;
             Ok(Deed::new((), is_news.then_some(HostEvent::GatewayStopped {})))

@@ -171,6 +171,7 @@ async fn inherit_crew(
             continue;
         }
         founding.title = own.and_then(|own| own.content.title.clone()).or(founding.title);
+        founding.chosen.model = own.and_then(|own| own.content.model.clone()).or(founding.chosen.model);
         change.occurred_at = Some(own.map_or(old.created_at, |own| own.created_at));
         old.blamed(founding.found(change, key)).await?;
         if let Some(own) = own {

@@ -1,5 +1,5 @@
-//! Brings in the conversations that Hermes had elsewhere. A session's key follows from its origin, and
-//! its stream says how far it has been read, so nothing comes in twice.
+//! Brings in the conversations that Hermes had elsewhere. A session's name at backends follows from its
+//! origin, and its stream says how far it has been read, so nothing comes in twice.
 
 pub(crate) mod heritage;
 mod record;
@@ -38,16 +38,31 @@ fn look(listed: &Listed) -> Look {
     (listed.active_at(), listed.message_count, listed.title().is_some())
 }
 
-/// Two backends that are one gateway give the same key, and two gateways with one id do not.
-fn key_of(listed: &Listed) -> SessionKey {
+/// Two backends that are one gateway give the same name, and two gateways with one id do not. Turns that are had
+/// here go to a copy of this name, and leave the original alone.
+fn name_of(listed: &Listed) -> String {
     let digest = Sha256::digest(format!("{} {}", listed.started_at().0, listed.root()));
     let bytes = std::array::from_fn(|index| digest[index]);
-    SessionKey::new(uuid::Builder::from_custom_bytes(bytes).into_uuid().to_string())
+    uuid::Builder::from_custom_bytes(bytes).into_uuid().to_string()
+}
+
+/// Hermes's own id if that is free, as scripts and the crews of 1.20 know it by that.
+async fn key_of(studio: &Studio, listed: &Listed) -> Result<SessionKey> {
+    let (reader, name) = (studio.projections.read().await?.patiently(), name_of(listed));
+    Ok(match (reader.known_as(&name).await?, SessionKey::chosen(listed.root())) {
+        (Some(known), _) => known.key,
+        (None, Ok(id))
+            if reader.get::<SessionRow>(id.as_str()).await?.is_none_or(|row| row.alias.as_ref() == Some(&name)) =>
+        {
+            id
+        }
+        _ => SessionKey::new(name),
+    })
 }
 
 /// Reads one conversation now, and gives its session's key.
 pub(crate) async fn bring(studio: &Studio, id: &str, backend: &dyn Backend, listed: &Listed) -> Result<SessionKey> {
-    let key = key_of(listed);
+    let key = key_of(studio, listed).await?;
     if !studio.store.load(Session::stream(&key)).await?.is_deleted() {
         record::catch_up(studio, id, backend, listed, &key).await?;
     }
@@ -112,7 +127,7 @@ async fn standing(studio: &Studio, listed: &Listed) -> Result<Standing> {
     if listed.message_count == Some(0) {
         return Ok(Standing::Settled);
     }
-    let (reader, key) = (studio.projections.read().await?.patiently(), key_of(listed));
+    let (reader, key) = (studio.projections.read().await?.patiently(), key_of(studio, listed).await?);
     let known = async |name| reader.known_as(Session::name_of_copy(name)).await;
     if let Some(own) = known(listed.root()).await? {
         return Ok(if own.deleted { Standing::Settled } else { Standing::Own(Box::new(own)) });

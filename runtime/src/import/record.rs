@@ -81,7 +81,8 @@ pub(super) async fn write(
         });
         let decide = |mut change: Change| async {
             let mut session = change.load(Session::stream(key)).await?;
-            if session.import != mark {
+            let name = super::name_of(listed);
+            if session.import != mark || (session.exists() && session.backend_name(key) != name) {
                 return Err(Refusal::Conflict("another importer has just read it".into()).into());
             }
             let title = listed.title().map(|title| title.chars().take(MAX_TITLE).collect());
@@ -90,7 +91,7 @@ pub(super) async fn write(
             let command = if session.exists() {
                 SessionCommand::Suggest { title }
             } else {
-                SessionCommand::Create { title, model: None, alias: None, backend }
+                SessionCommand::Create { title, model: None, alias: (name != key.as_str()).then_some(name), backend }
             };
             change.decide(&mut session, command).await?;
             for (place, turn) in (1..).zip(&fresh) {

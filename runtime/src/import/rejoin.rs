@@ -1,6 +1,6 @@
 //! Turns that were added elsewhere to a session that Studio keeps at the gateway, as with `hermes --resume`.
 
-use studio_agents::{Backend, Listed, PastTurn};
+use studio_agents::{Backend, Conversation, Listed, PastTurn};
 use studio_domain::run::{Bookmark, RunEvent};
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::{Actor, Event, Refusal, RunId, SessionKey};
@@ -24,8 +24,23 @@ pub(super) async fn catch_up(
     listed: &Listed,
     key: &SessionKey,
 ) -> Result<bool> {
-    let after = studio.store.load(Session::stream(key)).await?.rejoined_through(&listed.id);
+    let after = through(studio, listed, key).await?;
     let Ok(conversation) = backend.conversation(&listed.id, after).await else { return Ok(false) };
+    write(studio, id, listed, key, after, &conversation).await
+}
+
+pub(super) async fn through(studio: &Studio, listed: &Listed, key: &SessionKey) -> Result<i64> {
+    Ok(studio.store.load(Session::stream(key)).await?.rejoined_through(&listed.id))
+}
+
+pub(super) async fn write(
+    studio: &Studio,
+    id: &str,
+    listed: &Listed,
+    key: &SessionKey,
+    after: i64,
+    conversation: &Conversation,
+) -> Result<bool> {
     // Read after the messages, so that any of them that Studio caused has its run here.
     let reader = studio.projections.read().await?;
     if !reader.open_runs(Some(key)).await?.is_empty() {

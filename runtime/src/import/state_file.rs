@@ -5,7 +5,7 @@ use std::path::Path;
 use studio_agents::StateFile;
 use studio_domain::backend;
 
-use super::{Standing, record, standing};
+use super::{Standing, record, rejoin, standing};
 use crate::{Error, Result, Studio};
 
 impl Studio {
@@ -20,12 +20,19 @@ impl Studio {
         }
         for (number, listed) in all.iter().enumerate() {
             progress(number, all.len());
-            if let Standing::Foreign(key) = standing(self, listed).await? {
-                let head = self.store.head().await?;
-                let conversation = file.conversation(listed, record::through(self, &key).await?).map_err(unreadable)?;
-                record::write(self, backend::DEFAULT, listed, &key, conversation).await?;
-                brought += usize::from(self.store.head().await? > head);
+            let (head, read) = (self.store.head().await?, |after| file.conversation(listed, after).map_err(unreadable));
+            match standing(self, listed).await? {
+                Standing::Foreign(key) => {
+                    let conversation = read(record::through(self, &key).await?)?;
+                    record::write(self, backend::DEFAULT, listed, &key, conversation).await?;
+                }
+                Standing::Own(own) => {
+                    let after = rejoin::through(self, listed, &own.key).await?;
+                    rejoin::write(self, backend::DEFAULT, listed, &own.key, after, &read(after)?).await?;
+                }
+                Standing::Settled => {}
             }
+            brought += usize::from(self.store.head().await? > head);
         }
         Ok(brought)
     }

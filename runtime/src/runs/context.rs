@@ -44,7 +44,7 @@ impl Studio {
         if let Some(limit) = connection.turn_limit() {
             let prompt = self.prompt_of(run).await?;
             let Unpacked { text, images, .. } = self.unpack(&prompt.text, &prompt.attachments, &packing, true).await?;
-            let instructions = self.instructions(&prompt, run.position, guidance).await?.unwrap_or_default();
+            let instructions = self.instructions(&prompt, run, guidance).await?.unwrap_or_default();
             let own =
                 instructions.len() + text.len() + images.iter().map(|image| image.bytes.len() / 3 * 4).sum::<usize>();
             // Escapes can double a text.
@@ -66,7 +66,7 @@ impl Studio {
         guidance: Option<&str>,
     ) -> Result<Assembled> {
         let prompt = self.prompt_of(run).await?;
-        let instructions = self.instructions(&prompt, run.position, guidance).await?;
+        let instructions = self.instructions(&prompt, run, guidance).await?;
         let Prompt { text, attachments, mut history, temperature, summary_through, briefing, .. } = prompt;
         let Unpacked { mut text, mut images, mut shelved } = match summary_through {
             None => self.unpack(&text, &attachments, packing, true).await?,
