@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-const INPUTS: [&str; 6] = ["src", "public", "index.html", "package-lock.json", "vite.config.ts", "tsconfig.json"];
+const INPUTS: [&str; 8] =
+    ["src", "public", "index.html", "package-lock.json", "vite.config.ts", "tsconfig.json", "../docs", "../README.md"];
 
 fn main() -> ExitCode {
     for input in INPUTS {

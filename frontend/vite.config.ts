@@ -6,7 +6,7 @@ export default defineConfig({
   // The server fills in <base href>, so one build works under any base path.
   base: "./",
   plugins: [react(), tailwindcss()],
-  resolve: { tsconfigPaths: true },
+  resolve: { tsconfigPaths: true, alias: { "@repository": decodeURIComponent(new URL("..", import.meta.url).pathname) } },
   build: {
     // The content security policy does not allow fonts as data URLs.
     assetsInlineLimit: 0,
@@ -15,5 +15,8 @@ export default defineConfig({
     // Otherwise whatever the first screen shares with a later one is a request of its own.
     rolldownOptions: { output: { codeSplitting: { groups: [{ name: "app", tags: ["$initial"] }] } } },
   },
-  server: { proxy: { "/api": { target: "http://127.0.0.1:3000", changeOrigin: false } } },
+  server: {
+    fs: { allow: [".", "../docs", "../README.md"] },
+    proxy: { "/api": { target: "http://127.0.0.1:3000", changeOrigin: false } },
+  },
 });

@@ -9,6 +9,7 @@ use crate::{Refusal, StreamId};
 
 events! {
     pub enum CommandEvent {
+        /// A command with an idempotency key has changed nothing.
         "command.ignored" => Ignored {},
     }
 }

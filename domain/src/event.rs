@@ -32,6 +32,8 @@ use crate::workflow::{Workflow, WorkflowEvent};
 #[derive(Debug)]
 pub struct EventType {
     pub name: &'static str,
+    /// The lines of its doc comment, for docs/events.md.
+    pub notes: &'static [&'static str],
     /// Paths to the payload's fields that hold what a person or an agent wrote, such as `card.title`.
     /// A path passes through lists. Only these fields may be redacted.
     pub free_text: &'static [&'static str],
@@ -77,13 +79,13 @@ pub trait Recordable: DomainEvent + 'static {
 /// Declares an aggregate's events, each as `"stored.name" [text(fields)] [upcast(functions)] => Variant { .. }`.
 macro_rules! events {
     (pub enum $events:ident {$(
-        $(#[$doc:meta])*
+        $(#[doc = $doc:literal])*
         $name:literal $(text($($text:literal),+))? $(upcast($($upcaster:path),+))? => $variant:ident { $($fields:tt)* },
     )+}) => {
         #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(tag = "type", content = "payload", rename_all_fields = "camelCase")]
         pub enum $events {$(
-            $(#[$doc])*
+            $(#[doc = $doc])*
             #[serde(rename = $name)]
             $variant { $($fields)* },
         )+}
@@ -91,6 +93,7 @@ macro_rules! events {
         impl $crate::Recordable for $events {
             const TYPES: &'static [$crate::EventType] = &[$($crate::EventType {
                 name: $name,
+                notes: &[$($doc),*],
                 free_text: &[$($($text),+)?],
                 upcasters: &[$($($upcaster),+)?],
             }),+];

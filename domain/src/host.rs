@@ -34,7 +34,7 @@ events! {
         "skill.installed" text("skill", "source") => SkillInstalled { profile: String, skill: String, source: String, hash: String },
         "skill.switched" text("skill") => SkillSwitched { profile: String, skill: String, enabled: bool },
         "skill.removed" text("skill") => SkillRemoved { profile: String, skill: String },
-        /// These paths are absolute.
+        /// The paths of the `file.` events are absolute.
         "file.written" text("path") => FileWritten { path: String, bytes: u64 },
         "file.folder_made" text("path") => FolderMade { path: String },
         "file.renamed" text("from", "to") => FileRenamed { from: String, to: String },

@@ -76,7 +76,8 @@ test("under a base path, the palette reaches every screen, and each survives a r
     ["Agents", "/agents"],
     ["Audit trail", "/audit"],
     ["Settings", "/settings"],
-    ["API reference", "/docs"],
+    ["Docs", "/docs"],
+    ["API reference", "/docs/routes"],
     ["New chat", "/chat/new"],
     ["Find me", "/chat/"],
   ]) {
@@ -86,7 +87,15 @@ test("under a base path, the palette reaches every screen, and each survives a r
     expect(page.url()).toContain(studio.url + address);
     await expectAccessible(page);
   }
-  await page.goto(`${studio.url}/docs`);
+  await page.goto(`${studio.url}/help`);
+  await page.getByRole("link", { name: "Forks and the debugger" }).click();
+  await expect(page.getByRole("heading", { name: "The past" })).toBeInViewport();
+  await page.getByRole("searchbox", { name: "Search the docs" }).fill("argon2");
+  await expect(page.getByRole("navigation", { name: "Docs" }).getByRole("link")).toHaveText([
+    /^Security/,
+    "API reference",
+  ]);
+  await page.getByRole("link", { name: "API reference" }).click();
   await page.getByText("/api/runs/{id}", { exact: true }).click();
   await expect(page.getByText("cacheReadTokens")).toBeVisible();
   await expectAccessible(page);

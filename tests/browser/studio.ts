@@ -13,7 +13,8 @@ import { test as base, expect, type Locator, type Page } from "@playwright/test"
 
 export { expect };
 
-const BINARY = process.env.STUDIO_BIN ?? fileURLToPath(new URL("../../target/debug/hermes-studio", import.meta.url));
+export const BINARY =
+  process.env.STUDIO_BIN ?? fileURLToPath(new URL("../../target/debug/hermes-studio", import.meta.url));
 
 export function service(variable: string) {
   const value = process.env[variable];
@@ -62,9 +63,13 @@ export async function append(page: Page, text: string) {
   await page.keyboard.type(text);
 }
 
+export async function violations(page: Page) {
+  const found = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa", "wcag21aa"]).analyze();
+  return found.violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
+}
+
 export async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa", "wcag21aa"]).analyze();
-  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)).toEqual([]);
+  expect(await violations(page)).toEqual([]);
 }
 
 const psql = (sql: string) =>

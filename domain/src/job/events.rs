@@ -33,9 +33,11 @@ events! {
         "job.delivery_failed" text("error") => DeliveryFailed { firing: FiringId, channel: String, error: String },
         "job.delivery_retried" => DeliveryRetried { firing: FiringId, channel: String },
         "job.delivered" => Delivered { firing: FiringId, channel: String },
-        /// The rest are of a job on the gateway's scheduler.
+        /// What the gateway says of a job on its own scheduler.
         "job.sighted" text("sighting.deliveryError") => Sighted { sighting: Sighting },
+        /// The gateway has been asked to run it now.
         "job.triggered" => Triggered {},
+        /// A run that the gateway has had.
         "job.recounted" text("run.error", "run.output") => Recounted { run: PastRun },
         /// From here on it is Studio's to run.
         "job.moved" => Moved { next: Option<Millis> },

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use studio_domain::Event;
 
-fn samples() -> Vec<(String, String, usize, Value)> {
+pub fn samples() -> Vec<(String, String, usize, Value)> {
     include_str!("golden.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 

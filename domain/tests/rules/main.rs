@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking too")]
 
 mod budget;
+mod catalogue;
 mod dispatch;
 mod golden;
 mod grant;

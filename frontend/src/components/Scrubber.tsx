@@ -9,7 +9,7 @@ import { Select } from "./Fields";
 export type MarkKind = Schemas["MarkKind"];
 
 /** From least to most important. They differ in height as well as in colour. */
-export const MARK_LOOKS: Record<MarkKind, string> = {
+const MARK_LOOKS: Record<MarkKind, string> = {
   other: "h-1 bg-line",
   message: "h-2.5 bg-muted",
   tool: "h-3.5 bg-success",

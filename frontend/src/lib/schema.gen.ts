@@ -2627,7 +2627,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** The same as `/api/start-hermes` */
+        /**
+         * The same as `/api/start-hermes`
+         * @description A body that is not empty also opens a session, as `POST /api/sessions` does.
+         */
         post: operations["start_agent"];
         delete?: never;
         options?: never;
@@ -2916,7 +2919,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Follow an open terminal, from the last megabyte of its output */
+        /** The same for `EventSource`, with the user's shell */
         get: operations["stream_terminal"];
         put?: never;
         /**
@@ -3007,6 +3010,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Metrics, in Prometheus's format
+         * @description With a password, it needs a login, or `STUDIO_METRICS_TOKEN` as the bearer token.
+         */
+        get: operations["scrape"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/readyz": {
         parameters: {
             query?: never;
@@ -3016,7 +3039,7 @@ export interface paths {
         };
         /**
          * Whether this node can serve
-         * @description 503 if the database does not answer, or a projection has stopped or is far behind. The gateway does not count.
+         * @description 503 if the database does not answer, a projection has stopped or is far behind, or the node is stopping. The gateway does not count.
          */
         get: operations["ready"];
         put?: never;
@@ -3866,6 +3889,7 @@ export interface components {
             ok: boolean;
             /** Format: int32 */
             pid?: number | null;
+            sessionKey?: null | components["schemas"]["SessionKey"];
         };
         /** @enum {string} */
         GatewayState: "stopped" | "starting" | "running";
@@ -3922,7 +3946,7 @@ export interface components {
             ok: boolean;
             sessionId: string;
             sessionKey: string;
-            /** @description The latest 50, if no session was named. */
+            /** @description If no session was named: the latest 50, and then the latest 1,000 that are archived. */
             sessions?: components["schemas"]["Session"][] | null;
         };
         /** @description Why a queued run does not start. */
@@ -4082,6 +4106,8 @@ export interface components {
             expr: string;
             /** @enum {string} */
             kind: "cron";
+            /** @description The same times, with uneven steps as lists. */
+            plain: string;
         } | {
             display: string;
             /** @enum {string} */
@@ -4945,6 +4971,9 @@ export interface components {
             ok: boolean;
             queries: components["schemas"]["SavedQuery"][];
         };
+        Reachable: {
+            ok: boolean;
+        };
         Readiness: {
             head: components["schemas"]["Position"];
             ok: boolean;
@@ -5272,6 +5301,8 @@ export interface components {
             profile?: string | null;
             /** @description When creating, the key that the session should have. */
             sessionKey?: string | null;
+            /** @description Only when creating. Each turn is told it, after the agent's persona. */
+            systemPrompt?: string | null;
             /** @description These two are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the default. */
             workspace?: string | null;
         };
@@ -5634,8 +5665,10 @@ export interface components {
         SystemHealth: {
             cpu: components["schemas"]["Cpu"];
             disk: null | components["schemas"]["Disk"];
+            gateway: components["schemas"]["Reachable"];
             memory: components["schemas"]["Memory"];
             ok: boolean;
+            store: components["schemas"]["Reachable"];
             /** Format: int64 */
             uptimeSeconds: number;
         };
@@ -5885,8 +5918,8 @@ export interface components {
         Workflow: components["schemas"]["Graph"] & {
             createdAt: components["schemas"]["Millis"];
             crewId: components["schemas"]["CrewId"];
-            /** @description A crew has one, so this is the crew's. */
-            id: components["schemas"]["CrewId"];
+            /** @description The crew's, unless it was imported with its own. */
+            id: string;
             updatedAt: components["schemas"]["Millis"];
         };
         WorkflowEdge: {
@@ -8260,8 +8293,8 @@ export interface operations {
                 sessionKey?: string;
                 /** @description Another name for `sessionKey`. */
                 friendlyId?: string;
-                /** @description Only events with a greater `seq`. */
-                since?: number;
+                /** @description Only events with a greater `seq`, or after a time: ISO, or in milliseconds. */
+                since?: string;
                 /** @description 500 by default, and 1000 at most. */
                 limit?: number;
             };
@@ -12294,7 +12327,11 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["SessionFields"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -12939,8 +12976,9 @@ export interface operations {
     };
     stream_terminal: {
         parameters: {
-            query: {
-                sessionId: components["schemas"]["TerminalId"];
+            query?: {
+                /** @description An open terminal to follow in place of a new one, from the last megabyte of its output. */
+                sessionId?: components["schemas"]["TerminalId"];
             };
             header?: never;
             path?: never;
@@ -12969,7 +13007,10 @@ export interface operations {
     };
     stream_new_terminal: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description An open terminal to follow in place of a new one, from the last megabyte of its output. */
+                sessionId?: components["schemas"]["TerminalId"];
+            };
             header?: {
                 /** @description A repeat with this key changes nothing, and gives the same result. */
                 "Idempotency-Key"?: string;
@@ -13139,6 +13180,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    scrape: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
                 };
             };
             /** @description What went wrong */

@@ -2,6 +2,7 @@
 
 import {
   Add01Icon,
+  ApiIcon,
   BubbleChatIcon,
   Bug01Icon,
   GitCompareIcon,
@@ -24,7 +25,7 @@ import { searchQuery } from "~/features/search/queries";
 import { sessionsQuery, titleOf } from "~/features/sessions/queries";
 import { THEMES, theme } from "~/lib/appearance";
 import { LANGUAGE_NAMES, LANGUAGES, language } from "~/lib/i18n";
-import { SCREENS, SECTIONS } from "./screens";
+import { REFERENCE, SCREENS, SECTIONS } from "./screens";
 import { TOGGLES } from "./useShellShortcuts";
 
 const SHOWN_IN_GROUP = 30;
@@ -53,6 +54,12 @@ function useEntries(search: string): Record<string, Entry[]> {
         icon: Settings02Icon,
         run: () => navigate({ to: "/settings/$section", params: { section } }),
       })),
+      {
+        id: REFERENCE,
+        label: t("screens.reference"),
+        icon: ApiIcon,
+        run: () => navigate({ to: "/docs/$page", params: { page: REFERENCE } }),
+      },
       {
         id: "graph",
         label: t("knowledge.graph"),

@@ -2,23 +2,16 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Card } from "~/components/Card";
 import { SectionHeader } from "~/components/SectionHeader";
-import { SettingsRow } from "~/components/SettingsRow";
+import { Prose } from "~/features/manual/Prose";
+import { textOf } from "~/features/manual/pages";
 import { Page } from "./Page";
 import { ShortcutList } from "./ShortcutList";
 
-const TOPICS = ["commands", "files", "long", "elsewhere", "past", "install"] as const;
-
 export function HelpPage(): ReactNode {
-  const { t } = useTranslation();
+  const { t, i18n } = useTranslation();
   return (
     <Page title={t("screens.help")}>
-      <Card padding="none">
-        {TOPICS.map((topic) => (
-          <SettingsRow key={topic} label={t(`help.${topic}.title`)} description={t(`help.${topic}.text`)}>
-            {null}
-          </SettingsRow>
-        ))}
-      </Card>
+      <Prose text={textOf(`help.${i18n.language}`) ?? textOf("help") ?? ""} lang={i18n.language} />
       <section>
         <SectionHeader title={t("shortcuts.title")} />
         <Card>

@@ -32,6 +32,7 @@ const inFile = (search: Record<string, unknown>): Place => ({
   line: asPosition(search.line),
 });
 const getParentRoute = (): typeof root => root;
+const docs = lazyRouteComponent(() => import("./DocsPage"), "DocsPage");
 
 function reopenChat({ search }: { search: { at?: number } }): never {
   throw redirect({
@@ -222,11 +223,8 @@ export const router = createRouter({
       path: "/profiles",
       component: lazyRouteComponent(() => import("./ProfilesPage"), "ProfilesPage"),
     }),
-    createRoute({
-      getParentRoute,
-      path: "/docs",
-      component: lazyRouteComponent(() => import("./ReferencePage"), "ReferencePage"),
-    }),
+    createRoute({ getParentRoute, path: "/docs", component: docs }),
+    createRoute({ getParentRoute, path: "/docs/$page", component: docs }),
   ]),
 });
 

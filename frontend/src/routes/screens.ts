@@ -2,8 +2,8 @@
 
 import {
   Analytics01Icon,
-  ApiIcon,
   Audit01Icon,
+  BookOpen01Icon,
   BrainIcon,
   BubbleChatIcon,
   Calendar03Icon,
@@ -53,10 +53,13 @@ export const SCREENS = [
   { name: "logs", to: "/logs", icon: LeftToRightListBulletIcon, group: "insight" },
   { name: "settings", to: "/settings", icon: Settings02Icon, group: "system" },
   { name: "help", to: "/help", icon: HelpCircleIcon, group: "system" },
-  { name: "reference", to: "/docs", icon: ApiIcon, group: "system" },
+  { name: "docs", to: "/docs", icon: BookOpen01Icon, group: "system" },
 ] as const;
 
 /** The parts of Settings that have an address of their own. */
 export const SECTIONS = ["gateway", "providers", "hermes", "mcp", "agents"] as const;
+
+/** The page of Docs that shows the OpenAPI document. */
+export const REFERENCE = "routes";
 
 export const NUMBERED = SCREENS.filter((screen) => "keys" in screen);

@@ -2,7 +2,7 @@
 // whoever wrote its address what the agent put there.
 
 import type { Tokens } from "marked";
-import { createElement, Fragment, lazy, memo, type ReactNode, Suspense } from "react";
+import { createContext, createElement, Fragment, lazy, memo, type ReactNode, Suspense, use } from "react";
 import { CodeBlock } from "./CodeBlock";
 import { type Piece, parse } from "./parse";
 import { Wikilinked } from "./Wikilinked";
@@ -10,7 +10,9 @@ import { Wikilinked } from "./Wikilinked";
 const Maths = lazy(() => import("./Maths"));
 const Diagram = lazy(() => import("./Diagram"));
 
-export function Outward({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
+export type LinkProps = { href?: string; children?: ReactNode };
+
+export function Outward({ href, children }: LinkProps): ReactNode {
   // A relative link would point into Studio's own API, where a click could send a message.
   const target = href && URL.canParse(href) ? new URL(href) : undefined;
   if (!target || target.origin === location.origin || !/^(https?|mailto):$/.test(target.protocol))
@@ -20,6 +22,13 @@ export function Outward({ href, children }: { href?: string; children?: ReactNod
       {children}
     </a>
   );
+}
+
+/** Studio's own texts may link into Studio. */
+export const LinkContext = createContext(Outward);
+
+function Anchor(props: LinkProps): ReactNode {
+  return createElement(use(LinkContext), props);
 }
 
 function unescaped(text: string): string {
@@ -78,7 +87,7 @@ function render(piece: Piece, growing: boolean): ReactNode {
     case "hr":
       return <hr />;
     case "link":
-      return <Outward href={unescaped(piece.href)}>{inside(piece)}</Outward>;
+      return <Anchor href={unescaped(piece.href)}>{inside(piece)}</Anchor>;
     case "def":
       return (
         <p>

@@ -9,7 +9,7 @@ import { SectionHeader } from "~/components/SectionHeader";
 import { address, call } from "~/lib/api";
 import { type ApiDocument, type Field, field, fieldsOf, type Operation } from "./document";
 
-export const DOCUMENT = "api/openapi.json";
+const DOCUMENT = "api/openapi.json";
 
 async function fetchDocument() {
   const response = await fetch(address(DOCUMENT));
@@ -61,6 +61,7 @@ function Details({ document, operation }: { document: ApiDocument; operation: Op
 }
 
 function Routes({ document }: { document: ApiDocument }): ReactNode {
+  const { t } = useTranslation();
   const routes = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({ path, method, operation, tag: operation.tags[0] ?? "" })),
   );
@@ -81,6 +82,9 @@ function Routes({ document }: { document: ApiDocument }): ReactNode {
   return (
     <>
       <Markdown text={document.info.description} growing={false} />
+      <a href={DOCUMENT} download className="justify-self-start text-link underline">
+        {t("reference.download")}
+      </a>
       {[...new Set(routes.map((route) => route.tag))].sort().map((tag) => (
         <section key={tag} lang="en">
           <SectionHeader title={tag} />

@@ -23,6 +23,7 @@ export const shell = {
     audit: "Audit trail",
     chat: "Chat",
     settings: "Settings",
+    docs: "Docs",
     reference: "API reference",
     approvals: "Approvals",
     history: "Session history",
@@ -132,32 +133,7 @@ export const shell = {
       paste: "Paste",
     },
   },
-  help: {
-    commands: {
-      title: "Commands",
-      text: "Type / in the message box to see them. Any other text that begins with a slash is sent as it is.",
-    },
-    files: {
-      title: "Files",
-      text: "Paste, drop or attach them. The model sees pictures and reads text. Other files are saved where an agent on Studio's machine can open them; a remote one is told only their names.",
-    },
-    long: {
-      title: "Long conversations",
-      text: "When the history outgrows the model, Studio has it write a summary, and sends that with the latest turns. The summary is shown and counted, and every turn stays here.",
-    },
-    elsewhere: {
-      title: "Conversations from elsewhere",
-      text: "What Hermes says in the terminal, through its bots or to other programs appears among your sessions by itself, and you can go on with it here.",
-    },
-    past: {
-      title: "The past",
-      text: "“Time travel” in the status line shows the chats, the board, the crews and the missions at any moment. A session's debugger steps through its events, and can fork at each.",
-    },
-    install: {
-      title: "Installing",
-      text: "On localhost or over HTTPS, your browser's menu can install Studio as an app, on a phone too.",
-    },
-  },
+  manual: { search: "Search the docs" },
   notifications: {
     allow: "Allow notifications",
     denied: "This browser blocks Studio's notifications.",

@@ -23,6 +23,7 @@ export const shell = {
     audit: "审计记录",
     chat: "对话",
     settings: "设置",
+    docs: "文档",
     reference: "API 参考",
     approvals: "审批",
     history: "会话历史",
@@ -131,29 +132,7 @@ export const shell = {
       paste: "粘贴",
     },
   },
-  help: {
-    commands: { title: "命令", text: "在输入框中键入 / 即可查看。其他以斜杠开头的文本会原样发送。" },
-    files: {
-      title: "文件",
-      text: "可粘贴、拖放或附加文件。模型能查看图片、阅读文本；其他文件会保存到与 Studio 同机的智能体可打开的位置，远程智能体只会得知文件名。",
-    },
-    long: {
-      title: "长对话",
-      text: "当历史超出模型容量时，Studio 会让模型写一份总结，并随最近几轮一起发送。总结会显示并计费，所有轮次仍完整保留。",
-    },
-    elsewhere: {
-      title: "来自别处的对话",
-      text: "Hermes 在终端、机器人或其他程序中的对话会自动出现在会话列表中，你可以在这里继续。",
-    },
-    past: {
-      title: "回到过去",
-      text: "状态栏中的“时间回溯”可显示任意时刻的对话、看板、团队和行动。会话调试器可逐条查看事件，并从任一事件处分叉。",
-    },
-    install: {
-      title: "安装",
-      text: "在 localhost 或 HTTPS 下，可通过浏览器菜单将 Studio 安装为应用，手机上同样适用。",
-    },
-  },
+  manual: { search: "搜索文档（英文）" },
   notifications: {
     allow: "允许通知",
     denied: "此浏览器已屏蔽 Studio 的通知。",

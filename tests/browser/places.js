@@ -1,0 +1,56 @@
+// The address of every screen, by a name for its picture.
+
+const plain = [
+  ...["dashboard", "chat/new", "approvals", "crews", "conductor", "tasks", "jobs", "files", "terminal", "memory"],
+  ...["patterns", "skills", "agents", "profiles", "operations", "session-history", "analytics", "budgets", "sql"],
+  ...["audit", "logs", "settings", "settings/gateway", "settings/providers", "settings/hermes", "settings/mcp"],
+  ...["settings/agents", "help", "docs", "docs/routes", "nowhere"],
+];
+
+export const PLACES = {
+  ...Object.fromEntries(plain.map((path) => [path.replace("/", "-"), `/${path}`])),
+  graph: "/memory?tab=graph",
+};
+
+/** Those, and the ones that show what the demo has made. */
+export async function demoPlaces(url) {
+  const get = async (path) => (await fetch(`${url}/api/${path}`)).json();
+  const [{ sessions }, { crews }, { jobs }, { dispatches }] = await Promise.all(
+    ["sessions", "crews", "hermes-jobs", "dispatches"].map(get),
+  );
+  const titled = (title) => sessions.find((session) => session.title === title).key;
+  const [chat, fork, crew] = [titled("Fix the midnight bug"), sessions.find((session) => session.fork), crews[0].id];
+  const dispatch = (goal) => dispatches.find((one) => one.goal.startsWith(goal)).id;
+  return {
+    ...PLACES,
+    chat: `/chat/${chat}`,
+    "chat-denied": `/chat/${titled("Missing readings")}`,
+    "chat-research": `/chat/${titled("Background for the help page")}`,
+    debugger: `/chat/${chat}/debug`,
+    compare: `/compare/${fork.fork.parent}/${fork.key}`,
+    crew: `/crews/${crew}`,
+    "crew-workflow": `/crews/${crew}?tab=workflow`,
+    "crew-usage": `/crews/${crew}?tab=usage`,
+    "crew-run": `/dispatches/${dispatch("Release")}`,
+    mission: `/conductor?mission=${dispatch("Plan")}`,
+    job: `/jobs?open=${jobs[0].id}`,
+    file: "/files?path=tides.py",
+    "memory-file": "/memory?path=memories/MEMORY.md",
+    note: "/memory?tab=knowledge&path=tides-service.md",
+    "past-board": "/tasks?at=300",
+  };
+}
+
+/** Until nothing is loading, and the page has been as it is for a moment. */
+export async function settle(page) {
+  await page.getByRole("heading", { level: 1 }).waitFor();
+  await page.waitForFunction(
+    () => {
+      const [before, now] = [globalThis.lastSeen, document.querySelectorAll("*").length];
+      globalThis.lastSeen = now;
+      return before === now && !document.querySelector("[role=status] .motion-safe\\:animate-pulse");
+    },
+    undefined,
+    { polling: 300 },
+  );
+}

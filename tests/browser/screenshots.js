@@ -1,0 +1,16 @@
+// The README's pictures, of the demo: screenshots.js URL FOLDER
+
+import { chromium } from "@playwright/test";
+import { launchOptions } from "./chromium.js";
+import { demoPlaces, settle } from "./places.js";
+
+const [url, folder] = process.argv.slice(2);
+const browser = await chromium.launch(launchOptions);
+const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-US" });
+const places = await demoPlaces(url);
+for (const name of ["chat", "debugger", "crew-run"]) {
+  await page.goto(url + places[name]);
+  await settle(page);
+  await page.screenshot({ path: `${folder}/${name}.png` });
+}
+await browser.close();
