@@ -29,7 +29,7 @@ fn build() -> Result<(), String> {
 }
 
 fn npm(arguments: &[&str]) -> Result<(), String> {
-    let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" }).args(arguments).status();
+    let status = Command::new("npm").args(arguments).status();
     match status {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(format!("`npm {}` ended with {status}", arguments.join(" "))),

@@ -6,7 +6,10 @@ export default defineConfig({
   // The server fills in <base href>, so one build works under any base path.
   base: "./",
   plugins: [react(), tailwindcss()],
-  resolve: { tsconfigPaths: true, alias: { "@repository": decodeURIComponent(new URL("..", import.meta.url).pathname) } },
+  resolve: {
+    tsconfigPaths: true,
+    alias: { "@repository": decodeURIComponent(new URL("..", import.meta.url).pathname) },
+  },
   build: {
     // The content security policy does not allow fonts as data URLs.
     assetsInlineLimit: 0,

@@ -3,7 +3,6 @@
 mod app;
 mod cli;
 mod command;
-mod command_line;
 mod connections;
 mod doctor;
 mod error;
@@ -38,7 +37,7 @@ async fn main() -> ExitCode {
     let done = match &cli.task {
         None => serve::serve(&cli).await,
         Some(Task::Init) => init::init(&cli),
-        Some(Task::SmokeRuntime { arguments }) => command_line::smoke(arguments),
+        Some(Task::SmokeRuntime { arguments }) => cli::hermes_runtime::smoke(arguments),
         Some(Task::Doctor) => doctor::doctor(&cli).await,
         Some(Task::Rebuild { projection }) => inspect::rebuild(&cli, projection.as_deref()).await,
         Some(Task::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,

@@ -63,20 +63,16 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
 
 /// Each stream is an open file, and the usual limit is 1,024.
 fn allow_more_files() {
-    #[cfg(unix)]
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.unwrap_or(u64::MAX).min(1 << 16);
+    if current.is_some_and(|current| current < wanted)
+        && let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum })
     {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-        let wanted = maximum.unwrap_or(u64::MAX).min(1 << 16);
-        if current.is_some_and(|current| current < wanted)
-            && let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum })
-        {
-            tracing::warn!("the limit on open files could not be raised: {error}");
-        }
+        tracing::warn!("the limit on open files could not be raised: {error}");
     }
 }
 
-#[cfg(unix)]
 fn signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
@@ -86,10 +82,4 @@ fn signal() -> std::io::Result<impl Future<Output = ()>> {
             _ = terminate.recv() => {}
         }
     })
-}
-
-#[cfg(windows)]
-fn signal() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

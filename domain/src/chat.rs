@@ -10,7 +10,7 @@ use crate::{Position, Refusal, SessionKey, StreamId};
 events! {
     pub enum ChatEvent {
         /// `account` is the platform's id for the bot.
-        "chat.bound" => Bound { account: String, chat: String, session: SessionKey },
+        "chat.bound" => Bound { account: String, chat: String, session_key: SessionKey },
         /// The platform's id for a message or a press that has been acted on.
         "chat.heard" => Heard { update: String },
         "chat.refused" => Refused { chat: String },

@@ -30,10 +30,10 @@ events! {
         "profile.renamed" => ProfileRenamed { from: String, to: String },
         "profile.activated" => ProfileActivated { name: String },
         "profile.deleted" => ProfileDeleted { name: String },
-        /// `hash` is of its files' paths and contents.
-        "skill.installed" text("skill", "source") => SkillInstalled { profile: String, skill: String, source: String, hash: String },
+        /// `hash` is of its files' paths and contents. `lineage` names the profile across renamings.
+        "skill.installed" text("skill", "source") => SkillInstalled { profile: String, lineage: String, skill: String, source: String, hash: String },
         "skill.switched" text("skill") => SkillSwitched { profile: String, skill: String, enabled: bool },
-        "skill.removed" text("skill") => SkillRemoved { profile: String, skill: String },
+        "skill.removed" text("skill") => SkillRemoved { profile: String, lineage: String, skill: String },
         /// The paths of the `file.` events are absolute.
         "file.written" text("path") => FileWritten { path: String, bytes: u64 },
         "file.folder_made" text("path") => FolderMade { path: String },

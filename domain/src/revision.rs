@@ -20,14 +20,14 @@ pub enum Kind {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Revision {
-    /// By the name that it had first, which a later profile of that name has with a number after it.
-    pub profile: String,
+    /// Its profile's first name, which a later profile of that name has with a number after it.
+    pub lineage: String,
     pub path: String,
     pub kind: Kind,
     /// `None` for a deletion, and empty once it has been erased.
     pub blob: Option<BlobHash>,
     /// The run whose tool call wrote it.
-    pub run: Option<RunId>,
+    pub run_id: Option<RunId>,
     /// The revision that it puts back.
     pub restores: Option<Position>,
 }

@@ -80,6 +80,11 @@ impl Rule {
 }
 
 impl Terms {
+    /// A script can run commands, so what an ask or deny rule says of those holds for scripts too.
+    pub fn also_guards(&self) -> Option<&'static str> {
+        self.covers_tool("terminal").then_some("execute_code")
+    }
+
     pub fn covers_tool(&self, tool: &str) -> bool {
         matches(&self.tool, &tool.to_lowercase())
     }
@@ -103,9 +108,7 @@ impl Terms {
                 && tool.as_deref().is_some_and(|tool| self.covers_tool(tool))
                 && (self.pattern == "*" || (is_plain && matches_words(&wanted, &given)));
         }
-        // A script can run commands.
-        let is_its_tool =
-            |tool: &str| self.covers_tool(tool) || (tool == "execute_code" && self.covers_tool("terminal"));
+        let is_its_tool = |tool: &str| self.covers_tool(tool) || self.also_guards() == Some(tool);
         let loose = |text: &str| {
             let words = text.split(|c: char| c.is_whitespace() || CHAINING.contains(&c) || "\"'".contains(c));
             words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()

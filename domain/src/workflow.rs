@@ -57,7 +57,7 @@ events! {
     pub enum WorkflowEvent {
         /// Only an imported one has an `id` other than its crew's.
         "workflow.saved" text("graph.tasks.label", "graph.tasks.prompt")
-            => Saved { graph: Graph, #[serde(skip_serializing_if = "Option::is_none")] id: Option<String> },
+            => Saved { graph: Graph, id: Option<String> },
         "workflow.deleted" => Deleted {},
     }
 }

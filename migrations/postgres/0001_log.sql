@@ -32,7 +32,12 @@ CREATE TABLE secrets (
     id    TEXT PRIMARY KEY,
     value TEXT NOT NULL
 );
-INSERT INTO secrets VALUES ('instance', substr(md5(random()::text || clock_timestamp()::text), 1, 12));
+
+-- One row: a random name that all the nodes of this database share.
+CREATE TABLE instance (
+    id TEXT NOT NULL
+);
+INSERT INTO instance (id) VALUES (substr(md5(random()::text || clock_timestamp()::text), 1, 12));
 
 CREATE TABLE login_tokens (
     hash       TEXT PRIMARY KEY,

@@ -32,7 +32,12 @@ CREATE TABLE secrets (
     id    TEXT PRIMARY KEY,
     value TEXT NOT NULL
 );
-INSERT INTO secrets VALUES ('instance', lower(hex(randomblob(6))));
+
+-- One row: a random name that all the nodes of this database share.
+CREATE TABLE instance (
+    id TEXT NOT NULL
+);
+INSERT INTO instance (id) VALUES (lower(hex(randomblob(6))));
 
 CREATE TABLE login_tokens (
     hash       TEXT PRIMARY KEY,

@@ -51,7 +51,7 @@ impl Projection for ChatRow {
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
         let Event::Chat(event) = event else { return row };
         let mut row = match (row, event) {
-            (None, ChatEvent::Bound { account, chat, session }) => Self {
+            (None, ChatEvent::Bound { account, chat, session_key: session }) => Self {
                 account: account.clone(),
                 chat: chat.clone(),
                 session: session.clone(),
@@ -69,7 +69,7 @@ impl Projection for ChatRow {
             row.user = entry.metadata.actor.as_str().split(' ').next().map(str::to_owned);
         }
         match event {
-            ChatEvent::Bound { session, .. } if *session != row.session => {
+            ChatEvent::Bound { session_key: session, .. } if *session != row.session => {
                 row.earlier.push((std::mem::replace(&mut row.session, session.clone()), entry.position));
             }
             ChatEvent::Heard { update } => {

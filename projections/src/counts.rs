@@ -51,13 +51,15 @@ impl Reader<'_> {
             filter,
             Filter {
                 subject: None,
+                stream_type: None,
                 stream_id: None,
                 correlation_id: None,
                 contains: None,
                 only_failed_tools: false,
                 ..
             }
-        ) && (filter.after, filter.until) == (Position::START, Some(self.position));
+        ) && !filter.event_types.is_empty()
+            && (filter.after, filter.until) == (Position::START, Some(self.position));
         if !by_type_alone {
             return Ok(self.projections.store.count(filter).await?);
         }

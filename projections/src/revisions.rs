@@ -24,7 +24,7 @@ impl Projection for RevisionRow {
     const VERSION: i64 = 1;
     const STREAMS: &[&str] = &["revisions"];
     const COLUMNS: &[Column<Self>] =
-        &[Column::Text("file", |row| Some(&row.file)), Column::Text("profile", |row| Some(&row.revision.profile))];
+        &[Column::Text("file", |row| Some(&row.file)), Column::Text("profile", |row| Some(&row.revision.lineage))];
     const INDEXES: &[&str] = &["file, position", "profile, position"];
 
     fn position(&self) -> Position {

@@ -49,7 +49,7 @@ impl Projection for TaskRow {
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
         let Event::Task(event) = event.clone() else { return row };
         let mut row = match event {
-            TaskEvent::Created { card, column, order, from } => Self {
+            TaskEvent::Created { card, column, order, provenance: from } => Self {
                 id: TaskId::new(&entry.stream_id),
                 card,
                 column,

@@ -108,7 +108,7 @@ pub(crate) async fn tend(studio: Studio) {
             tasks.spawn(import::follow(studio.clone(), id.to_owned()));
         }
     };
-    let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+    let mut tail = studio.store.tail_from_now();
     let mut default = JoinSet::new();
     start(&mut default, backend::DEFAULT);
     loop {

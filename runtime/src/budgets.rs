@@ -103,7 +103,7 @@ impl Studio {
 
 /// Records each budget's warning, and that it is used up, as runs end.
 pub(crate) async fn watch(studio: Studio) {
-    let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+    let mut tail = studio.store.tail_from_now();
     let mut cause = None;
     loop {
         let seen = *studio.store.watch_head().borrow();

@@ -96,8 +96,10 @@ impl Studio {
             Ok::<_, Error>(sending.await.err().map(|fault| fault.to_string()))
         };
         let decide = |mut change: Change| async {
+            let mut channel = change.load(Channel::stream(id)).await?;
+            channel.destination()?;
             let error = sent.get_or_try_init(send).await?.clone();
-            change.execute(Channel::stream(id), ChannelEvent::Tested { error }).await?;
+            change.decide(&mut channel, ChannelEvent::Tested { error }).await?;
             Ok::<_, Error>(change)
         };
         self.store.commit(origin, decide).await

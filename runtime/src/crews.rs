@@ -8,7 +8,7 @@ use studio_domain::dispatch::{Order, Purpose, Strategy, Worker};
 use studio_domain::pricing::Pricing;
 use studio_domain::session::{Session, SessionCommand, Team};
 use studio_domain::workflow::{Graph, Workflow, WorkflowEvent};
-use studio_domain::{CrewId, MemberId, Refusal, SessionKey, backend};
+use studio_domain::{CrewId, MemberId, Refusal, SessionKey};
 use studio_store::{Change, Commit, Origin, new_id};
 
 use crate::engine::{Advance, Subject, halt};
@@ -111,14 +111,6 @@ impl Studio {
         for recruit in recruits {
             let post = recruit.post.clone().checked(&library, &format!("{name} {goal}"), &in_use)?;
             in_use.extend(named(&post).filter(|_| named(&recruit.post).is_none()));
-            if post.profile.is_some()
-                && post
-                    .backend
-                    .as_ref()
-                    .is_some_and(|own| *own != backend::for_profile(post.profile.as_deref().unwrap_or_default()))
-            {
-                return Err(Refusal::Invalid("a member has either a profileName or a backendOverride".into()).into());
-            }
             self.require_backend(&post.backend()).await?;
             // Scripts send no ids, so a member is also known by its persona.
             let is_same = |member: &Member| match &recruit.id {

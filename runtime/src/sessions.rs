@@ -167,6 +167,9 @@ impl Studio {
             let mut session = founding.found(&mut change, &key).await?;
             let mode = then.workplace.mode.filter(|_| chosen.backend == backend);
             change.decide(&mut session, SessionCommand::Settle(Workplace { mode, ..then.workplace })).await?;
+            for id in then.patterns {
+                change.decide(&mut session, SessionCommand::ApplyPattern { id, applied: true }).await?;
+            }
 
             if let (Some(old), ForkPoint::Redo { text, .. }) = (redone, point) {
                 let prompt = self.prompt_of(&old).await?;

@@ -89,10 +89,10 @@ impl Studio {
     pub(crate) async fn ruled_calls(&self) -> Result<Vec<Watch>> {
         let mut watches = Vec::new();
         for row in self.projections.read().await?.patiently().rules().await? {
-            // A script can run commands.
-            let scripts = row.terms.covers_tool("terminal").then_some("execute_code");
-            let tools =
-                [row.terms.tool.as_str()].into_iter().chain(scripts).filter(|_| row.terms.effect != Effect::Allow);
+            let tools = [row.terms.tool.as_str()]
+                .into_iter()
+                .chain(row.terms.also_guards())
+                .filter(|_| row.terms.effect != Effect::Allow);
             watches.extend(tools.map(|tool| Watch { tool: tool.to_owned(), words: row.terms.words() }));
         }
         Ok(watches)
@@ -100,7 +100,7 @@ impl Studio {
 
     /// Has the plugin ask about these calls in the gateway's session for a turn.
     pub(crate) async fn watch(&self, bookmark: &Bookmark, calls: Vec<Watch>) -> std::io::Result<()> {
-        let Bookmark::Gateway { session, .. } = bookmark.clone() else { return Ok(()) };
+        let Bookmark::Gateway { backend_session: session, .. } = bookmark.clone() else { return Ok(()) };
         let plugin = Plugin::in_home(&self.config.hermes_home);
         tokio::task::spawn_blocking(move || plugin.watch(&session, &calls)).await?
     }

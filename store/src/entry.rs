@@ -9,7 +9,7 @@ use studio_domain::{Actor, Event, Millis, Position, SessionKey};
 use crate::Result;
 use crate::sql::Row;
 
-/// Every value is a string, or cqrs-es could not load the stream, and none is free text.
+/// Every value is a string, or cqrs-es could not load the stream, and none is free text. A bot's user is named by id and handle.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Metadata {

@@ -89,7 +89,7 @@ impl Store {
                 base64: BASE64_STANDARD.encode(row.get::<&[u8]>(1)?).into(),
             })?;
         }
-        let secrets = Sql::new("SELECT id, value FROM secrets WHERE id <> 'instance' ORDER BY id");
+        let secrets = Sql::new("SELECT id, value FROM secrets ORDER BY id");
         for row in if with_secrets { snapshot.query(&secrets).await? } else { Vec::new() } {
             contents.secrets += 1;
             write(Line::Secret { id: row.get::<&str>(0)?.into(), value: row.get::<&str>(1)?.into() })?;
@@ -180,7 +180,7 @@ impl Restoring<'_> {
                 self.seen.blobs += u64::from(*hash > *self.last_blob);
                 self.last_blob = hash.to_string();
                 self.run(
-                    Sql::new("INSERT INTO blobs VALUES ($1, $2) ON CONFLICT DO NOTHING")
+                    Sql::new("INSERT INTO blobs (hash, bytes) VALUES ($1, $2) ON CONFLICT DO NOTHING")
                         .bind(&*hash)
                         .bind(Arg::Bytes(blob.into())),
                 )
@@ -189,7 +189,9 @@ impl Restoring<'_> {
             (_, Ok(Line::Secret { id, value })) => {
                 self.seen.secrets += 1;
                 self.run(
-                    Sql::new("INSERT INTO secrets VALUES ($1, $2) ON CONFLICT DO NOTHING").bind(&*id).bind(&*value),
+                    Sql::new("INSERT INTO secrets (id, value) VALUES ($1, $2) ON CONFLICT DO NOTHING")
+                        .bind(&*id)
+                        .bind(&*value),
                 )
                 .await?;
             }

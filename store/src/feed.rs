@@ -111,6 +111,11 @@ pub struct Tail {
 }
 
 impl Store {
+    /// Every event after those that this node has seen.
+    pub fn tail_from_now(&self) -> Tail {
+        self.tail(*self.watch_head().borrow(), None)
+    }
+
     pub fn tail(&self, after: Position, subject: Option<SessionKey>) -> Tail {
         let room = if subject.is_some() { SESSION_ROOM } else { 4 * PAGE };
         let live =

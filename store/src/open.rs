@@ -192,11 +192,8 @@ fn lock(database: &Path) -> Result<File> {
 /// The database holds conversations and keys, so only its owner may read it.
 fn create_private(path: &Path) -> Result<File> {
     let (mut folder, mut file) = (DirBuilder::new(), File::options());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
     if let Some(parent) = path.parent() {
         folder.recursive(true).create(parent).map_err(file_error(parent))?;
     }

@@ -10,7 +10,8 @@ use crate::{Entry, Result, Store};
 
 /// The events that give a stream the name by which its other events are told.
 const NAMING: &str = "'task.created', 'task.edited', 'agent.created', 'agent.edited', 'query.saved', 'rule.added', \
-    'grant.given', 'crew.created', 'crew.edited', 'template.created', 'dispatch.started'";
+    'grant.given', 'crew.created', 'crew.edited', 'template.created', 'dispatch.started', 'job.created', \
+    'job.changed', 'channel.saved'";
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {

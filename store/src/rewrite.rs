@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use studio_domain::redaction::{RedactionEvent, Voucher};
+use studio_domain::redaction::{BLOB_HOLDERS, RedactionEvent, Voucher};
 use studio_domain::{BlobHash, Event, Position};
 
 use crate::chain::{digest, new_salt};
@@ -30,10 +30,12 @@ impl Change {
 
     /// Removes a blob, unless some other event still refers to it. Call it after [`Self::replace_payloads`].
     pub fn release_blob(&mut self, hash: &BlobHash) {
-        const RELEASE: &str = "DELETE FROM blobs WHERE hash = $1 AND NOT EXISTS \
-            (SELECT 1 FROM events WHERE event_type IN ('run.requested', 'run.prepared', 'revision.recorded') \
-            AND CAST(payload AS TEXT) LIKE $2)";
-        self.side_writes.push(Sql::new(RELEASE).bind(hash.as_str()).bind(format!("%\"blob\":\"{hash}\"%").as_str()));
+        let holders = BLOB_HOLDERS.map(|(event_type, _)| event_type).join("', '");
+        let release = format!(
+            "DELETE FROM blobs WHERE hash = $1 AND NOT EXISTS \
+             (SELECT 1 FROM events WHERE event_type IN ('{holders}') AND CAST(payload AS TEXT) LIKE $2)"
+        );
+        self.side_writes.push(Sql::new(release).bind(hash.as_str()).bind(format!("%\"blob\":\"{hash}\"%").as_str()));
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Change, Result, Store, now};
 impl Change {
     pub fn put_blob(&mut self, bytes: Arc<[u8]>) -> BlobHash {
         let hash = hex::encode(Sha256::digest(&bytes));
-        let insert = Sql::new("INSERT INTO blobs VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        let insert = Sql::new("INSERT INTO blobs (hash, bytes) VALUES ($1, $2) ON CONFLICT DO NOTHING");
         self.side_writes.push(insert.bind(hash.as_str()).bind(Arg::Bytes(bytes)));
         BlobHash::new(hash)
     }
@@ -20,13 +20,13 @@ impl Change {
     pub fn set_secret(&mut self, id: &str, value: Option<&str>) {
         self.side_writes.push(Sql::new("DELETE FROM secrets WHERE id = $1").bind(id));
         if let Some(value) = value {
-            self.side_writes.push(Sql::new("INSERT INTO secrets VALUES ($1, $2)").bind(id).bind(value));
+            self.side_writes.push(Sql::new("INSERT INTO secrets (id, value) VALUES ($1, $2)").bind(id).bind(value));
         }
     }
 
     pub fn add_login_token(&mut self, hash: &str, login: &LoginId, expires_at: Millis) {
         self.side_writes.push(Sql::new("DELETE FROM login_tokens WHERE expires_at <= $1").bind(now().0));
-        let insert = Sql::new("INSERT INTO login_tokens VALUES ($1, $2, $3)");
+        let insert = Sql::new("INSERT INTO login_tokens (hash, login_id, expires_at) VALUES ($1, $2, $3)");
         self.side_writes.push(insert.bind(hash).bind(login.as_str()).bind(expires_at.0));
     }
 
@@ -52,7 +52,7 @@ impl Store {
 
     /// A random name that all the nodes of one database share.
     pub async fn instance_id(&self) -> Result<String> {
-        Ok(self.secret("instance").await?.unwrap_or_default())
+        self.log.first(&Sql::new("SELECT id FROM instance")).await?.ok_or(sqlx::Error::RowNotFound)?.get(0)
     }
 
     /// The login that a token's hash belongs to, unless it has expired.

@@ -50,6 +50,8 @@ async fn a_secret_that_straddles_deltas_is_gone_from_the_api_and_from_every_file
     // The same events can be redacted again, but not changed by anyone else.
     studio.post("/api/log/redact", json!({ "text": "t5 t6" })).await.ok();
     assert_eq!(studio.get("/api/log/verify").await["valid"], true);
+    studio.post("/api/rules", json!({ "effect": "deny", "tool": "terminal", "pattern": "cat prod.key" })).await;
+    studio.post("/api/log/redact", json!({ "text": "prod.key" })).await.refused(409, "remove the rule first");
     studio.post("/api/log/redact", json!({ "text": "act" })).await.refused(400, "text must be");
     let mut studio = studio;
     studio.stop().await;

@@ -150,6 +150,8 @@ async fn a_renamed_mcp_server_keeps_its_restrictions_and_one_added_meanwhile_sta
     home.write("config.yaml", "mcp_servers:\n  a: {command: x, enabled: false}\n  late: {command: z}\n");
     let list = json!({ "servers": [{ "name": "b", "previousName": "a", "command": "x" }], "replaces": ["a"] });
     studio.request("PUT", "/api/mcp/servers").json(&list).await.ok();
+    let onto_another = json!({ "name": "late", "previousName": "b", "command": "x" });
+    studio.post("/api/mcp/servers", onto_another).await.refused(409, "a server named late");
     assert_eq!(
         studio.get("/api/hermes-config").await["config"]["mcp_servers"],
         json!({ "late": { "command": "z" }, "b": { "command": "x", "enabled": false } })

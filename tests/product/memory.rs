@@ -110,6 +110,10 @@ async fn hermes_and_studio_share_the_notes_and_the_model_is_given_persona_correc
     {
         assert!(told.contains(part), "{part} is not in {told}");
     }
+    let fork = studio.post(&format!("/api/sessions/{session}/fork"), json!({ "at": studio.head().await })).await.body;
+    let inherited =
+        studio.events(&format!("type=session.patterns_changed&sessionKey={}", text(&fork["sessionKey"]))).await;
+    assert_eq!(inherited[0]["payload"]["patterns"], json!([pattern["id"]]));
     studio.request("DELETE", &apply).await.ok();
     studio.request("DELETE", "/api/memory?path=persona.md").await.ok();
     assert!(

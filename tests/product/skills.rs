@@ -105,6 +105,9 @@ async fn a_skill_from_each_registry_is_shown_first_and_installed_with_its_source
         assert_eq!((studio.head().await, shown["security"]["level"] == "high"), (head, source != "clawhub"));
         wanted["hash"] = shown["hash"].clone();
         hashes.push(studio.post("/api/skills/install", wanted).await.ok()["hash"].take());
+        let listed = studio.get("/api/skills").await;
+        let installed = items(&listed["skills"]).iter().find(|skill| skill["name"] == shown["name"]).unwrap();
+        assert_eq!(installed["security"], shown["security"]);
     }
     studio.post("/api/skills/install", json!({ "skillId": "hosted" })).await.ok();
     studio.post("/api/skills/install", json!({ "skillId": "hosted" })).await.refused(409, "installed already");

@@ -14,6 +14,7 @@ use studio_domain::output::OutputCommand;
 use studio_domain::run::{Approval, Bookmark, Cause, Failure, Outcome, Verdict};
 
 use crate::http::{self, Endpoint, HttpError};
+use crate::lenient;
 use crate::{Backend, Cancelling, Delivery, Recorded, Started, Ticket, Turn, Update, Updates};
 
 /// A local model can take minutes to load and to read a long prompt.
@@ -81,7 +82,7 @@ fn complete(endpoint: Endpoint, body: Value) -> Updates {
                 reply.finished = true;
                 break;
             }
-            for output in reply.read(&http::parse(&data).unwrap_or_default()) {
+            for output in reply.read(&lenient::parse(&data).unwrap_or_default()) {
                 yield Update::Output(output);
             }
         }

@@ -22,6 +22,7 @@ pub struct Endpoint {
     client: Client,
     base: Url,
     authorization: Option<HeaderValue>,
+    is_default: bool,
 }
 
 impl Endpoint {
@@ -68,7 +69,12 @@ impl Endpoint {
             .tls_built_in_native_certs(base.scheme() == "https");
         let client = if Self::is_loopback(&base) { client.no_proxy() } else { client };
         let client = client.build().map_err(|error| Failure::new(Cause::Internal, root_cause(&error)))?;
-        Ok(Self { client, base, authorization: authorization.transpose()? })
+        Ok(Self { client, base, authorization: authorization.transpose()?, is_default: false })
+    }
+
+    /// The default backend's failures say how to mend a gateway.
+    pub fn as_default(&self) -> Self {
+        Self { is_default: true, ..self.clone() }
     }
 
     /// The same server and key, beneath a path.
@@ -106,27 +112,29 @@ impl Endpoint {
     }
 
     pub(crate) fn explain(&self, error: &HttpError) -> Failure {
-        let address = self.address();
+        let (address, it) = (self.address(), if self.is_default { "gateway" } else { "server" });
+        let advice = |for_gateway| if self.is_default { for_gateway } else { "Check it under Backends in Settings." };
         let (cause, message) = match error {
             HttpError::NotSent(why) | HttpError::NoReply(why) => (
                 Cause::Unreachable,
                 format!(
-                    "The gateway at {address} cannot be reached ({why}). Start it in Settings, or with `hermes gateway run`."
+                    "The {it} at {address} cannot be reached ({why}). {}",
+                    advice("Start it in Settings, or with `hermes gateway run`.")
                 ),
             ),
             HttpError::TimedOut => {
-                (Cause::Unreachable, format!("The gateway at {address} did not answer in time. It may be overloaded."))
+                (Cause::Unreachable, format!("The {it} at {address} did not answer in time. It may be overloaded."))
             }
             HttpError::Status { status: StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, .. } => {
                 let problem = if self.authorization.is_some() { "refused the key" } else { "needs a key" };
-                let remedy = "Give its API_SERVER_KEY as HERMES_API_TOKEN, or in Settings.";
-                (Cause::KeyRefused, format!("The gateway at {address} {problem}. {remedy}"))
+                let remedy = advice("Give its API_SERVER_KEY as HERMES_API_TOKEN, or in Settings.");
+                (Cause::KeyRefused, format!("The {it} at {address} {problem}. {remedy}"))
             }
             HttpError::Status { status: StatusCode::TOO_MANY_REQUESTS, message } => {
-                (Cause::Full, format!("The gateway at {address} is full ({message}). Try again when a run has ended."))
+                (Cause::Full, format!("The {it} at {address} is full ({message}). Try again when a run has ended."))
             }
             HttpError::Status { status, message } => {
-                (Cause::Rejected, format!("The gateway at {address} answered HTTP {}: {message}", status.as_u16()))
+                (Cause::Rejected, format!("The {it} at {address} answered HTTP {}: {message}", status.as_u16()))
             }
             HttpError::Garbled(why) => {
                 (Cause::Rejected, format!("The server at {address} does not answer like a gateway ({why})."))
@@ -192,29 +200,7 @@ pub(crate) async fn send(request: RequestBuilder) -> Result<Response, HttpError>
 
 pub(crate) async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, HttpError> {
     let body = send(request).await?.bytes().await?;
-    parse(&String::from_utf8_lossy(&body)).map_err(|error| HttpError::Garbled(error.to_string()))
-}
-
-/// Parses JSON from Python, which will write half a surrogate pair where Rust will not read one.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))
-}
-
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::new(), json);
-    while let Some(at) = rest.find('\\') {
-        mended.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let (length, lone) = match (unit(rest), rest.get(6..).and_then(unit)) {
-            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (12, false),
-            (Some(0xD800..0xE000), _) => (6, true),
-            _ => (if rest.starts_with("\\\\") { 2 } else { 1 }, false),
-        };
-        mended.push_str(if lone { "\u{fffd}" } else { &rest[..length] });
-        rest = &rest[length..];
-    }
-    mended + rest
+    crate::lenient::parse(&String::from_utf8_lossy(&body)).map_err(|error| HttpError::Garbled(error.to_string()))
 }
 
 /// The text of `{"error": "…"}` or `{"error": {"message": "…"}}`.
@@ -254,12 +240,6 @@ mod tests {
         }
     }
 
-    #[test]
-    fn half_a_surrogate_pair_does_not_lose_the_rest() {
-        let text: String = parse(r#""\ud83c\udf0d \ud83c \\ud83c \udf0d\n""#).unwrap();
-        assert_eq!(text, "🌍 \u{fffd} \\ud83c \u{fffd}\n");
-    }
-
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
@@ -272,12 +252,6 @@ mod tests {
             let wire: String = texts.iter().map(|text| format!(": keepalive{end}{end}data: {text}{end}{end}")).collect();
             let read = data_of(futures::stream::iter(wire.as_bytes().chunks(size))).collect::<Vec<_>>();
             prop_assert_eq!(futures::executor::block_on(read), texts);
-        }
-
-        #[test]
-        fn mending_leaves_sound_json_alone(text in r#"[\\u0-9dD"你🌍]{0,20}"#) {
-            let json = serde_json::to_string(&text).unwrap();
-            prop_assert_eq!(without_lone_surrogates(&json), json);
         }
     }
 }

@@ -6,6 +6,8 @@ mod completions;
 mod forward;
 mod gateway;
 mod http;
+mod lenient;
+mod preamble;
 mod probe;
 mod process;
 
@@ -23,6 +25,7 @@ pub use completions::Completions;
 pub use forward::Forwarded;
 pub use gateway::{Conversation, Gateway, GatewayJob, InGateway, Listed, PastTurn, StateFile, find_plugin};
 pub use http::Endpoint;
+pub use lenient::without_lone_surrogates;
 pub use probe::{Findings, Model, probe, serves_profiles};
 pub use process::Program;
 

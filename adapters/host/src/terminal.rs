@@ -105,7 +105,6 @@ impl Terminal {
         if self.output.borrow().exit.is_none() && self.killer.lock().kill().is_ok() {
             tokio::time::timeout(std::time::Duration::from_secs(2), self.exit()).await.ok();
         }
-        #[cfg(unix)]
         if let Some(group) = self
             .pid
             .filter(|_| self.output.borrow().exit.is_none())

@@ -71,8 +71,11 @@ pub fn changes(home: &Path, known: &Sightings, settling: Duration) -> io::Result
     if let Some(facts) = optional(std::fs::metadata(home.join(config::FILE)))? {
         stamps.insert(config::FILE.into(), (facts.len(), facts.modified()?));
     }
-    let mut changes: Vec<_> =
-        known.keys().filter(|path| !stamps.contains_key(*path)).map(|path| (path.clone(), None)).collect();
+    // A folder that cannot be read lists nothing, but its files have not gone.
+    let is_unreadable =
+        |path: &str| memory.0.find(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied);
+    let has_gone = |path: &&String| !stamps.contains_key(*path) && !is_unreadable(path);
+    let mut changes: Vec<_> = known.keys().filter(has_gone).map(|path| (path.clone(), None)).collect();
     for (path, (size, modified)) in stamps {
         let is_known = known.get(&path).is_some_and(|seen| (seen.size, seen.modified) == (size, modified));
         if !is_known && !modified.elapsed().is_ok_and(|age| age < settling) {

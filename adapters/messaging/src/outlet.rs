@@ -55,7 +55,7 @@ impl Outlet {
             Hook::Slack => "Slack",
             Hook::Plain => "The webhook",
         };
-        Ok(Self(Route::Hook { hook, web: Web::for_hook(name)?, address }))
+        Ok(Self(Route::Hook { hook, web: Web::for_hook(name, &address)?, address }))
     }
 
     /// The messages that carry it.

@@ -37,9 +37,11 @@ impl Web {
     }
 
     /// A redirect would turn the post into a read, which succeeds and delivers nothing.
-    pub fn for_hook(platform: &'static str) -> Result<Self> {
+    pub fn for_hook(platform: &'static str, address: &reqwest::Url) -> Result<Self> {
         let agent = concat!("hermes-studio/", env!("CARGO_PKG_VERSION"));
-        Self::with(platform, Client::builder().user_agent(agent).redirect(Policy::none()), false)
+        let client = Client::builder().user_agent(agent).redirect(Policy::none());
+        let is_local = matches!(address.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+        Self::with(platform, if is_local { client.no_proxy() } else { client }, false)
     }
 
     fn with(platform: &'static str, client: reqwest::ClientBuilder, has_token: bool) -> Result<Self> {

@@ -36,8 +36,7 @@ impl Zone {
             return Ok(reader.report(days, &chrono::Local, studio_store::now()).await?);
         };
         // In a query string, a `+` that was not escaped arrives as a space.
-        let zone = chrono_tz::Tz::from_str_insensitive(&name.trim().replace(' ', "+"));
-        let zone = zone.map_err(|_| ApiError::invalid(format!("timezone: {name:.60} is not an IANA time zone")))?;
+        let zone = studio_domain::job::zone(&name.trim().replace(' ', "+"))?;
         Ok(reader.report(days, &zone, studio_store::now()).await?)
     }
 }

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use studio_domain::Position;
-use studio_runtime::disk::providers::{Access, PROVIDERS, Poll, is_signed_in};
+use studio_runtime::disk::providers::{Access, PROVIDERS};
+use studio_runtime::disk::sign_in::is_signed_in;
 use studio_runtime::disk::{HermesHome, config, secrets};
+use studio_runtime::host::ModelRoute;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -19,11 +21,7 @@ use crate::error::{ApiError, Result};
 use crate::home::{InHome, InProfile};
 
 pub fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(get_config, change_config))
-        .routes(routes!(add_model))
-        .routes(routes!(begin_sign_in))
-        .routes(routes!(finish_sign_in))
+    Routes::new().routes(routes!(get_config, change_config)).routes(routes!(add_model))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -155,79 +153,8 @@ struct NewModel {
 #[utoipa::path(post, path = "/api/models", tag = "Hermes", request_body = NewModel, responses((status = OK, body = ConfigSaved)))]
 async fn add_model(State(app): State<App>, command: Command<NewModel>) -> Result<Done<ConfigSaved>> {
     let NewModel { model, alias, provider, base_url } = command.body;
-    let [model, alias, provider, base_url] = [Some(model), alias, provider, base_url]
-        .map(|text| Some(text?.trim().to_owned()).filter(|text| !text.is_empty()));
-    let limit = studio_domain::session::MAX_MODEL;
-    let alias = alias.or(model.clone()).filter(|alias| model.is_some() && alias.len() <= limit);
-    let alias = alias
-        .ok_or_else(|| ApiError::invalid(format!("model is required, and its alias has {limit} characters at most")))?;
-    let route = json!({ alias: { "model": model, "provider": provider, "base_url": base_url } });
-    let patch = json!({ "platforms": { "api_server": { "extra": { "model_routes": route } } } });
-    let commit = app
-        .studio
-        .configure(&command.origin, &app.studio.home(None).await?, BTreeMap::new(), move |config| config.merge(&patch))
-        .await?;
+    let [model, alias, provider, base_url] = [Some(model), alias, provider, base_url].map(crate::wire::filled);
+    let model = model.ok_or(ApiError::invalid("model is required"))?;
+    let commit = app.studio.add_model(&command.origin, ModelRoute { model, alias, provider, base_url }).await?;
     saved(commit.position, "Saved. The gateway offers it once it has been restarted.")
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct SignIn {
-    /// Only `nous`.
-    provider: String,
-    /// For polling.
-    device_code: Option<String>,
-}
-
-impl SignIn {
-    fn check(&self) -> Result<()> {
-        if self.provider == "nous" { Ok(()) } else { Err(ApiError::invalid("provider must be nous")) }
-    }
-}
-
-/// Begin to sign Hermes in to Nous Portal
-///
-/// The reply is the portal's, as in RFC 8628.
-#[utoipa::path(post, path = "/api/oauth/device-code", tag = "Hermes", request_body = SignIn, responses((status = OK, body = HashMap<String, Value>)))]
-async fn begin_sign_in(State(app): State<App>, command: Command<SignIn>) -> Result<Json<Value>> {
-    command.body.check()?;
-    Ok(Json(app.studio.begin_sign_in().await?))
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(tag = "status", rename_all = "snake_case")]
-enum SignInStatus {
-    Pending,
-    Success {
-        /// A mask. The token itself is only in Hermes's `auth.json`.
-        #[serde(rename = "accessToken")]
-        access_token: String,
-    },
-    Error {
-        message: String,
-    },
-}
-
-/// Ask whether the user has signed in, and if so keep the tokens for Hermes
-#[utoipa::path(post, path = "/api/oauth/poll-token", tag = "Hermes", params(InProfile), request_body = SignIn, responses((status = OK, body = SignInStatus)))]
-async fn finish_sign_in(
-    State(app): State<App>,
-    InHome(home): InHome,
-    command: Command<SignIn>,
-) -> Result<Done<SignInStatus>> {
-    command.body.check()?;
-    let code =
-        command.body.device_code.filter(|code| !code.is_empty()).ok_or(ApiError::invalid("deviceCode is required"))?;
-    let polled = app.studio.finish_sign_in(&command.origin, &home, code).await?;
-    let status = match polled.outcome {
-        Some(Poll::Granted(grant)) => {
-            SignInStatus::Success { access_token: secrets::mask(grant["access_token"].as_str().unwrap_or_default()) }
-        }
-        Some(Poll::Refused(message)) => SignInStatus::Error { message },
-        None if polled.commit.find("provider.linked").is_some() => {
-            SignInStatus::Success { access_token: secrets::mask("") }
-        }
-        Some(Poll::Pending) | None => SignInStatus::Pending,
-    };
-    Ok(Done(polled.commit.position, status))
 }

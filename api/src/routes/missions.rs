@@ -18,6 +18,7 @@ use crate::command::{Acknowledged, Command, Done, OK, Path, Query};
 use crate::error::{ApiError, Result};
 use crate::moment::{At, Moment};
 use crate::wire::dispatch::{Dispatch, DispatchSummary};
+use crate::wire::filled;
 
 const MAX_KEYS: usize = 1000;
 
@@ -74,14 +75,13 @@ struct Spawned {
 #[utoipa::path(post, path = "/api/conductor-spawn", tag = "Conductor", request_body = MissionFields, responses((status = OK, body = Spawned)))]
 async fn spawn_mission(State(app): State<App>, command: Command<MissionFields>) -> Result<Done<Spawned>> {
     let asked = command.body;
-    let given = |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     let order = MissionOrder {
         goal: asked.goal.unwrap_or_default(),
         mission: Mission {
-            backend: given(asked.backend_override).unwrap_or_else(|| backend::DEFAULT.into()),
-            orchestrator_model: given(asked.orchestrator_model),
-            worker_model: given(asked.worker_model),
-            projects_dir: given(asked.projects_dir).unwrap_or_else(|| "/tmp".into()),
+            backend: filled(asked.backend_override).unwrap_or_else(|| backend::DEFAULT.into()),
+            orchestrator_model: filled(asked.orchestrator_model),
+            worker_model: filled(asked.worker_model),
+            projects_dir: filled(asked.projects_dir).unwrap_or_else(|| "/tmp".into()),
             supervised: asked.supervised.unwrap_or(false),
             review_plan: asked.review_plan.unwrap_or(false),
             agents: Vec::new(),

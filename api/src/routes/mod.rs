@@ -43,15 +43,19 @@ mod rules;
 mod runs;
 mod search;
 mod send;
+mod service;
+mod session_status;
 mod sessions;
 mod settings;
 mod setup;
+mod sign_in;
 mod skill_installs;
 mod skills;
 mod supervision;
 mod tasks;
 mod templates;
 mod terminal_socket;
+mod terminal_stream;
 mod terminals;
 mod travel;
 mod usage;
@@ -122,6 +126,10 @@ pub fn closed() -> Routes {
         proxy::routes(),
         revisions::routes(),
         setup::routes(),
+        terminal_stream::routes(),
+        sign_in::routes(),
+        service::routes(),
+        session_status::routes(),
         skill_installs::routes(),
         skills::routes(),
         terminal_socket::routes(),

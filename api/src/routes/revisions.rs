@@ -46,7 +46,7 @@ struct Revision {
 
 impl From<RevisionRow> for Revision {
     fn from(RevisionRow { position, revision, actor, session_key, at, .. }: RevisionRow) -> Self {
-        let (erased, Stored { profile, path, kind, run, restores, .. }) = (revision.is_erased(), revision);
+        let (erased, Stored { lineage: profile, path, kind, run_id, restores, .. }) = (revision.is_erased(), revision);
         let restores = restores.map(|id| id.to_string());
         Self {
             id: position.to_string(),
@@ -56,7 +56,7 @@ impl From<RevisionRow> for Revision {
             actor,
             kind,
             erased,
-            run_id: run,
+            run_id,
             session_key,
             restores,
         }

@@ -1,12 +1,11 @@
-//! The first run, and running the gateway and Studio's own service.
+//! The first run: installing Hermes, and starting its gateway.
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use studio_domain::host::ServiceAction;
 use studio_domain::{Actor, SessionKey};
-use studio_runtime::disk::{hermes, systemd};
+use studio_runtime::disk::hermes;
 use studio_runtime::host::{GatewayState, Installation, LocalServer, ModelChoice};
 use studio_store::Origin;
 use utoipa::ToSchema;
@@ -28,8 +27,6 @@ pub fn routes() -> Routes {
         .routes(routes!(start_agent))
         .routes(routes!(restart_hermes))
         .routes(routes!(stop_hermes))
-        .routes(routes!(get_service))
-        .routes(routes!(control_service))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -128,8 +125,7 @@ struct SetupFields {
 #[utoipa::path(post, path = "/api/setup/configure", tag = "Hermes", request_body = SetupFields, responses((status = OK, body = Acknowledged)))]
 async fn prepare_hermes(State(app): State<App>, command: Command<SetupFields>) -> Result<Done<Acknowledged>> {
     let SetupFields { provider, model, api_key, base_url, port } = command.body;
-    let [provider, model, key, address] =
-        [provider, model, api_key, base_url].map(|text| Some(text?.trim().to_owned()).filter(|text| !text.is_empty()));
+    let [provider, model, key, address] = [provider, model, api_key, base_url].map(crate::wire::filled);
     Ok(Done(
         app.studio
             .prepare_hermes(&command.origin, &ModelChoice { provider, model, key, address }, port)
@@ -203,41 +199,4 @@ async fn restart_hermes(State(app): State<App>, command: Command) -> Result<Done
 #[utoipa::path(post, path = "/api/stop-hermes", tag = "Hermes", responses((status = OK, body = Acknowledged)))]
 async fn stop_hermes(State(app): State<App>, command: Command) -> Result<Done<Acknowledged>> {
     Ok(Done(app.studio.stop_gateway(&command.origin).await?.position, OK))
-}
-
-#[derive(Serialize, ToSchema)]
-struct ServiceStatus {
-    ok: bool,
-    available: bool,
-    installed: bool,
-    active: bool,
-    enabled: bool,
-    output: String,
-}
-
-/// The state of Studio's systemd user service
-#[utoipa::path(get, path = "/api/systemd-status", tag = "System", responses((status = OK, body = ServiceStatus)))]
-async fn get_service() -> Json<ServiceStatus> {
-    let systemd::Status { available, installed, active, enabled, output } = systemd::status().await;
-    Json(ServiceStatus { ok: true, available, installed, active, enabled, output })
-}
-
-#[derive(Deserialize, ToSchema)]
-struct ServiceOrder {
-    action: ServiceAction,
-}
-
-#[derive(Serialize, ToSchema)]
-struct ServiceReply {
-    ok: bool,
-    output: String,
-}
-
-/// Install or control Studio's systemd user service
-///
-/// It is installed with the settings that this server has.
-#[utoipa::path(post, path = "/api/systemd-control", tag = "System", request_body = ServiceOrder, responses((status = OK, body = ServiceReply)))]
-async fn control_service(State(app): State<App>, command: Command<ServiceOrder>) -> Result<Done<ServiceReply>> {
-    let done = app.studio.control_service(&command.origin, command.body.action, crate::cli::Cli::variables()).await?;
-    Ok(Done(done.commit.position, ServiceReply { ok: true, output: done.outcome.unwrap_or_default() }))
 }

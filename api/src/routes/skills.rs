@@ -83,6 +83,17 @@ struct SkillList {
     categories: Vec<&'static str>,
 }
 
+/// Only those that are shown, as it reads their files.
+fn scanned(mut shown: Vec<Skill>, home: &Home) -> std::io::Result<Vec<Skill>> {
+    let skills = Skills::in_home(&home.folder)?;
+    for found in skills.list() {
+        if let Some(skill) = shown.iter_mut().find(|skill| skill.id == found.id) {
+            skill.security = crate::wire::skill::SkillSecurity::of(&skills.text_of(&found));
+        }
+    }
+    Ok(shown)
+}
+
 /// List skills
 #[utoipa::path(get, path = "/api/skills", tag = "Skills", params(Browsing, InProfile), responses((status = OK, body = SkillList)))]
 async fn list_skills(
@@ -118,7 +129,10 @@ async fn list_skills(
         });
     }
     let (total, page, limit) = (skills.len(), asked.page.unwrap_or(1).max(1), asked.limit.unwrap_or(30).clamp(1, 60));
-    let skills = skills.into_iter().skip((page - 1).saturating_mul(limit)).take(limit).collect();
+    let mut skills: Vec<_> = skills.into_iter().skip((page - 1).saturating_mul(limit)).take(limit).collect();
+    if matches!(tab, SkillTab::Installed) {
+        skills = home.look(|home| scanned(skills, home)).await?;
+    }
     Ok(Json(SkillList {
         skills,
         total,

@@ -29,30 +29,14 @@ struct Document {
     text: String,
 }
 
-/// JavaScript writes half of an emoji as an escape when it cuts a text there, and JSON parsers refuse that.
-fn without_lone_surrogates(mut json: String) -> String {
-    let unit = |json: &str, at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut at = 0;
-    while let Some(found) = json.as_bytes().iter().skip(at).position(|byte| *byte == b'\\') {
-        at += found;
-        at += match (unit(&json, at), unit(&json, at + 6)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => 12,
-            (Some(0xd800..0xe000), _) => {
-                json.replace_range(at..at + 6, "\\ufffd");
-                6
-            }
-            _ => 2,
-        };
-    }
-    json
-}
-
 impl Document {
     fn read(path: &Path) -> Result<Self> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let read = || {
             ensure!(path.metadata()?.len() <= MAX_FILE, "it is larger than {} MB", MAX_FILE >> 20);
-            studio_runtime::decode_text(&std::fs::read(path)?).map(without_lone_surrogates).context("it is not text")
+            studio_runtime::decode_text(&std::fs::read(path)?)
+                .map(|json| studio_runtime::without_lone_surrogates(&json))
+                .context("it is not text")
         };
         Ok(Self { text: read().with_context(|| name.clone())?, name })
     }

@@ -167,7 +167,8 @@ impl SoFar {
     }
 
     fn output_event(&mut self, event: OutputEvent) -> Option<(&'static str, Value)> {
-        let before = self.output.text();
+        let has_text = matches!(event, OutputEvent::Delta { .. } | OutputEvent::Completed { .. });
+        let before = if has_text { self.output.text() } else { String::new() };
         self.output.apply(event.clone());
         Some(match event {
             OutputEvent::Delta { .. } | OutputEvent::Completed { .. } => {
@@ -201,7 +202,7 @@ impl SoFar {
 
 fn task_event(id: &str, event: TaskEvent) -> Option<(&'static str, Value)> {
     Some(match event {
-        TaskEvent::Created { card, from, .. } => {
+        TaskEvent::Created { card, provenance: from, .. } => {
             ("task.created", json!({ "taskId": id, "title": card.title, "sourceType": from.source_type }))
         }
         TaskEvent::Moved { column, .. } => ("task.moved", json!({ "taskId": id, "column": column })),

@@ -142,7 +142,7 @@ impl Job {
             delivery_failures: job.delivery_failures + u64::from(job.sighting.delivery_error.is_some()),
             last_delivery_error: job.delivery_error.map(|(_, error)| error).or(job.sighting.delivery_error),
             pre_run_script: terms.script,
-            timeout_seconds: terms.seconds,
+            timeout_seconds: terms.timeout_seconds,
             backend: terms.backend,
             model: terms.model,
             agent: terms.agent,
@@ -224,7 +224,7 @@ impl JobFields {
             skills: given.skills.map_or(old.skills, Vec::from),
             repeat: given.repeat.unwrap_or(old.repeat),
             script: or(given.script, old.script, String::from),
-            seconds: given.timeout_seconds.unwrap_or(old.seconds),
+            timeout_seconds: given.timeout_seconds.unwrap_or(old.timeout_seconds),
             backend: or(given.backend_override, old.backend, String::from),
             model: or(given.model, old.model, String::from),
             agent: or(given.agent_id, old.agent, AgentId::new),
@@ -313,7 +313,7 @@ impl JobRun {
             error: owed.error,
         };
         let (session_key, dispatch_id) = match row.work {
-            Some(Work::Run { session }) => (Some(session), None),
+            Some(Work::Run { session_key: session }) => (Some(session), None),
             Some(Work::Dispatch { id }) => (None, Some(id)),
             None => (None, None),
         };

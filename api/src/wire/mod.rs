@@ -13,6 +13,7 @@ pub mod job;
 pub mod log;
 pub mod looks;
 pub mod markdown;
+pub mod mcp;
 pub mod run_events;
 pub mod session;
 pub mod skill;
@@ -41,4 +42,9 @@ pub fn null_as_empty<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Optio
 /// The same for a field of any type, as an option within an option.
 pub fn present<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(field: D) -> Result<Option<T>, D::Error> {
     T::deserialize(field).map(Some)
+}
+
+/// Trimmed, unless nothing is left.
+pub fn filled(text: Option<String>) -> Option<String> {
+    Some(text?.trim().to_owned()).filter(|text| !text.is_empty())
 }

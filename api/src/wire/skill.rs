@@ -93,7 +93,7 @@ pub struct Skill {
     installed: bool,
     enabled: bool,
     builtin: bool,
-    security: SkillSecurity,
+    pub security: SkillSecurity,
     /// Why Hermes cannot use it.
     problem: Option<String>,
     /// Where Studio installed it from, and the hash of its files then.
@@ -125,7 +125,6 @@ impl Skill {
             triggers: front.list("triggers"),
             homepage: front.text("homepage").filter(|link| link.starts_with("https://") || link.starts_with("http://")),
             icon: "✨",
-            security: SkillSecurity::of(&body),
             content: body,
             file_count: files.len(),
             source_path: home.join(folder).display().to_string(),

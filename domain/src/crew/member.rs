@@ -71,14 +71,20 @@ impl Post {
         let persona = name("persona", Some(self.persona), MAX_WORD)?.unwrap_or_else(|| UNDERSTUDY.into());
         let is_open = persona.eq_ignore_ascii_case("auto") && library.named(&persona).is_none();
         let suited = library.suiting(work, in_use).filter(|_| is_open).map(|(_, suited)| &suited.name);
-        Ok(Self {
+        let post = Self {
             persona: suited.unwrap_or(&persona).to_lowercase(),
             role: self.role,
             backend: name("backendOverride", self.backend, MAX_WORD)?,
             model: name("model", self.model, MAX_MODEL)?,
             prompt: name("systemPrompt", self.prompt, MAX_PROMPT)?,
             profile: name("profileName", self.profile, MAX_WORD)?,
-        })
+        };
+        match post.profile.as_deref().zip(post.backend.as_deref()) {
+            Some((profile, own)) if own != crate::backend::for_profile(profile) => {
+                Err(Refusal::Invalid("a member has either a profileName or a backendOverride".into()))
+            }
+            _ => Ok(post),
+        }
     }
 
     /// `unique` sets it apart from every other.

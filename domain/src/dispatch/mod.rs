@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use order::{DEFAULT_STEP_SECONDS, Mission, Order, Purpose, Strategy, slug};
 pub use plan::{MAX_TASKS, PlannedTask, find_plan, planning, steps_of};
-pub use step::{Attempt, Briefing, Ending, Progress, Stage, Step, Worker};
+pub use step::{Attempt, Briefing, Ending, Input, Progress, Stage, Step, Worker};
 
 use crate::aggregate::aggregate;
 use crate::event::events;
@@ -140,7 +140,9 @@ impl Dispatch {
 
     pub fn briefing(&self, id: &DispatchId, step: usize) -> Briefing {
         let Step { after, worker, .. } = &self.steps[step];
-        let inputs = after.iter().filter_map(|&on| Some((on, self.progress[on].attempts.last()?.run.clone())));
+        let inputs = after
+            .iter()
+            .filter_map(|&step| Some(Input { step, run_id: self.progress[step].attempts.last()?.run.clone() }));
         Briefing { dispatch: id.clone(), worker: worker.clone(), inputs: inputs.collect() }
     }
 

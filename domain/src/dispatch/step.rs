@@ -72,6 +72,13 @@ pub struct Progress {
 pub struct Briefing {
     pub dispatch: DispatchId,
     pub worker: Worker,
-    /// Each predecessor's number, and the run that has its result.
-    pub inputs: Vec<(usize, RunId)>,
+    pub inputs: Vec<Input>,
+}
+
+/// A predecessor's number, and the run that has its result.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Input {
+    pub step: usize,
+    pub run_id: RunId,
 }

@@ -10,9 +10,9 @@ use crate::{DispatchId, FiringId, Millis, NodeId, SessionKey};
 events! {
     pub enum JobEvent {
         /// One that is not `listed` only carries a run that was asked for directly.
-        "job.created" text("terms.name", "terms.prompt", "terms.script")
+        "job.created" text("terms.name", "terms.prompt", "terms.script", "terms.skills")
             => Created { terms: Terms, runner: Runner, listed: bool, next: Option<Millis> },
-        "job.changed" text("terms.name", "terms.prompt", "terms.script") => Changed { terms: Terms, next: Option<Millis> },
+        "job.changed" text("terms.name", "terms.prompt", "terms.script", "terms.skills") => Changed { terms: Terms, next: Option<Millis> },
         "job.paused" => Paused {},
         "job.resumed" => Resumed { next: Option<Millis> },
         "job.deleted" => Deleted {},
@@ -74,11 +74,11 @@ pub enum Outcome {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Work {
     /// The run has the firing's id.
     Run {
-        session: SessionKey,
+        session_key: SessionKey,
     },
     Dispatch {
         id: DispatchId,
@@ -106,7 +106,7 @@ pub struct PastRun {
     pub ended_at: Millis,
     pub error: Option<String>,
     /// Its conversation, as imported.
-    pub session: Option<SessionKey>,
+    pub session_key: Option<SessionKey>,
     /// If it had no conversation.
     pub output: Option<String>,
 }

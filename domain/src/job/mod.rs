@@ -3,7 +3,7 @@
 
 mod events;
 mod schedule;
-mod terms;
+pub(crate) mod terms;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -16,6 +16,7 @@ pub use self::schedule::{Schedule, spelt_out, zone, zone_with};
 pub use self::terms::{CatchUp, LOCAL, Terms};
 use crate::aggregate::aggregate;
 use crate::channel::Kind;
+use crate::dispatch::Ending;
 use crate::{FiringId, JobId, Millis, NodeId, Refusal, StreamId};
 
 /// A running node fires within this, so one that has just started does not take its time for missed.
@@ -91,6 +92,17 @@ pub struct Running {
     pub node: NodeId,
     pub work: Option<Work>,
     pub halt: Option<Outcome>,
+}
+
+impl Running {
+    /// Once its run or its dispatch has ended.
+    pub fn outcome(&self, ending: Ending) -> Outcome {
+        self.halt.unwrap_or(match ending {
+            Ending::Completed => Outcome::Success,
+            Ending::Cancelled => Outcome::Cancelled,
+            _ => Outcome::Failure,
+        })
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ use crate::session::MAX_MODEL;
 use crate::{AgentId, CrewId, Millis, Refusal};
 
 const MAX_NAME: usize = 200;
-const DERIVED_NAME: usize = 50;
+pub(crate) const DERIVED_NAME: usize = 50;
 const MAX_PROMPT: usize = 100_000;
 const MAX_SCRIPT: usize = 20_000;
 const MAX_LISTED: usize = 20;
@@ -49,7 +49,7 @@ pub struct Terms {
     /// How many runs it has in all.
     pub repeat: Option<u64>,
     pub script: Option<String>,
-    pub seconds: u64,
+    pub timeout_seconds: u64,
     pub backend: Option<String>,
     pub model: Option<String>,
     pub agent: Option<AgentId>,
@@ -70,7 +70,7 @@ impl Terms {
             skills: Vec::new(),
             repeat: None,
             script: None,
-            seconds: DEFAULT_STEP_SECONDS,
+            timeout_seconds: DEFAULT_STEP_SECONDS,
             backend: None,
             model: None,
             agent: None,
@@ -84,7 +84,7 @@ impl Terms {
     }
 
     pub fn time_limit(&self) -> Duration {
-        Duration::from_secs(self.seconds)
+        Duration::from_secs(self.timeout_seconds)
     }
 
     /// For a schedule that has just been given.
@@ -108,7 +108,7 @@ impl Terms {
             ("timezone", self.timezone != base.timezone),
             ("catchUp", self.catch_up != base.catch_up),
             ("pre_run_script", self.script != base.script),
-            ("timeoutSeconds", self.seconds != base.seconds),
+            ("timeoutSeconds", self.timeout_seconds != base.timeout_seconds),
             ("backendOverride", self.backend != base.backend),
             ("model", self.model != base.model),
             ("agentId", self.agent != base.agent),
@@ -153,7 +153,7 @@ impl Terms {
         match terms {
             _ if terms.prompt.is_empty() && terms.skills.is_empty() => invalid("prompt is required"),
             Self { repeat: Some(0), .. } => invalid("repeat must be 1 or more"),
-            _ if !(1..=MAX_SECONDS).contains(&terms.seconds) => {
+            _ if !(1..=MAX_SECONDS).contains(&terms.timeout_seconds) => {
                 invalid(&format!("timeoutSeconds must be 1 to {MAX_SECONDS}"))
             }
             Self { crew: Some(_), .. } if has_own_worker || !terms.skills.is_empty() => {

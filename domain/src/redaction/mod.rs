@@ -6,15 +6,24 @@ mod plan;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::plan::{Plan, Search, Stored};
+pub use self::plan::{BLOB_HOLDERS, Plan, Search, Stored};
 use crate::aggregate::aggregate;
 use crate::dispatch::Mission;
 use crate::event::events;
+use crate::job::terms::DERIVED_NAME;
+use crate::task::REVIEW_TITLE;
 use crate::{DispatchId, Event, Position, Refusal, SessionKey, StreamId};
 
 pub const MARK: &str = "[redacted]";
 pub(crate) const MIN_LENGTH: usize = 4;
 const MAX_LENGTH: usize = 10_000;
+/// The names that are cut from the start of a longer text, with their length.
+const GISTS: [(&str, &str, usize); 4] = [
+    ("job.created", "/terms/name", DERIVED_NAME),
+    ("job.changed", "/terms/name", DERIVED_NAME),
+    ("session.created", "/title", DERIVED_NAME),
+    ("task.created", "/card/title", REVIEW_TITLE),
+];
 
 /// The salted hash of the payload that now stands at `position`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,7 +35,7 @@ pub struct Voucher {
 events! {
     pub enum RedactionEvent {
         /// That session or dispatch was erased. With neither, one text was removed everywhere.
-        "log.redacted" => Redacted { session_key: Option<SessionKey>, #[serde(default, skip_serializing_if = "Option::is_none")] dispatch: Option<DispatchId>, replacements: Vec<Voucher> },
+        "log.redacted" => Redacted { session_key: Option<SessionKey>, dispatch: Option<DispatchId>, replacements: Vec<Voucher> },
     }
 }
 
@@ -98,10 +107,24 @@ impl Needle {
     }
 
     pub fn remove_from(&self, event_type: &str, payload: &mut Value) {
+        for (_, place, length) in GISTS.iter().filter(|(kind, ..)| *kind == event_type) {
+            if let Some(Value::String(gist)) = payload.pointer_mut(place) {
+                self.remove_from_end(gist, *length);
+            }
+        }
         free_text(event_type, payload, &mut |value| self.scrub(value));
         let title = payload["title"].as_str().filter(|_| event_type == "session.created").zip(self.0.last());
         if let Some(title) = title.and_then(|(title, text)| Mission::title_without(title, text)) {
             payload["title"] = title.into();
+        }
+    }
+
+    /// Where `gist` was cut at `length` in the middle of the text. A space at the cut will have been trimmed.
+    fn remove_from_end(&self, gist: &mut String, length: usize) {
+        let is_cut = (length - 1..=length).contains(&gist.chars().count());
+        let begins_text = |end: &str| end.len() >= MIN_LENGTH && self.0.iter().any(|text| text.starts_with(end));
+        if let Some(at) = gist.char_indices().map(|(at, _)| at).find(|at| is_cut && begins_text(&gist[*at..])) {
+            gist.replace_range(at.., MARK);
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde_json::Value;
 
 use super::{Needle, erase};
+use crate::run::RunEvent;
 use crate::{BlobHash, Position, SessionKey};
 
 /// An event as the log holds it.
@@ -16,12 +17,13 @@ pub struct Stored {
     pub payload: Value,
 }
 
-/// The parts of a payload that name a blob, each an object or a list of them.
-const HOLDERS: [&str; 3] = ["/prompt/attachments", "/packing", "/revision"];
+/// The events that name blobs, and where: in an object, or in a list of them.
+pub const BLOB_HOLDERS: [(&str, &str); 3] =
+    [("run.requested", "/prompt/attachments"), ("run.prepared", "/packing"), ("revision.recorded", "/revision")];
 
 impl Stored {
     pub fn blobs(&self) -> impl Iterator<Item = BlobHash> {
-        let parts = HOLDERS.iter().filter_map(|place| self.payload.pointer(place));
+        let parts = BLOB_HOLDERS.iter().filter_map(|(_, place)| self.payload.pointer(place));
         parts.flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice)).filter_map(blob_of)
     }
 }
@@ -58,7 +60,7 @@ impl Plan {
 
     /// A file's hash would confirm a guess at its content, so that goes too.
     fn detach(&mut self, payload: &mut Value, goes: impl Fn(&BlobHash) -> bool) {
-        for place in HOLDERS {
+        for (_, place) in BLOB_HOLDERS {
             let holders = match payload.pointer_mut(place) {
                 Some(Value::Array(holders)) => holders,
                 Some(holder) => std::slice::from_mut(holder),
@@ -103,7 +105,7 @@ impl<'a> Search<'a> {
                     .or_default()
                     .push(event);
             }
-            "run.completed" | "run.failed" | "run.cancelled" | "run.interrupted" => {
+            kind if RunEvent::ENDINGS.contains(&kind) => {
                 let pieces = self.unfinished.remove(&event.stream_id);
                 self.read_joined(pieces.unwrap_or_default());
             }

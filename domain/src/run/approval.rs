@@ -38,7 +38,6 @@ pub struct Question {
     pub patterns: Vec<String>,
     pub scopes: Vec<Scope>,
     /// Studio's plugin asks, because the session is supervised or a rule names the tool. Hermes has seen no danger.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub screened: bool,
 }
 
@@ -54,13 +53,10 @@ pub struct Decision {
     pub verdict: Verdict,
     pub scope: Scope,
     /// The standing permissions that decided, if no person did.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub grants: Vec<GrantId>,
     /// Or the rule that did.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<RuleId>,
     /// Or there was nothing to decide: no rule was against the call, or a person had just allowed it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unopposed: bool,
 }
 

@@ -11,14 +11,14 @@ use crate::{ApprovalId, ContextUse, Millis, NodeId, Position, Price, Usage};
 events! {
     pub enum RunEvent {
         /// The user's message, and the outbox entry that makes some node run it.
-        "run.requested" text("prompt.text", "prompt.instructions", "prompt.attachments.name", "prompt.history.content")
+        "run.requested" text("prompt.text", "prompt.instructions", "prompt.attachments.name", "prompt.history.content", "prompt.skills")
             => Requested { prompt: Prompt, backend: String, model: Option<String> },
         /// It stays queued until it is released, and then goes to the back of the queue.
         "run.held" => Held { hold: Hold },
         "run.released" => Released {},
         "run.started" => Started { node: NodeId },
         /// Written before the prompt leaves. From here on the turn may have run, and is never sent again.
-        "run.prepared" => Prepared { bookmark: Bookmark, packing: Packing },
+        "run.prepared" text("bookmark.place") => Prepared { bookmark: Bookmark, packing: Packing },
         "run.submitted" => Submitted { backend_run: String },
         "run.taken_over" => TakenOver { node: NodeId },
         "run.stop_requested" => StopRequested {},
@@ -39,6 +39,8 @@ events! {
 }
 
 impl RunEvent {
+    pub const ENDINGS: [&str; 4] = ["run.completed", "run.failed", "run.cancelled", "run.interrupted"];
+
     /// How the run ended, if this is its last event.
     pub fn ending(&self) -> Option<(Outcome, Option<&Spend>)> {
         let failure = |cause: &Cause, error: &String| Failure { cause: *cause, message: error.clone() };
@@ -71,14 +73,14 @@ impl RunEvent {
 #[serde(tag = "protocol", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Bookmark {
     Gateway {
-        session: String,
+        backend_session: String,
         after_message: i64,
         counters: Usage,
     },
     /// A plain completion leaves nothing behind.
     Completions,
     Acp {
-        session: String,
+        backend_session: String,
         /// Its folder and its MCP servers.
         place: String,
         /// It has been told the turns that it did not have itself.
@@ -99,8 +101,7 @@ pub struct Packing {
     pub history_bytes: usize,
     /// The folder where the agent finds attachments, if it is on this machine.
     pub shelf: Option<String>,
-    /// What the Hermes home added to its instructions.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// What the Hermes home added to its instructions. Erasure finds blobs by this field's name.
     pub blob: Option<crate::BlobHash>,
 }
 

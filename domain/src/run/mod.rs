@@ -3,12 +3,14 @@
 mod approval;
 mod events;
 mod prompt;
+mod standing;
 
 use serde::{Deserialize, Serialize};
 
 pub use approval::{Approval, CallRef, Decision, Question, Scope, Stage, Verdict};
 pub use events::{Bookmark, Cause, Failure, Outcome, Packing, RunEvent, Spend};
 pub use prompt::{Attachment, Prompt, Role, Utterance};
+pub use standing::Standing;
 
 use crate::aggregate::{aggregate, name};
 use crate::budget::Hold;

@@ -15,6 +15,12 @@ use crate::{DispatchId, Refusal, SessionKey, StreamId, TaskId};
 
 /// Beyond this, adding one to a position would not change it.
 const MAX_POSITION: f64 = 1e15;
+pub(crate) const REVIEW_TITLE: usize = 128;
+
+/// Of the card for a dispatch's result.
+pub fn review_title(goal: &str) -> String {
+    "Review: ".chars().chain(goal.lines().next().unwrap_or_default().chars()).take(REVIEW_TITLE).collect()
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -49,8 +55,8 @@ pub struct Provenance {
 events! {
     pub enum TaskEvent {
         "task.created"
-            text("card.title", "card.description", "card.assignee", "card.tags", "card.sourceLinks", "from.createdBy", "from.sourceId")
-            => Created { card: Card, column: Column, order: Order, from: Provenance },
+            text("card.title", "card.description", "card.assignee", "card.tags", "card.sourceLinks", "provenance.createdBy", "provenance.sourceId")
+            => Created { card: Card, column: Column, order: Order, provenance: Provenance },
         "task.edited" text("edit.title", "edit.description", "edit.assignee", "edit.tags", "edit.sourceLinks")
             => Edited { edit: Edit },
         "task.moved" => Moved { from: Column, column: Column, order: Order },
@@ -117,7 +123,7 @@ impl Task {
                 }
                 let created_by = name("createdBy", Some(from.created_by), 200)?.unwrap_or_else(|| "user".into());
                 let from = Provenance { created_by, source_id: name("sourceId", from.source_id, 200)?, ..from };
-                Some(E::Created { card, column, order, from })
+                Some(E::Created { card, column, order, provenance: from })
             }
             (_, None) => return Err(Self::not_found()),
             (C::Edit(edit), _) => {

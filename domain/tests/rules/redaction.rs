@@ -21,6 +21,17 @@ fn a_text_goes_from_free_text_however_it_is_escaped_and_from_nowhere_else() {
     assert_eq!(payload, json!({ "name": "密\"码", "result": r#"{"a": "[redacted]", "b": "[redacted]"} [redacted]"# }));
 }
 
+#[test]
+fn a_name_that_was_cut_in_the_middle_of_a_text_loses_that_start_too() {
+    let name_after = |name: &str| {
+        let mut payload = json!({ "terms": { "name": name } });
+        Needle::new("sk-0123456789abcdefghijklmnopqrstuvwxyz").unwrap().remove_from("job.created", &mut payload);
+        payload["terms"]["name"].take()
+    };
+    assert_eq!(name_after("Check the API with token sk-0123456789abcdefghijkl"), "Check the API with token [redacted]");
+    assert_eq!(name_after("Not cut: sk-012"), "Not cut: sk-012");
+}
+
 proptest! {
     #![proptest_config(seeded())]
 

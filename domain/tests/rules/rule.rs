@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 use studio_domain::rule::Effect::{self, Allow, Ask, Deny};
 use studio_domain::rule::{Terms, deciding};
-use studio_domain::run::Question;
+use studio_domain::run::{Question, Scope, Standing, Verdict};
+use studio_domain::{GrantId, RuleId};
 
 fn question(tool: &str, action: &str) -> Question {
     let (tool, action, patterns) = (Some(tool.into()), action.into(), vec!["danger".into()]);
@@ -47,6 +48,30 @@ fn a_deny_rule_is_found_anywhere_in_a_command_or_a_script() {
         assert!(rule(Deny, pattern).applies_to(&question("terminal", action)), "{action}");
     }
     assert!(!deny.applies_to(&question("terminal", "confirm -rf a")));
+}
+
+#[test]
+fn rules_come_before_a_bots_approval_and_grants_and_supervision_leaves_the_answer_to_a_person() {
+    let (id, grant, patterns) = (RuleId::new("r"), GrantId::new("g"), ["danger".to_owned()]);
+    let asked = Question { scopes: vec![Scope::Session], ..question("terminal", "rm -rf a") };
+    let verdict = |standing: Standing, asked| standing.decide(asked).map(|decision| decision.verdict);
+    let granted = |scope| Standing { grants: vec![(&grant, scope, &patterns[..])], ..Standing::default() };
+    assert_eq!(verdict(granted(Scope::Session), &asked), Some(Verdict::Approve));
+    assert_eq!(verdict(granted(Scope::Always), &asked), None);
+    for (effect, has_just_allowed, expected) in
+        [(Deny, true, Some(Verdict::Deny)), (Ask, false, None), (Ask, true, Some(Verdict::Approve))]
+    {
+        let terms = rule(effect, "rm *");
+        let standing =
+            Standing { rules: vec![(&id, &terms)], auto_approve: true, has_just_allowed, ..granted(Scope::Session) };
+        assert_eq!(standing.decide(&asked).map(|decision| decision.verdict), expected);
+    }
+    let screened = Question { screened: true, ..asked.clone() };
+    assert_eq!(verdict(Standing::default(), &screened), Some(Verdict::Approve));
+    assert_eq!(
+        verdict(Standing { is_supervised: true, auto_approve: true, ..granted(Scope::Session) }, &screened),
+        None
+    );
 }
 
 proptest! {

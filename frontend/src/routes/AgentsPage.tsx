@@ -5,8 +5,8 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { EmptyState } from "~/components/EmptyState";
-import { TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
+import { SearchField } from "~/components/SearchField";
 import { SectionHeader } from "~/components/SectionHeader";
 import { AgentCard } from "~/features/agents/AgentCard";
 import { AgentDialog, type Editing } from "~/features/agents/AgentDialog";
@@ -81,14 +81,7 @@ export function AgentsPage(): ReactNode {
   );
   return (
     <Page wide title={t("screens.agents")} actions={add}>
-      <TextField
-        type="search"
-        aria-label={t("agents.search")}
-        placeholder={t("agents.search")}
-        value={search}
-        onChange={({ target }) => setSearch(target.value)}
-        className="sm:max-w-80"
-      />
+      <SearchField label={t("agents.search")} value={search} onChange={setSearch} className="sm:max-w-80" />
       <Loaded query={useQuery(agentsQuery(at))}>{library}</Loaded>
       {editing && <AgentDialog {...editing} models={models} onClose={() => setEditing(undefined)} />}
     </Page>

@@ -13,7 +13,7 @@ fn within(profile: &str, did: String, language: Language) -> String {
     }
 }
 
-pub fn revision(Revision { profile, path, kind, restores, .. }: &Revision, language: Language) -> String {
+pub fn revision(Revision { lineage: profile, path, kind, restores, .. }: &Revision, language: Language) -> String {
     let did = match kind {
         _ if restores.is_some() => say!(language, "restored an earlier revision of {path}", "恢复了 {path} 的早期修订"),
         Kind::Found => say!(language, "kept {path} as it first found it", "保存了最初见到的 {path}"),
@@ -63,7 +63,7 @@ pub fn host(event: &HostEvent, language: Language) -> String {
         E::SkillSwitched { profile, skill, enabled: false } => {
             within(profile, say!(language, "disabled the skill {skill}", "停用了技能 {skill}"), language)
         }
-        E::SkillRemoved { profile, skill } => {
+        E::SkillRemoved { profile, skill, .. } => {
             within(profile, say!(language, "uninstalled the skill {skill}", "卸载了技能 {skill}"), language)
         }
         E::FileWritten { path, bytes } => {

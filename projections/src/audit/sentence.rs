@@ -359,7 +359,10 @@ fn task(event: &TaskEvent, it: &str, language: Language) -> String {
                 source_links.as_ref().map(|_| say!(language, "links", "链接")),
             ];
             let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(&say!(language, ", ", "、"));
-            say!(language, "changed the {fields} of {it}", "修改了{it}的{fields}")
+            match fields.as_str() {
+                "" => say!(language, "changed {it}", "修改了{it}"),
+                _ => say!(language, "changed the {fields} of {it}", "修改了{it}的{fields}"),
+            }
         }
         TaskEvent::Moved { from, column, .. } => match (named(from), named(column)) {
             (from, to) if from == to => say!(language, "moved {it} within {to}", "在{to}中移动了{it}"),

@@ -223,8 +223,11 @@ impl Request<'_> {
         })?;
         let key =
             created.find("session.created").and_then(|entry| entry.subject.clone()).ok_or_else(Session::not_found)?;
-        let bound =
-            ChatEvent::Bound { account: self.bot.account.clone(), chat: self.heard.chat.clone(), session: key.clone() };
+        let bound = ChatEvent::Bound {
+            account: self.bot.account.clone(),
+            chat: self.heard.chat.clone(),
+            session_key: key.clone(),
+        };
         self.bot.record(&self.origin("bind"), &self.heard.chat, bound).await?;
         let session = studio.store.load(Session::stream(&key)).await?;
         Ok((key, session))

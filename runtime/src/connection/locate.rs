@@ -14,7 +14,7 @@ use url::Url;
 use super::Connection;
 use crate::{Config, Error, Result, Studio};
 
-const DEFAULT_PORT: u16 = 8642;
+pub(crate) const DEFAULT_PORT: u16 = 8642;
 /// Where Hermes is often found when the usual port is taken.
 const SECOND_PORT: u16 = 8643;
 
@@ -36,7 +36,10 @@ pub(super) async fn connect(studio: &Studio, id: &str) -> Result<Connection> {
 pub(crate) async fn to_server(studio: &Studio, server: &Server, token: Option<String>) -> Result<Connection> {
     Ok(match Endpoint::parse_url(&server.url) {
         Ok(url) => {
-            Home::read(&studio.config).await?.probe(url, token, server.model.clone(), server.context_window).await
+            Home::read(&studio.config)
+                .await?
+                .probe(url, token, server.model.clone(), server.context_window, false)
+                .await
         }
         Err(why) => Connection::failed(Failure::new(Cause::Unreachable, format!("This backend's url {why}."))),
     })
@@ -95,7 +98,7 @@ pub(crate) async fn to_default(config: &Config, store: Option<&Store>) -> Result
     let mut best: Option<Connection> = None;
     for url in addresses {
         let token = given.clone().or_else(|| home.key_for(&url));
-        let connection = home.probe(url, token, config.default_model.clone(), config.context_window).await;
+        let connection = home.probe(url, token, config.default_model.clone(), config.context_window, true).await;
         if connection.findings.answers {
             return Ok(connection);
         }
@@ -128,10 +131,17 @@ impl Home {
         self.files.gateway_key().filter(|_| Endpoint::is_loopback(url) || self.addresses().contains(url))
     }
 
-    async fn probe(&self, url: Url, token: Option<String>, model: Option<String>, window: Option<u64>) -> Connection {
+    async fn probe(
+        &self,
+        url: Url,
+        token: Option<String>,
+        model: Option<String>,
+        window: Option<u64>,
+        is_default: bool,
+    ) -> Connection {
         let (address, has_its_key) =
             (url.as_str().trim_end_matches('/').to_owned(), token.is_some() && token == self.files.gateway_key());
-        let endpoint = Endpoint::new(url, token.as_deref());
+        let endpoint = Endpoint::new(url, token.as_deref()).map(|it| if is_default { it.as_default() } else { it });
         let findings = match &endpoint {
             Ok(endpoint) => probe(endpoint).await,
             Err(failure) => Findings { problem: Some(failure.clone()), ..Findings::default() },

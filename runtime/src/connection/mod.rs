@@ -1,6 +1,6 @@
 //! What is known about a backend.
 
-mod locate;
+pub(crate) mod locate;
 mod monitor;
 mod program;
 

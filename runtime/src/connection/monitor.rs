@@ -164,7 +164,7 @@ fn announce(connection: &Connection) {
 
 /// Probes on a timer, and at once when any node changes the settings.
 pub(crate) async fn watch(studio: Studio, backend: String) {
-    let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+    let mut tail = studio.store.tail_from_now();
     let mut latest = studio.monitors.of(&backend).latest.subscribe();
     // An added backend's watch begins again when it is changed.
     let mut connection = studio.probe_unless(&backend, |_| backend == backend::DEFAULT).await;

@@ -15,8 +15,6 @@ use studio_store::{Change, Loaded, new_id, now};
 
 use crate::{Result, Studio, tasks};
 
-const QUOTED_GOAL: usize = 120;
-
 /// Whom a dispatch works for, as the same change sees it.
 pub(crate) enum Subject {
     Crew(Loaded<Crew>),
@@ -146,13 +144,12 @@ impl<'a> Advance<'a> {
                 self.change.decide(card, TaskCommand::Move { column, order: None }).await?;
             }
             (_, Purpose::Crew { crew, review_card: true, .. }) if ending == Ending::Completed => {
-                let gist: String = goal.lines().next().unwrap_or_default().chars().take(QUOTED_GOAL).collect();
                 let from = Provenance {
                     source_type: SourceType::Crew,
                     source_id: Some(crew.to_string()),
                     created_by: "system".into(),
                 };
-                let written = Edit { title: Some(format!("Review: {gist}")), ..Edit::default() };
+                let written = Edit { title: Some(studio_domain::task::review_title(goal)), ..Edit::default() };
                 let mut card = self.change.create(Task::stream(&TaskId::new(new_id())));
                 self.change.decide(&mut card, tasks::creation(written, Column::Review, from)).await?;
                 self.change

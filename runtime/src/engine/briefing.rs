@@ -76,9 +76,10 @@ impl Studio {
         }
         let reader = self.projections.read_at(requested).patiently();
         let titles = dispatch(&reader, briefing).await?.titles;
-        let turns = reader.turns_of(briefing.inputs.iter().map(|(_, run)| run).collect()).await?;
+        let turns = reader.turns_of(briefing.inputs.iter().map(|input| &input.run_id).collect()).await?;
         let output = |run| turns.get(run).map(|turn| turn.output()).unwrap_or_default();
-        let results: Vec<_> = briefing.inputs.iter().map(|(step, run)| (titles.get(*step), output(run))).collect();
+        let results: Vec<_> =
+            briefing.inputs.iter().map(|input| (titles.get(input.step), output(&input.run_id))).collect();
         let share = fair_share(results.iter().map(|(_, output)| output.len()).collect(), room);
         let part = |(title, output): &(Option<&String>, String)| {
             format!("<result of={:?}>\n{}\n</result>\n\n", title.map_or("", String::as_str), shorten(output, share))

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use studio_domain::Actor;
 use studio_domain::dispatch::{Dispatch, Purpose};
+use studio_domain::run::RunEvent;
 use studio_projections::dispatches::DispatchRow;
 use studio_store::{Change, Entry, Loaded, Origin, now};
 
@@ -20,7 +21,7 @@ pub(super) async fn drive(studio: Studio, row: DispatchRow) {
 async fn follow(studio: &Studio, row: &DispatchRow) -> Result<()> {
     let store = &studio.store;
     let origin = Origin::following(Actor::system(), &row.correlation_id, row.position);
-    let mut tail = store.tail(*store.watch_head().borrow(), None);
+    let mut tail = store.tail_from_now();
     // Kept between moves, so that a long workflow's last step costs no more than its first.
     let mut state = store.load(Dispatch::stream(&row.id)).await?;
     while state.ending.is_none() {
@@ -45,7 +46,7 @@ async fn follow(studio: &Studio, row: &DispatchRow) -> Result<()> {
 
 fn concerns(entry: &Entry, row: &DispatchRow, state: &Loaded<Dispatch>) -> bool {
     match entry.event_type.as_str() {
-        "run.started" | "run.completed" | "run.failed" | "run.cancelled" | "run.interrupted" => {
+        kind if kind == "run.started" || RunEvent::ENDINGS.contains(&kind) => {
             state.underway().any(|(_, attempt)| attempt.run.as_str() == entry.stream_id)
         }
         "crew.status_changed" => {

@@ -56,7 +56,7 @@ pub(crate) async fn halt(change: &mut Change, id: &DispatchId) -> Result<()> {
 
 /// Keeps a driver on each open dispatch.
 pub(crate) async fn conduct(studio: Studio) {
-    let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+    let mut tail = studio.store.tail_from_now();
     let (mut drivers, mut driven) = (JoinSet::new(), HashMap::<DispatchId, AbortHandle>::new());
     loop {
         // In this order, a dispatch whose driver has finished is seen as ended, unless it was retried.

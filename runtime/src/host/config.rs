@@ -3,15 +3,24 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use serde_json::Value;
-use studio_domain::backend;
+use serde_json::{Value, json};
 use studio_domain::host::HostEvent;
+use studio_domain::session::MAX_MODEL;
+use studio_domain::{Refusal, backend};
 use studio_host::config::{self, Config};
-use studio_host::providers::{self, Poll};
+use studio_host::sign_in::{self, Poll};
 use studio_store::{Commit, Origin};
 
 use super::{Deed, Enacted, Home};
 use crate::{Result, Studio};
+
+/// A model for the gateway to offer. What is left out is as for its default model.
+pub struct ModelRoute {
+    pub model: String,
+    pub alias: Option<String>,
+    pub provider: Option<String>,
+    pub base_url: Option<String>,
+}
 
 impl Studio {
     /// An empty value removes its variable. `edit` runs again if Hermes writes the file meanwhile.
@@ -37,20 +46,31 @@ impl Studio {
         Ok(commit)
     }
 
+    pub async fn add_model(&self, origin: &Origin, route: ModelRoute) -> Result<Commit> {
+        let ModelRoute { model, alias, provider, base_url } = route;
+        let alias = alias.unwrap_or_else(|| model.clone());
+        if alias.chars().count() > MAX_MODEL {
+            return Err(Refusal::Invalid(format!("a model's alias has {MAX_MODEL} characters at most")).into());
+        }
+        let route = json!({ alias: { "model": model, "provider": provider, "base_url": base_url } });
+        let patch = json!({ "platforms": { "api_server": { "extra": { "model_routes": route } } } });
+        self.configure(origin, &self.home(None).await?, BTreeMap::new(), move |config| config.merge(&patch)).await
+    }
+
     /// The reply of Nous Portal.
     pub async fn begin_sign_in(&self) -> Result<Value> {
-        Ok(providers::device_code(&self.config.nous_portal).await?)
+        Ok(sign_in::device_code(&self.config.nous_portal).await?)
     }
 
     pub async fn finish_sign_in(&self, origin: &Origin, home: &Home, device_code: String) -> Result<Enacted<Poll>> {
         let (portal, home) = (self.config.nous_portal.clone(), home.clone());
         let poll = async move {
-            let grant = match providers::poll(&portal, &device_code).await? {
+            let grant = match sign_in::poll(&portal, &device_code).await? {
                 Poll::Granted(grant) => grant,
                 other => return Ok(Deed::new(other, None)),
             };
             let keep =
-                move |home: &Home| providers::keep_grant(&home.folder, &portal, &grant).map(|()| Poll::Granted(grant));
+                move |home: &Home| sign_in::keep_grant(&home.folder, &portal, &grant).map(|()| Poll::Granted(grant));
             Ok(Deed::new(home.look(keep).await?, [HostEvent::ProviderLinked { provider: "nous".into() }]))
         };
         self.enact(origin, None, poll).await

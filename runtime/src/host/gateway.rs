@@ -1,12 +1,12 @@
-//! Starting and stopping the gateway, and Studio's own service. A gateway that Studio started is kept running.
+//! Starting and stopping the gateway. One that Studio started is kept running.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use studio_domain::host::{HostEvent, ServiceAction};
+use studio_domain::host::HostEvent;
 use studio_domain::{Actor, Refusal, backend};
-use studio_host::{hermes, systemd};
+use studio_host::hermes;
 use studio_store::{Commit, Origin};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
@@ -49,7 +49,7 @@ impl Studio {
     async fn has_process(&self, own: &Option<JoinHandle<()>>) -> Result<bool> {
         let home = self.config.hermes_home.clone();
         Ok(own.as_ref().is_some_and(|own| !own.is_finished())
-            || on_disk(move || Ok(hermes::gateway_pid(&home))).await?.is_some())
+            || on_disk(move || Ok(studio_host::gateway::gateway_pid(&home))).await?.is_some())
     }
 
     pub async fn gateway_state(&self) -> Result<GatewayState> {
@@ -88,7 +88,7 @@ impl Studio {
             } else if studio.has_process(&own).await? {
                 return Ok(Deed::new(None, None));
             }
-            let mut process = hermes::start_gateway(&program, &home.folder)?;
+            let mut process = studio_host::gateway::start_gateway(&program, &home.folder)?;
             let pid = process.id();
             *own =
                 Some(tokio::spawn(async move { tracing::info!("the gateway has ended: {:?}", process.wait().await) }));
@@ -139,28 +139,6 @@ impl Studio {
         Ok(commit)
     }
 
-    /// Gives what systemd said. `settings` are the variables that the service is to run with.
-    pub async fn control_service(
-        &self,
-        origin: &Origin,
-        action: ServiceAction,
-        settings: Vec<(String, String)>,
-    ) -> Result<Enacted<String>> {
-        let control = async move {
-            let said = match action {
-                ServiceAction::Install => systemd::install(&settings).await,
-                ServiceAction::Uninstall => systemd::uninstall().await,
-                ServiceAction::Start => systemd::control("start").await,
-                ServiceAction::Stop => systemd::control("stop").await,
-                ServiceAction::Restart => systemd::control("restart").await,
-                ServiceAction::Enable => systemd::control("enable").await,
-                ServiceAction::Disable => systemd::control("disable").await,
-            };
-            Ok(Deed::new(said?, [HostEvent::ServiceControlled { action }]))
-        };
-        self.enact(origin, None, control).await
-    }
-
     /// False if it had to be started.
     async fn revive(&self) -> Result<bool> {
         let own = self.machine.gateway.0.lock().await;
@@ -177,7 +155,7 @@ async fn end(home: &Home, own: &mut Option<JoinHandle<()>>) -> Result<()> {
     // One that has only just been started has not yet written down its id.
     let began = Instant::now();
     loop {
-        home.look(|home| hermes::stop_gateway(&home.folder)).await?;
+        home.look(|home| studio_host::gateway::stop_gateway(&home.folder)).await?;
         if own.as_ref().is_none_or(JoinHandle::is_finished) {
             return Ok(());
         } else if began.elapsed() > START_WAIT {
@@ -190,7 +168,7 @@ async fn end(home: &Home, own: &mut Option<JoinHandle<()>>) -> Result<()> {
 /// One that keeps ending is started ever more seldom.
 pub(crate) async fn supervise(studio: Studio) {
     let keep = || async {
-        let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+        let mut tail = studio.store.tail_from_now();
         let (mut pause, mut started) = (PATROL, None::<Instant>);
         loop {
             if !studio.keeps_gateway().await? {

@@ -1,4 +1,4 @@
-//! Noticing changes to memory, skills and the config, whoever makes them, and putting a revision back.
+//! Noticing changes to memory, skills and the config, whoever makes them.
 //!
 //! A file that has never changed has no revision. What it holds is kept in memory, and recorded with its first change.
 
@@ -8,15 +8,15 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use studio_domain::output::OutputEvent;
 use studio_domain::revision::{Kind, Revision, Revisions};
-use studio_domain::{Actor, BlobHash, Event, Position, Refusal, RunId};
+use studio_domain::{Actor, BlobHash, Event, Position, RunId};
+use studio_host::digest;
 use studio_host::tracked::{self, Sighting, Sightings};
-use studio_host::{digest, text};
 use studio_projections::Page;
 use studio_projections::revisions::RevisionRow;
 use studio_store::{Change, Entry, Filter, Origin};
 
-use super::{Deed, Enacted, Home, on_disk};
-use crate::{Error, Result, Studio};
+use super::Home;
+use crate::{Result, Studio};
 
 const INTERVAL: Duration = Duration::from_secs(2);
 /// Time for a writer to finish, and for its tool call to reach the log.
@@ -66,13 +66,6 @@ pub(super) enum Author<'a> {
     Unknown,
 }
 
-pub struct Contents {
-    /// `None` for a deletion, and for what has been erased.
-    pub text: Option<String>,
-    /// From the revision before.
-    pub diff: String,
-}
-
 impl Studio {
     async fn latest_revision(&self, home: &Home, path: &str) -> Result<Option<RevisionRow>> {
         let reader = self.projections.read().await?.patiently();
@@ -104,11 +97,11 @@ impl Studio {
                 continue;
             }
             let revision = |kind, blob| Revision {
-                profile: home.lineage.clone(),
+                lineage: home.lineage.clone(),
                 path: path.clone(),
                 kind,
                 blob,
-                run: None,
+                run_id: None,
                 restores: None,
             };
             if let Some(seen) = seen.filter(|_| last.is_none()) {
@@ -123,7 +116,7 @@ impl Studio {
                 _ => Kind::Changed,
             };
             let revision = Revision {
-                run: call.map(|call| RunId::new(&call.stream_id)),
+                run_id: call.map(|call| RunId::new(&call.stream_id)),
                 restores: if let Author::Sender { restores } = author { restores } else { None },
                 ..revision(kind, content.map(|content| change.put_blob(content)))
             };
@@ -205,54 +198,6 @@ impl Studio {
     /// So that a list of revisions is of the files as they are now.
     pub async fn catch_up_with(&self, home: &Home) -> Result<()> {
         self.note_changes(&mut *self.machine.homes.lock().await, home, SETTLING).await
-    }
-
-    pub async fn revision(&self, id: Position) -> Result<RevisionRow> {
-        Ok(self.projections.read().await?.get(&id.to_string()).await?.ok_or_else(Revisions::not_found)?)
-    }
-
-    async fn bytes_of(&self, revision: &Revision) -> Result<Option<Vec<u8>>> {
-        Ok(if let Some(blob) = &revision.blob { self.store.blob(blob).await? } else { None })
-    }
-
-    pub async fn contents(&self, row: &RevisionRow) -> Result<Contents> {
-        let earlier = Page { before: Some(row.position), limit: 1 };
-        let before = match self.projections.read().await?.revisions_of(&row.file, earlier).await?.pop() {
-            Some(earlier) => self.bytes_of(&earlier.revision).await?,
-            None => None,
-        };
-        let (after, is_erased) = (self.bytes_of(&row.revision).await?, row.revision.is_erased());
-        on_disk(move || {
-            let [before, text] = [before, after].map(|bytes| text::decode(&bytes?));
-            let diff = if is_erased {
-                String::new()
-            } else {
-                tracked::diff(&before.unwrap_or_default(), text.as_deref().unwrap_or_default())
-            };
-            Ok(Contents { text, diff })
-        })
-        .await
-    }
-
-    /// Gives the config's secrets that the file no longer has, which are left empty.
-    pub async fn restore(&self, origin: &Origin, id: Position) -> Result<Enacted<Vec<String>>> {
-        let RevisionRow { revision, file, .. } = self.revision(id).await?;
-        if revision.is_erased() || file != file_id(&revision.profile, &revision.path) {
-            return Err(Refusal::Conflict("this revision has been erased".into()).into());
-        }
-        let home = self.homes().await?.into_iter().find(|home| home.lineage == revision.profile);
-        let home = home.ok_or_else(|| Refusal::NotFound("the profile that had this file is gone".into()))?;
-        let bytes = self.bytes_of(&revision).await?;
-        if bytes.is_none() && revision.blob.is_some() {
-            return Err(Error::Internal(format!("revision {id} has lost its content")));
-        }
-        let put_back = move |home: &Home| {
-            let missing = tracked::restore(&home.folder, &revision.path, bytes.as_deref())?;
-            Ok(Deed { restores: Some(id), ..Deed::new(missing, None) })
-        };
-        let enacted = self.change_home(origin, &home, put_back).await?;
-        self.reconnect_to(studio_domain::backend::DEFAULT).await;
-        Ok(enacted)
     }
 
     async fn look_over_homes(&self) -> Result<()> {

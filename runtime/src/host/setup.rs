@@ -12,13 +12,13 @@ use studio_host::{HermesHome, config, hermes};
 use studio_store::{Commit, Origin};
 
 use super::{Deed, GatewayState, on_disk};
+use crate::connection::locate::DEFAULT_PORT;
 use crate::settings::{check_token, check_url};
 use crate::{Result, Studio};
 
 const KEPT_LINES: usize = 200;
 /// With a shorter key, the gateway never listens.
 const MIN_KEY: usize = 16;
-const USUAL_PORT: u16 = 8642;
 /// Hermes's own minute is too short for a person who is away.
 const APPROVAL_SECONDS: u64 = 3600;
 
@@ -111,7 +111,7 @@ impl Studio {
                 folder.is_dir(),
                 HermesHome::read(&folder),
                 config::masks(&folder).unwrap_or_default(),
-                if is_ailing { hermes::last_words(&folder) } else { String::new() },
+                if is_ailing { studio_host::gateway::last_words(&folder) } else { String::new() },
             ))
         })
         .await?;
@@ -167,7 +167,7 @@ impl Studio {
         let key = files.gateway_key().filter(|key| key.len() >= MIN_KEY);
         let free = |port| Some(std::net::TcpListener::bind(("127.0.0.1", port)).ok()?.local_addr().ok()?.port());
         let is_set_up = key.is_some() || files.gateway_address().1.is_some();
-        let port = port.or_else(|| (!is_set_up).then(|| free(USUAL_PORT).or_else(|| free(0))).flatten());
+        let port = port.or_else(|| (!is_set_up).then(|| free(DEFAULT_PORT).or_else(|| free(0))).flatten());
         variables.insert("API_SERVER_ENABLED".into(), "true".into());
         variables.extend(key.is_none().then(|| ("API_SERVER_KEY".into(), hex::encode(rand::random::<[u8; 32]>()))));
         variables.extend(port.map(|port| ("API_SERVER_PORT".into(), port.to_string())));

@@ -101,7 +101,16 @@ impl Studio {
         }
         let install = move |home: &Home| {
             let skill = Skills::in_home(&home.folder)?.install(&bundle, replace)?;
-            Ok(Deed::new((), [HostEvent::SkillInstalled { profile: home.profile.clone(), skill, source, hash }]))
+            Ok(Deed::new(
+                (),
+                [HostEvent::SkillInstalled {
+                    profile: home.profile.clone(),
+                    lineage: home.lineage.clone(),
+                    skill,
+                    source,
+                    hash,
+                }],
+            ))
         };
         Ok(self.change_home(origin, home, install).await?.commit)
     }
@@ -122,7 +131,14 @@ impl Studio {
             let skills = Skills::in_home(&home.folder)?;
             let skill = skills.find(&id)?;
             skills.uninstall(&skill)?;
-            Ok(Deed::new((), [HostEvent::SkillRemoved { profile: home.profile.clone(), skill: skill.id }]))
+            Ok(Deed::new(
+                (),
+                [HostEvent::SkillRemoved {
+                    profile: home.profile.clone(),
+                    lineage: home.lineage.clone(),
+                    skill: skill.id,
+                }],
+            ))
         };
         Ok(self.change_home(origin, home, remove).await?.commit)
     }
@@ -132,10 +148,10 @@ impl Studio {
         let mut origins = HashMap::new();
         for event in self.host_events(&["skill.installed", "skill.removed"], usize::MAX).await?.into_iter().rev() {
             match event {
-                HostEvent::SkillInstalled { profile, skill, source, hash } if profile == home.profile => {
+                HostEvent::SkillInstalled { lineage, skill, source, hash, .. } if lineage == home.lineage => {
                     origins.insert(skill, (source, hash))
                 }
-                HostEvent::SkillRemoved { profile, skill } if profile == home.profile => origins.remove(&skill),
+                HostEvent::SkillRemoved { lineage, skill, .. } if lineage == home.lineage => origins.remove(&skill),
                 _ => None,
             };
         }

@@ -89,8 +89,10 @@ async fn bookmarks(studio: &Studio, key: &SessionKey, copy: &str) -> Result<Vec<
     let prepared = Filter { subject: Some(key.clone()), event_types: vec!["run.prepared".into()], ..Filter::default() };
     let mut bookmarks = Vec::new();
     for entry in studio.store.read(&prepared, usize::MAX).await? {
-        if let Event::Run(RunEvent::Prepared { bookmark: Bookmark::Gateway { session, after_message, .. }, .. }) =
-            entry.event()?
+        if let Event::Run(RunEvent::Prepared {
+            bookmark: Bookmark::Gateway { backend_session: session, after_message, .. },
+            ..
+        }) = entry.event()?
             && session == copy
         {
             bookmarks.push((after_message, RunId::new(&entry.stream_id)));

@@ -17,7 +17,7 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(5);
 pub(crate) async fn keep_time(studio: Studio) {
     let awake_since = now();
     loop {
-        let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+        let mut tail = studio.store.tail_from_now();
         let pause = fire_due(&studio, awake_since).await.unwrap_or_else(|error| {
             tracing::warn!("a job could not be fired: {error}");
             RETRY

@@ -23,7 +23,7 @@ pub(crate) async fn deliver(studio: Studio) {
 async fn dispatch(studio: &Studio) -> Result<()> {
     let (mut queues, mut served) = (JoinSet::new(), HashMap::new());
     loop {
-        let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+        let mut tail = studio.store.tail_from_now();
         let owing = studio.projections.read().await?.patiently().owing_firings().await?;
         for channel in owing.iter().flat_map(FiringRow::owed).map(|owed| &owed.channel).collect::<BTreeSet<_>>() {
             served.entry(channel.clone()).or_insert_with(|| queues.spawn(serve(studio.clone(), channel.clone())).id());
@@ -46,7 +46,7 @@ async fn dispatch(studio: &Studio) -> Result<()> {
 /// Oldest first, until the channel is owed nothing.
 async fn serve(studio: Studio, channel: String) -> Result<()> {
     loop {
-        let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+        let mut tail = studio.store.tail_from_now();
         let owing = studio.projections.read().await?.patiently().owing_firings().await?;
         let next =
             owing.iter().rev().find_map(|firing| Some((firing, firing.owed().find(|it| it.channel == channel)?)));

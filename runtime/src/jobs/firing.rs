@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
 use studio_agents::Program;
+use studio_domain::crew::{Crew, CrewStatus};
 use studio_domain::dispatch::{Dispatch, Ending};
 use studio_domain::job::{Job, JobCommand, Outcome, Running, Terms, Work};
-use studio_domain::run::{Prompt, Run, RunCommand};
+use studio_domain::run::{Prompt, Run, RunCommand, RunEvent};
 use studio_domain::session::{Session, SessionCommand, Team};
 use studio_domain::{Actor, FiringId, JobId, Millis, Refusal, RunId, SessionKey};
 use studio_host::{child, cron};
@@ -37,7 +38,7 @@ struct Wait {
 }
 
 pub(crate) async fn follow(studio: Studio) {
-    let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+    let mut tail = studio.store.tail_from_now();
     let mut alarms: BTreeSet<(Millis, JobId)> = loop {
         match async { studio.projections.read().await?.running_jobs().await }.await {
             Ok(running) => break running.into_iter().map(|row| (Millis(0), row.id)).collect(),
@@ -54,7 +55,7 @@ pub(crate) async fn follow(studio: Studio) {
             "job.fired" | "job.began" | "job.halted" | "job.settled" | "job.changed" => {
                 Some(JobId::new(&entry.stream_id))
             }
-            "run.started" | "run.completed" | "run.failed" | "run.cancelled" | "run.interrupted" | "dispatch.ended" => {
+            kind if matches!(kind, "run.started" | "dispatch.ended") || RunEvent::ENDINGS.contains(&kind) => {
                 watched.get(&entry.stream_id).cloned()
             }
             _ => None,
@@ -104,7 +105,7 @@ fn run_of(firing: &FiringId) -> RunId {
 /// Stops the firing that is under way, if there is one.
 pub(super) async fn halt(change: &mut Change, job: &mut Loaded<Job>, outcome: Outcome) -> Result<()> {
     match &job.running {
-        Some(Running { firing, work: Some(Work::Run { session }), halt: None, .. }) => {
+        Some(Running { firing, work: Some(Work::Run { session_key: session }), halt: None, .. }) => {
             change.execute(Run::stream(&run_of(firing), session), RunCommand::Stop).await?;
         }
         Some(Running { work: Some(Work::Dispatch { id }), halt: None, .. }) => engine::halt(change, id).await?,
@@ -187,12 +188,7 @@ impl Studio {
         };
         wait.until = started_at.map(|start| start + terms.time_limit()).filter(|_| running.halt.is_none());
         if let Some(ending) = ending {
-            let outcome = match ending {
-                Ending::Completed if running.halt.is_none() => Outcome::Success,
-                Ending::Cancelled => running.halt.unwrap_or(Outcome::Cancelled),
-                _ => running.halt.unwrap_or(Outcome::Failure),
-            };
-            return self.settle(&row, outcome, None).await.map(|()| Wait::default());
+            return self.settle(&row, running.outcome(ending), None).await.map(|()| Wait::default());
         }
         if wait.until.take_if(|deadline| *deadline <= now()).is_some() {
             let decide = |mut change: Change| async {
@@ -223,12 +219,16 @@ impl Studio {
             }
             let text = task(terms, printed);
             let work = if let Some(crew) = &terms.crew {
+                // Dispatching by hand resumes a crew, but a schedule must not undo a person's pause.
+                if change.load(Crew::stream(crew)).await?.status == CrewStatus::Paused {
+                    return Err(Refusal::Conflict("the crew is paused".into()).into());
+                }
                 let order = CrewOrder {
                     goal: text,
                     strategy: terms.strategy,
                     target: None,
                     review_card: false,
-                    step_seconds: terms.seconds,
+                    step_seconds: terms.timeout_seconds,
                 };
                 let advance = self.start_dispatch(change, crew, &order).await?;
                 let id = advance.id.clone();
@@ -248,7 +248,7 @@ impl Studio {
                 let prompt = Prompt { text, instructions, skills: terms.skills.clone(), ..Prompt::default() };
                 let mut run = change.create(Run::stream(&run_of(firing), &key));
                 change.decide(&mut run, self.cast(chosen).await?.request(prompt)).await?;
-                Work::Run { session: key }
+                Work::Run { session_key: key }
             };
             change.decide(&mut job, JobCommand::Begin { firing: firing.clone(), work }).await?;
             Ok::<_, Error>(change)

@@ -129,7 +129,7 @@ impl Studio {
                 started_at: listed.started_at(),
                 ended_at: listed.active_at(),
                 error: None,
-                session,
+                session_key: session,
                 output: None,
             });
         }
@@ -150,7 +150,7 @@ impl Studio {
                 .max_by_key(|run| run.started_at)
             {
                 Some(run) => (run.ended_at, run.error) = (at, error.or(run.error.take())),
-                None => runs.push(PastRun { started_at: at, ended_at: at, error, session: None, output }),
+                None => runs.push(PastRun { started_at: at, ended_at: at, error, session_key: None, output }),
             }
         }
         runs.sort_by_key(|run| run.ended_at);

@@ -8,6 +8,7 @@ mod relay;
 mod runner;
 mod scheduler;
 mod summary;
+mod window;
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ use studio_store::{Change, Commit, Entry, Origin, new_id};
 
 pub(crate) use history::shorten;
 pub(crate) use scheduler::schedule;
+pub use window::SessionContext;
 
 use crate::sessions::Chosen;
 use crate::{Choice, Error, Result, Studio};

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use studio_agents::Delivery;
-use studio_domain::grant::{self, Grant, GrantCommand};
-use studio_domain::rule::{self, Effect, Rule};
-use studio_domain::run::{Decision, Question, Report, Scope, Stage, Verdict};
+use studio_domain::grant::{Grant, GrantCommand};
+use studio_domain::rule::Rule;
+use studio_domain::run::{Decision, Question, Report, Scope, Stage, Standing, Verdict};
 use studio_domain::session::Session;
 use studio_domain::{Actor, ApprovalId, GrantId, Millis};
 use studio_projections::approvals::ApprovalRow;
@@ -48,38 +48,18 @@ impl Runner {
         self.studio.store.commit(&self.origin(Actor::agent()), decide).await.map(drop)
     }
 
-    /// What the rules say, or else the grants. `None` if a person must answer.
     async fn standing(&self, question: &Question) -> Result<Option<Decision>> {
-        let reader = self.studio.projections.read().await?.patiently();
-        let rules = reader.rules().await?;
-        let rule = rule::deciding(question, &rules, |row| &row.terms);
-        let unopposed = Decision { unopposed: true, ..Decision::new(Verdict::Approve, Scope::Once) };
-        if rule.is_none_or(|row| row.terms.effect != Effect::Deny) && self.state().await?.has_just_allowed(question) {
-            return Ok(Some(unopposed));
-        }
-        let is_supervised = self.studio.store.load(Session::stream(&self.run.session_key)).await?.is_supervised();
-        if question.screened && rule.is_none() {
-            return Ok((!is_supervised).then_some(unopposed));
-        }
-        if let Some(row) = rule {
-            let verdict = match row.terms.effect {
-                Effect::Ask => return Ok(None),
-                Effect::Allow => Verdict::Approve,
-                Effect::Deny => Verdict::Deny,
-            };
-            return Ok(Some(Decision { rule: Some(row.id.clone()), ..Decision::new(verdict, Scope::Once) }));
-        }
-        if !is_supervised && self.studio.prompt_of(&self.run).await?.auto_approve {
-            return Ok(Some(unopposed));
-        }
-        let held = reader.grants(Some(&self.run.session_key)).await?;
-        // A backend that offers no lasting approval for a request wants a person to see each one.
-        let usable = held.iter().filter(|grant| {
-            question.scopes.contains(if grant.session_key.is_some() { &Scope::Session } else { &Scope::Always })
-        });
-        let usable: Vec<_> = usable.map(|grant| (&grant.id, grant.patterns.as_slice())).collect();
-        Ok(grant::covering(&question.patterns, &usable)
-            .map(|grants| Decision { grants, ..Decision::new(Verdict::Approve, Scope::Once) }))
+        let (reader, session) = (self.studio.projections.read().await?.patiently(), &self.run.session_key);
+        let (rules, grants) = (reader.rules().await?, reader.grants(Some(session)).await?);
+        let scope = |is_for_session| if is_for_session { Scope::Session } else { Scope::Always };
+        let standing = Standing {
+            rules: rules.iter().map(|rule| (&rule.id, &rule.terms)).collect(),
+            grants: grants.iter().map(|it| (&it.id, scope(it.session_key.is_some()), it.patterns.as_slice())).collect(),
+            is_supervised: self.studio.store.load(Session::stream(session)).await?.is_supervised(),
+            auto_approve: self.studio.prompt_of(&self.run).await?.auto_approve,
+            has_just_allowed: self.state().await?.has_just_allowed(question),
+        };
+        Ok(standing.decide(question))
     }
 
     /// Passes on a decision that is waiting to be delivered, if there is one.

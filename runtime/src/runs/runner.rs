@@ -153,8 +153,8 @@ impl Runner {
         }
 
         let prepare = |mut change: Change| async {
-            if let Bookmark::Gateway { session, .. }
-            | Bookmark::Acp { session, .. }
+            if let Bookmark::Gateway { backend_session: session, .. }
+            | Bookmark::Acp { backend_session: session, .. }
             | Bookmark::CommandLine { source: session } = &bookmark
             {
                 let bind = SessionCommand::Bind { backend: self.run.backend.clone(), backend_session: session.clone() };

@@ -19,7 +19,7 @@ use crate::{Result, Studio};
 const PATROL: Duration = Duration::from_secs(1);
 
 pub(crate) async fn schedule(studio: Studio) {
-    let mut tail = studio.store.tail(*studio.store.watch_head().borrow(), None);
+    let mut tail = studio.store.tail_from_now();
     let mut scheduler = Scheduler { studio, runners: JoinSet::new(), running: HashMap::new() };
     loop {
         let seen = *scheduler.studio.store.watch_head().borrow();

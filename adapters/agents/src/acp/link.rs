@@ -239,7 +239,6 @@ impl Live {
 }
 
 fn explain(error: agent_client_protocol::Error) -> String {
-    let detail =
-        error.data.map(|data| data.as_str().map_or_else(|| data.to_string(), str::to_owned)).unwrap_or_default();
+    let detail = error.data.as_ref().map(crate::lenient::plain).unwrap_or_default();
     format!("It answered: {:.500} {detail:.500}", error.message).trim_end().to_owned()
 }

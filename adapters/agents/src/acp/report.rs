@@ -8,6 +8,8 @@ use studio_domain::CallId;
 use studio_domain::output::OutputCommand;
 use studio_domain::run::CallRef;
 
+use crate::lenient::plain;
+
 /// All that has been said of one tool call.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Call {
@@ -30,10 +32,6 @@ fn text_of(block: &ContentBlock) -> String {
         ContentBlock::Image(_) => "(an image)".into(),
         _ => "(content that is not text)".into(),
     }
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 impl Call {

@@ -173,7 +173,9 @@ impl Sitting {
 
     fn session<'a>(&'a self, bookmark: &'a Bookmark) -> Result<(&'a Arc<Link>, &'a str, bool), Failure> {
         match (self.taken.get(), bookmark) {
-            (Some((link, lacks_history)), Bookmark::Acp { session, .. }) => Ok((link, session, *lacks_history)),
+            (Some((link, lacks_history)), Bookmark::Acp { backend_session: session, .. }) => {
+                Ok((link, session, *lacks_history))
+            }
             _ => Err(Failure::new(Cause::Internal, "This turn has no session with the agent.")),
         }
     }
@@ -189,7 +191,7 @@ impl Backend for Sitting {
         let counters = link.with_session(&session, |live| live.counters);
         self.taken.get_or_init(|| (link, !has_history));
         Ok(Bookmark::Acp {
-            session,
+            backend_session: session,
             place: self.seat.place(),
             has_history: has_history || self.seat.command.is_none(),
             counters,

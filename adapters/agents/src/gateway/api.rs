@@ -12,6 +12,7 @@ use studio_domain::run::Verdict;
 use super::elsewhere::Listed;
 use super::transcript::StoredMessage;
 use crate::http::{self, Endpoint, HttpError};
+use crate::lenient;
 
 /// An idle stream gets a comment every 30 seconds, so this much silence means that it is gone.
 const STREAM_PATIENCE: Duration = Duration::from_secs(75);
@@ -168,7 +169,7 @@ impl Api {
         let attached = tokio::time::timeout(STREAM_PATIENCE, attaching).await;
         let response = attached.map_err(|_| HttpError::TimedOut)??;
         // Among those passed over is `reasoning.available`, which only repeats the visible text.
-        Ok(http::events(response, STREAM_PATIENCE).filter_map(|data| std::future::ready(http::parse(&data).ok())))
+        Ok(http::events(response, STREAM_PATIENCE).filter_map(|data| std::future::ready(lenient::parse(&data).ok())))
     }
 
     /// `None` once the gateway has restarted or forgotten the run.

@@ -41,7 +41,9 @@ pub(super) struct Follower {
 impl Follower {
     pub fn new(api: &Api, ticket: &Ticket, recorded: Recorded) -> Self {
         let (session, after_message, counters) = match ticket.bookmark.clone() {
-            Bookmark::Gateway { session, after_message, counters } => (session, after_message, counters),
+            Bookmark::Gateway { backend_session: session, after_message, counters } => {
+                (session, after_message, counters)
+            }
             _ => Default::default(),
         };
         Self {

@@ -113,8 +113,7 @@ impl GatewayJob {
     /// The platform and chat that `origin` stands for in its `deliver`, unless it was made over HTTP.
     pub fn origin(&self) -> Option<String> {
         let (platform, chat) = (self.0["origin"]["platform"].as_str()?, &self.0["origin"]["chat_id"]);
-        (platform != "api_server")
-            .then(|| format!("{platform}:{}", chat.as_str().map_or(chat.to_string(), str::to_owned)))
+        (platform != "api_server").then(|| format!("{platform}:{}", crate::lenient::plain(chat)))
     }
 }
 

@@ -98,11 +98,11 @@ impl Backend for Gateway {
         let counters = self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?.usage();
         let messages = self.api.messages(&session).await.map_err(|error| self.explain(error))?;
         let after_message = messages.iter().map(|message| message.id).max().unwrap_or(0);
-        Ok(Bookmark::Gateway { session, after_message, counters })
+        Ok(Bookmark::Gateway { backend_session: session, after_message, counters })
     }
 
     async fn start(&self, bookmark: &Bookmark, turn: &Turn) -> Result<Started, Failure> {
-        let Bookmark::Gateway { session, .. } = bookmark else {
+        let Bookmark::Gateway { backend_session: session, .. } = bookmark else {
             return Err(Failure::new(Cause::Internal, "This turn was prepared for another kind of backend."));
         };
         let body = json!({

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::http::{self, Endpoint};
+use crate::http::Endpoint;
+use crate::lenient::{self, plain};
 
 const KEY: &str = "plugin_rule:hermes-studio:";
 
@@ -42,7 +43,7 @@ pub(super) struct Screened {
 
 impl Screened {
     pub fn of(pattern_keys: &[String]) -> Option<Self> {
-        http::parse(pattern_keys.first()?.strip_prefix(KEY)?).ok()
+        lenient::parse(pattern_keys.first()?.strip_prefix(KEY)?).ok()
     }
 }
 
@@ -63,8 +64,4 @@ pub(super) fn spell_out(tool: &str, arguments: &Value) -> (String, String) {
         None if rest.is_empty() => (tool.to_owned(), rest),
         None => (rest, String::new()),
     }
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::transcript::StoredMessage;
 use super::{Conversation, Listed};
-use crate::http;
+use crate::lenient;
 
 /// Hermes marks content that is not a plain text with this.
 const STRUCTURED: &str = "\0json:";
@@ -87,10 +87,10 @@ impl StateFile {
         let mut rows = self.rows("SELECT * FROM messages WHERE session_id = ?1 ORDER BY id", [&listed.id])?;
         rows.retain(|row| row["active"] != 0);
         let message = |mut row: Value| {
-            let parts = row["content"].as_str().and_then(|text| http::parse(text.strip_prefix(STRUCTURED)?).ok());
+            let parts = row["content"].as_str().and_then(|text| lenient::parse(text.strip_prefix(STRUCTURED)?).ok());
             row["content"] = parts.unwrap_or_else(|| row["content"].take());
             row["tool_calls"] =
-                row["tool_calls"].as_str().and_then(|calls| http::parse(calls).ok()).unwrap_or_default();
+                row["tool_calls"].as_str().and_then(|calls| lenient::parse(calls).ok()).unwrap_or_default();
             StoredMessage::deserialize(&row).map_err(|error| unreadable(format!("message {}: {error}", row["id"])))
         };
         Ok(Conversation::of(rows.into_iter().map(message).collect::<Result<_, _>>()?, after, listed.usage()))

@@ -6,7 +6,7 @@ use studio_domain::CallId;
 use studio_domain::run::{CallRef, Question, Verdict};
 
 use super::PastTurn;
-use crate::http;
+use crate::lenient;
 
 /// Deeper arguments are kept as text, so that the event around them stays readable.
 const MAX_DEPTH: usize = 32;
@@ -166,7 +166,7 @@ impl Transcript {
         let asked = question.call.as_ref()?;
         let with_its_id = self.calls().filter(|(_, call)| call.id == asked.id);
         let (_, call) = with_its_id.min_by_key(|(number, _)| number.abs_diff(asked.message))?;
-        let result: Value = http::parse(call.result.as_ref()?).unwrap_or_default();
+        let result: Value = lenient::parse(call.result.as_ref()?).unwrap_or_default();
         let error = result["error"].as_str().unwrap_or_default();
         Some(match (error.starts_with("BLOCKED"), result["approval"].is_string()) {
             (true, _) => error.contains("denied by user").then_some(Verdict::Deny),
@@ -190,7 +190,7 @@ pub(super) fn text_of(content: &Value) -> String {
 
 pub(super) fn call(stored: &Value) -> Option<Call> {
     let written = text_of(&stored["function"]["arguments"]);
-    let parsed = http::parse(&written).ok().filter(|arguments| depth(arguments) <= MAX_DEPTH);
+    let parsed = lenient::parse(&written).ok().filter(|arguments| depth(arguments) <= MAX_DEPTH);
     Some(Call {
         id: CallId::new(stored["id"].as_str()?),
         name: stored["function"]["name"].as_str()?.to_owned(),
@@ -209,7 +209,7 @@ fn depth(value: &Value) -> usize {
 
 /// Hermes' own rule for a failed call. The live stream has the flag, but not the call that it is for.
 pub(super) fn failed(result: &str) -> bool {
-    match http::parse::<Value>(result) {
+    match lenient::parse::<Value>(result) {
         Ok(result) => {
             result["exit_code"].as_i64().is_some_and(|code| code != 0)
                 || result["success"] == false

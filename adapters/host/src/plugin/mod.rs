@@ -1,8 +1,9 @@
 //! Studio's plugin in a Hermes home. It makes Hermes ask about tool calls that it would otherwise just make.
 
-use std::io::{self, ErrorKind};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 
+use crate::root::optional;
 use crate::{config, replace};
 
 pub const NAME: &str = "hermes-studio";
@@ -27,10 +28,6 @@ pub struct Watch {
 #[derive(Debug, Clone)]
 pub struct Plugin {
     home: PathBuf,
-}
-
-fn unless_missing(outcome: io::Result<()>) -> io::Result<()> {
-    outcome.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
 impl Plugin {
@@ -61,7 +58,7 @@ impl Plugin {
 
     pub fn remove(&self) -> io::Result<()> {
         self.list(false)?;
-        unless_missing(std::fs::remove_dir_all(self.folder()))
+        optional(std::fs::remove_dir_all(self.folder())).map(drop)
     }
 
     fn list(&self, enabled: bool) -> io::Result<()> {
@@ -79,7 +76,7 @@ impl Plugin {
         }
         let list = self.folder().join("watched").join(session);
         if watches.is_empty() || !self.folder().is_dir() {
-            return unless_missing(std::fs::remove_file(list));
+            return optional(std::fs::remove_file(list)).map(drop);
         }
         replace::write(&list, &serde_json::to_vec(watches)?)
     }

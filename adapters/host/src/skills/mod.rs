@@ -17,6 +17,8 @@ use crate::root::{Found, MAX_TEXT_BYTES, Root, Text, invalid, optional, relative
 pub const FOLDER: &str = "skills";
 const MAX_FILES: usize = 50_000;
 /// Beside `skills`, so that Hermes never sees half a skill and a rename still reaches it.
+const SCANNED_FILES: usize = 500;
+const SCANNED_BYTES: u64 = 256 << 10;
 const STAGING: &str = ".studio-staging";
 
 pub struct Skills(pub Root);
@@ -129,6 +131,12 @@ impl Skills {
         .map(drop)
     }
 
+    /// Its first files that are text, as one.
+    pub fn text_of(&self, skill: &Skill) -> String {
+        let texts = skill.files.iter().take(SCANNED_FILES).filter(|file| file.size <= SCANNED_BYTES);
+        texts.filter_map(|file| self.0.read_text(&file.path).ok()).map(|text| text.content + "\n").collect()
+    }
+
     /// All of it or nothing: it is written elsewhere, and then renamed into place. Gives its id.
     pub fn install(&self, bundle: &Bundle, replace: bool) -> io::Result<String> {
         let name = bundle.manifest()?.front.text("name").unwrap_or_default();
@@ -139,7 +147,7 @@ impl Skills {
         let slug: String =
             name.to_lowercase().chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
         let id = existing.as_ref().map_or_else(|| checked_id(slug.trim_matches('-')), |skill| Ok(skill.id.clone()))?;
-        let (place, new, old) = (format!("{FOLDER}/{id}"), format!("{STAGING}/new"), format!("{STAGING}/old"));
+        let (place, new) = (format!("{FOLDER}/{id}"), format!("{STAGING}/new"));
         let move_in = || {
             for (path, file) in &bundle.files {
                 let path = format!("{new}/{path}");
@@ -156,7 +164,7 @@ impl Skills {
                 }
                 return self.0.rename(&new, &place);
             }
-            self.0.rename(&place, &old)?;
+            let old = self.discard(&id)?;
             self.0.rename(&new, &place).or_else(|error| self.0.rename(&old, &place).and(Err(error)))
         };
         self.sweep()?;
@@ -171,13 +179,14 @@ impl Skills {
         if skill.enabled { Ok(()) } else { self.set_enabled(skill, true) }
     }
 
-    fn discard(&self, id: &str) -> io::Result<()> {
-        let name = format!("skill-{}-{}", id.replace('/', "-"), chrono::Utc::now().timestamp_millis());
-        self.0.rename(&format!("{FOLDER}/{id}"), &format!("trash/{name}"))
+    /// Gives its path in `trash`.
+    fn discard(&self, id: &str) -> io::Result<String> {
+        let name = format!("trash/skill-{}-{}", id.replace('/', "-"), chrono::Utc::now().timestamp_millis());
+        self.0.rename(&format!("{FOLDER}/{id}"), &name).map(|()| name)
     }
 
     /// Removes what an install that died has left.
-    pub fn sweep(&self) -> io::Result<()> {
+    fn sweep(&self) -> io::Result<()> {
         optional(self.0.remove(STAGING)).map(drop)
     }
 }

@@ -1,6 +1,7 @@
 import { Cancel01Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { BackendSelect } from "~/components/BackendSelect";
 import { IconButton } from "~/components/Button";
 import { Dialog } from "~/components/Dialog";
 import { Checkbox, Labelled, Select, TextField } from "~/components/Fields";
@@ -61,21 +62,11 @@ export function SettingsDrawer({ settings, backends, onChange, onClose }: Props)
       </div>
       <div className="grid grid-cols-1 gap-4 overflow-y-auto p-4">
         {(backends.length > 1 || settings.backendOverride) && (
-          <Labelled label={t("backends.one")}>
-            <Select
-              value={settings.backendOverride}
-              onChange={({ target }) =>
-                onChange({ backendOverride: target.value, orchestratorModel: "", workerModel: "" })
-              }
-            >
-              <option value="">{backends[0]?.id}</option>
-              {[...new Set([...backends.slice(1).map(({ id }) => id), settings.backendOverride])]
-                .filter(Boolean)
-                .map((id) => (
-                  <option key={id}>{id}</option>
-                ))}
-            </Select>
-          </Labelled>
+          <BackendSelect
+            value={settings.backendOverride}
+            backends={backends}
+            onChange={(id) => onChange({ backendOverride: id, orchestratorModel: "", workerModel: "" })}
+          />
         )}
         {model("orchestratorModel")}
         {model("workerModel")}

@@ -2,6 +2,7 @@ import { Add01Icon, Cancel01Icon } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { BackendSelect } from "~/components/BackendSelect";
 import { Button, IconButton } from "~/components/Button";
 import { FormDialog } from "~/components/Dialog";
 import { Disclosure } from "~/components/Disclosure";
@@ -89,18 +90,11 @@ function SeatFields({ seat, number, agents, backends, onChange, onRemove }: Seat
       </div>
       <Disclosure summary={<span className="text-xs">{t("crews.overrides")}</span>} className="-mb-1">
         {backends.length > 1 && (
-          <Labelled label={t("backends.one")}>
-            <Select
-              value={backend?.id}
-              onChange={({ target }) =>
-                onChange({ backendOverride: target.value, profileName: target.value.split("@")[1] ?? null, model: "" })
-              }
-            >
-              {backends.map(({ id }) => (
-                <option key={id}>{id}</option>
-              ))}
-            </Select>
-          </Labelled>
+          <BackendSelect
+            value={seat.backendOverride || backend?.id}
+            backends={backends}
+            onChange={(id) => onChange({ backendOverride: id, profileName: id.split("@")[1] ?? null, model: "" })}
+          />
         )}
         <Labelled label={t(agent?.model ? "crews.fields.agentsModel" : "crews.fields.model")}>
           <ModelSelect

@@ -1,11 +1,10 @@
 import { Add01Icon, RefreshIcon, SentIcon } from "@hugeicons/core-free-icons";
-import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Avatar } from "~/components/Avatar";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { type Action, MenuButton } from "~/components/Menu";
 import { StatusBadge } from "~/components/StatusBadge";
+import { WorkerCard } from "~/components/WorkerCard";
 import { api, call } from "~/lib/api";
 import { formatCount, lastLine } from "~/lib/format";
 import { MEMBER_TONES, type Member } from "./queries";
@@ -33,21 +32,12 @@ export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): Rea
       }),
     );
   return (
-    <article aria-label={name} className="flex min-w-0 flex-col gap-2 rounded-lg border bg-card p-3">
-      <div className="flex items-center gap-3">
-        <Avatar emoji={member.emoji} color={member.color} />
-        <div className="min-w-0 flex-1">
-          <Link
-            to="/chat/$sessionKey"
-            params={{ sessionKey }}
-            className="block truncate font-heading font-semibold underline"
-          >
-            {name}
-          </Link>
-          <p className="truncate text-muted text-xs">{`${t(`crews.roles.${role}`)} · ${member.roleLabel}`}</p>
-        </div>
-        {!readOnly && <MenuButton label={t("agents.actions", { name })} actions={actions} />}
-      </div>
+    <WorkerCard
+      {...{ name, sessionKey }}
+      looks={member}
+      subtitle={<p className="truncate text-muted text-xs">{`${t(`crews.roles.${role}`)} · ${member.roleLabel}`}</p>}
+      corner={!readOnly && <MenuButton label={t("agents.actions", { name })} actions={actions} />}
+    >
       {lastActivity && <p className="wrap-anywhere line-clamp-2 text-muted">{lastLine(lastActivity)}</p>}
       <div className="mt-auto flex items-center gap-2 text-muted text-xs">
         <StatusBadge tone={MEMBER_TONES[status]}>{t(`crews.memberStates.${status}`)}</StatusBadge>
@@ -65,6 +55,6 @@ export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): Rea
           onClose={() => setAsking(undefined)}
         />
       )}
-    </article>
+    </WorkerCard>
   );
 }

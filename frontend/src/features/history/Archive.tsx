@@ -4,10 +4,11 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
-import { Select, TextField } from "~/components/Fields";
+import { Select } from "~/components/Fields";
 import { ListItem } from "~/components/ListItem";
 import { Loaded } from "~/components/Loaded";
 import { NearEdge } from "~/components/NearEdge";
+import { SearchField } from "~/components/SearchField";
 import { api, call, type Schemas } from "~/lib/api";
 import { formatCompact, formatCost, formatWhen } from "~/lib/format";
 import { following } from "~/lib/queries";
@@ -87,14 +88,12 @@ export function Archive({ titleOf, renderHits }: Props): ReactNode {
   return (
     <>
       <div className="grid grid-cols-2 gap-2 p-3">
-        <TextField
-          type="search"
-          aria-label={t("history.search")}
-          placeholder={t("history.search")}
+        <SearchField
+          label={t("history.search")}
           maxLength={1000}
           className="col-span-2"
           value={asked.q}
-          onChange={({ target }) => ask({ ...asked, q: target.value })}
+          onChange={(q) => ask({ ...asked, q })}
         />
         <Select
           aria-label={t("history.kind")}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { BackendSelect } from "~/components/BackendSelect";
 import { Labelled, Select } from "~/components/Fields";
 import { ModelSelect } from "~/components/ModelSelect";
 import type { Schemas } from "~/lib/api";
@@ -73,16 +74,11 @@ export function WorkerFields({
         </Labelled>
       ) : (
         <>
-          <Labelled label={t("jobs.fields.backend")}>
-            <Select
-              value={backend?.id}
-              onChange={({ target }) => onChange({ backendOverride: target.value, model: "" })}
-            >
-              {roster.backends.map(({ id }) => (
-                <option key={id}>{id}</option>
-              ))}
-            </Select>
-          </Labelled>
+          <BackendSelect
+            value={worker.backendOverride}
+            backends={roster.backends}
+            onChange={(id) => onChange({ backendOverride: id, model: "" })}
+          />
           <Labelled label={t("jobs.fields.model")}>
             <ModelSelect
               value={worker.model}

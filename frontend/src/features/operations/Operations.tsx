@@ -4,13 +4,13 @@ import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Avatar } from "~/components/Avatar";
 import { Button } from "~/components/Button";
 import { Choices } from "~/components/Choices";
 import { EmptyState } from "~/components/EmptyState";
 import { Loaded } from "~/components/Loaded";
 import { StatusBadge } from "~/components/StatusBadge";
 import { StepBadge } from "~/components/StepBadge";
+import { WorkerCard } from "~/components/WorkerCard";
 import { api, call, type Schemas } from "~/lib/api";
 import { formatCost, formatCount, formatWhen, lastLine } from "~/lib/format";
 import { type At, whenPast } from "~/lib/moment";
@@ -63,25 +63,18 @@ function OperatorCard({ agent, whole }: { agent: Operator; whole: boolean }): Re
     costUsd !== undefined &&
     t("usage.total", { tokens: formatCount(totalTokens), cost: formatCost(costUsd) });
   return (
-    <article aria-label={name} className="flex min-w-0 flex-col gap-2 rounded-lg border bg-card p-3">
-      <div className="flex items-center gap-3">
-        <Avatar emoji={agent.emoji} color={agent.color} />
-        <div className="min-w-0 flex-1">
-          <Link
-            to="/chat/$sessionKey"
-            params={{ sessionKey }}
-            className="block truncate font-heading font-semibold underline"
-          >
-            {name}
-          </Link>
-          <Employer agent={agent} />
-        </div>
-        {runStatus === "queued" || runStatus === "waiting_for_approval" ? (
+    <WorkerCard
+      {...{ name, sessionKey }}
+      looks={agent}
+      subtitle={<Employer agent={agent} />}
+      corner={
+        runStatus === "queued" || runStatus === "waiting_for_approval" ? (
           <StepBadge of={{ status: runStatus, heldBy }} />
         ) : (
           <StatusBadge tone={TONES[status]}>{t(`operations.states.${status}`)}</StatusBadge>
-        )}
-      </div>
+        )
+      }
+    >
       {lastActivity && (
         <p className={clsx("wrap-anywhere", whole ? "whitespace-pre-wrap" : "line-clamp-2 text-muted")}>
           {whole ? lastActivity : lastLine(lastActivity)}
@@ -92,7 +85,7 @@ function OperatorCard({ agent, whole }: { agent: Operator; whole: boolean }): Re
           .filter(Boolean)
           .join(" · ")}
       </p>
-    </article>
+    </WorkerCard>
   );
 }
 

@@ -1,8 +1,9 @@
 import { ArrowDown02Icon, ArrowRight01Icon, ArrowUp02Icon } from "@hugeicons/core-free-icons";
 import { type KeyboardEvent, type ReactNode, useId, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Select, TextField } from "~/components/Fields";
+import { Select } from "~/components/Fields";
 import type { Action } from "~/components/Menu";
+import { SearchField } from "~/components/SearchField";
 import { DRAG_TYPE, Lane } from "./Lane";
 import { byOrder, COLUMNS, type Column, type Task } from "./queries";
 import { TaskCard } from "./TaskCard";
@@ -79,13 +80,7 @@ export function Board({ saved, readOnly, onOpen }: Props): ReactNode {
       onKeyDownCapture={(event) => event.key === "Tab" && setFollowed(undefined)}
     >
       <div className="flex items-center gap-2">
-        <TextField
-          type="search"
-          aria-label={t("tasks.search")}
-          placeholder={t("tasks.search")}
-          value={search}
-          onChange={(event) => setSearch(event.target.value)}
-        />
+        <SearchField label={t("tasks.search")} value={search} onChange={setSearch} />
         <Select
           aria-label={t("tasks.tags")}
           className="max-w-48"

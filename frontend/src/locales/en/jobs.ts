@@ -84,7 +84,6 @@ export const jobs = {
       timezone: "Time zone",
       deliver: "Deliver results and failures to",
       worker: "Done by",
-      backend: "Backend",
       model: "Model",
       skills: "Skills, with commas between",
       repeat: "Runs in all",

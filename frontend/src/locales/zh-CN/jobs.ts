@@ -78,7 +78,6 @@ export const jobs = {
       timezone: "时区",
       deliver: "将结果和故障投递到",
       worker: "执行者",
-      backend: "后端",
       model: "模型",
       skills: "技能（以英文逗号分隔）",
       repeat: "总运行次数",

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use studio_runtime::disk::child;
 use studio_runtime::{CommandLine, Program};
 
-use crate::cli::{folder, given, switch};
+use super::resolve::{folder, given, switch};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The Hermes command line as a backend")]

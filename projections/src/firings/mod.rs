@@ -1,18 +1,16 @@
 //! The history of jobs: each run or skipped time, with its deliveries. It is also their outbox.
 
+mod account;
+
+pub use self::account::Account;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use studio_domain::budget::{Hold, Spent};
 use studio_domain::job::{JobEvent, Outcome, Runner, Skip, Work};
-use studio_domain::run::Spend;
-use studio_domain::{DispatchId, Event, FiringId, JobId, Millis, Position, RunId, Usage};
+use studio_domain::{DispatchId, Event, FiringId, JobId, Millis, Position};
 use utoipa::ToSchema;
 
-use crate::approvals::ApprovalStatus;
 use crate::projection::Column;
-use crate::runs::RunStatus;
 use crate::select::Select;
-use crate::turns::Turn;
 use crate::{Fact, Page, Projection, Reader, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -148,7 +146,7 @@ impl Projection for FiringRow {
                 (row.runner, row.outcome) = (Runner::Gateway, Some(run.outcome()));
                 (row.started_at, row.ended_at) = (run.started_at, Some(run.ended_at));
                 (row.work, row.error, row.output) =
-                    (run.session.map(|session| Work::Run { session }), run.error, run.output);
+                    (run.session_key.map(|session_key| Work::Run { session_key }), run.error, run.output);
             }
             E::DeliveryAdvanced { channel, parts, .. } => row.deliver(&channel, |it| it.parts_sent = parts),
             E::DeliveryDeferred { channel, error, until, .. } => {
@@ -166,38 +164,6 @@ impl Projection for FiringRow {
             _ => {}
         }
         Some(row)
-    }
-}
-
-/// What a firing's runs have to tell.
-#[derive(Default)]
-pub struct Account {
-    /// The one run of a job that has no crew.
-    pub run: Option<RunId>,
-    /// The most pressing status among its runs that have not ended.
-    pub underway: Option<RunStatus>,
-    pub hold: Option<Hold>,
-    pub output: String,
-    /// The last thing said, which is what is delivered.
-    pub report: String,
-    pub error: Option<String>,
-    pub usage: Usage,
-    pub spent: Spent,
-    /// What was asked for, and not done as nobody answered.
-    pub unanswered: Vec<String>,
-}
-
-impl Account {
-    fn add(&mut self, Turn { run, approvals, .. }: &Turn) {
-        if run.ended_at.is_none()
-            && self.underway.is_none_or(|was| was == RunStatus::Queued || run.status == RunStatus::WaitingForApproval)
-        {
-            self.underway = Some(run.status);
-        }
-        self.hold = self.hold.take().or(run.hold.clone());
-        self.usage = self.usage.plus(run.spend.as_ref().map(|spend| spend.usage).unwrap_or_default());
-        let expired = approvals.iter().filter(|approval| approval.status == ApprovalStatus::Expired);
-        self.unanswered.extend(expired.map(|approval| approval.question.action.clone()));
     }
 }
 
@@ -220,37 +186,5 @@ impl Reader<'_> {
     pub async fn job_behind(&self, dispatch: &DispatchId) -> Result<Option<JobId>> {
         let found: Vec<FiringRow> = self.select(Select::new(Page::ALL).equal("dispatch", json!(dispatch))).await?;
         Ok(found.into_iter().next().map(|firing| firing.job))
-    }
-
-    pub async fn account(&self, firing: &FiringRow) -> Result<Account> {
-        let output = firing.output.clone().unwrap_or_default();
-        let mut account = Account { error: firing.error.clone(), output, ..Account::default() };
-        match &firing.work {
-            Some(Work::Run { session }) => {
-                // Somebody may have gone on with the conversation since.
-                let Some(turn) = self.turns_after(session, Position::START, 1).await?.0.pop() else {
-                    return Ok(account);
-                };
-                account.add(&turn);
-                account.spent =
-                    Spent { tokens: account.usage.total(), usd: turn.run.spend.as_ref().map(Spend::cost_usd) };
-                let last = turn.replies().iter().rfind(|message| !message.text.trim().is_empty());
-                (account.output, account.report) =
-                    (turn.output(), last.map(|last| last.text.clone()).unwrap_or_default());
-                account.error = account.error.or(turn.run.failure.map(|failure| failure.message));
-                account.run = Some(turn.run.id);
-            }
-            Some(Work::Dispatch { id }) => {
-                let Some(dispatch) = self.dispatch(id).await? else { return Ok(account) };
-                for step in dispatch.steps() {
-                    step.turn.into_iter().for_each(|turn| account.add(turn));
-                    account.error = account.error.or(step.error.map(|error| format!("{}: {error}", step.step.title)));
-                }
-                (account.output, account.spent) = (dispatch.result().unwrap_or_default(), dispatch.spent);
-                account.report.clone_from(&account.output);
-            }
-            None => {}
-        }
-        Ok(account)
     }
 }

@@ -1,19 +1,19 @@
 //! Erasing a session or a dispatch, and removing one text from everywhere.
 
+mod copies;
+
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use studio_agents::Listing;
 use studio_domain::dispatch::{Dispatch, Purpose};
 use studio_domain::redaction::{Needle, Plan, Redaction, RedactionEvent, Search, Stored};
-use studio_domain::session::Session;
-use studio_domain::{Actor, DispatchId, Position, Refusal, RunId, SessionKey, backend};
+use studio_domain::rule::Effect;
+use studio_domain::{Actor, DispatchId, Position, Refusal, RunId, SessionKey};
 use studio_projections::Page;
-use studio_projections::dispatches::DispatchRow;
 use studio_projections::runs::RunRow;
-use studio_store::{Change, Commit, Entry, Filter, Origin};
+use studio_store::{Change, Entry, Filter, Origin};
 
-use crate::{Error, Result, Studio};
+use crate::{Result, Studio};
 
 const PAGE: usize = 2000;
 const STOP_WAIT: Duration = Duration::from_secs(30);
@@ -59,7 +59,7 @@ impl Studio {
             let plan = async { self.plan_erasure(self.parts_of_session(key).await?).await };
             self.rewrite(change, Some(key), None, plan).await
         };
-        self.finish(self.store.commit(origin, decide).await?).await
+        self.remove_copies(self.store.commit(origin, decide).await?).await
     }
 
     /// Stops the dispatch, and takes out its goal, its plan and its steps' turns. Sessions that were made for it go whole.
@@ -96,14 +96,14 @@ impl Studio {
             }
             self.rewrite(change, None, Some(id), self.plan_erasure(parts)).await
         };
-        self.finish(self.store.commit(origin, decide).await?).await
+        self.remove_copies(self.store.commit(origin, decide).await?).await
     }
 
     pub async fn redact(&self, origin: &Origin, text: &str) -> Result<Erased> {
         let needle = Needle::new(text)?;
         let commit =
             self.store.commit(origin, |change| self.rewrite(change, None, None, self.plan_redaction(&needle))).await?;
-        self.finish(commit).await
+        self.remove_copies(commit).await
     }
 
     async fn parts_of_session(&self, key: &SessionKey) -> Result<Vec<Filter>> {
@@ -123,27 +123,6 @@ impl Studio {
             ..Filter::default()
         };
         Ok(self.store.read(&links, usize::MAX).await?.iter().map(|link| creation(link)).collect())
-    }
-
-    /// The sessions whose steps were sent what has changed: a predecessor's result, or the goal or plan.
-    async fn sessions_briefed(&self, streams: BTreeSet<&str>) -> Result<Vec<SessionKey>> {
-        let (reader, mut dispatches, mut sessions) = (self.projections.read().await?, BTreeSet::new(), Vec::new());
-        for stream in &streams {
-            dispatches.extend(reader.get::<RunRow>(stream).await?.and_then(|run| run.dispatch));
-            dispatches.extend(reader.get::<DispatchRow>(stream).await?.map(|row| row.id));
-        }
-        for id in dispatches {
-            let dispatch = self.store.load(Dispatch::stream(&id)).await?;
-            let has_changed = |on: &usize| {
-                dispatch.progress[*on].attempts.iter().any(|attempt| streams.contains(attempt.run.as_str()))
-            };
-            for (step, progress) in dispatch.steps.iter().zip(&dispatch.progress) {
-                if streams.contains(id.as_str()) || step.after.iter().any(has_changed) {
-                    sessions.extend(progress.attempts.iter().map(|attempt| attempt.session.clone()));
-                }
-            }
-        }
-        Ok(sessions)
     }
 
     /// Those of these runs that are the session's, and the summaries that may retell them.
@@ -219,6 +198,11 @@ impl Studio {
                 Refusal::Conflict("a dispatch or mission that has this text is running; stop it first".into()).into()
             );
         }
+        let rules = self.projections.read().await?.rules().await?;
+        if rules.iter().any(|rule| rule.terms.effect != Effect::Allow && plan.streams.contains(rule.id.as_str())) {
+            let why = "an ask or deny rule has this text, and would no longer match; remove the rule first";
+            return Err(Refusal::Conflict(why.into()).into());
+        }
         Ok(plan)
     }
 
@@ -241,64 +225,5 @@ impl Studio {
             )
             .await?;
         Ok(change)
-    }
-
-    /// Removes the copies: in projections, in the files' old pages, and on the gateway.
-    async fn finish(&self, commit: Commit) -> Result<Erased> {
-        let position = commit.position;
-        let redacted =
-            commit.find("log.redacted").ok_or_else(|| Error::Internal("a redaction left no event".into()))?;
-        let changed = self.store.replaced_by(redacted).await?;
-        let mut unreached = Vec::from_iter(self.projections.reach(position).await.err().map(|error| error.to_string()));
-        if !self.store.scrub().await? {
-            unreached.push(
-                "SQLite's write-ahead files, which another program is reading. Do this again when it has ended.".into(),
-            );
-        }
-
-        // Forks were sent the content as history, which Hermes stores when it compacts.
-        let mut sessions: BTreeSet<_> =
-            changed.iter().map(AsRef::as_ref).chain([redacted]).filter_map(|entry| entry.subject.clone()).collect();
-        sessions.extend(self.sessions_briefed(changed.iter().map(|entry| entry.stream_id.as_str()).collect()).await?);
-        let reader = self.projections.read().await?;
-        while let Some(key) = sessions.pop_first() {
-            sessions.extend(reader.forks(&key).await?.into_iter().map(|fork| fork.key));
-            let (session, is_busy) =
-                (self.store.load(Session::stream(&key)).await?, !reader.open_runs(Some(&key)).await?.is_empty());
-            if session.import.as_ref().is_some_and(|import| import.source == "cron") {
-                unreached.push(format!(
-                    "Hermes's file for the job's run that is session {key}, under cron/output in its home."
-                ));
-            }
-            for (id, name) in session.copies(&key).into_iter().chain(session.origin()) {
-                if backend::is_program(id) {
-                    let why = format!(
-                        "The copy of session {key} on {id}. It keeps its own record, and cannot be told to remove it."
-                    );
-                    unreached.extend((session.is_bound_to(id) && !unreached.contains(&why)).then_some(why));
-                    continue;
-                }
-                let failure = match self.connection_for_turn(id).await.backend() {
-                    _ if is_busy => Some("It is in the middle of a turn.".to_owned()),
-                    Ok(backend) if session.is_bound_to(id) && !backend.keeps_sessions() => {
-                        Some("Studio is connected to another server.".into())
-                    }
-                    Ok(backend) => backend.mirror(name, Listing::Removed).await.err().map(|failure| failure.message),
-                    Err(failure) => Some(failure.message),
-                };
-                unreached.extend(failure.map(|why| format!("The copy of session {key} on {id}. {why}")));
-            }
-        }
-        if changed.iter().any(|entry| entry.event_type == "revision.recorded") {
-            unreached
-                .push("The files in the Hermes home whose revisions had it. Edit them under Memory or Skills.".into());
-        }
-        let jobs = reader.jobs_by_id(changed.iter().map(|entry| entry.stream_id.clone()).collect()).await?;
-        let at_gateway = jobs.values().filter(|row| row.job.is_at_gateway());
-        unreached.extend(
-            at_gateway.map(|row| format!("The gateway's own copy of job {}. Edit or delete that job.", row.id)),
-        );
-        unreached.extend(self.sweep_shelf().await?);
-        Ok(Erased { position, events: changed.len(), unreached })
     }
 }

@@ -1,0 +1,215 @@
+//! The flags, variables and subcommands.
+
+pub mod hermes_runtime;
+mod resolve;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use self::hermes_runtime::CommandLineSettings;
+
+/// A self-hosted control plane for AI agents. With no command, it serves.
+#[derive(Parser)]
+#[command(name = "hermes-studio", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub task: Option<Task>,
+
+    /// Address to listen on. Any but loopback needs a password [default: 127.0.0.1]
+    #[arg(long, env = "HOST")]
+    host: Option<String>,
+
+    /// Port to listen on; 0 picks a free one [default: 3000]
+    #[arg(long, env = "PORT")]
+    port: Option<String>,
+
+    /// postgres://… or sqlite:PATH [default: studio.db in the data folder]
+    #[arg(long, env = "DATABASE_URL", global = true, hide_env_values = true)]
+    database_url: Option<String>,
+
+    /// The data folder [default: hermes-studio in the platform's data folder]
+    #[arg(long, env = "STUDIO_DATA_DIR", global = true)]
+    data_dir: Option<String>,
+
+    /// The file that lists ACP agents, workspaces and bots [default: studio.yaml in the data folder]
+    #[arg(long, env = "STUDIO_CONFIG", global = true)]
+    config: Option<String>,
+
+    /// Serve under this path, such as /studio
+    #[arg(long, env = "STUDIO_BASE_PATH")]
+    base_path: Option<String>,
+
+    /// Turns on the login screen
+    #[arg(long, env = "HERMES_PASSWORD", hide_env_values = true)]
+    password: Option<String>,
+
+    /// Host names besides loopback that browsers use to reach Studio, separated by commas
+    #[arg(long, env = "STUDIO_ALLOWED_HOSTS", value_delimiter = ',')]
+    allowed_hosts: Vec<String>,
+
+    /// Addresses or networks of proxies whose X-Forwarded headers are believed, separated by commas
+    #[arg(long, env = "STUDIO_TRUSTED_PROXIES", value_delimiter = ',')]
+    trusted_proxies: Vec<String>,
+
+    /// A bearer token that can read /metrics and nothing else
+    #[arg(long, env = "STUDIO_METRICS_TOKEN", hide_env_values = true)]
+    metrics_token: Option<String>,
+
+    /// How many event streams this node holds open [default: 20000]
+    #[arg(long, env = "STUDIO_MAX_STREAMS")]
+    max_streams: Option<String>,
+
+    /// How long SIGTERM waits for turns that no other node could pick up [default: 20]
+    #[arg(long, env = "STUDIO_DRAIN_SECONDS")]
+    drain_seconds: Option<String>,
+
+    /// The Hermes home [default: ~/.hermes]
+    #[arg(long, env = "HERMES_HOME")]
+    hermes_home: Option<String>,
+
+    /// The gateway, or any OpenAI-compatible server [default: the Hermes home's gateway]
+    #[arg(long, env = "HERMES_API_URL")]
+    hermes_api_url: Option<String>,
+
+    /// The gateway's key [default: the one in Settings, else the Hermes home's]
+    #[arg(long, env = "HERMES_API_TOKEN", hide_env_values = true)]
+    hermes_api_token: Option<String>,
+
+    /// The model to ask an OpenAI-compatible server for [default: the first that it lists]
+    #[arg(long, env = "HERMES_DEFAULT_MODEL")]
+    default_model: Option<String>,
+
+    /// The model's context window in tokens [default: the Hermes home's or the server's, else a guess from its name]
+    #[arg(long, env = "STUDIO_CONTEXT_WINDOW")]
+    context_window: Option<String>,
+
+    /// `off` leaves out the conversations that Hermes has without Studio [default: on]
+    #[arg(long, env = "STUDIO_IMPORT_CONVERSATIONS")]
+    import_conversations: Option<String>,
+
+    /// How many turns the gateway runs at once. The rest wait [default: 4]
+    #[arg(long, env = "STUDIO_MAX_RUNS")]
+    max_runs: Option<String>,
+
+    /// The default profile's folder in the file browser [default: workspace in the Hermes home]
+    #[arg(long, env = "HERMES_WORKSPACE_DIR")]
+    workspace_dir: Option<String>,
+
+    /// The knowledge pages [default: knowledge in the Hermes home, or ~/knowledge/wiki if only that exists]
+    #[arg(long, env = "KNOWLEDGE_DIR")]
+    knowledge_dir: Option<String>,
+
+    /// The hermes program, or a checkout or virtualenv with it [default: Studio's own, else the one on the PATH]
+    #[arg(long, env = "HERMES_AGENT_PATH")]
+    hermes_agent_path: Option<String>,
+
+    /// Where the first run looks for an OpenAI-compatible server, separated by commas [default: ports 11434, 1234, 8000 and 8080]
+    #[arg(long, env = "STUDIO_LOCAL_SERVERS", value_delimiter = ',')]
+    local_servers: Vec<String>,
+
+    #[command(flatten)]
+    services: Services,
+
+    #[command(flatten)]
+    command_line: CommandLineSettings,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Outside services")]
+struct Services {
+    /// For searching skillsmp [default: the one in Settings]
+    #[arg(long, env = "SKILLSMP_API_KEY", hide_env_values = true)]
+    skillsmp_api_key: Option<String>,
+
+    /// For downloading skills from GitHub
+    #[arg(long, env = "GITHUB_TOKEN", hide_env_values = true)]
+    github_token: Option<String>,
+
+    /// [default: https://clawhub.ai]
+    #[arg(long, env = "STUDIO_CLAWHUB_URL")]
+    clawhub_url: Option<String>,
+
+    /// [default: https://skillsmp.com]
+    #[arg(long, env = "STUDIO_SKILLSMP_URL")]
+    skillsmp_url: Option<String>,
+
+    /// [default: https://skills.sh]
+    #[arg(long, env = "STUDIO_SKILLS_SH_URL")]
+    skills_sh_url: Option<String>,
+
+    /// [default: https://api.github.com]
+    #[arg(long, env = "STUDIO_GITHUB_API_URL")]
+    github_api_url: Option<String>,
+
+    /// [default: https://raw.githubusercontent.com]
+    #[arg(long, env = "STUDIO_GITHUB_FILES_URL")]
+    github_files_url: Option<String>,
+
+    /// [default: https://portal.nousresearch.com]
+    #[arg(long, env = "STUDIO_NOUS_PORTAL_URL")]
+    nous_portal_url: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// Ask a few questions, and write a config with an agent and a Telegram bot
+    Init,
+    /// Check the database, the Hermes home and the gateway, and say what to mend
+    Doctor,
+    /// Rebuild the projections from the log
+    Rebuild {
+        /// Only this one
+        projection: Option<String>,
+    },
+    /// Check the hash chain, and name the first event that is altered, missing or out of place
+    Verify {
+        /// Also check against a head that an earlier run printed
+        #[arg(long, value_name = "POSITION:HASH")]
+        anchor: Option<String>,
+    },
+    /// Print events as JSON Lines, and wait for more
+    Tail {
+        /// Start after this position [default: ten before the head]
+        #[arg(long)]
+        after: Option<u64>,
+        /// Only this session's
+        #[arg(long)]
+        session: Option<String>,
+    },
+    /// Run one read-only query over the analytics views
+    Sql {
+        /// The query, or - to read it from standard input
+        query: String,
+        #[arg(long, value_enum, default_value_t)]
+        format: TableFormat,
+    },
+    /// Print the whole log and its blobs as JSON Lines, as a backup or for another database
+    Export {
+        /// Also the password's hash, keys and webhook addresses
+        #[arg(long)]
+        with_secrets: bool,
+    },
+    /// Take in an export, the .runtime folder of Hermes Studio 1.20, or a Hermes state.db
+    Import {
+        /// With -, an export on standard input
+        path: PathBuf,
+    },
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the OpenAPI document
+    Openapi,
+    /// Stand in for `hermes chat`, to check the hermes-runtime backend without Hermes
+    SmokeRuntime {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum TableFormat {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}

@@ -1,0 +1,123 @@
+//! Dispatches and missions. A row holds what lists show.
+
+mod view;
+
+pub use self::view::{DispatchView, StepStatus, StepView};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use studio_domain::dispatch::{DispatchEvent, Ending, Order, Purpose, Step};
+use studio_domain::{DispatchId, Event, Millis, Position, redaction};
+
+use crate::projection::Column;
+use crate::select::Select;
+use crate::{Fact, Page, Projection, Reader, Result};
+
+/// What all missions are listed under.
+pub const CONDUCTOR: &str = "conductor";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DispatchRow {
+    pub id: DispatchId,
+    pub order: Order,
+    /// Of each step.
+    pub titles: Vec<String>,
+    /// The steps that are not the orchestrator's.
+    pub work_count: usize,
+    pub in_review: bool,
+    pub stop_requested: bool,
+    pub ending: Option<Ending>,
+    /// Of its start.
+    pub position: Position,
+    pub correlation_id: String,
+    pub started_at: Millis,
+    pub ended_at: Option<Millis>,
+}
+
+impl DispatchRow {
+    fn owner(&self) -> &str {
+        match &self.order.purpose {
+            Purpose::Crew { crew, .. } => crew.as_str(),
+            Purpose::Card { task } => task.as_str(),
+            Purpose::Mission(_) => CONDUCTOR,
+        }
+    }
+
+    fn with(mut self, steps: &[Step]) -> Self {
+        self.titles.extend(steps.iter().map(|step| step.title.clone()));
+        Self { work_count: steps.iter().filter(|step| !step.worker.is_orchestrator()).count(), ..self }
+    }
+}
+
+impl Projection for DispatchRow {
+    const NAME: &str = "dispatches";
+    const VERSION: i64 = 1;
+    const STREAMS: &[&str] = &["dispatch"];
+    const COLUMNS: &[Column<Self>] =
+        &[Column::Text("owner", |row| Some(row.owner())), Column::Int("ended", |row| row.ending.is_some().into())];
+    const INDEXES: &[&str] = &["owner, position", "ended, position", "position"];
+
+    fn position(&self) -> Position {
+        self.position
+    }
+
+    fn key(Fact { entry, .. }: &Fact) -> Option<String> {
+        entry.event_type.starts_with("dispatch.").then(|| entry.stream_id.clone())
+    }
+
+    fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
+        let Event::Dispatch(event) = event else { return row };
+        Some(match event {
+            DispatchEvent::Started { order, steps } => Self {
+                id: DispatchId::new(&entry.stream_id),
+                order: order.clone(),
+                titles: Vec::new(),
+                work_count: 0,
+                in_review: false,
+                stop_requested: false,
+                ending: None,
+                position: entry.position,
+                correlation_id: entry.metadata.correlation_id.clone(),
+                started_at: entry.occurred_at(),
+                ended_at: None,
+            }
+            .with(steps),
+            DispatchEvent::Planned { steps } => {
+                let mut row = row?;
+                row.titles.truncate(1);
+                Self { in_review: row.order.mission().is_some_and(|mission| mission.review_plan), ..row.with(steps) }
+            }
+            DispatchEvent::PlanApproved {} => Self { in_review: false, ..row? },
+            DispatchEvent::StopRequested {} => Self { stop_requested: true, ..row? },
+            DispatchEvent::Retried { .. } => Self { ending: None, ended_at: None, stop_requested: false, ..row? },
+            DispatchEvent::Ended { ending } => {
+                Self { ending: Some(*ending), ended_at: Some(entry.occurred_at()), ..row? }
+            }
+            _ => row?,
+        })
+    }
+}
+
+impl Reader<'_> {
+    /// Newest first: all, or those of a crew, of a card or of [`CONDUCTOR`]. Erased ones are left out.
+    pub async fn dispatches(&self, owner: Option<&str>, page: Page) -> Result<Vec<DispatchRow>> {
+        let mut found = Vec::new();
+        let mut select = page;
+        loop {
+            let rows: Vec<DispatchRow> =
+                self.select(Select::new(select).within("owner", owner.map(|owner| vec![owner.to_owned()]))).await?;
+            let is_last = (rows.len() as i64) < select.limit;
+            select.before = rows.last().map(|row| row.position);
+            found.extend(rows.into_iter().filter(|row| row.order.goal != redaction::MARK));
+            select.limit = page.limit - found.len() as i64;
+            if is_last || select.limit == 0 {
+                return Ok(found);
+            }
+        }
+    }
+
+    pub async fn open_dispatches(&self, owner: Option<&str>) -> Result<Vec<DispatchRow>> {
+        let select = Select::new(Page::ALL).within("owner", owner.map(|owner| vec![owner.to_owned()]));
+        self.select(select.equal("ended", json!(0))).await
+    }
+}

@@ -1,0 +1,70 @@
+//! Reading a revision, and putting it back.
+
+use studio_domain::revision::{Revision, Revisions};
+use studio_domain::{Position, Refusal};
+use studio_host::text;
+use studio_host::tracked::{self};
+use studio_projections::Page;
+use studio_projections::revisions::RevisionRow;
+use studio_store::Origin;
+
+use super::revisions::file_id;
+use super::{Deed, Enacted, Home, on_disk};
+use crate::{Error, Result, Studio};
+
+pub struct Contents {
+    /// `None` for a deletion, and for what has been erased.
+    pub text: Option<String>,
+    /// From the revision before.
+    pub diff: String,
+}
+
+impl Studio {
+    pub async fn revision(&self, id: Position) -> Result<RevisionRow> {
+        Ok(self.projections.read().await?.get(&id.to_string()).await?.ok_or_else(Revisions::not_found)?)
+    }
+
+    async fn bytes_of(&self, revision: &Revision) -> Result<Option<Vec<u8>>> {
+        Ok(if let Some(blob) = &revision.blob { self.store.blob(blob).await? } else { None })
+    }
+
+    pub async fn contents(&self, row: &RevisionRow) -> Result<Contents> {
+        let earlier = Page { before: Some(row.position), limit: 1 };
+        let before = match self.projections.read().await?.revisions_of(&row.file, earlier).await?.pop() {
+            Some(earlier) => self.bytes_of(&earlier.revision).await?,
+            None => None,
+        };
+        let (after, is_erased) = (self.bytes_of(&row.revision).await?, row.revision.is_erased());
+        on_disk(move || {
+            let [before, text] = [before, after].map(|bytes| text::decode(&bytes?));
+            let diff = if is_erased {
+                String::new()
+            } else {
+                tracked::diff(&before.unwrap_or_default(), text.as_deref().unwrap_or_default())
+            };
+            Ok(Contents { text, diff })
+        })
+        .await
+    }
+
+    /// Gives the config's secrets that the file no longer has, which are left empty.
+    pub async fn restore(&self, origin: &Origin, id: Position) -> Result<Enacted<Vec<String>>> {
+        let RevisionRow { revision, file, .. } = self.revision(id).await?;
+        if revision.is_erased() || file != file_id(&revision.lineage, &revision.path) {
+            return Err(Refusal::Conflict("this revision has been erased".into()).into());
+        }
+        let home = self.homes().await?.into_iter().find(|home| home.lineage == revision.lineage);
+        let home = home.ok_or_else(|| Refusal::NotFound("the profile that had this file is gone".into()))?;
+        let bytes = self.bytes_of(&revision).await?;
+        if bytes.is_none() && revision.blob.is_some() {
+            return Err(Error::Internal(format!("revision {id} has lost its content")));
+        }
+        let put_back = move |home: &Home| {
+            let missing = tracked::restore(&home.folder, &revision.path, bytes.as_deref())?;
+            Ok(Deed { restores: Some(id), ..Deed::new(missing, None) })
+        };
+        let enacted = self.change_home(origin, &home, put_back).await?;
+        self.reconnect_to(studio_domain::backend::DEFAULT).await;
+        Ok(enacted)
+    }
+}
