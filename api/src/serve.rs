@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use std::io::IsTerminal;
 use studio_runtime::Studio;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -41,6 +42,9 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
     let server = tokio::spawn(crate::connections::accept(listener, router, limit, stopping.clone()));
     let first = signal()?;
     println!("Hermes Studio is at {url}");
+    if std::io::stderr().is_terminal() && !studio.config.assistant.exists() {
+        tracing::info!("to add an ACP agent and a Telegram bot, run `hermes-studio init`");
+    }
 
     tokio::select! {
         () = first => {}

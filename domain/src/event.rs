@@ -1,7 +1,9 @@
 //! The catalogue of events, and how a stored payload of any version becomes today's type.
 
+use std::fmt::Display;
+
 use cqrs_es::{Aggregate, DomainEvent};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::agent::{Agent, AgentEvent};
 use crate::backend::{BackendEvent, Backends};
@@ -64,15 +66,20 @@ pub trait Recordable: DomainEvent + 'static {
         Ok(serde_json::to_value(self)?["payload"].take())
     }
 
-    fn decode(name: &str, version: &str, payload: Value) -> Result<Self, DecodeError> {
+    /// `payload` is written as JSON.
+    fn decode(name: &str, version: &str, payload: impl Display) -> Result<Self, DecodeError> {
         let upcasters = Self::TYPES
             .iter()
             .find(|known| known.name == name)
             .and_then(|known| known.upcasters.get(version.parse::<usize>().ok()?.checked_sub(1)?..))
             .ok_or_else(|| DecodeError::Unknown { name: name.to_owned(), version: version.to_owned() })?;
-        let mut tagged = json!({ "type": name });
-        tagged["payload"] = upcasters.iter().fold(payload, |payload, upcast| upcast(payload));
-        serde_json::from_value(tagged).map_err(|source| DecodeError::Malformed { name: name.to_owned(), source })
+        let read = |payload: &dyn Display| serde_json::from_str(&format!(r#"{{"type":"{name}","payload":{payload}}}"#));
+        let event = match upcasters {
+            [] => read(&payload),
+            _ => serde_json::from_str(&payload.to_string())
+                .and_then(|old| read(&upcasters.iter().fold(old, |old, upcast| upcast(old)))),
+        };
+        event.map_err(|source| DecodeError::Malformed { name: name.to_owned(), source })
     }
 }
 
@@ -130,7 +137,7 @@ macro_rules! catalogue {
                     .flat_map(|(stream, types)| types.iter().map(move |kind| (stream, kind)))
             }
 
-            pub fn decode(stream_type: &str, name: &str, version: &str, payload: Value) -> Result<Self, DecodeError> {
+            pub fn decode(stream_type: &str, name: &str, version: &str, payload: impl Display) -> Result<Self, DecodeError> {
                 match stream_type {
                     $($aggregate::TYPE => <$events>::decode(name, version, payload).map(Self::$aggregate),)+
                     _ => Err(DecodeError::Unknown { name: name.to_owned(), version: version.to_owned() }),
@@ -173,6 +180,8 @@ catalogue! {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     fn rename_label(old: Value) -> Value {
@@ -204,7 +213,7 @@ mod tests {
     #[test]
     fn a_version_from_the_future_is_an_error_and_not_a_guess() {
         for version in ["0", "4", "one"] {
-            let error = NoteEvent::decode("note.written", version, json!({ "title": "a", "pinned": true }));
+            let error = NoteEvent::decode("note.written", version, r#"{"title": "a", "pinned": true}"#);
             assert!(matches!(error, Err(DecodeError::Unknown { .. })), "{version}");
         }
     }

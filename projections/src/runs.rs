@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::budget::Hold;
 use studio_domain::run::{Failure, Outcome, Packing, RunEvent, Spend, Tenure};
-use studio_domain::{DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
+use studio_domain::{AgentId, DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
 use studio_store::sql::Sql;
 use utoipa::ToSchema;
 
@@ -59,6 +59,7 @@ pub struct RunRow {
     pub tenure: Tenure,
     /// If it is a summary, the last turn that it covers.
     pub summary_through: Option<Position>,
+    pub agent: Option<AgentId>,
     pub redoes: Option<RunId>,
     /// Once it has been sent.
     pub packing: Option<Packing>,
@@ -84,7 +85,7 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &["run"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -129,6 +130,7 @@ impl Projection for RunRow {
                 owner: None,
                 tenure: 0,
                 summary_through: prompt.summary_through,
+                agent: prompt.agent.clone(),
                 redoes: prompt.redoes.clone(),
                 packing: None,
                 stop_requested: false,

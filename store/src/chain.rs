@@ -158,9 +158,8 @@ impl Verifier {
             self.replaced.insert(self.head, payload_hash);
         }
         if record.event_type == "log.redacted"
-            && let Ok(payload) = serde_json::from_str(&record.payload)
             && let Ok(RedactionEvent::Redacted { replacements, .. }) =
-                RedactionEvent::decode(&record.event_type, &record.event_version, payload)
+                RedactionEvent::decode(&record.event_type, &record.event_version, &record.payload)
         {
             for voucher in replacements.iter().filter(|voucher| voucher.position < self.head) {
                 if self.replaced.get(&voucher.position) == Some(&voucher.hash) {

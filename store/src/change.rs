@@ -102,7 +102,7 @@ impl Store {
         );
         let later = Sql::new(later).bind(A::TYPE).bind(loaded.stream.id.as_str()).bind(loaded.version);
         for entry in crate::read::entries(&self.log, &later).await? {
-            loaded.state.apply(A::Event::decode(&entry.event_type, &entry.event_version, entry.json()?)?);
+            loaded.state.apply(A::Event::decode(&entry.event_type, &entry.event_version, &entry.payload)?);
             loaded.version = entry.sequence;
         }
         Ok(loaded)

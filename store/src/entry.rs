@@ -80,7 +80,6 @@ impl Entry {
     }
 
     pub fn event(&self) -> Result<Event> {
-        let payload = self.json()?;
-        Ok(Event::decode(&self.stream_type, &self.event_type, &self.event_version, payload)?)
+        Ok(Event::decode(&self.stream_type, &self.event_type, &self.event_version, self.payload.get())?)
     }
 }

@@ -160,7 +160,7 @@ impl Restoring<'_> {
                 if let Some(position) = self.verifier.broken {
                     return Err(damaged(format!("event {position} is altered, missing or out of place")));
                 }
-                let payload =
+                let payload: &serde_json::value::RawValue =
                     serde_json::from_str(&record.payload).map_err(|_| damaged("its payload is not JSON".into()))?;
                 Event::decode(&record.stream_type, &record.event_type, &record.event_version, payload)
                     .map_err(|error| damaged(error.to_string()))?;

@@ -38,7 +38,7 @@ test("wikilinks lead from page to page, and the graph is searched, clicked and d
   await page.goto(`${url}/memory?path=SOUL.md`);
   await page.locator(".view-lines .wikilink", { hasText: "plan" }).click({ modifiers: ["Control"] });
   await expect(page.getByRole("heading", { name: "Launch" })).toBeVisible();
-  await button(page.getByRole("region", { name: "Linked from" }), "index.md").click();
+  await button(page.getByRole("region", { name: "Linked from" }), "index").click();
   await expect(page.getByTitle("No page has this name").first()).toHaveText("Gone");
   await expectAccessible(page);
   await button(page, "the plan").click();

@@ -48,7 +48,10 @@ export async function settle(page) {
     () => {
       const [before, now] = [globalThis.lastSeen, document.querySelectorAll("*").length];
       globalThis.lastSeen = now;
-      return before === now && !document.querySelector("[role=status] .motion-safe\\:animate-pulse");
+      return (
+        before === now &&
+        !document.querySelector("[role=status] .motion-safe\\:animate-pulse, canvas[role=img]:not([data-drawn])")
+      );
     },
     undefined,
     { polling: 300 },

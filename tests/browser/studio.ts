@@ -47,7 +47,7 @@ export const tokens = (count: number) => Array.from({ length: count }, (_, index
 export const composer = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
 export const replies = (page: Page) => page.getByRole("article").locator(".markdown");
 export const sessions = (page: Page) => page.getByRole("navigation", { name: "Sessions" });
-export const card = (page: Page) => page.getByRole("region", { name: "The agent asks to run this" });
+export const card = (page: Page) => page.getByRole("region", { name: /asks to run this$/ });
 
 export async function say(page: Page, message: string) {
   await composer(page).fill(message);

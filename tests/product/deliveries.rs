@@ -90,7 +90,7 @@ async fn a_delivery_outlasts_a_crash_and_one_that_is_given_up_can_be_retried(eng
     studio.patch(&format!("/api/hermes-jobs/{id}"), json!({ "prompt": r"[[say [SILENT] ]]" })).await.ok();
     assert_eq!(studio.run_job(&id, "success").await["deliveries"], json!([]));
     hooks.trouble("webhook", [404]);
-    studio.request("POST", "/api/channels/webhook/test").await.refused(404, "not found");
+    studio.request("POST", "/api/channels/webhook/test").await.refused(404, "no such channel");
     let trial = studio.request("POST", &format!("/api/channels/{hook}/test")).await.ok();
     assert!(text(&trial["error"]).contains("404"), "{trial}");
     assert!(!json!([studio.events("").await, studio.get("/api/channels").await]).to_string().contains(Hooks::SECRET));

@@ -78,6 +78,8 @@ async fn the_real_gateway_takes_a_new_default_at_once_and_an_alias_and_an_mcp_se
 
     let log = studio.get("/api/hermes-proxy/api/logs?level=INFO&tail=5").await;
     assert_eq!(items(&log["lines"]).len(), 5);
+    assert!(!studio.get("/api/logs").await.to_string().contains("GET /v1/models"));
+    assert!(studio.get("/api/logs?level=DEBUG").await.to_string().contains("GET /v1/models"));
     let age = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64 - log["entries"][4]["at"].as_i64().unwrap();
     assert!((0..600_000).contains(&age), "{log}");
 }

@@ -4,17 +4,18 @@ use crate::support::*;
 
 #[tokio::test]
 async fn a_sessions_system_prompt_reaches_the_model_from_its_forks_too_until_it_is_erased() {
-    let (studio, word) = (Setup::sqlite().await.start().await, unique());
+    let (studio, word, mark) = (Setup::sqlite().await.start().await, unique(), unique());
     let key =
         studio.post("/api/start-agent", json!({ "name": "Pilot", "systemPrompt": word })).await.ok()["sessionKey"]
             .take();
-    studio.chat(text(&key), "One").await;
+    studio.chat(text(&key), &format!("One {mark}")).await;
     let fork = studio.fork(text(&key), json!({ "at": studio.head().await })).await;
-    studio.chat(&fork.session, "Two").await;
-    let told = || Rig::shared().prompts_with(&word).len();
+    studio.chat(&fork.session, &format!("Two {mark}")).await;
+    let told =
+        || Rig::shared().prompts_with(&mark).iter().filter(|request| request.to_string().contains(&word)).count();
     assert_eq!(told(), 2);
     studio.post(&format!("/api/sessions/{}/erase", text(&key)), json!({})).await.ok();
-    studio.chat(&fork.session, "Three").await;
+    studio.chat(&fork.session, &format!("Three {mark}")).await;
     assert_eq!(told(), 2);
 }
 

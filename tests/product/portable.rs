@@ -53,6 +53,8 @@ async fn a_reply_that_cannot_be_resumed_is_interrupted_with_its_text_kept() {
     let (mut studio, marker) = (Setup::sqlite().await.portable().start().await, unique());
     let broken = studio.ended(&studio.send("new", "[[say Half]][[drop]]").await, "interrupted").await;
     assert_eq!([&broken["output"], &broken["cause"]], ["Half", "backend_lost"]);
+    let cut = studio.ended(&studio.send("new", "[[say Once upon]][[finish length]]").await, "interrupted").await;
+    assert!(cut["output"] == "Once upon" && text(&cut["error"]).contains("cut off"), "{cut}");
     let refused = studio.ended(&studio.send("new", "[[fail 503]]").await, "failed").await;
     assert!(text(&refused["error"]).contains("scripted failure 503"));
 

@@ -93,6 +93,7 @@ fn complete(endpoint: Endpoint, body: Value) -> Updates {
 #[derive(Default)]
 struct Reply {
     finished: bool,
+    is_cut: bool,
     error: Option<String>,
     usage: Option<Usage>,
     model: Option<String>,
@@ -104,6 +105,7 @@ impl Reply {
         let said = if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
         let text = |field: &str| said[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         self.finished |= choice["finish_reason"].is_string();
+        self.is_cut |= choice["finish_reason"] == "length";
         self.model = chunk["model"].as_str().map(str::to_owned).or(self.model.take());
         self.usage = usage(&chunk["usage"]).or(self.usage);
         let gave_up = (choice["finish_reason"] == "error").then(|| "The model's provider failed.".to_owned());
@@ -117,6 +119,10 @@ impl Reply {
     fn end(self, endpoint: &Endpoint) -> Update {
         let outcome = match self.error {
             Some(error) => Outcome::Failed(Failure::new(Cause::Provider, error)),
+            None if self.is_cut => Outcome::Interrupted(Failure::new(
+                Cause::Unfinished,
+                "The reply was cut off at the model's limit on length, or because its context window is full.",
+            )),
             None if self.finished => Outcome::Completed,
             None => Outcome::Interrupted(Failure::new(
                 Cause::BackendLost,

@@ -131,10 +131,10 @@ impl Endpoint {
                 (Cause::KeyRefused, format!("The {it} at {address} {problem}. {remedy}"))
             }
             HttpError::Status { status: StatusCode::TOO_MANY_REQUESTS, message } => {
-                (Cause::Full, format!("The {it} at {address} is full ({message}). Try again when a run has ended."))
+                (Cause::Full, format!("The server at {address} is full ({message}). Try again when a run has ended."))
             }
             HttpError::Status { status, message } => {
-                (Cause::Rejected, format!("The {it} at {address} answered HTTP {}: {message}", status.as_u16()))
+                (Cause::Rejected, format!("The server at {address} answered HTTP {}: {message}", status.as_u16()))
             }
             HttpError::Garbled(why) => {
                 (Cause::Rejected, format!("The server at {address} does not answer like a gateway ({why})."))

@@ -39,16 +39,21 @@ pub struct Model {
     pub owned_by: Option<String>,
     max_model_len: Option<Value>,
     context_length: Option<Value>,
+    meta: Option<Value>,
 }
 
 impl Model {
     pub fn named(id: String) -> Self {
-        Self { id, owned_by: None, max_model_len: None, context_length: None }
+        Self { id, owned_by: None, max_model_len: None, context_length: None, meta: None }
     }
 
-    /// In tokens, as vLLM and OpenRouter list it.
+    /// In tokens, as vLLM, OpenRouter and llama.cpp list it.
     pub fn window(&self) -> Option<u64> {
-        [&self.max_model_len, &self.context_length].into_iter().flatten().find_map(Value::as_u64)
+        let per_slot = self.meta.as_ref().map(|meta| &meta["n_ctx"]);
+        [self.max_model_len.as_ref(), self.context_length.as_ref(), per_slot]
+            .into_iter()
+            .flatten()
+            .find_map(Value::as_u64)
     }
 }
 
@@ -122,4 +127,15 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
         skills: has("skills_api"),
         jobs,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn llama_cpps_window_is_what_it_serves_and_not_what_the_model_was_trained_for() {
+        let listed = r#"{"id": "smollm2", "owned_by": "llamacpp", "meta": {"n_ctx": 4096, "n_ctx_train": 8192}}"#;
+        assert_eq!(serde_json::from_str::<Model>(listed).unwrap().window(), Some(4096));
+    }
 }

@@ -35,10 +35,17 @@ fn heading(line: &str) -> Option<(i64, usize, &str)> {
     Some((time.and_local_timezone(Local).earliest()?.timestamp_millis(), rank(level)?, text))
 }
 
+/// A read of the gateway's API that went well. Studio makes several a minute, so they are shown only if `DEBUG` is asked for.
+fn is_routine(text: &str) -> bool {
+    text.starts_with("aiohttp.access:") && text.contains("\"GET ") && text.contains("\" 200 ")
+}
+
 /// The last `count` lines of `least` level or above. `name` is such as `agent`.
-pub fn tail(home: &Path, name: &str, least: &str, count: usize) -> io::Result<Vec<Line>> {
-    let least =
-        rank(least).ok_or_else(|| crate::root::invalid(format!("level must be one of {}", LEVELS.join(", "))))?;
+pub fn tail(home: &Path, name: &str, least: Option<&str>, count: usize) -> io::Result<Vec<Line>> {
+    let with_routine = least.and_then(rank) == Some(0);
+    let least = least
+        .map_or(Some(0), rank)
+        .ok_or_else(|| crate::root::invalid(format!("level must be one of {}", LEVELS.join(", "))))?;
     let Some(mut file) = optional(Root::open(home)?.file(&format!("logs/{name}.log")))? else { return Ok(Vec::new()) };
     let (size, mut window) = (file.metadata()?.len(), 128 << 10);
     loop {
@@ -52,7 +59,7 @@ pub fn tail(home: &Path, name: &str, least: &str, count: usize) -> io::Result<Ve
                 last = (Some(at), level);
                 text
             });
-            if last.1 >= least && !whole.trim().is_empty() {
+            if last.1 >= least && !whole.trim().is_empty() && (with_routine || !is_routine(text)) {
                 lines.push(Line { at: last.0, level: LEVELS[last.1], text: text.to_owned(), whole: whole.to_owned() });
             }
         }

@@ -63,14 +63,7 @@ async fn get_logs(InHome(home): InHome, Query(asked): Query<LogQuery>) -> Result
         LogFile::Errors => "errors",
     };
     let found = home
-        .look(move |home| {
-            logs::tail(
-                &home.folder,
-                name,
-                asked.level.as_deref().unwrap_or("DEBUG"),
-                asked.tail.unwrap_or(500).min(5000),
-            )
-        })
+        .look(move |home| logs::tail(&home.folder, name, asked.level.as_deref(), asked.tail.unwrap_or(500).min(5000)))
         .await?;
     let (entries, lines) =
         found.into_iter().map(|Line { at, level, text, whole }| (LogLine { at, level, text }, whole)).unzip();

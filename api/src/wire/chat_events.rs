@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use axum::response::sse;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use studio_domain::agent::{Agent, built_in};
 use studio_domain::output::{Output, OutputEvent};
 use studio_domain::run::{Bookmark, Outcome, RunEvent};
 use studio_domain::task::TaskEvent;
-use studio_domain::{Aggregate, Event, Millis, Position, SessionKey};
+use studio_domain::{AgentId, Aggregate, Event, Millis, Position, SessionKey};
 use studio_projections::messages::message_id;
 use studio_store::{Entry, Filter, Store};
 use utoipa::ToSchema;
@@ -84,6 +85,7 @@ struct SoFar {
     output: Output,
     reasoning: String,
     is_portable: bool,
+    agent: Option<AgentId>,
 }
 
 impl Translator {
@@ -100,11 +102,23 @@ impl Translator {
             None if entry.event_type == "run.requested" => SoFar::default(),
             None => self.recall(entry).await?,
         };
-        let event = run.advance(entry)?;
+        let mut event = run.advance(entry)?;
+        if let Some((asking, id)) = event.as_mut().filter(|event| event.name == "approval").zip(run.agent.as_ref())
+            && let Some(name) = self.name_of(id).await?
+        {
+            (asking.payload["agentId"], asking.payload["agentName"]) = (json!(id), json!(name));
+        }
         if !event.as_ref().is_some_and(ChatEvent::is_last) {
             self.runs.insert(entry.stream_id.clone(), run);
         }
         Ok(event)
+    }
+
+    async fn name_of(&self, id: &AgentId) -> Result<Option<String>> {
+        Ok(match built_in().find(|(known, _)| known == id) {
+            Some((_, persona)) => Some(persona.name),
+            None => self.store.load(Agent::stream(id)?).await?.persona().map(|persona| persona.name.clone()),
+        })
     }
 
     /// For a client that joins in the middle of a run.
@@ -139,10 +153,13 @@ impl SoFar {
         let message =
             |number, role, content| json!({ "id": message_id(run, number), "role": role, "content": content });
         Some(match event {
-            RunEvent::Requested { prompt, .. } if prompt.summary_through.is_none() => (
-                "user_message",
-                json!({ "message": message(0, "user", Part::of("", &prompt.text)), "source": "studio" }),
-            ),
+            RunEvent::Requested { prompt, .. } if prompt.summary_through.is_none() => {
+                self.agent = prompt.agent;
+                (
+                    "user_message",
+                    json!({ "message": message(0, "user", Part::of("", &prompt.text)), "source": "studio" }),
+                )
+            }
             RunEvent::Prepared { bookmark, .. } => {
                 self.is_portable = bookmark == Bookmark::Completions;
                 ("message", json!({ "message": message(1, "assistant", Vec::new()) }))

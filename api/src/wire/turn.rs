@@ -5,7 +5,8 @@ use serde_json::Value;
 use studio_domain::budget::Hold;
 use studio_domain::run::{Attachment, Cause, Scope, Spend, Verdict};
 use studio_domain::{
-    ApprovalId, CallId, ContextUse, DispatchId, GrantId, Millis, Position, Price, RuleId, RunId, SessionKey, Usage,
+    AgentId, ApprovalId, CallId, ContextUse, DispatchId, GrantId, Millis, Position, Price, RuleId, RunId, SessionKey,
+    Usage,
 };
 use studio_projections::approvals::{ApprovalRow, ApprovalStatus};
 use studio_projections::messages::{MessageRow, ToolCall};
@@ -22,6 +23,8 @@ pub struct Run {
     session_key: SessionKey,
     status: RunStatus,
     backend: String,
+    /// Whose persona answers it.
+    agent_id: Option<AgentId>,
     /// The model that was asked for, else the one that answered.
     #[schema(required)]
     model: Option<String>,
@@ -68,6 +71,7 @@ impl From<&turns::Turn> for Run {
             session_key: run.session_key,
             status: run.status,
             backend: run.backend,
+            agent_id: run.agent,
             model: run.model.or_else(|| spend?.model.clone()),
             output: turn.output(),
             cause: run.failure.as_ref().map(|failure| failure.cause),

@@ -51,6 +51,10 @@ impl Agent {
         Refusal::NotFound("Not found".into())
     }
 
+    pub fn persona(&self) -> Option<&Persona> {
+        self.0.as_ref()
+    }
+
     fn decide(&self, command: AgentCommand) -> Result<Vec<AgentEvent>, Refusal> {
         let event = match (command, &self.0) {
             (AgentCommand::Create(edit), _) => Some(AgentEvent::Created { persona: Persona::new(edit)? }),

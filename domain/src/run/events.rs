@@ -156,7 +156,7 @@ pub enum Cause {
     Provider,
     BackendLost,
     StudioRestarted,
-    /// An imported turn has no final reply.
+    /// The model was cut off, or an imported turn has no final reply.
     Unfinished,
     /// These four are of a backend that is a program on this machine.
     Disabled,

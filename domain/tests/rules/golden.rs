@@ -10,7 +10,7 @@ pub fn samples() -> Vec<(String, String, usize, Value)> {
 #[test]
 fn every_stored_shape_is_still_read_and_the_current_one_is_still_written() {
     for (stream, name, version, payload) in samples() {
-        let event = Event::decode(&stream, &name, &version.to_string(), payload.clone()).unwrap();
+        let event = Event::decode(&stream, &name, &version.to_string(), &payload).unwrap();
         if Event::types().any(|(_, kind)| kind.name == name && kind.version() == version) {
             assert_eq!(event.payload().unwrap(), payload, "{name}");
         }

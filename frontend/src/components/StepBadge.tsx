@@ -8,7 +8,7 @@ const TONES: Record<Schemas["StepStatus"], Tone> = {
   blocked: "idle",
   queued: "idle",
   running: "active",
-  waiting_for_approval: "warning",
+  waiting_for_approval: "active",
   completed: "complete",
   failed: "error",
   cancelled: "idle",

@@ -76,8 +76,10 @@ export function toLocalInput(ms: number | undefined): string {
   return ms ? new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : "";
 }
 
+/** Of Markdown, without its marks. */
 export function lastLine(text: string): string {
-  const said = text.trimEnd();
-  const line = said.slice(said.lastIndexOf("\n") + 1);
+  const said = text.replace(/```\s*$/, "").trimEnd();
+  const marked = said.slice(Math.max(said.lastIndexOf("\n") + 1, said.length - 1000));
+  const line = marked.replace(/\[([^\]]*)\]\([^)]*\)|^\s*(?:[-*>]|#+) |\*\*|`/g, "$1");
   return line.length > 120 ? `…${[...line.slice(-240)].slice(-100).join("")}` : line;
 }

@@ -11,7 +11,7 @@ import { SectionHeader } from "~/components/SectionHeader";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
 import { GrantSettings } from "~/features/approvals/GrantSettings";
 import { Policy } from "~/features/approvals/Policy";
-import { type Approval, pendingQuery, settledQuery } from "~/features/approvals/queries";
+import { type Approval, pendingQuery, settledQuery, supervisionQuery } from "~/features/approvals/queries";
 import { Rules } from "~/features/approvals/Rules";
 import { Supervision } from "~/features/approvals/Supervision";
 import { backendsQuery } from "~/features/connection/queries";
@@ -43,6 +43,7 @@ function Waiting({ approval }: { approval: Approval }): ReactNode {
 
 export function ApprovalsPage(): ReactNode {
   const [{ t }, settled = []] = [useTranslation(), useQuery(settledQuery).data];
+  const hasPlugin = useQuery(supervisionQuery()).data === "ready";
   const quiet = (
     <Card padding="none">
       <EmptyState
@@ -62,7 +63,7 @@ export function ApprovalsPage(): ReactNode {
       </Loaded>
       <Loaded query={useQuery(backendsQuery)}>{(backends) => <Policy backends={backends} />}</Loaded>
       <Supervision />
-      <Rules />
+      <Rules hasPlugin={hasPlugin} />
       <GrantSettings renderSession={(key) => <SessionLink sessionKey={key} />} />
       {settled.length > 0 && (
         <section>

@@ -13,9 +13,10 @@ import { templatesQuery } from "~/features/crews/queries";
 import { History } from "~/features/dispatches/History";
 import { dispatchQuery } from "~/features/dispatches/queries";
 import type { Schemas } from "~/lib/api";
+import { localised } from "~/lib/builtIn";
 import { useAt } from "~/lib/moment";
-import { localised } from "~/lib/templates";
 import { MissionView } from "./MissionView";
+import { NoBackend } from "./needs";
 import { Page } from "./Page";
 import { useRoster } from "./useRoster";
 
@@ -30,7 +31,8 @@ function Idle({ missions }: { missions: Schemas["DispatchSummary"][] }): ReactNo
   ];
   const [{ agents, backends }, templates] = [useRoster(), useQuery(templatesQuery).data?.map(localised)];
   const open = (mission: string): void => void navigate({ to: "/conductor", search: { mission } });
-  const [chosen, earlier] = [templates?.find(({ id }) => id === template), missions.find(({ id }) => id === like)];
+  const chosen = templates?.find(({ id }) => id === template);
+  const earlier = useQuery({ ...dispatchQuery(like ?? ""), enabled: !!like }).data;
   const again: Start | undefined = earlier && {
     goal: earlier.goal,
     personas: agents.filter(({ id }) => earlier.settings?.personas.includes(id)).map(({ name }) => name),
@@ -86,6 +88,7 @@ export function ConductorPage(): ReactNode {
   );
   return (
     <Page wide title={t("screens.conductor")} actions={add}>
+      <NoBackend />
       {isOpen ? <Mission id={mission} /> : <Loaded query={missions}>{idle}</Loaded>}
     </Page>
   );

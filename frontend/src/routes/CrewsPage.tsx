@@ -11,6 +11,7 @@ import { CrewDialog } from "~/features/crews/CrewDialog";
 import { Gallery } from "~/features/crews/Gallery";
 import { type Crew, crewsQuery, type Template } from "~/features/crews/queries";
 import { useAt } from "~/lib/moment";
+import { NoBackend } from "./needs";
 import { Page } from "./Page";
 import { useRoster } from "./useRoster";
 
@@ -53,6 +54,7 @@ export function CrewsPage(): ReactNode {
   );
   return (
     <Page wide title={t("screens.crews")} actions={add}>
+      <NoBackend />
       <Loaded query={useQuery(crewsQuery(at))}>{list}</Loaded>
       {at === undefined && <Gallery onChoose={choose} />}
       {making && (

@@ -20,6 +20,7 @@ import { type Job, type JobRun, jobsQuery } from "~/features/jobs/queries";
 import { Timeline } from "~/features/jobs/Timeline";
 import { useAt } from "~/lib/moment";
 import { DispatchPanel } from "./DispatchPanel";
+import { NoBackend } from "./needs";
 import { Screen } from "./Page";
 import { useRoster } from "./useRoster";
 
@@ -89,6 +90,9 @@ export function JobsPage(): ReactNode {
   };
   return (
     <Screen title={t("screens.jobs")} actions={add}>
+      <div className="p-2 empty:hidden">
+        <NoBackend />
+      </div>
       <Loaded query={useQuery(jobsQuery(at))}>{page}</Loaded>
       {adding && <JobDialog roster={roster} onSaved={onSaved} onClose={() => setAdding(false)} />}
     </Screen>

@@ -2,7 +2,7 @@ import { Add01Icon, BookOpen01Icon, BrainIcon, Cancel01Icon } from "@hugeicons/c
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { IconButton } from "~/components/Button";
+import { Button, IconButton } from "~/components/Button";
 import { Choices } from "~/components/Choices";
 import { FormDialog } from "~/components/Dialog";
 import { EmptyState } from "~/components/EmptyState";
@@ -107,7 +107,9 @@ export function MemoryPage(): ReactNode {
         <>
           <ProfileSelect />
           {hasHome && (
-            <IconButton look="plain" icon={Add01Icon} label={t("files.newFile")} onClick={() => setNaming(true)} />
+            <Button look="primary" icon={Add01Icon} onClick={() => setNaming(true)}>
+              {t("files.newFile")}
+            </Button>
           )}
         </>
       }

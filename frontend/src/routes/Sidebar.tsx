@@ -1,4 +1,4 @@
-import { Search01Icon } from "@hugeicons/core-free-icons";
+import { Search01Icon, Unlink01Icon } from "@hugeicons/core-free-icons";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -8,10 +8,21 @@ import { PendingBadge } from "~/features/approvals/PendingCount";
 import { OpenNotice } from "~/features/auth/OpenNotice";
 import { keysLabel } from "~/lib/shortcuts";
 import { overlay } from "./layout";
+import { useLacks } from "./needs";
 import { GROUPS, SCREENS } from "./screens";
 
 export function Sidebar(): ReactNode {
-  const { t } = useTranslation();
+  const [{ t }, lacks] = [useTranslation(), useLacks()];
+  const badge = (screen: (typeof SCREENS)[number]): ReactNode => {
+    if (screen.name === "approvals") return <PendingBadge />;
+    if (!("needs" in screen) || !lacks[screen.needs]) return null;
+    const lack = t(`shell.needs.${screen.needs}`);
+    return (
+      <span role="img" aria-label={lack} title={lack} className="text-muted">
+        <Icon icon={Unlink01Icon} size={14} />
+      </span>
+    );
+  };
   return (
     <nav aria-label={t("shell.navigation")} className="flex min-w-0 flex-1 flex-col gap-2 overflow-y-auto p-2 pt-0">
       <p className="-mb-2 flex h-14 shrink-0 items-center gap-2 px-2 font-heading font-semibold text-base">
@@ -30,14 +41,14 @@ export function Sidebar(): ReactNode {
       {GROUPS.map((group) => (
         <div key={group}>
           <p className="px-3 pb-1 font-medium text-muted text-xs">{t(`shell.groups.${group}`)}</p>
-          {SCREENS.filter((screen) => screen.group === group).map(({ name, to, icon }) => (
+          {SCREENS.filter((screen) => screen.group === group).map((screen) => (
             <ListItem
-              key={name}
+              key={screen.name}
               dense
-              to={to}
-              icon={icon}
-              label={t(`screens.${name}`)}
-              trailing={name === "approvals" && <PendingBadge />}
+              to={screen.to}
+              icon={screen.icon}
+              label={t(`screens.${screen.name}`)}
+              trailing={badge(screen)}
             />
           ))}
         </div>

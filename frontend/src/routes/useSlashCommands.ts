@@ -16,7 +16,6 @@ interface Context {
   open: (session: string) => void;
 }
 
-/** Only those that can be honoured here. */
 export function useSlashCommands({ session, model, models, chooseModel, open }: Context): SlashCommand[] {
   const [{ t }, navigate] = [useTranslation(), useNavigate()];
   const fast = usePreferences().preferredBudgetModel;
@@ -33,6 +32,10 @@ export function useSlashCommands({ session, model, models, chooseModel, open }: 
       return !!choice;
     },
   });
+  const refusing = (why: string) => (): boolean => {
+    reportFailure(t("slash.cannot"), new Error(why));
+    return false;
+  };
   const begun: SlashCommand[] = [
     { name: "clear", about: t("slash.clear"), run: () => clearing.set(session) },
     {
@@ -50,11 +53,11 @@ export function useSlashCommands({ session, model, models, chooseModel, open }: 
   ];
   return [
     { name: "new", about: t("sessions.new"), run: () => open(NEW) },
-    ...(session === NEW ? [] : begun),
+    ...begun.map((command) => (session === NEW ? { ...command, run: refusing(t("slash.notBegun")) } : command)),
     ...(models.length > 0 ? [{ name: "model", about: t("slash.model"), ...oneOf(models, chooseModel) }] : []),
-    ...(models.includes(fast)
-      ? [{ name: "fast", about: t("slash.fast", { model: fast }), run: () => chooseModel(model === fast ? "" : fast) }]
-      : []),
+    models.includes(fast)
+      ? { name: "fast", about: t("slash.fast", { model: fast }), run: () => chooseModel(model === fast ? "" : fast) }
+      : { name: "fast", about: t("slash.noFast"), run: refusing(t("slash.noFast")) },
     { name: "skills", about: t("screens.skills"), run: () => navigate({ to: "/skills" }) },
     { name: "skin", about: t("slash.skin"), ...oneOf(THEMES, theme.set) },
     { name: "help", about: t("screens.help"), run: () => navigate({ to: "/help" }) },

@@ -7,6 +7,7 @@ import { Card } from "~/components/Card";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { Disclosure } from "~/components/Disclosure";
 import { type Action, MenuButton } from "~/components/Menu";
+import { roleOf } from "~/lib/builtIn";
 import type { Editing } from "./AgentDialog";
 import { type Agent, deleteAgent } from "./queries";
 
@@ -38,7 +39,7 @@ export function AgentCard({ agent, readOnly, onChat, onEdit }: Props): ReactNode
               {name}
             </h3>
             <p className="truncate text-muted" title={roleLabel}>
-              {roleLabel}
+              {roleOf(agent)}
             </p>
           </div>
           {!readOnly && <IconButton icon={BubbleChatIcon} label={t("agents.chat", { name })} onClick={onChat} />}

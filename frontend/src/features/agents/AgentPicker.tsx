@@ -2,6 +2,7 @@ import { UserMultiple02Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/Icon";
+import { roleOf } from "~/lib/builtIn";
 import type { Agent } from "./queries";
 
 interface Props {
@@ -32,7 +33,7 @@ export function AgentPicker({ agents, chosen, onChange }: Props): ReactNode {
       >
         <option value="">{t("agents.none")}</option>
         {agents.map(({ id, emoji, name, roleLabel }) => (
-          <option key={id} value={id}>{`${emoji} ${name} · ${roleLabel}`}</option>
+          <option key={id} value={id}>{`${emoji} ${name} · ${roleOf({ roleLabel })}`}</option>
         ))}
       </select>
     </span>

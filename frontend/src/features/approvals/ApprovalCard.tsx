@@ -1,5 +1,5 @@
 import { Shield01Icon } from "@hugeicons/core-free-icons";
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
@@ -12,7 +12,7 @@ import type { Schemas } from "~/lib/api";
 import { exact } from "~/lib/exact";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useNow } from "~/lib/useNow";
-import { type Approval, answer } from "./queries";
+import { type Approval, answer, askerQuery } from "./queries";
 import { Receipt } from "./Receipt";
 
 /** The next request appears where the last one was. A double click must not answer both. */
@@ -51,7 +51,7 @@ function Deadline({ at }: { at: string }): ReactNode {
 
 function Question({ approval, toolArguments }: Props): ReactNode {
   const { t } = useTranslation();
-  const heading = useId();
+  const [heading, name] = [useId(), useQuery(askerQuery(approval.runId)).data];
   const [armed, setArmed] = useState(false);
   useEffect(() => {
     const timer = setTimeout(() => setArmed(true), ARMING_MS);
@@ -85,7 +85,7 @@ function Question({ approval, toolArguments }: Props): ReactNode {
       <header className="flex flex-wrap items-center gap-2">
         <Icon icon={Shield01Icon} size={20} className="text-accent" />
         <h2 id={heading} className="font-heading font-semibold text-base">
-          <span role="alert">{t("approvals.title")}</span>
+          <span role="alert">{name ? t("approvals.titleOf", { name }) : t("approvals.title")}</span>
         </h2>
         {approval.expiresAt && <Deadline at={approval.expiresAt} />}
       </header>

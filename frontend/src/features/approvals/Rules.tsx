@@ -11,11 +11,14 @@ import { Loaded } from "~/components/Loaded";
 import { SectionHeader } from "~/components/SectionHeader";
 import { SettingsRow } from "~/components/SettingsRow";
 import { StatusBadge } from "~/components/StatusBadge";
+import { reportFailure } from "~/components/Toasts";
 import { api, call, type Schemas } from "~/lib/api";
 import { following } from "~/lib/queries";
 import { ruleWords } from "./queries";
 
 const EFFECTS = ["deny", "ask", "allow"] as const;
+/** Hermes's tools that write, run or reach the network. */
+const PRIVILEGED = ["write_file", "patch", "terminal", "web_*", "browser_*"];
 const TONES = { full: "complete", partial: "warning", none: "error" } as const;
 
 function RuleDialog({ onClose }: { onClose: () => void }): ReactNode {
@@ -73,7 +76,27 @@ function RuleDialog({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
-export function Rules(): ReactNode {
+function AskAboutAll({ rules }: { rules: Schemas["Rule"][] }): ReactNode {
+  const { t } = useTranslation();
+  const missing = PRIVILEGED.filter((tool) => !rules.some((rule) => rule.tool === tool && rule.pattern === "*"));
+  const add = useMutation({
+    mutationFn: () =>
+      Promise.all(missing.map((tool) => call(api.POST("/api/rules", { body: { effect: "ask", tool, pattern: "*" } })))),
+    onError: (error) => reportFailure(t("rules.notAdded"), error),
+  });
+  return (
+    missing.length > 0 && (
+      <SettingsRow label={t("rules.askAll")} description={missing.join(", ")}>
+        <Button disabled={add.isPending} onClick={() => add.mutate()}>
+          {t("rules.addAll")}
+        </Button>
+      </SettingsRow>
+    )
+  );
+}
+
+/** With Studio's plugin, rules reach every tool. */
+export function Rules({ hasPlugin }: { hasPlugin: boolean }): ReactNode {
   const { t } = useTranslation();
   const [[isAdding, setAdding], [removing, setRemoving]] = [useState(false), useState<Schemas["Rule"]>()];
   const query = useQuery({
@@ -102,6 +125,7 @@ export function Rules(): ReactNode {
         <Loaded query={query}>
           {({ rules }) => (rules.length > 0 ? rules.map(row) : <p className="p-4 text-muted">{t("rules.none")}</p>)}
         </Loaded>
+        {hasPlugin && query.data && <AskAboutAll rules={query.data.rules} />}
       </Card>
       {isAdding && <RuleDialog onClose={() => setAdding(false)} />}
       {removing && (

@@ -47,3 +47,15 @@ export function supervisionQuery(backend?: string) {
     gcTime: 0,
   });
 }
+
+/** The name of the agent whose turn it is, if it has a persona. */
+export function askerQuery(runId: string) {
+  return queryOptions({
+    queryKey: ["asker", runId],
+    queryFn: async () => {
+      const { agentId } = (await call(api.GET("/api/runs/{id}", { params: { path: { id: runId } } }))).run;
+      const agents = agentId ? (await call(api.GET("/api/agents"))).agents : [];
+      return agents.find(({ id }) => id === agentId)?.name ?? null;
+    },
+  });
+}

@@ -21,7 +21,9 @@ export type MissionSettings = typeof DEFAULTS;
 
 function stored(): MissionSettings {
   try {
-    const saved: unknown = JSON.parse(recall(NAME) ?? recallOld("conductor-settings") ?? "{}");
+    const saved: unknown = JSON.parse(
+      recall(NAME) ?? recallOld("conductor-settings") ?? recallOld("hermes-studio:conductor-settings") ?? "{}",
+    );
     const isSound = ([name, value]: [string, unknown]): boolean => typeof value === typeof Reflect.get(DEFAULTS, name);
     return { ...DEFAULTS, ...Object.fromEntries(Object.entries(isRecord(saved) ? saved : {}).filter(isSound)) };
   } catch {

@@ -9,6 +9,7 @@ import { Disclosure } from "~/components/Disclosure";
 import { Labelled, Select, TextArea, TextField } from "~/components/Fields";
 import { ModelSelect } from "~/components/ModelSelect";
 import { api, call, type Schemas } from "~/lib/api";
+import { roleOf } from "~/lib/builtIn";
 import { type Crew, changeCrew, ROLES, type Template } from "./queries";
 
 const MAX_MEMBERS = 8;
@@ -72,7 +73,7 @@ function SeatFields({ seat, number, agents, backends, onChange, onRemove }: Seat
           <option value={AUTO}>{t("crews.bestMatch")}</option>
           {!agent && seat.persona !== AUTO && <option>{seat.persona}</option>}
           {agents.map((agent) => (
-            <option key={agent.id} value={handle(agent)}>{`${agent.emoji} ${agent.name} · ${agent.roleLabel}`}</option>
+            <option key={agent.id} value={handle(agent)}>{`${agent.emoji} ${agent.name} · ${roleOf(agent)}`}</option>
           ))}
         </Select>
         <Select

@@ -8,7 +8,7 @@ import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { Loaded } from "~/components/Loaded";
 import { SectionHeader } from "~/components/SectionHeader";
 import { api, call } from "~/lib/api";
-import { localised } from "~/lib/templates";
+import { localised } from "~/lib/builtIn";
 import { CATEGORIES, type Template, templatesQuery } from "./queries";
 
 function TemplateCard({ template, onChoose }: { template: Template; onChoose: () => void }): ReactNode {

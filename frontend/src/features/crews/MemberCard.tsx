@@ -6,6 +6,7 @@ import { type Action, MenuButton } from "~/components/Menu";
 import { StatusBadge } from "~/components/StatusBadge";
 import { WorkerCard } from "~/components/WorkerCard";
 import { api, call } from "~/lib/api";
+import { roleOf } from "~/lib/builtIn";
 import { formatCount, lastLine } from "~/lib/format";
 import { MEMBER_TONES, type Member } from "./queries";
 
@@ -35,7 +36,7 @@ export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): Rea
     <WorkerCard
       {...{ name, sessionKey }}
       looks={member}
-      subtitle={<p className="truncate text-muted text-xs">{`${t(`crews.roles.${role}`)} · ${member.roleLabel}`}</p>}
+      subtitle={<p className="truncate text-muted text-xs">{`${t(`crews.roles.${role}`)} · ${roleOf(member)}`}</p>}
       corner={!readOnly && <MenuButton label={t("agents.actions", { name })} actions={actions} />}
     >
       {lastActivity && <p className="wrap-anywhere line-clamp-2 text-muted">{lastLine(lastActivity)}</p>}

@@ -32,7 +32,7 @@ export function PageView({ profile, path, onOpen: open, onChat }: Props): ReactN
         <h3 className="w-full text-muted">{title}</h3>
         {targets.map((target) => (
           <Wikilink key={target} target={target}>
-            {target.replace(IN_MEMORY, "").replace(/#.*/, "")}
+            {target.replace(IN_MEMORY, "").replace(/(\.md)?(#.*)?$/i, "")}
           </Wikilink>
         ))}
       </section>

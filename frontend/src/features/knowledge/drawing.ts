@@ -41,9 +41,16 @@ export function drawGraph(
     const [source, target] = [places.get(edge.source), places.get(edge.target)];
     return source && target ? [{ source, target }] : [];
   });
+  // Few enough to be labelled, so they need room for that.
+  const spread = dots.length <= MAX_LABELS ? 2 : 1;
   const simulation = forceSimulation(dots)
-    .force("links", forceLink(links).distance(60))
-    .force("repulsion", forceManyBody().strength(-120).theta(1.5))
+    .force("links", forceLink(links).distance(60 * spread))
+    .force(
+      "repulsion",
+      forceManyBody()
+        .strength(-120 * spread)
+        .theta(1.5),
+    )
     .force("x", forceX())
     .force("y", forceY())
     .alphaDecay(0.04)
@@ -114,7 +121,7 @@ export function drawGraph(
       pen.fill();
       if (isChosen || dot.fx != null) pen.stroke();
       pen.fillStyle = ink("--theme-text");
-      if (isChosen || (inView.length <= MAX_LABELS && view.k > 0.7))
+      if (isChosen || (inView.length <= MAX_LABELS && view.k * spread > 0.7))
         pen.fillText(dot.title.length > 24 ? `${dot.title.slice(0, 23)}…` : dot.title, x, y + size + 14);
     }
     canvas.dataset.drawn = String(dots.length);

@@ -11,7 +11,7 @@ export function Contents({ children }: { children: ReactNode }): ReactNode {
   const found = PAGES.filter(({ text }) => words.every((word) => text.toLowerCase().includes(word)));
   return (
     <>
-      <SearchField label={t("manual.search")} value={search} onChange={setSearch} />
+      <SearchField label={t("manual.search")} value={search} onChange={setSearch} className="shrink-0" />
       <nav aria-label={t("screens.docs")} className="overflow-y-auto">
         {found.length === 0 && <p className="p-3 text-muted">{t("palette.empty")}</p>}
         {found.map(({ name, title, summary }) => (

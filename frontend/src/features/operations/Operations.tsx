@@ -81,9 +81,7 @@ function OperatorCard({ agent, whole }: { agent: Operator; whole: boolean }): Re
         </p>
       )}
       <p className="mt-auto truncate font-mono text-muted text-xs">
-        {[lastActiveAt && formatWhen(lastActiveAt), model, cost, agent.title?.startsWith("worker-") && agent.title]
-          .filter(Boolean)
-          .join(" · ")}
+        {[lastActiveAt && formatWhen(lastActiveAt), model, cost].filter(Boolean).join(" · ")}
       </p>
     </WorkerCard>
   );

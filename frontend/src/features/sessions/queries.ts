@@ -40,6 +40,10 @@ export function sessionQuery(key: string, at?: At) {
 
 /** 1.20's shape has the key where a session has no title yet. */
 export function titleOf(session: Session): string {
+  // Scripts know a mission's sessions by slugs.
+  const [, part, about] = (session.missionId && /^(worker|conductor)-(.*)/.exec(session.title)) || [];
+  if (about)
+    return i18next.t(part === "worker" ? "sessions.worker" : "sessions.mission", { about: about.replaceAll("-", " ") });
   return session.title === session.key
     ? i18next.t(session.fork ? "forks.untitled" : "sessions.untitled")
     : session.title;

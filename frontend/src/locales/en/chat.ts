@@ -3,6 +3,8 @@ export const chat = {
     title: "Sessions",
     "new": "New chat",
     untitled: "Untitled",
+    worker: "Worker: {{about}}",
+    mission: "Mission: {{about}}",
     empty: "No sessions yet",
     emptyDetail: "Your first message starts one.",
     gone: "This session is not here",
@@ -90,6 +92,7 @@ export const chat = {
   },
   approvals: {
     title: "The agent asks to run this",
+    titleOf: "{{name}} asks to run this",
     reason: "Flagged as: {{reason}}",
     deadline: "{{left}} left",
     arguments: "All arguments to {{tool}}",
@@ -116,6 +119,9 @@ export const chat = {
     lines: "It has {{count}} lines. Read them all before you answer.",
   },
   slash: {
+    cannot: "That command cannot be used yet",
+    notBegun: "Send a message first.",
+    noFast: "Choose a budget model in Settings first.",
     title: "Commands",
     name: "name",
     topic: "[topic]",

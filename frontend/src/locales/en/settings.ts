@@ -30,7 +30,7 @@ export const settings = {
     logout: "Sign out",
   },
   connection: {
-    title: "Gateway",
+    title: "Connection",
     lead: "The Hermes gateway, or any OpenAI-compatible server.",
     modes: { "enhanced-hermes": "Hermes gateway", portable: "Chat only", disconnected: "Disconnected" },
     ready: {
@@ -125,6 +125,9 @@ export const settings = {
     },
   },
   rules: {
+    askAll: "Ask before every write, command and use of the web",
+    addAll: "Add these rules",
+    notAdded: "The rules were not added",
     title: "Rules",
     lead: "They answer for you. Deny wins over ask, and ask over allow and over standing permissions.",
     none: "There are no rules.",

@@ -43,6 +43,7 @@ export const shell = {
     jobs: "Jobs",
   },
   shell: {
+    needs: { backend: "Needs a backend", home: "Needs a Hermes home" },
     navigation: "Navigation",
     groups: { work: "Work", insight: "Insight", agent: "Agent" },
     notFound: "Not found",

@@ -3,6 +3,8 @@ export const chat = {
     title: "会话",
     "new": "新对话",
     untitled: "未命名",
+    worker: "工作者：{{about}}",
+    mission: "行动：{{about}}",
     empty: "还没有会话",
     emptyDetail: "发送第一条消息即可开始。",
     gone: "找不到此会话",
@@ -88,6 +90,7 @@ export const chat = {
   },
   approvals: {
     title: "智能体请求运行以下内容",
+    titleOf: "{{name}} 请求运行以下内容",
     reason: "标记原因：{{reason}}",
     deadline: "剩余 {{left}}",
     arguments: "{{tool}} 的全部参数",
@@ -114,6 +117,9 @@ export const chat = {
     lines: "共 {{count}} 行，请全部阅读后再答复。",
   },
   slash: {
+    cannot: "暂时无法使用该命令",
+    notBegun: "请先发送一条消息。",
+    noFast: "请先在设置中选择经济模型。",
     title: "命令",
     name: "名称",
     topic: "[主题]",

@@ -137,7 +137,7 @@ export const crews = {
       blocked: "受阻",
       queued: "排队中",
       running: "运行中",
-      waiting_for_approval: "等待批准",
+      waiting_for_approval: "等待审批",
       completed: "已完成",
       failed: "失败",
       cancelled: "已停止",

@@ -30,7 +30,7 @@ export const settings = {
     logout: "退出登录",
   },
   connection: {
-    title: "网关",
+    title: "连接",
     lead: "Hermes 网关，或任何兼容 OpenAI 的服务器。",
     modes: { "enhanced-hermes": "Hermes 网关", portable: "仅对话", disconnected: "未连接" },
     ready: { "enhanced-hermes": "对话、工具和审批均已就绪。", portable: "对话已就绪。工具和审批需要 Hermes 网关。" },
@@ -117,6 +117,9 @@ export const settings = {
     },
   },
   rules: {
+    askAll: "每次写入、执行命令或访问网络前都询问",
+    addAll: "添加这些规则",
+    notAdded: "规则未能添加",
     title: "规则",
     lead: "规则会代你答复。拒绝优先于询问，询问优先于允许和长期授权。",
     none: "还没有规则。",

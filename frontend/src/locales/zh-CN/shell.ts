@@ -43,6 +43,7 @@ export const shell = {
     jobs: "定时任务",
   },
   shell: {
+    needs: { backend: "需要后端", home: "需要 Hermes 主目录" },
     navigation: "导航",
     groups: { work: "工作", insight: "洞察", agent: "智能体" },
     notFound: "未找到",

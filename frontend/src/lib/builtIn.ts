@@ -10,3 +10,9 @@ export function localised(template: Schemas["Template"]): Schemas["Template"] {
   );
   return { ...template, ...words };
 }
+
+/** The same for the role of a built-in agent. */
+export function roleOf({ roleLabel }: { roleLabel: string }): string {
+  const roles: Record<string, string> = i18next.getResource(i18next.language, "translation", "builtInRoles") ?? {};
+  return (Object.hasOwn(roles, roleLabel) && roles[roleLabel]) || roleLabel;
+}
