@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::extract::State;
 use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::{any, get};
@@ -63,12 +64,15 @@ impl App {
     }
 
     pub fn router(self) -> Router {
-        let mut document = document();
         let base = self.site.base_path.clone();
-        document.servers = (!base.is_empty()).then(|| vec![utoipa::openapi::Server::new(&base)]);
-
+        // It is large and seldom asked for, so it is not kept.
+        let describe = async |State(app): State<Self>| {
+            let (mut document, base) = (document(), &app.site.base_path);
+            document.servers = (!base.is_empty()).then(|| vec![utoipa::openapi::Server::new(base)]);
+            Json(document)
+        };
         let closed = Router::from(routes::closed())
-            .route("/api/openapi.json", get(async move || Json(document)))
+            .route("/api/openapi.json", get(describe))
             .route("/api/{*unknown}", any(async || ApiError::NoRoute))
             .layer(from_fn_with_state(self.clone(), guard::require_login));
         let site = Router::from(routes::open())
@@ -82,10 +86,12 @@ impl App {
                 Router::new().nest(&base, site).route("/", get(async move || Redirect::temporary(&format!("{base}/"))))
             }
         };
-        site.layer(from_fn_with_state(self.clone(), guard::refuse_strangers))
+        // A router wraps each of its routes in each layer, so these go around one that has only a fallback.
+        Router::new()
+            .fallback_service(site.with_state(self.clone()))
+            .layer(from_fn_with_state(self, guard::refuse_strangers))
             .layer(CatchPanicLayer::custom(|_| ApiError::Internal("a handler panicked".into()).into_response()))
             .layer(map_response(guard::add_security_headers))
             .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Fastest))
-            .with_state(self)
     }
 }

@@ -27,6 +27,9 @@ use tracing_subscriber::EnvFilter;
 
 use crate::cli::{Cli, Task};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main]
 async fn main() -> ExitCode {
     let cli = Cli::parse();

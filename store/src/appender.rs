@@ -101,10 +101,7 @@ async fn serve(db: Db, mut queue: mpsc::Receiver<Request>, bell: Arc<Notify>) {
 
 async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
     let mut tx = db.begin(LOCK).await?;
-    // These are separate statements from the lock's, so that they see what its last holder committed.
-    let mut batch = Batch::after_head(&mut tx).await?;
-    let mut versions = versions(&mut tx, appends).await?;
-    let mut commands = known_commands(&mut tx, appends).await?;
+    let (mut batch, mut versions, mut commands) = survey(&mut tx, appends).await?;
 
     let mut outcomes = Vec::with_capacity(appends.len());
     for append in appends {
@@ -126,21 +123,38 @@ async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
     Ok(outcomes)
 }
 
-async fn versions<'a>(tx: &mut Tx, appends: &'a [Arc<Append>]) -> Result<HashMap<&'a StreamKey, i64>> {
-    const VERSIONS: &str = "SELECT CAST(value ->> 0 AS BIGINT), \
-        (SELECT max(sequence) FROM events WHERE aggregate_type = value ->> 1 AND aggregate_id = value ->> 2) FROM {rows}";
+/// The end of the chain, the streams' versions, and those of the commands that the log has already.
+/// It is a statement apart from the lock's, so that it sees what the lock's last holder committed.
+async fn survey<'a>(
+    tx: &mut Tx,
+    appends: &'a [Arc<Append>],
+) -> Result<(Batch, HashMap<&'a StreamKey, i64>, HashSet<String>)> {
+    // Each row asks about a stream or a command, and the last is the head. Scalar subqueries keep the planner to one
+    // index lookup for each.
+    const SURVEY: &str = "SELECT CAST(value ->> 0 AS BIGINT), CASE WHEN value ->> 2 IS NULL \
+        THEN (SELECT count(*) FROM events WHERE metadata ->> 'commandId' = value ->> 1) \
+        ELSE (SELECT max(sequence) FROM events WHERE aggregate_type = value ->> 1 AND aggregate_id = value ->> 2) END, \
+        NULL FROM {rows} UNION ALL \
+        SELECT * FROM (SELECT position, recorded_at, hash FROM events ORDER BY position DESC LIMIT 1) AS head";
     let streams: Vec<_> = appends.iter().flat_map(|append| &append.expected).map(|(stream, _)| stream).collect();
-    let asked = streams.iter().enumerate().map(|(n, stream)| vec![json!(n), json!(stream.kind), json!(stream.id)]);
-    let rows = tx.query(&Sql::over(VERSIONS, asked)).await?;
-    rows.iter().map(|row| Ok((streams[row.get::<i64>(0)? as usize], row.get::<Option<i64>>(1)?.unwrap_or(0)))).collect()
-}
+    let of_streams = streams.iter().map(|stream| (stream.kind, Some(&stream.id)));
+    let asked = of_streams.chain(appends.iter().map(|append| (append.metadata.command_id.as_str(), None)));
+    let asked: Vec<_> = asked.enumerate().map(|(n, (name, id))| vec![json!(n), json!(name), json!(id)]).collect();
 
-async fn known_commands(tx: &mut Tx, appends: &[Arc<Append>]) -> Result<HashSet<String>> {
-    // A scalar subquery keeps the planner to one index lookup for each command.
-    const KNOWN: &str = "SELECT value ->> 0 FROM {rows} \
-        WHERE (SELECT count(*) FROM events WHERE metadata ->> 'commandId' = value ->> 0) > 0";
-    let asked = appends.iter().map(|append| vec![json!(append.metadata.command_id)]);
-    tx.query(&Sql::over(KNOWN, asked)).await?.iter().map(|row| row.get(0)).collect()
+    let mut batch = Batch { position: Position::START, hash: GENESIS.to_owned(), recorded_at: now(), rows: Vec::new() };
+    let (mut versions, mut commands) = (HashMap::new(), HashSet::new());
+    for row in tx.query(&Sql::over(SURVEY, asked)).await? {
+        let (number, found) = (row.get::<i64>(0)?, row.get::<Option<i64>>(1)?.unwrap_or(0));
+        if let Some(hash) = row.get(2)? {
+            // Time never falls as positions rise, whatever the clocks do.
+            (batch.position, batch.hash, batch.recorded_at) = (Position(number), hash, now().max(Millis(found)));
+        } else if let Some(stream) = streams.get(number as usize) {
+            versions.insert(*stream, found);
+        } else if found > 0 {
+            commands.insert(appends[number as usize - streams.len()].metadata.command_id.clone());
+        }
+    }
+    Ok((batch, versions, commands))
 }
 
 /// The rows of one insert, and the end of the chain so far.
@@ -152,16 +166,6 @@ struct Batch {
 }
 
 impl Batch {
-    async fn after_head(tx: &mut Tx) -> Result<Self> {
-        let head = Sql::new("SELECT position, hash, recorded_at FROM events ORDER BY position DESC LIMIT 1");
-        let (position, hash, recorded_at) = match tx.query(&head).await?.first() {
-            Some(row) => (row.get(0)?, row.get(1)?, row.get(2)?),
-            None => (0, GENESIS.to_owned(), 0),
-        };
-        // Time never falls as positions rise, whatever the clocks do.
-        Ok(Self { position: Position(position), hash, recorded_at: now().max(Millis(recorded_at)), rows: Vec::new() })
-    }
-
     fn add<'a>(
         &mut self,
         append: &Append,

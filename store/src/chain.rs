@@ -3,7 +3,9 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::path::Path;
 
+use rusqlite::{Connection, OpenFlags};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -13,7 +15,7 @@ use studio_domain::redaction::RedactionEvent;
 use tokio::task::JoinSet;
 
 use crate::sql::{Engine, Row, Sql};
-use crate::{Result, Store};
+use crate::{Location, Result, Store};
 
 /// What the first event chains to.
 pub(crate) const GENESIS: &str = "";
@@ -52,26 +54,34 @@ pub(crate) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    const PAGE: &'static str = "SELECT position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
+        CAST(payload AS TEXT), CAST(metadata AS TEXT), recorded_at, subject, salt, payload_hash, hash \
+        FROM events WHERE position > $1 ORDER BY position LIMIT 1000";
+
     pub fn page(after: Position) -> Sql {
-        const PAGE: &str = "SELECT position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
-            CAST(payload AS TEXT), CAST(metadata AS TEXT), recorded_at, subject, salt, payload_hash, hash \
-            FROM events WHERE position > $1 ORDER BY position LIMIT 1000";
-        Sql::new(PAGE).bind(after.0)
+        Sql::new(Self::PAGE).bind(after.0)
     }
 
     pub fn of(row: &'a Row) -> Result<Self> {
-        let text = |column| row.get::<&str>(column).map(Cow::from);
+        Self::from_cells(|column| row.get(column), |column| row.get(column))
+    }
+
+    fn from_cells(
+        number: impl Fn(usize) -> Result<i64>,
+        cell: impl Fn(usize) -> Result<Option<&'a str>>,
+    ) -> Result<Self> {
+        let text = |column| cell(column).map(|text| Cow::from(text.unwrap_or_default()));
         Ok(Self {
-            position: row.get(0)?,
+            position: number(0)?,
             stream_type: text(1)?,
             stream_id: text(2)?,
-            sequence: row.get(3)?,
+            sequence: number(3)?,
             event_type: text(4)?,
             event_version: text(5)?,
             payload: text(6)?,
             metadata: text(7)?,
-            recorded_at: row.get(8)?,
-            subject: row.get::<Option<&str>>(9)?.map(Cow::from),
+            recorded_at: number(8)?,
+            subject: cell(9)?.map(Cow::from),
             salt: text(10)?,
             payload_hash: text(11)?,
             hash: text(12)?,
@@ -180,6 +190,13 @@ impl Verifier {
 
 impl Store {
     pub async fn verify(&self, progress: impl Fn(Position)) -> Result<Verification> {
+        match &self.location {
+            Location::Sqlite(path) => verify_file(path, progress).await,
+            Location::Postgres(_) => self.verify_remote(progress).await,
+        }
+    }
+
+    async fn verify_remote(&self, progress: impl Fn(Position)) -> Result<Verification> {
         let (mut verifier, mut ahead) = (Verifier::default(), JoinSet::new());
         let fetch = |after| {
             let log = self.log.clone();
@@ -199,4 +216,28 @@ impl Store {
         }
         Ok(verifier.finish())
     }
+}
+
+/// sqlx copies each of SQLite's cells and passes it between threads, which takes longer than hashing it.
+async fn verify_file(path: &Path, progress: impl Fn(Position)) -> Result<Verification> {
+    let mut state = (Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?, Verifier::default());
+    loop {
+        let before = state.1.head;
+        let reading = tokio::task::spawn_blocking(move || read_page(&state.0, &mut state.1).map(|()| state));
+        state = reading.await.map_err(std::io::Error::from)??;
+        if state.1.head == before {
+            return Ok(state.1.finish());
+        }
+        progress(state.1.head);
+    }
+}
+
+fn read_page(connection: &Connection, verifier: &mut Verifier) -> Result<()> {
+    let mut page = connection.prepare_cached(Record::PAGE)?;
+    let mut rows = page.query([verifier.head.0])?;
+    while let Some(row) = rows.next()? {
+        let cell = |column| Ok(row.get_ref(column)?.as_str_or_null().map_err(rusqlite::Error::from)?);
+        verifier.read(&Record::from_cells(|column| Ok(row.get(column)?), cell)?);
+    }
+    Ok(())
 }

@@ -17,6 +17,8 @@ pub enum Error {
     Contended,
     #[error("the database failed: {0}")]
     Database(Arc<sqlx::Error>),
+    #[error("the database failed: {0}")]
+    Sqlite(#[from] rusqlite::Error),
     #[error("a stream could not be loaded: {0}")]
     Load(#[from] cqrs_es::persist::PersistenceError),
     #[error(transparent)]

@@ -113,13 +113,13 @@ async fn postgres(options: &PgConnectOptions) -> Result<(Access, Access)> {
     sqlx::migrate!("../migrations/postgres").run_direct(&mut connection).await.map_err(migration_error)?;
     connection.close().await?;
 
-    let pool = |size| {
+    let pool = |size, pings| {
         let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
-        Db::Postgres(pool.connect_lazy_with(options.clone()))
+        Db::Postgres(pool.test_before_acquire(pings).connect_lazy_with(options.clone()))
     };
-    // Each writer has a connection of its own, so that it never queues behind readers.
-    let reader = pool(POSTGRES_CONNECTIONS);
-    Ok((Access { writer: pool(1), reader: reader.clone() }, Access { writer: pool(1), reader }))
+    // Each writer has a connection of its own, so that it never queues behind readers. An append is tried again anyway.
+    let reader = pool(POSTGRES_CONNECTIONS, true);
+    Ok((Access { writer: pool(1, false), reader: reader.clone() }, Access { writer: pool(1, true), reader }))
 }
 
 async fn sqlite_log(path: &Path) -> Result<Access> {

@@ -81,7 +81,7 @@ fn archive(bytes: &[u8], _: &str) {
 }
 
 fn log(bytes: &[u8], _: &str) {
-    in_folder("logs/agent.log", bytes, |home| keep(logs::tail(home, "agent", "info", 10)));
+    in_folder("logs/agent.log", bytes, |home| keep(logs::tail(home, "agent", Some("info"), 10)));
 }
 
 fn markdown(_: &[u8], text: &str) {
