@@ -114,3 +114,25 @@ test("a workflow is drawn, undone, laid out, run on the same canvas and replayed
   await expect(page.locator(".react-flow__node")).toContainText(["Completed", "Pending", "Pending"]);
   await expectAccessible(page);
 });
+
+test("a member's request names it, and without a backend the screens say what they need", async ({ page, studio }) => {
+  await studio.start();
+  const { crew } = await studio.api("crews", { name: "Checks", members: [{ persona: "ada" }] });
+  await studio.api(`crews/${crew.id}/dispatch`, { goal: victim().remove });
+  await page.goto(`${studio.url}/approvals`);
+  const request = page.getByRole("region", { name: "Ada asks to run this" });
+  await expect(request).toBeVisible();
+  const { events } = await studio.api(`events/replay?sessionKey=${crew.members[0].sessionKey}`);
+  expect(events.at(-1).payload).toMatchObject({ agentId: "builtin-ada", agentName: "Ada" });
+  await request.getByRole("button", { name: "Deny" }).click();
+  await expect(request).toBeHidden();
+
+  await studio.kill();
+  await studio.start({ HERMES_API_URL: "http://127.0.0.1:1", HERMES_HOME: "/nonexistent" });
+  for (const screen of ["crews", "conductor", "jobs"]) {
+    await page.goto(`${studio.url}/${screen}`);
+    await expect(page.getByRole("main")).toContainText("The backend cannot be reached");
+  }
+  await expect(page.getByRole("img", { name: "Needs a backend" })).toHaveCount(3);
+  await expect(page.getByRole("img", { name: "Needs a Hermes home" })).toHaveCount(6);
+});

@@ -8,9 +8,11 @@ const [url, folder] = process.argv.slice(2);
 const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-US" });
 const places = await demoPlaces(url);
-for (const name of ["chat", "debugger", "crew-run"]) {
+for (const name of ["chat", "debugger", "mission"]) {
   await page.goto(url + places[name]);
   await settle(page);
+  // An approval's buttons come alive after a moment.
+  await page.locator("[data-asking] button:disabled").first().waitFor({ state: "detached" });
   await page.screenshot({ path: `${folder}/${name}.png` });
 }
 await browser.close();

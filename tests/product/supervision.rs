@@ -189,3 +189,15 @@ async fn supervised_work_is_refused_on_a_remote_gateway_and_on_a_plain_server() 
     plain.post("/api/conductor-spawn", supervised("Go")).await.refused(409, "only a Hermes gateway");
     assert_eq!((remote.head().await, plain.head().await), (0, 0));
 }
+
+#[tokio::test]
+async fn a_rule_can_ask_about_every_write_and_every_use_of_the_web() {
+    let (rig, studio) = with_plugin(&[]).await;
+    for (tool, call) in
+        [("write_file", writing(&file_in(&rig))), ("web_*", r#"[[tool web_search {"query": "tides"}]]"#.into())]
+    {
+        studio.post("/api/rules", json!({ "effect": "ask", "tool": tool, "pattern": "*" })).await;
+        let sent = studio.send("new", &call).await;
+        assert!(call.contains(text(&studio.pending(&sent).await["tool"])));
+    }
+}

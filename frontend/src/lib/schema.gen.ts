@@ -5089,6 +5089,7 @@ export interface components {
             rules: components["schemas"]["Rule"][];
         };
         Run: {
+            agentId?: null | components["schemas"]["AgentId"];
             backend: string;
             cause?: null | components["schemas"]["Cause"];
             context?: null | components["schemas"]["ContextUse"];
