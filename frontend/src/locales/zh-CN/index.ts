@@ -16,7 +16,7 @@ import { skills } from "./skills";
 import { tasks } from "./tasks";
 import { builtInTemplates } from "./templates";
 
-export const zhCN: Translation & { builtInTemplates: object } = {
+export const zhCN: Translation & { builtInTemplates: object; builtInRoles: object } = {
   builtInTemplates,
   ...agents,
   ...analytics,
