@@ -148,11 +148,12 @@ async fn a_failed_relay_can_be_tried_again_and_is_one_decision() {
     let asked = studio.pending(&sent).await;
 
     proxy.inject("/approval", Fault::LoseRequest);
-    studio.approve(&asked, "once").await.refused(500, "has not reached the agent");
+    studio.approve(&asked, "once").key("first").await.refused(500, "has not reached the agent");
     assert!(studio.pending(&sent).await["deliveryError"].is_string() && folder.exists());
 
     proxy.heal();
-    studio.approve(&asked, "once").await.ok();
+    studio.approve(&asked, "once").key("first").await.refused(500, "has not reached the agent");
+    studio.approve(&asked, "once").key("second").await.ok();
     studio.ended(&sent, "completed").await;
     assert!(!folder.exists());
     assert_eq!(studio.events("type=approval.decided").await.len(), 1);

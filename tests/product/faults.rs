@@ -46,12 +46,10 @@ impl Users<'_> {
         let attempt = async || {
             let request = Request::new(method, &format!("{}{path}", self.next_node())).key(&key).json(body);
             let reply = timeout(ANSWER, request.attempt()).await.ok()?.ok()?;
-            assert!(
-                reply.status != 500 || reply.body.to_string().contains("has not reached"),
-                "{path}: {}",
-                reply.body
-            );
-            (reply.status < 500).then_some(reply)
+            // An approval's failed delivery is this key's result. It is still pending, and the next round has a new key.
+            let is_undelivered = reply.body.to_string().contains("has not reached");
+            assert!(reply.status != 500 || is_undelivered, "{path}: {}", reply.body);
+            (reply.status <= 500).then_some(reply)
         };
         eventually(path, attempt).await
     }

@@ -73,7 +73,7 @@ struct Delivered {
 /// Approve a request
 ///
 /// It answers when the agent has the decision. 409 if the request is settled, and 500 if the
-/// decision could not be delivered, in which case it can be given again.
+/// decision could not be delivered, in which case it can be given again, under a new idempotency key.
 #[utoipa::path(
     post, path = "/api/approvals/{id}/approve", tag = "Approvals",
     params(("id" = String, Path)), request_body = Consent, responses((status = OK, body = Delivered)),

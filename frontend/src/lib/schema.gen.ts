@@ -167,7 +167,7 @@ export interface paths {
         /**
          * Approve a request
          * @description It answers when the agent has the decision. 409 if the request is settled, and 500 if the
-         *     decision could not be delivered, in which case it can be given again.
+         *     decision could not be delivered, in which case it can be given again, under a new idempotency key.
          */
         post: operations["approve"];
         delete?: never;
