@@ -4,6 +4,7 @@ test("the audit trail follows live, leads to the debugger, and the debugger fork
   const { folder, remove } = victim();
   await page.goto(`${await studio.start()}/audit`);
   await expect(page.getByText("The chain holds")).toBeVisible();
+  await expect(page.getByText("Each change is listed here")).toBeVisible();
   const { sessionKey } = await studio.api("sessions/send", { message: "first", wait: true });
   const { runId } = await studio.api("sessions/send", { sessionKey, message: `${remove}[[then]][[say Left alone.]]` });
   await page.getByText(`Hermes asked to run “rm -rf ${folder}”`).click();

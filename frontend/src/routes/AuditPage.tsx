@@ -58,7 +58,11 @@ export function AuditPage(): ReactNode {
             void navigate({ search: { ...rest, session: sessionKey }, replace: true });
           }}
         />
-        {replaying ? <Replay key={JSON.stringify(filter)} filter={filter} /> : <Trail filter={filter} />}
+        {replaying ? (
+          <Replay key={JSON.stringify(filter)} filter={filter} />
+        ) : (
+          <Trail filter={filter} isNarrowed={Object.values(filter).some(Boolean)} />
+        )}
       </div>
       {redacting && <RedactDialog onClose={() => setRedacting(false)} />}
     </Page>

@@ -50,7 +50,7 @@ const BORDERS: Record<Tone, string> = {
   error: "border-danger",
   complete: "border-success/60",
 };
-const FIT = { minZoom: 0.05, maxZoom: 1, padding: 0.12 };
+const FIT = { minZoom: 0.05, maxZoom: 1, padding: "5%" } as const;
 
 function BoxNode({ data: { box }, selected, isConnectable }: NodeProps<Node<{ box: Box }>>): ReactNode {
   const look = "flex size-full flex-col justify-center rounded-lg border bg-card2 px-3";

@@ -47,14 +47,24 @@ const Row = memo(function Row({ entry }: { entry: Entry }): ReactNode {
   );
 });
 
-export function Trail({ filter }: { filter: Filter }): ReactNode {
+interface Props {
+  filter: Filter;
+  /** The reader has set the filter, and so can widen it. */
+  isNarrowed?: boolean;
+}
+
+export function Trail({ filter, isNarrowed }: Props): ReactNode {
   const { t } = useTranslation();
   const query = useInfiniteQuery(entriesQuery(filter));
   return (
     <Loaded query={query}>
       {(entries) =>
         entries.length === 0 ? (
-          <EmptyState icon={Search01Icon} title={t("audit.empty")} description={t("audit.emptyDetail")} />
+          <EmptyState
+            icon={Search01Icon}
+            title={t("audit.empty")}
+            description={t(isNarrowed ? "audit.noMatch" : "audit.emptyDetail")}
+          />
         ) : (
           <div className="grid grid-cols-1 gap-2">
             <ol aria-label={t("screens.audit")} className="divide-y divide-line-subtle">

@@ -71,7 +71,9 @@ export function Archive({ titleOf, renderHits }: Props): ReactNode {
     });
     return (
       <>
-        <p className="px-3 py-2 text-muted text-xs">{total > 0 ? totals : t("history.none")}</p>
+        <p className="px-3 py-2 text-muted text-xs">
+          {total > 0 ? totals : t(asked.q || asked.kind ? "history.none" : "sessions.empty")}
+        </p>
         {[...new Map(pages.flatMap((page) => page.sessions).map((session) => [session.key, session])).values()].map(
           row,
         )}

@@ -47,7 +47,8 @@ export const history = {
   },
   audit: {
     empty: "No events",
-    emptyDetail: "Nothing that has happened matches these filters.",
+    emptyDetail: "Each change is listed here as it happens.",
+    noMatch: "Nothing that has happened matches these filters.",
     older: "Show older",
     search: "Text",
     kind: "Kind",

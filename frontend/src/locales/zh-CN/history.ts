@@ -47,7 +47,8 @@ export const history = {
   },
   audit: {
     empty: "没有事件",
-    emptyDetail: "没有符合筛选条件的事件。",
+    emptyDetail: "每项更改都会随时列在这里。",
+    noMatch: "没有符合筛选条件的事件。",
     older: "显示更早的事件",
     search: "文本",
     kind: "类型",
