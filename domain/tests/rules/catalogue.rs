@@ -12,7 +12,7 @@ const INTRODUCTION: &str = "# Events
 
 Every event in [the log](api.md#following-the-log), by the type of its stream. Fields in **bold** hold what a person or an
 agent wrote, and only they can be [erased](history.md#erasure). Times are milliseconds since 1970.
-`domain/tests/rules/golden.jsonl` has a sample of each payload. This page is [generated](developing.md#adding-a-feature).
+`domain/tests/rules/golden` has a sample of each payload. This page is [generated](developing.md#adding-a-feature).
 ";
 
 /// The fields that any of these values has, with the fields inside them in brackets.

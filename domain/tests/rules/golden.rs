@@ -1,10 +1,14 @@
-//! `golden.jsonl` has a stored sample of every version of every event. Add to it; never change it.
+//! The files in `golden/` have a stored sample of every version of every event. Add to them; never change a line.
 
 use serde_json::Value;
 use studio_domain::Event;
 
 pub fn samples() -> Vec<(String, String, usize, Value)> {
-    include_str!("golden.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rules/golden")).unwrap();
+    let mut files: Vec<_> = folder.map(|file| file.unwrap().path()).collect();
+    files.sort();
+    let texts: Vec<_> = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::json;
 use studio_domain::Event;
 use studio_domain::redaction::{MARK, Needle, erase};
 
@@ -7,8 +7,7 @@ use crate::seeded;
 
 #[test]
 fn every_event_can_still_be_read_once_it_is_erased() {
-    for line in include_str!("golden.jsonl").lines() {
-        let (stream, name, version, mut payload): (String, String, usize, Value) = serde_json::from_str(line).unwrap();
+    for (stream, name, version, mut payload) in crate::golden::samples() {
         erase(&name, &mut payload);
         Event::decode(&stream, &name, &version.to_string(), payload).unwrap();
     }
