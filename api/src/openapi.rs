@@ -9,9 +9,11 @@ use crate::error::ErrorReply;
 use crate::wire::chat_events::Names;
 
 /// The routes that take a body, and append nothing of their own.
-const UNRECORDED: [&str; 8] = [
+const UNRECORDED: [&str; 10] = [
     "/api/analytics/sql",
     "/api/backends/test",
+    "/api/files/clashes",
+    "/api/log/removals",
     "/api/mcp/preview",
     "/api/oauth/device-code",
     "/api/skills/preview",

@@ -28,6 +28,7 @@ use crate::session::{Session, SessionEvent};
 use crate::settings::{Settings, SettingsEvent};
 use crate::task::{Task, TaskEvent};
 use crate::template::{Template, TemplateEvent};
+use crate::trash::{TrashEntry, TrashEvent};
 use crate::workflow::{Workflow, WorkflowEvent};
 
 /// One kind of event, as it is stored.
@@ -175,6 +176,7 @@ catalogue! {
     Settings(SettingsEvent),
     Task(TaskEvent),
     Template(TemplateEvent),
+    TrashEntry(TrashEvent),
     Workflow(WorkflowEvent),
 }
 

@@ -50,6 +50,8 @@ events! {
         "gateway.stopped" => GatewayStopped {},
         /// A request that may have changed something. Without a status, no answer came.
         "gateway.proxied" text("path") => GatewayProxied { method: String, path: String, status: Option<u16> },
+        /// The fingerprints of redacted texts, by which browsers clean their drafts, have had their time.
+        "fingerprints.expired" => FingerprintsExpired { count: usize },
         "service.controlled" => ServiceControlled { action: ServiceAction },
     }
 }

@@ -60,6 +60,8 @@ ids! {
     TaskId,
     TemplateId,
     TerminalId,
+    /// One file or folder in the trash.
+    TrashId,
 }
 
 impl Actor {

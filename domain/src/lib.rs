@@ -31,6 +31,7 @@ pub mod session;
 pub mod settings;
 pub mod task;
 pub mod template;
+pub mod trash;
 pub mod workflow;
 
 pub use aggregate::{Refusal, Rules, StreamId};
@@ -39,5 +40,6 @@ pub use event::{DecodeError, Event, EventType, Recordable};
 pub use ids::{
     Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, FiringId, GrantId, JobId,
     LoginId, MemberId, Millis, NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId, TerminalId,
+    TrashId,
 };
 pub use usage::{ContextUse, Price, Usage};

@@ -38,6 +38,10 @@ impl Query {
         Refusal::NotFound("there is no such saved query".into())
     }
 
+    pub fn saved(&self) -> Option<&(String, String)> {
+        self.0.as_ref()
+    }
+
     fn decide(&self, command: QueryCommand) -> Result<Vec<QueryEvent>, Refusal> {
         let (title, sql) = match (command, self.0.clone()) {
             (QueryCommand::Create { name, sql }, _) => (name, sql),

@@ -95,7 +95,7 @@ impl Node {
 
 impl Graph {
     /// For each task, the numbers of those that come before it.
-    fn dependencies(&self) -> Result<Vec<Vec<usize>>, Refusal> {
+    pub(crate) fn dependencies(&self) -> Result<Vec<Vec<usize>>, Refusal> {
         if self.tasks.len() > MAX_NODES || self.edges.len() > MAX_EDGES {
             return invalid(format!("a workflow has {MAX_NODES} tasks and {MAX_EDGES} edges at most"));
         }
@@ -155,10 +155,10 @@ impl Graph {
         Ok(steps)
     }
 
-    /// For a copy of its crew, whose members are in the same order.
-    pub fn reassigned(mut self, old: &[Member], new: &[Member]) -> Self {
+    /// For another crew. `old` are the ids that its members had in this graph, in their order.
+    pub fn reassigned(mut self, old: &[Option<&MemberId>], new: &[Member]) -> Self {
         for assignee in self.tasks.iter_mut().filter_map(|node| node.assignee_id.as_mut()) {
-            if let Some((_, counterpart)) = old.iter().zip(new).find(|(member, _)| member.id == *assignee) {
+            if let Some((_, counterpart)) = old.iter().zip(new).find(|(id, _)| **id == Some(&*assignee)) {
                 *assignee = counterpart.id.clone();
             }
         }

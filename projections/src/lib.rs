@@ -28,6 +28,7 @@ pub mod sessions;
 pub mod tasks;
 pub mod templates;
 pub mod timeline;
+pub mod trash;
 pub mod turns;
 pub mod workflows;
 
@@ -71,6 +72,7 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<firings::FiringRow>,
     &PhantomData::<channels::ChannelRow>,
     &PhantomData::<revisions::RevisionRow>,
+    &PhantomData::<trash::TrashRow>,
     &PhantomData::<chats::ChatRow>,
     &PhantomData::<prices::PriceRow>,
     &PhantomData::<queries::QueryRow>,

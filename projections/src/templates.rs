@@ -21,7 +21,7 @@ pub struct TemplateRow {
 
 impl Projection for TemplateRow {
     const NAME: &str = "templates";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["template"];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];

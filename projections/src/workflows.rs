@@ -12,15 +12,23 @@ pub struct WorkflowRow {
     pub id: String,
     pub crew: CrewId,
     pub graph: Graph,
+    /// While it has no tasks, the last graph that had some.
+    cleared: Option<Graph>,
     pub created_at: Millis,
     pub updated_at: Millis,
     deleted: bool,
     position: Position,
 }
 
+impl WorkflowRow {
+    fn last_with_tasks(&self) -> Option<Graph> {
+        if self.graph.tasks.is_empty() { self.cleared.clone() } else { Some(self.graph.clone()) }
+    }
+}
+
 impl Projection for WorkflowRow {
     const NAME: &str = "workflows";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &["workflow"];
     const COLUMNS: &[Column<Self>] = &[];
     const INDEXES: &[&str] = &[];
@@ -34,13 +42,17 @@ impl Projection for WorkflowRow {
             Event::Workflow(WorkflowEvent::Saved { graph, id }) => Some(Self {
                 id: id.or(row.as_ref().map(|row| row.id.clone())).unwrap_or_else(|| entry.stream_id.clone()),
                 crew: CrewId::new(&entry.stream_id),
+                cleared: row.as_ref().filter(|_| graph.tasks.is_empty()).and_then(Self::last_with_tasks),
                 graph,
                 created_at: row.filter(|row| !row.deleted).map_or(entry.occurred_at(), |row| row.created_at),
                 updated_at: entry.occurred_at(),
                 deleted: false,
                 position: entry.position,
             }),
-            Event::Workflow(WorkflowEvent::Deleted {}) => Some(Self { deleted: true, graph: Graph::default(), ..row? }),
+            Event::Workflow(WorkflowEvent::Deleted {}) => {
+                let row = row?;
+                Some(Self { deleted: true, cleared: row.last_with_tasks(), graph: Graph::default(), ..row })
+            }
             _ => row,
         }
     }
@@ -49,5 +61,10 @@ impl Projection for WorkflowRow {
 impl Reader<'_> {
     pub async fn workflow(&self, crew: &CrewId) -> Result<Option<WorkflowRow>> {
         Ok(self.get::<WorkflowRow>(crew.as_str()).await?.filter(|row| !row.deleted))
+    }
+
+    /// What it was before it was cleared or deleted, until it has tasks again.
+    pub async fn cleared_workflow(&self, crew: &CrewId) -> Result<Option<Graph>> {
+        Ok(self.get::<WorkflowRow>(crew.as_str()).await?.and_then(|row| row.cleared))
     }
 }

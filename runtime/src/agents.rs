@@ -5,14 +5,28 @@ use studio_domain::run::Prompt;
 use studio_domain::session::Session;
 use studio_domain::{AgentId, Refusal};
 use studio_projections::runs::RunRow;
-use studio_store::{Commit, Origin};
+use studio_store::{Change, Commit, Origin};
 
 use crate::sessions::Chosen;
-use crate::{Result, Studio};
+use crate::{Result, Studio, require_version, version_of};
 
 impl Studio {
-    pub async fn change_agent(&self, origin: &Origin, id: &AgentId, command: AgentCommand) -> Result<Commit> {
-        Ok(self.store.execute(origin, Agent::stream(id)?, command).await?)
+    pub async fn change_agent(
+        &self,
+        origin: &Origin,
+        id: &AgentId,
+        command: AgentCommand,
+        version: Option<&str>,
+    ) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            let mut agent = change.load(Agent::stream(id)?).await?;
+            if let Some(persona) = agent.persona() {
+                require_version(version, &version_of(persona), "agent")?;
+            }
+            change.decide(&mut agent, command.clone()).await?;
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
     }
 
     /// `None` if there is no such agent now.

@@ -13,7 +13,7 @@ use studio_store::{Change, Commit, Origin, new_id};
 
 use crate::engine::{Advance, Subject, halt};
 use crate::sessions::{Chosen, Founding};
-use crate::{Error, Result, Studio};
+use crate::{Error, Result, Studio, require_version, version_of};
 
 /// A member as a person writes it. With the id of a present one, it keeps that one's session.
 #[derive(Clone)]
@@ -31,6 +31,10 @@ pub struct CrewChanges {
     pub status: Option<CrewStatus>,
     /// A member's session key, and what is said of that member.
     pub report: Option<(String, Option<MemberStatus>, Option<String>)>,
+    /// Only for a new crew. Its tasks are assigned to the ids that the recruits came with.
+    pub workflow: Option<Graph>,
+    /// That the changes began from.
+    pub version: Option<String>,
 }
 
 pub struct CrewOrder {
@@ -68,7 +72,12 @@ impl Studio {
             let id = CrewId::new(new_id());
             let charter = self.rewrite_charter(&mut change, &id, Charter::default(), changes).await?;
             let mut crew = change.create(Crew::stream(&id));
-            change.decide(&mut crew, CrewCommand::Create(charter)).await?;
+            change.decide(&mut crew, CrewCommand::Create(charter.clone())).await?;
+            if let Some(graph) = changes.workflow.clone() {
+                let recruits = changes.members.iter().flatten().map(|recruit| recruit.id.as_ref());
+                let graph = graph.reassigned(&recruits.collect::<Vec<_>>(), &charter.members);
+                change.execute(Workflow::stream(&id), WorkflowEvent::Saved { graph, id: None }).await?;
+            }
             Ok::<_, Error>(change)
         };
         self.store.commit(origin, decide).await
@@ -77,6 +86,7 @@ impl Studio {
     pub async fn change_crew(&self, origin: &Origin, id: &CrewId, changes: &CrewChanges) -> Result<Commit> {
         let decide = |mut change: Change| async {
             let mut crew = change.load(Crew::stream(id)).await?;
+            require_version(changes.version.as_deref(), &version_of(crew.charter()?), "crew")?;
             let charter = self.rewrite_charter(&mut change, id, crew.charter()?.clone(), changes).await?;
             let report = changes.report.clone().map(|(key, status, activity)| {
                 let member = charter.member(&key).ok_or_else(Crew::no_such_member)?.id.clone();
@@ -163,11 +173,12 @@ impl Studio {
                 founding(&id, member, &library).found(&mut change, &member.session_key).await?;
             }
             if let Some(saved) = reader.workflow(source).await? {
+                let old: Vec<_> = old.members.iter().map(|member| Some(&member.id)).collect();
                 let mut workflow = change.create(Workflow::stream(&id));
                 change
                     .decide(
                         &mut workflow,
-                        WorkflowEvent::Saved { graph: saved.graph.reassigned(&old.members, &members), id: None },
+                        WorkflowEvent::Saved { graph: saved.graph.reassigned(&old, &members), id: None },
                     )
                     .await?;
             }
@@ -214,14 +225,22 @@ impl Studio {
         self.store.commit(origin, decide).await
     }
 
-    /// With `None`, deletes it. That is no error where there is none, or no such crew.
-    pub async fn save_workflow(&self, origin: &Origin, id: &CrewId, graph: Option<&Graph>) -> Result<Commit> {
+    /// With `None`, deletes it. That is no error where there is none, or no such crew. The version of none is empty.
+    pub async fn save_workflow(
+        &self,
+        origin: &Origin,
+        id: &CrewId,
+        graph: Option<&Graph>,
+        version: Option<&str>,
+    ) -> Result<Commit> {
         let decide = |mut change: Change| async {
             let mut workflow = change.extend(Workflow::stream(id)).await?;
             let saved = self.projections.read().await?.workflow(id).await?;
             if graph.is_some() {
                 change.load(Crew::stream(id)).await?.charter()?;
             }
+            let current = saved.as_ref().map(|saved| version_of(&saved.graph)).unwrap_or_default();
+            require_version(version, &current, "workflow")?;
             if graph != saved.as_ref().map(|saved| &saved.graph) {
                 let event =
                     graph.cloned().map_or(WorkflowEvent::Deleted {}, |graph| WorkflowEvent::Saved { graph, id: None });

@@ -14,6 +14,7 @@ mod crews;
 mod drain;
 mod engine;
 mod erasure;
+mod fingerprints;
 pub mod host;
 mod import;
 mod jobs;
@@ -27,6 +28,7 @@ mod settings;
 mod spans;
 mod supervision;
 mod tasks;
+mod version;
 mod workplace;
 
 use std::ops::Deref;
@@ -43,6 +45,7 @@ pub use backends::ServerChanges;
 pub use bots::{BotState, Liveness};
 pub use crews::{CrewChanges, CrewOrder, Recruit};
 pub use erasure::Erased;
+pub use fingerprints::Removals;
 pub use import::heritage::{Heirloom, Heritage, OldCrew, OldSession, key_of};
 pub use jobs::JobAction;
 pub use missions::MissionOrder;
@@ -55,6 +58,7 @@ pub use studio_host::text::decode as decode_text;
 pub use studio_host::{self as disk, ApprovalMode, health};
 pub use supervision::Supervision;
 pub use tasks::Place;
+pub use version::{require_version, version_of};
 
 pub struct Config {
     pub hermes_home: PathBuf,
@@ -183,6 +187,8 @@ impl Studio {
         tasks.spawn(jobs::deliver(studio.clone()));
         tasks.spawn(jobs::watch_gateway(studio.clone()));
         tasks.spawn(host::watch(studio.clone()));
+        tasks.spawn(host::sweep_trash(studio.clone()));
+        tasks.spawn(fingerprints::expire(studio.clone()));
         tasks.spawn(host::supervise(studio.clone()));
         if let Some(collector) = studio_telemetry::Collector::from_environment().map_err(Refusal::Invalid)? {
             tasks.spawn(spans::export(studio.clone(), collector));

@@ -9,7 +9,7 @@ use studio_store::{Change, Commit, Origin, new_id, now};
 
 use crate::engine::{Advance, Subject, halt};
 use crate::sessions::Chosen;
-use crate::{Result, Studio};
+use crate::{Result, Studio, require_version, version_of};
 
 /// Where in its column a card goes.
 pub enum Place {
@@ -46,9 +46,11 @@ impl Studio {
         id: &TaskId,
         edit: Edit,
         to: Option<(Column, Place)>,
+        version: Option<&str>,
     ) -> Result<Commit> {
         let decide = |mut change: Change| async {
             let mut task = change.load(Task::stream(id)).await?;
+            require_version(version, &version_of(&(&task.card, task.column()?)), "card")?;
             change.decide(&mut task, TaskCommand::Edit(edit.clone())).await?;
             if let Some((column, place)) = &to {
                 let order = match place {

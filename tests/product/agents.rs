@@ -50,7 +50,10 @@ async fn agents_are_written_changed_and_deleted_and_their_past_is_kept(engine: E
     let plain = add(&studio, json!({ "name": " Plain ", "color": "mauve" })).await;
     let looks = ["name", "emoji", "color", "roleLabel", "systemPrompt", "model"].map(|field| &plain[field]);
     assert_eq!(json!(looks), json!(["Plain", "🤖", "text-blue-400", "Custom Agent", "", null]));
-    let tags: Vec<_> = (0..12).map(|number| format!("tag{number}")).collect();
+    let mut tags: Vec<_> = (0..11).map(|number| format!("tag{number}")).collect();
+    studio.post("/api/agents", json!({ "name": "Quill", "tags": tags })).await.refused(400, "“tag10” is one too many");
+    // A repeat and a blank are no further tags.
+    tags.splice(10.., ["tag0".into(), " ".into()]);
     let quill = add(&studio, json!({ "name": "Quill", "color": "text-teal-400", "model": "m", "tags": tags })).await;
     assert_eq!(quill["tags"], json!(tags[..10]));
     let (then, listed) = (studio.head().await, studio.get("/api/agents").await);
@@ -59,7 +62,8 @@ async fn agents_are_written_changed_and_deleted_and_their_past_is_kept(engine: E
 
     studio.request("PUT", &address(&quill)).json(&json!({ "name": "Quill" })).await.ok();
     assert_eq!(studio.head().await, then, "what changes nothing is no event");
-    let edit = json!({ "name": "名".repeat(50), "model": null });
+    studio.patch(&address(&quill), json!({ "name": "名".repeat(41) })).await.refused(400, "the limit is 40");
+    let edit = json!({ "name": "名".repeat(40), "model": null });
     let edited = studio.request("PATCH", &address(&quill)).json(&edit).await.ok()["agent"].take();
     assert_eq!(
         json!([edited["name"], edited["model"], edited["color"]]),

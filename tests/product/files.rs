@@ -57,7 +57,7 @@ async fn files_are_listed_found_written_moved_and_deleted_and_each_change_is_aud
     assert_eq!((home.read("workspace/new/c.txt").as_str(), home.has("workspace/src")), ("two\r\n", false));
     assert_eq!(
         each(&json!(studio.events("").await), "type"),
-        json!(["file.written", "file.written", "file.written", "file.renamed", "file.deleted"])
+        json!(["file.written", "file.written", "file.written", "file.renamed", "file.deleted", "trash.added"])
     );
 }
 

@@ -48,6 +48,10 @@ async fn they_are_listed_with_their_history_managed_kept_and_moved_without_firin
     assert_eq!(items(&studio.job_runs(&failing).await).len(), 1);
 
     let path = format!("/api/hermes-jobs/{daily}");
+    let version = studio.job(&daily).await["version"].take();
+    studio.patch(&path, json!({ "name": "First", "version": version })).await.ok();
+    studio.patch(&path, json!({ "name": "Second", "version": version })).await.refused(409, "has changed");
+    studio.patch(&path, json!({ "name": "Theirs", "version": studio.job(&daily).await["version"] })).await.ok();
     studio.patch(&path, json!({ "schedule": "0 9 * * MON" })).await.refused(400, "the gateway refused");
     studio.patch(&path, json!({ "catchUp": "skip" })).await.refused(400, "only a job on Studio's");
     studio.patch(&path, json!({ "name": "Daily", "repeat": 9, "deliver": "slack", "enabled": false })).await.ok();

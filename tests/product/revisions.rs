@@ -68,6 +68,36 @@ async fn a_revision_of_the_config_has_no_secret_and_a_restore_keeps_the_current_
 }
 
 #[tokio::test]
+async fn a_restore_of_the_config_loses_no_secret_unasked_and_can_itself_be_undone() {
+    let (home, studio) = Home::with_studio().await;
+    home.write("config.yaml", "model:\n  default: a\n");
+    let server =
+        json!({ "mcp_servers": { "hub": { "command": "hub", "env": { "HUB_TOKEN": "hunter2-0123456789" } } } });
+    studio.patch("/api/hermes-config", server).await.ok();
+    let (list, whole) =
+        (studio.get("/api/revisions?path=config.yaml").await["revisions"].take(), home.read("config.yaml"));
+    let (with, without, name) = (&list[0], &list[1], "mcp_servers.hub.env.HUB_TOKEN");
+    let at_risk = async |revision: &Value| {
+        studio.get(&format!("/api/revisions/{}", text(&revision["id"]))).await["losesSecrets"].take()
+    };
+    assert_eq!([at_risk(with).await, at_risk(without).await], [json!([]), json!([name])]);
+    restore(&studio, without).await.refused(409, name);
+    restore(&studio, without).json(&json!({ "loseSecrets": ["another"] })).await.refused(409, name);
+    assert_eq!((home.read("config.yaml"), home.has("trash")), (whole.clone(), false));
+
+    let agreed = json!({ "loseSecrets": [name] });
+    assert_eq!(restore(&studio, without).json(&agreed).await.ok()["missingSecrets"], json!([name]));
+    assert!(!home.read("config.yaml").contains("hunter2"));
+    restore(&studio, with).await.ok();
+    assert_eq!(home.read("config.yaml"), whole);
+
+    // With no copy that has the secret, it could only be left empty.
+    restore(&studio, without).json(&agreed).await.ok();
+    std::fs::remove_dir_all(home.0.join("trash")).unwrap();
+    restore(&studio, with).await.refused(409, name);
+}
+
+#[tokio::test]
 async fn a_profiles_revisions_follow_its_renaming_and_are_not_its_namesakes() {
     let (home, studio) = Home::with_studio().await;
     let create = || studio.post("/api/profiles/create", json!({ "name": "work" }));

@@ -12,6 +12,7 @@ use crate::{dotenv, replace, secrets, text, yaml};
 pub const FILE: &str = "config.yaml";
 /// Hermes rewrites these files too, and takes no lock.
 const TRIES: usize = 3;
+const COPIES_READ: usize = 20;
 
 pub struct Config {
     text: String,
@@ -78,17 +79,37 @@ pub(crate) fn edit_file(path: &Path, change: impl Fn(&mut Config) -> io::Result<
     })
 }
 
-/// For a restore, whose placeholders are filled from the file as it is. Gives the secrets that it has no more.
-/// No revision has the secrets that this overwrites, so the file is first copied to `trash`.
-pub fn put_back(home: &Path, withheld: &str) -> io::Result<Vec<String>> {
-    if let Some(bytes) = crate::root::optional(std::fs::read(home.join(FILE)))? {
-        std::fs::create_dir_all(home.join("trash"))?;
-        replace::write_private(
-            &home.join(format!("trash/config-{}.yaml", chrono::Utc::now().timestamp_millis())),
-            &bytes,
-        )?;
-    }
-    rewrite(&home.join(FILE), |current| Ok(secrets::filled(withheld, current)))
+/// The copies that restores have left in `trash`, the newest first.
+fn earlier_copies(home: &Path) -> Vec<String> {
+    let names = std::fs::read_dir(home.join("trash")).into_iter().flatten().flatten();
+    let mut names: Vec<_> = names.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.retain(|name| name.starts_with("config-") && name.ends_with(".yaml"));
+    names.sort();
+    names.iter().rev().take(COPIES_READ).filter_map(|name| text_of(&home.join("trash").join(name)).ok()).collect()
+}
+
+/// The secrets that [`put_back`] would leave empty or take out.
+pub fn lost_by(home: &Path, withheld: &str) -> io::Result<Vec<String>> {
+    Ok(secrets::filled(withheld, &text_of(&home.join(FILE))?, &earlier_copies(home)).1)
+}
+
+/// For a restore, whose placeholders are filled from the file as it is. It loses no secret that is not in `may_lose`,
+/// and gives those that it has lost. No revision has them, so the file is first copied to `trash`.
+pub fn put_back(home: &Path, withheld: &str, may_lose: &[String]) -> io::Result<Vec<String>> {
+    let earlier = earlier_copies(home);
+    rewrite(&home.join(FILE), |current| {
+        let (text, lost) = secrets::filled(withheld, current, &earlier);
+        if lost.iter().any(|name| !may_lose.contains(name)) {
+            let why = "name them in loseSecrets to restore it all the same";
+            return Err(io::Error::other(format!("this would empty or remove the secrets {}; {why}", lost.join(", "))));
+        }
+        if let Some(bytes) = crate::root::optional(std::fs::read(home.join(FILE)))? {
+            std::fs::create_dir_all(home.join("trash"))?;
+            let copy = format!("trash/config-{}.yaml", chrono::Utc::now().timestamp_millis());
+            replace::write_private(&home.join(copy), &bytes)?;
+        }
+        Ok((text, lost))
+    })
 }
 
 pub fn check_variables(wanted: &BTreeMap<String, String>) -> io::Result<()> {

@@ -27,6 +27,7 @@ pub mod systemd;
 pub mod terminal;
 pub mod text;
 pub mod tracked;
+pub mod trash;
 mod web;
 pub mod workspace;
 pub mod yaml;

@@ -99,7 +99,7 @@ impl Root {
     }
 
     /// The same, for a link itself and not what it points at.
-    fn holder(&self, path: &str) -> io::Result<(Dir, PathBuf)> {
+    pub(crate) fn holder(&self, path: &str) -> io::Result<(Dir, PathBuf)> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         self.confined(folder).map(|(dir, folder)| (dir, folder.join(name)))
     }
@@ -248,6 +248,12 @@ impl Root {
         let (dir, place) = self.holder(path)?;
         let is_folder = dir.symlink_metadata(&place).map_err(about(path))?.is_dir();
         if is_folder { dir.remove_dir_all(place) } else { dir.remove_file(place) }.map_err(about(path))
+    }
+
+    /// A link counts, wherever it leads.
+    pub fn has(&self, path: &str) -> io::Result<bool> {
+        let (dir, place) = self.holder(path)?;
+        Ok(optional(dir.symlink_metadata(place)).map_err(about(path))?.is_some())
     }
 
     pub fn make_folder(&self, path: &str) -> io::Result<()> {

@@ -214,27 +214,50 @@ fn mended(text: &str) -> Option<String> {
     (0..=lines.len()).rev().take(2000).map(without).find(|text| crate::yaml::parse(text).is_ok())
 }
 
-/// Fills the placeholders from the current text. Also names those that it has nothing for, which are left empty.
-pub fn filled(withheld: &str, current: &str) -> (String, Vec<String>) {
-    let current = &mended(current).unwrap_or_default();
-    let (then, now) = (scalars_of(withheld), scalars_of(current));
-    let at = |scalars: &[(String, Range<usize>, bool)], text: &str, path: &str| {
-        scalars.iter().rfind(|(known, ..)| known == path).map(|(_, span, _)| text[span.clone()].to_owned())
-    };
-    let (mut text, mut missing) = (withheld.to_owned(), Vec::new());
+type Scalars = [(String, Range<usize>, bool)];
+
+/// As it is written. An empty one counts as none.
+fn scalar_at<'a>(scalars: &Scalars, text: &'a str, path: &str) -> Option<&'a str> {
+    let found = scalars.iter().rfind(|(known, ..)| known == path).map(|(_, span, _)| &text[span.clone()]);
+    found.filter(|written| !matches!(*written, "\"\"" | "''"))
+}
+
+/// Fills the placeholders from the current text, or else from the first of the `earlier` ones that can.
+/// Also names the secrets that this loses: those that are left empty, and the current ones that have no place in it.
+pub fn filled(withheld: &str, current: &str, earlier: &[String]) -> (String, Vec<String>) {
+    let current = mended(current).unwrap_or_default();
+    let sources: Vec<_> = [&current].into_iter().chain(earlier).map(|text| (scalars_of(text), text.as_str())).collect();
+    let (then, mut text, mut lost) = (scalars_of(withheld), withheld.to_owned(), Vec::new());
     for (path, span, _) in then.iter().rev().filter(|(_, span, _)| withheld[span.clone()] == *PLACEHOLDER) {
         // The key of one server must not be sent to another.
-        let address = format!("{}/base_url", path.rsplit_once('/').unwrap_or_default().0);
-        let old_address = at(&then, withheld, &address);
-        let is_same_server = old_address.as_deref() == Some(PLACEHOLDER) || old_address == at(&now, current, &address);
-        let secret = at(&now, current, path).filter(|_| is_same_server);
-        text.replace_range(span.clone(), secret.as_deref().unwrap_or("\"\""));
-        missing.extend(secret.is_none().then(|| path[1..].replace('/', ".")));
+        let holders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        let addresses: Vec<_> =
+            holders.flat_map(|holder| ["base_url", "url"].map(|key| format!("{holder}/{key}"))).collect();
+        let is_same_server = |scalars: &Scalars, source: &str| {
+            addresses.iter().all(|address| {
+                let [old, new] = [scalar_at(&then, withheld, address), scalar_at(scalars, source, address)];
+                old == Some(PLACEHOLDER) || old.map(unquoted) == new.map(unquoted)
+            })
+        };
+        let mut alike = sources.iter().filter(|(scalars, source)| is_same_server(scalars, source));
+        let secret = alike.find_map(|(scalars, source)| scalar_at(scalars, source, path));
+        text.replace_range(span.clone(), secret.unwrap_or("\"\""));
+        lost.extend(secret.is_none().then_some(path));
     }
     for comment in current.lines().filter_map(|line| line.find('#').map(|at| &line[at..])) {
         text = text.replacen(&comments_withheld(comment), comment, 1);
     }
-    (text, missing)
+    let kept = scalars_of(&text);
+    for (path, span, _) in sources[0].0.iter().filter(|(.., is_secret)| *is_secret) {
+        lost.extend((scalar_at(&kept, &text, path) != Some(&current[span.clone()])).then_some(path));
+    }
+    let lost: std::collections::BTreeSet<_> =
+        lost.iter().map(|path| path.trim_start_matches('/').replace('/', ".")).collect();
+    (text, lost.into_iter().collect())
+}
+
+fn unquoted(written: &str) -> &str {
+    written.trim_matches(['"', '\''])
 }
 
 #[cfg(test)]
@@ -259,11 +282,27 @@ mod tests {
         }
         assert!(kept.ends_with("example.com/new\n"));
         assert_eq!(unmasked(shown, &value).unwrap(), value);
-        assert_eq!(filled(&kept, CONFIG), (CONFIG.to_owned(), vec![]));
-        assert_eq!(filled(&kept, &CONFIG.replace("auth:", "x: [\nauth:")), (CONFIG.to_owned(), vec![]));
-        assert_eq!(filled("a: {base_url: x, key: \"[secret]\"}", "a: {base_url: y, key: b}").1, ["a.key"]);
-        assert!(filled(&kept, "model: {api_key: new}").1.contains(&"custom.y.apiKey".to_owned()));
+        assert_eq!(filled(&kept, CONFIG, &[]), (CONFIG.to_owned(), vec![]));
+        assert_eq!(filled(&kept, &CONFIG.replace("auth:", "x: [\nauth:"), &[]), (CONFIG.to_owned(), vec![]));
+        assert_eq!(filled("a: {base_url: x, key: \"[secret]\"}", "a: {base_url: y, key: b}", &[]).1, ["a.key"]);
+        assert!(filled(&kept, "model: {api_key: new}", &[]).1.contains(&"custom.y.apiKey".to_owned()));
         assert_eq!(withheld("api_key: [hunter2"), None);
+    }
+
+    #[test]
+    fn a_restore_names_each_secret_that_it_would_lose_and_finds_one_in_an_earlier_copy() {
+        let server =
+            |url: &str, key: &str| format!("mcp_servers:\n  a:\n    url: {url}\n    headers: {{X-Key: {key}}}\n");
+        let (current, lost) = (server("http://one", "hunter2"), ["mcp_servers.a.headers.X-Key"]);
+        let kept = withheld(&current).unwrap();
+        assert_eq!(filled("model: a\n", &current, &[]).1, lost);
+        assert_eq!(filled(&server("http://one", "''"), &current, &[]).1, lost);
+        assert_eq!(filled(&kept, &server("http://one", "''"), &[]).1, lost);
+        assert_eq!(
+            filled(&kept, &server("http://two", "other"), &[]),
+            (server("http://one", "\"\""), lost.map(Into::into).into())
+        );
+        assert_eq!(filled(&kept, "model: a\n", &[server("http://two", "other"), current.clone()]), (current, vec![]));
     }
 
     #[test]

@@ -87,12 +87,12 @@ pub fn changes(home: &Path, known: &Sightings, settling: Duration) -> io::Result
     Ok(changes)
 }
 
-/// Makes a file what a revision has, or with `None` removes it. Gives the config's secrets that could not be filled in.
-pub fn restore(home: &Path, path: &str, content: Option<&[u8]>) -> io::Result<Vec<String>> {
+/// Makes a file what a revision has, or with `None` removes it. Gives the config's secrets that this has lost.
+pub fn restore(home: &Path, path: &str, content: Option<&[u8]>, may_lose: &[String]) -> io::Result<Vec<String>> {
     let memory = Memory::in_home(home)?;
     let _held = memory.lock(path)?;
     match content {
-        Some(bytes) if path == config::FILE => config::put_back(home, &String::from_utf8_lossy(bytes)),
+        Some(bytes) if path == config::FILE => config::put_back(home, &String::from_utf8_lossy(bytes), may_lose),
         None if path == config::FILE => Err(io::Error::other("that would remove the config, and its secrets with it")),
         Some(bytes) => {
             let is_lost_script = bytes.starts_with(b"#!") && memory.0.find(path).is_err();

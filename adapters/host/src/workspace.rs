@@ -10,8 +10,18 @@ use nucleo_matcher::{Config, Matcher};
 use crate::lines::{Hit, MAX_HITS, Wanted};
 use crate::root::{Found, Root, relative};
 
-const HIDDEN: [&str; 9] =
-    ["node_modules", ".git", ".next", ".turbo", ".cache", "__pycache__", ".venv", "dist", ".DS_Store"];
+const HIDDEN: [&str; 10] = [
+    "node_modules",
+    ".git",
+    ".next",
+    ".turbo",
+    ".cache",
+    "__pycache__",
+    ".venv",
+    "dist",
+    ".DS_Store",
+    crate::trash::IN_WORKSPACE,
+];
 const MAX_NAMES: usize = 50;
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
 const SEARCH_TIME: Duration = Duration::from_secs(5);

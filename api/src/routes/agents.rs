@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use studio_domain::agent::{self, AgentCommand, Persona, PersonaEdit};
 use studio_domain::{AgentId, Millis, Position};
 use studio_projections::agents::AgentRow;
+use studio_runtime::version_of;
 use studio_store::new_id;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -34,6 +35,8 @@ pub fn routes() -> Routes {
 #[serde(rename_all = "camelCase")]
 struct Agent {
     id: AgentId,
+    /// To send with a change.
+    version: String,
     name: String,
     emoji: String,
     /// Such as `text-blue-400`.
@@ -52,10 +55,11 @@ struct Agent {
 
 impl From<AgentRow> for Agent {
     fn from(row: AgentRow) -> Self {
-        let is_built_in = row.is_built_in();
+        let (is_built_in, version) = (row.is_built_in(), version_of(&row.persona));
         let Persona { name, emoji, colour, role, prompt, model, tags } = row.persona;
         Self {
             id: row.id,
+            version,
             name,
             emoji,
             color: colour_class(colour),
@@ -85,12 +89,14 @@ struct AgentFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(required = false)]
     model: Option<String>,
-    /// The first ten are kept.
+    /// Ten at most.
     tags: Option<Vec<String>>,
+    /// As it was read. If there has been a change since, the reply is 409.
+    version: Option<String>,
 }
 
 impl From<AgentFields> for PersonaEdit {
-    fn from(AgentFields { name, emoji, color, role_label, system_prompt, model, tags }: AgentFields) -> Self {
+    fn from(AgentFields { name, emoji, color, role_label, system_prompt, model, tags, .. }: AgentFields) -> Self {
         let colour = color.map(|class| colour_of(&class).unwrap_or_default());
         Self { name, emoji, colour, role: role_label, prompt: system_prompt, model, tags }
     }
@@ -133,7 +139,7 @@ async fn get_agent(State(app): State<App>, moment: Moment, Path(id): Path<AgentI
 #[utoipa::path(post, path = "/api/agents", tag = "Agents", request_body = AgentFields, responses((status = CREATED, body = OneAgent)))]
 async fn create_agent(State(app): State<App>, command: Command<AgentFields>) -> Result<(StatusCode, Done<OneAgent>)> {
     let create = AgentCommand::Create(command.body.into());
-    let commit = app.studio.change_agent(&command.origin, &AgentId::new(new_id()), create).await?;
+    let commit = app.studio.change_agent(&command.origin, &AgentId::new(new_id()), create, None).await?;
     let created = commit.find("agent.created").ok_or_else(agent::Agent::not_found)?;
     Ok((StatusCode::CREATED, saved(&app, &created.stream_id, commit.position).await?))
 }
@@ -150,7 +156,8 @@ async fn change_agent(
     Path(id): Path<AgentId>,
     command: Command<AgentFields>,
 ) -> Result<Done<OneAgent>> {
-    let commit = app.studio.change_agent(&command.origin, &id, AgentCommand::Edit(command.body.into())).await?;
+    let (version, edit) = (command.body.version.clone(), AgentCommand::Edit(command.body.into()));
+    let commit = app.studio.change_agent(&command.origin, &id, edit, version.as_deref()).await?;
     saved(&app, id.as_str(), commit.position).await
 }
 
@@ -168,5 +175,5 @@ async fn put_agent(app: State<App>, id: Path<AgentId>, command: Command<AgentFie
 /// Its sessions go on without a persona. A built-in agent is a 403.
 #[utoipa::path(delete, path = "/api/agents/{id}", tag = "Agents", params(("id" = String, Path)), responses((status = OK, body = Acknowledged)))]
 async fn delete_agent(State(app): State<App>, Path(id): Path<AgentId>, command: Command) -> Result<Done<Acknowledged>> {
-    Ok(Done(app.studio.change_agent(&command.origin, &id, AgentCommand::Delete).await?.position, OK))
+    Ok(Done(app.studio.change_agent(&command.origin, &id, AgentCommand::Delete, None).await?.position, OK))
 }

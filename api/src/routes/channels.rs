@@ -6,6 +6,7 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::channel::{self, ChannelEvent, Destination, Kind};
 use studio_domain::{ChannelId, Event, Refusal};
+use studio_runtime::{require_version, version_of};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -26,8 +27,16 @@ pub fn routes() -> Routes {
 #[derive(Serialize, ToSchema)]
 struct Channel {
     id: ChannelId,
+    /// To send with a change.
+    version: String,
     #[serde(flatten)]
     destination: Destination,
+}
+
+impl Channel {
+    fn new(id: ChannelId, destination: Destination) -> Self {
+        Self { id, version: version_of(&destination), destination }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -40,10 +49,7 @@ struct ChannelList {
 #[utoipa::path(get, path = "/api/channels", tag = "Jobs", params(At), responses((status = OK, body = ChannelList)))]
 async fn list_channels(State(app): State<App>, moment: Moment) -> Result<Json<ChannelList>> {
     let rows = moment.reader(&app).await?.channels().await?.into_iter();
-    Ok(Json(ChannelList {
-        ok: true,
-        channels: rows.map(|row| Channel { id: row.id, destination: row.destination }).collect(),
-    }))
+    Ok(Json(ChannelList { ok: true, channels: rows.map(|row| Channel::new(row.id, row.destination)).collect() }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -56,6 +62,8 @@ struct ChannelFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     sender: Option<String>,
     recipient: Option<String>,
+    /// As it was read. If there has been a change since, the reply is 409.
+    version: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -70,6 +78,9 @@ async fn save(
     Command { body, origin, .. }: Command<ChannelFields>,
 ) -> Result<Done<OneChannel>> {
     let edit = |old: Option<Destination>| {
+        if let Some(old) = &old {
+            require_version(body.version.as_deref(), &version_of(old), "channel")?;
+        }
         let blank = body.kind.map(|kind| Destination { name: String::new(), kind, sender: None, recipient: None });
         let old = old.or(blank).filter(|old| body.kind.is_none_or(|kind| kind == old.kind));
         let old =
@@ -84,7 +95,7 @@ async fn save(
     };
     Ok(Done(
         commit.position,
-        OneChannel { ok: true, channel: Channel { id: ChannelId::new(&saved.stream_id), destination } },
+        OneChannel { ok: true, channel: Channel::new(ChannelId::new(&saved.stream_id), destination) },
     ))
 }
 

@@ -11,6 +11,7 @@ use studio_domain::QueryId;
 use studio_domain::query::{self, QueryCommand};
 use studio_projections::console::{Field, Kind, VIEWS};
 use studio_projections::queries::QueryRow;
+use studio_runtime::version_of;
 use studio_store::adhoc::Answer;
 use studio_store::sql::Engine;
 use studio_store::{Commit, new_id};
@@ -106,13 +107,15 @@ async fn get_schema(State(app): State<App>) -> Json<SqlSchema> {
 #[derive(Serialize, ToSchema)]
 struct SavedQuery {
     id: QueryId,
+    /// To send with a change.
+    version: String,
     name: String,
     sql: String,
 }
 
 impl From<QueryRow> for SavedQuery {
     fn from(QueryRow { id, name, sql, .. }: QueryRow) -> Self {
-        Self { id, name, sql }
+        Self { id, version: version_of(&(&name, &sql)), name, sql }
     }
 }
 
@@ -133,6 +136,8 @@ async fn list_queries(State(app): State<App>, moment: Moment) -> Result<Json<Que
 struct QueryFields {
     name: Option<String>,
     sql: Option<String>,
+    /// As it was read. If there has been a change since, the reply is 409.
+    version: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -151,7 +156,7 @@ async fn reply(app: &App, id: &str, commit: &Commit) -> Result<Done<OneQuery>> {
 async fn save_query(State(app): State<App>, command: Command<QueryFields>) -> Result<(StatusCode, Done<OneQuery>)> {
     let create =
         QueryCommand::Create { name: command.body.name.unwrap_or_default(), sql: command.body.sql.unwrap_or_default() };
-    let commit = app.studio.change_query(&command.origin, &QueryId::new(new_id()), create).await?;
+    let commit = app.studio.change_query(&command.origin, &QueryId::new(new_id()), create, None).await?;
     let saved = commit.find("query.saved").ok_or_else(query::Query::not_found)?;
     Ok((StatusCode::CREATED, reply(&app, &saved.stream_id, &commit).await?))
 }
@@ -166,8 +171,9 @@ async fn change_query(
     Path(id): Path<QueryId>,
     command: Command<QueryFields>,
 ) -> Result<Done<OneQuery>> {
-    let QueryFields { name, sql } = command.body;
-    let commit = app.studio.change_query(&command.origin, &id, QueryCommand::Change { name, sql }).await?;
+    let QueryFields { name, sql, version } = command.body;
+    let commit =
+        app.studio.change_query(&command.origin, &id, QueryCommand::Change { name, sql }, version.as_deref()).await?;
     reply(&app, id.as_str(), &commit).await
 }
 
@@ -177,5 +183,5 @@ async fn change_query(
     params(("id" = String, Path)), responses((status = OK, body = Acknowledged)),
 )]
 async fn delete_query(State(app): State<App>, Path(id): Path<QueryId>, command: Command) -> Result<Done<Acknowledged>> {
-    Ok(Done(app.studio.change_query(&command.origin, &id, QueryCommand::Delete).await?.position, OK))
+    Ok(Done(app.studio.change_query(&command.origin, &id, QueryCommand::Delete, None).await?.position, OK))
 }

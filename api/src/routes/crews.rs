@@ -5,6 +5,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::crew::{self, CrewStatus, MemberStatus, Post, Role};
+use studio_domain::workflow::Graph;
 use studio_domain::{CrewId, MemberId};
 use studio_projections::{Page, Reader};
 use studio_runtime::{CrewChanges, Recruit};
@@ -63,6 +64,10 @@ struct CrewFields {
     member_session_key: Option<String>,
     member_status: Option<MemberStatus>,
     last_activity: Option<String>,
+    /// Only when creating. An `assigneeId` is the `id` that a member is sent with, as in a template.
+    workflow: Option<Graph>,
+    /// As it was read. If there has been a change since, the reply is 409.
+    version: Option<String>,
 }
 
 impl From<CrewFields> for CrewChanges {
@@ -84,6 +89,8 @@ impl From<CrewFields> for CrewChanges {
             members: fields.members.map(|members| members.into_iter().map(recruit).collect()),
             status: fields.status,
             report: fields.member_session_key.map(|key| (key, fields.member_status, fields.last_activity)),
+            workflow: fields.workflow,
+            version: fields.version,
         }
     }
 }
@@ -126,11 +133,15 @@ async fn created(app: &App, commit: Commit) -> Result<(StatusCode, Done<OneCrew>
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct WholeCrew {
     ok: bool,
     crew: Crew,
     #[schema(required)]
     workflow: Option<Workflow>,
+    /// What the workflow was before it was cleared or deleted, until it has tasks again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cleared_workflow: Option<Graph>,
     /// The latest 50.
     dispatches: Vec<DispatchSummary>,
 }
@@ -141,7 +152,8 @@ async fn get_crew(State(app): State<App>, moment: Moment, Path(id): Path<CrewId>
     let reader = moment.reader(&app).await?;
     let (crew, workflow) = (read(&reader, &id).await?, reader.workflow(&id).await?.map(Workflow::from));
     let dispatches = reader.dispatches(Some(id.as_str()), Page::last(HISTORY)).await?;
-    Ok(Json(WholeCrew { ok: true, crew, workflow, dispatches: DispatchSummary::of_all(&reader, dispatches).await? }))
+    let dispatches = DispatchSummary::of_all(&reader, dispatches).await?;
+    Ok(Json(WholeCrew { ok: true, crew, workflow, cleared_workflow: reader.cleared_workflow(&id).await?, dispatches }))
 }
 
 /// Create a crew

@@ -3,13 +3,15 @@
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use serde::{Deserialize, Serialize};
-use studio_runtime::host::FileChange;
+use studio_domain::TrashId;
+use studio_runtime::host::{FileChange, OnClash, UploadedFile};
 use studio_store::Origin;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::files::InWorkspace;
+use super::trash::added_in;
 use crate::app::App;
 use crate::command::{Command, Done, Query, Raw};
 use crate::error::{ApiError, Result};
@@ -33,6 +35,7 @@ enum FileAction {
 }
 
 #[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct FileFields {
     /// `write` by default.
     action: Option<FileAction>,
@@ -43,6 +46,8 @@ struct FileFields {
     content: Option<String>,
     /// As it was read, or empty for a new file. If the file has changed since, the reply is 409.
     version: Option<String>,
+    /// Whether what a write replaces goes to the trash. By default it does if there is no `version`.
+    keep_old: Option<bool>,
     #[serde(default)]
     from: String,
     #[serde(default)]
@@ -55,6 +60,8 @@ struct FileChanged {
     path: String,
     /// After a write.
     version: Option<String>,
+    /// What was deleted or replaced. Restoring these undoes that.
+    trashed: Vec<TrashId>,
 }
 
 /// The reply is made from the command's first event, so a repeat gets the same.
@@ -72,12 +79,14 @@ async fn make(app: &App, origin: &Origin, profile: Option<String>, change: FileC
         }
         outcome => outcome.flatten(),
     };
-    Ok(Done(made.commit.position, FileChanged { ok: true, path, version }))
+    Ok(Done(made.commit.position, FileChanged { ok: true, path, version, trashed: added_in(&made.commit) }))
 }
 
 /// Write, upload, rename or delete, or make a folder
 ///
-/// An upload is `multipart/form-data`, with each `file`, their folder as `path`, and `replace=false` to keep what is there.
+/// An upload is `multipart/form-data`, with each `file`, their folder as `path`, and `replace=false` to be refused
+/// where there is one of that name. An `overwrite` or a `keepBoth` with a file's name decides for that file alone.
+/// What is deleted or replaced goes to the trash.
 #[utoipa::path(post, path = "/api/files", tag = "Files", params(InWorkspace), request_body = FileFields, responses((status = OK, body = FileChanged)))]
 async fn change_files(
     State(app): State<App>,
@@ -97,12 +106,14 @@ async fn change_files(
         return make(&app, &origin, profile.or(place.profile), change.ok_or(ApiError::invalid("file is required"))?)
             .await;
     }
-    let Command { body: FileFields { action, profile, path, content, version, from, to }, origin, .. } = raw.json()?;
+    let Command { body: FileFields { action, profile, path, content, version, keep_old, from, to }, origin, .. } =
+        raw.json()?;
     let change = match action.unwrap_or_default() {
         FileAction::Rename => FileChange::Rename { from, to },
         _ if path.is_empty() => return Err(ApiError::invalid("path is required")),
         FileAction::Write => FileChange::Write {
             path,
+            keep_old: keep_old.unwrap_or(content.is_some() && version.is_none()),
             version: if content.is_some() { version } else { Some(String::new()) },
             content: content.unwrap_or_default(),
         },
@@ -115,20 +126,29 @@ async fn change_files(
 /// The profile, and the change if there is a file.
 async fn uploaded(bytes: Vec<u8>, boundary: String) -> multer::Result<(Option<String>, Option<FileChange>)> {
     let mut form = multer::Multipart::new(futures::stream::iter([Ok::<_, std::io::Error>(bytes)]), boundary);
-    let (mut profile, mut path, mut replace, mut files) = (None, String::new(), true, Vec::new());
+    let (mut profile, mut path, mut usual) = (None, String::new(), OnClash::Replace);
+    let (mut files, mut decided) = (Vec::new(), std::collections::HashMap::new());
     while let Some(field) = form.next_field().await? {
         match field.name() {
             Some("profile") => profile = Some(field.text().await?),
             Some("path") => path = field.text().await?,
-            Some("replace") => replace = field.text().await? != "false",
+            Some("replace") => usual = if field.text().await? == "false" { OnClash::Refuse } else { OnClash::Replace },
+            Some("overwrite") => decided.extend([(field.text().await?, OnClash::Replace)]),
+            Some("keepBoth") => decided.extend([(field.text().await?, OnClash::KeepBoth)]),
             Some("file") => files.push((field.file_name().unwrap_or("upload").to_owned(), field.bytes().await?.into())),
             _ => {}
         }
     }
-    Ok((profile, (!files.is_empty()).then_some(FileChange::Upload { path, files, replace })))
+    let file = |(name, bytes): (String, Vec<u8>)| UploadedFile {
+        on_clash: decided.get(&name).copied().unwrap_or(usual),
+        name,
+        bytes,
+    };
+    let files: Vec<_> = files.into_iter().map(file).collect();
+    Ok((profile, (!files.is_empty()).then_some(FileChange::Upload { path, files })))
 }
 
-/// Delete a file, or a folder with all that is in it
+/// Move a file, or a folder with all that is in it, to the trash
 #[utoipa::path(delete, path = "/api/files", tag = "Files", params(OnePath, InWorkspace), responses((status = OK, body = FileChanged)))]
 async fn delete_file(
     State(app): State<App>,

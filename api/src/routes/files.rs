@@ -18,7 +18,7 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::app::App;
-use crate::command::Query;
+use crate::command::{Command, Query};
 use crate::error::Result;
 use crate::wire::disk::{FoundLine, Words, when};
 use crate::wire::download_as;
@@ -29,6 +29,7 @@ const IMAGES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "svg"];
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_files))
+        .routes(routes!(find_clashes))
         .routes(routes!(find_files))
         .routes(routes!(search_files))
         .routes(routes!(get_workspace))
@@ -134,7 +135,7 @@ async fn get_files(
     Query(asked): Query<FileRequest>,
 ) -> Result<Response> {
     let folder = app.studio.workspace(place.profile.as_deref()).await?;
-    let (Folder { profile, path: base }, path) = (folder.clone(), asked.path.unwrap_or_default());
+    let (Folder { profile, path: base, .. }, path) = (folder.clone(), asked.path.unwrap_or_default());
     let listing = move |root, entries: Vec<Entry>, truncated| {
         let entries = entries.into_iter().map(Into::into).collect();
         Json(FileReply::Listing { root, base: base.display().to_string(), entries, profile, truncated }).into_response()
@@ -165,6 +166,45 @@ async fn get_files(
         })
     });
     Ok(reply.await?)
+}
+
+#[derive(Deserialize, ToSchema)]
+struct PlannedUpload {
+    /// The folder.
+    #[serde(default)]
+    path: String,
+    names: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Clashes {
+    ok: bool,
+    clashes: Vec<FileEntry>,
+}
+
+/// List what an upload of these names would clash with
+#[utoipa::path(
+    post, path = "/api/files/clashes", tag = "Files",
+    params(InWorkspace), request_body = PlannedUpload, responses((status = OK, body = Clashes)),
+)]
+async fn find_clashes(
+    State(app): State<App>,
+    Query(place): Query<InWorkspace>,
+    Command { body: PlannedUpload { path, names }, .. }: Command<PlannedUpload>,
+) -> Result<Json<Clashes>> {
+    let folder = app.studio.workspace(place.profile.as_deref()).await?;
+    if !tokio::fs::try_exists(&folder.path).await.unwrap_or(true) {
+        return Ok(Json(Clashes { ok: true, clashes: Vec::new() }));
+    }
+    let clashes = folder.look(move |workspace| {
+        let (path, mut clashes) = (workspace.inside(&path)?, Vec::new());
+        for name in names {
+            let found = workspace.0.find(&workspace.inside(&format!("./{path}/{name}"))?);
+            clashes.extend(found.ok().map(|found| FileEntry::from(Entry { found, children: None })));
+        }
+        Ok(clashes)
+    });
+    Ok(Json(Clashes { ok: true, clashes: clashes.await? }))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -221,7 +261,7 @@ struct WorkspaceFacts {
 async fn get_workspace(State(app): State<App>, Query(place): Query<InWorkspace>) -> Result<Json<WorkspaceFacts>> {
     let (profile, path) = match app.studio.workspace(place.profile.as_deref()).await {
         Err(studio_runtime::Error::NoHome) => Default::default(),
-        found => found.map(|Folder { profile, path }| (Some(profile), path))?,
+        found => found.map(|Folder { profile, path, .. }| (Some(profile), path))?,
     };
     Ok(Json(WorkspaceFacts {
         path: path.display().to_string(),

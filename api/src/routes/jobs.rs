@@ -166,7 +166,9 @@ async fn change_job(
         let how = if wanted == Runner::Studio { "POST it with action=move" } else { "create another" };
         return Err(ApiError::invalid(format!("runner cannot be changed here; {how}")));
     }
-    let commit = studio.change_job(&command.origin, &id, |old| command.body.applied_to(old), enabled).await?;
+    let commit = studio
+        .change_job(&command.origin, &id, |old| command.body.applied_to(old), enabled, command.body.version.as_deref())
+        .await?;
     saved(&app, &id, commit).await
 }
 

@@ -38,6 +38,7 @@ mod patterns;
 mod prices;
 mod profiles;
 mod proxy;
+mod removals;
 mod revisions;
 mod rules;
 mod runs;
@@ -57,6 +58,7 @@ mod templates;
 mod terminal_socket;
 mod terminal_stream;
 mod terminals;
+mod trash;
 mod travel;
 mod usage;
 mod workflows;
@@ -116,6 +118,8 @@ pub fn closed() -> Routes {
         settings::routes(),
         file_changes::routes(),
         files::routes(),
+        trash::routes(),
+        removals::routes(),
         hermes_config::routes(),
         knowledge::routes(),
         logs::routes(),

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use studio_domain::revision::{Kind, Revision as Stored};
 use studio_domain::{Actor, Position, RunId, SessionKey};
 use studio_projections::revisions::RevisionRow;
@@ -93,6 +93,7 @@ async fn list_revisions(
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct OneRevision {
     ok: bool,
     revision: Revision,
@@ -101,6 +102,8 @@ struct OneRevision {
     content: Option<String>,
     /// From the revision before, in the unified format.
     diff: String,
+    /// The config's secrets that restoring it now would leave empty or take out.
+    loses_secrets: Vec<String>,
 }
 
 /// Get a revision, with what it changed
@@ -108,20 +111,33 @@ struct OneRevision {
 async fn get_revision(State(app): State<App>, Path(id): Path<String>) -> Result<Json<OneRevision>> {
     let row = app.studio.revision(Position(id.parse().unwrap_or_default())).await?;
     let Contents { text, diff } = app.studio.contents(&row).await?;
-    Ok(Json(OneRevision { ok: true, revision: row.into(), content: text, diff }))
+    let loses_secrets = app.studio.secrets_lost_by(&row.revision, text.clone()).await?;
+    Ok(Json(OneRevision { ok: true, revision: row.into(), content: text, diff, loses_secrets }))
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Restored {
     ok: bool,
-    /// The config's secrets that the file no longer had. They are left empty.
+    /// The config's secrets that were left empty or taken out.
     missing_secrets: Vec<String>,
 }
 
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct RevisionRestore {
+    /// Those of the revision's `losesSecrets` that may go. If any other would, the reply is 409.
+    lose_secrets: Option<Vec<String>>,
+}
+
 /// Make a file what it was, as a new revision
-#[utoipa::path(post, path = "/api/revisions/{id}/restore", tag = "Memory", params(("id" = String, Path)), responses((status = OK, body = Restored)))]
-async fn restore_revision(State(app): State<App>, Path(id): Path<String>, command: Command) -> Result<Done<Restored>> {
-    let restored = app.studio.restore(&command.origin, Position(id.parse().unwrap_or_default())).await?;
+#[utoipa::path(post, path = "/api/revisions/{id}/restore", tag = "Memory", params(("id" = String, Path)), request_body = Option<RevisionRestore>, responses((status = OK, body = Restored)))]
+async fn restore_revision(
+    State(app): State<App>,
+    Path(id): Path<String>,
+    command: Command<RevisionRestore>,
+) -> Result<Done<Restored>> {
+    let (id, may_lose) = (Position(id.parse().unwrap_or_default()), command.body.lose_secrets.unwrap_or_default());
+    let restored = app.studio.restore(&command.origin, id, may_lose).await?;
     Ok(Done(restored.commit.position, Restored { ok: true, missing_secrets: restored.outcome.unwrap_or_default() }))
 }

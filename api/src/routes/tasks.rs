@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use studio_domain::task::{self, Card, Column, Edit, Order, Priority, Provenance, SourceType};
 use studio_domain::{DispatchId, Millis, Position, SessionKey, TaskId};
 use studio_projections::tasks::TaskRow;
-use studio_runtime::Place;
+use studio_runtime::{Place, version_of};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -31,6 +31,8 @@ pub fn routes() -> Routes {
 #[serde(rename_all = "camelCase")]
 struct Task {
     id: TaskId,
+    /// To send with a change.
+    version: String,
     #[serde(flatten)]
     card: Card,
     column: Column,
@@ -57,6 +59,7 @@ impl From<TaskRow> for Task {
     ) -> Self {
         Self {
             id,
+            version: version_of(&(&card, column)),
             card,
             column,
             position: order.position(),
@@ -135,6 +138,8 @@ async fn get_task(State(app): State<App>, moment: Moment, Path(id): Path<TaskId>
 #[serde(rename_all = "camelCase")]
 struct Placement {
     column: Option<Column>,
+    /// As it was read. If there has been a change since, the reply is 409.
+    version: Option<String>,
     /// These three are taken only when creating.
     source_type: Option<SourceType>,
     source_id: Option<String>,
@@ -155,7 +160,7 @@ struct TaskFields {
     post, path = "/api/tasks", tag = "Tasks", request_body = TaskFields, responses((status = CREATED, body = OneTask)),
 )]
 async fn create_task(State(app): State<App>, command: Command<Edit>) -> Result<(StatusCode, Done<OneTask>)> {
-    let Placement { column, source_type, source_id, created_by } = command.also()?;
+    let Placement { column, source_type, source_id, created_by, .. } = command.also()?;
     let from = Provenance {
         source_type: source_type.unwrap_or_default(),
         source_id,
@@ -171,8 +176,10 @@ async fn create_task(State(app): State<App>, command: Command<Edit>) -> Result<(
     params(("id" = String, Path)), request_body = TaskFields, responses((status = OK, body = OneTask)),
 )]
 async fn edit_task(State(app): State<App>, Path(id): Path<TaskId>, command: Command<Edit>) -> Result<Done<OneTask>> {
-    let to = command.also::<Placement>()?.column.map(|column| (column, Place::Unchanged));
-    saved(&app, &id, app.studio.change_task(&command.origin, &id, command.body, to).await?.position).await
+    let Placement { column, version, .. } = command.also()?;
+    let to = column.map(|column| (column, Place::Unchanged));
+    let commit = app.studio.change_task(&command.origin, &id, command.body, to, version.as_deref()).await?;
+    saved(&app, &id, commit.position).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -199,7 +206,7 @@ async fn move_task(State(app): State<App>, Path(id): Path<TaskId>, command: Comm
         (None, position) => position.map_or(Place::Unchanged, Place::Position),
     };
     let commit =
-        app.studio.change_task(&command.origin, &id, Edit::default(), Some((command.body.column, place))).await?;
+        app.studio.change_task(&command.origin, &id, Edit::default(), Some((command.body.column, place)), None).await?;
     saved(&app, &id, commit.position).await
 }
 

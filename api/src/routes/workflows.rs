@@ -45,6 +45,8 @@ struct WorkflowFields {
     /// Another name for `tasks`.
     nodes: Option<Vec<Node>>,
     edges: Vec<Edge>,
+    /// As it was read, or empty if there was none. If there has been a change since, the reply is 409.
+    version: Option<String>,
 }
 
 /// Save a crew's workflow
@@ -59,9 +61,9 @@ async fn save_workflow(
     Path(id): Path<CrewId>,
     command: Command<WorkflowFields>,
 ) -> Result<Done<OneWorkflow>> {
-    let WorkflowFields { tasks, nodes, edges } = command.body;
+    let WorkflowFields { tasks, nodes, edges, version } = command.body;
     let graph = Graph { tasks: tasks.or(nodes).ok_or_else(|| ApiError::invalid("tasks must be an array"))?, edges };
-    let position = app.studio.save_workflow(&command.origin, &id, Some(&graph)).await?.position;
+    let position = app.studio.save_workflow(&command.origin, &id, Some(&graph), version.as_deref()).await?.position;
     Ok(Done(position, read(app.studio.projections.read_at(position).patiently(), &id).await?))
 }
 
@@ -72,5 +74,5 @@ async fn delete_workflow(
     Path(id): Path<CrewId>,
     command: Command,
 ) -> Result<Done<Acknowledged>> {
-    Ok(Done(app.studio.save_workflow(&command.origin, &id, None).await?.position, OK))
+    Ok(Done(app.studio.save_workflow(&command.origin, &id, None, None).await?.position, OK))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
-use studio_domain::agent::PersonaEdit;
+use studio_domain::agent::{MAX_TAGS, PersonaEdit};
 use studio_domain::crew::{Charter, CrewCommand, CrewStatus, MAX_ACTIVITY, Member, MemberStatus, Post, Role, Tally};
 use studio_domain::output::OutputCommand;
 use studio_domain::session::MAX_TITLE;
@@ -67,7 +67,8 @@ impl Agent {
             role: it.role_label,
             prompt: it.system_prompt,
             model: it.model,
-            tags: it.tags,
+            // 1.20 itself kept no more.
+            tags: it.tags.map(|tags| tags.into_iter().take(MAX_TAGS).collect()),
         })
     }
 }
@@ -98,22 +99,26 @@ pub struct Template {
 impl Template {
     pub fn convert(old: Placed<Self>) -> Heirloom<Blueprint> {
         let times = (old.item.created_at, None);
-        old.into_heirloom(times, |it| Blueprint {
-            name: it.name,
-            description: it.description.unwrap_or_default(),
-            icon: it.icon.unwrap_or_default(),
-            category: match it.template_type.as_deref() {
-                Some("conductor") => Category::Conductor,
-                _ => it.category.unwrap_or(Category::Operations),
-            },
-            default_goal: it.default_goal.unwrap_or_default(),
-            default_members: it
-                .default_members
-                .into_iter()
-                .map(|OldSeat { persona, role }| Seat { persona, role })
-                .collect(),
-            tags: it.tags.unwrap_or_default(),
-            conductor_config: it.conductor_config,
+        old.into_heirloom(times, |it| {
+            Blueprint {
+                name: it.name,
+                description: it.description.unwrap_or_default(),
+                icon: it.icon.unwrap_or_default(),
+                category: match it.template_type.as_deref() {
+                    Some("conductor") => Category::Conductor,
+                    _ => it.category.unwrap_or(Category::Operations),
+                },
+                default_goal: it.default_goal.unwrap_or_default(),
+                default_members: it
+                    .default_members
+                    .into_iter()
+                    .map(|OldSeat { persona, role }| Seat { persona, role, ..Seat::default() })
+                    .collect(),
+                tags: it.tags.unwrap_or_default(),
+                conductor_config: it.conductor_config,
+                workflow: None,
+            }
+            .fitted()
         })
     }
 }

@@ -9,6 +9,7 @@ use studio_domain::workflow::Graph;
 use studio_domain::{AgentId, CrewId, MemberId, Millis, SessionKey};
 use studio_projections::crews::{Activity, CrewRow};
 use studio_projections::workflows::WorkflowRow;
+use studio_runtime::version_of;
 use utoipa::ToSchema;
 
 use super::looks::{colour_class, display_name};
@@ -17,6 +18,8 @@ use super::looks::{colour_class, display_name};
 #[serde(rename_all = "camelCase")]
 pub struct Crew {
     id: CrewId,
+    /// To send with a change.
+    version: String,
     name: String,
     goal: String,
     /// Another name for `goal`.
@@ -93,6 +96,7 @@ impl Crew {
         };
         Self {
             id: row.id,
+            version: version_of(&row.charter),
             name: row.charter.name,
             description: row.charter.goal.clone(),
             goal: row.charter.goal,
@@ -110,6 +114,8 @@ pub struct Workflow {
     /// The crew's, unless it was imported with its own.
     id: String,
     crew_id: CrewId,
+    /// To send with a change.
+    version: String,
     #[serde(flatten)]
     graph: Graph,
     created_at: Millis,
@@ -118,6 +124,6 @@ pub struct Workflow {
 
 impl From<WorkflowRow> for Workflow {
     fn from(WorkflowRow { id, crew, graph, created_at, updated_at, .. }: WorkflowRow) -> Self {
-        Self { id, crew_id: crew, graph, created_at, updated_at }
+        Self { id, crew_id: crew, version: version_of(&graph), graph, created_at, updated_at }
     }
 }

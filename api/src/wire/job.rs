@@ -11,6 +11,7 @@ use studio_projections::channels::ChannelRow;
 use studio_projections::firings::{Account, DeliveryStatus, FiringRow};
 use studio_projections::jobs::JobRow;
 use studio_projections::runs::RunStatus;
+use studio_runtime::version_of;
 use utoipa::ToSchema;
 
 use super::{iso, null_as_empty, present};
@@ -65,6 +66,8 @@ struct Repeat {
 #[derive(Serialize, ToSchema)]
 pub struct Job {
     id: JobId,
+    /// To send with a change.
+    version: String,
     name: String,
     prompt: String,
     schedule: JobSchedule,
@@ -120,6 +123,7 @@ impl Job {
         };
         Ok(Self {
             id,
+            version: version_of(&terms),
             schedule: JobSchedule::new(&terms.schedule, terms.zone()),
             schedule_display: terms.schedule.written(terms.zone()),
             name: terms.name,
@@ -203,6 +207,8 @@ pub struct JobFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     crew_id: Option<String>,
     strategy: Option<Strategy>,
+    /// As it was read. If there has been a change since, the reply is 409.
+    pub version: Option<String>,
 }
 
 impl JobFields {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use built_in::built_in;
 pub use casting::{Cast, Library};
-pub use persona::{Colour, Persona, PersonaEdit};
+pub use persona::{Colour, MAX_TAGS, Persona, PersonaEdit};
 pub(crate) use persona::{MAX_EMOJI, MAX_PROMPT, tags};
 
 use crate::aggregate::aggregate;

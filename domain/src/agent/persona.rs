@@ -11,7 +11,7 @@ const MAX_NAME: usize = 40;
 pub(crate) const MAX_EMOJI: usize = 16;
 const MAX_WORD: usize = 100;
 pub(crate) const MAX_PROMPT: usize = 50_000;
-const MAX_TAGS: usize = 10;
+pub const MAX_TAGS: usize = 10;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,15 +66,13 @@ impl Persona {
         Self { name, ..Self::default() }.edited(PersonaEdit { name: None, ..edit })
     }
 
-    /// A name that is too long is cut, and tags past the tenth are dropped.
     pub(super) fn edited(self, edit: PersonaEdit) -> Result<Self, Refusal> {
         let text = |field, new: Option<String>, old: String, limit| match new {
             Some(_) => name(field, new, limit),
             None => Ok(Some(old).filter(|old| !old.is_empty())),
         };
-        let cut = edit.name.map(|name| name.trim().chars().take(MAX_NAME).collect());
         Ok(Self {
-            name: text("name", cut, self.name, MAX_NAME)?.ok_or_else(name_required)?,
+            name: text("name", edit.name, self.name, MAX_NAME)?.ok_or_else(name_required)?,
             emoji: text("emoji", edit.emoji, self.emoji, MAX_EMOJI)?.unwrap_or_else(|| "🤖".into()),
             colour: edit.colour.unwrap_or(self.colour),
             role: text("roleLabel", edit.role, self.role, MAX_WORD)?.unwrap_or_else(|| "Custom Agent".into()),
@@ -98,9 +96,11 @@ fn name_required() -> Refusal {
 pub(crate) fn tags(written: Vec<String>) -> Result<Vec<String>, Refusal> {
     let mut tags = Vec::new();
     for tag in written {
-        if tags.len() < MAX_TAGS {
-            tags.extend(name("tags", Some(tag), MAX_WORD)?.filter(|tag| !tags.contains(tag)));
+        let Some(tag) = name("tags", Some(tag), MAX_WORD)?.filter(|tag| !tags.contains(tag)) else { continue };
+        if tags.len() == MAX_TAGS {
+            return Err(Refusal::Invalid(format!("tags: the limit is {MAX_TAGS}, and “{tag}” is one too many")));
         }
+        tags.push(tag);
     }
     Ok(tags)
 }

@@ -118,7 +118,7 @@ impl Terms {
     }
 
     /// What has been redacted here is still at the gateway, and must not come back.
-    pub(super) fn redacted_like(mut self, known: &Self) -> Self {
+    pub fn redacted_like(mut self, known: &Self) -> Self {
         for (ours, theirs) in [(&known.name, &mut self.name), (&known.prompt, &mut self.prompt)] {
             if ours.contains(MARK) && ours.split(MARK).all(|kept| theirs.contains(kept)) {
                 theirs.clone_from(ours);

@@ -148,7 +148,7 @@ const ALL: [BuiltIn; 11] = [
 
 pub fn built_in() -> impl Iterator<Item = (TemplateId, Blueprint)> {
     ALL.iter().map(|template| {
-        let seat = |(persona, role): &(&str, Role)| Seat { persona: (*persona).into(), role: *role };
+        let seat = |(persona, role): &(&str, Role)| Seat { persona: (*persona).into(), role: *role, ..Seat::default() };
         let blueprint = Blueprint {
             name: template.name.into(),
             description: template.description.into(),
@@ -158,6 +158,7 @@ pub fn built_in() -> impl Iterator<Item = (TemplateId, Blueprint)> {
             default_members: template.seats.iter().map(seat).collect(),
             tags: template.tags.split(' ').map(Into::into).collect(),
             conductor_config: template.conductor,
+            workflow: None,
         };
         (TemplateId::new(template.id), blueprint)
     })

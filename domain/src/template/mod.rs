@@ -3,15 +3,18 @@
 mod built_in;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use built_in::built_in;
 
-use crate::agent::{MAX_EMOJI, tags};
+use crate::agent::{MAX_EMOJI, MAX_PROMPT, MAX_TAGS, tags};
 use crate::aggregate::{aggregate, name};
 use crate::crew::{Charter, MAX_GOAL, MAX_NAME, Role};
 use crate::event::events;
-use crate::{Refusal, StreamId, TemplateId};
+use crate::session::MAX_MODEL;
+use crate::workflow::Graph;
+use crate::{MemberId, Refusal, StreamId, TemplateId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -25,11 +28,24 @@ pub enum Category {
     Conductor,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+/// A member, as a crew is created with it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Seat {
+    /// What the workflow's tasks are assigned to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<MemberId>,
     /// An agent's name or specialty.
     pub persona: String,
     pub role: Role,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system_prompt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backend_override: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile_name: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -61,12 +77,20 @@ pub struct Blueprint {
     pub tags: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conductor_config: Option<ConductorConfig>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workflow: Option<Graph>,
+}
+
+/// Version 2 added the workflow and the members' own settings, all of them optional.
+fn without_workflow(old: Value) -> Value {
+    old
 }
 
 events! {
     pub enum TemplateEvent {
         "template.created"
-            text("blueprint.name", "blueprint.description", "blueprint.icon", "blueprint.defaultGoal", "blueprint.defaultMembers.persona", "blueprint.tags")
+            text("blueprint.name", "blueprint.description", "blueprint.icon", "blueprint.defaultGoal", "blueprint.defaultMembers.persona", "blueprint.defaultMembers.systemPrompt", "blueprint.tags", "blueprint.workflow.tasks.label", "blueprint.workflow.tasks.prompt")
+            upcast(without_workflow)
             => Created { blueprint: Blueprint },
         "template.deleted" => Deleted {},
     }
@@ -111,13 +135,33 @@ impl Template {
 }
 
 impl Blueprint {
+    /// For a template from elsewhere: tags that would be refused for their number go into the description.
+    pub fn fitted(mut self) -> Self {
+        if self.tags.len() > MAX_TAGS {
+            let rest = self.tags.split_off(MAX_TAGS).join(", ");
+            self.description = format!("{}\n\nMore tags: {rest}", self.description);
+        }
+        self
+    }
+
     fn checked(self) -> Result<Self, Refusal> {
         let required = |field: &str, text| {
             name(field, Some(text), MAX_NAME)?.ok_or_else(|| Refusal::Invalid(format!("{field} is required")))
         };
         let title = required("name", self.name)?;
         Charter::check_size(self.default_members.len())?;
-        let seat = |seat: Seat| Ok(Seat { persona: required("persona", seat.persona)?, ..seat });
+        self.workflow.as_ref().map(Graph::dependencies).transpose()?;
+        let seat = |seat: Seat| {
+            Ok(Seat {
+                id: name("id", seat.id.map(|id| id.to_string()), MAX_NAME)?.map(MemberId::new),
+                persona: required("persona", seat.persona)?,
+                role: seat.role,
+                system_prompt: name("systemPrompt", seat.system_prompt, MAX_PROMPT)?,
+                model: name("model", seat.model, MAX_MODEL)?,
+                backend_override: name("backendOverride", seat.backend_override, MAX_NAME)?,
+                profile_name: name("profileName", seat.profile_name, MAX_NAME)?,
+            })
+        };
         Ok(Self {
             name: title,
             description: name("description", Some(self.description), MAX_GOAL)?.unwrap_or_default(),
@@ -127,6 +171,7 @@ impl Blueprint {
             default_members: self.default_members.into_iter().map(seat).collect::<Result<_, Refusal>>()?,
             tags: tags(self.tags)?,
             conductor_config: self.conductor_config.filter(|_| self.category == Category::Conductor),
+            workflow: self.workflow,
         })
     }
 }

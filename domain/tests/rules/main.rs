@@ -17,6 +17,7 @@ mod run;
 mod schedule;
 mod session;
 mod task;
+mod trash;
 
 use cqrs_es::event_sink::EventSink;
 use cqrs_es::test::TestFramework;

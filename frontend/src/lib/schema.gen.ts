@@ -938,11 +938,30 @@ export interface paths {
         put?: never;
         /**
          * Write, upload, rename or delete, or make a folder
-         * @description An upload is `multipart/form-data`, with each `file`, their folder as `path`, and `replace=false` to keep what is there.
+         * @description An upload is `multipart/form-data`, with each `file`, their folder as `path`, and `replace=false` to be refused
+         *     where there is one of that name. An `overwrite` or a `keepBoth` with a file's name decides for that file alone.
+         *     What is deleted or replaced goes to the trash.
          */
         post: operations["change_files"];
-        /** Delete a file, or a folder with all that is in it */
+        /** Move a file, or a folder with all that is in it, to the trash */
         delete: operations["delete_file"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/clashes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List what an upload of these names would clash with */
+        post: operations["find_clashes"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1278,6 +1297,26 @@ export interface paths {
          *     that held it. 409 if one of those is in the middle of a turn.
          */
         post: operations["redact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/log/removals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find what has been erased or redacted in texts that a client keeps
+         * @description The web app cleans its drafts with it. A redacted text can be found for 30 days.
+         */
+        post: operations["find_removals"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2976,6 +3015,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/trash": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a profile's trash, newest first */
+        get: operations["list_trash"];
+        put?: never;
+        post?: never;
+        /** Delete all that is in a profile's trash for good */
+        delete: operations["empty_trash"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trash/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete an item for good */
+        delete: operations["purge_item"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/trash/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put an item back where it was */
+        post: operations["restore_item"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workspace": {
         parameters: {
             query?: never;
@@ -3099,6 +3190,8 @@ export interface components {
             /** @description Of a built-in agent, its first five specialties. */
             tags: string[];
             updatedAt: components["schemas"]["Millis"];
+            /** @description To send with a change. */
+            version: string;
         };
         AgentFields: {
             /**
@@ -3112,8 +3205,10 @@ export interface components {
             name?: string | null;
             roleLabel?: string | null;
             systemPrompt?: string | null;
-            /** @description The first ten are kept. */
+            /** @description Ten at most. */
             tags?: string[] | null;
+            /** @description As it was read. If there has been a change since, the reply is 409. */
+            version?: string | null;
         };
         AgentId: string;
         AgentList: {
@@ -3301,6 +3396,7 @@ export interface components {
             icon: string;
             name: string;
             tags: string[];
+            workflow?: null | components["schemas"]["Graph"];
         };
         Bot: {
             /** @description How many users and chats its lists have. */
@@ -3425,6 +3521,8 @@ export interface components {
         };
         Channel: components["schemas"]["Destination"] & {
             id: components["schemas"]["ChannelId"];
+            /** @description To send with a change. */
+            version: string;
         };
         ChannelFields: {
             kind?: null | components["schemas"]["ChannelKind"];
@@ -3433,6 +3531,8 @@ export interface components {
             sender?: string | null;
             /** @description Of the webhook, or of signal-cli's daemon. Telegram has none. */
             url?: string | null;
+            /** @description As it was read. If there has been a change since, the reply is 409. */
+            version?: string | null;
         };
         ChannelId: string;
         /** @enum {string} */
@@ -3449,6 +3549,10 @@ export interface components {
         };
         /** @enum {string} */
         ChatMode: "enhanced-hermes" | "portable" | "disconnected";
+        Clashes: {
+            clashes: components["schemas"]["FileEntry"][];
+            ok: boolean;
+        };
         /** @enum {string} */
         Column: "backlog" | "todo" | "in_progress" | "review" | "done";
         /** @enum {string} */
@@ -3572,6 +3676,8 @@ export interface components {
             name: string;
             status: components["schemas"]["CrewStatus"];
             updatedAt: components["schemas"]["Millis"];
+            /** @description To send with a change. */
+            version: string;
         };
         CrewFields: {
             /** @description Another name for `goal`. */
@@ -3585,6 +3691,9 @@ export interface components {
             members?: components["schemas"]["MemberFields"][] | null;
             name?: string | null;
             status?: null | components["schemas"]["CrewStatus"];
+            /** @description As it was read. If there has been a change since, the reply is 409. */
+            version?: string | null;
+            workflow?: null | components["schemas"]["Graph"];
         };
         CrewId: string;
         CrewList: {
@@ -3796,6 +3905,8 @@ export interface components {
         FileChanged: {
             ok: boolean;
             path: string;
+            /** @description What was deleted or replaced. Restoring these undoes that. */
+            trashed: components["schemas"]["TrashId"][];
             /** @description After a write. */
             version?: string | null;
         };
@@ -3814,6 +3925,8 @@ export interface components {
             /** @description Without it, only a new and empty file is made. */
             content?: string | null;
             from?: string;
+            /** @description Whether what a write replaces goes to the trash. By default it does if there is no `version`. */
+            keepOld?: boolean | null;
             path?: string;
             profile?: string | null;
             to?: string;
@@ -4019,6 +4132,8 @@ export interface components {
             timeoutSeconds: number;
             timezone: string;
             updated_at: string;
+            /** @description To send with a change. */
+            version: string;
         };
         /** @description A field that is left out stays as it is. Null clears one that can be empty. */
         JobFields: {
@@ -4048,6 +4163,8 @@ export interface components {
             timeoutSeconds?: number | null;
             /** @description An IANA name. By default the Hermes home's, or else the machine's. */
             timezone?: string | null;
+            /** @description As it was read. If there has been a change since, the reply is 409. */
+            version?: string | null;
         };
         JobId: string;
         JobList: {
@@ -4122,6 +4239,11 @@ export interface components {
         };
         /** @enum {string} */
         JobState: "scheduled" | "running" | "paused" | "completed";
+        KeptTexts: {
+            after?: null | components["schemas"]["Position"];
+            /** @description They are not stored. */
+            texts?: string[] | null;
+        };
         KnowledgeEdge: {
             source: string;
             target: string;
@@ -4682,6 +4804,8 @@ export interface components {
             content: string | null;
             /** @description From the revision before, in the unified format. */
             diff: string;
+            /** @description The config's secrets that restoring it now would leave empty or take out. */
+            losesSecrets: string[];
             ok: boolean;
             revision: components["schemas"]["Revision"];
         };
@@ -4818,6 +4942,8 @@ export interface components {
             createdBy?: string | null;
             sourceId?: string | null;
             sourceType?: null | components["schemas"]["SourceType"];
+            /** @description As it was read. If there has been a change since, the reply is 409. */
+            version?: string | null;
         };
         PlanApproval: {
             /** @description In place of the orchestrator's. */
@@ -4830,6 +4956,11 @@ export interface components {
             persona?: string | null;
             prompt: string;
             title?: string | null;
+        };
+        PlannedUpload: {
+            names: string[];
+            /** @description The folder. */
+            path?: string;
         };
         Policy: {
             /** @description What it never asks about. */
@@ -4965,6 +5096,8 @@ export interface components {
         QueryFields: {
             name?: string | null;
             sql?: string | null;
+            /** @description As it was read. If there has been a change since, the reply is 409. */
+            version?: string | null;
         };
         QueryId: string;
         QueryList: {
@@ -4985,6 +5118,16 @@ export interface components {
             ok: boolean;
             /** @description A sentence for each copy that may be left. */
             unreached: string[];
+        };
+        RemovalsSince: {
+            /** @description The keys and ids of the sessions, dispatches and cards that were erased. */
+            erased: string[];
+            /** @description The redacted texts that are in `texts`. */
+            found: string[];
+            /** @description The position of the last `log.redacted`, or 0. */
+            latest: components["schemas"]["Position"];
+            ok: boolean;
+            unknownUntil: null | components["schemas"]["Millis"];
         };
         Repeat: {
             /** Format: int64 */
@@ -5040,7 +5183,7 @@ export interface components {
             sessionKey?: string | null;
         };
         Restored: {
-            /** @description The config's secrets that the file no longer had. They are left empty. */
+            /** @description The config's secrets that were left empty or taken out. */
             missingSecrets: string[];
             ok: boolean;
         };
@@ -5070,6 +5213,10 @@ export interface components {
             nextBefore?: null | components["schemas"]["Position"];
             ok: boolean;
             revisions: components["schemas"]["Revision"][];
+        };
+        RevisionRestore: {
+            /** @description Those of the revision's `losesSecrets` that may go. If any other would, the reply is 409. */
+            loseSecrets?: string[] | null;
         };
         /** @enum {string} */
         Role: "user" | "assistant" | "system";
@@ -5138,6 +5285,8 @@ export interface components {
             id: components["schemas"]["QueryId"];
             name: string;
             sql: string;
+            /** @description To send with a change. */
+            version: string;
         };
         SavedSession: {
             entry: components["schemas"]["Session"];
@@ -5174,10 +5323,16 @@ export interface components {
             ok: boolean;
             results: components["schemas"]["SearchResult"][];
         };
+        /** @description A member, as a crew is created with it. */
         Seat: {
+            backendOverride?: string | null;
+            id?: null | components["schemas"]["MemberId"];
+            model?: string | null;
             /** @description An agent's name or specialty. */
             persona: string;
+            profileName?: string | null;
             role: components["schemas"]["MemberRole"];
+            systemPrompt?: string | null;
         };
         Secret: {
             /** @description Exactly as it was written, and at least four bytes. */
@@ -5688,6 +5843,8 @@ export interface components {
             result?: string | null;
             sessionKey?: null | components["schemas"]["SessionKey"];
             updatedAt: components["schemas"]["Millis"];
+            /** @description To send with a change. */
+            version: string;
         };
         TaskFields: components["schemas"]["Edit"] & components["schemas"]["Placement"];
         TaskId: string;
@@ -5789,6 +5946,44 @@ export interface components {
         Topic: {
             /** @description What the summary should dwell on. */
             topic?: string | null;
+        };
+        /**
+         * @description The folder that a path starts from.
+         * @enum {string}
+         */
+        TrashArea: "workspace" | "home";
+        /** @description One file or folder in the trash. */
+        TrashId: string;
+        TrashItem: components["schemas"]["TrashedFile"] & {
+            at: string;
+            id: components["schemas"]["TrashId"];
+        };
+        /** @description Past `bytes` or `items` the oldest go early, but none on its first day. */
+        TrashLimits: {
+            /** Format: int64 */
+            bytes: number;
+            /** Format: int32 */
+            days: number;
+            items: number;
+        };
+        TrashList: {
+            items: components["schemas"]["TrashItem"][];
+            limits: components["schemas"]["TrashLimits"];
+            ok: boolean;
+        };
+        /** @enum {string} */
+        TrashReason: "deleted" | "replaced";
+        TrashRestore: {
+            /** @description What is at its path now goes to the trash. Otherwise that is a 409. */
+            replace?: boolean | null;
+        };
+        TrashedFile: {
+            area: components["schemas"]["TrashArea"];
+            /** Format: int64 */
+            bytes: number;
+            isFolder: boolean;
+            path: string;
+            reason: components["schemas"]["TrashReason"];
         };
         TriedBackend: {
             backend: components["schemas"]["Backend"];
@@ -5904,6 +6099,7 @@ export interface components {
             sessionId: components["schemas"]["TerminalId"];
         };
         WholeCrew: {
+            clearedWorkflow?: null | components["schemas"]["Graph"];
             crew: components["schemas"]["Crew"];
             /** @description The latest 50. */
             dispatches: components["schemas"]["DispatchSummary"][];
@@ -5922,6 +6118,8 @@ export interface components {
             /** @description The crew's, unless it was imported with its own. */
             id: string;
             updatedAt: components["schemas"]["Millis"];
+            /** @description To send with a change. */
+            version: string;
         };
         WorkflowEdge: {
             from: string;
@@ -5932,6 +6130,8 @@ export interface components {
             /** @description Another name for `tasks`. */
             nodes?: components["schemas"]["WorkflowTask"][] | null;
             tasks?: components["schemas"]["WorkflowTask"][] | null;
+            /** @description As it was read, or empty if there was none. If there has been a change since, the reply is 409. */
+            version?: string | null;
         };
         WorkflowTask: {
             assigneeId: null | components["schemas"]["MemberId"];
@@ -8436,6 +8636,41 @@ export interface operations {
             };
         };
     };
+    find_clashes: {
+        parameters: {
+            query?: {
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlannedUpload"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Clashes"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     find_files: {
         parameters: {
             query?: {
@@ -9268,6 +9503,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Removal"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    find_removals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeptTexts"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RemovalsSince"];
                 };
             };
             /** @description What went wrong */
@@ -10682,7 +10949,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["RevisionRestore"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -13123,6 +13394,149 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_trash: {
+        parameters: {
+            query?: {
+                /** @description Without it, the active profile. */
+                profile?: string;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrashList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    empty_trash: {
+        parameters: {
+            query?: {
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    purge_item: {
+        parameters: {
+            query?: {
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    restore_item: {
+        parameters: {
+            query?: {
+                /** @description Without it, the active profile. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrashRestore"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
             };
             /** @description What went wrong */
             default: {

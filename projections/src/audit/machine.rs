@@ -2,6 +2,7 @@
 
 use studio_domain::host::{HostEvent, ServiceAction};
 use studio_domain::revision::{Kind, Revision};
+use studio_domain::trash::{Item, Reason, TrashEvent};
 
 use super::sentence::{Language, quote, say};
 
@@ -22,6 +23,21 @@ pub fn revision(Revision { lineage: profile, path, kind, restores, .. }: &Revisi
         Kind::Deleted => say!(language, "deleted {path}", "删除了 {path}"),
     };
     within(profile, did, language)
+}
+
+pub fn trash(event: &TrashEvent, it: &str, language: Language) -> String {
+    match event {
+        TrashEvent::Added { lineage, item: Item { reason: Reason::Deleted, .. } } => {
+            within(lineage, say!(language, "moved {it} to the trash", "将{it}移入了回收站"), language)
+        }
+        TrashEvent::Added { lineage, .. } => within(
+            lineage,
+            say!(language, "kept the earlier {it} in the trash", "将原来的{it}保留在回收站中"),
+            language,
+        ),
+        TrashEvent::Restored {} => say!(language, "restored {it} from the trash", "从回收站恢复了{it}"),
+        TrashEvent::Purged {} => say!(language, "deleted {it} from the trash for good", "从回收站永久删除了{it}"),
+    }
 }
 
 pub fn host(event: &HostEvent, language: Language) -> String {
@@ -97,6 +113,13 @@ pub fn host(event: &HostEvent, language: Language) -> String {
                 language,
                 "sent {method} {path} to the gateway, which did not answer",
                 "向网关发送了 {method} {path}，未得到回应"
+            )
+        }
+        E::FingerprintsExpired { count } => {
+            say!(
+                language,
+                "dropped the fingerprints of redacted texts ({count})",
+                "清除了已脱敏文本的指纹（{count} 个）"
             )
         }
         E::ServiceControlled { action } => match action {

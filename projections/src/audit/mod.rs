@@ -26,6 +26,7 @@ use crate::rules::RuleRow;
 use crate::sessions::SessionRow;
 use crate::tasks::TaskRow;
 use crate::templates::TemplateRow;
+use crate::trash::TrashRow;
 use crate::{Reader, Result};
 
 pub struct Told {
@@ -77,6 +78,7 @@ impl Reader<'_> {
         let jobs = self.jobs_by_id(streams("job").chain(teams()).collect()).await?;
         let channels = self.by_id(streams("channel").collect(), |row: &ChannelRow| row.id.to_string()).await?;
         let templates = self.by_id(streams("template").collect(), |row: &TemplateRow| row.id.to_string()).await?;
+        let trash = self.by_id(streams("trash").collect(), |row: &TrashRow| row.id.to_string()).await?;
         let approvals =
             self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.to_string()).await?;
 
@@ -93,6 +95,7 @@ impl Reader<'_> {
                 .or_else(|| Some(jobs.get(&team)?.job.name().to_owned()))
                 .or_else(|| Some(channels.get(&entry.stream_id)?.destination.name.clone()))
                 .or_else(|| Some(templates.get(&entry.stream_id)?.blueprint.name.clone()))
+                .or_else(|| Some(trash.get(&entry.stream_id)?.item.path.clone()))
                 .or_else(|| Some(rules.get(&entry.stream_id)?.terms.pattern.clone()))
                 .or_else(|| Some(queries.get(&entry.stream_id)?.name.clone()))
                 .or_else(|| Some(grants.get(&entry.stream_id)?.patterns.join(", ")));

@@ -91,6 +91,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         Event::Crew(event) => teamwork::crew(event, &it, language),
         Event::Dispatch(event) => teamwork::dispatch(event, &it, language),
         Event::Template(event) => teamwork::template(event, &it, language),
+        Event::TrashEntry(event) => machine::trash(event, &it, language),
         Event::Workflow(event) => teamwork::workflow(event, &it, language),
         Event::Command(CommandEvent::Ignored {}) => {
             say!(language, "sent a command that changed nothing", "发出了一条未产生变更的命令")

@@ -1,22 +1,29 @@
 //! Commands on the workspace.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
 use studio_domain::host::HostEvent;
+use studio_domain::trash::Reason;
 use studio_host::profiles::{DEFAULT, Profiles};
 use studio_host::root::Root;
+use studio_host::trash::{IN_HOME, IN_WORKSPACE, Trash};
 use studio_host::workspace::Workspace;
 use studio_store::Origin;
 
+use super::trash::Disposal;
 use super::{Deed, Enacted, on_disk};
-use crate::{Result, Studio};
+use crate::{Error, Result, Studio};
 
 /// Where a profile's workspace is. It is made by the first write.
 #[derive(Clone)]
 pub struct Folder {
     pub profile: String,
     pub path: PathBuf,
+    /// What its trash is kept under.
+    pub lineage: String,
+    pub(super) trash: Trash,
 }
 
 impl Folder {
@@ -29,18 +36,33 @@ impl Folder {
     }
 }
 
+/// What an upload does where there is a file of that name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnClash {
+    Refuse,
+    Replace,
+    /// The new one gets a number.
+    KeepBoth,
+}
+
+pub struct UploadedFile {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub on_clash: OnClash,
+}
+
 pub enum FileChange {
-    /// With `version`, only if the file has not changed since.
+    /// With `version`, only if the file has not changed since. With `keep_old`, what it held goes to the trash.
     Write {
         path: String,
         content: String,
         version: Option<String>,
+        keep_old: bool,
     },
-    /// Each is a name and its bytes. They go in `path`, or a lone one goes at `path` if that is no folder.
+    /// They go in `path`, or a lone one goes at `path` if that is no folder.
     Upload {
         path: String,
-        files: Vec<(String, Vec<u8>)>,
-        replace: bool,
+        files: Vec<UploadedFile>,
     },
     MakeFolder(String),
     Rename {
@@ -50,32 +72,65 @@ pub enum FileChange {
     Delete(String),
 }
 
+/// Where each file goes. Every clash that has not been decided is named in the error.
+fn places_for(workspace: &Workspace, path: &str, files: &[UploadedFile]) -> io::Result<Vec<String>> {
+    let (root, is_folder, path) = (&workspace.0, path.ends_with('/'), workspace.inside(path)?);
+    let is_folder = is_folder || files.len() > 1 || root.find(&path).is_ok_and(|found| found.is_folder);
+    let place = |name: &str| if is_folder { workspace.inside(&format!("./{path}/{name}")) } else { Ok(path.clone()) };
+    let mut places = files.iter().map(|file| place(&file.name)).collect::<io::Result<Vec<_>>>()?;
+    let (mut taken, mut clashes) = (HashSet::new(), Vec::new());
+    if let Some(twice) = places.iter().find(|place| !taken.insert((*place).clone())) {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("file: {twice:.200} is in this upload twice")));
+    }
+    for (place, file) in places.iter_mut().zip(files) {
+        match (root.find(place), file.on_clash) {
+            (Err(error), _) if error.kind() == io::ErrorKind::NotFound => {}
+            (Err(error), _) => return Err(error),
+            (Ok(old), OnClash::Replace) if !old.is_folder => {}
+            (Ok(_), OnClash::KeepBoth) => *place = numbered(root, place, &mut taken)?,
+            (Ok(_), _) => clashes.push(place.clone()),
+        }
+    }
+    match &clashes[..] {
+        [] => Ok(places),
+        [one] => Err(io::Error::other(format!("{one} exists already"))),
+        all => Err(io::Error::other(format!("each of these exists already: {}", all.join(", ")))),
+    }
+}
+
+/// As `notes (2).txt`, with the first number that is free.
+fn numbered(root: &Root, path: &str, taken: &mut HashSet<String>) -> io::Result<String> {
+    let ending = std::path::Path::new(path).extension().map_or(0, |ending| ending.len() + 1);
+    let ((stem, ending), mut number) = (path.split_at(path.len() - ending), 2_u64);
+    loop {
+        let place = format!("{stem} ({number}){ending}");
+        if !root.has(&place)? && taken.insert(place.clone()) {
+            return Ok(place);
+        }
+        number += 1;
+    }
+}
+
 impl FileChange {
-    fn make(self, workspace: &Workspace) -> io::Result<Deed<Option<String>>> {
+    fn make(self, workspace: &Workspace, mut disposal: Disposal) -> io::Result<Deed<Option<String>>> {
         let (root, inside) = (&workspace.0, |path: &str| workspace.inside(path));
         let shown = |path: &str| root.path.join(path).display().to_string();
         let written = |path: &str, bytes: usize| HostEvent::FileWritten { path: shown(path), bytes: bytes as u64 };
         let events = match self {
-            Self::Write { path, content, version } => {
+            Self::Write { path, content, version, keep_old } => {
                 let path = inside(&path)?;
+                let write = || root.write_text(&path, &content, version.as_deref(), studio_host::text::encode_in_place);
                 let version =
-                    root.write_text(&path, &content, version.as_deref(), studio_host::text::encode_in_place)?;
-                return Ok(Deed::new(Some(version), [written(&path, content.len())]));
+                    if keep_old { disposal.replace(root, &path, content.as_bytes(), write) } else { write() }?;
+                return Ok(disposal.with(Deed::new(Some(version), [written(&path, content.len())])));
             }
-            Self::Upload { path, files, replace } => {
-                let (is_folder, path) = (path.ends_with('/'), inside(&path)?);
-                let is_folder = is_folder || files.len() > 1 || root.find(&path).is_ok_and(|found| found.is_folder);
-                let place = |name: &str| if is_folder { inside(&format!("./{path}/{name}")) } else { Ok(path.clone()) };
-                let places = files.iter().map(|(name, _)| place(name)).collect::<io::Result<Vec<_>>>()?;
-                if let Some(taken) =
-                    places.iter().find(|place| root.find(place).is_ok_and(|found| found.is_folder || !replace))
-                {
-                    return Err(io::Error::other(format!("{taken} exists already")));
-                }
-                let write = |(place, (_, bytes)): (&String, &(String, Vec<u8>))| {
-                    root.write(place, bytes).map(|()| written(place, bytes.len()))
+            Self::Upload { path, files } => {
+                let write = |(place, UploadedFile { bytes, .. }): (&String, &UploadedFile)| {
+                    disposal
+                        .replace(root, place, bytes, || root.write(place, bytes))
+                        .map(|()| written(place, bytes.len()))
                 };
-                places.iter().zip(&files).map(write).collect::<io::Result<_>>()?
+                places_for(workspace, &path, &files)?.iter().zip(&files).map(write).collect::<io::Result<_>>()?
             }
             Self::MakeFolder(path) => {
                 let path = inside(&path)?;
@@ -89,11 +144,11 @@ impl FileChange {
             }
             Self::Delete(path) => {
                 let path = inside(&path)?;
-                root.remove(&path)?;
+                disposal.remove(root, &path, Reason::Deleted)?;
                 vec![HostEvent::FileDeleted { path: shown(&path) }]
             }
         };
-        Ok(Deed::new(None, events))
+        Ok(disposal.with(Deed::new(None, events)))
     }
 }
 
@@ -105,11 +160,15 @@ impl Studio {
             Some(name) => name.to_lowercase(),
             None => on_disk(move || Ok(profiles.active())).await?,
         };
-        let path = match &self.config.workspace {
-            Some(chosen) if profile == DEFAULT => chosen.clone(),
-            _ => self.home(Some(&profile)).await?.folder.join("workspace"),
+        let chosen = self.config.workspace.clone().filter(|_| profile == DEFAULT);
+        let (path, trash, lineage) = match (self.home(Some(&profile)).await, chosen) {
+            (Ok(home), chosen) => {
+                (chosen.unwrap_or_else(|| home.folder.join("workspace")), home.folder.join(IN_HOME), home.lineage)
+            }
+            (Err(Error::NoHome), Some(chosen)) => (chosen.clone(), chosen.join(IN_WORKSPACE), DEFAULT.into()),
+            (Err(error), _) => return Err(error),
         };
-        Ok(Folder { profile, path: std::path::absolute(path)? })
+        Ok(Folder { profile, path: std::path::absolute(path)?, lineage, trash: Trash(trash) })
     }
 
     /// A write gives the file's new version.
@@ -119,9 +178,9 @@ impl Studio {
         folder: &Folder,
         change: FileChange,
     ) -> Result<Enacted<Option<String>>> {
-        let path = folder.path.clone();
+        let (path, disposal) = (folder.path.clone(), Disposal::from_workspace(folder));
         // So that of two saves from one version, only the first holds.
         let _held = self.machine.homes.lock().await;
-        self.enact(origin, None, on_disk(move || change.make(&Workspace(Root::create(&path)?)))).await
+        self.enact(origin, None, on_disk(move || change.make(&Workspace(Root::create(&path)?), disposal))).await
     }
 }

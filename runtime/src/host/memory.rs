@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use studio_domain::host::HostEvent;
 use studio_domain::session::{Session, SessionCommand};
+use studio_domain::trash::Reason;
 use studio_domain::{Refusal, SessionKey, backend};
 use studio_host::knowledge::Knowledge;
 use studio_host::memory::{self, Entry, Memory};
 use studio_host::tracked::is_tracked;
 use studio_store::{Change, Commit, Origin};
 
+use super::trash::Disposal;
 use super::{Deed, Enacted, Home, on_disk};
 use crate::{Result, Studio};
 
@@ -19,6 +21,7 @@ fn shown(home: &Home, path: &str) -> String {
 
 impl Studio {
     /// With `version`, only if the file has not changed since. Gives its new version.
+    /// A file that has no revisions goes to the trash if it is replaced unread.
     pub async fn write_memory(
         &self,
         origin: &Origin,
@@ -29,9 +32,13 @@ impl Studio {
     ) -> Result<Enacted<String>> {
         let path = memory::checked(path)?;
         self.change_home(origin, home, move |home| {
-            let version = Memory::in_home(&home.folder)?.write(&path, &content, version.as_deref())?;
+            let (memory, mut disposal) = (Memory::in_home(&home.folder)?, Disposal::from_home(home));
+            let write = || memory.write(&path, &content, version.as_deref());
+            let keeps_old = version.is_none() && !is_tracked(&path);
+            let version =
+                if keeps_old { disposal.replace(&memory.0, &path, content.as_bytes(), write) } else { write() }?;
             let written = HostEvent::FileWritten { path: shown(home, &path), bytes: content.len() as u64 };
-            Ok(Deed::new(version, (!is_tracked(&path)).then_some(written)))
+            Ok(disposal.with(Deed::new(version, (!is_tracked(&path)).then_some(written))))
         })
         .await
     }
@@ -39,8 +46,13 @@ impl Studio {
     pub async fn delete_memory(&self, origin: &Origin, home: &Home, path: &str) -> Result<Commit> {
         let path = memory::checked(path)?;
         let remove = move |home: &Home| {
-            Memory::in_home(&home.folder)?.remove(&path)?;
-            Ok(Deed::new((), (!is_tracked(&path)).then(|| HostEvent::FileDeleted { path: shown(home, &path) })))
+            let (memory, mut disposal) = (Memory::in_home(&home.folder)?, Disposal::from_home(home));
+            if is_tracked(&path) {
+                return memory.remove(&path).map(|()| Deed::new((), None));
+            }
+            memory.0.file(&path)?;
+            disposal.remove(&memory.0, &path, Reason::Deleted)?;
+            Ok(disposal.with(Deed::new((), [HostEvent::FileDeleted { path: shown(home, &path) }])))
         };
         Ok(self.change_home(origin, home, remove).await?.commit)
     }

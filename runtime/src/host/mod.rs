@@ -14,19 +14,21 @@ mod service;
 mod setup;
 mod skills;
 mod terminals;
+mod trash;
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use studio_domain::Refusal;
 use studio_domain::host::{Host, HostEvent};
+use studio_domain::trash::{TrashEntry, TrashEvent};
+use studio_domain::{Refusal, TrashId};
 use studio_host::profiles::{DEFAULT, Profiles};
 use studio_store::{Change, Commit, Filter, Origin, new_id};
 use tokio::sync::{Mutex, OnceCell};
 
 pub use self::config::ModelRoute;
 pub use self::doctor::{Finding, Severity, examine};
-pub use self::files::{FileChange, Folder};
+pub use self::files::{FileChange, Folder, OnClash, UploadedFile};
 pub use self::gateway::GatewayState;
 pub(crate) use self::gateway::supervise;
 pub use self::proxy::Passage;
@@ -36,6 +38,7 @@ pub(crate) use self::revisions::watch;
 pub use self::setup::{Installation, LocalServer, ModelChoice, Survey};
 pub use self::skills::SkillSource;
 pub use self::terminals::OpenTerminal;
+pub(crate) use self::trash::sweep_trash;
 use crate::{Error, Result, Studio};
 
 /// What this node has in hand on its machine.
@@ -92,11 +95,13 @@ pub(crate) struct Deed<T> {
     events: Vec<HostEvent>,
     /// The revision that it puts back.
     restores: Option<studio_domain::Position>,
+    /// What it did to the trash.
+    trash: Vec<(TrashId, TrashEvent)>,
 }
 
 impl<T> Deed<T> {
     pub fn new(outcome: T, events: impl IntoIterator<Item = HostEvent>) -> Self {
-        Self { outcome, events: events.into_iter().collect(), restores: None }
+        Self { outcome, events: events.into_iter().collect(), restores: None, trash: Vec::new() }
     }
 }
 
@@ -150,6 +155,9 @@ impl Studio {
                 let mut host = change.create(Host::stream(&new_id()));
                 for event in &deed.events {
                     change.decide(&mut host, event.clone()).await?;
+                }
+                for (id, event) in &deed.trash {
+                    change.execute(TrashEntry::stream(id), event.clone()).await?;
                 }
                 if let Some((homes, home)) = &watched {
                     let author = revisions::Author::Sender { restores: deed.restores };

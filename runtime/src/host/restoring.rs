@@ -2,8 +2,7 @@
 
 use studio_domain::revision::{Revision, Revisions};
 use studio_domain::{Position, Refusal};
-use studio_host::text;
-use studio_host::tracked::{self};
+use studio_host::{config, text, tracked};
 use studio_projections::Page;
 use studio_projections::revisions::RevisionRow;
 use studio_store::Origin;
@@ -47,20 +46,31 @@ impl Studio {
         .await
     }
 
-    /// Gives the config's secrets that the file no longer has, which are left empty.
-    pub async fn restore(&self, origin: &Origin, id: Position) -> Result<Enacted<Vec<String>>> {
+    async fn home_with(&self, revision: &Revision) -> Result<Option<Home>> {
+        Ok(self.homes().await?.into_iter().find(|home| home.lineage == revision.lineage))
+    }
+
+    /// The config's secrets that restoring this revision, whose text is given, would leave empty or take out.
+    pub async fn secrets_lost_by(&self, revision: &Revision, text: Option<String>) -> Result<Vec<String>> {
+        let Some(text) = text.filter(|_| revision.path == config::FILE) else { return Ok(Vec::new()) };
+        let Some(home) = self.home_with(revision).await? else { return Ok(Vec::new()) };
+        home.look(move |home| config::lost_by(&home.folder, &text)).await
+    }
+
+    /// It is refused if it would lose a secret of the config that is not in `may_lose`. Gives those that it has lost.
+    pub async fn restore(&self, origin: &Origin, id: Position, may_lose: Vec<String>) -> Result<Enacted<Vec<String>>> {
         let RevisionRow { revision, file, .. } = self.revision(id).await?;
         if revision.is_erased() || file != file_id(&revision.lineage, &revision.path) {
             return Err(Refusal::Conflict("this revision has been erased".into()).into());
         }
-        let home = self.homes().await?.into_iter().find(|home| home.lineage == revision.lineage);
+        let home = self.home_with(&revision).await?;
         let home = home.ok_or_else(|| Refusal::NotFound("the profile that had this file is gone".into()))?;
         let bytes = self.bytes_of(&revision).await?;
         if bytes.is_none() && revision.blob.is_some() {
             return Err(Error::Internal(format!("revision {id} has lost its content")));
         }
         let put_back = move |home: &Home| {
-            let missing = tracked::restore(&home.folder, &revision.path, bytes.as_deref())?;
+            let missing = tracked::restore(&home.folder, &revision.path, bytes.as_deref(), &may_lose)?;
             Ok(Deed { restores: Some(id), ..Deed::new(missing, None) })
         };
         let enacted = self.change_home(origin, &home, put_back).await?;

@@ -21,7 +21,7 @@ pub(crate) use self::courier::deliver;
 pub(crate) use self::firing::follow;
 pub(crate) use self::mirror::watch_gateway;
 use crate::host::on_disk;
-use crate::{Error, Result, Studio};
+use crate::{Error, Result, Studio, require_version, version_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -83,12 +83,19 @@ impl Studio {
         id: &JobId,
         edit: impl JobEdit,
         enabled: Option<bool>,
+        version: Option<&str>,
     ) -> Result<Commit> {
-        if self.is_at_gateway(id).await? {
-            return self.run_errand(origin, Errand::Change(id, &edit, enabled)).await;
+        if let Some(row) = self.projections.read().await?.job(id).await?.filter(|row| row.job.is_at_gateway()) {
+            let known = row.job.terms()?;
+            let checked = |theirs: Terms| -> Result<Terms, Refusal> {
+                require_version(version, &version_of(&theirs.clone().redacted_like(known)), "job")?;
+                edit(theirs)
+            };
+            return self.run_errand(origin, Errand::Change(id, &checked, enabled)).await;
         }
         let decide = |mut change: Change| async {
             let mut job = self.own_job_in(&mut change, id).await?;
+            require_version(version, &version_of(job.terms()?), "job")?;
             let terms = self.feasible(edit(job.terms()?.clone())?, job.terms()?).await?;
             change.decide(&mut job, JobCommand::Change { terms, now: now() }).await?;
             if let Some(enabled) = enabled {

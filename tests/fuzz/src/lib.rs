@@ -56,7 +56,7 @@ fn plan(_: &[u8], text: &str) {
 fn config(_: &[u8], text: &str) {
     keep(yaml::edited(text, &["model", "default"], Some(&json!({ "a": ["b", text] }))));
     keep(yaml::edited(text, &["model"], None));
-    keep(secrets::withheld(text).map(|withheld| secrets::filled(&withheld, text)));
+    keep(secrets::withheld(text).map(|withheld| secrets::filled(&withheld, text, &[])));
 }
 
 fn environment(bytes: &[u8], text: &str) {

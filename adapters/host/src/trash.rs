@@ -1,0 +1,211 @@
+//! Where deleted and replaced files wait. Each item is a folder, named by its id, with the file in it under its own name.
+
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use cap_std::fs::Dir;
+
+use crate::root::{Root, about, invalid, optional};
+use crate::text;
+
+pub const IN_HOME: &str = "trash/files";
+/// For a workspace without a Hermes home.
+pub const IN_WORKSPACE: &str = ".studio-trash";
+const MAX_SEARCHED_BYTES: u64 = 50 << 20;
+
+/// It is made by the first item.
+#[derive(Clone)]
+pub struct Trash(pub PathBuf);
+
+pub struct Extent {
+    pub is_folder: bool,
+    pub bytes: u64,
+}
+
+fn name_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+/// Links are not followed.
+fn files_in(path: &Path) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+    let walk = (!path.is_symlink()).then(|| ignore::WalkBuilder::new(path).standard_filters(false).build());
+    walk.into_iter().flatten().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+}
+
+fn remove_tree(dir: &Dir, path: &Path) -> io::Result<()> {
+    if dir.symlink_metadata(path)?.is_dir() { dir.remove_dir_all(path) } else { dir.remove_file(path) }
+}
+
+fn copy_tree(from: &Dir, old: &Path, to: &Dir, new: &Path) -> io::Result<()> {
+    let facts = from.symlink_metadata(old)?;
+    if facts.is_symlink() {
+        to.symlink_contents(from.read_link_contents(old)?, new)
+    } else if facts.is_dir() {
+        to.create_dir(new)?;
+        for entry in from.read_dir(old)? {
+            let name = entry?.file_name();
+            copy_tree(from, &old.join(&name), to, &new.join(&name))?;
+        }
+        to.set_permissions(new, facts.permissions())
+    } else if facts.is_file() {
+        from.copy(old, to, new).and_then(|_| to.open(new)?.sync_all())
+    } else {
+        // A socket or a pipe holds nothing.
+        Ok(())
+    }
+}
+
+/// Between file systems, the original goes only once the copy is whole.
+fn move_tree(from: &Dir, old: &Path, to: &Dir, new: &Path) -> io::Result<()> {
+    match from.rename(old, to, new) {
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+            copy_tree(from, old, to, new).or_else(|error| optional(remove_tree(to, new)).and(Err(error)))?;
+            remove_tree(from, old)
+        }
+        outcome => outcome,
+    }
+}
+
+/// Some tools make their folders read-only, and what is in those cannot be removed.
+fn make_removable(folder: &Path) -> io::Result<()> {
+    std::fs::set_permissions(folder, std::fs::Permissions::from_mode(0o700))?;
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            make_removable(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+impl Trash {
+    /// An id may come from an imported log, so it is not trusted to be a plain name.
+    fn place(&self, id: &str) -> io::Result<PathBuf> {
+        if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
+            return Err(invalid(format!("{id:.60} is not the id of an item in the trash")));
+        }
+        Ok(self.0.join(id))
+    }
+
+    fn add(&self, id: &str, path: &str, fill: impl FnOnce(&Dir, &Path) -> io::Result<()>) -> io::Result<Extent> {
+        let (place, name) = (self.place(id)?, Path::new(name_of(path)));
+        std::fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&place)
+            .map_err(about(&self.0.to_string_lossy()))?;
+        if let Err(error) = fill(&Dir::open_ambient_dir(&place, cap_std::ambient_authority())?, name) {
+            // If it is not empty, it has the only whole copy of a folder that could be removed only in part.
+            std::fs::remove_dir(&place).ok();
+            return Err(about(path)(error));
+        }
+        let item = place.join(name);
+        let bytes = files_in(&item).filter_map(|file| file.metadata().ok()).map(|facts| facts.len()).sum();
+        Ok(Extent { is_folder: !item.is_symlink() && item.is_dir(), bytes })
+    }
+
+    /// A link is moved, and not what it points at.
+    pub fn move_in(&self, id: &str, root: &Root, path: &str) -> io::Result<Extent> {
+        if path.is_empty() {
+            return Err(invalid("path is required"));
+        }
+        let (dir, old) = root.holder(path)?;
+        dir.symlink_metadata(&old).map_err(about(path))?;
+        self.add(id, path, |place, name| move_tree(&dir, &old, place, name))
+    }
+
+    /// For a file that is about to be written over, which so keeps its permissions and its links.
+    pub fn copy_in(&self, id: &str, root: &Root, path: &str) -> io::Result<Extent> {
+        let mut old = root.file(path)?;
+        self.add(id, path, |place, name| {
+            let mut copy = place.create(name)?.into_std();
+            let copied = io::copy(&mut old, &mut copy)
+                .and_then(|_| copy.set_permissions(old.metadata()?.permissions()))
+                .and_then(|()| copy.sync_all());
+            copied.or_else(|error| place.remove_file(name).and(Err(error)))
+        })
+    }
+
+    /// Where the item's contents are.
+    pub fn find(&self, id: &str) -> io::Result<PathBuf> {
+        let first = optional(std::fs::read_dir(self.place(id)?))?.and_then(|mut entries| entries.next()).transpose()?;
+        let gone =
+            || io::Error::new(ErrorKind::NotFound, format!("its contents are no longer in {}", self.0.display()));
+        first.map(|entry| entry.path()).ok_or_else(gone)
+    }
+
+    /// Nothing is replaced.
+    pub fn move_out(&self, id: &str, root: &Root, path: &str) -> io::Result<()> {
+        let (item, place) = (self.find(id)?, self.place(id)?);
+        if root.has(path)? {
+            return Err(io::Error::new(ErrorKind::AlreadyExists, format!("{path:.200} exists already")));
+        }
+        root.make_folder(path.rsplit_once('/').map_or("", |(folder, _)| folder))?;
+        let (from, (to, new)) = (Dir::open_ambient_dir(&place, cap_std::ambient_authority())?, root.holder(path)?);
+        move_tree(&from, Path::new(item.file_name().unwrap_or_default()), &to, &new).map_err(about(path))?;
+        std::fs::remove_dir(place)
+    }
+
+    pub fn purge(&self, id: &str) -> io::Result<()> {
+        let place = self.place(id)?;
+        match optional(std::fs::remove_dir_all(&place)) {
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                make_removable(&place).and_then(|()| std::fs::remove_dir_all(&place))
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// Each item's id, with when it came.
+    pub fn ids(&self) -> io::Result<Vec<(String, SystemTime)>> {
+        let entries = optional(std::fs::read_dir(&self.0))?.into_iter().flatten().flatten();
+        let dated = entries
+            .filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.metadata().ok()?.modified().ok()?)));
+        Ok(dated.filter(|(id, _)| self.place(id).is_ok()).collect())
+    }
+
+    /// Whether the start of any of the item's files passes the test.
+    pub fn holds(&self, id: &str, is_wanted: impl Fn(&str) -> bool) -> io::Result<bool> {
+        let has_it = |file: ignore::DirEntry| {
+            let mut bytes = Vec::new();
+            std::fs::File::open(file.path())
+                .and_then(|file| file.take(MAX_SEARCHED_BYTES).read_to_end(&mut bytes))
+                .is_ok()
+                && (is_wanted(&String::from_utf8_lossy(&bytes))
+                    || text::decode(&bytes).is_some_and(|text| is_wanted(&text)))
+        };
+        Ok(files_in(&self.place(id)?).any(has_it))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_for_another_file_system_has_the_folders_the_modes_and_the_links() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |path: &str| folder.path().join(path);
+        std::fs::create_dir_all(at("old/empty")).unwrap();
+        std::fs::write(at("old/run.sh"), "true").unwrap();
+        std::fs::set_permissions(at("old/run.sh"), std::fs::Permissions::from_mode(0o750)).unwrap();
+        std::os::unix::fs::symlink(at("nowhere"), at("old/link")).unwrap();
+        let dir = Dir::open_ambient_dir(folder.path(), cap_std::ambient_authority()).unwrap();
+        copy_tree(&dir, Path::new("old"), &dir, Path::new("new")).unwrap();
+        assert!(at("new/empty").is_dir());
+        assert_eq!(std::fs::read_to_string(at("new/run.sh")).unwrap(), "true");
+        assert_eq!(at("new/run.sh").metadata().unwrap().permissions().mode() & 0o777, 0o750);
+        assert_eq!(at("new/link").read_link().unwrap(), at("nowhere"));
+    }
+
+    #[test]
+    fn an_id_cannot_name_a_place_outside_the_trash() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(folder.path().join("trash")).unwrap();
+        for id in ["", "..", "../trash", "a/b"] {
+            assert_eq!(Trash(folder.path().join("trash")).purge(id).unwrap_err().kind(), ErrorKind::InvalidInput);
+        }
+    }
+}
