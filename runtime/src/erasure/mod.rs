@@ -101,9 +101,13 @@ impl Studio {
 
     pub async fn redact(&self, origin: &Origin, text: &str) -> Result<Erased> {
         let needle = Needle::new(text)?;
-        let commit =
-            self.store.commit(origin, |change| self.rewrite(change, None, None, self.plan_redaction(&needle))).await?;
-        self.remove_copies(commit).await
+        let decide = |change: Change| async {
+            let change = self.rewrite(change, None, None, self.plan_redaction(&needle)).await?;
+            self.leave_fingerprint(change, text).await
+        };
+        let mut erased = self.remove_copies(self.store.commit(origin, decide).await?).await?;
+        erased.unreached.extend(self.trash_holding(text).await?);
+        Ok(erased)
     }
 
     async fn parts_of_session(&self, key: &SessionKey) -> Result<Vec<Filter>> {
