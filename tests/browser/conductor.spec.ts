@@ -38,7 +38,8 @@ test("a mission is set up, reviewed, watched, exported and put on the board", as
   await button(page.getByRole("group", { name: "Dawdle" }), "Remove").click();
   await expect(page.getByRole("group", { name: "Chart" }).first()).toContainText("After: Measure");
   await page.goto(`${studio.url}/conductor`);
-  await button(page.getByRole("group", { name: "Dawdle" }), "Remove").click();
+  await expect(page.getByText("This is your unsaved draft.")).toBeVisible();
+  await expect(page.getByRole("group", { name: "Chart" }).first()).toContainText("After: Measure");
   await page.getByLabel("Prompt").last().fill("[[say Charted.]]");
   await button(page, "Approve and start").click();
   await expect(office.getByRole("link")).toContainText([/Luna.*Measure.*It is 3 m/, /Chart.*Charted/]);

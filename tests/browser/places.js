@@ -35,6 +35,7 @@ export async function demoPlaces(url) {
     mission: `/conductor?mission=${dispatch("Plan")}`,
     job: `/jobs?open=${jobs[0].id}`,
     file: "/files?path=tides.py",
+    trash: "/files?trash=true",
     "memory-file": "/memory?path=memories/MEMORY.md",
     note: "/memory?tab=knowledge&path=tides-service.md",
     "past-board": "/tasks?at=300",

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "./Button";
 import { FormError, submitting, TextField } from "./Fields";
+import { LeaveGuard } from "./LeaveGuard";
 import { SettingsRow } from "./SettingsRow";
 
 interface Props {
@@ -26,6 +27,7 @@ export function SecretRow({ label, name, mask, disabled, save }: Props): ReactNo
         <>
           <code className="text-xs">{name}</code>
           <FormError>{error?.message}</FormError>
+          {typed && <LeaveGuard isUnsaved={() => !isPending} />}
         </>
       }
     >

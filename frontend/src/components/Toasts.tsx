@@ -6,11 +6,12 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { Schemas } from "~/lib/api";
 import { createStore, useStore } from "~/lib/store";
-import { IconButton } from "./Button";
+import { Button, IconButton } from "./Button";
 
 interface Toast {
   title: string;
   detail?: string;
+  undo?: () => void;
 }
 
 const toasts = createStore<Toast[]>([]);
@@ -23,6 +24,11 @@ function dismiss(toast: Toast): void {
 export function report(toast: Toast, shownMs?: number): void {
   toasts.set([...toasts.get().filter(({ title }) => title !== toast.title), toast].slice(-3));
   if (shownMs) setTimeout(() => dismiss(toast), shownMs);
+}
+
+/** For something that is done, and can still be taken back. */
+export function offerUndo(title: string, undo: () => void): void {
+  report({ title, undo }, 15_000);
 }
 
 /** For a failure that has no place of its own on the screen. */
@@ -49,6 +55,16 @@ export function Toasts(): ReactNode {
             <p className="font-medium">{toast.title}</p>
             <p className="text-muted">{toast.detail}</p>
           </div>
+          {toast.undo && (
+            <Button
+              onClick={() => {
+                dismiss(toast);
+                toast.undo?.();
+              }}
+            >
+              {t("shortcuts.names.undo")}
+            </Button>
+          )}
           <IconButton icon={Cancel01Icon} label={t("common.close")} onClick={() => dismiss(toast)} />
         </div>
       ))}

@@ -2,6 +2,7 @@
 
 import i18next from "i18next";
 import createClient from "openapi-fetch";
+import { keyCommands } from "./repeats";
 import type { components, paths } from "./schema.gen";
 
 export type Schemas = components["schemas"];
@@ -12,6 +13,7 @@ export function address(path: string): string {
 }
 
 export const api = createClient<paths>({ baseUrl: address(".") });
+api.use(keyCommands);
 
 export class ApiError extends Error {
   /** `status` is 0 if there was no answer. */

@@ -36,6 +36,7 @@ export function formatDuration(ms: number): string {
 
 export function formatSize(bytes: number): string {
   if (bytes < 1000) return formatUnit(bytes, "byte");
+  if (bytes >= 1e9) return formatUnit(bytes / 1e9, "gigabyte");
   return bytes < 1e6 ? formatUnit(bytes / 1e3, "kilobyte") : formatUnit(bytes / 1e6, "megabyte");
 }
 

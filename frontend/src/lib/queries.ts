@@ -67,6 +67,16 @@ export function refreshFor(event?: Schemas["LogEvent"]): void {
   }
 }
 
+/** After a refusal that shows the screen to be behind. */
+export async function refreshShown(): Promise<void> {
+  await Promise.all(
+    queryClient
+      .getQueryCache()
+      .findAll({ type: "active" })
+      .map(({ queryKey }) => refresh(queryKey)),
+  );
+}
+
 // What is on screen stays through a longer failure, and is tried again until it is current.
 setInterval(() => {
   for (const { queryKey, state } of queryClient.getQueryCache().findAll({ type: "active" })) {

@@ -17,6 +17,14 @@ export function recallOld(key: string): string | null {
   }
 }
 
+export function rememberedNames(): string[] {
+  try {
+    return Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
+  } catch {
+    return [];
+  }
+}
+
 /** An empty value forgets. */
 export function remember(name: string, value: string): void {
   rememberOld(PREFIX + name, value);

@@ -14,6 +14,7 @@ import { type Agent, agentsQuery } from "~/features/agents/queries";
 import { NEW } from "~/features/chat/queries";
 import { backendsQuery } from "~/features/connection/queries";
 import { useAt } from "~/lib/moment";
+import { useCurrent } from "~/lib/useCurrent";
 import { Page } from "./Page";
 
 const PAGE = 60;
@@ -34,7 +35,8 @@ export function AgentsPage(): ReactNode {
     useState<Editing>(),
   ];
   const models = [...new Set(useQuery(backendsQuery).data?.flatMap((backend) => backend.models))];
-  const readOnly = at !== undefined;
+  const [readOnly, agents] = [at !== undefined, useQuery(agentsQuery(at))];
+  const from = useCurrent(agents.data, editing?.from?.id, () => setEditing(undefined));
 
   const section = (title: string, agents: Agent[], subtitle?: string): ReactNode =>
     (agents.length > 0 || subtitle) && (
@@ -82,8 +84,8 @@ export function AgentsPage(): ReactNode {
   return (
     <Page wide title={t("screens.agents")} actions={add}>
       <SearchField label={t("agents.search")} value={search} onChange={setSearch} className="sm:max-w-80" />
-      <Loaded query={useQuery(agentsQuery(at))}>{library}</Loaded>
-      {editing && <AgentDialog {...editing} models={models} onClose={() => setEditing(undefined)} />}
+      <Loaded query={agents}>{library}</Loaded>
+      {editing && <AgentDialog id={editing.id} from={from} models={models} onClose={() => setEditing(undefined)} />}
     </Page>
   );
 }

@@ -43,8 +43,9 @@ function Idle({ missions }: { missions: Schemas["DispatchSummary"][] }): ReactNo
     <>
       {at === undefined && (
         <GoalForm
-          key={JSON.stringify(start)}
+          key={template ?? like}
           start={start}
+          source={template ?? like}
           starters={templates?.filter(({ templateType, isBuiltIn }) => templateType === "conductor" && isBuiltIn) ?? []}
           backends={backends}
           supervision={(backend) => <Supervision backend={backend} />}

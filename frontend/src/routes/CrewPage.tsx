@@ -27,7 +27,6 @@ import { Page } from "./Page";
 import { useRoster } from "./useRoster";
 
 const TABS = ["overview", "workflow", "usage", "operations"] as const;
-const NO_WORKFLOW = { tasks: [], edges: [] };
 
 interface TabProps {
   whole: Schemas["WholeCrew"];
@@ -74,7 +73,12 @@ function Overview({
   );
 }
 
-function Workflow({ whole: { crew, workflow, dispatches }, chosen, choose, readOnly }: TabProps): ReactNode {
+function Workflow({
+  whole: { crew, workflow, clearedWorkflow, dispatches },
+  chosen,
+  choose,
+  readOnly,
+}: TabProps): ReactNode {
   const [{ t }, runs] = [useTranslation(), dispatches.filter(({ strategy }) => strategy === "dag")];
   return (
     <>
@@ -101,7 +105,8 @@ function Workflow({ whole: { crew, workflow, dispatches }, chosen, choose, readO
         <WorkflowEditor
           key={`${crew.id} ${readOnly}`}
           crew={crew}
-          saved={workflow ?? NO_WORKFLOW}
+          saved={workflow}
+          cleared={clearedWorkflow}
           readOnly={readOnly}
         />
       )}

@@ -6,9 +6,10 @@ import { useTranslation } from "react-i18next";
 import { IconButton } from "~/components/Button";
 import { EmptyState } from "~/components/EmptyState";
 import { Loaded } from "~/components/Loaded";
-import { Split } from "~/components/Split";
+import { Split, SplitRow } from "~/components/Split";
 import { Finder, type Seeking } from "~/features/files/Finder";
 import { OpenFile } from "~/features/files/OpenFile";
+import { Trash } from "~/features/files/Trash";
 import { Tree } from "~/features/files/Tree";
 import { useFileActions } from "~/features/files/useFileActions";
 import { api, call } from "~/lib/api";
@@ -52,11 +53,20 @@ function Browser({ profile, folder }: { profile: string; folder: string }): Reac
       >
         <Tree folder="" current={search.path} {...{ profile, actionsFor, onOpen }} />
       </nav>
+      <div>
+        <SplitRow
+          label={t("trash.title")}
+          current={!!search.trash}
+          onClick={() => navigate({ to: "/files", search: { profile: search.profile, trash: true } })}
+        />
+      </div>
     </>
   );
   return (
-    <Split list={list} onBack={!!search.path && (() => onOpen())}>
-      {search.path ? (
+    <Split list={list} onBack={!!(search.path || search.trash) && (() => onOpen())}>
+      {search.trash ? (
+        <Trash profile={profile} />
+      ) : search.path ? (
         <OpenFile key={search.path} profile={profile} path={search.path} line={search.line} />
       ) : (
         <EmptyState icon={Folder01Icon} title={t("files.choose")} description={t("files.chooseDetail", { folder })} />

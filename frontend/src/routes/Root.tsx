@@ -1,10 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import clsx from "clsx";
+import i18next from "i18next";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "~/components/Dialog";
 import { Loaded } from "~/components/Loaded";
+import { report } from "~/components/Toasts";
 import { SpentToday } from "~/features/analytics/SpentToday";
 import { PendingCount } from "~/features/approvals/PendingCount";
 import { LoginScreen } from "~/features/auth/LoginScreen";
@@ -17,6 +19,7 @@ import { later } from "~/lib/later";
 import { goLive } from "~/lib/live";
 import { useAt } from "~/lib/moment";
 import { usePreferences } from "~/lib/preferences";
+import { cleanings, watchRemovals } from "~/lib/removals";
 import { useStore } from "~/lib/store";
 import { Dock } from "./Dock";
 import { hasSideChat, hasTerminal, isFocused, overlay } from "./layout";
@@ -43,6 +46,8 @@ function Overlay(): ReactNode {
 
 function Shell(): ReactNode {
   useEffect(goLive, []);
+  useEffect(watchRemovals, []);
+  useEffect(() => cleanings.subscribe(() => report({ title: i18next.t("forms.cleaned") }, 10_000)), []);
   useShellShortcuts();
   useAlerts();
   const [{ t }, canTravel, at, wishes, focused] = [

@@ -7,11 +7,12 @@ import { RestartNotice } from "~/components/Restart";
 import { report } from "~/components/Toasts";
 import { MemoryFile } from "~/features/memory/MemoryFile";
 import { Revisions } from "~/features/revisions/Revisions";
-import { InstallDialog, SourceDialog, type Wanted } from "~/features/skills/InstallDialog";
+import { InstallDialog, SOURCE_DRAFT, SourceDialog, type Wanted } from "~/features/skills/InstallDialog";
 import type { Skill } from "~/features/skills/queries";
 import { SkillBrowser } from "~/features/skills/SkillBrowser";
 import { SkillDetail } from "~/features/skills/SkillDetail";
 import type { Schemas } from "~/lib/api";
+import { dropDraft } from "~/lib/drafts";
 import { NeedsHome, ProfileSelect, useHasHome } from "./home";
 import { Page, Screen } from "./Page";
 
@@ -55,6 +56,7 @@ export function SkillsPage(): ReactNode {
   const open = ({ id, source, githubUrl }: Skill): void =>
     source ? setWanted({ skillId: id, source, githubUrl }) : show(id);
   const onInstalled = (installed: Schemas["SkillInstalled"]): void => {
+    if (adding) dropDraft(SOURCE_DRAFT);
     setWanted(undefined);
     setAdding(false);
     setNeedsRestart(installed.needsRestart);

@@ -1,27 +1,40 @@
 import { PlayIcon, SqlIcon } from "@hugeicons/core-free-icons";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { EmptyState } from "~/components/EmptyState";
 import { TextArea } from "~/components/Fields";
 import { Notice } from "~/components/Notice";
+import { offerUndo } from "~/components/Toasts";
 import { EXAMPLES } from "~/features/sql/examples";
-import { Library, SaveDialog } from "~/features/sql/Library";
+import { Library } from "~/features/sql/Library";
 import { runSql, schemaQuery } from "~/features/sql/queries";
 import { ResultPanel } from "~/features/sql/ResultPanel";
-import { recall, remember } from "~/lib/remembered";
+import { SaveDialog, type Source } from "~/features/sql/SaveDialog";
+import { keepDraft, useDraft } from "~/lib/drafts";
+import { onEvent } from "~/lib/live";
 import { Page } from "./Page";
+
+const DRAFT = "sql";
+
+interface Draft {
+  sql: string;
+  source?: Source;
+}
 
 export function SqlPage(): ReactNode {
   const [{ t }, engine] = [useTranslation(), useQuery(schemaQuery).data?.engine];
-  const [sql, setSql] = useState(() => recall("sql") ?? EXAMPLES.cost);
-  const [[name, setName], [isSaving, setSaving]] = [useState<string>(), useState(false)];
+  const [draft, [isSaving, setSaving]] = [useDraft<Draft>(DRAFT), useState(false)];
+  const { sql, source }: Draft = draft ?? { sql: EXAMPLES.cost };
   const run = useMutation({ mutationFn: runSql, gcTime: 0 });
-  const choose = (chosen: string, savedAs?: string): void => {
-    setSql(chosen);
-    setName(savedAs);
-    run.mutate(chosen);
+  // The rows on screen may hold what was removed.
+  useEffect(() => onEvent(({ type }) => type === "log.redacted" && run.reset()), [run.reset]);
+  const choose = (chosen: Source): void => {
+    if (sql.trim() && ![chosen.sql, source?.sql, ...Object.values(EXAMPLES)].includes(sql))
+      offerUndo(t("sql.replaced"), () => keepDraft(DRAFT, { sql, source }));
+    keepDraft(DRAFT, { sql: chosen.sql, source: chosen });
+    run.mutate(chosen.sql);
   };
   const actions = (
     <>
@@ -44,10 +57,7 @@ export function SqlPage(): ReactNode {
             autoCapitalize="off"
             className="code-text"
             value={sql}
-            onChange={({ target }) => {
-              setSql(target.value);
-              remember("sql", target.value);
-            }}
+            onChange={({ target }) => keepDraft(DRAFT, { sql: target.value, source })}
             onKeyDown={(event) =>
               event.key === "Enter" && (event.ctrlKey || event.metaKey) && !run.isPending && run.mutate(sql)
             }
@@ -64,7 +74,14 @@ export function SqlPage(): ReactNode {
         </div>
         <Library onChoose={choose} />
       </div>
-      {isSaving && <SaveDialog sql={sql} name={name} onClose={() => setSaving(false)} />}
+      {isSaving && (
+        <SaveDialog
+          sql={sql}
+          source={source}
+          onSaved={(source) => keepDraft(DRAFT, { sql, source })}
+          onClose={() => setSaving(false)}
+        />
+      )}
     </Page>
   );
 }

@@ -9,17 +9,19 @@ import { agentsQuery } from "~/features/agents/queries";
 import { Trail } from "~/features/audit/Trail";
 import { dispatchQuery } from "~/features/dispatches/queries";
 import { Board } from "~/features/tasks/Board";
-import { boardQuery, type Task } from "~/features/tasks/queries";
+import { boardQuery } from "~/features/tasks/queries";
 import { TaskDialog } from "~/features/tasks/TaskDialog";
 import { useAt } from "~/lib/moment";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { useCurrent } from "~/lib/useCurrent";
 import { PageHeader } from "./Page";
 
 export function TasksPage(): ReactNode {
   const [{ t }, at] = [useTranslation(), useAt()];
-  const [open, setOpen] = useState<{ task?: Task }>();
+  const [[open, setOpen], board] = [useState<{ id?: string }>(), useQuery(boardQuery(at))];
+  const task = useCurrent(board.data, open?.id, () => setOpen(undefined));
   const personas = useQuery({ ...agentsQuery(), enabled: !!open }).data?.map(({ name }) => name) ?? [];
-  const dispatchId = open?.task?.dispatchId;
+  const dispatchId = task?.dispatchId;
   const dispatch = useQuery({ ...dispatchQuery(dispatchId ?? "", at), enabled: !!dispatchId }).data;
   const readOnly = at !== undefined;
   useShortcut(SHORTCUTS.tasks.newTask, !readOnly && (() => setOpen({})));
@@ -32,7 +34,7 @@ export function TasksPage(): ReactNode {
   return (
     <div className="flex min-w-0 flex-1 flex-col">
       <PageHeader title={t("screens.tasks")} actions={add} />
-      <Loaded query={useQuery(boardQuery(at))}>
+      <Loaded query={board}>
         {(tasks) =>
           tasks.length === 0 ? (
             <EmptyState
@@ -41,17 +43,18 @@ export function TasksPage(): ReactNode {
               description={readOnly ? undefined : t("tasks.emptyDetail")}
             />
           ) : (
-            <Board saved={tasks} readOnly={readOnly} onOpen={(task) => setOpen({ task })} />
+            <Board saved={tasks} readOnly={readOnly} onOpen={({ id }) => setOpen({ id })} />
           )
         }
       </Loaded>
       {open && (
         <TaskDialog
-          task={open.task}
+          key={open.id}
+          task={task}
           dispatch={dispatchId ? dispatch : undefined}
           readOnly={readOnly}
           personas={personas}
-          history={<Trail filter={{ stream: `task/${open.task?.id}` }} />}
+          history={<Trail filter={{ stream: `task/${open.id}` }} />}
           onClose={() => setOpen(undefined)}
         />
       )}

@@ -204,7 +204,10 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/files",
-      validateSearch: inFile,
+      validateSearch: (search): Place & { trash?: true } => ({
+        ...inFile(search),
+        trash: search.trash === true || undefined,
+      }),
       component: lazyRouteComponent(() => import("./FilesPage"), "FilesPage"),
     }),
     createRoute({

@@ -2,7 +2,7 @@
 
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Choices } from "~/components/Choices";
@@ -11,12 +11,17 @@ import { Skeleton } from "~/components/Loaded";
 import { Markdown } from "~/components/markdown/Markdown";
 import { Notice } from "~/components/Notice";
 import { hasStatus } from "~/lib/api";
+import { dropDraft, keepDraft, readDraft, useDraft } from "~/lib/drafts";
 import { formatCount } from "~/lib/format";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
-import { useStore } from "~/lib/store";
-import { type Draft, drafts } from "./drafts";
 
 const CodeEditor = lazy(() => import("./CodeEditor"));
+
+interface Draft {
+  text: string;
+  /** The version that it was begun from. */
+  base: string;
+}
 
 interface Props {
   /** Tells it from every other file. */
@@ -24,8 +29,8 @@ interface Props {
   path: string;
   stored: { content: string; version: string; limit?: number | null };
   line?: number;
-  /** Gives the new version. */
-  write: (content: string, version: string) => Promise<string>;
+  /** Gives the new version. With `overwrites`, what it replaces is somebody else's change. */
+  write: (content: string, version: string, overwrites: boolean) => Promise<string>;
   reload: () => Promise<unknown>;
   /** Beside the name, before the buttons. */
   children?: ReactNode;
@@ -34,17 +39,23 @@ interface Props {
 }
 
 export function TextEditor({ id, path, stored, line, write, reload, children, history }: Props): ReactNode {
-  const [{ t }, draft, [view, setView]] = [useTranslation(), useStore(drafts)[id], useState("edit")];
-  const setDraft = (next?: Draft): void => drafts.set({ ...drafts.get(), [id]: next });
+  const [{ t }, draft, [view, setView]] = [useTranslation(), useDraft<Draft>(id), useState("edit")];
+  const setDraft = (next?: Draft): void => (next ? keepDraft(id, next) : dropDraft(id));
   const text = draft?.text ?? stored.content;
   const save = useMutation({
+    gcTime: 0,
     mutationFn: async ({ text, base }: Draft) => {
-      const version = await write(text, base).finally(reload);
-      const now = drafts.get()[id];
+      const version = await write(text, base, base !== readDraft<Draft>(id)?.base).finally(reload);
+      const now = readDraft<Draft>(id);
       setDraft(now && now.text !== text ? { ...now, base: version } : undefined);
     },
   });
-  const isOvertaken = !!draft && draft.base !== stored.version && !save.isPending;
+  const isOvertaken = !!draft && draft.base !== stored.version && draft.text !== stored.content && !save.isPending;
+  // So ends a save that arrived though its answer did not.
+  const isSaved = !!draft && draft.text === stored.content && !save.isPending;
+  useEffect(() => {
+    if (isSaved) dropDraft(id);
+  }, [isSaved, id]);
   const canSave = !!draft && !isOvertaken && !save.isPending;
   useShortcut(SHORTCUTS.editor.save, () => canSave && save.mutate(draft));
   const views = [
@@ -116,7 +127,9 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
             line={line}
             onChange={(typed) =>
               setDraft(
-                typed === stored.content ? undefined : { text: typed, base: drafts.get()[id]?.base ?? stored.version },
+                typed === stored.content
+                  ? undefined
+                  : { text: typed, base: readDraft<Draft>(id)?.base ?? stored.version },
               )
             }
           />

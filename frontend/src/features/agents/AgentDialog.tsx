@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useId } from "react";
 import { useTranslation } from "react-i18next";
 import { COLOURS } from "~/components/Avatar";
 import { FormDialog } from "~/components/Dialog";
 import { Labelled, TextArea, TextField } from "~/components/Fields";
 import { api, call, type Schemas } from "~/lib/api";
+import { type Attempt, useForm } from "~/lib/form";
 import type { Agent } from "./queries";
 
 const MAX_NAME = 40;
@@ -22,50 +22,66 @@ interface Props extends Editing {
   onClose: () => void;
 }
 
+const LABELS = {
+  name: "name",
+  emoji: "emoji",
+  color: "colour",
+  roleLabel: "role",
+  systemPrompt: "prompt",
+  model: "model",
+  tags: "tags",
+} as const;
+
+type Values = Record<keyof typeof LABELS, string>;
+
+function fieldsOf({ tags, ...rest }: Partial<Values>): Schemas["AgentFields"] {
+  return { ...rest, tags: tags?.split(/[,，]/) };
+}
+
+function change({ id, version }: Agent, { changes, headers }: Attempt<Values>): Promise<Schemas["OneAgent"]> {
+  const body = { ...fieldsOf(changes), version };
+  return call(api.PATCH("/api/agents/{id}", { params: { path: { id } }, headers, body }));
+}
+
 export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
-  const [{ t }, modelList] = [useTranslation(), useId()];
-  const [opened] = useState(() => ({
-    name: from && !id ? [...t("agents.copyOf", { name: from.name })].slice(0, MAX_NAME).join("") : (from?.name ?? ""),
-    emoji: from?.emoji ?? "🤖",
-    color: from?.color ?? "text-blue-400",
-    roleLabel: from?.roleLabel ?? "",
-    systemPrompt: from?.systemPrompt ?? "",
-    model: from?.model ?? "",
-    tags: from?.specialties.slice(0, MAX_TAGS).join(", ") ?? "",
-  }));
-  const save = useMutation({
-    mutationFn: (field: (name: string) => string) => {
-      // Of an agent that exists, only what was changed here is sent, so that another window's change stands.
-      const sent = Object.entries(opened).filter(([name, before]) => !id || field(name) !== before);
-      const body: Schemas["AgentFields"] = Object.fromEntries(
-        sent.map(([name]) => [name, name === "tags" ? field(name).split(/[,，]/) : field(name)]),
-      );
-      return id
-        ? call(api.PATCH("/api/agents/{id}", { params: { path: { id } }, body }))
-        : call(api.POST("/api/agents", { body }));
+  const [{ t }, modelList, agent] = [useTranslation(), useId(), id ? from : undefined];
+  const colour = COLOURS.find(({ id }) => id === from?.color);
+  const form = useForm({
+    draft: `agent/${id ?? `new/${from?.id ?? ""}`}`,
+    saved: {
+      name: from && !id ? [...t("agents.copyOf", { name: from.name })].slice(0, MAX_NAME).join("") : (from?.name ?? ""),
+      emoji: from?.emoji ?? "🤖",
+      color: from?.color ?? "text-blue-400",
+      roleLabel: from?.roleLabel ?? "",
+      systemPrompt: from?.systemPrompt ?? "",
+      model: from?.model ?? "",
+      tags: from?.specialties.slice(0, MAX_TAGS).join(", ") ?? "",
     },
-    onSuccess: onClose,
+    version: agent?.version,
+    save: (attempt) =>
+      agent
+        ? change(agent, attempt)
+        : call(api.POST("/api/agents", { headers: attempt.headers, body: fieldsOf(attempt.values) })),
+    amend: (made, attempt) => change(made.agent, attempt),
+    onSaved: onClose,
+    describe: (field) => ({
+      label: t(`agents.fields.${LABELS[field]}`),
+      text: field === "color" && colour ? t(`agents.colours.${colour.name}`) : undefined,
+    }),
   });
 
   return (
-    <FormDialog
-      label={t(id ? "agents.edit" : "agents.new")}
-      action={t("common.save")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={save.mutate}
-      onClose={onClose}
-    >
+    <FormDialog label={t(id ? "agents.edit" : "agents.new")} action={t("common.save")} form={form} onClose={onClose}>
       <div className="grid grid-cols-[1fr_5rem] gap-3">
         <Labelled label={t("agents.fields.name")}>
-          <TextField name="name" defaultValue={opened.name} required maxLength={MAX_NAME} autoComplete="off" />
+          <TextField required autoComplete="off" {...form.bind("name")} />
         </Labelled>
         <Labelled label={t("agents.fields.emoji")}>
-          <TextField name="emoji" defaultValue={opened.emoji} autoComplete="off" />
+          <TextField {...form.bind("emoji")} autoComplete="off" />
         </Labelled>
       </div>
       <Labelled label={t("agents.fields.role")}>
-        <TextField name="roleLabel" defaultValue={opened.roleLabel} autoComplete="off" />
+        <TextField {...form.bind("roleLabel")} autoComplete="off" />
       </Labelled>
       <fieldset className="flex flex-wrap gap-1.5">
         <legend className="mb-1 text-muted">{t("agents.fields.colour")}</legend>
@@ -75,7 +91,8 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
             type="radio"
             name="color"
             value={id}
-            defaultChecked={id === opened.color}
+            checked={id === form.values.color}
+            onChange={() => form.set({ color: id })}
             aria-label={t(`agents.colours.${name}`)}
             title={t(`agents.colours.${name}`)}
             style={{ background: paint() }}
@@ -84,16 +101,10 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
         ))}
       </fieldset>
       <Labelled label={t("agents.fields.prompt")}>
-        <TextArea name="systemPrompt" rows={8} defaultValue={opened.systemPrompt} />
+        <TextArea rows={8} {...form.bind("systemPrompt")} />
       </Labelled>
       <Labelled label={t("agents.fields.model")}>
-        <TextField
-          name="model"
-          list={modelList}
-          defaultValue={opened.model}
-          placeholder={t("agents.anyModel")}
-          autoComplete="off"
-        />
+        <TextField list={modelList} {...form.bind("model")} placeholder={t("agents.anyModel")} autoComplete="off" />
       </Labelled>
       <datalist id={modelList}>
         {models.map((model) => (
@@ -101,7 +112,7 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
         ))}
       </datalist>
       <Labelled label={t("agents.fields.tags")}>
-        <TextField name="tags" defaultValue={opened.tags} autoComplete="off" />
+        <TextField {...form.bind("tags")} autoComplete="off" />
       </Labelled>
     </FormDialog>
   );

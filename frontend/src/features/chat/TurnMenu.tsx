@@ -3,16 +3,15 @@ import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { copy } from "~/components/CopyButton";
-import { FormDialog } from "~/components/Dialog";
-import { TextArea } from "~/components/Fields";
 import { MenuButton } from "~/components/Menu";
 import type { Turn } from "./queries";
+import { ResendDialog } from "./ResendDialog";
 import { useFork } from "./useFork";
 
 /** `session` is the one on screen, which for an inherited turn is not the turn's own. */
-export function TurnMenu({ session, turn: { run, text } }: { session: string; turn: Turn }): ReactNode {
+export function TurnMenu({ session, turn }: { session: string; turn: Turn }): ReactNode {
   const [{ t }, navigate, fork] = [useTranslation(), useNavigate(), useFork(session)];
-  const [editing, setEditing] = useState(false);
+  const [{ run, text }, [editing, setEditing]] = [turn, useState(false)];
   const debug = () =>
     navigate({
       to: "/chat/$sessionKey/debug",
@@ -28,18 +27,7 @@ export function TurnMenu({ session, turn: { run, text } }: { session: string; tu
   return (
     <>
       <MenuButton label={t("forks.turnActions")} actions={actions} />
-      {editing && (
-        <FormDialog
-          label={t("forks.edit")}
-          action={t("chat.send")}
-          busy={fork.isPending}
-          onSubmit={(field) => fork.mutate({ redoRunId: run.id, message: field("message") })}
-          onClose={() => setEditing(false)}
-        >
-          <TextArea name="message" aria-label={t("forks.newText")} rows={6} defaultValue={text} />
-          <p className="text-muted">{t("forks.editEffect")}</p>
-        </FormDialog>
-      )}
+      {editing && <ResendDialog session={session} turn={turn} onClose={() => setEditing(false)} />}
     </>
   );
 }

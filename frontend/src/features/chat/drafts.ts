@@ -1,10 +1,7 @@
-// What has been typed or attached and not sent, for each session. It outlasts a reload.
+// What has been typed or attached and not sent, for each session.
 
-import { del, get, set } from "idb-keyval";
-import { useSyncExternalStore } from "react";
+import { draftFiles, dropDraft, keepDraft, readDraft, useDraftFiles, useDraft as useKept } from "~/lib/drafts";
 import { onEvent } from "~/lib/live";
-import { recall, remember } from "~/lib/remembered";
-import { createStore } from "~/lib/store";
 
 export interface Draft {
   text: string;
@@ -13,31 +10,16 @@ export interface Draft {
 
 export const BLANK: Draft = { text: "", files: [] };
 
-const drafts = new Map<string, Draft>();
-const edits = createStore(0);
+const keyOf = (session: string): string => `chat/${session}`;
 
 export function getDraft(session: string): Draft {
-  const known = drafts.get(session);
-  if (known) return known;
-  const draft = { text: recall(`draft.${session}`) ?? "", files: [] };
-  drafts.set(session, draft);
-  const restore = (files: File[] = []): void => {
-    const now = getDraft(session);
-    if (files.length > 0 && now.files === draft.files) setDraft(session, { ...now, files });
-  };
-  if (recall(`files.${session}`)) get<File[]>(`files.${session}`).then(restore, console.warn);
-  return draft;
+  return { text: readDraft<string>(keyOf(session)) ?? "", files: draftFiles(keyOf(session)) };
 }
 
-export function setDraft(session: string, draft: Draft): void {
-  const key = `files.${session}`;
-  if (draft.files !== drafts.get(session)?.files && (draft.files.length > 0 || recall(key))) {
-    remember(key, draft.files.length > 0 ? "kept" : "");
-    (draft.files.length > 0 ? set(key, draft.files) : del(key)).catch(console.warn);
-  }
-  drafts.set(session, draft);
-  remember(`draft.${session}`, draft.text);
-  edits.set(edits.get() + 1);
+export function setDraft(session: string, { text, files }: Draft): void {
+  const key = keyOf(session);
+  if (!text && files.length === 0) dropDraft(key);
+  else keepDraft(key, text, { about: session, files: files === draftFiles(key) ? undefined : files });
 }
 
 /** Puts a message back in the composer, ahead of whatever is there. */
@@ -51,5 +33,5 @@ onEvent(({ type, sessionKey }) => {
 });
 
 export function useDraft(session: string): Draft {
-  return useSyncExternalStore(edits.subscribe, () => getDraft(session));
+  return { text: useKept<string>(keyOf(session)) ?? "", files: useDraftFiles(keyOf(session)) };
 }

@@ -1,10 +1,11 @@
 import { Rocket01Icon, Settings02Icon } from "@hugeicons/core-free-icons";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
-import { FormError, submitting, TextArea } from "~/components/Fields";
+import { submitting, TextArea } from "~/components/Fields";
+import { FormProblems, RestoredNotice } from "~/components/FormNotices";
 import { api, call, type Schemas } from "~/lib/api";
+import { useForm } from "~/lib/form";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useStore } from "~/lib/store";
 import { SettingsDrawer } from "./SettingsDrawer";
@@ -26,6 +27,8 @@ export function startOf({ defaultGoal, defaultMembers, conductorConfig }: Schema
 
 interface Props {
   start: Start | undefined;
+  /** The id of the template or the mission that `start` is from. */
+  source?: string;
   starters: Schemas["Template"][];
   backends: Schemas["Backend"][];
   /** Shown while the mission is to be supervised. */
@@ -33,34 +36,38 @@ interface Props {
   onStarted: (id: string) => void;
 }
 
-export function GoalForm({ start, starters, backends, supervision, onStarted }: Props): ReactNode {
+export function GoalForm({ start, source, starters, backends, supervision, onStarted }: Props): ReactNode {
   const [{ t }, field, [drawer, setDrawer]] = [useTranslation(), useRef<HTMLTextAreaElement>(null), useState(false)];
-  const [draft, setDraft] = useState<Start>(start ?? { goal: "", personas: [], settings: {} });
-  const settings = { ...useStore(missionSettings), ...draft.settings };
-  const spawn = useMutation({
-    mutationFn: () => {
-      const { stepMinutes, limitUsd, ...rest } = settings;
+  const usual = useStore(missionSettings);
+  const form = useForm({
+    draft: `mission/new/${source ?? ""}`,
+    about: source,
+    saved: start ?? { goal: "", personas: [], settings: {} },
+    save: ({ values: { goal, personas, settings }, headers }) => {
+      const { stepMinutes, limitUsd, ...rest } = { ...usual, ...settings };
       const body = {
         ...rest,
-        goal: draft.goal,
-        personas: draft.personas,
+        goal,
+        personas,
         stepTimeoutSeconds: stepMinutes ? Math.round(Number(stepMinutes) * 60) : undefined,
         limitUsd: limitUsd ? Number(limitUsd) : undefined,
       };
-      return call(api.POST("/api/conductor-spawn", { body }));
+      return call(api.POST("/api/conductor-spawn", { headers, body }));
     },
-    onSuccess: ({ missionId }) => onStarted(missionId),
+    onSaved: (started) => started && onStarted(started.missionId),
   });
+  const draft: Start = form.values;
+  const settings = { ...usual, ...draft.settings };
   useShortcut(SHORTCUTS.conductor.launch, () => field.current?.form?.requestSubmit());
   useShortcut(SHORTCUTS.conductor.missionSettings, () => setDrawer(true));
   const change = (changed: Partial<MissionSettings>): void => {
     changeSettings(changed);
-    setDraft({ ...draft, settings: { ...draft.settings, ...changed } });
+    form.set({ settings: Object.fromEntries(Object.entries(draft.settings).filter(([name]) => !(name in changed))) });
   };
   const begin = (template: Schemas["Template"]): void => {
     const started = startOf(template);
     const opening = starters.find(({ defaultGoal }) => draft.goal.startsWith(defaultGoal))?.defaultGoal ?? "";
-    setDraft({ ...started, goal: started.goal + draft.goal.slice(opening.length) });
+    form.set({ ...started, goal: started.goal + draft.goal.slice(opening.length) });
     field.current?.focus();
   };
   const facts = [
@@ -71,19 +78,16 @@ export function GoalForm({ start, starters, backends, supervision, onStarted }: 
   ];
   return (
     <>
-      <form
-        className="grid grid-cols-1 gap-3 rounded-lg border bg-card p-4"
-        onSubmit={submitting(() => spawn.isPending || spawn.mutate())}
-      >
+      <form className="grid grid-cols-1 gap-3 rounded-lg border bg-card p-4" onSubmit={submitting(() => form.submit())}>
         <h2 className="font-heading font-semibold text-base">{t("conductor.ask")}</h2>
+        <RestoredNotice form={form} />
         <TextArea
           ref={field}
           aria-label={t("conductor.ask")}
           rows={4}
           required
-          value={draft.goal}
           placeholder={t("conductor.placeholder")}
-          onChange={({ target }) => setDraft({ ...draft, goal: target.value })}
+          {...form.bind("goal")}
         />
         <div className="flex flex-wrap items-center gap-2">
           {starters.map((template) => (
@@ -92,19 +96,19 @@ export function GoalForm({ start, starters, backends, supervision, onStarted }: 
             </Button>
           ))}
           {draft.personas.length > 0 && (
-            <Button look="quiet" title={t("conductor.anyAgent")} onClick={() => setDraft({ ...draft, personas: [] })}>
+            <Button look="quiet" title={t("conductor.anyAgent")} onClick={() => form.set({ personas: [] })}>
               <span className="capitalize">{t("conductor.only", { names: draft.personas.join(", ") })}</span>
             </Button>
           )}
         </div>
         {settings.supervised && supervision(settings.backendOverride || undefined)}
-        <FormError>{spawn.error?.message}</FormError>
+        <FormProblems form={form} />
         <div className="flex flex-wrap items-center gap-2">
           <Button look="quiet" icon={Settings02Icon} onClick={() => setDrawer(true)}>
             {t("conductor.settings")}
           </Button>
           <span className="min-w-40 flex-1 text-muted text-xs">{facts.filter(Boolean).join(" · ")}</span>
-          <Button type="submit" look="primary" icon={Rocket01Icon} disabled={spawn.isPending}>
+          <Button type="submit" look="primary" icon={Rocket01Icon} disabled={form.busy}>
             {t("conductor.launch")}
           </Button>
         </div>

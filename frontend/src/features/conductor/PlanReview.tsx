@@ -1,10 +1,11 @@
 import { Cancel01Icon } from "@hugeicons/core-free-icons";
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, IconButton } from "~/components/Button";
-import { FormError, Select, submitting, TextArea, TextField } from "~/components/Fields";
+import { Select, submitting, TextArea, TextField } from "~/components/Fields";
+import { FormProblems, RestoredNotice } from "~/components/FormNotices";
 import { api, call, type Schemas } from "~/lib/api";
+import { useForm } from "~/lib/form";
 
 interface Props {
   mission: Schemas["Dispatch"];
@@ -13,19 +14,21 @@ interface Props {
 
 export function PlanReview({ mission, agents }: Props): ReactNode {
   const { t } = useTranslation();
-  const [tasks, setTasks] = useState(() =>
-    mission.steps.map(({ id, title, prompt, dependsOn, agentId }) => ({
-      id,
-      title,
-      prompt: prompt ?? "",
-      dependsOn,
-      persona: agentId ?? "",
-    })),
-  );
-  const approve = useMutation({
-    mutationFn: () =>
-      call(api.POST("/api/missions/{id}/approve", { params: { path: { id: mission.id } }, body: { tasks } })),
+  const planned = mission.steps.map(({ id, title, prompt, dependsOn, agentId }) => ({
+    id,
+    title,
+    prompt: prompt ?? "",
+    dependsOn,
+    persona: agentId ?? "",
+  }));
+  const form = useForm({
+    draft: `plan/${mission.id}`,
+    about: mission.id,
+    saved: { tasks: planned },
+    save: ({ values: body, headers }) =>
+      call(api.POST("/api/missions/{id}/approve", { params: { path: { id: mission.id } }, headers, body })),
   });
+  const [{ tasks }, setTasks] = [form.values, (tasks: typeof planned): void => form.set({ tasks })];
   const edit = (id: string, change: Partial<(typeof tasks)[number]>): void =>
     setTasks(tasks.map((task) => (task.id === id ? { ...task, ...change } : task)));
   // What needed the task now needs what that needed.
@@ -41,10 +44,11 @@ export function PlanReview({ mission, agents }: Props): ReactNode {
   const allowed = mission.settings?.personas ?? [];
   return (
     <form
-      onSubmit={submitting(() => approve.mutate())}
+      onSubmit={submitting(() => form.submit())}
       className="grid grid-cols-1 gap-3 rounded-xl border-2 border-accent p-4"
     >
       <h2 className="font-heading font-semibold text-base">{t("conductor.review")}</h2>
+      <RestoredNotice form={form} />
       {tasks.map((task) => (
         <fieldset
           key={task.id}
@@ -96,8 +100,8 @@ export function PlanReview({ mission, agents }: Props): ReactNode {
           )}
         </fieldset>
       ))}
-      <FormError>{approve.error?.message}</FormError>
-      <Button type="submit" look="primary" className="justify-self-end" disabled={approve.isPending}>
+      <FormProblems form={form} />
+      <Button type="submit" look="primary" className="justify-self-end" disabled={form.busy}>
         {t("conductor.approve")}
       </Button>
     </form>

@@ -1,6 +1,5 @@
 import { Add01Icon, Cancel01Icon } from "@hugeicons/core-free-icons";
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { BackendSelect } from "~/components/BackendSelect";
 import { Button, IconButton } from "~/components/Button";
@@ -10,7 +9,8 @@ import { Labelled, Select, TextArea, TextField } from "~/components/Fields";
 import { ModelSelect } from "~/components/ModelSelect";
 import { api, call, type Schemas } from "~/lib/api";
 import { roleOf } from "~/lib/builtIn";
-import { type Crew, changeCrew, ROLES, type Template } from "./queries";
+import { type Attempt, useForm } from "~/lib/form";
+import { type Crew, ROLES, type Template } from "./queries";
 
 const MAX_MEMBERS = 8;
 const AUTO = "auto";
@@ -118,32 +118,73 @@ function SeatFields({ seat, number, agents, backends, onChange, onRemove }: Seat
   );
 }
 
+interface Values {
+  name: string;
+  goal: string;
+  members: Seat[];
+}
+
+function change({ id, version }: Crew, { changes, headers }: Attempt<Values>): Promise<Schemas["OneCrew"]> {
+  return call(api.PATCH("/api/crews/{id}", { params: { path: { id } }, headers, body: { ...changes, version } }));
+}
+
 export function CrewDialog(props: Props): ReactNode {
-  const { crew, template, agents, backends, onSaved, onClose } = props;
-  const [{ t }, [seats, setSeats]] = [useTranslation(), useState(() => seatsOf(props))];
-  const save = useMutation({
-    mutationFn: (field: (name: string) => string) => {
-      const body = { name: field("name"), goal: field("goal"), members: seats };
-      return crew ? changeCrew(crew.id, body) : call(api.POST("/api/crews", { body }));
+  const [{ t }, { crew, template, agents, backends, onSaved, onClose }] = [useTranslation(), props];
+  const members = crew?.members.map(({ displayName, role, memberModel, systemPrompt }) =>
+    [displayName, t(`crews.roles.${role}`), memberModel, systemPrompt].filter(Boolean).join(" · "),
+  );
+  const form = useForm({
+    draft: `crew/${crew?.id ?? `new/${template?.id ?? ""}`}`,
+    saved: {
+      name: (crew ?? template)?.name ?? "",
+      goal: crew?.goal ?? template?.defaultGoal ?? "",
+      members: seatsOf(props),
     },
-    onSuccess: (saved) => onSaved(saved.crew),
+    version: crew?.version,
+    save: (attempt) =>
+      crew
+        ? change(crew, attempt)
+        : call(
+            api.POST("/api/crews", {
+              headers: attempt.headers,
+              body: { ...attempt.values, workflow: template?.workflow },
+            }),
+          ),
+    amend: (made, attempt, earlier) => {
+      // The members have ids of their own by now, in the order that they were sent.
+      const own = (seat: Seat): Seat => ({
+        ...seat,
+        id: made.crew.members[earlier.members.findIndex(({ key }) => key === seat.key)]?.id,
+      });
+      return change(made.crew, {
+        ...attempt,
+        changes: { ...attempt.changes, members: attempt.changes.members?.map(own) },
+      });
+    },
+    onSaved: (result) => (result ? onSaved(result.crew) : onClose()),
+    describe: (field) =>
+      field === "members"
+        ? {
+            label: t("crews.fields.members", { size: members?.length ?? 0, most: MAX_MEMBERS }),
+            text: members?.join("\n"),
+          }
+        : { label: t(`crews.fields.${field}`) },
   });
+  const [seats, setSeats] = [form.values.members, (members: Seat[]): void => form.set({ members })];
   const add = (): void =>
     setSeats([...seats, { persona: AUTO, role: "executor", key: Math.max(...seats.map(({ key }) => key)) + 1 }]);
   return (
     <FormDialog
       label={t(crew ? "crews.edit" : "crews.new")}
       action={t(crew ? "common.save" : "crews.create")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={save.mutate}
+      form={form}
       onClose={onClose}
     >
       <Labelled label={t("crews.fields.name")}>
-        <TextField name="name" defaultValue={(crew ?? template)?.name} required autoComplete="off" />
+        <TextField {...form.bind("name")} required autoComplete="off" />
       </Labelled>
       <Labelled label={t("crews.fields.goal")}>
-        <TextArea name="goal" rows={3} defaultValue={crew?.goal ?? template?.defaultGoal} />
+        <TextArea rows={3} {...form.bind("goal")} />
       </Labelled>
       <div className="grid grid-cols-1 gap-2">
         <p className="text-muted">{t("crews.fields.members", { size: seats.length, most: MAX_MEMBERS })}</p>
@@ -162,6 +203,9 @@ export function CrewDialog(props: Props): ReactNode {
           {t("crews.addMember")}
         </Button>
       </div>
+      {template?.workflow && (
+        <p className="text-muted">{t("crews.withWorkflow", { steps: template.workflow.tasks.length })}</p>
+      )}
     </FormDialog>
   );
 }

@@ -7,66 +7,17 @@ import {
   PlayIcon,
   Tick02Icon,
 } from "@hugeicons/core-free-icons";
-import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { FormDialog } from "~/components/Dialog";
-import { Checkbox, Labelled, Select, TextField } from "~/components/Fields";
+import { Checkbox } from "~/components/Fields";
 import { type Action, MenuButton } from "~/components/Menu";
-import { report, reportFailure } from "~/components/Toasts";
+import { reportFailure } from "~/components/Toasts";
 import { api, call } from "~/lib/api";
 import { CrewDialog, type Roster } from "./CrewDialog";
-import { CATEGORIES, type Crew, changeCrew } from "./queries";
-
-function TemplateDialog({ crew, onClose }: { crew: Crew; onClose: () => void }): ReactNode {
-  const { t } = useTranslation();
-  const save = useMutation({
-    mutationFn: (field: (name: string) => string) => {
-      const body = {
-        name: field("name"),
-        description: field("description"),
-        icon: crew.members[0]?.emoji ?? "",
-        category: CATEGORIES.find((category) => category === field("category")) ?? "engineering",
-        defaultGoal: crew.goal,
-        defaultMembers: crew.members.map(({ persona, role }) => ({ persona, role })),
-        tags: [],
-      };
-      return call(api.POST("/api/crews/templates", { body }));
-    },
-    onSuccess: () => {
-      report({ title: t("crews.templateSaved") }, 5000);
-      onClose();
-    },
-  });
-  return (
-    <FormDialog
-      label={t("crews.saveTemplate")}
-      action={t("common.save")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={save.mutate}
-      onClose={onClose}
-    >
-      <Labelled label={t("crews.fields.name")}>
-        <TextField name="name" defaultValue={crew.name} required autoComplete="off" />
-      </Labelled>
-      <Labelled label={t("crews.fields.description")}>
-        <TextField name="description" autoComplete="off" />
-      </Labelled>
-      <Labelled label={t("crews.fields.category")}>
-        <Select name="category" defaultValue="engineering">
-          {CATEGORIES.map((category) => (
-            <option key={category} value={category}>
-              {t(`crews.categories.${category}`)}
-            </option>
-          ))}
-        </Select>
-      </Labelled>
-    </FormDialog>
-  );
-}
+import { type Crew, changeCrew } from "./queries";
+import { TemplateDialog } from "./TemplateDialog";
 
 export function CrewMenu({ crew, ...roster }: Roster & { crew: Crew }): ReactNode {
   const [{ t }, navigate] = [useTranslation(), useNavigate()];

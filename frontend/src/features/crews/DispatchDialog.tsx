@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
@@ -6,6 +5,7 @@ import { Choices } from "~/components/Choices";
 import { FormDialog } from "~/components/Dialog";
 import { Checkbox, Labelled, Select, TextArea, TextField } from "~/components/Fields";
 import { api, call, type Schemas } from "~/lib/api";
+import { useForm } from "~/lib/form";
 import type { Crew } from "./queries";
 
 export interface Aim {
@@ -24,35 +24,33 @@ interface Props {
 
 export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }: Props): ReactNode {
   const [{ t }, [confirming, setConfirming]] = [useTranslation(), useState(false)];
-  const [order, setOrder] = useState({ ...aim, task: crew.goal, reviewTask: false, minutes: "30" });
-  const { task, strategy, reviewTask, minutes } = order;
-  const target = strategy === "dag" ? "all" : order.target;
-  const send = useMutation({
-    mutationFn: () => {
-      const body = { task, strategy, target, reviewTask, stepTimeoutSeconds: Number(minutes) * 60 };
-      return call(api.POST("/api/crews/{id}/dispatch", { params: { path: { id: crew.id } }, body }));
+  // Whom it goes to is chosen by the button that opened this, and so is no part of the draft.
+  const [chosen, setAim] = useState(aim);
+  const [{ strategy }, target] = [chosen, chosen.strategy === "dag" ? "all" : chosen.target];
+  const form = useForm({
+    draft: `dispatch/${crew.id}`,
+    saved: { task: crew.goal, reviewTask: false, minutes: "30" },
+    save: ({ values: { minutes, ...rest }, headers }) => {
+      const body = { ...rest, strategy, target, stepTimeoutSeconds: Number(minutes) * 60 };
+      return call(api.POST("/api/crews/{id}/dispatch", { params: { path: { id: crew.id } }, headers, body }));
     },
-    onSuccess: ({ dispatchId }) => onDispatched(dispatchId),
+    onSaved: (sent) => sent && onDispatched(sent.dispatchId),
   });
+  const { task, reviewTask } = form.values;
   const strategies = (["parallel", "sequential", "dag"] as const).filter((name) => name !== "dag" || hasWorkflow);
   const names = crew.members.filter(({ id }) => target === "all" || id === target).map(({ name }) => name);
 
   const fields = (
     <>
       <Labelled label={t("crews.fields.task")}>
-        <TextArea
-          rows={5}
-          required
-          value={task}
-          onChange={({ target }) => setOrder({ ...order, task: target.value })}
-        />
+        <TextArea rows={5} required {...form.bind("task")} />
       </Labelled>
       <div className="grid justify-items-start gap-1">
         <Choices
           label={t("crews.fields.strategy")}
           choices={strategies.map((name) => [name, t(`dispatches.strategies.${name}`)])}
           value={strategy}
-          onChange={(strategy) => setOrder({ ...order, strategy })}
+          onChange={(strategy) => setAim({ ...chosen, strategy })}
         />
         <p className="text-muted">{t(`crews.strategyHints.${strategy}`)}</p>
       </div>
@@ -61,7 +59,7 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
           <Select
             value={target}
             disabled={strategy === "dag"}
-            onChange={({ target }) => setOrder({ ...order, target: target.value })}
+            onChange={({ target }) => setAim({ ...chosen, target: target.value })}
           >
             <option value="all">{t("crews.allMembers")}</option>
             {crew.members.map(({ id, displayName }) => (
@@ -72,20 +70,13 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
           </Select>
         </Labelled>
         <Labelled label={t("dispatches.timeLimit")}>
-          <TextField
-            type="number"
-            required
-            min={1}
-            max={1440}
-            value={minutes}
-            onChange={({ target }) => setOrder({ ...order, minutes: target.value })}
-          />
+          <TextField type="number" required min={1} max={1440} {...form.bind("minutes")} />
         </Labelled>
       </div>
       <Checkbox
         label={t("crews.fields.reviewTask")}
         checked={reviewTask}
-        onChange={(reviewTask) => setOrder({ ...order, reviewTask })}
+        onChange={(reviewTask) => form.set({ reviewTask })}
       />
     </>
   );
@@ -102,9 +93,8 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
     <FormDialog
       label={t("crews.dispatchTitle")}
       action={t(confirming ? "crews.dispatch" : "crews.continue")}
-      busy={send.isPending}
-      error={send.error}
-      onSubmit={() => (confirming ? send.mutate() : setConfirming(true))}
+      form={form}
+      onSubmit={() => (confirming ? form.submit() : setConfirming(true))}
       onClose={onClose}
     >
       {confirming ? confirmation : fields}

@@ -22,7 +22,7 @@ export function NodeFields({ task, graph, members, onChange, onLink }: Props): R
   return (
     <>
       <Labelled label={t("flow.label")}>
-        <TextField value={task.label} maxLength={200} onChange={({ target }) => onChange({ label: target.value })} />
+        <TextField value={task.label} onChange={({ target }) => onChange({ label: target.value })} />
       </Labelled>
       <Labelled label={t("flow.prompt")}>
         <TextArea rows={6} value={task.prompt} onChange={({ target }) => onChange({ prompt: target.value })} />

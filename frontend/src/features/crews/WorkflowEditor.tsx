@@ -14,10 +14,18 @@ import { type Graph, useWorkflowDraft } from "./useWorkflowDraft";
 
 const GAP = 64;
 
-export function WorkflowEditor({ crew, saved, readOnly }: { crew: Crew; saved: Graph; readOnly: boolean }): ReactNode {
-  const [{ t }, { graph, change, undo, redo, isSaved, error, save }] = [
+interface Props {
+  crew: Crew;
+  saved: Schemas["Workflow"] | null;
+  /** What it was before it was cleared. */
+  cleared?: Graph | null;
+  readOnly: boolean;
+}
+
+export function WorkflowEditor({ crew, saved, cleared, readOnly }: Props): ReactNode {
+  const [{ t }, { graph, change, undo, redo, isSaved, settle, error, save }] = [
     useTranslation(),
-    useWorkflowDraft(crew.id, saved),
+    useWorkflowDraft(crew.id, saved, readOnly),
   ];
   const [[picked, setPicked], [linking, setLinking], [fit, setFit]] = [
     useState<Picked>(),
@@ -127,9 +135,38 @@ export function WorkflowEditor({ crew, saved, readOnly }: { crew: Crew; saved: G
             {t("flow.clear")}
           </Button>
           <span role="status" className="ml-auto text-muted text-xs">
-            {!error && t(isSaved ? "flow.saved" : "flow.saving")}
+            {!error && !settle && t(isSaved ? "flow.saved" : "flow.saving")}
           </span>
         </div>
+      )}
+      {settle && (
+        <Notice
+          tone="error"
+          title={t("forms.clash")}
+          detail={t("flow.clashDetail")}
+          actions={
+            <>
+              <Button onClick={() => settle("theirs")}>{t("forms.takeTheirs")}</Button>
+              <Button onClick={() => settle("mine")}>{t("forms.keepMine")}</Button>
+            </>
+          }
+        />
+      )}
+      {cleared && isSaved && tasks.length === 0 && !readOnly && (
+        <Notice
+          tone="info"
+          title={t("flow.cleared")}
+          actions={
+            <Button
+              onClick={() => {
+                change(cleared);
+                setFit(fit + 1);
+              }}
+            >
+              {t("flow.bringBack")}
+            </Button>
+          }
+        />
       )}
       {error && (
         <Notice

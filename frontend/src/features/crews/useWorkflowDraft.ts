@@ -4,8 +4,12 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { reportFailure } from "~/components/Toasts";
-import { api, call, type Schemas } from "~/lib/api";
+import { api, call, hasStatus, type Schemas } from "~/lib/api";
+import { dropDraft, keepDraft, readDraft, useDraft } from "~/lib/drafts";
+import { isSame } from "~/lib/json";
+import { isLive, onEvent } from "~/lib/live";
 import { refresh } from "~/lib/queries";
+import { removalsChecked } from "~/lib/removals";
 import { crewQuery } from "./queries";
 
 export type Graph = Schemas["Graph"];
@@ -20,40 +24,92 @@ export interface Draft {
   undo: (() => void) | undefined;
   redo: (() => void) | undefined;
   isSaved: boolean;
+  /** Somebody else has saved it meanwhile. Nothing is saved until it is settled whose stays. */
+  settle: ((winner: "mine" | "theirs") => void) | undefined;
   error: Error | null;
   save: () => void;
 }
 
-export function useWorkflowDraft(crewId: string, saved: Graph): Draft {
-  const [{ t }, [unsaved, setUnsaved]] = [useTranslation(), useState<Graph>()];
-  const [steps, setSteps] = useState<{ past: Graph[]; future: Graph[]; burst?: string }>({ past: [], future: [] });
-  const graph = unsaved ?? saved;
-  const { mutate, error } = useMutation({
-    // One at a time, so that an earlier one cannot land last.
-    scope: { id: `workflow ${crewId}` },
-    mutationFn: async ({ tasks, edges }: Graph) => {
-      await call(api.PUT("/api/crews/{id}/workflow", { params: { path: { id: crewId } }, body: { tasks, edges } }));
-      await refresh(crewQuery(crewId).queryKey);
-    },
-    onSuccess: (_, sent) => setUnsaved((latest) => (latest === sent ? undefined : latest)),
-    onError: (error) => reportFailure(t("flow.notSaved"), error),
-  });
-  const save = (): void => unsaved && mutate(unsaved);
-  useEffect(() => {
-    if (!unsaved) return;
-    const [timer, warn] = [setTimeout(() => mutate(unsaved), REST_MS), (event: Event) => event.preventDefault()];
-    addEventListener("beforeunload", warn);
-    return () => {
-      clearTimeout(timer);
-      removeEventListener("beforeunload", warn);
-    };
-  }, [unsaved, mutate]);
-  const saveOnLeaving = useEffectEvent(save);
-  useEffect(() => () => saveOnLeaving(), []);
+interface Unsaved {
+  graph: Graph;
+  /** What it may replace: the one that it was begun from, and those of its own that may have arrived. */
+  known: Graph[];
+}
 
-  const go = (to: Graph, next: typeof steps): void => {
-    setUnsaved(to);
-    setSteps(next);
+interface Steps {
+  past: Graph[];
+  future: Graph[];
+  /** They lead to this one, and are no use once somebody else has changed it. */
+  present?: Graph;
+  burst?: string;
+}
+
+const NO_STEPS: Steps = { past: [], future: [] };
+
+/** Goes on until what was typed meanwhile is saved too. */
+async function saveAll(crewId: string, key: string, from: string): Promise<void> {
+  await removalsChecked();
+  let version = from;
+  for (let unsaved = readDraft<Unsaved>(key); unsaved; unsaved = readDraft<Unsaved>(key)) {
+    const { graph, known } = unsaved;
+    keepDraft(key, { graph, known: [...known.filter((other) => !isSame(other, graph)), graph] });
+    const request = api.PUT("/api/crews/{id}/workflow", {
+      params: { path: { id: crewId } },
+      body: { ...graph, version },
+    });
+    const { workflow } = await call(request).finally(() => refresh(crewQuery(crewId).queryKey));
+    const latest = readDraft<Unsaved>(key)?.graph;
+    version = workflow?.version ?? "";
+    if (!latest || isSame(latest, graph)) dropDraft(key);
+    else keepDraft(key, { graph: latest, known: [graph] });
+  }
+}
+
+export function useWorkflowDraft(crewId: string, workflow: Schemas["Workflow"] | null, readOnly: boolean): Draft {
+  const [{ t }, key] = [useTranslation(), readOnly ? "workflow/past" : `workflow/${crewId}`];
+  const unsaved = useDraft<Unsaved>(key);
+  const [recorded, setSteps] = useState(NO_STEPS);
+  const saved = { tasks: workflow?.tasks ?? [], edges: workflow?.edges ?? [] };
+  const graph = unsaved?.graph ?? saved;
+  const steps = isSame(recorded.present, graph) ? recorded : NO_STEPS;
+  const { mutate, reset, error, isPending } = useMutation({
+    mutationFn: () => saveAll(crewId, key, workflow?.version ?? ""),
+    onError: (error) => hasStatus(error, 409) || reportFailure(t("flow.notSaved"), error),
+  });
+  const isOvertaken =
+    !!unsaved && !isPending && ![unsaved.graph, ...unsaved.known].some((known) => isSame(known, saved));
+  const isDue = !!unsaved && !isPending && !isOvertaken;
+  const save = (): void => {
+    if (isDue) mutate();
+  };
+  const saveLatest = useEffectEvent(save);
+  const resting = isDue && !error ? unsaved.graph : undefined;
+  useEffect(() => {
+    const timer = resting && setTimeout(() => saveLatest(), REST_MS);
+    return () => clearTimeout(timer);
+  }, [resting]);
+  useEffect(() => {
+    const stops = [
+      isLive.subscribe(() => isLive.get() && saveLatest()),
+      onEvent(({ type }) => type === "log.redacted" && setSteps(NO_STEPS)),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+      saveLatest();
+    };
+  }, []);
+
+  const go = (to: Graph, next: Steps): void => {
+    keepDraft(key, { graph: to, known: readDraft<Unsaved>(key)?.known ?? [saved] });
+    setSteps({ ...next, present: to });
+    if (error) reset();
+  };
+  const settle = (winner: "mine" | "theirs"): void => {
+    if (winner === "mine") keepDraft(key, { graph, known: [saved] });
+    else dropDraft(key);
+    // The one that lost is a step back.
+    setSteps({ past: [winner === "mine" ? saved : graph], future: [], present: winner === "mine" ? graph : saved });
+    reset();
   };
   const [before, after] = [steps.past.at(-1), steps.future[0]];
   return {
@@ -65,7 +121,8 @@ export function useWorkflowDraft(crewId: string, saved: Graph): Draft {
     undo: before && (() => go(before, { past: steps.past.slice(0, -1), future: [graph, ...steps.future] })),
     redo: after && (() => go(after, { past: [...steps.past, graph], future: steps.future.slice(1) })),
     isSaved: !unsaved,
-    error: unsaved ? error : null,
+    settle: isOvertaken ? settle : undefined,
+    error: unsaved && !isOvertaken ? error : null,
     save,
   };
 }

@@ -12,8 +12,8 @@ import { changeFiles, downloadAddress, fileQuery } from "./queries";
 export function OpenFile({ profile, path, line }: { profile: string; path: string; line?: number }): ReactNode {
   const [{ t }, query] = [useTranslation(), useQuery(fileQuery(profile, path))];
   const save = (): void => download(path, downloadAddress(profile, path));
-  const write = async (content: string, version: string): Promise<string> =>
-    (await changeFiles(profile, { path, content, version })).version ?? "";
+  const write = async (content: string, version: string, keepOld: boolean): Promise<string> =>
+    (await changeFiles(profile, { path, content, version, keepOld })).version ?? "";
   const button = (
     <Button icon={Download04Icon} onClick={save}>
       {t("files.download")}

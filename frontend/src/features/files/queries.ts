@@ -6,7 +6,7 @@ import { following } from "~/lib/queries";
 
 export type Entry = Schemas["FileEntry"];
 
-const fresh = { staleTime: 0, meta: following("file.", "tool.finished", "profile.") };
+const fresh = { staleTime: 0, meta: following("file.", "trash.", "tool.finished", "profile.") };
 const POLL_MS = 5000;
 
 export function folderQuery(profile: string | undefined, path: string) {
@@ -40,11 +40,41 @@ export function changeFiles(profile: string | undefined, body: Schemas["FileFiel
   return call(api.POST("/api/files", { params: { query: { profile } }, body }));
 }
 
-export function upload(profile: string | undefined, folder: string, files: File[], replace: boolean): Promise<unknown> {
+export function trashQuery(profile: string) {
+  return queryOptions({
+    queryKey: ["trash", profile],
+    queryFn: () => call(api.GET("/api/trash", { params: { query: { profile } } })),
+    meta: following("trash.", "profile."),
+  });
+}
+
+export function restore(profile: string | undefined, id: string, replace: boolean): Promise<unknown> {
+  return call(api.POST("/api/trash/{id}/restore", { params: { path: { id }, query: { profile } }, body: { replace } }));
+}
+
+/** What to do with a file whose name is taken. */
+export type Decision = "skip" | "keepBoth" | "overwrite";
+
+export async function clashesOf(profile: string | undefined, folder: string, files: File[]): Promise<Entry[]> {
+  const body = { path: `./${folder}`, names: files.map(({ name }) => name) };
+  return (await call(api.POST("/api/files/clashes", { params: { query: { profile } }, body }))).clashes;
+}
+
+/** A file whose name is taken, and for which nothing was decided, is a 409. */
+export function upload(
+  profile: string | undefined,
+  folder: string,
+  files: File[],
+  decisions: Map<string, Decision>,
+): Promise<Schemas["FileChanged"]> {
   const form = new FormData();
   form.set("path", `./${folder}/`);
-  form.set("replace", String(replace));
-  for (const file of files) form.append("file", file);
+  form.set("replace", "false");
+  for (const file of files) {
+    const decision = decisions.get(file.name);
+    if (decision) form.append(decision, file.name);
+    form.append("file", file);
+  }
   return call(
     api.POST("/api/files", {
       params: { query: { profile } },

@@ -11,16 +11,18 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { FormDialog } from "~/components/Dialog";
-import { moveDrafts } from "~/components/editor/drafts";
 import { Labelled, TextField } from "~/components/Fields";
 import type { Action } from "~/components/Menu";
-import { report, reportFailure } from "~/components/Toasts";
-import { download, hasStatus } from "~/lib/api";
-import { changeFiles, downloadAddress, type Entry, upload } from "./queries";
+import { offerUndo, reportFailure } from "~/components/Toasts";
+import { download } from "~/lib/api";
+import { moveDrafts } from "~/lib/drafts";
+import { changeFiles, downloadAddress, type Entry, restore } from "./queries";
+import { useUpload } from "./useUpload";
 
-type Asking =
-  | { kind: "newFile" | "newFolder" | "rename" | "delete"; path: string }
-  | { kind: "replace"; path: string; files: File[]; why: string };
+interface Asking {
+  kind: "newFile" | "newFolder" | "rename" | "delete";
+  path: string;
+}
 
 interface FileActions {
   inFolder: (path: string) => Action[];
@@ -35,7 +37,7 @@ export function useFileActions(
   current: string | undefined,
   onOpen: (path?: string) => void,
 ): FileActions {
-  const [{ t }, [asking, ask]] = [useTranslation(), useState<Asking>()];
+  const [{ t }, [asking, ask], { send, dialog: clashes }] = [useTranslation(), useState<Asking>(), useUpload(profile)];
   const holdsCurrent = (path: string): boolean => `${current}/`.startsWith(`${path}/`);
   const name = useMutation({
     mutationFn: async ([{ kind, path: from }, path]: [Asking, string]) => {
@@ -55,14 +57,6 @@ export function useFileActions(
     ask(undefined);
     name.reset();
   };
-  const send = (path: string, files: File[]): void =>
-    void upload(profile, path, files, false).then(
-      () => report({ title: t("files.uploaded") }, 3000),
-      (error: Error) =>
-        hasStatus(error, 409)
-          ? ask({ kind: "replace", path, files, why: error.message })
-          : reportFailure(t("files.notUploaded"), error),
-    );
   const pick = (folder: string): void => {
     const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true });
     picker.onchange = () => send(folder, [...(picker.files ?? [])]);
@@ -92,19 +86,14 @@ export function useFileActions(
   ];
   const dialogFor = (asking: Asking): ReactNode => {
     const { kind, path } = asking;
-    if (kind === "replace")
-      return (
-        <ConfirmDialog
-          label={t("files.replace")}
-          action={t("files.replace")}
-          effect={asking.why}
-          run={() => upload(profile, path, asking.files, true)}
-          onClose={close}
-        />
-      );
     if (kind === "delete") {
-      const remove = (): Promise<unknown> =>
-        changeFiles(profile, { action: "delete", path }).then(() => holdsCurrent(path) && onOpen());
+      const remove = async (): Promise<void> => {
+        const [id = ""] = (await changeFiles(profile, { action: "delete", path })).trashed;
+        if (holdsCurrent(path)) onOpen();
+        offerUndo(t("files.trashed", { path }), () =>
+          restore(profile, id, false).catch((error: Error) => reportFailure(t("trash.notRestored"), error)),
+        );
+      };
       return (
         <ConfirmDialog
           label={t("files.deleteNamed", { name: path })}
@@ -130,5 +119,5 @@ export function useFileActions(
       </FormDialog>
     );
   };
-  return { inFolder, actionsFor, send, dialog: asking && dialogFor(asking) };
+  return { inFolder, actionsFor, send, dialog: asking ? dialogFor(asking) : clashes };
 }

@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Choices } from "~/components/Choices";
 import { FormDialog } from "~/components/Dialog";
 import { Labelled, Select, TextField } from "~/components/Fields";
-import { api, call } from "~/lib/api";
+import { api, call, type Schemas } from "~/lib/api";
+import { type Attempt, useForm } from "~/lib/form";
 import type { Channel } from "./queries";
 
 const KINDS = ["telegram", "discord", "slack", "signal", "webhook"] as const;
@@ -17,35 +17,46 @@ interface Props {
   onClose: () => void;
 }
 
+type Values = Record<"name" | "url" | "sender" | "recipient", string> & { kind: Channel["kind"] };
+
+function change({ id, version }: Channel, { changes, headers }: Attempt<Values>): Promise<Schemas["OneChannel"]> {
+  return call(api.PATCH("/api/channels/{id}", { params: { path: { id } }, headers, body: { ...changes, version } }));
+}
+
 export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
-  const [{ t }, [kind, setKind]] = [
-    useTranslation(),
-    useState(channel?.kind ?? (bots.length > 0 ? "telegram" : "discord")),
-  ];
-  const save = useMutation({
-    mutationFn: (field: (name: string) => string) => {
-      const body = {
-        kind,
-        name: field("name"),
-        url: field("url"),
-        sender: field("sender"),
-        recipient: field("recipient"),
-      };
-      return call(
-        channel
-          ? api.PATCH("/api/channels/{id}", { params: { path: { id: channel.id } }, body })
-          : api.POST("/api/channels", { body }),
-      );
-    },
-    onSuccess: onClose,
+  const [{ t }, first] = [useTranslation(), channel?.kind ?? (bots.length > 0 ? "telegram" : "discord")];
+  const senderFor = (kind: Values["kind"]): string => (kind === "telegram" ? (bots[0] ?? "") : "");
+  const saved: Values = {
+    kind: first,
+    name: channel?.name ?? "",
+    url: "",
+    sender: channel?.sender ?? senderFor(first),
+    recipient: channel?.recipient ?? "",
+  };
+  const labels: Partial<Record<keyof Values, string>> = {
+    sender: t(first === "telegram" ? "channels.bot" : "channels.account"),
+    recipient: t(`channels.recipient.${first === "telegram" ? first : "signal"}`),
+  };
+  const form = useForm({
+    draft: `channel/${channel?.id ?? "new"}`,
+    // Whoever has a webhook's address can post to it.
+    isSecret: true,
+    saved,
+    version: channel?.version,
+    save: (attempt) =>
+      channel
+        ? change(channel, attempt)
+        : call(api.POST("/api/channels", { headers: attempt.headers, body: attempt.values })),
+    amend: (made, attempt) => change(made.channel, attempt),
+    onSaved: onClose,
+    describe: (field) => ({ label: labels[field] ?? t("jobs.fields.name") }),
   });
+  const { kind } = form.values;
   return (
     <FormDialog
       label={t(channel ? "channels.edit" : "channels.new")}
       action={t("common.save")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={save.mutate}
+      form={form}
       onClose={onClose}
     >
       {!channel && (
@@ -53,16 +64,16 @@ export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
           label={t("channels.kind")}
           choices={KINDS.map((kind) => [kind, t(`channels.kinds.${kind}`)])}
           value={kind}
-          onChange={setKind}
+          onChange={(kind) => form.set({ kind, sender: senderFor(kind) })}
         />
       )}
       <p className="text-muted">{t(`channels.hints.${kind}`)}</p>
       <Labelled label={t("jobs.fields.name")}>
-        <TextField name="name" required maxLength={200} defaultValue={channel?.name} />
+        <TextField required {...form.bind("name")} />
       </Labelled>
       {kind === "telegram" ? (
         <Labelled label={t("channels.bot")}>
-          <Select name="sender" required defaultValue={channel?.sender ?? undefined}>
+          <Select required {...form.bind("sender")}>
             {bots.map((id) => (
               <option key={id}>{id}</option>
             ))}
@@ -71,7 +82,7 @@ export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
       ) : (
         <Labelled label={t("channels.url")}>
           <TextField
-            name="url"
+            {...form.bind("url")}
             type="url"
             autoComplete="off"
             required={!channel}
@@ -81,12 +92,12 @@ export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
       )}
       {kind === "signal" && (
         <Labelled label={t("channels.account")}>
-          <TextField name="sender" defaultValue={channel?.sender ?? ""} />
+          <TextField {...form.bind("sender")} />
         </Labelled>
       )}
       {(kind === "telegram" || kind === "signal") && (
         <Labelled label={t(`channels.recipient.${kind}`)}>
-          <TextField name="recipient" required defaultValue={channel?.recipient ?? ""} />
+          <TextField required {...form.bind("recipient")} />
         </Labelled>
       )}
     </FormDialog>

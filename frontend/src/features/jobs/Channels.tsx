@@ -9,6 +9,7 @@ import { Loaded } from "~/components/Loaded";
 import { SectionHeader } from "~/components/SectionHeader";
 import { api, call } from "~/lib/api";
 import type { At } from "~/lib/moment";
+import { useCurrent } from "~/lib/useCurrent";
 import { ChannelDialog } from "./ChannelDialog";
 import { type Channel, channelsQuery } from "./queries";
 import { TestButton } from "./TestButton";
@@ -16,6 +17,8 @@ import { TestButton } from "./TestButton";
 export function Channels({ at, bots }: { at: At; bots: string[] }): ReactNode {
   const [{ t }, [open, setOpen]] = [useTranslation(), useState<{ channel?: Channel; doomed?: Channel }>()];
   const [isNow, close, doomed] = [at === undefined, (): void => setOpen(undefined), open?.doomed];
+  const query = useQuery(channelsQuery(at));
+  const edited = useCurrent(query.data, open?.channel?.id, close);
   const row = (channel: Channel): ReactNode => (
     <article
       key={channel.id}
@@ -45,7 +48,7 @@ export function Channels({ at, bots }: { at: At; bots: string[] }): ReactNode {
   return (
     <section className="grid grid-cols-1 gap-2">
       <SectionHeader title={t("channels.title")} subtitle={t("channels.about")} action={add} />
-      <Loaded query={useQuery(channelsQuery(at))}>
+      <Loaded query={query}>
         {(channels) =>
           channels.length > 0 ? (
             channels.map(row)
@@ -54,7 +57,7 @@ export function Channels({ at, bots }: { at: At; bots: string[] }): ReactNode {
           )
         }
       </Loaded>
-      {open && !doomed && <ChannelDialog channel={open.channel} bots={bots} onClose={close} />}
+      {open && !doomed && <ChannelDialog channel={edited} bots={bots} onClose={close} />}
       {doomed && (
         <ConfirmDialog
           label={t("channels.delete")}

@@ -1,10 +1,11 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ChangeEvent, type ReactNode, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
 import { Disclosure } from "~/components/Disclosure";
 import { Checkbox, Labelled, TextArea, TextField } from "~/components/Fields";
 import { api, call, type Schemas } from "~/lib/api";
+import { type Attempt, useForm } from "~/lib/form";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import { ScheduleFields } from "./ScheduleFields";
 import { TestButton } from "./TestButton";
@@ -33,9 +34,38 @@ function draftOf(job: Job | undefined): Draft {
   };
 }
 
-function fieldsOf({ repeat, minutes, script, skills, ...rest }: Draft): Schemas["JobFields"] {
-  const limits = { repeat: repeat ? Number(repeat) : null, timeoutSeconds: Math.round(Number(minutes) * 60) };
-  return { ...rest, ...limits, skills: rest.crewId ? [] : skills, pre_run_script: script };
+const LABELS = {
+  name: "jobs.fields.name",
+  prompt: "jobs.fields.prompt",
+  schedule: "jobs.fields.schedule",
+  timezone: "jobs.fields.timezone",
+  catchUp: "jobs.catchUp.once",
+  deliver: "jobs.fields.deliver",
+  skills: "jobs.fields.skills",
+  repeat: "jobs.fields.repeat",
+  minutes: "jobs.fields.minutes",
+  script: "jobs.fields.script",
+  crewId: "jobs.fields.worker",
+  strategy: "crews.fields.strategy",
+  agentId: "jobs.fields.worker",
+  backendOverride: "backends.one",
+  model: "jobs.fields.model",
+} as const;
+
+function fieldsOf({ repeat, minutes, script, skills, ...rest }: Partial<Draft>): Schemas["JobFields"] {
+  return {
+    ...rest,
+    skills: rest.crewId ? [] : skills,
+    pre_run_script: script,
+    ...(repeat !== undefined && { repeat: repeat ? Number(repeat) : null }),
+    ...(minutes !== undefined && { timeoutSeconds: Math.round(Number(minutes) * 60) }),
+  };
+}
+
+function changeJob({ id, version }: Job, { changes, values, headers }: Attempt<Draft>): Promise<Schemas["OneJob"]> {
+  // A single time is written in its zone, so with another zone it is another moment.
+  const body = { ...fieldsOf(changes), ...(changes.timezone && { schedule: values.schedule }), version };
+  return call(api.PATCH("/api/hermes-jobs/{id}", { params: { path: { id } }, headers, body }));
 }
 
 interface Props {
@@ -47,39 +77,34 @@ interface Props {
 }
 
 export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
-  const [{ t }, [draft, setDraft], channels = []] = [
-    useTranslation(),
-    useState(() => draftOf(job)),
-    useQuery(channelsQuery()).data,
-  ];
-  const [isOurs, change] = [job?.runner !== "gateway", (part: Partial<Draft>): void => setDraft({ ...draft, ...part })];
-  const save = useMutation({
-    mutationFn: (body: Schemas["JobFields"]) =>
-      call(
-        job
-          ? api.PATCH("/api/hermes-jobs/{id}", { params: { path: { id: job.id } }, body })
-          : api.POST("/api/hermes-jobs", { body }),
-      ),
-    onSuccess: ({ job }) => onSaved(job.id),
+  const [{ t }, saved, channels = []] = [useTranslation(), draftOf(job), useQuery(channelsQuery()).data];
+  const shown: Partial<Record<keyof Draft, string>> = {
+    deliver: saved.deliver.map((entry) => channelName(entry, channels)).join(", "),
+    catchUp: t(saved.catchUp === "once" ? "forms.on" : "forms.off"),
+    crewId: roster.crews.find(({ id }) => id === saved.crewId)?.name,
+    agentId: roster.agents.find(({ id }) => id === saved.agentId)?.name,
+    strategy: t(`dispatches.strategies.${saved.strategy}`),
+  };
+  const form = useForm({
+    draft: `job/${job?.id ?? "new"}`,
+    saved,
+    version: job?.version,
+    save: (attempt) =>
+      job
+        ? changeJob(job, attempt)
+        : call(api.POST("/api/hermes-jobs", { headers: attempt.headers, body: fieldsOf(attempt.values) })),
+    amend: (made, attempt) => changeJob(made.job, attempt),
+    onSaved: (result) => (result ? onSaved(result.job.id) : onClose()),
+    describe: (field) => ({ label: t(LABELS[field]), text: shown[field] }),
   });
-  const bind = (field: Texts): { value: string; onChange: (event: ChangeEvent<{ value: string }>) => void } => ({
-    value: draft[field],
-    onChange: ({ target }) => change({ [field]: target.value }),
-  });
-  const entries = [...new Set([...(isOurs ? channels.map(({ id }) => id) : []), ...draftOf(job).deliver])];
+  const [{ values: draft, set: change, bind }, isOurs] = [form, job?.runner !== "gateway"];
+  const entries = [...new Set([...(isOurs ? channels.map(({ id }) => id) : []), ...saved.deliver, ...draft.deliver])];
   const toggle = (entry: string, on: boolean): void =>
     change({ deliver: on ? [...draft.deliver, entry] : draft.deliver.filter((other) => other !== entry) });
   return (
-    <FormDialog
-      label={t(job ? "jobs.edit" : "jobs.new")}
-      action={t("common.save")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={() => save.mutate(fieldsOf(draft))}
-      onClose={onClose}
-    >
+    <FormDialog label={t(job ? "jobs.edit" : "jobs.new")} action={t("common.save")} form={form} onClose={onClose}>
       <Labelled label={t("jobs.fields.name")}>
-        <TextField maxLength={200} {...bind("name")} />
+        <TextField {...bind("name")} />
       </Labelled>
       <Labelled label={t("jobs.fields.prompt")}>
         <TextArea rows={3} required={!draft.skills} {...bind("prompt")} />

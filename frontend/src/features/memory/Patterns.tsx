@@ -14,36 +14,32 @@ import { Loaded } from "~/components/Loaded";
 import { SearchField } from "~/components/SearchField";
 import { SectionHeader } from "~/components/SectionHeader";
 import { api, call, type Schemas } from "~/lib/api";
+import { useForm } from "~/lib/form";
 import { formatCount } from "~/lib/format";
 import { patternsQuery } from "./queries";
 
 const KINDS = ["correction", "pattern"] as const;
 
 export function PatternDialog({ profile, onClose }: { profile?: string; onClose: () => void }): ReactNode {
-  const [{ t }, [kind, setKind]] = [useTranslation(), useState<Schemas["PatternKind"]>("correction")];
-  const add = useMutation({
-    mutationFn: (text: string) =>
-      call(api.POST("/api/patterns", { params: { query: { profile } }, body: { kind, text } })),
-    onSuccess: onClose,
+  const form = useForm({
+    draft: `pattern/${profile ?? ""}`,
+    saved: { kind: "correction" as Schemas["PatternKind"], text: "" },
+    save: ({ values: body, headers }) =>
+      call(api.POST("/api/patterns", { params: { query: { profile } }, headers, body })),
+    onSaved: onClose,
   });
+  const [{ t }, { kind }] = [useTranslation(), form.values];
   return (
-    <FormDialog
-      label={t("patterns.new")}
-      action={t("common.save")}
-      busy={add.isPending}
-      error={add.error}
-      onSubmit={(field) => add.mutate(field("text"))}
-      onClose={onClose}
-    >
+    <FormDialog label={t("patterns.new")} action={t("common.save")} form={form} onClose={onClose}>
       <Choices
         label={t("patterns.kind")}
         choices={KINDS.map((kind) => [kind, t(`patterns.one.${kind}`)] as const)}
         value={kind}
-        onChange={setKind}
+        onChange={(kind) => form.set({ kind })}
       />
       <p className="text-muted">{t(`patterns.about.${kind}`)}</p>
       <Labelled label={t("patterns.text")}>
-        <TextArea name="text" rows={5} required />
+        <TextArea rows={5} required {...form.bind("text")} />
       </Labelled>
     </FormDialog>
   );

@@ -1,8 +1,9 @@
 import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
+import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { Diff } from "~/components/Diff";
 import { Disclosure } from "~/components/Disclosure";
 import { Loaded } from "~/components/Loaded";
@@ -19,15 +20,17 @@ function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision
     queryKey: ["revision", id],
     queryFn: () => call(api.GET("/api/revisions/{id}", { params })),
   });
+  const [atRisk, setAtRisk] = useState<string[]>();
+  const putBack = async (loseSecrets: string[]): Promise<void> => {
+    await call(api.POST("/api/revisions/{id}/restore", { params, body: { loseSecrets } }));
+    report({ title: t("revisions.restored", { path }) }, 4000);
+  };
   const restore = useMutation({
-    mutationFn: () => call(api.POST("/api/revisions/{id}/restore", { params })),
-    onSuccess: ({ missingSecrets: missing }) =>
-      missing.length > 0
-        ? report({
-            title: t("revisions.restored", { path }),
-            detail: t("revisions.missing", { names: missing.join(", ") }),
-          })
-        : report({ title: t("revisions.restored", { path }) }, 4000),
+    mutationFn: async () => {
+      // What is at risk depends on the file as it is now.
+      const { losesSecrets } = await call(api.GET("/api/revisions/{id}", { params }));
+      return losesSecrets.length > 0 ? setAtRisk(losesSecrets) : putBack([]);
+    },
     onError: (error) => reportFailure(t("revisions.notRestored"), error),
   });
   if (erased) return <p className="text-muted">{t("revisions.erased")}</p>;
@@ -46,6 +49,21 @@ function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision
           </Link>
         )}
       </div>
+      {atRisk && (
+        <ConfirmDialog
+          label={t("revisions.losesSecrets")}
+          action={t("revisions.restoreAnyway")}
+          effect={t("revisions.losesSecretsDetail")}
+          run={() => putBack(atRisk)}
+          onClose={() => setAtRisk(undefined)}
+        >
+          <ul className="wrap-anywhere font-mono text-xs leading-5">
+            {atRisk.map((name) => (
+              <li key={name}>{name}</li>
+            ))}
+          </ul>
+        </ConfirmDialog>
+      )}
     </>
   );
 }

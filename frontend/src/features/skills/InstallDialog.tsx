@@ -8,6 +8,7 @@ import { Labelled, TextArea, TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
 import { api, call, type Schemas } from "~/lib/api";
 import { exact } from "~/lib/exact";
+import { useDraftFields } from "~/lib/form";
 import { formatSize } from "~/lib/format";
 import { asDataUrl } from "~/lib/images";
 import { Warnings } from "./Warnings";
@@ -15,6 +16,8 @@ import { Warnings } from "./Warnings";
 export type Wanted = Schemas["WantedSkill"];
 
 const SOURCES = ["githubUrl", "archive", "content"] as const;
+/** It is kept until the skill is installed. */
+export const SOURCE_DRAFT = "skill/new";
 
 /** Asks where a skill comes from. It stays open beneath the preview, so that a mistake can be mended. */
 export function SourceDialog({
@@ -24,24 +27,28 @@ export function SourceDialog({
   onChosen: (wanted: Wanted) => void;
   onClose: () => void;
 }): ReactNode {
-  const [{ t }, [source, setSource], [file, setFile]] = [
-    useTranslation(),
-    useState<(typeof SOURCES)[number]>("githubUrl"),
-    useState<File>(),
-  ];
-  const submit = async (field: (name: string) => string): Promise<void> =>
-    onChosen({ [source]: source === "archive" && file ? (await asDataUrl(file)).replace(/^.*,/, "") : field(source) });
+  const [{ t }, [file, setFile]] = [useTranslation(), useState<File>()];
+  const form = useDraftFields(SOURCE_DRAFT, {
+    source: "githubUrl" as (typeof SOURCES)[number],
+    githubUrl: "",
+    content: "---\nname: \ndescription: \n---\n\n",
+  });
+  const { source } = form.values;
+  const submit = async (): Promise<void> =>
+    onChosen({
+      [source]: source === "archive" ? file && (await asDataUrl(file)).replace(/^.*,/, "") : form.values[source],
+    });
   return (
-    <FormDialog label={t("skills.add")} action={t("skills.look")} onSubmit={submit} onClose={onClose}>
+    <FormDialog label={t("skills.add")} action={t("skills.look")} form={form} onSubmit={submit} onClose={onClose}>
       <Choices
         label={t("skills.from")}
         choices={SOURCES.map((id) => [id, t(`skills.sources.${id}`)] as const)}
         value={source}
-        onChange={setSource}
+        onChange={(source) => form.set({ source })}
       />
       <Labelled label={t(`skills.fields.${source}`)}>
         {source === "githubUrl" && (
-          <TextField name={source} required placeholder="https://github.com/owner/repo/tree/main/skills/pdf" />
+          <TextField {...form.bind(source)} required placeholder="https://github.com/owner/repo/tree/main/skills/pdf" />
         )}
         {source === "archive" && (
           <input
@@ -52,15 +59,7 @@ export function SourceDialog({
             className="rounded-lg border p-2"
           />
         )}
-        {source === "content" && (
-          <TextArea
-            name={source}
-            required
-            rows={12}
-            className="font-mono"
-            defaultValue={"---\nname: \ndescription: \n---\n\n"}
-          />
-        )}
+        {source === "content" && <TextArea required rows={12} className="font-mono" {...form.bind(source)} />}
       </Labelled>
     </FormDialog>
   );

@@ -1,53 +1,22 @@
 // What a query can start from: saved ones, examples and the views.
 
 import { Delete02Icon } from "@hugeicons/core-free-icons";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "~/components/Button";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { FormDialog } from "~/components/Dialog";
 import { Disclosure } from "~/components/Disclosure";
-import { Labelled, TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
 import { Panel } from "~/components/Panel";
 import { api, call, type Schemas } from "~/lib/api";
 import { EXAMPLES } from "./examples";
 import { savedQuery, schemaQuery } from "./queries";
+import type { Source } from "./SaveDialog";
 
 type Saved = Schemas["SavedQuery"];
 
 const CHOICE = "block min-h-8 w-full min-w-0 truncate rounded-lg px-2 text-left hover:bg-hover";
-
-export function SaveDialog({ sql, name, onClose }: { sql: string; name?: string; onClose: () => void }): ReactNode {
-  const [{ t }, saved] = [useTranslation(), useQuery(savedQuery).data];
-  const save = useMutation({
-    mutationFn: (name: string) => {
-      const [id, body] = [saved?.find((query) => query.name === name.trim())?.id, { name, sql }];
-      return call(
-        id
-          ? api.PATCH("/api/analytics/queries/{id}", { params: { path: { id } }, body })
-          : api.POST("/api/analytics/queries", { body }),
-      );
-    },
-    onSuccess: onClose,
-  });
-  return (
-    <FormDialog
-      label={t("sql.save")}
-      action={t("common.save")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={(field) => save.mutate(field("name"))}
-      onClose={onClose}
-    >
-      <Labelled label={t("sql.name")}>
-        <TextField name="name" required defaultValue={name} />
-      </Labelled>
-      <p className="text-muted">{t("sql.replaces")}</p>
-    </FormDialog>
-  );
-}
 
 function View({ view }: { view: Schemas["SqlView"] }): ReactNode {
   return (
@@ -67,12 +36,17 @@ function View({ view }: { view: Schemas["SqlView"] }): ReactNode {
   );
 }
 
-export function Library({ onChoose }: { onChoose: (sql: string, name?: string) => void }): ReactNode {
+export function Library({ onChoose }: { onChoose: (source: Source) => void }): ReactNode {
   const { t } = useTranslation();
   const [deleting, setDeleting] = useState<Saved>();
   const row = (query: Saved): ReactNode => (
     <li key={query.id} className="flex">
-      <button type="button" title={query.name} className={CHOICE} onClick={() => onChoose(query.sql, query.name)}>
+      <button
+        type="button"
+        title={query.name}
+        className={CHOICE}
+        onClick={() => onChoose({ name: query.name, sql: query.sql })}
+      >
         {query.name}
       </button>
       <IconButton icon={Delete02Icon} label={t("sql.delete", query)} onClick={() => setDeleting(query)} />
@@ -94,7 +68,7 @@ export function Library({ onChoose }: { onChoose: (sql: string, name?: string) =
       <Panel title={t("sql.examples")}>
         <div className="-mx-2">
           {(Object.keys(EXAMPLES) as (keyof typeof EXAMPLES)[]).map((id) => (
-            <button key={id} type="button" className={CHOICE} onClick={() => onChoose(EXAMPLES[id])}>
+            <button key={id} type="button" className={CHOICE} onClick={() => onChoose({ sql: EXAMPLES[id] })}>
               {t(`sql.example.${id}`)}
             </button>
           ))}

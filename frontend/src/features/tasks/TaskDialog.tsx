@@ -1,17 +1,18 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useId, useRef, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
-import { Dialog } from "~/components/Dialog";
+import { Dialog, FormDialog } from "~/components/Dialog";
 import { Disclosure } from "~/components/Disclosure";
-import { FormError, Labelled, Select, submitting, TextArea, TextField } from "~/components/Fields";
+import { Labelled, Select, TextArea, TextField } from "~/components/Fields";
 import { Markdown } from "~/components/markdown/Markdown";
 import { api, call, type Schemas } from "~/lib/api";
+import { type Attempt, useForm } from "~/lib/form";
 import { CardWork } from "./CardWork";
 import { COLUMNS, PRIORITIES, type Task } from "./queries";
 
 interface Props {
-  /** None for a new card. */
+  /** As it is now. None for a new card. */
   task?: Task;
   /** What a new card starts as. */
   seed?: Schemas["TaskFields"];
@@ -24,7 +25,9 @@ interface Props {
   onClose: () => void;
 }
 
-function asText(task: Task | Schemas["TaskFields"] | undefined): Record<string, string> {
+type Values = ReturnType<typeof valuesOf>;
+
+function valuesOf(task: Task | Schemas["TaskFields"] | undefined) {
   return {
     title: task?.title ?? "",
     description: task?.description ?? "",
@@ -37,155 +40,170 @@ function asText(task: Task | Schemas["TaskFields"] | undefined): Record<string, 
   };
 }
 
+function fieldsOf({ tags, sourceLinks, ...rest }: Partial<Values>): Schemas["TaskFields"] {
+  const filled = (items?: string[]): string[] | undefined => items?.filter((item) => item.trim());
+  return { ...rest, tags: filled(tags?.split(/[,，]/)), sourceLinks: filled(sourceLinks?.split(/\s+/)) };
+}
+
+function change({ id, version }: Task, { changes, headers }: Attempt<Values>): Promise<Schemas["OneTask"]> {
+  const body = { ...fieldsOf(changes), version };
+  return call(api.PATCH("/api/tasks/{id}", { params: { path: { id } }, headers, body }));
+}
+
 export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, onSaved, onClose }: Props): ReactNode {
-  const [{ t }, personaList] = [useTranslation(), useId()];
-  const [[opened], [confirming, setConfirming]] = [useState(() => asText(task ?? seed)), useState(false)];
-  const [[description, setDescription], [previewing, setPreviewing]] = [
-    useState(opened.description ?? ""),
-    useState(!!opened.description),
-  ];
-  const [[assignee, setAssignee], form, thenRun] = [
-    useState(opened.assignee),
-    useRef<HTMLFormElement>(null),
-    useRef(false),
+  const [{ t }, personaList, saved] = [useTranslation(), useId(), valuesOf(task ?? seed)];
+  const form = useForm({
+    // A card of the past has no draft.
+    draft: readOnly ? "task/past" : `task/${task?.id ?? seed?.sourceId ?? "new"}`,
+    about: task?.id ?? seed?.sourceId ?? undefined,
+    saved,
+    version: task?.version,
+    save: (attempt) =>
+      task
+        ? change(task, attempt)
+        : call(api.POST("/api/tasks", { headers: attempt.headers, body: { ...seed, ...fieldsOf(attempt.values) } })),
+    amend: (made, attempt) => change(made.task, attempt),
+    onSaved: () => {
+      onSaved?.();
+      onClose();
+    },
+    describe: (field) => ({
+      label: t(`tasks.fields.${field}`),
+      text: { column: t(`tasks.columns.${saved.column}`), priority: t(`tasks.priorities.${saved.priority}`) }[
+        field as string
+      ],
+    }),
+  });
+  const { description, assignee } = form.values;
+  const [[confirming, setConfirming], [previewing, setPreviewing]] = [
+    useState(false),
+    useState(!!description && description === saved.description),
   ];
   const params = { path: { id: task?.id ?? "" } };
-  const save = useMutation({
-    mutationFn: async ({ field, run }: { field: (name: string) => string; run: boolean }) => {
-      // Only what was changed here is sent, so that someone else's change to another field stands.
-      const typed = Object.keys(opened).map(
-        (name) => [name, name === "description" ? description : field(name)] as const,
-      );
-      const lists: Record<string, RegExp> = { tags: /[,，]/, sourceLinks: /\s+/ };
-      const changed = typed.filter(([name, value]) => value !== opened[name]);
-      const body: Schemas["TaskFields"] = Object.fromEntries(
-        changed.map(([name, value]) => [name, lists[name] ? value.split(lists[name]) : value]),
-      );
-      await (task
-        ? call(api.PATCH("/api/tasks/{id}", { params, body }))
-        : call(api.POST("/api/tasks", { body: { ...seed, ...body } })));
-      if (run) await call(api.POST("/api/tasks/{id}/run", { params, body: {} }));
-      onSaved?.();
-    },
+  const run = useMutation({
+    mutationFn: () => call(api.POST("/api/tasks/{id}/run", { params, body: {} })),
     onSuccess: onClose,
   });
-  const remove = useMutation({ mutationFn: () => call(api.DELETE("/api/tasks/{id}", { params })), onSuccess: onClose });
+  const remove = useMutation({
+    mutationFn: () => call(api.DELETE("/api/tasks/{id}", { params })),
+    onSuccess: () => {
+      form.discard();
+      onClose();
+    },
+  });
   const input = (name: "title" | "dueDate" | "tags" | "sourceLinks", type = "text"): ReactNode => (
     <Labelled label={t(`tasks.fields.${name}`)}>
-      <TextField name={name} type={type} defaultValue={opened[name]} required={name === "title"} autoComplete="off" />
+      <TextField type={type} required={name === "title"} autoComplete="off" {...form.bind(name)} />
     </Labelled>
   );
-  const saveAndRun = (): void => {
-    thenRun.current = true;
-    form.current?.requestSubmit();
-    thenRun.current = false;
-  };
-  const runner = readOnly ? undefined : personas.find((name) => name.toLowerCase() === assignee?.trim().toLowerCase());
-  const title = t(task ? "tasks.card" : "tasks.new");
+  const runner = readOnly ? undefined : personas.find((name) => name.toLowerCase() === assignee.trim().toLowerCase());
+  const [title, busy] = [t(task ? "tasks.card" : "tasks.new"), form.busy || run.isPending];
 
-  return (
-    <Dialog label={title} onClose={onClose}>
-      <form
-        ref={form}
-        className="grid grid-cols-1 gap-3 p-6"
-        onSubmit={submitting((field) => readOnly || save.isPending || save.mutate({ field, run: thenRun.current }))}
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-          event.preventDefault();
-          event.currentTarget.requestSubmit();
-        }}
-      >
-        <h2 className="font-heading font-semibold text-base">{title}</h2>
-        <fieldset disabled={readOnly} className="grid min-w-0 grid-cols-2 gap-3">
-          <div className="col-span-2">{input("title")}</div>
-          <div className="col-span-2 grid grid-cols-1 gap-1">
-            {previewing ? (
-              <div className="rounded-lg border border-line-subtle p-3">
-                <Markdown text={description} growing={false} />
-              </div>
-            ) : (
-              <Labelled label={t("tasks.fields.description")}>
-                <TextArea rows={4} value={description} onChange={(event) => setDescription(event.target.value)} />
-              </Labelled>
-            )}
-            {description && !readOnly && (
-              <Button look="quiet" className="justify-self-end" onClick={() => setPreviewing(!previewing)}>
-                {t(previewing ? "tasks.editDescription" : "tasks.preview")}
-              </Button>
-            )}
-          </div>
-          <Labelled label={t("tasks.fields.column")}>
-            <Select name="column" defaultValue={opened.column}>
-              {COLUMNS.map((column) => (
-                <option key={column} value={column}>
-                  {t(`tasks.columns.${column}`)}
-                </option>
-              ))}
-            </Select>
-          </Labelled>
-          <Labelled label={t("tasks.fields.priority")}>
-            <Select name="priority" defaultValue={opened.priority}>
-              {PRIORITIES.map((priority) => (
-                <option key={priority} value={priority}>
-                  {t(`tasks.priorities.${priority}`)}
-                </option>
-              ))}
-            </Select>
-          </Labelled>
-          <Labelled label={t("tasks.fields.assignee")}>
-            <TextField
-              name="assignee"
-              list={personaList}
-              value={assignee}
-              onChange={({ target }) => setAssignee(target.value)}
-              autoComplete="off"
-            />
-          </Labelled>
-          <datalist id={personaList}>
-            {[...new Set(personas)].map((name) => (
-              <option key={name} value={name} />
-            ))}
-          </datalist>
-          {input("dueDate", "date")}
-          <div className="col-span-2">{input("tags")}</div>
-          <div className="col-span-2">{input("sourceLinks")}</div>
-        </fieldset>
-        {task?.sourceLinks.map((link) => (
-          <a
-            key={link}
-            href={/^https?:/i.test(link) ? link : undefined}
-            target="_blank"
-            rel="noreferrer"
-            className="truncate text-link text-xs underline"
-          >
-            {link}
-          </a>
-        ))}
-        {task && <CardWork task={task} dispatch={dispatch} runner={runner} busy={save.isPending} onRun={saveAndRun} />}
-        {task && (
-          <Disclosure summary={t("tasks.history")} className="-mx-2">
-            {history}
-          </Disclosure>
-        )}
-        <FormError>{(save.error ?? remove.error)?.message}</FormError>
-        <div className="flex justify-end gap-2">
-          {task && !readOnly && (
-            <Button
-              look="danger"
-              className="mr-auto"
-              onClick={(event) => (confirming && event.detail < 2 ? remove.mutate() : setConfirming(true))}
-            >
-              {t(confirming ? "tasks.confirmDelete" : "common.delete")}
-            </Button>
+  const content = (
+    <>
+      <fieldset disabled={readOnly} className="grid min-w-0 grid-cols-2 gap-3">
+        <div className="col-span-2">{input("title")}</div>
+        <div className="col-span-2 grid grid-cols-1 gap-1">
+          {previewing && description ? (
+            <div className="rounded-lg border border-line-subtle p-3">
+              <Markdown text={description} growing={false} />
+            </div>
+          ) : (
+            <Labelled label={t("tasks.fields.description")}>
+              <TextArea rows={4} onFocus={() => setPreviewing(false)} {...form.bind("description")} />
+            </Labelled>
           )}
-          <Button onClick={onClose}>{t(readOnly ? "common.close" : "common.cancel")}</Button>
-          {!readOnly && (
-            <Button type="submit" look="primary" disabled={save.isPending}>
-              {t("common.save")}
+          {description && !readOnly && (
+            <Button look="quiet" className="justify-self-end" onClick={() => setPreviewing(!previewing)}>
+              {t(previewing ? "tasks.editDescription" : "tasks.preview")}
             </Button>
           )}
         </div>
-      </form>
-    </Dialog>
+        <Labelled label={t("tasks.fields.column")}>
+          <Select {...form.bind("column")}>
+            {COLUMNS.map((column) => (
+              <option key={column} value={column}>
+                {t(`tasks.columns.${column}`)}
+              </option>
+            ))}
+          </Select>
+        </Labelled>
+        <Labelled label={t("tasks.fields.priority")}>
+          <Select {...form.bind("priority")}>
+            {PRIORITIES.map((priority) => (
+              <option key={priority} value={priority}>
+                {t(`tasks.priorities.${priority}`)}
+              </option>
+            ))}
+          </Select>
+        </Labelled>
+        <Labelled label={t("tasks.fields.assignee")}>
+          <TextField list={personaList} autoComplete="off" {...form.bind("assignee")} />
+        </Labelled>
+        <datalist id={personaList}>
+          {[...new Set(personas)].map((name) => (
+            <option key={name} value={name} />
+          ))}
+        </datalist>
+        {input("dueDate", "date")}
+        <div className="col-span-2">{input("tags")}</div>
+        <div className="col-span-2">{input("sourceLinks")}</div>
+      </fieldset>
+      {task?.sourceLinks.map((link) => (
+        <a
+          key={link}
+          href={/^https?:/i.test(link) ? link : undefined}
+          target="_blank"
+          rel="noreferrer"
+          className="truncate text-link text-xs underline"
+        >
+          {link}
+        </a>
+      ))}
+      {task && (
+        <CardWork
+          task={task}
+          dispatch={dispatch}
+          runner={runner}
+          busy={busy}
+          onRun={() => form.submit(() => run.mutate())}
+        />
+      )}
+      {task && (
+        <Disclosure summary={t("tasks.history")} className="-mx-2">
+          {history}
+        </Disclosure>
+      )}
+    </>
+  );
+  if (readOnly)
+    return (
+      <Dialog label={title} onClose={onClose}>
+        <div className="grid grid-cols-1 gap-4 p-6">
+          <h2 className="font-heading font-semibold text-base">{title}</h2>
+          {content}
+          <Button className="justify-self-end" onClick={onClose}>
+            {t("common.close")}
+          </Button>
+        </div>
+      </Dialog>
+    );
+  const deletion = task && (
+    <Button look="danger" onClick={(event) => (confirming && event.detail < 2 ? remove.mutate() : setConfirming(true))}>
+      {t(confirming ? "tasks.confirmDelete" : "common.delete")}
+    </Button>
+  );
+  return (
+    <FormDialog
+      label={title}
+      action={t("common.save")}
+      form={form}
+      busy={busy}
+      error={run.error ?? remove.error}
+      aside={deletion}
+      onClose={onClose}
+    >
+      {content}
+    </FormDialog>
   );
 }

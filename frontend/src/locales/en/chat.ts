@@ -32,6 +32,7 @@ export const chat = {
     exportJson: "Export as JSON",
   },
   chat: {
+    leftUnsent: "This page was closed before Studio had answered.",
     welcome: "What shall we work on?",
     welcomeDetail: "Replies go on when you close this window, and every step is kept.",
     transcript: "Conversation",

@@ -1,5 +1,9 @@
 export const crews = {
   crews: {
+    missionTemplateKeeps:
+      "A mission starts with its goal and its agents. The orchestrator writes the prompts and the plan.",
+    templateKeeps: "It keeps the goal, the members with their prompts and models, and the workflow.",
+    withWorkflow: "The template's workflow comes with it. Steps: {{steps}}.",
     "new": "New crew",
     create: "Create",
     edit: "Edit crew",
@@ -100,6 +104,9 @@ export const crews = {
     },
   },
   flow: {
+    bringBack: "Bring it back",
+    clashDetail: "Your changes are on the canvas, and are not saved. Whichever you choose, Undo shows the other.",
+    cleared: "This workflow was cleared",
     add: "Add a step",
     connect: "Connect",
     arrange: "Auto-layout",

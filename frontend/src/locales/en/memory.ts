@@ -60,7 +60,10 @@ export const memory = {
     restore: "Restore this revision",
     restored: "{{path}} is restored",
     notRestored: "Nothing was restored",
-    missing: "These secrets are no longer in the file, and were left empty: {{names}}",
+    losesSecrets: "Restore, and lose these secrets?",
+    losesSecretsDetail:
+      "They would be left empty or taken out of the file. A copy of the file as it is now goes to trash in the Hermes home.",
+    restoreAnyway: "Restore without them",
     session: "Open the session that wrote it",
     actors: { user: "you", agent: "the agent", system: "Studio", other: "another program" },
     kinds: {

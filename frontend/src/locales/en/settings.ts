@@ -38,7 +38,7 @@ export const settings = {
       portable: "Chat is ready. Tools and approvals need the Hermes gateway.",
     },
     offline: "Reconnecting to Studio…",
-    offlineDetail: "What you have sent is safe. This page will catch up by itself.",
+    offlineDetail: "What you type or send now is kept in this browser. This page catches up, and sends it, by itself.",
     noModel: "No model is set up",
     retry: "Reconnect",
     check: "Check now",

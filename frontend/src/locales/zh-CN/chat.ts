@@ -30,6 +30,7 @@ export const chat = {
     exportJson: "导出为 JSON",
   },
   chat: {
+    leftUnsent: "Studio 尚未应答，页面就已关闭。",
     welcome: "今天做点什么？",
     welcomeDetail: "关闭窗口后回复仍会继续，每一步都会保留。",
     transcript: "对话内容",

@@ -1,5 +1,8 @@
 export const crews = {
   crews: {
+    missionTemplateKeeps: "行动只沿用目标和智能体，提示词和计划由编排者撰写。",
+    templateKeeps: "模板会保留目标、成员及其提示词和模型，以及工作流。",
+    withWorkflow: "将一并使用模板的工作流，共 {{steps}} 个步骤。",
     "new": "新建团队",
     create: "创建",
     edit: "编辑团队",
@@ -99,6 +102,9 @@ export const crews = {
     },
   },
   flow: {
+    bringBack: "恢复",
+    clashDetail: "你的修改仍在画布上，尚未保存。无论选择哪一份，都可以用“撤销”换回另一份。",
+    cleared: "此工作流已被清空",
     add: "添加步骤",
     connect: "连接",
     arrange: "自动布局",

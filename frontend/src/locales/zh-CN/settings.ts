@@ -35,7 +35,7 @@ export const settings = {
     modes: { "enhanced-hermes": "Hermes 网关", portable: "仅对话", disconnected: "未连接" },
     ready: { "enhanced-hermes": "对话、工具和审批均已就绪。", portable: "对话已就绪。工具和审批需要 Hermes 网关。" },
     offline: "正在重新连接 Studio…",
-    offlineDetail: "已发送的内容不会丢失，页面会自动更新。",
+    offlineDetail: "现在输入或发送的内容会保留在此浏览器中。恢复连接后，本页会自动同步并发送。",
     noModel: "尚未配置模型",
     retry: "重新连接",
     check: "立即检查",
