@@ -26,6 +26,8 @@ test("a mission is set up, reviewed, watched, exported and put on the board", as
   await expectAccessible(page);
   await page.keyboard.press("Escape");
   await page.reload();
+  await expect(goal).toHaveValue(/^Review/);
+  await button(page, "Discard").click();
   await expect(page.getByText("Workers at a time: 1 · Unattended · Review the plan first")).toBeVisible();
   const tasks = [
     { id: "a", title: "Measure", prompt: "[[say It is 3 m.]]", persona: "luna" },

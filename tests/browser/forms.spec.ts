@@ -143,7 +143,8 @@ test("what may be a secret is never stored, and is given up only when asked", as
   await button(page, "Cancel").click();
 
   await page.getByRole("link", { name: "Audit trail" }).click();
-  await button(page, "Redact a text").click();
+  await more.click();
+  await page.getByRole("menuitem", { name: "Redact a text" }).click();
   await dialog(page).getByRole("textbox").fill("hunter2");
   for (const leave of [
     () => page.keyboard.press("Escape"),
