@@ -118,7 +118,9 @@ async fn read(body: Body, limit: usize, mut make_room: impl FnMut(usize) -> Resu
             Some(chunk) => {
                 let chunk = chunk.map_err(|_| ApiError::invalid("the body was cut short"))?;
                 make_room(chunk.len())?;
-                bytes.extend(chunk);
+                // Growing by doubling would copy a large body several times. Pages that are not yet written take no memory.
+                bytes.reserve_exact(if bytes.is_empty() { declared as usize } else { 0 });
+                bytes.extend_from_slice(&chunk);
             }
             None => return Ok(bytes),
         }

@@ -10,7 +10,13 @@ use crate::cli::Cli;
 pub async fn doctor(cli: &Cli) -> Result<()> {
     let (config, location, (host, port)) = (cli.config()?, cli.location()?, cli.address()?);
     cli.site()?;
-    let (store, (severity, text)) = match Store::inspect(&location).await {
+    let (store, (severity, text)) = match Store::inspect(&location, cli.secret_key()?).await {
+        Ok(_) if let Some(path) = location.damaged_log().await? => {
+            (None, (Severity::Problem, format!("{} is damaged; restore it from a backup", path.display())))
+        }
+        Ok(store) if let Some(id) = store.unreadable_secrets().await?.pop() => {
+            (None, (Severity::Problem, studio_store::Error::UnreadableSecret(id).to_string()))
+        }
         Ok(store) => {
             let events = store.head().await?;
             (Some(store), (Severity::Fine, format!("{events} events in {location}")))
@@ -33,6 +39,11 @@ pub async fn doctor(cli: &Cli) -> Result<()> {
             ),
         };
     let mut findings = vec![database, Finding { about: "Address", severity, text }];
+    if let Some(path) = location.damaged_read_models().await? {
+        let text =
+            format!("{} is damaged. Stop Studio and run `hermes-studio rebuild`; nothing is lost.", path.display());
+        findings.push(Finding { about: "Views", severity: Severity::Problem, text });
+    }
     findings.extend(examine(&config, store.as_ref()).await?);
     for Finding { about, severity, text } in &findings {
         let mark = match severity {

@@ -120,6 +120,7 @@ impl From<studio_store::Error> for ApiError {
             Error::Refused(refusal) => refusal.into(),
             _ if error.is_disk_full() => Self::DiskFull,
             Error::KeyReused => Self::KeyReused(error.to_string()),
+            Error::UnreadableSecret(_) => Refusal::Conflict(error.to_string()).into(),
             Error::Contended | Error::Closed => Self::Unavailable(error.to_string()),
             Error::Database(_) | Error::Load(_) => {
                 tracing::error!("a request failed: {error}");

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Result, bail, ensure};
+use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr};
 use serde_json::json;
 use studio_domain::backend;
 use studio_runtime::disk::assistant::{self, Assistant};
@@ -22,6 +23,27 @@ fn ask(question: &str, usual: &str, accepts: impl Fn(&str) -> bool) -> Result<St
             answer if accepts(answer) => return Ok(answer.to_owned()),
             _ => println!("That is not one of the answers, or not in that form."),
         }
+    }
+}
+
+/// Keeps a terminal from showing what is typed, until it is dropped.
+struct Unechoed(Termios);
+
+impl Unechoed {
+    /// `None` if the input is not a terminal.
+    fn begin() -> Result<Option<Self>> {
+        let Ok(usual) = tcgetattr(std::io::stdin()) else { return Ok(None) };
+        let mut quiet = usual.clone();
+        quiet.local_modes = (quiet.local_modes - LocalModes::ECHO) | LocalModes::ECHONL;
+        tcsetattr(std::io::stdin(), OptionalActions::Now, &quiet)?;
+        Ok(Some(Self(usual)))
+    }
+}
+
+impl Drop for Unechoed {
+    fn drop(&mut self) {
+        // It fails only if the terminal has gone.
+        tcsetattr(std::io::stdin(), OptionalActions::Now, &self.0).ok();
     }
 }
 
@@ -47,8 +69,11 @@ pub fn init(cli: &Cli) -> Result<()> {
         answer.is_empty()
             || answer.split_once(':').is_some_and(|(id, secret)| id.parse::<u64>().is_ok() && is_secret(secret))
     };
-    let token =
-        ask("The Telegram bot's token from @BotFather, such as 123456:ABC-def, or nothing for no bot", "", is_token)?;
+    let unechoed = Unechoed::begin()?;
+    let question =
+        "The Telegram bot's token from @BotFather, such as 123456:ABC-def, or nothing for no bot (not shown)";
+    let token = ask(question, "", is_token)?;
+    drop(unechoed);
     let (mut bots, mut is_manual) = (Vec::new(), true);
     if !token.is_empty() {
         let is_id = |answer: &str| answer.is_empty() || answer.parse::<u64>().is_ok();

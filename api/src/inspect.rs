@@ -37,7 +37,7 @@ pub async fn rebuild(cli: &Cli, only: Option<&str>) -> Result<()> {
 
 pub async fn open(cli: &Cli) -> Result<Store> {
     let location = cli.location()?;
-    Store::inspect(&location).await.with_context(|| format!("{location} cannot be read"))
+    Store::inspect(&location, cli.secret_key()?).await.with_context(|| format!("{location} cannot be read"))
 }
 
 pub async fn verify(cli: &Cli, anchor: Option<&str>) -> Result<()> {

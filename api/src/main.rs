@@ -14,6 +14,7 @@ mod moment;
 mod openapi;
 mod routes;
 mod serve;
+mod sign_in;
 mod sse;
 mod transfer;
 mod web;
@@ -41,6 +42,7 @@ async fn main() -> ExitCode {
         None => serve::serve(&cli).await,
         Some(Task::Init) => init::init(&cli),
         Some(Task::SmokeRuntime { arguments }) => cli::hermes_runtime::smoke(arguments),
+        Some(Task::Token { link, reset }) => sign_in::print_token(&cli, *link, *reset).await,
         Some(Task::Doctor) => doctor::doctor(&cli).await,
         Some(Task::Rebuild { projection }) => inspect::rebuild(&cli, projection.as_deref()).await,
         Some(Task::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,

@@ -41,7 +41,7 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
     let router = App::new(studio.clone(), site, stopping.clone()).await?.router();
     let server = tokio::spawn(crate::connections::accept(listener, router, limit, stopping.clone()));
     let first = signal()?;
-    println!("Hermes Studio is at {url}");
+    crate::sign_in::announce(cli, &studio, &url).await?;
     if std::io::stderr().is_terminal() && !studio.config.assistant.exists() {
         tracing::info!("to add an ACP agent and a Telegram bot, run `hermes-studio init`");
     }

@@ -13,7 +13,6 @@ use axum::response::{IntoResponse, Response};
 use futures::{Stream, StreamExt};
 use serde_json::json;
 use studio_domain::Position;
-use studio_runtime::access::Pass;
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::app::App;
@@ -39,21 +38,20 @@ impl FromRequestParts<App> for Listener {
 
 /// Sends `frames` until they end, the server stops, or the caller's login does.
 pub fn reply(app: App, listener: Listener, frames: impl Stream<Item = Result<Event>> + Send + 'static) -> Response {
+    let keepalive = || Event::default().comment("keepalive");
     let body = stream! {
         // All of it moves in, to keep the place.
         let listener = listener;
         let (mut frames, mut stopped) = (pin!(frames), pin!(app.stopping.cancelled()));
-        // The first tick is at once, which makes proxies pass the headers on.
-        let mut ticks = tokio::time::interval(KEEPALIVE);
+        // This makes proxies pass the headers on.
+        yield Ok(keepalive());
+        let mut ticks = tokio::time::interval_at(tokio::time::Instant::now() + KEEPALIVE, KEEPALIVE);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             let frame = tokio::select! {
                 biased;
                 () = &mut stopped => break,
-                _ = ticks.tick() => match app.studio.admit(&listener.caller.tokens).await {
-                    Ok(Pass::Refused) => break,
-                    _ => Event::default().comment("keepalive"),
-                },
+                _ = ticks.tick() => if listener.caller.is_still_admitted(&app).await { keepalive() } else { break },
                 frame = frames.next() => match frame {
                     Some(Ok(frame)) => frame,
                     // The client comes back with its cursor.

@@ -20,7 +20,10 @@ pub enum Refusal {
 }
 
 /// An aggregate that the log can store: it needs no services, and its events have names.
-pub trait Rules: Aggregate<Error = Refusal, Services = (), Event: Recordable, Command: Clone + Send + Sync> {}
+pub trait Rules:
+    Aggregate<Error = Refusal, Services = (), Event: Recordable, Command: Clone + Send + Sync> + 'static
+{
+}
 
 /// Makes an aggregate of a type with the pure methods `decide` and `evolve`.
 macro_rules! aggregate {

@@ -11,6 +11,7 @@ use crate::budget::{Budget, BudgetEvent};
 use crate::channel::{Channel, ChannelEvent};
 use crate::chat::{Chat, ChatEvent};
 use crate::command::{Command, CommandEvent};
+use crate::copies::{Copies, CopiesEvent};
 use crate::crew::{Crew, CrewEvent};
 use crate::dispatch::{Dispatch, DispatchEvent};
 use crate::grant::{Grant, GrantEvent};
@@ -158,6 +159,7 @@ catalogue! {
     Channel(ChannelEvent),
     Chat(ChatEvent),
     Command(CommandEvent),
+    Copies(CopiesEvent),
     Crew(CrewEvent),
     Dispatch(DispatchEvent),
     Grant(GrantEvent),

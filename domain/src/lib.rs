@@ -13,6 +13,7 @@ pub mod budget;
 pub mod channel;
 pub mod chat;
 pub mod command;
+pub mod copies;
 pub mod crew;
 pub mod dispatch;
 pub mod grant;

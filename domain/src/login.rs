@@ -24,6 +24,8 @@ pub enum LoginCommand {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Login {
     open: bool,
+    /// A sign-in link names its login, and so works once.
+    has_begun: bool,
 }
 
 aggregate!(Login, "login", LoginCommand, LoginEvent);
@@ -35,6 +37,9 @@ impl Login {
 
     fn decide(&self, command: LoginCommand) -> Result<Vec<LoginEvent>, Refusal> {
         Ok(match command {
+            LoginCommand::Admit { .. } if self.has_begun => {
+                return Err(Refusal::Conflict("this sign-in link has been used".into()));
+            }
             LoginCommand::Admit { address, expires_at } => {
                 vec![LoginEvent::Succeeded { address, expires_at }]
             }
@@ -45,6 +50,7 @@ impl Login {
     }
 
     fn evolve(&mut self, event: LoginEvent) {
+        self.has_begun = true;
         self.open = matches!(event, LoginEvent::Succeeded { .. });
     }
 }

@@ -9,8 +9,21 @@ use serde_json::Value;
 
 use crate::aggregate::aggregate;
 use crate::event::events;
-use crate::run::CallRef;
+use crate::run::{CallRef, Cause, Failure};
 use crate::{CallId, Refusal, RunId, SessionKey, StreamId};
+
+/// Of one message's text, of its reasoning, and of one tool call's arguments or result. It is about a million tokens.
+pub const MAX_TEXT_BYTES: usize = 4_000_000;
+/// Of all these together in one turn.
+pub const MAX_TURN_BYTES: usize = 64_000_000;
+/// What an event takes besides its text, so that a turn cannot have empty ones without end.
+const EVENT_BYTES: usize = 400;
+
+/// Why a turn is ended at one of the limits. `what` begins the sentence.
+pub fn too_large(what: &str, limit: usize) -> Failure {
+    let why = format!("{what} is larger than Studio's limit of {} MB, so the turn was stopped.", limit / 1_000_000);
+    Failure::new(Cause::Unfinished, why)
+}
 
 events! {
     pub enum OutputEvent {
@@ -71,6 +84,7 @@ struct Message {
     text: String,
     parts: u32,
     thoughts: u32,
+    thought_bytes: usize,
     closed: bool,
     calls: Vec<Call>,
 }
@@ -78,6 +92,7 @@ struct Message {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Output {
     messages: BTreeMap<u32, Message>,
+    bytes: usize,
 }
 
 aggregate!(Output, "output", OutputCommand, OutputEvent);
@@ -110,6 +125,29 @@ impl Output {
     /// Some providers number their calls afresh in each message, so an id alone names none.
     pub fn call(&self, message: u32, id: &CallId) -> Option<&Call> {
         self.messages.get(&message)?.calls.iter().find(|call| call.id == *id)
+    }
+
+    /// Checks what a backend reports against the limits. `unwritten` bytes of the same text are still to be recorded.
+    pub fn check_size(&self, command: &OutputCommand, unwritten: usize) -> Result<(), Failure> {
+        use OutputCommand as C;
+        let so_far = |message, bytes: fn(&Message) -> usize| self.messages.get(message).map_or(0, bytes) + unwritten;
+        let (what, before, added) = match command {
+            C::Say { message, text } => ("The reply", so_far(message, |it| it.text.len()), text.len()),
+            C::Think { message, text } => ("The model's reasoning", so_far(message, |it| it.thought_bytes), text.len()),
+            C::Close { text, reasoning, .. } => {
+                ("The reply", 0, text.len().max(reasoning.as_ref().map_or(0, String::len)))
+            }
+            C::StartTool { arguments, .. } => ("A tool call", 0, arguments.to_string().len()),
+            C::FinishTool { result, .. } => ("A tool's result", 0, result.len()),
+            C::Seal | C::HandOver => return Ok(()),
+        };
+        if before + added > MAX_TEXT_BYTES {
+            Err(too_large(what, MAX_TEXT_BYTES))
+        } else if self.bytes + unwritten + added > MAX_TURN_BYTES {
+            Err(too_large("The turn's output", MAX_TURN_BYTES))
+        } else {
+            Ok(())
+        }
     }
 
     fn decide(&self, command: OutputCommand) -> Result<Vec<OutputEvent>, Refusal> {
@@ -154,13 +192,25 @@ impl Output {
     }
 
     fn evolve(&mut self, event: OutputEvent) {
+        self.bytes += EVENT_BYTES
+            + match &event {
+                OutputEvent::Delta { text, .. }
+                | OutputEvent::Reasoned { text, .. }
+                | OutputEvent::Completed { text, .. }
+                | OutputEvent::ToolFinished { result: text, .. } => text.len(),
+                OutputEvent::ToolStarted { arguments, .. } => arguments.to_string().len(),
+                OutputEvent::HandedOver {} => 0,
+            };
         match event {
             OutputEvent::Delta { message, part, text } => {
                 let message = self.messages.entry(message).or_default();
                 message.text.push_str(&text);
                 message.parts = part + 1;
             }
-            OutputEvent::Reasoned { message, .. } => self.messages.entry(message).or_default().thoughts += 1,
+            OutputEvent::Reasoned { message, text, .. } => {
+                let message = self.messages.entry(message).or_default();
+                (message.thoughts, message.thought_bytes) = (message.thoughts + 1, message.thought_bytes + text.len());
+            }
             OutputEvent::Completed { message, text } => {
                 let message = self.messages.entry(message).or_default();
                 (message.text, message.closed) = (text, true);

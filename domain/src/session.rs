@@ -97,6 +97,9 @@ events! {
         "session.bound" => Bound { backend: String, backend_session: String },
         /// The session is hidden. Its events stay.
         "session.deleted" => Deleted {},
+        "session.undeleted" => Undeleted {},
+        /// The `log.redacted` that follows takes out its content.
+        "session.erased" => Erased {},
     }
 }
 
@@ -149,6 +152,9 @@ pub enum SessionCommand {
         backend_session: String,
     },
     Delete,
+    Undelete,
+    /// Goes with the removal of its content.
+    Erase,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,6 +163,7 @@ enum Life {
     Unborn,
     Open,
     Deleted,
+    Erased,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -191,12 +198,16 @@ impl Session {
         Refusal::NotFound("there is no such session; it may have been deleted".into())
     }
 
+    pub fn erased() -> Refusal {
+        Refusal::Conflict("this session has been erased, so there is nothing to restore".into())
+    }
+
     pub fn exists(&self) -> bool {
         self.life != Life::Unborn
     }
 
     pub fn is_deleted(&self) -> bool {
-        self.life == Life::Deleted
+        matches!(self.life, Life::Deleted | Life::Erased)
     }
 
     pub fn is_supervised(&self) -> bool {
@@ -249,7 +260,7 @@ impl Session {
         self.import.is_none().then(|| (self.backend(), self.backend_name(key)))
     }
 
-    /// Where Hermes had it first, if not through Studio. Only an erasure removes that.
+    /// Where Hermes had it first, if not through Studio. That is removed only on request.
     pub fn origin(&self) -> Option<(&str, &str)> {
         self.import.as_ref().map(|import| (import.backend.as_str(), import.backend_session.as_str()))
     }
@@ -274,6 +285,9 @@ impl Session {
                 backend,
             }),
             C::Delete if self.is_deleted() => None,
+            C::Undelete if self.life == Life::Deleted => Some(E::Undeleted {}),
+            C::Undelete if self.life == Life::Erased => return Err(Self::erased()),
+            C::Erase if self.is_deleted() => (self.life != Life::Erased).then_some(E::Erased {}),
             _ if self.life != Life::Open => return Err(Self::not_found()),
             C::Fork { parent, at, before } => Some(E::Forked { parent, at, before }),
             C::Rename { title } => {
@@ -312,6 +326,8 @@ impl Session {
                 (!known).then_some(E::Bound { backend, backend_session })
             }
             C::Delete => Some(E::Deleted {}),
+            C::Undelete => None,
+            C::Erase => return Err(Refusal::Conflict("the session has just been restored; erase it again".into())),
         };
         Ok(event.into_iter().collect())
     }
@@ -342,6 +358,8 @@ impl Session {
             SessionEvent::ModelChanged { model } => self.model = model,
             SessionEvent::Bound { backend, backend_session } => self.bindings.push((backend, backend_session)),
             SessionEvent::Deleted {} => self.life = Life::Deleted,
+            SessionEvent::Undeleted {} => self.life = Life::Open,
+            SessionEvent::Erased {} => self.life = Life::Erased,
         }
     }
 }

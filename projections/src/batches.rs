@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use studio_domain::Position;
-use studio_store::{Entry, Filter, Result, Store};
+use studio_store::{Entry, Filter, Pages, Result, Store};
 use tokio::task::JoinSet;
 
 use crate::Fact;
 
-const SIZE: usize = 2000;
-
 pub(crate) type Batch = Vec<(Arc<Entry>, Result<Fact>)>;
+
+/// A batch, and where the next is read from.
+type Read = Result<(Batch, Pages)>;
 
 pub(crate) struct Batches {
     store: Store,
-    ahead: Option<(Position, JoinSet<Result<Batch>>)>,
+    ahead: Option<(Position, JoinSet<Read>)>,
 }
 
 impl Batches {
@@ -22,22 +23,22 @@ impl Batches {
         Self { store: store.clone(), ahead: None }
     }
 
-    pub async fn after(&mut self, position: Position) -> Result<Batch> {
-        let batch = if let Some((_, mut reading)) = self.ahead.take_if(|(after, _)| *after == position)
-            && let Some(Ok(batch)) = reading.join_next().await
+    pub async fn after(&mut self, after: Position) -> Result<Batch> {
+        let (batch, pages) = if let Some((_, mut reading)) = self.ahead.take_if(|(start, _)| *start == after)
+            && let Some(Ok(read)) = reading.join_next().await
         {
-            batch?
+            read?
         } else {
-            read(self.store.clone(), position).await?
+            read(self.store.pages(Filter { after, ..Filter::default() })).await?
         };
-        if let Some((last, _)) = batch.get(SIZE - 1) {
-            self.ahead = Some((last.position, JoinSet::from_iter([read(self.store.clone(), last.position)])));
+        if pages.was_cut() {
+            self.ahead = Some((pages.after(), JoinSet::from_iter([read(pages)])));
         }
         Ok(batch)
     }
 }
 
-async fn read(store: Store, after: Position) -> Result<Batch> {
-    let entries = store.read(&Filter { after, ..Filter::default() }, SIZE).await?;
-    Ok(entries.into_iter().map(|entry| (entry.clone(), Fact::new(&entry))).collect())
+async fn read(mut pages: Pages) -> Read {
+    let entries = pages.next().await?.unwrap_or_default();
+    Ok((entries.into_iter().map(|entry| (entry.clone(), Fact::new(&entry))).collect(), pages))
 }

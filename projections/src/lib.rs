@@ -10,6 +10,7 @@ pub mod budgets;
 pub mod channels;
 pub mod chats;
 pub mod console;
+pub mod copies;
 pub mod counts;
 pub mod crews;
 pub mod dispatches;
@@ -72,6 +73,7 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<channels::ChannelRow>,
     &PhantomData::<revisions::RevisionRow>,
     &PhantomData::<chats::ChatRow>,
+    &PhantomData::<copies::CopiesRow>,
     &PhantomData::<prices::PriceRow>,
     &PhantomData::<queries::QueryRow>,
     &PhantomData::<counts::CountRow>,
@@ -95,6 +97,12 @@ pub enum Error {
     Halted { projection: &'static str, reason: String },
     #[error("there is no projection named {0}; the names are {names}", names = Projections::names().join(", "))]
     Unknown(String),
+}
+
+impl Error {
+    fn is_damaged_file(&self) -> bool {
+        matches!(self, Self::Store(error) if error.is_damaged_file())
+    }
 }
 
 impl From<serde_json::Error> for Error {

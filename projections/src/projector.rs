@@ -3,12 +3,13 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use studio_domain::Position;
 use studio_store::sql::{Sql, Tx};
 use studio_store::{Entry, Store};
-use tokio::sync::watch;
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -32,6 +33,9 @@ pub struct Projections {
     pub(crate) progress: watch::Receiver<Checkpoints>,
     /// The furthest position that a reader has waited for.
     pub(crate) wanted: watch::Sender<Position>,
+    is_failing: Arc<AtomicBool>,
+    /// Each asks for the tables' file to be checked, and is answered once any damage is being rebuilt.
+    damage_reports: mpsc::Sender<oneshot::Sender<()>>,
     _task: Arc<JoinSet<()>>,
 }
 
@@ -45,10 +49,34 @@ impl Projections {
         if let Some(unknown) = rebuild.iter().find(|name| !Self::names().contains(name)) {
             return Err(Error::Unknown((*unknown).to_owned()));
         }
-        let (publish, progress) = watch::channel(prepare(store, rebuild).await?);
-        let (mut task, wanted) = (JoinSet::new(), watch::Sender::default());
-        task.spawn(follow(store.clone(), publish, wanted.subscribe()));
-        Ok(Self { store: store.clone(), progress, wanted, _task: Arc::new(task) })
+        if !rebuild.is_empty() {
+            empty_if_damaged(store).await?;
+        }
+        let checkpoints = match prepare(store, rebuild).await {
+            Err(error) if error.is_damaged_file() && empty_if_damaged(store).await? => prepare(store, rebuild).await?,
+            prepared => prepared?,
+        };
+        let ((publish, progress), (damage_reports, reported)) = (watch::channel(checkpoints), mpsc::channel(1));
+        let (mut task, wanted, is_failing) = (JoinSet::new(), watch::Sender::default(), Arc::<AtomicBool>::default());
+        task.spawn(follow(store.clone(), publish, wanted.subscribe(), is_failing.clone(), reported));
+        Ok(Self { store: store.clone(), progress, wanted, is_failing, damage_reports, _task: Arc::new(task) })
+    }
+
+    /// Whether the last try to advance them failed.
+    pub fn is_failing(&self) -> bool {
+        self.is_failing.load(Ordering::Relaxed)
+    }
+
+    /// Runs a read. If it meets a damaged page, the tables are rebuilt and it runs once more.
+    pub(crate) async fn despite_damage<T, F: Future<Output = Result<T>>>(&self, read: impl Fn() -> F) -> Result<T> {
+        match read().await {
+            Err(error) if error.is_damaged_file() => {}
+            outcome => return outcome,
+        }
+        let (answer, answered) = oneshot::channel();
+        self.damage_reports.send(answer).await.map_err(|_| studio_store::Error::Closed)?;
+        answered.await.map_err(|_| studio_store::Error::Closed)?;
+        read().await
     }
 
     pub fn checkpoints(&self) -> Vec<(&'static str, Checkpoint)> {
@@ -58,7 +86,8 @@ impl Projections {
 
     /// Where a consumer that projects the log onto something outside the database left off.
     pub async fn cursor(&self, consumer: &str) -> Result<Position> {
-        let rows = self.store.read_models.reader.query(&Sql::new(checkpoints::SELECT)).await?;
+        let read = || async { Ok(self.store.read_models.reader.query(&Sql::new(checkpoints::SELECT)).await?) };
+        let rows = self.despite_damage(read).await?;
         match checkpoints::parse(&rows)?.get(consumer) {
             Some(checkpoint) if belongs(&self.store, checkpoint).await? => Ok(checkpoint.position),
             _ => Ok(Position::START),
@@ -98,8 +127,27 @@ async fn prepare(store: &Store, rebuild: &[&str]) -> Result<Checkpoints> {
             all.insert(table.name().to_owned(), start);
         }
     }
+    let views = VIEWS.iter().map(|view| view.name);
+    let relations: Vec<_> = Projections::names().into_iter().chain(views).chain(["checkpoints"]).collect();
+    tx.withhold_from_public_roles(&relations).await?;
     tx.commit().await?;
     Ok(all)
+}
+
+/// False if the file is sound.
+async fn empty_if_damaged(store: &Store) -> Result<bool> {
+    let Some(path) = store.location.damaged_read_models().await? else { return Ok(false) };
+    tracing::warn!("{} is damaged, and is being rebuilt from the log", path.display());
+    store.empty_read_models().await?;
+    Ok(true)
+}
+
+/// Starts all the tables again if their file is damaged. Readers wait meanwhile, as for any rebuild.
+async fn repair(store: &Store, progress: &watch::Sender<Checkpoints>) -> Result<()> {
+    progress.send_replace(Checkpoints::new());
+    empty_if_damaged(store).await?;
+    progress.send_replace(prepare(store, &[]).await?);
+    Ok(())
 }
 
 async fn recreate(tx: &mut Tx, table: &dyn Table) -> Result<()> {
@@ -115,12 +163,30 @@ async fn recreate(tx: &mut Tx, table: &dyn Table) -> Result<()> {
     Ok(())
 }
 
-async fn follow(store: Store, progress: watch::Sender<Checkpoints>, mut wanted: watch::Receiver<Position>) {
+async fn follow(
+    store: Store,
+    progress: watch::Sender<Checkpoints>,
+    mut wanted: watch::Receiver<Position>,
+    is_failing: Arc<AtomicBool>,
+    mut damage_reports: mpsc::Receiver<oneshot::Sender<()>>,
+) {
     let (mut head, mut batches) = (store.watch_head(), Batches::new(&store));
+    let (mut needs_repair, mut reporter) = (false, None);
     loop {
+        reporter = reporter.or_else(|| damage_reports.try_recv().ok());
+        if needs_repair || reporter.is_some() {
+            let repaired = repair(&store, &progress).await;
+            needs_repair = repaired
+                .inspect_err(|error| tracing::error!("the projections could not be repaired: {error}"))
+                .is_err();
+            // A reader that has left needs no answer.
+            reporter.take().map(|reporter| reporter.send(()));
+        }
         let (target, began) = (*head.borrow_and_update(), Instant::now());
         let target = target.max(*wanted.borrow_and_update());
-        let pause = match step(&store, &mut batches).await {
+        let stepped = step(&store, &mut batches).await;
+        is_failing.store(stepped.is_err(), Ordering::Relaxed);
+        let pause = match stepped {
             Ok((reached, outcome)) => {
                 let behind = ours(&reached).any(|(_, checkpoint)| checkpoint.position < target);
                 progress.send_if_modified(|known| std::mem::replace(known, reached) != *known);
@@ -132,6 +198,7 @@ async fn follow(store: Store, progress: watch::Sender<Checkpoints>, mut wanted: 
             }
             Err(error) => {
                 tracing::error!("the projections could not be advanced: {error}");
+                needs_repair |= error.is_damaged_file();
                 sleep(WHILE_IDLE).await;
                 continue;
             }
@@ -144,6 +211,7 @@ async fn follow(store: Store, progress: watch::Sender<Checkpoints>, mut wanted: 
         tokio::select! {
             Some(()) = news => {}
             Ok(()) = wanted.changed() => {}
+            Some(report) = damage_reports.recv() => reporter = Some(report),
             () = sleep(pause) => {}
         }
     }

@@ -107,8 +107,15 @@ impl Reader<'_> {
     }
 
     pub(crate) async fn query<P: Projection>(&self, sql: &Sql) -> Result<Vec<Row>> {
-        self.caught_up(P::NAME, P::VERSION).await?;
-        Ok(self.projections.store.read_models.reader.query(sql).await?)
+        self.query_table(P::NAME, P::VERSION, sql).await
+    }
+
+    pub(crate) async fn query_table(&self, name: &'static str, version: i64, sql: &Sql) -> Result<Vec<Row>> {
+        let read = || async {
+            self.caught_up(name, version).await?;
+            Ok(self.projections.store.read_models.reader.query(sql).await?)
+        };
+        self.projections.despite_damage(read).await
     }
 
     /// Newest first. For the past, rows that have not changed since come from the table, and only the

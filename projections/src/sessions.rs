@@ -35,8 +35,10 @@ pub struct SessionRow {
     pub archived: bool,
     pub fork: Option<Fork>,
     pub deleted: bool,
+    pub erased: bool,
     pub created: Position,
-    pub deletion: Option<Position>,
+    /// Where it was deleted, and where restored, in turn.
+    deletions_and_restorations: Vec<Position>,
     pub created_at: Millis,
     pub updated_at: Millis,
     /// Of its creation or its latest turn. The list is in this order.
@@ -64,11 +66,12 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 4;
-    const STREAMS: &[&str] = &["session", "run", "output"];
+    const VERSION: i64 = 5;
+    const STREAMS: &[&str] = &["session", "run", "output", "redaction"];
     const SOURCE: Source = Source::Session;
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
+        Column::Int("erased", |row| row.erased.into()),
         Column::Text("parent", |row| row.fork.as_ref().map(|fork| fork.parent.as_str())),
         Column::Text("backend_name", |row| Some(row.alias.as_deref().unwrap_or(row.key.as_str()))),
         Column::Text("team", |row| row.team.as_ref().map(Team::id)),
@@ -111,7 +114,8 @@ impl Projection for SessionRow {
                 fork: None,
                 deleted: false,
                 created: position,
-                deletion: None,
+                erased: false,
+                deletions_and_restorations: Vec::new(),
                 created_at: at,
                 updated_at: at,
                 position,
@@ -127,8 +131,8 @@ impl Projection for SessionRow {
         }
         let mut row = row?;
         // Tidying the list is no activity, and an import can tell of an earlier time.
-        if !matches!(fact.event, Event::Session(_)) {
-            row.updated_at = row.updated_at.max(at);
+        if !matches!(fact.event, Event::Session(_) | Event::Redaction(_)) {
+            row.updated_at = if fact.entry.metadata.occurred_at.is_some() { row.updated_at.max(at) } else { at };
         }
         match &fact.event {
             Event::Session(SessionEvent::Renamed { title }) => row.title.clone_from(title),
@@ -143,7 +147,12 @@ impl Projection for SessionRow {
             Event::Session(SessionEvent::Archived {}) => row.archived = true,
             Event::Session(SessionEvent::Restored {}) => row.archived = false,
             Event::Session(SessionEvent::Imported { import }) => row.import = Some(import.clone()),
-            Event::Session(SessionEvent::Deleted {}) => (row.deleted, row.deletion) = (true, Some(position)),
+            Event::Session(SessionEvent::Deleted {} | SessionEvent::Undeleted {}) => {
+                row.deleted = !row.deleted;
+                row.deletions_and_restorations.push(position);
+            }
+            // Format 1 has only the second.
+            Event::Session(SessionEvent::Erased {}) | Event::Redaction(_) => row.erased = true,
             Event::Session(SessionEvent::Forked { parent, at, before }) => {
                 row.fork = Some(Fork { parent: parent.clone(), at: *at, before: *before });
             }
@@ -227,6 +236,11 @@ impl Reader<'_> {
         self.select(select.equal("pinned", json!(pinned.map(i64::from)))).await
     }
 
+    /// Those that can still be restored or erased.
+    pub async fn deleted_sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
+        self.select(Select::new(page).equal("deleted", json!(1)).equal("erased", json!(0))).await
+    }
+
     /// The session, even a deleted one, that backends know by this name.
     pub async fn known_as(&self, name: &str) -> Result<Option<SessionRow>> {
         Ok(self.select(Select::new(Page::last(1)).within("backend_name", Some(vec![name.to_owned()]))).await?.pop())
@@ -238,8 +252,10 @@ impl Reader<'_> {
 
     /// For the past, this is much cheaper than the whole session.
     pub async fn has_session(&self, key: &SessionKey) -> Result<bool> {
-        let was_there =
-            |row: SessionRow| row.created <= self.position && row.deletion.is_none_or(|at| at > self.position);
+        let was_there = |row: SessionRow| {
+            let changes = row.deletions_and_restorations.partition_point(|at| *at <= self.position);
+            row.created <= self.position && changes % 2 == 0
+        };
         Ok(self.latest(key.as_str()).await?.is_some_and(was_there))
     }
 

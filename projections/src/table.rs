@@ -100,17 +100,19 @@ impl<P: Projection> Table for PhantomData<P> {
         for fact in facts {
             apply(&mut rows, fact);
         }
-        tx.query(&upsert(&rows, &keys)?).await?;
+        let cells: Vec<_> = rows.into_iter().map(|(key, row)| cells(key, row, &keys)).collect::<Result<_>>()?;
+        tx.write(&upsert::<P>(), cells.into_iter().flatten()).await?;
         Ok(())
     }
 
     async fn repair(&self, store: &Store, tx: &mut Tx, changed: &[Arc<Entry>], until: Position) -> Result<()> {
         let rows =
             refold::<P>(store, changed.iter().filter_map(|entry| source_of::<P>(entry)).collect(), until).await?;
-        let docs = rows.iter().map(|(key, row)| Ok(vec![json!(key), json!(serde_json::to_string(row)?)]));
+        let docs = rows.into_iter().map(|(key, row)| Ok(vec![json!(key), serde_json::to_string(&row)?.into()]));
         // The declared columns hold no free text, so only the row itself can differ.
         let update = format!("UPDATE {0} SET doc = value ->> 1 FROM {{rows}} WHERE {0}.id = value ->> 0", P::NAME);
-        tx.query(&Sql::over(update, docs.collect::<Result<Vec<_>>>()?)).await?;
+        let docs = docs.collect::<Result<Vec<_>>>()?;
+        tx.write(&update, docs).await?;
         Ok(())
     }
 
@@ -141,7 +143,7 @@ fn compare(view: &'static str, path: &str, before: &Value, after: &Value) -> Vec
 /// For each key in a batch, its first entry and the position of its last.
 type Spans<'a> = BTreeMap<String, (&'a Arc<Entry>, Position)>;
 
-fn upsert<P: Projection>(rows: &BTreeMap<String, P>, spans: &Spans) -> Result<Sql> {
+fn upsert<P: Projection>() -> String {
     let common =
         [("doc", "TEXT"), ("position", "BIGINT"), ("source", "TEXT"), ("born", "BIGINT"), ("touched", "BIGINT")];
     let (mut cells, mut updates) = (String::new(), Vec::new());
@@ -151,21 +153,21 @@ fn upsert<P: Projection>(rows: &BTreeMap<String, P>, spans: &Spans) -> Result<Sq
     }
     // Without a WHERE, SQLite would read ON CONFLICT as the start of a join.
     let (table, updates) = (P::NAME, updates.join(", "));
-    let text = format!(
+    format!(
         "INSERT INTO {table} SELECT value ->> 0{cells} FROM {{rows}} WHERE true ON CONFLICT (id) DO UPDATE SET {updates}"
-    );
-    let cells =
-        spans.iter().filter_map(|(key, span)| Some((key, rows.get(key)?, span))).map(|(key, row, (first, last))| {
-            let doc = serde_json::to_string(row)?;
-            let common = [
-                json!(key),
-                json!(doc),
-                json!(row.position()),
-                json!(source_of::<P>(first)),
-                json!(first.position),
-                json!(last),
-            ];
-            Ok(common.into_iter().chain(P::COLUMNS.iter().map(|column| column.cell(row))).collect())
-        });
-    Ok(Sql::over(text, cells.collect::<Result<Vec<_>>>()?))
+    )
+}
+
+/// A row for [`upsert`], if the batch bore on it.
+fn cells<P: Projection>(key: String, row: P, spans: &Spans) -> Result<Option<Vec<Value>>> {
+    let Some((first, last)) = spans.get(&key) else { return Ok(None) };
+    let common = [
+        key.into(),
+        serde_json::to_string(&row)?.into(),
+        json!(row.position()),
+        json!(source_of::<P>(first)),
+        json!(first.position),
+        json!(last),
+    ];
+    Ok(Some(common.into_iter().chain(P::COLUMNS.iter().map(|column| column.cell(&row))).collect()))
 }

@@ -54,15 +54,13 @@ pub struct Span {
 impl Projections {
     pub async fn timeline(&self, session: &SessionKey) -> Result<Timeline> {
         let (mut timeline, mut open) = (Timeline::default(), HashMap::new());
-        let mut filter = Filter { subject: Some(session.clone()), ..Filter::default() };
-        loop {
-            let entries = self.store.read(&filter, 2000).await?;
-            let Some(last) = entries.last() else { return Ok(timeline) };
-            filter.after = last.position;
+        let mut pages = self.store.pages(Filter { subject: Some(session.clone()), ..Filter::default() });
+        while let Some(entries) = pages.next().await? {
             for entry in entries {
                 timeline.add(&entry, &entry.event()?, &mut open);
             }
         }
+        Ok(timeline)
     }
 }
 

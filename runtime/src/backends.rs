@@ -60,7 +60,7 @@ impl Studio {
             let old = if is_new { None } else { Some(backends.added.get(id).ok_or_else(Backends::not_found)?) };
             let ((server, token), id) = (changes.applied_to(old)?, id.to_owned());
             if let Some(token) = token {
-                change.set_secret(&Backends::secret(&id), Some(token).filter(|token| !token.is_empty()));
+                change.set_secret(&Backends::secret(&id), Some(token).filter(|token| !token.is_empty()))?;
             }
             let command =
                 if is_new { BackendCommand::Add { id, server } } else { BackendCommand::Change { id, server } };
@@ -79,7 +79,7 @@ impl Studio {
             if self.projections.read().await?.open_runs(None).await?.iter().any(|run| run.backend == id) {
                 return Err(Refusal::Conflict("this backend is in the middle of a turn; stop it first".into()).into());
             }
-            change.set_secret(&Backends::secret(id), None);
+            change.set_secret(&Backends::secret(id), None)?;
             Ok::<_, crate::Error>(change)
         };
         let commit = self.store.commit(origin, decide).await?;

@@ -33,9 +33,11 @@ impl Studio {
 
     /// Gives the cap as it was tidied.
     pub(crate) async fn add_budget(&self, change: &mut Change, cap: Cap) -> Result<Cap> {
-        if self.projections.read().await?.budgets().await?.len() >= MAX_BUDGETS {
+        let reader = self.projections.read().await?;
+        let Some(room) = (MAX_BUDGETS - 1).checked_sub(reader.budgets().await?.len()) else {
             return Err(Refusal::Conflict(format!("there are {MAX_BUDGETS} budgets already; delete one")).into());
-        }
+        };
+        change.expect_at_most(room as i64, "budget.created", reader.position);
         let mut budget = change.create(Budget::stream(&BudgetId::new(new_id())));
         change.decide(&mut budget, BudgetCommand::Create(cap)).await?;
         Ok(budget.cap()?.clone())

@@ -39,7 +39,9 @@ impl Studio {
             let mut channel = change.load(Channel::stream(&id)).await?;
             let destination = edit(if is_new { None } else { Some(channel.destination()?.clone()) })?;
             change.decide(&mut channel, ChannelEvent::Saved { destination }).await?;
-            let (saved, mut others) = (channel.destination()?, self.projections.read().await?.channels().await?);
+            let reader = self.projections.read().await?;
+            let (saved, mut others) = (channel.destination()?, reader.channels().await?);
+            change.expect_at_most(0, "channel.saved", reader.position);
             others.retain(|other| other.id != id);
             if others.len() >= MAX_CHANNELS {
                 return Err(Refusal::Conflict(format!("there are {MAX_CHANNELS} channels already; delete one")).into());
@@ -50,7 +52,7 @@ impl Studio {
                 _ if saved.kind == Kind::Telegram => {
                     drop(self.telegram_bot(saved).map_err(|why| Refusal::Invalid(format!("sender: {why}")))?)
                 }
-                Some(url) => change.set_secret(&Channel::secret(&id), Some(address(url)?.as_str())),
+                Some(url) => change.set_secret(&Channel::secret(&id), Some(address(url)?.as_str()))?,
                 None if is_new => return Err(Refusal::Invalid("url is required".into()).into()),
                 None => {}
             }
@@ -74,7 +76,7 @@ impl Studio {
                 ))
                 .into());
             }
-            change.set_secret(&Channel::secret(id), None);
+            change.set_secret(&Channel::secret(id), None)?;
             Ok::<_, Error>(change)
         };
         self.store.commit(origin, decide).await
@@ -136,7 +138,13 @@ impl Studio {
             Kind::Signal => Hook::Signal { account: sender, recipient },
             Kind::Webhook => Hook::Plain,
         };
-        match self.store.secret(&Channel::secret(&channel.id)).await?.and_then(|url| address(&url).ok()) {
+        let url = match self.store.secret(&Channel::secret(&channel.id)).await {
+            Err(error @ studio_store::Error::UnreadableSecret(_)) => {
+                return refused(format!("It cannot be sent: {error}."));
+            }
+            url => url?,
+        };
+        match url.and_then(|url| address(&url).ok()) {
             Some(url) => Ok(Outlet::hook(hook, url)),
             None => refused("The channel has no address. Give it again.".into()),
         }

@@ -42,7 +42,7 @@ pub use assistant::Lineup;
 pub use backends::ServerChanges;
 pub use bots::{BotState, Liveness};
 pub use crews::{CrewChanges, CrewOrder, Recruit};
-pub use erasure::Erased;
+pub use erasure::{Erased, Originals};
 pub use import::heritage::{Heirloom, Heritage, OldCrew, OldSession, key_of};
 pub use jobs::JobAction;
 pub use missions::MissionOrder;
@@ -80,6 +80,8 @@ pub struct Config {
     pub context_window: Option<u64>,
     pub import_conversations: bool,
     pub password: Option<String>,
+    /// What lets a caller in while there is no password. With `None`, everyone is let in then.
+    pub token: Option<access::TokenFile>,
     /// How many turns the default backend is given at once.
     pub max_runs: usize,
 }
@@ -169,6 +171,14 @@ impl Studio {
         }
         // Others must see this node alive before it owns anything. Releasing clears out nodes that have died.
         studio.store.leases.release(&studio.id).await?;
+        if let Some(id) = studio.store.unreadable_secrets().await?.pop() {
+            let error = studio_store::Error::UnreadableSecret(id);
+            // Alone, it starts, so that the secret can be entered again.
+            if !studio.store.leases.live_nodes().await?.is_empty() {
+                return Err(Refusal::Invalid(format!("this node lacks the key of the others: {error}")).into());
+            }
+            tracing::error!("{error}");
+        }
         studio.announce().await?;
 
         let mut tasks = JoinSet::new();
@@ -177,6 +187,8 @@ impl Studio {
         tasks.spawn(assistant::tend(studio.clone()));
         tasks.spawn(runs::schedule(studio.clone()));
         tasks.spawn(engine::conduct(studio.clone()));
+        tasks.spawn(erasure::remove_outdated_copies(studio.clone()));
+        tasks.spawn(erasure::clean_files_after_removals(studio.clone()));
         tasks.spawn(budgets::watch(studio.clone()));
         tasks.spawn(jobs::keep_time(studio.clone()));
         tasks.spawn(jobs::follow(studio.clone()));

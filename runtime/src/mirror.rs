@@ -38,12 +38,12 @@ async fn mirror_all(studio: &Studio, backend: &str, name: &str) -> Result<()> {
 }
 
 async fn is_due(studio: &Studio, entry: &Entry, session: &SessionKey) -> Result<bool> {
-    use SessionEvent::{BackendChanged, Created, Deleted, Renamed};
+    use SessionEvent::{BackendChanged, Created, Deleted, Renamed, Undeleted};
     if entry.stream_type == "output" {
         return Ok(false);
     }
     Ok(match entry.event() {
-        Ok(Event::Session(Created { .. } | Renamed { .. } | BackendChanged { .. } | Deleted {})) => true,
+        Ok(Event::Session(Created { .. } | Renamed { .. } | BackendChanged { .. } | Deleted {} | Undeleted {})) => true,
         // A turn that was still running when its session was deleted brings the gateway's copy back.
         Ok(Event::Run(event)) if event.ending().is_some() => {
             studio.store.load(Session::stream(session)).await?.is_deleted()

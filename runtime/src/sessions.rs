@@ -7,6 +7,7 @@ use studio_domain::run::{Prompt, Run, RunCommand};
 use studio_domain::session::{SUPERVISED, Session, SessionCommand, Team, Workplace};
 use studio_domain::{AgentId, Position, Refusal, RunId, SessionKey, backend};
 use studio_projections::Page;
+use studio_projections::sessions::SessionRow;
 use studio_store::{Change, Commit, Loaded, Origin, new_id};
 
 use crate::{Result, Studio};
@@ -172,6 +173,8 @@ impl Studio {
             }
 
             if let (Some(old), ForkPoint::Redo { text, .. }) = (redone, point) {
+                // The copy must not bring back what is being removed from the original.
+                change.expect_at_most(0, "log.redacted", now.position);
                 let prompt = self.prompt_of(&old).await?;
                 let prompt = Prompt {
                     text: text.clone().unwrap_or(prompt.text),
@@ -243,6 +246,18 @@ impl Studio {
         self.store
             .commit(origin, |mut change| async { self.end_session(&mut change, key).await.map(|()| change) })
             .await
+    }
+
+    /// Its grants stay revoked.
+    pub async fn restore_session(&self, origin: &Origin, key: &SessionKey) -> Result<Commit> {
+        let decide = |mut change: Change| async {
+            if self.projections.read().await?.get::<SessionRow>(key.as_str()).await?.is_some_and(|row| row.erased) {
+                return Err(Session::erased().into());
+            }
+            change.execute(Session::stream(key), SessionCommand::Undelete).await?;
+            Ok(change)
+        };
+        self.store.commit(origin, decide).await
     }
 
     /// Its grants end with it. Its runs notice, and stop.

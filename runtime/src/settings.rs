@@ -75,7 +75,7 @@ pub(crate) async fn put_secret(
     secret: Secret,
     value: Option<&str>,
 ) -> Result<()> {
-    change.set_secret(secret.id(), value);
+    change.set_secret(secret.id(), value)?;
     let command = if value.is_some() { SettingsCommand::SetSecret } else { SettingsCommand::ClearSecret };
     Ok(change.decide(settings, command(secret)).await?)
 }

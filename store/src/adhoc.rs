@@ -33,10 +33,19 @@ pub struct Answer {
     bytes: usize,
 }
 
+fn size(cell: &Value) -> usize {
+    match cell {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(|item| size_of::<Value>() + size(item)).sum(),
+        Value::Object(fields) => fields.iter().map(|(name, field)| name.len() + size_of::<Value>() + size(field)).sum(),
+        _ => size_of::<Value>(),
+    }
+}
+
 impl Answer {
     /// False if there is no room for the row.
     fn take(&mut self, row: Vec<Value>) -> bool {
-        self.bytes += row.iter().map(|cell| cell.as_str().map_or(size_of::<Value>(), str::len)).sum::<usize>();
+        self.bytes += row.iter().map(size).sum::<usize>();
         self.truncated = self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES;
         self.rows.extend((!self.truncated).then_some(row));
         !self.truncated
@@ -58,6 +67,7 @@ impl Location {
                 let running = tokio::task::spawn_blocking(move || (sqlite(&path, &query), turn).0);
                 running.await.map_err(|_| Error::Closed)?.map_err(|error| match error {
                     _ if error.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => too_slow(),
+                    _ if error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt) => error.into(),
                     rusqlite::Error::SqlInputError { msg, .. } => Refusal::Invalid(msg).into(),
                     _ => Refusal::Invalid(error.to_string()).into(),
                 })

@@ -4,18 +4,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use studio_domain::{Millis, Position};
 use tokio::sync::{Notify, mpsc, oneshot};
 
 use crate::chain::{GENESIS, Record};
-use crate::change::{Draft, StreamKey};
+use crate::change::{Draft, Quota, StreamKey};
+use crate::side::{INSERT_REFERENCES, reference};
 use crate::sql::{Db, Sql, Tx};
 use crate::{Change, Entry, Error, Metadata, Result, now};
 
 const BATCH_COMMANDS: usize = 256;
 const BATCH_BYTES: usize = 4 << 20;
+/// Nodes' clocks differ a little, and within this the log's time does not fall. Further back, a clock has been put right.
+const CLOCK_SKEW: Duration = Duration::from_secs(5);
 
 /// The lock is named after the table, so that instances in different schemas do not share it.
 pub(crate) const LOCK: &str = "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'; \
@@ -25,13 +29,14 @@ pub(crate) const LOCK: &str = "SELECT set_config('synchronous_commit', 'on', tru
 pub(crate) struct Append {
     pub metadata: Metadata,
     expected: Vec<(StreamKey, i64)>,
+    quotas: Vec<Quota>,
     drafts: Vec<Draft>,
     side_writes: Vec<Sql>,
 }
 
 impl Append {
-    pub fn new(Change { expected, drafts, side_writes, .. }: Change, metadata: Metadata) -> Self {
-        Self { metadata, expected, drafts, side_writes }
+    pub fn new(Change { expected, quotas, drafts, side_writes, .. }: Change, metadata: Metadata) -> Self {
+        Self { metadata, expected, quotas, drafts, side_writes }
     }
 
     fn bytes(&self) -> usize {
@@ -107,7 +112,9 @@ async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
     for append in appends {
         outcomes.push(if commands.contains(&append.metadata.command_id) {
             Appended::Before
-        } else if append.expected.iter().any(|(stream, version)| versions.get(stream) != Some(version)) {
+        } else if append.expected.iter().any(|(stream, version)| versions.get(stream) != Some(version))
+            || exceeds_quota(&mut tx, append, &batch, &outcomes).await?
+        {
             Appended::Conflict
         } else {
             commands.insert(append.metadata.command_id.clone());
@@ -115,12 +122,46 @@ async fn write(db: &Db, appends: &[Arc<Append>]) -> Result<Vec<Appended>> {
                 tx.query(write).await?;
             }
             let place = |draft| batch.add(append, draft, &mut versions);
-            Appended::Now(append.drafts.iter().map(place).collect::<Result<_>>()?)
+            let entries: Vec<_> = append.drafts.iter().map(place).collect::<Result<_>>()?;
+            let placed = append.drafts.iter().zip(&entries);
+            let references =
+                placed.flat_map(|(draft, entry)| draft.blobs.iter().map(|blob| reference(blob, entry.position)));
+            let references: Vec<_> = references.collect();
+            tx.write(INSERT_REFERENCES, references).await?;
+            Appended::Now(entries)
         });
     }
-    tx.query(&Record::insert(tx.engine(), batch.rows)).await?;
+    tx.write(&Record::insert(tx.engine()), batch.rows).await?;
     tx.commit().await?;
     Ok(outcomes)
+}
+
+/// `earlier` are the outcomes of this batch so far, whose events are not in the table yet.
+async fn exceeds_quota(tx: &mut Tx, append: &Append, batch: &Batch, earlier: &[Appended]) -> Result<bool> {
+    // With fewer events than that of all types, there is nothing to count.
+    for quota in append.quotas.iter().filter(|quota| batch.position.0 - quota.since.0 > quota.at_most) {
+        let count = match &quota.sessions {
+            Some(sessions) => Sql::over(
+                "SELECT count(*) FROM events WHERE subject IN (SELECT value ->> 0 FROM {rows}) AND",
+                sessions.iter().map(|key| vec![json!(key)]),
+            ),
+            None => Sql::new("SELECT count(*) FROM events WHERE"),
+        };
+        let count =
+            count.push_bound("event_type =", Some(quota.event_type)).push_bound("AND position >", Some(quota.since.0));
+        let stored: i64 = tx.query(&count).await?.first().map_or(Ok(0), |row| row.get(0))?;
+        let counts = |entry: &&Arc<Entry>| {
+            let is_among = |sessions: &Vec<_>| entry.subject.as_ref().is_some_and(|key| sessions.contains(key));
+            entry.event_type == quota.event_type && quota.sessions.as_ref().is_none_or(is_among)
+        };
+        let placed = earlier
+            .iter()
+            .filter_map(|outcome| if let Appended::Now(entries) = outcome { Some(entries) } else { None });
+        if stored + placed.flatten().filter(counts).count() as i64 > quota.at_most {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The end of the chain, the streams' versions, and those of the commands that the log has already.
@@ -146,8 +187,9 @@ async fn survey<'a>(
     for row in tx.query(&Sql::over(SURVEY, asked)).await? {
         let (number, found) = (row.get::<i64>(0)?, row.get::<Option<i64>>(1)?.unwrap_or(0));
         if let Some(hash) = row.get(2)? {
-            // Time never falls as positions rise, whatever the clocks do.
-            (batch.position, batch.hash, batch.recorded_at) = (Position(number), hash, now().max(Millis(found)));
+            let (now, last) = (now(), Millis(found));
+            (batch.position, batch.hash) = (Position(number), hash);
+            batch.recorded_at = if last <= now + CLOCK_SKEW { now.max(last) } else { now };
         } else if let Some(stream) = streams.get(number as usize) {
             versions.insert(*stream, found);
         } else if found > 0 {

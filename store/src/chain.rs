@@ -107,17 +107,16 @@ impl<'a> Record<'a> {
         ]
     }
 
-    pub fn insert(engine: Engine, rows: Vec<Vec<Value>>) -> Sql {
+    pub fn insert(engine: Engine) -> String {
         let json = engine.json_type();
-        let insert = format!(
+        format!(
             "INSERT INTO events (position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
                 payload, metadata, recorded_at, subject, salt, payload_hash, hash) \
              SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, CAST(value ->> 3 AS BIGINT), value ->> 4, \
                 value ->> 5, CAST(value ->> 6 AS {json}), CAST(value ->> 7 AS {json}), CAST(value ->> 8 AS BIGINT), \
                 value ->> 9, value ->> 10, value ->> 11, value ->> 12 \
              FROM {{rows}}"
-        );
-        Sql::over(insert, rows)
+        )
     }
 
     /// What its `hash` must be.

@@ -7,10 +7,11 @@ use postgres_es::PostgresEventRepository;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use sqlite_es::SqliteEventRepository;
-use studio_domain::{Actor, Millis, Recordable, Rules, SessionKey, StreamId};
+use studio_domain::redaction::blobs_in;
+use studio_domain::{Actor, BlobHash, Millis, Position, Recordable, Rules, SessionKey, StreamId};
 
 use crate::chain::{digest, new_salt};
-use crate::sql::{Db, Sql};
+use crate::sql::{Db, Sql, as_task};
 use crate::{Entry, Result, Store};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -28,8 +29,18 @@ pub(crate) struct Draft {
     pub payload: Box<RawValue>,
     pub salt: String,
     pub payload_hash: String,
+    pub blobs: Vec<BlobHash>,
     pub occurred_at: Option<Millis>,
     pub actor: Option<Actor>,
+}
+
+/// A change's claim that the log has had few enough events of one type since it looked.
+pub(crate) struct Quota {
+    pub event_type: &'static str,
+    /// Only theirs count, if there are any.
+    pub sessions: Option<Vec<SessionKey>>,
+    pub since: Position,
+    pub at_most: i64,
 }
 
 /// An aggregate as a change sees it: what was stored, and what the change has added.
@@ -45,6 +56,11 @@ impl<A> Loaded<A> {
     pub fn has_begun(&self) -> bool {
         self.version > 0
     }
+
+    /// How many events it has.
+    pub fn version(&self) -> i64 {
+        self.version
+    }
 }
 
 impl<A> std::ops::Deref for Loaded<A> {
@@ -59,6 +75,7 @@ pub struct Change {
     pub(crate) store: Store,
     /// The version at which each stream was read. If any has moved on, nothing is appended.
     pub(crate) expected: Vec<(StreamKey, i64)>,
+    pub(crate) quotas: Vec<Quota>,
     pub(crate) drafts: Vec<Draft>,
     /// Writes to blobs, secrets and login tokens, which commit together with the events.
     pub(crate) side_writes: Vec<Sql>,
@@ -73,6 +90,7 @@ impl Store {
         Change {
             store: self.clone(),
             expected: Vec::new(),
+            quotas: Vec::new(),
             drafts: Vec::new(),
             side_writes: Vec::new(),
             occurred_at: None,
@@ -82,12 +100,15 @@ impl Store {
 
     pub async fn load<A: Rules>(&self, stream: StreamId<A>) -> Result<Loaded<A>> {
         let id = stream.id.replace('\0', "\u{fffd}");
-        let events = match &self.log {
-            Db::Postgres(pool) => PostgresEventRepository::new(pool.clone()).get_events::<A>(&id).await?,
-            Db::Sqlite(pool) => SqliteEventRepository::new(pool.clone()).get_events::<A>(&id).await?,
-        };
+        let log = self.log.clone();
+        let events = as_task(async move {
+            Ok(match log {
+                Db::Postgres(pool) => PostgresEventRepository::new(pool).get_events::<A>(&id).await?,
+                Db::Sqlite(pool) => SqliteEventRepository::new(pool).get_events::<A>(&id).await?,
+            })
+        });
         let mut loaded = Loaded { stream, state: A::default(), version: 0 };
-        for stored in events {
+        for stored in events.await? {
             loaded.state.apply(A::Event::decode(&stored.event_type, &stored.event_version, stored.payload)?);
             loaded.version = stored.sequence as i64;
         }
@@ -146,14 +167,17 @@ impl Change {
         let sink = EventSink::default();
         aggregate.state.handle(command, &(), &sink).await?;
         for event in sink.collect().await {
-            let payload = to_raw_value(&without_nul(event.payload()?))?;
-            let salt = new_salt();
+            let (event_type, event_version, written) = (event.event_type(), event.event_version(), event.payload()?);
+            drop(event);
+            let blobs = blobs_in(&event_type, &written).collect();
+            let (payload, salt) = (to_raw_value(&without_nul(written))?, new_salt());
             aggregate.version += 1;
             self.drafts.push(Draft {
                 stream: StreamKey { kind: A::TYPE, id: aggregate.stream.id.clone() },
                 subject: aggregate.stream.subject.clone(),
-                event_type: event.event_type(),
-                event_version: event.event_version(),
+                event_type,
+                event_version,
+                blobs,
                 payload_hash: digest([&salt, payload.get()]),
                 payload,
                 salt,
@@ -162,6 +186,17 @@ impl Change {
             });
         }
         Ok(())
+    }
+
+    /// The change holds only if the log has had at most so many events of a type after `since`. This guards a rule that
+    /// spans streams, such as a limit on a count, which was checked against a projection at `since`.
+    pub fn expect_at_most(&mut self, at_most: i64, event_type: &'static str, since: Position) {
+        self.quotas.push(Quota { event_type, sessions: None, since, at_most });
+    }
+
+    /// The same, for no such event in these sessions.
+    pub fn expect_none_in(&mut self, sessions: Vec<SessionKey>, event_type: &'static str, since: Position) {
+        self.quotas.push(Quota { event_type, sessions: Some(sessions), since, at_most: 0 });
     }
 
     /// The change holds only if nobody has written to this aggregate since it was loaded.

@@ -14,6 +14,8 @@ use crate::{Change, Entry, Error, Metadata, Origin, Result, Store};
 /// Each round has a winner, so this many writers can contend for one stream and all get through.
 const CONFLICT_ROUNDS: u64 = 256;
 const DATABASE_RETRIES: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(500)];
+/// A patient command goes on trying every second, for ten minutes.
+const PATIENT_RETRIES: usize = 600;
 
 /// What a command appended. A repeat of a keyed command gets the entries of the first.
 #[derive(Debug)]
@@ -64,7 +66,7 @@ impl Store {
             if change.drafts.is_empty() {
                 return Ok(Commit { position: self.head().await?, entries: Vec::new() });
             }
-            match self.append(change, metadata.clone()).await {
+            match self.append(change, metadata.clone(), origin.is_patient).await {
                 Err(Error::Contended) => tokio::time::sleep(Duration::from_millis(rand::random_range(0..=round))).await,
                 outcome => return Ok(outcome?),
             }
@@ -77,9 +79,10 @@ impl Store {
         Writer { store: self.clone(), aggregate }
     }
 
-    async fn append(&self, change: Change, metadata: Metadata) -> Result<Commit> {
+    async fn append(&self, change: Change, metadata: Metadata, is_patient: bool) -> Result<Commit> {
         let append = Arc::new(Append::new(change, metadata));
-        let mut pauses = DATABASE_RETRIES.into_iter();
+        let further = std::iter::repeat_n(Duration::from_secs(1), if is_patient { PATIENT_RETRIES } else { 0 });
+        let mut pauses = DATABASE_RETRIES.into_iter().chain(further);
         loop {
             // A commit that failed may have happened all the same. The command id lets the next try tell.
             match (self.appender.append(append.clone()).await, pauses.next()) {
@@ -130,7 +133,7 @@ impl<A: Rules> Writer<A> {
             change.decide(&mut self.aggregate, command).await?;
         }
         if !change.drafts.is_empty() {
-            self.store.append(change, origin.metadata()).await?;
+            self.store.append(change, origin.metadata(), origin.is_patient).await?;
         }
         Ok(())
     }

@@ -49,6 +49,10 @@ impl Entry {
     pub(crate) const COLUMNS: &str = "position, aggregate_type, aggregate_id, sequence, event_type, event_version, \
         CAST(payload AS TEXT), CAST(metadata AS TEXT), recorded_at, subject, hash";
 
+    pub(crate) fn payload_of(row: &Row) -> Result<&str> {
+        row.get(6)
+    }
+
     pub(crate) fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
             position: Position(row.get(0)?),
@@ -57,7 +61,7 @@ impl Entry {
             sequence: row.get(3)?,
             event_type: row.get(4)?,
             event_version: row.get(5)?,
-            payload: RawValue::from_string(row.get(6)?)?,
+            payload: RawValue::from_string(Self::payload_of(row)?.to_owned())?,
             metadata: serde_json::from_str(row.get(7)?)?,
             recorded_at: Millis(row.get(8)?),
             subject: row.get::<Option<String>>(9)?.map(SessionKey::new),
@@ -66,7 +70,7 @@ impl Entry {
         })
     }
 
-    /// The time that people are shown. Unlike `recorded_at`, it need not rise with position.
+    /// The time that people are shown. For an imported fact it is before `recorded_at`.
     pub fn occurred_at(&self) -> Millis {
         self.metadata.occurred_at.as_ref().and_then(|at| at.parse().ok()).map_or(self.recorded_at, Millis)
     }

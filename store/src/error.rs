@@ -43,6 +43,13 @@ pub enum Error {
     Damaged { line: u64, why: String },
     #[error("this database has another log; import into an empty one, before any server has used it")]
     NotEmpty,
+    #[error(
+        "the secret {0} was encrypted under another key. Put back the data folder's secret.key, or set the same \
+         STUDIO_SECRET_KEY as where it was saved, or enter the secret again"
+    )]
+    UnreadableSecret(String),
+    #[error("a secret could not be encrypted")]
+    Encryption,
     #[error("{}: {error}", path.display())]
     File { path: PathBuf, error: std::io::Error },
 }
@@ -50,12 +57,22 @@ pub enum Error {
 impl Error {
     pub fn is_disk_full(&self) -> bool {
         // SQLite's SQLITE_FULL and SQLITE_IOERR_SHMSIZE, and Postgres's disk_full.
-        let code = if let Self::Database(error) = self {
-            error.as_database_error().and_then(|error| error.code())
-        } else {
-            None
-        };
-        matches!(code.as_deref(), Some("13" | "4874" | "53100"))
+        matches!(self.code().as_deref(), Some("13" | "4874" | "53100"))
+    }
+
+    /// Whether SQLite has found one of its files damaged.
+    pub fn is_damaged_file(&self) -> bool {
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        match self {
+            Self::Sqlite(error) => matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)),
+            // SQLITE_CORRUPT, with its forms for a virtual table and an index, and SQLITE_NOTADB.
+            _ => matches!(self.code().as_deref(), Some("11" | "267" | "779" | "26")),
+        }
+    }
+
+    fn code(&self) -> Option<std::borrow::Cow<'_, str>> {
+        let Self::Database(error) = self else { return None };
+        error.as_database_error()?.code()
     }
 }
 

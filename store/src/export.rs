@@ -6,12 +6,14 @@ use std::io::{BufRead, Read, Write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use studio_domain::redaction::blobs_in;
 use studio_domain::{Event, Position};
 
 use crate::appender::LOCK;
 use crate::chain::{Record, Verification, Verifier};
+use crate::side::{INSERT_REFERENCES, reference};
 use crate::sql::{Arg, Sql, Tx};
-use crate::{Error, Metadata, Result, Store};
+use crate::{Error, Metadata, Result, SecretKey, Store};
 
 const FORMAT: &str = "hermes-studio";
 const VERSION: u32 = 1;
@@ -89,10 +91,10 @@ impl Store {
                 base64: BASE64_STANDARD.encode(row.get::<&[u8]>(1)?).into(),
             })?;
         }
-        let secrets = Sql::new("SELECT id, value FROM secrets ORDER BY id");
+        let secrets = Sql::new(self.select_secrets()).push("ORDER BY id");
         for row in if with_secrets { snapshot.query(&secrets).await? } else { Vec::new() } {
             contents.secrets += 1;
-            write(Line::Secret { id: row.get::<&str>(0)?.into(), value: row.get::<&str>(1)?.into() })?;
+            write(Line::Secret { id: row.get::<&str>(0)?.into(), value: self.secret_key.value_of(&row)?.into() })?;
         }
         write(Line::End(contents))?;
         Ok(verifier.finish())
@@ -103,7 +105,7 @@ impl Store {
         let mut tx =
             self.log_writer.begin(&format!("SET LOCAL idle_in_transaction_session_timeout = 0; {LOCK}")).await?;
         let is_empty = tx.query(&Sql::new("SELECT 1 FROM events LIMIT 1")).await?.is_empty();
-        let mut restoring = Restoring { tx: is_empty.then_some(&mut tx), ..Restoring::default() };
+        let mut restoring = Restoring { tx: is_empty.then_some((&mut tx, &self.secret_key)), ..Restoring::default() };
         let (mut bytes, mut line) = (Vec::new(), 0);
         while (&mut export).take(MAX_LINE).read_until(b'\n', &mut bytes)? > 0 {
             line += 1;
@@ -128,7 +130,7 @@ impl Store {
 #[derive(Default)]
 struct Restoring<'a> {
     /// Without one, the file is only checked.
-    tx: Option<&'a mut Tx>,
+    tx: Option<(&'a mut Tx, &'a SecretKey)>,
     /// Of the first line, which the events follow.
     start: Option<u64>,
     verifier: Verifier,
@@ -137,6 +139,7 @@ struct Restoring<'a> {
     last_blob: String,
     has_ended: bool,
     rows: Vec<Vec<serde_json::Value>>,
+    references: Vec<Vec<serde_json::Value>>,
     row_bytes: usize,
 }
 
@@ -160,13 +163,15 @@ impl Restoring<'_> {
                 if let Some(position) = self.verifier.broken {
                     return Err(damaged(format!("event {position} is altered, missing or out of place")));
                 }
-                let payload: &serde_json::value::RawValue =
+                let payload: serde_json::Value =
                     serde_json::from_str(&record.payload).map_err(|_| damaged("its payload is not JSON".into()))?;
-                Event::decode(&record.stream_type, &record.event_type, &record.event_version, payload)
+                Event::decode(&record.stream_type, &record.event_type, &record.event_version, &payload)
                     .map_err(|error| damaged(error.to_string()))?;
                 serde_json::from_str::<Metadata>(&record.metadata)
                     .map_err(|error| damaged(format!("its metadata: {error}")))?;
                 (self.seen.events, self.seen.hash) = (record.position, record.hash.to_string());
+                let blobs = blobs_in(&record.event_type, &payload);
+                self.references.extend(blobs.map(|blob| reference(&blob, Position(record.position))));
                 self.rows.push(record.cells());
                 self.row_bytes += bytes.len();
                 if self.rows.len() >= BATCH_EVENTS || self.row_bytes >= BATCH_BYTES {
@@ -188,12 +193,9 @@ impl Restoring<'_> {
             }
             (_, Ok(Line::Secret { id, value })) => {
                 self.seen.secrets += 1;
-                self.run(
-                    Sql::new("INSERT INTO secrets (id, value) VALUES ($1, $2) ON CONFLICT DO NOTHING")
-                        .bind(&*id)
-                        .bind(&*value),
-                )
-                .await?;
+                if let Some((tx, key)) = &mut self.tx {
+                    tx.query(&key.upsert(&id, &value)?).await?;
+                }
             }
             (_, Ok(Line::End(stated))) if stated == self.seen => self.has_ended = true,
             (_, Ok(Line::End(_))) => return Err(damaged("some of the lines that it counts are missing".into())),
@@ -202,19 +204,20 @@ impl Restoring<'_> {
     }
 
     async fn run(&mut self, sql: Sql) -> Result<()> {
-        if let Some(tx) = &mut self.tx {
+        if let Some((tx, _)) = &mut self.tx {
             tx.query(&sql).await?;
         }
         Ok(())
     }
 
     async fn flush(&mut self) -> Result<()> {
-        let rows = std::mem::take(&mut self.rows);
+        let (rows, references) = (std::mem::take(&mut self.rows), std::mem::take(&mut self.references));
         self.row_bytes = 0;
-        match self.tx.as_ref().map(|tx| tx.engine()) {
-            Some(engine) => self.run(Record::insert(engine, rows)).await,
-            None => Ok(()),
+        if let Some((tx, _)) = &mut self.tx {
+            tx.write(&Record::insert(tx.engine()), rows).await?;
+            tx.write(INSERT_REFERENCES, references).await?;
         }
+        Ok(())
     }
 
     async fn finish(mut self, line: u64) -> Result<Contents> {

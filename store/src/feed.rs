@@ -2,7 +2,7 @@
 //! that falls behind reads from the database by itself, so it holds up nobody and hoards nothing.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -14,10 +14,14 @@ use tokio::sync::{Notify, broadcast, watch};
 use tokio::task::JoinSet;
 
 use crate::sql::Db;
-use crate::{Entry, Error, Filter, Result, Store, read};
+use crate::{Entry, Error, Filter, Pages, Result, Store, read};
 
-const PAGE: usize = 256;
+const PAGE_BYTES: usize = 1 << 20;
+/// How many entries a tail can be behind before it reads for itself: of the whole log, and of one session.
+const ROOM: usize = 2048;
 const SESSION_ROOM: usize = 32;
+/// The newest entries are kept for tails up to this size, and until the log has been quiet for [`POLL`].
+const RECENT_BYTES: usize = 2 << 20;
 /// A notification can be lost with its connection, so the log is also looked at this often.
 const POLL: Duration = Duration::from_secs(1);
 
@@ -29,7 +33,8 @@ pub(crate) struct Feed {
 }
 
 /// One for the whole log, and one for each session that is followed, so that a token wakes only those whom it concerns.
-type Channels = HashMap<Option<SessionKey>, broadcast::Sender<Arc<Entry>>>;
+/// A channel keeps what any of its tails has not taken, so it does not own the entries.
+type Channels = HashMap<Option<SessionKey>, broadcast::Sender<Weak<Entry>>>;
 
 impl Feed {
     pub async fn start(log: Db) -> Result<Self> {
@@ -51,33 +56,41 @@ impl Feed {
 }
 
 async fn follow(log: Db, bell: Arc<Notify>, head: watch::Sender<Position>, live: Arc<Mutex<Channels>>) {
+    let mut pages = Pages::new(log, Filter { after: *head.borrow(), ..Filter::default() }, PAGE_BYTES);
+    let (mut recent, mut recent_bytes) = (VecDeque::<Arc<Entry>>::new(), 0);
+    let size = |entry: &Entry| size_of::<Entry>() + entry.payload.get().len();
     loop {
-        let after = *head.borrow();
-        let entries = read::page(&log, &Filter { after, ..Filter::default() }, PAGE).await.unwrap_or_else(|error| {
-            tracing::warn!("the log could not be read after position {after}: {error}");
-            Vec::new()
+        let entries = pages.next().await.unwrap_or_else(|error| {
+            tracing::warn!("the log could not be read after position {}: {error}", pages.after());
+            None
         });
-        let more = entries.len() == PAGE;
-        // The head moves first: whatever a tail has missed is at or before the head that it sees next.
-        if let Some(last) = entries.last() {
-            head.send_replace(last.position);
-        }
-        publish(&live.lock(), entries);
-        if !more {
-            tokio::select! {
-                () = bell.notified() => {}
-                () = tokio::time::sleep(POLL) => {}
+        if let Some(entries) = entries {
+            while recent_bytes > RECENT_BYTES
+                && let Some(oldest) = recent.pop_front()
+            {
+                recent_bytes -= size(&oldest);
             }
+            // The head moves first: whatever a tail has missed is at or before the head that it sees next.
+            head.send_replace(pages.after());
+            publish(&live.lock(), &entries);
+            recent_bytes += entries.iter().map(|entry| size(entry)).sum::<usize>();
+            recent.extend(entries);
+            if pages.was_cut() {
+                continue;
+            }
+        }
+        if tokio::time::timeout(POLL, bell.notified()).await.is_err() {
+            (recent, recent_bytes) = (VecDeque::new(), 0);
         }
     }
 }
 
-fn publish(channels: &Channels, entries: Vec<Arc<Entry>>) {
+fn publish(channels: &Channels, entries: &[Arc<Entry>]) {
     for entry in entries {
         let of_session = channels.get(&entry.subject).filter(|_| entry.subject.is_some());
         for channel in channels.get(&None).into_iter().chain(of_session) {
             // Its last tail may be leaving.
-            drop(channel.send(entry.clone()));
+            drop(channel.send(Arc::downgrade(entry)));
         }
     }
 }
@@ -102,12 +115,11 @@ async fn listen(pool: PgPool, bell: Arc<Notify>) {
 /// Every entry after a position, once and in order, for ever.
 pub struct Tail {
     store: Store,
-    subject: Option<SessionKey>,
-    /// Everything up to here has been handed out, is in `backlog`, or does not match.
-    cursor: Position,
+    /// Everything before its next page has been handed out, is in `backlog`, or does not match.
+    pages: Pages,
     backlog: VecDeque<Arc<Entry>>,
     behind: bool,
-    live: broadcast::Receiver<Arc<Entry>>,
+    live: broadcast::Receiver<Weak<Entry>>,
 }
 
 impl Store {
@@ -117,10 +129,11 @@ impl Store {
     }
 
     pub fn tail(&self, after: Position, subject: Option<SessionKey>) -> Tail {
-        let room = if subject.is_some() { SESSION_ROOM } else { 4 * PAGE };
+        let room = if subject.is_some() { SESSION_ROOM } else { ROOM };
         let live =
             self.feed.live.lock().entry(subject.clone()).or_insert_with(|| broadcast::Sender::new(room)).subscribe();
-        Tail { store: self.clone(), subject, cursor: after, backlog: VecDeque::new(), behind: true, live }
+        let pages = self.small_pages(Filter { after, subject, ..Filter::default() });
+        Tail { store: self.clone(), pages, backlog: VecDeque::new(), behind: true, live }
     }
 
     /// The head as this node last saw it.
@@ -140,13 +153,13 @@ impl Tail {
                 self.catch_up().await?;
                 continue;
             }
-            match self.live.recv().await {
-                Ok(entry) if entry.position <= self.cursor => {}
-                Ok(entry) => {
-                    self.cursor = entry.position;
+            match self.live.recv().await.map(|entry| entry.upgrade()) {
+                Ok(Some(entry)) if entry.position <= self.pages.after() => {}
+                Ok(Some(entry)) => {
+                    self.pages.filter.after = entry.position;
                     return Ok(entry);
                 }
-                Err(RecvError::Lagged(_)) => self.behind = true,
+                Ok(None) | Err(RecvError::Lagged(_)) => self.behind = true,
                 Err(RecvError::Closed) => return Err(Error::Closed),
             }
         }
@@ -164,13 +177,16 @@ impl Tail {
     }
 
     async fn catch_up(&mut self) -> Result<()> {
+        // What the channel has now is at or before the head, and so is read below.
+        self.live = self.live.resubscribe();
         let head = *self.store.feed.head.borrow();
-        let filter =
-            Filter { after: self.cursor, until: Some(head), subject: self.subject.clone(), ..Filter::default() };
-        let page = if head > self.cursor { self.store.read(&filter, PAGE).await? } else { Vec::new() };
-        self.behind = page.len() == PAGE;
-        self.cursor = page.last().filter(|_| self.behind).map_or(head.max(self.cursor), |last| last.position);
-        self.backlog = page.into();
+        self.pages.filter.until = Some(head);
+        let page = if head > self.pages.after() { self.pages.next().await? } else { None };
+        self.behind = page.is_some() && self.pages.was_cut();
+        if !self.behind {
+            self.pages.filter.after = head.max(self.pages.after());
+        }
+        self.backlog = page.unwrap_or_default().into();
         Ok(())
     }
 }
@@ -180,8 +196,9 @@ impl Drop for Tail {
         let mut channels = self.store.feed.live.lock();
         // The receiver goes under the lock, or two tails that leave together would each count the other.
         self.live = broadcast::channel(1).1;
-        if channels.get(&self.subject).is_some_and(|channel| channel.receiver_count() == 0) {
-            channels.remove(&self.subject);
+        let subject = &self.pages.filter.subject;
+        if channels.get(subject).is_some_and(|channel| channel.receiver_count() == 0) {
+            channels.remove(subject);
         }
     }
 }

@@ -5,15 +5,19 @@ mod appender;
 mod chain;
 mod change;
 mod commit;
+mod damage;
 mod entry;
 mod error;
 mod export;
 mod feed;
+mod key_file;
 mod leases;
 mod open;
 mod origin;
+mod pages;
 mod read;
 mod rewrite;
+mod secrets;
 mod side;
 pub mod sql;
 
@@ -27,10 +31,13 @@ pub use entry::{Entry, Metadata};
 pub use error::{Error, Result};
 pub use export::{Contents, Restored};
 pub use feed::Tail;
+pub use key_file::{KeyFile, MIN_KEY_LENGTH};
 pub use leases::{LEASE_RENEWAL, Leases};
 pub use open::Location;
 pub use origin::{Idempotency, Origin};
+pub use pages::Pages;
 pub use read::{Filter, Sources};
+pub use secrets::SecretKey;
 
 use studio_domain::Millis;
 
@@ -48,7 +55,10 @@ pub struct Shared {
     pub leases: Leases,
     /// Where projections keep their tables.
     pub read_models: sql::Access,
-    _single_writer: Option<std::fs::File>,
+    secret_key: SecretKey,
+    /// The number of its last migration.
+    schema: i64,
+    _single_writer: Vec<std::fs::File>,
 }
 
 impl Deref for Store {

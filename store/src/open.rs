@@ -1,6 +1,7 @@
 //! Opening and migrating the database.
 
 use std::fs::{DirBuilder, File, TryLockError};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,11 +11,13 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection};
 
-use crate::appender::Appender;
+use crate::appender::{Appender, LOCK};
 use crate::feed::Feed;
 use crate::sql::{Access, Db, Engine, Sql};
-use crate::{Error, Leases, Result, Shared, Store};
+use crate::{Error, Leases, Result, SecretKey, Shared, Store};
 
+const TABLES: [&str; 8] =
+    ["events", "blobs", "blob_references", "secrets", "instance", "login_tokens", "leases", "_sqlx_migrations"];
 const POSTGRES_CONNECTIONS: u32 = 12;
 const SQLITE_READERS: u32 = 4;
 /// A connection's thread can hand over a whole page of the log without waiting for its reader.
@@ -54,22 +57,29 @@ impl std::fmt::Display for Location {
 }
 
 impl Store {
-    pub async fn open(location: &Location) -> Result<Self> {
+    pub async fn open(location: &Location, secret_key: SecretKey) -> Result<Self> {
         let (log, read_models, single_writer) = match location {
             Location::Postgres(options) => {
                 let (log, read_models) = postgres(options).await?;
-                (log, read_models, None)
+                (log, read_models, Vec::new())
             }
             Location::Sqlite(path) => {
                 let lock = lock(path)?;
-                (sqlite_log(path).await?, sqlite_read_models(&views_file(path)).await?, Some(lock))
+                (sqlite_log(path).await?, sqlite_read_models(&views_file(path)).await?, lock)
             }
         };
-        Self::over(location, log, read_models, single_writer).await
+        let store = Self::over(location, secret_key, log, read_models, single_writer).await?;
+        if location.engine() == Engine::Postgres {
+            let mut tx = store.log_writer.begin(LOCK).await?;
+            tx.withhold_from_public_roles(&TABLES).await?;
+            tx.commit().await?;
+        }
+        store.encrypt_plain_secrets().await?;
+        Ok(store)
     }
 
     /// Opens the log alone, without migrating or writing, which works beside a running server.
-    pub async fn inspect(location: &Location) -> Result<Self> {
+    pub async fn inspect(location: &Location, secret_key: SecretKey) -> Result<Self> {
         let db = match location {
             Location::Postgres(options) => {
                 let options = options.clone().options([("default_transaction_read_only", "on")]);
@@ -83,10 +93,17 @@ impl Store {
             }
         };
         let access = Access { writer: db.clone(), reader: db };
-        Self::over(location, access.clone(), access, None).await
+        Self::over(location, secret_key, access.clone(), access, Vec::new()).await
     }
 
-    async fn over(location: &Location, log: Access, read_models: Access, single_writer: Option<File>) -> Result<Self> {
+    async fn over(
+        location: &Location,
+        secret_key: SecretKey,
+        log: Access,
+        read_models: Access,
+        single_writer: Vec<File>,
+    ) -> Result<Self> {
+        let schema = log.reader.first(&Sql::new("SELECT max(version) FROM _sqlx_migrations")).await?;
         let feed = Feed::start(log.reader.clone()).await?;
         Ok(Self(Arc::new(Shared {
             location: location.clone(),
@@ -96,6 +113,8 @@ impl Store {
             log: log.reader,
             feed,
             read_models,
+            secret_key,
+            schema: schema.map_or(Ok(0), |row| row.get(0))?,
             _single_writer: single_writer,
         })))
     }
@@ -179,25 +198,36 @@ async fn sqlite(path: &Path, durability: SqliteSynchronous) -> Result<Access> {
 }
 
 /// Keeps a second process from writing. The system releases the lock however this one ends.
-fn lock(database: &Path) -> Result<File> {
-    let path = database.with_extension("lock");
-    let file = create_private(&path)?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::InUse(database.to_owned())),
-        Err(TryLockError::Error(error)) => Err(file_error(&path)(error)),
+fn lock(database: &Path) -> Result<Vec<File>> {
+    let hold = |path: &Path| {
+        let file = create_private(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(TryLockError::WouldBlock) => Err(Error::InUse(database.to_owned())),
+            Err(TryLockError::Error(error)) => Err(file_error(path)(error)),
+        }
+    };
+    if !database.exists() {
+        create_private(database)?;
     }
+    let mut held = vec![hold(&database.canonicalize().map_err(file_error(database))?.with_extension("lock"))?];
+    // A hard link or a bind mount has a path of its own. Elsewhere than on Linux this lock would collide with SQLite's.
+    if cfg!(target_os = "linux") {
+        held.push(hold(database)?);
+    }
+    Ok(held)
 }
 
-/// The database holds conversations and keys, so only its owner may read it.
+/// The database holds conversations, so only its owner may read it.
 fn create_private(path: &Path) -> Result<File> {
-    let (mut folder, mut file) = (DirBuilder::new(), File::options());
-    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
     if let Some(parent) = path.parent() {
-        folder.recursive(true).create(parent).map_err(file_error(parent))?;
+        create_private_folder(parent).map_err(file_error(parent))?;
     }
-    file.create(true).append(true).open(path).map_err(file_error(path))
+    File::options().mode(0o600).create(true).append(true).open(path).map_err(file_error(path))
+}
+
+pub(crate) fn create_private_folder(path: &Path) -> std::io::Result<()> {
+    DirBuilder::new().mode(0o700).recursive(true).create(path)
 }
 
 pub(crate) fn file_error(path: &Path) -> impl FnOnce(std::io::Error) -> Error {

@@ -11,6 +11,7 @@ pub struct Origin {
     correlation_id: String,
     cause: Option<Position>,
     idempotency: Option<Idempotency>,
+    pub(crate) is_patient: bool,
 }
 
 /// A caller's promise that commands with this key are one command.
@@ -30,16 +31,27 @@ impl Idempotency {
 impl Origin {
     /// The start of a new chain of causes.
     pub fn new(actor: Actor) -> Self {
-        Self { actor, correlation_id: new_id(), cause: None, idempotency: None }
+        Self { actor, correlation_id: new_id(), cause: None, idempotency: None, is_patient: false }
     }
 
     /// A consequence of the event at `cause`.
     pub fn following(actor: Actor, correlation_id: &str, cause: Position) -> Self {
-        Self { actor, correlation_id: correlation_id.to_owned(), cause: Some(cause), idempotency: None }
+        Self {
+            actor,
+            correlation_id: correlation_id.to_owned(),
+            cause: Some(cause),
+            idempotency: None,
+            is_patient: false,
+        }
     }
 
     pub fn once(self, idempotency: Idempotency) -> Self {
         Self { idempotency: Some(idempotency), ..self }
+    }
+
+    /// Its appends wait out a full disk or an outage, for work that would lose more by failing than by waiting.
+    pub fn patient(self) -> Self {
+        Self { is_patient: true, ..self }
     }
 
     pub fn is_keyed(&self) -> bool {

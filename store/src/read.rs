@@ -39,6 +39,14 @@ pub enum Sources<'a> {
 }
 
 impl Filter {
+    /// Selects the first `limit` entries that match.
+    pub(crate) fn first(&self, limit: usize) -> Sql {
+        (self.select(Entry::COLUMNS))
+            .push(if self.newest_first { "ORDER BY position DESC" } else { "ORDER BY position" })
+            .push_bound("LIMIT", Some(i64::try_from(limit).unwrap_or(i64::MAX)))
+            .push_bound("OFFSET", (self.skip > 0).then_some(self.skip))
+    }
+
     fn select(&self, columns: &str) -> Sql {
         let mut sql = Sql::new(format!("SELECT {columns} FROM events WHERE position > $1"))
             .bind(self.after.0)
@@ -86,7 +94,7 @@ impl Store {
 
     /// The first `limit` entries that match.
     pub async fn read(&self, filter: &Filter, limit: usize) -> Result<Vec<Arc<Entry>>> {
-        page(&self.log, filter, limit).await
+        entries(&self.log, &filter.first(limit)).await
     }
 
     pub async fn count(&self, filter: &Filter) -> Result<i64> {
@@ -116,9 +124,15 @@ impl Store {
 
     /// The last event that was recorded at or before `time`.
     pub async fn position_at(&self, time: Millis) -> Result<Position> {
-        let last =
+        const LATEST: &str =
             "SELECT position FROM events WHERE recorded_at <= $1 ORDER BY recorded_at DESC, position DESC LIMIT 1";
-        Ok(Position(self.log.first(&Sql::new(last).bind(time.0)).await?.map_or(Ok(0), |row| row.get(0))?))
+        const NEXT: &str = "SELECT position FROM events WHERE recorded_at <= $1 AND position = $2 + 1";
+        const LAST: &str = "SELECT position FROM events WHERE recorded_at + 0 <= $1 ORDER BY position DESC LIMIT 1";
+        let find = async |sql: Sql| self.log.first(&sql).await?.map_or(Ok(0), |row| row.get::<i64>(0));
+        let latest = find(Sql::new(LATEST).bind(time.0)).await?;
+        // Only a clock that was set back leaves an earlier time after the latest, and only then is the log walked.
+        let was_set_back = find(Sql::new(NEXT).bind(time.0).bind(latest)).await? > 0;
+        Ok(Position(if was_set_back { find(Sql::new(LAST).bind(time.0)).await? } else { latest }))
     }
 
     /// All that `sources` held at `until`, in order. Sessions come without the pieces of their messages.
@@ -160,14 +174,6 @@ pub(crate) async fn head(log: &Db) -> Result<Position> {
     Ok(Position(row.map_or(Ok(0), |row| row.get(0))?))
 }
 
-pub(crate) async fn page(log: &Db, filter: &Filter, limit: usize) -> Result<Vec<Arc<Entry>>> {
-    let sql = (filter.select(Entry::COLUMNS))
-        .push(if filter.newest_first { "ORDER BY position DESC" } else { "ORDER BY position" })
-        .push_bound("LIMIT", Some(i64::try_from(limit).unwrap_or(i64::MAX)))
-        .push_bound("OFFSET", (filter.skip > 0).then_some(filter.skip));
-    entries(log, &sql).await
-}
-
 pub(crate) async fn entries(log: &Db, sql: &Sql) -> Result<Vec<Arc<Entry>>> {
-    log.query(sql).await?.iter().map(|row| Entry::from_row(row).map(Arc::new)).collect()
+    log.query(sql).await?.into_iter().map(|row| Entry::from_row(&row).map(Arc::new)).collect()
 }

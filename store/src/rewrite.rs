@@ -2,40 +2,38 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-use studio_domain::redaction::{BLOB_HOLDERS, RedactionEvent, Voucher};
-use studio_domain::{BlobHash, Event, Position};
+use serde_json::json;
+use studio_domain::Event;
+use studio_domain::redaction::{Plan, RedactionEvent, Voucher};
 
 use crate::chain::{digest, new_salt};
+use crate::side::reference;
 use crate::sql::{Db, Sql};
 use crate::{Change, Entry, Result, Store};
 
 impl Change {
-    /// Each payload gets a new salt. The old one goes, so its hash can no longer confirm a guess.
-    pub fn replace_payloads(&mut self, payloads: impl Iterator<Item = (Position, Value)>) -> Vec<Voucher> {
-        let (mut vouchers, mut rows) = (Vec::new(), Vec::new());
-        for (position, payload) in payloads {
-            let (salt, payload) = (new_salt(), payload.to_string());
+    /// Each payload gets a new salt. The old one goes, so its hash can no longer confirm a guess. A blob that a payload
+    /// no longer names goes too, unless another event does.
+    pub fn replace_payloads(&mut self, plan: Plan) -> Vec<Voucher> {
+        const UNLINK: &str = "DELETE FROM blob_references \
+            WHERE (hash, position) IN (SELECT value ->> 0, CAST(value ->> 1 AS BIGINT) FROM {rows})";
+        const RELEASE: &str = "DELETE FROM blobs WHERE hash IN (SELECT value ->> 0 FROM {rows}) \
+            AND NOT EXISTS (SELECT 1 FROM blob_references WHERE blob_references.hash = blobs.hash)";
+        let mut vouchers = Vec::new();
+        let rows = plan.payloads.into_iter().map(|(position, payload)| {
+            let salt = new_salt();
             vouchers.push(Voucher { position, hash: digest([&salt, &payload]) });
-            rows.push(vec![json!(position), json!(salt), json!(payload)]);
-        }
+            vec![json!(position), json!(salt), payload.into()]
+        });
         let update = format!(
             "UPDATE events SET salt = value ->> 1, payload = CAST(value ->> 2 AS {}) FROM {{rows}} \
              WHERE position = CAST(value ->> 0 AS BIGINT)",
             self.store.location.engine().json_type()
         );
-        self.side_writes.push(Sql::over(update, rows));
+        self.side_writes.extend(Sql::batched(&update, rows));
+        let detached = || plan.detached.iter().map(|(blob, position)| reference(blob, *position));
+        self.side_writes.extend(Sql::batched(UNLINK, detached()).chain(Sql::batched(RELEASE, detached())));
         vouchers
-    }
-
-    /// Removes a blob, unless some other event still refers to it. Call it after [`Self::replace_payloads`].
-    pub fn release_blob(&mut self, hash: &BlobHash) {
-        let holders = BLOB_HOLDERS.map(|(event_type, _)| event_type).join("', '");
-        let release = format!(
-            "DELETE FROM blobs WHERE hash = $1 AND NOT EXISTS \
-             (SELECT 1 FROM events WHERE event_type IN ('{holders}') AND CAST(payload AS TEXT) LIKE $2)"
-        );
-        self.side_writes.push(Sql::new(release).bind(hash.as_str()).bind(format!("%\"blob\":\"{hash}\"%").as_str()));
     }
 }
 

@@ -1,13 +1,22 @@
-//! What events refer to but must not contain: blobs, secrets and login tokens. They are written
+//! What events refer to but must not contain: blobs and login tokens. They are written
 //! only as part of a change, so they commit with the event that tells of them.
 
 use std::sync::Arc;
 
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use studio_domain::{BlobHash, LoginId, Millis};
+use studio_domain::{BlobHash, LoginId, Millis, Position};
 
 use crate::sql::{Arg, Sql};
 use crate::{Change, Result, Store, now};
+
+/// A row for [`INSERT_REFERENCES`].
+pub(crate) fn reference(blob: &BlobHash, position: Position) -> Vec<Value> {
+    vec![json!(blob), json!(position)]
+}
+
+pub(crate) const INSERT_REFERENCES: &str = "INSERT INTO blob_references \
+    SELECT value ->> 0, CAST(value ->> 1 AS BIGINT) FROM {rows} WHERE true ON CONFLICT DO NOTHING";
 
 impl Change {
     pub fn put_blob(&mut self, bytes: Arc<[u8]>) -> BlobHash {
@@ -17,17 +26,14 @@ impl Change {
         BlobHash::new(hash)
     }
 
-    pub fn set_secret(&mut self, id: &str, value: Option<&str>) {
-        self.side_writes.push(Sql::new("DELETE FROM secrets WHERE id = $1").bind(id));
-        if let Some(value) = value {
-            self.side_writes.push(Sql::new("INSERT INTO secrets (id, value) VALUES ($1, $2)").bind(id).bind(value));
-        }
-    }
-
     pub fn add_login_token(&mut self, hash: &str, login: &LoginId, expires_at: Millis) {
         self.side_writes.push(Sql::new("DELETE FROM login_tokens WHERE expires_at <= $1").bind(now().0));
         let insert = Sql::new("INSERT INTO login_tokens (hash, login_id, expires_at) VALUES ($1, $2, $3)");
         self.side_writes.push(insert.bind(hash).bind(login.as_str()).bind(expires_at.0));
+    }
+
+    pub fn remove_all_login_tokens(&mut self) {
+        self.side_writes.push(Sql::new("DELETE FROM login_tokens"));
     }
 
     pub fn remove_login_token(&mut self, login: &LoginId) {
@@ -45,14 +51,14 @@ impl Store {
         Ok(self.log.first(&Sql::new("SELECT 1 FROM blobs WHERE hash = $1").bind(hash.as_str())).await?.is_some())
     }
 
-    pub async fn secret(&self, id: &str) -> Result<Option<String>> {
-        let sql = Sql::new("SELECT value FROM secrets WHERE id = $1").bind(id);
-        self.log.first(&sql).await?.map(|row| row.get(0)).transpose()
-    }
-
     /// A random name that all the nodes of one database share.
     pub async fn instance_id(&self) -> Result<String> {
         self.log.first(&Sql::new("SELECT id FROM instance")).await?.ok_or(sqlx::Error::RowNotFound)?.get(0)
+    }
+
+    pub async fn has_logins(&self) -> Result<bool> {
+        let any = Sql::new("SELECT 1 FROM login_tokens WHERE expires_at > $1 LIMIT 1").bind(now().0);
+        Ok(self.log.first(&any).await?.is_some())
     }
 
     /// The login that a token's hash belongs to, unless it has expired.

@@ -2,16 +2,28 @@
 //!
 //! Many rows travel as one JSON parameter, which a statement reads as the table `{rows}` with the
 //! cells `value ->> 0`, `value ->> 1` and so on. That keeps one prepared statement for any count.
+//!
+//! A query on a pool runs as a task of its own. A stream or a `select!` may stop polling its caller for any
+//! length of time, and a connection that waited with it would be lost to all others.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use futures::TryStreamExt;
 use serde_json::Value;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{PgPool, Postgres, Row as _, Sqlite, SqlitePool, Transaction};
 
+use tokio::task::JoinSet;
+
 use crate::Result;
+
+/// A statement that writes rows takes about this many bytes of them.
+const STATEMENT_BYTES: usize = 1 << 20;
+/// Inside JSON, a text is copied several times on its way to the table. One this long is a parameter of its own.
+const LARGE_TEXT: usize = 128 << 10;
+const CELL: &str = "value ->> ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
@@ -51,7 +63,7 @@ pub enum Row {
 #[derive(Debug, Clone)]
 pub enum Arg {
     Int(i64),
-    Text(String),
+    Text(Arc<String>),
     Bytes(Arc<[u8]>),
 }
 
@@ -64,7 +76,7 @@ impl From<i64> for Arg {
 impl From<&str> for Arg {
     fn from(text: &str) -> Self {
         // Postgres refuses NUL, and nothing stored contains one.
-        Self::Text(text.replace('\0', "\u{fffd}"))
+        Self::Text(text.replace('\0', "\u{fffd}").into())
     }
 }
 
@@ -83,7 +95,41 @@ impl Sql {
     /// A statement that reads `rows` as `{rows}`. They take the place of `$1`.
     pub fn over(text: impl Into<String>, rows: impl IntoIterator<Item = Vec<Value>>) -> Self {
         let rows = Value::Array(rows.into_iter().map(Value::Array).collect());
-        Self { text: text.into(), args: vec![Arg::Text(rows.to_string())] }
+        Self { text: text.into(), args: vec![Arg::Text(rows.to_string().into())] }
+    }
+
+    /// As many statements as it takes to write `rows` without holding much more than the largest of them.
+    pub fn batched(text: &str, rows: impl IntoIterator<Item = Vec<Value>>) -> impl Iterator<Item = Self> {
+        let length = |cell: &Value| cell.as_str().map_or(0, str::len);
+        let is_large = move |row: &Vec<Value>| row.iter().any(|cell| length(cell) > LARGE_TEXT);
+        let mut rows = rows.into_iter().peekable();
+        std::iter::from_fn(move || {
+            if let Some(row) = rows.next_if(is_large) {
+                return Some(Self::over_large_row(text, row));
+            }
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            while let Some(row) = rows.next_if(|row| bytes < STATEMENT_BYTES && !is_large(row)) {
+                bytes += row.iter().map(length).sum::<usize>();
+                batch.push(row);
+            }
+            (!batch.is_empty()).then(|| Self::over(text, batch))
+        })
+    }
+
+    fn over_large_row(text: &str, mut row: Vec<Value>) -> Self {
+        let (mut pieces, mut large) = (text.split(CELL), Vec::new());
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+            match piece[..piece.len() - rest.len()].parse().ok().and_then(|cell: usize| row.get_mut(cell)) {
+                Some(Value::String(cell)) if cell.len() > LARGE_TEXT => {
+                    large.push(Arg::Text(std::mem::take(cell).into()));
+                    text += &format!("${}{rest}", large.len() + 1);
+                }
+                _ => text.extend([CELL, piece]),
+            }
+        }
+        large.into_iter().fold(Self::over(text, [row]), Self::bind)
     }
 
     pub fn bind(mut self, arg: impl Into<Arg>) -> Self {
@@ -120,36 +166,60 @@ impl Sql {
     }
 }
 
-/// Runs `$sql` on whichever engine `$on` holds.
+/// Runs `$sql` on whichever engine `$on` holds, and reads rows until one is the last that `$wants_more` wants.
 macro_rules! run {
-    ($on:expr, $kind:ident, |$handle:ident| $executor:expr, $sql:expr) => {
+    ($on:expr, $kind:ident, |$handle:ident| $executor:expr, $sql:expr, $wants_more:expr) => {
         match $on {
             $kind::Postgres($handle) => {
-                run!($executor, $sql, Postgres, "jsonb_array_elements($1::jsonb) AS list(value)")
+                run!($executor, $sql, $wants_more, Postgres, "jsonb_array_elements($1::jsonb) AS list(value)")
             }
             // The OFFSET keeps the subquery whole, so a row is parsed once, and not once for each cell.
             $kind::Sqlite($handle) => run!(
                 $executor,
                 $sql,
+                $wants_more,
                 Sqlite,
                 "(SELECT jsonb(value) AS value FROM json_each($1) LIMIT -1 OFFSET 0) AS list"
             ),
         }
     };
-    ($executor:expr, $sql:expr, $engine:ident, $rows:literal) => {{
+    ($executor:expr, $sql:expr, $wants_more:expr, $engine:ident, $rows:literal) => {{
         let text = $sql.text($rows);
         let query = $sql.args.iter().fold(sqlx::query::<$engine>(&text), |query, arg| match arg {
             Arg::Int(number) => query.bind(*number),
             Arg::Text(text) => query.bind(text.as_str()),
             Arg::Bytes(bytes) => query.bind(&bytes[..]),
         });
-        Ok(query.fetch_all($executor).await?.into_iter().map(Row::$engine).collect())
+        let (mut found, mut rows) = (query.fetch($executor), Vec::new());
+        while rows.last().is_none_or(&mut $wants_more)
+            && let Some(row) = found.try_next().await?
+        {
+            rows.push(Row::$engine(row));
+        }
+        Ok(rows)
     }};
+}
+
+/// Runs `work` whether or not the caller is polled. It ends early if the caller is dropped.
+pub(crate) async fn as_task<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
+    let mut task = JoinSet::new();
+    task.spawn(work);
+    task.join_next().await.ok_or(crate::Error::Closed)?.map_err(std::io::Error::from)?
 }
 
 impl Db {
     pub async fn query(&self, sql: &Sql) -> Result<Vec<Row>> {
-        run!(self, Db, |pool| pool, sql)
+        self.query_while(sql, |_| true).await
+    }
+
+    /// The rows up to and including the first for which `wants_more` is false.
+    pub(crate) async fn query_while(
+        &self,
+        sql: &Sql,
+        mut wants_more: impl FnMut(&Row) -> bool + Send + 'static,
+    ) -> Result<Vec<Row>> {
+        let (db, sql) = (self.clone(), sql.clone());
+        as_task(async move { run!(&db, Db, |pool| pool, sql, wants_more) }).await
     }
 
     pub async fn first(&self, sql: &Sql) -> Result<Option<Row>> {
@@ -192,7 +262,33 @@ impl Tx {
     }
 
     pub async fn query(&mut self, sql: &Sql) -> Result<Vec<Row>> {
-        run!(self, Tx, |tx| &mut **tx, sql)
+        run!(self, Tx, |tx| &mut **tx, sql, |_| true)
+    }
+
+    /// Runs a statement over `rows`, in [batches](Sql::batched).
+    pub async fn write(
+        &mut self,
+        text: &str,
+        rows: impl IntoIterator<Item = Vec<Value>, IntoIter: Send>,
+    ) -> Result<()> {
+        for statement in Sql::batched(text, rows) {
+            self.query(&statement).await?;
+        }
+        Ok(())
+    }
+
+    /// Supabase gives its public key's roles every new table and view in `public`. This takes these back.
+    pub async fn withhold_from_public_roles(&mut self, relations: &[&str]) -> Result<()> {
+        const GRANTED: &str = "SELECT DISTINCT format('REVOKE ALL ON %s FROM %I', pg_class.oid::regclass, rolname) \
+            FROM {rows}, pg_class, aclexplode(relacl) AS granted, pg_roles \
+            WHERE pg_class.oid = to_regclass(value ->> 0) AND pg_roles.oid = granted.grantee \
+            AND granted.grantee <> relowner AND rolname IN ('anon', 'authenticated')";
+        if self.engine() == Engine::Postgres {
+            for row in self.query(&Sql::over(GRANTED, relations.iter().map(|name| vec![(*name).into()]))).await? {
+                self.query(&Sql::new(row.get::<&str>(0)?)).await?;
+            }
+        }
+        Ok(())
     }
 
     pub async fn commit(self) -> Result<()> {

@@ -12,12 +12,14 @@ mod runs;
 mod scale;
 mod schema;
 mod server;
+mod sizes;
 mod streams;
 mod wire;
 
 use anyhow::{Result, bail};
 
-const PARTS: [&str; 10] = ["append", "commands", "streams", "runs", "small", "large", "chat", "engine", "home", "jobs"];
+const PARTS: [&str; 11] =
+    ["append", "commands", "streams", "runs", "sizes", "small", "large", "chat", "engine", "home", "jobs"];
 
 #[tokio::main]
 async fn main() -> Result<()> {
@@ -31,6 +33,7 @@ async fn main() -> Result<()> {
                 "commands" => commands::measure(engine, database).await,
                 "streams" => streams::measure(engine, database).await,
                 "runs" => runs::measure(engine, database).await,
+                "sizes" => sizes::measure(engine, database).await,
                 "small" => scale::measure(engine, database, 100_000).await,
                 "large" => scale::measure(engine, database, 1_000_000).await,
                 "chat" => chat::measure(engine, database).await,

@@ -14,7 +14,7 @@ use crate::server::{Server, memory, program, spread};
 use crate::{commands, reads, schema};
 
 pub async fn measure(engine: &str, database: &str, events: i64) -> Result<()> {
-    let store = Store::open(&Location::parse(database)?).await?;
+    let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new())).await?;
     generate(&store, events).await?;
     let head = store.head().await?.0;
     drop(store);

@@ -35,7 +35,7 @@ impl Server {
         home: &Path,
         generate: impl AsyncFnOnce(&Store) -> Result<()>,
     ) -> Result<Self> {
-        let store = Store::open(&Location::parse(database)?).await?;
+        let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new())).await?;
         generate(&store).await?;
         let (head, began) = (store.head().await?, Instant::now());
         Projections::start(&store, &[]).await?.reach(head).await?;
@@ -116,6 +116,15 @@ impl Server {
         Ok(Duration::from_millis(ticks * 10))
     }
 
+    /// How far the resident memory rises while `work` runs, in MB.
+    pub async fn rise_in_memory(&self, work: impl Future<Output = Result<()>>) -> Result<u64> {
+        // This resets the peak.
+        std::fs::write(format!("/proc/{}/clear_refs", self.process.id().context("it has ended")?), "5")?;
+        let before = memory(&self.process, "VmRSS").unwrap_or_default();
+        work.await?;
+        Ok(memory(&self.process, "VmHWM").unwrap_or_default().saturating_sub(before))
+    }
+
     pub fn print_memory(&self, when: &str) {
         let [now, peak] = ["VmRSS", "VmHWM"].map(|field| memory(&self.process, field).unwrap_or_default());
         println!("{}, memory, {when}: {now} MB, and {peak} MB at its peak", self.engine);
@@ -125,6 +134,7 @@ impl Server {
 pub fn program(database: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hermes-studio"));
     command.env_clear().envs([("DATABASE_URL", database), ("PORT", "0"), ("RUST_LOG", "error")]).kill_on_drop(true);
+    command.envs([("STUDIO_AUTH", "none"), ("STUDIO_DATA_DIR", "/nonexistent")]);
     command
 }
 

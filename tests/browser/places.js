@@ -9,12 +9,14 @@ const plain = [
 
 export const PLACES = {
   ...Object.fromEntries(plain.map((path) => [path.replace("/", "-"), `/${path}`])),
+  "deleted-sessions": "/session-history/deleted",
   graph: "/memory?tab=graph",
 };
 
 /** Those, and the ones that show what the demo has made. */
 export async function demoPlaces(url) {
-  const get = async (path) => (await fetch(`${url}/api/${path}`)).json();
+  const headers = { authorization: `Bearer ${process.env.STUDIO_TOKEN}` };
+  const get = async (path) => (await fetch(`${url}/api/${path}`, { headers })).json();
   const [{ sessions }, { crews }, { jobs }, { dispatches }] = await Promise.all(
     ["sessions", "crews", "hermes-jobs", "dispatches"].map(get),
   );

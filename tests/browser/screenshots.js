@@ -7,6 +7,7 @@ import { demoPlaces, settle } from "./places.js";
 const [url, folder] = process.argv.slice(2);
 const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-US" });
+await page.context().addCookies([{ name: "hermes-auth", value: process.env.STUDIO_TOKEN, url }]);
 const places = await demoPlaces(url);
 for (const name of ["chat", "debugger", "mission"]) {
   await page.goto(url + places[name]);

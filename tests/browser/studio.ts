@@ -80,6 +80,7 @@ class Studio {
   readonly folder = mkdtempSync(join(tmpdir(), "studio-"));
   private settings: Record<string, string> = {
     PORT: "0",
+    STUDIO_AUTH: "none",
     // The gateway has every other test's sessions.
     STUDIO_IMPORT_CONVERSATIONS: "off",
     STUDIO_DATA_DIR: this.folder,

@@ -44,7 +44,10 @@ test("every screen of a new Studio is sound", async ({ browser, studio }) => {
 });
 
 test("the demo does its morning's work, and every screen of it is sound", async ({ browser }) => {
-  const demo = spawn(DEMO, { env: { ...process.env, STUDIO_BIN: BINARY }, stdio: ["ignore", "pipe", "inherit"] });
+  const demo = spawn(DEMO, {
+    env: { ...process.env, STUDIO_BIN: BINARY, STUDIO_AUTH: "none" },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const [ended, said] = [once(demo, "exit"), [] as string[]];
   try {
     for await (const line of createInterface(demo.stdout)) if (said.push(line) === 2) break;

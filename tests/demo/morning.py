@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""A morning's work on a small tide service, done through Studio's public API: morning.py URL"""
+"""A morning's work on a small tide service, done through Studio's public API: STUDIO_TOKEN=… morning.py URL"""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -27,7 +28,8 @@ description: Reads a station's tide table, and reports times in the station's ow
 
 def call(path: str, body: dict | None = None, method: str | None = None) -> dict:
     data = None if body is None else json.dumps(body).encode()
-    request = Request(f"{sys.argv[1]}/api/{path}", data, {"Content-Type": "application/json"}, method=method)
+    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {os.environ['STUDIO_TOKEN']}"}
+    request = Request(f"{sys.argv[1]}/api/{path}", data, headers, method=method)
     try:
         with OPENER.open(request, timeout=PATIENCE_SECONDS) as reply:
             return json.load(reply)

@@ -148,7 +148,17 @@ async fn other_sites_and_other_host_names_are_refused() {
         200,
         "links work"
     );
-    for (client, status) in [("192.168.1.5", 200), ("100.64.0.1, 127.0.0.1", 200), ("203.0.113.9", 401)] {
+    for (client, status) in [
+        ("192.168.1.5", 200),
+        ("100.64.0.1, 127.0.0.1", 200),
+        ("203.0.113.9", 401),
+        ("172.31.0.1", 200),
+        ("172.32.0.1", 401),
+        ("100.63.0.1", 401),
+        ("100.128.0.1", 401),
+        ("fd7a:115c:a1e0::1", 200),
+        ("2001:db8::1", 401),
+    ] {
         assert_eq!(studio.request("GET", "/api/ping").header("x-forwarded-for", client).await.status, status);
     }
 

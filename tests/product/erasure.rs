@@ -1,6 +1,7 @@
 //! Content that is removed is gone, and the chain still holds.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use sqlx::{Connection, Executor, PgConnection};
 
 use crate::support::*;
 
@@ -108,4 +109,93 @@ async fn the_reply_names_a_gateway_that_could_not_be_reached() {
     proxy.inject("/", Fault::LoseRequest);
     let erased = studio.request("POST", &format!("/api/sessions/{}/erase", text(&session))).await.ok();
     assert!(text(&erased["unreached"][0]).contains(text(&session)), "{erased}");
+}
+
+#[tokio::test]
+async fn a_fork_keeps_what_was_typed_in_it_and_says_what_stays_in_its_parent() {
+    let (studio, [secret, attached, typed]) =
+        (Setup::sqlite().await.portable().start().await, [unique(), unique(), unique()]);
+    let erase =
+        async |sent: &Sent, options| studio.post(&format!("/api/sessions/{}/erase", sent.session), options).await.ok();
+    let first = studio
+        .send_with(json!({ "message": format!("{secret} [[say Fine.]]"), "attachments": [file(&attached)] }))
+        .await;
+    let edited = studio
+        .fork(&first.session, json!({ "redoRunId": first.run, "message": format!("{typed} [[say Good.]]") }))
+        .await;
+    let regenerated = studio.fork(&edited.session, json!({ "redoRunId": edited.run })).await;
+    for sent in [&first, &edited, &regenerated] {
+        studio.ended(sent, "completed").await;
+    }
+    assert!(text(&erase(&first, json!({})).await["unreached"][0]).contains("The edited message in its fork"));
+    let left = everything(&studio, &[&edited.session, &regenerated.session]).await;
+    assert!(!left.contains(&secret) && !left.contains(&attached));
+    for fork in [&edited, &regenerated] {
+        assert!(text(&studio.history(&fork.session).await[0]["text"]).contains(&typed));
+    }
+
+    let unreached = erase(&regenerated, json!({})).await["unreached"].take();
+    assert!(
+        items(&unreached).len() == 1 && text(&unreached[0]).contains("the session that it was forked from"),
+        "{unreached}"
+    );
+    assert_eq!(erase(&regenerated, json!({ "withParents": true })).await["unreached"], json!([]));
+    assert!(!everything(&studio, &[&edited.session]).await.contains(&typed));
+}
+
+#[tokio::test]
+async fn a_deleted_session_can_be_restored_until_it_is_erased() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let session = text(&studio.chat("new", "Harbour").await["sessionKey"]).to_owned();
+    let delete = async || studio.request("DELETE", &format!("/api/sessions?sessionKey={session}")).await.position();
+    let deleted = async || each(&studio.get("/api/sessions?deleted=true").await["sessions"], "title");
+    let restore = || studio.request("POST", &format!("/api/sessions/{session}/restore"));
+    let gone = delete().await;
+    assert_eq!(deleted().await, json!(["Harbour"]));
+
+    let back = restore().await.position();
+    assert_eq!(deleted().await, json!([]));
+    let status_at =
+        async |at| studio.request("GET", &format!("/api/history?sessionKey={session}&at={at}")).await.status;
+    assert_eq!([status_at(gone - 1).await, status_at(gone).await, status_at(back).await], [200, 404, 200]);
+    studio.chat(&session, "Again").await;
+    assert_eq!(items(&studio.history(&session).await).len(), 4);
+
+    delete().await;
+    studio.request("POST", &format!("/api/sessions/{session}/erase")).await.ok();
+    assert_eq!(deleted().await, json!([]));
+    restore().await.refused(409, "has been erased");
+    studio.request("POST", "/api/sessions/never/restore").await.refused(404, "no such session");
+}
+
+#[tokio::test]
+async fn an_attachment_with_a_stray_byte_goes_too() {
+    let studio = Setup::sqlite().await.portable().start().await;
+    let content = BASE64_STANDARD.encode([b"\xff", "the word is Grüße".as_bytes()].concat());
+    let sent = studio
+        .send_with(json!({ "message": "[[say Fine.]]", "attachments": [{ "name": "a.txt", "content": content }] }))
+        .await;
+    studio.ended(&sent, "completed").await;
+    studio.post("/api/log/redact", json!({ "text": "Grüße" })).await.ok();
+    assert_eq!(studio.request("GET", &format!("/api/runs/{}/attachments/0", sent.run)).await.status, 404);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_turn_that_begins_during_the_scan_stops_the_redaction() {
+    let (studio, secret) = (Setup::new(Engine::Postgres, &Rig::shared()).await.portable().start().await, unique());
+    let session = text(&studio.chat("new", &secret).await["sessionKey"]).to_owned();
+    let other = studio.send_with(json!({ "message": "Read this.", "attachments": [file("harmless")] })).await;
+    studio.ended(&other, "completed").await;
+
+    // The scan stops at that attachment until the turn has been asked for.
+    let mut holder = PgConnection::connect(&studio.setup.database.url).await.unwrap();
+    holder.execute("BEGIN; LOCK TABLE blobs").await.unwrap();
+    let meanwhile = async {
+        let waiting = "SELECT mode FROM pg_locks WHERE relation = 'blobs'::regclass AND NOT granted";
+        until("the scan waits", async || !studio.setup.database.column(waiting).await.is_empty()).await;
+        studio.send(&session, STALL).await;
+        holder.execute("COMMIT").await.unwrap();
+    };
+    let (reply, ()) = tokio::join!(studio.post("/api/log/redact", json!({ "text": secret })).into_future(), meanwhile);
+    reply.refused(409, "stop it first");
 }

@@ -22,6 +22,9 @@ const FREEZE: Duration = Duration::from_secs(13);
 /// Every prompt has this, followed by a word of its own.
 const MARK: &str = "fault-mark-";
 
+/// Of fault.
+const KINDS: u64 = 7;
+
 fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |value| value.parse().unwrap())
 }
@@ -124,8 +127,10 @@ async fn break_things(nodes: &mut [Studio], postgres: &Postgres, rig: &Rig, seed
     for number in 0..count {
         sleep(Duration::from_millis(random.random_range(500..3000))).await;
         // Each kind comes once before chance takes over.
-        let (kind, node) =
-            (if number < 6 { number } else { random.random_range(0..6) }, &mut nodes[random.random_range(0..3)]);
+        let (kind, node) = (
+            if number < KINDS { number } else { random.random_range(0..KINDS) },
+            &mut nodes[random.random_range(0..3)],
+        );
         eprintln!("fault {number} is of kind {kind}, at {}", node.url);
         match kind {
             0 => node.crash_and_restart().await,
@@ -146,6 +151,12 @@ async fn break_things(nodes: &mut [Studio], postgres: &Postgres, rig: &Rig, seed
                 rig.kill_gateway();
                 rig.restart_gateway().await;
             }
+            5 => {
+                let behind = node.head().await.saturating_sub(5);
+                for path in ["/api/log/stream", "/api/chat-events"] {
+                    reconnect_together(&node.url, path, behind, random.random_range(8..200)).await;
+                }
+            }
             _ => {
                 node.stop().await;
                 *node = node.setup.start().await;
@@ -156,7 +167,7 @@ async fn break_things(nodes: &mut [Studio], postgres: &Postgres, rig: &Rig, seed
 
 #[tokio::test(flavor = "multi_thread")]
 async fn nothing_acknowledged_is_lost_or_done_twice_whatever_breaks() {
-    let (seed, count) = (setting("FAULT_SEED", 1), setting("FAULTS", 6));
+    let (seed, count) = (setting("FAULT_SEED", 1), setting("FAULTS", KINDS));
     eprintln!("FAULT_SEED={seed} FAULTS={count}");
     let (postgres, rig) = tokio::join!(Postgres::start(), Rig::own(&[("APPROVAL_TIMEOUT", "20")]));
     let setup = Setup::on(Database::on(&postgres.url).await, &rig);

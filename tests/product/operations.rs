@@ -91,13 +91,34 @@ async fn sigterm_lets_a_turn_finish_that_no_other_node_could_and_begins_no_other
     studio.ended(&second, "completed").await;
 }
 
-#[tokio::test]
-async fn a_full_disk_is_a_507_loses_nothing_and_passes_when_there_is_room() {
+/// On a disk of 24 MB, with the path of a file there that can fill it.
+async fn on_a_small_disk() -> (Studio, String) {
     let setup = Setup::sqlite().await.portable().with("HERMES_HOME", "/nonexistent");
     let mount = format!("mount -t tmpfs -o size=24m studio {} && exec \"$0\"", setup.database.folder.path().display());
     let studio =
         setup.through(&["/usr/bin/unshare", "--map-root-user", "--mount", "/bin/sh", "-c", &mount]).start().await;
     let filler = format!("/proc/{}/root{}/filler", studio.pid(), studio.setup.database.folder.path().display());
+    (studio, filler)
+}
+
+#[tokio::test]
+async fn a_reply_that_meets_a_full_disk_goes_on_when_there_is_room() {
+    let (studio, filler) = on_a_small_disk().await;
+    let sent = studio.send("new", "[[stream 40 100]]").await;
+    studio.speaking(&sent).await;
+    assert!(std::fs::write(&filler, vec![1; 24 << 20]).is_err());
+    // Each refusal comes after all the tries that an ordinary command gets.
+    for _ in 0..3 {
+        until("the disk is full", async || studio.post("/api/tasks", json!({ "title": "More" })).await.status == 507)
+            .await;
+    }
+    std::fs::remove_file(filler).unwrap();
+    assert_eq!(text(&studio.ended(&sent, "completed").await["output"]).trim_end(), tokens(40));
+}
+
+#[tokio::test]
+async fn a_full_disk_is_a_507_loses_nothing_and_passes_when_there_is_room() {
+    let (studio, filler) = on_a_small_disk().await;
     let mut saved = vec![studio.add_card(json!({ "title": "Before" })).await];
     assert!(std::fs::write(&filler, vec![1; 24 << 20]).is_err());
     let add = || studio.post("/api/tasks", json!({ "title": "Long", "description": "tide ".repeat(10_000) }));

@@ -113,20 +113,24 @@ impl Backend for CommandLine {
     }
 }
 
-async fn read(output: Option<impl AsyncRead + Unpin>) -> String {
+async fn read(output: Option<impl AsyncRead + Unpin>) -> Result<String, Failure> {
     let mut bytes = Vec::new();
     if let Some(output) = output {
         // What was read before a failure is all that there is.
         output.take(MAX_OUTPUT).read_to_end(&mut bytes).await.ok();
     }
-    strip_ansi_escapes::strip_str(String::from_utf8_lossy(&bytes).replace('\t', "\u{e000}")).replace('\u{e000}', "\t")
+    if bytes.len() as u64 == MAX_OUTPUT {
+        return Err(crate::reply_too_large());
+    }
+    Ok(strip_ansi_escapes::strip_str(String::from_utf8_lossy(&bytes).replace('\t', "\u{e000}"))
+        .replace('\u{e000}', "\t"))
 }
 
 /// Gives the reasoning and the reply.
 async fn wait_for(mut group: Group, timeout: Duration) -> Result<(Option<String>, String), Failure> {
     let (output, errors) = (read(group.child.stdout.take()), read(group.child.stderr.take()));
     // This ends the group, as what it has left running would hold its output open.
-    let status = async move { group.child.wait().await };
+    let status = async move { Ok(group.child.wait().await) };
     let late = |_| {
         Failure::new(
             Cause::BackendLost,
@@ -134,7 +138,7 @@ async fn wait_for(mut group: Group, timeout: Duration) -> Result<(Option<String>
         )
     };
     let (status, output, errors) =
-        tokio::time::timeout(timeout, async { tokio::join!(status, output, errors) }).await.map_err(late)?;
+        tokio::time::timeout(timeout, async { tokio::try_join!(status, output, errors) }).await.map_err(late)??;
     let status =
         status.map_err(|error| Failure::new(Cause::BackendLost, format!("The command line was lost: {error}.")))?;
     let (reasoning, text) = tidy(&output);

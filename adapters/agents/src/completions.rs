@@ -12,8 +12,9 @@ use serde_json::{Value, json};
 use studio_domain::Usage;
 use studio_domain::output::OutputCommand;
 use studio_domain::run::{Approval, Bookmark, Cause, Failure, Outcome, Verdict};
+use tokio::time::Instant;
 
-use crate::http::{self, Endpoint, HttpError};
+use crate::http::{self, Endpoint, EventTooLarge, HttpError, MAX_EVENT_BYTES};
 use crate::lenient;
 use crate::{Backend, Cancelling, Delivery, Recorded, Started, Ticket, Turn, Update, Updates};
 
@@ -72,20 +73,35 @@ fn complete(endpoint: Endpoint, body: Value) -> Updates {
         // Some servers ignore `stream` and answer in one piece.
         let whole = response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
         let mut chunks = if whole {
-            futures::stream::once(response.text()).map(Result::unwrap_or_default).boxed()
+            let read = |body| match body {
+                Err(HttpError::TooLarge(_)) => Err(EventTooLarge),
+                body => Ok(body.unwrap_or_default()),
+            };
+            futures::stream::once(http::text(response, MAX_EVENT_BYTES)).map(read).boxed()
         } else {
             http::events(response, PATIENCE).boxed()
         };
         let mut reply = Reply::default();
-        while let Some(data) = chunks.next().await {
+        // Chunks that say nothing must not keep a turn going for ever.
+        let (mut deadline, mut wordless_bytes) = (Instant::now() + PATIENCE, 0);
+        while let Ok(Some(data)) = tokio::time::timeout_at(deadline, chunks.next()).await {
+            let Some(data) = data.ok().filter(|_| wordless_bytes < MAX_EVENT_BYTES) else {
+                yield Update::ended(Outcome::Failed(crate::reply_too_large()));
+                return;
+            };
             if data.trim() == "[DONE]" {
                 reply.finished = true;
                 break;
             }
-            for output in reply.read(&lenient::parse(&data).unwrap_or_default()) {
+            wordless_bytes += data.len() + "data:".len();
+            let outputs = reply.read(&lenient::parse(&data).unwrap_or_default());
+            drop(data);
+            for output in outputs {
                 yield Update::Output(output);
+                (deadline, wordless_bytes) = (Instant::now() + PATIENCE, 0);
             }
         }
+        drop(chunks);
         yield reply.end(&endpoint);
     })
 }

@@ -1,6 +1,8 @@
 //! Requests to a backend, and its failures put into words.
 
 use std::error::Error as _;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures::{Stream, StreamExt};
@@ -9,12 +11,18 @@ use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sse_stream::SseStream;
+use studio_domain::output::MAX_TEXT_BYTES;
 use studio_domain::run::{Cause, Failure};
 use url::{Host, Url};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_ERROR_TEXT: usize = 1000;
+const MAX_ERROR_BYTES: usize = 1 << 20;
+/// The largest is a session's whole transcript.
+const MAX_JSON_BYTES: usize = 128_000_000;
+/// Of one event in a stream. The longest reply fits, with every character escaped as Python does it.
+pub(crate) const MAX_EVENT_BYTES: usize = 3 * MAX_TEXT_BYTES + 100_000;
 
 /// A backend's address and key.
 #[derive(Clone)]
@@ -136,6 +144,10 @@ impl Endpoint {
             HttpError::Status { status, message } => {
                 (Cause::Rejected, format!("The server at {address} answered HTTP {}: {message}", status.as_u16()))
             }
+            HttpError::TooLarge(limit) => (
+                Cause::Rejected,
+                format!("The {it} at {address} sent more than the limit of {} MB.", limit / 1_000_000),
+            ),
             HttpError::Garbled(why) => {
                 (Cause::Rejected, format!("The server at {address} does not answer like a gateway ({why})."))
             }
@@ -156,6 +168,8 @@ pub(crate) enum HttpError {
         message: String,
     },
     Garbled(String),
+    /// Than this many bytes.
+    TooLarge(usize),
 }
 
 impl HttpError {
@@ -169,7 +183,9 @@ impl HttpError {
 
     /// Whether the server may have acted on the request. 502 and 504 are a proxy that does not know either.
     pub fn leaves_doubt(&self) -> bool {
-        matches!(self, Self::NoReply(_) | Self::TimedOut | Self::Garbled(_)) || self.is(502) || self.is(504)
+        matches!(self, Self::NoReply(_) | Self::TimedOut | Self::Garbled(_) | Self::TooLarge(_))
+            || self.is(502)
+            || self.is(504)
     }
 }
 
@@ -193,14 +209,25 @@ pub(crate) async fn send(request: RequestBuilder) -> Result<Response, HttpError>
     if status.is_success() {
         return Ok(response);
     }
-    let body = response.text().await.unwrap_or_default();
+    let body = text(response, MAX_ERROR_BYTES).await.unwrap_or_default();
     let message = serde_json::from_str(&body).ok().as_ref().and_then(error_in).unwrap_or(body);
     Err(HttpError::Status { status, message: message.trim().chars().take(MAX_ERROR_TEXT).collect() })
 }
 
 pub(crate) async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, HttpError> {
-    let body = send(request).await?.bytes().await?;
-    crate::lenient::parse(&String::from_utf8_lossy(&body)).map_err(|error| HttpError::Garbled(error.to_string()))
+    let body = text(send(request).await?, MAX_JSON_BYTES).await?;
+    crate::lenient::parse(&body).map_err(|error| HttpError::Garbled(error.to_string()))
+}
+
+pub(crate) async fn text(mut response: Response, limit: usize) -> Result<String, HttpError> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Err(HttpError::TooLarge(limit));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(String::from_utf8(body).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }
 
 /// The text of `{"error": "…"}` or `{"error": {"message": "…"}}`.
@@ -208,8 +235,15 @@ pub(crate) fn error_in(body: &Value) -> Option<String> {
     body["error"].as_str().or(body["error"]["message"].as_str()).map(str::to_owned)
 }
 
-/// The data of each server-sent event, until the stream ends, breaks, or is silent for `patience`.
-pub(crate) fn events(response: Response, patience: Duration) -> impl Stream<Item = String> + Send + Unpin {
+/// The data of an event, or the end of a stream in which one has passed [`MAX_EVENT_BYTES`].
+pub(crate) type Data = Result<String, EventTooLarge>;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("an event is too large")]
+pub(crate) struct EventTooLarge;
+
+/// Each server-sent event, until the stream ends, breaks, or is silent for `patience`.
+pub(crate) fn events(response: Response, patience: Duration) -> impl Stream<Item = Data> + Send + Unpin {
     let chunks = futures::stream::unfold(response, move |mut response| async move {
         let chunk = tokio::time::timeout(patience, response.chunk()).await.ok()?.ok()??;
         Some((chunk, response))
@@ -217,10 +251,28 @@ pub(crate) fn events(response: Response, patience: Duration) -> impl Stream<Item
     data_of(chunks)
 }
 
-fn data_of<B: bytes::Buf + Send>(chunks: impl Stream<Item = B> + Send) -> impl Stream<Item = String> + Send + Unpin {
-    let events = SseStream::from_bytes_stream(chunks.map(Ok::<_, std::convert::Infallible>));
-    let unbroken = events.take_while(|event| std::future::ready(event.is_ok()));
-    Box::pin(unbroken.filter_map(|event| std::future::ready(event.ok().and_then(|event| event.data))))
+fn data_of<B: bytes::Buf + Send>(chunks: impl Stream<Item = B> + Send) -> impl Stream<Item = Data> + Send + Unpin {
+    let since_last_event = Arc::new(AtomicUsize::new(0));
+    let read = since_last_event.clone();
+    let within_limit = move |chunk: B| match read.fetch_add(chunk.remaining(), Ordering::Relaxed) {
+        ..MAX_EVENT_BYTES => Ok(chunk),
+        _ => Err(EventTooLarge),
+    };
+    Box::pin(async_stream::stream! {
+        for await event in SseStream::from_bytes_stream(chunks.map(within_limit)) {
+            match event {
+                Ok(event) => if let Some(data) = event.data {
+                    since_last_event.store(0, Ordering::Relaxed);
+                    yield Ok(data);
+                },
+                Err(_) if since_last_event.load(Ordering::Relaxed) < MAX_EVENT_BYTES => break,
+                Err(_) => {
+                    yield Err(EventTooLarge);
+                    break;
+                }
+            }
+        }
+    })
 }
 
 #[cfg(test)]
@@ -251,7 +303,7 @@ mod tests {
         ) {
             let wire: String = texts.iter().map(|text| format!(": keepalive{end}{end}data: {text}{end}{end}")).collect();
             let read = data_of(futures::stream::iter(wire.as_bytes().chunks(size))).collect::<Vec<_>>();
-            prop_assert_eq!(futures::executor::block_on(read), texts);
+            prop_assert_eq!(futures::executor::block_on(read), texts.into_iter().map(Ok).collect::<Vec<_>>());
         }
     }
 }

@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::stream::BoxStream;
 use serde_json::{Value, json};
-use studio_domain::output::OutputCommand;
+use studio_domain::output::{MAX_TEXT_BYTES, OutputCommand, too_large};
 use studio_domain::run::{Approval, Bookmark, CallRef, Cause, Failure, Outcome, Question, Utterance, Verdict};
 use studio_domain::{Millis, Usage};
 
@@ -155,6 +155,10 @@ impl Update {
     fn ended(outcome: Outcome) -> Self {
         Self::Ended { outcome, usage: None, model: None }
     }
+}
+
+fn reply_too_large() -> Failure {
+    too_large("The reply", MAX_TEXT_BYTES)
 }
 
 /// For a backend whose turn ends with the process that began it.

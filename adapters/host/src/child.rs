@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-const WITHHELD: [&str; 10] = [
+const WITHHELD: [&str; 11] = [
+    "STUDIO_SECRET_KEY",
     "STUDIO_METRICS_TOKEN",
     "OTEL_EXPORTER_OTLP_HEADERS",
     "OTEL_EXPORTER_OTLP_TRACES_HEADERS",

@@ -1,6 +1,8 @@
-//! The end of Hermes's log files.
+//! Hermes's log files: reading their ends, without what has been erased.
 
+use std::collections::HashMap;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use chrono::{Local, NaiveDateTime};
@@ -22,6 +24,53 @@ pub struct Line {
     pub whole: String,
 }
 
+/// The sessions that content has been removed from, by Hermes's names for them, each with the time up to which its
+/// lines may quote that content.
+#[derive(Default)]
+pub struct Withheld(pub HashMap<String, i64>);
+
+const WITHHELD: &str = "[redacted]";
+/// These log messages and tools' arguments and results, and on some threads do not say for which session.
+const QUOTING_LOGGERS: [&str; 4] = ["agent.", "tools.", "run_agent", "model_tools"];
+
+impl Withheld {
+    /// For a line that reads `[session] logger: message`, or has no session. `latest` is the greatest of the times.
+    fn covers(&self, at: i64, text: &str, latest: Option<i64>) -> bool {
+        match text.strip_prefix('[').and_then(|text| text.split_once(']')) {
+            Some((session, _)) => self.0.get(session).is_some_and(|until| at <= *until),
+            None if latest.is_none_or(|latest| at > latest) => false,
+            None => QUOTING_LOGGERS.iter().any(|logger| text.starts_with(logger)) || text.contains(" msg="),
+        }
+    }
+}
+
+/// Overwrites these texts with asterisks in every log file of a home. Hermes goes on appending meanwhile, so no byte moves.
+pub fn blot_out(home: &Path, texts: &[String]) -> io::Result<()> {
+    const STEP: u64 = 1 << 20;
+    let overlap = texts.iter().map(String::len).max().unwrap_or(0) as u64;
+    for entry in optional(std::fs::read_dir(home.join("logs")))?.into_iter().flatten() {
+        let entry = entry?;
+        if !entry.file_type()?.is_file() || !entry.file_name().to_string_lossy().contains(".log") {
+            continue;
+        }
+        let Some(mut file) = optional(std::fs::File::open(entry.path()))? else { continue };
+        for start in (0..file.metadata()?.len()).step_by(STEP as usize) {
+            let mut bytes = Vec::new();
+            file.seek(SeekFrom::Start(start))?;
+            file.by_ref().take(STEP + overlap).read_to_end(&mut bytes)?;
+            for text in texts {
+                let places: Vec<_> = memchr::memmem::find_iter(&bytes, text).collect();
+                if !places.is_empty() {
+                    let (writable, blot) =
+                        (std::fs::File::options().write(true).open(entry.path())?, vec![b'*'; text.len()]);
+                    places.into_iter().try_for_each(|at| writable.write_all_at(&blot, start + at as u64))?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
 fn rank(level: &str) -> Option<usize> {
     LEVELS.iter().position(|known| {
         known.eq_ignore_ascii_case(level) || (*known == "WARNING" && level.eq_ignore_ascii_case("warn"))
@@ -41,7 +90,8 @@ fn is_routine(text: &str) -> bool {
 }
 
 /// The last `count` lines of `least` level or above. `name` is such as `agent`.
-pub fn tail(home: &Path, name: &str, least: Option<&str>, count: usize) -> io::Result<Vec<Line>> {
+pub fn tail(home: &Path, name: &str, least: Option<&str>, count: usize, withheld: &Withheld) -> io::Result<Vec<Line>> {
+    let latest = withheld.0.values().copied().max();
     let with_routine = least.and_then(rank) == Some(0);
     let least = least
         .map_or(Some(0), rank)
@@ -53,14 +103,27 @@ pub fn tail(home: &Path, name: &str, least: Option<&str>, count: usize) -> io::R
         file.seek(SeekFrom::Start(start))?;
         file.by_ref().take(window).read_to_end(&mut bytes)?;
         let (mut lines, mut last) = (Vec::new(), (None, 1));
+        // Lines before the first heading may go on from one that is withheld.
+        let mut is_withheld = start > 0 && latest.is_some();
         for whole in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines().skip((start > 0).into()) {
             let whole = &whole[..whole.floor_char_boundary(MAX_LINE)];
-            let text = heading(whole).map_or(whole, |(at, level, text)| {
-                last = (Some(at), level);
-                text
-            });
+            let text = match heading(whole) {
+                Some((at, level, text)) => {
+                    (last, is_withheld) = ((Some(at), level), withheld.covers(at, text, latest));
+                    text
+                }
+                None if is_withheld => continue,
+                None => whole,
+            };
+            let before = &whole[..whole.len() - text.len()];
+            let text = if is_withheld { WITHHELD } else { text };
             if last.1 >= least && !whole.trim().is_empty() && (with_routine || !is_routine(text)) {
-                lines.push(Line { at: last.0, level: LEVELS[last.1], text: text.to_owned(), whole: whole.to_owned() });
+                lines.push(Line {
+                    at: last.0,
+                    level: LEVELS[last.1],
+                    text: text.to_owned(),
+                    whole: [before, text].concat(),
+                });
             }
         }
         if lines.len() > count || start == 0 || window >= MAX_READ {

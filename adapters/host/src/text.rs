@@ -11,7 +11,28 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     // Some programs pad a file with zeros.
     let text = text.trim_end_matches('\0');
     let is_binary = |c: char| c < ' ' && !"\t\n\r\x08\x0b\x0c\x1a\x1b".contains(c);
-    (!text.contains(is_binary)).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+    (!text.contains(is_binary)).then(|| with_line_feeds(text))
+}
+
+fn with_line_feeds(text: &str) -> String {
+    let (mut lines, mut all) = (text.split('\r'), String::with_capacity(text.len()));
+    all.extend(lines.next());
+    all.extend(lines.flat_map(|line| ["\n", line.strip_prefix('\n').unwrap_or(line)]));
+    all
+}
+
+/// Whether a file holds one of `texts`: as [`decode`] reads it, or as UTF-8 or UTF-16 amid any other bytes.
+pub fn holds_any(bytes: &[u8], texts: &[String]) -> bool {
+    let has = |wanted: &[u8]| memchr::memmem::find(bytes, wanted).is_some();
+    let is_spelt_out = |text: &str| {
+        let wide = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        has(text.as_bytes()) || has(&wide(u16::to_le_bytes)) || has(&wide(u16::to_be_bytes))
+    };
+    let plain: Vec<_> = texts.iter().map(|text| with_line_feeds(text)).collect();
+    plain.iter().any(|text| is_spelt_out(text) || is_spelt_out(&text.replace('\n', "\r\n"))) || {
+        let read = with_line_feeds(&encoding_of(bytes).0.decode_with_bom_removal(bytes).0);
+        plain.iter().any(|text| read.contains(text))
+    }
 }
 
 /// As UTF-8, which is all that Hermes reads, with the byte order mark and the line ends that `old` has.
@@ -139,6 +160,21 @@ mod tests {
     fn one_broken_character_does_not_garble_the_rest() {
         let log = "日志在这里被截断了".as_bytes();
         assert_eq!(decode(&log[..log.len() - 1]).unwrap(), "日志在这里被截断\u{fffd}");
+    }
+
+    #[test]
+    fn a_text_is_found_however_its_file_is_damaged_or_encoded() {
+        let (secret, file) = (["Größe\n密".to_owned()], "a Größe\n密 b");
+        for saved in [
+            [b"\xff", file.as_bytes()].concat(),
+            [b"\xff\xfe\0\x01", file.replace('\n', "\r\n").as_bytes()].concat(),
+            [&[7][..], &utf16(file, u16::to_le_bytes)].concat(),
+            utf16(file, u16::to_be_bytes),
+        ] {
+            assert!(holds_any(&saved, &secret), "{saved:?}");
+        }
+        assert!(holds_any(&WINDOWS_1252.encode(&format!("{CLEAN}\x01")).0, &["Größe und".into()]));
+        assert!(!holds_any(CLEAN.as_bytes(), &secret));
     }
 
     #[test]

@@ -40,7 +40,15 @@ pub struct Cli {
     #[arg(long, env = "STUDIO_BASE_PATH")]
     base_path: Option<String>,
 
-    /// Turns on the login screen
+    /// Without a password: `token` asks for the sign-in link or the token, and `none` lets any local program in [default: token]
+    #[arg(long, env = "STUDIO_AUTH")]
+    auth: Option<String>,
+
+    /// Encrypts stored keys and addresses. Give all nodes the same one, of 32 characters or more [default: secret.key in the data folder]
+    #[arg(long, env = "STUDIO_SECRET_KEY", global = true, hide_env_values = true)]
+    secret_key: Option<String>,
+
+    /// Asks for this password in place of the token
     #[arg(long, env = "HERMES_PASSWORD", hide_env_values = true)]
     password: Option<String>,
 
@@ -155,6 +163,15 @@ struct Services {
 pub enum Task {
     /// Ask a few questions, and write a config with an agent and a Telegram bot
     Init,
+    /// Print the bearer token for scripts, which holds while no password is set
+    Token {
+        /// Print a link that signs a browser in, once and within a day
+        #[arg(long)]
+        link: bool,
+        /// Make a new token first. The old one, its links and its logins end
+        #[arg(long)]
+        reset: bool,
+    },
     /// Check the database, the Hermes home and the gateway, and say what to mend
     Doctor,
     /// Rebuild the projections from the log

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::CommandFactory;
 use ipnet::IpNet;
+use studio_runtime::access::TokenFile;
 use studio_runtime::disk::skills::Registries;
 use studio_runtime::{Config, Endpoint};
-use studio_store::{Location, Store};
+use studio_store::{KeyFile, Location, MIN_KEY_LENGTH, SecretKey, Store};
 
 use super::{Cli, Services};
 use crate::app::Site;
@@ -79,7 +80,7 @@ impl Cli {
         Ok(std::time::Duration::from_secs(count("STUDIO_DRAIN_SECONDS", &self.drain_seconds, 20)?.into()))
     }
 
-    fn data_folder(&self) -> anyhow::Result<PathBuf> {
+    pub fn data_folder(&self) -> anyhow::Result<PathBuf> {
         let usual = || {
             Ok(dirs::data_dir().context("this system has no data folder; set STUDIO_DATA_DIR")?.join("hermes-studio"))
         };
@@ -90,6 +91,25 @@ impl Cli {
         match given(&self.database_url) {
             Some(url) => Location::parse(url).context("DATABASE_URL cannot be used"),
             None => Ok(Location::Sqlite(self.data_folder()?.join("studio.db"))),
+        }
+    }
+
+    pub fn secret_key(&self) -> anyhow::Result<SecretKey> {
+        let Some(key) = given(&self.secret_key) else {
+            return Ok(SecretKey::InFile(KeyFile(self.data_folder()?.join("secret.key"))));
+        };
+        ensure!(
+            key.len() >= MIN_KEY_LENGTH,
+            "STUDIO_SECRET_KEY must have at least {MIN_KEY_LENGTH} characters; `openssl rand -hex 32` makes one"
+        );
+        Ok(SecretKey::Given(key.to_owned()))
+    }
+
+    fn token_file(&self) -> anyhow::Result<Option<TokenFile>> {
+        match given(&self.auth).map(str::to_lowercase).as_deref() {
+            None | Some("token") => Ok(Some(TokenFile(KeyFile(self.data_folder()?.join("token"))))),
+            Some("none") => Ok(None),
+            Some(other) => bail!("STUDIO_AUTH must be token or none, not {other:?}"),
         }
     }
 
@@ -122,7 +142,8 @@ impl Cli {
 
     pub async fn open_store(&self) -> anyhow::Result<Store> {
         let location = self.location()?;
-        let store = Store::open(&location).await.with_context(|| format!("{location} cannot be opened"))?;
+        let store =
+            Store::open(&location, self.secret_key()?).await.with_context(|| format!("{location} cannot be opened"))?;
         tracing::info!("the log is in {location}");
         Ok(store)
     }
@@ -162,6 +183,7 @@ impl Cli {
             gateway_token: given(&self.hermes_api_token).map(str::to_owned),
             default_model: given(&self.default_model).map(str::to_owned),
             password: given(&self.password).and(self.password.clone()),
+            token: self.token_file()?,
             max_runs: max_runs.get(),
         })
     }

@@ -53,7 +53,10 @@ fn address_of(hop: &str) -> Option<IpAddr> {
     address.map(|address: IpAddr| address.to_canonical())
 }
 
-/// Loopback, a home network, or a Tailscale one.
+/// Loopback, a private network, or the shared range that Tailscale uses.
 fn is_nearby(address: IpAddr) -> bool {
-    address.is_loopback() || matches!(address, IpAddr::V4(v4) if matches!(v4.octets(), [10 | 100, ..] | [192, 168, ..]))
+    match address {
+        IpAddr::V4(v4) => v4.is_loopback() || v4.is_private() || matches!(v4.octets(), [100, 64..128, ..]),
+        IpAddr::V6(v6) => v6.is_loopback() || v6.is_unique_local(),
+    }
 }

@@ -35,7 +35,16 @@ impl FromRequestParts<App> for Caller {
     }
 }
 
-/// Without a password, a caller that no proxy says is from outside the private network.
+impl Caller {
+    /// For a connection that lasts. If the check cannot be made, the answer is no.
+    pub async fn is_still_admitted(&self, app: &App) -> bool {
+        let pass = app.studio.admit(&self.tokens).await;
+        pass.inspect_err(|error| tracing::warn!("a login could not be checked: {error}"))
+            .is_ok_and(|pass| pass != Pass::Refused)
+    }
+}
+
+/// On an instance that is open to all, a caller that no proxy says is from outside the private network.
 pub struct Nearby;
 
 impl FromRequestParts<App> for Nearby {
@@ -54,7 +63,7 @@ impl FromRequestParts<App> for Nearby {
 pub async fn require_login(caller: Caller, request: Request, next: Next) -> Result<Response> {
     match caller.pass {
         Pass::Refused => Err(ApiError::Unauthorized),
-        Pass::Open | Pass::SignedIn(_) => Ok(next.run(request).await),
+        Pass::Open | Pass::Token | Pass::SignedIn(_) => Ok(next.run(request).await),
     }
 }
 

@@ -9,7 +9,6 @@ use axum::http::header::{HOST, ORIGIN, REFERER, USER_AGENT};
 use axum::http::uri::Authority;
 use axum::middleware::Next;
 use axum::response::Response;
-use studio_runtime::access::Pass;
 use url::Url;
 
 use super::Client;
@@ -31,7 +30,7 @@ pub async fn refuse_strangers(
 ) -> Result<Response> {
     let headers = request.headers();
     let is_known = |host: &str| host.parse().is_ok_and(|host| is_loopback(&host) || is_allowed(&app, &host));
-    if !text(headers, HOST.as_str()).is_none_or(is_known) && app.studio.admit(&[]).await? == Pass::Open {
+    if !text(headers, HOST.as_str()).is_none_or(is_known) && !app.studio.has_password().await? {
         return Err(UNKNOWN_HOST);
     }
     // A link from elsewhere may open a screen, but nothing from elsewhere may touch the API.

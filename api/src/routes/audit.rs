@@ -35,7 +35,7 @@ struct AuditFilter {
     #[serde(alias = "session")]
     session_key: Option<SessionKey>,
     /// Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-    /// names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
+    /// names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
     #[serde(alias = "type")]
     types: Option<String>,
     /// One aggregate, as `type/id`.
@@ -139,16 +139,13 @@ async fn export_audit(
     Query(asked): Query<AuditFilter>,
     Query(export): Query<Export>,
 ) -> Result<impl IntoResponse> {
-    let mut filter = asked.resolve(&app, app.studio.store.head().await?).await?;
+    let mut pages = app.studio.store.pages(asked.resolve(&app, app.studio.store.head().await?).await?);
     let is_csv = export.format == Some(Format::Csv);
     let lines = try_stream! {
         if is_csv {
             yield csv::header(CSV_HEADER);
         }
-        loop {
-            let entries = app.studio.store.read(&filter, 1000).await?;
-            let Some(last) = entries.last() else { break };
-            filter.after = last.position;
+        while let Some(entries) = pages.next().await? {
             let told = app.studio.projections.read().await?.tell(entries, asked.lang.unwrap_or_default()).await?;
             yield told.into_iter().map(AuditEntry::from).map(|entry| if is_csv { entry.csv() } else { entry.json_line() }).collect::<String>();
         }

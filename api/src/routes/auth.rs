@@ -4,8 +4,10 @@
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::State;
-use axum::response::IntoResponse;
+use axum::extract::{Request, State};
+use axum::http::Method;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use studio_domain::Actor;
 use studio_runtime::access::Pass;
@@ -15,14 +17,14 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::app::App;
-use crate::command::{Acknowledged, Command, Done, OK};
+use crate::command::{Acknowledged, Command, Done, OK, Query};
 use crate::error::{ApiError, Result};
 use crate::guard::{Caller, Client, cookies};
 
 const WRONG_PASSWORD_DELAY: Duration = Duration::from_secs(1);
 
 pub fn open() -> Routes {
-    Routes::new().routes(routes!(log_in)).routes(routes!(check_login))
+    Routes::new().routes(routes!(log_in)).routes(routes!(check_login)).route("/", axum::routing::get(follow_link))
 }
 
 pub fn closed() -> Routes {
@@ -31,6 +33,7 @@ pub fn closed() -> Routes {
 
 #[derive(Deserialize, ToSchema)]
 struct Credentials {
+    /// If none is set, what `hermes-studio token` prints.
     password: String,
 }
 
@@ -60,12 +63,42 @@ async fn log_in(State(app): State<App>, client: Client, command: Command<Credent
 struct LoginState {
     authenticated: bool,
     auth_required: bool,
+    /// There is no password, and the way in is a sign-in link or the token.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    uses_token: bool,
 }
 
 /// Whether a login is needed, and whether the caller has one
 #[utoipa::path(get, path = "/api/auth-check", tag = "Access", responses((status = OK, body = LoginState)))]
-async fn check_login(caller: Caller) -> Json<LoginState> {
-    Json(LoginState { authenticated: caller.pass != Pass::Refused, auth_required: caller.pass != Pass::Open })
+async fn check_login(State(app): State<App>, caller: Caller) -> Result<Json<LoginState>> {
+    let (authenticated, auth_required) = (caller.pass != Pass::Refused, caller.pass != Pass::Open);
+    Ok(Json(LoginState {
+        authenticated,
+        auth_required,
+        uses_token: auth_required && !app.studio.has_password().await?,
+    }))
+}
+
+#[derive(Deserialize)]
+struct Link {
+    token: Option<String>,
+}
+
+/// The web app's first page. A sign-in link leads there, and is swapped for a cookie.
+async fn follow_link(
+    State(app): State<App>,
+    client: Client,
+    Query(link): Query<Link>,
+    request: Request,
+) -> Result<Response> {
+    let Some(code) = link.token.filter(|_| request.method() == Method::GET) else {
+        let (Parts { method, uri, headers, .. }, _) = request.into_parts();
+        return crate::web::serve(State(app), method, uri, headers).await;
+    };
+    let login = app.studio.log_in_by_link(&Origin::new(Actor::user()), &code, &client.address.to_string()).await?;
+    let page = format!("{}/{}", app.site.base_path, if login.is_some() { "" } else { "#spent-link" });
+    Ok((login.map(|login| cookies(&app, &client, Some(&login.token))), Redirect::to(&page)).into_response())
 }
 
 /// Sign out
@@ -104,11 +137,8 @@ async fn set_password(
     if current_password.is_some() {
         app.password_attempts.admit(client.address)?;
     }
-    let commit = app.studio.set_password(&origin, current_password.as_deref(), password.clone()).await?;
-    let login = match &password {
-        Some(password) => app.studio.log_in(&origin, password, &client.address.to_string()).await?,
-        None => None,
-    };
+    let commit = app.studio.set_password(&origin, current_password.as_deref(), password).await?;
+    let login = app.studio.renew_login(&origin, &client.address.to_string()).await?;
     let position = login.as_ref().map_or(commit.position, |login| login.position);
     Ok((login.map(|login| cookies(&app, &client, Some(&login.token))), Done(position, OK)))
 }

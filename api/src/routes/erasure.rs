@@ -3,7 +3,7 @@
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use studio_domain::{DispatchId, SessionKey};
-use studio_runtime::Erased;
+use studio_runtime::{Erased, Originals};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -29,14 +29,33 @@ fn removal(Erased { position, events, unreached }: Erased) -> Done<Removal> {
     Done(position, Removal { ok: true, events, unreached })
 }
 
+fn originals(delete: Option<bool>) -> Originals {
+    if delete == Some(true) { Originals::Delete } else { Originals::Keep }
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ErasureOptions {
+    /// For an imported session: also delete the conversation in Hermes that it was read from.
+    delete_original: Option<bool>,
+    /// For a fork: also erase the sessions that it was forked from, whose earlier turns it shows.
+    with_parents: Option<bool>,
+}
+
 /// Erase a session
 ///
 /// It is deleted, and all that was written in it goes from the log, the past, its forks and the gateway.
 #[utoipa::path(
-    post, path = "/api/sessions/{key}/erase", tag = "Audit", params(("key" = String, Path)), responses((status = OK, body = Removal)),
+    post, path = "/api/sessions/{key}/erase", tag = "Audit", params(("key" = String, Path)),
+    request_body = Option<ErasureOptions>, responses((status = OK, body = Removal)),
 )]
-async fn erase_session(State(app): State<App>, Path(key): Path<SessionKey>, command: Command) -> Result<Done<Removal>> {
-    Ok(removal(app.studio.erase_session(&command.origin, &key).await?))
+async fn erase_session(
+    State(app): State<App>,
+    Path(key): Path<SessionKey>,
+    command: Command<ErasureOptions>,
+) -> Result<Done<Removal>> {
+    let (with_parents, originals) = (command.body.with_parents == Some(true), originals(command.body.delete_original));
+    Ok(removal(app.studio.erase_session(&command.origin, &key, with_parents, originals).await?))
 }
 
 /// Erase a dispatch or a mission
@@ -50,9 +69,12 @@ async fn erase_dispatch(State(app): State<App>, Path(id): Path<DispatchId>, comm
 }
 
 #[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct Secret {
     /// Exactly as it was written, and at least four bytes.
     text: String,
+    /// Also delete the conversations in Hermes that imported sessions with this text were read from.
+    delete_original: Option<bool>,
 }
 
 /// Remove a text from everywhere
@@ -61,5 +83,5 @@ struct Secret {
 /// that held it. 409 if one of those is in the middle of a turn.
 #[utoipa::path(post, path = "/api/log/redact", tag = "Audit", request_body = Secret, responses((status = OK, body = Removal)))]
 async fn redact(State(app): State<App>, command: Command<Secret>) -> Result<Done<Removal>> {
-    Ok(removal(app.studio.redact(&command.origin, &command.body.text).await?))
+    Ok(removal(app.studio.redact(&command.origin, &command.body.text, originals(command.body.delete_original)).await?))
 }

@@ -28,7 +28,6 @@ use crate::wire::chat_events::{ChatEvent, Names, Translator};
 use crate::wire::session::SessionRef;
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
-const PAGE: usize = 500;
 
 /// No log is this long, and as a time it is in 2001.
 const EARLIEST_TIME: i64 = 1_000_000_000_000;
@@ -54,13 +53,10 @@ fn past(
     after: Position,
     until: Position,
 ) -> impl Stream<Item = Result<ChatEvent>> + use<> {
-    let (store, mut translator) = (store.clone(), Translator::new(store));
-    let mut filter = Filter { after, until: Some(until), subject, ..Filter::default() };
+    let mut translator = Translator::new(store);
+    let mut pages = store.small_pages(Filter { after, until: Some(until), subject, ..Filter::default() });
     try_stream! {
-        loop {
-            let entries = store.read(&filter, PAGE).await?;
-            let Some(last) = entries.last() else { break };
-            filter.after = last.position;
+        while let Some(entries) = pages.next().await? {
             for entry in entries {
                 if let Some(event) = translator.translate(&entry).await? {
                     yield event;

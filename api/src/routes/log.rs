@@ -7,7 +7,6 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use axum::response::sse::Event;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use studio_domain::{Position, SessionKey};
 use studio_store::Filter;
 use utoipa::{IntoParams, ToSchema};
@@ -93,7 +92,7 @@ async fn follow_log(
         }
         loop {
             let entry = tail.next().await?;
-            let data = entry.rendered.get_or_init(|| json!(LogEvent::from(entry.as_ref())).to_string());
+            let data = entry.rendered.get_or_init(|| serde_json::to_string(&LogEvent::from(entry.as_ref())).unwrap_or_default());
             yield Event::default().id(entry.position.to_string()).event("message").data(data);
         }
     };

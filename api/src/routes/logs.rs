@@ -1,12 +1,14 @@
 //! Hermes's log files.
 
 use axum::Json;
+use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use studio_runtime::disk::logs::{self, Line};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
+use crate::app::App;
 use crate::command::Query;
 use crate::error::Result;
 use crate::home::{InHome, InProfile};
@@ -56,14 +58,21 @@ struct LogLines {
 
 /// The last lines of one of Hermes's logs
 #[utoipa::path(get, path = "/api/logs", tag = "Hermes", params(LogQuery, InProfile), responses((status = OK, body = LogLines)))]
-async fn get_logs(InHome(home): InHome, Query(asked): Query<LogQuery>) -> Result<Json<LogLines>> {
+async fn get_logs(
+    State(app): State<App>,
+    InHome(home): InHome,
+    Query(asked): Query<LogQuery>,
+) -> Result<Json<LogLines>> {
     let name = match asked.file.unwrap_or_default() {
         LogFile::Agent => "agent",
         LogFile::Gateway => "gateway",
         LogFile::Errors => "errors",
     };
+    let withheld = app.studio.withheld_log_lines().await?;
     let found = home
-        .look(move |home| logs::tail(&home.folder, name, asked.level.as_deref(), asked.tail.unwrap_or(500).min(5000)))
+        .look(move |home| {
+            logs::tail(&home.folder, name, asked.level.as_deref(), asked.tail.unwrap_or(500).min(5000), &withheld)
+        })
         .await?;
     let (entries, lines) =
         found.into_iter().map(|Line { at, level, text, whole }| (LogLine { at, level, text }, whole)).unzip();

@@ -23,6 +23,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_sessions, create_session, change_session, delete_session))
         .routes(routes!(get_session))
+        .routes(routes!(restore_session))
 }
 
 /// The session that a read is about: the one named, or else the latest, if there is any.
@@ -58,6 +59,8 @@ struct Shelved {
     pinned: Option<bool>,
     /// The archived ones, in place of the others.
     archived: Option<bool>,
+    /// The deleted ones that have not been erased, in place of the others.
+    deleted: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -77,13 +80,11 @@ async fn list_sessions(
     Query(paging): Query<Paging>,
 ) -> Result<Json<SessionList>> {
     let (reader, size) = (moment.reader(&app).await?, page_size(paging.limit, 50));
-    let (rows, next_before) = paged(
-        paging.before,
-        size,
-        |page| reader.sessions_where(which.pinned, which.archived == Some(true), page),
-        |row| row.position,
-    )
-    .await?;
+    let list = async |page| match which.deleted {
+        Some(true) => reader.deleted_sessions(page).await,
+        _ => reader.sessions_where(which.pinned, which.archived == Some(true), page).await,
+    };
+    let (rows, next_before) = paged(paging.before, size, list, |row| row.position).await?;
     Ok(Json(SessionList { ok: true, sessions: rows.into_iter().map(Session::from).collect(), next_before }))
 }
 
@@ -214,6 +215,22 @@ async fn delete_session(
     }
     let commit = app.studio.delete_session(&command.origin, &session_key).await?;
     Ok(Done(commit.position, DeletedSession { ok: true, session_key }))
+}
+
+/// Restore a deleted session
+///
+/// Its grants stay revoked. 409 if it has been erased.
+#[utoipa::path(
+    post, path = "/api/sessions/{key}/restore", tag = "Sessions",
+    params(("key" = String, Path)), responses((status = OK, body = SavedSession)),
+)]
+async fn restore_session(
+    State(app): State<App>,
+    Path(key): Path<SessionKey>,
+    command: Command,
+) -> Result<Done<SavedSession>> {
+    let commit = app.studio.restore_session(&command.origin, &key).await?;
+    saved(&app, &key, commit.position).await
 }
 
 #[derive(Serialize, ToSchema)]

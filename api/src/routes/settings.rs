@@ -55,7 +55,7 @@ async fn get_settings(State(app): State<App>) -> Result<Json<Settings>> {
         (false, false) => Source::Unset,
     };
     // After an import, the log can tell of a secret that did not come with it.
-    let has = async |secret: Secret| app.studio.store.secret(secret.id()).await.map(|value| value.is_some());
+    let has = async |secret: Secret| app.studio.store.has_secret(secret.id()).await;
     let sources = Sources {
         hermes_url: source(config.gateway_url.is_some(), saved.gateway_url().is_some()),
         hermes_token: source(config.gateway_token.is_some(), has(Secret::HermesToken).await?),

@@ -10,7 +10,6 @@ use axum::response::Response;
 use serde::Deserialize;
 use serde_json::json;
 use studio_domain::TerminalId;
-use studio_runtime::access::Pass;
 use studio_runtime::host::OpenTerminal;
 use utoipa_axum::routes;
 
@@ -67,9 +66,9 @@ async fn relay(app: &App, caller: &Caller, open: Arc<OpenTerminal>, mut socket: 
     loop {
         tokio::select! {
             () = app.stopping.cancelled() => return Ok(()),
-            _ = checks.tick() => match app.studio.admit(&caller.tokens).await {
-                Ok(Pass::Refused) => return Ok(()),
-                _ => socket.send(Message::Ping(Vec::new().into())).await?,
+            _ = checks.tick() => match caller.is_still_admitted(app).await {
+                false => return Ok(()),
+                true => socket.send(Message::Ping(Vec::new().into())).await?,
             },
             _ = open.terminal.type_in(typed.clone().unwrap_or_default()), if typed.is_some() => typed = None,
             message = socket.recv(), if typed.is_none() => match message.transpose()? {

@@ -38,21 +38,25 @@ impl NewAttachment {
         let invalid = |why| ApiError::invalid(format!("attachments[{index}].content {why}"));
         let content =
             first([self.content, self.data, self.base64, self.data_url]).ok_or_else(|| invalid("is missing"))?;
-        let (label, encoded) =
-            content.strip_prefix("data:").and_then(|url| url.split_once(',')).unwrap_or((";base64", &content));
-        let bytes = if label.to_ascii_lowercase().ends_with(";base64") {
+        let (label, start) = match content.strip_prefix("data:").and_then(|url| url.split_once(',')) {
+            Some((label, encoded)) => (label.to_owned(), content.len() - encoded.len()),
+            None => (";base64".to_owned(), 0),
+        };
+        // It can be 70 MB, so it is worked on in place.
+        let mut encoded = content.into_bytes();
+        encoded.drain(..start);
+        let bytes: Vec<u8> = if label.to_ascii_lowercase().ends_with(";base64") {
             // Command-line encoders wrap their lines.
-            let unwrapped: Vec<_> = encoded.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
-            BASE64.decode(unwrapped).map_err(|_| invalid("is neither base64 nor a data URL"))?
+            encoded.retain(|byte| !byte.is_ascii_whitespace());
+            BASE64.decode(encoded).map_err(|_| invalid("is neither base64 nor a data URL"))?
         } else {
-            percent_encoding::percent_decode_str(encoded).collect()
+            percent_encoding::percent_decode(&encoded).collect()
         };
 
         let name =
             first([self.name, self.file_name]).map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| format!("attachment {}", index + 1));
-        let stated =
-            first([self.content_type, self.mime_type, self.media_type, Some(label.to_owned())]).unwrap_or_default();
+        let stated = first([self.content_type, self.mime_type, self.media_type, Some(label)]).unwrap_or_default();
         let content_type = match stated.split(';').next().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
             "" | "application/octet-stream" => mime_guess::from_path(&name).first_or_octet_stream().to_string(),
             "image/jpg" => "image/jpeg".to_owned(),

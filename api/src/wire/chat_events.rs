@@ -129,9 +129,9 @@ impl Translator {
             stream_id: Some(entry.stream_id.clone()),
             ..Filter::default()
         };
-        let mut run = SoFar::default();
-        for entry in self.store.read(&earlier, usize::MAX).await? {
-            run.advance(&entry)?;
+        let (mut run, mut pages) = (SoFar::default(), self.store.small_pages(earlier));
+        while let Some(entries) = pages.next().await? {
+            entries.iter().try_for_each(|entry| run.advance(entry).map(drop))?;
         }
         Ok(run)
     }

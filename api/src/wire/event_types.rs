@@ -23,7 +23,8 @@ pub fn old_name(event_type: &str) -> Option<&'static str> {
     })
 }
 
-/// The types that a list of names, families and old names stands for. An empty one is all but the pieces of messages.
+/// The types that a list of names, families and old names stands for. An empty one is all but the pieces of messages
+/// and the bookkeeping of backends' copies.
 pub fn select(list: &str) -> Result<Filter> {
     let known = || Event::types().map(|(_, kind)| kind.name);
     let names: Vec<_> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
@@ -39,7 +40,7 @@ pub fn select(list: &str) -> Result<Filter> {
         return Err(ApiError::invalid(format!("types: no event has the type {unknown:.60}")));
     }
     let is_wanted = |kind: &&str| match &names[..] {
-        [] => !matches!(*kind, "message.delta" | "message.reasoned"),
+        [] => !matches!(*kind, "message.delta" | "message.reasoned") && !kind.starts_with("copies."),
         names => names.iter().any(|name| covers(name, kind)),
     };
     let only_failed_tools =

@@ -22,6 +22,8 @@ events! {
         "job.skipped" => Skipped { due: Millis, count: u64, reason: Skip, next: Option<Millis> },
         /// A late time waits for the end of the run before it.
         "job.postponed" => Postponed { due: Millis },
+        /// The clock was set back, which had left its next time too far off.
+        "job.rescheduled" => Rescheduled { next: Millis },
         "job.began" => Began { firing: FiringId, work: Work },
         /// It will end with this outcome, unless its work completes first.
         "job.halted" => Halted { firing: FiringId, outcome: Outcome },

@@ -56,6 +56,10 @@ pub enum JobCommand {
         firing: FiringId,
         node: NodeId,
     },
+    /// After the clock has been set back.
+    Reschedule {
+        now: Millis,
+    },
     RunNow {
         firing: FiringId,
         node: NodeId,
@@ -151,6 +155,14 @@ impl Job {
         self.next.filter(|_| self.runner == Runner::Studio && !self.waits)
     }
 
+    /// The next due time by the clock, if the job was scheduled past it by a clock that was ahead. One such time alone
+    /// is the one that it has just run for, and does not count.
+    pub fn overlooked_due(&self, now: Millis) -> Option<Millis> {
+        let (planned, terms) = (self.due()?, self.terms().ok()?);
+        let mut times = terms.schedule.times_after(now, terms.zone()).take_while(|time| *time < planned);
+        times.next().filter(|_| times.next().is_some())
+    }
+
     /// It is the gateway that has to be told of a change.
     pub fn is_at_gateway(&self) -> bool {
         self.runner == Runner::Gateway && !self.sighting.gone && !self.deleted
@@ -175,6 +187,7 @@ impl Job {
                 })
             }
             C::Tick { clock, firing, node } => return Ok(self.tick(clock, firing, node)),
+            C::Reschedule { now } => self.overlooked_due(now).map(|next| E::Rescheduled { next }),
             C::Mirror { terms, paused, sighting } => return Ok(self.mirror(terms, paused, sighting)),
             C::Begin { firing, work } => match current(&firing) {
                 Some(Running { work: None, halt: None, .. }) => Some(E::Began { firing, work }),
@@ -301,6 +314,7 @@ impl Job {
                 self.running = Some(Running { firing, node, work: None, halt: None });
             }
             E::Skipped { next, .. } => self.next = next,
+            E::Rescheduled { next } => self.next = Some(next),
             E::Began { work, .. } => self.running.iter_mut().for_each(|running| running.work = Some(work.clone())),
             E::Halted { outcome, .. } => self.running.iter_mut().for_each(|running| running.halt = Some(outcome)),
             E::Postponed { .. } => self.waits = true,

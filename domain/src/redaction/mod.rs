@@ -6,7 +6,7 @@ mod plan;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::plan::{BLOB_HOLDERS, Plan, Search, Stored};
+pub use self::plan::{Plan, Search, Stored, blobs_in};
 use crate::aggregate::aggregate;
 use crate::dispatch::Mission;
 use crate::event::events;
@@ -83,6 +83,16 @@ pub fn erase(event_type: &str, payload: &mut Value) {
     });
 }
 
+/// Whether `redacted` is what `original` became when some text was removed from it.
+pub fn is_redaction_of(redacted: &str, original: &str) -> bool {
+    let Some((start, end)) = redacted.split_once(MARK) else { return false };
+    let (middle, end) = end.rsplit_once(MARK).unwrap_or(("", end));
+    let between = original.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    between
+        .and_then(|between| middle.split(MARK).try_fold(between, |rest, kept| Some(rest.split_once(kept)?.1)))
+        .is_some()
+}
+
 /// A text to remove, as it is written and as it is escaped inside a tool's JSON.
 pub struct Needle(Vec<String>);
 
@@ -100,6 +110,10 @@ impl Needle {
         let mut spellings = vec![escaped.encode_utf16().map(unit).collect(), escaped.to_owned(), text.to_owned()];
         spellings.dedup();
         Ok(Self(spellings))
+    }
+
+    pub fn spellings(&self) -> &[String] {
+        &self.0
     }
 
     pub fn is_in(&self, text: &str) -> bool {

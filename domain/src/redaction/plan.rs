@@ -21,11 +21,11 @@ pub struct Stored {
 pub const BLOB_HOLDERS: [(&str, &str); 3] =
     [("run.requested", "/prompt/attachments"), ("run.prepared", "/packing"), ("revision.recorded", "/revision")];
 
-impl Stored {
-    pub fn blobs(&self) -> impl Iterator<Item = BlobHash> {
-        let parts = BLOB_HOLDERS.iter().filter_map(|(_, place)| self.payload.pointer(place));
-        parts.flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice)).filter_map(blob_of)
-    }
+/// The blobs that an event names.
+pub fn blobs_in<'a>(event_type: &'a str, payload: &'a Value) -> impl Iterator<Item = BlobHash> {
+    let places = BLOB_HOLDERS.iter().filter(move |(holder, _)| *holder == event_type);
+    let parts = places.filter_map(|(_, place)| payload.pointer(place));
+    parts.flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice)).filter_map(blob_of)
 }
 
 fn blob_of(holder: &Value) -> Option<BlobHash> {
@@ -34,9 +34,10 @@ fn blob_of(holder: &Value) -> Option<BlobHash> {
 
 #[derive(Default)]
 pub struct Plan {
-    pub payloads: BTreeMap<Position, Value>,
-    /// Those that the payloads no longer refer to.
-    pub blobs: BTreeSet<BlobHash>,
+    /// As JSON.
+    pub payloads: BTreeMap<Position, String>,
+    /// Each blob that the payload at a position no longer names.
+    pub detached: BTreeSet<(BlobHash, Position)>,
     pub sessions: BTreeSet<SessionKey>,
     pub streams: BTreeSet<String>,
 }
@@ -46,20 +47,29 @@ impl Plan {
     pub fn erase(&mut self, event: Stored) {
         let mut payload = event.payload.clone();
         erase(&event.event_type, &mut payload);
-        self.detach(&mut payload, |_| true);
+        self.detach(event.position, &mut payload, |_| true);
         self.replace(event, payload);
+    }
+
+    /// The same for a request that was copied from another, but for the text that was typed in place of that one's.
+    pub fn erase_around_prompt(&mut self, request: Stored) {
+        let mut payload = request.payload.clone();
+        erase(&request.event_type, &mut payload);
+        payload["prompt"]["text"] = request.payload["prompt"]["text"].clone();
+        self.detach(request.position, &mut payload, |_| true);
+        self.replace(request, payload);
     }
 
     fn replace(&mut self, event: Stored, payload: Value) {
         if payload != event.payload {
-            self.payloads.insert(event.position, payload);
+            self.payloads.insert(event.position, payload.to_string());
             self.sessions.extend(event.session);
             self.streams.insert(event.stream_id);
         }
     }
 
     /// A file's hash would confirm a guess at its content, so that goes too.
-    fn detach(&mut self, payload: &mut Value, goes: impl Fn(&BlobHash) -> bool) {
+    fn detach(&mut self, position: Position, payload: &mut Value, goes: impl Fn(&BlobHash) -> bool) {
         for (_, place) in BLOB_HOLDERS {
             let holders = match payload.pointer_mut(place) {
                 Some(Value::Array(holders)) => holders,
@@ -69,7 +79,7 @@ impl Plan {
             for holder in holders {
                 if let Some(blob) = blob_of(holder).filter(&goes) {
                     holder["blob"] = "".into();
-                    self.blobs.insert(blob);
+                    self.detached.insert((blob, position));
                 }
             }
         }
@@ -113,7 +123,7 @@ impl<'a> Search<'a> {
         }
         let mut payload = event.payload.clone();
         self.needle.remove_from(&event.event_type, &mut payload);
-        self.plan.detach(&mut payload, |blob| tainted.contains(blob));
+        self.plan.detach(event.position, &mut payload, |blob| tainted.contains(blob));
         self.plan.replace(event, payload);
     }
 

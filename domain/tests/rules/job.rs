@@ -133,3 +133,13 @@ proptest! {
         prop_assert_eq!(expected.next(), None);
     }
 }
+
+#[test]
+fn a_job_that_a_fast_clock_has_scheduled_comes_back_but_does_not_repeat_its_last_time() {
+    for (ahead, next) in [(3 * 24 * 60, Some(at("2027-01-01T00:01:00Z"))), (1, None)] {
+        let mut job = job(terms("* * * * *", Tz::UTC));
+        tick(&mut job, after(ahead), after(0));
+        let events = handle(&mut job, JobCommand::Reschedule { now: after(0) }).unwrap();
+        assert_eq!(events, Vec::from_iter(next.map(|next| JobEvent::Rescheduled { next })));
+    }
+}

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::json;
 use studio_domain::CallId;
-use studio_domain::output::{Output, OutputCommand as C, OutputEvent as E};
+use studio_domain::output::{MAX_TEXT_BYTES, Output, OutputCommand as C, OutputEvent as E};
 
 use crate::{handle, rules, seeded};
 
@@ -12,6 +12,20 @@ fn sealing_closes_an_open_message_with_its_deltas() {
         .given(vec![delta(0, "So "), delta(1, "far")])
         .when(C::Seal)
         .then_expect_events(vec![E::Completed { message: 1, text: "So far".into() }]);
+}
+
+#[test]
+fn a_text_and_a_whole_turn_each_have_a_limit() {
+    let (mut output, text) = (Output::default(), |bytes| "a".repeat(bytes));
+    let refusal = |output: &Output, command| output.check_size(&command, 0).err().map(|failure| failure.message);
+    let result = |bytes| C::FinishTool { message: 1, call_id: CallId::new("0"), result: text(bytes), failed: false };
+    assert_eq!(refusal(&output, result(MAX_TEXT_BYTES)), None);
+    assert!(refusal(&output, result(MAX_TEXT_BYTES + 1)).unwrap().starts_with("A tool's result is larger"));
+    for message in 1..16 {
+        handle(&mut output, C::Think { message, text: text(MAX_TEXT_BYTES) }).unwrap();
+    }
+    assert!(refusal(&output, C::Think { message: 1, text: text(1) }).unwrap().contains("limit of 4 MB"));
+    assert!(refusal(&output, result(MAX_TEXT_BYTES)).unwrap().contains("limit of 64 MB"));
 }
 
 proptest! {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::json;
 use studio_domain::Event;
-use studio_domain::redaction::{MARK, Needle, erase};
+use studio_domain::redaction::{MARK, Needle, erase, is_redaction_of};
 
 use crate::seeded;
 
@@ -39,5 +39,17 @@ proptest! {
         let expected = parts.concat().replace("x你x", MARK);
         Needle::new("x你x").unwrap().remove_across(&mut parts);
         prop_assert_eq!(parts.concat(), expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_redacted_text_is_known_for_its_original(original in "[ab ]{0,30}", secret in "[ab]{4,5}") {
+        let mut parts = [original.clone()];
+        Needle::new(&secret).unwrap().remove_across(&mut parts);
+        prop_assert_eq!(is_redaction_of(&parts[0], &original), parts[0] != original);
+        prop_assert!(!is_redaction_of(&["c", &parts[0]].concat(), &original));
     }
 }

@@ -2318,6 +2318,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{key}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore a deleted session
+         * @description Its grants stay revoked. 409 if it has been erased.
+         */
+        post: operations["restore_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{key}/status": {
         parameters: {
             query?: never;
@@ -3039,7 +3059,7 @@ export interface paths {
         };
         /**
          * Whether this node can serve
-         * @description 503 if the database does not answer, a projection has stopped or is far behind, or the node is stopping. The gateway does not count.
+         * @description 503 if the database does not answer within two seconds, a projection has stopped, is failing or is far behind, or the node is stopping. The gateway does not count.
          */
         get: operations["ready"];
         put?: never;
@@ -3560,6 +3580,7 @@ export interface components {
             loadPercent: number;
         };
         Credentials: {
+            /** @description If none is set, what `hermes-studio token` prints. */
             password: string;
         };
         Crew: {
@@ -3756,6 +3777,12 @@ export interface components {
          * @enum {string}
          */
         Effect: "allow" | "ask" | "deny";
+        ErasureOptions: {
+            /** @description For an imported session: also delete the conversation in Hermes that it was read from. */
+            deleteOriginal?: boolean | null;
+            /** @description For a fork: also erase the sessions that it was forked from, whose earlier turns it shows. */
+            withParents?: boolean | null;
+        };
         ErrorReply: {
             /** @description The same, under the name that clients of jobs read. */
             detail: string;
@@ -4235,6 +4262,8 @@ export interface components {
         LoginState: {
             authRequired: boolean;
             authenticated: boolean;
+            /** @description There is no password, and the way in is a sign-in link or the token. */
+            usesToken?: boolean;
         };
         Mark: {
             at: components["schemas"]["Millis"];
@@ -4975,6 +5004,8 @@ export interface components {
             ok: boolean;
         };
         Readiness: {
+            /** @description The last try to advance the projections failed. The server's log says why. */
+            failing: boolean;
             head: components["schemas"]["Position"];
             ok: boolean;
             projections: components["schemas"]["ProjectionState"][];
@@ -5180,6 +5211,8 @@ export interface components {
             role: components["schemas"]["MemberRole"];
         };
         Secret: {
+            /** @description Also delete the conversations in Hermes that imported sessions with this text were read from. */
+            deleteOriginal?: boolean | null;
             /** @description Exactly as it was written, and at least four bytes. */
             text: string;
         };
@@ -6575,7 +6608,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -6621,7 +6654,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -6670,7 +6703,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -11218,6 +11251,8 @@ export interface operations {
                 pinned?: boolean;
                 /** @description The archived ones, in place of the others. */
                 archived?: boolean;
+                /** @description The deleted ones that have not been erased, in place of the others. */
+                deleted?: boolean;
                 /** @description The `nextBefore` of the previous page. */
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
@@ -11435,7 +11470,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["ErasureOptions"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -11612,6 +11651,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    restore_session: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedSession"];
                 };
             };
             /** @description What went wrong */

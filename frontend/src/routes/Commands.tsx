@@ -5,6 +5,7 @@ import {
   ApiIcon,
   BubbleChatIcon,
   Bug01Icon,
+  Delete02Icon,
   GitCompareIcon,
   NeuralNetworkIcon,
   PaintBoardIcon,
@@ -59,6 +60,12 @@ function useEntries(search: string): Record<string, Entry[]> {
         label: t("screens.reference"),
         icon: ApiIcon,
         run: () => navigate({ to: "/docs/$page", params: { page: REFERENCE } }),
+      },
+      {
+        id: "deleted-sessions",
+        label: t("sessions.deleted"),
+        icon: Delete02Icon,
+        run: () => navigate({ to: "/session-history/deleted" }),
       },
       {
         id: "graph",

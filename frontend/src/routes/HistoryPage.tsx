@@ -58,7 +58,14 @@ export function HistoryPage(): ReactNode {
   const show: Show = (session, turn) => void navigate({ to: "/session-history", search: { session, turn } });
   return (
     <div className="flex min-w-0 flex-1 flex-col">
-      <PageHeader title={t("screens.history")} />
+      <PageHeader
+        title={t("screens.history")}
+        actions={
+          <Link to="/session-history/deleted" className="shrink-0 px-2 text-link underline">
+            {t("sessions.deleted")}
+          </Link>
+        }
+      />
       <div className="flex min-h-0 flex-1">
         <nav
           aria-label={t("sessions.title")}

@@ -100,5 +100,9 @@ function Shell(): ReactNode {
 }
 
 export function Root(): ReactNode {
-  return <Loaded query={useQuery(loginQuery)}>{(login) => (login.authenticated ? <Shell /> : <LoginScreen />)}</Loaded>;
+  return (
+    <Loaded query={useQuery(loginQuery)}>
+      {(login) => (login.authenticated ? <Shell /> : <LoginScreen usesToken={login.usesToken} />)}
+    </Loaded>
+  );
 }

@@ -80,6 +80,11 @@ export const router = createRouter({
     }),
     createRoute({
       getParentRoute,
+      path: "/session-history/deleted",
+      component: lazyRouteComponent(() => import("./DeletedSessionsPage"), "DeletedSessionsPage"),
+    }),
+    createRoute({
+      getParentRoute,
       path: "/chat/$sessionKey/debug",
       validateSearch: (search): { event?: number } => ({ event: asPosition(search.event) }),
       component: lazyRouteComponent(() => import("./DebuggerPage"), "DebuggerPage"),

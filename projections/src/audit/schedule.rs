@@ -33,6 +33,9 @@ pub fn job(event: &JobEvent, it: &str, language: Language) -> String {
         E::Postponed { .. } => {
             say!(language, "held a late run of {it} until the one before ends", "将{it}的补跑推迟到上一次运行结束后")
         }
+        E::Rescheduled { .. } => {
+            say!(language, "rescheduled the job {it}, as the clock was set back", "因时钟回拨而重新安排了定时任务{it}")
+        }
         E::Began { .. } => say!(language, "handed the job {it} to its agent", "将定时任务{it}交给了智能体"),
         E::Halted { outcome: Outcome::Timeout, .. } => {
             say!(language, "found the job {it} past its time limit", "发现定时任务{it}已超时")

@@ -7,6 +7,7 @@ use studio_domain::agent::{AgentEvent, Persona};
 use studio_domain::backend::BackendEvent;
 use studio_domain::chat::ChatEvent;
 use studio_domain::command::CommandEvent;
+use studio_domain::copies::{BackendCopy, CopiesEvent};
 use studio_domain::grant::GrantEvent;
 use studio_domain::login::LoginEvent;
 use studio_domain::output::OutputEvent;
@@ -102,6 +103,12 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             say!(language, "allowed {it} in this session", "在此会话中允许了{it}")
         }
         Event::Grant(GrantEvent::Revoked {}) => say!(language, "revoked the permission for {it}", "撤销了对{it}的授权"),
+        Event::Copies(CopiesEvent::Outdated { .. }) => {
+            say!(language, "marked the session's copies on backends for removal", "将会话在后端上的副本标记为待删除")
+        }
+        Event::Copies(CopiesEvent::Removed { copy: BackendCopy { backend, .. } }) => {
+            say!(language, "removed the session's copy on {backend}", "删除了会话在 {backend} 上的副本")
+        }
         Event::Login(LoginEvent::Succeeded { address, .. }) => {
             say!(language, "signed in from {address}", "从 {address} 登录")
         }
@@ -233,6 +240,8 @@ fn session(event: &SessionEvent, it: &str, language: Language) -> String {
             say!(language, "tied the session to its copy on {backend}", "将会话关联到 {backend} 上的副本")
         }
         SessionEvent::Deleted {} => say!(language, "deleted the session", "删除了会话"),
+        SessionEvent::Undeleted {} => say!(language, "restored the deleted session", "恢复了已删除的会话"),
+        SessionEvent::Erased {} => say!(language, "closed the session for good", "永久关闭了会话"),
     }
 }
 

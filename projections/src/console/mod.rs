@@ -25,10 +25,13 @@ async fn run(store: &Store, query: &str) -> Result<Answer> {
 
 impl Reader<'_> {
     pub async fn sql(&self, query: &str) -> Result<Answer> {
-        for table in tables() {
-            self.caught_up(table.name(), table.version()).await?;
-        }
-        run(&self.projections.store, query).await
+        let read = || async {
+            for table in tables() {
+                self.caught_up(table.name(), table.version()).await?;
+            }
+            run(&self.projections.store, query).await
+        };
+        self.projections.despite_damage(read).await
     }
 }
 

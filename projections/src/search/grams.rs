@@ -4,13 +4,24 @@
 use std::collections::HashSet;
 
 const BITS: u32 = 22;
+/// A longer text has so many pieces that indexing them would hold up every view. It is read by each search instead.
+const MAX_INDEXED_BYTES: usize = 64 << 10;
+/// The one piece of such a text. No hash is this large.
+pub(super) const UNINDEXED: u32 = 1 << BITS;
+
+/// The pieces under which a text is filed.
+pub(super) fn indexed(folded: &str) -> Vec<u32> {
+    if folded.len() > MAX_INDEXED_BYTES { vec![UNINDEXED] } else { grams(folded) }
+}
 
 fn folded(c: char) -> impl Iterator<Item = char> {
     c.to_lowercase().map(|c| if c == 'ς' { 'σ' } else { c })
 }
 
 pub(super) fn fold(text: &str) -> String {
-    text.chars().flat_map(folded).collect()
+    let mut all = String::with_capacity(text.len());
+    all.extend(text.chars().flat_map(folded));
+    all
 }
 
 fn hash(gram: &[char]) -> u32 {

@@ -10,7 +10,7 @@ use studio_domain::{Event, Position};
 use studio_store::sql::{Engine, Sql, Tx};
 use studio_store::{Entry, Store};
 
-use super::grams::{fold, grams};
+use super::grams::{fold, indexed};
 use crate::messages::message_id;
 use crate::table::Table;
 use crate::{Difference, Fact, Result};
@@ -37,7 +37,7 @@ impl Table for SearchIndex {
     }
 
     fn version(&self) -> i64 {
-        1
+        2
     }
 
     fn reads(&self, entry: &Entry) -> bool {
@@ -64,30 +64,27 @@ impl Table for SearchIndex {
 
     async fn update(&self, tx: &mut Tx, facts: &[&Fact]) -> Result<()> {
         let engine = tx.engine();
-        let row = |Fact { entry, event }: &Fact| {
-            let (number, text) = written(event).filter(|(_, text)| !text.is_empty())?;
+        let (mut rows, mut pieces) = (Vec::new(), Vec::new());
+        for Fact { entry, event } in facts {
+            let Some((number, text)) = written(event).filter(|(_, text)| !text.is_empty()) else { continue };
             let (id, folded) = (message_id(&entry.stream_id, number), fold(text));
-            Some(vec![
-                json!(entry.position),
-                json!(id),
-                json!(entry.subject),
-                json!(folded),
-                json!(listed(&grams(&folded), engine)),
-            ])
-        };
-        let rows: Vec<_> = facts.iter().copied().filter_map(row).collect();
-        let insert = "INSERT INTO search SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, value ->> 3";
-        let statements = match engine {
-            _ if rows.is_empty() => vec![],
-            Engine::Postgres => vec![format!("{insert}, CAST(string_to_array(value ->> 4, ',') AS INTEGER[])")],
-            Engine::Sqlite => {
-                vec![insert.into(), "INSERT INTO search_grams (rowid, grams) SELECT value ->> 0, value ->> 4".into()]
+            let grams = listed(&indexed(&folded), engine).into();
+            let mut row = vec![json!(entry.position), id.into(), json!(entry.subject), folded.into()];
+            match engine {
+                Engine::Postgres => row.push(grams),
+                Engine::Sqlite => pieces.push(vec![json!(entry.position), grams]),
             }
-        };
-        for statement in statements {
-            tx.query(&Sql::over(statement + " FROM {rows}", rows.clone())).await?;
+            rows.push(row);
         }
-        Ok(())
+        let grams =
+            if engine == Engine::Postgres { ", CAST(string_to_array(value ->> 4, ',') AS INTEGER[])" } else { "" };
+        let insert = format!(
+            "INSERT INTO search SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, value ->> 3{grams} FROM {{rows}}"
+        );
+        tx.write(&insert, rows).await?;
+        Ok(tx
+            .write("INSERT INTO search_grams (rowid, grams) SELECT value ->> 0, value ->> 1 FROM {rows}", pieces)
+            .await?)
     }
 
     async fn repair(&self, _: &Store, tx: &mut Tx, changed: &[Arc<Entry>], _: Position) -> Result<()> {

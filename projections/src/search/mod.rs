@@ -6,6 +6,7 @@ mod index;
 use studio_domain::{Position, SessionKey};
 use studio_store::sql::{Engine, Sql};
 
+use self::grams::UNINDEXED;
 pub(crate) use self::index::SearchIndex;
 use crate::messages::{MessageRow, message_id};
 use crate::runs::RunRow;
@@ -30,16 +31,20 @@ impl Reader<'_> {
     /// Newest first. Deleted sessions are left out.
     pub async fn search(&self, words: &str, within: Option<&SessionKey>, page: Page) -> Result<Vec<Found>> {
         let (words, store) = (grams::fold(&words.replace('\0', "\u{fffd}")), &self.projections.store);
-        self.caught_up(SearchIndex.name(), SearchIndex.version()).await?;
+        self.caught_up(SessionRow::NAME, SessionRow::VERSION).await?;
         let grams: Vec<_> = grams::grams(&words).into_iter().take(MAX_GRAMS).collect();
         let engine = store.location.engine();
         // These are numbers. Written out, they let Postgres choose between its index and the newest rows.
         let listed = index::listed(&grams, engine);
         let (from, order) = match engine {
             _ if grams.is_empty() || within.is_some() => ("search WHERE".into(), "search.position"),
-            Engine::Postgres => (format!("search WHERE grams @> '{{{listed}}}' AND"), "search.position"),
+            Engine::Postgres => {
+                (format!("search WHERE (grams @> '{{{listed}}}' OR grams @> '{{{UNINDEXED}}}') AND"), "search.position")
+            }
             Engine::Sqlite => (
-                format!("search_grams('{listed}') CROSS JOIN search WHERE search.position = search_grams.rowid AND"),
+                format!(
+                    "search_grams('({listed}) OR {UNINDEXED}') CROSS JOIN search WHERE search.position = search_grams.rowid AND"
+                ),
                 "search_grams.rowid",
             ),
         };
@@ -53,7 +58,7 @@ impl Reader<'_> {
             .push_bound("AND session_key =", within.map(SessionKey::as_str))
             .push_bound(&format!("AND {order} <"), page.before.map(|before| before.0))
             .push(&format!("ORDER BY {order} DESC LIMIT {}", page.limit));
-        let hits = self.query::<SessionRow>(&sql).await?;
+        let hits = self.query_table(SearchIndex.name(), SearchIndex.version(), &sql).await?;
         let hits =
             hits.iter().map(|row| Ok((Position(row.get(0)?), row.get(1)?))).collect::<Result<Vec<(_, String)>>>()?;
 

@@ -19,6 +19,15 @@ pub(crate) const DEFAULT_PORT: u16 = 8642;
 const SECOND_PORT: u16 = 8643;
 
 pub(super) async fn connect(studio: &Studio, id: &str) -> Result<Connection> {
+    match to_backend(studio, id).await {
+        Err(Error::Store(error @ studio_store::Error::UnreadableSecret(_))) => {
+            Ok(Connection::failed(Failure::new(Cause::KeyRefused, format!("Its key cannot be read: {error}."))))
+        }
+        connected => connected,
+    }
+}
+
+async fn to_backend(studio: &Studio, id: &str) -> Result<Connection> {
     if id == backend::DEFAULT {
         return to_default(&studio.config, Some(&studio.store)).await;
     } else if let Some(profile) = backend::profile_of(id) {

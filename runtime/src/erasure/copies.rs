@@ -1,75 +1,149 @@
-//! After a removal from the log: the copies in projections, in the files' old pages, and on backends.
+//! The copies that a removal concerns outside the log: which they are, and which of them are left afterwards.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use studio_agents::Listing;
+use studio_domain::copies::{BackendCopy, Copies, CopiesEvent};
 use studio_domain::dispatch::Dispatch;
+use studio_domain::redaction::{MARK, Plan};
 use studio_domain::session::Session;
 use studio_domain::{SessionKey, backend};
 use studio_projections::dispatches::DispatchRow;
 use studio_projections::runs::RunRow;
-use studio_store::Commit;
+use studio_projections::sessions::SessionRow;
+use studio_store::{Change, Commit};
 
-use super::Erased;
+use super::{Erased, Originals};
 use crate::{Error, Result, Studio};
 
+/// How long a reply waits for backends to remove their copies.
+const REPLY_WAIT: Duration = Duration::from_secs(5);
+
 impl Studio {
-    pub(super) async fn remove_copies(&self, commit: Commit) -> Result<Erased> {
-        let position = commit.position;
+    /// These sessions, those that were sent what the plan removes, and all their forks. A fork is sent its parent's
+    /// content as history, which Hermes stores when it compacts.
+    pub(super) async fn sessions_affected(&self, plan: &Plan, named: &[SessionKey]) -> Result<BTreeSet<SessionKey>> {
+        let mut unvisited: Vec<_> = plan.sessions.iter().chain(named).cloned().collect();
+        unvisited.extend(self.sessions_briefed(plan.streams.iter().map(String::as_str).collect()).await?);
+        let (reader, mut sessions) = (self.projections.read().await?, BTreeSet::new());
+        while let Some(key) = unvisited.pop() {
+            if sessions.insert(key.clone()) {
+                unvisited.extend(reader.forks(&key).await?.into_iter().map(|fork| fork.key));
+            }
+        }
+        Ok(sessions)
+    }
+
+    /// Puts the session's copies in the outbox.
+    pub(super) async fn outdate_copies(
+        &self,
+        change: &mut Change,
+        key: &SessionKey,
+        originals: Originals,
+    ) -> Result<()> {
+        // A turn that binds it to another copy meanwhile makes the change start again.
+        let session = change.load(Session::stream(key)).await?;
+        let original = session.origin().filter(|_| originals == Originals::Delete);
+        let copies = session.copies(key).into_iter().chain(original);
+        let copies =
+            copies.map(|(backend, name)| BackendCopy { backend: backend.into(), backend_session: name.into() });
+        Ok(change.execute(Copies::stream(key), CopiesEvent::Outdated { copies: copies.collect() }).await?)
+    }
+
+    /// Gives the outbox a moment, and says what is left.
+    pub(super) async fn report_removal(&self, commit: Commit, originals: Originals) -> Result<Erased> {
         let redacted =
             commit.find("log.redacted").ok_or_else(|| Error::Internal("a redaction left no event".into()))?;
         let changed = self.store.replaced_by(redacted).await?;
-        let mut unreached = Vec::from_iter(self.projections.reach(position).await.err().map(|error| error.to_string()));
-        if !self.store.scrub().await? {
-            unreached.push(
-                "SQLite's write-ahead files, which another program is reading. Do this again when it has ended.".into(),
-            );
+        let mut unreached = self.clean_files().await?;
+        let sessions: BTreeSet<_> = commit.entries.iter().filter_map(|entry| entry.subject.as_ref()).collect();
+        // A removal that an earlier request began is told of again.
+        let concerns = |key: &SessionKey| sessions.is_empty() || sessions.contains(key);
+        let deadline = tokio::time::Instant::now() + REPLY_WAIT;
+        let pending = loop {
+            let mut pending = self.projections.read().await?.outdated_copies().await?;
+            pending.retain(|row| concerns(&row.session_key));
+            if pending.is_empty() || tokio::time::Instant::now() > deadline {
+                break pending;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        };
+        for (key, copy) in
+            pending.iter().flat_map(|row| row.copies.to_remove.iter().map(|copy| (&row.session_key, copy)))
+        {
+            unreached.push(format!(
+                "The copy of session {key} on {}, for now. Studio deletes it as soon as that backend can be reached and \
+                 the session is between turns.",
+                copy.backend
+            ));
         }
-
-        // Forks were sent the content as history, which Hermes stores when it compacts.
-        let mut sessions: BTreeSet<_> =
-            changed.iter().map(AsRef::as_ref).chain([redacted]).filter_map(|entry| entry.subject.clone()).collect();
-        sessions.extend(self.sessions_briefed(changed.iter().map(|entry| entry.stream_id.as_str()).collect()).await?);
-        let reader = self.projections.read().await?;
-        while let Some(key) = sessions.pop_first() {
-            sessions.extend(reader.forks(&key).await?.into_iter().map(|fork| fork.key));
-            let (session, is_busy) =
-                (self.store.load(Session::stream(&key)).await?, !reader.open_runs(Some(&key)).await?.is_empty());
-            if session.import.as_ref().is_some_and(|import| import.source == "cron") {
-                unreached.push(format!(
-                    "Hermes's file for the job's run that is session {key}, under cron/output in its home."
-                ));
-            }
-            for (id, name) in session.copies(&key).into_iter().chain(session.origin()) {
-                if backend::is_program(id) {
-                    let why = format!(
-                        "The copy of session {key} on {id}. It keeps its own record, and cannot be told to remove it."
-                    );
-                    unreached.extend((session.is_bound_to(id) && !unreached.contains(&why)).then_some(why));
-                    continue;
-                }
-                let failure = match self.connection_for_turn(id).await.backend() {
-                    _ if is_busy => Some("It is in the middle of a turn.".to_owned()),
-                    Ok(backend) if session.is_bound_to(id) && !backend.keeps_sessions() => {
-                        Some("Studio is connected to another server.".into())
-                    }
-                    Ok(backend) => backend.mirror(name, Listing::Removed).await.err().map(|failure| failure.message),
-                    Err(failure) => Some(failure.message),
-                };
-                unreached.extend(failure.map(|why| format!("The copy of session {key} on {id}. {why}")));
-            }
+        for key in sessions {
+            unreached.extend(self.copies_left_alone(key, originals).await?);
         }
         if changed.iter().any(|entry| entry.event_type == "revision.recorded") {
             unreached
                 .push("The files in the Hermes home whose revisions had it. Edit them under Memory or Skills.".into());
         }
-        let jobs = reader.jobs_by_id(changed.iter().map(|entry| entry.stream_id.clone()).collect()).await?;
+        let streams = changed.iter().map(|entry| entry.stream_id.clone()).collect();
+        let jobs = self.projections.read().await?.jobs_by_id(streams).await?;
         let at_gateway = jobs.values().filter(|row| row.job.is_at_gateway());
         unreached.extend(
             at_gateway.map(|row| format!("The gateway's own copy of job {}. Edit or delete that job.", row.id)),
         );
-        unreached.extend(self.sweep_shelf().await?);
-        Ok(Erased { position, events: changed.len(), unreached })
+        Ok(Erased { position: commit.position, events: changed.len(), unreached })
+    }
+
+    async fn copies_left_alone(&self, key: &SessionKey, originals: Originals) -> Result<Vec<String>> {
+        let (session, mut left) = (self.store.load(Session::stream(key)).await?, Vec::new());
+        if session.import.as_ref().is_some_and(|import| import.source == "cron") {
+            left.push(format!("Hermes's file for the job's run that is session {key}, under cron/output in its home."));
+        }
+        if let Some((_, name)) = session.origin().filter(|_| originals == Originals::Keep) {
+            left.push(format!("The original conversation in Hermes, {name}, as you did not ask to delete it."));
+        }
+        let backends: BTreeSet<_> = session.copies(key).into_iter().map(|(id, _)| id).collect();
+        for id in backends.into_iter().filter(|id| backend::is_program(id) && session.is_bound_to(id)) {
+            left.push(format!(
+                "The copy of session {key} on {id}. It keeps its own record, and cannot be told to remove it."
+            ));
+        }
+        Ok(left)
+    }
+
+    /// What an erased session showed or gave rise to, and that belongs to other sessions.
+    pub(super) async fn left_in_relatives(&self, key: &SessionKey) -> Result<Vec<String>> {
+        let (reader, mut left) = (self.projections.read().await?, Vec::new());
+        for parent in self.ancestors(key).await?.iter().filter(|parent| !parent.erased) {
+            left.push(format!(
+                "The earlier turns that it showed from “{}”, the session that it was forked from.",
+                parent.name()
+            ));
+        }
+        for fork in reader.forks(key).await?.iter().filter(|fork| !fork.erased) {
+            let runs = reader.runs(&fork.key, studio_projections::Page::ALL).await?;
+            if let Some(resent) = runs.iter().find(|run| run.redoes.is_some())
+                && ![MARK, ""].contains(&self.prompt_of(resent).await?.text.as_str())
+            {
+                left.push(format!(
+                    "The edited message in its fork “{}”, which may repeat some of the original.",
+                    fork.name()
+                ));
+            }
+        }
+        Ok(left)
+    }
+
+    /// Its parent, and so on, deleted or not.
+    pub(super) async fn ancestors(&self, key: &SessionKey) -> Result<Vec<SessionRow>> {
+        let (reader, mut ancestors) = (self.projections.read().await?, Vec::new());
+        let mut fork = reader.get::<SessionRow>(key.as_str()).await?.and_then(|row| row.fork);
+        while let Some(parent) = fork.take()
+            && let Some(row) = reader.get::<SessionRow>(parent.parent.as_str()).await?
+        {
+            fork.clone_from(&row.fork);
+            ancestors.push(row);
+        }
+        Ok(ancestors)
     }
 
     /// The sessions whose steps were sent what has changed: a predecessor's result, or the goal or plan.

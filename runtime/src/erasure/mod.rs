@@ -1,21 +1,24 @@
 //! Erasing a session or a dispatch, and removing one text from everywhere.
 
 mod copies;
+mod logs;
+mod outbox;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use studio_domain::dispatch::{Dispatch, Purpose};
-use studio_domain::redaction::{Needle, Plan, Redaction, RedactionEvent, Search, Stored};
+use studio_domain::redaction::{Needle, Plan, Redaction, RedactionEvent, Search, Stored, blobs_in};
 use studio_domain::rule::Effect;
+use studio_domain::session::{Session, SessionCommand};
 use studio_domain::{Actor, DispatchId, Position, Refusal, RunId, SessionKey};
 use studio_projections::Page;
 use studio_projections::runs::RunRow;
 use studio_store::{Change, Entry, Filter, Origin};
 
+pub(crate) use self::outbox::{clean_files_after_removals, remove_outdated_copies};
 use crate::{Result, Studio};
 
-const PAGE: usize = 2000;
 const STOP_WAIT: Duration = Duration::from_secs(30);
 
 pub struct Erased {
@@ -23,6 +26,29 @@ pub struct Erased {
     pub events: usize,
     /// A sentence for each copy that may be left.
     pub unreached: Vec<String>,
+}
+
+/// What becomes of the conversations in Hermes that imported sessions were read from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Originals {
+    Keep,
+    Delete,
+}
+
+/// What an erasure takes out.
+enum Part {
+    All(Filter),
+    /// A request that was sent again with another text. That text is its own.
+    AroundPrompt(Position),
+}
+
+/// What one `log.redacted` is about.
+struct Removal<'a> {
+    session: Option<&'a SessionKey>,
+    dispatch: Option<&'a DispatchId>,
+    /// The sessions that go whole.
+    erased: Vec<SessionKey>,
+    originals: Originals,
 }
 
 fn stored(entry: &Entry) -> Result<Stored> {
@@ -50,16 +76,37 @@ async fn stopped<F: Future<Output = Result<bool>>>(has_stopped: impl Fn() -> F, 
 }
 
 impl Studio {
-    /// Deletes the session, waits for its runs to stop, and then takes out all that was written in it.
-    pub async fn erase_session(&self, origin: &Origin, key: &SessionKey) -> Result<Erased> {
+    /// Deletes the session, waits for its runs to stop, and then takes out all that was written in it. `with_parents`
+    /// does the same for the sessions that it was forked from.
+    pub async fn erase_session(
+        &self,
+        origin: &Origin,
+        key: &SessionKey,
+        with_parents: bool,
+        originals: Originals,
+    ) -> Result<Erased> {
         let decide = |change: Change| async {
-            self.delete_session(&Origin::new(Actor::user()), key).await?;
-            let is_quiet = || async { Ok(self.projections.read().await?.open_runs(Some(key)).await?.is_empty()) };
-            stopped(is_quiet, "the session is deleted, but its turn has not stopped yet; erase it again").await?;
-            let plan = async { self.plan_erasure(self.parts_of_session(key).await?).await };
-            self.rewrite(change, Some(key), None, plan).await
+            let parents = if with_parents { self.ancestors(key).await? } else { Vec::new() };
+            let erased: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
+            for key in &erased {
+                self.delete_session(&Origin::new(Actor::user()), key).await?;
+                let is_quiet = || async { Ok(self.projections.read().await?.open_runs(Some(key)).await?.is_empty()) };
+                stopped(is_quiet, "the session is deleted, but its turn has not stopped yet; erase it again").await?;
+            }
+            let (removal, erased) =
+                (Removal { session: Some(key), dispatch: None, erased: erased.clone(), originals }, erased);
+            let plan = async {
+                let mut parts = Vec::new();
+                for key in &erased {
+                    parts.extend(self.parts_of_session(key).await?);
+                }
+                self.plan_erasure(parts).await
+            };
+            self.rewrite(change, removal, plan).await
         };
-        self.remove_copies(self.store.commit(origin, decide).await?).await
+        let mut erased = self.report_removal(self.store.commit(origin, decide).await?, originals).await?;
+        erased.unreached.extend(self.left_in_relatives(key).await?);
+        Ok(erased)
     }
 
     /// Stops the dispatch, and takes out its goal, its plan and its steps' turns. Sessions that were made for it go whole.
@@ -72,14 +119,16 @@ impl Studio {
             let dispatch = self.store.load(Dispatch::stream(id)).await?;
             let attempts = || dispatch.progress.iter().flat_map(|progress| &progress.attempts);
             let is_crews = matches!(dispatch.order()?.purpose, Purpose::Crew { .. });
-            let mut parts = vec![Filter {
+            let mut erased = Vec::new();
+            let mut parts = vec![Part::All(Filter {
                 stream_type: Some("dispatch".into()),
                 stream_id: Some(id.to_string()),
                 ..Filter::default()
-            }];
+            })];
             for key in attempts().map(|attempt| &attempt.session).collect::<BTreeSet<_>>() {
                 if !is_crews {
                     self.delete_session(&own, key).await?;
+                    erased.push(key.clone());
                 }
                 let reader = self.projections.read().await?;
                 if !reader.open_runs(Some(key)).await?.is_empty() {
@@ -94,27 +143,30 @@ impl Studio {
             if is_crews {
                 parts.extend(self.review_cards(id).await?);
             }
-            self.rewrite(change, None, Some(id), self.plan_erasure(parts)).await
+            let removal = Removal { session: None, dispatch: Some(id), erased, originals: Originals::Keep };
+            self.rewrite(change, removal, self.plan_erasure(parts)).await
         };
-        self.remove_copies(self.store.commit(origin, decide).await?).await
+        self.report_removal(self.store.commit(origin, decide).await?, Originals::Keep).await
     }
 
-    pub async fn redact(&self, origin: &Origin, text: &str) -> Result<Erased> {
+    pub async fn redact(&self, origin: &Origin, text: &str, originals: Originals) -> Result<Erased> {
         let needle = Needle::new(text)?;
-        let commit =
-            self.store.commit(origin, |change| self.rewrite(change, None, None, self.plan_redaction(&needle))).await?;
-        self.remove_copies(commit).await
+        let decide = |change: Change| {
+            let removal = Removal { session: None, dispatch: None, erased: Vec::new(), originals };
+            self.rewrite(change, removal, self.plan_redaction(&needle))
+        };
+        self.report_removal(self.store.commit(origin, decide).await?, originals).await
     }
 
-    async fn parts_of_session(&self, key: &SessionKey) -> Result<Vec<Filter>> {
+    async fn parts_of_session(&self, key: &SessionKey) -> Result<Vec<Part>> {
         let runs = self.projections.read().await?.runs(key, Page::ALL).await?;
-        let mut parts = self.copies_in_forks(key, runs.into_iter().map(|run| run.id).collect()).await?;
-        parts.push(Filter { subject: Some(key.clone()), ..Filter::default() });
+        let mut parts = self.copies_in_forks(key, runs).await?;
+        parts.push(Part::All(Filter { subject: Some(key.clone()), ..Filter::default() }));
         Ok(parts)
     }
 
     /// Where the cards that a crew's dispatch put on the board quote its goal.
-    async fn review_cards(&self, id: &DispatchId) -> Result<Vec<Filter>> {
+    async fn review_cards(&self, id: &DispatchId) -> Result<Vec<Part>> {
         let links =
             Filter { event_types: vec!["task.linked".into()], contains: Some(id.to_string()), ..Filter::default() };
         let creation = |link: &Entry| Filter {
@@ -122,19 +174,22 @@ impl Studio {
             until: Some(link.position),
             ..Filter::default()
         };
-        Ok(self.store.read(&links, usize::MAX).await?.iter().map(|link| creation(link)).collect())
+        Ok(self.store.read(&links, usize::MAX).await?.iter().map(|link| Part::All(creation(link))).collect())
     }
 
     /// Those of these runs that are the session's, and the summaries that may retell them.
-    async fn parts_of_runs(&self, key: &SessionKey, erased: BTreeSet<RunId>) -> Result<Vec<Filter>> {
+    async fn parts_of_runs(&self, key: &SessionKey, erased: BTreeSet<RunId>) -> Result<Vec<Part>> {
         let mut runs = self.projections.read().await?.runs(key, Page::ALL).await?;
         runs.retain(|run| erased.contains(&run.id) || run.summary_through.is_some());
-        Ok(runs.iter().map(whole).chain(self.copies_in_forks(key, erased).await?).collect())
+        let own: Vec<_> = runs.iter().map(|run| Part::All(whole(run))).collect();
+        Ok(own.into_iter().chain(self.copies_in_forks(key, runs).await?).collect())
     }
 
     /// A fork's summaries retell what it inherited, and a turn that it did again has a copy of the prompt.
-    async fn copies_in_forks(&self, key: &SessionKey, mut erased: BTreeSet<RunId>) -> Result<Vec<Filter>> {
+    async fn copies_in_forks(&self, key: &SessionKey, erased: Vec<RunRow>) -> Result<Vec<Part>> {
         let (reader, mut parts) = (self.projections.read().await?, Vec::new());
+        // Each run whose request was copied from an erased one, with that one.
+        let mut originals: HashMap<_, _> = erased.into_iter().map(|run| (run.id.clone(), run)).collect();
         let mut forks = reader.forks(key).await?;
         while let Some(fork) = forks.pop() {
             forks.extend(reader.forks(&fork.key).await?);
@@ -146,51 +201,68 @@ impl Studio {
                     )
                     .into());
                 } else if run.summary_through.is_some() {
-                    parts.push(whole);
-                } else if run.redoes.is_some_and(|source| erased.contains(&source)) {
-                    parts.push(Filter { until: Some(run.position), ..whole });
-                    erased.insert(run.id);
+                    parts.push(Part::All(whole));
+                } else if let Some(original) = run.redoes.as_ref().and_then(|source| originals.get(source)).cloned() {
+                    parts.push(match self.prompt_of(&run).await?.text == self.prompt_of(&original).await?.text {
+                        true => Part::All(Filter { until: Some(run.position), ..whole }),
+                        false => Part::AroundPrompt(run.position),
+                    });
+                    originals.insert(run.id, original);
                 }
             }
         }
         Ok(parts)
     }
 
-    async fn plan_erasure(&self, parts: Vec<Filter>) -> Result<Plan> {
+    async fn plan_erasure(&self, mut parts: Vec<Part>) -> Result<Plan> {
         let mut plan = Plan::default();
+        // Where two parts have the same event, the one that takes all of it comes last, and so holds.
+        parts.sort_by_key(|part| matches!(part, Part::All(_)));
         for part in parts {
-            for entry in self.store.read(&part, usize::MAX).await? {
-                plan.erase(stored(&entry)?);
+            match part {
+                Part::All(filter) => {
+                    let mut pages = self.store.pages(filter);
+                    while let Some(entries) = pages.next().await? {
+                        entries.iter().try_for_each(|entry| stored(entry).map(|event| plan.erase(event)))?;
+                    }
+                }
+                Part::AroundPrompt(position) => {
+                    if let Some(request) = self.store.entry(position).await? {
+                        plan.erase_around_prompt(stored(&request)?);
+                    }
+                }
             }
         }
         Ok(plan)
     }
 
     async fn plan_redaction(&self, needle: &Needle) -> Result<Plan> {
-        let open = self.projections.read().await?.open_runs(None).await?;
-        let (mut search, mut filter) = (Search::new(needle), Filter::default());
-        loop {
-            let entries = self.store.read(&filter, PAGE).await?;
-            let Some(last) = entries.last() else { break };
-            filter.after = last.position;
+        // A turn that ends during the scan may write the text behind it. One that begins then is caught by `rewrite`.
+        let mut open = self.projections.read().await?.open_runs(None).await?;
+        let (mut search, mut pages, mut holds_text) =
+            (Search::new(needle), self.store.pages(Filter::default()), HashMap::new());
+        while let Some(entries) = pages.next().await? {
             for entry in entries {
                 let (event, mut tainted) = (stored(&entry)?, Vec::new());
-                for blob in event.blobs() {
-                    let bytes = self.store.blob(&blob).await?.unwrap_or_default();
-                    let text =
-                        studio_host::text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
-                    tainted.extend(needle.is_in(&text).then_some(blob));
+                for blob in blobs_in(&event.event_type, &event.payload).collect::<Vec<_>>() {
+                    if !holds_text.contains_key(&blob) {
+                        let bytes = self.store.blob(&blob).await?.unwrap_or_default();
+                        let holds =
+                            tokio::task::block_in_place(|| studio_host::text::holds_any(&bytes, needle.spellings()));
+                        holds_text.insert(blob.clone(), holds);
+                    }
+                    tainted.extend((holds_text.get(&blob) == Some(&true)).then_some(blob));
                 }
                 search.read(event, &tainted);
             }
         }
         let plan = search.finish();
+        let affected = self.sessions_affected(&plan, &[]).await?;
+        open.extend(self.projections.read().await?.open_runs(None).await?);
         // A turn that is going on has the text in memory and at the backend, and would write it again.
-        if open.iter().any(|run| plan.sessions.contains(&run.session_key)) {
-            return Err(Refusal::Conflict(
-                "a session that has this text is in the middle of a turn; stop it first".into(),
-            )
-            .into());
+        if open.iter().any(|run| affected.contains(&run.session_key)) {
+            let why = "a session that has this text is in the middle of a turn; stop it first";
+            return Err(Refusal::Conflict(why.into()).into());
         }
         let dispatches = self.projections.read().await?.open_dispatches(None).await?;
         if dispatches.iter().any(|dispatch| plan.streams.contains(dispatch.id.as_str())) {
@@ -203,27 +275,34 @@ impl Studio {
             let why = "an ask or deny rule has this text, and would no longer match; remove the rule first";
             return Err(Refusal::Conflict(why.into()).into());
         }
+        self.blot_out_in_logs(needle).await?;
         Ok(plan)
     }
 
     async fn rewrite(
         &self,
         mut change: Change,
-        session: Option<&SessionKey>,
-        dispatch: Option<&DispatchId>,
+        removal: Removal<'_>,
         plan: impl Future<Output = Result<Plan>>,
     ) -> Result<Change> {
-        // Noted before the log is read, so that another redaction meanwhile makes this one start again.
-        let mut stream = change.extend(Redaction::stream(session)).await?;
-        let Plan { payloads, blobs, .. } = plan.await?;
-        let replacements = change.replace_payloads(payloads.into_iter());
-        blobs.iter().for_each(|blob| change.release_blob(blob));
-        change
-            .decide(
-                &mut stream,
-                RedactionEvent::Redacted { session_key: session.cloned(), dispatch: dispatch.cloned(), replacements },
-            )
-            .await?;
+        let Removal { session, dispatch, erased, originals } = removal;
+        // Both are noted before the log is read. Another redaction meanwhile makes this one start again, and so does
+        // a new turn or fork that may have been given what is to go.
+        let (mut stream, since) = (change.extend(Redaction::stream(session)).await?, self.store.head().await?);
+        let plan = plan.await?;
+        let affected = self.sessions_affected(&plan, &erased).await?;
+        for key in &affected {
+            self.outdate_copies(&mut change, key, originals).await?;
+        }
+        for key in &erased {
+            change.execute(Session::stream(key), SessionCommand::Erase).await?;
+        }
+        change.expect_none_in(affected.into_iter().collect(), "run.requested", since);
+        change.expect_at_most(0, "session.forked", since);
+        let replacements = change.replace_payloads(plan);
+        let redacted =
+            RedactionEvent::Redacted { session_key: session.cloned(), dispatch: dispatch.cloned(), replacements };
+        change.decide(&mut stream, redacted).await?;
         Ok(change)
     }
 }

@@ -44,6 +44,7 @@ pub(crate) struct Machine {
     /// Held from before a change to a home until it is recorded.
     homes: Mutex<revisions::Homes>,
     terminals: terminals::Terminals,
+    opening_terminal: Mutex<()>,
     gateway: gateway::Launcher,
     offers: parking_lot::Mutex<skills::Offers>,
     installation: parking_lot::Mutex<Option<Installation>>,

@@ -47,6 +47,8 @@ impl Studio {
         folder: &str,
         size: (u16, u16),
     ) -> Result<(Position, Arc<OpenTerminal>)> {
+        // One at a time, so that the count holds.
+        let _opening = self.machine.opening_terminal.lock().await;
         if self.terminals().len() >= MAX_TERMINALS {
             return Err(crate::Error::Overloaded(format!("{MAX_TERMINALS} terminals are open already; close one")));
         }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use studio_agents::{Backend, Conversation, Listed, PastTurn};
 use studio_domain::output::Output;
 use studio_domain::pricing::Pricing;
+use studio_domain::redaction::is_redaction_of;
 use studio_domain::run::{Cause, Failure, Outcome, Prompt, Report, Run, RunCommand, Spend};
 use studio_domain::session::{Import, MAX_TITLE, Session, SessionCommand};
 use studio_domain::{Actor, ContextUse, Refusal, RunId, SessionKey, Usage, backend};
@@ -116,9 +117,10 @@ async fn texts(studio: &Studio, key: &SessionKey) -> Result<HashSet<String>> {
 
 /// When Hermes compacts, it stores what is left again under new ids. Only the words tell those from new turns.
 fn is_copy(turn: &PastTurn, known: &HashSet<String>) -> bool {
+    let is_known = |text: &str| known.contains(text) || known.iter().any(|ours| is_redaction_of(ours, text));
     turn.texts()
         .chain([turn.prompt.as_str()])
-        .all(|text| text.is_empty() || known.contains(text) || PastTurn::is_compaction_note(text))
+        .all(|text| text.is_empty() || is_known(text) || PastTurn::is_compaction_note(text))
 }
 
 async fn spend(studio: &Studio, id: &str, listed: &Listed, usage: Usage, turns: &[PastTurn]) -> Result<Spend> {

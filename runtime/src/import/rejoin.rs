@@ -1,11 +1,13 @@
 //! Turns that were added elsewhere to a session that Studio keeps at the gateway, as with `hermes --resume`.
 
 use studio_agents::{Backend, Conversation, Listed, PastTurn};
+use studio_domain::copies::Copies;
+use studio_domain::redaction::is_redaction_of;
 use studio_domain::run::{Bookmark, RunEvent};
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::{Actor, Event, Refusal, RunId, SessionKey};
 use studio_projections::Page;
-use studio_store::{Change, Filter, Origin};
+use studio_store::{Change, Filter, Loaded, Origin};
 
 use super::record::record;
 use crate::{Result, Studio};
@@ -25,22 +27,27 @@ pub(super) async fn catch_up(
     key: &SessionKey,
 ) -> Result<bool> {
     let after = through(studio, listed, key).await?;
+    let copies = studio.store.load(Copies::stream(key)).await?;
     let Ok(conversation) = backend.conversation(&listed.id, after).await else { return Ok(false) };
-    write(studio, id, listed, key, after, &conversation).await
+    write(studio, id, listed, key, (after, &copies), &conversation).await
 }
 
 pub(super) async fn through(studio: &Studio, listed: &Listed, key: &SessionKey) -> Result<i64> {
     Ok(studio.store.load(Session::stream(key)).await?.rejoined_through(&listed.id))
 }
 
+/// `copies` were loaded before the conversation was read. An outdated copy would bring back what was removed.
 pub(super) async fn write(
     studio: &Studio,
     id: &str,
     listed: &Listed,
     key: &SessionKey,
-    after: i64,
+    (after, copies): (i64, &Loaded<Copies>),
     conversation: &Conversation,
 ) -> Result<bool> {
+    if copies.to_remove.iter().any(|copy| copy.backend_session == listed.id) {
+        return Ok(false);
+    }
     // Read after the messages, so that any of them that Studio caused has its run here.
     let reader = studio.projections.read().await?;
     if !reader.open_runs(Some(key)).await?.is_empty() {
@@ -58,7 +65,9 @@ pub(super) async fn write(
                 is_own |= *mark >= since;
                 continue;
             };
-            let is_its_prompt = own.prompt().is_some_and(|prompt| turn.prompt.contains(prompt.text.trim()));
+            let is_its_prompt = own.prompt().is_some_and(|prompt| {
+                turn.prompt.contains(prompt.text.trim()) || is_redaction_of(&prompt.text, &turn.prompt)
+            });
             let is_its_reply = own.replies().last().is_some_and(|last| Some(last.text.as_str()) == turn.texts().last());
             is_own |= (*mark >= since && is_its_prompt)
                 || (is_its_reply && (is_its_prompt || Some(run) == latest_before(&bookmarks, turn)));
@@ -71,7 +80,9 @@ pub(super) async fn write(
 
     let decide = |mut change: Change| async {
         let mut session = change.load(Session::stream(key)).await?;
-        if session.rejoined_through(&listed.id) != after {
+        if change.load(Copies::stream(key)).await?.version() != copies.version() {
+            return Err(Refusal::Conflict("some of it has just been removed".into()).into());
+        } else if session.rejoined_through(&listed.id) != after {
             return Err(Refusal::Conflict("another importer has just read it".into()).into());
         }
         for turn in &foreign {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use studio_agents::StateFile;
 use studio_domain::backend;
+use studio_domain::copies::Copies;
 
 use super::{Standing, record, rejoin, standing};
 use crate::{Error, Result, Studio};
@@ -28,7 +29,8 @@ impl Studio {
                 }
                 Standing::Own(own) => {
                     let after = rejoin::through(self, listed, &own.key).await?;
-                    rejoin::write(self, backend::DEFAULT, listed, &own.key, after, &read(after)?).await?;
+                    let copies = self.store.load(Copies::stream(&own.key)).await?;
+                    rejoin::write(self, backend::DEFAULT, listed, &own.key, (after, &copies), &read(after)?).await?;
                 }
                 Standing::Settled => {}
             }

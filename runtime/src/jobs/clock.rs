@@ -16,14 +16,31 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(5);
 
 pub(crate) async fn keep_time(studio: Studio) {
     let awake_since = now();
+    // The clock may have been set back while Studio was down.
+    let mut latest_seen = Millis(i64::MAX);
     loop {
-        let mut tail = studio.store.tail_from_now();
+        let (mut tail, time) = (studio.store.tail_from_now(), now());
+        if time >= latest_seen {
+            latest_seen = time;
+        } else if let Err(error) = reschedule(&studio).await {
+            tracing::warn!("the jobs could not be checked against the clock: {error}");
+        } else {
+            latest_seen = time;
+        }
         let pause = fire_due(&studio, awake_since).await.unwrap_or_else(|error| {
             tracing::warn!("a job could not be fired: {error}");
             RETRY
         });
         tokio::time::timeout(pause.min(LONGEST_SLEEP), tail.wait_for(|entry| entry.stream_type == "job")).await.ok();
     }
+}
+
+async fn reschedule(studio: &Studio) -> Result<()> {
+    let (jobs, now) = (studio.projections.read().await?.patiently().jobs().await?, now());
+    for row in jobs.iter().filter(|row| row.job.overlooked_due(now).is_some()) {
+        studio.command_job(&Origin::new(Actor::schedule()), &row.id, JobCommand::Reschedule { now }).await?;
+    }
+    Ok(())
 }
 
 /// Gives the time until the next is due.

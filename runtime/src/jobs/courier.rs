@@ -53,7 +53,9 @@ async fn serve(studio: Studio, channel: String) -> Result<()> {
         let Some((firing, delivery)) = next else { return Ok(()) };
         // A channel that has been put right need not sit out the pause.
         let mended = tail.wait_for(|entry| entry.stream_id == channel && entry.event_type != "channel.tested");
-        tokio::time::timeout(now().until(delivery.not_before), mended).await.ok();
+        // No pause is meant to outlast the delivery's patience. A longer one was set by a clock that was ahead.
+        let pause = Some(now().until(delivery.not_before)).filter(|pause| *pause <= PATIENCE).unwrap_or_default();
+        tokio::time::timeout(pause, mended).await.ok();
         attempt(&studio, firing, delivery).await?;
     }
 }

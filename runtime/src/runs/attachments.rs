@@ -26,7 +26,12 @@ fn as_text(bytes: &[u8]) -> Option<String> {
 }
 
 fn json_bytes(text: &str) -> usize {
-    serde_json::to_string(text).map_or(text.len(), |json| json.len())
+    let escaped = |byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
+        ..b' ' => 6,
+        _ => 1,
+    };
+    text.bytes().map(escaped).sum()
 }
 
 /// Refuses a message that the backend would turn down for its size.

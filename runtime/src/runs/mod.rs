@@ -56,8 +56,11 @@ impl Studio {
                 Addressee::NewSession => SessionKey::new(new_id()),
                 Addressee::Existing(key) | Addressee::ExistingOrNew(key) => key.clone(),
             };
-            let (own, all) = self.projections.read().await?.open_run_counts(&key).await?;
-            if own >= MAX_OPEN_IN_SESSION || all >= MAX_OPEN {
+            let reader = self.projections.read().await?;
+            let (own, all) = reader.open_run_counts(&key).await?;
+            let room = (MAX_OPEN_IN_SESSION - own).min(MAX_OPEN - all);
+            change.expect_at_most(room - 1, "run.requested", reader.position);
+            if room < 1 {
                 let why = format!(
                     "too many turns are waiting; the limit is {MAX_OPEN_IN_SESSION} in a session and {MAX_OPEN} in all"
                 );

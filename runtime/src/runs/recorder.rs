@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use studio_domain::output::{Output, OutputCommand};
+use studio_domain::run::Failure;
 use studio_store::{Origin, Result, Writer};
 use tokio::time::Instant;
 
 const INTERVAL: Duration = Duration::from_millis(200);
 const MAX_BYTES: usize = 4096;
+/// A text that comes all at once is appended in pieces of this size, with other commands between them.
+const PIECE_BYTES: usize = 64 << 10;
 
 pub(super) struct Recorder {
     writer: Writer<Output>,
@@ -23,7 +26,30 @@ impl Recorder {
         Self { writer, origin, pending: Vec::new(), pending_bytes: 0, quiet_until: Instant::now() }
     }
 
+    pub fn check_size(&self, command: &OutputCommand) -> Result<(), Failure> {
+        self.writer.state().check_size(command, self.pending_bytes)
+    }
+
     pub async fn record(&mut self, command: OutputCommand) -> Result<()> {
+        use OutputCommand::{Say, Think};
+        let (mut rest, message, piece): (&str, _, fn(u32, String) -> OutputCommand) = match &command {
+            Say { message, text } if text.len() > PIECE_BYTES => {
+                (text, *message, |message, text| Say { message, text })
+            }
+            Think { message, text } if text.len() > PIECE_BYTES => {
+                (text, *message, |message, text| Think { message, text })
+            }
+            _ => return self.gather(command).await,
+        };
+        while !rest.is_empty() {
+            let text;
+            (text, rest) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
+            self.gather(piece(message, text.to_owned())).await?;
+        }
+        Ok(())
+    }
+
+    async fn gather(&mut self, command: OutputCommand) -> Result<()> {
         use OutputCommand::{Say, Think};
         let (Say { text, .. } | Think { text, .. }) = &command else {
             self.pending.push(command);

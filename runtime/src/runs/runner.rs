@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use studio_agents::{Backend, Cancelling, Recorded, Ticket, Update, Updates};
+use studio_domain::copies::Copies;
 use studio_domain::output::{Output, OutputCommand};
 use studio_domain::pricing::Pricing;
 use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Packing, Report, Run, RunCommand, Spend, Tenure};
@@ -93,6 +94,7 @@ impl Runner {
             Err(outcome) => (outcome, None),
         };
         recorder.record(OutputCommand::Seal).await?;
+        drop(recorder);
         self.end(outcome, spend).await
     }
 
@@ -101,6 +103,10 @@ impl Runner {
         if self.is_stopped().await? {
             return Ok(Err(Outcome::Cancelled));
         }
+        let copies = match self.studio.await_clean_copy(&self.run, &connection).await? {
+            Ok(copies) => copies,
+            Err(failure) => return Ok(Err(Outcome::Failed(failure))),
+        };
         let session = self.studio.store.load(Session::stream(&self.run.session_key)).await?;
         let prompt = self.studio.prompt_of(&self.run).await?;
         let guidance = match self.studio.guidance(&self.run.backend, &prompt, session.patterns.clone()).await {
@@ -153,6 +159,11 @@ impl Runner {
         }
 
         let prepare = |mut change: Change| async {
+            if change.load(Copies::stream(&self.run.session_key)).await?.version() != copies.version() {
+                return Err(
+                    Refusal::Conflict("some of the history was removed as the turn was put together".into()).into()
+                );
+            }
             if let Bookmark::Gateway { backend_session: session, .. }
             | Bookmark::Acp { backend_session: session, .. }
             | Bookmark::CommandLine { source: session } = &bookmark
@@ -195,8 +206,10 @@ impl Runner {
         recorder: &mut Recorder,
     ) -> Result<(Outcome, Option<Spend>)> {
         let mut stop = Stop::NotAsked;
+        // Once a limit is passed, the turn is stopped, nothing more of it is recorded, and this is how it ends.
+        let mut too_large = None;
         self.catch_up(turn, &mut stop).await?;
-        loop {
+        let (outcome, spend) = loop {
             let stop_timer = async {
                 match stop {
                     Stop::NotAsked | Stop::Futile => std::future::pending().await,
@@ -205,35 +218,38 @@ impl Runner {
             };
             tokio::select! {
                 update = updates.next() => match update {
-                    Some(Update::Output(output)) => recorder.record(output).await?,
+                    Some(Update::Output(_) | Update::Asked { .. }) if too_large.is_some() => {}
+                    Some(Update::Output(output)) => match recorder.check_size(&output) {
+                        Ok(()) => recorder.record(output).await?,
+                        Err(failure) => (too_large, stop) = (Some(failure), Stop::Owed(Instant::now())),
+                    },
                     Some(Update::Asked { question, since }) => {
                         recorder.flush().await?;
                         self.ask(turn, question, since).await?;
                     }
                     Some(Update::NoLongerAsking { verdict }) => self.close_approval(verdict).await?,
                     Some(Update::Ended { outcome, usage, model }) => {
-                        let Some(usage) = usage else { return Ok((outcome, None)) };
+                        let Some(usage) = usage else { break (outcome, None) };
                         recorder.flush().await?;
                         let answering = turn.connection.answering(self.run.model.as_deref(), model);
-                        return Ok((outcome, Some(self.spend(usage, answering, recorder.message_count()).await?)));
+                        break (outcome, Some(self.spend(usage, answering, recorder.message_count()).await?));
                     }
                     None => return Err(crate::Error::Internal("the backend's updates stopped without an end".into())),
                 },
                 () = recorder.due() => recorder.flush().await?,
-                signal = signals.next() => if signal?.stream_type != "output" {
-                    self.catch_up(turn, &mut stop).await?;
-                },
+                _ = signals.wait_for(|entry| entry.stream_type != "output") => self.catch_up(turn, &mut stop).await?,
                 () = stop_timer => stop = match stop {
-                    Stop::Told(_) => return Ok((Outcome::Interrupted(Failure::new(Cause::BackendLost, UNHEEDED)), None)),
+                    Stop::Told(_) => break (Outcome::Interrupted(Failure::new(Cause::BackendLost, UNHEEDED)), None),
                     _ => match turn.backend.cancel(&turn.ticket).await {
-                        Ok(Cancelling::HangUp) => return Ok((Outcome::Cancelled, None)),
+                        Ok(Cancelling::HangUp) => break (Outcome::Cancelled, None),
                         Ok(Cancelling::Underway) => Stop::Told(Instant::now() + STOP_PATIENCE),
                         Ok(Cancelling::Impossible) => Stop::Futile,
                         Err(_) => Stop::Owed(Instant::now() + RETRY),
                     },
                 },
             }
-        }
+        };
+        Ok((too_large.map_or(outcome, Outcome::Failed), spend))
     }
 
     async fn spend(
@@ -262,6 +278,12 @@ impl Runner {
             Outcome::Cancelled if !self.is_stopped().await? => {
                 let why = "The backend cancelled this turn, as a gateway does when it shuts down. The prompt was not sent again.";
                 Outcome::Interrupted(Failure::new(Cause::BackendLost, why))
+            }
+            Outcome::Interrupted(Failure { cause: Cause::StudioRestarted, .. })
+                if self.run.owner.as_ref() == Some(&self.studio.id) =>
+            {
+                let why = "Studio's database failed during this reply, and this backend cannot resume one. The prompt was not sent again.";
+                Outcome::Interrupted(Failure::new(Cause::Internal, why))
             }
             outcome => outcome,
         };
@@ -301,7 +323,8 @@ impl Runner {
         Run::stream(&self.run.id, &self.run.session_key)
     }
 
+    /// A reply is not given up because the disk is full for a while.
     pub fn origin(&self, actor: Actor) -> Origin {
-        Origin::following(actor, &self.run.correlation_id, self.run.position)
+        Origin::following(actor, &self.run.correlation_id, self.run.position).patient()
     }
 }

@@ -81,7 +81,9 @@ fn archive(bytes: &[u8], _: &str) {
 }
 
 fn log(bytes: &[u8], _: &str) {
-    in_folder("logs/agent.log", bytes, |home| keep(logs::tail(home, "agent", Some("info"), 10)));
+    in_folder("logs/agent.log", bytes, |home| {
+        keep(logs::tail(home, "agent", Some("info"), 10, &logs::Withheld::default()))
+    });
 }
 
 fn markdown(_: &[u8], text: &str) {

@@ -1,7 +1,7 @@
 //! A database of one test's own: a folder, or a schema.
 
 use sqlx::{Connection, Executor, PgConnection, SqliteConnection};
-use studio_store::{Location, Store};
+use studio_store::{KeyFile, Location, SecretKey, Store};
 use tempfile::TempDir;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,7 +34,12 @@ impl Database {
     }
 
     pub async fn store(&self) -> Store {
-        Store::open(&Location::parse(&self.url).unwrap()).await.unwrap()
+        Store::open(
+            &Location::parse(&self.url).unwrap(),
+            SecretKey::InFile(KeyFile(self.folder.path().join("secret.key"))),
+        )
+        .await
+        .unwrap()
     }
 
     /// Changes the log behind the product's back. On SQLite, stop the server first.
@@ -55,14 +60,25 @@ impl Database {
             "search" => "id || folded",
             _ => "doc",
         };
-        let (url, sql) =
-            (self.url.replace("/studio.db", "/studio.views.db"), format!("SELECT {content} FROM {table} ORDER BY 1"));
-        match self.schema {
-            Some(_) => sqlx::query_scalar(&sql).fetch_all(&mut PgConnection::connect(&url).await.unwrap()).await,
-            None => sqlx::query_scalar(&sql).fetch_all(&mut SqliteConnection::connect(&url).await.unwrap()).await,
-        }
-        .unwrap()
+        column(
+            &self.url.replace("/studio.db", "/studio.views.db"),
+            &format!("SELECT {content} FROM {table} ORDER BY 1"),
+        )
+        .await
     }
+
+    /// The texts that a query on the log's tables gives.
+    pub async fn column(&self, sql: &str) -> Vec<String> {
+        column(&self.url, sql).await
+    }
+}
+
+async fn column(url: &str, sql: &str) -> Vec<String> {
+    match url.starts_with("sqlite:") {
+        true => sqlx::query_scalar(sql).fetch_all(&mut SqliteConnection::connect(url).await.unwrap()).await,
+        false => sqlx::query_scalar(sql).fetch_all(&mut PgConnection::connect(url).await.unwrap()).await,
+    }
+    .unwrap()
 }
 
 async fn run(url: &str, sql: &str) {

@@ -12,9 +12,11 @@ mod nginx;
 pub mod postgres;
 mod proxy;
 mod rig;
+mod storm;
 mod studio;
 mod teams;
 pub mod telegram;
+mod terminal;
 
 use std::time::{Duration, Instant};
 
@@ -28,8 +30,10 @@ pub use nginx::nginx;
 pub use proxy::{Fault, Proxy};
 pub use rig::Rig;
 pub use serde_json::{Value, json};
+pub use storm::reconnect_together;
 pub use studio::{Setup, Studio};
 pub use teams::{path_of, planning, run_of, step};
+pub use terminal::Terminal;
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

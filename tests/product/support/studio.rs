@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 
-use super::{Database, Engine, PATIENCE, Request, Rig, items};
+use super::{Database, Engine, PATIENCE, Request, Rig, Terminal, items};
 
 #[derive(Clone)]
 pub struct Setup {
@@ -24,13 +24,12 @@ impl Setup {
     }
 
     pub fn on(database: Database, rig: &Rig) -> Self {
-        let place = match database.url.starts_with("sqlite:") {
-            true => ("STUDIO_DATA_DIR", database.folder.path().display().to_string()),
-            false => ("DATABASE_URL", database.url.clone()),
-        };
+        let (folder, server) = (database.folder.path().display().to_string(), database.url.clone());
         let setup = Self { database: Arc::new(database), variables: BTreeMap::new(), launcher: Vec::new() };
         setup
-            .with(place.0, &place.1)
+            .with("STUDIO_DATA_DIR", &folder)
+            .with("DATABASE_URL", if server.starts_with("sqlite:") { "" } else { &server })
+            .with("STUDIO_AUTH", "none")
             .with("PORT", "0")
             .with("STUDIO_LOCAL_SERVERS", &rig.get("MODEL_URL"))
             .with("STUDIO_IMPORT_CONVERSATIONS", "off")
@@ -46,9 +45,20 @@ impl Setup {
         self
     }
 
+    /// As a first run has it: closed by the token.
+    pub fn closed(mut self) -> Self {
+        self.variables.remove("STUDIO_AUTH");
+        self
+    }
+
     /// Talks straight to the scripted model, as to any OpenAI-compatible server.
     pub fn portable(self) -> Self {
         self.with("HERMES_API_URL", &Rig::shared().get("MODEL_URL"))
+    }
+
+    /// Runs a command at a terminal.
+    pub fn at_terminal(&self, arguments: &[&str]) -> Terminal {
+        Terminal::run(env!("CARGO_BIN_EXE_hermes-studio"), arguments, &self.variables)
     }
 
     /// Has another command start it.

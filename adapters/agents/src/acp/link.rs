@@ -18,13 +18,13 @@ use studio_domain::Usage;
 use studio_domain::run::Failure;
 use tokio::io::AsyncRead;
 use tokio::sync::{mpsc, oneshot, watch};
-use tokio_util::codec::{AnyDelimiterCodec, FramedRead, FramedWrite, LinesCodec};
+use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead, FramedWrite, LinesCodec};
 
 use super::offer::{Offer, Selector};
 use super::permission::Permission;
 use crate::process::Program;
 
-const MAX_LINE: usize = 64 << 20;
+const MAX_LINE: usize = 64_000_000;
 const LAST_LINES: usize = 5;
 const SET_UP_TIME: Duration = Duration::from_secs(120);
 
@@ -67,7 +67,12 @@ pub(super) struct Link {
 /// A line need not be UTF-8.
 fn lines(output: impl AsyncRead + Send) -> impl futures::Stream<Item = std::io::Result<String>> + Send {
     let lines = FramedRead::new(output, AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), MAX_LINE));
-    lines.map_ok(|line| String::from_utf8_lossy(&line).into_owned()).map_err(std::io::Error::other)
+    lines.map_ok(|line| String::from_utf8_lossy(&line).into_owned()).map_err(|error| match error {
+        AnyDelimiterCodecError::Io(error) => error,
+        AnyDelimiterCodecError::MaxChunkLengthExceeded => {
+            std::io::Error::other(format!("a line is larger than the limit of {} MB", MAX_LINE / 1_000_000))
+        }
+    })
 }
 
 impl Link {
@@ -105,7 +110,11 @@ impl Link {
                 lines(errors).map_ok(move |line| keep(&line)).try_collect::<()>().boxed()
             };
             // Wrappers and banners print on stdout too.
-            let messages = lines(output).try_filter(move |line| {
+            let note_failure = {
+                let keep = keep.clone();
+                move |error: &std::io::Error| keep(&format!("Studio stopped reading it: {error}."))
+            };
+            let messages = lines(output).inspect_err(note_failure).try_filter(move |line| {
                 let is_message = line.trim_start().starts_with('{') && line.contains("\"jsonrpc\"");
                 if !is_message {
                     keep(line);

@@ -39,6 +39,9 @@ pub(super) enum LiveEvent {
     Failed { error: Option<String> },
     #[serde(rename = "run.cancelled")]
     Cancelled {},
+    /// The stream was cut at the limit on one event.
+    #[serde(skip)]
+    TooLarge,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -169,7 +172,8 @@ impl Api {
         let attached = tokio::time::timeout(STREAM_PATIENCE, attaching).await;
         let response = attached.map_err(|_| HttpError::TimedOut)??;
         // Among those passed over is `reasoning.available`, which only repeats the visible text.
-        Ok(http::events(response, STREAM_PATIENCE).filter_map(|data| std::future::ready(lenient::parse(&data).ok())))
+        let read = |data: http::Data| data.map_or(Some(LiveEvent::TooLarge), |data| lenient::parse(&data).ok());
+        Ok(http::events(response, STREAM_PATIENCE).filter_map(move |data| std::future::ready(read(data))))
     }
 
     /// `None` once the gateway has restarted or forgotten the run.

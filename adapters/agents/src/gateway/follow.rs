@@ -109,6 +109,10 @@ impl Follower {
             LiveEvent::Completed { output } => self.end(Outcome::Completed, output).await?,
             LiveEvent::Failed { error } => self.end(provider_failure(error), None).await?,
             LiveEvent::Cancelled {} => self.end(Outcome::Cancelled, None).await?,
+            LiveEvent::TooLarge => {
+                self.api.stop(run).await?;
+                vec![Update::ended(Outcome::Failed(crate::reply_too_large()))]
+            }
         })
     }
 

@@ -1,17 +1,18 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
-import { Labelled, TextArea } from "~/components/Fields";
+import { Checkbox, Labelled, TextArea } from "~/components/Fields";
 import { reportRemoval } from "~/components/Toasts";
 import { api, call } from "~/lib/api";
 
 export function RedactDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { t } = useTranslation();
+  const [deleteOriginal, setDeleteOriginal] = useState(false);
   const redact = useMutation({
-    mutationFn: (text: string) => call(api.POST("/api/log/redact", { body: { text } })),
+    mutationFn: (text: string) => call(api.POST("/api/log/redact", { body: { text, deleteOriginal } })),
     onSuccess: (removal) => {
-      if (removal.events === 0) return;
+      if (removal.events === 0 && removal.unreached.length === 0) return;
       reportRemoval(removal);
       onClose();
     },
@@ -31,6 +32,7 @@ export function RedactDialog({ onClose }: { onClose: () => void }): ReactNode {
       <Labelled label={t("audit.redactText")}>
         <TextArea rows={3} name="text" required autoComplete="off" spellCheck={false} className="font-mono" />
       </Labelled>
+      <Checkbox label={t("audit.deleteOriginals")} checked={deleteOriginal} onChange={setDeleteOriginal} />
     </FormDialog>
   );
 }

@@ -2,21 +2,26 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
+import { CopyButton } from "~/components/CopyButton";
 import { FormError, submitting, TextField } from "~/components/Fields";
 import { api, call, hasStatus } from "~/lib/api";
 import { LOGIN_KEY, refresh } from "~/lib/queries";
 
-export function LoginScreen(): ReactNode {
+const LINK_COMMAND = "hermes-studio token --link";
+
+export function LoginScreen({ usesToken }: { usesToken?: boolean }): ReactNode {
   const { t } = useTranslation();
   const login = useMutation({
-    mutationFn: (password: string) => call(api.POST("/api/auth", { body: { password } })),
+    mutationFn: (password: string) =>
+      call(api.POST("/api/auth", { body: { password: usesToken ? password.trim() : password } })),
     onSuccess: () => refresh(LOGIN_KEY),
   });
   const problem = hasStatus(login.error, 401)
-    ? t("login.wrong")
+    ? t(usesToken ? "login.wrongToken" : "login.wrong")
     : hasStatus(login.error, 429)
       ? t("login.tooMany")
       : login.error?.message;
+  const name = t(usesToken ? "login.token" : "login.password");
 
   return (
     <main className="grid h-full place-items-center p-4">
@@ -24,14 +29,24 @@ export function LoginScreen(): ReactNode {
         <img src="icon.svg" alt="" className="size-12" />
         <div>
           <h1 className="font-heading font-semibold text-xl">{t("product")}</h1>
-          <p className="text-muted">{t("login.lead")}</p>
+          <p className="text-muted">{t(usesToken ? "login.linkLead" : "login.lead")}</p>
         </div>
+        {usesToken && (
+          <>
+            {location.hash === "#spent-link" && <FormError>{t("login.spentLink")}</FormError>}
+            <div className="flex items-center justify-between rounded-lg border border-line-subtle py-1 pr-1 pl-3">
+              <code className="font-mono text-xs">{LINK_COMMAND}</code>
+              <CopyButton text={LINK_COMMAND} label={t("login.copyCommand")} />
+            </div>
+            <p className="text-muted">{t("login.tokenLead")}</p>
+          </>
+        )}
         <TextField
           name="password"
           type="password"
           autoComplete="current-password"
-          aria-label={t("login.password")}
-          placeholder={t("login.password")}
+          aria-label={name}
+          placeholder={name}
           required
           autoFocus
         />

@@ -12,6 +12,6 @@ export function searchQuery(q: string, sessionKey?: string) {
     select: (data) => data.pages.flatMap((page) => page.results),
     placeholderData: keepPreviousData,
     gcTime: 0,
-    meta: following("session.deleted"),
+    meta: following("session.deleted", "session.undeleted"),
   });
 }

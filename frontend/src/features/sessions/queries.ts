@@ -97,11 +97,17 @@ export function useChangeSession(key: string): UseMutationResult<unknown, Error,
   );
 }
 
-/** Its argument says whether to erase the content too. */
-export function useDeleteSession(key: string): UseMutationResult<unknown, Error, boolean> {
-  const send = (erase: boolean): Promise<unknown> =>
-    erase
-      ? call(api.POST("/api/sessions/{key}/erase", { params: { path: { key } } })).then(reportRemoval)
+export type Erasure = Schemas["ErasureOptions"];
+
+export function eraseSession(key: string, body: Erasure): Promise<void> {
+  return call(api.POST("/api/sessions/{key}/erase", { params: { path: { key } }, body })).then(reportRemoval);
+}
+
+/** With an argument, it erases the content too. */
+export function useDeleteSession(key: string): UseMutationResult<unknown, Error, Erasure | undefined> {
+  const send = (erasure: Erasure | undefined): Promise<unknown> =>
+    erasure
+      ? eraseSession(key, erasure)
       : call(api.DELETE("/api/sessions", { params: { query: { sessionKey: key } } }));
   return useEdit(key, send, () => undefined, i18next.t("errors.deleteSession"));
 }

@@ -14,7 +14,16 @@ import { FormDialog } from "~/components/Dialog";
 import { Checkbox, TextField } from "~/components/Fields";
 import type { Action } from "~/components/Menu";
 import { useAt } from "~/lib/moment";
-import { changeSession, exportSession, type Session, titleOf, useChangeSession, useDeleteSession } from "./queries";
+import { ErasureChoices } from "./ErasureChoices";
+import {
+  changeSession,
+  type Erasure,
+  exportSession,
+  type Session,
+  titleOf,
+  useChangeSession,
+  useDeleteSession,
+} from "./queries";
 
 interface Props {
   session: Session;
@@ -46,23 +55,24 @@ function RenameDialog({ session, onClose }: Props): ReactNode {
 function DeleteDialog({ session, onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const [remove, navigate, shown] = [useDeleteSession(session.key), useNavigate(), useParams({ strict: false })];
-  const [erase, setErase] = useState(false);
+  const [erasure, setErasure] = useState<Erasure>();
   const submit = (): void => {
-    remove.mutate(erase);
+    remove.mutate(erasure);
     if (shown.sessionKey === session.key) void navigate({ to: "/chat/$sessionKey", params: { sessionKey: "new" } });
     onClose();
   };
   return (
     <FormDialog
       label={t("sessions.deleteTitle")}
-      action={t(erase ? "sessions.erase" : "common.delete")}
+      action={t(erasure ? "sessions.erase" : "common.delete")}
       danger
       onSubmit={submit}
       onClose={onClose}
     >
       <p className="wrap-anywhere line-clamp-3 font-medium">{titleOf(session)}</p>
-      <p className="text-muted">{t(erase ? "sessions.eraseEffect" : "sessions.deleteEffect")}</p>
-      <Checkbox label={t("sessions.eraseToo")} checked={erase} onChange={setErase} />
+      <p className="text-muted">{t(erasure ? "sessions.eraseEffect" : "sessions.deleteEffect")}</p>
+      <Checkbox label={t("sessions.eraseToo")} checked={!!erasure} onChange={(on) => setErasure(on ? {} : undefined)} />
+      {erasure && <ErasureChoices session={session} erasure={erasure} onChange={setErasure} />}
     </FormDialog>
   );
 }

@@ -17,12 +17,22 @@ export const chat = {
     name: "Name",
     namePlaceholder: "Leave empty to use the first message",
     erase: "Erase for good",
+    eraseTitle: "Erase this session?",
+    parentStays:
+      "This is a fork. The earlier turns that it shows belong to the session that it came from, and stay there.",
+    eraseParents: "Also erase the sessions that it came from",
+    deleteOriginal: "Also delete Hermes's original of an imported conversation",
+    deleted: "Deleted sessions",
+    deletedLead: "A deleted session stays here, with its content in the log, until you restore or erase it.",
+    noneDeleted: "No deleted sessions",
+    undelete: "Restore",
+    undeleted: "Session restored",
     eraseToo: "Erase its content too",
     eraseEffect:
       "All that was written in it goes from the log, the past, its forks and the gateway. This cannot be undone.",
     deleteTitle: "Delete this session?",
     deleteEffect:
-      "It leaves this list, Studio's copy leaves the gateway, and a running reply stops. Its events stay in the log.",
+      "It leaves this list, Studio's copy leaves the gateway, and a running reply stops. You can restore or erase it later, under Session history.",
     pin: "Pin",
     unpin: "Unpin",
     pinned: "Pinned",

@@ -93,6 +93,7 @@ export const history = {
     broken: "The chain breaks at event {{position}}",
     copyAnchor: "Copy the anchor",
     redact: "Redact a text",
+    deleteOriginals: "Also delete Hermes's originals of the imported conversations that have it",
     redactText: "The exact text",
     redactForGood: "Redact for good",
     redactEffect:

@@ -93,6 +93,7 @@ export const history = {
     broken: "哈希链在事件 {{position}} 处断裂",
     copyAnchor: "复制锚点",
     redact: "抹除一段文本",
+    deleteOriginals: "同时删除含有该文本的已导入对话在 Hermes 中的原件",
     redactText: "确切的文本",
     redactForGood: "永久抹除",
     redactEffect:

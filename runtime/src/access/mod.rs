@@ -1,4 +1,6 @@
-//! The password, and the logins that it gives.
+//! The password or the token, and the logins that they give.
+
+mod token;
 
 use std::time::Duration;
 
@@ -11,6 +13,7 @@ use studio_domain::{LoginId, Position, Refusal};
 use studio_store::{Change, Commit, Origin, new_id, now};
 use subtle::ConstantTimeEq;
 
+pub use self::token::TokenFile;
 use crate::settings::put_secret;
 use crate::{Error, Result, Studio};
 
@@ -21,8 +24,10 @@ const MIN_NEW_PASSWORD: usize = 8;
 /// What a caller's tokens are good for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Pass {
-    /// There is no password.
+    /// There is no password, and the token is turned off.
     Open,
+    /// It is the token itself.
+    Token,
     SignedIn(LoginId),
     Refused,
 }
@@ -32,18 +37,22 @@ pub struct SignedIn {
     pub position: Position,
 }
 
+/// What a caller has to know.
 #[derive(Clone)]
-enum Password {
-    Given(String),
-    Hashed(String),
+enum Credential {
+    GivenPassword(String),
+    HashedPassword(String),
+    Token(String),
 }
 
-impl Password {
+impl Credential {
     async fn matches(&self, guess: &str) -> Result<bool> {
         match self.clone() {
             // Digests have one length, so not even the password's is given away.
-            Self::Given(password) => Ok(Sha256::digest(password).ct_eq(&Sha256::digest(guess)).into()),
-            Self::Hashed(hash) => {
+            Self::GivenPassword(password) | Self::Token(password) => {
+                Ok(Sha256::digest(password).ct_eq(&Sha256::digest(guess)).into())
+            }
+            Self::HashedPassword(hash) => {
                 let guess = guess.to_owned();
                 slowly(move || {
                     Ok(Argon2::default().verify_password(guess.as_bytes(), &PasswordHash::new(&hash)?).is_ok())
@@ -53,10 +62,10 @@ impl Password {
         }
     }
 
-    /// A token is found by its hash, which leaks nothing through timing. The password is part of
+    /// A token is found by its hash, which leaks nothing through timing. The credential is part of
     /// that hash, so changing it ends every login.
     fn token_hash(&self, token: &str) -> String {
-        let (Self::Given(password) | Self::Hashed(password)) = self;
+        let (Self::GivenPassword(password) | Self::HashedPassword(password) | Self::Token(password)) = self;
         hex::encode(Sha256::new().chain_update(Sha256::digest(token)).chain_update(password).finalize())
     }
 }
@@ -70,46 +79,92 @@ async fn slowly<T: Send + 'static>(
 }
 
 impl Studio {
-    async fn password(&self) -> Result<Option<Password>> {
+    async fn password(&self) -> Result<Option<Credential>> {
         match &self.config.password {
-            Some(given) => Ok(Some(Password::Given(given.clone()))),
-            None => Ok(self.store.secret(Secret::Password.id()).await?.map(Password::Hashed)),
+            Some(given) => Ok(Some(Credential::GivenPassword(given.clone()))),
+            None => Ok(self.store.secret(Secret::Password.id()).await?.map(Credential::HashedPassword)),
         }
     }
 
+    pub async fn has_password(&self) -> Result<bool> {
+        Ok(self.password().await?.is_some())
+    }
+
+    async fn credential(&self) -> Result<Option<Credential>> {
+        Ok(match (self.password().await?, &self.config.token) {
+            (None, Some(file)) => Some(Credential::Token(file.token()?)),
+            (password, _) => password,
+        })
+    }
+
     pub async fn admit(&self, tokens: &[String]) -> Result<Pass> {
-        let Some(password) = self.password().await? else { return Ok(Pass::Open) };
+        let Some(credential) = self.credential().await? else { return Ok(Pass::Open) };
         for token in tokens {
-            if let Some(login) = self.store.login_of(&password.token_hash(token)).await? {
+            if matches!(credential, Credential::Token(_)) && credential.matches(token).await? {
+                return Ok(Pass::Token);
+            } else if let Some(login) = self.store.login_of(&credential.token_hash(token)).await? {
                 return Ok(Pass::SignedIn(login));
             }
         }
         Ok(Pass::Refused)
     }
 
-    /// `None` if the password is wrong. Either way the attempt is recorded.
+    /// With the password, or without one the token. `None` if it is wrong. Either way the attempt is recorded.
     pub async fn log_in(&self, origin: &Origin, guess: &str, address: &str) -> Result<Option<SignedIn>> {
         if guess.chars().count() > MAX_PASSWORD {
             return Err(Refusal::Invalid(format!("password is over {MAX_PASSWORD} characters")).into());
         }
-        let password =
-            self.password().await?.ok_or(Refusal::Invalid("no password is set, so none is needed".into()))?;
+        let credential =
+            self.credential().await?.ok_or(Refusal::Invalid("no password is set, so none is needed".into()))?;
         let login = LoginId::new(new_id());
-        if !password.matches(guess).await? {
+        if !credential.matches(guess).await? {
             self.store.execute(origin, Login::stream(&login), LoginCommand::Refuse { address: address.into() }).await?;
             return Ok(None);
         }
+        self.begin_login(origin, &credential, &login, address).await.map(Some)
+    }
+
+    /// `None` if the link has been used, has lapsed or is not ours, or if a password has been set.
+    pub async fn log_in_by_link(&self, origin: &Origin, code: &str, address: &str) -> Result<Option<SignedIn>> {
+        let (Some(credential @ Credential::Token(_)), Some(file)) = (self.credential().await?, &self.config.token)
+        else {
+            return Ok(None);
+        };
+        let Some(login) = file.login_in(code)? else { return Ok(None) };
+        match self.begin_login(origin, &credential, &login, address).await {
+            Err(Error::Store(studio_store::Error::Refused(_))) => Ok(None),
+            begun => begun.map(Some),
+        }
+    }
+
+    /// For the caller who has just changed the password, and so ended their own login. `None` if none is needed now.
+    pub async fn renew_login(&self, origin: &Origin, address: &str) -> Result<Option<SignedIn>> {
+        let Some(credential) = self.credential().await? else { return Ok(None) };
+        self.begin_login(origin, &credential, &LoginId::new(new_id()), address).await.map(Some)
+    }
+
+    async fn begin_login(
+        &self,
+        origin: &Origin,
+        credential: &Credential,
+        login: &LoginId,
+        address: &str,
+    ) -> Result<SignedIn> {
         let (token, expires_at) = (hex::encode(rand::random::<[u8; 32]>()), now() + LOGIN_LIFETIME);
         let decide = |mut change: Change| async {
-            change.add_login_token(&password.token_hash(&token), &login, expires_at);
-            change.execute(Login::stream(&login), LoginCommand::Admit { address: address.into(), expires_at }).await?;
+            change.add_login_token(&credential.token_hash(&token), login, expires_at);
+            change.execute(Login::stream(login), LoginCommand::Admit { address: address.into(), expires_at }).await?;
             Ok::<_, Error>(change)
         };
         let position = self.store.commit(origin, decide).await?.position;
-        Ok(Some(SignedIn { token, position }))
+        Ok(SignedIn { token, position })
     }
 
     pub async fn log_out(&self, origin: &Origin, pass: &Pass) -> Result<Commit> {
+        if *pass == Pass::Token {
+            let why = "this is the instance's own token; replace it with `hermes-studio token --reset`";
+            return Err(Refusal::Invalid(why.into()).into());
+        }
         let decide = |mut change: Change| async {
             if let Pass::SignedIn(login) = pass {
                 change.remove_login_token(login);
@@ -141,6 +196,7 @@ impl Studio {
             {
                 return Err(Refusal::Invalid("currentPassword is wrong".into()).into());
             }
+            change.remove_all_login_tokens();
             put_secret(&mut change, &mut settings, Secret::Password, hash.as_deref()).await?;
             Ok(change)
         };

@@ -1,0 +1,80 @@
+//! Getting in without a password: the `token` command, and the link that the server prints and opens.
+
+use std::io::{IsTerminal, Write};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, bail};
+use studio_domain::settings::Secret;
+use studio_runtime::Studio;
+use studio_runtime::access::TokenFile;
+use studio_runtime::disk::child;
+
+use crate::cli::Cli;
+
+/// In the data folder. It says where the server last listened, which flags or `PORT=0` may have decided.
+const ADDRESS_FILE: &str = "address";
+
+fn link(url: &str, file: &TokenFile) -> Result<String> {
+    Ok(format!("{url}/?token={}", file.new_link_code()?))
+}
+
+pub async fn print_token(cli: &Cli, as_link: bool, reset: bool) -> Result<()> {
+    let config = cli.config()?;
+    // Before the first start there is no database, and so no password in it.
+    let has_saved_password = match crate::inspect::open(cli).await {
+        Ok(store) => store.has_secret(Secret::Password.id()).await?,
+        Err(_) => false,
+    };
+    if config.password.is_some() || has_saved_password {
+        bail!("a password is set, so no token is accepted. Sign in with it, or get a bearer token from POST /api/auth");
+    }
+    let file = config.token.context("STUDIO_AUTH is none, so no token is needed")?;
+    if reset {
+        file.0.replace()?;
+    }
+    if !as_link {
+        println!("{}", file.token()?);
+        return Ok(());
+    }
+    let url = match std::fs::read_to_string(cli.data_folder()?.join(ADDRESS_FILE)) {
+        Ok(url) => url,
+        Err(_) => {
+            let (host, port) = cli.address()?;
+            let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
+            format!("http://{host}:{port}{}", cli.site()?.base_path)
+        }
+    };
+    println!("{}", link(url.trim(), &file)?);
+    Ok(())
+}
+
+/// Says where the server is and how to get in. At a terminal, a user who is signed in nowhere gets a browser opened.
+pub async fn announce(cli: &Cli, studio: &Studio, url: &str) -> Result<()> {
+    let mut greeting = format!("Hermes Studio is at {url}\n");
+    let has_password = studio.has_password().await?;
+    match &studio.config.token {
+        _ if has_password => {}
+        Some(file) => {
+            greeting += &format!("Sign in with this link, which works once: {}\n", link(url, file)?);
+            if std::io::stdout().is_terminal() && !studio.store.has_logins().await? {
+                tokio::spawn(open_in_browser(link(url, file)?));
+            }
+        }
+        None => tracing::warn!("STUDIO_AUTH is none: any program on this machine, the agent included, can use Studio"),
+    }
+    if let Err(error) = std::fs::write(cli.data_folder()?.join(ADDRESS_FILE), url) {
+        tracing::debug!("the address was not noted for `hermes-studio token --link`: {error}");
+    }
+    Ok(std::io::stdout().write_all(greeting.as_bytes())?)
+}
+
+async fn open_in_browser(link: String) {
+    let usual = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+    let program = std::env::var("BROWSER").ok().filter(|program| !program.is_empty()).unwrap_or_else(|| usual.into());
+    // In a group of its own, so that Ctrl-C here does not close it.
+    let opened =
+        child::command(&program).arg(link).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).status().await;
+    if !opened.is_ok_and(|status| status.success()) {
+        tracing::info!("{program} could not open a browser; open the sign-in link yourself");
+    }
+}

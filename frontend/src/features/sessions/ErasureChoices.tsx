@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Checkbox } from "~/components/Fields";
+import type { Erasure, Session } from "./queries";
+
+interface Props {
+  session: Session;
+  erasure: Erasure;
+  onChange: (erasure: Erasure) => void;
+}
+
+/** What an erasure of this session would leave elsewhere, and the choice to take that too. */
+export function ErasureChoices({ session, erasure, onChange }: Props): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <>
+      {session.fork && (
+        <div className="grid gap-1">
+          <p className="text-muted">{t("sessions.parentStays")}</p>
+          <Checkbox
+            label={t("sessions.eraseParents")}
+            checked={erasure.withParents === true}
+            onChange={(withParents) => onChange({ ...erasure, withParents })}
+          />
+        </div>
+      )}
+      {(session.importedFrom || erasure.withParents) && (
+        <Checkbox
+          label={t("sessions.deleteOriginal")}
+          checked={erasure.deleteOriginal === true}
+          onChange={(deleteOriginal) => onChange({ ...erasure, deleteOriginal })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,127 @@
+//! Keys and addresses, encrypted under a key that is kept outside the database.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use sha2::{Digest, Sha256};
+use studio_domain::settings::Secret;
+
+use crate::appender::LOCK;
+use crate::sql::{Db, Row, Sql};
+use crate::{Change, Error, KeyFile, Result, Store};
+
+pub(crate) const SELECT: &str = "SELECT id, value, is_encrypted FROM secrets";
+
+#[derive(Clone)]
+pub enum SecretKey {
+    Given(String),
+    /// It is made when the first secret is stored.
+    InFile(KeyFile),
+}
+
+fn cipher(key: &str) -> Result<LessSafeKey> {
+    let key = UnboundKey::new(&CHACHA20_POLY1305, &Sha256::digest(key)).map_err(|_| Error::Encryption)?;
+    Ok(LessSafeKey::new(key))
+}
+
+impl SecretKey {
+    /// Base64 of a random nonce and the ciphertext. The id is authenticated, so a value opens only in its own row.
+    fn encrypt(&self, id: &str, value: &str) -> Result<String> {
+        let cipher = match self {
+            Self::Given(key) => cipher(key)?,
+            Self::InFile(file) => cipher(&file.read_or_create()?)?,
+        };
+        let (nonce, mut bytes) = (rand::random::<[u8; NONCE_LEN]>(), value.as_bytes().to_vec());
+        let sealed = cipher.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(id), &mut bytes);
+        sealed.map_err(|_| Error::Encryption)?;
+        Ok(BASE64_STANDARD.encode([&nonce[..], &bytes].concat()))
+    }
+
+    fn decrypt(&self, id: &str, stored: &str) -> Result<String> {
+        let key = match self {
+            Self::Given(key) => Some(key.clone()),
+            Self::InFile(file) => file.read()?,
+        };
+        let open = || {
+            let mut bytes = BASE64_STANDARD.decode(stored).ok()?;
+            let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
+            let value = cipher(&key?).ok()?.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(id), sealed);
+            String::from_utf8(value.ok()?.to_vec()).ok()
+        };
+        open().ok_or_else(|| Error::UnreadableSecret(id.to_owned()))
+    }
+
+    /// The value in a row of [`SELECT`].
+    pub(crate) fn value_of(&self, row: &Row) -> Result<String> {
+        if row.get::<i64>(2)? == 0 { row.get(1) } else { self.decrypt(row.get(0)?, row.get(1)?) }
+    }
+
+    /// The password is a hash already, and a lost key must not lock its owner out.
+    pub(crate) fn upsert(&self, id: &str, value: &str) -> Result<Sql> {
+        const UPSERT: &str = "INSERT INTO secrets (id, value, is_encrypted) VALUES ($1, $2, $3) \
+            ON CONFLICT (id) DO UPDATE SET value = excluded.value, is_encrypted = excluded.is_encrypted";
+        let is_encrypted = id != Secret::Password.id();
+        let value = if is_encrypted { self.encrypt(id, value)? } else { value.to_owned() };
+        Ok(Sql::new(UPSERT).bind(id).bind(value.as_str()).bind(i64::from(is_encrypted)))
+    }
+}
+
+impl Change {
+    /// It commits with the event that tells of it.
+    pub fn set_secret(&mut self, id: &str, value: Option<&str>) -> Result<()> {
+        self.side_writes.push(match value {
+            Some(value) => self.store.secret_key.upsert(id, value)?,
+            None => Sql::new("DELETE FROM secrets WHERE id = $1").bind(id),
+        });
+        Ok(())
+    }
+}
+
+impl Store {
+    pub async fn secret(&self, id: &str) -> Result<Option<String>> {
+        let row = self.log.first(&Sql::new(self.select_secrets()).push_bound("WHERE id =", Some(id))).await?;
+        row.map(|row| self.secret_key.value_of(&row)).transpose()
+    }
+
+    pub async fn has_secret(&self, id: &str) -> Result<bool> {
+        Ok(self.log.first(&Sql::new("SELECT 1 FROM secrets WHERE id = $1").bind(id)).await?.is_some())
+    }
+
+    /// The ids of those that were encrypted under another key.
+    pub async fn unreadable_secrets(&self) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for row in self.log.query(&Sql::new(self.select_secrets()).push("ORDER BY id")).await? {
+            match self.secret_key.value_of(&row) {
+                Err(Error::UnreadableSecret(id)) => ids.push(id),
+                other => drop(other?),
+            }
+        }
+        Ok(ids)
+    }
+
+    /// A database that is only inspected has not been migrated.
+    pub(crate) fn select_secrets(&self) -> &'static str {
+        if self.schema >= 2 { SELECT } else { "SELECT id, value, CAST(0 AS BIGINT) FROM secrets" }
+    }
+
+    /// Encrypts what format 1 stored in the clear, and drops the pages that held it.
+    pub(crate) async fn encrypt_plain_secrets(&self) -> Result<()> {
+        let plain =
+            Sql::new(SELECT).push("WHERE is_encrypted = 0").push_bound("AND id <>", Some(Secret::Password.id()));
+        if self.log.first(&plain).await?.is_none() {
+            return Ok(());
+        }
+        let mut tx = self.log_writer.begin(LOCK).await?;
+        for row in tx.query(&plain).await? {
+            tx.query(&self.secret_key.upsert(row.get(0)?, row.get(1)?)?).await?;
+        }
+        tx.commit().await?;
+        if let Db::Postgres(pool) = &self.log_writer {
+            sqlx::raw_sql("VACUUM FULL secrets").execute(pool).await?;
+        }
+        self.scrub().await?;
+        if let SecretKey::InFile(KeyFile(path)) = &self.secret_key {
+            tracing::warn!("stored keys are now encrypted under {}; keep that file with your backups", path.display());
+        }
+        Ok(())
+    }
+}
