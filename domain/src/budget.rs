@@ -54,7 +54,7 @@ pub struct Cap {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Spent {
     pub tokens: u64,
-    /// `None` if no run has reported its usage.
+    /// `None` if no run's cost is known.
     pub usd: Option<f64>,
 }
 
@@ -75,6 +75,9 @@ pub struct Hold {
     pub budget_id: BudgetId,
     pub scope: Scope,
     pub period: Period,
+    /// If the budget is not used up, but cannot count what this model costs.
+    #[schema(required)]
+    pub unpriced_model: Option<String>,
 }
 
 impl Hold {
@@ -91,7 +94,13 @@ impl Hold {
             Scope::Mission => "this mission",
             Scope::Job => "this job",
         };
-        format!("The {period}budget for {scope} is used up. This run starts when its limit is raised{or}.")
+        match &self.unpriced_model {
+            Some(model) => format!(
+                "{model} has no price, so the {period}budget for {scope} cannot count it. \
+                 This run starts when the model is given a price or marked as free."
+            ),
+            None => format!("The {period}budget for {scope} is used up. This run starts when its limit is raised{or}."),
+        }
     }
 }
 

@@ -83,6 +83,11 @@ pub trait Recordable: DomainEvent + 'static {
     }
 }
 
+/// The upcaster for a version that only adds fields which may be null, or lets one be null.
+pub(crate) fn same_fields(old: Value) -> Value {
+    old
+}
+
 /// Declares an aggregate's events, each as `"stored.name" [text(fields)] [upcast(functions)] => Variant { .. }`.
 macro_rules! events {
     (pub enum $events:ident {$(

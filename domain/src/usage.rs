@@ -50,12 +50,12 @@ pub struct Price {
     pub output: f64,
     pub cache_read: f64,
     pub cache_write: f64,
-    /// Whether this is the one rate that stands in for a model whose price is not known.
+    /// Whether this is one rate that stood in for a price which was not known. No new run has such a price.
     pub blended: bool,
 }
 
 impl Price {
-    pub const BLENDED: Self = Self { input: 5.0, output: 5.0, cache_read: 5.0, cache_write: 5.0, blended: true };
+    pub const FREE: Self = Self { input: 0.0, output: 0.0, cache_read: 0.0, cache_write: 0.0, blended: false };
 
     pub fn cost_usd(self, usage: Usage) -> f64 {
         (usage.input_tokens as f64 * self.input
@@ -77,17 +77,6 @@ impl ContextUse {
     /// Backends report a turn's total, and each of its calls to the model reads the whole conversation again.
     pub fn of_turn(usage: Usage, calls: usize, window: u64) -> Self {
         Self { used: usage.total() / calls.max(1) as u64, window }
-    }
-
-    /// For a model whose window nobody has stated.
-    pub fn usual_window(model: &str) -> u64 {
-        let model = model.to_ascii_lowercase();
-        let is_any = |names: &[&str]| names.iter().any(|name| model.contains(name));
-        match () {
-            () if is_any(&["gpt-4.1", "gpt-5.", "gemini-2.5"]) => 1_000_000,
-            () if is_any(&["gpt-4o", "gpt-4-turbo"]) => 128_000,
-            () => 200_000,
-        }
     }
 
     /// At 3.5 characters a token.

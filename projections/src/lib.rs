@@ -38,7 +38,7 @@ mod projection;
 mod projector;
 mod reader;
 mod select;
-mod spending;
+pub mod spending;
 mod table;
 
 pub use checkpoints::Checkpoint;

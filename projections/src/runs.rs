@@ -77,6 +77,16 @@ impl RunRow {
         self.spend.as_ref().and_then(|spend| spend.model.as_deref()).or(self.model.as_deref())
     }
 
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.spend.as_ref()?.cost_usd()
+    }
+
+    /// If Studio ran it, and it used tokens that had no price. An imported turn never started here.
+    fn unpriced_model(&self) -> Option<&str> {
+        let spend = self.spend.as_ref().filter(|spend| spend.cost_usd().is_none() && spend.usage.total() > 0)?;
+        self.started_at.and(spend.expected_model.as_deref())
+    }
+
     /// The cap keeps a backend's absurd figure from overflowing a sum in SQL.
     fn tokens(&self, kind: fn(Usage) -> u64) -> Option<i64> {
         self.spend.as_ref().map(|spend| kind(spend.usage).min(1 << 40) as i64)
@@ -85,7 +95,7 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &["run"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -100,7 +110,9 @@ impl Projection for RunRow {
         Column::MaybeInt("output_tokens", |row| row.tokens(|usage| usage.output_tokens)),
         Column::MaybeInt("cache_read_tokens", |row| row.tokens(|usage| usage.cache_read_tokens)),
         Column::MaybeInt("cache_write_tokens", |row| row.tokens(|usage| usage.cache_write_tokens)),
-        Column::Real("cost_usd", |row| row.spend.as_ref().map(Spend::cost_usd)),
+        Column::Real("cost_usd", RunRow::cost_usd),
+        Column::Text("backend", |row| Some(&row.backend)),
+        Column::Text("unpriced_model", RunRow::unpriced_model),
     ];
     const INDEXES: &[&str] = &["session_key, position", "ended, position", "dispatch", "ended_at"];
 

@@ -173,7 +173,7 @@ impl Projection for SessionRow {
                 if let Some(spend) = spend {
                     row.answered_by.clone_from(&spend.model);
                     row.usage = row.usage.plus(spend.usage);
-                    *row.cost_usd.get_or_insert(0.0) += spend.cost_usd();
+                    row.cost_usd = row.cost_usd.into_iter().chain(spend.cost_usd()).reduce(|sum, cost| sum + cost);
                 }
             }
             Event::Output(OutputEvent::ToolStarted { .. }) => row.tool_call_count += 1,

@@ -113,7 +113,7 @@ impl Timeline {
             self.spans.push(Span { run_id, label, start: mark, end: None, sent: None, usage: None, cost_usd: None });
         } else if let Some(span) = open.get(&key).map(|index| &mut self.spans[*index]) {
             let spend = ending.and_then(|(_, spend)| spend);
-            (span.usage, span.cost_usd) = (spend.map(|spend| spend.usage), spend.map(Spend::cost_usd));
+            (span.usage, span.cost_usd) = (spend.map(|spend| spend.usage), spend.and_then(Spend::cost_usd));
             match event {
                 Event::Run(R::Prepared { .. }) => span.sent = Some(entry.position),
                 _ => span.end = Some(mark),

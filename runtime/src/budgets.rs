@@ -4,14 +4,17 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use studio_domain::budget::{Budget, BudgetCommand, Cap, Hold, Level};
+use studio_domain::pricing::Pricing;
 use studio_domain::run::{Run, RunCommand};
 use studio_domain::session::Team;
 use studio_domain::{Actor, BudgetId, Event, Refusal};
 use studio_projections::Reader;
 use studio_projections::budgets::Standing;
 use studio_projections::runs::RunRow;
-use studio_store::{Change, Commit, Entry, Origin, new_id};
+use studio_projections::spending::Unpriced;
+use studio_store::{Change, Commit, Entry, Origin, new_id, now};
 
+use crate::connection::Answering;
 use crate::{Error, Result, Studio};
 
 /// Each is looked at before every run.
@@ -51,10 +54,29 @@ impl Studio {
         self.store.commit(origin, decide).await
     }
 
-    /// Holds the queued runs that a budget has no room for, and releases the others. False if nothing changed.
+    /// The name of the run's model, if it has been used without a price and still has none. That a provider reports
+    /// no cost shows only once it has answered, so a model's first turn is not held.
+    async fn unpriced_model(&self, run: &RunRow, unpriced: &[Unpriced]) -> Result<Option<String>> {
+        if !unpriced.iter().any(|used| used.backend == run.backend) {
+            return Ok(None);
+        }
+        let Answering { expected_model, mut served, .. } = self.answering(&run.backend, run.model.as_deref()).await;
+        let is_it = |used: &&Unpriced| {
+            used.backend == run.backend && Pricing::key(&used.model) == Pricing::key(&expected_model)
+        };
+        let alike: Vec<_> = unpriced.iter().filter(is_it).collect();
+        if alike.is_empty() {
+            return Ok(None);
+        }
+        served.names.extend(alike.iter().filter_map(|used| used.answered_as.clone()));
+        let quote = self.store.load(Pricing::stream()).await?.quote(&served, None, now(), 0);
+        Ok(quote.price.is_none().then_some(expected_model))
+    }
+
+    /// Holds the queued runs that a budget has no room for or cannot count, and releases the others. False if nothing changed.
     pub(crate) async fn hold_to_budgets(&self, reader: &Reader<'_>, open: &[RunRow]) -> Result<bool> {
         let budgets = reader.budgets().await?;
-        let (mut levels, mut changed) = (HashMap::new(), false);
+        let (mut standings, mut changed) = (HashMap::new(), false);
         for run in open.iter().filter(|run| run.owner.is_none() && (run.hold.is_some() || !budgets.is_empty())) {
             // A deleted session's run is let through, as that is how it ends.
             let lineage = reader.lineage(&run.session_key).await?;
@@ -67,13 +89,19 @@ impl Studio {
             };
             let mut hold = None;
             for budget in budgets.iter().filter(|budget| covers(&budget.cap)) {
-                if !levels.contains_key(&budget.id) {
-                    levels.insert(&budget.id, budget.cap.level(reader.standing(budget.clone()).await?.spent));
+                if !standings.contains_key(&budget.id) {
+                    let Standing { since, spent, .. } = reader.standing(budget.clone()).await?;
+                    let unpriced = reader.unpriced_within(&budget.cap, since).await?;
+                    standings.insert(&budget.id, (budget.cap.level(spent), unpriced));
                 }
-                if levels.get(&budget.id) == Some(&Level::Exhausted) {
-                    hold =
-                        Some(Hold { budget_id: budget.id.clone(), scope: budget.cap.scope, period: budget.cap.period });
+                let Some((level, unpriced)) = standings.get(&budget.id) else { continue };
+                let Cap { scope, period, .. } = budget.cap;
+                let held = |unpriced_model| Hold { budget_id: budget.id.clone(), scope, period, unpriced_model };
+                if *level == Level::Exhausted {
+                    hold = Some(held(None));
                     break;
+                } else if hold.is_none() {
+                    hold = self.unpriced_model(run, unpriced).await?.map(Some).map(held);
                 }
             }
             if hold != run.hold {

@@ -5,7 +5,7 @@ use studio_domain::crew::{
     self, Charter, Crew, CrewCommand, CrewStatus, MAX_MEMBERS, Member, MemberStatus, Post, Tally,
 };
 use studio_domain::dispatch::{Order, Purpose, Strategy, Worker};
-use studio_domain::pricing::Pricing;
+use studio_domain::pricing::{Pricing, Served};
 use studio_domain::session::{Session, SessionCommand, Team};
 use studio_domain::workflow::{Graph, Workflow, WorkflowEvent};
 use studio_domain::{CrewId, MemberId, Refusal, SessionKey};
@@ -234,7 +234,8 @@ impl Studio {
 
     /// It is priced as a run on its model would be.
     pub async fn report_usage(&self, origin: &Origin, id: &CrewId, tally: Tally) -> Result<Commit> {
-        let price = self.store.load(Pricing::stream()).await?.of(&tally.model);
+        let served = Served { names: Vec::from_iter(tally.model.clone()), ..Served::default() };
+        let price = self.store.load(Pricing::stream()).await?.quote(&served, None, studio_store::now(), 0).price;
         Ok(self.store.execute(origin, Crew::stream(id), CrewCommand::ReportUsage(Tally { price, ..tally })).await?)
     }
 

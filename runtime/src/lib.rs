@@ -25,6 +25,7 @@ mod runs;
 mod sessions;
 mod settings;
 mod spans;
+mod spend;
 mod supervision;
 mod tasks;
 mod workplace;
@@ -122,6 +123,7 @@ pub struct Node {
     id: NodeId,
     draining: std::sync::atomic::AtomicBool,
     monitors: connection::Monitors,
+    local_servers: connection::LocalServers,
     machine: host::Machine,
     assistant: assistant::Watched,
     /// Held from asking the gateway about its jobs until the answer is recorded.
@@ -154,6 +156,7 @@ impl Studio {
             id,
             draining: false.into(),
             monitors: connection::Monitors::default(),
+            local_servers: connection::LocalServers::default(),
             machine: host::Machine::default(),
             assistant: assistant::Watched::default(),
             gateway_jobs: Default::default(),

@@ -125,12 +125,8 @@ impl Studio {
             return Ok(None);
         }
         Ok(match self.store.load(Run::stream(&last.id, &last.session_key)).await?.bookmark.clone() {
-            Some(Bookmark::Acp { backend_session: session, place, has_history, counters }) if place == wanted => {
-                Some(Earlier {
-                    session,
-                    has_history,
-                    counters: counters.plus(last.spend.map(|spend| spend.usage).unwrap_or_default()),
-                })
+            Some(Bookmark::Acp { backend_session: session, place, has_history, .. }) if place == wanted => {
+                Some(Earlier { session, has_history })
             }
             _ => None,
         })

@@ -134,7 +134,10 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
     let usage = Usage { input_tokens: 9000, output_tokens: 300, cache_read_tokens, cache_write_tokens: 0 };
     let (model, provider) = MODELS.choose(random).map(|&(model, provider)| (model.into(), provider.into())).unzip();
     let context = ContextUse::of_turn(usage, messages as usize, 128_000);
-    let spend = Some(Spend { usage, price: Price::BLENDED, model, provider, context });
+    let price = Some(Price { input: 3.0, output: 15.0, ..Price::FREE });
+    let (price_source, expected_model) = (studio_domain::pricing::PriceSource::List, None);
+    let spend =
+        Some(Spend { usage, price_source, price, reported_usd: None, model, expected_model, provider, context });
     change.decide(&mut run, report(Report::Ended { outcome: Outcome::Completed, spend })).await
 }
 

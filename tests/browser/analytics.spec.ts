@@ -29,6 +29,32 @@ test("a price is set, and the dashboard and the analytics follow a turn live", a
   await expect(page).toHaveURL(/chat\//);
 });
 
+test("a budget holds a model without a price until it is marked as free, and list prices can be found", async ({
+  page,
+  studio,
+}) => {
+  const url = await studio.start();
+  await studio.api("budgets", { scope: "global", period: "day", limitUsd: 5 });
+  const { sessionKey } = await studio.api("sessions/send", { message: "[[say First.]]", wait: true });
+  await studio.api("sessions/send", { sessionKey, message: "[[say Let through.]]" });
+  await page.goto(`${url}/budgets`);
+  await expect(page.getByText("scripted has no price, so 120 tokens are not counted")).toBeVisible();
+  await expectAccessible(page);
+
+  await page.goto(`${url}/chat/${sessionKey}`);
+  await expect(page.getByText("no price known")).toBeVisible();
+  await page.getByRole("button", { name: "Set a price" }).click();
+  await expect(page.getByRole("dialog").getByRole("combobox", { name: "Model" })).toHaveValue("scripted");
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await page.getByRole("button", { name: "Mark as free" }).click();
+  await expect(page.getByText("Let through.", { exact: true })).toBeVisible();
+
+  await page.goto(`${url}/analytics`);
+  await page.getByRole("searchbox", { name: "Find a list price" }).fill("openai gpt-4o");
+  await expect(page.getByRole("row", { name: /^gpt-4o openai · window of 128,000 tokens \$/ })).toBeVisible();
+  await expectAccessible(page);
+});
+
 for (const engine of ["SQLite", "Postgres"]) {
   test(`the console runs its examples on ${engine}, and draws, saves and exports a query`, async ({ page, studio }) => {
     await page.goto(`${await studio.start(engine === "Postgres" ? studio.onPostgres() : {})}/sql`);

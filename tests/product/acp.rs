@@ -31,7 +31,7 @@ async fn the_real_hermes_is_found_asks_before_a_command_resumes_and_does_not_com
     let asked = studio.pending(&sent).await;
     assert!(text(&asked["action"]).contains("rm -rf") && victim.exists());
     studio.approve(&asked, "once").await.ok();
-    studio.ended(&sent, "completed").await;
+    assert_eq!(studio.ended(&sent, "completed").await["usage"]["outputTokens"], 40, "Hermes reports a total");
     assert!(!victim.exists());
 
     studio.crash_and_restart().await;
@@ -148,9 +148,28 @@ async fn nothing_is_recorded_twice_whenever_an_agent_replays_its_history() {
     let studio = assistant.setup.start().await;
     for (when, session) in kinds.iter().zip(&sessions) {
         let run = studio.chat(session, "say Two").await;
-        assert_eq!([&run["output"], &run["usage"]["inputTokens"]], [&json!("Two"), &json!(100)], "{when}");
+        assert_eq!(
+            json!([run["output"], run["usage"]["inputTokens"], run["costUsd"]]),
+            json!(["Two", 200, 0.25]),
+            "{when}"
+        );
         assert_eq!(assistant.prompts(when), ["say One", "say Two"]);
         assert_eq!(items(&studio.history(session).await).len(), 4);
+    }
+}
+
+#[tokio::test]
+async fn each_prompt_has_its_own_tokens_and_its_share_of_the_sessions_cost() {
+    let assistant = Assistant::new(Engine::Sqlite).await;
+    assistant.configure(json!({ "agents": [assistant.fake("fake", "never")] }));
+    let studio = assistant.setup.start().await;
+    let session = begin(&studio, "fake").await;
+    for turn in 1..=3 {
+        let run = studio.chat(&session, "say Hello").await;
+        assert_eq!(
+            json!([run["usage"]["inputTokens"], run["costUsd"], run["priceSource"], run["context"]]),
+            json!([100 * turn, 0.25, "reported", { "used": 110 * turn, "window": 50_000 }])
+        );
     }
 }
 

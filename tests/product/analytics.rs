@@ -32,14 +32,14 @@ async fn a_turn_is_counted_once_with_each_kind_of_token_at_its_price(engine: Eng
     studio.deny(&studio.pending(&sent).await).await.ok();
     assert_eq!(dollars(&studio.ended(&sent, "completed").await["costUsd"]), "0.005280");
     studio.request("DELETE", "/api/prices/scripted").await.ok();
-    assert_eq!(studio.get("/api/prices").await["prices"], json!([]));
+    assert_eq!(studio.get("/api/prices?source=user").await["prices"], json!([]));
     assert_eq!(studio.get(&format!("/api/prices?at={priced}")).await["prices"][0]["cacheWrite"], 10.0);
 
     let all = studio.get("/api/analytics?days=2").await;
     let (period, model) = (&all["period"], &all["period"]["models"][0]);
-    assert_eq!((dollars(&period["costUsd"]), &period["cacheHitRate"]), ("0.005880".into(), &json!(0.4)));
+    assert_eq!((dollars(&period["costUsd"]), &period["cacheHitRate"]), ("0.005280".into(), &json!(0.4)));
     assert_eq!(
-        json!([model["model"], model["provider"], model["runs"], model["blendedRuns"]]),
+        json!([model["model"], model["provider"], model["runs"], model["unpricedRuns"]]),
         json!(["scripted", "custom", 2, 1])
     );
     assert_eq!(

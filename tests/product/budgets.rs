@@ -16,6 +16,7 @@ async fn add(studio: &Studio, fields: Value) -> String {
 
 async fn a_budget_warns_then_holds_runs_until_it_is_raised(engine: Engine) {
     let mut studio = Studio::start(engine).await;
+    studio.price_the_model().await;
     for (fields, why) in [
         (json!({ "scope": "global", "period": "day" }), "limitUsd or limitTokens"),
         (json!({ "scope": "global", "period": "week", "limitUsd": 1 }), "period"),
@@ -54,6 +55,7 @@ async fn a_budget_warns_then_holds_runs_until_it_is_raised(engine: Engine) {
 
 async fn a_crews_or_missions_budget_holds_its_next_step_and_nothing_else(engine: Engine) {
     let studio = Studio::start(engine).await;
+    studio.price_the_model().await;
     let crew = studio.add_crew(&["kai", "ada"]).await;
     let path =
         add(&studio, json!({ "scope": "crew", "scopeId": crew["id"], "period": "total", "limitUsd": 0.0006 })).await;

@@ -38,7 +38,7 @@ async fn a_reply_streams_and_is_kept_with_its_usage(engine: Engine) {
     );
     assert_eq!(
         (&run["costUsd"], &run["model"], &run["backend"]),
-        (&json!(0.0006), &json!("scripted"), &json!("gateway"))
+        (&Value::Null, &json!("scripted"), &json!("gateway"))
     );
 }
 

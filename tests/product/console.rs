@@ -10,6 +10,7 @@ on_both_engines! {
 
 async fn the_views_show_what_happened_and_forget_what_is_erased(engine: Engine) {
     let (mut studio, folder) = (Studio::start(engine).await, Rig::shared().victim());
+    studio.price_the_model().await;
     let sent = studio.send("new", &format!("=hunter2 {}[[then]][[say 记忆]]", remove(&folder))).await;
     studio.approve(&studio.pending(&sent).await, "once").await.ok();
     studio.ended(&sent, "completed").await;
@@ -33,7 +34,7 @@ async fn the_views_show_what_happened_and_forget_what_is_erased(engine: Engine) 
         ("SELECT text FROM analytics_messages WHERE role = 'assistant' AND text <> ''", json!([["记忆"]])),
         (
             "SELECT status, input_tokens, cache_read_tokens, cost_usd, blended_price FROM analytics_runs",
-            json!([["completed", 120, 80, 0.0012, 1]]),
+            json!([["completed", 120, 80, 0.0012, 0]]),
         ),
         (
             "SELECT tool, status FROM analytics_tool_calls WHERE arguments LIKE '%rm -rf%'",

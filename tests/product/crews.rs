@@ -145,6 +145,7 @@ async fn templates_are_built_in_or_saved(engine: Engine) {
 
 async fn usage_is_counted_for_each_member_and_can_be_reported_or_cleared(engine: Engine) {
     let studio = Studio::start(engine).await;
+    studio.price_the_model().await;
     let crew = studio.add_crew(&["ada", "max"]).await;
     let (path, key) = (path_of(&crew, "/usage"), text(&crew["members"][0]["sessionKey"]));
     assert_eq!(studio.get(&path).await["usage"], Value::Null);

@@ -59,6 +59,7 @@ async fn a_time_that_passes_while_studio_is_down_is_late_or_skipped() {
 #[tokio::test]
 async fn a_job_is_managed_and_followed_as_in_1_20() {
     let studio = Studio::start(Engine::Sqlite).await;
+    studio.price_the_model().await;
     let prompt = r#"[[tool terminal {"command": "echo tide"}]][[then]][[stream 6 50]]"#;
     let fields = json!({ "name": " Tides ", "schedule": "0 9 * * mon", "prompt": prompt, "deliver": "local", "timezone": "asia/tokyo" });
     let create = || studio.post("/api/hermes-jobs", fields.clone()).key("once");

@@ -52,6 +52,7 @@ mod memory;
 mod missions;
 mod operations;
 mod portable;
+mod prices;
 mod profiles;
 mod projections;
 mod requests;

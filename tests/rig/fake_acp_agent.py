@@ -26,6 +26,7 @@ OFFER = {
 printing = threading.Lock()
 # By session: a permission's outcome, or None for a cancel.
 signals: dict[str, queue.Queue[Any]] = {}
+costs: dict[str, float] = {}
 
 
 def send(**message: Any) -> None:
@@ -86,8 +87,11 @@ def prompt(id: Any, session: str, text: str) -> None:
     say(session, reply)
     with (FOLDER / session).open("a") as history:
         history.write(json.dumps(reply) + "\n")
+    # As claude-agent-acp has it, tokens are this prompt's own, and the cost is that of all in this process.
     turns = len((FOLDER / session).read_text().splitlines())
-    usage = {"inputTokens": 100 * turns, "outputTokens": 10 * turns, "totalTokens": 110 * turns}
+    costs[session] = costs.get(session, 0) + 0.25
+    update(session, "usage_update", used=110 * turns, size=50_000, cost={"amount": costs[session], "currency": "USD"})
+    usage = {"inputTokens": 100 * turns, "outputTokens": 10, "totalTokens": 100 * turns + 10}
     send(id=id, result={"stopReason": reason, "usage": usage})
 
 

@@ -7,6 +7,7 @@ mod forward;
 mod gateway;
 mod http;
 mod lenient;
+mod local_models;
 mod preamble;
 mod probe;
 mod process;
@@ -17,7 +18,7 @@ use futures::stream::BoxStream;
 use serde_json::{Value, json};
 use studio_domain::output::OutputCommand;
 use studio_domain::run::{Approval, Bookmark, CallRef, Cause, Failure, Outcome, Question, Utterance, Verdict};
-use studio_domain::{Millis, Usage};
+use studio_domain::{ContextUse, Millis, Usage};
 
 pub use acp::{Agent as AcpAgent, AgentState, Earlier, McpServer, Offer, Seat};
 pub use cli::CommandLine;
@@ -26,6 +27,7 @@ pub use forward::Forwarded;
 pub use gateway::{Conversation, Gateway, GatewayJob, InGateway, Listed, PastTurn, StateFile, find_plugin};
 pub use http::Endpoint;
 pub use lenient::without_lone_surrogates;
+pub use local_models::{LocalModel, local_models};
 pub use probe::{Findings, Model, probe, serves_profiles};
 pub use process::Program;
 
@@ -146,14 +148,23 @@ pub enum Update {
     },
     Ended {
         outcome: Outcome,
-        usage: Option<Usage>,
-        model: Option<String>,
+        metered: Option<Metered>,
     },
+}
+
+/// What a backend says that a turn used.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Metered {
+    pub usage: Usage,
+    pub model: Option<String>,
+    /// What its provider charged.
+    pub cost_usd: Option<f64>,
+    pub context: Option<ContextUse>,
 }
 
 impl Update {
     fn ended(outcome: Outcome) -> Self {
-        Self::Ended { outcome, usage: None, model: None }
+        Self::Ended { outcome, metered: None }
     }
 }
 

@@ -31,7 +31,7 @@ mod web;
 pub mod workspace;
 pub mod yaml;
 
-pub use home::{ApprovalMode, ApprovalPolicy, HermesHome};
+pub use home::{ApprovalMode, ApprovalPolicy, HermesHome, ModelServer};
 use sha2::{Digest, Sha256};
 
 /// SHA-256, in hex.

@@ -54,7 +54,7 @@ struct Figures {
     #[serde(flatten)]
     counts: Counts,
     usage: Usage,
-    /// Null if there were runs and none told its usage.
+    /// Null if there were runs and the cost of none is known.
     #[schema(required)]
     cost_usd: Option<f64>,
     /// The share of what models read that came from a cache, from 0 to 1.

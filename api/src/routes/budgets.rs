@@ -5,6 +5,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::budget::{self, BudgetCommand, Cap, Level, Period, Scope};
+use studio_domain::pricing::Pricing;
 use studio_domain::{BudgetId, Millis, Position};
 use studio_projections::Reader;
 use studio_projections::budgets::{BudgetRow, Standing};
@@ -35,15 +36,35 @@ struct Budget {
     since: Millis,
     spent_usd: f64,
     spent_tokens: u64,
+    /// What its limit in dollars could not count, as these models had no price.
+    unpriced: Vec<UnpricedUse>,
     /// Of the limit that is nearer. From 0.8 the status is `warning`, and from 1 `exhausted`.
     share: f64,
     status: Level,
     created_at: Millis,
 }
 
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct UnpricedUse {
+    model: String,
+    backend: String,
+    tokens: u64,
+    /// It has been given one since, so its turns are no longer held.
+    has_price: bool,
+}
+
 async fn describe(reader: &Reader<'_>, row: BudgetRow) -> Result<Budget> {
     let Standing { budget: BudgetRow { id, cap, created_at, .. }, since, spent } = reader.standing(row).await?;
+    let priced: Vec<_> = reader.prices().await?.iter().map(|(model, _)| Pricing::key(model)).collect();
+    let unpriced = reader.unpriced_within(&cap, since).await?.into_iter().map(|used| UnpricedUse {
+        has_price: used.answered_as.iter().chain([&used.model]).any(|name| priced.contains(&Pricing::key(name))),
+        model: used.model.clone(),
+        backend: used.backend,
+        tokens: used.tokens,
+    });
     Ok(Budget {
+        unpriced: unpriced.collect(),
         id,
         scope_name: reader.scope_name(&cap).await?,
         since,
@@ -107,7 +128,8 @@ struct NewBudget {
 
 /// Create a budget
 ///
-/// At its limit, further runs in its scope stay queued, with the reason, until there is room.
+/// At its limit, further runs in its scope stay queued, with the reason, until there is room. With `limitUsd`, so do
+/// those of a model that has been used in its scope without a price, until it has one.
 #[utoipa::path(post, path = "/api/budgets", tag = "Budgets", request_body = NewBudget, responses((status = CREATED, body = OneBudget)))]
 async fn create_budget(State(app): State<App>, command: Command<NewBudget>) -> Result<(StatusCode, Done<OneBudget>)> {
     let NewBudget { scope, scope_id, period, timezone, limit_usd, limit_tokens } = command.body;

@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use studio_domain::crew::{Crew, Tally};
-use studio_domain::{CrewId, MemberId, Millis, Price, Usage};
+use studio_domain::{CrewId, MemberId, Millis, Usage};
 use studio_projections::Reader;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -38,6 +38,8 @@ struct MemberUsage {
     #[serde(flatten)]
     usage: Usage,
     estimated_cost_usd: f64,
+    /// Those that had no price, and are not in the cost.
+    unpriced_tokens: u64,
     last_updated_at: Millis,
 }
 
@@ -82,6 +84,7 @@ async fn read(reader: Reader<'_>, id: &CrewId) -> Result<OneCrewUsage> {
             model: used.model,
             usage: used.usage,
             estimated_cost_usd: rounded(used.cost_usd),
+            unpriced_tokens: used.unpriced_tokens,
             last_updated_at: used.updated_at,
         };
         (key, usage)
@@ -141,7 +144,7 @@ async fn report_crew_usage(
             cache_read_tokens: count(said.cache_read_tokens),
             cache_write_tokens: count(said.cache_write_tokens),
         },
-        price: Price::BLENDED,
+        price: None,
     };
     let position = app.studio.report_usage(&command.origin, &id, tally).await?.position;
     Ok(Done(position, read(app.studio.projections.read_at(position).patiently(), &id).await?))

@@ -7,7 +7,7 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use studio_domain::Position;
-use studio_runtime::disk::providers::{Access, PROVIDERS};
+use studio_runtime::disk::providers::{Access, PROVIDERS, Provider};
 use studio_runtime::disk::sign_in::is_signed_in;
 use studio_runtime::disk::{HermesHome, config, secrets};
 use studio_runtime::host::ModelRoute;
@@ -31,30 +31,37 @@ pub struct ModelProvider {
     name: &'static str,
     /// `oauth`, `api_key` or `none`.
     auth_type: &'static str,
+    /// The variable that its key is written to, and any other in which Hermes finds one for it.
     env_keys: Vec<&'static str>,
     configured: bool,
     /// `env`, `hermes-auth-store` or `none`.
     auth_source: &'static str,
     masked_keys: BTreeMap<&'static str, String>,
+    /// Where its prompts go if no address is given. Null if it needs one.
+    #[schema(required)]
+    address: Option<String>,
 }
 
 pub fn providers(home: &std::path::Path, masks: &BTreeMap<String, String>) -> Vec<ModelProvider> {
-    let describe = |(id, name, access): &(&'static str, &'static str, Access)| {
-        let (auth_type, variable, source) = match access {
-            Access::Key(variable) => ("api_key", Some(*variable), masks.contains_key(*variable).then_some("env")),
-            Access::SignIn => ("oauth", None, is_signed_in(home, id).then_some("hermes-auth-store")),
-            Access::Open => ("none", None, Some("none")),
+    let variables = config::variables(home).unwrap_or_default();
+    let describe = |provider: &'static Provider| {
+        let masked_keys: BTreeMap<_, _> =
+            provider.keys().iter().filter_map(|variable| Some((*variable, masks.get(*variable)?.clone()))).collect();
+        let (auth_type, source) = match provider.access {
+            Access::Key(_) => ("api_key", (!masked_keys.is_empty()).then_some("env")),
+            Access::SignIn => ("oauth", is_signed_in(home, provider.id).then_some("hermes-auth-store")),
+            Access::Open => ("none", Some("none")),
         };
-        let masked_keys =
-            variable.and_then(|variable| Some((variable, masks.get(variable)?.clone()))).into_iter().collect();
+        let is_shown = |(place, variable): &(usize, &&str)| *place == 0 || masked_keys.contains_key(*variable);
         ModelProvider {
-            id,
-            name,
+            id: provider.id,
+            name: provider.name,
             auth_type,
-            env_keys: Vec::from_iter(variable),
+            env_keys: provider.keys().iter().enumerate().filter(is_shown).map(|(_, variable)| *variable).collect(),
             configured: source.is_some(),
             auth_source: source.unwrap_or("none"),
             masked_keys,
+            address: provider.address(&variables),
         }
     };
     PROVIDERS.iter().map(describe).collect()

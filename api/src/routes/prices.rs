@@ -4,13 +4,13 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use studio_domain::Price;
-use studio_domain::pricing::PricingCommand;
-use utoipa::ToSchema;
+use studio_domain::pricing::{self, Credit, PriceSource, PricingCommand};
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::app::App;
-use crate::command::{Acknowledged, Command, Done, OK, Path};
+use crate::command::{Acknowledged, Command, Done, OK, Path, Query};
 use crate::error::Result;
 use crate::moment::{At, Moment};
 
@@ -19,26 +19,58 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct ModelPrice {
     model: String,
     #[serde(flatten)]
     price: Price,
+    /// `user` or `list`.
+    source: PriceSource,
+    /// Who sells it at this list price.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provider: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context_window: Option<u64>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct PriceList {
     ok: bool,
     prices: Vec<ModelPrice>,
-    /// For every other model.
-    fallback: Price,
+    list: Credit,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct PriceFilter {
+    /// `user` or `list`. Both by default.
+    source: Option<PriceSource>,
 }
 
 /// List the prices, in US dollars for a million tokens
-#[utoipa::path(get, path = "/api/prices", tag = "Analytics", params(At), responses((status = OK, body = PriceList)))]
-async fn list_prices(State(app): State<App>, moment: Moment) -> Result<Json<PriceList>> {
-    let prices =
-        moment.reader(&app).await?.prices().await?.into_iter().map(|(model, price)| ModelPrice { model, price });
-    Ok(Json(PriceList { ok: true, prices: prices.collect(), fallback: Price::BLENDED }))
+///
+/// Those that were set come first, and then the built-in list, at its prices for a short prompt.
+#[utoipa::path(get, path = "/api/prices", tag = "Analytics", params(PriceFilter, At), responses((status = OK, body = PriceList)))]
+async fn list_prices(
+    State(app): State<App>,
+    moment: Moment,
+    Query(filter): Query<PriceFilter>,
+) -> Result<Json<PriceList>> {
+    let (reader, list) = (moment.reader(&app).await?, pricing::PriceList::built_in());
+    let (time, wants) = (reader.time().await?, |source| filter.source.is_none_or(|wanted| wanted == source));
+    let set = reader.prices().await?.into_iter().filter(|_| wants(PriceSource::User)).map(|(model, price)| {
+        ModelPrice { model, price, source: PriceSource::User, provider: None, context_window: None }
+    });
+    let listed = list.models().filter(|_| wants(PriceSource::List)).filter_map(|(provider, model)| {
+        Some(ModelPrice {
+            model: model.id.clone(),
+            price: model.price(time, 0)?,
+            source: PriceSource::List,
+            provider: Some(provider),
+            context_window: model.window,
+        })
+    });
+    Ok(Json(PriceList { ok: true, prices: set.chain(listed).collect(), list: list.credit.clone() }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -62,7 +94,7 @@ async fn set_price(State(app): State<App>, command: Command<PriceFields>) -> Res
     Ok(Done(app.studio.change_price(&command.origin, PricingCommand::Set { model, price }).await?.position, OK))
 }
 
-/// Remove a model's price
+/// Remove a price that was set
 #[utoipa::path(
     delete, path = "/api/prices/{model}", tag = "Analytics",
     params(("model" = String, Path, description = "With a slash written as %2F")), responses((status = OK, body = Acknowledged)),

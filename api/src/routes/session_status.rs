@@ -73,7 +73,7 @@ async fn get_session_usage(State(app): State<App>, Query(named): Query<SessionRe
         }
         None => reader.sessions(Page::last(50)).await?,
     };
-    let provider = connection.answering(None, None).provider.unwrap_or_default();
+    let provider = connection.provider(None).unwrap_or_default();
     let model = |row: &SessionRow| row.model.clone().or_else(|| connection.default_model.clone()).unwrap_or_default();
     let sessions = rows.iter().map(|row| UsageOfSession {
         key: row.key.clone(),

@@ -171,7 +171,9 @@ struct Provider {
     updated_at: Millis,
     lines: Vec<UsageLine>,
     usage: Usage,
+    /// Of the runs that had a price.
     cost_usd: f64,
+    unpriced_runs: u64,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -189,10 +191,11 @@ struct UsageLine {
 /// These are the log's own figures, and always current. No provider is asked.
 #[utoipa::path(get, path = "/api/provider-usage", tag = "Analytics", responses((status = OK, body = ProviderUsage)))]
 async fn get_provider_usage(State(app): State<App>) -> Result<Json<ProviderUsage>> {
-    let mut sums = BTreeMap::<String, (Usage, f64)>::new();
+    let mut sums = BTreeMap::<String, (Usage, f64, u64)>::new();
     for model in app.studio.projections.read().await?.totals().await?.tally.models {
-        let (usage, cost) = sums.entry(model.provider.unwrap_or_else(|| "unknown".into())).or_default();
+        let (usage, cost, unpriced) = sums.entry(model.provider.unwrap_or_else(|| "unknown".into())).or_default();
         (*usage, *cost) = (usage.plus(model.usage), *cost + model.cost_usd);
+        *unpriced += model.unpriced_runs;
     }
     let tokens = |label, count: u64| UsageLine {
         kind: "text",
@@ -201,7 +204,7 @@ async fn get_provider_usage(State(app): State<App>) -> Result<Json<ProviderUsage
         used: count as f64,
         value: count.to_string(),
     };
-    let providers = sums.into_iter().map(|(provider, (usage, cost_usd))| Provider {
+    let providers = sums.into_iter().map(|(provider, (usage, cost_usd, unpriced_runs))| Provider {
         display_name: provider.clone(),
         provider,
         status: "ok",
@@ -216,11 +219,12 @@ async fn get_provider_usage(State(app): State<App>) -> Result<Json<ProviderUsage
                 label: "Cost",
                 format: "dollars",
                 used: cost_usd,
-                value: format!("${cost_usd:.4}"),
+                value: if unpriced_runs > 0 && cost_usd == 0.0 { "unknown".into() } else { format!("${cost_usd:.4}") },
             },
         ],
         usage,
         cost_usd,
+        unpriced_runs,
     });
     Ok(Json(ProviderUsage { ok: true, providers: providers.collect() }))
 }

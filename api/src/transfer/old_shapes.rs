@@ -230,7 +230,7 @@ impl Cost {
         let usage = Usage { input_tokens, output_tokens, ..Usage::default() };
         let rate =
             self.estimated_cost_usd.map(|cost| cost * 1e6 / usage.total() as f64).filter(|rate| rate.is_finite());
-        let price = rate.map_or(Price::BLENDED, |rate| Price { input: rate, output: rate, ..Price::BLENDED });
+        let price = rate.map(|rate| Price { input: rate, output: rate, blended: true, ..Price::FREE });
         Tally {
             session_key: key_of(session).to_string(),
             display_name: self.display_name.unwrap_or_default(),

@@ -214,7 +214,7 @@ impl Step {
             reason: hold.as_ref().map(Hold::reason),
             held_by: hold,
             usage: spend.map(|spend| spend.usage).unwrap_or_default(),
-            cost_usd: spend.map(Spend::cost_usd),
+            cost_usd: spend.and_then(Spend::cost_usd),
             started_at: run.and_then(|run| run.started_at),
             ended_at: run.and_then(|run| run.ended_at),
             last_active_at: turn.map(Turn::last_active),

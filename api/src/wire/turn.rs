@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 use studio_domain::budget::Hold;
+use studio_domain::pricing::PriceSource;
 use studio_domain::run::{Attachment, Cause, Scope, Spend, Verdict};
 use studio_domain::{
     AgentId, ApprovalId, CallId, ContextUse, DispatchId, GrantId, Millis, Position, Price, RuleId, RunId, SessionKey,
@@ -34,13 +35,16 @@ pub struct Run {
     error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<Cause>,
-    /// Zeros while `costUsd` is null.
+    /// Zeros while `priceSource` is absent.
     usage: Usage,
-    /// Null if the usage is not known.
+    /// Null if the usage or the price is not known.
     #[schema(required)]
     cost_usd: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     price: Option<Price>,
+    /// Absent if the usage is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price_source: Option<PriceSource>,
     #[serde(skip_serializing_if = "Option::is_none")]
     context: Option<ContextUse>,
     /// If it is a summary, the `position` of the last run that it covers.
@@ -77,8 +81,9 @@ impl From<&turns::Turn> for Run {
             cause: run.failure.as_ref().map(|failure| failure.cause),
             error: run.failure.map(|failure| failure.message),
             usage: spend.map(|spend| spend.usage).unwrap_or_default(),
-            cost_usd: spend.map(Spend::cost_usd),
-            price: spend.map(|spend| spend.price),
+            cost_usd: spend.and_then(Spend::cost_usd),
+            price: spend.and_then(|spend| spend.price),
+            price_source: spend.map(|spend| spend.price_source),
             context: spend.map(|spend| spend.context),
             summary_through: run.summary_through,
             dispatch_id: run.dispatch,

@@ -12,7 +12,7 @@ pub use member::{Member, MemberStatus, Post, Role};
 use crate::agent::Library;
 use crate::aggregate::{aggregate, name, within};
 use crate::dispatch::{Step, Worker};
-use crate::event::events;
+use crate::event::{events, same_fields};
 use crate::session::MAX_MODEL;
 use crate::{CrewId, MemberId, Price, Refusal, SessionKey, StreamId, Usage};
 
@@ -48,7 +48,8 @@ pub struct Tally {
     pub display_name: String,
     pub model: Option<String>,
     pub usage: Usage,
-    pub price: Price,
+    /// `None` if its model had none.
+    pub price: Option<Price>,
 }
 
 events! {
@@ -62,7 +63,7 @@ events! {
         /// A script's word on a member, which stands until the member's next run.
         "crew.member_reported" text("activity")
             => MemberReported { member: MemberId, status: Option<MemberStatus>, activity: Option<String> },
-        "crew.usage_reported" text("tally.displayName") => UsageReported { tally: Tally },
+        "crew.usage_reported" text("tally.displayName") upcast(same_fields) => UsageReported { tally: Tally },
         "crew.usage_cleared" => UsageCleared {},
         "crew.deleted" => Deleted {},
     }

@@ -1,11 +1,13 @@
 //! The facts of a run's life.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{Decision, Prompt, Question, Verdict};
 use crate::budget::Hold;
-use crate::event::events;
+use crate::event::{events, same_fields};
+use crate::pricing::PriceSource;
 use crate::{ApprovalId, ContextUse, Millis, NodeId, Position, Price, Usage};
 
 events! {
@@ -14,7 +16,7 @@ events! {
         "run.requested" text("prompt.text", "prompt.instructions", "prompt.attachments.name", "prompt.history.content", "prompt.skills")
             => Requested { prompt: Prompt, backend: String, model: Option<String> },
         /// It stays queued until it is released, and then goes to the back of the queue.
-        "run.held" => Held { hold: Hold },
+        "run.held" upcast(same_fields) => Held { hold: Hold },
         "run.released" => Released {},
         "run.started" => Started { node: NodeId },
         /// Written before the prompt leaves. From here on the turn may have run, and is never sent again.
@@ -22,11 +24,11 @@ events! {
         "run.submitted" => Submitted { backend_run: String },
         "run.taken_over" => TakenOver { node: NodeId },
         "run.stop_requested" => StopRequested {},
-        "run.completed" => Completed { spend: Option<Spend> },
-        "run.failed" text("error") => Failed { cause: Cause, error: String, spend: Option<Spend> },
-        "run.cancelled" => Cancelled { spend: Option<Spend> },
+        "run.completed" upcast(add_price_source) => Completed { spend: Option<Spend> },
+        "run.failed" text("error") upcast(add_price_source) => Failed { cause: Cause, error: String, spend: Option<Spend> },
+        "run.cancelled" upcast(add_price_source) => Cancelled { spend: Option<Spend> },
         /// The turn was cut off, and how far it got is not known.
-        "run.interrupted" text("error") => Interrupted { cause: Cause, error: String, spend: Option<Spend> },
+        "run.interrupted" text("error") upcast(add_price_source) => Interrupted { cause: Cause, error: String, spend: Option<Spend> },
         /// If a grant or a rule has `answered`, the decision follows at once and nobody is asked.
         "approval.requested" text("question.action", "question.reason")
             => ApprovalRequested { approval_id: ApprovalId, question: Question, expires_at: Option<Millis>, answered: bool },
@@ -36,6 +38,13 @@ events! {
         "approval.delivered" => ApprovalDelivered { approval_id: ApprovalId, verdict: Verdict },
         "approval.expired" => ApprovalExpired { approval_id: ApprovalId },
     }
+}
+
+fn add_price_source(mut old: Value) -> Value {
+    if let Some(spend) = old.get_mut("spend").filter(|spend| spend.is_object()) {
+        spend["priceSource"] = if spend["price"]["blended"] == true { "blended" } else { "user" }.into();
+    }
+    old
 }
 
 impl RunEvent {
@@ -107,18 +116,25 @@ pub struct Packing {
 
 /// What a turn used, with the price at the time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Spend {
     pub usage: Usage,
-    pub price: Price,
+    pub price_source: PriceSource,
+    pub price: Option<Price>,
+    /// In place of a price.
+    pub reported_usd: Option<f64>,
     /// The model that answered, where the backend says.
     pub model: Option<String>,
+    /// What the model was called before it answered, or the backend's id if it had no name. A budget knows it by this.
+    pub expected_model: Option<String>,
     pub provider: Option<String>,
     pub context: ContextUse,
 }
 
 impl Spend {
-    pub fn cost_usd(&self) -> f64 {
-        self.price.cost_usd(self.usage)
+    /// `None` if the model had no price.
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.reported_usd.or_else(|| Some(self.price?.cost_usd(self.usage)))
     }
 }
 

@@ -11,6 +11,7 @@ mod history;
 mod job;
 mod output;
 mod plan;
+mod pricing;
 mod redaction;
 mod rule;
 mod run;

@@ -432,7 +432,8 @@ export interface paths {
         put?: never;
         /**
          * Create a budget
-         * @description At its limit, further runs in its scope stay queued, with the reason, until there is room.
+         * @description At its limit, further runs in its scope stay queued, with the reason, until there is room. With `limitUsd`, so do
+         *     those of a model that has been used in its scope without a price, until it has one.
          */
         post: operations["create_budget"];
         delete?: never;
@@ -1723,7 +1724,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the prices, in US dollars for a million tokens */
+        /**
+         * List the prices, in US dollars for a million tokens
+         * @description Those that were set come first, and then the built-in list, at its prices for a short prompt.
+         */
         get: operations["list_prices"];
         put?: never;
         /** Set a model's price, for the runs that end from now on */
@@ -1744,7 +1748,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Remove a model's price */
+        /** Remove a price that was set */
         delete: operations["remove_price"];
         options?: never;
         head?: never;
@@ -3332,6 +3336,8 @@ export interface components {
             /** Format: double */
             spentUsd: number;
             status: components["schemas"]["BudgetLevel"];
+            /** @description What its limit in dollars could not count, as these models had no price. */
+            unpriced: components["schemas"]["UnpricedUse"][];
         };
         BudgetChanges: {
             /** Format: int64 */
@@ -3551,6 +3557,11 @@ export interface components {
              * @description Runs that ended without telling their usage. No cost or token figure includes them.
              */
             unmeasuredRuns: number;
+            /**
+             * Format: int64
+             * @description Runs whose model had no price. No cost includes them.
+             */
+            unpricedRuns: number;
             /** Format: int64 */
             userMessages: number;
         };
@@ -3784,7 +3795,7 @@ export interface components {
             contextPercent: number | null;
             /**
              * Format: double
-             * @description Null if there were runs and none told its usage.
+             * @description Null if there were runs and the cost of none is known.
              */
             costUsd: number | null;
             /** @description The costliest first. */
@@ -3954,6 +3965,8 @@ export interface components {
             budgetId: components["schemas"]["BudgetId"];
             period: components["schemas"]["BudgetPeriod"];
             scope: components["schemas"]["BudgetScope"];
+            /** @description If the budget is not used up, but cannot count what this model costs. */
+            unpricedModel: string | null;
         };
         HomePaths: {
             hermesHome: string;
@@ -4336,6 +4349,11 @@ export interface components {
             memberId: null | components["schemas"]["MemberId"];
             model: string | null;
             sessionKey: string;
+            /**
+             * Format: int64
+             * @description Those that had no price, and are not in the cost.
+             */
+            unpricedTokens: number;
         };
         Memory: {
             /** Format: int64 */
@@ -4469,14 +4487,23 @@ export interface components {
             source: string;
         };
         ModelPrice: components["schemas"]["Price"] & {
+            /** Format: int64 */
+            contextWindow?: number | null;
             model: string;
+            /** @description Who sells it at this list price. */
+            provider?: string | null;
+            /** @description `user` or `list`. */
+            source: components["schemas"]["PriceSource"];
         };
         ModelProvider: {
+            /** @description Where its prompts go if no address is given. Null if it needs one. */
+            address: string | null;
             /** @description `env`, `hermes-auth-store` or `none`. */
             authSource: string;
             /** @description `oauth`, `api_key` or `none`. */
             authType: string;
             configured: boolean;
+            /** @description The variable that its key is written to, and any other in which Hermes finds one for it. */
             envKeys: string[];
             id: string;
             maskedKeys: {
@@ -4487,15 +4514,23 @@ export interface components {
         ModelTally: {
             /**
              * Format: int64
-             * @description Those that were priced at the blended rate.
+             * @description Those that were priced at a blended rate, as no new run is.
              */
             blendedRuns: number;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description Of the runs that had a price.
+             */
             costUsd: number;
             model: string | null;
             provider: string | null;
             /** Format: int64 */
             runs: number;
+            /**
+             * Format: int64
+             * @description Those that had no price.
+             */
+            unpricedRuns: number;
             usage: components["schemas"]["Usage"];
         };
         Move: {
@@ -4862,7 +4897,7 @@ export interface components {
         };
         /** @description US dollars per million tokens of each kind. */
         Price: {
-            /** @description Whether this is the one rate that stands in for a model whose price is not known. */
+            /** @description Whether this is one rate that stood in for a price which was not known. No new run has such a price. */
             blended: boolean;
             /** Format: double */
             cacheRead: number;
@@ -4891,11 +4926,22 @@ export interface components {
             output: number;
         };
         PriceList: {
-            /** @description For every other model. */
-            fallback: components["schemas"]["Price"];
+            list: components["schemas"]["PriceListCredit"];
             ok: boolean;
             prices: components["schemas"]["ModelPrice"][];
         };
+        /** @description The data set that the list was made from. */
+        PriceListCredit: {
+            licence: string;
+            name: string;
+            url: string;
+            version: string;
+        };
+        /**
+         * @description Where a run's cost came from. The first of these that is known holds.
+         * @enum {string}
+         */
+        PriceSource: "user" | "reported" | "local" | "list" | "unknown" | "blended";
         /** @enum {string} */
         Priority: "low" | "medium" | "high" | "critical";
         Profile: {
@@ -4949,12 +4995,17 @@ export interface components {
             sourceType: components["schemas"]["SourceType"];
         };
         Provider: {
-            /** Format: double */
+            /**
+             * Format: double
+             * @description Of the runs that had a price.
+             */
             costUsd: number;
             displayName: string;
             lines: components["schemas"]["UsageLine"][];
             provider: string;
             status: string;
+            /** Format: int64 */
+            unpricedRuns: number;
             updatedAt: components["schemas"]["Millis"];
             usage: components["schemas"]["Usage"];
         };
@@ -5096,7 +5147,7 @@ export interface components {
             correlationId: string;
             /**
              * Format: double
-             * @description Null if the usage is not known.
+             * @description Null if the usage or the price is not known.
              */
             costUsd: number | null;
             dispatchId?: null | components["schemas"]["DispatchId"];
@@ -5111,6 +5162,7 @@ export interface components {
             /** @description Of the request, for `before`. */
             position: components["schemas"]["Position"];
             price?: null | components["schemas"]["Price"];
+            priceSource?: null | components["schemas"]["PriceSource"];
             /** @description Why it is queued, if a budget holds it. */
             reason?: string | null;
             requestedAt: components["schemas"]["Millis"];
@@ -5119,7 +5171,7 @@ export interface components {
             status: components["schemas"]["RunStatus"];
             stopRequested: boolean;
             summaryThrough?: null | components["schemas"]["Position"];
-            /** @description Zeros while `costUsd` is null. */
+            /** @description Zeros while `priceSource` is absent. */
             usage: components["schemas"]["Usage"];
         };
         RunId: string;
@@ -5808,6 +5860,14 @@ export interface components {
             nextBefore?: null | components["schemas"]["Position"];
             ok: boolean;
             turns: components["schemas"]["Turn"][];
+        };
+        UnpricedUse: {
+            backend: string;
+            /** @description It has been given one since, so its turns are no longer held. */
+            hasPrice: boolean;
+            model: string;
+            /** Format: int64 */
+            tokens: number;
         };
         UnwantedSkill: {
             skillId?: string;
@@ -10247,6 +10307,8 @@ export interface operations {
     list_prices: {
         parameters: {
             query?: {
+                /** @description `user` or `list`. Both by default. */
+                source?: components["schemas"]["PriceSource"];
                 /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
                 at?: string;
             };

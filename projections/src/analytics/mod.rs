@@ -26,7 +26,7 @@ fn quarter_of(time: Millis) -> Millis {
 
 impl Projection for QuarterRow {
     const NAME: &str = "activity";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[];
     const SOURCE: Source = Source::WholeLog;
     const COLUMNS: &[Column<Self>] = &[Column::Int("start", |row| row.start.0)];
@@ -58,7 +58,7 @@ pub struct TotalRow {
 
 impl Projection for TotalRow {
     const NAME: &str = "totals";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[];
     const SOURCE: Source = Source::WholeLog;
     const COLUMNS: &[Column<Self>] = &[];

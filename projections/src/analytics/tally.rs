@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use studio_domain::output::OutputEvent;
+use studio_domain::pricing::PriceSource;
 use studio_domain::run::{Outcome, RunEvent, Spend};
 use studio_domain::session::SessionEvent;
 use studio_domain::{Event, Usage};
@@ -33,6 +34,8 @@ pub struct Counts {
     pub errors: u64,
     /// Runs that ended without telling their usage. No cost or token figure includes them.
     pub unmeasured_runs: u64,
+    /// Runs whose model had no price. No cost includes them.
+    pub unpriced_runs: u64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -49,9 +52,12 @@ pub struct ModelTally {
     #[schema(required)]
     pub provider: Option<String>,
     pub runs: u64,
-    /// Those that were priced at the blended rate.
+    /// Those that were priced at a blended rate, as no new run is.
     pub blended_runs: u64,
+    /// Those that had no price.
+    pub unpriced_runs: u64,
     pub usage: Usage,
+    /// Of the runs that had a price.
     pub cost_usd: f64,
 }
 
@@ -74,6 +80,7 @@ impl Tally {
             Event::Run(event) if let Some((outcome, spend)) = event.ending() => {
                 counts.errors += u64::from(matches!(outcome, Outcome::Failed(_) | Outcome::Interrupted(_)));
                 counts.unmeasured_runs += u64::from(spend.is_none());
+                counts.unpriced_runs += u64::from(spend.is_some_and(|spend| spend.cost_usd().is_none()));
                 spend.into_iter().for_each(|spend| self.add_spend(spend));
             }
             _ => {}
@@ -90,6 +97,7 @@ impl Tally {
         ours.approvals += theirs.approvals;
         ours.errors += theirs.errors;
         ours.unmeasured_runs += theirs.unmeasured_runs;
+        ours.unpriced_runs += theirs.unpriced_runs;
         other.tools.iter().for_each(|(name, tool)| self.add_tool(name, *tool));
         other.models.iter().for_each(|model| self.add_model(model));
         self.context_sum += other.context_sum;
@@ -101,9 +109,10 @@ impl Tally {
         self.models.iter().fold(Usage::default(), |sum, model| sum.plus(model.usage))
     }
 
-    /// Unknown if there were runs and none told its usage.
+    /// Unknown if there were runs and the cost of none is known.
     pub fn cost_usd(&self) -> Option<f64> {
-        let is_known = !self.models.is_empty() || self.counts.unmeasured_runs == 0;
+        let is_known = self.models.iter().any(|model| model.runs > model.unpriced_runs)
+            || self.counts.unmeasured_runs + self.counts.unpriced_runs == 0;
         is_known.then(|| self.models.iter().fold(0.0, |sum, model| sum + model.cost_usd))
     }
 
@@ -114,9 +123,16 @@ impl Tally {
     }
 
     fn add_spend(&mut self, spend: &Spend) {
-        let Spend { usage, price, model, provider, context } = spend.clone();
-        let blended_runs = price.blended.into();
-        self.add_model(&ModelTally { model, provider, runs: 1, blended_runs, usage, cost_usd: spend.cost_usd() });
+        let (cost, Spend { usage, price_source, model, provider, context, .. }) = (spend.cost_usd(), spend.clone());
+        self.add_model(&ModelTally {
+            model,
+            provider,
+            runs: 1,
+            blended_runs: (price_source == PriceSource::Blended).into(),
+            unpriced_runs: cost.is_none().into(),
+            usage,
+            cost_usd: cost.unwrap_or(0.0),
+        });
         self.context_sum += context.percent();
         self.context_peak = self.context_peak.max(context.percent());
     }
@@ -135,6 +151,7 @@ impl Tally {
         let Some(known) = self.models.iter_mut().find(is_same) else { return self.models.push(more.clone()) };
         known.runs += more.runs;
         known.blended_runs += more.blended_runs;
+        known.unpriced_runs += more.unpriced_runs;
         known.usage = known.usage.plus(more.usage);
         known.cost_usd += more.cost_usd;
     }

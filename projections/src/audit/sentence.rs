@@ -247,6 +247,9 @@ fn run(event: &RunEvent, it: &str, language: Language) -> String {
             let said = quote(file.map_or(&prompt.text, |file| &file.name));
             say!(language, "sent {said}", "发送了{said}")
         }
+        E::Held { hold } if let Some(model) = &hold.unpriced_model => {
+            say!(language, "held the turn back, as {model} has no price", "因 {model} 没有价格而暂缓了本轮")
+        }
         E::Held { .. } => say!(language, "held the turn back, as a budget is used up", "因预算用尽而暂缓了本轮"),
         E::Released {} => say!(language, "let the held turn go ahead", "放行了被暂缓的本轮"),
         E::Started { .. } => say!(language, "started the turn", "开始了本轮"),

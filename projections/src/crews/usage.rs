@@ -18,7 +18,9 @@ pub struct MemberUsage {
     pub display_name: Option<String>,
     pub model: Option<String>,
     pub usage: Usage,
+    /// Of the tokens that had a price.
     pub cost_usd: f64,
+    pub unpriced_tokens: u64,
     pub updated_at: Millis,
 }
 
@@ -31,7 +33,8 @@ impl Reader<'_> {
                 display_name: Some(tally.display_name.clone()),
                 model: tally.model.clone(),
                 usage: tally.usage,
-                cost_usd: tally.price.cost_usd(tally.usage),
+                cost_usd: tally.price.map_or(0.0, |price| price.cost_usd(tally.usage)),
+                unpriced_tokens: if tally.price.is_none() { tally.usage.total() } else { 0 },
                 updated_at: *at,
                 ..MemberUsage::default()
             };
@@ -48,7 +51,11 @@ impl Reader<'_> {
             if run.latest > crew.tallies.get(&key).map_or(crew.usage_cleared, |(_, position, _)| *position) {
                 let sum = all.entry(key).or_default();
                 (sum.member, sum.agent) = (member.map(|member| member.id.clone()), session.agent.clone());
-                (sum.usage, sum.cost_usd) = (sum.usage.plus(spend.usage), sum.cost_usd + spend.cost_usd());
+                sum.usage = sum.usage.plus(spend.usage);
+                match spend.cost_usd() {
+                    Some(cost) => sum.cost_usd += cost,
+                    None => sum.unpriced_tokens = sum.unpriced_tokens.saturating_add(spend.usage.total()),
+                }
                 sum.model = run.answering_model().map(str::to_owned);
                 sum.updated_at = sum.updated_at.max(run.updated_at);
             }

@@ -2,7 +2,6 @@
 
 use studio_domain::budget::{Hold, Spent};
 use studio_domain::job::Work;
-use studio_domain::run::Spend;
 use studio_domain::{Position, RunId, Usage};
 
 use super::FiringRow;
@@ -54,8 +53,7 @@ impl Reader<'_> {
                     return Ok(account);
                 };
                 account.add(&turn);
-                account.spent =
-                    Spent { tokens: account.usage.total(), usd: turn.run.spend.as_ref().map(Spend::cost_usd) };
+                account.spent = Spent { tokens: account.usage.total(), usd: turn.run.cost_usd() };
                 let last = turn.replies().iter().rfind(|message| !message.text.trim().is_empty());
                 (account.output, account.report) =
                     (turn.output(), last.map(|last| last.text.clone()).unwrap_or_default());

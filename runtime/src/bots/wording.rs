@@ -75,9 +75,10 @@ pub(super) fn pieces(turn: &Turn, mode: OutputMode, prefix: char, is_from_elsewh
     }
     let prompt = turn.prompt().filter(|_| is_from_elsewhere);
     pieces.extend(prompt.map(|prompt| piece("prompt", format!("**Sent from Studio**\n\n{:.1000}", prompt.text))));
-    pieces.extend(
-        run.hold.as_ref().map(|_| piece("hold", "This waits, as a budget is used up. Raise it in Studio.".into())),
-    );
+    pieces.extend(run.hold.as_ref().map(|hold| match hold.unpriced_model {
+        Some(_) => piece("hold", "This waits, as a budget cannot count its model. Give it a price in Studio.".into()),
+        None => piece("hold", "This waits, as a budget is used up. Raise it in Studio.".into()),
+    }));
     let last =
         turn.replies().iter().rfind(|message| !message.text.trim().is_empty()).filter(|_| run.ended_at.is_some());
     let shown = turn.replies().iter().filter(|message| mode != OutputMode::LastText || Some(*message) == last);

@@ -1,5 +1,6 @@
 //! What is known about a backend.
 
+mod answering;
 pub(crate) mod locate;
 mod monitor;
 mod program;
@@ -8,11 +9,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use studio_agents::{AcpAgent, Backend, CommandLine, Completions, Endpoint, Findings, Gateway, InGateway};
+use studio_domain::Refusal;
 use studio_domain::run::{Bookmark, Failure};
-use studio_domain::{ContextUse, Refusal};
 use studio_host::plugin::OnDisk;
 use studio_host::{ApprovalPolicy, HermesHome};
 
+pub use self::answering::Answering;
+pub(crate) use self::answering::LocalServers;
 pub(crate) use self::locate::{to_default, to_server};
 pub(crate) use self::monitor::{Monitors, watch};
 pub use self::program::Executor;
@@ -42,13 +45,6 @@ pub struct Connection {
     pub(crate) endpoint: Result<Endpoint, Failure>,
     /// In place of an endpoint.
     pub executor: Option<Executor>,
-}
-
-pub struct Answering {
-    pub model: Option<String>,
-    /// As the Hermes home names it, or else the backend's host.
-    pub provider: Option<String>,
-    pub window: u64,
 }
 
 impl Connection {
@@ -98,24 +94,6 @@ impl Connection {
 
     pub(crate) fn approval_timeout(&self) -> Option<Duration> {
         self.offer().is_hermes.then_some(AcpAgent::HERMES_PATIENCE).or_else(|| self.home.as_ref()?.approval_timeout())
-    }
-
-    /// What answers when this model is asked for. `reported` is what the backend said that it ran.
-    pub fn answering(&self, asked: Option<&str>, reported: Option<String>) -> Answering {
-        let configured = self.home.as_ref().map(|home| home.model(asked)).unwrap_or_default();
-        let model = reported.or(configured.name).or(asked.map(str::to_owned)).or_else(|| self.default_model.clone());
-        let host = || Some(url::Url::parse(&self.address).ok()?.authority().to_owned());
-        let listed =
-            || self.findings.models.iter().flatten().find(|listed| Some(&listed.id) == model.as_ref())?.window();
-        Answering {
-            provider: configured.provider.or_else(host),
-            window: self
-                .window
-                .or(configured.window)
-                .or_else(listed)
-                .unwrap_or_else(|| ContextUse::usual_window(model.as_deref().unwrap_or_default())),
-            model,
-        }
     }
 
     pub(crate) fn backend(&self) -> Result<Box<dyn Backend>, Failure> {

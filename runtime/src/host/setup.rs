@@ -69,14 +69,14 @@ impl ModelChoice {
             return Ok((None, BTreeMap::new()));
         };
         let unknown = || Refusal::Invalid("provider must be one of those in GET /api/hermes-config".into());
-        let (.., access) = PROVIDERS.iter().find(|(id, ..)| *id == provider).ok_or_else(unknown)?;
+        let access = &PROVIDERS.iter().find(|known| known.id == provider).ok_or_else(unknown)?.access;
         let (model, key) = (
             self.model.as_ref().ok_or_else(|| required("model"))?,
             self.key.as_deref().map(|key| check_token("apiKey", key)).transpose()?,
         );
         let mut settings = json!({ "provider": provider, "default": model, "base_url": null, "api_key": null });
         let variable = match access {
-            Access::Key(variable) => key.map(|key| (*variable, key)),
+            Access::Key(variables) => variables.first().copied().zip(key),
             Access::SignIn => None,
             Access::Open => {
                 let address = self.address.as_deref().ok_or_else(|| required("baseUrl"))?.trim().trim_end_matches('/');

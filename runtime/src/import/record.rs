@@ -3,16 +3,14 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use studio_agents::{Backend, Conversation, Listed, PastTurn};
+use studio_agents::{Backend, Conversation, Listed, Metered, PastTurn};
 use studio_domain::output::Output;
-use studio_domain::pricing::Pricing;
 use studio_domain::run::{Cause, Failure, Outcome, Prompt, Report, Run, RunCommand, Spend};
 use studio_domain::session::{Import, MAX_TITLE, Session, SessionCommand};
-use studio_domain::{Actor, ContextUse, Refusal, RunId, SessionKey, Usage, backend};
+use studio_domain::{Actor, Refusal, RunId, SessionKey, Usage, backend};
 use studio_projections::Page;
 use studio_store::{Change, Origin, new_id, now};
 
-use crate::connection::Answering;
 use crate::{Result, Studio};
 
 /// A turn that has been silent this long is taken as it is. Any rest comes in as a turn without a prompt.
@@ -122,11 +120,12 @@ fn is_copy(turn: &PastTurn, known: &HashSet<String>) -> bool {
 }
 
 async fn spend(studio: &Studio, id: &str, listed: &Listed, usage: Usage, turns: &[PastTurn]) -> Result<Spend> {
-    let Answering { model, provider, window } =
-        studio.connection_to(id).await.answering(None, listed.model().map(str::to_owned));
-    let (price, calls) =
-        (studio.store.load(Pricing::stream()).await?.of(&model), turns.iter().map(|turn| turn.replies as usize).sum());
-    Ok(Spend { usage, price, model, provider, context: ContextUse::of_turn(usage, calls, window) })
+    // The gateway's cost is that of the whole conversation, so it serves only when all of it comes in at once.
+    let cost_usd = listed.cost_usd().filter(|_| listed.usage() == usage);
+    let metered = Metered { usage, model: listed.model().map(str::to_owned), cost_usd, context: None };
+    let calls = turns.iter().map(|turn| turn.replies as usize).sum();
+    // Its model need not be today's default, whose price it must not take.
+    studio.spend(id, &*studio.connection_to(id).await, listed.model(), metered, calls, listed.active_at()).await
 }
 
 pub(super) async fn record(

@@ -34,7 +34,7 @@ impl Studio {
         connection: &Connection,
         guidance: Option<&str>,
     ) -> Result<Packing> {
-        let window = Window::of(connection.answering(run.model.as_deref(), None).window);
+        let window = Window::of(self.window_for(&run.session_key, &run.backend, run.model.as_deref()).await?);
         let mut packing = Packing {
             until: self.store.head().await?,
             history_bytes: window.history_bytes(),

@@ -21,6 +21,7 @@ use studio_store::{Change, Commit, Entry, Origin, new_id};
 pub(crate) use history::shorten;
 pub(crate) use scheduler::schedule;
 pub use window::SessionContext;
+pub(crate) use window::assumed_window;
 
 use crate::sessions::Chosen;
 use crate::{Choice, Error, Result, Studio};

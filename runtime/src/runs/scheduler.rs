@@ -27,8 +27,9 @@ pub(crate) async fn schedule(studio: Studio) {
             tracing::warn!("runs are not being started: {error}");
             tokio::time::sleep(PATROL).await;
         }
-        let news =
-            tail.wait_for(|entry| entry.position > seen && matches!(entry.stream_type.as_str(), "run" | "budget"));
+        let news = tail.wait_for(|entry| {
+            entry.position > seen && matches!(entry.stream_type.as_str(), "run" | "budget" | "pricing")
+        });
         tokio::select! {
             _ = news => {}
             () = tokio::time::sleep(PATROL) => {}

@@ -52,7 +52,7 @@ impl Studio {
             return Ok(None);
         }
         let connection = self.connection_to(backend).await;
-        let window = Window::of(connection.answering(model, None).window);
+        let window = Window::of(self.window_for(session, backend, model).await?);
         let packing = Packing {
             blob: None,
             until: reader.position,

@@ -1,6 +1,7 @@
 //! How full a session's context window is.
 
-use studio_domain::{ContextUse, backend};
+use studio_domain::pricing::Served;
+use studio_domain::{ContextUse, SessionKey, backend};
 use studio_projections::Page;
 use studio_projections::sessions::SessionRow;
 
@@ -9,6 +10,12 @@ use crate::{Result, Studio};
 
 /// Older turns than these are not looked at.
 const TURNS: i64 = 100;
+const RECENT_TURNS: i64 = 10;
+
+/// For a model whose window nobody states. Ollama and LM Studio load one with 4,096 tokens unless they are told otherwise.
+pub(crate) fn assumed_window(served: &Served) -> u64 {
+    if served.is_local { 4096 } else { 200_000 }
+}
 
 pub struct SessionContext {
     pub model: Option<String>,
@@ -20,6 +27,27 @@ pub struct SessionContext {
 }
 
 impl Studio {
+    /// In tokens, for a session's next turn. A local server tells a model's window only while it is loaded, and an
+    /// ACP agent only during a turn, so what the session's last turn with that model recorded comes before a guess.
+    pub(super) async fn window_for(&self, session: &SessionKey, backend: &str, model: Option<&str>) -> Result<u64> {
+        let Answering { expected_model, served, window, .. } = self.answering(backend, model).await;
+        if let Some(window) = window {
+            return Ok(window);
+        }
+        let (reader, mut runs) = (self.projections.read().await?.patiently(), Vec::new());
+        for session in reader.lineage(session).await? {
+            runs.extend(reader.runs(&session.key, Page::last(RECENT_TURNS)).await?);
+        }
+        let alike = runs
+            .iter()
+            .filter(|run| run.backend == backend)
+            .filter_map(|run| Some((run.position, run.spend.as_ref()?)));
+        let last = alike
+            .filter(|(_, spend)| spend.expected_model.as_ref() == Some(&expected_model))
+            .max_by_key(|(position, _)| *position);
+        Ok(last.map_or_else(|| assumed_window(&served), |(_, spend)| spend.context.window))
+    }
+
     pub async fn context_of(&self, session: &SessionRow) -> Result<SessionContext> {
         let turns = self.projections.read().await?.turns(&session.key, Page::last(TURNS)).await?;
         let messages = turns.iter().flat_map(|turn| &turn.messages);
@@ -28,11 +56,9 @@ impl Studio {
         let (model, context) = match measured().next() {
             Some((_, spend)) => (spend.model.clone(), spend.context),
             None => {
-                let Answering { model, window, .. } = self
-                    .connection_to(session.backend.as_deref().unwrap_or(backend::DEFAULT))
-                    .await
-                    .answering(session.model.as_deref(), None);
-                (model, ContextUse { used: estimate, window })
+                let backend = session.backend.as_deref().unwrap_or(backend::DEFAULT);
+                let Answering { model, served, window, .. } = self.answering(backend, session.model.as_deref()).await;
+                (model, ContextUse { used: estimate, window: window.unwrap_or_else(|| assumed_window(&served)) })
             }
         };
         let series = measured().rev().map(|(at, spend)| (at, spend.context)).collect();

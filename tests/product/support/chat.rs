@@ -100,6 +100,11 @@ impl Studio {
         self.request("PATCH", "/api/sessions").json(&fields).await
     }
 
+    /// The scripted model is on no list. This prices each kind of its tokens at $5 a million.
+    pub async fn price_the_model(&self) {
+        self.post("/api/prices", json!({ "model": "scripted", "input": 5, "output": 5 })).await.ok();
+    }
+
     pub fn sql(&self, sql: &str) -> Request {
         self.post("/api/analytics/sql", json!({ "sql": sql }))
     }

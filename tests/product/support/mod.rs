@@ -8,6 +8,7 @@ mod home;
 pub mod hooks;
 mod http;
 mod jobs;
+pub mod model_servers;
 mod nginx;
 pub mod postgres;
 mod proxy;

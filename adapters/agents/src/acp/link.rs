@@ -14,12 +14,12 @@ use agent_client_protocol::{Agent, Client, Lines, UntypedMessage, on_receive_not
 use futures::{FutureExt, SinkExt, StreamExt, TryStreamExt};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use studio_domain::Usage;
 use studio_domain::run::Failure;
 use tokio::io::AsyncRead;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead, FramedWrite, LinesCodec};
 
+use super::meter::Meter;
 use super::offer::{Offer, Selector};
 use super::permission::Permission;
 use crate::process::Program;
@@ -51,7 +51,7 @@ pub(super) struct Live {
     pub mode: Option<String>,
     /// The last that it was sent.
     pub instructions: Option<String>,
-    pub counters: Usage,
+    pub meter: Meter,
 }
 
 type Sessions = Arc<Mutex<HashMap<String, Live>>>;
@@ -122,7 +122,7 @@ impl Link {
                         offer.commands = list.available_commands.into_iter().map(Into::into).collect()
                     }),
                     SessionUpdate::CurrentModeUpdate(mode) => live.mode = Some(mode.current_mode_id.to_string()),
-                    SessionUpdate::UsageUpdate(_) => {}
+                    SessionUpdate::UsageUpdate(update) => live.meter.note(update),
                     update => {
                         live.heard_at = Some(Instant::now());
                         live.tell(Incoming::Update(Box::new(update)));

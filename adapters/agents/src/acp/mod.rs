@@ -1,6 +1,7 @@
 //! Any agent that speaks the Agent Client Protocol. One process serves all its conversations, each in a session of its own.
 
 mod link;
+mod meter;
 mod offer;
 mod permission;
 mod prompt;

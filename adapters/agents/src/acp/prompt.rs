@@ -6,14 +6,13 @@ use std::sync::Arc;
 use agent_client_protocol::v1::schema::CancelNotification;
 use async_stream::stream;
 use serde_json::{Value, json};
-use studio_domain::Usage;
 use studio_domain::run::{Cause, Failure, Outcome};
 use tokio::sync::mpsc;
 
 use super::Agent;
 use super::link::{Incoming, Link};
 use super::report::Report;
-use crate::{Update, Updates};
+use crate::{Metered, Update, Updates};
 
 pub(super) fn cancel(link: &Link, session: &str) {
     // It fails only if the agent is gone, which ends the turn too.
@@ -106,9 +105,9 @@ impl Prompting {
             }
             Err(why) => return Update::ended(Outcome::Failed(failure(Cause::Provider, &format!("failed. {why}")))),
         };
-        let (usage, model) = self.link.with_session(&self.session, |live| {
-            let used = |total: Usage| used_since(std::mem::replace(&mut live.counters, total), total);
-            (counters(&reply["usage"]).map(used), live.model.clone())
+        let metered = self.link.with_session(&self.session, |live| {
+            let metered = live.meter.read(&reply["usage"], self.link.is_hermes())?;
+            Some(Metered { model: live.model.clone(), ..metered })
         });
         let outcome = match reply["stopReason"].as_str().unwrap_or_default() {
             "cancelled" => Outcome::Cancelled,
@@ -117,42 +116,16 @@ impl Prompting {
                 Outcome::Failed(failure(Cause::Provider, "reached its limit for a turn."))
             }
             // Hermes tells of its provider's failure as if it were a reply.
-            _ if self.link.is_hermes() && usage.is_none() && is_provider_error(last_words) => {
+            _ if self.link.is_hermes() && metered.is_none() && is_provider_error(last_words) => {
                 Outcome::Failed(Failure::new(Cause::Provider, last_words))
             }
             _ => Outcome::Completed,
         };
-        Update::Ended { outcome, usage, model }
+        Update::Ended { outcome, metered }
     }
 }
 
 fn is_provider_error(text: &str) -> bool {
     let status = text.strip_prefix("HTTP ").and_then(|rest| rest.split_once(':'));
     text.starts_with("API call failed") || status.is_some_and(|(status, _)| status.parse::<u16>().is_ok())
-}
-
-fn counters(usage: &Value) -> Option<Usage> {
-    let (input, output_tokens) = (usage["inputTokens"].as_u64()?, usage["outputTokens"].as_u64()?);
-    let [cache_read_tokens, cache_write_tokens, total] =
-        ["cachedReadTokens", "cachedWriteTokens", "totalTokens"].map(|kind| usage[kind].as_u64().unwrap_or(0));
-    // Agents differ on whether the input includes what was cached, and their total tells which.
-    let cached = if total <= input.saturating_add(output_tokens) {
-        cache_read_tokens.saturating_add(cache_write_tokens)
-    } else {
-        0
-    };
-    Some(Usage { input_tokens: input.saturating_sub(cached), output_tokens, cache_read_tokens, cache_write_tokens })
-}
-
-/// Counters that have fallen have begun anew.
-fn used_since(before: Usage, now: Usage) -> Usage {
-    let rise = || {
-        Some(Usage {
-            input_tokens: now.input_tokens.checked_sub(before.input_tokens)?,
-            output_tokens: now.output_tokens.checked_sub(before.output_tokens)?,
-            cache_read_tokens: now.cache_read_tokens.checked_sub(before.cache_read_tokens)?,
-            cache_write_tokens: now.cache_write_tokens.checked_sub(before.cache_write_tokens)?,
-        })
-    };
-    rise().unwrap_or(now)
 }

@@ -32,7 +32,6 @@ pub enum McpServer {
 pub struct Earlier {
     pub session: String,
     pub has_history: bool,
-    pub counters: Usage,
 }
 
 /// Where a turn is to be had.
@@ -122,8 +121,7 @@ impl Sitting {
         link.with_session(session, |live| {
             (live.is_open, live.model, live.mode) =
                 (true, Selector::models(&loaded).usual, Selector::modes(&loaded).usual);
-            // The protocol counts tokens over the whole session. Hermes counts anew in each process.
-            live.counters = if link.is_hermes() { Usage::default() } else { earlier.counters };
+            live.meter.skip_past();
         });
         true
     }
@@ -164,7 +162,7 @@ impl Sitting {
         }
         link.with_session(&session, |live| {
             if link.is_hermes() && wanted_model != model {
-                live.counters = Usage::default();
+                live.meter.counters = Usage::default();
             }
             (live.model, live.mode) = (wanted_model, wanted_mode);
         });
@@ -188,7 +186,7 @@ impl Backend for Sitting {
         let refused =
             |why| Failure::new(Cause::Rejected, format!("The agent {} could not take this turn. {why}", self.agent.id));
         let (session, has_history) = self.take(&link).await.map_err(refused)?;
-        let counters = link.with_session(&session, |live| live.counters);
+        let counters = link.with_session(&session, |live| live.meter.counters);
         self.taken.get_or_init(|| (link, !has_history));
         Ok(Bookmark::Acp {
             backend_session: session,

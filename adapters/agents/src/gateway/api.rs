@@ -77,9 +77,15 @@ pub(super) struct StoredSession {
     output_tokens: Option<u64>,
     cache_read_tokens: Option<u64>,
     cache_write_tokens: Option<u64>,
+    actual_cost_usd: Option<f64>,
 }
 
 impl StoredSession {
+    /// What its provider has charged so far. Hermes's own estimate is not that, and nor is a zero for tokens that were used.
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.actual_cost_usd.filter(|usd| *usd > 0.0).or((self.usage().total() == 0).then_some(0.0))
+    }
+
     /// Only the session's counters tell cached tokens from fresh ones. A run's own figures mix them.
     pub fn usage(&self) -> Usage {
         Usage {

@@ -45,7 +45,11 @@ impl Listed {
         self.ended_at >= self.last_active && self.ended_at.is_some()
     }
 
-    pub(super) fn usage(&self) -> Usage {
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.stored.cost_usd()
+    }
+
+    pub fn usage(&self) -> Usage {
         self.stored.usage()
     }
 

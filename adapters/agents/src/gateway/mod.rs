@@ -10,6 +10,7 @@ mod progress;
 mod state_file;
 mod transcript;
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -31,13 +32,15 @@ const MAX_TITLE: usize = 100;
 
 pub struct Gateway {
     api: Api,
+    /// What the session had cost when its turn was prepared.
+    cost_before: OnceLock<Option<f64>>,
 }
 
 impl Gateway {
     pub const MAX_REQUEST_BYTES: usize = 10_000_000;
 
     pub fn new(endpoint: Endpoint) -> Self {
-        Self { api: Api(endpoint) }
+        Self { api: Api(endpoint), cost_before: OnceLock::new() }
     }
 
     fn explain(&self, error: HttpError) -> Failure {
@@ -95,10 +98,11 @@ impl Gateway {
 impl Backend for Gateway {
     async fn prepare(&self, session: &str) -> Result<Bookmark, Failure> {
         let session = session.to_string();
-        let counters = self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?.usage();
+        let stored = self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?;
+        self.cost_before.get_or_init(|| stored.cost_usd());
         let messages = self.api.messages(&session).await.map_err(|error| self.explain(error))?;
         let after_message = messages.iter().map(|message| message.id).max().unwrap_or(0);
-        Ok(Bookmark::Gateway { backend_session: session, after_message, counters })
+        Ok(Bookmark::Gateway { backend_session: session, after_message, counters: stored.usage() })
     }
 
     async fn start(&self, bookmark: &Bookmark, turn: &Turn) -> Result<Started, Failure> {
@@ -123,7 +127,9 @@ impl Backend for Gateway {
             tokio::time::sleep(Duration::from_secs(1)).await;
         };
         let ticket = Ticket { bookmark: bookmark.clone(), backend_run: backend_run.clone() };
-        Ok(Started { backend_run, updates: Follower::new(&self.api, &ticket, Recorded::default()).listen() })
+        let mut follower = Follower::new(&self.api, &ticket, Recorded::default());
+        follower.cost_before = self.cost_before.get().copied().flatten();
+        Ok(Started { backend_run, updates: follower.listen() })
     }
 
     fn recover(&self, ticket: &Ticket, recorded: Recorded) -> Updates {

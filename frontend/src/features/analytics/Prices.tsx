@@ -1,94 +1,80 @@
 import { Add01Icon, Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useId, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, IconButton } from "~/components/Button";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { FormDialog } from "~/components/Dialog";
-import { Labelled, TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
 import { Panel } from "~/components/Panel";
+import { KINDS, PriceDialog } from "~/components/PriceDialog";
+import { SearchField } from "~/components/SearchField";
 import { type Column, Table } from "~/components/Table";
 import { api, call, type Schemas } from "~/lib/api";
+import { formatCount } from "~/lib/format";
 import { pricesQuery } from "./queries";
-
-export const KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
 
 type Price = Schemas["ModelPrice"];
 
-function PriceDialog({ price, models, onClose }: { price?: Price; models: string[]; onClose: () => void }): ReactNode {
-  const [{ t }, list] = [useTranslation(), useId()];
-  const save = useMutation({
-    mutationFn: (body: Schemas["PriceFields"]) => call(api.POST("/api/prices", { body })),
-    onSuccess: onClose,
-  });
-  const submit = (field: (name: string) => string): void => {
-    const [input = 0, output = 0, cacheRead, cacheWrite] = KINDS.map((kind) =>
-      field(kind) ? Number(field(kind)) : undefined,
-    );
-    save.mutate({ model: field("model"), input, output, cacheRead, cacheWrite });
-  };
+const MAX_FOUND = 50;
+
+function Found({ words, columns }: { words: string[]; columns: Column<Price>[] }): ReactNode {
+  const { t } = useTranslation();
+  const fits = ({ model, provider }: Price): boolean =>
+    words.every((word) => `${provider} ${model}`.toLowerCase().includes(word));
   return (
-    <FormDialog
-      label={t("prices.add")}
-      action={t("common.save")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={submit}
-      onClose={onClose}
-    >
-      <p className="text-muted">{t("prices.lead")}</p>
-      <Labelled label={t("analytics.model")}>
-        <TextField
-          name="model"
-          required
-          list={list}
-          readOnly={!!price}
-          defaultValue={price?.model ?? models[0]}
-          className="font-mono"
-        />
-      </Labelled>
-      <datalist id={list}>
-        {models.map((model) => (
-          <option key={model} value={model} />
-        ))}
-      </datalist>
-      <div className="grid grid-cols-2 gap-4">
-        {KINDS.map((kind) => (
-          <Labelled key={kind} label={t(`prices.kinds.${kind}`)}>
-            <TextField
-              name={kind}
-              type="number"
-              min={0}
-              step="any"
-              required={!kind.startsWith("cache")}
-              placeholder={kind.startsWith("cache") ? t("prices.likeInput") : undefined}
-              defaultValue={price?.[kind]}
-            />
-          </Labelled>
-        ))}
-      </div>
-    </FormDialog>
+    <Loaded query={useQuery(pricesQuery("list"))}>
+      {({ prices }) => {
+        const found = prices.filter(fits);
+        const rows = found.slice(0, MAX_FOUND);
+        return (
+          <>
+            {rows.length > 0 && (
+              <Table label={t("prices.list")} columns={columns} rows={rows} className="-mx-2 max-h-96" />
+            )}
+            <p role="status" className="text-muted text-xs">
+              {rows.length > 0 ? t("prices.found", { shown: rows.length, all: found.length }) : t("prices.notFound")}
+            </p>
+          </>
+        );
+      }}
+    </Loaded>
   );
 }
 
-/** `used` are the models that have answered, which are offered until they have a price. */
+/** `used` are the models that have answered, which are offered if they had no price. */
 export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
-  const [{ t }, query] = [useTranslation(), useQuery(pricesQuery)];
+  const [{ t }, query] = [useTranslation(), useQuery(pricesQuery("user"))];
+  const [sought, setSought] = useState("");
+  const words = sought.toLowerCase().split(/\s+/).filter(Boolean);
   const [[editing, setEditing], [removing, setRemoving]] = [useState<{ price?: Price }>(), useState<string>()];
   const priced = query.data?.prices.map(({ model }) => model.toLowerCase());
-  const unpriced = new Set(used.flatMap(({ model }) => (model && !priced?.includes(model.toLowerCase()) ? model : [])));
-  const actions = (price: Price): ReactNode =>
-    !price.blended && (
-      <>
-        <IconButton icon={PencilEdit02Icon} label={t("prices.edit", price)} onClick={() => setEditing({ price })} />
+  const unpriced = new Set(
+    used.flatMap(({ model, unpricedRuns }) =>
+      model && unpricedRuns > 0 && !priced?.includes(model.toLowerCase()) ? model : [],
+    ),
+  );
+  const actions = (price: Price): ReactNode => (
+    <>
+      <IconButton icon={PencilEdit02Icon} label={t("prices.edit", price)} onClick={() => setEditing({ price })} />
+      {price.source === "user" && (
         <IconButton icon={Delete02Icon} label={t("prices.remove", price)} onClick={() => setRemoving(price.model)} />
-      </>
-    );
+      )}
+    </>
+  );
   const columns: Column<Price>[] = [
     {
       title: t("analytics.model"),
-      cell: ({ model, blended }) => <span className={blended ? "text-muted" : "font-mono"}>{model}</span>,
+      cell: ({ model, provider, contextWindow }) => (
+        <>
+          <span className="font-mono">{model}</span>
+          {provider && (
+            <p className="text-muted text-xs">
+              {provider}
+              {contextWindow && ` · ${t("prices.window", { tokens: formatCount(contextWindow) })}`}
+            </p>
+          )}
+        </>
+      ),
     },
     ...KINDS.map((kind) => ({
       title: t(`prices.kinds.${kind}`),
@@ -106,13 +92,18 @@ export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
     <Panel title={t("prices.title")} action={add}>
       <p className="text-muted">{t("prices.lead")}</p>
       <Loaded query={query}>
-        {({ prices, fallback }) => (
-          <Table
-            label={t("prices.title")}
-            columns={columns}
-            rows={[...prices, { ...fallback, model: t("prices.fallback") }]}
-            className="-mx-2"
-          />
+        {({ prices, list }) => (
+          <>
+            {prices.length > 0 && <Table label={t("prices.title")} columns={columns} rows={prices} className="-mx-2" />}
+            <p className="text-muted">{t("prices.order")}</p>
+            <SearchField label={t("prices.search")} value={sought} onChange={setSought} className="sm:max-w-80" />
+            {words.length > 0 && <Found words={words} columns={columns} />}
+            <p className="text-muted text-xs">
+              <a href={list.url} target="_blank" rel="noreferrer" className="text-link underline">
+                {t("prices.credit", list)}
+              </a>
+            </p>
+          </>
         )}
       </Loaded>
       {editing && <PriceDialog {...editing} models={[...unpriced]} onClose={() => setEditing(undefined)} />}

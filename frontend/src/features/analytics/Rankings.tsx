@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { COLOURS } from "~/components/Chart";
 import { Panel } from "~/components/Panel";
+import { KINDS } from "~/components/PriceDialog";
 import { type Column, Table } from "~/components/Table";
 import type { Schemas } from "~/lib/api";
 import { formatCompact, formatCost, formatCount, formatShare } from "~/lib/format";
-import { KINDS } from "./Prices";
 import { tokensOf } from "./queries";
 
 type Model = Schemas["ModelTally"];
@@ -71,9 +71,12 @@ export function ProviderRanking({ models }: { models: Model[] }): ReactNode {
 
 export function ModelRanking({ models }: { models: Model[] }): ReactNode {
   const { t } = useTranslation();
-  const cost = ({ costUsd, runs, blendedRuns }: Model): ReactNode => (
+  const cost = ({ costUsd, runs, blendedRuns, unpricedRuns }: Model): ReactNode => (
     <>
-      {formatCost(costUsd)}
+      {unpricedRuns === runs ? t("analytics.unknown") : formatCost(costUsd)}
+      {unpricedRuns > 0 && (
+        <p className="font-sans text-muted text-xs">{t("analytics.unpriced", { count: unpricedRuns })}</p>
+      )}
       {blendedRuns > 0 && (
         <p className="font-sans text-muted text-xs">
           {t(blendedRuns === runs ? "analytics.blended" : "analytics.partlyBlended")}

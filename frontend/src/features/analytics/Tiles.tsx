@@ -38,6 +38,7 @@ export function PeriodTiles({ analytics }: { analytics: Analytics }): ReactNode 
         }
       : { value: "–", detail: t("analytics.quiet") };
   const unmeasured = period.unmeasuredRuns > 0 && t("analytics.unmeasured", { count: period.unmeasuredRuns });
+  const unpriced = period.unpricedRuns > 0 && t("analytics.unpriced", { count: period.unpricedRuns });
   return (
     <dl className="grid grid-cols-2 gap-4 lg:grid-cols-4">
       {(["events", "sessions", "userMessages", "toolCalls"] as const).map((name) => (
@@ -51,7 +52,9 @@ export function PeriodTiles({ analytics }: { analytics: Analytics }): ReactNode 
       <Tile
         label={t("analytics.cost")}
         value={costOf(period)}
-        detail={unmeasured || t("analytics.allTime", { figure: costOf(totals) })}
+        detail={
+          [unpriced, unmeasured].filter(Boolean).join(" · ") || t("analytics.allTime", { figure: costOf(totals) })
+        }
       />
       <Tile
         label={t("analytics.cacheHitRate")}

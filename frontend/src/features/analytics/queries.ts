@@ -20,11 +20,13 @@ export function analyticsQuery(days: number, follows = ["session.", "run.", "too
   });
 }
 
-export const pricesQuery = queryOptions({
-  queryKey: ["prices"],
-  queryFn: () => call(api.GET("/api/prices")),
-  meta: following("price."),
-});
+export function pricesQuery(source: "user" | "list") {
+  return queryOptions({
+    queryKey: ["prices", source],
+    queryFn: () => call(api.GET("/api/prices", { params: { query: { source } } })),
+    meta: source === "user" ? following("price.") : undefined,
+  });
+}
 
 export function tokensOf({ usage }: { usage: Schemas["Usage"] }): number {
   return usage.inputTokens + usage.outputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;

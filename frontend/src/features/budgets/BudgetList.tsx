@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "~/components/Button";
 import { ConfirmDialog } from "~/components/ConfirmDialog";
+import { PriceOffer } from "~/components/PriceDialog";
 import { StatusBadge } from "~/components/StatusBadge";
 import { api, call } from "~/lib/api";
 import { formatCost, formatCount, formatShare } from "~/lib/format";
@@ -46,6 +47,14 @@ function BudgetRow({ budget, readOnly }: { budget: Budget; readOnly: boolean }):
         <span>{spent.filter(Boolean).join(" · ")}</span>
         <span className="text-muted">{formatShare(share)}</span>
       </p>
+      {budget.unpriced.map(({ model, backend, tokens, hasPrice }) => (
+        <div key={`${backend} ${model} ${tokens}`} className="flex flex-wrap items-center gap-2">
+          <p className={clsx("wrap-anywhere min-w-48 flex-1 text-xs", hasPrice ? "text-muted" : "text-warning")}>
+            {t(hasPrice ? "budgets.uncounted" : "budgets.uncountedHeld", { model, tokens: formatCount(tokens) })}
+          </p>
+          {!hasPrice && !readOnly && <PriceOffer model={model} />}
+        </div>
+      ))}
       {open === "edit" && <BudgetDialog budget={budget} payers={[]} onClose={() => setOpen(undefined)} />}
       {open === "delete" && (
         <ConfirmDialog

@@ -16,7 +16,15 @@ export function budgetsQuery(at?: At) {
   return queryOptions({
     queryKey: ["budgets", at],
     queryFn: async () => (await call(api.GET("/api/budgets", { params: { query: { at: at?.toString() } } }))).budgets,
-    meta: following("budget.", "run.completed", "run.failed", "run.cancelled", "run.interrupted", "run.released"),
+    meta: following(
+      "budget.",
+      "price.",
+      "run.completed",
+      "run.failed",
+      "run.cancelled",
+      "run.interrupted",
+      "run.released",
+    ),
     // A new day comes without an event.
     refetchInterval: ({ state }) => at === undefined && !!state.data?.length && 60_000,
     ...whenPast(at),

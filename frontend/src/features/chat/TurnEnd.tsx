@@ -47,14 +47,14 @@ function Figures({ run, menu }: { menu: ReactNode; run: Schemas["Run"] }): React
   const figures = [
     formatWhen(run.endedAt ?? run.requestedAt),
     run.model,
-    ...(run.costUsd === null
+    ...(!run.priceSource
       ? [t("usage.unknown")]
       : [
           t("usage.input", { tokens: formatCount(inputTokens) }),
           cacheReadTokens > 0 && t("usage.cacheRead", { tokens: formatCount(cacheReadTokens) }),
           cacheWriteTokens > 0 && t("usage.cacheWrite", { tokens: formatCount(cacheWriteTokens) }),
           t("usage.output", { tokens: formatCount(outputTokens) }),
-          run.price?.blended ? t("usage.blended", { cost: formatCost(run.costUsd) }) : formatCost(run.costUsd),
+          t(`usage.costs.${run.priceSource}`, { cost: formatCost(run.costUsd ?? 0) }),
         ]),
   ];
   return (

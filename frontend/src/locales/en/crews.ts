@@ -174,7 +174,7 @@ export const crews = {
       "Its goal, its plan and all that its steps said are removed for good, from the past too. Chats that were made for it are deleted.",
     shares: "Each step's share",
     earlierAttempts: "Earlier attempts",
-    estimate: "Costs are estimates: $5 for a million tokens, unless you have priced the model in Analytics.",
+    estimate: "A cost is at your price, as the provider reported it, or at list price. Prices are in Analytics.",
     unknown: "unknown",
     timeLimit: "Minutes for each step",
     strategies: { parallel: "Parallel", sequential: "Sequential", dag: "Workflow" },

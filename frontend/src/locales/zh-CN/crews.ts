@@ -172,7 +172,7 @@ export const crews = {
     eraseEffect: "它的目标、计划以及各步骤的全部内容将被永久移除，历史记录中也不例外。为它创建的对话会被删除。",
     shares: "各步骤的占比",
     earlierAttempts: "此前的尝试",
-    estimate: "费用为估算值：每百万词元 5 美元，除非你已在“分析”中为该模型定价。",
+    estimate: "费用按你设置的价格、提供商报告的金额或标价计算。价格见“分析”页面。",
     unknown: "未知",
     timeLimit: "每步限时（分钟）",
     strategies: { parallel: "并行", sequential: "依次", dag: "工作流" },
