@@ -15,7 +15,7 @@ use studio_domain::run::{Approval, Bookmark, Cause, Failure, Outcome, Verdict};
 
 use crate::http::{self, Endpoint, HttpError};
 use crate::lenient;
-use crate::{Backend, Cancelling, Delivery, Recorded, Started, Ticket, Turn, Update, Updates};
+use crate::{Backend, Cancelling, Delivery, Metered, Recorded, Started, Ticket, Turn, Update, Updates};
 
 /// A local model can take minutes to load and to read a long prompt.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -96,6 +96,7 @@ struct Reply {
     is_cut: bool,
     error: Option<String>,
     usage: Option<Usage>,
+    cost_usd: Option<f64>,
     model: Option<String>,
 }
 
@@ -108,6 +109,7 @@ impl Reply {
         self.is_cut |= choice["finish_reason"] == "length";
         self.model = chunk["model"].as_str().map(str::to_owned).or(self.model.take());
         self.usage = usage(&chunk["usage"]).or(self.usage);
+        self.cost_usd = cost_usd(&chunk["usage"]).or(self.cost_usd);
         let gave_up = (choice["finish_reason"] == "error").then(|| "The model's provider failed.".to_owned());
         self.error = http::error_in(chunk).or(self.error.take()).or(gave_up);
 
@@ -129,13 +131,25 @@ impl Reply {
                 format!("The connection to {} broke before the reply was complete.", endpoint.address()),
             )),
         };
-        Update::Ended { outcome, usage: self.usage, model: self.model }
+        let metered = |usage| Metered { usage, model: self.model, cost_usd: self.cost_usd, context: None };
+        Update::Ended { outcome, metered: self.usage.map(metered) }
     }
+}
+
+/// As OpenRouter reports it. With the user's own key for a provider, that provider's charge comes on top.
+fn cost_usd(usage: &Value) -> Option<f64> {
+    let upstream = usage["cost_details"]["upstream_inference_cost"].as_f64().filter(|_| usage["is_byok"] == true);
+    Some(usage["cost"].as_f64()? + upstream.unwrap_or(0.0))
 }
 
 fn usage(usage: &Value) -> Option<Usage> {
     let [cached, written] =
         ["cached_tokens", "cache_write_tokens"].map(|kind| usage["prompt_tokens_details"][kind].as_u64().unwrap_or(0));
+    // DeepSeek and Kimi have names of their own for what came from the cache.
+    let cached = ["prompt_cache_hit_tokens", "cached_tokens"]
+        .iter()
+        .filter_map(|name| usage[name].as_u64())
+        .fold(cached, u64::max);
     Some(Usage {
         input_tokens: usage["prompt_tokens"].as_u64()?.saturating_sub(cached).saturating_sub(written),
         output_tokens: usage["completion_tokens"].as_u64()?,

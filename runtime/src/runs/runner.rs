@@ -7,17 +7,16 @@ use std::time::Duration;
 use futures::StreamExt;
 use studio_agents::{Backend, Cancelling, Recorded, Ticket, Update, Updates};
 use studio_domain::output::{Output, OutputCommand};
-use studio_domain::pricing::Pricing;
 use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Packing, Report, Run, RunCommand, Spend, Tenure};
 use studio_domain::session::{Session, SessionCommand};
-use studio_domain::{Actor, ContextUse, Refusal, StreamId, Usage};
+use studio_domain::{Actor, Refusal, StreamId};
 use studio_projections::runs::RunRow;
-use studio_store::{Change, Commit, Loaded, Origin, Tail};
+use studio_store::{Change, Commit, Loaded, Origin, Tail, now};
 use tokio::time::Instant;
 
 use super::context::Assembled;
 use super::recorder::Recorder;
-use crate::connection::{Answering, Connection};
+use crate::connection::Connection;
 use crate::{Result, Studio};
 
 const RETRY: Duration = Duration::from_secs(1);
@@ -211,11 +210,12 @@ impl Runner {
                         self.ask(turn, question, since).await?;
                     }
                     Some(Update::NoLongerAsking { verdict }) => self.close_approval(verdict).await?,
-                    Some(Update::Ended { outcome, usage, model }) => {
-                        let Some(usage) = usage else { return Ok((outcome, None)) };
+                    Some(Update::Ended { outcome, metered }) => {
+                        let Some(metered) = metered else { return Ok((outcome, None)) };
                         recorder.flush().await?;
-                        let answering = turn.connection.answering(self.run.model.as_deref(), model);
-                        return Ok((outcome, Some(self.spend(usage, answering, recorder.message_count()).await?)));
+                        let (backend, model) = (&self.run.backend, self.run.model.as_deref());
+                        let spend = self.studio.spend(backend, &turn.connection, model, metered, recorder.message_count(), now());
+                        return Ok((outcome, Some(spend.await?)));
                     }
                     None => return Err(crate::Error::Internal("the backend's updates stopped without an end".into())),
                 },
@@ -234,17 +234,6 @@ impl Runner {
                 },
             }
         }
-    }
-
-    async fn spend(
-        &self,
-        usage: Usage,
-        Answering { model, provider, window }: Answering,
-        calls: usize,
-    ) -> Result<Spend> {
-        let prices = self.studio.store.load(Pricing::stream()).await?;
-        let price = prices.of([&model, &self.run.model].into_iter().flatten());
-        Ok(Spend { usage, price, model, provider, context: ContextUse::of_turn(usage, calls, window) })
     }
 
     /// Stops and answers reach the owner through the log, whichever node took them.

@@ -14,7 +14,7 @@ use super::plugin::Screened;
 use super::progress::Progress;
 use super::transcript::Transcript;
 use crate::http::HttpError;
-use crate::{Recorded, Ticket, Update, Updates};
+use crate::{Metered, Recorded, Ticket, Update, Updates};
 
 const POLL: Duration = Duration::from_millis(400);
 /// How long the gateway may be out of reach before the turn is given up.
@@ -31,6 +31,8 @@ pub(super) struct Follower {
     session: String,
     after_message: i64,
     counters: Usage,
+    /// What the session had cost before this turn, if that is known.
+    pub cost_before: Option<f64>,
     progress: Progress,
     transcript: Transcript,
     /// The status that was last acted on.
@@ -52,6 +54,7 @@ impl Follower {
             session,
             after_message,
             counters,
+            cost_before: None,
             progress: Progress::resuming(recorded.asking),
             transcript: Transcript::outline(recorded.calls),
             status: None,
@@ -220,20 +223,25 @@ impl Follower {
         self.refresh().await?;
         let session = self.api.while_alive(|| self.api.session(&self.session)).await?;
         let used = session.as_ref().map(|session| session.usage().since(self.counters));
-        let delegated = self.used_by_subagents().await?;
-        let ended = Update::Ended {
-            outcome,
-            usage: used.map(|used| used.plus(delegated)).filter(|used| used.total() > 0),
+        let (delegated, their_cost) = self.used_by_subagents().await?;
+        let cost = || Some(session.as_ref()?.cost_usd()? - self.cost_before?).filter(|usd| *usd > 0.0);
+        let metered = used.map(|used| used.plus(delegated)).filter(|used| used.total() > 0).map(|usage| Metered {
+            usage,
             // A session goes on naming the model of its first turn.
-            model: session.and_then(|session| session.model).filter(|_| self.counters.total() == 0),
-        };
+            model: session.as_ref().and_then(|session| session.model.clone()).filter(|_| self.counters.total() == 0),
+            cost_usd: cost().zip(their_cost).map(|(own, theirs)| own + theirs),
+            context: None,
+        });
+        let ended = Update::Ended { outcome, metered };
         Ok(self.progress.finish(&self.transcript, output.as_deref()).into_iter().chain([ended]).collect())
     }
 
-    /// Each subagent has a session of its own, whose tokens are not in its parent's.
-    async fn used_by_subagents(&self) -> Result<Usage, HttpError> {
+    /// Each subagent has a session of its own, whose tokens and cost are not in its parent's.
+    async fn used_by_subagents(&self) -> Result<(Usage, Option<f64>), HttpError> {
         let has_delegated = self.transcript.calls().any(|(_, call)| call.name == "delegate_task");
-        let Some(begun) = self.transcript.begun_at.filter(|_| has_delegated) else { return Ok(Usage::default()) };
+        let Some(begun) = self.transcript.begun_at.filter(|_| has_delegated) else {
+            return Ok((Usage::default(), Some(0.0)));
+        };
         let (begun, mut recent) = (Millis((begun * 1000.0) as i64), Vec::new());
         for page in 0.. {
             let (listed, has_more) = self.api.while_alive(|| self.api.subagents(page)).await?;
@@ -244,16 +252,17 @@ impl Follower {
             }
         }
         recent.sort_by_key(|child| child.started_at());
-        let (mut family, mut used) = (vec![&self.session], Usage::default());
+        let (mut family, mut used, mut cost) = (vec![&self.session], Usage::default(), Some(0.0));
         for child in &recent {
             if child.parent_session_id.as_ref().is_some_and(|parent| family.contains(&parent))
                 && !family.contains(&&child.id)
             {
                 family.push(&child.id);
                 used = used.plus(child.usage());
+                cost = cost.zip(child.cost_usd()).map(|(sum, more)| sum + more);
             }
         }
-        Ok(used)
+        Ok((used, cost))
     }
 
     async fn results(&mut self) -> Result<Vec<Update>, HttpError> {

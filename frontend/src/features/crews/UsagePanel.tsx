@@ -15,7 +15,12 @@ import { usageQuery } from "./queries";
 
 const KINDS = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"] as const;
 
-type Row = Schemas["Usage"] & { displayName: ReactNode; model: string | null; estimatedCostUsd: number };
+type Row = Schemas["Usage"] & {
+  displayName: ReactNode;
+  model: string | null;
+  estimatedCostUsd: number;
+  unpricedTokens: number;
+};
 
 function UsageTable({ usage }: { usage: Schemas["CrewUsage"] }): ReactNode {
   const { t } = useTranslation();
@@ -27,7 +32,10 @@ function UsageTable({ usage }: { usage: Schemas["CrewUsage"] }): ReactNode {
     cacheReadTokens: usage.totalCacheReadTokens,
     cacheWriteTokens: usage.totalCacheWriteTokens,
     estimatedCostUsd: usage.totalEstimatedCostUsd,
+    unpricedTokens: Object.values(usage.members).reduce((sum, member) => sum + member.unpricedTokens, 0),
   };
+  const cost = ({ estimatedCostUsd: usd, unpricedTokens }: Row): string =>
+    unpricedTokens === 0 ? formatCost(usd) : usd > 0 ? `≥ ${formatCost(usd)}` : t("analytics.unknown");
   return (
     <Table<Row>
       label={t("crews.tabs.usage")}
@@ -40,7 +48,7 @@ function UsageTable({ usage }: { usage: Schemas["CrewUsage"] }): ReactNode {
           cell: (row: Row) => formatCount(row[kind]),
           figure: true,
         })),
-        { title: t("dispatches.columns.cost"), cell: (row) => formatCost(row.estimatedCostUsd), figure: true },
+        { title: t("dispatches.columns.cost"), cell: cost, figure: true },
       ]}
     />
   );
