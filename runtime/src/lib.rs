@@ -25,6 +25,7 @@ mod runs;
 mod sessions;
 mod settings;
 mod spans;
+mod spend;
 mod supervision;
 mod tasks;
 mod workplace;
@@ -124,6 +125,7 @@ pub struct Node {
     id: NodeId,
     draining: std::sync::atomic::AtomicBool,
     monitors: connection::Monitors,
+    local_servers: connection::LocalServers,
     machine: host::Machine,
     assistant: assistant::Watched,
     /// Held from asking the gateway about its jobs until the answer is recorded.
@@ -156,6 +158,7 @@ impl Studio {
             id,
             draining: false.into(),
             monitors: connection::Monitors::default(),
+            local_servers: connection::LocalServers::default(),
             machine: host::Machine::default(),
             assistant: assistant::Watched::default(),
             gateway_jobs: Default::default(),

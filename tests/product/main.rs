@@ -56,6 +56,7 @@ mod memory;
 mod missions;
 mod operations;
 mod portable;
+mod prices;
 mod profiles;
 mod projections;
 mod requests;
