@@ -134,6 +134,16 @@ impl Cap {
         Millis(start().map_or(0, |start| start.timestamp_millis()))
     }
 
+    /// When the period that began at `since` ends, if it ever does.
+    pub fn until(&self, since: Millis) -> Option<Millis> {
+        let into_the_next = match self.period {
+            Period::Day => TimeDelta::hours(36),
+            Period::Month => TimeDelta::days(45),
+            Period::Total => return None,
+        };
+        Some(self.since(Millis(since.0 + into_the_next.num_milliseconds())))
+    }
+
     /// The larger of the shares of its limits that have been used.
     pub fn share(&self, spent: Spent) -> f64 {
         let pairs = [
@@ -194,7 +204,7 @@ pub enum BudgetCommand {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Budget {
     cap: Option<Cap>,
-    /// The latest period that has been told of, and its level.
+    /// The period that was last told of, and its level.
     told: (Millis, Level),
 }
 
@@ -221,7 +231,7 @@ impl Budget {
             (_, None) => return Err(Self::not_found()),
             (C::Change(new), Some(old)) => Some(new.checked()?).filter(|new| new != old).map(|cap| E::Changed { cap }),
             (C::Note { spent, since }, Some(cap)) => match cap.level(spent) {
-                level if (since, level) <= self.told => None,
+                level if since == self.told.0 && level <= self.told.1 => None,
                 Level::Ok => None,
                 Level::Warning => Some(E::Warned { since }),
                 Level::Exhausted => Some(E::Exhausted { since }),

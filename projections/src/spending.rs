@@ -52,12 +52,13 @@ impl Reader<'_> {
         self.query::<RunRow>(&sql).await?.iter().map(unpriced).collect()
     }
 
-    /// The runs in a budget's scope, forks included, that ended at `since` or later. Nothing touches a run after its end.
+    /// The runs in a budget's scope, forks included, that ended in the period from `since`. Nothing touches a run after its end.
     async fn runs_within(&self, columns: &str, cap: &Cap, since: Millis) -> Result<Sql> {
         let id = cap.scope_id.as_deref();
         let all = Sql::new(format!("SELECT {columns} FROM runs WHERE touched + 0 <= $1"))
             .bind(self.position.0)
-            .push_bound("AND ended_at >=", (since.0 > 0).then_some(since.0));
+            .push_bound("AND ended_at >=", (since.0 > 0).then_some(since.0))
+            .push_bound("AND ended_at <", cap.until(since).map(|until| until.0));
         Ok(if cap.scope == Scope::Global {
             all
         } else {
