@@ -54,7 +54,7 @@ pub struct Cap {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Spent {
     pub tokens: u64,
-    /// `None` if no run has reported its usage.
+    /// `None` if no run's cost is known.
     pub usd: Option<f64>,
 }
 
@@ -75,6 +75,9 @@ pub struct Hold {
     pub budget_id: BudgetId,
     pub scope: Scope,
     pub period: Period,
+    /// If the budget is not used up, but cannot count what this model costs.
+    #[schema(required)]
+    pub unpriced_model: Option<String>,
 }
 
 impl Hold {
@@ -91,7 +94,13 @@ impl Hold {
             Scope::Mission => "this mission",
             Scope::Job => "this job",
         };
-        format!("The {period}budget for {scope} is used up. This run starts when its limit is raised{or}.")
+        match &self.unpriced_model {
+            Some(model) => format!(
+                "{model} has no price, so the {period}budget for {scope} cannot count it. \
+                 This run starts when the model is given a price or marked as free."
+            ),
+            None => format!("The {period}budget for {scope} is used up. This run starts when its limit is raised{or}."),
+        }
     }
 }
 
@@ -123,6 +132,16 @@ impl Cap {
             times.find_map(|time| time.and_local_timezone(zone).earliest())
         };
         Millis(start().map_or(0, |start| start.timestamp_millis()))
+    }
+
+    /// When the period that began at `since` ends, if it ever does.
+    pub fn until(&self, since: Millis) -> Option<Millis> {
+        let into_the_next = match self.period {
+            Period::Day => TimeDelta::hours(36),
+            Period::Month => TimeDelta::days(45),
+            Period::Total => return None,
+        };
+        Some(self.since(Millis(since.0 + into_the_next.num_milliseconds())))
     }
 
     /// The larger of the shares of its limits that have been used.
@@ -185,7 +204,7 @@ pub enum BudgetCommand {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Budget {
     cap: Option<Cap>,
-    /// The latest period that has been told of, and its level.
+    /// The period that was last told of, and its level.
     told: (Millis, Level),
 }
 
@@ -212,7 +231,7 @@ impl Budget {
             (_, None) => return Err(Self::not_found()),
             (C::Change(new), Some(old)) => Some(new.checked()?).filter(|new| new != old).map(|cap| E::Changed { cap }),
             (C::Note { spent, since }, Some(cap)) => match cap.level(spent) {
-                level if (since, level) <= self.told => None,
+                level if since == self.told.0 && level <= self.told.1 => None,
                 Level::Ok => None,
                 Level::Warning => Some(E::Warned { since }),
                 Level::Exhausted => Some(E::Exhausted { since }),

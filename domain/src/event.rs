@@ -11,6 +11,7 @@ use crate::budget::{Budget, BudgetEvent};
 use crate::channel::{Channel, ChannelEvent};
 use crate::chat::{Chat, ChatEvent};
 use crate::command::{Command, CommandEvent};
+use crate::copies::{Copies, CopiesEvent};
 use crate::crew::{Crew, CrewEvent};
 use crate::dispatch::{Dispatch, DispatchEvent};
 use crate::grant::{Grant, GrantEvent};
@@ -82,6 +83,11 @@ pub trait Recordable: DomainEvent + 'static {
         };
         event.map_err(|source| DecodeError::Malformed { name: name.to_owned(), source })
     }
+}
+
+/// The upcaster for a version that only adds fields which may be null, or lets one be null.
+pub(crate) fn same_fields(old: Value) -> Value {
+    old
 }
 
 /// Declares an aggregate's events, each as `"stored.name" [text(fields)] [upcast(functions)] => Variant { .. }`.
@@ -159,6 +165,7 @@ catalogue! {
     Channel(ChannelEvent),
     Chat(ChatEvent),
     Command(CommandEvent),
+    Copies(CopiesEvent),
     Crew(CrewEvent),
     Dispatch(DispatchEvent),
     Grant(GrantEvent),

@@ -54,15 +54,13 @@ pub struct Span {
 impl Projections {
     pub async fn timeline(&self, session: &SessionKey) -> Result<Timeline> {
         let (mut timeline, mut open) = (Timeline::default(), HashMap::new());
-        let mut filter = Filter { subject: Some(session.clone()), ..Filter::default() };
-        loop {
-            let entries = self.store.read(&filter, 2000).await?;
-            let Some(last) = entries.last() else { return Ok(timeline) };
-            filter.after = last.position;
+        let mut pages = self.store.pages(Filter { subject: Some(session.clone()), ..Filter::default() });
+        while let Some(entries) = pages.next().await? {
             for entry in entries {
                 timeline.add(&entry, &entry.event()?, &mut open);
             }
         }
+        Ok(timeline)
     }
 }
 
@@ -113,7 +111,7 @@ impl Timeline {
             self.spans.push(Span { run_id, label, start: mark, end: None, sent: None, usage: None, cost_usd: None });
         } else if let Some(span) = open.get(&key).map(|index| &mut self.spans[*index]) {
             let spend = ending.and_then(|(_, spend)| spend);
-            (span.usage, span.cost_usd) = (spend.map(|spend| spend.usage), spend.map(Spend::cost_usd));
+            (span.usage, span.cost_usd) = (spend.map(|spend| spend.usage), spend.and_then(Spend::cost_usd));
             match event {
                 Event::Run(R::Prepared { .. }) => span.sent = Some(entry.position),
                 _ => span.end = Some(mark),

@@ -432,7 +432,8 @@ export interface paths {
         put?: never;
         /**
          * Create a budget
-         * @description At its limit, further runs in its scope stay queued, with the reason, until there is room.
+         * @description At its limit, further runs in its scope stay queued, with the reason, until there is room. With `limitUsd`, so do
+         *     those of a model that has been used in its scope without a price, until it has one.
          */
         post: operations["create_budget"];
         delete?: never;
@@ -1762,7 +1763,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the prices, in US dollars for a million tokens */
+        /**
+         * List the prices, in US dollars for a million tokens
+         * @description Those that were set come first, and then the built-in list, at its prices for a short prompt.
+         */
         get: operations["list_prices"];
         put?: never;
         /** Set a model's price, for the runs that end from now on */
@@ -1783,7 +1787,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Remove a model's price */
+        /** Remove a price that was set */
         delete: operations["remove_price"];
         options?: never;
         head?: never;
@@ -2352,6 +2356,26 @@ export interface paths {
         post?: never;
         /** Stop applying a pattern to a session */
         delete: operations["withdraw_pattern"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore a deleted session
+         * @description Its grants stay revoked. 409 if it has been erased.
+         */
+        post: operations["restore_session"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -3130,7 +3154,7 @@ export interface paths {
         };
         /**
          * Whether this node can serve
-         * @description 503 if the database does not answer, a projection has stopped or is far behind, or the node is stopping. The gateway does not count.
+         * @description 503 if the database does not answer within two seconds, a projection has stopped, is failing or is far behind, or the node is stopping. The gateway does not count.
          */
         get: operations["ready"];
         put?: never;
@@ -3428,6 +3452,8 @@ export interface components {
             /** Format: double */
             spentUsd: number;
             status: components["schemas"]["BudgetLevel"];
+            /** @description What its limit in dollars could not count, as these models had no price. */
+            unpriced: components["schemas"]["UnpricedUse"][];
         };
         BudgetChanges: {
             /** Format: int64 */
@@ -3655,6 +3681,11 @@ export interface components {
              * @description Runs that ended without telling their usage. No cost or token figure includes them.
              */
             unmeasuredRuns: number;
+            /**
+             * Format: int64
+             * @description Runs whose model had no price. No cost includes them.
+             */
+            unpricedRuns: number;
             /** Format: int64 */
             userMessages: number;
         };
@@ -3664,6 +3695,7 @@ export interface components {
             loadPercent: number;
         };
         Credentials: {
+            /** @description If none is set, what `hermes-studio token` prints. */
             password: string;
         };
         Crew: {
@@ -3865,6 +3897,12 @@ export interface components {
          * @enum {string}
          */
         Effect: "allow" | "ask" | "deny";
+        ErasureOptions: {
+            /** @description For an imported session: also delete the conversation in Hermes that it was read from. */
+            deleteOriginal?: boolean | null;
+            /** @description For a fork: also erase the sessions that it was forked from, whose earlier turns it shows. */
+            withParents?: boolean | null;
+        };
         ErrorReply: {
             /** @description The same, under the name that clients of jobs read. */
             detail: string;
@@ -3893,7 +3931,7 @@ export interface components {
             contextPercent: number | null;
             /**
              * Format: double
-             * @description Null if there were runs and none told its usage.
+             * @description Null if there were runs and the cost of none is known.
              */
             costUsd: number | null;
             /** @description The costliest first. */
@@ -4067,6 +4105,8 @@ export interface components {
             budgetId: components["schemas"]["BudgetId"];
             period: components["schemas"]["BudgetPeriod"];
             scope: components["schemas"]["BudgetScope"];
+            /** @description If the budget is not used up, but cannot count what this model costs. */
+            unpricedModel: string | null;
         };
         HomePaths: {
             hermesHome: string;
@@ -4357,6 +4397,8 @@ export interface components {
         LoginState: {
             authRequired: boolean;
             authenticated: boolean;
+            /** @description There is no password, and the way in is a sign-in link or the token. */
+            usesToken?: boolean;
         };
         Mark: {
             at: components["schemas"]["Millis"];
@@ -4458,6 +4500,11 @@ export interface components {
             memberId: null | components["schemas"]["MemberId"];
             model: string | null;
             sessionKey: string;
+            /**
+             * Format: int64
+             * @description Those that had no price, and are not in the cost.
+             */
+            unpricedTokens: number;
         };
         Memory: {
             /** Format: int64 */
@@ -4591,14 +4638,23 @@ export interface components {
             source: string;
         };
         ModelPrice: components["schemas"]["Price"] & {
+            /** Format: int64 */
+            contextWindow?: number | null;
             model: string;
+            /** @description Who sells it at this list price. */
+            provider?: string | null;
+            /** @description `user` or `list`. */
+            source: components["schemas"]["PriceSource"];
         };
         ModelProvider: {
+            /** @description Where its prompts go if no address is given. Null if it needs one. */
+            address: string | null;
             /** @description `env`, `hermes-auth-store` or `none`. */
             authSource: string;
             /** @description `oauth`, `api_key` or `none`. */
             authType: string;
             configured: boolean;
+            /** @description The variable that its key is written to, and any other in which Hermes finds one for it. */
             envKeys: string[];
             id: string;
             maskedKeys: {
@@ -4609,15 +4665,23 @@ export interface components {
         ModelTally: {
             /**
              * Format: int64
-             * @description Those that were priced at the blended rate.
+             * @description Those that were priced at a blended rate, as no new run is.
              */
             blendedRuns: number;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description Of the runs that had a price.
+             */
             costUsd: number;
             model: string | null;
             provider: string | null;
             /** Format: int64 */
             runs: number;
+            /**
+             * Format: int64
+             * @description Those that had no price.
+             */
+            unpricedRuns: number;
             usage: components["schemas"]["Usage"];
         };
         Move: {
@@ -4993,7 +5057,7 @@ export interface components {
         };
         /** @description US dollars per million tokens of each kind. */
         Price: {
-            /** @description Whether this is the one rate that stands in for a model whose price is not known. */
+            /** @description Whether this is one rate that stood in for a price which was not known. No new run has such a price. */
             blended: boolean;
             /** Format: double */
             cacheRead: number;
@@ -5022,11 +5086,22 @@ export interface components {
             output: number;
         };
         PriceList: {
-            /** @description For every other model. */
-            fallback: components["schemas"]["Price"];
+            list: components["schemas"]["PriceListCredit"];
             ok: boolean;
             prices: components["schemas"]["ModelPrice"][];
         };
+        /** @description The data set that the list was made from. */
+        PriceListCredit: {
+            licence: string;
+            name: string;
+            url: string;
+            version: string;
+        };
+        /**
+         * @description Where a run's cost came from. The first of these that is known holds.
+         * @enum {string}
+         */
+        PriceSource: "user" | "reported" | "local" | "list" | "unknown" | "blended";
         /** @enum {string} */
         Priority: "low" | "medium" | "high" | "critical";
         Profile: {
@@ -5080,12 +5155,17 @@ export interface components {
             sourceType: components["schemas"]["SourceType"];
         };
         Provider: {
-            /** Format: double */
+            /**
+             * Format: double
+             * @description Of the runs that had a price.
+             */
             costUsd: number;
             displayName: string;
             lines: components["schemas"]["UsageLine"][];
             provider: string;
             status: string;
+            /** Format: int64 */
+            unpricedRuns: number;
             updatedAt: components["schemas"]["Millis"];
             usage: components["schemas"]["Usage"];
         };
@@ -5108,6 +5188,8 @@ export interface components {
             ok: boolean;
         };
         Readiness: {
+            /** @description The last try to advance the projections failed. The server's log says why. */
+            failing: boolean;
             head: components["schemas"]["Position"];
             ok: boolean;
             projections: components["schemas"]["ProjectionState"][];
@@ -5243,7 +5325,7 @@ export interface components {
             correlationId: string;
             /**
              * Format: double
-             * @description Null if the usage is not known.
+             * @description Null if the usage or the price is not known.
              */
             costUsd: number | null;
             dispatchId?: null | components["schemas"]["DispatchId"];
@@ -5258,6 +5340,7 @@ export interface components {
             /** @description Of the request, for `before`. */
             position: components["schemas"]["Position"];
             price?: null | components["schemas"]["Price"];
+            priceSource?: null | components["schemas"]["PriceSource"];
             /** @description Why it is queued, if a budget holds it. */
             reason?: string | null;
             requestedAt: components["schemas"]["Millis"];
@@ -5266,7 +5349,7 @@ export interface components {
             status: components["schemas"]["RunStatus"];
             stopRequested: boolean;
             summaryThrough?: null | components["schemas"]["Position"];
-            /** @description Zeros while `costUsd` is null. */
+            /** @description Zeros while `priceSource` is absent. */
             usage: components["schemas"]["Usage"];
         };
         RunId: string;
@@ -5335,6 +5418,8 @@ export interface components {
             systemPrompt?: string | null;
         };
         Secret: {
+            /** @description Also delete the conversations in Hermes that imported sessions with this text were read from. */
+            deleteOriginal?: boolean | null;
             /** @description Exactly as it was written, and at least four bytes. */
             text: string;
         };
@@ -6003,6 +6088,14 @@ export interface components {
             nextBefore?: null | components["schemas"]["Position"];
             ok: boolean;
             turns: components["schemas"]["Turn"][];
+        };
+        UnpricedUse: {
+            backend: string;
+            /** @description It has been given one since, so its turns are no longer held. */
+            hasPrice: boolean;
+            model: string;
+            /** Format: int64 */
+            tokens: number;
         };
         UnwantedSkill: {
             skillId?: string;
@@ -6775,7 +6868,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -6821,7 +6914,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -6870,7 +6963,7 @@ export interface operations {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
                  * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages.
+                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -10514,6 +10607,8 @@ export interface operations {
     list_prices: {
         parameters: {
             query?: {
+                /** @description `user` or `list`. Both by default. */
+                source?: components["schemas"]["PriceSource"];
                 /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
                 at?: string;
             };
@@ -11489,6 +11584,8 @@ export interface operations {
                 pinned?: boolean;
                 /** @description The archived ones, in place of the others. */
                 archived?: boolean;
+                /** @description The deleted ones that have not been erased, in place of the others. */
+                deleted?: boolean;
                 /** @description The `nextBefore` of the previous page. */
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
@@ -11706,7 +11803,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["ErasureOptions"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -11883,6 +11984,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    restore_session: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedSession"];
                 };
             };
             /** @description What went wrong */

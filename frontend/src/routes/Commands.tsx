@@ -68,6 +68,12 @@ function useEntries(search: string): Record<string, Entry[]> {
         run: () => navigate({ to: "/files", search: { trash: true } }),
       },
       {
+        id: "deleted-sessions",
+        label: t("sessions.deleted"),
+        icon: Delete02Icon,
+        run: () => navigate({ to: "/session-history/deleted" }),
+      },
+      {
         id: "graph",
         label: t("knowledge.graph"),
         icon: NeuralNetworkIcon,

@@ -39,6 +39,9 @@ pub(super) enum LiveEvent {
     Failed { error: Option<String> },
     #[serde(rename = "run.cancelled")]
     Cancelled {},
+    /// The stream was cut at the limit on one event.
+    #[serde(skip)]
+    TooLarge,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -77,9 +80,15 @@ pub(super) struct StoredSession {
     output_tokens: Option<u64>,
     cache_read_tokens: Option<u64>,
     cache_write_tokens: Option<u64>,
+    actual_cost_usd: Option<f64>,
 }
 
 impl StoredSession {
+    /// What its provider has charged so far. Hermes's own estimate is not that, and nor is a zero for tokens that were used.
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.actual_cost_usd.filter(|usd| *usd > 0.0).or((self.usage().total() == 0).then_some(0.0))
+    }
+
     /// Only the session's counters tell cached tokens from fresh ones. A run's own figures mix them.
     pub fn usage(&self) -> Usage {
         Usage {
@@ -169,7 +178,8 @@ impl Api {
         let attached = tokio::time::timeout(STREAM_PATIENCE, attaching).await;
         let response = attached.map_err(|_| HttpError::TimedOut)??;
         // Among those passed over is `reasoning.available`, which only repeats the visible text.
-        Ok(http::events(response, STREAM_PATIENCE).filter_map(|data| std::future::ready(lenient::parse(&data).ok())))
+        let read = |data: http::Data| data.map_or(Some(LiveEvent::TooLarge), |data| lenient::parse(&data).ok());
+        Ok(http::events(response, STREAM_PATIENCE).filter_map(move |data| std::future::ready(read(data))))
     }
 
     /// `None` once the gateway has restarted or forgotten the run.
