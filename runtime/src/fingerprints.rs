@@ -2,6 +2,7 @@
 //!
 //! A fingerprint can confirm a guess at the text. So it is kept among the secrets, in no event, and only for a while.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -74,7 +75,7 @@ pub struct Removals {
     /// The redacted texts that are in those that were asked about.
     pub found: Vec<String>,
     /// The sessions and dispatches that were erased, and the cards that were erased with them.
-    pub erased: Vec<String>,
+    pub erased: BTreeSet<String>,
     /// The time of the last redaction that has no fingerprint, and so could not be looked for.
     pub unknown_until: Option<Millis>,
 }
@@ -83,13 +84,17 @@ fn removals_after(after: Position) -> Filter {
     Filter { after, event_types: vec!["log.redacted".into()], ..Filter::default() }
 }
 
-fn keep(change: &mut Change, traces: &[Trace]) {
-    change.set_secret(SECRET, (!traces.is_empty()).then(|| serde_json::json!(traces).to_string()).as_deref());
+fn keep(change: &mut Change, traces: &[Trace]) -> Result<()> {
+    Ok(change.set_secret(SECRET, (!traces.is_empty()).then(|| serde_json::json!(traces).to_string()).as_deref())?)
 }
 
 impl Studio {
     async fn traces(&self) -> Result<Vec<Trace>> {
-        let Some(kept) = self.store.secret(SECRET).await? else { return Ok(Vec::new()) };
+        let kept = match self.store.secret(SECRET).await {
+            // Under a lost key they are as good as expired, and must not hold up the next redaction.
+            Ok(None) | Err(studio_store::Error::UnreadableSecret(_)) => return Ok(Vec::new()),
+            kept => kept?.unwrap_or_default(),
+        };
         serde_json::from_str(&kept).map_err(|error| Error::Internal(format!("the fingerprints are damaged: {error}")))
     }
 
@@ -106,7 +111,7 @@ impl Studio {
         spellings.dedup();
         let spellings = spellings.iter().map(|spelling| Fingerprint::new(spelling, rand::random())).collect();
         traces.push(Trace { follows: self.latest_removal().await?, at: now(), spellings });
-        keep(&mut change, &traces);
+        keep(&mut change, &traces)?;
         Ok(change)
     }
 
@@ -122,21 +127,22 @@ impl Studio {
                 continue;
             };
             if let Some(dispatch) = dispatch {
-                removals.erased.push(dispatch.to_string());
+                removals.erased.insert(dispatch.to_string());
                 let changed = self.store.replaced_by(&entry).await?;
-                let owners = changed.iter().filter_map(|entry| match &entry.subject {
-                    _ if entry.stream_type == "task" => Some(entry.stream_id.clone()),
-                    Some(session) if entry.event_type == "session.created" => Some(session.to_string()),
-                    _ => None,
-                });
-                removals.erased.extend(owners);
+                let cards = changed.iter().filter(|entry| entry.stream_type == "task");
+                removals.erased.extend(cards.map(|entry| entry.stream_id.clone()));
             } else if let Some(session) = session_key {
-                removals.erased.push(session.to_string());
+                removals.erased.insert(session.to_string());
             } else if traces.iter().all(|trace| trace.follows != previous) {
                 removals.unknown_until = Some(entry.recorded_at);
             }
             previous = entry.position;
         }
+        // A removal names one session, and may have taken others with it.
+        let sessions = Filter { after, event_types: vec!["session.erased".into()], ..Filter::default() };
+        removals
+            .erased
+            .extend(self.store.read(&sessions, usize::MAX).await?.iter().map(|entry| entry.stream_id.clone()));
         let search = move || {
             let fingerprints = traces.iter().flat_map(|trace| &trace.spellings);
             let found = fingerprints.filter_map(|fingerprint| texts.iter().find_map(|text| fingerprint.find_in(text)));
@@ -152,7 +158,7 @@ impl Studio {
             let (expired, kept): (Vec<_>, Vec<_>) =
                 self.traces().await?.into_iter().partition(|trace| trace.at + KEPT <= now());
             if !expired.is_empty() {
-                keep(&mut change, &kept);
+                keep(&mut change, &kept)?;
                 change
                     .execute(Host::stream(&new_id()), HostEvent::FingerprintsExpired { count: expired.len() })
                     .await?;

@@ -85,13 +85,22 @@ test("a save whose reply is lost makes one thing, after a reload and further typ
   await field(page, "Name").fill("Quill");
   await button(page, "Save").click();
   await expect(dialog(page).getByRole("alert")).toContainText("cannot be reached");
-  await page.reload();
-  await button(page, "New agent").click();
   await field(page, "Name").fill("Quill II");
   await button(page, "Save").click();
   await expect(dialog(page)).toBeHidden();
+
+  await loseReply(page, "**/api/agents");
+  await button(page, "New agent").click();
+  await field(page, "Name").fill("Ink");
+  await button(page, "Save").click();
+  await expect(dialog(page).getByRole("alert")).toContainText("cannot be reached");
+  await page.reload();
+  await button(page, "New agent").click();
+  await field(page, "Name").fill("Another");
+  await button(page, "Save").click();
+  await expect(dialog(page).getByRole("alert")).toContainText("An earlier try did arrive");
   const own = (await studio.api("agents")).agents.filter(({ isBuiltIn }) => !isBuiltIn);
-  expect(own.map(({ name }) => name)).toEqual(["Quill II"]);
+  expect(own.map(({ name }) => name)).toEqual(["Ink", "Quill II"]);
   expect((await studio.api("tasks")).tasks).toHaveLength(1);
 
   // A command that is no form of this kind.
@@ -119,6 +128,7 @@ test("a draft outlasts Escape, a click outside and a reload, and an eleventh tag
     await expect(dialog(page)).toBeHidden();
     await button(page, "New agent").click();
     await expect(field(page, "Name")).toHaveValue("Quill");
+    await expect(field(page, "Name")).toBeFocused();
   }
   await dialog(page)
     .getByRole("textbox")
@@ -143,7 +153,7 @@ test("what may be a secret is never stored, and is given up only when asked", as
   await button(page, "Cancel").click();
 
   await page.getByRole("link", { name: "Audit trail" }).click();
-  await more.click();
+  await button(page, "Export or redact").click();
   await page.getByRole("menuitem", { name: "Redact a text" }).click();
   await dialog(page).getByRole("textbox").fill("hunter2");
   for (const leave of [

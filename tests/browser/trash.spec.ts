@@ -16,9 +16,16 @@ test("each clash of an upload is decided alone, and what is replaced or deleted 
   await dialog.getByRole("radiogroup", { name: "a.txt" }).getByLabel("Replace").check();
   await dialog.getByRole("radiogroup", { name: "b.txt" }).getByLabel("Skip").check();
   await expectAccessible(page);
+  await page.route("**/api/files?*", (route) =>
+    route.request().method() === "POST" ? route.fetch().then(() => route.abort()) : route.fallback(),
+  );
+  await button(dialog, "Upload").click();
+  await expect(dialog.getByRole("alert")).toContainText("cannot be reached");
+  await page.unrouteAll();
+  expect(read("c (2)")).toEqual(["new"]);
   await button(dialog, "Upload").click();
   await expect(dialog).toBeHidden();
-  expect(read("a", "b", "c", "c (2)", "d")).toEqual(["new", "old", "old", "new", "new"]);
+  expect(read("a", "b", "c", "c (2)", "c (3)", "d")).toEqual(["new", "old", "old", "new", undefined, "new"]);
   await button(page, "Undo").click();
   await expect.poll(() => read("a")).toEqual(["old"]);
 

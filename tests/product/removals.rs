@@ -13,16 +13,20 @@ on_both_engines! {
 async fn a_client_finds_what_was_removed_since_it_last_asked(engine: Engine) {
     let (setup, secret) = (Setup::new(engine, &Rig::shared()).await.portable(), format!("密钥'{}", unique()));
     let (mut studio, quoted) = (setup.start().await, secret.replace('\'', "''"));
-    let session = studio.create(json!({})).await;
+    let parent = studio.create(json!({})).await;
+    let session = studio.fork(&parent, json!({ "at": studio.head().await })).await.session;
+    let mut both = [&parent, &session];
+    both.sort();
     studio.post("/api/log/redact", json!({ "text": format!(" {secret}\n") })).await.ok();
-    let erased = studio.post(&format!("/api/sessions/{session}/erase"), json!({})).await.position();
+    let erased =
+        studio.post(&format!("/api/sessions/{session}/erase"), json!({ "withParents": true })).await.position();
     studio.crash_and_restart().await;
 
     let texts = json!(["unrelated", format!("my {secret}!"), format!("SELECT '{quoted}'")]);
     let since =
         async |after: u64| studio.post("/api/log/removals", json!({ "after": after, "texts": texts })).await.ok();
     let reply = |found: Value, sessions: Value| json!({ "ok": true, "latest": erased, "found": found, "erased": sessions, "unknownUntil": null });
-    assert_eq!(since(0).await, reply(json!([secret, quoted]), json!([session])));
+    assert_eq!(since(0).await, reply(json!([secret, quoted]), json!(both)));
     assert_eq!(since(erased).await, reply(json!([]), json!([])), "what is typed afterwards is the user's own");
     let events = json!(studio.events("").await);
     studio.kill().await;
@@ -40,7 +44,7 @@ async fn a_fingerprint_goes_after_thirty_days_and_a_client_is_then_told_that_it_
     let mut traces: Value = serde_json::from_str(&store.secret("fingerprints").await.unwrap().unwrap()).unwrap();
     traces[0]["at"] = json!(studio_store::now().0 - 31 * 24 * 60 * 60 * 1000);
     let age = |mut change: Change| async {
-        change.set_secret("fingerprints", Some(&traces.to_string()));
+        change.set_secret("fingerprints", Some(&traces.to_string()))?;
         change.execute(Command::stream("age"), Ignore).await.map(|()| change)
     };
     store.commit(&Origin::new(Actor::user()), age).await.unwrap();

@@ -44,6 +44,7 @@ async fn every_clash_of_an_upload_is_named_and_decided_alone_and_a_replacement_c
         .await
         .refused(409, ": b.txt, 图");
     upload(&studio, &[], &["c.txt", "c.txt"]).await.refused(400, "twice");
+    assert_ne!(upload(&studio, &[], &["a.txt", "c.txt", "c.txt/beneath"]).await.status, 200);
     assert_eq!((home.read("workspace/a.txt").as_str(), home.has("workspace/c.txt")), ("old", false));
 
     let decided = [("replace", "false"), ("overwrite", "a.txt"), ("keepBoth", "b.txt"), ("keepBoth", "图")];

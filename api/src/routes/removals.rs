@@ -52,5 +52,5 @@ async fn find_removals(
         Some(after) => app.studio.removals(after, command.body.texts.unwrap_or_default()).await?,
         None => Removals { latest: app.studio.latest_removal().await?, ..Removals::default() },
     };
-    Ok(Json(RemovalsSince { ok: true, latest, found, erased, unknown_until }))
+    Ok(Json(RemovalsSince { ok: true, latest, found, erased: Vec::from_iter(erased), unknown_until }))
 }

@@ -1,5 +1,5 @@
 import i18next from "i18next";
-import { type FormEvent, type ReactNode, useRef, useState } from "react";
+import { type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { FormState } from "~/lib/form";
 import { later } from "~/lib/later";
@@ -8,7 +8,7 @@ import { FormError, submitting } from "./Fields";
 import { FormProblems, RestoredNotice } from "./FormNotices";
 import { DiscardQuestion, LeaveGuard } from "./LeaveGuard";
 import type { Props } from "./Modal";
-import { report } from "./Toasts";
+import { report, withdraw } from "./Toasts";
 
 /** Open for as long as it is rendered. */
 export const Dialog = later(async () => (await import("./Modal")).Modal);
@@ -39,6 +39,7 @@ export function FormDialog(props: FormProps): ReactNode {
     useRef<"unsent" | "sent">(undefined),
     useState(false),
   ];
+  useEffect(() => withdraw(i18next.t("forms.kept")), []);
   const isUnsaved = (): boolean => !form && (typing.current === "unsent" || (typing.current === "sent" && !!error));
   const dismiss = (): void => {
     if (form?.isChanged) report({ title: i18next.t("forms.kept"), detail: i18next.t("forms.keptDetail") }, 4000);
@@ -70,9 +71,10 @@ export function FormDialog(props: FormProps): ReactNode {
           event.currentTarget.requestSubmit();
         }}
       >
-        <h2 className="wrap-anywhere font-heading font-semibold text-base">{label}</h2>
-        {form && <RestoredNotice form={form} />}
+        <h2 className="wrap-anywhere -order-2 font-heading font-semibold text-base">{label}</h2>
         {children}
+        {/* It is shown first, and comes later so that the dialog does not open with the focus on Discard. */}
+        {form && <RestoredNotice form={form} className="-order-1" />}
         {form && <FormProblems form={form} />}
         <FormError>{error?.message}</FormError>
         <div className="flex flex-wrap justify-end gap-2">

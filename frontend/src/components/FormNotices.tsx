@@ -1,17 +1,21 @@
 // What a form says about its draft, and about other people's changes to what it edits.
 
-import type { ReactNode } from "react";
+import clsx from "clsx";
+import { type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import type { FormState } from "~/lib/form";
 import { Button } from "./Button";
 import { FormError } from "./Fields";
 
 /** Above the fields. */
-export function RestoredNotice({ form }: { form: FormState }): ReactNode {
+export function RestoredNotice({ form, className }: { form: FormState; className?: string }): ReactNode {
   const { t } = useTranslation();
   return (
     form.isRestored && (
-      <div role="status" className="flex items-center justify-between gap-2 rounded-lg border border-line-subtle pl-3">
+      <div
+        role="status"
+        className={clsx("flex items-center justify-between gap-2 rounded-lg border border-line-subtle pl-3", className)}
+      >
         <p className="py-1 text-muted">{t("forms.restored")}</p>
         <Button look="quiet" onClick={form.discard}>
           {t("forms.discard")}
@@ -24,9 +28,21 @@ export function RestoredNotice({ form }: { form: FormState }): ReactNode {
 /** Above the buttons. */
 export function FormProblems({ form: { clashes, error } }: { form: FormState }): ReactNode {
   const { t } = useTranslation();
-  if (clashes.length === 0) return <FormError>{error?.message}</FormError>;
+  const place = useRef<HTMLDivElement>(null);
+  // A save from the keyboard can fail while the end of a long form is out of sight.
+  useEffect(() => {
+    if (error) place.current?.scrollIntoView({ block: "nearest" });
+  }, [error]);
+  if (clashes.length === 0)
+    return (
+      error && (
+        <div ref={place}>
+          <FormError>{error.message}</FormError>
+        </div>
+      )
+    );
   return (
-    <div role="alert" className="grid grid-cols-1 gap-3 rounded-lg border border-danger/50 p-3">
+    <div ref={place} role="alert" className="grid grid-cols-1 gap-3 rounded-lg border border-danger/50 p-3">
       <div>
         <p className="font-medium">{t("forms.clash")}</p>
         <p className="text-muted">{t("forms.settleFirst")}</p>

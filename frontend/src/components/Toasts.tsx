@@ -20,6 +20,10 @@ function dismiss(toast: Toast): void {
   toasts.set(toasts.get().filter((other) => other !== toast));
 }
 
+export function withdraw(title: string): void {
+  toasts.set(toasts.get().filter((toast) => toast.title !== title));
+}
+
 /** With no time, it stays until it is dismissed. */
 export function report(toast: Toast, shownMs?: number): void {
   toasts.set([...toasts.get().filter(({ title }) => title !== toast.title), toast].slice(-3));

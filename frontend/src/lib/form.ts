@@ -87,6 +87,8 @@ export function useForm<V extends object, R>(options: Options<V, R>): Form<V> {
   const [draft, latest, isSending] = [useDraft<Draft<V>>(name), useRef(options), useRef(false)];
   latest.current = options;
   const read = (): Draft<V> => readDraft<Draft<V>>(name) ?? { edits: {} };
+  // After an earlier visit's try, what is typed now may be meant for another thing, and must not change that one.
+  const isEarlierTry = useRef(!!draft?.unanswered?.length);
   const keep = (part: Partial<Draft<V>>): void => {
     const next = { ...read(), ...part };
     if (Object.keys(next.edits).length > 0 || next.unanswered?.length) keepDraft(name, next, { about, isSecret });
@@ -115,7 +117,7 @@ export function useForm<V extends object, R>(options: Options<V, R>): Form<V> {
   /** The key has been used, so one of the earlier tries did arrive, and it was not the same as this one. */
   const sendAfterEarlier = async (content: Content<V>): Promise<R> => {
     const [{ save, amend }, { key = "", unanswered = [] }] = [latest.current, read()];
-    for (const earlier of amend && version === undefined ? unanswered : []) {
+    for (const earlier of amend && version === undefined && !isEarlierTry.current ? unanswered : []) {
       const made = await save({ ...earlier, headers: { [KEY_HEADER]: key } }).catch((error: Error) =>
         hasStatus(error, 422) ? undefined : Promise.reject(error),
       );
@@ -125,6 +127,7 @@ export function useForm<V extends object, R>(options: Options<V, R>): Form<V> {
     }
     if (version === undefined) {
       keep({ key: undefined, unanswered: [] });
+      isEarlierTry.current = false;
       throw new Error(i18next.t("forms.arrived"));
     }
     keep({ key: newKey() });

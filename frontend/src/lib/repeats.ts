@@ -24,7 +24,7 @@ let unanswered: { request: string; key: string } | undefined;
 export const keyCommands: Middleware = {
   async onRequest({ request }) {
     if (request.method === "GET" || UNKEYED.test(request.url)) return;
-    if (request.headers.has(KEY_HEADER) || request.headers.get("Content-Type")?.startsWith("multipart/")) {
+    if (request.headers.has(KEY_HEADER)) {
       unanswered = undefined;
       return;
     }

@@ -98,6 +98,20 @@ fn places_for(workspace: &Workspace, path: &str, files: &[UploadedFile]) -> io::
     }
 }
 
+/// If one cannot be written, those before it are taken back.
+fn write_all(root: &Root, places: &[String], files: &[UploadedFile], disposal: &mut Disposal) -> io::Result<()> {
+    let mut new: Vec<&String> = Vec::new();
+    for (place, UploadedFile { bytes, .. }) in places.iter().zip(files) {
+        let is_new = root.has(place).is_ok_and(|exists| !exists);
+        if let Err(error) = disposal.replace(root, place, bytes, || root.write(place, bytes)) {
+            disposal.take_back(root)?;
+            return new.iter().try_for_each(|place| root.remove(place)).and(Err(error));
+        }
+        new.extend(is_new.then_some(place));
+    }
+    Ok(())
+}
+
 /// As `notes (2).txt`, with the first number that is free.
 fn numbered(root: &Root, path: &str, taken: &mut HashSet<String>) -> io::Result<String> {
     let ending = std::path::Path::new(path).extension().map_or(0, |ending| ending.len() + 1);
@@ -125,12 +139,9 @@ impl FileChange {
                 return Ok(disposal.with(Deed::new(Some(version), [written(&path, content.len())])));
             }
             Self::Upload { path, files } => {
-                let write = |(place, UploadedFile { bytes, .. }): (&String, &UploadedFile)| {
-                    disposal
-                        .replace(root, place, bytes, || root.write(place, bytes))
-                        .map(|()| written(place, bytes.len()))
-                };
-                places_for(workspace, &path, &files)?.iter().zip(&files).map(write).collect::<io::Result<_>>()?
+                let places = places_for(workspace, &path, &files)?;
+                write_all(root, &places, &files, &mut disposal)?;
+                places.iter().zip(&files).map(|(place, file)| written(place, file.bytes.len())).collect()
             }
             Self::MakeFolder(path) => {
                 let path = inside(&path)?;

@@ -66,6 +66,17 @@ impl Disposal {
         Ok(written)
     }
 
+    /// For a command that has failed half way.
+    pub fn take_back(&mut self, root: &Root) -> io::Result<()> {
+        while let Some((id, TrashEvent::Added { item, .. })) = self.events.pop() {
+            if root.has(&item.path)? {
+                root.remove(&item.path)?;
+            }
+            self.trash.move_out(id.as_str(), root, &item.path)?;
+        }
+        Ok(())
+    }
+
     pub fn with<T>(self, deed: Deed<T>) -> Deed<T> {
         Deed { trash: self.events, ..deed }
     }
@@ -76,12 +87,7 @@ impl Disposal {
         if replace && root.has(&path)? {
             self.remove(root, &path, Reason::Replaced)?;
         }
-        if let Err(error) = self.trash.move_out(id.as_str(), root, &path) {
-            for (displaced, _) in &self.events {
-                self.trash.move_out(displaced.as_str(), root, &path)?;
-            }
-            return Err(error);
-        }
+        self.trash.move_out(id.as_str(), root, &path).or_else(|error| self.take_back(root).and(Err(error)))?;
         self.events.push((id, TrashEvent::Restored {}));
         Ok(())
     }

@@ -1,7 +1,6 @@
 // What has been typed or attached and not sent, for each session.
 
 import { draftFiles, dropDraft, keepDraft, readDraft, useDraftFiles, useDraft as useKept } from "~/lib/drafts";
-import { onEvent } from "~/lib/live";
 
 export interface Draft {
   text: string;
@@ -27,10 +26,6 @@ export function putBack(session: string, { text, files }: Draft): void {
   const draft = getDraft(session);
   setDraft(session, { text: [text, draft.text].filter(Boolean).join("\n\n"), files: [...files, ...draft.files] });
 }
-
-onEvent(({ type, sessionKey }) => {
-  if (type === "session.deleted" && sessionKey) setDraft(sessionKey, BLANK);
-});
 
 export function useDraft(session: string): Draft {
   return { text: useKept<string>(keyOf(session)) ?? "", files: useDraftFiles(keyOf(session)) };

@@ -3,6 +3,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { address, api, call, type Schemas } from "~/lib/api";
 import { following } from "~/lib/queries";
+import { KEY_HEADER, newKey } from "~/lib/repeats";
 
 export type Entry = Schemas["FileEntry"];
 
@@ -60,29 +61,37 @@ export async function clashesOf(profile: string | undefined, folder: string, fil
   return (await call(api.POST("/api/files/clashes", { params: { query: { profile } }, body }))).clashes;
 }
 
+/** A form gets a new boundary each time that it is sent, so a repeat needs the same bytes as well as the same key. */
+let unanswered: { files: File[]; wish: string; body: Blob; headers: Record<string, string> } | undefined;
+
 /** A file whose name is taken, and for which nothing was decided, is a 409. */
-export function upload(
+export async function upload(
   profile: string | undefined,
   folder: string,
   files: File[],
   decisions: Map<string, Decision>,
 ): Promise<Schemas["FileChanged"]> {
-  const form = new FormData();
-  form.set("path", `./${folder}/`);
-  form.set("replace", "false");
-  for (const file of files) {
-    const decision = decisions.get(file.name);
-    if (decision) form.append(decision, file.name);
-    form.append("file", file);
+  const wish = JSON.stringify([profile, folder, ...decisions]);
+  if (unanswered?.wish !== wish || unanswered.files !== files) {
+    const form = new FormData();
+    form.set("path", `./${folder}/`);
+    form.set("replace", "false");
+    for (const file of files) {
+      const decision = decisions.get(file.name);
+      if (decision === "skip") continue;
+      if (decision) form.append(decision, file.name);
+      form.append("file", file);
+    }
+    const encoded = new Response(form);
+    const headers = { "Content-Type": encoded.headers.get("Content-Type") ?? "", [KEY_HEADER]: newKey() };
+    unanswered = { files, wish, headers, body: await encoded.blob() };
   }
-  return call(
-    api.POST("/api/files", {
-      params: { query: { profile } },
-      body: {},
-      bodySerializer: () => form,
-      headers: { "Content-Type": null },
-    }),
+  const { body, headers } = unanswered;
+  const reply = await call(
+    api.POST("/api/files", { params: { query: { profile } }, body: {}, bodySerializer: () => body, headers }),
   );
+  unanswered = undefined;
+  return reply;
 }
 
 export function downloadAddress(profile: string | undefined, path: string): string {

@@ -16,10 +16,9 @@ export function useUpload(profile: string | undefined): Upload {
     for (const id of trashed) await restore(profile, id, true);
   };
   const finish = async (folder: string, files: File[], decisions: Map<string, Decision>): Promise<void> => {
-    const wanted = files.filter(({ name }) => decisions.get(name) !== "skip");
-    if (wanted.length === 0) return ask(undefined);
+    if (files.every(({ name }) => decisions.get(name) === "skip")) return ask(undefined);
     try {
-      const { trashed } = await upload(profile, folder, wanted, decisions);
+      const { trashed } = await upload(profile, folder, files, decisions);
       ask(undefined);
       if (trashed.length === 0) return report({ title: t("files.uploaded") }, 3000);
       offerUndo(t("files.uploadedOver", { replaced: trashed.length }), () =>
