@@ -78,7 +78,7 @@ pub struct Blueprint {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conductor_config: Option<ConductorConfig>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub workflow: Option<Graph>,
+    pub workflow: Option<Box<Graph>>,
 }
 
 /// Version 2 added the workflow and the members' own settings, all of them optional.
@@ -150,7 +150,7 @@ impl Blueprint {
         };
         let title = required("name", self.name)?;
         Charter::check_size(self.default_members.len())?;
-        self.workflow.as_ref().map(Graph::dependencies).transpose()?;
+        self.workflow.as_deref().map(Graph::dependencies).transpose()?;
         let seat = |seat: Seat| {
             Ok(Seat {
                 id: name("id", seat.id.map(|id| id.to_string()), MAX_NAME)?.map(MemberId::new),

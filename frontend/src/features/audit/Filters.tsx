@@ -16,7 +16,7 @@ const KINDS = {
   jobs: "job.*,channel.*",
   budgets: "budget.*,run.held,run.released",
   home: "revision.*,skill.*,config.*,profile.*,provider.*,plugin.*",
-  machine: "file.*,terminal.*,gateway.*,hermes.*,service.*",
+  machine: "file.*,trash.*,terminal.*,gateway.*,hermes.*,service.*",
   bots: "chat.bound,chat.refused",
   access: "login.*,settings.*,log.*",
   everything: "*",

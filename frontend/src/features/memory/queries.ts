@@ -2,7 +2,7 @@ import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, call, hasStatus, type Schemas } from "~/lib/api";
 import { following } from "~/lib/queries";
 
-const meta = following("revision.", "file.");
+const meta = following("revision.", "file.", "trash.");
 
 /** Those that Hermes or Studio gives the model. They are offered even before they exist. */
 export const WELL_KNOWN = {
