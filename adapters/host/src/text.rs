@@ -7,11 +7,17 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 /// Decodes a file in whatever encoding it has, without its byte order mark and with `\n` line ends.
 /// `None` if it is not text.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let (text, _) = encoding_of(bytes).0.decode_with_bom_removal(bytes);
-    // Some programs pad a file with zeros.
-    let text = text.trim_end_matches('\0');
-    let is_binary = |c: char| c < ' ' && !"\t\n\r\x08\x0b\x0c\x1a\x1b".contains(c);
-    (!text.contains(is_binary)).then(|| with_line_feeds(text))
+    let encoding = encoding_of(bytes).0;
+    let read = |bytes| {
+        let (text, _) = encoding.decode_with_bom_removal(bytes);
+        // Some programs pad a file with zeros.
+        let text = text.trim_end_matches('\0');
+        let is_binary = |c: char| c < ' ' && !"\t\n\r\x08\x0b\x0c\x1a\x1b".contains(c);
+        (!text.contains(is_binary)).then(|| with_line_feeds(text))
+    };
+    // Most binary files show it at their start, and decoding one whole takes three times its size.
+    read(&bytes[..bytes.len().min(1024)])?;
+    read(bytes)
 }
 
 fn with_line_feeds(text: &str) -> String {

@@ -58,7 +58,9 @@ fn past(
     try_stream! {
         while let Some(entries) = pages.next().await? {
             for entry in entries {
-                if let Some(event) = translator.translate(&entry).await? {
+                let event = translator.translate(&entry).await?;
+                drop(entry);
+                if let Some(event) = event {
                     yield event;
                 }
             }
@@ -70,8 +72,8 @@ fn live(store: &Store, subject: Option<SessionKey>, after: Position) -> impl Str
     let (mut tail, mut translator) = (store.tail(after, subject), Translator::new(store));
     try_stream! {
         loop {
-            let entry = tail.next().await?;
-            if let Some(event) = translator.translate(&entry).await? {
+            let event = translator.translate(&*tail.next().await?).await?;
+            if let Some(event) = event {
                 yield event;
             }
         }

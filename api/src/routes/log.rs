@@ -8,7 +8,7 @@ use axum::response::Response;
 use axum::response::sse::Event;
 use serde::{Deserialize, Serialize};
 use studio_domain::{Position, SessionKey};
-use studio_store::Filter;
+use studio_store::{Entry, Filter};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -70,6 +70,11 @@ pub struct Cursor {
     pub session_key: Option<SessionKey>,
 }
 
+fn frame_of(entry: &Entry) -> Event {
+    let data = entry.rendered.get_or_init(|| serde_json::to_string(&LogEvent::from(entry)).unwrap_or_default());
+    Event::default().id(entry.position.to_string()).event("message").data(data)
+}
+
 /// Follow the log
 ///
 /// Each frame is a `message` with one event, and its position as the id. A cursor that is not a
@@ -91,9 +96,9 @@ async fn follow_log(
             yield reset;
         }
         loop {
-            let entry = tail.next().await?;
-            let data = entry.rendered.get_or_init(|| serde_json::to_string(&LogEvent::from(entry.as_ref())).unwrap_or_default());
-            yield Event::default().id(entry.position.to_string()).event("message").data(data);
+            // The entry goes before the yield, where a client may stall.
+            let frame = frame_of(&*tail.next().await?);
+            yield frame;
         }
     };
     Ok(sse::reply(app, listener, frames))

@@ -121,8 +121,8 @@ impl Studio {
             let mut content = bytes.as_deref().filter(|_| !file.is_image()).and_then(as_text);
             // A long text may be cut from the history later, or not fit the window at all.
             let is_short = content.as_ref().is_some_and(|content| content.len() <= packing.history_bytes / 4);
-            match (bytes, path) {
-                (Some(bytes), _) if file.is_image() => {
+            match (bytes.filter(|_| file.is_image()), path) {
+                (Some(bytes), _) => {
                     unpacked.images.push(Image { content_type: content_type.clone(), bytes })
                 }
                 (_, Some(path)) if !is_short => {
