@@ -55,6 +55,7 @@ mod portable;
 mod prices;
 mod profiles;
 mod projections;
+mod providers;
 mod requests;
 mod revisions;
 mod rules;

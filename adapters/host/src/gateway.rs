@@ -63,6 +63,12 @@ pub fn gateway_pid(home: &Path) -> Option<u32> {
     with_gateway(home, |process| process.pid().as_u32())
 }
 
+/// When this home's gateway started, in milliseconds since 1970, also if it runs in another container.
+pub fn started_at(home: &Path) -> Option<i64> {
+    let written = std::fs::metadata(home.join("gateway.pid")).ok()?.modified().ok()?;
+    i64::try_from(written.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis()).ok()
+}
+
 /// After SIGTERM a gateway lingers until its turns have ended, so it gets ten seconds.
 pub fn stop_gateway(home: &Path) -> io::Result<()> {
     for signal in [Signal::Term, Signal::Kill] {

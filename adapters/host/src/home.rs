@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::providers::Provider;
 use crate::{dotenv, text, yaml};
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -16,7 +15,7 @@ const DEFAULT_APPROVAL_TIMEOUT: Duration = Duration::from_secs(60);
 /// A reading of `.env` and `config.yaml`. Either may be missing.
 #[derive(Debug, Default)]
 pub struct HermesHome {
-    env: HashMap<String, String>,
+    pub(crate) env: HashMap<String, String>,
     config: Value,
     /// A sentence for each file that is there but could not be read.
     pub problems: Vec<String>,
@@ -28,13 +27,6 @@ pub struct ConfiguredModel {
     pub provider: Option<String>,
     /// In tokens.
     pub window: Option<u64>,
-}
-
-/// Where Hermes sends a model's prompts.
-pub struct ModelServer {
-    pub address: String,
-    /// The one in the config, for a server of the user's own choosing.
-    pub key: Option<String>,
 }
 
 /// What Hermes does about a dangerous action before Studio hears of it.
@@ -98,34 +90,6 @@ impl HermesHome {
         }
     }
 
-    /// `None` if neither the config nor Studio knows its provider's address.
-    pub fn model_server(&self, alias: Option<&str>) -> Option<ModelServer> {
-        let route = |key| self.setting(&["platforms", "api_server", "extra", "model_routes", alias?, key]);
-        let provider = self.model(alias).provider.unwrap_or_default().to_lowercase();
-        let is_default = self.model(None).provider.unwrap_or_default().eq_ignore_ascii_case(&provider);
-        let name = provider.strip_prefix("custom:").unwrap_or(&provider);
-        let named = |key: &str| {
-            let listed = self.value(&["custom_providers"]).and_then(Value::as_array).into_iter().flatten();
-            let mut listed =
-                listed.filter(|entry| entry["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name)));
-            self.setting(&["providers", name, key]).or_else(|| Some(listed.next()?[key].as_str()?.to_owned()))
-        };
-        let default = |key| self.setting(&["model", key]).filter(|_| is_default);
-        // Each key stays with the address that it is written beside.
-        let written = [
-            (route("base_url"), route("api_key")),
-            (named("base_url"), named("api_key").or_else(|| self.env.get(&named("key_env")?).cloned())),
-            (default("base_url"), default("api_key")),
-            (Provider::named(&provider).and_then(|known| known.address(&self.env)), None),
-        ];
-        let (address, key) = written.into_iter().find_map(|(address, key)| Some((address?, key)))?;
-        let expand = |key: String| match variable_in(&key) {
-            Some(variable) => self.env.get(variable).cloned(),
-            None => Some(key),
-        };
-        Some(ModelServer { address, key: key.and_then(expand) })
-    }
-
     /// Unknown without a config.
     pub fn approval_policy(&self) -> Option<ApprovalPolicy> {
         let written =
@@ -169,7 +133,7 @@ impl HermesHome {
         from_env.or_else(|| self.setting(&["platforms", "api_server", "extra", key]))
     }
 
-    fn value(&self, path: &[&str]) -> Option<&Value> {
+    pub(crate) fn value(&self, path: &[&str]) -> Option<&Value> {
         let mut value = &self.config;
         for name in path {
             let fields = value.as_object()?;
@@ -179,18 +143,13 @@ impl HermesHome {
         Some(value)
     }
 
-    fn setting(&self, path: &[&str]) -> Option<String> {
+    pub(crate) fn setting(&self, path: &[&str]) -> Option<String> {
         match self.value(path)? {
             Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
             Value::Number(number) => Some(number.to_string()),
             _ => None,
         }
     }
-}
-
-/// The name in `${NAME}`.
-fn variable_in(value: &str) -> Option<&str> {
-    value.strip_prefix("${")?.strip_suffix('}')
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>, String> {

@@ -19,6 +19,7 @@ pub mod profiles;
 pub mod providers;
 mod replace;
 pub mod root;
+pub mod routing;
 pub mod secrets;
 pub mod shelf;
 pub mod sign_in;
@@ -31,7 +32,7 @@ mod web;
 pub mod workspace;
 pub mod yaml;
 
-pub use home::{ApprovalMode, ApprovalPolicy, HermesHome, ModelServer};
+pub use home::{ApprovalMode, ApprovalPolicy, HermesHome};
 use sha2::{Digest, Sha256};
 
 /// SHA-256, in hex.

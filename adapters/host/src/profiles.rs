@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::home::read_text;
 use crate::root::{invalid, optional};
-use crate::{config, replace};
+use crate::{config, replace, routing};
 
 pub const DEFAULT: &str = "default";
 const MAX_NAME: usize = 64;
@@ -58,13 +58,8 @@ impl Profiles {
     }
 
     /// It appears whole or not at all. A copy has its source's settings, personality and keys, but not its
-    /// gateway's address or its bots, which two cannot share.
-    pub fn create(
-        &self,
-        name: &str,
-        source: Option<&str>,
-        settings: impl Fn(&mut config::Config) -> io::Result<()>,
-    ) -> io::Result<()> {
+    /// gateway's address or its bots, which two cannot share. `settings` are merged into its config.
+    pub fn create(&self, name: &str, source: Option<&str>, settings: &serde_json::Value) -> io::Result<()> {
         let (home, source) = (self.vacant(name)?, source.map(|source| self.home(source)).transpose()?);
         std::fs::create_dir_all(self.root.join("profiles"))?;
         let draft = tempfile::Builder::new().prefix(".new-").tempdir_in(self.root.join("profiles"))?;
@@ -78,7 +73,11 @@ impl Profiles {
         let unshared =
             config::variables(draft.path())?.into_keys().filter(is_unshared).map(|name| (name, String::new()));
         config::set_variables(draft.path(), &unshared.collect())?;
-        config::edit(draft.path(), |config| config.set(&["platforms"], None).and_then(|()| settings(config)))?;
+        let variables = config::variables(draft.path())?;
+        config::edit(draft.path(), |config| {
+            config.set(&["platforms"], None)?;
+            routing::merge(config, settings, &variables)
+        })?;
         std::fs::rename(draft.path(), home).map(|()| drop(draft.keep()))
     }
 

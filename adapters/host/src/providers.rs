@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use url::Url;
+
 pub enum Access {
     /// In one of these variables of `.env`. Studio writes the first.
     Key(&'static [&'static str]),
@@ -82,6 +84,20 @@ impl Provider {
 
     /// Where its prompts go if the form's address is left empty.
     pub fn address(&self, variables: &HashMap<String, String>) -> Option<String> {
-        self.moved_to(variables).or(self.usual_address).map(str::to_owned)
+        let (moved, usual) = (self.moved_to(variables), self.usual_address);
+        if self.is_open() { usual.or(moved) } else { moved.or(usual) }.map(str::to_owned)
+    }
+
+    /// Whether Hermes heeds this as `model.base_url`. It passes over one that it does not, and uses the provider's own.
+    pub(crate) fn takes(&self, address: &Url) -> bool {
+        let host = address.host_str().unwrap_or_default();
+        match self.id {
+            "nous" | "openai-codex" | "openrouter" | "xai" => false,
+            "anthropic" => {
+                [".anthropic.com", ".claude.com", ".azure.com"].iter().any(|domain| host.ends_with(domain))
+                    || address.path().trim_end_matches('/').trim_end_matches("/v1").ends_with("/anthropic")
+            }
+            _ => true,
+        }
     }
 }

@@ -29,6 +29,16 @@ pub fn is_signed_in(home: &Path, provider: &str) -> bool {
     Root::open(home).and_then(|root| sign_ins(&root)).is_ok_and(|store| store["providers"][provider].is_object())
 }
 
+/// Whether Hermes keeps a sign-in or a key of its own for the provider. It also notes those that it found in variables.
+pub fn has_credentials(home: &Path, provider: &str) -> bool {
+    Root::open(home).and_then(|root| sign_ins(&root)).is_ok_and(|store| {
+        let mut pool = store["credential_pool"][provider].as_array().into_iter().flatten();
+        let signed_in = &store["providers"][provider];
+        pool.any(|entry| !entry["source"].as_str().unwrap_or_default().starts_with("env:"))
+            || ["access_token", "tokens"].iter().any(|field| signed_in.get(field).is_some())
+    })
+}
+
 pub async fn device_code(portal: &Url) -> io::Result<Value> {
     let request = web::request(Method::POST, portal, ["api", "oauth", "device", "code"])?;
     web::json(SERVICE, request.form(&[("client_id", CLIENT), ("scope", SCOPE)])).await

@@ -1,6 +1,6 @@
 //! Hermes's own settings, providers and model aliases. Secrets can be written here, and are read only as masks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use axum::Json;
 use axum::extract::State;
@@ -79,11 +79,14 @@ struct HermesConfig {
     active_provider: String,
     active_model: String,
     hermes_home: String,
+    /// Variables that were removed from `.env`, and that the gateway has until it restarts.
+    removed_keys: BTreeSet<String>,
 }
 
 /// Get Hermes's config
 #[utoipa::path(get, path = "/api/hermes-config", tag = "Hermes", params(InProfile), responses((status = OK, body = HermesConfig)))]
-async fn get_config(InHome(home): InHome) -> Result<Json<HermesConfig>> {
+async fn get_config(State(app): State<App>, InHome(home): InHome) -> Result<Json<HermesConfig>> {
+    let removed_keys = app.studio.removed_keys().await?;
     let read = home.look(|home| {
         let (config, model) =
             (secrets::masked(config::read(&home.folder)?), HermesHome::read(&home.folder).model(None));
@@ -98,6 +101,7 @@ async fn get_config(InHome(home): InHome) -> Result<Json<HermesConfig>> {
             hermes_home: home.folder.display().to_string(),
             config,
             env,
+            removed_keys,
         })
     });
     Ok(Json(read.await?))
@@ -125,7 +129,8 @@ fn saved(position: Position, message: &'static str) -> Result<Done<ConfigSaved>>
 
 /// Change Hermes's config and `.env`
 ///
-/// Only the bytes of the values that differ are changed.
+/// Only the bytes of the values that differ are changed. When a model's provider or server changes, the old one's
+/// address, key, `api_mode` and `context_length` go, unless the patch gives them.
 #[utoipa::path(patch, path = "/api/hermes-config", tag = "Hermes", params(InProfile), request_body = ConfigPatch, responses((status = OK, body = ConfigSaved)))]
 async fn change_config(
     State(app): State<App>,
@@ -138,7 +143,13 @@ async fn change_config(
     };
     let (patch, variables) = (Value::Object(patch), command.body.env.unwrap_or_default().into_iter());
     let variables = variables.map(|(name, value)| (name, value.unwrap_or_default().trim().to_owned())).collect();
-    let commit = app.studio.configure(&command.origin, &home, variables, move |config| config.merge(&patch)).await?;
+    let commit = app.studio.patch_config(&command.origin, &home, variables, patch).await?;
+    if !app.studio.removed_keys().await?.is_empty() {
+        return saved(
+            commit.position,
+            "Saved. The gateway has a removed key until it restarts, and is given no turn for that provider.",
+        );
+    }
     saved(commit.position, "Saved. Some settings take effect only when the gateway restarts.")
 }
 
@@ -152,6 +163,8 @@ struct NewModel {
     /// Those of the default model, if left out.
     provider: Option<String>,
     base_url: Option<String>,
+    /// For a server of its own. That is never sent the default model's.
+    api_key: Option<String>,
 }
 
 /// Add a model to those that the gateway offers
@@ -159,9 +172,11 @@ struct NewModel {
 /// It is written as an alias in Hermes's config, which the gateway reads when it starts.
 #[utoipa::path(post, path = "/api/models", tag = "Hermes", request_body = NewModel, responses((status = OK, body = ConfigSaved)))]
 async fn add_model(State(app): State<App>, command: Command<NewModel>) -> Result<Done<ConfigSaved>> {
-    let NewModel { model, alias, provider, base_url } = command.body;
-    let [model, alias, provider, base_url] = [Some(model), alias, provider, base_url].map(crate::wire::filled);
+    let NewModel { model, alias, provider, base_url, api_key } = command.body;
+    let [model, alias, provider, base_url, api_key] =
+        [Some(model), alias, provider, base_url, api_key].map(crate::wire::filled);
     let model = model.ok_or(ApiError::invalid("model is required"))?;
-    let commit = app.studio.add_model(&command.origin, ModelRoute { model, alias, provider, base_url }).await?;
+    let commit =
+        app.studio.add_model(&command.origin, ModelRoute { model, alias, provider, base_url, api_key }).await?;
     saved(commit.position, "Saved. The gateway offers it once it has been restarted.")
 }

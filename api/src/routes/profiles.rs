@@ -141,18 +141,21 @@ struct NewProfile {
     /// Copies its config, `SOUL.md` and keys, but not its gateway's address or its bots.
     clone_from: Option<String>,
     model: Option<String>,
+    /// With another than its source's, a copy has none of that one's address, key or `api_mode`.
     provider: Option<String>,
+    /// For a custom server.
+    base_url: Option<String>,
 }
 
 /// Create a profile
 #[utoipa::path(post, path = "/api/profiles/create", tag = "Profiles", request_body = NewProfile, responses((status = OK, body = OneProfile)))]
 async fn create_profile(State(app): State<App>, command: Command<NewProfile>) -> Result<Done<OneProfile>> {
-    let NewProfile { name, clone_from, model, provider } = command.body;
+    let NewProfile { name, clone_from, model, provider, base_url } = command.body;
     let given = |(field, text): (&str, Option<String>)| {
         Some((field.to_owned(), json!(text.filter(|text| !text.trim().is_empty())?.trim())))
     };
     let model: serde_json::Map<_, _> =
-        [("default", model), ("provider", provider)].into_iter().filter_map(given).collect();
+        [("default", model), ("provider", provider), ("base_url", base_url)].into_iter().filter_map(given).collect();
     let (source, settings) = (
         clone_from.as_deref().map(plain).filter(|name| !name.is_empty()),
         if model.is_empty() { json!({}) } else { json!({ "model": model }) },

@@ -1050,7 +1050,8 @@ export interface paths {
         head?: never;
         /**
          * Change Hermes's config and `.env`
-         * @description Only the bytes of the values that differ are changed.
+         * @description Only the bytes of the values that differ are changed. When a model's provider or server changes, the old one's
+         *     address, key, `api_mode` and `context_length` go, unless the patch gives them.
          */
         patch: operations["change_config"];
         trace?: never;
@@ -3950,6 +3951,8 @@ export interface components {
             };
             hermesHome: string;
             providers: components["schemas"]["ModelProvider"][];
+            /** @description Variables that were removed from `.env`, and that the gateway has until it restarts. */
+            removedKeys: string[];
         };
         History: {
             messages: components["schemas"]["Message"][];
@@ -4626,6 +4629,8 @@ export interface components {
         NewModel: {
             /** @description Its name in the picker. The same as `model` by default. */
             alias?: string | null;
+            /** @description For a server of its own. That is never sent the default model's. */
+            apiKey?: string | null;
             baseUrl?: string | null;
             /** @description As its provider names it. */
             model: string;
@@ -4637,10 +4642,13 @@ export interface components {
             text: string;
         };
         NewProfile: {
+            /** @description For a custom server. */
+            baseUrl?: string | null;
             /** @description Copies its config, `SOUL.md` and keys, but not its gateway's address or its bots. */
             cloneFrom?: string | null;
             model?: string | null;
             name: string;
+            /** @description With another than its source's, a copy has none of that one's address, key or `api_mode`. */
             provider?: string | null;
         };
         NewRule: {

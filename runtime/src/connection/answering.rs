@@ -7,7 +7,8 @@ use std::time::Duration;
 use studio_agents::{Endpoint, LocalModel, local_models};
 use studio_domain::backend;
 use studio_domain::pricing::{PriceList, Served};
-use studio_host::{HermesHome, ModelServer};
+use studio_host::HermesHome;
+use studio_host::routing::ModelServer;
 use tokio::time::Instant;
 
 use super::{Connection, Executor};

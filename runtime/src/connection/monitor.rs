@@ -86,6 +86,11 @@ impl Studio {
     /// The connection for a turn, which should not fail for an outage that is over, or for a moment's
     /// delay: Hermes answers nothing for several seconds while it sets up its first agent.
     pub(crate) async fn connection_for_turn(&self, backend: &str) -> Arc<Connection> {
+        if backend::server_of(backend) == backend::DEFAULT
+            && let Err(error) = self.await_gateway().await
+        {
+            tracing::warn!("whether the gateway is starting could not be told: {error}");
+        }
         // A gateway that has been restarted without its profiles would serve the default in their place.
         let mut connection = match backend::profile_of(backend) {
             Some(_) => self.reconnect_to(backend).await,

@@ -8,10 +8,12 @@ use studio_domain::host::HostEvent;
 use studio_domain::session::MAX_MODEL;
 use studio_domain::{Refusal, backend};
 use studio_host::config::{self, Config};
+use studio_host::routing;
 use studio_host::sign_in::{self, Poll};
 use studio_store::{Commit, Origin};
 
 use super::{Deed, Enacted, Home};
+use crate::settings::check_token;
 use crate::{Result, Studio};
 
 /// A model for the gateway to offer. What is left out is as for its default model.
@@ -20,6 +22,7 @@ pub struct ModelRoute {
     pub alias: Option<String>,
     pub provider: Option<String>,
     pub base_url: Option<String>,
+    pub api_key: Option<String>,
 }
 
 impl Studio {
@@ -46,15 +49,39 @@ impl Studio {
         Ok(commit)
     }
 
+    /// The same, with a patch to merge into the config.
+    pub async fn patch_config(
+        &self,
+        origin: &Origin,
+        home: &Home,
+        variables: BTreeMap<String, String>,
+        patch: Value,
+    ) -> Result<Commit> {
+        let (folder, wanted) = (home.folder.clone(), variables.clone());
+        let edit = move |config: &mut Config| {
+            let mut variables = config::variables(&folder)?;
+            variables.extend(wanted.iter().map(|(name, value)| (name.to_ascii_uppercase(), value.clone())));
+            routing::merge(config, &patch, &variables)
+        };
+        self.configure(origin, home, variables, edit).await
+    }
+
     pub async fn add_model(&self, origin: &Origin, route: ModelRoute) -> Result<Commit> {
-        let ModelRoute { model, alias, provider, base_url } = route;
+        let ModelRoute { model, alias, provider, base_url, api_key } = route;
         let alias = alias.unwrap_or_else(|| model.clone());
         if alias.chars().count() > MAX_MODEL {
             return Err(Refusal::Invalid(format!("a model's alias has {MAX_MODEL} characters at most")).into());
         }
-        let route = json!({ alias: { "model": model, "provider": provider, "base_url": base_url } });
+        if api_key.is_some() && base_url.is_none() && provider.is_none() {
+            return Err(Refusal::Invalid("apiKey needs the provider or the baseUrl that it is for".into()).into());
+        }
+        let mut route = json!({ "model": model, "provider": provider, "base_url": base_url });
+        if let Some(key) = api_key {
+            route["api_key"] = check_token("apiKey", &key)?.into();
+        }
+        let route = json!({ alias: route });
         let patch = json!({ "platforms": { "api_server": { "extra": { "model_routes": route } } } });
-        self.configure(origin, &self.home(None).await?, BTreeMap::new(), move |config| config.merge(&patch)).await
+        self.patch_config(origin, &self.home(None).await?, BTreeMap::new(), patch).await
     }
 
     /// The reply of Nous Portal.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use studio_domain::host::HostEvent;
 use studio_domain::{Actor, Refusal, backend};
 use studio_host::hermes;
-use studio_store::{Commit, Origin};
+use studio_store::{Commit, Entry, Filter, Origin, now};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
@@ -103,15 +103,8 @@ impl Studio {
             let commit = self.store.commit(origin, async |change| Ok::<_, crate::Error>(change)).await?;
             return Ok((commit, None, GatewayState::Running));
         }
-        let (Enacted { commit, outcome }, began) = (self.launch(origin, anew).await?, Instant::now());
-        loop {
-            match self.gateway_state().await? {
-                GatewayState::Starting if began.elapsed() < START_WAIT => {
-                    tokio::time::sleep(Duration::from_millis(300)).await
-                }
-                state => return Ok((commit, outcome.flatten(), state)),
-            }
-        }
+        let Enacted { commit, outcome } = self.launch(origin, anew).await?;
+        Ok((commit, outcome.flatten(), self.settled_gateway_state().await?))
     }
 
     pub async fn stop_gateway(&self, origin: &Origin) -> Result<Commit> {
@@ -137,6 +130,41 @@ impl Studio {
         drop(own);
         self.reconnect_to(backend::DEFAULT).await;
         Ok(commit)
+    }
+
+    /// Waits for a gateway that Studio is starting, so that a turn does not fail for that.
+    pub(crate) async fn await_gateway(&self) -> Result<()> {
+        let was_launching = self.machine.gateway.0.try_lock().is_err();
+        drop(self.machine.gateway.0.lock().await);
+        let starts = Filter { event_types: vec!["gateway.started".into()], newest_first: true, ..Filter::default() };
+        let is_recent = |entry: &Arc<Entry>| now() < entry.occurred_at() + START_WAIT;
+        if was_launching || self.store.read(&starts, 1).await?.iter().any(is_recent) {
+            self.settled_gateway_state().await?;
+        }
+        Ok(())
+    }
+
+    async fn settled_gateway_state(&self) -> Result<GatewayState> {
+        let began = Instant::now();
+        loop {
+            match self.gateway_state().await? {
+                GatewayState::Starting if began.elapsed() < START_WAIT => {
+                    tokio::time::sleep(Duration::from_millis(300)).await
+                }
+                state => return Ok(state),
+            }
+        }
+    }
+
+    /// Only a restart takes a removed key from it. That waits until it has none of Studio's turns.
+    async fn renew(&self) -> Result<()> {
+        if !self.removed_keys().await?.is_empty()
+            && self.require_no_turns().await.is_ok()
+            && self.keeps_gateway().await?
+        {
+            self.launch(&Origin::new(Actor::system()), true).await?;
+        }
+        Ok(())
     }
 
     /// False if it had to be started.
@@ -178,6 +206,9 @@ pub(crate) async fn supervise(studio: Studio) {
                 let has_lasted = started.is_none_or(|started| started.elapsed() > 2 * LONGEST_PAUSE);
                 (pause, started) =
                     (if has_lasted { PATROL } else { LONGEST_PAUSE.min(pause * 2) }, Some(Instant::now()));
+            }
+            if let Err(error) = studio.renew().await {
+                tracing::warn!("the gateway still has a key that was removed: {error}");
             }
             tokio::time::sleep(PATROL).await;
         }

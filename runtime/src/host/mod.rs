@@ -5,6 +5,7 @@ mod doctor;
 mod files;
 mod gateway;
 pub(crate) mod guidance;
+mod keys;
 mod memory;
 mod profiles;
 mod proxy;

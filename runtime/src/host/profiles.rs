@@ -76,7 +76,7 @@ impl Studio {
         settings: Value,
     ) -> Result<Commit> {
         self.change_profiles(origin, move |profiles| {
-            profiles.create(&name, copy_of.as_deref(), |config| config.merge(&settings))?;
+            profiles.create(&name, copy_of.as_deref(), &settings)?;
             Ok(HostEvent::ProfileCreated { name, copy_of })
         })
         .await

@@ -1,6 +1,6 @@
 //! The first run: seeing what this machine has, installing Hermes, and setting it up for Studio.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -69,23 +69,29 @@ impl ModelChoice {
             return Ok((None, BTreeMap::new()));
         };
         let unknown = || Refusal::Invalid("provider must be one of those in GET /api/hermes-config".into());
-        let access = &PROVIDERS.iter().find(|known| known.id == provider).ok_or_else(unknown)?.access;
+        let known = PROVIDERS.iter().find(|known| known.id == provider).ok_or_else(unknown)?;
         let (model, key) = (
             self.model.as_ref().ok_or_else(|| required("model"))?,
             self.key.as_deref().map(|key| check_token("apiKey", key)).transpose()?,
         );
-        let mut settings = json!({ "provider": provider, "default": model, "base_url": null, "api_key": null });
-        let variable = match access {
+        let mut settings = json!({ "provider": provider, "default": model, "base_url": null });
+        let variable = match known.access {
             Access::Key(variables) => variables.first().copied().zip(key),
             Access::SignIn => None,
             Access::Open => {
-                let address = self.address.as_deref().ok_or_else(|| required("baseUrl"))?.trim().trim_end_matches('/');
+                let address = self
+                    .address
+                    .clone()
+                    .or_else(|| known.address(&HashMap::new()))
+                    .ok_or_else(|| required("baseUrl"))?;
+                let address = address.trim().trim_end_matches('/');
                 let checked = check_url("baseUrl", address)?;
                 let has_path = !address.ends_with("/v1") && checked.matches('/').count() > 2;
                 settings["base_url"] = if has_path { checked } else { format!("{checked}/v1") }.into();
                 settings["provider"] = "custom".into();
-                settings["api_key"] = key.map(|_| "${CUSTOM_API_KEY}").into();
-                key.map(|key| ("CUSTOM_API_KEY", key))
+                // A gateway reads the config before each turn, but `.env` only after, so a variable would send the last key.
+                settings["api_key"] = key.into();
+                None
             }
         };
         Ok((Some(settings), variable.map(|(name, key)| (name.to_owned(), key.to_owned())).into_iter().collect()))
@@ -172,10 +178,10 @@ impl Studio {
         variables.extend(key.is_none().then(|| ("API_SERVER_KEY".into(), hex::encode(rand::random::<[u8; 32]>()))));
         variables.extend(port.map(|port| ("API_SERVER_PORT".into(), port.to_string())));
         let timeout = files.approval_timeout().unwrap_or_default().as_secs().max(APPROVAL_SECONDS);
-        let edit = move |config: &mut config::Config| {
-            config.merge(&json!({ "approvals": { "mode": "manual", "timeout": timeout } }))?;
-            model.iter().try_for_each(|model| config.merge(&json!({ "model": model })))
-        };
-        self.configure(origin, &self.home(None).await?, variables, edit).await
+        let mut patch = json!({ "approvals": { "mode": "manual", "timeout": timeout } });
+        if let Some(model) = model {
+            patch["model"] = model;
+        }
+        self.patch_config(origin, &self.home(None).await?, variables, patch).await
     }
 }

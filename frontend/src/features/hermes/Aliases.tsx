@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Card } from "~/components/Card";
@@ -10,6 +10,7 @@ import { SettingsRow } from "~/components/SettingsRow";
 import { api, call } from "~/lib/api";
 import { isRecord } from "~/lib/json";
 import { configQuery, configure, patchAt, valueAt } from "./queries";
+import { ServerFields } from "./ServerFields";
 
 const ROUTES = ["platforms", "api_server", "extra", "model_routes"];
 
@@ -18,13 +19,22 @@ export function Aliases({ offered }: { offered?: string[] }): ReactNode {
   const [{ t }, now] = [useTranslation(), useQuery(configQuery()).data];
   const written = valueAt(now?.config, ROUTES);
   const routes = Object.entries(isRecord(written) ? written : {});
+  const [picked, pick] = useState("");
+  const provider = now?.providers.find(({ id }) => id === picked);
   const add = useMutation({
     mutationFn: (field: (name: string) => string) =>
       call(
         api.POST("/api/models", {
-          body: { model: field("model"), alias: field("alias"), provider: field("provider") },
+          body: {
+            model: field("model"),
+            alias: field("alias"),
+            provider: field("provider"),
+            baseUrl: field("baseUrl"),
+            apiKey: field("apiKey"),
+          },
         }),
       ),
+    onSuccess: () => pick(""),
   });
   const remove = useMutation({
     mutationFn: (alias: string) => configure(undefined, { config: patchAt([...ROUTES, alias], null) }),
@@ -37,7 +47,7 @@ export function Aliases({ offered }: { offered?: string[] }): ReactNode {
           <SettingsRow
             key={alias}
             label={alias}
-            description={["provider", "model"].flatMap((name) => valueAt(route, [name]) ?? []).join(" · ")}
+            description={["provider", "model", "base_url"].flatMap((name) => valueAt(route, [name]) ?? []).join(" · ")}
           >
             <Button onClick={() => remove.mutate(alias)}>{t("common.remove")}</Button>
           </SettingsRow>
@@ -49,7 +59,7 @@ export function Aliases({ offered }: { offered?: string[] }): ReactNode {
           className="grid items-end gap-3 border-line-subtle border-t p-4 first:border-t-0 sm:grid-cols-[1fr_1fr_1fr_auto]"
         >
           <Labelled label={t("providers.provider")}>
-            <Select name="provider">
+            <Select name="provider" value={picked} onChange={({ target }) => pick(target.value)}>
               <option value="">{t("config.default")}</option>
               {now?.providers.map(({ id, name }) => (
                 <option key={id} value={id}>
@@ -64,7 +74,8 @@ export function Aliases({ offered }: { offered?: string[] }): ReactNode {
           <Labelled label={t("providers.alias")}>
             <TextField name="alias" />
           </Labelled>
-          <Button type="submit" disabled={add.isPending}>
+          {provider?.authType === "none" && <ServerFields provider={provider} />}
+          <Button className="justify-self-start" type="submit" disabled={add.isPending}>
             {t("providers.addModel")}
           </Button>
         </form>

@@ -5,11 +5,13 @@ import { Button } from "~/components/Button";
 import { Card } from "~/components/Card";
 import { FormError, Labelled, Select, submitting, TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
+import { RestartNotice } from "~/components/Restart";
 import { SecretRow } from "~/components/SecretRow";
 import { SectionHeader } from "~/components/SectionHeader";
 import { SettingsRow } from "~/components/SettingsRow";
 import type { Schemas } from "~/lib/api";
 import { configQuery, configure, valueAt } from "./queries";
+import { ServerFields } from "./ServerFields";
 import { SignIn } from "./SignIn";
 
 const MESSAGING = [
@@ -23,25 +25,23 @@ const MESSAGING = [
 function DefaultModel({ profile, now }: { profile?: string; now: Schemas["HermesConfig"] }): ReactNode {
   const [{ t }, [picked, pick]] = [useTranslation(), useState<string>()];
   const isOther = picked !== undefined && picked !== now.activeProvider;
-  const address = isOther ? "" : String(valueAt(now.config, ["model", "base_url"]) ?? "");
+  const saved = (name: string): string => (isOther ? "" : String(valueAt(now.config, ["model", name]) ?? ""));
   const save = useMutation({
-    mutationFn: (field: (name: string) => string) =>
-      configure(profile, {
-        config: {
-          model: {
-            ...Object.fromEntries(
-              ["provider", "default", "base_url"].map((name) => [name, field(name).trim() || null]),
-            ),
-            // One provider's key must not go to another.
-            ...(field("provider") !== now.activeProvider && { api_key: null }),
-          },
-        },
-      }),
+    mutationFn: (field: (name: string) => string) => {
+      const [provider, model, address, key] = ["provider", "default", "baseUrl", "apiKey"].map(
+        (name) => field(name).trim() || null,
+      );
+      return configure(profile, {
+        config: { model: { provider, default: model, base_url: address, ...(key && { api_key: key }) } },
+      });
+    },
   });
+  const removeKey = useMutation({ mutationFn: () => configure(profile, { config: { model: { api_key: null } } }) });
+  const provider = now.providers.find(({ id }) => id === (picked ?? now.activeProvider));
   const isListed = now.providers.some(({ id }) => id === now.activeProvider);
   return (
     <Card>
-      <form onSubmit={submitting(save.mutate)} className="grid items-end gap-3 sm:grid-cols-[1fr_1fr_1fr_auto]">
+      <form onSubmit={submitting(save.mutate)} className="grid items-end gap-3 sm:grid-cols-2">
         <Labelled label={t("providers.provider")}>
           <Select
             key={now.activeProvider}
@@ -60,19 +60,24 @@ function DefaultModel({ profile, now }: { profile?: string; now: Schemas["Hermes
         <Labelled label={t("chat.model")}>
           <TextField key={now.activeModel} name="default" required defaultValue={now.activeModel} />
         </Labelled>
-        <Labelled label={t("providers.address")}>
-          <TextField key={address} name="base_url" defaultValue={address} placeholder={t("config.default")} />
-        </Labelled>
-        <Button type="submit" disabled={save.isPending}>
-          {t("common.save")}
-        </Button>
+        <ServerFields provider={provider} address={saved("base_url")} keyMask={saved("api_key")} />
+        <div className="flex gap-2 sm:col-span-2">
+          <Button type="submit" disabled={save.isPending}>
+            {t("common.save")}
+          </Button>
+          {saved("api_key") && (
+            <Button disabled={removeKey.isPending} onClick={() => removeKey.mutate()}>
+              {t("providers.removeKey")}
+            </Button>
+          )}
+        </div>
       </form>
       {save.isSuccess && (
         <p role="status" className="mt-2 text-success">
           {t("config.saved")}
         </p>
       )}
-      <FormError>{save.error?.message}</FormError>
+      <FormError>{(save.error ?? removeKey.error)?.message}</FormError>
     </Card>
   );
 }
@@ -101,6 +106,11 @@ export function Providers({ profile, children }: { profile?: string; children: R
             {children}
             <section>
               <SectionHeader title={t("providers.keys")} subtitle={t("providers.keysAbout")} />
+              {now.removedKeys.length > 0 && (
+                <div className="mb-2">
+                  <RestartNotice title={t("providers.stillHeld", { keys: now.removedKeys.join(", ") })} />
+                </div>
+              )}
               <Card padding="none">
                 <SettingsRow label="Nous Portal">
                   <SignIn

@@ -3,7 +3,7 @@ import { api, call, type Schemas } from "~/lib/api";
 import { isRecord } from "~/lib/json";
 import { following, refresh } from "~/lib/queries";
 
-const meta = following("config.", "revision.", "provider.");
+const meta = following("config.", "revision.", "provider.", "gateway.");
 
 export function configQuery(profile?: string) {
   return queryOptions({

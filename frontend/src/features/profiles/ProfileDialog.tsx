@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
 import { Labelled, Select, TextField } from "~/components/Fields";
 import { api, call } from "~/lib/api";
-import { DEFAULT_PROFILE } from "./queries";
+import { DEFAULT_PROFILE, providersQuery } from "./queries";
 
 /** Renames `oldName`, or without one creates a profile, perhaps as a copy of one of `others`. */
 export function ProfileDialog({
@@ -17,6 +17,9 @@ export function ProfileDialog({
   onClose: () => void;
 }): ReactNode {
   const { t } = useTranslation();
+  const [picked, pick] = useState("");
+  const providers = useQuery({ ...providersQuery, enabled: !oldName }).data;
+  const provider = providers?.find(({ id }) => id === picked);
   const save = useMutation({
     mutationFn: (field: (name: string) => string) =>
       oldName
@@ -28,6 +31,7 @@ export function ProfileDialog({
                 cloneFrom: field("cloneFrom"),
                 model: field("model"),
                 provider: field("provider"),
+                baseUrl: field("baseUrl"),
               },
             }),
           ),
@@ -59,12 +63,24 @@ export function ProfileDialog({
           </Labelled>
           <div className="grid grid-cols-2 gap-3">
             <Labelled label={t("providers.provider")}>
-              <TextField name="provider" placeholder={t("config.default")} />
+              <Select name="provider" value={picked} onChange={({ target }) => pick(target.value)}>
+                <option value="">{t("config.default")}</option>
+                {providers?.map(({ id, name }) => (
+                  <option key={id} value={id}>
+                    {name}
+                  </option>
+                ))}
+              </Select>
             </Labelled>
             <Labelled label={t("chat.model")}>
-              <TextField name="model" placeholder={t("config.default")} />
+              <TextField name="model" required={!!provider} placeholder={t("config.default")} />
             </Labelled>
           </div>
+          {provider?.authType === "none" && (
+            <Labelled label={t("providers.address")}>
+              <TextField name="baseUrl" required={!provider.address} placeholder={provider.address ?? undefined} />
+            </Labelled>
+          )}
         </>
       )}
     </FormDialog>

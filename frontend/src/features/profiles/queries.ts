@@ -10,3 +10,8 @@ export const profilesQuery = queryOptions({
   staleTime: 0,
   meta: following("profile.", "config.", "skill."),
 });
+
+export const providersQuery = queryOptions({
+  queryKey: ["providers"],
+  queryFn: async () => (await call(api.GET("/api/hermes-config"))).providers,
+});

@@ -67,7 +67,7 @@ export const hermes = {
   },
   providers: {
     model: "Default model",
-    modelAbout: "It answers from the next turn on. Leave the address empty unless the provider is Custom.",
+    modelAbout: "It answers from the next turn on. With the address empty, prompts go to the one that the field shows.",
     provider: "Provider",
     address: "Address",
     aliases: "More models for the picker",
@@ -77,6 +77,8 @@ export const hermes = {
     addModel: "Add",
     keys: "Provider keys",
     keysAbout: "They are kept in Hermes's .env, and never shown again.",
+    removeKey: "Remove its key",
+    stillHeld: "The gateway has {{keys}} until it restarts",
     messaging: "Hermes's own bots",
     messagingAbout: "The gateway reads these when it starts.",
     fields: {

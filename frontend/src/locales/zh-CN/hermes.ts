@@ -59,7 +59,7 @@ export const hermes = {
   },
   providers: {
     model: "默认模型",
-    modelAbout: "从下一轮起生效。除非提供方为 Custom，否则地址请留空。",
+    modelAbout: "从下一轮起生效。地址留空时，提示词将发往该栏显示的地址。",
     provider: "提供方",
     address: "地址",
     aliases: "选择器中的更多模型",
@@ -69,6 +69,8 @@ export const hermes = {
     addModel: "添加",
     keys: "提供方密钥",
     keysAbout: "保存在 Hermes 的 .env 中，之后不再显示。",
+    removeKey: "移除其密钥",
+    stillHeld: "网关在重启之前仍持有 {{keys}}",
     messaging: "Hermes 自带的机器人",
     messagingAbout: "网关在启动时读取这些设置。",
     fields: {
