@@ -133,6 +133,7 @@ impl Runner {
             let backend = backend?;
             let known = self.studio.require_model(&self.run.backend, self.run.model.as_deref()).await;
             known.map_err(|refusal| Failure::new(Cause::Rejected, format!("The {refusal}.")))?;
+            self.studio.require_sound_route(&self.run.backend, &connection, self.run.model.as_deref()).await?;
             if session.is_supervised() {
                 let proof = self.studio.require_supervision(&self.run.backend).await;
                 proof.map_err(|refusal| Failure::new(Cause::Rejected, refusal.to_string()))?;
