@@ -59,6 +59,7 @@ mod portable;
 mod prices;
 mod profiles;
 mod projections;
+mod providers;
 mod requests;
 mod revisions;
 mod rules;
