@@ -29,6 +29,7 @@ pub mod sessions;
 pub mod tasks;
 pub mod templates;
 pub mod timeline;
+pub mod trash;
 pub mod turns;
 pub mod workflows;
 
@@ -72,6 +73,7 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<firings::FiringRow>,
     &PhantomData::<channels::ChannelRow>,
     &PhantomData::<revisions::RevisionRow>,
+    &PhantomData::<trash::TrashRow>,
     &PhantomData::<chats::ChatRow>,
     &PhantomData::<copies::CopiesRow>,
     &PhantomData::<prices::PriceRow>,

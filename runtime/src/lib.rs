@@ -14,6 +14,7 @@ mod crews;
 mod drain;
 mod engine;
 mod erasure;
+mod fingerprints;
 pub mod host;
 mod import;
 mod jobs;
@@ -28,6 +29,7 @@ mod spans;
 mod spend;
 mod supervision;
 mod tasks;
+mod version;
 mod workplace;
 
 use std::ops::Deref;
@@ -44,6 +46,7 @@ pub use backends::ServerChanges;
 pub use bots::{BotState, Liveness};
 pub use crews::{CrewChanges, CrewOrder, Recruit};
 pub use erasure::{Erased, Originals};
+pub use fingerprints::Removals;
 pub use import::heritage::{Heirloom, Heritage, OldCrew, OldSession, key_of};
 pub use jobs::JobAction;
 pub use missions::MissionOrder;
@@ -56,6 +59,7 @@ pub use studio_host::text::decode as decode_text;
 pub use studio_host::{self as disk, ApprovalMode, health};
 pub use supervision::Supervision;
 pub use tasks::Place;
+pub use version::{require_version, version_of};
 
 pub struct Config {
     pub hermes_home: PathBuf,
@@ -198,6 +202,8 @@ impl Studio {
         tasks.spawn(jobs::deliver(studio.clone()));
         tasks.spawn(jobs::watch_gateway(studio.clone()));
         tasks.spawn(host::watch(studio.clone()));
+        tasks.spawn(host::sweep_trash(studio.clone()));
+        tasks.spawn(fingerprints::expire(studio.clone()));
         tasks.spawn(host::supervise(studio.clone()));
         if let Some(collector) = studio_telemetry::Collector::from_environment().map_err(Refusal::Invalid)? {
             tasks.spawn(spans::export(studio.clone(), collector));

@@ -26,6 +26,8 @@ test("a mission is set up, reviewed, watched, exported and put on the board", as
   await expectAccessible(page);
   await page.keyboard.press("Escape");
   await page.reload();
+  await expect(goal).toHaveValue(/^Review/);
+  await button(page, "Discard").click();
   await expect(page.getByText("Workers at a time: 1 · Unattended · Review the plan first")).toBeVisible();
   const tasks = [
     { id: "a", title: "Measure", prompt: "[[say It is 3 m.]]", persona: "luna" },
@@ -38,7 +40,8 @@ test("a mission is set up, reviewed, watched, exported and put on the board", as
   await button(page.getByRole("group", { name: "Dawdle" }), "Remove").click();
   await expect(page.getByRole("group", { name: "Chart" }).first()).toContainText("After: Measure");
   await page.goto(`${studio.url}/conductor`);
-  await button(page.getByRole("group", { name: "Dawdle" }), "Remove").click();
+  await expect(page.getByText("This is your unsaved draft.")).toBeVisible();
+  await expect(page.getByRole("group", { name: "Chart" }).first()).toContainText("After: Measure");
   await page.getByLabel("Prompt").last().fill("[[say Charted.]]");
   await button(page, "Approve and start").click();
   await expect(office.getByRole("link")).toContainText([/Luna.*Measure.*It is 3 m/, /Chart.*Charted/]);

@@ -62,6 +62,12 @@ function useEntries(search: string): Record<string, Entry[]> {
         run: () => navigate({ to: "/docs/$page", params: { page: REFERENCE } }),
       },
       {
+        id: "trash",
+        label: `${t("screens.files")}: ${t("trash.title")}`,
+        icon: Delete02Icon,
+        run: () => navigate({ to: "/files", search: { trash: true } }),
+      },
+      {
         id: "deleted-sessions",
         label: t("sessions.deleted"),
         icon: Delete02Icon,

@@ -151,11 +151,13 @@ impl Studio {
 
     pub async fn redact(&self, origin: &Origin, text: &str, originals: Originals) -> Result<Erased> {
         let needle = Needle::new(text)?;
-        let decide = |change: Change| {
+        let decide = |change: Change| async {
             let removal = Removal { session: None, dispatch: None, erased: Vec::new(), originals };
-            self.rewrite(change, removal, self.plan_redaction(&needle))
+            self.leave_fingerprint(self.rewrite(change, removal, self.plan_redaction(&needle)).await?, text).await
         };
-        self.report_removal(self.store.commit(origin, decide).await?, originals).await
+        let mut erased = self.report_removal(self.store.commit(origin, decide).await?, originals).await?;
+        erased.unreached.extend(self.trash_holding(text).await?);
+        Ok(erased)
     }
 
     async fn parts_of_session(&self, key: &SessionKey) -> Result<Vec<Part>> {
