@@ -89,7 +89,12 @@ fn keep(change: &mut Change, traces: &[Trace]) {
 
 impl Studio {
     async fn traces(&self) -> Result<Vec<Trace>> {
-        let Some(kept) = self.store.secret(SECRET).await? else { return Ok(Vec::new()) };
+        let kept = match self.store.secret(SECRET).await {
+            // With their key lost, they count as expired. Nobody could enter them again.
+            Ok(None) | Err(studio_store::Error::UnreadableSecret(_)) => return Ok(Vec::new()),
+            Ok(Some(kept)) => kept,
+            Err(error) => return Err(error.into()),
+        };
         serde_json::from_str(&kept).map_err(|error| Error::Internal(format!("the fingerprints are damaged: {error}")))
     }
 
@@ -151,7 +156,7 @@ impl Studio {
             change.extend(Redaction::stream(None)).await?;
             let (expired, kept): (Vec<_>, Vec<_>) =
                 self.traces().await?.into_iter().partition(|trace| trace.at + KEPT <= now());
-            if !expired.is_empty() {
+            if !expired.is_empty() || (kept.is_empty() && self.store.has_secret(SECRET).await?) {
                 keep(&mut change, &kept);
                 change
                     .execute(Host::stream(&new_id()), HostEvent::FingerprintsExpired { count: expired.len() })
