@@ -60,6 +60,7 @@ mod portable;
 mod prices;
 mod profiles;
 mod projections;
+mod providers;
 mod removals;
 mod requests;
 mod revisions;
