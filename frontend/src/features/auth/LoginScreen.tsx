@@ -8,13 +8,18 @@ import { api, call, hasStatus } from "~/lib/api";
 import { LOGIN_KEY, refresh } from "~/lib/queries";
 
 const LINK_COMMAND = "hermes-studio token --link";
+/** Read as the app loads, since the router drops it on its way to the first screen. */
+let cameBySpentLink = location.hash === "#spent-link";
 
 export function LoginScreen({ usesToken }: { usesToken?: boolean }): ReactNode {
   const { t } = useTranslation();
   const login = useMutation({
     mutationFn: (password: string) =>
       call(api.POST("/api/auth", { body: { password: usesToken ? password.trim() : password } })),
-    onSuccess: () => refresh(LOGIN_KEY),
+    onSuccess: () => {
+      cameBySpentLink = false;
+      return refresh(LOGIN_KEY);
+    },
   });
   const problem = hasStatus(login.error, 401)
     ? t(usesToken ? "login.wrongToken" : "login.wrong")
@@ -33,7 +38,7 @@ export function LoginScreen({ usesToken }: { usesToken?: boolean }): ReactNode {
         </div>
         {usesToken && (
           <>
-            {location.hash === "#spent-link" && <FormError>{t("login.spentLink")}</FormError>}
+            {cameBySpentLink && <FormError>{t("login.spentLink")}</FormError>}
             <div className="flex items-center justify-between rounded-lg border border-line-subtle py-1 pr-1 pl-3">
               <code className="font-mono text-xs">{LINK_COMMAND}</code>
               <CopyButton text={LINK_COMMAND} label={t("login.copyCommand")} />
