@@ -35,6 +35,7 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.approve(&studio.pending(&doomed).await, "session").await.ok();
     studio.ended(&doomed, "completed").await;
     studio.request("DELETE", &format!("/api/sessions?sessionKey={}", doomed.session)).await.ok();
+    studio.post(&format!("/api/sessions/{}/erase", doomed.session), json!({})).await.ok();
     let card = studio.add_card(json!({ "title": "A card" })).await;
     studio.post(&format!("/api/tasks/{card}/move"), json!({ "column": "done" })).await.ok();
     studio.post("/api/rules", json!({ "effect": "ask", "pattern": "*" })).await;
@@ -51,7 +52,10 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
             json!({ "name": "One", "category": "research", "defaultMembers": crew["members"] }),
         )
         .await;
-    studio.post("/api/budgets", json!({ "scope": "global", "period": "day", "limitUsd": 5 })).await;
+    studio.post("/api/budgets", json!({ "scope": "global", "period": "day", "limitTokens": 1_000_000 })).await;
+    for content in ["one", "two"] {
+        studio.post("/api/files", json!({ "path": "replaced.txt", "content": content })).await.ok();
+    }
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;
@@ -59,7 +63,9 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
 
     let database = &studio.setup.database;
     let live = tables(database).await;
-    assert!(live.iter().all(|rows| !rows.is_empty()));
+    for (name, rows) in Projections::names().into_iter().zip(&live) {
+        assert!(!rows.is_empty(), "nothing here has made a row in {name}");
+    }
     database.tamper_with_views("DELETE FROM messages; UPDATE sessions SET doc = '{}'").await;
     assert!(studio.setup.run(&["rebuild"]).await.unwrap().starts_with("Rebuilt sessions, runs"));
     assert_eq!(tables(database).await, live);
