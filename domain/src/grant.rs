@@ -1,22 +1,27 @@
-//! A standing permission: approve this kind of action in one session, or everywhere.
+//! A standing permission: approve one call, or a pattern for it, in one session, or everywhere.
 
 use serde::{Deserialize, Serialize};
 
 use crate::aggregate::aggregate;
-use crate::event::events;
+use crate::event::{events, same_fields};
+use crate::pattern::fits;
+use crate::redaction::MARK;
+use crate::run::Question;
 use crate::{ApprovalId, GrantId, Refusal, SessionKey, StreamId};
 
 events! {
     pub enum GrantEvent {
-        /// `patterns` are the backend's names for kinds of danger. With no `session_key` it holds in every session.
-        "grant.given" => Given { patterns: Vec<String>, session_key: Option<SessionKey>, approval_id: ApprovalId },
+        /// It covers what its approval showed, on that `backend`. With no `session_key` it holds in every session.
+        /// One with no `backend` covered whole kinds of danger, its `patterns`, and is no longer in force.
+        "grant.given" upcast(same_fields)
+            => Given { backend: Option<String>, patterns: Vec<String>, session_key: Option<SessionKey>, approval_id: ApprovalId },
         "grant.revoked" => Revoked {},
     }
 }
 
 #[derive(Debug, Clone)]
 pub enum GrantCommand {
-    Give { patterns: Vec<String>, session_key: Option<SessionKey>, approval_id: ApprovalId },
+    Give { backend: String, session_key: Option<SessionKey>, approval_id: ApprovalId },
     Revoke,
 }
 
@@ -44,8 +49,8 @@ impl Grant {
     fn decide(&self, command: GrantCommand) -> Result<Vec<GrantEvent>, Refusal> {
         match command {
             GrantCommand::Give { .. } if self.given => Ok(vec![]),
-            GrantCommand::Give { patterns, session_key, approval_id } => {
-                Ok(vec![GrantEvent::Given { patterns, session_key, approval_id }])
+            GrantCommand::Give { backend, session_key, approval_id } => {
+                Ok(vec![GrantEvent::Given { backend: Some(backend), patterns: Vec::new(), session_key, approval_id }])
             }
             GrantCommand::Revoke if self.is_in_force() => Ok(vec![GrantEvent::Revoked {}]),
             GrantCommand::Revoke => Err(Self::not_found()),
@@ -60,14 +65,26 @@ impl Grant {
     }
 }
 
-/// The grants that between them allow a request, if there are any. Each kind of danger that the
-/// backend found in it must be covered.
-pub fn covering(asked: &[String], grants: &[(&GrantId, &[String])]) -> Option<Vec<GrantId>> {
-    let mut used = asked
-        .iter()
-        .map(|pattern| grants.iter().find(|(_, granted)| granted.contains(pattern)).map(|(id, _)| (*id).clone()))
-        .collect::<Option<Vec<_>>>()?;
-    used.sort();
-    used.dedup();
-    (!used.is_empty()).then_some(used)
+/// The calls that a grant lets through.
+#[derive(Debug, Clone, Copy)]
+pub struct Coverage<'a> {
+    /// The request that it was given for.
+    pub shown: &'a Question,
+    /// What the user widened the command to.
+    pub pattern: Option<&'a str>,
+}
+
+impl Coverage<'_> {
+    /// Once its text is erased, nobody can tell what it stood for.
+    pub fn is_intact(self) -> bool {
+        let texts = [self.shown.folder.as_deref(), Some(self.pattern.unwrap_or(&self.shown.action))];
+        texts.into_iter().all(|text| text.is_some_and(|text| !text.contains(MARK)))
+    }
+
+    pub fn covers(self, asked: &Question) -> bool {
+        let Question { tool, action, folder, .. } = self.shown;
+        self.is_intact()
+            && (tool, folder) == (&asked.tool, &asked.folder)
+            && self.pattern.map_or(*action == asked.action, |pattern| fits(pattern, &asked.action))
+    }
 }

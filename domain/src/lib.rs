@@ -5,6 +5,7 @@ mod aggregate;
 mod event;
 mod graph;
 mod ids;
+mod pattern;
 mod usage;
 
 pub mod agent;

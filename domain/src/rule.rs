@@ -5,11 +5,9 @@ use utoipa::ToSchema;
 
 use crate::aggregate::{aggregate, name};
 use crate::event::events;
+use crate::pattern::{fits, is_found, matches};
 use crate::run::Question;
 use crate::{Refusal, RuleId, StreamId};
-
-/// What lets one line of shell run a second command, write a file, or become other words.
-const CHAINING: [char; 11] = ['$', ';', '&', '|', '\n', '\r', '`', '(', ')', '<', '>'];
 
 /// The later of these wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -95,56 +93,32 @@ impl Terms {
         words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
     }
 
-    /// Doubt counts against the agent: an allow rule must fit exactly, and the others need only be found somewhere.
-    pub fn applies_to(&self, Question { tool, action, reason, patterns, screened, .. }: &Question) -> bool {
+    /// Whether some tool whose name begins so could be one of its tools.
+    pub fn may_cover_tools_under(&self, prefix: &str) -> bool {
+        let (start, prefix) = (self.tool.split('*').next().unwrap_or_default(), prefix.to_lowercase());
+        start.starts_with(&prefix) || (self.tool.contains('*') && prefix.starts_with(start))
+    }
+
+    /// An allow rule must fit exactly, and the others need only be found somewhere.
+    pub fn applies_to(&self, Question { tool, action, reason, patterns, screened, folder, .. }: &Question) -> bool {
         if self.effect == Effect::Allow {
-            let chaining = |text: &str| text.chars().filter(|c| CHAINING.contains(c)).collect::<String>();
-            let climbs = |text: &str| text.matches("..").count();
-            let [wanted, given] = [&self.pattern, action].map(|text| text.split_whitespace().collect::<Vec<_>>());
-            let is_plain =
-                chaining(action.trim()) == chaining(&self.pattern) && climbs(action) == climbs(&self.pattern);
             // Without the backend's patterns, the request was pieced together and may not be what runs.
             return !patterns.is_empty()
                 && tool.as_deref().is_some_and(|tool| self.covers_tool(tool))
-                && (self.pattern == "*" || (is_plain && matches_words(&wanted, &given)));
+                && (self.pattern == "*" || fits(&self.pattern, action));
         }
         let is_its_tool = |tool: &str| self.covers_tool(tool) || self.also_guards() == Some(tool);
-        let loose = |text: &str| {
-            let words = text.split(|c: char| c.is_whitespace() || CHAINING.contains(&c) || "\"'".contains(c));
-            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
-        };
-        // The plugin's reason is the call's other arguments and its resolved path, where a folder may be named.
-        let rest = if *screened && self.pattern.contains('/') { reason.as_str() } else { "" };
-        let action = format!(" {} ", loose(&format!("{action} {rest}")));
-        // A lone `*` may stand for no word at all, and a folder's name for all that is in it.
-        let pattern = loose(&self.pattern);
-        let inner = pattern.trim_start_matches("* ").trim_end_matches(" *").replace(" * ", "* ");
-        let inner = inner.strip_suffix('/').filter(|rest| !rest.ends_with(' ')).unwrap_or(&inner);
-        let is_found = |(before, after): &(&str, &str)| matches(&format!("*{before}{inner}{after}*"), &action);
-        tool.as_deref().is_none_or(is_its_tool) && [(" ", " "), (" ", "/"), ("/", " "), ("/", "/")].iter().any(is_found)
+        // The plugin's reason is the call's other arguments and its resolved path. Only a pattern with a slash is
+        // sought in a whole path, or a word that is in the workspace's name would stop every call.
+        let is_path = self.pattern.contains('/');
+        let rest = reason.lines().filter(|line| *screened && (is_path || line.starts_with("workdir: ")));
+        let texts: Vec<_> =
+            [action.as_str()].into_iter().chain(rest).chain(folder.as_deref().filter(|_| is_path)).collect();
+        tool.as_deref().is_none_or(is_its_tool) && is_found(&self.pattern, &texts.join(" "))
     }
 }
 
 /// The rule that decides a question, if any does.
 pub fn deciding<'a, T>(question: &Question, rules: &'a [T], terms: fn(&T) -> &Terms) -> Option<&'a T> {
     rules.iter().filter(|rule| terms(rule).applies_to(question)).max_by_key(|rule| terms(rule).effect)
-}
-
-/// A lone `*` stands for any number of words, and any other for part of one.
-fn matches_words(pattern: &[&str], words: &[&str]) -> bool {
-    let mut reached = vec![false; words.len() + 1];
-    reached[0] = true;
-    for wanted in pattern {
-        let first = reached.iter().position(|is_reached| *is_reached).unwrap_or(usize::MAX);
-        let follows = |end: usize| end > 0 && reached[end - 1] && matches(wanted, words[end - 1]);
-        reached = (0..=words.len()).map(|end| if *wanted == "*" { end >= first } else { follows(end) }).collect();
-    }
-    reached[words.len()]
-}
-
-fn matches(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
-    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
 }

@@ -3,6 +3,7 @@
 use crate::select::Select;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use studio_domain::grant::Coverage;
 use studio_domain::run::{Decision, Question, RunEvent, Verdict};
 use studio_domain::{Actor, ApprovalId, Event, Millis, Position, RunId, SessionKey};
 use utoipa::ToSchema;
@@ -66,6 +67,14 @@ impl ApprovalRow {
         Some(until?.0 - self.requested_at.0)
     }
 
+    /// What a grant that it left covers.
+    pub fn coverage(&self) -> Coverage<'_> {
+        Coverage {
+            shown: &self.question,
+            pattern: self.answer.as_ref().and_then(|answer| answer.decision.pattern.as_deref()),
+        }
+    }
+
     /// Nobody needs to see a request while a standing answer is on its way, or one that nothing was against.
     pub fn is_shown(&self) -> bool {
         match self.answer.as_ref().map(|answer| &answer.decision) {
@@ -79,7 +88,7 @@ impl ApprovalRow {
 
 impl Projection for ApprovalRow {
     const NAME: &str = "approvals";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &["run"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),

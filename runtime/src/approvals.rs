@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use studio_domain::grant::{Grant, GrantCommand};
-use studio_domain::run::{Approval, Decision, Run, RunCommand, RunEvent, Scope, Verdict};
+use studio_domain::run::{Approval, Decision, Run, RunCommand, RunEvent};
 use studio_domain::{ApprovalId, Event, GrantId, Position, Refusal};
 use studio_projections::approvals::ApprovalRow;
 use studio_projections::grants::GrantRow;
@@ -16,10 +16,10 @@ const DELIVERY_WAIT: Duration = Duration::from_secs(45);
 
 impl Studio {
     /// Records a decision, and waits until the run's owner, on whichever node, has passed it on.
-    pub async fn decide(&self, origin: &Origin, id: &ApprovalId, verdict: Verdict, scope: Scope) -> Result<Position> {
+    pub async fn decide(&self, origin: &Origin, id: &ApprovalId, decision: Decision) -> Result<Position> {
         let approval = self.projections.read().await?.get::<ApprovalRow>(id.as_str()).await?;
         let ApprovalRow { run_id, session_key, .. } = approval.ok_or_else(Approval::not_found)?;
-        let decision = Decision::new(verdict, scope);
+        let verdict = decision.verdict;
         let decide = RunCommand::Decide { approval_id: id.clone(), decision, now: now() };
         let decided = self.store.execute(origin, Run::stream(&run_id, &session_key), decide).await?;
 

@@ -47,7 +47,7 @@ pub use erasure::Erased;
 pub use import::heritage::{Heirloom, Heritage, OldCrew, OldSession, key_of};
 pub use jobs::JobAction;
 pub use missions::MissionOrder;
-pub use rules::Enforcement;
+pub use rules::{Enforcement, tools_for_rules};
 pub use runs::{Addressee, Message, SessionContext, Upload};
 pub use sessions::{Choice, ForkPoint, SessionChanges};
 pub use settings::SettingsChanges;

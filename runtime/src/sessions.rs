@@ -249,7 +249,7 @@ impl Studio {
     pub(crate) async fn end_session(&self, change: &mut Change, key: &SessionKey) -> Result<()> {
         change.execute(Session::stream(key), SessionCommand::Delete).await?;
         let grants = self.projections.read().await?.grants(Some(key)).await?;
-        for own in grants.iter().filter(|grant| grant.session_key.is_some()) {
+        for own in grants.iter().map(|granted| &granted.grant).filter(|grant| grant.session_key.is_some()) {
             let mut grant = change.load(Grant::stream(&own.id, Some(key))).await?;
             if grant.is_in_force() {
                 change.decide(&mut grant, GrantCommand::Revoke).await?;

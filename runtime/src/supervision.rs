@@ -86,7 +86,7 @@ impl Studio {
     }
 
     /// The calls that an ask or deny rule may apply to.
-    pub(crate) async fn ruled_calls(&self) -> Result<Vec<Watch>> {
+    async fn ruled_calls(&self) -> Result<Vec<Watch>> {
         let mut watches = Vec::new();
         for row in self.projections.read().await?.patiently().rules().await? {
             let tools = [row.terms.tool.as_str()]
@@ -105,12 +105,25 @@ impl Studio {
         tokio::task::spawn_blocking(move || plugin.watch(&session, &calls)).await?
     }
 
+    /// Has the plugin ask about what the rules say now. A turn does this after its bookmark is recorded, so a rule is
+    /// either read here or finds the turn. Reading again after writing keeps a slower writer from leaving an old list.
+    pub(crate) async fn watch_rules(&self, bookmark: &Bookmark) -> Result<()> {
+        let mut written = None;
+        loop {
+            let calls = self.ruled_calls().await?;
+            if written.as_ref() == Some(&calls) {
+                return Ok(());
+            }
+            self.watch(bookmark, calls.clone()).await?;
+            written = Some(calls);
+        }
+    }
+
     /// So that a changed rule holds for the turns that are under way.
     pub(crate) async fn watch_open_runs(&self) -> Result<()> {
-        let calls = self.ruled_calls().await?;
         for run in self.projections.read().await?.open_runs(None).await? {
             if let Some(bookmark) = &self.store.load(Run::stream(&run.id, &run.session_key)).await?.bookmark
-                && let Err(error) = self.watch(bookmark, calls.clone()).await
+                && let Err(error) = self.watch_rules(bookmark).await
             {
                 tracing::warn!("the changed rules have not reached run {}: {error}", run.id);
             }

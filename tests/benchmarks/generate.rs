@@ -108,6 +108,7 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
         if random.random_bool(0.15) {
             let (approval_id, verdict) = (ApprovalId::new(new_id()), Verdict::Approve);
             let question = Question {
+                folder: None,
                 screened: false,
                 call: None,
                 mark: None,

@@ -1,6 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { card, composer, expect, promptsWith, replies, say, sessions, test, victim } from "./studio";
+import {
+  button,
+  card,
+  composer,
+  expect,
+  expectAccessible,
+  promptsWith,
+  replies,
+  rig,
+  say,
+  sessions,
+  test,
+  victim,
+} from "./studio";
 
 test("Enter twice during a slow upload makes one turn, and the next draft is kept", async ({ page, studio }) => {
   await page.goto(await studio.start());
@@ -124,6 +137,42 @@ test("the chosen model answers, and stays with the session", async ({ page, stud
   await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue("scripted-alt");
 });
 
+test("a long line says that its end is out of sight, and a lasting approval is widened on the card", async ({
+  page,
+  studio,
+}) => {
+  const url = await studio.start();
+  const removing = (command: string) => `[[tool terminal ${JSON.stringify({ command })}]]`;
+  const folder = victim().folder;
+  await page.goto(url);
+  await say(page, removing(`echo${" ".repeat(3000)}ok; rm -rf ${folder}/end`));
+  await expect(card(page)).toContainText("Part of this is out of sight");
+  await button(card(page), "Show all").click();
+  await expect(card(page)).not.toContainText("out of sight");
+  expect(
+    await card(page)
+      .locator("pre")
+      .evaluate((box) => [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth]),
+  ).toEqual([0, 0]);
+  await button(card(page), "Deny").click();
+  await expect(card(page)).toBeHidden();
+
+  await say(page, removing(`rm -rf ${folder}/a`));
+  await expect(card(page)).toContainText(`covers only this exact call, in ${rig("WORKSPACE")}`);
+  await button(card(page), "Widen it").click();
+  await card(page).getByRole("textbox").fill("git *");
+  await button(card(page), "Always allow").click();
+  await expect(card(page)).toContainText("must fit this command");
+  await expectAccessible(page);
+  await card(page).getByRole("textbox").fill(`rm -rf ${folder}/*`);
+  await button(card(page), "Always allow").click();
+  await expect(card(page)).toBeHidden();
+  await say(page, removing(`rm -rf ${folder}/b`));
+  await expect(page.getByText("Allowed by a standing permission")).toBeVisible();
+  await page.goto(`${url}/approvals`);
+  await expect(page.getByText("Commands that fit this pattern")).toBeVisible();
+});
+
 test("a double click answers one request, and a lasting approval can be revoked", async ({ page, studio }) => {
   const [one, two] = [victim(), victim()];
   await page.goto(await studio.start());
@@ -135,7 +184,7 @@ test("a double click answers one request, and a lasting approval can be revoked"
   await expect(page.getByRole("article")).toContainText(/Denied.*Always allowed.*cached/);
   expect([existsSync(one.folder), existsSync(two.folder)]).toEqual([true, false]);
 
-  await say(page, one.remove);
+  await say(page, two.remove);
   await expect(page.getByText("Allowed by a standing permission")).toBeVisible();
   await page.getByRole("link", { name: "Approvals" }).click();
   await page.getByRole("button", { name: "Revoke" }).click();

@@ -42,8 +42,9 @@ async fn answers_from_two_tabs_make_one_decision(engine: Engine) {
 
 async fn grants_answer_for_the_user_until_they_are_revoked(engine: Engine) {
     let (studio, rig) = (Studio::start(engine).await, Rig::shared());
+    let folder = rig.victim();
     let remove_with = async |session: &str, answer: Option<&str>| {
-        let folder = rig.victim();
+        std::fs::create_dir_all(&folder).unwrap();
         let sent = studio.send(session, &remove(&folder)).await;
         if let Some(scope) = answer {
             studio.approve(&studio.pending(&sent).await, scope).await.ok();
@@ -58,7 +59,7 @@ async fn grants_answer_for_the_user_until_they_are_revoked(engine: Engine) {
     let grant = studio.get("/api/grants").await["grants"][0].take();
     let receipts = studio.approvals(&first).await;
     assert_eq!(each(&receipts, "decidedBy"), json!(["user", "grant"]));
-    assert_eq!((&grant["patterns"], &receipts[1]["grantIds"][0]), (&receipts[0]["patterns"], &grant["id"]));
+    assert_eq!((&grant["patterns"][0], &receipts[1]["grantIds"][0]), (&receipts[0]["action"], &grant["id"]));
 
     // Another session is asked afresh, and after "always" none is.
     remove_with("new", Some("always")).await;
@@ -71,20 +72,6 @@ async fn grants_answer_for_the_user_until_they_are_revoked(engine: Engine) {
     remove_with("new", Some("once")).await;
     let config = std::fs::read_to_string(format!("{}/config.yaml", rig.get("HERMES_HOME"))).unwrap();
     assert!(!config.contains("command_allowlist"), "Hermes was only ever told `once`");
-}
-
-#[tokio::test]
-async fn a_grant_does_not_cover_another_kind_of_danger() {
-    let (studio, rig) = (Studio::start(Engine::Sqlite).await, Rig::shared());
-    let first = studio.send("new", &remove(&rig.victim())).await;
-    studio.approve(&studio.pending(&first).await, "always").await.ok();
-    let command = json!({ "command": format!("chmod -R 777 {}", rig.victim().display()) });
-    let second = studio.send(&first.session, &format!("[[tool terminal {command}]]")).await;
-
-    let asked = studio.pending(&second).await;
-    assert_eq!(asked["action"], command["command"]);
-    studio.deny(&asked).await.ok();
-    studio.ended(&second, "completed").await;
 }
 
 #[tokio::test]

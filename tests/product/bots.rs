@@ -62,6 +62,20 @@ async fn a_chat_is_one_conversation_with_the_web_and_only_an_admitted_user_appro
 }
 
 #[tokio::test]
+async fn a_long_command_reaches_a_chat_whole_and_its_buttons_come_with_its_length() {
+    let ((assistant, telegram), rig) =
+        (on_telegram(Engine::Sqlite, json!({ "id": "p", "defaultAgentId": "gateway" })).await, Rig::shared());
+    let setup = assistant.setup.clone().with("HERMES_API_URL", &rig.get("HERMES_API_URL"));
+    let (_studio, victim) = (setup.with("HERMES_API_TOKEN", &rig.get("HERMES_API_TOKEN")).start().await, rig.victim());
+    let command = format!("echo {}\u{202e}; rm -rf {}", "tide ".repeat(1000), victim.display());
+    telegram.say(7, &format!("[[tool terminal {}]]", json!({ "command": command })));
+    let last = telegram.shown(7, &format!("It has {} characters", command.chars().count())).await;
+    assert!(telegram.texts(7).concat().contains(&format!("⟨U+202E⟩; rm -rf {}", victim.display())));
+    telegram.press(7, &last, "Approve");
+    until("the command has run", async || !victim.exists()).await;
+}
+
+#[tokio::test]
 async fn commands_choose_the_agent_the_workspace_the_mode_and_the_model_and_files_become_attachments() {
     let profile = json!({ "id": "p", "enabledAgentIds": ["fake", "gateway"], "outputMode": "last_text", "tools": { "approvalMode": "auto" } });
     let (assistant, telegram) = on_telegram(Engine::Sqlite, profile).await;

@@ -43,6 +43,7 @@ mod erasure;
 mod faults;
 mod files;
 mod gateway_jobs;
+mod grants;
 mod hermes_config;
 mod import;
 mod jobs;

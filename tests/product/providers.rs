@@ -204,3 +204,18 @@ async fn a_gateway_that_studio_keeps_is_restarted_when_a_key_is_removed_and_a_tu
     studio.post("/api/stop-hermes", json!({})).await.ok();
     assert_eq!((&run["status"], held), (&json!("completed"), json!([])), "{run}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn hermes_as_an_acp_agent_forgets_a_removed_key_too() {
+    let (server, rig) = (ModelServer::start(Kind::Proxy).await, Rig::own(&[]).await);
+    let studio = Setup::new(Engine::Sqlite, &rig).await.with("HERMES_AGENT_PATH", &rig.get("HERMES_BIN")).start().await;
+    let config = json!({ "model": { "base_url": server.url, "api_key": "${OWN_KEY}" } });
+    studio.patch("/api/hermes-config", json!({ "config": config, "env": { "OWN_KEY": "removed-soon" } })).await.ok();
+    studio.post("/api/assistant/agents", json!({ "id": "hermes" })).await.ok();
+    let session = studio.create(json!({ "backendOverride": "acp:hermes" })).await;
+    studio.chat(&session, "Hi").await;
+    studio.patch("/api/hermes-config", json!({ "env": { "OWN_KEY": null } })).await.ok();
+    studio.chat(&session, "Again").await;
+    let keys = server.keys();
+    assert!(keys.len() == 2 && keys[0] == "removed-soon" && keys[1] != keys[0], "{keys:?}");
+}

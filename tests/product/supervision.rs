@@ -201,3 +201,37 @@ async fn a_rule_can_ask_about_every_write_and_every_use_of_the_web() {
         assert!(call.contains(text(&studio.pending(&sent).await["tool"])));
     }
 }
+
+#[tokio::test]
+async fn a_rule_holds_inside_a_word_for_a_turn_that_is_starting_and_only_for_a_tool_that_exists() {
+    let (rig, studio) =
+        with_plugin(&[("RIG_CONFIG", "mcp_servers: {tide-tables: {command: none, enabled: false}}")]).await;
+    let deny = async |tool: &str, pattern: &str| {
+        studio.post("/api/rules", json!({ "effect": "deny", "tool": tool, "pattern": pattern })).await.body["rule"]
+            .take()
+    };
+    for (tool, enforcement) in [
+        ("terminal", "full"),
+        ("bash", "none"),
+        ("writ_*", "none"),
+        ("mcp__other__get", "none"),
+        ("mcp__tide_tables__get", "unconfirmed"),
+    ] {
+        assert_eq!(deny(tool, "重要").await["enforcement"], enforcement, "{tool}");
+    }
+    assert!(items(&studio.get("/api/rules").await["tools"]).contains(&json!("write_file")));
+    let important = rig.victim().join("重要文件");
+    std::fs::create_dir(&important).unwrap();
+    studio.chat("new", &remove(&important)).await;
+    assert!(important.exists());
+
+    // The turn has been claimed, and waits for the gateway to say where its session stands.
+    let file = rig.victim().join("prod.env");
+    signal("STOP", &rig.get("GATEWAY_PID"));
+    let sent = studio.send("new", &writing(&file)).await;
+    studio.run_when(&sent, "it is starting", |run| run["status"] == "running").await;
+    let rule = deny("write_file", ".env").await;
+    signal("CONT", &rig.get("GATEWAY_PID"));
+    studio.ended(&sent, "completed").await;
+    assert_eq!((file.exists(), &studio.approvals(&sent).await[0]["ruleId"]), (false, &rule["id"]));
+}

@@ -3,6 +3,7 @@
 mod acp;
 mod cli;
 mod completions;
+mod folder;
 mod forward;
 mod gateway;
 mod http;

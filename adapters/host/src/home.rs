@@ -113,6 +113,17 @@ impl HermesHome {
         })
     }
 
+    /// Where the agent's commands run, if the config says.
+    pub fn start_folder(&self) -> Option<String> {
+        self.setting(&["terminal", "cwd"]).filter(|folder| folder.starts_with(['/', '~']))
+    }
+
+    /// How Hermes begins the names of each MCP server's tools.
+    pub fn mcp_prefixes(&self) -> Vec<String> {
+        let servers = self.value(&["mcp_servers"]).and_then(Value::as_object).into_iter().flatten();
+        servers.map(|(name, _)| format!("mcp__{}__", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))).collect()
+    }
+
     pub fn enables_plugin(&self, name: &str) -> bool {
         let lists = |list| {
             self.value(&["plugins", list])

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use studio_domain::run::{Scope, Verdict};
+use studio_domain::run::{Decision, Scope, Verdict};
 use studio_domain::{ApprovalId, Position, SessionKey};
 use studio_projections::approvals::ApprovalStatus;
 use studio_store::Origin;
@@ -15,6 +15,7 @@ use crate::app::App;
 use crate::command::{Command, Done, Path, Query};
 use crate::error::Result;
 use crate::moment::{At, Moment};
+use crate::wire::filled;
 use crate::wire::turn::Approval;
 
 pub fn routes() -> Routes {
@@ -60,8 +61,10 @@ async fn list_approvals(
 
 #[derive(Deserialize, ToSchema)]
 struct Consent {
-    /// `once` by default. The others leave a grant.
+    /// `once` by default. The others leave a grant for this exact call in its folder.
     scope: Option<Scope>,
+    /// Widens that grant to the commands that fit this, in which `*` is any text. It never passes one that is chained.
+    pattern: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -79,7 +82,9 @@ struct Delivered {
     params(("id" = String, Path)), request_body = Consent, responses((status = OK, body = Delivered)),
 )]
 async fn approve(State(app): State<App>, Path(id): Path<String>, command: Command<Consent>) -> Result<Done<Delivered>> {
-    decide(&app, &command.origin, &id, Verdict::Approve, command.body.scope.unwrap_or_default()).await
+    let Consent { scope, pattern } = command.body;
+    let decision = Decision { pattern: filled(pattern), ..Decision::new(Verdict::Approve, scope.unwrap_or_default()) };
+    decide(&app, &command.origin, &id, decision).await
 }
 
 /// Deny a request
@@ -88,12 +93,12 @@ async fn approve(State(app): State<App>, Path(id): Path<String>, command: Comman
     params(("id" = String, Path)), responses((status = OK, body = Delivered)),
 )]
 async fn deny(State(app): State<App>, Path(id): Path<String>, command: Command) -> Result<Done<Delivered>> {
-    decide(&app, &command.origin, &id, Verdict::Deny, Scope::Once).await
+    decide(&app, &command.origin, &id, Decision::new(Verdict::Deny, Scope::Once)).await
 }
 
-async fn decide(app: &App, origin: &Origin, id: &str, verdict: Verdict, scope: Scope) -> Result<Done<Delivered>> {
+async fn decide(app: &App, origin: &Origin, id: &str, decision: Decision) -> Result<Done<Delivered>> {
     // 1.20's clients put the session's key in front. The id is enough.
     let id = ApprovalId::new(id.rsplit(':').next().unwrap_or(id));
-    let position = app.studio.decide(origin, &id, verdict, scope).await?;
+    let position = app.studio.decide(origin, &id, decision).await?;
     Ok(Done(position, Delivered { ok: true, method: "gateway-endpoint" }))
 }

@@ -3,9 +3,10 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
+use studio_domain::grant::Coverage;
 use studio_domain::run::Scope;
 use studio_domain::{ApprovalId, GrantId, SessionKey};
-use studio_projections::grants::GrantRow;
+use studio_projections::grants::{GrantRow, GrantedCall};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -35,11 +36,51 @@ struct Grant {
     scope: Scope,
     #[schema(required)]
     session_key: Option<SessionKey>,
-    /// The kinds of action that it covers. A request passes only if grants cover all of its kinds.
+    /// The one command or pattern that it covers. A grant that covered kinds of danger has their names.
     patterns: Vec<String>,
+    reach: GrantReach,
+    /// False if it covered kinds of danger, or if its text has been erased. Its calls are asked about again.
+    in_force: bool,
+    tool: Option<String>,
+    /// `.` is wherever the backend's agent starts.
+    folder: Option<String>,
+    backend: Option<String>,
     /// The approval that it came from.
     approval_id: ApprovalId,
     given_at: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum GrantReach {
+    Call,
+    Pattern,
+    Kinds,
+}
+
+impl From<&GrantedCall> for Grant {
+    fn from(granted: &GrantedCall) -> Self {
+        let GrantRow { id, backend, patterns, session_key, approval_id, given_at, .. } = granted.grant.clone();
+        let coverage = granted.coverage();
+        let (reach, patterns) = match coverage {
+            Some(Coverage { pattern: Some(pattern), .. }) => (GrantReach::Pattern, vec![pattern.to_owned()]),
+            Some(Coverage { shown, .. }) => (GrantReach::Call, vec![shown.action.clone()]),
+            None => (GrantReach::Kinds, patterns),
+        };
+        Self {
+            id,
+            scope: granted.scope(),
+            session_key,
+            patterns,
+            reach,
+            in_force: coverage.is_some_and(Coverage::is_intact),
+            tool: coverage.and_then(|coverage| coverage.shown.tool.clone()),
+            folder: coverage.and_then(|coverage| coverage.shown.folder.clone()),
+            backend,
+            approval_id,
+            given_at: iso(given_at),
+        }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -48,7 +89,7 @@ struct GrantList {
     grants: Vec<Grant>,
 }
 
-/// List the grants in force, newest first
+/// List the grants that have not been revoked, newest first
 #[utoipa::path(get, path = "/api/grants", tag = "Approvals", params(GrantFilter, At), responses((status = OK, body = GrantList)))]
 async fn list_grants(
     State(app): State<App>,
@@ -56,11 +97,7 @@ async fn list_grants(
     Query(filter): Query<GrantFilter>,
 ) -> Result<Json<GrantList>> {
     let rows = moment.reader(&app).await?.grants(filter.session_key.as_ref()).await?;
-    let grant = |GrantRow { id, patterns, session_key, approval_id, given_at, .. }| {
-        let scope = if session_key.is_some() { Scope::Session } else { Scope::Always };
-        Grant { id, scope, session_key, patterns, approval_id, given_at: iso(given_at) }
-    };
-    Ok(Json(GrantList { ok: true, grants: rows.into_iter().map(grant).collect() }))
+    Ok(Json(GrantList { ok: true, grants: rows.iter().map(Grant::from).collect() }))
 }
 
 /// Revoke a grant

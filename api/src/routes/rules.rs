@@ -1,5 +1,6 @@
 //! Rules that allow, ask about or deny what a backend asks.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use axum::Json;
@@ -9,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use studio_domain::RuleId;
 use studio_domain::rule::{self, Effect, RuleCommand, Terms};
 use studio_projections::rules::RuleRow;
-use studio_runtime::Enforcement;
 use studio_runtime::connection::Connection;
+use studio_runtime::{Enforcement, tools_for_rules};
 use studio_store::new_id;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -35,11 +36,13 @@ struct Rule {
 }
 
 /// With today's backends. `partial` means that some calls are made without asking, and the rule does not see those.
+/// `unconfirmed` is for a tool of an MCP server, whose tools the gateway does not list.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum RuleEnforcement {
     None,
     Partial,
+    Unconfirmed,
     Full,
 }
 
@@ -48,6 +51,7 @@ impl Rule {
         let enforcement = match Enforcement::of(&terms, connections) {
             Enforcement::Full if !removed => RuleEnforcement::Full,
             Enforcement::Partial if !removed => RuleEnforcement::Partial,
+            Enforcement::Unconfirmed if !removed => RuleEnforcement::Unconfirmed,
             _ => RuleEnforcement::None,
         };
         Self { id, terms, removed, enforcement }
@@ -58,13 +62,19 @@ impl Rule {
 struct RuleList {
     ok: bool,
     rules: Vec<Rule>,
+    /// Those that a rule can name with today's backends.
+    tools: BTreeSet<String>,
 }
 
 /// List the rules, newest first
 #[utoipa::path(get, path = "/api/rules", tag = "Approvals", params(At), responses((status = OK, body = RuleList)))]
 async fn list_rules(State(app): State<App>, moment: Moment) -> Result<Json<RuleList>> {
     let (rows, connections) = (moment.reader(&app).await?.rules().await?, app.studio.connections().await?);
-    Ok(Json(RuleList { ok: true, rules: rows.into_iter().map(|row| Rule::new(row, &connections)).collect() }))
+    Ok(Json(RuleList {
+        ok: true,
+        rules: rows.into_iter().map(|row| Rule::new(row, &connections)).collect(),
+        tools: tools_for_rules(&connections),
+    }))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -117,8 +117,15 @@ pub struct Approval {
     /// The number of the message, and its tool call, that waits for this.
     message: Option<u32>,
     call_id: Option<CallId>,
-    /// The kinds of action that a `session` or `always` approval would cover.
+    /// The backend's names for the kinds of danger.
     patterns: Vec<String>,
+    /// Where it would run, if that is known. `.` is wherever the backend's agent starts.
+    folder: Option<String>,
+    /// Whether a lasting approval can have a `pattern`.
+    can_widen: bool,
+    /// What it was widened to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pattern: Option<String>,
     /// The scopes that it can be approved with.
     scopes: Vec<Scope>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -152,6 +159,9 @@ impl From<ApprovalRow> for Approval {
             None => "grant",
         });
         Self {
+            can_widen: question.can_widen(),
+            pattern: decision.and_then(|decision| decision.pattern.clone()),
+            folder: question.folder,
             id: row.id,
             session_key: row.session_key,
             run_id: row.run_id,

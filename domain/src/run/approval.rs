@@ -5,7 +5,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::RunEvent;
+use crate::aggregate::within;
+use crate::pattern::fits;
 use crate::{ApprovalId, CallId, GrantId, Millis, Refusal, RuleId};
+
+const MAX_PATTERN: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -34,11 +38,33 @@ pub struct Question {
     pub tool: Option<String>,
     pub action: String,
     pub reason: String,
-    /// The backend's names for the kinds of danger. A grant covers these.
+    /// The backend's names for the kinds of danger.
     pub patterns: Vec<String>,
+    /// Where it would run, if that is known. `.` is wherever the backend's agent starts.
+    pub folder: Option<String>,
     pub scopes: Vec<Scope>,
     /// Studio's plugin asks, because the session is supervised or a rule names the tool. Hermes has seen no danger.
     pub screened: bool,
+}
+
+impl Question {
+    /// Only a shell's commands are known well enough to tell what is chained to them.
+    pub fn can_widen(&self) -> bool {
+        self.tool.as_deref() == Some("terminal") && self.scopes.iter().any(|scope| *scope != Scope::Once)
+    }
+
+    fn check_pattern(&self, pattern: &str, scope: Scope) -> Result<(), Refusal> {
+        let invalid = |why: &str| Err(Refusal::Invalid(format!("pattern: {why}")));
+        within("pattern", pattern, MAX_PATTERN)?;
+        match () {
+            () if scope == Scope::Once => invalid("it needs the scope session or always"),
+            () if !self.can_widen() => invalid("only a terminal command can be widened"),
+            () if !fits(pattern, &self.action) => {
+                invalid("it must fit this command, and a * never stands for .. or for any of ; & | < > ( ) { } $ `")
+            }
+            () => Ok(()),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +78,8 @@ pub struct CallRef {
 pub struct Decision {
     pub verdict: Verdict,
     pub scope: Scope,
+    /// What a lasting approval covers in place of the one command.
+    pub pattern: Option<String>,
     /// The standing permissions that decided, if no person did.
     pub grants: Vec<GrantId>,
     /// Or the rule that did.
@@ -62,7 +90,7 @@ pub struct Decision {
 
 impl Decision {
     pub fn new(verdict: Verdict, scope: Scope) -> Self {
-        Self { verdict, scope, grants: Vec::new(), rule: None, unopposed: false }
+        Self { verdict, scope, pattern: None, grants: Vec::new(), rule: None, unopposed: false }
     }
 
     /// No person was asked.
@@ -120,7 +148,10 @@ impl Approval {
                 Err(Refusal::Invalid("scope: this request cannot be approved that widely; approve it once".into()))
             }
             Stage::Undelivered(earlier) if *earlier == decision => Ok(RunEvent::ApprovalRetried { approval_id }),
-            Stage::Asking | Stage::Undelivered(_) => Ok(RunEvent::ApprovalDecided { approval_id, decision }),
+            Stage::Asking | Stage::Undelivered(_) => {
+                decision.pattern.iter().try_for_each(|pattern| self.question.check_pattern(pattern, decision.scope))?;
+                Ok(RunEvent::ApprovalDecided { approval_id, decision })
+            }
         }
     }
 

@@ -30,9 +30,9 @@ events! {
         /// The turn was cut off, and how far it got is not known.
         "run.interrupted" text("error") upcast(add_price_source) => Interrupted { cause: Cause, error: String, spend: Option<Spend> },
         /// If a grant or a rule has `answered`, the decision follows at once and nobody is asked.
-        "approval.requested" text("question.action", "question.reason")
+        "approval.requested" text("question.action", "question.reason", "question.folder") upcast(same_fields)
             => ApprovalRequested { approval_id: ApprovalId, question: Question, expires_at: Option<Millis>, answered: bool },
-        "approval.decided" => ApprovalDecided { approval_id: ApprovalId, decision: Decision },
+        "approval.decided" text("decision.pattern") upcast(same_fields) => ApprovalDecided { approval_id: ApprovalId, decision: Decision },
         "approval.delivery_failed" text("error") => ApprovalDeliveryFailed { approval_id: ApprovalId, error: String },
         "approval.retried" => ApprovalRetried { approval_id: ApprovalId },
         "approval.delivered" => ApprovalDelivered { approval_id: ApprovalId, verdict: Verdict },

@@ -1,15 +1,16 @@
 //! Which requests are answered without a person, and by what.
 
 use super::{Decision, Question, Scope, Verdict};
+use crate::grant::Coverage;
 use crate::rule::{self, Effect, Terms};
-use crate::{GrantId, RuleId, grant};
+use crate::{GrantId, RuleId};
 
 /// All that can answer in a person's place.
 #[derive(Default)]
 pub struct Standing<'a> {
     pub rules: Vec<(&'a RuleId, &'a Terms)>,
-    /// Each with its scope and its patterns.
-    pub grants: Vec<(&'a GrantId, Scope, &'a [String])>,
+    /// Those of this session and this backend.
+    pub grants: Vec<(&'a GrantId, Scope, Coverage<'a>)>,
     pub is_supervised: bool,
     /// The turn came from a bot whose profile approves everything.
     pub auto_approve: bool,
@@ -32,9 +33,9 @@ impl Standing<'_> {
             None if self.auto_approve && !self.is_supervised => Some(unopposed),
             None => {
                 // A backend that offers no lasting approval for a request wants a person to see each one.
-                let usable = self.grants.iter().filter(|(_, scope, _)| question.scopes.contains(scope));
-                let usable: Vec<_> = usable.map(|(id, _, patterns)| (*id, *patterns)).collect();
-                grant::covering(&question.patterns, &usable).map(|grants| Decision { grants, ..approval })
+                let mut usable = self.grants.iter().filter(|(_, scope, _)| question.scopes.contains(scope));
+                let (id, ..) = usable.find(|(.., coverage)| coverage.covers(question))?;
+                Some(Decision { grants: vec![(*id).clone()], ..approval })
             }
         }
     }

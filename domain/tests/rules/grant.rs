@@ -1,30 +1,71 @@
 use proptest::prelude::*;
-use studio_domain::grant::{Grant, GrantCommand, GrantEvent, covering};
-use studio_domain::{ApprovalId, GrantId};
+use studio_domain::ApprovalId;
+use studio_domain::grant::{Coverage, Grant, GrantCommand, GrantEvent};
+use studio_domain::run::Question;
 
+use crate::rule::question;
 use crate::{rules, seeded};
 
 #[test]
 fn giving_a_revoked_grant_again_does_not_bring_it_back() {
-    let (patterns, approval_id) = (vec!["delete".to_owned()], ApprovalId::new("a"));
-    let given = GrantEvent::Given { patterns: patterns.clone(), session_key: None, approval_id: approval_id.clone() };
+    let (backend, approval_id) = ("gateway".to_owned(), ApprovalId::new("a"));
+    let given = GrantEvent::Given {
+        backend: Some(backend.clone()),
+        patterns: vec![],
+        session_key: None,
+        approval_id: approval_id.clone(),
+    };
     rules::<Grant>()
         .given(vec![given, GrantEvent::Revoked {}])
-        .when(GrantCommand::Give { patterns, session_key: None, approval_id })
+        .when(GrantCommand::Give { backend, session_key: None, approval_id })
         .then_expect_events(vec![]);
+}
+
+fn covers(shown: &str, pattern: Option<&str>, asked: &str) -> bool {
+    Coverage { shown: &question("terminal", shown), pattern }.covers(&question("terminal", asked))
+}
+
+#[test]
+fn a_grant_covers_its_one_call_in_its_folder_and_a_star_in_that_is_only_a_star() {
+    let shown = question("terminal", "rm -rf build/*");
+    let coverage = Coverage { shown: &shown, pattern: None };
+    assert!(coverage.covers(&shown));
+    for other in [
+        question("terminal", "rm -rf build/out"),
+        question("execute_code", "rm -rf build/*"),
+        Question { folder: Some("/srv/thesis".into()), ..shown.clone() },
+        Question { folder: None, ..shown.clone() },
+    ] {
+        assert!(!coverage.covers(&other), "{other:?}");
+    }
+    assert!(!covers("rm [redacted]", None, "rm [redacted]"));
+}
+
+#[test]
+fn a_widened_grant_passes_nothing_that_hides_in_its_star() {
+    assert!(covers("", Some("rm -rf build/*"), "rm -rf build/'out'"));
+    for (pattern, asked) in [
+        ("*", "ls; reboot"),
+        ("rm -rf build/*", "rm -rf build/a thesis"),
+        ("rm -rf build/*", "rm -rf build/.''./thesis"),
+        ("rm -rf build/*", "rm -rf build/.{.,}/thesis"),
+        ("echo a\necho *", "echo a echo\nreboot"),
+        ("grep * 'a|reboot' *", "grep x' 'a|reboot' y'"),
+    ] {
+        assert!(!covers("", Some(pattern), asked), "{asked}");
+    }
 }
 
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_request_is_covered_only_if_it_has_patterns_and_each_is_granted(
-        asked in prop::collection::vec("[a-d]", 0..4),
-        held in prop::collection::vec(prop::collection::vec("[a-d]", 0..3), 0..4),
+    fn no_pattern_passes_a_command_with_another_chained_to_it(
+        pattern in "(rm |\\*|\\* |a|;){1,5}",
+        filling in "[a ]{0,3}",
+        link in ";|&&|\\|\\||\\||&|\n|\r|\\$\\(|`|>",
     ) {
-        let ids: Vec<_> = (0..held.len()).map(|number| GrantId::new(number.to_string())).collect();
-        let grants: Vec<_> = ids.iter().zip(held.iter().map(Vec::as_slice)).collect();
-        let is_covered = !asked.is_empty() && asked.iter().all(|pattern| held.concat().contains(pattern));
-        prop_assert_eq!(covering(&asked, &grants).is_some(), is_covered);
+        let chained = format!("{}{link}a", pattern.replace('*', &format!("a{filling}")));
+        prop_assert!(!covers("", Some(&pattern), &chained));
     }
 }

@@ -27,6 +27,7 @@ fn id(number: u8) -> ApprovalId {
 fn question() -> Question {
     let (action, reason) = ("rm -rf cache".into(), "recursive delete".into());
     Question {
+        folder: Some(".".into()),
         call: None,
         mark: None,
         tool: None,

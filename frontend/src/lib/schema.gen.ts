@@ -1007,7 +1007,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the grants in force, newest first */
+        /** List the grants that have not been revoked, newest first */
         get: operations["list_grants"];
         put?: never;
         post?: never;
@@ -3152,6 +3152,8 @@ export interface components {
             /** @description The whole command. */
             action: string;
             callId?: null | components["schemas"]["CallId"];
+            /** @description Whether a lasting approval can have a `pattern`. */
+            canWiden: boolean;
             /** @description Why the backend asks. */
             context: string;
             /** @description `user`; `grant`, with `grantIds`; `rule`, with `ruleId`; or `agent` if it was allowed at the backend. */
@@ -3159,6 +3161,8 @@ export interface components {
             /** @description Why the last answer did not arrive. It can be given again. */
             deliveryError?: string | null;
             expiresAt?: string | null;
+            /** @description Where it would run, if that is known. `.` is wherever the backend's agent starts. */
+            folder?: string | null;
             grantIds: components["schemas"]["GrantId"][];
             id: components["schemas"]["ApprovalId"];
             /**
@@ -3166,7 +3170,9 @@ export interface components {
              * @description The number of the message, and its tool call, that waits for this.
              */
             message?: number | null;
-            /** @description The kinds of action that a `session` or `always` approval would cover. */
+            /** @description What it was widened to. */
+            pattern?: string | null;
+            /** @description The backend's names for the kinds of danger. */
             patterns: string[];
             position: components["schemas"]["Position"];
             requestedAt: string;
@@ -3496,6 +3502,8 @@ export interface components {
             warnings: string[];
         };
         Consent: {
+            /** @description Widens that grant to the commands that fit this, in which `*` is any text. It never passes one that is chained. */
+            pattern?: string | null;
             scope?: null | components["schemas"]["Scope"];
         };
         ContextPoint: components["schemas"]["ContextUse"] & {
@@ -3914,18 +3922,27 @@ export interface components {
         Grant: {
             /** @description The approval that it came from. */
             approvalId: components["schemas"]["ApprovalId"];
+            backend?: string | null;
+            /** @description `.` is wherever the backend's agent starts. */
+            folder?: string | null;
             givenAt: string;
             id: components["schemas"]["GrantId"];
-            /** @description The kinds of action that it covers. A request passes only if grants cover all of its kinds. */
+            /** @description False if it covered kinds of danger, or if its text has been erased. Its calls are asked about again. */
+            inForce: boolean;
+            /** @description The one command or pattern that it covers. A grant that covered kinds of danger has their names. */
             patterns: string[];
+            reach: components["schemas"]["GrantReach"];
             scope: components["schemas"]["Scope"];
             sessionKey: null | components["schemas"]["SessionKey"];
+            tool?: string | null;
         };
         GrantId: string;
         GrantList: {
             grants: components["schemas"]["Grant"][];
             ok: boolean;
         };
+        /** @enum {string} */
+        GrantReach: "call" | "pattern" | "kinds";
         Graph: {
             edges: components["schemas"]["WorkflowEdge"][];
             tasks: components["schemas"]["WorkflowTask"][];
@@ -5139,13 +5156,16 @@ export interface components {
         };
         /**
          * @description With today's backends. `partial` means that some calls are made without asking, and the rule does not see those.
+         *     `unconfirmed` is for a tool of an MCP server, whose tools the gateway does not list.
          * @enum {string}
          */
-        RuleEnforcement: "none" | "partial" | "full";
+        RuleEnforcement: "none" | "partial" | "unconfirmed" | "full";
         RuleId: string;
         RuleList: {
             ok: boolean;
             rules: components["schemas"]["Rule"][];
+            /** @description Those that a rule can name with today's backends. */
+            tools: string[];
         };
         Run: {
             agentId?: null | components["schemas"]["AgentId"];

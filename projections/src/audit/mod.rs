@@ -77,8 +77,13 @@ impl Reader<'_> {
         let jobs = self.jobs_by_id(streams("job").chain(teams()).collect()).await?;
         let channels = self.by_id(streams("channel").collect(), |row: &ChannelRow| row.id.to_string()).await?;
         let templates = self.by_id(streams("template").collect(), |row: &TemplateRow| row.id.to_string()).await?;
-        let approvals =
-            self.by_id(events.iter().filter_map(approval).collect(), |row: &ApprovalRow| row.id.to_string()).await?;
+        let asked =
+            events.iter().filter_map(approval).chain(grants.values().map(|grant| grant.approval_id.to_string()));
+        let approvals = self.by_id(asked.collect(), |row: &ApprovalRow| row.id.to_string()).await?;
+        let granted = |grant: &GrantRow| match approvals.get(grant.approval_id.as_str()).map(ApprovalRow::coverage) {
+            Some(coverage) if grant.backend.is_some() => coverage.pattern.unwrap_or(&coverage.shown.action).to_owned(),
+            _ => grant.patterns.join(", "),
+        };
 
         let tell = |(entry, event): (Arc<Entry>, studio_store::Result<Event>)| {
             let agent =
@@ -95,7 +100,7 @@ impl Reader<'_> {
                 .or_else(|| Some(templates.get(&entry.stream_id)?.blueprint.name.clone()))
                 .or_else(|| Some(rules.get(&entry.stream_id)?.terms.pattern.clone()))
                 .or_else(|| Some(queries.get(&entry.stream_id)?.name.clone()))
-                .or_else(|| Some(grants.get(&entry.stream_id)?.patterns.join(", ")));
+                .or_else(|| grants.get(&entry.stream_id).map(granted));
             let sentence = match event {
                 Ok(event) => sentence(&event, entry.metadata.actor.as_str(), &about.unwrap_or_default(), language),
                 Err(unreadable) => unreadable.to_string(),

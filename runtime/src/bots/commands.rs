@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use studio_agents::AgentState;
 use studio_domain::chat::ChatEvent;
-use studio_domain::run::{Approval, Prompt, Scope, Verdict};
+use studio_domain::run::{Approval, Decision, Prompt, Scope, Verdict};
 use studio_domain::session::Session;
 use studio_domain::{Actor, ApprovalId, Refusal, SessionKey, backend};
 use studio_host::assistant::{Approving, DEFAULT_WORKSPACE};
@@ -296,7 +296,21 @@ impl Request<'_> {
                 Approval::not_found()
             }
         })?;
-        self.bot.studio.decide(&Origin::new(self.actor.clone()), &meant.id, verdict, Scope::Once).await.map(drop)
+        let platform = &self.bot.platform;
+        let parts = platform.split(&super::wording::approval(meant, platform.prefix()).notice.text).len();
+        // A button is on the last part, which can be pressed before it is noted as posted.
+        let mut needed = 0..parts.saturating_sub(usize::from(!id.is_empty()));
+        let is_posted =
+            |part| self.row.as_ref().is_some_and(|row| row.posted.contains_key(&format!("{}/{part}", meant.id)));
+        if verdict == Verdict::Approve && meant.status == ApprovalStatus::Pending && !needed.all(is_posted) {
+            let why = "This chat has not been shown all of that request. Wait for the rest, or answer it in Studio.";
+            return Err(Refusal::Conflict(why.into()).into());
+        }
+        self.bot
+            .studio
+            .decide(&Origin::new(self.actor.clone()), &meant.id, Decision::new(verdict, Scope::Once))
+            .await
+            .map(drop)
     }
 
     async fn status(

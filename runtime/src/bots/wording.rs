@@ -1,6 +1,7 @@
 //! A turn as a chat sees it.
 
 use studio_domain::Actor;
+use studio_domain::run::Question;
 use studio_host::assistant::OutputMode;
 use studio_messaging::Button;
 use studio_projections::approvals::{ApprovalRow, ApprovalStatus};
@@ -9,6 +10,10 @@ use studio_projections::runs::RunStatus;
 use studio_projections::turns::Turn;
 
 use super::courier::Notice;
+
+const LINES_IN_SIGHT: usize = 5;
+const CHARACTERS_IN_SIGHT: usize = 80;
+const LONG_REASON: usize = 400;
 
 /// Something to post, and later to edit.
 pub(super) struct Piece {
@@ -21,6 +26,28 @@ pub(super) struct Piece {
 /// Whatever it holds is shown as it is.
 fn block(text: &str) -> String {
     format!("```\n{}\n```", text.replace("``", "`\u{200b}`\u{200b}"))
+}
+
+/// Spells out characters that are invisible or that reorder text, so that the command in the chat is the one that runs.
+fn exact(text: &str) -> String {
+    let is_hidden = |c: char| {
+        (c.is_control() && !"\n\t".contains(c))
+            || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+            || matches!(c, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}')
+    };
+    text.chars().map(|c| if is_hidden(c) { format!("⟨U+{:04X}⟩", u32::from(c)) } else { c.to_string() }).collect()
+}
+
+/// A chat can scroll a long line out of sight, and a long request takes several messages. So the last says how much there is.
+fn extent(Question { action, reason, .. }: &Question) -> String {
+    let (lines, characters) = (action.lines().count(), action.chars().count());
+    if lines <= LINES_IN_SIGHT && characters <= CHARACTERS_IN_SIGHT && reason.len() <= LONG_REASON {
+        return String::new();
+    }
+    let lines = if lines > 1 { format!(" on {lines} lines") } else { String::new() };
+    format!(
+        "⚠️ It has {characters} characters{lines}, and may take several messages. Read all of it before you answer.\n"
+    )
 }
 
 fn tool_line(ToolCall { name, arguments, outcome, .. }: &ToolCall, is_over: bool) -> String {
@@ -40,7 +67,7 @@ fn reply(message: &MessageRow, mode: OutputMode, is_over: bool) -> String {
     format!("{}\n\n{}", message.text, tools.join("\n"))
 }
 
-fn approval(ApprovalRow { id, question, status, answer, .. }: &ApprovalRow, prefix: char) -> Piece {
+pub(super) fn approval(ApprovalRow { id, question, status, answer, .. }: &ApprovalRow, prefix: char) -> Piece {
     let by = match answer {
         Some(answer) if answer.decision.is_standing() => " by a rule or a permission".into(),
         Some(answer) if answer.by == Actor::user() => " in Studio".into(),
@@ -48,17 +75,20 @@ fn approval(ApprovalRow { id, question, status, answer, .. }: &ApprovalRow, pref
         None => String::new(),
     };
     let state = match status {
-        ApprovalStatus::Pending => format!("Press a button, or send `{prefix}approve` or `{prefix}deny`."),
+        ApprovalStatus::Pending => {
+            format!("{}Press a button, or send `{prefix}approve` or `{prefix}deny`.", extent(question))
+        }
         ApprovalStatus::Approved => format!("Approved{by}."),
         ApprovalStatus::Denied => format!("Denied{by}."),
         ApprovalStatus::Expired => "It has lapsed without an answer.".into(),
     };
     let is_open = *status == ApprovalStatus::Pending;
     let button = |label: &str| Button { label: label.into(), command: format!("{} {id}", label.to_lowercase()) };
-    let reason = Some(question.reason.trim()).filter(|reason| !reason.is_empty()).map(|reason| block(reason) + "\n");
+    let reason =
+        Some(question.reason.trim()).filter(|reason| !reason.is_empty()).map(|reason| block(&exact(reason)) + "\n");
     let text = format!(
         "**The agent asks for permission**\n{}\n{}{state}",
-        block(&question.action),
+        block(&exact(&question.action)),
         reason.unwrap_or_default()
     );
     let buttons = if is_open { vec![button("Approve"), button("Deny")] } else { Vec::new() };

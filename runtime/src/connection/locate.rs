@@ -149,12 +149,13 @@ impl Home {
         // The home's settings say something about this gateway only if it is the home's own.
         let home = (has_its_key && findings.version.is_some()).then(|| self.files.clone());
         let configured = if findings.runs { home.as_ref().and_then(|home| home.default_model()) } else { model };
-        let in_gateway = match &endpoint {
+        let (in_gateway, tools) = match &endpoint {
             Ok(endpoint) if home.is_some() && self.plugin != OnDisk::Missing => find_plugin(endpoint).await,
-            _ => InGateway::Absent,
+            _ => (InGateway::Absent, Vec::new()),
         };
         Connection {
             plugin: home.is_some().then_some((self.plugin, in_gateway)),
+            tools,
             address,
             has_home: self.exists,
             home_problems: self.files.problems.clone(),

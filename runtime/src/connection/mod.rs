@@ -42,6 +42,8 @@ pub struct Connection {
     home: Option<Arc<HermesHome>>,
     /// Studio's plugin, if the home is this gateway's own.
     pub(crate) plugin: Option<(OnDisk, InGateway)>,
+    /// The gateway's tools, if it has Studio's plugin.
+    pub(crate) tools: Vec<String>,
     pub(crate) endpoint: Result<Endpoint, Failure>,
     /// In place of an endpoint.
     pub executor: Option<Executor>,
@@ -58,6 +60,7 @@ impl Connection {
             window: None,
             home: None,
             plugin: None,
+            tools: Vec::new(),
             endpoint: Err(failure),
             executor: None,
         }
@@ -88,8 +91,24 @@ impl Connection {
         self.home.as_ref()?.approval_policy()
     }
 
+    /// A folder as its agent names it, in full if the home says where the agent starts.
+    pub(crate) fn resolve(&self, folder: &str) -> String {
+        match self.home.as_ref().and_then(|home| home.start_folder()) {
+            Some(start) if folder == "." => start,
+            Some(start) if let Some(inner) = folder.strip_prefix("./") => {
+                format!("{}/{inner}", start.trim_end_matches('/'))
+            }
+            _ => folder.to_owned(),
+        }
+    }
+
     pub(crate) fn home_model(&self) -> Option<String> {
         self.home.as_ref()?.default_model()
+    }
+
+    /// How the names of each MCP server's tools begin. The gateway does not list those.
+    pub(crate) fn mcp_prefixes(&self) -> Vec<String> {
+        self.home.as_ref().map(|home| home.mcp_prefixes()).unwrap_or_default()
     }
 
     pub(crate) fn approval_timeout(&self) -> Option<Duration> {

@@ -2,10 +2,12 @@
 //! ever read until it ends, so removing a key from the file does not take it from the gateway.
 
 use std::collections::BTreeSet;
+use std::time::UNIX_EPOCH;
 
+use studio_agents::AcpAgent;
 use studio_domain::host::HostEvent;
 use studio_domain::run::{Cause, Failure};
-use studio_domain::{Event, Millis, backend};
+use studio_domain::{Event, Millis, Position, backend};
 use studio_host::profiles::DEFAULT;
 use studio_host::providers::Provider;
 use studio_host::{HermesHome, config, sign_in};
@@ -19,21 +21,15 @@ fn is_secret(variable: &str) -> bool {
     ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| variable.contains(word))
 }
 
+fn of_types(types: &[&str]) -> Filter {
+    Filter { event_types: types.iter().map(ToString::to_string).collect(), ..Filter::default() }
+}
+
 impl Studio {
-    /// The secrets that have been removed from the default profile's `.env` since its gateway started.
-    pub async fn removed_keys(&self) -> Result<BTreeSet<String>> {
-        let of_types = |types: &[&str]| Filter {
-            event_types: types.iter().map(ToString::to_string).collect(),
-            ..Filter::default()
-        };
-        let latest = Filter { newest_first: true, ..of_types(&["gateway.started", "gateway.stopped"]) };
-        let latest = self.store.read(&latest, 1).await?.pop();
-        let changes = Filter {
-            after: latest.as_ref().map(|entry| entry.position).unwrap_or_default(),
-            ..of_types(&["config.changed"])
-        };
+    /// The secrets that have been removed from the default profile's `.env` after a position, each with its time.
+    async fn removals(&self, after: Position) -> Result<Vec<(String, Millis)>> {
         let mut changed = Vec::new();
-        for entry in self.store.read(&changes, usize::MAX).await? {
+        for entry in self.store.read(&Filter { after, ..of_types(&["config.changed"]) }, usize::MAX).await? {
             if let Event::Host(HostEvent::ConfigChanged { profile, variables, .. }) = entry.event()?
                 && profile == DEFAULT
             {
@@ -41,20 +37,40 @@ impl Studio {
                 changed.extend(names.filter(|name| is_secret(name)).map(|name| (name, entry.occurred_at())));
             }
         }
-        if changed.is_empty() {
-            return Ok(BTreeSet::new());
+        if !changed.is_empty() {
+            let home = self.config.hermes_home.clone();
+            let now = on_disk(move || config::variables(&home)).await?;
+            changed.retain(|(name, _)| now.get(name).is_none_or(String::is_empty));
         }
+        Ok(changed)
+    }
+
+    /// Those that the home's gateway still has.
+    pub async fn removed_keys(&self) -> Result<BTreeSet<String>> {
+        let latest = Filter { newest_first: true, ..of_types(&["gateway.started", "gateway.stopped"]) };
+        let latest = self.store.read(&latest, 1).await?.pop();
+        let mut removed = self.removals(latest.as_ref().map(|entry| entry.position).unwrap_or_default()).await?;
         // The log tells when Studio started one. Of another's, only its own file does.
-        let (is_kept, home) =
-            (latest.is_some_and(|entry| entry.event_type == "gateway.started"), self.config.hermes_home.clone());
-        on_disk(move || {
-            let (started, now) = (studio_host::gateway::started_at(&home).map(Millis), config::variables(&home)?);
-            changed.retain(|(name, at)| {
-                now.get(name).is_none_or(String::is_empty) && (is_kept || started.is_some_and(|started| started <= *at))
-            });
-            Ok(changed.into_iter().map(|(name, _)| name).collect())
-        })
-        .await
+        if !removed.is_empty() && latest.is_none_or(|entry| entry.event_type != "gateway.started") {
+            let home = self.config.hermes_home.clone();
+            let started = on_disk(move || Ok(studio_host::gateway::started_at(&home))).await?;
+            removed.retain(|(_, at)| started.is_some_and(|started| started <= at.0));
+        }
+        Ok(removed.into_iter().map(|(name, _)| name).collect())
+    }
+
+    /// Hermes as an ACP agent keeps its keys too. False if another turn is in the way of restarting it.
+    async fn renew_agent(&self, id: &str, agent: &AcpAgent) -> Result<bool> {
+        let started = agent.started_at().duration_since(UNIX_EPOCH).unwrap_or_default();
+        if self.removals(Position::default()).await?.iter().all(|(_, at)| *at < Millis(0) + started) {
+            return Ok(true);
+        }
+        let open = self.projections.read().await?.open_runs(None).await?;
+        let is_alone = open.iter().filter(|run| run.backend == id && run.owner.is_some()).count() <= 1;
+        if is_alone {
+            agent.restart();
+        }
+        Ok(is_alone)
     }
 
     /// Refuses a turn that the home's gateway would send to the wrong provider, or with a key that it must not use.
@@ -64,6 +80,16 @@ impl Studio {
         connection: &Connection,
         alias: Option<&str>,
     ) -> Result<(), Failure> {
+        let unchecked =
+            |error| Failure::new(Cause::Internal, format!("Hermes's settings could not be checked: {error}."));
+        let unsent = |why: &str| Err(Failure::new(Cause::Rejected, format!("The prompt was not sent. {why}")));
+        if let Some(agent) = connection.agent().filter(|agent| agent.offer().is_hermes)
+            && !self.renew_agent(id, agent).await.map_err(unchecked)?
+        {
+            return unsent(
+                "This agent still has a key that was removed. Send it again when its other turns have ended.",
+            );
+        }
         if connection.plugin.is_none() {
             return Ok(());
         }
@@ -85,12 +111,6 @@ impl Studio {
             };
             self.home(backend::profile_of(id)).await?.look(look).await
         };
-        match obstacle.await {
-            Ok(None) => Ok(()),
-            Ok(Some(why)) => Err(Failure::new(Cause::Rejected, format!("The prompt was not sent. {why}"))),
-            Err(error) => {
-                Err(Failure::new(Cause::Internal, format!("Hermes's settings could not be checked: {error}.")))
-            }
-        }
+        obstacle.await.map_err(unchecked)?.as_deref().map_or(Ok(()), unsent)
     }
 }

@@ -52,6 +52,8 @@ pub(super) struct Live {
     /// The last that it was sent.
     pub instructions: Option<String>,
     pub meter: Meter,
+    /// A command may have left its shell in another folder than the session's.
+    pub may_have_moved: bool,
 }
 
 type Sessions = Arc<Mutex<HashMap<String, Live>>>;

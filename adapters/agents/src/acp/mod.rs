@@ -9,10 +9,10 @@ mod report;
 mod seat;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use studio_domain::run::{Cause, Failure};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use self::link::Link;
 pub use self::offer::Offer;
@@ -39,6 +39,8 @@ pub struct Agent {
     life: watch::Sender<Life>,
     last_error: parking_lot::Mutex<Option<String>>,
     offer: Arc<watch::Sender<Offer>>,
+    started_at: parking_lot::Mutex<SystemTime>,
+    renewal: Notify,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +52,15 @@ pub enum AgentState {
 
 impl Agent {
     pub fn new(id: String, program: Program) -> Self {
-        Self { id, program, life: watch::Sender::default(), last_error: None.into(), offer: Arc::default() }
+        Self {
+            id,
+            program,
+            life: watch::Sender::default(),
+            last_error: None.into(),
+            offer: Arc::default(),
+            started_at: SystemTime::now().into(),
+            renewal: Notify::new(),
+        }
     }
 
     pub fn state(&self) -> AgentState {
@@ -78,11 +88,25 @@ impl Agent {
         self.offer.borrow().clone()
     }
 
+    /// Of its present process.
+    pub fn started_at(&self) -> SystemTime {
+        *self.started_at.lock()
+    }
+
+    /// Ends its process, with any turn that it has, and starts another.
+    pub fn restart(&self) {
+        if self.state() == AgentState::Running {
+            self.life.send_replace(Life::Starting);
+            self.renewal.notify_one();
+        }
+    }
+
     /// Keeps its process running. Dropping this ends the process, and all that it has started.
     pub async fn supervise(&self) {
         let mut pause = FIRST_PAUSE;
         loop {
             let began = Instant::now();
+            *self.started_at.lock() = SystemTime::now();
             let failure = match Link::start(&self.id, &self.program, self.offer.clone()) {
                 Ok((linking, running)) => {
                     let serve = async {
@@ -95,6 +119,7 @@ impl Agent {
                     let mut running = std::pin::pin!(running);
                     let why = tokio::select! {
                         why = &mut running => why,
+                        () = self.renewal.notified() => continue,
                         // Its last words say more than a broken pipe does.
                         Err(why) = serve => tokio::time::timeout(FIRST_PAUSE, running).await.unwrap_or(why),
                     };

@@ -8,6 +8,7 @@ use agent_client_protocol::v1::schema::{
 use studio_domain::run::{CallRef, Question, Scope, Verdict};
 
 use super::report::Call;
+use crate::folder;
 
 const ONLY_FOR_GOOD: &str = "(This agent takes an approval only for good, and Studio cannot revoke it.)";
 
@@ -24,22 +25,24 @@ impl Permission {
         Self { request, mark: String::new(), responder: Some(responder) }
     }
 
-    pub fn question(&self, agent: &str, is_hermes: bool, call: &Call, waiting: Option<CallRef>) -> Question {
+    pub fn question(&self, is_hermes: bool, call: &Call, waiting: Option<CallRef>, shell: Option<&str>) -> Question {
         let (action, mut reason) = call.in_words();
         let has = |kind| self.request.options.iter().any(|option| option.kind == kind);
         if has(Kind::AllowAlways) && !has(Kind::AllowOnce) {
             reason = format!("{reason} {ONLY_FOR_GOOD}").trim_start().to_owned();
         }
-        // Hermes names the kind of danger. For other agents, a grant covers the kind of tool.
+        // Only Hermes names the kind of danger.
         let danger = call.input["description"].as_str().filter(|_| is_hermes);
-        let may_last = has(Kind::AllowAlways);
+        let folder = folder::of(shell, &action, call.workdir());
+        let may_last = has(Kind::AllowAlways) && folder.is_some();
         Question {
             call: waiting,
             mark: Some(self.mark.clone()),
             tool: Some(call.name()),
             action,
             reason,
-            patterns: vec![danger.map_or_else(|| format!("any use of {} by {agent}", call.name()), str::to_owned)],
+            patterns: vec![danger.map_or_else(|| call.name(), str::to_owned)],
+            folder,
             scopes: if may_last { vec![Scope::Once, Scope::Session, Scope::Always] } else { vec![Scope::Once] },
             screened: false,
         }

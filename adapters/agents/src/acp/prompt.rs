@@ -30,6 +30,8 @@ pub(super) struct Prompting {
     pub agent: String,
     pub link: Arc<Link>,
     pub session: String,
+    /// The session's.
+    pub folder: String,
     pub is_over: bool,
 }
 
@@ -73,7 +75,9 @@ impl Prompting {
                     asked += 1;
                     permission.mark = asked.to_string();
                     let (described, call) = report.asking(permission.request.tool_call.clone());
-                    question = Some(permission.question(&self.agent, link.is_hermes(), &described, call.clone()));
+                    let has_moved = report.may_have_moved(call.as_ref()) || link.with_session(&session, |live| live.may_have_moved);
+                    let shell = (!has_moved || described.name() != "terminal").then_some(self.folder.as_str());
+                    question = Some(permission.question(link.is_hermes(), &described, call.clone(), shell));
                     open = Some((call, tokio::time::Instant::now()));
                     link.with_session(&session, |live| live.asking = Some(*permission));
                 }
@@ -85,6 +89,7 @@ impl Prompting {
                 }
             };
             self.is_over = true;
+            link.with_session(&session, |live| live.may_have_moved |= report.may_have_moved(None));
             yield self.ending(reply, &report.text);
         })
     }

@@ -8,6 +8,7 @@ use studio_domain::CallId;
 use studio_domain::output::OutputCommand;
 use studio_domain::run::CallRef;
 
+use crate::folder;
 use crate::lenient::plain;
 
 /// All that has been said of one tool call.
@@ -80,6 +81,10 @@ impl Call {
             Value::Array(words) => Some(words.iter().map(plain).collect::<Vec<_>>().join(" ")),
             command => Some(plain(command)),
         }
+    }
+
+    pub fn workdir(&self) -> Option<&str> {
+        self.input["workdir"].as_str().or(self.input["cwd"].as_str())
     }
 
     /// What it would do, and why.
@@ -227,6 +232,14 @@ impl Report {
             };
         }
         (described, place.map(|place| self.announce(place)))
+    }
+
+    /// Whether a command of this turn, but for the one that waits, may have left the agent's shell in another folder.
+    pub fn may_have_moved(&self, waiting: Option<&CallRef>) -> bool {
+        let is_other =
+            |call: &&Call| call.kind == ToolKind::Execute && waiting.is_none_or(|it| it.id.as_str() != call.id);
+        let moves = |call: &Call| folder::may_move(&call.command().unwrap_or_else(|| call.title.clone()));
+        self.calls.iter().filter(is_other).any(moves)
     }
 
     pub fn is_over(&self, call: &CallRef) -> bool {

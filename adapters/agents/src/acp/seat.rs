@@ -57,6 +57,10 @@ impl Agent {
     /// Hermes takes silence for a denial after this long, and does not say so.
     pub const HERMES_PATIENCE: Duration = Duration::from_secs(60);
 
+    /// What rules call an agent's tools: the protocol's kinds, with `terminal` for `execute`.
+    pub const TOOLS: [&str; 10] =
+        ["terminal", "read", "edit", "delete", "move", "search", "think", "fetch", "switch_mode", "other"];
+
     pub fn sit(self: Arc<Self>, seat: Seat) -> Sitting {
         Sitting { agent: self, seat, taken: OnceLock::new() }
     }
@@ -220,8 +224,13 @@ impl Backend for Sitting {
         let images = turn.images.iter().filter(|_| sees && self.seat.command.is_none());
         let images = images.map(|image| json!({ "type": "image", "mimeType": image.content_type, "data": BASE64_STANDARD.encode(&image.bytes) }));
         let prompt = [json!({ "type": "text", "text": text })].into_iter().chain(images).collect();
-        let prompting =
-            Prompting { agent: self.agent.id.clone(), link: link.clone(), session: session.to_owned(), is_over: false };
+        let prompting = Prompting {
+            agent: self.agent.id.clone(),
+            link: link.clone(),
+            session: session.to_owned(),
+            folder: self.seat.folder.display().to_string(),
+            is_over: false,
+        };
         Ok(Started { backend_run: None, updates: prompting.follow(prompt, incoming) })
     }
 

@@ -16,18 +16,21 @@ pub enum InGateway {
     Loaded,
 }
 
-/// The plugin registers these marks in the gateway's own process, after its hooks.
-pub async fn find_plugin(endpoint: &Endpoint) -> InGateway {
+/// The plugin registers these marks in the gateway's own process, after its hooks. With it come the names of the other tools.
+pub async fn find_plugin(endpoint: &Endpoint) -> (InGateway, Vec<String>) {
     let toolsets = endpoint.get::<Value>(&["v1", "toolsets"]).await.unwrap_or_default();
     let ours = toolsets["data"].as_array().into_iter().flatten().find(|toolset| toolset["name"] == "hermes_studio");
     let has = |mark: &str| {
         ours.and_then(|ours| ours["tools"].as_array()).is_some_and(|tools| tools.iter().any(|tool| tool == mark))
     };
-    match (has("hermes_studio_v1"), has("hermes_studio_cannot_ask")) {
+    let others = toolsets["data"].as_array().into_iter().flatten().filter(|toolset| toolset["name"] != "hermes_studio");
+    let tools = others.filter_map(|toolset| toolset["tools"].as_array()).flatten().filter_map(Value::as_str);
+    let state = match (has("hermes_studio_v1"), has("hermes_studio_cannot_ask")) {
         (false, _) => InGateway::Absent,
         (true, true) => InGateway::CannotAsk,
         (true, false) => InGateway::Loaded,
-    }
+    };
+    (state, tools.map(str::to_owned).collect())
 }
 
 /// A call that the plugin asks about.

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use serde_json::Value;
 use studio_domain::output::OutputCommand;
 use studio_domain::run::{CallRef, Question, Scope, Verdict};
 use studio_domain::{CallId, Millis};
@@ -10,7 +11,7 @@ use studio_domain::{CallId, Millis};
 use super::api::ApprovalRequest;
 use super::plugin::{Screened, spell_out};
 use super::transcript::{Call, Transcript, failed};
-use crate::Update;
+use crate::{Update, folder};
 
 const ONE_OF_THESE: &str = "one of these calls; the gateway no longer says which";
 const INSIDE_A_SCRIPT: &str = "this script, or a command that it runs; the gateway no longer says which";
@@ -147,6 +148,7 @@ impl Progress {
                 action,
                 reason,
                 patterns: Vec::new(),
+                folder: None,
                 scopes: vec![Scope::Once],
                 screened: true,
             };
@@ -155,15 +157,24 @@ impl Progress {
         }
         let offered = |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
         let lasting = [("session", Scope::Session), ("always", Scope::Always)].into_iter().filter(offered);
-        let lasting = lasting.filter(|_| !request.pattern_keys.is_empty()).map(|(_, scope)| scope);
+        // Hermes masks secrets in what it shows, so other commands look the same, and a mask can swallow a chained one.
+        let whole = running.and_then(|(_, call)| in_full(call, &request.command));
+        let action = whole
+            .clone()
+            .filter(|whole| shell_signs(whole) != shell_signs(&request.command))
+            .unwrap_or(request.command);
+        let shown = running.map(|(_, call)| call).filter(|_| whole.as_ref() == Some(&action));
+        let folder = shown.and_then(|call| folder_of(call, transcript));
+        let lasting = lasting.filter(|_| !request.pattern_keys.is_empty() && folder.is_some()).map(|(_, scope)| scope);
         let question = Question {
             call: running.map(|(message, call)| CallRef { message, id: call.id.clone() }),
             mark: Some(mark),
             tool: running.map(|(_, call)| call.name.clone()),
             scopes: [Scope::Once].into_iter().chain(lasting).collect(),
-            action: request.command,
+            action,
             reason: request.description,
             patterns: request.pattern_keys,
+            folder,
             screened: false,
         };
         self.asking = Some(question.clone());
@@ -196,6 +207,7 @@ impl Progress {
             reason,
             screened: false,
             patterns: Vec::new(),
+            folder: None,
             scopes: vec![Scope::Once],
         };
         self.asking = Some(question.clone());
@@ -209,11 +221,46 @@ impl Progress {
     }
 }
 
+/// What Hermes would have shown for this call without masks. `None` for a command that a script runs.
+fn in_full(call: &Call, shown: &str) -> Option<String> {
+    const SCRIPT: &str = "execute_code <<'PY'\n";
+    match call.name.as_str() {
+        "terminal" => Some(call.arguments["command"].as_str()?.to_owned()),
+        "execute_code" if shown.starts_with(SCRIPT) => {
+            Some(format!("{SCRIPT}{}\nPY", call.arguments["code"].as_str()?))
+        }
+        _ => None,
+    }
+}
+
+fn shell_signs(command: &str) -> String {
+    command.matches(|c: char| c.is_whitespace() || ";&|$`()<>".contains(c)).collect()
+}
+
+/// Each turn's shell starts afresh. A script's commands share it, and are not in the transcript.
+fn folder_of(asking: &Call, transcript: &Transcript) -> Option<String> {
+    let earlier = transcript.calls().map(|(_, call)| call).take_while(|call| !std::ptr::eq(*call, asking));
+    let shell = earlier.fold(Some(".".to_owned()), |shell, Call { name, arguments, result, .. }| match name.as_str() {
+        "terminal" => {
+            let result: Value = serde_json::from_str(result.as_deref().unwrap_or_default()).unwrap_or_default();
+            let succeeded = result["exit_code"] == 0 && arguments["background"] != true;
+            folder::after(shell, arguments["command"].as_str()?, arguments["workdir"].as_str(), succeeded)
+        }
+        "execute_code" => shell.filter(|_| arguments["code"].as_str().is_some_and(|code| !code.contains("terminal"))),
+        _ => shell,
+    });
+    folder::of(
+        shell.as_deref(),
+        asking.arguments["command"].as_str().unwrap_or_default(),
+        asking.arguments["workdir"].as_str(),
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 

@@ -19,7 +19,7 @@ pub enum OnDisk {
 }
 
 /// The calls of a tool that have all these words in their arguments. In the tool's name, `*` is any text.
-#[derive(Debug, Clone, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Watch {
     pub tool: String,
     pub words: Vec<String>,

@@ -12,7 +12,9 @@ import type { Schemas } from "~/lib/api";
 import { exact } from "~/lib/exact";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useNow } from "~/lib/useNow";
+import { Excerpt } from "./Excerpt";
 import { type Approval, answer, askerQuery } from "./queries";
+import { Reach } from "./Reach";
 import { Receipt } from "./Receipt";
 
 /** The next request appears where the last one was. A double click must not answer both. */
@@ -31,7 +33,7 @@ export function ApprovalCard({ approval, toolArguments, isPast }: Props): ReactN
     return <Notice tone="info" title={t("time.wasWaiting")} detail={exact(approval.action)} />;
   }
   return approval.status === "pending" ? (
-    <Question approval={approval} toolArguments={toolArguments} />
+    <Question key={approval.id} approval={approval} toolArguments={toolArguments} />
   ) : (
     <Receipt approval={approval} />
   );
@@ -57,18 +59,25 @@ function Question({ approval, toolArguments }: Props): ReactNode {
     const timer = setTimeout(() => setArmed(true), ARMING_MS);
     return () => clearTimeout(timer);
   }, []);
-  const decide = useMutation({ mutationFn: (choice: Schemas["Scope"] | "deny") => answer(approval.id, choice) });
+  const [pattern, setPattern] = useState<string>();
+  const decide = useMutation({
+    mutationFn: (choice: Schemas["Scope"] | "deny") => answer(approval.id, choice, pattern),
+  });
   const isSending = decide.isPending || (approval.verdict != null && !approval.deliveryError);
-  const lines = approval.action.split("\n").length;
   const disabled = !armed || isSending;
   const problem = approval.deliveryError
     ? t("approvals.undelivered", { error: approval.deliveryError })
     : decide.error?.message;
   const self = useRef<HTMLElement>(null);
-  // Keys answer only the first card, and only once it is in sight.
+  // Keys answer only the first card, and only once it is in sight. The key that approves first shows what is hidden.
   useShortcut([...SHORTCUTS.chat.approve, ...SHORTCUTS.chat.deny], (pressed) => {
     const card = self.current;
     if (disabled || !card || card !== document.querySelector("[data-asking]")) return;
+    const hidden = SHORTCUTS.chat.deny.includes(pressed)
+      ? []
+      : [...card.querySelectorAll<HTMLElement>("[data-show-all]")];
+    for (const button of hidden) button.click();
+    if (hidden.length > 0) return;
     const { top, bottom } = card.getBoundingClientRect();
     if (top < 0 || bottom > innerHeight - 120) card.scrollIntoView({ block: "center" });
     if (Math.abs(card.getBoundingClientRect().top - top) < 80)
@@ -90,17 +99,10 @@ function Question({ approval, toolArguments }: Props): ReactNode {
         {approval.expiresAt && <Deadline at={approval.expiresAt} />}
       </header>
       {approval.screened && <p className="wrap-anywhere font-mono font-semibold">{approval.tool}</p>}
-      <pre
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-        tabIndex={0}
-        className="wrap-anywhere max-h-[min(28dvh,24rem)] overflow-y-auto whitespace-pre-wrap rounded-lg border bg-bg p-3 text-[13px] leading-5"
-      >
-        {exact(approval.action)}
-      </pre>
-      {lines > 5 && <p className="-mt-2 text-warning text-xs">{t("approvals.lines", { count: lines })}</p>}
+      <Excerpt text={approval.action} />
       {approval.context &&
         (approval.screened ? (
-          <Values value={approval.context} />
+          <Excerpt text={approval.context} />
         ) : (
           <p className="wrap-anywhere">{t("approvals.reason", { reason: approval.context })}</p>
         ))}
@@ -109,6 +111,7 @@ function Question({ approval, toolArguments }: Props): ReactNode {
           <Values value={toolArguments} />
         </Disclosure>
       )}
+      {approval.scopes.length > 1 && <Reach approval={approval} pattern={pattern} onChange={setPattern} />}
       {!isSending && <FormError>{problem}</FormError>}
       <div className="grid grid-cols-2 gap-2 sm:flex">
         {approval.scopes.map((scope) => (
@@ -125,9 +128,9 @@ function Question({ approval, toolArguments }: Props): ReactNode {
           {t("approvals.deny")}
         </Button>
       </div>
-      {(isSending || approval.scopes.length > 1) && (
-        <p role="status" className="wrap-anywhere text-muted text-xs">
-          {isSending ? t("approvals.sending") : t("approvals.covers", { patterns: approval.patterns.join(", ") })}
+      {isSending && (
+        <p role="status" className="text-muted text-xs">
+          {t("approvals.sending")}
         </p>
       )}
     </section>

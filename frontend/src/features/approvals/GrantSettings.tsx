@@ -8,11 +8,13 @@ import { EmptyState } from "~/components/EmptyState";
 import { Loaded } from "~/components/Loaded";
 import { SectionHeader } from "~/components/SectionHeader";
 import { SettingsRow } from "~/components/SettingsRow";
+import { StatusBadge } from "~/components/StatusBadge";
 import { reportFailure } from "~/components/Toasts";
 import { api, call, type Schemas } from "~/lib/api";
+import { exact } from "~/lib/exact";
 import { formatWhen } from "~/lib/format";
 import { refresh } from "~/lib/queries";
-import { grantsQuery } from "./queries";
+import { folderName, grantsQuery } from "./queries";
 
 interface Props {
   renderSession: (key: string) => ReactNode;
@@ -28,12 +30,21 @@ function Grant({ grant, renderSession }: Props & { grant: Schemas["Grant"] }): R
   const description = (
     <>
       {grant.sessionKey ? renderSession(grant.sessionKey) : t("grants.everywhere")} · {formatWhen(grant.givenAt)}
+      <p>
+        {grant.inForce
+          ? t(grant.reach === "call" ? "grants.call" : "grants.pattern", {
+              folder: folderName(grant.folder ?? "."),
+              backend: grant.backend ?? "",
+            })
+          : t(grant.reach === "kinds" ? "grants.tooWide" : "grants.erased")}
+      </p>
     </>
   );
   return (
-    <SettingsRow label={grant.patterns.join(", ")} description={description}>
+    <SettingsRow label={exact(grant.patterns.join(", "))} description={description}>
+      {!grant.inForce && <StatusBadge tone="warning">{t("grants.lapsed")}</StatusBadge>}
       <Button disabled={revoke.isPending} onClick={() => revoke.mutate()}>
-        {t("grants.revoke")}
+        {t(grant.inForce ? "grants.revoke" : "common.remove")}
       </Button>
     </SettingsRow>
   );

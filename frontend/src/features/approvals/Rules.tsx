@@ -19,9 +19,9 @@ import { ruleWords } from "./queries";
 const EFFECTS = ["deny", "ask", "allow"] as const;
 /** Hermes's tools that write, run or reach the network. */
 const PRIVILEGED = ["write_file", "patch", "terminal", "web_*", "browser_*"];
-const TONES = { full: "complete", partial: "warning", none: "error" } as const;
+const TONES = { full: "complete", partial: "warning", unconfirmed: "warning", none: "error" } as const;
 
-function RuleDialog({ onClose }: { onClose: () => void }): ReactNode {
+function RuleDialog({ known, onClose }: { known: string[]; onClose: () => void }): ReactNode {
   const [{ t }, tools] = [useTranslation(), useId()];
   const add = useMutation({
     mutationFn: (body: Schemas["NewRule"]) => call(api.POST("/api/rules", { body })),
@@ -57,9 +57,9 @@ function RuleDialog({ onClose }: { onClose: () => void }): ReactNode {
         </Labelled>
       </div>
       <datalist id={tools}>
-        <option value="terminal" />
-        <option value="execute_code" />
-        <option value="*" />
+        {[...known, "*"].map((tool) => (
+          <option key={tool} value={tool} />
+        ))}
       </datalist>
       <Labelled label={t("rules.pattern")}>
         <TextField
@@ -127,7 +127,7 @@ export function Rules({ hasPlugin }: { hasPlugin: boolean }): ReactNode {
         </Loaded>
         {hasPlugin && query.data && <AskAboutAll rules={query.data.rules} />}
       </Card>
-      {isAdding && <RuleDialog onClose={() => setAdding(false)} />}
+      {isAdding && <RuleDialog known={query.data?.tools ?? []} onClose={() => setAdding(false)} />}
       {removing && (
         <ConfirmDialog
           label={t("rules.remove")}

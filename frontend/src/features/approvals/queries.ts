@@ -1,6 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import i18next from "i18next";
 import { api, call, type Schemas } from "~/lib/api";
+import { exact } from "~/lib/exact";
 import { following } from "~/lib/queries";
 
 export type Approval = Schemas["Approval"];
@@ -19,6 +20,10 @@ export const settledQuery = queryOptions({
   meta: following("approval."),
 });
 
+export function folderName(folder: string): string {
+  return folder === "." ? i18next.t("approvals.startFolder") : exact(folder);
+}
+
 export function ruleWords({ effect, tool, pattern }: Schemas["Terms"]): string {
   return i18next.t("rules.words", { effect: i18next.t(`rules.effects.${effect}`), tool, pattern });
 }
@@ -27,14 +32,19 @@ export const grantsQuery = queryOptions({
   queryKey: ["grants"],
   queryFn: () => call(api.GET("/api/grants")),
   select: (list) => list.grants,
-  meta: following("grant."),
+  meta: following("grant.", "log.redacted"),
 });
 
-export function answer(id: string, choice: Schemas["Scope"] | "deny"): Promise<unknown> {
+export function answer(id: string, choice: Schemas["Scope"] | "deny", pattern?: string): Promise<unknown> {
   const params = { path: { id } };
   return choice === "deny"
     ? call(api.POST("/api/approvals/{id}/deny", { params }))
-    : call(api.POST("/api/approvals/{id}/approve", { params, body: { scope: choice } }));
+    : call(
+        api.POST("/api/approvals/{id}/approve", {
+          params,
+          body: { scope: choice, pattern: choice === "once" ? undefined : pattern },
+        }),
+      );
 }
 
 /** A gateway restarts without an event, so this polls while that is waited for. */

@@ -73,12 +73,17 @@ export const settings = {
   },
   grants: {
     title: "Standing permissions",
-    lead: "Kinds of command that run without asking you.",
+    lead: "Commands that run without asking you.",
     empty: "None",
     emptyDetail: "Answer a request with “This session” or “Always allow”, and it appears here.",
     everywhere: "In every session",
     inSession: "In “{{title}}”",
     revoke: "Revoke",
+    call: "This exact call, in {{folder}}, on {{backend}}",
+    pattern: "Commands that fit this pattern, in {{folder}}, on {{backend}}",
+    lapsed: "No longer in force",
+    tooWide: "It covered every command of this kind. You are asked about those again.",
+    erased: "Its text was erased, so you are asked again.",
   },
   backends: {
     title: "More backends",
@@ -139,11 +144,12 @@ export const settings = {
     words: "{{effect}} “{{pattern}}” for {{tool}}",
     decided: "By the rule: {{rule}}",
     effects: { allow: "Allow", ask: "Ask about", deny: "Deny" },
-    enforcement: { full: "In force", partial: "Only when asked", none: "Not in force" },
+    enforcement: { full: "In force", partial: "Only when asked", unconfirmed: "Not confirmed", none: "Not in force" },
     reach: {
       full: "Hermes asks about every such call.",
       partial: "A matching call that Hermes does not ask about still runs.",
-      none: "No backend asks about this tool, so the rule does nothing.",
+      unconfirmed: "Hermes does not list an MCP server's tools. The rule holds only if one has this name.",
+      none: "No backend has a tool by this name and asks about it, so the rule does nothing.",
     },
   },
   preferences: {

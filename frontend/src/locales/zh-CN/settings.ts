@@ -67,12 +67,17 @@ export const settings = {
   },
   grants: {
     title: "长期授权",
-    lead: "无需询问即可运行的命令类别。",
+    lead: "无需询问即可运行的命令。",
     empty: "暂无",
     emptyDetail: "以“本会话内允许”或“始终允许”答复请求后，授权会显示在这里。",
     everywhere: "所有会话",
     inSession: "会话“{{title}}”",
     revoke: "撤销",
+    call: "完全相同的调用，位于{{folder}}，后端 {{backend}}",
+    pattern: "符合此模式的命令，位于{{folder}}，后端 {{backend}}",
+    lapsed: "已不再生效",
+    tooWide: "它曾涵盖这一类的所有命令。此类命令会重新询问你。",
+    erased: "其文本已被抹除，因此会重新询问你。",
   },
   backends: {
     title: "更多后端",
@@ -131,11 +136,12 @@ export const settings = {
     words: "{{effect}} {{tool}} 的“{{pattern}}”",
     decided: "依据规则：{{rule}}",
     effects: { allow: "允许", ask: "询问", deny: "拒绝" },
-    enforcement: { full: "生效中", partial: "仅在询问时生效", none: "未生效" },
+    enforcement: { full: "生效中", partial: "仅在询问时生效", unconfirmed: "未经确认", none: "未生效" },
     reach: {
       full: "Hermes 会就每次此类调用询问。",
       partial: "即使匹配，Hermes 不询问的调用仍会运行。",
-      none: "没有后端会就此工具询问，因此该规则不起作用。",
+      unconfirmed: "Hermes 不会列出 MCP 服务器的工具。仅当确有同名工具时，该规则才生效。",
+      none: "没有后端拥有此名称的工具并就其询问，因此该规则不起作用。",
     },
   },
   preferences: {

@@ -1,0 +1,72 @@
+//! Patterns for commands, in which `*` is any text. Doubt counts against the agent: one that lets a command run must
+//! fit all of it, and one that stops it need only be found somewhere.
+
+/// What lets one line of shell run a second command, write a file, or become other words.
+const CHAINING: [char; 13] = ['$', ';', '&', '|', '\n', '\r', '`', '(', ')', '<', '>', '{', '}'];
+const QUOTING: [char; 3] = ['"', '\'', '\\'];
+
+/// Whether the pattern fits the whole command, with no `*` standing for anything that chains or that climbs to a parent folder.
+pub fn fits(pattern: &str, command: &str) -> bool {
+    let (pattern, command) = (pattern.trim(), command.trim());
+    // Where the pattern chains, a quote in place of a `*` could bring a quoted sign to life.
+    let chains = pattern.contains(CHAINING);
+    let signs =
+        |text: &str| text.matches(|c| CHAINING.contains(&c) || (chains && QUOTING.contains(&c))).collect::<String>();
+    let climbs = |text: &str| text.replace(QUOTING, "").matches("..").count();
+    signs(pattern) == signs(command)
+        && climbs(pattern) == climbs(command)
+        && pattern
+            .split('\n')
+            .zip(command.split('\n'))
+            .all(|(pattern, line)| matches_words(&words(pattern), &words(line)))
+}
+
+/// A shell parts words at no other kind of space.
+fn words(line: &str) -> Vec<&str> {
+    line.split([' ', '\t']).filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether the pattern is anywhere in the text, also inside a word, whatever the letter case, spacing and quoting.
+pub fn is_found(pattern: &str, text: &str) -> bool {
+    let loose = |text: &str, keeps_signs: bool| {
+        let mut spaced = String::with_capacity(text.len());
+        for c in text.chars() {
+            match c {
+                _ if c.is_whitespace() || "\"'".contains(c) => spaced.push(' '),
+                _ if CHAINING.contains(&c) => spaced.extend([' ', if keeps_signs { c } else { ' ' }, ' ']),
+                _ => spaced.extend(c.to_lowercase()),
+            }
+        }
+        spaced.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let wanted = loose(pattern, true);
+    if wanted.is_empty() {
+        return text.contains(pattern);
+    }
+    // A lone `*` may stand for no word at all, and a folder's name needs no slash at its end.
+    let wanted = wanted.trim_start_matches("* ").trim_end_matches(" *").replace(" * ", "* ");
+    let bare = wanted.strip_suffix('/').filter(|rest| !rest.is_empty() && !rest.ends_with(' '));
+    let spellings: Vec<_> = [format!("*{wanted}*")].into_iter().chain(bare.map(|bare| format!("*{bare} *"))).collect();
+    let mut readings = [true, false].into_iter().map(|keeps_signs| loose(text, keeps_signs) + " ");
+    readings.any(|text| spellings.iter().any(|wanted| matches(wanted, &text)))
+}
+
+/// A lone `*` stands for any number of words, and any other for part of one.
+fn matches_words(pattern: &[&str], words: &[&str]) -> bool {
+    let mut reached = vec![false; words.len() + 1];
+    reached[0] = true;
+    for wanted in pattern {
+        let first = reached.iter().position(|is_reached| *is_reached).unwrap_or(usize::MAX);
+        let follows = |end: usize| end > 0 && reached[end - 1] && matches(wanted, words[end - 1]);
+        reached = (0..=words.len()).map(|end| if *wanted == "*" { end >= first } else { follows(end) }).collect();
+    }
+    reached[words.len()]
+}
+
+/// The whole text, as it is.
+pub fn matches(pattern: &str, text: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+}
