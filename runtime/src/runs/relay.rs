@@ -19,6 +19,7 @@ const DEADLINE_MARGIN: Duration = Duration::from_millis(300);
 
 impl Runner {
     pub(super) async fn ask(&self, turn: &Underway, question: Question, since: Option<Millis>) -> Result<()> {
+        let question = Question { folder: question.folder.map(|folder| turn.connection.resolve(&folder)), ..question };
         let wait = turn.connection.approval_timeout().map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
         let expires_at = wait.map(|wait| since.unwrap_or_else(now) + wait);
 
@@ -51,10 +52,10 @@ impl Runner {
     async fn standing(&self, question: &Question) -> Result<Option<Decision>> {
         let (reader, session) = (self.studio.projections.read().await?.patiently(), &self.run.session_key);
         let (rules, grants) = (reader.rules().await?, reader.grants(Some(session)).await?);
-        let scope = |is_for_session| if is_for_session { Scope::Session } else { Scope::Always };
+        let grants = grants.iter().filter(|it| it.grant.backend.as_ref() == Some(&self.run.backend));
         let standing = Standing {
             rules: rules.iter().map(|rule| (&rule.id, &rule.terms)).collect(),
-            grants: grants.iter().map(|it| (&it.id, scope(it.session_key.is_some()), it.patterns.as_slice())).collect(),
+            grants: grants.filter_map(|it| Some((&it.grant.id, it.scope(), it.coverage()?))).collect(),
             is_supervised: self.studio.store.load(Session::stream(session)).await?.is_supervised(),
             auto_approve: self.studio.prompt_of(&self.run).await?.auto_approve,
             has_just_allowed: self.state().await?.has_just_allowed(question),
@@ -85,7 +86,7 @@ impl Runner {
         let row = self.studio.projections.read().await?.patiently().get::<ApprovalRow>(approval_id.as_str()).await?;
         let mut origin = self.origin(Actor::agent());
 
-        if let Some(ApprovalRow { answer: Some(answer), question, .. }) = row
+        if let Some(ApprovalRow { answer: Some(answer), .. }) = row
             && verdict == Some(answer.decision.verdict)
         {
             origin = Origin::following(Actor::system(), &self.run.correlation_id, answer.position);
@@ -94,8 +95,11 @@ impl Runner {
                 let id = GrantId::new(approval_id.as_str());
                 let session_key = (answer.decision.scope == Scope::Session).then(|| self.run.session_key.clone());
                 let stream = Grant::stream(&id, session_key.as_ref());
-                let give =
-                    GrantCommand::Give { patterns: question.patterns, session_key, approval_id: approval_id.clone() };
+                let give = GrantCommand::Give {
+                    backend: self.run.backend.clone(),
+                    session_key,
+                    approval_id: approval_id.clone(),
+                };
                 let giver = Origin::following(answer.by, &answer.correlation_id, answer.position);
                 self.studio.store.execute(&giver, stream, give).await?;
             }

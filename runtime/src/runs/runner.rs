@@ -120,7 +120,6 @@ impl Runner {
                 format!("An attachment could not be put in {shelf}: {error}."),
             ))));
         }
-        let ruled = if connection.plugin.is_some() { self.studio.ruled_calls().await? } else { Vec::new() };
         let backend = match (connection.agent(), connection.backend()) {
             (Some(agent), Ok(_)) => self
                 .studio
@@ -139,9 +138,6 @@ impl Runner {
                 proof.map_err(|refusal| Failure::new(Cause::Rejected, refusal.to_string()))?;
             }
             let bookmark = backend.prepare(&session.copy_for_turn(&self.run.session_key, summary)).await?;
-            let unruled =
-                |error| Failure::new(Cause::Internal, format!("The rules could not be given to Hermes: {error}."));
-            self.studio.watch(&bookmark, ruled).await.map_err(unruled)?;
             Ok((bookmark, backend))
         };
         let (bookmark, backend) = match ready.await {
@@ -168,6 +164,12 @@ impl Runner {
         };
         self.studio.store.commit(&self.origin(Actor::system()), prepare).await?;
 
+        if connection.plugin.is_some()
+            && let Err(error) = self.studio.watch_rules(&bookmark).await
+        {
+            let why = format!("The rules could not be given to Hermes: {error}.");
+            return Ok(Err(Outcome::Failed(Failure::new(Cause::Internal, why))));
+        }
         let started = match backend.start(&bookmark, &turn).await {
             Ok(started) => started,
             Err(failure) => return Ok(Err(Outcome::Failed(failure))),
