@@ -11,6 +11,7 @@ use crate::budget::{Budget, BudgetEvent};
 use crate::channel::{Channel, ChannelEvent};
 use crate::chat::{Chat, ChatEvent};
 use crate::command::{Command, CommandEvent};
+use crate::copies::{Copies, CopiesEvent};
 use crate::crew::{Crew, CrewEvent};
 use crate::dispatch::{Dispatch, DispatchEvent};
 use crate::grant::{Grant, GrantEvent};
@@ -28,6 +29,7 @@ use crate::session::{Session, SessionEvent};
 use crate::settings::{Settings, SettingsEvent};
 use crate::task::{Task, TaskEvent};
 use crate::template::{Template, TemplateEvent};
+use crate::trash::{TrashEntry, TrashEvent};
 use crate::workflow::{Workflow, WorkflowEvent};
 
 /// One kind of event, as it is stored.
@@ -163,6 +165,7 @@ catalogue! {
     Channel(ChannelEvent),
     Chat(ChatEvent),
     Command(CommandEvent),
+    Copies(CopiesEvent),
     Crew(CrewEvent),
     Dispatch(DispatchEvent),
     Grant(GrantEvent),
@@ -180,6 +183,7 @@ catalogue! {
     Settings(SettingsEvent),
     Task(TaskEvent),
     Template(TemplateEvent),
+    TrashEntry(TrashEvent),
     Workflow(WorkflowEvent),
 }
 

@@ -14,6 +14,7 @@ mod crews;
 mod drain;
 mod engine;
 mod erasure;
+mod fingerprints;
 pub mod host;
 mod import;
 mod jobs;
@@ -28,6 +29,7 @@ mod spans;
 mod spend;
 mod supervision;
 mod tasks;
+mod version;
 mod workplace;
 
 use std::ops::Deref;
@@ -43,7 +45,8 @@ pub use assistant::Lineup;
 pub use backends::ServerChanges;
 pub use bots::{BotState, Liveness};
 pub use crews::{CrewChanges, CrewOrder, Recruit};
-pub use erasure::Erased;
+pub use erasure::{Erased, Originals};
+pub use fingerprints::Removals;
 pub use import::heritage::{Heirloom, Heritage, OldCrew, OldSession, key_of};
 pub use jobs::JobAction;
 pub use missions::MissionOrder;
@@ -56,6 +59,7 @@ pub use studio_host::text::decode as decode_text;
 pub use studio_host::{self as disk, ApprovalMode, health};
 pub use supervision::Supervision;
 pub use tasks::Place;
+pub use version::{require_version, version_of};
 
 pub struct Config {
     pub hermes_home: PathBuf,
@@ -81,6 +85,8 @@ pub struct Config {
     pub context_window: Option<u64>,
     pub import_conversations: bool,
     pub password: Option<String>,
+    /// What lets a caller in while there is no password. With `None`, everyone is let in then.
+    pub token: Option<access::TokenFile>,
     /// How many turns the default backend is given at once.
     pub max_runs: usize,
 }
@@ -172,6 +178,14 @@ impl Studio {
         }
         // Others must see this node alive before it owns anything. Releasing clears out nodes that have died.
         studio.store.leases.release(&studio.id).await?;
+        if let Some(id) = studio.store.unreadable_secrets().await?.pop() {
+            let error = studio_store::Error::UnreadableSecret(id);
+            // Alone, it starts, so that the secret can be entered again.
+            if !studio.store.leases.live_nodes().await?.is_empty() {
+                return Err(Refusal::Invalid(format!("this node lacks the key of the others: {error}")).into());
+            }
+            tracing::error!("{error}");
+        }
         studio.announce().await?;
 
         let mut tasks = JoinSet::new();
@@ -180,12 +194,16 @@ impl Studio {
         tasks.spawn(assistant::tend(studio.clone()));
         tasks.spawn(runs::schedule(studio.clone()));
         tasks.spawn(engine::conduct(studio.clone()));
+        tasks.spawn(erasure::remove_outdated_copies(studio.clone()));
+        tasks.spawn(erasure::clean_files_after_removals(studio.clone()));
         tasks.spawn(budgets::watch(studio.clone()));
         tasks.spawn(jobs::keep_time(studio.clone()));
         tasks.spawn(jobs::follow(studio.clone()));
         tasks.spawn(jobs::deliver(studio.clone()));
         tasks.spawn(jobs::watch_gateway(studio.clone()));
         tasks.spawn(host::watch(studio.clone()));
+        tasks.spawn(host::sweep_trash(studio.clone()));
+        tasks.spawn(fingerprints::expire(studio.clone()));
         tasks.spawn(host::supervise(studio.clone()));
         if let Some(collector) = studio_telemetry::Collector::from_environment().map_err(Refusal::Invalid)? {
             tasks.spawn(spans::export(studio.clone(), collector));

@@ -26,7 +26,12 @@ fn as_text(bytes: &[u8]) -> Option<String> {
 }
 
 fn json_bytes(text: &str) -> usize {
-    serde_json::to_string(text).map_or(text.len(), |json| json.len())
+    let escaped = |byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
+        ..b' ' => 6,
+        _ => 1,
+    };
+    text.bytes().map(escaped).sum()
 }
 
 /// Refuses a message that the backend would turn down for its size.
@@ -116,8 +121,8 @@ impl Studio {
             let mut content = bytes.as_deref().filter(|_| !file.is_image()).and_then(as_text);
             // A long text may be cut from the history later, or not fit the window at all.
             let is_short = content.as_ref().is_some_and(|content| content.len() <= packing.history_bytes / 4);
-            match (bytes, path) {
-                (Some(bytes), _) if file.is_image() => {
+            match (bytes.filter(|_| file.is_image()), path) {
+                (Some(bytes), _) => {
                     unpacked.images.push(Image { content_type: content_type.clone(), bytes })
                 }
                 (_, Some(path)) if !is_short => {
