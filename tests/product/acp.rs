@@ -27,8 +27,11 @@ async fn the_real_hermes_is_found_asks_before_a_command_resumes_and_does_not_com
     let first = studio.chat(&session, &format!("{marker} [[reset]][[think Hm.]][[say By ACP.]]")).await;
     assert!(text(&first["output"]).contains("By ACP.") && first["usage"]["outputTokens"].as_u64() > Some(0), "{first}");
     assert!(rig.prompts_with(&marker)[0].to_string().contains("On the gateway."));
-    let sent = studio.send(&session, &remove(&victim)).await;
+    let chained = format!("rm -rf {} API_KEY=abc;pwd", victim.display());
+    let sent = studio.send(&session, &format!("[[tool terminal {}]]", json!({ "command": chained }))).await;
     let asked = studio.pending(&sent).await;
+    assert_eq!(asked["action"], chained, "a mask hides no command");
+    assert_eq!(asked["scopes"], json!(["once"]), "its folder is not known");
     assert!(text(&asked["action"]).contains("rm -rf") && victim.exists());
     studio.approve(&asked, "once").await.ok();
     assert_eq!(studio.ended(&sent, "completed").await["usage"]["outputTokens"], 40, "Hermes reports a total");

@@ -9,6 +9,7 @@ mod gateway;
 mod http;
 mod lenient;
 mod local_models;
+mod masks;
 mod preamble;
 mod probe;
 mod process;

@@ -27,7 +27,7 @@ fn of_types(types: &[&str]) -> Filter {
 
 impl Studio {
     /// The secrets that have been removed from the default profile's `.env` after a position, each with its time.
-    async fn removals(&self, after: Position) -> Result<Vec<(String, Millis)>> {
+    async fn key_removals(&self, after: Position) -> Result<Vec<(String, Millis)>> {
         let mut changed = Vec::new();
         for entry in self.store.read(&Filter { after, ..of_types(&["config.changed"]) }, usize::MAX).await? {
             if let Event::Host(HostEvent::ConfigChanged { profile, variables, .. }) = entry.event()?
@@ -49,7 +49,7 @@ impl Studio {
     pub async fn removed_keys(&self) -> Result<BTreeSet<String>> {
         let latest = Filter { newest_first: true, ..of_types(&["gateway.started", "gateway.stopped"]) };
         let latest = self.store.read(&latest, 1).await?.pop();
-        let mut removed = self.removals(latest.as_ref().map(|entry| entry.position).unwrap_or_default()).await?;
+        let mut removed = self.key_removals(latest.as_ref().map(|entry| entry.position).unwrap_or_default()).await?;
         // The log tells when Studio started one. Of another's, only its own file does.
         if !removed.is_empty() && latest.is_none_or(|entry| entry.event_type != "gateway.started") {
             let home = self.config.hermes_home.clone();
@@ -62,7 +62,7 @@ impl Studio {
     /// Hermes as an ACP agent keeps its keys too. False if another turn is in the way of restarting it.
     async fn renew_agent(&self, id: &str, agent: &AcpAgent) -> Result<bool> {
         let started = agent.started_at().duration_since(UNIX_EPOCH).unwrap_or_default();
-        if self.removals(Position::default()).await?.iter().all(|(_, at)| *at < Millis(0) + started) {
+        if self.key_removals(Position::default()).await?.iter().all(|(_, at)| *at < Millis(0) + started) {
             return Ok(true);
         }
         let open = self.projections.read().await?.open_runs(None).await?;

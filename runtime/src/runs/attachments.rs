@@ -122,9 +122,7 @@ impl Studio {
             // A long text may be cut from the history later, or not fit the window at all.
             let is_short = content.as_ref().is_some_and(|content| content.len() <= packing.history_bytes / 4);
             match (bytes.filter(|_| file.is_image()), path) {
-                (Some(bytes), _) => {
-                    unpacked.images.push(Image { content_type: content_type.clone(), bytes })
-                }
+                (Some(bytes), _) => unpacked.images.push(Image { content_type: content_type.clone(), bytes }),
                 (_, Some(path)) if !is_short => {
                     paragraphs.push(format!(
                         "(The attachment {name:?}, of type {content_type}, is the file {} )",

@@ -8,7 +8,7 @@ use agent_client_protocol::v1::schema::{
 use studio_domain::run::{CallRef, Question, Scope, Verdict};
 
 use super::report::Call;
-use crate::folder;
+use crate::{folder, masks};
 
 const ONLY_FOR_GOOD: &str = "(This agent takes an approval only for good, and Studio cannot revoke it.)";
 
@@ -26,14 +26,21 @@ impl Permission {
     }
 
     pub fn question(&self, is_hermes: bool, call: &Call, waiting: Option<CallRef>, shell: Option<&str>) -> Question {
-        let (action, mut reason) = call.in_words();
+        let (mut action, mut reason) = call.in_words();
+        let may_be_masked = is_hermes && call.name() == "terminal";
+        if may_be_masked {
+            action = masks::to_show(action, call.typed.as_deref());
+        }
         let has = |kind| self.request.options.iter().any(|option| option.kind == kind);
         if has(Kind::AllowAlways) && !has(Kind::AllowOnce) {
             reason = format!("{reason} {ONLY_FOR_GOOD}").trim_start().to_owned();
         }
         // Only Hermes names the kind of danger.
         let danger = call.input["description"].as_str().filter(|_| is_hermes);
-        let folder = folder::of(shell, &action, call.workdir());
+        // Hermes does not say here which folder a call names, so only a command that enters one itself has one.
+        let shell = shell.filter(|_| !may_be_masked);
+        let is_exact = !may_be_masked || call.typed.as_ref() == Some(&action);
+        let folder = folder::of(shell, &action, call.workdir()).filter(|_| is_exact);
         let may_last = has(Kind::AllowAlways) && folder.is_some();
         Question {
             call: waiting,

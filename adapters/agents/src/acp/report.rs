@@ -19,6 +19,8 @@ pub(super) struct Call {
     kind: ToolKind,
     pub input: Value,
     path: Option<String>,
+    /// The command, from an agent that gives it only as its first content, as Hermes does.
+    pub typed: Option<String>,
     text: String,
     diff: String,
     /// The message that it has been reported in.
@@ -61,6 +63,9 @@ impl Call {
             Some(texts.join("\n")).filter(|text| !text.is_empty()).or(fields.raw_output.as_ref().map(plain))
         {
             self.text = text;
+        }
+        if self.kind == ToolKind::Execute && self.message.is_none() {
+            self.typed = self.text.strip_prefix("$ ").map(str::to_owned);
         }
         if !diffs.is_empty() {
             self.diff = diffs;
@@ -225,6 +230,7 @@ impl Report {
         described.take_in(update);
         let place = named.or_else(|| self.calls.iter().rposition(|call| !call.is_over && call.kind == described.kind));
         if let Some(waiting) = place.map(|place| &mut self.calls[place]) {
+            described.typed.clone_from(&waiting.typed);
             *waiting = if named.is_some() {
                 described.clone()
             } else {
@@ -238,7 +244,9 @@ impl Report {
     pub fn may_have_moved(&self, waiting: Option<&CallRef>) -> bool {
         let is_other =
             |call: &&Call| call.kind == ToolKind::Execute && waiting.is_none_or(|it| it.id.as_str() != call.id);
-        let moves = |call: &Call| folder::may_move(&call.command().unwrap_or_else(|| call.title.clone()));
+        let moves = |call: &Call| {
+            folder::may_move(&call.command().or(call.typed.clone()).unwrap_or_else(|| call.title.clone()))
+        };
         self.calls.iter().filter(is_other).any(moves)
     }
 

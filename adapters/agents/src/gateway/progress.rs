@@ -11,7 +11,7 @@ use studio_domain::{CallId, Millis};
 use super::api::ApprovalRequest;
 use super::plugin::{Screened, spell_out};
 use super::transcript::{Call, Transcript, failed};
-use crate::{Update, folder};
+use crate::{Update, folder, masks};
 
 const ONE_OF_THESE: &str = "one of these calls; the gateway no longer says which";
 const INSIDE_A_SCRIPT: &str = "this script, or a command that it runs; the gateway no longer says which";
@@ -157,12 +157,8 @@ impl Progress {
         }
         let offered = |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
         let lasting = [("session", Scope::Session), ("always", Scope::Always)].into_iter().filter(offered);
-        // Hermes masks secrets in what it shows, so other commands look the same, and a mask can swallow a chained one.
         let whole = running.and_then(|(_, call)| in_full(call, &request.command));
-        let action = whole
-            .clone()
-            .filter(|whole| shell_signs(whole) != shell_signs(&request.command))
-            .unwrap_or(request.command);
+        let action = masks::to_show(request.command, whole.as_deref());
         let shown = running.map(|(_, call)| call).filter(|_| whole.as_ref() == Some(&action));
         let folder = shown.and_then(|call| folder_of(call, transcript));
         let lasting = lasting.filter(|_| !request.pattern_keys.is_empty() && folder.is_some()).map(|(_, scope)| scope);
@@ -231,10 +227,6 @@ fn in_full(call: &Call, shown: &str) -> Option<String> {
         }
         _ => None,
     }
-}
-
-fn shell_signs(command: &str) -> String {
-    command.matches(|c: char| c.is_whitespace() || ";&|$`()<>".contains(c)).collect()
 }
 
 /// Each turn's shell starts afresh. A script's commands share it, and are not in the transcript.
