@@ -47,6 +47,7 @@ mod erasure_elsewhere;
 mod faults;
 mod files;
 mod gateway_jobs;
+mod grants;
 mod hermes_config;
 mod import;
 mod jobs;

@@ -3,11 +3,13 @@
 mod acp;
 mod cli;
 mod completions;
+mod folder;
 mod forward;
 mod gateway;
 mod http;
 mod lenient;
 mod local_models;
+mod masks;
 mod preamble;
 mod probe;
 mod process;

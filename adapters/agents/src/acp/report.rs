@@ -8,6 +8,7 @@ use studio_domain::CallId;
 use studio_domain::output::OutputCommand;
 use studio_domain::run::CallRef;
 
+use crate::folder;
 use crate::lenient::plain;
 
 /// All that has been said of one tool call.
@@ -18,6 +19,8 @@ pub(super) struct Call {
     kind: ToolKind,
     pub input: Value,
     path: Option<String>,
+    /// The command, from an agent that gives it only as its first content, as Hermes does.
+    pub typed: Option<String>,
     text: String,
     diff: String,
     /// The message that it has been reported in.
@@ -61,6 +64,9 @@ impl Call {
         {
             self.text = text;
         }
+        if self.kind == ToolKind::Execute && self.message.is_none() {
+            self.typed = self.text.strip_prefix("$ ").map(str::to_owned);
+        }
         if !diffs.is_empty() {
             self.diff = diffs;
         }
@@ -80,6 +86,10 @@ impl Call {
             Value::Array(words) => Some(words.iter().map(plain).collect::<Vec<_>>().join(" ")),
             command => Some(plain(command)),
         }
+    }
+
+    pub fn workdir(&self) -> Option<&str> {
+        self.input["workdir"].as_str().or(self.input["cwd"].as_str())
     }
 
     /// What it would do, and why.
@@ -220,6 +230,7 @@ impl Report {
         described.take_in(update);
         let place = named.or_else(|| self.calls.iter().rposition(|call| !call.is_over && call.kind == described.kind));
         if let Some(waiting) = place.map(|place| &mut self.calls[place]) {
+            described.typed.clone_from(&waiting.typed);
             *waiting = if named.is_some() {
                 described.clone()
             } else {
@@ -227,6 +238,16 @@ impl Report {
             };
         }
         (described, place.map(|place| self.announce(place)))
+    }
+
+    /// Whether a command of this turn, but for the one that waits, may have left the agent's shell in another folder.
+    pub fn may_have_moved(&self, waiting: Option<&CallRef>) -> bool {
+        let is_other =
+            |call: &&Call| call.kind == ToolKind::Execute && waiting.is_none_or(|it| it.id.as_str() != call.id);
+        let moves = |call: &Call| {
+            folder::may_move(&call.command().or(call.typed.clone()).unwrap_or_else(|| call.title.clone()))
+        };
+        self.calls.iter().filter(is_other).any(moves)
     }
 
     pub fn is_over(&self, call: &CallRef) -> bool {
