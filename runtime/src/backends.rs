@@ -8,13 +8,15 @@ use tokio::task::JoinSet;
 
 use crate::connection::{self, Connection};
 use crate::settings::{check_token, check_url};
-use crate::{Result, Studio, import, mirror};
+use crate::{Result, Studio, import, mirror, require_version, version_of};
 
 const DEFAULT_MAX_RUNS: u32 = 4;
 
 /// `None` leaves a field as it is. An empty text, or a window of 0, clears it.
 #[derive(Default)]
 pub struct ServerChanges {
+    /// Of the server as it was read.
+    pub version: Option<String>,
     pub url: Option<String>,
     pub token: Option<String>,
     pub model: Option<String>,
@@ -25,6 +27,7 @@ pub struct ServerChanges {
 impl ServerChanges {
     /// With the token to store, if it changes.
     fn applied_to(&self, old: Option<&Server>) -> Result<(Server, Option<&str>), Refusal> {
+        old.map(|old| require_version(self.version.as_deref(), &version_of(old), "backend")).transpose()?;
         let url = self.url.as_deref().or(old.map(|old| old.url.as_str())).filter(|url| !url.trim().is_empty());
         let url = check_url("url", url.ok_or(Refusal::Invalid("url required".into()))?)?;
         let origin = |url: &str| Endpoint::parse_url(url).map(|url| url.origin());

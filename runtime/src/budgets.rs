@@ -15,7 +15,7 @@ use studio_projections::spending::Unpriced;
 use studio_store::{Change, Commit, Entry, Origin, new_id, now};
 
 use crate::connection::Answering;
-use crate::{Error, Result, Studio};
+use crate::{Error, Result, Studio, require_version, version_of};
 
 /// Each is looked at before every run.
 const MAX_BUDGETS: usize = 500;
@@ -46,9 +46,16 @@ impl Studio {
         Ok(budget.cap()?.clone())
     }
 
-    pub async fn change_budget(&self, origin: &Origin, id: &BudgetId, edit: impl Fn(Cap) -> Cap) -> Result<Commit> {
+    pub async fn change_budget(
+        &self,
+        origin: &Origin,
+        id: &BudgetId,
+        version: Option<&str>,
+        edit: impl Fn(Cap) -> Cap,
+    ) -> Result<Commit> {
         let decide = |mut change: Change| async {
             let mut budget = change.load(Budget::stream(id)).await?;
+            require_version(version, &version_of(budget.cap()?), "budget")?;
             let cap = edit(budget.cap()?.clone());
             change.decide(&mut budget, BudgetCommand::Change(cap)).await?;
             Ok::<_, Error>(change)

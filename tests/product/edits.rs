@@ -99,3 +99,26 @@ async fn a_template_makes_a_crew_with_the_same_prompts_and_workflow(engine: Engi
     fields["workflow"]["edges"] = json!([{ "from": "a", "to": "a" }]);
     studio.post("/api/crews/templates", fields).await.refused(400, "cycle");
 }
+
+#[tokio::test]
+async fn a_budget_and_a_backend_refuse_an_edit_of_an_older_version() {
+    let studio = Setup::sqlite().await.portable().start().await;
+    let budget = studio
+        .post("/api/budgets", json!({ "scope": "global", "period": "day", "limitTokens": 5 }))
+        .await
+        .body["budget"]
+        .take();
+    studio.post("/api/backends", json!({ "id": "spare", "url": Rig::shared().get("MODEL_URL") })).await;
+    let backends = studio.get("/api/backends").await["backends"].take();
+    let backend = items(&backends).iter().find(|backend| backend["id"] == "spare").unwrap();
+    for (path, read, field) in [("budgets", &budget, "limitTokens"), ("backends", backend, "maxRuns")] {
+        let edit = |value| {
+            studio.patch(
+                &format!("/api/{path}/{}", text(&read["id"])),
+                json!({ field: value, "version": read["version"] }),
+            )
+        };
+        edit(7).await.ok();
+        edit(8).await.refused(409, "has changed since it was read");
+    }
+}

@@ -46,6 +46,8 @@ struct Backend {
     approval_policy: Option<Policy>,
     /// For one that was added.
     settings: Option<Server>,
+    /// Of its settings.
+    version: Option<String>,
     /// These four are of an ACP agent.
     workspaces: Vec<String>,
     modes: Vec<Described>,
@@ -137,6 +139,7 @@ impl Backend {
         });
         Self {
             id,
+            version: settings.as_ref().map(studio_runtime::version_of),
             kind: match connection.executor {
                 None => BackendKind::Server,
                 Some(Executor::Acp(_)) => BackendKind::Acp,
@@ -225,12 +228,17 @@ struct BackendFields {
     context_window: Option<u64>,
     /// 4 by default.
     max_runs: Option<u32>,
+    /// As it was read. If the backend has changed since, this is a 409.
+    version: Option<String>,
 }
 
 impl BackendFields {
     fn split(self) -> (String, ServerChanges) {
-        let Self { id, url, token, model, context_window, max_runs } = self;
-        (id.unwrap_or_default().trim().to_owned(), ServerChanges { url, token, model, context_window, max_runs })
+        let Self { id, url, token, model, context_window, max_runs, version } = self;
+        (
+            id.unwrap_or_default().trim().to_owned(),
+            ServerChanges { version, url, token, model, context_window, max_runs },
+        )
     }
 }
 

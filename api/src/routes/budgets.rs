@@ -27,6 +27,7 @@ pub fn routes() -> Routes {
 #[serde(rename_all = "camelCase")]
 struct Budget {
     id: BudgetId,
+    version: String,
     #[serde(flatten)]
     cap: Cap,
     /// The session's title, the crew's name or the mission's goal.
@@ -66,6 +67,7 @@ async fn describe(reader: &Reader<'_>, row: BudgetRow) -> Result<Budget> {
     Ok(Budget {
         unpriced: unpriced.collect(),
         id,
+        version: studio_runtime::version_of(&cap),
         scope_name: reader.scope_name(&cap).await?,
         since,
         spent_usd: spent.usd.unwrap_or(0.0),
@@ -143,6 +145,8 @@ async fn create_budget(State(app): State<App>, command: Command<NewBudget>) -> R
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct BudgetChanges {
+    /// As it was read. If the budget has changed since, this is a 409.
+    version: Option<String>,
     period: Option<Period>,
     timezone: Option<String>,
     #[serde(default, deserialize_with = "present")]
@@ -171,7 +175,12 @@ async fn change_budget(
         limit_tokens: asked.limit_tokens.unwrap_or(old.limit_tokens),
         ..old
     };
-    saved(&app, id.as_str(), app.studio.change_budget(&command.origin, &id, edit).await?.position).await
+    saved(
+        &app,
+        id.as_str(),
+        app.studio.change_budget(&command.origin, &id, asked.version.as_deref(), edit).await?.position,
+    )
+    .await
 }
 
 /// Delete a budget

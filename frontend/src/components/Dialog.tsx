@@ -1,10 +1,10 @@
 import i18next from "i18next";
-import { type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { FormState } from "~/lib/form";
 import { later } from "~/lib/later";
 import { Button } from "./Button";
-import { FormError, submitting } from "./Fields";
+import { FormError, isTyping, submitting } from "./Fields";
 import { FormProblems, RestoredNotice } from "./FormNotices";
 import { DiscardQuestion, LeaveGuard } from "./LeaveGuard";
 import type { Props } from "./Modal";
@@ -23,12 +23,6 @@ interface FormProps extends Omit<Props, "place"> {
   onSubmit?: (field: (name: string) => string) => void;
   /** At the start of the row of buttons. */
   aside?: ReactNode;
-}
-
-function isTyping({ target }: FormEvent): boolean {
-  return (
-    target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && !/checkbox|radio/.test(target.type))
-  );
 }
 
 /** Only Cancel gives up what was typed. Without a `form` to keep it, any other way out asks first. */

@@ -1,7 +1,7 @@
 // The browser's own controls, which work best with phones and screen readers, in the theme's colours.
 
 import clsx from "clsx";
-import type { ComponentProps, ReactNode } from "react";
+import type { ComponentProps, FormEvent, ReactNode } from "react";
 
 const FIELD =
   "h-8 min-w-0 rounded-lg border bg-input px-2 disabled:opacity-60 pointer-coarse:h-10 pointer-coarse:text-base";
@@ -48,6 +48,12 @@ export function submitting(submit: (field: (name: string) => string) => void): C
     const fields = new FormData(event.currentTarget);
     submit((name) => String(fields.get(name) ?? ""));
   };
+}
+
+export function isTyping({ target }: FormEvent): boolean {
+  return (
+    target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && !/checkbox|radio/.test(target.type))
+  );
 }
 
 interface CheckboxProps {

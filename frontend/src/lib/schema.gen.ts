@@ -3377,6 +3377,8 @@ export interface components {
             settings?: null | components["schemas"]["Server"];
             status: components["schemas"]["BackendStatus"];
             url: string;
+            /** @description Of its settings. */
+            version?: string | null;
             /** @description These four are of an ACP agent. */
             workspaces: string[];
         };
@@ -3406,6 +3408,8 @@ export interface components {
             token?: string | null;
             /** @description A Hermes gateway, or any OpenAI-compatible server. */
             url?: string | null;
+            /** @description As it was read. If the backend has changed since, this is a 409. */
+            version?: string | null;
         };
         /** @enum {string} */
         BackendKind: "server" | "acp" | "command_line";
@@ -3461,6 +3465,7 @@ export interface components {
             status: components["schemas"]["BudgetLevel"];
             /** @description What its limit in dollars could not count, as these models had no price. */
             unpriced: components["schemas"]["UnpricedUse"][];
+            version: string;
         };
         BudgetChanges: {
             /** Format: int64 */
@@ -3469,6 +3474,8 @@ export interface components {
             limitUsd?: number | null;
             period?: null | components["schemas"]["BudgetPeriod"];
             timezone?: string | null;
+            /** @description As it was read. If the budget has changed since, this is a 409. */
+            version?: string | null;
         };
         BudgetId: string;
         /** @enum {string} */

@@ -1,9 +1,9 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
 import { Labelled, Select, TextField } from "~/components/Fields";
-import { api, call } from "~/lib/api";
+import { api, call, type Schemas } from "~/lib/api";
+import { type Attempt, useForm } from "~/lib/form";
 import type { Budget, Payer } from "./queries";
 
 const PERIODS = ["day", "month", "total"] as const;
@@ -18,20 +18,49 @@ interface Props {
 
 const keyOf = ({ scope, scopeId }: Payer): string => `${scope}/${scopeId}`;
 
+type Values = Record<"payer" | "period" | "usd" | "tokens", string>;
+
+const periodOf = (chosen?: string): Budget["period"] | undefined => PERIODS.find((period) => period === chosen);
+
+/** An empty limit is cleared. */
+function termsOf({ period, usd, tokens }: Partial<Values>): Schemas["BudgetChanges"] {
+  const limit = (typed?: string): number | null | undefined =>
+    typed === undefined ? undefined : typed === "" ? null : Number(typed);
+  return { period: periodOf(period), limitUsd: limit(usd), limitTokens: limit(tokens) };
+}
+
+function change({ id, version }: Budget, { changes, headers }: Attempt<Values>): Promise<Schemas["OneBudget"]> {
+  const body = { ...termsOf(changes), version };
+  return call(api.PATCH("/api/budgets/{id}", { params: { path: { id } }, headers, body }));
+}
+
 export function BudgetDialog({ budget, payers, onClose }: Props): ReactNode {
   const { t } = useTranslation();
-  const save = useMutation({
-    mutationFn: (field: (name: string) => string) => {
-      const limit = (name: string): number | null => (field(name) === "" ? null : Number(field(name)));
-      const period = PERIODS.find((period) => period === field("period")) ?? "total";
-      const terms = { period, limitUsd: limit("limitUsd"), limitTokens: limit("limitTokens") };
-      if (terms.limitUsd === null && terms.limitTokens === null) throw new Error(t("budgets.needsLimit"));
-      if (budget) return call(api.PATCH("/api/budgets/{id}", { params: { path: { id: budget.id } }, body: terms }));
-      const { scope = "global", scopeId } = payers.find((payer) => keyOf(payer) === field("payer")) ?? {};
-      const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-      return call(api.POST("/api/budgets", { body: { ...terms, scope, scopeId, timezone } }));
+  const form = useForm({
+    draft: `budget/${budget?.id ?? `new/${payers.length === 1 ? payers.map(keyOf) : ""}`}`,
+    saved: {
+      payer: payers[0] ? keyOf(payers[0]) : "",
+      period: budget?.period ?? "day",
+      usd: String(budget?.limitUsd ?? ""),
+      tokens: String(budget?.limitTokens ?? ""),
+    } as Values,
+    version: budget?.version,
+    save: async (attempt) => {
+      const { values, headers } = attempt;
+      if (values.usd === "" && values.tokens === "") throw new Error(t("budgets.needsLimit"));
+      if (budget) return change(budget, attempt);
+      const payer = payers.find((payer) => keyOf(payer) === values.payer);
+      if (!payer) throw new Error(t("budgets.payerGone"));
+      const [{ scope, scopeId }, timezone] = [payer, Intl.DateTimeFormat().resolvedOptions().timeZone];
+      const body = { ...termsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
+      return call(api.POST("/api/budgets", { headers, body }));
     },
-    onSuccess: onClose,
+    amend: (made, attempt) => change(made.budget, attempt),
+    onSaved: onClose,
+    describe: (field) => ({
+      label: t(`budgets.fields.${field}`),
+      text: field === "period" && budget ? t(`budgets.periods.${budget.period}`) : undefined,
+    }),
   });
   const group = (scope: Payer["scope"]): ReactNode => {
     const options = payers
@@ -52,18 +81,16 @@ export function BudgetDialog({ budget, payers, onClose }: Props): ReactNode {
     <FormDialog
       label={t(budget ? "budgets.edit" : "budgets.new")}
       action={t("common.save")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={save.mutate}
+      form={form}
       onClose={onClose}
     >
       {!budget && (
         <Labelled label={t("budgets.fields.payer")}>
-          <Select name="payer">{SCOPES.map(group)}</Select>
+          <Select {...form.bind("payer")}>{SCOPES.map(group)}</Select>
         </Labelled>
       )}
       <Labelled label={t("budgets.fields.period")}>
-        <Select name="period" defaultValue={budget?.period}>
+        <Select {...form.bind("period")}>
           {PERIODS.map((period) => (
             <option key={period} value={period}>
               {t(`budgets.periods.${period}`)}
@@ -73,10 +100,10 @@ export function BudgetDialog({ budget, payers, onClose }: Props): ReactNode {
       </Labelled>
       <div className="grid grid-cols-2 gap-3">
         <Labelled label={t("budgets.fields.usd")}>
-          <TextField name="limitUsd" type="number" min={0} step="any" defaultValue={budget?.limitUsd ?? ""} />
+          <TextField type="number" min={0} step="any" {...form.bind("usd")} />
         </Labelled>
         <Labelled label={t("budgets.fields.tokens")}>
-          <TextField name="limitTokens" type="number" min={0} defaultValue={budget?.limitTokens ?? ""} />
+          <TextField type="number" min={0} {...form.bind("tokens")} />
         </Labelled>
       </div>
       <p className="text-muted">{t("budgets.how")}</p>

@@ -1,6 +1,6 @@
 import { Add01Icon } from "@hugeicons/core-free-icons";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Card } from "~/components/Card";
@@ -12,6 +12,7 @@ import { SectionHeader } from "~/components/SectionHeader";
 import { SettingsRow } from "~/components/SettingsRow";
 import { StatusDot } from "~/components/StatusBadge";
 import { api, call, type Schemas } from "~/lib/api";
+import { useForm } from "~/lib/form";
 import { refresh } from "~/lib/queries";
 import { type Backend, backendsQuery } from "./queries";
 
@@ -26,81 +27,77 @@ function Finding({ backend: { reasonLabel, capabilities, models } }: { backend: 
   );
 }
 
+const LABELS = {
+  id: "sessions.name",
+  url: "connection.fields.hermesUrl.label",
+  token: "backends.token",
+  model: "backends.model",
+  contextWindow: "backends.window",
+  maxRuns: "backends.maxRuns",
+} as const;
+
+type Values = Record<keyof typeof LABELS, string>;
+
+function fieldsOf({ token, contextWindow, maxRuns, ...texts }: Partial<Values>): Schemas["BackendFields"] {
+  const number = (typed?: string): number | undefined => (typed === undefined ? undefined : Number(typed));
+  return { ...texts, token: token || undefined, contextWindow: number(contextWindow), maxRuns: number(maxRuns) };
+}
+
 function BackendDialog({ backend, onClose }: { backend?: Backend; onClose: () => void }): ReactNode {
   const [{ t }, saved] = [useTranslation(), backend?.settings];
-  const fields = (field: (name: string) => string): Schemas["BackendFields"] => ({
-    id: field("id"),
-    url: field("url"),
-    token: field("token") || undefined,
-    model: field("model"),
-    contextWindow: Number(field("contextWindow")),
-    maxRuns: Number(field("maxRuns")),
-  });
   const test = useMutation({
     mutationFn: (body: Schemas["BackendFields"]) => call(api.POST("/api/backends/test", { body })),
   });
-  const save = useMutation({
-    mutationFn: (body: Schemas["BackendFields"]) =>
-      call(
+  const form = useForm<Values, unknown>({
+    draft: `backend/${backend?.id ?? ""}`,
+    isSecret: true,
+    saved: {
+      id: backend?.id ?? "",
+      url: saved?.url ?? "",
+      token: "",
+      model: saved?.model ?? "",
+      contextWindow: String(saved?.contextWindow ?? ""),
+      maxRuns: String(saved?.maxRuns ?? 4),
+    },
+    version: backend?.version ?? undefined,
+    save: ({ changes, version, headers }) => {
+      const body = { ...fieldsOf(changes), version };
+      return call(
         backend
-          ? api.PATCH("/api/backends/{id}", { params: { path: { id: backend.id } }, body })
-          : api.POST("/api/backends", { body }),
-      ),
-    onSuccess: () => refresh(backendsQuery.queryKey).then(onClose),
+          ? api.PATCH("/api/backends/{id}", { params: { path: { id: backend.id } }, headers, body })
+          : api.POST("/api/backends", { headers, body }),
+      );
+    },
+    onSaved: () => void refresh(backendsQuery.queryKey).then(onClose),
+    describe: (field) => ({ label: t(LABELS[field]) }),
   });
-  const tryOut = (form: HTMLFormElement | null): void => {
-    const typed = new FormData(form ?? undefined);
-    test.mutate(fields((name) => String(typed.get(name) ?? "")));
-  };
+  const field = (name: keyof Values, props: ComponentProps<typeof TextField>): ReactNode => (
+    <Labelled label={t(LABELS[name])}>
+      <TextField {...props} {...form.bind(name)} />
+    </Labelled>
+  );
   return (
     <FormDialog
       label={backend?.id ?? t("backends.add")}
       action={t("common.save")}
-      busy={save.isPending}
-      error={save.error ?? test.error}
-      onSubmit={(field) => save.mutate(fields(field))}
+      form={form}
+      error={test.error}
       onClose={onClose}
     >
-      <Labelled label={t("sessions.name")}>
-        <TextField
-          name="id"
-          required
-          readOnly={!!backend}
-          defaultValue={backend?.id}
-          placeholder="ollama"
-          autoComplete="off"
-        />
-      </Labelled>
-      <Labelled label={t("connection.fields.hermesUrl.label")}>
-        <TextField
-          name="url"
-          required
-          defaultValue={saved?.url}
-          placeholder="http://127.0.0.1:11434"
-          className="font-mono"
-        />
-      </Labelled>
-      <Labelled label={t("backends.token")}>
-        <TextField
-          name="token"
-          type="password"
-          autoComplete="new-password"
-          placeholder={saved?.hasToken ? t("connection.saved") : ""}
-        />
-      </Labelled>
-      <Labelled label={t("backends.model")}>
-        <TextField name="model" defaultValue={saved?.model ?? ""} className="font-mono" />
-      </Labelled>
+      {field("id", { required: true, readOnly: !!backend, placeholder: "ollama", autoComplete: "off" })}
+      {field("url", { required: true, placeholder: "http://127.0.0.1:11434", className: "font-mono" })}
+      {field("token", {
+        type: "password",
+        autoComplete: "new-password",
+        placeholder: saved?.hasToken ? t("connection.saved") : "",
+      })}
+      {field("model", { className: "font-mono" })}
       <div className="grid grid-cols-2 items-end gap-4">
-        <Labelled label={t("backends.window")}>
-          <TextField name="contextWindow" type="number" min={1000} defaultValue={saved?.contextWindow ?? ""} />
-        </Labelled>
-        <Labelled label={t("backends.maxRuns")}>
-          <TextField name="maxRuns" type="number" required min={1} defaultValue={saved?.maxRuns ?? 4} />
-        </Labelled>
+        {field("contextWindow", { type: "number", min: 1000 })}
+        {field("maxRuns", { type: "number", required: true, min: 1 })}
       </div>
       <div className="flex items-center gap-3">
-        <Button disabled={test.isPending} onClick={({ currentTarget }) => tryOut(currentTarget.form)}>
+        <Button disabled={test.isPending} onClick={() => test.mutate(fieldsOf(form.values))}>
           {t("backends.test")}
         </Button>
         <p role="status" className="min-w-0">
@@ -114,6 +111,8 @@ function BackendDialog({ backend, onClose }: { backend?: Backend; onClose: () =>
 export function BackendSettings(): ReactNode {
   const { t } = useTranslation();
   const [[editing, setEditing], [removing, setRemoving]] = [useState<{ backend?: Backend }>(), useState<string>()];
+  const query = useQuery(backendsQuery);
+  const current = query.data?.find(({ id }) => id === editing?.backend?.id) ?? editing?.backend;
   const row = (backend: Backend): ReactNode => (
     <SettingsRow key={backend.id} label={`${backend.id} · ${backend.url}`} description={<Finding backend={backend} />}>
       <Button onClick={() => setEditing({ backend })}>{t("chat.edit")}</Button>
@@ -129,7 +128,7 @@ export function BackendSettings(): ReactNode {
     <section>
       <SectionHeader title={t("backends.title")} subtitle={t("backends.lead")} action={add} />
       <Card padding="none">
-        <Loaded query={useQuery(backendsQuery)}>
+        <Loaded query={query}>
           {(all) =>
             all.some(({ settings }) => settings) ? (
               all.filter(({ settings }) => settings).map(row)
@@ -139,7 +138,7 @@ export function BackendSettings(): ReactNode {
           }
         </Loaded>
       </Card>
-      {editing && <BackendDialog {...editing} onClose={() => setEditing(undefined)} />}
+      {editing && <BackendDialog backend={current} onClose={() => setEditing(undefined)} />}
       {removing && (
         <ConfirmDialog
           label={t("backends.remove", { id: removing })}

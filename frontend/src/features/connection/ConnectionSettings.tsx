@@ -4,8 +4,9 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Card } from "~/components/Card";
-import { FormError, submitting, TextField } from "~/components/Fields";
+import { FormError, TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
+import { PageForm } from "~/components/PageForm";
 import { SectionHeader } from "~/components/SectionHeader";
 import { SettingsRow } from "~/components/SettingsRow";
 import { StatusBadge } from "~/components/StatusBadge";
@@ -44,7 +45,7 @@ function Setting({ name, source, saved }: { name: Name; source: Schemas["Source"
     <SettingsRow label={t(`connection.fields.${name}.label`)} description={description}>
       {(labelling) =>
         source !== "environment" && (
-          <form className="flex w-full gap-2 sm:w-md" onSubmit={submitting(commit)}>
+          <PageForm className="flex w-full gap-2 sm:w-md" onSubmit={commit} hasFailed={save.isError}>
             <TextField
               {...labelling}
               className="flex-1 font-mono"
@@ -57,7 +58,7 @@ function Setting({ name, source, saved }: { name: Name; source: Schemas["Source"
               onChange={(event) => setTyped(event.target.value)}
             />
             {source === "saved" && <Button onClick={() => save.mutate("")}>{t("common.remove")}</Button>}
-          </form>
+          </PageForm>
         )
       }
     </SettingsRow>

@@ -3,7 +3,8 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Card } from "~/components/Card";
-import { FormError, Labelled, Select, submitting, TextField } from "~/components/Fields";
+import { FormError, Labelled, Select, TextField } from "~/components/Fields";
+import { PageForm } from "~/components/PageForm";
 import { RestartNotice } from "~/components/Restart";
 import { SectionHeader } from "~/components/SectionHeader";
 import { SettingsRow } from "~/components/SettingsRow";
@@ -52,10 +53,11 @@ export function Aliases({ offered }: { offered?: string[] }): ReactNode {
             <Button onClick={() => remove.mutate(alias)}>{t("common.remove")}</Button>
           </SettingsRow>
         ))}
-        <form
+        <PageForm
           key={routes.length}
           aria-label={t("providers.addModel")}
-          onSubmit={submitting(add.mutate)}
+          onSubmit={add.mutate}
+          hasFailed={add.isError}
           className="grid items-end gap-3 border-line-subtle border-t p-4 first:border-t-0 sm:grid-cols-[1fr_1fr_1fr_auto]"
         >
           <Labelled label={t("providers.provider")}>
@@ -78,7 +80,7 @@ export function Aliases({ offered }: { offered?: string[] }): ReactNode {
           <Button className="justify-self-start" type="submit" disabled={add.isPending}>
             {t("providers.addModel")}
           </Button>
-        </form>
+        </PageForm>
       </Card>
       <FormError>{(add.error ?? remove.error)?.message}</FormError>
       {offered && (offered.includes(remove.variables ?? "") || routes.some(([alias]) => !offered.includes(alias))) && (

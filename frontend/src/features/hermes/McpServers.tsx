@@ -41,17 +41,22 @@ function Yaml({ profile, servers }: { profile?: string; servers: Server[] }): Re
 export function McpServers({ profile }: { profile?: string }): ReactNode {
   const [{ t }, [draft, keep], [editing, setEditing], query] = [
     useTranslation(),
-    useState<{ servers: Server[]; replaces: string[] }>(),
+    useState<{ servers: Server[]; read: Server[] }>(),
     useState<Server>(),
     useQuery(mcpQuery(profile)),
   ];
   const servers = draft?.servers ?? query.data ?? [];
-  const replaces = draft?.replaces ?? servers.map(({ name = "" }) => name);
-  const setDraft = (next?: Server[]): void => keep(next && { servers: next, replaces });
+  const read = draft?.read ?? servers;
+  // Only what has changed is sent, so that another window's edit of another server stays.
+  const body = {
+    servers: servers.filter((server) => !read.includes(server)),
+    replaces: read.map(({ name = "" }) => name).filter((name) => servers.every((server) => server.name !== name)),
+  };
+  const setDraft = (next?: Server[]): void => keep(next && { servers: next, read });
   const reload = useMutation({ mutationFn: () => call(api.POST("/api/mcp/reload")) });
   const save = useMutation({
     mutationFn: () =>
-      call(api.PUT("/api/mcp/servers", { params: { query: { profile } }, body: { servers, replaces } })).then(() =>
+      call(api.PUT("/api/mcp/servers", { params: { query: { profile } }, body })).then(() =>
         refresh(mcpQuery(profile).queryKey),
       ),
     onSuccess: () => setDraft(undefined),

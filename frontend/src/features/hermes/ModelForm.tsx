@@ -2,7 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
-import { FormError, Labelled, Select, submitting, TextField } from "~/components/Fields";
+import { FormError, Labelled, Select, TextField } from "~/components/Fields";
+import { PageForm } from "~/components/PageForm";
 import { api, call, type Schemas } from "~/lib/api";
 import { refresh } from "~/lib/queries";
 import { setupQuery } from "./queries";
@@ -37,7 +38,7 @@ export function ModelForm({
     onSuccess: () => refresh(setupQuery.queryKey),
   });
   return (
-    <form onSubmit={submitting(save.mutate)} className="grid grid-cols-1 gap-3">
+    <PageForm onSubmit={save.mutate} hasFailed={save.isError} className="grid grid-cols-1 gap-3">
       <div className="grid gap-3 sm:grid-cols-2">
         <Labelled label={t("providers.provider")}>
           <Select value={choice} onChange={({ target }) => setChoice(target.value)}>
@@ -95,6 +96,6 @@ export function ModelForm({
       >
         {t("setup.configure")}
       </Button>
-    </form>
+    </PageForm>
   );
 }

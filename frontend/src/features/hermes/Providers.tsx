@@ -3,8 +3,9 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Card } from "~/components/Card";
-import { FormError, Labelled, Select, submitting, TextField } from "~/components/Fields";
+import { FormError, Labelled, Select, TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
+import { PageForm } from "~/components/PageForm";
 import { RestartNotice } from "~/components/Restart";
 import { SecretRow } from "~/components/SecretRow";
 import { SectionHeader } from "~/components/SectionHeader";
@@ -41,7 +42,7 @@ function DefaultModel({ profile, now }: { profile?: string; now: Schemas["Hermes
   const isListed = now.providers.some(({ id }) => id === now.activeProvider);
   return (
     <Card>
-      <form onSubmit={submitting(save.mutate)} className="grid items-end gap-3 sm:grid-cols-2">
+      <PageForm onSubmit={save.mutate} hasFailed={save.isError} className="grid items-end gap-3 sm:grid-cols-2">
         <Labelled label={t("providers.provider")}>
           <Select
             key={now.activeProvider}
@@ -71,7 +72,7 @@ function DefaultModel({ profile, now }: { profile?: string; now: Schemas["Hermes
             </Button>
           )}
         </div>
-      </form>
+      </PageForm>
       {save.isSuccess && (
         <p role="status" className="mt-2 text-success">
           {t("config.saved")}

@@ -7,6 +7,7 @@ export const budgets = {
     open: "Open budgets",
     empty: "No budgets yet",
     how: "You are warned at 80%. At the limit, turns that are running finish, and no other starts until there is room.",
+    payerGone: "What this budget was for is no longer there. Choose again.",
     needsLimit: "Give a limit in dollars, in tokens, or both.",
     gone: "Deleted",
     hint: "Budget {{share}}",

@@ -7,6 +7,7 @@ export const budgets = {
     open: "打开预算",
     empty: "还没有预算",
     how: "用到 80% 时会提醒你。达到上限后，正在运行的轮次会完成，其余的要等到有余额才会开始。",
+    payerGone: "此预算的适用对象已不存在，请重新选择。",
     needsLimit: "请填写美元或词元上限，也可两者都填。",
     gone: "已删除",
     hint: "预算 {{share}}",
