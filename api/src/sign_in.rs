@@ -6,7 +6,7 @@ use std::process::Stdio;
 use anyhow::{Context, Result, bail};
 use studio_domain::settings::Secret;
 use studio_runtime::Studio;
-use studio_runtime::access::TokenFile;
+use studio_runtime::access::{LinkHolder, TokenFile};
 use studio_runtime::disk::child;
 
 use crate::cli::Cli;
@@ -14,8 +14,8 @@ use crate::cli::Cli;
 /// In the data folder. It says where the server last listened, which flags or `PORT=0` may have decided.
 const ADDRESS_FILE: &str = "address";
 
-fn link(url: &str, file: &TokenFile) -> Result<String> {
-    Ok(format!("{url}/?token={}", file.new_link_code()?))
+fn link(url: &str, file: &TokenFile, holder: LinkHolder) -> Result<String> {
+    Ok(format!("{url}/?token={}", file.new_link_code(holder)?))
 }
 
 pub async fn print_token(cli: &Cli, as_link: bool, reset: bool) -> Result<()> {
@@ -44,7 +44,7 @@ pub async fn print_token(cli: &Cli, as_link: bool, reset: bool) -> Result<()> {
             format!("http://{host}:{port}{}", cli.site()?.base_path)
         }
     };
-    println!("{}", link(url.trim(), &file)?);
+    println!("{}", link(url.trim(), &file, LinkHolder::Anyone)?);
     Ok(())
 }
 
@@ -55,9 +55,10 @@ pub async fn announce(cli: &Cli, studio: &Studio, url: &str) -> Result<()> {
     match &studio.config.token {
         _ if has_password => {}
         Some(file) => {
-            greeting += &format!("Sign in with this link, which works once: {}\n", link(url, file)?);
+            greeting +=
+                &format!("Sign in with this link, which works once: {}\n", link(url, file, LinkHolder::Anyone)?);
             if std::io::stdout().is_terminal() && !studio.store.has_logins().await? {
-                tokio::spawn(open_in_browser(link(url, file)?));
+                tokio::spawn(open_in_browser(link(url, file, LinkHolder::SameAccount)?));
             }
         }
         None => tracing::warn!("STUDIO_AUTH is none: any program on this machine, the agent included, can use Studio"),

@@ -28,6 +28,8 @@ events! {
 pub struct Copies {
     /// Without those of programs, which cannot be told to remove one.
     pub to_remove: BTreeSet<BackendCopy>,
+    /// The names of those that have been removed at some time.
+    pub removed: BTreeSet<String>,
 }
 
 aggregate!(Copies, "copies", CopiesEvent, CopiesEvent);
@@ -54,7 +56,10 @@ impl Copies {
             CopiesEvent::Outdated { copies } => {
                 self.to_remove.extend(copies.into_iter().filter(|copy| !backend::is_program(&copy.backend)));
             }
-            CopiesEvent::Removed { copy } => drop(self.to_remove.remove(&copy)),
+            CopiesEvent::Removed { copy } => {
+                self.to_remove.remove(&copy);
+                self.removed.insert(copy.backend_session);
+            }
         }
     }
 }

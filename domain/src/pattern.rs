@@ -28,6 +28,14 @@ fn words(line: &str) -> Vec<&str> {
 
 /// Whether the pattern is anywhere in the text, also inside a word, whatever the letter case, spacing and quoting.
 pub fn is_found(pattern: &str, text: &str) -> bool {
+    // A shell reads `"back"ups` as one word, and `${HOME}` as `$HOME`.
+    let joined = |text: &str| text.replace(QUOTING, "").replace(['{', '}'], "");
+    let wanted = joined(pattern);
+    let has_words = wanted.contains(char::is_alphanumeric);
+    is_found_as_written(pattern, text) || (has_words && is_found_as_written(&wanted, &joined(text)))
+}
+
+fn is_found_as_written(pattern: &str, text: &str) -> bool {
     let loose = |text: &str, keeps_signs: bool| {
         let mut spaced = String::with_capacity(text.len());
         for c in text.chars() {
@@ -69,4 +77,16 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
     between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_is_found_through_quotes_and_braces_inside_a_word() {
+        assert!(is_found("rm -rf $HOME/work", "rm -rf ${HOME}/work"));
+        assert!(is_found("backup", r#"rm -rf "back"ups"#) && is_found("backup", r"rm -rf back\ups"));
+        assert!(!is_found("backup", "rm -rf back up"));
+    }
 }

@@ -79,13 +79,19 @@ pub fn is_expired(added: Millis, now: Millis) -> bool {
     added + DAY * KEPT_DAYS <= now
 }
 
-/// How many items stay, of those given with the newest first, each as its time and its bytes.
-/// Nothing goes for lack of room on its first day, so that a large deletion can be undone too.
-pub fn staying(items: &[(Millis, u64)], now: Millis) -> usize {
-    let mut total = 0_u64;
-    let stays = |(count, (added, bytes)): &(usize, &(Millis, u64))| {
-        total = total.saturating_add(*bytes);
-        now < *added + DAY || (!is_expired(*added, now) && total <= MAX_BYTES && *count < MAX_ITEMS)
+/// Whether each item stays, of those given with the newest first, each as its time and its bytes.
+/// On its first day an item takes no room, so that a large deletion can be undone and pushes nothing else out.
+pub fn staying(items: &[(Millis, u64)], now: Millis) -> Vec<bool> {
+    let (mut bytes_left, mut items_left) = (MAX_BYTES, MAX_ITEMS);
+    let stays = |(added, bytes): &(Millis, u64)| {
+        if now < *added + DAY {
+            return true;
+        }
+        let fits = !is_expired(*added, now) && *bytes <= bytes_left && items_left > 0;
+        if fits {
+            (bytes_left, items_left) = (bytes_left - bytes, items_left - 1);
+        }
+        fits
     };
-    items.iter().enumerate().take_while(stays).count()
+    items.iter().map(stays).collect()
 }

@@ -3,13 +3,14 @@
 //! A fingerprint can confirm a guess at the text. So it is kept among the secrets, in no event, and only for a while.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use studio_domain::host::{Host, HostEvent};
 use studio_domain::redaction::{Redaction, RedactionEvent};
 use studio_domain::{Actor, Event, Millis, Position};
-use studio_store::{Change, Filter, Origin, new_id, now};
+use studio_store::{Change, Entry, Filter, Origin, new_id, now};
 
 use crate::host::on_disk;
 use crate::{Error, Result, Studio};
@@ -114,6 +115,17 @@ impl Studio {
         traces.push(Trace { follows: self.latest_removal().await?, at: now(), spellings });
         keep(&mut change, &traces)?;
         Ok(change)
+    }
+
+    /// As far back as fingerprints are kept.
+    pub(crate) async fn earlier_redactions_of(&self, text: &str) -> Result<Vec<Arc<Entry>>> {
+        let mut redactions = Vec::new();
+        for trace in self.traces().await? {
+            if trace.spellings.iter().any(|fingerprint| fingerprint.find_in(text) == Some(text.trim())) {
+                redactions.extend(self.store.read(&removals_after(trace.follows), 1).await?);
+            }
+        }
+        Ok(redactions)
     }
 
     /// `after` is the position of a removal, or the start.

@@ -105,20 +105,27 @@ impl Store {
 
     /// Encrypts what format 1 stored in the clear, and drops the pages that held it.
     pub(crate) async fn encrypt_plain_secrets(&self) -> Result<()> {
-        let plain =
-            Sql::new(SELECT).push("WHERE is_encrypted = 0").push_bound("AND id <>", Some(Secret::Password.id()));
-        if self.log.first(&plain).await?.is_none() {
+        // Until the old pages are gone a row is marked with 2, so that a start after a crash finishes the job.
+        let unfinished =
+            Sql::new(SELECT).push("WHERE is_encrypted <> 1").push_bound("AND id <>", Some(Secret::Password.id()));
+        if self.log.first(&unfinished).await?.is_none() {
             return Ok(());
         }
         let mut tx = self.log_writer.begin(LOCK).await?;
-        for row in tx.query(&plain).await? {
-            tx.query(&self.secret_key.upsert(row.get(0)?, row.get(1)?)?).await?;
+        for row in tx.query(&unfinished).await? {
+            if row.get::<i64>(2)? == 0 {
+                tx.query(&self.secret_key.upsert(row.get(0)?, row.get(1)?)?).await?;
+                tx.query(&Sql::new("UPDATE secrets SET is_encrypted = 2 WHERE id = $1").bind(row.get::<&str>(0)?))
+                    .await?;
+            }
         }
         tx.commit().await?;
         if let Db::Postgres(pool) = &self.log_writer {
             sqlx::raw_sql("VACUUM FULL secrets").execute(pool).await?;
         }
-        self.scrub().await?;
+        if self.scrub().await? {
+            self.log_writer.query(&Sql::new("UPDATE secrets SET is_encrypted = 1 WHERE is_encrypted = 2")).await?;
+        }
         if let SecretKey::InFile(KeyFile(path)) = &self.secret_key {
             tracing::warn!("stored keys are now encrypted under {}; keep that file with your backups", path.display());
         }

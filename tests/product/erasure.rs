@@ -199,3 +199,16 @@ async fn a_turn_that_begins_during_the_scan_stops_the_redaction() {
     let (reply, ()) = tokio::join!(studio.post("/api/log/redact", json!({ "text": secret })).into_future(), meanwhile);
     reply.refused(409, "stop it first");
 }
+
+#[tokio::test]
+async fn a_job_whose_script_is_running_does_not_write_a_redacted_prompt_back() {
+    let ((home, studio), secret) = (Home::with_studio().await, unique());
+    let script = format!("cd {}; touch begun; until [ -e go ]; do sleep 0.1; done", home.0.display());
+    let job =
+        studio.add_job(json!({ "name": "Tides", "prompt": format!("Use {secret}"), "pre_run_script": script })).await;
+    studio.act(&job, "run").await.ok();
+    until("the script runs", async || home.has("begun")).await;
+    studio.post("/api/log/redact", json!({ "text": secret })).await.ok();
+    home.write("go", "");
+    assert_eq!(studio.settled(&job, "success").await["output"], "echo: Use [redacted]");
+}

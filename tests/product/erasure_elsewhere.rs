@@ -47,6 +47,8 @@ async fn a_redaction_reaches_a_gateway_that_was_away_also_after_a_kill_and_nothi
         assert!(text(&removal["unreached"][0]).contains("The original conversation in Hermes, kept"), "{removal}");
     }
     assert!(at_gateway(&rig, "kept").await.contains(&originals[0]));
+    // The user may think again, when the log no longer has the text.
+    studio.post("/api/log/redact", json!({ "text": originals[1] })).await.ok();
     studio.post("/api/log/redact", json!({ "text": originals[1], "deleteOriginal": true })).await.ok();
     studio.post("/api/sessions/erased/erase", json!({ "deleteOriginal": true })).await.ok();
     for name in ["redacted", "erased"] {
@@ -61,18 +63,18 @@ async fn the_logs_screen_shows_nothing_that_was_erased_or_redacted() {
         let read = async |file| studio.get(&format!("/api/logs?tail=5000&file={file}")).await.to_string();
         read("agent").await + &read("errors").await
     };
-    let failing = format!("{erased} [[tool read_file {}]]", json!({ "path": format!("/nowhere/{erased}") }));
+    let (read, delegate) = (json!({ "path": format!("/nowhere/{erased}") }), json!({ "goal": erased }));
+    let failing = format!("{erased} [[tool read_file {read}]][[then]][[tool delegate_task {delegate}]]");
     let session = studio.chat("new", &failing).await["sessionKey"].take();
     // Hermes logs the start of a message, which cuts this text short.
     studio.chat("new", &format!("{} {redacted}", "a".repeat(60))).await;
     studio.chat("new", &kept).await;
-    let shown = async || logs().await;
     let count = |logs: String| [&erased[..], &redacted[..12], &kept].map(|text| logs.contains(text));
-    until("Hermes has logged them", async || count(shown().await) == [true; 3]).await;
+    until("Hermes has logged them", async || count(logs().await) == [true; 3]).await;
 
     studio.request("POST", &format!("/api/sessions/{}/erase", text(&session))).await.ok();
     studio.post("/api/log/redact", json!({ "text": redacted })).await.ok();
-    assert_eq!(count(shown().await), [false, false, true]);
+    assert_eq!(count(logs().await), [false, false, true]);
 }
 
 #[tokio::test]

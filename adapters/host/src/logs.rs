@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use chrono::{Local, NaiveDateTime};
+use chrono::{Local, NaiveDate, NaiveDateTime};
 
 use crate::root::{Root, optional};
 
@@ -36,11 +36,12 @@ const QUOTING_LOGGERS: [&str; 4] = ["agent.", "tools.", "run_agent", "model_tool
 impl Withheld {
     /// For a line that reads `[session] logger: message`, or has no session. `latest` is the greatest of the times.
     fn covers(&self, at: i64, text: &str, latest: Option<i64>) -> bool {
-        match text.strip_prefix('[').and_then(|text| text.split_once(']')) {
-            Some((session, _)) => self.0.get(session).is_some_and(|until| at <= *until),
-            None if latest.is_none_or(|latest| at > latest) => false,
-            None => QUOTING_LOGGERS.iter().any(|logger| text.starts_with(logger)) || text.contains(" msg="),
-        }
+        let (session, text) = text.strip_prefix('[').and_then(|text| text.split_once("] ")).unwrap_or(("", text));
+        // Hermes names a subagent's session by the date, and its lines do not say whose it is.
+        let may_be_anyones = session.is_empty() || NaiveDate::parse_and_remainder(session, "%Y%m%d_").is_ok();
+        let quotes = QUOTING_LOGGERS.iter().any(|logger| text.starts_with(logger)) || text.contains(" msg=");
+        self.0.get(session).is_some_and(|until| at <= *until)
+            || (may_be_anyones && quotes && latest.is_some_and(|latest| at <= latest))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What stands between the network and the routes.
 
+mod account;
 mod client;
 mod headers;
 mod limiter;
@@ -7,6 +8,7 @@ mod load;
 mod login;
 mod origin;
 
+pub use account::is_another_account;
 pub use client::Client;
 pub use headers::add_security_headers;
 pub use limiter::Limiter;

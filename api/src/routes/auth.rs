@@ -1,16 +1,17 @@
 //! Signing in and out, and the password. These take no idempotency key: the log would keep a quick
 //! hash of the request, and so of the password.
 
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use axum::Json;
-use axum::extract::{Request, State};
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::Method;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use studio_domain::Actor;
-use studio_runtime::access::Pass;
+use studio_runtime::access::{LinkHolder, Pass};
 use studio_store::Origin;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -19,7 +20,7 @@ use super::Routes;
 use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK, Query};
 use crate::error::{ApiError, Result};
-use crate::guard::{Caller, Client, cookies};
+use crate::guard::{Caller, Client, cookies, is_another_account};
 
 const WRONG_PASSWORD_DELAY: Duration = Duration::from_secs(1);
 
@@ -96,6 +97,14 @@ async fn follow_link(
         let (Parts { method, uri, headers, .. }, _) = request.into_parts();
         return crate::web::serve(State(app), method, uri, headers).await;
     };
+    let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().map(|peer| peer.0);
+    if let Some(peer) = peer.filter(|_| LinkHolder::of(&code) == LinkHolder::SameAccount)
+        && is_another_account(peer).await
+    {
+        return Err(ApiError::Forbidden(
+            "This link is for the account that runs Studio. Open the one that Studio printed.",
+        ));
+    }
     let login = app.studio.log_in_by_link(&Origin::new(Actor::user()), &code, &client.address.to_string()).await?;
     let page = format!("{}/{}", app.site.base_path, if login.is_some() { "" } else { "#spent-link" });
     Ok((login.map(|login| cookies(&app, &client, Some(&login.token))), Redirect::to(&page)).into_response())

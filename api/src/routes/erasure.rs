@@ -21,12 +21,14 @@ struct Removal {
     ok: bool,
     /// How many events were changed.
     events: usize,
+    /// How many sessions had the content, or were sent it.
+    sessions: usize,
     /// A sentence for each copy that may be left.
     unreached: Vec<String>,
 }
 
-fn removal(Erased { position, events, unreached }: Erased) -> Done<Removal> {
-    Done(position, Removal { ok: true, events, unreached })
+fn removal(Erased { position, events, sessions, unreached }: Erased) -> Done<Removal> {
+    Done(position, Removal { ok: true, events, sessions, unreached })
 }
 
 fn originals(delete: Option<bool>) -> Originals {

@@ -7,6 +7,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Serialize;
 use studio_domain::Position;
+use studio_projections::Projections;
 use studio_store::sql::Sql;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -64,6 +65,7 @@ async fn ready(State(app): State<App>) -> Result<(StatusCode, Json<Readiness>)> 
         .collect();
     let ok = !app.studio.is_draining()
         && !failing
+        && projections.len() == Projections::names().len()
         && projections.iter().all(|state| !state.halted && head.0 - state.position.0 < MAX_LAG);
     Ok((
         if ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE },

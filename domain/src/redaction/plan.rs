@@ -40,6 +40,7 @@ pub struct Plan {
     pub detached: BTreeSet<(BlobHash, Position)>,
     pub sessions: BTreeSet<SessionKey>,
     pub streams: BTreeSet<String>,
+    pub changes_a_job: bool,
 }
 
 impl Plan {
@@ -65,6 +66,7 @@ impl Plan {
             self.payloads.insert(event.position, payload.to_string());
             self.sessions.extend(event.session);
             self.streams.insert(event.stream_id);
+            self.changes_a_job |= event.event_type.starts_with("job.");
         }
     }
 

@@ -13,9 +13,15 @@ fn aged(hours: i64, bytes: u64) -> (Millis, u64) {
 
 #[test]
 fn an_item_stays_for_thirty_days_and_a_full_trash_drops_its_oldest() {
-    assert_eq!(staying(&[aged(719, 1), aged(720, 1)], NOW), 1);
-    assert_eq!(staying(&[aged(1, 5 * MAX_BYTES), aged(23, 1), aged(24, 1)], NOW), 2);
-    assert_eq!(staying(&[aged(30, 1); MAX_ITEMS + 5], NOW), MAX_ITEMS);
+    assert_eq!(staying(&[aged(719, 1), aged(720, 1)], NOW), [true, false]);
+    assert_eq!(staying(&[aged(30, MAX_BYTES), aged(31, 1)], NOW), [true, false]);
+    assert_eq!(staying(&[aged(30, 1); MAX_ITEMS + 5], NOW).iter().position(|stays| !stays), Some(MAX_ITEMS));
+}
+
+#[test]
+fn one_large_deletion_pushes_nothing_else_out() {
+    assert_eq!(staying(&[aged(1, 5 * MAX_BYTES), aged(48, 1)], NOW), [true, true]);
+    assert_eq!(staying(&[aged(25, 5 * MAX_BYTES), aged(72, 1)], NOW), [false, true]);
 }
 
 proptest! {
@@ -26,10 +32,13 @@ proptest! {
         mut items in prop::collection::vec((prop_oneof![0..48_i64, 0..1000_i64], 0..MAX_BYTES / 3), 0..12),
     ) {
         items.sort();
-        let count = staying(&items.iter().map(|(hours, bytes)| aged(*hours, *bytes)).collect::<Vec<_>>(), NOW);
-        let (kept, gone) = items.split_at(count);
-        let bytes: u64 = kept.iter().map(|(_, bytes)| bytes).sum();
-        prop_assert!(kept.last().is_none_or(|(hours, _)| *hours < 24 || (*hours < 720 && bytes <= MAX_BYTES)));
-        prop_assert!(gone.first().is_none_or(|(hours, more)| *hours >= 720 || (*hours >= 24 && bytes + more > MAX_BYTES)));
+        let stays = staying(&items.iter().map(|(hours, bytes)| aged(*hours, *bytes)).collect::<Vec<_>>(), NOW);
+        let older = items.iter().zip(&stays).filter(|((hours, _), stays)| **stays && *hours >= 24);
+        let kept: u64 = older.map(|((_, bytes), _)| bytes).sum();
+        prop_assert!(kept <= MAX_BYTES);
+        for ((hours, bytes), stays) in items.into_iter().zip(stays) {
+            let has_to_go = hours >= 720 || (hours >= 24 && kept + bytes > MAX_BYTES);
+            prop_assert!((stays && hours < 720) || (!stays && has_to_go));
+        }
     }
 }

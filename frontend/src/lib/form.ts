@@ -163,7 +163,10 @@ export function useForm<V extends object, R>(options: Options<V, R>): Form<V> {
   const changes = changesIn(draft?.edits ?? {}, saved);
   const [values, isChanged] = [{ ...saved, ...changes }, Object.keys(changes).length > 0];
   const [isRestored, setRestored] = useState(isChanged);
-  const set = (part: Partial<V>): void => keep({ edits: withEdit(read().edits, saved, part) });
+  const set = (part: Partial<V>): void => {
+    // The save that is under way would drop it, so the field does not take it.
+    if (!isSending.current) keep({ edits: withEdit(read().edits, saved, part) });
+  };
   const clash = (field: keyof V): Clash => {
     const { label = String(field), text = String(saved[field]) } = describe?.(field) ?? {};
     const settle = (winner: "mine" | "theirs"): void => {

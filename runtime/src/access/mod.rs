@@ -13,7 +13,7 @@ use studio_domain::{LoginId, Position, Refusal};
 use studio_store::{Change, Commit, Origin, new_id, now};
 use subtle::ConstantTimeEq;
 
-pub use self::token::TokenFile;
+pub use self::token::{LinkHolder, TokenFile};
 use crate::settings::put_secret;
 use crate::{Error, Result, Studio};
 

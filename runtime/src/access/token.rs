@@ -8,6 +8,21 @@ use studio_domain::{LoginId, Millis};
 use studio_store::{KeyFile, Result, now};
 
 pub const LINK_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+const SAME_ACCOUNT: &str = "own-";
+
+/// Who may use a link.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LinkHolder {
+    Anyone,
+    /// A program of the account that runs Studio. This is for a link that others can see in the list of processes.
+    SameAccount,
+}
+
+impl LinkHolder {
+    pub fn of(code: &str) -> Self {
+        if code.starts_with(SAME_ACCOUNT) { Self::SameAccount } else { Self::Anyone }
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct TokenFile(pub KeyFile);
@@ -18,9 +33,10 @@ impl TokenFile {
         self.0.read_or_create()
     }
 
-    /// What a sign-in link carries: the login that it begins, when it lapses, and a signature of both.
-    pub fn new_link_code(&self) -> Result<String> {
-        let claim = format!("{}.{}", uuid::Uuid::new_v4(), (now() + LINK_LIFETIME).0);
+    /// What a sign-in link carries: whom it is for, the login that it begins, when it lapses, and a signature of these.
+    pub fn new_link_code(&self, holder: LinkHolder) -> Result<String> {
+        let prefix = if holder == LinkHolder::SameAccount { SAME_ACCOUNT } else { "" };
+        let claim = format!("{prefix}{}.{}", uuid::Uuid::new_v4(), (now() + LINK_LIFETIME).0);
         Ok(format!("{claim}.{}", hex::encode(hmac::sign(&self.key()?, claim.as_bytes()))))
     }
 

@@ -77,7 +77,7 @@ impl Studio {
                 copy.backend
             ));
         }
-        for key in sessions {
+        for key in &sessions {
             unreached.extend(self.copies_left_alone(key, originals).await?);
         }
         if changed.iter().any(|entry| entry.event_type == "revision.recorded") {
@@ -90,15 +90,17 @@ impl Studio {
         unreached.extend(
             at_gateway.map(|row| format!("The gateway's own copy of job {}. Edit or delete that job.", row.id)),
         );
-        Ok(Erased { position: commit.position, events: changed.len(), unreached })
+        Ok(Erased { position: commit.position, events: changed.len(), sessions: sessions.len(), unreached })
     }
 
     async fn copies_left_alone(&self, key: &SessionKey, originals: Originals) -> Result<Vec<String>> {
         let (session, mut left) = (self.store.load(Session::stream(key)).await?, Vec::new());
+        let copies = self.store.load(Copies::stream(key)).await?;
+        let is_original_gone = session.origin().is_some_and(|(_, name)| copies.removed.contains(name));
         if session.import.as_ref().is_some_and(|import| import.source == "cron") {
             left.push(format!("Hermes's file for the job's run that is session {key}, under cron/output in its home."));
         }
-        if let Some((_, name)) = session.origin().filter(|_| originals == Originals::Keep) {
+        if let Some((_, name)) = session.origin().filter(|_| originals == Originals::Keep && !is_original_gone) {
             left.push(format!("The original conversation in Hermes, {name}, as you did not ask to delete it."));
         }
         let backends: BTreeSet<_> = session.copies(key).into_iter().map(|(id, _)| id).collect();

@@ -24,6 +24,7 @@ const STOP_WAIT: Duration = Duration::from_secs(30);
 pub struct Erased {
     pub position: Position,
     pub events: usize,
+    pub sessions: usize,
     /// A sentence for each copy that may be left.
     pub unreached: Vec<String>,
 }
@@ -151,13 +152,33 @@ impl Studio {
 
     pub async fn redact(&self, origin: &Origin, text: &str, originals: Originals) -> Result<Erased> {
         let needle = Needle::new(text)?;
+        let unwritable_log = parking_lot::Mutex::new(None);
         let decide = |change: Change| async {
             let removal = Removal { session: None, dispatch: None, erased: Vec::new(), originals };
-            self.leave_fingerprint(self.rewrite(change, removal, self.plan_redaction(&needle)).await?, text).await
+            let plan = async {
+                let mut plan = self.plan_redaction(&needle).await?;
+                plan.sessions.extend(self.imports_that_had(text).await?);
+                *unwritable_log.lock() = self.blot_out_in_logs(&needle).await.err();
+                Ok(plan)
+            };
+            self.leave_fingerprint(self.rewrite(change, removal, plan).await?, text).await
         };
         let mut erased = self.report_removal(self.store.commit(origin, decide).await?, originals).await?;
+        erased.unreached.extend(unwritable_log.into_inner().map(|error| format!("Hermes's log files: {error}.")));
         erased.unreached.extend(self.trash_holding(text).await?);
         Ok(erased)
+    }
+
+    /// The imported sessions that lost this text in an earlier redaction. Their originals may still have it.
+    async fn imports_that_had(&self, text: &str) -> Result<Vec<SessionKey>> {
+        let (mut sessions, mut imports) = (BTreeSet::new(), Vec::new());
+        for redaction in self.earlier_redactions_of(text).await? {
+            sessions.extend(self.store.replaced_by(&redaction).await?.iter().filter_map(|entry| entry.subject.clone()));
+        }
+        for key in sessions {
+            imports.extend(self.store.load(Session::stream(&key)).await?.origin().map(|_| key.clone()));
+        }
+        Ok(imports)
     }
 
     async fn parts_of_session(&self, key: &SessionKey) -> Result<Vec<Part>> {
@@ -277,7 +298,6 @@ impl Studio {
             let why = "an ask or deny rule has this text, and would no longer match; remove the rule first";
             return Err(Refusal::Conflict(why.into()).into());
         }
-        self.blot_out_in_logs(needle).await?;
         Ok(plan)
     }
 
@@ -289,7 +309,7 @@ impl Studio {
     ) -> Result<Change> {
         let Removal { session, dispatch, erased, originals } = removal;
         // Both are noted before the log is read. Another redaction meanwhile makes this one start again, and so does
-        // a new turn or fork that may have been given what is to go.
+        // a new turn, fork or job's run that may have been given what is to go.
         let (mut stream, since) = (change.extend(Redaction::stream(session)).await?, self.store.head().await?);
         let plan = plan.await?;
         let affected = self.sessions_affected(&plan, &erased).await?;
@@ -301,6 +321,9 @@ impl Studio {
         }
         change.expect_none_in(affected.into_iter().collect(), "run.requested", since);
         change.expect_at_most(0, "session.forked", since);
+        if plan.changes_a_job {
+            change.expect_at_most(0, "job.began", since);
+        }
         let replacements = change.replace_payloads(plan);
         let redacted =
             RedactionEvent::Redacted { session_key: session.cloned(), dispatch: dispatch.cloned(), replacements };

@@ -180,7 +180,8 @@ impl Studio {
         let _held = self.machine.homes.lock().await;
         let mut rows = self.projections.read().await?.patiently().trash(&folder.lineage).await?;
         let sizes: Vec<_> = rows.iter().map(|row| (row.added_at, row.item.bytes)).collect();
-        let overdue = rows.split_off(trash::staying(&sizes, now()));
+        let mut stays = trash::staying(&sizes, now()).into_iter();
+        let overdue: Vec<_> = rows.extract_if(.., |_| stays.next() == Some(false)).collect();
         if !overdue.is_empty() {
             self.enact(&Origin::new(Actor::system()), None, purge(folder.clone(), overdue)).await?;
         }

@@ -115,7 +115,9 @@ async fn texts(studio: &Studio, key: &SessionKey) -> Result<HashSet<String>> {
 
 /// When Hermes compacts, it stores what is left again under new ids. Only the words tell those from new turns.
 fn is_copy(turn: &PastTurn, known: &HashSet<String>) -> bool {
-    let is_known = |text: &str| known.contains(text) || known.iter().any(|ours| is_redaction_of(ours, text));
+    // A redacted text may stand for any, so it excuses only a turn that shows the sign of being a copy.
+    let is_redacted = |text: &str| !turn.is_original && known.iter().any(|ours| is_redaction_of(ours, text));
+    let is_known = |text: &str| known.contains(text) || is_redacted(text);
     turn.texts()
         .chain([turn.prompt.as_str()])
         .all(|text| text.is_empty() || is_known(text) || PastTurn::is_compaction_note(text))

@@ -211,12 +211,12 @@ impl Studio {
 
     /// Requests its run or starts its dispatch. What has become impossible since the job was saved fails the firing.
     async fn begin(&self, row: &JobRow, printed: &str) -> Result<()> {
-        let (Some(Running { firing, .. }), Some(terms)) = (&row.job.running, &row.job.terms) else { return Ok(()) };
+        let Some(Running { firing, .. }) = &row.job.running else { return Ok(()) };
         let decide = |mut change: Change| async {
+            // The terms are read afresh, as some of their text may have been redacted while the script ran.
+            change.expect_at_most(0, "log.redacted", self.store.head().await?);
             let mut job = self.job_in(&mut change, &row.id).await?;
-            if job.running != row.job.running {
-                return Ok(change);
-            }
+            let Some(terms) = &job.terms.clone().filter(|_| job.running == row.job.running) else { return Ok(change) };
             let text = task(terms, printed);
             let work = if let Some(crew) = &terms.crew {
                 // Dispatching by hand resumes a crew, but a schedule must not undo a person's pause.

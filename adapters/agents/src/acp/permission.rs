@@ -40,7 +40,7 @@ impl Permission {
         // Hermes does not say here which folder a call names, so only a command that enters one itself has one.
         let shell = shell.filter(|_| !may_be_masked);
         let is_exact = !may_be_masked || call.typed.as_ref() == Some(&action);
-        let folder = folder::of(shell, &action, call.workdir()).filter(|_| is_exact);
+        let folder = folder::of(shell, &action, call.workdir()).filter(|_| is_exact && !call.has_unknown_options());
         let may_last = has(Kind::AllowAlways) && folder.is_some();
         Question {
             call: waiting,

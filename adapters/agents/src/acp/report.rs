@@ -88,6 +88,25 @@ impl Call {
         }
     }
 
+    /// Whether a command has a further field that could change what it does, such as another folder or an environment.
+    pub fn has_unknown_options(&self) -> bool {
+        const KNOWN: [&str; 11] = [
+            "command",
+            "workdir",
+            "cwd",
+            "description",
+            "reason",
+            "justification",
+            "timeout",
+            "timeout_ms",
+            "call_id",
+            "turn_id",
+            "parsed_cmd",
+        ];
+        let mut fields = self.input.as_object().into_iter().flatten();
+        self.command().is_some() && fields.any(|(name, value)| !value.is_null() && !KNOWN.contains(&name.as_str()))
+    }
+
     pub fn workdir(&self) -> Option<&str> {
         self.input["workdir"].as_str().or(self.input["cwd"].as_str())
     }

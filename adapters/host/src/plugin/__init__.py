@@ -54,7 +54,8 @@ def _has_all(words: list[str], tool: str, args: dict[str, Any], place: str) -> b
         return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
     text = "\n".join([tool, place, *(f"{name}: {plain(value)}" for name, value in args.items())]).casefold()
-    return all(word.casefold() in text for word in words)
+    joined = re.sub(r"""["'\\{}]""", "", text)
+    return all(word.casefold() in text or word.casefold() in joined for word in words)
 
 
 def _why_nobody_is_asked() -> Optional[str]:

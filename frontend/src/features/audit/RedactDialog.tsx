@@ -12,7 +12,7 @@ export function RedactDialog({ onClose }: { onClose: () => void }): ReactNode {
   const redact = useMutation({
     mutationFn: (text: string) => call(api.POST("/api/log/redact", { body: { text, deleteOriginal } })),
     onSuccess: (removal) => {
-      if (removal.events === 0 && removal.unreached.length === 0) return;
+      if (removal.events + removal.sessions + removal.unreached.length === 0) return;
       reportRemoval(removal);
       onClose();
     },
