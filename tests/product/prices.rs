@@ -49,9 +49,10 @@ async fn a_cost_is_the_users_or_else_the_providers_or_nothing_on_a_local_server_
         studio.post("/api/prices", json!({ "model": model, "input": 1000, "output": 0 })).await.ok();
         assert_eq!(items(&cost(&studio, backend, model).await)[..2], [json!("user"), json!(1.0)]);
     }
+    assert_eq!(cost(&studio, "proxy", "gpt-4o-2024-08-06").await[0], "user");
     let period = studio.get("/api/analytics").await["period"].take();
     assert_eq!(period["unpricedRuns"], 2);
-    assert!((period["costUsd"].as_f64().unwrap() - (7.5 + usd)).abs() < 1e-9, "earlier runs keep their costs");
+    assert!((period["costUsd"].as_f64().unwrap() - (8.5 + usd)).abs() < 1e-9, "earlier runs keep their costs");
     let unknown = "SELECT count(*) FROM analytics_runs WHERE price_source = 'unknown' AND cost_usd IS NULL";
     assert_eq!(studio.rows(unknown).await, json!([[2]]));
 }
@@ -123,4 +124,22 @@ async fn an_imported_conversation_without_a_price_holds_nothing() {
     let budget = studio.post("/api/budgets", json!({ "scope": "global", "period": "total", "limitUsd": 5 })).await;
     assert_eq!(budget.body["budget"]["unpriced"], json!([]));
     studio.chat("new", "Here").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_a_gateways_provider_charged_is_counted_for_the_turn_in_which_it_rose() {
+    let (studio, rig) = (Setup::sqlite().await.start().await, Rig::shared());
+    let session = studio.create(json!({})).await;
+    for (total, cost) in [("0.5", 0.5), ("0.75", 0.25)] {
+        let sent = studio.send(&session, &remove(&rig.victim())).await;
+        let asked = studio.pending(&sent).await;
+        // Hermes 0.19.0 has the column and leaves it empty. Later releases fill it in.
+        let charge = "import sqlite3, sys\nwith sqlite3.connect(sys.argv[1], timeout=30) as state:\n state.execute('UPDATE sessions SET actual_cost_usd = ? WHERE id = ?', sys.argv[2:])";
+        let mut python = tokio::process::Command::new(rig.get("HERMES_PYTHON"));
+        python.args(["-c", charge]).arg(rig.home().0.join("state.db")).args([total, &session]);
+        assert!(python.status().await.unwrap().success());
+        studio.deny(&asked).await.ok();
+        let run = studio.ended(&sent, "completed").await;
+        assert_eq!((&run["priceSource"], &run["costUsd"]), (&json!("reported"), &json!(cost)));
+    }
 }

@@ -52,6 +52,7 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
             json!({ "name": "One", "category": "research", "defaultMembers": crew["members"] }),
         )
         .await;
+    studio.price_the_model().await;
     studio.post("/api/budgets", json!({ "scope": "global", "period": "day", "limitTokens": 1_000_000 })).await;
     for content in ["one", "two"] {
         studio.post("/api/files", json!({ "path": "replaced.txt", "content": content })).await.ok();

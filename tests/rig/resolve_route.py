@@ -20,11 +20,11 @@ def refuse(*_: object, **__: object) -> NoReturn:
 
 socket.socket.connect = socket.socket.connect_ex = socket.getaddrinfo = refuse  # type: ignore[method-assign]
 
-import run_agent  # noqa: E402
-from gateway import run  # noqa: E402
-from gateway.config import Platform, load_gateway_config  # noqa: E402
-from gateway.platforms.api_server import APIServerAdapter  # noqa: E402
-from hermes_cli.env_loader import load_hermes_dotenv  # noqa: E402
+import run_agent
+from gateway import run
+from gateway.config import Platform, load_gateway_config
+from gateway.platforms.api_server import APIServerAdapter
+from hermes_cli.env_loader import load_hermes_dotenv
 
 
 def resolve(home: str, alias: str | None) -> dict[str, Any]:
@@ -47,11 +47,7 @@ def resolve(home: str, alias: str | None) -> dict[str, Any]:
 def in_a_process(home: str, alias: str | None) -> object:
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
-        try:
-            answer = resolve(home, alias)
-        except Exception as error:
-            answer = {"error": repr(error)}
-        os.write(writing, json.dumps(answer).encode())
+        os.write(writing, json.dumps(resolve(home, alias)).encode())
         os._exit(0)
     os.close(writing)
     with os.fdopen(reading) as pipe:

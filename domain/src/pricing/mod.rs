@@ -89,13 +89,16 @@ impl Pricing {
     pub fn quote(&self, served: &Served, reported_usd: Option<f64>, at: Millis, prompt_tokens: u64) -> Quote {
         let priced = |source, price| Quote { source, price: Some(price), reported_usd: None };
         let reported_usd = reported_usd.filter(|usd| (0.0..=MAX_REPORTED).contains(usd));
-        if let Some(price) = served.names.iter().find_map(|name| self.0.get(&Self::key(name))) {
+        // A price that is set in place of the list's holds for all the names that the list knows the model by.
+        let listed = served.listed().filter(|_| !served.is_local);
+        let mut names = served.names.iter().chain(listed.map(|model| &model.id));
+        if let Some(price) = names.find_map(|name| self.0.get(&Self::key(name))) {
             priced(PriceSource::User, *price)
         } else if reported_usd.is_some() {
             Quote { source: PriceSource::Reported, price: None, reported_usd }
         } else if served.is_local {
             priced(PriceSource::Local, Price::FREE)
-        } else if let Some(price) = served.listed().and_then(|model| model.price(at, prompt_tokens)) {
+        } else if let Some(price) = listed.and_then(|model| model.price(at, prompt_tokens)) {
             priced(PriceSource::List, price)
         } else {
             Quote { source: PriceSource::Unknown, price: None, reported_usd: None }

@@ -49,7 +49,7 @@ function BudgetRow({ budget, readOnly }: { budget: Budget; readOnly: boolean }):
       </p>
       {budget.unpriced.map(({ model, backend, tokens, hasPrice }) => (
         <div key={`${backend} ${model} ${tokens}`} className="flex flex-wrap items-center gap-2">
-          <p className={clsx("wrap-anywhere min-w-48 flex-1 text-xs", hasPrice ? "text-muted" : "text-warning")}>
+          <p className={clsx("wrap-anywhere min-w-64 flex-1 text-xs", hasPrice ? "text-muted" : "text-warning")}>
             {t(hasPrice ? "budgets.uncounted" : "budgets.uncountedHeld", { model, tokens: formatCount(tokens) })}
           </p>
           {!hasPrice && !readOnly && <PriceOffer model={model} />}

@@ -30,7 +30,7 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
     <div role="status" className="flex min-h-8 items-center gap-2 text-muted text-xs">
       <StatusDot tone={isQueued ? "idle" : "active"} />
       {isQueued
-        ? t(isNext && !run.heldBy ? "chat.waitingForRoom" : "chat.queued")
+        ? t(run.heldBy ? "chat.held" : isNext ? "chat.waitingForRoom" : "chat.queued")
         : t(run.stopRequested ? "chat.stopping" : "chat.working")}
       {isQueued && !isPast && (
         <Button look="quiet" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>

@@ -73,7 +73,7 @@ export function ProfileDialog({
               </Select>
             </Labelled>
             <Labelled label={t("chat.model")}>
-              <TextField name="model" required={!!provider} placeholder={t("config.default")} />
+              <TextField name="model" required={!!provider} placeholder={provider ? undefined : t("config.default")} />
             </Labelled>
           </div>
           {provider?.authType === "none" && (

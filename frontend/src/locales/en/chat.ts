@@ -59,6 +59,7 @@ export const chat = {
     stopped: "Stopped",
     working: "Working…",
     queued: "Queued behind the turn above",
+    held: "Held by a budget",
     waitingForRoom: "Waiting for its turn at the backend",
     noOutput: "No output",
     noOutputDetail: "The turn ended without the model saying anything.",

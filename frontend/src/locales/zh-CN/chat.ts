@@ -57,6 +57,7 @@ export const chat = {
     stopped: "已停止",
     working: "工作中…",
     queued: "排在上一轮之后",
+    held: "因预算暂缓",
     waitingForRoom: "正在后端排队",
     noOutput: "没有输出",
     noOutputDetail: "本轮已结束，但模型没有给出任何内容。",
