@@ -5230,6 +5230,8 @@ export interface components {
             /** @description How many events were changed. */
             events: number;
             ok: boolean;
+            /** @description How many sessions had the content, or were sent it. */
+            sessions: number;
             /** @description A sentence for each copy that may be left. */
             unreached: string[];
         };
