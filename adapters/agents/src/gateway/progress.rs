@@ -232,15 +232,16 @@ fn in_full(call: &Call, shown: &str) -> Option<String> {
 /// Each turn's shell starts afresh. A script's commands share it, and are not in the transcript.
 fn folder_of(asking: &Call, transcript: &Transcript) -> Option<String> {
     let earlier = transcript.calls().map(|(_, call)| call).take_while(|call| !std::ptr::eq(*call, asking));
-    let shell = earlier.fold(Some(".".to_owned()), |shell, Call { name, arguments, result, .. }| match name.as_str() {
-        "terminal" => {
+    let mut shell = Some(".".to_owned());
+    for Call { name, arguments, result, .. } in earlier {
+        if name == "terminal" {
             let result: Value = serde_json::from_str(result.as_deref().unwrap_or_default()).unwrap_or_default();
             let succeeded = result["exit_code"] == 0 && arguments["background"] != true;
-            folder::after(shell, arguments["command"].as_str()?, arguments["workdir"].as_str(), succeeded)
+            shell = folder::after(shell, arguments["command"].as_str()?, arguments["workdir"].as_str(), succeeded);
+        } else if name == "execute_code" && arguments["code"].as_str().is_none_or(|code| code.contains("terminal")) {
+            shell = None;
         }
-        "execute_code" => shell.filter(|_| arguments["code"].as_str().is_some_and(|code| !code.contains("terminal"))),
-        _ => shell,
-    });
+    }
     folder::of(
         shell.as_deref(),
         asking.arguments["command"].as_str().unwrap_or_default(),
