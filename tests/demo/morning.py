@@ -84,7 +84,10 @@ def set_up() -> None:
     call("prices", {"model": "scripted", "input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 3.75})
     call("budgets", {"scope": "global", "period": "day", "limitUsd": 2})
     call("rules", {"effect": "deny", "tool": "terminal", "pattern": "git push --force"})
-    call("analytics/queries", {"name": "Busiest tools", "sql": "SELECT tool, count(*) FROM analytics_tool_calls GROUP BY 1"})
+    call(
+        "analytics/queries",
+        {"name": "Busiest tools", "sql": "SELECT tool, count(*) FROM analytics_tool_calls GROUP BY 1"},
+    )
 
 
 def chat() -> None:
@@ -115,7 +118,9 @@ def crew() -> None:
     """Running a crew's workflow"""
     roles = {"kai": "executor", "ada": "reviewer", "nova": "specialist", "bill": "coordinator"}
     members = [{"persona": persona, "role": role} for persona, role in roles.items()]
-    made = call("crews", {"name": "Release crew", "goal": "Check and describe each release", "members": members})["crew"]
+    made = call("crews", {"name": "Release crew", "goal": "Check and describe each release", "members": members})[
+        "crew"
+    ]
     steps = [
         ("changes", "List the changes", "List what has changed since the last release.", 40, 140),
         ("checks", "Run the checks", "Run the checks, and say what they leave out.", 340, 40),
@@ -152,7 +157,9 @@ def board() -> None:
         card = call("tasks", {"title": title, "priority": priority, "assignee": assignee, "tags": [tag]})["task"]
         for column in columns:
             call(f"tasks/{card['id']}/move", {"column": column})
-    card = call("tasks", {"title": "Explain the service to harbour users", "assignee": "Bill", "tags": ["docs"]})["task"]
+    card = call("tasks", {"title": "Explain the service to harbour users", "assignee": "Bill", "tags": ["docs"]})[
+        "task"
+    ]
     complete(call(f"tasks/{card['id']}/run", {})["dispatchId"])
 
 

@@ -21,7 +21,10 @@ FOLDER = Path(sys.argv[1])
 REPLAY = sys.argv[2] if len(sys.argv) > 2 else "before"
 OFFER = {
     "modes": {"currentModeId": "build", "availableModes": [{"id": id, "name": id} for id in ("build", "plan")]},
-    "models": {"currentModelId": "small", "availableModels": [{"modelId": id, "name": id} for id in ("small", "large")]},
+    "models": {
+        "currentModelId": "small",
+        "availableModels": [{"modelId": id, "name": id} for id in ("small", "large")],
+    },
 }
 printing = threading.Lock()
 # By session: a permission's outcome, or None for a cancel.
@@ -47,7 +50,11 @@ def ask(session: str) -> str:
     call = {"toolCallId": uuid.uuid4().hex, "title": "Clean", "kind": "execute", "rawInput": {"command": "make clean"}}
     update(session, "tool_call", **call)
     options = [{"optionId": kind, "name": kind, "kind": kind} for kind in ("allow_once", "allow_always", "reject_once")]
-    send(id=session, method="session/request_permission", params={"sessionId": session, "toolCall": call, "options": options})
+    send(
+        id=session,
+        method="session/request_permission",
+        params={"sessionId": session, "toolCall": call, "options": options},
+    )
     chosen = (signals[session].get() or {}).get("optionId", "cancelled")
     if chosen == "allow_once":
         update(session, "tool_call_update", toolCallId=call["toolCallId"], status="completed")
@@ -59,7 +66,9 @@ def work(session: str) -> str:
     steps = [("Read the notes", "completed"), ("Mend the typo", "in_progress"), ("Run the tests", "pending")]
     update(session, "plan", entries=[{"content": step, "priority": "high", "status": status} for step, status in steps])
     edit = {"type": "diff", "path": "/notes.txt", "oldText": "teh tide\n", "newText": "the tide\n"}
-    update(session, "tool_call", toolCallId="edit", title="Edit notes.txt", kind="edit", status="completed", content=[edit])
+    update(
+        session, "tool_call", toolCallId="edit", title="Edit notes.txt", kind="edit", status="completed", content=[edit]
+    )
     return "Mended."
 
 
@@ -112,7 +121,13 @@ for line in sys.stdin:
     if method is None:
         signals[id].put(message["result"]["outcome"])
     elif method == "initialize":
-        send(id=id, result={"protocolVersion": 1, "agentCapabilities": {"loadSession": True, "promptCapabilities": {"image": True}}})
+        send(
+            id=id,
+            result={
+                "protocolVersion": 1,
+                "agentCapabilities": {"loadSession": True, "promptCapabilities": {"image": True}},
+            },
+        )
     elif method == "session/new":
         (FOLDER / session).touch()
         send(id=id, result={"sessionId": session, **OFFER})

@@ -12,7 +12,7 @@ import re
 import uuid
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 from tools import approval, file_tools
 from utils import env_var_enabled
@@ -28,7 +28,7 @@ CANNOT_ASK = "hermes_studio_cannot_ask"
 _subagents: dict[str, list[str]] = {}
 _delegators: dict[str, list[str]] = {}
 # The answer to each question that is being put, once there is one.
-_answers: dict[str, Optional[str]] = {}
+_answers: dict[str, str | None] = {}
 
 
 def _watches(session: str) -> list[dict[str, Any]]:
@@ -58,7 +58,7 @@ def _has_all(words: list[str], tool: str, args: dict[str, Any], place: str) -> b
     return all(word.casefold() in text or word.casefold() in joined for word in words)
 
 
-def _why_nobody_is_asked() -> Optional[str]:
+def _why_nobody_is_asked() -> str | None:
     if env_var_enabled("HERMES_CRON_SESSION"):
         return "Hermes asks nobody once one of its own cron jobs has run, until the gateway is restarted"
     if env_var_enabled("HERMES_YOLO_MODE"):
@@ -66,7 +66,7 @@ def _why_nobody_is_asked() -> Optional[str]:
     return None
 
 
-def _ask(tool: str, args: dict[str, Any], call: str, place: str) -> Optional[str]:
+def _ask(tool: str, args: dict[str, Any], call: str, place: str) -> str | None:
     """Returns None if the call was approved, and otherwise what to tell the model."""
     # No allow-list can hold a key that is new each time. Unlike the description, it is passed on unchanged.
     asked = {"nonce": uuid.uuid4().hex, "tool": tool, "call": call, "args": args, "place": place}
@@ -84,7 +84,7 @@ def _ask(tool: str, args: dict[str, Any], call: str, place: str) -> Optional[str
     return None
 
 
-def _refusal(tool: str, args: dict[str, Any], task: str, session: str, call: str) -> Optional[str]:
+def _refusal(tool: str, args: dict[str, Any], task: str, session: str, call: str) -> str | None:
     # The task keeps its name when compaction renames the session, and a script's calls have only that.
     parent = _subagents.get(task) or _subagents.get(session)
     names = parent or [task, session]
@@ -103,21 +103,21 @@ def _refusal(tool: str, args: dict[str, Any], task: str, session: str, call: str
 
 def _before_tool(
     tool_name: str = "",
-    args: Optional[dict[str, Any]] = None,
+    args: dict[str, Any] | None = None,
     task_id: str = "",
     session_id: str = "",
     tool_call_id: str = "",
     **_: Any,
-) -> Optional[dict[str, str]]:
+) -> dict[str, str] | None:
     # Hermes would swallow an exception, and run the call.
     try:
         refusal = _refusal(tool_name, args or {}, task_id, session_id, tool_call_id)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - Hermes would run the call if this hook raised
         refusal = f"BLOCKED: Hermes Studio's plugin could not check this call: {error!r}"
     return {"action": "block", "message": refusal} if refusal else None
 
 
-def _after_answer(pattern_key: str = "", choice: Optional[str] = None, **_: Any) -> None:
+def _after_answer(pattern_key: str = "", choice: str | None = None, **_: Any) -> None:
     if pattern_key in _answers:
         _answers[pattern_key] = choice
 
