@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::aggregate::aggregate;
 use crate::event::{events, same_fields};
-use crate::pattern::fits;
+use crate::pattern::fits_within_folder;
 use crate::redaction::MARK;
 use crate::run::Question;
 use crate::{ApprovalId, GrantId, Refusal, SessionKey, StreamId};
@@ -85,6 +85,6 @@ impl Coverage<'_> {
         let Question { tool, action, folder, .. } = self.shown;
         self.is_intact()
             && (tool, folder) == (&asked.tool, &asked.folder)
-            && self.pattern.map_or(*action == asked.action, |pattern| fits(pattern, &asked.action))
+            && self.pattern.map_or(*action == asked.action, |pattern| fits_within_folder(pattern, &asked.action))
     }
 }

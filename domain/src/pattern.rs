@@ -21,6 +21,14 @@ pub fn fits(pattern: &str, command: &str) -> bool {
             .all(|(pattern, line)| matches_words(&words(pattern), &words(line)))
 }
 
+/// The same, and no `*` stands for the start of a path from the root or from a home, which would lead out of the folder.
+pub fn fits_within_folder(pattern: &str, command: &str) -> bool {
+    let rooted = |text: &str| {
+        text.replace(QUOTING, "").split([' ', '\t', '=']).filter(|word| word.starts_with(['/', '~'])).count()
+    };
+    fits(pattern, command) && rooted(pattern) == rooted(command)
+}
+
 /// A shell parts words at no other kind of space.
 fn words(line: &str) -> Vec<&str> {
     line.split([' ', '\t']).filter(|word| !word.is_empty()).collect()
@@ -82,6 +90,16 @@ pub fn matches(pattern: &str, text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn within_a_folder_a_star_does_not_begin_a_path_from_elsewhere() {
+        for outside in ["rm -rf /srv", "rm -rf a '/srv'", "rm -rf ~/thesis", "rm -rf --dir=/srv"] {
+            assert!(!fits_within_folder("rm -rf *", outside), "{outside}");
+        }
+        assert!(
+            fits_within_folder("rm -rf *", "rm -rf dist/a") && fits_within_folder("rm -rf /tmp/*", "rm -rf /tmp/a")
+        );
+    }
 
     #[test]
     fn a_pattern_is_found_through_quotes_and_braces_inside_a_word() {

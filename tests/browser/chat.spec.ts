@@ -160,6 +160,8 @@ test("a long line says that its end is out of sight, and a lasting approval is w
   await say(page, removing(`rm -rf ${folder}/a`));
   await expect(card(page)).toContainText(`covers only this exact call, in ${rig("WORKSPACE")}`);
   await button(card(page), "Widen it").click();
+  await page.keyboard.press("Escape");
+  await button(card(page), "Widen it").click();
   await card(page).getByRole("textbox").fill("git *");
   await button(card(page), "Always allow").click();
   await expect(card(page)).toContainText("must fit this command");

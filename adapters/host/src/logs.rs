@@ -24,24 +24,27 @@ pub struct Line {
     pub whole: String,
 }
 
-/// The sessions that content has been removed from, by Hermes's names for them, each with the time up to which its
-/// lines may quote that content.
+/// Which lines may quote content that has been removed. Times are in milliseconds.
 #[derive(Default)]
-pub struct Withheld(pub HashMap<String, i64>);
+pub struct Withheld {
+    /// The sessions that had it, by Hermes's names for them, each with the time up to which its lines count.
+    pub sessions: HashMap<String, i64>,
+    pub last_removal: Option<i64>,
+}
 
 const WITHHELD: &str = "[redacted]";
 /// These log messages and tools' arguments and results, and on some threads do not say for which session.
 const QUOTING_LOGGERS: [&str; 4] = ["agent.", "tools.", "run_agent", "model_tools"];
 
 impl Withheld {
-    /// For a line that reads `[session] logger: message`, or has no session. `latest` is the greatest of the times.
-    fn covers(&self, at: i64, text: &str, latest: Option<i64>) -> bool {
+    /// For a line that reads `[session] logger: message`, or has no session.
+    fn covers(&self, at: i64, text: &str) -> bool {
         let (session, text) = text.strip_prefix('[').and_then(|text| text.split_once("] ")).unwrap_or(("", text));
         // Hermes names a subagent's session by the date, and its lines do not say whose it is.
         let may_be_anyones = session.is_empty() || NaiveDate::parse_and_remainder(session, "%Y%m%d_").is_ok();
         let quotes = QUOTING_LOGGERS.iter().any(|logger| text.starts_with(logger)) || text.contains(" msg=");
-        self.0.get(session).is_some_and(|until| at <= *until)
-            || (may_be_anyones && quotes && latest.is_some_and(|latest| at <= latest))
+        self.sessions.get(session).is_some_and(|until| at <= *until)
+            || (may_be_anyones && quotes && self.last_removal.is_some_and(|removal| at <= removal))
     }
 }
 
@@ -92,7 +95,6 @@ fn is_routine(text: &str) -> bool {
 
 /// The last `count` lines of `least` level or above. `name` is such as `agent`.
 pub fn tail(home: &Path, name: &str, least: Option<&str>, count: usize, withheld: &Withheld) -> io::Result<Vec<Line>> {
-    let latest = withheld.0.values().copied().max();
     let with_routine = least.and_then(rank) == Some(0);
     let least = least
         .map_or(Some(0), rank)
@@ -105,12 +107,12 @@ pub fn tail(home: &Path, name: &str, least: Option<&str>, count: usize, withheld
         file.by_ref().take(window).read_to_end(&mut bytes)?;
         let (mut lines, mut last) = (Vec::new(), (None, 1));
         // Lines before the first heading may go on from one that is withheld.
-        let mut is_withheld = start > 0 && latest.is_some();
+        let mut is_withheld = start > 0 && withheld.last_removal.is_some();
         for whole in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines().skip((start > 0).into()) {
             let whole = &whole[..whole.floor_char_boundary(MAX_LINE)];
             let text = match heading(whole) {
                 Some((at, level, text)) => {
-                    (last, is_withheld) = ((Some(at), level), withheld.covers(at, text, latest));
+                    (last, is_withheld) = ((Some(at), level), withheld.covers(at, text));
                     text
                 }
                 None if is_withheld => continue,

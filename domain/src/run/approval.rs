@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::RunEvent;
 use crate::aggregate::within;
-use crate::pattern::fits;
+use crate::pattern::fits_within_folder;
 use crate::{ApprovalId, CallId, GrantId, Millis, Refusal, RuleId};
 
 const MAX_PATTERN: usize = 500;
@@ -59,9 +59,9 @@ impl Question {
         match () {
             () if scope == Scope::Once => invalid("it needs the scope session or always"),
             () if !self.can_widen() => invalid("only a terminal command can be widened"),
-            () if !fits(pattern, &self.action) => {
-                invalid("it must fit this command, and a * never stands for .. or for any of ; & | < > ( ) { } $ `")
-            }
+            () if !fits_within_folder(pattern, &self.action) => invalid(
+                "it must fit this command, and a * never stands for .., for a leading / or ~, or for any of ; & | < > ( ) { } $ `",
+            ),
             () => Ok(()),
         }
     }

@@ -73,7 +73,9 @@ export function useShortcut(keys: string[], act: ((pressed: string) => unknown) 
       event.target instanceof Element &&
       event.target.closest(".xterm") &&
       ![SHORTCUTS.anywhere.terminal, SHORTCUTS.terminal.newTerminal].includes(keys);
-    if (!act || !pressed || isTyping || isCovered || isShells) return;
+    const isFieldsEscape =
+      pressed === "Escape" && event.target instanceof Element && event.target.matches("[data-own-escape]");
+    if (!act || !pressed || isTyping || isCovered || isShells || isFieldsEscape) return;
     event.preventDefault();
     if (!event.repeat) act(pressed);
   });

@@ -32,7 +32,8 @@ impl Studio {
                             names.extend(session.origin().map(|(_, name)| name.to_owned()));
                         }
                     }
-                    withheld.0.extend(names.into_iter().map(|name| (name, (entry.recorded_at + AFTERMATH).0)));
+                    withheld.last_removal = withheld.last_removal.max(Some(entry.recorded_at.0));
+                    withheld.sessions.extend(names.into_iter().map(|name| (name, (entry.recorded_at + AFTERMATH).0)));
                 }
             }
         }

@@ -22,6 +22,8 @@ export function Reach({ approval: { action, folder, canWiden }, pattern, onChang
             autoFocus
             value={pattern}
             onChange={({ target }) => onChange(target.value)}
+            data-own-escape
+            onKeyDown={({ key }) => key === "Escape" && onChange(undefined)}
             autoComplete="off"
             spellCheck={false}
             className="font-mono"

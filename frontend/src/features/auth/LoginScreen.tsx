@@ -26,11 +26,16 @@ export function LoginScreen({ usesToken }: { usesToken?: boolean }): ReactNode {
     : hasStatus(login.error, 429)
       ? t("login.tooMany")
       : login.error?.message;
+  const submit = (typed: string): void => {
+    const code = usesToken && /\?token=\S+/.exec(typed);
+    if (code) location.assign(new URL(code[0], document.baseURI));
+    else login.mutate(typed);
+  };
   const name = t(usesToken ? "login.token" : "login.password");
 
   return (
     <main className="grid h-full place-items-center p-4">
-      <form onSubmit={submitting((field) => login.mutate(field("password")))} className="grid w-full max-w-xs gap-4">
+      <form onSubmit={submitting((field) => submit(field("password")))} className="grid w-full max-w-xs gap-4">
         <img src="icon.svg" alt="" className="size-12" />
         <div>
           <h1 className="font-heading font-semibold text-xl">{t("product")}</h1>

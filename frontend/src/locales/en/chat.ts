@@ -118,7 +118,8 @@ export const chat = {
     scopes: { once: "Approve once", session: "This session", always: "Always allow" },
     deny: "Deny",
     covers: "A lasting approval covers only this exact call, in {{folder}}.",
-    coversPattern: "It holds in {{folder}}. * stands for any text, but never for a chained command.",
+    coversPattern:
+      "It holds in {{folder}}. * stands for any text, but never for a chained command, .. or a leading / or ~.",
     pattern: "A lasting approval covers",
     widen: "Widen it",
     narrow: "Only this call",

@@ -148,7 +148,7 @@ export const settings = {
     remove: "Remove this rule?",
     effect: "Answer",
     pattern: "Command or code",
-    help: "* stands for any text. Deny and ask match anywhere in a command. Allow must match all of it, and never lets a chained command through.",
+    help: "* stands for any text. Deny and ask match anywhere in a command. Allow must match all of it, and never lets a chained command through. Without Studio's plugin, a rule acts only on what Hermes asks about.",
     words: "{{effect}} “{{pattern}}” for {{tool}}",
     decided: "By the rule: {{rule}}",
     effects: { allow: "Allow", ask: "Ask about", deny: "Deny" },

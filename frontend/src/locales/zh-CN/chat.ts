@@ -116,7 +116,7 @@ export const chat = {
     scopes: { once: "批准一次", session: "本会话内允许", always: "始终允许" },
     deny: "拒绝",
     covers: "长期批准仅涵盖这一条完全相同的调用，且仅限于{{folder}}。",
-    coversPattern: "仅限于{{folder}}。* 代表任意文本，但绝不代表串联的命令。",
+    coversPattern: "仅限于{{folder}}。* 代表任意文本，但绝不代表串联的命令。它也不代表 ..，或开头的 / 与 ~。",
     pattern: "长期批准涵盖",
     widen: "放宽范围",
     narrow: "仅限这条调用",

@@ -139,7 +139,7 @@ export const settings = {
     remove: "移除此规则？",
     effect: "答复",
     pattern: "命令或代码",
-    help: "* 代表任意文本。拒绝和询问可匹配命令的任意部分；允许必须匹配整条命令，且不会放行串联的命令。",
+    help: "* 代表任意文本。拒绝和询问可匹配命令的任意部分；允许必须匹配整条命令，且不会放行串联的命令。未安装 Studio 插件时，规则只对 Hermes 发问的调用生效。",
     words: "{{effect}} {{tool}} 的“{{pattern}}”",
     decided: "依据规则：{{rule}}",
     effects: { allow: "允许", ask: "询问", deny: "拒绝" },
