@@ -70,8 +70,8 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     database.tamper_with_views("DELETE FROM messages; UPDATE sessions SET doc = '{}'").await;
     assert!(studio.setup.run(&["rebuild"]).await.unwrap().starts_with("Rebuilt sessions, runs"));
     assert_eq!(tables(database).await, live);
-    assert_eq!(studio.setup.start().await.get(&format!("/api/sessions/{}/turns", sent.session)).await, turns);
     assert!(studio.setup.run(&["rebuild", "nonsense"]).await.unwrap_err().contains("the names are sessions"));
+    assert_eq!(studio.setup.start().await.get(&format!("/api/sessions/{}/turns", sent.session)).await, turns);
 }
 
 async fn a_read_sees_every_write_that_was_acknowledged(engine: Engine) {
