@@ -9,6 +9,7 @@ const planning = (tasks) =>
 
 test("a mission is set up, reviewed, watched, exported and put on the board", async ({ page, studio }) => {
   await page.goto(`${await studio.start()}/conductor`);
+  await studio.api("prices", { model: "scripted", input: 1, output: 1 });
   const [dialog, office, goal] = [
     page.getByRole("dialog"),
     page.getByRole("region", { name: "Office" }),

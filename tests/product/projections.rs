@@ -27,9 +27,10 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     telegram.say(7, "/new");
     telegram.shown(7, "has begun").await;
     studio.post("/api/memory/write", json!({ "path": "SOUL.md", "content": "Be kind." })).await.ok();
-    let sent = studio.send("new", &format!("[[think Hm.]][[stream 12 40]]{}", remove(&rig.victim()))).await;
+    let removal = remove(&rig.victim());
+    let sent = studio.send("new", &format!("[[think Hm.]][[stream 12 40]]{removal}")).await;
     studio.approve(&studio.pending(&sent).await, "session").await.ok();
-    studio.chat(&sent.session, &remove(&rig.victim())).await;
+    studio.chat(&sent.session, &removal).await;
     studio.ended(&studio.send(&sent.session, "[[fail 500]]").await, "failed").await;
     let doomed = studio.send("new", &remove(&rig.victim())).await;
     studio.approve(&studio.pending(&doomed).await, "session").await.ok();

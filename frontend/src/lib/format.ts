@@ -84,3 +84,10 @@ export function lastLine(text: string): string {
   const line = marked.replace(/\[([^\]]*)\]\([^)]*\)|^\s*(?:[-*>]|#+) |\*\*|`/g, "$1");
   return line.length > 120 ? `…${[...line.slice(-240)].slice(-100).join("")}` : line;
 }
+
+/** Tokens are known even where their price is not. */
+export function formatUsage(tokens: number, costUsd?: number | null): string {
+  const counted = formatCount(tokens);
+  if (typeof costUsd === "number") return i18next.t("usage.total", { tokens: counted, cost: formatCost(costUsd) });
+  return tokens > 0 ? i18next.t("usage.unpriced", { tokens: counted }) : i18next.t("usage.unknown");
+}

@@ -13,7 +13,7 @@ import { LAST_SESSION, type Session, sessionQuery, titleOf } from "~/features/se
 import { SessionList } from "~/features/sessions/SessionList";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api";
-import { formatCost, formatCount } from "~/lib/format";
+import { formatUsage } from "~/lib/format";
 import { later } from "~/lib/later";
 import { prefer, usePreferences } from "~/lib/preferences";
 import { remember } from "~/lib/remembered";
@@ -57,9 +57,9 @@ function SessionFacts({ session }: { session: Session }): ReactNode {
   const { actionsFor, dialog } = useSessionActions();
   return (
     <>
-      {session.costUsd !== null && (
+      {session.totalTokens > 0 && (
         <span className="shrink-0 font-mono text-muted text-xs max-xl:hidden">
-          {t("usage.total", { tokens: formatCount(session.totalTokens), cost: formatCost(session.costUsd) })}
+          {formatUsage(session.totalTokens, session.costUsd)}
         </span>
       )}
       {session.supervised && (

@@ -1,13 +1,13 @@
 import { Popover } from "@base-ui/react/popover";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { formatCost, formatCount, formatShare } from "~/lib/format";
+import { formatCost, formatShare, formatUsage } from "~/lib/format";
 import { allSteps, type Dispatch } from "./queries";
 
 /** The total so far, which opens to each step's share. */
 export function CostTracker({ dispatch }: { dispatch: Dispatch }): ReactNode {
   const [{ t }, total] = [useTranslation(), dispatch.costUsd];
-  if (total === null) return <span>{t("usage.unknown")}</span>;
+  if (total === null) return <span>{formatUsage(dispatch.totalTokens)}</span>;
   const shares = allSteps(dispatch).flatMap(({ number, title, costUsd }) =>
     costUsd === null ? [] : [{ number, title, cost: costUsd }],
   );
@@ -16,7 +16,7 @@ export function CostTracker({ dispatch }: { dispatch: Dispatch }): ReactNode {
   return (
     <Popover.Root>
       <Popover.Trigger openOnHover delay={100} className="min-h-6 font-mono underline decoration-dotted">
-        {t("usage.total", { tokens: formatCount(dispatch.totalTokens), cost: formatCost(total) })}
+        {formatUsage(dispatch.totalTokens, total)}
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Positioner sideOffset={4}>

@@ -71,9 +71,8 @@ function Entry({ run, at, isNamed, Live }: { run: JobRun; at: At; isNamed: boole
       ? []
       : [
           formatDuration(durationMs),
-          ...(costUsd == null
-            ? [t("jobs.unknownCost")]
-            : [t("jobs.tokens", { number: formatCount(run.tokens) }), formatCost(costUsd)]),
+          ...(run.tokens > 0 ? [t("jobs.tokens", { number: formatCount(run.tokens) })] : []),
+          costUsd == null ? t("jobs.unknownCost") : formatCost(costUsd),
         ];
   const summary = (
     <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 py-1">

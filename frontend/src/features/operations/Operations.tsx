@@ -12,7 +12,7 @@ import { StatusBadge } from "~/components/StatusBadge";
 import { StepBadge } from "~/components/StepBadge";
 import { WorkerCard } from "~/components/WorkerCard";
 import { api, call, type Schemas } from "~/lib/api";
-import { formatCost, formatCount, formatWhen, lastLine } from "~/lib/format";
+import { formatUsage, formatWhen, lastLine } from "~/lib/format";
 import { type At, whenPast } from "~/lib/moment";
 import { following } from "~/lib/queries";
 
@@ -58,10 +58,7 @@ function OperatorCard({ agent, whole }: { agent: Operator; whole: boolean }): Re
   const { t } = useTranslation();
   const name = agent.id.startsWith("conductor-") ? t("operations.orchestrator") : agent.name;
   const { status, runStatus, heldBy, sessionKey, lastActivity, lastActiveAt, model, totalTokens, costUsd } = agent;
-  const cost =
-    costUsd !== null &&
-    costUsd !== undefined &&
-    t("usage.total", { tokens: formatCount(totalTokens), cost: formatCost(costUsd) });
+  const cost = totalTokens > 0 && formatUsage(totalTokens, costUsd);
   return (
     <WorkerCard
       {...{ name, sessionKey }}

@@ -107,6 +107,7 @@ export const chat = {
       blended: "≈{{cost}} at a blended rate",
     },
     unknown: "cost unknown",
+    unpriced: "{{tokens}} tokens · cost unknown",
     total: "{{tokens}} tokens · ≈{{cost}}",
   },
   approvals: {

@@ -105,6 +105,7 @@ export const chat = {
       blended: "按混合费率约 {{cost}}",
     },
     unknown: "费用未知",
+    unpriced: "{{tokens}} 个词元 · 费用未知",
     total: "{{tokens}} 个词元 · 约 {{cost}}",
   },
   approvals: {
