@@ -92,6 +92,12 @@ impl Store {
         head(&self.log).await
     }
 
+    /// Reads from the read models and from the log, to show that each has a connection to give. Gives the head.
+    pub async fn probe(&self) -> Result<Position> {
+        self.read_models.reader.query(&Sql::new("SELECT 1")).await?;
+        self.head().await
+    }
+
     /// The first `limit` entries that match.
     pub async fn read(&self, filter: &Filter, limit: usize) -> Result<Vec<Arc<Entry>>> {
         entries(&self.log, &filter.first(limit)).await

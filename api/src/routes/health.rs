@@ -8,7 +8,6 @@ use axum::http::StatusCode;
 use serde::Serialize;
 use studio_domain::Position;
 use studio_projections::Projections;
-use studio_store::sql::Sql;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -54,10 +53,8 @@ struct ProjectionState {
 /// 503 if the database does not answer within two seconds, a projection has stopped, is failing or is far behind, or the node is stopping. The gateway does not count.
 #[utoipa::path(get, path = "/readyz", tag = "System", responses((status = OK, body = Readiness)))]
 async fn ready(State(app): State<App>) -> Result<(StatusCode, Json<Readiness>)> {
-    let store = &app.studio.store;
-    let probe = async { store.read_models.reader.query(&Sql::new("SELECT 1")).await.and(store.head().await) };
     let starved = |_| ApiError::Unavailable("No connection to the database came free within two seconds.".into());
-    let head = tokio::time::timeout(PROBE_WAIT, probe).await.map_err(starved)??;
+    let head = tokio::time::timeout(PROBE_WAIT, app.studio.store.probe()).await.map_err(starved)??;
     let failing = app.studio.projections.is_failing();
     let checkpoints = app.studio.projections.checkpoints().into_iter();
     let projections: Vec<_> = checkpoints
