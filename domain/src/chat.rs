@@ -14,6 +14,8 @@ events! {
         /// The platform's id for a message or a press that has been acted on.
         "chat.heard" => Heard { update: String },
         "chat.refused" => Refused { chat: String },
+        /// The platform has given it a new id. Studio goes on knowing it by the first.
+        "chat.moved" => Moved { to: String },
         /// `part` names the piece of the turn that the platform's message shows.
         "chat.posted" => Posted { part: String, message: String },
         /// The chat has all of the turn that was requested at this position.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::MAX_PROMPT;
 use crate::aggregate::{aggregate, name};
-use crate::event::events;
+use crate::event::{events, same_fields};
 use crate::redaction::MARK;
 use crate::{
     AgentId, CrewId, DispatchId, JobId, MemberId, Millis, Position, Refusal, SessionKey, StreamId, Usage, backend,
@@ -65,6 +65,16 @@ pub struct Workplace {
     pub profile: Option<String>,
 }
 
+/// What decides whether a turn can go on in the backend's last session.
+pub struct TurnBasis<'a> {
+    /// Of its request.
+    pub position: Position,
+    pub backend: &'a str,
+    /// Of the summary that its history begins with.
+    pub summary: Option<Position>,
+    pub prompt_digest: Option<&'a str>,
+}
+
 events! {
     pub enum SessionEvent {
         /// Backends know it by its key, or by `alias` if one of them may have another session with that key.
@@ -93,8 +103,9 @@ events! {
         "session.imported" => Imported { import: Import },
         /// Turns that were added elsewhere to one of its own copies have been read up to this message.
         "session.rejoined" => Rejoined { backend_session: String, through: i64 },
-        /// A backend keeps its own copy of this conversation under `backend_session`.
-        "session.bound" => Bound { backend: String, backend_session: String },
+        /// A backend keeps its own copy of this conversation under `backend_session`. It fixes its system prompt when it
+        /// begins one, and `prompt_digest` is a hash of the files that this was made from.
+        "session.bound" upcast(same_fields) => Bound { backend: String, backend_session: String, prompt_digest: Option<String> },
         /// The session is hidden. Its events stay.
         "session.deleted" => Deleted {},
         "session.undeleted" => Undeleted {},
@@ -150,6 +161,7 @@ pub enum SessionCommand {
     Bind {
         backend: String,
         backend_session: String,
+        prompt_digest: Option<String>,
     },
     Delete,
     Undelete,
@@ -166,6 +178,13 @@ enum Life {
     Erased,
 }
 
+#[derive(Debug, Serialize, Deserialize)]
+struct Binding {
+    backend: String,
+    backend_session: String,
+    prompt_digest: Option<String>,
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Session {
     life: Life,
@@ -179,7 +198,7 @@ pub struct Session {
     pub patterns: Vec<String>,
     pub workplace: Workplace,
     earlier_backends: Vec<String>,
-    bindings: Vec<(String, String)>,
+    bindings: Vec<Binding>,
     rejoined: BTreeMap<String, i64>,
     was_named: bool,
     pinned: bool,
@@ -215,7 +234,7 @@ impl Session {
     }
 
     pub fn is_bound_to(&self, backend: &str) -> bool {
-        self.bindings.iter().any(|(to, _)| to == backend)
+        self.bindings.iter().any(|binding| binding.backend == backend)
             || self.import.as_ref().is_some_and(|import| import.backend == backend)
     }
 
@@ -240,15 +259,38 @@ impl Session {
         self.alias.as_deref().unwrap_or(key.as_str())
     }
 
-    /// The backend's session for a turn. Each summary begins a new one, so that none grows for ever.
-    pub fn copy_for_turn(&self, key: &SessionKey, summary: Option<Position>) -> String {
+    /// The backend's session for the turn that was requested at `turn`. A new one begins after a summary, so that none
+    /// grows for ever, and when the system prompt would be another.
+    pub fn copy_for_turn(&self, key: &SessionKey, turn: &TurnBasis) -> String {
         let name = self.backend_name(key);
-        summary.map_or_else(|| name.to_owned(), |summary| format!("{name}{PART}{summary}"))
+        let follows_summary = |copy: &str| turn.summary.is_none_or(|summary| Self::split_copy(copy).1 >= summary);
+        match self.bindings.iter().rfind(|binding| binding.backend == turn.backend) {
+            Some(last)
+                if last.prompt_digest.as_deref() == turn.prompt_digest && follows_summary(&last.backend_session) =>
+            {
+                last.backend_session.clone()
+            }
+            None if turn.summary.is_none() => name.to_owned(),
+            _ => format!("{name}{PART}{}", turn.position),
+        }
+    }
+
+    /// Whether one of its backends' sessions began with these files.
+    pub fn copy_has_prompt(&self, copy: &str, digest: Option<&str>) -> bool {
+        self.bindings
+            .iter()
+            .any(|binding| binding.backend_session == copy && binding.prompt_digest.as_deref() == digest)
     }
 
     /// The [`Self::backend_name`] that such a session was made from.
     pub fn name_of_copy(copy: &str) -> &str {
-        copy.rsplit_once(PART).filter(|(_, part)| part.parse::<u64>().is_ok()).map_or(copy, |(name, _)| name)
+        Self::split_copy(copy).0
+    }
+
+    /// With the position from which it is used.
+    fn split_copy(copy: &str) -> (&str, Position) {
+        let parts = copy.rsplit_once(PART).and_then(|(name, part)| Some((name, Position(part.parse().ok()?))));
+        parts.unwrap_or((copy, Position::START))
     }
 
     pub fn rejoined_through(&self, copy: &str) -> i64 {
@@ -268,7 +310,7 @@ impl Session {
     /// Everywhere that Studio may have put it, as backends and their names for it.
     pub fn copies<'a>(&'a self, key: &'a SessionKey) -> BTreeSet<(&'a str, &'a str)> {
         let listed = self.earlier_backends.iter().map(|backend| (backend.as_str(), self.backend_name(key)));
-        let bound = self.bindings.iter().map(|(backend, name)| (backend.as_str(), name.as_str()));
+        let bound = self.bindings.iter().map(|binding| (binding.backend.as_str(), binding.backend_session.as_str()));
         listed.chain(self.listing(key)).chain(bound).collect()
     }
 
@@ -321,9 +363,10 @@ impl Session {
             }
             C::Rejoin { backend_session, through } => Some(E::Rejoined { backend_session, through }),
             C::Import(import) => Some(E::Imported { import }),
-            C::Bind { backend, backend_session } => {
-                let known = self.bindings.iter().any(|(to, id)| *to == backend && *id == backend_session);
-                (!known).then_some(E::Bound { backend, backend_session })
+            C::Bind { backend, backend_session, prompt_digest } => {
+                let known =
+                    self.bindings.iter().any(|it| it.backend == backend && it.backend_session == backend_session);
+                (!known).then_some(E::Bound { backend, backend_session, prompt_digest })
             }
             C::Delete => Some(E::Deleted {}),
             C::Undelete => None,
@@ -356,7 +399,9 @@ impl Session {
             SessionEvent::Rejoined { backend_session, through } => drop(self.rejoined.insert(backend_session, through)),
             SessionEvent::Imported { import } => self.import = Some(import),
             SessionEvent::ModelChanged { model } => self.model = model,
-            SessionEvent::Bound { backend, backend_session } => self.bindings.push((backend, backend_session)),
+            SessionEvent::Bound { backend, backend_session, prompt_digest } => {
+                self.bindings.push(Binding { backend, backend_session, prompt_digest });
+            }
             SessionEvent::Deleted {} => self.life = Life::Deleted,
             SessionEvent::Undeleted {} => self.life = Life::Open,
             SessionEvent::Erased {} => self.life = Life::Erased,

@@ -17,6 +17,8 @@ const REMEMBERED: usize = 100;
 pub struct ChatRow {
     pub account: String,
     pub chat: String,
+    /// The id that the platform has given it since.
+    pub moved_to: Option<String>,
     pub session: SessionKey,
     /// Those before it that may still owe a reply, each with the position at which it was left.
     earlier: Vec<(SessionKey, Position)>,
@@ -39,7 +41,7 @@ impl ChatRow {
 
 impl Projection for ChatRow {
     const NAME: &str = "chats";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &["chat"];
     const COLUMNS: &[Column<Self>] = &[Column::Text("account", |row| Some(&row.account))];
     const INDEXES: &[&str] = &["account"];
@@ -54,6 +56,7 @@ impl Projection for ChatRow {
             (None, ChatEvent::Bound { account, chat, session_key: session }) => Self {
                 account: account.clone(),
                 chat: chat.clone(),
+                moved_to: None,
                 session: session.clone(),
                 earlier: Vec::new(),
                 user: None,
@@ -76,6 +79,7 @@ impl Projection for ChatRow {
                 row.heard.push(update.clone());
                 row.heard.drain(..row.heard.len().saturating_sub(REMEMBERED));
             }
+            ChatEvent::Moved { to } => row.moved_to = Some(to.clone()),
             ChatEvent::Posted { part, message } => drop(row.posted.insert(part.clone(), message.clone())),
             ChatEvent::Delivered { through } => {
                 (row.delivered, row.posted) = (*through, BTreeMap::new());

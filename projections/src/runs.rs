@@ -77,6 +77,11 @@ impl RunRow {
         self.spend.as_ref().and_then(|spend| spend.model.as_deref()).or(self.model.as_deref())
     }
 
+    /// It was stopped while it waited, so no backend ever had it.
+    pub fn is_withdrawn(&self) -> bool {
+        self.status == RunStatus::Cancelled && self.started_at.is_none()
+    }
+
     pub fn cost_usd(&self) -> Option<f64> {
         self.spend.as_ref()?.cost_usd()
     }

@@ -23,6 +23,7 @@ mod mirror;
 mod missions;
 mod rules;
 mod runs;
+mod session_files;
 mod sessions;
 mod settings;
 mod spans;
@@ -47,14 +48,16 @@ pub use bots::{BotState, Liveness};
 pub use crews::{CrewChanges, CrewOrder, Recruit};
 pub use erasure::{Erased, Originals};
 pub use fingerprints::Removals;
-pub use import::heritage::{Heirloom, Heritage, OldCrew, OldSession, key_of};
+pub use import::heritage::{Heirloom, Heritage, Inherited, OldCard, OldCrew, OldSession, key_of};
 pub use jobs::JobAction;
 pub use missions::MissionOrder;
 pub use rules::{Enforcement, tools_for_rules};
 pub use runs::{Addressee, Message, SessionContext, Upload};
 pub use sessions::{Choice, ForkPoint, SessionChanges};
 pub use settings::SettingsChanges;
-pub use studio_agents::{AgentState, CommandLine, Endpoint, Model, PastTurn, Program, without_lone_surrogates};
+pub use studio_agents::{
+    AgentState, CommandLine, Endpoint, Model, PastTurn, Program, open_read_only, without_lone_surrogates,
+};
 pub use studio_host::text::decode as decode_text;
 pub use studio_host::{self as disk, ApprovalMode, health};
 pub use supervision::Supervision;

@@ -21,6 +21,8 @@ pub enum Supervision {
     Unsupported,
     /// Its Hermes home is not the one that Studio has.
     Remote,
+    /// The plugin cannot ask in this release of Hermes.
+    CannotHold,
     NotInstalled,
     Outdated,
     NeedsRestart,
@@ -34,6 +36,7 @@ impl Supervision {
             (Mode::Disconnected, _) => Self::Disconnected,
             (Mode::Portable, _) => Self::Unsupported,
             (_, None) => Self::Remote,
+            (_, Some((_, InGateway::CannotHold))) => Self::CannotHold,
             (_, Some((OnDisk::Missing, _))) => Self::NotInstalled,
             (_, Some((OnDisk::Different, _))) => Self::Outdated,
             (_, Some((_, InGateway::Absent))) => Self::NeedsRestart,
@@ -47,6 +50,7 @@ impl Supervision {
             Self::Disconnected => "the gateway does not answer",
             Self::Unsupported => "only a Hermes gateway can be made to ask about each tool call",
             Self::Remote => "this gateway's Hermes home is not on this machine, so Studio's plugin cannot be checked",
+            Self::CannotHold => "this release of Hermes does not let Studio's plugin ask about tool calls",
             Self::NotInstalled => "Studio's plugin is not installed in Hermes; install it in Settings",
             Self::Outdated => "the plugin in Hermes is not this release's; install it again in Settings",
             Self::NeedsRestart => {

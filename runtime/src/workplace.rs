@@ -66,7 +66,7 @@ impl Studio {
             .collect()
     }
 
-    fn folder(&self, workplace: &Workplace) -> Result<PathBuf, String> {
+    pub(crate) fn folder(&self, workplace: &Workplace) -> Result<PathBuf, String> {
         let (lineup, id) = (self.lineup(), workplace.workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE));
         let listed = lineup
             .assistant
@@ -87,6 +87,7 @@ impl Studio {
         run: &RunRow,
         prompt: &Prompt,
         session: &Session,
+        prompt_digest: Option<&str>,
     ) -> Result<Result<Seat, Failure>> {
         let folder = match self.folder(&session.workplace) {
             Ok(folder) => folder,
@@ -103,7 +104,8 @@ impl Studio {
             command: agent.command_in(&prompt.text).filter(|_| !is_aside),
         };
         if !is_aside {
-            seat.earlier = self.earlier(run, &seat.place()).await?;
+            let earlier = self.earlier(run, &seat.place()).await?;
+            seat.earlier = earlier.filter(|earlier| session.copy_has_prompt(&earlier.session, prompt_digest));
         }
         Ok(Ok(seat))
     }
@@ -112,10 +114,8 @@ impl Studio {
     async fn earlier(&self, run: &RunRow, wanted: &str) -> Result<Option<Earlier>> {
         let page = Page { before: Some(run.position), limit: LOOK_BACK };
         let runs = self.projections.read().await?.patiently().runs(&run.session_key, page).await?;
-        let was_sent = |run: &RunRow| {
-            run.summary_through.is_none() && (run.packing.is_some() || run.status == RunStatus::Completed)
-        };
-        let Some(last) = runs.into_iter().find(was_sent) else { return Ok(None) };
+        let is_in_history = |run: &RunRow| run.summary_through.is_none() && !run.is_withdrawn();
+        let Some(last) = runs.into_iter().find(is_in_history) else { return Ok(None) };
         let redactions = Filter { after: last.position, event_types: vec!["log.redacted".into()], ..Filter::default() };
         if last.backend != run.backend
             || !matches!(last.status, RunStatus::Completed | RunStatus::Cancelled)

@@ -188,6 +188,18 @@ impl Change {
         Ok(())
     }
 
+    /// Adds all that `part` decides, or none of it if it fails.
+    pub async fn attempt<E>(&mut self, part: impl AsyncFnOnce(&mut Self) -> Result<(), E>) -> Result<(), E> {
+        let (drafts, side_writes) = (self.drafts.len(), self.side_writes.len());
+        let outcome = part(self).await;
+        if outcome.is_err() {
+            self.drafts.truncate(drafts);
+            self.side_writes.truncate(side_writes);
+            (self.actor, self.occurred_at) = (None, None);
+        }
+        outcome
+    }
+
     /// The change holds only if the log has had at most so many events of a type after `since`. This guards a rule that
     /// spans streams, such as a limit on a count, which was checked against a projection at `since`.
     pub fn expect_at_most(&mut self, at_most: i64, event_type: &'static str, since: Position) {

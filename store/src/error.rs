@@ -29,6 +29,11 @@ pub enum Error {
     Closed,
     #[error("DATABASE_URL must start with postgres:// or sqlite:")]
     UnknownEngine,
+    #[error(
+        "DATABASE_URL leads to a connection pooler in transaction mode, such as PgBouncer's, which Studio cannot use. \
+         Set pool_mode = session, or connect to Postgres itself: on Supabase port 5432, on Neon the host without -pooler"
+    )]
+    TransactionPooler,
     #[error("{} is in use by another Hermes Studio; stop that one, or choose another STUDIO_DATA_DIR", .0.display())]
     InUse(PathBuf),
     #[error(

@@ -15,6 +15,7 @@ mod leases;
 mod open;
 mod origin;
 mod pages;
+mod pooler;
 mod read;
 mod rewrite;
 mod secrets;

@@ -9,10 +9,11 @@ use std::time::Duration;
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection};
+use sqlx::{ConnectOptions, Connection, Executor};
 
 use crate::appender::{Appender, LOCK};
 use crate::feed::Feed;
+use crate::pooler::connect_directly;
 use crate::sql::{Access, Db, Engine, Sql};
 use crate::{Error, Leases, Result, SecretKey, Shared, Store};
 
@@ -37,7 +38,10 @@ impl Location {
 
     pub fn parse(url: &str) -> Result<Self> {
         match url.split_once(':').map(|(scheme, _)| scheme) {
-            Some("postgres" | "postgresql") => Ok(Self::Postgres(Box::new(url.parse()?))),
+            Some("postgres" | "postgresql") => {
+                // Poolers refuse this parameter, and Postgres gives exact floats without it.
+                Ok(Self::Postgres(Box::new(url.parse::<PgConnectOptions>()?.extra_float_digits(None))))
+            }
             Some("sqlite") => Ok(Self::Sqlite(url.parse::<SqliteConnectOptions>()?.get_filename().to_owned())),
             _ => Err(Error::UnknownEngine),
         }
@@ -82,9 +86,11 @@ impl Store {
     pub async fn inspect(location: &Location, secret_key: SecretKey) -> Result<Self> {
         let db = match location {
             Location::Postgres(options) => {
-                let options = options.clone().options([("default_transaction_read_only", "on")]);
-                options.connect().await?.close().await?;
-                Db::Postgres(PgPoolOptions::new().max_connections(3).connect_lazy_with(options))
+                connect_directly(options).await?.close().await?;
+                let pool = PgPoolOptions::new().max_connections(3).after_connect(|connection, _| {
+                    Box::pin(async { connection.execute("SET default_transaction_read_only = on").await.map(drop) })
+                });
+                Db::Postgres(pool.connect_lazy_with(*options.clone()))
             }
             Location::Sqlite(path) => {
                 path.metadata().map_err(file_error(path))?;
@@ -128,7 +134,7 @@ async fn postgres(options: &PgConnectOptions) -> Result<(Access, Access)> {
     let name = options.get_application_name().unwrap_or("hermes-studio");
     let options = options.clone().application_name(name).disable_statement_logging();
     // A pool retries a refused connection until it times out, and then no longer knows the cause.
-    let mut connection = options.connect().await?;
+    let mut connection = connect_directly(&options).await?;
     sqlx::migrate!("../migrations/postgres").run_direct(&mut connection).await.map_err(migration_error)?;
     connection.close().await?;
 

@@ -222,3 +222,31 @@ test("on a small phone the place holds when a long command arrives, and both ans
   await expectAccessible(page);
   await card(page).getByRole("button", { name: "Deny" }).click();
 });
+
+test("a picture or file that the agent made is shown from its workspace, and nothing else is", async ({
+  page,
+  studio,
+}) => {
+  const chart =
+    '<svg xmlns="http://www.w3.org/2000/svg" width="240" height="80"><circle cx="40" cy="40" r="30"/></svg>';
+  await page.goto(
+    await studio.startAtHome({
+      "workspace/tide chart.svg": chart,
+      "workspace/tides.csv": "6,high",
+      "secret.svg": chart,
+    }),
+  );
+  const named = [
+    `MEDIA:${studio.folder}/home/workspace/tide chart.svg`,
+    "![The same](tide%20chart.svg) and [the data](tides.csv)",
+    "MEDIA:../secret.svg ![Remote](https://example.com/a.png)",
+  ];
+  await say(page, `[[say ${named.join("\n\n")}\n]]`);
+  await expect(replies(page).getByRole("img", { name: "The same" })).toHaveJSProperty("naturalWidth", 240);
+  await expect(replies(page).locator("img")).toHaveCount(2);
+  await expect(replies(page)).toContainText("MEDIA:../secret.svg Remote");
+  const download = page.waitForEvent("download");
+  await replies(page).getByRole("link", { name: "the data" }).click();
+  expect(readFileSync(await (await download).path(), "utf8")).toBe("6,high");
+  await expectAccessible(page);
+});

@@ -208,3 +208,22 @@ async fn an_agent_that_crashes_fails_its_turn_and_comes_back_and_a_mistake_in_th
             .contains("is not in")
     );
 }
+
+#[tokio::test]
+async fn an_agent_that_wants_authentication_gets_it_by_key_or_waits_to_be_signed_in() {
+    let assistant = Assistant::new(Engine::Sqlite).await;
+    let mut keyed = assistant.fake("keyed", "never");
+    keyed["env"] = json!({ "OPENAI_API_KEY": "sk-stand-in" });
+    assistant.configure(json!({ "agents": [keyed, assistant.fake("bare", "never")] }));
+    ["keyed", "bare"].iter().for_each(|id| assistant.home.write(&format!("{id}/signed-out"), ""));
+    let studio = assistant.setup.start().await;
+    assert_eq!(studio.chat(&begin(&studio, "keyed").await, "say In.").await["output"], "In.");
+    assert_eq!(assistant.asked("keyed", "authenticate"), [json!({ "methodId": "api-key" })]);
+
+    let down = studio.in_state("agents", "bare", "down").await.to_string();
+    assert!(down.contains("is not signed in") && down.contains("OPENAI_API_KEY is not set"), "{down}");
+    let session = begin(&studio, "bare").await;
+    assert_eq!(studio.ended(&studio.send(&session, "say No.").await, "failed").await["cause"], "key_refused");
+    std::fs::remove_file(assistant.home.0.join("bare/signed-out")).unwrap();
+    assert_eq!(studio.chat(&session, "say Yes.").await["output"], "Yes.");
+}

@@ -86,3 +86,28 @@ async fn what_is_too_large_for_the_gateway_is_refused_before_the_turn() {
     let large = studio.send_with(json!({ "attachments": [file("data.bin", &vec![1; 11_000_000])] })).await;
     studio.ended(&large, "completed").await;
 }
+
+#[tokio::test]
+async fn a_file_that_a_reply_names_is_served_from_the_agents_folder_alone() {
+    let (home, studio) = Home::with_studio().await;
+    home.write("workspace/潮 汐.svg", "<svg/>");
+    home.write("workspace/page.html", "<script></script>");
+    home.write(".env", "KEY=secret");
+    home.link("workspace/link.png", ".env");
+    let session = studio.create(json!({})).await;
+    let fetch = |path: &str| {
+        let path = percent_encoding::utf8_percent_encode(path, percent_encoding::NON_ALPHANUMERIC);
+        studio.request("GET", &format!("/api/sessions/{session}/file?path={path}"))
+    };
+    for path in
+        ["潮 汐.svg", "./潮 汐.svg", "~/home/workspace/潮 汐.svg", &format!("{}/workspace/潮 汐.svg", home.0.display())]
+    {
+        let picture = fetch(path).await;
+        assert_eq!((picture.header("content-type"), &picture.body), ("image/svg+xml", &json!("<svg/>")), "{path}");
+        assert!(picture.header("content-security-policy").starts_with("sandbox"));
+    }
+    assert_eq!(fetch("page.html").await.header("content-type"), "application/octet-stream");
+    for path in ["../.env", "link.png", "~/home/.env", &format!("{}/.env", home.0.display()), "absent.png", "."] {
+        assert!((400..500).contains(&fetch(path).await.status), "{path}");
+    }
+}

@@ -217,3 +217,27 @@ async fn a_discord_bot_serves_allowed_channels_and_their_threads_through_a_lost_
     assert_eq!((book.resumed, book.acknowledged, book.typing, &book.breaches), (1, 1, 1, &Vec::new()));
     assert_eq!(assistant.prompts("fake").len(), 5);
 }
+
+#[tokio::test]
+async fn a_group_that_becomes_a_supergroup_keeps_its_session_and_its_admission() {
+    let (assistant, telegram) = (Assistant::new(Engine::Sqlite).await, Telegram::start().await);
+    let adapter = json!({ "token": telegram::TOKEN, "apiUrl": telegram.url });
+    let bot = json!({ "channel": "telegram", "profileId": "p", "access": { "allowChats": [-5] }, "adapter": adapter });
+    assistant.configure(config(&assistant, bot, json!({ "id": "p" })));
+    let mut studio = assistant.setup.start().await;
+    telegram.send_in_group(-5, json!({ "text": "say Before." }));
+    telegram.shown(-5, "Before.").await;
+    assert!(assistant.prompts("fake")[0].contains("Your reply is read in Telegram"));
+
+    telegram.migrate(-5, -1005);
+    telegram.send_in_group(-1005, json!({ "text": "say After." }));
+    telegram.shown(-1005, "After.").await;
+    until("it is noted as delivered", async || studio.events("type=chat.delivered").await.len() == 2).await;
+    studio.crash_and_restart().await;
+    telegram.send_in_group(-1005, json!({ "text": "say Still." }));
+    telegram.shown(-1005, "Still.").await;
+    assert_eq!(
+        [studio.events("type=session.created").await.len(), studio.events("type=chat.moved").await.len()],
+        [1, 1]
+    );
+}

@@ -4,15 +4,22 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 
 use crate::support::*;
 
-on_both_engines! {
+on_both_gateways! {
     a_reply_streams_and_is_kept_with_its_usage,
     turns_in_one_session_run_in_order_and_see_the_earlier_ones,
     stopping_keeps_the_partial_text_and_the_queue_goes_on,
     text_stays_text_whatever_is_in_it,
+    tool_calls_show_their_real_arguments_and_results,
+    a_turn_with_no_reply_says_so_and_stays_in_the_history_apart_from_the_next,
+    a_reply_that_the_provider_broke_off_and_continued_is_one_message,
+    each_run_keeps_the_model_that_it_was_sent_with,
+    attachments_reach_the_model_and_can_be_downloaded,
+    a_script_can_wait_for_the_end_of_a_turn,
+    replies_stay_their_own_after_hermes_has_compacted_the_conversation,
 }
 
-async fn a_reply_streams_and_is_kept_with_its_usage(engine: Engine) {
-    let studio = Studio::start(engine).await;
+async fn a_reply_streams_and_is_kept_with_its_usage(setup: Setup) {
+    let studio = setup.start().await;
     let stream =
         studio.post("/api/send-stream", json!({ "message": "[[think Counting.]][[stream 30 30]]" })).stream().await;
     let session = stream.headers["x-hermes-session-key"].to_str().unwrap().to_owned();
@@ -42,8 +49,8 @@ async fn a_reply_streams_and_is_kept_with_its_usage(engine: Engine) {
     );
 }
 
-async fn turns_in_one_session_run_in_order_and_see_the_earlier_ones(engine: Engine) {
-    let (studio, marker) = (Studio::start(engine).await, unique());
+async fn turns_in_one_session_run_in_order_and_see_the_earlier_ones(setup: Setup) {
+    let (studio, marker) = (setup.start().await, unique());
     let first = studio.send("new", "[[stream 20 50]]").await;
     let second = studio.send(&first.session, &marker).await;
     assert_eq!(studio.run(&second).await["status"], "queued");
@@ -56,8 +63,8 @@ async fn turns_in_one_session_run_in_order_and_see_the_earlier_ones(engine: Engi
     assert_eq!(run["usage"]["inputTokens"], 60, "a turn counts only its own tokens");
 }
 
-async fn stopping_keeps_the_partial_text_and_the_queue_goes_on(engine: Engine) {
-    let (studio, never) = (Studio::start(engine).await, unique());
+async fn stopping_keeps_the_partial_text_and_the_queue_goes_on(setup: Setup) {
+    let (studio, never) = (setup.start().await, unique());
     let long = studio.send("new", "[[stream 600 100]]").await;
     let withdrawn = studio.send(&long.session, &never).await;
     let next = studio.send(&long.session, "[[say Next.]]").await;
@@ -76,8 +83,8 @@ async fn stopping_keeps_the_partial_text_and_the_queue_goes_on(engine: Engine) {
     assert_eq!(studio.stop_turn(&long).await["runId"], Value::Null);
 }
 
-async fn text_stays_text_whatever_is_in_it(engine: Engine) {
-    let studio = Studio::start(engine).await;
+async fn text_stays_text_whatever_is_in_it(setup: Setup) {
+    let studio = setup.start().await;
     let message = "'); DROP TABLE events; -- <script> $1 {rows} \\u0000 \0 你好🌍\r\nend";
     let run = studio.chat("new", message).await;
     let stored = message.replace('\0', "\u{fffd}");
@@ -88,9 +95,8 @@ async fn text_stays_text_whatever_is_in_it(engine: Engine) {
     assert_eq!(studio.get("/api/log/verify").await["valid"], true);
 }
 
-#[tokio::test]
-async fn tool_calls_show_their_real_arguments_and_results() {
-    let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
+async fn tool_calls_show_their_real_arguments_and_results(setup: Setup) {
+    let (studio, marker) = (setup.start().await, unique());
     let command = format!("echo {} && echo {}", "x".repeat(200), "$((6 * 7))");
     let script = format!(
         "[[say First.]][[tool terminal {}]][[then]][[tool terminal {}]][[then]][[tool nope {{}}]][[then]][[say Last.]]",
@@ -121,9 +127,8 @@ async fn tool_calls_show_their_real_arguments_and_results() {
     assert!(remembered.contains("42") && remembered.contains("Last."), "{remembered}");
 }
 
-#[tokio::test]
-async fn a_failed_or_silent_turn_says_so_and_does_not_pollute_the_next() {
-    let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
+async fn a_turn_with_no_reply_says_so_and_stays_in_the_history_apart_from_the_next(setup: Setup) {
+    let (studio, marker) = (setup.start().await, unique());
     let frames = studio.post("/api/send-stream", json!({ "message": "[[fail 500]]" })).stream().await.rest().await;
     let error = frames.last().unwrap();
     assert_eq!((error.name.as_str(), &error.data["cause"]), ("error", &json!("provider")));
@@ -131,24 +136,40 @@ async fn a_failed_or_silent_turn_says_so_and_does_not_pollute_the_next() {
 
     let session = text(&error.data["sessionKey"]);
     assert_eq!(studio.chat(session, "[[say ]]").await["output"], "");
+    let note = json!([{ "name": "tides.txt", "content": BASE64_STANDARD.encode("High at six") }]);
+    let hanging = format!("[[hang]]{}", unique());
+    let stopped = studio.send_with(json!({ "sessionKey": session, "message": hanging, "attachments": note })).await;
+    let withdrawn = studio.send(session, "Never mind this.").await;
+    until("the model has it", async || !Rig::shared().prompts_with(&hanging).is_empty()).await;
+    studio.request("POST", &format!("/api/runs/{}/stop", withdrawn.run)).await.ok();
+    studio.stop_turn(&stopped).await;
+    studio.ended(&stopped, "cancelled").await;
+
     studio.chat(session, &marker).await;
     let seen = each(&Rig::shared().prompts_with(&marker)[0]["messages"], "content");
-    assert_eq!(items(&seen)[1..], [json!(marker)]);
-    assert_eq!(each(&studio.history(session).await, "role"), json!(["user", "user", "user", "assistant"]));
+    let expected = [
+        "[[fail 500]]",
+        "failed before any reply",
+        "[[say ]]",
+        "no reply",
+        "High at six",
+        "stopped this turn before any reply",
+        &marker,
+    ];
+    assert_eq!(items(&seen).len(), 1 + expected.len(), "{seen}");
+    assert!(items(&seen)[1..].iter().zip(expected).all(|(said, words)| text(said).contains(words)), "{seen}");
 }
 
-#[tokio::test]
-async fn a_reply_that_the_provider_broke_off_and_continued_is_one_message() {
-    let studio = Studio::start(Engine::Sqlite).await;
+async fn a_reply_that_the_provider_broke_off_and_continued_is_one_message(setup: Setup) {
+    let studio = setup.start().await;
     let run = studio.chat("new", "[[say abc]][[drop]]").await;
     let history = studio.history(text(&run["sessionKey"])).await;
     assert_eq!(each(&history, "role"), json!(["user", "assistant"]));
     assert!(text(&history[1]["text"]).starts_with("abc"), "{history}");
 }
 
-#[tokio::test]
-async fn each_run_keeps_the_model_that_it_was_sent_with() {
-    let (studio, [first, queued, other]) = (Studio::start(Engine::Sqlite).await, [unique(), unique(), unique()]);
+async fn each_run_keeps_the_model_that_it_was_sent_with(setup: Setup) {
+    let (studio, [first, queued, other]) = (setup.start().await, [unique(), unique(), unique()]);
     assert_eq!(each(&studio.get("/api/models").await["models"], "id"), json!(["hermes-agent", "scripted-alt"]));
     let session = studio.create(json!({ "model": "scripted-alt" })).await;
     studio.send(&session, &format!("[[stream 15 50]]{first}")).await;
@@ -167,11 +188,10 @@ async fn each_run_keeps_the_model_that_it_was_sent_with() {
     studio.post("/api/sessions/send", unknown).await.refused(400, "hermes-agent, scripted-alt");
 }
 
-#[tokio::test]
-async fn attachments_reach_the_model_and_can_be_downloaded() {
+async fn attachments_reach_the_model_and_can_be_downloaded(setup: Setup) {
     const PIXEL: &str =
         "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-    let (studio, marker) = (Studio::start(Engine::Postgres).await, unique());
+    let (studio, marker) = (setup.start().await, unique());
     let from_notepad: Vec<u8> =
         format!("\u{feff}<b>{marker}</b>\r\nGröße").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let attachments = json!([
@@ -195,19 +215,17 @@ async fn attachments_reach_the_model_and_can_be_downloaded() {
     assert_eq!(studio.get(&format!("/api/sessions/{}/status", sent.session)).await["title"], "说明.HTML");
 }
 
-#[tokio::test]
-async fn a_script_can_wait_for_the_end_of_a_turn() {
-    let (studio, marker) = (Studio::start(Engine::Sqlite).await, unique());
+async fn a_script_can_wait_for_the_end_of_a_turn(setup: Setup) {
+    let (studio, marker) = (setup.start().await, unique());
     let body = json!({ "message": format!("[[stream 5 50]]{marker}"), "thinking": "Be brief.", "wait": true });
     let run = studio.post("/api/send", body).await.ok()["run"].take();
     assert_eq!((&run["status"], &run["output"]), (&json!("completed"), &json!(tokens(5))));
     assert!(text(&Rig::shared().prompts_with(&marker)[0]["messages"][0]["content"]).ends_with("Be brief."));
 }
 
-#[tokio::test]
-async fn replies_stay_their_own_after_hermes_has_compacted_the_conversation() {
+async fn replies_stay_their_own_after_hermes_has_compacted_the_conversation(setup: Setup) {
     // Told of a wider window, Studio makes no summary first.
-    let studio = Setup::sqlite().await.with("STUDIO_CONTEXT_WINDOW", "1000000").start().await;
+    let studio = setup.with("STUDIO_CONTEXT_WINDOW", "1000000").start().await;
     let session = studio.create(json!({})).await;
     for number in 0..8 {
         let padding: Vec<_> = (0..8000).map(|word| format!("w{}", 10_000 + word * (number + 1))).collect();

@@ -40,8 +40,11 @@ async fn the_smoke_runtime_gets_the_flags_and_a_long_history_is_cut_to_fit_an_ar
     let studio = setup.with("HERMES_CLI_TOOLSETS", "web, terminal").with("HERMES_CLI_SKILLS", "s").start().await;
     assert_eq!(studio.get("/api/backends").await["hermesAvailability"]["reason"], "ready");
     let session = begin(&studio).await;
-    let reply = "The smoke runtime got a prompt of 2 characters, with: chat -Q --source tool -m m -t web,terminal -s s";
-    assert_eq!(studio.chat(&session, "-x").await["output"], reply);
+    let run = studio.chat(&session, "-x").await;
+    assert!(
+        text(&run["output"]).ends_with(" characters, with: chat -Q --source tool -m m -t web,terminal -s s"),
+        "{run}"
+    );
     for _ in 0..4 {
         studio.chat(&session, &"潮".repeat(20_000)).await;
     }

@@ -21,6 +21,26 @@ macro_rules! on_both_engines {
     };
 }
 
+/// Runs each of these `async fn(Setup)` on the Hermes that installs here, and on the stand-in for a newer one.
+/// The first has SQLite and the second Postgres.
+macro_rules! on_both_gateways {
+    ($($test:ident),+ $(,)?) => {
+        mod installed {$(
+            #[tokio::test(flavor = "multi_thread")]
+            async fn $test() {
+                super::$test($crate::support::Setup::sqlite().await).await;
+            }
+        )+}
+        mod newer {$(
+            #[tokio::test(flavor = "multi_thread")]
+            async fn $test() {
+                use $crate::support::{Engine, NewerGateway, Rig};
+                super::$test(NewerGateway::before(&Rig::shared()).await.setup(Engine::Postgres, &Rig::shared()).await).await;
+            }
+        )+}
+    };
+}
+
 mod access;
 mod acp;
 mod agents;
@@ -56,7 +76,10 @@ mod log;
 mod manual;
 mod memory;
 mod missions;
+mod model_input;
+mod newer_gateway;
 mod operations;
+mod poolers;
 mod portable;
 mod prices;
 mod profiles;

@@ -52,12 +52,15 @@ async fn runs_and_tool_calls_reach_a_collector_that_was_away_as_spans_without_th
             axum::http::StatusCode::SERVICE_UNAVAILABLE
         }
         None => {
-            inbox.lock().push_str(&String::from_utf8_lossy(&body));
+            let mut spans = Vec::new();
+            std::io::copy(&mut flate2::read::GzDecoder::new(&body[..]), &mut spans).unwrap();
+            inbox.lock().push_str(&String::from_utf8_lossy(&spans));
             axum::http::StatusCode::OK
         }
     };
     let collector = serve(axum::Router::new().route("/v1/traces", axum::routing::post(collect))).await;
-    let mut studio = Setup::sqlite().await.with("OTEL_EXPORTER_OTLP_ENDPOINT", &collector).start().await;
+    let setup = Setup::sqlite().await.with("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip");
+    let mut studio = setup.with("OTEL_EXPORTER_OTLP_ENDPOINT", &collector).start().await;
     let run =
         studio.chat("new", r#"[[tool terminal {"command": "echo confidential"}]][[then]][[say confidential]]"#).await;
     until("the collector has refused", async || *is_away.lock() > Some(0)).await;

@@ -153,14 +153,10 @@ async fn the_files_of_1_20_come_in_once_with_their_ids_and_times(engine: Engine)
     let sessions = json!({ "crew-pilot-1": timed(json!({})), "any text/at all": timed(json!({ "title": "Odd" })) });
     let messages = json!({ "crew-pilot-1": [said("user", "How deep?", 1), call, said("assistant", "Four.", 2)] });
     write("local-sessions.json", json!({ "sessions": sessions, "messages": messages }));
-    for (card, said) in [
-        (json!({ "title": 7 }), "Tasks.JSON, line 4: invalid type"),
-        (json!({ "title": "Long", "assignee": "a".repeat(201) }), "Tasks.JSON, line 3: assignee"),
-    ] {
-        write("Tasks.JSON", json!({ "tasks": { "t1": card } }));
-        let refusal = import(&setup, &home, "old").await.unwrap_err();
-        assert!(refusal.contains(said), "{refusal}");
-    }
+    write("Tasks.JSON", json!({ "tasks": { "t1": { "title": 7 } } }));
+    let refusal = import(&setup, &home, "old").await.unwrap_err();
+    assert!(refusal.contains("Tasks.JSON, line 4: invalid type"), "{refusal}");
+    setup.run(&["rebuild"]).await.unwrap();
     assert!(setup.run(&["verify"]).await.unwrap().contains("all 0 events"));
     let card = timed(
         json!({ "id": "t1", "title": "Dredge", "column": "review", "priority": "high", "position": 12.5, "sourceId": "gone" }),
@@ -193,6 +189,66 @@ async fn the_files_of_1_20_come_in_once_with_their_ids_and_times(engine: Engine)
     );
     assert!(studio.get("/api/crews/templates").await.to_string().contains("user-t1"));
     assert_eq!(items(&studio.get("/api/sessions").await["sessions"]).len(), 2);
+}
+
+#[tokio::test]
+async fn the_cards_of_1_20_keep_their_history_and_a_value_past_a_limit_holds_up_nothing_else() {
+    let (home, setup) = empty(Engine::Sqlite).await;
+    let (start, long) = (1_770_000_000_000_i64, "x".repeat(201));
+    let tasks = json!({ "tasks": {
+        "moved": { "title": "Dredge", "column": "done", "createdAt": start, "updatedAt": start + 9000 },
+        "wordy": { "title": "Sound", "assignee": long, "tags": ["tide", long], "sourceLinks": ["chart 7"] },
+    } });
+    home.write("old/tasks.json", tasks.to_string());
+    let agents =
+        |length| json!({ "agents": { "a1": { "name": "Pilot", "systemPrompt": "x".repeat(length) } } }).to_string();
+    home.write("old/agent-definitions.json", agents(60_000));
+    let crew = json!({ "name": "Harbour", "members": [{ "id": "m1", "sessionKey": "crew-kai-1", "persona": "kai" }] });
+    home.write("old/crews.json", json!({ "crews": { "c1": crew } }).to_string());
+    home.write(
+        "old/workflows.json",
+        json!({ "workflows": { "c1": { "tasks": [{ "id": "n", "label": long }] } } }).to_string(),
+    );
+    let events = rusqlite::Connection::open(home.0.join("old/events.db")).unwrap();
+    let table = "CREATE TABLE events (seq INTEGER PRIMARY KEY, session_key TEXT, run_id TEXT, event_type TEXT, payload TEXT, ts INTEGER)";
+    events.execute_batch(&format!("PRAGMA journal_mode = WAL; {table}")).unwrap();
+    for (second, kind, payload) in [
+        (1, "task.moved", json!({ "taskId": "moved", "column": "in_progress" })),
+        (2, "task.created", json!({ "taskId": "gone", "title": "Paint the buoy", "sourceType": "manual" })),
+        (3, "task.deleted", json!({ "taskId": "gone" })),
+        (4, "task.moved", json!({ "taskId": "older", "column": "review" })),
+        (5, "chunk", json!({ "text": "Hel" })),
+    ] {
+        let insert = "INSERT INTO events (session_key, event_type, payload, ts) VALUES ('all', ?1, ?2, ?3)";
+        events.execute(insert, (kind, payload.to_string(), start + second * 1000)).unwrap();
+    }
+
+    let told = import(&setup, &home, "old/events.db").await.unwrap();
+    let named = [
+        "agent-definitions.json, line 1: systemPrompt has 60000",
+        "workflows.json, line 1: a task's label",
+        "passed over: 1.",
+    ];
+    assert!(named.iter().all(|words| told.contains(words)), "{told}");
+    home.write("old/agent-definitions.json", agents(100));
+    assert!(import(&setup, &home, "old").await.unwrap().contains("as 1 events"));
+
+    let studio = setup.start().await;
+    let moves = studio.events("type=task.moved").await;
+    assert_eq!(
+        Value::from_iter(moves.iter().map(|moved| moved["payload"]["column"].clone())),
+        json!(["in_progress", "done"])
+    );
+    assert_eq!(studio.get("/api/tasks/moved").await["task"]["updatedAt"], start + 9000);
+    assert!(studio.get("/api/audit/entries?types=task.deleted").await.to_string().contains("Paint the buoy"));
+    assert_eq!(items(&studio.get("/api/tasks").await["tasks"]).len(), 2);
+    let wordy = studio.get("/api/tasks/wordy").await["task"].take();
+    assert_eq!(
+        [&wordy["tags"], &wordy["description"]],
+        [&json!(["tide"]), &json!(format!("Assignee: {long}\n\nTags: {long}\n\nSources: chart 7"))]
+    );
+    studio.get("/api/crews/c1").await;
+    studio.get("/api/agents/a1").await;
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@
 
 It keeps its sessions, its pid and a log of requests in FOLDER. The second argument says when `session/load` replays the
 history. A prompt's last line says what to do: `say TEXT`, `repeat COUNT TEXT`, `code COUNT`, `slow`, `work`, `ask`, `hang` or `crash`.
+With a file `signed-out` in FOLDER it wants `authenticate` first, as codex-acp does, and takes OPENAI_API_KEY for that.
 """
 
 import json
@@ -126,8 +127,16 @@ for line in sys.stdin:
             result={
                 "protocolVersion": 1,
                 "agentCapabilities": {"loadSession": True, "promptCapabilities": {"image": True}},
+                "authMethods": [{"id": "chat-gpt", "name": "ChatGPT"}, {"id": "api-key", "name": "API Key"}],
             },
         )
+    elif method == "authenticate" and "OPENAI_API_KEY" not in os.environ:
+        send(id=id, error={"code": -32603, "message": "Internal error: CODEX_API_KEY or OPENAI_API_KEY is not set"})
+    elif method == "authenticate":
+        (FOLDER / "signed-out").unlink()
+        send(id=id, result={})
+    elif method == "session/new" and (FOLDER / "signed-out").exists():
+        send(id=id, error={"code": -32000, "message": "Authentication required"})
     elif method == "session/new":
         (FOLDER / session).touch()
         send(id=id, result={"sessionId": session, **OFFER})

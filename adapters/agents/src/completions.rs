@@ -16,6 +16,7 @@ use tokio::time::Instant;
 
 use crate::http::{self, Endpoint, EventTooLarge, HttpError, MAX_EVENT_BYTES};
 use crate::lenient;
+use crate::thinking::Splitter;
 use crate::{Backend, Cancelling, Delivery, Metered, Recorded, Started, Ticket, Turn, Update, Updates};
 
 /// A local model can take minutes to load and to read a long prompt.
@@ -23,6 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct Completions {
     pub endpoint: Endpoint,
+    pub lacks_v1: bool,
     pub default_model: Option<String>,
 }
 
@@ -43,7 +45,7 @@ impl Backend for Completions {
         if let Some(temperature) = turn.temperature {
             body["temperature"] = json!(temperature);
         }
-        Ok(Started { backend_run: None, updates: complete(self.endpoint.clone(), body) })
+        Ok(Started { backend_run: None, updates: complete(self.endpoint.clone(), self.lacks_v1, body) })
     }
 
     fn recover(&self, _: &Ticket, _: Recorded) -> Updates {
@@ -60,9 +62,10 @@ impl Backend for Completions {
 }
 
 /// The request is part of the stream, so that a stop need not wait for the server's headers.
-fn complete(endpoint: Endpoint, body: Value) -> Updates {
+fn complete(endpoint: Endpoint, lacks_v1: bool, body: Value) -> Updates {
     Box::pin(stream! {
-        let request = http::send(endpoint.unhurried(Method::POST, &["v1", "chat", "completions"]).json(&body));
+        let request = http::send(endpoint.openai_base(lacks_v1).unhurried(Method::POST, &["chat", "completions"]).json(&body));
+        drop(body);
         let response = match tokio::time::timeout(PATIENCE, request).await.unwrap_or(Err(HttpError::TimedOut)) {
             Ok(response) => response,
             Err(error) => {
@@ -94,20 +97,24 @@ fn complete(endpoint: Endpoint, body: Value) -> Updates {
                 break;
             }
             wordless_bytes += data.len() + "data:".len();
-            let outputs = reply.read(&lenient::parse(&data).unwrap_or_default());
+            let chunk = lenient::parse(&data).unwrap_or_default();
             drop(data);
-            for output in outputs {
+            for output in reply.read(chunk) {
                 yield Update::Output(output);
                 (deadline, wordless_bytes) = (Instant::now() + PATIENCE, 0);
             }
         }
         drop(chunks);
+        for output in std::mem::take(&mut reply.splitter).finish() {
+            yield Update::Output(output);
+        }
         yield reply.end(&endpoint);
     })
 }
 
 #[derive(Default)]
 struct Reply {
+    splitter: Splitter,
     finished: bool,
     is_cut: bool,
     error: Option<String>,
@@ -117,21 +124,44 @@ struct Reply {
 }
 
 impl Reply {
-    fn read(&mut self, chunk: &Value) -> Vec<OutputCommand> {
+    fn read(&mut self, mut chunk: Value) -> Vec<OutputCommand> {
         let choice = &chunk["choices"][0];
-        let said = if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
-        let text = |field: &str| said[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         self.finished |= choice["finish_reason"].is_string();
         self.is_cut |= choice["finish_reason"] == "length";
         self.model = chunk["model"].as_str().map(str::to_owned).or(self.model.take());
         self.usage = usage(&chunk["usage"]).or(self.usage);
         self.cost_usd = cost_usd(&chunk["usage"]).or(self.cost_usd);
         let gave_up = (choice["finish_reason"] == "error").then(|| "The model's provider failed.".to_owned());
-        self.error = http::error_in(chunk).or(self.error.take()).or(gave_up);
+        self.error = http::error_in(&chunk).or(self.error.take()).or(gave_up);
 
-        let thought = text("reasoning_content").or_else(|| text("reasoning"));
-        let thought = thought.map(|text| OutputCommand::Think { message: 1, text });
-        thought.into_iter().chain(text("content").map(|text| OutputCommand::Say { message: 1, text })).collect()
+        let field = if choice["delta"].is_object() { "/choices/0/delta" } else { "/choices/0/message" };
+        let Some(Value::Object(said)) = chunk.pointer_mut(field) else { return Vec::new() };
+        let mut take = |name: &str| said.remove(name).filter(|value| !value.is_null() && value != "");
+        let mut outputs = Vec::new();
+        if let Some(thought) = take("reasoning_content").or_else(|| take("reasoning")) {
+            self.read_content(thought, true, &mut outputs);
+        }
+        for content in [take("content"), take("refusal")].into_iter().flatten() {
+            self.read_content(content, false, &mut outputs);
+        }
+        outputs
+    }
+
+    /// A text, or a list of parts. Mistral's part for thinking has a list of its own.
+    fn read_content(&mut self, content: Value, is_thought: bool, outputs: &mut Vec<OutputCommand>) {
+        match content {
+            Value::String(text) if is_thought => outputs.extend(self.splitter.thought(text)),
+            Value::String(text) => outputs.extend(self.splitter.said(text)),
+            Value::Array(parts) => parts.into_iter().for_each(|part| self.read_content(part, is_thought, outputs)),
+            Value::Object(mut part) => {
+                let is_thought =
+                    is_thought || part.get("type").is_some_and(|kind| kind == "thinking" || kind == "reasoning");
+                if let Some(inner) = ["text", "thinking", "refusal"].into_iter().find_map(|name| part.remove(name)) {
+                    self.read_content(inner, is_thought, outputs);
+                }
+            }
+            _ => {}
+        }
     }
 
     fn end(self, endpoint: &Endpoint) -> Update {

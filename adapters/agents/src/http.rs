@@ -34,7 +34,7 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// Reads an address as people write it: with or without a scheme, a closing slash or `/v1`.
+    /// Reads an address as people write it: with or without a scheme, a closing slash, `/v1` or the route for chat.
     pub fn parse_url(address: &str) -> Result<Url, String> {
         let address = address.trim();
         let address = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
@@ -46,6 +46,7 @@ impl Endpoint {
             return Err("must not have a user, password, query or fragment; give the key as the token".into());
         }
         let path = url.path().trim_end_matches('/');
+        let path = path.strip_suffix("/chat/completions").unwrap_or(path);
         let path = path.strip_suffix("/v1").unwrap_or(path).to_owned();
         url.set_path(&path);
         Ok(url)
@@ -85,9 +86,25 @@ impl Endpoint {
         Self { is_default: true, ..self.clone() }
     }
 
+    /// The same server under another key.
+    pub fn with_key(&self, token: &str) -> Result<Self, Failure> {
+        Ok(Self { is_default: self.is_default, ..Self::new(self.base.clone(), Some(token))? })
+    }
+
     /// The same server and key, beneath a path.
     pub fn within(&self, path: &[&str]) -> Self {
         Self { base: self.url(path), ..self.clone() }
+    }
+
+    /// Whether its path names a version already, as `/api/paas/v4` and `/v1beta/openai` do.
+    pub(crate) fn has_version(&self) -> bool {
+        let is_version = |part: &str| part.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric));
+        self.base.path().split('/').any(is_version)
+    }
+
+    /// Where `models` and `chat/completions` are.
+    pub fn openai_base(&self, lacks_v1: bool) -> Self {
+        if lacks_v1 { self.clone() } else { self.within(&["v1"]) }
     }
 
     fn url(&self, path: &[&str]) -> Url {
@@ -284,7 +301,12 @@ mod tests {
 
     #[test]
     fn an_address_is_read_as_people_write_it() {
-        for written in ["localhost:8642", " http://localhost:8642/ ", "HTTP://LocalHost:8642/v1/"] {
+        for written in [
+            "localhost:8642",
+            " http://localhost:8642/ ",
+            "HTTP://LocalHost:8642/v1/",
+            "localhost:8642/v1/chat/completions",
+        ] {
             assert_eq!(Endpoint::parse_url(written).unwrap().as_str(), "http://localhost:8642/");
         }
         for refused in ["", "ftp://localhost", "http://me:secret@localhost", "http://localhost/?key=secret"] {

@@ -13,6 +13,7 @@ mod masks;
 mod preamble;
 mod probe;
 mod process;
+mod thinking;
 
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -20,18 +21,21 @@ use futures::stream::BoxStream;
 use serde_json::{Value, json};
 use studio_domain::output::{MAX_TEXT_BYTES, OutputCommand, too_large};
 use studio_domain::run::{Approval, Bookmark, CallRef, Cause, Failure, Outcome, Question, Utterance, Verdict};
-use studio_domain::{ContextUse, Millis, Usage};
+use studio_domain::{ContextUse, Millis, RunId, Usage};
 
 pub use acp::{Agent as AcpAgent, AgentState, Earlier, McpServer, Offer, Seat};
 pub use cli::CommandLine;
 pub use completions::Completions;
 pub use forward::Forwarded;
-pub use gateway::{Conversation, Gateway, GatewayJob, InGateway, Listed, PastTurn, StateFile, find_plugin};
+pub use gateway::{
+    Conversation, Gateway, GatewayJob, InGateway, Listed, PastTurn, StateFile, find_plugin, open_read_only,
+};
 pub use http::Endpoint;
 pub use lenient::without_lone_surrogates;
 pub use local_models::{LocalModel, local_models};
-pub use probe::{Findings, Model, probe, serves_profiles};
+pub use probe::{Findings, Model, ProfileRoute, probe, profile_route};
 pub use process::Program;
+pub use thinking::without_thinking;
 
 #[async_trait]
 pub trait Backend: Send + Sync {
@@ -58,9 +62,9 @@ pub trait Backend: Send + Sync {
         Ok(false)
     }
 
-    /// A page of the conversations that it keeps, by latest activity, and whether there are more.
-    async fn conversations(&self, _page: usize) -> Result<(Vec<Listed>, bool), Failure> {
-        Ok((Vec::new(), false))
+    /// The conversations that it keeps, the most recently active first.
+    async fn conversations(&self, _wants_older: &WantsOlder<'_>) -> Result<Vec<Listed>, Failure> {
+        Ok(Vec::new())
     }
 
     /// What one of them has after the message with this id.
@@ -74,9 +78,13 @@ pub trait Backend: Send + Sync {
     }
 }
 
+/// Whether a listing should go on past this conversation.
+pub type WantsOlder<'a> = dyn Fn(&Listed) -> bool + Sync + 'a;
+
 /// Everything that the model is to see.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Turn {
+    pub id: RunId,
     pub instructions: Option<String>,
     pub history: Vec<Utterance>,
     pub text: String,

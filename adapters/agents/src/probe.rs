@@ -31,6 +31,18 @@ pub struct Findings {
     pub missing: Vec<&'static str>,
     pub skills: bool,
     pub jobs: bool,
+    /// A turn that is sent again under its key is not run again.
+    pub idempotent_runs: bool,
+    /// Its OpenAI routes are straight under its address, with no `/v1` between.
+    pub lacks_v1: bool,
+}
+
+impl Findings {
+    /// Whether it is Hermes, of this release or a later one.
+    pub fn is_at_least(&self, release: [u32; 2]) -> bool {
+        let numbers = self.version.iter().flat_map(|version| version.trim_start_matches('v').split('.'));
+        numbers.map_while(|number| number.parse::<u32>().ok()).ge(release)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -69,9 +81,46 @@ pub async fn probe(endpoint: &Endpoint) -> Findings {
     }
 }
 
-/// A gateway that does not serves its default profile under any name, and does not say so.
-pub async fn serves_profiles(endpoint: &Endpoint) -> bool {
-    endpoint.get::<Value>(&["p", "no-such-profile-for-studio", "v1", "models"]).await.is_err_and(|error| error.is(404))
+/// How a gateway serves one of its profiles.
+pub enum ProfileRoute {
+    NotServed,
+    /// As Hermes 0.19 does, with the default profile's plugins too.
+    UnderDefaultKey(Endpoint),
+    UnderOwnKey(Endpoint),
+    KeyRefused,
+}
+
+/// `with_own_key` is the gateway with the profile's own key, if it has one.
+pub async fn profile_route(gateway: &Endpoint, with_own_key: Option<Endpoint>, profile: &str) -> ProfileRoute {
+    let refusal = async |endpoint: &Endpoint| endpoint.get::<Value>(&["v1", "models"]).await.err();
+    // Without multiplexing, Hermes 0.19 serves its default profile under any name.
+    if !refusal(&gateway.within(&["p", "no-such-profile-for-studio"])).await.is_some_and(|error| error.is(404)) {
+        return ProfileRoute::NotServed;
+    }
+    let shared = gateway.within(&["p", profile]);
+    match (refusal(&shared).await, with_own_key.map(|own| own.within(&["p", profile]))) {
+        (Some(error), _) if error.is(404) => ProfileRoute::NotServed,
+        (Some(error), Some(own)) if error.is(401) && refusal(&own).await.is_none() => ProfileRoute::UnderOwnKey(own),
+        (Some(error), _) if error.is(401) => ProfileRoute::KeyRefused,
+        _ => ProfileRoute::UnderDefaultKey(shared),
+    }
+}
+
+/// The models under a base, or `None` if it has chat completions and no list.
+async fn list_models(base: &Endpoint) -> Result<Option<Vec<Model>>, HttpError> {
+    let get = |path: &'static [&str]| http::json::<Value>(base.request(Method::GET, path).timeout(TIMEOUT));
+    match get(&["models"]).await {
+        Ok(mut list) if list.is_object() => Ok(Some(Vec::deserialize(list["data"].take()).unwrap_or_default())),
+        // Together gives the bare list.
+        Ok(list) => {
+            Vec::deserialize(list).map(Some).map_err(|_| HttpError::Garbled("its list of models is none".into()))
+        }
+        Err(error) if error.is(404) => match get(&["chat", "completions"]).await {
+            Err(wrong_method) if wrong_method.is(405) => Ok(None),
+            _ => Err(HttpError::Garbled("it has neither /models nor /chat/completions, with or without /v1".into())),
+        },
+        Err(error) => Err(error),
+    }
 }
 
 async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
@@ -84,16 +133,13 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
     };
     let is_hermes = health["platform"] == "hermes-agent";
 
-    let models = match get(&["v1", "models"]).await {
-        Ok(mut list) if list.is_object() => Some(Vec::deserialize(list["data"].take()).unwrap_or_default()),
-        Ok(_) => return Err(HttpError::Garbled("its list of models is not an object".into())),
-        Err(error) if error.is(404) => match get(&["v1", "chat", "completions"]).await {
-            Err(wrong_method) if wrong_method.is(405) => None,
-            _ => {
-                return Err(HttpError::Garbled("it has neither /v1/models nor /v1/chat/completions".into()));
-            }
-        },
-        Err(error) => return Err(error),
+    let mut lacks_v1 = !is_hermes && endpoint.has_version();
+    let models = match list_models(&endpoint.openai_base(lacks_v1)).await {
+        Err(error @ HttpError::Garbled(_)) if !is_hermes => {
+            lacks_v1 = !lacks_v1;
+            list_models(&endpoint.openai_base(lacks_v1)).await.map_err(|_| error)?
+        }
+        listed => listed?,
     };
 
     // A Hermes that stumbles here must not pass for a plain server, or its turns would run unsupervised.
@@ -126,12 +172,24 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
         missing: if is_hermes { missing } else { Vec::new() },
         skills: has("skills_api"),
         jobs,
+        idempotent_runs: features["runs_idempotency"]["supported"] == true,
+        lacks_v1,
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn releases_are_compared_by_their_numbers() {
+        for (version, is_newer) in
+            [("0.19.0", false), ("0.21.0", true), ("v0.100.1", true), ("1.0rc1", true), ("dev", false)]
+        {
+            let findings = Findings { version: Some(version.into()), ..Findings::default() };
+            assert_eq!(findings.is_at_least([0, 21]), is_newer, "{version}");
+        }
+    }
 
     #[test]
     fn llama_cpps_window_is_what_it_serves_and_not_what_the_model_was_trained_for() {

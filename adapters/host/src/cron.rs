@@ -47,9 +47,38 @@ pub fn outputs(home: &Path, job: &str, after: SystemTime) -> Vec<Output> {
 
 fn result_in(text: &str) -> Result<String, String> {
     let after = |heading| text.split_once(heading).map_or(text, |(_, rest)| rest).trim();
+    // After the title comes a paragraph of fields. A run that never reached the model has its status there.
+    let (fields, body) = text.split_once("\n\n").and_then(|(_, rest)| rest.split_once("\n\n")).unwrap_or_default();
+    let status = fields.lines().find_map(|line| line.strip_prefix("**Status:** ")).unwrap_or_default();
+    let is_failure = status.starts_with("BLOCKED") || status == "script failed";
     if text.lines().next().is_some_and(|title| title.ends_with("(FAILED)")) {
         Err(after("\n## Error\n").trim_matches('`').trim().to_owned())
+    } else if is_failure {
+        Err(text.split_once("\n**Reason:**").map_or(body, |(_, rest)| first_paragraph(rest)).trim().to_owned())
     } else {
         Ok(after("\n## Response\n").to_owned())
+    }
+}
+
+fn first_paragraph(text: &str) -> &str {
+    text.split("\n\n").next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_that_never_reached_the_model_has_failed() {
+        let file = |rest: &str| result_in(&format!("# Cron Job: Tides\n\n**Job ID:** a1\n{rest}"));
+        let blocked =
+            file("**Status:** BLOCKED (configuration)\n\nIt did not run.\n\n**Reason:** no key\n\nIt is tried again.");
+        assert_eq!(blocked, Err("no key".into()));
+        assert_eq!(file("**Status:** BLOCKED\n\nThe scanner tripped.\n"), Err("The scanner tripped.".into()));
+        assert_eq!(file("**Status:** script failed\n\nexit 3\n"), Err("exit 3".into()));
+        assert_eq!(
+            file("\n## Response\n\n**Status:** BLOCKED\n\nRoads.\n"),
+            Ok("**Status:** BLOCKED\n\nRoads.".into())
+        );
     }
 }

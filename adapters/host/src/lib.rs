@@ -16,6 +16,7 @@ pub mod logs;
 pub mod memory;
 pub mod plugin;
 pub mod profiles;
+pub mod prompt_files;
 pub mod providers;
 mod replace;
 pub mod root;

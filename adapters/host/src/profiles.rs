@@ -87,6 +87,14 @@ impl Profiles {
         if was_active { self.activate(to) } else { Ok(()) }
     }
 
+    /// Its API server is turned off, or the key would make it want a port of its own.
+    pub fn give_gateway_key(&self, name: &str) -> io::Result<()> {
+        let home = self.home(name)?;
+        config::edit(&home, |config| config.set(&["platforms", "api_server", "enabled"], Some(&false.into())))?;
+        config::set_variables(&home, &[("API_SERVER_KEY".into(), hex::encode(rand::random::<[u8; 32]>()))].into())
+            .map(drop)
+    }
+
     pub fn activate(&self, name: &str) -> io::Result<()> {
         let (_, marker) = (self.home(name)?, self.root.join("active_profile"));
         if name == DEFAULT {

@@ -64,6 +64,11 @@ pub enum Signal {
     /// The connection was lost, and is being made again.
     Interrupted(String),
     Heard(Heard),
+    /// A chat has a new id. Posts to the old one still reach it.
+    Moved {
+        from: String,
+        to: String,
+    },
 }
 
 /// A message, or the press of a button.

@@ -57,6 +57,12 @@ impl Web {
     }
 
     pub async fn json(&self, request: RequestBuilder) -> Result<Value> {
+        let (body, outcome) = self.exchange(request).await?;
+        outcome.map(|()| body)
+    }
+
+    /// The body, even of a refusal.
+    pub async fn exchange(&self, request: RequestBuilder) -> Result<(Value, Result<()>)> {
         {
             let _turn = self.turn.lock().await;
             tokio::time::sleep(SPACING).await;
@@ -71,7 +77,7 @@ impl Web {
             .filter(|code| code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'));
         let said = body["description"].as_str().or(body["message"].as_str()).or(code).unwrap_or_default();
         let why = format!("{} answered {status}. {said:.300}", self.platform).trim_end().to_owned();
-        match status {
+        let outcome = match status {
             StatusCode::TOO_MANY_REQUESTS => {
                 let seconds = body["parameters"]["retry_after"].as_f64().or(body["retry_after"].as_f64()).or(header);
                 Err(Fault::TooFast(
@@ -82,10 +88,11 @@ impl Web {
             StatusCode::UNAUTHORIZED if self.has_token => {
                 Err(Fault::Away(format!("{} refused adapter.token.", self.platform)))
             }
-            _ if status.is_success() => Ok(body),
+            _ if status.is_success() => Ok(()),
             _ if status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT => Err(Fault::Away(why)),
             _ => Err(Fault::Refused(why)),
-        }
+        };
+        Ok((body, outcome))
     }
 
     pub async fn download(&self, address: &str) -> Result<Vec<u8>> {

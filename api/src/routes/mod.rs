@@ -45,6 +45,7 @@ mod runs;
 mod search;
 mod send;
 mod service;
+mod session_files;
 mod session_status;
 mod sessions;
 mod settings;
@@ -133,6 +134,7 @@ pub fn closed() -> Routes {
         terminal_stream::routes(),
         sign_in::routes(),
         service::routes(),
+        session_files::routes(),
         session_status::routes(),
         skill_installs::routes(),
         skills::routes(),

@@ -1,5 +1,6 @@
 //! The `export` and `import` commands.
 
+mod old_events;
 mod old_files;
 mod old_shapes;
 
@@ -10,7 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::{ProgressBar, ProgressStyle};
-use studio_runtime::Studio;
+use studio_runtime::{Inherited, Studio};
 use studio_store::{Contents, Restored};
 
 use crate::cli::Cli;
@@ -41,13 +42,9 @@ pub async fn import(cli: &Cli, path: &Path) -> Result<()> {
 
 async fn recognise(cli: &Cli, path: &Path) -> Result<String> {
     if path.is_dir() {
-        let heritage = old_files::read(path)?;
-        let events = Studio::open(cli.open_store().await?, cli.config()?).await?.inherit(&heritage).await?;
-        return Ok(if events == 0 {
-            NOTHING.into()
-        } else {
-            format!("Imported the data of Hermes Studio 1.20, as {events} events.")
-        });
+        return from_1_20(cli, path).await;
+    } else if path.is_file() && path.ends_with(old_events::FILE) {
+        return from_1_20(cli, &std::path::absolute(path)?.with_file_name("")).await;
     }
     let (mut file, mut start) = (File::open(path)?, Vec::new());
     (&mut file).take(SQLITE.len() as u64).read_to_end(&mut start)?;
@@ -70,6 +67,25 @@ async fn recognise(cli: &Cli, path: &Path) -> Result<String> {
     bar.set_length(file.metadata()?.len());
     // It may be a pipe, which cannot be rewound.
     restore(cli, start.as_slice().chain(file), bar).await
+}
+
+async fn from_1_20(cli: &Cli, folder: &Path) -> Result<String> {
+    let (heritage, chat_events) = old_files::read(folder)?;
+    let Inherited { events, left_out } =
+        Studio::open(cli.open_store().await?, cli.config()?).await?.inherit(&heritage).await?;
+    let mut lines = vec![match events {
+        0 if left_out.is_empty() => NOTHING.into(),
+        0 => "Nothing was added.".into(),
+        _ => format!("Imported the data of Hermes Studio 1.20, as {events} events."),
+    }];
+    if chat_events > 0 {
+        lines.push(format!("Pieces of chats in events.db that were passed over: {chat_events}. Import Hermes's state.db for the conversations."));
+    }
+    if !left_out.is_empty() {
+        lines.push("These were left out. Mend them in their files, and import again to add them:".into());
+        lines.extend(left_out.iter().map(|why| format!("  {why}")));
+    }
+    Ok(lines.join("\n"))
 }
 
 const NOTHING: &str = "All of it is here already. Nothing was added.";

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use studio_runtime::Heritage;
 
+use super::old_events::{self, OldEvents};
 use super::old_shapes::{Agent, Costs, Crew, Message, Placed, Session, Task, Template, Workflow};
 
 /// 1.20 itself held each file in one string, which Node limits to this.
@@ -76,6 +77,12 @@ impl Folder {
         Document::read(path)?.section(name)
     }
 
+    fn events(&mut self) -> Result<OldEvents> {
+        let Some(path) = self.files.get(old_events::FILE) else { return Ok(OldEvents::default()) };
+        self.has_any = true;
+        old_events::read(path).context(old_events::FILE)
+    }
+
     /// The manual of 1.20 has some kinds in a folder, with a file for each.
     fn singles<T: DeserializeOwned>(&mut self, folder: &str) -> Result<Vec<Placed<T>>> {
         let Some(folder) = self.files.get(folder).filter(|path| path.is_dir()) else { return Ok(Vec::new()) };
@@ -104,14 +111,18 @@ fn by_key<T>(items: Vec<Placed<T>>) -> HashMap<String, Placed<T>> {
     items.into_iter().map(|item| (item.key.clone(), item)).collect()
 }
 
-/// `path` is that folder, or the one that has it.
-pub fn read(path: &Path) -> Result<Heritage> {
+/// `path` is that folder, or the one that has it. With it comes the number of events that are not about cards.
+pub fn read(path: &Path) -> Result<(Heritage, usize)> {
     let files = list(path)?;
     let mut folder =
         Folder { files: files.get(".runtime").map(|inner| list(inner)).transpose()?.unwrap_or(files), has_any: false };
     let mut workflows = by_key(folder.section::<Workflow>("workflows.json", "workflows")?);
     let mut costs = by_key(folder.section::<Costs>("costs.json", "crews")?);
     let mut messages = by_key(folder.section::<Vec<Message>>("local-sessions.json", "messages")?);
+    let mut events = folder.events()?;
+    let deleted = events.cards.iter().filter_map(|(id, known)| Task::deleted(id, known));
+    let mut cards = by_key(deleted.collect());
+    cards.extend(by_key(folder.section("tasks.json", "tasks")?));
     let heritage = Heritage {
         agents: in_order(
             [folder.section("agent-definitions.json", "agents")?, folder.section("agents.json", "agents")?],
@@ -121,7 +132,10 @@ pub fn read(path: &Path) -> Result<Heritage> {
             [folder.section("templates.json", "templates")?, folder.singles("templates")?],
             Template::convert,
         ),
-        tasks: in_order([folder.section("tasks.json", "tasks")?, Vec::new()], Task::convert),
+        tasks: in_order([cards.into_values().collect(), Vec::new()], |card| {
+            let known = events.cards.remove(&card.key).unwrap_or_default();
+            Task::convert(card, known)
+        }),
         crews: in_order([folder.section("crews.json", "crews")?, Vec::new()], |crew| {
             let (workflow, costs) = (workflows.remove(&crew.key), costs.remove(&crew.key));
             Crew::convert(crew, workflow, costs.map(|costs| costs.item))
@@ -138,5 +152,5 @@ pub fn read(path: &Path) -> Result<Heritage> {
         folder.has_any,
         "it has none of the files of Hermes Studio 1.20, such as tasks.json; for Hermes, name its state.db"
     );
-    Ok(heritage)
+    Ok((heritage, events.others))
 }

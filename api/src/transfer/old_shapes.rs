@@ -13,8 +13,9 @@ use studio_domain::task::{Column, Edit, Order, Priority, Provenance, SourceType,
 use studio_domain::template::{Blueprint, Category, ConductorConfig, Seat};
 use studio_domain::workflow::{Edge, Graph, Node};
 use studio_domain::{CallId, MemberId, Millis, Price, Usage};
-use studio_runtime::{Heirloom, OldCrew, OldSession, PastTurn, key_of};
+use studio_runtime::{Heirloom, OldCard, OldCrew, OldSession, PastTurn, key_of};
 
+use super::old_events::{self, CardHistory};
 use crate::wire::looks::colour_of;
 
 pub struct Placed<T> {
@@ -38,7 +39,7 @@ impl<T> Placed<T> {
 }
 
 /// One of an enum's words, in any case.
-fn word<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(field: D) -> Result<T, D::Error> {
+pub fn word<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(field: D) -> Result<T, D::Error> {
     let written = Value::deserialize(field)?.as_str().map(|word| word.trim().to_lowercase());
     Ok(serde_json::from_value(json!(written)).unwrap_or_default())
 }
@@ -123,7 +124,7 @@ impl Template {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Task {
     title: String,
@@ -146,26 +147,49 @@ pub struct Task {
 }
 
 impl Task {
-    pub fn convert(old: Placed<Self>) -> Heirloom<TaskCommand> {
-        let (times, created) =
-            ((old.item.created_at, old.item.updated_at), old.item.created_at.unwrap_or_default().0 as f64);
-        old.into_heirloom(times, |it| TaskCommand::Create {
-            card: Edit {
-                title: Some(it.title),
-                description: it.description,
-                priority: Some(it.priority),
-                assignee: Some(it.assignee),
-                tags: it.tags,
-                due_date: Some(it.due_date),
-                source_links: it.source_links,
-            }
-            .fitted(),
-            column: it.column,
-            order: Order(vec![it.position.unwrap_or(created), created]),
-            from: Provenance {
-                source_type: it.source_type,
-                source_id: it.source_id,
-                created_by: it.created_by.unwrap_or_default(),
+    /// A card that only the events know, if they have its creation and its deletion.
+    pub fn deleted(id: &str, known: &CardHistory) -> Option<Placed<Self>> {
+        let (created_at, title, source_type) = known.created.clone().filter(|_| known.deleted_at.is_some())?;
+        let column = known.moves.last().map(|(_, column)| *column).unwrap_or_default();
+        let item = Self { title, source_type, column, created_at: Some(created_at), ..Self::default() };
+        Some(Placed { item, key: id.to_owned(), place: format!("{}, card {id}", old_events::FILE) })
+    }
+
+    /// The events do not say where a card began. One that has moved is taken to have begun in 1.20's default column.
+    pub fn convert(old: Placed<Self>, known: CardHistory) -> Heirloom<OldCard> {
+        let (created_at, updated_at) = (old.item.created_at, old.item.updated_at);
+        let to = |column| TaskCommand::Move { column, order: None };
+        let mut history: Vec<_> = known.moves.iter().map(|(at, column)| (*at, to(*column))).collect();
+        let last_move = known.moves.last();
+        if let Some((at, _)) = last_move.filter(|(_, column)| *column != old.item.column) {
+            history.push((updated_at.unwrap_or(*at), to(old.item.column)));
+        }
+        let last_known = history.last().map(|(at, _)| *at).or(created_at);
+        history.extend(
+            updated_at.filter(|at| last_known.is_some_and(|last| *at > last)).map(|at| (at, TaskCommand::Touch)),
+        );
+        history.extend(known.deleted_at.map(|at| (at, TaskCommand::Delete)));
+        let created = created_at.unwrap_or_default().0 as f64;
+        old.into_heirloom((created_at, updated_at), |it| OldCard {
+            history,
+            create: TaskCommand::Create {
+                card: Edit {
+                    title: Some(it.title),
+                    description: it.description,
+                    priority: Some(it.priority),
+                    assignee: Some(it.assignee),
+                    tags: it.tags,
+                    due_date: Some(it.due_date),
+                    source_links: it.source_links,
+                }
+                .fitted(),
+                column: if last_move.is_some() { Column::Backlog } else { it.column },
+                order: Order(vec![it.position.unwrap_or(created), created]),
+                from: Provenance {
+                    source_type: it.source_type,
+                    source_id: it.source_id,
+                    created_by: it.created_by.unwrap_or_default(),
+                },
             },
         })
     }

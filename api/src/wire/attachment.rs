@@ -1,5 +1,7 @@
 //! A file sent with a message, under any of the field names that 1.20 took.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use serde::Deserialize;
@@ -33,6 +35,14 @@ fn first<const N: usize>(aliases: [Option<String>; N]) -> Option<String> {
     aliases.into_iter().flatten().reduce(|first, next| if first.is_empty() { next } else { first })
 }
 
+/// Straight into the shared buffer, as turning a `Vec` into one would copy it.
+fn from_base64(encoded: &[u8]) -> Option<Arc<[u8]>> {
+    let digits = encoded.iter().rposition(|byte| *byte != b'=').map_or(0, |last| last + 1);
+    let mut bytes: Arc<[u8]> = std::iter::repeat_n(0, digits * 3 / 4).collect();
+    BASE64.decode_slice(encoded, Arc::get_mut(&mut bytes)?).ok()?;
+    Some(bytes)
+}
+
 impl NewAttachment {
     pub fn decode(self, index: usize) -> Result<Upload> {
         let invalid = |why| ApiError::invalid(format!("attachments[{index}].content {why}"));
@@ -45,10 +55,10 @@ impl NewAttachment {
         // It can be 70 MB, so it is worked on in place.
         let mut encoded = content.into_bytes();
         encoded.drain(..start);
-        let bytes: Vec<u8> = if label.to_ascii_lowercase().ends_with(";base64") {
+        let bytes = if label.to_ascii_lowercase().ends_with(";base64") {
             // Command-line encoders wrap their lines.
             encoded.retain(|byte| !byte.is_ascii_whitespace());
-            BASE64.decode(encoded).map_err(|_| invalid("is neither base64 nor a data URL"))?
+            from_base64(&encoded).ok_or_else(|| invalid("is neither base64 nor a data URL"))?
         } else {
             percent_encoding::percent_decode(&encoded).collect()
         };
@@ -62,6 +72,6 @@ impl NewAttachment {
             "image/jpg" => "image/jpeg".to_owned(),
             stated => stated.to_owned(),
         };
-        Ok(Upload { name, content_type, bytes: bytes.into() })
+        Ok(Upload { name, content_type, bytes })
     }
 }

@@ -121,14 +121,28 @@ fn links(written: Vec<String>) -> Result<Vec<String>, Refusal> {
 }
 
 impl Edit {
-    /// For a card from elsewhere: a title or a date that would be refused goes into the description.
+    /// For a card from elsewhere: a field that would be refused goes into the description.
     pub fn fitted(mut self) -> Self {
         let title = self.title.take().filter(|title| !title.trim().is_empty()).unwrap_or_else(|| "Untitled".into());
         self.title = Some(title.chars().take(MAX_TITLE).collect());
-        let due = self.due_date.take_if(|due| date(due.clone()).is_err()).flatten().map(|due| format!("Due: {due}"));
-        let parts = [Some(title).filter(|title| title.chars().count() > MAX_TITLE), due, self.description.take()];
-        Self { description: parts.into_iter().flatten().reduce(|all, next| format!("{all}\n\n{next}")), ..self }
+        let due = self.due_date.take_if(|due| date(due.clone()).is_err()).flatten();
+        let assignee = self.assignee.take_if(|who| name("assignee", who.clone(), MAX_WORD).is_err()).flatten();
+        let tags = take_refused(&mut self.tags, |tag| within("tags", tag, MAX_WORD).is_err());
+        let sources = take_refused(&mut self.source_links, |link| links(vec![link.to_owned()]).is_err());
+        let labelled = [("Due", due), ("Assignee", assignee), ("Tags", tags), ("Sources", sources)];
+        let labelled = labelled.into_iter().filter_map(|(label, text)| Some(format!("{label}: {}", text?)));
+        let whole_title = Some(title).filter(|title| title.chars().count() > MAX_TITLE);
+        let parts = whole_title.into_iter().chain(labelled).chain(self.description.take());
+        Self { description: parts.reduce(|all, next| format!("{all}\n\n{next}")), ..self }
     }
+}
+
+/// Takes out the items that are refused or too many, and gives them as one text.
+fn take_refused(items: &mut Option<Vec<String>>, is_refused: impl Fn(&str) -> bool) -> Option<String> {
+    let items = items.as_mut()?;
+    let mut taken: Vec<_> = items.extract_if(.., |item| is_refused(item)).collect();
+    taken.extend(items.drain(MAX_ITEMS.min(items.len())..));
+    (!taken.is_empty()).then(|| taken.join(", "))
 }
 
 fn date(written: Option<String>) -> Result<Option<String>, Refusal> {

@@ -1,4 +1,7 @@
+use cqrs_es::Aggregate;
+use studio_domain::session::TurnBasis;
 use studio_domain::session::{Session, SessionCommand as C, SessionEvent as E};
+use studio_domain::{Position, SessionKey};
 
 use crate::rules;
 
@@ -31,7 +34,32 @@ fn a_deleted_session_cannot_be_renamed_and_its_key_is_not_reused() {
 
 #[test]
 fn a_backend_session_is_bound_once() {
-    let bound = E::Bound { backend: "gateway".into(), backend_session: "s".into() };
-    let bind = C::Bind { backend: "gateway".into(), backend_session: "s".into() };
+    let bound = E::Bound { backend: "gateway".into(), backend_session: "s".into(), prompt_digest: None };
+    let bind = C::Bind { backend: "gateway".into(), backend_session: "s".into(), prompt_digest: None };
     rules::<Session>().given(vec![created(), bound]).when(bind).then_expect_events(vec![]);
+}
+
+#[test]
+fn a_turn_goes_on_in_the_backends_last_session_until_a_summary_or_another_prompt() {
+    let (key, mut session) = (SessionKey::new("s"), Session::default());
+    for (position, backend, summary, digest, expected) in [
+        (10, "gateway", None, "a", "s"),
+        (20, "gateway", None, "a", "s"),
+        (30, "gateway", None, "b", "s.part-30"),
+        (40, "other", None, "a", "s"),
+        (50, "gateway", None, "b", "s.part-30"),
+        (70, "gateway", Some(60), "b", "s.part-70"),
+        (80, "gateway", Some(60), "b", "s.part-70"),
+        (90, "gateway", Some(60), "a", "s.part-90"),
+    ] {
+        let turn = TurnBasis {
+            position: Position(position),
+            backend,
+            summary: summary.map(Position),
+            prompt_digest: Some(digest),
+        };
+        let copy = session.copy_for_turn(&key, &turn);
+        assert_eq!((copy.as_str(), Session::name_of_copy(&copy)), (expected, "s"));
+        session.apply(E::Bound { backend: backend.into(), backend_session: copy, prompt_digest: Some(digest.into()) });
+    }
 }

@@ -2307,6 +2307,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{key}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file from the folder that a session's agent works in */
+        get: operations["get_session_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{key}/fork": {
         parameters: {
             query?: never;
@@ -5933,7 +5950,7 @@ export interface components {
          * @description Whether a backend can be made to ask about every tool call.
          * @enum {string}
          */
-        Supervision: "disconnected" | "unsupported" | "remote" | "not_installed" | "outdated" | "needs_restart" | "cannot_ask" | "ready";
+        Supervision: "disconnected" | "unsupported" | "remote" | "cannot_hold" | "not_installed" | "outdated" | "needs_restart" | "cannot_ask" | "ready";
         SupervisionStatus: {
             ok: boolean;
             /** @description Why supervised work cannot start. */
@@ -11886,6 +11903,39 @@ export interface operations {
                 };
                 content: {
                     "text/markdown": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_session_file: {
+        parameters: {
+            query: {
+                /** @description From the folder that the session's agent works in, or absolute and inside it. */
+                path: string;
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             /** @description What went wrong */

@@ -171,6 +171,7 @@ fn agent(event: &AgentEvent, it: &str, language: Language) -> String {
 
 fn chat(event: &ChatEvent, language: Language) -> String {
     match event {
+        ChatEvent::Moved { to } => say!(language, "followed a chat to its new id {to}", "跟随聊天迁移到新 ID {to}"),
         ChatEvent::Bound { chat, .. } => say!(language, "began a session in {chat}", "在 {chat} 中开始了一个会话"),
         ChatEvent::Heard { .. } => say!(language, "wrote to a bot", "向机器人发送了消息"),
         ChatEvent::Refused { chat } => {

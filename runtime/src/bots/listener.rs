@@ -28,15 +28,24 @@ struct Listener<'a> {
     tasks: JoinSet<()>,
     couriers: HashMap<String, mpsc::Sender<Notice>>,
     strangers: HashMap<(String, String), Instant>,
+    /// Of the chats that have moved, by their new ids.
+    first_ids: HashMap<String, String>,
 }
 
 pub(super) async fn listen(bot: &Arc<Bot>) -> Result<()> {
-    let mut listener = Listener { bot, tasks: JoinSet::new(), couriers: HashMap::new(), strangers: HashMap::new() };
+    let mut listener = Listener {
+        bot,
+        tasks: JoinSet::new(),
+        couriers: HashMap::new(),
+        strangers: HashMap::new(),
+        first_ids: HashMap::new(),
+    };
     let mut pause = FIRST_PAUSE;
     loop {
         let mut heard = Vec::new();
         for row in bot.studio.projections.read().await?.chats(&bot.account).await? {
             listener.courier(&row.chat);
+            listener.first_ids.extend(row.moved_to.map(|to| (to, row.chat.clone())));
             heard.extend(row.heard.iter().filter_map(|id| id.parse().ok()).max().map(|last| (row.chat, last)));
         }
         let (mut signals, began) = (bot.platform.listen(heard), Instant::now());
@@ -47,7 +56,10 @@ pub(super) async fn listen(bot: &Arc<Bot>) -> Result<()> {
                     bot.set(Liveness::Starting);
                     bot.complain(why);
                 }
-                Some(Ok(Signal::Heard(heard))) => listener.take(&heard).await?,
+                Some(Ok(Signal::Heard(heard))) => {
+                    listener.take(&Heard { chat: listener.first_id(&heard.chat), ..heard }).await?;
+                }
+                Some(Ok(Signal::Moved { from, to })) => listener.follow(from, to).await?,
                 Some(Err(fault)) => break fault,
                 None => break Fault::Away("The connection has ended.".into()),
             }
@@ -83,6 +95,23 @@ impl Listener<'_> {
         if self.courier(chat).try_send(notice).is_err() {
             self.bot.complain(format!("{chat} sends commands faster than they can be answered."));
         }
+    }
+
+    /// A chat that has moved keeps its session and its place in `allowChats`, and so do its topics.
+    fn first_id(&self, chat: &str) -> String {
+        let renamed = |(new, first): (&String, &String)| {
+            let topic = chat.strip_prefix(new).filter(|rest| rest.is_empty() || rest.starts_with(':'))?;
+            Some(format!("{first}{topic}"))
+        };
+        self.first_ids.iter().find_map(renamed).unwrap_or_else(|| chat.to_owned())
+    }
+
+    async fn follow(&mut self, from: String, to: String) -> Result<()> {
+        if !self.first_ids.contains_key(&to) && self.bot.row(&from).await?.is_some() {
+            self.bot.note(&from, ChatEvent::Moved { to: to.clone() }).await?;
+            self.first_ids.insert(to, from);
+        }
+        Ok(())
     }
 
     async fn take(&mut self, heard: &Heard) -> Result<()> {

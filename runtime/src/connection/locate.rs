@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use studio_agents::{Endpoint, Findings, InGateway, find_plugin, probe, serves_profiles};
+use studio_agents::{Endpoint, Findings, InGateway, ProfileRoute, find_plugin, probe, profile_route};
 use studio_domain::backend::{self, Backends, Server};
 use studio_domain::run::{Cause, Failure};
 use studio_domain::settings::{Secret, Settings};
@@ -17,6 +17,8 @@ use crate::{Config, Error, Result, Studio};
 pub(crate) const DEFAULT_PORT: u16 = 8642;
 /// Where Hermes is often found when the usual port is taken.
 const SECOND_PORT: u16 = 8643;
+/// From this release on, Hermes denies at once whatever a plugin asks about in its API server.
+const REFUSES_QUESTIONS: [u32; 2] = [0, 21];
 
 pub(super) async fn connect(studio: &Studio, id: &str) -> Result<Connection> {
     match to_backend(studio, id).await {
@@ -54,7 +56,7 @@ pub(crate) async fn to_server(studio: &Studio, server: &Server, token: Option<St
     })
 }
 
-/// The gateway's plugin, key and model aliases are the default profile's.
+/// The gateway's model aliases are the default profile's. On Hermes 0.19, so are its plugin and its key.
 async fn to_profile(studio: &Studio, profile: &str) -> Result<Connection> {
     let refused = |why: &str| {
         Ok(Connection::failed(Failure::new(
@@ -74,10 +76,21 @@ async fn to_profile(studio: &Studio, profile: &str) -> Result<Connection> {
         Ok(endpoint) if gateway.home.is_some() => endpoint,
         _ => return refused("the gateway is not this Hermes home's"),
     };
-    if !serves_profiles(endpoint).await {
-        return refused("the gateway serves only its default profile; set gateway.multiplex_profiles and restart it");
-    }
-    let endpoint = endpoint.within(&["p", profile]);
+    let with_own_key = files.gateway_key().and_then(|key| endpoint.with_key(&key).ok());
+    let (endpoint, plugin) = match profile_route(endpoint, with_own_key, profile).await {
+        ProfileRoute::UnderDefaultKey(endpoint) => (endpoint, gateway.plugin),
+        ProfileRoute::UnderOwnKey(endpoint) => (endpoint, Some((OnDisk::Missing, InGateway::CannotHold))),
+        ProfileRoute::NotServed => {
+            return refused(
+                "the gateway serves only its default profile; set gateway.multiplex_profiles and restart it",
+            );
+        }
+        ProfileRoute::KeyRefused => {
+            return refused(
+                "this Hermes wants a key for each profile; put an API_SERVER_KEY of 16 or more characters in the profile's .env",
+            );
+        }
+    };
     Ok(Connection {
         address: endpoint.address().to_owned(),
         findings: probe(&endpoint).await,
@@ -85,6 +98,7 @@ async fn to_profile(studio: &Studio, profile: &str) -> Result<Connection> {
         home_problems: files.problems.clone(),
         home: Some(Arc::new(files)),
         endpoint: Ok(endpoint),
+        plugin,
         ..gateway
     })
 }
@@ -159,6 +173,7 @@ impl Home {
         let home = (has_its_key && findings.version.is_some()).then(|| self.files.clone());
         let configured = if findings.runs { home.as_ref().and_then(|home| home.default_model()) } else { model };
         let (in_gateway, tools) = match &endpoint {
+            _ if findings.is_at_least(REFUSES_QUESTIONS) => (InGateway::CannotHold, Vec::new()),
             Ok(endpoint) if home.is_some() && self.plugin != OnDisk::Missing => find_plugin(endpoint).await,
             _ => (InGateway::Absent, Vec::new()),
         };

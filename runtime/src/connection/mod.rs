@@ -79,6 +79,11 @@ impl Connection {
         self.executor.is_some() || (self.findings.runs && self.approval_policy().is_some_and(|policy| policy.runs_here))
     }
 
+    /// It is the gateway of Studio's own Hermes home.
+    pub(crate) fn is_of_home(&self) -> bool {
+        self.home.is_some()
+    }
+
     /// In bytes, where it is known.
     pub fn turn_limit(&self) -> Option<usize> {
         match self.executor {
@@ -129,7 +134,12 @@ impl Connection {
             return Ok(executor.backend());
         }
         let (endpoint, default_model) = (self.endpoint.clone()?, self.default_model.clone());
-        Ok(if runs { Box::new(Gateway::new(endpoint)) } else { Box::new(Completions { endpoint, default_model }) })
+        let lacks_v1 = self.findings.lacks_v1;
+        Ok(if runs {
+            Box::new(Gateway::new(endpoint, &self.findings))
+        } else {
+            Box::new(Completions { endpoint, lacks_v1, default_model })
+        })
     }
 
     /// Hermes runs its default for a model that it does not know, and does not say so.

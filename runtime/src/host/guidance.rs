@@ -5,9 +5,11 @@ use std::io::ErrorKind;
 use studio_domain::run::Prompt;
 use studio_domain::{Refusal, backend};
 use studio_host::memory::{self, Entry, Memory};
+use studio_host::prompt_files;
 use studio_host::skills::{MANIFEST, Skills};
 
 use super::Home;
+use crate::connection::Connection;
 use crate::{Error, Result, Studio};
 
 fn listed<'a>(heading: &str, entries: impl Iterator<Item = &'a Entry>) -> Option<String> {
@@ -70,5 +72,23 @@ impl Studio {
             Ok(parts.into_iter().flatten().chain(skills).reduce(|all, part| format!("{all}\n\n{part}")))
         };
         home.look(read).await
+    }
+
+    /// Hermes reads its files once for each of its sessions, and an ACP agent never forgets the `guidance` that it was
+    /// given. When this hash of them changes, a conversation needs a new session there.
+    pub(crate) async fn prompt_digest(
+        &self,
+        backend: &str,
+        connection: &Connection,
+        guidance: Option<&str>,
+    ) -> Result<Option<String>> {
+        let mut sources = Vec::from_iter(guidance.filter(|_| connection.agent().is_some()).map(str::to_owned));
+        if (connection.is_of_home() || connection.offer().is_hermes)
+            && let Ok(home) = self.home(backend::profile_of(backend)).await
+        {
+            let workspace = self.workspace(Some(&home.profile)).await?.path;
+            sources.push(home.look(move |home| Ok(prompt_files::digest(&home.folder, &workspace))).await?);
+        }
+        Ok((!sources.is_empty()).then(|| format!("{:.16}", studio_host::digest(sources.concat().as_bytes()))))
     }
 }

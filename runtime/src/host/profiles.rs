@@ -11,6 +11,9 @@ use studio_store::{Commit, Origin};
 use super::{Deed, Home, on_disk};
 use crate::{Result, Studio};
 
+/// From this release on, the gateway serves a profile only under its own key. Hermes 0.19 refuses a profile that has one.
+const KEY_FOR_EACH_PROFILE: [u32; 2] = [0, 20];
+
 impl Studio {
     /// For reading.
     pub async fn profiles<T: Send + 'static>(
@@ -75,8 +78,12 @@ impl Studio {
         copy_of: Option<String>,
         settings: Value,
     ) -> Result<Commit> {
+        let needs_own_key = self.connection().await.findings.is_at_least(KEY_FOR_EACH_PROFILE);
         self.change_profiles(origin, move |profiles| {
             profiles.create(&name, copy_of.as_deref(), &settings)?;
+            if needs_own_key {
+                profiles.give_gateway_key(&name)?;
+            }
             Ok(HostEvent::ProfileCreated { name, copy_of })
         })
         .await

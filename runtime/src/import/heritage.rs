@@ -27,6 +27,12 @@ pub struct Heirloom<T> {
     pub content: T,
 }
 
+pub struct OldCard {
+    pub create: TaskCommand,
+    /// Its moves and its deletion, each with its time.
+    pub history: Vec<(Millis, TaskCommand)>,
+}
+
 pub struct OldCrew {
     pub charter: Charter,
     /// Its status, its members' and their usage, each with its time.
@@ -44,9 +50,29 @@ pub struct OldSession {
 pub struct Heritage {
     pub agents: Vec<Heirloom<PersonaEdit>>,
     pub templates: Vec<Heirloom<Blueprint>>,
-    pub tasks: Vec<Heirloom<TaskCommand>>,
+    pub tasks: Vec<Heirloom<OldCard>>,
     pub crews: Vec<Heirloom<OldCrew>>,
     pub sessions: Vec<Heirloom<OldSession>>,
+}
+
+/// What an import did.
+pub struct Inherited {
+    pub events: usize,
+    /// Each item that breaks one of Studio's rules, with its place and the rule.
+    pub left_out: Vec<String>,
+}
+
+/// Adds one item whole, or notes why it is refused.
+async fn add_item(
+    change: &mut Change,
+    left_out: &mut Vec<String>,
+    item: impl AsyncFnOnce(&mut Change) -> Result<()>,
+) -> Result<()> {
+    match change.attempt(item).await {
+        Err(Error::Store(studio_store::Error::Refused(why))) => left_out.push(why.to_string()),
+        outcome => outcome?,
+    }
+    Ok(())
 }
 
 impl<T> Heirloom<T> {
@@ -86,46 +112,88 @@ fn actor() -> Actor {
 }
 
 impl Studio {
-    /// All of it or none. Gives how many events that took.
-    pub async fn inherit(&self, heritage: &Heritage) -> Result<usize> {
+    /// In one change.
+    pub async fn inherit(&self, heritage: &Heritage) -> Result<Inherited> {
+        let last_left_out = parking_lot::Mutex::new(Vec::new());
         let decide = |mut change: Change| async {
-            let mut library = self.projections.read().await?.patiently().library().await?;
+            let (mut library, mut left_out) = (self.projections.read().await?.patiently().library().await?, Vec::new());
             for old in &heritage.agents {
-                let (id, create) = (AgentId::new(&old.id), AgentCommand::Create(old.content.clone()));
-                let stream = old.blamed(async { Ok(Agent::stream(&id)?) }).await?;
-                if old.begin(&mut change, stream, create, Some(AgentCommand::Touch)).await?.is_some() {
-                    library.0.push((id, Persona::new(old.content.clone())?));
-                }
+                add_item(&mut change, &mut left_out, async |change| inherit_agent(change, old, &mut library).await)
+                    .await?;
             }
             for old in &heritage.templates {
-                let stream = old.blamed(async { Ok(Template::stream(&TemplateId::new(&old.id))?) }).await?;
-                old.begin(&mut change, stream, TemplateCommand::Create(old.content.clone()), None).await?;
+                add_item(&mut change, &mut left_out, async |change| inherit_template(change, old).await).await?;
             }
             for old in &heritage.tasks {
-                old.begin(
-                    &mut change,
-                    Task::stream(&TaskId::new(&old.id)),
-                    old.content.clone(),
-                    Some(TaskCommand::Touch),
-                )
-                .await?;
+                add_item(&mut change, &mut left_out, async |change| inherit_card(change, old).await).await?;
             }
             let mut taken = HashSet::new();
             for old in &heritage.crews {
-                inherit_crew(&mut change, old, heritage, &library, &mut taken).await?;
-            }
-            for old in heritage.sessions.iter().filter(|old| !taken.contains(&old.id)) {
-                let (key, OldSession { title, model, .. }) = (key_of(&old.id), &old.content);
-                let create =
-                    SessionCommand::Create { title: title.clone(), model: model.clone(), alias: None, backend: None };
-                if old.begin(&mut change, Session::stream(&key), create, None).await?.is_some() {
-                    inherit_turns(&mut change, &key, old).await?;
+                let refused = left_out.len();
+                add_item(&mut change, &mut left_out, async |change| {
+                    taken = inherit_crew(change, old, heritage, &library, taken.clone()).await?;
+                    Ok(())
+                })
+                .await?;
+                if left_out.len() == refused {
+                    add_item(&mut change, &mut left_out, async |change| inherit_workflow(change, old).await).await?;
                 }
             }
+            for old in heritage.sessions.iter().filter(|old| !taken.contains(&old.id)) {
+                add_item(&mut change, &mut left_out, async |change| inherit_session(change, old).await).await?;
+            }
+            *last_left_out.lock() = left_out;
             Ok::<_, Error>(change)
         };
-        Ok(self.store.commit(&Origin::new(actor()), decide).await?.entries.len())
+        let events = self.store.commit(&Origin::new(actor()), decide).await?.entries.len();
+        Ok(Inherited { events, left_out: last_left_out.into_inner() })
     }
+}
+
+async fn inherit_agent(change: &mut Change, old: &Heirloom<PersonaEdit>, library: &mut Library) -> Result<()> {
+    let (id, create) = (AgentId::new(&old.id), AgentCommand::Create(old.content.clone()));
+    let stream = old.blamed(async { Ok(Agent::stream(&id)?) }).await?;
+    if old.begin(change, stream, create, Some(AgentCommand::Touch)).await?.is_some() {
+        library.0.push((id, Persona::new(old.content.clone())?));
+    }
+    Ok(())
+}
+
+async fn inherit_template(change: &mut Change, old: &Heirloom<Blueprint>) -> Result<()> {
+    let stream = old.blamed(async { Ok(Template::stream(&TemplateId::new(&old.id))?) }).await?;
+    old.begin(change, stream, TemplateCommand::Create(old.content.clone()), None).await.map(drop)
+}
+
+async fn inherit_card(change: &mut Change, old: &Heirloom<OldCard>) -> Result<()> {
+    let (stream, OldCard { create, history }) = (Task::stream(&TaskId::new(&old.id)), &old.content);
+    let Some(mut card) = old.begin(change, stream, create.clone(), None).await? else { return Ok(()) };
+    for (at, command) in history {
+        change.occurred_at = Some(*at);
+        old.blamed(async { Ok(change.decide(&mut card, command.clone()).await?) }).await?;
+    }
+    Ok(())
+}
+
+async fn inherit_session(change: &mut Change, old: &Heirloom<OldSession>) -> Result<()> {
+    let (key, OldSession { title, model, .. }) = (key_of(&old.id), &old.content);
+    let create = SessionCommand::Create { title: title.clone(), model: model.clone(), alias: None, backend: None };
+    if old.begin(change, Session::stream(&key), create, None).await?.is_some() {
+        inherit_turns(change, &key, old).await?;
+    }
+    Ok(())
+}
+
+async fn inherit_workflow(change: &mut Change, crew: &Heirloom<OldCrew>) -> Result<()> {
+    let Some(drawn) = &crew.content.workflow else { return Ok(()) };
+    let stored = change.load(Crew::stream(&CrewId::new(&crew.id))).await?;
+    if stored.has_begun() && stored.charter().is_err() {
+        return Ok(());
+    }
+    let save = || WorkflowEvent::Saved {
+        graph: drawn.content.clone(),
+        id: Some(drawn.id.clone()).filter(|id| !id.is_empty()),
+    };
+    drawn.begin(change, Workflow::stream(&CrewId::new(&crew.id)), save(), Some(save())).await.map(drop)
 }
 
 /// 1.20 took any text for a key, and these end up in addresses and file names.
@@ -141,21 +209,21 @@ async fn inherit_turns(change: &mut Change, key: &SessionKey, old: &Heirloom<Old
     Ok(())
 }
 
-/// `taken` gets the ids of the sessions that are its members'.
+/// Gives `taken` with the ids of the sessions that are its members'.
 async fn inherit_crew(
     change: &mut Change,
     old: &Heirloom<OldCrew>,
     heritage: &Heritage,
     library: &Library,
-    taken: &mut HashSet<String>,
-) -> Result<()> {
+    mut taken: HashSet<String>,
+) -> Result<HashSet<String>> {
     let (id, mut charter) = (CrewId::new(&old.id), old.content.charter.clone());
     for member in &mut charter.members {
         member.post = old.blamed(async { Ok(member.post.clone().checked(library, "", &[])?) }).await?;
         member.agent = library.named(&member.post.persona).map(|(agent, _)| agent.clone());
     }
     let Some(mut crew) = old.begin(change, Crew::stream(&id), CrewCommand::Create(charter.clone()), None).await? else {
-        return Ok(());
+        return Ok(taken);
     };
     for member in &charter.members {
         let (key, mut founding) = (&member.session_key, crews::founding(&id, member, library));
@@ -184,12 +252,5 @@ async fn inherit_crew(
         change.occurred_at = Some(at);
         old.blamed(async { Ok(change.decide(&mut crew, report).await?) }).await?;
     }
-    if let Some(drawn) = &old.content.workflow {
-        let save = || WorkflowEvent::Saved {
-            graph: drawn.content.clone(),
-            id: Some(drawn.id.clone()).filter(|id| !id.is_empty()),
-        };
-        drawn.begin(change, Workflow::stream(&id), save(), Some(save())).await?;
-    }
-    Ok(())
+    Ok(taken)
 }

@@ -2,6 +2,7 @@
 //! origin, and its stream says how far it has been read, so nothing comes in twice.
 
 pub(crate) mod heritage;
+mod profiles;
 mod record;
 mod rejoin;
 mod state_file;
@@ -12,7 +13,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 use studio_agents::{Backend, Listed};
 use studio_domain::session::Session;
-use studio_domain::{Millis, SessionKey};
+use studio_domain::{Millis, SessionKey, backend};
 use studio_projections::sessions::SessionRow;
 use studio_store::Filter;
 
@@ -21,7 +22,14 @@ use crate::{Result, Studio};
 const INTERVAL: Duration = Duration::from_secs(8);
 
 pub(crate) async fn follow(studio: Studio, backend: String) {
-    let importer = || Importer { studio: &studio, backend: &backend, settled: HashMap::new() }.run();
+    let importer = || async {
+        let from_gateway = Importer { studio: &studio, backend: &backend, settled: HashMap::new() }.run();
+        if backend == backend::DEFAULT {
+            tokio::try_join!(from_gateway, profiles::follow(&studio)).map(drop)
+        } else {
+            from_gateway.await
+        }
+    };
     studio.whenever_leased(&format!("{backend} importer"), importer).await;
 }
 
@@ -89,16 +97,8 @@ impl Importer<'_> {
     /// The list is by latest activity, so it is read until a page ends in one that has not changed.
     async fn changed(&self, backend: &dyn Backend) -> Vec<Listed> {
         let is_changed = |listed: &Listed| self.settled.get(&listed.id) != Some(&look(listed));
-        let mut changed = Vec::new();
-        for page in 0.. {
-            // Half a list would hide the rest for good.
-            let Ok((listed, has_more)) = backend.conversations(page).await else { return Vec::new() };
-            let goes_on = has_more && listed.last().is_some_and(is_changed);
-            changed.extend(listed.into_iter().filter(is_changed));
-            if !goes_on {
-                break;
-            }
-        }
+        let mut changed = backend.conversations(&is_changed).await.unwrap_or_default();
+        changed.retain(is_changed);
         changed
     }
 
@@ -152,7 +152,7 @@ async fn is_of_our_program(studio: &Studio, listed: &Listed) -> Result<bool> {
     if source != "acp" && source != studio.config.command_line.source_tag {
         return Ok(false);
     }
-    let contains = Some(if source == "acp" { listed.root() } else { studio_domain::backend::COMMAND_LINE }.to_owned());
+    let contains = Some(if source == "acp" { listed.root() } else { backend::COMMAND_LINE }.to_owned());
     let bindings = Filter { event_types: vec!["session.bound".into()], contains, ..Filter::default() };
     Ok(!studio.store.read(&bindings, 1).await?.is_empty())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use studio_agents::{Backend, Conversation, Listed, Metered, PastTurn};
+use studio_agents::{Backend, Conversation, Listed, Metered, PastTurn, StateFile};
 use studio_domain::output::Output;
 use studio_domain::redaction::is_redaction_of;
 use studio_domain::run::{Cause, Failure, Outcome, Prompt, Report, Run, RunCommand, Spend};
@@ -12,6 +12,8 @@ use studio_domain::{Actor, Refusal, RunId, SessionKey, Usage, backend};
 use studio_projections::Page;
 use studio_store::{Change, Origin, new_id, now};
 
+use super::state_file::STATE_FILE;
+use crate::host::on_disk;
 use crate::{Result, Studio};
 
 /// A turn that has been silent this long is taken as it is. Any rest comes in as a turn without a prompt.
@@ -27,10 +29,18 @@ pub(super) async fn catch_up(
     listed: &Listed,
     key: &SessionKey,
 ) -> Result<bool> {
-    match backend.conversation(&listed.id, through(studio, key).await?).await {
-        Ok(conversation) => write(studio, id, listed, key, conversation).await,
-        Err(_) => Ok(false),
+    let after = through(studio, key).await?;
+    let Ok(mut conversation) = backend.conversation(&listed.id, after).await else { return Ok(false) };
+    // The gateway's file has what the gateway leaves out.
+    if (conversation.is_rewritten || conversation.is_partial) && studio.connection_to(id).await.is_of_home() {
+        let path = studio.config.hermes_home.join(STATE_FILE);
+        let listed = listed.clone();
+        match on_disk(move || Ok(StateFile::open(&path).and_then(|file| file.conversation(&listed, after)))).await? {
+            Ok(whole) => conversation = whole,
+            Err(why) => tracing::warn!("a conversation comes in without its earlier turns: {why}"),
+        }
     }
+    write(studio, id, listed, key, conversation).await
 }
 
 /// The backend's id for the last message that has been read.
@@ -45,7 +55,7 @@ pub(super) async fn write(
     key: &SessionKey,
     conversation: Conversation,
 ) -> Result<bool> {
-    let Conversation { is_rewritten, mut turns, counters } = conversation;
+    let Conversation { is_rewritten, mut turns, counters, .. } = conversation;
     let mut mark = studio.store.load(Session::stream(key)).await?.import.clone();
     // Another importer may have read some of them meanwhile.
     turns.retain(|turn| mark.as_ref().is_none_or(|mark| turn.through > mark.through));

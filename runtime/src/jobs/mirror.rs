@@ -42,7 +42,7 @@ impl Studio {
         if !connection.findings.jobs {
             return Err(Error::Unavailable(format!("The server at {} has no scheduler.", connection.address)));
         }
-        Ok(Gateway::new(connection.endpoint.clone().map_err(unreached)?))
+        Ok(Gateway::new(connection.endpoint.clone().map_err(unreached)?, &connection.findings))
     }
 
     async fn mirror_all(&self, gateway: &Gateway, listed: &[GatewayJob]) -> Result<()> {

@@ -99,7 +99,15 @@ impl Studio {
             history = recalled.into_history();
         }
         Ok(Assembled {
-            turn: Turn { instructions, history, text, images, model: run.model.clone(), temperature },
+            turn: Turn {
+                id: run.id.clone(),
+                instructions,
+                history,
+                text,
+                images,
+                model: run.model.clone(),
+                temperature,
+            },
             summary,
             shelved,
         })

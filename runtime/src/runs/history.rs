@@ -1,9 +1,10 @@
 //! The part of a conversation that the model is reminded of: the latest summary, and the turns after it.
 
-use studio_domain::run::{Attachment, Packing, Role, Utterance};
+use studio_agents::without_thinking;
+use studio_domain::run::{Attachment, Cause, Packing, Role, Utterance};
 use studio_domain::{Position, SessionKey, redaction};
 use studio_projections::messages::{MessageRow, ToolCall};
-use studio_projections::runs::RunStatus;
+use studio_projections::runs::{RunRow, RunStatus};
 use studio_projections::turns::Turn;
 use studio_projections::{Page, Reader};
 
@@ -11,6 +12,7 @@ use crate::{Result, Studio};
 
 /// How much of an earlier call's arguments, and of its result, the model is reminded of.
 const REMEMBERED: usize = 2000;
+const REMEMBERED_ERROR: usize = 300;
 /// History holds only text, so for this many turns the latest images are sent again with the prompt.
 const TURNS_WITH_IMAGES: usize = 3;
 const PAGE: i64 = 40;
@@ -67,6 +69,7 @@ impl Studio {
     pub(super) async fn recall(&self, reader: &Reader<'_>, asked: Recall<'_>) -> Result<Recalled> {
         let (mut recalled, mut room, mut covered) = (Recalled::default(), asked.packing.history_bytes, Position::START);
         let mut page = Page { before: asked.before, limit: PAGE };
+        let mut later_was_refused = false;
         loop {
             let turns = reader.turns(asked.session, page).await?;
             for turn in &turns {
@@ -92,9 +95,15 @@ impl Studio {
                 if size(&said) > room {
                     said.iter_mut().for_each(|utterance| utterance.content = shorten(&utterance.content, room / 2));
                 }
+                // An image may be why its turn was refused. It gets one more try, and does not fail every turn after it.
+                let was_refused =
+                    turn.run.failure.as_ref().is_some_and(|it| matches!(it.cause, Cause::Provider | Cause::Rejected));
+                let is_refused_twice = was_refused && later_was_refused;
+                later_was_refused |= was_refused;
                 if recalled.images.is_empty()
                     && recalled.turns.len() < TURNS_WITH_IMAGES
-                    && turn.run.status == RunStatus::Completed
+                    && !said.is_empty()
+                    && !is_refused_twice
                 {
                     recalled.images.extend(
                         turn.prompt()
@@ -117,14 +126,16 @@ impl Studio {
 
     /// History can hold only text, so the tools that a reply called are told in words.
     async fn retell(&self, turn: &Turn, packing: &Packing) -> Result<(Vec<Utterance>, Vec<Attachment>)> {
+        let Some(asked) = turn.prompt().filter(|_| !turn.run.is_withdrawn()) else { return Ok(Default::default()) };
         let told = |reply: &MessageRow| {
-            [reply.text.clone()].into_iter().chain(reply.tools.iter().map(describe)).collect::<Vec<_>>()
+            [without_thinking(&reply.text).to_owned()]
+                .into_iter()
+                .chain(reply.tools.iter().map(describe))
+                .collect::<Vec<_>>()
         };
-        let paragraphs: Vec<_> = turn.replies().iter().flat_map(told).filter(|text| !text.trim().is_empty()).collect();
-        // Hermes joins a prompt that got no reply to the next one. That is right only where a fork cut it off.
-        let Some(asked) = turn.prompt().filter(|_| !paragraphs.is_empty() || turn.run.ended_at.is_none()) else {
-            return Ok(Default::default());
-        };
+        let mut paragraphs: Vec<_> =
+            turn.replies().iter().flat_map(told).filter(|text| !text.trim().is_empty()).collect();
+        paragraphs.extend(ending(&turn.run, paragraphs.is_empty()));
         let prompt = self.unpack(&asked.text, &asked.attachments, packing, false).await?;
         let said = [(Role::User, prompt.text), (Role::Assistant, paragraphs.join("\n\n"))].into_iter();
         Ok((
@@ -133,6 +144,20 @@ impl Studio {
                 .collect(),
             prompt.shelved,
         ))
+    }
+}
+
+/// How a turn ended, if not with a reply. Hermes would join a prompt that has nothing after it to the next one, which
+/// is right only where a fork has cut a turn off.
+fn ending(run: &RunRow, is_silent: bool) -> Option<String> {
+    let when = if is_silent { "before any reply" } else { "here" };
+    match (&run.failure, run.status) {
+        (Some(failure), _) => {
+            Some(format!("(Record: this turn failed {when}. {})", shorten(&failure.message, REMEMBERED_ERROR)))
+        }
+        (None, RunStatus::Cancelled) => Some(format!("(Record: the user stopped this turn {when}.)")),
+        (None, RunStatus::Completed) if is_silent => Some("(Record: this turn ended with no reply.)".into()),
+        (None, _) => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Commands on runs. A request is only recorded here; the scheduler finds it in the log.
 
 mod attachments;
+mod audience;
 mod context;
 mod history;
 mod recorder;

@@ -9,7 +9,7 @@ use studio_agents::{Backend, Cancelling, Recorded, Ticket, Update, Updates};
 use studio_domain::copies::Copies;
 use studio_domain::output::{Output, OutputCommand};
 use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Packing, Report, Run, RunCommand, Spend, Tenure};
-use studio_domain::session::{Session, SessionCommand};
+use studio_domain::session::{Session, SessionCommand, TurnBasis};
 use studio_domain::{Actor, Refusal, StreamId};
 use studio_projections::runs::RunRow;
 use studio_store::{Change, Commit, Loaded, Origin, Tail, now};
@@ -115,6 +115,9 @@ impl Runner {
                 return Ok(Err(Outcome::Failed(Failure::new(Cause::Internal, why))));
             }
         };
+        let prompt_digest = self.studio.prompt_digest(&self.run.backend, &connection, guidance.as_deref()).await?;
+        let audience = self.studio.audience_note(&self.run, &prompt, &connection).await?;
+        let guidance = audience.into_iter().chain(guidance).reduce(|first, next| format!("{first}\n\n{next}"));
         let packing = self.studio.packing(&self.run, &connection, guidance.as_deref()).await?;
         let Assembled { turn, summary, shelved } =
             self.studio.assemble_with(&self.run, &packing, guidance.as_deref()).await?;
@@ -129,7 +132,7 @@ impl Runner {
         let backend = match (connection.agent(), connection.backend()) {
             (Some(agent), Ok(_)) => self
                 .studio
-                .seat(agent, &self.run, &prompt, &session)
+                .seat(agent, &self.run, &prompt, &session, prompt_digest.as_deref())
                 .await?
                 .map(|seat| Box::new(agent.clone().sit(seat)) as Box<dyn Backend>),
             (_, backend) => backend,
@@ -143,7 +146,13 @@ impl Runner {
                 let proof = self.studio.require_supervision(&self.run.backend).await;
                 proof.map_err(|refusal| Failure::new(Cause::Rejected, refusal.to_string()))?;
             }
-            let bookmark = backend.prepare(&session.copy_for_turn(&self.run.session_key, summary)).await?;
+            let basis = TurnBasis {
+                position: self.run.position,
+                backend: &self.run.backend,
+                summary,
+                prompt_digest: prompt_digest.as_deref(),
+            };
+            let bookmark = backend.prepare(&session.copy_for_turn(&self.run.session_key, &basis)).await?;
             Ok((bookmark, backend))
         };
         let (bookmark, backend) = match ready.await {
@@ -164,7 +173,11 @@ impl Runner {
             | Bookmark::Acp { backend_session: session, .. }
             | Bookmark::CommandLine { source: session } = &bookmark
             {
-                let bind = SessionCommand::Bind { backend: self.run.backend.clone(), backend_session: session.clone() };
+                let bind = SessionCommand::Bind {
+                    backend: self.run.backend.clone(),
+                    backend_session: session.clone(),
+                    prompt_digest: prompt_digest.clone(),
+                };
                 change.execute(Session::stream(&self.run.session_key), bind).await?;
             }
             let blob = guidance.as_ref().map(|text| change.put_blob(text.as_bytes().into()));

@@ -70,6 +70,15 @@ impl Rig {
         calls.map(|mut call| call["body"].take()).filter(is_prompt).collect()
     }
 
+    /// Runs Python with Hermes's own code at hand, on the rig's home or one of its profiles. Gives what it prints.
+    pub async fn python(&self, profile: Option<&str>, code: &str) -> String {
+        let home = self.get("HERMES_HOME") + &profile.map(|name| format!("/profiles/{name}")).unwrap_or_default();
+        let mut python = tokio::process::Command::new(self.get("HERMES_PYTHON"));
+        let output = python.args(["-c", code]).env("HERMES_HOME", home).output().await.unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
     pub fn kill_gateway(&self) {
         assert!(self.own.is_some(), "other tests are using that gateway");
         signal("KILL", &self.get("GATEWAY_PID"));

@@ -29,6 +29,8 @@ pub struct Book {
     pub throttle: Option<(i64, usize)>,
     /// Polls get updates and confirm none, as if each answer to them were lost.
     pub forgets_offsets: bool,
+    /// A group, and the supergroup that it has become.
+    migrated: Option<(i64, i64)>,
     open_from: HashMap<i64, Instant>,
 }
 
@@ -91,6 +93,12 @@ async fn call(
         text(&entry["command"]).len() <= 32
             && text(&entry["command"]).chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
     };
+    if let Some((_, to)) = book.lock().migrated.filter(|(from, _)| asked["chat_id"] == *from) {
+        let why = "Bad Request: group chat was upgraded to a supergroup chat";
+        let refusal =
+            json!({ "ok": false, "error_code": 400, "description": why, "parameters": { "migrate_to_chat_id": to } });
+        return (StatusCode::BAD_REQUEST, Json(refusal));
+    }
     let outcome = match method.as_str() {
         _ if bot != format!("bot{TOKEN}") => Err((401, "Unauthorized".into(), None)),
         "getMe" => Ok(json!({ "id": 4242, "is_bot": true, "first_name": "Bot", "username": "tide_bot" })),
@@ -152,6 +160,19 @@ impl Telegram {
             json!({ "message_id": 1, "date": 1, "from": user(from), "chat": { "id": from, "type": "private" } });
         message.as_object_mut().unwrap().extend(envelope.as_object().unwrap().clone());
         self.update("message", message);
+    }
+
+    pub fn send_in_group(&self, group: i64, mut message: Value) {
+        let envelope =
+            json!({ "message_id": 1, "date": 1, "from": user(99), "chat": { "id": group, "type": "group" } });
+        message.as_object_mut().unwrap().extend(envelope.as_object().unwrap().clone());
+        self.update("message", message);
+    }
+
+    pub fn migrate(&self, group: i64, supergroup: i64) {
+        self.book.lock().migrated = Some((group, supergroup));
+        self.send_in_group(supergroup, json!({ "migrate_from_chat_id": group }));
+        self.send_in_group(group, json!({ "migrate_to_chat_id": supergroup }));
     }
 
     pub fn say(&self, from: i64, words: &str) {

@@ -16,20 +16,24 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use studio_domain::run::Failure;
 use tokio::io::AsyncRead;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
 use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead, FramedWrite, LinesCodec};
 
 use super::meter::Meter;
 use super::offer::{Offer, Selector};
 use super::permission::Permission;
+use super::sign_in::{NotStarted, first_session};
 use crate::process::Program;
 
 const MAX_LINE: usize = 64_000_000;
+/// While this many updates wait to be recorded, the agent's output is not read.
+const MAX_WAITING: usize = 32;
 const LAST_LINES: usize = 5;
 const SET_UP_TIME: Duration = Duration::from_secs(120);
 
 pub(super) enum Incoming {
-    Update(Box<SessionUpdate>),
+    /// With its place among those that wait.
+    Update(Box<SessionUpdate>, Option<OwnedSemaphorePermit>),
     Permission(Box<Permission>),
     /// The open permission has been answered.
     Answered {
@@ -83,8 +87,10 @@ impl Link {
         id: &str,
         program: &Program,
         offer: Arc<watch::Sender<Offer>>,
-    ) -> Result<(impl Future<Output = Result<Arc<Self>, String>> + use<>, impl Future<Output = String> + use<>), Failure>
-    {
+    ) -> Result<
+        (impl Future<Output = Result<Arc<Self>, NotStarted>> + use<>, impl Future<Output = String> + use<>),
+        Failure,
+    > {
         let (mut group, id, folder) = (program.start(&[], Stdio::piped())?, id.to_owned(), program.folder.clone());
         let (input, output, errors) = (group.child.stdin.take(), group.child.stdout.take(), group.child.stderr.take());
         let ((input, output), errors) = input.zip(output).zip(errors).ok_or_else(|| program.not_found())?;
@@ -116,7 +122,12 @@ impl Link {
                 let keep = keep.clone();
                 move |error: &std::io::Error| keep(&format!("Studio stopped reading it: {error}."))
             };
-            let messages = lines(output).inspect_err(note_failure).try_filter(move |line| {
+            let room = Arc::new(Semaphore::new(MAX_WAITING));
+            let await_room = {
+                let room = room.clone();
+                move |line| room.clone().acquire_owned().map(|_| line)
+            };
+            let messages = lines(output).then(await_room).inspect_err(note_failure).try_filter(move |line| {
                 let is_message = line.trim_start().starts_with('{') && line.contains("\"jsonrpc\"");
                 if !is_message {
                     keep(line);
@@ -136,7 +147,7 @@ impl Link {
                     SessionUpdate::UsageUpdate(update) => live.meter.note(update),
                     update => {
                         live.heard_at = Some(Instant::now());
-                        live.tell(Incoming::Update(Box::new(update)));
+                        live.tell(Incoming::Update(Box::new(update), room.clone().try_acquire_owned().ok()));
                     }
                 }
                 Ok(())
@@ -182,14 +193,12 @@ impl Link {
                 .client_info(Implementation::new("hermes-studio", env!("CARGO_PKG_VERSION")));
             let greeting = connection.send_request(hello).block_task().await.map_err(explain)?;
             if greeting.protocol_version != ProtocolVersion::V1 {
-                return Err(format!(
-                    "It speaks version {:?} of the protocol, and Studio version 1.",
-                    greeting.protocol_version
-                ));
+                let version = greeting.protocol_version;
+                return Err(format!("It speaks version {version:?} of the protocol, and Studio version 1.").into());
             }
             let link = Self { connection, greeting, sessions, ending };
             // Only a session tells what the agent offers, and whether it needs a login.
-            let session = link.ask("session/new", json!({ "cwd": folder, "mcpServers": [] })).await?;
+            let session = first_session(&link, json!({ "cwd": folder, "mcpServers": [] })).await?;
             offer.send_modify(|offer| {
                 (offer.models, offer.modes, offer.is_hermes) =
                     (Selector::models(&session), Selector::modes(&session), link.is_hermes())
@@ -249,7 +258,7 @@ impl Live {
     }
 }
 
-fn explain(error: agent_client_protocol::Error) -> String {
+pub(super) fn explain(error: agent_client_protocol::Error) -> String {
     let detail = error.data.as_ref().map(crate::lenient::plain).unwrap_or_default();
     format!("It answered: {:.500} {detail:.500}", error.message).trim_end().to_owned()
 }

@@ -7,6 +7,7 @@ mod permission;
 mod prompt;
 mod report;
 mod seat;
+mod sign_in;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -17,6 +18,7 @@ use tokio::sync::{Notify, watch};
 use self::link::Link;
 pub use self::offer::Offer;
 pub use self::seat::{Earlier, McpServer, Seat};
+use self::sign_in::NotStarted;
 use crate::process::Program;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -29,7 +31,7 @@ enum Life {
     #[default]
     Starting,
     Running(Arc<Link>),
-    /// It is started again after a pause.
+    /// It is started again after a pause. One that is signed out waits until it is wanted.
     Down(Failure),
 }
 
@@ -75,10 +77,12 @@ impl Agent {
         self.last_error.lock().clone()
     }
 
-    /// Why it cannot be chosen. One that has only crashed will be back.
+    /// Why it cannot be chosen. One that has only crashed will be back, and one that was signed out may not be now.
     pub fn obstacle(&self) -> Option<Failure> {
         match &*self.life.borrow() {
-            Life::Down(failure) if failure.cause != Cause::BackendLost => Some(failure.clone()),
+            Life::Down(failure) if !matches!(failure.cause, Cause::BackendLost | Cause::KeyRefused) => {
+                Some(failure.clone())
+            }
             _ => None,
         }
     }
@@ -114,27 +118,30 @@ impl Agent {
                             .await
                             .map_err(|_| "It did not answer in time.".to_owned())??;
                         self.life.send_replace(Life::Running(link));
-                        std::future::pending::<Result<(), String>>().await
+                        std::future::pending::<Result<(), NotStarted>>().await
                     };
                     let mut running = std::pin::pin!(running);
-                    let why = tokio::select! {
-                        why = &mut running => why,
+                    let ending = tokio::select! {
+                        why = &mut running => NotStarted::Failed(why),
                         () = self.renewal.notified() => continue,
-                        // Its last words say more than a broken pipe does.
-                        Err(why) = serve => tokio::time::timeout(FIRST_PAUSE, running).await.unwrap_or(why),
+                        Err(ending) = serve => match ending {
+                            // Its last words say more than a broken pipe does.
+                            NotStarted::Failed(why) => tokio::time::timeout(FIRST_PAUSE, running).await.unwrap_or(why).into(),
+                            signed_out => signed_out,
+                        },
                     };
-                    match self.state() {
-                        AgentState::Running => {
-                            Failure::new(Cause::BackendLost, format!("The agent {} has ended. {why}", self.id))
-                        }
-                        _ => Failure::new(Cause::Unreachable, format!("The agent {} did not start. {why}", self.id)),
-                    }
+                    self.failure(ending)
                 }
                 Err(failure) => failure,
             };
             tracing::warn!("{failure}");
             *self.last_error.lock() = Some(failure.message.clone());
+            let is_signed_out = failure.cause == Cause::KeyRefused;
             self.life.send_replace(Life::Down(failure));
+            if is_signed_out {
+                self.life.subscribe().wait_for(|life| matches!(life, Life::Starting)).await.ok();
+                continue;
+            }
             pause = if began.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { pause };
             tokio::time::sleep(pause).await;
             pause = LONGEST_PAUSE.min(pause * 2);
@@ -142,8 +149,29 @@ impl Agent {
         }
     }
 
+    fn failure(&self, ending: NotStarted) -> Failure {
+        let (cause, what) = match ending {
+            NotStarted::SignedOut(said) => {
+                let advice = "Sign it in with its own command line, or give its API key under env in its entry.";
+                (Cause::KeyRefused, format!("is not signed in. {advice} {}", self.program.mask(&said)))
+            }
+            NotStarted::Failed(why) if self.state() == AgentState::Running => {
+                (Cause::BackendLost, format!("has ended. {why}"))
+            }
+            NotStarted::Failed(why) => (Cause::Unreachable, format!("did not start. {why}")),
+        };
+        Failure::new(cause, format!("The agent {} {}", self.id, what.trim_end()))
+    }
+
     /// Waits for one that is starting, or is about to again.
     async fn link(&self) -> Result<Arc<Link>, Failure> {
+        self.life.send_if_modified(|life| {
+            let was_signed_out = matches!(life, Life::Down(failure) if failure.cause == Cause::KeyRefused);
+            if was_signed_out {
+                *life = Life::Starting;
+            }
+            was_signed_out
+        });
         let mut life = self.life.subscribe();
         let settled = life.wait_for(|life| match life {
             Life::Starting => false,

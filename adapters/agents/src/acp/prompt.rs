@@ -57,7 +57,7 @@ impl Prompting {
                 tokio::select! {
                     biased;
                     Some(message) = incoming.recv() => match message {
-                        Incoming::Update(update) => report.read(*update),
+                        Incoming::Update(update, _place) => report.read(*update),
                         Incoming::Permission(permission) => waiting.push_back(permission),
                         Incoming::Answered { approved } => if let Some((Some(call), _)) = open.take().filter(|_| !approved) {
                             report.refuse(&call);

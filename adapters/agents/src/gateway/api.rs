@@ -1,5 +1,6 @@
 //! The gateway's routes and the shapes of their replies.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::{Stream, StreamExt};
@@ -7,7 +8,7 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use studio_domain::Usage;
-use studio_domain::run::Verdict;
+use studio_domain::run::{Question, Verdict};
 
 use super::elsewhere::Listed;
 use super::transcript::StoredMessage;
@@ -17,6 +18,11 @@ use crate::lenient;
 /// An idle stream gets a comment every 30 seconds, so this much silence means that it is gone.
 const STREAM_PATIENCE: Duration = Duration::from_secs(75);
 
+const SESSIONS_IN_PAGE: usize = 50;
+const MESSAGES_IN_PAGE: usize = 500;
+/// Begins the mark of a request that the gateway has an id for.
+const BY_ID: &str = "request:";
+
 #[derive(Clone)]
 pub(super) struct Api(pub Endpoint);
 
@@ -25,18 +31,25 @@ pub(super) struct Api(pub Endpoint);
 pub(super) enum LiveEvent {
     #[serde(rename = "message.delta")]
     Delta { delta: String },
+    /// Words between tool calls, which some models do not stream.
+    #[serde(rename = "message.interim")]
+    Commentary { text: String, already_streamed: bool },
     #[serde(rename = "tool.started")]
     ToolStarted { tool: String },
     #[serde(rename = "tool.completed")]
     ToolCompleted {},
+    #[serde(rename = "subagent.start", alias = "subagent.complete")]
+    Subagent { child_session_id: String },
     #[serde(rename = "approval.request")]
     ApprovalRequest(ApprovalRequest),
     #[serde(rename = "approval.responded")]
-    ApprovalResponded { choice: String },
+    ApprovalResponded { choice: String, request_id: Option<String> },
     #[serde(rename = "run.completed")]
-    Completed { output: Option<String> },
+    Completed(Ending),
     #[serde(rename = "run.failed")]
-    Failed { error: Option<String> },
+    Failed(Ending),
+    #[serde(rename = "run.interrupted")]
+    Interrupted {},
     #[serde(rename = "run.cancelled")]
     Cancelled {},
     /// The stream was cut at the limit on one event.
@@ -44,14 +57,34 @@ pub(super) enum LiveEvent {
     TooLarge,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub(super) struct ApprovalRequest {
+    /// Hermes 0.19 has none.
+    pub request_id: Option<String>,
     pub command: String,
     pub description: String,
     pub pattern_keys: Vec<String>,
     pub choices: Vec<String>,
     pub timestamp: f64,
+}
+
+impl ApprovalRequest {
+    pub fn mark(&self) -> Option<String> {
+        self.request_id.as_ref().map(|id| format!("{BY_ID}{id}"))
+    }
+}
+
+/// The gateway's id for a question's request, if it gave one.
+pub(super) fn request_id(question: &Question) -> Option<&str> {
+    question.mark.as_deref()?.strip_prefix(BY_ID)
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub(super) struct Ending {
+    pub output: Option<String>,
+    pub error: Option<String>,
+    pub turn_exit_reason: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -60,15 +93,18 @@ pub(super) struct RunStatus {
     pub last_event: Option<String>,
     /// Seconds since the epoch.
     pub updated_at: f64,
-    pub output: Option<String>,
-    pub error: Option<String>,
+    pub approval: Option<ApprovalRequest>,
+    #[serde(flatten)]
+    pub ending: Ending,
 }
 
 impl RunStatus {
-    /// What tells the request that the run waits on from any other: the moment that it was made.
+    /// What tells the request that the run waits on from any other: its id, or else the moment that it was made.
     /// `status` stays `waiting_for_approval` long after a timeout, but the last event does not.
     pub fn waiting_mark(&self) -> Option<String> {
-        (self.last_event.as_deref() == Some("approval.request")).then(|| self.updated_at.to_string())
+        let by_id = self.approval.as_ref().and_then(ApprovalRequest::mark);
+        (self.last_event.as_deref() == Some("approval.request"))
+            .then(|| by_id.unwrap_or_else(|| self.updated_at.to_string()))
     }
 }
 
@@ -100,6 +136,12 @@ impl StoredSession {
     }
 }
 
+pub(super) struct Messages {
+    pub list: Vec<StoredMessage>,
+    /// A session that was forked or compacted at the gateway answers for the one that went on from it.
+    pub is_of_another: bool,
+}
+
 #[derive(Deserialize)]
 struct SessionReply {
     session: StoredSession,
@@ -122,22 +164,33 @@ impl Api {
         Ok(optional(self.0.get::<SessionReply>(&["api", "sessions", id]).await)?.map(|reply| reply.session))
     }
 
-    pub async fn sessions(&self, page: usize) -> Result<(Vec<Listed>, bool), HttpError> {
-        self.list(page, &[]).await
-    }
-
-    pub async fn subagents(&self, page: usize) -> Result<(Vec<Listed>, bool), HttpError> {
-        self.list(page, &[("source", "subagent"), ("include_children", "true")]).await
-    }
-
+    /// The most recently active first, until a page ends in one for which `wants_older` is false.
     /// An entry in a shape that is not known is passed over.
-    pub async fn list(&self, page: usize, filter: &[(&str, &str)]) -> Result<(Vec<Listed>, bool), HttpError> {
-        const PAGE: usize = 50;
-        let request =
-            self.0.request(Method::GET, &["api", "sessions"]).query(&[("limit", PAGE), ("offset", page * PAGE)]);
-        let reply: Value = http::json(request.query(filter)).await?;
-        let listed = reply["data"].as_array().into_iter().flatten().filter_map(|entry| Listed::deserialize(entry).ok());
-        Ok((listed.collect(), reply["has_more"] == true))
+    pub async fn sessions(
+        &self,
+        filter: &[(&str, &str)],
+        wants_older: impl Fn(&Listed) -> bool,
+    ) -> Result<Vec<Listed>, HttpError> {
+        let mut found = BTreeMap::new();
+        for offset in (0..).step_by(SESSIONS_IN_PAGE) {
+            let request = self.0.request(Method::GET, &["api", "sessions"]);
+            let reply: Value =
+                http::json(request.query(&[("limit", SESSIONS_IN_PAGE), ("offset", offset)]).query(filter)).await?;
+            let rows = reply["data"].as_array().map(Vec::as_slice).unwrap_or_default();
+            let page: Vec<_> = rows.iter().filter_map(|row| Listed::deserialize(row).ok()).collect();
+            // Every page has all pinned sessions, however old, and `has_more` is false if one is within the limit.
+            let goes_on = match page.iter().rfind(|listed| !listed.is_pinned()) {
+                Some(oldest) => (reply["has_more"] == true || rows.len() >= SESSIONS_IN_PAGE) && wants_older(oldest),
+                None => offset + SESSIONS_IN_PAGE <= rows.len(),
+            };
+            found.extend(page.into_iter().map(|listed| (listed.id.clone(), listed)));
+            if !goes_on {
+                break;
+            }
+        }
+        let mut found: Vec<_> = found.into_values().collect();
+        found.sort_by_key(|listed| std::cmp::Reverse(listed.active_at()));
+        Ok(found)
     }
 
     pub async fn ensure_session(&self, id: &str) -> Result<StoredSession, HttpError> {
@@ -158,17 +211,38 @@ impl Api {
         optional(http::send(self.0.request(Method::DELETE, &["api", "sessions", id])).await).map(drop)
     }
 
-    pub async fn messages(&self, session: &str) -> Result<Vec<StoredMessage>, HttpError> {
+    /// In order, and back at least to the one with the id `after`. Hermes 0.19 gives them all at once.
+    pub async fn messages(&self, session: &str, after: i64) -> Result<Messages, HttpError> {
         #[derive(Deserialize)]
-        struct List {
+        struct Page {
+            session_id: Option<String>,
             data: Vec<StoredMessage>,
+            pagination: Option<Value>,
         }
-        let list = optional(self.0.get::<List>(&["api", "sessions", session, "messages"]).await)?;
-        Ok(list.map(|list| list.data).unwrap_or_default())
+        let (mut by_id, mut is_of_another) = (BTreeMap::new(), false);
+        // A message that is added meanwhile makes pages overlap. Read from the end, none is passed over.
+        for offset in (0..).step_by(MESSAGES_IN_PAGE) {
+            let request = self.0.request(Method::GET, &["api", "sessions", session, "messages"]);
+            let request =
+                request.query(&[("order", "latest")]).query(&[("limit", MESSAGES_IN_PAGE), ("offset", offset)]);
+            let Some(page) = optional(http::json::<Page>(request).await)? else { break };
+            let known = by_id.len();
+            let has_older = page.pagination.is_some()
+                && page.data.len() >= MESSAGES_IN_PAGE
+                && page.data.iter().all(|message| message.id > after);
+            is_of_another = page.session_id.is_some_and(|owner| owner != session);
+            by_id.extend(page.data.into_iter().map(|message| (message.id, message)));
+            if !has_older || by_id.len() == known {
+                break;
+            }
+        }
+        Ok(Messages { list: by_id.into_values().collect(), is_of_another })
     }
 
-    pub async fn submit(&self, body: &Value) -> Result<String, HttpError> {
-        let reply = self.call(Method::POST, &["v1", "runs"], body).await?;
+    /// Hermes 0.19 ignores the key.
+    pub async fn submit(&self, body: &Value, idempotency_key: &str) -> Result<String, HttpError> {
+        let request = self.0.request(Method::POST, &["v1", "runs"]).header("idempotency-key", idempotency_key);
+        let reply: Value = http::json(request.json(body)).await?;
         reply["run_id"].as_str().map(str::to_owned).ok_or(HttpError::Garbled("a new run has no id".into()))
     }
 
@@ -188,14 +262,22 @@ impl Api {
     }
 
     /// Wider scopes are Studio's to keep: the gateway's `session` lasts one run, and its `always` cannot be revoked.
-    pub async fn answer(&self, run: &str, verdict: Verdict) -> Result<(), HttpError> {
-        let choice = if verdict == Verdict::Approve { "once" } else { "deny" };
-        self.call(Method::POST, &["v1", "runs", run, "approval"], &json!({ "choice": choice })).await.map(drop)
+    /// Without an id, the answer goes to whatever the run asks now.
+    pub async fn answer(&self, run: &str, request_id: Option<&str>, verdict: Verdict) -> Result<(), HttpError> {
+        let mut body = json!({ "choice": if verdict == Verdict::Approve { "once" } else { "deny" } });
+        if let Some(id) = request_id {
+            body["request_id"] = json!(id);
+        }
+        self.call(Method::POST, &["v1", "runs", run, "approval"], &body).await.map(drop)
     }
 
-    pub async fn deny_all(&self, run: &str) -> Result<(), HttpError> {
-        match self.call(Method::POST, &["v1", "runs", run, "approval"], &json!({ "choice": "deny", "all": true })).await
-        {
+    /// Denies a request if it still waits. Without its id, that takes denying every one.
+    pub async fn withdraw(&self, run: &str, request_id: Option<&str>) -> Result<(), HttpError> {
+        let body = match request_id {
+            Some(id) => json!({ "choice": "deny", "request_id": id }),
+            None => json!({ "choice": "deny", "all": true }),
+        };
+        match self.call(Method::POST, &["v1", "runs", run, "approval"], &body).await {
             Err(nothing_pending) if nothing_pending.is(409) => Ok(()),
             denied => denied.map(drop),
         }

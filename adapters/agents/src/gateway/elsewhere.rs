@@ -5,7 +5,11 @@ use studio_domain::output::OutputCommand;
 use studio_domain::{CallId, Millis, Usage};
 
 use super::api::StoredSession;
-use super::transcript::{StoredMessage, call, failed, text_of};
+use super::compaction::{has_summary, without_copies};
+use super::transcript::{OUT_OF_CALLS, StoredMessage, call, failed, text_of};
+
+/// How the messages begin that Hermes writes in the user's name, to keep a turn going.
+const HERMES_PROMPTS: [&str; 3] = ["[System:", "[Your active task list was preserved", OUT_OF_CALLS];
 
 /// A conversation as the gateway lists it.
 #[derive(Debug, Clone, Deserialize)]
@@ -20,6 +24,8 @@ pub struct Listed {
     last_active: Option<f64>,
     ended_at: Option<f64>,
     pub message_count: Option<u64>,
+    #[serde(default)]
+    pinned: serde_json::Value,
     #[serde(flatten)]
     stored: StoredSession,
 }
@@ -39,6 +45,10 @@ impl Listed {
 
     pub fn active_at(&self) -> Millis {
         millis(self.last_active.or(self.started_at))
+    }
+
+    pub(super) fn is_pinned(&self) -> bool {
+        self.pinned == true || self.pinned == 1
     }
 
     pub fn has_ended(&self) -> bool {
@@ -67,6 +77,8 @@ impl Listed {
 pub struct Conversation {
     /// That message is gone, so these turns may repeat earlier ones under new ids.
     pub is_rewritten: bool,
+    /// Some of its messages were not given, as Hermes has compacted or forked it.
+    pub is_partial: bool,
     pub turns: Vec<PastTurn>,
     /// Of the whole conversation.
     pub counters: Usage,
@@ -112,11 +124,13 @@ impl PastTurn {
 impl Conversation {
     pub(super) fn of(messages: Vec<StoredMessage>, after: i64, counters: Usage) -> Self {
         let is_rewritten = after > 0 && !messages.iter().any(|message| message.id == after);
+        let mut messages = without_copies(messages);
+        messages.retain(|message| message.id > after);
+        let is_partial = messages.iter().any(has_summary);
         let mut turns = Vec::<PastTurn>::new();
-        for stored in messages.into_iter().filter(|message| message.id > after) {
+        for stored in messages {
             let (at, text) = (millis(stored.timestamp), text_of(&stored.content));
-            // Hermes writes such prompts itself, to have a broken reply go on.
-            let is_prompt = stored.role == "user" && !text.starts_with("[System:");
+            let is_prompt = stored.role == "user" && !HERMES_PROMPTS.iter().any(|start| text.starts_with(start));
             if is_prompt || (turns.is_empty() && stored.role == "assistant") {
                 turns.push(PastTurn { began_at: at, ..PastTurn::default() });
             }
@@ -149,6 +163,6 @@ impl Conversation {
                 _ => {}
             }
         }
-        Self { is_rewritten, turns, counters }
+        Self { is_rewritten, is_partial, turns, counters }
     }
 }

@@ -1,6 +1,7 @@
 //! Follows a turn to its end: on the live stream while that lasts, and by polling after. The stream
 //! cannot be opened twice, and the prompt must not be sent twice.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use async_stream::stream;
@@ -9,7 +10,7 @@ use studio_domain::run::{Bookmark, Cause, Failure, Outcome, Question, Verdict};
 use studio_domain::{Millis, Usage};
 use tokio::time::Instant;
 
-use super::api::{Api, ApprovalRequest, LiveEvent, RunStatus};
+use super::api::{Api, ApprovalRequest, Ending, LiveEvent, RunStatus, request_id};
 use super::plugin::Screened;
 use super::progress::Progress;
 use super::transcript::Transcript;
@@ -24,6 +25,7 @@ const OUTAGE: Duration = Duration::from_secs(15);
 const QUIET: Duration = Duration::from_secs(90);
 const QUIET_IF_NOT_BEGUN: Duration = Duration::from_secs(15);
 const QUIET_IF_IDLE: Duration = Duration::from_secs(2);
+const SHUT_DOWN: &str = "The gateway was shut down or restarted during this turn.";
 
 pub(super) struct Follower {
     api: Api,
@@ -35,6 +37,8 @@ pub(super) struct Follower {
     pub cost_before: Option<f64>,
     progress: Progress,
     transcript: Transcript,
+    /// The sessions of the subagents that the stream has told of.
+    subagents: BTreeSet<String>,
     /// The status that was last acted on.
     status: Option<RunStatus>,
     last_news: Instant,
@@ -57,6 +61,7 @@ impl Follower {
             cost_before: None,
             progress: Progress::resuming(recorded.asking),
             transcript: Transcript::outline(recorded.calls),
+            subagents: BTreeSet::new(),
             status: None,
             last_news: Instant::now(),
         }
@@ -91,10 +96,19 @@ impl Follower {
     async fn hear(&mut self, run: &str, event: LiveEvent) -> Result<Vec<Update>, HttpError> {
         Ok(match event {
             LiveEvent::Delta { delta } => {
-                let mut updates = if self.progress.awaits_results() { self.results().await? } else { Vec::new() };
-                updates.extend(self.progress.settle(None));
+                let mut updates = self.before_words().await?;
                 updates.extend(self.progress.delta(&delta));
                 updates
+            }
+            LiveEvent::Commentary { already_streamed: true, .. } => Vec::new(),
+            LiveEvent::Commentary { text, .. } => {
+                let mut updates = self.before_words().await?;
+                updates.extend(self.progress.commentary(&text));
+                updates
+            }
+            LiveEvent::Subagent { child_session_id } => {
+                self.subagents.insert(child_session_id);
+                Vec::new()
             }
             LiveEvent::ToolStarted { tool } => {
                 self.refresh().await?;
@@ -105,18 +119,31 @@ impl Follower {
                 self.results().await?.into_iter().chain(self.progress.settle(None)).collect()
             }
             LiveEvent::ApprovalRequest(request) => self.ask(run, request).await?,
-            LiveEvent::ApprovalResponded { choice } => {
+            LiveEvent::ApprovalResponded { request_id: Some(answered), .. }
+                if self.progress.asking.as_ref().and_then(request_id) != Some(&answered) =>
+            {
+                Vec::new()
+            }
+            LiveEvent::ApprovalResponded { choice, .. } => {
                 let verdict = if choice == "deny" { Verdict::Deny } else { Verdict::Approve };
                 self.progress.settle(Some(verdict)).into_iter().collect()
             }
-            LiveEvent::Completed { output } => self.end(Outcome::Completed, output).await?,
-            LiveEvent::Failed { error } => self.end(provider_failure(error), None).await?,
+            LiveEvent::Completed(ending) => self.end(Outcome::Completed, ending.output).await?,
+            LiveEvent::Failed(ending) => self.end(failure(&ending), ending.output).await?,
+            LiveEvent::Interrupted {} => self.end(lost(SHUT_DOWN), None).await?,
             LiveEvent::Cancelled {} => self.end(Outcome::Cancelled, None).await?,
             LiveEvent::TooLarge => {
                 self.api.stop(run).await?;
                 vec![Update::ended(Outcome::Failed(crate::reply_too_large()))]
             }
         })
+    }
+
+    /// The model speaks again, so its calls are over.
+    async fn before_words(&mut self) -> Result<Vec<Update>, HttpError> {
+        let mut updates = if self.progress.awaits_results() { self.results().await? } else { Vec::new() };
+        updates.extend(self.progress.settle(None));
+        Ok(updates)
     }
 
     async fn ask(&mut self, run: &str, request: ApprovalRequest) -> Result<Vec<Update>, HttpError> {
@@ -128,16 +155,23 @@ impl Follower {
                 updates.extend(self.progress.settle(verdict));
             }
         }
-        // If the last request is in fact still waiting, an answer to this one would go to it.
-        let overlaps = self.progress.asking.is_some();
-        if overlaps {
-            self.api.deny_all(run).await?;
+        // A run has one open question. If the last is in fact still waiting, nobody could answer it any more.
+        if let Some(last) = &self.progress.asking {
+            self.api.withdraw(run, request_id(last)).await?;
         }
+        if let Some(mark) = request.mark() {
+            updates.extend(self.progress.settle(None));
+            updates.push(self.progress.asked(request, mark, None, &self.transcript));
+            return Ok(updates);
+        }
+        let is_withdrawn_too = self.progress.asking.is_some();
         // The status is stamped just after the event. Any later, and it is of another request.
         let status = self.api.status(run).await?.filter(|status| status.updated_at - request.timestamp < 1.0);
         let mark = status.and_then(|status| status.waiting_mark()).unwrap_or_else(|| request.timestamp.to_string());
-        updates.push(self.progress.asked(request, mark, &self.transcript));
-        updates.extend(overlaps.then(|| self.progress.settle(None)).flatten());
+        updates.push(self.progress.asked(request, mark, None, &self.transcript));
+        if is_withdrawn_too {
+            updates.extend(self.progress.settle(None));
+        }
         Ok(updates)
     }
 
@@ -174,8 +208,9 @@ impl Follower {
             return self.end_unseen("The gateway restarted during this turn, and lost it.").await;
         };
         match status.status.as_str() {
-            "completed" => return self.end(Outcome::Completed, status.output).await,
-            "failed" => return self.end(provider_failure(status.error), None).await,
+            "completed" => return self.end(Outcome::Completed, status.ending.output).await,
+            "failed" => return self.end(failure(&status.ending), status.ending.output).await,
+            "interrupted" => return self.end_unseen(SHUT_DOWN).await,
             "cancelled" => return self.end(Outcome::Cancelled, None).await,
             _ if self.status.as_ref() == Some(&status) && !self.progress.awaits_results() => {
                 return Ok(Vec::new());
@@ -192,11 +227,11 @@ impl Follower {
         let mut updates = self.progress.catch_up(&self.transcript);
         if let Some(mark) = new_request {
             updates.extend(self.progress.settle(None));
-            updates.extend(self.progress.found_waiting(
-                &self.transcript,
-                mark,
-                Millis((status.updated_at * 1000.0) as i64),
-            ));
+            let since = Millis((status.updated_at * 1000.0) as i64);
+            match status.approval.clone() {
+                Some(request) => updates.push(self.progress.asked(request, mark, Some(since), &self.transcript)),
+                None => updates.extend(self.progress.found_waiting(&self.transcript, mark, since)),
+            }
         }
         self.status = Some(status);
         Ok(updates)
@@ -236,7 +271,9 @@ impl Follower {
             cost_usd: cost().zip(their_cost).map(|(own, theirs)| own + theirs),
             context: None,
         });
-        let ended = Update::Ended { outcome, metered };
+        // Hermes 0.19 calls such a turn completed.
+        let is_cut_short = outcome == Outcome::Completed && self.transcript.is_out_of_calls;
+        let ended = Update::Ended { outcome: if is_cut_short { out_of_calls() } else { outcome }, metered };
         Ok(self.progress.finish(&self.transcript, output.as_deref()).into_iter().chain([ended]).collect())
     }
 
@@ -246,25 +283,23 @@ impl Follower {
         let Some(begun) = self.transcript.begun_at.filter(|_| has_delegated) else {
             return Ok((Usage::default(), Some(0.0)));
         };
-        let (begun, mut recent) = (Millis((begun * 1000.0) as i64), Vec::new());
-        for page in 0.. {
-            let (listed, has_more) = self.api.while_alive(|| self.api.subagents(page)).await?;
-            let is_last = !has_more || listed.last().is_none_or(|oldest| oldest.active_at() < begun);
-            recent.extend(listed.into_iter().filter(|child| child.started_at() >= begun));
-            if is_last {
-                break;
+        let begun = Millis((begun * 1000.0) as i64);
+        let filter = [("source", "subagent"), ("include_children", "true")];
+        let mut recent =
+            self.api.while_alive(|| self.api.sessions(&filter, |oldest| oldest.active_at() >= begun)).await?;
+        recent.retain(|child| child.started_at() >= begun);
+        recent.sort_by_key(|child| child.started_at());
+        let mut children = self.subagents.clone();
+        for child in recent {
+            if child.parent_session_id.is_some_and(|parent| parent == self.session || children.contains(&parent)) {
+                children.insert(child.id);
             }
         }
-        recent.sort_by_key(|child| child.started_at());
-        let (mut family, mut used, mut cost) = (vec![&self.session], Usage::default(), Some(0.0));
-        for child in &recent {
-            if child.parent_session_id.as_ref().is_some_and(|parent| family.contains(&parent))
-                && !family.contains(&&child.id)
-            {
-                family.push(&child.id);
-                used = used.plus(child.usage());
-                cost = cost.zip(child.cost_usd()).map(|(sum, more)| sum + more);
-            }
+        let (mut used, mut cost) = (Usage::default(), Some(0.0));
+        for id in &children {
+            let Some(child) = self.api.while_alive(|| self.api.session(id)).await? else { continue };
+            used = used.plus(child.usage());
+            cost = cost.zip(child.cost_usd()).map(|(sum, more)| sum + more);
         }
         Ok((used, cost))
     }
@@ -284,7 +319,7 @@ impl Follower {
     }
 
     async fn fetch(&self) -> Result<Transcript, HttpError> {
-        Ok(Transcript::of(self.api.messages(&self.session).await?, self.after_message))
+        Ok(Transcript::of(self.api.messages(&self.session, self.after_message).await?.list, self.after_message))
     }
 
     async fn give_up(&self, error: &HttpError) -> Outcome {
@@ -302,6 +337,20 @@ fn lost(what_happened: &str) -> Outcome {
     Outcome::Interrupted(Failure::new(Cause::BackendLost, format!("{what_happened} The prompt was not sent again.")))
 }
 
-fn provider_failure(error: Option<String>) -> Outcome {
-    Outcome::Failed(Failure::new(Cause::Provider, error.unwrap_or_else(|| "The gateway gave no reason.".into())))
+fn out_of_calls() -> Outcome {
+    let why = "The agent used all the model calls that one turn may have, and stopped before it was done. \
+        Tell it to go on, or raise that limit in Hermes's settings.";
+    Outcome::Failed(Failure::new(Cause::Unfinished, why))
+}
+
+fn failure(ending: &Ending) -> Outcome {
+    match (&ending.error, ending.turn_exit_reason.as_deref()) {
+        (Some(error), _) => Outcome::Failed(Failure::new(Cause::Provider, error)),
+        (None, Some(reason)) if reason.starts_with("max_iterations_reached") => out_of_calls(),
+        (None, reason) => {
+            let reason =
+                reason.map_or("The gateway gave no reason.".into(), |it| format!("Hermes's reason is {it:.200}."));
+            Outcome::Failed(Failure::new(Cause::Unfinished, format!("The agent stopped before it was done. {reason}")))
+        }
+    }
 }

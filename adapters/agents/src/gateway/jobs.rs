@@ -102,7 +102,8 @@ impl GatewayJob {
     /// When it ended, and its error.
     pub fn last_run(&self) -> Option<(Millis, Option<String>)> {
         let error = || self.text("last_error").unwrap_or_else(|| "The gateway gives no reason.".into());
-        Some((millis(&self.0["last_run_at"])?, (self.0["last_status"] == "error").then(error)))
+        let has_failed = matches!(self.0["last_status"].as_str(), Some("error" | "blocked_config"));
+        Some((millis(&self.0["last_run_at"])?, has_failed.then(error)))
     }
 
     pub fn peculiarity(&self) -> Option<&'static str> {
@@ -169,16 +170,9 @@ impl Gateway {
 
     /// The conversations of the job's runs that began after a time.
     pub async fn job_conversations(&self, id: &JobId, after: Millis) -> Result<Vec<Listed>, Failure> {
-        let (prefix, mut found) = (format!("cron_{id}_"), Vec::new());
-        for page in 0.. {
-            let (listed, has_more) =
-                self.api.list(page, &[("source", "cron")]).await.map_err(|error| self.explain(error))?;
-            let goes_on = has_more && listed.last().is_some_and(|last| last.active_at() > after);
-            found.extend(listed.into_iter().filter(|it| it.root().starts_with(&prefix) && it.started_at() > after));
-            if !goes_on {
-                break;
-            }
-        }
+        let listing = self.api.sessions(&[("source", "cron")], |oldest| oldest.active_at() > after);
+        let (prefix, mut found) = (format!("cron_{id}_"), listing.await.map_err(|error| self.explain(error))?);
+        found.retain(|listed| listed.root().starts_with(&prefix) && listed.started_at() > after);
         Ok(found)
     }
 

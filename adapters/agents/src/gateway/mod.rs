@@ -2,6 +2,7 @@
 //! an approval, and one reports a provider's failure as a reply.
 
 mod api;
+mod compaction;
 mod elsewhere;
 mod follow;
 mod jobs;
@@ -17,21 +18,23 @@ use async_trait::async_trait;
 use serde_json::json;
 use studio_domain::run::{Approval, Bookmark, Cause, Failure, Verdict};
 
-use self::api::{Api, RunStatus};
+use self::api::{Api, RunStatus, request_id};
 pub use self::elsewhere::{Conversation, Listed, PastTurn};
 use self::follow::Follower;
 pub use self::jobs::GatewayJob;
 pub use self::plugin::{InGateway, find_plugin};
-pub use self::state_file::StateFile;
+pub use self::state_file::{StateFile, open_read_only};
 use crate::http::{Endpoint, HttpError};
-use crate::{Backend, Cancelling, Delivery, Listing, Recorded, Started, Ticket, Turn, Updates};
+use crate::{Backend, Cancelling, Delivery, Findings, Listing, Recorded, Started, Ticket, Turn, Updates, WantsOlder};
 
 /// A full gateway has no queue of its own, and asks for another try after a second.
-const TRIES_WHEN_FULL: usize = 4;
+const TRIES_TO_SUBMIT: usize = 4;
 const MAX_TITLE: usize = 100;
 
 pub struct Gateway {
     api: Api,
+    /// It runs a turn once, however often that is sent under one key.
+    is_idempotent: bool,
     /// What the session had cost when its turn was prepared.
     cost_before: OnceLock<Option<f64>>,
 }
@@ -39,15 +42,15 @@ pub struct Gateway {
 impl Gateway {
     pub const MAX_REQUEST_BYTES: usize = 10_000_000;
 
-    pub fn new(endpoint: Endpoint) -> Self {
-        Self { api: Api(endpoint), cost_before: OnceLock::new() }
+    pub fn new(endpoint: Endpoint, findings: &Findings) -> Self {
+        Self { api: Api(endpoint), is_idempotent: findings.idempotent_runs, cost_before: OnceLock::new() }
     }
 
     fn explain(&self, error: HttpError) -> Failure {
         self.api.0.explain(&error)
     }
 
-    /// An answer goes to the run, not to a request. Sent late or twice, it would approve the next command.
+    /// Without a request's id, an answer goes to the run. Sent late or twice, it would approve the next command.
     async fn deliver(&self, ticket: &Ticket, approval: &Approval, verdict: Verdict) -> Result<Delivery, HttpError> {
         let (Some(run), question) = (&ticket.backend_run, &approval.question) else {
             return Ok(Delivery::Settled(None));
@@ -55,13 +58,14 @@ impl Gateway {
         let turn = Follower::new(&self.api, ticket, Recorded::default());
         let mut status = self.api.status(run).await?;
         let is_current = match status.as_ref().map(RunStatus::waiting_mark) {
+            Some(_) if request_id(question).is_some() => true,
             Some(Some(mark)) => question.mark == Some(mark),
             // Some other event may have hidden the request from the status.
             Some(None) => turn.settlement(question).await?.is_none(),
             None => false,
         };
         if is_current {
-            match self.api.answer(run, verdict).await {
+            match self.api.answer(run, request_id(question), verdict).await {
                 Ok(()) => return Ok(Delivery::Settled(Some(verdict))),
                 Err(error) if error.is(404) || error.is(409) => status = self.api.status(run).await?,
                 Err(error) => return Err(error),
@@ -100,8 +104,8 @@ impl Backend for Gateway {
         let session = session.to_string();
         let stored = self.api.ensure_session(&session).await.map_err(|error| self.explain(error))?;
         self.cost_before.get_or_init(|| stored.cost_usd());
-        let messages = self.api.messages(&session).await.map_err(|error| self.explain(error))?;
-        let after_message = messages.iter().map(|message| message.id).max().unwrap_or(0);
+        let messages = self.api.messages(&session, i64::MAX).await.map_err(|error| self.explain(error))?;
+        let after_message = messages.list.last().map_or(0, |message| message.id);
         Ok(Bookmark::Gateway { backend_session: session, after_message, counters: stored.usage() })
     }
 
@@ -116,13 +120,18 @@ impl Backend for Gateway {
             "instructions": turn.instructions,
             "model": turn.model,
         });
-        let mut tries = 1;
+        let (mut tries, mut may_have_begun) = (1, false);
         let backend_run = loop {
-            match self.api.submit(&body).await {
+            let error = match self.api.submit(&body, turn.id.as_str()).await {
                 Ok(run) => break Some(run),
-                Err(error) if error.is(429) && tries < TRIES_WHEN_FULL => tries += 1,
-                Err(error) if error.leaves_doubt() => break None,
-                Err(error) => return Err(self.explain(error)),
+                Err(error) => error,
+            };
+            may_have_begun |= error.leaves_doubt();
+            let can_repeat = if may_have_begun { self.is_idempotent } else { error.is(429) };
+            match (can_repeat && tries < TRIES_TO_SUBMIT, may_have_begun) {
+                (true, _) => tries += 1,
+                (false, true) => break None,
+                (false, false) => return Err(self.explain(error)),
             }
             tokio::time::sleep(Duration::from_secs(1)).await;
         };
@@ -148,16 +157,19 @@ impl Backend for Gateway {
         Ok(self.api.session(session).await.map_err(|error| self.explain(error))?.is_some())
     }
 
-    async fn conversations(&self, page: usize) -> Result<(Vec<Listed>, bool), Failure> {
-        self.api.sessions(page).await.map_err(|error| self.explain(error))
+    async fn conversations(&self, wants_older: &WantsOlder<'_>) -> Result<Vec<Listed>, Failure> {
+        self.api.sessions(&[], wants_older).await.map_err(|error| self.explain(error))
     }
 
     async fn conversation(&self, session: &str, after: i64) -> Result<Conversation, Failure> {
-        let mut messages = self.api.messages(session).await.map_err(|error| self.explain(error))?;
-        // One that was forked at the gateway answers with its fork's messages.
-        messages.retain(|message| message.session_id.as_ref().is_none_or(|owner| owner == session));
+        let mut messages = self.api.messages(session, after).await.map_err(|error| self.explain(error))?;
+        if messages.is_of_another {
+            messages.list.retain(|message| message.session_id.as_ref().is_none_or(|owner| owner == session));
+        }
         let stored = self.api.session(session).await.map_err(|error| self.explain(error))?;
-        Ok(Conversation::of(messages, after, stored.map(|stored| stored.usage()).unwrap_or_default()))
+        let conversation =
+            Conversation::of(messages.list, after, stored.map(|stored| stored.usage()).unwrap_or_default());
+        Ok(Conversation { is_partial: conversation.is_partial || messages.is_of_another, ..conversation })
     }
 
     async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure> {

@@ -13,6 +13,8 @@ pub enum InGateway {
     Absent,
     /// It blocks the calls that it should ask about, as Hermes has stopped asking.
     CannotAsk,
+    /// This release of Hermes refuses the plugin's questions, or keeps plugins apart for each profile.
+    CannotHold,
     Loaded,
 }
 

@@ -25,6 +25,8 @@ pub(super) struct Progress {
     speaking: bool,
     /// Hermes trims what it stores. Space is held back until text follows, so that the deltas add up to that.
     held_space: String,
+    /// What the next message has said without streaming it. Hermes does not always store that.
+    commentary: String,
     /// How many of the transcript's calls have started, and which of them have finished.
     started: usize,
     finished: HashSet<usize>,
@@ -50,6 +52,12 @@ impl Progress {
         self.speaking |= !text.is_empty();
         (!text.is_empty())
             .then(|| Update::Output(OutputCommand::Say { message: self.closed + 1, text: text.to_owned() }))
+    }
+
+    pub fn commentary(&mut self, text: &str) -> Option<Update> {
+        let paragraph = format!("\n\n{text}");
+        self.commentary += &paragraph;
+        self.delta(&paragraph)
     }
 
     /// Calls that Hermes refuses have no live events, so the one that started is found by name.
@@ -119,9 +127,10 @@ impl Progress {
         let close = |(message, reply): (u32, &super::transcript::Reply)| {
             (self.closed, self.speaking) = (message, false);
             self.held_space.clear();
+            let commentary = std::mem::take(&mut self.commentary);
             Update::Output(OutputCommand::Close {
                 message,
-                text: reply.text.clone(),
+                text: if reply.text.is_empty() { commentary.trim() } else { &reply.text }.to_owned(),
                 reasoning: reply.reasoning.clone(),
             })
         };
@@ -129,7 +138,13 @@ impl Progress {
     }
 
     /// A request names no call. It comes from the one that is running, if any is.
-    pub fn asked(&mut self, request: ApprovalRequest, mark: String, transcript: &Transcript) -> Update {
+    pub fn asked(
+        &mut self,
+        request: ApprovalRequest,
+        mark: String,
+        since: Option<Millis>,
+        transcript: &Transcript,
+    ) -> Update {
         let running = self.started.checked_sub(1).filter(|last| !self.finished.contains(last));
         let running = running.and_then(|index| transcript.calls().nth(index));
         if let Some(Screened { tool, call, args, place }) = Screened::of(&request.pattern_keys) {
@@ -153,7 +168,7 @@ impl Progress {
                 screened: true,
             };
             self.asking = Some(question.clone());
-            return Update::Asked { question, since: None };
+            return Update::Asked { question, since };
         }
         let offered = |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
         let lasting = [("session", Scope::Session), ("always", Scope::Always)].into_iter().filter(offered);
@@ -174,10 +189,10 @@ impl Progress {
             screened: false,
         };
         self.asking = Some(question.clone());
-        Update::Asked { question, since: None }
+        Update::Asked { question, since }
     }
 
-    /// A run's status says that it waits, but not for what. The running call tells the command, and
+    /// On Hermes 0.19 a run's status says that it waits, but not for what. The running call tells the command, and
     /// without the kind of danger it can only be approved once.
     pub fn found_waiting(&mut self, transcript: &Transcript, mark: String, since: Millis) -> Option<Update> {
         let (_, (message, call)) = transcript.running()?;

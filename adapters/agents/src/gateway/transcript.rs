@@ -10,6 +10,7 @@ use crate::lenient;
 
 /// Deeper arguments are kept as text, so that the event around them stays readable.
 const MAX_DEPTH: usize = 32;
+pub(super) const OUT_OF_CALLS: &str = "You've reached the maximum number of tool-calling iterations allowed.";
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -34,6 +35,8 @@ pub(super) struct Transcript {
     pub begun_at: Option<f64>,
     /// The assistant's messages. The first is number 1.
     pub replies: Vec<Reply>,
+    /// Hermes has told the model to wind up, as the turn has had all its calls.
+    pub is_out_of_calls: bool,
 }
 
 #[derive(Debug, Default, Clone, PartialEq)]
@@ -61,6 +64,7 @@ impl Transcript {
             begun: last_prompt.is_some(),
             begun_at: messages.iter().filter_map(|message| message.timestamp).reduce(f64::min),
             replies: Vec::new(),
+            is_out_of_calls: last_prompt.is_some_and(|last| text_of(&messages[last].content).starts_with(OUT_OF_CALLS)),
         };
         for (index, message) in messages.into_iter().enumerate() {
             // When Hermes compacts a conversation, it stores what is left of the history again under new
@@ -90,13 +94,14 @@ impl Transcript {
                 reply.calls.push(call);
             }
         }
-        Self { begun: !replies.is_empty(), begun_at: None, replies }
+        Self { begun: !replies.is_empty(), replies, ..Self::default() }
     }
 
     /// Takes in a later reading. Compaction in mid-turn drops messages and prunes results, so what
     /// was read once is kept, and a message's number never changes.
     pub fn absorb(&mut self, later: Self) {
         (self.begun, self.begun_at) = (self.begun || later.begun, self.begun_at.or(later.begun_at));
+        self.is_out_of_calls = later.is_out_of_calls;
         self.replies.pop_if(|last| last.calls.is_empty());
         let first_call = |reply: &Reply| reply.calls.first().map(|call| call.id.clone());
         let mut next = 0;

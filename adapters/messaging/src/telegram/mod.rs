@@ -3,6 +3,7 @@
 mod render;
 mod updates;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -17,7 +18,8 @@ use frankenstein::types::{
 use futures::stream::BoxStream;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 use crate::web::Web;
 use crate::{Button, Fault, File, Platform, Post, Result, Signal, alias};
@@ -30,12 +32,27 @@ pub struct Telegram {
     web: Web,
     address: String,
     token: String,
+    /// A group gets a new number when it becomes a supergroup. Telegram tells it when the old one is used.
+    supergroups: Mutex<HashMap<i64, i64>>,
 }
 
 impl Telegram {
     pub fn new(token: &str, address: Option<&str>) -> Result<Self> {
         let address = address.unwrap_or("https://api.telegram.org").trim_end_matches('/').to_owned();
-        Ok(Self { web: Web::new("Telegram")?, address, token: token.to_owned() })
+        Ok(Self { web: Web::new("Telegram")?, address, token: token.to_owned(), supergroups: Mutex::default() })
+    }
+
+    async fn call(&self, method: &str, mut params: Value) -> Result<Value> {
+        let address = format!("{}/bot{}/{method}", self.address, self.token);
+        let Some(group) = params["chat_id"].as_i64() else {
+            return self.web.json(self.web.client.post(&address).json(&params)).await;
+        };
+        params["chat_id"] = json!(self.supergroups.lock().await.get(&group).unwrap_or(&group));
+        let (body, outcome) = self.web.exchange(self.web.client.post(&address).json(&params)).await?;
+        let Some(supergroup) = body["parameters"]["migrate_to_chat_id"].as_i64() else { return outcome.map(|()| body) };
+        self.supergroups.lock().await.insert(group, supergroup);
+        params["chat_id"] = json!(supergroup);
+        self.web.json(self.web.client.post(&address).json(&params)).await
     }
 }
 
@@ -48,9 +65,8 @@ impl AsyncTelegramApi for Telegram {
         Params: Serialize + std::fmt::Debug + Send,
         Output: DeserializeOwned,
     {
-        let request = self.web.client.post(format!("{}/bot{}/{method}", self.address, self.token));
-        let request = if let Some(params) = params { request.json(&params) } else { request };
-        serde_json::from_value(self.web.json(request).await?)
+        let params = params.map_or(json!({}), |params| json!(params));
+        serde_json::from_value(self.call(method, params).await?)
             .map_err(|error| Fault::Refused(format!("Telegram's answer to {method} cannot be read: {error}.")))
     }
 

@@ -32,6 +32,10 @@ impl Telegram {
                 // After a quiet week the numbers begin anew, perhaps lower.
                 offset = updates.result.last().and_then(|update| update["update_id"].as_i64()).map(|id| id + 1);
                 for update in updates.result {
+                    if let Some(moved) = migration(&update["message"]) {
+                        yield moved;
+                        continue;
+                    }
                     match serde_json::from_value(update) {
                         Ok(update) => if let Some(heard) = self.hear(update, &own_name).await {
                             yield Signal::Heard(heard);
@@ -70,6 +74,14 @@ impl Telegram {
             _ => None,
         }
     }
+}
+
+/// Both the group and the supergroup that it has become get such a message, in either order.
+fn migration(message: &Value) -> Option<Signal> {
+    let own = message["chat"]["id"].as_i64()?;
+    let to = message["migrate_to_chat_id"].as_i64().map(|to| (own, to));
+    let (from, to) = to.or(message["migrate_from_chat_id"].as_i64().map(|from| (from, own)))?;
+    Some(Signal::Moved { from: format!("telegram:{from}"), to: format!("telegram:{to}") })
 }
 
 /// What it says, or else what it shows, after what it replies to.

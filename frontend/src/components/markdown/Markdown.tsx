@@ -1,10 +1,13 @@
 import { CatchBoundary } from "@tanstack/react-router";
-import { lazy, memo, type ReactNode, Suspense } from "react";
+import { createContext, lazy, memo, type ReactNode, Suspense } from "react";
 
 const Rendered = lazy(() => import("./Rendered"));
 
 /** Parsing is not linear in the worst case, so longer texts are shown as they are. */
 export const MAX_PARSED = 100_000;
+
+/** The session whose agent wrote the text, for the files that it names. */
+export const SessionContext = createContext<string | null | undefined>(undefined);
 
 export const Markdown = memo(function Markdown({ text, growing }: { text: string; growing: boolean }): ReactNode {
   const plain = <p className="whitespace-pre-wrap">{text}</p>;

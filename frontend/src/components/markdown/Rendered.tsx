@@ -1,8 +1,9 @@
-// An agent's Markdown. Its HTML stays text, and its images become links: loading one would tell
+// An agent's Markdown. Its HTML stays text, and its remote images become links: loading one would tell
 // whoever wrote its address what the agent put there.
 
 import type { Tokens } from "marked";
 import { createContext, createElement, Fragment, lazy, memo, type ReactNode, Suspense, use } from "react";
+import { AgentFile, localPath } from "./AgentFile";
 import { CodeBlock } from "./CodeBlock";
 import { type Piece, parse } from "./parse";
 import { Wikilinked } from "./Wikilinked";
@@ -63,6 +64,16 @@ function table({ header, rows }: Tokens.Table): ReactNode {
   );
 }
 
+function withFile({ type, href, text }: Tokens.Link | Tokens.Image, otherwise: ReactNode): ReactNode {
+  const path = localPath(unescaped(href));
+  if (!path) return otherwise;
+  return (
+    <AgentFile path={path} label={text.replace(/[*`]/g, "")} asLink={type === "link"}>
+      {otherwise}
+    </AgentFile>
+  );
+}
+
 function render(piece: Piece, growing: boolean): ReactNode {
   switch (piece.type) {
     case "text":
@@ -87,7 +98,7 @@ function render(piece: Piece, growing: boolean): ReactNode {
     case "hr":
       return <hr />;
     case "link":
-      return <Anchor href={unescaped(piece.href)}>{inside(piece)}</Anchor>;
+      return withFile(piece, <Anchor href={unescaped(piece.href)}>{inside(piece)}</Anchor>);
     case "def":
       return (
         <p>
@@ -95,7 +106,9 @@ function render(piece: Piece, growing: boolean): ReactNode {
         </p>
       );
     case "image":
-      return <Outward href={piece.href}>{piece.text || piece.href}</Outward>;
+      return withFile(piece, <Outward href={piece.href}>{piece.text || piece.href}</Outward>);
+    case "media":
+      return <AgentFile path={piece.path}>{piece.raw}</AgentFile>;
     case "list":
       return createElement(
         piece.ordered ? "ol" : "ul",

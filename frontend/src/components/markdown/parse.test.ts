@@ -45,3 +45,13 @@ test("ranges, labels, pipes in code, and Chinese punctuation lose nothing", () =
   });
   expect(parse("```\n| `a|b` |\n```")[0]).toMatchObject({ text: "| `a|b` |" });
 });
+
+test("a file is handed over by its path, with or without spaces and quotes", () => {
+  const paths = (text: string) => [...JSON.stringify(parse(text)).matchAll(/"path":"(.*?)"/g)].map((found) => found[1]);
+  expect(paths("Here:\nMEDIA:/w/my_tide_chart.v2.png\nand MEDIA: /w/a.b/潮 汐.pdf, MEDIA:'out/no ending'.")).toEqual([
+    "/w/my_tide_chart.v2.png",
+    "/w/a.b/潮 汐.pdf",
+    "out/no ending",
+  ]);
+  expect(paths("SOCIAL MEDIA: see a.com `MEDIA:a.png` MEDIA:https://example.com/a.png")).toEqual([]);
+});

@@ -3,7 +3,10 @@
 import { Marked, type MarkedToken, Tokenizer, type TokenizerExtension } from "marked";
 import remend from "remend";
 
-export type Piece = MarkedToken | { type: "maths"; raw: string; text: string; display: boolean };
+export type Piece =
+  | MarkedToken
+  | { type: "maths"; raw: string; text: string; display: boolean }
+  | { type: "media"; raw: string; path: string };
 
 /** A lone `$` opens only before, and closes only after, something that is not a space, and never before a digit. So prices stay prices. */
 const MATHS = [
@@ -41,8 +44,21 @@ const chineseBold: TokenizerExtension = {
   },
 };
 
+/** Hermes's way to hand over a file: `MEDIA:` and a path, which is in quotes or else ends with an extension. */
+const media: TokenizerExtension = {
+  name: "media",
+  level: "inline",
+  start: (source) => source.match(/MEDIA:/)?.index,
+  tokenizer(source) {
+    const found =
+      /^MEDIA:(?: ?(["'`])([^"'`\n]{1,1000})\1|(?: (?=[/~]))?(\S[^\n]{0,1000}?\.\w{1,8})(?![\w/-]|\.\w))/.exec(source);
+    const path = found?.[2] ?? found?.[3];
+    return found && path && !/^https?:/.test(path) ? { type: "media", raw: found[0], path } : undefined;
+  },
+};
+
 const marked = new Marked({
-  extensions: [maths("block"), maths("inline"), chineseBold],
+  extensions: [maths("block"), maths("inline"), media, chineseBold],
   tokenizer: {
     html: () => undefined,
     // `false` leaves it to Marked. One tilde is a range, as in 3~5, and `[ERROR]: timeout` defines no link.

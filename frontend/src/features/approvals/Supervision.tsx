@@ -11,7 +11,13 @@ import { StatusBadge } from "~/components/StatusBadge";
 import { api, call } from "~/lib/api";
 import { supervisionQuery } from "./queries";
 
-const TONES = { ready: "complete", needs_restart: "warning", outdated: "warning", cannot_ask: "error" } as const;
+const TONES = {
+  ready: "complete",
+  needs_restart: "warning",
+  outdated: "warning",
+  cannot_ask: "error",
+  cannot_hold: "error",
+} as const;
 
 /** Whether Hermes has Studio's plugin, with the button that installs it. */
 export function Supervision({ backend }: { backend?: string }): ReactNode {

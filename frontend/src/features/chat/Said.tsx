@@ -2,7 +2,7 @@ import { CatchBoundary } from "@tanstack/react-router";
 import { lazy, type ReactNode, Suspense } from "react";
 import { useTranslation } from "react-i18next";
 import { Disclosure } from "~/components/Disclosure";
-import { MAX_PARSED, Markdown } from "~/components/markdown/Markdown";
+import { MAX_PARSED, Markdown, SessionContext } from "~/components/markdown/Markdown";
 import type { Schemas } from "~/lib/api";
 import { usePreferences } from "~/lib/preferences";
 import type { Turn } from "./queries";
@@ -19,7 +19,7 @@ export function Said({ turn, reply, frozen }: { turn: Turn; reply: Schemas["Repl
   const research = isAnswer ? turn.replies.flatMap(({ tools }) => tools.filter(isResearch)) : [];
   const plain = text && <Markdown text={text} growing={!reply.complete} />;
   return (
-    <>
+    <SessionContext value={turn.run.sessionKey}>
       {reasoning && showReasoningBlocks && (
         <Disclosure summary={t(reply.complete || text ? "chat.reasoning" : "chat.thinking")} className="-mx-2">
           <p className="wrap-anywhere whitespace-pre-wrap text-muted">{reasoning}</p>
@@ -34,6 +34,6 @@ export function Said({ turn, reply, frozen }: { turn: Turn; reply: Schemas["Repl
           </Suspense>
         </CatchBoundary>
       )}
-    </>
+    </SessionContext>
   );
 }

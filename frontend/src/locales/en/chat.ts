@@ -68,6 +68,8 @@ export const chat = {
     toLatest: "Latest",
     toApproval: "Needs your approval",
     copyReply: "Copy the reply",
+    downloadFile: "Download {{path}}",
+    noSuchFile: "There is no such file in the agent's workspace.",
     copyCode: "Copy the code",
     attach: "Attach files",
     removeFile: "Remove {{name}}",

@@ -218,6 +218,7 @@ export const settings = {
       outdated: "Outdated",
       needs_restart: "Restart needed",
       cannot_ask: "Cannot ask",
+      cannot_hold: "Not in this Hermes",
       ready: "Loaded",
     },
     details: {
@@ -229,6 +230,8 @@ export const settings = {
         "With it, each tool call of a supervised mission waits for you, and your ask and deny rules cover every tool. Installing adds two files to the Hermes home and its name to config.yaml.",
       outdated: "The files in the Hermes home are not this release's. Install it again, and restart the gateway.",
       needs_restart: "It is installed. Run “hermes gateway restart” to load it.",
+      cannot_hold:
+        "This release of Hermes does not let the plugin ask about tool calls, so supervised work cannot start. Dangerous commands still ask. If the plugin is installed, it refuses any call that an ask or deny rule may cover.",
       cannot_ask:
         "Hermes has stopped asking, as one of its own cron jobs has run or HERMES_YOLO_MODE is set. Until the gateway is restarted, calls that should ask are blocked.",
       ready: "Each tool call of a supervised mission waits for you, and your ask and deny rules cover every tool.",

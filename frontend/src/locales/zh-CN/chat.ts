@@ -66,6 +66,8 @@ export const chat = {
     toLatest: "最新",
     toApproval: "需要你的审批",
     copyReply: "复制回复",
+    downloadFile: "下载 {{path}}",
+    noSuchFile: "智能体的工作区中没有这个文件。",
     copyCode: "复制代码",
     attach: "添加附件",
     removeFile: "移除 {{name}}",

@@ -208,6 +208,7 @@ export const settings = {
       outdated: "已过期",
       needs_restart: "需要重启",
       cannot_ask: "无法询问",
+      cannot_hold: "此 Hermes 版本不支持",
       ready: "已加载",
     },
     details: {
@@ -218,6 +219,8 @@ export const settings = {
         "安装后，受监督行动的每次工具调用都会等你批准，你的询问和拒绝规则也将涵盖所有工具。安装会在 Hermes 主目录中添加两个文件，并在 config.yaml 中写入插件名。",
       outdated: "Hermes 主目录中的文件与此版本不符。请重新安装并重启网关。",
       needs_restart: "已安装。运行“hermes gateway restart”以加载。",
+      cannot_hold:
+        "此版本的 Hermes 不允许插件就工具调用发起询问，因此无法开始受监督的工作。危险命令仍会询问。若已安装插件，它会拒绝询问或拒绝规则可能涉及的所有调用。",
       cannot_ask:
         "Hermes 运行过自带的定时任务，或设置了 HERMES_YOLO_MODE，因此不再询问。在重启网关之前，需要询问的调用都会被阻止。",
       ready: "受监督行动的每次工具调用都会等你批准，你的询问和拒绝规则涵盖所有工具。",
