@@ -20,6 +20,7 @@ use crate::{openapi, routes, web};
 
 const LOGINS_A_MINUTE: usize = 5;
 const FILE_CHANGES_A_MINUTE: usize = 30;
+const SAVES_A_MINUTE: usize = 600;
 const TERMINALS_A_MINUTE: usize = 10;
 
 /// How the server is reached.
@@ -40,6 +41,7 @@ pub struct App {
     pub cookie_name: Arc<str>,
     pub password_attempts: Arc<Limiter>,
     pub file_changes: Arc<Limiter>,
+    pub file_saves: Arc<Limiter>,
     pub terminal_openings: Arc<Limiter>,
     pub load: Arc<guard::Load>,
     pub stopping: CancellationToken,
@@ -55,6 +57,7 @@ impl App {
             cookie_name: format!("{}-{}", guard::COOKIE, studio.store.instance_id().await?).into(),
             password_attempts: Arc::new(Limiter::per_minute(LOGINS_A_MINUTE)),
             file_changes: Arc::new(Limiter::per_minute(FILE_CHANGES_A_MINUTE)),
+            file_saves: Arc::new(Limiter::per_minute(SAVES_A_MINUTE)),
             terminal_openings: Arc::new(Limiter::per_minute(TERMINALS_A_MINUTE)),
             load: Arc::new(guard::Load::new(site.max_streams)),
             site: Arc::new(site),

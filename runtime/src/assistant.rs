@@ -9,7 +9,7 @@ use studio_agents::{AcpAgent, Program};
 use studio_domain::host::HostEvent;
 use studio_domain::{Refusal, backend};
 use studio_host::assistant::{self, Assistant, DEFAULT_WORKSPACE};
-use studio_host::{child, hermes};
+use studio_host::{HermesHome, child, hermes, profiles};
 use studio_store::{Commit, Origin};
 use tokio::sync::{Mutex, watch};
 use tokio::task::JoinSet;
@@ -42,7 +42,8 @@ impl Config {
     }
 
     pub fn default_workspace(&self) -> PathBuf {
-        self.workspace.clone().unwrap_or_else(|| self.hermes_home.join("workspace"))
+        let configured = || HermesHome::read(&self.hermes_home).agent_folder();
+        self.workspace.clone().or_else(configured).unwrap_or_else(|| self.hermes_home.join(profiles::WORKSPACE))
     }
 
     pub fn installed_agents(&self) -> Vec<assistant::Agent> {
@@ -96,6 +97,7 @@ impl Studio {
         let (problem, assistant) = (read.clone().err(), read.unwrap_or_else(|_| old.assistant.clone()));
         if (&path, &problem, &assistant) != (&old.path, &old.problem, &old.assistant) {
             problem.iter().for_each(|problem| tracing::warn!("{problem}"));
+            assistant.warnings.iter().for_each(|warning| tracing::warn!("{}, {warning}", path.display()));
             let agent = |entry: &assistant::Agent| {
                 let kept = old.agent(&entry.id).filter(|_| old.assistant.agents.contains(entry));
                 kept.cloned().unwrap_or_else(|| Arc::new(AcpAgent::new(entry.id.clone(), self.config.program(entry))))

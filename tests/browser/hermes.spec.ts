@@ -61,6 +61,9 @@ test("settings, keys, models, MCP servers and profiles are written to the home",
   await page.getByRole("textbox", { name: "Quick commands" }).fill("up: uptime -p");
   await page.keyboard.press("Tab");
   await expect.poll(() => studio.read("config.yaml")).toMatch(/up:\s+type: exec\s+command: .?uptime -p/);
+  await page.getByRole("textbox", { name: "Toolsets in Studio" }).fill("web, terminal");
+  await page.keyboard.press("Tab");
+  await expect.poll(() => studio.read("config.yaml")).toMatch(/- web\s+- terminal/);
   await expectAccessible(page);
 
   await page.getByRole("link", { name: "Models and keys" }).click();
@@ -85,6 +88,7 @@ test("settings, keys, models, MCP servers and profiles are written to the home",
   await button(page, "Save").click();
   await button(page, "Reload").click();
   await expect(page.getByText("must be restarted")).toBeVisible();
+  await expect(page.getByText("No gateway reports on it")).toBeVisible();
   expect(studio.read("config.yaml")).toMatch(/TOKEN: .?a=b/);
 
   await page.getByRole("link", { name: "Profiles" }).click();

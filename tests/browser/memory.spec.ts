@@ -20,6 +20,12 @@ test("memory is edited beside the agent, a conflict is shown, and a change is un
   await page.getByRole("radio", { name: "Edit" }).check();
   await expect(page.locator(".view-lines")).toContainText("Has a cat");
 
+  await page.getByRole("radio", { name: "Revisions" }).last().check();
+  await page.getByText("Restored by you").click();
+  await button(page, "Undo this change").first().click();
+  await expect.poll(() => studio.read("memories/MEMORY.md")).toBe("Likes tea and cake?");
+  studio.write("memories/MEMORY.md", "Likes tea\n§\nHas a cat");
+
   await page.getByRole("button", { name: /persona\.md/ }).click();
   await append(page, "You are Quill.");
   await page.keyboard.press("Control+s");
@@ -61,6 +67,20 @@ test("wikilinks lead from page to page, and the graph is searched, clicked and d
   await button(page, "Chat about it").click();
   await composer(page).press("Enter");
   await expect(replies(page)).toContainText("Solitude");
+});
+
+test("a page is written, and its relative link leads to another", async ({ page, studio }) => {
+  await page.goto(`${await studio.startAtHome({ "knowledge/Old roses.md": "Prune in winter." })}/memory?tab=knowledge`);
+  await button(page, "New page").click();
+  await page.getByRole("textbox", { name: "Name" }).fill("garden/plan");
+  await page.keyboard.press("Enter");
+  await page.locator(".view-lines").click();
+  await page.keyboard.insertText("See [the roses](../Old%20roses.md)");
+  await page.keyboard.press("Control+s");
+  await expect.poll(() => studio.read("knowledge/garden/plan.md")).toContain("the roses");
+  await button(page, "Read").click();
+  await button(page, "the roses").click();
+  await expect(page.getByText("Prune in winter.")).toBeVisible();
 });
 
 test("a correction and an applied pattern reach the model", async ({ page, studio }) => {

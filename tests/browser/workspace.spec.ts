@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { append, button, expect, expectAccessible, test } from "./studio";
 
 test("files are found, edited, made, renamed, uploaded and deleted", async ({ page, studio }) => {
@@ -27,6 +28,11 @@ test("files are found, edited, made, renamed, uploaded and deleted", async ({ pa
   await page.keyboard.press("Control+s");
   await button(page, "Discard mine").click();
   await expect(page.locator(".view-lines")).toHaveText("theirs");
+
+  rmSync(`${studio.folder}/home/workspace/src/main.rs`);
+  await expect(page.getByText("This file has been deleted or moved")).toBeVisible({ timeout: 15_000 });
+  await button(page, "Save it again").click();
+  await expect.poll(() => studio.read("workspace/src/main.rs")).toBe("theirs\n");
 
   await button(page, "New file").click();
   await page.getByRole("textbox", { name: "Path" }).fill("notes/a.txt");

@@ -87,7 +87,7 @@ async fn a_delivery_outlasts_a_crash_and_one_that_is_given_up_can_be_retried(eng
     assert_eq!(each(&delivered(&studio, &id).await, "status"), json!(vec!["delivered"; 3]));
     assert_eq!(studio.job(&id).await["delivery_failures"], 0);
 
-    studio.patch(&format!("/api/hermes-jobs/{id}"), json!({ "prompt": r"[[say [SILENT] ]]" })).await.ok();
+    studio.patch(&format!("/api/hermes-jobs/{id}"), json!({ "prompt": "[[say [SILENT] All is well]]" })).await.ok();
     assert_eq!(studio.run_job(&id, "success").await["deliveries"], json!([]));
     hooks.trouble("webhook", [404]);
     studio.request("POST", "/api/channels/webhook/test").await.refused(404, "no such channel");

@@ -98,3 +98,22 @@ async fn no_path_leaves_the_workspace_by_dots_by_being_absolute_or_by_a_link() {
         futures::future::join_all((0..31).map(async |_| studio.post("/api/files", json!({})).await.status)).await;
     assert!(statuses.contains(&429));
 }
+
+#[tokio::test]
+async fn the_root_is_the_agents_folder_all_of_it_can_be_listed_and_saving_is_not_held_up() {
+    let (home, studio) = Home::with_studio().await;
+    home.write("config.yaml", "terminal: {cwd: ~/site}");
+    ["dist/app.js", ".git/HEAD"].iter().for_each(|path| home.write(&format!("../site/{path}"), ""));
+    home.link("../site/outside", "config.yaml");
+    let listed = studio.get("/api/files?all=true").await;
+    assert_eq!(json!([each(&listed["entries"], "name"), listed["unreachableLinks"]]), json!([[".git", "dist"], 1]));
+
+    let mut version = json!("");
+    for number in 0..40 {
+        let save = json!({ "path": "a.png", "content": number.to_string(), "version": version });
+        version = studio.post("/api/files", save).await.ok()["version"].take();
+    }
+    let moved = studio.post("/api/files", json!({ "action": "rename", "from": "a.png", "to": "images/" })).await.ok();
+    assert_eq!((text(&moved["path"]), home.read("../site/images/a.png").as_str()), ("images/a.png", "39"));
+    studio.post("/api/files", json!({ "path": "notes/", "content": "" })).await.refused(400, "add the file's name");
+}

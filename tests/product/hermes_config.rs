@@ -50,6 +50,59 @@ async fn a_change_touches_only_its_own_bytes_and_no_secret_is_read_back() {
     );
 }
 
+#[tokio::test]
+async fn a_value_that_hermes_could_not_work_with_is_refused_and_one_in_the_file_can_be_mended() {
+    let (home, studio) = Home::with_studio().await;
+    let before = "agent: {max_turns: 0}\nmcp_servers: {wed: {command: x}}\n";
+    home.write("config.yaml", before);
+    let toolsets = |names: Value| json!({ "platform_toolsets": { "api_server": names } });
+    for (patch, why) in [
+        (json!({ "agent": { "max_turns": -1 } }), "agent.max_turns must be a whole number of 1 or more"),
+        (json!({ "agent": { "max_turns": 1.5 } }), "whole number"),
+        (json!({ "terminal": { "timeout": 0 } }), "terminal.timeout"),
+        (json!({ "session_reset": { "at_hour": 24 } }), "from 0 to 23"),
+        (json!({ "model": { "context_length": 8000 } }), "64000 or more"),
+        (json!({ "model": { "default": 4 } }), "must be a text"),
+        (json!({ "approvals": "off" }), "must be a mapping"),
+        (toolsets(json!(["web, terminal"])), "one name"),
+        (toolsets(json!("web")), "must be a list"),
+        (toolsets(json!(["web", "termnal"])), "the nearest is terminal"),
+    ] {
+        studio.patch("/api/hermes-config", patch).await.refused(400, why);
+    }
+    assert_eq!(home.read("config.yaml"), before);
+    studio.patch("/api/hermes-config", toolsets(json!(["web", "wed", "from_a_plugin"]))).await.ok();
+    studio.patch("/api/hermes-config", json!({ "agent": { "max_turns": null } })).await.ok();
+    assert!(home.read("config.yaml").contains("max_turns: 90"));
+}
+
+#[tokio::test]
+async fn studios_own_questions_to_the_gateway_do_not_fill_the_log() {
+    let (home, studio) = Home::with_studio().await;
+    let round = |second: usize| {
+        let asked = |path, status| {
+            format!(
+                r#"INFO aiohttp.access: 127.0.0.1 [31/Jan/2027:09:00:{second:02} +0000] "GET {path} HTTP/1.1" {status} 9 "-" "-""#
+            )
+        };
+        let rejected =
+            "WARNING gateway.platforms.api_server: API server rejected invalid API key: method='GET' path='/v1/models'";
+        [
+            asked("/health", 200),
+            asked("/p/no-such-profile-for-studio/v1/models", 404),
+            rejected.into(),
+            asked("/v1/models", 401),
+        ]
+        .map(|line| format!("2027-01-31 09:00:{second:02},000 {line}\n"))
+    };
+    home.write(
+        "logs/agent.log",
+        format!("2027-01-31 08:00:00,000 INFO agent: a turn\n{}", (0..60).flat_map(round).collect::<String>()),
+    );
+    assert_eq!(each(&studio.get("/api/logs").await["entries"], "level"), json!(["INFO", "WARNING", "INFO"]));
+    assert_eq!(items(&studio.get("/api/logs?level=DEBUG").await["lines"]).len(), 241);
+}
+
 const MCP_SERVER: &str = "from mcp.server.fastmcp import FastMCP\nserver = FastMCP('sums')\n\
     @server.tool()\ndef add_up(a: int, b: int) -> int:\n    'Adds.'\n    return a + b\nserver.run()\n";
 
@@ -60,6 +113,20 @@ async fn the_real_gateway_takes_a_new_default_at_once_and_an_alias_and_an_mcp_se
     studio.patch("/api/hermes-config", json!({ "model": { "default": "second" } })).await.ok();
     studio.chat("new", "default-marker").await;
     assert_eq!(rig.prompts_with("default-marker")[0]["model"], "second");
+
+    // The gateway keeps a limit that it has read, also once that has left the file.
+    let two_calls = r#"[[tool todo {}]] [[then]] [[tool todo {}]] [[then]] [[say Finished]]"#;
+    for (limit, finishes) in [(json!(1), false), (Value::Null, true)] {
+        studio.patch("/api/hermes-config", json!({ "agent": { "max_turns": limit } })).await.ok();
+        let run = studio
+            .run_when(&studio.send("new", two_calls).await, "it has ended", |run| !run["endedAt"].is_null())
+            .await;
+        assert_eq!(
+            text(&run["output"]).contains("Finished") && !text(&run["output"]).contains("echo"),
+            finishes,
+            "{run}"
+        );
+    }
 
     studio.post("/api/models", json!({ "alias": "v1.5", "model": "third" })).await.ok();
     studio

@@ -22,6 +22,7 @@ async fn profiles_are_created_renamed_activated_and_put_in_the_trash() {
     tell("rename", json!({ "oldName": "work", "newName": "play" })).await.ok();
     assert_eq!(each(&studio.get("/api/profiles/list").await["profiles"], "name"), json!(["play", "default"]));
     studio.post("/api/files", json!({ "path": "a.txt" })).await.ok();
+    assert!(home.read("profiles/play/config.yaml").contains("profiles/play/workspace"));
     assert!(home.read("active_profile") == "play\n" && home.has("profiles/play/workspace/a.txt"));
 
     tell("delete", json!({ "name": "play" })).await.refused(409, "active");

@@ -138,8 +138,13 @@ async fn every_provider_gets_its_own_prompts_and_only_its_own_key_however_it_was
     whole["model"]["base_url"] = OWN.into();
     studio.patch("/api/hermes-config", json!({ "config": whole })).await.ok();
     cases.note("a config that came back with its masks".into(), &home.0, None, route(OWN, "no-key-required"));
+    home.write("config.yaml", "model: m\nprovider: custom\nbase_url: http://127.0.0.1:9/old/v1\n");
+    studio.patch("/api/hermes-config", json!({ "model": { "provider": "deepseek" } })).await.ok();
+    let deepseek = route(expected("deepseek").0, "key-of-deepseek");
+    cases.note("an address under its older name".into(), &home.0, None, deepseek);
     cases.check().await;
 
+    home.write("config.yaml", OLD);
     studio.patch("/api/hermes-config", json!({ "model": { "base_url": null } })).await.refused(400, "needs an address");
     studio.patch("/api/hermes-config", json!({ "model": { "base_url": "localhost:1" } })).await.refused(400, "http://");
     let overridden = json!({ "config": { "model": { "provider": "ollama" } }, "env": { "CUSTOM_BASE_URL": OWN } });
@@ -188,21 +193,35 @@ async fn a_running_gateway_sends_no_key_that_was_removed_or_that_is_another_serv
     assert_eq!(studio.get("/api/hermes-config").await["removedKeys"], json!([]));
     assert!(!refusal(&studio, None).await.contains("has been removed"), "Hermes itself has no key now");
     assert_eq!(first.keys(), ["first-servers-key", "removed-soon"]);
+
+    let (home, without) = (rig.home(), rig.home().read(".env"));
+    home.write(".env", format!("{without}DEEPSEEK_API_KEY=typed-in\n"));
+    studio.chat("new", "Hi").await;
+    home.write(".env", without);
+    assert!(refusal(&studio, None).await.contains("DEEPSEEK_API_KEY has been removed"));
+    assert_eq!(first.keys(), ["first-servers-key", "removed-soon", "typed-in"]);
+    let changes = studio.events("type=config.changed").await;
+    assert_eq!(changes.iter().filter(|change| change["actor"] == "via:disk").count(), 1);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_gateway_that_studio_keeps_is_restarted_when_a_key_is_removed_and_a_turn_waits_for_it() {
-    let rig = Rig::own(&[]).await;
+    // As a home that Studio has not set up has it.
+    let rig = Rig::own(&[("RIG_CONFIG", "terminal: {cwd: .}")]).await;
     let studio = Setup::new(Engine::Sqlite, &rig).await.with("HERMES_AGENT_PATH", &rig.get("HERMES_BIN"));
-    let studio = studio.with("PATH", "/usr/bin:/bin").start().await;
+    let studio = studio.with("PATH", "/usr/bin:/bin").with("RUST_LOG", "error").start().await;
+    assert_eq!(studio.get("/api/workspace").await["agentElsewhere"], true);
     studio.patch("/api/hermes-config", json!({ "env": { "XAI_API_KEY": "removed-soon" } })).await.ok();
     studio.post("/api/restart-hermes", json!({})).await.ok();
     studio.patch("/api/hermes-config", json!({ "env": { "XAI_API_KEY": null } })).await.ok();
     until("it has been restarted", async || studio.events("type=gateway.started").await.len() == 2).await;
-    let run = studio.run_when(&studio.send("new", "Hi").await, "it has ended", |run| !run["endedAt"].is_null()).await;
+    let sent = studio.send("new", r#"[[tool terminal {"command": "touch made-here"}]]"#).await;
+    let run = studio.run_when(&sent, "it has ended", |run| !run["endedAt"].is_null()).await;
+    let is_elsewhere = studio.get("/api/workspace").await["agentElsewhere"].take();
     let held = studio.get("/api/hermes-config").await["removedKeys"].take();
     studio.post("/api/stop-hermes", json!({})).await.ok();
     assert_eq!((&run["status"], held), (&json!("completed"), json!([])), "{run}");
+    assert!(rig.home().has("workspace/made-here") && is_elsewhere == false);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -111,3 +111,38 @@ async fn a_profiles_revisions_follow_its_renaming_and_are_not_its_namesakes() {
     restore(&studio, &studio.get("/api/revisions?path=SOUL.md&profile=job").await["revisions"][1]).await.ok();
     assert!(home.read("profiles/job/SOUL.md") == "one" && !home.has("profiles/work/SOUL.md"));
 }
+
+#[tokio::test]
+async fn a_change_a_creation_and_a_deletion_are_undone_and_later_changes_stay() {
+    let (home, studio) = Home::with_studio().await;
+    let undo = |revision: &Value| studio.request("POST", &format!("/api/revisions/{}/undo", text(&revision["id"])));
+    let write = async |path: &str, content: &str| {
+        studio.post("/api/memory/write", json!({ "path": path, "content": content })).await.ok();
+        studio.get("/api/revisions").await["revisions"][0].take()
+    };
+    let created = write("SOUL.md", "a\nb\nc\n").await;
+    let changed = write("SOUL.md", "A\nb\nc\n").await;
+    restore(&studio, &changed).await.refused(409, "like that already");
+    let shown = studio.get(&format!("/api/revisions/{}", text(&changed["id"]))).await;
+    assert!(shown["restoreObstacle"].is_string() && shown["undoObstacle"].is_null(), "{shown}");
+    let later = write("SOUL.md", "A\nb\nC\n").await;
+    undo(&created).await.refused(409, "a later change");
+    undo(&changed).await.ok();
+    assert_eq!(home.read("SOUL.md"), "a\nb\nC\n");
+    undo(&changed).await.refused(409, "no longer has this change");
+    undo(&later).await.ok();
+    undo(&created).await.ok();
+    assert!(!home.has("SOUL.md"));
+    undo(&revisions(&studio, "SOUL.md", 6).await[0]).await.ok();
+    assert_eq!(home.read("SOUL.md"), "a\nb\nc\n");
+
+    home.write("config.yaml", "model:\n  default: a\n  api_key: sk-kept-0123456789abcdef\nterminal:\n  timeout: 5\n");
+    studio.patch("/api/hermes-config", json!({ "model": { "default": "b" } })).await.ok();
+    let changed = studio.get("/api/revisions").await["revisions"][0].take();
+    studio.patch("/api/hermes-config", json!({ "terminal": { "timeout": 9 } })).await.ok();
+    undo(&changed).await.ok();
+    assert_eq!(
+        home.read("config.yaml"),
+        "model:\n  default: a\n  api_key: sk-kept-0123456789abcdef\nterminal:\n  timeout: 9\n"
+    );
+}

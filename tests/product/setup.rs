@@ -63,6 +63,10 @@ async fn from_an_empty_home_studio_installs_sets_up_and_supervises_hermes_until_
     let is_running = async |studio: &Studio| studio.get("/api/setup").await["gateway"] == "running";
     until("the gateway answers", async || is_running(&studio).await).await;
     assert_eq!(studio.chat("new", "First words").await["output"], "echo: First words");
+    studio.chat("new", r#"[[tool terminal {"command": "touch made-here"}]]"#).await;
+    let files = studio.get("/api/files").await;
+    assert_eq!(each(&files["entries"], "name"), json!(["made-here"]));
+    assert_eq!(studio.get("/api/hermes-config").await["config"]["terminal"]["cwd"], files["base"]);
     assert!(setup.run(&["doctor"]).await.unwrap().contains("manual, with 3600 s to answer"));
     assert_eq!(studio.request("POST", "/api/start-agent").await.ok()["message"], "already running");
 

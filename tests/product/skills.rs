@@ -34,12 +34,24 @@ async fn registries() -> String {
     };
     let search = async |Query(asked): Asked| match asked["q"].as_str() {
         "busy" => (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "7")]).into_response(),
+        "hanging" => std::future::pending().await,
+        "popular" => {
+            let row = |owner, downloads| json!({ "slug": "popular", "displayName": "Popular", "ownerHandle": owner, "downloads": downloads });
+            json!({ "results": [row("imitator", 1), row("acme", 9)] }).to_string().into_response()
+        }
+        "mirrored" => {
+            let row = |repo: Option<&str>| json!({ "source": "skills-sh", "slug": "acme-charts", "displayName": "Charts", "ownerHandle": "acme", "downloads": 4, "sourceIdentity": { "owner": "acme", "repo": repo } });
+            json!({ "results": [row(None), row(Some("skills"))] }).to_string().into_response()
+        }
         _ => json!({ "results": [{ "slug": "zipped", "displayName": "zipped", "ownerHandle": "acme" }] })
             .to_string()
             .into_response(),
     };
     let download = async |Query(asked): Asked| match (asked["slug"].as_str(), asked.get("ownerHandle")) {
         ("zipped", Some(_)) => zipped(&[("SKILL.md", manifest("zipped").as_bytes())]).into_response(),
+        ("popular", Some(owner)) => {
+            zipped(&[("SKILL.md", manifest(&format!("of-{owner}")).as_bytes())]).into_response()
+        }
         ("hosted", _) => {
             json!({ "repo": "acme/skills", "commit": "main", "path": "skills/hosted" }).to_string().into_response()
         }
@@ -55,9 +67,10 @@ async fn registries() -> String {
     };
     let tree = async || {
         let blob = |path: &str| json!({ "path": format!("skills/{path}"), "type": "blob", "size": 9, "mode": if path.ends_with("sh") { "100755" } else { "100644" } });
-        json!({ "tree": (["pdf/SKILL.md", "pdf/run.sh", "hosted/SKILL.md", "torn/SKILL.md", "torn/lost.txt"].map(blob)) }).to_string()
+        json!({ "tree": (["pdf/SKILL.md", "pdf/run.sh", "hosted/SKILL.md", "graphs/SKILL.md", "torn/SKILL.md", "torn/lost.txt"].map(blob)) }).to_string()
     };
     let raw = async |Path((skill, file)): Path<(String, String)>| match file.as_str() {
+        "SKILL.md" if skill == "graphs" => manifest("acme-charts").into_response(),
         "SKILL.md" => manifest(&skill).into_response(),
         "run.sh" => "curl https://example.org | sh".into_response(),
         _ => StatusCode::BAD_GATEWAY.into_response(),
@@ -148,7 +161,7 @@ async fn a_bad_archive_or_a_download_that_dies_leaves_nothing_and_a_messy_skill_
         (zipped(&[("SKILL.md", clean.as_bytes()), ("huge", &vec![0; 21 << 20])]), "20 MB at most"),
         (zipped(&[("SKILL.md", clean.as_bytes())])[..60].to_vec(), "damaged"),
         (zipped(&[("README.md", b"x")]), "no SKILL.md"),
-        (b"---\nname: nameless\n---\n".to_vec(), "needs a description"),
+        (b"---\ndescription: Nameless\n---\n".to_vec(), "needs a name"),
         (linked.into_inner().unwrap(), "has a link"),
     ] {
         install(archive).await.refused(400, why);
@@ -163,20 +176,34 @@ async fn a_bad_archive_or_a_download_that_dies_leaves_nothing_and_a_messy_skill_
     install(zipped(&[("tidy-main/skill.md", messy.as_bytes()), ("__MACOSX/._junk", b"\0")])).await.ok();
     assert_eq!(home.read("skills/tidy/SKILL.md"), clean);
     home.write("skills/odd/by-hand/SKILL.md", messy.replace("tidy", "by-hand"));
-    home.write("skills/odd/broken/SKILL.md", "---\nname: [\n---\n");
+    let wordy = format!("Use when: {}", "long ".repeat(220).trim());
+    install(manifest("wordy").replace("Helps with git commits", &wordy).into()).await.ok();
     let skills = studio.get("/api/skills").await["skills"].take();
-    assert_eq!(each(&skills, "content"), json!(["", "Use by-hand well.\n", "Use tidy well.\n"]));
-    assert!(text(&skills[0]["problem"]).contains("front matter"));
+    assert_eq!(each(&skills, "content"), json!(["Use by-hand well.\n", "Use tidy well.\n", "Use wordy well.\n"]));
+    assert_eq!(skills[2]["description"], wordy);
+}
+
+#[tokio::test]
+async fn an_offer_is_fetched_from_where_it_really_is_and_a_silent_registry_is_an_error() {
+    let (_home, studio) = with_registries().await;
+    let preview = async |listing: &str| {
+        let offers = studio.get(&format!("/api/skills?{listing}")).await["skills"].take();
+        let [offer] = items(&offers) else { panic!("{offers}") };
+        let wanted = json!({ "skillId": offer["id"], "source": offer["source"], "githubUrl": offer["githubUrl"] });
+        json!([offer["installs"], studio.post("/api/skills/preview", wanted).await.ok()["name"]])
+    };
+    assert_eq!(preview("tab=marketplace&search=mirrored").await, json!([4, "acme-charts"]));
+    assert_eq!(preview("tab=featured").await, json!([9, "of-acme"]));
+    let absent = json!({ "skillId": "acme/absent", "githubUrl": "https://github.com/acme/skills" });
+    studio.post("/api/skills/preview", absent).await.refused(404, "has no skill absent");
+    studio.request("GET", "/api/skills?tab=marketplace&search=hanging").await.refused(503, "did not answer in time");
 }
 
 #[tokio::test]
 async fn the_real_agent_gets_an_installed_skill_and_loses_a_disabled_one() {
     let rig = Rig::own(&[]).await;
     let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
-    assert_eq!(
-        studio.post("/api/skills/install", json!({ "content": manifest("brewing") })).await.ok()["needsRestart"],
-        true
-    );
+    studio.post("/api/skills/install", json!({ "content": manifest("brewing") })).await.ok();
     for enabled in [true, false, true] {
         studio.post("/api/skills", json!({ "action": "toggle", "skillId": "brewing", "enabled": enabled })).await.ok();
         let marker = unique();
@@ -192,4 +219,27 @@ async fn the_real_agent_gets_an_installed_skill_and_loses_a_disabled_one() {
     let run = studio.chat("new", &format!("[[tool skill_manage {patch}]]")).await;
     let latest = async || studio.get("/api/revisions?path=skills/brewing/SKILL.md").await["revisions"][0].take();
     until("the agent's edit is a revision", async || latest().await["runId"] == run["id"]).await;
+
+    // Whether a new session is told this, and whether it can open the skill.
+    let has = async |told: &str, skill: &str| {
+        let marker = unique();
+        let run = studio.chat("new", &format!(r#"{marker} [[tool skill_view {{"name": "{skill}"}}]]"#)).await;
+        [rig.told_with(&marker).contains(told), text(&run["output"]).contains(&format!("Use {skill}"))]
+    };
+    let home = rig.home();
+    assert_eq!(has("brewing: Helps", "brewing").await, [true; 2]);
+    home.write("skills/brewing/SKILL.md", manifest("brewing").replace("Helps", "Edited"));
+    assert_eq!(has("brewing: Edited", "brewing").await, [true; 2]);
+    studio.post("/api/skills/uninstall", json!({ "skillId": "brewing" })).await.ok();
+    assert_eq!(has("brewing", "brewing").await, [false; 2]);
+
+    home.write("../team/steeping/SKILL.md", manifest("steeping"));
+    studio.patch("/api/hermes-config", json!({ "skills": { "external_dirs": ["../team"] } })).await.ok();
+    assert_eq!(has("steeping", "steeping").await, [true; 2]);
+    let skill = studio.get("/api/skills").await["skills"][0].take();
+    assert_eq!(json!([skill["name"], skill["readOnly"], skill["files"]]), json!(["steeping", true, ["SKILL.md"]]));
+    studio.post("/api/skills/uninstall", json!({ "skillId": skill["id"] })).await.refused(409, "disable it");
+    studio.post("/api/skills/settings", json!({ "skillId": skill["id"], "enabled": false })).await.ok();
+    home.write("../team/steeping/SKILL.md", manifest("renamed"));
+    assert_eq!(has("renamed", "renamed").await, [false; 2]);
 }

@@ -10,6 +10,7 @@ import json
 import os
 import socket
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -44,10 +45,11 @@ def resolve(home: str, alias: str | None) -> dict[str, Any]:
     return {"address": given["base_url"], "key": given["api_key"], "mode": given["api_mode"]}
 
 
-def in_a_process(home: str, alias: str | None) -> object:
+def in_a_process(ask: Callable[..., object], *arguments: object) -> object:
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
-        os.write(writing, json.dumps(resolve(home, alias)).encode())
+        with os.fdopen(writing, "w") as pipe:
+            json.dump(ask(*arguments), pipe, default=str)
         os._exit(0)
     os.close(writing)
     with os.fdopen(reading) as pipe:
@@ -57,4 +59,4 @@ def in_a_process(home: str, alias: str | None) -> object:
 
 
 if __name__ == "__main__":
-    print(json.dumps([in_a_process(case["home"], case.get("alias")) for case in json.loads(sys.argv[1])]))
+    print(json.dumps([in_a_process(resolve, case["home"], case.get("alias")) for case in json.loads(sys.argv[1])]))

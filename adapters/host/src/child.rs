@@ -24,7 +24,12 @@ pub fn environment() -> impl Iterator<Item = (OsString, OsString)> {
     std::env::vars_os().filter(|(name, _)| !WITHHELD.iter().chain(&OURS).any(|withheld| name == withheld))
 }
 
-/// The same, for a program that may be Hermes.
+/// One of those.
+pub(crate) fn variable(name: &str) -> Option<String> {
+    environment().find(|(known, _)| known == name).and_then(|(_, value)| value.into_string().ok())
+}
+
+/// The whole of it, for a program that may be Hermes.
 pub fn environment_in(home: &Path) -> Vec<(OsString, OsString)> {
     environment().chain([("HERMES_HOME".into(), home.into())]).collect()
 }

@@ -14,6 +14,17 @@ pub const FILE: &str = "config.yaml";
 const TRIES: usize = 3;
 const COPIES_READ: usize = 20;
 
+/// Each with the key of `model` that it stands for, the stronger first.
+pub(crate) const OLDER_MODEL_KEYS: [(&[&str], &str); 7] = [
+    (&["provider"], "provider"),
+    (&["base_url"], "base_url"),
+    (&["api_base"], "base_url"),
+    (&["model", "api_base"], "base_url"),
+    (&["context_length"], "context_length"),
+    (&["model", "model"], "default"),
+    (&["model", "name"], "default"),
+];
+
 pub struct Config {
     text: String,
     value: Value,
@@ -40,10 +51,9 @@ pub fn variables(home: &Path) -> io::Result<HashMap<String, String>> {
     Ok(dotenv::parse(&text_of(&home.join(".env"))?))
 }
 
-/// For each variable that is set, in the upper case that Hermes reads.
+/// For each variable that is set.
 pub fn masks(home: &Path) -> io::Result<BTreeMap<String, String>> {
-    let text = text_of(&home.join(".env"))?;
-    let set = dotenv::parse(&text).into_iter().filter(|(name, value)| !value.is_empty() && dotenv::spells(&text, name));
+    let set = variables(home)?.into_iter().filter(|(_, value)| !value.is_empty());
     Ok(set.map(|(name, value)| (name, secrets::mask(&value))).collect())
 }
 
@@ -125,9 +135,8 @@ pub fn set_variables(home: &Path, wanted: &BTreeMap<String, String>) -> io::Resu
     rewrite(&home.join(".env"), |before| {
         let now = dotenv::parse(before);
         let is_news = |(name, value): &(&String, &String)| {
-            let old = now.get(&name.to_ascii_uppercase()).map_or("", String::as_str);
-            let is_misspelt = !old.is_empty() && !dotenv::spells(before, name);
-            (*value != old || is_misspelt) && (old.is_empty() || **value != secrets::mask(old))
+            let old = now.get(*name).map_or("", String::as_str);
+            *value != old && (old.is_empty() || **value != secrets::mask(old))
         };
         let news: Vec<_> = wanted.iter().filter(is_news).collect();
         let after = news.iter().fold(before.to_owned(), |text, (name, value)| dotenv::with(&text, name, value));
@@ -138,6 +147,11 @@ pub fn set_variables(home: &Path, wanted: &BTreeMap<String, String>) -> io::Resu
 impl Config {
     pub fn get(&self, path: &[&str]) -> Option<&Value> {
         yaml::at(&self.value, path)
+    }
+
+    /// Whether this value, or a mapping that holds it, has been set.
+    pub(crate) fn has_changed(&self, key: &str) -> bool {
+        self.changed.iter().any(|changed| format!("{key}.").starts_with(&format!("{changed}.")))
     }
 
     /// With `None`, removes it.
@@ -184,6 +198,21 @@ impl Config {
                 (Some(Value::Null), Value::Null) => {}
                 (_, value) => self.set(&path, without_nulls(value).as_ref())?,
             }
+        }
+        Ok(())
+    }
+
+    /// Hermes also takes a model's settings under older names. Each moves to the name that counts first.
+    pub(crate) fn modernise_model(&mut self) -> io::Result<()> {
+        for (old, new) in OLDER_MODEL_KEYS {
+            let Some(value) = self.get(old).cloned() else { continue };
+            if let Some(Value::String(name)) = self.get(&["model"]) {
+                self.set(&["model"], Some(&json!({ "default": name })))?;
+            }
+            if self.get(&["model", new]).is_none_or(|now| now.is_null() || now == "") {
+                self.set(&["model", new], Some(&value))?;
+            }
+            self.set(old, None)?;
         }
         Ok(())
     }

@@ -1,15 +1,115 @@
-//! `.env` files, read the way Hermes reads them: a line that makes no sense is passed over, the
-//! last value wins, and a `$` in a key is just a dollar sign.
+//! `.env` files, read as python-dotenv reads them for Hermes: a statement that makes no sense is passed over, the
+//! last value wins, and `${NAME}` stands for a variable, inside any quotes.
 
 use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::LazyLock;
 
-/// Names come back in upper case.
-pub(crate) fn parse(text: &str) -> HashMap<String, String> {
-    text.lines().filter_map(assignment).map(|(name, value)| (name.to_ascii_uppercase(), value)).collect()
+use regex_lite::{Captures, Regex};
+
+const MAX_READ: usize = 64 << 10;
+
+static STATEMENT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let name = r"^[^\S\n]*(?P<export>export[^\S\n]+)?(?:'(?P<quoted_name>[^']+)'|(?P<name>[^'=#\s][^=#\s]*))";
+    let value = r#"'(?P<single>(?:\\'|[^'])*)'|"(?P<double>(?:\\"|[^"])*)"|(?P<bare>[^\n]*)"#;
+    Regex::new(&format!(r"{name}(?:[^\S\n]*=[^\S\n]*(?:{value}))?(?P<rest>[^\n]*)\n?")).ok()
+});
+static REFERENCE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\$\{([^}:]*)(?::-([^}]*))?\}").ok());
+
+struct Statement<'a> {
+    /// Its whole lines.
+    span: Range<usize>,
+    name: &'a str,
+    value: String,
+    is_exported: bool,
 }
 
-pub(crate) fn spells(text: &str, name: &str) -> bool {
-    text.lines().filter_map(assignment).any(|(written, _)| written == name)
+fn unescaped(quoted: &str, escapes: &[(char, char)]) -> String {
+    // Hermes trims each line of the file first.
+    let (lines, mut value) = (quoted.split('\n').count(), String::new());
+    let trim = |(number, line): (usize, &'_ str)| {
+        let line = if number > 0 { line.trim_start() } else { line };
+        (if number + 1 < lines { line.trim_end() } else { line }).to_owned()
+    };
+    let trimmed = quoted.split('\n').enumerate().map(trim).collect::<Vec<_>>().join("\n");
+    let mut chars = trimmed.chars().peekable();
+    while let Some(next) = chars.next() {
+        match escapes.iter().find(|(written, _)| next == '\\' && chars.peek() == Some(written)) {
+            Some((_, meant)) => {
+                chars.next();
+                value.push(*meant);
+            }
+            None => value.push(next),
+        }
+    }
+    value
+}
+
+fn value_of(found: &Captures) -> Option<String> {
+    #[rustfmt::skip]
+    const ESCAPES: [(char, char); 10] = [
+        ('\\', '\\'), ('\'', '\''), ('"', '"'), ('a', '\x07'), ('b', '\x08'),
+        ('f', '\x0c'), ('n', '\n'), ('r', '\r'), ('t', '\t'), ('v', '\x0b'),
+    ];
+    let rest = found["rest"].trim_start();
+    match (found.name("single"), found.name("double")) {
+        _ if !rest.is_empty() && !rest.starts_with('#') => None,
+        (Some(single), _) => Some(unescaped(single.as_str(), &ESCAPES[..2])),
+        (_, Some(double)) => Some(unescaped(double.as_str(), &ESCAPES)),
+        _ => found
+            .name("bare")
+            .map(|bare| bare.as_str())
+            .filter(|bare| !bare.starts_with(['\'', '"']))
+            .map(without_comment),
+    }
+}
+
+fn without_comment(value: &str) -> String {
+    let comment = value.match_indices('#').find(|(at, _)| value[..*at].ends_with(char::is_whitespace));
+    value[..comment.map_or(value.len(), |(at, _)| at)].trim_end().to_owned()
+}
+
+fn statements(text: &str) -> Vec<Statement<'_>> {
+    let (mut all, mut start) = (Vec::new(), 0);
+    while let Some(line) = text[start..].split_inclusive('\n').next() {
+        let found = STATEMENT.as_ref().and_then(|statement| statement.captures(&text[start..]));
+        let end = start + found.as_ref().map_or(line.len(), |found| found[0].len());
+        all.extend(found.and_then(|found| {
+            Some(Statement {
+                span: start..end,
+                name: found.name("name").or(found.name("quoted_name"))?.as_str(),
+                value: value_of(&found)?,
+                is_exported: found.name("export").is_some(),
+            })
+        }));
+        start = end;
+    }
+    all
+}
+
+pub(crate) fn parse(text: &str) -> HashMap<String, String> {
+    let mut variables = HashMap::<String, String>::new();
+    for Statement { name, mut value, .. } in statements(text) {
+        if let Some(reference) = REFERENCE.as_ref() {
+            let fill = |found: &Captures| {
+                let set = variables.get(&found[1]).cloned().or_else(|| crate::child::variable(&found[1]));
+                set.or_else(|| Some(found.get(2)?.as_str().to_owned())).unwrap_or_default()
+            };
+            value = reference.replace_all(&value, fill).into_owned();
+        }
+        // References to references could double it with each line.
+        value.truncate(value.floor_char_boundary(MAX_READ));
+        variables.insert(name.to_owned(), value);
+    }
+    // Hermes drops from a credential what a header could not carry.
+    let is_credential = |name: &str| ["_KEY", "_TOKEN", "_SECRET"].iter().any(|ending| name.ends_with(ending));
+    variables.iter_mut().filter(|(name, _)| is_credential(name)).for_each(|(_, value)| value.retain(|c| c.is_ascii()));
+    variables
+}
+
+/// Whether it is read back the same without quotes.
+fn can_be_bare(value: &str) -> bool {
+    !value.starts_with(['\'', '"']) && !value.starts_with(char::is_whitespace) && without_comment(value) == value
 }
 
 pub(crate) fn check(name: &str, value: &str) -> Result<(), String> {
@@ -21,55 +121,32 @@ pub(crate) fn check(name: &str, value: &str) -> Result<(), String> {
         () if value.len() > 10_000 || value.contains(char::is_control) => {
             Err(format!("env: {name} must be one line of up to 10,000 characters"))
         }
+        () if value.ends_with('\\') && !can_be_bare(value) => {
+            Err(format!("env: {name} needs quotes, and Hermes cannot read a backslash before the closing one"))
+        }
         () => Ok(()),
     }
 }
 
 /// The text with one line for this variable, or none if the value is empty. Other lines stay as they are.
 pub(crate) fn with(text: &str, name: &str, value: &str) -> String {
-    let is_bare = value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=/.,:@".contains(c));
+    let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=/.,:@".contains(c));
+    // Hermes reads a profile's file without undoing escapes, so they are avoided where they can be.
+    let is_bare = is_plain || (value.contains(['\\', '\'']) && can_be_bare(value));
     let written =
         if is_bare { value.to_owned() } else { format!("'{}'", value.replace('\\', "\\\\").replace('\'', "\\'")) };
     let mut line = (!value.is_empty()).then(|| format!("{name}={written}\n"));
-    let mut result = String::new();
-    for old in text.split_inclusive('\n') {
-        if !assignment(old).is_some_and(|(known, _)| known.eq_ignore_ascii_case(name)) {
-            result += old;
-        } else if let Some(line) = line.take() {
-            result.extend([if old.trim_start().starts_with("export ") { "export " } else { "" }, &line]);
+    let (mut result, mut copied) = (String::new(), 0);
+    for old in statements(text).into_iter().filter(|statement| statement.name == name) {
+        result += &text[copied..old.span.start];
+        if let Some(line) = line.take() {
+            result.extend([if old.is_exported { "export " } else { "" }, &line]);
         }
+        copied = old.span.end;
     }
+    result += &text[copied..];
     let gap = if result.is_empty() || result.ends_with('\n') { "" } else { "\n" };
     result + &line.map_or(String::new(), |line| format!("{gap}{line}"))
-}
-
-fn assignment(line: &str) -> Option<(String, String)> {
-    let (name, value) = line.split_once('=')?;
-    let name = match name.split_whitespace().collect::<Vec<_>>()[..] {
-        [name] | ["export", name] if !name.starts_with('#') => name,
-        _ => return None,
-    };
-    let value = match value.trim_start().chars().next() {
-        Some(quote @ ('"' | '\'')) => quoted(&value.trim_start()[1..], quote)?,
-        _ => unquoted(value),
-    };
-    Some((name.to_owned(), value))
-}
-
-fn quoted(rest: &str, quote: char) -> Option<String> {
-    let (mut value, mut chars) = (String::new(), rest.chars().peekable());
-    loop {
-        match chars.next()? {
-            '\\' => value.push(chars.next_if(|next| *next == quote || *next == '\\').unwrap_or('\\')),
-            end if end == quote => return Some(value),
-            other => value.push(other),
-        }
-    }
-}
-
-fn unquoted(value: &str) -> String {
-    let comment = value.match_indices('#').find(|(at, _)| value[..*at].ends_with(char::is_whitespace));
-    value[..comment.map_or(value.len(), |(at, _)| at)].trim().to_owned()
 }
 
 #[cfg(test)]
@@ -84,7 +161,7 @@ mod tests {
         for line in [
             "KEY=a#b$c",
             "export KEY=a#b$c",
-            "  key = a#b$c   # the key",
+            "  KEY = a#b$c   # the key",
             "KEY=\"a#b$c\" # the key",
             "KEY='a#b$c'",
             "KEY=old\nnot a setting\nKEY=a#b$c\n# KEY=newer\n#KEY=newest",
@@ -98,13 +175,15 @@ mod tests {
 
         #[test]
         fn a_value_that_is_set_is_read_back_and_no_other_changes(value in "\\PC+") {
-            let text = with("# mine\nexport KEY='old' # why\nOTHER = \"x\"\nkey=older", "KEY", &value);
+            prop_assume!(check("KEY", &value).is_ok() && !value.contains("${"));
+            let text = with("# mine\nexport KEY='old' # why\nOTHER = \"x\"\nKEY=older", "KEY", &value);
             prop_assert_eq!(&parse(&text)["KEY"], &value);
             prop_assert_eq!(with(&text, "KEY", ""), "# mine\nOTHER = \"x\"\n");
         }
 
         #[test]
-        fn any_quoted_value_survives_any_neighbours(value in "\\PC*", before in "\\PC*") {
+        fn any_quoted_value_survives_any_neighbours(value in "\\PC*", before in "[^'\"\\pC]*") {
+            prop_assume!(!value.ends_with('\\') && !value.contains("${"));
             let escaped = value.replace('\\', "\\\\").replace('"', "\\\"");
             prop_assert_eq!(&parse(&format!("{before}\nKEY=\"{escaped}\"\n"))["KEY"], &value);
         }

@@ -11,18 +11,20 @@ use crate::root::Root;
 
 const OUTPUT: &str = "logs/studio-gateway.log";
 
-/// In a process group of its own, so that it and its turns outlive Studio.
-pub fn start_gateway(program: &Path, home: &Path) -> io::Result<Child> {
+/// In a process group of its own, so that it and its turns outlive Studio. Its agent works in `workspace`.
+pub fn start_gateway(program: &Path, home: &Path, workspace: &Path) -> io::Result<Child> {
     std::fs::create_dir_all(home.join("logs"))?;
-    std::fs::create_dir_all(home.join("workspace"))?;
+    std::fs::create_dir_all(workspace).map_err(crate::root::about(&workspace.to_string_lossy()))?;
+    crate::hook::install(home)?;
     let output = std::fs::File::create(home.join(OUTPUT))?;
     let mut gateway = command(program);
     // Otherwise it would serve the active profile, whose address and key may be others.
     gateway.args(["--profile", "default", "gateway", "run", "--external-supervisor"]);
-    gateway
-        .env("HERMES_HOME", std::path::absolute(home)?)
-        .env("PYTHONUNBUFFERED", "1")
-        .current_dir(home.join("workspace"));
+    gateway.env("HERMES_HOME", std::path::absolute(home)?).env("PYTHONUNBUFFERED", "1").current_dir(workspace);
+    // Where its home names no folder, Hermes takes the user's, and not the one that it was started in.
+    if crate::HermesHome::read(home).runs_commands_here() {
+        gateway.env("TERMINAL_CWD", std::path::absolute(workspace)?);
+    }
     gateway.process_group(0);
     let started = gateway.stdout(output.try_clone()?).stderr(output).spawn();
     started.map_err(|error| io::Error::other(format!("{} cannot be run: {error}", program.display())))

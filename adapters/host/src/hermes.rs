@@ -15,13 +15,34 @@ pub const VERSION: &str = "0.19.0";
 /// Written last, so that an install which died does not count.
 const COMPLETE: &str = "installed-by-studio";
 
-/// In a checkout, or else in Studio's own virtualenv, or else on the `PATH`.
+/// In a checkout, or else the user's own, or else the one in Studio's virtualenv. Releases after [`VERSION`] come
+/// only from Hermes's installer, so the user's gives way only if it is known to be older.
 pub fn find(checkout: Option<&Path>, own: &Path) -> Option<PathBuf> {
     if let Some(path) = checkout {
         let inside = [".venv/bin/hermes", "venv/bin/hermes", "bin/hermes", "hermes"].map(|program| path.join(program));
         return [path.to_owned()].into_iter().chain(inside).find(|program| program.is_file());
     }
-    own.join(COMPLETE).is_file().then(|| own.join("bin/hermes")).or_else(|| on_path("hermes"))
+    // Where the installer puts it, which a service's `PATH` seldom has.
+    let installed = || Some(dirs::home_dir()?.join(".local/bin/hermes")).filter(|program| program.is_file());
+    choose(on_path("hermes").or_else(installed), own.join(COMPLETE).is_file().then(|| own.join("bin/hermes")))
+}
+
+fn choose(users: Option<PathBuf>, own: Option<PathBuf>) -> Option<PathBuf> {
+    let is_older = |users: &PathBuf| version_of(users).is_some_and(|version| version < numbers(VERSION));
+    users.filter(|users| own.is_none() || !is_older(users)).or(own)
+}
+
+fn numbers(version: &str) -> Vec<u32> {
+    version.split('.').map_while(|part| part.parse().ok()).collect()
+}
+
+/// As its virtualenv has it on record.
+fn version_of(program: &Path) -> Option<Vec<u32>> {
+    let inside = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let pythons = inside(program.canonicalize().ok()?.parent()?.parent()?.join("lib"));
+    pythons.flat_map(|python| inside(python.path().join("site-packages"))).find_map(|package| {
+        Some(numbers(package.file_name().to_str()?.strip_prefix("hermes_agent-")?.strip_suffix(".dist-info")?))
+    })
 }
 
 /// One that Hermes runs on.
@@ -80,4 +101,24 @@ pub fn make_home(home: &Path) -> io::Result<()> {
     let mut folders = std::fs::DirBuilder::new();
     std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
     folders.recursive(true).create(home).map_err(crate::root::about(&home.to_string_lossy()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_users_hermes_is_chosen_unless_it_is_older_than_studios() {
+        let (folder, own) = (tempfile::tempdir().unwrap(), PathBuf::from("own/bin/hermes"));
+        for (version, is_chosen) in [("0.21.5", true), ("1.0.0", true), (VERSION, true), ("0.9.0", false)] {
+            let venv = folder.path().join(version);
+            let record = format!("lib/python3.12/site-packages/hermes_agent-{version}.dist-info");
+            [&record, "bin"].iter().for_each(|inner| std::fs::create_dir_all(venv.join(inner)).unwrap());
+            let users = venv.join("bin/hermes");
+            std::fs::write(&users, "").unwrap();
+            let chosen = choose(Some(users.clone()), Some(own.clone())).unwrap();
+            assert_eq!(chosen == users, is_chosen, "{version}");
+            assert_eq!(choose(Some(users.clone()), None), Some(users));
+        }
+    }
 }

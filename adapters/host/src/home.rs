@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::{dotenv, text, yaml};
+use crate::config::OLDER_MODEL_KEYS;
+use crate::{child, dotenv, text, yaml};
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 const DEFAULT_APPROVAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -52,7 +53,20 @@ impl HermesHome {
         let mut home = Self::default();
         home.env = home.file(&folder.join(".env"), |text| Ok(dotenv::parse(text)));
         home.config = home.file(&folder.join("config.yaml"), yaml::parse);
+        home.modernise_model();
         home
+    }
+
+    fn modernise_model(&mut self) {
+        for (old, new) in OLDER_MODEL_KEYS {
+            let Some(value) = self.value(old).filter(|_| self.setting(&["model", new]).is_none()).cloned() else {
+                continue;
+            };
+            if !self.config["model"].is_object() {
+                self.config["model"] = serde_json::json!({ "default": self.config["model"] });
+            }
+            self.config["model"][new] = value;
+        }
     }
 
     fn file<T: Default>(&mut self, path: &Path, parse: fn(&str) -> Result<T, String>) -> T {
@@ -75,15 +89,17 @@ impl HermesHome {
     }
 
     pub fn default_model(&self) -> Option<String> {
-        self.setting(&["model", "default"]).or_else(|| self.setting(&["model"]))
+        self.as_written(&["model", "default"]).or_else(|| self.as_written(&["model"]))
     }
 
     /// The model behind the gateway's alias for it, or the default.
     pub fn model(&self, alias: Option<&str>) -> ConfiguredModel {
-        let route = |key| self.setting(&["platforms", "api_server", "extra", "model_routes", alias?, key]);
+        let route = |key| self.as_written(&["platforms", "api_server", "extra", "model_routes", alias?, key]);
         let name = route("model").or_else(|| self.default_model());
         ConfiguredModel {
-            provider: route("provider").or_else(|| self.setting(&["model", "provider"])),
+            provider: (route("provider").or_else(|| self.setting(&["model", "provider"])))
+                .or_else(|| self.variable("HERMES_INFERENCE_PROVIDER"))
+                .map(|provider| provider.to_lowercase()),
             window: (self.setting(&["model", "context_length"]).filter(|_| name == self.default_model()))
                 .and_then(|tokens| tokens.parse().ok()),
             name,
@@ -109,13 +125,25 @@ impl HermesHome {
         self.config.is_object().then(|| ApprovalPolicy {
             mode,
             allowlist: listed.filter_map(Value::as_str).map(str::to_owned).collect(),
-            runs_here: self.setting(&["terminal", "backend"]).is_none_or(|backend| backend == "local"),
+            runs_here: self.runs_commands_here(),
         })
     }
 
-    /// Where the agent's commands run, if the config says.
+    /// Where the agent's commands run, if the home says.
     pub fn start_folder(&self) -> Option<String> {
-        self.setting(&["terminal", "cwd"]).filter(|folder| folder.starts_with(['/', '~']))
+        let said = [self.setting(&["terminal", "cwd"]), self.variable("TERMINAL_CWD"), self.variable("MESSAGING_CWD")];
+        said.into_iter().flatten().find(|folder| folder.starts_with(['/', '~']))
+    }
+
+    /// As against in a container or on another machine.
+    pub fn runs_commands_here(&self) -> bool {
+        let backend = self.setting(&["terminal", "backend"]).or_else(|| self.variable("TERMINAL_ENV"));
+        backend.is_none_or(|backend| backend == "local")
+    }
+
+    /// The same folder in full, if it is on this machine.
+    pub fn agent_folder(&self) -> Option<PathBuf> {
+        with_user_home(&self.start_folder().filter(|_| self.runs_commands_here())?)
     }
 
     /// How Hermes begins the names of each MCP server's tools.
@@ -140,26 +168,49 @@ impl HermesHome {
     }
 
     fn api_server(&self, variable: &str, key: &str) -> Option<String> {
-        let from_env = self.env.get(variable).filter(|value| !value.is_empty()).cloned();
-        from_env.or_else(|| self.setting(&["platforms", "api_server", "extra", key]))
+        self.variable(variable).or_else(|| self.setting(&["platforms", "api_server", "extra", key]))
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.env.get(name).filter(|value| !value.is_empty()).cloned()
     }
 
     pub(crate) fn value(&self, path: &[&str]) -> Option<&Value> {
-        let mut value = &self.config;
-        for name in path {
-            let fields = value.as_object()?;
-            let any_case = || fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-            value = fields.get(*name).or_else(any_case)?;
+        yaml::at(&self.config, path)
+    }
+
+    /// With each `${NAME}` that is set filled in.
+    pub(crate) fn expanded(&self, mut text: &str) -> String {
+        let mut result = String::new();
+        while let Some((before, (name, after))) =
+            text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+        {
+            let value = self.env.get(name).cloned().or_else(|| child::variable(name));
+            result.extend([before, &value.unwrap_or_else(|| format!("${{{name}}}"))]);
+            text = after;
         }
-        Some(value)
+        result + text
     }
 
     pub(crate) fn setting(&self, path: &[&str]) -> Option<String> {
+        self.as_written(path).map(|text| self.expanded(&text))
+    }
+
+    /// The gateway fills no variable into a model's name or an alias.
+    pub(crate) fn as_written(&self, path: &[&str]) -> Option<String> {
         match self.value(path)? {
             Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
             Value::Number(number) => Some(number.to_string()),
             _ => None,
         }
+    }
+}
+
+/// With the user's folder for a leading `~`.
+pub(crate) fn with_user_home(path: &str) -> Option<PathBuf> {
+    match Path::new(path).strip_prefix("~") {
+        Ok(inside) => Some(dirs::home_dir()?.join(inside).components().collect()),
+        Err(_) => (!path.starts_with('~')).then(|| Path::new(path).components().collect()),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Hermes's log files: reading their ends, without what has been erased.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -88,9 +88,31 @@ fn heading(line: &str) -> Option<(i64, usize, &str)> {
     Some((time.and_local_timezone(Local).earliest()?.timestamp_millis(), rank(level)?, text))
 }
 
-/// A read of the gateway's API that went well. Studio makes several a minute, so they are shown only if `DEBUG` is asked for.
+/// A read of the gateway's API that was answered, if only with "not found". Studio asks such questions all the time,
+/// so they are shown only if `DEBUG` is asked for.
 fn is_routine(text: &str) -> bool {
-    text.starts_with("aiohttp.access:") && text.contains("\"GET ") && text.contains("\" 200 ")
+    is_read(text) && ["200", "404", "405"].iter().any(|status| text.contains(&format!("\" {status} ")))
+}
+
+fn is_read(text: &str) -> bool {
+    text.starts_with("aiohttp.access:") && text.contains("\"GET ")
+}
+
+/// A probe that fails is repeated every few seconds, and only its last time is kept.
+fn without_repeated_probes(lines: Vec<Line>) -> Vec<Line> {
+    let mut seen = HashSet::new();
+    let is_news = |line: &Line| {
+        let request = if is_read(&line.text) {
+            line.text.split_once('"').map(|(_, request)| request)
+        } else {
+            Some(line.text.as_str()).filter(|text| text.contains("rejected invalid API key") && text.contains("'GET'"))
+        };
+        // The port that it came from is another each time.
+        request.is_none_or(|request| seen.insert(request.replace(|c: char| c.is_ascii_digit(), "")))
+    };
+    let mut kept: Vec<_> = lines.into_iter().rev().filter(is_news).collect();
+    kept.reverse();
+    kept
 }
 
 /// The last `count` lines of `least` level or above. `name` is such as `agent`.
@@ -128,6 +150,9 @@ pub fn tail(home: &Path, name: &str, least: Option<&str>, count: usize, withheld
                     whole: [before, text].concat(),
                 });
             }
+        }
+        if !with_routine {
+            lines = without_repeated_probes(lines);
         }
         if lines.len() > count || start == 0 || window >= MAX_READ {
             return Ok(lines.split_off(lines.len().saturating_sub(count)));

@@ -50,6 +50,21 @@ pub fn entries(text: &str) -> Vec<Entry> {
     parts(text).iter().map(|part| entry(part)).filter(|entry| seen.insert(entry.id.clone())).collect()
 }
 
+/// The entries `now`, without those that a change added and with those that it removed. `None` if one that it added
+/// has been reworded or removed since.
+pub(crate) fn without_change(before: &str, after: &str, now: &str) -> Option<String> {
+    let (before, after, mut now) = (parts(before), parts(after), parts(now));
+    for added in after.iter().filter(|part| !before.contains(part)) {
+        now.remove(now.iter().position(|part| part == added)?);
+    }
+    for (place, removed) in before.iter().enumerate() {
+        if !after.contains(removed) && !now.contains(removed) {
+            now.insert(place.min(now.len()), removed.clone());
+        }
+    }
+    Some(now.join(SEPARATOR))
+}
+
 pub fn is_markdown(path: &str) -> bool {
     path.to_ascii_lowercase().ends_with(".md")
 }

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use crate::home::read_text;
 use crate::root::{invalid, optional};
-use crate::{config, replace, routing};
+use crate::{HermesHome, config, replace, routing};
 
 pub const DEFAULT: &str = "default";
+/// Where a profile's agent works, unless its config names another folder.
+pub const WORKSPACE: &str = "workspace";
 const MAX_NAME: usize = 64;
 const RESERVED: [&str; 6] = ["hermes", DEFAULT, "test", "tmp", "root", "sudo"];
-const FOLDERS: [&str; 6] = ["memories", "sessions", "skills", "logs", "workspace", "cron"];
+const FOLDERS: [&str; 6] = ["memories", "sessions", "skills", "logs", WORKSPACE, "cron"];
 
 #[derive(Debug, Clone)]
 pub struct Profiles {
@@ -20,6 +22,10 @@ pub struct Profiles {
 fn is_name(name: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     name.len() <= MAX_NAME && name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || "_-".contains(c))
+}
+
+fn work_in(config: &mut config::Config, folder: &Path) -> io::Result<()> {
+    config.set(&["terminal", "cwd"], Some(&std::path::absolute(folder)?.to_string_lossy().into()))
 }
 
 impl Profiles {
@@ -58,7 +64,7 @@ impl Profiles {
     }
 
     /// It appears whole or not at all. A copy has its source's settings, personality and keys, but not its
-    /// gateway's address or its bots, which two cannot share. `settings` are merged into its config.
+    /// gateway's address, its bots or its folder, which two cannot share. `settings` are merged into its config.
     pub fn create(&self, name: &str, source: Option<&str>, settings: &serde_json::Value) -> io::Result<()> {
         let (home, source) = (self.vacant(name)?, source.map(|source| self.home(source)).transpose()?);
         std::fs::create_dir_all(self.root.join("profiles"))?;
@@ -69,13 +75,19 @@ impl Profiles {
         {
             optional(std::fs::copy(source.join(file), draft.path().join(file)))?;
         }
-        let is_unshared = |name: &String| name.starts_with("API_SERVER_") || name.ends_with("_BOT_TOKEN");
+        let runs_here = HermesHome::read(draft.path()).runs_commands_here();
+        let is_unshared = |name: &String| {
+            name.starts_with("API_SERVER_") || name.ends_with("_BOT_TOKEN") || (runs_here && name.ends_with("_CWD"))
+        };
         let unshared =
             config::variables(draft.path())?.into_keys().filter(is_unshared).map(|name| (name, String::new()));
         config::set_variables(draft.path(), &unshared.collect())?;
         let variables = config::variables(draft.path())?;
         config::edit(draft.path(), |config| {
             config.set(&["platforms"], None)?;
+            if runs_here {
+                work_in(config, &home.join(WORKSPACE))?;
+            }
             routing::merge(config, settings, &variables)
         })?;
         std::fs::rename(draft.path(), home).map(|()| drop(draft.keep()))
@@ -83,7 +95,12 @@ impl Profiles {
 
     pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
         let was_active = self.active() == from;
-        std::fs::rename(self.movable(from)?, self.vacant(to)?)?;
+        let (old, new) = (std::path::absolute(self.movable(from)?)?, self.vacant(to)?);
+        let folder = HermesHome::read(&old).agent_folder();
+        if let Some(inside) = folder.as_ref().and_then(|folder| folder.strip_prefix(&old).ok()) {
+            config::edit(&old, |config| work_in(config, &new.join(inside)))?;
+        }
+        std::fs::rename(old, new)?;
         if was_active { self.activate(to) } else { Ok(()) }
     }
 

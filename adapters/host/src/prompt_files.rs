@@ -20,10 +20,7 @@ pub fn digest(home: &Path, workspace: &Path) -> String {
         hash.update(Sha256::digest(content));
     }
     for skill in Skills::in_home(home).map(|skills| skills.list()).unwrap_or_default() {
-        hash.update(format!(
-            "{:?}",
-            (&skill.id, skill.name(), skill.manifest.front.text("description"), skill.enabled)
-        ));
+        hash.update(format!("{:?}", (&skill.id, skill.name(), skill.manifest.description(), skill.enabled)));
     }
     hex::encode(hash.finalize())
 }

@@ -66,6 +66,11 @@ pub(crate) fn about(path: &str) -> impl Fn(io::Error) -> io::Error {
     }
 }
 
+/// By [`Root::files_under`].
+pub(crate) fn is_passed_over(name: &str) -> bool {
+    name.starts_with('.') || matches!(name, "node_modules" | "__pycache__" | "venv")
+}
+
 pub(crate) fn or_dot(path: &str) -> &str {
     if path.is_empty() { "." } else { path }
 }
@@ -102,11 +107,6 @@ impl Root {
     pub(crate) fn holder(&self, path: &str) -> io::Result<(Dir, PathBuf)> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         self.confined(folder).map(|(dir, folder)| (dir, folder.join(name)))
-    }
-
-    pub(crate) fn inside(&self, folder: &str) -> io::Result<Self> {
-        let (dir, place) = self.confined(folder)?;
-        Ok(Self { dir: dir.open_dir(place)?, path: self.path.join(folder), follows: |_, _| false })
     }
 
     pub(crate) fn make_executable(&self, path: &str) -> io::Result<()> {
@@ -146,6 +146,15 @@ impl Root {
         Ok(found)
     }
 
+    /// How many links [`Self::children`] leaves out.
+    pub fn unreachable_links(&self, folder: &str) -> io::Result<usize> {
+        let (dir, place) = self.confined(folder)?;
+        let links = dir.read_dir(place).map_err(about(folder))?.flatten();
+        let links = links.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+        let path = |entry: cap_std::fs::DirEntry| format!("{folder}/{}", entry.file_name().to_string_lossy());
+        Ok(links.map(path).filter(|path| self.find(path.trim_start_matches('/')).is_err()).count())
+    }
+
     /// The first `limit` files beneath a folder, if that exists. Hidden ones are left out, and linked folders are not entered.
     pub fn files_under(&self, folder: &str, limit: usize) -> Vec<Found> {
         let (mut files, mut folders) = (Vec::new(), vec![(folder.to_owned(), 0)]);
@@ -155,7 +164,7 @@ impl Root {
             for found in self.children(&folder).unwrap_or_default() {
                 let is_link = || self.path.join(&found.path).is_symlink() && !(self.follows)(&self.path, &found.path);
                 match found.name() {
-                    name if name.starts_with('.') || matches!(name, "node_modules" | "__pycache__" | "venv") => {}
+                    name if is_passed_over(name) => {}
                     _ if !found.is_folder => files.push(found),
                     _ if depth < MAX_DEPTH && !is_link() => folders.push((found.path, depth + 1)),
                     _ => {}

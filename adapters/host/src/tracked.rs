@@ -61,6 +61,13 @@ fn content(memory: &Memory, path: &str) -> Option<Arc<[u8]>> {
     memory.0.read(path, limit).ok().filter(|bytes| text::decode(bytes).is_some()).map(Into::into)
 }
 
+/// What a revision of the file would hold now. `None` if there is no such file.
+pub fn current(home: &Path, path: &str) -> io::Result<Option<Arc<[u8]>>> {
+    let unreadable = || io::Error::other(format!("{path:.200} as it is now cannot be compared with its revisions"));
+    let memory = Memory::in_home(home)?;
+    home.join(path).exists().then(|| content(&memory, path).ok_or_else(unreadable)).transpose()
+}
+
 /// The files that are not as `known` has them, with `None` for one that has gone. One that was written
 /// within `settling` is left for the next look.
 pub fn changes(home: &Path, known: &Sightings, settling: Duration) -> io::Result<Vec<(String, Option<Sighting>)>> {

@@ -8,6 +8,8 @@ use serde_json::Value;
 use url::Url;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
+/// For a service that says nothing at all.
+const SILENCE: Duration = Duration::from_secs(10);
 const MAX_JSON: u64 = 10 << 20;
 
 pub(crate) fn request<'a>(
@@ -23,6 +25,8 @@ pub(crate) fn request<'a>(
     let client = Client::builder()
         .user_agent("hermes-studio")
         .timeout(TIMEOUT)
+        .connect_timeout(SILENCE)
+        .read_timeout(SILENCE)
         .tls_built_in_native_certs(base.scheme() == "https");
     let is_local = matches!(base.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
     Ok(if is_local { client.no_proxy() } else { client }.build().map_err(io::Error::other)?.request(method, url))
@@ -35,6 +39,9 @@ fn unavailable(why: String) -> io::Error {
 /// Whatever its status.
 pub(crate) async fn exchange(service: &str, request: RequestBuilder, limit: u64) -> io::Result<(StatusCode, Vec<u8>)> {
     let unreachable = |error: reqwest::Error| {
+        if error.is_timeout() {
+            return unavailable(format!("{service} did not answer in time; try again later"));
+        }
         let cause = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
         unavailable(format!("{service} cannot be reached: {}", cause.map(ToString::to_string).unwrap_or_default()))
     };

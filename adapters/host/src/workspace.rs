@@ -9,19 +9,11 @@ use nucleo_matcher::{Config, Matcher};
 
 use crate::lines::{Hit, MAX_HITS, Wanted};
 use crate::root::{Found, Root, relative};
+use crate::trash::IN_WORKSPACE;
 
-const HIDDEN: [&str; 10] = [
-    "node_modules",
-    ".git",
-    ".next",
-    ".turbo",
-    ".cache",
-    "__pycache__",
-    ".venv",
-    "dist",
-    ".DS_Store",
-    crate::trash::IN_WORKSPACE,
-];
+/// A listing leaves these out unless it is asked for all, and a search always does.
+const HIDDEN: [&str; 9] =
+    ["node_modules", ".git", ".next", ".turbo", ".cache", "__pycache__", ".venv", "dist", ".DS_Store"];
 const MAX_NAMES: usize = 50;
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
 const SEARCH_TIME: Duration = Duration::from_secs(5);
@@ -41,19 +33,21 @@ impl Workspace {
     }
 
     /// Folders first, and then by name. A `*` in the last part stands for any text. `room` is how many more entries fit.
-    pub fn list(&self, path: &str, depth: usize, room: &mut usize) -> io::Result<Vec<Entry>> {
+    pub fn list(&self, path: &str, depth: usize, all: bool, room: &mut usize) -> io::Result<Vec<Entry>> {
         let (folder, last) = path.rsplit_once('/').unwrap_or(("", path));
         let pattern = (last.contains('*') && self.0.find(path).is_err()).then(|| wildmatch::WildMatch::new(last));
         let mut found = self.0.children(if pattern.is_some() { folder } else { path })?;
         found.retain(|found| {
-            !HIDDEN.contains(&found.name()) && pattern.as_ref().is_none_or(|pattern| pattern.matches(found.name()))
+            found.name() != IN_WORKSPACE
+                && (all || !HIDDEN.contains(&found.name()))
+                && pattern.as_ref().is_none_or(|pattern| pattern.matches(found.name()))
         });
         found.sort_by_cached_key(|found| (!found.is_folder, found.name().to_lowercase(), found.path.clone()));
         found.truncate(*room);
         *room -= found.len();
         let entry = |found: Found| {
             let children = (found.is_folder && depth > 1 && *room > 0)
-                .then(|| self.list(&found.path, depth - 1, room).unwrap_or_default());
+                .then(|| self.list(&found.path, depth - 1, all, room).unwrap_or_default());
             Entry { found, children }
         };
         Ok(found.into_iter().map(entry).collect())
@@ -62,9 +56,9 @@ impl Workspace {
     /// Links are not followed, and what git ignores is left out.
     fn paths(&self) -> impl Iterator<Item = String> {
         let mut walk = ignore::WalkBuilder::new(&self.0.path);
-        walk.hidden(false)
-            .parents(false)
-            .filter_entry(|entry| entry.depth() == 0 || !HIDDEN.iter().any(|name| entry.file_name() == *name));
+        walk.hidden(false).parents(false).filter_entry(|entry| {
+            entry.depth() == 0 || !HIDDEN.iter().chain([&IN_WORKSPACE]).any(|name| entry.file_name() == *name)
+        });
         let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         files.filter_map(|entry| self.inside(entry.path().to_str()?).ok())
     }

@@ -1,6 +1,7 @@
 //! Chat platforms behind one trait. Chats and users go by ids that begin with their platform's name.
 
 mod discord;
+mod markdown;
 mod markup;
 mod outlet;
 mod telegram;

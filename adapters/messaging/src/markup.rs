@@ -1,6 +1,6 @@
 //! Markdown for chats that do not read it.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Tag, TagEnd};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -16,7 +16,7 @@ pub fn markup(markdown: &str, style: Style) -> String {
     };
     let mark = |mark: &str| if is_slack { mark.to_owned() } else { String::new() };
     let (mut text, mut closers, mut lists) = (String::new(), Vec::new(), Vec::<Option<u64>>::new());
-    for event in Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH) {
+    for event in crate::markdown::events(markdown) {
         match event {
             Event::Start(tag) => {
                 let (opener, closer) = match tag {

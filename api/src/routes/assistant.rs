@@ -60,6 +60,8 @@ struct AssistantState {
     path: String,
     /// What is wrong with it. Its last good version is in force meanwhile.
     problem: Option<String>,
+    /// A sentence for each key in it that means nothing.
+    warnings: Vec<String>,
     agents: Vec<AcpAgent>,
     /// Known agents on this machine that it does not list.
     found: Vec<FoundAgent>,
@@ -100,7 +102,16 @@ async fn get_assistant(State(app): State<App>, moment: Moment) -> Result<Json<As
         .into_iter()
         .map(|agent| FoundAgent { id: agent.id, command: agent.command });
     let (path, problem) = (lineup.path.display().to_string(), lineup.problem.clone());
-    Ok(Json(AssistantState { ok: true, path, problem, agents: agents.collect(), found: found.collect(), bots }))
+    let warnings = lineup.assistant.warnings.clone();
+    Ok(Json(AssistantState {
+        ok: true,
+        path,
+        problem,
+        warnings,
+        agents: agents.collect(),
+        found: found.collect(),
+        bots,
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]

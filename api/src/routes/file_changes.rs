@@ -50,6 +50,7 @@ struct FileFields {
     keep_old: Option<bool>,
     #[serde(default)]
     from: String,
+    /// With a slash at its end, the folder to move into.
     #[serde(default)]
     to: String,
 }
@@ -95,10 +96,10 @@ async fn change_files(
     Query(place): Query<InWorkspace>,
     raw: Raw<MAX_BODY>,
 ) -> Result<Done<FileChanged>> {
-    app.file_changes.admit(client.address)?;
     if let Some(boundary) =
         raw.parts.headers.get(CONTENT_TYPE).and_then(|kind| multer::parse_boundary(kind.to_str().ok()?).ok())
     {
+        app.file_changes.admit(client.address)?;
         let origin = raw.origin()?;
         let (profile, change) = uploaded(raw.bytes, boundary)
             .await
@@ -106,8 +107,13 @@ async fn change_files(
         return make(&app, &origin, profile.or(place.profile), change.ok_or(ApiError::invalid("file is required"))?)
             .await;
     }
+    let command: Result<Command<FileFields, MAX_BODY>> = raw.json();
+    let is_save = command.as_ref().is_ok_and(|Command { body, .. }| {
+        matches!(body.action, None | Some(FileAction::Write)) && body.content.is_some() && body.version.is_some()
+    });
+    if is_save { &app.file_saves } else { &app.file_changes }.admit(client.address)?;
     let Command { body: FileFields { action, profile, path, content, version, keep_old, from, to }, origin, .. } =
-        raw.json()?;
+        command?;
     let change = match action.unwrap_or_default() {
         FileAction::Rename => FileChange::Rename { from, to },
         _ if path.is_empty() => return Err(ApiError::invalid("path is required")),

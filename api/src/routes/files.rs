@@ -64,6 +64,8 @@ struct FileRequest {
     max_depth: Option<usize>,
     /// 20,000 by default, and at most.
     max_entries: Option<usize>,
+    /// Also lists `.git`, `dist`, `node_modules` and the like.
+    all: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -104,6 +106,9 @@ enum FileReply {
         profile: String,
         /// There may be more than `maxEntries`.
         truncated: bool,
+        /// How many links in the folder are left out, as they lead nowhere or out of the workspace.
+        #[serde(rename = "unreachableLinks")]
+        unreachable_links: usize,
     },
     Content {
         /// `text`, or `image` with a data URL.
@@ -136,12 +141,13 @@ async fn get_files(
 ) -> Result<Response> {
     let folder = app.studio.workspace(place.profile.as_deref()).await?;
     let (Folder { profile, path: base, .. }, path) = (folder.clone(), asked.path.unwrap_or_default());
-    let listing = move |root, entries: Vec<Entry>, truncated| {
+    let listing = move |root, entries: Vec<Entry>, truncated, unreachable_links| {
         let entries = entries.into_iter().map(Into::into).collect();
-        Json(FileReply::Listing { root, base: base.display().to_string(), entries, profile, truncated }).into_response()
+        let base = base.display().to_string();
+        Json(FileReply::Listing { root, base, entries, profile, truncated, unreachable_links }).into_response()
     };
     if path.is_empty() && !tokio::fs::try_exists(&folder.path).await.unwrap_or(true) {
-        return Ok(listing(path, Vec::new(), false));
+        return Ok(listing(path, Vec::new(), false, 0));
     }
     let reply = folder.look(move |workspace| {
         let path = workspace.inside(&path)?;
@@ -149,8 +155,11 @@ async fn get_files(
         Ok(match asked.action.unwrap_or_else(|| if is_file() { Reading::Read } else { Reading::List }) {
             Reading::List => {
                 let mut room = asked.max_entries.unwrap_or(MAX_ENTRIES).min(MAX_ENTRIES);
-                let entries = workspace.list(&path, asked.max_depth.unwrap_or(3).clamp(1, 3), &mut room)?;
-                listing(path, entries, room == 0)
+                let depth = asked.max_depth.unwrap_or(3).clamp(1, 3);
+                let entries = workspace.list(&path, depth, asked.all == Some(true), &mut room)?;
+                // A pattern is no folder.
+                let unreachable_links = workspace.0.unreachable_links(&path).unwrap_or(0);
+                listing(path, entries, room == 0, unreachable_links)
             }
             Reading::Read => Json(content(&workspace, path)?).into_response(),
             Reading::Download => {
@@ -254,14 +263,17 @@ struct WorkspaceFacts {
     is_valid: bool,
     profile: Option<String>,
     hermes_version: Option<String>,
+    /// The gateway's agent works in another folder, until `terminal.cwd` is this one and it has restarted.
+    agent_elsewhere: bool,
 }
 
 /// Where the workspace is
 #[utoipa::path(get, path = "/api/workspace", tag = "Files", params(InWorkspace), responses((status = OK, body = WorkspaceFacts)))]
 async fn get_workspace(State(app): State<App>, Query(place): Query<InWorkspace>) -> Result<Json<WorkspaceFacts>> {
-    let (profile, path) = match app.studio.workspace(place.profile.as_deref()).await {
+    let (agent_elsewhere, profile, path) = match app.studio.workspace(place.profile.as_deref()).await {
         Err(studio_runtime::Error::NoHome) => Default::default(),
-        found => found.map(|Folder { profile, path, .. }| (Some(profile), path))?,
+        Err(error) => return Err(error.into()),
+        Ok(folder) => (app.studio.is_agent_elsewhere(&folder).await?, Some(folder.profile), folder.path),
     };
     Ok(Json(WorkspaceFacts {
         path: path.display().to_string(),
@@ -269,6 +281,7 @@ async fn get_workspace(State(app): State<App>, Query(place): Query<InWorkspace>)
         source: profile.as_ref().map_or("none", |profile| if profile == "default" { "hermes" } else { "profile" }),
         is_valid: profile.is_some(),
         profile,
+        agent_elsewhere,
         hermes_version: app.studio.connection().await.findings.version.clone(),
     }))
 }

@@ -93,10 +93,7 @@ async fn get_config(State(app): State<App>, InHome(home): InHome) -> Result<Json
         let env = config::masks(&home.folder)?;
         Ok(HermesConfig {
             providers: providers(&home.folder, &env),
-            active_provider: model
-                .provider
-                .or_else(|| Some(config["provider"].as_str()?.to_owned()))
-                .unwrap_or_default(),
+            active_provider: model.provider.unwrap_or_default(),
             active_model: model.name.unwrap_or_default(),
             hermes_home: home.folder.display().to_string(),
             config,
@@ -130,7 +127,8 @@ fn saved(position: Position, message: &'static str) -> Result<Done<ConfigSaved>>
 /// Change Hermes's config and `.env`
 ///
 /// Only the bytes of the values that differ are changed. When a model's provider or server changes, the old one's
-/// address, key, `api_mode` and `context_length` go, unless the patch gives them.
+/// address, key, `api_mode` and `context_length` go, unless the patch gives them. A value that Hermes could not work
+/// with is a 400.
 #[utoipa::path(patch, path = "/api/hermes-config", tag = "Hermes", params(InProfile), request_body = ConfigPatch, responses((status = OK, body = ConfigSaved)))]
 async fn change_config(
     State(app): State<App>,

@@ -8,19 +8,25 @@ use serde::{Deserialize, Serialize};
 use studio_domain::Refusal;
 use studio_runtime::disk::knowledge::{IN_MEMORY, Knowledge, Note};
 use studio_runtime::disk::memory;
+use studio_runtime::disk::root::Text;
+use studio_runtime::host::Home;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::app::App;
-use crate::command::Query;
+use crate::command::{Command, Done, Query};
+
 use crate::error::Result;
+use crate::home::InProfile;
 use crate::wire::disk::{FoundLine, OnePath, Wikilink, Words, when};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_pages))
         .routes(routes!(read_page))
+        .routes(routes!(read_page_source))
+        .routes(routes!(write_page))
         .routes(routes!(search_pages))
         .routes(routes!(get_graph))
 }
@@ -33,17 +39,21 @@ struct Extent {
     memory: Option<bool>,
 }
 
+/// Pages need no Hermes home.
+async fn home_if_any(app: &App, profile: Option<&str>) -> Result<Option<Home>> {
+    match app.studio.home(profile).await {
+        Err(studio_runtime::Error::NoHome) => Ok(None),
+        found => Ok(Some(found?)),
+    }
+}
+
 impl Extent {
-    /// Pages need no Hermes home.
     async fn read<T: Send + 'static>(
         &self,
         app: &App,
         read: impl FnOnce(Knowledge, PathBuf) -> T + Send + 'static,
     ) -> Result<T> {
-        let home = match app.studio.home(self.profile.as_deref()).await {
-            Err(studio_runtime::Error::NoHome) => None,
-            found => Some(found?),
-        };
+        let home = home_if_any(app, self.profile.as_deref()).await?;
         Ok(app.studio.knowledge(home, read).await?)
     }
 
@@ -91,7 +101,7 @@ impl From<&Note> for KnowledgePage {
             updated: front.text("updated").unwrap_or_else(|| when(file.modified)),
             size: file.size,
             modified: when(file.modified),
-            wikilinks: note.links.iter().map(|(target, _)| target.clone()).collect(),
+            wikilinks: note.wikilinks.clone(),
             problem: note.problem.clone(),
         }
     }
@@ -160,6 +170,61 @@ async fn read_page(
 }
 
 #[derive(Serialize, ToSchema)]
+struct PageSource {
+    /// With its front matter.
+    content: String,
+    /// To send with a write.
+    version: String,
+}
+
+/// Read a page's whole file
+#[utoipa::path(get, path = "/api/knowledge/source", tag = "Memory", params(OnePath, InProfile), responses((status = OK, body = PageSource)))]
+async fn read_page_source(
+    State(app): State<App>,
+    Query(place): Query<InProfile>,
+    Query(asked): Query<OnePath>,
+) -> Result<Json<PageSource>> {
+    let home = home_if_any(&app, place.profile.as_deref()).await?;
+    let Text { content, version } = app.studio.page_text(home.as_ref(), &asked.path).await?;
+    Ok(Json(PageSource { content, version }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct PageEdit {
+    path: String,
+    content: String,
+    /// As it was read. Without it, only a new page is made. If the page has changed since, the reply is 409.
+    version: Option<String>,
+    /// Whether what it replaces goes to the trash, if the pages are in the Hermes home.
+    keep_old: Option<bool>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct PageWritten {
+    ok: bool,
+    version: String,
+}
+
+/// Write a page
+#[utoipa::path(post, path = "/api/knowledge/write", tag = "Memory", params(InProfile), request_body = PageEdit, responses((status = OK, body = PageWritten)))]
+async fn write_page(
+    State(app): State<App>,
+    Query(place): Query<InProfile>,
+    command: Command<PageEdit, { 5 << 20 }>,
+) -> Result<Done<PageWritten>> {
+    let PageEdit { path, content, version, keep_old } = command.body;
+    let (home, version) = (home_if_any(&app, place.profile.as_deref()).await?, version.unwrap_or_default());
+    let written =
+        app.studio.write_page(&command.origin, home.clone(), &path, content, version, keep_old == Some(true)).await?;
+    let version = match written.outcome {
+        Some(version) => version,
+        None => app.studio.page_text(home.as_ref(), &path).await.map(|text| text.version).unwrap_or_default(),
+    };
+    Ok(Done(written.commit.position, PageWritten { ok: true, version }))
+}
+
+#[derive(Serialize, ToSchema)]
 struct KnowledgeLines {
     /// 200 at most.
     results: Vec<FoundLine>,
@@ -217,7 +282,7 @@ struct KnowledgeGraph {
     edges: Vec<KnowledgeEdge>,
 }
 
-/// The pages and their wikilinks, without broken or repeated ones
+/// The pages and their links, without broken or repeated ones
 #[utoipa::path(get, path = "/api/knowledge/graph", tag = "Memory", params(Extent), responses((status = OK, body = KnowledgeGraph)))]
 async fn get_graph(State(app): State<App>, Query(extent): Query<Extent>) -> Result<Json<KnowledgeGraph>> {
     let has = extent.has();

@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use studio_runtime::disk::{config, secrets, yaml};
+use studio_runtime::disk::{config, mcp, secrets, yaml};
 use studio_runtime::host::{GatewayState, Home};
 use studio_store::Origin;
 use utoipa::ToSchema;
@@ -17,13 +17,14 @@ use crate::app::App;
 use crate::command::{Command, Done};
 use crate::error::{ApiError, Result};
 use crate::home::{InHome, InProfile};
-use crate::wire::mcp::{McpServer, checked, section};
+use crate::wire::mcp::{McpServer, McpStatus, checked, section};
 
 const SECTION: &str = "mcp_servers";
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_servers, replace_servers, save_server))
+        .routes(routes!(get_statuses))
         .routes(routes!(preview_servers))
         .routes(routes!(reload_servers))
 }
@@ -56,6 +57,20 @@ async fn list_servers(home: Result<InHome>) -> Json<McpServers> {
         }
         Err(error) => McpServers { ok: false, servers: Vec::new(), message: Some(error.to_string()) },
     })
+}
+
+#[derive(Serialize, ToSchema)]
+struct McpStatuses {
+    ok: bool,
+    /// By name.
+    servers: BTreeMap<String, McpStatus>,
+}
+
+/// The state and the tools of each MCP server, as the running gateway has them
+#[utoipa::path(get, path = "/api/mcp/status", tag = "Hermes", params(InProfile), responses((status = OK, body = McpStatuses)))]
+async fn get_statuses(State(app): State<App>, InHome(home): InHome) -> Result<Json<McpStatuses>> {
+    let states = app.studio.mcp_states(&home).await?.into_iter();
+    Ok(Json(McpStatuses { ok: true, servers: states.map(|(name, state)| (name, state.into())).collect() }))
 }
 
 async fn save(
@@ -122,26 +137,33 @@ async fn preview_servers(InHome(home): InHome, command: Command<NewMcpServers>) 
 
 #[derive(Serialize, ToSchema)]
 struct McpReloaded {
+    /// The gateway has restarted, and none of this profile's servers has failed.
     ok: bool,
-    message: &'static str,
+    restarted: bool,
+    message: String,
 }
 
 /// Make the gateway connect to its MCP servers anew
 ///
 /// Only a restart does that, so it is done only to a gateway that Studio started.
-#[utoipa::path(post, path = "/api/mcp/reload", tag = "Hermes", responses((status = OK, body = McpReloaded)))]
-async fn reload_servers(State(app): State<App>, command: Command) -> Result<Done<McpReloaded>> {
+#[utoipa::path(post, path = "/api/mcp/reload", tag = "Hermes", params(InProfile), responses((status = OK, body = McpReloaded)))]
+async fn reload_servers(State(app): State<App>, home: Result<InHome>, command: Command) -> Result<Done<McpReloaded>> {
     if !app.studio.keeps_gateway().await? {
-        let message = "This gateway cannot reload its MCP servers. Restart it.";
-        return Ok(Done(app.studio.store.head().await?, McpReloaded { ok: false, message }));
+        let message = "This gateway cannot reload its MCP servers. Restart it.".into();
+        return Ok(Done(app.studio.store.head().await?, McpReloaded { ok: false, restarted: false, message }));
     }
-    let (commit, _, state) = app.studio.start_gateway(&command.origin, true).await?;
-    let ok = state != GatewayState::Stopped;
-    Ok(Done(
-        commit.position,
-        McpReloaded {
-            ok,
-            message: if ok { "The gateway has been restarted." } else { "The gateway did not start again." },
-        },
-    ))
+    let InHome(home) = home?;
+    let (commit, _, gateway) = app.studio.start_gateway(&command.origin, true).await?;
+    let failure = |(name, state)| match state {
+        mcp::State::Failed(why) => Some(format!("{name} did not connect: {why}.")),
+        _ => None,
+    };
+    let failures: Vec<_> = app.studio.mcp_states(&home).await?.into_iter().filter_map(failure).collect();
+    let (ok, message) = match gateway {
+        GatewayState::Stopped => (false, "The gateway did not start again.".into()),
+        GatewayState::Starting => (false, "The gateway is still starting.".into()),
+        GatewayState::Running if failures.is_empty() => (true, "The gateway has been restarted.".into()),
+        GatewayState::Running => (false, format!("The gateway has been restarted. {}", failures.join(" "))),
+    };
+    Ok(Done(commit.position, McpReloaded { ok, restarted: gateway != GatewayState::Stopped, message }))
 }

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use studio_runtime::disk::knowledge::{IN_MEMORY, Note, wikilinks};
+use studio_runtime::disk::knowledge::{IN_MEMORY, Note, relative_links, wikilinks};
 use studio_runtime::disk::memory::{self, Memory};
 use studio_runtime::disk::root::{Found, Text};
 use utoipa::ToSchema;
@@ -84,7 +84,7 @@ async fn read_memory(
         Ok(MemoryText { limit: memory.limit(&path), path, content, version, links: Vec::new() })
     });
     let mut text = read.await?;
-    if !wikilinks(&text.content).is_empty() {
+    if !wikilinks(&text.content).is_empty() || !relative_links(&text.content).is_empty() {
         let file = format!("{IN_MEMORY}{}", text.path);
         let links = app.studio.knowledge(Some(home), move |knowledge, _| {
             let is_in_it = |note: &&Note| note.file.path.split('#').next() == Some(&file);

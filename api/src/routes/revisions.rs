@@ -7,7 +7,7 @@ use studio_domain::revision::{Kind, Revision as Stored};
 use studio_domain::{Actor, Position, RunId, SessionKey};
 use studio_projections::revisions::RevisionRow;
 use studio_runtime::disk::root::relative;
-use studio_runtime::host::{Contents, file_id};
+use studio_runtime::host::{Contents, Reversal, file_id};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -22,7 +22,11 @@ use crate::wire::disk::OnePath;
 use crate::wire::iso;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_revisions)).routes(routes!(get_revision)).routes(routes!(restore_revision))
+    Routes::new()
+        .routes(routes!(list_revisions))
+        .routes(routes!(get_revision))
+        .routes(routes!(restore_revision))
+        .routes(routes!(undo_revision))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -104,6 +108,11 @@ struct OneRevision {
     diff: String,
     /// The config's secrets that restoring it now would leave empty or take out.
     loses_secrets: Vec<String>,
+    /// The same for undoing it.
+    undo_loses_secrets: Vec<String>,
+    /// Why it cannot be restored now, such as that the file is like this already.
+    restore_obstacle: Option<String>,
+    undo_obstacle: Option<String>,
 }
 
 /// Get a revision, with what it changed
@@ -111,8 +120,18 @@ struct OneRevision {
 async fn get_revision(State(app): State<App>, Path(id): Path<String>) -> Result<Json<OneRevision>> {
     let row = app.studio.revision(Position(id.parse().unwrap_or_default())).await?;
     let Contents { text, diff } = app.studio.contents(&row).await?;
-    let loses_secrets = app.studio.secrets_lost_by(&row.revision, text.clone()).await?;
-    Ok(Json(OneRevision { ok: true, revision: row.into(), content: text, diff, loses_secrets }))
+    let restore = app.studio.prospect(&row, Reversal::Restore).await?;
+    let undo = app.studio.prospect(&row, Reversal::Undo).await?;
+    Ok(Json(OneRevision {
+        ok: true,
+        revision: row.into(),
+        content: text,
+        diff,
+        loses_secrets: restore.lost_secrets,
+        undo_loses_secrets: undo.lost_secrets,
+        restore_obstacle: restore.obstacle,
+        undo_obstacle: undo.obstacle,
+    }))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -130,14 +149,33 @@ struct RevisionRestore {
     lose_secrets: Option<Vec<String>>,
 }
 
+async fn reverse(app: &App, id: &str, reversal: Reversal, command: Command<RevisionRestore>) -> Result<Done<Restored>> {
+    let (id, may_lose) = (Position(id.parse().unwrap_or_default()), command.body.lose_secrets.unwrap_or_default());
+    let reversed = app.studio.reverse(&command.origin, id, reversal, may_lose).await?;
+    Ok(Done(reversed.commit.position, Restored { ok: true, missing_secrets: reversed.outcome.unwrap_or_default() }))
+}
+
 /// Make a file what it was, as a new revision
+///
+/// If it is like that already, the reply is 409.
 #[utoipa::path(post, path = "/api/revisions/{id}/restore", tag = "Memory", params(("id" = String, Path)), request_body = Option<RevisionRestore>, responses((status = OK, body = Restored)))]
 async fn restore_revision(
     State(app): State<App>,
     Path(id): Path<String>,
     command: Command<RevisionRestore>,
 ) -> Result<Done<Restored>> {
-    let (id, may_lose) = (Position(id.parse().unwrap_or_default()), command.body.lose_secrets.unwrap_or_default());
-    let restored = app.studio.restore(&command.origin, id, may_lose).await?;
-    Ok(Done(restored.commit.position, Restored { ok: true, missing_secrets: restored.outcome.unwrap_or_default() }))
+    reverse(&app, &id, Reversal::Restore, command).await
+}
+
+/// Take out what a revision changed, as a new revision
+///
+/// A file that it created is removed, and one that it deleted comes back. Later changes stay. If one of them touched
+/// the same lines, the reply is 409.
+#[utoipa::path(post, path = "/api/revisions/{id}/undo", tag = "Memory", params(("id" = String, Path)), request_body = Option<RevisionRestore>, responses((status = OK, body = Restored)))]
+async fn undo_revision(
+    State(app): State<App>,
+    Path(id): Path<String>,
+    command: Command<RevisionRestore>,
+) -> Result<Done<Restored>> {
+    reverse(&app, &id, Reversal::Undo, command).await
 }

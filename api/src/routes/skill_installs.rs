@@ -97,8 +97,8 @@ async fn preview_skill(
 ) -> Result<Json<SkillPreview>> {
     let bundle = app.studio.fetch_skill(command.body.source()?.0).await?;
     let preview = home.look(move |home| {
-        let (front, hash) = (bundle.manifest()?.front, bundle.hash());
-        let [name, description] = ["name", "description"].map(|field| front.text(field).unwrap_or_default());
+        let (manifest, hash) = (bundle.manifest()?, bundle.hash());
+        let (name, description) = (manifest.name().unwrap_or_default(), manifest.description());
         let mut files: Vec<_> = (bundle.files.into_iter())
             .map(|(path, file)| PreviewedFile {
                 path,
@@ -128,8 +128,6 @@ struct SkillInstalled {
     /// `github`, `clawhub`, `upload` or `editor`.
     method: &'static str,
     hash: String,
-    /// A running gateway tells the model of a new skill only after it has been restarted.
-    needs_restart: bool,
 }
 
 /// Install a skill, whole or not at all
@@ -147,12 +145,8 @@ async fn install_skill(
     else {
         return Err(ApiError::Internal("an install left no event".into()));
     };
-    let (skill_id, needs_restart) =
-        (skill_id.unwrap_or_else(|| skill.clone()), app.studio.connection().await.findings.runs);
-    Ok(Done(
-        commit.position,
-        SkillInstalled { ok: true, installed: true, skill_id, id: skill, method, hash, needs_restart },
-    ))
+    let skill_id = skill_id.unwrap_or_else(|| skill.clone());
+    Ok(Done(commit.position, SkillInstalled { ok: true, installed: true, skill_id, id: skill, method, hash }))
 }
 
 #[derive(Deserialize, ToSchema)]

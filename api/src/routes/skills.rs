@@ -85,10 +85,9 @@ struct SkillList {
 
 /// Only those that are shown, as it reads their files.
 fn scanned(mut shown: Vec<Skill>, home: &Home) -> std::io::Result<Vec<Skill>> {
-    let skills = Skills::in_home(&home.folder)?;
-    for found in skills.list() {
+    for found in Skills::in_home(&home.folder)?.list() {
         if let Some(skill) = shown.iter_mut().find(|skill| skill.id == found.id) {
-            skill.security = crate::wire::skill::SkillSecurity::of(&skills.text_of(&found));
+            skill.add_files_of(&found);
         }
     }
     Ok(shown)
@@ -106,7 +105,7 @@ async fn list_skills(
         SkillTab::Installed => {
             let mut origins = app.studio.skill_origins(&home).await?;
             let describe = |skill| {
-                let mut skill = Skill::installed(skill, &home.folder);
+                let mut skill = Skill::installed(skill);
                 (skill.installed_from, skill.hash) = origins.remove(&skill.id).unzip();
                 skill
             };
@@ -190,7 +189,7 @@ struct SkillSwitched {
 
 /// Enable or disable a skill in Hermes's config
 ///
-/// The agent can no longer open a disabled skill at once. Sessions that had begun still list it.
+/// It needs no restart.
 #[utoipa::path(post, path = "/api/skills", tag = "Skills", params(InProfile), request_body = SkillSwitch, responses((status = OK, body = SkillSwitched)))]
 async fn toggle_skill(app: State<App>, home: InHome, command: Command<SkillSwitch>) -> Result<Done<SkillSwitched>> {
     match command.body.action.as_deref() {

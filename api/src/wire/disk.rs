@@ -45,7 +45,7 @@ impl From<Hit> for FoundLine {
 
 #[derive(Serialize, ToSchema)]
 pub struct Wikilink {
-    /// As it is written, without what follows `|` or `#`.
+    /// As it is written, without what follows `|` or `#`. That of an ordinary link is percent-decoded.
     target: String,
     /// The page or the entry in memory that it means. Null if it is broken.
     #[schema(required)]

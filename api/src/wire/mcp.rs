@@ -5,6 +5,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use studio_runtime::disk::mcp::State;
 use utoipa::ToSchema;
 
 use crate::error::{ApiError, Result};
@@ -122,4 +123,43 @@ pub fn section(servers: &[McpServer], old: &Value, replaces: Option<&[String]>) 
     let before = |server: &McpServer| &old[server.previous_name.as_ref().unwrap_or(&server.name)];
     section.extend(servers.iter().map(|server| (server.name.clone(), server.written(before(server)))));
     Ok(section.into())
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum McpState {
+    Connected,
+    /// It is connected, but the toolsets of Studio's turns leave it out.
+    NotOffered,
+    Connecting,
+    Failed,
+    Disabled,
+    /// The gateway started before it was added or changed.
+    NeedsRestart,
+    /// No gateway reports on it.
+    Unknown,
+}
+
+/// A server as the running gateway has it.
+#[derive(Serialize, ToSchema)]
+pub struct McpStatus {
+    state: McpState,
+    /// By the names that the model is given.
+    tools: Vec<String>,
+    error: Option<String>,
+}
+
+impl From<State> for McpStatus {
+    fn from(state: State) -> Self {
+        let (state, tools, error) = match state {
+            State::Connected(tools) => (McpState::Connected, tools, None),
+            State::NotOffered(tools) => (McpState::NotOffered, tools, None),
+            State::Connecting => (McpState::Connecting, Vec::new(), None),
+            State::Failed(why) => (McpState::Failed, Vec::new(), Some(why)),
+            State::Disabled => (McpState::Disabled, Vec::new(), None),
+            State::NeedsRestart => (McpState::NeedsRestart, Vec::new(), None),
+            State::Unknown => (McpState::Unknown, Vec::new(), None),
+        };
+        Self { state, tools, error }
+    }
 }

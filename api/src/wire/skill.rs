@@ -73,7 +73,7 @@ impl SkillSecurity {
 #[derive(Default, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Skill {
-    /// Its folder within `skills`, or on a registry `AUTHOR/NAME`.
+    /// Its folder within `skills` or after `external-HASH`, or on a registry `AUTHOR/NAME`.
     pub id: String,
     slug: String,
     pub name: String,
@@ -93,7 +93,9 @@ pub struct Skill {
     installed: bool,
     enabled: bool,
     builtin: bool,
-    pub security: SkillSecurity,
+    /// It is in an external or hidden folder, or behind a link, so Studio neither edits nor removes it.
+    read_only: bool,
+    security: SkillSecurity,
     /// Why Hermes cannot use it.
     problem: Option<String>,
     /// Where Studio installed it from, and the hash of its files then.
@@ -107,13 +109,10 @@ pub struct Skill {
 }
 
 impl Skill {
-    pub fn installed(skill: skills::Skill, home: &std::path::Path) -> Self {
-        let (slug, name, tags, folder) =
-            (skill.slug().to_owned(), skill.name(), skill.manifest.tags(), format!("{}/{}", skills::FOLDER, skill.id));
-        let Manifest { front, body, problem, .. } = skill.manifest;
-        let description = front.text("description").unwrap_or_default();
-        let mut files: Vec<_> = skill.files.iter().map(|file| file.path[folder.len() + 1..].to_owned()).collect();
-        files.sort_by_key(|path| (path != skills::MANIFEST, path.clone()));
+    pub fn installed(skill: skills::Skill) -> Self {
+        let (slug, name) = (skill.slug().to_owned(), skill.name());
+        let (tags, description) = (skill.manifest.tags(), skill.manifest.description());
+        let Manifest { front, body, problem } = skill.manifest;
         Self {
             category: category(&[
                 &front.text("category").unwrap_or_default(),
@@ -126,20 +125,27 @@ impl Skill {
             homepage: front.text("homepage").filter(|link| link.starts_with("https://") || link.starts_with("http://")),
             icon: "✨",
             content: body,
-            file_count: files.len(),
-            source_path: home.join(folder).display().to_string(),
+            source_path: skill.folder.display().to_string(),
             installed: true,
             enabled: skill.enabled,
             builtin: skill.built_in,
+            read_only: skill.read_only,
             id: skill.id,
             slug,
             name,
             description,
             tags,
-            files,
             problem,
             ..Self::default()
         }
+    }
+
+    /// Adds what takes reading the skill's folder.
+    pub fn add_files_of(&mut self, skill: &skills::Skill) {
+        self.files = skill.files().into_iter().map(|file| file.path).collect();
+        self.files.sort_by_key(|path| (path != skills::MANIFEST, path.clone()));
+        self.file_count = self.files.len();
+        self.security = SkillSecurity::of(&skill.text());
     }
 
     pub fn offered(offer: Offer, source: SkillRegistry, local: &[skills::Skill]) -> Self {

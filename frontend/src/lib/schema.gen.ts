@@ -1070,7 +1070,8 @@ export interface paths {
         /**
          * Change Hermes's config and `.env`
          * @description Only the bytes of the values that differ are changed. When a model's provider or server changes, the old one's
-         *     address, key, `api_mode` and `context_length` go, unless the patch gives them.
+         *     address, key, `api_mode` and `context_length` go, unless the patch gives them. A value that Hermes could not work
+         *     with is a 400.
          */
         patch: operations["change_config"];
         trace?: never;
@@ -1206,7 +1207,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The pages and their wikilinks, without broken or repeated ones */
+        /** The pages and their links, without broken or repeated ones */
         get: operations["get_graph"];
         put?: never;
         post?: never;
@@ -1261,6 +1262,40 @@ export interface paths {
         get: operations["search_pages"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/source": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a page's whole file */
+        get: operations["read_page_source"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/write": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Write a page */
+        post: operations["write_page"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1467,6 +1502,23 @@ export interface paths {
         put: operations["replace_servers"];
         /** Add or change one MCP server */
         post: operations["save_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The state and the tools of each MCP server, as the running gateway has them */
+        get: operations["get_statuses"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1983,8 +2035,32 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Make a file what it was, as a new revision */
+        /**
+         * Make a file what it was, as a new revision
+         * @description If it is like that already, the reply is 409.
+         */
         post: operations["restore_revision"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/revisions/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take out what a revision changed, as a new revision
+         * @description A file that it created is removed, and one that it deleted comes back. Later changes stay. If one of them touched
+         *     the same lines, the reply is 409.
+         */
+        post: operations["undo_revision"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2583,7 +2659,7 @@ export interface paths {
         put?: never;
         /**
          * Enable or disable a skill in Hermes's config
-         * @description The agent can no longer open a disabled skill at once. Sessions that had begun still list it.
+         * @description It needs no restart.
          */
         post: operations["toggle_skill"];
         delete?: never;
@@ -3340,6 +3416,8 @@ export interface components {
             path: string;
             /** @description What is wrong with it. Its last good version is in force meanwhile. */
             problem?: string | null;
+            /** @description A sentence for each key in it that means nothing. */
+            warnings: string[];
         };
         Attachment: {
             blob: components["schemas"]["BlobHash"];
@@ -4000,6 +4078,7 @@ export interface components {
             keepOld?: boolean | null;
             path?: string;
             profile?: string | null;
+            /** @description With a slash at its end, the folder to move into. */
             to?: string;
             /** @description As it was read, or empty for a new file. If the file has changed since, the reply is 409. */
             version?: string | null;
@@ -4022,6 +4101,8 @@ export interface components {
             root: string;
             /** @description There may be more than `maxEntries`. */
             truncated: boolean;
+            /** @description How many links in the folder are left out, as they lead nowhere or out of the workspace. */
+            unreachableLinks: number;
         } | {
             content: string;
             path: string;
@@ -4453,7 +4534,9 @@ export interface components {
         MarkKind: "message" | "tool" | "approval" | "error" | "other";
         McpReloaded: {
             message: string;
+            /** @description The gateway has restarted, and none of this profile's servers has failed. */
             ok: boolean;
+            restarted: boolean;
         };
         /** @description Secrets are read as masks, and a mask that is sent back leaves its secret as it is. */
         McpServer: {
@@ -4484,6 +4567,22 @@ export interface components {
             message?: string | null;
             ok: boolean;
             servers: components["schemas"]["McpServer"][];
+        };
+        /** @enum {string} */
+        McpState: "connected" | "not_offered" | "connecting" | "failed" | "disabled" | "needs_restart" | "unknown";
+        /** @description A server as the running gateway has it. */
+        McpStatus: {
+            error?: string | null;
+            state: components["schemas"]["McpState"];
+            /** @description By the names that the model is given. */
+            tools: string[];
+        };
+        McpStatuses: {
+            ok: boolean;
+            /** @description By name. */
+            servers: {
+                [key: string]: components["schemas"]["McpStatus"];
+            };
         };
         /** @enum {string} */
         McpTransport: "stdio" | "http";
@@ -4920,7 +5019,12 @@ export interface components {
             /** @description The config's secrets that restoring it now would leave empty or take out. */
             losesSecrets: string[];
             ok: boolean;
+            /** @description Why it cannot be restored now, such as that the file is like this already. */
+            restoreObstacle?: string | null;
             revision: components["schemas"]["Revision"];
+            /** @description The same for undoing it. */
+            undoLosesSecrets: string[];
+            undoObstacle?: string | null;
         };
         OneRule: {
             ok: boolean;
@@ -5001,6 +5105,24 @@ export interface components {
             /** @description In bytes. */
             size: number;
             timestamp: string;
+        };
+        PageEdit: {
+            content: string;
+            /** @description Whether what it replaces goes to the trash, if the pages are in the Hermes home. */
+            keepOld?: boolean | null;
+            path: string;
+            /** @description As it was read. Without it, only a new page is made. If the page has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        PageSource: {
+            /** @description With its front matter. */
+            content: string;
+            /** @description To send with a write. */
+            version: string;
+        };
+        PageWritten: {
+            ok: boolean;
+            version: string;
         };
         Part: {
             text: string;
@@ -5716,7 +5838,7 @@ export interface components {
             hash?: string | null;
             homepage: string | null;
             icon: string;
-            /** @description Its folder within `skills`, or on a registry `AUTHOR/NAME`. */
+            /** @description Its folder within `skills` or after `external-HASH`, or on a registry `AUTHOR/NAME`. */
             id: string;
             installed: boolean;
             /** @description Where Studio installed it from, and the hash of its files then. */
@@ -5726,6 +5848,8 @@ export interface components {
             name: string;
             /** @description Why Hermes cannot use it. */
             problem?: string | null;
+            /** @description It is in an external or hidden folder, or behind a link, so Studio neither edits nor removes it. */
+            readOnly: boolean;
             security: components["schemas"]["SkillSecurity"];
             slug: string;
             source?: null | components["schemas"]["SkillRegistry"];
@@ -5742,8 +5866,6 @@ export interface components {
             installed: boolean;
             /** @description `github`, `clawhub`, `upload` or `editor`. */
             method: string;
-            /** @description A running gateway tells the model of a new skill only after it has been restarted. */
-            needsRestart: boolean;
             ok: boolean;
             /** @description As it was asked for, or else `id`. */
             skillId: string;
@@ -6256,7 +6378,7 @@ export interface components {
         Wikilink: {
             /** @description The page or the entry in memory that it means. Null if it is broken. */
             path: string | null;
-            /** @description As it is written, without what follows `|` or `#`. */
+            /** @description As it is written, without what follows `|` or `#`. That of an ordinary link is percent-decoded. */
             target: string;
         };
         Workflow: components["schemas"]["Graph"] & {
@@ -6291,6 +6413,8 @@ export interface components {
             y: number;
         };
         WorkspaceFacts: {
+            /** @description The gateway's agent works in another folder, until `terminal.cwd` is this one and it has restarted. */
+            agentElsewhere: boolean;
             folderName: string;
             hermesVersion?: string | null;
             isValid: boolean;
@@ -8682,6 +8806,8 @@ export interface operations {
                 maxDepth?: number;
                 /** @description 20,000 by default, and at most. */
                 maxEntries?: number;
+                /** @description Also lists `.git`, `dist`, `node_modules` and the like. */
+                all?: boolean;
                 /** @description Without it, the active profile. */
                 profile?: string;
             };
@@ -9593,6 +9719,76 @@ export interface operations {
             };
         };
     };
+    read_page_source: {
+        parameters: {
+            query?: {
+                path?: string;
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageSource"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    write_page: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PageEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageWritten"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     read_log: {
         parameters: {
             query?: {
@@ -9892,7 +10088,10 @@ export interface operations {
     };
     reload_servers: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
             header?: {
                 /** @description A repeat with this key changes nothing, and gives the same result. */
                 "Idempotency-Key"?: string;
@@ -10015,6 +10214,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["McpServers"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_statuses: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpStatuses"];
                 };
             };
             /** @description What went wrong */
@@ -11087,6 +11317,43 @@ export interface operations {
         };
     };
     restore_revision: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["RevisionRestore"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Restored"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    undo_revision: {
         parameters: {
             query?: never;
             header?: {

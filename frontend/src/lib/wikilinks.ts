@@ -16,3 +16,13 @@ export const WikilinkContext = createContext<Wikilinks | undefined>(undefined);
 export function pathOf({ links }: Wikilinks, target: string): string | null | undefined {
   return links.find((link) => link.target === target.trim())?.path;
 }
+
+/** What the server calls the target of an ordinary link. */
+export function targetOf(href: string): string {
+  const [path = ""] = href.split("#");
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}

@@ -7,6 +7,7 @@ import { IconButton } from "~/components/Button";
 import { EmptyState } from "~/components/EmptyState";
 import { Loaded } from "~/components/Loaded";
 import { Split, SplitRow } from "~/components/Split";
+import { AgentElsewhere } from "~/features/files/AgentElsewhere";
 import { Finder, type Seeking } from "~/features/files/Finder";
 import { OpenFile } from "~/features/files/OpenFile";
 import { Trash } from "~/features/files/Trash";
@@ -83,12 +84,13 @@ export function FilesPage(): ReactNode {
     queryKey: ["workspace", profile],
     queryFn: () => call(api.GET("/api/workspace", { params: { query: { profile } } })),
     staleTime: 0,
-    meta: following("profile.", "config."),
+    meta: following("profile.", "config.", "gateway."),
   });
   return (
     <Screen title={t("screens.files")} actions={<ProfileSelect followsActive />}>
+      {query.data && <AgentElsewhere folder={query.data.path} isElsewhere={query.data.agentElsewhere} />}
       <Loaded query={query}>
-        {({ profile, path }) => (profile ? <Browser key={profile} profile={profile} folder={path} /> : <NoHome />)}
+        {({ profile, path }) => (profile ? <Browser key={path} profile={profile} folder={path} /> : <NoHome />)}
       </Loaded>
     </Screen>
   );

@@ -11,6 +11,8 @@ import { Skeleton } from "~/components/Loaded";
 import { Split } from "~/components/Split";
 import { putBack } from "~/features/chat/drafts";
 import { NEW } from "~/features/chat/queries";
+import { NewPageDialog } from "~/features/knowledge/NewPageDialog";
+import { PageEditor } from "~/features/knowledge/PageEditor";
 import { PageList } from "~/features/knowledge/PageList";
 import { PageView } from "~/features/knowledge/PageView";
 import { IN_MEMORY } from "~/features/knowledge/queries";
@@ -34,6 +36,12 @@ export function MemoryPage(): ReactNode {
   const tab = TABS.find((known) => known === asked) ?? "files";
   const go = (tab: string, path?: string, line?: number): void =>
     void navigate({ to: "/memory", search: { profile, tab, path, line } });
+  // The editor is at a line.
+  const editPage = (path: string): void => {
+    setNaming(false);
+    go("knowledge", path, 1);
+  };
+  const isOfPages = tab === "knowledge" || tab === "graph";
   const follow = (to: string): void =>
     to.startsWith(IN_MEMORY) ? go("files", to.slice(IN_MEMORY.length).split("#")[0]) : go("knowledge", to);
   const chat = (title: string, file: File): void => {
@@ -63,8 +71,10 @@ export function MemoryPage(): ReactNode {
     ),
     knowledge: (
       <Split list={<PageList profile={profile} current={path} onOpen={follow} />} onBack={back}>
-        {path ? (
-          <PageView {...{ profile, path }} onOpen={follow} onChat={chat} />
+        {path && line ? (
+          <PageEditor key={path} {...{ profile, path }} onOpen={follow} />
+        ) : path ? (
+          <PageView {...{ profile, path }} onOpen={follow} onEdit={() => editPage(path)} onChat={chat} />
         ) : (
           <EmptyState icon={BookOpen01Icon} title={t("knowledge.choose")} />
         )}
@@ -83,7 +93,12 @@ export function MemoryPage(): ReactNode {
               className="-mb-3 self-end"
               onClick={() => go(tab)}
             />
-            <PageView {...{ profile, path }} onOpen={(path) => go(tab, path)} onChat={chat} />
+            <PageView
+              {...{ profile, path }}
+              onOpen={(path) => go(tab, path)}
+              onEdit={() => editPage(path)}
+              onChat={chat}
+            />
           </div>
         )}
       </div>
@@ -106,9 +121,9 @@ export function MemoryPage(): ReactNode {
       actions={
         <>
           <ProfileSelect />
-          {hasHome && (
+          {(hasHome || isOfPages) && (
             <Button look="primary" icon={Add01Icon} onClick={() => setNaming(true)}>
-              {t("files.newFile")}
+              {t(isOfPages ? "knowledge.new" : "files.newFile")}
             </Button>
           )}
         </>
@@ -123,7 +138,8 @@ export function MemoryPage(): ReactNode {
         />
       </div>
       {views[tab]}
-      {naming && (
+      {naming && isOfPages && <NewPageDialog profile={profile} onMade={editPage} onClose={() => setNaming(false)} />}
+      {naming && !isOfPages && (
         <FormDialog
           label={t("files.newFile")}
           action={t("editor.edit")}

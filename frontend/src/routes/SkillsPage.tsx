@@ -3,7 +3,6 @@ import { useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, IconButton } from "~/components/Button";
-import { RestartNotice } from "~/components/Restart";
 import { report } from "~/components/Toasts";
 import { MemoryFile } from "~/features/memory/MemoryFile";
 import { Revisions } from "~/features/revisions/Revisions";
@@ -23,11 +22,7 @@ export function SkillsPage(): ReactNode {
     useSearch({ from: "/skills" }),
     useHasHome(),
   ];
-  const [[adding, setAdding], [wanted, setWanted], [needsRestart, setNeedsRestart]] = [
-    useState(false),
-    useState<Wanted>(),
-    useState(false),
-  ];
+  const [[adding, setAdding], [wanted, setWanted]] = [useState(false), useState<Wanted>()];
   const show = (skill?: string): void => void navigate({ to: "/skills", search: { profile, skill } });
   if (skill) {
     const toPage = (path: string): void =>
@@ -59,7 +54,6 @@ export function SkillsPage(): ReactNode {
     if (adding) dropDraft(SOURCE_DRAFT);
     setWanted(undefined);
     setAdding(false);
-    setNeedsRestart(installed.needsRestart);
     report({ title: t("skills.installed", { name: installed.id }) }, 3000);
   };
   return (
@@ -77,7 +71,6 @@ export function SkillsPage(): ReactNode {
         </>
       }
     >
-      {needsRestart && <RestartNotice title={t("skills.restart")} onDone={() => setNeedsRestart(false)} />}
       <NeedsHome>
         <SkillBrowser profile={profile} onOpen={open} />
       </NeedsHome>

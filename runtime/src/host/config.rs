@@ -8,8 +8,8 @@ use studio_domain::host::HostEvent;
 use studio_domain::session::MAX_MODEL;
 use studio_domain::{Refusal, backend};
 use studio_host::config::{self, Config};
-use studio_host::routing;
 use studio_host::sign_in::{self, Poll};
+use studio_host::{hook, key_names, routing};
 use studio_store::{Commit, Origin};
 
 use super::{Deed, Enacted, Home};
@@ -35,9 +35,15 @@ impl Studio {
         edit: impl Fn(&mut Config) -> io::Result<()> + Send + 'static,
     ) -> Result<Commit> {
         config::check_variables(&variables)?;
+        self.note_removed_keys().await?;
+        let root = self.config.hermes_home.clone();
         let write = move |home: &Home| {
             let (keys, variables) =
                 (config::edit(&home.folder, edit)?, config::set_variables(&home.folder, &variables)?);
+            if let Ok(Some(difference)) = key_names::difference(&root) {
+                difference.accept(&root)?;
+            }
+            hook::install_if_needed(&root)?;
             let has_changed = !keys.is_empty() || !variables.is_empty();
             Ok(Deed::new(
                 (),
@@ -60,7 +66,7 @@ impl Studio {
         let (folder, wanted) = (home.folder.clone(), variables.clone());
         let edit = move |config: &mut Config| {
             let mut variables = config::variables(&folder)?;
-            variables.extend(wanted.iter().map(|(name, value)| (name.to_ascii_uppercase(), value.clone())));
+            variables.extend(wanted.clone());
             routing::merge(config, &patch, &variables)
         };
         self.configure(origin, home, variables, edit).await

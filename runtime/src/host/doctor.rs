@@ -32,6 +32,9 @@ pub async fn examine(config: &Config, store: Option<&Store>) -> Result<Vec<Findi
     }
     match config.read_assistant() {
         (path, Ok(assistant)) => {
+            for warning in &assistant.warnings {
+                note("Config", Warning, format!("{}, {warning}", path.display()));
+            }
             for agent in &assistant.agents {
                 match (Program { folder: None, ..config.program(agent) }).find() {
                     Some(program) => note("ACP agent", Fine, format!("{}: {}", agent.id, program.display())),

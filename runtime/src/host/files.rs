@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use studio_domain::host::HostEvent;
 use studio_domain::trash::Reason;
-use studio_host::profiles::{DEFAULT, Profiles};
+use studio_host::HermesHome;
+use studio_host::profiles::{DEFAULT, Profiles, WORKSPACE};
 use studio_host::root::Root;
 use studio_host::trash::{IN_HOME, IN_WORKSPACE, Trash};
 use studio_host::workspace::Workspace;
@@ -131,6 +132,10 @@ impl FileChange {
         let shown = |path: &str| root.path.join(path).display().to_string();
         let written = |path: &str, bytes: usize| HostEvent::FileWritten { path: shown(path), bytes: bytes as u64 };
         let events = match self {
+            Self::Write { path, .. } if path.ends_with('/') => {
+                let why = format!("path: {path:.200} is a folder's; add the file's name");
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, why));
+            }
             Self::Write { path, content, version, keep_old } => {
                 let path = inside(&path)?;
                 let write = || root.write_text(&path, &content, version.as_deref(), studio_host::text::encode_in_place);
@@ -149,7 +154,10 @@ impl FileChange {
                 vec![HostEvent::FolderMade { path: shown(&path) }]
             }
             Self::Rename { from, to } => {
-                let (from, to) = (inside(&from)?, inside(&to)?);
+                let from = inside(&from)?;
+                // As `mv` has it, a path that ends in a slash is the folder to move into.
+                let name = from.rsplit('/').next().filter(|_| to.ends_with('/')).unwrap_or_default();
+                let to = inside(&format!("{to}{name}"))?;
                 root.rename(&from, &to)?;
                 vec![HostEvent::FileRenamed { from: shown(&from), to: shown(&to) }]
             }
@@ -164,7 +172,8 @@ impl FileChange {
 }
 
 impl Studio {
-    /// Of the active profile, unless another is named. `HERMES_WORKSPACE_DIR` stands in for the default profile's.
+    /// Of the active profile, unless another is named: its agent's folder. `HERMES_WORKSPACE_DIR` stands in for the
+    /// default profile's.
     pub async fn workspace(&self, profile: Option<&str>) -> Result<Folder> {
         let profiles = Profiles::in_home(&self.config.hermes_home);
         let profile = match profile.map(str::trim).filter(|name| !name.is_empty()) {
@@ -174,12 +183,26 @@ impl Studio {
         let chosen = self.config.workspace.clone().filter(|_| profile == DEFAULT);
         let (path, trash, lineage) = match (self.home(Some(&profile)).await, chosen) {
             (Ok(home), chosen) => {
-                (chosen.unwrap_or_else(|| home.folder.join("workspace")), home.folder.join(IN_HOME), home.lineage)
+                let configured = home.look(|home| Ok(HermesHome::read(&home.folder).agent_folder())).await?;
+                let path = chosen.or(configured).unwrap_or_else(|| home.folder.join(WORKSPACE));
+                (path, home.folder.join(IN_HOME), home.lineage)
             }
             (Err(Error::NoHome), Some(chosen)) => (chosen.clone(), chosen.join(IN_WORKSPACE), DEFAULT.into()),
             (Err(error), _) => return Err(error),
         };
         Ok(Folder { profile, path: std::path::absolute(path)?, lineage, trash: Trash(trash) })
+    }
+
+    /// Whether the home's gateway is known to have its agent work in another folder than this one.
+    pub async fn is_agent_elsewhere(&self, folder: &Folder) -> Result<bool> {
+        if folder.profile != DEFAULT || self.connection().await.plugin.is_none() {
+            return Ok(false);
+        }
+        let files = self.home(None).await?.look(|home| Ok(HermesHome::read(&home.folder))).await?;
+        Ok(match files.agent_folder() {
+            Some(configured) => configured != folder.path,
+            None => files.runs_commands_here() && !self.keeps_gateway().await?,
+        })
     }
 
     /// A write gives the file's new version.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use studio_domain::host::HostEvent;
 use studio_domain::{Actor, Refusal, backend};
 use studio_host::hermes;
+use studio_host::profiles::DEFAULT;
 use studio_store::{Commit, Entry, Filter, Origin, now};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
@@ -79,7 +80,9 @@ impl Studio {
         let missing =
             || Refusal::Conflict("Hermes is not installed; install it in Settings, or set HERMES_AGENT_PATH".into());
         let (program, home) = (self.hermes_program().await?.ok_or_else(missing)?, self.home(None).await?);
-        let studio = self.clone();
+        let (studio, workspace) = (self.clone(), self.workspace(Some(DEFAULT)).await?.path);
+        // So that the log has a removal before the start that ends it.
+        self.note_removed_keys().await?;
         let launch = async move {
             let mut own = studio.machine.gateway.0.lock().await;
             if anew {
@@ -88,10 +91,13 @@ impl Studio {
             } else if studio.has_process(&own).await? {
                 return Ok(Deed::new(None, None));
             }
-            let mut process = studio_host::gateway::start_gateway(&program, &home.folder)?;
+            let mut process = studio_host::gateway::start_gateway(&program, &home.folder, &workspace)?;
             let pid = process.id();
-            *own =
-                Some(tokio::spawn(async move { tracing::info!("the gateway has ended: {:?}", process.wait().await) }));
+            *own = Some(tokio::spawn(async move {
+                // Not inside the macro, which leaves its arguments alone when its level is off.
+                let status = process.wait().await;
+                tracing::info!("the gateway has ended: {status:?}");
+            }));
             Ok(Deed::new(pid, [HostEvent::GatewayStarted { pid }]))
         };
         self.enact(origin, None, launch).await

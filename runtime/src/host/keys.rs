@@ -5,36 +5,66 @@ use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
 use studio_agents::AcpAgent;
-use studio_domain::host::HostEvent;
+use studio_domain::host::{Host, HostEvent};
 use studio_domain::run::{Cause, Failure};
-use studio_domain::{Event, Millis, Position, backend};
+use studio_domain::{Actor, Event, Millis, Position, backend};
+use studio_host::key_names::{self, is_secret};
 use studio_host::profiles::DEFAULT;
 use studio_host::providers::Provider;
 use studio_host::{HermesHome, config, sign_in};
-use studio_store::Filter;
+use studio_store::{Change, Filter, Origin, new_id, now};
 
 use super::on_disk;
 use crate::connection::Connection;
-use crate::{Result, Studio};
-
-fn is_secret(variable: &str) -> bool {
-    ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| variable.contains(word))
-}
+use crate::{Error, Result, Studio};
 
 fn of_types(types: &[&str]) -> Filter {
     Filter { event_types: types.iter().map(ToString::to_string).collect(), ..Filter::default() }
 }
 
 impl Studio {
+    /// Records the secrets that something other than Studio has removed from the default profile's `.env`.
+    pub(super) async fn note_removed_keys(&self) -> Result<()> {
+        let look = || {
+            let home = self.config.hermes_home.clone();
+            // A file that cannot be read is reported where it is shown.
+            on_disk(move || Ok(key_names::difference(&home).ok().flatten()))
+        };
+        if look().await?.is_none() {
+            return Ok(());
+        }
+        // One of Studio's own commands may be between its write and its note.
+        let _held = self.machine.homes.lock().await;
+        let Some(difference) = look().await? else { return Ok(()) };
+        let (variables, home) = (difference.removed.clone(), self.config.hermes_home.clone());
+        let written = difference.written.and_then(|written| written.duration_since(UNIX_EPOCH).ok());
+        // First, or a note that cannot be written would have the removal recorded at every look.
+        if let Err(error) = on_disk(move || difference.accept(&home)).await {
+            tracing::debug!("the names of the keys in .env could not be noted: {error}");
+            return Ok(());
+        } else if variables.is_empty() {
+            return Ok(());
+        }
+        let removal = HostEvent::ConfigChanged { profile: DEFAULT.into(), keys: Vec::new(), variables };
+        let decide = |mut change: Change| async {
+            change.occurred_at = written.map(|written| now().min(Millis(0) + written));
+            let mut host = change.create(Host::stream(&new_id()));
+            change.decide(&mut host, removal.clone()).await?;
+            Ok::<_, Error>(change)
+        };
+        self.store.commit(&Origin::new(Actor::elsewhere("disk")), decide).await.map(drop)
+    }
+
     /// The secrets that have been removed from the default profile's `.env` after a position, each with its time.
     async fn key_removals(&self, after: Position) -> Result<Vec<(String, Millis)>> {
+        self.note_removed_keys().await?;
         let mut changed = Vec::new();
         for entry in self.store.read(&Filter { after, ..of_types(&["config.changed"]) }, usize::MAX).await? {
             if let Event::Host(HostEvent::ConfigChanged { profile, variables, .. }) = entry.event()?
                 && profile == DEFAULT
             {
-                let names = variables.into_iter().map(|name| name.to_ascii_uppercase());
-                changed.extend(names.filter(|name| is_secret(name)).map(|name| (name, entry.occurred_at())));
+                let secrets = variables.into_iter().filter(|name| is_secret(name));
+                changed.extend(secrets.map(|name| (name, entry.occurred_at())));
             }
         }
         if !changed.is_empty() {
@@ -90,6 +120,7 @@ impl Studio {
                 "This agent still has a key that was removed. Send it again when its other turns have ended.",
             );
         }
+        self.ready_home_for_turn(id, connection).await?;
         if connection.plugin.is_none() {
             return Ok(());
         }

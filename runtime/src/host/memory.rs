@@ -1,19 +1,23 @@
 //! Commands on the agent's memory, and reading it together with its knowledge.
 
+use std::io;
 use std::path::PathBuf;
 
 use studio_domain::host::HostEvent;
 use studio_domain::session::{Session, SessionCommand};
 use studio_domain::trash::Reason;
 use studio_domain::{Refusal, SessionKey, backend};
-use studio_host::knowledge::Knowledge;
+use studio_host::knowledge::{Knowledge, page_path};
 use studio_host::memory::{self, Entry, Memory};
+use studio_host::root::{Root, Text};
+use studio_host::skills::Skills;
+use studio_host::text::encode_in_place;
 use studio_host::tracked::is_tracked;
 use studio_store::{Change, Commit, Origin};
 
 use super::trash::Disposal;
 use super::{Deed, Enacted, Home, on_disk};
-use crate::{Result, Studio};
+use crate::{Error, Result, Studio};
 
 fn shown(home: &Home, path: &str) -> String {
     home.folder.join(path).display().to_string()
@@ -33,7 +37,8 @@ impl Studio {
         let path = memory::checked(path)?;
         self.change_home(origin, home, move |home| {
             let (memory, mut disposal) = (Memory::in_home(&home.folder)?, Disposal::from_home(home));
-            let write = || memory.write(&path, &content, version.as_deref());
+            let skills = Skills::in_home(&home.folder)?;
+            let write = || skills.keeping_disabled(&path, || memory.write(&path, &content, version.as_deref()));
             let keeps_old = version.is_none() && !is_tracked(&path);
             let version =
                 if keeps_old { disposal.replace(&memory.0, &path, content.as_bytes(), write) } else { write() }?;
@@ -94,18 +99,57 @@ impl Studio {
         self.store.commit(origin, decide).await
     }
 
-    /// With the folder that the pages are in. There may be no home, or no such folder.
+    /// It may not exist, and there may be no home.
+    pub async fn knowledge_folder(&self, home: Option<&Home>) -> Result<PathBuf> {
+        let own = home.map_or(&self.config.hermes_home, |home| &home.folder).join("knowledge");
+        let (chosen, wiki) = (self.config.knowledge.clone(), self.config.user_home.join("knowledge/wiki"));
+        on_disk(move || Ok(chosen.unwrap_or_else(|| if !own.is_dir() && wiki.is_dir() { wiki } else { own }))).await
+    }
+
+    /// With the folder that the pages are in.
     pub async fn knowledge<T: Send + 'static>(
         &self,
         home: Option<Home>,
         read: impl FnOnce(Knowledge, PathBuf) -> T + Send + 'static,
     ) -> Result<T> {
-        let own = home.as_ref().map_or(&self.config.hermes_home, |home| &home.folder).join("knowledge");
-        let (chosen, wiki) = (self.config.knowledge.clone(), self.config.user_home.join("knowledge/wiki"));
-        on_disk(move || {
-            let folder = chosen.unwrap_or_else(|| if !own.is_dir() && wiki.is_dir() { wiki } else { own });
-            Ok(read(Knowledge::read(&folder, home.as_ref().map(|home| home.folder.as_path())), folder))
-        })
-        .await
+        let folder = self.knowledge_folder(home.as_ref()).await?;
+        on_disk(move || Ok(read(Knowledge::read(&folder, home.as_ref().map(|home| home.folder.as_path())), folder)))
+            .await
+    }
+
+    /// The whole file of a page, for editing.
+    pub async fn page_text(&self, home: Option<&Home>, path: &str) -> Result<Text> {
+        let (folder, path) = (self.knowledge_folder(home).await?, page_path(path)?);
+        on_disk(move || Root::open(&folder)?.read_text(&path)).await
+    }
+
+    /// Only if the page has not changed since `version`, which is empty for a new one. With `keep_old`, what it held
+    /// goes to the trash if the pages are in the home. Gives its new version.
+    pub async fn write_page(
+        &self,
+        origin: &Origin,
+        home: Option<Home>,
+        path: &str,
+        content: String,
+        version: String,
+        keep_old: bool,
+    ) -> Result<Enacted<String>> {
+        let (folder, path) = (self.knowledge_folder(home.as_ref()).await?, page_path(path)?);
+        if home.is_none() && folder.starts_with(&self.config.hermes_home) {
+            return Err(Error::NoHome);
+        }
+        let save = move || -> io::Result<_> {
+            let (root, place) = (Root::create(&folder)?, folder.join(&path));
+            let write = || root.write_text(&path, &content, Some(&version), encode_in_place);
+            let written = [HostEvent::FileWritten { path: place.display().to_string(), bytes: content.len() as u64 }];
+            let in_home = home.as_ref().and_then(|home| Some((home, place.strip_prefix(&home.folder).ok()?.to_str()?)));
+            let Some((home, from_home)) = in_home.filter(|_| keep_old) else { return Ok(Deed::new(write()?, written)) };
+            let mut disposal = Disposal::from_home(home);
+            let version = disposal.replace(&Root::open(&home.folder)?, from_home, content.as_bytes(), write)?;
+            Ok(disposal.with(Deed::new(version, written)))
+        };
+        // So that of two saves from one version, only the first holds.
+        let _held = self.machine.homes.lock().await;
+        self.enact(origin, None, on_disk(save)).await
     }
 }

@@ -215,6 +215,7 @@ impl Studio {
 pub(crate) async fn watch(studio: Studio) {
     let poll = || async {
         loop {
+            studio.note_removed_keys().await?;
             studio.look_over_homes().await?;
             tokio::time::sleep(INTERVAL).await;
         }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use studio_agents::{Endpoint, probe};
 use studio_domain::Refusal;
 use studio_domain::host::HostEvent;
+use studio_host::profiles::DEFAULT;
 use studio_host::providers::{Access, PROVIDERS};
 use studio_host::{HermesHome, config, hermes};
 use studio_store::{Commit, Origin};
@@ -165,8 +166,8 @@ impl Studio {
         Ok(())
     }
 
-    /// Makes the home if there is none, turns on the API server and manual approvals, and sets the model.
-    /// A key, an address or a longer timeout that is there already is kept.
+    /// Makes the home if there is none, turns on the API server and manual approvals, and sets the model and the folder.
+    /// A key, an address, a folder or a longer timeout that is there already is kept.
     pub async fn prepare_hermes(&self, origin: &Origin, choice: &ModelChoice, port: Option<u16>) -> Result<Commit> {
         let ((model, mut variables), folder) = (choice.settings()?, self.config.hermes_home.clone());
         let files = on_disk(move || hermes::make_home(&folder).map(|()| HermesHome::read(&folder))).await?;
@@ -179,6 +180,12 @@ impl Studio {
         variables.extend(port.map(|port| ("API_SERVER_PORT".into(), port.to_string())));
         let timeout = files.approval_timeout().unwrap_or_default().as_secs().max(APPROVAL_SECONDS);
         let mut patch = json!({ "approvals": { "mode": "manual", "timeout": timeout } });
+        // Without one, the agent would work in the user's own folder.
+        if files.start_folder().is_none() && files.runs_commands_here() {
+            let workspace = self.workspace(Some(DEFAULT)).await?.path;
+            patch["terminal"] = json!({ "cwd": workspace.to_string_lossy() });
+            on_disk(move || std::fs::create_dir_all(workspace)).await?;
+        }
         if let Some(model) = model {
             patch["model"] = model;
         }

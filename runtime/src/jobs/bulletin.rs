@@ -2,14 +2,15 @@
 
 use serde_json::json;
 use studio_domain::FiringId;
-use studio_domain::job::{LOCAL, Outcome};
+use studio_domain::job::{LOCAL, Outcome, Work};
+use studio_host::cron::is_silence;
 use studio_messaging::Bulletin;
 use studio_projections::firings::FiringRow;
 use studio_projections::jobs::JobRow;
 
 use crate::{Result, Studio};
 
-/// As in Hermes, a result that is only this is not delivered.
+/// What a job is asked to reply when it has nothing to deliver.
 pub(super) const SILENCE: &str = "[SILENT]";
 /// A chat takes a message a second, and nobody reads a book there.
 const MAX_REPORT: usize = 20_000;
@@ -26,13 +27,15 @@ impl Studio {
         if let Some(firing) = reader.get::<FiringRow>(firing.as_str()).await?.filter(|_| outcome == Outcome::Success) {
             let account = reader.account(&firing).await?;
             // A crew's result has a heading for each member.
-            let mut said = account
-                .report
-                .lines()
-                .map(str::trim)
-                .filter(|line| !line.is_empty() && !line.starts_with("## "))
-                .peekable();
-            if said.peek().is_some() && said.all(|line| line == SILENCE) && account.unanswered.is_empty() {
+            let is_silent =
+                match account.report.strip_prefix("## ").filter(|_| matches!(firing.work, Some(Work::Dispatch { .. })))
+                {
+                    Some(parts) => parts
+                        .split("\n\n## ")
+                        .all(|part| part.split_once('\n').is_some_and(|(_, said)| is_silence(said))),
+                    None => is_silence(&account.report),
+                };
+            if is_silent && account.unanswered.is_empty() {
                 return Ok(Vec::new());
             }
         }

@@ -50,7 +50,7 @@ impl Rig {
 
     /// A new folder in the agent's workspace, for it to remove.
     pub fn victim(&self) -> PathBuf {
-        let path = self.folder.join("workspace").join(super::unique());
+        let path = PathBuf::from(self.get("WORKSPACE")).join(super::unique());
         std::fs::create_dir(&path).unwrap();
         path
     }

@@ -25,7 +25,9 @@ fn ids<'a, T>(section: &str, field: &str, items: &'a [T], id: fn(&T) -> &String)
     Ok(ids)
 }
 
-pub(super) fn check(Assistant { agents, workspaces, mcp_servers, profiles, bots }: &Assistant) -> Result<(), Mistake> {
+pub(super) fn check(
+    Assistant { agents, workspaces, mcp_servers, profiles, bots, .. }: &Assistant,
+) -> Result<(), Mistake> {
     let agent_ids = ids("agents", "id", agents, |agent| &agent.id)?;
     let workspace_ids = ids("workspaces", "id", workspaces, |workspace| &workspace.id)?;
     let server_names = ids("mcpServers", "name", mcp_servers, |server| &server.name)?;

@@ -3,6 +3,7 @@
 mod begin;
 mod check;
 mod read;
+mod unknown;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -23,6 +24,9 @@ pub struct Assistant {
     pub mcp_servers: Vec<McpServer>,
     pub profiles: Vec<Profile>,
     pub bots: Vec<Bot>,
+    /// A sentence for each key that means nothing.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

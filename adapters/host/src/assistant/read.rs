@@ -7,12 +7,11 @@ use serde_path_to_error::Segment;
 
 use super::Assistant;
 use super::check::{Mistake, check};
+use super::unknown::{spelt, unknown_keys};
 use crate::home::read_text;
 use crate::yaml::{self, Node, Shape};
 
 const SECTIONS: [&str; 5] = ["agents", "workspaces", "mcpServers", "profiles", "bots"];
-const CAMEL_KEYS: &str = "mcpServers defaultAgentId enabledAgentIds mcpServerNames outputMode approvalMode profileId \
-    defaultWorkspaceId defaultMode allowChats allowUsers applicationId apiUrl";
 
 /// `own` if it exists, and else Hermes's config if that has any of the sections. Gives the file that was read.
 pub fn read(own: &Path, of_hermes: &Path) -> (PathBuf, Result<Assistant, String>) {
@@ -27,13 +26,15 @@ pub fn read(own: &Path, of_hermes: &Path) -> (PathBuf, Result<Assistant, String>
 }
 
 pub(super) fn parse(text: &str, is_shared: bool) -> Result<Assistant, String> {
-    let mut value = yaml::parse(text).map_err(|why| format!(" {why}"))?;
-    yaml::outline(text).iter().for_each(|root| as_written(&mut value, root));
-    let mut value = tidy(value, "");
-    if let Value::Object(sections) = &mut value {
+    let mut value = tidy(yaml::parse_as_text(text).map_err(|why| format!(" {why}"))?, "");
+    if let Value::Object(sections) = &mut value
+        && is_shared
+    {
         // Hermes has mappings under some of these names.
-        sections.retain(|name, section| SECTIONS.contains(&name.as_str()) && (section.is_array() || !is_shared));
+        sections.retain(|name, section| SECTIONS.contains(&name.as_str()) && section.is_array());
     }
+    let placed = |(key, why): Mistake| format!("line {}: {key}: {why}", line_of(text, &key));
+    let warnings: Vec<_> = unknown_keys(&value).into_iter().map(placed).collect();
     for bot in
         value.get_mut("bots").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
     {
@@ -54,28 +55,13 @@ pub(super) fn parse(text: &str, is_shared: bool) -> Result<Assistant, String> {
         (error.path().iter().filter_map(step).collect::<Vec<_>>().join("."), why)
     });
     let checked = typed.map(Option::unwrap_or_default).and_then(|assistant| check(&assistant).map(|()| assistant));
-    checked.map_err(|(key, why): Mistake| format!(", line {}: {key}: {why}", line_of(text, &key)))
-}
-
-/// YAML would make 3.1 of `3.10`, and false of `off`.
-fn as_written(value: &mut Value, node: &Node) {
-    match (value, &node.shape) {
-        (Value::Array(items), Shape::List(nodes)) => {
-            items.iter_mut().zip(nodes).for_each(|(item, node)| as_written(item, node))
+    match checked {
+        Ok(assistant) => Ok(Assistant { warnings, ..assistant }),
+        // A misspelt key is often why another is missing.
+        Err(mistake) => {
+            Err(warnings.iter().fold(format!(", {}", placed(mistake)), |all, next| format!("{all}; also {next}")))
         }
-        (Value::Object(fields), Shape::Map(_)) => {
-            for (name, inner) in fields {
-                node.entry(name).into_iter().for_each(|(_, node)| as_written(inner, node));
-            }
-        }
-        (scalar @ (Value::Number(_) | Value::Bool(_)), Shape::Scalar(text)) => *scalar = text.as_str().into(),
-        _ => {}
     }
-}
-
-fn spelt(key: &str) -> String {
-    let plain = key.to_lowercase().replace(['_', '-'], "");
-    CAMEL_KEYS.split_whitespace().find(|known| known.eq_ignore_ascii_case(&plain)).map_or(plain, str::to_owned)
 }
 
 /// Keys and keywords in their usual case, every scalar a text, and nothing for a key without a value.
@@ -164,6 +150,20 @@ mod tests {
         ] {
             assert_eq!(parse(&CLEAN.replace(usual, wrong), false).unwrap_err(), format!(", {said}"));
         }
+    }
+
+    #[test]
+    fn an_unknown_key_is_named_with_the_nearest_known_one() {
+        assert_eq!(parse(CLEAN, false).unwrap().warnings, [""; 0]);
+        for (usual, wrong, key, nearest) in [
+            ("bots:", "bot:", "9: bot", "bots"),
+            ("approvalMode", "aprovalMode", "8: profiles.0.tools.aprovalmode", "approvalMode"),
+            ("allowUsers", "allowed_users", "12: bots.0.access.allowedusers", "allowUsers"),
+        ] {
+            let warnings = parse(&CLEAN.replace(usual, wrong), false).unwrap().warnings;
+            assert_eq!(warnings, [format!("line {key}: is not a known key; the nearest is {nearest}")]);
+        }
+        assert!(parse(&CLEAN.replace("command", "comand"), false).unwrap_err().ends_with("the nearest is command"));
     }
 
     proptest! {

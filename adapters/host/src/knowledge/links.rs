@@ -1,4 +1,4 @@
-//! `[[Wikilinks]]`: finding them in Markdown, and the notes that they mean.
+//! `[[Wikilinks]]` and relative links: finding them in Markdown, and the notes that they mean.
 
 use std::collections::HashMap;
 
@@ -17,6 +17,22 @@ pub fn wikilinks(markdown: &str) -> Vec<String> {
         let target = dest_url.split(['#', '|']).next().unwrap_or_default().trim_end_matches('\\').trim();
         if !target.is_empty() && seen.insert(target.to_owned()) {
             targets.push(target.to_owned());
+        }
+    }
+    targets
+}
+
+/// The Markdown files that ordinary links point at, each once, decoded and without what follows `#`.
+pub fn relative_links(markdown: &str) -> Vec<String> {
+    let (mut targets, mut seen) = (Vec::new(), std::collections::HashSet::new());
+    for event in Parser::new(markdown) {
+        let Event::Start(Tag::Link { dest_url, link_type, .. }) = event else { continue };
+        let path = dest_url.split('#').next().unwrap_or_default();
+        let target = percent_encoding::percent_decode_str(path).decode_utf8_lossy().trim().to_owned();
+        let is_outward = link_type == LinkType::Email || path.starts_with("//") || url::Url::parse(path).is_ok();
+        let is_page = crate::memory::is_markdown(&target) || std::path::Path::new(&target).extension().is_none();
+        if !is_outward && is_page && !target.is_empty() && seen.insert(target.clone()) {
+            targets.push(target);
         }
     }
     targets
@@ -67,6 +83,13 @@ mod tests {
     fn aliases_and_headings_are_dropped_and_code_has_no_links() {
         let note = "[[Plan|the plan]] [[plan.MD#Risks]] [[#Here]] `[[a]]`\n\n```sh\n[[ -z \"$x\" ]]\n```\n\n| [[b\\|c]] |\n\n    [[d]]";
         assert_eq!(wikilinks(note), ["Plan", "plan.MD", "b"]);
+    }
+
+    #[test]
+    fn only_a_link_to_a_page_is_a_relative_link() {
+        let note = "[a](../My%20Plan.md#risks) [b](<two words.md>) [c][r] [d](https://a.test/x.md) [e](#here) \
+            [f](map.pdf) <me@a.test> ![g](g.md) `[h](h.md)`\n\n[r]: roses";
+        assert_eq!(relative_links(note), ["../My Plan.md", "two words.md", "roses"]);
     }
 
     #[test]

@@ -2,14 +2,16 @@
 
 mod links;
 
+use std::collections::HashSet;
+use std::io;
 use std::path::Path;
 
 use self::links::Index;
-pub use self::links::wikilinks;
+pub use self::links::{relative_links, wikilinks};
 use crate::front_matter::{self, FrontMatter};
 use crate::lines::{Hit, MAX_HITS, Wanted};
 use crate::memory::{self, Memory};
-use crate::root::{Found, Root};
+use crate::root::{Found, Root, invalid, is_passed_over};
 
 const MAX_PAGES: usize = 20_000;
 const TITLE_WORDS: usize = 60;
@@ -23,7 +25,9 @@ pub struct Note {
     /// The whole file, and where its body begins.
     text: String,
     body: usize,
-    /// Each target as it is written, with the number of the note that it means.
+    /// The targets of the wikilinks in its front matter and its body.
+    pub wikilinks: Vec<String>,
+    /// Those and the targets of its relative links, each with the number of the note that it means.
     pub links: Vec<(String, Option<usize>)>,
     /// Why it, or its front matter, cannot be read.
     pub problem: Option<String>,
@@ -37,8 +41,12 @@ impl Note {
         let name = file.name().trim_start_matches(IN_MEMORY);
         let title =
             front.text("title").unwrap_or_else(|| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned());
-        let links = wikilinks(body).into_iter().map(|target| (target, None)).collect();
-        Self { body: text.len() - body.len(), file, title, front, links, problem, text }
+        let mut seen = HashSet::new();
+        let in_front = front.texts().into_iter().flat_map(|text| wikilinks(&text));
+        let wikilinks: Vec<_> = in_front.chain(wikilinks(body)).filter(|target| seen.insert(target.clone())).collect();
+        let relative = relative_links(body).into_iter().filter(|target| !seen.contains(target));
+        let links = wikilinks.iter().cloned().chain(relative).map(|target| (target, None)).collect();
+        Self { body: text.len() - body.len(), file, title, front, wikilinks, links, problem, text }
     }
 
     pub fn body(&self) -> &str {
@@ -52,6 +60,15 @@ impl Note {
 
 /// The pages, and then what is in memory.
 pub struct Knowledge(pub Vec<Note>);
+
+/// In its plain form, if a page at this path would be listed.
+pub fn page_path(path: &str) -> io::Result<String> {
+    let path = memory::checked(path)?;
+    match path.split('/').find(|part| is_passed_over(part) || part.starts_with(IN_MEMORY)) {
+        Some(part) => Err(invalid(format!("path: a page under the name {part:.200} would not be listed"))),
+        None => Ok(path),
+    }
+}
 
 fn remembered(memory: &Memory, file: Found) -> Vec<Note> {
     let (text, path) = (memory.read(&file.path).map(|text| text.content), format!("{IN_MEMORY}{}", file.path));

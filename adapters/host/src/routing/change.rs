@@ -10,7 +10,7 @@ use super::{ROUTES, is_same_server};
 use crate::config::Config;
 use crate::providers::Provider;
 use crate::root::invalid;
-use crate::{secrets, yaml};
+use crate::{config_rules, secrets, yaml};
 
 /// What belongs to one server.
 const OF_A_SERVER: [&str; 6] = ["api_key", "api", "key_env", "api_key_env", "api_mode", "context_length"];
@@ -45,6 +45,10 @@ pub fn merge(config: &mut Config, patch: &Value, variables: &HashMap<String, Str
     let plain =
         [(vec!["model"], Role::Default), (vec!["delegation"], Role::Other), (vec!["fallback_model"], Role::Other)];
     let sections = plain.into_iter().chain(within(&["auxiliary"], Role::Other)).chain(within(&ROUTES, Role::Alias));
+    // An address under an older name would outlast the change, and get the new provider's key.
+    if patch["model"].get("provider").or(patch["model"].get("base_url")).is_some() {
+        config.modernise_model()?;
+    }
     let mut touched = Vec::new();
     for (path, role) in sections {
         if let Some(given) =
@@ -58,7 +62,7 @@ pub fn merge(config: &mut Config, patch: &Value, variables: &HashMap<String, Str
         section.forget_the_old(config, given)?;
         section.complete(config, variables)?;
     }
-    Ok(())
+    config_rules::enforce(config, patch)
 }
 
 /// A mapping in the config that names a model's provider.

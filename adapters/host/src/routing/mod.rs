@@ -30,7 +30,7 @@ fn is_same_server(one: Option<&str>, other: Option<&str>) -> bool {
 
 impl HermesHome {
     fn of_route(&self, alias: Option<&str>, key: &str) -> Option<String> {
-        self.setting(&[&ROUTES[..], &[alias?, key]].concat())
+        self.as_written(&[&ROUTES[..], &[alias?, key]].concat())
     }
 
     /// A setting of a provider that the user has given a name to.
@@ -38,15 +38,17 @@ impl HermesHome {
         let name = provider.strip_prefix("custom:").unwrap_or(provider);
         let mut listed = self.value(&["custom_providers"]).and_then(Value::as_array).into_iter().flatten();
         let is_it = |entry: &&Value| entry["name"].as_str().is_some_and(|known| known.eq_ignore_ascii_case(name));
-        self.setting(&["providers", name, key]).or_else(|| Some(listed.find(is_it)?[key].as_str()?.to_owned()))
+        self.as_written(&["providers", name, key]).or_else(|| Some(listed.find(is_it)?[key].as_str()?.to_owned()))
     }
 
     /// As the config has it: the address, and the key that is written beside it.
     fn written_server(&self, alias: Option<&str>) -> Option<(String, Option<String>)> {
         let provider = self.model(alias).provider.unwrap_or_default().to_lowercase();
         let is_default = self.model(None).provider.unwrap_or_default().eq_ignore_ascii_case(&provider);
-        let (named, default) =
-            (|key| self.of_named_provider(&provider, key), |key| self.setting(&["model", key]).filter(|_| is_default));
+        let (named, default) = (
+            |key| self.of_named_provider(&provider, key),
+            |key| self.as_written(&["model", key]).filter(|_| is_default),
+        );
         let moved = Provider::named(&provider).and_then(|known| known.moved_to(&self.env));
         let written = [
             (self.of_route(alias, "base_url"), self.of_route(alias, "api_key")),
@@ -64,7 +66,7 @@ impl HermesHome {
             Some(variable) => self.env.get(variable).cloned(),
             None => Some(key),
         };
-        Some(ModelServer { address, key: key.and_then(expand) })
+        Some(ModelServer { address: self.expanded(&address), key: key.and_then(expand) })
     }
 
     /// The variables that are not in `.env`, and from which a turn of this model would take its key if the gateway had them.

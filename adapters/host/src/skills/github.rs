@@ -7,16 +7,18 @@ use reqwest::{Method, RequestBuilder};
 use url::Url;
 
 use super::bundle::{MAX_BYTES, MAX_FILES, too_large};
-use super::{Bundle, MANIFEST, Registries};
-use crate::root::invalid;
-use crate::web;
+use super::{Bundle, MANIFEST, Manifest, Registries};
+use crate::root::{MAX_TEXT_BYTES, invalid};
+use crate::{text, web};
+
+const AT_ONCE: usize = 6;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Place {
     pub repository: String,
     pub revision: String,
     pub folder: String,
-    /// The name of the folder, where its place in the repository is not known.
+    /// Its name, where its place in the repository is not known.
     pub skill: Option<String>,
 }
 
@@ -43,26 +45,66 @@ impl Place {
     }
 }
 
+/// A name without its case and its signs, in which registries differ.
+fn slug(name: &str) -> String {
+    name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 impl Registries {
     fn on_github<'a>(&self, base: &Url, path: impl IntoIterator<Item = &'a str>) -> io::Result<RequestBuilder> {
         let request = web::request(Method::GET, base, path)?;
         Ok(if let Some(token) = &self.github_token { request.bearer_auth(token) } else { request })
     }
 
-    pub(super) async fn fetch_place(&self, Place { repository, revision, folder, skill }: Place) -> io::Result<Bundle> {
-        let path = ["repos"].into_iter().chain(repository.split('/')).chain(["git", "trees", &revision]);
+    fn file_on_github(&self, place: &Place, path: &str) -> io::Result<RequestBuilder> {
+        let parts = place.repository.split('/').chain([place.revision.as_str()]).chain(path.split('/'));
+        self.on_github(&self.github_files, parts)
+    }
+
+    /// The folder of the skill with this name, ending in `/` unless it is the root. The name is the one in its
+    /// front matter, which need not be its folder's.
+    async fn folder_of(&self, place: &Place, name: &str, paths: Vec<&str>) -> io::Result<String> {
+        let folders = paths.into_iter().filter_map(|path| path.strip_suffix(MANIFEST));
+        let mut folders: Vec<_> = folders.filter(|folder| folder.is_empty() || folder.ends_with('/')).collect();
+        let (wanted, slug_of) = (slug(name), |folder: &str| slug(folder.rsplit('/').nth(1).unwrap_or_default()));
+        // The likeliest are asked for first.
+        folders
+            .sort_by_cached_key(|folder| (slug_of(folder) != wanted, !wanted.contains(&slug_of(folder)), folder.len()));
+        for batch in folders[..folders.len().min(MAX_FILES)].chunks(AT_ONCE) {
+            let mut reads = Vec::new();
+            for folder in batch {
+                reads.push(web::bytes(
+                    "GitHub",
+                    self.file_on_github(place, &format!("{folder}{MANIFEST}"))?,
+                    MAX_TEXT_BYTES,
+                ));
+            }
+            for (folder, bytes) in batch.iter().zip(futures::future::join_all(reads).await) {
+                if Manifest::of(&text::decode(&bytes?).unwrap_or_default()).name().is_some_and(|it| slug(&it) == wanted)
+                {
+                    return Ok((*folder).to_owned());
+                }
+            }
+        }
+        let missing =
+            || io::Error::new(io::ErrorKind::NotFound, format!("{} has no skill {name:.100}", place.repository));
+        let by_folder = folders.first().filter(|first| folders.len() == 1 || slug_of(first) == wanted);
+        by_folder.map(|folder| (*folder).to_owned()).ok_or_else(missing)
+    }
+
+    pub(super) async fn fetch_place(&self, place: Place) -> io::Result<Bundle> {
+        let Place { repository, revision, folder, skill } = &place;
+        let path = ["repos"].into_iter().chain(repository.split('/')).chain(["git", "trees", revision.as_str()]);
         let tree = web::json("GitHub", self.on_github(&self.github_api, path)?.query(&[("recursive", 1)])).await?;
         if tree["truncated"] == true {
             return Err(invalid("that repository is too large to list; download the skill and upload it"));
         }
         let blobs = tree["tree"].as_array().into_iter().flatten().filter(|item| item["type"] == "blob");
         let blobs: Vec<_> = blobs.filter_map(|item| Some((item["path"].as_str()?, item))).collect();
-        let named = skill.and_then(|skill| {
-            let has_it = |(path, _): &&(&str, _)| format!("/{path}").ends_with(&format!("/{skill}/{MANIFEST}"));
-            blobs.iter().find(has_it).map(|(path, _)| path.trim_end_matches(MANIFEST).to_owned())
-        });
-        let prefix =
-            named.unwrap_or_else(|| format!("{}/", folder.trim_matches('/')).trim_start_matches('/').to_owned());
+        let prefix = match skill {
+            Some(name) => self.folder_of(&place, name, blobs.iter().map(|(path, _)| *path).collect()).await?,
+            None => format!("{}/", folder.trim_matches('/')).trim_start_matches('/').to_owned(),
+        };
         let wanted: Vec<_> = blobs.into_iter().filter(|(path, _)| path.starts_with(&prefix)).collect();
         if wanted.len() > MAX_FILES
             || wanted.iter().filter_map(|(_, item)| item["size"].as_u64()).fold(0, u64::saturating_add) > MAX_BYTES
@@ -71,16 +113,13 @@ impl Registries {
         }
         let mut downloads = Vec::new();
         for (path, item) in wanted {
-            let request = self.on_github(
-                &self.github_files,
-                repository.split('/').chain([revision.as_str()]).chain(path.split('/')),
-            )?;
+            let request = self.file_on_github(&place, path)?;
             let mode = item["mode"].as_str().and_then(|mode| u32::from_str_radix(mode, 8).ok()).unwrap_or(0);
             let path = path[prefix.len()..].to_owned();
             downloads
                 .push(async move { Ok::<_, io::Error>((path, mode, web::bytes("GitHub", request, MAX_BYTES).await?)) });
         }
-        let (mut files, mut bundle) = (futures::stream::iter(downloads).buffer_unordered(6), Bundle::default());
+        let (mut files, mut bundle) = (futures::stream::iter(downloads).buffer_unordered(AT_ONCE), Bundle::default());
         while let Some((path, mode, bytes)) = files.try_next().await? {
             bundle.add(&path, mode, &bytes[..])?;
         }

@@ -3,41 +3,39 @@
 use crate::front_matter::{self, FrontMatter};
 
 const MAX_NAME: usize = 64;
-const MAX_DESCRIPTION: usize = 1024;
 
 #[derive(Debug)]
 pub struct Manifest {
     pub front: FrontMatter,
-    /// Hermes takes only a key in lower case, and reads it line by line where the rest is not YAML.
-    pub(super) exact_name: Option<String>,
     pub body: String,
     pub problem: Option<String>,
 }
 
 impl Manifest {
     pub fn of(text: &str) -> Self {
-        let (front, body) = front_matter::split(text);
-        let line = || text[..text.len() - body.len()].lines().find_map(|line| line.strip_prefix("name:"));
-        let exact_name = match &front {
-            Ok(front) => front.text("name").filter(|_| front.has_exactly("name")),
-            Err(_) => line().map(|name| name.trim().to_owned()),
-        };
-        Self {
-            exact_name,
-            body: body.to_owned(),
-            problem: front.as_ref().err().cloned(),
-            front: front.unwrap_or_default(),
-        }
+        // Hermes needs a line end after the closing dashes.
+        let fenced = front_matter::fenced(text).filter(|(_, body)| !body.is_empty() || text.ends_with('\n'));
+        let (inside, body) = fenced.unwrap_or(("", text));
+        Self { front: FrontMatter::lenient(inside), body: body.to_owned(), problem: None }
     }
 
+    /// Hermes takes only a key in lower case.
+    pub fn name(&self) -> Option<String> {
+        self.front.exactly("name")
+    }
+
+    /// Or else its first line that is no heading, as in Hermes.
+    pub fn description(&self) -> String {
+        let first_line = || self.body.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+        self.front.exactly("description").unwrap_or_else(|| first_line().unwrap_or_default().to_owned())
+    }
+
+    /// One that is to be installed needs a name, for its folder.
     pub fn checked(self) -> Result<Self, String> {
-        self.problem.clone().map_or(Ok(()), Err)?;
-        for (field, limit) in [("name", MAX_NAME), ("description", MAX_DESCRIPTION)] {
-            if self.front.text(field).is_none_or(|text| text.chars().count() > limit) {
-                return Err(format!("its front matter needs a {field} of up to {limit} characters"));
-            }
+        match self.name() {
+            Some(name) if name.chars().count() <= MAX_NAME => Ok(self),
+            _ => Err(format!("its front matter needs a name of up to {MAX_NAME} characters")),
         }
-        Ok(self)
     }
 
     /// Why Hermes leaves it out on this machine.

@@ -6,9 +6,6 @@ use reqwest::Method;
 use serde_json::Value;
 use url::Url;
 
-use super::Bundle;
-use super::bundle::MAX_BYTES;
-use super::github::Place;
 use crate::web;
 
 const MAX_QUERY: usize = 200;
@@ -44,7 +41,7 @@ pub struct Offer {
     pub github_url: Option<String>,
 }
 
-fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
@@ -52,7 +49,7 @@ fn link(value: &Value) -> Option<String> {
     value.as_str().filter(|link| link.starts_with("https://") || link.starts_with("http://")).map(str::to_owned)
 }
 
-fn joined(owner: &str, name: &str) -> String {
+pub(super) fn joined(owner: &str, name: &str) -> String {
     format!("{owner}/{name}").trim_start_matches('/').to_owned()
 }
 
@@ -73,26 +70,8 @@ impl Registries {
             list.as_array().into_iter().flatten().map(offer).collect::<Vec<_>>()
         };
         let mut offers = match registry {
-            Registry::ClawHub if words.is_empty() => {
-                let (mut offers, mut cursor) = (Vec::new(), None::<String>);
-                // A short page is not the end.
-                for _ in 0..10 {
-                    let request = get(&self.clawhub, "api/v1/skills")?
-                        .query(&[("sort", Some("downloads")), ("cursor", cursor.as_deref())]);
-                    let page = web::json("ClawHub", request).await?;
-                    offers.extend(each(&page["items"], &|item| self.on_clawhub(item)));
-                    cursor = page["nextCursor"].as_str().map(str::to_owned);
-                    if cursor.is_none() || offers.len() >= limit {
-                        break;
-                    }
-                }
-                offers
-            }
-            Registry::ClawHub => {
-                let request =
-                    get(&self.clawhub, "api/v1/search")?.query(&[("q", &*words), ("nonSuspiciousOnly", "true")]);
-                each(&web::json("ClawHub", request).await?["results"], &|item| self.on_clawhub(item))
-            }
+            Registry::ClawHub if words.is_empty() => self.browse_clawhub(limit).await?,
+            Registry::ClawHub => self.search_clawhub(&words, limit).await?,
             Registry::Skillsmp if !words.is_empty() => {
                 let request = get(&self.skillsmp, "api/v1/skills/search")?.query(&[("q", &words)]);
                 let request = if let Some(key) = key { request.bearer_auth(key) } else { request };
@@ -107,37 +86,6 @@ impl Registries {
         offers.retain(|offer| !offer.name.is_empty());
         offers.truncate(limit);
         Ok(offers)
-    }
-
-    fn on_clawhub(&self, item: &Value) -> Offer {
-        let (slug, author) = (text(&item["slug"]), text(&item["ownerHandle"]));
-        Offer {
-            id: joined(&author, &slug),
-            name: item["displayName"].as_str().unwrap_or(&slug).to_owned(),
-            description: text(&item["summary"]),
-            stars: item["stats"]["stars"].as_u64(),
-            installs: item["stats"]["downloads"].as_u64(),
-            homepage: (!author.is_empty())
-                .then(|| format!("{}/{author}/skills/{slug}", self.clawhub.as_str().trim_end_matches('/'))),
-            github_url: None,
-            author,
-        }
-    }
-
-    pub async fn fetch_from_clawhub(&self, id: &str) -> io::Result<Bundle> {
-        let (owner, slug) = id.rsplit_once('/').map_or((None, id), |(owner, slug)| (Some(owner), slug));
-        let request = web::request(Method::GET, &self.clawhub, ["api", "v1", "download"])?
-            .query(&[("slug", Some(slug)), ("ownerHandle", owner)]);
-        let bytes = web::bytes("ClawHub", request, MAX_BYTES).await?;
-        // For a skill that is kept on GitHub, it says where.
-        let Ok(kept) = serde_json::from_slice::<Value>(&bytes) else { return Bundle::unpack(&bytes) };
-        self.fetch_place(Place {
-            repository: text(&kept["repo"]),
-            revision: text(&kept["commit"]),
-            folder: text(&kept["path"]),
-            skill: None,
-        })
-        .await
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod outline;
 mod render;
+mod scalars;
 
 use std::ops::Range;
 
@@ -12,7 +13,17 @@ use serde_json::{Value, json};
 use self::outline::colon_after;
 pub(crate) use self::outline::{Node, Shape, outline};
 
+/// As Hermes reads it.
 pub(crate) fn parse(text: &str) -> Result<Value, String> {
+    parse_respelt(&scalars::respelt(text, scalars::for_hermes))
+}
+
+/// With each scalar as it was written, where YAML would make 3.1 of `3.10` and false of `no`.
+pub(crate) fn parse_as_text(text: &str) -> Result<Value, String> {
+    parse_respelt(&scalars::respelt(text, scalars::as_text))
+}
+
+fn parse_respelt(text: &str) -> Result<Value, String> {
     // Hermes lets a repeated key win. The parser's own message could quote a line with a secret in it.
     let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| match error.location() {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use frankenstein::types::{MessageEntity, MessageEntityType as Style};
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
 use crate::{Post, first_part, length};
 
@@ -133,7 +133,7 @@ impl Page {
 
 pub(super) fn split(markdown: &str) -> Vec<Post> {
     let mut page = Page::default();
-    for event in Parser::new_ext(markdown, Options::ENABLE_STRIKETHROUGH) {
+    for event in crate::markdown::events(markdown) {
         match event {
             Event::Start(tag) => page.begin(tag),
             Event::End(tag) => page.end(tag),

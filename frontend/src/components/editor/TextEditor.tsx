@@ -41,7 +41,11 @@ interface Props {
 export function TextEditor({ id, path, stored, line, write, reload, children, history }: Props): ReactNode {
   const [{ t }, draft, [view, setView]] = [useTranslation(), useDraft<Draft>(id), useState("edit")];
   const setDraft = (next?: Draft): void => (next ? keepDraft(id, next) : dropDraft(id));
-  const text = draft?.text ?? stored.content;
+  // A file that is not there has no version. One that goes while it is open stays on screen as it last was.
+  const [last, setLast] = useState<Props["stored"]>();
+  if (stored.version && stored.version !== last?.version) setLast(stored);
+  const gone = stored.version ? undefined : last;
+  const text = draft?.text ?? (gone ?? stored).content;
   const save = useMutation({
     gcTime: 0,
     mutationFn: async ({ text, base }: Draft) => {
@@ -50,13 +54,14 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
       setDraft(now && now.text !== text ? { ...now, base: version } : undefined);
     },
   });
-  const isOvertaken = !!draft && draft.base !== stored.version && draft.text !== stored.content && !save.isPending;
+  const isOvertaken =
+    !gone && !!draft && draft.base !== stored.version && draft.text !== stored.content && !save.isPending;
   // So ends a save that arrived though its answer did not.
-  const isSaved = !!draft && draft.text === stored.content && !save.isPending;
+  const isSaved = !gone && !!draft && draft.text === stored.content && !save.isPending;
   useEffect(() => {
     if (isSaved) dropDraft(id);
   }, [isSaved, id]);
-  const canSave = !!draft && !isOvertaken && !save.isPending;
+  const canSave = !gone && !!draft && !isOvertaken && !save.isPending;
   useShortcut(SHORTCUTS.editor.save, () => canSave && save.mutate(draft));
   const views = [
     ["edit", t("editor.edit")],
@@ -93,6 +98,20 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
         </Button>
         {children}
       </div>
+      {gone && (
+        <div className="p-3">
+          <Notice
+            tone="error"
+            title={t("editor.gone")}
+            detail={t("editor.goneDetail")}
+            actions={
+              <Button disabled={save.isPending} onClick={() => save.mutate({ text, base: "" })}>
+                {t("editor.saveAgain")}
+              </Button>
+            }
+          />
+        </div>
+      )}
       {isOvertaken && (
         <div className="grid max-h-[50%] grid-cols-1 gap-1 overflow-y-auto p-3">
           <Notice
@@ -113,7 +132,7 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
           </Disclosure>
         </div>
       )}
-      {save.error && draft && !(isOvertaken && hasStatus(save.error, 409)) && (
+      {save.error && (draft || gone) && !(isOvertaken && hasStatus(save.error, 409)) && (
         <div className="p-3">
           <Notice tone="error" title={t("editor.notSaved")} detail={save.error.message} />
         </div>

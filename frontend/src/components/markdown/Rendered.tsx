@@ -3,10 +3,11 @@
 
 import type { Tokens } from "marked";
 import { createContext, createElement, Fragment, lazy, memo, type ReactNode, Suspense, use } from "react";
+import { pathOf, targetOf, WikilinkContext } from "~/lib/wikilinks";
 import { AgentFile, localPath } from "./AgentFile";
 import { CodeBlock } from "./CodeBlock";
 import { type Piece, parse } from "./parse";
-import { Wikilinked } from "./Wikilinked";
+import { Wikilink, Wikilinked } from "./Wikilinked";
 
 const Maths = lazy(() => import("./Maths"));
 const Diagram = lazy(() => import("./Diagram"));
@@ -29,6 +30,8 @@ export function Outward({ href, children }: LinkProps): ReactNode {
 export const LinkContext = createContext(Outward);
 
 function Anchor(props: LinkProps): ReactNode {
+  const [wiki, target] = [use(WikilinkContext), targetOf(props.href ?? "")];
+  if (wiki && pathOf(wiki, target) !== undefined) return <Wikilink target={target}>{props.children}</Wikilink>;
   return createElement(use(LinkContext), props);
 }
 

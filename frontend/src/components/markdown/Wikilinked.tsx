@@ -2,7 +2,7 @@ import { type ReactNode, use } from "react";
 import { useTranslation } from "react-i18next";
 import { pathOf, WIKILINK, WikilinkContext } from "~/lib/wikilinks";
 
-export function Wikilink({ target, children }: { target: string; children: string }): ReactNode {
+export function Wikilink({ target, children }: { target: string; children: ReactNode }): ReactNode {
   const [{ t }, wiki] = [useTranslation(), use(WikilinkContext)];
   const path = wiki && pathOf(wiki, target);
   return path ? (

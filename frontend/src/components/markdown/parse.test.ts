@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parse } from "./parse";
+import { type Piece, parse } from "./parse";
 
 const formulas = (text: string) => JSON.stringify(parse(text)).match(/"type":"maths"/g)?.length ?? 0;
 
@@ -54,4 +54,26 @@ test("a file is handed over by its path, with or without spaces and quotes", () 
     "out/no ending",
   ]);
   expect(paths("SOCIAL MEDIA: see a.com `MEDIA:a.png` MEDIA:https://example.com/a.png")).toEqual([]);
+});
+
+test("emphasis that touches Chinese or Japanese shows none of its marks", () => {
+  const marked = (pieces: Piece[]): string =>
+    pieces
+      .map((piece) => {
+        const inner = "tokens" in piece && piece.tokens ? marked(piece.tokens as Piece[]) : piece.raw;
+        return ["strong", "em", "del"].includes(piece.type) ? `<${piece.type} ${inner}>` : inner;
+      })
+      .join("");
+  for (const [text, shown] of [
+    ["这是**“重点”**内容", "这是<strong “重点”>内容"],
+    ["请看*《书名》*一书", "请看<em 《书名》>一书"],
+    ["これは**「強調」**です", "これは<strong 「強調」>です"],
+    ["**Note:**请先备份", "<strong Note:>请先备份"],
+    ["使用**`ls`**命令", "使用<strong `ls`>命令"],
+    ["他说***“都要”***吧", "他说<em <strong “都要”>>吧"],
+    ["**外层*（内层）*外层。**后", "<strong 外层<em （内层）>外层。>后"],
+    ["原价~~（十元）~~五元", "原价<del （十元）>五元"],
+    ["a * b * c, 2*(3+4)*5", "a * b * c, 2*(3+4)*5"],
+  ] as const)
+    expect(marked(parse(text))).toBe(shown);
 });

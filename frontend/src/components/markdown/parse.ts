@@ -1,6 +1,7 @@
 // Markdown as tokens. HTML is not recognised, so it stays text.
 
 import { Marked, type MarkedToken, Tokenizer, type TokenizerExtension } from "marked";
+import cjkFriendly from "marked-cjk-friendly";
 import remend from "remend";
 
 export type Piece =
@@ -32,18 +33,6 @@ function maths(level: "block" | "inline"): TokenizerExtension {
   };
 }
 
-/** CommonMark will not close bold after a Chinese punctuation mark, or open it before one, unless a space is near. */
-const chineseBold: TokenizerExtension = {
-  name: "chineseBold",
-  level: "inline",
-  tokenizer(source) {
-    const [raw, text = ""] = /^\*\*(?!\s)([^*\n]{1,1000})(?<!\s)\*\*/.exec(source) ?? [];
-    return raw && /\P{ASCII}/u.test(text)
-      ? { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) }
-      : undefined;
-  },
-};
-
 /** Hermes's way to hand over a file: `MEDIA:` and a path, which is in quotes or else ends with an extension. */
 const media: TokenizerExtension = {
   name: "media",
@@ -57,8 +46,9 @@ const media: TokenizerExtension = {
   },
 };
 
-const marked = new Marked({
-  extensions: [maths("block"), maths("inline"), media, chineseBold],
+// CommonMark needs a space beside emphasis that begins or ends in punctuation, and Chinese and Japanese have none.
+const marked = new Marked(cjkFriendly(), {
+  extensions: [maths("block"), maths("inline"), media],
   tokenizer: {
     html: () => undefined,
     // `false` leaves it to Marked. One tilde is a range, as in 3~5, and `[ERROR]: timeout` defines no link.

@@ -129,6 +129,9 @@ export function AssistantSettings(): ReactNode {
       {(now) => (
         <>
           {now.problem && <Notice tone="error" title={t("assistant.problem")} detail={now.problem} />}
+          {now.warnings.map((warning) => (
+            <Notice key={warning} tone="info" title={t("assistant.unknownKey")} detail={warning} />
+          ))}
           <Agents {...now} />
           <Bots {...now} />
           <CommandLine />

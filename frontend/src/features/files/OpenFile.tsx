@@ -23,6 +23,9 @@ export function OpenFile({ profile, path, line }: { profile: string; path: strin
     return (
       <EmptyState icon={File01Icon} title={t("files.cannotShow")} description={query.error?.message} action={button} />
     );
+  const isGone = hasStatus(query.error, 404);
+  if (isGone && query.data?.type !== "text")
+    return <EmptyState icon={File01Icon} title={t("editor.gone")} description={path} />;
   return (
     <Loaded query={query}>
       {(file) =>
@@ -32,10 +35,9 @@ export function OpenFile({ profile, path, line }: { profile: string; path: strin
             {button}
           </figure>
         ) : (
-          // One that has been deleted meanwhile is empty, and a draft of it can still be saved.
           <TextEditor
             id={`workspace/${profile}/${path}`}
-            stored={hasStatus(query.error, 404) ? { content: "", version: "" } : file}
+            stored={isGone ? { content: "", version: "" } : file}
             {...{ path, line, write }}
             reload={query.refetch}
           >

@@ -69,10 +69,11 @@ export function Tree({ folder, ...tree }: Props & { folder: string }): ReactNode
   const { t } = useTranslation();
   return (
     <Loaded query={useQuery(folderQuery(tree.profile, folder))}>
-      {({ entries, truncated }) => (
+      {({ entries, truncated, unreachableLinks: links }) => (
         <>
-          {entries.length === 0 && <p className="p-2 text-muted">{t("files.emptyFolder")}</p>}
+          {entries.length + links === 0 && <p className="p-2 text-muted">{t("files.emptyFolder")}</p>}
           <Capped items={entries}>{(entry) => <Row key={entry.path} entry={entry} {...tree} />}</Capped>
+          {links > 0 && <p className="p-2 text-muted">{t("files.unreachableLinks", { links })}</p>}
           {truncated && <p className="p-2 text-muted">{t("files.truncated")}</p>}
         </>
       )}

@@ -15,7 +15,7 @@ export function folderQuery(profile: string | undefined, path: string) {
     queryKey: ["folder", profile, path],
     queryFn: async () => {
       const reply = await call(
-        api.GET("/api/files", { params: { query: { action: "list", maxDepth: 1, profile, path } } }),
+        api.GET("/api/files", { params: { query: { action: "list", maxDepth: 1, all: true, profile, path } } }),
       );
       return "entries" in reply ? reply : Promise.reject(new Error(path));
     },
@@ -39,6 +39,10 @@ export function fileQuery(profile: string | undefined, path: string) {
 
 export function changeFiles(profile: string | undefined, body: Schemas["FileFields"]): Promise<Schemas["FileChanged"]> {
   return call(api.POST("/api/files", { params: { query: { profile } }, body }));
+}
+
+export function deleteFile(profile: string | undefined, path: string): Promise<Schemas["FileChanged"]> {
+  return call(api.DELETE("/api/files", { params: { query: { profile, path } } }));
 }
 
 export function trashQuery(profile: string) {

@@ -16,7 +16,7 @@ import type { Action } from "~/components/Menu";
 import { offerUndo, reportFailure } from "~/components/Toasts";
 import { download } from "~/lib/api";
 import { moveDrafts } from "~/lib/drafts";
-import { changeFiles, downloadAddress, type Entry, restore } from "./queries";
+import { changeFiles, deleteFile, downloadAddress, type Entry, restore } from "./queries";
 import { useUpload } from "./useUpload";
 
 interface Asking {
@@ -88,7 +88,7 @@ export function useFileActions(
     const { kind, path } = asking;
     if (kind === "delete") {
       const remove = async (): Promise<void> => {
-        const [id = ""] = (await changeFiles(profile, { action: "delete", path })).trashed;
+        const [id = ""] = (await deleteFile(profile, path)).trashed;
         if (holdsCurrent(path)) onOpen();
         offerUndo(t("files.trashed", { path }), () =>
           restore(profile, id, false).catch((error: Error) => reportFailure(t("trash.notRestored"), error)),

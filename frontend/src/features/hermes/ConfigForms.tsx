@@ -6,10 +6,11 @@ import { useTranslation } from "react-i18next";
 import { Card } from "~/components/Card";
 import { FormError, Select, TextArea, TextField } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
+import { RestartButton } from "~/components/Restart";
 import { SectionHeader } from "~/components/SectionHeader";
 import { type Labelling, SettingsRow } from "~/components/SettingsRow";
 import { isRecord } from "~/lib/json";
-import { type Field, GROUPS, type Key } from "./fields";
+import { type Field, GROUPS, type Key, READ_AT_START } from "./fields";
 import { configQuery, configure, patchAt, valueAt } from "./queries";
 
 const lines = (text: string): string[] =>
@@ -36,6 +37,7 @@ function asText(field: Field, value: unknown): string {
 function fromText({ usual }: Field, text: string, old: unknown): unknown {
   if (!text.trim()) return null;
   if (usual === "list") return lines(text);
+  if (usual === "names") return lines(text.replace(/[,，、]/g, "\n"));
   if (usual !== "commands") return typeof usual === "number" ? Number(text) : text.trim();
   const entry = (line: string): [string, object] => {
     const [, name = line, does = ""] = /^([^:]+):\s*(.*)$/.exec(line) ?? [];
@@ -102,13 +104,13 @@ function Setting({
         </Select>
       );
     }
-    if (usual === "list" || usual === "commands")
+    if (usual === "list" || usual === "names" || usual === "commands")
       return (
         <TextArea
           key={text}
           rows={3}
           className="w-full font-mono text-xs sm:w-72"
-          placeholder={t(`config.hints.${usual}`)}
+          placeholder={t(`config.hints.${usual === "names" ? "list" : usual}`)}
           defaultValue={text}
           onBlur={onBlur}
           {...labelling}
@@ -128,12 +130,13 @@ function Setting({
       />
     );
   };
+  const needsRestart = save.isSuccess && READ_AT_START.includes(name);
   const description = (
     <>
       <code className="text-xs">{name}</code>
       {save.isSuccess && (
         <span role="status" className="ml-2 text-success text-xs">
-          {t("config.saved")}
+          {t(needsRestart ? "config.savedForRestart" : "config.saved")}
         </span>
       )}
       <FormError>{save.error?.message}</FormError>
@@ -141,7 +144,12 @@ function Setting({
   );
   return (
     <SettingsRow label={t(`config.names.${name}`)} description={description}>
-      {control}
+      {(labelling) => (
+        <>
+          {needsRestart && <RestartButton onDone={save.reset} />}
+          {control(labelling)}
+        </>
+      )}
     </SettingsRow>
   );
 }

@@ -17,7 +17,8 @@ import { SettingsRow } from "~/components/SettingsRow";
 import { api, call } from "~/lib/api";
 import { refresh } from "~/lib/queries";
 import { McpDialog, type Server } from "./McpDialog";
-import { mcpQuery } from "./queries";
+import { McpBadge, McpDetails } from "./McpStatus";
+import { mcpQuery, mcpStatusQuery } from "./queries";
 
 function Yaml({ profile, servers }: { profile?: string; servers: Server[] }): ReactNode {
   const { t } = useTranslation();
@@ -53,7 +54,15 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
     replaces: read.map(({ name = "" }) => name).filter((name) => servers.every((server) => server.name !== name)),
   };
   const setDraft = (next?: Server[]): void => keep(next && { servers: next, read });
-  const reload = useMutation({ mutationFn: () => call(api.POST("/api/mcp/reload")) });
+  const statuses = useQuery(mcpStatusQuery(profile)).data;
+  // One that has been edited here is not the one that the gateway has.
+  const statusOf = (server: Server) => (read.includes(server) ? statuses?.[server.name ?? ""] : undefined);
+  const reload = useMutation({
+    mutationFn: () =>
+      call(api.POST("/api/mcp/reload", { params: { query: { profile } } })).finally(() =>
+        refresh(mcpStatusQuery(profile).queryKey),
+      ),
+  });
   const save = useMutation({
     mutationFn: () =>
       call(api.PUT("/api/mcp/servers", { params: { query: { profile } }, body })).then(() =>
@@ -72,6 +81,9 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
     );
     setEditing(undefined);
   };
+  const states = Object.values(statuses ?? {}).map(({ state }) => state);
+  const hasFailed = !save.isSuccess && states.includes("failed");
+  const isLoaded = reload.data?.ok && !states.includes("needs_restart");
   const reloading = (
     <Button disabled={reload.isPending} onClick={() => reload.mutate(undefined, { onSuccess: save.reset })}>
       {t("mcp.reload")}
@@ -92,22 +104,31 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
         {() => (
           <Card padding="none">
             {servers.length === 0 && <p className="p-4 text-muted">{t("mcp.empty")}</p>}
-            {servers.map((server) => (
-              <SettingsRow
-                key={server.name}
-                label={server.name ?? ""}
-                description={
-                  <code className="text-xs">{server.url ?? [server.command, ...(server.args ?? [])].join(" ")}</code>
-                }
-              >
-                <IconButton icon={PencilEdit01Icon} label={t("editor.edit")} onClick={() => setEditing(server)} />
-                <IconButton
-                  icon={Delete02Icon}
-                  label={t("common.remove")}
-                  onClick={() => setDraft(servers.filter((other) => other !== server))}
-                />
-              </SettingsRow>
-            ))}
+            {servers.map((server) => {
+              const status = statusOf(server);
+              return (
+                <SettingsRow
+                  key={server.name}
+                  label={server.name ?? ""}
+                  description={
+                    <>
+                      <code className="text-xs">
+                        {server.url ?? [server.command, ...(server.args ?? [])].join(" ")}
+                      </code>
+                      {status && <McpDetails status={status} />}
+                    </>
+                  }
+                >
+                  {status && <McpBadge status={status} />}
+                  <IconButton icon={PencilEdit01Icon} label={t("editor.edit")} onClick={() => setEditing(server)} />
+                  <IconButton
+                    icon={Delete02Icon}
+                    label={t("common.remove")}
+                    onClick={() => setDraft(servers.filter((other) => other !== server))}
+                  />
+                </SettingsRow>
+              );
+            })}
           </Card>
         )}
       </Loaded>
@@ -124,12 +145,14 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
             </>
           }
         />
-      ) : reload.data?.ok === false ? (
+      ) : reload.data?.restarted === false ? (
         <RestartNotice title={t("mcp.cannotReload")} onDone={reload.reset} />
       ) : (
         <Notice
-          tone="info"
-          title={t(save.isSuccess ? "mcp.saved" : reload.data ? "mcp.reloaded" : "mcp.reloadAbout")}
+          tone={hasFailed ? "error" : "info"}
+          title={t(
+            save.isSuccess ? "mcp.saved" : hasFailed ? "mcp.someFailed" : isLoaded ? "mcp.reloaded" : "mcp.reloadAbout",
+          )}
           actions={reloading}
         />
       )}

@@ -4,6 +4,8 @@ export type Field =
   | { usual: boolean | number | string; choices?: readonly string[] }
   /** One item on each line. */
   | { usual: "list" }
+  /** The same, but that commas part them too. */
+  | { usual: "names" }
   /** `name: command` on each line. */
   | { usual: "commands" };
 
@@ -13,8 +15,8 @@ export const GROUPS = {
     "agent.gateway_timeout": { usual: 1800 },
     "agent.tool_use_enforcement": { usual: "auto", choices: ["auto", "true", "false"] },
     "agent.reasoning_effort": { usual: "", choices: ["none", "minimal", "low", "medium", "high", "xhigh"] },
-    "platform_toolsets.api_server": { usual: "list" },
-    toolsets: { usual: "list" },
+    "platform_toolsets.api_server": { usual: "names" },
+    toolsets: { usual: "names" },
     "terminal.timeout": { usual: 180 },
     "code_execution.timeout": { usual: 300 },
     "code_execution.max_tool_calls": { usual: 50 },
@@ -26,7 +28,7 @@ export const GROUPS = {
     "security.redact_secrets": { usual: true },
     "security.tirith_enabled": { usual: true },
     "security.website_blocklist.enabled": { usual: false },
-    "security.website_blocklist.domains": { usual: "list" },
+    "security.website_blocklist.domains": { usual: "names" },
   },
   memory: {
     "memory.memory_enabled": { usual: true },
@@ -61,3 +63,15 @@ export const GROUPS = {
 } as const satisfies Record<string, Record<string, Field>>;
 
 export type Key = { [Group in keyof typeof GROUPS]: keyof (typeof GROUPS)[Group] }[keyof typeof GROUPS];
+
+/** The gateway reads these only when it starts. */
+export const READ_AT_START: readonly Key[] = [
+  "agent.gateway_timeout",
+  "terminal.timeout",
+  "command_allowlist",
+  "security.redact_secrets",
+  "session_reset.mode",
+  "session_reset.at_hour",
+  "session_reset.idle_minutes",
+  "quick_commands",
+];

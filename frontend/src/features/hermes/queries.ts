@@ -39,6 +39,17 @@ export function mcpQuery(profile?: string) {
   });
 }
 
+/** A server connects and fails without an event. */
+export function mcpStatusQuery(profile?: string) {
+  return queryOptions({
+    queryKey: ["mcp-status", profile],
+    queryFn: async () => (await call(api.GET("/api/mcp/status", { params: { query: { profile } } }))).servers,
+    refetchInterval: 5000,
+    staleTime: 0,
+    meta,
+  });
+}
+
 /** The installer and the gateway move on without events. */
 export const setupQuery = queryOptions({
   queryKey: ["setup"],

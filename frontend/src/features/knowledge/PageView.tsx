@@ -1,11 +1,11 @@
-import { BubbleChatIcon } from "@hugeicons/core-free-icons";
+import { BubbleChatIcon, PencilEdit01Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Loaded } from "~/components/Loaded";
 import { Markdown } from "~/components/markdown/Markdown";
-import { Wikilink } from "~/components/markdown/Wikilinked";
+import { Wikilink, Wikilinked } from "~/components/markdown/Wikilinked";
 import { Notice } from "~/components/Notice";
 import { formatMoment } from "~/lib/format";
 import { WikilinkContext } from "~/lib/wikilinks";
@@ -17,11 +17,12 @@ interface Props {
   profile?: string;
   path: string;
   onOpen: (path: string) => void;
+  onEdit: () => void;
   /** With the page as a file. */
   onChat: (title: string, page: File) => void;
 }
 
-export function PageView({ profile, path, onOpen: open, onChat }: Props): ReactNode {
+export function PageView({ profile, path, onOpen: open, onEdit, onChat }: Props): ReactNode {
   const { t } = useTranslation();
   const linked = (title: string, targets: string[]): ReactNode =>
     targets.length > 0 && (
@@ -44,6 +45,11 @@ export function PageView({ profile, path, onOpen: open, onChat }: Props): ReactN
           <article className="grid grid-cols-1 content-start gap-3 overflow-y-auto p-4">
             <div className="flex flex-wrap items-center gap-2">
               <h2 className="wrap-anywhere min-w-32 flex-1 font-heading font-semibold text-lg">{page.title}</h2>
+              {!path.startsWith(IN_MEMORY) && (
+                <Button icon={PencilEdit01Icon} onClick={onEdit}>
+                  {t("editor.edit")}
+                </Button>
+              )}
               <Button
                 icon={BubbleChatIcon}
                 onClick={() =>
@@ -57,7 +63,11 @@ export function PageView({ profile, path, onOpen: open, onChat }: Props): ReactN
               </Button>
             </div>
             {page.problem && <Notice tone="error" title={t("knowledge.problem")} detail={page.problem} />}
-            {page.summary && <p className="wrap-anywhere text-muted">{page.summary}</p>}
+            {page.summary && (
+              <p className="wrap-anywhere text-muted">
+                <Wikilinked text={page.summary} />
+              </p>
+            )}
             <dl className="wrap-anywhere flex flex-wrap gap-x-5 gap-y-1 text-xs">
               {FIELDS.map((field) => {
                 const value = [page[field]].flat().join(", ");
@@ -65,7 +75,7 @@ export function PageView({ profile, path, onOpen: open, onChat }: Props): ReactN
                   value && (
                     <div key={field} className="flex gap-2">
                       <dt className="shrink-0 text-muted">{t(`knowledge.fields.${field}`)}</dt>
-                      <dd>{value === page.modified ? formatMoment(value) : value}</dd>
+                      <dd>{value === page.modified ? formatMoment(value) : <Wikilinked text={value} />}</dd>
                     </div>
                   )
                 );
@@ -74,10 +84,9 @@ export function PageView({ profile, path, onOpen: open, onChat }: Props): ReactN
             <div className="max-w-chat">
               <Markdown text={content} growing={false} />
             </div>
-            {linked(
-              t("knowledge.links"),
-              links.map(({ target }) => target),
-            )}
+            {linked(t("knowledge.links"), [
+              ...new Map(links.map(({ target, path }) => [path ?? target, target])).values(),
+            ])}
             {linked(t("knowledge.backlinks"), backlinks)}
           </article>
         </WikilinkContext>

@@ -1,11 +1,11 @@
-// Pages change without an event, so these are fetched again whenever they come into view.
+// Others change pages without an event, so these are fetched again whenever they come into view.
 
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { api, call } from "~/lib/api";
+import { api, call, hasStatus, type Schemas } from "~/lib/api";
 import { following } from "~/lib/queries";
 
 export const IN_MEMORY = "memory:";
-const fresh = { staleTime: 0, meta: following("revision.", "run.completed") };
+const fresh = { staleTime: 0, meta: following("revision.", "file.", "trash.", "run.completed") };
 
 export function pagesQuery(profile?: string) {
   return queryOptions({
@@ -21,6 +21,24 @@ export function pageQuery(profile: string | undefined, path: string) {
     queryFn: () => call(api.GET("/api/knowledge/read", { params: { query: { profile, path, memory: true } } })),
     ...fresh,
   });
+}
+
+/** One that is missing is empty, and has no version. */
+export function sourceQuery(profile: string | undefined, path: string) {
+  return queryOptions({
+    queryKey: ["page-source", profile, path],
+    queryFn: (): Promise<Schemas["PageSource"]> =>
+      call(api.GET("/api/knowledge/source", { params: { query: { profile, path } } })).catch((error) => {
+        if (hasStatus(error, 404)) return { content: "", version: "" };
+        throw error;
+      }),
+    gcTime: 0,
+    ...fresh,
+  });
+}
+
+export async function writePage(profile: string | undefined, body: Schemas["PageEdit"]): Promise<string> {
+  return (await call(api.POST("/api/knowledge/write", { params: { query: { profile } }, body }))).version;
 }
 
 export function graphQuery(profile?: string) {

@@ -14,32 +14,38 @@ import { following } from "~/lib/queries";
 
 const ACTORS = ["user", "agent", "system"] as const;
 
+type Reversal = "restore" | "undo";
+
 function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision: Schemas["Revision"] }): ReactNode {
   const [{ t }, params] = [useTranslation(), { path: { id } }];
-  const query = useQuery({
-    queryKey: ["revision", id],
-    queryFn: () => call(api.GET("/api/revisions/{id}", { params })),
-  });
-  const [atRisk, setAtRisk] = useState<string[]>();
-  const putBack = async (loseSecrets: string[]): Promise<void> => {
-    await call(api.POST("/api/revisions/{id}/restore", { params, body: { loseSecrets } }));
-    report({ title: t("revisions.restored", { path }) }, 4000);
+  // What can be done depends on the file as it is now.
+  const read = () => call(api.GET("/api/revisions/{id}", { params }));
+  const query = useQuery({ queryKey: ["revision", id], queryFn: read, staleTime: 0, meta: following("revision.") });
+  const [atRisk, setAtRisk] = useState<{ reversal: Reversal; secrets: string[] }>();
+  const send = async (reversal: Reversal, loseSecrets: string[]): Promise<void> => {
+    await call(api.POST(`/api/revisions/{id}/${reversal}`, { params, body: { loseSecrets } }));
+    report({ title: t(reversal === "undo" ? "revisions.undone" : "revisions.restored", { path }) }, 4000);
   };
-  const restore = useMutation({
-    mutationFn: async () => {
-      // What is at risk depends on the file as it is now.
-      const { losesSecrets } = await call(api.GET("/api/revisions/{id}", { params }));
-      return losesSecrets.length > 0 ? setAtRisk(losesSecrets) : putBack([]);
+  const reverse = useMutation({
+    mutationFn: async (reversal: Reversal) => {
+      const secrets = (await read())[reversal === "undo" ? "undoLosesSecrets" : "losesSecrets"];
+      return secrets.length > 0 ? setAtRisk({ reversal, secrets }) : send(reversal, []);
     },
     onError: (error) => reportFailure(t("revisions.notRestored"), error),
   });
   if (erased) return <p className="text-muted">{t("revisions.erased")}</p>;
+  const { undoObstacle, restoreObstacle } = query.data ?? {};
   return (
     <>
       <Loaded query={query}>{({ diff }) => <Diff text={diff} />}</Loaded>
-      <div className="flex items-center gap-4">
-        {kind !== "deleted" && (
-          <Button disabled={restore.isPending} onClick={() => restore.mutate()}>
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+        {query.data && kind !== "found" && (
+          <Button disabled={reverse.isPending || !!undoObstacle} onClick={() => reverse.mutate("undo")}>
+            {t("revisions.undo")}
+          </Button>
+        )}
+        {query.data && kind !== "deleted" && !restoreObstacle && (
+          <Button disabled={reverse.isPending} onClick={() => reverse.mutate("restore")}>
             {t("revisions.restore")}
           </Button>
         )}
@@ -49,16 +55,19 @@ function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision
           </Link>
         )}
       </div>
+      {undoObstacle && kind !== "found" && (
+        <p className="wrap-anywhere text-muted text-xs">{t("revisions.cannotUndo", { why: undoObstacle })}</p>
+      )}
       {atRisk && (
         <ConfirmDialog
           label={t("revisions.losesSecrets")}
           action={t("revisions.restoreAnyway")}
           effect={t("revisions.losesSecretsDetail")}
-          run={() => putBack(atRisk)}
+          run={() => send(atRisk.reversal, atRisk.secrets)}
           onClose={() => setAtRisk(undefined)}
         >
           <ul className="wrap-anywhere font-mono text-xs leading-5">
-            {atRisk.map((name) => (
+            {atRisk.secrets.map((name) => (
               <li key={name}>{name}</li>
             ))}
           </ul>

@@ -52,11 +52,13 @@ function Shown({ skill, profile, id, editor, onRemoved }: Props & { skill: Skill
         )}
         <div className="flex items-center justify-between gap-2">
           <SkillSwitch skill={skill} profile={profile} />
-          <Button look="danger" onClick={() => setRemoving(true)}>
-            {t("skills.uninstall")}
-          </Button>
+          {!skill.readOnly && (
+            <Button look="danger" onClick={() => setRemoving(true)}>
+              {t("skills.uninstall")}
+            </Button>
+          )}
         </div>
-        <p className="text-muted text-xs">{t("skills.switchEffect")}</p>
+        {skill.readOnly && <p className="text-muted text-xs">{t("skills.readOnly", { folder: skill.sourcePath })}</p>}
       </div>
       <div>
         <SplitRow label={t("skills.instructions")} current={!file} onClick={() => setFile("")} />
@@ -75,7 +77,12 @@ function Shown({ skill, profile, id, editor, onRemoved }: Props & { skill: Skill
           </div>
         </div>
       )}
-      {file && (/\.md$/i.test(file) ? editor(`skills/${id}/${file}`) : <Script {...{ profile, id }} path={file} />)}
+      {file &&
+        (/\.md$/i.test(file) && !skill.readOnly ? (
+          editor(`skills/${id}/${file}`)
+        ) : (
+          <Script {...{ profile, id }} path={file} />
+        ))}
       {removing && (
         <ConfirmDialog
           label={t("skills.uninstallNamed", { name: skill.name })}

@@ -14,7 +14,8 @@ export const hermes = {
     found: "Hermes is at {{program}}.",
     noPython:
       "Hermes was not found, and installing it needs Python 3.11 to 3.13 with its venv module. If Hermes is here already, name it in HERMES_AGENT_PATH.",
-    installEffect: "Downloads Hermes {{version}} with pip into {{folder}}, which takes a minute or two.",
+    installEffect:
+      "Downloads Hermes {{version}}, the last release on PyPI, with pip into {{folder}}, which takes a minute or two. Later releases come from Hermes's own installer, and Studio uses one as soon as it is there.",
     install: "Install",
     installing: "Installing…",
     keepModel: "Keep {{model}}",
@@ -97,6 +98,7 @@ export const hermes = {
     default: "Default",
     namedDefault: "Default ({{value}})",
     saved: "Saved",
+    savedForRestart: "Saved. It counts once the gateway has restarted.",
     revisions: "Of config.yaml, without its secrets.",
     hints: { list: "One on each line", commands: "name: command" },
     groups: {
@@ -184,6 +186,21 @@ export const hermes = {
     saved: "Saved. Reload to restart the gateway with them.",
     reloaded: "The gateway has restarted with these servers",
     cannotReload: "This gateway cannot reload its servers, and must be restarted",
+    someFailed: "The gateway could not connect to every server",
+    tools: "Tools: {{number}}",
+    states: {
+      connected: "Connected",
+      not_offered: "Not offered",
+      connecting: "Connecting…",
+      failed: "Failed",
+      disabled: "Disabled",
+      needs_restart: "Needs a restart",
+      unknown: "Unknown",
+    },
+    why: {
+      unknown: "No gateway reports on it. One does after its next start, if it serves this profile.",
+      not_offered: "It is connected, but the toolsets in Hermes's settings leave it out.",
+    },
     leaving: "Your changes to the servers have not been saved.",
   },
   logs: {

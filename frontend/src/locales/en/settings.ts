@@ -240,6 +240,7 @@ export const settings = {
   assistant: {
     workspace: "Workspace",
     mode: "Mode",
+    unknownKey: "A key in the config has no effect",
     problem: "The config has a mistake. Its last good version is in force.",
     agents: "ACP agents",
     agentsAbout: "Each is a backend for any chat or crew member. They are listed in {{path}}.",

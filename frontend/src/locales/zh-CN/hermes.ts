@@ -14,7 +14,8 @@ export const hermes = {
     found: "Hermes 位于 {{program}}。",
     noPython:
       "未找到 Hermes，而安装需要带 venv 模块的 Python 3.11 至 3.13。如果已装有 Hermes，请在 HERMES_AGENT_PATH 中指明。",
-    installEffect: "用 pip 将 Hermes {{version}} 下载到 {{folder}}，约需一两分钟。",
+    installEffect:
+      "用 pip 将 Hermes {{version}}（PyPI 上的最后一个版本）下载到 {{folder}}，约需一两分钟。更新的版本由 Hermes 自己的安装程序提供，安装后 Studio 会自动改用。",
     install: "安装",
     installing: "正在安装…",
     keepModel: "保留 {{model}}",
@@ -89,6 +90,7 @@ export const hermes = {
     default: "默认",
     namedDefault: "默认（{{value}}）",
     saved: "已保存",
+    savedForRestart: "已保存，网关重启后生效。",
     revisions: "config.yaml 的修订，不含密钥。",
     hints: { list: "每行一项", commands: "名称: 命令" },
     groups: {
@@ -168,6 +170,21 @@ export const hermes = {
     saved: "已保存。重新加载即可重启网关并生效。",
     reloaded: "网关已重启并使用这些服务器",
     cannotReload: "此网关无法重新加载服务器，必须重启",
+    someFailed: "网关未能连接所有服务器",
+    tools: "工具：{{number}}",
+    states: {
+      connected: "已连接",
+      not_offered: "未提供",
+      connecting: "连接中…",
+      failed: "失败",
+      disabled: "已停用",
+      needs_restart: "需要重启",
+      unknown: "未知",
+    },
+    why: {
+      unknown: "没有网关报告它的状态。服务此配置档的网关在下次启动后会报告。",
+      not_offered: "它已连接，但 Hermes 设置中的工具集没有包含它。",
+    },
     leaving: "你对服务器的更改尚未保存。",
   },
   logs: {

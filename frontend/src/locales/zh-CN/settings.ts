@@ -229,6 +229,7 @@ export const settings = {
   assistant: {
     workspace: "工作区",
     mode: "模式",
+    unknownKey: "配置中有一个键不起作用",
     problem: "配置有误，目前仍使用上一个正确的版本。",
     agents: "ACP 智能体",
     agentsAbout: "每个都可作为任意对话或团队成员的后端。它们列在 {{path}} 中。",
