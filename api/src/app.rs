@@ -94,6 +94,7 @@ impl App {
             .fallback_service(site.with_state(self.clone()))
             .layer(from_fn_with_state(self, guard::refuse_strangers))
             .layer(CatchPanicLayer::custom(|_| ApiError::Internal("a handler panicked".into()).into_response()))
+            .layer(axum::middleware::from_fn(crate::language::note))
             .layer(map_response(guard::add_security_headers))
             .layer(CompressionLayer::new().quality(tower_http::CompressionLevel::Fastest))
     }

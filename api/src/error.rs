@@ -1,12 +1,14 @@
 //! The one place where errors become statuses. What is internal is logged, not shown.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use studio_domain::Refusal;
+use studio_domain::problem::Problem;
+use studio_domain::{Refusal, say};
 use utoipa::ToSchema;
 
 pub type Result<T, E = ApiError> = std::result::Result<T, E>;
@@ -54,9 +56,16 @@ pub enum ApiError {
 #[derive(Serialize, ToSchema)]
 pub struct ErrorReply {
     ok: bool,
+    /// In English, with the names that the API has for things.
     error: String,
     /// The same, under the name that clients of jobs read.
     detail: String,
+    /// The same in every release and language.
+    code: &'static str,
+    #[schema(value_type = HashMap<String, String>)]
+    params: BTreeMap<&'static str, String>,
+    /// For a person, in the language that the header `Studio-Language` names: `en` or `zh-CN`.
+    message: String,
     #[serde(flatten)]
     #[schema(ignore)]
     lack: Option<Lack>,
@@ -65,15 +74,24 @@ pub struct ErrorReply {
 /// How 1.20 says that a feature is not to be had.
 #[derive(Serialize, ToSchema)]
 struct Lack {
-    code: &'static str,
     capability: &'static str,
     source: &'static str,
-    message: String,
 }
 
 impl ApiError {
     pub fn invalid(why: impl Into<String>) -> Self {
         Refusal::Invalid(why.into()).into()
+    }
+}
+
+fn general_code(status: StatusCode) -> &'static str {
+    match status {
+        StatusCode::BAD_REQUEST => "invalid",
+        StatusCode::FORBIDDEN => "forbidden",
+        StatusCode::NOT_FOUND => "not_found",
+        StatusCode::CONFLICT => "conflict",
+        StatusCode::SERVICE_UNAVAILABLE => "unavailable",
+        _ => "failed",
     }
 }
 
@@ -103,13 +121,16 @@ impl IntoResponse for ApiError {
             Self::Overloaded(_) | Self::Unavailable(_) => Some([(header::RETRY_AFTER, 2)]),
             _ => None,
         };
-        let (error, code) = (self.to_string(), "capability_unavailable");
-        let lack = if let Self::NoHome(capability) = self {
-            Some(Lack { code, capability, source: "portable", message: error.clone() })
-        } else {
-            None
+        let (error, language) = (self.to_string(), crate::language::wanted().unwrap_or_default());
+        let lack =
+            if let Self::NoHome(capability) = self { Some(Lack { capability, source: "portable" }) } else { None };
+        let (code, message, params) = match Problem::recognise(&error) {
+            Some(problem) => (problem.code, problem.message(language), problem.params),
+            // Such as what a database says of a query.
+            None => (general_code(status), say!(language, "{error}", "操作未能完成：{error}"), BTreeMap::new()),
         };
-        (status, retry_after, Json(ErrorReply { ok: false, detail: error.clone(), error, lack })).into_response()
+        let reply = ErrorReply { ok: false, detail: error.clone(), error, code, params, message, lack };
+        (status, retry_after, Json(reply)).into_response()
     }
 }
 

@@ -10,6 +10,7 @@ mod guard;
 mod home;
 mod init;
 mod inspect;
+mod language;
 mod moment;
 mod openapi;
 mod routes;

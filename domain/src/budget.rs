@@ -56,6 +56,8 @@ pub struct Spent {
     pub tokens: u64,
     /// `None` if no run's cost is known.
     pub usd: Option<f64>,
+    /// Those that `usd` leaves out.
+    pub uncosted_runs: u64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]

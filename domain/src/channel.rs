@@ -72,6 +72,7 @@ events! {
     pub enum ChannelEvent {
         "channel.saved" text("destination.name", "destination.sender", "destination.recipient")
             => Saved { destination: Destination },
+        "channel.address_changed" => AddressChanged {},
         "channel.tested" text("error") => Tested { error: Option<String> },
         "channel.deleted" => Deleted {},
     }
@@ -80,6 +81,7 @@ events! {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Channel {
     destination: Option<Destination>,
+    pub address_changes: u64,
 }
 
 aggregate!(Channel, "channel", ChannelEvent, ChannelEvent);
@@ -112,6 +114,7 @@ impl Channel {
     fn evolve(&mut self, event: ChannelEvent) {
         match event {
             ChannelEvent::Saved { destination } => self.destination = Some(destination),
+            ChannelEvent::AddressChanged {} => self.address_changes += 1,
             ChannelEvent::Tested { .. } => {}
             ChannelEvent::Deleted {} => self.destination = None,
         }

@@ -81,6 +81,13 @@ impl Coverage<'_> {
         texts.into_iter().all(|text| text.is_some_and(|text| !text.contains(MARK)))
     }
 
+    pub fn is_same_as(self, other: Coverage) -> bool {
+        let (ours, theirs) = (self.shown, other.shown);
+        self.is_intact()
+            && (&ours.tool, &ours.folder, self.pattern) == (&theirs.tool, &theirs.folder, other.pattern)
+            && (self.pattern.is_some() || ours.action == theirs.action)
+    }
+
     pub fn covers(self, asked: &Question) -> bool {
         let Question { tool, action, folder, .. } = self.shown;
         self.is_intact()

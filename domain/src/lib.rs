@@ -5,6 +5,7 @@ mod aggregate;
 mod event;
 mod graph;
 mod ids;
+mod language;
 mod pattern;
 mod usage;
 
@@ -24,6 +25,7 @@ pub mod job;
 pub mod login;
 pub mod output;
 pub mod pricing;
+pub mod problem;
 pub mod query;
 pub mod redaction;
 pub mod revision;
@@ -44,4 +46,5 @@ pub use ids::{
     LoginId, MemberId, Millis, NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId, TerminalId,
     TrashId,
 };
+pub use language::Language;
 pub use usage::{ContextUse, Price, Usage};

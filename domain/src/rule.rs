@@ -102,8 +102,8 @@ impl Terms {
     /// An allow rule must fit exactly, and the others need only be found somewhere.
     pub fn applies_to(&self, Question { tool, action, reason, patterns, screened, folder, .. }: &Question) -> bool {
         if self.effect == Effect::Allow {
-            // Without the backend's patterns, the request was pieced together and may not be what runs.
-            return !patterns.is_empty()
+            // With neither the backend's patterns nor a folder, the request was pieced together and may not be what runs.
+            return (!patterns.is_empty() || folder.is_some())
                 && tool.as_deref().is_some_and(|tool| self.covers_tool(tool))
                 && (self.pattern == "*" || fits(&self.pattern, action));
         }

@@ -18,6 +18,8 @@ pub enum ApprovalStatus {
     Approved,
     Denied,
     Expired,
+    /// Its turn was stopped or lost while it waited.
+    Cancelled,
 }
 
 impl ApprovalStatus {
@@ -27,6 +29,7 @@ impl ApprovalStatus {
             Self::Approved => "approved",
             Self::Denied => "denied",
             Self::Expired => "expired",
+            Self::Cancelled => "cancelled",
         }
     }
 }
@@ -86,9 +89,21 @@ impl ApprovalRow {
     }
 }
 
+/// Those of a turn's requests that were denied or went unanswered, and were not approved on a later try.
+pub fn refused(approvals: &[ApprovalRow]) -> impl Iterator<Item = &ApprovalRow> {
+    approvals.iter().filter(|row| {
+        let makes_up = |later: &ApprovalRow| {
+            later.position > row.position
+                && later.status == ApprovalStatus::Approved
+                && later.question.action == row.question.action
+        };
+        !matches!(row.status, ApprovalStatus::Pending | ApprovalStatus::Approved) && !approvals.iter().any(makes_up)
+    })
+}
+
 impl Projection for ApprovalRow {
     const NAME: &str = "approvals";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &["run"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -137,12 +152,17 @@ impl Projection for ApprovalRow {
             RunEvent::ApprovalDelivered { verdict: Verdict::Approve, .. } => settled(row?, ApprovalStatus::Approved),
             RunEvent::ApprovalDelivered { verdict: Verdict::Deny, .. } => settled(row?, ApprovalStatus::Denied),
             RunEvent::ApprovalExpired { .. } => Self { answer: None, ..settled(row?, ApprovalStatus::Expired) },
+            RunEvent::ApprovalCancelled { .. } => Self { answer: None, ..settled(row?, ApprovalStatus::Cancelled) },
             _ => row?,
         })
     }
 }
 
 impl Reader<'_> {
+    pub async fn approvals_in(&self, run: &RunId) -> Result<Vec<ApprovalRow>> {
+        self.select(Select::new(Page::ALL).within("run_id", Some(vec![run.to_string()]))).await
+    }
+
     /// Newest first.
     pub async fn approvals(
         &self,

@@ -29,7 +29,7 @@ impl SessionOrder {
             Self::Activity => b.updated_at.cmp(&a.updated_at),
             Self::Created => b.created_at.cmp(&a.created_at),
             Self::Model => a.latest_model().cmp(&b.latest_model()),
-            Self::Messages => b.message_count.cmp(&a.message_count),
+            Self::Messages => b.chat_message_count.cmp(&a.chat_message_count),
             Self::Tokens => b.usage.total().cmp(&a.usage.total()),
             Self::Cost => b.cost_usd.unwrap_or(-1.0).total_cmp(&a.cost_usd.unwrap_or(-1.0)),
         }

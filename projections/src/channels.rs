@@ -13,6 +13,7 @@ use crate::{Fact, Page, Projection, Reader, Result};
 pub struct ChannelRow {
     pub id: ChannelId,
     pub destination: Destination,
+    pub address_changes: u64,
     deleted: bool,
     position: Position,
 }
@@ -26,7 +27,7 @@ impl ChannelRow {
 
 impl Projection for ChannelRow {
     const NAME: &str = "channels";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["channel"];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];
@@ -40,9 +41,13 @@ impl Projection for ChannelRow {
             Event::Channel(ChannelEvent::Saved { destination }) => Some(Self {
                 id: ChannelId::new(&entry.stream_id),
                 destination,
+                address_changes: row.as_ref().map_or(0, |row| row.address_changes),
                 deleted: false,
                 position: row.map_or(entry.position, |row| row.position),
             }),
+            Event::Channel(ChannelEvent::AddressChanged {}) => {
+                row.map(|row| Self { address_changes: row.address_changes + 1, ..row })
+            }
             Event::Channel(ChannelEvent::Deleted {}) => Some(Self { deleted: true, ..row? }),
             _ => row,
         }

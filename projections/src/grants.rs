@@ -65,6 +65,12 @@ impl GrantedCall {
         if self.grant.session_key.is_some() { Scope::Session } else { Scope::Always }
     }
 
+    /// Whether it lets through exactly these calls, in exactly this place.
+    pub fn is_for(&self, backend: Option<&str>, session: Option<&SessionKey>, coverage: Coverage) -> bool {
+        (self.grant.backend.as_deref(), self.grant.session_key.as_ref()) == (backend, session)
+            && self.coverage().is_some_and(|own| own.is_same_as(coverage))
+    }
+
     /// `None` if it covered whole kinds of danger.
     pub fn coverage(&self) -> Option<Coverage<'_>> {
         self.grant.backend.as_ref().and(self.approval.as_ref()).map(ApprovalRow::coverage)

@@ -28,7 +28,7 @@ pub struct JobRow {
 
 impl Projection for JobRow {
     const NAME: &str = "jobs";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["job"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("listed", |row| (row.job.listed && !row.job.deleted).into()),
@@ -58,7 +58,7 @@ impl Projection for JobRow {
             JobEvent::Changed { .. } | JobEvent::Paused {} | JobEvent::Resumed { .. } | JobEvent::Moved { .. } => {
                 row.updated_at = at
             }
-            JobEvent::Fired { .. } => {
+            JobEvent::Fired { .. } | JobEvent::Reopened { .. } => {
                 (row.last_run_at, row.fired) = (Some(at), (entry.metadata.correlation_id.clone(), entry.position));
             }
             JobEvent::Recounted { run } => row.last_run_at = Some(run.started_at),

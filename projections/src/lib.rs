@@ -31,6 +31,8 @@ pub mod templates;
 pub mod timeline;
 pub mod trash;
 pub mod turns;
+pub mod uses;
+pub mod waiting;
 pub mod workflows;
 
 mod batches;

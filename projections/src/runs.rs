@@ -70,6 +70,9 @@ pub struct RunRow {
     pub ended_at: Option<Millis>,
     pub failure: Option<Failure>,
     pub spend: Option<Spend>,
+    /// It has ended, and what it cost is not known.
+    #[serde(default)]
+    pub is_uncosted: bool,
 }
 
 impl RunRow {
@@ -100,7 +103,7 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 4;
+    const VERSION: i64 = 6;
     const STREAMS: &[&str] = &["run"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -116,6 +119,7 @@ impl Projection for RunRow {
         Column::MaybeInt("cache_read_tokens", |row| row.tokens(|usage| usage.cache_read_tokens)),
         Column::MaybeInt("cache_write_tokens", |row| row.tokens(|usage| usage.cache_write_tokens)),
         Column::Real("cost_usd", RunRow::cost_usd),
+        Column::Int("uncosted", |row| row.is_uncosted.into()),
         Column::Text("backend", |row| Some(&row.backend)),
         Column::Text("unpriced_model", RunRow::unpriced_model),
     ];
@@ -157,6 +161,7 @@ impl Projection for RunRow {
                 ended_at: None,
                 failure: None,
                 spend: None,
+                is_uncosted: false,
             });
         }
         let mut row = Self { updated_at: at, latest: fact.entry.position, ..row? };
@@ -173,9 +178,12 @@ impl Projection for RunRow {
             RunEvent::ApprovalRequested { answered: false, .. } | RunEvent::ApprovalDeliveryFailed { .. } => {
                 row.status = RunStatus::WaitingForApproval;
             }
-            RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. } => row.status = RunStatus::Running,
+            RunEvent::ApprovalDelivered { .. }
+            | RunEvent::ApprovalExpired { .. }
+            | RunEvent::ApprovalCancelled { .. } => row.status = RunStatus::Running,
             _ if let Some((outcome, spend)) = event.ending() => {
                 (row.ended_at, row.spend, row.hold) = (Some(at), spend.cloned(), None);
+                row.is_uncosted = outcome.is_uncosted(spend, row.packing.is_some());
                 (row.status, row.failure) = match outcome {
                     Outcome::Completed => (RunStatus::Completed, None),
                     Outcome::Cancelled => (RunStatus::Cancelled, None),

@@ -1,6 +1,7 @@
 //! The list of sessions, with their running totals.
 
 use crate::select::Select;
+use crate::waiting::Wait;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::output::OutputEvent;
@@ -44,15 +45,25 @@ pub struct SessionRow {
     /// Of its creation or its latest turn. The list is in this order.
     pub position: Position,
     pub open_runs: u32,
+    /// The one of those that has begun.
+    running: Option<RunId>,
+    /// Those of them that a budget holds.
+    held: Vec<RunId>,
     pub run_count: u64,
     /// The one that is under way, or else was last.
     pub last_run: Option<RunId>,
     pub waiting_for_approval: bool,
     pub message_count: u64,
+    /// Prompts and replies, without the tools' results.
+    pub chat_message_count: u64,
     pub tool_call_count: u64,
     pub usage: Usage,
     /// `None` until some run has reported its usage.
     pub cost_usd: Option<f64>,
+    /// Those that `cost_usd` leaves out.
+    pub uncosted_runs: u64,
+    /// The last one whose prompt left for a backend.
+    sent_run: Option<RunId>,
 }
 
 /// Where a session's history begins.
@@ -66,7 +77,7 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 5;
+    const VERSION: i64 = 7;
     const STREAMS: &[&str] = &["session", "run", "output", "redaction"];
     const SOURCE: Source = Source::Session;
     const COLUMNS: &[Column<Self>] = &[
@@ -120,6 +131,9 @@ impl Projection for SessionRow {
                 updated_at: at,
                 position,
                 open_runs: 0,
+                running: None,
+                held: Vec::new(),
+                chat_message_count: 0,
                 run_count: 0,
                 last_run: None,
                 waiting_for_approval: false,
@@ -127,9 +141,11 @@ impl Projection for SessionRow {
                 tool_call_count: 0,
                 usage: Usage::default(),
                 cost_usd: None,
+                uncosted_runs: 0,
+                sent_run: None,
             });
         }
-        let mut row = row?;
+        let (mut row, run) = (row?, || RunId::new(&fact.entry.stream_id));
         // Tidying the list is no activity, and an import can tell of an earlier time.
         if !matches!(fact.event, Event::Session(_) | Event::Redaction(_)) {
             row.updated_at = if fact.entry.metadata.occurred_at.is_some() { row.updated_at.max(at) } else { at };
@@ -161,24 +177,36 @@ impl Projection for SessionRow {
                     row.derived_title =
                         row.derived_title.or_else(|| Some(title_from(prompt)).filter(|title| !title.is_empty()));
                     row.message_count += 1;
+                    row.chat_message_count += 1;
                 }
                 row.position = position;
                 if row.open_runs == 0 {
-                    row.last_run = Some(RunId::new(&fact.entry.stream_id));
+                    row.last_run = Some(run());
                 }
                 (row.open_runs, row.run_count) = (row.open_runs + 1, row.run_count + 1);
             }
-            Event::Run(RunEvent::Started { .. }) => row.last_run = Some(RunId::new(&fact.entry.stream_id)),
+            Event::Run(RunEvent::Started { .. }) => (row.last_run, row.running) = (Some(run()), Some(run())),
+            Event::Run(RunEvent::Held { .. }) if !row.held.contains(&run()) => row.held.push(run()),
+            Event::Run(RunEvent::Released {}) => row.held.retain(|held| *held != run()),
             Event::Run(
                 RunEvent::ApprovalRequested { answered: false, .. } | RunEvent::ApprovalDeliveryFailed { .. },
             ) => {
                 row.waiting_for_approval = true;
             }
-            Event::Run(RunEvent::ApprovalDelivered { .. } | RunEvent::ApprovalExpired { .. }) => {
+            Event::Run(
+                RunEvent::ApprovalDelivered { .. }
+                | RunEvent::ApprovalExpired { .. }
+                | RunEvent::ApprovalCancelled { .. },
+            ) => {
                 row.waiting_for_approval = false;
             }
-            Event::Run(event) if let Some((_, spend)) = event.ending() => {
+            Event::Run(RunEvent::Prepared { .. }) => row.sent_run = Some(run()),
+            Event::Run(event) if let Some((outcome, spend)) = event.ending() => {
+                let was_sent = row.sent_run.as_ref().is_some_and(|run| run.as_str() == fact.entry.stream_id);
+                row.uncosted_runs += u64::from(outcome.is_uncosted(spend, was_sent));
                 row.open_runs = row.open_runs.saturating_sub(1);
+                row.held.retain(|held| *held != run());
+                row.running.take_if(|running| *running == run());
                 if let Some(spend) = spend {
                     row.answered_by.clone_from(&spend.model);
                     row.usage = row.usage.plus(spend.usage);
@@ -186,7 +214,11 @@ impl Projection for SessionRow {
                 }
             }
             Event::Output(OutputEvent::ToolStarted { .. }) => row.tool_call_count += 1,
-            Event::Output(OutputEvent::Completed { .. } | OutputEvent::ToolFinished { .. }) => row.message_count += 1,
+            Event::Output(OutputEvent::Completed { .. }) => {
+                row.message_count += 1;
+                row.chat_message_count += 1;
+            }
+            Event::Output(OutputEvent::ToolFinished { .. }) => row.message_count += 1,
             _ => {}
         }
         Some(row)
@@ -197,6 +229,16 @@ impl SessionRow {
     /// The name that was given, else the start of the first message, else the key.
     pub fn name(&self) -> &str {
         self.title.as_deref().or(self.derived_title.as_deref()).unwrap_or(self.key.as_str())
+    }
+
+    /// Why its open turns are not moving, if they are not.
+    pub fn wait(&self) -> Option<Wait> {
+        match self {
+            Self { waiting_for_approval: true, .. } => Some(Wait::Approval),
+            Self { open_runs: 0, .. } | Self { running: Some(_), .. } => None,
+            _ if self.held.is_empty() => Some(Wait::Queue),
+            _ => Some(Wait::Budget),
+        }
     }
 
     pub fn member(&self) -> Option<&MemberId> {

@@ -14,6 +14,8 @@ use crate::{Projection, Reader, Result};
 
 const TOKENS: &str = "CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT)";
 
+const COSTS: &str = "sum(cost_usd), count(CASE WHEN uncosted = 1 THEN 1 END)";
+
 /// What Studio's own runs have used of a model on a backend, while it had no price.
 pub struct Unpriced {
     pub backend: String,
@@ -24,12 +26,16 @@ pub struct Unpriced {
 }
 
 fn spent(row: &Row) -> Result<Spent> {
-    Ok(Spent { tokens: row.get::<Option<i64>>(0)?.unwrap_or(0).unsigned_abs(), usd: row.get(1)? })
+    Ok(Spent {
+        tokens: row.get::<Option<i64>>(0)?.unwrap_or(0).unsigned_abs(),
+        usd: row.get(1)?,
+        uncosted_runs: row.get::<i64>(2)?.unsigned_abs(),
+    })
 }
 
 impl Reader<'_> {
     pub async fn spent_within(&self, cap: &Cap, since: Millis) -> Result<Spent> {
-        let sql = self.runs_within(&format!("{TOKENS}, sum(cost_usd)"), cap, since).await?;
+        let sql = self.runs_within(&format!("{TOKENS}, {COSTS}"), cap, since).await?;
         self.query::<RunRow>(&sql).await?.first().map_or(Ok(Spent::default()), spent)
     }
 
@@ -80,11 +86,11 @@ impl Reader<'_> {
 
     pub async fn spent_by_dispatch(&self, ids: Vec<&DispatchId>) -> Result<HashMap<DispatchId, Spent>> {
         let select = format!(
-            "SELECT {TOKENS}, sum(cost_usd), dispatch FROM runs WHERE dispatch IN (SELECT value ->> 0 FROM {{rows}}) AND touched + 0 <= $2 \
+            "SELECT {TOKENS}, {COSTS}, dispatch FROM runs WHERE dispatch IN (SELECT value ->> 0 FROM {{rows}}) AND touched + 0 <= $2 \
              GROUP BY dispatch"
         );
         let sql = Sql::over(select, ids.into_iter().map(|id| vec![json!(id)])).bind(self.position.0);
         let rows = self.query::<RunRow>(&sql).await?;
-        rows.iter().map(|row| Ok((DispatchId::new(row.get::<String>(2)?), spent(row)?))).collect()
+        rows.iter().map(|row| Ok((DispatchId::new(row.get::<String>(3)?), spent(row)?))).collect()
     }
 }

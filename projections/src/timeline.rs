@@ -97,9 +97,11 @@ impl Timeline {
                 (format!("{message} {call_id}"), Some(name))
             }
             Event::Output(O::ToolFinished { message, call_id, .. }) => (format!("{message} {call_id}"), None),
-            Event::Run(R::ApprovalDelivered { approval_id, .. } | R::ApprovalExpired { approval_id }) => {
-                (approval_id.to_string(), None)
-            }
+            Event::Run(
+                R::ApprovalDelivered { approval_id, .. }
+                | R::ApprovalExpired { approval_id }
+                | R::ApprovalCancelled { approval_id },
+            ) => (approval_id.to_string(), None),
             Event::Run(R::Prepared { .. }) => (String::new(), None),
             _ if ending.is_some() => (String::new(), None),
             _ => return,

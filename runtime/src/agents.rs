@@ -5,6 +5,7 @@ use studio_domain::run::Prompt;
 use studio_domain::session::Session;
 use studio_domain::{AgentId, Refusal};
 use studio_projections::runs::RunRow;
+use studio_projections::uses::Usable;
 use studio_store::{Change, Commit, Origin};
 
 use crate::sessions::Chosen;
@@ -24,6 +25,9 @@ impl Studio {
                 require_version(version, &version_of(persona), "agent")?;
             }
             change.decide(&mut agent, command.clone()).await?;
+            if matches!(command, AgentCommand::Delete) {
+                self.require_unused(&mut change, Usable::Agent, id.as_str()).await?;
+            }
             Ok(change)
         };
         self.store.commit(origin, decide).await

@@ -6,7 +6,7 @@ use studio_domain::grant::{Grant, GrantCommand};
 use studio_domain::run::{Approval, Decision, Run, RunCommand, RunEvent};
 use studio_domain::{ApprovalId, Event, GrantId, Position, Refusal};
 use studio_projections::approvals::ApprovalRow;
-use studio_projections::grants::GrantRow;
+use studio_projections::grants::GrantedCall;
 use studio_store::{Change, Commit, Origin, now};
 
 use crate::{Error, Result, Studio};
@@ -32,6 +32,9 @@ impl Studio {
                     _ if event.approval_id() != Some(id) => continue,
                     RunEvent::ApprovalDelivered { verdict: given, .. } if given == verdict => Ok(entry.position),
                     RunEvent::ApprovalDeliveryFailed { error, .. } => Err(Error::Undelivered(error)),
+                    RunEvent::ApprovalCancelled { .. } => {
+                        Err(Refusal::Conflict("this request was cancelled with its turn".into()).into())
+                    }
                     _ => Err(Refusal::Conflict(
                         "this request has expired, or the agent already had another answer".into(),
                     )
@@ -43,11 +46,17 @@ impl Studio {
         tokio::time::timeout(DELIVERY_WAIT, delivery).await.map_err(|_| late())?
     }
 
+    /// Any other that lets through the very same calls goes with it.
     pub async fn revoke_grant(&self, origin: &Origin, id: &GrantId) -> Result<Commit> {
         let decide = |mut change: Change| async {
-            let grant = self.projections.read().await?.get::<GrantRow>(id.as_str()).await?;
-            let session = grant.ok_or_else(Grant::not_found)?.session_key;
-            change.execute(Grant::stream(id, session.as_ref()), GrantCommand::Revoke).await?;
+            let grants = self.projections.read().await?.grants(None).await?;
+            let named = grants.iter().find(|granted| granted.grant.id == *id).ok_or_else(Grant::not_found)?;
+            let (backend, session) = (named.grant.backend.as_deref(), named.grant.session_key.as_ref());
+            let is_twin =
+                |other: &GrantedCall| named.coverage().is_some_and(|coverage| other.is_for(backend, session, coverage));
+            for granted in grants.iter().filter(|other| other.grant.id == *id || is_twin(other)) {
+                change.execute(Grant::stream(&granted.grant.id, session), GrantCommand::Revoke).await?;
+            }
             Ok(change)
         };
         self.store.commit(origin, decide).await

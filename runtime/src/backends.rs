@@ -3,6 +3,7 @@
 use studio_agents::Endpoint;
 use studio_domain::Refusal;
 use studio_domain::backend::{self, BackendCommand, Backends, Server};
+use studio_projections::uses::Usable;
 use studio_store::{Change, Commit, Loaded, Origin};
 use tokio::task::JoinSet;
 
@@ -82,6 +83,7 @@ impl Studio {
             if self.projections.read().await?.open_runs(None).await?.iter().any(|run| run.backend == id) {
                 return Err(Refusal::Conflict("this backend is in the middle of a turn; stop it first".into()).into());
             }
+            self.require_unused(&mut change, Usable::Backend, id).await?;
             change.set_secret(&Backends::secret(id), None)?;
             Ok::<_, crate::Error>(change)
         };

@@ -89,8 +89,8 @@ impl Studio {
         for run in open.iter().filter(|run| run.owner.is_none() && (run.hold.is_some() || !budgets.is_empty())) {
             // A deleted session's run is let through, as that is how it ends.
             let lineage = reader.lineage(&run.session_key).await?;
-            let job = if let Some(dispatch) = &run.dispatch { reader.job_behind(dispatch).await? } else { None };
-            let job = job.map(|job| Team::Job { job });
+            let job = if let Some(dispatch) = &run.dispatch { reader.firing_behind(dispatch).await? } else { None };
+            let job = job.map(|firing| Team::Job { job: firing.job });
             let covers = |cap: &Cap| {
                 lineage
                     .iter()

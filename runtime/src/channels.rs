@@ -2,18 +2,19 @@
 
 use serde_json::json;
 use studio_domain::channel::{Channel, ChannelEvent, Destination, Kind};
-use studio_domain::{ChannelId, Refusal};
+use studio_domain::{ChannelId, Language, Refusal, say};
 use studio_host::assistant::{self, Bot};
 use studio_messaging::{Bulletin, Fault, Hook, Outlet, Telegram};
+use studio_projections::channels::ChannelRow;
+use studio_projections::uses::Usable;
 use studio_store::{Change, Commit, Origin, new_id};
 use tokio::sync::OnceCell;
 use url::Url;
 
-use crate::{Error, Result, Studio};
+use crate::{Error, Result, Studio, require_version, version_of};
 
 const MAX_CHANNELS: usize = 200;
 const MAX_ADDRESS: usize = 2000;
-const TEST: &str = "This is a test from Hermes Studio. Results of scheduled jobs will arrive here.";
 
 /// The error never quotes it.
 fn address(written: &str) -> Result<Url, Refusal> {
@@ -32,15 +33,19 @@ impl Studio {
         origin: &Origin,
         id: Option<&ChannelId>,
         url: Option<&str>,
+        version: Option<&str>,
         edit: impl Fn(Option<Destination>) -> Result<Destination, Refusal>,
     ) -> Result<Commit> {
         let decide = |mut change: Change| async {
             let (is_new, id) = (id.is_none(), id.cloned().unwrap_or_else(|| ChannelId::new(new_id())));
             let mut channel = change.load(Channel::stream(&id)).await?;
+            if !is_new {
+                require_version(version, &version_of(&(channel.destination()?, channel.address_changes)), "channel")?;
+            }
             let destination = edit(if is_new { None } else { Some(channel.destination()?.clone()) })?;
             change.decide(&mut channel, ChannelEvent::Saved { destination }).await?;
             let reader = self.projections.read().await?;
-            let (saved, mut others) = (channel.destination()?, reader.channels().await?);
+            let (saved, mut others) = (channel.destination()?.clone(), reader.channels().await?);
             change.expect_at_most(0, "channel.saved", reader.position);
             others.retain(|other| other.id != id);
             if others.len() >= MAX_CHANNELS {
@@ -50,9 +55,14 @@ impl Studio {
             }
             match url.filter(|url| !url.trim().is_empty()) {
                 _ if saved.kind == Kind::Telegram => {
-                    drop(self.telegram_bot(saved).map_err(|why| Refusal::Invalid(format!("sender: {why}")))?)
+                    drop(self.telegram_bot(&saved).map_err(|why| Refusal::Invalid(format!("sender: {why}")))?)
                 }
-                Some(url) => change.set_secret(&Channel::secret(&id), Some(address(url)?.as_str()))?,
+                Some(url) => {
+                    change.set_secret(&Channel::secret(&id), Some(address(url)?.as_str()))?;
+                    if !is_new {
+                        change.decide(&mut channel, ChannelEvent::AddressChanged {}).await?;
+                    }
+                }
                 None if is_new => return Err(Refusal::Invalid("url is required".into()).into()),
                 None => {}
             }
@@ -64,18 +74,7 @@ impl Studio {
     pub async fn delete_channel(&self, origin: &Origin, id: &ChannelId) -> Result<Commit> {
         let decide = |mut change: Change| async {
             change.execute(Channel::stream(id), ChannelEvent::Deleted {}).await?;
-            let jobs = self.projections.read().await?.jobs().await?;
-            let user = jobs
-                .iter()
-                .filter_map(|row| row.job.terms.as_ref())
-                .find(|terms| terms.deliver.contains(&id.to_string()));
-            if let Some(terms) = user {
-                return Err(Refusal::Conflict(format!(
-                    "the job {} delivers to this channel; change it first",
-                    terms.name
-                ))
-                .into());
-            }
+            self.require_unused(&mut change, Usable::Channel, id.as_str()).await?;
             change.set_secret(&Channel::secret(id), None)?;
             Ok::<_, Error>(change)
         };
@@ -84,8 +83,13 @@ impl Studio {
 
     /// It is tried once, and the event says how that went.
     pub async fn test_channel(&self, origin: &Origin, id: &ChannelId) -> Result<Commit> {
-        let (sent, data) = (OnceCell::new(), json!({ "event": "channel.tested", "text": TEST }));
-        let bulletin = Bulletin { id: new_id(), markdown: TEST.into(), data };
+        let markdown = say!(
+            self.language_of(id.as_str()).await?,
+            "This is a test from Hermes Studio. Results of scheduled jobs will arrive here.",
+            "这是来自 Hermes Studio 的测试消息。定时任务的结果将发送到这里。"
+        );
+        let (sent, data) = (OnceCell::new(), json!({ "event": "channel.tested", "text": markdown }));
+        let bulletin = Bulletin { id: new_id(), markdown, data };
         let send = || async {
             let outlet = self.outlet(id.as_str()).await?;
             let sending = async {
@@ -111,6 +115,16 @@ impl Studio {
         let (id, lineup) = (destination.sender.as_deref().unwrap_or_default(), self.lineup());
         let bot = lineup.assistant.bots.iter().find(|bot| bot.id == id && bot.channel == assistant::Channel::Telegram);
         bot.cloned().ok_or_else(|| format!("there is no Telegram bot {id} in {}", lineup.path.display()))
+    }
+
+    /// A channel that a bot sends to has that bot's language.
+    pub(crate) async fn language_of(&self, channel: &str) -> Result<Language> {
+        let row = self.projections.read().await?.patiently().get::<ChannelRow>(channel).await?;
+        let destination = row.map(|row| row.destination).filter(|destination| destination.kind == Kind::Telegram);
+        Ok(destination
+            .and_then(|destination| self.telegram_bot(&destination).ok())
+            .map(|bot| bot.language)
+            .unwrap_or_default())
     }
 
     /// For a channel's id, or for an entry of `deliver` that stood for no channel.

@@ -9,6 +9,7 @@ use studio_domain::pricing::{Pricing, Served};
 use studio_domain::session::{Session, SessionCommand, Team};
 use studio_domain::workflow::{Graph, Workflow, WorkflowEvent};
 use studio_domain::{CrewId, MemberId, Refusal, SessionKey};
+use studio_projections::uses::Usable;
 use studio_store::{Change, Commit, Origin, new_id};
 
 use crate::engine::{Advance, Subject, halt};
@@ -191,6 +192,7 @@ impl Studio {
     pub async fn delete_crew(&self, origin: &Origin, id: &CrewId, with_sessions: bool) -> Result<Commit> {
         let decide = |mut change: Change| async {
             change.execute(Crew::stream(id), CrewCommand::Delete).await?;
+            self.require_unused(&mut change, Usable::Crew, id.as_str()).await?;
             let reader = self.projections.read().await?;
             for open in reader.open_dispatches(Some(id.as_str())).await? {
                 halt(&mut change, &open.id).await?;
@@ -296,6 +298,13 @@ impl Studio {
         };
         let works = |member: &&Member| steps.iter().any(|step| step.worker == Worker::Member(member.id.clone()));
         for member in members.into_iter().filter(works) {
+            if member.cast(&library).is_none() {
+                let name = member.name(&library);
+                return Err(Refusal::Conflict(format!(
+                    "the agent of the member {name} has been deleted; choose another in the crew"
+                ))
+                .into());
+            }
             let (backend, model) = (founding(id, member, &library).chosen.backend, member.model(&library));
             let unusable =
                 |why| Refusal::Invalid(format!("the model of {} cannot be used: {why}", member.name(&library)));

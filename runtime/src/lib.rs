@@ -30,6 +30,7 @@ mod spans;
 mod spend;
 mod supervision;
 mod tasks;
+mod uses;
 mod version;
 mod workplace;
 

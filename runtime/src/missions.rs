@@ -20,6 +20,7 @@ pub struct MissionOrder {
     pub step_seconds: u64,
     /// For a budget that holds from its first run.
     pub limit_usd: Option<f64>,
+    pub limit_tokens: Option<u64>,
 }
 
 impl Studio {
@@ -51,14 +52,14 @@ impl Studio {
                 self.require_supervision(backend).await?;
             }
             let (scope_id, mut change) = (Some(advance.id.to_string()), advance.finish().await?);
-            if let limit_usd @ Some(_) = asked.limit_usd {
+            if asked.limit_usd.is_some() || asked.limit_tokens.is_some() {
                 let cap = Cap {
                     scope: Scope::Mission,
                     scope_id,
                     period: Period::Total,
                     timezone: "UTC".into(),
-                    limit_usd,
-                    limit_tokens: None,
+                    limit_usd: asked.limit_usd,
+                    limit_tokens: asked.limit_tokens,
                 };
                 self.add_budget(&mut change, cap).await?;
             }

@@ -11,6 +11,7 @@ use studio_projections::sessions::SessionRow;
 use studio_store::{Change, Commit, Loaded, Origin, new_id};
 
 use crate::{Result, Studio};
+use crate::{require_version, version_of};
 
 /// What is to answer. `None` leaves it as it is, and an empty name is the default.
 #[derive(Debug, Default)]
@@ -31,6 +32,8 @@ pub struct SessionChanges {
     pub choice: Choice,
     pub pinned: Option<bool>,
     pub archived: Option<bool>,
+    /// Of the name as it was read.
+    pub version: Option<String>,
 }
 
 /// A choice that has been checked.
@@ -227,6 +230,7 @@ impl Studio {
         let decide = |mut change: Change| async {
             let mut session = change.load(Session::stream(key)).await?;
             session.require_open()?;
+            require_version(changes.version.as_deref(), &version_of(&session.title()), "session")?;
             let chosen = self.choose(&changes.choice, Chosen::of(&session)).await?;
             let commands = [
                 changes.title.clone().map(|title| SessionCommand::Rename { title: Some(title) }),

@@ -3,7 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use studio_domain::dispatch::{self, Dispatch, Purpose, Step, Worker};
-use studio_domain::task::{Column, Edit, Order, Provenance, Task, TaskCommand};
+use studio_domain::task::{Card, Column, Edit, Order, Provenance, Task, TaskCommand};
 use studio_domain::{Refusal, TaskId, backend};
 use studio_store::{Change, Commit, Origin, new_id, now};
 
@@ -27,6 +27,11 @@ fn order_at(position: f64) -> Order {
 
 pub(crate) fn creation(card: Edit, column: Column, from: Provenance) -> TaskCommand {
     TaskCommand::Create { card, column, order: order_at(now().0 as f64), from }
+}
+
+/// What its assignee is asked.
+pub(crate) fn goal_of(card: &Card) -> String {
+    format!("{}\n\n{}\n\n{}", card.title, card.description, card.source_links.join("\n"))
 }
 
 impl Studio {
@@ -99,7 +104,7 @@ impl Studio {
                 after: Vec::new(),
                 worker: Worker::Agent(agent.clone()),
             };
-            let goal = format!("{}\n\n{}\n\n{}", card.title, card.description, card.source_links.join("\n"));
+            let goal = goal_of(card);
             let order =
                 dispatch::Order { goal, purpose: Purpose::Card { task: id.clone() }, max_parallel: 1, step_seconds };
             Advance::start(self, change, Subject::Card(task), order, vec![step]).await?.finish().await

@@ -71,6 +71,51 @@ test("a job whose change this window has not heard of is not overwritten", async
   expect(now).toMatchObject({ name: "Renamed", prompt: "Theirs", schedule_display: "0 8 1 1 *" });
 });
 
+test("what is deleted elsewhere while it is edited can be saved as new", async ({ page, studio }) => {
+  await studio.start();
+  const { job } = await studio.api("hermes-jobs", { prompt: "Old", schedule: "0 9 1 1 *" });
+  const { budget } = await studio.api("budgets", { scope: "global", period: "day", limitUsd: 1 });
+  const { task: card } = await studio.api("tasks", { title: "Alpha" });
+  const { crew } = await studio.api("crews", { name: "Pair", members: [{ persona: "ada" }] });
+  const editCrew = async () => {
+    await button(page, "Crew actions").click();
+    await page.getByRole("menuitem", { name: "Edit crew" }).click();
+  };
+  for (const [screen, open, label, list, id, kept] of [
+    [`jobs?open=${job.id}`, () => button(page, "Change the job").click(), "Prompt", "hermes-jobs", job.id, "prompt"],
+    ["budgets", () => button(page, "Change the budget").click(), "Limit in dollars", "budgets", budget.id, "limitUsd"],
+    ["tasks", () => task(page, "Alpha").click(), "Title", "tasks", card.id, "title"],
+    [`crews/${crew.id}`, editCrew, "Name", "crews", crew.id, "name"],
+  ]) {
+    await page.goto(`${studio.url}/${screen}`);
+    await open();
+    await field(page, label).fill("42");
+    await studio.api(`${list}/${id}`, undefined, "DELETE");
+    await expect(dialog(page).getByRole("alert")).toContainText("deleted elsewhere");
+    await page.keyboard.press("Escape");
+    await button(page, "Keep editing").click();
+    await button(page, "Save as new").click();
+    await expect(dialog(page)).toBeHidden();
+    const made = (await studio.api(list))[list.replace("hermes-", "")];
+    expect(made.map((one) => String(one[kept]))).toEqual(["42"]);
+  }
+});
+
+test("a setting of Hermes keeps what was typed, and does not overwrite a change on disk", async ({ page, studio }) => {
+  await studio.startAtHome({ "config.yaml": "agent:\n  max_turns: 10\n" });
+  await page.goto(`${studio.url}/settings/hermes`);
+  const turns = page.getByRole("spinbutton").first();
+  await expect(turns).toHaveValue("10");
+  await turns.fill("20");
+  studio.write("config.yaml", "agent:\n  max_turns: 30\n");
+  await turns.press("Enter");
+  await expect(page.getByRole("alert")).toContainText(/changed elsewhere.*30/);
+  expect(studio.read("config.yaml")).toContain("30");
+  await button(page, "Keep mine").click();
+  await button(page, "Not saved yet: save it").click();
+  await expect.poll(() => studio.read("config.yaml")).toContain("20");
+});
+
 test("a save whose reply is lost makes one thing, after a reload and further typing too", async ({ page, studio }) => {
   await page.goto(`${await studio.start()}/tasks`);
   await loseReply(page, "**/api/tasks");

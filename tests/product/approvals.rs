@@ -175,8 +175,8 @@ async fn stopping_a_run_expires_its_request() {
     studio.stop_turn(&sent).await;
 
     assert_eq!(studio.ended(&sent, "cancelled").await["output"], "");
-    assert_eq!(each(&studio.approvals(&sent).await, "status"), json!(["expired"]));
-    studio.approve(&asked, "once").await.refused(409, "expired");
+    assert_eq!(each(&studio.approvals(&sent).await, "status"), json!(["cancelled"]));
+    studio.approve(&asked, "once").await.refused(409, "cancelled");
     assert!(folder.exists());
 }
 

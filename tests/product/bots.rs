@@ -29,6 +29,21 @@ async fn session_of(studio: &Studio, chat: &str) -> String {
 }
 
 #[tokio::test]
+async fn a_bot_answers_and_refuses_in_its_language() {
+    let (assistant, telegram) = (Assistant::new(Engine::Sqlite).await, Telegram::start().await);
+    let adapter = json!({ "token": telegram::TOKEN, "apiUrl": telegram.url });
+    let bot = json!({ "channel": "telegram", "profileId": "p", "language": "zh-CN", "access": { "allowUsers": [7] }, "adapter": adapter });
+    assistant.configure(config(&assistant, bot, json!({ "id": "p" })));
+    let _studio = assistant.setup.start().await;
+    for (said, answer) in
+        [("/cancel", "没有进行中的轮次"), ("/approve", "没有等待答复的请求"), ("/workspace moon", "不在可选范围内")]
+    {
+        telegram.say(7, said);
+        telegram.shown(7, answer).await;
+    }
+}
+
+#[tokio::test]
 async fn a_chat_is_one_conversation_with_the_web_and_only_an_admitted_user_approves() {
     let ((assistant, telegram), rig) =
         (on_telegram(Engine::Sqlite, json!({ "id": "p", "defaultAgentId": "gateway" })).await, Rig::shared());

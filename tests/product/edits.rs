@@ -122,3 +122,28 @@ async fn a_budget_and_a_backend_refuse_an_edit_of_an_older_version() {
         edit(8).await.refused(409, "has changed since it was read");
     }
 }
+
+#[tokio::test]
+async fn a_name_a_price_and_a_channels_address_are_not_overwritten_unseen() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let session = studio.create(json!({ "label": "Old" })).await;
+    let version = studio.get(&format!("/api/sessions/{session}/status")).await["version"].take();
+    studio.change(&session, json!({ "label": "Theirs", "version": version })).await.ok();
+    studio.change(&session, json!({ "label": "Mine", "version": version })).await.refused(409, "version");
+
+    let price = json!({ "model": "m", "input": 1, "output": 2, "cacheWrite": 3, "onlyIfNew": true });
+    studio.post("/api/prices", price.clone()).await.ok();
+    studio.post("/api/prices", price).await.refused(409, "has a price already");
+    let read = async || studio.get("/api/prices?source=user").await["prices"][0].take();
+    let edit = json!({ "input": 10, "version": read().await["version"] });
+    studio.patch("/api/prices/m", edit.clone()).await.ok();
+    studio.patch("/api/prices/m", edit).await.refused(409, "version");
+    let now = read().await;
+    assert_eq!([&now["output"], &now["cacheRead"], &now["cacheWrite"]], [2.0, 10.0, 3.0]);
+
+    let id = studio.add_channel(json!({ "kind": "webhook", "url": "http://127.0.0.1:1/old" })).await;
+    let version = studio.get("/api/channels").await["channels"][0]["version"].take();
+    let move_to = |url: &str| studio.patch(&format!("/api/channels/{id}"), json!({ "url": url, "version": version }));
+    assert_eq!(move_to("http://127.0.0.1:1/theirs").await.ok()["channel"]["addressChanges"], 1);
+    move_to("http://127.0.0.1:1/mine").await.refused(409, "version");
+}

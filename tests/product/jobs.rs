@@ -209,8 +209,5 @@ async fn a_job_keeps_to_its_budget_alone_and_with_a_crew(engine: Engine) {
     studio.patch(&path_of(&crew, ""), json!({ "status": "paused" })).await.ok();
     assert!(text(&studio.run_job(&orphan, "failure").await["error"]).contains("the crew is paused"));
     assert!(studio.get("/api/audit/entries?q=hunter2").await.to_string().contains("job.fired"));
-    studio.request("DELETE", &path_of(&crew, "")).await.ok();
-    assert!(text(&studio.run_job(&orphan, "failure").await["error"]).to_lowercase().contains("crew"));
-    studio.post("/api/log/redact", json!({ "text": "hunter2-secret" })).await.ok();
-    assert!(!studio.job(&orphan).await.to_string().contains("hunter2"));
+    studio.request("DELETE", &path_of(&crew, "")).await.refused(409, "still used by");
 }

@@ -58,3 +58,18 @@ async fn a_bad_request_names_its_cause_and_changes_nothing(engine: Engine) {
     assert_eq!(forgiven["entry"]["label"], "A");
     assert_eq!(items(&studio.get("/api/log?limit=99999&type=&sessionKey=").await["events"]).len(), 1);
 }
+
+#[tokio::test]
+async fn an_error_has_a_code_and_plain_words_in_the_callers_language() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let in_chinese = |request: Request| request.header("Studio-Language", "zh-CN");
+    let reply = in_chinese(studio.post("/api/tasks", json!({ "title": "Due", "dueDate": "0027-01-02" }))).await;
+    reply.refused(400, "dueDate: 0027-01-02 is not a date");
+    assert_eq!([&reply.body["code"], &reply.body["params"]["field"]], ["bad_date", "dueDate"]);
+    assert_eq!(reply.body["message"], "截止日期：0027-01-02 不是形如 2027-01-31 的日期。");
+
+    let job = studio.add_job(json!({ "prompt": "Go", "pre_run_script": "exit 3" })).await;
+    assert!(text(&studio.run_job(&job, "failure").await["error"]).starts_with("The job's script failed."));
+    let runs = in_chinese(studio.request("GET", "/api/hermes-runs")).await.ok();
+    assert!(text(&runs["runs"][0]["error"]).starts_with("任务脚本运行失败。"), "{runs}");
+}

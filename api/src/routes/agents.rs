@@ -172,7 +172,7 @@ async fn put_agent(app: State<App>, id: Path<AgentId>, command: Command<AgentFie
 
 /// Delete an agent
 ///
-/// Its sessions go on without a persona. A built-in agent is a 403.
+/// Its sessions go on without a persona. A built-in agent is a 403, and one that a job, a crew or a running mission uses a 409.
 #[utoipa::path(delete, path = "/api/agents/{id}", tag = "Agents", params(("id" = String, Path)), responses((status = OK, body = Acknowledged)))]
 async fn delete_agent(State(app): State<App>, Path(id): Path<AgentId>, command: Command) -> Result<Done<Acknowledged>> {
     Ok(Done(app.studio.change_agent(&command.origin, &id, AgentCommand::Delete, None).await?.position, OK))

@@ -25,6 +25,7 @@ struct AcpAgent {
     /// Without its arguments, which may hold secrets.
     command: String,
     state: Liveness,
+    #[serde(serialize_with = "crate::language::optional_error")]
     last_error: Option<String>,
 }
 
@@ -40,6 +41,7 @@ struct Bot {
     id: String,
     channel: &'static str,
     state: Liveness,
+    #[serde(serialize_with = "crate::language::optional_error")]
     last_error: Option<String>,
     /// How many users and chats its lists have.
     admitted: usize,
@@ -59,6 +61,7 @@ struct AssistantState {
     /// The config file, which need not exist.
     path: String,
     /// What is wrong with it. Its last good version is in force meanwhile.
+    #[serde(serialize_with = "crate::language::optional_error")]
     problem: Option<String>,
     /// A sentence for each key in it that means nothing.
     warnings: Vec<String>,

@@ -19,6 +19,7 @@ use super::{Routes, page_size};
 use crate::app::App;
 use crate::command::Query;
 use crate::error::{ApiError, Result};
+use crate::moment::{At, Moment};
 use crate::sse::position;
 use crate::wire::audit::{AuditEntry, CSV_HEADER};
 use crate::wire::chat_events::ChatEvent;
@@ -45,7 +46,7 @@ struct AuditFilter {
     since: Option<i64>,
     #[serde(alias = "to")]
     until: Option<i64>,
-    /// Literal text in an event's payload or type.
+    /// Literal text in an event's payload or type, or in its sentence.
     q: Option<String>,
     lang: Option<Language>,
 }
@@ -91,26 +92,24 @@ struct Range {
 struct AuditPage {
     ok: bool,
     entries: Vec<AuditEntry>,
-    /// If there is more: the next page's `before`, or with `after` its `after`.
+    /// If there is more: the next page's `before`, or with `after` its `after`. With `q`, a page can be short and still have one.
     next: Option<Position>,
 }
 
 /// Read the audit trail as sentences, newest first
-#[utoipa::path(get, path = "/api/audit/entries", tag = "Audit", params(AuditFilter, Range), responses((status = OK, body = AuditPage)))]
+#[utoipa::path(get, path = "/api/audit/entries", tag = "Audit", params(AuditFilter, Range, At), responses((status = OK, body = AuditPage)))]
 async fn list_audit_entries(
     State(app): State<App>,
+    moment: Moment,
     Query(asked): Query<AuditFilter>,
     Query(range): Query<Range>,
 ) -> Result<Json<AuditPage>> {
-    let (reader, size) = (app.studio.projections.read().await?, page_size(range.limit, 100));
+    let (reader, size) = (moment.reader(&app).await?, page_size(range.limit, 100));
     let last = range.before.map_or(reader.position, |before| position(before).previous().min(reader.position));
     let mut filter = asked.resolve(&app, last).await?;
     filter.after = filter.after.max(range.after.map(position).unwrap_or_default());
     filter.newest_first = range.after.is_none();
-    let mut entries = app.studio.store.read(&filter, size + 1).await?;
-    let next = (entries.len() > size).then(|| entries[size - 1].position);
-    entries.truncate(size);
-    let told = reader.tell(entries, asked.lang.unwrap_or_default()).await?;
+    let (told, next) = reader.audit_page(&filter, size, asked.lang.unwrap_or_default()).await?;
     Ok(Json(AuditPage { ok: true, entries: told.into_iter().map(AuditEntry::from).collect(), next }))
 }
 
@@ -139,14 +138,15 @@ async fn export_audit(
     Query(asked): Query<AuditFilter>,
     Query(export): Query<Export>,
 ) -> Result<impl IntoResponse> {
-    let mut pages = app.studio.store.pages(asked.resolve(&app, app.studio.store.head().await?).await?);
+    let filter = asked.resolve(&app, app.studio.store.head().await?).await?;
+    let mut pages = app.studio.store.pages(Filter { contains: None, ..filter.clone() });
     let is_csv = export.format == Some(Format::Csv);
     let lines = try_stream! {
         if is_csv {
             yield csv::header(CSV_HEADER);
         }
         while let Some(entries) = pages.next().await? {
-            let told = app.studio.projections.read().await?.tell(entries, asked.lang.unwrap_or_default()).await?;
+            let told = app.studio.projections.read().await?.tell_matching(entries, &filter, asked.lang.unwrap_or_default()).await?;
             yield told.into_iter().map(AuditEntry::from).map(|entry| if is_csv { entry.csv() } else { entry.json_line() }).collect::<String>();
         }
     };
@@ -188,7 +188,7 @@ struct AuditEvent {
 
 /// Read the audit trail in 1.20's shape, newest first
 ///
-/// Here `types` is `tool,user_message,approval` by default.
+/// Here `types` is `tool,user_message,approval` by default, and `q` is not sought in sentences.
 #[utoipa::path(get, path = "/api/audit", tag = "Audit", params(AuditFilter, Offset), responses((status = OK, body = AuditEvents)))]
 async fn list_audit_events(
     State(app): State<App>,

@@ -35,6 +35,7 @@ struct Backend {
     #[schema(required)]
     reason: Option<Cause>,
     #[schema(required)]
+    #[serde(serialize_with = "crate::language::optional_error")]
     reason_label: Option<String>,
     capabilities: BackendCapabilities,
     url: String,
@@ -80,6 +81,7 @@ struct HermesAvailability {
     /// `ready`, `disabled`, `command_not_found`, `workdir_not_found` or `script_not_found`.
     #[schema(value_type = String)]
     reason: serde_json::Value,
+    #[serde(serialize_with = "crate::language::error")]
     reason_label: String,
 }
 

@@ -36,6 +36,8 @@ struct Budget {
     /// When the present period began.
     since: Millis,
     spent_usd: f64,
+    /// Turns whose cost is not known, and that the cost here leaves out.
+    uncosted_runs: u64,
     spent_tokens: u64,
     /// What its limit in dollars could not count, as these models had no price.
     unpriced: Vec<UnpricedUse>,
@@ -71,6 +73,7 @@ async fn describe(reader: &Reader<'_>, row: BudgetRow) -> Result<Budget> {
         scope_name: reader.scope_name(&cap).await?,
         since,
         spent_usd: spent.usd.unwrap_or(0.0),
+        uncosted_runs: spent.uncosted_runs,
         spent_tokens: spent.tokens,
         share: cap.share(spent),
         status: cap.level(spent),

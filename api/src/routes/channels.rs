@@ -6,7 +6,8 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::channel::{self, ChannelEvent, Destination, Kind};
 use studio_domain::{ChannelId, Event, Refusal};
-use studio_runtime::{require_version, version_of};
+use studio_projections::channels::ChannelRow;
+use studio_runtime::version_of;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -25,17 +26,20 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct Channel {
     id: ChannelId,
     /// To send with a change.
     version: String,
+    /// How often its address has been replaced.
+    address_changes: u64,
     #[serde(flatten)]
     destination: Destination,
 }
 
-impl Channel {
-    fn new(id: ChannelId, destination: Destination) -> Self {
-        Self { id, version: version_of(&destination), destination }
+impl From<ChannelRow> for Channel {
+    fn from(ChannelRow { id, destination, address_changes, .. }: ChannelRow) -> Self {
+        Self { id, version: version_of(&(&destination, address_changes)), address_changes, destination }
     }
 }
 
@@ -49,7 +53,7 @@ struct ChannelList {
 #[utoipa::path(get, path = "/api/channels", tag = "Jobs", params(At), responses((status = OK, body = ChannelList)))]
 async fn list_channels(State(app): State<App>, moment: Moment) -> Result<Json<ChannelList>> {
     let rows = moment.reader(&app).await?.channels().await?.into_iter();
-    Ok(Json(ChannelList { ok: true, channels: rows.map(|row| Channel::new(row.id, row.destination)).collect() }))
+    Ok(Json(ChannelList { ok: true, channels: rows.map(Channel::from).collect() }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -78,9 +82,6 @@ async fn save(
     Command { body, origin, .. }: Command<ChannelFields>,
 ) -> Result<Done<OneChannel>> {
     let edit = |old: Option<Destination>| {
-        if let Some(old) = &old {
-            require_version(body.version.as_deref(), &version_of(old), "channel")?;
-        }
         let blank = body.kind.map(|kind| Destination { name: String::new(), kind, sender: None, recipient: None });
         let old = old.or(blank).filter(|old| body.kind.is_none_or(|kind| kind == old.kind));
         let old =
@@ -88,15 +89,10 @@ async fn save(
         let (sender, recipient) = (body.sender.clone().or(old.sender), body.recipient.clone().or(old.recipient));
         Ok(Destination { name: body.name.clone().unwrap_or(old.name), kind: old.kind, sender, recipient })
     };
-    let commit = app.studio.save_channel(&origin, id, body.url.as_deref(), edit).await?;
+    let commit = app.studio.save_channel(&origin, id, body.url.as_deref(), body.version.as_deref(), edit).await?;
     let saved = commit.find("channel.saved").ok_or_else(channel::Channel::not_found)?;
-    let Event::Channel(ChannelEvent::Saved { destination }) = saved.event()? else {
-        Err(channel::Channel::not_found())?
-    };
-    Ok(Done(
-        commit.position,
-        OneChannel { ok: true, channel: Channel::new(ChannelId::new(&saved.stream_id), destination) },
-    ))
+    let row: Option<ChannelRow> = app.studio.projections.row_at(&saved.stream_id, commit.position).await?;
+    Ok(Done(commit.position, OneChannel { ok: true, channel: row.ok_or_else(channel::Channel::not_found)?.into() }))
 }
 
 /// Add a channel
@@ -135,6 +131,7 @@ struct ChannelTrial {
     ok: bool,
     delivered: bool,
     /// Why not.
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
 }
 

@@ -34,6 +34,7 @@ struct Pong {
     hermes_url: String,
     timestamp: studio_domain::Millis,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
 }
 
@@ -128,6 +129,7 @@ enum ChatMode {
 struct ConnectionStatus {
     status: Grade,
     label: String,
+    #[serde(serialize_with = "crate::language::error")]
     detail: String,
     cause: Option<Cause>,
     health: bool,
@@ -139,6 +141,7 @@ struct ConnectionStatus {
     hermes_url: String,
     hermes_version: Option<String>,
     /// Files in the Hermes home that could not be read.
+    #[serde(serialize_with = "crate::language::errors")]
     warnings: Vec<String>,
 }
 

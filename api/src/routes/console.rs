@@ -44,6 +44,8 @@ enum SqlFormat {
 struct SqlRequest {
     sql: String,
     format: Option<SqlFormat>,
+    /// Whose days the `day` columns have, such as `Asia/Kathmandu`. UTC by default.
+    timezone: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -60,7 +62,8 @@ struct SqlAnswer {
 /// Anything else is a 400, as is a query that takes more than 5 seconds.
 #[utoipa::path(post, path = "/api/analytics/sql", tag = "Analytics", request_body = SqlRequest, responses((status = OK, body = SqlAnswer)))]
 async fn run_sql(State(app): State<App>, Command { body, .. }: Command<SqlRequest>) -> Result<Response> {
-    let answer = app.studio.projections.read().await?.sql(&body.sql).await?;
+    let zone = body.timezone.as_deref().map(studio_domain::job::zone).transpose()?;
+    let answer = app.studio.projections.read().await?.sql(&body.sql, zone).await?;
     if matches!(body.format, Some(SqlFormat::Csv)) {
         return Ok(([(CONTENT_TYPE, "text/csv; charset=utf-8")], csv::table(&answer)).into_response());
     }

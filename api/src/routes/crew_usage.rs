@@ -40,6 +40,8 @@ struct MemberUsage {
     estimated_cost_usd: f64,
     /// Those that had no price, and are not in the cost.
     unpriced_tokens: u64,
+    /// Turns whose cost is not known, and that the cost here leaves out.
+    uncosted_runs: u64,
     last_updated_at: Millis,
 }
 
@@ -85,6 +87,7 @@ async fn read(reader: Reader<'_>, id: &CrewId) -> Result<OneCrewUsage> {
             usage: used.usage,
             estimated_cost_usd: rounded(used.cost_usd),
             unpriced_tokens: used.unpriced_tokens,
+            uncosted_runs: used.uncosted_runs,
             last_updated_at: used.updated_at,
         };
         (key, usage)

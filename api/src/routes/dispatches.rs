@@ -15,7 +15,7 @@ use utoipa_axum::routes;
 use super::{Routes, page_size, paged};
 use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK, Path, Query};
-use crate::error::Result;
+use crate::error::{ApiError, Result};
 use crate::moment::{At, Moment};
 use crate::wire::dispatch::{Dispatch, DispatchSummary};
 
@@ -27,6 +27,7 @@ pub fn routes() -> Routes {
         .routes(routes!(get_dispatch))
         .routes(routes!(stop_dispatch))
         .routes(routes!(retry_dispatch))
+        .routes(routes!(skip_step))
 }
 
 pub(super) fn start_of(commit: &Commit) -> Result<(DispatchId, &Entry)> {
@@ -198,13 +199,16 @@ pub(super) async fn stop_dispatch(
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Retry {
-    /// Without one, every step that failed or was stopped.
+    /// Without one, every step that failed or was stopped, or else every one that was skipped or is incomplete.
     step_id: Option<String>,
+    /// With `stepId`, in place of that step's own.
+    prompt: Option<String>,
 }
 
 /// Retry a dispatch or a mission
 ///
-/// Steps that have completed are not run again, and those that were blocked follow.
+/// Steps that have completed are not run again, unless they had the result of one that is. Those that were blocked
+/// follow. What has been corrected in its workflow, its card or its job is taken over.
 #[utoipa::path(
     post, path = "/api/dispatches/{id}/retry", tag = "Dispatches",
     params(("id" = String, Path)), request_body = Retry, responses((status = OK, body = Acknowledged)),
@@ -214,5 +218,30 @@ pub(super) async fn retry_dispatch(
     Path(id): Path<DispatchId>,
     command: Command<Retry>,
 ) -> Result<Done<Acknowledged>> {
-    Ok(Done(app.studio.retry_dispatch(&command.origin, &id, command.body.step_id.as_deref()).await?.position, OK))
+    let (studio, origin) = (&app.studio, &command.origin);
+    let commit = match (command.body.step_id.as_deref(), command.body.prompt.as_deref()) {
+        (Some(step), Some(prompt)) => studio.edit_step(origin, &id, step, prompt).await?,
+        (None, Some(_)) => return Err(ApiError::invalid("prompt needs stepId")),
+        (step, None) => studio.retry_dispatch(origin, &id, step).await?,
+    };
+    Ok(Done(commit.position, OK))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SkippedStep {
+    step_id: String,
+}
+
+/// Go on without a step that failed or was stopped
+#[utoipa::path(
+    post, path = "/api/dispatches/{id}/skip", tag = "Dispatches",
+    params(("id" = String, Path)), request_body = SkippedStep, responses((status = OK, body = Acknowledged)),
+)]
+pub(super) async fn skip_step(
+    State(app): State<App>,
+    Path(id): Path<DispatchId>,
+    command: Command<SkippedStep>,
+) -> Result<Done<Acknowledged>> {
+    Ok(Done(app.studio.skip_step(&command.origin, &id, &command.body.step_id).await?.position, OK))
 }

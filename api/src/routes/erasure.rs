@@ -24,6 +24,7 @@ struct Removal {
     /// How many sessions had the content, or were sent it.
     sessions: usize,
     /// A sentence for each copy that may be left.
+    #[serde(serialize_with = "crate::language::errors")]
     unreached: Vec<String>,
 }
 

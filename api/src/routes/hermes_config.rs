@@ -112,6 +112,9 @@ struct ConfigPatch {
     config: Option<Map<String, Value>>,
     /// An empty or null value removes its variable.
     env: Option<BTreeMap<String, Option<String>>>,
+    /// Settings as they were read, by paths such as `agent.max_turns`. If one has changed since, the reply is 409.
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    expected: Option<BTreeMap<String, Value>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -136,11 +139,12 @@ async fn change_config(
     command: Command<ConfigPatch>,
 ) -> Result<Done<ConfigSaved>> {
     let patch = match &command.body {
-        ConfigPatch { config: None, env: None } => command.also()?,
+        ConfigPatch { config: None, env: None, expected: None } => command.also()?,
         ConfigPatch { config, .. } => config.clone().unwrap_or_default(),
     };
     let (patch, variables) = (Value::Object(patch), command.body.env.unwrap_or_default().into_iter());
     let variables = variables.map(|(name, value)| (name, value.unwrap_or_default().trim().to_owned())).collect();
+    app.studio.require_settings(&home, command.body.expected.unwrap_or_default(), &patch).await?;
     let commit = app.studio.patch_config(&command.origin, &home, variables, patch).await?;
     if !app.studio.removed_keys().await?.is_empty() {
         return saved(

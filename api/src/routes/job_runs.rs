@@ -28,6 +28,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_job_runs, start_run))
         .routes(routes!(follow_run))
         .routes(routes!(retry_deliveries))
+        .routes(routes!(retry_run))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -143,4 +144,12 @@ async fn retry_deliveries(
     command: Command,
 ) -> Result<Done<Acknowledged>> {
     Ok(Done(app.studio.retry_deliveries(&command.origin, &id).await?.position, OK))
+}
+
+/// Retry a job's run
+///
+/// A crew's run goes on from the steps that failed or are incomplete, and is then delivered again. For any other, the job is run anew.
+#[utoipa::path(post, path = "/api/hermes-runs/{id}/retry", tag = "Jobs", params(("id" = String, Path)), responses((status = OK, body = Acknowledged)))]
+async fn retry_run(State(app): State<App>, Path(id): Path<FiringId>, command: Command) -> Result<Done<Acknowledged>> {
+    Ok(Done(app.studio.retry_firing(&command.origin, &id).await?.position, OK))
 }

@@ -27,9 +27,9 @@ pub fn routes() -> Routes {
         .routes(routes!(preview_schedule))
 }
 
-async fn describe(app: &App, row: JobRow) -> Result<Job> {
-    let drift = app.studio.model_drift(&row).await;
-    Ok(Job::new(row, drift)?)
+async fn describe(app: &App, reader: &Reader<'_>, row: JobRow) -> Result<Job> {
+    let (drift, wait) = (app.studio.model_drift(&row).await, reader.job_wait(&row).await?);
+    Ok(Job::new(row, drift, wait)?)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -48,9 +48,10 @@ struct JobList {
 /// List the jobs, newest first
 #[utoipa::path(get, path = "/api/hermes-jobs", tag = "Jobs", params(Narrowing, At), responses((status = OK, body = JobList)))]
 async fn list_jobs(State(app): State<App>, moment: Moment, Query(asked): Query<Narrowing>) -> Result<Json<JobList>> {
-    let (rows, mut jobs) = (moment.reader(&app).await?.jobs().await?, Vec::new());
+    let reader = moment.reader(&app).await?;
+    let (rows, mut jobs) = (reader.jobs().await?, Vec::new());
     for row in rows.into_iter().filter(|row| !row.job.paused || asked.include_disabled != Some(false)) {
-        jobs.push(describe(&app, row).await?);
+        jobs.push(describe(&app, &reader, row).await?);
     }
     Ok(Json(JobList { ok: true, jobs }))
 }
@@ -79,7 +80,7 @@ struct OneJob {
 
 async fn read(app: &App, reader: &Reader<'_>, id: &JobId) -> Result<OneJob> {
     let row = reader.job(id).await?.ok_or_else(job::Job::not_found)?;
-    Ok(OneJob { ok: true, job: describe(app, row).await?, run_id: None, outputs: None })
+    Ok(OneJob { ok: true, job: describe(app, reader, row).await?, run_id: None, outputs: None })
 }
 
 pub(super) fn fired(commit: &Commit) -> Option<FiringId> {

@@ -79,6 +79,7 @@ struct KnowledgePage {
     modified: String,
     wikilinks: Vec<String>,
     /// Why it, or its front matter, cannot be read.
+    #[serde(serialize_with = "crate::language::optional_error")]
     problem: Option<String>,
 }
 

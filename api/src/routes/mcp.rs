@@ -37,6 +37,7 @@ async fn masked_section(home: &Home) -> Result<Value> {
 struct McpServers {
     ok: bool,
     servers: Vec<McpServer>,
+    #[serde(serialize_with = "crate::language::optional_error")]
     message: Option<String>,
 }
 

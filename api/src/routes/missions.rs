@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
-use super::dispatches::{Range, page, retry_dispatch, start_of, stop_dispatch};
+use super::dispatches::{Range, page, retry_dispatch, skip_step, start_of, stop_dispatch};
 use crate::app::App;
 use crate::command::{Acknowledged, Command, Done, OK, Path, Query};
 use crate::error::{ApiError, Result};
@@ -31,6 +31,7 @@ pub fn routes() -> Routes {
         .routes(routes!(approve_plan))
         .route("/api/missions/{id}/stop", post(stop_dispatch))
         .route("/api/missions/{id}/retry", post(retry_dispatch))
+        .route("/api/missions/{id}/skip", post(skip_step))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -51,8 +52,9 @@ struct MissionFields {
     review_plan: Option<bool>,
     /// The names or specialties of the agents that may work on it. With none, all may.
     personas: Option<Vec<String>>,
-    /// Gives the mission a budget.
+    /// Either gives the mission a budget.
     limit_usd: Option<f64>,
+    limit_tokens: Option<u64>,
     /// 1800 by default.
     step_timeout_seconds: Option<u64>,
 }
@@ -87,6 +89,7 @@ async fn spawn_mission(State(app): State<App>, command: Command<MissionFields>) 
             agents: Vec::new(),
         },
         limit_usd: asked.limit_usd,
+        limit_tokens: asked.limit_tokens,
         personas: asked.personas.unwrap_or_default(),
         max_parallel: asked.max_parallel.map_or(3, |count| count as usize),
         step_seconds: asked.step_timeout_seconds.unwrap_or(DEFAULT_STEP_SECONDS),

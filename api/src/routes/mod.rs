@@ -62,6 +62,7 @@ mod terminals;
 mod trash;
 mod travel;
 mod usage;
+mod uses;
 mod workflows;
 
 use studio_projections::Page;
@@ -100,6 +101,7 @@ pub fn closed() -> Routes {
         dispatches::routes(),
         missions::routes(),
         operations::routes(),
+        uses::routes(),
         budgets::routes(),
         jobs::routes(),
         job_runs::routes(),

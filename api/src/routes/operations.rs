@@ -66,6 +66,8 @@ struct OperatingAgent {
     /// `costUsd`, with 0 for unknown.
     total_cost_usd: f64,
     cost_usd: Option<f64>,
+    /// Turns whose cost is not known, and that the cost here leaves out.
+    uncosted_runs: u64,
     /// Its turns.
     task_count: u64,
     crew_id: Option<CrewId>,
@@ -108,13 +110,14 @@ fn describe(Operator { employer, activity }: Operator, library: &Library) -> Opt
         total_tokens: activity.tokens,
         total_cost_usd: activity.cost_usd.unwrap_or(0.0),
         cost_usd: activity.cost_usd,
+        uncosted_runs: activity.uncosted_runs,
         task_count: activity.runs,
         crew_id,
         crew_name,
         mission_id: mission.as_ref().map(|mission| mission.id.clone()),
         mission_goal: mission.map(|mission| mission.order.goal),
         source,
-        last_activity: activity.latest,
+        last_activity: crate::wire::crew::last_activity(&activity),
     })
 }
 

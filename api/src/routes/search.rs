@@ -29,7 +29,7 @@ pub fn routes() -> Routes {
 struct Sought {
     /// Up to 1,000 characters, taken literally.
     q: Option<String>,
-    /// Only this session's own messages.
+    /// Only what this session shows, which for a fork includes the turns that it inherited.
     session_key: Option<SessionKey>,
 }
 
@@ -50,14 +50,16 @@ struct SearchResult {
     run_id: RunId,
     /// Of the run's request.
     turn_position: Position,
-    /// `user` or `assistant`.
+    /// `user`, `assistant`, or `tool` for a call or its result.
     role: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool: Option<String>,
     snippet: String,
     position: Position,
     created_at: Millis,
 }
 
-/// Search all prompts and replies, newest first
+/// Search all prompts, replies and tool calls, newest first
 #[utoipa::path(get, path = "/api/search", tag = "Chat", params(Sought, Paging), responses((status = OK, body = SearchResults)))]
 async fn search(
     State(app): State<App>,
@@ -74,16 +76,23 @@ async fn search(
     let reader = app.studio.projections.read().await?;
     let query = |page| reader.search(&words, sought.session_key.as_ref(), page);
     let (found, next_before) = paged(paging.before, page_size(paging.limit, 50), query, |found| found.position).await?;
-    let results = found.into_iter().map(|Found { position, message, turn, session, snippet }| SearchResult {
-        session_title: title(&session),
-        session_key: session.key,
-        message_id: message_id(message.run_id.as_str(), message.number),
-        run_id: message.run_id,
-        turn_position: turn,
-        role: if message.number == 0 { "user" } else { "assistant" },
-        snippet,
-        position,
-        created_at: message.created_at,
+    let results = found.into_iter().map(|Found { position, run, number, created_at, turn, session, tool, snippet }| {
+        SearchResult {
+            session_title: title(&session),
+            session_key: session.key,
+            message_id: message_id(run.as_str(), number),
+            run_id: run,
+            turn_position: turn,
+            role: match number {
+                0 => "user",
+                _ if tool.is_some() => "tool",
+                _ => "assistant",
+            },
+            tool,
+            snippet,
+            position,
+            created_at,
+        }
     });
     Ok(Json(SearchResults { ok: true, results: results.collect(), next_before }))
 }
@@ -109,10 +118,13 @@ struct SessionHistory {
     ok: bool,
     sessions: Vec<Session>,
     total: usize,
+    /// Prompts and replies.
     messages: u64,
     tokens: u64,
     #[schema(required)]
     cost_usd: Option<f64>,
+    /// Turns whose cost is not known, and that the cost here leaves out.
+    uncosted_runs: u64,
 }
 
 /// Browse all sessions, archived ones too, with totals
@@ -123,9 +135,10 @@ async fn browse_sessions(State(app): State<App>, Query(asked): Query<Browsing>) 
     Ok(Json(SessionHistory {
         ok: true,
         total: rows.len(),
-        messages: rows.iter().map(|row| row.message_count).sum(),
+        messages: rows.iter().map(|row| row.chat_message_count).sum(),
         tokens: rows.iter().map(|row| row.usage.total()).fold(0, u64::saturating_add),
         cost_usd: rows.iter().filter_map(|row| row.cost_usd).reduce(|sum, cost| sum + cost),
+        uncosted_runs: rows.iter().map(|row| row.uncosted_runs).sum(),
         sessions: rows
             .into_iter()
             .skip(asked.offset.unwrap_or(0))

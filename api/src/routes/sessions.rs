@@ -119,6 +119,8 @@ pub(super) struct SessionFields {
     /// These two only when changing.
     pinned: Option<bool>,
     archived: Option<bool>,
+    /// As it was read. If the session has been renamed since, the reply is 409.
+    version: Option<String>,
 }
 
 impl SessionFields {
@@ -128,7 +130,7 @@ impl SessionFields {
         let choice = Choice { backend, model, agent, workspace, mode, profile: None };
         Ok((
             SessionRef { session_key, friendly_id },
-            SessionChanges { title: self.label.or(self.name), choice, pinned, archived },
+            SessionChanges { title: self.label.or(self.name), choice, pinned, archived, version: self.version },
         ))
     }
 }

@@ -39,6 +39,7 @@ struct FoundServer {
 struct InstallProgress {
     running: bool,
     lines: Vec<String>,
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
 }
 

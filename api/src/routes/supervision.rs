@@ -30,6 +30,7 @@ struct SupervisionStatus {
     state: Supervision,
     /// Why supervised work cannot start.
     #[schema(required)]
+    #[serde(serialize_with = "crate::language::optional_error")]
     reason: Option<&'static str>,
 }
 

@@ -115,8 +115,9 @@ async fn list_causes(
     Path(number): Path<u64>,
     Query(asked): Query<InLanguage>,
 ) -> Result<Json<Causes>> {
-    let chain = app.studio.store.causes(entry(&app, number).await?).await?;
-    let told = app.studio.projections.read().await?.tell(chain, asked.lang.unwrap_or_default()).await?;
+    let (entry, reader) = (entry(&app, number).await?, app.studio.projections.read().await?);
+    let chain = reader.causes(entry).await?;
+    let told = reader.tell(chain, asked.lang.unwrap_or_default()).await?;
     Ok(Json(Causes { ok: true, events: told.into_iter().map(AuditEntry::from).collect() }))
 }
 

@@ -219,7 +219,11 @@ async fn get_provider_usage(State(app): State<App>) -> Result<Json<ProviderUsage
                 label: "Cost",
                 format: "dollars",
                 used: cost_usd,
-                value: if unpriced_runs > 0 && cost_usd == 0.0 { "unknown".into() } else { format!("${cost_usd:.4}") },
+                value: match unpriced_runs {
+                    0 => format!("${cost_usd:.4}"),
+                    _ if cost_usd == 0.0 => "unknown".into(),
+                    _ => format!("at least ${cost_usd:.4}"),
+                },
             },
         ],
         usage,

@@ -45,9 +45,9 @@ fn from_base64(encoded: &[u8]) -> Option<Arc<[u8]>> {
 
 impl NewAttachment {
     pub fn decode(self, index: usize) -> Result<Upload> {
-        let invalid = |why| ApiError::invalid(format!("attachments[{index}].content {why}"));
+        let unreadable = |why| ApiError::invalid(format!("attachments[{index}].content {why}"));
         let content =
-            first([self.content, self.data, self.base64, self.data_url]).ok_or_else(|| invalid("is missing"))?;
+            first([self.content, self.data, self.base64, self.data_url]).ok_or_else(|| unreadable("is missing"))?;
         let (label, start) = match content.strip_prefix("data:").and_then(|url| url.split_once(',')) {
             Some((label, encoded)) => (label.to_owned(), content.len() - encoded.len()),
             None => (";base64".to_owned(), 0),
@@ -58,7 +58,7 @@ impl NewAttachment {
         let bytes = if label.to_ascii_lowercase().ends_with(";base64") {
             // Command-line encoders wrap their lines.
             encoded.retain(|byte| !byte.is_ascii_whitespace());
-            from_base64(&encoded).ok_or_else(|| invalid("is neither base64 nor a data URL"))?
+            from_base64(&encoded).ok_or_else(|| unreadable("is neither base64 nor a data URL"))?
         } else {
             percent_encoding::percent_decode(&encoded).collect()
         };

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
-use studio_domain::agent::Library;
+use studio_domain::agent::{Library, Persona};
 use studio_domain::crew::{self, CrewStatus, MemberStatus, Post, Role};
 use studio_domain::workflow::Graph;
 use studio_domain::{AgentId, CrewId, MemberId, Millis, SessionKey};
+use studio_projections::approvals::refused;
 use studio_projections::crews::{Activity, CrewRow};
+use studio_projections::waiting::Wait;
 use studio_projections::workflows::WorkflowRow;
 use studio_runtime::version_of;
 use utoipa::ToSchema;
@@ -38,7 +40,7 @@ struct Member {
     role: Role,
     /// An agent's name or specialty, in lower case.
     persona: String,
-    /// The agent that `persona` stands for now. One that the library does not have is Kai.
+    /// The agent that `persona` stands for now. A name that the library never had is Kai, and a deleted agent is null.
     #[schema(required)]
     agent_id: Option<AgentId>,
     name: String,
@@ -59,6 +61,11 @@ struct Member {
     #[schema(required)]
     profile_name: Option<String>,
     status: MemberStatus,
+    /// Why it is not moving, while it is open and is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_for: Option<Wait>,
+    /// Its last turn has ended without something that it asked to do.
+    incomplete: bool,
     /// The end of what it said last, or why it failed.
     #[schema(required)]
     last_activity: Option<String>,
@@ -66,11 +73,25 @@ struct Member {
     total_tokens: u64,
 }
 
+/// What the agent said stays as it is, and only a failure is put in the caller's words.
+pub fn last_activity(activity: &Activity) -> Option<String> {
+    let failure = activity.turn.as_ref().and_then(|turn| turn.run.failure.as_ref());
+    let told = |latest: &String| {
+        if failure.is_some_and(|failure| failure.message == *latest) {
+            crate::language::told(latest)
+        } else {
+            latest.clone()
+        }
+    };
+    activity.latest.as_ref().map(told)
+}
+
 impl Crew {
     pub fn new(row: CrewRow, library: &Library, activities: &HashMap<MemberId, Activity>) -> Self {
         let member = |member: crew::Member| {
             let (cast, model, activity) = (member.cast(library), member.model(library), activities.get(&member.id));
-            let looks = cast.map(|(_, persona)| persona.clone()).unwrap_or_default();
+            let missing = || Persona { name: member.name(library), ..Persona::default() };
+            let looks = cast.map_or_else(missing, |(_, persona)| persona.clone());
             let Post { persona, role, backend, model: member_model, prompt, profile } = member.post;
             let is_named = member.agent.is_some() && member.agent.as_ref() == cast.map(|(id, _)| id);
             Member {
@@ -90,7 +111,11 @@ impl Crew {
                 system_prompt: prompt,
                 profile_name: profile,
                 status: activity.map(|activity| activity.status).unwrap_or_default(),
-                last_activity: activity.and_then(|activity| activity.latest.clone()),
+                waiting_for: activity.and_then(|activity| activity.session.as_ref()?.wait()),
+                incomplete: activity
+                    .and_then(|activity| activity.turn.as_ref())
+                    .is_some_and(|turn| turn.run.ended_at.is_some() && refused(&turn.approvals).next().is_some()),
+                last_activity: activity.and_then(last_activity),
                 total_tokens: activity.map_or(0, |activity| activity.tokens),
             }
         };

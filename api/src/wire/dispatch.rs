@@ -6,8 +6,10 @@ use studio_domain::dispatch::{Ending, Purpose, Strategy, Worker};
 use studio_domain::run::Spend;
 use studio_domain::{AgentId, CrewId, DispatchId, MemberId, Millis, Position, RunId, SessionKey, TaskId, Usage};
 use studio_projections::Reader;
+use studio_projections::approvals::{ApprovalStatus, refused};
 use studio_projections::dispatches::{DispatchRow, DispatchView, StepStatus, StepView};
 use studio_projections::turns::Turn;
+use studio_projections::waiting::Wait;
 use utoipa::ToSchema;
 
 use crate::error::Result;
@@ -55,6 +57,11 @@ pub struct DispatchSummary {
     id: DispatchId,
     goal: String,
     status: DispatchStatus,
+    /// Why it is not moving, while it is open and is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_for: Option<Wait>,
+    /// A step was skipped, or completed without something that it asked to do. Such steps can be retried.
+    incomplete: bool,
     stop_requested: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     crew_id: Option<CrewId>,
@@ -76,6 +83,8 @@ pub struct DispatchSummary {
     /// Null until some run has reported its usage.
     #[schema(required)]
     cost_usd: Option<f64>,
+    /// Turns whose cost is not known, and that the cost here leaves out.
+    uncosted_runs: u64,
     started_at: Millis,
     #[schema(required)]
     ended_at: Option<Millis>,
@@ -85,7 +94,7 @@ pub struct DispatchSummary {
 }
 
 impl DispatchSummary {
-    fn new(row: DispatchRow, spent: Spent) -> Self {
+    fn new(row: DispatchRow, spent: Spent, waiting_for: Option<Wait>) -> Self {
         let (crew_id, strategy, task_id) = match row.order.purpose.clone() {
             Purpose::Crew { crew, strategy, .. } => (Some(crew), Some(strategy), None),
             Purpose::Card { task } => (None, None, Some(task)),
@@ -116,6 +125,8 @@ impl DispatchSummary {
                 Some(Ending::Failed) => DispatchStatus::Failed,
                 Some(Ending::Cancelled) => DispatchStatus::Cancelled,
             },
+            waiting_for,
+            incomplete: !row.incomplete.is_empty(),
             stop_requested: row.stop_requested,
             crew_id,
             strategy,
@@ -127,6 +138,7 @@ impl DispatchSummary {
             step_count: row.work_count,
             total_tokens: spent.tokens,
             cost_usd: spent.usd,
+            uncosted_runs: spent.uncosted_runs,
             started_at: row.started_at,
             ended_at: row.ended_at,
             position: row.position,
@@ -136,9 +148,11 @@ impl DispatchSummary {
 
     pub async fn of_all(reader: &Reader<'_>, rows: Vec<DispatchRow>) -> Result<Vec<Self>> {
         let spent = reader.spent_by_dispatch(rows.iter().map(|row| &row.id).collect()).await?;
+        let waits = reader.dispatch_waits(&rows).await?;
         let summary = |row: DispatchRow| {
             let own = spent.get(&row.id).copied().unwrap_or_default();
-            Self::new(row, own)
+            let wait = waits.get(&row.id).copied();
+            Self::new(row, own, wait)
         };
         Ok(rows.into_iter().map(summary).collect())
     }
@@ -161,6 +175,9 @@ struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     agent_id: Option<AgentId>,
     status: StepStatus,
+    /// It completed without what is in `refused`.
+    incomplete: bool,
+    refused: Vec<RefusedRequest>,
     /// How often it has been run. The fields below are of the latest time.
     attempts: usize,
     #[schema(required)]
@@ -172,6 +189,7 @@ struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     held_by: Option<Hold>,
@@ -187,6 +205,13 @@ struct Step {
     ended_at: Option<Millis>,
     #[schema(required)]
     last_active_at: Option<Millis>,
+}
+
+/// What a step asked to do, and did not.
+#[derive(Serialize, ToSchema)]
+struct RefusedRequest {
+    action: String,
+    status: ApprovalStatus,
 }
 
 impl Step {
@@ -205,6 +230,12 @@ impl Step {
             member_id: if let Worker::Member(id) = &step.worker { Some(id.clone()) } else { None },
             agent_id: if let Worker::Agent(id) = &step.worker { Some(id.clone()) } else { None },
             status,
+            incomplete: dispatch.state.progress[number].is_incomplete,
+            refused: turn
+                .iter()
+                .flat_map(|turn| refused(&turn.approvals))
+                .map(|row| RefusedRequest { action: row.question.action.clone(), status: row.status })
+                .collect(),
             attempts,
             session_key: run.map(|run| run.session_key.clone()),
             run_id: run.map(|run| run.id.clone()),
@@ -239,6 +270,7 @@ pub struct Dispatch {
     summary: Option<String>,
     /// The first step that failed, and why.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
 }
 
@@ -246,7 +278,9 @@ impl From<DispatchView> for Dispatch {
     fn from(view: DispatchView) -> Self {
         let (mut steps, mut planning, mut closing, mut error) = (Vec::new(), None, None, None);
         for step in view.steps() {
-            error = error.or_else(|| Some(format!("{}: {}", step.step.title, step.error?)));
+            error = error.or_else(|| {
+                Some(format!("{}: {}", step.step.title, step.error.filter(|_| step.status != StepStatus::Skipped)?))
+            });
             match step.step.worker {
                 Worker::Planner => planning = Some(Step::new(&view, step)),
                 Worker::Summariser => closing = Some(Step::new(&view, step)),
@@ -255,7 +289,7 @@ impl From<DispatchView> for Dispatch {
         }
         Self {
             summary: view.result(),
-            head: DispatchSummary::new(view.row, view.spent),
+            head: DispatchSummary::new(view.row, view.spent, view.wait),
             steps,
             planning,
             closing,

@@ -11,6 +11,7 @@ use studio_projections::channels::ChannelRow;
 use studio_projections::firings::{Account, DeliveryStatus, FiringRow};
 use studio_projections::jobs::JobRow;
 use studio_projections::runs::RunStatus;
+use studio_projections::waiting::Wait;
 use studio_runtime::version_of;
 use utoipa::ToSchema;
 
@@ -79,11 +80,17 @@ pub struct Job {
     runner: Runner,
     enabled: bool,
     state: JobState,
+    /// Why it is not moving, while it is open and is not.
+    #[serde(rename = "waitingFor", skip_serializing_if = "Option::is_none")]
+    waiting_for: Option<Wait>,
     next_run_at: Option<String>,
     last_run_at: Option<String>,
     last_run_success: Option<bool>,
     #[serde(rename = "lastOutcome")]
     last_outcome: Option<Outcome>,
+    /// Its last run succeeded without something that it was to do.
+    #[serde(rename = "lastIncomplete")]
+    last_incomplete: bool,
     created_at: String,
     updated_at: String,
     deliver: Vec<String>,
@@ -92,6 +99,7 @@ pub struct Job {
     run_count: u64,
     /// Those that were given up, and have not been retried.
     delivery_failures: u64,
+    #[serde(serialize_with = "crate::language::optional_error")]
     last_delivery_error: Option<String>,
     pre_run_script: Option<String>,
     #[serde(rename = "timeoutSeconds")]
@@ -113,6 +121,7 @@ impl Job {
     pub fn new(
         JobRow { id, job, created_at, updated_at, last_run_at, .. }: JobRow,
         drifted_to: Option<String>,
+        waiting_for: Option<Wait>,
     ) -> Result<Self, Refusal> {
         let terms = job.terms()?.clone();
         let state = match job {
@@ -133,10 +142,12 @@ impl Job {
             runner: job.runner,
             enabled: !job.paused,
             state,
+            waiting_for,
             next_run_at: job.next.map(iso),
             last_run_at: last_run_at.map(iso),
             last_run_success: job.last_outcome.map(|outcome| outcome == Outcome::Success),
             last_outcome: job.last_outcome,
+            last_incomplete: job.last_incomplete,
             created_at: iso(created_at),
             updated_at: iso(updated_at),
             deliver: terms.deliver,
@@ -261,6 +272,7 @@ struct Delivery {
     /// Null if there is no such channel now.
     name: Option<String>,
     status: DeliveryStatus,
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
     next_attempt_at: Option<Millis>,
 }
@@ -286,10 +298,17 @@ pub struct JobRun {
     tokens: u64,
     usage: Usage,
     cost_usd: Option<f64>,
+    /// Turns whose cost is not known, and that the cost here leaves out.
+    uncosted_runs: u64,
     output: String,
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
     /// What it asked approval for, and did not do as nobody answered.
     unanswered: Vec<String>,
+    /// The same, for what was denied.
+    denied: Vec<String>,
+    /// It succeeded without those, or without a step that was skipped.
+    incomplete: bool,
     held_by: Option<Hold>,
     session_key: Option<SessionKey>,
     run_id: Option<RunId>,
@@ -339,9 +358,12 @@ impl JobRun {
             tokens: account.spent.tokens,
             usage: account.usage,
             cost_usd: account.spent.usd,
+            uncosted_runs: account.spent.uncosted_runs,
+            incomplete: row.outcome == Some(Outcome::Success) && account.is_incomplete(),
             output: account.output,
             error: account.error,
             unanswered: account.unanswered,
+            denied: account.denied,
             held_by: account.hold,
             session_key,
             run_id: account.run,

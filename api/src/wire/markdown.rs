@@ -1,5 +1,6 @@
 //! A conversation as a Markdown document.
 
+use studio_projections::runs::{RunRow, RunStatus};
 use studio_projections::turns::Turn;
 
 use super::iso;
@@ -9,12 +10,15 @@ pub fn conversation(title: &str, turns: impl Iterator<Item = Turn>) -> String {
     for turn in turns {
         let is_summary = turn.run.summary_through.is_some();
         if let Some(prompt) = turn.prompt().filter(|_| !is_summary) {
-            blocks.extend([format!("## User · {}", iso(prompt.created_at)), prompt.text.clone()]);
+            let mark = if is_withdrawn(&turn.run) { " · withdrawn" } else { "" };
+            blocks.extend([format!("## User · {}{mark}", iso(prompt.created_at)), prompt.text.clone()]);
             blocks.extend(
                 prompt.attachments.iter().map(|file| format!("*Attached: {} ({} bytes)*", file.name, file.size)),
             );
         }
-        blocks.push(if is_summary { "## Summary of the earlier turns" } else { "## Assistant" }.to_owned());
+        if turn.run.status != RunStatus::Queued && !is_withdrawn(&turn.run) {
+            blocks.push(if is_summary { "## Summary of the earlier turns" } else { "## Assistant" }.to_owned());
+        }
         for reply in turn.replies() {
             blocks.extend([
                 reply.reasoning.lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n"),
@@ -22,17 +26,38 @@ pub fn conversation(title: &str, turns: impl Iterator<Item = Turn>) -> String {
             ]);
             for call in &reply.tools {
                 blocks.extend([format!("**Tool: {}**", call.name), fenced("json", &format!("{:#}", call.arguments))]);
-                blocks.extend(call.outcome.as_ref().map(|outcome| fenced("", &outcome.result)));
+                blocks.extend(match &call.outcome {
+                    Some(outcome) if outcome.failed => vec!["*It failed:*".into(), fenced("", &outcome.result)],
+                    Some(outcome) => vec![fenced("", &outcome.result)],
+                    None => vec!["*It has no result.*".into()],
+                });
             }
         }
         for approval in &turn.approvals {
             blocks
                 .extend([format!("**Approval: {}**", approval.status.as_str()), fenced("", &approval.question.action)]);
         }
-        blocks.extend(turn.run.failure.as_ref().map(|failure| format!("*{failure}*")));
+        blocks.extend(ending(&turn.run).map(|note| format!("*{note}*")));
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
+}
+
+fn is_withdrawn(run: &RunRow) -> bool {
+    run.status == RunStatus::Cancelled && run.started_at.is_none()
+}
+
+/// What has to be said of a turn that is not simply whole.
+fn ending(run: &RunRow) -> Option<String> {
+    Some(match (run.status, &run.failure) {
+        _ if is_withdrawn(run) => "This was withdrawn, and never sent.".into(),
+        (RunStatus::Interrupted, Some(failure)) => format!("The reply was cut off: {failure}"),
+        (_, Some(failure)) => format!("The turn failed: {failure}"),
+        (RunStatus::Queued, _) => "This has not been sent yet.".into(),
+        (RunStatus::Running | RunStatus::WaitingForApproval, _) => "The reply is not finished.".into(),
+        (RunStatus::Cancelled, _) => "The reply was stopped here.".into(),
+        (RunStatus::Completed | RunStatus::Failed | RunStatus::Interrupted, None) => return None,
+    })
 }
 
 /// The fence is longer than any inside.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use studio_domain::session::Team;
 use studio_domain::{AgentId, CrewId, DispatchId, JobId, Millis, Position, SessionKey};
 use studio_projections::sessions::{Fork, SessionRow};
+use studio_projections::waiting::Wait;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::error::{ApiError, Result};
@@ -59,8 +60,13 @@ impl From<&SessionRow> for AgentState {
 pub struct Session {
     pub key: SessionKey,
     friendly_id: SessionKey,
+    /// Of its name, to send with a new one.
+    version: String,
     kind: &'static str,
     status: AgentState,
+    /// Why it is not moving, while it is open and is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_for: Option<Wait>,
     /// Empty for the backend's default.
     model: String,
     /// The one that answered last, or else `model`.
@@ -99,6 +105,9 @@ pub struct Session {
     derived_title: String,
     token_count: u64,
     total_tokens: u64,
+    /// Prompts and replies, as Analytics counts them.
+    chat_message_count: u64,
+    /// The same with the tools' results, which the history has as messages too.
     message_count: u64,
     #[serde(rename = "message_count")]
     message_count_alias: u64,
@@ -109,6 +118,8 @@ pub struct Session {
     cost: f64,
     #[schema(required)]
     cost_usd: Option<f64>,
+    /// Turns whose cost is not known, and that the cost here leaves out.
+    uncosted_runs: u64,
     created_at: Millis,
     started_at: Millis,
     updated_at: Millis,
@@ -157,11 +168,13 @@ impl From<SessionRow> for Session {
             None => (None, None, None),
         };
         Self {
+            version: studio_runtime::version_of(&row.title),
             crew_id,
             mission_id,
             job_id,
             supervised: row.is_supervised(),
             status: AgentState::from(&row),
+            waiting_for: row.wait(),
             latest_model: row.latest_model().map(str::to_owned),
             backend_override: row.backend,
             agent_id: row.agent,
@@ -181,12 +194,14 @@ impl From<SessionRow> for Session {
             title,
             token_count: total,
             total_tokens: total,
+            chat_message_count: row.chat_message_count,
             message_count: row.message_count,
             message_count_alias: row.message_count,
             tool_call_count: row.tool_call_count,
             tool_call_count_alias: row.tool_call_count,
             cost: row.cost_usd.unwrap_or(0.0),
             cost_usd: row.cost_usd,
+            uncosted_runs: row.uncosted_runs,
             created_at: row.created_at,
             started_at: row.created_at,
             updated_at: row.updated_at,

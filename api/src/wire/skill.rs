@@ -97,6 +97,7 @@ pub struct Skill {
     read_only: bool,
     security: SkillSecurity,
     /// Why Hermes cannot use it.
+    #[serde(serialize_with = "crate::language::optional_error")]
     problem: Option<String>,
     /// Where Studio installed it from, and the hash of its files then.
     pub installed_from: Option<String>,

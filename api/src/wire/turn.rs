@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use studio_domain::budget::Hold;
 use studio_domain::pricing::PriceSource;
+use studio_domain::problem::Problem;
 use studio_domain::run::{Attachment, Cause, Scope, Spend, Verdict};
 use studio_domain::{
     AgentId, ApprovalId, CallId, ContextUse, DispatchId, GrantId, Millis, Position, Price, RuleId, RunId, SessionKey,
@@ -32,9 +33,13 @@ pub struct Run {
     /// All that the agent has said, with a blank line between messages.
     output: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<Cause>,
+    /// Of its error, unless that is in somebody else's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<&'static str>,
     /// Zeros while `priceSource` is absent.
     usage: Usage,
     /// Null if the usage or the price is not known.
@@ -53,6 +58,8 @@ pub struct Run {
     /// If it is a step.
     #[serde(skip_serializing_if = "Option::is_none")]
     dispatch_id: Option<DispatchId>,
+    /// It is a job's run, whose result is delivered. That has the same id.
+    is_job_run: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     held_by: Option<Hold>,
     /// Why it is queued, if a budget holds it.
@@ -71,6 +78,7 @@ impl From<&turns::Turn> for Run {
     fn from(turn: &turns::Turn) -> Self {
         let (run, spend) = (turn.run.clone(), turn.run.spend.as_ref());
         Self {
+            is_job_run: run.session_key == studio_domain::job::session_of(run.id.as_str()),
             id: run.id,
             session_key: run.session_key,
             status: run.status,
@@ -78,6 +86,11 @@ impl From<&turns::Turn> for Run {
             agent_id: run.agent,
             model: run.model.or_else(|| spend?.model.clone()),
             output: turn.output(),
+            code: run
+                .failure
+                .as_ref()
+                .and_then(|failure| Problem::recognise(&failure.message))
+                .map(|problem| problem.code),
             cause: run.failure.as_ref().map(|failure| failure.cause),
             error: run.failure.map(|failure| failure.message),
             usage: spend.map(|spend| spend.usage).unwrap_or_default(),
@@ -140,6 +153,7 @@ pub struct Approval {
     rule_id: Option<RuleId>,
     /// Why the last answer did not arrive. It can be given again.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::language::optional_error")]
     delivery_error: Option<String>,
     position: Position,
     requested_at: String,

@@ -95,10 +95,12 @@ impl Post {
 }
 
 impl Member {
-    /// It is looked up each time, so a member can name an agent that is made later.
+    /// It is looked up each time, so a member can name an agent that is made later. Nobody stands in for one that was deleted.
     pub fn cast<'a>(&self, library: &'a Library) -> Option<Cast<'a>> {
-        let chosen = self.agent.as_ref().and_then(|id| library.get(id));
-        chosen.or_else(|| library.find(&self.post.persona)).or_else(|| library.named(UNDERSTUDY))
+        match &self.agent {
+            Some(id) => library.get(id).or_else(|| library.named(&self.post.persona)),
+            None => library.find(&self.post.persona).or_else(|| library.named(UNDERSTUDY)),
+        }
     }
 
     /// The agent's own model comes first.

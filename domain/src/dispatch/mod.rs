@@ -3,6 +3,7 @@
 
 mod order;
 mod plan;
+mod retry;
 mod step;
 
 use serde::{Deserialize, Serialize};
@@ -13,10 +14,7 @@ pub use step::{Attempt, Briefing, Ending, Input, Progress, Stage, Step, Worker};
 
 use crate::aggregate::aggregate;
 use crate::event::events;
-use crate::{DispatchId, Refusal, RunId, SessionKey, StreamId, redaction};
-
-/// A step that has been run this often is not retried again.
-const MAX_ATTEMPTS: usize = 20;
+use crate::{DispatchId, Refusal, RunId, SessionKey, StreamId};
 
 events! {
     pub enum DispatchEvent {
@@ -30,10 +28,17 @@ events! {
         "dispatch.stop_requested" => StopRequested {},
         /// These steps are to be run again, and a dispatch that had ended goes on.
         "dispatch.retried" => Retried { steps: Vec<usize> },
+        /// The card or the job that it came from has been corrected, and it is being retried.
+        "dispatch.goal_changed" text("goal") => GoalChanged { goal: String },
         "dispatch.ended" => Ended { ending: Ending },
         /// Its run is requested in the same change.
         "step.started" => StepStarted { step: usize, run_id: RunId, session_key: SessionKey },
         "step.timed_out" => StepTimedOut { step: usize },
+        /// It completes without something that it asked to do, as that was denied or nobody answered.
+        "step.left_incomplete" => StepLeftIncomplete { step: usize },
+        /// For its next attempt. Unless it is `by_hand`, this is what its workflow now says.
+        "step.edited" text("prompt") => StepEdited { step: usize, prompt: Option<String>, worker: Worker, by_hand: bool },
+        "step.skipped" => StepSkipped { step: usize },
         "step.ended" text("error") => StepEnded { step: usize, ending: Ending, error: Option<String> },
     }
 }
@@ -67,8 +72,23 @@ pub enum DispatchCommand {
     /// With steps, if the reviewer changed them.
     Approve(Option<Vec<Step>>),
     Stop,
-    /// The steps with this id, or all, that failed or were stopped.
+    /// The run of a step has completed without something that it asked to do.
+    SettleIncomplete {
+        step: usize,
+    },
+    /// The steps with this id, or all, that failed or were stopped. Failing those, the ones that were skipped or left
+    /// incomplete, with all that had their results.
     Retry(Option<String>),
+    /// Gives another prompt to the steps with this id that are still to run.
+    Edit {
+        id: String,
+        prompt: String,
+    },
+    /// Lets the rest go on without the steps with this id that failed or were stopped.
+    Skip(String),
+    /// Brings the steps that are still to run in line with their workflow as it is now.
+    FollowWorkflow(Vec<Step>),
+    ChangeGoal(String),
     /// Ends the dispatch if nothing is left to do.
     Conclude,
 }
@@ -84,6 +104,8 @@ pub struct Dispatch {
     pub in_review: bool,
     pub stop_requested: bool,
     pub ending: Option<Ending>,
+    /// It may have been retried since.
+    pub has_completed: bool,
 }
 
 aggregate!(Dispatch, "dispatch", DispatchCommand, DispatchEvent);
@@ -112,7 +134,7 @@ impl Dispatch {
         if !has_room || self.in_review || self.stop_requested || self.ending.is_some() {
             return None;
         }
-        let is_done = |on: &usize| self.is_at(*on, Stage::Over(Ending::Completed));
+        let is_done = |on: &usize| self.is_done(*on);
         (0..self.steps.len())
             .find(|&step| self.is_at(step, Stage::Waiting) && self.steps[step].after.iter().all(is_done))
     }
@@ -142,12 +164,17 @@ impl Dispatch {
         let Step { after, worker, .. } = &self.steps[step];
         let inputs = after
             .iter()
+            .filter(|&&step| !self.is_at(step, Stage::Skipped))
             .filter_map(|&step| Some(Input { step, run_id: self.progress[step].attempts.last()?.run.clone() }));
         Briefing { dispatch: id.clone(), worker: worker.clone(), inputs: inputs.collect() }
     }
 
     fn is_at(&self, step: usize, stage: Stage) -> bool {
         self.progress.get(step).is_some_and(|progress| progress.stage == stage)
+    }
+
+    fn is_done(&self, step: usize) -> bool {
+        self.is_at(step, Stage::Over(Ending::Completed)) || self.is_at(step, Stage::Skipped)
     }
 
     fn has_fallen(&self, step: usize) -> bool {
@@ -169,7 +196,9 @@ impl Dispatch {
                 vec![E::StepStarted { step, run_id: run, session_key: session }]
             }
             C::Forgo { step, why } => vec![ended(step, Ending::Failed, Some(why))],
-            C::TimeOut { step } | C::Settle { step, .. } if !self.is_at(step, Stage::Underway) => {
+            C::TimeOut { step } | C::Settle { step, .. } | C::SettleIncomplete { step }
+                if !self.is_at(step, Stage::Underway) =>
+            {
                 return conflict("this step is not under way");
             }
             C::TimeOut { step } if self.progress[step].timed_out || self.stop_requested => vec![],
@@ -179,6 +208,7 @@ impl Dispatch {
                 vec![ended(step, Ending::Failed, Some(why))]
             }
             C::Settle { step, ending } => vec![ended(step, ending, None)],
+            C::SettleIncomplete { step } => vec![E::StepLeftIncomplete { step }, ended(step, Ending::Completed, None)],
             C::Propose(_) if !self.is_at(0, Stage::Underway) || self.steps[0].worker != Worker::Planner => {
                 return conflict("no plan is being waited for");
             }
@@ -199,27 +229,15 @@ impl Dispatch {
             C::Stop if self.stop_requested || self.ending.is_some() => vec![],
             C::Stop => vec![E::StopRequested {}],
             C::Retry(id) => vec![E::Retried { steps: self.to_retry(id.as_deref())? }],
+            C::Edit { id, prompt } => self.edit(&id, prompt)?,
+            C::Skip(id) => self.skip(&id)?,
+            C::FollowWorkflow(steps) => self.follow(&steps),
+            C::ChangeGoal(goal) => {
+                let Order { goal, .. } = Order { goal, ..self.order()?.clone() }.checked()?;
+                Vec::from_iter((goal != self.order()?.goal).then_some(E::GoalChanged { goal }))
+            }
             C::Conclude => self.conclusion().map(|ending| E::Ended { ending }).into_iter().collect(),
         })
-    }
-
-    fn to_retry(&self, id: Option<&str>) -> Result<Vec<usize>, Refusal> {
-        let conflict = |why: &str| Err(Refusal::Conflict(why.into()));
-        let meant: Vec<_> =
-            (0..self.steps.len()).filter(|&step| id.is_none_or(|id| self.steps[step].id == id)).collect();
-        let fallen: Vec<_> = meant.iter().copied().filter(|&step| self.has_fallen(step)).collect();
-        match () {
-            () if meant.is_empty() => Err(Refusal::NotFound("stepId: there is no such step".into())),
-            () if self.order()?.goal == redaction::MARK => conflict("this dispatch has been erased"),
-            () if self.stop_requested && self.ending.is_none() => conflict("this dispatch is still being stopped"),
-            () if fallen.is_empty() && (id.is_some() || self.ending != Some(Ending::Cancelled)) => {
-                conflict("only a step that failed or was stopped can be retried")
-            }
-            () if fallen.iter().any(|&step| self.progress[step].attempts.len() >= MAX_ATTEMPTS) => {
-                conflict(&format!("a step is run {MAX_ATTEMPTS} times at most; start afresh"))
-            }
-            () => Ok(fallen),
-        }
     }
 
     fn conclusion(&self) -> Option<Ending> {
@@ -229,7 +247,7 @@ impl Dispatch {
         }
         let stages = || self.progress.iter().map(|progress| progress.stage);
         Some(match () {
-            () if stages().all(|stage| stage == Stage::Over(Ending::Completed)) => Ending::Completed,
+            () if (0..self.steps.len()).all(|step| self.is_done(step)) => Ending::Completed,
             () if !self.stop_requested && stages().any(|stage| stage == Stage::Over(Ending::Failed)) => Ending::Failed,
             () => Ending::Cancelled,
         })
@@ -254,10 +272,25 @@ impl Dispatch {
             E::Retried { steps } => {
                 (self.ending, self.stop_requested) = (None, false);
                 for step in steps {
-                    self.update(step, |progress| (progress.stage, progress.error) = (Stage::Waiting, None));
+                    self.update(step, |progress| {
+                        (progress.stage, progress.error, progress.is_incomplete) = (Stage::Waiting, None, false)
+                    });
                 }
             }
-            E::Ended { ending } => self.ending = Some(ending),
+            E::GoalChanged { goal } => self.order.iter_mut().for_each(|order| order.goal.clone_from(&goal)),
+            E::Ended { ending } => {
+                self.ending = Some(ending);
+                self.has_completed |= ending == Ending::Completed;
+            }
+            E::StepLeftIncomplete { step } => self.update(step, |progress| progress.is_incomplete = true),
+            E::StepSkipped { step } => self.update(step, |progress| progress.stage = Stage::Skipped),
+            E::StepEdited { step, prompt, worker, by_hand } => {
+                if let (Some(step), Some(progress)) = (self.steps.get_mut(step), self.progress.get_mut(step)) {
+                    let old = std::mem::replace(&mut step.prompt, prompt);
+                    progress.unedited = by_hand.then(|| progress.unedited.take().unwrap_or(old));
+                    step.worker = worker;
+                }
+            }
             E::StepStarted { step, run_id, session_key } => self.update(step, |progress| {
                 (progress.stage, progress.timed_out) = (Stage::Underway, false);
                 progress.attempts.push(Attempt { run: run_id, session: session_key });

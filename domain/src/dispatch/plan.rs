@@ -13,7 +13,7 @@ pub const MAX_TASKS: usize = 30;
 const MAX_REPLY: usize = 500_000;
 const MAX_ID: usize = 100;
 const MAX_TITLE: usize = 200;
-const MAX_PROMPT: usize = 50_000;
+pub(super) const MAX_PROMPT: usize = 50_000;
 /// Each try can read the whole reply, so the openings that turn out not to be JSON are counted.
 const MAX_FALSE_STARTS: usize = 100;
 

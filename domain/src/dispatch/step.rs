@@ -49,6 +49,8 @@ pub enum Stage {
     Waiting,
     Underway,
     Over(Ending),
+    /// It had failed or was stopped, and a person let the rest go on without it.
+    Skipped,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,6 +67,10 @@ pub struct Progress {
     pub timed_out: bool,
     /// Why it failed, where its run does not say.
     pub error: Option<String>,
+    /// Its latest run completed without something that it asked to do.
+    pub is_incomplete: bool,
+    /// If a person has edited its prompt, the one that it had before. That may be none.
+    pub(super) unedited: Option<Option<String>>,
 }
 
 /// What makes a run a step. Goals and results are named here, and put into words when the run is sent.

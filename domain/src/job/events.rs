@@ -29,6 +29,10 @@ events! {
         "job.halted" => Halted { firing: FiringId, outcome: Outcome },
         /// `error` is given where no run has it. `channels` is the outbox of its deliveries.
         "job.settled" text("error") => Settled { firing: FiringId, outcome: Outcome, error: Option<String>, channels: Vec<String> },
+        /// It has succeeded without something that it asked to do, or without a step that was skipped.
+        "job.left_incomplete" => LeftIncomplete { firing: FiringId },
+        /// Its dispatch is being retried, so it is settled and delivered once more.
+        "job.reopened" => Reopened { firing: FiringId, dispatch: DispatchId, node: NodeId },
         /// The channel has this many parts of a long message.
         "job.delivery_advanced" => DeliveryAdvanced { firing: FiringId, channel: String, parts: usize },
         "job.delivery_deferred" text("error") => DeliveryDeferred { firing: FiringId, channel: String, error: String, until: Millis },

@@ -17,7 +17,7 @@ pub use self::terms::{CatchUp, LOCAL, Terms};
 use crate::aggregate::aggregate;
 use crate::channel::Kind;
 use crate::dispatch::Ending;
-use crate::{FiringId, JobId, Millis, NodeId, Refusal, StreamId};
+use crate::{DispatchId, FiringId, JobId, Millis, NodeId, Refusal, SessionKey, StreamId};
 
 /// A running node fires within this, so one that has just started does not take its time for missed.
 const PROMPTLY: Duration = Duration::from_secs(1);
@@ -26,6 +26,11 @@ const OVERDUE: Duration = Duration::from_secs(300);
 /// After a long outage only this many due times get an event each. The earlier ones share one.
 const TOLD_SINGLY: usize = 100;
 const MAX_WALKED: usize = 1_000_000;
+
+/// The session of a firing that has no crew.
+pub fn session_of(firing: &str) -> SessionKey {
+    SessionKey::new(format!("job-{firing}"))
+}
 
 /// The scheduler's time, and since when it has been watching.
 #[derive(Debug, Clone, Copy)]
@@ -67,6 +72,11 @@ pub enum JobCommand {
     Begin {
         firing: FiringId,
         work: Work,
+    },
+    Reopen {
+        firing: FiringId,
+        dispatch: DispatchId,
+        node: NodeId,
     },
     Halt(Outcome),
     Settle {
@@ -123,6 +133,7 @@ pub struct Job {
     /// A late time waits for that run's end.
     waits: bool,
     pub last_outcome: Option<Outcome>,
+    pub last_incomplete: bool,
     pub delivery_failures: u64,
     /// A channel, and what is wrong with it.
     pub delivery_error: Option<(String, String)>,
@@ -193,6 +204,12 @@ impl Job {
                 Some(Running { work: None, halt: None, .. }) => Some(E::Began { firing, work }),
                 _ => return Err(Refusal::Conflict("this run of the job has begun or been stopped".into())),
             },
+            // One that is still open needs this only if it was being stopped.
+            C::Reopen { firing, .. } if current(&firing).is_some_and(|running| running.halt.is_none()) => None,
+            C::Reopen { firing, .. } if self.running.is_some() && current(&firing).is_none() => {
+                return Err(Refusal::Conflict("the job is running; a job never overlaps itself".into()));
+            }
+            C::Reopen { firing, dispatch, node } => Some(E::Reopened { firing, dispatch, node }),
             C::Halt(outcome) => (self.running.as_ref().filter(|running| running.halt.is_none()))
                 .map(|running| E::Halted { firing: running.firing.clone(), outcome }),
             C::Settle { firing, outcome, error, channels } => {
@@ -318,7 +335,14 @@ impl Job {
             E::Began { work, .. } => self.running.iter_mut().for_each(|running| running.work = Some(work.clone())),
             E::Halted { outcome, .. } => self.running.iter_mut().for_each(|running| running.halt = Some(outcome)),
             E::Postponed { .. } => self.waits = true,
-            E::Settled { outcome, .. } => (self.running, self.waits, self.last_outcome) = (None, false, Some(outcome)),
+            E::Settled { outcome, .. } => {
+                (self.running, self.waits) = (None, false);
+                (self.last_outcome, self.last_incomplete) = (Some(outcome), false);
+            }
+            E::LeftIncomplete { .. } => self.last_incomplete = true,
+            E::Reopened { firing, dispatch, node } => {
+                self.running = Some(Running { firing, node, work: Some(Work::Dispatch { id: dispatch }), halt: None });
+            }
             E::DeliveryDeferred { channel, error, .. } => self.delivery_error = Some((channel, error)),
             E::DeliveryFailed { channel, error, .. } => {
                 (self.delivery_error, self.delivery_failures) = (Some((channel, error)), self.delivery_failures + 1);

@@ -64,6 +64,31 @@ events! {
     }
 }
 
+/// `None` leaves a rate as it is. A cache rate of `Some(None)` becomes the input's.
+#[derive(Debug, Clone, Copy)]
+pub struct RateChanges {
+    pub input: Option<f64>,
+    pub output: Option<f64>,
+    pub cache_read: Option<Option<f64>>,
+    pub cache_write: Option<Option<f64>>,
+}
+
+impl RateChanges {
+    /// A cache rate that was the input's follows it.
+    pub fn applied_to(self, old: Price) -> Price {
+        let input = self.input.unwrap_or(old.input);
+        let cached =
+            |new: Option<Option<f64>>, rate: f64| new.unwrap_or((rate != old.input).then_some(rate)).unwrap_or(input);
+        Price {
+            input,
+            output: self.output.unwrap_or(old.output),
+            cache_read: cached(self.cache_read, old.cache_read),
+            cache_write: cached(self.cache_write, old.cache_write),
+            blended: false,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub enum PricingCommand {
     Set { model: String, price: Price },
@@ -83,6 +108,15 @@ impl Pricing {
     /// Names that differ only in case are one model.
     pub fn key(model: &str) -> String {
         model.trim().to_lowercase()
+    }
+
+    pub fn not_found() -> Refusal {
+        Refusal::NotFound("that model has no price".into())
+    }
+
+    /// The one that the user has set.
+    pub fn price_of(&self, model: &str) -> Option<Price> {
+        self.0.get(&Self::key(model)).copied()
     }
 
     /// `prompt_tokens` are those of one call to the model, as a long prompt can cost more for each.
@@ -123,7 +157,7 @@ impl Pricing {
             PricingCommand::Remove { model } if self.0.contains_key(&Self::key(&model)) => {
                 Ok(vec![PricingEvent::Removed { model }])
             }
-            PricingCommand::Remove { .. } => Err(Refusal::NotFound("that model has no price".into())),
+            PricingCommand::Remove { .. } => Err(Self::not_found()),
         }
     }
 

@@ -106,6 +106,7 @@ pub enum Stage {
     Undelivered(Decision),
     Delivered(Verdict),
     Expired,
+    Cancelled,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -125,7 +126,7 @@ impl Approval {
     }
 
     pub fn is_open(&self) -> bool {
-        !matches!(self.stage, Stage::Delivered(_) | Stage::Expired)
+        !matches!(self.stage, Stage::Delivered(_) | Stage::Expired | Stage::Cancelled)
     }
 
     pub fn decision(&self) -> Option<&Decision> {
@@ -143,6 +144,7 @@ impl Approval {
             Stage::Delivered(Verdict::Deny) => settled("is already denied"),
             Stage::Delivering(_) => settled("is already answered"),
             Stage::Expired => settled("has expired"),
+            Stage::Cancelled => settled("was cancelled with its turn"),
             _ if self.expires_at.is_some_and(|deadline| now >= deadline) => settled("has expired"),
             _ if decision.scope != Scope::Once && !self.question.scopes.contains(&decision.scope) => {
                 Err(Refusal::Invalid("scope: this request cannot be approved that widely; approve it once".into()))
@@ -155,8 +157,8 @@ impl Approval {
         }
     }
 
-    /// The backend has stopped waiting, and acted on `verdict` if on any.
-    pub(super) fn close(&self, verdict: Option<Verdict>) -> Vec<RunEvent> {
+    /// The backend has stopped waiting, and acted on `verdict` if on any. `is_cut_off` if the turn was stopped or lost.
+    pub(super) fn close(&self, verdict: Option<Verdict>, is_cut_off: bool) -> Vec<RunEvent> {
         let approval_id = self.id.clone();
         match verdict {
             Some(verdict) if self.decision().is_some_and(|ours| ours.verdict == verdict) => {
@@ -171,6 +173,7 @@ impl Approval {
                 RunEvent::ApprovalDelivered { approval_id, verdict },
             ],
             // Hermes also reports a stop as a denial, so one that nobody here gave counts as no answer.
+            Some(Verdict::Deny) | None if is_cut_off => vec![RunEvent::ApprovalCancelled { approval_id }],
             Some(Verdict::Deny) | None => vec![RunEvent::ApprovalExpired { approval_id }],
         }
     }

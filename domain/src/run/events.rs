@@ -37,6 +37,8 @@ events! {
         "approval.retried" => ApprovalRetried { approval_id: ApprovalId },
         "approval.delivered" => ApprovalDelivered { approval_id: ApprovalId, verdict: Verdict },
         "approval.expired" => ApprovalExpired { approval_id: ApprovalId },
+        /// Its turn was stopped or lost while it waited.
+        "approval.cancelled" => ApprovalCancelled { approval_id: ApprovalId },
     }
 }
 
@@ -71,6 +73,7 @@ impl RunEvent {
             | Self::ApprovalDeliveryFailed { approval_id, .. }
             | Self::ApprovalRetried { approval_id }
             | Self::ApprovalDelivered { approval_id, .. }
+            | Self::ApprovalCancelled { approval_id }
             | Self::ApprovalExpired { approval_id } => Some(approval_id),
             _ => None,
         }
@@ -144,6 +147,13 @@ pub enum Outcome {
     Cancelled,
     Failed(Failure),
     Interrupted(Failure),
+}
+
+impl Outcome {
+    /// Whether a total leaves out what a turn cost: its model had no price, or it was sent and told no usage.
+    pub fn is_uncosted(&self, spend: Option<&Spend>, was_sent: bool) -> bool {
+        spend.map_or(was_sent && !matches!(self, Self::Failed(_)), |spend| spend.cost_usd().is_none())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

@@ -165,7 +165,10 @@ impl Run {
     fn record(&self, report: Report) -> Vec<RunEvent> {
         use RunEvent as E;
         let open = |id: &ApprovalId| self.open_approval().filter(|approval| approval.id == *id);
-        let after_expiry = |event| self.open_approval().into_iter().flat_map(|open| open.close(None)).chain([event]);
+        let is_cut_off =
+            self.stop_requested || matches!(&report, Report::Ended { outcome, .. } if *outcome != Outcome::Completed);
+        let after_expiry =
+            |event| self.open_approval().into_iter().flat_map(move |open| open.close(None, is_cut_off)).chain([event]);
         match report {
             Report::Prepared { bookmark, packing } => {
                 vec![E::Prepared { bookmark, packing }]
@@ -185,7 +188,7 @@ impl Run {
                 _ => vec![],
             },
             Report::ApprovalClosed { approval_id, verdict } => {
-                open(&approval_id).map(|open| open.close(verdict)).unwrap_or_default()
+                open(&approval_id).map(|open| open.close(verdict, is_cut_off)).unwrap_or_default()
             }
             Report::Ended { outcome, spend } => after_expiry(match outcome {
                 Outcome::Completed => E::Completed { spend },
@@ -229,6 +232,7 @@ impl Run {
             E::ApprovalRetried { .. } => self.stage(decision.map_or(Stage::Asking, Stage::Delivering)),
             E::ApprovalDelivered { verdict, .. } => self.stage(Stage::Delivered(verdict)),
             E::ApprovalExpired { .. } => self.stage(Stage::Expired),
+            E::ApprovalCancelled { .. } => self.stage(Stage::Cancelled),
         }
     }
 

@@ -28,6 +28,8 @@ impl Standing<'_> {
             Some((id, Effect::Deny)) => Some(by_rule(id, Verdict::Deny)),
             _ if self.has_just_allowed => Some(unopposed),
             Some((_, Effect::Ask)) => None,
+            // A request that was found by polling may be the plugin's, which supervision leaves to a person.
+            _ if self.is_supervised && !question.screened && question.patterns.is_empty() => None,
             Some((id, Effect::Allow)) => Some(by_rule(id, Verdict::Approve)),
             None if question.screened => (!self.is_supervised).then_some(unopposed),
             None if self.auto_approve && !self.is_supervised => Some(unopposed),

@@ -153,7 +153,11 @@ fn date(written: Option<String>) -> Result<Option<String>, Refusal> {
         clock.is_some_and(|(_, rest)| rest.chars().all(|c| c.is_ascii_digit() || ":.+-Z".contains(c)))
     };
     match chrono::NaiveDate::parse_and_remainder(&date, "%Y-%m-%d") {
-        Ok((_, rest)) if date.len() - rest.len() == 10 && (rest.is_empty() || is_time(rest)) => Ok(Some(date)),
+        Ok((_, rest))
+            if date.len() - rest.len() == 10 && !date.starts_with('0') && (rest.is_empty() || is_time(rest)) =>
+        {
+            Ok(Some(date))
+        }
         _ => Err(Refusal::Invalid(format!("dueDate: {date} is not a date like 2027-01-31"))),
     }
 }

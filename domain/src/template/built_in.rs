@@ -1,8 +1,12 @@
 //! The templates that every Studio has.
 
 use super::{Blueprint, Category, ConductorConfig, Seat};
-use crate::TemplateId;
 use crate::crew::Role::{self, Coordinator, Executor, Reviewer, Specialist};
+use crate::workflow::{Edge, Graph, Node};
+use crate::{MemberId, TemplateId};
+
+const COLUMN_WIDTH: f64 = 280.0;
+const ROW_HEIGHT: f64 = 120.0;
 
 struct BuiltIn {
     id: &'static str,
@@ -12,6 +16,8 @@ struct BuiltIn {
     description: &'static str,
     goal: &'static str,
     seats: &'static [(&'static str, Role)],
+    /// Its workflow: for each step, who does it, what it is, and the numbers of the steps that it follows.
+    steps: &'static [(&'static str, &'static str, &'static [usize])],
     tags: &'static str,
     conductor: Option<ConductorConfig>,
 }
@@ -25,6 +31,11 @@ const ALL: [BuiltIn; 11] = [
         description: "One researches, one checks the findings, and one writes them up.",
         goal: "Research the topic, check each finding against its source, and write a short report with recommendations.",
         seats: &[("luna", Executor), ("ada", Reviewer), ("kai", Coordinator)],
+        steps: &[
+            ("luna", "Research the topic", &[]),
+            ("ada", "Check each finding against its source", &[0]),
+            ("kai", "Write the report", &[0, 1]),
+        ],
         tags: "research analysis reporting",
         conductor: None,
     },
@@ -36,6 +47,11 @@ const ALL: [BuiltIn; 11] = [
         description: "Two look into a question from different sides, and a third weighs what they found.",
         goal: "Investigate the question from two independent angles, then reconcile the findings into one answer.",
         seats: &[("luna", Executor), ("roger", Executor), ("kai", Coordinator)],
+        steps: &[
+            ("luna", "Investigate from the evidence", &[]),
+            ("roger", "Investigate from the opposing view", &[]),
+            ("kai", "Reconcile the findings", &[0, 1]),
+        ],
         tags: "research investigation analysis",
         conductor: None,
     },
@@ -53,6 +69,13 @@ const ALL: [BuiltIn; 11] = [
             ("max", Specialist),
             ("ada", Reviewer),
         ],
+        steps: &[
+            ("kai", "Design the feature", &[]),
+            ("roger", "Build the interface", &[0]),
+            ("sally", "Build the server side", &[0]),
+            ("ada", "Test and review the feature", &[1, 2]),
+            ("max", "Prepare the deployment", &[3]),
+        ],
         tags: "engineering fullstack feature",
         conductor: None,
     },
@@ -64,6 +87,7 @@ const ALL: [BuiltIn; 11] = [
         description: "A change read for bugs, for design and for security.",
         goal: "Review the change for correctness, design and security, and list the findings by severity.",
         seats: &[("ada", Executor), ("luna", Reviewer), ("nova", Specialist)],
+        steps: &[],
         tags: "engineering review quality",
         conductor: None,
     },
@@ -75,6 +99,11 @@ const ALL: [BuiltIn; 11] = [
         description: "A piece planned, researched, written and edited.",
         goal: "Write a well-sourced piece for the intended readers, edited and ready to publish.",
         seats: &[("bill", Coordinator), ("luna", Executor), ("roger", Reviewer)],
+        steps: &[
+            ("bill", "Plan the piece", &[]),
+            ("luna", "Research and write the piece", &[0]),
+            ("roger", "Edit the piece", &[1]),
+        ],
         tags: "creative content writing marketing",
         conductor: None,
     },
@@ -86,6 +115,11 @@ const ALL: [BuiltIn; 11] = [
         description: "Infrastructure examined, mended and documented.",
         goal: "Find what puts the service at risk, fix what is safe to fix, and write down the rest.",
         seats: &[("max", Coordinator), ("sally", Executor), ("kai", Executor)],
+        steps: &[
+            ("max", "Find what puts the service at risk", &[]),
+            ("sally", "Fix what is safe to fix", &[0]),
+            ("kai", "Write down what was done and what is left", &[0, 1]),
+        ],
         tags: "operations devops infrastructure",
         conductor: None,
     },
@@ -97,6 +131,12 @@ const ALL: [BuiltIn; 11] = [
         description: "A short list of work shared out, built and checked.",
         goal: "Work through the sprint's tasks in order of priority, and check each before calling it done.",
         seats: &[("kai", Coordinator), ("roger", Executor), ("sally", Executor), ("ada", Reviewer)],
+        steps: &[
+            ("kai", "Share out the tasks between Roger and Sally", &[]),
+            ("roger", "Do Roger's tasks", &[0]),
+            ("sally", "Do Sally's tasks", &[0]),
+            ("ada", "Check the work", &[1, 2]),
+        ],
         tags: "operations sprint delivery",
         conductor: None,
     },
@@ -108,6 +148,7 @@ const ALL: [BuiltIn; 11] = [
         description: "A question split into lines of inquiry.",
         goal: "Research this topic and write a report that cites its sources: ",
         seats: &[("kai", Coordinator), ("nova", Executor)],
+        steps: &[],
         tags: "research analysis conductor",
         conductor: Some(ConductorConfig { max_parallel: 2, supervised: false }),
     },
@@ -119,6 +160,7 @@ const ALL: [BuiltIn; 11] = [
         description: "Something planned, built and then tested.",
         goal: "Build this, test it, and explain how to run it: ",
         seats: &[("kai", Coordinator), ("roger", Executor), ("ada", Reviewer)],
+        steps: &[],
         tags: "build development conductor",
         conductor: Some(ConductorConfig { max_parallel: 2, supervised: false }),
     },
@@ -130,6 +172,7 @@ const ALL: [BuiltIn; 11] = [
         description: "An audit in which you approve every tool call.",
         goal: "Review this for bugs and security problems, and change nothing: ",
         seats: &[("ada", Reviewer), ("nova", Specialist)],
+        steps: &[],
         tags: "review audit conductor",
         conductor: Some(ConductorConfig { max_parallel: 2, supervised: true }),
     },
@@ -141,14 +184,42 @@ const ALL: [BuiltIn; 11] = [
         description: "One step at a time, each tool call approved by you.",
         goal: "Deploy this, check that it is healthy, and say how to roll it back: ",
         seats: &[("kai", Coordinator), ("roger", Executor)],
+        steps: &[],
         tags: "deploy infrastructure conductor",
         conductor: Some(ConductorConfig { max_parallel: 1, supervised: true }),
     },
 ];
 
+impl BuiltIn {
+    fn workflow(&self) -> Option<Graph> {
+        let id = |number: usize| format!("step-{}", number + 1);
+        let (mut graph, mut columns) = (Graph::default(), Vec::<usize>::new());
+        for (number, (persona, label, after)) in self.steps.iter().enumerate() {
+            let column = after.iter().map(|&on| columns[on] + 1).max().unwrap_or(0);
+            let row = columns.iter().filter(|other| **other == column).count();
+            columns.push(column);
+            graph.edges.extend(after.iter().map(|&on| Edge { from: id(on), to: id(number) }));
+            graph.tasks.push(Node {
+                id: id(number),
+                label: (*label).into(),
+                prompt: String::new(),
+                assignee_id: Some(MemberId::new(*persona)),
+                x: column as f64 * COLUMN_WIDTH,
+                y: row as f64 * ROW_HEIGHT,
+            });
+        }
+        (!graph.tasks.is_empty()).then_some(graph)
+    }
+}
+
 pub fn built_in() -> impl Iterator<Item = (TemplateId, Blueprint)> {
     ALL.iter().map(|template| {
-        let seat = |(persona, role): &(&str, Role)| Seat { persona: (*persona).into(), role: *role, ..Seat::default() };
+        let seat = |(persona, role): &(&str, Role)| Seat {
+            id: (!template.steps.is_empty()).then(|| MemberId::new(*persona)),
+            persona: (*persona).into(),
+            role: *role,
+            ..Seat::default()
+        };
         let blueprint = Blueprint {
             name: template.name.into(),
             description: template.description.into(),
@@ -158,7 +229,7 @@ pub fn built_in() -> impl Iterator<Item = (TemplateId, Blueprint)> {
             default_members: template.seats.iter().map(seat).collect(),
             tags: template.tags.split(' ').map(Into::into).collect(),
             conductor_config: template.conductor,
-            workflow: None,
+            workflow: template.workflow().map(Box::new),
         };
         (TemplateId::new(template.id), blueprint)
     })

@@ -33,8 +33,11 @@ fn each_level_is_told_once_a_period_by_whichever_limit_is_nearer() {
     let mut budget = Budget::default();
     handle(&mut budget, BudgetCommand::Create(cap(Period::Day, "utc"))).unwrap();
     let mut note = |tokens, usd, day| {
-        handle(&mut budget, BudgetCommand::Note { spent: Spent { tokens, usd: Some(usd) }, since: Millis(day) })
-            .unwrap()
+        handle(
+            &mut budget,
+            BudgetCommand::Note { spent: Spent { tokens, usd: Some(usd), uncosted_runs: 0 }, since: Millis(day) },
+        )
+        .unwrap()
     };
     assert_eq!(note(79, 0.0, 1), []);
     assert_eq!(note(80, 0.0, 1), [BudgetEvent::Warned { since: Millis(1) }]);

@@ -69,7 +69,12 @@ impl World {
                     );
                     self.is_closed = true;
                 }
-                E::PlanApproved {} | E::StepTimedOut { .. } => {}
+                E::StepSkipped { step } => assert!(self.spent.contains(step) && self.completed.insert(*step)),
+                E::PlanApproved {}
+                | E::StepTimedOut { .. }
+                | E::GoalChanged { .. }
+                | E::StepLeftIncomplete { .. }
+                | E::StepEdited { .. } => {}
             }
             self.log.push(event);
         }

@@ -12,6 +12,7 @@ mod job;
 mod output;
 mod plan;
 mod pricing;
+mod problem;
 mod redaction;
 mod rule;
 mod run;

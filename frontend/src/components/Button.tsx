@@ -16,9 +16,19 @@ interface Props extends ComponentProps<"button"> {
   icon?: IconShape;
 }
 
-export function Button({ look = "plain", icon, className, children, ...rest }: Props): ReactNode {
+interface ButtonProps extends Props {
+  /** It may appear where another was just clicked, so the second click of a double click is not meant for it. */
+  once?: boolean;
+}
+
+export function Button({ look = "plain", icon, className, children, once, onClick, ...rest }: ButtonProps): ReactNode {
   return (
-    <button type="button" className={clsx(SHAPE, "px-3 disabled:opacity-50", LOOKS[look], className)} {...rest}>
+    <button
+      type="button"
+      className={clsx(SHAPE, "px-3 disabled:opacity-50", LOOKS[look], className)}
+      onClick={(event) => (once && event.detail > 1) || onClick?.(event)}
+      {...rest}
+    >
       {icon && <Icon icon={icon} />}
       {children}
     </button>

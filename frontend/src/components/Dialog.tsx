@@ -8,6 +8,7 @@ import { FormError, isTyping, submitting } from "./Fields";
 import { FormProblems, RestoredNotice } from "./FormNotices";
 import { DiscardQuestion, LeaveGuard } from "./LeaveGuard";
 import type { Props } from "./Modal";
+import { Notice } from "./Notice";
 import { report, withdraw } from "./Toasts";
 
 /** Open for as long as it is rendered. */
@@ -34,9 +35,12 @@ export function FormDialog(props: FormProps): ReactNode {
     useState(false),
   ];
   useEffect(() => withdraw(i18next.t("forms.kept")), []);
-  const isUnsaved = (): boolean => !form && (typing.current === "unsent" || (typing.current === "sent" && !!error));
+  // The draft of something that is gone could never be opened again.
+  const isUnsaved = (): boolean =>
+    form ? form.isGone && form.isChanged : typing.current === "unsent" || (typing.current === "sent" && !!error);
   const dismiss = (): void => {
-    if (form?.isChanged) report({ title: i18next.t("forms.kept"), detail: i18next.t("forms.keptDetail") }, 4000);
+    if (form?.isChanged && !form.isGone)
+      report({ title: i18next.t("forms.kept"), detail: i18next.t("forms.keptDetail") }, 4000);
     if (isUnsaved()) setAsking(true);
     else onClose();
   };
@@ -69,17 +73,18 @@ export function FormDialog(props: FormProps): ReactNode {
         {children}
         {/* It is shown first, and comes later so that the dialog does not open with the focus on Discard. */}
         {form && <RestoredNotice form={form} className="-order-1" />}
+        {form?.isGone && <Notice tone="error" title={t("forms.gone")} detail={t("forms.goneDetail")} />}
         {form && <FormProblems form={form} />}
         <FormError>{error?.message}</FormError>
         <div className="flex flex-wrap justify-end gap-2">
-          {aside && <div className="mr-auto">{aside}</div>}
+          {aside && !form?.isGone && <div className="mr-auto">{aside}</div>}
           <Button onClick={cancel}>{t("common.cancel")}</Button>
           <Button type="submit" look={danger ? "danger" : "primary"} disabled={busy}>
-            {action}
+            {form?.isGone ? t("forms.saveAsNew") : action}
           </Button>
         </div>
       </form>
-      {!form && <LeaveGuard isUnsaved={isUnsaved} />}
+      {(!form || form.isGone) && <LeaveGuard isUnsaved={() => !form?.busy && isUnsaved()} />}
       {isAsking && <DiscardQuestion onStay={() => setAsking(false)} onDiscard={cancel} />}
     </Dialog>
   );

@@ -26,7 +26,7 @@ export function Notice({ tone, title, detail, actions }: Props): ReactNode {
         />
         <div className="wrap-anywhere min-w-0">
           <p className="font-medium">{title}</p>
-          {detail && <p className="text-muted">{detail}</p>}
+          {detail && <p className="whitespace-pre-line text-muted">{detail}</p>}
         </div>
       </div>
       {actions && <div className="ml-auto flex flex-wrap gap-2">{actions}</div>}

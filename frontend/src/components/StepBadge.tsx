@@ -12,18 +12,43 @@ const TONES: Record<Schemas["StepStatus"], Tone> = {
   completed: "complete",
   failed: "error",
   cancelled: "idle",
+  skipped: "warning",
 };
 
-interface Standing {
-  status: Schemas["StepStatus"];
+const WAIT_TONES: Record<Schemas["Wait"], Tone> = {
+  approval: "active",
+  review: "active",
+  budget: "warning",
+  queue: "idle",
+  resumption: "warning",
+};
+
+export interface Shown {
+  tone: Tone;
+  text: string;
+}
+
+/** What qualifies the status of a step, a dispatch, a session, a member, a job or its run. */
+interface Qualifiers {
+  waitingFor?: Schemas["Wait"] | null;
   heldBy?: Schemas["Hold"] | null;
+  incomplete?: boolean;
+}
+
+/** Shown in place of "running" while it only waits, and of "completed" if something was left undone. */
+export function qualified({ waitingFor, heldBy, incomplete }: Qualifiers, plain: Shown): Shown {
+  const wait = waitingFor ?? (heldBy && "budget");
+  if (wait) return { tone: WAIT_TONES[wait], text: i18next.t(`steps.waits.${wait}`) };
+  return incomplete && plain.tone === "complete" ? { tone: "warning", text: i18next.t("steps.incomplete") } : plain;
+}
+
+interface Standing extends Qualifiers {
+  status: Schemas["StepStatus"];
 }
 
 /** Of a step, or of a whole dispatch. */
-export function standingOf({ status, heldBy }: Standing): { tone: Tone; text: string } {
-  return heldBy
-    ? { tone: "warning", text: i18next.t("steps.held") }
-    : { tone: TONES[status], text: i18next.t(`steps.states.${status}`) };
+export function standingOf(of: Standing): Shown {
+  return qualified(of, { tone: TONES[of.status], text: i18next.t(`steps.states.${of.status}`) });
 }
 
 export function StepBadge({ of }: { of: Standing }): ReactNode {

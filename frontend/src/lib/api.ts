@@ -14,12 +14,15 @@ export function address(path: string): string {
 
 export const api = createClient<paths>({ baseUrl: address(".") });
 api.use(keyCommands);
+// Errors then come in plain words, also those that runs and jobs have recorded.
+api.use({ onRequest: ({ request }) => void request.headers.set("Studio-Language", i18next.language) });
 
 export class ApiError extends Error {
   /** `status` is 0 if there was no answer. */
   constructor(
     message: string,
     readonly status: number,
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -29,7 +32,7 @@ export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof ApiError && error.status === status;
 }
 
-type Answer<T> = { data?: T; error?: { error?: string }; response: Response };
+type Answer<T> = { data?: T; error?: { message?: string; code?: string }; response: Response };
 
 /** Hands the browser a file to save, or the address of one. */
 export function download(name: string, content: Blob | string): void {
@@ -44,7 +47,11 @@ export async function call<T>(request: Promise<Answer<T>>): Promise<T> {
     throw new ApiError(i18next.t("errors.offline"), 0);
   });
   if (data === undefined) {
-    throw new ApiError(error?.error ?? i18next.t("errors.status", { status: response.status }), response.status);
+    throw new ApiError(
+      error?.message ?? i18next.t("errors.status", { status: response.status }),
+      response.status,
+      error?.code,
+    );
   }
   return data;
 }

@@ -8,7 +8,10 @@ export function localised(template: Schemas["Template"]): Schemas["Template"] {
     "translation",
     `builtInTemplates.${template.id}`,
   );
-  return { ...template, ...words };
+  const steps: Record<string, string> = i18next.getResource(i18next.language, "translation", "builtInSteps") ?? {};
+  const { workflow, isBuiltIn } = template;
+  const tasks = workflow?.tasks.map((task) => ({ ...task, label: (isBuiltIn && steps[task.label]) || task.label }));
+  return { ...template, ...words, workflow: workflow && tasks && { ...workflow, tasks } };
 }
 
 /** The same for the role of a built-in agent. */

@@ -32,6 +32,10 @@ interface Options<V, R> extends Omit<Keeping, "files"> {
   /** None for a new thing. */
   version?: string;
   save: (attempt: Attempt<V>) => Promise<R>;
+  /** What it edits has been deleted elsewhere. `saved` is how that was last seen. */
+  isGone?: boolean;
+  /** Stands in for `save` once it is gone. */
+  saveAsNew?: (attempt: Attempt<V>) => Promise<R>;
   /** Changes a new thing that an earlier try has made, though its answer was lost. */
   amend?: (made: R, attempt: Attempt<V>, earlier: V) => Promise<R>;
   /** There is no result if nothing had changed. */
@@ -59,6 +63,8 @@ export interface FormState {
   isChanged: boolean;
   /** It opened with what was typed earlier. */
   isRestored: boolean;
+  /** What it edits has been deleted elsewhere, so a save makes a new one. */
+  isGone: boolean;
   clashes: Clash[];
   busy: boolean;
   error: Error | null;
@@ -82,7 +88,9 @@ function differences<V extends object>(now: V, before: V): Partial<V> {
   return changesIn(withEdit({}, before, now), before);
 }
 
-export function useForm<V extends object, R>(options: Options<V, R>): Form<V> {
+export function useForm<V extends object, R>(given: Options<V, R>): Form<V> {
+  const saveAsNew = given.isGone ? given.saveAsNew : undefined;
+  const options = saveAsNew ? { ...given, version: undefined, save: saveAsNew } : given;
   const { draft: name, saved, version, about, isSecret, describe } = options;
   const [draft, latest, isSending] = [useDraft<Draft<V>>(name), useRef(options), useRef(false)];
   latest.current = options;
@@ -144,7 +152,8 @@ export function useForm<V extends object, R>(options: Options<V, R>): Form<V> {
     return send(content, save)
       .catch((error: Error) => (hasStatus(error, 422) ? sendAfterEarlier(content) : Promise.reject(error)))
       .catch(async (error: Error) => {
-        if (!hasStatus(error, 409) || !error.message.startsWith("version:")) throw error;
+        if (hasStatus(error, 404)) await refreshShown();
+        if (!(error instanceof ApiError) || error.code !== "stale_version") throw error;
         await refreshShown();
         throw new Error(i18next.t("forms.stale"));
       });
@@ -187,9 +196,10 @@ export function useForm<V extends object, R>(options: Options<V, R>): Form<V> {
     }),
     isChanged,
     isRestored: isRestored && isChanged,
+    isGone: !!saveAsNew,
     clashes: draft && !isPending ? clashing(draft, saved).map(clash) : [],
     busy: isPending,
-    error,
+    error: saveAsNew && hasStatus(error, 404) ? null : error,
     submit: (then) => {
       if (isSending.current) return;
       isSending.current = true;

@@ -2,6 +2,9 @@
 
 import i18next from "i18next";
 
+/** The browser's, in which every screen counts its days. */
+export const TIMEZONE: string = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 const HOUR = 3_600_000;
 
 export function formatCount(count: number): string {
@@ -20,6 +23,12 @@ export function formatCost(usd: number): string {
   const digits = usd > 0 && usd < 0.1 ? { maximumSignificantDigits: 2 } : {};
   const currency = { style: "currency", currency: "USD", currencyDisplay: "narrowSymbol" } as const;
   return new Intl.NumberFormat(i18next.language, { ...currency, ...digits }).format(usd);
+}
+
+/** A sum of costs, which says so if it leaves out runs whose cost is not known. */
+export function formatTotal(usd: number | null | undefined, uncostedRuns: number): string {
+  if (usd == null || (usd === 0 && uncostedRuns > 0)) return i18next.t("usage.unknownCost");
+  return uncostedRuns > 0 ? i18next.t("usage.atLeast", { figure: formatCost(usd) }) : formatCost(usd);
 }
 
 function formatUnit(amount: number, unit: string): string {
@@ -77,6 +86,11 @@ export function toLocalInput(ms: number | undefined): string {
   return ms ? new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : "";
 }
 
+/** The last instant of the minute in such a field, so that "to 8:25" has 8:25:53. */
+export function endOfMinute(typed: string): number {
+  return Date.parse(typed) + 59_999;
+}
+
 /** Of Markdown, without its marks. */
 export function lastLine(text: string): string {
   const said = text.replace(/```\s*$/, "").trimEnd();
@@ -86,8 +100,9 @@ export function lastLine(text: string): string {
 }
 
 /** Tokens are known even where their price is not. */
-export function formatUsage(tokens: number, costUsd?: number | null): string {
+export function formatUsage(tokens: number, costUsd: number | null | undefined, uncostedRuns: number): string {
   const counted = formatCount(tokens);
-  if (typeof costUsd === "number") return i18next.t("usage.total", { tokens: counted, cost: formatCost(costUsd) });
+  if (typeof costUsd === "number")
+    return i18next.t("usage.total", { tokens: counted, cost: formatTotal(costUsd, uncostedRuns) });
   return tokens > 0 ? i18next.t("usage.unpriced", { tokens: counted }) : i18next.t("usage.unknown");
 }

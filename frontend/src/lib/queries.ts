@@ -2,6 +2,7 @@
 // events concern it, and is fetched again when one comes.
 
 import { MutationCache, QueryCache, QueryClient, type QueryKey } from "@tanstack/react-query";
+import i18next from "i18next";
 import { ApiError, hasStatus, type Schemas } from "./api";
 
 declare module "@tanstack/react-query" {
@@ -67,6 +68,9 @@ export function refreshFor(event?: Schemas["LogEvent"]): void {
   }
 }
 
+// What the server says of a failure is in the language that it was asked in.
+i18next.on("languageChanged", () => refreshFor());
+
 /** After a refusal that shows the screen to be behind. */
 export async function refreshShown(): Promise<void> {
   await Promise.all(
@@ -83,6 +87,11 @@ setInterval(() => {
     if (state.data !== undefined && state.error && retry(0, state.error)) void refresh(queryKey);
   }
 }, 5000);
+
+/** For a query whose days or hours end without an event: it is fetched again just after each such span of the clock. */
+export function onTheClock(spanMs: number): { refetchInterval: () => number; refetchOnWindowFocus: "always" } {
+  return { refetchInterval: () => spanMs - (Date.now() % spanMs) + 500, refetchOnWindowFocus: "always" };
+}
 
 /** For a query's `meta`: it follows the events whose type begins with one of these. */
 export function following(...prefixes: string[]): { follows: (event: Schemas["LogEvent"]) => boolean } {

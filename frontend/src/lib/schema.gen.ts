@@ -36,7 +36,7 @@ export interface paths {
         post?: never;
         /**
          * Delete an agent
-         * @description Its sessions go on without a persona. A built-in agent is a 403.
+         * @description Its sessions go on without a persona. A built-in agent is a 403, and one that a job, a crew or a running mission uses a 409.
          */
         delete: operations["delete_agent"];
         options?: never;
@@ -239,7 +239,7 @@ export interface paths {
         };
         /**
          * Read the audit trail in 1.20's shape, newest first
-         * @description Here `types` is `tool,user_message,approval` by default.
+         * @description Here `types` is `tool,user_message,approval` by default, and `q` is not sought in sentences.
          */
         get: operations["list_audit_events"];
         put?: never;
@@ -864,9 +864,27 @@ export interface paths {
         put?: never;
         /**
          * Retry a dispatch or a mission
-         * @description Steps that have completed are not run again, and those that were blocked follow.
+         * @description Steps that have completed are not run again, unless they had the result of one that is. Those that were blocked
+         *     follow. What has been corrected in its workflow, its card or its job is taken over.
          */
         post: operations["retry_dispatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dispatches/{id}/skip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go on without a step that failed or was stopped */
+        post: operations["skip_step"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1174,6 +1192,26 @@ export interface paths {
         put?: never;
         /** Try again a run's deliveries that were given up */
         post: operations["retry_deliveries"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hermes-runs/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry a job's run
+         * @description A crew's run goes on from the steps that failed or are incomplete, and is then delivered again. For any other, the job is run anew.
+         */
+        post: operations["retry_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1844,7 +1882,11 @@ export interface paths {
         delete: operations["remove_price"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change a price that was set
+         * @description A rate that is left out stays as it is. A cache rate that was the same as `input` follows it, and null makes it so.
+         */
+        patch: operations["change_price"];
         trace?: never;
     };
     "/api/profiles/activate": {
@@ -2198,7 +2240,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Search all prompts and replies, newest first */
+        /** Search all prompts, replies and tool calls, newest first */
         get: operations["search"];
         put?: never;
         post?: never;
@@ -3185,6 +3227,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/uses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what uses an agent, a crew, a backend or a channel */
+        get: operations["list_uses"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workspace": {
         parameters: {
             query?: never;
@@ -3405,7 +3464,7 @@ export interface components {
             ok: boolean;
         };
         /** @enum {string} */
-        ApprovalStatus: "pending" | "approved" | "denied" | "expired";
+        ApprovalStatus: "pending" | "approved" | "denied" | "expired" | "cancelled";
         AssistantState: {
             agents: components["schemas"]["AcpAgent"][];
             bots: components["schemas"]["Bot"][];
@@ -3558,6 +3617,11 @@ export interface components {
             /** Format: double */
             spentUsd: number;
             status: components["schemas"]["BudgetLevel"];
+            /**
+             * Format: int64
+             * @description Turns whose cost is not known, and that the cost here leaves out.
+             */
+            uncostedRuns: number;
             /** @description What its limit in dollars could not count, as these models had no price. */
             unpriced: components["schemas"]["UnpricedUse"][];
             version: string;
@@ -3655,6 +3719,11 @@ export interface components {
             ok: boolean;
         };
         Channel: components["schemas"]["Destination"] & {
+            /**
+             * Format: int64
+             * @description How often its address has been replaced.
+             */
+            addressChanges: number;
             id: components["schemas"]["ChannelId"];
             /** @description To send with a change. */
             version: string;
@@ -3705,6 +3774,10 @@ export interface components {
             /** @description An empty or null value removes its variable. */
             env?: {
                 [key: string]: string | null;
+            } | null;
+            /** @description Settings as they were read, by paths such as `agent.max_turns`. If one has changed since, the reply is 409. */
+            expected?: {
+                [key: string]: unknown;
             } | null;
         };
         ConfigSaved: {
@@ -3968,6 +4041,8 @@ export interface components {
             endedAt: null | components["schemas"]["Millis"];
             goal: string;
             id: components["schemas"]["DispatchId"];
+            /** @description A step was skipped, or completed without something that it asked to do. Such steps can be retried. */
+            incomplete: boolean;
             maxParallel: number;
             phase?: null | components["schemas"]["Phase"];
             /** @description Of its start, for `before`. */
@@ -3984,6 +4059,12 @@ export interface components {
             taskId?: null | components["schemas"]["TaskId"];
             /** Format: int64 */
             totalTokens: number;
+            /**
+             * Format: int64
+             * @description Turns whose cost is not known, and that the cost here leaves out.
+             */
+            uncostedRuns: number;
+            waitingFor?: null | components["schemas"]["Wait"];
         };
         Dispatched: {
             crewId: components["schemas"]["CrewId"];
@@ -4015,10 +4096,18 @@ export interface components {
             withParents?: boolean | null;
         };
         ErrorReply: {
+            /** @description The same in every release and language. */
+            code: string;
             /** @description The same, under the name that clients of jobs read. */
             detail: string;
+            /** @description In English, with the names that the API has for things. */
             error: string;
+            /** @description For a person, in the language that the header `Studio-Language` names: `en` or `zh-CN`. */
+            message: string;
             ok: boolean;
+            params: {
+                [key: string]: string;
+            };
         };
         /** @description The names of views and fields are for people to read, and may differ in another release. */
         FieldChange: {
@@ -4274,6 +4363,8 @@ export interface components {
             driftedTo?: string | null;
             enabled: boolean;
             id: components["schemas"]["JobId"];
+            /** @description Its last run succeeded without something that it was to do. */
+            lastIncomplete: boolean;
             lastOutcome?: null | components["schemas"]["JobOutcome"];
             last_delivery_error?: string | null;
             last_run_at?: string | null;
@@ -4299,6 +4390,7 @@ export interface components {
             updated_at: string;
             /** @description To send with a change. */
             version: string;
+            waitingFor?: null | components["schemas"]["Wait"];
         };
         /** @description A field that is left out stays as it is. Null clears one that can be empty. */
         JobFields: {
@@ -4342,6 +4434,8 @@ export interface components {
             /** Format: double */
             costUsd?: number | null;
             deliveries: components["schemas"]["Delivery"][];
+            /** @description The same, for what was denied. */
+            denied: string[];
             dispatchId?: null | components["schemas"]["DispatchId"];
             dueAt?: null | components["schemas"]["Millis"];
             /** Format: int64 */
@@ -4350,6 +4444,8 @@ export interface components {
             error?: string | null;
             heldBy?: null | components["schemas"]["Hold"];
             id: components["schemas"]["FiringId"];
+            /** @description It succeeded without those, or without a step that was skipped. */
+            incomplete: boolean;
             jobId: components["schemas"]["JobId"];
             jobName: string;
             /** @description Studio was down when it was due. */
@@ -4372,6 +4468,11 @@ export interface components {
             tokens: number;
             /** @description What it asked approval for, and did not do as nobody answered. */
             unanswered: string[];
+            /**
+             * Format: int64
+             * @description Turns whose cost is not known, and that the cost here leaves out.
+             */
+            uncostedRuns: number;
             usage: components["schemas"]["Usage"];
         };
         JobRunList: {
@@ -4597,6 +4698,8 @@ export interface components {
             displayName: string;
             emoji: string;
             id: components["schemas"]["MemberId"];
+            /** @description Its last turn has ended without something that it asked to do. */
+            incomplete: boolean;
             /** @description The end of what it said last, or why it failed. */
             lastActivity: string | null;
             memberModel: string | null;
@@ -4617,6 +4720,7 @@ export interface components {
              * @description In all its sessions.
              */
             totalTokens: number;
+            waitingFor?: null | components["schemas"]["Wait"];
         };
         MemberFields: {
             backendOverride?: string | null;
@@ -4643,6 +4747,11 @@ export interface components {
             memberId: null | components["schemas"]["MemberId"];
             model: string | null;
             sessionKey: string;
+            /**
+             * Format: int64
+             * @description Turns whose cost is not known, and that the cost here leaves out.
+             */
+            uncostedRuns: number;
             /**
              * Format: int64
              * @description Those that had no price, and are not in the cost.
@@ -4720,9 +4829,11 @@ export interface components {
         MissionFields: {
             backendOverride?: string | null;
             goal?: string | null;
+            /** Format: int64 */
+            limitTokens?: number | null;
             /**
              * Format: double
-             * @description Gives the mission a budget.
+             * @description Either gives the mission a budget.
              */
             limitUsd?: number | null;
             /**
@@ -4788,6 +4899,8 @@ export interface components {
             provider?: string | null;
             /** @description `user` or `list`. */
             source: components["schemas"]["PriceSource"];
+            /** @description Of one that was set, to send with a change. */
+            version?: string | null;
         };
         ModelProvider: {
             /** @description Where its prompts go if no address is given. Null if it needs one. */
@@ -5090,6 +5203,11 @@ export interface components {
             totalCostUsd: number;
             /** Format: int64 */
             totalTokens: number;
+            /**
+             * Format: int64
+             * @description Turns whose cost is not known, and that the cost here leaves out.
+             */
+            uncostedRuns: number;
         };
         Operations: {
             agents: components["schemas"]["OperatingAgent"][];
@@ -5239,6 +5357,18 @@ export interface components {
             /** Format: double */
             output: number;
         };
+        PriceChanges: {
+            /** Format: double */
+            cacheRead?: number | null;
+            /** Format: double */
+            cacheWrite?: number | null;
+            /** Format: double */
+            input?: number | null;
+            /** Format: double */
+            output?: number | null;
+            /** @description As it was read. If the price has changed since, this is a 409. */
+            version?: string | null;
+        };
         PriceFields: {
             /**
              * Format: double
@@ -5253,6 +5383,8 @@ export interface components {
             /** Format: double */
             input: number;
             model: string;
+            /** @description With `true`, a price that is set already is a 409, and is not replaced. */
+            onlyIfNew?: boolean | null;
             /** Format: double */
             output: number;
         };
@@ -5365,6 +5497,11 @@ export interface components {
             ok: boolean;
             projections: components["schemas"]["ProjectionState"][];
         };
+        /** @description What a step asked to do, and did not. */
+        RefusedRequest: {
+            action: string;
+            status: components["schemas"]["ApprovalStatus"];
+        };
         Removal: {
             /** @description How many events were changed. */
             events: number;
@@ -5443,7 +5580,9 @@ export interface components {
             ok: boolean;
         };
         Retry: {
-            /** @description Without one, every step that failed or was stopped. */
+            /** @description With `stepId`, in place of that step's own. */
+            prompt?: string | null;
+            /** @description Without one, every step that failed or was stopped, or else every one that was skipped or is incomplete. */
             stepId?: string | null;
         };
         Revision: {
@@ -5497,6 +5636,8 @@ export interface components {
             agentId?: null | components["schemas"]["AgentId"];
             backend: string;
             cause?: null | components["schemas"]["Cause"];
+            /** @description Of its error, unless that is in somebody else's words. */
+            code?: string | null;
             context?: null | components["schemas"]["ContextUse"];
             correlationId: string;
             /**
@@ -5509,6 +5650,8 @@ export interface components {
             error?: string | null;
             heldBy?: null | components["schemas"]["Hold"];
             id: components["schemas"]["RunId"];
+            /** @description It is a job's run, whose result is delivered. That has the same id. */
+            isJobRun: boolean;
             /** @description The model that was asked for, else the one that answered. */
             model: string | null;
             /** @description All that the agent has said, with a blank line between messages. */
@@ -5568,12 +5711,13 @@ export interface components {
             createdAt: components["schemas"]["Millis"];
             messageId: string;
             position: components["schemas"]["Position"];
-            /** @description `user` or `assistant`. */
+            /** @description `user`, `assistant`, or `tool` for a call or its result. */
             role: string;
             runId: components["schemas"]["RunId"];
             sessionKey: components["schemas"]["SessionKey"];
             sessionTitle: string;
             snippet: string;
+            tool?: string | null;
             /** @description Of the run's request. */
             turnPosition: components["schemas"]["Position"];
         };
@@ -5644,6 +5788,11 @@ export interface components {
             /** @description Null for the default. */
             backendOverride: string | null;
             /**
+             * Format: int64
+             * @description Prompts and replies, as Analytics counts them.
+             */
+            chatMessageCount: number;
+            /**
              * Format: double
              * @description `costUsd`, with 0 for unknown.
              */
@@ -5663,7 +5812,10 @@ export interface components {
             label: string;
             /** @description The one that answered last, or else `model`. */
             latestModel?: string | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description The same with the tools' results, which the history has as messages too.
+             */
             messageCount: number;
             /** Format: int64 */
             message_count: number;
@@ -5692,8 +5844,16 @@ export interface components {
             tool_call_count: number;
             /** Format: int64 */
             totalTokens: number;
+            /**
+             * Format: int64
+             * @description Turns whose cost is not known, and that the cost here leaves out.
+             */
+            uncostedRuns: number;
             updatedAt: components["schemas"]["Millis"];
             usage: components["schemas"]["SessionUsage"];
+            /** @description Of its name, to send with a new one. */
+            version: string;
+            waitingFor?: null | components["schemas"]["Wait"];
             /** @description These two are for an ACP agent, and null for the default. */
             workspace: string | null;
         };
@@ -5720,6 +5880,8 @@ export interface components {
             sessionKey?: string | null;
             /** @description Only when creating. Each turn is told it, after the agent's persona. */
             systemPrompt?: string | null;
+            /** @description As it was read. If the session has been renamed since, the reply is 409. */
+            version?: string | null;
             /** @description These two are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the default. */
             workspace?: string | null;
         };
@@ -5727,13 +5889,21 @@ export interface components {
         SessionHistory: {
             /** Format: double */
             costUsd: number | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Prompts and replies.
+             */
             messages: number;
             ok: boolean;
             sessions: components["schemas"]["Session"][];
             /** Format: int64 */
             tokens: number;
             total: number;
+            /**
+             * Format: int64
+             * @description Turns whose cost is not known, and that the cost here leaves out.
+             */
+            uncostedRuns: number;
         };
         SessionKey: string;
         SessionList: {
@@ -5930,6 +6100,9 @@ export interface components {
         };
         /** @enum {string} */
         SkipReason: "missed" | "overlap";
+        SkippedStep: {
+            stepId: string;
+        };
         /**
          * @description Where a setting's value comes from. The environment wins.
          * @enum {string}
@@ -5992,6 +6165,8 @@ export interface components {
         SqlRequest: {
             format?: null | components["schemas"]["SqlFormat"];
             sql: string;
+            /** @description Whose days the `day` columns have, such as `Asia/Kathmandu`. UTC by default. */
+            timezone?: string | null;
         };
         SqlSchema: {
             /** @description `SQLite` or `Postgres`, whose dialect queries are in. */
@@ -6030,6 +6205,8 @@ export interface components {
             heldBy?: null | components["schemas"]["Hold"];
             /** @description Its workflow node's or plan task's, or else its member's. A node for all members has a step for each. */
             id: string;
+            /** @description It completed without what is in `refused`. */
+            incomplete: boolean;
             lastActiveAt: null | components["schemas"]["Millis"];
             memberId?: null | components["schemas"]["MemberId"];
             /** @description Sets it apart within its dispatch. */
@@ -6039,6 +6216,7 @@ export interface components {
             prompt: string | null;
             /** @description Why it is queued, if a budget holds it. */
             reason?: string | null;
+            refused: components["schemas"]["RefusedRequest"][];
             runId: null | components["schemas"]["RunId"];
             sessionKey: null | components["schemas"]["SessionKey"];
             startedAt: null | components["schemas"]["Millis"];
@@ -6049,7 +6227,7 @@ export interface components {
             usage: components["schemas"]["Usage"];
         };
         /** @enum {string} */
-        StepStatus: "pending" | "blocked" | "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled";
+        StepStatus: "pending" | "blocked" | "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled" | "skipped";
         Stopping: {
             ok: boolean;
             runId: null | components["schemas"]["RunId"];
@@ -6323,6 +6501,19 @@ export interface components {
             /** Format: int64 */
             totalTokens: number;
         };
+        Use: {
+            /** @description It could no longer run, so the deletion is refused until it has been changed. */
+            blocks: boolean;
+            id: string;
+            kind: components["schemas"]["UserKind"];
+            name: string;
+        };
+        UseList: {
+            ok: boolean;
+            uses: components["schemas"]["Use"][];
+        };
+        /** @enum {string} */
+        UserKind: "job" | "crew" | "mission" | "template" | "card" | "budget";
         Utterance: {
             content: string;
             role: components["schemas"]["Role"];
@@ -6336,6 +6527,8 @@ export interface components {
             ok: boolean;
             valid: boolean;
         };
+        /** @enum {string} */
+        Wait: "approval" | "review" | "budget" | "queue" | "resumption";
         /** @description One of `content`, `archive`, `githubUrl` and `skillId` says where it comes from, the earlier first. */
         WantedSkill: {
             /** @description A ZIP or tar file, or a `SKILL.md`, in Base64. */
@@ -7054,7 +7247,7 @@ export interface operations {
                 /** @description Epoch milliseconds, inclusive. */
                 since?: number;
                 until?: number;
-                /** @description Literal text in an event's payload or type. */
+                /** @description Literal text in an event's payload or type, or in its sentence. */
                 q?: string;
                 lang?: components["schemas"]["Language"];
                 /** @description 100 by default, and 500 at most. */
@@ -7100,7 +7293,7 @@ export interface operations {
                 /** @description Epoch milliseconds, inclusive. */
                 since?: number;
                 until?: number;
-                /** @description Literal text in an event's payload or type. */
+                /** @description Literal text in an event's payload or type, or in its sentence. */
                 q?: string;
                 lang?: components["schemas"]["Language"];
                 /** @description Only entries before this position. */
@@ -7109,6 +7302,8 @@ export interface operations {
                 after?: number;
                 /** @description 100 by default, and 1000 at most. */
                 limit?: number;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
             };
             header?: never;
             path?: never;
@@ -7149,7 +7344,7 @@ export interface operations {
                 /** @description Epoch milliseconds, inclusive. */
                 since?: number;
                 until?: number;
-                /** @description Literal text in an event's payload or type. */
+                /** @description Literal text in an event's payload or type, or in its sentence. */
                 q?: string;
                 lang?: components["schemas"]["Language"];
                 format?: "jsonl" | "csv";
@@ -8695,6 +8890,43 @@ export interface operations {
             };
         };
     };
+    skip_step: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkippedStep"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     stop_dispatch: {
         parameters: {
             query?: never;
@@ -9519,6 +9751,39 @@ export interface operations {
         };
     };
     retry_deliveries: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    retry_run: {
         parameters: {
             query?: never;
             header?: {
@@ -10990,6 +11255,44 @@ export interface operations {
             };
         };
     };
+    change_price: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description With a slash written as %2F */
+                model: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PriceChanges"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     activate_profile: {
         parameters: {
             query?: never;
@@ -11690,7 +11993,7 @@ export interface operations {
             query?: {
                 /** @description Up to 1,000 characters, taken literally. */
                 q?: string;
-                /** @description Only this session's own messages. */
+                /** @description Only what this session shows, which for a fork includes the turns that it inherited. */
                 sessionKey?: components["schemas"]["SessionKey"];
                 /** @description The `nextBefore` of the previous page. */
                 before?: number;
@@ -14024,6 +14327,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_uses: {
+        parameters: {
+            query: {
+                kind: "agent" | "crew" | "backend" | "channel";
+                id: string;
+                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UseList"];
                 };
             };
             /** @description What went wrong */

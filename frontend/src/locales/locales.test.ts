@@ -10,6 +10,6 @@ function placeholders(texts: object): unknown {
 
 test("each Chinese text takes the same values as its English one", () => {
   // The server has the English of these.
-  const { builtInTemplates: _, builtInRoles: __, ...shared } = zhCN;
+  const { builtInTemplates: _, builtInRoles: __, builtInSteps: ___, ...shared } = zhCN;
   expect(placeholders(shared)).toEqual(placeholders(en));
 });

@@ -7,10 +7,11 @@ import { EmptyState } from "~/components/EmptyState";
 import { Select } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
 import { Prices } from "~/features/analytics/Prices";
-import { type Analytics, analyticsQuery, TIMEZONE } from "~/features/analytics/queries";
+import { type Analytics, analyticsQuery } from "~/features/analytics/queries";
 import { ModelRanking, ProviderRanking, ToolRanking } from "~/features/analytics/Rankings";
 import { PeriodTiles } from "~/features/analytics/Tiles";
 import { ActivityTrend, ContextTrend, CostTrend } from "~/features/analytics/Trends";
+import { TIMEZONE } from "~/lib/format";
 import { Page } from "./Page";
 
 const PERIODS = [7, 14, 30, 90];

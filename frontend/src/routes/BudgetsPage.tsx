@@ -41,16 +41,16 @@ export function BudgetsPage(): ReactNode {
   return (
     <Page title={t("screens.budgets")} actions={add}>
       <Loaded query={useQuery(budgetsQuery(at))}>
-        {(budgets) =>
-          budgets.length === 0 ? (
-            <EmptyState icon={Coins01Icon} title={t("budgets.empty")} description={t("budgets.how")} />
-          ) : (
-            <div className="grid grid-cols-1 gap-3">
-              <BudgetList budgets={budgets} readOnly={at !== undefined} />
+        {(budgets) => (
+          <div className="grid grid-cols-1 gap-3">
+            <BudgetList budgets={budgets} readOnly={at !== undefined} />
+            {budgets.length === 0 ? (
+              <EmptyState icon={Coins01Icon} title={t("budgets.empty")} description={t("budgets.how")} />
+            ) : (
               <p className="text-muted text-xs">{`${t("budgets.how")} ${t("dispatches.estimate")}`}</p>
-            </div>
-          )
-        }
+            )}
+          </div>
+        )}
       </Loaded>
       {adding && <NewBudget onClose={() => setAdding(false)} />}
     </Page>

@@ -9,7 +9,7 @@ import { MenuButton } from "~/components/Menu";
 import { StatusBadge } from "~/components/StatusBadge";
 import { NEW } from "~/features/chat/queries";
 import { Branches } from "~/features/sessions/Branches";
-import { LAST_SESSION, type Session, sessionQuery, titleOf } from "~/features/sessions/queries";
+import { LAST_SESSION, type Session, sessionQuery, stateOf, titleOf } from "~/features/sessions/queries";
 import { SessionList } from "~/features/sessions/SessionList";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api";
@@ -59,19 +59,15 @@ function SessionFacts({ session }: { session: Session }): ReactNode {
     <>
       {session.totalTokens > 0 && (
         <span className="shrink-0 font-mono text-muted text-xs max-xl:hidden">
-          {formatUsage(session.totalTokens, session.costUsd)}
+          {formatUsage(session.totalTokens, session.costUsd, session.uncostedRuns)}
         </span>
       )}
       {session.supervised && (
         <span className="shrink-0 text-muted text-xs max-sm:hidden">{t("conductor.fields.supervised")}</span>
       )}
-      <StatusBadge tone={session.status === "idle" ? "idle" : "active"}>
+      <StatusBadge tone={stateOf(session).tone}>
         <span className="max-sm:sr-only">
-          {t(
-            session.archived && session.status === "idle"
-              ? "history.kinds.archived"
-              : `sessions.states.${session.status}`,
-          )}
+          {session.archived && session.status === "idle" ? t("history.kinds.archived") : stateOf(session).text}
         </span>
       </StatusBadge>
       <MenuButton label={t("sessions.actions")} actions={actionsFor(session)} />

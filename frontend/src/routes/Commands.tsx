@@ -127,8 +127,8 @@ function useEntries(search: string): Record<string, Entry[]> {
         run: () => language.set(id),
       })),
     ],
-    [t("search.messages")]: hits.slice(0, 8).map(({ messageId, snippet, sessionKey, turnPosition: turn }) => ({
-      id: messageId,
+    [t("search.messages")]: hits.slice(0, 8).map(({ position, snippet, sessionKey, turnPosition: turn }) => ({
+      id: String(position),
       label: snippet,
       icon: Search01Icon,
       run: () => navigate({ to: "/chat/$sessionKey", params: { sessionKey }, search: { turn, at: undefined } }),

@@ -7,7 +7,8 @@ import { Button } from "~/components/Button";
 import { Loaded } from "~/components/Loaded";
 import { SectionHeader } from "~/components/SectionHeader";
 import { Supervision } from "~/features/approvals/Supervision";
-import { GoalForm, type Start, startOf } from "~/features/conductor/GoalForm";
+import { budgetsQuery } from "~/features/budgets/queries";
+import { GoalForm, similarTo, startOf } from "~/features/conductor/GoalForm";
 import { missionsQuery } from "~/features/conductor/queries";
 import { templatesQuery } from "~/features/crews/queries";
 import { History } from "~/features/dispatches/History";
@@ -33,15 +34,12 @@ function Idle({ missions }: { missions: Schemas["DispatchSummary"][] }): ReactNo
   const open = (mission: string): void => void navigate({ to: "/conductor", search: { mission } });
   const chosen = templates?.find(({ id }) => id === template);
   const earlier = useQuery({ ...dispatchQuery(like ?? ""), enabled: !!like }).data;
-  const again: Start | undefined = earlier && {
-    goal: earlier.goal,
-    personas: agents.filter(({ id }) => earlier.settings?.personas.includes(id)).map(({ name }) => name),
-    settings: earlier.settings?.supervised ? { supervised: true } : {},
-  };
+  const budgets = useQuery({ ...budgetsQuery(), enabled: !!like }).data;
+  const again = earlier && budgets && similarTo(earlier, agents, budgets);
   const start = chosen ? startOf(chosen) : again;
   return (
     <>
-      {at === undefined && (
+      {at === undefined && (!like || again) && (
         <GoalForm
           key={template ?? like}
           start={start}
@@ -83,7 +81,7 @@ export function ConductorPage(): ReactNode {
     return !missions.isFetching && <Navigate to="/conductor" search={{ mission: running?.id ?? NEW }} replace />;
   };
   const add = isOpen && (
-    <Button icon={Add01Icon} onClick={() => navigate({ to: "/conductor", search: { mission: NEW } })}>
+    <Button icon={Add01Icon} onClick={() => navigate({ to: "/conductor", search: { mission: NEW, at: undefined } })}>
       {t("conductor.new")}
     </Button>
   );

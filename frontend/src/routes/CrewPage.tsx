@@ -11,6 +11,7 @@ import { Loaded } from "~/components/Loaded";
 import { Notice } from "~/components/Notice";
 import { SectionHeader } from "~/components/SectionHeader";
 import { StatusBadge } from "~/components/StatusBadge";
+import { standingOf } from "~/components/StepBadge";
 import { OwnBudgets } from "~/features/budgets/OwnBudgets";
 import { CrewMenu } from "~/features/crews/CrewMenu";
 import { type Aim, DispatchDialog } from "~/features/crews/DispatchDialog";
@@ -92,9 +93,9 @@ function Workflow({
           <option value="">{t("flow.editor")}</option>
           {dispatches
             .filter((run) => runs.includes(run) || run.id === chosen)
-            .map(({ id, startedAt, status }) => (
-              <option key={id} value={id}>
-                {t("flow.run", { when: formatMoment(startedAt), status: t(`steps.states.${status}`) })}
+            .map((run) => (
+              <option key={run.id} value={run.id}>
+                {t("flow.run", { when: formatMoment(run.startedAt), status: standingOf(run).text })}
               </option>
             ))}
         </Select>
@@ -121,29 +122,26 @@ export function CrewPage(): ReactNode {
   const [query, readOnly] = [useQuery(crewQuery(crewId, at)), at !== undefined];
   const go = (tab: string, dispatch?: string): void =>
     void navigate({ to: "/crews/$crewId", params: { crewId }, search: { tab, dispatch } });
-  if (hasStatus(query.error, 404)) {
-    const back = (
-      <Link to="/crews" className="text-link underline">
-        {t("screens.crews")}
-      </Link>
-    );
-    return (
-      <Page title={t("screens.crews")}>
-        <EmptyState icon={UserGroupIcon} title={t("crews.gone")} action={back} />
-      </Page>
-    );
-  }
+  // The page keeps its shape, so that a form which is open stays open.
+  const isGone = hasStatus(query.error, 404);
+  const back = (
+    <Link to="/crews" className="text-link underline">
+      {t("screens.crews")}
+    </Link>
+  );
   const [crew, hasWorkflow] = [query.data?.crew, !!query.data?.workflow?.tasks.length];
   const actions = crew && !readOnly && (
     <>
-      <Button
-        look="primary"
-        icon={SentIcon}
-        onClick={() => setAim({ strategy: tab === "workflow" && hasWorkflow ? "dag" : "parallel", target: "all" })}
-      >
-        {t("crews.dispatch")}
-      </Button>
-      <CrewMenu crew={crew} {...roster} />
+      {!isGone && (
+        <Button
+          look="primary"
+          icon={SentIcon}
+          onClick={() => setAim({ strategy: hasWorkflow ? "dag" : "parallel", target: "all" })}
+        >
+          {t("crews.dispatch")}
+        </Button>
+      )}
+      <CrewMenu crew={{ ...crew, isGone }} workflow={query.data?.workflow} {...roster} />
     </>
   );
   const content = (whole: Schemas["WholeCrew"]): ReactNode => {
@@ -175,8 +173,12 @@ export function CrewPage(): ReactNode {
     go(tab === "workflow" ? tab : "overview", id);
   };
   return (
-    <Page wide title={crew?.name ?? t("screens.crews")} actions={actions}>
-      <Loaded query={query}>{content}</Loaded>
+    <Page wide title={(!isGone && crew?.name) || t("screens.crews")} actions={actions}>
+      {isGone ? (
+        <EmptyState icon={UserGroupIcon} title={t("crews.gone")} action={back} />
+      ) : (
+        <Loaded query={query}>{content}</Loaded>
+      )}
       {aim && crew && (
         <DispatchDialog
           crew={crew}

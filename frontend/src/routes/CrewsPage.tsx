@@ -28,7 +28,7 @@ export function CrewsPage(): ReactNode {
     if (crews.length === 0)
       return <EmptyState icon={UserGroupIcon} title={t("crews.empty")} description={t("crews.emptyDetail")} />;
     const members = crews.flatMap((crew) => crew.members);
-    const running = members.filter(({ status }) => status === "running").length;
+    const running = members.filter(({ status, waitingFor }) => status === "running" && !waitingFor).length;
     return (
       <>
         <p className="text-muted tabular-nums">

@@ -29,7 +29,8 @@ export function StepApprovals({ dispatch }: { dispatch: Dispatch }): ReactNode {
 
 /** With the members and the places that its crew had when it began. */
 export function Steps({ dispatch }: { dispatch: Dispatch }): ReactNode {
-  const [{ t }, at, agents] = [useTranslation(), useAt(), useQuery(agentsQuery()).data];
+  const [{ t }, at] = [useTranslation(), useAt()];
+  const agents = useQuery(agentsQuery(at)).data;
   const then = useQuery({ ...crewQuery(dispatch.crewId ?? "", dispatch.position), enabled: !!dispatch.crewId }).data;
   const workerOf = ({ memberId, agentId, title }: Step): string => {
     const member = then?.crew.members.find(({ id }) => id === memberId);

@@ -94,7 +94,7 @@ export function Inspector({ session, onClose }: { session: Session; onClose: () 
               <div key={kind}>
                 <dt className="text-muted text-xs">{t(`prices.kinds.${kind}`)}</dt>
                 <dd className="font-mono" title={formatCount(count)}>
-                  {session.costUsd === null ? "–" : formatCompact(count)}
+                  {session.totalTokens === 0 ? "–" : formatCompact(count)}
                 </dd>
               </div>
             ))}

@@ -19,6 +19,7 @@ import { JobList } from "~/features/jobs/JobList";
 import { type Job, type JobRun, jobsQuery } from "~/features/jobs/queries";
 import { Timeline } from "~/features/jobs/Timeline";
 import { useAt } from "~/lib/moment";
+import { useCurrent } from "~/lib/useCurrent";
 import { DispatchPanel } from "./DispatchPanel";
 import { NoBackend } from "./needs";
 import { Screen } from "./Page";
@@ -41,7 +42,9 @@ function ChannelsPane(): ReactNode {
 
 export function JobsPage(): ReactNode {
   const [{ t }, at, navigate, { open }] = [useTranslation(), useAt(), useNavigate(), useSearch({ from: "/jobs" })];
-  const [roster, [adding, setAdding]] = [{ ...useRoster(), crews: useQuery(crewsQuery()).data ?? [] }, useState(false)];
+  const roster = { ...useRoster(), crews: useQuery(crewsQuery(at)).data ?? [] };
+  const [query, [editing, setEditing]] = [useQuery(jobsQuery(at)), useState<{ id?: string }>()];
+  const edited = useCurrent(query.data, editing?.id, () => setEditing(undefined));
   const show = (open?: string): void => void navigate({ to: "/jobs", search: { open } });
   const page = (jobs: Job[]): ReactNode => {
     const job = jobs.find(({ id }) => id === open);
@@ -58,7 +61,15 @@ export function JobsPage(): ReactNode {
       <Split list={list} onBack={!!open && (() => show())}>
         <div key={open} className="relative overflow-y-auto">
           <div className="mx-auto grid max-w-4xl grid-cols-1 gap-4 p-4 sm:p-6">
-            {job && <JobHead job={job} roster={roster} at={at} onDeleted={() => show()} />}
+            {job && (
+              <JobHead
+                job={job}
+                roster={roster}
+                at={at}
+                onEdit={() => setEditing({ id: job.id })}
+                onDeleted={() => show()}
+              />
+            )}
             {job && (
               <OwnBudgets
                 payer={{ scope: "job", scopeId: job.id, name: job.name }}
@@ -80,12 +91,12 @@ export function JobsPage(): ReactNode {
     );
   };
   const add = at === undefined && (
-    <Button look="primary" icon={Add01Icon} onClick={() => setAdding(true)}>
+    <Button look="primary" icon={Add01Icon} onClick={() => setEditing({})}>
       {t("jobs.new")}
     </Button>
   );
   const onSaved = (id: string): void => {
-    setAdding(false);
+    setEditing(undefined);
     show(id);
   };
   return (
@@ -93,8 +104,8 @@ export function JobsPage(): ReactNode {
       <div className="p-2 empty:hidden">
         <NoBackend />
       </div>
-      <Loaded query={useQuery(jobsQuery(at))}>{page}</Loaded>
-      {adding && <JobDialog roster={roster} onSaved={onSaved} onClose={() => setAdding(false)} />}
+      <Loaded query={query}>{page}</Loaded>
+      {editing && <JobDialog job={edited} roster={roster} onSaved={onSaved} onClose={() => setEditing(undefined)} />}
     </Screen>
   );
 }

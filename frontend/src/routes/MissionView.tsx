@@ -37,7 +37,7 @@ export function MissionView({ mission }: { mission: Dispatch }): ReactNode {
   const relaunch = {
     label: t("conductor.relaunch"),
     icon: Rocket01Icon,
-    run: () => navigate({ to: "/conductor", search: { like: id } }),
+    run: () => navigate({ to: "/conductor", search: { like: id, at: undefined } }),
   };
   const nameOf = ({ agentId }: Step): string => agents.find(({ id }) => id === agentId)?.name ?? t("office.worker");
   const toBoard = summary && !readOnly && (

@@ -13,6 +13,7 @@ import { runSql, schemaQuery } from "~/features/sql/queries";
 import { ResultPanel } from "~/features/sql/ResultPanel";
 import { SaveDialog, type Source } from "~/features/sql/SaveDialog";
 import { keepDraft, useDraft } from "~/lib/drafts";
+import { TIMEZONE } from "~/lib/format";
 import { onEvent } from "~/lib/live";
 import { Page } from "./Page";
 
@@ -62,7 +63,7 @@ export function SqlPage(): ReactNode {
               event.key === "Enter" && (event.ctrlKey || event.metaKey) && !run.isPending && run.mutate(sql)
             }
           />
-          <p className="mb-2 text-muted text-xs">{engine && t("sql.hint", { engine })}</p>
+          <p className="mb-2 text-muted text-xs">{engine && t("sql.hint", { engine, timezone: TIMEZONE })}</p>
           {run.isPending && <Notice tone="info" title={t("sql.running")} />}
           {run.error && <Notice tone="error" title={t("sql.failed")} detail={run.error.message} />}
           {run.data && <ResultPanel result={run.data} />}

@@ -54,7 +54,7 @@ export function TasksPage(): ReactNode {
           dispatch={dispatchId ? dispatch : undefined}
           readOnly={readOnly}
           personas={personas}
-          history={<Trail filter={{ stream: `task/${open.id}` }} />}
+          history={<Trail filter={{ stream: `task/${open.id}`, at: at?.toString() }} />}
           onClose={() => setOpen(undefined)}
         />
       )}

@@ -6,13 +6,13 @@ import { useLocation, useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useCallback } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
-import { TextField } from "~/components/Fields";
+import { DateField } from "~/components/DateField";
 import { Icon } from "~/components/Icon";
 import { Scrubber } from "~/components/Scrubber";
 import { reportFailure } from "~/components/Toasts";
 import { causesQuery } from "~/features/audit/queries";
 import { api, call } from "~/lib/api";
-import { formatMoment, toLocalInput } from "~/lib/format";
+import { endOfMinute, formatMoment, toLocalInput } from "~/lib/format";
 import { type At, useAt } from "~/lib/moment";
 
 /** Whether the screen at this address can show the past. */
@@ -71,12 +71,12 @@ export function TimeBar(): ReactNode {
           <strong className="mr-2 text-warning">{t("time.past")}</strong>
           {moment}
         </p>
-        <TextField
+        <DateField
           type="datetime-local"
           aria-label={t("time.pick")}
           className="max-md:hidden"
-          defaultValue={toLocalInput(event && Date.parse(event.at))}
-          onChange={({ target }) => target.value && goToTime(Date.parse(target.value))}
+          value={toLocalInput(event && Date.parse(event.at))}
+          onChange={(typed) => typed && goToTime(endOfMinute(typed))}
         />
         <Button onClick={() => go(undefined)}>{t("time.now")}</Button>
       </div>

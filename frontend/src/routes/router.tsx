@@ -57,6 +57,11 @@ export const router = createRouter({
         agent: asText(search.agent),
         backend: asText(search.backend),
       }),
+      // A chat that has not begun has no past.
+      beforeLoad: ({ params, search }) => {
+        if (params.sessionKey === NEW && search.at !== undefined)
+          throw redirect({ to: "/chat/$sessionKey", params, search: { ...search, at: undefined }, replace: true });
+      },
       component: ChatPage,
     }),
     createRoute({

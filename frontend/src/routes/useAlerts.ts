@@ -49,7 +49,8 @@ export function useAlerts(): void {
       if (document.hasFocus() || !causationId) return;
       // A job may succeed every minute.
       if (type === "run.completed" && !sessionKey.startsWith("job-")) tell(t("notifications.replied"));
-      if (type === "run.failed" || type === "run.interrupted") tell(t("notifications.failed"), String(payload.error));
+      if (type === "run.failed" || type === "run.interrupted")
+        tell(t("notifications.failed"), t(`causes.${payload.cause as Schemas["Cause"]}`));
     },
   );
   useEffect(() => onEvent(hear), []);

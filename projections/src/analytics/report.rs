@@ -41,7 +41,8 @@ impl Spread {
     fn of(mut spans: Vec<i64>) -> Option<Self> {
         spans.sort_unstable();
         let rank = |tenths: usize| spans.get((spans.len() * tenths).div_ceil(10).checked_sub(1)?).copied();
-        Some(Self { count: spans.len(), median_ms: rank(5)?, p90_ms: rank(9)? })
+        let median_ms = i64::midpoint(rank(5)?, *spans.get(spans.len() / 2)?);
+        Some(Self { count: spans.len(), median_ms, p90_ms: rank(9)? })
     }
 }
 
@@ -97,5 +98,17 @@ impl Reader<'_> {
     async fn active_sessions(&self, since: i64) -> Result<i64> {
         let count = Sql::new("SELECT count(*) FROM sessions WHERE deleted = 0 AND updated_at >= $1").bind(since);
         Ok(self.query::<SessionRow>(&count).await?.first().map_or(Ok(0), |row| row.get(0))?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_median_of_an_even_count_is_between_the_middle_two() {
+        let median = |spans: &[i64]| Spread::of(spans.to_vec()).map(|spread| spread.median_ms);
+        assert_eq!(median(&[188_000, 1900, 23_400, 2600]), Some(13_000));
+        assert_eq!((median(&[1, 2, 9]), median(&[7]), median(&[])), (Some(2), Some(7), None));
     }
 }

@@ -1,7 +1,9 @@
 //! The audit trail. It is the log itself, put into words as it is read, so it can miss nothing and
 //! keeps no copy of what is later erased.
 
+mod causes;
 mod machine;
+mod matching;
 mod schedule;
 mod sentence;
 mod teamwork;
@@ -37,9 +39,16 @@ pub struct Told {
 }
 
 fn step(event: &studio_store::Result<Event>) -> Option<usize> {
-    use DispatchEvent::{StepEnded, StepStarted, StepTimedOut};
+    use DispatchEvent::{StepEdited, StepEnded, StepLeftIncomplete, StepSkipped, StepStarted, StepTimedOut};
     match event {
-        Ok(Event::Dispatch(StepStarted { step, .. } | StepTimedOut { step } | StepEnded { step, .. })) => Some(*step),
+        Ok(Event::Dispatch(
+            StepStarted { step, .. }
+            | StepTimedOut { step }
+            | StepEnded { step, .. }
+            | StepLeftIncomplete { step }
+            | StepEdited { step, .. }
+            | StepSkipped { step },
+        )) => Some(*step),
         _ => None,
     }
 }

@@ -20,6 +20,10 @@ pub fn job(event: &JobEvent, it: &str, language: Language) -> String {
         E::Paused {} => say!(language, "paused the job {it}", "暂停了定时任务{it}"),
         E::Resumed { .. } => say!(language, "resumed the job {it}", "恢复了定时任务{it}"),
         E::Deleted {} => say!(language, "deleted the job {it}", "删除了定时任务{it}"),
+        E::Reopened { .. } => say!(language, "took up a run of the job {it} again", "重新开始了定时任务{it}的一次运行"),
+        E::LeftIncomplete { .. } => {
+            say!(language, "found that the job {it} had left something undone", "发现定时任务{it}有事项未完成")
+        }
         E::Fired { late: true, .. } => say!(language, "ran the job {it} late", "补跑了定时任务{it}"),
         E::Fired { .. } => say!(language, "ran the job {it}", "运行了定时任务{it}"),
         E::Skipped { reason: Skip::Overlap, .. } => {
@@ -65,6 +69,9 @@ pub fn job(event: &JobEvent, it: &str, language: Language) -> String {
 pub fn channel(event: &ChannelEvent, it: &str, language: Language) -> String {
     match event {
         ChannelEvent::Saved { .. } => say!(language, "set up the channel {it}", "设置了渠道{it}"),
+        ChannelEvent::AddressChanged {} => {
+            say!(language, "gave the channel {it} another address", "更换了渠道{it}的地址")
+        }
         ChannelEvent::Tested { error: None } => {
             say!(language, "sent a test to the channel {it}", "向渠道{it}发送了测试消息")
         }

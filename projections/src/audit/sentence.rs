@@ -1,8 +1,8 @@
 //! Each event in words. The matches here have no catch-all, so an event without a sentence in every
 //! language does not compile.
 
-use serde::Deserialize;
 use serde_json::Value;
+pub use studio_domain::Language;
 use studio_domain::agent::{AgentEvent, Persona};
 use studio_domain::backend::BackendEvent;
 use studio_domain::chat::ChatEvent;
@@ -12,39 +12,21 @@ use studio_domain::grant::GrantEvent;
 use studio_domain::login::LoginEvent;
 use studio_domain::output::OutputEvent;
 use studio_domain::pricing::PricingEvent;
+use studio_domain::problem::in_plain_words;
 use studio_domain::query::QueryEvent;
 use studio_domain::redaction::RedactionEvent;
 use studio_domain::revision::RevisionEvent;
 use studio_domain::rule::{Effect, RuleEvent, Terms};
 use studio_domain::run::{RunEvent, Scope, Verdict};
+pub(super) use studio_domain::say;
 use studio_domain::session::{SessionEvent, Team};
 use studio_domain::settings::{Secret, SettingsEvent};
 use studio_domain::task::{Column, Edit, TaskEvent};
 use studio_domain::{Event, Price};
-use utoipa::ToSchema;
 
 use super::{machine, schedule, teamwork};
 
 const QUOTED: usize = 80;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, ToSchema)]
-pub enum Language {
-    #[default]
-    #[serde(rename = "en")]
-    English,
-    #[serde(rename = "zh-CN")]
-    Chinese,
-}
-
-macro_rules! say {
-    ($language:expr, $english:literal, $chinese:literal) => {
-        match $language {
-            Language::English => format!($english),
-            Language::Chinese => format!($chinese),
-        }
-    };
-}
-pub(super) use say;
 
 pub(super) fn quote(text: &str) -> String {
     let words = text.split_whitespace().take(QUOTED).collect::<Vec<_>>().join(" ");
@@ -271,7 +253,7 @@ fn run(event: &RunEvent, it: &str, language: Language) -> String {
         E::Completed { .. } => say!(language, "finished the turn", "完成了本轮"),
         E::Cancelled { .. } => say!(language, "stopped the turn", "停止了本轮"),
         E::Failed { error, .. } | E::Interrupted { error, .. } => {
-            let why = quote(error);
+            let why = quote(&in_plain_words(error, language));
             say!(language, "could not finish the turn: {why}", "未能完成本轮：{why}")
         }
         E::ApprovalRequested { answered: false, .. } => say!(language, "asked to run {it}", "请求运行{it}"),
@@ -289,6 +271,9 @@ fn run(event: &RunEvent, it: &str, language: Language) -> String {
         }
         E::ApprovalRetried { .. } => say!(language, "answered {it} again", "再次答复了{it}"),
         E::ApprovalDelivered { .. } => say!(language, "passed on the answer to {it}", "转达了对{it}的答复"),
+        E::ApprovalCancelled { .. } => {
+            say!(language, "dropped the request to run {it} with its turn", "随本轮一并取消了运行{it}的请求")
+        }
         E::ApprovalExpired { .. } => say!(language, "stopped waiting for an answer to {it}", "不再等待对{it}的答复"),
     }
 }

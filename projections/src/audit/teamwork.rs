@@ -57,6 +57,7 @@ pub fn dispatch(event: &DispatchEvent, it: &str, language: Language) -> String {
         },
         E::Planned { .. } => say!(language, "set the plan for {it}", "确定了{it}的计划"),
         E::PlanRefused { reason } => {
+            let reason = studio_domain::problem::in_plain_words(reason, language);
             say!(language, "sent the plan for {it} back: {reason}", "退回了{it}的计划：{reason}")
         }
         E::PlanApproved {} => say!(language, "approved the plan for {it}", "批准了{it}的计划"),
@@ -68,6 +69,12 @@ pub fn dispatch(event: &DispatchEvent, it: &str, language: Language) -> String {
         }
         E::Ended { ending: Ending::Cancelled } => say!(language, "stopped the work on {it}", "停止了{it}的工作"),
         E::StepStarted { .. } => say!(language, "started the step {it}", "开始了步骤{it}"),
+        E::GoalChanged { .. } => say!(language, "brought the goal {it} up to date", "更新了目标{it}"),
+        E::StepLeftIncomplete { .. } => {
+            say!(language, "found that the step {it} was not allowed all that it asked", "发现步骤{it}有请求未获批准")
+        }
+        E::StepEdited { .. } => say!(language, "changed the step {it}", "修改了步骤{it}"),
+        E::StepSkipped { .. } => say!(language, "skipped the step {it}", "跳过了步骤{it}"),
         E::StepTimedOut { .. } => say!(language, "found the step {it} past its time limit", "发现步骤{it}已超时"),
         E::StepEnded { ending: Ending::Completed, .. } => say!(language, "finished the step {it}", "完成了步骤{it}"),
         E::StepEnded { ending: Ending::Failed, .. } => {

@@ -4,7 +4,10 @@ mod guard;
 mod plain;
 mod view;
 mod views;
+mod zone;
 
+use studio_domain::Millis;
+use studio_domain::job::Tz;
 use studio_store::Store;
 use studio_store::adhoc::Answer;
 
@@ -18,18 +21,24 @@ fn tables() -> impl Iterator<Item = &'static dyn Table> {
     ALL.iter().copied().filter(|table| VIEWS.iter().any(|view| view.table == table.name()))
 }
 
-async fn run(store: &Store, query: &str) -> Result<Answer> {
-    let query = guard::check(query, store.location.engine()).map_err(studio_store::Error::from)?;
+async fn run(store: &Store, query: &str, zone: Option<(Tz, (Millis, Millis))>) -> Result<Answer> {
+    let engine = store.location.engine();
+    let mut query = guard::check(query, engine).map_err(studio_store::Error::from)?;
+    if let Some((zone, span)) = zone {
+        query = zone::in_zone(query, engine, zone, span);
+    }
     Ok(store.location.ask(&query, &tables().map(Table::name).collect::<Vec<_>>()).await?)
 }
 
 impl Reader<'_> {
-    pub async fn sql(&self, query: &str) -> Result<Answer> {
+    /// Without a `zone`, its days are those of UTC.
+    pub async fn sql(&self, query: &str, zone: Option<Tz>) -> Result<Answer> {
+        let span = if zone.is_some() { self.totals().await?.span } else { None };
         let read = || async {
             for table in tables() {
                 self.caught_up(table.name(), table.version()).await?;
             }
-            run(&self.projections.store, query).await
+            run(&self.projections.store, query, zone.zip(span)).await
         };
         self.projections.despite_damage(read).await
     }
@@ -46,7 +55,7 @@ pub async fn run_beside_server(store: &Store, query: &str) -> Result<Answer> {
                 .any(|row| row[0] == table.name() && row[1] == table.version() && row[2].as_i64() >= Some(head.0))
         };
         match (tables().find(|table| !has_reached(*table)), tries.next()) {
-            (None, _) => return run(store, query).await,
+            (None, _) => return run(store, query, None).await,
             (Some(table), None) => return Err(Error::Unattended { projection: table.name() }),
             _ => tokio::time::sleep(std::time::Duration::from_millis(100)).await,
         }

@@ -23,7 +23,7 @@ pub enum Kind {
     Real,
     /// `timestamptz` on Postgres, and on SQLite text in UTC that compares with what `datetime()` gives.
     Time,
-    /// `YYYY-MM-DD` in UTC.
+    /// `YYYY-MM-DD` in UTC, or in the time zone that a query is given.
     Day,
 }
 
@@ -48,30 +48,32 @@ impl Kind {
 
 impl View {
     pub(crate) fn define(&self, engine: Engine) -> Sql {
-        let (create, doc, each) = match engine {
-            Engine::Postgres => ("CREATE OR REPLACE", "CAST(doc AS JSON)", "json_array_elements"),
-            Engine::Sqlite => ("CREATE", "doc", "json_each"),
+        let create = if engine == Engine::Postgres { "CREATE OR REPLACE" } else { "CREATE" };
+        Sql::new(format!("{create} VIEW {} AS {}", self.name, self.select(engine, |field| field.2.to_owned())))
+    }
+
+    /// Its query, with each column's expression as `value` gives it.
+    pub(super) fn select(&self, engine: Engine, value: impl Fn(&Field) -> String) -> String {
+        let (doc, each) = match engine {
+            Engine::Postgres => ("CAST(doc AS JSON)", "json_array_elements"),
+            Engine::Sqlite => ("doc", "json_each"),
         };
-        let (Self { name, table, rest, .. }, columns) = (self, self.columns(engine, |field| field.2));
-        Sql::new(
-            format!("{create} VIEW {name} AS SELECT {columns} FROM {table} {rest}")
-                .replace("{doc}", doc)
-                .replace("{each}", each),
-        )
+        let (Self { table, rest, .. }, columns) = (self, self.columns(engine, value));
+        format!("SELECT {columns} FROM {table} {rest}").replace("{doc}", doc).replace("{each}", each)
     }
 
     /// Frees the table to be dropped. On Postgres the view stays, and so do people's grants and own views on it.
     pub(crate) fn detach(&self, engine: Engine) -> Sql {
         Sql::new(match engine {
             Engine::Postgres => {
-                format!("CREATE OR REPLACE VIEW {} AS SELECT {}", self.name, self.columns(engine, |_| "NULL"))
+                format!("CREATE OR REPLACE VIEW {} AS SELECT {}", self.name, self.columns(engine, |_| "NULL".into()))
             }
             Engine::Sqlite => format!("DROP VIEW IF EXISTS {}", self.name),
         })
     }
 
-    fn columns(&self, engine: Engine, value: fn(&Field) -> &'static str) -> String {
-        let column = |field: &Field| format!("{} AS {}", field.1.cast(value(field), engine), field.0);
+    fn columns(&self, engine: Engine, value: impl Fn(&Field) -> String) -> String {
+        let column = |field: &Field| format!("{} AS {}", field.1.cast(&value(field), engine), field.0);
         self.fields.iter().map(column).collect::<Vec<_>>().join(", ")
     }
 }

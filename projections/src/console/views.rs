@@ -57,6 +57,7 @@ pub const VIEWS: &[View] = &[
         Field("context_tokens", Real, "{doc} -> 'spend' -> 'context' ->> 'used'", "The mean size of its calls to the model"),
         Field("context_window", Real, "{doc} -> 'spend' -> 'context' ->> 'window'", ""),
         Field("error", Text, "{doc} -> 'failure' ->> 'message'", ""),
+        Field("ended_day", Day, "ended_at", "The day that Analytics and budgets count its cost on"),
     ] },
     View { name: "analytics_tool_calls", table: "messages", rest: "CROSS JOIN {each}({doc} -> 'tools') WHERE tool_calls > 0", about: "What agents did", fields: &[
         Field("id", Text, "value ->> 'id'", "The backend's, and not always unique"),
@@ -77,7 +78,7 @@ pub const VIEWS: &[View] = &[
         Field("run_id", Text, "run_id", ""),
         Field("tool", Text, "{doc} -> 'question' ->> 'tool'", ""),
         Field("action", Text, "{doc} -> 'question' ->> 'action'", ""),
-        Field("status", Text, "status", "pending, approved, denied or expired"),
+        Field("status", Text, "status", "pending, approved, denied, expired or cancelled"),
         Field("scope", Text, "{doc} -> 'answer' -> 'decision' ->> 'scope'", "once, session or always"),
         Field("decided_by", Text, "{doc} -> 'answer' ->> 'by'", ""),
         Field("requested_at", Time, "requested_at", ""),

@@ -19,9 +19,10 @@ pub struct Activity {
     /// The one that it is working in, or else last worked in.
     pub session: Option<SessionRow>,
     pub turn: Option<Turn>,
-    /// These three are of all its sessions.
+    /// These four are of all its sessions.
     pub tokens: u64,
     pub cost_usd: Option<f64>,
+    pub uncosted_runs: u64,
     pub runs: u64,
 }
 
@@ -46,6 +47,7 @@ impl Activity {
 
     fn count(&mut self, session: &SessionRow) {
         (self.tokens, self.runs) = (self.tokens + session.usage.total(), self.runs + session.run_count);
+        self.uncosted_runs += session.uncosted_runs;
         self.cost_usd = self.cost_usd.into_iter().chain(session.cost_usd).reduce(|sum, cost| sum + cost);
     }
 }

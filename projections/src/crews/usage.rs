@@ -21,6 +21,8 @@ pub struct MemberUsage {
     /// Of the tokens that had a price.
     pub cost_usd: f64,
     pub unpriced_tokens: u64,
+    /// Those that `cost_usd` leaves out.
+    pub uncosted_runs: u64,
     pub updated_at: Millis,
 }
 
@@ -35,6 +37,7 @@ impl Reader<'_> {
                 usage: tally.usage,
                 cost_usd: tally.price.map_or(0.0, |price| price.cost_usd(tally.usage)),
                 unpriced_tokens: if tally.price.is_none() { tally.usage.total() } else { 0 },
+                uncosted_runs: tally.price.is_none().into(),
                 updated_at: *at,
                 ..MemberUsage::default()
             };
@@ -45,16 +48,19 @@ impl Reader<'_> {
         let keys = sessions.keys().map(ToString::to_string).collect();
         let runs: Vec<RunRow> = self.select(Select::new(Page::ALL).within("session_key", Some(keys))).await?;
         for run in runs.iter().rev() {
-            let (Some(session), Some(spend)) = (sessions.get(&run.session_key), &run.spend) else { continue };
+            let is_counted = run.spend.is_some() || run.is_uncosted;
+            let Some(session) = sessions.get(&run.session_key).filter(|_| is_counted) else { continue };
             let member = session.member().and_then(|id| crew.charter.member(id.as_str()));
             let key = member.map_or(&run.session_key, |member| &member.session_key).to_string();
             if run.latest > crew.tallies.get(&key).map_or(crew.usage_cleared, |(_, position, _)| *position) {
                 let sum = all.entry(key).or_default();
                 (sum.member, sum.agent) = (member.map(|member| member.id.clone()), session.agent.clone());
-                sum.usage = sum.usage.plus(spend.usage);
-                match spend.cost_usd() {
+                let usage = run.spend.as_ref().map(|spend| spend.usage).unwrap_or_default();
+                sum.usage = sum.usage.plus(usage);
+                sum.uncosted_runs += u64::from(run.is_uncosted);
+                match run.cost_usd() {
                     Some(cost) => sum.cost_usd += cost,
-                    None => sum.unpriced_tokens = sum.unpriced_tokens.saturating_add(spend.usage.total()),
+                    None => sum.unpriced_tokens = sum.unpriced_tokens.saturating_add(usage.total()),
                 }
                 sum.model = run.answering_model().map(str::to_owned);
                 sum.updated_at = sum.updated_at.max(run.updated_at);

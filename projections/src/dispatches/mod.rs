@@ -4,6 +4,8 @@ mod view;
 
 pub use self::view::{DispatchView, StepStatus, StepView};
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::dispatch::{DispatchEvent, Ending, Order, Purpose, Step};
@@ -25,6 +27,8 @@ pub struct DispatchRow {
     /// The steps that are not the orchestrator's.
     pub work_count: usize,
     pub in_review: bool,
+    /// The steps that were skipped, or completed without something that they asked to do.
+    pub incomplete: BTreeSet<usize>,
     pub stop_requested: bool,
     pub ending: Option<Ending>,
     /// Of its start.
@@ -51,7 +55,7 @@ impl DispatchRow {
 
 impl Projection for DispatchRow {
     const NAME: &str = "dispatches";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["dispatch"];
     const COLUMNS: &[Column<Self>] =
         &[Column::Text("owner", |row| Some(row.owner())), Column::Int("ended", |row| row.ending.is_some().into())];
@@ -62,7 +66,9 @@ impl Projection for DispatchRow {
     }
 
     fn key(Fact { entry, .. }: &Fact) -> Option<String> {
-        entry.event_type.starts_with("dispatch.").then(|| entry.stream_id.clone())
+        let kind = entry.event_type.as_str();
+        (kind.starts_with("dispatch.") || matches!(kind, "step.left_incomplete" | "step.skipped"))
+            .then(|| entry.stream_id.clone())
     }
 
     fn reduce(row: Option<Self>, Fact { entry, event }: &Fact) -> Option<Self> {
@@ -74,6 +80,7 @@ impl Projection for DispatchRow {
                 titles: Vec::new(),
                 work_count: 0,
                 in_review: false,
+                incomplete: BTreeSet::new(),
                 stop_requested: false,
                 ending: None,
                 position: entry.position,
@@ -89,7 +96,21 @@ impl Projection for DispatchRow {
             }
             DispatchEvent::PlanApproved {} => Self { in_review: false, ..row? },
             DispatchEvent::StopRequested {} => Self { stop_requested: true, ..row? },
-            DispatchEvent::Retried { .. } => Self { ending: None, ended_at: None, stop_requested: false, ..row? },
+            DispatchEvent::Retried { steps } => {
+                let mut row = row?;
+                row.incomplete.retain(|step| !steps.contains(step));
+                Self { ending: None, ended_at: None, stop_requested: false, ..row }
+            }
+            DispatchEvent::StepLeftIncomplete { step } | DispatchEvent::StepSkipped { step } => {
+                let mut row = row?;
+                row.incomplete.insert(*step);
+                row
+            }
+            DispatchEvent::GoalChanged { goal } => {
+                let mut row = row?;
+                row.order.goal.clone_from(goal);
+                row
+            }
             DispatchEvent::Ended { ending } => {
                 Self { ending: Some(*ending), ended_at: Some(entry.occurred_at()), ..row? }
             }

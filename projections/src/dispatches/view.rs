@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 use super::DispatchRow;
 use crate::runs::RunStatus;
 use crate::turns::Turn;
+use crate::waiting::Wait;
 use crate::{Fact, Projection, Reader, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
@@ -26,6 +27,8 @@ pub enum StepStatus {
     Completed,
     Failed,
     Cancelled,
+    /// It had failed or was stopped, and the rest went on without it.
+    Skipped,
 }
 
 pub struct StepView<'a> {
@@ -43,6 +46,7 @@ pub struct DispatchView {
     pub state: Dispatch,
     /// By all attempts.
     pub spent: Spent,
+    pub wait: Option<Wait>,
     turns: HashMap<RunId, Turn>,
 }
 
@@ -62,6 +66,7 @@ impl DispatchView {
                 (Stage::Underway, Some(RunStatus::Queued)) => StepStatus::Queued,
                 (Stage::Underway, Some(RunStatus::WaitingForApproval)) => StepStatus::WaitingForApproval,
                 (Stage::Underway, _) => StepStatus::Running,
+                (Stage::Skipped, _) => StepStatus::Skipped,
                 (Stage::Over(Ending::Completed), _) => StepStatus::Completed,
                 (Stage::Over(Ending::Failed), _) => StepStatus::Failed,
                 (Stage::Over(Ending::Cancelled), _) => StepStatus::Cancelled,
@@ -76,7 +81,13 @@ impl DispatchView {
 
     /// What the steps that nothing depends on have said, once they have completed.
     pub fn result(&self) -> Option<String> {
-        let is_needed = |number| self.state.steps.iter().any(|step| step.after.contains(&number));
+        let Dispatch { steps, progress, .. } = &self.state;
+        let is_needed = |number| {
+            steps
+                .iter()
+                .zip(progress)
+                .any(|(step, progress)| step.after.contains(&number) && progress.stage != Stage::Skipped)
+        };
         let mut last = self.steps();
         last.retain(|view| view.step.worker != Worker::Planner && !is_needed(view.number));
         let has_titles = last.len() > 1;
@@ -103,6 +114,7 @@ impl Reader<'_> {
         let latest = state.progress.iter().filter_map(|progress| Some(&progress.attempts.last()?.run));
         let turns = self.turns_of(latest.collect()).await?;
         let spent = self.spent_by_dispatch(vec![id]).await?.remove(id).unwrap_or_default();
-        Ok(Some(DispatchView { row, state, spent, turns }))
+        let wait = self.dispatch_waits(std::slice::from_ref(&row)).await?.remove(id);
+        Ok(Some(DispatchView { row, state, spent, wait, turns }))
     }
 }

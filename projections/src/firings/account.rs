@@ -5,7 +5,8 @@ use studio_domain::job::Work;
 use studio_domain::{Position, RunId, Usage};
 
 use super::FiringRow;
-use crate::approvals::ApprovalStatus;
+use crate::approvals::{ApprovalStatus, refused};
+use crate::dispatches::StepStatus;
 use crate::runs::RunStatus;
 use crate::turns::Turn;
 use crate::{Reader, Result};
@@ -26,9 +27,16 @@ pub struct Account {
     pub spent: Spent,
     /// What was asked for, and not done as nobody answered.
     pub unanswered: Vec<String>,
+    pub denied: Vec<String>,
+    /// The titles of its steps that were skipped.
+    pub skipped: Vec<String>,
 }
 
 impl Account {
+    pub fn is_incomplete(&self) -> bool {
+        [&self.unanswered, &self.denied, &self.skipped].iter().any(|undone| !undone.is_empty())
+    }
+
     fn add(&mut self, Turn { run, approvals, .. }: &Turn) {
         if run.ended_at.is_none()
             && self.underway.is_none_or(|was| was == RunStatus::Queued || run.status == RunStatus::WaitingForApproval)
@@ -37,8 +45,11 @@ impl Account {
         }
         self.hold = self.hold.take().or(run.hold.clone());
         self.usage = self.usage.plus(run.spend.as_ref().map(|spend| spend.usage).unwrap_or_default());
-        let expired = approvals.iter().filter(|approval| approval.status == ApprovalStatus::Expired);
-        self.unanswered.extend(expired.map(|approval| approval.question.action.clone()));
+        for approval in refused(approvals) {
+            let undone =
+                if approval.status == ApprovalStatus::Denied { &mut self.denied } else { &mut self.unanswered };
+            undone.push(approval.question.action.clone());
+        }
     }
 }
 
@@ -53,7 +64,11 @@ impl Reader<'_> {
                     return Ok(account);
                 };
                 account.add(&turn);
-                account.spent = Spent { tokens: account.usage.total(), usd: turn.run.cost_usd() };
+                account.spent = Spent {
+                    tokens: account.usage.total(),
+                    usd: turn.run.cost_usd(),
+                    uncosted_runs: turn.run.is_uncosted.into(),
+                };
                 let last = turn.replies().iter().rfind(|message| !message.text.trim().is_empty());
                 (account.output, account.report) =
                     (turn.output(), last.map(|last| last.text.clone()).unwrap_or_default());
@@ -64,6 +79,10 @@ impl Reader<'_> {
                 let Some(dispatch) = self.dispatch(id).await? else { return Ok(account) };
                 for step in dispatch.steps() {
                     step.turn.into_iter().for_each(|turn| account.add(turn));
+                    if step.status == StepStatus::Skipped {
+                        account.skipped.push(step.step.title.clone());
+                        continue;
+                    }
                     account.error = account.error.or(step.error.map(|error| format!("{}: {error}", step.step.title)));
                 }
                 (account.output, account.spent) = (dispatch.result().unwrap_or_default(), dispatch.spent);

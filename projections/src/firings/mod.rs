@@ -28,6 +28,8 @@ pub struct FiringRow {
     pub ended_at: Option<Millis>,
     pub work: Option<Work>,
     pub outcome: Option<Outcome>,
+    /// How often its dispatch has been retried. Each time has its own deliveries.
+    pub retries: u32,
     error: Option<String>,
     output: Option<String>,
     pub deliveries: Vec<Delivery>,
@@ -66,7 +68,7 @@ impl FiringRow {
 
 impl Projection for FiringRow {
     const NAME: &str = "firings";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &["job"];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("job", |row| Some(row.job.as_str())),
@@ -92,6 +94,7 @@ impl Projection for FiringRow {
             Event::Job(
                 E::Fired { firing, .. }
                 | E::Began { firing, .. }
+                | E::Reopened { firing, .. }
                 | E::Settled { firing, .. }
                 | E::DeliveryAdvanced { firing, .. }
                 | E::DeliveryDeferred { firing, .. }
@@ -119,6 +122,7 @@ impl Projection for FiringRow {
             ended_at: None,
             work: None,
             outcome: None,
+            retries: 0,
             error: None,
             output: None,
             deliveries: Vec::new(),
@@ -129,6 +133,10 @@ impl Projection for FiringRow {
                 (row.due, row.started_at, row.skipped) = (Some(due), due, Some((reason, count)))
             }
             E::Began { work, .. } => row.work = Some(work),
+            E::Reopened { .. } => {
+                (row.ended_at, row.outcome, row.error) = (None, None, None);
+                (row.deliveries, row.retries) = (Vec::new(), row.retries + 1);
+            }
             E::Settled { outcome, error, channels, .. } => {
                 (row.ended_at, row.outcome, row.error) = (Some(at), Some(outcome), error);
                 let owed = |channel| Delivery {
@@ -183,8 +191,7 @@ impl Reader<'_> {
         self.select(Select::new(Page::ALL).equal("owes", json!(1))).await
     }
 
-    pub async fn job_behind(&self, dispatch: &DispatchId) -> Result<Option<JobId>> {
-        let found: Vec<FiringRow> = self.select(Select::new(Page::ALL).equal("dispatch", json!(dispatch))).await?;
-        Ok(found.into_iter().next().map(|firing| firing.job))
+    pub async fn firing_behind(&self, dispatch: &DispatchId) -> Result<Option<FiringRow>> {
+        Ok(self.select(Select::new(Page::ALL).equal("dispatch", json!(dispatch))).await?.pop())
     }
 }

@@ -1,5 +1,6 @@
-//! The search table: each whole message with its case folded, and an inverted index of its pieces.
+//! The search table: each whole message, tool call and result with its case folded, and an inverted index of its pieces.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -11,16 +12,24 @@ use studio_store::sql::{Engine, Sql, Tx};
 use studio_store::{Entry, Store};
 
 use super::grams::{fold, indexed};
+use super::tools::{ARGUMENTS, RESULT, readable, texts_in};
 use crate::messages::message_id;
 use crate::table::Table;
 use crate::{Difference, Fact, Result};
 
 pub(crate) struct SearchIndex;
 
-fn written(event: &Event) -> Option<(u32, &str)> {
+/// The number of its message, the tool call that it belongs to, and the text.
+fn written(event: &Event) -> Option<(u32, Option<String>, Cow<'_, str>)> {
     match event {
-        Event::Run(RunEvent::Requested { prompt, .. }) => Some((0, &prompt.text)),
-        Event::Output(OutputEvent::Completed { message, text }) => Some((*message, text)),
+        Event::Run(RunEvent::Requested { prompt, .. }) => Some((0, None, prompt.text.as_str().into())),
+        Event::Output(OutputEvent::Completed { message, text }) => Some((*message, None, text.into())),
+        Event::Output(OutputEvent::ToolStarted { message, call_id, arguments, .. }) => {
+            Some((*message, Some(format!("{ARGUMENTS}{call_id}")), texts_in(arguments).into()))
+        }
+        Event::Output(OutputEvent::ToolFinished { message, call_id, result, .. }) => {
+            Some((*message, Some(format!("{RESULT}{call_id}")), readable(result)))
+        }
         _ => None,
     }
 }
@@ -37,7 +46,7 @@ impl Table for SearchIndex {
     }
 
     fn version(&self) -> i64 {
-        2
+        3
     }
 
     fn reads(&self, entry: &Entry) -> bool {
@@ -47,11 +56,11 @@ impl Table for SearchIndex {
     async fn create(&self, tx: &mut Tx) -> Result<()> {
         let statements: &[&str] = match tx.engine() {
             Engine::Postgres => &[
-                "CREATE TABLE search (position BIGINT PRIMARY KEY, id TEXT, session_key TEXT, folded TEXT, grams INTEGER[])",
+                "CREATE TABLE search (position BIGINT PRIMARY KEY, id TEXT, session_key TEXT, folded TEXT, run_id TEXT, call TEXT, grams INTEGER[])",
                 "CREATE INDEX search_grams ON search USING gin (grams)",
             ],
             Engine::Sqlite => &[
-                "CREATE TABLE search (position INTEGER PRIMARY KEY, id TEXT, session_key TEXT, folded TEXT)",
+                "CREATE TABLE search (position INTEGER PRIMARY KEY, id TEXT, session_key TEXT, folded TEXT, run_id TEXT, call TEXT)",
                 "DROP TABLE IF EXISTS search_grams",
                 "CREATE VIRTUAL TABLE search_grams USING fts5(grams, content='', contentless_delete=1, detail=none, tokenize=ascii)",
             ],
@@ -66,10 +75,17 @@ impl Table for SearchIndex {
         let engine = tx.engine();
         let (mut rows, mut pieces) = (Vec::new(), Vec::new());
         for Fact { entry, event } in facts {
-            let Some((number, text)) = written(event).filter(|(_, text)| !text.is_empty()) else { continue };
-            let (id, folded) = (message_id(&entry.stream_id, number), fold(text));
+            let Some((number, call, text)) = written(event).filter(|(.., text)| !text.is_empty()) else { continue };
+            let (id, folded) = (message_id(&entry.stream_id, number), fold(&text));
             let grams = listed(&indexed(&folded), engine).into();
-            let mut row = vec![json!(entry.position), id.into(), json!(entry.subject), folded.into()];
+            let mut row = vec![
+                json!(entry.position),
+                id.into(),
+                json!(entry.subject),
+                folded.into(),
+                json!(entry.stream_id),
+                json!(call),
+            ];
             match engine {
                 Engine::Postgres => row.push(grams),
                 Engine::Sqlite => pieces.push(vec![json!(entry.position), grams]),
@@ -77,9 +93,9 @@ impl Table for SearchIndex {
             rows.push(row);
         }
         let grams =
-            if engine == Engine::Postgres { ", CAST(string_to_array(value ->> 4, ',') AS INTEGER[])" } else { "" };
+            if engine == Engine::Postgres { ", CAST(string_to_array(value ->> 6, ',') AS INTEGER[])" } else { "" };
         let insert = format!(
-            "INSERT INTO search SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, value ->> 3{grams} FROM {{rows}}"
+            "INSERT INTO search SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5{grams} FROM {{rows}}"
         );
         tx.write(&insert, rows).await?;
         Ok(tx

@@ -6,32 +6,34 @@ use studio_agents::AgentState;
 use studio_domain::chat::ChatEvent;
 use studio_domain::run::{Approval, Decision, Prompt, Scope, Verdict};
 use studio_domain::session::Session;
-use studio_domain::{Actor, ApprovalId, Refusal, SessionKey, backend};
+use studio_domain::{Actor, ApprovalId, Language, Refusal, SessionKey, backend, say};
 use studio_host::assistant::{Approving, DEFAULT_WORKSPACE};
 use studio_messaging::{Button, Heard, alias};
 use studio_projections::Page;
 use studio_projections::approvals::ApprovalStatus;
 use studio_projections::chats::ChatRow;
+use studio_projections::runs::{RunRow, RunStatus};
 use studio_store::{Idempotency, Loaded, Origin};
 
 use super::courier::Notice;
 use super::{Bot, FIRST_PAUSE, LONGEST_PAUSE};
 use crate::{Addressee, Choice, Error, Message, Result, SessionChanges, Upload};
 
-const BUILT_IN: [(&str, &str); 13] = [
-    ("new", "Stop the turn, and begin a new session"),
-    ("status", "Show the agent, the session and the turn"),
-    ("cancel", "Stop the turn"),
-    ("approve", "Allow what the agent asks"),
-    ("deny", "Refuse what the agent asks"),
-    ("agents", "List the agents"),
-    ("agent", "Switch to an agent"),
-    ("workspace", "Switch the workspace"),
-    ("modes", "List the modes"),
-    ("mode", "Switch to a mode"),
-    ("models", "List the models"),
-    ("model", "Switch to a model"),
-    ("help", "List the commands"),
+/// Each with what it does, in English and in Chinese.
+const BUILT_IN: [(&str, &str, &str); 13] = [
+    ("new", "Stop the turn, and begin a new session", "停止本轮，并开始新会话"),
+    ("status", "Show the agent, the session and the turn", "显示智能体、会话和本轮状态"),
+    ("cancel", "Stop the turn", "停止本轮"),
+    ("approve", "Allow what the agent asks", "批准智能体的请求"),
+    ("deny", "Refuse what the agent asks", "拒绝智能体的请求"),
+    ("agents", "List the agents", "列出智能体"),
+    ("agent", "Switch to an agent", "切换智能体"),
+    ("workspace", "Switch the workspace", "切换工作区"),
+    ("modes", "List the modes", "列出模式"),
+    ("mode", "Switch to a mode", "切换模式"),
+    ("models", "List the models", "列出模型"),
+    ("model", "Switch to a model", "切换模型"),
+    ("help", "List the commands", "列出命令"),
 ];
 const MENU_INTERVAL: Duration = Duration::from_secs(2);
 const MAX_BUTTONS: usize = 20;
@@ -43,8 +45,13 @@ impl Bot {
 
     /// With their descriptions. An agent's own are named `agent:command`.
     fn commands(&self) -> Result<Vec<(String, String)>> {
-        let (lineup, mut all) =
-            (self.studio.lineup(), Vec::from(BUILT_IN.map(|(name, about)| (name.to_owned(), about.to_owned()))));
+        let (lineup, mut all) = (
+            self.studio.lineup(),
+            Vec::from(
+                BUILT_IN
+                    .map(|(name, english, chinese)| (name.to_owned(), say!(self.language(), "{english}", "{chinese}"))),
+            ),
+        );
         for agent in self.agents()?.iter().filter_map(|id| lineup.agent(id)) {
             all.extend(
                 agent
@@ -87,6 +94,25 @@ fn invalid(why: String) -> Error {
     Refusal::Invalid(why).into()
 }
 
+/// Of the command that chooses it.
+fn setting_name(command: &str, language: Language) -> String {
+    match command {
+        "agent" => say!(language, "agent", "智能体"),
+        "workspace" => say!(language, "workspace", "工作区"),
+        "mode" => say!(language, "mode", "模式"),
+        _ => say!(language, "model", "模型"),
+    }
+}
+
+fn turn_state(run: &RunRow, language: Language) -> String {
+    match run.status {
+        _ if run.hold.is_some() => say!(language, "held by a budget", "被预算暂缓"),
+        RunStatus::Queued => say!(language, "queued", "排队中"),
+        RunStatus::WaitingForApproval => say!(language, "waiting for approval", "等待批准"),
+        _ => say!(language, "running", "运行中"),
+    }
+}
+
 impl Request<'_> {
     /// Gives what to answer at once, if anything.
     pub async fn carry_out(&self) -> Result<Option<Notice>> {
@@ -94,7 +120,7 @@ impl Request<'_> {
         let command = text.strip_prefix(prefix).filter(|_| self.heard.files.is_empty()).unwrap_or_default();
         let (name, argument) =
             command.split_once(char::is_whitespace).map_or((command, ""), |(name, rest)| (name, rest.trim()));
-        let name = name.to_lowercase();
+        let (name, language) = (name.to_lowercase(), self.bot.language());
         let (key, session) = match self.session().await? {
             Some(known) if name != "new" => known,
             earlier => {
@@ -113,14 +139,20 @@ impl Request<'_> {
         let chosen = Some(argument.to_owned());
         let choice = match (name.as_str(), argument) {
             ("new", _) => {
-                return Ok(Some(Notice::plain(format!(
-                    "A new session has begun with `{agent}`, in the workspace `{workspace}`."
+                return Ok(Some(Notice::plain(say!(
+                    language,
+                    "A new session has begun with `{agent}`, in the workspace `{workspace}`.",
+                    "已在工作区 `{workspace}` 中与 `{agent}` 开始新会话。"
                 ))));
             }
             ("help" | "start", _) => {
                 let lines: String =
                     self.bot.commands()?.iter().map(|(name, about)| format!("\n- `{prefix}{name}` {about}")).collect();
-                return Ok(Some(Notice::plain(format!("Send a message to talk to `{agent}`.\n{lines}"))));
+                return Ok(Some(Notice::plain(say!(
+                    language,
+                    "Send a message to talk to `{agent}`.\n{lines}",
+                    "发送消息即可与 `{agent}` 对话。\n{lines}"
+                ))));
             }
             ("status", _) => {
                 return self.status(&key, &session, [Some(agent), Some(workspace), mode, model]).await.map(Some);
@@ -128,7 +160,9 @@ impl Request<'_> {
             ("cancel", _) => {
                 let is_idle =
                     studio.stop_session(&self.origin("cancel"), &key).await?.find("run.stop_requested").is_none();
-                return Ok(is_idle.then(|| Notice::plain("No turn is under way.".into())));
+                return Ok(
+                    is_idle.then(|| Notice::plain(say!(language, "No turn is under way.", "没有进行中的轮次。")))
+                );
             }
             ("approve", id) => return self.decide(id, Verdict::Approve).await.map(|()| None),
             ("deny", id) => return self.decide(id, Verdict::Deny).await.map(|()| None),
@@ -138,7 +172,14 @@ impl Request<'_> {
                     let connection = studio.connection_to(&lineup.backend_for(&id)).await;
                     let is_up = connection.findings.problem.is_none()
                         && connection.agent().is_none_or(|it| it.state() == AgentState::Running);
-                    listed.push((id, if is_up { "running" } else { "not running" }.to_owned()));
+                    listed.push((
+                        id,
+                        if is_up {
+                            say!(language, "running", "运行中")
+                        } else {
+                            say!(language, "not running", "未运行")
+                        },
+                    ));
                 }
                 return Ok(Some(self.picker("agent", listed, Some(agent))));
             }
@@ -177,7 +218,8 @@ impl Request<'_> {
         studio
             .change_session(&self.origin("choose"), &key, &SessionChanges { choice, ..SessionChanges::default() })
             .await?;
-        Ok(Some(Notice::plain(format!("The {name} is now `{argument}`."))))
+        let name = setting_name(&name, language);
+        Ok(Some(Notice::plain(say!(language, "The {name} is now `{argument}`.", "{name}已切换为 `{argument}`。"))))
     }
 
     fn origin(&self, step: &str) -> Origin {
@@ -297,7 +339,8 @@ impl Request<'_> {
             }
         })?;
         let platform = &self.bot.platform;
-        let parts = platform.split(&super::wording::approval(meant, platform.prefix()).notice.text).len();
+        let parts =
+            platform.split(&super::wording::approval(meant, platform.prefix(), self.bot.language()).notice.text).len();
         // A button is on the last part, which can be pressed before it is noted as posted.
         let mut needed = 0..parts.saturating_sub(usize::from(!id.is_empty()));
         let is_posted =
@@ -320,36 +363,47 @@ impl Request<'_> {
         [agent, workspace, mode, model]: [Option<&str>; 4],
     ) -> Result<Notice> {
         let open = self.bot.studio.projections.read().await?.open_runs(Some(key)).await?;
-        let turn = open.first().map(|run| run.status.as_str().replace('_', " "));
+        let language = self.bot.language();
+        let turn = open.first().map(|run| turn_state(run, language));
         let servers = self.bot.studio.mcp_servers(&session.workplace).into_iter().map(|server| server.name);
         let servers = Some(servers.collect::<Vec<_>>().join(", "))
             .filter(|names| !names.is_empty() && backend::agent_of(session.backend()).is_some());
         let facts = [
-            ("Agent", agent),
-            ("Session", Some(key.as_str())),
-            ("Turn", turn.as_deref()),
-            ("Workspace", workspace),
-            ("Mode", mode),
-            ("Model", model),
-            ("MCP servers", servers.as_deref()),
+            (say!(language, "Agent", "智能体"), agent),
+            (say!(language, "Session", "会话"), Some(key.as_str())),
+            (say!(language, "Turn", "本轮"), turn.as_deref()),
+            (say!(language, "Workspace", "工作区"), workspace),
+            (say!(language, "Mode", "模式"), mode),
+            (say!(language, "Model", "模型"), model),
+            (say!(language, "MCP servers", "MCP 服务器"), servers.as_deref()),
         ];
-        Ok(Notice::plain(facts.map(|(name, value)| format!("{name}: `{}`", value.unwrap_or("none"))).join("\n")))
+        let none = say!(language, "none", "无");
+        Ok(Notice::plain(facts.map(|(name, value)| format!("{name}: `{}`", value.unwrap_or(&none))).join("\n")))
     }
 
     fn picker(&self, command: &str, choices: Vec<(String, String)>, current: Option<&str>) -> Notice {
+        let (language, prefix) = (self.bot.language(), self.bot.platform.prefix());
         if choices.is_empty() {
-            return Notice::plain(format!("This agent has no {command}s to choose from."));
+            let name = setting_name(command, language);
+            return Notice::plain(say!(
+                language,
+                "This agent has no {name}s to choose from.",
+                "此智能体没有可选的{name}。"
+            ));
         }
         let line = |(id, about): &(String, String)| {
-            format!("\n- `{id}` {about}{}", if current == Some(id) { " (current)" } else { "" })
+            format!(
+                "\n- `{id}` {about}{}",
+                if current == Some(id) { say!(language, " (current)", "（当前）") } else { String::new() }
+            )
         };
         let button = |(id, _): &(String, String)| Button { label: id.clone(), command: format!("{command} {id}") };
         Notice {
-            text: format!(
-                "Choose one, or send `{}{command} ID`.\n{}",
-                self.bot.platform.prefix(),
-                choices.iter().map(line).collect::<String>()
-            ),
+            text: say!(
+                language,
+                "Choose one, or send `{prefix}{command} ID`.\n",
+                "请选择一个，或发送 `{prefix}{command} ID`。\n"
+            ) + &choices.iter().map(line).collect::<String>(),
             buttons: choices.iter().take(MAX_BUTTONS).map(button).collect(),
         }
     }

@@ -123,7 +123,7 @@ impl Courier {
         // One who is no longer admitted is sent nothing more.
         let is_admitted = author.or(row.user.as_deref()).is_some_and(|user| settings.admits(&self.chat, user));
         for Piece { name, notice, is_stale } in
-            pieces(turn, profile.output_mode, bot.platform.prefix(), author.is_none())
+            pieces(turn, profile.output_mode, bot.platform.prefix(), settings.language, author.is_none())
         {
             if is_admitted && (!is_stale || row.posted.contains_key(&format!("{name}/0"))) {
                 wanted.extend(

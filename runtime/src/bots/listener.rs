@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::StreamExt;
-use studio_domain::Actor;
 use studio_domain::chat::ChatEvent;
+use studio_domain::problem::in_plain_words;
+use studio_domain::{Actor, say};
 use studio_messaging::{Fault, Heard, Signal};
 use studio_store::Origin;
 use tokio::sync::mpsc;
@@ -125,11 +126,12 @@ impl Listener<'_> {
         if row.as_ref().is_some_and(|row| row.heard.contains(&update)) {
             return Ok(());
         }
+        let warn = |error: String| Some(Notice::plain(format!("⚠️ {}", in_plain_words(&error, bot.language()))));
         let notice = match (Request { bot, heard, actor: actor(heard), row }).carry_out().await {
             Ok(notice) => notice,
-            Err(Error::Store(studio_store::Error::Refused(why))) => Some(Notice::plain(format!("⚠️ {why}"))),
+            Err(Error::Store(studio_store::Error::Refused(why))) => warn(why.to_string()),
             Err(error @ (Error::Undelivered(_) | Error::Unavailable(_) | Error::Overloaded(_))) => {
-                Some(Notice::plain(format!("⚠️ {error}")))
+                warn(error.to_string())
             }
             Err(error) => return Err(error),
         };
@@ -153,8 +155,10 @@ impl Listener<'_> {
         }
         self.strangers.insert(stranger, Instant::now());
         self.bot.record(&Origin::new(actor(heard)), chat, ChatEvent::Refused { chat: chat.clone() }).await?;
-        let advice = format!(
-            "You are not admitted to this bot. Its owner can add `{user}` to `access.allowUsers`, or `{chat}` to `access.allowChats`."
+        let advice = say!(
+            self.bot.language(),
+            "You are not admitted to this bot. Its owner can add `{user}` to `access.allowUsers`, or `{chat}` to `access.allowChats`.",
+            "你未获准使用此机器人。其所有者可以把 `{user}` 加入 `access.allowUsers`，或把 `{chat}` 加入 `access.allowChats`。"
         );
         self.tell(chat, Notice::plain(advice));
         Ok(())

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use studio_domain::chat::{Chat, ChatEvent};
-use studio_domain::{Actor, Refusal};
+use studio_domain::{Actor, Language, Refusal};
 use studio_host::assistant::{self, Channel, Profile};
 use studio_messaging::{Discord, Platform, Telegram};
 use studio_projections::chats::ChatRow;
@@ -75,6 +75,10 @@ impl Bot {
     /// As they are now.
     fn settings(&self) -> Result<(assistant::Bot, Profile)> {
         settings(&self.studio, &self.id)
+    }
+
+    fn language(&self) -> Language {
+        self.settings().map(|(settings, _)| settings.language).unwrap_or_default()
     }
 
     fn set(&self, liveness: Liveness) {

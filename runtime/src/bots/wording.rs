@@ -1,10 +1,11 @@
 //! A turn as a chat sees it.
 
-use studio_domain::Actor;
+use studio_domain::problem::in_plain_words;
 use studio_domain::run::Question;
+use studio_domain::{Actor, Language, say};
 use studio_host::assistant::OutputMode;
 use studio_messaging::Button;
-use studio_projections::approvals::{ApprovalRow, ApprovalStatus};
+use studio_projections::approvals::{Answer, ApprovalRow, ApprovalStatus};
 use studio_projections::messages::{MessageRow, ToolCall};
 use studio_projections::runs::RunStatus;
 use studio_projections::turns::Turn;
@@ -39,14 +40,16 @@ fn exact(text: &str) -> String {
 }
 
 /// A chat can scroll a long line out of sight, and a long request takes several messages. So the last says how much there is.
-fn extent(Question { action, reason, .. }: &Question) -> String {
+fn extent(Question { action, reason, .. }: &Question, language: Language) -> String {
     let (lines, characters) = (action.lines().count(), action.chars().count());
     if lines <= LINES_IN_SIGHT && characters <= CHARACTERS_IN_SIGHT && reason.len() <= LONG_REASON {
         return String::new();
     }
-    let lines = if lines > 1 { format!(" on {lines} lines") } else { String::new() };
-    format!(
-        "⚠️ It has {characters} characters{lines}, and may take several messages. Read all of it before you answer.\n"
+    let lines = if lines > 1 { say!(language, " on {lines} lines", "（{lines} 行）") } else { String::new() };
+    say!(
+        language,
+        "⚠️ It has {characters} characters{lines}, and may take several messages. Read all of it before you answer.\n",
+        "⚠️ 它有 {characters} 个字符{lines}，可能分成多条消息。请全部读完再答复。\n"
     )
 }
 
@@ -67,58 +70,97 @@ fn reply(message: &MessageRow, mode: OutputMode, is_over: bool) -> String {
     format!("{}\n\n{}", message.text, tools.join("\n"))
 }
 
-pub(super) fn approval(ApprovalRow { id, question, status, answer, .. }: &ApprovalRow, prefix: char) -> Piece {
+pub(super) fn approval(
+    ApprovalRow { id, question, status, answer, .. }: &ApprovalRow,
+    prefix: char,
+    language: Language,
+) -> Piece {
     let by = match answer {
-        Some(answer) if answer.decision.is_standing() => " by a rule or a permission".into(),
-        Some(answer) if answer.by == Actor::user() => " in Studio".into(),
-        Some(answer) => format!(" by `{}`", answer.by),
+        Some(answer) if answer.decision.is_standing() => say!(language, " by a rule or a permission", "由规则或授权"),
+        Some(answer) if answer.by == Actor::user() => say!(language, " in Studio", "在 Studio 中"),
+        Some(Answer { by, .. }) => say!(language, " by `{by}`", "由 `{by}` "),
         None => String::new(),
     };
     let state = match status {
         ApprovalStatus::Pending => {
-            format!("{}Press a button, or send `{prefix}approve` or `{prefix}deny`.", extent(question))
+            extent(question, language)
+                + &say!(
+                    language,
+                    "Press a button, or send `{prefix}approve` or `{prefix}deny`.",
+                    "请按下按钮，或发送 `{prefix}approve` 或 `{prefix}deny`。"
+                )
         }
-        ApprovalStatus::Approved => format!("Approved{by}."),
-        ApprovalStatus::Denied => format!("Denied{by}."),
-        ApprovalStatus::Expired => "It has lapsed without an answer.".into(),
+        ApprovalStatus::Approved => say!(language, "Approved{by}.", "已{by}批准。"),
+        ApprovalStatus::Denied => say!(language, "Denied{by}.", "已{by}拒绝。"),
+        ApprovalStatus::Cancelled => say!(language, "It was cancelled with its turn.", "已随本轮取消。"),
+        ApprovalStatus::Expired => say!(language, "It has lapsed without an answer.", "无人答复，已过期。"),
     };
     let is_open = *status == ApprovalStatus::Pending;
-    let button = |label: &str| Button { label: label.into(), command: format!("{} {id}", label.to_lowercase()) };
+    let button = |command: &str, label: String| Button { label, command: format!("{command} {id}") };
     let reason =
         Some(question.reason.trim()).filter(|reason| !reason.is_empty()).map(|reason| block(&exact(reason)) + "\n");
     let text = format!(
-        "**The agent asks for permission**\n{}\n{}{state}",
+        "**{}**\n{}\n{}{state}",
+        say!(language, "The agent asks for permission", "智能体请求许可"),
         block(&exact(&question.action)),
         reason.unwrap_or_default()
     );
-    let buttons = if is_open { vec![button("Approve"), button("Deny")] } else { Vec::new() };
+    let buttons = if is_open {
+        vec![button("approve", say!(language, "Approve", "批准")), button("deny", say!(language, "Deny", "拒绝"))]
+    } else {
+        Vec::new()
+    };
     Piece { name: id.to_string(), notice: Notice { text, buttons }, is_stale: !is_open }
 }
 
 /// In the order to post them. `is_from_elsewhere` if the chat has not seen the prompt.
-pub(super) fn pieces(turn: &Turn, mode: OutputMode, prefix: char, is_from_elsewhere: bool) -> Vec<Piece> {
+pub(super) fn pieces(
+    turn: &Turn,
+    mode: OutputMode,
+    prefix: char,
+    language: Language,
+    is_from_elsewhere: bool,
+) -> Vec<Piece> {
     let piece = |name: &str, text: String| Piece { name: name.into(), notice: Notice::plain(text), is_stale: false };
     let (run, mut pieces) = (&turn.run, Vec::new());
     // A summary is not for the chat, though what the agent asks during one is.
     if run.summary_through.is_some() {
-        return turn.approvals.iter().map(|row| approval(row, prefix)).collect();
+        return turn.approvals.iter().map(|row| approval(row, prefix, language)).collect();
     }
     let prompt = turn.prompt().filter(|_| is_from_elsewhere);
-    pieces.extend(prompt.map(|prompt| piece("prompt", format!("**Sent from Studio**\n\n{:.1000}", prompt.text))));
+    pieces.extend(prompt.map(|prompt| {
+        piece("prompt", format!("**{}**\n\n{:.1000}", say!(language, "Sent from Studio", "发自 Studio"), prompt.text))
+    }));
     pieces.extend(run.hold.as_ref().map(|hold| match hold.unpriced_model {
-        Some(_) => piece("hold", "This waits, as a budget cannot count its model. Give it a price in Studio.".into()),
-        None => piece("hold", "This waits, as a budget is used up. Raise it in Studio.".into()),
+        Some(_) => piece(
+            "hold",
+            say!(
+                language,
+                "This waits, as a budget cannot count its model. Give it a price in Studio.",
+                "预算无法统计其模型，因此正在等待。请在 Studio 中为它设置价格。"
+            ),
+        ),
+        None => piece(
+            "hold",
+            say!(
+                language,
+                "This waits, as a budget is used up. Raise it in Studio.",
+                "预算已用尽，因此正在等待。请在 Studio 中提高上限。"
+            ),
+        ),
     }));
     let last =
         turn.replies().iter().rfind(|message| !message.text.trim().is_empty()).filter(|_| run.ended_at.is_some());
     let shown = turn.replies().iter().filter(|message| mode != OutputMode::LastText || Some(*message) == last);
     pieces
         .extend(shown.map(|message| piece(&message.number.to_string(), reply(message, mode, run.ended_at.is_some()))));
-    pieces.extend(turn.approvals.iter().map(|row| approval(row, prefix)));
+    pieces.extend(turn.approvals.iter().map(|row| approval(row, prefix, language)));
     let ending = match (&run.failure, run.status) {
-        (Some(failure), _) => Some(format!("⚠️ {failure}")),
-        (_, RunStatus::Cancelled) => Some("Stopped.".into()),
-        (_, RunStatus::Completed) if last.is_none() => Some("The turn has ended without a reply.".into()),
+        (Some(failure), _) => Some(format!("⚠️ {}", in_plain_words(&failure.message, language))),
+        (_, RunStatus::Cancelled) => Some(say!(language, "Stopped.", "已停止。")),
+        (_, RunStatus::Completed) if last.is_none() => {
+            Some(say!(language, "The turn has ended without a reply.", "本轮已结束，没有回复。"))
+        }
         _ => None,
     };
     pieces.extend(ending.map(|text| piece("end", text)));

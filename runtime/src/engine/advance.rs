@@ -10,6 +10,7 @@ use studio_domain::dispatch::{
 use studio_domain::run::{Run, RunCommand};
 use studio_domain::task::{Column, Edit, Provenance, SourceType, Task, TaskCommand};
 use studio_domain::{DispatchId, Millis, Refusal, TaskId};
+use studio_projections::approvals::refused;
 use studio_projections::runs::{RunRow, RunStatus};
 use studio_store::{Change, Loaded, new_id, now};
 
@@ -79,6 +80,9 @@ impl<'a> Advance<'a> {
                 (RunStatus::Completed, _) if self.dispatch.steps[step].worker == Worker::Planner => {
                     self.proposal(&run).await?
                 }
+                (RunStatus::Completed, _) if self.was_refused(&run).await? => {
+                    DispatchCommand::SettleIncomplete { step }
+                }
                 (RunStatus::Completed, _) => settle(Ending::Completed),
                 (RunStatus::Failed | RunStatus::Interrupted, _) => settle(Ending::Failed),
                 (RunStatus::Cancelled, _) => settle(Ending::Cancelled),
@@ -94,6 +98,11 @@ impl<'a> Advance<'a> {
             self.decide(command).await?;
         }
         Ok(deadlines.into_iter().min())
+    }
+
+    async fn was_refused(&self, run: &RunRow) -> Result<bool> {
+        let approvals = self.studio.projections.read().await?.approvals_in(&run.id).await?;
+        Ok(refused(&approvals).next().is_some())
     }
 
     async fn proposal(&self, run: &RunRow) -> Result<DispatchCommand> {
@@ -125,15 +134,15 @@ impl<'a> Advance<'a> {
                 self.begin(step, &library).await?;
             }
         }
-        let was_open = self.dispatch.ending.is_none();
+        let (was_open, has_completed) = (self.dispatch.ending.is_none(), self.dispatch.has_completed);
         self.decide(DispatchCommand::Conclude).await?;
         if let Some(ending) = self.dispatch.ending.filter(|_| was_open) {
-            self.tell_board(ending).await?;
+            self.tell_board(ending, has_completed).await?;
         }
         Ok(self.change)
     }
 
-    async fn tell_board(&mut self, ending: Ending) -> Result<()> {
+    async fn tell_board(&mut self, ending: Ending, has_completed_before: bool) -> Result<()> {
         let Order { goal, purpose, .. } = self.dispatch.order()?;
         match (&mut self.subject, purpose) {
             // A card that somebody has moved meanwhile stays where they put it.
@@ -143,7 +152,9 @@ impl<'a> Advance<'a> {
                 let column = if ending == Ending::Completed { Column::Review } else { Column::Todo };
                 self.change.decide(card, TaskCommand::Move { column, order: None }).await?;
             }
-            (_, Purpose::Crew { crew, review_card: true, .. }) if ending == Ending::Completed => {
+            (_, Purpose::Crew { crew, review_card: true, .. })
+                if ending == Ending::Completed && !has_completed_before =>
+            {
                 let from = Provenance {
                     source_type: SourceType::Crew,
                     source_id: Some(crew.to_string()),

@@ -4,14 +4,15 @@
 mod advance;
 mod briefing;
 mod driver;
+mod retry;
 mod staffing;
 
 use std::collections::HashMap;
 use std::time::Duration;
 
+use studio_domain::DispatchId;
 use studio_domain::dispatch::{Dispatch, DispatchCommand};
 use studio_domain::run::{Run, RunCommand};
-use studio_domain::{DispatchId, Refusal};
 use studio_store::{Change, Commit, Entry, Origin};
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -26,20 +27,6 @@ impl Studio {
         let decide = |mut change: Change| async {
             halt(&mut change, id).await?;
             Ok::<_, Error>(change)
-        };
-        self.store.commit(origin, decide).await
-    }
-
-    /// Runs again the step with this id, or every step that failed or was stopped.
-    pub async fn retry_dispatch(&self, origin: &Origin, id: &DispatchId, step: Option<&str>) -> Result<Commit> {
-        let decide = |change: Change| async {
-            let mut advance = Advance::resume(self, change, id, self.store.load(Dispatch::stream(id)).await?).await?;
-            if matches!(&advance.subject, Subject::Card(card) if card.column().is_err() || card.dispatch.as_ref() != Some(id))
-            {
-                return Err(Refusal::Conflict("its card has been deleted or run again since".into()).into());
-            }
-            advance.decide(DispatchCommand::Retry(step.map(str::to_owned))).await?;
-            advance.finish().await
         };
         self.store.commit(origin, decide).await
     }

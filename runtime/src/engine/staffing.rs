@@ -15,6 +15,10 @@ use crate::{Result, crews};
 
 impl Advance<'_> {
     pub(super) async fn begin(&mut self, step: usize, library: &Library) -> Result<()> {
+        if self.has_lost_its_agent(step, library) {
+            let why = "The agent that it is assigned to has been deleted.".into();
+            return self.decide(DispatchCommand::Forgo { step, why }).await;
+        }
         let staffed = match self.dispatch.steps[step].worker.clone() {
             Worker::Member(member) => self.member(&member, library).await?,
             worker => Some(self.alone(step, &worker, library).await?),
@@ -38,6 +42,18 @@ impl Advance<'_> {
             self.change.decide(card, TaskCommand::Move { column: Column::InProgress, order: None }).await?;
         }
         Ok(())
+    }
+
+    fn has_lost_its_agent(&self, step: usize, library: &Library) -> bool {
+        match (&self.dispatch.steps[step].worker, &self.subject) {
+            (Worker::Agent(id), _) => library.get(id).is_none(),
+            (Worker::Member(id), Subject::Crew(crew)) => crew
+                .charter()
+                .ok()
+                .and_then(|charter| charter.member(id.as_str()))
+                .is_some_and(|member| member.cast(library).is_none()),
+            _ => false,
+        }
     }
 
     /// As the crew stands now, so that a step which failed on a wrong model can be put right and retried.

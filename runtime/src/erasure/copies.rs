@@ -68,12 +68,13 @@ impl Studio {
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
         };
-        for (key, copy) in
-            pending.iter().flat_map(|row| row.copies.to_remove.iter().map(|copy| (&row.session_key, copy)))
-        {
+        let left: Vec<_> =
+            pending.iter().flat_map(|row| row.copies.to_remove.iter().map(|copy| (&row.session_key, copy))).collect();
+        for (key, copy) in left {
             unreached.push(format!(
-                "The copy of session {key} on {}, for now. Studio deletes it as soon as that backend can be reached and \
+                "The copy of {} on {}, for now. Studio deletes it as soon as that backend can be reached and \
                  the session is between turns.",
+                self.session_in_words(key).await?,
                 copy.backend
             ));
         }
@@ -87,18 +88,27 @@ impl Studio {
         let streams = changed.iter().map(|entry| entry.stream_id.clone()).collect();
         let jobs = self.projections.read().await?.jobs_by_id(streams).await?;
         let at_gateway = jobs.values().filter(|row| row.job.is_at_gateway());
-        unreached.extend(
-            at_gateway.map(|row| format!("The gateway's own copy of job {}. Edit or delete that job.", row.id)),
-        );
+        unreached.extend(at_gateway.map(|row| {
+            format!("The gateway's own copy of job {} (“{}”). Edit or delete that job.", row.id, row.job.name())
+        }));
         Ok(Erased { position: commit.position, events: changed.len(), sessions: sessions.len(), unreached })
+    }
+
+    /// A script goes by its key, and a person by its title.
+    async fn session_in_words(&self, key: &SessionKey) -> Result<String> {
+        let row = self.projections.read().await?.get::<SessionRow>(key.as_str()).await?;
+        Ok(match row.filter(|row| !row.erased && row.name() != key.as_str()) {
+            Some(row) => format!("session {key} (“{}”)", row.name()),
+            None => format!("session {key} (no title)"),
+        })
     }
 
     async fn copies_left_alone(&self, key: &SessionKey, originals: Originals) -> Result<Vec<String>> {
         let (session, mut left) = (self.store.load(Session::stream(key)).await?, Vec::new());
-        let copies = self.store.load(Copies::stream(key)).await?;
+        let (copies, named) = (self.store.load(Copies::stream(key)).await?, self.session_in_words(key).await?);
         let is_original_gone = session.origin().is_some_and(|(_, name)| copies.removed.contains(name));
         if session.import.as_ref().is_some_and(|import| import.source == "cron") {
-            left.push(format!("Hermes's file for the job's run that is session {key}, under cron/output in its home."));
+            left.push(format!("Hermes's file for the job's run that is {named}, under cron/output in its home."));
         }
         if let Some((_, name)) = session.origin().filter(|_| originals == Originals::Keep && !is_original_gone) {
             left.push(format!("The original conversation in Hermes, {name}, as you did not ask to delete it."));
@@ -106,7 +116,7 @@ impl Studio {
         let backends: BTreeSet<_> = session.copies(key).into_iter().map(|(id, _)| id).collect();
         for id in backends.into_iter().filter(|id| backend::is_program(id) && session.is_bound_to(id)) {
             left.push(format!(
-                "The copy of session {key} on {id}. It keeps its own record, and cannot be told to remove it."
+                "The copy of {named} on {id}. It keeps its own record, and cannot be told to remove it."
             ));
         }
         Ok(left)

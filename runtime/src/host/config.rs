@@ -14,7 +14,7 @@ use studio_store::{Commit, Origin};
 
 use super::{Deed, Enacted, Home};
 use crate::settings::check_token;
-use crate::{Result, Studio};
+use crate::{Result, Studio, require_version, version_of};
 
 /// A model for the gateway to offer. What is left out is as for its default model.
 pub struct ModelRoute {
@@ -70,6 +70,21 @@ impl Studio {
             routing::merge(config, &patch, &variables)
         };
         self.configure(origin, home, variables, edit).await
+    }
+
+    /// `read` has settings by their dotted paths, each as the edit began from it. One that is as `patch` wants it passes too.
+    pub async fn require_settings(&self, home: &Home, read: BTreeMap<String, Value>, patch: &Value) -> Result<()> {
+        if read.is_empty() {
+            return Ok(());
+        }
+        let now = home.look(|home| Ok(studio_host::secrets::masked(config::read(&home.folder)?))).await?;
+        for (path, old) in &read {
+            let [current, wanted] = [&now, patch].map(|config| path.split('.').fold(config, |value, key| &value[key]));
+            if current != wanted {
+                require_version(Some(&version_of(old)), &version_of(current), "setting")?;
+            }
+        }
+        Ok(())
     }
 
     pub async fn add_model(&self, origin: &Origin, route: ModelRoute) -> Result<Commit> {

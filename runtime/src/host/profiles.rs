@@ -6,6 +6,7 @@ use serde_json::Value;
 use studio_domain::host::HostEvent;
 use studio_domain::{Refusal, backend};
 use studio_host::profiles::{DEFAULT, Profiles};
+use studio_projections::uses::Usable;
 use studio_store::{Commit, Origin};
 
 use super::{Deed, Home, on_disk};
@@ -67,7 +68,10 @@ impl Studio {
         if open.iter().any(|run| backend::profile_of(&run.backend) == Some(profile)) {
             return Err(Refusal::Conflict("this profile is in the middle of a turn; stop it first".into()).into());
         }
-        Ok(())
+        match backend::for_profile(profile) {
+            id if id == backend::DEFAULT => Ok(()),
+            id => self.require_unused(&mut self.store.change(), Usable::Backend, &id).await,
+        }
     }
 
     /// `settings` are merged into its config.

@@ -1,8 +1,9 @@
 //! What a job's channels are told of a firing, and which are told.
 
 use serde_json::json;
-use studio_domain::FiringId;
 use studio_domain::job::{LOCAL, Outcome, Work};
+use studio_domain::problem::in_plain_words;
+use studio_domain::{FiringId, Language, say};
 use studio_host::cron::is_silence;
 use studio_messaging::Bulletin;
 use studio_projections::firings::FiringRow;
@@ -35,7 +36,7 @@ impl Studio {
                         .all(|part| part.split_once('\n').is_some_and(|(_, said)| is_silence(said))),
                     None => is_silence(&account.report),
                 };
-            if is_silent && account.unanswered.is_empty() {
+            if is_silent && !account.is_incomplete() {
                 return Ok(Vec::new());
             }
         }
@@ -45,24 +46,43 @@ impl Studio {
         Ok(channels.iter().rev().map(|channel| channel.id.to_string()).chain(entries).collect())
     }
 
-    pub(super) async fn bulletin(&self, firing: &FiringRow) -> Result<Bulletin> {
+    pub(super) async fn bulletin(&self, firing: &FiringRow, language: Language) -> Result<Bulletin> {
         let reader = self.projections.read().await?.patiently();
         let (account, job) = (reader.account(firing).await?, reader.get::<JobRow>(firing.job.as_str()).await?);
         let name = job.as_ref().map_or("", |row| row.job.name());
         let title: String =
             name.chars().flat_map(|c| "\\*_`[]<>~".contains(c).then_some('\\').into_iter().chain([c])).collect();
         let mut parts = match firing.outcome {
-            Some(Outcome::Timeout) => vec![format!("**{title}** was stopped at its time limit.")],
-            Some(Outcome::Failure) => vec![format!("**{title}** failed."), account.error.clone().unwrap_or_default()],
+            Some(Outcome::Timeout) => {
+                vec![say!(language, "**{title}** was stopped at its time limit.", "**{title}** 已达到时限，被停止。")]
+            }
+            Some(Outcome::Failure) => vec![
+                say!(language, "**{title}** failed.", "**{title}** 失败了。"),
+                in_plain_words(account.error.as_deref().unwrap_or_default(), language),
+            ],
             _ => vec![format!("**{title}**"), account.report.chars().take(MAX_REPORT).collect()],
         };
         let is_cut = firing.outcome == Some(Outcome::Success) && account.report.chars().nth(MAX_REPORT).is_some();
-        parts.extend(is_cut.then(|| "… The rest is in Hermes Studio.".into()));
+        parts.extend(is_cut.then(|| say!(language, "… The rest is in Hermes Studio.", "……其余内容见 Hermes Studio。")));
+        parts.extend(account.unanswered.iter().map(|action| {
+            say!(
+                language,
+                "Nobody approved this in time, so it was not done: {action:.300}",
+                "无人及时批准，因此没有执行：{action:.300}"
+            )
+        }));
+        parts.extend(account.denied.iter().map(|action| {
+            say!(
+                language,
+                "This was denied, so it was not done: {action:.300}",
+                "此操作被拒绝，因此没有执行：{action:.300}"
+            )
+        }));
         parts.extend(
             account
-                .unanswered
+                .skipped
                 .iter()
-                .map(|action| format!("Nobody approved this in time, so it was not done: {action:.300}")),
+                .map(|title| say!(language, "This step was skipped: {title:.300}", "已跳过此步骤：{title:.300}")),
         );
         parts.retain(|part| !part.is_empty());
         let markdown = parts.join("\n\n");
@@ -78,11 +98,16 @@ impl Studio {
                 "output": account.output,
                 "error": account.error,
                 "unanswered": account.unanswered,
+                "denied": account.denied,
+                "retries": firing.retries,
                 "usage": account.usage,
                 "costUsd": account.spent.usd,
+                "uncostedRuns": account.spent.uncosted_runs,
             },
             "text": markdown,
         });
-        Ok(Bulletin { id: firing.id.to_string(), markdown, data })
+        // A receiver drops what has an id that it knows.
+        let id = if firing.retries == 0 { firing.id.to_string() } else { format!("{}.{}", firing.id, firing.retries) };
+        Ok(Bulletin { id, markdown, data })
     }
 }

@@ -7,7 +7,7 @@ use studio_domain::Actor;
 use studio_domain::job::{JobCommand, JobEvent};
 use studio_messaging::Fault;
 use studio_projections::firings::{Delivery, FiringRow};
-use studio_store::{Entry, Origin, now};
+use studio_store::{Change, Entry, Origin, now};
 use tokio::task::JoinSet;
 
 use crate::{Error, Result, Studio};
@@ -52,24 +52,35 @@ async fn serve(studio: Studio, channel: String) -> Result<()> {
             owing.iter().rev().find_map(|firing| Some((firing, firing.owed().find(|it| it.channel == channel)?)));
         let Some((firing, delivery)) = next else { return Ok(()) };
         // A channel that has been put right need not sit out the pause.
-        let mended = tail.wait_for(|entry| entry.stream_id == channel && entry.event_type != "channel.tested");
+        let mended = tail.wait_for(|entry| {
+            let is_retried = entry.event_type == "job.reopened" && entry.stream_id == firing.job.as_str();
+            is_retried || (entry.stream_id == channel && entry.event_type != "channel.tested")
+        });
         // No pause is meant to outlast the delivery's patience. A longer one was set by a clock that was ahead.
         let pause = Some(now().until(delivery.not_before)).filter(|pause| *pause <= PATIENCE).unwrap_or_default();
         tokio::time::timeout(pause, mended).await.ok();
-        attempt(&studio, firing, delivery).await?;
+        if is_current(&studio, firing).await? {
+            attempt(&studio, firing, delivery).await?;
+        }
     }
+}
+
+/// False once the run has been retried, as what it then owes is another result.
+async fn is_current(studio: &Studio, row: &FiringRow) -> Result<bool> {
+    let now = studio.projections.read().await?.patiently().get::<FiringRow>(row.id.as_str()).await?;
+    Ok(now.is_some_and(|now| now.retries == row.retries))
 }
 
 async fn attempt(studio: &Studio, row: &FiringRow, delivery: &Delivery) -> Result<()> {
     let origin = Origin::following(Actor::system(), &row.correlation_id, row.position);
-    let note = |event| studio.command_job(&origin, &row.job, JobCommand::Note(event));
+    let note = |event| note(studio, &origin, row, event);
     let (firing, channel) = (|| row.id.clone(), || delivery.channel.clone());
     let fault = 'sending: {
         let outlet = match studio.outlet(&delivery.channel).await? {
             Ok(outlet) => outlet,
             Err(fault) => break 'sending fault,
         };
-        let bulletin = studio.bulletin(row).await?;
+        let bulletin = studio.bulletin(row, studio.language_of(&delivery.channel).await?).await?;
         let all = outlet.parts(&bulletin);
         for (parts, part) in (1..).zip(&all).skip(delivery.parts_sent) {
             if let Err(fault) = outlet.send(&bulletin, part).await {
@@ -95,5 +106,16 @@ async fn attempt(studio: &Studio, row: &FiringRow, delivery: &Delivery) -> Resul
         Some(pause) => JobEvent::DeliveryDeferred { firing, channel, error, until: now() + pause },
         None => JobEvent::DeliveryFailed { firing, channel, error },
     };
-    note(event).await.map(drop)
+    note(event).await
+}
+
+async fn note(studio: &Studio, origin: &Origin, row: &FiringRow, event: JobEvent) -> Result<()> {
+    let decide = |mut change: Change| async {
+        let mut job = studio.job_in(&mut change, &row.job).await?;
+        if is_current(studio, row).await? {
+            change.decide(&mut job, JobCommand::Note(event.clone())).await?;
+        }
+        Ok::<_, Error>(change)
+    };
+    studio.store.commit(origin, decide).await.map(drop)
 }

@@ -6,12 +6,13 @@ use std::time::Duration;
 use futures::{FutureExt, StreamExt};
 use studio_agents::Program;
 use studio_domain::crew::{Crew, CrewStatus};
-use studio_domain::dispatch::{Dispatch, Ending};
-use studio_domain::job::{Job, JobCommand, Outcome, Running, Terms, Work};
+use studio_domain::dispatch::{Dispatch, Ending, Stage};
+use studio_domain::job::{self, Job, JobCommand, JobEvent, Outcome, Running, Terms, Work};
 use studio_domain::run::{Prompt, Run, RunCommand, RunEvent};
 use studio_domain::session::{Session, SessionCommand, Team};
-use studio_domain::{Actor, FiringId, JobId, Millis, Refusal, RunId, SessionKey};
+use studio_domain::{Actor, FiringId, JobId, Millis, Refusal, RunId};
 use studio_host::{child, cron};
+use studio_projections::firings::FiringRow;
 use studio_projections::jobs::JobRow;
 use studio_projections::runs::{RunRow, RunStatus};
 use studio_store::{Change, Commit, Entry, LEASE_RENEWAL, Loaded, Origin, now};
@@ -25,6 +26,7 @@ use crate::{Choice, CrewOrder, Error, Result, Studio, engine};
 const AT_ONCE: usize = 32;
 const RETRY: Duration = Duration::from_secs(1);
 const MAX_SCRIPT_OUTPUT: u64 = 100_000;
+pub(super) const SCRIPT_HEADING: &str = "\n\nThe job's script has just printed this:\n\n";
 const SCRIPT_LOST: &str = "Studio stopped while the job's script was running. The script was not run again.";
 
 /// What a firing waits for.
@@ -52,7 +54,7 @@ pub(crate) async fn follow(studio: Studio) {
     let mut scripts = HashMap::<JobId, ((String, studio_domain::Position), JoinSet<()>)>::new();
     loop {
         let concerns = |entry: &Entry| match entry.event_type.as_str() {
-            "job.fired" | "job.began" | "job.halted" | "job.settled" | "job.changed" => {
+            "job.fired" | "job.reopened" | "job.began" | "job.halted" | "job.settled" | "job.changed" => {
                 Some(JobId::new(&entry.stream_id))
             }
             kind if matches!(kind, "run.started" | "dispatch.ended") || RunEvent::ENDINGS.contains(&kind) => {
@@ -180,15 +182,21 @@ impl Studio {
                 wait.stream = Some(id.to_string());
                 // The engine keeps each step to the time limit.
                 let dispatch = self.store.load(Dispatch::stream(id)).await?;
-                if dispatch.ending == Some(Ending::Failed) && dispatch.progress.iter().any(|step| step.timed_out) {
-                    return self.settle(&row, Outcome::Timeout, None).await.map(|()| Wait::default());
+                if dispatch.ending == Some(Ending::Failed)
+                    && dispatch.progress.iter().any(|step| step.timed_out && step.stage != Stage::Skipped)
+                {
+                    return self.settle(&row, Outcome::Timeout, None).await.map(|()| wait);
                 }
                 (dispatch.ending, None)
             }
         };
         wait.until = started_at.map(|start| start + terms.time_limit()).filter(|_| running.halt.is_none());
         if let Some(ending) = ending {
-            return self.settle(&row, running.outcome(ending), None).await.map(|()| Wait::default());
+            // A dispatch that is retried at this very moment is not settled, and has to be watched on.
+            return self
+                .settle(&row, running.outcome(ending), None)
+                .await
+                .map(|()| Wait { stream: wait.stream, ..Wait::default() });
         }
         if wait.until.take_if(|deadline| *deadline <= now()).is_some() {
             let decide = |mut change: Change| async {
@@ -235,7 +243,7 @@ impl Studio {
                 change = advance.finish().await?;
                 Work::Dispatch { id }
             } else {
-                let (key, chosen) = (SessionKey::new(format!("job-{firing}")), self.worker_for(terms).await?);
+                let (key, chosen) = (job::session_of(firing.as_str()), self.worker_for(terms).await?);
                 let (title, team) = (Some(terms.name.clone()), Some(Team::Job { job: row.id.clone() }));
                 let founding = Founding { title, chosen: chosen.clone(), team, supervised: false, fork: None };
                 let mut session = founding.found(&mut change, &key).await?;
@@ -264,7 +272,28 @@ impl Studio {
     async fn settle(&self, row: &JobRow, outcome: Outcome, error: Option<String>) -> Result<()> {
         let Some(Running { firing, .. }) = row.job.running.clone() else { return Ok(()) };
         let channels = self.channels_for(row, &firing, outcome).await?;
-        self.command_job(&origin(row), &row.id, JobCommand::Settle { firing, outcome, error, channels }).await.map(drop)
+        let reader = self.projections.read().await?.patiently();
+        let is_incomplete = match reader.get::<FiringRow>(firing.as_str()).await? {
+            Some(row) if outcome == Outcome::Success => reader.account(&row).await?.is_incomplete(),
+            _ => false,
+        };
+        let decide = |mut change: Change| async {
+            let mut job = self.job_in(&mut change, &row.id).await?;
+            if let Some(Running { work: Some(Work::Dispatch { id }), .. }) = &job.running
+                && change.load(Dispatch::stream(id)).await?.ending.is_none()
+            {
+                // It has been retried meanwhile.
+                return Ok(change);
+            }
+            let is_open = job.running.as_ref().is_some_and(|running| running.firing == firing);
+            let (error, channels) = (error.clone(), channels.clone());
+            change.decide(&mut job, JobCommand::Settle { firing: firing.clone(), outcome, error, channels }).await?;
+            if is_open && is_incomplete {
+                change.decide(&mut job, JobCommand::Note(JobEvent::LeftIncomplete { firing: firing.clone() })).await?;
+            }
+            Ok::<_, Error>(change)
+        };
+        self.store.commit(&origin(row), decide).await.map(drop)
     }
 }
 
@@ -275,5 +304,5 @@ fn task(terms: &Terms, printed: &str) -> String {
     }
     let longest = printed.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!("{prompt}\n\nThe job's script has just printed this:\n\n{fence}\n{printed}\n{fence}")
+    format!("{prompt}{SCRIPT_HEADING}{fence}\n{printed}\n{fence}")
 }

@@ -6,6 +6,7 @@ mod clock;
 mod courier;
 mod firing;
 mod mirror;
+mod retry;
 
 use studio_domain::channel::Kind;
 use studio_domain::job::{self, Job, JobCommand, JobEvent, LOCAL, Outcome, Runner, Schedule, Terms, Tz};

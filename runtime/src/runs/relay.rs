@@ -86,7 +86,7 @@ impl Runner {
         let row = self.studio.projections.read().await?.patiently().get::<ApprovalRow>(approval_id.as_str()).await?;
         let mut origin = self.origin(Actor::agent());
 
-        if let Some(ApprovalRow { answer: Some(answer), .. }) = row
+        if let Some(row @ ApprovalRow { answer: Some(answer), .. }) = &row
             && verdict == Some(answer.decision.verdict)
         {
             origin = Origin::following(Actor::system(), &self.run.correlation_id, answer.position);
@@ -97,11 +97,24 @@ impl Runner {
                 let stream = Grant::stream(&id, session_key.as_ref());
                 let give = GrantCommand::Give {
                     backend: self.run.backend.clone(),
-                    session_key,
+                    session_key: session_key.clone(),
                     approval_id: approval_id.clone(),
                 };
-                let giver = Origin::following(answer.by, &answer.correlation_id, answer.position);
-                self.studio.store.execute(&giver, stream, give).await?;
+                let giver = Origin::following(answer.by.clone(), &answer.correlation_id, answer.position);
+                // Two requests for the same call can wait at once, and both be allowed for good.
+                let decide = |mut change: Change| async {
+                    let reader = self.studio.projections.read().await?.patiently();
+                    change.expect_at_most(0, "grant.given", reader.position);
+                    let grants = reader.grants(Some(&self.run.session_key)).await?;
+                    if !grants
+                        .iter()
+                        .any(|given| given.is_for(Some(&self.run.backend), session_key.as_ref(), row.coverage()))
+                    {
+                        change.execute(stream.clone(), give.clone()).await?;
+                    }
+                    Ok::<_, Error>(change)
+                };
+                self.studio.store.commit(&giver, decide).await?;
             }
         }
         self.report(&origin, Report::ApprovalClosed { approval_id, verdict }).await

@@ -192,8 +192,8 @@ impl Progress {
         Update::Asked { question, since }
     }
 
-    /// On Hermes 0.19 a run's status says that it waits, but not for what. The running call tells the command, and
-    /// without the kind of danger it can only be approved once.
+    /// On Hermes 0.19 a run's status says that it waits, but not for what. The running call tells the command. Grants
+    /// apply only if that is the one call which is open, as only then is it certain to be what runs.
     pub fn found_waiting(&mut self, transcript: &Transcript, mark: String, since: Millis) -> Option<Update> {
         let (_, (message, call)) = transcript.running()?;
         // A subagent's commands are not in this transcript. Nobody should approve what they cannot see.
@@ -210,6 +210,7 @@ impl Progress {
             (code, _) if call.name == "execute_code" => (code, INSIDE_A_SCRIPT.to_owned()),
             spelt => spelt,
         };
+        let folder = (open.len() == 1 && call.name == "terminal").then(|| folder_of(call, transcript)).flatten();
         let question = Question {
             call: Some(CallRef { message, id: call.id.clone() }),
             mark: Some(mark),
@@ -218,8 +219,8 @@ impl Progress {
             reason,
             screened: false,
             patterns: Vec::new(),
-            folder: None,
-            scopes: vec![Scope::Once],
+            scopes: if folder.is_some() { vec![Scope::Once, Scope::Session, Scope::Always] } else { vec![Scope::Once] },
+            folder,
         };
         self.asking = Some(question.clone());
         Some(Update::Asked { question, since: Some(since) })

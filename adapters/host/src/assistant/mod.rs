@@ -103,6 +103,9 @@ pub struct Bot {
     pub profile_id: String,
     pub default_workspace_id: Option<String>,
     pub default_mode: Option<String>,
+    /// Of what Studio itself says there.
+    #[serde(default)]
+    pub language: studio_domain::Language,
     #[serde(default)]
     pub access: Access,
     pub adapter: Adapter,

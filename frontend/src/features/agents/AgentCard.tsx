@@ -66,6 +66,7 @@ export function AgentCard({ agent, readOnly, onChat, onEdit }: Props): ReactNode
           label={t("agents.delete", { name })}
           action={t("common.delete")}
           effect={t("agents.deleteEffect")}
+          used={{ kind: "agent", id }}
           run={() => deleteAgent(id)}
           onClose={() => setDeleting(false)}
         />

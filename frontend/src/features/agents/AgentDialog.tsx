@@ -5,6 +5,7 @@ import { FormDialog } from "~/components/Dialog";
 import { Labelled, TextArea, TextField } from "~/components/Fields";
 import { api, call, type Schemas } from "~/lib/api";
 import { type Attempt, useForm } from "~/lib/form";
+import type { Current } from "~/lib/useCurrent";
 import type { Agent } from "./queries";
 
 const MAX_NAME = 40;
@@ -14,7 +15,7 @@ export interface Editing {
   /** The agent to change. Without one, a new agent is made. */
   id?: string;
   /** What the fields start as. */
-  from?: Agent;
+  from?: Current<Agent>;
 }
 
 interface Props extends Editing {
@@ -43,6 +44,10 @@ function change({ id, version }: Agent, { changes, headers }: Attempt<Values>): 
   return call(api.PATCH("/api/agents/{id}", { params: { path: { id } }, headers, body }));
 }
 
+function create({ values, headers }: Attempt<Values>): Promise<Schemas["OneAgent"]> {
+  return call(api.POST("/api/agents", { headers, body: fieldsOf(values) }));
+}
+
 export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
   const [{ t }, modelList, agent] = [useTranslation(), useId(), id ? from : undefined];
   const colour = COLOURS.find(({ id }) => id === from?.color);
@@ -58,10 +63,9 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
       tags: from?.specialties.slice(0, MAX_TAGS).join(", ") ?? "",
     },
     version: agent?.version,
-    save: (attempt) =>
-      agent
-        ? change(agent, attempt)
-        : call(api.POST("/api/agents", { headers: attempt.headers, body: fieldsOf(attempt.values) })),
+    isGone: agent?.isGone,
+    save: (attempt) => (agent ? change(agent, attempt) : create(attempt)),
+    saveAsNew: create,
     amend: (made, attempt) => change(made.agent, attempt),
     onSaved: onClose,
     describe: (field) => ({

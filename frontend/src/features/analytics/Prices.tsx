@@ -11,6 +11,7 @@ import { SearchField } from "~/components/SearchField";
 import { type Column, Table } from "~/components/Table";
 import { api, call, type Schemas } from "~/lib/api";
 import { formatCount } from "~/lib/format";
+import { useCurrent } from "~/lib/useCurrent";
 import { pricesQuery } from "./queries";
 
 type Price = Schemas["ModelPrice"];
@@ -47,7 +48,9 @@ export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
   const [sought, setSought] = useState("");
   const words = sought.toLowerCase().split(/\s+/).filter(Boolean);
   const [[editing, setEditing], [removing, setRemoving]] = [useState<{ price?: Price }>(), useState<string>()];
-  const priced = query.data?.prices.map(({ model }) => model.toLowerCase());
+  const own = query.data?.prices.map((price) => ({ ...price, id: price.model.toLowerCase() }));
+  const edited = useCurrent(own, editing?.price?.model.toLowerCase(), () => setEditing(undefined)) ?? editing?.price;
+  const priced = own?.map(({ id }) => id);
   const unpriced = new Set(
     used.flatMap(({ model, unpricedRuns }) =>
       model && unpricedRuns > 0 && !priced?.includes(model.toLowerCase()) ? model : [],
@@ -106,7 +109,7 @@ export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
           </>
         )}
       </Loaded>
-      {editing && <PriceDialog {...editing} models={[...unpriced]} onClose={() => setEditing(undefined)} />}
+      {editing && <PriceDialog price={edited} models={[...unpriced]} onClose={() => setEditing(undefined)} />}
       {removing && (
         <ConfirmDialog
           label={t("prices.remove", { model: removing })}

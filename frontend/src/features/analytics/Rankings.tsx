@@ -7,7 +7,7 @@ import { Panel } from "~/components/Panel";
 import { KINDS } from "~/components/PriceDialog";
 import { type Column, Table } from "~/components/Table";
 import type { Schemas } from "~/lib/api";
-import { formatCompact, formatCost, formatCount, formatShare } from "~/lib/format";
+import { formatCompact, formatCount, formatShare, formatTotal } from "~/lib/format";
 import { tokensOf } from "./queries";
 
 type Model = Schemas["ModelTally"];
@@ -73,7 +73,7 @@ export function ModelRanking({ models }: { models: Model[] }): ReactNode {
   const { t } = useTranslation();
   const cost = ({ costUsd, runs, blendedRuns, unpricedRuns }: Model): ReactNode => (
     <>
-      {unpricedRuns === runs ? t("analytics.unknown") : formatCost(costUsd)}
+      {unpricedRuns === runs ? t("analytics.unknown") : formatTotal(costUsd, unpricedRuns)}
       {unpricedRuns > 0 && (
         <p className="font-sans text-muted text-xs">{t("analytics.unpriced", { count: unpricedRuns })}</p>
       )}

@@ -80,7 +80,9 @@ export function TodayTiles({ analytics }: { analytics: Analytics }): ReactNode {
       />
       <Tile
         label={t("dashboard.tokensToday")}
-        value={today.costUsd === null ? t("analytics.unknown") : formatCompact(tokensOf(today))}
+        value={
+          tokensOf(today) === 0 && today.unmeasuredRuns > 0 ? t("analytics.unknown") : formatCompact(tokensOf(today))
+        }
         detail={t("dashboard.overDays", { figure: formatCompact(tokensOf(period)) })}
         trend={days.map(tokensOf)}
       />

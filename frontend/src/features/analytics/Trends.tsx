@@ -15,8 +15,9 @@ type Span = Day | Schemas["HourFigures"];
 
 function Trend<Row extends Span>({
   className,
+  note,
   ...chart
-}: Omit<ChartProps<Row>, "name"> & { className?: string }): ReactNode {
+}: Omit<ChartProps<Row>, "name"> & { className?: string; note?: string }): ReactNode {
   const { t } = useTranslation();
   const { label, rows, series, format } = chart;
   const name = (row: Span): string => ("date" in row ? formatShortDay(row.date) : formatClock(row.start));
@@ -37,6 +38,7 @@ function Trend<Row extends Span>({
       ) : (
         <p className="m-auto py-8 text-muted">{t("analytics.quiet")}</p>
       )}
+      {note && <p className="text-muted text-xs">{note}</p>}
     </Panel>
   );
 }
@@ -68,7 +70,18 @@ export function CostTrend({ analytics: { days, period } }: { analytics: Analytic
   }));
   if (named !== names)
     series.push({ name: t("analytics.otherModels"), value: cost((model) => !named.includes(model)) });
-  return <Trend label={t("analytics.costByDay")} kind="stacked" rows={days} series={series} format={formatCost} />;
+  const turns = period.unpricedRuns + period.unmeasuredRuns;
+  const note = turns > 0 ? t("usage.uncosted", { turns }) : undefined;
+  return (
+    <Trend
+      label={t("analytics.costByDay")}
+      note={note}
+      kind="stacked"
+      rows={days}
+      series={series}
+      format={formatCost}
+    />
+  );
 }
 
 export function ContextTrend({

@@ -1,4 +1,4 @@
-import { Cancel01Icon, Clock01Icon, Tick02Icon } from "@hugeicons/core-free-icons";
+import { Cancel01Icon, Clock01Icon, StopIcon, Tick02Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import type { ReactNode } from "react";
@@ -13,10 +13,11 @@ const LOOKS = {
   approved: { icon: Tick02Icon, colour: "text-success" },
   denied: { icon: Cancel01Icon, colour: "text-danger" },
   expired: { icon: Clock01Icon, colour: "text-warning" },
+  cancelled: { icon: StopIcon, colour: "text-muted" },
 } as const;
 
 function outcome({ status, decidedBy, scope }: Approval) {
-  if (status !== "approved") return status === "denied" ? "denied" : "expired";
+  if (status !== "approved") return status === "pending" ? "expired" : status;
   if (decidedBy === "rule" || decidedBy === "grant" || decidedBy === "agent") return decidedBy;
   return scope ?? "once";
 }

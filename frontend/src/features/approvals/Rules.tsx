@@ -13,6 +13,7 @@ import { SettingsRow } from "~/components/SettingsRow";
 import { StatusBadge } from "~/components/StatusBadge";
 import { reportFailure } from "~/components/Toasts";
 import { api, call, type Schemas } from "~/lib/api";
+import { useForm } from "~/lib/form";
 import { following } from "~/lib/queries";
 import { ruleWords } from "./queries";
 
@@ -23,28 +24,20 @@ const TONES = { full: "complete", partial: "warning", unconfirmed: "warning", no
 
 function RuleDialog({ known, onClose }: { known: string[]; onClose: () => void }): ReactNode {
   const [{ t }, tools] = [useTranslation(), useId()];
-  const add = useMutation({
-    mutationFn: (body: Schemas["NewRule"]) => call(api.POST("/api/rules", { body })),
-    onSuccess: onClose,
+  const form = useForm({
+    draft: "rule/new",
+    saved: { effect: "deny", tool: "terminal", pattern: "" },
+    save: ({ values, headers }) => {
+      const effect = EFFECTS.find((effect) => effect === values.effect) ?? "ask";
+      return call(api.POST("/api/rules", { headers, body: { ...values, effect } }));
+    },
+    onSaved: onClose,
   });
-  const submit = (field: (name: string) => string): void =>
-    add.mutate({
-      effect: EFFECTS.find((effect) => effect === field("effect")) ?? "ask",
-      tool: field("tool"),
-      pattern: field("pattern"),
-    });
   return (
-    <FormDialog
-      label={t("rules.add")}
-      action={t("common.save")}
-      busy={add.isPending}
-      error={add.error}
-      onSubmit={submit}
-      onClose={onClose}
-    >
+    <FormDialog label={t("rules.add")} action={t("common.save")} form={form} onClose={onClose}>
       <div className="grid grid-cols-2 gap-4">
         <Labelled label={t("rules.effect")}>
-          <Select name="effect">
+          <Select {...form.bind("effect")}>
             {EFFECTS.map((effect) => (
               <option key={effect} value={effect}>
                 {t(`rules.effects.${effect}`)}
@@ -53,7 +46,7 @@ function RuleDialog({ known, onClose }: { known: string[]; onClose: () => void }
           </Select>
         </Labelled>
         <Labelled label={t("analytics.tool")}>
-          <TextField name="tool" list={tools} defaultValue="terminal" className="font-mono" />
+          <TextField {...form.bind("tool")} list={tools} className="font-mono" />
         </Labelled>
       </div>
       <datalist id={tools}>
@@ -63,7 +56,7 @@ function RuleDialog({ known, onClose }: { known: string[]; onClose: () => void }
       </datalist>
       <Labelled label={t("rules.pattern")}>
         <TextField
-          name="pattern"
+          {...form.bind("pattern")}
           required
           placeholder="git push --force *"
           autoComplete="off"

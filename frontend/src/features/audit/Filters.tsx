@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { DateField } from "~/components/DateField";
 import { Labelled, Select, TextField } from "~/components/Fields";
-import { toLocalInput } from "~/lib/format";
+import { endOfMinute, toLocalInput } from "~/lib/format";
 import type { Filter } from "./queries";
 
 const KINDS = {
@@ -33,10 +34,12 @@ export function Filters({ filter, sessions, onChange }: Props): ReactNode {
   const { t } = useTranslation();
   const time = (name: "since" | "until"): ReactNode => (
     <Labelled label={t(`audit.${name}`)}>
-      <TextField
+      <DateField
         type="datetime-local"
         value={toLocalInput(filter[name])}
-        onChange={(event) => onChange({ [name]: Date.parse(event.target.value) || undefined })}
+        onChange={(typed) =>
+          onChange({ [name]: (name === "until" ? endOfMinute(typed) : Date.parse(typed)) || undefined })
+        }
       />
     </Labelled>
   );

@@ -1,17 +1,19 @@
 import { Search01Icon } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { Disclosure } from "~/components/Disclosure";
 import { EmptyState } from "~/components/EmptyState";
-import { Loaded } from "~/components/Loaded";
+import { Loaded, Skeleton } from "~/components/Loaded";
 import { StatusDot } from "~/components/StatusBadge";
 import { exact } from "~/lib/exact";
 import { formatMoment } from "~/lib/format";
 import { EventDetails } from "./EventDetails";
 import { type Entry, entriesQuery, type Filter, kindOf } from "./queries";
+
+const ENOUGH = 20;
 
 const Row = memo(function Row({ entry }: { entry: Entry }): ReactNode {
   const { t } = useTranslation();
@@ -56,10 +58,18 @@ interface Props {
 export function Trail({ filter, isNarrowed }: Props): ReactNode {
   const { t } = useTranslation();
   const query = useInfiniteQuery(entriesQuery(filter));
+  const { data, hasNextPage, isFetching, isError, fetchNextPage } = query;
+  // A search of a long log comes in stretches, of which many may have nothing.
+  const isSearching = !!filter.q && hasNextPage && !isError && (data?.length ?? 0) < ENOUGH;
+  useEffect(() => {
+    if (isSearching && !isFetching) void fetchNextPage();
+  }, [isSearching, isFetching, fetchNextPage]);
   return (
     <Loaded query={query}>
       {(entries) =>
-        entries.length === 0 ? (
+        entries.length === 0 && isSearching ? (
+          <Skeleton />
+        ) : entries.length === 0 ? (
           <EmptyState
             icon={Search01Icon}
             title={t("audit.empty")}

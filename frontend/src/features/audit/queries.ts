@@ -13,6 +13,8 @@ export interface Filter {
   since?: number;
   until?: number;
   limit?: number;
+  /** A position, as of which it is read. */
+  at?: string;
 }
 
 export function entriesQuery(filter: Filter, oldestFirst = false) {

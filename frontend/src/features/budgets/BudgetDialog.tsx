@@ -4,6 +4,7 @@ import { FormDialog } from "~/components/Dialog";
 import { Labelled, Select, TextField } from "~/components/Fields";
 import { api, call, type Schemas } from "~/lib/api";
 import { type Attempt, useForm } from "~/lib/form";
+import type { Current } from "~/lib/useCurrent";
 import type { Budget, Payer } from "./queries";
 
 const PERIODS = ["day", "month", "total"] as const;
@@ -11,7 +12,7 @@ const SCOPES = ["global", "crew", "mission", "job", "session"] as const;
 
 interface Props {
   /** None for a new one. */
-  budget: Budget | undefined;
+  budget: Current<Budget> | undefined;
   payers: Payer[];
   onClose: () => void;
 }
@@ -36,6 +37,20 @@ function change({ id, version }: Budget, { changes, headers }: Attempt<Values>):
 
 export function BudgetDialog({ budget, payers, onClose }: Props): ReactNode {
   const { t } = useTranslation();
+  const requireLimit = ({ usd, tokens }: Values): void => {
+    if (usd === "" && tokens === "") throw new Error(t("budgets.needsLimit"));
+  };
+  const create = async ({ values, headers }: Attempt<Values>): Promise<Schemas["OneBudget"]> => {
+    requireLimit(values);
+    const payer = budget ?? payers.find((payer) => keyOf(payer) === values.payer);
+    if (!payer) throw new Error(t("budgets.payerGone"));
+    const [{ scope, scopeId }, timezone] = [
+      payer,
+      budget?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+    ];
+    const body = { ...termsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
+    return call(api.POST("/api/budgets", { headers, body }));
+  };
   const form = useForm({
     draft: `budget/${budget?.id ?? `new/${payers.length === 1 ? payers.map(keyOf) : ""}`}`,
     saved: {
@@ -45,16 +60,12 @@ export function BudgetDialog({ budget, payers, onClose }: Props): ReactNode {
       tokens: String(budget?.limitTokens ?? ""),
     } as Values,
     version: budget?.version,
+    isGone: budget?.isGone,
     save: async (attempt) => {
-      const { values, headers } = attempt;
-      if (values.usd === "" && values.tokens === "") throw new Error(t("budgets.needsLimit"));
-      if (budget) return change(budget, attempt);
-      const payer = payers.find((payer) => keyOf(payer) === values.payer);
-      if (!payer) throw new Error(t("budgets.payerGone"));
-      const [{ scope, scopeId }, timezone] = [payer, Intl.DateTimeFormat().resolvedOptions().timeZone];
-      const body = { ...termsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
-      return call(api.POST("/api/budgets", { headers, body }));
+      requireLimit(attempt.values);
+      return budget ? change(budget, attempt) : create(attempt);
     },
+    saveAsNew: create,
     amend: (made, attempt) => change(made.budget, attempt),
     onSaved: onClose,
     describe: (field) => ({

@@ -7,18 +7,20 @@ import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { PriceOffer } from "~/components/PriceDialog";
 import { StatusBadge } from "~/components/StatusBadge";
 import { api, call } from "~/lib/api";
-import { formatCost, formatCount, formatShare } from "~/lib/format";
+import { formatCost, formatCount, formatShare, formatTotal } from "~/lib/format";
+import { useCurrent } from "~/lib/useCurrent";
 import { BudgetDialog } from "./BudgetDialog";
 import type { Budget } from "./queries";
 
 const BARS = { ok: "bg-success", warning: "bg-warning", exhausted: "bg-danger" } as const;
 
-function BudgetRow({ budget, readOnly }: { budget: Budget; readOnly: boolean }): ReactNode {
-  const [{ t }, [open, setOpen]] = [useTranslation(), useState<"edit" | "delete">()];
+function BudgetRow({ budget, readOnly, onEdit }: { budget: Budget; readOnly: boolean; onEdit: () => void }): ReactNode {
+  const [{ t }, [isDeleting, setDeleting]] = [useTranslation(), useState(false)];
   const { id, scope, scopeName, period, status, share, limitUsd, limitTokens } = budget;
   const name = scope === "global" ? t("budgets.scopes.global") : (scopeName ?? t("budgets.gone"));
   const spent = [
-    limitUsd !== null && t("budgets.spent", { spent: formatCost(budget.spentUsd), limit: formatCost(limitUsd) }),
+    limitUsd !== null &&
+      t("budgets.spent", { spent: formatTotal(budget.spentUsd, budget.uncostedRuns), limit: formatCost(limitUsd) }),
     limitTokens !== null &&
       t("budgets.spentTokens", { spent: formatCount(budget.spentTokens), limit: formatCount(limitTokens) }),
   ];
@@ -37,15 +39,19 @@ function BudgetRow({ budget, readOnly }: { budget: Budget; readOnly: boolean }):
         {status !== "ok" && (
           <StatusBadge tone={status === "warning" ? "warning" : "error"}>{t(`budgets.states.${status}`)}</StatusBadge>
         )}
-        {!readOnly && <IconButton icon={PencilEdit02Icon} label={t("budgets.edit")} onClick={() => setOpen("edit")} />}
-        {!readOnly && <IconButton icon={Delete02Icon} label={t("budgets.delete")} onClick={() => setOpen("delete")} />}
+        {!readOnly && <IconButton icon={PencilEdit02Icon} label={t("budgets.edit")} onClick={onEdit} />}
+        {!readOnly && <IconButton icon={Delete02Icon} label={t("budgets.delete")} onClick={() => setDeleting(true)} />}
       </div>
       <div aria-hidden className="h-1.5 overflow-hidden rounded-full bg-active">
         <div className={clsx("h-full", BARS[status])} style={{ width: `${Math.min(share, 1) * 100}%` }} />
       </div>
       <p className="flex justify-between gap-4 font-mono text-xs">
         <span>{spent.filter(Boolean).join(" · ")}</span>
-        <span className="text-muted">{formatShare(share)}</span>
+        <span className="text-muted">
+          {limitUsd !== null && budget.uncostedRuns > 0
+            ? t("usage.atLeast", { figure: formatShare(share) })
+            : formatShare(share)}
+        </span>
       </p>
       {budget.unpriced.map(({ model, backend, tokens, hasPrice }) => (
         <div key={`${backend} ${model} ${tokens}`} className="flex flex-wrap items-center gap-2">
@@ -55,14 +61,13 @@ function BudgetRow({ budget, readOnly }: { budget: Budget; readOnly: boolean }):
           {!hasPrice && !readOnly && <PriceOffer model={model} />}
         </div>
       ))}
-      {open === "edit" && <BudgetDialog budget={budget} payers={[]} onClose={() => setOpen(undefined)} />}
-      {open === "delete" && (
+      {isDeleting && (
         <ConfirmDialog
           label={t("budgets.delete")}
           action={t("common.delete")}
           effect={t("budgets.deleteEffect")}
           run={() => call(api.DELETE("/api/budgets/{id}", { params: { path: { id } } }))}
-          onClose={() => setOpen(undefined)}
+          onClose={() => setDeleting(false)}
         />
       )}
     </article>
@@ -70,5 +75,14 @@ function BudgetRow({ budget, readOnly }: { budget: Budget; readOnly: boolean }):
 }
 
 export function BudgetList({ budgets, readOnly }: { budgets: Budget[]; readOnly: boolean }): ReactNode {
-  return budgets.map((budget) => <BudgetRow key={budget.id} budget={budget} readOnly={readOnly} />);
+  const [editing, setEditing] = useState<string>();
+  const edited = useCurrent(budgets, editing, () => setEditing(undefined));
+  return (
+    <>
+      {budgets.map((budget) => (
+        <BudgetRow key={budget.id} budget={budget} readOnly={readOnly} onEdit={() => setEditing(budget.id)} />
+      ))}
+      {edited && <BudgetDialog budget={edited} payers={[]} onClose={() => setEditing(undefined)} />}
+    </>
+  );
 }

@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, call, type Schemas } from "~/lib/api";
 import { type At, whenPast } from "~/lib/moment";
-import { following } from "~/lib/queries";
+import { following, onTheClock } from "~/lib/queries";
 
 export type Budget = Schemas["Budget"];
 
@@ -25,8 +25,7 @@ export function budgetsQuery(at?: At) {
       "run.interrupted",
       "run.released",
     ),
-    // A new day comes without an event.
-    refetchInterval: ({ state }) => at === undefined && !!state.data?.length && 60_000,
+    ...(at === undefined && onTheClock(60_000)),
     ...whenPast(at),
   });
 }

@@ -145,7 +145,7 @@ export function Composer({ session, isBusy, choice, commands, onEscape, children
         <IconButton icon={Attachment01Icon} label={t("chat.attach")} onClick={() => picker.current?.click()} />
         <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-1">{children}</div>
         {isBusy && (
-          <Button icon={StopIcon} disabled={stop.isPending} onClick={() => stop.mutate()}>
+          <Button once icon={StopIcon} disabled={stop.isPending} onClick={() => stop.mutate()}>
             <span className="max-sm:sr-only">{t("chat.stop")}</span>
           </Button>
         )}

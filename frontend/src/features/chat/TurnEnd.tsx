@@ -1,12 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { CopyButton } from "~/components/CopyButton";
 import { HeldNotice } from "~/components/HeldNotice";
 import { Notice } from "~/components/Notice";
+import { RunJobAgain } from "~/components/RunJobAgain";
 import { StatusDot } from "~/components/StatusBadge";
-import { reportFailure } from "~/components/Toasts";
+import { report, reportFailure } from "~/components/Toasts";
 import type { Schemas } from "~/lib/api";
 import { formatCost, formatCount, formatWhen } from "~/lib/format";
 import { putBack } from "./drafts";
@@ -33,7 +35,7 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
         ? t(run.heldBy ? "chat.held" : isNext ? "chat.waitingForRoom" : "chat.queued")
         : t(run.stopRequested ? "chat.stopping" : "chat.working")}
       {isQueued && !isPast && (
-        <Button look="quiet" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
+        <Button once look="quiet" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
           {t("chat.withdraw")}
         </Button>
       )}
@@ -95,11 +97,27 @@ export function TurnEnd({ turn, isLast, isNext, isPast, menu }: Props): ReactNod
   if (run.status === "cancelled" && run.startedAt == null)
     return <p className="text-right text-muted text-xs">{t("chat.withdrawn")}</p>;
 
-  const retry = isLast && (
+  const resend = run.isJobRun ? (
+    <RunJobAgain
+      runId={run.id}
+      label={t("jobs.runAgain")}
+      onRunning={() => report({ title: t("jobs.runningAgain") }, 5000)}
+    />
+  ) : (
     <Button disabled={again.isPending} onClick={() => again.mutate()}>
       {t("chat.sendAgain")}
     </Button>
   );
+  // A message sent here would not count for a step, which is retried in its dispatch.
+  const retry =
+    isLast &&
+    (run.dispatchId ? (
+      <Link to="/dispatches/$id" params={{ id: run.dispatchId }} className="text-link underline">
+        {t("dispatches.retryThere")}
+      </Link>
+    ) : (
+      resend
+    ));
   const isSilent = run.status === "completed" && !run.output && replies.every((reply) => reply.tools.length === 0);
   return (
     <>

@@ -25,6 +25,35 @@ export function startOf({ defaultGoal, defaultMembers, conductorConfig }: Schema
   return { goal: defaultGoal, personas: defaultMembers.map(({ persona }) => persona), settings };
 }
 
+/** With all of its settings, and its budget as that is now. */
+export function similarTo(
+  mission: Schemas["Dispatch"],
+  agents: Schemas["Agent"][],
+  budgets: Schemas["Budget"][],
+): Start {
+  const { id, goal, settings, maxParallel, stepTimeoutSeconds } = mission;
+  const least = (limit: "limitUsd" | "limitTokens"): string => {
+    const limits = budgets.flatMap((budget) => (budget.scopeId === id ? (budget[limit] ?? []) : []));
+    return limits.length > 0 ? String(Math.min(...limits)) : "";
+  };
+  return {
+    goal,
+    personas: agents.filter(({ id }) => settings?.personas.includes(id)).map(({ name }) => name),
+    settings: {
+      backendOverride: settings?.backend ?? "",
+      orchestratorModel: settings?.orchestratorModel ?? "",
+      workerModel: settings?.workerModel ?? "",
+      projectsDir: settings?.projectsDir ?? "",
+      supervised: !!settings?.supervised,
+      reviewPlan: !!settings?.reviewPlan,
+      maxParallel,
+      stepMinutes: String(stepTimeoutSeconds / 60),
+      limitUsd: least("limitUsd"),
+      limitTokens: least("limitTokens"),
+    },
+  };
+}
+
 interface Props {
   start: Start | undefined;
   /** The id of the template or the mission that `start` is from. */
@@ -44,13 +73,14 @@ export function GoalForm({ start, source, starters, backends, supervision, onSta
     about: source,
     saved: start ?? { goal: "", personas: [], settings: {} },
     save: ({ values: { goal, personas, settings }, headers }) => {
-      const { stepMinutes, limitUsd, ...rest } = { ...usual, ...settings };
+      const { stepMinutes, limitUsd, limitTokens, ...rest } = { ...usual, ...settings };
       const body = {
         ...rest,
         goal,
         personas,
         stepTimeoutSeconds: stepMinutes ? Math.round(Number(stepMinutes) * 60) : undefined,
         limitUsd: limitUsd ? Number(limitUsd) : undefined,
+        limitTokens: limitTokens ? Math.round(Number(limitTokens)) : undefined,
       };
       return call(api.POST("/api/conductor-spawn", { headers, body }));
     },
@@ -75,6 +105,7 @@ export function GoalForm({ start, source, starters, backends, supervision, onSta
     t(settings.supervised ? "conductor.fields.supervised" : "conductor.unattended"),
     settings.reviewPlan && t("conductor.fields.reviewPlan"),
     settings.limitUsd && `$${settings.limitUsd}`,
+    settings.limitTokens && t("crews.tokens", { tokens: settings.limitTokens }),
   ];
   return (
     <>

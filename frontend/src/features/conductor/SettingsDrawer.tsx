@@ -43,7 +43,7 @@ export function SettingsDrawer({ settings, backends, onChange, onClose }: Props)
         onChange={(on) => onChange({ [name]: on })}
       />,
     );
-  const text = (name: "projectsDir" | "stepMinutes" | "limitUsd", type: string): ReactNode =>
+  const text = (name: "projectsDir" | "stepMinutes" | "limitUsd" | "limitTokens", type: string): ReactNode =>
     hinted(
       name,
       <TextField
@@ -86,6 +86,7 @@ export function SettingsDrawer({ settings, backends, onChange, onClose }: Props)
         {flag("reviewPlan")}
         {text("stepMinutes", "number")}
         {text("limitUsd", "number")}
+        {text("limitTokens", "number")}
       </div>
     </Dialog>
   );

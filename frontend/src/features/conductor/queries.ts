@@ -7,7 +7,7 @@ export function missionsQuery(at?: At) {
   return queryOptions({
     queryKey: ["missions", at],
     queryFn: async () => (await call(api.GET("/api/missions", { params: { query: { at: at?.toString() } } }))).missions,
-    meta: following("dispatch.", "step.ended"),
+    meta: following("dispatch.", "step.", "run.started", "run.held", "run.released", "approval."),
     ...whenPast(at),
   });
 }

@@ -15,6 +15,7 @@ const DEFAULTS = {
   reviewPlan: false,
   stepMinutes: "30",
   limitUsd: "",
+  limitTokens: "",
 };
 
 export type MissionSettings = typeof DEFAULTS;

@@ -12,8 +12,9 @@ import { SectionHeader } from "~/components/SectionHeader";
 import { SettingsRow } from "~/components/SettingsRow";
 import { StatusDot } from "~/components/StatusBadge";
 import { api, call, type Schemas } from "~/lib/api";
-import { useForm } from "~/lib/form";
+import { type Attempt, useForm } from "~/lib/form";
 import { refresh } from "~/lib/queries";
+import { type Current, useCurrent } from "~/lib/useCurrent";
 import { type Backend, backendsQuery } from "./queries";
 
 function Finding({ backend: { reasonLabel, capabilities, models } }: { backend: Backend }): ReactNode {
@@ -43,7 +44,11 @@ function fieldsOf({ token, contextWindow, maxRuns, ...texts }: Partial<Values>):
   return { ...texts, token: token || undefined, contextWindow: number(contextWindow), maxRuns: number(maxRuns) };
 }
 
-function BackendDialog({ backend, onClose }: { backend?: Backend; onClose: () => void }): ReactNode {
+function create({ values, headers }: Attempt<Values>): Promise<unknown> {
+  return call(api.POST("/api/backends", { headers, body: fieldsOf(values) }));
+}
+
+function BackendDialog({ backend, onClose }: { backend?: Current<Backend>; onClose: () => void }): ReactNode {
   const [{ t }, saved] = [useTranslation(), backend?.settings];
   const test = useMutation({
     mutationFn: (body: Schemas["BackendFields"]) => call(api.POST("/api/backends/test", { body })),
@@ -60,14 +65,13 @@ function BackendDialog({ backend, onClose }: { backend?: Backend; onClose: () =>
       maxRuns: String(saved?.maxRuns ?? 4),
     },
     version: backend?.version ?? undefined,
-    save: ({ changes, version, headers }) => {
-      const body = { ...fieldsOf(changes), version };
-      return call(
-        backend
-          ? api.PATCH("/api/backends/{id}", { params: { path: { id: backend.id } }, headers, body })
-          : api.POST("/api/backends", { headers, body }),
-      );
+    isGone: backend?.isGone,
+    save: (attempt) => {
+      if (!backend) return create(attempt);
+      const [{ changes, version, headers }, params] = [attempt, { path: { id: backend.id } }];
+      return call(api.PATCH("/api/backends/{id}", { params, headers, body: { ...fieldsOf(changes), version } }));
     },
+    saveAsNew: create,
     onSaved: () => void refresh(backendsQuery.queryKey).then(onClose),
     describe: (field) => ({ label: t(LABELS[field]) }),
   });
@@ -89,7 +93,7 @@ function BackendDialog({ backend, onClose }: { backend?: Backend; onClose: () =>
       {field("token", {
         type: "password",
         autoComplete: "new-password",
-        placeholder: saved?.hasToken ? t("connection.saved") : "",
+        placeholder: saved?.hasToken && !form.isGone ? t("connection.saved") : "",
       })}
       {field("model", { className: "font-mono" })}
       <div className="grid grid-cols-2 items-end gap-4">
@@ -112,7 +116,7 @@ export function BackendSettings(): ReactNode {
   const { t } = useTranslation();
   const [[editing, setEditing], [removing, setRemoving]] = [useState<{ backend?: Backend }>(), useState<string>()];
   const query = useQuery(backendsQuery);
-  const current = query.data?.find(({ id }) => id === editing?.backend?.id) ?? editing?.backend;
+  const current = useCurrent(query.data, editing?.backend?.id, () => setEditing(undefined));
   const row = (backend: Backend): ReactNode => (
     <SettingsRow key={backend.id} label={`${backend.id} · ${backend.url}`} description={<Finding backend={backend} />}>
       <Button onClick={() => setEditing({ backend })}>{t("chat.edit")}</Button>
@@ -144,6 +148,7 @@ export function BackendSettings(): ReactNode {
           label={t("backends.remove", { id: removing })}
           action={t("common.remove")}
           effect={t("backends.removeEffect")}
+          used={{ kind: "backend", id: removing }}
           run={() => call(api.DELETE("/api/backends/{id}", { params: { path: { id: removing } } }))}
           onClose={() => setRemoving(undefined)}
         />

@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { StatusBadge, StatusDot } from "~/components/StatusBadge";
-import { CREW_TONES, type Crew, MEMBER_TONES } from "./queries";
+import { CREW_TONES, type Crew, stateOf } from "./queries";
 
 export function CrewCard({ crew: { id, name, goal, status, members } }: { crew: Crew }): ReactNode {
   const { t } = useTranslation();
@@ -20,9 +20,9 @@ export function CrewCard({ crew: { id, name, goal, status, members } }: { crew: 
       <span className="mt-auto flex flex-wrap gap-1 text-xs">
         {members.map((member) => (
           <span key={member.id} className="flex max-w-full items-center gap-1.5 rounded bg-card2 px-1.5 leading-6">
-            <StatusDot tone={MEMBER_TONES[member.status]} />
+            <StatusDot tone={stateOf(member).tone} />
             <span className="truncate">{member.name}</span>
-            <span className="sr-only">{t(`crews.memberStates.${member.status}`)}</span>
+            <span className="sr-only">{stateOf(member).text}</span>
           </span>
         ))}
       </span>

@@ -10,6 +10,7 @@ import { ModelSelect } from "~/components/ModelSelect";
 import { api, call, type Schemas } from "~/lib/api";
 import { roleOf } from "~/lib/builtIn";
 import { type Attempt, useForm } from "~/lib/form";
+import type { Current } from "~/lib/useCurrent";
 import { type Crew, ROLES, type Template } from "./queries";
 
 const MAX_MEMBERS = 8;
@@ -24,7 +25,9 @@ export interface Roster {
 
 interface Props extends Roster {
   /** The one to change. Without it a new one is made, from the template if there is one. */
-  crew?: Crew;
+  crew?: Current<Crew>;
+  /** Of `crew`, for the case that it has to be saved as new. */
+  workflow?: Schemas["Graph"] | null;
   template?: Template;
   onSaved: (crew: Crew) => void;
   onClose: () => void;
@@ -71,7 +74,13 @@ function SeatFields({ seat, number, agents, backends, onChange, onRemove }: Seat
           className="flex-1"
         >
           <option value={AUTO}>{t("crews.bestMatch")}</option>
-          {!agent && seat.persona !== AUTO && <option>{seat.persona}</option>}
+          {!agent && seat.persona !== AUTO && (
+            <option value={seat.persona}>
+              {agents.some(({ specialties }) => specialties.some((tag) => tag.toLowerCase() === seat.persona))
+                ? seat.persona
+                : t("crews.notInLibrary", { name: seat.persona })}
+            </option>
+          )}
           {agents.map((agent) => (
             <option key={agent.id} value={handle(agent)}>{`${agent.emoji} ${agent.name} · ${roleOf(agent)}`}</option>
           ))}
@@ -128,11 +137,23 @@ function change({ id, version }: Crew, { changes, headers }: Attempt<Values>): P
   return call(api.PATCH("/api/crews/{id}", { params: { path: { id } }, headers, body: { ...changes, version } }));
 }
 
+/** The steps of a member who was taken out go to the first who has a place in it. */
+function staffed({ tasks, edges }: Schemas["Graph"], members: Seat[]): Schemas["Graph"] {
+  const ids = members.flatMap(({ id }) => id ?? []);
+  const kept = (id: string | null): string | null => (id === null || ids.includes(id) ? id : (ids[0] ?? null));
+  return { edges, tasks: tasks.map((task) => ({ ...task, assigneeId: kept(task.assigneeId) })) };
+}
+
 export function CrewDialog(props: Props): ReactNode {
   const [{ t }, { crew, template, agents, backends, onSaved, onClose }] = [useTranslation(), props];
   const members = crew?.members.map(({ displayName, role, memberModel, systemPrompt }) =>
     [displayName, t(`crews.roles.${role}`), memberModel, systemPrompt].filter(Boolean).join(" · "),
   );
+  const workflow = props.workflow ?? template?.workflow;
+  const create = ({ values, headers }: Attempt<Values>): Promise<Schemas["OneCrew"]> =>
+    call(
+      api.POST("/api/crews", { headers, body: { ...values, workflow: workflow && staffed(workflow, values.members) } }),
+    );
   const form = useForm({
     draft: `crew/${crew?.id ?? `new/${template?.id ?? ""}`}`,
     saved: {
@@ -141,15 +162,9 @@ export function CrewDialog(props: Props): ReactNode {
       members: seatsOf(props),
     },
     version: crew?.version,
-    save: (attempt) =>
-      crew
-        ? change(crew, attempt)
-        : call(
-            api.POST("/api/crews", {
-              headers: attempt.headers,
-              body: { ...attempt.values, workflow: template?.workflow },
-            }),
-          ),
+    isGone: crew?.isGone,
+    save: (attempt) => (crew ? change(crew, attempt) : create(attempt)),
+    saveAsNew: create,
     amend: (made, attempt, earlier) => {
       // The members have ids of their own by now, in the order that they were sent.
       const own = (seat: Seat): Seat => ({

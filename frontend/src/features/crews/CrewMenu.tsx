@@ -14,12 +14,18 @@ import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { Checkbox } from "~/components/Fields";
 import { type Action, MenuButton } from "~/components/Menu";
 import { reportFailure } from "~/components/Toasts";
-import { api, call } from "~/lib/api";
+import { api, call, type Schemas } from "~/lib/api";
+import type { Current } from "~/lib/useCurrent";
 import { CrewDialog, type Roster } from "./CrewDialog";
 import { type Crew, changeCrew } from "./queries";
 import { TemplateDialog } from "./TemplateDialog";
 
-export function CrewMenu({ crew, ...roster }: Roster & { crew: Crew }): ReactNode {
+interface Props extends Roster {
+  crew: Current<Crew>;
+  workflow: Schemas["Graph"] | null | undefined;
+}
+
+export function CrewMenu({ crew, workflow, ...roster }: Props): ReactNode {
   const [{ t }, navigate] = [useTranslation(), useNavigate()];
   const [[open, setOpen], [deleteSessions, setDeleteSessions]] = [
     useState<"edit" | "template" | "delete">(),
@@ -33,6 +39,10 @@ export function CrewMenu({ crew, ...roster }: Roster & { crew: Crew }): ReactNod
       (copy) => navigate({ to: "/crews/$crewId", params: { crewId: copy.crew.id } }),
       failed,
     );
+  const onSaved = ({ id }: Crew): void => {
+    close();
+    if (id !== crew.id) void navigate({ to: "/crews/$crewId", params: { crewId: id } });
+  };
   const actions: Action[] = [
     { label: t("crews.edit"), icon: PencilEdit02Icon, run: () => setOpen("edit") },
     { label: t("crews.clone"), icon: Copy01Icon, run: clone },
@@ -47,14 +57,15 @@ export function CrewMenu({ crew, ...roster }: Roster & { crew: Crew }): ReactNod
   ];
   return (
     <>
-      <MenuButton label={t("crews.actions")} actions={actions} />
-      {open === "edit" && <CrewDialog crew={crew} {...roster} onSaved={close} onClose={close} />}
+      {!crew.isGone && <MenuButton label={t("crews.actions")} actions={actions} />}
+      {open === "edit" && <CrewDialog crew={crew} workflow={workflow} {...roster} onSaved={onSaved} onClose={close} />}
       {open === "template" && <TemplateDialog crew={crew} onClose={close} />}
       {open === "delete" && (
         <ConfirmDialog
           label={t("crews.delete", { name: crew.name })}
           action={t("common.delete")}
           effect={t("crews.deleteEffect")}
+          used={{ kind: "crew", id: crew.id }}
           run={() =>
             call(api.DELETE("/api/crews/{id}", { params: { path, query: { deleteSessions } } })).then(() =>
               navigate({ to: "/crews" }),

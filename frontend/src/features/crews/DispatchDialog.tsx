@@ -4,9 +4,11 @@ import { Button } from "~/components/Button";
 import { Choices } from "~/components/Choices";
 import { FormDialog } from "~/components/Dialog";
 import { Checkbox, Labelled, Select, TextArea, TextField } from "~/components/Fields";
+import { Notice } from "~/components/Notice";
 import { api, call, type Schemas } from "~/lib/api";
 import { useForm } from "~/lib/form";
 import type { Crew } from "./queries";
+import { useHasUnsavedWorkflow } from "./useWorkflowDraft";
 
 export interface Aim {
   strategy: Schemas["Strategy"];
@@ -36,6 +38,8 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
     },
     onSaved: (sent) => sent && onDispatched(sent.dispatchId),
   });
+  // What would run is the saved one, which is not what the canvas shows.
+  const isBehind = useHasUnsavedWorkflow(crew.id) && strategy === "dag";
   const { task, reviewTask } = form.values;
   const strategies = (["parallel", "sequential", "dag"] as const).filter((name) => name !== "dag" || hasWorkflow);
   const names = crew.members.filter(({ id }) => target === "all" || id === target).map(({ name }) => name);
@@ -94,10 +98,12 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
       label={t("crews.dispatchTitle")}
       action={t(confirming ? "crews.dispatch" : "crews.continue")}
       form={form}
+      busy={form.busy || isBehind}
       onSubmit={() => (confirming ? form.submit() : setConfirming(true))}
       onClose={onClose}
     >
       {confirming ? confirmation : fields}
+      {isBehind && <Notice tone="info" title={t("crews.workflowUnsaved")} detail={t("crews.workflowUnsavedDetail")} />}
     </FormDialog>
   );
 }

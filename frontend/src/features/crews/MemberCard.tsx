@@ -8,7 +8,7 @@ import { WorkerCard } from "~/components/WorkerCard";
 import { api, call } from "~/lib/api";
 import { roleOf } from "~/lib/builtIn";
 import { formatCount, lastLine } from "~/lib/format";
-import { MEMBER_TONES, type Member } from "./queries";
+import { type Member, stateOf } from "./queries";
 
 interface Props {
   crewId: string;
@@ -19,7 +19,7 @@ interface Props {
 
 export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): ReactNode {
   const [{ t }, [asking, setAsking]] = [useTranslation(), useState<"reset" | "mint">()];
-  const { name, role, status, model, sessionKey, lastActivity, totalTokens } = member;
+  const { name, role, model, sessionKey, lastActivity, totalTokens } = member;
   const actions: Action[] = [
     { label: t("crews.dispatchTo", { name }), icon: SentIcon, run: onDispatch },
     { label: t("crews.mint.action"), icon: Add01Icon, run: () => setAsking("mint") },
@@ -41,7 +41,7 @@ export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): Rea
     >
       {lastActivity && <p className="wrap-anywhere line-clamp-2 text-muted">{lastLine(lastActivity)}</p>}
       <div className="mt-auto flex items-center gap-2 text-muted text-xs">
-        <StatusBadge tone={MEMBER_TONES[status]}>{t(`crews.memberStates.${status}`)}</StatusBadge>
+        <StatusBadge tone={stateOf(member).tone}>{stateOf(member).text}</StatusBadge>
         <span className="min-w-0 flex-1 truncate font-mono">{model}</span>
         {totalTokens > 0 && (
           <span className="font-mono">{t("crews.tokens", { tokens: formatCount(totalTokens) })}</span>

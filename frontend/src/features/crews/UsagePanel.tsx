@@ -9,7 +9,7 @@ import { Loaded } from "~/components/Loaded";
 import { Panel } from "~/components/Panel";
 import { Table } from "~/components/Table";
 import { api, call, type Schemas } from "~/lib/api";
-import { formatCost, formatCount } from "~/lib/format";
+import { formatCount, formatTotal } from "~/lib/format";
 import type { At } from "~/lib/moment";
 import { usageQuery } from "./queries";
 
@@ -19,7 +19,7 @@ type Row = Schemas["Usage"] & {
   displayName: ReactNode;
   model: string | null;
   estimatedCostUsd: number;
-  unpricedTokens: number;
+  uncostedRuns: number;
 };
 
 function UsageTable({ usage }: { usage: Schemas["CrewUsage"] }): ReactNode {
@@ -32,10 +32,9 @@ function UsageTable({ usage }: { usage: Schemas["CrewUsage"] }): ReactNode {
     cacheReadTokens: usage.totalCacheReadTokens,
     cacheWriteTokens: usage.totalCacheWriteTokens,
     estimatedCostUsd: usage.totalEstimatedCostUsd,
-    unpricedTokens: Object.values(usage.members).reduce((sum, member) => sum + member.unpricedTokens, 0),
+    uncostedRuns: Object.values(usage.members).reduce((sum, member) => sum + member.uncostedRuns, 0),
   };
-  const cost = ({ estimatedCostUsd: usd, unpricedTokens }: Row): string =>
-    unpricedTokens === 0 ? formatCost(usd) : usd > 0 ? `≥ ${formatCost(usd)}` : t("analytics.unknown");
+  const cost = (row: Row): string => formatTotal(row.estimatedCostUsd, row.uncostedRuns);
   return (
     <Table<Row>
       label={t("crews.tabs.usage")}

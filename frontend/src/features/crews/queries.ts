@@ -1,4 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
+import i18next from "i18next";
+import { qualified, type Shown } from "~/components/StepBadge";
 import { api, call, type Schemas } from "~/lib/api";
 import { type At, whenPast } from "~/lib/moment";
 import { following } from "~/lib/queries";
@@ -10,7 +12,15 @@ export type Template = Schemas["Template"];
 export const ROLES = ["coordinator", "executor", "reviewer", "specialist"] as const;
 export const CATEGORIES = ["research", "engineering", "creative", "operations", "conductor"] as const;
 export const CREW_TONES = { draft: "idle", active: "complete", paused: "warning", complete: "idle" } as const;
-export const MEMBER_TONES = { idle: "idle", running: "active", done: "complete", error: "error" } as const;
+const MEMBER_TONES = { idle: "idle", running: "active", done: "complete", error: "error" } as const;
+
+export function stateOf(member: Member): Shown {
+  if (!member.agentId) return { tone: "error", text: i18next.t("crews.agentDeleted") };
+  return qualified(member, {
+    tone: MEMBER_TONES[member.status],
+    text: i18next.t(`crews.memberStates.${member.status}`),
+  });
+}
 
 function paramsOf(id: string, at: At): { path: { id: string }; query: { at?: string } } {
   return { path: { id }, query: { at: at?.toString() } };

@@ -65,6 +65,10 @@ async function saveAll(crewId: string, key: string, from: string): Promise<void>
   }
 }
 
+export function useHasUnsavedWorkflow(crewId: string): boolean {
+  return useDraft<Unsaved>(`workflow/${crewId}`) !== undefined;
+}
+
 export function useWorkflowDraft(crewId: string, workflow: Schemas["Workflow"] | null, readOnly: boolean): Draft {
   const [{ t }, key] = [useTranslation(), readOnly ? "workflow/past" : `workflow/${crewId}`];
   const unsaved = useDraft<Unsaved>(key);

@@ -5,7 +5,7 @@ import { Disclosure } from "~/components/Disclosure";
 import { Loaded } from "~/components/Loaded";
 import { Values } from "~/components/Values";
 import { api, call, type Schemas } from "~/lib/api";
-import { formatCost, formatCount } from "~/lib/format";
+import { formatUsage } from "~/lib/format";
 
 function WhatWasSent({ id }: { id: string }): ReactNode {
   const query = useQuery({
@@ -42,13 +42,14 @@ export function Standing({ spans, position }: { spans: Schemas["Span"][]; positi
       .join(", ") || t("debugger.none");
   const paid = turns.filter((turn) => isOver(turn) && turn.usage);
   const tokens = paid.flatMap((turn) => Object.values(turn.usage ?? {})).reduce((sum, count) => sum + count, 0);
-  const cost = formatCost(paid.reduce((sum, turn) => sum + (turn.costUsd ?? 0), 0));
+  const costs = paid.flatMap((turn) => turn.costUsd ?? []);
+  const uncosted = turns.filter((turn) => isOver(turn) && turn.costUsd == null && (turn.usage || turn.sent)).length;
+  const cost = costs.length > 0 ? costs.reduce((sum, usd) => sum + usd) : null;
   const sent = turns.findLast((turn) => turn.sent != null && turn.sent <= position);
   const facts = {
     [t("debugger.pendingTools")]: open("tool"),
     [t("debugger.pendingApprovals")]: open("approval"),
-    [t("debugger.usage")]:
-      paid.length > 0 ? t("usage.total", { tokens: formatCount(tokens), cost }) : t("usage.unknown"),
+    [t("debugger.usage")]: formatUsage(tokens, cost, uncosted),
   };
   return (
     <div className="grid grid-cols-1 gap-2">

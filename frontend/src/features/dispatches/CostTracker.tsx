@@ -7,7 +7,8 @@ import { allSteps, type Dispatch } from "./queries";
 /** The total so far, which opens to each step's share. */
 export function CostTracker({ dispatch }: { dispatch: Dispatch }): ReactNode {
   const [{ t }, total] = [useTranslation(), dispatch.costUsd];
-  if (total === null) return <span>{formatUsage(dispatch.totalTokens)}</span>;
+  const usage = formatUsage(dispatch.totalTokens, total, dispatch.uncostedRuns);
+  if (total === null) return <span>{usage}</span>;
   const shares = allSteps(dispatch).flatMap(({ number, title, costUsd }) =>
     costUsd === null ? [] : [{ number, title, cost: costUsd }],
   );
@@ -16,7 +17,7 @@ export function CostTracker({ dispatch }: { dispatch: Dispatch }): ReactNode {
   return (
     <Popover.Root>
       <Popover.Trigger openOnHover delay={100} className="min-h-6 font-mono underline decoration-dotted">
-        {formatUsage(dispatch.totalTokens, total)}
+        {usage}
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Positioner sideOffset={4}>
@@ -31,6 +32,9 @@ export function CostTracker({ dispatch }: { dispatch: Dispatch }): ReactNode {
                 <span className="w-12 text-right font-mono text-muted">{formatShare(total && cost / total)}</span>
               </p>
             ))}
+            {dispatch.uncostedRuns > 0 && (
+              <p className="mt-2">{t("usage.uncosted", { turns: dispatch.uncostedRuns })}</p>
+            )}
             <p className="mt-2 text-muted">{t("dispatches.estimate")}</p>
           </Popover.Popup>
         </Popover.Positioner>

@@ -15,9 +15,17 @@ import { useNow } from "~/lib/useNow";
 import { CostTracker } from "./CostTracker";
 import { asMarkdown } from "./markdown";
 import { allSteps, type Dispatch, stopDispatch, useRetry } from "./queries";
+import { StepActions } from "./StepActions";
+import { undoneIn } from "./undone";
 
 const HEADLINE = 200;
 const QUIET_MS = 60_000;
+
+const RETRY_LABELS = {
+  failed: "dispatches.retry",
+  cancelled: "dispatches.resume",
+  completed: "dispatches.retryIncomplete",
+} as const;
 
 interface Props {
   dispatch: Dispatch;
@@ -35,6 +43,9 @@ export function DispatchHead({ dispatch, readOnly, actions = [], onErased }: Pro
   const headline = goal.slice(0, HEADLINE).split("\n")[0];
   const steps = allSteps(dispatch);
   const hold = steps.find((step) => step.heldBy)?.heldBy;
+  const undone = steps.flatMap((step) => undoneIn(step).map((line) => `${step.title} · ${line}`));
+  // The orchestrator's steps are in no list.
+  const failedOwn = [dispatch.planning, dispatch.closing].find((step) => step?.status === "failed");
   const lastActive = Math.max(patientSince, ...steps.map((step) => step.lastActiveAt ?? 0));
   const isQuiet = !readOnly && steps.some((step) => step.status === "running") && now - lastActive > QUIET_MS;
   const exported = (): void => download(`${id}.md`, new Blob([asMarkdown(dispatch)], { type: "text/markdown" }));
@@ -44,7 +55,7 @@ export function DispatchHead({ dispatch, readOnly, actions = [], onErased }: Pro
     { label: t("dispatches.erase"), icon: Delete02Icon, danger: true, run: () => setAsking("erase") },
   ];
   const stop = (
-    <Button look="danger" icon={StopIcon} disabled={stopRequested} onClick={() => setAsking("stop")}>
+    <Button once look="danger" icon={StopIcon} disabled={stopRequested} onClick={() => setAsking("stop")}>
       {t(stopRequested ? "dispatches.stopping" : "dispatches.stop")}
     </Button>
   );
@@ -65,9 +76,9 @@ export function DispatchHead({ dispatch, readOnly, actions = [], onErased }: Pro
           </div>
         </div>
         {!readOnly && status === "running" && stop}
-        {!readOnly && (status === "failed" || status === "cancelled") && (
+        {!readOnly && status !== "running" && (status !== "completed" || dispatch.incomplete) && (
           <Button icon={RefreshIcon} disabled={retry.isPending} onClick={() => retry.mutate(undefined)}>
-            {t(status === "failed" ? "dispatches.retry" : "dispatches.resume")}
+            {t(RETRY_LABELS[status])}
           </Button>
         )}
         {!readOnly && <MenuButton label={t("dispatches.actions")} actions={menu} />}
@@ -77,7 +88,17 @@ export function DispatchHead({ dispatch, readOnly, actions = [], onErased }: Pro
           <p className="wrap-anywhere whitespace-pre-wrap">{goal}</p>
         </Disclosure>
       )}
-      {error && <Notice tone="error" title={t("dispatches.stepFailed")} detail={error} />}
+      {error && (
+        <Notice
+          tone="error"
+          title={t("dispatches.stepFailed")}
+          detail={error}
+          actions={failedOwn && !readOnly && <StepActions dispatch={dispatch} step={failedOwn} />}
+        />
+      )}
+      {undone.length > 0 && (
+        <Notice tone="info" title={t("dispatches.leftUndone")} detail={undone.slice(0, 10).join("\n")} />
+      )}
       {hold && <HeldNotice hold={hold} />}
       {isQuiet && (
         <Notice

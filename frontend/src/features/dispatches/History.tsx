@@ -4,7 +4,7 @@ import { Card } from "~/components/Card";
 import { StepBadge } from "~/components/StepBadge";
 import { Table } from "~/components/Table";
 import type { Schemas } from "~/lib/api";
-import { formatCost, formatCount, formatMoment } from "~/lib/format";
+import { formatCount, formatMoment, formatTotal } from "~/lib/format";
 
 type Summary = Schemas["DispatchSummary"];
 
@@ -42,7 +42,7 @@ export function History({ label, dispatches, onOpen }: Props): ReactNode {
           { title: t("dispatches.steps"), cell: (row) => formatCount(row.stepCount), figure: true },
           {
             title: t("dispatches.columns.cost"),
-            cell: (row) => (row.costUsd === null ? t("dispatches.unknown") : formatCost(row.costUsd)),
+            cell: (row) => formatTotal(row.costUsd, row.uncostedRuns),
             figure: true,
           },
         ]}

@@ -9,11 +9,21 @@ import { arrange, type Link, type Point } from "~/components/flow/layout";
 import { type MarkKind, Scrubber } from "~/components/Scrubber";
 import { standingOf } from "~/components/StepBadge";
 import type { Schemas } from "~/lib/api";
+import { useAt } from "~/lib/moment";
 import { type Dispatch, dispatchQuery, movesQuery, type Step } from "./queries";
 import { StepList } from "./StepList";
 
 /** A node that several members work on shows the first of these that any of them is in. */
-const PRECEDENCE = ["waiting_for_approval", "running", "failed", "queued", "cancelled", "blocked", "pending"];
+const PRECEDENCE = [
+  "waiting_for_approval",
+  "running",
+  "failed",
+  "queued",
+  "cancelled",
+  "blocked",
+  "pending",
+  "skipped",
+];
 
 interface Props {
   dispatch: Dispatch;
@@ -24,7 +34,7 @@ interface Props {
 }
 
 function markOf({ type, payload }: Schemas["AuditEntry"]): MarkKind {
-  if (payload.ending === "failed" || /timed_out|refused/.test(type)) return "error";
+  if (payload.ending === "failed" || /timed_out|refused|incomplete/.test(type)) return "error";
   return type === "step.ended" ? "tool" : type === "step.started" ? "message" : "other";
 }
 
@@ -39,7 +49,7 @@ function linksOf({ steps, strategy }: Dispatch): Link[] {
 /** A dispatch on the canvas, live or at any of its moves, with its steps below. */
 export function RunGraph({ dispatch, places, workerOf, readOnly }: Props): ReactNode {
   const [{ t }, [picked, setPicked], [move, setMove]] = [useTranslation(), useState<Picked>(), useState<number>()];
-  const moves = useQuery({ ...movesQuery(dispatch.id), enabled: move !== undefined }).data ?? [];
+  const moves = useQuery({ ...movesQuery(dispatch.id, useAt()), enabled: move !== undefined }).data ?? [];
   const moment = move === undefined ? undefined : moves[move];
   const past = useQuery({ ...dispatchQuery(dispatch.id, moment?.position), enabled: !!moment }).data;
   const { steps } = (moment && past) ?? dispatch;
@@ -52,7 +62,10 @@ export function RunGraph({ dispatch, places, workerOf, readOnly }: Props): React
   }, [shape, places]);
   const boxes = ids.map((id) => {
     const own = steps.filter((step) => step.id === id);
-    const shown = PRECEDENCE.map((status) => own.find((step) => step.status === status)).find(Boolean) ?? own[0];
+    const shown =
+      PRECEDENCE.map((status) => own.find((step) => step.status === status)).find(Boolean) ??
+      own.find((step) => step.incomplete) ??
+      own[0];
     const { x = 0, y = 0 } = laidOut.get(id) ?? {};
     const title = dispatch.steps.find((step) => step.id === id)?.title ?? id;
     return {
@@ -96,7 +109,7 @@ export function RunGraph({ dispatch, places, workerOf, readOnly }: Props): React
       )}
       {steps.length > 0 && (
         <StepList
-          dispatchId={dispatch.id}
+          dispatch={dispatch}
           steps={chosen.length > 0 ? chosen : steps}
           startsOpen={chosen.length > 0 || steps.length === 1}
           workerOf={workerOf}

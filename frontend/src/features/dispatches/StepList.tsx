@@ -8,26 +8,22 @@ import { FormError } from "~/components/Fields";
 import { Markdown } from "~/components/markdown/Markdown";
 import { StepBadge } from "~/components/StepBadge";
 import { formatDuration } from "~/lib/format";
-import { type Step, useRetry } from "./queries";
+import type { Dispatch, Step } from "./queries";
+import { StepActions } from "./StepActions";
+import { undoneIn } from "./undone";
 
 const PAGE = 50;
 
 interface Props {
-  dispatchId: string;
+  dispatch: Dispatch;
   steps: Step[];
   workerOf: (step: Step) => string;
   readOnly: boolean;
   startsOpen: boolean;
 }
 
-function StepRow({
-  dispatchId,
-  step,
-  workerOf,
-  readOnly,
-  startsOpen,
-}: Omit<Props, "steps"> & { step: Step }): ReactNode {
-  const [{ t }, retry] = [useTranslation(), useRetry(dispatchId)];
+function StepRow({ dispatch, step, workerOf, readOnly, startsOpen }: Omit<Props, "steps"> & { step: Step }): ReactNode {
+  const { t } = useTranslation();
   const { title, prompt, status, output, error, sessionKey, startedAt, endedAt, attempts } = step;
   const summary = (
     <>
@@ -44,6 +40,7 @@ function StepRow({
       {prompt && <p className="wrap-anywhere line-clamp-6 whitespace-pre-wrap border-l-2 pl-3 text-muted">{prompt}</p>}
       {output && <Markdown text={output} growing={status === "running"} />}
       <FormError>{error}</FormError>
+      {step.incomplete && <p className="wrap-anywhere whitespace-pre-wrap text-warning">{undoneIn(step).join("\n")}</p>}
       <div className="flex flex-wrap items-center gap-3 text-muted text-xs">
         {sessionKey ? (
           <Link to="/chat/$sessionKey" params={{ sessionKey }} className="text-link underline">
@@ -53,11 +50,7 @@ function StepRow({
           t("dispatches.notRun")
         )}
         {attempts > 1 && t("dispatches.attempt", { number: attempts })}
-        {!readOnly && status === "failed" && (
-          <Button className="text-text" disabled={retry.isPending} onClick={() => retry.mutate(step.id)}>
-            {t("dispatches.retryStep")}
-          </Button>
-        )}
+        {!readOnly && <StepActions dispatch={dispatch} step={step} />}
       </div>
     </Disclosure>
   );

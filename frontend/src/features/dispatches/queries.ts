@@ -19,7 +19,9 @@ export function dispatchQuery(id: string, at?: At) {
   const follows = ({ type, stream }: Schemas["LogEvent"]): boolean => {
     const known = queryClient.getQueryData<Dispatch>(queryKey);
     const isItsOutput = known && allSteps(known).some(({ runId }) => stream === `output/${runId}`);
-    return stream === `dispatch/${id}` || !!isItsOutput || (known?.endedAt == null && /^(run|approval)\./.test(type));
+    return (
+      stream === `dispatch/${id}` || !!isItsOutput || (known?.endedAt == null && /^(run|approval|crew)\./.test(type))
+    );
   };
   const params = { path: { id }, query: { at: at?.toString() } };
   return queryOptions({
@@ -31,8 +33,8 @@ export function dispatchQuery(id: string, at?: At) {
 }
 
 /** The engine's moves, oldest first. */
-export function movesQuery(id: string) {
-  const filter = { stream: `dispatch/${id}`, types: "*", lang: language.get(), limit: 1000 };
+export function movesQuery(id: string, at: At) {
+  const filter = { stream: `dispatch/${id}`, types: "*", lang: language.get(), limit: 1000, at: at?.toString() };
   return queryOptions({
     queryKey: ["moves", filter],
     queryFn: async () => {
@@ -57,6 +59,14 @@ export function useRetry(id: string): UseMutationResult<unknown, Error, string |
     mutationFn: (stepId) =>
       call(api.POST("/api/dispatches/{id}/retry", { params: { path: { id } }, body: { stepId } })),
     onError: (error) => reportFailure(t("dispatches.notRetried"), error),
+  });
+}
+
+export function useSkip(id: string): UseMutationResult<unknown, Error, string> {
+  const { t } = useTranslation();
+  return useMutation({
+    mutationFn: (stepId) => call(api.POST("/api/dispatches/{id}/skip", { params: { path: { id } }, body: { stepId } })),
+    onError: (error) => reportFailure(t("dispatches.notSkipped"), error),
   });
 }
 

@@ -1,14 +1,16 @@
 // Each setting is saved as it is changed, and touches nothing else in the file.
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import type { FocusEvent, ReactNode } from "react";
+import { type FocusEvent, type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Card } from "~/components/Card";
 import { FormError, Select, TextArea, TextField } from "~/components/Fields";
+import { FormProblems, RestoredNotice } from "~/components/FormNotices";
 import { Loaded } from "~/components/Loaded";
 import { RestartButton } from "~/components/Restart";
 import { SectionHeader } from "~/components/SectionHeader";
 import { type Labelling, SettingsRow } from "~/components/SettingsRow";
+import { useForm } from "~/lib/form";
 import { isRecord } from "~/lib/json";
 import { type Field, GROUPS, type Key, READ_AT_START } from "./fields";
 import { configQuery, configure, patchAt, valueAt } from "./queries";
@@ -70,11 +72,25 @@ function Setting({
   profile?: string;
 }): ReactNode {
   const [{ t }, { usual }, text] = [useTranslation(), field, asText(field, value)];
+  const [isSaved, setSaved] = useState(false);
   const save = useMutation({
     mutationFn: (next: unknown) => configure(profile, { config: patchAt(name.split("."), next) }),
   });
+  const form = useForm({
+    draft: `config/${profile ?? ""}/${name}`,
+    // A command may hold a key.
+    isSecret: usual === "commands",
+    saved: { text },
+    version: text,
+    save: async ({ values, headers }) => {
+      const config = patchAt(name.split("."), fromText(field, values.text, value));
+      await configure(profile, { config, expected: { [name]: value ?? null } }, headers);
+    },
+    onSaved: () => setSaved(true),
+    describe: () => ({ label: t(`config.names.${name}`) }),
+  });
   const onBlur = ({ target }: FocusEvent<HTMLInputElement | HTMLTextAreaElement>): void => {
-    if (target.value !== text && target.reportValidity()) save.mutate(fromText(field, target.value, value));
+    if (form.isChanged && form.clashes.length === 0 && target.reportValidity()) form.submit();
   };
   const control = (labelling: Labelling): ReactNode => {
     if (typeof usual === "boolean") {
@@ -107,50 +123,62 @@ function Setting({
     if (usual === "list" || usual === "names" || usual === "commands")
       return (
         <TextArea
-          key={text}
           rows={3}
           className="w-full font-mono text-xs sm:w-72"
           placeholder={t(`config.hints.${usual === "names" ? "list" : usual}`)}
-          defaultValue={text}
+          {...form.bind("text")}
           onBlur={onBlur}
           {...labelling}
         />
       );
     return (
       <TextField
-        key={text}
         type={typeof usual}
         min={0}
         className="w-52"
         placeholder={String(usual)}
-        defaultValue={text}
+        {...form.bind("text")}
         onBlur={onBlur}
         onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
         {...labelling}
       />
     );
   };
-  const needsRestart = save.isSuccess && READ_AT_START.includes(name);
+  const showsSaved = save.isSuccess || (isSaved && !form.isChanged);
+  const needsRestart = showsSaved && READ_AT_START.includes(name);
   const description = (
     <>
       <code className="text-xs">{name}</code>
-      {save.isSuccess && (
+      {showsSaved && (
         <span role="status" className="ml-2 text-success text-xs">
           {t(needsRestart ? "config.savedForRestart" : "config.saved")}
         </span>
+      )}
+      {form.isChanged && !form.busy && (
+        <button type="button" className="ml-2 text-link text-xs underline" onClick={() => form.submit()}>
+          {t("config.saveNow")}
+        </button>
       )}
       <FormError>{save.error?.message}</FormError>
     </>
   );
   return (
-    <SettingsRow label={t(`config.names.${name}`)} description={description}>
-      {(labelling) => (
-        <>
-          {needsRestart && <RestartButton onDone={save.reset} />}
-          {control(labelling)}
-        </>
+    <>
+      <SettingsRow label={t(`config.names.${name}`)} description={description}>
+        {(labelling) => (
+          <>
+            {needsRestart && <RestartButton onDone={() => { save.reset(); setSaved(false); }} />}
+            {control(labelling)}
+          </>
+        )}
+      </SettingsRow>
+      {form.isChanged && (form.isRestored || form.error || form.clashes.length > 0) && (
+        <div className="grid grid-cols-1 gap-2 p-3">
+          <RestoredNotice form={form} />
+          <FormProblems form={form} />
+        </div>
       )}
-    </SettingsRow>
+    </>
   );
 }
 

@@ -14,8 +14,12 @@ export function configQuery(profile?: string) {
   });
 }
 
-export async function configure(profile: string | undefined, body: Schemas["ConfigPatch"]): Promise<void> {
-  await call(api.PATCH("/api/hermes-config", { params: { query: { profile } }, body }));
+export async function configure(
+  profile: string | undefined,
+  body: Schemas["ConfigPatch"],
+  headers?: Record<string, string>,
+): Promise<void> {
+  await call(api.PATCH("/api/hermes-config", { params: { query: { profile } }, headers, body }));
   await refresh(configQuery(profile).queryKey);
 }
 

@@ -10,7 +10,7 @@ import { Loaded } from "~/components/Loaded";
 import { NearEdge } from "~/components/NearEdge";
 import { SearchField } from "~/components/SearchField";
 import { api, call, type Schemas } from "~/lib/api";
-import { formatCompact, formatCost, formatWhen } from "~/lib/format";
+import { formatCompact, formatTotal, formatWhen } from "~/lib/format";
 import { following } from "~/lib/queries";
 
 const SORTS = ["activity", "created", "model", "messages", "tokens", "cost"] as const;
@@ -36,16 +36,17 @@ export function Archive({ titleOf, renderHits }: Props): ReactNode {
     gcTime: 0,
     meta: following("session.", "run.requested", "run.completed"),
   });
-  const cost = (usd: number | null): string => (usd === null ? t("usage.unknown") : formatCost(usd));
+  const cost = (usd: number | null, uncosted: number): string =>
+    usd === null ? t("usage.unknown") : formatTotal(usd, uncosted);
   const row = (session: Schemas["Session"]): ReactNode => {
     const sorted = {
       model: session.latestModel,
       tokens: t("history.tokens", { tokens: formatCompact(session.totalTokens) }),
-      cost: cost(session.costUsd),
+      cost: cost(session.costUsd, session.uncostedRuns),
     };
     const facts = [
       Object.entries(sorted).find(([name]) => name === asked.sort)?.[1],
-      t("history.facts", { count: session.messageCount, created: formatWhen(session.createdAt) }),
+      t("history.facts", { count: session.chatMessageCount, created: formatWhen(session.createdAt) }),
       session.importedFrom,
       session.archived && t("history.kinds.archived"),
     ];
@@ -62,12 +63,12 @@ export function Archive({ titleOf, renderHits }: Props): ReactNode {
     );
   };
   const list = ({ pages }: { pages: Schemas["SessionHistory"][] }): ReactNode => {
-    const { total = 0, messages = 0, tokens = 0, costUsd = null } = pages[0] ?? {};
+    const { total = 0, messages = 0, tokens = 0, costUsd = null, uncostedRuns = 0 } = pages[0] ?? {};
     const totals = t("history.totals", {
       count: total,
       messages: formatCompact(messages),
       tokens: formatCompact(tokens),
-      cost: cost(costUsd),
+      cost: cost(costUsd, uncostedRuns),
     });
     return (
       <>

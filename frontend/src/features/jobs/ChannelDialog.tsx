@@ -5,22 +5,36 @@ import { FormDialog } from "~/components/Dialog";
 import { Labelled, Select, TextField } from "~/components/Fields";
 import { api, call, type Schemas } from "~/lib/api";
 import { type Attempt, useForm } from "~/lib/form";
+import type { Current } from "~/lib/useCurrent";
 import type { Channel } from "./queries";
 
 const KINDS = ["telegram", "discord", "slack", "signal", "webhook"] as const;
 
 interface Props {
   /** None for a new one. */
-  channel?: Channel;
+  channel?: Current<Channel>;
   /** The ids of the Telegram bots. */
   bots: string[];
   onClose: () => void;
 }
 
-type Values = Record<"name" | "url" | "sender" | "recipient", string> & { kind: Channel["kind"] };
+type Values = Record<"name" | "sender" | "recipient", string> & {
+  kind: Channel["kind"];
+  /** The address is never read back, so somebody else's change to it shows only in how often it was replaced. */
+  address: { url: string; changes: number };
+};
+
+function fieldsOf({ address, ...rest }: Partial<Values>): Schemas["ChannelFields"] {
+  return { ...rest, url: address?.url };
+}
 
 function change({ id, version }: Channel, { changes, headers }: Attempt<Values>): Promise<Schemas["OneChannel"]> {
-  return call(api.PATCH("/api/channels/{id}", { params: { path: { id } }, headers, body: { ...changes, version } }));
+  const body = { ...fieldsOf(changes), version };
+  return call(api.PATCH("/api/channels/{id}", { params: { path: { id } }, headers, body }));
+}
+
+function create({ values, headers }: Attempt<Values>): Promise<Schemas["OneChannel"]> {
+  return call(api.POST("/api/channels", { headers, body: fieldsOf(values) }));
 }
 
 export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
@@ -29,11 +43,12 @@ export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
   const saved: Values = {
     kind: first,
     name: channel?.name ?? "",
-    url: "",
+    address: { url: "", changes: channel?.addressChanges ?? 0 },
     sender: channel?.sender ?? senderFor(first),
     recipient: channel?.recipient ?? "",
   };
   const labels: Partial<Record<keyof Values, string>> = {
+    address: t("channels.url"),
     sender: t(first === "telegram" ? "channels.bot" : "channels.account"),
     recipient: t(`channels.recipient.${first === "telegram" ? first : "signal"}`),
   };
@@ -43,13 +58,15 @@ export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
     isSecret: true,
     saved,
     version: channel?.version,
-    save: (attempt) =>
-      channel
-        ? change(channel, attempt)
-        : call(api.POST("/api/channels", { headers: attempt.headers, body: attempt.values })),
+    isGone: channel?.isGone,
+    save: (attempt) => (channel ? change(channel, attempt) : create(attempt)),
+    saveAsNew: create,
     amend: (made, attempt) => change(made.channel, attempt),
     onSaved: onClose,
-    describe: (field) => ({ label: labels[field] ?? t("jobs.fields.name") }),
+    describe: (field) => ({
+      label: labels[field] ?? t("jobs.fields.name"),
+      text: field === "address" ? t("channels.otherAddress") : undefined,
+    }),
   });
   const { kind } = form.values;
   return (
@@ -82,11 +99,12 @@ export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
       ) : (
         <Labelled label={t("channels.url")}>
           <TextField
-            {...form.bind("url")}
+            value={form.values.address.url}
+            onChange={({ target }) => form.set({ address: { ...saved.address, url: target.value } })}
             type="url"
             autoComplete="off"
-            required={!channel}
-            placeholder={channel && t("channels.urlKept")}
+            required={!channel || form.isGone}
+            placeholder={channel && !form.isGone ? t("channels.urlKept") : undefined}
           />
         </Labelled>
       )}

@@ -63,6 +63,7 @@ export function Channels({ at, bots }: { at: At; bots: string[] }): ReactNode {
           label={t("channels.delete")}
           action={t("common.delete")}
           effect={t("channels.deleteEffect")}
+          used={{ kind: "channel", id: doomed.id }}
           run={() => call(api.DELETE("/api/channels/{id}", { params: { path: { id: doomed.id } } }))}
           onClose={close}
         />

@@ -6,6 +6,7 @@ import { Disclosure } from "~/components/Disclosure";
 import { Checkbox, Labelled, TextArea, TextField } from "~/components/Fields";
 import { api, call, type Schemas } from "~/lib/api";
 import { type Attempt, useForm } from "~/lib/form";
+import type { Current } from "~/lib/useCurrent";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import { ScheduleFields } from "./ScheduleFields";
 import { TestButton } from "./TestButton";
@@ -68,9 +69,13 @@ function changeJob({ id, version }: Job, { changes, values, headers }: Attempt<D
   return call(api.PATCH("/api/hermes-jobs/{id}", { params: { path: { id } }, headers, body }));
 }
 
+function create({ values, headers }: Attempt<Draft>): Promise<Schemas["OneJob"]> {
+  return call(api.POST("/api/hermes-jobs", { headers, body: fieldsOf(values) }));
+}
+
 interface Props {
   /** None for a new one. */
-  job?: Job;
+  job?: Current<Job>;
   roster: Roster;
   onSaved: (id: string) => void;
   onClose: () => void;
@@ -89,10 +94,9 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
     draft: `job/${job?.id ?? "new"}`,
     saved,
     version: job?.version,
-    save: (attempt) =>
-      job
-        ? changeJob(job, attempt)
-        : call(api.POST("/api/hermes-jobs", { headers: attempt.headers, body: fieldsOf(attempt.values) })),
+    isGone: job?.isGone,
+    save: (attempt) => (job ? changeJob(job, attempt) : create(attempt)),
+    saveAsNew: create,
     amend: (made, attempt) => changeJob(made.job, attempt),
     onSaved: (result) => (result ? onSaved(result.job.id) : onClose()),
     describe: (field) => ({ label: t(LABELS[field]), text: shown[field] }),

@@ -7,10 +7,10 @@ import { ConfirmDialog } from "~/components/ConfirmDialog";
 import { FormError } from "~/components/Fields";
 import { Notice } from "~/components/Notice";
 import { StatusBadge } from "~/components/StatusBadge";
+import { qualified } from "~/components/StepBadge";
 import { api, call } from "~/lib/api";
 import { formatCount, formatDuration } from "~/lib/format";
 import type { At } from "~/lib/moment";
-import { JobDialog } from "./JobDialog";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import type { Roster } from "./WorkerFields";
 import { inWords, timeIn } from "./words";
@@ -18,6 +18,12 @@ import { inWords, timeIn } from "./words";
 const TONES = { scheduled: "complete", running: "active", paused: "warning", completed: "idle" } as const;
 
 type Action = "pause" | "resume" | "run" | "stop" | "move";
+
+/** Its agent or crew was deleted before that was refused. */
+function isOrphan({ crewId, agentId }: Job, { crews, agents }: Roster): boolean {
+  const [id, all] = crewId ? [crewId, crews] : [agentId, agents];
+  return !!id && agents.length > 0 && all.every((worker) => worker.id !== id);
+}
 
 function Facts({ job, roster, at }: { job: Job; roster: Roster; at: At }): ReactNode {
   const [{ t }, channels = [], isOurs] = [useTranslation(), useQuery(channelsQuery(at)).data, job.runner === "studio"];
@@ -27,7 +33,9 @@ function Facts({ job, roster, at }: { job: Job; roster: Roster; at: At }): React
     schedule: `${inWords(job.schedule, job.timezone)} · ${job.timezone}`,
     next: job.next_run_at && timeIn(job.next_run_at, job.timezone),
     prompt: job.prompt,
-    worker: [worker?.name, job.backendOverride, job.model].filter(Boolean).join(" · "),
+    worker: [worker?.name ?? (isOrphan(job, roster) && t("jobs.deletedWorker")), job.backendOverride, job.model]
+      .filter(Boolean)
+      .join(" · "),
     skills: job.skills.join(", "),
     script: job.pre_run_script,
     deliver: outlets.join(", ") || t("jobs.historyOnly"),
@@ -55,20 +63,28 @@ export function JobHead({
   job,
   roster,
   at,
+  onEdit,
   onDeleted,
 }: {
   job: Job;
   roster: Roster;
   at: At;
+  onEdit: () => void;
   onDeleted: () => void;
 }): ReactNode {
-  const [{ t }, [open, setOpen], path] = [useTranslation(), useState<"edit" | "delete">(), { id: job.id }];
+  const [{ t }, [isDeleting, setDeleting], path] = [useTranslation(), useState(false), { id: job.id }];
   const act = useMutation({
     mutationFn: (action: Action) => call(api.POST("/api/hermes-jobs/{id}", { params: { path, query: { action } } })),
   });
-  const [isNow, isTheirs, close] = [at === undefined, job.runner === "gateway", (): void => setOpen(undefined)];
+  const [isNow, isTheirs, close] = [at === undefined, job.runner === "gateway", (): void => setDeleting(false)];
+  const state = qualified(job, { tone: TONES[job.state], text: t(`jobs.states.${job.state}`) });
   const button = (action: Action, icon?: typeof PlayIcon): ReactNode => (
-    <Button icon={icon} disabled={act.isPending} onClick={() => act.mutate(action)}>
+    <Button
+      once
+      icon={icon}
+      disabled={act.isPending || (action === "run" && job.state === "running")}
+      onClick={() => act.mutate(action)}
+    >
       {t(`jobs.actions.${action}`)}
     </Button>
   );
@@ -76,17 +92,18 @@ export function JobHead({
     <section aria-label={job.name} className="grid grid-cols-1 gap-3">
       <div className="flex flex-wrap items-center gap-2">
         <h2 className="wrap-anywhere line-clamp-2 min-w-0 font-heading font-semibold text-base">{job.name}</h2>
-        <StatusBadge tone={TONES[job.state]}>{t(`jobs.states.${job.state}`)}</StatusBadge>
+        <StatusBadge tone={state.tone}>{state.text}</StatusBadge>
         {isNow && (
           <div className="ml-auto flex items-center gap-2">
             {!(isTheirs && job.state === "completed") && (
               <>
-                {job.state === "running" ? button("stop", StopIcon) : button("run", PlayIcon)}
+                {job.state === "running" && button("stop", StopIcon)}
+                {button("run", PlayIcon)}
                 {job.state !== "completed" && (job.enabled ? button("pause", PauseIcon) : button("resume"))}
-                <IconButton icon={PencilEdit02Icon} label={t("jobs.edit")} onClick={() => setOpen("edit")} />
+                <IconButton icon={PencilEdit02Icon} label={t("jobs.edit")} onClick={onEdit} />
               </>
             )}
-            <IconButton icon={Delete02Icon} label={t("jobs.delete")} onClick={() => setOpen("delete")} />
+            <IconButton icon={Delete02Icon} label={t("jobs.delete")} onClick={() => setDeleting(true)} />
           </div>
         )}
       </div>
@@ -103,8 +120,7 @@ export function JobHead({
         <Notice tone="error" title={t("jobs.deliveryProblem")} detail={job.last_delivery_error} />
       )}
       <Facts job={job} roster={roster} at={at} />
-      {open === "edit" && <JobDialog job={job} roster={roster} onSaved={close} onClose={close} />}
-      {open === "delete" && (
+      {isDeleting && (
         <ConfirmDialog
           label={t("jobs.delete")}
           action={t("common.delete")}

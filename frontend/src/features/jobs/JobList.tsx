@@ -4,6 +4,7 @@ import { Capped } from "~/components/Capped";
 import { SearchField } from "~/components/SearchField";
 import { SplitRow } from "~/components/Split";
 import { StatusDot } from "~/components/StatusBadge";
+import { qualified } from "~/components/StepBadge";
 import { formatCount } from "~/lib/format";
 import type { Job } from "./queries";
 import { RUN_TONES } from "./Timeline";
@@ -11,12 +12,14 @@ import { shortTime } from "./words";
 
 function Standing({ job }: { job: Job }): ReactNode {
   const [{ t }, status] = [useTranslation(), job.state === "running" ? job.state : job.lastOutcome];
+  const qualifiers = { waitingFor: job.waitingFor, incomplete: job.lastIncomplete };
+  const shown = status && qualified(qualifiers, { tone: RUN_TONES[status], text: t(`jobs.statuses.${status}`) });
   return (
     <span className="grid justify-items-end gap-0.5">
-      {status && (
+      {shown && (
         <span className="flex items-center gap-1.5">
-          <StatusDot tone={RUN_TONES[status]} />
-          {t(`jobs.statuses.${status}`)}
+          <StatusDot tone={shown.tone} />
+          {shown.text}
         </span>
       )}
       {job.delivery_failures > 0 && (
@@ -42,10 +45,10 @@ export function JobList({
       .toLowerCase()
       .includes(words.trim().toLowerCase()),
   );
-  const detail = ({ next_run_at, state, runner }: Job): string =>
+  const detail = ({ next_run_at, state, runner, waitingFor }: Job): string =>
     [
       runner === "gateway" && t("jobs.runners.gateway"),
-      next_run_at ? t("jobs.next", { time: shortTime(next_run_at) }) : t(`jobs.states.${state}`),
+      next_run_at ? t("jobs.next", { time: shortTime(next_run_at) }) : !waitingFor && t(`jobs.states.${state}`),
     ]
       .filter(Boolean)
       .join(" · ");

@@ -10,9 +10,11 @@ import { FormError } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
 import { Markdown } from "~/components/markdown/Markdown";
 import { Notice } from "~/components/Notice";
+import { RunJobAgain } from "~/components/RunJobAgain";
 import { StatusDot } from "~/components/StatusBadge";
+import { qualified } from "~/components/StepBadge";
 import { api, call } from "~/lib/api";
-import { formatCost, formatCount, formatDuration, formatMoment } from "~/lib/format";
+import { formatCount, formatDuration, formatMoment, formatTotal } from "~/lib/format";
 import type { At } from "~/lib/moment";
 import { type JobRun, runsQuery } from "./queries";
 
@@ -58,12 +60,20 @@ function Deliveries({ run: { id, deliveries }, at }: { run: JobRun; at: At }): R
 
 function Entry({ run, at, isNamed, Live }: { run: JobRun; at: At; isNamed: boolean; Live: LiveView }): ReactNode {
   const [{ t }, { status, sessionKey, dispatchId, durationMs, costUsd }] = [useTranslation(), run];
-  // One that was seen running keeps its place on screen when it ends.
-  const [isWatched] = useState(run.endedAt == null && status !== "skipped");
+  const [wasRunning] = useState(run.endedAt == null && status !== "skipped");
+  // A conversation can go on after the run, and what is said then is not the job's result.
+  const isLive = run.endedAt == null || (wasRunning && !!dispatchId);
+  const shown = qualified(run, { tone: RUN_TONES[status], text: t(`jobs.statuses.${status}`) });
+  const canRetry =
+    at === undefined &&
+    run.runner === "studio" &&
+    !isLive &&
+    (run.incomplete || status === "failure" || status === "timeout");
   const marks = [
     run.late && t("jobs.late"),
     run.skipReason && t(`jobs.skips.${run.skipReason}`, { number: formatCount(run.skipped) }),
-    run.unanswered.length > 0 && t("jobs.unanswered"),
+    run.unanswered.length > 0 && status === "success" && t("jobs.unanswered"),
+    run.denied.length > 0 && t("jobs.denied"),
     run.deliveries.some(({ status, error }) => status !== "delivered" && error) && t("jobs.notDelivered"),
   ].filter(Boolean);
   const figures =
@@ -72,15 +82,15 @@ function Entry({ run, at, isNamed, Live }: { run: JobRun; at: At; isNamed: boole
       : [
           formatDuration(durationMs),
           ...(run.tokens > 0 ? [t("jobs.tokens", { number: formatCount(run.tokens) })] : []),
-          costUsd == null ? t("jobs.unknownCost") : formatCost(costUsd),
+          costUsd == null ? t("jobs.unknownCost") : formatTotal(costUsd, run.uncostedRuns),
         ];
   const summary = (
     <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 py-1">
       <span className="font-mono text-xs">{formatMoment(run.startedAt)}</span>
       {isNamed && <span className="max-w-56 truncate font-medium text-text">{run.jobName}</span>}
       <span className="flex items-center gap-2 text-text">
-        <StatusDot tone={RUN_TONES[status]} />
-        {t(`jobs.statuses.${status}`)}
+        <StatusDot tone={shown.tone} />
+        {shown.text}
       </span>
       <span className="text-warning text-xs">{marks.join(" · ")}</span>
       <span className="font-mono text-xs sm:ml-auto">{figures.join(" · ")}</span>
@@ -89,9 +99,9 @@ function Entry({ run, at, isNamed, Live }: { run: JobRun; at: At; isNamed: boole
   if (status === "skipped") return <li className="flex py-1 pr-2 pl-7.5 text-muted">{summary}</li>;
   return (
     <li>
-      <Disclosure summary={summary} startsOpen={isWatched}>
+      <Disclosure summary={summary} startsOpen={wasRunning}>
         {run.late && run.dueAt && <p className="text-muted">{t("jobs.wasDue", { time: formatMoment(run.dueAt) })}</p>}
-        {isWatched && (sessionKey || dispatchId) ? (
+        {isLive && (sessionKey || dispatchId) ? (
           <Live run={run} />
         ) : (
           <>
@@ -106,6 +116,8 @@ function Entry({ run, at, isNamed, Live }: { run: JobRun; at: At; isNamed: boole
         {run.unanswered.length > 0 && (
           <Notice tone="info" title={t("jobs.unansweredDetail")} detail={run.unanswered.join("; ")} />
         )}
+        {run.denied.length > 0 && <Notice tone="info" title={t("jobs.deniedDetail")} detail={run.denied.join("; ")} />}
+        {canRetry && <RunJobAgain runId={run.id} label={t(dispatchId ? "common.retry" : "jobs.runAgain")} />}
         {run.deliveries.length > 0 && <Deliveries run={run} at={at} />}
         {sessionKey && (
           <Link to="/chat/$sessionKey" params={{ sessionKey }} className="justify-self-start text-link underline">

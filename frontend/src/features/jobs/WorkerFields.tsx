@@ -40,6 +40,9 @@ export function WorkerFields({
       kind === "crew" ? { crewId: id, agentId: "", backendOverride: "", model: "" } : { crewId: "", agentId: id },
     );
   };
+  const chosen = crewId ? `crew/${crewId}` : `agent/${agentId}`;
+  const isGone =
+    !!(crewId || agentId) && [...roster.crews, ...roster.agents].every(({ id }) => id !== (crewId || agentId));
   const group = (kind: "agent" | "crew", members: { id: string; name: string }[]): ReactNode =>
     members.length > 0 && (
       <optgroup label={t(`screens.${kind}s`)}>
@@ -53,7 +56,8 @@ export function WorkerFields({
   return (
     <div className="grid gap-3 sm:grid-cols-3">
       <Labelled label={t("jobs.fields.worker")}>
-        <Select value={crewId ? `crew/${crewId}` : `agent/${agentId}`} onChange={({ target }) => choose(target.value)}>
+        <Select value={chosen} onChange={({ target }) => choose(target.value)}>
+          {isGone && <option value={chosen}>{t("jobs.deletedWorker")}</option>}
           <option value="agent/">{t("jobs.plainAgent")}</option>
           {group("agent", roster.agents)}
           {group("crew", roster.crews)}

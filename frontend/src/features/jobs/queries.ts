@@ -13,7 +13,7 @@ export function jobsQuery(at?: At) {
   return queryOptions({
     queryKey: ["jobs", at],
     queryFn: async () => (await call(api.GET("/api/hermes-jobs", { params: { query: { at: at?.toString() } } }))).jobs,
-    meta: following("job.", "config."),
+    meta: following("job.", "config.", "approval.", "run.started", "run.held", "run.released"),
     ...whenPast(at),
   });
 }

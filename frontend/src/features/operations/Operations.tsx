@@ -58,7 +58,7 @@ function OperatorCard({ agent, whole }: { agent: Operator; whole: boolean }): Re
   const { t } = useTranslation();
   const name = agent.id.startsWith("conductor-") ? t("operations.orchestrator") : agent.name;
   const { status, runStatus, heldBy, sessionKey, lastActivity, lastActiveAt, model, totalTokens, costUsd } = agent;
-  const cost = totalTokens > 0 && formatUsage(totalTokens, costUsd);
+  const cost = totalTokens > 0 && formatUsage(totalTokens, costUsd, agent.uncostedRuns);
   return (
     <WorkerCard
       {...{ name, sessionKey }}

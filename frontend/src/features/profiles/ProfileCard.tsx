@@ -93,6 +93,7 @@ export function ProfileCard({
           label={t("files.deleteNamed", { name })}
           action={t("common.delete")}
           effect={t("profiles.deleteEffect")}
+          used={{ kind: "backend", id: `gateway@${name.toLowerCase()}` }}
           run={() => call(api.POST("/api/profiles/delete", { body: { name } }))}
           onClose={close}
         />

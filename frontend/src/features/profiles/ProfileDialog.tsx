@@ -1,9 +1,10 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
 import { Labelled, Select, TextField } from "~/components/Fields";
 import { api, call } from "~/lib/api";
+import { useForm } from "~/lib/form";
 import { DEFAULT_PROFILE, providersQuery } from "./queries";
 
 /** Renames `oldName`, or without one creates a profile, perhaps as a copy of one of `others`. */
@@ -17,44 +18,35 @@ export function ProfileDialog({
   onClose: () => void;
 }): ReactNode {
   const { t } = useTranslation();
-  const [picked, pick] = useState("");
-  const providers = useQuery({ ...providersQuery, enabled: !oldName }).data;
-  const provider = providers?.find(({ id }) => id === picked);
-  const save = useMutation({
-    mutationFn: (field: (name: string) => string) =>
+  const form = useForm<Record<"name" | "cloneFrom" | "provider" | "model" | "baseUrl", string>, unknown>({
+    draft: `profile/${oldName ?? ""}`,
+    saved: { name: oldName ?? "", cloneFrom: DEFAULT_PROFILE, provider: "", model: "", baseUrl: "" },
+    // Nothing but its name changes here, and a name that is gone is refused.
+    version: oldName,
+    save: ({ values, headers }) =>
       oldName
-        ? call(api.POST("/api/profiles/rename", { body: { oldName, newName: field("name") } }))
-        : call(
-            api.POST("/api/profiles/create", {
-              body: {
-                name: field("name"),
-                cloneFrom: field("cloneFrom"),
-                model: field("model"),
-                provider: field("provider"),
-                baseUrl: field("baseUrl"),
-              },
-            }),
-          ),
-    onSuccess: onClose,
+        ? call(api.POST("/api/profiles/rename", { headers, body: { oldName, newName: values.name } }))
+        : call(api.POST("/api/profiles/create", { headers, body: values })),
+    onSaved: onClose,
   });
+  const providers = useQuery({ ...providersQuery, enabled: !oldName }).data;
+  const provider = providers?.find(({ id }) => id === form.values.provider);
   return (
     <FormDialog
       label={t(oldName ? "files.rename" : "profiles.new")}
       action={t("common.save")}
-      busy={save.isPending}
-      error={save.error}
-      onSubmit={save.mutate}
+      form={form}
       onClose={onClose}
     >
       <Labelled label={t("profiles.name")}>
-        <TextField name="name" required maxLength={64} defaultValue={oldName} />
+        <TextField {...form.bind("name")} required maxLength={64} />
       </Labelled>
       {oldName ? (
         <p className="text-muted">{t("profiles.renameEffect")}</p>
       ) : (
         <>
           <Labelled label={t("profiles.copy")}>
-            <Select name="cloneFrom" defaultValue={DEFAULT_PROFILE}>
+            <Select {...form.bind("cloneFrom")}>
               <option value="">{t("profiles.blank")}</option>
               {others.map((name) => (
                 <option key={name}>{name}</option>
@@ -63,7 +55,10 @@ export function ProfileDialog({
           </Labelled>
           <div className="grid grid-cols-2 gap-3">
             <Labelled label={t("providers.provider")}>
-              <Select name="provider" value={picked} onChange={({ target }) => pick(target.value)}>
+              <Select
+                value={form.values.provider}
+                onChange={({ target }) => form.set({ provider: target.value, baseUrl: "" })}
+              >
                 <option value="">{t("config.default")}</option>
                 {providers?.map(({ id, name }) => (
                   <option key={id} value={id}>
@@ -73,12 +68,20 @@ export function ProfileDialog({
               </Select>
             </Labelled>
             <Labelled label={t("chat.model")}>
-              <TextField name="model" required={!!provider} placeholder={provider ? undefined : t("config.default")} />
+              <TextField
+                {...form.bind("model")}
+                required={!!provider}
+                placeholder={provider ? undefined : t("config.default")}
+              />
             </Labelled>
           </div>
           {provider?.authType === "none" && (
             <Labelled label={t("providers.address")}>
-              <TextField name="baseUrl" required={!provider.address} placeholder={provider.address ?? undefined} />
+              <TextField
+                {...form.bind("baseUrl")}
+                required={!provider.address}
+                placeholder={provider.address ?? undefined}
+              />
             </Labelled>
           )}
         </>

@@ -33,14 +33,14 @@ export function Hits({
 }): ReactNode {
   const [{ t }, query] = [useTranslation(), useInfiniteQuery(searchQuery(words, session))];
   const line = (hit: Hit): ReactNode => (
-    <li key={hit.messageId}>
+    <li key={hit.position}>
       <button
         type="button"
         onClick={() => onOpen(hit)}
         className="grid w-full grid-cols-1 rounded-lg px-3 py-2 text-left -outline-offset-2 hover:bg-hover"
       >
         <span className="flex justify-between gap-2 text-muted text-xs">
-          <span className="truncate">{`${hit.role === "user" ? t("chat.user") : "Hermes"} · ${hit.sessionTitle}`}</span>
+          <span className="truncate">{`${hit.role === "user" ? t("chat.user") : (hit.tool ?? "Hermes")} · ${hit.sessionTitle}`}</span>
           <span className="shrink-0">{formatWhen(hit.createdAt)}</span>
         </span>
         <span className="wrap-anywhere line-clamp-3">

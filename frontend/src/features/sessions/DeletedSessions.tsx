@@ -60,7 +60,10 @@ export function DeletedSessions(): ReactNode {
             <SettingsRow
               key={session.key}
               label={titleOf(session)}
-              description={t("history.facts", { count: session.messageCount, created: formatWhen(session.createdAt) })}
+              description={t("history.facts", {
+                count: session.chatMessageCount,
+                created: formatWhen(session.createdAt),
+              })}
             >
               {({ "aria-labelledby": title }) => (
                 <>

@@ -11,7 +11,7 @@ import { type Action, MenuButton, WithContextMenu } from "~/components/Menu";
 import { StatusDot } from "~/components/StatusBadge";
 import { formatWhen } from "~/lib/format";
 import { useAt } from "~/lib/moment";
-import { type Session, sessionsQuery, titleOf } from "./queries";
+import { type Session, sessionsQuery, stateOf, titleOf } from "./queries";
 import { useSessionActions } from "./useSessionActions";
 
 const ROW_HEIGHT = 54;
@@ -23,9 +23,9 @@ function Row({ session, actions }: { session: Session; actions: Action[] }): Rea
       [formatWhen(session.updatedAt), session.importedFrom, session.backendOverride].filter(Boolean).join(" · ")
     ) : (
       <>
-        <StatusDot tone="active" />
+        <StatusDot tone={stateOf(session).tone} />
         <span className={session.status === "waiting_for_input" ? "font-medium text-accent" : undefined}>
-          {t(`sessions.states.${session.status}`)}
+          {stateOf(session).text}
         </span>
       </>
     );

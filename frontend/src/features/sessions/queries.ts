@@ -1,5 +1,6 @@
 import { infiniteQueryOptions, queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
 import i18next from "i18next";
+import { qualified, type Shown } from "~/components/StepBadge";
 import { reportFailure, reportRemoval } from "~/components/Toasts";
 import { address, api, call, download, type Schemas } from "~/lib/api";
 import { type At, whenPast } from "~/lib/moment";
@@ -47,6 +48,14 @@ export function titleOf(session: Session): string {
   return session.title === session.key
     ? i18next.t(session.fork ? "forks.untitled" : "sessions.untitled")
     : session.title;
+}
+
+export function stateOf(session: Session): Shown {
+  const { status } = session;
+  return qualified(session, {
+    tone: status === "idle" ? "idle" : "active",
+    text: i18next.t(`sessions.states.${status}`),
+  });
 }
 
 /** Shows an edit at once, and takes it back if the server refuses. `edit` gives nothing to remove the session. */

@@ -7,12 +7,15 @@ import {
   PinIcon,
   PinOffIcon,
 } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/Dialog";
 import { Checkbox, TextField } from "~/components/Fields";
 import type { Action } from "~/components/Menu";
+import { api, call } from "~/lib/api";
+import { useForm } from "~/lib/form";
 import { useAt } from "~/lib/moment";
 import { ErasureChoices } from "./ErasureChoices";
 import {
@@ -20,8 +23,8 @@ import {
   type Erasure,
   exportSession,
   type Session,
+  sessionQuery,
   titleOf,
-  useChangeSession,
   useDeleteSession,
 } from "./queries";
 
@@ -30,20 +33,24 @@ interface Props {
   onClose: () => void;
 }
 
-function RenameDialog({ session, onClose }: Props): ReactNode {
-  const { t } = useTranslation();
-  const change = useChangeSession(session.key);
-  const submit = (field: (name: string) => string): void => {
-    change.mutate({ label: field("label") });
-    onClose();
-  };
+function RenameDialog({ session: { key: sessionKey, ...listed }, onClose }: Props): ReactNode {
+  const [{ t }, { title, version } = listed] = [useTranslation(), useQuery(sessionQuery(sessionKey)).data];
+  const form = useForm({
+    draft: `rename/${sessionKey}`,
+    about: sessionKey,
+    saved: { label: title === sessionKey ? "" : title },
+    version,
+    save: ({ changes, version, headers }) =>
+      call(api.PATCH("/api/sessions", { headers, body: { sessionKey, ...changes, version } })),
+    onSaved: onClose,
+    describe: () => ({ label: t("sessions.name") }),
+  });
   return (
-    <FormDialog label={t("sessions.renameTitle")} action={t("common.save")} onSubmit={submit} onClose={onClose}>
+    <FormDialog label={t("sessions.renameTitle")} action={t("common.save")} form={form} onClose={onClose}>
       <TextField
-        name="label"
+        {...form.bind("label")}
         aria-label={t("sessions.name")}
         placeholder={t("sessions.namePlaceholder")}
-        defaultValue={session.title === session.key ? "" : session.title}
         maxLength={500}
         autoComplete="off"
         onFocus={(event) => event.target.select()}

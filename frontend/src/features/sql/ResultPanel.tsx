@@ -9,7 +9,7 @@ import { Panel } from "~/components/Panel";
 import { Table } from "~/components/Table";
 import { reportFailure } from "~/components/Toasts";
 import { api, call, download } from "~/lib/api";
-import { formatCompact, formatDuration } from "~/lib/format";
+import { formatCompact, formatDuration, TIMEZONE } from "~/lib/format";
 import type { Result } from "./queries";
 
 const LOOKS = ["table", "bar", "line"] as const;
@@ -85,7 +85,10 @@ export function ResultPanel({ result }: { result: Result }): ReactNode {
   const exporting = useMutation({
     mutationFn: () =>
       call<Blob>(
-        api.POST("/api/analytics/sql", { body: { sql: result.sql, format: "csv" }, parseAs: "blob" }) as Promise<{
+        api.POST("/api/analytics/sql", {
+          body: { sql: result.sql, format: "csv", timezone: TIMEZONE },
+          parseAs: "blob",
+        }) as Promise<{
           data?: Blob;
           response: Response;
         }>,

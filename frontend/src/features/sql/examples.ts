@@ -1,13 +1,16 @@
 /** Each runs on both engines. */
 export const EXAMPLES = {
-  cost: `SELECT day, sum(cost_usd) AS cost_usd
+  cost: `SELECT ended_day AS day, sum(cost_usd) AS cost_usd,
+  CASE WHEN count(cost_usd) < count(*) THEN 'some costs unknown' END AS note
 FROM analytics_runs
-GROUP BY day
-ORDER BY day`,
-  sessions: `SELECT title, sum(cost_usd) AS cost_usd
+WHERE ended_day IS NOT NULL
+GROUP BY ended_day
+ORDER BY ended_day`,
+  sessions: `SELECT title, sum(cost_usd) AS cost_usd,
+  CASE WHEN count(cost_usd) < count(*) THEN 'some costs unknown' END AS note
 FROM analytics_runs JOIN analytics_sessions USING (session_key)
-WHERE cost_usd IS NOT NULL
 GROUP BY session_key, title
+HAVING count(cost_usd) > 0
 ORDER BY 2 DESC
 LIMIT 20`,
   tools: `SELECT tool, count(*) AS calls, count(*) FILTER (WHERE status = 'failed') AS failed

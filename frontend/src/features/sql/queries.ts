@@ -1,5 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, call, type Schemas } from "~/lib/api";
+import { TIMEZONE } from "~/lib/format";
 import { following } from "~/lib/queries";
 
 export type Result = Schemas["SqlAnswer"] & { sql: string; tookMs: number };
@@ -17,6 +18,6 @@ export const savedQuery = queryOptions({
 
 export async function runSql(sql: string): Promise<Result> {
   const began = performance.now();
-  const answer = await call(api.POST("/api/analytics/sql", { body: { sql } }));
+  const answer = await call(api.POST("/api/analytics/sql", { body: { sql, timezone: TIMEZONE } }));
   return { ...answer, sql, tookMs: Math.round(performance.now() - began) };
 }

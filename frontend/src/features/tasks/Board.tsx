@@ -25,7 +25,11 @@ export function Board({ saved, readOnly, onOpen }: Props): ReactNode {
     const words = search.trim().toLowerCase();
     const matches = (task: Task): boolean =>
       (!tag || task.tags.includes(tag)) &&
-      (!words || `${task.title}\n${task.assignee ?? ""}`.toLowerCase().includes(words));
+      (!words ||
+        [task.title, task.description, task.assignee, ...task.tags.map((tag) => `#${tag}`)]
+          .join("\n")
+          .toLowerCase()
+          .includes(words));
     const shown = tasks.filter(matches).sort(byOrder);
     return new Map(COLUMNS.map((column) => [column, shown.filter((task) => task.column === column)]));
   }, [tasks, tag, search]);

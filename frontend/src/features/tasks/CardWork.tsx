@@ -33,7 +33,7 @@ export function CardWork({ task, dispatch, runner, busy, onRun }: Props): ReactN
             {t("tasks.run", { name: runner })}
           </Button>
         )}
-        {dispatch && <StepBadge of={{ ...dispatch, heldBy: dispatch.steps[0]?.heldBy }} />}
+        {dispatch && <StepBadge of={dispatch} />}
         {dispatch && (
           <Link to="/dispatches/$id" params={{ id: dispatch.id }} className={look}>
             {t("dispatches.open")}

@@ -2,18 +2,20 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
+import { DateField } from "~/components/DateField";
 import { Dialog, FormDialog } from "~/components/Dialog";
 import { Disclosure } from "~/components/Disclosure";
 import { Labelled, Select, TextArea, TextField } from "~/components/Fields";
 import { Markdown } from "~/components/markdown/Markdown";
 import { api, call, type Schemas } from "~/lib/api";
 import { type Attempt, useForm } from "~/lib/form";
+import type { Current } from "~/lib/useCurrent";
 import { CardWork } from "./CardWork";
 import { COLUMNS, PRIORITIES, type Task } from "./queries";
 
 interface Props {
   /** As it is now. None for a new card. */
-  task?: Task;
+  task?: Current<Task>;
   /** What a new card starts as. */
   seed?: Schemas["TaskFields"];
   dispatch?: Schemas["Dispatch"];
@@ -52,16 +54,17 @@ function change({ id, version }: Task, { changes, headers }: Attempt<Values>): P
 
 export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, onSaved, onClose }: Props): ReactNode {
   const [{ t }, personaList, saved] = [useTranslation(), useId(), valuesOf(task ?? seed)];
+  const create = ({ values, headers }: Attempt<Values>): Promise<Schemas["OneTask"]> =>
+    call(api.POST("/api/tasks", { headers, body: { ...seed, ...fieldsOf(values) } }));
   const form = useForm({
     // A card of the past has no draft.
     draft: readOnly ? "task/past" : `task/${task?.id ?? seed?.sourceId ?? "new"}`,
     about: task?.id ?? seed?.sourceId ?? undefined,
     saved,
     version: task?.version,
-    save: (attempt) =>
-      task
-        ? change(task, attempt)
-        : call(api.POST("/api/tasks", { headers: attempt.headers, body: { ...seed, ...fieldsOf(attempt.values) } })),
+    isGone: task?.isGone,
+    save: (attempt) => (task ? change(task, attempt) : create(attempt)),
+    saveAsNew: create,
     amend: (made, attempt) => change(made.task, attempt),
     onSaved: () => {
       onSaved?.();
@@ -91,9 +94,9 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
       onClose();
     },
   });
-  const input = (name: "title" | "dueDate" | "tags" | "sourceLinks", type = "text"): ReactNode => (
+  const input = (name: "title" | "tags" | "sourceLinks"): ReactNode => (
     <Labelled label={t(`tasks.fields.${name}`)}>
-      <TextField type={type} required={name === "title"} autoComplete="off" {...form.bind(name)} />
+      <TextField required={name === "title"} autoComplete="off" {...form.bind(name)} />
     </Labelled>
   );
   const runner = readOnly ? undefined : personas.find((name) => name.toLowerCase() === assignee.trim().toLowerCase());
@@ -145,7 +148,9 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
             <option key={name} value={name} />
           ))}
         </datalist>
-        {input("dueDate", "date")}
+        <Labelled label={t("tasks.fields.dueDate")}>
+          <DateField type="date" value={form.values.dueDate} onChange={(dueDate) => form.set({ dueDate })} />
+        </Labelled>
         <div className="col-span-2">{input("tags")}</div>
         <div className="col-span-2">{input("sourceLinks")}</div>
       </fieldset>
@@ -160,7 +165,7 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
           {link}
         </a>
       ))}
-      {task && (
+      {task && !task.isGone && (
         <CardWork
           task={task}
           dispatch={dispatch}

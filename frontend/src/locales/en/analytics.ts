@@ -87,7 +87,7 @@ export const analytics = {
     query: "Query",
     run: "Run",
     running: "Running…",
-    hint: "One SELECT in {{engine}}'s dialect, for up to 5 seconds. Ctrl+Enter runs it.",
+    hint: "One SELECT in {{engine}}'s dialect, for up to 5 seconds. Days are those of {{timezone}}. Ctrl+Enter runs it.",
     failed: "The query did not run",
     notRun: "No result yet",
     notRunDetail: "Write a query or choose an example, and run it.",

@@ -96,6 +96,9 @@ export const chat = {
     states: { running: "Running", waiting: "Waiting", done: "Done", failed: "Failed", unknown: "No result" },
   },
   usage: {
+    atLeast: "at least {{figure}}",
+    unknownCost: "unknown",
+    uncosted: "Turns whose cost is not known, and is left out: {{turns}}",
     input: "{{tokens}} in",
     output: "{{tokens}} out",
     cacheRead: "{{tokens}} cached",
@@ -130,6 +133,7 @@ export const chat = {
     sending: "Passing your answer to the agent…",
     undelivered: "Your answer did not arrive, and you can give it again. {{error}}",
     receipts: {
+      cancelled: "Cancelled with its turn",
       once: "Approved once",
       session: "Approved for this session",
       always: "Always allowed",

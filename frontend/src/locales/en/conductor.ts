@@ -25,6 +25,7 @@ export const conductor = {
     openOrchestrator: "Open the orchestrator's chat",
     folder: "Workers put their files in",
     fields: {
+      limitTokens: "Budget, in tokens",
       orchestratorModel: "Orchestrator's model",
       workerModel: "Workers' model",
       projectsDir: "Projects folder",
@@ -35,6 +36,7 @@ export const conductor = {
       limitUsd: "Budget, in dollars",
     },
     hints: {
+      limitTokens: "The same, counted in tokens.",
       orchestratorModel: "For a hard goal, choose a strong model.",
       workerModel: "A cheaper model saves money. An agent with a model of its own keeps it.",
       projectsDir: "Each mission's workers are given a folder beneath it.",

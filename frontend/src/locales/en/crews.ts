@@ -1,5 +1,9 @@
 export const crews = {
   crews: {
+    agentDeleted: "Its agent was deleted",
+    notInLibrary: "{{name}} (not in the library)",
+    workflowUnsaved: "The workflow has changes that are not saved",
+    workflowUnsavedDetail: "It can be dispatched once the Workflow tab says that they are.",
     missionTemplateKeeps:
       "A mission starts with its goal and its agents. The orchestrator writes the prompts and the plan.",
     templateKeeps: "It keeps the goal, the members with their prompts and models, and the workflow.",
@@ -138,9 +142,22 @@ export const crews = {
       edge: "The later step waits for the earlier, and is given its result.",
     },
   },
+  uses: {
+    blocking: "It cannot be deleted while these need it. Change them first.",
+    others: "These name it too, and will be left without it.",
+    kinds: { job: "Job", crew: "Crew", mission: "Mission", template: "Template", card: "Card", budget: "Budget" },
+  },
   steps: {
-    held: "Held by a budget",
+    incomplete: "Incomplete",
+    waits: {
+      approval: "Needs approval",
+      review: "Plan needs review",
+      budget: "Held by a budget",
+      queue: "Queued",
+      resumption: "Crew is paused",
+    },
     states: {
+      skipped: "Skipped",
       pending: "Pending",
       blocked: "Blocked",
       queued: "Queued",
@@ -152,6 +169,12 @@ export const crews = {
     },
   },
   dispatches: {
+    retryThere: "Retry it in its run",
+    editStep: "Edit and retry",
+    skipStep: "Skip this step",
+    notSkipped: "The step was not skipped",
+    retryIncomplete: "Retry what is incomplete",
+    leftUndone: "Not everything was done",
     one: "Dispatch",
     open: "Open the run",
     openChat: "Open the chat",
@@ -182,7 +205,6 @@ export const crews = {
     shares: "Each step's share",
     earlierAttempts: "Earlier attempts",
     estimate: "A cost is at your price, as the provider reported it, or at list price. Prices are in Analytics.",
-    unknown: "unknown",
     timeLimit: "Minutes for each step",
     strategies: { parallel: "Parallel", sequential: "Sequential", dag: "Workflow" },
     columns: { goal: "Goal", outcome: "Outcome", started: "Started", ended: "Ended", cost: "Estimated cost" },

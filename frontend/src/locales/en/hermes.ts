@@ -94,6 +94,7 @@ export const hermes = {
     enterCode: "Open the portal and enter",
   },
   config: {
+    saveNow: "Not saved yet: save it",
     about: "Each is saved to config.yaml as you change it, and nothing else in the file is touched.",
     default: "Default",
     namedDefault: "Default ({{value}})",

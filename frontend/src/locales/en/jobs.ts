@@ -1,5 +1,10 @@
 export const jobs = {
   jobs: {
+    deletedWorker: "A deleted agent or crew: choose another",
+    denied: "a request was denied",
+    deniedDetail: "This was denied, so it was not done",
+    runAgain: "Run the job again",
+    runningAgain: "The job is running again, and its result is under Jobs",
     "new": "New job",
     edit: "Change the job",
     delete: "Delete the job",
@@ -104,6 +109,7 @@ export const jobs = {
     },
   },
   channels: {
+    otherAddress: "Another address, which is not shown",
     title: "Channels",
     about: "Where jobs send their results. An address is kept as a secret, and never shown again.",
     "new": "New channel",

@@ -16,6 +16,9 @@ export const shell = {
     back: "Back",
   },
   forms: {
+    gone: "This was deleted elsewhere",
+    goneDetail: "What you typed is still here. You can save it as a new one.",
+    saveAsNew: "Save as new",
     arrived: "An earlier try did arrive, without what you have changed since. Sending this makes a second one.",
     clash: "This was changed elsewhere while you were editing",
     cleaned: "Erased or redacted text was taken out of your drafts",

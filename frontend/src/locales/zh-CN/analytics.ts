@@ -86,7 +86,7 @@ export const analytics = {
     query: "查询",
     run: "运行",
     running: "运行中…",
-    hint: "一条 {{engine}} 方言的 SELECT 语句，最长运行 5 秒。按 Ctrl+Enter 运行。",
+    hint: "一条 {{engine}} 方言的 SELECT 语句，最长运行 5 秒。按 Ctrl+Enter 运行。日期按 {{timezone}} 时区计算。",
     failed: "查询未能运行",
     notRun: "还没有结果",
     notRunDetail: "编写查询或选择一个示例，然后运行。",

@@ -94,6 +94,9 @@ export const chat = {
     states: { running: "运行中", waiting: "等待中", done: "完成", failed: "失败", unknown: "无结果" },
   },
   usage: {
+    atLeast: "至少 {{figure}}",
+    unknownCost: "未知",
+    uncosted: "费用未知、未计入的轮次：{{turns}}",
     input: "输入 {{tokens}}",
     output: "输出 {{tokens}}",
     cacheRead: "缓存命中 {{tokens}}",
@@ -127,6 +130,7 @@ export const chat = {
     sending: "正在将你的答复转达给智能体…",
     undelivered: "你的答复未能送达，可以再次答复。{{error}}",
     receipts: {
+      cancelled: "已随本轮取消",
       once: "已批准一次",
       session: "已在本会话内允许",
       always: "已始终允许",

@@ -25,6 +25,7 @@ export const conductor = {
     openOrchestrator: "打开编排者的对话",
     folder: "工作者的文件存放于",
     fields: {
+      limitTokens: "预算（词元）",
       orchestratorModel: "编排者的模型",
       workerModel: "工作者的模型",
       projectsDir: "项目目录",
@@ -35,6 +36,7 @@ export const conductor = {
       limitUsd: "预算（美元）",
     },
     hints: {
+      limitTokens: "同上，按词元计。",
       orchestratorModel: "目标较难时，请选择能力强的模型。",
       workerModel: "更便宜的模型可以省钱。自带模型的智能体不受影响。",
       projectsDir: "每次行动的工作者都会在其下获得一个目录。",

@@ -1,5 +1,9 @@
 export const crews = {
   crews: {
+    agentDeleted: "其智能体已被删除",
+    notInLibrary: "{{name}}（不在智能体库中）",
+    workflowUnsaved: "工作流有尚未保存的修改",
+    workflowUnsavedDetail: "“工作流”标签页显示已保存后即可派遣。",
     missionTemplateKeeps: "行动只沿用目标和智能体，提示词和计划由编排者撰写。",
     templateKeeps: "模板会保留目标、成员及其提示词和模型，以及工作流。",
     withWorkflow: "将一并使用模板的工作流，共 {{steps}} 个步骤。",
@@ -136,9 +140,22 @@ export const crews = {
       edge: "后一步会等待前一步完成，并收到其结果。",
     },
   },
+  uses: {
+    blocking: "以下各项仍需要它，因此无法删除。请先修改它们。",
+    others: "以下各项也引用了它，删除后将失去该引用。",
+    kinds: { job: "定时任务", crew: "团队", mission: "行动", template: "模板", card: "卡片", budget: "预算" },
+  },
   steps: {
-    held: "因预算暂缓",
+    incomplete: "部分完成",
+    waits: {
+      approval: "等待批准",
+      review: "计划待审阅",
+      budget: "因预算暂缓",
+      queue: "排队中",
+      resumption: "团队已暂停",
+    },
     states: {
+      skipped: "已跳过",
       pending: "待开始",
       blocked: "受阻",
       queued: "排队中",
@@ -150,6 +167,12 @@ export const crews = {
     },
   },
   dispatches: {
+    retryThere: "到所属运行中重试",
+    editStep: "修改后重试",
+    skipStep: "跳过此步骤",
+    notSkipped: "未能跳过该步骤",
+    retryIncomplete: "重试未完成的部分",
+    leftUndone: "有些事项没有完成",
     one: "派遣",
     open: "打开运行记录",
     openChat: "打开对话",
@@ -179,7 +202,6 @@ export const crews = {
     shares: "各步骤的占比",
     earlierAttempts: "此前的尝试",
     estimate: "费用按你设置的价格、提供商报告的金额或标价计算。价格见“分析”页面。",
-    unknown: "未知",
     timeLimit: "每步限时（分钟）",
     strategies: { parallel: "并行", sequential: "依次", dag: "工作流" },
     columns: { goal: "目标", outcome: "结果", started: "开始", ended: "结束", cost: "估算费用" },

@@ -86,6 +86,7 @@ export const hermes = {
     enterCode: "打开门户并输入",
   },
   config: {
+    saveNow: "尚未保存，点此保存",
     about: "每项更改都会立即保存到 config.yaml，文件的其他部分保持不变。",
     default: "默认",
     namedDefault: "默认（{{value}}）",

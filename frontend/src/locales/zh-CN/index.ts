@@ -14,10 +14,11 @@ import { settings } from "./settings";
 import { shell } from "./shell";
 import { skills } from "./skills";
 import { tasks } from "./tasks";
-import { builtInTemplates } from "./templates";
+import { builtInSteps, builtInTemplates } from "./templates";
 
-export const zhCN: Translation & { builtInTemplates: object; builtInRoles: object } = {
+export const zhCN: Translation & { builtInTemplates: object; builtInRoles: object; builtInSteps: object } = {
   builtInTemplates,
+  builtInSteps,
   ...agents,
   ...analytics,
   ...budgets,

@@ -1,5 +1,10 @@
 export const jobs = {
   jobs: {
+    deletedWorker: "已删除的智能体或团队，请另选一个",
+    denied: "有请求被拒绝",
+    deniedDetail: "此操作被拒绝，因此没有执行",
+    runAgain: "再次运行定时任务",
+    runningAgain: "定时任务已再次运行，结果见“定时任务”页",
     "new": "新建定时任务",
     edit: "修改定时任务",
     delete: "删除定时任务",
@@ -98,6 +103,7 @@ export const jobs = {
     },
   },
   channels: {
+    otherAddress: "另一个地址（不予显示）",
     title: "渠道",
     about: "定时任务发送结果的去处。地址作为机密保存，不会再次显示。",
     "new": "新建渠道",

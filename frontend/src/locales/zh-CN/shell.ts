@@ -16,6 +16,9 @@ export const shell = {
     back: "返回",
   },
   forms: {
+    gone: "此项已在别处被删除",
+    goneDetail: "你输入的内容还在，可以另存为新的一项。",
+    saveAsNew: "另存为新项",
     arrived: "之前的一次提交其实已经送达，但不含此后的修改。再次提交会产生第二份。",
     clash: "在你编辑期间，此内容已在别处被修改",
     cleaned: "已从你的草稿中移除被抹除或脱敏的文本",

@@ -55,3 +55,27 @@ export const builtInTemplates = {
     defaultGoal: "部署以下内容，确认运行正常，并说明如何回滚：",
   },
 };
+
+export const builtInSteps = {
+  "Research the topic": "调研该主题",
+  "Check each finding against its source": "逐条核对结论的来源",
+  "Write the report": "撰写报告",
+  "Investigate from the evidence": "从证据出发调查",
+  "Investigate from the opposing view": "从相反的观点调查",
+  "Reconcile the findings": "整合各项结论",
+  "Design the feature": "设计该功能",
+  "Build the interface": "实现界面",
+  "Build the server side": "实现服务端",
+  "Test and review the feature": "测试并评审该功能",
+  "Prepare the deployment": "准备部署",
+  "Plan the piece": "策划内容",
+  "Research and write the piece": "调研并撰写",
+  "Edit the piece": "编辑定稿",
+  "Find what puts the service at risk": "找出服务面临的风险",
+  "Fix what is safe to fix": "修复可安全修复的问题",
+  "Write down what was done and what is left": "记录已完成和遗留的事项",
+  "Share out the tasks between Roger and Sally": "把任务分给 Roger 和 Sally",
+  "Do Roger's tasks": "完成 Roger 的任务",
+  "Do Sally's tasks": "完成 Sally 的任务",
+  "Check the work": "检查成果",
+};
