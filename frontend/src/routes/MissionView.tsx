@@ -4,7 +4,7 @@ import { Link, useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
-import { Markdown } from "~/components/markdown/Markdown";
+import { Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { Panel } from "~/components/Panel";
 import { StatusDot } from "~/components/StatusBadge";
 import { report } from "~/components/Toasts";
@@ -62,7 +62,9 @@ export function MissionView({ mission }: { mission: Dispatch }): ReactNode {
       {closing?.status === "running" && !closing.output && <Thinking text={t("conductor.summarising")} />}
       {closing?.output && (
         <Panel title={t("conductor.summary")} action={toBoard}>
-          <Markdown text={closing.output} growing={!summary} />
+          <SessionContext value={closing.sessionKey}>
+            <Markdown text={closing.output} growing={!summary} />
+          </SessionContext>
         </Panel>
       )}
       {steps.some((step) => step.sessionKey) && <Office mission={mission} nameOf={nameOf} isPast={readOnly} />}

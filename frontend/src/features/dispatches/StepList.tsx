@@ -5,7 +5,7 @@ import { Button } from "~/components/Button";
 import { Card } from "~/components/Card";
 import { Disclosure } from "~/components/Disclosure";
 import { FormError } from "~/components/Fields";
-import { Markdown } from "~/components/markdown/Markdown";
+import { Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { StepBadge } from "~/components/StepBadge";
 import { formatDuration } from "~/lib/format";
 import type { Dispatch, Step } from "./queries";
@@ -38,7 +38,11 @@ function StepRow({ dispatch, step, workerOf, readOnly, startsOpen }: Omit<Props,
   return (
     <Disclosure summary={summary} startsOpen={startsOpen}>
       {prompt && <p className="wrap-anywhere line-clamp-6 whitespace-pre-wrap border-l-2 pl-3 text-muted">{prompt}</p>}
-      {output && <Markdown text={output} growing={status === "running"} />}
+      {output && (
+        <SessionContext value={sessionKey}>
+          <Markdown text={output} growing={status === "running"} />
+        </SessionContext>
+      )}
       <FormError>{error}</FormError>
       {step.incomplete && <p className="wrap-anywhere whitespace-pre-wrap text-warning">{undoneIn(step).join("\n")}</p>}
       <div className="flex flex-wrap items-center gap-3 text-muted text-xs">

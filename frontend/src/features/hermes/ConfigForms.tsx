@@ -167,7 +167,14 @@ function Setting({
       <SettingsRow label={t(`config.names.${name}`)} description={description}>
         {(labelling) => (
           <>
-            {needsRestart && <RestartButton onDone={() => { save.reset(); setSaved(false); }} />}
+            {needsRestart && (
+              <RestartButton
+                onDone={() => {
+                  save.reset();
+                  setSaved(false);
+                }}
+              />
+            )}
             {control(labelling)}
           </>
         )}

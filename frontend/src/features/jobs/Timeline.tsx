@@ -8,7 +8,7 @@ import { Disclosure } from "~/components/Disclosure";
 import { EmptyState } from "~/components/EmptyState";
 import { FormError } from "~/components/Fields";
 import { Loaded } from "~/components/Loaded";
-import { Markdown } from "~/components/markdown/Markdown";
+import { Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { Notice } from "~/components/Notice";
 import { RunJobAgain } from "~/components/RunJobAgain";
 import { StatusDot } from "~/components/StatusBadge";
@@ -106,7 +106,9 @@ function Entry({ run, at, isNamed, Live }: { run: JobRun; at: At; isNamed: boole
         ) : (
           <>
             {run.output ? (
-              <Markdown text={run.output} growing={false} />
+              <SessionContext value={sessionKey}>
+                <Markdown text={run.output} growing={false} />
+              </SessionContext>
             ) : (
               !run.error && <p className="text-muted">{t(run.endedAt ? "jobs.noOutput" : "jobs.preparing")}</p>
             )}

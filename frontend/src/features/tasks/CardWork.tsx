@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/Button";
 import { FormError } from "~/components/Fields";
-import { Markdown } from "~/components/markdown/Markdown";
+import { Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { StepBadge } from "~/components/StepBadge";
 import type { Schemas } from "~/lib/api";
 import type { Task } from "./queries";
@@ -59,7 +59,9 @@ export function CardWork({ task, dispatch, runner, busy, onRun }: Props): ReactN
       {dispatch?.summary && (
         <section aria-label={t("tasks.result")} className="rounded-lg border border-line-subtle p-3">
           <h3 className="mb-1 text-muted text-xs">{t("tasks.result")}</h3>
-          <Markdown text={dispatch.summary} growing={false} />
+          <SessionContext value={sessionKey}>
+            <Markdown text={dispatch.summary} growing={false} />
+          </SessionContext>
         </section>
       )}
     </div>
