@@ -42,8 +42,18 @@ impl Config {
     }
 
     pub fn default_workspace(&self) -> PathBuf {
-        let configured = || HermesHome::read(&self.hermes_home).agent_folder();
+        // Hermes's own setup names the user's home folder, which is no place for other agents or for scripts.
+        let configured =
+            || HermesHome::read(&self.hermes_home).agent_folder().filter(|it| !self.hermes_home.starts_with(it));
         self.workspace.clone().or_else(configured).unwrap_or_else(|| self.hermes_home.join(profiles::WORKSPACE))
+    }
+
+    /// What the file browser leaves out of an agent's folder that holds it, such as the user's home folder.
+    pub(crate) fn secret_paths(&self) -> Vec<PathBuf> {
+        let in_home = [".env", "auth.json", "config.yaml", "profiles", "trash"].map(|name| self.hermes_home.join(name));
+        let in_data = ["token", "secret.key"].map(|name| self.data_folder.join(name));
+        let whole = [self.data_folder.clone(), self.assistant.clone(), self.hermes_home.clone()];
+        whole.into_iter().chain(in_home).chain(in_data).collect()
     }
 
     pub fn installed_agents(&self) -> Vec<assistant::Agent> {

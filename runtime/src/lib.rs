@@ -66,6 +66,7 @@ pub use tasks::Place;
 pub use version::{require_version, version_of};
 
 pub struct Config {
+    pub data_folder: PathBuf,
     pub hermes_home: PathBuf,
     /// The file that lists ACP agents and bots.
     pub assistant: PathBuf,

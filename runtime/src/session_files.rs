@@ -19,8 +19,9 @@ impl Studio {
         session.require_open()?;
         let folder = self.working_folder(&session).await?;
         let path = path.strip_prefix("~/").map_or(Path::new(path).to_owned(), |rest| self.config.user_home.join(rest));
+        let closed = self.config.secret_paths();
         on_disk(move || {
-            let workspace = Workspace(Root::open(&folder)?);
+            let workspace = Workspace(Root::open(&folder)?.without(&closed));
             workspace.0.file(&workspace.inside(&path.to_string_lossy())?)
         })
         .await

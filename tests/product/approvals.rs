@@ -168,7 +168,7 @@ async fn an_answer_that_arrived_without_its_receipt_is_not_given_to_the_next_com
 }
 
 #[tokio::test]
-async fn stopping_a_run_expires_its_request() {
+async fn stopping_a_run_cancels_its_request() {
     let (studio, folder) = (Studio::start(Engine::Sqlite).await, Rig::shared().victim());
     let sent = studio.send("new", &remove(&folder)).await;
     let asked = studio.pending(&sent).await;

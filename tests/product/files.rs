@@ -117,3 +117,23 @@ async fn the_root_is_the_agents_folder_all_of_it_can_be_listed_and_saving_is_not
     assert_eq!((text(&moved["path"]), home.read("../site/images/a.png").as_str()), ("images/a.png", "39"));
     studio.post("/api/files", json!({ "path": "notes/", "content": "" })).await.refused(400, "add the file's name");
 }
+
+#[tokio::test]
+async fn an_agent_that_works_in_the_users_home_folder_does_not_put_hermess_keys_in_files() {
+    let (home, studio) = Home::with_studio().await;
+    home.write("config.yaml", "terminal: {cwd: '~'}");
+    home.write(".env", "KEY=never-shown");
+    home.write("../notes.txt", "never-shown is only a word here");
+    home.link("../keys", ".env");
+    let name = home.0.file_name().unwrap().to_str().unwrap();
+    for path in [format!("{name}/.env"), format!("{name}/new"), "keys".into()] {
+        studio.request("GET", &format!("/api/files?action=read&path={path}")).await.refused(403, "own files");
+        studio.post("/api/files", json!({ "path": path, "content": "x" })).await.refused(403, "own files");
+    }
+    studio.post("/api/files", json!({ "action": "delete", "path": name })).await.refused(403, "own files");
+    studio.post("/api/files", json!({ "action": "rename", "from": name, "to": "out" })).await.refused(403, "own files");
+    let listed = each(&studio.get("/api/files?all=true").await["entries"], "name");
+    assert!(items(&listed).contains(&json!("notes.txt")) && !items(&listed).contains(&json!(name)), "{listed}");
+    assert_eq!(each(&studio.get("/api/files/search?q=never-shown").await["results"], "path"), json!(["notes.txt"]));
+    assert_eq!(home.read(".env"), "KEY=never-shown");
+}

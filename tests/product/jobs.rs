@@ -210,4 +210,6 @@ async fn a_job_keeps_to_its_budget_alone_and_with_a_crew(engine: Engine) {
     assert!(text(&studio.run_job(&orphan, "failure").await["error"]).contains("the crew is paused"));
     assert!(studio.get("/api/audit/entries?q=hunter2").await.to_string().contains("job.fired"));
     studio.request("DELETE", &path_of(&crew, "")).await.refused(409, "still used by");
+    studio.post("/api/log/redact", json!({ "text": "hunter2-secret" })).await.ok();
+    assert!(!studio.job(&orphan).await.to_string().contains("hunter2"));
 }

@@ -58,6 +58,9 @@ async fn a_card_is_retried_with_its_corrected_text() {
     let path = format!("/api/tasks/{}", studio.add_card(json!({ "title": FAIL, "assignee": "max" })).await);
     let started = studio.request("POST", &format!("{path}/run")).await.ok();
     let id = text(&started["dispatchId"]);
+    let failed = studio.finished(id, "failed").await;
+    let by_hand = json!({ "stepId": failed["steps"][0]["id"], "prompt": format!("Again. {FAIL}") });
+    studio.post(&format!("/api/dispatches/{id}/retry"), by_hand).await.ok();
     studio.finished(id, "failed").await;
     studio.patch(&path, json!({ "title": say("Mended.") })).await.ok();
     studio.tell(id, "retry").await.ok();

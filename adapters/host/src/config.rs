@@ -122,16 +122,17 @@ pub fn put_back(home: &Path, withheld: &str, may_lose: &[String]) -> io::Result<
     })
 }
 
-pub fn check_variables(wanted: &BTreeMap<String, String>) -> io::Result<()> {
+pub fn check_variables(home: &Path, wanted: &BTreeMap<String, String>) -> io::Result<()> {
+    let is_set = |name: &str| wanted.contains_key(name) || variables(home).is_ok_and(|set| set.contains_key(name));
     wanted
         .iter()
-        .try_for_each(|(name, value)| dotenv::check(name, value))
+        .try_for_each(|(name, value)| dotenv::check(name, value).and(dotenv::check_references(name, value, is_set)))
         .map_err(|why| io::Error::new(ErrorKind::InvalidInput, why))
 }
 
 /// An empty value removes its variable. Gives the names of those that differ afterwards.
 pub fn set_variables(home: &Path, wanted: &BTreeMap<String, String>) -> io::Result<Vec<String>> {
-    check_variables(wanted)?;
+    check_variables(home, wanted)?;
     rewrite(&home.join(".env"), |before| {
         let now = dotenv::parse(before);
         let is_news = |(name, value): &(&String, &String)| {

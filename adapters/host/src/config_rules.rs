@@ -81,9 +81,10 @@ pub(crate) fn enforce(config: &mut Config, patch: &Value) -> io::Result<()> {
     }
     for (key, least, most) in WHOLE_NUMBERS {
         if new(key).is_some_and(|value| value.as_u64().is_none_or(|number| !(least..=most).contains(&number))) {
-            let range =
-                if most == UNBOUNDED { format!("of {least} or more") } else { format!("from {least} to {most}") };
-            return Err(invalid(format!("{key} must be a whole number {range}")));
+            return Err(match most {
+                UNBOUNDED => invalid(format!("{key} must be a whole number of {least} or more")),
+                _ => invalid(format!("{key} must be a whole number from {least} to {most}")),
+            });
         }
     }
     for (key, value) in TOOLSET_LISTS.into_iter().filter_map(|key| Some((key, new(key)?))) {

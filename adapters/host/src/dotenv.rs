@@ -128,6 +128,16 @@ pub(crate) fn check(name: &str, value: &str) -> Result<(), String> {
     }
 }
 
+/// No quotes keep Hermes from taking `${WORD}` for a variable, and it reads one that is not set as nothing.
+pub(crate) fn check_references(name: &str, value: &str, is_set: impl Fn(&str) -> bool) -> Result<(), String> {
+    let is_lost =
+        |found: &Captures| found.get(2).is_none() && !is_set(&found[1]) && crate::child::variable(&found[1]).is_none();
+    if REFERENCE.iter().any(|reference| reference.captures_iter(value).any(|found| is_lost(&found))) {
+        return Err(format!("env: Hermes would take a part of {name} for the name of a variable, and leave it out"));
+    }
+    Ok(())
+}
+
 /// The text with one line for this variable, or none if the value is empty. Other lines stay as they are.
 pub(crate) fn with(text: &str, name: &str, value: &str) -> String {
     let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=/.,:@".contains(c));
@@ -168,6 +178,12 @@ mod tests {
         ] {
             assert_eq!(parse(line).get("KEY").map(String::as_str), Some("a#b$c"), "{line}");
         }
+    }
+
+    #[test]
+    fn a_value_that_hermes_would_lose_a_part_of_is_refused() {
+        let check = |value| check_references("KEY", value, |name| name == "OTHER").is_ok();
+        assert_eq!(["pa${ss}word", "${OTHER}/x", "${ss:-x}", "pa$$word"].map(check), [false, true, true, true]);
     }
 
     proptest! {

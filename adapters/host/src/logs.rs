@@ -108,7 +108,10 @@ fn without_repeated_probes(lines: Vec<Line>) -> Vec<Line> {
             Some(line.text.as_str()).filter(|text| text.contains("rejected invalid API key") && text.contains("'GET'"))
         };
         // The port that it came from is another each time.
-        request.is_none_or(|request| seen.insert(request.replace(|c: char| c.is_ascii_digit(), "")))
+        request.is_none_or(|request| {
+            let status = request.split_once("\" ").and_then(|(_, rest)| rest.split(' ').next()).map(str::to_owned);
+            seen.insert((request.replace(|c: char| c.is_ascii_digit(), ""), status))
+        })
     };
     let mut kept: Vec<_> = lines.into_iter().rev().filter(is_news).collect();
     kept.reverse();

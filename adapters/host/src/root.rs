@@ -17,6 +17,8 @@ pub struct Root {
     pub path: PathBuf,
     /// Whether a link at this path, from this root, may lead anywhere.
     pub(crate) follows: fn(&Path, &str) -> bool,
+    /// Files and folders inside it that are out of reach too, with links resolved.
+    closed: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -82,14 +84,40 @@ pub(crate) fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// With links resolved, as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    let resolve = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+}
+
+fn holds_secrets(path: &str) -> io::Error {
+    let why = format!("path: {path:.200} holds Studio's or Hermes's own files, which are not opened from here");
+    io::Error::new(ErrorKind::PermissionDenied, why)
+}
+
 impl Root {
     pub fn open(path: &Path) -> io::Result<Self> {
         let dir = Dir::open_ambient_dir(path, cap_std::ambient_authority()).map_err(about(&path.to_string_lossy()))?;
-        Ok(Self { dir, path: std::path::absolute(path)?, follows: |_, _| false })
+        Ok(Self { dir, path: std::path::absolute(path)?, follows: |_, _| false, closed: Vec::new() })
+    }
+
+    /// Keeps paths out of those of these files and folders that are inside the root.
+    pub fn without(self, closed: &[PathBuf]) -> Self {
+        let root = resolved(&self.path);
+        let closed = closed.iter().map(|path| resolved(path)).filter(|path| path.starts_with(&root) && *path != root);
+        Self { closed: closed.collect(), ..self }
+    }
+
+    pub(crate) fn is_closed(&self, path: &str) -> bool {
+        !self.closed.is_empty()
+            && resolved(&self.path.join(path)).ancestors().any(|it| self.closed.iter().any(|closed| closed == it))
     }
 
     /// The folder that a path cannot leave, and the path within it: the root, or where a followed link leads.
     fn confined(&self, path: &str) -> io::Result<(Dir, PathBuf)> {
+        if self.is_closed(path) {
+            return Err(holds_secrets(path));
+        }
         let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
         let is_link = |start: &str| (self.follows)(&self.path, start) && self.path.join(start).is_symlink();
         let Some(end) = ends.rev().find(|end| is_link(&path[..*end])) else {
@@ -106,6 +134,9 @@ impl Root {
     /// The same, for a link itself and not what it points at.
     pub(crate) fn holder(&self, path: &str) -> io::Result<(Dir, PathBuf)> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        if self.closed.iter().any(|closed| closed.starts_with(resolved(&self.path.join(folder)).join(name))) {
+            return Err(holds_secrets(path));
+        }
         self.confined(folder).map(|(dir, folder)| (dir, folder.join(name)))
     }
 
@@ -137,6 +168,7 @@ impl Root {
             let Ok((name, facts)) = entry.metadata().map(|facts| (entry.file_name(), facts)) else { continue };
             let path = format!("{folder}/{}", name.to_string_lossy()).trim_start_matches('/').to_owned();
             found.extend(match facts.modified() {
+                _ if self.is_closed(&path) => None,
                 Ok(modified) if !facts.is_symlink() => {
                     Some(Found { path, is_folder: facts.is_dir(), size: facts.len(), modified: modified.into_std() })
                 }

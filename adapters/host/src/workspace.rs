@@ -60,7 +60,7 @@ impl Workspace {
             entry.depth() == 0 || !HIDDEN.iter().chain([&IN_WORKSPACE]).any(|name| entry.file_name() == *name)
         });
         let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        files.filter_map(|entry| self.inside(entry.path().to_str()?).ok())
+        files.filter_map(|entry| self.inside(entry.path().to_str()?).ok()).filter(|path| !self.0.is_closed(path))
     }
 
     /// The best matches first. The letters need only be there in order.

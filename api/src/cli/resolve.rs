@@ -166,6 +166,7 @@ impl Cli {
             workspace: given(&self.workspace_dir).map(folder).transpose()?,
             knowledge: given(&self.knowledge_dir).map(folder).transpose()?,
             hermes_checkout: given(&self.hermes_agent_path).map(folder).transpose()?,
+            data_folder: self.data_folder()?,
             own_hermes: self.data_folder()?.join("hermes"),
             registries: self.services.registries()?,
             skillsmp_key: given(&self.services.skillsmp_api_key).map(str::to_owned),

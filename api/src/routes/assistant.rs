@@ -64,6 +64,7 @@ struct AssistantState {
     #[serde(serialize_with = "crate::language::optional_error")]
     problem: Option<String>,
     /// A sentence for each key in it that means nothing.
+    #[serde(serialize_with = "crate::language::errors")]
     warnings: Vec<String>,
     agents: Vec<AcpAgent>,
     /// Known agents on this machine that it does not list.

@@ -144,8 +144,8 @@ async fn change_config(
     };
     let (patch, variables) = (Value::Object(patch), command.body.env.unwrap_or_default().into_iter());
     let variables = variables.map(|(name, value)| (name, value.unwrap_or_default().trim().to_owned())).collect();
-    app.studio.require_settings(&home, command.body.expected.unwrap_or_default(), &patch).await?;
-    let commit = app.studio.patch_config(&command.origin, &home, variables, patch).await?;
+    let expected = command.body.expected.unwrap_or_default();
+    let commit = app.studio.patch_config(&command.origin, &home, variables, patch, expected).await?;
     if !app.studio.removed_keys().await?.is_empty() {
         return saved(
             commit.position,

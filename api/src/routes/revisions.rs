@@ -111,7 +111,9 @@ struct OneRevision {
     /// The same for undoing it.
     undo_loses_secrets: Vec<String>,
     /// Why it cannot be restored now, such as that the file is like this already.
+    #[serde(serialize_with = "crate::language::optional_error")]
     restore_obstacle: Option<String>,
+    #[serde(serialize_with = "crate::language::optional_error")]
     undo_obstacle: Option<String>,
 }
 

@@ -128,6 +128,8 @@ struct SkillInstalled {
     /// `github`, `clawhub`, `upload` or `editor`.
     method: &'static str,
     hash: String,
+    /// Always false: the next session is told of it.
+    needs_restart: bool,
 }
 
 /// Install a skill, whole or not at all
@@ -146,7 +148,10 @@ async fn install_skill(
         return Err(ApiError::Internal("an install left no event".into()));
     };
     let skill_id = skill_id.unwrap_or_else(|| skill.clone());
-    Ok(Done(commit.position, SkillInstalled { ok: true, installed: true, skill_id, id: skill, method, hash }))
+    Ok(Done(
+        commit.position,
+        SkillInstalled { ok: true, installed: true, skill_id, id: skill, method, hash, needs_restart: false },
+    ))
 }
 
 #[derive(Deserialize, ToSchema)]

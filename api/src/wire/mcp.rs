@@ -146,6 +146,7 @@ pub struct McpStatus {
     state: McpState,
     /// By the names that the model is given.
     tools: Vec<String>,
+    #[serde(serialize_with = "crate::language::optional_error")]
     error: Option<String>,
 }
 

@@ -234,7 +234,10 @@ impl Dispatch {
             C::FollowWorkflow(steps) => self.follow(&steps),
             C::ChangeGoal(goal) => {
                 let Order { goal, .. } = Order { goal, ..self.order()?.clone() }.checked()?;
-                Vec::from_iter((goal != self.order()?.goal).then_some(E::GoalChanged { goal }))
+                if goal == self.order()?.goal {
+                    return Ok(Vec::new());
+                }
+                [E::GoalChanged { goal }].into_iter().chain(self.drop_edits_of_the_goal()).collect()
             }
             C::Conclude => self.conclusion().map(|ending| E::Ended { ending }).into_iter().collect(),
         })

@@ -86,6 +86,17 @@ impl Dispatch {
         Ok(skipped.chain([DispatchEvent::Retried { steps: Vec::new() }]).collect())
     }
 
+    /// A step that is asked the goal itself follows a corrected goal, also after it was edited by hand.
+    pub(super) fn drop_edits_of_the_goal(&self) -> impl Iterator<Item = DispatchEvent> {
+        let is_edited = |step: &usize| self.is_at(*step, Stage::Waiting) && self.progress[*step].unedited == Some(None);
+        (0..self.steps.len()).filter(is_edited).map(|step| DispatchEvent::StepEdited {
+            step,
+            prompt: None,
+            worker: self.steps[step].worker.clone(),
+            by_hand: false,
+        })
+    }
+
     /// A prompt that was edited by hand stays, until the workflow's is changed again.
     pub(super) fn follow(&self, now: &[Step]) -> Vec<DispatchEvent> {
         let edit = |step: usize| {

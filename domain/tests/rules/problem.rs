@@ -90,7 +90,8 @@ fn every_code_has_plain_words_in_each_language() {
         let (english, chinese) = (kind.template(English), kind.template(Chinese));
         assert!(!chinese.is_ascii() || code == "named_session", "{code} has no Chinese");
         let is_api_name = |word: &str| {
-            word.starts_with(char::is_lowercase)
+            word != "kB"
+                && word.starts_with(char::is_lowercase)
                 && word.contains(char::is_uppercase)
                 && word.chars().all(char::is_alphabetic)
         };

@@ -40,7 +40,11 @@ fn an_allow_rule_fits_one_plain_command_and_nothing_chained_to_it() {
     assert!(!rule(Allow, "rm * build/*").applies_to(&question("terminal", "rm -v build/a keep")));
     assert!(!allow.applies_to(&question("terminal", "rm -rf build/a${IFS}keep")));
     assert!(!allow.applies_to(&question("execute_code", "rm -rf build/out")));
-    assert!(!allow.applies_to(&Question { patterns: vec![], ..question("terminal", "rm -rf build/out") }));
+    assert!(!allow.applies_to(&Question {
+        patterns: vec![],
+        folder: None,
+        ..question("terminal", "rm -rf build/out")
+    }));
 }
 
 #[test]

@@ -142,7 +142,7 @@ proptest! {
         }
         for number in 1..=count {
             let story: Vec<_> = log.iter().filter(|event| event.approval_id() == Some(&id(number))).collect();
-            let settles = |event: &&E| matches!(event, E::ApprovalDelivered { .. } | E::ApprovalExpired { .. });
+            let settles = |event: &&E| matches!(event, E::ApprovalDelivered { .. } | E::ApprovalExpired { .. } | E::ApprovalCancelled { .. });
             prop_assert_eq!(story.iter().position(settles), Some(story.len() - 1));
         }
     }

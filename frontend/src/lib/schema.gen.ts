@@ -6036,6 +6036,8 @@ export interface components {
             installed: boolean;
             /** @description `github`, `clawhub`, `upload` or `editor`. */
             method: string;
+            /** @description Always false: the next session is told of it. */
+            needsRestart: boolean;
             ok: boolean;
             /** @description As it was asked for, or else `id`. */
             skillId: string;

@@ -30,7 +30,9 @@ impl Studio {
         command: DispatchCommand,
         edit: Option<DispatchCommand>,
     ) -> Result<Commit> {
-        let decide = |change: Change| async {
+        let decide = |mut change: Change| async {
+            // It copies text from its card, job or workflow, which must not be redacted meanwhile.
+            change.expect_at_most(0, "log.redacted", self.store.head().await?);
             let mut advance = Advance::resume(self, change, id, self.store.load(Dispatch::stream(id)).await?).await?;
             if matches!(&advance.subject, Subject::Card(card) if card.column().is_err() || card.dispatch.as_ref() != Some(id))
             {

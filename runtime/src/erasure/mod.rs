@@ -321,6 +321,7 @@ impl Studio {
         }
         change.expect_none_in(affected.into_iter().collect(), "run.requested", since);
         change.expect_at_most(0, "session.forked", since);
+        change.expect_at_most(0, "dispatch.retried", since);
         if plan.changes_a_job {
             change.expect_at_most(0, "job.began", since);
         }

@@ -25,6 +25,20 @@ pub struct ModelRoute {
     pub api_key: Option<String>,
 }
 
+/// `expected` has settings by their dotted paths, each as the edit began from it. One that is as `patch` wants it passes too.
+fn require_unchanged(config: &Config, expected: &BTreeMap<String, Value>, patch: &Value) -> Result<(), Refusal> {
+    let now = studio_host::secrets::masked(config.get(&[]).cloned().unwrap_or_default());
+    for (path, old) in expected {
+        let [current, wanted] = [&now, patch].map(|config| path.split('.').fold(config, |value, key| &value[key]));
+        // A browser sends 180.0 back as 180.
+        let is_same_number = current.is_number() && current.as_f64() == old.as_f64();
+        if current != wanted && !is_same_number {
+            require_version(Some(&version_of(old)), &version_of(current), "setting")?;
+        }
+    }
+    Ok(())
+}
+
 impl Studio {
     /// An empty value removes its variable. `edit` runs again if Hermes writes the file meanwhile.
     pub async fn configure(
@@ -34,16 +48,22 @@ impl Studio {
         variables: BTreeMap<String, String>,
         edit: impl Fn(&mut Config) -> io::Result<()> + Send + 'static,
     ) -> Result<Commit> {
-        config::check_variables(&variables)?;
+        let wanted = variables.clone();
+        home.look(move |home| config::check_variables(&home.folder, &wanted)).await?;
         self.note_removed_keys().await?;
         let root = self.config.hermes_home.clone();
         let write = move |home: &Home| {
             let (keys, variables) =
                 (config::edit(&home.folder, edit)?, config::set_variables(&home.folder, &variables)?);
-            if let Ok(Some(difference)) = key_names::difference(&root) {
-                difference.accept(&root)?;
+            // The settings are saved by now, and must be recorded whatever becomes of Studio's own files.
+            if let Ok(Some(difference)) = key_names::difference(&root)
+                && let Err(error) = difference.accept(&root)
+            {
+                tracing::warn!("the names of the keys in .env could not be noted: {error}");
             }
-            hook::install_if_needed(&root)?;
+            if let Err(error) = hook::install_if_needed(&root) {
+                tracing::warn!("Studio's hook could not be installed: {error}");
+            }
             let has_changed = !keys.is_empty() || !variables.is_empty();
             Ok(Deed::new(
                 (),
@@ -55,36 +75,23 @@ impl Studio {
         Ok(commit)
     }
 
-    /// The same, with a patch to merge into the config.
+    /// The same, with a patch to merge into the config. See [`require_unchanged`] for `expected`.
     pub async fn patch_config(
         &self,
         origin: &Origin,
         home: &Home,
         variables: BTreeMap<String, String>,
         patch: Value,
+        expected: BTreeMap<String, Value>,
     ) -> Result<Commit> {
         let (folder, wanted) = (home.folder.clone(), variables.clone());
         let edit = move |config: &mut Config| {
+            require_unchanged(config, &expected, &patch).map_err(io::Error::other)?;
             let mut variables = config::variables(&folder)?;
             variables.extend(wanted.clone());
             routing::merge(config, &patch, &variables)
         };
         self.configure(origin, home, variables, edit).await
-    }
-
-    /// `read` has settings by their dotted paths, each as the edit began from it. One that is as `patch` wants it passes too.
-    pub async fn require_settings(&self, home: &Home, read: BTreeMap<String, Value>, patch: &Value) -> Result<()> {
-        if read.is_empty() {
-            return Ok(());
-        }
-        let now = home.look(|home| Ok(studio_host::secrets::masked(config::read(&home.folder)?))).await?;
-        for (path, old) in &read {
-            let [current, wanted] = [&now, patch].map(|config| path.split('.').fold(config, |value, key| &value[key]));
-            if current != wanted {
-                require_version(Some(&version_of(old)), &version_of(current), "setting")?;
-            }
-        }
-        Ok(())
     }
 
     pub async fn add_model(&self, origin: &Origin, route: ModelRoute) -> Result<Commit> {
@@ -102,7 +109,7 @@ impl Studio {
         }
         let route = json!({ alias: route });
         let patch = json!({ "platforms": { "api_server": { "extra": { "model_routes": route } } } });
-        self.patch_config(origin, &self.home(None).await?, BTreeMap::new(), patch).await
+        self.patch_config(origin, &self.home(None).await?, BTreeMap::new(), patch, BTreeMap::new()).await
     }
 
     /// The reply of Nous Portal.

@@ -4,18 +4,21 @@ use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
+use studio_domain::Event;
 use studio_domain::host::HostEvent;
 use studio_domain::trash::Reason;
-use studio_host::HermesHome;
 use studio_host::profiles::{DEFAULT, Profiles, WORKSPACE};
 use studio_host::root::Root;
 use studio_host::trash::{IN_HOME, IN_WORKSPACE, Trash};
 use studio_host::workspace::Workspace;
-use studio_store::Origin;
+use studio_host::{HermesHome, gateway};
+use studio_store::{Filter, Origin};
 
 use super::trash::Disposal;
 use super::{Deed, Enacted, on_disk};
 use crate::{Error, Result, Studio};
+
+const RECENT_CHANGES: usize = 1000;
 
 /// Where a profile's workspace is. It is made by the first write.
 #[derive(Clone)]
@@ -25,6 +28,8 @@ pub struct Folder {
     /// What its trash is kept under.
     pub lineage: String,
     pub(super) trash: Trash,
+    /// Out of reach, even if they are inside it.
+    pub(super) closed: Vec<PathBuf>,
 }
 
 impl Folder {
@@ -32,8 +37,12 @@ impl Folder {
         &self,
         at: impl FnOnce(Workspace) -> io::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let path = self.path.clone();
-        on_disk(move || at(Workspace(Root::open(&path)?))).await
+        let folder = self.clone();
+        on_disk(move || at(Workspace(Root::open(&folder.path)?.without(&folder.closed)))).await
+    }
+
+    pub(super) fn create(&self) -> io::Result<Root> {
+        Ok(Root::create(&self.path)?.without(&self.closed))
     }
 }
 
@@ -181,6 +190,7 @@ impl Studio {
             None => on_disk(move || Ok(profiles.active())).await?,
         };
         let chosen = self.config.workspace.clone().filter(|_| profile == DEFAULT);
+        let closed = if chosen.is_some() { Vec::new() } else { self.config.secret_paths() };
         let (path, trash, lineage) = match (self.home(Some(&profile)).await, chosen) {
             (Ok(home), chosen) => {
                 let configured = home.look(|home| Ok(HermesHome::read(&home.folder).agent_folder())).await?;
@@ -190,7 +200,7 @@ impl Studio {
             (Err(Error::NoHome), Some(chosen)) => (chosen.clone(), chosen.join(IN_WORKSPACE), DEFAULT.into()),
             (Err(error), _) => return Err(error),
         };
-        Ok(Folder { profile, path: std::path::absolute(path)?, lineage, trash: Trash(trash) })
+        Ok(Folder { profile, path: std::path::absolute(path)?, lineage, trash: Trash(trash), closed })
     }
 
     /// Whether the home's gateway is known to have its agent work in another folder than this one.
@@ -200,9 +210,21 @@ impl Studio {
         }
         let files = self.home(None).await?.look(|home| Ok(HermesHome::read(&home.folder))).await?;
         Ok(match files.agent_folder() {
-            Some(configured) => configured != folder.path,
+            Some(configured) => configured != folder.path || self.has_folder_changed_since_start().await?,
             None => files.runs_commands_here() && !self.keeps_gateway().await?,
         })
+    }
+
+    /// A gateway reads `terminal.cwd` only when it starts.
+    async fn has_folder_changed_since_start(&self) -> Result<bool> {
+        let home = self.config.hermes_home.clone();
+        let Some(started) = on_disk(move || Ok(gateway::started_at(&home))).await? else { return Ok(false) };
+        let changes = Filter { event_types: vec!["config.changed".into()], newest_first: true, ..Filter::default() };
+        let recent = self.store.read(&changes, RECENT_CHANGES).await?;
+        Ok(recent.iter().filter(|entry| entry.occurred_at().0 > started).any(|entry| {
+            matches!(entry.event(), Ok(Event::Host(HostEvent::ConfigChanged { profile, keys, .. }))
+                if profile == DEFAULT && keys.iter().any(|key| ["terminal", "terminal.cwd"].contains(&key.as_str())))
+        }))
     }
 
     /// A write gives the file's new version.
@@ -212,9 +234,9 @@ impl Studio {
         folder: &Folder,
         change: FileChange,
     ) -> Result<Enacted<Option<String>>> {
-        let (path, disposal) = (folder.path.clone(), Disposal::from_workspace(folder));
+        let (folder, disposal) = (folder.clone(), Disposal::from_workspace(folder));
         // So that of two saves from one version, only the first holds.
         let _held = self.machine.homes.lock().await;
-        self.enact(origin, None, on_disk(move || change.make(&Workspace(Root::create(&path)?), disposal))).await
+        self.enact(origin, None, on_disk(move || change.make(&Workspace(folder.create()?), disposal))).await
     }
 }

@@ -106,11 +106,10 @@ impl Studio {
         .await
     }
 
-    /// `which` names the revision to the user.
-    async fn whole_content(&self, row: &RevisionRow, which: &str) -> Result<Content> {
+    async fn whole_content(&self, row: &RevisionRow, if_erased: &str) -> Result<Content> {
         let RevisionRow { revision, file, position, .. } = row;
         if revision.is_erased() || *file != file_id(&revision.lineage, &revision.path) {
-            return Err(Refusal::Conflict(format!("{which} has been erased")).into());
+            return Err(Refusal::Conflict(if_erased.into()).into());
         }
         match self.bytes_of(revision).await? {
             None if revision.blob.is_some() => {
@@ -121,7 +120,7 @@ impl Studio {
     }
 
     async fn plan(&self, row: &RevisionRow, reversal: Reversal) -> Result<(Home, Plan)> {
-        let (own, path) = (self.whole_content(row, "this revision").await?, row.revision.path.clone());
+        let (own, path) = (self.whole_content(row, "this revision has been erased").await?, row.revision.path.clone());
         let home = self.homes().await?.into_iter().find(|home| home.lineage == row.revision.lineage);
         let home = home.ok_or_else(|| Refusal::NotFound("the profile that had this file is gone".into()))?;
         let wanted = match (reversal, &row.revision.kind) {
@@ -132,7 +131,7 @@ impl Studio {
             (Reversal::Undo, _) => {
                 let first = || Refusal::Conflict("this is the file as it was first found, and not a change".into());
                 let earlier = self.revision_before(row).await?.ok_or_else(first)?;
-                (self.whole_content(&earlier, "the revision before it").await?, Some(earlier.position))
+                (self.whole_content(&earlier, "the revision before it has been erased").await?, Some(earlier.position))
             }
         };
         Ok((home, Plan { path, wanted, undone: Some(own) }))

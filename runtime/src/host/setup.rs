@@ -189,6 +189,6 @@ impl Studio {
         if let Some(model) = model {
             patch["model"] = model;
         }
-        self.patch_config(origin, &self.home(None).await?, variables, patch).await
+        self.patch_config(origin, &self.home(None).await?, variables, patch, Default::default()).await
     }
 }

@@ -1,7 +1,6 @@
 //! Putting files in the trash, taking them out, and keeping it within its bounds.
 
 use std::io;
-use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use studio_domain::redaction::Needle;
@@ -93,9 +92,9 @@ impl Disposal {
     }
 }
 
-fn root_of(area: Area, workspace: &Path, home: Option<&Home>) -> io::Result<Root> {
+fn root_of(area: Area, workspace: &Folder, home: Option<&Home>) -> io::Result<Root> {
     match (area, home) {
-        (Area::Workspace, _) => Root::create(workspace),
+        (Area::Workspace, _) => workspace.create(),
         (Area::Home, Some(home)) => Ok(Memory::in_home(&home.folder)?.0),
         (Area::Home, None) => Err(io::Error::other("the Hermes home that it came from is gone")),
     }
@@ -123,7 +122,7 @@ impl Studio {
             let (row, home) = (studio.trashed(&folder, &id).await?, studio.home(Some(&folder.profile)).await.ok());
             on_disk(move || {
                 let mut disposal = Disposal { area: row.item.area, ..Disposal::from_workspace(&folder) };
-                disposal.restore(&root_of(row.item.area, &folder.path, home.as_ref())?, row, replace)?;
+                disposal.restore(&root_of(row.item.area, &folder, home.as_ref())?, row, replace)?;
                 Ok(disposal.with(Deed::new((), None)))
             })
             .await

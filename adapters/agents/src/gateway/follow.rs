@@ -334,7 +334,10 @@ impl Follower {
 }
 
 fn lost(what_happened: &str) -> Outcome {
-    Outcome::Interrupted(Failure::new(Cause::BackendLost, format!("{what_happened} The prompt was not sent again.")))
+    Outcome::Interrupted(Failure::new(
+        Cause::BackendLost,
+        format!("{}. The prompt was not sent again.", what_happened.trim_end_matches('.')),
+    ))
 }
 
 fn out_of_calls() -> Outcome {

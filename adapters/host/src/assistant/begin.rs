@@ -34,7 +34,7 @@ pub fn installed_agents(hermes: Option<&Path>) -> Vec<Agent> {
 /// A new file with these sections, which only its owner can read.
 pub fn create(path: &Path, sections: &Value) -> io::Result<()> {
     let text: String = sections.as_object().into_iter().flatten().map(|(name, list)| yaml::show(name, list)).collect();
-    parse(&text, false).map_err(|why| invalid(format!("nothing was written{why}")))?;
+    parse(&text, false).map_err(|why| invalid(format!("nothing was written: {}", why.trim_start())))?;
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     replace::write_private(path, text.as_bytes())
 }

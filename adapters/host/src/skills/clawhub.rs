@@ -78,12 +78,12 @@ impl Registries {
         Ok(found.filter(is_namesake).min_by_key(gap).filter(|offer| gap(offer) <= listed.installs.unwrap_or(0) / 10))
     }
 
-    /// A slug alone stands for the first that has it, so later ones are given their owners.
+    /// A slug alone stands for the first that has it, so later ones are given their owners, or left out.
     pub(super) async fn browse_clawhub(&self, limit: usize) -> io::Result<Vec<Offer>> {
         let (mut offers, mut seen) = (Vec::new(), HashSet::new());
         for offer in self.most_downloaded(limit).await? {
             let is_first = seen.insert(offer.id.clone());
-            offers.extend(if is_first { Some(offer) } else { self.with_owner(&offer).await? });
+            offers.extend(if is_first { Some(offer) } else { self.with_owner(&offer).await.unwrap_or_default() });
         }
         Ok(offers)
     }

@@ -70,6 +70,7 @@ impl Registries {
         // The likeliest are asked for first.
         folders
             .sort_by_cached_key(|folder| (slug_of(folder) != wanted, !wanted.contains(&slug_of(folder)), folder.len()));
+        let mut unread = None;
         for batch in folders[..folders.len().min(MAX_FILES)].chunks(AT_ONCE) {
             let mut reads = Vec::new();
             for folder in batch {
@@ -80,16 +81,17 @@ impl Registries {
                 ));
             }
             for (folder, bytes) in batch.iter().zip(futures::future::join_all(reads).await) {
-                if Manifest::of(&text::decode(&bytes?).unwrap_or_default()).name().is_some_and(|it| slug(&it) == wanted)
-                {
-                    return Ok((*folder).to_owned());
+                match bytes.map(|bytes| Manifest::of(&text::decode(&bytes).unwrap_or_default()).name()) {
+                    Ok(Some(name)) if slug(&name) == wanted => return Ok((*folder).to_owned()),
+                    Ok(_) => {}
+                    Err(error) => unread = Some(error),
                 }
             }
         }
         let missing =
             || io::Error::new(io::ErrorKind::NotFound, format!("{} has no skill {name:.100}", place.repository));
         let by_folder = folders.first().filter(|first| folders.len() == 1 || slug_of(first) == wanted);
-        by_folder.map(|folder| (*folder).to_owned()).ok_or_else(missing)
+        by_folder.map(|folder| (*folder).to_owned()).ok_or_else(|| unread.unwrap_or_else(missing))
     }
 
     pub(super) async fn fetch_place(&self, place: Place) -> io::Result<Bundle> {

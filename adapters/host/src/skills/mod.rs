@@ -77,6 +77,9 @@ fn read_manifest(file: &Path) -> Manifest {
     let read = || {
         // It may be a link, which Hermes follows.
         let target = file.canonicalize()?;
+        if !crate::memory::is_markdown(&target.to_string_lossy()) {
+            return Err(invalid(format!("{MANIFEST} is a link to something other than a Markdown file")));
+        }
         let name = target.file_name().unwrap_or_default().to_string_lossy();
         Root::open(target.parent().unwrap_or(&target))?.read(&name, MAX_TEXT_BYTES)
     };
