@@ -1,4 +1,4 @@
-//! Builds the web app, so that `cargo run` is all that a fresh clone needs.
+//! Builds the web app for a release build, so that `cargo run --release` is all that a fresh clone needs.
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -7,6 +7,10 @@ const INPUTS: [&str; 8] =
     ["src", "public", "index.html", "package-lock.json", "vite.config.ts", "tsconfig.json", "../docs", "../README.md"];
 
 fn main() -> ExitCode {
+    if std::env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some() {
+        println!("cargo::rerun-if-changed=build.rs");
+        return ExitCode::SUCCESS;
+    }
     for input in INPUTS {
         println!("cargo::rerun-if-changed={input}");
     }

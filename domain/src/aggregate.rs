@@ -4,35 +4,43 @@ use std::marker::PhantomData;
 
 use cqrs_es::Aggregate;
 
-use crate::{Recordable, SessionKey};
+use crate::{Problem, SessionKey, StoredEvent, problem};
 
-/// Why a command was turned down. The text is for the person who sent it.
+/// Why a command was rejected. The problem is shown to the person who sent it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum CommandError {
     #[error("{0}")]
-    Invalid(String),
+    Invalid(Problem),
     #[error("{0}")]
-    Forbidden(String),
+    Forbidden(Problem),
     #[error("{0}")]
-    NotFound(String),
+    NotFound(Problem),
     #[error("{0}")]
-    Conflict(String),
+    Conflict(Problem),
+}
+
+impl CommandError {
+    pub fn into_problem(self) -> Problem {
+        let (Self::Invalid(problem) | Self::Forbidden(problem) | Self::NotFound(problem) | Self::Conflict(problem)) =
+            self;
+        problem
+    }
 }
 
 /// An aggregate that the log can store: it needs no services, and its events have names.
-pub trait Rules:
-    Aggregate<Error = Refusal, Services = (), Event: Recordable, Command: Clone + Send + Sync> + 'static
+pub trait StoredAggregate:
+    Aggregate<Error = CommandError, Services = (), Event: StoredEvent, Command: Clone + Send + Sync> + 'static
 {
 }
 
-/// Makes an aggregate of a type with the pure methods `decide` and `evolve`.
+/// Implements `Aggregate` for a type that has the pure methods `decide` and `evolve`.
 macro_rules! aggregate {
     ($state:ty, $name:literal, $command:ty, $event:ty) => {
         impl cqrs_es::Aggregate for $state {
             const TYPE: &'static str = $name;
             type Command = $command;
             type Event = $event;
-            type Error = $crate::Refusal;
+            type Error = $crate::CommandError;
             type Services = ();
 
             async fn handle(
@@ -40,7 +48,7 @@ macro_rules! aggregate {
                 command: $command,
                 _services: &(),
                 sink: &cqrs_es::event_sink::EventSink<Self>,
-            ) -> Result<(), $crate::Refusal> {
+            ) -> Result<(), $crate::CommandError> {
                 for event in self.decide(command)? {
                     sink.write(event, self).await;
                 }
@@ -52,7 +60,7 @@ macro_rules! aggregate {
             }
         }
 
-        impl $crate::Rules for $state {}
+        impl $crate::StoredAggregate for $state {}
     };
 }
 pub(crate) use aggregate;
@@ -78,20 +86,18 @@ impl<A> Clone for StreamId<A> {
 }
 
 /// Refuses a text of more than `limit` characters.
-pub(crate) fn within(field: &str, text: &str, limit: usize) -> Result<(), Refusal> {
+pub(crate) fn check_length(field: &str, text: &str, limit: usize) -> Result<(), CommandError> {
     match text.chars().count() {
-        length if length > limit => {
-            Err(Refusal::Invalid(format!("{field} has {length} characters; the limit is {limit}")))
-        }
+        length if length > limit => Err(CommandError::Invalid(problem::too_long(field, length, limit))),
         _ => Ok(()),
     }
 }
 
 /// Trims a name, and treats a blank one as none.
-pub(crate) fn name(field: &str, text: Option<String>, limit: usize) -> Result<Option<String>, Refusal> {
+pub(crate) fn trimmed_name(field: &str, text: Option<String>, limit: usize) -> Result<Option<String>, CommandError> {
     let Some(text) = text.as_deref().map(str::trim).filter(|text| !text.is_empty()) else {
         return Ok(None);
     };
-    within(field, text, limit)?;
+    check_length(field, text, limit)?;
     Ok(Some(text.to_owned()))
 }

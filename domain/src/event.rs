@@ -5,47 +5,66 @@ use std::fmt::Display;
 use cqrs_es::{Aggregate, DomainEvent};
 use serde_json::Value;
 
-use crate::agent::{Agent, AgentEvent};
-use crate::backend::{BackendEvent, Backends};
-use crate::budget::{Budget, BudgetEvent};
-use crate::channel::{Channel, ChannelEvent};
-use crate::chat::{Chat, ChatEvent};
-use crate::command::{Command, CommandEvent};
-use crate::copies::{Copies, CopiesEvent};
-use crate::crew::{Crew, CrewEvent};
-use crate::dispatch::{Dispatch, DispatchEvent};
-use crate::grant::{Grant, GrantEvent};
-use crate::host::{Host, HostEvent};
-use crate::job::{Job, JobEvent};
-use crate::login::{Login, LoginEvent};
-use crate::output::{Output, OutputEvent};
-use crate::pricing::{Pricing, PricingEvent};
-use crate::query::{Query, QueryEvent};
-use crate::redaction::{Redaction, RedactionEvent};
-use crate::revision::{RevisionEvent, Revisions};
-use crate::rule::{Rule, RuleEvent};
-use crate::run::{Run, RunEvent};
-use crate::session::{Session, SessionEvent};
-use crate::settings::{Settings, SettingsEvent};
-use crate::task::{Task, TaskEvent};
-use crate::template::{Template, TemplateEvent};
-use crate::trash::{TrashEntry, TrashEvent};
-use crate::workflow::{Workflow, WorkflowEvent};
+use crate::access::login::{Login, LoginEvent};
+use crate::approvals::grant::{Grant, GrantEvent};
+use crate::approvals::rule::{Rule, RuleEvent};
+use crate::backends::backend::{BackendEvent, Backends};
+use crate::backends::settings::{Settings, SettingsEvent};
+use crate::bots::bot_chat::{BotChat, BotChatEvent};
+use crate::chat::output::{Output, OutputEvent};
+use crate::chat::run::{Run, RunEvent};
+use crate::chat::session::{Session, SessionEvent};
+use crate::hermes::host_events::{Host, HostEvent};
+use crate::hermes::revision::{RevisionEvent, Revisions};
+use crate::history::backend_copies::{BackendCopies, BackendCopiesEvent};
+use crate::history::redaction::{Redaction, RedactionEvent};
+use crate::history::saved_query::{SavedQuery, SavedQueryEvent};
+use crate::jobs::channel::{Channel, ChannelEvent};
+use crate::jobs::job::{Job, JobEvent};
+use crate::noop_command::{NoopCommand, NoopCommandEvent};
+use crate::spending::budget::{Budget, BudgetEvent};
+use crate::spending::pricing::{Pricing, PricingEvent};
+use crate::teams::agent::{Agent, AgentEvent};
+use crate::teams::crew::{Crew, CrewEvent};
+use crate::teams::dispatch::{Dispatch, DispatchEvent};
+use crate::teams::task::{Task, TaskEvent};
+use crate::teams::template::{Template, TemplateEvent};
+use crate::teams::workflow::{Workflow, WorkflowEvent};
+use crate::workspace::trash::{TrashEntry, TrashEvent};
 
-/// One kind of event, as it is stored.
+/// The stored name of a kind of event. Each aggregate has a constant for each of its own, such as
+/// `RunEventType::Requested`, so code can pick out events without decoding them, and a wrong name does not compile.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct EventType<'a>(pub &'a str);
+
+impl PartialEq<EventType<'_>> for String {
+    fn eq(&self, event_type: &EventType<'_>) -> bool {
+        self == event_type.0
+    }
+}
+
+impl From<EventType<'_>> for String {
+    fn from(event_type: EventType<'_>) -> Self {
+        event_type.0.to_owned()
+    }
+}
+
+/// What `events!` declares about one kind of event.
 #[derive(Debug)]
-pub struct EventType {
+pub struct EventDeclaration {
     pub name: &'static str,
     /// The lines of its doc comment, for docs/events.md.
     pub notes: &'static [&'static str],
-    /// Paths to the payload's fields that hold what a person or an agent wrote, such as `card.title`.
-    /// A path passes through lists. Only these fields may be redacted.
+    /// Paths to the payload's fields that hold what a person or an agent wrote, such as `card.title`. A path passes
+    /// through lists. Only these fields may be redacted.
     pub free_text: &'static [&'static str],
+    /// Paths to the payload's other strings: ids, names from a fixed set, and the like. They are never redacted.
+    pub safe_text: &'static [&'static str],
     /// The first turns version 1 into version 2, and so on. A stored shape never changes.
     pub upcasters: &'static [fn(Value) -> Value],
 }
 
-impl EventType {
+impl EventDeclaration {
     /// The version that is written today.
     pub fn version(&self) -> usize {
         self.upcasters.len() + 1
@@ -61,8 +80,8 @@ pub enum DecodeError {
 }
 
 /// The events of one aggregate.
-pub trait Recordable: DomainEvent + 'static {
-    const TYPES: &'static [EventType];
+pub trait StoredEvent: DomainEvent + 'static {
+    const TYPES: &'static [EventDeclaration];
 
     fn payload(&self) -> serde_json::Result<Value> {
         Ok(serde_json::to_value(self)?["payload"].take())
@@ -85,16 +104,22 @@ pub trait Recordable: DomainEvent + 'static {
     }
 }
 
-/// The upcaster for a version that only adds fields which may be null, or lets one be null.
+/// The upcaster for a version that only adds nullable fields, or makes a field nullable.
 pub(crate) fn same_fields(old: Value) -> Value {
     old
 }
 
-/// Declares an aggregate's events, each as `"stored.name" [text(fields)] [upcast(functions)] => Variant { .. }`.
+/// Declares an aggregate's events, each as
+/// `"stored.name" [text(fields)] [safe(fields)] [upcast(functions)] => Variant { .. }`.
+/// Every string in a payload must be listed in `text` or in `safe`; `tests/guards` checks that.
 macro_rules! events {
-    (pub enum $events:ident {$(
+    (pub enum $events:ident, $types:ident {$(
         $(#[doc = $doc:literal])*
-        $name:literal $(text($($text:literal),+))? $(upcast($($upcaster:path),+))? => $variant:ident { $($fields:tt)* },
+        $name:literal
+        $(text($($text:literal),+))?
+        $(safe($($safe:literal),+))?
+        $(upcast($($upcaster:path),+))?
+        => $variant:ident { $($fields:tt)* },
     )+}) => {
         #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(tag = "type", content = "payload", rename_all_fields = "camelCase")]
@@ -104,11 +129,20 @@ macro_rules! events {
             $variant { $($fields)* },
         )+}
 
-        impl $crate::Recordable for $events {
-            const TYPES: &'static [$crate::EventType] = &[$($crate::EventType {
+        /// The stored name of each of this aggregate's events.
+        pub enum $types {}
+
+        #[allow(non_upper_case_globals, reason = "each is spelt like the event's variant")]
+        impl $types {$(
+            pub const $variant: $crate::EventType<'static> = $crate::EventType($name);
+        )+}
+
+        impl $crate::StoredEvent for $events {
+            const TYPES: &'static [$crate::EventDeclaration] = &[$($crate::EventDeclaration {
                 name: $name,
                 notes: &[$($doc),*],
                 free_text: &[$($($text),+)?],
+                safe_text: &[$($($safe),+)?],
                 upcasters: &[$($($upcaster),+)?],
             }),+];
         }
@@ -138,13 +172,18 @@ macro_rules! catalogue {
 
         impl Event {
             /// Every kind of event, with the type of the stream that holds it.
-            pub fn types() -> impl Iterator<Item = (&'static str, &'static EventType)> {
+            pub fn types() -> impl Iterator<Item = (&'static str, &'static EventDeclaration)> {
                 [$(($aggregate::TYPE, <$events>::TYPES)),+]
                     .into_iter()
                     .flat_map(|(stream, types)| types.iter().map(move |kind| (stream, kind)))
             }
 
-            pub fn decode(stream_type: &str, name: &str, version: &str, payload: impl Display) -> Result<Self, DecodeError> {
+            pub fn decode(
+                stream_type: &str,
+                name: &str,
+                version: &str,
+                payload: impl Display,
+            ) -> Result<Self, DecodeError> {
                 match stream_type {
                     $($aggregate::TYPE => <$events>::decode(name, version, payload).map(Self::$aggregate),)+
                     _ => Err(DecodeError::Unknown { name: name.to_owned(), version: version.to_owned() }),
@@ -163,9 +202,9 @@ catalogue! {
     Backends(BackendEvent),
     Budget(BudgetEvent),
     Channel(ChannelEvent),
-    Chat(ChatEvent),
-    Command(CommandEvent),
-    Copies(CopiesEvent),
+    BotChat(BotChatEvent),
+    NoopCommand(NoopCommandEvent),
+    BackendCopies(BackendCopiesEvent),
     Crew(CrewEvent),
     Dispatch(DispatchEvent),
     Grant(GrantEvent),
@@ -174,7 +213,7 @@ catalogue! {
     Login(LoginEvent),
     Output(OutputEvent),
     Pricing(PricingEvent),
-    Query(QueryEvent),
+    SavedQuery(SavedQueryEvent),
     Redaction(RedactionEvent),
     Revisions(RevisionEvent),
     Rule(RuleEvent),
@@ -203,7 +242,7 @@ mod tests {
     }
 
     events! {
-        pub enum NoteEvent {
+        pub enum NoteEvent, NoteEventType {
             "note.written" text("title") upcast(rename_label, add_pinned) => Written { title: String, pinned: bool },
         }
     }
@@ -211,6 +250,7 @@ mod tests {
     #[test]
     fn every_older_version_is_read_as_the_current_one() {
         let current = NoteEvent::Written { title: "a".into(), pinned: false };
+        assert_eq!(current.event_type(), NoteEventType::Written);
         assert_eq!(current.event_version(), "3");
         for (version, payload) in
             [("1", json!({ "label": "a" })), ("2", json!({ "title": "a" })), ("3", current.payload().unwrap())]

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Refusal;
+use crate::{CommandError, problem};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident,)+) => {$(
@@ -32,7 +32,8 @@ macro_rules! ids {
 }
 
 ids! {
-    /// Who caused an event: `user`, `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without Studio.
+    /// Who caused an event: `user`, `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without
+    /// Studio.
     Actor,
     AgentId,
     ApprovalId,
@@ -43,10 +44,10 @@ ids! {
     CallId,
     ChannelId,
     CrewId,
-    /// Also a mission's.
+    /// Identifies a dispatch or a mission.
     DispatchId,
     /// One run of a job.
-    FiringId,
+    JobRunId,
     GrantId,
     JobId,
     LoginId,
@@ -73,7 +74,8 @@ impl Actor {
         Self::new("agent")
     }
 
-    pub fn elsewhere(source: &str) -> Self {
+    /// Someone who used Hermes without Studio, through `source`.
+    pub fn external(source: &str) -> Self {
         Self(format!("via:{source}"))
     }
 
@@ -92,17 +94,14 @@ impl SessionKey {
     pub const PLACEHOLDERS: [&str; 2] = ["main", "new"];
 
     /// Checks a key that a caller chose. It ends up in addresses, headers and the backend's file names.
-    pub fn chosen(key: &str) -> Result<Self, Refusal> {
+    pub fn parse(key: &str) -> Result<Self, CommandError> {
         let well_formed = key.len() <= Self::MAX_LENGTH
             && key.starts_with(|first: char| first.is_ascii_alphanumeric())
             && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c))
             && !key.contains("..")
             && !Self::PLACEHOLDERS.contains(&key);
         if !well_formed {
-            return Err(Refusal::Invalid(format!(
-                "a session key is up to {} letters, digits and the signs - _ . : and starts with a letter or digit",
-                Self::MAX_LENGTH
-            )));
+            return Err(CommandError::Invalid(problem::bad_session_key(Self::MAX_LENGTH)));
         }
         Ok(Self::new(key))
     }
@@ -135,7 +134,7 @@ impl fmt::Display for Position {
 pub struct Millis(pub i64);
 
 impl Millis {
-    /// Zero if that is not later.
+    /// The time from `self` to `later`, or zero if `later` is not later.
     pub fn until(self, later: Self) -> std::time::Duration {
         std::time::Duration::from_millis(later.0.saturating_sub(self.0).max(0).unsigned_abs())
     }

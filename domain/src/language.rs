@@ -14,7 +14,7 @@ pub enum Language {
 
 /// Formats one of two texts, so that neither language can be left out.
 #[macro_export]
-macro_rules! say {
+macro_rules! localized {
     ($language:expr, $english:literal, $chinese:literal) => {
         match $language {
             $crate::Language::English => format!($english),

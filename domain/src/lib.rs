@@ -1,50 +1,33 @@
 //! Aggregates, commands, events and their rules. Nothing here does I/O, reads a clock or draws a
 //! random number: ids and times arrive inside commands.
 
+pub mod access;
 mod aggregate;
-mod event;
-mod graph;
-mod ids;
-mod language;
-mod pattern;
-mod usage;
-
-pub mod agent;
-pub mod backend;
-pub mod budget;
-pub mod channel;
+pub mod approvals;
+pub mod backends;
+pub mod bots;
 pub mod chat;
-pub mod command;
-pub mod copies;
-pub mod crew;
-pub mod dispatch;
-pub mod grant;
+mod event;
+pub mod hermes;
 pub mod history;
-pub mod host;
-pub mod job;
-pub mod login;
-pub mod output;
-pub mod pricing;
+mod ids;
+pub mod jobs;
+mod language;
+pub mod noop_command;
 pub mod problem;
-pub mod query;
-pub mod redaction;
-pub mod revision;
-pub mod rule;
-pub mod run;
-pub mod session;
-pub mod settings;
-pub mod task;
-pub mod template;
-pub mod trash;
-pub mod workflow;
+pub mod spending;
+pub mod teams;
+pub mod workspace;
 
-pub use aggregate::{Refusal, Rules, StreamId};
 pub use cqrs_es::Aggregate;
-pub use event::{DecodeError, Event, EventType, Recordable};
-pub use ids::{
-    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, FiringId, GrantId, JobId,
+
+pub use crate::aggregate::{CommandError, StoredAggregate, StreamId};
+pub use crate::event::{DecodeError, Event, EventDeclaration, EventType, StoredEvent};
+pub use crate::ids::{
+    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, GrantId, JobId, JobRunId,
     LoginId, MemberId, Millis, NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId, TerminalId,
     TrashId,
 };
-pub use language::Language;
-pub use usage::{ContextUse, Price, Usage};
+pub use crate::language::Language;
+pub use crate::problem::Problem;
+pub use crate::spending::usage::{ContextUse, Price, Usage};

@@ -3,16 +3,16 @@ import { RouterProvider } from "@tanstack/react-router";
 import { StrictMode } from "react";
 import { createPortal } from "react-dom";
 import { createRoot } from "react-dom/client";
-import { Toasts } from "~/components/Toasts";
+import { router } from "~/app/router";
+import { Toasts } from "~/components/ui/Toasts";
+import { queryClient } from "~/lib/api/queries";
 import { applyAppearance } from "~/lib/appearance";
 import { loadLanguage } from "~/lib/i18n";
-import { queryClient } from "~/lib/queries";
-import { shieldInputMethods } from "~/lib/shortcuts";
-import { router } from "~/routes/router";
+import { ignoreCompositionKeys } from "~/lib/inputMethod";
 import "~/styles/app.css";
 
 applyAppearance();
-shieldInputMethods();
+ignoreCompositionKeys();
 await loadLanguage();
 
 const root = document.getElementById("root");

@@ -1,68 +1,49 @@
 //! Read models folded from the event log. Each is a row type with a pure reducer, and its queries.
 
-pub mod agents;
-pub mod analytics;
 pub mod approvals;
-pub mod archive;
-pub mod audit;
 pub mod backends;
-pub mod budgets;
-pub mod channels;
-pub mod chats;
-pub mod console;
-pub mod copies;
-pub mod counts;
-pub mod crews;
-pub mod dispatches;
-pub mod firings;
-pub mod grants;
+pub mod bots;
+pub mod chat;
+mod framework;
+pub mod hermes;
+pub mod history;
 pub mod jobs;
-pub mod messages;
-pub mod operations;
-pub mod prices;
-pub mod queries;
-pub mod revisions;
-pub mod rules;
-pub mod runs;
-pub mod search;
-pub mod sessions;
-pub mod tasks;
-pub mod templates;
-pub mod timeline;
-pub mod trash;
-pub mod turns;
-pub mod uses;
-pub mod waiting;
-pub mod workflows;
-
-mod batches;
-mod checkpoints;
-mod ledger;
-mod projection;
-mod projector;
-mod reader;
-mod select;
 pub mod spending;
-mod table;
-
-pub use checkpoints::Checkpoint;
-pub use projection::{Fact, Projection, created};
-pub use projector::Projections;
-pub use reader::Reader;
-pub use select::Page;
-pub use table::Difference;
+pub mod teams;
+pub mod workspace;
 
 use std::marker::PhantomData;
 
+use studio_domain::{Problem, problem};
+
+use crate::approvals::{grants, requests, rules};
+use crate::backends::backend_list;
+use crate::bots::bot_chats;
+use crate::chat::{messages, runs, search, sessions};
+use crate::framework::{append_only, table};
+use crate::hermes::revisions;
+use crate::history::{backend_copies, event_counts, saved_queries};
+use crate::jobs::{channels, job_list, job_runs};
+use crate::spending::{analytics, budgets, prices};
+use crate::teams::{agents, crews, dispatches, tasks, templates, workflows};
+use crate::workspace::trash;
+
+pub use crate::framework::checkpoints::Checkpoint;
+pub use crate::framework::projection::{DecodedEvent, Projection, row_from_commit};
+pub use crate::framework::projector::Projections;
+pub use crate::framework::reader::Reader;
+pub use crate::framework::select::Page;
+pub use crate::framework::table::Difference;
+
 /// Every projection. Adding one here creates its table and fills it from the log.
-const ALL: &[&dyn table::Table] = &[
+const ALL_TABLES: &[&dyn table::Table] = &[
     &PhantomData::<sessions::SessionRow>,
     &PhantomData::<runs::RunRow>,
     &PhantomData::<messages::MessageRow>,
-    &PhantomData::<approvals::ApprovalRow>,
+    &PhantomData::<requests::ApprovalRow>,
     &PhantomData::<grants::GrantRow>,
     &PhantomData::<rules::RuleRow>,
-    &PhantomData::<backends::BackendRow>,
+    &PhantomData::<backend_list::BackendRow>,
     &search::SearchIndex,
     &PhantomData::<tasks::TaskRow>,
     &PhantomData::<agents::AgentRow>,
@@ -71,20 +52,20 @@ const ALL: &[&dyn table::Table] = &[
     &PhantomData::<templates::TemplateRow>,
     &PhantomData::<dispatches::DispatchRow>,
     &PhantomData::<budgets::BudgetRow>,
-    &PhantomData::<jobs::JobRow>,
-    &PhantomData::<firings::FiringRow>,
+    &PhantomData::<job_list::JobRow>,
+    &PhantomData::<job_runs::JobRunRow>,
     &PhantomData::<channels::ChannelRow>,
     &PhantomData::<revisions::RevisionRow>,
     &PhantomData::<trash::TrashRow>,
-    &PhantomData::<chats::ChatRow>,
-    &PhantomData::<copies::CopiesRow>,
+    &PhantomData::<bot_chats::BotChatRow>,
+    &PhantomData::<backend_copies::BackendCopiesRow>,
     &PhantomData::<prices::PriceRow>,
-    &PhantomData::<queries::QueryRow>,
-    &PhantomData::<counts::CountRow>,
+    &PhantomData::<saved_queries::SavedQueryRow>,
+    &PhantomData::<event_counts::EventCountRow>,
     &PhantomData::<analytics::QuarterRow>,
     &PhantomData::<analytics::TotalRow>,
-    &ledger::EVENT_HEADERS,
-    &ledger::TASK_MOVES,
+    &append_only::EVENT_HEADERS,
+    &append_only::TASK_MOVES,
 ];
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -93,17 +74,25 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Store(#[from] studio_store::Error),
-    #[error("the {projection} view is still catching up with the log; try again shortly")]
+    #[error("{}", problem::view_behind(projection))]
     Behind { projection: &'static str },
     #[error("the {projection} view is behind the log; start the server, or run `hermes-studio rebuild`")]
-    Unattended { projection: &'static str },
-    #[error("the {projection} view has stopped: {reason}")]
+    NoServer { projection: &'static str },
+    #[error("{}", problem::view_halted(projection, reason))]
     Halted { projection: &'static str, reason: String },
     #[error("there is no projection named {0}; the names are {names}", names = Projections::names().join(", "))]
     Unknown(String),
 }
 
 impl Error {
+    pub fn problem(&self) -> Problem {
+        match self {
+            Self::Behind { projection } => problem::view_behind(projection),
+            Self::Halted { projection, reason } => problem::view_halted(projection, reason),
+            other => Problem::from_text(other.to_string()),
+        }
+    }
+
     fn is_damaged_file(&self) -> bool {
         matches!(self, Self::Store(error) if error.is_damaged_file())
     }

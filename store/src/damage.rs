@@ -1,30 +1,30 @@
-//! Finding damage in SQLite's files, and emptying the one that can be rebuilt.
+//! Detecting damage in SQLite's files, and emptying the read models' file, which can be rebuilt.
 
 use std::path::{Path, PathBuf};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use crate::open::views_file;
+use crate::open::read_models_file;
 use crate::sql::Db;
 use crate::{Error, Location, Result, Store};
 
 impl Location {
-    /// The log's file, if it is damaged. This reads all of it.
+    /// The path of the log's file, if it is damaged. The check reads the whole file.
     pub async fn damaged_log(&self) -> Result<Option<PathBuf>> {
         let Self::Sqlite(log) = self else { return Ok(None) };
         if_damaged(log.clone()).await
     }
 
-    /// The same for the file of the read models.
+    /// The path of the read models' file, if it is damaged.
     pub async fn damaged_read_models(&self) -> Result<Option<PathBuf>> {
         let Self::Sqlite(log) = self else { return Ok(None) };
-        if_damaged(views_file(log)).await
+        if_damaged(read_models_file(log)).await
     }
 }
 
 async fn if_damaged(path: PathBuf) -> Result<Option<PathBuf>> {
-    let check = move || match is_sound(&path) {
+    let check = move || match is_intact(&path) {
         Ok(true) => Ok(None),
         Err(error) if !error.is_damaged_file() => Err(error),
         _ => Ok(Some(path)),
@@ -32,7 +32,7 @@ async fn if_damaged(path: PathBuf) -> Result<Option<PathBuf>> {
     tokio::task::spawn_blocking(check).await.map_err(std::io::Error::from)?
 }
 
-fn is_sound(path: &Path) -> Result<bool> {
+fn is_intact(path: &Path) -> Result<bool> {
     if !path.exists() {
         return Ok(true);
     }
@@ -46,8 +46,9 @@ impl Store {
         let (Location::Sqlite(log), Db::Sqlite(pool)) = (&self.location, &self.read_models.writer) else {
             return Ok(());
         };
-        // Holding the pool's one connection keeps the file to one writer.
-        let (_writer, path) = (pool.acquire().await?, views_file(log));
+        // Hold the pool's only connection, so that the file never has two writers.
+        let _writer = pool.acquire().await?;
+        let path = read_models_file(log);
         let empty = move || {
             let connection = Connection::open(path)?;
             // Reading the header first keeps the file in WAL mode. If that fails, there is no mode to keep.

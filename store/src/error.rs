@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use studio_domain::{DecodeError, Refusal};
+use studio_domain::{CommandError, DecodeError, problem};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Refused(#[from] Refusal),
-    #[error("this Idempotency-Key was used for a different request")]
+    Refused(#[from] CommandError),
+    #[error("{}", problem::key_reused())]
     KeyReused,
-    #[error("another writer changed the same thing; try again")]
+    #[error("{}", problem::contended())]
     Contended,
     #[error("the database failed: {0}")]
     Database(Arc<sqlx::Error>),
@@ -25,13 +25,14 @@ pub enum Error {
     Decode(#[from] DecodeError),
     #[error("stored JSON is malformed: {0}")]
     Json(#[from] serde_json::Error),
-    #[error("the server is shutting down")]
+    #[error("{}", problem::shutting_down())]
     Closed,
     #[error("DATABASE_URL must start with postgres:// or sqlite:")]
     UnknownEngine,
     #[error(
         "DATABASE_URL leads to a connection pooler in transaction mode, such as PgBouncer's, which Studio cannot use. \
-         Set pool_mode = session, or connect to Postgres itself: on Supabase port 5432, on Neon the host without -pooler"
+         Set pool_mode = session, or connect to Postgres itself: \
+         on Supabase port 5432, on Neon the host without -pooler"
     )]
     TransactionPooler,
     #[error("{} is in use by another Hermes Studio; stop that one, or choose another STUDIO_DATA_DIR", .0.display())]
@@ -48,10 +49,7 @@ pub enum Error {
     Damaged { line: u64, why: String },
     #[error("this database has another log; import into an empty one, before any server has used it")]
     NotEmpty,
-    #[error(
-        "the secret {0} was encrypted under another key. Put back the data folder's secret.key, or set the same \
-         STUDIO_SECRET_KEY as where it was saved, or enter the secret again"
-    )]
+    #[error("{}", problem::secret_unreadable(.0))]
     UnreadableSecret(String),
     #[error("a secret could not be encrypted")]
     Encryption,

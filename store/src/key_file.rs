@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::Result;
 use crate::open::{create_private_folder, file_error};
 
-/// Of a key that a person gives, in characters.
+/// The shortest key that a person may supply, in characters.
 pub const MIN_KEY_LENGTH: usize = 32;
 
 #[derive(Debug, Clone)]
@@ -27,7 +27,7 @@ impl KeyFile {
         Ok(Some(key.to_owned()))
     }
 
-    /// Processes that do this together get the same key.
+    /// Reads the key, creating it first if there is none. Processes that do this at the same time get the same key.
     pub fn read_or_create(&self) -> Result<String> {
         loop {
             if let Some(key) = self.read()? {
@@ -40,6 +40,7 @@ impl KeyFile {
         }
     }
 
+    /// Writes a new random key over the old one.
     pub fn replace(&self) -> Result<()> {
         self.write(|new, path| new.persist(path)).map_err(file_error(&self.0))
     }
@@ -54,7 +55,7 @@ impl KeyFile {
         writeln!(new, "{}", hex::encode(rand::random::<[u8; 32]>()))?;
         new.as_file().sync_all()?;
         persist(new, &self.0)?;
-        // What is encrypted with it must not outlast it in a power cut.
+        // Sync the folder too. Otherwise a power cut could lose the key, but keep the data that it encrypted.
         std::fs::File::open(folder)?.sync_all()
     }
 }

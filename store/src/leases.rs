@@ -14,7 +14,7 @@ pub const LEASE_RENEWAL: Duration = Duration::from_secs(2);
 
 pub enum Leases {
     Shared(Db),
-    /// The lock file admits one process, so whoever held a lease before this one is gone.
+    /// For SQLite. The lock file admits only one process, so leases need only be kept in memory.
     Local(Mutex<HashMap<String, NodeId>>),
 }
 
@@ -26,7 +26,7 @@ impl Leases {
         }
     }
 
-    /// Takes or renews a lease. False if another node has it.
+    /// Takes or renews a lease. Returns false if another node holds it.
     pub async fn hold(&self, name: &str, node: &NodeId) -> Result<bool> {
         const HOLD: &str = "INSERT INTO leases VALUES ($1, $2, now() + interval '10 seconds') \
             ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at \

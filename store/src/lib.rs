@@ -1,71 +1,67 @@
 //! The event log on Postgres and SQLite: append, tail, verify, leases and blobs.
 
-pub mod adhoc;
-mod appender;
-mod chain;
-mod change;
-mod commit;
+mod blobs;
 mod damage;
-mod entry;
 mod error;
 mod export;
-mod feed;
 mod key_file;
 mod leases;
+mod migrations;
 mod open;
-mod origin;
-mod pages;
 mod pooler;
 mod read;
-mod rewrite;
+pub mod readonly_sql;
 mod secrets;
-mod side;
 pub mod sql;
+mod write;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
-pub use chain::Verification;
-pub use change::{Change, Loaded};
-pub use commit::{Commit, Writer};
-pub use entry::{Entry, Metadata};
-pub use error::{Error, Result};
-pub use export::{Contents, Restored};
-pub use feed::Tail;
-pub use key_file::{KeyFile, MIN_KEY_LENGTH};
-pub use leases::{LEASE_RENEWAL, Leases};
-pub use open::Location;
-pub use origin::{Idempotency, Origin};
-pub use pages::Pages;
-pub use read::{Filter, Sources};
-pub use secrets::SecretKey;
-
 use studio_domain::Millis;
+
+pub use crate::error::{Error, Result};
+pub use crate::export::{ExportSummary, Restored};
+pub use crate::key_file::{KeyFile, MIN_KEY_LENGTH};
+pub use crate::leases::{LEASE_RENEWAL, Leases};
+pub use crate::open::Location;
+pub use crate::read::chain::Verification;
+pub use crate::read::entry::{Entry, Metadata};
+pub use crate::read::filter::{Filter, Sources};
+pub use crate::read::pages::Pages;
+use crate::read::tail::Feed;
+pub use crate::read::tail::Tail;
+pub use crate::secrets::SecretKey;
+use crate::write::appender::Appender;
+pub use crate::write::change::{Change, Loaded};
+pub use crate::write::commit::{Commit, Writer};
+pub use crate::write::origin::{CommandOrigin, Idempotency};
 
 /// A handle on the log. Clones share one appender and one tailer.
 #[derive(Clone)]
-pub struct Store(Arc<Shared>);
+pub struct Store(Arc<StoreState>);
 
-pub struct Shared {
+pub struct StoreState {
     pub location: Location,
     /// On SQLite these connections are read-only.
     log: sql::Db,
     log_writer: sql::Db,
-    appender: appender::Appender,
-    feed: feed::Feed,
+    appender: Appender,
+    feed: Feed,
     pub leases: Leases,
     /// Where projections keep their tables.
-    pub read_models: sql::Access,
+    pub read_models: sql::DbPools,
     secret_key: SecretKey,
-    /// The number of its last migration.
-    schema: i64,
-    _single_writer: Vec<std::fs::File>,
+    /// The version of the last migration that was applied.
+    schema_version: i64,
+    /// On SQLite, the locked files that keep a second process from writing.
+    _lock_files: Vec<std::fs::File>,
 }
 
 impl Deref for Store {
-    type Target = Shared;
+    type Target = StoreState;
 
-    fn deref(&self) -> &Shared {
+    fn deref(&self) -> &StoreState {
         &self.0
     }
 }

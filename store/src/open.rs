@@ -6,24 +6,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, Executor};
 
-use crate::appender::{Appender, LOCK};
-use crate::feed::Feed;
+use crate::migrations::migrate;
 use crate::pooler::connect_directly;
-use crate::sql::{Access, Db, Engine, Sql};
-use crate::{Error, Leases, Result, SecretKey, Shared, Store};
+use crate::read::tail::Feed;
+use crate::sql::{Db, DbPools, Engine, Sql};
+use crate::write::appender::{APPEND_LOCK, Appender};
+use crate::{Error, Leases, Result, SecretKey, Store, StoreState};
 
 const TABLES: [&str; 8] =
     ["events", "blobs", "blob_references", "secrets", "instance", "login_tokens", "leases", "_sqlx_migrations"];
 const POSTGRES_CONNECTIONS: u32 = 12;
 const SQLITE_READERS: u32 = 4;
-/// A connection's thread can hand over a whole page of the log without waiting for its reader.
-const ROWS: usize = 1024;
-const CONNECTION_WAIT: Duration = Duration::from_secs(10);
+/// Large enough that a connection's thread can hand over a whole page of the log without waiting for its reader.
+const ROW_BUFFER_SIZE: usize = 1024;
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub enum Location {
@@ -52,8 +52,14 @@ impl Location {
 impl std::fmt::Display for Location {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Postgres(to) => {
-                write!(f, "Postgres at {}:{}/{}", to.get_host(), to.get_port(), to.get_database().unwrap_or_default())
+            Self::Postgres(options) => {
+                write!(
+                    f,
+                    "Postgres at {}:{}/{}",
+                    options.get_host(),
+                    options.get_port(),
+                    options.get_database().unwrap_or_default()
+                )
             }
             Self::Sqlite(path) => write!(f, "SQLite at {}", path.display()),
         }
@@ -62,19 +68,19 @@ impl std::fmt::Display for Location {
 
 impl Store {
     pub async fn open(location: &Location, secret_key: SecretKey) -> Result<Self> {
-        let (log, read_models, single_writer) = match location {
+        let (log, read_models, lock_files) = match location {
             Location::Postgres(options) => {
-                let (log, read_models) = postgres(options).await?;
+                let (log, read_models) = open_postgres(options).await?;
                 (log, read_models, Vec::new())
             }
             Location::Sqlite(path) => {
-                let lock = lock(path)?;
-                (sqlite_log(path).await?, sqlite_read_models(&views_file(path)).await?, lock)
+                let lock = lock_database(path)?;
+                (open_sqlite_log(path).await?, open_sqlite_read_models(&read_models_file(path)).await?, lock)
             }
         };
-        let store = Self::over(location, secret_key, log, read_models, single_writer).await?;
+        let store = Self::from_pools(location, secret_key, log, read_models, lock_files).await?;
         if location.engine() == Engine::Postgres {
-            let mut tx = store.log_writer.begin(LOCK).await?;
+            let mut tx = store.log_writer.begin(APPEND_LOCK).await?;
             tx.withhold_from_public_roles(&TABLES).await?;
             tx.commit().await?;
         }
@@ -82,7 +88,7 @@ impl Store {
         Ok(store)
     }
 
-    /// Opens the log alone, without migrating or writing, which works beside a running server.
+    /// Opens only the log, without migrating or writing, so it works beside a running server.
     pub async fn inspect(location: &Location, secret_key: SecretKey) -> Result<Self> {
         let db = match location {
             Location::Postgres(options) => {
@@ -94,74 +100,76 @@ impl Store {
             }
             Location::Sqlite(path) => {
                 path.metadata().map_err(file_error(path))?;
-                let options = SqliteConnectOptions::new().filename(path).read_only(true).row_buffer_size(ROWS);
+                let options =
+                    SqliteConnectOptions::new().filename(path).read_only(true).row_buffer_size(ROW_BUFFER_SIZE);
                 Db::Sqlite(SqlitePoolOptions::new().max_connections(2).connect_lazy_with(options))
             }
         };
-        let access = Access { writer: db.clone(), reader: db };
-        Self::over(location, secret_key, access.clone(), access, Vec::new()).await
+        let pools = DbPools { writer: db.clone(), reader: db };
+        Self::from_pools(location, secret_key, pools.clone(), pools, Vec::new()).await
     }
 
-    async fn over(
+    async fn from_pools(
         location: &Location,
         secret_key: SecretKey,
-        log: Access,
-        read_models: Access,
-        single_writer: Vec<File>,
+        log: DbPools,
+        read_models: DbPools,
+        lock_files: Vec<File>,
     ) -> Result<Self> {
         let schema = log.reader.first(&Sql::new("SELECT max(version) FROM _sqlx_migrations")).await?;
         let feed = Feed::start(log.reader.clone()).await?;
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(StoreState {
             location: location.clone(),
-            appender: Appender::start(log.writer.clone(), feed.bell()),
+            appender: Appender::start(log.writer.clone(), feed.waker()),
             log_writer: log.writer,
             leases: Leases::new(&log.reader),
             log: log.reader,
             feed,
             read_models,
             secret_key,
-            schema: schema.map_or(Ok(0), |row| row.get(0))?,
-            _single_writer: single_writer,
+            schema_version: schema.map_or(Ok(0), |row| row.get(0))?,
+            _lock_files: lock_files,
         })))
     }
 }
 
-pub(crate) fn views_file(log: &Path) -> PathBuf {
+pub(crate) fn read_models_file(log: &Path) -> PathBuf {
     log.with_extension("views.db")
 }
 
-async fn postgres(options: &PgConnectOptions) -> Result<(Access, Access)> {
+async fn open_postgres(options: &PgConnectOptions) -> Result<(DbPools, DbPools)> {
     let name = options.get_application_name().unwrap_or("hermes-studio");
     let options = options.clone().application_name(name).disable_statement_logging();
-    // A pool retries a refused connection until it times out, and then no longer knows the cause.
+    // Connect once without a pool. A pool retries a refused connection until it times out, and then hides the cause.
     let mut connection = connect_directly(&options).await?;
-    sqlx::migrate!("../migrations/postgres").run_direct(&mut connection).await.map_err(migration_error)?;
+    migrate(Engine::Postgres, &mut connection).await?;
     connection.close().await?;
 
-    let pool = |size, pings| {
-        let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
-        Db::Postgres(pool.test_before_acquire(pings).connect_lazy_with(options.clone()))
+    let pool = |size, test_before_acquire| {
+        let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(ACQUIRE_TIMEOUT);
+        Db::Postgres(pool.test_before_acquire(test_before_acquire).connect_lazy_with(options.clone()))
     };
-    // Each writer has a connection of its own, so that it never queues behind readers. An append is tried again anyway.
+    // Each writer has its own connection, so that it never queues behind readers. The log's writer skips the test of
+    // its connection, because a failed append is retried anyway.
     let reader = pool(POSTGRES_CONNECTIONS, true);
-    Ok((Access { writer: pool(1, false), reader: reader.clone() }, Access { writer: pool(1, true), reader }))
+    Ok((DbPools { writer: pool(1, false), reader: reader.clone() }, DbPools { writer: pool(1, true), reader }))
 }
 
-async fn sqlite_log(path: &Path) -> Result<Access> {
-    let access = sqlite(path, SqliteSynchronous::Full).await?;
-    if let Db::Sqlite(pool) = &access.writer {
+async fn open_sqlite_log(path: &Path) -> Result<DbPools> {
+    let pools = open_sqlite(path, SqliteSynchronous::Full).await?;
+    if let Db::Sqlite(pool) = &pools.writer {
         let mut connection = pool.acquire().await?;
-        sqlx::migrate!("../migrations/sqlite").run_direct(&mut *connection).await.map_err(migration_error)?;
+        migrate(Engine::Sqlite, &mut *connection).await?;
     }
-    Ok(access)
+    Ok(pools)
 }
 
 /// The read models can be rebuilt from the log, so a damaged file is replaced.
-async fn sqlite_read_models(path: &Path) -> Result<Access> {
+async fn open_sqlite_read_models(path: &Path) -> Result<DbPools> {
     let open = || async {
-        let access = sqlite(path, SqliteSynchronous::Normal).await?;
-        access.writer.query(&Sql::new("SELECT count(*) FROM sqlite_master")).await?;
-        Ok::<_, Error>(access)
+        let pools = open_sqlite(path, SqliteSynchronous::Normal).await?;
+        pools.writer.query(&Sql::new("SELECT count(*) FROM sqlite_master")).await?;
+        Ok::<_, Error>(pools)
     };
     match open().await {
         Err(Error::Database(error)) => {
@@ -175,20 +183,22 @@ async fn sqlite_read_models(path: &Path) -> Result<Access> {
 
 /// The SQLite that sqlx bundles can corrupt a file when one connection checkpoints while another
 /// commits. So each file has exactly one connection that writes.
-async fn sqlite(path: &Path, durability: SqliteSynchronous) -> Result<Access> {
+async fn open_sqlite(path: &Path, durability: SqliteSynchronous) -> Result<DbPools> {
     if !path.exists() {
-        create_private(path)?;
+        create_private_file(path)?;
     }
-    let options = SqliteConnectOptions::new().filename(path).disable_statement_logging().row_buffer_size(ROWS);
+    let options =
+        SqliteConnectOptions::new().filename(path).disable_statement_logging().row_buffer_size(ROW_BUFFER_SIZE);
     let pool = |size| {
-        let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(CONNECTION_WAIT);
+        let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(ACQUIRE_TIMEOUT);
         pool.idle_timeout(None).max_lifetime(None).test_before_acquire(false)
     };
     let writing =
         options.clone().journal_mode(SqliteJournalMode::Wal).synchronous(durability).pragma("secure_delete", "ON");
-    // Or each insert of many rows would keep its journal in a temporary file.
+    // Otherwise each insert of many rows would keep its journal in a temporary file.
     let writing = writing.pragma("temp_store", "MEMORY");
-    // On a full disk SQLite rolls back by itself, and sqlx then takes that transaction to be open for ever.
+    // On a full disk SQLite rolls back by itself, while sqlx believes that the transaction is still open. Such a
+    // connection is dropped.
     let writer = pool(1).after_release(|connection, _| {
         Box::pin(async {
             if connection.is_in_transaction() {
@@ -197,16 +207,16 @@ async fn sqlite(path: &Path, durability: SqliteSynchronous) -> Result<Access> {
             Ok(!connection.is_in_transaction())
         })
     });
-    Ok(Access {
+    Ok(DbPools {
         writer: Db::Sqlite(writer.connect_with(writing).await?),
         reader: Db::Sqlite(pool(SQLITE_READERS).connect_lazy_with(options.read_only(true))),
     })
 }
 
-/// Keeps a second process from writing. The system releases the lock however this one ends.
-fn lock(database: &Path) -> Result<Vec<File>> {
+/// Keeps a second process from writing. The operating system releases the locks however this process ends.
+fn lock_database(database: &Path) -> Result<Vec<File>> {
     let hold = |path: &Path| {
-        let file = create_private(path)?;
+        let file = create_private_file(path)?;
         match file.try_lock() {
             Ok(()) => Ok(file),
             Err(TryLockError::WouldBlock) => Err(Error::InUse(database.to_owned())),
@@ -214,10 +224,11 @@ fn lock(database: &Path) -> Result<Vec<File>> {
         }
     };
     if !database.exists() {
-        create_private(database)?;
+        create_private_file(database)?;
     }
     let mut held = vec![hold(&database.canonicalize().map_err(file_error(database))?.with_extension("lock"))?];
-    // A hard link or a bind mount has a path of its own. Elsewhere than on Linux this lock would collide with SQLite's.
+    // A hard link or a bind mount gives the database another path, and so another lock file. To cover that, the
+    // database itself is locked too, but only on Linux: elsewhere that lock would collide with SQLite's own.
     if cfg!(target_os = "linux") {
         held.push(hold(database)?);
     }
@@ -225,7 +236,7 @@ fn lock(database: &Path) -> Result<Vec<File>> {
 }
 
 /// The database holds conversations, so only its owner may read it.
-fn create_private(path: &Path) -> Result<File> {
+fn create_private_file(path: &Path) -> Result<File> {
     if let Some(parent) = path.parent() {
         create_private_folder(parent).map_err(file_error(parent))?;
     }
@@ -239,11 +250,4 @@ pub(crate) fn create_private_folder(path: &Path) -> std::io::Result<()> {
 pub(crate) fn file_error(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
     let path = path.to_owned();
     |error| Error::File { path, error }
-}
-
-fn migration_error(error: MigrateError) -> Error {
-    match error {
-        MigrateError::VersionMissing(version) => Error::NewerSchema(version),
-        other => Error::Migration(other),
-    }
 }

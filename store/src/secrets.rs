@@ -3,18 +3,18 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use sha2::{Digest, Sha256};
-use studio_domain::settings::Secret;
+use studio_domain::backends::settings::Secret;
 
-use crate::appender::LOCK;
 use crate::sql::{Db, Row, Sql};
+use crate::write::appender::APPEND_LOCK;
 use crate::{Change, Error, KeyFile, Result, Store};
 
-pub(crate) const SELECT: &str = "SELECT id, value, is_encrypted FROM secrets";
+pub(crate) const SELECT_SECRETS: &str = "SELECT id, value, is_encrypted FROM secrets";
 
 #[derive(Clone)]
 pub enum SecretKey {
     Given(String),
-    /// It is made when the first secret is stored.
+    /// The file is created when the first secret is stored.
     InFile(KeyFile),
 }
 
@@ -24,13 +24,15 @@ fn cipher(key: &str) -> Result<LessSafeKey> {
 }
 
 impl SecretKey {
-    /// Base64 of a random nonce and the ciphertext. The id is authenticated, so a value opens only in its own row.
+    /// Returns Base64 of a random nonce and the ciphertext. The id is authenticated, so a value can be decrypted only
+    /// in its own row.
     fn encrypt(&self, id: &str, value: &str) -> Result<String> {
         let cipher = match self {
             Self::Given(key) => cipher(key)?,
             Self::InFile(file) => cipher(&file.read_or_create()?)?,
         };
-        let (nonce, mut bytes) = (rand::random::<[u8; NONCE_LEN]>(), value.as_bytes().to_vec());
+        let nonce = rand::random::<[u8; NONCE_LEN]>();
+        let mut bytes = value.as_bytes().to_vec();
         let sealed = cipher.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(id), &mut bytes);
         sealed.map_err(|_| Error::Encryption)?;
         Ok(BASE64_STANDARD.encode([&nonce[..], &bytes].concat()))
@@ -50,12 +52,13 @@ impl SecretKey {
         open().ok_or_else(|| Error::UnreadableSecret(id.to_owned()))
     }
 
-    /// The value in a row of [`SELECT`].
+    /// The value in a row of [`SELECT_SECRETS`].
     pub(crate) fn value_of(&self, row: &Row) -> Result<String> {
         if row.get::<i64>(2)? == 0 { row.get(1) } else { self.decrypt(row.get(0)?, row.get(1)?) }
     }
 
-    /// The password is a hash already, and a lost key must not lock its owner out.
+    /// The statement that stores a secret. The password is not encrypted: it is already a hash, and a lost key must not
+    /// lock its owner out.
     pub(crate) fn upsert(&self, id: &str, value: &str) -> Result<Sql> {
         const UPSERT: &str = "INSERT INTO secrets (id, value, is_encrypted) VALUES ($1, $2, $3) \
             ON CONFLICT (id) DO UPDATE SET value = excluded.value, is_encrypted = excluded.is_encrypted";
@@ -66,7 +69,7 @@ impl SecretKey {
 }
 
 impl Change {
-    /// It commits with the event that tells of it.
+    /// Sets a secret, or with `None` removes it. The write commits together with the change's events.
     pub fn set_secret(&mut self, id: &str, value: Option<&str>) -> Result<()> {
         self.side_writes.push(match value {
             Some(value) => self.store.secret_key.upsert(id, value)?,
@@ -86,32 +89,34 @@ impl Store {
         Ok(self.log.first(&Sql::new("SELECT 1 FROM secrets WHERE id = $1").bind(id)).await?.is_some())
     }
 
-    /// The ids of those that were encrypted under another key.
+    /// The ids of the secrets that were encrypted under another key.
     pub async fn unreadable_secrets(&self) -> Result<Vec<String>> {
         let mut ids = Vec::new();
         for row in self.log.query(&Sql::new(self.select_secrets()).push("ORDER BY id")).await? {
             match self.secret_key.value_of(&row) {
                 Err(Error::UnreadableSecret(id)) => ids.push(id),
-                other => drop(other?),
+                Err(error) => return Err(error),
+                Ok(_) => {}
             }
         }
         Ok(ids)
     }
 
-    /// A database that is only inspected has not been migrated.
+    /// The query for all secrets. A database that is only inspected has not been migrated, and may lack `is_encrypted`.
     pub(crate) fn select_secrets(&self) -> &'static str {
-        if self.schema >= 2 { SELECT } else { "SELECT id, value, CAST(0 AS BIGINT) FROM secrets" }
+        if self.schema_version >= 2 { SELECT_SECRETS } else { "SELECT id, value, CAST(0 AS BIGINT) FROM secrets" }
     }
 
     /// Encrypts what format 1 stored in the clear, and drops the pages that held it.
     pub(crate) async fn encrypt_plain_secrets(&self) -> Result<()> {
-        // Until the old pages are gone a row is marked with 2, so that a start after a crash finishes the job.
-        let unfinished =
-            Sql::new(SELECT).push("WHERE is_encrypted <> 1").push_bound("AND id <>", Some(Secret::Password.id()));
+        // `is_encrypted` is 2 until the old pages are gone, so that a start after a crash finishes the job.
+        let unfinished = Sql::new(SELECT_SECRETS)
+            .push("WHERE is_encrypted <> 1")
+            .push_bound("AND id <>", Some(Secret::Password.id()));
         if self.log.first(&unfinished).await?.is_none() {
             return Ok(());
         }
-        let mut tx = self.log_writer.begin(LOCK).await?;
+        let mut tx = self.log_writer.begin(APPEND_LOCK).await?;
         for row in tx.query(&unfinished).await? {
             if row.get::<i64>(2)? == 0 {
                 tx.query(&self.secret_key.upsert(row.get(0)?, row.get(1)?)?).await?;
@@ -123,7 +128,7 @@ impl Store {
         if let Db::Postgres(pool) = &self.log_writer {
             sqlx::raw_sql("VACUUM FULL secrets").execute(pool).await?;
         }
-        if self.scrub().await? {
+        if self.truncate_wal().await? {
             self.log_writer.query(&Sql::new("UPDATE secrets SET is_encrypted = 1 WHERE is_encrypted = 2")).await?;
         }
         if let SecretKey::InFile(KeyFile(path)) = &self.secret_key {

@@ -3,27 +3,28 @@
 //! Many rows travel as one JSON parameter, which a statement reads as the table `{rows}` with the
 //! cells `value ->> 0`, `value ->> 1` and so on. That keeps one prepared statement for any count.
 //!
-//! A query on a pool runs as a task of its own. A stream or a `select!` may stop polling its caller for any
-//! length of time, and a connection that waited with it would be lost to all others.
+//! A query on a pool runs as its own task. A stream or a `select!` may stop polling the caller for any length of time,
+//! and a connection that waited with it would be unavailable to everyone else.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use futures::TryStreamExt;
+use futures::future::BoxFuture;
 use serde_json::Value;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{PgPool, Postgres, Row as _, Sqlite, SqlitePool, Transaction};
-
 use tokio::task::JoinSet;
 
 use crate::Result;
 
-/// A statement that writes rows takes about this many bytes of them.
+/// One statement writes about this many bytes of rows.
 const STATEMENT_BYTES: usize = 1 << 20;
-/// Inside JSON, a text is copied several times on its way to the table. One this long is a parameter of its own.
-const LARGE_TEXT: usize = 128 << 10;
-const CELL: &str = "value ->> ";
+/// Inside JSON, a text is copied several times on its way to the table. A text longer than this is bound as its own
+/// parameter instead.
+const LARGE_TEXT_BYTES: usize = 128 << 10;
+const CELL_PREFIX: &str = "value ->> ";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
@@ -43,9 +44,9 @@ pub enum Db {
     Sqlite(SqlitePool),
 }
 
-/// The two ways into one database. On SQLite `writer` is a single connection.
+/// A database's pools for writing and for reading. On SQLite `writer` is a single connection.
 #[derive(Clone)]
-pub struct Access {
+pub struct DbPools {
     pub writer: Db,
     pub reader: Db,
 }
@@ -92,44 +93,47 @@ impl Sql {
         Self { text: text.into(), args: Vec::new() }
     }
 
-    /// A statement that reads `rows` as `{rows}`. They take the place of `$1`.
-    pub fn over(text: impl Into<String>, rows: impl IntoIterator<Item = Vec<Value>>) -> Self {
+    /// A statement that reads `rows` as the table `{rows}`. They are bound as `$1`.
+    pub fn with_rows(text: impl Into<String>, rows: impl IntoIterator<Item = Vec<Value>>) -> Self {
         let rows = Value::Array(rows.into_iter().map(Value::Array).collect());
         Self { text: text.into(), args: vec![Arg::Text(rows.to_string().into())] }
     }
 
-    /// As many statements as it takes to write `rows` without holding much more than the largest of them.
+    /// Splits a write of `rows` into statements, so that little more than the largest row is held in memory at once.
     pub fn batched(text: &str, rows: impl IntoIterator<Item = Vec<Value>>) -> impl Iterator<Item = Self> {
         let length = |cell: &Value| cell.as_str().map_or(0, str::len);
-        let is_large = move |row: &Vec<Value>| row.iter().any(|cell| length(cell) > LARGE_TEXT);
+        let is_large = move |row: &Vec<Value>| row.iter().any(|cell| length(cell) > LARGE_TEXT_BYTES);
         let mut rows = rows.into_iter().peekable();
         std::iter::from_fn(move || {
             if let Some(row) = rows.next_if(is_large) {
                 return Some(Self::over_large_row(text, row));
             }
-            let (mut batch, mut bytes) = (Vec::new(), 0);
+            let mut batch = Vec::new();
+            let mut bytes = 0;
             while let Some(row) = rows.next_if(|row| bytes < STATEMENT_BYTES && !is_large(row)) {
                 bytes += row.iter().map(length).sum::<usize>();
                 batch.push(row);
             }
-            (!batch.is_empty()).then(|| Self::over(text, batch))
+            (!batch.is_empty()).then(|| Self::with_rows(text, batch))
         })
     }
 
+    /// A statement for one row, with each of its large texts bound as a separate parameter.
     fn over_large_row(text: &str, mut row: Vec<Value>) -> Self {
-        let (mut pieces, mut large) = (text.split(CELL), Vec::new());
+        let mut pieces = text.split(CELL_PREFIX);
+        let mut large = Vec::new();
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
             match piece[..piece.len() - rest.len()].parse().ok().and_then(|cell: usize| row.get_mut(cell)) {
-                Some(Value::String(cell)) if cell.len() > LARGE_TEXT => {
+                Some(Value::String(cell)) if cell.len() > LARGE_TEXT_BYTES => {
                     large.push(Arg::Text(std::mem::take(cell).into()));
                     text += &format!("${}{rest}", large.len() + 1);
                 }
-                _ => text.extend([CELL, piece]),
+                _ => text.extend([CELL_PREFIX, piece]),
             }
         }
-        large.into_iter().fold(Self::over(text, [row]), Self::bind)
+        large.into_iter().fold(Self::with_rows(text, [row]), Self::bind)
     }
 
     pub fn bind(mut self, arg: impl Into<Arg>) -> Self {
@@ -161,19 +165,20 @@ impl Sql {
         self.args.iter().map(size).sum()
     }
 
-    fn text(&self, rows: &str) -> Cow<'_, str> {
+    fn render(&self, rows: &str) -> Cow<'_, str> {
         if self.text.contains("{rows}") { self.text.replace("{rows}", rows).into() } else { (&self.text).into() }
     }
 }
 
-/// Runs `$sql` on whichever engine `$on` holds, and reads rows until one is the last that `$wants_more` wants.
+/// Runs `$sql` on whichever engine `$on` holds, and reads rows until `$wants_more` returns false for one.
 macro_rules! run {
     ($on:expr, $kind:ident, |$handle:ident| $executor:expr, $sql:expr, $wants_more:expr) => {
         match $on {
             $kind::Postgres($handle) => {
                 run!($executor, $sql, $wants_more, Postgres, "jsonb_array_elements($1::jsonb) AS list(value)")
             }
-            // The OFFSET keeps the subquery whole, so a row is parsed once, and not once for each cell.
+            // The OFFSET stops SQLite from flattening the subquery, so that a row is parsed once and not once for each
+            // cell.
             $kind::Sqlite($handle) => run!(
                 $executor,
                 $sql,
@@ -184,13 +189,14 @@ macro_rules! run {
         }
     };
     ($executor:expr, $sql:expr, $wants_more:expr, $engine:ident, $rows:literal) => {{
-        let text = $sql.text($rows);
+        let text = $sql.render($rows);
         let query = $sql.args.iter().fold(sqlx::query::<$engine>(&text), |query, arg| match arg {
             Arg::Int(number) => query.bind(*number),
             Arg::Text(text) => query.bind(text.as_str()),
             Arg::Bytes(bytes) => query.bind(&bytes[..]),
         });
-        let (mut found, mut rows) = (query.fetch($executor), Vec::new());
+        let mut found = query.fetch($executor);
+        let mut rows = Vec::new();
         while rows.last().is_none_or(&mut $wants_more)
             && let Some(row) = found.try_next().await?
         {
@@ -200,7 +206,7 @@ macro_rules! run {
     }};
 }
 
-/// Runs `work` whether or not the caller is polled. It ends early if the caller is dropped.
+/// Runs `work` as a task, so that it makes progress even while the caller is not polled. Dropping the caller aborts it.
 pub(crate) async fn as_task<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
     let mut task = JoinSet::new();
     task.spawn(work);
@@ -208,8 +214,8 @@ pub(crate) async fn as_task<T: Send + 'static>(work: impl Future<Output = Result
 }
 
 impl Db {
-    pub async fn query(&self, sql: &Sql) -> Result<Vec<Row>> {
-        self.query_while(sql, |_| true).await
+    pub fn query<'a>(&'a self, sql: &'a Sql) -> BoxFuture<'a, Result<Vec<Row>>> {
+        Box::pin(async move { self.query_while(sql, |_| true).await })
     }
 
     /// The rows up to and including the first for which `wants_more` is false.
@@ -218,7 +224,8 @@ impl Db {
         sql: &Sql,
         mut wants_more: impl FnMut(&Row) -> bool + Send + 'static,
     ) -> Result<Vec<Row>> {
-        let (db, sql) = (self.clone(), sql.clone());
+        let db = self.clone();
+        let sql = sql.clone();
         as_task(async move { run!(&db, Db, |pool| pool, sql, wants_more) }).await
     }
 
@@ -227,19 +234,21 @@ impl Db {
     }
 
     /// Begins a write. On Postgres `preamble` runs in the same round trip, to take locks.
-    pub async fn begin(&self, preamble: &str) -> Result<Tx> {
-        Ok(match self {
-            Self::Postgres(pool) => {
-                // The timeout keeps a frozen node from holding a lock for ever.
-                let begin =
-                    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
-                Tx::Postgres(pool.begin_with(format!("{begin}; {preamble}")).await?)
-            }
-            Self::Sqlite(pool) => Tx::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
+    pub fn begin<'a>(&'a self, preamble: &'a str) -> BoxFuture<'a, Result<Tx>> {
+        Box::pin(async move {
+            Ok(match self {
+                Self::Postgres(pool) => {
+                    // The timeout keeps a frozen node from holding a lock for ever.
+                    let begin =
+                        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+                    Tx::Postgres(pool.begin_with(format!("{begin}; {preamble}")).await?)
+                }
+                Self::Sqlite(pool) => Tx::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
+            })
         })
     }
 
-    /// Begins a read that sees one moment throughout.
+    /// Begins a read transaction that sees one consistent snapshot.
     pub(crate) async fn snapshot(&self) -> Result<Tx> {
         Ok(match self {
             Self::Postgres(pool) => Tx::Postgres(pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ").await?),
@@ -247,7 +256,7 @@ impl Db {
         })
     }
 
-    /// The clause that locks selected rows and passes over those that another node holds.
+    /// The clause that locks the selected rows, and skips those that another node has locked.
     pub fn skip_locked(&self) -> &'static str {
         match self {
             Self::Postgres(_) => "FOR UPDATE SKIP LOCKED",
@@ -277,14 +286,15 @@ impl Tx {
         Ok(())
     }
 
-    /// Supabase gives its public key's roles every new table and view in `public`. This takes these back.
+    /// Supabase grants the roles of its public key access to every new table and view in `public`. This revokes those
+    /// grants.
     pub async fn withhold_from_public_roles(&mut self, relations: &[&str]) -> Result<()> {
         const GRANTED: &str = "SELECT DISTINCT format('REVOKE ALL ON %s FROM %I', pg_class.oid::regclass, rolname) \
             FROM {rows}, pg_class, aclexplode(relacl) AS granted, pg_roles \
             WHERE pg_class.oid = to_regclass(value ->> 0) AND pg_roles.oid = granted.grantee \
             AND granted.grantee <> relowner AND rolname IN ('anon', 'authenticated')";
         if self.engine() == Engine::Postgres {
-            for row in self.query(&Sql::over(GRANTED, relations.iter().map(|name| vec![(*name).into()]))).await? {
+            for row in self.query(&Sql::with_rows(GRANTED, relations.iter().map(|name| vec![(*name).into()]))).await? {
                 self.query(&Sql::new(row.get::<&str>(0)?)).await?;
             }
         }

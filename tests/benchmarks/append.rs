@@ -9,9 +9,9 @@ use futures::future::try_join_all;
 use postgres_es::PostgresEventRepository;
 use serde_json::json;
 use sqlx::postgres::PgPoolOptions;
-use studio_domain::session::{Session, SessionCommand};
+use studio_domain::chat::session::{Session, SessionCommand};
 use studio_domain::{Actor, SessionKey};
-use studio_store::{Change, Error, Location, Origin, Store, new_id};
+use studio_store::{Change, CommandOrigin, Error, Location, Store, new_id};
 
 use crate::schema;
 
@@ -63,7 +63,7 @@ async fn append(store: Store) -> Result<()> {
         change.decide(&mut session, create).await?;
         Ok::<_, Error>(change)
     };
-    store.commit(&Origin::new(Actor::user()), decide).await?;
+    store.commit(&CommandOrigin::new(Actor::user()), decide).await?;
     Ok(())
 }
 

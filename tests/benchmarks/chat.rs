@@ -3,11 +3,11 @@
 use anyhow::Result;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
-use studio_domain::output::{Output, OutputCommand};
-use studio_domain::run::{Outcome, Prompt, Report, Run, RunCommand};
-use studio_domain::session::{Session, SessionCommand};
+use studio_domain::chat::output::{Output, OutputCommand};
+use studio_domain::chat::run::{Prompt, Run, RunCommand, RunOutcome, RunReport};
+use studio_domain::chat::session::{Session, SessionCommand};
 use studio_domain::{Actor, RunId, SessionKey};
-use studio_store::{Change, Error, Origin, Store, new_id};
+use studio_store::{Change, CommandOrigin, Error, Store, new_id};
 
 use crate::server::Server;
 
@@ -91,7 +91,7 @@ async fn generate(store: &Store) -> Result<()> {
             }
             Ok::<_, Error>(change)
         };
-        store.commit(&Origin::new(Actor::user()), one_session).await?;
+        store.commit(&CommandOrigin::new(Actor::user()), one_session).await?;
     }
     Ok(())
 }
@@ -100,12 +100,17 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng, by
     let id = RunId::new(new_id());
     let (mut run, mut output) = (change.create(Run::stream(&id, session)), change.create(Output::stream(&id, session)));
     let prompt = Prompt { text: text(random, 100), ..Prompt::default() };
-    change.decide(&mut run, RunCommand::Recount { prompt, backend: "gateway".into() }).await?;
-    change.decide(&mut output, OutputCommand::Close { message: 1, text: text(random, bytes), reasoning: None }).await?;
+    change.decide(&mut run, RunCommand::Import { prompt, backend: "gateway".into() }).await?;
+    change
+        .decide(&mut output, OutputCommand::CompleteMessage { message: 1, text: text(random, bytes), reasoning: None })
+        .await?;
     change
         .decide(
             &mut run,
-            RunCommand::Report { tenure: 0, report: Report::Ended { outcome: Outcome::Completed, spend: None } },
+            RunCommand::Report {
+                claim_number: 0,
+                report: RunReport::Ended { outcome: RunOutcome::Completed, spend: None },
+            },
         )
         .await
 }

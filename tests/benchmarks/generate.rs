@@ -5,14 +5,14 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use serde_json::json;
-use studio_domain::output::{Output, OutputCommand};
-use studio_domain::run::{
-    Bookmark, Decision, Outcome, Packing, Prompt, Question, Report, Run, RunCommand, Scope, Spend, Verdict,
-};
-use studio_domain::session::{Session, SessionCommand};
-use studio_domain::task::{Column, Edit, Order, Provenance, SourceType, Task, TaskCommand};
+use studio_domain::approvals::approval::{ApprovalPrompt, ApprovalScope, Decision, Verdict};
+use studio_domain::chat::output::{Output, OutputCommand};
+use studio_domain::chat::run::{Prompt, PromptRecipe, RecoveryPoint, Run, RunCommand, RunCost, RunOutcome, RunReport};
+use studio_domain::chat::session::{Session, SessionCommand};
+use studio_domain::spending::pricing;
+use studio_domain::teams::task::{CardEdit, CardSource, Column, SortKey, SourceType, Task, TaskCommand};
 use studio_domain::{Actor, ApprovalId, CallId, ContextUse, Millis, NodeId, Price, RunId, SessionKey, TaskId, Usage};
-use studio_store::{Change, Error, Origin, Store, new_id, now};
+use studio_store::{Change, CommandOrigin, Error, Store, new_id, now};
 
 pub const LONG_SESSION: &str = "long";
 const LONG_SESSION_EVENTS: i64 = 10_000;
@@ -35,7 +35,7 @@ fn wait(change: &mut Change, random: &mut StdRng, up_to: i64) {
 
 /// The long session's turns are spread among all the others'.
 pub async fn generate(store: &Store, events: i64) -> Result<()> {
-    let (origin, long) = (Origin::new(Actor::user()), SessionKey::new(LONG_SESSION));
+    let (origin, long) = (CommandOrigin::new(Actor::user()), SessionKey::new(LONG_SESSION));
     let create = || SessionCommand::Create { title: None, model: None, alias: None, backend: None };
     store.execute(&origin, Session::stream(&long), create()).await?;
     let (mut long_events, mut cards) = (1, 0);
@@ -80,22 +80,22 @@ pub async fn generate(store: &Store, events: i64) -> Result<()> {
 async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) -> Result<(), Error> {
     let id = RunId::new(new_id());
     let (mut run, mut output) = (change.create(Run::stream(&id, session)), change.create(Output::stream(&id, session)));
-    let report = |report| RunCommand::Report { tenure: 1, report };
+    let report = |report| RunCommand::Report { claim_number: 1, report };
     wait(change, random, 4 * 60_000);
     let prompt = Prompt { text: words(random, 25), ..Prompt::default() };
     for command in [
         RunCommand::Request { prompt, backend: "gateway".into(), model: None },
         RunCommand::Claim { node: NodeId::new("generator"), after: 0 },
-        report(Report::Prepared { bookmark: Bookmark::Completions, packing: Packing::default() }),
+        report(RunReport::Prepared { recovery_point: RecoveryPoint::Completions, recipe: PromptRecipe::default() }),
     ] {
         change.decide(&mut run, command).await?;
     }
     let messages = random.random_range(1..4);
     for message in 1..=messages {
         for _ in 0..random.random_range(1..14) {
-            change.decide(&mut output, OutputCommand::Say { message, text: words(random, 10) }).await?;
+            change.decide(&mut output, OutputCommand::AppendText { message, text: words(random, 10) }).await?;
         }
-        change.decide(&mut output, OutputCommand::Seal).await?;
+        change.decide(&mut output, OutputCommand::CompleteOpenMessages).await?;
         if message == messages {
             break;
         }
@@ -107,22 +107,27 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
             .await?;
         if random.random_bool(0.15) {
             let (approval_id, verdict) = (ApprovalId::new(new_id()), Verdict::Approve);
-            let question = Question {
+            let question = ApprovalPrompt {
                 folder: None,
-                screened: false,
+                from_plugin: false,
                 call: None,
-                mark: None,
+                request_id: None,
                 tool: None,
                 action,
                 reason: String::new(),
                 patterns: vec![],
                 scopes: vec![],
             };
-            let decision = Decision::new(verdict, Scope::Once);
+            let decision = Decision::new(verdict, ApprovalScope::Once);
             for command in [
-                report(Report::Asked { approval_id: approval_id.clone(), question, expires_at: None, standing: None }),
+                report(RunReport::ApprovalRequested {
+                    approval_id: approval_id.clone(),
+                    prompt: question,
+                    expires_at: None,
+                    automatic_decision: None,
+                }),
                 RunCommand::Decide { approval_id: approval_id.clone(), decision, now: Millis(0) },
-                report(Report::ApprovalClosed { approval_id, verdict: Some(verdict) }),
+                report(RunReport::ApprovalClosed { approval_id, verdict: Some(verdict) }),
             ] {
                 change.decide(&mut run, command).await?;
                 wait(change, random, 40_000);
@@ -136,22 +141,22 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
     let (model, provider) = MODELS.choose(random).map(|&(model, provider)| (model.into(), provider.into())).unzip();
     let context = ContextUse::of_turn(usage, messages as usize, 128_000);
     let price = Some(Price { input: 3.0, output: 15.0, ..Price::FREE });
-    let (price_source, expected_model) = (studio_domain::pricing::PriceSource::List, None);
+    let (price_source, expected_model) = (pricing::PriceSource::List, None);
     let spend =
-        Some(Spend { usage, price_source, price, reported_usd: None, model, expected_model, provider, context });
-    change.decide(&mut run, report(Report::Ended { outcome: Outcome::Completed, spend })).await
+        Some(RunCost { usage, price_source, price, reported_usd: None, model, expected_model, provider, context });
+    change.decide(&mut run, report(RunReport::Ended { outcome: RunOutcome::Completed, spend })).await
 }
 
 async fn card(change: &mut Change, number: usize) -> Result<(), Error> {
     let mut random = StdRng::seed_from_u64(number as u64);
     let mut task = change.create(Task::stream(&TaskId::new(new_id())));
     let (title, description) = (Some(words(&mut random, 6)), Some(words(&mut random, 20)));
-    let card = Edit { title, description, tags: Some(vec![words(&mut random, 1)]), ..Edit::default() };
-    let from = Provenance { source_type: SourceType::Manual, source_id: None, created_by: String::new() };
+    let card = CardEdit { title, description, tags: Some(vec![words(&mut random, 1)]), ..CardEdit::default() };
+    let from = CardSource { source_type: SourceType::Manual, source_id: None, created_by: String::new() };
     change
         .decide(
             &mut task,
-            TaskCommand::Create { card, column: Column::Backlog, order: Order(vec![number as f64]), from },
+            TaskCommand::Create { card, column: Column::Backlog, order: SortKey(vec![number as f64]), source: from },
         )
         .await?;
     for column in [Column::Todo, Column::InProgress, Column::Review, Column::Done].into_iter().take(number % 5) {

@@ -38,7 +38,7 @@ impl Server {
         let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new())).await?;
         generate(&store).await?;
         let (head, began) = (store.head().await?, Instant::now());
-        Projections::start(&store, &[]).await?.reach(head).await?;
+        Projections::start(&store, &[]).await?.wait_until_reached(head).await?;
         if head.0 > 10_000 {
             println!("{engine}, projecting {head} events: {:.0}/s", head.0 as f64 / began.elapsed().as_secs_f64());
         }
@@ -101,7 +101,7 @@ impl Server {
     }
 
     pub async fn browse(&self, script: &str) -> Result<()> {
-        let script = format!("{}/../tests/browser/{script}", env!("CARGO_MANIFEST_DIR"));
+        let script = format!("{}/../tests/browser/benchmarks/{script}", env!("CARGO_MANIFEST_DIR"));
         ensure!(
             Command::new("node").args([&script, &self.engine, &self.url]).status().await?.success(),
             "{script} failed"

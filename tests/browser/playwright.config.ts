@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { launchOptions } from "./chromium.js";
+import { launchOptions } from "./support/chromium.js";
 
 export default defineConfig({
   outputDir: "results",
@@ -7,7 +7,7 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 30_000 },
   forbidOnly: true,
-  workers: 1,
+  workers: 2,
   use: {
     viewport: { width: 1440, height: 900 },
     locale: "en-US",

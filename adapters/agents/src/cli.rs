@@ -6,16 +6,18 @@ use std::time::Duration;
 
 use async_stream::stream;
 use async_trait::async_trait;
-use studio_domain::output::OutputCommand;
-use studio_domain::run::{Approval, Bookmark, Cause, Failure, Outcome, Verdict};
+use studio_domain::approvals::approval::{Approval, Verdict};
+use studio_domain::chat::output::OutputCommand;
+use studio_domain::chat::run::{Failure, FailureCause, RecoveryPoint, RunOutcome};
+use studio_domain::problem;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use crate::process::{Group, Program};
-use crate::{Backend, Cancelling, Delivery, Recorded, Started, Ticket, Turn, Update, Updates};
+use crate::process::ProcessGroup;
+use crate::{Backend, CancelOutcome, Delivery, Program, RecordedProgress, Started, Turn, TurnHandle, Update, Updates};
 
 const INTERPRETERS: [&str; 6] = ["node", "tsx", "bun", "deno", "python", "python3"];
-const MAX_OUTPUT: u64 = 10 << 20;
-const QUOTED: usize = 1000;
+const MAX_OUTPUT_BYTES: u64 = 10 << 20;
+const QUOTED_ERROR_BYTES: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub struct CommandLine {
@@ -23,7 +25,7 @@ pub struct CommandLine {
     pub program: Program,
     pub timeout: Duration,
     pub default_model: Option<String>,
-    /// These two are lists with commas.
+    /// Comma-separated, like `skills`.
     pub toolsets: Option<String>,
     pub skills: Option<String>,
     pub source_tag: String,
@@ -33,26 +35,21 @@ impl CommandLine {
     /// Linux takes no argument over 128 KiB.
     pub const MAX_PROMPT_BYTES: usize = 130_000;
 
-    /// Why it cannot be used. Nothing is run to find out.
-    pub fn obstacle(&self) -> Option<Failure> {
+    /// Why the command line cannot be used, if it cannot. Nothing is run to find out.
+    pub fn unavailable_reason(&self) -> Option<Failure> {
         let Program { command, arguments, folder, .. } = &self.program;
         let is_interpreter =
             Path::new(command).file_name().is_some_and(|name| INTERPRETERS.iter().any(|known| name == *known));
         let script = arguments.first().filter(|first| is_interpreter && !first.starts_with('-'));
         let is_missing = |script: &&String| !folder.clone().unwrap_or_default().join(script).exists();
         if !self.enabled {
-            Some(Failure::new(Cause::Disabled, "The command line backend is off. Set HERMES_CLI_ENABLED=true."))
+            Some(Failure::new(FailureCause::Disabled, problem::command_line_off()))
         } else if self.program.find().is_none() {
             Some(self.program.not_found())
         } else if let Some(folder) = folder.as_ref().filter(|folder| !folder.is_dir()) {
-            Some(Failure::new(
-                Cause::WorkdirNotFound,
-                format!("HERMES_CLI_WORKDIR, {}, is not a folder.", folder.display()),
-            ))
+            Some(Failure::new(FailureCause::WorkdirNotFound, problem::command_line_folder(folder.display())))
         } else {
-            let missing = |script| {
-                Failure::new(Cause::ScriptNotFound, format!("The script {script} in HERMES_CLI_ARGS does not exist."))
-            };
+            let missing = |script| Failure::new(FailureCause::ScriptNotFound, problem::command_line_script(script));
             script.filter(is_missing).map(missing)
         }
     }
@@ -60,25 +57,25 @@ impl CommandLine {
 
 #[async_trait]
 impl Backend for CommandLine {
-    async fn prepare(&self, _: &str) -> Result<Bookmark, Failure> {
-        Ok(Bookmark::CommandLine { source: self.source_tag.clone() })
+    async fn prepare(&self, _: &str) -> Result<RecoveryPoint, Failure> {
+        Ok(RecoveryPoint::CommandLine { source: self.source_tag.clone() })
     }
 
-    async fn start(&self, _: &Bookmark, turn: &Turn) -> Result<Started, Failure> {
-        let prompt = (turn.preamble(true, true) + &turn.text + turn.unseen_images()).replace('\0', "\u{fffd}");
+    async fn start(&self, _: &RecoveryPoint, turn: &Turn) -> Result<Started, Failure> {
+        let prompt = (turn.preamble(true, true) + &turn.text + turn.unseen_images_note()).replace('\0', "\u{fffd}");
         if prompt.len() > Self::MAX_PROMPT_BYTES {
-            let (size, limit) = (prompt.len() / 1000, Self::MAX_PROMPT_BYTES / 1000);
-            return Err(Failure::new(
-                Cause::Rejected,
-                format!("This turn is {size} kB, and a command line takes {limit} kB at most."),
-            ));
+            let size = prompt.len() / 1000;
+            let limit = Self::MAX_PROMPT_BYTES / 1000;
+            return Err(Failure::new(FailureCause::Rejected, problem::command_line_too_long(size, limit)));
         }
         // After `-q`, a prompt that begins with a dash would be taken for a flag.
         let mut arguments =
             vec!["chat".into(), format!("--query={prompt}"), "-Q".into(), "--source".into(), self.source_tag.clone()];
         let model = turn.model.clone().or(self.default_model.clone());
         for (flag, value) in [("-m", &model), ("-t", &self.toolsets), ("-s", &self.skills)] {
-            arguments.extend(value.iter().flat_map(|value| [flag.to_owned(), value.clone()]));
+            if let Some(value) = value {
+                arguments.extend([flag.to_owned(), value.clone()]);
+            }
         }
         tracing::debug!(
             "running {} {:?} chat --query=… {:?}",
@@ -86,75 +83,74 @@ impl Backend for CommandLine {
             self.program.arguments,
             &arguments[2..]
         );
-        let ending = wait_for(self.program.start(&arguments, Stdio::null())?, self.timeout);
+        let ending = wait_for_reply(self.program.start(&arguments, Stdio::null())?, self.timeout);
         let program = self.program.clone();
         let updates = Box::pin(stream! {
             match ending.await {
                 Ok((reasoning, text)) => {
-                    yield Update::Output(OutputCommand::Close { message: 1, text, reasoning });
-                    yield Update::ended(Outcome::Completed);
+                    yield Update::Output(OutputCommand::CompleteMessage { message: 1, text, reasoning });
+                    yield Update::ended(RunOutcome::Completed);
                 }
-                Err(Failure { cause, message }) => yield Update::ended(Outcome::Failed(Failure::new(cause, program.mask(&message)))),
+                Err(Failure { cause, message }) => {
+                    yield Update::ended(RunOutcome::Failed(Failure { cause, message: program.mask(&message) }));
+                }
             }
         });
         Ok(Started { backend_run: None, updates })
     }
 
-    fn recover(&self, _: &Ticket, _: Recorded) -> Updates {
+    fn recover(&self, _: &TurnHandle, _: RecordedProgress) -> Updates {
         crate::unrecoverable()
     }
 
-    async fn answer(&self, _: &Ticket, _: &Approval, _: Verdict) -> Result<Delivery, Failure> {
+    async fn answer(&self, _: &TurnHandle, _: &Approval, _: Verdict) -> Result<Delivery, Failure> {
         Ok(Delivery::Settled(None))
     }
 
-    async fn cancel(&self, _: &Ticket) -> Result<Cancelling, Failure> {
-        Ok(Cancelling::HangUp)
+    async fn cancel(&self, _: &TurnHandle) -> Result<CancelOutcome, Failure> {
+        Ok(CancelOutcome::DropUpdates)
     }
 }
 
-async fn read(output: Option<impl AsyncRead + Unpin>) -> Result<String, Failure> {
+async fn read_output(output: Option<impl AsyncRead + Unpin>) -> Result<String, Failure> {
     let mut bytes = Vec::new();
     if let Some(output) = output {
-        // What was read before a failure is all that there is.
-        output.take(MAX_OUTPUT).read_to_end(&mut bytes).await.ok();
+        // If reading fails, keep what was read before the failure.
+        output.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).await.ok();
     }
-    if bytes.len() as u64 == MAX_OUTPUT {
+    if bytes.len() as u64 == MAX_OUTPUT_BYTES {
         return Err(crate::reply_too_large());
     }
-    Ok(strip_ansi_escapes::strip_str(String::from_utf8_lossy(&bytes).replace('\t', "\u{e000}"))
-        .replace('\u{e000}', "\t"))
+    Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string().replace('\r', ""))
 }
 
-/// Gives the reasoning and the reply.
-async fn wait_for(mut group: Group, timeout: Duration) -> Result<(Option<String>, String), Failure> {
-    let (output, errors) = (read(group.child.stdout.take()), read(group.child.stderr.take()));
-    // This ends the group, as what it has left running would hold its output open.
+/// Waits for the process to end, and returns its reasoning and its reply.
+async fn wait_for_reply(mut group: ProcessGroup, timeout: Duration) -> Result<(Option<String>, String), Failure> {
+    let output = read_output(group.child.stdout.take());
+    let errors = read_output(group.child.stderr.take());
+    // This future owns the group, so it kills the group when the process exits. Otherwise leftover children would hold
+    // the output open.
     let status = async move { Ok(group.child.wait().await) };
-    let late = |_| {
-        Failure::new(
-            Cause::BackendLost,
-            format!("The command line was killed after HERMES_CLI_TIMEOUT_MS, {} ms.", timeout.as_millis()),
-        )
-    };
-    let (status, output, errors) =
-        tokio::time::timeout(timeout, async { tokio::try_join!(status, output, errors) }).await.map_err(late)??;
-    let status =
-        status.map_err(|error| Failure::new(Cause::BackendLost, format!("The command line was lost: {error}.")))?;
-    let (reasoning, text) = tidy(&output);
+    let timed_out = |_| Failure::new(FailureCause::BackendLost, problem::command_line_killed(timeout.as_millis()));
+    let (status, output, errors) = tokio::time::timeout(timeout, async { tokio::try_join!(status, output, errors) })
+        .await
+        .map_err(timed_out)??;
+    let status = status.map_err(|error| Failure::new(FailureCause::BackendLost, problem::command_line_lost(&error)))?;
+    let (reasoning, text) = split_output(&output);
     if status.success() && !text.is_empty() {
         return Ok((reasoning, text));
     }
-    let said = format!("{text}\n{}", tidy(&errors).1);
-    let end = said[said.ceil_char_boundary(said.len().saturating_sub(QUOTED))..].trim();
-    Err(Failure::new(Cause::Provider, format!("The command line gave no reply ({status}). {end}")))
+    let printed = format!("{text}\n{}", split_output(&errors).1);
+    let end = printed[printed.ceil_char_boundary(printed.len().saturating_sub(QUOTED_ERROR_BYTES))..].trim();
+    Err(Failure::new(FailureCause::Provider, problem::command_line_silent(format!("({status}). {end}"))))
 }
 
-/// The reasoning, where its box was closed, and the reply, without what Hermes prints around them.
-fn tidy(output: &str) -> (Option<String>, String) {
+/// Splits the output into the reasoning (if its box was closed) and the reply, without what Hermes prints around them.
+fn split_output(output: &str) -> (Option<String>, String) {
     let mut lines: Vec<_> = output.trim().lines().collect();
     lines.pop_if(|last| last.starts_with("session_id: "));
-    let (mut reasoning, mut rest) = (Vec::<&str>::new(), &lines[..]);
+    let mut reasoning = Vec::<&str>::new();
+    let mut rest = &lines[..];
     while let [first, others @ ..] = rest {
         if first.starts_with("┌─ Reasoning") {
             let end = others.iter().position(|line| line.starts_with("└─"));
@@ -170,12 +166,13 @@ fn tidy(output: &str) -> (Option<String>, String) {
             break;
         }
     }
-    (Some(reasoning.join("\n")).filter(|text: &String| !text.is_empty()), rest.join("\n").trim_end().to_owned())
+    let reasoning = reasoning.join("\n");
+    ((!reasoning.is_empty()).then_some(reasoning), rest.join("\n").trim_end().to_owned())
 }
 
 #[cfg(test)]
 mod tests {
-    use super::tidy;
+    use super::split_output;
 
     #[test]
     fn only_the_reply_is_kept() {
@@ -185,10 +182,10 @@ mod tests {
             "\n┌─ Reasoning ─┐\na\n\nb",
             "Warning: Unknown toolsets: x\na\n\nb",
         ] {
-            assert_eq!(tidy(output), (None, "a\n\nb".into()), "{output}");
+            assert_eq!(split_output(output), (None, "a\n\nb".into()), "{output}");
         }
         assert_eq!(
-            tidy("┌─ Reasoning ─┐\nhm\n└──┘\nsession_id: is a field\nok"),
+            split_output("┌─ Reasoning ─┐\nhm\n└──┘\nsession_id: is a field\nok"),
             (Some("hm".into()), "session_id: is a field\nok".into())
         );
     }

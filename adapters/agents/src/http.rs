@@ -1,4 +1,4 @@
-//! Requests to a backend, and its failures put into words.
+//! HTTP requests to a backend, and the messages for their failures.
 
 use std::error::Error as _;
 use std::sync::Arc;
@@ -11,17 +11,18 @@ use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sse_stream::SseStream;
-use studio_domain::output::MAX_TEXT_BYTES;
-use studio_domain::run::{Cause, Failure};
+use studio_domain::chat::output::MAX_TEXT_BYTES;
+use studio_domain::chat::run::{Failure, FailureCause};
+use studio_domain::{Problem, problem};
 use url::{Host, Url};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_ERROR_TEXT: usize = 1000;
 const MAX_ERROR_BYTES: usize = 1 << 20;
-/// The largest is a session's whole transcript.
+/// The largest reply is a session's whole transcript.
 const MAX_JSON_BYTES: usize = 128_000_000;
-/// Of one event in a stream. The longest reply fits, with every character escaped as Python does it.
+/// The limit for one event in a stream. The longest reply fits, even with every character escaped as Python does it.
 pub(crate) const MAX_EVENT_BYTES: usize = 3 * MAX_TEXT_BYTES + 100_000;
 
 /// A backend's address and key.
@@ -63,25 +64,26 @@ impl Endpoint {
 
     pub fn new(base: Url, token: Option<&str>) -> Result<Self, Failure> {
         let authorization = token.map(|token| {
-            let mut header = HeaderValue::from_str(&format!("Bearer {}", token.trim())).map_err(|_| {
-                Failure::new(Cause::KeyRefused, "The gateway's token has a character that HTTP forbids.")
-            })?;
+            let mut header = HeaderValue::from_str(&format!("Bearer {}", token.trim()))
+                .map_err(|_| Failure::new(FailureCause::KeyRefused, problem::bad_gateway_token()))?;
             header.set_sensitive(true);
             Ok(header)
         });
-        // A redirect could send a turn twice, or the key elsewhere. Without idle connections, a
-        // request never fails on one that the server has closed, which would leave its fate in doubt.
+        // A redirect could send a turn twice, or send the key elsewhere. No idle connections are kept, because a
+        // request that fails on one that the server has closed may or may not have arrived.
         let client = Client::builder()
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
             .pool_max_idle_per_host(0)
             .tls_built_in_native_certs(base.scheme() == "https");
         let client = if Self::is_loopback(&base) { client.no_proxy() } else { client };
-        let client = client.build().map_err(|error| Failure::new(Cause::Internal, root_cause(&error)))?;
+        let client = client
+            .build()
+            .map_err(|error| Failure::new(FailureCause::Internal, Problem::from_text(root_cause(&error))))?;
         Ok(Self { client, base, authorization: authorization.transpose()?, is_default: false })
     }
 
-    /// The default backend's failures say how to mend a gateway.
+    /// Marks this as the default backend, whose failures come with advice on fixing a gateway.
     pub fn as_default(&self) -> Self {
         Self { is_default: true, ..self.clone() }
     }
@@ -92,11 +94,11 @@ impl Endpoint {
     }
 
     /// The same server and key, beneath a path.
-    pub fn within(&self, path: &[&str]) -> Self {
+    pub fn under_path(&self, path: &[&str]) -> Self {
         Self { base: self.url(path), ..self.clone() }
     }
 
-    /// Whether its path names a version already, as `/api/paas/v4` and `/v1beta/openai` do.
+    /// Whether the path already names a version, as `/api/paas/v4` and `/v1beta/openai` do.
     pub(crate) fn has_version(&self) -> bool {
         let is_version = |part: &str| part.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric));
         self.base.path().split('/').any(is_version)
@@ -104,7 +106,7 @@ impl Endpoint {
 
     /// Where `models` and `chat/completions` are.
     pub fn openai_base(&self, lacks_v1: bool) -> Self {
-        if lacks_v1 { self.clone() } else { self.within(&["v1"]) }
+        if lacks_v1 { self.clone() } else { self.under_path(&["v1"]) }
     }
 
     fn url(&self, path: &[&str]) -> Url {
@@ -120,7 +122,7 @@ impl Endpoint {
     }
 
     /// A request whose reply may go on for ever.
-    pub(crate) fn unhurried(&self, method: Method, path: &[&str]) -> RequestBuilder {
+    pub(crate) fn without_time_limit(&self, method: Method, path: &[&str]) -> RequestBuilder {
         let request = self.client.request(method, self.url(path));
         match &self.authorization {
             Some(authorization) => request.header(AUTHORIZATION, authorization),
@@ -129,7 +131,7 @@ impl Endpoint {
     }
 
     pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        self.unhurried(method, path).timeout(REPLY_TIMEOUT)
+        self.without_time_limit(method, path).timeout(REPLY_TIMEOUT)
     }
 
     pub(crate) async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, HttpError> {
@@ -137,37 +139,34 @@ impl Endpoint {
     }
 
     pub(crate) fn explain(&self, error: &HttpError) -> Failure {
-        let (address, it) = (self.address(), if self.is_default { "gateway" } else { "server" });
-        let advice = |for_gateway| if self.is_default { for_gateway } else { "Check it under Backends in Settings." };
+        let address = self.address();
+        let noun = if self.is_default { "gateway" } else { "server" };
+        let advice = |for_gateway| if self.is_default { for_gateway } else { problem::check_the_backend() };
         let (cause, message) = match error {
             HttpError::NotSent(why) | HttpError::NoReply(why) => (
-                Cause::Unreachable,
-                format!(
-                    "The {it} at {address} cannot be reached ({why}). {}",
-                    advice("Start it in Settings, or with `hermes gateway run`.")
-                ),
+                FailureCause::Unreachable,
+                problem::unreachable(noun, address, why, advice(problem::start_the_gateway())),
             ),
-            HttpError::TimedOut => {
-                (Cause::Unreachable, format!("The {it} at {address} did not answer in time. It may be overloaded."))
-            }
+            HttpError::TimedOut => (FailureCause::Unreachable, problem::no_answer_in_time(noun, address)),
             HttpError::Status { status: StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, .. } => {
-                let problem = if self.authorization.is_some() { "refused the key" } else { "needs a key" };
-                let remedy = advice("Give its API_SERVER_KEY as HERMES_API_TOKEN, or in Settings.");
-                (Cause::KeyRefused, format!("The {it} at {address} {problem}. {remedy}"))
+                let remedy = advice(problem::give_the_key());
+                let problem = if self.authorization.is_some() {
+                    problem::key_refused(noun, address, &remedy)
+                } else {
+                    problem::key_needed(noun, address, &remedy)
+                };
+                (FailureCause::KeyRefused, problem)
             }
             HttpError::Status { status: StatusCode::TOO_MANY_REQUESTS, message } => {
-                (Cause::Full, format!("The server at {address} is full ({message}). Try again when a run has ended."))
+                (FailureCause::Full, problem::backend_full(address, message))
             }
             HttpError::Status { status, message } => {
-                (Cause::Rejected, format!("The server at {address} answered HTTP {}: {message}", status.as_u16()))
+                (FailureCause::Rejected, problem::backend_refused(address, status.as_u16(), message))
             }
-            HttpError::TooLarge(limit) => (
-                Cause::Rejected,
-                format!("The {it} at {address} sent more than the limit of {} MB.", limit / 1_000_000),
-            ),
-            HttpError::Garbled(why) => {
-                (Cause::Rejected, format!("The server at {address} does not answer like a gateway ({why})."))
+            HttpError::TooLarge(limit) => {
+                (FailureCause::Rejected, problem::answer_too_large(noun, address, limit / 1_000_000))
             }
+            HttpError::Malformed(why) => (FailureCause::Rejected, problem::not_a_gateway(address, why)),
         };
         Failure::new(cause, message)
     }
@@ -176,16 +175,16 @@ impl Endpoint {
 #[derive(Debug)]
 pub(crate) enum HttpError {
     NotSent(String),
-    /// The request may have been carried out.
+    /// The connection failed before a reply came. The request may have been carried out.
     NoReply(String),
-    /// This one too.
+    /// No reply came in time. The request may have been carried out.
     TimedOut,
     Status {
         status: StatusCode,
         message: String,
     },
-    Garbled(String),
-    /// Than this many bytes.
+    Malformed(String),
+    /// The reply was larger than this many bytes.
     TooLarge(usize),
 }
 
@@ -194,13 +193,13 @@ impl HttpError {
         matches!(self, Self::Status { status, .. } if status.as_u16() == code)
     }
 
-    pub fn is_silence(&self) -> bool {
+    pub fn is_unanswered(&self) -> bool {
         matches!(self, Self::NotSent(_) | Self::NoReply(_) | Self::TimedOut)
     }
 
-    /// Whether the server may have acted on the request. 502 and 504 are a proxy that does not know either.
-    pub fn leaves_doubt(&self) -> bool {
-        matches!(self, Self::NoReply(_) | Self::TimedOut | Self::Garbled(_) | Self::TooLarge(_))
+    /// Whether the server may have acted on the request. A 502 or 504 comes from a proxy that does not know either.
+    pub fn may_have_arrived(&self) -> bool {
+        matches!(self, Self::NoReply(_) | Self::TimedOut | Self::Malformed(_) | Self::TooLarge(_))
             || self.is(502)
             || self.is(504)
     }
@@ -233,7 +232,7 @@ pub(crate) async fn send(request: RequestBuilder) -> Result<Response, HttpError>
 
 pub(crate) async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, HttpError> {
     let body = text(send(request).await?, MAX_JSON_BYTES).await?;
-    crate::lenient::parse(&body).map_err(|error| HttpError::Garbled(error.to_string()))
+    crate::lenient_json::parse(&body).map_err(|error| HttpError::Malformed(error.to_string()))
 }
 
 pub(crate) async fn text(mut response: Response, limit: usize) -> Result<String, HttpError> {
@@ -252,23 +251,23 @@ pub(crate) fn error_in(body: &Value) -> Option<String> {
     body["error"].as_str().or(body["error"]["message"].as_str()).map(str::to_owned)
 }
 
-/// The data of an event, or the end of a stream in which one has passed [`MAX_EVENT_BYTES`].
-pub(crate) type Data = Result<String, EventTooLarge>;
+/// The data of an event, or an error that ends the stream because an event has passed [`MAX_EVENT_BYTES`].
+pub(crate) type EventData = Result<String, EventTooLarge>;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("an event is too large")]
 pub(crate) struct EventTooLarge;
 
-/// Each server-sent event, until the stream ends, breaks, or is silent for `patience`.
-pub(crate) fn events(response: Response, patience: Duration) -> impl Stream<Item = Data> + Send + Unpin {
+/// Each server-sent event, until the stream ends, breaks, or is silent for `time_limit`.
+pub(crate) fn events(response: Response, time_limit: Duration) -> impl Stream<Item = EventData> + Send + Unpin {
     let chunks = futures::stream::unfold(response, move |mut response| async move {
-        let chunk = tokio::time::timeout(patience, response.chunk()).await.ok()?.ok()??;
+        let chunk = tokio::time::timeout(time_limit, response.chunk()).await.ok()?.ok()??;
         Some((chunk, response))
     });
     data_of(chunks)
 }
 
-fn data_of<B: bytes::Buf + Send>(chunks: impl Stream<Item = B> + Send) -> impl Stream<Item = Data> + Send + Unpin {
+fn data_of<B: bytes::Buf + Send>(chunks: impl Stream<Item = B> + Send) -> impl Stream<Item = EventData> + Send + Unpin {
     let since_last_event = Arc::new(AtomicUsize::new(0));
     let read = since_last_event.clone();
     let within_limit = move |chunk: B| match read.fetch_add(chunk.remaining(), Ordering::Relaxed) {
@@ -323,7 +322,8 @@ mod tests {
             size in 1..9usize,
             end in "\n|\r\n",
         ) {
-            let wire: String = texts.iter().map(|text| format!(": keepalive{end}{end}data: {text}{end}{end}")).collect();
+            let wire: String =
+                texts.iter().map(|text| format!(": keepalive{end}{end}data: {text}{end}{end}")).collect();
             let read = data_of(futures::stream::iter(wire.as_bytes().chunks(size))).collect::<Vec<_>>();
             prop_assert_eq!(futures::executor::block_on(read), texts.into_iter().map(Ok).collect::<Vec<_>>());
         }

@@ -1,4 +1,5 @@
-//! Backends that run an agent's turns: the Hermes gateway, any OpenAI-compatible server, any ACP agent, and the Hermes command line.
+//! Backends that run an agent's turns: the Hermes gateway, any OpenAI-compatible server, any ACP agent, and the
+//! Hermes command line.
 
 mod acp;
 mod cli;
@@ -7,7 +8,7 @@ mod folder;
 mod forward;
 mod gateway;
 mod http;
-mod lenient;
+mod lenient_json;
 mod local_models;
 mod masks;
 mod preamble;
@@ -19,74 +20,84 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::stream::BoxStream;
 use serde_json::{Value, json};
-use studio_domain::output::{MAX_TEXT_BYTES, OutputCommand, too_large};
-use studio_domain::run::{Approval, Bookmark, CallRef, Cause, Failure, Outcome, Question, Utterance, Verdict};
-use studio_domain::{ContextUse, Millis, RunId, Usage};
+use studio_domain::approvals::approval::{Approval, ApprovalPrompt, CallRef, Verdict};
+use studio_domain::chat::output::{MAX_TEXT_BYTES, OutputCommand, too_large};
+use studio_domain::chat::run::{Failure, FailureCause, HistoryMessage, RecoveryPoint, RunOutcome};
+use studio_domain::{ContextUse, Millis, RunId, Usage, problem};
 
-pub use acp::{Agent as AcpAgent, AgentState, Earlier, McpServer, Offer, Seat};
-pub use cli::CommandLine;
-pub use completions::Completions;
-pub use forward::Forwarded;
-pub use gateway::{
-    Conversation, Gateway, GatewayJob, InGateway, Listed, PastTurn, StateFile, find_plugin, open_read_only,
-};
-pub use http::Endpoint;
-pub use lenient::without_lone_surrogates;
-pub use local_models::{LocalModel, local_models};
-pub use probe::{Findings, Model, ProfileRoute, probe, profile_route};
-pub use process::Program;
-pub use thinking::without_thinking;
+pub use crate::acp::capabilities::AgentCapabilities;
+pub use crate::acp::session::{McpServer, ResumableSession, SessionOptions};
+pub use crate::acp::{Agent as AcpAgent, AgentState};
+pub use crate::cli::CommandLine;
+pub use crate::completions::Completions;
+pub use crate::forward::Forwarded;
+pub use crate::gateway::Gateway;
+pub use crate::gateway::external_sessions::{Conversation, ListedSession, PastTurn};
+pub use crate::gateway::jobs::GatewayJob;
+pub use crate::gateway::plugin::{PluginInGateway, find_plugin};
+pub use crate::gateway::state_file::{StateFile, open_read_only};
+pub use crate::http::Endpoint;
+pub use crate::lenient_json::without_lone_surrogates;
+pub use crate::local_models::{LocalModel, local_models};
+pub use crate::probe::{Model, ProbeResult, ProfileRoute, probe, profile_route};
+pub use crate::process::Program;
+pub use crate::thinking::without_thinking;
 
 #[async_trait]
 pub trait Backend: Send + Sync {
-    /// Notes where the backend stands before a turn. Starts nothing, so it is safe to repeat.
-    async fn prepare(&self, session: &str) -> Result<Bookmark, Failure>;
+    /// Records the backend's state before a turn. It starts nothing, so it is safe to repeat.
+    async fn prepare(&self, session: &str) -> Result<RecoveryPoint, Failure>;
 
-    /// Sends the turn. An error means that it certainly did not begin.
-    async fn start(&self, bookmark: &Bookmark, turn: &Turn) -> Result<Started, Failure>;
+    /// Sends the turn. An error means that the turn certainly did not begin.
+    async fn start(&self, recovery_point: &RecoveryPoint, turn: &Turn) -> Result<Started, Failure>;
 
     /// Picks up a turn that an earlier owner sent.
-    fn recover(&self, ticket: &Ticket, recorded: Recorded) -> Updates;
+    fn recover(&self, turn_handle: &TurnHandle, recorded: RecordedProgress) -> Updates;
 
     /// Answers this request and no other.
-    async fn answer(&self, ticket: &Ticket, approval: &Approval, verdict: Verdict) -> Result<Delivery, Failure>;
+    async fn answer(
+        &self,
+        turn_handle: &TurnHandle,
+        approval: &Approval,
+        verdict: Verdict,
+    ) -> Result<Delivery, Failure>;
 
-    async fn cancel(&self, ticket: &Ticket) -> Result<Cancelling, Failure>;
+    async fn cancel(&self, turn_handle: &TurnHandle) -> Result<CancelOutcome, Failure>;
 
     fn keeps_sessions(&self) -> bool {
         false
     }
 
     /// Whether the backend has a session by this name.
-    async fn has(&self, _session: &str) -> Result<bool, Failure> {
+    async fn has_session(&self, _session: &str) -> Result<bool, Failure> {
         Ok(false)
     }
 
-    /// The conversations that it keeps, the most recently active first.
-    async fn conversations(&self, _wants_older: &WantsOlder<'_>) -> Result<Vec<Listed>, Failure> {
+    /// The conversations that the backend keeps, the most recently active first.
+    async fn conversations(&self, _wants_older: &WantsOlder<'_>) -> Result<Vec<ListedSession>, Failure> {
         Ok(Vec::new())
     }
 
-    /// What one of them has after the message with this id.
+    /// The part of a conversation after the message with this id.
     async fn conversation(&self, _session: &str, _after: i64) -> Result<Conversation, Failure> {
         Ok(Conversation::default())
     }
 
-    /// Makes the backend's own list of sessions agree with ours, if it keeps one.
-    async fn mirror(&self, _session: &str, _listing: Listing<'_>) -> Result<(), Failure> {
+    /// Makes the backend's own list of sessions agree with Studio's, if it keeps one.
+    async fn sync_listing(&self, _session: &str, _listing: Listing<'_>) -> Result<(), Failure> {
         Ok(())
     }
 }
 
 /// Whether a listing should go on past this conversation.
-pub type WantsOlder<'a> = dyn Fn(&Listed) -> bool + Sync + 'a;
+pub type WantsOlder<'a> = dyn Fn(&ListedSession) -> bool + Sync + 'a;
 
 /// Everything that the model is to see.
 #[derive(Debug)]
 pub struct Turn {
     pub id: RunId,
     pub instructions: Option<String>,
-    pub history: Vec<Utterance>,
+    pub history: Vec<HistoryMessage>,
     pub text: String,
     pub images: Vec<Image>,
     pub model: Option<String>,
@@ -114,26 +125,27 @@ impl Turn {
     }
 }
 
-/// What finds a turn on its backend.
+/// Identifies a turn on its backend.
 #[derive(Debug, Clone)]
-pub struct Ticket {
-    pub bookmark: Bookmark,
+pub struct TurnHandle {
+    pub recovery_point: RecoveryPoint,
     pub backend_run: Option<String>,
 }
 
 /// What the log already has of a turn that is being recovered.
 #[derive(Debug, Default)]
-pub struct Recorded {
+pub struct RecordedProgress {
     pub calls: Vec<CallRef>,
-    pub asking: Option<Question>,
+    pub open_question: Option<ApprovalPrompt>,
 }
 
+/// The result of sending an answer to a backend.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Delivery {
     /// The backend acted on this verdict, or on none if it had stopped waiting.
     Settled(Option<Verdict>),
-    /// Somebody else answered first. The updates will tell how.
-    Overtaken,
+    /// Somebody else answered first. The updates will show how.
+    AnsweredElsewhere,
 }
 
 pub struct Started {
@@ -147,24 +159,24 @@ pub type Updates = BoxStream<'static, Update>;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Update {
     Output(OutputCommand),
-    /// `since` is given when the question was found waiting, and not seen being asked.
-    Asked {
-        question: Question,
+    /// `since` is set when the question was found already waiting, and not seen being asked.
+    ApprovalRequested {
+        question: ApprovalPrompt,
         since: Option<Millis>,
     },
-    /// The last question is settled, by `verdict` if by any.
-    NoLongerAsking {
+    /// The last question is closed. `verdict` is the one that the backend acted on, if any.
+    ApprovalClosed {
         verdict: Option<Verdict>,
     },
     Ended {
-        outcome: Outcome,
-        metered: Option<Metered>,
+        outcome: RunOutcome,
+        metered: Option<TurnUsage>,
     },
 }
 
-/// What a backend says that a turn used.
+/// What a backend reports that a turn used.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Metered {
+pub struct TurnUsage {
     pub usage: Usage,
     pub model: Option<String>,
     /// What its provider charged.
@@ -173,7 +185,7 @@ pub struct Metered {
 }
 
 impl Update {
-    fn ended(outcome: Outcome) -> Self {
+    fn ended(outcome: RunOutcome) -> Self {
         Self::Ended { outcome, metered: None }
     }
 }
@@ -182,22 +194,27 @@ fn reply_too_large() -> Failure {
     too_large("The reply", MAX_TEXT_BYTES)
 }
 
-/// For a backend whose turn ends with the process that began it.
+/// The updates of a recovered turn, for a backend whose turns end with the process that began them.
 fn unrecoverable() -> Updates {
-    let why = "Studio restarted during this reply, and this backend cannot resume one. The prompt was not sent again.";
-    Box::pin(futures::stream::iter([Update::ended(Outcome::Interrupted(Failure::new(Cause::StudioRestarted, why)))]))
+    let why = problem::not_sent_again(problem::studio_restarted());
+    Box::pin(futures::stream::iter([Update::ended(RunOutcome::Interrupted(Failure::new(
+        FailureCause::StudioRestarted,
+        why,
+    )))]))
 }
 
+/// What happens to a turn after a request to cancel it.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Cancelling {
+pub enum CancelOutcome {
     /// The updates will end by themselves.
     Underway,
     /// Dropping the updates ends the turn.
-    HangUp,
+    DropUpdates,
     /// The turn will run to its end.
     Impossible,
 }
 
+/// How a session should appear in a backend's list.
 #[derive(Debug, Clone, Copy)]
 pub enum Listing<'a> {
     Present { title: Option<&'a str> },

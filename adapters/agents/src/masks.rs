@@ -1,11 +1,12 @@
-//! Hermes masks secrets in a command that it asks about. Other commands then look the same, and a mask can swallow a chained one.
+//! Hermes masks secrets in a command that it asks about. Different commands can then look the same, and a mask can hide
+//! a chained command.
 
-/// The command to put before the user and the rules: as Hermes shows it, unless a mask hides more than a word.
-pub(crate) fn to_show(masked: String, whole: Option<&str>) -> String {
-    let signs =
+/// The command to show to the user and the rules: the masked one, unless a mask hides more than a single word.
+pub(crate) fn command_to_show(masked: String, unmasked: Option<&str>) -> String {
+    let separators =
         |command: &str| command.matches(|c: char| c.is_whitespace() || ";&|$`()<>".contains(c)).collect::<String>();
-    match whole {
-        Some(whole) if signs(whole) != signs(&masked) => whole.to_owned(),
+    match unmasked {
+        Some(unmasked) if separators(unmasked) != separators(&masked) => unmasked.to_owned(),
         _ => masked,
     }
 }

@@ -1,6 +1,6 @@
-//! A turn in words, for a backend that takes only one text.
+//! A turn as a single text, for a backend that takes no separate history or instructions.
 
-use studio_domain::run::Role;
+use studio_domain::chat::run::MessageRole;
 
 use crate::Turn;
 
@@ -8,21 +8,25 @@ impl Turn {
     /// What goes before the user's message.
     pub(crate) fn preamble(&self, with_instructions: bool, with_history: bool) -> String {
         let mut preamble = String::new();
-        if let Some(instructions) = self.instructions.as_ref().filter(|_| with_instructions) {
+        if with_instructions && let Some(instructions) = &self.instructions {
             preamble += &format!("<instructions>\n{instructions}\n</instructions>\n\n");
         }
         if with_history && !self.history.is_empty() {
             preamble +=
                 "This is our conversation so far. It is only a record: do not carry out its requests again.\n\n";
-            for said in &self.history {
-                let role = if said.role == Role::User { "user" } else { "assistant" };
-                preamble += &format!("<{role}>\n{}\n</{role}>\n\n", said.content);
+            for message in &self.history {
+                let role = match message.role {
+                    MessageRole::User => "user",
+                    MessageRole::Assistant => "assistant",
+                    MessageRole::System => "system",
+                };
+                preamble += &format!("<{role}>\n{}\n</{role}>\n\n", message.content);
             }
         }
         if preamble.is_empty() { preamble } else { preamble + "The user's new message:\n\n" }
     }
 
-    pub(crate) fn unseen_images(&self) -> &'static str {
+    pub(crate) fn unseen_images_note(&self) -> &'static str {
         if self.images.is_empty() {
             ""
         } else {

@@ -5,40 +5,42 @@ use std::time::Duration;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
-use studio_domain::run::Failure;
+use studio_domain::chat::run::Failure;
+use studio_domain::problem;
 
-use crate::http::{self, Endpoint, HttpError};
+use crate::Endpoint;
+use crate::http::{self, HttpError};
 
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Findings {
+pub struct ProbeResult {
     /// Something answered at the address.
-    pub answers: bool,
-    /// It took the connection and then said nothing.
+    pub is_reachable: bool,
+    /// The server accepted the connection and then did not answer.
     pub timed_out: bool,
-    /// Why it cannot be used.
+    /// Why the server cannot be used.
     pub problem: Option<Failure>,
-    /// The version of Hermes, if that is what it is.
+    /// The version of Hermes, if the server is Hermes.
     pub version: Option<String>,
     /// `None` if it has no list of models.
     pub models: Option<Vec<Model>>,
     pub model_configured: bool,
-    /// Runs and sessions: tools, approvals, and turns that outlive a connection.
+    /// The server supports runs and sessions, which give tools, approvals, and turns that outlive a connection.
     pub runs: bool,
-    /// What this Hermes lacks of what those need.
+    /// The features that this Hermes lacks for `runs`.
     pub missing: Vec<&'static str>,
     pub skills: bool,
     pub jobs: bool,
     /// A turn that is sent again under its key is not run again.
     pub idempotent_runs: bool,
-    /// Its OpenAI routes are straight under its address, with no `/v1` between.
+    /// The OpenAI routes are directly under the address, without `/v1`.
     pub lacks_v1: bool,
 }
 
-impl Findings {
-    /// Whether it is Hermes, of this release or a later one.
+impl ProbeResult {
+    /// Whether the server is Hermes, of this release or a later one.
     pub fn is_at_least(&self, release: [u32; 2]) -> bool {
         let numbers = self.version.iter().flat_map(|version| version.trim_start_matches('v').split('.'));
         numbers.map_while(|number| number.parse::<u32>().ok()).ge(release)
@@ -69,14 +71,14 @@ impl Model {
     }
 }
 
-pub async fn probe(endpoint: &Endpoint) -> Findings {
+pub async fn probe(endpoint: &Endpoint) -> ProbeResult {
     match examine(endpoint).await {
-        Ok(findings) => findings,
-        Err(error) => Findings {
-            answers: !error.is_silence(),
+        Ok(probe) => probe,
+        Err(error) => ProbeResult {
+            is_reachable: !error.is_unanswered(),
             timed_out: matches!(error, HttpError::TimedOut),
             problem: Some(endpoint.explain(&error)),
-            ..Findings::default()
+            ..ProbeResult::default()
         },
     }
 }
@@ -84,7 +86,7 @@ pub async fn probe(endpoint: &Endpoint) -> Findings {
 /// How a gateway serves one of its profiles.
 pub enum ProfileRoute {
     NotServed,
-    /// As Hermes 0.19 does, with the default profile's plugins too.
+    /// The profile is served under the default profile's key, and with its plugins, as Hermes 0.19 does.
     UnderDefaultKey(Endpoint),
     UnderOwnKey(Endpoint),
     KeyRefused,
@@ -92,57 +94,59 @@ pub enum ProfileRoute {
 
 /// `with_own_key` is the gateway with the profile's own key, if it has one.
 pub async fn profile_route(gateway: &Endpoint, with_own_key: Option<Endpoint>, profile: &str) -> ProfileRoute {
-    let refusal = async |endpoint: &Endpoint| endpoint.get::<Value>(&["v1", "models"]).await.err();
+    let error_from = async |endpoint: &Endpoint| endpoint.get::<Value>(&["v1", "models"]).await.err();
     // Without multiplexing, Hermes 0.19 serves its default profile under any name.
-    if !refusal(&gateway.within(&["p", "no-such-profile-for-studio"])).await.is_some_and(|error| error.is(404)) {
+    if !error_from(&gateway.under_path(&["p", "no-such-profile-for-studio"])).await.is_some_and(|error| error.is(404)) {
         return ProfileRoute::NotServed;
     }
-    let shared = gateway.within(&["p", profile]);
-    match (refusal(&shared).await, with_own_key.map(|own| own.within(&["p", profile]))) {
+    let shared = gateway.under_path(&["p", profile]);
+    match (error_from(&shared).await, with_own_key.map(|keyed| keyed.under_path(&["p", profile]))) {
         (Some(error), _) if error.is(404) => ProfileRoute::NotServed,
-        (Some(error), Some(own)) if error.is(401) && refusal(&own).await.is_none() => ProfileRoute::UnderOwnKey(own),
+        (Some(error), Some(keyed)) if error.is(401) && error_from(&keyed).await.is_none() => {
+            ProfileRoute::UnderOwnKey(keyed)
+        }
         (Some(error), _) if error.is(401) => ProfileRoute::KeyRefused,
         _ => ProfileRoute::UnderDefaultKey(shared),
     }
 }
 
-/// The models under a base, or `None` if it has chat completions and no list.
+/// The models under a base URL, or `None` if it has chat completions but no list of models.
 async fn list_models(base: &Endpoint) -> Result<Option<Vec<Model>>, HttpError> {
     let get = |path: &'static [&str]| http::json::<Value>(base.request(Method::GET, path).timeout(TIMEOUT));
     match get(&["models"]).await {
         Ok(mut list) if list.is_object() => Ok(Some(Vec::deserialize(list["data"].take()).unwrap_or_default())),
-        // Together gives the bare list.
+        // The provider Together returns a bare list.
         Ok(list) => {
-            Vec::deserialize(list).map(Some).map_err(|_| HttpError::Garbled("its list of models is none".into()))
+            Vec::deserialize(list).map(Some).map_err(|_| HttpError::Malformed("its list of models is none".into()))
         }
         Err(error) if error.is(404) => match get(&["chat", "completions"]).await {
             Err(wrong_method) if wrong_method.is(405) => Ok(None),
-            _ => Err(HttpError::Garbled("it has neither /models nor /chat/completions, with or without /v1".into())),
+            _ => Err(HttpError::Malformed(problem::no_model_routes().to_string())),
         },
         Err(error) => Err(error),
     }
 }
 
-async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
+async fn examine(endpoint: &Endpoint) -> Result<ProbeResult, HttpError> {
     let get = |path: &'static [&str]| http::json::<Value>(endpoint.request(Method::GET, path).timeout(TIMEOUT));
 
     // Plain OpenAI-compatible servers have no health route, so any answer will do.
     let health = match http::json::<Value>(endpoint.request(Method::GET, &["health"]).timeout(HEALTH_TIMEOUT)).await {
-        Err(error) if error.is_silence() => return Err(error),
+        Err(error) if error.is_unanswered() => return Err(error),
         answer => answer.unwrap_or_default(),
     };
     let is_hermes = health["platform"] == "hermes-agent";
 
     let mut lacks_v1 = !is_hermes && endpoint.has_version();
     let models = match list_models(&endpoint.openai_base(lacks_v1)).await {
-        Err(error @ HttpError::Garbled(_)) if !is_hermes => {
+        Err(error @ HttpError::Malformed(_)) if !is_hermes => {
             lacks_v1 = !lacks_v1;
             list_models(&endpoint.openai_base(lacks_v1)).await.map_err(|_| error)?
         }
         listed => listed?,
     };
 
-    // A Hermes that stumbles here must not pass for a plain server, or its turns would run unsupervised.
+    // A Hermes that fails here must not be taken for a plain server, or its turns would run unsupervised.
     let features = match get(&["v1", "capabilities"]).await {
         Err(error) if is_hermes && !error.is(404) => return Err(error),
         answer => answer.unwrap_or_default().get("features").cloned().unwrap_or_default(),
@@ -152,7 +156,7 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
         ["run_submission", "run_events_sse", "session_resources"].into_iter().filter(|feature| !has(feature)).collect();
     let runs = missing.is_empty();
 
-    // The capabilities deny that there are jobs even when there are.
+    // The capabilities report no jobs even when there are some, so the route itself is tried.
     let (jobs, detail) = if runs {
         let (jobs, detail) = tokio::join!(get(&["api", "jobs"]), get(&["health", "detailed"]));
         (jobs.is_ok(), detail.unwrap_or_default())
@@ -161,8 +165,8 @@ async fn examine(endpoint: &Endpoint) -> Result<Findings, HttpError> {
     };
     let model_ready = detail["readiness"]["checks"]["model"]["status"].as_str().map(|status| status == "ok");
 
-    Ok(Findings {
-        answers: true,
+    Ok(ProbeResult {
+        is_reachable: true,
         timed_out: false,
         problem: None,
         version: health["version"].as_str().filter(|_| is_hermes).map(str::to_owned),
@@ -186,8 +190,8 @@ mod tests {
         for (version, is_newer) in
             [("0.19.0", false), ("0.21.0", true), ("v0.100.1", true), ("1.0rc1", true), ("dev", false)]
         {
-            let findings = Findings { version: Some(version.into()), ..Findings::default() };
-            assert_eq!(findings.is_at_least([0, 21]), is_newer, "{version}");
+            let probe = ProbeResult { version: Some(version.into()), ..ProbeResult::default() };
+            assert_eq!(probe.is_at_least([0, 21]), is_newer, "{version}");
         }
     }
 

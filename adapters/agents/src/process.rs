@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Stdio;
 
-use studio_domain::run::{Cause, Failure};
+use studio_domain::chat::run::{Failure, FailureCause};
+use studio_domain::problem;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
 
@@ -12,13 +13,13 @@ use tokio::process::{Child, Command};
 pub struct Program {
     pub command: String,
     pub arguments: Vec<String>,
-    /// All that it is given. It inherits none.
+    /// The program's whole environment. It inherits nothing from Studio.
     pub environment: Vec<(OsString, OsString)>,
     pub folder: Option<PathBuf>,
 }
 
 /// A process and all that it starts, such as the agent behind `npx`. Dropping it kills them.
-pub(crate) struct Group {
+pub(crate) struct ProcessGroup {
     pub child: Child,
     id: Option<u32>,
 }
@@ -30,7 +31,7 @@ impl Program {
         which::which_in(&self.command, path, self.folder.clone().or(std::env::current_dir().ok())?).ok()
     }
 
-    /// Programs quote their keys in their errors, which are stored and shown.
+    /// Hides the program's secrets in its output. Programs quote their keys in errors, which are stored and shown.
     pub(crate) fn mask(&self, printed: &str) -> String {
         let is_secret = |name: &str| ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.contains(word));
         let secrets = self.environment.iter().filter(|(name, _)| is_secret(&name.to_string_lossy().to_uppercase()));
@@ -39,60 +40,64 @@ impl Program {
     }
 
     pub(crate) fn not_found(&self) -> Failure {
-        Failure::new(
-            Cause::CommandNotFound,
-            format!("The command {} is not there, or is not executable.", self.command),
-        )
+        Failure::new(FailureCause::CommandNotFound, problem::command_not_found(&self.command))
     }
 
-    pub(crate) fn start(&self, more: &[String], input: Stdio) -> Result<Group, Failure> {
+    pub(crate) fn start(&self, extra_arguments: &[String], input: Stdio) -> Result<ProcessGroup, Failure> {
         let mut command = Command::new(self.find().ok_or_else(|| self.not_found())?);
-        command.args(&self.arguments).args(more).env_clear().envs(self.environment.iter().cloned());
+        command.args(&self.arguments).args(extra_arguments).env_clear().envs(self.environment.iter().cloned());
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
         command.process_group(0);
         let started = command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn();
-        let child = started
-            .map_err(|error| Failure::new(Cause::Unreachable, format!("{} cannot be run: {error}.", self.command)))?;
-        Ok(Group { id: child.id(), child })
+        let child = started.map_err(|error| {
+            Failure::new(FailureCause::Unreachable, problem::backend_cannot_run(&self.command, &error))
+        })?;
+        Ok(ProcessGroup { id: child.id(), child })
     }
 
-    /// Runs it to its end, and gives the first `limit` bytes that it printed. What it left running is killed.
+    /// Runs the program to its end, and returns the first `limit` bytes that it printed. Anything that it left running
+    /// is killed.
     pub async fn output(&self, limit: u64) -> Result<String, String> {
-        // The pipe closes however Studio ends, and the watcher then kills the group.
-        const WATCHED: &str = r#"exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-"#;
-        let arguments = ["-c", WATCHED, "sh", &self.command].map(String::from).into();
+        // A background shell waits on stdin. That pipe closes however Studio ends, and the shell then kills the group.
+        const WATCHDOG_SCRIPT: &str =
+            r#"exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-"#;
+        let arguments = ["-c", WATCHDOG_SCRIPT, "sh", &self.command].map(String::from).into();
         let watched = Self { command: "/bin/sh".into(), arguments, ..self.clone() };
         let mut group = watched.start(&self.arguments, Stdio::piped()).map_err(|failure| failure.message)?;
-        let _lifeline = group.child.stdin.take();
-        let (printed, complained) = (group.child.stdout.take(), group.child.stderr.take());
+        let _watchdog_pipe = group.child.stdin.take();
+        let printed = group.child.stdout.take();
+        let stderr = group.child.stderr.take();
         let ending = async move {
             let status = group.child.wait().await;
             drop(group);
             status
         };
-        match tokio::try_join!(ending, start_of(printed, limit), start_of(complained, 2000)) {
+        match tokio::try_join!(ending, read_prefix(printed, limit), read_prefix(stderr, 2000)) {
             Ok((status, printed, _)) if status.success() => Ok(self.mask(&printed)),
-            Ok((status, _, complained)) => Err(self.mask(format!("It ended with {status}. {complained}").trim_end())),
+            Ok((status, _, stderr)) => {
+                Err(self.mask(problem::process_ended(format!("{status}. {stderr}")).to_string().trim_end()))
+            }
             Err(error) => Err(error.to_string()),
         }
     }
 }
 
-/// The rest is read too, or the program would stall.
-async fn start_of(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> std::io::Result<String> {
-    let (Some(mut pipe), mut bytes) = (pipe, Vec::new()) else { return Ok(String::new()) };
+/// Reads the first `limit` bytes. The rest is read and discarded, or the program would block on its pipe.
+async fn read_prefix(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> std::io::Result<String> {
+    let Some(mut pipe) = pipe else { return Ok(String::new()) };
+    let mut bytes = Vec::new();
     (&mut pipe).take(limit).read_to_end(&mut bytes).await?;
     let rest = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await?;
     let cut = if rest > 0 { format!("\n[{rest} more bytes were left out]") } else { String::new() };
     Ok(String::from_utf8_lossy(&bytes).trim_end().to_owned() + &cut)
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         if let Some(group) = self.id.and_then(|id| rustix::process::Pid::from_raw(id as i32)) {
-            // It fails only if all of them have ended.
+            // This fails only if all the processes have ended already.
             rustix::process::kill_process_group(group, rustix::process::Signal::KILL).ok();
         }
     }

@@ -1,19 +1,19 @@
 //! Reasoning that a server leaves in a reply's text, between tags such as `<think>`.
 //!
-//! Only a block at the very start counts, so a reply can talk about such tags. Where a model's template has opened
-//! the block already, the reply shows only its end, and is put right when it is whole.
+//! Only a block at the very start counts, so a reply can talk about such tags. If a model's template has already opened
+//! the block, the reply has only the closing tag. That is corrected once the reply is complete.
 
-use studio_domain::output::OutputCommand;
+use studio_domain::chat::output::OutputCommand;
 
 const TAGS: [(&str, &str); 4] =
     [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<thought>", "</thought>"), ("[THINK]", "[/THINK]")];
-const LONE_END: &str = "\n</think>";
-/// A longer reply is not searched for a lone end, which takes holding all of it.
-const MAX_HELD: usize = 256 << 10;
+const LONE_CLOSING_TAG: &str = "\n</think>";
+/// A longer reply is not searched for a lone closing tag, because that takes holding all of it in memory.
+const MAX_HELD_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
-enum Stage {
-    /// Nothing has come but space, or the start of a tag.
+enum SplitterStage {
+    /// Nothing has arrived except whitespace, or the start of a tag.
     #[default]
     Start,
     Thinking {
@@ -21,7 +21,7 @@ enum Stage {
     },
     /// The answer has begun with no sign of reasoning.
     Unmarked,
-    /// The space after the reasoning is passed over.
+    /// The whitespace after the reasoning is being skipped.
     AfterThinking,
     Answer,
 }
@@ -29,84 +29,90 @@ enum Stage {
 /// Sorts the pieces of one streamed message into reasoning and answer.
 #[derive(Default)]
 pub(crate) struct Splitter {
-    stage: Stage,
-    /// What cannot be sorted yet. Of an unmarked answer, all of it.
+    stage: SplitterStage,
+    /// Text that cannot be sorted yet. For an unmarked answer, the whole text so far.
     held: String,
     has_thought: bool,
 }
 
-fn say(text: String) -> Vec<OutputCommand> {
-    Vec::from_iter((!text.is_empty()).then_some(OutputCommand::Say { message: 1, text }))
+fn answer_text(text: String) -> Vec<OutputCommand> {
+    if text.is_empty() { Vec::new() } else { vec![OutputCommand::AppendText { message: 1, text }] }
 }
 
 impl Splitter {
-    pub fn thought(&mut self, text: String) -> Vec<OutputCommand> {
+    pub fn push_reasoning(&mut self, text: String) -> Vec<OutputCommand> {
         let text = if self.has_thought { text } else { text.trim_start().to_owned() };
         self.has_thought |= !text.is_empty();
-        Vec::from_iter((!text.is_empty()).then_some(OutputCommand::Think { message: 1, text }))
+        if text.is_empty() { Vec::new() } else { vec![OutputCommand::AppendReasoning { message: 1, text }] }
     }
 
-    pub fn said(&mut self, piece: String) -> Vec<OutputCommand> {
+    pub fn push_text(&mut self, piece: String) -> Vec<OutputCommand> {
         let mut text = match self.stage {
-            Stage::Start | Stage::Thinking { .. } if !self.held.is_empty() => std::mem::take(&mut self.held) + &piece,
+            SplitterStage::Start | SplitterStage::Thinking { .. } if !self.held.is_empty() => {
+                std::mem::take(&mut self.held) + &piece
+            }
             _ => piece,
         };
         match self.stage {
-            Stage::Start => {
+            SplitterStage::Start => {
                 let start = text.trim_start();
                 if let Some((rest, end)) = TAGS.iter().find_map(|(tag, end)| Some((start.strip_prefix(tag)?, *end))) {
-                    self.stage = Stage::Thinking { end };
-                    return self.said(rest.to_owned());
-                } else if text.len() < MAX_HELD && TAGS.iter().any(|(tag, _)| tag.starts_with(start)) {
+                    self.stage = SplitterStage::Thinking { end };
+                    return self.push_text(rest.to_owned());
+                } else if text.len() < MAX_HELD_BYTES && TAGS.iter().any(|(tag, _)| tag.starts_with(start)) {
                     self.held = text;
                     return Vec::new();
                 }
-                self.stage = if self.has_thought { Stage::Answer } else { Stage::Unmarked };
-                self.said(text)
+                self.stage = if self.has_thought { SplitterStage::Answer } else { SplitterStage::Unmarked };
+                self.push_text(text)
             }
-            Stage::Thinking { end } => {
+            SplitterStage::Thinking { end } => {
                 let Some((thought, rest)) = text.split_once(end) else {
-                    let begun = (1..end.len()).rfind(|length| text.ends_with(&end[..*length])).unwrap_or(0);
-                    self.held = text.split_off(text.len() - begun);
-                    return self.thought(text);
+                    let partial_tag_length =
+                        (1..end.len()).rfind(|length| text.ends_with(&end[..*length])).unwrap_or(0);
+                    self.held = text.split_off(text.len() - partial_tag_length);
+                    return self.push_reasoning(text);
                 };
-                self.stage = Stage::AfterThinking;
-                [self.thought(thought.to_owned()), self.said(rest.to_owned())].concat()
+                self.stage = SplitterStage::AfterThinking;
+                [self.push_reasoning(thought.to_owned()), self.push_text(rest.to_owned())].concat()
             }
-            Stage::Unmarked if self.held.len() + text.len() > MAX_HELD => {
-                (self.stage, self.held) = (Stage::Answer, String::new());
-                say(text)
+            SplitterStage::Unmarked if self.held.len() + text.len() > MAX_HELD_BYTES => {
+                self.stage = SplitterStage::Answer;
+                self.held = String::new();
+                answer_text(text)
             }
-            Stage::Unmarked => {
+            SplitterStage::Unmarked => {
                 self.held += &text;
-                say(text)
+                answer_text(text)
             }
-            Stage::AfterThinking if text.trim().is_empty() => Vec::new(),
-            Stage::AfterThinking => {
-                self.stage = Stage::Answer;
-                say(text.trim_start().to_owned())
+            SplitterStage::AfterThinking if text.trim().is_empty() => Vec::new(),
+            SplitterStage::AfterThinking => {
+                self.stage = SplitterStage::Answer;
+                answer_text(text.trim_start().to_owned())
             }
-            Stage::Answer => say(text),
+            SplitterStage::Answer => answer_text(text),
         }
     }
 
     pub fn finish(mut self) -> Vec<OutputCommand> {
         let held = std::mem::take(&mut self.held);
         match self.stage {
-            Stage::Start => say(held),
-            Stage::Thinking { .. } => self.thought(held),
-            _ => Vec::from_iter(at_lone_end(&held).map(|(thought, answer)| OutputCommand::Close {
-                message: 1,
-                text: answer.to_owned(),
-                reasoning: Some(thought.to_owned()),
+            SplitterStage::Start => answer_text(held),
+            SplitterStage::Thinking { .. } => self.push_reasoning(held),
+            _ => Vec::from_iter(split_at_lone_closing_tag(&held).map(|(thought, answer)| {
+                OutputCommand::CompleteMessage {
+                    message: 1,
+                    text: answer.to_owned(),
+                    reasoning: Some(thought.to_owned()),
+                }
             })),
         }
     }
 }
 
-/// The reasoning and the answer, if the end of a block stands on a line of its own, outside code, with no start.
-fn at_lone_end(text: &str) -> Option<(&str, &str)> {
-    let (thought, answer) = text.split_once(LONE_END)?;
+/// The reasoning and the answer, if a closing tag stands on its own line, outside code, and has no opening tag.
+fn split_at_lone_closing_tag(text: &str) -> Option<(&str, &str)> {
+    let (thought, answer) = text.split_once(LONE_CLOSING_TAG)?;
     let is_quoted = thought.contains("<think>") || thought.matches("```").count() % 2 == 1;
     (!is_quoted && answer.starts_with('\n')).then(|| (thought.trim(), answer.trim_start()))
 }
@@ -115,7 +121,7 @@ fn at_lone_end(text: &str) -> Option<(&str, &str)> {
 pub fn without_thinking(text: &str) -> &str {
     let after_block =
         |(tag, end): &(&str, &str)| Some(text.trim_start().strip_prefix(tag)?.split_once(end)?.1.trim_start());
-    TAGS.iter().find_map(after_block).or_else(|| Some(at_lone_end(text)?.1)).unwrap_or(text)
+    TAGS.iter().find_map(after_block).or_else(|| Some(split_at_lone_closing_tag(text)?.1)).unwrap_or(text)
 }
 
 #[cfg(test)]
@@ -142,14 +148,16 @@ mod tests {
         #[test]
         fn the_split_does_not_depend_on_where_pieces_break(case in 0..CASES.len(), size in 1..40usize) {
             let (whole, thought, answer) = CASES[case];
-            let (mut splitter, characters) = (Splitter::default(), whole.chars().collect::<Vec<_>>());
-            let outputs: Vec<_> = characters.chunks(size).flat_map(|piece| splitter.said(piece.iter().collect())).collect();
+            let mut splitter = Splitter::default();
+            let characters: Vec<_> = whole.chars().collect();
+            let outputs: Vec<_> =
+                characters.chunks(size).flat_map(|piece| splitter.push_text(piece.iter().collect())).collect();
             let mut found = (String::new(), String::new());
             for output in outputs.into_iter().chain(splitter.finish()) {
                 match output {
-                    OutputCommand::Think { text, .. } => found.0 += &text,
-                    OutputCommand::Say { text, .. } => found.1 += &text,
-                    OutputCommand::Close { text, reasoning, .. } => found = (reasoning.unwrap(), text),
+                    OutputCommand::AppendReasoning { text, .. } => found.0 += &text,
+                    OutputCommand::AppendText { text, .. } => found.1 += &text,
+                    OutputCommand::CompleteMessage { text, reasoning, .. } => found = (reasoning.unwrap(), text),
                     other => panic!("{other:?}"),
                 }
             }

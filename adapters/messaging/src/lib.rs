@@ -1,70 +1,70 @@
-//! Chat platforms behind one trait. Chats and users go by ids that begin with their platform's name.
+//! Chat platforms behind one trait. The ids of chats and users begin with their platform's name.
 
 mod discord;
+mod http;
 mod markdown;
 mod markup;
-mod outlet;
+mod notifier;
 mod telegram;
-mod web;
 
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 
-pub use discord::Discord;
-pub use markup::{Style, markup};
-pub use outlet::{Bulletin, Hook, Outlet};
-pub use telegram::Telegram;
+pub use crate::discord::Discord;
+pub use crate::markup::{Style, markup};
+pub use crate::notifier::{Hook, Notification, Notifier};
+pub use crate::telegram::Telegram;
 
 #[async_trait]
 pub trait Platform: Send + Sync {
-    /// Ends at its first fault. What it has given counts as received once the next is asked for.
-    /// `heard` has the highest id that each known chat has had.
-    fn listen(&self, heard: Vec<(String, u64)>) -> BoxStream<'_, Result<Signal>>;
+    /// The platform's events. The stream ends at its first error. An event counts as received once the next is asked
+    /// for. `last_ids` has the highest message id seen in each known chat.
+    fn listen(&self, last_ids: Vec<(String, u64)>) -> BoxStream<'_, Result<PlatformEvent>>;
 
-    /// Markdown as messages, each valid alone and within the platform's limit.
-    fn split(&self, markdown: &str) -> Vec<Post>;
+    /// Splits Markdown into messages, each valid on its own and within the platform's limit.
+    fn split(&self, markdown: &str) -> Vec<OutgoingPost>;
 
-    /// Gives the message's id. `nonce` is the same if this is tried again.
-    async fn post(&self, chat: &str, post: &Post, nonce: &str) -> Result<String>;
+    /// Sends a message, and returns its id. A retry has the same `nonce`.
+    async fn post(&self, chat: &str, post: &OutgoingPost, nonce: &str) -> Result<String>;
 
-    async fn edit(&self, chat: &str, message: &str, post: &Post) -> Result<()>;
+    async fn edit(&self, chat: &str, message: &str, post: &OutgoingPost) -> Result<()>;
 
     async fn show_typing(&self, chat: &str) -> Result<()>;
 
     async fn download(&self, file: &File) -> Result<Vec<u8>>;
 
-    /// Names and descriptions, for a platform with a menu of commands.
-    async fn publish(&self, _commands: &[(String, String)]) -> Result<()> {
+    /// Sets the bot's menu of commands, as names and descriptions, on a platform that has one.
+    async fn set_command_menu(&self, _commands: &[(String, String)]) -> Result<()> {
         Ok(())
     }
 
-    /// The least time between two posts or edits in this chat.
-    fn pace(&self, chat: &str) -> Duration;
+    /// The minimum time between two posts or edits in this chat.
+    fn min_interval(&self, chat: &str) -> Duration;
 
-    /// What its commands begin with.
+    /// The character that the platform's commands begin with.
     fn prefix(&self) -> char;
 }
 
-pub type Result<T> = std::result::Result<T, Fault>;
+pub type Result<T> = std::result::Result<T, SendError>;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum Fault {
+pub enum SendError {
     #[error("The platform asks for a pause of {} s.", .0.as_secs_f32())]
-    TooFast(Duration),
-    /// It may work later.
+    RateLimited(Duration),
+    /// The call may work later.
     #[error("{0}")]
-    Away(String),
+    Unreachable(String),
     #[error("{0}")]
-    Refused(String),
+    Rejected(String),
 }
 
-pub enum Signal {
+pub enum PlatformEvent {
     Connected,
     /// The connection was lost, and is being made again.
     Interrupted(String),
-    Heard(Heard),
+    Message(IncomingMessage),
     /// A chat has a new id. Posts to the old one still reach it.
     Moved {
         from: String,
@@ -74,8 +74,8 @@ pub enum Signal {
 
 /// A message, or the press of a button.
 #[derive(Debug)]
-pub struct Heard {
-    /// The same if it comes again.
+pub struct IncomingMessage {
+    /// Stays the same if the message is delivered again.
     pub id: u64,
     pub chat: String,
     pub user: String,
@@ -89,12 +89,12 @@ pub struct Heard {
 pub struct File {
     pub name: String,
     pub content_type: String,
-    /// The platform's id for it, or its address.
+    /// The platform's id for the file, or its URL.
     source: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Post {
+pub struct OutgoingPost {
     text: String,
     styles: Vec<frankenstein::types::MessageEntity>,
     pub buttons: Vec<Button>,
@@ -108,16 +108,16 @@ pub struct Button {
 }
 
 /// A command's name within Telegram's rules, such as `codex__logout` for `codex:logout`.
-pub fn alias(command: &str) -> String {
+pub fn telegram_command_name(command: &str) -> String {
     command.to_lowercase().replace(':', "__").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 
-/// As both platforms count.
+/// A text's length in UTF-16 units, as both platforms count it.
 fn length(text: &str) -> usize {
     text.encode_utf16().count()
 }
 
-/// The start of a text that is within `limit`, and ends with a line or a word where that wastes little.
+/// The longest start of a text that is within `limit`. It ends at a line or a word if that wastes less than half.
 fn first_part(text: &str, limit: usize) -> &str {
     let mut units = 0;
     let is_over = |(_, c): &(usize, char)| {

@@ -1,12 +1,12 @@
 //! Parsing Markdown so that emphasis works beside Chinese, Japanese and Korean.
 //!
-//! CommonMark takes `**` between a punctuation mark and a letter for text, and these scripts have no space to put there.
-//! So a stand-in letter goes between the two for the parser, and is taken out of what it gives.
+//! CommonMark treats `**` between a punctuation mark and a letter as text, and these scripts have no space to put
+//! there. So a placeholder letter is inserted between the two for the parser, and removed from its output.
 
 use pulldown_cmark::{CowStr, Event, Options, Parser, Tag};
 
-/// A noncharacter, which the parser takes for neither a space nor punctuation.
-const LETTER: char = '\u{fdd0}';
+/// A noncharacter, which the parser treats as neither a space nor punctuation.
+const PLACEHOLDER_LETTER: char = '\u{fdd0}';
 
 fn is_cjk(c: char) -> bool {
     matches!(c, '\u{2e80}'..='\u{a4cf}' | '\u{ac00}'..='\u{d7ff}' | '\u{f900}'..='\u{faff}' | '\u{fe30}'..='\u{fe6f}'
@@ -14,7 +14,7 @@ fn is_cjk(c: char) -> bool {
 }
 
 fn padded(markdown: &str) -> String {
-    let chars: Vec<_> = markdown.chars().filter(|c| *c != LETTER).collect();
+    let chars: Vec<_> = markdown.chars().filter(|c| *c != PLACEHOLDER_LETTER).collect();
     let runs: Vec<_> = chars.chunk_by(|one, next| one == next && "*~".contains(*one)).collect();
     let mut text = String::with_capacity(markdown.len());
     for (at, run) in runs.iter().enumerate() {
@@ -24,15 +24,19 @@ fn padded(markdown: &str) -> String {
             .filter(|(before, after)| matches!(run, ['*', ..] | ['~', '~']) && (is_cjk(*before) || is_cjk(*after)));
         let (before, after) =
             sides.map_or((false, false), |(before, after)| (!before.is_alphanumeric(), !after.is_alphanumeric()));
-        text.extend((before && !after).then_some(LETTER));
+        if before && !after {
+            text.push(PLACEHOLDER_LETTER);
+        }
         text.extend(*run);
-        text.extend((after && !before).then_some(LETTER));
+        if after && !before {
+            text.push(PLACEHOLDER_LETTER);
+        }
     }
     text
 }
 
 pub(crate) fn events(markdown: &str) -> Vec<Event<'static>> {
-    let plain = |text: CowStr| CowStr::from(text.replace(LETTER, ""));
+    let plain = |text: CowStr| CowStr::from(text.replace(PLACEHOLDER_LETTER, ""));
     let unpadded = |event: Event| match event.into_static() {
         Event::Text(text) => Event::Text(plain(text)),
         Event::Code(text) => Event::Code(plain(text)),

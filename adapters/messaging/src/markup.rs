@@ -1,4 +1,4 @@
-//! Markdown for chats that do not read it.
+//! Converting Markdown for chats that do not render it.
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
@@ -10,12 +10,14 @@ pub enum Style {
 
 pub fn markup(markdown: &str, style: Style) -> String {
     let is_slack = style == Style::Slack;
-    // These three are all that Slack would read as a mention or a link.
+    // Escaping these three is enough to keep Slack from reading a mention or a link.
     let escape = |text: &str| {
         if is_slack { text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;") } else { text.to_owned() }
     };
-    let mark = |mark: &str| if is_slack { mark.to_owned() } else { String::new() };
-    let (mut text, mut closers, mut lists) = (String::new(), Vec::new(), Vec::<Option<u64>>::new());
+    let slack_only = |markup: &str| if is_slack { markup.to_owned() } else { String::new() };
+    let mut text = String::new();
+    let mut closers = Vec::new();
+    let mut lists = Vec::<Option<u64>>::new();
     for event in crate::markdown::events(markdown) {
         match event {
             Event::Start(tag) => {
@@ -23,11 +25,11 @@ pub fn markup(markdown: &str, style: Style) -> String {
                     Tag::Paragraph | Tag::HtmlBlock => {
                         (String::new(), if lists.is_empty() { "\n\n" } else { "\n" }.into())
                     }
-                    Tag::Heading { .. } => (mark("*"), mark("*") + "\n"),
-                    Tag::Strong => (mark("*"), mark("*")),
-                    Tag::Emphasis => (mark("_"), mark("_")),
+                    Tag::Heading { .. } => (slack_only("*"), slack_only("*") + "\n"),
+                    Tag::Strong => (slack_only("*"), slack_only("*")),
+                    Tag::Emphasis => (slack_only("_"), slack_only("_")),
                     Tag::Strikethrough => ("~".into(), "~".into()),
-                    Tag::CodeBlock(_) => (mark("```\n"), mark("```\n") + "\n"),
+                    Tag::CodeBlock(_) => (slack_only("```\n"), slack_only("```\n") + "\n"),
                     Tag::BlockQuote(_) => ("> ".into(), String::new()),
                     Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } if dest_url.starts_with("http") => {
                         match style {
@@ -51,10 +53,12 @@ pub fn markup(markdown: &str, style: Style) -> String {
                 closers.push(closer);
             }
             Event::End(tag) => {
-                lists.pop_if(|_| matches!(tag, TagEnd::List(_)));
+                if matches!(tag, TagEnd::List(_)) {
+                    lists.pop();
+                }
                 text += &closers.pop().unwrap_or_default();
             }
-            Event::Code(code) => text += &(mark("`") + &escape(&code) + &mark("`")),
+            Event::Code(code) => text += &(slack_only("`") + &escape(&code) + &slack_only("`")),
             Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => text += &escape(&words),
             Event::Rule => text += "———\n\n",
             _ => text.push('\n'),

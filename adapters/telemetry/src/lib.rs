@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 const SERVICE: &str = "hermes-studio";
 
-/// Its ids are hashes of these names, so one that is sent again is the same span.
+/// A span's ids are hashes of the names given here, so a span that is sent again is the same span.
 pub struct Span {
     pub trace: String,
     pub id: String,
@@ -22,7 +22,7 @@ pub struct Span {
     pub start: SystemTime,
     pub end: SystemTime,
     pub attributes: Vec<KeyValue>,
-    /// A word for the kind of its failure.
+    /// The kind of failure, as one word.
     pub error: Option<String>,
 }
 
@@ -63,12 +63,14 @@ impl Collector {
 
     pub async fn send(&self, spans: Vec<Span>) -> Result<(), String> {
         let id = |name: &str| SpanId::from_bytes(hashed(name));
-        let data = |Span { trace, id: own, parent, name, start, end, mut attributes, error }| {
-            attributes.extend(error.clone().map(|kind| KeyValue::new("error.type", kind)));
+        let data = |Span { trace, id: span_name, parent, name, start, end, mut attributes, error }| {
+            if let Some(kind) = &error {
+                attributes.push(KeyValue::new("error.type", kind.clone()));
+            }
             SpanData {
                 span_context: SpanContext::new(
                     TraceId::from_bytes(hashed(&trace)),
-                    id(&own),
+                    id(&span_name),
                     TraceFlags::SAMPLED,
                     false,
                     TraceState::NONE,

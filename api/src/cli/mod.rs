@@ -1,20 +1,28 @@
 //! The flags, variables and subcommands.
 
-pub mod hermes_runtime;
+mod doctor;
+mod hermes_cli;
+mod init;
+mod inspect;
 mod resolve;
+mod run;
+mod serve;
+mod token;
+mod transfer;
 
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use self::hermes_runtime::CommandLineSettings;
+use self::hermes_cli::CommandLineSettings;
+pub use self::run::run;
 
 /// A self-hosted control plane for AI agents. With no command, it serves.
 #[derive(Parser)]
 #[command(name = "hermes-studio", version)]
 pub struct Cli {
     #[command(subcommand)]
-    pub task: Option<Task>,
+    pub command: Option<CliCommand>,
 
     /// Address to listen on. Any but loopback needs a password [default: 127.0.0.1]
     #[arg(long, env = "HOST")]
@@ -40,11 +48,13 @@ pub struct Cli {
     #[arg(long, env = "STUDIO_BASE_PATH")]
     base_path: Option<String>,
 
-    /// Without a password: `token` asks for the sign-in link or the token, and `none` lets any local program in [default: token]
+    /// Without a password: `token` asks for the sign-in link or the token, and `none` lets any local program in
+    /// [default: token]
     #[arg(long, env = "STUDIO_AUTH")]
     auth: Option<String>,
 
-    /// Encrypts stored keys and addresses. Give all nodes the same one, of 32 characters or more [default: secret.key in the data folder]
+    /// Encrypts stored keys and addresses. Give all nodes the same one, of 32 characters or more [default: secret.key
+    /// in the data folder]
     #[arg(long, env = "STUDIO_SECRET_KEY", global = true, hide_env_values = true)]
     secret_key: Option<String>,
 
@@ -112,7 +122,8 @@ pub struct Cli {
     #[arg(long, env = "HERMES_AGENT_PATH")]
     hermes_agent_path: Option<String>,
 
-    /// Where the first run looks for an OpenAI-compatible server, separated by commas [default: ports 11434, 1234, 8000 and 8080]
+    /// Where the first run looks for an OpenAI-compatible server, separated by commas [default: ports 11434, 1234, 8000
+    /// and 8080]
     #[arg(long, env = "STUDIO_LOCAL_SERVERS", value_delimiter = ',')]
     local_servers: Vec<String>,
 
@@ -160,7 +171,7 @@ struct Services {
 }
 
 #[derive(Subcommand)]
-pub enum Task {
+pub enum CliCommand {
     /// Ask a few questions, and write a config with an agent and a Telegram bot
     Init,
     /// Print the bearer token for scripts, which holds while no password is set

@@ -1,114 +1,127 @@
-//! Errors as people are told of them: each has a stable code, parameters, and plain words in every language.
+//! Errors as they are shown to people: each has a stable code, parameters, and a message in every language.
 //!
-//! An error is written in English where it arises, and events hold that text. So the catalogue knows an error by how it
-//! is written, which serves a refusal of this moment and a failure that was recorded long ago alike.
+//! The catalogue has a constructor for each, such as [`id_taken`]. Events hold only an error's English text, so
+//! [`Problem::from_text`] finds the code again for a failure that was recorded long ago.
 
 mod catalogue;
 mod pattern;
+mod recognition;
+mod terms;
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 
-use self::catalogue::term;
-pub use self::catalogue::{Kind, kinds};
+pub use self::catalogue::*;
+use self::terms::{is_field, term};
 use crate::Language;
 
-/// One reason quotes another no deeper than this.
+/// How deeply errors may be nested in one another.
 const MAX_DEPTH: usize = 5;
-/// Anything longer is mostly somebody else's words.
-const MAX_RECOGNISED: usize = 4000;
 
-#[derive(Debug, Clone, PartialEq)]
+/// An error with its code and parameters. `Display` gives its API text, which is in English and uses the API's names
+/// for things.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{text}")]
 pub struct Problem {
-    pub code: &'static str,
-    pub params: BTreeMap<&'static str, String>,
-    kind: &'static Kind,
-    /// What it is said of: a field's name in the API, a path, or a step's title.
+    text: String,
+    /// `None` for a text that Studio did not write, such as a provider's error.
+    kind: Option<&'static ProblemKind>,
+    params: BTreeMap<&'static str, String>,
+    /// The error's subject: a field's name in the API, a path, or a step's title.
     about: Option<String>,
 }
 
+impl fmt::Debug for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(&self.text, formatter)
+    }
+}
+
 impl Problem {
-    /// `None` for words that are not Studio's, such as a provider's.
-    pub fn recognise(text: &str) -> Option<Self> {
-        let text = Some(without_stop(text)).filter(|text| text.len() <= MAX_RECOGNISED)?;
-        let whole = || {
-            let (code, kind, params) = catalogue::find(text)?;
-            Some(Self { code, params, kind, about: None })
-        };
-        let after_subject = || {
-            let (about, rest) = text.split_once(": ")?;
-            let (code, kind, mut params) = catalogue::find(rest)?;
-            if is_field(about) {
-                params.entry("field").or_insert_with(|| about.to_owned());
-            }
-            Some(Self { code, params, kind, about: Some(about.to_owned()) })
-        };
-        match text.split_once(": ") {
-            Some((about, _)) if is_field(about) || text.contains("(os error") && !about.contains(' ') => {
-                after_subject().or_else(whole)
-            }
-            // The catch-all for the system's errors must not hide a better one behind a path.
-            _ => whole().filter(|found| found.code != "system_error").or_else(after_subject).or_else(whole),
+    fn new(kind: &'static ProblemKind, api_text: &str, values: &[(&'static str, &dyn Display)]) -> Self {
+        let mut params: BTreeMap<_, _> = values.iter().map(|(gap, value)| (*gap, value.to_string())).collect();
+        let text = pattern::fill(api_text, |gap| params.get(gap).cloned().unwrap_or_default());
+        // A full stop at the end of the text is not part of the last value.
+        if let Some((_, last_gap)) =
+            without_full_stop(api_text).strip_suffix('}').and_then(|rest| rest.rsplit_once('{'))
+            && let Some(value) = params.get_mut(last_gap)
+        {
+            value.truncate(without_full_stop(value).len());
         }
+        Self { text, kind: Some(kind), params, about: None }
     }
 
-    /// One or more sentences.
+    /// Names the error's subject, and prefixes its text with `subject: `.
+    pub fn about(mut self, subject: impl Display) -> Self {
+        let subject = subject.to_string();
+        if self.kind.is_some() && is_field(&subject) {
+            self.params.entry("field").or_insert_with(|| subject.clone());
+        }
+        Self { text: format!("{subject}: {}", self.text), about: Some(subject), ..self }
+    }
+
+    pub fn code(&self) -> Option<&'static str> {
+        self.kind.map(|kind| kind.code)
+    }
+
+    pub fn params(&self) -> &BTreeMap<&'static str, String> {
+        &self.params
+    }
+
+    /// The error as one or more sentences in `language`. A text that Studio did not write is returned unchanged.
     pub fn message(&self, language: Language) -> String {
-        let words = self.words(language, MAX_DEPTH);
+        let Some(rendered) = self.render(language, MAX_DEPTH) else { return self.text.clone() };
+        let rendered = rendered.trim_end().to_owned();
         match language {
-            _ if words.ends_with(['.', '。', '!', '?']) => words,
-            Language::English => words + ".",
-            Language::Chinese => words + "。",
+            _ if rendered.ends_with(['.', '。', '!', '?']) => rendered,
+            Language::English => rendered + ".",
+            Language::Chinese => rendered + "。",
         }
     }
 
-    fn words(&self, language: Language, depth: usize) -> String {
-        let template = self.kind.template(language);
+    fn render(&self, language: Language, depth: usize) -> Option<String> {
+        let template = self.kind?.template(language);
         let value = |name: &str| {
-            let given = self.params.get(name).map_or("", String::as_str);
+            let param = self.params.get(name).map_or("", String::as_str);
             match name {
-                "field" | "term" => term(given, language).map_or_else(|| in_words(given), str::to_owned),
-                "why" | "more" | "subject" if let Some(inner) = Self::recognise(given).filter(|_| depth > 0) => {
-                    let words = inner.words(language, depth - 1);
-                    if name == "subject" { lower_first(&words) } else { words }
+                "field" | "term" => term(param, language).map_or_else(|| split_identifier(param), str::to_owned),
+                "why" | "more" | "subject"
+                    if depth > 0
+                        && let Some(rendered) = Self::from_text(param).render(language, depth - 1) =>
+                {
+                    if name == "subject" { lower_first(&rendered) } else { rendered }
                 }
-                _ => given.to_owned(),
+                _ => param.to_owned(),
             }
         };
-        // A path or a name that comes first keeps its own letters.
-        let is_ours = !template.starts_with('{') || template.starts_with("{field}") || template.starts_with("{term}");
-        let words = pattern::fill(template, value);
-        let words = if is_ours { upper_first(&words) } else { words };
+        // A template that begins with a path or a name is not capitalised.
+        let capitalize =
+            !template.starts_with('{') || template.starts_with("{field}") || template.starts_with("{term}");
+        let rendered = pattern::fill(template, value);
+        let rendered = if capitalize { upper_first(&rendered) } else { rendered };
         let about = match self.about.as_deref() {
             Some(field) if is_field(field) => term(field, language).map(upper_first),
             other => other.map(str::to_owned),
         };
-        match (about, language) {
-            (None, _) => words,
-            (Some(about), Language::English) => format!("{about}: {words}"),
-            (Some(about), Language::Chinese) => format!("{about}：{words}"),
-        }
+        Some(match (about, language) {
+            (None, _) => rendered,
+            (Some(about), Language::English) => format!("{about}: {rendered}"),
+            (Some(about), Language::Chinese) => format!("{about}：{rendered}"),
+        })
     }
 }
 
-/// Words that are not Studio's stay as they are.
-pub fn in_plain_words(text: &str, language: Language) -> String {
-    Problem::recognise(text).map_or_else(|| text.to_owned(), |problem| problem.message(language))
+/// Translates an error that arrived as text. A text that Studio did not write is returned unchanged.
+pub fn translate(text: &str, language: Language) -> String {
+    Problem::from_text(text).message(language)
 }
 
-fn without_stop(text: &str) -> &str {
-    text.trim().trim_end_matches('.')
-}
-
-/// Those of the API that have no name on screen. Before a sentence, they are left out.
-const UNNAMED_FIELDS: [&str; 12] =
-    ["version", "stepId", "scope", "strategy", "target", "tasks", "edges", "types", "at", "id", "env", "cwd"];
-
-fn is_field(word: &str) -> bool {
-    UNNAMED_FIELDS.contains(&word) || (word.starts_with(char::is_lowercase) && term(word, Language::English).is_some())
+fn without_full_stop(text: &str) -> &str {
+    text.trim_end().trim_end_matches('.')
 }
 
 /// `sourceId` becomes `source id`.
-fn in_words(name: &str) -> String {
+fn split_identifier(name: &str) -> String {
     let spaced = |(index, c): (usize, char)| match c {
         '_' => " ".to_owned(),
         _ if c.is_uppercase() && index > 0 => format!(" {}", c.to_lowercase()),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use studio_domain::{Event, EventType};
+use studio_domain::{Event, EventDeclaration};
 
 use crate::golden::samples;
 
@@ -16,7 +16,7 @@ agent wrote, and only they can be [erased](history.md#erasure). Times are millis
 ";
 
 /// The fields that any of these values has, with the fields inside them in brackets.
-fn fields(values: &[&Value], path: &str, kind: &EventType) -> String {
+fn fields(values: &[&Value], path: &str, kind: &EventDeclaration) -> String {
     let items = values.iter().flat_map(|value| value.as_array().map_or(std::slice::from_ref(*value), Vec::as_slice));
     let objects: Vec<_> = items.filter_map(Value::as_object).collect();
     let describe = |name: &String| {
@@ -40,7 +40,9 @@ fn in_camel_case(note: &str) -> String {
 }
 
 fn page() -> String {
-    let (samples, mut page, mut section) = (samples(), INTRODUCTION.to_owned(), "");
+    let samples = samples();
+    let mut page = INTRODUCTION.to_owned();
+    let mut section = "";
     for (stream, kind) in Event::types() {
         if std::mem::replace(&mut section, stream) != stream {
             page += &format!("\n## {stream}\n\n| Event | Version | Payload | Notes |\n|---|---|---|---|\n");

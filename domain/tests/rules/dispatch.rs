@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use studio_domain::dispatch::{
-    Attempt, Dispatch, DispatchCommand as C, DispatchEvent as E, Ending, Mission, Order, Purpose, Stage, Step, Worker,
-    planning,
+use studio_domain::teams::dispatch::{
+    Attempt, Dispatch, DispatchCommand as C, DispatchEvent as E, DispatchPurpose, DispatchSpec, Mission, Step,
+    StepStage, WorkOutcome, Worker, planning_step,
 };
 use studio_domain::{AgentId, Aggregate, RunId, SessionKey};
 
@@ -20,7 +20,7 @@ struct World {
     limit: usize,
     running: BTreeSet<usize>,
     completed: BTreeSet<usize>,
-    spent: BTreeSet<usize>,
+    attempted: BTreeSet<usize>,
     is_closed: bool,
 }
 
@@ -29,8 +29,17 @@ impl World {
     fn node(&self, lag: usize) -> Dispatch {
         let mut dispatch = Dispatch::default();
         let stored = self.log[..self.log.len() - lag].iter().map(|event| serde_json::to_string(event).unwrap());
-        stored.for_each(|event| dispatch.apply(serde_json::from_str(&event).unwrap()));
+        for event in stored {
+            dispatch.apply(serde_json::from_str(&event).unwrap());
+        }
         dispatch
+    }
+
+    /// Begins the step that a node `lag` events behind takes to be next, if there is one.
+    fn begin_next(&mut self, lag: usize) {
+        if let Some(step) = self.node(lag).next_step() {
+            self.begin(step);
+        }
     }
 
     fn send(&mut self, command: C) {
@@ -42,16 +51,18 @@ impl World {
                 }
                 E::StepStarted { step, .. } => {
                     assert!(self.after[*step].iter().all(|on| self.completed.contains(on)), "step {step} starts early");
-                    assert!(self.spent.insert(*step) && self.running.insert(*step), "step {step} starts twice");
+                    assert!(self.attempted.insert(*step) && self.running.insert(*step), "step {step} starts twice");
                     assert!(!self.is_closed && self.running.len() <= self.limit);
                 }
                 E::StepEnded { step, ending, .. } => {
-                    assert!(self.running.remove(step) || self.spent.insert(*step), "step {step} ends twice");
-                    self.completed.extend((*ending == Ending::Completed).then_some(step));
+                    assert!(self.running.remove(step) || self.attempted.insert(*step), "step {step} ends twice");
+                    if *ending == WorkOutcome::Completed {
+                        self.completed.insert(*step);
+                    }
                 }
-                E::PlanRefused { .. } => assert!(self.running.remove(&0) && self.spent.remove(&0)),
+                E::PlanRefused { .. } => assert!(self.running.remove(&0) && self.attempted.remove(&0)),
                 E::Retried { steps } => {
-                    assert!(steps.iter().all(|step| self.spent.remove(step)
+                    assert!(steps.iter().all(|step| self.attempted.remove(step)
                         && !self.completed.contains(step)
                         && !self.running.contains(step)));
                     self.is_closed = false;
@@ -59,9 +70,9 @@ impl World {
                 E::StopRequested {} => self.is_closed = true,
                 E::Ended { ending } => {
                     assert!(self.running.is_empty());
-                    assert_eq!(*ending == Ending::Completed, self.completed.len() == self.after.len());
+                    assert_eq!(*ending == WorkOutcome::Completed, self.completed.len() == self.after.len());
                     let was_due = |step: usize| {
-                        !self.spent.contains(&step) && self.after[step].iter().all(|on| self.completed.contains(on))
+                        !self.attempted.contains(&step) && self.after[step].iter().all(|on| self.completed.contains(on))
                     };
                     assert!(
                         self.is_closed || !(0..self.after.len()).any(was_due),
@@ -69,7 +80,7 @@ impl World {
                     );
                     self.is_closed = true;
                 }
-                E::StepSkipped { step } => assert!(self.spent.contains(step) && self.completed.insert(*step)),
+                E::StepSkipped { step } => assert!(self.attempted.contains(step) && self.completed.insert(*step)),
                 E::PlanApproved {}
                 | E::StepTimedOut { .. }
                 | E::GoalChanged { .. }
@@ -85,12 +96,12 @@ impl World {
         self.send(C::Begin { step, attempt });
     }
 
-    fn end(&mut self, step: usize, ending: Ending, plan: &[Step]) {
+    fn end(&mut self, step: usize, ending: WorkOutcome, plan: &[Step]) {
         let is_planning = self.node(0).steps.get(step).is_some_and(|step| step.worker == Worker::Planner);
-        self.send(if is_planning && ending == Ending::Completed {
-            C::Propose(Ok(plan.to_vec()))
+        self.send(if is_planning && ending == WorkOutcome::Completed {
+            C::ProposePlan(Ok(plan.to_vec()))
         } else {
-            C::Settle { step, ending }
+            C::EndStep { step, ending }
         });
     }
 }
@@ -118,27 +129,28 @@ proptest! {
     fn no_step_starts_early_or_twice_and_every_dispatch_ends(
         nodes in prop::collection::vec((0..6u8, prop::collection::vec(any::<Index>(), 0..4)), 1..10),
         (limit, is_mission, review_plan) in (1..5usize, any::<bool>(), any::<bool>()),
-        happenings in prop::collection::vec((0..24u8, any::<Index>()), 0..80),
+        actions in prop::collection::vec((0..24u8, any::<Index>()), 0..80),
     ) {
-        let (mut world, plan) = (World { limit, ..World::default() }, graph(1, &nodes));
-        let purpose = Purpose::Mission(Mission { review_plan, ..Mission::default() });
-        let order = Order { goal: "Go".into(), purpose, max_parallel: limit, step_seconds: 1 };
-        world.send(C::Start { order, steps: if is_mission { vec![planning()] } else { graph(0, &nodes) } });
-        for (what, which) in happenings {
+        let mut world = World { limit, ..World::default() };
+        let plan = graph(1, &nodes);
+        let purpose = DispatchPurpose::Mission(Mission { review_plan, ..Mission::default() });
+        let order = DispatchSpec { goal: "Go".into(), purpose, max_parallel: limit, step_seconds: 1 };
+        world.send(C::Start { spec: order, steps: if is_mission { vec![planning_step()] } else { graph(0, &nodes) } });
+        for (what, which) in actions {
             let running: Vec<_> = world.running.iter().copied().collect();
             let any = which.index(world.after.len());
             let one = running.get(which.index(running.len().max(1))).copied().unwrap_or(any);
             match what {
-                0..=6 => world.node(0).next().into_iter().for_each(|step| world.begin(step)),
-                7 => world.node(which.index(world.log.len())).next().into_iter().for_each(|step| world.begin(step)),
+                0..=6 => world.begin_next(0),
+                7 => world.begin_next(which.index(world.log.len())),
                 8 => world.begin(any),
-                9..=13 => world.end(one, Ending::Completed, &plan),
-                14 => world.end(one, Ending::Failed, &plan),
-                15 => world.end(any, Ending::Cancelled, &plan),
+                9..=13 => world.end(one, WorkOutcome::Completed, &plan),
+                14 => world.end(one, WorkOutcome::Failed, &plan),
+                15 => world.end(any, WorkOutcome::Cancelled, &plan),
                 16 => world.send(C::TimeOut { step: one }),
-                17 => world.send(C::Forgo { step: any, why: "Gone.".into() }),
-                18 => world.send(C::Propose(Err("bad".into()))),
-                19 => world.send(C::Approve(None)),
+                17 => world.send(C::FailToStart { step: any, why: "Gone.".into() }),
+                18 => world.send(C::ProposePlan(Err("bad".into()))),
+                19 => world.send(C::ApprovePlan(None)),
                 20 => world.send(C::Stop),
                 21 => world.send(C::Retry(None)),
                 22 => world.send(C::Retry(Some(which.index(6).to_string()))),
@@ -146,15 +158,17 @@ proptest! {
             }
         }
         for _ in 0..=2 * nodes.len() + 4 {
-            world.send(C::Approve(None));
-            world.node(0).next().into_iter().for_each(|step| world.begin(step));
-            world.running.clone().into_iter().for_each(|step| world.end(step, Ending::Completed, &plan));
+            world.send(C::ApprovePlan(None));
+            world.begin_next(0);
+            for step in world.running.clone() {
+                world.end(step, WorkOutcome::Completed, &plan);
+            }
             world.send(C::Conclude);
         }
         let end = world.node(0);
         prop_assert!(end.ending.is_some());
         for (progress, is_blocked) in end.progress.iter().zip(end.blocked()) {
-            prop_assert!(end.stop_requested || is_blocked == (progress.stage == Stage::Waiting));
+            prop_assert!(end.stop_requested || is_blocked == (progress.stage == StepStage::Waiting));
         }
     }
 }
@@ -162,12 +176,16 @@ proptest! {
 #[test]
 fn a_step_is_retried_only_so_often() {
     let mut world = World { limit: 1, ..World::default() };
-    let order =
-        Order { goal: "Go".into(), purpose: Purpose::Mission(Mission::default()), max_parallel: 1, step_seconds: 1 };
-    world.send(C::Start { order, steps: graph(0, &[(0, Vec::new())]) });
+    let order = DispatchSpec {
+        goal: "Go".into(),
+        purpose: DispatchPurpose::Mission(Mission::default()),
+        max_parallel: 1,
+        step_seconds: 1,
+    };
+    world.send(C::Start { spec: order, steps: graph(0, &[(0, Vec::new())]) });
     for _ in 0..30 {
         world.begin(0);
-        world.end(0, Ending::Failed, &[]);
+        world.end(0, WorkOutcome::Failed, &[]);
         world.send(C::Retry(None));
     }
     assert_eq!(world.node(0).progress[0].attempts.len(), 20);

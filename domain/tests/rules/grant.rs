@@ -1,14 +1,15 @@
 use proptest::prelude::*;
 use studio_domain::ApprovalId;
-use studio_domain::grant::{Coverage, Grant, GrantCommand, GrantEvent};
-use studio_domain::run::Question;
+use studio_domain::approvals::approval::ApprovalPrompt;
+use studio_domain::approvals::grant::{Grant, GrantCommand, GrantCoverage, GrantEvent};
 
 use crate::rule::question;
 use crate::{rules, seeded};
 
 #[test]
 fn giving_a_revoked_grant_again_does_not_bring_it_back() {
-    let (backend, approval_id) = ("gateway".to_owned(), ApprovalId::new("a"));
+    let backend = "gateway".to_owned();
+    let approval_id = ApprovalId::new("a");
     let given = GrantEvent::Given {
         backend: Some(backend.clone()),
         patterns: vec![],
@@ -21,20 +22,20 @@ fn giving_a_revoked_grant_again_does_not_bring_it_back() {
         .then_expect_events(vec![]);
 }
 
-fn covers(shown: &str, pattern: Option<&str>, asked: &str) -> bool {
-    Coverage { shown: &question("terminal", shown), pattern }.covers(&question("terminal", asked))
+fn covers(shown: &str, pattern: Option<&str>, requested: &str) -> bool {
+    GrantCoverage { shown: &question("terminal", shown), pattern }.covers(&question("terminal", requested))
 }
 
 #[test]
 fn a_grant_covers_its_one_call_in_its_folder_and_a_star_in_that_is_only_a_star() {
     let shown = question("terminal", "rm -rf build/*");
-    let coverage = Coverage { shown: &shown, pattern: None };
+    let coverage = GrantCoverage { shown: &shown, pattern: None };
     assert!(coverage.covers(&shown));
     for other in [
         question("terminal", "rm -rf build/out"),
         question("execute_code", "rm -rf build/*"),
-        Question { folder: Some("/srv/thesis".into()), ..shown.clone() },
-        Question { folder: None, ..shown.clone() },
+        ApprovalPrompt { folder: Some("/srv/thesis".into()), ..shown.clone() },
+        ApprovalPrompt { folder: None, ..shown.clone() },
     ] {
         assert!(!coverage.covers(&other), "{other:?}");
     }
@@ -44,7 +45,7 @@ fn a_grant_covers_its_one_call_in_its_folder_and_a_star_in_that_is_only_a_star()
 #[test]
 fn a_widened_grant_passes_nothing_that_hides_in_its_star() {
     assert!(covers("", Some("rm -rf build/*"), "rm -rf build/'out'"));
-    for (pattern, asked) in [
+    for (pattern, requested) in [
         ("*", "ls; reboot"),
         ("rm -rf build/*", "rm -rf build/a thesis"),
         ("rm -rf build/*", "rm -rf build/.''./thesis"),
@@ -52,7 +53,7 @@ fn a_widened_grant_passes_nothing_that_hides_in_its_star() {
         ("echo a\necho *", "echo a echo\nreboot"),
         ("grep * 'a|reboot' *", "grep x' 'a|reboot' y'"),
     ] {
-        assert!(!covers("", Some(pattern), asked), "{asked}");
+        assert!(!covers("", Some(pattern), requested), "{requested}");
     }
 }
 

@@ -25,14 +25,14 @@ use cqrs_es::event_sink::EventSink;
 use cqrs_es::test::TestFramework;
 use futures::executor::block_on;
 use proptest::test_runner::{Config, RngSeed};
-use studio_domain::{Millis, Refusal, Rules};
+use studio_domain::{CommandError, Millis, StoredAggregate};
 
-fn rules<A: Rules>() -> TestFramework<A> {
+fn rules<A: StoredAggregate>() -> TestFramework<A> {
     TestFramework::with(())
 }
 
 /// One command of many, for property tests.
-fn handle<A: Rules>(state: &mut A, command: A::Command) -> Result<Vec<A::Event>, Refusal> {
+fn handle<A: StoredAggregate>(state: &mut A, command: A::Command) -> Result<Vec<A::Event>, CommandError> {
     let sink = EventSink::default();
     block_on(state.handle(command, &(), &sink))?;
     Ok(block_on(sink.collect()))

@@ -1,22 +1,28 @@
 use proptest::prelude::*;
 use serde_json::json;
-use studio_domain::Refusal;
-use studio_domain::agent::{Library, built_in};
-use studio_domain::dispatch::{Step, Worker, find_plan, steps_of};
+use studio_domain::CommandError;
+use studio_domain::teams::agent::{AgentCatalog, built_in};
+use studio_domain::teams::dispatch::{Step, Worker, find_plan, steps_for_plan};
 
 use crate::seeded;
 
-fn steps(reply: &str) -> Result<Vec<Step>, Refusal> {
-    steps_of(&find_plan(reply)?, &Library(built_in().collect()))
+fn steps(reply: &str) -> Result<Vec<Step>, CommandError> {
+    steps_for_plan(&find_plan(reply)?, &AgentCatalog(built_in().collect()))
 }
 
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_plan_is_found_amid_any_prose(before in "[a-z{}`:你\\[\\] \r\n]{0,40}", prompt in "[a-z][a-z{}\"`\\\\你\n]{0,20}[a-z]", after in "[a-z{}`\" \n]{0,40}") {
+    fn a_plan_is_found_amid_any_prose(
+        before in "[a-z{}`:你\\[\\] \r\n]{0,40}",
+        prompt in "[a-z][a-z{}\"`\\\\你\n]{0,20}[a-z]",
+        after in "[a-z{}`\" \n]{0,40}",
+    ) {
         let plan = json!({ "note": { "tasks": 1 }, "tasks": [{ "id": "a", "prompt": prompt }] });
-        for reply in [format!("\u{feff}{before}{plan}{after}"), format!("{before}\r\n```json\r\n{plan:#}\r\n```{after}")] {
+        let bare = format!("\u{feff}{before}{plan}{after}");
+        let fenced = format!("{before}\r\n```json\r\n{plan:#}\r\n```{after}");
+        for reply in [bare, fenced] {
             prop_assert_eq!(steps(&reply).unwrap().remove(0).prompt, Some(prompt.clone()));
         }
     }

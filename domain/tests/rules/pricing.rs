@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 use serde_json::json;
-use studio_domain::pricing::{PriceList, PriceSource};
-use studio_domain::run::RunEvent;
-use studio_domain::{Millis, Recordable};
+use studio_domain::chat::run::RunEvent;
+use studio_domain::spending::pricing::{PriceList, PriceSource};
+use studio_domain::{Millis, StoredEvent};
 
 use crate::seeded;
 
@@ -52,7 +52,11 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn no_name_or_time_gives_a_price_below_zero(name in "(gpt-4o|claude-|x/)?\\PC{0,6}(-20\\PC{2,6})?", at in any::<i64>(), tokens in any::<u64>()) {
+    fn no_name_or_time_gives_a_price_below_zero(
+        name in "(gpt-4o|claude-|x/)?\\PC{0,6}(-20\\PC{2,6})?",
+        at in any::<i64>(),
+        tokens in any::<u64>(),
+    ) {
         let price = PriceList::built_in().find(&name, None, None).and_then(|model| model.price(Millis(at), tokens));
         prop_assert!(price.is_none_or(|price| price.input >= 0.0 && price.output >= 0.0));
     }

@@ -1,35 +1,34 @@
-//! Every error that the code writes is in the catalogue, and everything there is told in each language.
+//! Every error in the catalogue has a message in each language, and is still recognised when it arrives as text.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use proptest::prelude::*;
 use studio_domain::Language::{Chinese, English};
-use studio_domain::problem::{Problem, in_plain_words, kinds};
+use studio_domain::problem::{self, Problem, kinds, translate};
 
-const CRATES: [&str; 8] =
-    ["domain", "store", "projections", "runtime", "api", "adapters/agents", "adapters/host", "adapters/messaging"];
-/// A text that follows one of these is an error's.
-const OPENINGS: [&str; 12] = [
-    "Refusal::Invalid(",
-    "Refusal::Forbidden(",
-    "Refusal::NotFound(",
-    "Refusal::Conflict(",
-    "Error::Unavailable(",
-    "Error::Overloaded(",
-    "Error::Forbidden(",
-    "invalid(",
-    "conflict(",
-    "Failure::new(",
-    "io::Error::new(",
-    "io::Error::other(",
+const CRATES: [&str; 9] = [
+    "plugin",
+    "domain",
+    "store",
+    "projections",
+    "runtime",
+    "api",
+    "adapters/agents",
+    "adapters/host",
+    "adapters/messaging",
 ];
+/// These constructors accept a plain text as well as a problem, so the compiler cannot check them.
+const IO_ERROR_CONSTRUCTORS: [&str; 2] = ["io::Error::new(", "io::Error::other("];
 
 fn read_all(folder: &Path, sources: &mut Vec<String>) {
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.ends_with("problem/catalogue") {
+            continue;
+        }
         if path.is_dir() {
             read_all(&path, sources);
-        } else if path.extension().is_some_and(|extension| extension == "rs") {
+        } else if path.extension().is_some_and(|extension| extension == "rs" || extension == "py") {
             let source = std::fs::read_to_string(path).unwrap();
             let lines = source.split("#[cfg(test)]").next().unwrap().lines().map(str::trim);
             sources.push(lines.map(|line| line.strip_suffix('\\').unwrap_or(line)).collect());
@@ -46,7 +45,7 @@ fn sources() -> Vec<String> {
     sources
 }
 
-/// The text that these arguments begin with, after a cause or a kind if there is one.
+/// The text that these arguments begin with, after a kind if there is one.
 fn first_text(arguments: &str) -> Option<&str> {
     let (before, text) = arguments.split_once('"')?;
     let before = before.trim_end_matches("format!(").trim_end_matches('&').trim_end();
@@ -66,28 +65,56 @@ fn filled(text: &str, value: &str) -> String {
 }
 
 #[test]
-fn every_error_that_is_written_has_a_code() {
-    let (mut seen, mut unknown) = (0, BTreeSet::new());
+fn an_io_error_carries_a_problem_and_not_words() {
     for source in sources() {
-        let texts = OPENINGS.iter().flat_map(|opening| source.split(opening).skip(1)).filter_map(first_text);
-        // One that is mostly gaps only joins others.
-        for text in texts.filter(|text| filled(text, "").split_whitespace().count() > 2) {
-            seen += 1;
-            if Problem::recognise(&filled(text, "x")).is_none() {
-                unknown.insert(text.to_owned());
-            }
+        for text in IO_ERROR_CONSTRUCTORS
+            .iter()
+            .flat_map(|constructor| source.split(constructor).skip(1))
+            .filter_map(first_text)
+        {
+            // A text that is all gaps only joins other errors.
+            assert!(!filled(text, "").contains(char::is_alphabetic), "Add to domain/src/problem/catalogue: {text}");
         }
     }
-    assert!(seen > 200, "only {seen} errors were found in the code");
-    assert!(unknown.is_empty(), "Add these to domain/src/problem/catalogue: {unknown:#?}");
+}
+
+#[test]
+fn a_text_without_a_constructor_is_still_written_that_way() {
+    let sources = sources();
+    for text in kinds().flat_map(|kind| kind.recognised_only).filter(|text| !text.contains("(os error")) {
+        let fixed_parts = text.split(['{', '}']).step_by(2).map(|fixed| fixed.trim_matches([' ', ':']));
+        let longest = fixed_parts.max_by_key(|fixed| fixed.len()).unwrap();
+        assert!(sources.iter().any(|source| source.contains(longest)), "nothing writes “{text}” any more");
+    }
+}
+
+#[test]
+fn a_problem_is_the_same_when_read_back_from_its_text() {
+    for made in [
+        problem::id_taken("local"),
+        problem::channel_name_taken("ops").about("name"),
+        problem::job_could_not_start(problem::crew_paused()),
+        problem::not_sent(problem::removed_key_in_agent()),
+    ] {
+        assert_eq!(Problem::from_text(made.to_string()), made);
+    }
+}
+
+#[test]
+fn a_value_cannot_change_the_code() {
+    let made = problem::no_such_profile("that is in this upload twice");
+    assert_eq!(made.code(), Some("no_such_profile"));
+    assert_eq!(made.message(Chinese), "配置档 that is in this upload twice 不存在。");
 }
 
 #[test]
 fn every_code_has_plain_words_in_each_language() {
     let mut codes = BTreeSet::new();
-    for (code, kind) in kinds() {
+    for kind in kinds() {
+        let code = kind.code;
         assert!(codes.insert(code), "{code} is there twice");
-        let (english, chinese) = (kind.template(English), kind.template(Chinese));
+        let english = kind.template(English);
+        let chinese = kind.template(Chinese);
         assert!(!chinese.is_ascii() || code == "named_session", "{code} has no Chinese");
         let is_api_name = |word: &str| {
             word != "kB"
@@ -96,9 +123,9 @@ fn every_code_has_plain_words_in_each_language() {
                 && word.chars().all(char::is_alphabetic)
         };
         assert!(!english.split(' ').any(is_api_name) && !english.contains("os error"), "{code}: {english}");
-        for written in &kind.written {
+        for written in kind.api_texts() {
             assert!(gaps(english).union(&gaps(chinese)).all(|gap| gaps(written).contains(gap)), "{code}: {written}");
-            assert_eq!(Problem::recognise(&filled(written, "x")).map(|found| found.code), Some(code), "{written}");
+            assert_eq!(Problem::from_text(filled(written, "x")).code(), Some(code), "{written}");
         }
     }
 }
@@ -129,7 +156,7 @@ fn an_error_is_told_without_the_apis_names_or_the_systems_numbers() {
         ),
         ("The provider's own {words}", "The provider's own {words}", "The provider's own {words}"),
     ] {
-        assert_eq!([in_plain_words(written, English), in_plain_words(written, Chinese)], [english, chinese]);
+        assert_eq!([translate(written, English), translate(written, Chinese)], [english, chinese]);
     }
 }
 
@@ -138,7 +165,7 @@ proptest! {
 
     #[test]
     fn a_persons_text_in_an_error_stays_as_it_is(name in "[a-c{}记: ]{0,12}x") {
-        let told = in_plain_words(&format!("name: there is a channel called {name} already"), Chinese);
-        prop_assert_eq!(told, format!("名称：已有名为 {name} 的渠道。"));
+        let message = translate(&format!("name: there is a channel called {name} already"), Chinese);
+        prop_assert_eq!(message, format!("名称：已有名为 {name} 的渠道。"));
     }
 }

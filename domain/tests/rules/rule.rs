@@ -1,27 +1,30 @@
 use proptest::prelude::*;
-use studio_domain::grant::Coverage;
-use studio_domain::rule::Effect::{self, Allow, Ask, Deny};
-use studio_domain::rule::{Terms, deciding};
-use studio_domain::run::{Question, Scope, Standing, Verdict};
+use studio_domain::approvals::approval::{ApprovalPrompt, ApprovalScope, Verdict};
+use studio_domain::approvals::grant::GrantCoverage;
+use studio_domain::approvals::policy::ApprovalPolicy;
+use studio_domain::approvals::rule::RuleEffect::{self, Allow, Ask, Deny};
+use studio_domain::approvals::rule::{RuleSpec, strictest_matching};
 use studio_domain::{GrantId, RuleId};
 
-pub fn question(tool: &str, action: &str) -> Question {
-    let (tool, action, patterns) = (Some(tool.into()), action.into(), vec!["danger".into()]);
-    Question {
+pub fn question(tool: &str, action: &str) -> ApprovalPrompt {
+    let tool = Some(tool.into());
+    let action = action.into();
+    let patterns = vec!["danger".into()];
+    ApprovalPrompt {
         call: None,
-        mark: None,
+        request_id: None,
         tool,
         action,
         reason: String::new(),
         patterns,
         folder: Some("/srv/site".into()),
         scopes: vec![],
-        screened: false,
+        from_plugin: false,
     }
 }
 
-fn rule(effect: Effect, pattern: &str) -> Terms {
-    Terms { effect, tool: "terminal".into(), pattern: pattern.into() }
+fn rule(effect: RuleEffect, pattern: &str) -> RuleSpec {
+    RuleSpec { effect, tool: "terminal".into(), pattern: pattern.into() }
 }
 
 #[test]
@@ -40,7 +43,7 @@ fn an_allow_rule_fits_one_plain_command_and_nothing_chained_to_it() {
     assert!(!rule(Allow, "rm * build/*").applies_to(&question("terminal", "rm -v build/a keep")));
     assert!(!allow.applies_to(&question("terminal", "rm -rf build/a${IFS}keep")));
     assert!(!allow.applies_to(&question("execute_code", "rm -rf build/out")));
-    assert!(!allow.applies_to(&Question {
+    assert!(!allow.applies_to(&ApprovalPrompt {
         patterns: vec![],
         folder: None,
         ..question("terminal", "rm -rf build/out")
@@ -88,52 +91,74 @@ fn a_deny_or_ask_rule_is_found_inside_a_word_and_its_signs_count() {
             );
         }
     }
-    let elsewhere =
-        Question { screened: true, reason: "workdir: backups\n/srv/backups".into(), ..question("terminal", "rm *") };
-    assert!(rule(Deny, "backup").applies_to(&elsewhere));
+    let other_folder = ApprovalPrompt {
+        from_plugin: true,
+        reason: "workdir: backups\n/srv/backups".into(),
+        ..question("terminal", "rm *")
+    };
+    assert!(rule(Deny, "backup").applies_to(&other_folder));
 }
 
 #[test]
 fn rules_come_before_a_bots_approval_and_grants_and_supervision_leaves_the_answer_to_a_person() {
-    let (id, grant) = (RuleId::new("r"), GrantId::new("g"));
-    let asked = Question { scopes: vec![Scope::Session], ..question("terminal", "rm -rf a") };
-    let verdict = |standing: Standing, asked| standing.decide(asked).map(|decision| decision.verdict);
-    let granted = |scope| Standing {
-        grants: vec![(&grant, scope, Coverage { shown: &asked, pattern: None })],
-        ..Standing::default()
+    let id = RuleId::new("r");
+    let grant = GrantId::new("g");
+    let prompt = ApprovalPrompt { scopes: vec![ApprovalScope::Session], ..question("terminal", "rm -rf a") };
+    let verdict = |policy: ApprovalPolicy, prompt| policy.decide(prompt).map(|decision| decision.verdict);
+    let granted = |scope| ApprovalPolicy {
+        grants: vec![(&grant, scope, GrantCoverage { shown: &prompt, pattern: None })],
+        ..ApprovalPolicy::default()
     };
-    assert_eq!(verdict(granted(Scope::Session), &asked), Some(Verdict::Approve));
-    assert_eq!(verdict(granted(Scope::Always), &asked), None);
+    assert_eq!(verdict(granted(ApprovalScope::Session), &prompt), Some(Verdict::Approve));
+    assert_eq!(verdict(granted(ApprovalScope::Always), &prompt), None);
     for (effect, has_just_allowed, expected) in
         [(Deny, true, Some(Verdict::Deny)), (Ask, false, None), (Ask, true, Some(Verdict::Approve))]
     {
-        let terms = rule(effect, "rm *");
-        let standing =
-            Standing { rules: vec![(&id, &terms)], auto_approve: true, has_just_allowed, ..granted(Scope::Session) };
-        assert_eq!(standing.decide(&asked).map(|decision| decision.verdict), expected);
+        let spec = rule(effect, "rm *");
+        let policy = ApprovalPolicy {
+            rules: vec![(&id, &spec)],
+            auto_approve: true,
+            has_just_allowed,
+            ..granted(ApprovalScope::Session)
+        };
+        assert_eq!(policy.decide(&prompt).map(|decision| decision.verdict), expected);
     }
-    let screened = Question { screened: true, ..asked.clone() };
-    assert_eq!(verdict(Standing::default(), &screened), Some(Verdict::Approve));
+    let screened = ApprovalPrompt { from_plugin: true, ..prompt.clone() };
+    assert_eq!(verdict(ApprovalPolicy::default(), &screened), Some(Verdict::Approve));
     assert_eq!(
-        verdict(Standing { is_supervised: true, auto_approve: true, ..granted(Scope::Session) }, &screened),
+        verdict(
+            ApprovalPolicy { is_supervised: true, auto_approve: true, ..granted(ApprovalScope::Session) },
+            &screened
+        ),
         None
     );
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn a_deny_rule_is_found_whatever_stands_around_it(pattern in "[a-c重.;|-][a-c重 .;|/'-]{0,5}", before in "\\PC{0,4}", after in "\\PC{0,4}") {
+    fn a_deny_rule_is_found_whatever_stands_around_it(
+        pattern in "[a-c重.;|-][a-c重 .;|/'-]{0,5}",
+        before in "\\PC{0,4}",
+        after in "\\PC{0,4}",
+    ) {
         let action = format!("{before}{pattern}{after}");
         prop_assert!(rule(Deny, pattern.trim()).applies_to(&question("terminal", &action)));
     }
 
     #[test]
-    fn whatever_a_pattern_would_allow_it_can_deny_and_deny_wins(pattern in "[ab*][ab* ;]{0,4}[ab*]", action in "[ab][ab ;]{0,5}[ab]") {
-        let (asked, rules) = (question("terminal", &action), [Allow, Deny, Ask].map(|effect| rule(effect, &pattern)));
-        let effect = deciding(&asked, &rules, |terms| terms).map(|terms| terms.effect);
+    fn whatever_a_pattern_would_allow_it_can_deny_and_deny_wins(
+        pattern in "[ab*][ab* ;]{0,4}[ab*]",
+        action in "[ab][ab ;]{0,5}[ab]",
+    ) {
+        let prompt = question("terminal", &action);
+        let rules = [Allow, Deny, Ask].map(|effect| rule(effect, &pattern));
+        let effect = strictest_matching(&prompt, &rules, |spec| spec).map(|spec| spec.effect);
         prop_assert!(effect.is_none() || rules[1].words().iter().all(|word| action.contains(word)));
-        prop_assert!(effect == Some(Deny) || (effect.is_none() && !rules[0].applies_to(&asked)));
+        prop_assert!(effect == Some(Deny) || (effect.is_none() && !rules[0].applies_to(&prompt)));
     }
 }

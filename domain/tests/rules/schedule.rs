@@ -1,7 +1,7 @@
 use chrono::{DateTime, Datelike, Timelike};
 use proptest::prelude::*;
 use studio_domain::Millis;
-use studio_domain::job::{Schedule, Tz, spelt_out, zone, zone_with};
+use studio_domain::jobs::job::{Schedule, Tz, expand_uneven_steps, parse_timezone, timezone_with_offset};
 
 use crate::{at, seeded};
 
@@ -21,7 +21,7 @@ fn local(time: Millis, zone: Tz) -> DateTime<Tz> {
 }
 
 fn next(text: &str, name: &str, from: &str, count: usize) -> Vec<String> {
-    let zone = zone(name).unwrap();
+    let zone = parse_timezone(name).unwrap();
     let schedule = Schedule::parse(text, zone, at(from)).unwrap();
     schedule
         .times_after(at(from), zone)
@@ -60,7 +60,7 @@ fn times_are_those_of_cron_through_changes_of_the_clocks() {
 
 #[test]
 fn in_a_whole_year_a_daily_job_runs_once_each_day_and_an_hourly_one_keeps_its_rhythm() {
-    for zone in ZONES.map(|name| zone(name).unwrap()) {
+    for zone in ZONES.map(|name| parse_timezone(name).unwrap()) {
         for text in ["0 0 * * *", "30 1 * * *", "15 2 * * *", "30 23 * * *"] {
             let days: Vec<_> = year_of(text, zone).iter().map(|time| local(*time, zone).num_days_from_ce()).collect();
             assert!(days.len() == 365 && days.windows(2).all(|pair| pair[1] == pair[0] + 1), "{text} in {zone}");
@@ -72,7 +72,7 @@ fn in_a_whole_year_a_daily_job_runs_once_each_day_and_an_hourly_one_keeps_its_rh
 
 #[test]
 fn a_bad_schedule_is_told_what_is_wrong() {
-    for (text, said) in [
+    for (text, expected) in [
         ("", "required"),
         ("60 * * * *", "the minute is “60”; it takes 0 to 59"),
         ("* 24 * * *", "the hour is"),
@@ -89,13 +89,13 @@ fn a_bad_schedule_is_told_what_is_wrong() {
         ("2027-02-30T09:00", "not understood"),
     ] {
         let refusal = Schedule::parse(text, Tz::UTC, Millis(0)).unwrap_err().to_string();
-        assert!(refusal.starts_with("schedule: ") && refusal.contains(said), "{text}: {refusal}");
+        assert!(refusal.starts_with("schedule: ") && refusal.contains(expected), "{text}: {refusal}");
     }
 }
 
 #[test]
 fn a_zone_is_found_from_an_offset() {
-    let found = |hours: f32| zone_with((hours * 3600.0) as i32, at(YEAR.0), Tz::Europe__Berlin);
+    let found = |hours: f32| timezone_with_offset((hours * 3600.0) as i32, at(YEAR.0), Tz::Europe__Berlin);
     assert_eq!([found(1.0), found(0.0), found(-5.0)].map(Tz::name), ["Europe/Berlin", "UTC", "Etc/GMT+5"]);
     assert_eq!(local(at(YEAR.0), found(5.5)).minute(), 30);
 }
@@ -105,16 +105,19 @@ proptest! {
 
     #[test]
     fn what_is_read_is_written_so_that_it_reads_the_same_and_its_times_rise(
-        text in "(([*]|[0-9]{1,2}|[1-3]-[3-7]|MON|jan)(/[0-9]|,[0-9])? ){5}|(every )?[0-9]{1,4} ?[mhd]|[-0-9T: +é]{0,22}",
+        text in "(([*]|[0-9]{1,2}|[1-3]-[3-7]|MON|jan)(/[0-9]|,[0-9])? ){5}\
+            |(every )?[0-9]{1,4} ?[mhd]|[-0-9T: +é]{0,22}",
         name in prop::sample::select(&ZONES[..]),
         from in 1_700_000_000_000..1_900_000_000_000_i64,
     ) {
-        let (zone, from) = (zone(name).unwrap(), Millis(from));
+        let zone = parse_timezone(name).unwrap();
+        let from = Millis(from);
         if let Ok(schedule) = Schedule::parse(&text, zone, from) {
-            prop_assert_eq!(&Schedule::parse(&schedule.written(zone), zone, from).unwrap(), &schedule);
+            prop_assert_eq!(&Schedule::parse(&schedule.to_text(zone), zone, from).unwrap(), &schedule);
             if let Schedule::Cron { expr } = &schedule {
-                let plain = Schedule::Cron { expr: spelt_out(expr) };
-                prop_assert!(plain.times_after(from, zone).take(20).eq(schedule.times_after(from, zone).take(20)), "{:?}", plain);
+                let plain = Schedule::Cron { expr: expand_uneven_steps(expr) };
+                let expected = schedule.times_after(from, zone).take(20);
+                prop_assert!(plain.times_after(from, zone).take(20).eq(expected), "{:?}", plain);
             }
             let times: Vec<_> = [from].into_iter().chain(schedule.times_after(from, zone).take(5)).collect();
             prop_assert!(times.windows(2).all(|pair| pair[0] < pair[1]) && !schedule.description(zone).is_empty());

@@ -1,6 +1,5 @@
 use cqrs_es::Aggregate;
-use studio_domain::session::TurnBasis;
-use studio_domain::session::{Session, SessionCommand as C, SessionEvent as E};
+use studio_domain::chat::session::{Session, SessionCommand as C, SessionEvent as E, TurnContext};
 use studio_domain::{Position, SessionKey};
 
 use crate::rules;
@@ -41,7 +40,8 @@ fn a_backend_session_is_bound_once() {
 
 #[test]
 fn a_turn_goes_on_in_the_backends_last_session_until_a_summary_or_another_prompt() {
-    let (key, mut session) = (SessionKey::new("s"), Session::default());
+    let key = SessionKey::new("s");
+    let mut session = Session::default();
     for (position, backend, summary, digest, expected) in [
         (10, "gateway", None, "a", "s"),
         (20, "gateway", None, "a", "s"),
@@ -52,14 +52,14 @@ fn a_turn_goes_on_in_the_backends_last_session_until_a_summary_or_another_prompt
         (80, "gateway", Some(60), "b", "s.part-70"),
         (90, "gateway", Some(60), "a", "s.part-90"),
     ] {
-        let turn = TurnBasis {
+        let turn = TurnContext {
             position: Position(position),
             backend,
             summary: summary.map(Position),
             prompt_digest: Some(digest),
         };
-        let copy = session.copy_for_turn(&key, &turn);
-        assert_eq!((copy.as_str(), Session::name_of_copy(&copy)), (expected, "s"));
+        let copy = session.backend_session_for_turn(&key, &turn);
+        assert_eq!((copy.as_str(), Session::base_name_of(&copy)), (expected, "s"));
         session.apply(E::Bound { backend: backend.into(), backend_session: copy, prompt_digest: Some(digest.into()) });
     }
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use studio_domain::Millis;
-use studio_domain::trash::{MAX_BYTES, MAX_ITEMS, staying};
+use studio_domain::workspace::trash::{MAX_BYTES, MAX_ITEMS, items_to_keep};
 
 use crate::seeded;
 
@@ -13,15 +13,15 @@ fn aged(hours: i64, bytes: u64) -> (Millis, u64) {
 
 #[test]
 fn an_item_stays_for_thirty_days_and_a_full_trash_drops_its_oldest() {
-    assert_eq!(staying(&[aged(719, 1), aged(720, 1)], NOW), [true, false]);
-    assert_eq!(staying(&[aged(30, MAX_BYTES), aged(31, 1)], NOW), [true, false]);
-    assert_eq!(staying(&[aged(30, 1); MAX_ITEMS + 5], NOW).iter().position(|stays| !stays), Some(MAX_ITEMS));
+    assert_eq!(items_to_keep(&[aged(719, 1), aged(720, 1)], NOW), [true, false]);
+    assert_eq!(items_to_keep(&[aged(30, MAX_BYTES), aged(31, 1)], NOW), [true, false]);
+    assert_eq!(items_to_keep(&[aged(30, 1); MAX_ITEMS + 5], NOW).iter().position(|stays| !stays), Some(MAX_ITEMS));
 }
 
 #[test]
 fn one_large_deletion_pushes_nothing_else_out() {
-    assert_eq!(staying(&[aged(1, 5 * MAX_BYTES), aged(48, 1)], NOW), [true, true]);
-    assert_eq!(staying(&[aged(25, 5 * MAX_BYTES), aged(72, 1)], NOW), [false, true]);
+    assert_eq!(items_to_keep(&[aged(1, 5 * MAX_BYTES), aged(48, 1)], NOW), [true, true]);
+    assert_eq!(items_to_keep(&[aged(25, 5 * MAX_BYTES), aged(72, 1)], NOW), [false, true]);
 }
 
 proptest! {
@@ -32,7 +32,7 @@ proptest! {
         mut items in prop::collection::vec((prop_oneof![0..48_i64, 0..1000_i64], 0..MAX_BYTES / 3), 0..12),
     ) {
         items.sort();
-        let stays = staying(&items.iter().map(|(hours, bytes)| aged(*hours, *bytes)).collect::<Vec<_>>(), NOW);
+        let stays = items_to_keep(&items.iter().map(|(hours, bytes)| aged(*hours, *bytes)).collect::<Vec<_>>(), NOW);
         let older = items.iter().zip(&stays).filter(|((hours, _), stays)| **stays && *hours >= 24);
         let kept: u64 = older.map(|((_, bytes), _)| bytes).sum();
         prop_assert!(kept <= MAX_BYTES);

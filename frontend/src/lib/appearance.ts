@@ -1,7 +1,7 @@
 // The theme, the accent and the look of code, set on the document's root.
 
-import { oldPreferences, preferences } from "./preferences";
-import { preference, recallOld } from "./remembered";
+import { legacyPreferences, preferences } from "./preferences";
+import { loadUnprefixed, storedChoice } from "./storage";
 import { createStore } from "./store";
 
 export const THEMES = [
@@ -15,29 +15,35 @@ export const THEMES = [
 ] as const;
 export const ACCENTS = ["theme", "orange", "purple", "blue", "green"] as const;
 
-export const theme = preference("theme", THEMES, THEMES.find((id) => id === recallOld("hermes-theme")) ?? "hermes-os");
-export const accent = preference(
+export const theme = storedChoice(
+  "theme",
+  THEMES,
+  THEMES.find((id) => id === loadUnprefixed("hermes-theme")) ?? "hermes-os",
+);
+export const accent = storedChoice(
   "accent",
   ACCENTS,
-  ACCENTS.find((id) => id === oldPreferences().accentColor) ?? "theme",
+  ACCENTS.find((id) => id === legacyPreferences().accentColor) ?? "theme",
 );
-/** With `system` resolved. */
-export const shownTheme = createStore("");
+/** The theme in use, with `system` resolved to light or dark. */
+export const resolvedTheme = createStore("");
 
 export function applyAppearance(): void {
-  const [root, light] = [document.documentElement, matchMedia("(prefers-color-scheme: light)")];
+  const root = document.documentElement;
+  const prefersLight = matchMedia("(prefers-color-scheme: light)");
   const apply = (): void => {
     const { editorFontSize, editorWordWrap } = preferences.get();
-    shownTheme.set(theme.get() === "system" ? (light.matches ? "hermes-light" : "hermes-os") : theme.get());
-    Object.assign(root.dataset, { theme: shownTheme.get(), accent: accent.get() });
+    const systemTheme = prefersLight.matches ? "hermes-light" : "hermes-os";
+    resolvedTheme.set(theme.get() === "system" ? systemTheme : theme.get());
+    Object.assign(root.dataset, { theme: resolvedTheme.get(), accent: accent.get() });
     root.style.setProperty("--code-size", `${editorFontSize}px`);
     root.style.setProperty("--code-wrap", editorWordWrap ? "pre-wrap" : "pre");
-    // The window's frame, when Studio is installed.
+    // This colours the window's frame when Studio is installed as an app.
     document
       .querySelector("meta[name=theme-color]")
       ?.setAttribute("content", getComputedStyle(root).getPropertyValue("--theme-bg"));
   };
   apply();
   for (const store of [theme, accent, preferences]) store.subscribe(apply);
-  light.addEventListener("change", apply);
+  prefersLight.addEventListener("change", apply);
 }

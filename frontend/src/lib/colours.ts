@@ -1,10 +1,14 @@
-/** One of the theme's variables as `#rrggbbaa`, for what is not drawn with CSS. */
-export function colour(variable: string): string {
-  const pen = new OffscreenCanvas(1, 1).getContext("2d");
-  if (!pen) return "#808080";
-  pen.fillStyle = getComputedStyle(document.documentElement).getPropertyValue(variable);
-  pen.fillRect(0, 0, 1, 1);
-  return `#${Array.from(pen.getImageData(0, 0, 1, 1).data, (part) => part.toString(16).padStart(2, "0")).join("")}`;
+// The theme's colours and font for canvases, the editor and the terminal, which cannot use CSS variables.
+
+/** Resolves a CSS variable to `#rrggbbaa`, by painting one pixel with it. */
+export function resolveColour(variable: string): string {
+  const context = new OffscreenCanvas(1, 1).getContext("2d");
+  if (!context) return "#808080";
+  context.fillStyle = getComputedStyle(document.documentElement).getPropertyValue(variable);
+  context.fillRect(0, 0, 1, 1);
+  const rgba = context.getImageData(0, 0, 1, 1).data;
+  const hex = Array.from(rgba, (channel) => channel.toString(16).padStart(2, "0"));
+  return `#${hex.join("")}`;
 }
 
-export const MONO = '"JetBrains Mono Variable", ui-monospace, "Noto Sans Mono CJK SC", monospace';
+export const MONO_FONT = '"JetBrains Mono Variable", ui-monospace, "Noto Sans Mono CJK SC", monospace';

@@ -1,63 +1,62 @@
-// What has been typed or attached and not yet saved or sent. It outlasts its dialog, its page and a reload.
-//
-// A window works on its own copy of a draft that it shows, so two windows do not type into each other.
+// Stores drafts: text and files that the user has not yet saved or sent. They survive closing a dialog, leaving a page
+// and reloading. Each window edits its own copy in memory, so typing in one window does not change another.
 
 import { del, get, set } from "idb-keyval";
 import { useEffect, useSyncExternalStore } from "react";
 import { isRecord } from "./json";
-import { recall, remember, rememberedNames } from "./remembered";
+import { loadLocal, localNames, saveLocal } from "./storage";
 import { createStore } from "./store";
 
-export interface Keeping {
-  /** The session, dispatch or card whose erasure takes it too. */
+export interface DraftOptions {
+  /** The id of a session, dispatch or task. Erasing that deletes this draft too. */
   about?: string;
-  /** It is never written to the disk, so the browser asks before it leaves. */
+  /** A secret draft stays in memory only, so the browser asks before the page is closed. */
   isSecret?: boolean;
   files?: File[];
 }
 
-export interface Kept extends Keeping {
+export interface DraftRecord extends DraftOptions {
   value: unknown;
-  /** When it was last typed in. */
+  /** When the draft was last edited. */
   at: number;
-  /** The last removal from the log that it has been cleaned of. */
+  /** The log position of the last erasure or redaction that this draft has been checked against. */
   checked: number;
   hasFiles?: boolean;
 }
 
-interface Held {
-  kept: Kept | undefined;
-  /** What storage had when this window last read or wrote it. */
+interface CacheEntry {
+  record: DraftRecord | undefined;
+  /** The text in localStorage when this window last read or wrote it. */
   stored: string;
-  /** This window has typed in it. */
-  isOwn?: boolean;
+  /** The user has edited the draft in this window. */
+  isEditedHere?: boolean;
 }
 
 const PREFIX = "drafts.";
-/** Storage is a few megabytes in all, and is written at each key. */
+/** localStorage holds only a few megabytes and is written on every keystroke, so longer drafts stay in memory. */
 const MAX_STORED = 500_000;
 const NO_FILES: File[] = [];
 
-const held = new Map<string, Held>();
-const changes = createStore(0);
-/** The last removal from the log that this window knows of. */
+const cache = new Map<string, CacheEntry>();
+const changeCount = createStore(0);
+/** The log position of the last erasure or redaction that this window knows of. */
 export const lastRemoval = createStore(0);
 
-const changed = (): void => changes.set(changes.get() + 1);
-const storedText = (key: string): string => recall(PREFIX + key) ?? "";
+const notifyChanged = (): void => changeCount.set(changeCount.get() + 1);
+const storedText = (key: string): string => loadLocal(PREFIX + key) ?? "";
 const filesKey = (key: string): string => `files.${key.replace(/^chat\//, "")}`;
 
-function parse(text: string): Kept | undefined {
+function parse(text: string): DraftRecord | undefined {
   try {
-    const kept: unknown = JSON.parse(text);
-    return isRecord(kept) && "value" in kept ? (kept as unknown as Kept) : undefined;
+    const record: unknown = JSON.parse(text);
+    return isRecord(record) && "value" in record ? (record as unknown as DraftRecord) : undefined;
   } catch {
     return undefined;
   }
 }
 
-function serialise(kept: Kept | undefined): string {
-  const text = kept && !kept.isSecret ? JSON.stringify({ ...kept, files: undefined }) : "";
+function serialise(record: DraftRecord | undefined): string {
+  const text = record && !record.isSecret ? JSON.stringify({ ...record, files: undefined }) : "";
   return text.length > MAX_STORED ? "" : text;
 }
 
@@ -66,128 +65,147 @@ async function storedFiles(key: string): Promise<File[]> {
 }
 
 function storeFiles(key: string, files: File[]): void {
-  (files.length > 0 ? set(filesKey(key), files) : del(filesKey(key))).catch(console.warn);
+  const writing = files.length > 0 ? set(filesKey(key), files) : del(filesKey(key));
+  writing.catch(console.warn);
 }
 
-function hold(key: string): Held {
-  const known = held.get(key);
-  if (known) return known;
+function cacheEntry(key: string): CacheEntry {
+  const cached = cache.get(key);
+  if (cached) return cached;
   const stored = storedText(key);
-  const found: Held = { kept: parse(stored), stored };
-  held.set(key, found);
+  const loaded: CacheEntry = { record: parse(stored), stored };
+  cache.set(key, loaded);
   const attach = (files: File[]): void => {
-    const now = held.get(key);
-    if (now?.kept?.hasFiles && !now.kept.files) now.kept = { ...now.kept, files };
-    changed();
+    const current = cache.get(key);
+    if (current?.record?.hasFiles && !current.record.files) current.record = { ...current.record, files };
+    notifyChanged();
   };
-  if (found.kept?.hasFiles) void storedFiles(key).then(attach);
-  return found;
+  if (loaded.record?.hasFiles) void storedFiles(key).then(attach);
+  return loaded;
 }
 
 export function readDraft<T>(key: string): T | undefined {
-  return hold(key).kept?.value as T | undefined;
+  return cacheEntry(key).record?.value as T | undefined;
 }
 
-/** After a reload they come a moment later than the text. */
+/** After a reload this is empty until IndexedDB has answered. */
 export function draftFiles(key: string): File[] {
-  return hold(key).kept?.files ?? NO_FILES;
+  return cacheEntry(key).record?.files ?? NO_FILES;
 }
 
-export async function allDraftFiles(key: string): Promise<File[]> {
-  const kept = held.get(key)?.kept ?? parse(storedText(key));
-  return kept?.files ?? (kept?.hasFiles ? storedFiles(key) : NO_FILES);
+export async function loadDraftFiles(key: string): Promise<File[]> {
+  const record = cache.get(key)?.record ?? parse(storedText(key));
+  return record?.files ?? (record?.hasFiles ? storedFiles(key) : NO_FILES);
 }
 
-/** Without `files`, it keeps those that it has. */
-export function keepDraft(key: string, value: unknown, keeping: Keeping = {}): void {
-  const old = hold(key).kept;
-  const files = keeping.files ?? old?.files;
+/** If `options.files` is left out, the draft keeps its current files. */
+export function saveDraft(key: string, value: unknown, options: DraftOptions = {}): void {
+  const old = cacheEntry(key).record;
+  const files = options.files ?? old?.files;
   const hasFiles = files ? files.length > 0 : old?.hasFiles;
-  const kept = { ...keeping, value, files, hasFiles, at: Date.now(), checked: old?.checked ?? lastRemoval.get() };
+  const record = { ...options, value, files, hasFiles, at: Date.now(), checked: old?.checked ?? lastRemoval.get() };
   if (files && files !== old?.files && (hasFiles || old?.hasFiles)) storeFiles(key, files);
-  const stored = serialise(kept);
-  remember(PREFIX + key, stored);
-  held.set(key, { kept, stored, isOwn: true });
-  changed();
+  const stored = serialise(record);
+  saveLocal(PREFIX + key, stored);
+  cache.set(key, { record, stored, isEditedHere: true });
+  notifyChanged();
 }
 
-/** What another window has stored under the same key since is left to it. */
+/** Deletes this window's draft. If another window has since stored its own under the same key, that one stays. */
 export function dropDraft(key: string): void {
-  const { kept, stored } = hold(key);
+  const { record, stored } = cacheEntry(key);
   if (storedText(key) === stored) {
-    remember(PREFIX + key, "");
-    if (kept?.hasFiles) storeFiles(key, NO_FILES);
+    saveLocal(PREFIX + key, "");
+    if (record?.hasFiles) storeFiles(key, NO_FILES);
   }
-  held.set(key, { kept: undefined, stored: "" });
-  changed();
+  cache.set(key, { record: undefined, stored: "" });
+  notifyChanged();
 }
 
-export function draftKeys(start = ""): string[] {
-  const stored = rememberedNames().flatMap((name) => (name.startsWith(PREFIX) ? name.slice(PREFIX.length) : []));
-  const keys = new Set([...stored, ...[...held].flatMap(([key, { kept }]) => (kept ? key : []))]);
-  return [...keys].filter((key) => key.startsWith(start)).sort();
+export function draftKeys(prefix = ""): string[] {
+  const stored = localNames().flatMap((name) => (name.startsWith(PREFIX) ? name.slice(PREFIX.length) : []));
+  const inMemory = [...cache].flatMap(([key, { record }]) => (record ? key : []));
+  const keys = new Set([...stored, ...inMemory]);
+  return [...keys].filter((key) => key.startsWith(prefix)).sort();
 }
 
-/** This window's, and the stored one, which may be another window's. */
-export function copiesOf(key: string): Kept[] {
-  return [held.get(key)?.kept, parse(storedText(key))].filter((kept) => kept !== undefined);
+/** Returns this window's copy and the stored copy, which another window may have written. */
+export function draftCopies(key: string): DraftRecord[] {
+  return [cache.get(key)?.record, parse(storedText(key))].filter((record) => record !== undefined);
 }
 
-/** Changes both copies, or with `undefined` drops them. `files` are those that are left, if some must go. */
-export function rewriteDraft(key: string, rewrite: (kept: Kept) => Kept | undefined, files?: File[]): void {
-  const [own, before] = [held.get(key), storedText(key)];
-  const apply = (kept: Kept | undefined): Kept | undefined => {
-    const next = kept && rewrite(kept);
+/**
+ * Applies `rewrite` to both copies, and deletes a copy for which it returns `undefined`. `files`, if given, replaces
+ * the draft's files.
+ */
+export function rewriteDraft(
+  key: string,
+  rewrite: (record: DraftRecord) => DraftRecord | undefined,
+  files?: File[],
+): void {
+  const entry = cache.get(key);
+  const before = storedText(key);
+  const apply = (record: DraftRecord | undefined): DraftRecord | undefined => {
+    const next = record && rewrite(record);
     return next && files ? { ...next, files, hasFiles: files.length > 0 } : next;
   };
-  const [old, stored] = [parse(before), serialise(apply(parse(before)))];
-  remember(PREFIX + key, stored);
+  const old = parse(before);
+  const stored = serialise(apply(parse(before)));
+  saveLocal(PREFIX + key, stored);
   if (old?.hasFiles && (files || !stored)) storeFiles(key, (stored && files) || NO_FILES);
-  if (own) held.set(key, { ...own, kept: apply(own.kept), stored: own.stored === before ? stored : own.stored });
-  changed();
+  if (entry) {
+    const wasInSync = entry.stored === before;
+    cache.set(key, { ...entry, record: apply(entry.record), stored: wasInSync ? stored : entry.stored });
+  }
+  notifyChanged();
 }
 
-/** For a file or a folder that has been renamed. */
+/** Moves the drafts of a renamed file or folder to its new path. */
 export function moveDrafts(from: string, to: string): void {
   for (const key of draftKeys(from).filter((key) => `${key}/`.startsWith(`${from}/`))) {
-    keepDraft(to + key.slice(from.length), readDraft(key));
+    saveDraft(to + key.slice(from.length), readDraft(key));
     dropDraft(key);
   }
 }
 
-function isOnlyHere(key: string, { kept, stored, isOwn }: Held): boolean {
-  return !!kept && !!isOwn && (!stored || storedText(key) !== stored);
+function isOnlyInMemory(key: string, { record, stored, isEditedHere }: CacheEntry): boolean {
+  return !!record && !!isEditedHere && (!stored || storedText(key) !== stored);
 }
 
 export function useDraft<T>(key: string): T | undefined {
-  // Once it is out of sight, the next look is at what storage has by then.
+  // On unmount, forget a copy that is safely stored, so that the next read sees what other windows have stored since.
   useEffect(
     () => () => {
-      const own = held.get(key);
-      if (own && !isOnlyHere(key, own) && !own.kept?.hasFiles) held.delete(key);
+      const entry = cache.get(key);
+      if (entry && !isOnlyInMemory(key, entry) && !entry.record?.hasFiles) cache.delete(key);
     },
     [key],
   );
-  return useSyncExternalStore(changes.subscribe, () => readDraft<T>(key));
+  return useSyncExternalStore(changeCount.subscribe, () => readDraft<T>(key));
 }
 
 export function useDraftFiles(key: string): File[] {
-  return useSyncExternalStore(changes.subscribe, () => draftFiles(key));
+  return useSyncExternalStore(changeCount.subscribe, () => draftFiles(key));
 }
 
-addEventListener("beforeunload", (leaving) => {
-  for (const [key, own] of [...held].filter(([key, own]) => isOnlyHere(key, own))) {
-    if (!storedText(key)) remember(PREFIX + key, serialise(own.kept));
-    if (!storedText(key) || storedText(key) !== serialise(own.kept)) leaving.preventDefault();
+addEventListener("beforeunload", (event) => {
+  for (const [key, entry] of [...cache].filter(([key, entry]) => isOnlyInMemory(key, entry))) {
+    if (!storedText(key)) saveLocal(PREFIX + key, serialise(entry.record));
+    if (!storedText(key) || storedText(key) !== serialise(entry.record)) event.preventDefault();
   }
 });
 
-// Earlier releases stored the composer's and the SQL editor's text by itself.
-for (const name of rememberedNames()) {
-  const session = /^(?:draft|files)\.(.+)/.exec(name)?.[1];
-  const [text, hasFiles] = [recall(session ? `draft.${session}` : name) ?? "", !!recall(`files.${session}`)];
-  if ((!session && name !== "sql") || !recall(name)) continue;
-  const kept = { value: session ? text : { sql: text }, about: session, hasFiles, at: 0, checked: 0 };
-  remember(PREFIX + (session ? `chat/${session}` : name), serialise(kept));
-  for (const old of session ? [`draft.${session}`, `files.${session}`] : [name]) remember(old, "");
+// Earlier releases stored the composer's and the SQL editor's text under other keys, as plain strings.
+function migrateLegacyDrafts(): void {
+  for (const name of localNames()) {
+    const session = /^(?:draft|files)\.(.+)/.exec(name)?.[1];
+    const text = loadLocal(session ? `draft.${session}` : name) ?? "";
+    const hasFiles = !!loadLocal(`files.${session}`);
+    if ((!session && name !== "sql") || !loadLocal(name)) continue;
+    const record = { value: session ? text : { sql: text }, about: session, hasFiles, at: 0, checked: 0 };
+    saveLocal(PREFIX + (session ? `chat/${session}` : name), serialise(record));
+    for (const old of session ? [`draft.${session}`, `files.${session}`] : [name]) saveLocal(old, "");
+  }
 }
+
+migrateLegacyDrafts();

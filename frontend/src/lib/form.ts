@@ -1,71 +1,74 @@
-// A form that loses nothing. What is typed is a draft until it is saved or given up. A save sends what has changed,
-// with the version that is on screen and a key that lasts until the save has succeeded.
+// The form hook. Edits are kept as a draft until they are saved or discarded. A save sends the changed fields, the
+// version on screen, and an idempotency key that is reused until the save succeeds.
 
 import { useMutation } from "@tanstack/react-query";
 import i18next from "i18next";
 import { type ChangeEvent, useRef, useState } from "react";
-import { ApiError, hasStatus } from "./api";
-import { dropDraft, type Keeping, keepDraft, readDraft, useDraft } from "./drafts";
-import { changesIn, clashesIn, type Edits, withEdit } from "./edits";
-import { isSame } from "./json";
-import { refreshShown } from "./queries";
-import { removalsChecked } from "./removals";
-import { isUnanswered, KEY_HEADER, newKey } from "./repeats";
+import { ApiError, hasStatus } from "~/lib/api/client";
+import { IDEMPOTENCY_HEADER, isOutcomeUnknown, newIdempotencyKey } from "~/lib/api/idempotency";
+import { refreshActiveQueries } from "~/lib/api/queries";
+import { draftCleanupDone } from "./draftCleanup";
+import { type DraftOptions, dropDraft, readDraft, saveDraft, useDraft } from "./drafts";
+import { changesIn, conflictsIn, type Edits, withEdit } from "./formEdits";
+import { isDeepEqual } from "./json";
 
-interface Content<V> {
+interface FormContent<V> {
   values: V;
-  /** Of a new thing, all of its values. */
+  /** The changed fields, or all fields when creating an item. */
   changes: Partial<V>;
   version?: string;
 }
 
-export interface Attempt<V> extends Content<V> {
-  /** For the request. */
+export interface SaveRequest<V> extends FormContent<V> {
+  /** Send these with the request. They hold the idempotency key. */
   headers: Record<string, string>;
 }
 
-interface Options<V, R> extends Omit<Keeping, "files"> {
-  /** Tells it from every other form, such as `task/7` or `task/new`. */
+interface Options<V, R> extends Omit<DraftOptions, "files"> {
+  /** The draft's key, unique to this form, such as `task/7` or `task/new`. */
   draft: string;
-  /** From a live query, so that other people's changes show. For a new thing, what it starts as. */
+  /**
+   * The saved values. Take them from a live query, so that other people's changes show. For a new item, its initial
+   * values.
+   */
   saved: V;
-  /** None for a new thing. */
+  /** Undefined when creating an item. */
   version?: string;
-  save: (attempt: Attempt<V>) => Promise<R>;
-  /** What it edits has been deleted elsewhere. `saved` is how that was last seen. */
+  save: (attempt: SaveRequest<V>) => Promise<R>;
+  /** The item has been deleted elsewhere. `saved` holds its last known values. */
   isGone?: boolean;
-  /** Stands in for `save` once it is gone. */
-  saveAsNew?: (attempt: Attempt<V>) => Promise<R>;
-  /** Changes a new thing that an earlier try has made, though its answer was lost. */
-  amend?: (made: R, attempt: Attempt<V>, earlier: V) => Promise<R>;
-  /** There is no result if nothing had changed. */
+  /** Used instead of `save` once the item has been deleted. */
+  saveAsNew?: (attempt: SaveRequest<V>) => Promise<R>;
+  /** Updates an item that an earlier request created although its reply was lost. */
+  amend?: (created: R, attempt: SaveRequest<V>, earlier: V) => Promise<R>;
+  /** `result` is undefined if nothing had changed. */
   onSaved?: (result: R | undefined) => void;
-  /** How a clash names a field, and shows a value that is not plain text. */
+  /** The label of a field in a conflict, and the text to show for a value that is not plain text. */
   describe?: (field: keyof V) => { label: string; text?: string };
 }
 
-interface Draft<V> {
+interface FormDraft<V> {
   edits: Edits<V>;
   key?: string;
-  /** The tries with that key that may have arrived. */
-  unanswered?: Content<V>[];
+  /** Requests sent with that key that got no reply, and so may have been saved. */
+  unanswered?: FormContent<V>[];
 }
 
-export interface Clash {
+export interface Conflict {
   field: string;
   label: string;
   theirs: string;
-  settle: (winner: "mine" | "theirs") => void;
+  resolve: (winner: "mine" | "theirs") => void;
 }
 
-/** What the shared parts need of a form, whatever its fields. */
+/** The part of a form that shared components need, whatever its fields are. */
 export interface FormState {
   isChanged: boolean;
-  /** It opened with what was typed earlier. */
+  /** The form opened with a draft from an earlier visit. */
   isRestored: boolean;
-  /** What it edits has been deleted elsewhere, so a save makes a new one. */
+  /** The item has been deleted elsewhere, so saving creates a new one. */
   isGone: boolean;
-  clashes: Clash[];
+  conflicts: Conflict[];
   busy: boolean;
   error: Error | null;
   /** `then` runs in place of `onSaved`. */
@@ -88,105 +91,125 @@ function differences<V extends object>(now: V, before: V): Partial<V> {
   return changesIn(withEdit({}, before, now), before);
 }
 
-export function useForm<V extends object, R>(given: Options<V, R>): Form<V> {
-  const saveAsNew = given.isGone ? given.saveAsNew : undefined;
-  const options = saveAsNew ? { ...given, version: undefined, save: saveAsNew } : given;
-  const { draft: name, saved, version, about, isSecret, describe } = options;
-  const [draft, latest, isSending] = [useDraft<Draft<V>>(name), useRef(options), useRef(false)];
+export function useForm<V extends object, R>(givenOptions: Options<V, R>): Form<V> {
+  const saveAsNew = givenOptions.isGone ? givenOptions.saveAsNew : undefined;
+  const options = saveAsNew ? { ...givenOptions, version: undefined, save: saveAsNew } : givenOptions;
+  const { draft: draftKey, saved, version, about, isSecret, describe } = options;
+  const draft = useDraft<FormDraft<V>>(draftKey);
+  const latest = useRef(options);
+  const isSending = useRef(false);
   latest.current = options;
-  const read = (): Draft<V> => readDraft<Draft<V>>(name) ?? { edits: {} };
-  // After an earlier visit's try, what is typed now may be meant for another thing, and must not change that one.
-  const isEarlierTry = useRef(!!draft?.unanswered?.length);
-  const keep = (part: Partial<Draft<V>>): void => {
-    const next = { ...read(), ...part };
-    if (Object.keys(next.edits).length > 0 || next.unanswered?.length) keepDraft(name, next, { about, isSecret });
-    else dropDraft(name);
-  };
-  const clashing = ({ edits, unanswered = [] }: Draft<V>, now: V): (keyof V)[] =>
-    version === undefined
-      ? []
-      : clashesIn(
-          edits,
-          now,
-          unanswered.map(({ values }) => values),
-        );
+  const currentDraft = (): FormDraft<V> => readDraft<FormDraft<V>>(draftKey) ?? { edits: {} };
+  // If the unanswered request is from an earlier visit, the user may now be describing a different item. The item that
+  // it created must then not be amended.
+  const isFromEarlierVisit = useRef(!!draft?.unanswered?.length);
 
-  const send = async (content: Content<V>, how: (attempt: Attempt<V>) => Promise<R>): Promise<R> => {
-    const { key = newKey(), unanswered = [] } = read();
-    const others = unanswered.filter((earlier) => !isSame(earlier, content)).slice(-MAX_UNANSWERED);
-    keep({ key, unanswered: [...others, content] });
-    return how({ ...content, headers: { [KEY_HEADER]: key } }).catch((error: Error) => {
-      const isRefused = error instanceof ApiError && !isUnanswered(error.status);
-      if (isRefused)
-        keep({ unanswered: read().unanswered?.slice(0, others.length < unanswered.length ? undefined : -1) });
+  const updateDraft = (part: Partial<FormDraft<V>>): void => {
+    const next = { ...currentDraft(), ...part };
+    if (Object.keys(next.edits).length > 0 || next.unanswered?.length) saveDraft(draftKey, next, { about, isSecret });
+    else dropDraft(draftKey);
+  };
+
+  const conflictingFields = ({ edits, unanswered = [] }: FormDraft<V>, now: V): (keyof V)[] => {
+    if (version === undefined) return [];
+    const maybeSaved = unanswered.map(({ values }) => values);
+    return conflictsIn(edits, now, maybeSaved);
+  };
+
+  const send = async (content: FormContent<V>, request: (attempt: SaveRequest<V>) => Promise<R>): Promise<R> => {
+    const { key = newIdempotencyKey(), unanswered = [] } = currentDraft();
+    const others = unanswered.filter((earlier) => !isDeepEqual(earlier, content)).slice(-MAX_UNANSWERED);
+    updateDraft({ key, unanswered: [...others, content] });
+    return request({ ...content, headers: { [IDEMPOTENCY_HEADER]: key } }).catch((error: Error) => {
+      const isRefused = error instanceof ApiError && !isOutcomeUnknown(error.status);
+      if (isRefused) {
+        // A refused request saved nothing, so it leaves the list, unless it took the place of an earlier one.
+        const replacedEarlier = others.length < unanswered.length;
+        updateDraft({ unanswered: currentDraft().unanswered?.slice(0, replacedEarlier ? undefined : -1) });
+      }
       throw error;
     });
   };
-  /** The key has been used, so one of the earlier tries did arrive, and it was not the same as this one. */
-  const sendAfterEarlier = async (content: Content<V>): Promise<R> => {
-    const [{ save, amend }, { key = "", unanswered = [] }] = [latest.current, read()];
-    for (const earlier of amend && version === undefined && !isEarlierTry.current ? unanswered : []) {
-      const made = await save({ ...earlier, headers: { [KEY_HEADER]: key } }).catch((error: Error) =>
+
+  /** Handles a 422, which means that an earlier request with the same key and a different body did reach the server. */
+  const recoverFromReusedKey = async (content: FormContent<V>): Promise<R> => {
+    const { save, amend } = latest.current;
+    const { key = "", unanswered = [] } = currentDraft();
+    const canAmend = amend && version === undefined && !isFromEarlierVisit.current;
+    for (const earlier of canAmend ? unanswered : []) {
+      const created = await save({ ...earlier, headers: { [IDEMPOTENCY_HEADER]: key } }).catch((error: Error) =>
         hasStatus(error, 422) ? undefined : Promise.reject(error),
       );
       const changes = differences(content.values, earlier.values);
-      if (made && amend)
-        return amend(made, { values: content.values, changes, headers: { [KEY_HEADER]: newKey() } }, earlier.values);
+      if (created && amend) {
+        return amend(
+          created,
+          { values: content.values, changes, headers: { [IDEMPOTENCY_HEADER]: newIdempotencyKey() } },
+          earlier.values,
+        );
+      }
     }
     if (version === undefined) {
-      keep({ key: undefined, unanswered: [] });
-      isEarlierTry.current = false;
+      updateDraft({ key: undefined, unanswered: [] });
+      isFromEarlierVisit.current = false;
       throw new Error(i18next.t("forms.arrived"));
     }
-    keep({ key: newKey() });
+    updateDraft({ key: newIdempotencyKey() });
     return send(content, save);
   };
+
   const saveNow = async (): Promise<R | undefined> => {
-    await removalsChecked();
-    const [{ saved, version, save }, draft] = [latest.current, read()];
-    if (clashing(draft, saved).length > 0) throw new Error(i18next.t("forms.settleFirst"));
+    await draftCleanupDone();
+    const { saved, version, save } = latest.current;
+    const draft = currentDraft();
+    if (conflictingFields(draft, saved).length > 0) throw new Error(i18next.t("forms.settleFirst"));
     const changes = changesIn(draft.edits, saved);
     if (version !== undefined && Object.keys(changes).length === 0) return undefined;
     const values = { ...saved, ...changes };
     const content = { values, changes: version === undefined ? values : changes, version };
     return send(content, save)
-      .catch((error: Error) => (hasStatus(error, 422) ? sendAfterEarlier(content) : Promise.reject(error)))
+      .catch((error: Error) => (hasStatus(error, 422) ? recoverFromReusedKey(content) : Promise.reject(error)))
       .catch(async (error: Error) => {
-        if (hasStatus(error, 404)) await refreshShown();
+        if (hasStatus(error, 404)) await refreshActiveQueries();
         if (!(error instanceof ApiError) || error.code !== "stale_version") throw error;
-        await refreshShown();
+        await refreshActiveQueries();
         throw new Error(i18next.t("forms.stale"));
       });
   };
+
   const { mutate, reset, isPending, error } = useMutation({
     mutationFn: async (then?: () => void) => {
       const result = await saveNow().finally(() => {
         isSending.current = false;
       });
-      dropDraft(name);
-      (then ?? latest.current.onSaved)?.(result);
+      dropDraft(draftKey);
+      const onSaved = then ?? latest.current.onSaved;
+      onSaved?.(result);
     },
     gcTime: 0,
   });
 
   const changes = changesIn(draft?.edits ?? {}, saved);
-  const [values, isChanged] = [{ ...saved, ...changes }, Object.keys(changes).length > 0];
+  const values = { ...saved, ...changes };
+  const isChanged = Object.keys(changes).length > 0;
   const [isRestored, setRestored] = useState(isChanged);
+
   const set = (part: Partial<V>): void => {
-    // The save that is under way would drop it, so the field does not take it.
-    if (!isSending.current) keep({ edits: withEdit(read().edits, saved, part) });
+    // Edits are ignored during a save, because the save deletes the draft when it succeeds.
+    if (!isSending.current) updateDraft({ edits: withEdit(currentDraft().edits, saved, part) });
   };
-  const clash = (field: keyof V): Clash => {
+
+  const conflictFor = (field: keyof V): Conflict => {
     const { label = String(field), text = String(saved[field]) } = describe?.(field) ?? {};
-    const settle = (winner: "mine" | "theirs"): void => {
-      const { [field]: mine, ...rest } = read().edits;
-      keep({
-        edits: withEdit(rest as Edits<V>, saved, (winner === "mine" ? { [field]: mine?.to } : {}) as Partial<V>),
-      });
+    const resolve = (winner: "mine" | "theirs"): void => {
+      const { [field]: mine, ...rest } = currentDraft().edits;
+      const chosen = winner === "mine" ? { [field]: mine?.to } : {};
+      updateDraft({ edits: withEdit(rest as Edits<V>, saved, chosen as Partial<V>) });
       reset();
     };
-    return { field: String(field), label, theirs: text, settle };
+    return { field: String(field), label, theirs: text, resolve };
   };
+
   return {
     values,
     set,
@@ -197,7 +220,7 @@ export function useForm<V extends object, R>(given: Options<V, R>): Form<V> {
     isChanged,
     isRestored: isRestored && isChanged,
     isGone: !!saveAsNew,
-    clashes: draft && !isPending ? clashing(draft, saved).map(clash) : [],
+    conflicts: draft && !isPending ? conflictingFields(draft, saved).map(conflictFor) : [],
     busy: isPending,
     error: saveAsNew && hasStatus(error, 404) ? null : error,
     submit: (then) => {
@@ -206,14 +229,14 @@ export function useForm<V extends object, R>(given: Options<V, R>): Form<V> {
       mutate(then);
     },
     discard: () => {
-      dropDraft(name);
+      dropDraft(draftKey);
       setRestored(false);
       reset();
     },
   };
 }
 
-/** For a dialog that only leads on to another. Its draft stays until somebody drops it. */
+/** A form that keeps a draft and saves nothing, for a dialog that leads to another. The caller must drop the draft. */
 export function useDraftFields<V extends object>(draft: string, saved: V): Form<V> {
   return useForm({ draft, saved, save: async () => undefined });
 }

@@ -1,8 +1,8 @@
-// Figures and times, in the reader's language.
+// Formats numbers, costs and times in the user's language.
 
 import i18next from "i18next";
 
-/** The browser's, in which every screen counts its days. */
+/** The browser's time zone. Every screen uses it to decide where a day starts. */
 export const TIMEZONE: string = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const HOUR = 3_600_000;
@@ -15,7 +15,7 @@ export function formatCompact(count: number): string {
   return new Intl.NumberFormat(i18next.language, { notation: "compact", maximumSignificantDigits: 3 }).format(count);
 }
 
-export function formatShare(share: number): string {
+export function formatPercent(share: number): string {
   return new Intl.NumberFormat(i18next.language, { style: "percent", maximumFractionDigits: 1 }).format(share);
 }
 
@@ -26,7 +26,7 @@ export function formatCost(usd: number): string {
 }
 
 /** A sum of costs, which says so if it leaves out runs whose cost is not known. */
-export function formatTotal(usd: number | null | undefined, uncostedRuns: number): string {
+export function formatTotalCost(usd: number | null | undefined, uncostedRuns: number): string {
   if (usd == null || (usd === 0 && uncostedRuns > 0)) return i18next.t("usage.unknownCost");
   return uncostedRuns > 0 ? i18next.t("usage.atLeast", { figure: formatCost(usd) }) : formatCost(usd);
 }
@@ -50,16 +50,17 @@ export function formatSize(bytes: number): string {
 }
 
 /** The time for today, and the date for any other day. */
-export function formatWhen(when: number | string): string {
-  const [then, now] = [new Date(when), new Date()];
+export function formatTimeOrDate(when: number | string): string {
+  const then = new Date(when);
+  const now = new Date();
   const year = then.getFullYear() === now.getFullYear() ? undefined : "numeric";
   const options: Intl.DateTimeFormatOptions =
     then.toDateString() === now.toDateString() ? { timeStyle: "short" } : { year, month: "short", day: "numeric" };
   return new Intl.DateTimeFormat(i18next.language, options).format(then);
 }
 
-/** To the second. */
-export function formatMoment(when: number | string): string {
+/** The date and the time, to the second. */
+export function formatDateTime(when: number | string): string {
   return new Intl.DateTimeFormat(i18next.language, { dateStyle: "short", timeStyle: "medium" }).format(new Date(when));
 }
 
@@ -70,14 +71,14 @@ export function formatDay(date: string): string {
   );
 }
 
-/** The same without its year, for an axis. */
+/** A calendar day without its year, for a chart's axis. */
 export function formatShortDay(date: string): string {
   return new Intl.DateTimeFormat(i18next.language, { month: "short", day: "numeric", timeZone: "UTC" }).format(
     new Date(date),
   );
 }
 
-export function formatClock(when: number): string {
+export function formatTime(when: number): string {
   return new Intl.DateTimeFormat(i18next.language, { timeStyle: "short" }).format(when);
 }
 
@@ -86,23 +87,16 @@ export function toLocalInput(ms: number | undefined): string {
   return ms ? new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : "";
 }
 
-/** The last instant of the minute in such a field, so that "to 8:25" has 8:25:53. */
+/** The last millisecond of the minute in a `datetime-local` field, so that "until 8:25" includes 8:25:53. */
 export function endOfMinute(typed: string): number {
   return Date.parse(typed) + 59_999;
 }
 
-/** Of Markdown, without its marks. */
-export function lastLine(text: string): string {
-  const said = text.replace(/```\s*$/, "").trimEnd();
-  const marked = said.slice(Math.max(said.lastIndexOf("\n") + 1, said.length - 1000));
-  const line = marked.replace(/\[([^\]]*)\]\([^)]*\)|^\s*(?:[-*>]|#+) |\*\*|`/g, "$1");
-  return line.length > 120 ? `…${[...line.slice(-240)].slice(-100).join("")}` : line;
-}
-
-/** Tokens are known even where their price is not. */
+/** Formats tokens with their cost, or the tokens alone when the cost is unknown. */
 export function formatUsage(tokens: number, costUsd: number | null | undefined, uncostedRuns: number): string {
   const counted = formatCount(tokens);
-  if (typeof costUsd === "number")
-    return i18next.t("usage.total", { tokens: counted, cost: formatTotal(costUsd, uncostedRuns) });
+  if (typeof costUsd === "number") {
+    return i18next.t("usage.total", { tokens: counted, cost: formatTotalCost(costUsd, uncostedRuns) });
+  }
   return tokens > 0 ? i18next.t("usage.unpriced", { tokens: counted }) : i18next.t("usage.unknown");
 }

@@ -1,14 +1,16 @@
 // Scaling pictures down in the browser.
 
-/** Without a `limit` of bytes, the first quality will do. */
-export async function scaled(picture: Blob, side: number, limit = Number.POSITIVE_INFINITY): Promise<Blob> {
+/** Shrinks a picture to `side` pixels, then lowers its JPEG quality until it fits in `limit` bytes. */
+export async function scaleImage(picture: Blob, side: number, limit = Number.POSITIVE_INFINITY): Promise<Blob> {
   const bitmap = await createImageBitmap(picture);
   const scale = Math.min(1, side / Math.max(bitmap.width, bitmap.height));
   if (scale === 1 && picture.size <= limit) return picture;
+
   const canvas = new OffscreenCanvas(
     Math.max(1, Math.round(bitmap.width * scale)),
     Math.max(1, Math.round(bitmap.height * scale)),
   );
+
   const context = canvas.getContext("2d");
   if (!context) return picture;
   // JPEG would turn what is transparent black.
@@ -33,7 +35,7 @@ export function asDataUrl(file: Blob): Promise<string> {
   });
 }
 
-/** The kinds that reach a model as pictures. */
+/** Whether a model accepts this media type as an image. */
 export function isPicture(type: string): boolean {
   return /^image\/(png|jpeg|gif|webp)$/.test(type);
 }

@@ -1,6 +1,6 @@
 // Notifications from the browser, for what happens while the user is elsewhere.
 
-import { address } from "./api";
+import { studioUrl } from "~/lib/api/client";
 import { preferences } from "./preferences";
 import { createStore } from "./store";
 
@@ -13,22 +13,18 @@ export async function askPermission(): Promise<void> {
   permission.set(await Notification.requestPermission());
 }
 
-/** Windows that send the same `tag` make one notification. */
+/** If several windows send the same `tag`, the browser shows one notification. */
 export function notify(title: string, body: string, tag: string, path: string, open: () => void): void {
-  if (
-    permission.get() === "unavailable" ||
-    Notification.permission !== "granted" ||
-    !preferences.get().notificationsEnabled
-  )
-    return;
-  const options = { body: body.slice(0, 300), tag, icon: address("icon-192.png"), data: address(path) };
+  const isAllowed = permission.get() !== "unavailable" && Notification.permission === "granted";
+  if (!isAllowed || !preferences.get().notificationsEnabled) return;
+  const options = { body: body.slice(0, 300), tag, icon: studioUrl("icon-192.png"), data: studioUrl(path) };
   try {
     new Notification(title, options).onclick = () => {
       focus();
       open();
     };
   } catch {
-    const worker = navigator.serviceWorker.register(address("notifier.js")).then(() => navigator.serviceWorker.ready);
+    const worker = navigator.serviceWorker.register(studioUrl("notifier.js")).then(() => navigator.serviceWorker.ready);
     worker.then((ready) => ready.showNotification(title, options)).catch(console.warn);
   }
 }

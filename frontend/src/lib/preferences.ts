@@ -1,7 +1,8 @@
-// How this browser shows and alerts. The names are those of 1.20, whose saved values are taken over.
+// Display and notification preferences, stored in this browser. They keep 1.20's names, so that its saved values carry
+// over.
 
 import { isRecord } from "./json";
-import { recall, recallOld, remember, watchRemembered } from "./remembered";
+import { loadLocal, loadUnprefixed, saveLocal, watchLocal } from "./storage";
 import { createStore, useStore } from "./store";
 
 export const NAV_MODES = ["dock", "integrated", "scroll-hide"] as const;
@@ -24,7 +25,7 @@ const DEFAULTS = {
   avatarDataUrl: "",
   showToolMessages: true,
   showReasoningBlocks: true,
-  /** One on each line. */
+  /** Model names, one per line. */
   pinnedModels: "",
 };
 
@@ -42,23 +43,23 @@ function parse(json: string | null): Record<string, unknown> {
   }
 }
 
-export function oldPreferences(): Record<string, unknown> {
-  return parse(recallOld("hermes-settings") ?? recallOld("hermes-studio-settings"));
+export function legacyPreferences(): Record<string, unknown> {
+  return parse(loadUnprefixed("hermes-settings") ?? loadUnprefixed("hermes-studio-settings"));
 }
 
 function stored(): Preferences {
-  const own = recall("preferences");
-  const saved = own === null ? oldPreferences() : parse(own);
-  const sound = Object.entries(DEFAULTS).filter(([name, value]) => typeof saved[name] === typeof value);
-  return { ...DEFAULTS, ...Object.fromEntries(sound.map(([name]) => [name, saved[name]])) };
+  const own = loadLocal("preferences");
+  const saved = own === null ? legacyPreferences() : parse(own);
+  const valid = Object.entries(DEFAULTS).filter(([name, value]) => typeof saved[name] === typeof value);
+  return { ...DEFAULTS, ...Object.fromEntries(valid.map(([name]) => [name, saved[name]])) };
 }
 
 export const preferences = createStore(stored());
-watchRemembered("preferences", () => preferences.set(stored()));
+watchLocal("preferences", () => preferences.set(stored()));
 
-export function prefer(changes: Partial<Preferences>): void {
+export function setPreferences(changes: Partial<Preferences>): void {
   preferences.set({ ...preferences.get(), ...changes });
-  remember("preferences", JSON.stringify(preferences.get()));
+  saveLocal("preferences", JSON.stringify(preferences.get()));
 }
 
 export function usePreferences(): Preferences {

@@ -59,38 +59,32 @@ function isPressed(event: KeyboardEvent, keys: string): boolean {
   );
 }
 
-/** Without `act`, the keys keep their usual meaning. While a dialog or a menu is open, they are its own. */
-export function useShortcut(keys: string[], act: ((pressed: string) => unknown) | false | undefined): void {
+/**
+ * Without a `handler`, the keys keep their usual meaning. Shortcuts other than the palette's are off while a dialog or
+ * a menu is open.
+ */
+export function useShortcut(keys: string[], handler: ((pressed: string) => unknown) | false | undefined): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent): void => {
     const pressed = keys.find((candidate) => isPressed(event, candidate));
     const isTyping =
       pressed?.length === 1 && event.target instanceof Element && event.target.matches("input, textarea, select");
-    const isCovered =
+    const isOverlayOpen =
       keys !== SHORTCUTS.anywhere.palette &&
       document.querySelector(":is([role=dialog], [role=menu], [role=listbox]):not(.monaco-editor *)");
-    // A shell has its own use for nearly every key.
-    const isShells =
+    // A shell in the terminal needs nearly every key for itself.
+    const isInTerminal =
       event.target instanceof Element &&
       event.target.closest(".xterm") &&
       ![SHORTCUTS.anywhere.terminal, SHORTCUTS.terminal.newTerminal].includes(keys);
-    const isFieldsEscape =
+    const fieldHandlesEscape =
       pressed === "Escape" && event.target instanceof Element && event.target.matches("[data-own-escape]");
-    if (!act || !pressed || isTyping || isCovered || isShells || isFieldsEscape) return;
+    if (!handler || !pressed || isTyping || isOverlayOpen || isInTerminal || fieldHandlesEscape) return;
     event.preventDefault();
-    if (!event.repeat) act(pressed);
+    if (!event.repeat) handler(pressed);
   });
+
   useEffect(() => {
     addEventListener("keydown", onKeyDown, true);
     return () => removeEventListener("keydown", onKeyDown, true);
   }, []);
-}
-
-/** Enter and Escape also end a word in an input method, and must do nothing else. Safari tells that only by the code 229. */
-export function shieldInputMethods(): void {
-  const shield = (event: KeyboardEvent): void => {
-    if (!(event.isComposing || event.keyCode === 229) || !["Enter", "Escape"].includes(event.key)) return;
-    event.stopImmediatePropagation();
-    if (!event.isComposing) event.preventDefault();
-  };
-  addEventListener("keydown", shield, true);
 }

@@ -1,5 +1,7 @@
+// The `[[wikilink]]` syntax, shared by the editor and the Markdown renderer.
+
 import { createContext } from "react";
-import type { Schemas } from "./api";
+import type { Schemas } from "~/lib/api/client";
 
 /** The first group is the target, and the second what is shown in its place. */
 export const WIKILINK = /\[\[([^[\]|#\n]+)(?:#[^[\]|\n]*)?(?:\|([^[\]\n]*))?\]\]/g;
@@ -12,13 +14,16 @@ export interface Wikilinks {
 
 export const WikilinkContext = createContext<Wikilinks | undefined>(undefined);
 
-/** Null if it is broken, and undefined if it is not known for a link. */
-export function pathOf({ links }: Wikilinks, target: string): string | null | undefined {
+/**
+ * The path that a link points to. It is null for a broken link, and undefined for a target that the server did not
+ * list.
+ */
+export function wikilinkPath({ links }: Wikilinks, target: string): string | null | undefined {
   return links.find((link) => link.target === target.trim())?.path;
 }
 
-/** What the server calls the target of an ordinary link. */
-export function targetOf(href: string): string {
+/** Converts a Markdown link's `href` to the target name that the server uses. */
+export function wikilinkTarget(href: string): string {
   const [path = ""] = href.split("#");
   try {
     return decodeURIComponent(path);

@@ -1,5 +1,5 @@
-//! The token that stands in for a password, and the sign-in links that it signs. It is a file and a link is stateless,
-//! so the command line can give either beside a running server.
+//! The token that is used while there is no password, and the sign-in links that it signs. The token is a file and a
+//! link needs no stored state, so the command line can print either while a server is running.
 
 use std::time::Duration;
 
@@ -28,28 +28,29 @@ impl LinkHolder {
 pub struct TokenFile(pub KeyFile);
 
 impl TokenFile {
-    /// It is read each time, so that a new one takes effect at once.
+    /// Reads the file on every call, so that a new token takes effect at once.
     pub fn token(&self) -> Result<String> {
         self.0.read_or_create()
     }
 
-    /// What a sign-in link carries: whom it is for, the login that it begins, when it lapses, and a signature of these.
+    /// The code in a sign-in link. It holds who may use it, the id of the login that it starts, its expiry, and a
+    /// signature of these.
     pub fn new_link_code(&self, holder: LinkHolder) -> Result<String> {
         let prefix = if holder == LinkHolder::SameAccount { SAME_ACCOUNT } else { "" };
         let claim = format!("{prefix}{}.{}", uuid::Uuid::new_v4(), (now() + LINK_LIFETIME).0);
         Ok(format!("{claim}.{}", hex::encode(hmac::sign(&self.key()?, claim.as_bytes()))))
     }
 
-    /// `None` if the code is not ours, or has lapsed.
-    pub(super) fn login_in(&self, code: &str) -> Result<Option<LoginId>> {
+    /// The login that a link's code starts. `None` if the code is not ours, or has expired.
+    pub(crate) fn login_in(&self, code: &str) -> Result<Option<LoginId>> {
         let key = self.key()?;
-        let read = || {
+        let verify = || {
             let (claim, signature) = code.rsplit_once('.')?;
             hmac::verify(&key, claim.as_bytes(), &hex::decode(signature).ok()?).ok()?;
-            let (login, lapses_at) = claim.split_once('.')?;
-            (now() < Millis(lapses_at.parse().ok()?)).then(|| LoginId::new(login))
+            let (login, expires_at) = claim.split_once('.')?;
+            (now() < Millis(expires_at.parse().ok()?)).then(|| LoginId::new(login))
         };
-        Ok(read())
+        Ok(verify())
     }
 
     fn key(&self) -> Result<hmac::Key> {

@@ -1,309 +1,262 @@
 //! What an admitted user can ask of a bot: a turn, or one of the commands.
 
-use std::time::Duration;
-
 use studio_agents::AgentState;
-use studio_domain::chat::ChatEvent;
-use studio_domain::run::{Approval, Decision, Prompt, Scope, Verdict};
-use studio_domain::session::Session;
-use studio_domain::{Actor, ApprovalId, Language, Refusal, SessionKey, backend, say};
-use studio_host::assistant::{Approving, DEFAULT_WORKSPACE};
-use studio_messaging::{Button, Heard, alias};
+use studio_domain::approvals::approval::{Approval, ApprovalScope, Decision, Verdict};
+use studio_domain::backends::backend;
+use studio_domain::bots::bot_chat::BotChatEvent;
+use studio_domain::chat::run::{Prompt, RunEventType};
+use studio_domain::chat::session::Session;
+use studio_domain::{Actor, ApprovalId, CommandError, Language, SessionKey, localized, problem};
+use studio_host::studio_yaml::{BotApprovalMode, DEFAULT_WORKSPACE};
+use studio_messaging::{Button, IncomingMessage, telegram_command_name};
 use studio_projections::Page;
-use studio_projections::approvals::ApprovalStatus;
-use studio_projections::chats::ChatRow;
-use studio_projections::runs::{RunRow, RunStatus};
-use studio_store::{Idempotency, Loaded, Origin};
+use studio_projections::approvals::requests::ApprovalStatus;
+use studio_projections::bots::bot_chats::BotChatRow;
+use studio_projections::chat::runs::{RunRow, RunStatus};
+use studio_store::{CommandOrigin, Idempotency, Loaded};
 
-use super::courier::Notice;
-use super::{Bot, FIRST_PAUSE, LONGEST_PAUSE};
-use crate::{Addressee, Choice, Error, Message, Result, SessionChanges, Upload};
+use super::outbound::Notice;
+use super::{Bot, render};
+use crate::approvals::decisions;
+use crate::backends::connection::monitor;
+use crate::backends::{acp_session, studio_yaml};
+use crate::chat::sessions::{self, SessionChanges, TargetRequest};
+use crate::chat::turns::{self, Message, SessionTarget, Upload};
+use crate::{Error, Result};
 
-/// Each with what it does, in English and in Chinese.
-const BUILT_IN: [(&str, &str, &str); 13] = [
-    ("new", "Stop the turn, and begin a new session", "停止本轮，并开始新会话"),
-    ("status", "Show the agent, the session and the turn", "显示智能体、会话和本轮状态"),
-    ("cancel", "Stop the turn", "停止本轮"),
-    ("approve", "Allow what the agent asks", "批准智能体的请求"),
-    ("deny", "Refuse what the agent asks", "拒绝智能体的请求"),
-    ("agents", "List the agents", "列出智能体"),
-    ("agent", "Switch to an agent", "切换智能体"),
-    ("workspace", "Switch the workspace", "切换工作区"),
-    ("modes", "List the modes", "列出模式"),
-    ("mode", "Switch to a mode", "切换模式"),
-    ("models", "List the models", "列出模型"),
-    ("model", "Switch to a model", "切换模型"),
-    ("help", "List the commands", "列出命令"),
-];
-const MENU_INTERVAL: Duration = Duration::from_secs(2);
 const MAX_BUTTONS: usize = 20;
 
-impl Bot {
-    fn agents(&self) -> Result<Vec<String>> {
-        Ok(self.studio.lineup().assistant.agents_of(&self.settings()?.1))
-    }
-
-    /// With their descriptions. An agent's own are named `agent:command`.
-    fn commands(&self) -> Result<Vec<(String, String)>> {
-        let (lineup, mut all) = (
-            self.studio.lineup(),
-            Vec::from(
-                BUILT_IN
-                    .map(|(name, english, chinese)| (name.to_owned(), say!(self.language(), "{english}", "{chinese}"))),
-            ),
-        );
-        for agent in self.agents()?.iter().filter_map(|id| lineup.agent(id)) {
-            all.extend(
-                agent
-                    .offer()
-                    .commands
-                    .into_iter()
-                    .map(|command| (format!("{}:{}", agent.id, command.id), command.description)),
-            );
-        }
-        Ok(all)
-    }
-}
-
-pub(super) async fn keep_published(bot: &Bot) {
-    let (mut published, mut pause) = (Vec::new(), FIRST_PAUSE);
-    loop {
-        let commands = bot.commands().unwrap_or_default();
-        if commands != published {
-            match bot.platform.publish(&commands).await {
-                Ok(()) => (published, pause) = (commands, FIRST_PAUSE),
-                Err(fault) => {
-                    bot.complain(fault);
-                    pause = LONGEST_PAUSE.min(pause * 2);
-                    tokio::time::sleep(pause).await;
-                }
-            }
-        }
-        tokio::time::sleep(MENU_INTERVAL).await;
-    }
-}
-
-pub(super) struct Request<'a> {
+pub(super) struct BotRequest<'a> {
     pub bot: &'a Bot,
-    pub heard: &'a Heard,
+    pub incoming: &'a IncomingMessage,
     pub actor: Actor,
-    pub row: Option<ChatRow>,
+    pub row: Option<BotChatRow>,
 }
 
-fn invalid(why: String) -> Error {
-    Refusal::Invalid(why).into()
-}
-
-/// Of the command that chooses it.
+/// The name of the setting that a command changes.
 fn setting_name(command: &str, language: Language) -> String {
     match command {
-        "agent" => say!(language, "agent", "智能体"),
-        "workspace" => say!(language, "workspace", "工作区"),
-        "mode" => say!(language, "mode", "模式"),
-        _ => say!(language, "model", "模型"),
+        "agent" => localized!(language, "agent", "智能体"),
+        "workspace" => localized!(language, "workspace", "工作区"),
+        "mode" => localized!(language, "mode", "模式"),
+        _ => localized!(language, "model", "模型"),
     }
 }
 
 fn turn_state(run: &RunRow, language: Language) -> String {
     match run.status {
-        _ if run.hold.is_some() => say!(language, "held by a budget", "被预算暂缓"),
-        RunStatus::Queued => say!(language, "queued", "排队中"),
-        RunStatus::WaitingForApproval => say!(language, "waiting for approval", "等待批准"),
-        _ => say!(language, "running", "运行中"),
+        _ if run.hold.is_some() => localized!(language, "held by a budget", "被预算暂缓"),
+        RunStatus::Queued => localized!(language, "queued", "排队中"),
+        RunStatus::WaitingForApproval => localized!(language, "waiting for approval", "等待批准"),
+        _ => localized!(language, "running", "运行中"),
     }
 }
 
-impl Request<'_> {
-    /// Gives what to answer at once, if anything.
-    pub async fn carry_out(&self) -> Result<Option<Notice>> {
-        let (studio, text, prefix) = (&self.bot.studio, self.heard.text.trim(), self.bot.platform.prefix());
-        let command = text.strip_prefix(prefix).filter(|_| self.heard.files.is_empty()).unwrap_or_default();
+impl BotRequest<'_> {
+    /// Runs the command, or sends the message to the agent. Returns the notice to post at once, if there is one.
+    pub async fn execute(&self) -> Result<Option<Notice>> {
+        let text = self.incoming.text.trim();
+        let prefix = self.bot.platform.prefix();
+        let command = text.strip_prefix(prefix).filter(|_| self.incoming.files.is_empty()).unwrap_or_default();
         let (name, argument) =
             command.split_once(char::is_whitespace).map_or((command, ""), |(name, rest)| (name, rest.trim()));
-        let (name, language) = (name.to_lowercase(), self.bot.language());
+        let name = name.to_lowercase();
+        let language = self.bot.language();
         let (key, session) = match self.session().await? {
-            Some(known) if name != "new" => known,
+            Some(current) if name != "new" => current,
             earlier => {
                 self.stop_turns().await?;
-                self.begin(earlier.as_ref().map(|(_, session)| &**session)).await?
+                self.create_session(earlier.as_ref().map(|(_, session)| &**session)).await?
             }
         };
-        let (lineup, connection) = (studio.lineup(), studio.connection_to(session.backend()).await);
+        let connection = monitor::connection_to(&self.bot.ctx, session.backend()).await;
+        let capabilities = connection.capabilities();
         let agent = backend::agent_of(session.backend()).unwrap_or(session.backend());
-        let (offer, workspace) =
-            (connection.offer(), session.workplace.workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE));
-        let (mode, model) = (
-            session.workplace.mode.as_deref().or(offer.modes.usual.as_deref()),
-            session.model().or(connection.default_model.as_deref()),
-        );
-        let chosen = Some(argument.to_owned());
-        let choice = match (name.as_str(), argument) {
-            ("new", _) => {
-                return Ok(Some(Notice::plain(say!(
-                    language,
-                    "A new session has begun with `{agent}`, in the workspace `{workspace}`.",
-                    "已在工作区 `{workspace}` 中与 `{agent}` 开始新会话。"
-                ))));
-            }
-            ("help" | "start", _) => {
-                let lines: String =
-                    self.bot.commands()?.iter().map(|(name, about)| format!("\n- `{prefix}{name}` {about}")).collect();
-                return Ok(Some(Notice::plain(say!(
-                    language,
-                    "Send a message to talk to `{agent}`.\n{lines}",
-                    "发送消息即可与 `{agent}` 对话。\n{lines}"
-                ))));
-            }
-            ("status", _) => {
-                return self.status(&key, &session, [Some(agent), Some(workspace), mode, model]).await.map(Some);
-            }
-            ("cancel", _) => {
-                let is_idle =
-                    studio.stop_session(&self.origin("cancel"), &key).await?.find("run.stop_requested").is_none();
-                return Ok(
-                    is_idle.then(|| Notice::plain(say!(language, "No turn is under way.", "没有进行中的轮次。")))
-                );
-            }
+        let workspace = session.acp_settings.workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE);
+        let mode = session.acp_settings.mode.as_deref().or(capabilities.modes.default.as_deref());
+        let model = session.model().or(connection.default_model.as_deref());
+
+        let notice = match (name.as_str(), argument) {
+            ("new", _) => Notice::plain(localized!(
+                language,
+                "A new session has begun with `{agent}`, in the workspace `{workspace}`.",
+                "已在工作区 `{workspace}` 中与 `{agent}` 开始新会话。"
+            )),
+            ("help" | "start", _) => self.help(agent)?,
+            ("status", _) => self.status(&key, &session, [Some(agent), Some(workspace), mode, model]).await?,
+            ("cancel", _) => return self.cancel(&key).await,
             ("approve", id) => return self.decide(id, Verdict::Approve).await.map(|()| None),
             ("deny", id) => return self.decide(id, Verdict::Deny).await.map(|()| None),
-            ("agents", _) | ("agent", "") => {
-                let mut listed = Vec::new();
-                for id in self.bot.agents()? {
-                    let connection = studio.connection_to(&lineup.backend_for(&id)).await;
-                    let is_up = connection.findings.problem.is_none()
-                        && connection.agent().is_none_or(|it| it.state() == AgentState::Running);
-                    listed.push((
-                        id,
-                        if is_up {
-                            say!(language, "running", "运行中")
-                        } else {
-                            say!(language, "not running", "未运行")
-                        },
-                    ));
-                }
-                return Ok(Some(self.picker("agent", listed, Some(agent))));
-            }
+            ("agents", _) | ("agent", "") => self.picker("agent", self.agent_states().await?, Some(agent)),
             ("workspace" | "workspaces", "") => {
-                return Ok(Some(self.picker(
-                    "workspace",
-                    lineup.workspace_ids().into_iter().map(|id| (id, String::new())).collect(),
-                    Some(workspace),
-                )));
+                let ids = studio_yaml::current(&self.bot.ctx).workspace_ids();
+                self.picker("workspace", ids.into_iter().map(|id| (id, String::new())).collect(), Some(workspace))
             }
             ("modes", _) | ("mode", "") => {
-                return Ok(Some(self.picker(
-                    "mode",
-                    offer.modes.choices.iter().map(|it| (it.id.clone(), it.description.clone())).collect(),
-                    mode,
-                )));
+                let modes = capabilities.modes.choices.iter();
+                self.picker("mode", modes.map(|mode| (mode.id.clone(), mode.description.clone())).collect(), mode)
             }
             ("models", _) | ("model", "") => {
-                return Ok(Some(self.picker(
-                    "model",
-                    connection.findings.models.iter().flatten().map(|it| (it.id.clone(), String::new())).collect(),
-                    model,
-                )));
+                let models = connection.probe.models.iter().flatten();
+                self.picker("model", models.map(|model| (model.id.clone(), String::new())).collect(), model)
             }
-            ("agent", id) => Choice { backend: Some(self.enabled(id)?), ..Choice::default() },
-            ("workspace", _) => Choice { workspace: chosen, ..Choice::default() },
-            ("mode", _) => Choice { mode: chosen, ..Choice::default() },
-            ("model", _) => Choice { model: chosen, ..Choice::default() },
+            ("agent" | "workspace" | "mode" | "model", value) => self.change_setting(&key, &name, value).await?,
             _ => {
-                return self
-                    .send(key, &session, self.agent_command(&name, argument, agent)?.unwrap_or(text.to_owned()))
-                    .await
-                    .map(|()| None);
+                let text = self.agent_command(&name, argument, agent)?.unwrap_or(text.to_owned());
+                return self.send(key, &session, text).await.map(|()| None);
             }
         };
-        studio
-            .change_session(&self.origin("choose"), &key, &SessionChanges { choice, ..SessionChanges::default() })
-            .await?;
-        let name = setting_name(&name, language);
-        Ok(Some(Notice::plain(say!(language, "The {name} is now `{argument}`.", "{name}已切换为 `{argument}`。"))))
+        Ok(Some(notice))
     }
 
-    fn origin(&self, step: &str) -> Origin {
-        let key = format!("{}/{}/{}/{step}", self.bot.account, self.heard.chat, self.heard.id);
-        Origin::new(self.actor.clone()).once(Idempotency::new(key.as_bytes(), &[]))
+    fn help(&self, agent: &str) -> Result<Notice> {
+        let prefix = self.bot.platform.prefix();
+        let lines: String =
+            self.bot.commands()?.iter().map(|(name, about)| format!("\n- `{prefix}{name}` {about}")).collect();
+        Ok(Notice::plain(localized!(
+            self.bot.language(),
+            "Send a message to talk to `{agent}`.\n{lines}",
+            "发送消息即可与 `{agent}` 对话。\n{lines}"
+        )))
+    }
+
+    /// A stopped turn posts its own ending, so there is a notice only if no turn was running.
+    async fn cancel(&self, key: &SessionKey) -> Result<Option<Notice>> {
+        let commit = turns::stop_session(&self.bot.ctx, &self.origin("cancel"), key).await?;
+        if commit.find(RunEventType::StopRequested).is_some() {
+            return Ok(None);
+        }
+        Ok(Some(Notice::plain(localized!(self.bot.language(), "No turn is under way.", "没有进行中的轮次。"))))
+    }
+
+    /// Each of the bot's agents, with a word on whether it is running.
+    async fn agent_states(&self) -> Result<Vec<(String, String)>> {
+        let ctx = &self.bot.ctx;
+        let language = self.bot.language();
+        let loaded_yaml = studio_yaml::current(ctx);
+        let mut states = Vec::new();
+        for id in self.bot.agents()? {
+            let connection = monitor::connection_to(ctx, &loaded_yaml.backend_for(&id)).await;
+            let is_running = connection.probe.problem.is_none()
+                && connection.agent().is_none_or(|agent| agent.state() == AgentState::Running);
+            let state = if is_running {
+                localized!(language, "running", "运行中")
+            } else {
+                localized!(language, "not running", "未运行")
+            };
+            states.push((id, state));
+        }
+        Ok(states)
+    }
+
+    async fn change_setting(&self, key: &SessionKey, command: &str, argument: &str) -> Result<Notice> {
+        let mut target = TargetRequest::default();
+        match command {
+            "agent" => target.backend = Some(self.backend_of_allowed_agent(argument)?),
+            "workspace" => target.workspace = Some(argument.to_owned()),
+            "mode" => target.mode = Some(argument.to_owned()),
+            _ => target.model = Some(argument.to_owned()),
+        }
+        let changes = SessionChanges { target, ..SessionChanges::default() };
+        sessions::change(&self.bot.ctx, &self.origin("choose"), key, &changes).await?;
+        let language = self.bot.language();
+        let name = setting_name(command, language);
+        Ok(Notice::plain(localized!(language, "The {name} is now `{argument}`.", "{name}已切换为 `{argument}`。")))
+    }
+
+    /// The origin of one step in handling the message. Its idempotency key makes a redelivered message harmless.
+    fn origin(&self, step: &str) -> CommandOrigin {
+        let key = format!("{}/{}/{}/{step}", self.bot.account, self.incoming.chat, self.incoming.id);
+        CommandOrigin::new(self.actor.clone()).with_idempotency(Idempotency::new(key.as_bytes(), &[]))
     }
 
     async fn session(&self) -> Result<Option<(SessionKey, Loaded<Session>)>> {
         let Some(row) = &self.row else { return Ok(None) };
-        let session = self.bot.studio.store.load(Session::stream(&row.session)).await?;
+        let session = self.bot.ctx.store().load(Session::stream(&row.session)).await?;
         Ok((!session.is_deleted()).then(|| (row.session.clone(), session)))
     }
 
-    /// Replies are posted in order, so one that is stuck would hold up a new session's.
+    /// Stops the session's turns. Replies are posted in order, so a stuck turn would hold up those of a new session.
     async fn stop_turns(&self) -> Result<()> {
-        let (studio, Some(row)) = (&self.bot.studio, &self.row) else { return Ok(()) };
-        for run in studio.projections.read().await?.open_runs(Some(&row.session)).await? {
-            studio.stop_run(&Origin::new(self.actor.clone()), &run.id).await?;
+        let Some(row) = &self.row else { return Ok(()) };
+        let ctx = &self.bot.ctx;
+        for run in ctx.read().await?.open_runs(Some(&row.session)).await? {
+            turns::stop_run(ctx, &CommandOrigin::new(self.actor.clone()), &run.id).await?;
         }
         Ok(())
     }
 
-    /// The chat keeps its agent and its workspace, while there still are such.
-    async fn begin(&self, earlier: Option<&Session>) -> Result<(SessionKey, Loaded<Session>)> {
-        let (studio, (settings, profile)) = (&self.bot.studio, self.bot.settings()?);
-        let lineup = studio.lineup();
-        let backends: Vec<_> = self.bot.agents()?.iter().map(|id| lineup.backend_for(id)).collect();
+    /// Creates a session for the chat. It keeps the agent and the workspace of the `earlier` one, if those still exist.
+    async fn create_session(&self, earlier: Option<&Session>) -> Result<(SessionKey, Loaded<Session>)> {
+        let ctx = &self.bot.ctx;
+        let (settings, profile) = self.bot.settings()?;
+        let loaded_yaml = studio_yaml::current(ctx);
+        let backends: Vec<_> = self.bot.agents()?.iter().map(|id| loaded_yaml.backend_for(id)).collect();
         let backend = earlier
             .map(|session| session.backend().to_owned())
             .filter(|id| backends.contains(id))
             .or(backends.first().cloned());
-        let workspace = earlier.map(|session| session.workplace.workspace.clone().unwrap_or(DEFAULT_WORKSPACE.into()));
-        let choice = Choice {
+        let workspace =
+            earlier.map(|session| session.acp_settings.workspace.clone().unwrap_or(DEFAULT_WORKSPACE.into()));
+        let target = TargetRequest {
             mode: settings.default_mode.filter(|_| backend.as_ref() == backends.first()),
-            workspace: workspace.filter(|id| lineup.workspace_ids().contains(id)).or(settings.default_workspace_id),
+            workspace: workspace
+                .filter(|id| loaded_yaml.workspace_ids().contains(id))
+                .or(settings.default_workspace_id),
             profile: Some(profile.id),
             backend,
-            ..Choice::default()
+            ..TargetRequest::default()
         };
-        let created = studio.create_session(&self.origin("begin"), None, None, None, &choice).await;
-        let created = created.inspect_err(|error| {
-            self.bot.complain(format!("A session could not begin; see its defaultMode and defaultWorkspaceId. {error}"))
+        let created = sessions::create(ctx, &self.origin("begin"), None, None, None, &target).await;
+        let (key, _) = created.inspect_err(|error| {
+            self.bot
+                .report_error(format!("A session could not begin; see its defaultMode and defaultWorkspaceId. {error}"))
         })?;
-        let key =
-            created.find("session.created").and_then(|entry| entry.subject.clone()).ok_or_else(Session::not_found)?;
-        let bound = ChatEvent::Bound {
+        let bound = BotChatEvent::Bound {
             account: self.bot.account.clone(),
-            chat: self.heard.chat.clone(),
+            chat: self.incoming.chat.clone(),
             session_key: key.clone(),
         };
-        self.bot.record(&self.origin("bind"), &self.heard.chat, bound).await?;
-        let session = studio.store.load(Session::stream(&key)).await?;
+        self.bot.record(&self.origin("bind"), &self.incoming.chat, bound).await?;
+        let session = ctx.store().load(Session::stream(&key)).await?;
         Ok((key, session))
     }
 
-    /// Its backend.
-    fn enabled(&self, agent: &str) -> Result<String> {
+    /// Fails if the bot's profile does not list this agent.
+    fn backend_of_allowed_agent(&self, agent: &str) -> Result<String> {
         match self.bot.agents()? {
-            ids if ids.iter().any(|id| id == agent) => Ok(self.bot.studio.lineup().backend_for(agent)),
-            ids => Err(invalid(format!("This bot has no agent {agent:.60}. It has {}.", ids.join(", ")))),
+            ids if ids.iter().any(|id| id == agent) => Ok(studio_yaml::current(&self.bot.ctx).backend_for(agent)),
+            ids => Err(CommandError::Invalid(problem::bot_lacks_agent(format!("{agent:.60}"), ids.join(", "))).into()),
         }
     }
 
-    /// As the web app writes it, whichever of its names was typed.
+    /// If `typed` is any of the names of an agent's own command, returns that command as the web app would send it.
     fn agent_command(&self, typed: &str, argument: &str, current: &str) -> Result<Option<String>> {
-        let Some((name, _)) = self.bot.commands()?.into_iter().find(|(name, _)| alias(name) == alias(typed)) else {
+        let Some((name, _)) = self
+            .bot
+            .commands()?
+            .into_iter()
+            .find(|(name, _)| telegram_command_name(name) == telegram_command_name(typed))
+        else {
             return Ok(None);
         };
         match name.split_once(':') {
-            Some((agent, _)) if agent != current => {
-                Err(invalid(format!("Switch first, with `{}agent {agent}`.", self.bot.platform.prefix())))
-            }
+            Some((agent, _)) if agent != current => Err(CommandError::Invalid(problem::bot_switch_first(format!(
+                "`{}agent {agent}`",
+                self.bot.platform.prefix()
+            )))
+            .into()),
             _ => Ok(Some(format!("/{name} {argument}").trim_end().to_owned())),
         }
     }
 
     async fn send(&self, key: SessionKey, session: &Session, text: String) -> Result<()> {
-        // The profile may have lost it since, or the web app may have chosen it.
-        self.enabled(backend::agent_of(session.backend()).unwrap_or(session.backend()))?;
+        // The agent may have been removed from the profile since, or have been chosen in the web app.
+        self.backend_of_allowed_agent(backend::agent_of(session.backend()).unwrap_or(session.backend()))?;
         let mut uploads = Vec::new();
-        for file in &self.heard.files {
-            let lost = |fault| {
-                Error::Unavailable(format!("{:.100} could not be fetched, so nothing was sent. {fault}", file.name))
-            };
+        for file in &self.incoming.files {
+            let lost =
+                |send_error| Error::Unavailable(problem::bot_file_lost(format!("{:.100}", file.name), &send_error));
             let bytes = self.bot.platform.download(file).await.map_err(lost)?;
             uploads.push(Upload {
                 name: file.name.clone(),
@@ -313,47 +266,48 @@ impl Request<'_> {
         }
         let prompt = Prompt {
             text,
-            auto_approve: self.bot.settings()?.1.tools.approval_mode == Approving::Auto,
+            auto_approve: self.bot.settings()?.1.tools.approval_mode == BotApprovalMode::Auto,
             ..Prompt::default()
         };
-        let message = Message { to: Addressee::Existing(key), prompt, uploads, choice: Choice::default() };
-        self.bot.studio.send(&self.origin("send"), &message).await.map(drop)
+        let message = Message { to: SessionTarget::Existing(key), prompt, uploads, target: TargetRequest::default() };
+        turns::send(&self.bot.ctx, &self.origin("send"), &message).await.map(drop)
     }
 
-    /// Only a request of this chat's own. With no id, it is the one that the chat has been shown.
+    /// Answers an approval request, which must belong to this chat. An empty `id` means the one that the chat was
+    /// shown.
     async fn decide(&self, id: &str, verdict: Verdict) -> Result<()> {
-        let (reader, mut asked) = (self.bot.studio.projections.read().await?, Vec::new());
-        for key in self.row.iter().flat_map(ChatRow::sessions) {
-            asked.extend(reader.turns(key, Page::last(20)).await?.into_iter().flat_map(|turn| turn.approvals));
+        let reader = self.bot.ctx.read().await?;
+        let mut approvals = Vec::new();
+        for key in self.row.iter().flat_map(BotChatRow::sessions) {
+            approvals.extend(reader.turns(key, Page::last(20)).await?.into_iter().flat_map(|turn| turn.approvals));
         }
         let is_shown =
             |id: &ApprovalId| self.row.as_ref().is_some_and(|row| row.posted.contains_key(&format!("{id}/0")));
-        let meant = asked.iter().find(|row| {
+        let approval = approvals.iter().find(|row| {
             row.id.as_str() == id || (id.is_empty() && row.status == ApprovalStatus::Pending && is_shown(&row.id))
         });
-        let meant = meant.ok_or_else(|| {
-            if id.is_empty() {
-                Refusal::NotFound("Nothing is waiting for an answer.".into())
-            } else {
-                Approval::not_found()
-            }
+        let approval = approval.ok_or_else(|| {
+            if id.is_empty() { CommandError::NotFound(problem::bot_nothing_waiting()) } else { Approval::not_found() }
         })?;
         let platform = &self.bot.platform;
         let parts =
-            platform.split(&super::wording::approval(meant, platform.prefix(), self.bot.language()).notice.text).len();
-        // A button is on the last part, which can be pressed before it is noted as posted.
+            platform.split(&render::approval(approval, platform.prefix(), self.bot.language()).notice.text).len();
+        // Approving requires that the whole request was posted. The buttons are on the last part, and can be pressed
+        // before that part is recorded as posted.
         let mut needed = 0..parts.saturating_sub(usize::from(!id.is_empty()));
         let is_posted =
-            |part| self.row.as_ref().is_some_and(|row| row.posted.contains_key(&format!("{}/{part}", meant.id)));
-        if verdict == Verdict::Approve && meant.status == ApprovalStatus::Pending && !needed.all(is_posted) {
-            let why = "This chat has not been shown all of that request. Wait for the rest, or answer it in Studio.";
-            return Err(Refusal::Conflict(why.into()).into());
+            |part| self.row.as_ref().is_some_and(|row| row.posted.contains_key(&format!("{}/{part}", approval.id)));
+        if verdict == Verdict::Approve && approval.status == ApprovalStatus::Pending && !needed.all(is_posted) {
+            return Err(CommandError::Conflict(problem::bot_not_shown_all()).into());
         }
-        self.bot
-            .studio
-            .decide(&Origin::new(self.actor.clone()), &meant.id, Decision::new(verdict, Scope::Once))
-            .await
-            .map(drop)
+        decisions::decide(
+            &self.bot.ctx,
+            &CommandOrigin::new(self.actor.clone()),
+            &approval.id,
+            Decision::new(verdict, ApprovalScope::Once),
+        )
+        .await
+        .map(drop)
     }
 
     async fn status(
@@ -362,30 +316,32 @@ impl Request<'_> {
         session: &Session,
         [agent, workspace, mode, model]: [Option<&str>; 4],
     ) -> Result<Notice> {
-        let open = self.bot.studio.projections.read().await?.open_runs(Some(key)).await?;
+        let open_runs = self.bot.ctx.read().await?.open_runs(Some(key)).await?;
         let language = self.bot.language();
-        let turn = open.first().map(|run| turn_state(run, language));
-        let servers = self.bot.studio.mcp_servers(&session.workplace).into_iter().map(|server| server.name);
-        let servers = Some(servers.collect::<Vec<_>>().join(", "))
-            .filter(|names| !names.is_empty() && backend::agent_of(session.backend()).is_some());
-        let facts = [
-            (say!(language, "Agent", "智能体"), agent),
-            (say!(language, "Session", "会话"), Some(key.as_str())),
-            (say!(language, "Turn", "本轮"), turn.as_deref()),
-            (say!(language, "Workspace", "工作区"), workspace),
-            (say!(language, "Mode", "模式"), mode),
-            (say!(language, "Model", "模型"), model),
-            (say!(language, "MCP servers", "MCP 服务器"), servers.as_deref()),
+        let turn = open_runs.first().map(|run| turn_state(run, language));
+        let servers = acp_session::mcp_servers(&self.bot.ctx, &session.acp_settings);
+        let names = servers.into_iter().map(|server| server.name).collect::<Vec<_>>().join(", ");
+        let is_acp_agent = backend::agent_of(session.backend()).is_some();
+        let servers = (is_acp_agent && !names.is_empty()).then_some(names);
+        let fields = [
+            (localized!(language, "Agent", "智能体"), agent),
+            (localized!(language, "Session", "会话"), Some(key.as_str())),
+            (localized!(language, "Turn", "本轮"), turn.as_deref()),
+            (localized!(language, "Workspace", "工作区"), workspace),
+            (localized!(language, "Mode", "模式"), mode),
+            (localized!(language, "Model", "模型"), model),
+            (localized!(language, "MCP servers", "MCP 服务器"), servers.as_deref()),
         ];
-        let none = say!(language, "none", "无");
-        Ok(Notice::plain(facts.map(|(name, value)| format!("{name}: `{}`", value.unwrap_or(&none))).join("\n")))
+        let none = localized!(language, "none", "无");
+        Ok(Notice::plain(fields.map(|(name, value)| format!("{name}: `{}`", value.unwrap_or(&none))).join("\n")))
     }
 
     fn picker(&self, command: &str, choices: Vec<(String, String)>, current: Option<&str>) -> Notice {
-        let (language, prefix) = (self.bot.language(), self.bot.platform.prefix());
+        let language = self.bot.language();
+        let prefix = self.bot.platform.prefix();
         if choices.is_empty() {
             let name = setting_name(command, language);
-            return Notice::plain(say!(
+            return Notice::plain(localized!(
                 language,
                 "This agent has no {name}s to choose from.",
                 "此智能体没有可选的{name}。"
@@ -394,12 +350,12 @@ impl Request<'_> {
         let line = |(id, about): &(String, String)| {
             format!(
                 "\n- `{id}` {about}{}",
-                if current == Some(id) { say!(language, " (current)", "（当前）") } else { String::new() }
+                if current == Some(id) { localized!(language, " (current)", "（当前）") } else { String::new() }
             )
         };
         let button = |(id, _): &(String, String)| Button { label: id.clone(), command: format!("{command} {id}") };
         Notice {
-            text: say!(
+            text: localized!(
                 language,
                 "Choose one, or send `{prefix}{command} ID`.\n",
                 "请选择一个，或发送 `{prefix}{command} ID`。\n"

@@ -1,150 +1,153 @@
-//! Bots. A chat is an ordinary session: what is heard becomes a command, and replies are read from the log.
+//! Telegram and Discord bots. A chat is an ordinary session: an incoming message becomes a command, and replies are
+//! read from the log.
 
 mod commands;
-mod courier;
-mod listener;
-mod wording;
+mod inbound;
+mod menu;
+mod outbound;
+mod render;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use studio_domain::chat::{Chat, ChatEvent};
-use studio_domain::{Actor, Language, Refusal};
-use studio_host::assistant::{self, Channel, Profile};
+use studio_domain::bots::bot_chat::{BotChat, BotChatEvent};
+use studio_domain::{Actor, CommandError, Language, Problem, problem};
+use studio_host::studio_yaml::{self, Channel, Profile};
 use studio_messaging::{Discord, Platform, Telegram};
-use studio_projections::chats::ChatRow;
-use studio_store::{Change, Origin};
+use studio_projections::bots::bot_chats::BotChatRow;
+use studio_store::{Change, CommandOrigin};
 
-use crate::{Error, Result, Studio};
+use crate::cluster::leader;
+use crate::{Context, Error, Principal, Result, backends};
 
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const MIN_BACKOFF: Duration = Duration::from_secs(1);
+const MAX_BACKOFF: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Liveness {
-    /// Another node holds it.
+pub enum BotLiveness {
+    /// Another node is running it.
     Standby,
     #[default]
     Starting,
     Running,
-    /// It is tried again after a pause.
+    /// It has failed, and is tried again after a pause.
     Down,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct BotState {
-    pub liveness: Liveness,
+    pub liveness: BotLiveness,
     pub last_error: Option<String>,
 }
 
-pub(crate) type States = parking_lot::Mutex<HashMap<String, BotState>>;
+pub(crate) type BotStates = parking_lot::Mutex<HashMap<String, BotState>>;
 
 struct Bot {
-    studio: Studio,
+    ctx: Context,
     id: String,
-    /// With its platform's name before it.
+    /// The bot's account id, prefixed with its platform's name.
     account: String,
     platform: Box<dyn Platform>,
 }
 
-impl Studio {
-    /// On this node.
-    pub fn bot_state(&self, id: &str) -> BotState {
-        self.assistant.bots.lock().get(id).cloned().unwrap_or_default()
-    }
+/// The bot's state on this node.
+pub fn bot_state(ctx: &Context, id: &str) -> BotState {
+    ctx.state().studio_yaml.bots.lock().get(id).cloned().unwrap_or_default()
 }
 
 impl Bot {
-    fn new(studio: Studio, id: String) -> Result<Self> {
-        let (settings, _) = settings(&studio, &id)?;
-        let (token, address) = (&settings.adapter.token, settings.adapter.api_url.as_deref());
+    fn new(ctx: Context, id: String) -> Result<Self> {
+        let (settings, _) = settings(&ctx, &id)?;
+        let token = &settings.adapter.token;
+        let address = settings.adapter.api_url.as_deref();
         let platform = match settings.channel {
             Channel::Telegram => Telegram::new(token, address).map(|platform| Box::new(platform) as Box<dyn Platform>),
             Channel::Discord => Discord::new(token, address).map(|platform| Box::new(platform) as Box<dyn Platform>),
         };
         Ok(Self {
-            studio,
+            ctx,
             id,
             account: settings.account(),
-            platform: platform.map_err(|fault| Error::Unavailable(fault.to_string()))?,
+            platform: platform.map_err(|send_error| Error::Unavailable(Problem::from_text(send_error.to_string())))?,
         })
     }
 
-    /// As they are now.
-    fn settings(&self) -> Result<(assistant::Bot, Profile)> {
-        settings(&self.studio, &self.id)
+    /// The bot's current settings and profile, which can change while it runs.
+    fn settings(&self) -> Result<(studio_yaml::Bot, Profile)> {
+        settings(&self.ctx, &self.id)
     }
 
     fn language(&self) -> Language {
         self.settings().map(|(settings, _)| settings.language).unwrap_or_default()
     }
 
-    fn set(&self, liveness: Liveness) {
-        self.studio.assistant.bots.lock().entry(self.id.clone()).or_default().liveness = liveness;
+    fn set_liveness(&self, liveness: BotLiveness) {
+        self.ctx.state().studio_yaml.bots.lock().entry(self.id.clone()).or_default().liveness = liveness;
     }
 
-    fn complain(&self, error: impl std::fmt::Display) {
+    fn report_error(&self, error: impl std::fmt::Display) {
         tracing::warn!("the bot {}: {error}", self.id);
-        self.studio.assistant.bots.lock().entry(self.id.clone()).or_default().last_error = Some(error.to_string());
+        self.ctx.state().studio_yaml.bots.lock().entry(self.id.clone()).or_default().last_error =
+            Some(error.to_string());
     }
 
     fn stream_of(&self, chat: &str) -> String {
         studio_host::digest(format!("{}/{chat}", self.account).as_bytes())[..32].to_owned()
     }
 
-    async fn row(&self, chat: &str) -> Result<Option<ChatRow>> {
-        Ok(self.studio.projections.read().await?.patiently().get(&self.stream_of(chat)).await?)
+    async fn row(&self, chat: &str) -> Result<Option<BotChatRow>> {
+        Ok(self.ctx.read().await?.without_timeout().get(&self.stream_of(chat)).await?)
     }
 
-    async fn record(&self, origin: &Origin, chat: &str, event: ChatEvent) -> Result<()> {
+    async fn record(&self, origin: &CommandOrigin, chat: &str, event: BotChatEvent) -> Result<()> {
         let decide = |mut change: Change| async {
-            let mut stream = change.extend(Chat::stream(&self.stream_of(chat))).await?;
+            let mut stream = change.extend(BotChat::stream(&self.stream_of(chat))).await?;
             change.decide(&mut stream, event.clone()).await.map(|()| change)
         };
-        Ok(self.studio.store.commit(origin, decide).await.map(drop)?)
+        Ok(self.ctx.store().commit(origin, decide).await.map(drop)?)
     }
 
-    async fn note(&self, chat: &str, event: ChatEvent) -> Result<()> {
-        self.record(&Origin::new(Actor::system()), chat, event).await
+    async fn record_as_system(&self, chat: &str, event: BotChatEvent) -> Result<()> {
+        self.record(&CommandOrigin::new(Actor::system()), chat, event).await
     }
 }
 
-fn settings(studio: &Studio, id: &str) -> Result<(assistant::Bot, Profile)> {
-    let assistant = &studio.lineup().assistant;
-    let bot = assistant.bots.iter().find(|bot| bot.id == id);
-    let found = bot.and_then(|bot| Some((bot.clone(), assistant.profile(&bot.profile_id)?.clone())));
-    Ok(found.ok_or_else(|| Refusal::NotFound(format!("the bot {id} has been removed")))?)
+fn settings(ctx: &Context, id: &str) -> Result<(studio_yaml::Bot, Profile)> {
+    let studio_yaml = &backends::studio_yaml::current(ctx).studio_yaml;
+    let bot = studio_yaml.bots.iter().find(|bot| bot.id == id);
+    let with_profile = bot.and_then(|bot| Some((bot.clone(), studio_yaml.profile(&bot.profile_id)?.clone())));
+    Ok(with_profile.ok_or_else(|| CommandError::NotFound(problem::bot_removed(id)))?)
 }
 
-/// Serves the bot whenever this node holds it.
-pub(crate) async fn keep(studio: Studio, id: String) {
-    struct Held<'a>(&'a Bot);
-    impl Drop for Held<'_> {
+/// Serves the bot whenever this node holds its lease.
+pub(crate) async fn run_bot(ctx: Context, id: String) {
+    struct StandbyOnDrop<'a>(&'a Bot);
+    impl Drop for StandbyOnDrop<'_> {
         fn drop(&mut self) {
-            self.0.set(Liveness::Standby);
+            self.0.set_liveness(BotLiveness::Standby);
         }
     }
-    let bot = match Bot::new(studio.clone(), id.clone()) {
+    let bot = match Bot::new(ctx.acting_as(Principal::Owner), id.clone()) {
         Ok(bot) => Arc::new(bot),
         Err(error) => {
-            studio
-                .assistant
+            ctx.state()
+                .studio_yaml
                 .bots
                 .lock()
-                .insert(id, BotState { liveness: Liveness::Down, last_error: Some(error.to_string()) });
+                .insert(id, BotState { liveness: BotLiveness::Down, last_error: Some(error.to_string()) });
             return;
         }
     };
-    studio.assistant.bots.lock().insert(id, BotState { liveness: Liveness::Standby, last_error: None });
+    ctx.state().studio_yaml.bots.lock().insert(id, BotState { liveness: BotLiveness::Standby, last_error: None });
     let serve = || async {
-        let _held = Held(&bot);
-        bot.set(Liveness::Starting);
+        let _standby_on_drop = StandbyOnDrop(&bot);
+        bot.set_liveness(BotLiveness::Starting);
         tokio::select! {
-            failed = listener::listen(&bot) => failed.inspect_err(|error| bot.complain(error)),
-            () = commands::keep_published(&bot) => Ok(()),
+            failed = inbound::listen(&bot) => failed.inspect_err(|error| bot.report_error(error)),
+            () = menu::keep_published(&bot) => Ok(()),
         }
     };
-    studio.whenever_leased(&format!("bot {}", bot.account), serve).await;
+    leader::run_as_leader(&ctx, &format!("bot {}", bot.account), serve).await;
 }

@@ -6,15 +6,19 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use studio_domain::dispatch::find_plan;
-use studio_domain::job::{Schedule, Tz};
-use studio_domain::redaction::Needle;
+use studio_domain::history::redaction::RedactedText;
+use studio_domain::jobs::job::{Schedule, Tz};
+use studio_domain::teams::dispatch::find_plan;
 use studio_domain::{Event, Millis};
-use studio_host::knowledge::Knowledge;
-use studio_host::skills::{Bundle, Manifest, warnings};
-use studio_host::{HermesHome, assistant, logs, memory, root, secrets, text, yaml};
+use studio_host::formats::yaml;
+use studio_host::fs::{root, text};
+use studio_host::hermes::home::HermesHome;
+use studio_host::hermes::knowledge::Knowledge;
+use studio_host::hermes::skills::{Bundle, Manifest, warnings};
+use studio_host::hermes::{logs, memory, secrets};
+use studio_host::studio_yaml;
 use studio_messaging::{Discord, Platform, Style, Telegram, markup};
-use studio_projections::console;
+use studio_projections::history::sql;
 use studio_store::sql::Engine;
 
 const PARSERS: [fn(&[u8], &str); 12] =
@@ -45,7 +49,7 @@ fn schedule(_: &[u8], text: &str) {
     if let Ok(schedule) = Schedule::parse(text, zone, now) {
         let times: Vec<_> = [now].into_iter().chain(schedule.times_after(now, zone).take(3)).collect();
         assert!(times.is_sorted_by(|one, next| one < next));
-        keep((schedule.description(zone), schedule.written(zone)));
+        keep((schedule.description(zone), schedule.to_text(zone)));
     }
 }
 
@@ -54,9 +58,9 @@ fn plan(_: &[u8], text: &str) {
 }
 
 fn config(_: &[u8], text: &str) {
-    keep(yaml::edited(text, &["model", "default"], Some(&json!({ "a": ["b", text] }))));
-    keep(yaml::edited(text, &["model"], None));
-    keep(secrets::withheld(text).map(|withheld| secrets::filled(&withheld, text, &[])));
+    keep(yaml::with_value(text, &["model", "default"], Some(&json!({ "a": ["b", text] }))));
+    keep(yaml::with_value(text, &["model"], None));
+    keep(secrets::with_placeholders(text).map(|withheld| secrets::fill_placeholders(&withheld, text, &[])));
 }
 
 fn environment(bytes: &[u8], text: &str) {
@@ -65,7 +69,7 @@ fn environment(bytes: &[u8], text: &str) {
 }
 
 fn studio_config(bytes: &[u8], _: &str) {
-    in_folder("studio.yaml", bytes, |folder| keep(assistant::read(&folder.join("studio.yaml"), folder)));
+    in_folder("studio.yaml", bytes, |folder| keep(studio_yaml::read(&folder.join("studio.yaml"), folder)));
 }
 
 fn note(bytes: &[u8], text: &str) {
@@ -82,7 +86,7 @@ fn archive(bytes: &[u8], _: &str) {
 
 fn log(bytes: &[u8], _: &str) {
     in_folder("logs/agent.log", bytes, |home| {
-        keep(logs::tail(home, "agent", Some("info"), 10, &logs::Withheld::default()))
+        keep(logs::tail(home, "agent", Some("info"), 10, &logs::HiddenLogText::default()))
     });
 }
 
@@ -96,22 +100,26 @@ fn markdown(_: &[u8], text: &str) {
 }
 
 fn query(_: &[u8], text: &str) {
-    keep([Engine::Sqlite, Engine::Postgres].map(|engine| console::check(text, engine)));
+    keep([Engine::Sqlite, Engine::Postgres].map(|engine| sql::check(text, engine)));
 }
 
 fn event(bytes: &[u8], _: &str) {
     let Ok((name, mut payload)) = serde_json::from_slice::<(String, serde_json::Value)>(bytes) else { return };
     if let Some((stream, _)) = Event::types().find(|(_, kind)| kind.name == name)
         && Event::decode(stream, &name, "1", payload.clone()).is_ok()
-        && let Ok(needle) = Needle::new("hunter2")
+        && let Ok(redacted_text) = RedactedText::new("hunter2")
     {
-        needle.remove_from(&name, &mut payload);
+        redacted_text.remove_from(&name, &mut payload);
         assert!(Event::decode(stream, &name, "1", payload).is_ok(), "a redaction has spoilt the event");
     }
 }
 
 fn path(_: &[u8], text: &str) {
-    assert!(root::relative(text).iter().all(|path| !path.starts_with('/') && path.split('/').all(|part| part != "..")));
+    assert!(
+        root::normalize_relative(text)
+            .iter()
+            .all(|path| !path.starts_with('/') && path.split('/').all(|part| part != ".."))
+    );
 }
 
 #[test]

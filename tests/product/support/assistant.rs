@@ -2,7 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Engine, Home, Rig, Setup, Studio, eventually, items};
+use super::database::Engine;
+use super::home::Home;
+use super::rig::Rig;
+use super::studio::{Setup, Studio};
+use super::{eventually, items};
 
 pub struct Assistant {
     pub home: Home,
@@ -43,7 +47,7 @@ impl Assistant {
     pub fn prompts(&self, agent: &str) -> Vec<String> {
         self.asked(agent, "session/prompt")
             .iter()
-            .map(|asked| super::text(&asked["prompt"][0]["text"]).to_owned())
+            .map(|asked| crate::support::text(&asked["prompt"][0]["text"]).to_owned())
             .collect()
     }
 }

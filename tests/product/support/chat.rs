@@ -4,7 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Reply, Request, Studio, eventually, items, text};
+use super::http::{Reply, Request};
+use super::studio::Studio;
+use super::{eventually, items, text};
 
 /// Makes the scripted model say "t1 " and then nothing for ten minutes.
 pub const STALL: &str = "[[stream 2 600000]]";

@@ -22,12 +22,12 @@ impl Database {
             let folder = tempfile::tempdir().unwrap();
             return Self { url: format!("sqlite:{}/studio.db", folder.path().display()), folder, schema: None };
         }
-        Self::on(&super::service("TEST_DATABASE_URL")).await
+        Self::on(&crate::support::service("TEST_DATABASE_URL")).await
     }
 
     /// On this Postgres server.
     pub async fn on(server: &str) -> Self {
-        let (folder, schema) = (tempfile::tempdir().unwrap(), format!("test_{}", super::unique()));
+        let (folder, schema) = (tempfile::tempdir().unwrap(), format!("test_{}", crate::support::unique()));
         let url = format!("{server}{}options[search_path]={schema}", if server.contains('?') { '&' } else { '?' });
         run(&url, &format!("CREATE SCHEMA {schema}")).await;
         Self { url, folder, schema: Some(schema) }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Engine, Rig, Setup, Studio};
+use super::database::Engine;
+use super::rig::Rig;
+use super::studio::{Setup, Studio};
 
 pub struct Home(pub PathBuf);
 

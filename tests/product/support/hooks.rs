@@ -11,6 +11,8 @@ use axum::response::{IntoResponse, Response};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use super::home;
+
 const PAUSE: u64 = 2;
 
 #[derive(Default)]
@@ -84,7 +86,7 @@ impl Hooks {
 
     pub async fn start() -> Self {
         let inbox = Arc::<Mutex<Inbox>>::default();
-        Self { url: super::serve(axum::Router::new().fallback(receive).with_state(inbox.clone())).await, inbox }
+        Self { url: home::serve(axum::Router::new().fallback(receive).with_state(inbox.clone())).await, inbox }
     }
 
     /// The fields of a channel that leads here.

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Request, Studio, eventually, text};
+use super::http::Request;
+use super::studio::Studio;
+use super::{eventually, text};
 
 /// A schedule of one time, this many seconds from now.
 pub fn in_seconds(seconds: i64) -> String {

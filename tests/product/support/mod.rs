@@ -22,21 +22,21 @@ mod terminal;
 
 use std::time::{Duration, Instant};
 
-pub use assistant::Assistant;
-pub use chat::{STALL, Sent, remove, tokens};
-pub use database::{Database, Engine};
-pub use home::{Home, serve};
-pub use http::{Frame, Reply, Request};
-pub use jobs::in_seconds;
-pub use newer_gateway::NewerGateway;
-pub use nginx::nginx;
-pub use proxy::{Fault, Proxy};
-pub use rig::Rig;
 pub use serde_json::{Value, json};
-pub use storm::reconnect_together;
-pub use studio::{Setup, Studio};
-pub use teams::{path_of, planning, run_of, step};
-pub use terminal::Terminal;
+
+pub use self::assistant::Assistant;
+pub use self::chat::{STALL, Sent, remove, tokens};
+pub use self::database::{Database, Engine};
+pub use self::home::{Home, serve};
+pub use self::http::{Frame, Reply, Request};
+pub use self::jobs::in_seconds;
+pub use self::newer_gateway::NewerGateway;
+pub use self::nginx::nginx;
+pub use self::proxy::{Fault, Proxy};
+pub use self::rig::Rig;
+pub use self::storm::reconnect_together;
+pub use self::studio::{Setup, Studio};
+pub use self::teams::{path_of, planning, run_of, step};
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

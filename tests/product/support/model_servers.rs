@@ -9,6 +9,8 @@ use axum::response::{IntoResponse, Response};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use super::home;
+
 /// The list has a price for it, which must not apply where the server runs it itself.
 pub const MODEL: &str = "deepseek-r1";
 pub const WINDOW: u64 = 65_536;
@@ -42,7 +44,7 @@ pub struct ModelServer {
 impl ModelServer {
     pub async fn start(kind: Kind) -> Self {
         let seen = Arc::new(Mutex::new(Seen { kind, is_loaded: false, prompts: Vec::new() }));
-        Self { url: super::serve(axum::Router::new().fallback(answer).with_state(seen.clone())).await + "/v1", seen }
+        Self { url: home::serve(axum::Router::new().fallback(answer).with_state(seen.clone())).await + "/v1", seen }
     }
 
     /// Those that came with a prompt.

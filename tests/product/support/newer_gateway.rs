@@ -15,7 +15,10 @@ use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{Engine, Rig, Setup, items, text};
+use super::database::Engine;
+use super::rig::Rig;
+use super::studio::Setup;
+use super::{home, items, text};
 
 const OUT_OF_CALLS: &str = "You've reached the maximum number of tool-calling iterations";
 
@@ -54,7 +57,7 @@ impl NewerGateway {
         let gateway = Self { url: String::new(), book: Arc::default(), real, key, home };
         let routes =
             axum::Router::new().fallback(answer).layer(DefaultBodyLimit::disable()).with_state(gateway.clone());
-        Self { url: super::serve(routes).await, ..gateway }
+        Self { url: home::serve(routes).await, ..gateway }
     }
 
     pub async fn setup(&self, engine: Engine, rig: &Rig) -> Setup {
@@ -163,7 +166,7 @@ impl NewerGateway {
                     event = json!({ "event": "message.interim", "text": event["text"], "already_streamed": !withholds_deltas });
                 }
                 "approval.request" => {
-                    event["request_id"] = json!(super::unique());
+                    event["request_id"] = json!(crate::support::unique());
                     self.book.lock().statuses.insert(run.clone(), json!({ "approval": event }));
                 }
                 "approval.responded" => {

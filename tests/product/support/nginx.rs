@@ -15,6 +15,7 @@ pub async fn nginx(site: &str, port: u16) -> (Child, TempDir) {
     let mut command = Command::new("nginx");
     let process =
         command.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path()).kill_on_drop(true).spawn().unwrap();
-    super::until("nginx is up", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.is_ok()).await;
+    crate::support::until("nginx is up", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.is_ok())
+        .await;
     (process, folder)
 }

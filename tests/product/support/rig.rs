@@ -6,7 +6,8 @@ use std::process::{Child, Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Request, items, signal, until};
+use super::http::Request;
+use super::{home, items, signal, until};
 
 pub struct Rig {
     folder: PathBuf,
@@ -15,7 +16,7 @@ pub struct Rig {
 
 impl Rig {
     pub fn shared() -> Self {
-        Self { folder: super::service("TEST_RIG_DIR").into(), own: None }
+        Self { folder: crate::support::service("TEST_RIG_DIR").into(), own: None }
     }
 
     /// For a test that needs other settings, or that kills the gateway.
@@ -39,18 +40,18 @@ impl Rig {
         Request::new(method, &format!("{}{path}", self.get("HERMES_API_URL"))).header("authorization", &bearer)
     }
 
-    pub fn home(&self) -> super::Home {
-        super::Home::at(self.get("HERMES_HOME").into())
+    pub fn home(&self) -> home::Home {
+        home::Home::at(self.get("HERMES_HOME").into())
     }
 
     /// The system text that went with the prompt that has `marker`.
     pub fn told_with(&self, marker: &str) -> String {
-        super::text(&self.prompts_with(marker)[0]["messages"][0]["content"]).to_owned()
+        crate::support::text(&self.prompts_with(marker)[0]["messages"][0]["content"]).to_owned()
     }
 
     /// A new folder in the agent's workspace, for it to remove.
     pub fn victim(&self) -> PathBuf {
-        let path = PathBuf::from(self.get("WORKSPACE")).join(super::unique());
+        let path = PathBuf::from(self.get("WORKSPACE")).join(crate::support::unique());
         std::fs::create_dir(&path).unwrap();
         path
     }

@@ -2,7 +2,7 @@
 
 use futures::future::join_all;
 
-use super::Request;
+use super::http::Request;
 
 /// Each resumes `path` after this position, and must be given a frame.
 pub async fn reconnect_together(url: &str, path: &str, after: u64, clients: usize) {

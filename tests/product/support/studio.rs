@@ -8,7 +8,11 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 
-use super::{Database, Engine, PATIENCE, Request, Rig, Terminal, items};
+use super::database::{Database, Engine};
+use super::http::Request;
+use super::rig::Rig;
+use super::terminal::Terminal;
+use super::{PATIENCE, items};
 
 #[derive(Clone)]
 pub struct Setup {
@@ -133,7 +137,7 @@ impl Studio {
     }
 
     pub fn signal(&self, name: &str) {
-        super::signal(name, &self.pid().to_string());
+        crate::support::signal(name, &self.pid().to_string());
     }
 
     /// SIGTERM, after which it must end cleanly.

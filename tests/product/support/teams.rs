@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Request, Sent, Studio, eventually, items, text};
+use super::chat::Sent;
+use super::http::Request;
+use super::studio::Studio;
+use super::{eventually, items, text};
 
 /// Makes the scripted model answer with this plan, and leaves the directives inside it for the workers.
 pub fn planning(tasks: Value) -> String {

@@ -11,7 +11,8 @@ use axum::{Json, Router};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{eventually, items, serve, text};
+use super::home::serve;
+use super::{eventually, items, text};
 
 pub const TOKEN: &str = "4242:stand-in-secret";
 

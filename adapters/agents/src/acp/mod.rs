@@ -1,48 +1,49 @@
-//! Any agent that speaks the Agent Client Protocol. One process serves all its conversations, each in a session of its own.
+//! Any agent that speaks the Agent Client Protocol. One process serves all of an agent's conversations, each in its own
+//! session.
 
-mod link;
-mod meter;
-mod offer;
+pub(crate) mod capabilities;
+mod connection;
 mod permission;
 mod prompt;
-mod report;
-mod seat;
+pub(crate) mod session;
 mod sign_in;
+mod updates;
+mod usage;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use studio_domain::run::{Cause, Failure};
+use studio_domain::chat::run::{Failure, FailureCause};
+use studio_domain::problem;
 use tokio::sync::{Notify, watch};
 
-use self::link::Link;
-pub use self::offer::Offer;
-pub use self::seat::{Earlier, McpServer, Seat};
+pub use self::capabilities::AgentCapabilities;
+use self::connection::AgentConnection;
 use self::sign_in::NotStarted;
-use crate::process::Program;
+use crate::Program;
 
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const FIRST_RESTART_PAUSE: Duration = Duration::from_secs(1);
+const MAX_RESTART_PAUSE: Duration = Duration::from_secs(60);
 /// `npx` may have to download the agent first.
-const START_TIME: Duration = Duration::from_secs(120);
+const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Default)]
-enum Life {
+enum ProcessState {
     #[default]
     Starting,
-    Running(Arc<Link>),
-    /// It is started again after a pause. One that is signed out waits until it is wanted.
+    Running(Arc<AgentConnection>),
+    /// The process is restarted after a pause. An agent that is signed out is restarted only when it is next needed.
     Down(Failure),
 }
 
 pub struct Agent {
     pub id: String,
     pub program: Program,
-    life: watch::Sender<Life>,
+    process: watch::Sender<ProcessState>,
     last_error: parking_lot::Mutex<Option<String>>,
-    offer: Arc<watch::Sender<Offer>>,
+    capabilities: Arc<watch::Sender<AgentCapabilities>>,
     started_at: parking_lot::Mutex<SystemTime>,
-    renewal: Notify,
+    restart_requested: Notify,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,19 +58,19 @@ impl Agent {
         Self {
             id,
             program,
-            life: watch::Sender::default(),
+            process: watch::Sender::default(),
             last_error: None.into(),
-            offer: Arc::default(),
+            capabilities: Arc::default(),
             started_at: SystemTime::now().into(),
-            renewal: Notify::new(),
+            restart_requested: Notify::new(),
         }
     }
 
     pub fn state(&self) -> AgentState {
-        match *self.life.borrow() {
-            Life::Starting => AgentState::Starting,
-            Life::Running(_) => AgentState::Running,
-            Life::Down(_) => AgentState::Down,
+        match *self.process.borrow() {
+            ProcessState::Starting => AgentState::Starting,
+            ProcessState::Running(_) => AgentState::Running,
+            ProcessState::Down(_) => AgentState::Down,
         }
     }
 
@@ -77,56 +78,61 @@ impl Agent {
         self.last_error.lock().clone()
     }
 
-    /// Why it cannot be chosen. One that has only crashed will be back, and one that was signed out may not be now.
-    pub fn obstacle(&self) -> Option<Failure> {
-        match &*self.life.borrow() {
-            Life::Down(failure) if !matches!(failure.cause, Cause::BackendLost | Cause::KeyRefused) => {
+    /// Why the agent cannot be chosen, if it cannot. A crash does not count, because the agent will be restarted. Nor
+    /// does being signed out, because that may have been fixed since.
+    pub fn unavailable_reason(&self) -> Option<Failure> {
+        match &*self.process.borrow() {
+            ProcessState::Down(failure)
+                if !matches!(failure.cause, FailureCause::BackendLost | FailureCause::KeyRefused) =>
+            {
                 Some(failure.clone())
             }
             _ => None,
         }
     }
 
-    /// What it last said that it has.
-    pub fn offer(&self) -> Offer {
-        self.offer.borrow().clone()
+    /// What the agent last reported that it offers.
+    pub fn capabilities(&self) -> AgentCapabilities {
+        self.capabilities.borrow().clone()
     }
 
-    /// Of its present process.
+    /// When the current process was started.
     pub fn started_at(&self) -> SystemTime {
         *self.started_at.lock()
     }
 
-    /// Ends its process, with any turn that it has, and starts another.
+    /// Ends the process, along with any turn in it, and starts another.
     pub fn restart(&self) {
         if self.state() == AgentState::Running {
-            self.life.send_replace(Life::Starting);
-            self.renewal.notify_one();
+            self.process.send_replace(ProcessState::Starting);
+            self.restart_requested.notify_one();
         }
     }
 
-    /// Keeps its process running. Dropping this ends the process, and all that it has started.
+    /// Keeps the process running. Dropping this future ends the process and all its children.
     pub async fn supervise(&self) {
-        let mut pause = FIRST_PAUSE;
+        let mut pause = FIRST_RESTART_PAUSE;
         loop {
             let began = Instant::now();
             *self.started_at.lock() = SystemTime::now();
-            let failure = match Link::start(&self.id, &self.program, self.offer.clone()) {
-                Ok((linking, running)) => {
+            let failure = match AgentConnection::start(&self.id, &self.program, self.capabilities.clone()) {
+                Ok((connecting, running)) => {
                     let serve = async {
-                        let link = tokio::time::timeout(START_TIME, linking)
+                        let connection = tokio::time::timeout(START_TIMEOUT, connecting)
                             .await
-                            .map_err(|_| "It did not answer in time.".to_owned())??;
-                        self.life.send_replace(Life::Running(link));
+                            .map_err(|_| problem::process_silent().to_string())??;
+                        self.process.send_replace(ProcessState::Running(connection));
                         std::future::pending::<Result<(), NotStarted>>().await
                     };
                     let mut running = std::pin::pin!(running);
                     let ending = tokio::select! {
                         why = &mut running => NotStarted::Failed(why),
-                        () = self.renewal.notified() => continue,
+                        () = self.restart_requested.notified() => continue,
                         Err(ending) = serve => match ending {
-                            // Its last words say more than a broken pipe does.
-                            NotStarted::Failed(why) => tokio::time::timeout(FIRST_PAUSE, running).await.unwrap_or(why).into(),
+                            // The process's last output says more than a broken pipe does.
+                            NotStarted::Failed(why) => {
+                                tokio::time::timeout(FIRST_RESTART_PAUSE, running).await.unwrap_or(why).into()
+                            }
                             signed_out => signed_out,
                         },
                     };
@@ -136,61 +142,66 @@ impl Agent {
             };
             tracing::warn!("{failure}");
             *self.last_error.lock() = Some(failure.message.clone());
-            let is_signed_out = failure.cause == Cause::KeyRefused;
-            self.life.send_replace(Life::Down(failure));
+            let is_signed_out = failure.cause == FailureCause::KeyRefused;
+            self.process.send_replace(ProcessState::Down(failure));
             if is_signed_out {
-                self.life.subscribe().wait_for(|life| matches!(life, Life::Starting)).await.ok();
+                self.process.subscribe().wait_for(|process| matches!(process, ProcessState::Starting)).await.ok();
                 continue;
             }
-            pause = if began.elapsed() > LONGEST_PAUSE { FIRST_PAUSE } else { pause };
+            if began.elapsed() > MAX_RESTART_PAUSE {
+                pause = FIRST_RESTART_PAUSE;
+            }
             tokio::time::sleep(pause).await;
-            pause = LONGEST_PAUSE.min(pause * 2);
-            self.life.send_replace(Life::Starting);
+            pause = MAX_RESTART_PAUSE.min(pause * 2);
+            self.process.send_replace(ProcessState::Starting);
         }
     }
 
     fn failure(&self, ending: NotStarted) -> Failure {
-        let (cause, what) = match ending {
-            NotStarted::SignedOut(said) => {
-                let advice = "Sign it in with its own command line, or give its API key under env in its entry.";
-                (Cause::KeyRefused, format!("is not signed in. {advice} {}", self.program.mask(&said)))
+        let id = &self.id;
+        let (cause, problem) = match ending {
+            NotStarted::SignedOut(answers) => {
+                (FailureCause::KeyRefused, problem::agent_signed_out(id, self.program.mask(&answers)))
             }
             NotStarted::Failed(why) if self.state() == AgentState::Running => {
-                (Cause::BackendLost, format!("has ended. {why}"))
+                (FailureCause::BackendLost, problem::agent_ended(id, &why))
             }
-            NotStarted::Failed(why) => (Cause::Unreachable, format!("did not start. {why}")),
+            NotStarted::Failed(why) => (FailureCause::Unreachable, problem::agent_did_not_start(id, &why)),
         };
-        Failure::new(cause, format!("The agent {} {}", self.id, what.trim_end()))
+        // The agent may have said nothing.
+        Failure { cause, message: problem.to_string().trim_end().to_owned() }
     }
 
-    /// Waits for one that is starting, or is about to again.
-    async fn link(&self) -> Result<Arc<Link>, Failure> {
-        self.life.send_if_modified(|life| {
-            let was_signed_out = matches!(life, Life::Down(failure) if failure.cause == Cause::KeyRefused);
+    /// The connection to the process. It waits for a process that is starting or about to restart, and wakes an agent
+    /// that was signed out.
+    async fn connection(&self) -> Result<Arc<AgentConnection>, Failure> {
+        self.process.send_if_modified(|process| {
+            let was_signed_out =
+                matches!(process, ProcessState::Down(failure) if failure.cause == FailureCause::KeyRefused);
             if was_signed_out {
-                *life = Life::Starting;
+                *process = ProcessState::Starting;
             }
             was_signed_out
         });
-        let mut life = self.life.subscribe();
-        let settled = life.wait_for(|life| match life {
-            Life::Starting => false,
-            Life::Running(link) => !link.has_ended(),
-            Life::Down(failure) => failure.cause != Cause::BackendLost,
+        let mut process = self.process.subscribe();
+        let settled = process.wait_for(|process| match process {
+            ProcessState::Starting => false,
+            ProcessState::Running(connection) => !connection.has_ended(),
+            ProcessState::Down(failure) => failure.cause != FailureCause::BackendLost,
         });
-        match tokio::time::timeout(START_TIME + LONGEST_PAUSE, settled)
+        match tokio::time::timeout(START_TIMEOUT + MAX_RESTART_PAUSE, settled)
             .await
             .ok()
-            .and_then(|life| Some(life.ok()?.clone()))
+            .and_then(|process| Some(process.ok()?.clone()))
         {
-            Some(Life::Running(link)) => Ok(link),
-            Some(Life::Down(failure)) => Err(failure),
-            _ => Err(Failure::new(Cause::Unreachable, format!("The agent {} is not running.", self.id))),
+            Some(ProcessState::Running(connection)) => Ok(connection),
+            Some(ProcessState::Down(failure)) => Err(failure),
+            _ => Err(Failure::new(FailureCause::Unreachable, problem::agent_not_running(&self.id))),
         }
     }
 
-    /// Waits until it has said what it offers, or has failed.
-    pub async fn settled(&self) {
-        self.link().await.ok();
+    /// Waits until the agent has reported what it offers, or has failed to start.
+    pub async fn wait_until_started(&self) {
+        self.connection().await.ok();
     }
 }

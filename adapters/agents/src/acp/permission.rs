@@ -5,17 +5,17 @@ use agent_client_protocol::v1::schema::{
     PermissionOptionKind as Kind, RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse,
     SelectedPermissionOutcome,
 };
-use studio_domain::run::{CallRef, Question, Scope, Verdict};
+use studio_domain::approvals::approval::{ApprovalPrompt, ApprovalScope, CallRef, Verdict};
 
-use super::report::Call;
+use super::updates::Call;
 use crate::{folder, masks};
 
-const ONLY_FOR_GOOD: &str = "(This agent takes an approval only for good, and Studio cannot revoke it.)";
+const PERMANENT_ONLY_NOTE: &str = "(This agent takes an approval only for good, and Studio cannot revoke it.)";
 
-/// One that is dropped unanswered is cancelled.
+/// A request for permission. Dropping it unanswered cancels it.
 pub(super) struct Permission {
     pub request: RequestPermissionRequest,
-    /// Tells it from the others of its turn.
+    /// Distinguishes this request from the others in its turn.
     pub mark: String,
     responder: Option<Responder<RequestPermissionResponse>>,
 }
@@ -25,37 +25,52 @@ impl Permission {
         Self { request, mark: String::new(), responder: Some(responder) }
     }
 
-    pub fn question(&self, is_hermes: bool, call: &Call, waiting: Option<CallRef>, shell: Option<&str>) -> Question {
-        let (mut action, mut reason) = call.in_words();
+    /// The request as it is shown to the user. `call` describes the action, and `waiting` is the recorded call that
+    /// waits for the answer.
+    pub fn question(
+        &self,
+        is_hermes: bool,
+        call: &Call,
+        waiting: Option<CallRef>,
+        shell_folder: Option<&str>,
+    ) -> ApprovalPrompt {
+        let (mut action, mut reason) = call.action_and_reason();
         let may_be_masked = is_hermes && call.name() == "terminal";
         if may_be_masked {
-            action = masks::to_show(action, call.typed.as_deref());
+            action = masks::command_to_show(action, call.shown_command.as_deref());
         }
         let has = |kind| self.request.options.iter().any(|option| option.kind == kind);
         if has(Kind::AllowAlways) && !has(Kind::AllowOnce) {
-            reason = format!("{reason} {ONLY_FOR_GOOD}").trim_start().to_owned();
+            reason = format!("{reason} {PERMANENT_ONLY_NOTE}").trim_start().to_owned();
         }
         // Only Hermes names the kind of danger.
         let danger = call.input["description"].as_str().filter(|_| is_hermes);
-        // Hermes does not say here which folder a call names, so only a command that enters one itself has one.
-        let shell = shell.filter(|_| !may_be_masked);
-        let is_exact = !may_be_masked || call.typed.as_ref() == Some(&action);
-        let folder = folder::of(shell, &action, call.workdir()).filter(|_| is_exact && !call.has_unknown_options());
-        let may_last = has(Kind::AllowAlways) && folder.is_some();
-        Question {
+        // Hermes's request does not name the call's folder, so the folder is known only if the command itself changes
+        // to one.
+        let shell_folder = shell_folder.filter(|_| !may_be_masked);
+        let is_exact = !may_be_masked || call.shown_command.as_ref() == Some(&action);
+        let folder = folder::for_command(shell_folder, &action, call.workdir())
+            .filter(|_| is_exact && !call.has_unknown_options());
+        let can_be_granted = has(Kind::AllowAlways) && folder.is_some();
+        ApprovalPrompt {
             call: waiting,
-            mark: Some(self.mark.clone()),
+            request_id: Some(self.mark.clone()),
             tool: Some(call.name()),
             action,
             reason,
             patterns: vec![danger.map_or_else(|| call.name(), str::to_owned)],
             folder,
-            scopes: if may_last { vec![Scope::Once, Scope::Session, Scope::Always] } else { vec![Scope::Once] },
-            screened: false,
+            scopes: if can_be_granted {
+                vec![ApprovalScope::Once, ApprovalScope::Session, ApprovalScope::Always]
+            } else {
+                vec![ApprovalScope::Once]
+            },
+            from_plugin: false,
         }
     }
 
-    /// Grants are Studio's own, so the agent is told "once". Gives what it was told, if it had such an option.
+    /// Answers the request, and returns the verdict that the agent received, if it offered a matching option. Studio
+    /// keeps grants itself, so it prefers the option "once".
     pub fn answer(mut self, verdict: Verdict) -> Option<Verdict> {
         let kinds = match verdict {
             Verdict::Approve => &[Kind::AllowOnce, Kind::AllowAlways][..],

@@ -8,20 +8,19 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use studio_domain::Usage;
-use studio_domain::run::{Question, Verdict};
+use studio_domain::approvals::approval::{ApprovalPrompt, Verdict};
 
-use super::elsewhere::Listed;
 use super::transcript::StoredMessage;
-use crate::http::{self, Endpoint, HttpError};
-use crate::lenient;
+use crate::http::{self, HttpError};
+use crate::{Endpoint, ListedSession, lenient_json};
 
 /// An idle stream gets a comment every 30 seconds, so this much silence means that it is gone.
-const STREAM_PATIENCE: Duration = Duration::from_secs(75);
+const STREAM_TIMEOUT: Duration = Duration::from_secs(75);
 
-const SESSIONS_IN_PAGE: usize = 50;
-const MESSAGES_IN_PAGE: usize = 500;
-/// Begins the mark of a request that the gateway has an id for.
-const BY_ID: &str = "request:";
+const SESSIONS_PER_PAGE: usize = 50;
+const MESSAGES_PER_PAGE: usize = 500;
+/// The prefix of a mark that holds the gateway's own id for a request.
+const REQUEST_ID_PREFIX: &str = "request:";
 
 #[derive(Clone)]
 pub(super) struct Api(pub Endpoint);
@@ -31,7 +30,7 @@ pub(super) struct Api(pub Endpoint);
 pub(super) enum LiveEvent {
     #[serde(rename = "message.delta")]
     Delta { delta: String },
-    /// Words between tool calls, which some models do not stream.
+    /// Text between tool calls, which some models do not stream.
     #[serde(rename = "message.interim")]
     Commentary { text: String, already_streamed: bool },
     #[serde(rename = "tool.started")]
@@ -45,9 +44,9 @@ pub(super) enum LiveEvent {
     #[serde(rename = "approval.responded")]
     ApprovalResponded { choice: String, request_id: Option<String> },
     #[serde(rename = "run.completed")]
-    Completed(Ending),
+    Completed(RunEnding),
     #[serde(rename = "run.failed")]
-    Failed(Ending),
+    Failed(RunEnding),
     #[serde(rename = "run.interrupted")]
     Interrupted {},
     #[serde(rename = "run.cancelled")]
@@ -71,17 +70,17 @@ pub(super) struct ApprovalRequest {
 
 impl ApprovalRequest {
     pub fn mark(&self) -> Option<String> {
-        self.request_id.as_ref().map(|id| format!("{BY_ID}{id}"))
+        self.request_id.as_ref().map(|id| format!("{REQUEST_ID_PREFIX}{id}"))
     }
 }
 
 /// The gateway's id for a question's request, if it gave one.
-pub(super) fn request_id(question: &Question) -> Option<&str> {
-    question.mark.as_deref()?.strip_prefix(BY_ID)
+pub(super) fn request_id(question: &ApprovalPrompt) -> Option<&str> {
+    question.request_id.as_deref()?.strip_prefix(REQUEST_ID_PREFIX)
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-pub(super) struct Ending {
+pub(super) struct RunEnding {
     pub output: Option<String>,
     pub error: Option<String>,
     pub turn_exit_reason: Option<String>,
@@ -95,12 +94,12 @@ pub(super) struct RunStatus {
     pub updated_at: f64,
     pub approval: Option<ApprovalRequest>,
     #[serde(flatten)]
-    pub ending: Ending,
+    pub ending: RunEnding,
 }
 
 impl RunStatus {
-    /// What tells the request that the run waits on from any other: its id, or else the moment that it was made.
-    /// `status` stays `waiting_for_approval` long after a timeout, but the last event does not.
+    /// Identifies the request that the run is waiting on: by its id, or else by the time at which it was made. This
+    /// looks at the last event, because `status` stays `waiting_for_approval` long after a timeout.
     pub fn waiting_mark(&self) -> Option<String> {
         let by_id = self.approval.as_ref().and_then(ApprovalRequest::mark);
         (self.last_event.as_deref() == Some("approval.request"))
@@ -120,12 +119,13 @@ pub(super) struct StoredSession {
 }
 
 impl StoredSession {
-    /// What its provider has charged so far. Hermes's own estimate is not that, and nor is a zero for tokens that were used.
+    /// What the provider has charged for the session so far. Hermes's own estimate is not used, and a zero counts only
+    /// if no tokens were used.
     pub fn cost_usd(&self) -> Option<f64> {
         self.actual_cost_usd.filter(|usd| *usd > 0.0).or((self.usage().total() == 0).then_some(0.0))
     }
 
-    /// Only the session's counters tell cached tokens from fresh ones. A run's own figures mix them.
+    /// Only the session's counters separate cached tokens from fresh ones. A run's own figures mix them.
     pub fn usage(&self) -> Usage {
         Usage {
             input_tokens: self.input_tokens.unwrap_or(0),
@@ -138,8 +138,9 @@ impl StoredSession {
 
 pub(super) struct Messages {
     pub list: Vec<StoredMessage>,
-    /// A session that was forked or compacted at the gateway answers for the one that went on from it.
-    pub is_of_another: bool,
+    /// The gateway answered with another session's messages. It does that for a session that was forked or compacted
+    /// there, giving the session that continued it.
+    pub is_from_successor: bool,
 }
 
 #[derive(Deserialize)]
@@ -164,27 +165,28 @@ impl Api {
         Ok(optional(self.0.get::<SessionReply>(&["api", "sessions", id]).await)?.map(|reply| reply.session))
     }
 
-    /// The most recently active first, until a page ends in one for which `wants_older` is false.
-    /// An entry in a shape that is not known is passed over.
+    /// Lists sessions, the most recently active first, until a page ends with one for which `wants_older` is false. An
+    /// entry in an unknown shape is skipped.
     pub async fn sessions(
         &self,
         filter: &[(&str, &str)],
-        wants_older: impl Fn(&Listed) -> bool,
-    ) -> Result<Vec<Listed>, HttpError> {
+        wants_older: impl Fn(&ListedSession) -> bool,
+    ) -> Result<Vec<ListedSession>, HttpError> {
         let mut found = BTreeMap::new();
-        for offset in (0..).step_by(SESSIONS_IN_PAGE) {
+        for offset in (0..).step_by(SESSIONS_PER_PAGE) {
             let request = self.0.request(Method::GET, &["api", "sessions"]);
             let reply: Value =
-                http::json(request.query(&[("limit", SESSIONS_IN_PAGE), ("offset", offset)]).query(filter)).await?;
+                http::json(request.query(&[("limit", SESSIONS_PER_PAGE), ("offset", offset)]).query(filter)).await?;
             let rows = reply["data"].as_array().map(Vec::as_slice).unwrap_or_default();
-            let page: Vec<_> = rows.iter().filter_map(|row| Listed::deserialize(row).ok()).collect();
-            // Every page has all pinned sessions, however old, and `has_more` is false if one is within the limit.
-            let goes_on = match page.iter().rfind(|listed| !listed.is_pinned()) {
-                Some(oldest) => (reply["has_more"] == true || rows.len() >= SESSIONS_IN_PAGE) && wants_older(oldest),
-                None => offset + SESSIONS_IN_PAGE <= rows.len(),
+            let page: Vec<_> = rows.iter().filter_map(|row| ListedSession::deserialize(row).ok()).collect();
+            // Every page includes all pinned sessions, however old, and `has_more` is false if one of them falls within
+            // the limit.
+            let has_more = match page.iter().rfind(|listed| !listed.is_pinned()) {
+                Some(oldest) => (reply["has_more"] == true || rows.len() >= SESSIONS_PER_PAGE) && wants_older(oldest),
+                None => offset + SESSIONS_PER_PAGE <= rows.len(),
             };
             found.extend(page.into_iter().map(|listed| (listed.id.clone(), listed)));
-            if !goes_on {
+            if !has_more {
                 break;
             }
         }
@@ -197,9 +199,9 @@ impl Api {
         if let Some(session) = self.session(id).await? {
             return Ok(session);
         }
-        // The mirror and a first turn can race to create it, and either may win.
+        // The session sync and a first turn can race to create the session, and either may win.
         let created = self.call(Method::POST, &["api", "sessions"], &json!({ "id": id })).await;
-        let vanished = || created.err().unwrap_or(HttpError::Garbled("it does not keep a new session".into()));
+        let vanished = || created.err().unwrap_or(HttpError::Malformed("it does not keep a new session".into()));
         self.session(id).await?.ok_or_else(vanished)
     }
 
@@ -211,7 +213,8 @@ impl Api {
         optional(http::send(self.0.request(Method::DELETE, &["api", "sessions", id])).await).map(drop)
     }
 
-    /// In order, and back at least to the one with the id `after`. Hermes 0.19 gives them all at once.
+    /// A session's messages in order, going back at least to the one with the id `after`. Hermes 0.19 returns them all
+    /// at once.
     pub async fn messages(&self, session: &str, after: i64) -> Result<Messages, HttpError> {
         #[derive(Deserialize)]
         struct Page {
@@ -219,41 +222,44 @@ impl Api {
             data: Vec<StoredMessage>,
             pagination: Option<Value>,
         }
-        let (mut by_id, mut is_of_another) = (BTreeMap::new(), false);
-        // A message that is added meanwhile makes pages overlap. Read from the end, none is passed over.
-        for offset in (0..).step_by(MESSAGES_IN_PAGE) {
+        let mut by_id = BTreeMap::new();
+        let mut is_from_successor = false;
+        // Page from the end. A message that is added meanwhile then makes pages overlap, instead of making one be
+        // skipped.
+        for offset in (0..).step_by(MESSAGES_PER_PAGE) {
             let request = self.0.request(Method::GET, &["api", "sessions", session, "messages"]);
             let request =
-                request.query(&[("order", "latest")]).query(&[("limit", MESSAGES_IN_PAGE), ("offset", offset)]);
+                request.query(&[("order", "latest")]).query(&[("limit", MESSAGES_PER_PAGE), ("offset", offset)]);
             let Some(page) = optional(http::json::<Page>(request).await)? else { break };
             let known = by_id.len();
             let has_older = page.pagination.is_some()
-                && page.data.len() >= MESSAGES_IN_PAGE
+                && page.data.len() >= MESSAGES_PER_PAGE
                 && page.data.iter().all(|message| message.id > after);
-            is_of_another = page.session_id.is_some_and(|owner| owner != session);
+            is_from_successor = page.session_id.is_some_and(|owner| owner != session);
             by_id.extend(page.data.into_iter().map(|message| (message.id, message)));
             if !has_older || by_id.len() == known {
                 break;
             }
         }
-        Ok(Messages { list: by_id.into_values().collect(), is_of_another })
+        Ok(Messages { list: by_id.into_values().collect(), is_from_successor })
     }
 
-    /// Hermes 0.19 ignores the key.
+    /// Starts a run, and returns its id. Hermes 0.19 ignores the idempotency key.
     pub async fn submit(&self, body: &Value, idempotency_key: &str) -> Result<String, HttpError> {
         let request = self.0.request(Method::POST, &["v1", "runs"]).header("idempotency-key", idempotency_key);
         let reply: Value = http::json(request.json(body)).await?;
-        reply["run_id"].as_str().map(str::to_owned).ok_or(HttpError::Garbled("a new run has no id".into()))
+        reply["run_id"].as_str().map(str::to_owned).ok_or(HttpError::Malformed("a new run has no id".into()))
     }
 
-    /// The stream is a queue that empties as it is read: attach once, and never again.
+    /// A run's live events. The gateway's stream is a queue that empties as it is read, so attach to it only once.
     pub async fn events(&self, run: &str) -> Result<impl Stream<Item = LiveEvent> + Unpin + use<>, HttpError> {
-        let attaching = http::send(self.0.unhurried(Method::GET, &["v1", "runs", run, "events"]));
-        let attached = tokio::time::timeout(STREAM_PATIENCE, attaching).await;
+        let attaching = http::send(self.0.without_time_limit(Method::GET, &["v1", "runs", run, "events"]));
+        let attached = tokio::time::timeout(STREAM_TIMEOUT, attaching).await;
         let response = attached.map_err(|_| HttpError::TimedOut)??;
-        // Among those passed over is `reasoning.available`, which only repeats the visible text.
-        let read = |data: http::Data| data.map_or(Some(LiveEvent::TooLarge), |data| lenient::parse(&data).ok());
-        Ok(http::events(response, STREAM_PATIENCE).filter_map(move |data| std::future::ready(read(data))))
+        // Unknown events are skipped. One of them is `reasoning.available`, which only repeats the visible text.
+        let read =
+            |data: http::EventData| data.map_or(Some(LiveEvent::TooLarge), |data| lenient_json::parse(&data).ok());
+        Ok(http::events(response, STREAM_TIMEOUT).filter_map(move |data| std::future::ready(read(data))))
     }
 
     /// `None` once the gateway has restarted or forgotten the run.
@@ -261,8 +267,9 @@ impl Api {
         optional(self.0.get(&["v1", "runs", run]).await)
     }
 
-    /// Wider scopes are Studio's to keep: the gateway's `session` lasts one run, and its `always` cannot be revoked.
-    /// Without an id, the answer goes to whatever the run asks now.
+    /// Answers a request, always for this one time. Studio keeps wider scopes itself, because the gateway's `session`
+    /// lasts only one run and its `always` cannot be revoked. Without an id, the answer goes to whatever the run is
+    /// asking now.
     pub async fn answer(&self, run: &str, request_id: Option<&str>, verdict: Verdict) -> Result<(), HttpError> {
         let mut body = json!({ "choice": if verdict == Verdict::Approve { "once" } else { "deny" } });
         if let Some(id) = request_id {
@@ -271,7 +278,7 @@ impl Api {
         self.call(Method::POST, &["v1", "runs", run, "approval"], &body).await.map(drop)
     }
 
-    /// Denies a request if it still waits. Without its id, that takes denying every one.
+    /// Denies a request if it is still waiting. Without its id, every waiting request has to be denied.
     pub async fn withdraw(&self, run: &str, request_id: Option<&str>) -> Result<(), HttpError> {
         let body = match request_id {
             Some(id) => json!({ "choice": "deny", "request_id": id }),
@@ -283,8 +290,8 @@ impl Api {
         }
     }
 
-    /// Reads of sessions wait for the same few threads as turns do. A gateway that is only busy still
-    /// answers its health route, and is waited for.
+    /// Retries a read that times out, as long as the gateway still answers its health route. Reads of sessions wait for
+    /// the same few threads as turns do, so a timeout may only mean that the gateway is busy.
     pub async fn while_alive<T, F>(&self, read: impl Fn() -> F) -> Result<T, HttpError>
     where
         F: Future<Output = Result<T, HttpError>>,

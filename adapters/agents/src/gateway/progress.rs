@@ -1,16 +1,16 @@
-//! Joins the two halves of a turn. The live stream has the text as it is written, and says that some
-//! tool began or ended. The stored transcript has the rest, and may already be further on.
+//! Combines the two sources of a turn. The live stream has the text as it is written, and says only that some tool
+//! began or ended. The stored transcript has the rest, and may already be further on.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
-use studio_domain::output::OutputCommand;
-use studio_domain::run::{CallRef, Question, Scope, Verdict};
+use studio_domain::approvals::approval::{ApprovalPrompt, ApprovalScope, CallRef, Verdict};
+use studio_domain::chat::output::OutputCommand;
 use studio_domain::{CallId, Millis};
 
 use super::api::ApprovalRequest;
-use super::plugin::{Screened, spell_out};
-use super::transcript::{Call, Transcript, failed};
+use super::plugin::{PluginRequest, describe_call};
+use super::transcript::{self, Call, Transcript, is_failure};
 use crate::{Update, folder, masks};
 
 const ONE_OF_THESE: &str = "one of these calls; the gateway no longer says which";
@@ -18,40 +18,42 @@ const INSIDE_A_SCRIPT: &str = "this script, or a command that it runs; the gatew
 
 /// How much of a turn has been reported.
 #[derive(Debug, Default)]
-pub(super) struct Progress {
-    /// Messages that are over. Deltas belong to the next.
+pub(super) struct TurnProgress {
+    /// The number of messages that are complete. Deltas belong to the next one.
     closed: u32,
     /// Whether the next message has text yet.
-    speaking: bool,
-    /// Hermes trims what it stores. Space is held back until text follows, so that the deltas add up to that.
+    has_text: bool,
+    /// Hermes trims what it stores. Whitespace is held back until text follows, so that the deltas add up to the stored
+    /// text.
     held_space: String,
-    /// What the next message has said without streaming it. Hermes does not always store that.
+    /// Text of the next message that was not streamed. Hermes does not always store it.
     commentary: String,
-    /// How many of the transcript's calls have started, and which of them have finished.
+    /// How many of the transcript's calls have started.
     started: usize,
+    /// The indexes of the calls that have finished.
     finished: HashSet<usize>,
-    /// Calls that the plugin asked about in vain. They never start.
+    /// Calls that the plugin asked about and that were not approved. They never start.
     refused: HashSet<CallId>,
-    pub asking: Option<Question>,
+    pub asking: Option<ApprovalPrompt>,
 }
 
-impl Progress {
-    pub fn resuming(asking: Option<Question>) -> Self {
+impl TurnProgress {
+    pub fn resuming(asking: Option<ApprovalPrompt>) -> Self {
         Self { asking, ..Self::default() }
     }
 
     pub fn awaits_results(&self) -> bool {
-        !self.speaking && self.finished.len() < self.started
+        !self.has_text && self.finished.len() < self.started
     }
 
     pub fn delta(&mut self, delta: &str) -> Option<Update> {
         let pending = std::mem::take(&mut self.held_space) + delta;
-        let pending = if self.speaking { &pending } else { pending.trim_start() };
+        let pending = if self.has_text { &pending } else { pending.trim_start() };
         let (text, space) = pending.split_at(pending.trim_end().len());
         self.held_space = space.to_owned();
-        self.speaking |= !text.is_empty();
+        self.has_text |= !text.is_empty();
         (!text.is_empty())
-            .then(|| Update::Output(OutputCommand::Say { message: self.closed + 1, text: text.to_owned() }))
+            .then(|| Update::Output(OutputCommand::AppendText { message: self.closed + 1, text: text.to_owned() }))
     }
 
     pub fn commentary(&mut self, text: &str) -> Option<Update> {
@@ -62,8 +64,8 @@ impl Progress {
 
     /// Calls that Hermes refuses have no live events, so the one that started is found by name.
     pub fn tool_started(&mut self, tool: &str, transcript: &Transcript) -> Vec<Update> {
-        let is_it = |call: &Call| call.name == tool && !self.refused.contains(&call.id);
-        let Some(skipped) = transcript.calls().skip(self.started).position(|(_, call)| is_it(call)) else {
+        let is_this_call = |call: &Call| call.name == tool && !self.refused.contains(&call.id);
+        let Some(skipped) = transcript.calls().skip(self.started).position(|(_, call)| is_this_call(call)) else {
             return Vec::new();
         };
         let earlier = self.started + skipped;
@@ -83,15 +85,16 @@ impl Progress {
         self.advance(transcript, calls, calls)
     }
 
-    /// Reports all that is left. `output` is the gateway's last word, which it does not always store.
+    /// Reports everything that is left. `output` is the gateway's final reply, which it does not always store.
     pub fn finish(&mut self, transcript: &Transcript, output: Option<&str>) -> Vec<Update> {
         let mut updates = self.advance(transcript, usize::MAX, usize::MAX);
-        let unstored = transcript.replies.last().is_none_or(|last| !last.calls.is_empty()) && !self.speaking;
+        let unstored = transcript.replies.last().is_none_or(|last| !last.calls.is_empty()) && !self.has_text;
         updates.extend(self.close(transcript, u32::MAX));
-        let is_said = |text: &str| transcript.replies.iter().any(|reply| reply.text == text);
+        let is_stored = |text: &str| transcript.replies.iter().any(|reply| reply.text == text);
         let output = output.map(str::trim).filter(|text| !text.is_empty() && !text.starts_with("⚠️ No reply"));
-        if let Some(text) = output.filter(|text| unstored && *text != "(empty)" && !is_said(text)) {
-            let close = OutputCommand::Close { message: self.closed + 1, text: text.to_owned(), reasoning: None };
+        if let Some(text) = output.filter(|text| unstored && *text != "(empty)" && !is_stored(text)) {
+            let close =
+                OutputCommand::CompleteMessage { message: self.closed + 1, text: text.to_owned(), reasoning: None };
             updates.push(Update::Output(close));
         }
         updates
@@ -105,17 +108,21 @@ impl Progress {
             if index >= self.started {
                 self.started = index + 1;
                 updates.extend(self.close(transcript, message));
-                let (call_id, name, arguments) = (call_id.clone(), call.name.clone(), call.arguments.clone());
+                let call_id = call_id.clone();
+                let name = call.name.clone();
+                let arguments = call.arguments.clone();
                 updates.push(Update::Output(OutputCommand::StartTool { message, call_id, name, arguments }));
             }
-            if let Some(result) = call.result.as_ref().filter(|_| index < finish)
+            if index < finish
+                && let Some(result) = &call.result
                 && self.finished.insert(index)
             {
                 let this = CallRef { message, id: call_id.clone() };
                 if let Some(question) = self.asking.as_ref().filter(|question| question.call.as_ref() == Some(&this)) {
-                    updates.extend(self.settle(transcript.settlement(question).flatten()));
+                    updates.extend(self.close_question(transcript.outcome_of_request(question).flatten()));
                 }
-                let (failed, result) = (failed(result), result.clone());
+                let failed = is_failure(result);
+                let result = result.clone();
                 updates.push(Update::Output(OutputCommand::FinishTool { message, call_id, result, failed }));
             }
         }
@@ -124,11 +131,12 @@ impl Progress {
 
     fn close(&mut self, transcript: &Transcript, through: u32) -> Vec<Update> {
         let open = (1..=through).zip(&transcript.replies).skip(self.closed as usize);
-        let close = |(message, reply): (u32, &super::transcript::Reply)| {
-            (self.closed, self.speaking) = (message, false);
+        let close = |(message, reply): (u32, &transcript::Reply)| {
+            self.closed = message;
+            self.has_text = false;
             self.held_space.clear();
             let commentary = std::mem::take(&mut self.commentary);
-            Update::Output(OutputCommand::Close {
+            Update::Output(OutputCommand::CompleteMessage {
                 message,
                 text: if reply.text.is_empty() { commentary.trim() } else { &reply.text }.to_owned(),
                 reasoning: reply.reasoning.clone(),
@@ -137,8 +145,9 @@ impl Progress {
         open.map(close).collect()
     }
 
-    /// A request names no call. It comes from the one that is running, if any is.
-    pub fn asked(
+    /// Opens the question for a request. A request names no call, so it is attributed to the running one, if there is
+    /// one.
+    pub fn question_from_request(
         &mut self,
         request: ApprovalRequest,
         mark: String,
@@ -147,94 +156,130 @@ impl Progress {
     ) -> Update {
         let running = self.started.checked_sub(1).filter(|last| !self.finished.contains(last));
         let running = running.and_then(|index| transcript.calls().nth(index));
-        if let Some(Screened { tool, call, args, place }) = Screened::of(&request.pattern_keys) {
-            // The plugin names its call, and asks before that starts. A script's calls have no id.
-            let named = transcript.calls().filter(|(_, known)| known.id.as_str() == call).last();
-            let (action, mut reason) = spell_out(&tool, &args);
-            if !args.as_object().is_some_and(|fields| fields.values().any(|value| *value == place)) {
-                reason = format!("{reason}\n{place}").trim().to_owned();
-            }
-            let question = Question {
-                call: named
-                    .or(running.filter(|_| call.is_empty()))
-                    .map(|(message, call)| CallRef { message, id: call.id.clone() }),
-                mark: Some(mark),
-                tool: Some(tool),
-                action,
-                reason,
-                patterns: Vec::new(),
-                folder: None,
-                scopes: vec![Scope::Once],
-                screened: true,
-            };
-            self.asking = Some(question.clone());
-            return Update::Asked { question, since };
-        }
-        let offered = |(choice, _): &(&str, Scope)| request.choices.iter().any(|offer| offer == choice);
-        let lasting = [("session", Scope::Session), ("always", Scope::Always)].into_iter().filter(offered);
-        let whole = running.and_then(|(_, call)| in_full(call, &request.command));
-        let action = masks::to_show(request.command, whole.as_deref());
-        let shown = running.map(|(_, call)| call).filter(|_| whole.as_ref() == Some(&action));
-        let folder = shown.and_then(|call| folder_of(call, transcript));
-        let lasting = lasting.filter(|_| !request.pattern_keys.is_empty() && folder.is_some()).map(|(_, scope)| scope);
-        let question = Question {
-            call: running.map(|(message, call)| CallRef { message, id: call.id.clone() }),
-            mark: Some(mark),
-            tool: running.map(|(_, call)| call.name.clone()),
-            scopes: [Scope::Once].into_iter().chain(lasting).collect(),
-            action,
-            reason: request.description,
-            patterns: request.pattern_keys,
-            folder,
-            screened: false,
+        let question = match PluginRequest::of(&request.pattern_keys) {
+            Some(plugin_request) => plugin_question(plugin_request, mark, running, transcript),
+            None => hermes_question(request, mark, running, transcript),
         };
         self.asking = Some(question.clone());
-        Update::Asked { question, since }
+        Update::ApprovalRequested { question, since }
     }
 
-    /// On Hermes 0.19 a run's status says that it waits, but not for what. The running call tells the command. Grants
-    /// apply only if that is the one call which is open, as only then is it certain to be what runs.
-    pub fn found_waiting(&mut self, transcript: &Transcript, mark: String, since: Millis) -> Option<Update> {
+    /// Opens the question for a run that was found waiting. On Hermes 0.19 the status does not say what the run waits
+    /// for, so the command is taken from the running call. Grants apply only if that is the only open call, because
+    /// only then is it certain to be what runs.
+    pub fn question_from_status(&mut self, transcript: &Transcript, mark: String, since: Millis) -> Option<Update> {
         let (_, (message, call)) = transcript.running()?;
         // A subagent's commands are not in this transcript. Nobody should approve what they cannot see.
         if call.name == "delegate_task" {
             return None;
         }
-        // Hermes runs a command by itself. Other calls can run together, and the plugin may be asking about any of them.
+        // Hermes runs a command on its own. Other calls can run together, and the plugin may be asking about any of
+        // them.
         let alongside = transcript.calls().filter(|(number, other)| *number == message && other.result.is_none());
         let open: Vec<_> = alongside.map(|(_, other)| other).collect();
         let is_certain = open.len() == 1 || matches!(call.name.as_str(), "terminal" | "execute_code");
-        let in_words = |call: &&Call| format!("{}\n{}", call.name, spell_out(&call.name, &call.arguments).0);
-        let (action, reason) = match spell_out(&call.name, &call.arguments) {
-            _ if !is_certain => (open.iter().map(in_words).collect::<Vec<_>>().join("\n\n"), ONE_OF_THESE.to_owned()),
+        let describe = |call: &&Call| format!("{}\n{}", call.name, describe_call(&call.name, &call.arguments).0);
+        let (action, reason) = match describe_call(&call.name, &call.arguments) {
+            _ if !is_certain => (open.iter().map(describe).collect::<Vec<_>>().join("\n\n"), ONE_OF_THESE.to_owned()),
             (code, _) if call.name == "execute_code" => (code, INSIDE_A_SCRIPT.to_owned()),
-            spelt => spelt,
+            described => described,
         };
         let folder = (open.len() == 1 && call.name == "terminal").then(|| folder_of(call, transcript)).flatten();
-        let question = Question {
+        let question = ApprovalPrompt {
             call: Some(CallRef { message, id: call.id.clone() }),
-            mark: Some(mark),
+            request_id: Some(mark),
             tool: is_certain.then(|| call.name.clone()),
             action,
             reason,
-            screened: false,
+            from_plugin: false,
             patterns: Vec::new(),
-            scopes: if folder.is_some() { vec![Scope::Once, Scope::Session, Scope::Always] } else { vec![Scope::Once] },
+            scopes: if folder.is_some() {
+                vec![ApprovalScope::Once, ApprovalScope::Session, ApprovalScope::Always]
+            } else {
+                vec![ApprovalScope::Once]
+            },
             folder,
         };
         self.asking = Some(question.clone());
-        Some(Update::Asked { question, since: Some(since) })
+        Some(Update::ApprovalRequested { question, since: Some(since) })
     }
 
-    pub fn settle(&mut self, verdict: Option<Verdict>) -> Option<Update> {
-        let Question { call, screened, .. } = self.asking.take()?;
-        self.refused.extend(call.filter(|_| screened && verdict != Some(Verdict::Approve)).map(|call| call.id));
-        Some(Update::NoLongerAsking { verdict })
+    pub fn close_question(&mut self, verdict: Option<Verdict>) -> Option<Update> {
+        let ApprovalPrompt { call, from_plugin, .. } = self.asking.take()?;
+        if let Some(call) = call
+            && from_plugin
+            && verdict != Some(Verdict::Approve)
+        {
+            self.refused.insert(call.id);
+        }
+        Some(Update::ApprovalClosed { verdict })
+    }
+}
+
+/// The question for a request from Studio's plugin. `running` is the running call, with the number of its message.
+fn plugin_question(
+    request: PluginRequest,
+    mark: String,
+    running: Option<(u32, &Call)>,
+    transcript: &Transcript,
+) -> ApprovalPrompt {
+    let PluginRequest { tool, call, args, path } = request;
+    // The plugin names its call, and asks before that call starts. A script's calls have no id.
+    let named = transcript.calls().filter(|(_, known)| known.id.as_str() == call).last();
+    let (action, mut reason) = describe_call(&tool, &args);
+    if !args.as_object().is_some_and(|fields| fields.values().any(|value| *value == path)) {
+        reason = format!("{reason}\n{path}").trim().to_owned();
+    }
+    ApprovalPrompt {
+        call: named
+            .or(running.filter(|_| call.is_empty()))
+            .map(|(message, call)| CallRef { message, id: call.id.clone() }),
+        request_id: Some(mark),
+        tool: Some(tool),
+        action,
+        reason,
+        patterns: Vec::new(),
+        folder: None,
+        scopes: vec![ApprovalScope::Once],
+        from_plugin: true,
+    }
+}
+
+/// The question for a request that Hermes itself raised. A lasting approval is offered only if the command and its
+/// folder are known exactly.
+fn hermes_question(
+    request: ApprovalRequest,
+    mark: String,
+    running: Option<(u32, &Call)>,
+    transcript: &Transcript,
+) -> ApprovalPrompt {
+    let unmasked = running.and_then(|(_, call)| unmasked_command(call, &request.command));
+    let action = masks::command_to_show(request.command, unmasked.as_deref());
+    let exact_call = running.map(|(_, call)| call).filter(|_| unmasked.as_ref() == Some(&action));
+    let folder = exact_call.and_then(|call| folder_of(call, transcript));
+    let mut scopes = vec![ApprovalScope::Once];
+    if !request.pattern_keys.is_empty() && folder.is_some() {
+        for (choice, scope) in [("session", ApprovalScope::Session), ("always", ApprovalScope::Always)] {
+            if request.choices.iter().any(|offered| offered == choice) {
+                scopes.push(scope);
+            }
+        }
+    }
+    ApprovalPrompt {
+        call: running.map(|(message, call)| CallRef { message, id: call.id.clone() }),
+        request_id: Some(mark),
+        tool: running.map(|(_, call)| call.name.clone()),
+        scopes,
+        action,
+        reason: request.description,
+        patterns: request.pattern_keys,
+        folder,
+        from_plugin: false,
     }
 }
 
 /// What Hermes would have shown for this call without masks. `None` for a command that a script runs.
-fn in_full(call: &Call, shown: &str) -> Option<String> {
+fn unmasked_command(call: &Call, shown: &str) -> Option<String> {
     const SCRIPT: &str = "execute_code <<'PY'\n";
     match call.name.as_str() {
         "terminal" => Some(call.arguments["command"].as_str()?.to_owned()),
@@ -245,7 +290,8 @@ fn in_full(call: &Call, shown: &str) -> Option<String> {
     }
 }
 
-/// Each turn's shell starts afresh. A script's commands share it, and are not in the transcript.
+/// The folder that a call would run in, if the earlier calls show it. Each turn's shell starts afresh. A script's
+/// commands share that shell, but are not in the transcript.
 fn folder_of(asking: &Call, transcript: &Transcript) -> Option<String> {
     let earlier = transcript.calls().map(|(_, call)| call).take_while(|call| !std::ptr::eq(*call, asking));
     let mut shell = Some(".".to_owned());
@@ -253,12 +299,13 @@ fn folder_of(asking: &Call, transcript: &Transcript) -> Option<String> {
         if name == "terminal" {
             let result: Value = serde_json::from_str(result.as_deref().unwrap_or_default()).unwrap_or_default();
             let succeeded = result["exit_code"] == 0 && arguments["background"] != true;
-            shell = folder::after(shell, arguments["command"].as_str()?, arguments["workdir"].as_str(), succeeded);
+            shell =
+                folder::after_command(shell, arguments["command"].as_str()?, arguments["workdir"].as_str(), succeeded);
         } else if name == "execute_code" && arguments["code"].as_str().is_none_or(|code| code.contains("terminal")) {
             shell = None;
         }
     }
-    folder::of(
+    folder::for_command(
         shell.as_deref(),
         asking.arguments["command"].as_str().unwrap_or_default(),
         asking.arguments["workdir"].as_str(),
@@ -288,8 +335,8 @@ mod tests {
 
     fn brief(updates: impl IntoIterator<Item = Update>) -> Vec<String> {
         let line = |update| match update {
-            Update::Output(OutputCommand::Say { message, text }) => format!("{message} say {text}"),
-            Update::Output(OutputCommand::Close { message, text, .. }) => {
+            Update::Output(OutputCommand::AppendText { message, text }) => format!("{message} say {text}"),
+            Update::Output(OutputCommand::CompleteMessage { message, text, .. }) => {
                 format!("{message} close {text}")
             }
             Update::Output(OutputCommand::StartTool { message, name, .. }) => {
@@ -307,7 +354,7 @@ mod tests {
     fn a_transcript_that_is_ahead_of_the_stream_does_not_double_the_text() {
         let last = json!({ "role": "assistant", "content": "Done.", "finish_reason": "stop" });
         let whole = stored(json!([{ "role": "user" }, calls("Looking.", &["read"]), result("read"), last]));
-        let mut progress = Progress::default();
+        let mut progress = TurnProgress::default();
         assert_eq!(brief(progress.delta("Looking.")), ["1 say Looking."]);
         assert_eq!(brief(progress.tool_started("read", &whole)), ["1 close Looking.", "1 start read"]);
         assert_eq!(brief(progress.results(&whole)), ["1 finish read"]);
@@ -319,7 +366,7 @@ mod tests {
     fn a_call_with_no_live_events_is_reported_when_the_next_one_starts() {
         let transcript =
             stored(json!([{ "role": "user" }, calls("a", &["nope"]), result("nope"), calls("b", &["read"])]));
-        let updates = Progress::default().tool_started("read", &transcript);
+        let updates = TurnProgress::default().tool_started("read", &transcript);
         assert_eq!(brief(updates), ["1 close a", "1 start nope", "1 finish nope", "2 close b", "2 start read"]);
     }
 
@@ -333,7 +380,7 @@ mod tests {
 
         for mut known in [Transcript::outline(recorded), before] {
             known.absorb(compacted.clone());
-            let updates = brief(Progress::default().finish(&known, Some("Done.")));
+            let updates = brief(TurnProgress::default().finish(&known, Some("Done.")));
             assert_eq!(updates[updates.len() - 2..], ["2 finish two", "3 close Done."]);
         }
     }
@@ -351,10 +398,11 @@ mod tests {
 
         #[test]
         fn deltas_add_up_to_the_trimmed_text(deltas in prop::collection::vec("[a你 \n]{0,4}", 0..12)) {
-            let mut progress = Progress::default();
-            let said = brief(deltas.iter().filter_map(|delta| progress.delta(delta))).concat().replace("1 say ", "");
+            let mut progress = TurnProgress::default();
+            let updates = brief(deltas.iter().filter_map(|delta| progress.delta(delta)));
+            let streamed = updates.concat().replace("1 say ", "");
             let whole = deltas.concat();
-            prop_assert_eq!(said, whole.trim());
+            prop_assert_eq!(streamed, whole.trim());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Hermes's conversations straight from its `state.db`, which also has what compaction took out of them.
+//! Hermes's conversations straight from its `state.db`, which also keeps the messages that compaction removed.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -10,17 +10,18 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::transcript::StoredMessage;
-use super::{Conversation, Listed};
-use crate::lenient;
+use crate::{Conversation, ListedSession, lenient_json};
 
-/// Hermes marks content that is not a plain text with this.
-const STRUCTURED: &str = "\0json:";
+/// Hermes puts this prefix on content that is not plain text.
+const JSON_CONTENT_PREFIX: &str = "\0json:";
 /// Why a session ends when a bot's chat begins a new conversation.
-const RESETS: [&str; 6] = ["session_reset", "session_switch", "idle", "daily", "suspended", "resume_pending_expired"];
-const SESSIONS: &str = "SELECT *, (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id) AS last_active \
+const RESET_REASONS: [&str; 6] =
+    ["session_reset", "session_switch", "idle", "daily", "suspended", "resume_pending_expired"];
+const SELECT_SESSIONS: &str = "SELECT *, \
+    (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id) AS last_active \
     FROM sessions ORDER BY started_at";
-/// The session, and those before it as far back as the first of its conversation.
-const MESSAGES: &str = "WITH RECURSIVE chain(id) AS (
+/// The messages of a session and of its ancestors, back to the first session of its conversation.
+const SELECT_MESSAGES: &str = "WITH RECURSIVE chain(id) AS (
         SELECT ?1 UNION SELECT parent_session_id FROM sessions JOIN chain USING (id) WHERE id <> ?2
     ) SELECT * FROM messages WHERE session_id IN chain ORDER BY id";
 
@@ -28,27 +29,29 @@ pub struct StateFile(Mutex<Connection>);
 
 #[derive(PartialEq)]
 enum SessionKind {
-    /// Also a branch, and what follows a reset.
+    /// Includes a branch, and the session that follows a reset.
     NewConversation,
     /// Compaction moved its parent's conversation here.
     Continuation,
     Subagent,
 }
 
-fn kind_of(own: &Value, parent: Option<&Value>) -> SessionKind {
-    let config: Value = own["model_config"].as_str().and_then(|text| lenient::parse(text).ok()).unwrap_or_default();
+fn kind_of(session: &Value, parent: Option<&Value>) -> SessionKind {
+    let config: Value =
+        session["model_config"].as_str().and_then(|text| lenient_json::parse(text).ok()).unwrap_or_default();
     let Some(parent) = parent else {
         return if config["_delegate_from"].is_null() { SessionKind::NewConversation } else { SessionKind::Subagent };
     };
-    // A continuation inherits its parent's marks, so only one that names the parent counts.
-    let is_marked = |mark: &str| config[mark] == parent["id"];
-    let is_same_chat = own["session_key"].as_str().is_some_and(|key| !key.is_empty() && parent["session_key"] == key);
+    // A continuation inherits its parent's markers, so only a marker that names the parent counts.
+    let names_parent = |marker: &str| config[marker] == parent["id"];
+    let is_same_chat =
+        session["session_key"].as_str().is_some_and(|key| !key.is_empty() && parent["session_key"] == key);
     match parent["end_reason"].as_str().unwrap_or_default() {
-        _ if is_marked("_delegate_from") => SessionKind::Subagent,
-        _ if is_marked("_branched_from") || is_marked("_reset_from") => SessionKind::NewConversation,
-        "compression" if own["source"] != "tool" => SessionKind::Continuation,
-        "branched" if own["started_at"].as_f64() >= parent["ended_at"].as_f64() => SessionKind::NewConversation,
-        reason if RESETS.contains(&reason) && is_same_chat => SessionKind::NewConversation,
+        _ if names_parent("_delegate_from") => SessionKind::Subagent,
+        _ if names_parent("_branched_from") || names_parent("_reset_from") => SessionKind::NewConversation,
+        "compression" if session["source"] != "tool" => SessionKind::Continuation,
+        "branched" if session["started_at"].as_f64() >= parent["ended_at"].as_f64() => SessionKind::NewConversation,
+        reason if RESET_REASONS.contains(&reason) && is_same_chat => SessionKind::NewConversation,
         _ => SessionKind::Subagent,
     }
 }
@@ -58,12 +61,12 @@ fn unreadable(error: impl std::fmt::Display) -> String {
 }
 
 impl StateFile {
-    /// All that is read is of one moment, though Hermes may be writing.
+    /// Opens the file. All reads see one snapshot, even while Hermes is writing.
     pub fn open(path: &Path) -> Result<Self, String> {
         Ok(Self(Mutex::new(open_read_only(path).map_err(unreadable)?)))
     }
 
-    /// Reads the whole file.
+    /// Checks the file for damage, which reads all of it.
     pub fn check(&self) -> Result<(), String> {
         let verdict = self.0.lock().query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
         match verdict.map_err(unreadable)? {
@@ -72,7 +75,8 @@ impl StateFile {
         }
     }
 
-    /// By name, as releases of Hermes differ in their columns.
+    /// Runs a query, and returns each row as an object by column name, because releases of Hermes differ in their
+    /// columns.
     fn rows(&self, sql: &str, parameters: impl Params) -> Result<Vec<Value>, String> {
         let connection = self.0.lock();
         let mut statement = connection.prepare_cached(sql).map_err(unreadable)?;
@@ -93,43 +97,47 @@ impl StateFile {
         statement.query_map(parameters, object).and_then(Iterator::collect).map_err(unreadable)
     }
 
-    /// Each under the last id that compaction gave it, the least recently used first. Subagents' are left out.
-    pub fn conversations(&self) -> Result<Vec<Listed>, String> {
-        let rows = self.rows(SESSIONS, [])?;
+    /// The conversations, each under the last id that compaction gave it, with the least recently used first.
+    /// Subagents' sessions are left out.
+    pub fn conversations(&self) -> Result<Vec<ListedSession>, String> {
+        let rows = self.rows(SELECT_SESSIONS, [])?;
         let by_id: HashMap<_, _> = rows.iter().map(|row| (&row["id"], row)).collect();
         let kind = |row: &Value| kind_of(row, by_id.get(&row["parent_session_id"]).copied());
         let continuations = rows.iter().filter(|row| kind(row) == SessionKind::Continuation);
         let mut next: HashMap<_, _> = continuations.map(|row| (&row["parent_session_id"], row)).collect();
-        let mut all = Vec::new();
+        let mut conversations = Vec::new();
         for first in rows.iter().filter(|row| kind(row) == SessionKind::NewConversation) {
             let chain = std::iter::successors(Some(first), |row| next.remove(&row["id"]));
             let mut last = chain.last().unwrap_or(first).clone();
             last["_lineage_root_id"] = first["id"].clone();
             last["started_at"] = first["started_at"].clone();
-            all.push(
-                Listed::deserialize(&last).map_err(|error| unreadable(format!("session {}: {error}", last["id"])))?,
+            conversations.push(
+                ListedSession::deserialize(&last)
+                    .map_err(|error| unreadable(format!("session {}: {error}", last["id"])))?,
             );
         }
-        all.sort_by_key(Listed::active_at);
-        Ok(all)
+        conversations.sort_by_key(ListedSession::active_at);
+        Ok(conversations)
     }
 
-    pub fn conversation(&self, listed: &Listed, after: i64) -> Result<Conversation, String> {
-        let mut rows = self.rows(MESSAGES, [&listed.id, listed.root()])?;
-        // One that is inactive for any other reason was taken back.
+    pub fn conversation(&self, listed: &ListedSession, after: i64) -> Result<Conversation, String> {
+        let mut rows = self.rows(SELECT_MESSAGES, [&listed.id, listed.root()])?;
+        // A message that is inactive for any reason other than compaction was undone.
         rows.retain(|row| row["active"] != 0 || row["compacted"] == 1);
         let message = |mut row: Value| {
-            let parts = row["content"].as_str().and_then(|text| lenient::parse(text.strip_prefix(STRUCTURED)?).ok());
+            let parts = row["content"]
+                .as_str()
+                .and_then(|text| lenient_json::parse(text.strip_prefix(JSON_CONTENT_PREFIX)?).ok());
             row["content"] = parts.unwrap_or_else(|| row["content"].take());
             row["tool_calls"] =
-                row["tool_calls"].as_str().and_then(|calls| lenient::parse(calls).ok()).unwrap_or_default();
+                row["tool_calls"].as_str().and_then(|calls| lenient_json::parse(calls).ok()).unwrap_or_default();
             StoredMessage::deserialize(&row).map_err(|error| unreadable(format!("message {}: {error}", row["id"])))
         };
         Ok(Conversation::of(rows.into_iter().map(message).collect::<Result<_, _>>()?, after, listed.usage()))
     }
 }
 
-/// Another program's database, in a transaction that has begun to read.
+/// Opens another program's database, inside a read transaction that has already taken its snapshot.
 pub fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
     let open = |path: &Path, flags| {
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | flags)?;
@@ -137,7 +145,8 @@ pub fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
         connection.query_row("SELECT count(*) FROM sqlite_master", [], |_| Ok(()))?;
         Ok(connection)
     };
-    // In a folder that cannot be written, there can be no write-ahead file to wait for.
+    // If that fails, the folder may be read-only. No write-ahead file can appear there, so the file is opened as
+    // immutable.
     open(path, OpenFlags::empty()).or_else(|error| match url::Url::from_file_path(path) {
         Ok(url) => open(Path::new(&format!("{url}?immutable=1")), OpenFlags::SQLITE_OPEN_URI),
         Err(()) => Err(error),

@@ -3,10 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 use studio_domain::CallId;
-use studio_domain::run::{CallRef, Question, Verdict};
+use studio_domain::approvals::approval::{ApprovalPrompt, CallRef, Verdict};
 
-use super::PastTurn;
-use crate::lenient;
+use crate::{PastTurn, lenient_json};
 
 /// Deeper arguments are kept as text, so that the event around them stays readable.
 const MAX_DEPTH: usize = 32;
@@ -35,7 +34,7 @@ pub(super) struct Transcript {
     pub begun_at: Option<f64>,
     /// The assistant's messages. The first is number 1.
     pub replies: Vec<Reply>,
-    /// Hermes has told the model to wind up, as the turn has had all its calls.
+    /// Hermes has told the model to finish, because the turn has used all its calls.
     pub is_out_of_calls: bool,
 }
 
@@ -67,8 +66,8 @@ impl Transcript {
             is_out_of_calls: last_prompt.is_some_and(|last| text_of(&messages[last].content).starts_with(OUT_OF_CALLS)),
         };
         for (index, message) in messages.into_iter().enumerate() {
-            // When Hermes compacts a conversation, it stores what is left of the history again under new
-            // ids. Those copies have no finish reason. Nor has a reply that was stopped, but that comes last.
+            // When Hermes compacts a conversation, it stores what is left of the history again under new ids. Those
+            // copies have no finish reason. A reply that was stopped has none either, but it comes last.
             let is_copy = message.finish_reason.is_none()
                 && message.tool_calls.as_array().is_none_or(Vec::is_empty)
                 && (Some(index) < last_prompt || PastTurn::is_compaction_note(&text_of(&message.content)));
@@ -84,7 +83,7 @@ impl Transcript {
         transcript
     }
 
-    /// Holds the places of messages that are already in the log, in case Hermes no longer has them.
+    /// A transcript with placeholders for the messages that are already in the log, in case Hermes no longer has them.
     pub fn outline(calls: Vec<CallRef>) -> Self {
         let mut replies = Vec::<Reply>::new();
         for CallRef { message, id } in calls {
@@ -97,10 +96,11 @@ impl Transcript {
         Self { begun: !replies.is_empty(), replies, ..Self::default() }
     }
 
-    /// Takes in a later reading. Compaction in mid-turn drops messages and prunes results, so what
-    /// was read once is kept, and a message's number never changes.
+    /// Merges a later reading into this one. Compaction in mid-turn drops messages and prunes results, so whatever was
+    /// read once is kept, and a message's number never changes.
     pub fn absorb(&mut self, later: Self) {
-        (self.begun, self.begun_at) = (self.begun || later.begun, self.begun_at.or(later.begun_at));
+        self.begun |= later.begun;
+        self.begun_at = self.begun_at.or(later.begun_at);
         self.is_out_of_calls = later.is_out_of_calls;
         self.replies.pop_if(|last| last.calls.is_empty());
         let first_call = |reply: &Reply| reply.calls.first().map(|call| call.id.clone());
@@ -117,7 +117,8 @@ impl Transcript {
                     for (call, read_before) in reply.calls.iter_mut().zip(&mut known.calls) {
                         call.result = read_before.result.take().or(call.result.take());
                     }
-                    (*known, next) = (reply, index + 1);
+                    *known = reply;
+                    next = index + 1;
                 }
                 None => {
                     self.replies.push(reply);
@@ -129,16 +130,19 @@ impl Transcript {
 
     fn add_reply(&mut self, message: StoredMessage) {
         let text = text_of(&message.content);
-        let calls: Vec<_> = message.tool_calls.as_array().into_iter().flatten().filter_map(call).collect();
-        // Hermes fills gaps with words of its own, so that roles keep alternating.
+        let calls: Vec<_> = message.tool_calls.as_array().into_iter().flatten().filter_map(parse_call).collect();
+        // Hermes fills gaps with messages of its own, so that the roles keep alternating.
         let is_filler =
             text == "(empty)" || (message.finish_reason.is_none() && text.starts_with("Operation interrupted"));
         if is_filler && calls.is_empty() {
             return;
         }
-        // When a provider's stream breaks, Hermes has the model go on. To the reader that is one message.
+        // When a provider's stream breaks, Hermes has the model continue in a new message. To the reader the two are
+        // one.
         let mut reply = self.replies.pop_if(|last| last.calls.is_empty()).unwrap_or_default();
-        reply.text.push_str(if is_filler { "" } else { &text });
+        if !is_filler {
+            reply.text.push_str(&text);
+        }
         reply.reasoning = reply.reasoning.or(message.reasoning).or(message.reasoning_content);
         reply.is_final = calls.is_empty() && message.finish_reason.as_deref() == Some("stop");
         reply.calls = calls;
@@ -159,7 +163,7 @@ impl Transcript {
         (1..).zip(&self.replies).flat_map(|(number, reply)| reply.calls.iter().map(move |call| (number, call)))
     }
 
-    /// The call that is under way, with its place among all calls and the number of its message.
+    /// The running call, with its index among all calls and the number of its message.
     pub fn running(&self) -> Option<(usize, (u32, &Call))> {
         let is_running =
             |(number, call): &(u32, &Call)| *number as usize == self.replies.len() && call.result.is_none();
@@ -167,15 +171,15 @@ impl Transcript {
     }
 
     /// `Some` once a call that asked for approval has its result, with the verdict that it shows.
-    pub fn settlement(&self, question: &Question) -> Option<Option<Verdict>> {
-        let asked = question.call.as_ref()?;
-        let with_its_id = self.calls().filter(|(_, call)| call.id == asked.id);
-        let (_, call) = with_its_id.min_by_key(|(number, _)| number.abs_diff(asked.message))?;
-        let result: Value = lenient::parse(call.result.as_ref()?).unwrap_or_default();
+    pub fn outcome_of_request(&self, question: &ApprovalPrompt) -> Option<Option<Verdict>> {
+        let asking_call = question.call.as_ref()?;
+        let with_its_id = self.calls().filter(|(_, call)| call.id == asking_call.id);
+        let (_, call) = with_its_id.min_by_key(|(number, _)| number.abs_diff(asking_call.message))?;
+        let result: Value = lenient_json::parse(call.result.as_ref()?).unwrap_or_default();
         let error = result["error"].as_str().unwrap_or_default();
         Some(match (error.starts_with("BLOCKED"), result["approval"].is_string()) {
             (true, _) => error.contains("denied by user").then_some(Verdict::Deny),
-            (false, approved) => (approved || question.screened).then_some(Verdict::Approve),
+            (false, approved) => (approved || question.from_plugin).then_some(Verdict::Approve),
         })
     }
 
@@ -193,9 +197,9 @@ pub(super) fn text_of(content: &Value) -> String {
     }
 }
 
-pub(super) fn call(stored: &Value) -> Option<Call> {
+pub(super) fn parse_call(stored: &Value) -> Option<Call> {
     let written = text_of(&stored["function"]["arguments"]);
-    let parsed = lenient::parse(&written).ok().filter(|arguments| depth(arguments) <= MAX_DEPTH);
+    let parsed = lenient_json::parse(&written).ok().filter(|arguments| depth(arguments) <= MAX_DEPTH);
     Some(Call {
         id: CallId::new(stored["id"].as_str()?),
         name: stored["function"]["name"].as_str()?.to_owned(),
@@ -212,9 +216,9 @@ fn depth(value: &Value) -> usize {
     }
 }
 
-/// Hermes' own rule for a failed call. The live stream has the flag, but not the call that it is for.
-pub(super) fn failed(result: &str) -> bool {
-    match lenient::parse::<Value>(result) {
+/// Hermes's own rule for a failed call. The live stream has this flag, but does not say which call it is for.
+pub(super) fn is_failure(result: &str) -> bool {
+    match lenient_json::parse::<Value>(result) {
         Ok(result) => {
             result["exit_code"].as_i64().is_some_and(|code| code != 0)
                 || result["success"] == false

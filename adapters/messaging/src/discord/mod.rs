@@ -1,6 +1,6 @@
 //! Discord. A chat is `discord:@me:CHANNEL`, `discord:GUILD:CHANNEL` or `discord:GUILD:CHANNEL:THREAD`.
 //!
-//! These few calls do not go through twilight-http, which repeats a 429 by itself without reading its `retry_after`.
+//! These few calls do not go through twilight-http, which retries a 429 by itself without reading its `retry_after`.
 
 mod gateway;
 mod split;
@@ -14,18 +14,18 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 pub(crate) use self::split::split;
-use crate::web::Web;
-use crate::{Button, File, Platform, Post, Result, Signal};
+use crate::http::HttpClient;
+use crate::{Button, File, OutgoingPost, Platform, PlatformEvent, Result};
 
 const BUTTONS_IN_A_ROW: usize = 5;
 const MAX_BUTTON_ID: usize = 100;
 const SUPPRESS_EMBEDS: u32 = 1 << 2;
 
 pub struct Discord {
-    web: Web,
+    http: HttpClient,
     address: String,
     token: String,
-    /// By channel.
+    /// Each chat's id, by Discord's channel id.
     chats: parking_lot::Mutex<HashMap<String, String>>,
 }
 
@@ -37,7 +37,7 @@ impl Discord {
             .trim_end_matches("/v10")
             .trim_end_matches("/api");
         Ok(Self {
-            web: Web::new("Discord")?,
+            http: HttpClient::new("Discord")?,
             address: format!("{host}/api/v10"),
             token: token.to_owned(),
             chats: Default::default(),
@@ -45,9 +45,9 @@ impl Discord {
     }
 
     async fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<Value> {
-        let request = self.web.client.request(method, format!("{}/{path}", self.address));
+        let request = self.http.client.request(method, format!("{}/{path}", self.address));
         let request = request.header("authorization", format!("Bot {}", self.token));
-        self.web.json(if let Some(body) = body { request.json(&body) } else { request }).await
+        self.http.json(if let Some(body) = body { request.json(&body) } else { request }).await
     }
 }
 
@@ -55,8 +55,11 @@ fn channel(chat: &str) -> &str {
     chat.rsplit(':').next().unwrap_or_default()
 }
 
-fn body(Post { text, buttons, .. }: &Post) -> Value {
-    let button = |Button { label, command }: &Button| json!({ "type": 2, "style": 2, "label": format!("{label:.80}"), "custom_id": command });
+fn body(OutgoingPost { text, buttons, .. }: &OutgoingPost) -> Value {
+    let button = |Button { label, command }: &Button| {
+        let label = format!("{label:.80}");
+        json!({ "type": 2, "style": 2, "label": label, "custom_id": command })
+    };
     let buttons: Vec<_> = buttons.iter().filter(|button| button.command.len() <= MAX_BUTTON_ID).map(button).collect();
     let rows: Value =
         buttons.chunks(BUTTONS_IN_A_ROW).take(5).map(|row| json!({ "type": 1, "components": row })).collect();
@@ -65,22 +68,22 @@ fn body(Post { text, buttons, .. }: &Post) -> Value {
     body
 }
 
-/// It pings nobody, and has Discord fetch no address.
+/// A message that pings nobody, and for which Discord fetches no link previews.
 pub(crate) fn message(text: &str) -> Value {
     json!({ "content": text, "allowed_mentions": { "parse": [] }, "flags": SUPPRESS_EMBEDS })
 }
 
 #[async_trait]
 impl Platform for Discord {
-    fn listen(&self, heard: Vec<(String, u64)>) -> BoxStream<'_, Result<Signal>> {
-        Box::pin(self.signals(heard.into_iter().collect()))
+    fn listen(&self, last_ids: Vec<(String, u64)>) -> BoxStream<'_, Result<PlatformEvent>> {
+        Box::pin(self.events(last_ids.into_iter().collect()))
     }
 
-    fn split(&self, markdown: &str) -> Vec<Post> {
-        split(markdown).into_iter().map(|text| Post { text, ..Post::default() }).collect()
+    fn split(&self, markdown: &str) -> Vec<OutgoingPost> {
+        split(markdown).into_iter().map(|text| OutgoingPost { text, ..OutgoingPost::default() }).collect()
     }
 
-    async fn post(&self, chat: &str, post: &Post, nonce: &str) -> Result<String> {
+    async fn post(&self, chat: &str, post: &OutgoingPost, nonce: &str) -> Result<String> {
         let mut body = body(post);
         body["nonce"] = json!(format!("{nonce:.25}"));
         body["enforce_nonce"] = json!(true);
@@ -88,7 +91,7 @@ impl Platform for Discord {
         Ok(sent["id"].as_str().unwrap_or_default().to_owned())
     }
 
-    async fn edit(&self, chat: &str, message: &str, post: &Post) -> Result<()> {
+    async fn edit(&self, chat: &str, message: &str, post: &OutgoingPost) -> Result<()> {
         self.call(Method::PATCH, &format!("channels/{}/messages/{message}", channel(chat)), Some(body(post)))
             .await
             .map(drop)
@@ -99,11 +102,11 @@ impl Platform for Discord {
     }
 
     async fn download(&self, file: &File) -> Result<Vec<u8>> {
-        self.web.download(&file.source).await
+        self.http.download(&file.source).await
     }
 
-    /// A channel takes five messages in five seconds.
-    fn pace(&self, _: &str) -> Duration {
+    /// A channel accepts five messages in five seconds.
+    fn min_interval(&self, _: &str) -> Duration {
         Duration::from_secs(1)
     }
 

@@ -1,15 +1,15 @@
-//! Markdown as plain text with styled ranges. Unlike markup, that needs no escapes and can be cut anywhere.
+//! Markdown as plain text with styled ranges. Unlike markup, that needs no escapes and can be split anywhere.
 
 use std::ops::Range;
 
 use frankenstein::types::{MessageEntity, MessageEntityType as Style};
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
-use crate::{Post, first_part, length};
+use crate::{OutgoingPost, first_part, length};
 
 const LIMIT: usize = 4096;
 
-/// In bytes.
+/// A styled range of the text, in bytes.
 struct Span {
     range: Range<usize>,
     style: Style,
@@ -18,7 +18,7 @@ struct Span {
 }
 
 #[derive(Default)]
-struct Page {
+struct StyledText {
     text: String,
     spans: Vec<Span>,
     /// The tags that are open, each with its span if it has one.
@@ -28,8 +28,8 @@ struct Page {
     is_at_bullet: bool,
 }
 
-impl Page {
-    fn gap(&mut self, lines: usize) {
+impl StyledText {
+    fn ensure_newlines(&mut self, lines: usize) {
         if !self.text.is_empty() && !self.is_at_bullet {
             let ended = self.text.len() - self.text.trim_end_matches('\n').len();
             self.text += &"\n".repeat(lines.saturating_sub(ended));
@@ -39,21 +39,23 @@ impl Page {
     fn write(&mut self, text: &str, style: Option<Style>) {
         let start = self.text.len();
         self.text += text;
-        self.spans.extend(style.map(|style| Span { range: start..self.text.len(), style, detail: None }));
+        if let Some(style) = style {
+            self.spans.push(Span { range: start..self.text.len(), style, detail: None });
+        }
         self.is_at_bullet = false;
     }
 
     fn begin(&mut self, tag: Tag) {
         match tag {
             Tag::Paragraph | Tag::Heading { .. } | Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::BlockQuote(_) => {
-                self.gap(2)
+                self.ensure_newlines(2)
             }
             Tag::List(first) => {
-                self.gap(if self.lists.is_empty() { 2 } else { 1 });
+                self.ensure_newlines(if self.lists.is_empty() { 2 } else { 1 });
                 self.lists.push(first);
             }
             Tag::Item => {
-                self.gap(1);
+                self.ensure_newlines(1);
                 self.text += &"  ".repeat(self.lists.len().clamp(1, 8) - 1);
                 let number =
                     self.lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
@@ -81,24 +83,26 @@ impl Page {
     }
 
     fn end(&mut self, tag: TagEnd) {
-        self.lists.pop_if(|_| matches!(tag, TagEnd::List(_)));
+        if matches!(tag, TagEnd::List(_)) {
+            self.lists.pop();
+        }
         let Some(mut span) = self.open.pop().flatten() else { return };
         span.range.end = self.text.trim_end_matches('\n').len().max(span.range.start);
         // Telegram refuses a message with a bad address, and `tg:` could mention somebody.
-        let is_web = |address: &str| {
+        let is_web_url = |address: &str| {
             reqwest::Url::parse(address).is_ok_and(|url| {
                 url.scheme().starts_with("http") && url.domain().is_some_and(|host| host.contains('.'))
             })
         };
         match &span.detail {
-            Some(address) if span.style == Style::TextLink && !is_web(address) => {
+            Some(address) if span.style == Style::TextLink && !is_web_url(address) => {
                 self.write(&format!(" ({address})"), Some(Style::Code))
             }
             _ => self.spans.push(span),
         }
     }
 
-    /// Telegram notifies whoever is named with an `@`, except in code.
+    /// Styles each `@name` as code, because Telegram notifies whoever is named anywhere else.
     fn silence_mentions(&mut self) {
         let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         for (at, _) in self.text.match_indices('@').filter(|(at, _)| !self.text[..*at].ends_with(is_word)) {
@@ -110,12 +114,14 @@ impl Page {
         }
     }
 
-    fn post(&self, part: Range<usize>) -> Post {
+    fn post(&self, part: Range<usize>) -> OutgoingPost {
         let style = |Span { range, style, detail }: &Span| {
-            let (start, end) = (range.start.max(part.start), range.end.min(part.end));
+            let start = range.start.max(part.start);
+            let end = range.end.min(part.end);
             let detail = |wanted| detail.clone().filter(|_| *style == wanted);
             (start < end).then(|| {
-                (MessageEntity::builder().type_field(*style))
+                MessageEntity::builder()
+                    .type_field(*style)
                     .offset(length(&self.text[part.start..start]) as u16)
                     .length(length(&self.text[start..end]) as u16)
                     .maybe_url(detail(Style::TextLink))
@@ -123,7 +129,7 @@ impl Page {
                     .build()
             })
         };
-        Post {
+        OutgoingPost {
             text: self.text[part.clone()].to_owned(),
             styles: self.spans.iter().filter_map(style).collect(),
             buttons: Vec::new(),
@@ -131,26 +137,29 @@ impl Page {
     }
 }
 
-pub(super) fn split(markdown: &str) -> Vec<Post> {
-    let mut page = Page::default();
+pub(super) fn split(markdown: &str) -> Vec<OutgoingPost> {
+    let mut styled_text = StyledText::default();
     for event in crate::markdown::events(markdown) {
         match event {
-            Event::Start(tag) => page.begin(tag),
-            Event::End(tag) => page.end(tag),
-            Event::Code(text) => page.write(&text, Some(Style::Code)),
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => page.write(&text, None),
+            Event::Start(tag) => styled_text.begin(tag),
+            Event::End(tag) => styled_text.end(tag),
+            Event::Code(text) => styled_text.write(&text, Some(Style::Code)),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => styled_text.write(&text, None),
             Event::Rule => {
-                page.gap(2);
-                page.write("———", None);
+                styled_text.ensure_newlines(2);
+                styled_text.write("———", None);
             }
-            _ => page.write("\n", None),
+            _ => styled_text.write("\n", None),
         }
     }
-    page.silence_mentions();
-    let (mut posts, mut start) = (Vec::new(), 0);
-    while start < page.text.len() {
-        let part = first_part(&page.text[start..], LIMIT);
-        posts.extend((!part.trim().is_empty()).then(|| page.post(start..start + part.trim_end_matches('\n').len())));
+    styled_text.silence_mentions();
+    let mut posts = Vec::new();
+    let mut start = 0;
+    while start < styled_text.text.len() {
+        let part = first_part(&styled_text.text[start..], LIMIT);
+        if !part.trim().is_empty() {
+            posts.push(styled_text.post(start..start + part.trim_end_matches('\n').len()));
+        }
         start += part.len();
     }
     posts
@@ -175,12 +184,17 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
 
         #[test]
-        fn every_part_is_valid_alone_and_no_word_is_lost(pieces in prop::collection::vec(("[*>_@ \n-]{0,5}|`|\n```\n", "[w😀字]", 1..3000usize), 0..8)) {
-            let markdown: String = pieces.iter().map(|(marks, word, count)| format!("{marks}{}", word.repeat(*count))).collect();
+        fn every_part_is_valid_alone_and_no_word_is_lost(
+            pieces in prop::collection::vec(("[*>_@ \n-]{0,5}|`|\n```\n", "[w😀字]", 1..3000usize), 0..8),
+        ) {
+            let markdown: String =
+                pieces.iter().map(|(marks, word, count)| format!("{marks}{}", word.repeat(*count))).collect();
             let posts = split(&markdown);
-            for Post { text, styles, .. } in &posts {
+            for OutgoingPost { text, styles, .. } in &posts {
                 prop_assert!(!text.trim().is_empty() && length(text) <= LIMIT);
-                prop_assert!(styles.iter().all(|style| style.length > 0 && usize::from(style.offset + style.length) <= length(text)));
+                for style in styles {
+                    prop_assert!(style.length > 0 && usize::from(style.offset + style.length) <= length(text));
+                }
             }
             let kept: usize = posts.iter().map(|post| post.text.matches(['w', '😀', '字']).count()).sum();
             prop_assert_eq!(kept, markdown.matches(['w', '😀', '字']).count());

@@ -1,17 +1,17 @@
-// A file that somebody else may write too. What is typed stays until it is saved or given up.
+// An editor for a file that others may also write. Edits are kept as a draft until they are saved or discarded.
 
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Choices } from "~/components/Choices";
-import { Disclosure } from "~/components/Disclosure";
-import { Skeleton } from "~/components/Loaded";
 import { Markdown } from "~/components/markdown/Markdown";
-import { Notice } from "~/components/Notice";
-import { hasStatus } from "~/lib/api";
-import { dropDraft, keepDraft, readDraft, useDraft } from "~/lib/drafts";
+import { Button } from "~/components/ui/Button";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { Notice } from "~/components/ui/Notice";
+import { Skeleton } from "~/components/ui/QueryState";
+import { SegmentedControl } from "~/components/ui/SegmentedControl";
+import { hasStatus } from "~/lib/api/client";
+import { dropDraft, readDraft, saveDraft, useDraft } from "~/lib/drafts";
 import { formatCount } from "~/lib/format";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 
@@ -19,55 +19,67 @@ const CodeEditor = lazy(() => import("./CodeEditor"));
 
 interface Draft {
   text: string;
-  /** The version that it was begun from. */
+  /** The file's version when editing began. */
   base: string;
 }
 
 interface Props {
-  /** Tells it from every other file. */
+  /** The draft's key, unique to this file. */
   id: string;
   path: string;
   stored: { content: string; version: string; limit?: number | null };
   line?: number;
-  /** Gives the new version. With `overwrites`, what it replaces is somebody else's change. */
+  /** Saves, and returns the new version. `overwrites` is true when the save replaces someone else's change. */
   write: (content: string, version: string, overwrites: boolean) => Promise<string>;
   reload: () => Promise<unknown>;
   /** Beside the name, before the buttons. */
   children?: ReactNode;
-  /** A third view, of its revisions. */
+  /** The content of a third tab, which shows the file's revisions. */
   history?: ReactNode;
 }
 
 export function TextEditor({ id, path, stored, line, write, reload, children, history }: Props): ReactNode {
-  const [{ t }, draft, [view, setView]] = [useTranslation(), useDraft<Draft>(id), useState("edit")];
-  const setDraft = (next?: Draft): void => (next ? keepDraft(id, next) : dropDraft(id));
-  // A file that is not there has no version. One that goes while it is open stays on screen as it last was.
-  const [last, setLast] = useState<Props["stored"]>();
-  if (stored.version && stored.version !== last?.version) setLast(stored);
-  const gone = stored.version ? undefined : last;
-  const text = draft?.text ?? (gone ?? stored).content;
+  const { t } = useTranslation();
+  const draft = useDraft<Draft>(id);
+  const [view, setView] = useState("edit");
+  const setDraft = (next?: Draft): void => (next ? saveDraft(id, next) : dropDraft(id));
+  // A missing file has no version. If the file is deleted while open, its last content stays on screen.
+  const [lastStored, setLastStored] = useState<Props["stored"]>();
+  if (stored.version && stored.version !== lastStored?.version) setLastStored(stored);
+  const deletedFile = stored.version ? undefined : lastStored;
+  const text = draft?.text ?? (deletedFile ?? stored).content;
+
   const save = useMutation({
     gcTime: 0,
     mutationFn: async ({ text, base }: Draft) => {
-      const version = await write(text, base, base !== readDraft<Draft>(id)?.base).finally(reload);
-      const now = readDraft<Draft>(id);
-      setDraft(now && now.text !== text ? { ...now, base: version } : undefined);
+      const overwrites = base !== readDraft<Draft>(id)?.base;
+      const version = await write(text, base, overwrites).finally(reload);
+      const latest = readDraft<Draft>(id);
+      setDraft(latest && latest.text !== text ? { ...latest, base: version } : undefined);
     },
   });
-  const isOvertaken =
-    !gone && !!draft && draft.base !== stored.version && draft.text !== stored.content && !save.isPending;
-  // So ends a save that arrived though its answer did not.
-  const isSaved = !gone && !!draft && draft.text === stored.content && !save.isPending;
+
+  const hasConflict =
+    !deletedFile && !!draft && draft.base !== stored.version && draft.text !== stored.content && !save.isPending;
+  // If the draft equals the stored file, a save succeeded although its reply was lost.
+  const isSaved = !deletedFile && !!draft && draft.text === stored.content && !save.isPending;
+
   useEffect(() => {
     if (isSaved) dropDraft(id);
   }, [isSaved, id]);
-  const canSave = !gone && !!draft && !isOvertaken && !save.isPending;
-  useShortcut(SHORTCUTS.editor.save, () => canSave && save.mutate(draft));
+
+  const canSave = !deletedFile && !!draft && !hasConflict && !save.isPending;
+
+  useShortcut(SHORTCUTS.editor.save, () => {
+    if (canSave) save.mutate(draft);
+  });
+
   const views = [
     ["edit", t("editor.edit")],
     ...(/\.md$/i.test(path) ? [["preview", t("editor.preview")] as const] : []),
     ...(history ? [["history", t("revisions.title")] as const] : []),
   ] as const;
+
   const used = stored.limit ? [...text.trim()].length : 0;
 
   return (
@@ -86,19 +98,25 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
         )}
         {draft && <span className="text-warning text-xs">{t("editor.unsaved")}</span>}
         {views.length > 1 && (
-          <Choices<string> label={t("editor.view")} choices={views} value={view} onChange={setView} />
+          <SegmentedControl<string> label={t("editor.view")} choices={views} value={view} onChange={setView} />
         )}
         {draft && (
-          <Button look="quiet" onClick={() => setDraft()}>
+          <Button variant="quiet" onClick={() => setDraft()}>
             {t("editor.discard")}
           </Button>
         )}
-        <Button look={canSave ? "primary" : "plain"} disabled={!canSave} onClick={() => draft && save.mutate(draft)}>
+        <Button
+          variant={canSave ? "primary" : "plain"}
+          disabled={!canSave}
+          onClick={() => {
+            if (draft) save.mutate(draft);
+          }}
+        >
           {t("common.save")}
         </Button>
         {children}
       </div>
-      {gone && (
+      {deletedFile && (
         <div className="p-3">
           <Notice
             tone="error"
@@ -112,7 +130,7 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
           />
         </div>
       )}
-      {isOvertaken && (
+      {hasConflict && (
         <div className="grid max-h-[50%] grid-cols-1 gap-1 overflow-y-auto p-3">
           <Notice
             tone="error"
@@ -121,7 +139,7 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
             actions={
               <>
                 <Button onClick={() => setDraft()}>{t("editor.takeTheirs")}</Button>
-                <Button look="danger" onClick={() => save.mutate({ text, base: stored.version })}>
+                <Button variant="danger" onClick={() => save.mutate({ text, base: stored.version })}>
                   {t("editor.overwrite")}
                 </Button>
               </>
@@ -132,7 +150,7 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
           </Disclosure>
         </div>
       )}
-      {save.error && (draft || gone) && !(isOvertaken && hasStatus(save.error, 409)) && (
+      {save.error && (draft || deletedFile) && !(hasConflict && hasStatus(save.error, 409)) && (
         <div className="p-3">
           <Notice tone="error" title={t("editor.notSaved")} detail={save.error.message} />
         </div>
@@ -144,20 +162,17 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
             path={path}
             text={text}
             line={line}
-            onChange={(typed) =>
-              setDraft(
-                typed === stored.content
-                  ? undefined
-                  : { text: typed, base: readDraft<Draft>(id)?.base ?? stored.version },
-              )
-            }
+            onChange={(typed) => {
+              if (typed === stored.content) setDraft();
+              else setDraft({ text: typed, base: readDraft<Draft>(id)?.base ?? stored.version });
+            }}
           />
         </Suspense>
       </div>
       {view !== "edit" && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         <div tabIndex={0} className="overflow-y-auto p-4 -outline-offset-2">
-          {view === "history" ? history : <Markdown text={text.replace(/^---\n.*?\n---\n/s, "")} growing={false} />}
+          {view === "history" ? history : <Markdown text={text.replace(/^---\n.*?\n---\n/s, "")} streaming={false} />}
         </div>
       )}
     </div>

@@ -14,30 +14,31 @@ import "monaco-editor/features/multicursor/register.js";
 import "monaco-editor/features/toggleTabFocusMode/register.js";
 import "monaco-editor/features/wordOperations/register.js";
 import "monaco-editor/languages/definitions/register.all.js";
-import { accent, shownTheme } from "~/lib/appearance";
-import { colour } from "~/lib/colours";
+import { accent, resolvedTheme } from "~/lib/appearance";
+import { resolveColour } from "~/lib/colours";
 
 export { monaco };
 
 Object.assign(self, { MonacoEnvironment: { getWorker: () => new EditorWorker() } });
 
 /** These have no grammar of their own without a language server, and read well enough with another's. */
-const ALIKE: Record<string, string> = { json: "javascript", jsonl: "javascript", toml: "ini", env: "ini" };
+const FALLBACK_LANGUAGES: Record<string, string> = { json: "javascript", jsonl: "javascript", toml: "ini", env: "ini" };
 
 export function languageOf(path: string): string | undefined {
   const name = path.split("/").at(-1)?.toLowerCase() ?? "";
   const fits = ({ extensions = [], filenames = [] }: monaco.languages.ILanguageExtensionPoint): boolean =>
     extensions.some((ending) => name.endsWith(ending)) || filenames.some((known) => known.toLowerCase() === name);
-  return monaco.languages.getLanguages().find(fits)?.id ?? ALIKE[name.split(".").at(-1) ?? ""];
+  return monaco.languages.getLanguages().find(fits)?.id ?? FALLBACK_LANGUAGES[name.split(".").at(-1) ?? ""];
 }
 
 function applyTheme(): void {
   const rule = (token: string, variable: string): monaco.editor.ITokenThemeRule => ({
     token,
-    foreground: colour(variable).slice(1, 7),
+    foreground: resolveColour(variable).slice(1, 7),
   });
+
   monaco.editor.defineTheme("studio", {
-    base: shownTheme.get() === "hermes-light" ? "vs" : "vs-dark",
+    base: resolvedTheme.get() === "hermes-light" ? "vs" : "vs-dark",
     inherit: true,
     rules: [
       rule("keyword", "--code-keyword"),
@@ -47,17 +48,17 @@ function applyTheme(): void {
       rule("comment", "--theme-muted"),
     ],
     colors: {
-      "editor.background": colour("--theme-panel"),
-      "editor.foreground": colour("--theme-text"),
-      "editorLineNumber.foreground": colour("--theme-muted"),
-      "editor.lineHighlightBorder": colour("--theme-hover"),
-      "editorWidget.background": colour("--theme-card"),
+      "editor.background": resolveColour("--theme-panel"),
+      "editor.foreground": resolveColour("--theme-text"),
+      "editorLineNumber.foreground": resolveColour("--theme-muted"),
+      "editor.lineHighlightBorder": resolveColour("--theme-hover"),
+      "editorWidget.background": resolveColour("--theme-card"),
     },
   });
   monaco.editor.setTheme("studio");
 }
 
 applyTheme();
-// After the document's root has the new theme.
-for (const store of [shownTheme, accent]) store.subscribe(() => queueMicrotask(applyTheme));
+// Wait a microtask, so that the document's root already has the new theme.
+for (const store of [resolvedTheme, accent]) store.subscribe(() => queueMicrotask(applyTheme));
 void document.fonts.load(`13px "JetBrains Mono Variable"`).then(() => monaco.editor.remeasureFonts());

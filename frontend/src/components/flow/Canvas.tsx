@@ -18,8 +18,8 @@ import {
 import clsx from "clsx";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { StatusDot, type Tone } from "~/components/StatusBadge";
-import { type Link, NODE, type Point } from "./layout";
+import { StatusDot, type Tone } from "~/components/ui/StatusBadge";
+import { type Link, NODE_SIZE, type Point } from "./layout";
 
 export interface Box extends Point {
   id: string;
@@ -29,17 +29,17 @@ export interface Box extends Point {
 }
 
 /** A box's id, or a link. */
-export type Picked = string | Link;
+export type CanvasSelection = string | Link;
 
 interface Props {
   label: string;
   boxes: Box[];
   links: Link[];
-  picked: Picked | undefined;
-  onPick: (picked: Picked | undefined) => void;
+  picked: CanvasSelection | undefined;
+  onPick: (picked: CanvasSelection | undefined) => void;
   editing?: { onMove: (id: string, to: Point) => void; onLink: (link: Link) => void };
-  /** When it changes, everything is brought into view. */
-  fit: unknown;
+  /** Whenever this value changes, the canvas zooms to fit all boxes. */
+  fitKey: unknown;
   className: string;
 }
 
@@ -53,9 +53,9 @@ const BORDERS: Record<Tone, string> = {
 const FIT = { minZoom: 0.05, maxZoom: 1, padding: "5%" } as const;
 
 function BoxNode({ data: { box }, selected, isConnectable }: NodeProps<Node<{ box: Box }>>): ReactNode {
-  const look = "flex size-full flex-col justify-center rounded-lg border bg-card2 px-3";
+  const classes = "flex size-full flex-col justify-center rounded-lg border bg-card2 px-3";
   return (
-    <div className={clsx(look, box.status && BORDERS[box.status.tone], selected && "outline-2 outline-text")}>
+    <div className={clsx(classes, box.status && BORDERS[box.status.tone], selected && "outline-2 outline-text")}>
       <Handle type="target" position={Position.Left} isConnectable={isConnectable} />
       <p className="truncate font-medium" title={box.title}>
         {box.title}
@@ -74,16 +74,18 @@ function BoxNode({ data: { box }, selected, isConnectable }: NodeProps<Node<{ bo
 
 const NODE_TYPES = { box: BoxNode };
 
-function Fit({ when }: { when: unknown }): ReactNode {
+function FitView({ when }: { when: unknown }): ReactNode {
   const { fitView } = useReactFlow();
   // biome-ignore lint/correctness/useExhaustiveDependencies: `when` is there to run it again
   useEffect(() => void fitView(FIT), [when, fitView]);
   return null;
 }
 
-export function Canvas({ label, boxes, links, picked, onPick, editing, fit, className }: Props): ReactNode {
-  const [{ t }, [dragged, setDragged]] = [useTranslation(), useState<{ id: string; position: Point }>()];
+export function Canvas({ label, boxes, links, picked, onPick, editing, fitKey, className }: Props): ReactNode {
+  const { t } = useTranslation();
+  const [dragged, setDragged] = useState<{ id: string; position: Point }>();
   const titles = new Map(boxes.map(({ id, title }) => [id, title]));
+
   const nodes: Node[] = boxes.map((box) => ({
     id: box.id,
     type: "box",
@@ -91,9 +93,10 @@ export function Canvas({ label, boxes, links, picked, onPick, editing, fit, clas
     position: dragged?.id === box.id ? dragged.position : { x: box.x, y: box.y },
     selected: picked === box.id,
     ariaLabel: [box.title, box.status?.text].filter(Boolean).join(", "),
-    measured: NODE,
-    ...NODE,
+    measured: NODE_SIZE,
+    ...NODE_SIZE,
   }));
+
   const edges = links.map(({ from, to }, number) => ({
     id: String(number),
     source: from,
@@ -102,6 +105,7 @@ export function Canvas({ label, boxes, links, picked, onPick, editing, fit, clas
     ariaLabel: t("flow.link", { from: titles.get(from) ?? from, to: titles.get(to) ?? to }),
     markerEnd: { type: MarkerType.ArrowClosed, color: "var(--theme-muted)", width: 18, height: 18 },
   }));
+
   const onNodesChange = (changes: NodeChangeset): void => {
     for (const change of changes) {
       if (change.type === "select" && change.selected) onPick(change.id);
@@ -111,6 +115,7 @@ export function Canvas({ label, boxes, links, picked, onPick, editing, fit, clas
       if (!dragging) editing?.onMove(id, { x: Math.round(position.x), y: Math.round(position.y) });
     }
   };
+
   return (
     <section aria-label={label} className={clsx("overflow-hidden rounded-lg border bg-panel", className)}>
       <ReactFlowProvider initialMinZoom={FIT.minZoom}>
@@ -131,7 +136,7 @@ export function Canvas({ label, boxes, links, picked, onPick, editing, fit, clas
           deleteKeyCode={null}
           multiSelectionKeyCode={null}
           selectionKeyCode={null}
-          // In a page that scrolls, the wheel is the page's.
+          // A read-only canvas leaves the mouse wheel to scroll the page.
           zoomOnScroll={!!editing}
           preventScrolling={!!editing}
           minZoom={FIT.minZoom}
@@ -145,7 +150,7 @@ export function Canvas({ label, boxes, links, picked, onPick, editing, fit, clas
         >
           <Background />
           <Controls showInteractive={false} fitViewOptions={FIT} />
-          <Fit when={fit} />
+          <FitView when={fitKey} />
         </ReactFlow>
       </ReactFlowProvider>
     </section>

@@ -4,21 +4,21 @@ import { File01Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, use, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Icon } from "~/components/Icon";
-import { address } from "~/lib/api";
+import { Icon } from "~/components/ui/Icon";
+import { studioUrl } from "~/lib/api/client";
 import { SessionContext } from "./Markdown";
 
 interface Props {
   path: string;
   /** In place of the file's name. */
   label?: string;
-  /** A picture is only linked to. */
+  /** Link to a picture instead of showing it. */
   asLink?: boolean;
   /** Shown while there is no such file. */
   children: ReactNode;
 }
 
-/** The path in a link's address, unless that leads to another site or within the page. */
+/** The file path in an `href`, or undefined if it points to another site or within the page. */
 export function localPath(href: string): string | undefined {
   const path = href.replace(/^file:\/\/(?=\/)/, "");
   if (!path || /^([a-z][\w+.-]*:|\/\/|[#?])/i.test(path)) return undefined;
@@ -29,9 +29,11 @@ export function localPath(href: string): string | undefined {
   }
 }
 
-function Found({ sessionKey, path, label, asLink, children }: Props & { sessionKey: string }): ReactNode {
-  const [{ t }, [isBroken, setBroken]] = [useTranslation(), useState(false)];
-  const href = address(`api/sessions/${encodeURIComponent(sessionKey)}/file?${new URLSearchParams({ path })}`);
+function SessionFile({ sessionKey, path, label, asLink, children }: Props & { sessionKey: string }): ReactNode {
+  const { t } = useTranslation();
+  const [isBroken, setBroken] = useState(false);
+  const href = studioUrl(`api/sessions/${encodeURIComponent(sessionKey)}/file?${new URLSearchParams({ path })}`);
+
   const { data: type } = useQuery({
     queryKey: ["agent-file", href],
     queryFn: async () => {
@@ -39,8 +41,10 @@ function Found({ sessionKey, path, label, asLink, children }: Props & { sessionK
       return reply.ok ? reply.headers.get("content-type") : null;
     },
   });
+
   if (!type) return <span title={type === null ? t("chat.noSuchFile") : undefined}>{children}</span>;
   const name = label || path.split("/").at(-1);
+
   return (
     <a href={href} download title={t("chat.downloadFile", { path })}>
       {type.startsWith("image/") && !asLink && !isBroken ? (
@@ -57,5 +61,5 @@ function Found({ sessionKey, path, label, asLink, children }: Props & { sessionK
 
 export function AgentFile(props: Props): ReactNode {
   const sessionKey = use(SessionContext);
-  return sessionKey ? <Found sessionKey={sessionKey} {...props} /> : props.children;
+  return sessionKey ? <SessionFile sessionKey={sessionKey} {...props} /> : props.children;
 }

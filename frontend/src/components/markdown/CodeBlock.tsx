@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { CopyButton } from "~/components/CopyButton";
+import { CopyButton } from "~/components/ui/CopyButton";
 import type { Span } from "./highlight";
 
-/** While code is still arriving, it is coloured this often at most. */
+/** While code is streaming, highlighting waits for a pause of this length. */
 const SETTLE_MS = 80;
 
 export function CodeBlock({ code, language }: { code: string; language: string }): ReactNode {
@@ -16,8 +16,10 @@ export function CodeBlock({ code, language }: { code: string; language: string }
       const spans = await (await import("./highlight")).highlight(code, language);
       if (current && spans) setColoured({ code, spans });
     };
-    // Without colours the code is still there.
-    const timer = setTimeout(() => language && colour().catch(console.warn), SETTLE_MS);
+    // If highlighting fails, the code is still shown as plain text.
+    const timer = setTimeout(() => {
+      if (language) colour().catch(console.warn);
+    }, SETTLE_MS);
     return () => {
       current = false;
       clearTimeout(timer);
@@ -25,6 +27,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   }, [code, language]);
 
   const known = coloured && code.startsWith(coloured.code) ? coloured : { code: "", spans: [] };
+
   return (
     <figure className="rounded-lg border bg-panel">
       <figcaption className="flex min-h-8 items-center justify-between border-line-subtle border-b pl-3 font-mono text-muted text-xs">

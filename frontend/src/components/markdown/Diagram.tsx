@@ -4,8 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import mermaid from "mermaid";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Disclosure } from "~/components/Disclosure";
-import { shownTheme } from "~/lib/appearance";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { resolvedTheme } from "~/lib/appearance";
 import { useStore } from "~/lib/store";
 
 async function draw(code: string, isDark: boolean): Promise<{ src: string; width: number; height: number }> {
@@ -16,11 +16,14 @@ async function draw(code: string, isDark: boolean): Promise<{ src: string; width
 
 /** `children` show the source. */
 export default function Diagram({ code, children }: { code: string; children: ReactNode }): ReactNode {
-  const [{ t }, isDark] = [useTranslation(), useStore(shownTheme) !== "hermes-light"];
+  const { t } = useTranslation();
+  const isDark = useStore(resolvedTheme) !== "hermes-light";
+
   const { data, error } = useQuery({
     queryKey: ["diagram", code, isDark],
     queryFn: () => draw(code, isDark),
   });
+
   if (!data) {
     return (
       <div>
@@ -29,6 +32,7 @@ export default function Diagram({ code, children }: { code: string; children: Re
       </div>
     );
   }
+
   return (
     <figure className="rounded-lg border bg-panel">
       <img {...data} alt={t("chat.diagram")} className="mx-auto box-content h-auto max-w-[calc(100%-1.5rem)] p-3" />

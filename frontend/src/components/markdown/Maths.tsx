@@ -4,14 +4,14 @@ import { type ReactNode, useLayoutEffect, useRef } from "react";
 
 /** KaTeX builds the nodes itself, with links and images off. What it cannot read is shown as it was written. */
 export default function Maths({ formula, display }: { formula: string; display: boolean }): ReactNode {
-  const place = useRef<HTMLSpanElement>(null);
+  const containerRef = useRef<HTMLSpanElement>(null);
   useLayoutEffect(() => {
-    if (!place.current) return;
+    if (!containerRef.current) return;
     try {
-      katex.render(formula, place.current, { displayMode: display, strict: false, maxSize: 20 });
+      katex.render(formula, containerRef.current, { displayMode: display, strict: false, maxSize: 20 });
     } catch {
-      place.current.textContent = formula;
+      containerRef.current.textContent = formula;
     }
   }, [formula, display]);
-  return <span ref={place} className={display ? "block overflow-x-auto overflow-y-hidden" : undefined} />;
+  return <span ref={containerRef} className={display ? "block overflow-x-auto overflow-y-hidden" : undefined} />;
 }

@@ -11,7 +11,9 @@ export interface Span {
 
 const MAX_LENGTH = 30_000;
 
-/** Each grammar is in the binary, so these are the common ones. Keys list the names that fences use. */
+/**
+ * Each grammar adds to the binary's size, so only common ones are included. A key lists the names that code fences use.
+ */
 const GRAMMARS: Record<string, () => Promise<{ default: LanguageRegistration[] }>> = {
   "bash sh shell zsh console": () => import("shiki/langs/shellscript.mjs"),
   "c h cpp c++": () => import("shiki/langs/c.mjs"),

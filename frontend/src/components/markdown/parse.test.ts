@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Piece, parse } from "./parse";
+import { type MarkdownToken, parse } from "./parse";
 
 const formulas = (text: string) => JSON.stringify(parse(text)).match(/"type":"maths"/g)?.length ?? 0;
 
@@ -7,8 +7,9 @@ test("prices and shell variables are not maths, and formulas are", () => {
   for (const text of ["from $1,000 to $95", "$5-$10", "5$ or 6$", "$HOME/$USER", "`$a$`", "see \\[1\\]"]) {
     expect(formulas(text), text).toBe(0);
   }
-  for (const text of ["so $x^2$.", "$$\na\n=\nb\n$$", "it is \\(a_1\\)", "Then:\n\\[\nx\n\\]"])
+  for (const text of ["so $x^2$.", "$$\na\n=\nb\n$$", "it is \\(a_1\\)", "Then:\n\\[\nx\n\\]"]) {
     expect(formulas(text), text).toBe(1);
+  }
 });
 
 test("a fence inside a longer one is part of one block", () => {
@@ -19,9 +20,9 @@ test("a table that is being written is never shown as anything else, and never s
   const whole = "Look:\n\n| a | b |\n|---|---|\n| 1 | **2** |\n| 3 | 4 |\n\nDone";
   let rows = -1;
   for (let length = 0; length <= whole.length; length += 1) {
-    const pieces = parse(whole.slice(0, length), true);
-    expect(pieces.filter((piece) => piece.type !== "table" && piece.raw.includes("|"))).toEqual([]);
-    const now = pieces.find((piece) => piece.type === "table")?.rows.length ?? -1;
+    const tokens = parse(whole.slice(0, length), true);
+    expect(tokens.filter((token) => token.type !== "table" && token.raw.includes("|"))).toEqual([]);
+    const now = tokens.find((token) => token.type === "table")?.rows.length ?? -1;
     expect(now).toBeGreaterThanOrEqual(rows);
     rows = now;
   }
@@ -31,8 +32,9 @@ test("a table that is being written is never shown as anything else, and never s
 test("ranges, labels, pipes in code, and Chinese punctuation lose nothing", () => {
   const inline = (text: string) =>
     (parse(text)[0] as { tokens: { type: string; raw: string }[] }).tokens.map(({ type, raw }) => `${type} ${raw}`);
-  for (const text of ["3~5 days or 7~9 days", "[ERROR]: timeout", "$$ (cheap) or $$$"])
+  for (const text of ["3~5 days or 7~9 days", "[ERROR]: timeout", "$$ (cheap) or $$$"]) {
     expect(inline(text)).toEqual([`text ${text}`]);
+  }
   expect(inline("**注意：**这是**“引号”**后")).toEqual([
     "strong **注意：**",
     "text 这是",
@@ -57,11 +59,11 @@ test("a file is handed over by its path, with or without spaces and quotes", () 
 });
 
 test("emphasis that touches Chinese or Japanese shows none of its marks", () => {
-  const marked = (pieces: Piece[]): string =>
-    pieces
-      .map((piece) => {
-        const inner = "tokens" in piece && piece.tokens ? marked(piece.tokens as Piece[]) : piece.raw;
-        return ["strong", "em", "del"].includes(piece.type) ? `<${piece.type} ${inner}>` : inner;
+  const marked = (tokens: MarkdownToken[]): string =>
+    tokens
+      .map((token) => {
+        const inner = "tokens" in token && token.tokens ? marked(token.tokens as MarkdownToken[]) : token.raw;
+        return ["strong", "em", "del"].includes(token.type) ? `<${token.type} ${inner}>` : inner;
       })
       .join("");
   for (const [text, shown] of [
@@ -74,6 +76,7 @@ test("emphasis that touches Chinese or Japanese shows none of its marks", () => 
     ["**外层*（内层）*外层。**后", "<strong 外层<em （内层）>外层。>后"],
     ["原价~~（十元）~~五元", "原价<del （十元）>五元"],
     ["a * b * c, 2*(3+4)*5", "a * b * c, 2*(3+4)*5"],
-  ] as const)
+  ] as const) {
     expect(marked(parse(text))).toBe(shown);
+  }
 });

@@ -4,12 +4,15 @@ import { Marked, type MarkedToken, Tokenizer, type TokenizerExtension } from "ma
 import cjkFriendly from "marked-cjk-friendly";
 import remend from "remend";
 
-export type Piece =
+export type MarkdownToken =
   | MarkedToken
   | { type: "maths"; raw: string; text: string; display: boolean }
   | { type: "media"; raw: string; path: string };
 
-/** A lone `$` opens only before, and closes only after, something that is not a space, and never before a digit. So prices stay prices. */
+/**
+ * Patterns for formulas. A single `$` must touch the formula on its inner side, and the closing one must not be
+ * followed by a digit, so that prices are not read as maths.
+ */
 const MATHS = [
   /^\$\$((?:\\.|[^$\\]){1,5000})\$\$(?!\$)/,
   /^\\\[([\s\S]{1,5000}?)\\\]/,
@@ -33,7 +36,7 @@ function maths(level: "block" | "inline"): TokenizerExtension {
   };
 }
 
-/** Hermes's way to hand over a file: `MEDIA:` and a path, which is in quotes or else ends with an extension. */
+/** Hermes attaches a file by writing `MEDIA:` and a path. The path is either quoted or ends with an extension. */
 const media: TokenizerExtension = {
   name: "media",
   level: "inline",
@@ -66,8 +69,11 @@ const marked = new Marked(cjkFriendly(), {
   },
 });
 
-/** A table is held back until it is known to be one, and a row until it is whole. */
-function steady(text: string): string {
+/**
+ * While text streams, hides an unfinished table row, and a header row whose separator has not arrived, so that the
+ * table does not flicker.
+ */
+function withoutPartialTable(text: string): string {
   const lines = text.split("\n");
   const last = lines.pop() ?? "";
   const rows = lines.length - 1 - lines.findLastIndex((line) => !/^\s*\|/.test(line));
@@ -76,24 +82,24 @@ function steady(text: string): string {
 }
 
 /** Models leave the pipes in a cell's code and maths unescaped, which would end the cell. */
-function withPipesKept(text: string): string {
-  const keep = (span: string): string => span.replace(/(?<!\\)\|/g, "\\|");
-  const inRow = (row: string): string => row.replace(/`[^`]*`|\$[^\s$]+\$(?!\d)/g, keep);
+function escapePipesInCells(text: string): string {
+  const escapePipes = (span: string): string => span.replace(/(?<!\\)\|/g, "\\|");
+  const inRow = (row: string): string => row.replace(/`[^`]*`|\$[^\s$]+\$(?!\d)/g, escapePipes);
   return text.replace(/^ *(`{3,}|~{3,})[\s\S]*?(?:^ *\1|(?![\s\S]))|^\|.*\|$/gm, (found, fence) =>
     fence ? found : inRow(found),
   );
 }
 
-/** One that is still `growing` has its open marks closed. */
-export function parse(text: string, growing = false): Piece[] {
-  const whole = growing ? remend(steady(text), { linkMode: "text-only", katex: false }) : text;
-  return marked.lexer(withPipesKept(whole)) as Piece[];
+/** If the text is still `streaming`, its unclosed markup is closed first. */
+export function parse(text: string, streaming = false): MarkdownToken[] {
+  const completed = streaming ? remend(withoutPartialTable(text), { linkMode: "text-only", katex: false }) : text;
+  return marked.lexer(escapePipesInCells(completed)) as MarkdownToken[];
 }
 
 /** The addresses of all links, in order. */
-export function linksIn(pieces: Piece[]): { url: string; title: string }[] {
+export function linksIn(tokens: MarkdownToken[]): { url: string; title: string }[] {
   const links: { url: string; title: string }[] = [];
-  marked.walkTokens(pieces, (token) => {
+  marked.walkTokens(tokens, (token) => {
     if (token.type === "link") links.push({ url: token.href, title: token.text });
   });
   return links;

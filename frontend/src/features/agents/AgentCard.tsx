@@ -1,13 +1,13 @@
 import { BubbleChatIcon, Copy01Icon, Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Avatar } from "~/components/Avatar";
-import { IconButton } from "~/components/Button";
-import { Card } from "~/components/Card";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { Disclosure } from "~/components/Disclosure";
-import { type Action, MenuButton } from "~/components/Menu";
-import { roleOf } from "~/lib/builtIn";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { Avatar } from "~/components/ui/Avatar";
+import { IconButton } from "~/components/ui/Button";
+import { Card } from "~/components/ui/Card";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { type Action, MenuButton } from "~/components/ui/Menu";
+import { translatedRole } from "~/lib/builtInTranslations";
 import type { Editing } from "./AgentDialog";
 import { type Agent, deleteAgent } from "./queries";
 
@@ -19,9 +19,11 @@ interface Props {
 }
 
 export function AgentCard({ agent, readOnly, onChat, onEdit }: Props): ReactNode {
-  const [{ t }, [deleting, setDeleting]] = [useTranslation(), useState(false)];
+  const { t } = useTranslation();
+  const [deleting, setDeleting] = useState(false);
   const { id, name, roleLabel, systemPrompt, model, specialties, isBuiltIn } = agent;
   const duplicate: Action = { label: t("agents.duplicate"), icon: Copy01Icon, run: () => onEdit({ from: agent }) };
+
   const actions: Action[] = isBuiltIn
     ? [duplicate]
     : [
@@ -29,6 +31,7 @@ export function AgentCard({ agent, readOnly, onChat, onEdit }: Props): ReactNode
         duplicate,
         { label: t("common.delete"), icon: Delete02Icon, danger: true, run: () => setDeleting(true) },
       ];
+
   return (
     <Card role="article" aria-label={name} className="min-w-0">
       <div className="grid grid-cols-1 gap-3">
@@ -39,7 +42,7 @@ export function AgentCard({ agent, readOnly, onChat, onEdit }: Props): ReactNode
               {name}
             </h3>
             <p className="truncate text-muted" title={roleLabel}>
-              {roleOf(agent)}
+              {translatedRole(agent)}
             </p>
           </div>
           {!readOnly && <IconButton icon={BubbleChatIcon} label={t("agents.chat", { name })} onClick={onChat} />}
@@ -66,7 +69,7 @@ export function AgentCard({ agent, readOnly, onChat, onEdit }: Props): ReactNode
           label={t("agents.delete", { name })}
           action={t("common.delete")}
           effect={t("agents.deleteEffect")}
-          used={{ kind: "agent", id }}
+          dependentsOf={{ kind: "agent", id }}
           run={() => deleteAgent(id)}
           onClose={() => setDeleting(false)}
         />

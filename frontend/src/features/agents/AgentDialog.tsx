@@ -1,11 +1,11 @@
 import { type ReactNode, useId } from "react";
 import { useTranslation } from "react-i18next";
-import { COLOURS } from "~/components/Avatar";
-import { FormDialog } from "~/components/Dialog";
-import { Labelled, TextArea, TextField } from "~/components/Fields";
-import { api, call, type Schemas } from "~/lib/api";
-import { type Attempt, useForm } from "~/lib/form";
-import type { Current } from "~/lib/useCurrent";
+import { AVATAR_COLOURS } from "~/components/ui/Avatar";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Labelled, TextArea, TextField } from "~/components/ui/Fields";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { type SaveRequest, useForm } from "~/lib/form";
+import type { MaybeDeleted } from "~/lib/useEditedItem";
 import type { Agent } from "./queries";
 
 const MAX_NAME = 40;
@@ -15,7 +15,7 @@ export interface Editing {
   /** The agent to change. Without one, a new agent is made. */
   id?: string;
   /** What the fields start as. */
-  from?: Current<Agent>;
+  from?: MaybeDeleted<Agent>;
 }
 
 interface Props extends Editing {
@@ -39,18 +39,21 @@ function fieldsOf({ tags, ...rest }: Partial<Values>): Schemas["AgentFields"] {
   return { ...rest, tags: tags?.split(/[,，]/) };
 }
 
-function change({ id, version }: Agent, { changes, headers }: Attempt<Values>): Promise<Schemas["OneAgent"]> {
+function updateAgent({ id, version }: Agent, { changes, headers }: SaveRequest<Values>): Promise<Schemas["OneAgent"]> {
   const body = { ...fieldsOf(changes), version };
   return call(api.PATCH("/api/agents/{id}", { params: { path: { id } }, headers, body }));
 }
 
-function create({ values, headers }: Attempt<Values>): Promise<Schemas["OneAgent"]> {
+function createAgent({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneAgent"]> {
   return call(api.POST("/api/agents", { headers, body: fieldsOf(values) }));
 }
 
 export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
-  const [{ t }, modelList, agent] = [useTranslation(), useId(), id ? from : undefined];
-  const colour = COLOURS.find(({ id }) => id === from?.color);
+  const { t } = useTranslation();
+  const modelList = useId();
+  const agent = id ? from : undefined;
+  const colour = AVATAR_COLOURS.find(({ id }) => id === from?.color);
+
   const form = useForm({
     draft: `agent/${id ?? `new/${from?.id ?? ""}`}`,
     saved: {
@@ -64,9 +67,9 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
     },
     version: agent?.version,
     isGone: agent?.isGone,
-    save: (attempt) => (agent ? change(agent, attempt) : create(attempt)),
-    saveAsNew: create,
-    amend: (made, attempt) => change(made.agent, attempt),
+    save: (attempt) => (agent ? updateAgent(agent, attempt) : createAgent(attempt)),
+    saveAsNew: createAgent,
+    amend: (created, attempt) => updateAgent(created.agent, attempt),
     onSaved: onClose,
     describe: (field) => ({
       label: t(`agents.fields.${LABELS[field]}`),
@@ -89,7 +92,7 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
       </Labelled>
       <fieldset className="flex flex-wrap gap-1.5">
         <legend className="mb-1 text-muted">{t("agents.fields.colour")}</legend>
-        {COLOURS.map(({ id, name, paint }) => (
+        {AVATAR_COLOURS.map(({ id, name, paint }) => (
           <input
             key={id}
             type="radio"

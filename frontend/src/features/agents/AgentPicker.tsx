@@ -1,8 +1,8 @@
 import { UserMultiple02Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Icon } from "~/components/Icon";
-import { roleOf } from "~/lib/builtIn";
+import { Icon } from "~/components/ui/Icon";
+import { translatedRole } from "~/lib/builtInTranslations";
 import type { Agent } from "./queries";
 
 interface Props {
@@ -11,9 +11,10 @@ interface Props {
   onChange: (agent: Agent | undefined) => void;
 }
 
-/** The browser's own list under a small face, as the composer has little room on a phone. */
+/** An invisible native select over a compact label, because the composer has little room on a phone. */
 export function AgentPicker({ agents, chosen, onChange }: Props): ReactNode {
   const { t } = useTranslation();
+
   return (
     <span className="relative flex h-8 shrink-0 items-center gap-1 rounded-lg px-2 text-muted outline-focus hover:bg-hover has-focus-visible:outline-2 pointer-coarse:h-10">
       <span aria-hidden className="flex items-center gap-1">
@@ -33,7 +34,7 @@ export function AgentPicker({ agents, chosen, onChange }: Props): ReactNode {
       >
         <option value="">{t("agents.none")}</option>
         {agents.map(({ id, emoji, name, roleLabel }) => (
-          <option key={id} value={id}>{`${emoji} ${name} · ${roleOf({ roleLabel })}`}</option>
+          <option key={id} value={id}>{`${emoji} ${name} · ${translatedRole({ roleLabel })}`}</option>
         ))}
       </select>
     </span>

@@ -1,16 +1,16 @@
 import { queryOptions } from "@tanstack/react-query";
-import { api, call, type Schemas } from "~/lib/api";
-import { type At, whenPast } from "~/lib/moment";
-import { following } from "~/lib/queries";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
+import { type AsOf, asOfOptions } from "~/lib/asOf";
 
 export type Agent = Schemas["Agent"];
 
-export function agentsQuery(at?: At) {
+export function agentsQuery(at?: AsOf) {
   return queryOptions({
     queryKey: ["agents", at],
     queryFn: async () => (await call(api.GET("/api/agents", { params: { query: { at: at?.toString() } } }))).agents,
-    meta: following("agent."),
-    ...whenPast(at),
+    meta: refetchOn("agent."),
+    ...asOfOptions(at),
   });
 }
 

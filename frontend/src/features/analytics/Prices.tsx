@@ -2,30 +2,31 @@ import { Add01Icon, Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button, IconButton } from "~/components/Button";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { Loaded } from "~/components/Loaded";
-import { Panel } from "~/components/Panel";
-import { KINDS, PriceDialog } from "~/components/PriceDialog";
-import { SearchField } from "~/components/SearchField";
-import { type Column, Table } from "~/components/Table";
-import { api, call, type Schemas } from "~/lib/api";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { PriceDialog, TOKEN_KINDS } from "~/components/domain/PriceDialog";
+import { Button, IconButton } from "~/components/ui/Button";
+import { Panel } from "~/components/ui/Panel";
+import { QueryState } from "~/components/ui/QueryState";
+import { SearchField } from "~/components/ui/SearchField";
+import { type Column, Table } from "~/components/ui/Table";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { formatCount } from "~/lib/format";
-import { useCurrent } from "~/lib/useCurrent";
+import { useEditedItem } from "~/lib/useEditedItem";
 import { pricesQuery } from "./queries";
 
 type Price = Schemas["ModelPrice"];
 
 const MAX_FOUND = 50;
 
-function Found({ words, columns }: { words: string[]; columns: Column<Price>[] }): ReactNode {
+function ListPriceResults({ words, columns }: { words: string[]; columns: Column<Price>[] }): ReactNode {
   const { t } = useTranslation();
-  const fits = ({ model, provider }: Price): boolean =>
+  const matches = ({ model, provider }: Price): boolean =>
     words.every((word) => `${provider} ${model}`.toLowerCase().includes(word));
+
   return (
-    <Loaded query={useQuery(pricesQuery("list"))}>
+    <QueryState query={useQuery(pricesQuery("list"))}>
       {({ prices }) => {
-        const found = prices.filter(fits);
+        const found = prices.filter(matches);
         const rows = found.slice(0, MAX_FOUND);
         return (
           <>
@@ -38,24 +39,27 @@ function Found({ words, columns }: { words: string[]; columns: Column<Price>[] }
           </>
         );
       }}
-    </Loaded>
+    </QueryState>
   );
 }
 
-/** `used` are the models that have answered, which are offered if they had no price. */
-export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
-  const [{ t }, query] = [useTranslation(), useQuery(pricesQuery("user"))];
-  const [sought, setSought] = useState("");
-  const words = sought.toLowerCase().split(/\s+/).filter(Boolean);
-  const [[editing, setEditing], [removing, setRemoving]] = [useState<{ price?: Price }>(), useState<string>()];
-  const own = query.data?.prices.map((price) => ({ ...price, id: price.model.toLowerCase() }));
-  const edited = useCurrent(own, editing?.price?.model.toLowerCase(), () => setEditing(undefined)) ?? editing?.price;
-  const priced = own?.map(({ id }) => id);
-  const unpriced = new Set(
-    used.flatMap(({ model, unpricedRuns }) =>
-      model && unpricedRuns > 0 && !priced?.includes(model.toLowerCase()) ? model : [],
-    ),
-  );
+/** The price table. `used` lists the models that have run, and those without a price are suggested in the dialog. */
+export function Prices({ used }: { used: Schemas["ModelTotals"][] }): ReactNode {
+  const { t } = useTranslation();
+  const query = useQuery(pricesQuery("user"));
+  const [search, setSearch] = useState("");
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const [editing, setEditing] = useState<{ price?: Price }>();
+  const [removing, setRemoving] = useState<string>();
+  const userPrices = query.data?.prices.map((price) => ({ ...price, id: price.model.toLowerCase() }));
+  const edited =
+    useEditedItem(userPrices, editing?.price?.model.toLowerCase(), () => setEditing(undefined)) ?? editing?.price;
+  const priced = userPrices?.map(({ id }) => id);
+  const unpriced = new Set<string>();
+  for (const { model, unpricedRuns } of used) {
+    if (model && unpricedRuns > 0 && !priced?.includes(model.toLowerCase())) unpriced.add(model);
+  }
+
   const actions = (price: Price): ReactNode => (
     <>
       <IconButton icon={PencilEdit02Icon} label={t("prices.edit", price)} onClick={() => setEditing({ price })} />
@@ -64,6 +68,7 @@ export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
       )}
     </>
   );
+
   const columns: Column<Price>[] = [
     {
       title: t("analytics.model"),
@@ -79,28 +84,30 @@ export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
         </>
       ),
     },
-    ...KINDS.map((kind) => ({
+    ...TOKEN_KINDS.map((kind) => ({
       title: t(`prices.kinds.${kind}`),
       cell: (price: Price) => `$${price[kind]}`,
-      figure: true,
+      numeric: true,
     })),
-    { title: t("prices.actions"), cell: actions, figure: true },
+    { title: t("prices.actions"), cell: actions, numeric: true },
   ];
+
   const add = (
     <Button icon={Add01Icon} onClick={() => setEditing({})}>
       {t("prices.add")}
     </Button>
   );
+
   return (
     <Panel title={t("prices.title")} action={add}>
       <p className="text-muted">{t("prices.lead")}</p>
-      <Loaded query={query}>
+      <QueryState query={query}>
         {({ prices, list }) => (
           <>
             {prices.length > 0 && <Table label={t("prices.title")} columns={columns} rows={prices} className="-mx-2" />}
             <p className="text-muted">{t("prices.order")}</p>
-            <SearchField label={t("prices.search")} value={sought} onChange={setSought} className="sm:max-w-80" />
-            {words.length > 0 && <Found words={words} columns={columns} />}
+            <SearchField label={t("prices.search")} value={search} onChange={setSearch} className="sm:max-w-80" />
+            {words.length > 0 && <ListPriceResults words={words} columns={columns} />}
             <p className="text-muted text-xs">
               <a href={list.url} target="_blank" rel="noreferrer" className="text-link underline">
                 {t("prices.credit", list)}
@@ -108,7 +115,7 @@ export function Prices({ used }: { used: Schemas["ModelTally"][] }): ReactNode {
             </p>
           </>
         )}
-      </Loaded>
+      </QueryState>
       {editing && <PriceDialog price={edited} models={[...unpriced]} onClose={() => setEditing(undefined)} />}
       {removing && (
         <ConfirmDialog

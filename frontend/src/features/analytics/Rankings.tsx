@@ -2,15 +2,15 @@
 
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { COLOURS } from "~/components/Chart";
-import { Panel } from "~/components/Panel";
-import { KINDS } from "~/components/PriceDialog";
-import { type Column, Table } from "~/components/Table";
-import type { Schemas } from "~/lib/api";
-import { formatCompact, formatCount, formatShare, formatTotal } from "~/lib/format";
+import { TOKEN_KINDS } from "~/components/domain/PriceDialog";
+import { CHART_COLOURS } from "~/components/ui/Chart";
+import { Panel } from "~/components/ui/Panel";
+import { type Column, Table } from "~/components/ui/Table";
+import type { Schemas } from "~/lib/api/client";
+import { formatCompact, formatCount, formatPercent, formatTotalCost } from "~/lib/format";
 import { tokensOf } from "./queries";
 
-type Model = Schemas["ModelTally"];
+type Model = Schemas["ModelTotals"];
 type Tool = Schemas["ToolFigures"];
 
 function Ranking<Row>(table: { label: string; columns: Column<Row>[]; rows: Row[] }): ReactNode {
@@ -26,11 +26,11 @@ function Ranking<Row>(table: { label: string; columns: Column<Row>[]; rows: Row[
   );
 }
 
-function Named({ name, share }: { name: string; share: number }): ReactNode {
+function NameWithBar({ name, share }: { name: string; share: number }): ReactNode {
   return (
     <div className="wrap-anywhere min-w-28 font-mono">
       {name}
-      <div className="mt-0.5 h-1 rounded-full" style={{ width: `${share * 100}%`, background: COLOURS[0] }} />
+      <div className="mt-0.5 h-1 rounded-full" style={{ width: `${share * 100}%`, background: CHART_COLOURS[0] }} />
     </div>
   );
 }
@@ -40,9 +40,9 @@ export function ToolRanking({ tools }: { tools: Tool[] }): ReactNode {
   const calls = (tool: Tool): number => tool.succeeded + tool.failed;
   const most = Math.max(...tools.map(calls));
   const columns: Column<Tool>[] = [
-    { title: t("analytics.tool"), cell: (tool) => <Named name={tool.tool} share={calls(tool) / most} /> },
-    { title: t("analytics.calls"), cell: (tool) => formatCount(calls(tool)), figure: true },
-    { title: t("analytics.successRate"), cell: (tool) => formatShare(tool.succeeded / calls(tool)), figure: true },
+    { title: t("analytics.tool"), cell: (tool) => <NameWithBar name={tool.tool} share={calls(tool) / most} /> },
+    { title: t("analytics.calls"), cell: (tool) => formatCount(calls(tool)), numeric: true },
+    { title: t("analytics.successRate"), cell: (tool) => formatPercent(tool.succeeded / calls(tool)), numeric: true },
   ];
   return <Ranking label={t("analytics.tools")} columns={columns} rows={tools} />;
 }
@@ -51,29 +51,34 @@ export function ProviderRanking({ models }: { models: Model[] }): ReactNode {
   const { t } = useTranslation();
   const sum = (provider: string | null, of: (model: Model) => number): number =>
     models.reduce((sum, model) => sum + (model.provider === provider ? of(model) : 0), 0);
+
   const providers = [...new Set(models.map(({ provider }) => provider))].sort(
     (a, b) => sum(b, tokensOf) - sum(a, tokensOf),
   );
+
   const most = Math.max(1, ...providers.map((provider) => sum(provider, tokensOf)));
+
   const columns: Column<string | null>[] = [
     {
       title: t("analytics.provider"),
-      cell: (name) => <Named name={name ?? t("analytics.unknown")} share={sum(name, tokensOf) / most} />,
+      cell: (name) => <NameWithBar name={name ?? t("analytics.unknown")} share={sum(name, tokensOf) / most} />,
     },
-    ...KINDS.map((kind) => ({
+    ...TOKEN_KINDS.map((kind) => ({
       title: t(`prices.kinds.${kind}`),
       cell: (name: string | null) => formatCompact(sum(name, ({ usage }) => usage[`${kind}Tokens`])),
-      figure: true,
+      numeric: true,
     })),
   ];
+
   return <Ranking label={t("analytics.providers")} columns={columns} rows={providers} />;
 }
 
 export function ModelRanking({ models }: { models: Model[] }): ReactNode {
   const { t } = useTranslation();
+
   const cost = ({ costUsd, runs, blendedRuns, unpricedRuns }: Model): ReactNode => (
     <>
-      {unpricedRuns === runs ? t("analytics.unknown") : formatTotal(costUsd, unpricedRuns)}
+      {unpricedRuns === runs ? t("analytics.unknown") : formatTotalCost(costUsd, unpricedRuns)}
       {unpricedRuns > 0 && (
         <p className="font-sans text-muted text-xs">{t("analytics.unpriced", { count: unpricedRuns })}</p>
       )}
@@ -84,6 +89,7 @@ export function ModelRanking({ models }: { models: Model[] }): ReactNode {
       )}
     </>
   );
+
   const columns: Column<Model>[] = [
     {
       title: t("analytics.model"),
@@ -94,9 +100,10 @@ export function ModelRanking({ models }: { models: Model[] }): ReactNode {
         </>
       ),
     },
-    { title: t("analytics.runs"), cell: ({ runs }) => formatCount(runs), figure: true },
-    { title: t("analytics.tokens"), cell: (model) => formatCompact(tokensOf(model)), figure: true },
-    { title: t("analytics.cost"), cell: cost, figure: true },
+    { title: t("analytics.runs"), cell: ({ runs }) => formatCount(runs), numeric: true },
+    { title: t("analytics.tokens"), cell: (model) => formatCompact(tokensOf(model)), numeric: true },
+    { title: t("analytics.cost"), cell: cost, numeric: true },
   ];
+
   return <Ranking label={t("analytics.models")} columns={columns} rows={models} />;
 }

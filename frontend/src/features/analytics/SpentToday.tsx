@@ -4,12 +4,12 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { analyticsQuery, costOf } from "./queries";
 
-const ENDINGS = ["run.completed", "run.failed", "run.cancelled", "run.interrupted"];
+const RUN_END_EVENTS = ["run.completed", "run.failed", "run.cancelled", "run.interrupted"];
 
-/** For the status line. */
+/** Today's cost, in the status line. */
 export function SpentToday(): ReactNode {
   const { t } = useTranslation();
-  const today = useQuery(analyticsQuery(1, ENDINGS)).data?.period;
+  const today = useQuery(analyticsQuery(1, RUN_END_EVENTS)).data?.period;
   return (
     today && (
       <Link to="/analytics" className="flex min-h-6 shrink-0 items-center tabular-nums hover:text-text max-sm:hidden">

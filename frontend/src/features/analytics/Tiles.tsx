@@ -2,9 +2,9 @@
 
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Sparkline } from "~/components/Chart";
-import type { Schemas } from "~/lib/api";
-import { formatCompact, formatCount, formatDuration, formatShare } from "~/lib/format";
+import { Sparkline } from "~/components/ui/Chart";
+import type { Schemas } from "~/lib/api/client";
+import { formatCompact, formatCount, formatDuration, formatPercent } from "~/lib/format";
 import { type Analytics, costOf, tokensOf } from "./queries";
 
 interface TileProps {
@@ -30,15 +30,18 @@ function Tile({ label, value, detail, trend }: TileProps): ReactNode {
 export function PeriodTiles({ analytics }: { analytics: Analytics }): ReactNode {
   const { t } = useTranslation();
   const { period, totals, approvalWait, cycleTime } = analytics;
-  const spread = (of: Schemas["Spread"] | null): Omit<TileProps, "label"> =>
+
+  const spread = (of: Schemas["Distribution"] | null): Omit<TileProps, "label"> =>
     of
       ? {
           value: formatDuration(of.medianMs),
           detail: t("analytics.spread", { count: of.count, p90: formatDuration(of.p90Ms) }),
         }
       : { value: "–", detail: t("analytics.quiet") };
+
   const unmeasured = period.unmeasuredRuns > 0 && t("analytics.unmeasured", { count: period.unmeasuredRuns });
   const unpriced = period.unpricedRuns > 0 && t("analytics.unpriced", { count: period.unpricedRuns });
+
   return (
     <dl className="grid grid-cols-2 gap-4 lg:grid-cols-4">
       {(["events", "sessions", "userMessages", "toolCalls"] as const).map((name) => (
@@ -58,7 +61,7 @@ export function PeriodTiles({ analytics }: { analytics: Analytics }): ReactNode 
       />
       <Tile
         label={t("analytics.cacheHitRate")}
-        value={period.cacheHitRate === null ? "–" : formatShare(period.cacheHitRate)}
+        value={period.cacheHitRate === null ? "–" : formatPercent(period.cacheHitRate)}
         detail={t("analytics.cacheDetail")}
       />
       <Tile label={t("analytics.approvalWait")} {...spread(approvalWait)} />
@@ -71,6 +74,7 @@ export function TodayTiles({ analytics }: { analytics: Analytics }): ReactNode {
   const { t } = useTranslation();
   const { days, period, activeSessions, openRuns } = analytics;
   const today = days.at(-1) ?? period;
+
   return (
     <dl className="grid grid-cols-2 gap-4 max-sm:*:first:col-span-2 sm:grid-cols-3 lg:col-span-3">
       <Tile
@@ -98,6 +102,7 @@ export function TodayTiles({ analytics }: { analytics: Analytics }): ReactNode {
 
 export function Totals({ totals }: { totals: Analytics["totals"] }): ReactNode {
   const { t } = useTranslation();
+
   const figures = {
     [t("analytics.sessions")]: formatCount(totals.sessions),
     [t("analytics.messages")]: formatCount(totals.userMessages + totals.replies),
@@ -105,6 +110,7 @@ export function Totals({ totals }: { totals: Analytics["totals"] }): ReactNode {
     [t("analytics.tokens")]: formatCount(tokensOf(totals)),
     [t("analytics.cost")]: costOf(totals),
   };
+
   return (
     <dl className="divide-y divide-line-subtle">
       {Object.entries(figures).map(([name, figure]) => (

@@ -2,30 +2,32 @@
 
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Chart, type ChartProps, COLOURS, type Series } from "~/components/Chart";
-import { Disclosure } from "~/components/Disclosure";
-import { Panel } from "~/components/Panel";
-import { Table } from "~/components/Table";
-import type { Schemas } from "~/lib/api";
-import { formatClock, formatCost, formatCount, formatShare, formatShortDay } from "~/lib/format";
+import { CHART_COLOURS, Chart, type ChartProps, type Series } from "~/components/ui/Chart";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { Panel } from "~/components/ui/Panel";
+import { Table } from "~/components/ui/Table";
+import type { Schemas } from "~/lib/api/client";
+import { formatCost, formatCount, formatPercent, formatShortDay, formatTime } from "~/lib/format";
 import type { Analytics } from "./queries";
 
 type Day = Schemas["DayFigures"];
-type Span = Day | Schemas["HourFigures"];
+type Period = Day | Schemas["HourFigures"];
 
-function Trend<Row extends Span>({
+function Trend<Row extends Period>({
   className,
   note,
   ...chart
 }: Omit<ChartProps<Row>, "name"> & { className?: string; note?: string }): ReactNode {
   const { t } = useTranslation();
   const { label, rows, series, format } = chart;
-  const name = (row: Span): string => ("date" in row ? formatShortDay(row.date) : formatClock(row.start));
+  const name = (row: Period): string => ("date" in row ? formatShortDay(row.date) : formatTime(row.start));
   const show = (value: number | null): string => (value === null ? "–" : format(value));
+
   const columns = [
     { title: t(rows.some((row) => "date" in row) ? "analytics.day" : "analytics.hour"), cell: name },
-    ...series.map(({ name, value }) => ({ title: name, cell: (row: Row) => show(value(row)), figure: true })),
+    ...series.map(({ name, value }) => ({ title: name, cell: (row: Row) => show(value(row)), numeric: true })),
   ];
+
   return (
     <Panel title={label} className={className}>
       {rows.some((row) => series.some(({ value }) => value(row))) ? (
@@ -52,26 +54,38 @@ export function ActivityTrend({ days }: { days: Day[] }): ReactNode {
     { name: t("analytics.errors"), value: (day) => day.errors, colour: "var(--theme-danger)" },
   ];
   return (
-    <Trend label={t("analytics.activity")} kind="stacked" rows={days} series={series} format={formatCount} whole />
+    <Trend
+      label={t("analytics.activity")}
+      kind="stacked"
+      rows={days}
+      series={series}
+      format={formatCount}
+      integersOnly
+    />
   );
 }
 
 export function CostTrend({ analytics: { days, period } }: { analytics: Analytics }): ReactNode {
   const { t } = useTranslation();
   const names = [...new Set(period.models.map(({ model }) => model))];
-  const named = names.length > COLOURS.length ? names.slice(0, COLOURS.length - 1) : names;
+  const shownNames = names.length > CHART_COLOURS.length ? names.slice(0, CHART_COLOURS.length - 1) : names;
+
   const cost = (includes: (model: string | null) => boolean) => (day: Day) =>
     day.costUsd === null
       ? null
       : day.models.reduce((sum, { model, costUsd }) => sum + (includes(model) ? costUsd : 0), 0);
-  const series = named.map((name) => ({
+
+  const series = shownNames.map((name) => ({
     name: name ?? t("analytics.unknown"),
     value: cost((model) => model === name),
   }));
-  if (named !== names)
-    series.push({ name: t("analytics.otherModels"), value: cost((model) => !named.includes(model)) });
+
+  if (shownNames !== names) {
+    series.push({ name: t("analytics.otherModels"), value: cost((model) => !shownNames.includes(model)) });
+  }
   const turns = period.unpricedRuns + period.unmeasuredRuns;
   const note = turns > 0 ? t("usage.uncosted", { turns }) : undefined;
+
   return (
     <Trend
       label={t("analytics.costByDay")}
@@ -90,14 +104,14 @@ export function ContextTrend({
   className,
 }: {
   label: string;
-  rows: Span[];
+  rows: Period[];
   className?: string;
 }): ReactNode {
   const { t } = useTranslation();
-  const series: Series<Span>[] = [
-    { name: t("analytics.contextMean"), value: (span) => span.contextPercent },
-    { name: t("analytics.contextPeak"), value: (span) => span.contextPeakPercent, colour: COLOURS[2] },
+  const series: Series<Period>[] = [
+    { name: t("analytics.contextMean"), value: (period) => period.contextPercent },
+    { name: t("analytics.contextPeak"), value: (period) => period.contextPeakPercent, colour: CHART_COLOURS[2] },
   ];
-  const format = (percent: number): string => formatShare(percent / 100);
+  const format = (percent: number): string => formatPercent(percent / 100);
   return <Trend label={label} kind="area" rows={rows} series={series} format={format} className={className} />;
 }

@@ -1,7 +1,7 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { api, call, type Schemas } from "~/lib/api";
-import { formatTotal, TIMEZONE } from "~/lib/format";
-import { following, onTheClock } from "~/lib/queries";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refetchOn, refetchOnClock } from "~/lib/api/queries";
+import { formatTotalCost, TIMEZONE } from "~/lib/format";
 
 export type Analytics = Schemas["Analytics"];
 
@@ -10,9 +10,9 @@ export function analyticsQuery(days: number, follows = ["session.", "run.", "too
     queryKey: ["analytics", days],
     queryFn: () => call(api.GET("/api/analytics", { params: { query: { days, timezone: TIMEZONE } } })),
     placeholderData: keepPreviousData,
-    ...onTheClock(300_000),
+    ...refetchOnClock(300_000),
     gcTime: 0,
-    meta: following(...follows),
+    meta: refetchOn(...follows),
   });
 }
 
@@ -20,7 +20,7 @@ export function pricesQuery(source: "user" | "list") {
   return queryOptions({
     queryKey: ["prices", source],
     queryFn: () => call(api.GET("/api/prices", { params: { query: { source } } })),
-    meta: source === "user" ? following("price.") : undefined,
+    meta: source === "user" ? refetchOn("price.") : undefined,
   });
 }
 
@@ -29,5 +29,5 @@ export function tokensOf({ usage }: { usage: Schemas["Usage"] }): number {
 }
 
 export function costOf({ costUsd, unpricedRuns, unmeasuredRuns }: Schemas["Figures"]): string {
-  return formatTotal(costUsd, unpricedRuns + unmeasuredRuns);
+  return formatTotalCost(costUsd, unpricedRuns + unmeasuredRuns);
 }

@@ -2,27 +2,27 @@ import { Shield01Icon } from "@hugeicons/core-free-icons";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Disclosure } from "~/components/Disclosure";
-import { FormError } from "~/components/Fields";
-import { Icon } from "~/components/Icon";
-import { Notice } from "~/components/Notice";
-import { Values } from "~/components/Values";
-import type { Schemas } from "~/lib/api";
-import { exact } from "~/lib/exact";
+import { Button } from "~/components/ui/Button";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { FormError } from "~/components/ui/Fields";
+import { Icon } from "~/components/ui/Icon";
+import { Notice } from "~/components/ui/Notice";
+import { ValueList } from "~/components/ui/ValueList";
+import type { Schemas } from "~/lib/api/client";
+import { revealHiddenChars } from "~/lib/hiddenChars";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useNow } from "~/lib/useNow";
-import { Excerpt } from "./Excerpt";
-import { type Approval, answer, askerQuery } from "./queries";
-import { Reach } from "./Reach";
-import { Receipt } from "./Receipt";
+import { ApprovalOutcome } from "./ApprovalOutcome";
+import { ClampedText } from "./ClampedText";
+import { GrantCoverage } from "./GrantCoverage";
+import { type Approval, agentNameQuery, answerApproval } from "./queries";
 
 /** The next request appears where the last one was. A double click must not answer both. */
-const ARMING_MS = 600;
+const ENABLE_DELAY_MS = 600;
 
 interface Props {
   approval: Approval;
-  /** Those of the tool call that asks, if it is known. */
+  /** The arguments of the tool call that needs approval, if known. */
   toolArguments?: unknown;
   isPast?: boolean;
 }
@@ -30,12 +30,12 @@ interface Props {
 export function ApprovalCard({ approval, toolArguments, isPast }: Props): ReactNode {
   const { t } = useTranslation();
   if (isPast && approval.status === "pending") {
-    return <Notice tone="info" title={t("time.wasWaiting")} detail={exact(approval.action)} />;
+    return <Notice tone="info" title={t("time.wasWaiting")} detail={revealHiddenChars(approval.action)} />;
   }
   return approval.status === "pending" ? (
-    <Question key={approval.id} approval={approval} toolArguments={toolArguments} />
+    <ApprovalPrompt key={approval.id} approval={approval} toolArguments={toolArguments} />
   ) : (
-    <Receipt approval={approval} />
+    <ApprovalOutcome approval={approval} />
   );
 }
 
@@ -51,27 +51,36 @@ function Deadline({ at }: { at: string }): ReactNode {
   );
 }
 
-function Question({ approval, toolArguments }: Props): ReactNode {
+function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
   const { t } = useTranslation();
-  const [heading, name] = [useId(), useQuery(askerQuery(approval.runId)).data];
-  const [armed, setArmed] = useState(false);
+  const heading = useId();
+  const name = useQuery(agentNameQuery(approval.runId)).data;
+  const [isEnabled, setEnabled] = useState(false);
+
   useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), ARMING_MS);
+    const timer = setTimeout(() => setEnabled(true), ENABLE_DELAY_MS);
     return () => clearTimeout(timer);
   }, []);
+
   const [pattern, setPattern] = useState<string>();
+
   const decide = useMutation({
-    mutationFn: (choice: Schemas["Scope"] | "deny") => answer(approval.id, choice, pattern),
+    mutationFn: (choice: Schemas["ApprovalScope"] | "deny") => answerApproval(approval.id, choice, pattern),
   });
+
   const isSending = decide.isPending || (approval.verdict != null && !approval.deliveryError);
-  const disabled = !armed || isSending;
+  const disabled = !isEnabled || isSending;
+
   const problem = approval.deliveryError
     ? t("approvals.undelivered", { error: approval.deliveryError })
     : decide.error?.message;
-  const self = useRef<HTMLElement>(null);
-  // Keys answer only the first card, and only once it is in sight. The key that approves first shows what is hidden.
+
+  const cardRef = useRef<HTMLElement>(null);
+
+  // Shortcuts answer only the first card, and only when it is in view. If part of the command is hidden, the first
+  // press of Approve reveals it.
   useShortcut([...SHORTCUTS.chat.approve, ...SHORTCUTS.chat.deny], (pressed) => {
-    const card = self.current;
+    const card = cardRef.current;
     if (disabled || !card || card !== document.querySelector("[data-asking]")) return;
     const hidden = SHORTCUTS.chat.deny.includes(pressed)
       ? []
@@ -80,13 +89,14 @@ function Question({ approval, toolArguments }: Props): ReactNode {
     if (hidden.length > 0) return;
     const { top, bottom } = card.getBoundingClientRect();
     if (top < 0 || bottom > innerHeight - 120) card.scrollIntoView({ block: "center" });
-    if (Math.abs(card.getBoundingClientRect().top - top) < 80)
+    if (Math.abs(card.getBoundingClientRect().top - top) < 80) {
       decide.mutate(SHORTCUTS.chat.deny.includes(pressed) ? "deny" : "once");
+    }
   });
 
   return (
     <section
-      ref={self}
+      ref={cardRef}
       data-asking
       aria-labelledby={heading}
       className="grid grid-cols-1 gap-3 rounded-xl border-2 border-accent bg-accent-subtle p-4 max-sm:gap-2 max-sm:p-3 shadow-2"
@@ -99,32 +109,32 @@ function Question({ approval, toolArguments }: Props): ReactNode {
         {approval.expiresAt && <Deadline at={approval.expiresAt} />}
       </header>
       {approval.screened && <p className="wrap-anywhere font-mono font-semibold">{approval.tool}</p>}
-      <Excerpt text={approval.action} />
+      <ClampedText text={approval.action} />
       {approval.context &&
         (approval.screened ? (
-          <Excerpt text={approval.context} />
+          <ClampedText text={approval.context} />
         ) : (
           <p className="wrap-anywhere">{t("approvals.reason", { reason: approval.context })}</p>
         ))}
       {approval.tool && !approval.screened && toolArguments !== undefined && (
         <Disclosure summary={t("approvals.arguments", { tool: approval.tool })} className="-mx-2 -my-1">
-          <Values value={toolArguments} />
+          <ValueList value={toolArguments} />
         </Disclosure>
       )}
-      {approval.scopes.length > 1 && <Reach approval={approval} pattern={pattern} onChange={setPattern} />}
+      {approval.scopes.length > 1 && <GrantCoverage approval={approval} pattern={pattern} onChange={setPattern} />}
       {!isSending && <FormError>{problem}</FormError>}
       <div className="grid grid-cols-2 gap-2 sm:flex">
         {approval.scopes.map((scope) => (
           <Button
             key={scope}
-            look={scope === "once" ? "primary" : "plain"}
+            variant={scope === "once" ? "primary" : "plain"}
             disabled={disabled}
             onClick={() => decide.mutate(scope)}
           >
             {t(`approvals.scopes.${scope}`)}
           </Button>
         ))}
-        <Button look="danger" className="sm:ml-auto" disabled={disabled} onClick={() => decide.mutate("deny")}>
+        <Button variant="danger" className="sm:ml-auto" disabled={disabled} onClick={() => decide.mutate("deny")}>
           {t("approvals.deny")}
         </Button>
       </div>

@@ -2,18 +2,18 @@ import { Shield01Icon } from "@hugeicons/core-free-icons";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Card } from "~/components/Card";
-import { EmptyState } from "~/components/EmptyState";
-import { Loaded } from "~/components/Loaded";
-import { SectionHeader } from "~/components/SectionHeader";
-import { SettingsRow } from "~/components/SettingsRow";
-import { StatusBadge } from "~/components/StatusBadge";
-import { reportFailure } from "~/components/Toasts";
-import { api, call, type Schemas } from "~/lib/api";
-import { exact } from "~/lib/exact";
-import { formatWhen } from "~/lib/format";
-import { refresh } from "~/lib/queries";
+import { Button } from "~/components/ui/Button";
+import { Card } from "~/components/ui/Card";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { QueryState } from "~/components/ui/QueryState";
+import { SectionHeader } from "~/components/ui/SectionHeader";
+import { SettingsRow } from "~/components/ui/SettingsRow";
+import { StatusBadge } from "~/components/ui/StatusBadge";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refresh } from "~/lib/api/queries";
+import { formatTimeOrDate } from "~/lib/format";
+import { revealHiddenChars } from "~/lib/hiddenChars";
 import { folderName, grantsQuery } from "./queries";
 
 interface Props {
@@ -22,14 +22,16 @@ interface Props {
 
 function Grant({ grant, renderSession }: Props & { grant: Schemas["Grant"] }): ReactNode {
   const { t } = useTranslation();
+
   const revoke = useMutation({
     mutationFn: () => call(api.DELETE("/api/grants/{id}", { params: { path: { id: grant.id } } })),
     onSuccess: () => refresh(grantsQuery.queryKey),
     onError: (error) => reportFailure(t("errors.revoke"), error),
   });
+
   const description = (
     <>
-      {grant.sessionKey ? renderSession(grant.sessionKey) : t("grants.everywhere")} · {formatWhen(grant.givenAt)}
+      {grant.sessionKey ? renderSession(grant.sessionKey) : t("grants.everywhere")} · {formatTimeOrDate(grant.givenAt)}
       <p>
         {grant.inForce
           ? t(grant.reach === "call" ? "grants.call" : "grants.pattern", {
@@ -40,8 +42,9 @@ function Grant({ grant, renderSession }: Props & { grant: Schemas["Grant"] }): R
       </p>
     </>
   );
+
   return (
-    <SettingsRow label={exact(grant.patterns.join(", "))} description={description}>
+    <SettingsRow label={revealHiddenChars(grant.patterns.join(", "))} description={description}>
       {!grant.inForce && <StatusBadge tone="warning">{t("grants.lapsed")}</StatusBadge>}
       <Button disabled={revoke.isPending} onClick={() => revoke.mutate()}>
         {t(grant.inForce ? "grants.revoke" : "common.remove")}
@@ -56,7 +59,7 @@ export function GrantSettings({ renderSession }: Props): ReactNode {
     <section>
       <SectionHeader title={t("grants.title")} subtitle={t("grants.lead")} />
       <Card padding="none">
-        <Loaded query={useQuery(grantsQuery)}>
+        <QueryState query={useQuery(grantsQuery)}>
           {(grants) =>
             grants.length === 0 ? (
               <EmptyState icon={Shield01Icon} title={t("grants.empty")} description={t("grants.emptyDetail")} />
@@ -64,7 +67,7 @@ export function GrantSettings({ renderSession }: Props): ReactNode {
               grants.map((grant) => <Grant key={grant.id} grant={grant} renderSession={renderSession} />)
             )
           }
-        </Loaded>
+        </QueryState>
       </Card>
     </section>
   );

@@ -2,11 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { StatusDot } from "~/components/StatusBadge";
-import { pendingQuery } from "./queries";
+import { StatusDot } from "~/components/ui/StatusBadge";
+import { pendingApprovalsQuery } from "./queries";
 
 export function PendingBadge(): ReactNode {
-  const count = useQuery(pendingQuery).data?.length;
+  const count = useQuery(pendingApprovalsQuery).data?.length;
   return (
     !!count && (
       <span className="min-w-5 rounded-full bg-accent px-1.5 text-center font-mono font-semibold text-on-accent text-xs leading-5">
@@ -16,10 +16,10 @@ export function PendingBadge(): ReactNode {
   );
 }
 
-/** For the status line. */
+/** The number of pending approvals, in the status line. */
 export function PendingCount(): ReactNode {
   const { t } = useTranslation();
-  const pending = useQuery(pendingQuery).data;
+  const pending = useQuery(pendingApprovalsQuery).data;
   if (!pending?.length) return pending && <span className="max-sm:hidden">{t("approvals.nonePending")}</span>;
   return (
     <Link

@@ -1,14 +1,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Card } from "~/components/Card";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { FormError } from "~/components/Fields";
-import { Loaded } from "~/components/Loaded";
-import { RestartButton } from "~/components/Restart";
-import { StatusBadge } from "~/components/StatusBadge";
-import { api, call } from "~/lib/api";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { RestartButton } from "~/components/domain/Restart";
+import { Button } from "~/components/ui/Button";
+import { Card } from "~/components/ui/Card";
+import { FormError } from "~/components/ui/Fields";
+import { QueryState } from "~/components/ui/QueryState";
+import { StatusBadge } from "~/components/ui/StatusBadge";
+import { api, call } from "~/lib/api/client";
 import { supervisionQuery } from "./queries";
 
 const TONES = {
@@ -21,13 +21,16 @@ const TONES = {
 
 /** Whether Hermes has Studio's plugin, with the button that installs it. */
 export function Supervision({ backend }: { backend?: string }): ReactNode {
-  const [{ t }, [removing, setRemoving]] = [useTranslation(), useState(false)];
+  const { t } = useTranslation();
+  const [removing, setRemoving] = useState(false);
   const install = useMutation({ mutationFn: () => call(api.POST("/api/supervision/plugin")) });
+
   return (
     <Card role="group" aria-label={t("supervision.title")}>
-      <Loaded query={useQuery(supervisionQuery(backend))}>
+      <QueryState query={useQuery(supervisionQuery(backend))}>
         {(state) => {
           const tone = Object.entries(TONES).find(([installed]) => installed === state)?.[1];
+
           return (
             <div className="grid grid-cols-1 gap-2">
               <div className="flex flex-wrap items-center gap-2">
@@ -41,7 +44,7 @@ export function Supervision({ backend }: { backend?: string }): ReactNode {
                 )}
                 {(state === "needs_restart" || state === "cannot_ask") && <RestartButton />}
                 {tone && (
-                  <Button look="quiet" onClick={() => setRemoving(true)}>
+                  <Button variant="quiet" onClick={() => setRemoving(true)}>
                     {t("common.remove")}
                   </Button>
                 )}
@@ -51,7 +54,7 @@ export function Supervision({ backend }: { backend?: string }): ReactNode {
             </div>
           );
         }}
-      </Loaded>
+      </QueryState>
       {removing && (
         <ConfirmDialog
           label={t("supervision.remove")}

@@ -1,30 +1,30 @@
 import { queryOptions } from "@tanstack/react-query";
 import i18next from "i18next";
-import { api, call, type Schemas } from "~/lib/api";
-import { exact } from "~/lib/exact";
-import { following } from "~/lib/queries";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
+import { revealHiddenChars } from "~/lib/hiddenChars";
 
 export type Approval = Schemas["Approval"];
 
-export const pendingQuery = queryOptions({
+export const pendingApprovalsQuery = queryOptions({
   queryKey: ["approvals", "pending"],
   queryFn: () => call(api.GET("/api/approvals", { params: { query: { status: "pending" } } })),
   select: (list) => list.approvals,
-  meta: following("approval."),
+  meta: refetchOn("approval."),
 });
 
-export const settledQuery = queryOptions({
+export const settledApprovalsQuery = queryOptions({
   queryKey: ["approvals", "latest"],
   queryFn: () => call(api.GET("/api/approvals", { params: { query: { limit: 20 } } })),
   select: (list) => list.approvals.filter(({ status }) => status !== "pending").toReversed(),
-  meta: following("approval."),
+  meta: refetchOn("approval."),
 });
 
 export function folderName(folder: string): string {
-  return folder === "." ? i18next.t("approvals.startFolder") : exact(folder);
+  return folder === "." ? i18next.t("approvals.startFolder") : revealHiddenChars(folder);
 }
 
-export function ruleWords({ effect, tool, pattern }: Schemas["Terms"]): string {
+export function describeRule({ effect, tool, pattern }: Schemas["RuleSpec"]): string {
   return i18next.t("rules.words", { effect: i18next.t(`rules.effects.${effect}`), tool, pattern });
 }
 
@@ -32,10 +32,10 @@ export const grantsQuery = queryOptions({
   queryKey: ["grants"],
   queryFn: () => call(api.GET("/api/grants")),
   select: (list) => list.grants,
-  meta: following("grant.", "log.redacted"),
+  meta: refetchOn("grant.", "log.redacted"),
 });
 
-export function answer(id: string, choice: Schemas["Scope"] | "deny", pattern?: string): Promise<unknown> {
+export function answerApproval(id: string, choice: Schemas["ApprovalScope"] | "deny", pattern?: string): Promise<unknown> {
   const params = { path: { id } };
   return choice === "deny"
     ? call(api.POST("/api/approvals/{id}/deny", { params }))
@@ -47,19 +47,19 @@ export function answer(id: string, choice: Schemas["Scope"] | "deny", pattern?: 
       );
 }
 
-/** A gateway restarts without an event, so this polls while that is waited for. */
+/** A gateway restart records no event, so this polls quickly while one is awaited. */
 export function supervisionQuery(backend?: string) {
   return queryOptions({
     queryKey: ["supervision", backend],
     queryFn: async () => (await call(api.GET("/api/supervision", { params: { query: { backend } } }))).state,
     refetchInterval: ({ state }) => (/needs_restart|cannot_ask|disconnected/.test(state.data ?? "") ? 3000 : 60_000),
-    meta: following("settings.", "plugin.", "config."),
+    meta: refetchOn("settings.", "plugin.", "config."),
     gcTime: 0,
   });
 }
 
 /** The name of the agent whose turn it is, if it has a persona. */
-export function askerQuery(runId: string) {
+export function agentNameQuery(runId: string) {
   return queryOptions({
     queryKey: ["asker", runId],
     queryFn: async () => {

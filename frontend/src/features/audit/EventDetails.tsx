@@ -1,27 +1,30 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Disclosure } from "~/components/Disclosure";
-import { Loaded } from "~/components/Loaded";
-import { Values } from "~/components/Values";
-import { api, call } from "~/lib/api";
-import { formatMoment } from "~/lib/format";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { QueryState } from "~/components/ui/QueryState";
+import { ValueList } from "~/components/ui/ValueList";
+import { api, call } from "~/lib/api/client";
+import { formatDateTime } from "~/lib/format";
 import { causesQuery } from "./queries";
 
-const BOOKKEEPING = /(^|\.)(position|created|deletion|parts|(\w+_)?at|(\w+_)?id|(session_)?key)$/;
+const INTERNAL_FIELDS = /(^|\.)(position|created|deletion|parts|(\w+_)?at|(\w+_)?id|(session_)?key)$/;
 
 function Changes({ position }: { position: number }): ReactNode {
   const { t } = useTranslation();
+
   const query = useQuery({
     queryKey: ["changes", position],
     queryFn: () => call(api.GET("/api/log/{position}/changes", { params: { path: { position } } })),
-    select: ({ changes }) => changes.filter(({ field }) => !BOOKKEEPING.test(field)),
+    select: ({ changes }) => changes.filter(({ field }) => !INTERNAL_FIELDS.test(field)),
     placeholderData: keepPreviousData,
     gcTime: 5000,
   });
+
   const brief = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value)).slice(-300);
+
   return (
-    <Loaded query={query}>
+    <QueryState query={query}>
       {(changes) =>
         changes.length === 0 ? (
           <p className="text-muted text-xs">{t("audit.noChanges")}</p>
@@ -39,25 +42,27 @@ function Changes({ position }: { position: number }): ReactNode {
           </dl>
         )
       }
-    </Loaded>
+    </QueryState>
   );
 }
 
 /** One event: what it says, why it happened, and what it changed. */
 export function EventDetails({ position, headline }: { position: number; headline?: boolean }): ReactNode {
   const { t } = useTranslation();
+
   return (
-    <Loaded query={useQuery(causesQuery(position))}>
+    <QueryState query={useQuery(causesQuery(position))}>
       {([event, ...causes]) => {
         if (!event) return null;
         const { sentence, sessionTitle: _, payload, ...header } = event;
-        // Its changes say the same, more readably.
-        const isCard = event.type.startsWith("task.");
+        // A task event's payload is hidden, because the list of changes shows the same more readably.
+        const isTaskEvent = event.type.startsWith("task.");
+
         return (
           <div className="grid grid-cols-1 gap-2">
             {headline && <p className="wrap-anywhere font-medium">{sentence}</p>}
-            <p className="font-mono text-muted text-xs">{`#${event.position} · ${event.type} · ${formatMoment(event.at)}`}</p>
-            {!isCard && <Values value={payload} />}
+            <p className="font-mono text-muted text-xs">{`#${event.position} · ${event.type} · ${formatDateTime(event.at)}`}</p>
+            {!isTaskEvent && <ValueList value={payload} />}
             <h3 className="mt-1 font-medium text-xs">{t("audit.why")}</h3>
             <ol className="grid gap-1 border-l pl-3 text-muted text-xs">
               {causes.length === 0 && <li>{t("audit.noCause")}</li>}
@@ -70,11 +75,11 @@ export function EventDetails({ position, headline }: { position: number; headlin
             <h3 className="mt-1 font-medium text-xs">{t("audit.changes")}</h3>
             <Changes position={position} />
             <Disclosure summary={t("audit.raw")} className="-mx-2 text-xs">
-              <Values value={JSON.stringify({ ...header, payload }, null, 2)} />
+              <ValueList value={JSON.stringify({ ...header, payload }, null, 2)} />
             </Disclosure>
           </div>
         );
       }}
-    </Loaded>
+    </QueryState>
   );
 }

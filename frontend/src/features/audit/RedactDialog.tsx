@@ -1,14 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { FormDialog } from "~/components/Dialog";
-import { Checkbox, Labelled, TextArea } from "~/components/Fields";
-import { reportRemoval } from "~/components/Toasts";
-import { api, call } from "~/lib/api";
+import { reportRemoval } from "~/components/domain/reportRemoval";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Checkbox, Labelled, TextArea } from "~/components/ui/Fields";
+import { api, call } from "~/lib/api/client";
 
 export function RedactDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { t } = useTranslation();
   const [deleteOriginal, setDeleteOriginal] = useState(false);
+
   const redact = useMutation({
     mutationFn: (text: string) => call(api.POST("/api/log/redact", { body: { text, deleteOriginal } })),
     onSuccess: (removal) => {
@@ -18,6 +19,7 @@ export function RedactDialog({ onClose }: { onClose: () => void }): ReactNode {
     },
     gcTime: 0,
   });
+
   return (
     <FormDialog
       label={t("audit.redact")}

@@ -1,11 +1,11 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
-import type { MarkKind } from "~/components/Scrubber";
-import { api, call, type Schemas } from "~/lib/api";
+import type { MarkKind } from "~/components/domain/Scrubber";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { language } from "~/lib/i18n";
 
-export type Entry = Schemas["AuditEntry"];
+export type AuditEntry = Schemas["AuditEntry"];
 
-export interface Filter {
+export interface AuditFilter {
   types?: string;
   sessionKey?: string;
   stream?: string;
@@ -13,11 +13,11 @@ export interface Filter {
   since?: number;
   until?: number;
   limit?: number;
-  /** A position, as of which it is read. */
+  /** Read the log as of this position. */
   at?: string;
 }
 
-export function entriesQuery(filter: Filter, oldestFirst = false) {
+export function entriesQuery(filter: AuditFilter, oldestFirst = false) {
   const query = { ...filter, lang: language.get() };
   return infiniteQueryOptions({
     queryKey: ["audit", query, oldestFirst],
@@ -34,7 +34,7 @@ export function entriesQuery(filter: Filter, oldestFirst = false) {
   });
 }
 
-/** The event itself comes first. */
+/** An event followed by the chain of events that caused it. */
 export function causesQuery(position: number) {
   const params = { path: { position }, query: { lang: language.get() } };
   return queryOptions({
@@ -45,8 +45,9 @@ export function causesQuery(position: number) {
   });
 }
 
-export function kindOf({ type, payload }: Entry): MarkKind {
+export function markKindOf({ type, payload }: AuditEntry): MarkKind {
   if (/failed|interrupted|expired/.test(type) || payload.failed === true) return "error";
   if (/^(approval|grant)/.test(type)) return "approval";
-  return type.startsWith("tool") ? "tool" : /^(message|task|run.requested)/.test(type) ? "message" : "other";
+  if (type.startsWith("tool")) return "tool";
+  return /^(message|task|run.requested)/.test(type) ? "message" : "other";
 }

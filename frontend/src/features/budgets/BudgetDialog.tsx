@@ -1,60 +1,66 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { FormDialog } from "~/components/Dialog";
-import { Labelled, Select, TextField } from "~/components/Fields";
-import { api, call, type Schemas } from "~/lib/api";
-import { type Attempt, useForm } from "~/lib/form";
-import type { Current } from "~/lib/useCurrent";
-import type { Budget, Payer } from "./queries";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Labelled, Select, TextField } from "~/components/ui/Fields";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { type SaveRequest, useForm } from "~/lib/form";
+import type { MaybeDeleted } from "~/lib/useEditedItem";
+import type { Budget, BudgetTarget } from "./queries";
 
 const PERIODS = ["day", "month", "total"] as const;
 const SCOPES = ["global", "crew", "mission", "job", "session"] as const;
 
 interface Props {
-  /** None for a new one. */
-  budget: Current<Budget> | undefined;
-  payers: Payer[];
+  /** Undefined when creating a budget. */
+  budget: MaybeDeleted<Budget> | undefined;
+  targets: BudgetTarget[];
   onClose: () => void;
 }
 
-const keyOf = ({ scope, scopeId }: Payer): string => `${scope}/${scopeId}`;
+const keyOf = ({ scope, scopeId }: BudgetTarget): string => `${scope}/${scopeId}`;
 
 type Values = Record<"payer" | "period" | "usd" | "tokens", string>;
 
 const periodOf = (chosen?: string): Budget["period"] | undefined => PERIODS.find((period) => period === chosen);
 
 /** An empty limit is cleared. */
-function termsOf({ period, usd, tokens }: Partial<Values>): Schemas["BudgetChanges"] {
-  const limit = (typed?: string): number | null | undefined =>
-    typed === undefined ? undefined : typed === "" ? null : Number(typed);
+function fieldsOf({ period, usd, tokens }: Partial<Values>): Schemas["BudgetChanges"] {
+  const limit = (typed?: string): number | null | undefined => {
+    if (typed === undefined) return undefined;
+    return typed === "" ? null : Number(typed);
+  };
   return { period: periodOf(period), limitUsd: limit(usd), limitTokens: limit(tokens) };
 }
 
-function change({ id, version }: Budget, { changes, headers }: Attempt<Values>): Promise<Schemas["OneBudget"]> {
-  const body = { ...termsOf(changes), version };
+function updateBudget(
+  { id, version }: Budget,
+  { changes, headers }: SaveRequest<Values>,
+): Promise<Schemas["OneBudget"]> {
+  const body = { ...fieldsOf(changes), version };
   return call(api.PATCH("/api/budgets/{id}", { params: { path: { id } }, headers, body }));
 }
 
-export function BudgetDialog({ budget, payers, onClose }: Props): ReactNode {
+export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
   const { t } = useTranslation();
+
   const requireLimit = ({ usd, tokens }: Values): void => {
     if (usd === "" && tokens === "") throw new Error(t("budgets.needsLimit"));
   };
-  const create = async ({ values, headers }: Attempt<Values>): Promise<Schemas["OneBudget"]> => {
+
+  const create = async ({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneBudget"]> => {
     requireLimit(values);
-    const payer = budget ?? payers.find((payer) => keyOf(payer) === values.payer);
-    if (!payer) throw new Error(t("budgets.payerGone"));
-    const [{ scope, scopeId }, timezone] = [
-      payer,
-      budget?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
-    ];
-    const body = { ...termsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
+    const target = budget ?? targets.find((target) => keyOf(target) === values.payer);
+    if (!target) throw new Error(t("budgets.payerGone"));
+    const { scope, scopeId } = target;
+    const timezone = budget?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+    const body = { ...fieldsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
     return call(api.POST("/api/budgets", { headers, body }));
   };
+
   const form = useForm({
-    draft: `budget/${budget?.id ?? `new/${payers.length === 1 ? payers.map(keyOf) : ""}`}`,
+    draft: `budget/${budget?.id ?? `new/${targets.length === 1 ? targets.map(keyOf) : ""}`}`,
     saved: {
-      payer: payers[0] ? keyOf(payers[0]) : "",
+      payer: targets[0] ? keyOf(targets[0]) : "",
       period: budget?.period ?? "day",
       usd: String(budget?.limitUsd ?? ""),
       tokens: String(budget?.limitTokens ?? ""),
@@ -63,22 +69,23 @@ export function BudgetDialog({ budget, payers, onClose }: Props): ReactNode {
     isGone: budget?.isGone,
     save: async (attempt) => {
       requireLimit(attempt.values);
-      return budget ? change(budget, attempt) : create(attempt);
+      return budget ? updateBudget(budget, attempt) : create(attempt);
     },
     saveAsNew: create,
-    amend: (made, attempt) => change(made.budget, attempt),
+    amend: (created, attempt) => updateBudget(created.budget, attempt),
     onSaved: onClose,
     describe: (field) => ({
       label: t(`budgets.fields.${field}`),
       text: field === "period" && budget ? t(`budgets.periods.${budget.period}`) : undefined,
     }),
   });
-  const group = (scope: Payer["scope"]): ReactNode => {
-    const options = payers
-      .filter((payer) => payer.scope === scope)
-      .map((payer) => (
-        <option key={keyOf(payer)} value={keyOf(payer)}>
-          {payer.name.slice(0, 100)}
+
+  const group = (scope: BudgetTarget["scope"]): ReactNode => {
+    const options = targets
+      .filter((target) => target.scope === scope)
+      .map((target) => (
+        <option key={keyOf(target)} value={keyOf(target)}>
+          {target.name.slice(0, 100)}
         </option>
       ));
     if (scope === "global" || options.length === 0) return options;
@@ -88,6 +95,7 @@ export function BudgetDialog({ budget, payers, onClose }: Props): ReactNode {
       </optgroup>
     );
   };
+
   return (
     <FormDialog
       label={t(budget ? "budgets.edit" : "budgets.new")}

@@ -2,39 +2,43 @@ import { Delete02Icon, PencilEdit02Icon } from "@hugeicons/core-free-icons";
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { IconButton } from "~/components/Button";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { PriceOffer } from "~/components/PriceDialog";
-import { StatusBadge } from "~/components/StatusBadge";
-import { api, call } from "~/lib/api";
-import { formatCost, formatCount, formatShare, formatTotal } from "~/lib/format";
-import { useCurrent } from "~/lib/useCurrent";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { MissingPriceActions } from "~/components/domain/MissingPriceActions";
+import { IconButton } from "~/components/ui/Button";
+import { StatusBadge } from "~/components/ui/StatusBadge";
+import { api, call } from "~/lib/api/client";
+import { formatCost, formatCount, formatPercent, formatTotalCost } from "~/lib/format";
+import { useEditedItem } from "~/lib/useEditedItem";
 import { BudgetDialog } from "./BudgetDialog";
 import type { Budget } from "./queries";
 
 const BARS = { ok: "bg-success", warning: "bg-warning", exhausted: "bg-danger" } as const;
 
 function BudgetRow({ budget, readOnly, onEdit }: { budget: Budget; readOnly: boolean; onEdit: () => void }): ReactNode {
-  const [{ t }, [isDeleting, setDeleting]] = [useTranslation(), useState(false)];
+  const { t } = useTranslation();
+  const [isDeleting, setDeleting] = useState(false);
   const { id, scope, scopeName, period, status, share, limitUsd, limitTokens } = budget;
   const name = scope === "global" ? t("budgets.scopes.global") : (scopeName ?? t("budgets.gone"));
+
   const spent = [
     limitUsd !== null &&
-      t("budgets.spent", { spent: formatTotal(budget.spentUsd, budget.uncostedRuns), limit: formatCost(limitUsd) }),
+      t("budgets.spent", { spent: formatTotalCost(budget.spentUsd, budget.uncostedRuns), limit: formatCost(limitUsd) }),
     limitTokens !== null &&
       t("budgets.spentTokens", { spent: formatCount(budget.spentTokens), limit: formatCount(limitTokens) }),
   ];
-  const terms = [
+
+  const details = [
     scope !== "global" && t(`budgets.scopes.${scope}`),
     t(`budgets.periods.${period}`),
     period !== "total" && budget.timezone,
   ];
+
   return (
     <article aria-label={name.slice(0, 200)} className="grid grid-cols-1 gap-2 rounded-lg border bg-card p-4">
       <div className="flex items-center gap-1">
         <div className="min-w-0 flex-1">
           <h3 className="truncate font-heading font-semibold">{name}</h3>
-          <p className="truncate text-muted text-xs">{terms.filter(Boolean).join(" · ")}</p>
+          <p className="truncate text-muted text-xs">{details.filter(Boolean).join(" · ")}</p>
         </div>
         {status !== "ok" && (
           <StatusBadge tone={status === "warning" ? "warning" : "error"}>{t(`budgets.states.${status}`)}</StatusBadge>
@@ -49,8 +53,8 @@ function BudgetRow({ budget, readOnly, onEdit }: { budget: Budget; readOnly: boo
         <span>{spent.filter(Boolean).join(" · ")}</span>
         <span className="text-muted">
           {limitUsd !== null && budget.uncostedRuns > 0
-            ? t("usage.atLeast", { figure: formatShare(share) })
-            : formatShare(share)}
+            ? t("usage.atLeast", { figure: formatPercent(share) })
+            : formatPercent(share)}
         </span>
       </p>
       {budget.unpriced.map(({ model, backend, tokens, hasPrice }) => (
@@ -58,7 +62,7 @@ function BudgetRow({ budget, readOnly, onEdit }: { budget: Budget; readOnly: boo
           <p className={clsx("wrap-anywhere min-w-64 flex-1 text-xs", hasPrice ? "text-muted" : "text-warning")}>
             {t(hasPrice ? "budgets.uncounted" : "budgets.uncountedHeld", { model, tokens: formatCount(tokens) })}
           </p>
-          {!hasPrice && !readOnly && <PriceOffer model={model} />}
+          {!hasPrice && !readOnly && <MissingPriceActions model={model} />}
         </div>
       ))}
       {isDeleting && (
@@ -76,13 +80,13 @@ function BudgetRow({ budget, readOnly, onEdit }: { budget: Budget; readOnly: boo
 
 export function BudgetList({ budgets, readOnly }: { budgets: Budget[]; readOnly: boolean }): ReactNode {
   const [editing, setEditing] = useState<string>();
-  const edited = useCurrent(budgets, editing, () => setEditing(undefined));
+  const edited = useEditedItem(budgets, editing, () => setEditing(undefined));
   return (
     <>
       {budgets.map((budget) => (
         <BudgetRow key={budget.id} budget={budget} readOnly={readOnly} onEdit={() => setEditing(budget.id)} />
       ))}
-      {edited && <BudgetDialog budget={edited} payers={[]} onClose={() => setEditing(undefined)} />}
+      {edited && <BudgetDialog budget={edited} targets={[]} onClose={() => setEditing(undefined)} />}
     </>
   );
 }

@@ -1,22 +1,22 @@
 import { queryOptions } from "@tanstack/react-query";
-import { api, call, type Schemas } from "~/lib/api";
-import { type At, whenPast } from "~/lib/moment";
-import { following, onTheClock } from "~/lib/queries";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refetchOn, refetchOnClock } from "~/lib/api/queries";
+import { type AsOf, asOfOptions } from "~/lib/asOf";
 
 export type Budget = Schemas["Budget"];
 
 /** Something that a budget can be for. */
-export interface Payer {
+export interface BudgetTarget {
   scope: Schemas["BudgetScope"];
   scopeId?: string;
   name: string;
 }
 
-export function budgetsQuery(at?: At) {
+export function budgetsQuery(at?: AsOf) {
   return queryOptions({
     queryKey: ["budgets", at],
     queryFn: async () => (await call(api.GET("/api/budgets", { params: { query: { at: at?.toString() } } }))).budgets,
-    meta: following(
+    meta: refetchOn(
       "budget.",
       "price.",
       "run.completed",
@@ -25,7 +25,7 @@ export function budgetsQuery(at?: At) {
       "run.interrupted",
       "run.released",
     ),
-    ...(at === undefined && onTheClock(60_000)),
-    ...whenPast(at),
+    ...(at === undefined && refetchOnClock(60_000)),
+    ...asOfOptions(at),
   });
 }

@@ -2,113 +2,130 @@ import { ArrowUp02Icon, Attachment01Icon, StopIcon } from "@hugeicons/core-free-
 import { useMutation } from "@tanstack/react-query";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button, IconButton } from "~/components/Button";
-import { submitting } from "~/components/Fields";
-import { reportFailure } from "~/components/Toasts";
-import { api, call } from "~/lib/api";
+import { Button, IconButton } from "~/components/ui/Button";
+import { submitHandler } from "~/components/ui/Fields";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call } from "~/lib/api/client";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { attach, DraftFiles } from "./DraftFiles";
-import { BLANK, getDraft, setDraft, useDraft } from "./drafts";
-import { type Choice, send } from "./outbox";
-import { commandIn, type Offer, offersFor, type SlashCommand } from "./slash";
+import { EMPTY_DRAFT, getMessageDraft, setMessageDraft, useMessageDraft } from "./drafts";
+import { type SessionSettings, send } from "./outbox";
+import { commandIn, type SlashCommand, type Suggestion, suggestionsFor } from "./slashCommands";
 
 interface Props {
   session: string;
   isBusy: boolean;
-  /** For the session that the first message will start. */
-  choice?: Choice;
+  /** Settings for the new session that the first message creates. */
+  newSessionSettings?: SessionSettings;
   commands: SlashCommand[];
-  /** True if the key was for something else, and should not stop the reply. */
+  /** Returns true if it handled Escape, which then does not stop the reply. */
   onEscape: () => boolean;
-  /** Beside the button for files. */
+  /** Controls shown beside the attach button. */
   children: ReactNode;
 }
 
 const hasKeyboard = (): boolean => !matchMedia("(pointer: coarse)").matches;
 
-export function Composer({ session, isBusy, choice, commands, onEscape, children }: Props): ReactNode {
-  const [{ t }, draft, menu] = [useTranslation(), useDraft(session), useId()];
-  const [field, picker] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLInputElement>(null)];
-  // Nothing while the menu is dismissed.
-  const [place, setPlace] = useState<number | undefined>(0);
-  const offers = place === undefined ? [] : offersFor(draft.text, commands);
+export function Composer({ session, isBusy, newSessionSettings, commands, onEscape, children }: Props): ReactNode {
+  const { t } = useTranslation();
+  const draft = useMessageDraft(session);
+  const menuId = useId();
+  const field = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  // The highlighted suggestion, or undefined while the menu is dismissed.
+  const [highlighted, setHighlighted] = useState<number | undefined>(0);
+  const suggestions = highlighted === undefined ? [] : suggestionsFor(draft.text, commands);
+
   const stop = useMutation({
     mutationFn: () => call(api.POST("/api/sessions/{key}/stop", { params: { path: { key: session } } })),
     onError: (error) => reportFailure(t("errors.stop"), error),
   });
-  useShortcut(SHORTCUTS.chat.stop, () => onEscape() || (isBusy && stop.mutate()));
+
+  useShortcut(SHORTCUTS.chat.stop, () => {
+    const isHandled = onEscape();
+    if (!isHandled && isBusy) stop.mutate();
+  });
 
   useEffect(() => {
     // On a phone this would bring up the keyboard over what the user came to read.
     if (session && hasKeyboard()) field.current?.focus();
-  }, [session, field]);
+  }, [session]);
 
-  const write = (text: string): void => {
-    setDraft(session, { ...getDraft(session), text });
-    setPlace(0);
+  const setText = (text: string): void => {
+    setMessageDraft(session, { ...getMessageDraft(session), text });
+    setHighlighted(0);
   };
+
   const submit = (): void => {
-    // Read afresh: a second Enter can come before the next render.
-    const message = getDraft(session);
+    // Read the draft from its store, because a second Enter can arrive before the next render.
+    const message = getMessageDraft(session);
     const command = commandIn(message.text, commands);
     if (command) {
-      if (command() !== false) write("");
+      if (command() !== false) setText("");
     } else if (message.text.trim() || message.files.length > 0) {
-      setDraft(session, BLANK);
-      send(session, message, choice);
+      setMessageDraft(session, EMPTY_DRAFT);
+      send(session, message, newSessionSettings);
     }
   };
-  const take = ({ text, isWhole }: Offer): void => {
-    write(isWhole ? text : `${text} `);
-    if (isWhole) submit();
+
+  const acceptSuggestion = ({ text, runsAtOnce }: Suggestion): void => {
+    setText(runsAtOnce ? text : `${text} `);
+    if (runsAtOnce) submit();
   };
+
   const onKeyDown = (event: KeyboardEvent): void => {
-    const offer = offers[place ?? 0];
-    const step = (by: number) => () => setPlace(((place ?? 0) + by + offers.length) % offers.length);
-    const keys: Record<string, (() => void) | false> = offer
+    const suggestion = suggestions[highlighted ?? 0];
+    const step = (by: number) => () =>
+      setHighlighted(((highlighted ?? 0) + by + suggestions.length) % suggestions.length);
+    const keys: Record<string, (() => void) | false> = suggestion
       ? {
           ArrowDown: step(1),
           ArrowUp: step(-1),
-          Escape: () => setPlace(undefined),
-          Tab: () => write(`${offer.text} `),
-          Enter: () => take(offer),
+          Escape: () => setHighlighted(undefined),
+          Tab: () => setText(`${suggestion.text} `),
+          Enter: () => acceptSuggestion(suggestion),
         }
       : // A phone's keyboard has no Shift+Enter.
         { Enter: hasKeyboard() && submit };
-    const act = !event.shiftKey && keys[event.key];
-    if (!act) return;
+    const handler = !event.shiftKey && keys[event.key];
+    if (!handler) return;
     event.preventDefault();
-    act();
+    handler();
   };
 
   return (
     <form
-      onSubmit={submitting(submit)}
-      onDragOver={(event) => event.dataTransfer.types.includes("Files") && event.preventDefault()}
-      onDrop={(event) => attach(session, event.dataTransfer.files) && event.preventDefault()}
+      onSubmit={submitHandler(submit)}
+      onDragOver={(event) => {
+        if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+      }}
+      onDrop={(event) => {
+        const hadFiles = attach(session, event.dataTransfer.files);
+        if (hadFiles) event.preventDefault();
+      }}
       className="relative grid grid-cols-1 gap-2 rounded-xl border bg-input p-2 shadow-1 has-[textarea:focus]:border-accent-line"
     >
-      {offers.length > 0 && (
+      {suggestions.length > 0 && (
         <div
-          id={menu}
+          id={menuId}
           role="listbox"
           aria-label={t("slash.title")}
           className="absolute inset-x-0 bottom-full mb-2 rounded-lg border bg-card p-1 shadow-2"
         >
-          {offers.slice(0, 12).map((offer, index) => (
+          {suggestions.slice(0, 12).map((suggestion, index) => (
             <button
-              key={offer.text}
-              id={`${menu}-${index}`}
+              key={suggestion.text}
+              id={`${menuId}-${index}`}
               type="button"
               role="option"
               tabIndex={-1}
-              aria-selected={index === place}
+              aria-selected={index === highlighted}
               onMouseDown={(event) => event.preventDefault()}
-              onClick={() => take(offer)}
+              onClick={() => acceptSuggestion(suggestion)}
               className="flex w-full items-baseline gap-3 rounded-md p-2 text-left hover:bg-hover aria-selected:bg-active"
             >
-              <code className="shrink-0">{offer.text}</code>
-              <span className="truncate text-muted text-xs">{offer.hint}</span>
+              <code className="shrink-0">{suggestion.text}</code>
+              <span className="truncate text-muted text-xs">{suggestion.hint}</span>
             </button>
           ))}
         </div>
@@ -117,18 +134,18 @@ export function Composer({ session, isBusy, choice, commands, onEscape, children
       <textarea
         ref={field}
         aria-label={t("chat.message")}
-        aria-controls={offers.length > 0 ? menu : undefined}
-        aria-activedescendant={offers.length > 0 ? `${menu}-${place}` : undefined}
+        aria-controls={suggestions.length > 0 ? menuId : undefined}
+        aria-activedescendant={suggestions.length > 0 ? `${menuId}-${highlighted}` : undefined}
         placeholder={isBusy ? t("chat.placeholderBusy") : t("chat.placeholder")}
         rows={2}
         value={draft.text}
-        onChange={(event) => write(event.target.value)}
-        onBlur={() => setPlace(undefined)}
+        onChange={(event) => setText(event.target.value)}
+        onBlur={() => setHighlighted(undefined)}
         onKeyDown={onKeyDown}
-        // Office programs put a picture of the text beside the text.
-        onPaste={(event) =>
-          event.clipboardData.types.includes("text/plain") || attach(session, event.clipboardData.files)
-        }
+        // Office programs copy a picture of the text along with the text. Paste only the text then.
+        onPaste={({ clipboardData }) => {
+          if (!clipboardData.types.includes("text/plain")) attach(session, clipboardData.files);
+        }}
         className="field-sizing-content max-h-[35dvh] min-h-8 w-full min-w-0 resize-none px-2 py-1 pointer-coarse:text-base outline-none"
       />
       <div className="flex min-w-0 items-center gap-1">
@@ -145,13 +162,13 @@ export function Composer({ session, isBusy, choice, commands, onEscape, children
         <IconButton icon={Attachment01Icon} label={t("chat.attach")} onClick={() => picker.current?.click()} />
         <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-1">{children}</div>
         {isBusy && (
-          <Button once icon={StopIcon} disabled={stop.isPending} onClick={() => stop.mutate()}>
+          <Button ignoreDoubleClick icon={StopIcon} disabled={stop.isPending} onClick={() => stop.mutate()}>
             <span className="max-sm:sr-only">{t("chat.stop")}</span>
           </Button>
         )}
         <IconButton
           type="submit"
-          look="primary"
+          variant="primary"
           icon={ArrowUp02Icon}
           label={t("chat.send")}
           disabled={!draft.text.trim() && draft.files.length === 0}

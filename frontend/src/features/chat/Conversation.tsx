@@ -1,29 +1,31 @@
+// A session's transcript. It loads turns as the user scrolls, and follows a streaming reply.
+
 import { ArrowDown02Icon } from "@hugeicons/core-free-icons";
 import { type UseInfiniteQueryResult, useInfiniteQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useStickToBottom } from "use-stick-to-bottom";
-import { Button } from "~/components/Button";
-import { Loaded } from "~/components/Loaded";
-import { NearEdge } from "~/components/NearEdge";
-import { hasStatus } from "~/lib/api";
-import { queryClient } from "~/lib/queries";
+import { Button } from "~/components/ui/Button";
+import { LoadMoreTrigger } from "~/components/ui/LoadMoreTrigger";
+import { QueryState } from "~/components/ui/QueryState";
+import { hasStatus } from "~/lib/api/client";
+import { queryClient } from "~/lib/api/queries";
 import { createStore, useStore } from "~/lib/store";
-import { KeepPlace } from "./KeepPlace";
-import { type Outgoing, outbox } from "./outbox";
-import { isOpen, NEW, type Turn, turnsQuery } from "./queries";
+import { type OutgoingMessage, outbox } from "./outbox";
+import { PendingMessage } from "./PendingMessage";
+import { isTurnOpen, NEW_SESSION, type Turn, turnsQuery } from "./queries";
+import { ScrollAnchor } from "./ScrollAnchor";
 import { type ApprovalView, TurnView } from "./TurnView";
-import { Unsent } from "./Unsent";
 
-/** Setting it to a session clears that session's display. Its history is kept. */
-export const clearing = createStore("");
+/** Set it to a session's key to clear that session's transcript on screen. The history is kept. */
+export const sessionToClear = createStore("");
 
 interface Props {
   session: string;
   at?: number;
   /** The position of a turn to open at, in place of the latest. */
   from?: number;
-  /** Must drop `from`. */
+  /** Called to jump to the latest turn. It must unset `from`. */
   onLatest?: () => void;
   Approval: ApprovalView;
 }
@@ -40,46 +42,58 @@ function Welcome(): ReactNode {
 
 interface TranscriptProps extends Props {
   query: UseInfiniteQueryResult<Turn[]>;
-  unsent: Outgoing[];
+  pending: OutgoingMessage[];
 }
 
-function Transcript({ session, at, from, onLatest, query, unsent, Approval }: TranscriptProps): ReactNode {
-  const [{ t }, isPast] = [useTranslation(), at !== undefined];
+function Transcript({ session, at, from, onLatest, query, pending, Approval }: TranscriptProps): ReactNode {
+  const { t } = useTranslation();
+  const isPast = at !== undefined;
+
   const { scrollRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useStickToBottom({
     initial: !from && "instant",
     resize: "instant",
   });
+
   const [clearedThrough, setClearedThrough] = useState(0);
   const { data: loaded = [], hasNextPage: hasEarlier, hasPreviousPage: hasLater } = query;
-  const turns = loaded.filter((turn) => turn.run.position > clearedThrough || isOpen(turn));
+  const turns = loaded.filter((turn) => turn.run.position > clearedThrough || isTurnOpen(turn));
 
   const toLatest = (): void => {
     if (from) onLatest?.();
     else if (hasLater) void queryClient.resetQueries({ queryKey: turnsQuery(session, at).queryKey });
     else void scrollToBottom("instant");
   };
-  const latestSent = unsent.at(-1)?.id;
+
+  const latestSent = pending.at(-1)?.id;
   const onSent = useEffectEvent(toLatest);
+
   useEffect(() => {
     if (latestSent) onSent();
   }, [latestSent]);
-  const clear = useEffectEvent(
-    () => clearing.get() === session && setClearedThrough(loaded.findLast((turn) => !isOpen(turn))?.run.position ?? 0),
-  );
-  useEffect(() => clearing.subscribe(clear), []);
+
+  const clear = useEffectEvent(() => {
+    if (sessionToClear.get() !== session) return;
+    const lastEnded = loaded.findLast((turn) => !isTurnOpen(turn));
+    setClearedThrough(lastEnded?.run.position ?? 0);
+  });
+
+  useEffect(() => sessionToClear.subscribe(clear), []);
+
   useLayoutEffect(() => {
     if (from) scrollRef.current?.querySelector("[data-found]")?.scrollIntoView();
   }, [from, scrollRef]);
 
-  const current = turns.find(isOpen);
+  const current = turns.find(isTurnOpen);
   const needsAnswer = !isPast && current?.run.status === "waiting_for_approval";
+
   const more = (label: string, load: () => unknown): ReactNode => (
-    <NearEdge scroller={scrollRef} onNear={!query.isFetching && !query.isError && load}>
-      <Button look="quiet" disabled={query.isFetching} onClick={load}>
+    <LoadMoreTrigger scroller={scrollRef} onNear={!query.isFetching && !query.isError && load}>
+      <Button variant="quiet" disabled={query.isFetching} onClick={load}>
         {label}
       </Button>
-    </NearEdge>
+    </LoadMoreTrigger>
   );
+
   const loadLater = (): void => {
     stopScroll();
     void query.fetchPreviousPage();
@@ -96,35 +110,35 @@ function Transcript({ session, at, from, onLatest, query, unsent, Approval }: Tr
       >
         <div ref={contentRef} className="mx-auto grid max-w-chat grid-cols-1 gap-6 px-4 py-6">
           {clearedThrough > 0 ? (
-            <Button look="quiet" className="justify-self-center" onClick={() => setClearedThrough(0)}>
+            <Button variant="quiet" className="justify-self-center" onClick={() => setClearedThrough(0)}>
               {t("chat.showCleared")}
             </Button>
           ) : (
             hasEarlier && more(t("chat.earlier"), () => query.fetchNextPage())
           )}
-          <KeepPlace scroller={scrollRef} first={turns[0]?.run.id}>
+          <ScrollAnchor scroller={scrollRef} firstTurnId={turns[0]?.run.id}>
             {turns.map((turn) => (
               <TurnView
                 key={turn.run.id}
                 session={session}
                 isPast={isPast}
                 turn={turn}
-                isLast={turn === turns.at(-1) && unsent.length === 0 && !hasLater}
+                isLast={turn === turns.at(-1) && pending.length === 0 && !hasLater}
                 isNext={turn === current}
                 isFound={turn.run.position === from}
                 Approval={Approval}
               />
             ))}
-          </KeepPlace>
+          </ScrollAnchor>
           {hasLater && more(t("chat.later"), loadLater)}
-          {unsent.map((message) => (
-            <Unsent key={message.id} message={message} />
+          {pending.map((message) => (
+            <PendingMessage key={message.id} message={message} />
           ))}
         </div>
       </section>
       {(!isAtBottom || hasLater) && (
         <Button
-          look={needsAnswer ? "primary" : "plain"}
+          variant={needsAnswer ? "primary" : "plain"}
           icon={ArrowDown02Icon}
           className="absolute bottom-3 left-1/2 -translate-x-1/2 shadow-2"
           onClick={toLatest}
@@ -137,20 +151,23 @@ function Transcript({ session, at, from, onLatest, query, unsent, Approval }: Tr
 }
 
 export function Conversation(props: Props): ReactNode {
-  const [{ t }, { session, at, from }] = [useTranslation(), props];
+  const { t } = useTranslation();
+  const { session, at, from } = props;
   const query = useInfiniteQuery(turnsQuery(session, at, from));
-  const waiting = useStore(outbox).filter((message) => message.session === session && at === undefined);
-  if (at !== undefined && hasStatus(query.error, 404))
+  const queued = useStore(outbox).filter((message) => message.session === session && at === undefined);
+  if (at !== undefined && hasStatus(query.error, 404)) {
     return <p className="m-auto p-4 text-muted">{t("time.noSession")}</p>;
+  }
   const show = (turns: Turn[]): ReactNode => {
-    const unsent = waiting.filter((message) => !turns.some((turn) => turn.run.id === message.runId));
-    if (turns.length + unsent.length > 0 || query.hasNextPage)
-      return <Transcript key={from} {...props} query={query} unsent={unsent} />;
+    const pending = queued.filter((message) => !turns.some((turn) => turn.run.id === message.runId));
+    if (turns.length + pending.length > 0 || query.hasNextPage) {
+      return <Transcript key={from} {...props} query={query} pending={pending} />;
+    }
     return at === undefined ? <Welcome /> : <p className="m-auto text-muted">{t("time.nothingYet")}</p>;
   };
   return (
     <div className="flex min-h-0 flex-1 flex-col">
-      {session === NEW ? show([]) : <Loaded query={query}>{show}</Loaded>}
+      {session === NEW_SESSION ? show([]) : <QueryState query={query}>{show}</QueryState>}
     </div>
   );
 }

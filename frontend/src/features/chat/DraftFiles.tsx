@@ -4,23 +4,23 @@ import { Cancel01Icon } from "@hugeicons/core-free-icons";
 import i18next from "i18next";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { IconButton } from "~/components/Button";
-import { reportFailure } from "~/components/Toasts";
+import { IconButton } from "~/components/ui/Button";
+import { reportFailure } from "~/components/ui/Toasts";
 import { isPicture } from "~/lib/images";
-import { getDraft, setDraft } from "./drafts";
-import { FileChip, numbered } from "./FileChip";
+import { getMessageDraft, setMessageDraft } from "./drafts";
+import { FileChip, withIndexes } from "./FileChip";
 
 const MAX_BYTES = 50 * 1024 * 1024;
 const MAX_FILES = 20;
 
-/** False if there were none. */
+/** Adds files to the session's draft, within the limits. Returns false if `added` is empty. */
 export function attach(session: string, added: FileList | null): boolean {
-  const draft = getDraft(session);
+  const draft = getMessageDraft(session);
   const files = [...draft.files, ...(added ?? [])];
   if (files.length > MAX_FILES || files.reduce((bytes, file) => bytes + file.size, 0) > MAX_BYTES) {
     reportFailure(i18next.t("errors.attach"), new Error(i18next.t("chat.attachmentLimit", { files: MAX_FILES })));
   } else {
-    setDraft(session, { ...draft, files });
+    setMessageDraft(session, { ...draft, files });
   }
   return !!added?.length;
 }
@@ -43,13 +43,13 @@ export function DraftFiles({ session, files }: { session: string; files: File[] 
   const { t } = useTranslation();
   return (
     <div className="flex max-h-32 min-w-0 flex-wrap gap-2 overflow-y-auto">
-      {numbered(files).map(({ file, number }) => (
+      {withIndexes(files).map(({ file, number }) => (
         <DraftFile key={number} file={file}>
           <IconButton
             icon={Cancel01Icon}
             label={t("chat.removeFile", { name: file.name })}
             className="-mr-2"
-            onClick={() => setDraft(session, { ...getDraft(session), files: files.toSpliced(number, 1) })}
+            onClick={() => setMessageDraft(session, { ...getMessageDraft(session), files: files.toSpliced(number, 1) })}
           />
         </DraftFile>
       ))}

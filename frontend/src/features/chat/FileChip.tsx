@@ -1,12 +1,12 @@
 import { File01Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
-import { Icon } from "~/components/Icon";
+import { Icon } from "~/components/ui/Icon";
 import { formatSize } from "~/lib/format";
 
 interface Props {
   name: string;
   size: number;
-  /** The address of a picture of it. */
+  /** The URL of a thumbnail. */
   preview?: string;
   children?: ReactNode;
 }
@@ -26,7 +26,7 @@ export function FileChip({ name, size, preview, children }: Props): ReactNode {
   );
 }
 
-/** Keys for a list of files, in which names may repeat and nothing is reordered. */
-export function numbered<T>(files: readonly T[]): { file: T; number: number }[] {
+/** Pairs each file with its index, for use as a React key. Names may repeat, and the list is never reordered. */
+export function withIndexes<T>(files: readonly T[]): { file: T; number: number }[] {
   return files.map((file, number) => ({ file, number }));
 }

@@ -1,14 +1,16 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { StatusDot } from "~/components/StatusBadge";
-import type { Schemas } from "~/lib/api";
+import { StatusDot } from "~/components/ui/StatusBadge";
+import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
 
 const TONES = { completed: "complete", in_progress: "warning", pending: "idle" } as const;
 
-/** An ACP agent's plan is recorded as a call. */
-export function stepsOf({ name, arguments: values }: Schemas["Tool"]): Record<string, unknown>[] | undefined {
+/**
+ * An ACP agent's plan is recorded as a call to a tool named `plan`. Returns its steps, or undefined for any other call.
+ */
+export function planStepsOf({ name, arguments: values }: Schemas["Tool"]): Record<string, unknown>[] | undefined {
   return name === "plan" && isRecord(values) && Array.isArray(values.steps) ? values.steps.filter(isRecord) : undefined;
 }
 

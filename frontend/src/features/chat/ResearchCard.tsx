@@ -1,21 +1,21 @@
 import { Search01Icon } from "@hugeicons/core-free-icons";
 import { createElement, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Disclosure } from "~/components/Disclosure";
-import { Icon } from "~/components/Icon";
-import { linksIn, type Piece, parse } from "~/components/markdown/parse";
-import { Blocks, Outward } from "~/components/markdown/Rendered";
-import type { Schemas } from "~/lib/api";
+import { Blocks, ExternalLink } from "~/components/markdown/MarkdownRenderer";
+import { linksIn, type MarkdownToken, parse } from "~/components/markdown/parse";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { Icon } from "~/components/ui/Icon";
+import type { Schemas } from "~/lib/api/client";
 import { type Source, sourcesOf } from "./sources";
 
-function Section({ pieces }: { pieces: Piece[] }): ReactNode {
-  const [first, ...rest] = pieces;
-  const body = (shown: Piece[]): ReactNode => (
+function Section({ tokens }: { tokens: MarkdownToken[] }): ReactNode {
+  const [first, ...rest] = tokens;
+  const body = (shown: MarkdownToken[]): ReactNode => (
     <div className="markdown min-w-0">
-      <Blocks pieces={shown} />
+      <Blocks tokens={shown} />
     </div>
   );
-  if (first?.type !== "heading") return pieces.length > 0 && <div className="px-3 py-1">{body(pieces)}</div>;
+  if (first?.type !== "heading") return tokens.length > 0 && <div className="px-3 py-1">{body(tokens)}</div>;
   return (
     <Disclosure
       startsOpen
@@ -30,7 +30,7 @@ function SourceLine({ source: { url, title, excerpt, isCited, seen } }: { source
   const { t } = useTranslation();
   return (
     <li className="wrap-anywhere [&_a]:text-link [&_a]:underline">
-      <Outward href={url}>{title}</Outward>
+      <ExternalLink href={url}>{title}</ExternalLink>
       <p className="text-muted text-xs">
         {[new URL(url).host, isCited && t("research.cited"), seen && t(`research.${seen}`)].filter(Boolean).join(" · ")}
         {!seen && <span className="ml-2 text-warning">{t("research.unseen")}</span>}
@@ -40,22 +40,24 @@ function SourceLine({ source: { url, title, excerpt, isCited, seen } }: { source
   );
 }
 
-/** A reply that came of searching the web: its sections, and its sources. */
+/** Shows a reply based on a web search as collapsible sections with a list of sources. */
 export default function ResearchCard({ text, tools }: { text: string; tools: Schemas["Tool"][] }): ReactNode {
-  const [{ t }, pieces] = [useTranslation(), parse(text)];
-  const sources = sourcesOf(tools, linksIn(pieces));
-  const sections: Piece[][] = [[]];
-  for (const piece of pieces) {
-    if (piece.type === "heading" && piece.depth <= 3) sections.push([]);
-    sections.at(-1)?.push(piece);
+  const { t } = useTranslation();
+  const tokens = parse(text);
+  const sources = sourcesOf(tools, linksIn(tokens));
+  const sections: MarkdownToken[][] = [[]];
+  for (const token of tokens) {
+    if (token.type === "heading" && token.depth <= 3) sections.push([]);
+    sections.at(-1)?.push(token);
   }
+
   return (
     <section aria-label={t("research.title")} className="grid grid-cols-1 gap-1 rounded-xl border bg-card p-1">
       <p className="flex items-center gap-2 px-3 pt-2 text-muted text-xs">
         <Icon icon={Search01Icon} size={14} />
         {t("research.title")}
       </p>
-      {createElement("div", null, ...sections.map((section) => createElement(Section, { pieces: section })))}
+      {createElement("div", null, ...sections.map((section) => createElement(Section, { tokens: section })))}
       <Disclosure
         startsOpen={sources.length <= 5}
         summary={t("research.sources", { count: sources.length })}

@@ -2,28 +2,34 @@ import { Bug01Icon, Copy01Icon, PencilEdit02Icon, RefreshIcon } from "@hugeicons
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { copy } from "~/components/CopyButton";
-import { MenuButton } from "~/components/Menu";
+import { copy } from "~/components/ui/CopyButton";
+import { MenuButton } from "~/components/ui/Menu";
 import type { Turn } from "./queries";
 import { ResendDialog } from "./ResendDialog";
 import { useFork } from "./useFork";
 
-/** `session` is the one on screen, which for an inherited turn is not the turn's own. */
+/** `session` is the session on screen. In a fork, an inherited turn belongs to the parent session instead. */
 export function TurnMenu({ session, turn }: { session: string; turn: Turn }): ReactNode {
-  const [{ t }, navigate, fork] = [useTranslation(), useNavigate(), useFork(session)];
-  const [{ run, text }, [editing, setEditing]] = [turn, useState(false)];
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const fork = useFork(session);
+  const { run, text } = turn;
+  const [editing, setEditing] = useState(false);
+
   const debug = () =>
     navigate({
       to: "/chat/$sessionKey/debug",
       params: { sessionKey: run.sessionKey },
       search: { event: run.position },
     });
+
   const actions = [
     { label: t("forks.regenerate"), icon: RefreshIcon, run: () => fork.mutate({ redoRunId: run.id }) },
     { label: t("forks.edit"), icon: PencilEdit02Icon, run: () => setEditing(true) },
     { label: t("chat.copyPrompt"), icon: Copy01Icon, run: () => copy(text) },
     { label: t("debugger.open"), icon: Bug01Icon, run: debug },
   ];
+
   return (
     <>
       <MenuButton label={t("forks.turnActions")} actions={actions} />

@@ -2,18 +2,18 @@ import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { Fragment, memo, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Disclosure } from "~/components/Disclosure";
-import type { Schemas } from "~/lib/api";
+import { Disclosure } from "~/components/ui/Disclosure";
+import type { Schemas } from "~/lib/api/client";
 import { isPicture } from "~/lib/images";
 import { usePreferences } from "~/lib/preferences";
-import { FileChip, numbered } from "./FileChip";
-import { attachmentAddress } from "./outbox";
-import { Prompt } from "./Prompt";
-import { isOpen, type Turn } from "./queries";
-import { Said } from "./Said";
+import { AssistantMessage } from "./AssistantMessage";
+import { attachmentUrl } from "./attachments";
+import { FileChip, withIndexes } from "./FileChip";
+import { isTurnOpen, type Turn } from "./queries";
 import { ToolRow } from "./ToolRow";
-import { TurnEnd } from "./TurnEnd";
+import { TurnFooter } from "./TurnFooter";
 import { TurnMenu } from "./TurnMenu";
+import { UserMessage } from "./UserMessage";
 
 export type ApprovalView = (props: {
   approval: Schemas["Approval"];
@@ -21,8 +21,8 @@ export type ApprovalView = (props: {
   isPast?: boolean;
 }) => ReactNode;
 
-/** For the message whose first words have come, and that has not been fetched yet. */
-const UNFETCHED = { text: "", parts: 0, complete: false, reasoning: "", reasoningParts: 0, tools: [] };
+/** A placeholder for a message that has started streaming and has not been fetched yet. */
+const EMPTY_REPLY = { text: "", parts: 0, complete: false, reasoning: "", reasoningParts: 0, tools: [] };
 
 interface Props {
   session: string;
@@ -43,37 +43,41 @@ export const TurnView = memo(function TurnView({
   isFound,
   Approval,
 }: Props): ReactNode {
-  const [{ t }, { showToolMessages }, { run, approvals }] = [useTranslation(), usePreferences(), turn];
-  const coming = isOpen(turn) && !isPast ? [{ ...UNFETCHED, number: (turn.replies.at(-1)?.number ?? 0) + 1 }] : [];
-  const replies: Schemas["Reply"][] = [...turn.replies, ...coming];
-  const askedBy = (reply: Schemas["Reply"], tool: Schemas["Tool"]): Schemas["Approval"][] =>
+  const { t } = useTranslation();
+  const { showToolMessages } = usePreferences();
+  const { run, approvals } = turn;
+  const nextReply =
+    isTurnOpen(turn) && !isPast ? [{ ...EMPTY_REPLY, number: (turn.replies.at(-1)?.number ?? 0) + 1 }] : [];
+  const replies: Schemas["Reply"][] = [...turn.replies, ...nextReply];
+  const approvalsFor = (reply: Schemas["Reply"], tool: Schemas["Tool"]): Schemas["Approval"][] =>
     approvals.filter((approval) => approval.message === reply.number && approval.callId === tool.id);
-  const placed = new Set(replies.flatMap((reply) => reply.tools.flatMap((tool) => askedBy(reply, tool))));
+  const shownWithCall = new Set(replies.flatMap((reply) => reply.tools.flatMap((tool) => approvalsFor(reply, tool))));
 
-  const call = (reply: Schemas["Reply"], tool: Schemas["Tool"]): ReactNode => {
-    const asked = askedBy(reply, tool);
-    const doing = asked.some((approval) => approval.status === "pending") ? "waiting" : "running";
+  const toolCall = (reply: Schemas["Reply"], tool: Schemas["Tool"]): ReactNode => {
+    const callApprovals = approvalsFor(reply, tool);
+    const openState = callApprovals.some((approval) => approval.status === "pending") ? "waiting" : "running";
     return (
       <Fragment key={tool.id}>
-        {showToolMessages && <ToolRow tool={tool} unfinished={isOpen(turn) ? doing : "unknown"} />}
-        {asked.map((approval) => (
+        {showToolMessages && <ToolRow tool={tool} unfinished={isTurnOpen(turn) ? openState : "unknown"} />}
+        {callApprovals.map((approval) => (
           <Approval key={approval.id} approval={approval} isPast={isPast} toolArguments={tool.arguments} />
         ))}
       </Fragment>
     );
   };
-  const files = numbered(turn.attachments).map(({ file, number }) => (
-    <a key={number} href={attachmentAddress(run.id, number)} download={file.name} className="max-w-full rounded-lg">
+
+  const files = withIndexes(turn.attachments).map(({ file, number }) => (
+    <a key={number} href={attachmentUrl(run.id, number)} download={file.name} className="max-w-full rounded-lg">
       <FileChip
         name={file.name}
         size={file.size}
-        preview={isPicture(file.contentType) ? attachmentAddress(run.id, number) : undefined}
+        preview={isPicture(file.contentType) ? attachmentUrl(run.id, number) : undefined}
       />
     </a>
   ));
 
-  const said = (reply: Schemas["Reply"]): ReactNode => (
-    <Said key={reply.number} turn={turn} reply={reply} frozen={isPast || turn.inherited} />
+  const assistantMessage = (reply: Schemas["Reply"]): ReactNode => (
+    <AssistantMessage key={reply.number} turn={turn} reply={reply} frozen={isPast || turn.inherited} />
   );
 
   return (
@@ -87,10 +91,10 @@ export const TurnView = memo(function TurnView({
       {run.summaryThrough ? (
         <Disclosure summary={t("context.summary")} className="rounded-lg border border-dashed">
           <p className="text-muted text-xs">{t("context.summaryDetail")}</p>
-          {replies.map(said)}
+          {replies.map(assistantMessage)}
         </Disclosure>
       ) : (
-        <Prompt text={turn.text} files={files} />
+        <UserMessage text={turn.text} files={files} />
       )}
       {run.dispatchId && (
         <Link
@@ -106,14 +110,15 @@ export const TurnView = memo(function TurnView({
       </div>
       {replies.map((reply) => (
         <Fragment key={reply.number}>
-          {!run.summaryThrough && said(reply)}
-          {reply.tools.map((tool) => call(reply, tool))}
+          {!run.summaryThrough && assistantMessage(reply)}
+          {reply.tools.map((tool) => toolCall(reply, tool))}
         </Fragment>
       ))}
       {approvals.map(
-        (approval) => !placed.has(approval) && <Approval key={approval.id} approval={approval} isPast={isPast} />,
+        (approval) =>
+          !shownWithCall.has(approval) && <Approval key={approval.id} approval={approval} isPast={isPast} />,
       )}
-      <TurnEnd
+      <TurnFooter
         turn={turn}
         isLast={isLast && !run.summaryThrough && !isPast && !turn.inherited}
         isNext={isNext}

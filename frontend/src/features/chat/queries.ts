@@ -1,18 +1,20 @@
 import { infiniteQueryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
 import i18next from "i18next";
-import { reportFailure } from "~/components/Toasts";
-import { api, call, type Schemas } from "~/lib/api";
-import { type At, whenPast } from "~/lib/moment";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { type AsOf, asOfOptions } from "~/lib/asOf";
 
 export type Turn = Schemas["Turn"];
 
-/** The key in the address of a conversation that has not begun. */
-export const NEW = "new";
+/** The session key in the URL of a new conversation, before its first message. */
+export const NEW_SESSION = "new";
+/** The server resolves this key to the latest session. Links from 1.20 use it too. */
+export const LATEST_SESSION = "main";
 
 type Cursor = { before?: number; after?: number };
 
-/** The latest turns, or those `from` one on. However far it is scrolled, only a few pages are held. */
-export function turnsQuery(key: string, at?: At, from?: number) {
+/** Pages of turns, starting at the latest or at `from`. At most ten pages are cached, however far the user scrolls. */
+export function turnsQuery(key: string, at?: AsOf, from?: number) {
   return infiniteQueryOptions({
     queryKey: ["turns", key, at, from],
     queryFn: ({ pageParam }) =>
@@ -26,18 +28,18 @@ export function turnsQuery(key: string, at?: At, from?: number) {
     getPreviousPageParam: ({ nextAfter }): Cursor | undefined => (nextAfter ? { after: nextAfter } : undefined),
     maxPages: 10,
     select: (data) => data.pages.toReversed().flatMap((page) => page.turns),
-    enabled: key !== NEW,
-    // Opened again, a session starts at its end.
+    enabled: key !== NEW_SESSION,
+    // Drop the cache quickly, so that a reopened session starts at its latest turn.
     gcTime: 1000,
-    // The pieces of a message are shown straight from the stream.
+    // Deltas are rendered straight from the stream, so they need no refetch.
     meta: {
       follows: ({ sessionKey, type }) => sessionKey === key && type !== "message.delta" && type !== "message.reasoned",
     },
-    ...whenPast(at),
+    ...asOfOptions(at),
   });
 }
 
-export function isOpen({ run, inherited }: Turn): boolean {
+export function isTurnOpen({ run, inherited }: Turn): boolean {
   return run.endedAt == null && !inherited;
 }
 

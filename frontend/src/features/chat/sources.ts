@@ -1,6 +1,6 @@
 // What a turn's research drew on: the results of its searches, the pages that it fetched, and the links that it cites.
 
-import type { Schemas } from "~/lib/api";
+import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
 
 type Call = Pick<Schemas["Tool"], "name" | "result">;
@@ -10,12 +10,12 @@ export interface Source {
   title: string;
   excerpt: string;
   isCited: boolean;
-  /** Neither, if the reply cites a page that no tool returned. */
+  /** Undefined if the reply cites a page that no tool returned. */
   seen?: "found" | "read";
 }
 
-/** Hermes wraps what came from the web in a warning to the model. */
-export function jsonIn(result: string): unknown {
+/** Parses a tool's result as JSON, without the warning that Hermes wraps around web content. */
+export function parseToolResult(result: string): unknown {
   try {
     return JSON.parse(
       result.startsWith("<untrusted") ? result.slice(result.indexOf("{"), result.lastIndexOf("}") + 1) : result,
@@ -37,15 +37,17 @@ function pagesIn(value: unknown, depth = 0): Record<string, unknown>[] {
 
 /** The cited ones first, in the reply's order. */
 export function sourcesOf(tools: Call[], cited: { url: string; title: string }[]): Source[] {
-  const [sources, same] = [new Map<string, Source>(), (url: string) => url.replace(/\/?(#.*)?$/, "")];
+  const sources = new Map<string, Source>();
+  const normalise = (url: string) => url.replace(/\/?(#.*)?$/, "");
   const textOf = (value: unknown): string => (typeof value === "string" ? value.slice(0, 240) : "");
-  for (const link of cited)
-    if (!sources.has(same(link.url))) sources.set(same(link.url), { ...link, excerpt: "", isCited: true });
+  for (const link of cited) {
+    if (!sources.has(normalise(link.url))) sources.set(normalise(link.url), { ...link, excerpt: "", isCited: true });
+  }
   for (const tool of tools.filter(isResearch)) {
-    for (const page of pagesIn(jsonIn(tool.result ?? ""))) {
+    for (const page of pagesIn(parseToolResult(tool.result ?? ""))) {
       const url = String(page.url);
-      const known = sources.get(same(url));
-      sources.set(same(url), {
+      const known = sources.get(normalise(url));
+      sources.set(normalise(url), {
         url,
         title: textOf(page.title) || known?.title || url,
         excerpt: known?.excerpt || textOf(page.description ?? page.content),

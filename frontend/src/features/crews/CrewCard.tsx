@@ -1,11 +1,12 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { StatusBadge, StatusDot } from "~/components/StatusBadge";
-import { CREW_TONES, type Crew, stateOf } from "./queries";
+import { StatusBadge, StatusDot } from "~/components/ui/StatusBadge";
+import { CREW_TONES, type Crew, memberStatusLabel } from "./queries";
 
 export function CrewCard({ crew: { id, name, goal, status, members } }: { crew: Crew }): ReactNode {
   const { t } = useTranslation();
+
   return (
     <Link
       to="/crews/$crewId"
@@ -20,9 +21,9 @@ export function CrewCard({ crew: { id, name, goal, status, members } }: { crew: 
       <span className="mt-auto flex flex-wrap gap-1 text-xs">
         {members.map((member) => (
           <span key={member.id} className="flex max-w-full items-center gap-1.5 rounded bg-card2 px-1.5 leading-6">
-            <StatusDot tone={stateOf(member).tone} />
+            <StatusDot tone={memberStatusLabel(member).tone} />
             <span className="truncate">{member.name}</span>
-            <span className="sr-only">{stateOf(member).text}</span>
+            <span className="sr-only">{memberStatusLabel(member).text}</span>
           </span>
         ))}
       </span>

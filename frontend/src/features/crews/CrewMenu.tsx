@@ -10,39 +10,43 @@ import {
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { Checkbox } from "~/components/Fields";
-import { type Action, MenuButton } from "~/components/Menu";
-import { reportFailure } from "~/components/Toasts";
-import { api, call, type Schemas } from "~/lib/api";
-import type { Current } from "~/lib/useCurrent";
-import { CrewDialog, type Roster } from "./CrewDialog";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { Checkbox } from "~/components/ui/Fields";
+import { type Action, MenuButton } from "~/components/ui/Menu";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call, type Schemas } from "~/lib/api/client";
+import type { MaybeDeleted } from "~/lib/useEditedItem";
+import { CrewDialog } from "./CrewDialog";
+import type { Roster } from "./MemberFields";
 import { type Crew, changeCrew } from "./queries";
 import { TemplateDialog } from "./TemplateDialog";
 
 interface Props extends Roster {
-  crew: Current<Crew>;
-  workflow: Schemas["Graph"] | null | undefined;
+  crew: MaybeDeleted<Crew>;
+  workflow: Schemas["WorkflowGraph"] | null | undefined;
 }
 
 export function CrewMenu({ crew, workflow, ...roster }: Props): ReactNode {
-  const [{ t }, navigate] = [useTranslation(), useNavigate()];
-  const [[open, setOpen], [deleteSessions, setDeleteSessions]] = [
-    useState<"edit" | "template" | "delete">(),
-    useState(false),
-  ];
-  const [path, close] = [{ id: crew.id }, () => setOpen(undefined)];
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const [open, setOpen] = useState<"edit" | "template" | "delete">();
+  const [deleteSessions, setDeleteSessions] = useState(false);
+  const path = { id: crew.id };
+  const close = () => setOpen(undefined);
   const failed = (error: Error): void => reportFailure(t("crews.notChanged"), error);
   const setStatus = (status: Crew["status"]) => () => void changeCrew(crew.id, { status }).catch(failed);
+
   const clone = (): void =>
     void call(api.POST("/api/crews/{id}/clone", { params: { path } })).then(
       (copy) => navigate({ to: "/crews/$crewId", params: { crewId: copy.crew.id } }),
       failed,
     );
+
   const onSaved = ({ id }: Crew): void => {
     close();
     if (id !== crew.id) void navigate({ to: "/crews/$crewId", params: { crewId: id } });
   };
+
   const actions: Action[] = [
     { label: t("crews.edit"), icon: PencilEdit02Icon, run: () => setOpen("edit") },
     { label: t("crews.clone"), icon: Copy01Icon, run: clone },
@@ -55,6 +59,7 @@ export function CrewMenu({ crew, workflow, ...roster }: Props): ReactNode {
       : [{ label: t("crews.complete"), icon: Tick02Icon, run: setStatus("complete") }]),
     { label: t("common.delete"), icon: Delete02Icon, danger: true, run: () => setOpen("delete") },
   ];
+
   return (
     <>
       {!crew.isGone && <MenuButton label={t("crews.actions")} actions={actions} />}
@@ -65,7 +70,7 @@ export function CrewMenu({ crew, workflow, ...roster }: Props): ReactNode {
           label={t("crews.delete", { name: crew.name })}
           action={t("common.delete")}
           effect={t("crews.deleteEffect")}
-          used={{ kind: "crew", id: crew.id }}
+          dependentsOf={{ kind: "crew", id: crew.id }}
           run={() =>
             call(api.DELETE("/api/crews/{id}", { params: { path, query: { deleteSessions } } })).then(() =>
               navigate({ to: "/crews" }),

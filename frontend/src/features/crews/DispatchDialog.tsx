@@ -1,16 +1,16 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Choices } from "~/components/Choices";
-import { FormDialog } from "~/components/Dialog";
-import { Checkbox, Labelled, Select, TextArea, TextField } from "~/components/Fields";
-import { Notice } from "~/components/Notice";
-import { api, call, type Schemas } from "~/lib/api";
+import { Button } from "~/components/ui/Button";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Checkbox, Labelled, Select, TextArea, TextField } from "~/components/ui/Fields";
+import { Notice } from "~/components/ui/Notice";
+import { SegmentedControl } from "~/components/ui/SegmentedControl";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
 import type { Crew } from "./queries";
 import { useHasUnsavedWorkflow } from "./useWorkflowDraft";
 
-export interface Aim {
+export interface DispatchTarget {
   strategy: Schemas["Strategy"];
   /** A member's id, or `all`. */
   target: string;
@@ -18,17 +18,20 @@ export interface Aim {
 
 interface Props {
   crew: Crew;
-  aim: Aim;
+  initialTarget: DispatchTarget;
   hasWorkflow: boolean;
   onDispatched: (id: string) => void;
   onClose: () => void;
 }
 
-export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }: Props): ReactNode {
-  const [{ t }, [confirming, setConfirming]] = [useTranslation(), useState(false)];
-  // Whom it goes to is chosen by the button that opened this, and so is no part of the draft.
-  const [chosen, setAim] = useState(aim);
-  const [{ strategy }, target] = [chosen, chosen.strategy === "dag" ? "all" : chosen.target];
+export function DispatchDialog({ crew, initialTarget, hasWorkflow, onDispatched, onClose }: Props): ReactNode {
+  const { t } = useTranslation();
+  const [confirming, setConfirming] = useState(false);
+  // The target comes from the button that opened the dialog, so it is not part of the draft.
+  const [chosen, setChosen] = useState(initialTarget);
+  const { strategy } = chosen;
+  const target = chosen.strategy === "dag" ? "all" : chosen.target;
+
   const form = useForm({
     draft: `dispatch/${crew.id}`,
     saved: { task: crew.goal, reviewTask: false, minutes: "30" },
@@ -36,10 +39,13 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
       const body = { ...rest, strategy, target, stepTimeoutSeconds: Number(minutes) * 60 };
       return call(api.POST("/api/crews/{id}/dispatch", { params: { path: { id: crew.id } }, headers, body }));
     },
-    onSaved: (sent) => sent && onDispatched(sent.dispatchId),
+    onSaved: (sent) => {
+      if (sent) onDispatched(sent.dispatchId);
+    },
   });
-  // What would run is the saved one, which is not what the canvas shows.
-  const isBehind = useHasUnsavedWorkflow(crew.id) && strategy === "dag";
+
+  // A dispatch runs the saved workflow, so it is blocked while the canvas has unsaved changes.
+  const hasUnsavedWorkflow = useHasUnsavedWorkflow(crew.id) && strategy === "dag";
   const { task, reviewTask } = form.values;
   const strategies = (["parallel", "sequential", "dag"] as const).filter((name) => name !== "dag" || hasWorkflow);
   const names = crew.members.filter(({ id }) => target === "all" || id === target).map(({ name }) => name);
@@ -50,11 +56,11 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
         <TextArea rows={5} required {...form.bind("task")} />
       </Labelled>
       <div className="grid justify-items-start gap-1">
-        <Choices
+        <SegmentedControl
           label={t("crews.fields.strategy")}
           choices={strategies.map((name) => [name, t(`dispatches.strategies.${name}`)])}
           value={strategy}
-          onChange={(strategy) => setAim({ ...chosen, strategy })}
+          onChange={(strategy) => setChosen({ ...chosen, strategy })}
         />
         <p className="text-muted">{t(`crews.strategyHints.${strategy}`)}</p>
       </div>
@@ -63,7 +69,7 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
           <Select
             value={target}
             disabled={strategy === "dag"}
-            onChange={({ target }) => setAim({ ...chosen, target: target.value })}
+            onChange={({ target }) => setChosen({ ...chosen, target: target.value })}
           >
             <option value="all">{t("crews.allMembers")}</option>
             {crew.members.map(({ id, displayName }) => (
@@ -84,26 +90,30 @@ export function DispatchDialog({ crew, aim, hasWorkflow, onDispatched, onClose }
       />
     </>
   );
+
   const confirmation = (
     <>
       <p className="wrap-anywhere max-h-48 overflow-y-auto whitespace-pre-wrap border-l-2 pl-3">{task}</p>
       <p>{t(`crews.confirm.${strategy}`, { names: new Intl.ListFormat(t("common.locale")).format(names) })}</p>
-      <Button look="quiet" className="justify-self-start" onClick={() => setConfirming(false)}>
+      <Button variant="quiet" className="justify-self-start" onClick={() => setConfirming(false)}>
         {t("crews.back")}
       </Button>
     </>
   );
+
   return (
     <FormDialog
       label={t("crews.dispatchTitle")}
       action={t(confirming ? "crews.dispatch" : "crews.continue")}
       form={form}
-      busy={form.busy || isBehind}
+      busy={form.busy || hasUnsavedWorkflow}
       onSubmit={() => (confirming ? form.submit() : setConfirming(true))}
       onClose={onClose}
     >
       {confirming ? confirmation : fields}
-      {isBehind && <Notice tone="info" title={t("crews.workflowUnsaved")} detail={t("crews.workflowUnsavedDetail")} />}
+      {hasUnsavedWorkflow && (
+        <Notice tone="info" title={t("crews.workflowUnsaved")} detail={t("crews.workflowUnsavedDetail")} />
+      )}
     </FormDialog>
   );
 }

@@ -1,14 +1,15 @@
 import { Add01Icon, RefreshIcon, SentIcon } from "@hugeicons/core-free-icons";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { type Action, MenuButton } from "~/components/Menu";
-import { StatusBadge } from "~/components/StatusBadge";
-import { WorkerCard } from "~/components/WorkerCard";
-import { api, call } from "~/lib/api";
-import { roleOf } from "~/lib/builtIn";
-import { formatCount, lastLine } from "~/lib/format";
-import { type Member, stateOf } from "./queries";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { WorkerCard } from "~/components/domain/WorkerCard";
+import { type Action, MenuButton } from "~/components/ui/Menu";
+import { StatusBadge } from "~/components/ui/StatusBadge";
+import { api, call } from "~/lib/api/client";
+import { translatedRole } from "~/lib/builtInTranslations";
+import { formatCount } from "~/lib/format";
+import { lastLine } from "~/lib/lastLine";
+import { type Member, memberStatusLabel } from "./queries";
 
 interface Props {
   crewId: string;
@@ -18,13 +19,16 @@ interface Props {
 }
 
 export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): ReactNode {
-  const [{ t }, [asking, setAsking]] = [useTranslation(), useState<"reset" | "mint">()];
+  const { t } = useTranslation();
+  const [asking, setAsking] = useState<"reset" | "mint">();
   const { name, role, model, sessionKey, lastActivity, totalTokens } = member;
+
   const actions: Action[] = [
     { label: t("crews.dispatchTo", { name }), icon: SentIcon, run: onDispatch },
     { label: t("crews.mint.action"), icon: Add01Icon, run: () => setAsking("mint") },
     { label: t("crews.reset.action"), icon: RefreshIcon, danger: true, run: () => setAsking("reset") },
   ];
+
   const replaceSession = (): Promise<unknown> =>
     call(
       api.POST("/api/crews/{id}/members/{member}/session", {
@@ -32,16 +36,19 @@ export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): Rea
         body: { deleteOld: asking === "reset" },
       }),
     );
+
   return (
     <WorkerCard
       {...{ name, sessionKey }}
-      looks={member}
-      subtitle={<p className="truncate text-muted text-xs">{`${t(`crews.roles.${role}`)} · ${roleOf(member)}`}</p>}
+      avatar={member}
+      subtitle={
+        <p className="truncate text-muted text-xs">{`${t(`crews.roles.${role}`)} · ${translatedRole(member)}`}</p>
+      }
       corner={!readOnly && <MenuButton label={t("agents.actions", { name })} actions={actions} />}
     >
       {lastActivity && <p className="wrap-anywhere line-clamp-2 text-muted">{lastLine(lastActivity)}</p>}
       <div className="mt-auto flex items-center gap-2 text-muted text-xs">
-        <StatusBadge tone={stateOf(member).tone}>{stateOf(member).text}</StatusBadge>
+        <StatusBadge tone={memberStatusLabel(member).tone}>{memberStatusLabel(member).text}</StatusBadge>
         <span className="min-w-0 flex-1 truncate font-mono">{model}</span>
         {totalTokens > 0 && (
           <span className="font-mono">{t("crews.tokens", { tokens: formatCount(totalTokens) })}</span>

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Checkbox, Labelled, Select, TextArea, TextField } from "~/components/Fields";
 import type { Link } from "~/components/flow/layout";
-import type { Schemas } from "~/lib/api";
+import { Checkbox, Labelled, Select, TextArea, TextField } from "~/components/ui/Fields";
+import type { Schemas } from "~/lib/api/client";
 import type { Member } from "./queries";
 import type { Graph } from "./useWorkflowDraft";
 
@@ -19,6 +19,7 @@ interface Props {
 export function NodeFields({ task, graph, members, onChange, onLink }: Props): ReactNode {
   const { t } = useTranslation();
   const others = graph.tasks.filter(({ id }) => id !== task.id);
+
   return (
     <>
       <Labelled label={t("flow.label")}>

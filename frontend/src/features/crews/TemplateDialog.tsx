@@ -1,14 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { FormDialog } from "~/components/Dialog";
-import { Labelled, Select, TextField } from "~/components/Fields";
-import { report } from "~/components/Toasts";
-import { api, call, type Schemas } from "~/lib/api";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Labelled, Select, TextField } from "~/components/ui/Fields";
+import { showToast } from "~/components/ui/Toasts";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
 import { CATEGORIES, type Crew, crewQuery, type Member } from "./queries";
 
-function seatOf({
+function templateMemberOf({
   id,
   persona,
   role,
@@ -16,13 +16,15 @@ function seatOf({
   memberModel,
   backendOverride,
   profileName,
-}: Member): Schemas["Seat"] {
+}: Member): Schemas["TemplateMember"] {
   return { id, persona, role, systemPrompt, model: memberModel, backendOverride, profileName };
 }
 
 export function TemplateDialog({ crew, onClose }: { crew: Crew; onClose: () => void }): ReactNode {
-  const [{ t }, whole] = [useTranslation(), useQuery(crewQuery(crew.id)).data];
-  const { tasks = [], edges = [] } = whole?.workflow ?? {};
+  const { t } = useTranslation();
+  const details = useQuery(crewQuery(crew.id)).data;
+  const { tasks = [], edges = [] } = details?.workflow ?? {};
+
   const form = useForm({
     draft: `template/${crew.id}`,
     saved: { name: crew.name, description: "", category: "engineering" as Schemas["TemplateCategory"] },
@@ -31,23 +33,24 @@ export function TemplateDialog({ crew, onClose }: { crew: Crew; onClose: () => v
         ...values,
         icon: crew.members[0]?.emoji ?? "",
         defaultGoal: crew.goal,
-        defaultMembers: crew.members.map(seatOf),
+        defaultMembers: crew.members.map(templateMemberOf),
         workflow: tasks.length > 0 ? { tasks, edges } : undefined,
         tags: [],
       };
       return call(api.POST("/api/crews/templates", { headers, body }));
     },
     onSaved: () => {
-      report({ title: t("crews.templateSaved") }, 5000);
+      showToast({ title: t("crews.templateSaved") }, 5000);
       onClose();
     },
   });
+
   return (
     <FormDialog
       label={t("crews.saveTemplate")}
       action={t("common.save")}
       form={form}
-      busy={form.busy || !whole}
+      busy={form.busy || !details}
       onClose={onClose}
     >
       <Labelled label={t("crews.fields.name")}>

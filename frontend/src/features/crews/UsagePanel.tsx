@@ -2,15 +2,15 @@ import { Coins01Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { EmptyState } from "~/components/EmptyState";
-import { Loaded } from "~/components/Loaded";
-import { Panel } from "~/components/Panel";
-import { Table } from "~/components/Table";
-import { api, call, type Schemas } from "~/lib/api";
-import { formatCount, formatTotal } from "~/lib/format";
-import type { At } from "~/lib/moment";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { Button } from "~/components/ui/Button";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { Panel } from "~/components/ui/Panel";
+import { QueryState } from "~/components/ui/QueryState";
+import { Table } from "~/components/ui/Table";
+import { api, call, type Schemas } from "~/lib/api/client";
+import type { AsOf } from "~/lib/asOf";
+import { formatCount, formatTotalCost } from "~/lib/format";
 import { usageQuery } from "./queries";
 
 const KINDS = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"] as const;
@@ -24,6 +24,7 @@ type Row = Schemas["Usage"] & {
 
 function UsageTable({ usage }: { usage: Schemas["CrewUsage"] }): ReactNode {
   const { t } = useTranslation();
+
   const total: Row = {
     displayName: <strong>{t("crews.usage.total")}</strong>,
     model: null,
@@ -34,7 +35,9 @@ function UsageTable({ usage }: { usage: Schemas["CrewUsage"] }): ReactNode {
     estimatedCostUsd: usage.totalEstimatedCostUsd,
     uncostedRuns: Object.values(usage.members).reduce((sum, member) => sum + member.uncostedRuns, 0),
   };
-  const cost = (row: Row): string => formatTotal(row.estimatedCostUsd, row.uncostedRuns);
+
+  const cost = (row: Row): string => formatTotalCost(row.estimatedCostUsd, row.uncostedRuns);
+
   return (
     <Table<Row>
       label={t("crews.tabs.usage")}
@@ -45,26 +48,30 @@ function UsageTable({ usage }: { usage: Schemas["CrewUsage"] }): ReactNode {
         ...KINDS.map((kind) => ({
           title: t(`crews.usage.${kind}`),
           cell: (row: Row) => formatCount(row[kind]),
-          figure: true,
+          numeric: true,
         })),
-        { title: t("dispatches.columns.cost"), cell: cost, figure: true },
+        { title: t("dispatches.columns.cost"), cell: cost, numeric: true },
       ]}
     />
   );
 }
 
-export function UsagePanel({ crewId, at }: { crewId: string; at: At }): ReactNode {
-  const [{ t }, query, [clearing, setClearing]] = [useTranslation(), useQuery(usageQuery(crewId, at)), useState(false)];
+export function UsagePanel({ crewId, at }: { crewId: string; at: AsOf }): ReactNode {
+  const { t } = useTranslation();
+  const query = useQuery(usageQuery(crewId, at));
+  const [clearing, setClearing] = useState(false);
+
   const clear = query.data && at === undefined && (
     <Button onClick={() => setClearing(true)}>{t("crews.usage.clear")}</Button>
   );
+
   return (
     <Panel title={t("crews.tabs.usage")} action={clear}>
-      <Loaded query={query}>
+      <QueryState query={query}>
         {(usage) =>
           usage ? <UsageTable usage={usage} /> : <EmptyState icon={Coins01Icon} title={t("crews.usage.none")} />
         }
-      </Loaded>
+      </QueryState>
       <p className="text-muted text-xs">{t("dispatches.estimate")}</p>
       {clearing && (
         <ConfirmDialog

@@ -1,12 +1,12 @@
 import { Add01Icon, Delete02Icon, HierarchyIcon, Link01Icon, RedoIcon, UndoIcon } from "@hugeicons/core-free-icons";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button, IconButton } from "~/components/Button";
-import { Canvas, type Picked } from "~/components/flow/Canvas";
-import { arrange, type Link, NODE, obstacle } from "~/components/flow/layout";
-import { Notice } from "~/components/Notice";
-import { report } from "~/components/Toasts";
-import type { Schemas } from "~/lib/api";
+import { Canvas, type CanvasSelection } from "~/components/flow/Canvas";
+import { autoLayout, type Link, linkProblem, NODE_SIZE } from "~/components/flow/layout";
+import { Button, IconButton } from "~/components/ui/Button";
+import { Notice } from "~/components/ui/Notice";
+import { showToast } from "~/components/ui/Toasts";
+import type { Schemas } from "~/lib/api/client";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { NodeFields } from "./NodeFields";
 import type { Crew } from "./queries";
@@ -17,81 +17,94 @@ const GAP = 64;
 interface Props {
   crew: Crew;
   saved: Schemas["Workflow"] | null;
-  /** What it was before it was cleared. */
+  /** The workflow as it was before it was cleared, so that it can be restored. */
   cleared?: Graph | null;
   readOnly: boolean;
 }
 
 export function WorkflowEditor({ crew, saved, cleared, readOnly }: Props): ReactNode {
-  const [{ t }, { graph, change, undo, redo, isSaved, settle, error, save }] = [
-    useTranslation(),
-    useWorkflowDraft(crew.id, saved, readOnly),
-  ];
-  const [[picked, setPicked], [linking, setLinking], [fit, setFit]] = [
-    useState<Picked>(),
-    useState(false),
-    useState(0),
-  ];
+  const { t } = useTranslation();
+
+  const { graph, change, undo, redo, isSaved, resolveConflict, error, save } = useWorkflowDraft(
+    crew.id,
+    saved,
+    readOnly,
+  );
+
+  const [picked, setPicked] = useState<CanvasSelection>();
+  const [linking, setLinking] = useState(false);
+  const [fitKey, setFitKey] = useState(0);
   const { tasks, edges } = graph;
   const task = tasks.find(({ id }) => id === picked);
   useShortcut(SHORTCUTS.workflow.undo, !readOnly && undo);
   useShortcut(SHORTCUTS.workflow.redo, !readOnly && redo);
 
-  const edit = (id: string, fields: Partial<Schemas["WorkflowTask"]>, burst?: string): void =>
-    change({ edges, tasks: tasks.map((task) => (task.id === id ? { ...task, ...fields } : task)) }, burst);
-  const unlink = (gone: Link): void =>
-    change({ tasks, edges: edges.filter(({ from, to }) => from !== gone.from || to !== gone.to) });
-  const link = (wanted: Link): void => {
-    const why = obstacle(edges, wanted);
-    if (why) report({ title: t(`flow.refused.${why}`) }, 5000);
-    else change({ tasks, edges: [...edges, wanted] });
+  const edit = (id: string, fields: Partial<Schemas["WorkflowTask"]>, undoGroup?: string): void =>
+    change({ edges, tasks: tasks.map((task) => (task.id === id ? { ...task, ...fields } : task)) }, undoGroup);
+  const unlink = (removed: Link): void =>
+    change({ tasks, edges: edges.filter(({ from, to }) => from !== removed.from || to !== removed.to) });
+
+  const link = (added: Link): void => {
+    const problem = linkProblem(edges, added);
+    if (problem) showToast({ title: t(`flow.refused.${problem}`) }, 5000);
+    else change({ tasks, edges: [...edges, added] });
   };
+
   const add = (): void => {
     let number = tasks.length + 1;
     while (tasks.some(({ id }) => id === `step-${number}`)) number += 1;
+
     const last = tasks.reduce<Schemas["WorkflowTask"] | undefined>(
       (right, task) => (right && right.x > task.x ? right : task),
       undefined,
     );
+
     const added = {
       id: `step-${number}`,
       label: t("flow.numbered", { number }),
       prompt: "",
       assigneeId: crew.members[tasks.length % crew.members.length]?.id ?? null,
-      x: last ? last.x + NODE.width + GAP : 0,
+      x: last ? last.x + NODE_SIZE.width + GAP : 0,
       y: last?.y ?? 0,
     };
+
     change({ edges, tasks: [...tasks, added] });
     setPicked(added.id);
     setLinking(false);
-    setFit(fit + 1);
+    setFitKey(fitKey + 1);
   };
+
   const remove = (): void => {
     if (typeof picked === "object") unlink(picked);
-    else if (task)
+    else if (task) {
       change({
         tasks: tasks.filter((other) => other !== task),
         edges: edges.filter(({ from, to }) => from !== task.id && to !== task.id),
       });
+    }
     setPicked(undefined);
   };
+
   const layOut = (): void => {
-    const places = arrange(
+    const positions = autoLayout(
       tasks.map(({ id }) => id),
       edges,
     );
-    change({ edges, tasks: tasks.map((task) => ({ ...task, ...places.get(task.id) })) });
-    setFit(fit + 1);
+    change({ edges, tasks: tasks.map((task) => ({ ...task, ...positions.get(task.id) })) });
+    setFitKey(fitKey + 1);
   };
-  const pick = (next: Picked | undefined): void => {
+
+  const pick = (next: CanvasSelection | undefined): void => {
     const isSecondClick = linking && task && typeof next === "string" && next !== task.id;
     if (isSecondClick) link({ from: task.id, to: next });
     setPicked(isSecondClick ? undefined : next);
   };
+
   const toggleLinking = (): void => {
     setLinking(!linking);
     setPicked(undefined);
   };
+
   const onKeyDown = ({ key }: KeyboardEvent): void => {
     if (!readOnly && (key === "Delete" || key === "Backspace")) remove();
   };
@@ -100,16 +113,13 @@ export function WorkflowEditor({ crew, saved, cleared, readOnly }: Props): React
     id === null
       ? t("crews.allMembers")
       : (crew.members.find((member) => member.id === id)?.displayName ?? t("flow.left"));
-  const hint =
-    tasks.length === 0
-      ? "empty"
-      : linking
-        ? task
-          ? "target"
-          : "source"
-        : typeof picked === "object"
-          ? "edge"
-          : "pick";
+
+  const hintName = () => {
+    if (tasks.length === 0) return "empty";
+    if (linking) return task ? "target" : "source";
+    return typeof picked === "object" ? "edge" : "pick";
+  };
+
   return (
     <div className="grid grid-cols-1 gap-2">
       {!readOnly && (
@@ -131,23 +141,23 @@ export function WorkflowEditor({ crew, saved, cleared, readOnly }: Props): React
           </Button>
           <IconButton icon={UndoIcon} label={t("shortcuts.names.undo")} disabled={!undo} onClick={undo} />
           <IconButton icon={RedoIcon} label={t("shortcuts.names.redo")} disabled={!redo} onClick={redo} />
-          <Button look="quiet" disabled={tasks.length === 0} onClick={() => change({ tasks: [], edges: [] })}>
+          <Button variant="quiet" disabled={tasks.length === 0} onClick={() => change({ tasks: [], edges: [] })}>
             {t("flow.clear")}
           </Button>
           <span role="status" className="ml-auto text-muted text-xs">
-            {!error && !settle && t(isSaved ? "flow.saved" : "flow.saving")}
+            {!error && !resolveConflict && t(isSaved ? "flow.saved" : "flow.saving")}
           </span>
         </div>
       )}
-      {settle && (
+      {resolveConflict && (
         <Notice
           tone="error"
           title={t("forms.clash")}
           detail={t("flow.clashDetail")}
           actions={
             <>
-              <Button onClick={() => settle("theirs")}>{t("forms.takeTheirs")}</Button>
-              <Button onClick={() => settle("mine")}>{t("forms.keepMine")}</Button>
+              <Button onClick={() => resolveConflict("theirs")}>{t("forms.takeTheirs")}</Button>
+              <Button onClick={() => resolveConflict("mine")}>{t("forms.keepMine")}</Button>
             </>
           }
         />
@@ -160,7 +170,7 @@ export function WorkflowEditor({ crew, saved, cleared, readOnly }: Props): React
             <Button
               onClick={() => {
                 change(cleared);
-                setFit(fit + 1);
+                setFitKey(fitKey + 1);
               }}
             >
               {t("flow.bringBack")}
@@ -192,7 +202,7 @@ export function WorkflowEditor({ crew, saved, cleared, readOnly }: Props): React
             picked={picked}
             onPick={pick}
             editing={readOnly ? undefined : { onMove: edit, onLink: link }}
-            fit={fit}
+            fitKey={fitKey}
             className="h-[max(20rem,62dvh)] max-lg:h-80"
           />
         </div>
@@ -209,10 +219,10 @@ export function WorkflowEditor({ crew, saved, cleared, readOnly }: Props): React
               onLink={(edge, isWanted) => (isWanted ? link(edge) : unlink(edge))}
             />
           ) : (
-            <p className="text-muted">{t(`flow.hints.${hint}`)}</p>
+            <p className="text-muted">{t(`flow.hints.${hintName()}`)}</p>
           )}
           {!linking && (task || typeof picked === "object") && (
-            <Button look="danger" icon={Delete02Icon} onClick={remove}>
+            <Button variant="danger" icon={Delete02Icon} onClick={remove}>
               {t(task ? "flow.removeStep" : "flow.removeLink")}
             </Button>
           )}

@@ -1,9 +1,9 @@
 import { queryOptions } from "@tanstack/react-query";
 import i18next from "i18next";
-import { qualified, type Shown } from "~/components/StepBadge";
-import { api, call, type Schemas } from "~/lib/api";
-import { type At, whenPast } from "~/lib/moment";
-import { following } from "~/lib/queries";
+import { refineStatus, type StatusLabel } from "~/components/domain/statusLabel";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
+import { type AsOf, asOfOptions } from "~/lib/asOf";
 
 export type Crew = Schemas["Crew"];
 export type Member = Schemas["Member"];
@@ -14,50 +14,50 @@ export const CATEGORIES = ["research", "engineering", "creative", "operations", 
 export const CREW_TONES = { draft: "idle", active: "complete", paused: "warning", complete: "idle" } as const;
 const MEMBER_TONES = { idle: "idle", running: "active", done: "complete", error: "error" } as const;
 
-export function stateOf(member: Member): Shown {
+export function memberStatusLabel(member: Member): StatusLabel {
   if (!member.agentId) return { tone: "error", text: i18next.t("crews.agentDeleted") };
-  return qualified(member, {
+  return refineStatus(member, {
     tone: MEMBER_TONES[member.status],
     text: i18next.t(`crews.memberStates.${member.status}`),
   });
 }
 
-function paramsOf(id: string, at: At): { path: { id: string }; query: { at?: string } } {
+function paramsOf(id: string, at: AsOf): { path: { id: string }; query: { at?: string } } {
   return { path: { id }, query: { at: at?.toString() } };
 }
 
-export function crewsQuery(at?: At) {
+export function crewsQuery(at?: AsOf) {
   return queryOptions({
     queryKey: ["crews", at],
     queryFn: async () => (await call(api.GET("/api/crews", { params: { query: { at: at?.toString() } } }))).crews,
-    meta: following("crew.", "agent.", "run."),
-    ...whenPast(at),
+    meta: refetchOn("crew.", "agent.", "run."),
+    ...asOfOptions(at),
   });
 }
 
-export function crewQuery(id: string, at?: At) {
-  const isNews = following("crew.", "workflow.", "agent.", "run.", "dispatch.").follows;
+export function crewQuery(id: string, at?: AsOf) {
+  const affectsCrew = refetchOn("crew.", "workflow.", "agent.", "run.", "dispatch.").follows;
   return queryOptions({
     queryKey: ["crew", id, at],
     queryFn: () => call(api.GET("/api/crews/{id}", { params: paramsOf(id, at) })),
-    meta: { follows: (event) => isNews(event) || !!event.sessionKey?.startsWith("crew-") },
-    ...whenPast(at),
+    meta: { follows: (event) => affectsCrew(event) || !!event.sessionKey?.startsWith("crew-") },
+    ...asOfOptions(at),
   });
 }
 
-export function usageQuery(id: string, at?: At) {
+export function usageQuery(id: string, at?: AsOf) {
   return queryOptions({
     queryKey: ["crew usage", id, at],
     queryFn: async () => (await call(api.GET("/api/crews/{id}/usage", { params: paramsOf(id, at) }))).usage,
-    meta: following("crew.", "run."),
-    ...whenPast(at),
+    meta: refetchOn("crew.", "run."),
+    ...asOfOptions(at),
   });
 }
 
 export const templatesQuery = queryOptions({
   queryKey: ["templates"],
   queryFn: async () => (await call(api.GET("/api/crews/templates"))).templates,
-  meta: following("template."),
+  meta: refetchOn("template."),
 });
 
 export function changeCrew(id: string, body: Schemas["CrewFields"]): Promise<Schemas["OneCrew"]> {

@@ -1,58 +1,62 @@
-// A workflow while it is edited: each change can be undone, and is saved after a moment's rest.
+// The state of the workflow editor, with undo, redo, and an automatic save after a short pause.
 
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { reportFailure } from "~/components/Toasts";
-import { api, call, hasStatus, type Schemas } from "~/lib/api";
-import { dropDraft, keepDraft, readDraft, useDraft } from "~/lib/drafts";
-import { isSame } from "~/lib/json";
-import { isLive, onEvent } from "~/lib/live";
-import { refresh } from "~/lib/queries";
-import { removalsChecked } from "~/lib/removals";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call, hasStatus, type Schemas } from "~/lib/api/client";
+import { refresh } from "~/lib/api/queries";
+import { draftCleanupDone } from "~/lib/draftCleanup";
+import { dropDraft, readDraft, saveDraft, useDraft } from "~/lib/drafts";
+import { isDeepEqual } from "~/lib/json";
+import { isConnected, onEvent } from "~/lib/live";
 import { crewQuery } from "./queries";
 
-export type Graph = Schemas["Graph"];
+export type Graph = Schemas["WorkflowGraph"];
 
-const REST_MS = 500;
+const SAVE_DELAY_MS = 500;
 const MAX_UNDO = 200;
 
-export interface Draft {
+export interface WorkflowDraft {
   graph: Graph;
-  /** Changes in a row with the same `burst`, such as typing in one field, are undone together. */
-  change: (graph: Graph, burst?: string) => void;
+  /** Consecutive changes with the same `undoGroup`, such as typing in one field, are undone together. */
+  change: (graph: Graph, undoGroup?: string) => void;
   undo: (() => void) | undefined;
   redo: (() => void) | undefined;
   isSaved: boolean;
-  /** Somebody else has saved it meanwhile. Nothing is saved until it is settled whose stays. */
-  settle: ((winner: "mine" | "theirs") => void) | undefined;
+  /**
+   * Set when someone else has saved the workflow meanwhile. Saving stops until this is called with the version to keep.
+   */
+  resolveConflict: ((winner: "mine" | "theirs") => void) | undefined;
   error: Error | null;
   save: () => void;
 }
 
 interface Unsaved {
   graph: Graph;
-  /** What it may replace: the one that it was begun from, and those of its own that may have arrived. */
+  /**
+   * The saved graphs that this draft may overwrite: the one it started from, and its own saves that may have arrived.
+   */
   known: Graph[];
 }
 
-interface Steps {
+interface UndoHistory {
   past: Graph[];
   future: Graph[];
-  /** They lead to this one, and are no use once somebody else has changed it. */
+  /** The graph that this history belongs to. The history is dropped if someone else changes the graph. */
   present?: Graph;
-  burst?: string;
+  undoGroup?: string;
 }
 
-const NO_STEPS: Steps = { past: [], future: [] };
+const EMPTY_HISTORY: UndoHistory = { past: [], future: [] };
 
-/** Goes on until what was typed meanwhile is saved too. */
+/** Saves repeatedly, until the edits made during a save are saved too. */
 async function saveAll(crewId: string, key: string, from: string): Promise<void> {
-  await removalsChecked();
+  await draftCleanupDone();
   let version = from;
   for (let unsaved = readDraft<Unsaved>(key); unsaved; unsaved = readDraft<Unsaved>(key)) {
     const { graph, known } = unsaved;
-    keepDraft(key, { graph, known: [...known.filter((other) => !isSame(other, graph)), graph] });
+    saveDraft(key, { graph, known: [...known.filter((other) => !isDeepEqual(other, graph)), graph] });
     const request = api.PUT("/api/crews/{id}/workflow", {
       params: { path: { id: crewId } },
       body: { ...graph, version },
@@ -60,8 +64,8 @@ async function saveAll(crewId: string, key: string, from: string): Promise<void>
     const { workflow } = await call(request).finally(() => refresh(crewQuery(crewId).queryKey));
     const latest = readDraft<Unsaved>(key)?.graph;
     version = workflow?.version ?? "";
-    if (!latest || isSame(latest, graph)) dropDraft(key);
-    else keepDraft(key, { graph: latest, known: [graph] });
+    if (!latest || isDeepEqual(latest, graph)) dropDraft(key);
+    else saveDraft(key, { graph: latest, known: [graph] });
   }
 }
 
@@ -69,64 +73,88 @@ export function useHasUnsavedWorkflow(crewId: string): boolean {
   return useDraft<Unsaved>(`workflow/${crewId}`) !== undefined;
 }
 
-export function useWorkflowDraft(crewId: string, workflow: Schemas["Workflow"] | null, readOnly: boolean): Draft {
-  const [{ t }, key] = [useTranslation(), readOnly ? "workflow/past" : `workflow/${crewId}`];
+export function useWorkflowDraft(
+  crewId: string,
+  workflow: Schemas["Workflow"] | null,
+  readOnly: boolean,
+): WorkflowDraft {
+  const { t } = useTranslation();
+  const key = readOnly ? "workflow/past" : `workflow/${crewId}`;
   const unsaved = useDraft<Unsaved>(key);
-  const [recorded, setSteps] = useState(NO_STEPS);
+  const [recorded, setHistory] = useState(EMPTY_HISTORY);
   const saved = { tasks: workflow?.tasks ?? [], edges: workflow?.edges ?? [] };
   const graph = unsaved?.graph ?? saved;
-  const steps = isSame(recorded.present, graph) ? recorded : NO_STEPS;
+  const history = isDeepEqual(recorded.present, graph) ? recorded : EMPTY_HISTORY;
+
   const { mutate, reset, error, isPending } = useMutation({
     mutationFn: () => saveAll(crewId, key, workflow?.version ?? ""),
-    onError: (error) => hasStatus(error, 409) || reportFailure(t("flow.notSaved"), error),
+    onError: (error) => {
+      if (!hasStatus(error, 409)) reportFailure(t("flow.notSaved"), error);
+    },
   });
-  const isOvertaken =
-    !!unsaved && !isPending && ![unsaved.graph, ...unsaved.known].some((known) => isSame(known, saved));
-  const isDue = !!unsaved && !isPending && !isOvertaken;
+
+  const hasConflict =
+    !!unsaved && !isPending && ![unsaved.graph, ...unsaved.known].some((known) => isDeepEqual(known, saved));
+  const needsSave = !!unsaved && !isPending && !hasConflict;
+
   const save = (): void => {
-    if (isDue) mutate();
+    if (needsSave) mutate();
   };
+
   const saveLatest = useEffectEvent(save);
-  const resting = isDue && !error ? unsaved.graph : undefined;
+  const graphToSave = needsSave && !error ? unsaved.graph : undefined;
+
   useEffect(() => {
-    const timer = resting && setTimeout(() => saveLatest(), REST_MS);
+    const timer = graphToSave && setTimeout(() => saveLatest(), SAVE_DELAY_MS);
     return () => clearTimeout(timer);
-  }, [resting]);
+  }, [graphToSave]);
+
   useEffect(() => {
-    const stops = [
-      isLive.subscribe(() => isLive.get() && saveLatest()),
-      onEvent(({ type }) => type === "log.redacted" && setSteps(NO_STEPS)),
+    const unsubscribers = [
+      isConnected.subscribe(() => {
+        if (isConnected.get()) saveLatest();
+      }),
+      onEvent(({ type }) => {
+        if (type === "log.redacted") setHistory(EMPTY_HISTORY);
+      }),
     ];
     return () => {
-      for (const stop of stops) stop();
+      for (const unsubscribe of unsubscribers) unsubscribe();
       saveLatest();
     };
   }, []);
 
-  const go = (to: Graph, next: Steps): void => {
-    keepDraft(key, { graph: to, known: readDraft<Unsaved>(key)?.known ?? [saved] });
-    setSteps({ ...next, present: to });
+  const applyGraph = (to: Graph, next: UndoHistory): void => {
+    saveDraft(key, { graph: to, known: readDraft<Unsaved>(key)?.known ?? [saved] });
+    setHistory({ ...next, present: to });
     if (error) reset();
   };
-  const settle = (winner: "mine" | "theirs"): void => {
-    if (winner === "mine") keepDraft(key, { graph, known: [saved] });
+
+  const resolveConflict = (winner: "mine" | "theirs"): void => {
+    if (winner === "mine") saveDraft(key, { graph, known: [saved] });
     else dropDraft(key);
-    // The one that lost is a step back.
-    setSteps({ past: [winner === "mine" ? saved : graph], future: [], present: winner === "mine" ? graph : saved });
+    // Undo brings back the version that was not chosen.
+    const rejected = winner === "mine" ? saved : graph;
+    const chosen = winner === "mine" ? graph : saved;
+    setHistory({ past: [rejected], future: [], present: chosen });
     reset();
   };
-  const [before, after] = [steps.past.at(-1), steps.future[0]];
+
+  const before = history.past.at(-1);
+  const after = history.future[0];
+
   return {
     graph,
-    change: (next, burst) => {
-      const past = burst && burst === steps.burst ? steps.past : [...steps.past, graph].slice(-MAX_UNDO);
-      go(next, { past, future: [], burst });
+    change: (next, undoGroup) => {
+      const past =
+        undoGroup && undoGroup === history.undoGroup ? history.past : [...history.past, graph].slice(-MAX_UNDO);
+      applyGraph(next, { past, future: [], undoGroup });
     },
-    undo: before && (() => go(before, { past: steps.past.slice(0, -1), future: [graph, ...steps.future] })),
-    redo: after && (() => go(after, { past: [...steps.past, graph], future: steps.future.slice(1) })),
+    undo: before && (() => applyGraph(before, { past: history.past.slice(0, -1), future: [graph, ...history.future] })),
+    redo: after && (() => applyGraph(after, { past: [...history.past, graph], future: history.future.slice(1) })),
     isSaved: !unsaved,
-    settle: isOvertaken ? settle : undefined,
-    error: unsaved && !isOvertaken ? error : null,
+    resolveConflict: hasConflict ? resolveConflict : undefined,
+    error: unsaved && !hasConflict ? error : null,
     save,
   };
 }

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { Schemas } from "~/lib/api";
+import type { Schemas } from "~/lib/api/client";
 import { formatDuration } from "~/lib/format";
 
 const COLOURS = {
@@ -25,10 +25,12 @@ export function Waterfall({ spans, now, lastAt, onGo }: Props): ReactNode {
   const { t } = useTranslation();
   const turns = spans.filter((span) => span.start.kind === "message");
   const current = turns.findLastIndex((turn) => turn.start.position <= now.position);
+
   const row = (turn: Schemas["Span"], span: Schemas["Span"]): ReactNode => {
     const endOf = ({ end }: Schemas["Span"]): number => end?.at ?? turn.end?.at ?? lastAt;
     const share = (ms: number): string => `${(100 * ms) / Math.max(endOf(turn) - turn.start.at, 1)}%`;
     const isCurrent = turn.start.position <= now.position && now.position <= (turn.end?.position ?? now.position);
+
     return (
       <li key={span.start.position}>
         <button
@@ -59,7 +61,9 @@ export function Waterfall({ spans, now, lastAt, onGo }: Props): ReactNode {
       </li>
     );
   };
+
   const shown = turns.slice(Math.max(current - TURNS_AROUND, 0), current + TURNS_AROUND + 1);
+
   return (
     <ol aria-label={t("debugger.waterfall")}>
       {shown.flatMap((turn) => spans.filter((span) => span.runId === turn.runId).map((span) => row(turn, span)))}

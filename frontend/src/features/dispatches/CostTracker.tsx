@@ -1,19 +1,23 @@
 import { Popover } from "@base-ui/react/popover";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { formatCost, formatShare, formatUsage } from "~/lib/format";
+import { formatCost, formatPercent, formatUsage } from "~/lib/format";
 import { allSteps, type Dispatch } from "./queries";
 
 /** The total so far, which opens to each step's share. */
 export function CostTracker({ dispatch }: { dispatch: Dispatch }): ReactNode {
-  const [{ t }, total] = [useTranslation(), dispatch.costUsd];
+  const { t } = useTranslation();
+  const total = dispatch.costUsd;
   const usage = formatUsage(dispatch.totalTokens, total, dispatch.uncostedRuns);
   if (total === null) return <span>{usage}</span>;
+
   const shares = allSteps(dispatch).flatMap(({ number, title, costUsd }) =>
     costUsd === null ? [] : [{ number, title, cost: costUsd }],
   );
+
   const rest = total - shares.reduce((sum, { cost }) => sum + cost, 0);
   if (rest > 1e-9) shares.push({ number: -1, title: t("dispatches.earlierAttempts"), cost: rest });
+
   return (
     <Popover.Root>
       <Popover.Trigger openOnHover delay={100} className="min-h-6 font-mono underline decoration-dotted">
@@ -29,7 +33,7 @@ export function CostTracker({ dispatch }: { dispatch: Dispatch }): ReactNode {
               <p key={number} className="flex gap-3 py-0.5">
                 <span className="min-w-0 flex-1 truncate">{title}</span>
                 <span className="font-mono">{formatCost(cost)}</span>
-                <span className="w-12 text-right font-mono text-muted">{formatShare(total && cost / total)}</span>
+                <span className="w-12 text-right font-mono text-muted">{formatPercent(total && cost / total)}</span>
               </p>
             ))}
             {dispatch.uncostedRuns > 0 && (

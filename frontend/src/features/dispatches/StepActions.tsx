@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { FormDialog } from "~/components/Dialog";
-import { Labelled, TextArea } from "~/components/Fields";
-import { api, call } from "~/lib/api";
+import { Button } from "~/components/ui/Button";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Labelled, TextArea } from "~/components/ui/Fields";
+import { api, call } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
 import { type Dispatch, type Step, useRetry, useSkip } from "./queries";
 
@@ -14,6 +14,7 @@ interface Props {
 
 function EditDialog({ dispatch: { id, goal }, step, onClose }: Props & { onClose: () => void }): ReactNode {
   const { t } = useTranslation();
+
   const form = useForm({
     draft: `step/${id}/${step.number}`,
     about: id,
@@ -28,6 +29,7 @@ function EditDialog({ dispatch: { id, goal }, step, onClose }: Props & { onClose
       ),
     onSaved: onClose,
   });
+
   return (
     <FormDialog label={step.title} action={t("dispatches.retryStep")} form={form} onClose={onClose}>
       <Labelled label={t("flow.prompt")}>
@@ -37,13 +39,16 @@ function EditDialog({ dispatch: { id, goal }, step, onClose }: Props & { onClose
   );
 }
 
-/** The ways to go on from a step that did not do all of its work. */
+/** Buttons to retry, edit or skip a step that did not finish its work. */
 export function StepActions({ dispatch, step }: Props): ReactNode {
-  const [{ t }, retry, skip] = [useTranslation(), useRetry(dispatch.id), useSkip(dispatch.id)];
+  const { t } = useTranslation();
+  const retry = useRetry(dispatch.id);
+  const skip = useSkip(dispatch.id);
   const [isEditing, setEditing] = useState(false);
-  const hasFallen = step.status === "failed" || (step.status === "cancelled" && !!step.runId);
-  if (!hasFallen && !step.incomplete && step.status !== "skipped") return null;
+  const failedOrStopped = step.status === "failed" || (step.status === "cancelled" && !!step.runId);
+  if (!failedOrStopped && !step.incomplete && step.status !== "skipped") return null;
   const busy = retry.isPending || skip.isPending;
+
   return (
     <span className="flex flex-wrap gap-2 text-text">
       <Button disabled={busy} onClick={() => retry.mutate(step.id)}>
@@ -52,7 +57,7 @@ export function StepActions({ dispatch, step }: Props): ReactNode {
       <Button disabled={busy} onClick={() => setEditing(true)}>
         {t("dispatches.editStep")}
       </Button>
-      {hasFallen && step.number !== dispatch.planning?.number && !dispatch.taskId && (
+      {failedOrStopped && step.number !== dispatch.planning?.number && !dispatch.taskId && (
         <Button disabled={busy} onClick={() => skip.mutate(step.id)}>
           {t("dispatches.skipStep")}
         </Button>

@@ -1,18 +1,18 @@
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Card } from "~/components/Card";
-import { Disclosure } from "~/components/Disclosure";
-import { FormError } from "~/components/Fields";
+import { StepBadge } from "~/components/domain/StepBadge";
 import { Markdown, SessionContext } from "~/components/markdown/Markdown";
-import { StepBadge } from "~/components/StepBadge";
+import { Button } from "~/components/ui/Button";
+import { Card } from "~/components/ui/Card";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { FormError } from "~/components/ui/Fields";
 import { formatDuration } from "~/lib/format";
 import type { Dispatch, Step } from "./queries";
 import { StepActions } from "./StepActions";
-import { undoneIn } from "./undone";
+import { unfinishedWork } from "./unfinishedWork";
 
-const PAGE = 50;
+const PAGE_SIZE = 50;
 
 interface Props {
   dispatch: Dispatch;
@@ -25,6 +25,7 @@ interface Props {
 function StepRow({ dispatch, step, workerOf, readOnly, startsOpen }: Omit<Props, "steps"> & { step: Step }): ReactNode {
   const { t } = useTranslation();
   const { title, prompt, status, output, error, sessionKey, startedAt, endedAt, attempts } = step;
+
   const summary = (
     <>
       <span className="min-w-0 truncate font-medium text-text">{title}</span>
@@ -35,16 +36,19 @@ function StepRow({ dispatch, step, workerOf, readOnly, startsOpen }: Omit<Props,
       <StepBadge of={step} />
     </>
   );
+
   return (
     <Disclosure summary={summary} startsOpen={startsOpen}>
       {prompt && <p className="wrap-anywhere line-clamp-6 whitespace-pre-wrap border-l-2 pl-3 text-muted">{prompt}</p>}
       {output && (
         <SessionContext value={sessionKey}>
-          <Markdown text={output} growing={status === "running"} />
+          <Markdown text={output} streaming={status === "running"} />
         </SessionContext>
       )}
       <FormError>{error}</FormError>
-      {step.incomplete && <p className="wrap-anywhere whitespace-pre-wrap text-warning">{undoneIn(step).join("\n")}</p>}
+      {step.incomplete && (
+        <p className="wrap-anywhere whitespace-pre-wrap text-warning">{unfinishedWork(step).join("\n")}</p>
+      )}
       <div className="flex flex-wrap items-center gap-3 text-muted text-xs">
         {sessionKey ? (
           <Link to="/chat/$sessionKey" params={{ sessionKey }} className="text-link underline">
@@ -61,14 +65,15 @@ function StepRow({ dispatch, step, workerOf, readOnly, startsOpen }: Omit<Props,
 }
 
 export function StepList({ steps, ...rest }: Props): ReactNode {
-  const [{ t }, [shown, setShown]] = [useTranslation(), useState(PAGE)];
+  const { t } = useTranslation();
+  const [shown, setShown] = useState(PAGE_SIZE);
   return (
     <Card padding="small" role="group" aria-label={t("dispatches.steps")}>
       {steps.slice(0, shown).map((step) => (
         <StepRow key={`${step.number} ${rest.startsOpen}`} step={step} {...rest} />
       ))}
       {steps.length > shown && (
-        <Button look="quiet" onClick={() => setShown(shown + PAGE)}>
+        <Button variant="quiet" onClick={() => setShown(shown + PAGE_SIZE)}>
           {t("common.more")}
         </Button>
       )}

@@ -1,20 +1,20 @@
 import { queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { useTranslation } from "react-i18next";
-import { reportFailure } from "~/components/Toasts";
-import { api, call, type Schemas } from "~/lib/api";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { queryClient } from "~/lib/api/queries";
+import { type AsOf, asOfOptions } from "~/lib/asOf";
 import { language } from "~/lib/i18n";
-import { type At, whenPast } from "~/lib/moment";
-import { queryClient } from "~/lib/queries";
 
 export type Dispatch = Schemas["Dispatch"];
 export type Step = Schemas["Step"];
 
-/** With a mission's planning before them, and its summary after. */
+/** A dispatch's steps, including a mission's planning step and its closing summary. */
 export function allSteps({ planning, steps, closing }: Dispatch): Step[] {
   return [planning, ...steps, closing].filter((step) => step != null);
 }
 
-export function dispatchQuery(id: string, at?: At) {
+export function dispatchQuery(id: string, at?: AsOf) {
   const queryKey = ["dispatch", id, at];
   const follows = ({ type, stream }: Schemas["LogEvent"]): boolean => {
     const known = queryClient.getQueryData<Dispatch>(queryKey);
@@ -28,31 +28,31 @@ export function dispatchQuery(id: string, at?: At) {
     queryKey,
     queryFn: async () => (await call(api.GET("/api/dispatches/{id}", { params }))).dispatch,
     meta: { follows },
-    ...whenPast(at),
+    ...asOfOptions(at),
   });
 }
 
-/** The engine's moves, oldest first. */
-export function movesQuery(id: string, at: At) {
+/** A dispatch's own events, oldest first. */
+export function dispatchEventsQuery(id: string, at: AsOf) {
   const filter = { stream: `dispatch/${id}`, types: "*", lang: language.get(), limit: 1000, at: at?.toString() };
   return queryOptions({
     queryKey: ["moves", filter],
     queryFn: async () => {
-      const moves: Schemas["AuditEntry"][] = [];
+      const events: Schemas["AuditEntry"][] = [];
       for (let after: number | null | undefined = 0; after != null; ) {
         const query: typeof filter & { after: number } = { ...filter, after };
         const page = await call(api.GET("/api/audit/entries", { params: { query } }));
-        moves.push(...page.entries);
+        events.push(...page.entries);
         after = page.next;
       }
-      return moves;
+      return events;
     },
     meta: { follows: ({ stream }) => stream === filter.stream },
     gcTime: 0,
   });
 }
 
-/** With a step's id, that step alone. */
+/** Retries a dispatch, or only one step if the mutation is given its id. */
 export function useRetry(id: string): UseMutationResult<unknown, Error, string | undefined> {
   const { t } = useTranslation();
   return useMutation({

@@ -9,24 +9,24 @@ import {
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { FormDialog } from "~/components/Dialog";
-import { Labelled, TextField } from "~/components/Fields";
-import type { Action } from "~/components/Menu";
-import { offerUndo, reportFailure } from "~/components/Toasts";
-import { download } from "~/lib/api";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Labelled, TextField } from "~/components/ui/Fields";
+import type { Action } from "~/components/ui/Menu";
+import { offerUndo, reportFailure } from "~/components/ui/Toasts";
+import { download } from "~/lib/download";
 import { moveDrafts } from "~/lib/drafts";
-import { changeFiles, deleteFile, downloadAddress, type Entry, restore } from "./queries";
+import { changeFiles, deleteFile, downloadUrl, type FileEntry, restoreFromTrash } from "./queries";
 import { useUpload } from "./useUpload";
 
-interface Asking {
+interface FileDialog {
   kind: "newFile" | "newFolder" | "rename" | "delete";
   path: string;
 }
 
 interface FileActions {
   inFolder: (path: string) => Action[];
-  actionsFor: (entry: Entry) => Action[];
+  actionsFor: (entry: FileEntry) => Action[];
   send: (folder: string, files: File[]) => void;
   dialog: ReactNode;
 }
@@ -37,61 +37,73 @@ export function useFileActions(
   current: string | undefined,
   onOpen: (path?: string) => void,
 ): FileActions {
-  const [{ t }, [asking, ask], { send, dialog: clashes }] = [useTranslation(), useState<Asking>(), useUpload(profile)];
-  const holdsCurrent = (path: string): boolean => `${current}/`.startsWith(`${path}/`);
+  const { t } = useTranslation();
+  const [fileDialog, setFileDialog] = useState<FileDialog>();
+  const { send, dialog: uploadDialog } = useUpload(profile);
+  const containsOpenFile = (path: string): boolean => `${current}/`.startsWith(`${path}/`);
+
   const name = useMutation({
-    mutationFn: async ([{ kind, path: from }, path]: [Asking, string]) => {
+    mutationFn: async ([{ kind, path: from }, path]: [FileDialog, string]) => {
       if (kind === "newFolder") return changeFiles(profile, { action: "mkdir", path });
-      const made = await changeFiles(
+      const changed = await changeFiles(
         profile,
         kind === "newFile" ? { path, content: "", version: "" } : { action: "rename", from, to: path },
       );
-      if (kind === "rename") moveDrafts(`workspace/${profile}/${from}`, `workspace/${profile}/${made.path}`);
-      if (kind === "newFile") onOpen(made.path);
-      else if (holdsCurrent(from)) onOpen(made.path + current?.slice(from.length));
-      return made;
+      if (kind === "rename") moveDrafts(`workspace/${profile}/${from}`, `workspace/${profile}/${changed.path}`);
+      if (kind === "newFile") onOpen(changed.path);
+      else if (containsOpenFile(from)) onOpen(changed.path + current?.slice(from.length));
+      return changed;
     },
     onSuccess: () => close(),
   });
+
   const close = (): void => {
-    ask(undefined);
+    setFileDialog(undefined);
     name.reset();
   };
+
   const pick = (folder: string): void => {
     const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true });
     picker.onchange = () => send(folder, [...(picker.files ?? [])]);
     picker.click();
   };
+
   const inFolder = (path: string): Action[] => [
-    { label: t("files.newFile"), icon: FileAddIcon, run: () => ask({ kind: "newFile", path: path && `${path}/` }) },
+    {
+      label: t("files.newFile"),
+      icon: FileAddIcon,
+      run: () => setFileDialog({ kind: "newFile", path: path && `${path}/` }),
+    },
     {
       label: t("files.newFolder"),
       icon: FolderAddIcon,
-      run: () => ask({ kind: "newFolder", path: path && `${path}/` }),
+      run: () => setFileDialog({ kind: "newFolder", path: path && `${path}/` }),
     },
     { label: t("files.upload"), icon: Upload04Icon, run: () => pick(path) },
   ];
-  const actionsFor = ({ path, name, type }: Entry): Action[] => [
+
+  const actionsFor = ({ path, name, type }: FileEntry): Action[] => [
     ...(type === "folder"
       ? inFolder(path)
       : [
           {
             label: t("files.download"),
             icon: Download04Icon,
-            run: () => download(name, downloadAddress(profile, path)),
+            run: () => download(name, downloadUrl(profile, path)),
           },
         ]),
-    { label: t("files.rename"), icon: PencilEdit01Icon, run: () => ask({ kind: "rename", path }) },
-    { label: t("common.delete"), icon: Delete02Icon, danger: true, run: () => ask({ kind: "delete", path }) },
+    { label: t("files.rename"), icon: PencilEdit01Icon, run: () => setFileDialog({ kind: "rename", path }) },
+    { label: t("common.delete"), icon: Delete02Icon, danger: true, run: () => setFileDialog({ kind: "delete", path }) },
   ];
-  const dialogFor = (asking: Asking): ReactNode => {
-    const { kind, path } = asking;
+
+  const dialogFor = (fileDialog: FileDialog): ReactNode => {
+    const { kind, path } = fileDialog;
     if (kind === "delete") {
       const remove = async (): Promise<void> => {
         const [id = ""] = (await deleteFile(profile, path)).trashed;
-        if (holdsCurrent(path)) onOpen();
+        if (containsOpenFile(path)) onOpen();
         offerUndo(t("files.trashed", { path }), () =>
-          restore(profile, id, false).catch((error: Error) => reportFailure(t("trash.notRestored"), error)),
+          restoreFromTrash(profile, id, false).catch((error: Error) => reportFailure(t("trash.notRestored"), error)),
         );
       };
       return (
@@ -104,13 +116,14 @@ export function useFileActions(
         />
       );
     }
+
     return (
       <FormDialog
         label={t(`files.${kind}`)}
         action={t("common.save")}
         busy={name.isPending}
         error={name.error}
-        onSubmit={(field) => name.mutate([asking, field("path").trim()])}
+        onSubmit={(field) => name.mutate([fileDialog, field("path").trim()])}
         onClose={close}
       >
         <Labelled label={t("files.path")}>
@@ -119,5 +132,6 @@ export function useFileActions(
       </FormDialog>
     );
   };
-  return { inFolder, actionsFor, send, dialog: asking ? dialogFor(asking) : clashes };
+
+  return { inFolder, actionsFor, send, dialog: fileDialog ? dialogFor(fileDialog) : uploadDialog };
 }

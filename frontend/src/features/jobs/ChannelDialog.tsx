@@ -1,18 +1,18 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Choices } from "~/components/Choices";
-import { FormDialog } from "~/components/Dialog";
-import { Labelled, Select, TextField } from "~/components/Fields";
-import { api, call, type Schemas } from "~/lib/api";
-import { type Attempt, useForm } from "~/lib/form";
-import type { Current } from "~/lib/useCurrent";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Labelled, Select, TextField } from "~/components/ui/Fields";
+import { SegmentedControl } from "~/components/ui/SegmentedControl";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { type SaveRequest, useForm } from "~/lib/form";
+import type { MaybeDeleted } from "~/lib/useEditedItem";
 import type { Channel } from "./queries";
 
 const KINDS = ["telegram", "discord", "slack", "signal", "webhook"] as const;
 
 interface Props {
-  /** None for a new one. */
-  channel?: Current<Channel>;
+  /** Undefined when creating a channel. */
+  channel?: MaybeDeleted<Channel>;
   /** The ids of the Telegram bots. */
   bots: string[];
   onClose: () => void;
@@ -20,7 +20,10 @@ interface Props {
 
 type Values = Record<"name" | "sender" | "recipient", string> & {
   kind: Channel["kind"];
-  /** The address is never read back, so somebody else's change to it shows only in how often it was replaced. */
+  /**
+   * The server never returns the URL. `changes` counts its replacements, so that someone else's change is still
+   * detected.
+   */
   address: { url: string; changes: number };
 };
 
@@ -28,30 +31,37 @@ function fieldsOf({ address, ...rest }: Partial<Values>): Schemas["ChannelFields
   return { ...rest, url: address?.url };
 }
 
-function change({ id, version }: Channel, { changes, headers }: Attempt<Values>): Promise<Schemas["OneChannel"]> {
+function updateChannel(
+  { id, version }: Channel,
+  { changes, headers }: SaveRequest<Values>,
+): Promise<Schemas["OneChannel"]> {
   const body = { ...fieldsOf(changes), version };
   return call(api.PATCH("/api/channels/{id}", { params: { path: { id } }, headers, body }));
 }
 
-function create({ values, headers }: Attempt<Values>): Promise<Schemas["OneChannel"]> {
+function createChannel({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneChannel"]> {
   return call(api.POST("/api/channels", { headers, body: fieldsOf(values) }));
 }
 
 export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
-  const [{ t }, first] = [useTranslation(), channel?.kind ?? (bots.length > 0 ? "telegram" : "discord")];
+  const { t } = useTranslation();
+  const initialKind = channel?.kind ?? (bots.length > 0 ? "telegram" : "discord");
   const senderFor = (kind: Values["kind"]): string => (kind === "telegram" ? (bots[0] ?? "") : "");
+
   const saved: Values = {
-    kind: first,
+    kind: initialKind,
     name: channel?.name ?? "",
     address: { url: "", changes: channel?.addressChanges ?? 0 },
-    sender: channel?.sender ?? senderFor(first),
+    sender: channel?.sender ?? senderFor(initialKind),
     recipient: channel?.recipient ?? "",
   };
+
   const labels: Partial<Record<keyof Values, string>> = {
     address: t("channels.url"),
-    sender: t(first === "telegram" ? "channels.bot" : "channels.account"),
-    recipient: t(`channels.recipient.${first === "telegram" ? first : "signal"}`),
+    sender: t(initialKind === "telegram" ? "channels.bot" : "channels.account"),
+    recipient: t(`channels.recipient.${initialKind === "telegram" ? initialKind : "signal"}`),
   };
+
   const form = useForm({
     draft: `channel/${channel?.id ?? "new"}`,
     // Whoever has a webhook's address can post to it.
@@ -59,16 +69,18 @@ export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
     saved,
     version: channel?.version,
     isGone: channel?.isGone,
-    save: (attempt) => (channel ? change(channel, attempt) : create(attempt)),
-    saveAsNew: create,
-    amend: (made, attempt) => change(made.channel, attempt),
+    save: (attempt) => (channel ? updateChannel(channel, attempt) : createChannel(attempt)),
+    saveAsNew: createChannel,
+    amend: (created, attempt) => updateChannel(created.channel, attempt),
     onSaved: onClose,
     describe: (field) => ({
       label: labels[field] ?? t("jobs.fields.name"),
       text: field === "address" ? t("channels.otherAddress") : undefined,
     }),
   });
+
   const { kind } = form.values;
+
   return (
     <FormDialog
       label={t(channel ? "channels.edit" : "channels.new")}
@@ -77,7 +89,7 @@ export function ChannelDialog({ channel, bots, onClose }: Props): ReactNode {
       onClose={onClose}
     >
       {!channel && (
-        <Choices
+        <SegmentedControl
           label={t("channels.kind")}
           choices={KINDS.map((kind) => [kind, t(`channels.kinds.${kind}`)])}
           value={kind}

@@ -2,23 +2,27 @@ import { Add01Icon, Delete02Icon, PencilEdit02Icon, SentIcon } from "@hugeicons/
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button, IconButton } from "~/components/Button";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { EmptyState } from "~/components/EmptyState";
-import { Loaded } from "~/components/Loaded";
-import { SectionHeader } from "~/components/SectionHeader";
-import { api, call } from "~/lib/api";
-import type { At } from "~/lib/moment";
-import { useCurrent } from "~/lib/useCurrent";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { Button, IconButton } from "~/components/ui/Button";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { QueryState } from "~/components/ui/QueryState";
+import { SectionHeader } from "~/components/ui/SectionHeader";
+import { api, call } from "~/lib/api/client";
+import type { AsOf } from "~/lib/asOf";
+import { useEditedItem } from "~/lib/useEditedItem";
 import { ChannelDialog } from "./ChannelDialog";
 import { type Channel, channelsQuery } from "./queries";
-import { TestButton } from "./TestButton";
+import { TestChannelButton } from "./TestChannelButton";
 
-export function Channels({ at, bots }: { at: At; bots: string[] }): ReactNode {
-  const [{ t }, [open, setOpen]] = [useTranslation(), useState<{ channel?: Channel; doomed?: Channel }>()];
-  const [isNow, close, doomed] = [at === undefined, (): void => setOpen(undefined), open?.doomed];
+export function Channels({ at, bots }: { at: AsOf; bots: string[] }): ReactNode {
+  const { t } = useTranslation();
+  const [open, setOpen] = useState<{ channel?: Channel; deleting?: Channel }>();
+  const isPresent = at === undefined;
+  const close = (): void => setOpen(undefined);
+  const deleting = open?.deleting;
   const query = useQuery(channelsQuery(at));
-  const edited = useCurrent(query.data, open?.channel?.id, close);
+  const edited = useEditedItem(query.data, open?.channel?.id, close);
+
   const row = (channel: Channel): ReactNode => (
     <article
       key={channel.id}
@@ -31,24 +35,26 @@ export function Channels({ at, bots }: { at: At; bots: string[] }): ReactNode {
           {[t(`channels.kinds.${channel.kind}`), channel.sender, channel.recipient].filter(Boolean).join(" · ")}
         </p>
       </div>
-      {isNow && (
+      {isPresent && (
         <>
-          <TestButton id={channel.id} />
+          <TestChannelButton id={channel.id} />
           <IconButton icon={PencilEdit02Icon} label={t("channels.edit")} onClick={() => setOpen({ channel })} />
-          <IconButton icon={Delete02Icon} label={t("channels.delete")} onClick={() => setOpen({ doomed: channel })} />
+          <IconButton icon={Delete02Icon} label={t("channels.delete")} onClick={() => setOpen({ deleting: channel })} />
         </>
       )}
     </article>
   );
-  const add = isNow && (
+
+  const add = isPresent && (
     <Button icon={Add01Icon} onClick={() => setOpen({})}>
       {t("channels.new")}
     </Button>
   );
+
   return (
     <section className="grid grid-cols-1 gap-2">
       <SectionHeader title={t("channels.title")} subtitle={t("channels.about")} action={add} />
-      <Loaded query={query}>
+      <QueryState query={query}>
         {(channels) =>
           channels.length > 0 ? (
             channels.map(row)
@@ -56,15 +62,15 @@ export function Channels({ at, bots }: { at: At; bots: string[] }): ReactNode {
             <EmptyState icon={SentIcon} title={t("channels.empty")} description={t("channels.emptyDetail")} />
           )
         }
-      </Loaded>
-      {open && !doomed && <ChannelDialog channel={edited} bots={bots} onClose={close} />}
-      {doomed && (
+      </QueryState>
+      {open && !deleting && <ChannelDialog channel={edited} bots={bots} onClose={close} />}
+      {deleting && (
         <ConfirmDialog
           label={t("channels.delete")}
           action={t("common.delete")}
           effect={t("channels.deleteEffect")}
-          used={{ kind: "channel", id: doomed.id }}
-          run={() => call(api.DELETE("/api/channels/{id}", { params: { path: { id: doomed.id } } }))}
+          dependentsOf={{ kind: "channel", id: deleting.id }}
+          run={() => call(api.DELETE("/api/channels/{id}", { params: { path: { id: deleting.id } } }))}
           onClose={close}
         />
       )}

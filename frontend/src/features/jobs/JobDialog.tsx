@@ -1,21 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { FormDialog } from "~/components/Dialog";
-import { Disclosure } from "~/components/Disclosure";
-import { Checkbox, Labelled, TextArea, TextField } from "~/components/Fields";
-import { api, call, type Schemas } from "~/lib/api";
-import { type Attempt, useForm } from "~/lib/form";
-import type { Current } from "~/lib/useCurrent";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { Checkbox, Labelled, TextArea, TextField } from "~/components/ui/Fields";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { type SaveRequest, useForm } from "~/lib/form";
+import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import { ScheduleFields } from "./ScheduleFields";
-import { TestButton } from "./TestButton";
-import { type Roster, type Worker, WorkerFields } from "./WorkerFields";
+import { TestChannelButton } from "./TestChannelButton";
+import { type JobRoster, type Worker, WorkerFields } from "./WorkerFields";
 
-type Texts = "name" | "prompt" | "schedule" | "timezone" | "skills" | "repeat" | "minutes" | "script";
-type Draft = Worker & Record<Texts, string> & { deliver: string[]; catchUp: Schemas["CatchUp"] };
+type TextFieldName = "name" | "prompt" | "schedule" | "timezone" | "skills" | "repeat" | "minutes" | "script";
+type Values = Worker & Record<TextFieldName, string> & { deliver: string[]; catchUp: Schemas["CatchUp"] };
 
-function draftOf(job: Job | undefined): Draft {
+function valuesOf(job: Job | undefined): Values {
   return {
     name: job?.name ?? "",
     prompt: job?.prompt ?? "",
@@ -53,7 +53,7 @@ const LABELS = {
   model: "jobs.fields.model",
 } as const;
 
-function fieldsOf({ repeat, minutes, script, skills, ...rest }: Partial<Draft>): Schemas["JobFields"] {
+function fieldsOf({ repeat, minutes, script, skills, ...rest }: Partial<Values>): Schemas["JobFields"] {
   return {
     ...rest,
     skills: rest.crewId ? [] : skills,
@@ -63,48 +63,62 @@ function fieldsOf({ repeat, minutes, script, skills, ...rest }: Partial<Draft>):
   };
 }
 
-function changeJob({ id, version }: Job, { changes, values, headers }: Attempt<Draft>): Promise<Schemas["OneJob"]> {
-  // A single time is written in its zone, so with another zone it is another moment.
+function changeJob(
+  { id, version }: Job,
+  { changes, values, headers }: SaveRequest<Values>,
+): Promise<Schemas["OneJob"]> {
+  // A one-off schedule is a local time, so it must be sent again when the time zone changes.
   const body = { ...fieldsOf(changes), ...(changes.timezone && { schedule: values.schedule }), version };
   return call(api.PATCH("/api/hermes-jobs/{id}", { params: { path: { id } }, headers, body }));
 }
 
-function create({ values, headers }: Attempt<Draft>): Promise<Schemas["OneJob"]> {
+function createJob({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneJob"]> {
   return call(api.POST("/api/hermes-jobs", { headers, body: fieldsOf(values) }));
 }
 
 interface Props {
-  /** None for a new one. */
-  job?: Current<Job>;
-  roster: Roster;
+  /** Undefined when creating a job. */
+  job?: MaybeDeleted<Job>;
+  roster: JobRoster;
   onSaved: (id: string) => void;
   onClose: () => void;
 }
 
 export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
-  const [{ t }, saved, channels = []] = [useTranslation(), draftOf(job), useQuery(channelsQuery()).data];
-  const shown: Partial<Record<keyof Draft, string>> = {
+  const { t } = useTranslation();
+  const saved = valuesOf(job);
+  const channels = useQuery(channelsQuery()).data ?? [];
+
+  const shown: Partial<Record<keyof Values, string>> = {
     deliver: saved.deliver.map((entry) => channelName(entry, channels)).join(", "),
     catchUp: t(saved.catchUp === "once" ? "forms.on" : "forms.off"),
     crewId: roster.crews.find(({ id }) => id === saved.crewId)?.name,
     agentId: roster.agents.find(({ id }) => id === saved.agentId)?.name,
     strategy: t(`dispatches.strategies.${saved.strategy}`),
   };
+
   const form = useForm({
     draft: `job/${job?.id ?? "new"}`,
     saved,
     version: job?.version,
     isGone: job?.isGone,
-    save: (attempt) => (job ? changeJob(job, attempt) : create(attempt)),
-    saveAsNew: create,
-    amend: (made, attempt) => changeJob(made.job, attempt),
+    save: (attempt) => (job ? changeJob(job, attempt) : createJob(attempt)),
+    saveAsNew: createJob,
+    amend: (created, attempt) => changeJob(created.job, attempt),
     onSaved: (result) => (result ? onSaved(result.job.id) : onClose()),
     describe: (field) => ({ label: t(LABELS[field]), text: shown[field] }),
   });
-  const [{ values: draft, set: change, bind }, isOurs] = [form, job?.runner !== "gateway"];
-  const entries = [...new Set([...(isOurs ? channels.map(({ id }) => id) : []), ...saved.deliver, ...draft.deliver])];
+
+  const { values: draft, set: change, bind } = form;
+  const runsInStudio = job?.runner !== "gateway";
+
+  const entries = [
+    ...new Set([...(runsInStudio ? channels.map(({ id }) => id) : []), ...saved.deliver, ...draft.deliver]),
+  ];
+
   const toggle = (entry: string, on: boolean): void =>
     change({ deliver: on ? [...draft.deliver, entry] : draft.deliver.filter((other) => other !== entry) });
+
   return (
     <FormDialog label={t(job ? "jobs.edit" : "jobs.new")} action={t("common.save")} form={form} onClose={onClose}>
       <Labelled label={t("jobs.fields.name")}>
@@ -113,10 +127,15 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
       <Labelled label={t("jobs.fields.prompt")}>
         <TextArea rows={3} required={!draft.skills} {...bind("prompt")} />
       </Labelled>
-      <ScheduleFields schedule={draft.schedule} timezone={draft.timezone} hasFixedZone={!isOurs} onChange={change} />
+      <ScheduleFields
+        schedule={draft.schedule}
+        timezone={draft.timezone}
+        hasFixedZone={!runsInStudio}
+        onChange={change}
+      />
       <fieldset className="grid min-w-0 gap-1">
         <legend className="mb-1 text-muted">{t("jobs.fields.deliver")}</legend>
-        {entries.length === 0 && <p>{t(isOurs ? "jobs.noChannels" : "jobs.historyOnly")}</p>}
+        {entries.length === 0 && <p>{t(runsInStudio ? "jobs.noChannels" : "jobs.historyOnly")}</p>}
         {entries.map((entry) => (
           <div key={entry} className="flex items-center justify-between gap-2">
             <Checkbox
@@ -124,12 +143,12 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
               checked={draft.deliver.includes(entry)}
               onChange={(on) => toggle(entry, on)}
             />
-            {channels.some(({ id }) => id === entry) && <TestButton id={entry} />}
+            {channels.some(({ id }) => id === entry) && <TestChannelButton id={entry} />}
           </div>
         ))}
       </fieldset>
       <Disclosure summary={t("jobs.more")} className="-mx-3">
-        {isOurs && <WorkerFields worker={draft} roster={roster} onChange={change} />}
+        {runsInStudio && <WorkerFields worker={draft} roster={roster} onChange={change} />}
         {!draft.crewId && (
           <Labelled label={t("jobs.fields.skills")}>
             <TextField {...bind("skills")} />
@@ -139,13 +158,13 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
           <Labelled label={t("jobs.fields.repeat")}>
             <TextField type="number" min={1} placeholder={t("jobs.noLimit")} {...bind("repeat")} />
           </Labelled>
-          {isOurs && (
+          {runsInStudio && (
             <Labelled label={t("jobs.fields.minutes")}>
               <TextField type="number" required min={0} max={1440} step="any" {...bind("minutes")} />
             </Labelled>
           )}
         </div>
-        {isOurs && (
+        {runsInStudio && (
           <>
             <Labelled label={t("jobs.fields.script")}>
               <TextArea

@@ -1,19 +1,20 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Capped } from "~/components/Capped";
-import { SearchField } from "~/components/SearchField";
-import { SplitRow } from "~/components/Split";
-import { StatusDot } from "~/components/StatusBadge";
-import { qualified } from "~/components/StepBadge";
+import { refineStatus } from "~/components/domain/statusLabel";
+import { SearchField } from "~/components/ui/SearchField";
+import { ShowMoreList } from "~/components/ui/ShowMoreList";
+import { SplitViewRow } from "~/components/ui/SplitView";
+import { StatusDot } from "~/components/ui/StatusBadge";
 import { formatCount } from "~/lib/format";
+import { RUN_TONES } from "./JobRunList";
 import type { Job } from "./queries";
-import { RUN_TONES } from "./Timeline";
-import { shortTime } from "./words";
+import { shortTime } from "./scheduleText";
 
-function Standing({ job }: { job: Job }): ReactNode {
-  const [{ t }, status] = [useTranslation(), job.state === "running" ? job.state : job.lastOutcome];
+function JobStatus({ job }: { job: Job }): ReactNode {
+  const { t } = useTranslation();
+  const status = job.state === "running" ? job.state : job.lastOutcome;
   const qualifiers = { waitingFor: job.waitingFor, incomplete: job.lastIncomplete };
-  const shown = status && qualified(qualifiers, { tone: RUN_TONES[status], text: t(`jobs.statuses.${status}`) });
+  const shown = status && refineStatus(qualifiers, { tone: RUN_TONES[status], text: t(`jobs.statuses.${status}`) });
   return (
     <span className="grid justify-items-end gap-0.5">
       {shown && (
@@ -38,13 +39,16 @@ export function JobList({
   current?: string;
   onOpen: (id: string) => void;
 }): ReactNode {
-  const [{ t }, [words, setWords]] = [useTranslation(), useState("")];
+  const { t } = useTranslation();
+  const [searchText, setSearchText] = useState("");
+
   const found = jobs.filter((job) =>
     [job.name, job.prompt, job.schedule_display, ...job.skills]
       .join("\n")
       .toLowerCase()
-      .includes(words.trim().toLowerCase()),
+      .includes(searchText.trim().toLowerCase()),
   );
+
   const detail = ({ next_run_at, state, runner, waitingFor }: Job): string =>
     [
       runner === "gateway" && t("jobs.runners.gateway"),
@@ -52,25 +56,26 @@ export function JobList({
     ]
       .filter(Boolean)
       .join(" · ");
+
   return (
     <>
       {jobs.length > 0 && (
-        <SearchField label={t("jobs.search")} className="shrink-0" value={words} onChange={setWords} />
+        <SearchField label={t("jobs.search")} className="shrink-0" value={searchText} onChange={setSearchText} />
       )}
       <nav aria-label={t("screens.jobs")} className="flex min-h-0 flex-col overflow-y-auto">
         {found.length === 0 && <p className="p-2 text-muted">{t(jobs.length > 0 ? "jobs.noMatch" : "jobs.empty")}</p>}
-        <Capped items={found}>
+        <ShowMoreList items={found}>
           {(job) => (
-            <SplitRow
+            <SplitViewRow
               key={job.id}
               label={job.name}
               detail={detail(job)}
-              trailing={<Standing job={job} />}
+              trailing={<JobStatus job={job} />}
               current={job.id === current}
               onClick={() => onOpen(job.id)}
             />
           )}
-        </Capped>
+        </ShowMoreList>
       </nav>
     </>
   );

@@ -1,9 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId } from "react";
 import { useTranslation } from "react-i18next";
-import { Labelled, Select, TextField } from "~/components/Fields";
+import { Labelled, Select, TextField } from "~/components/ui/Fields";
 import { previewQuery } from "./queries";
-import { inWords, timeIn } from "./words";
+import { describeSchedule, formatInZone } from "./scheduleText";
 
 const PRESETS = {
   fiveMinutes: "*/5 * * * *",
@@ -24,8 +24,10 @@ interface Props {
 }
 
 export function ScheduleFields({ schedule, timezone, hasFixedZone, onChange }: Props): ReactNode {
-  const [{ t }, zones] = [useTranslation(), useId()];
+  const { t } = useTranslation();
+  const zones = useId();
   const { data, error } = useQuery({ ...previewQuery(schedule, timezone), placeholderData: keepPreviousData });
+
   return (
     <>
       <div className="grid gap-3 sm:grid-cols-2">
@@ -79,10 +81,10 @@ export function ScheduleFields({ schedule, timezone, hasFixedZone, onChange }: P
         ) : (
           data && (
             <>
-              <p className="mb-1 font-medium">{inWords(data.schedule, data.timezone)}</p>
+              <p className="mb-1 font-medium">{describeSchedule(data.schedule, data.timezone)}</p>
               <ol className="font-mono text-muted text-xs leading-5">
                 {data.next.map((time) => (
-                  <li key={time}>{timeIn(time, data.timezone)}</li>
+                  <li key={time}>{formatInZone(time, data.timezone)}</li>
                 ))}
               </ol>
             </>

@@ -1,18 +1,18 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { BackendSelect } from "~/components/BackendSelect";
-import { Labelled, Select } from "~/components/Fields";
-import { ModelSelect } from "~/components/ModelSelect";
-import type { Schemas } from "~/lib/api";
+import { BackendSelect } from "~/components/domain/BackendSelect";
+import { ModelSelect } from "~/components/domain/ModelSelect";
+import { Labelled, Select } from "~/components/ui/Fields";
+import type { Schemas } from "~/lib/api/client";
 
 /** Who can be given a job. */
-export interface Roster {
+export interface JobRoster {
   agents: Schemas["Agent"][];
   backends: Schemas["Backend"][];
   crews: Schemas["Crew"][];
 }
 
-/** An empty text is the default, or none. */
+/** Who runs a job. An empty string means the default, or none. */
 export interface Worker {
   crewId: string;
   strategy: Schemas["Strategy"];
@@ -29,20 +29,24 @@ export function WorkerFields({
   onChange,
 }: {
   worker: Worker;
-  roster: Roster;
+  roster: JobRoster;
   onChange: (change: Partial<Worker>) => void;
 }): ReactNode {
-  const [{ t }, { crewId, agentId, backendOverride }] = [useTranslation(), worker];
+  const { t } = useTranslation();
+  const { crewId, agentId, backendOverride } = worker;
   const backend = roster.backends.find(({ id }) => id === backendOverride) ?? roster.backends[0];
+
   const choose = (key: string): void => {
     const [kind, id = ""] = key.split("/");
     onChange(
       kind === "crew" ? { crewId: id, agentId: "", backendOverride: "", model: "" } : { crewId: "", agentId: id },
     );
   };
+
   const chosen = crewId ? `crew/${crewId}` : `agent/${agentId}`;
   const isGone =
     !!(crewId || agentId) && [...roster.crews, ...roster.agents].every(({ id }) => id !== (crewId || agentId));
+
   const group = (kind: "agent" | "crew", members: { id: string; name: string }[]): ReactNode =>
     members.length > 0 && (
       <optgroup label={t(`screens.${kind}s`)}>
@@ -53,6 +57,7 @@ export function WorkerFields({
         ))}
       </optgroup>
     );
+
   return (
     <div className="grid gap-3 sm:grid-cols-3">
       <Labelled label={t("jobs.fields.worker")}>

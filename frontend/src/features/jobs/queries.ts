@@ -1,7 +1,7 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
-import { api, call, type Schemas } from "~/lib/api";
-import { type At, whenPast } from "~/lib/moment";
-import { following } from "~/lib/queries";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
+import { type AsOf, asOfOptions } from "~/lib/asOf";
 
 export type Job = Schemas["Job"];
 export type JobRun = Schemas["JobRun"];
@@ -9,17 +9,17 @@ export type Channel = Schemas["Channel"];
 
 export const LOCAL = "local";
 
-export function jobsQuery(at?: At) {
+export function jobsQuery(at?: AsOf) {
   return queryOptions({
     queryKey: ["jobs", at],
     queryFn: async () => (await call(api.GET("/api/hermes-jobs", { params: { query: { at: at?.toString() } } }))).jobs,
-    meta: following("job.", "config.", "approval.", "run.started", "run.held", "run.released"),
-    ...whenPast(at),
+    meta: refetchOn("job.", "config.", "approval.", "run.started", "run.held", "run.released"),
+    ...asOfOptions(at),
   });
 }
 
-/** Of one job, or of all. */
-export function runsQuery(jobId: string | undefined, at?: At) {
+/** The runs of one job, or of all jobs without `jobId`. */
+export function runsQuery(jobId: string | undefined, at?: AsOf) {
   return infiniteQueryOptions({
     queryKey: ["job-runs", jobId, at],
     queryFn: ({ pageParam: before }) =>
@@ -27,17 +27,17 @@ export function runsQuery(jobId: string | undefined, at?: At) {
     initialPageParam: undefined as number | undefined,
     getNextPageParam: ({ nextBefore }) => nextBefore ?? undefined,
     select: ({ pages }) => pages.flatMap(({ runs }) => runs),
-    meta: following("job.", "channel.", "approval.", "run.started", "run.held", "run.released", "session.imported"),
-    ...whenPast(at),
+    meta: refetchOn("job.", "channel.", "approval.", "run.started", "run.held", "run.released", "session.imported"),
+    ...asOfOptions(at),
   });
 }
 
-export function channelsQuery(at?: At) {
+export function channelsQuery(at?: AsOf) {
   return queryOptions({
     queryKey: ["channels", at],
     queryFn: async () => (await call(api.GET("/api/channels", { params: { query: { at: at?.toString() } } }))).channels,
-    meta: following("channel."),
-    ...whenPast(at),
+    meta: refetchOn("channel."),
+    ...asOfOptions(at),
   });
 }
 
@@ -49,7 +49,7 @@ export function previewQuery(schedule: string, timezone: string) {
   });
 }
 
-/** What an entry of a job's `deliver` goes by. */
+/** The display name for an entry in a job's `deliver` list. */
 export function channelName(entry: string, channels: Channel[]): string {
   return channels.find(({ id }) => id === entry)?.name ?? entry;
 }

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
 import { TextEditor } from "~/components/editor/TextEditor";
-import { Loaded } from "~/components/Loaded";
+import { Button } from "~/components/ui/Button";
+import { QueryState } from "~/components/ui/QueryState";
 import { WikilinkContext } from "~/lib/wikilinks";
 import { pageQuery, sourceQuery, writePage } from "./queries";
 
@@ -14,12 +14,13 @@ interface Props {
 }
 
 export function PageEditor({ profile, path, onOpen: open }: Props): ReactNode {
-  const [{ t }, query] = [useTranslation(), useQuery(sourceQuery(profile, path))];
+  const { t } = useTranslation();
+  const query = useQuery(sourceQuery(profile, path));
   const links = useQuery(pageQuery(profile, path)).data?.links ?? [];
   const write = (content: string, version: string, keepOld: boolean): Promise<string> =>
     writePage(profile, { path, content, version, keepOld });
   return (
-    <Loaded query={query}>
+    <QueryState query={query}>
       {(stored) => (
         <WikilinkContext value={{ links, open }}>
           <TextEditor id={`knowledge/${profile}/${path}`} {...{ path, stored, write }} reload={query.refetch}>
@@ -27,6 +28,6 @@ export function PageEditor({ profile, path, onOpen: open }: Props): ReactNode {
           </TextEditor>
         </WikilinkContext>
       )}
-    </Loaded>
+    </QueryState>
   );
 }

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Capped } from "~/components/Capped";
-import { Select } from "~/components/Fields";
-import { Loaded } from "~/components/Loaded";
-import { SearchField } from "~/components/SearchField";
-import { SplitRow } from "~/components/Split";
+import { Select } from "~/components/ui/Fields";
+import { QueryState } from "~/components/ui/QueryState";
+import { SearchField } from "~/components/ui/SearchField";
+import { ShowMoreList } from "~/components/ui/ShowMoreList";
+import { SplitViewRow } from "~/components/ui/SplitView";
 import { matchesQuery, pagesQuery } from "./queries";
 
 export function PageList({
@@ -17,16 +17,18 @@ export function PageList({
   current?: string;
   onOpen: (path: string) => void;
 }): ReactNode {
-  const [{ t }, [words, setWords], [tag, setTag]] = [useTranslation(), useState(""), useState("")];
-  const [query, matches] = [useQuery(pagesQuery(profile)), useQuery(matchesQuery(profile, words)).data];
-  const [found, tags] = [
-    words.trim() && matches ? new Set(matches.paths) : undefined,
-    [...new Set(query.data?.pages.flatMap((page) => page.tags))].sort(),
-  ];
+  const { t } = useTranslation();
+  const [searchText, setSearchText] = useState("");
+  const [tag, setTag] = useState("");
+  const query = useQuery(pagesQuery(profile));
+  const matches = useQuery(matchesQuery(profile, searchText)).data;
+  const found = searchText.trim() && matches ? new Set(matches.paths) : undefined;
+  const tags = [...new Set(query.data?.pages.flatMap((page) => page.tags))].sort();
+
   return (
     <>
       <div className="flex gap-2">
-        <SearchField label={t("knowledge.search")} value={words} onChange={setWords} className="flex-1" />
+        <SearchField label={t("knowledge.search")} value={searchText} onChange={setSearchText} className="flex-1" />
         {tags.length > 0 && (
           <Select
             aria-label={t("knowledge.tag")}
@@ -41,9 +43,10 @@ export function PageList({
           </Select>
         )}
       </div>
-      <Loaded query={query}>
+      <QueryState query={query}>
         {({ pages, knowledgeRoot: folder }) => {
           const shown = pages.filter((page) => (!tag || page.tags.includes(tag)) && (!found || found.has(page.path)));
+
           return (
             <div className="overflow-y-auto">
               {shown.length === 0 && (
@@ -51,9 +54,9 @@ export function PageList({
                   {pages.length > 0 ? t("palette.empty") : t("knowledge.empty", { folder })}
                 </p>
               )}
-              <Capped items={shown}>
+              <ShowMoreList items={shown}>
                 {({ path, title, type, summary, problem }) => (
-                  <SplitRow
+                  <SplitViewRow
                     key={path}
                     label={title}
                     detail={
@@ -64,11 +67,11 @@ export function PageList({
                     onClick={() => onOpen(path)}
                   />
                 )}
-              </Capped>
+              </ShowMoreList>
             </div>
           );
         }}
-      </Loaded>
+      </QueryState>
     </>
   );
 }

@@ -1,17 +1,17 @@
 // Others change pages without an event, so these are fetched again whenever they come into view.
 
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { api, call, hasStatus, type Schemas } from "~/lib/api";
-import { following } from "~/lib/queries";
+import { api, call, hasStatus, type Schemas } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
 
-export const IN_MEMORY = "memory:";
-const fresh = { staleTime: 0, meta: following("revision.", "file.", "trash.", "run.completed") };
+export const MEMORY_PREFIX = "memory:";
+const refetchOptions = { staleTime: 0, meta: refetchOn("revision.", "file.", "trash.", "run.completed") };
 
 export function pagesQuery(profile?: string) {
   return queryOptions({
     queryKey: ["pages", profile],
     queryFn: () => call(api.GET("/api/knowledge/list", { params: { query: { profile } } })),
-    ...fresh,
+    ...refetchOptions,
   });
 }
 
@@ -19,11 +19,11 @@ export function pageQuery(profile: string | undefined, path: string) {
   return queryOptions({
     queryKey: ["page", profile, path],
     queryFn: () => call(api.GET("/api/knowledge/read", { params: { query: { profile, path, memory: true } } })),
-    ...fresh,
+    ...refetchOptions,
   });
 }
 
-/** One that is missing is empty, and has no version. */
+/** A missing page is returned as empty, with no version. */
 export function sourceQuery(profile: string | undefined, path: string) {
   return queryOptions({
     queryKey: ["page-source", profile, path],
@@ -33,7 +33,7 @@ export function sourceQuery(profile: string | undefined, path: string) {
         throw error;
       }),
     gcTime: 0,
-    ...fresh,
+    ...refetchOptions,
   });
 }
 
@@ -45,7 +45,7 @@ export function graphQuery(profile?: string) {
   return queryOptions({
     queryKey: ["graph", profile],
     queryFn: () => call(api.GET("/api/knowledge/graph", { params: { query: { profile, memory: true } } })),
-    ...fresh,
+    ...refetchOptions,
   });
 }
 
@@ -55,6 +55,6 @@ export function matchesQuery(profile: string | undefined, q: string) {
     queryFn: () => call(api.GET("/api/knowledge/search", { params: { query: { profile, q, memory: true } } })),
     enabled: !!q.trim(),
     placeholderData: keepPreviousData,
-    ...fresh,
+    ...refetchOptions,
   });
 }

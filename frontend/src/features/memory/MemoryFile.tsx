@@ -2,11 +2,11 @@ import { Delete02Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { IconButton } from "~/components/Button";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
 import { TextEditor } from "~/components/editor/TextEditor";
-import { Loaded } from "~/components/Loaded";
-import { api, call } from "~/lib/api";
+import { IconButton } from "~/components/ui/Button";
+import { QueryState } from "~/components/ui/QueryState";
+import { api, call } from "~/lib/api/client";
 import { WikilinkContext } from "~/lib/wikilinks";
 import { memoryTextQuery } from "./queries";
 
@@ -20,16 +20,16 @@ interface Props {
 
 /** Any Markdown file in the home. */
 export function MemoryFile({ profile, path, line, history, onLink }: Props): ReactNode {
-  const [{ t }, [deleting, setDeleting], query] = [
-    useTranslation(),
-    useState(false),
-    useQuery(memoryTextQuery(profile, path)),
-  ];
+  const { t } = useTranslation();
+  const [deleting, setDeleting] = useState(false);
+  const query = useQuery(memoryTextQuery(profile, path));
+
   const write = async (content: string, version: string): Promise<string> =>
     (await call(api.POST("/api/memory/write", { params: { query: { profile } }, body: { path, content, version } })))
       .version;
+
   return (
-    <Loaded query={query}>
+    <QueryState query={query}>
       {(stored) => (
         <WikilinkContext value={{ links: stored.links, open: onLink }}>
           <TextEditor id={`home/${profile}/${path}`} {...{ path, stored, line, write, history }} reload={query.refetch}>
@@ -48,6 +48,6 @@ export function MemoryFile({ profile, path, line, history, onLink }: Props): Rea
           )}
         </WikilinkContext>
       )}
-    </Loaded>
+    </QueryState>
   );
 }

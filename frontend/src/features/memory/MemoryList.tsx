@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Capped } from "~/components/Capped";
-import { Loaded } from "~/components/Loaded";
-import { SearchField } from "~/components/SearchField";
-import { SplitRow } from "~/components/Split";
-import type { Schemas } from "~/lib/api";
-import { formatSize, formatWhen } from "~/lib/format";
+import { QueryState } from "~/components/ui/QueryState";
+import { SearchField } from "~/components/ui/SearchField";
+import { ShowMoreList } from "~/components/ui/ShowMoreList";
+import { SplitViewRow } from "~/components/ui/SplitView";
+import type { Schemas } from "~/lib/api/client";
+import { formatSize, formatTimeOrDate } from "~/lib/format";
 import { memoryQuery, memorySearchQuery, WELL_KNOWN } from "./queries";
 
 interface Props {
@@ -16,14 +16,17 @@ interface Props {
 }
 
 export function MemoryList({ profile, current, onOpen }: Props): ReactNode {
-  const [{ t }, [words, setWords]] = [useTranslation(), useState("")];
-  const [files, hits] = [useQuery(memoryQuery(profile)), useQuery(memorySearchQuery(profile, words))];
+  const { t } = useTranslation();
+  const [searchText, setSearchText] = useState("");
+  const files = useQuery(memoryQuery(profile));
+  const hits = useQuery(memorySearchQuery(profile, searchText));
+
   const list = (all: Schemas["MemoryFile"][]): ReactNode => (
     <>
       {Object.entries(WELL_KNOWN).map(([path, about]) => {
         const file = all.find((known) => known.path === path);
         return (
-          <SplitRow
+          <SplitViewRow
             key={path}
             label={path}
             detail={t(`memory.about.${about}`)}
@@ -33,33 +36,44 @@ export function MemoryList({ profile, current, onOpen }: Props): ReactNode {
           />
         );
       })}
-      <Capped items={all.filter(({ path }) => !(path in WELL_KNOWN))}>
+      <ShowMoreList items={all.filter(({ path }) => !(path in WELL_KNOWN))}>
         {({ path, size, modified }) => (
-          <SplitRow
+          <SplitViewRow
             key={path}
             label={path}
-            detail={formatWhen(modified)}
+            detail={formatTimeOrDate(modified)}
             trailing={formatSize(size)}
             current={path === current}
             onClick={() => onOpen(path)}
           />
         )}
-      </Capped>
+      </ShowMoreList>
     </>
   );
+
   const found = (lines: Schemas["FoundLine"][]): ReactNode =>
     lines.length === 0 ? (
       <p className="p-2 text-muted">{t("palette.empty")}</p>
     ) : (
       lines.map(({ path, line, text }) => (
-        <SplitRow key={`${path}:${line}`} label={text} detail={`${path}:${line}`} onClick={() => onOpen(path, line)} />
+        <SplitViewRow
+          key={`${path}:${line}`}
+          label={text}
+          detail={`${path}:${line}`}
+          onClick={() => onOpen(path, line)}
+        />
       ))
     );
+
   return (
     <>
-      <SearchField label={t("memory.search")} value={words} onChange={setWords} className="shrink-0" />
+      <SearchField label={t("memory.search")} value={searchText} onChange={setSearchText} className="shrink-0" />
       <div className="overflow-y-auto">
-        {words.trim() ? <Loaded query={hits}>{found}</Loaded> : <Loaded query={files}>{list}</Loaded>}
+        {searchText.trim() ? (
+          <QueryState query={hits}>{found}</QueryState>
+        ) : (
+          <QueryState query={files}>{list}</QueryState>
+        )}
       </div>
     </>
   );

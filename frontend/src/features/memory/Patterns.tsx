@@ -3,61 +3,35 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { IconButton } from "~/components/Button";
-import { Card } from "~/components/Card";
-import { Choices } from "~/components/Choices";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { FormDialog } from "~/components/Dialog";
-import { EmptyState } from "~/components/EmptyState";
-import { FormError, Labelled, Select, TextArea } from "~/components/Fields";
-import { Loaded } from "~/components/Loaded";
-import { SearchField } from "~/components/SearchField";
-import { SectionHeader } from "~/components/SectionHeader";
-import { api, call, type Schemas } from "~/lib/api";
-import { useForm } from "~/lib/form";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { IconButton } from "~/components/ui/Button";
+import { Card } from "~/components/ui/Card";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { FormError, Select } from "~/components/ui/Fields";
+import { QueryState } from "~/components/ui/QueryState";
+import { SearchField } from "~/components/ui/SearchField";
+import { SectionHeader } from "~/components/ui/SectionHeader";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { formatCount } from "~/lib/format";
+import { PATTERN_KINDS } from "./PatternDialog";
 import { patternsQuery } from "./queries";
 
-const KINDS = ["correction", "pattern"] as const;
-
-export function PatternDialog({ profile, onClose }: { profile?: string; onClose: () => void }): ReactNode {
-  const form = useForm({
-    draft: `pattern/${profile ?? ""}`,
-    saved: { kind: "correction" as Schemas["PatternKind"], text: "" },
-    save: ({ values: body, headers }) =>
-      call(api.POST("/api/patterns", { params: { query: { profile } }, headers, body })),
-    onSaved: onClose,
-  });
-  const [{ t }, { kind }] = [useTranslation(), form.values];
-  return (
-    <FormDialog label={t("patterns.new")} action={t("common.save")} form={form} onClose={onClose}>
-      <Choices
-        label={t("patterns.kind")}
-        choices={KINDS.map((kind) => [kind, t(`patterns.one.${kind}`)] as const)}
-        value={kind}
-        onChange={(kind) => form.set({ kind })}
-      />
-      <p className="text-muted">{t(`patterns.about.${kind}`)}</p>
-      <Labelled label={t("patterns.text")}>
-        <TextArea rows={5} required {...form.bind("text")} />
-      </Labelled>
-    </FormDialog>
-  );
-}
-
-export interface Conversation {
+export interface SessionWithPatterns {
   key: string;
   title: string;
   patterns: string[];
 }
 
-function Applied({ id, sessions }: { id: string; sessions: Conversation[] }): ReactNode {
+function PatternSessions({ id, sessions }: { id: string; sessions: SessionWithPatterns[] }): ReactNode {
   const { t } = useTranslation();
+
   const change = useMutation({
     mutationFn: ([key, method]: [string, "put" | "delete"]) =>
       call(api.request(method, "/api/sessions/{key}/patterns/{id}", { params: { path: { key, id } } })),
   });
+
   const others = sessions.filter(({ patterns }) => !patterns.includes(id));
+
   return (
     <div className="mt-2 flex flex-wrap items-center gap-2">
       {sessions
@@ -99,32 +73,37 @@ export function Patterns({
   add,
 }: {
   profile?: string;
-  sessions: Conversation[];
+  sessions: SessionWithPatterns[];
   add: ReactNode;
 }): ReactNode {
-  const [{ t }, [words, setWords], [deleting, setDeleting]] = [useTranslation(), useState(""), useState<string>()];
+  const { t } = useTranslation();
+  const [searchText, setSearchText] = useState("");
+  const [deleting, setDeleting] = useState<string>();
+
   const section = (kind: Schemas["PatternKind"], all: Schemas["Pattern"][]): ReactNode => {
     const found = all.filter(
-      (pattern) => pattern.kind === kind && pattern.text.toLowerCase().includes(words.toLowerCase()),
+      (pattern) => pattern.kind === kind && pattern.text.toLowerCase().includes(searchText.toLowerCase()),
     );
+
     return (
       <section key={kind} className="grid grid-cols-1 gap-2">
         <SectionHeader title={t(`patterns.all.${kind}`)} subtitle={t(`patterns.about.${kind}`)} />
-        {found.length === 0 && <p className="text-muted">{t(words ? "palette.empty" : "patterns.none")}</p>}
+        {found.length === 0 && <p className="text-muted">{t(searchText ? "palette.empty" : "patterns.none")}</p>}
         {found.map(({ id, text }) => (
           <Card key={id} role="article">
             <div className="flex gap-2">
               <p className="wrap-anywhere min-w-0 flex-1 self-center whitespace-pre-wrap">{text}</p>
               <IconButton icon={Delete02Icon} label={t("common.delete")} onClick={() => setDeleting(id)} />
             </div>
-            {kind === "pattern" && <Applied id={id} sessions={sessions} />}
+            {kind === "pattern" && <PatternSessions id={id} sessions={sessions} />}
           </Card>
         ))}
       </section>
     );
   };
+
   return (
-    <Loaded query={useQuery(patternsQuery(profile))}>
+    <QueryState query={useQuery(patternsQuery(profile))}>
       {({ patterns, used, limit }) =>
         patterns.length === 0 ? (
           <EmptyState
@@ -136,10 +115,10 @@ export function Patterns({
         ) : (
           <>
             <div className="flex flex-wrap items-center justify-between gap-2">
-              <SearchField label={t("patterns.search")} value={words} onChange={setWords} />
+              <SearchField label={t("patterns.search")} value={searchText} onChange={setSearchText} />
               <p className="text-muted">{t("patterns.room", { used: formatCount(used), limit: formatCount(limit) })}</p>
             </div>
-            {KINDS.map((kind) => section(kind, patterns))}
+            {PATTERN_KINDS.map((kind) => section(kind, patterns))}
             {deleting && (
               <ConfirmDialog
                 label={t("patterns.delete")}
@@ -154,6 +133,6 @@ export function Patterns({
           </>
         )
       }
-    </Loaded>
+    </QueryState>
   );
 }

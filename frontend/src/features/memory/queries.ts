@@ -1,10 +1,10 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { api, call, hasStatus, type Schemas } from "~/lib/api";
-import { following } from "~/lib/queries";
+import { api, call, hasStatus, type Schemas } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
 
-const meta = following("revision.", "file.", "trash.");
+const meta = refetchOn("revision.", "file.", "trash.");
 
-/** Those that Hermes or Studio gives the model. They are offered even before they exist. */
+/** The files that Hermes or Studio gives to the model. They are listed even before they exist. */
 export const WELL_KNOWN = {
   "SOUL.md": "soul",
   "persona.md": "persona",
@@ -20,7 +20,7 @@ export function memoryQuery(profile?: string) {
   });
 }
 
-/** One that is missing is empty. */
+/** A missing file is returned as empty. */
 export function memoryTextQuery(profile: string | undefined, path: string) {
   return queryOptions({
     queryKey: ["memory", profile, path],

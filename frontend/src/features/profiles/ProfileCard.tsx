@@ -3,14 +3,14 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button, IconButton } from "~/components/Button";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { Disclosure } from "~/components/Disclosure";
-import { FormError } from "~/components/Fields";
-import { Loaded } from "~/components/Loaded";
-import { StatusBadge } from "~/components/StatusBadge";
-import { Values } from "~/components/Values";
-import { api, call, type Schemas } from "~/lib/api";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { Button, IconButton } from "~/components/ui/Button";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { FormError } from "~/components/ui/Fields";
+import { QueryState } from "~/components/ui/QueryState";
+import { StatusBadge } from "~/components/ui/StatusBadge";
+import { ValueList } from "~/components/ui/ValueList";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { formatCount } from "~/lib/format";
 import { ProfileDialog } from "./ProfileDialog";
 import { DEFAULT_PROFILE } from "./queries";
@@ -21,10 +21,10 @@ function Config({ name }: { name: string }): ReactNode {
     queryFn: () => call(api.GET("/api/profiles/read", { params: { query: { name } } })),
     gcTime: 0,
   });
-  return <Loaded query={query}>{({ profile }) => <Values value={profile.config} />}</Loaded>;
+  return <QueryState query={query}>{({ profile }) => <ValueList value={profile.config} />}</QueryState>;
 }
 
-/** `onChat` is there if the gateway serves it. */
+/** `onChat` is set only if the gateway serves this profile. */
 export function ProfileCard({
   card,
   onChat,
@@ -32,19 +32,21 @@ export function ProfileCard({
   card: Schemas["ProfileCard"];
   onChat?: false | (() => void);
 }): ReactNode {
-  const [{ t }, { name, active }, [asking, setAsking]] = [useTranslation(), card, useState<"rename" | "delete">()];
+  const { t } = useTranslation();
+  const { name, active } = card;
+  const [asking, setAsking] = useState<"rename" | "delete">();
   const activate = useMutation({ mutationFn: () => call(api.POST("/api/profiles/activate", { body: { name } })) });
-  const [search, close, link] = [
-    { profile: name === DEFAULT_PROFILE ? undefined : name },
-    () => setAsking(undefined),
-    "text-link underline",
-  ];
+  const search = { profile: name === DEFAULT_PROFILE ? undefined : name };
+  const close = () => setAsking(undefined);
+  const link = "text-link underline";
+
   const facts = {
     [t("chat.model")]: [card.provider, card.model].filter(Boolean).join(" · ") || t("providers.unset"),
     [t("screens.skills")]: formatCount(card.skillCount),
     [t("sessions.title")]: card.sessionCount === null ? t("profiles.unknown") : formatCount(card.sessionCount),
     ".env": t(card.hasEnv ? "service.yes" : "service.no"),
   };
+
   return (
     <article aria-label={name} className="wrap-anywhere grid min-w-0 grid-cols-1 gap-3 rounded-lg border bg-card p-4">
       <div className="flex min-h-8 items-center gap-2">
@@ -93,7 +95,7 @@ export function ProfileCard({
           label={t("files.deleteNamed", { name })}
           action={t("common.delete")}
           effect={t("profiles.deleteEffect")}
-          used={{ kind: "backend", id: `gateway@${name.toLowerCase()}` }}
+          dependentsOf={{ kind: "backend", id: `gateway@${name.toLowerCase()}` }}
           run={() => call(api.POST("/api/profiles/delete", { body: { name } }))}
           onClose={close}
         />

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { FormDialog } from "~/components/Dialog";
-import { Labelled, Select, TextField } from "~/components/Fields";
-import { api, call } from "~/lib/api";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Labelled, Select, TextField } from "~/components/ui/Fields";
+import { api, call } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
 import { DEFAULT_PROFILE, providersQuery } from "./queries";
 
@@ -18,10 +18,12 @@ export function ProfileDialog({
   onClose: () => void;
 }): ReactNode {
   const { t } = useTranslation();
+
   const form = useForm<Record<"name" | "cloneFrom" | "provider" | "model" | "baseUrl", string>, unknown>({
     draft: `profile/${oldName ?? ""}`,
     saved: { name: oldName ?? "", cloneFrom: DEFAULT_PROFILE, provider: "", model: "", baseUrl: "" },
-    // Nothing but its name changes here, and a name that is gone is refused.
+    // The name serves as the version: only the name is edited here, and the server refuses a name that no longer
+    // exists.
     version: oldName,
     save: ({ values, headers }) =>
       oldName
@@ -29,8 +31,10 @@ export function ProfileDialog({
         : call(api.POST("/api/profiles/create", { headers, body: values })),
     onSaved: onClose,
   });
+
   const providers = useQuery({ ...providersQuery, enabled: !oldName }).data;
   const provider = providers?.find(({ id }) => id === form.values.provider);
+
   return (
     <FormDialog
       label={t(oldName ? "files.rename" : "profiles.new")}

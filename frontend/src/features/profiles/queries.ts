@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
-import { api, call } from "~/lib/api";
-import { following } from "~/lib/queries";
+import { api, call } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
 
 export const DEFAULT_PROFILE = "default";
 
@@ -8,7 +8,7 @@ export const profilesQuery = queryOptions({
   queryKey: ["profiles"],
   queryFn: () => call(api.GET("/api/profiles/list")),
   staleTime: 0,
-  meta: following("profile.", "config.", "skill."),
+  meta: refetchOn("profile.", "config.", "skill."),
 });
 
 export const providersQuery = queryOptions({

@@ -2,30 +2,33 @@ import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { Diff } from "~/components/Diff";
-import { Disclosure } from "~/components/Disclosure";
-import { Loaded } from "~/components/Loaded";
-import { report, reportFailure } from "~/components/Toasts";
-import { api, call, type Schemas } from "~/lib/api";
-import { formatMoment } from "~/lib/format";
-import { following } from "~/lib/queries";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { Button } from "~/components/ui/Button";
+import { Diff } from "~/components/ui/Diff";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { QueryState } from "~/components/ui/QueryState";
+import { reportFailure, showToast } from "~/components/ui/Toasts";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
+import { formatDateTime } from "~/lib/format";
 
 const ACTORS = ["user", "agent", "system"] as const;
 
 type Reversal = "restore" | "undo";
 
 function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision: Schemas["Revision"] }): ReactNode {
-  const [{ t }, params] = [useTranslation(), { path: { id } }];
-  // What can be done depends on the file as it is now.
+  const { t } = useTranslation();
+  const params = { path: { id } };
+  // Whether a revision can be undone depends on the file's current content, so it is read again before each action.
   const read = () => call(api.GET("/api/revisions/{id}", { params }));
-  const query = useQuery({ queryKey: ["revision", id], queryFn: read, staleTime: 0, meta: following("revision.") });
+  const query = useQuery({ queryKey: ["revision", id], queryFn: read, staleTime: 0, meta: refetchOn("revision.") });
   const [atRisk, setAtRisk] = useState<{ reversal: Reversal; secrets: string[] }>();
+
   const send = async (reversal: Reversal, loseSecrets: string[]): Promise<void> => {
     await call(api.POST(`/api/revisions/{id}/${reversal}`, { params, body: { loseSecrets } }));
-    report({ title: t(reversal === "undo" ? "revisions.undone" : "revisions.restored", { path }) }, 4000);
+    showToast({ title: t(reversal === "undo" ? "revisions.undone" : "revisions.restored", { path }) }, 4000);
   };
+
   const reverse = useMutation({
     mutationFn: async (reversal: Reversal) => {
       const secrets = (await read())[reversal === "undo" ? "undoLosesSecrets" : "losesSecrets"];
@@ -33,11 +36,13 @@ function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision
     },
     onError: (error) => reportFailure(t("revisions.notRestored"), error),
   });
+
   if (erased) return <p className="text-muted">{t("revisions.erased")}</p>;
   const { undoObstacle, restoreObstacle } = query.data ?? {};
+
   return (
     <>
-      <Loaded query={query}>{({ diff }) => <Diff text={diff} />}</Loaded>
+      <QueryState query={query}>{({ diff }) => <Diff text={diff} />}</QueryState>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
         {query.data && kind !== "found" && (
           <Button disabled={reverse.isPending || !!undoObstacle} onClick={() => reverse.mutate("undo")}>
@@ -77,9 +82,10 @@ function Change({ revision: { id, sessionKey, erased, kind, path } }: { revision
   );
 }
 
-/** Of one file, or without a path of all. */
+/** The revisions of one file, or of all files without `path`. */
 export function Revisions({ profile, path }: { profile?: string; path?: string }): ReactNode {
   const { t } = useTranslation();
+
   const query = useInfiniteQuery({
     queryKey: ["revisions", profile, path],
     queryFn: ({ pageParam: before }) =>
@@ -87,8 +93,9 @@ export function Revisions({ profile, path }: { profile?: string; path?: string }
     initialPageParam: undefined as number | undefined,
     getNextPageParam: (page) => page.nextBefore,
     select: (data) => data.pages.flatMap((page) => page.revisions),
-    meta: following("revision."),
+    meta: refetchOn("revision."),
   });
+
   const summary = ({ path: own, actor, kind, at, restores }: Schemas["Revision"]): ReactNode => (
     <span className="flex min-w-0 flex-1 flex-wrap gap-x-3">
       {!path && <code className="wrap-anywhere text-text">{own}</code>}
@@ -97,11 +104,12 @@ export function Revisions({ profile, path }: { profile?: string; path?: string }
           who: t(`revisions.actors.${ACTORS.find((known) => known === actor) ?? "other"}`),
         })}
       </span>
-      <time dateTime={at}>{formatMoment(at)}</time>
+      <time dateTime={at}>{formatDateTime(at)}</time>
     </span>
   );
+
   return (
-    <Loaded query={query}>
+    <QueryState query={query}>
       {(revisions) => (
         <div>
           {revisions.length === 0 && <p className="text-muted">{t("revisions.empty")}</p>}
@@ -113,6 +121,6 @@ export function Revisions({ profile, path }: { profile?: string; path?: string }
           {query.hasNextPage && <Button onClick={() => query.fetchNextPage()}>{t("common.more")}</Button>}
         </div>
       )}
-    </Loaded>
+    </QueryState>
   );
 }

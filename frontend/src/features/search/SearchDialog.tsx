@@ -1,13 +1,16 @@
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Dialog } from "~/components/Dialog";
-import { Select, TextField } from "~/components/Fields";
-import { Hits } from "./Hits";
+import { Dialog } from "~/components/ui/Dialog";
+import { Select, TextField } from "~/components/ui/Fields";
+import { SearchResults } from "./SearchResults";
 
 export function SearchDialog({ session, onClose }: { session?: string; onClose: () => void }): ReactNode {
-  const [{ t }, navigate] = [useTranslation(), useNavigate()];
-  const [[words, setWords], [within, setWithin]] = [useState(""), useState(session ?? "")];
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const [searchText, setSearchText] = useState("");
+  const [within, setWithin] = useState(session ?? "");
+
   return (
     <Dialog label={t("search.title")} onClose={onClose}>
       <div className="flex gap-2 p-3">
@@ -16,8 +19,8 @@ export function SearchDialog({ session, onClose }: { session?: string; onClose: 
           placeholder={t("search.title")}
           maxLength={1000}
           className="flex-1"
-          value={words}
-          onChange={({ target }) => setWords(target.value)}
+          value={searchText}
+          onChange={({ target }) => setSearchText(target.value)}
         />
         {session && (
           <Select aria-label={t("search.scope")} value={within} onChange={({ target }) => setWithin(target.value)}>
@@ -26,10 +29,10 @@ export function SearchDialog({ session, onClose }: { session?: string; onClose: 
           </Select>
         )}
       </div>
-      {words.trim() && (
+      {searchText.trim() && (
         <div className="overflow-y-auto px-2 pb-2">
-          <Hits
-            words={words}
+          <SearchResults
+            words={searchText}
             session={within || undefined}
             onOpen={({ sessionKey, turnPosition }) => {
               onClose();

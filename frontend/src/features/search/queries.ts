@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, keepPreviousData } from "@tanstack/react-query";
-import { api, call } from "~/lib/api";
-import { following } from "~/lib/queries";
+import { api, call } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
 
 export function searchQuery(q: string, sessionKey?: string) {
   return infiniteQueryOptions({
@@ -12,6 +12,6 @@ export function searchQuery(q: string, sessionKey?: string) {
     select: (data) => data.pages.flatMap((page) => page.results),
     placeholderData: keepPreviousData,
     gcTime: 0,
-    meta: following("session.deleted", "session.undeleted"),
+    meta: refetchOn("session.deleted", "session.undeleted"),
   });
 }

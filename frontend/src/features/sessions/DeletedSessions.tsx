@@ -4,21 +4,23 @@ import { Delete02Icon } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Card } from "~/components/Card";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { EmptyState } from "~/components/EmptyState";
-import { Loaded } from "~/components/Loaded";
-import { SettingsRow } from "~/components/SettingsRow";
-import { report, reportFailure } from "~/components/Toasts";
-import { api, call } from "~/lib/api";
-import { formatWhen } from "~/lib/format";
-import { following } from "~/lib/queries";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { Button } from "~/components/ui/Button";
+import { Card } from "~/components/ui/Card";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { QueryState } from "~/components/ui/QueryState";
+import { SettingsRow } from "~/components/ui/SettingsRow";
+import { reportFailure, showToast } from "~/components/ui/Toasts";
+import { api, call } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
+import { formatTimeOrDate } from "~/lib/format";
+import { type Erasure, eraseSession } from "./actions";
 import { ErasureChoices } from "./ErasureChoices";
-import { type Erasure, eraseSession, type Session, titleOf } from "./queries";
+import { type Session, titleOf } from "./queries";
 
 function EraseDialog({ session, onClose }: { session: Session; onClose: () => void }): ReactNode {
-  const [{ t }, [erasure, setErasure]] = [useTranslation(), useState<Erasure>({})];
+  const { t } = useTranslation();
+  const [erasure, setErasure] = useState<Erasure>({});
   return (
     <ConfirmDialog
       label={t("sessions.eraseTitle")}
@@ -34,7 +36,9 @@ function EraseDialog({ session, onClose }: { session: Session; onClose: () => vo
 }
 
 export function DeletedSessions(): ReactNode {
-  const [{ t }, [erasing, setErasing]] = [useTranslation(), useState<Session>()];
+  const { t } = useTranslation();
+  const [erasing, setErasing] = useState<Session>();
+
   const query = useInfiniteQuery({
     queryKey: ["deleted-sessions"],
     queryFn: ({ pageParam: before }) =>
@@ -42,13 +46,15 @@ export function DeletedSessions(): ReactNode {
     initialPageParam: undefined as number | undefined,
     getNextPageParam: (page) => page.nextBefore,
     select: (data) => data.pages.flatMap((page) => page.sessions),
-    meta: following("session."),
+    meta: refetchOn("session."),
   });
+
   const restore = useMutation({
     mutationFn: ({ key }: Session) => call(api.POST("/api/sessions/{key}/restore", { params: { path: { key } } })),
-    onSuccess: (_, session) => report({ title: t("sessions.undeleted"), detail: titleOf(session) }, 5000),
+    onSuccess: (_, session) => showToast({ title: t("sessions.undeleted"), detail: titleOf(session) }, 5000),
     onError: (error) => reportFailure(t("errors.changeSession"), error),
   });
+
   const list = (sessions: Session[]): ReactNode =>
     sessions.length === 0 ? (
       <EmptyState icon={Delete02Icon} title={t("sessions.noneDeleted")} description={t("sessions.deletedLead")} />
@@ -62,7 +68,7 @@ export function DeletedSessions(): ReactNode {
               label={titleOf(session)}
               description={t("history.facts", {
                 count: session.chatMessageCount,
-                created: formatWhen(session.createdAt),
+                created: formatTimeOrDate(session.createdAt),
               })}
             >
               {({ "aria-labelledby": title }) => (
@@ -79,15 +85,16 @@ export function DeletedSessions(): ReactNode {
           ))}
         </Card>
         {query.hasNextPage && (
-          <Button look="quiet" onClick={() => query.fetchNextPage()}>
+          <Button variant="quiet" onClick={() => query.fetchNextPage()}>
             {t("common.more")}
           </Button>
         )}
       </div>
     );
+
   return (
     <>
-      <Loaded query={query}>{list}</Loaded>
+      <QueryState query={query}>{list}</QueryState>
       {erasing && <EraseDialog session={erasing} onClose={() => setErasing(undefined)} />}
     </>
   );

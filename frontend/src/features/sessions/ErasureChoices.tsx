@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Checkbox } from "~/components/Fields";
-import type { Erasure, Session } from "./queries";
+import { Checkbox } from "~/components/ui/Fields";
+import type { Erasure } from "./actions";
+import type { Session } from "./queries";
 
 interface Props {
   session: Session;
@@ -9,9 +10,12 @@ interface Props {
   onChange: (erasure: Erasure) => void;
 }
 
-/** What an erasure of this session would leave elsewhere, and the choice to take that too. */
+/**
+ * Checkboxes to also erase the copies that would otherwise remain: a fork's parents and an imported session's original.
+ */
 export function ErasureChoices({ session, erasure, onChange }: Props): ReactNode {
   const { t } = useTranslation();
+
   return (
     <>
       {session.fork && (

@@ -3,32 +3,34 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
-import { EmptyState } from "~/components/EmptyState";
-import { Icon } from "~/components/Icon";
-import { ListItem } from "~/components/ListItem";
-import { Loaded } from "~/components/Loaded";
-import { type Action, MenuButton, WithContextMenu } from "~/components/Menu";
-import { StatusDot } from "~/components/StatusBadge";
-import { formatWhen } from "~/lib/format";
-import { useAt } from "~/lib/moment";
-import { type Session, sessionsQuery, stateOf, titleOf } from "./queries";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { Icon } from "~/components/ui/Icon";
+import { ListItem } from "~/components/ui/ListItem";
+import { type Action, MenuButton, WithContextMenu } from "~/components/ui/Menu";
+import { QueryState } from "~/components/ui/QueryState";
+import { StatusDot } from "~/components/ui/StatusBadge";
+import { useAsOf } from "~/lib/asOf";
+import { formatTimeOrDate } from "~/lib/format";
+import { type Session, sessionStatusLabel, sessionsQuery, titleOf } from "./queries";
 import { useSessionActions } from "./useSessionActions";
 
 const ROW_HEIGHT = 54;
 
 function Row({ session, actions }: { session: Session; actions: Action[] }): ReactNode {
   const { t } = useTranslation();
+
   const description =
     session.status === "idle" ? (
-      [formatWhen(session.updatedAt), session.importedFrom, session.backendOverride].filter(Boolean).join(" · ")
+      [formatTimeOrDate(session.updatedAt), session.importedFrom, session.backendOverride].filter(Boolean).join(" · ")
     ) : (
       <>
-        <StatusDot tone={stateOf(session).tone} />
+        <StatusDot tone={sessionStatusLabel(session).tone} />
         <span className={session.status === "waiting_for_input" ? "font-medium text-accent" : undefined}>
-          {stateOf(session).text}
+          {sessionStatusLabel(session).text}
         </span>
       </>
     );
+
   return (
     <div className="group relative">
       <WithContextMenu actions={actions}>
@@ -63,14 +65,17 @@ function Row({ session, actions }: { session: Session; actions: Action[] }): Rea
 function Rows({ sessions, onNearEnd }: { sessions: Session[]; onNearEnd?: () => unknown }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const { actionsFor, dialog } = useSessionActions();
+
   const list = useVirtualizer({
     count: sessions.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     overscan: 8,
   });
+
   const rows = list.getVirtualItems();
   const isNearEnd = (rows.at(-1)?.index ?? 0) > sessions.length - 20;
+
   useEffect(() => {
     if (isNearEnd) onNearEnd?.();
   }, [isNearEnd, onNearEnd]);
@@ -96,10 +101,10 @@ function Rows({ sessions, onNearEnd }: { sessions: Session[]; onNearEnd?: () => 
 
 export function SessionList(): ReactNode {
   const { t } = useTranslation();
-  const query = useInfiniteQuery(sessionsQuery(useAt()));
+  const query = useInfiniteQuery(sessionsQuery(useAsOf()));
   const canLoadMore = query.hasNextPage && !query.isFetching && !query.isError;
   return (
-    <Loaded query={query}>
+    <QueryState query={query}>
       {(sessions) =>
         sessions.length === 0 ? (
           <EmptyState icon={BubbleChatIcon} title={t("sessions.empty")} description={t("sessions.emptyDetail")} />
@@ -107,6 +112,6 @@ export function SessionList(): ReactNode {
           <Rows sessions={sessions} onNearEnd={canLoadMore ? query.fetchNextPage : undefined} />
         )
       }
-    </Loaded>
+    </QueryState>
   );
 }

@@ -11,22 +11,15 @@ import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { FormDialog } from "~/components/Dialog";
-import { Checkbox, TextField } from "~/components/Fields";
-import type { Action } from "~/components/Menu";
-import { api, call } from "~/lib/api";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Checkbox, TextField } from "~/components/ui/Fields";
+import type { Action } from "~/components/ui/Menu";
+import { api, call } from "~/lib/api/client";
+import { useAsOf } from "~/lib/asOf";
 import { useForm } from "~/lib/form";
-import { useAt } from "~/lib/moment";
+import { changeSession, type Erasure, exportSession, useDeleteSession } from "./actions";
 import { ErasureChoices } from "./ErasureChoices";
-import {
-  changeSession,
-  type Erasure,
-  exportSession,
-  type Session,
-  sessionQuery,
-  titleOf,
-  useDeleteSession,
-} from "./queries";
+import { type Session, sessionQuery, titleOf } from "./queries";
 
 interface Props {
   session: Session;
@@ -34,7 +27,9 @@ interface Props {
 }
 
 function RenameDialog({ session: { key: sessionKey, ...listed }, onClose }: Props): ReactNode {
-  const [{ t }, { title, version } = listed] = [useTranslation(), useQuery(sessionQuery(sessionKey)).data];
+  const { t } = useTranslation();
+  const { title, version } = useQuery(sessionQuery(sessionKey)).data ?? listed;
+
   const form = useForm({
     draft: `rename/${sessionKey}`,
     about: sessionKey,
@@ -45,6 +40,7 @@ function RenameDialog({ session: { key: sessionKey, ...listed }, onClose }: Prop
     onSaved: onClose,
     describe: () => ({ label: t("sessions.name") }),
   });
+
   return (
     <FormDialog label={t("sessions.renameTitle")} action={t("common.save")} form={form} onClose={onClose}>
       <TextField
@@ -61,13 +57,17 @@ function RenameDialog({ session: { key: sessionKey, ...listed }, onClose }: Prop
 
 function DeleteDialog({ session, onClose }: Props): ReactNode {
   const { t } = useTranslation();
-  const [remove, navigate, shown] = [useDeleteSession(session.key), useNavigate(), useParams({ strict: false })];
+  const remove = useDeleteSession(session.key);
+  const navigate = useNavigate();
+  const shown = useParams({ strict: false });
   const [erasure, setErasure] = useState<Erasure>();
+
   const submit = (): void => {
     remove.mutate(erasure);
     if (shown.sessionKey === session.key) void navigate({ to: "/chat/$sessionKey", params: { sessionKey: "new" } });
     onClose();
   };
+
   return (
     <FormDialog
       label={t("sessions.deleteTitle")}
@@ -88,12 +88,15 @@ function DeleteDialog({ session, onClose }: Props): ReactNode {
 export function useSessionActions(): { actionsFor: (session: Session) => Action[]; dialog: ReactNode } {
   const { t } = useTranslation();
   const [open, setOpen] = useState<{ Dialog: (props: Props) => ReactNode; session: Session }>();
-  const [isPast, navigate] = [useAt() !== undefined, useNavigate()];
+  const isPast = useAsOf() !== undefined;
+  const navigate = useNavigate();
+
   const debug = (sessionKey: string): Action => ({
     label: t("debugger.open"),
     icon: Bug01Icon,
     run: () => navigate({ to: "/chat/$sessionKey/debug", params: { sessionKey } }),
   });
+
   return {
     actionsFor: (session) =>
       isPast

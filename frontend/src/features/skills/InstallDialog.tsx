@@ -1,96 +1,46 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useId } from "react";
 import { useTranslation } from "react-i18next";
-import { Choices } from "~/components/Choices";
-import { FormDialog } from "~/components/Dialog";
-import { Disclosure } from "~/components/Disclosure";
-import { Labelled, TextArea, TextField } from "~/components/Fields";
-import { Loaded } from "~/components/Loaded";
-import { api, call, type Schemas } from "~/lib/api";
-import { exact } from "~/lib/exact";
-import { useDraftFields } from "~/lib/form";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { QueryState } from "~/components/ui/QueryState";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { formatSize } from "~/lib/format";
-import { asDataUrl } from "~/lib/images";
-import { Warnings } from "./Warnings";
+import { revealHiddenChars } from "~/lib/hiddenChars";
+import { SecurityWarnings } from "./SecurityWarnings";
 
-export type Wanted = Schemas["WantedSkill"];
-
-const SOURCES = ["githubUrl", "archive", "content"] as const;
-/** It is kept until the skill is installed. */
-export const SOURCE_DRAFT = "skill/new";
-
-/** Asks where a skill comes from. It stays open beneath the preview, so that a mistake can be mended. */
-export function SourceDialog({
-  onChosen,
-  onClose,
-}: {
-  onChosen: (wanted: Wanted) => void;
-  onClose: () => void;
-}): ReactNode {
-  const [{ t }, [file, setFile]] = [useTranslation(), useState<File>()];
-  const form = useDraftFields(SOURCE_DRAFT, {
-    source: "githubUrl" as (typeof SOURCES)[number],
-    githubUrl: "",
-    content: "---\nname: \ndescription: \n---\n\n",
-  });
-  const { source } = form.values;
-  const submit = async (): Promise<void> =>
-    onChosen({
-      [source]: source === "archive" ? file && (await asDataUrl(file)).replace(/^.*,/, "") : form.values[source],
-    });
-  return (
-    <FormDialog label={t("skills.add")} action={t("skills.look")} form={form} onSubmit={submit} onClose={onClose}>
-      <Choices
-        label={t("skills.from")}
-        choices={SOURCES.map((id) => [id, t(`skills.sources.${id}`)] as const)}
-        value={source}
-        onChange={(source) => form.set({ source })}
-      />
-      <Labelled label={t(`skills.fields.${source}`)}>
-        {source === "githubUrl" && (
-          <TextField {...form.bind(source)} required placeholder="https://github.com/owner/repo/tree/main/skills/pdf" />
-        )}
-        {source === "archive" && (
-          <input
-            type="file"
-            required
-            accept=".zip,.tar,.gz,.tgz,.md,.skill"
-            onChange={({ target }) => setFile(target.files?.[0])}
-            className="rounded-lg border p-2"
-          />
-        )}
-        {source === "content" && <TextArea required rows={12} className="font-mono" {...form.bind(source)} />}
-      </Labelled>
-    </FormDialog>
-  );
-}
+export type SkillSource = Schemas["InstallSkillBody"];
 
 interface Props {
   profile?: string;
-  wanted: Wanted;
+  skillSource: SkillSource;
   onInstalled: (installed: Schemas["SkillInstalled"]) => void;
   onClose: () => void;
 }
 
 /** Shows a skill's files, and installs just those. */
-export function InstallDialog({ profile, wanted, onInstalled, onClose }: Props): ReactNode {
-  const [{ t }, params] = [useTranslation(), { query: { profile } }];
+export function InstallDialog({ profile, skillSource, onInstalled, onClose }: Props): ReactNode {
+  const { t } = useTranslation();
+  const params = { query: { profile } };
+
   const preview = useQuery({
     queryKey: ["skill-preview", useId()],
-    queryFn: () => call(api.POST("/api/skills/preview", { params, body: wanted })),
+    queryFn: () => call(api.POST("/api/skills/preview", { params, body: skillSource })),
     gcTime: 0,
     retry: false,
   });
+
   const install = useMutation({
     mutationFn: () =>
       call(
         api.POST("/api/skills/install", {
           params,
-          body: { ...wanted, hash: preview.data?.hash, replace: preview.data?.installed },
+          body: { ...skillSource, hash: preview.data?.hash, replace: preview.data?.installed },
         }),
       ),
     onSuccess: onInstalled,
   });
+
   return (
     <FormDialog
       label={t("skills.review")}
@@ -100,30 +50,32 @@ export function InstallDialog({ profile, wanted, onInstalled, onClose }: Props):
       onSubmit={() => install.mutate()}
       onClose={onClose}
     >
-      <Loaded query={preview}>
+      <QueryState query={preview}>
         {({ name, description, files, security, installed }) => (
           <div className="wrap-anywhere grid grid-cols-1 gap-2">
             <p className="font-medium">{name}</p>
             <p className="text-muted">{description}</p>
             <p>{t(installed ? "skills.willReplace" : "skills.trust")}</p>
-            <Warnings security={security} />
-            {files.map(({ path, size, text, executable }, place) => (
+            <SecurityWarnings security={security} />
+            {files.map(({ path, size, text, executable }, index) => (
               <Disclosure
                 key={path}
-                startsOpen={place === 0}
+                startsOpen={index === 0}
                 summary={
                   <>
-                    <code className="min-w-0 flex-1 text-text">{exact(path)}</code>
+                    <code className="min-w-0 flex-1 text-text">{revealHiddenChars(path)}</code>
                     {executable && t("skills.executable")} {formatSize(size)}
                   </>
                 }
               >
-                <pre className="whitespace-pre-wrap text-xs">{text === null ? t("skills.binary") : exact(text)}</pre>
+                <pre className="whitespace-pre-wrap text-xs">
+                  {text === null ? t("skills.binary") : revealHiddenChars(text)}
+                </pre>
               </Disclosure>
             ))}
           </div>
         )}
-      </Loaded>
+      </QueryState>
     </FormDialog>
   );
 }

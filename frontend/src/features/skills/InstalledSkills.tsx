@@ -1,17 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { ListItem } from "~/components/ListItem";
-import { Loaded } from "~/components/Loaded";
+import { ListItem } from "~/components/ui/ListItem";
+import { QueryState } from "~/components/ui/QueryState";
 import { skillsQuery } from "./queries";
 
 const SHOWN = 12;
 
-/** For the dashboard. */
+/** A short list of the installed skills, for the dashboard. */
 export function InstalledSkills(): ReactNode {
   const { t } = useTranslation();
+
   return (
-    <Loaded query={useQuery(skillsQuery({ limit: SHOWN }))}>
+    <QueryState query={useQuery(skillsQuery({ limit: SHOWN }))}>
       {({ skills, total }) => (
         <div className="-mx-3 grid grid-cols-2 lg:grid-cols-4">
           {total === 0 && <ListItem to="/skills" label={t("skills.empty")} className="col-span-full text-muted" />}
@@ -27,6 +28,6 @@ export function InstalledSkills(): ReactNode {
           {total > SHOWN && <ListItem to="/skills" label={t("skills.all", { number: total })} className="text-link" />}
         </div>
       )}
-    </Loaded>
+    </QueryState>
   );
 }

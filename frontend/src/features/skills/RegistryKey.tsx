@@ -1,14 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Card } from "~/components/Card";
-import { SecretRow } from "~/components/SecretRow";
-import { SectionHeader } from "~/components/SectionHeader";
-import { api, call } from "~/lib/api";
+import { SecretRow } from "~/components/domain/SecretRow";
+import { Card } from "~/components/ui/Card";
+import { SectionHeader } from "~/components/ui/SectionHeader";
+import { api, call } from "~/lib/api/client";
 import { skillSettingsQuery } from "./queries";
 
 export function RegistryKey(): ReactNode {
-  const [{ t }, settings] = [useTranslation(), useQuery(skillSettingsQuery).data];
+  const { t } = useTranslation();
+  const settings = useQuery(skillSettingsQuery).data;
+
   return (
     <section>
       <SectionHeader

@@ -3,14 +3,14 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Choices } from "~/components/Choices";
-import { EmptyState } from "~/components/EmptyState";
-import { Select, submitting } from "~/components/Fields";
-import { Loaded } from "~/components/Loaded";
-import { Notice } from "~/components/Notice";
-import { SearchField } from "~/components/SearchField";
-import { type Browsing, PAGE, type Skill, skillSettingsQuery, skillsQuery } from "./queries";
+import { Button } from "~/components/ui/Button";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { Select, submitHandler } from "~/components/ui/Fields";
+import { Notice } from "~/components/ui/Notice";
+import { QueryState } from "~/components/ui/QueryState";
+import { SearchField } from "~/components/ui/SearchField";
+import { SegmentedControl } from "~/components/ui/SegmentedControl";
+import { PAGE_SIZE, type Skill, type SkillFilter, skillSettingsQuery, skillsQuery } from "./queries";
 import { categoryName, SkillCard } from "./SkillCard";
 
 const TABS = ["installed", "marketplace", "featured"] as const;
@@ -22,49 +22,62 @@ const REGISTRIES = [
 const ORDERS = ["name", "category"] as const;
 
 export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (skill: Skill) => void }): ReactNode {
-  const [{ t }, [asked, setAsked]] = [useTranslation(), useState<Browsing>({ tab: "installed", source: "clawhub" })];
-  const [ask, { tab = "installed", page = 1 }] = [
-    (changes: Browsing) => setAsked({ ...asked, page: 1, ...changes }),
-    asked,
-  ];
+  const { t } = useTranslation();
+  const [filter, setFilter] = useState<SkillFilter>({ tab: "installed", source: "clawhub" });
+  const changeFilter = (changes: SkillFilter) => setFilter({ ...filter, page: 1, ...changes });
+  const { tab = "installed", page = 1 } = filter;
   const hasKey = useQuery(skillSettingsQuery).data?.skillsmpApiKeySet;
-  const needsKey = tab === "marketplace" && asked.source === "skillsmp" && hasKey === false;
+  const needsKey = tab === "marketplace" && filter.source === "skillsmp" && hasKey === false;
+
   const query = useQuery({
-    ...skillsQuery({ ...asked, profile }),
+    ...skillsQuery({ ...filter, profile }),
     enabled: !needsKey,
-    placeholderData: tab === "installed" && asked.search ? keepPreviousData : undefined,
+    placeholderData: tab === "installed" && filter.search ? keepPreviousData : undefined,
   });
-  const isFiltered = !!asked.search || !!asked.category;
+
+  const isFiltered = !!filter.search || !!filter.category;
+  const unfilteredTitle = tab === "installed" ? "skills.empty" : "skills.searchFirst";
+
   const empty = (
     <EmptyState
       icon={PuzzleIcon}
-      title={t(isFiltered ? "palette.empty" : tab === "installed" ? "skills.empty" : "skills.searchFirst")}
+      title={t(isFiltered ? "palette.empty" : unfilteredTitle)}
       description={tab === "installed" && !isFiltered ? t("skills.emptyDetail") : undefined}
-      action={tab === "installed" && <Button onClick={() => ask({ tab: "marketplace" })}>{t("skills.browse")}</Button>}
+      action={
+        tab === "installed" && (
+          <Button onClick={() => changeFilter({ tab: "marketplace" })}>{t("skills.browse")}</Button>
+        )
+      }
     />
   );
+
   return (
     <>
-      <form className="flex flex-wrap gap-2" onSubmit={submitting((field) => ask({ search: field("search") }))}>
-        <Choices
+      <form
+        className="flex flex-wrap gap-2"
+        onSubmit={submitHandler((field) => changeFilter({ search: field("search") }))}
+      >
+        <SegmentedControl
           label={t("screens.skills")}
           choices={TABS.map((id) => [id, t(`skills.tabs.${id}`)] as const)}
           value={tab}
-          onChange={(tab) => ask({ tab })}
+          onChange={(tab) => changeFilter({ tab })}
         />
         <SearchField
           name="search"
           label={t("skills.search")}
           className="min-w-40 flex-1"
-          onChange={(search) => (tab !== "marketplace" || !search) && ask({ search })}
+          onChange={(search) => {
+            if (tab !== "marketplace" || !search) changeFilter({ search });
+          }}
         />
         {tab === "marketplace" && (
           <>
             <Button type="submit">{t("skills.go")}</Button>
             <Select
               aria-label={t("skills.registry")}
-              value={asked.source}
-              onChange={({ target }) => ask({ source: REGISTRIES[target.selectedIndex]?.[0] })}
+              value={filter.source}
+              onChange={({ target }) => changeFilter({ source: REGISTRIES[target.selectedIndex]?.[0] })}
             >
               {REGISTRIES.map(([id, name]) => (
                 <option key={id} value={id}>
@@ -76,11 +89,11 @@ export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (s
         )}
         <Select
           aria-label={t("skills.category")}
-          value={asked.category ?? ""}
-          onChange={({ target }) => ask({ category: target.value })}
+          value={filter.category ?? ""}
+          onChange={({ target }) => changeFilter({ category: target.value })}
         >
           <option value="">{t("skills.allCategories")}</option>
-          {(query.data?.categories.slice(1) ?? [asked.category ?? []].flat()).map((name) => (
+          {(query.data?.categories.slice(1) ?? [filter.category ?? []].flat()).map((name) => (
             <option key={name} value={name}>
               {categoryName(name)}
             </option>
@@ -88,8 +101,8 @@ export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (s
         </Select>
         <Select
           aria-label={t("skills.sort")}
-          value={asked.sort ?? ""}
-          onChange={({ target }) => ask({ sort: ORDERS.find((order) => order === target.value) })}
+          value={filter.sort ?? ""}
+          onChange={({ target }) => changeFilter({ sort: ORDERS.find((order) => order === target.value) })}
         >
           <option value="">{t("skills.orders.usual")}</option>
           {ORDERS.map((order) => (
@@ -110,7 +123,7 @@ export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (s
           }
         />
       ) : (
-        <Loaded query={query}>
+        <QueryState query={query}>
           {({ skills, total }) =>
             total === 0 ? (
               empty
@@ -126,13 +139,13 @@ export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (s
                     />
                   ))}
                 </div>
-                {(total > PAGE || page > 1) && (
+                {(total > PAGE_SIZE || page > 1) && (
                   <div className="flex items-center justify-center gap-3">
-                    <Button disabled={page === 1} onClick={() => ask({ page: page - 1 })}>
+                    <Button disabled={page === 1} onClick={() => changeFilter({ page: page - 1 })}>
                       {t("skills.previous")}
                     </Button>
-                    {`${page} / ${Math.ceil(total / PAGE)}`}
-                    <Button disabled={page * PAGE >= total} onClick={() => ask({ page: page + 1 })}>
+                    {`${page} / ${Math.ceil(total / PAGE_SIZE)}`}
+                    <Button disabled={page * PAGE_SIZE >= total} onClick={() => changeFilter({ page: page + 1 })}>
                       {t("skills.next")}
                     </Button>
                   </div>
@@ -140,7 +153,7 @@ export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (s
               </>
             )
           }
-        </Loaded>
+        </QueryState>
       )}
     </>
   );

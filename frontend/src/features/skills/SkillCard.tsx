@@ -2,9 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import i18next from "i18next";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Checkbox, FormError } from "~/components/Fields";
-import { api, call } from "~/lib/api";
+import { Button } from "~/components/ui/Button";
+import { Checkbox, FormError } from "~/components/ui/Fields";
+import { api, call } from "~/lib/api/client";
 import { formatCompact } from "~/lib/format";
 import type { Skill } from "./queries";
 
@@ -24,7 +24,7 @@ const CATEGORIES = [
   "productivity",
 ] as const;
 
-/** The API names them in English. */
+/** Translates a category, which the API names in English. */
 export function categoryName(category: string): string {
   const known = CATEGORIES.find((word) => category.toLowerCase().startsWith(word));
   return known ? i18next.t(`skills.categories.${known}`) : category;
@@ -53,16 +53,16 @@ export function SkillCard({
   profile?: string;
   onOpen: () => void;
 }): ReactNode {
-  const [{ t }, { name, description, author, category, installs, stars, problem, source, homepage }] = [
-    useTranslation(),
-    skill,
-  ];
+  const { t } = useTranslation();
+  const { name, description, author, category, installs, stars, problem, source, homepage } = skill;
+
   const facts = [
     categoryName(category),
     author,
     installs != null && t("skills.installs", { number: formatCompact(installs) }),
     stars != null && `★ ${formatCompact(stars)}`,
   ];
+
   return (
     <article aria-label={name} className="wrap-anywhere flex min-w-0 flex-col gap-1 rounded-lg border bg-card p-4">
       <h2 className="truncate font-medium" title={name}>

@@ -2,19 +2,20 @@ import { Download04Icon } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { Chart } from "~/components/Chart";
-import { Select } from "~/components/Fields";
-import { Panel } from "~/components/Panel";
-import { Table } from "~/components/Table";
-import { reportFailure } from "~/components/Toasts";
-import { api, call, download } from "~/lib/api";
+import { Button } from "~/components/ui/Button";
+import { Chart } from "~/components/ui/Chart";
+import { Select } from "~/components/ui/Fields";
+import { Panel } from "~/components/ui/Panel";
+import { Table } from "~/components/ui/Table";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call } from "~/lib/api/client";
+import { download } from "~/lib/download";
 import { formatCompact, formatDuration, TIMEZONE } from "~/lib/format";
 import type { Result } from "./queries";
 
-const LOOKS = ["table", "bar", "line"] as const;
+const VIEWS = ["table", "bar", "line"] as const;
 const CHART_ROWS = 1000;
-const PAGE = 200;
+const PAGE_SIZE = 200;
 const SHOWN_CHARACTERS = 2000;
 
 type Row = unknown[];
@@ -40,15 +41,23 @@ function Cell({ value }: { value: unknown }): ReactNode {
 }
 
 function Rows({ result: { columns, rows } }: { result: Result }): ReactNode {
-  const [{ t }, [shown, setShown]] = [useTranslation(), useState(PAGE)];
-  const laidOut = columns.map((title, place) => ({
+  const { t } = useTranslation();
+  const [shown, setShown] = useState(PAGE_SIZE);
+
+  const tableColumns = columns.map((title, index) => ({
     title,
-    cell: (row: Row) => <Cell value={row[place]} />,
-    figure: isNumeric(rows, place),
+    cell: (row: Row) => <Cell value={row[index]} />,
+    numeric: isNumeric(rows, index),
   }));
+
   return (
     <>
-      <Table label={t("sql.result")} columns={laidOut} rows={rows.slice(0, shown)} className="-mx-2 max-h-[55dvh]" />
+      <Table
+        label={t("sql.result")}
+        columns={tableColumns}
+        rows={rows.slice(0, shown)}
+        className="-mx-2 max-h-[55dvh]"
+      />
       {rows.length > shown && (
         <Button className="self-center" onClick={() => setShown(shown * 3)}>
           {t("common.more")}
@@ -58,15 +67,19 @@ function Rows({ result: { columns, rows } }: { result: Result }): ReactNode {
   );
 }
 
-function Drawing({ result: { columns, rows }, kind }: { result: Result; kind: "bar" | "line" }): ReactNode {
+function ResultChart({ result: { columns, rows }, kind }: { result: Result; kind: "bar" | "line" }): ReactNode {
   const { t } = useTranslation();
-  const series = columns.flatMap((name, place) =>
-    place > 0 && isNumeric(rows, place)
-      ? { name, value: (row: Row) => (row[place] === null ? null : Number(row[place])) }
+
+  const series = columns.flatMap((name, index) =>
+    index > 0 && isNumeric(rows, index)
+      ? { name, value: (row: Row) => (row[index] === null ? null : Number(row[index])) }
       : [],
   );
-  if (series.length === 0 || rows.length > CHART_ROWS)
+
+  if (series.length === 0 || rows.length > CHART_ROWS) {
     return <p className="text-muted">{t("sql.noChart", { count: CHART_ROWS })}</p>;
+  }
+
   return (
     <Chart
       label={t("sql.result")}
@@ -81,7 +94,8 @@ function Drawing({ result: { columns, rows }, kind }: { result: Result; kind: "b
 
 export function ResultPanel({ result }: { result: Result }): ReactNode {
   const { t } = useTranslation();
-  const [look, setLook] = useState<(typeof LOOKS)[number]>("table");
+  const [view, setView] = useState<(typeof VIEWS)[number]>("table");
+
   const exporting = useMutation({
     mutationFn: () =>
       call<Blob>(
@@ -96,14 +110,15 @@ export function ResultPanel({ result }: { result: Result }): ReactNode {
     onSuccess: (file) => download("query.csv", file),
     onError: (error) => reportFailure(t("sql.notExported"), error),
   });
+
   const actions = (
     <div className="flex gap-2">
       <Select
         aria-label={t("sql.show")}
-        value={look}
-        onChange={(event) => setLook(LOOKS[event.target.selectedIndex] ?? "table")}
+        value={view}
+        onChange={(event) => setView(VIEWS[event.target.selectedIndex] ?? "table")}
       >
-        {LOOKS.map((id) => (
+        {VIEWS.map((id) => (
           <option key={id} value={id}>
             {t(`sql.looks.${id}`)}
           </option>
@@ -114,6 +129,7 @@ export function ResultPanel({ result }: { result: Result }): ReactNode {
       </Button>
     </div>
   );
+
   return (
     <Panel title={t("sql.result")} action={actions}>
       <p role="status" className="text-muted text-xs">
@@ -122,7 +138,7 @@ export function ResultPanel({ result }: { result: Result }): ReactNode {
           time: formatDuration(result.tookMs),
         })}
       </p>
-      {look === "table" ? <Rows result={result} /> : <Drawing result={result} kind={look} />}
+      {view === "table" ? <Rows result={result} /> : <ResultChart result={result} kind={view} />}
     </Panel>
   );
 }

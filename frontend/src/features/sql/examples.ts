@@ -1,4 +1,4 @@
-/** Each runs on both engines. */
+/** Example queries. Each must run on both SQLite and Postgres. */
 export const EXAMPLES = {
   cost: `SELECT ended_day AS day, sum(cost_usd) AS cost_usd,
   CASE WHEN count(cost_usd) < count(*) THEN 'some costs unknown' END AS note

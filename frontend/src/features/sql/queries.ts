@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
-import { api, call, type Schemas } from "~/lib/api";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { refetchOn } from "~/lib/api/queries";
 import { TIMEZONE } from "~/lib/format";
-import { following } from "~/lib/queries";
 
 export type Result = Schemas["SqlAnswer"] & { sql: string; tookMs: number };
 
@@ -13,7 +13,7 @@ export const schemaQuery = queryOptions({
 export const savedQuery = queryOptions({
   queryKey: ["saved-queries"],
   queryFn: async () => (await call(api.GET("/api/analytics/queries"))).queries,
-  meta: following("query."),
+  meta: refetchOn("query."),
 });
 
 export async function runSql(sql: string): Promise<Result> {

@@ -11,15 +11,17 @@ interface Props {
   column: Column;
   tasks: Task[];
   /** The card to keep in view and in focus. */
-  followed: string | undefined;
+  focusedId: string | undefined;
   onDrop: (id: string, index: number) => void;
   renderCard: (task: Task, index: number) => ReactNode;
 }
 
-export function Lane({ column, tasks, followed, onDrop, renderCard }: Props): ReactNode {
+export function Lane({ column, tasks, focusedId, onDrop, renderCard }: Props): ReactNode {
   const { t } = useTranslation();
-  const [scroller, list] = [useRef<HTMLDivElement>(null), useRef<HTMLUListElement>(null)];
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<HTMLUListElement>(null);
   const [gap, setGap] = useState<number>();
+
   const rows = useVirtualizer({
     count: tasks.length,
     getScrollElement: () => scroller.current,
@@ -27,18 +29,20 @@ export function Lane({ column, tasks, followed, onDrop, renderCard }: Props): Re
     overscan: 4,
   });
 
-  const followedIndex = followed ? tasks.findIndex((task) => task.id === followed) : -1;
+  const focusedIndex = focusedId ? tasks.findIndex((task) => task.id === focusedId) : -1;
+
   useEffect(() => {
-    if (followedIndex < 0) return undefined;
-    rows.scrollToIndex(followedIndex);
-    const timer = setTimeout(() => list.current?.querySelector<HTMLElement>(`[data-task="${followed}"]`)?.focus());
+    if (focusedIndex < 0) return undefined;
+    rows.scrollToIndex(focusedIndex);
+    const timer = setTimeout(() => list.current?.querySelector<HTMLElement>(`[data-task="${focusedId}"]`)?.focus());
     return () => clearTimeout(timer);
-  }, [followed, followedIndex, rows, list]);
+  }, [focusedId, focusedIndex, rows]);
 
   const gapAt = ({ clientY }: DragEvent): number => {
     const offset = clientY - (list.current?.getBoundingClientRect().top ?? 0);
     return Math.max(0, Math.min(tasks.length, Math.round(offset / ROW_HEIGHT)));
   };
+
   return (
     <section
       aria-label={t(`tasks.columns.${column}`)}

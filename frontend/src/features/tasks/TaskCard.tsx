@@ -1,11 +1,11 @@
 import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { type Action, MenuButton } from "~/components/Menu";
+import { type Action, MenuButton } from "~/components/ui/Menu";
 import { formatDay } from "~/lib/format";
 import type { Task } from "./queries";
 
-const PRIORITY_LOOKS = {
+const PRIORITY_CLASSES = {
   low: "text-muted",
   medium: "text-text",
   high: "text-warning",
@@ -14,13 +14,14 @@ const PRIORITY_LOOKS = {
 
 interface Props extends ComponentProps<"button"> {
   task: Task;
-  /** None on a board of the past. */
+  /** Empty during time travel. */
   moves: Action[];
 }
 
 export function TaskCard({ task, moves, ...button }: Props): ReactNode {
   const { t } = useTranslation();
   const facts = [task.assignee, task.dueDate && t("tasks.due", { day: formatDay(task.dueDate) })].filter(Boolean);
+
   return (
     <div className="group relative h-full">
       <button
@@ -31,7 +32,9 @@ export function TaskCard({ task, moves, ...button }: Props): ReactNode {
         <span className="wrap-anywhere line-clamp-2 pr-6 font-medium">{task.title}</span>
         <span className="mt-auto w-full truncate text-muted text-xs">{facts.join(" · ")}</span>
         <span className="flex w-full items-center gap-2 text-muted text-xs">
-          <span className={clsx("shrink-0 rounded-full border border-current/40 px-2", PRIORITY_LOOKS[task.priority])}>
+          <span
+            className={clsx("shrink-0 rounded-full border border-current/40 px-2", PRIORITY_CLASSES[task.priority])}
+          >
             {t(`tasks.priorities.${task.priority}`)}
           </span>
           <span className="min-w-0 flex-1 truncate">{task.tags.map((tag) => `#${tag}`).join(" ")}</span>

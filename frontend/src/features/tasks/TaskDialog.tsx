@@ -1,23 +1,23 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/Button";
-import { DateField } from "~/components/DateField";
-import { Dialog, FormDialog } from "~/components/Dialog";
-import { Disclosure } from "~/components/Disclosure";
-import { Labelled, Select, TextArea, TextField } from "~/components/Fields";
 import { Markdown } from "~/components/markdown/Markdown";
-import { api, call, type Schemas } from "~/lib/api";
-import { type Attempt, useForm } from "~/lib/form";
-import type { Current } from "~/lib/useCurrent";
-import { CardWork } from "./CardWork";
+import { Button } from "~/components/ui/Button";
+import { DateField } from "~/components/ui/DateField";
+import { Dialog, FormDialog } from "~/components/ui/Dialog";
+import { Disclosure } from "~/components/ui/Disclosure";
+import { Labelled, Select, TextArea, TextField } from "~/components/ui/Fields";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { type SaveRequest, useForm } from "~/lib/form";
+import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { COLUMNS, PRIORITIES, type Task } from "./queries";
+import { TaskActivity } from "./TaskActivity";
 
 interface Props {
-  /** As it is now. None for a new card. */
-  task?: Current<Task>;
+  /** The task's current state. Undefined when creating a task. */
+  task?: MaybeDeleted<Task>;
   /** What a new card starts as. */
-  seed?: Schemas["TaskFields"];
+  initialValues?: Schemas["TaskFields"];
   dispatch?: Schemas["Dispatch"];
   readOnly?: boolean;
   /** Offered as assignees. Any other name will do too. */
@@ -47,25 +47,37 @@ function fieldsOf({ tags, sourceLinks, ...rest }: Partial<Values>): Schemas["Tas
   return { ...rest, tags: filled(tags?.split(/[,，]/)), sourceLinks: filled(sourceLinks?.split(/\s+/)) };
 }
 
-function change({ id, version }: Task, { changes, headers }: Attempt<Values>): Promise<Schemas["OneTask"]> {
+function updateTask({ id, version }: Task, { changes, headers }: SaveRequest<Values>): Promise<Schemas["OneTask"]> {
   const body = { ...fieldsOf(changes), version };
   return call(api.PATCH("/api/tasks/{id}", { params: { path: { id } }, headers, body }));
 }
 
-export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, onSaved, onClose }: Props): ReactNode {
-  const [{ t }, personaList, saved] = [useTranslation(), useId(), valuesOf(task ?? seed)];
-  const create = ({ values, headers }: Attempt<Values>): Promise<Schemas["OneTask"]> =>
-    call(api.POST("/api/tasks", { headers, body: { ...seed, ...fieldsOf(values) } }));
+export function TaskDialog({
+  task,
+  initialValues,
+  dispatch,
+  readOnly,
+  personas,
+  history,
+  onSaved,
+  onClose,
+}: Props): ReactNode {
+  const { t } = useTranslation();
+  const personaList = useId();
+  const saved = valuesOf(task ?? initialValues);
+  const create = ({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneTask"]> =>
+    call(api.POST("/api/tasks", { headers, body: { ...initialValues, ...fieldsOf(values) } }));
+
   const form = useForm({
-    // A card of the past has no draft.
-    draft: readOnly ? "task/past" : `task/${task?.id ?? seed?.sourceId ?? "new"}`,
-    about: task?.id ?? seed?.sourceId ?? undefined,
+    // A read-only task uses a key of its own, so that it does not show the draft of the present task.
+    draft: readOnly ? "task/past" : `task/${task?.id ?? initialValues?.sourceId ?? "new"}`,
+    about: task?.id ?? initialValues?.sourceId ?? undefined,
     saved,
     version: task?.version,
     isGone: task?.isGone,
-    save: (attempt) => (task ? change(task, attempt) : create(attempt)),
+    save: (attempt) => (task ? updateTask(task, attempt) : create(attempt)),
     saveAsNew: create,
-    amend: (made, attempt) => change(made.task, attempt),
+    amend: (created, attempt) => updateTask(created.task, attempt),
     onSaved: () => {
       onSaved?.();
       onClose();
@@ -77,16 +89,17 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
       ],
     }),
   });
+
   const { description, assignee } = form.values;
-  const [[confirming, setConfirming], [previewing, setPreviewing]] = [
-    useState(false),
-    useState(!!description && description === saved.description),
-  ];
+  const [confirming, setConfirming] = useState(false);
+  const [previewing, setPreviewing] = useState(!!description && description === saved.description);
   const params = { path: { id: task?.id ?? "" } };
+
   const run = useMutation({
     mutationFn: () => call(api.POST("/api/tasks/{id}/run", { params, body: {} })),
     onSuccess: onClose,
   });
+
   const remove = useMutation({
     mutationFn: () => call(api.DELETE("/api/tasks/{id}", { params })),
     onSuccess: () => {
@@ -94,13 +107,16 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
       onClose();
     },
   });
+
   const input = (name: "title" | "tags" | "sourceLinks"): ReactNode => (
     <Labelled label={t(`tasks.fields.${name}`)}>
       <TextField required={name === "title"} autoComplete="off" {...form.bind(name)} />
     </Labelled>
   );
+
   const runner = readOnly ? undefined : personas.find((name) => name.toLowerCase() === assignee.trim().toLowerCase());
-  const [title, busy] = [t(task ? "tasks.card" : "tasks.new"), form.busy || run.isPending];
+  const title = t(task ? "tasks.card" : "tasks.new");
+  const busy = form.busy || run.isPending;
 
   const content = (
     <>
@@ -109,7 +125,7 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
         <div className="col-span-2 grid grid-cols-1 gap-1">
           {previewing && description ? (
             <div className="rounded-lg border border-line-subtle p-3">
-              <Markdown text={description} growing={false} />
+              <Markdown text={description} streaming={false} />
             </div>
           ) : (
             <Labelled label={t("tasks.fields.description")}>
@@ -117,7 +133,7 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
             </Labelled>
           )}
           {description && !readOnly && (
-            <Button look="quiet" className="justify-self-end" onClick={() => setPreviewing(!previewing)}>
+            <Button variant="quiet" className="justify-self-end" onClick={() => setPreviewing(!previewing)}>
               {t(previewing ? "tasks.editDescription" : "tasks.preview")}
             </Button>
           )}
@@ -166,7 +182,7 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
         </a>
       ))}
       {task && !task.isGone && (
-        <CardWork
+        <TaskActivity
           task={task}
           dispatch={dispatch}
           runner={runner}
@@ -181,7 +197,8 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
       )}
     </>
   );
-  if (readOnly)
+
+  if (readOnly) {
     return (
       <Dialog label={title} onClose={onClose}>
         <div className="grid grid-cols-1 gap-4 p-6">
@@ -193,11 +210,21 @@ export function TaskDialog({ task, seed, dispatch, readOnly, personas, history, 
         </div>
       </Dialog>
     );
+  }
+
   const deletion = task && (
-    <Button look="danger" onClick={(event) => (confirming && event.detail < 2 ? remove.mutate() : setConfirming(true))}>
+    <Button
+      variant="danger"
+      onClick={(event) => {
+        // The second click of a double click does not confirm.
+        if (confirming && event.detail < 2) remove.mutate();
+        else setConfirming(true);
+      }}
+    >
       {t(confirming ? "tasks.confirmDelete" : "common.delete")}
     </Button>
   );
+
   return (
     <FormDialog
       label={title}

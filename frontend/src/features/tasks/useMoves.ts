@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { reportFailure } from "~/components/Toasts";
-import { api, call } from "~/lib/api";
-import { refresh } from "~/lib/queries";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call } from "~/lib/api/client";
+import { refresh } from "~/lib/api/queries";
 import { boardQuery, type Column, type Task } from "./queries";
 
 /** `above` is the card that it goes just below, if any. */
@@ -15,12 +15,13 @@ interface Pending {
   above: Task | undefined;
 }
 
-/** The board with the moves that are on their way, which are shown at once and dropped if they fail. */
+/** Applies pending moves to the board, so that they show at once. A move that fails is undone. */
 export function useMoves(saved: Task[]): [Task[], Move] {
   const { t } = useTranslation();
   const [pending, setPending] = useState<Pending[]>([]);
+
   const { mutate } = useMutation({
-    // In order, as each may refer to where the last one put a card.
+    // Moves are sent one at a time, because each may refer to where the previous one put a card.
     scope: { id: "moves" },
     mutationFn: ({ id, column, above }: Pending) =>
       call(api.POST("/api/tasks/{id}/move", { params: { path: { id } }, body: { column, afterId: above?.id ?? "" } })),
@@ -29,6 +30,7 @@ export function useMoves(saved: Task[]): [Task[], Move] {
       void refresh(boardQuery().queryKey).then(() => setPending((moves) => moves.filter((other) => other !== move)));
     },
   });
+
   const tasks = useMemo(() => {
     const moved = (task: Task): Task => {
       const move = pending.findLast(({ id }) => id === task.id);
@@ -43,5 +45,6 @@ export function useMoves(saved: Task[]): [Task[], Move] {
     setPending((moves) => [...moves, next]);
     mutate(next);
   };
+
   return [tasks, move];
 }

@@ -3,56 +3,62 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button, IconButton } from "~/components/Button";
-import { ConfirmDialog } from "~/components/ConfirmDialog";
-import { EmptyState } from "~/components/EmptyState";
-import { Loaded, Skeleton } from "~/components/Loaded";
-import { reportFailure } from "~/components/Toasts";
-import { api, call } from "~/lib/api";
-import { following, refresh } from "~/lib/queries";
-import { recall, remember } from "~/lib/remembered";
+import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { Button, IconButton } from "~/components/ui/Button";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { QueryState, Skeleton } from "~/components/ui/QueryState";
+import { reportFailure } from "~/components/ui/Toasts";
+import { api, call } from "~/lib/api/client";
+import { refetchOn, refresh } from "~/lib/api/queries";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { loadLocal, saveLocal } from "~/lib/storage";
 
-// The terminal measures its font once, so that must be there first.
-const Screen = lazy(
-  async () => (await Promise.all([import("./Screen"), document.fonts.load('13px "JetBrains Mono Variable"')]))[0],
-);
+// xterm.js measures its font only once, so the font must be loaded first.
+const TerminalView = lazy(async () => {
+  const [module] = await Promise.all([import("./TerminalView"), document.fonts.load('13px "JetBrains Mono Variable"')]);
+  return module;
+});
 const KEY = ["terminals"];
 
 /** The server's terminals, as tabs. `trailing` ends their row. */
 export function Terminals({ trailing }: { trailing?: ReactNode }): ReactNode {
-  const [{ t }, [chosen, setChosen], [closing, setClosing]] = [
-    useTranslation(),
-    useState(recall("terminal")),
-    useState<string>(),
-  ];
+  const { t } = useTranslation();
+  const [chosen, setChosen] = useState(loadLocal("terminal"));
+  const [closing, setClosing] = useState<string>();
+
   const query = useQuery({
     queryKey: KEY,
     queryFn: async () => (await call(api.GET("/api/terminals"))).terminals,
-    meta: following("terminal."),
+    meta: refetchOn("terminal."),
   });
+
   const choose = (id: string): void => {
-    remember("terminal", id);
+    saveLocal("terminal", id);
     setChosen(id);
   };
+
   const open = useMutation({
     mutationFn: () => call(api.POST("/api/terminals", { body: {} })),
     onSuccess: ({ terminal }) => refresh(KEY).then(() => choose(terminal.id)),
     onError: (error) => reportFailure(t("terminal.notOpened"), error),
   });
+
   useShortcut(SHORTCUTS.terminal.newTerminal, () => open.mutate());
   const all = query.data ?? [];
   const current = (all.find(({ id }) => id === chosen) ?? all.at(-1))?.id;
+
   const add = (
-    <Button look="primary" disabled={open.isPending} onClick={() => open.mutate()}>
+    <Button variant="primary" disabled={open.isPending} onClick={() => open.mutate()}>
       {t("terminal.new")}
     </Button>
   );
+
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       <div className="flex shrink-0 items-center gap-1 overflow-x-auto border-line-subtle border-b p-1">
-        {all.map(({ id, command }, place) => {
-          const name = command[0] ?? t("terminal.numbered", { number: place + 1 });
+        {all.map(({ id, command }, index) => {
+          const name = command[0] ?? t("terminal.numbered", { number: index + 1 });
+
           return (
             <div
               key={id}
@@ -83,11 +89,11 @@ export function Terminals({ trailing }: { trailing?: ReactNode }): ReactNode {
         <span className="flex-1" />
         {trailing}
       </div>
-      <Loaded query={query}>
+      <QueryState query={query}>
         {() =>
           current ? (
             <Suspense fallback={<Skeleton />}>
-              <Screen key={current} id={current} />
+              <TerminalView key={current} id={current} />
             </Suspense>
           ) : (
             <EmptyState
@@ -98,7 +104,7 @@ export function Terminals({ trailing }: { trailing?: ReactNode }): ReactNode {
             />
           )
         }
-      </Loaded>
+      </QueryState>
       {closing && (
         <ConfirmDialog
           label={t("terminal.close")}

@@ -1,13 +1,13 @@
-// This window's share of the live log.
+// Connects this window to the event log's stream, and refreshes the queries that each event affects.
 
-import { address, type Schemas } from "~/lib/api";
-import { LOGIN_KEY, refresh, refreshFor } from "~/lib/queries";
+import { type Schemas, studioUrl } from "~/lib/api/client";
+import { LOGIN_KEY, refresh, refreshFor } from "~/lib/api/queries";
 import { createStore } from "~/lib/store";
-import { followLog, type News } from "./stream";
-import type { Membership } from "./worker";
+import { followLog, type StreamMessage } from "./stream";
+import type { SubscriptionRequest } from "./worker";
 
 /** False while Studio's server cannot be reached. */
-export const isLive = createStore(true);
+export const isConnected = createStore(true);
 
 const listeners = new Set<(event: Schemas["LogEvent"]) => void>();
 
@@ -16,46 +16,54 @@ export function onEvent(listener: (event: Schemas["LogEvent"]) => void): () => v
   return () => listeners.delete(listener);
 }
 
-function hear(news: News): void {
-  if (news.kind === "event") {
-    for (const listener of listeners) listener(news.event);
-    refreshFor(news.event);
+function onMessage(message: StreamMessage): void {
+  if (message.kind === "event") {
+    for (const listener of listeners) listener(message.event);
+    refreshFor(message.event);
     return;
   }
-  isLive.set(news.kind === "open");
-  if (news.kind === "open") refreshFor();
-  // A stream also ends when its login does.
+  isConnected.set(message.kind === "open");
+  if (message.kind === "open") refreshFor();
+  // The stream also ends when the login expires, so check the login.
   else void refresh(LOGIN_KEY);
 }
 
 /** Keeps the cache current until the returned function is called. */
-export function goLive(): () => void {
-  const url = address("api/log/stream");
+export function connectToLog(): () => void {
+  const url = studioUrl("api/log/stream");
   const ended = new AbortController();
-  const setWanted = typeof SharedWorker === "undefined" ? alone(url, ended.signal) : shared(url, ended.signal);
-  setWanted(true);
+  const connect = typeof SharedWorker === "undefined" ? connectDirectly : connectThroughWorker;
+  const setSubscribed = connect(url, ended.signal);
+  setSubscribed(true);
   return () => {
     ended.abort();
-    setWanted(false);
+    setSubscribed(false);
   };
 }
 
-function shared(url: string, signal: AbortSignal): (wanted: boolean) => void {
+function connectThroughWorker(url: string, signal: AbortSignal): (subscribed: boolean) => void {
   const { port } = new SharedWorker(new URL("./worker.ts", import.meta.url));
-  const setWanted = (wanted: boolean): void => port.postMessage((wanted ? url : null) satisfies Membership);
-  port.onmessage = ({ data }: MessageEvent<News>) => hear(data);
-  addEventListener("pagehide", () => setWanted(false), { signal });
-  addEventListener("pageshow", (shown) => shown.persisted && setWanted(true), { signal });
-  return setWanted;
+  const setSubscribed = (subscribed: boolean): void =>
+    port.postMessage((subscribed ? url : null) satisfies SubscriptionRequest);
+  port.onmessage = ({ data }: MessageEvent<StreamMessage>) => onMessage(data);
+  addEventListener("pagehide", () => setSubscribed(false), { signal });
+  addEventListener(
+    "pageshow",
+    (event) => {
+      if (event.persisted) setSubscribed(true);
+    },
+    { signal },
+  );
+  return setSubscribed;
 }
 
-/** Some phones have no shared workers. They show one window at a time, so only that one listens. */
-function alone(url: string, signal: AbortSignal): (wanted: boolean) => void {
-  let hangUp: (() => void) | undefined;
-  const setWanted = (wanted: boolean): void => {
-    hangUp?.();
-    hangUp = wanted && !document.hidden ? followLog(url, hear) : undefined;
+/** Some phones have no shared workers. They show one window at a time, so only the window on screen opens a stream. */
+function connectDirectly(url: string, signal: AbortSignal): (subscribed: boolean) => void {
+  let disconnect: (() => void) | undefined;
+  const setSubscribed = (subscribed: boolean): void => {
+    disconnect?.();
+    disconnect = subscribed && !document.hidden ? followLog(url, onMessage) : undefined;
   };
-  document.addEventListener("visibilitychange", () => setWanted(true), { signal });
-  return setWanted;
+  document.addEventListener("visibilitychange", () => setSubscribed(true), { signal });
+  return setSubscribed;
 }

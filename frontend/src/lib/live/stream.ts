@@ -1,23 +1,23 @@
-// Holds a stream of the log open. It needs no cursor: whoever hears "open" fetches what they show
-// again, which covers any gap and costs the same after a second as after a week.
+// Keeps the event log's stream open, and reconnects when it drops. It needs no cursor: on "open", listeners refetch
+// what they show, which covers a gap of any length.
 
 import { createParser } from "eventsource-parser";
-import type { Schemas } from "~/lib/api";
+import type { Schemas } from "~/lib/api/client";
 
-export type News = { kind: "open" } | { kind: "down" } | { kind: "event"; event: Schemas["LogEvent"] };
+export type StreamMessage = { kind: "open" } | { kind: "down" } | { kind: "event"; event: Schemas["LogEvent"] };
 
-/** The server speaks every ten seconds. Longer silence is a connection that died without closing. */
+/** The server sends something every ten seconds, so a longer silence means that the connection died without closing. */
 const SILENCE_MS = 25_000;
 const RETRY_MS = 1000;
 
-/** Returns a function that hangs up. */
-export function followLog(url: string, tell: (news: News) => void): () => void {
+/** Returns a function that disconnects. */
+export function followLog(url: string, onMessage: (message: StreamMessage) => void): () => void {
   const stopped = new AbortController();
   const keepOpen = async (): Promise<void> => {
     while (!stopped.signal.aborted) {
-      // However it ends, the remedy is the same.
-      await listen(url, tell, stopped.signal).catch(() => undefined);
-      if (!stopped.signal.aborted) tell({ kind: "down" });
+      // An error needs no handling of its own: the loop reconnects either way.
+      await listen(url, onMessage, stopped.signal).catch(() => undefined);
+      if (!stopped.signal.aborted) onMessage({ kind: "down" });
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   };
@@ -25,23 +25,23 @@ export function followLog(url: string, tell: (news: News) => void): () => void {
   return () => stopped.abort();
 }
 
-async function listen(url: string, tell: (news: News) => void, stopped: AbortSignal): Promise<void> {
-  const silent = new AbortController();
-  const expectSound = (): ReturnType<typeof setTimeout> => setTimeout(() => silent.abort(), SILENCE_MS);
-  let watchdog = expectSound();
+async function listen(url: string, onMessage: (message: StreamMessage) => void, stopped: AbortSignal): Promise<void> {
+  const timedOut = new AbortController();
+  const startWatchdog = (): ReturnType<typeof setTimeout> => setTimeout(() => timedOut.abort(), SILENCE_MS);
+  let watchdog = startWatchdog();
   try {
-    const response = await fetch(url, { signal: AbortSignal.any([stopped, silent.signal]) });
+    const response = await fetch(url, { signal: AbortSignal.any([stopped, timedOut.signal]) });
     if (!response.ok || !response.body) return;
-    tell({ kind: "open" });
-    const parser = createParser({ onEvent: ({ data }) => tell({ kind: "event", event: JSON.parse(data) }) });
+    onMessage({ kind: "open" });
+    const parser = createParser({ onEvent: ({ data }) => onMessage({ kind: "event", event: JSON.parse(data) }) });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       clearTimeout(watchdog);
-      watchdog = expectSound();
+      watchdog = startWatchdog();
       parser.feed(chunk.value);
     }
   } finally {
     clearTimeout(watchdog);
-    silent.abort();
+    timedOut.abort();
   }
 }

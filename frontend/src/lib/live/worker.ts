@@ -1,33 +1,34 @@
-// One stream for all of a browser's windows. HTTP/1.1 allows six connections to a host, so with a
-// stream each, the seventh window could not even send a click.
+// A shared worker that holds one stream for all of a browser's windows. HTTP/1.1 allows six connections per host, so
+// with one stream each, a seventh window could not send any request.
 
-import { followLog, type News } from "./stream";
+import { followLog, type StreamMessage } from "./stream";
 
-/** A window joins with the stream's address, and leaves with null. */
-export type Membership = string | null;
+/** A window sends the stream's URL to subscribe, and null to unsubscribe. */
+export type SubscriptionRequest = string | null;
 
 const windows = new Set<MessagePort>();
-let state: News | undefined;
-let hangUp: (() => void) | undefined;
+let lastStatus: StreamMessage | undefined;
+let disconnect: (() => void) | undefined;
 
-function broadcast(news: News): void {
-  if (news.kind !== "event") state = news;
-  for (const port of windows) port.postMessage(news);
+function broadcast(message: StreamMessage): void {
+  if (message.kind !== "event") lastStatus = message;
+  for (const port of windows) port.postMessage(message);
 }
 
-function change(port: MessagePort, url: Membership): void {
+function updateSubscription(port: MessagePort, url: SubscriptionRequest): void {
   if (url) {
     windows.add(port);
-    hangUp ??= followLog(url, broadcast);
-    if (state) port.postMessage(state);
+    disconnect ??= followLog(url, broadcast);
+    if (lastStatus) port.postMessage(lastStatus);
   } else if (windows.delete(port) && windows.size === 0) {
-    hangUp?.();
-    [hangUp, state] = [undefined, undefined];
+    disconnect?.();
+    disconnect = undefined;
+    lastStatus = undefined;
   }
 }
 
 addEventListener("connect", (connection) => {
   for (const port of (connection as MessageEvent).ports) {
-    port.onmessage = ({ data }: MessageEvent<Membership>) => change(port, data);
+    port.onmessage = ({ data }: MessageEvent<SubscriptionRequest>) => updateSubscription(port, data);
   }
 });

@@ -1,35 +1,71 @@
+import { access } from "./access";
+import { activeAgents } from "./active-agents";
 import { agents } from "./agents";
 import { analytics } from "./analytics";
+import { approvals } from "./approvals";
+import { audit } from "./audit";
+import { backends } from "./backends";
 import { budgets } from "./budgets";
 import { chat } from "./chat";
-import { conductor } from "./conductor";
+import { common } from "./common";
 import { crews } from "./crews";
+import { dashboard } from "./dashboard";
+import { sessionDebugger } from "./debugger";
+import { dispatches } from "./dispatches";
+import { docs } from "./docs";
 import { files } from "./files";
-import { hermes } from "./hermes";
-import { history } from "./history";
+import { hermesConfig } from "./hermes-config";
+import { hermesSetup } from "./hermes-setup";
 import { jobs } from "./jobs";
+import { knowledge } from "./knowledge";
+import { logs } from "./logs";
 import { memory } from "./memory";
-import { settings } from "./settings";
+import { missions } from "./missions";
+import { preferences } from "./preferences";
+import { profiles } from "./profiles";
+import { revisions } from "./revisions";
+import { search } from "./search";
+import { sessions } from "./sessions";
 import { shell } from "./shell";
 import { skills } from "./skills";
+import { sql } from "./sql";
 import { tasks } from "./tasks";
+import { terminal } from "./terminal";
 
 export const en = {
+  ...access,
+  ...activeAgents,
   ...agents,
   ...analytics,
+  ...approvals,
+  ...audit,
+  ...backends,
   ...budgets,
   ...chat,
-  ...conductor,
+  ...common,
   ...crews,
+  ...dashboard,
+  ...sessionDebugger,
+  ...dispatches,
+  ...docs,
   ...files,
-  ...hermes,
-  ...history,
+  ...hermesConfig,
+  ...hermesSetup,
   ...jobs,
+  ...knowledge,
+  ...logs,
   ...memory,
-  ...settings,
+  ...missions,
+  ...preferences,
+  ...profiles,
+  ...revisions,
+  ...search,
+  ...sessions,
   ...shell,
   ...skills,
+  ...sql,
   ...tasks,
+  ...terminal,
 } as const;
 
 type SameKeys<T> = { [Key in keyof T]: T[Key] extends string ? string : SameKeys<T[Key]> };

@@ -1,14 +1,4 @@
 export const agents = {
-  builtInRoles: {
-    "Frontend Developer": "前端开发",
-    "Backend Architect": "后端架构师",
-    "Marketing Expert": "营销专家",
-    "QA Engineer": "测试工程师",
-    "DevOps Specialist": "运维专家",
-    "Research Analyst": "研究分析师",
-    "Full-Stack Engineer": "全栈工程师",
-    "Security Specialist": "安全专家",
-  },
   agents: {
     "new": "新建智能体",
     edit: "编辑智能体",
@@ -53,5 +43,15 @@ export const agents = {
       pink: "粉色",
       rose: "玫红色",
     },
+  },
+  builtInRoles: {
+    "Frontend Developer": "前端开发",
+    "Backend Architect": "后端架构师",
+    "Marketing Expert": "营销专家",
+    "QA Engineer": "测试工程师",
+    "DevOps Specialist": "运维专家",
+    "Research Analyst": "研究分析师",
+    "Full-Stack Engineer": "全栈工程师",
+    "Security Specialist": "安全专家",
   },
 };

@@ -1,0 +1,6 @@
+//! The agent's folder: files, the trash and terminals.
+
+pub mod attachments;
+pub mod browse;
+pub mod terminal;
+pub mod trash;

@@ -1,0 +1,80 @@
+//! Getting in without a password: the `token` command, and the link that the server prints and opens.
+
+use std::io::{IsTerminal, Write};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, bail};
+use studio_runtime::access::login;
+use studio_runtime::access::token::{LinkHolder, TokenFile};
+use studio_runtime::host::system::child;
+
+use super::Cli;
+
+/// A file in the data folder with the address where the server last listened, which a flag or `PORT=0` may have chosen.
+const ADDRESS_FILE: &str = "address";
+
+fn link(url: &str, file: &TokenFile, holder: LinkHolder) -> Result<String> {
+    Ok(format!("{url}/?token={}", file.new_link_code(holder)?))
+}
+
+pub async fn print_token(cli: &Cli, as_link: bool, reset: bool) -> Result<()> {
+    let config = cli.config()?;
+    // Before the first start there is no database, and so no password in it.
+    let has_saved_password = match cli.open_read_only().await {
+        Ok(ctx) => login::has_password(&ctx).await?,
+        Err(_) => false,
+    };
+    if config.password.is_some() || has_saved_password {
+        bail!("a password is set, so no token is accepted. Sign in with it, or get a bearer token from POST /api/auth");
+    }
+    let file = config.token.context("STUDIO_AUTH is none, so no token is needed")?;
+    if reset {
+        file.0.replace()?;
+    }
+    if !as_link {
+        println!("{}", file.token()?);
+        return Ok(());
+    }
+    let url = match std::fs::read_to_string(cli.data_folder()?.join(ADDRESS_FILE)) {
+        Ok(url) => url,
+        Err(_) => {
+            let (host, port) = cli.address()?;
+            let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
+            format!("http://{host}:{port}{}", cli.site()?.base_path)
+        }
+    };
+    println!("{}", link(url.trim(), &file, LinkHolder::Anyone)?);
+    Ok(())
+}
+
+/// Prints the server's address and how to sign in. On a terminal, it also opens a browser if nobody is signed in yet.
+pub async fn announce(cli: &Cli, ctx: &studio_runtime::Context, url: &str) -> Result<()> {
+    let mut greeting = format!("Hermes Studio is at {url}\n");
+    let has_password = login::has_password(ctx).await?;
+    match &ctx.config().token {
+        _ if has_password => {}
+        Some(file) => {
+            greeting +=
+                &format!("Sign in with this link, which works once: {}\n", link(url, file, LinkHolder::Anyone)?);
+            if std::io::stdout().is_terminal() && !login::has_logins(ctx).await? {
+                tokio::spawn(open_in_browser(link(url, file, LinkHolder::SameAccount)?));
+            }
+        }
+        None => tracing::warn!("STUDIO_AUTH is none: any program on this machine, the agent included, can use Studio"),
+    }
+    if let Err(error) = std::fs::write(cli.data_folder()?.join(ADDRESS_FILE), url) {
+        tracing::debug!("the address was not noted for `hermes-studio token --link`: {error}");
+    }
+    Ok(std::io::stdout().write_all(greeting.as_bytes())?)
+}
+
+async fn open_in_browser(link: String) {
+    let default = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+    let program = std::env::var("BROWSER").ok().filter(|program| !program.is_empty()).unwrap_or_else(|| default.into());
+    // The browser gets its own process group, so that Ctrl-C here does not close it.
+    let opened =
+        child::command(&program).arg(link).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).status().await;
+    if !opened.is_ok_and(|status| status.success()) {
+        tracing::info!("{program} could not open a browser; open the sign-in link yourself");
+    }
+}

@@ -1,0 +1,222 @@
+//! A session, and the names by which requests refer to one.
+
+use serde::{Deserialize, Serialize};
+use studio_domain::backends::backend;
+use studio_domain::chat::session::Team;
+use studio_domain::{AgentId, CrewId, DispatchId, JobId, Millis, Position, SessionKey, problem};
+use studio_projections::chat::sessions::{Fork, SessionRow};
+use studio_projections::teams::waiting::WaitReason;
+use studio_runtime::version::version_of;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::http::error::{ApiError, Result};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct SessionRef {
+    pub session_key: Option<String>,
+    /// Another name for `sessionKey`.
+    pub friendly_id: Option<String>,
+}
+
+impl SessionRef {
+    pub fn new(session_key: &Option<String>, friendly_id: &Option<String>) -> Self {
+        Self { session_key: session_key.clone(), friendly_id: friendly_id.clone() }
+    }
+
+    fn raw_key(&self) -> Option<&str> {
+        [&self.session_key, &self.friendly_id].into_iter().flatten().map(|key| key.trim()).find(|key| !key.is_empty())
+    }
+
+    /// `None` if no key is given, or only a placeholder.
+    pub fn key(&self) -> Option<SessionKey> {
+        self.raw_key().filter(|key| !SessionKey::PLACEHOLDERS.contains(key)).map(SessionKey::new)
+    }
+
+    pub fn required(&self) -> Result<SessionKey> {
+        self.raw_key().map(SessionKey::new).ok_or_else(|| ApiError::invalid(problem::required("sessionKey")))
+    }
+}
+
+#[derive(Clone, Copy, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentState {
+    Idle,
+    Active,
+    WaitingForInput,
+}
+
+impl From<&SessionRow> for AgentState {
+    fn from(row: &SessionRow) -> Self {
+        match row {
+            SessionRow { waiting_for_approval: true, .. } => Self::WaitingForInput,
+            SessionRow { open_runs: 0, .. } => Self::Idle,
+            SessionRow { .. } => Self::Active,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    pub key: SessionKey,
+    friendly_id: SessionKey,
+    /// The version of its title. Send this back with a new title.
+    version: String,
+    kind: &'static str,
+    status: AgentState,
+    /// What it is waiting for, if it is open and not making progress.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_for: Option<WaitReason>,
+    /// Empty for the backend's default.
+    model: String,
+    /// The model that answered last, or else `model`.
+    latest_model: Option<String>,
+    /// Null for the default.
+    #[schema(required)]
+    backend_override: Option<String>,
+    /// The agent whose persona answers, unless that agent has been deleted.
+    #[schema(required)]
+    agent_id: Option<AgentId>,
+    /// The Hermes profile that its backend selects, if not the default.
+    #[schema(required)]
+    profile: Option<String>,
+    /// `workspace` and `mode` are for an ACP agent. Null is the default.
+    #[schema(required)]
+    workspace: Option<String>,
+    #[schema(required)]
+    mode: Option<String>,
+    /// The ids of the patterns that apply to it.
+    patterns: Vec<String>,
+    /// Where the conversation began, if that was outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on.
+    imported_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    crew_id: Option<CrewId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mission_id: Option<DispatchId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job_id: Option<JobId>,
+    /// Each of its tool calls asks first.
+    supervised: bool,
+    pinned: bool,
+    archived: bool,
+    /// The name that was given, else the start of the first message, else the key.
+    title: String,
+    label: String,
+    derived_title: String,
+    token_count: u64,
+    total_tokens: u64,
+    /// Prompts and replies, as Analytics counts them.
+    chat_message_count: u64,
+    /// Prompts, replies and tool results, all of which the history lists as messages.
+    message_count: u64,
+    #[serde(rename = "message_count")]
+    message_count_alias: u64,
+    tool_call_count: u64,
+    #[serde(rename = "tool_call_count")]
+    tool_call_count_alias: u64,
+    /// `costUsd`, with 0 for unknown.
+    cost: f64,
+    #[schema(required)]
+    cost_usd: Option<f64>,
+    /// How many turns have an unknown cost. The cost here leaves them out.
+    uncosted_runs: u64,
+    created_at: Millis,
+    started_at: Millis,
+    updated_at: Millis,
+    usage: SessionUsage,
+    /// If it is a fork, where its history begins. The counts above are of its own turns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fork: Option<Fork>,
+    /// Its place in the list, for `before`.
+    position: Position,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SessionUsage {
+    /// Cached tokens are included.
+    prompt_tokens: u64,
+    completion_tokens: u64,
+    total_tokens: u64,
+    cache_read_tokens: u64,
+    cache_write_tokens: u64,
+}
+
+pub fn title(row: &SessionRow) -> String {
+    row.name().to_owned()
+}
+
+/// The backend that a request asks for, by its id or by a Hermes profile.
+pub fn requested_backend(backend: Option<String>, profile: Option<String>) -> Result<Option<String>> {
+    match (backend.as_deref(), profile.as_deref().map(backend::for_profile)) {
+        (_, None) => Ok(backend),
+        (Some(id), Some(of_profile)) if !["", backend::DEFAULT, &of_profile].contains(&id) => {
+            Err(ApiError::invalid(problem::profiles_need_gateway().about("profile")))
+        }
+        (_, of_profile) => Ok(of_profile),
+    }
+}
+
+impl From<SessionRow> for Session {
+    fn from(row: SessionRow) -> Self {
+        let profile = row.backend.as_deref().and_then(backend::profile_of).map(str::to_owned);
+        let title = title(&row);
+        let total = row.usage.total();
+        let (crew_id, mission_id, job_id) = match row.team.clone() {
+            Some(Team::Crew { crew, .. }) => (Some(crew), None, None),
+            Some(Team::Mission { mission }) => (None, Some(mission), None),
+            Some(Team::Job { job }) => (None, None, Some(job)),
+            None => (None, None, None),
+        };
+        Self {
+            version: version_of(&row.title),
+            crew_id,
+            mission_id,
+            job_id,
+            supervised: row.is_supervised(),
+            status: AgentState::from(&row),
+            waiting_for: row.wait_reason(),
+            latest_model: row.latest_model().map(str::to_owned),
+            backend_override: row.backend,
+            agent_id: row.agent,
+            profile,
+            workspace: row.acp_settings.workspace,
+            mode: row.acp_settings.mode,
+            patterns: row.patterns,
+            imported_from: row.import.map(|import| import.source),
+            pinned: row.pinned,
+            archived: row.archived,
+            friendly_id: row.key.clone(),
+            key: row.key,
+            kind: "chat",
+            model: row.model.unwrap_or_default(),
+            label: title.clone(),
+            derived_title: title.clone(),
+            title,
+            token_count: total,
+            total_tokens: total,
+            chat_message_count: row.chat_message_count,
+            message_count: row.message_count,
+            message_count_alias: row.message_count,
+            tool_call_count: row.tool_call_count,
+            tool_call_count_alias: row.tool_call_count,
+            cost: row.cost_usd.unwrap_or(0.0),
+            cost_usd: row.cost_usd,
+            uncosted_runs: row.uncosted_runs,
+            created_at: row.created_at,
+            started_at: row.created_at,
+            updated_at: row.updated_at,
+            usage: SessionUsage {
+                prompt_tokens: row.usage.prompt_tokens(),
+                completion_tokens: row.usage.output_tokens,
+                total_tokens: total,
+                cache_read_tokens: row.usage.cache_read_tokens,
+                cache_write_tokens: row.usage.cache_write_tokens,
+            },
+            fork: row.fork,
+            position: row.position,
+        }
+    }
+}

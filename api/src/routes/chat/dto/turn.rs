@@ -1,0 +1,269 @@
+//! Runs, approvals, and the turns that they make up.
+
+use serde::Serialize;
+use serde_json::Value;
+use studio_domain::approvals::approval::{ApprovalScope, Verdict};
+use studio_domain::chat::run::{Attachment, FailureCause, RunCost};
+use studio_domain::jobs::job;
+use studio_domain::spending::budget::BudgetHold;
+use studio_domain::spending::pricing::PriceSource;
+use studio_domain::{
+    AgentId, ApprovalId, CallId, ContextUse, DispatchId, GrantId, Millis, Position, Price, Problem, RuleId, RunId,
+    SessionKey, Usage,
+};
+use studio_projections::approvals::requests::{ApprovalRow, ApprovalStatus};
+use studio_projections::chat::messages::{MessageRow, ToolCall};
+use studio_projections::chat::runs::RunStatus;
+use studio_projections::chat::turns;
+use utoipa::ToSchema;
+
+use crate::http::format::iso;
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    id: RunId,
+    session_key: SessionKey,
+    status: RunStatus,
+    backend: String,
+    /// The agent whose persona answers it.
+    agent_id: Option<AgentId>,
+    /// The model that was asked for, else the one that answered.
+    #[schema(required)]
+    model: Option<String>,
+    /// All that the agent has said, with a blank line between messages.
+    output: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::http::language::optional_error")]
+    error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<FailureCause>,
+    /// The code of `error`. It is absent if the error is in a backend's own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<&'static str>,
+    /// Zeros while `priceSource` is absent.
+    usage: Usage,
+    /// Null if the usage or the price is not known.
+    #[schema(required)]
+    cost_usd: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price: Option<Price>,
+    /// Absent if the usage is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price_source: Option<PriceSource>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context: Option<ContextUse>,
+    /// If it is a summary, the `position` of the last run that it covers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary_through: Option<Position>,
+    /// The dispatch that it is a step of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dispatch_id: Option<DispatchId>,
+    /// It belongs to a job run with the same id, whose result is delivered to the job's channels.
+    is_job_run: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    held_by: Option<BudgetHold>,
+    /// If a budget holds it in the queue, the reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    stop_requested: bool,
+    /// The position of its request in the log, which `before` takes.
+    position: Position,
+    correlation_id: String,
+    requested_at: Millis,
+    started_at: Option<Millis>,
+    ended_at: Option<Millis>,
+}
+
+impl From<&turns::Turn> for Run {
+    fn from(turn: &turns::Turn) -> Self {
+        let run = turn.run.clone();
+        let spend = turn.run.spend.as_ref();
+        Self {
+            is_job_run: run.session_key == job::session_of(run.id.as_str()),
+            id: run.id,
+            session_key: run.session_key,
+            status: run.status,
+            backend: run.backend,
+            agent_id: run.agent,
+            model: run.model.or_else(|| spend?.model.clone()),
+            output: turn.output(),
+            code: run.failure.as_ref().and_then(|failure| Problem::from_text(&failure.message).code()),
+            cause: run.failure.as_ref().map(|failure| failure.cause),
+            error: run.failure.map(|failure| failure.message),
+            usage: spend.map(|spend| spend.usage).unwrap_or_default(),
+            cost_usd: spend.and_then(RunCost::cost_usd),
+            price: spend.and_then(|spend| spend.price),
+            price_source: spend.map(|spend| spend.price_source),
+            context: spend.map(|spend| spend.context),
+            summary_through: run.summary_through,
+            dispatch_id: run.dispatch,
+            reason: run.hold.as_ref().map(BudgetHold::reason),
+            held_by: run.hold,
+            stop_requested: run.stop_requested,
+            position: run.position,
+            correlation_id: run.correlation_id,
+            requested_at: run.requested_at,
+            started_at: run.started_at,
+            ended_at: run.ended_at,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Approval {
+    id: ApprovalId,
+    session_key: SessionKey,
+    run_id: RunId,
+    /// The whole command.
+    action: String,
+    /// Why the backend asks.
+    context: String,
+    /// Pending until the backend has the answer.
+    status: ApprovalStatus,
+    tool: Option<String>,
+    /// Studio's plugin asked, because the session is supervised or a rule names the tool. `context` then holds the
+    /// call's other arguments.
+    screened: bool,
+    /// The number of the message, and its tool call, that waits for this.
+    message: Option<u32>,
+    call_id: Option<CallId>,
+    /// The backend's names for the kinds of danger.
+    patterns: Vec<String>,
+    /// Where it would run, if that is known. `.` is wherever the backend's agent starts.
+    folder: Option<String>,
+    /// Whether a lasting approval can have a `pattern`.
+    can_widen: bool,
+    /// The pattern that the approval was widened to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pattern: Option<String>,
+    /// The scopes that it can be approved with.
+    scopes: Vec<ApprovalScope>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<ApprovalScope>,
+    /// `user`; `grant`, with `grantIds`; `rule`, with `ruleId`; or `agent` if it was allowed at the backend.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decided_by: Option<String>,
+    grant_ids: Vec<GrantId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_id: Option<RuleId>,
+    /// Why the last answer did not arrive. It can be given again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::http::language::optional_error")]
+    delivery_error: Option<String>,
+    position: Position,
+    requested_at: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settled_at: Option<String>,
+}
+
+impl From<ApprovalRow> for Approval {
+    fn from(row: ApprovalRow) -> Self {
+        let question = row.question;
+        let decision = row.answer.as_ref().map(|answer| &answer.decision);
+        let grant_ids = decision.map(|decision| decision.grants.clone()).unwrap_or_default();
+        let decider = row.answer.as_ref().map(|answer| match answer.decision.rule {
+            Some(_) => "rule",
+            None if grant_ids.is_empty() => answer.by.as_str(),
+            None => "grant",
+        });
+        Self {
+            can_widen: question.can_widen(),
+            pattern: decision.and_then(|decision| decision.pattern.clone()),
+            folder: question.folder,
+            id: row.id,
+            session_key: row.session_key,
+            run_id: row.run_id,
+            action: question.action,
+            context: question.reason,
+            status: row.status,
+            tool: question.tool,
+            screened: question.from_plugin,
+            message: question.call.as_ref().map(|call| call.message),
+            call_id: question.call.map(|call| call.id),
+            patterns: question.patterns,
+            scopes: question.scopes,
+            verdict: decision.map(|decision| decision.verdict),
+            scope: decision.filter(|decision| decision.verdict == Verdict::Approve).map(|decision| decision.scope),
+            decided_by: decider.map(str::to_owned),
+            grant_ids,
+            rule_id: decision.and_then(|decision| decision.rule.clone()),
+            delivery_error: row.delivery_error,
+            position: row.position,
+            requested_at: iso(row.requested_at),
+            expires_at: row.expires_at.map(iso),
+            settled_at: row.settled_at.map(iso),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Turn {
+    run: Run,
+    text: String,
+    attachments: Vec<Attachment>,
+    replies: Vec<Reply>,
+    approvals: Vec<Approval>,
+    /// The turn comes from a session that this one was forked from, and is shown as it was at the fork.
+    inherited: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Reply {
+    number: u32,
+    text: String,
+    /// How many `message.delta` events `text` holds. The next has this as its `part`.
+    parts: u32,
+    complete: bool,
+    reasoning: String,
+    /// How many `message.reasoned` events `reasoning` holds.
+    reasoning_parts: u32,
+    tools: Vec<Tool>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Tool {
+    id: CallId,
+    name: String,
+    arguments: Value,
+    /// Null until it has finished.
+    result: Option<String>,
+    failed: bool,
+    started_at: Millis,
+    ended_at: Option<Millis>,
+}
+
+impl From<turns::Turn> for Turn {
+    fn from(turn: turns::Turn) -> Self {
+        let tool = |call: ToolCall| Tool {
+            id: call.id,
+            name: call.name,
+            arguments: call.arguments,
+            failed: call.outcome.as_ref().is_some_and(|outcome| outcome.failed),
+            started_at: call.started_at,
+            ended_at: call.outcome.as_ref().map(|outcome| outcome.at),
+            result: call.outcome.map(|outcome| outcome.result),
+        };
+        let reply = |MessageRow { number, text, parts, complete, reasoning, reasoning_parts, tools, .. }| Reply {
+            number,
+            text,
+            parts,
+            complete,
+            reasoning,
+            reasoning_parts,
+            tools: tools.into_iter().map(tool).collect(),
+        };
+        let run = Run::from(&turn);
+        let mut messages = turn.messages.into_iter();
+        let (text, attachments) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
+        let approvals = turn.approvals.into_iter().map(Approval::from).collect();
+        Self { run, text, attachments, replies: messages.map(reply).collect(), approvals, inherited: turn.inherited }
+    }
+}

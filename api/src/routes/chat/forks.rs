@@ -1,0 +1,100 @@
+//! Forking a session, and listing its forks.
+
+use axum::Json;
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use studio_domain::chat::run::RunEventType;
+use studio_domain::chat::session::{Session, SessionEventType};
+use studio_domain::{RunId, SessionKey, problem};
+use studio_runtime::Context;
+use studio_runtime::chat::forks::{self, ForkPoint};
+use studio_runtime::chat::sessions::TargetRequest;
+use utoipa::ToSchema;
+
+use super::dto::session;
+use crate::http::error::{ApiError, Result};
+use crate::http::extract::as_of;
+use crate::http::extract::body::Command;
+use crate::http::extract::path::Path;
+use crate::http::reply::Committed;
+use crate::http::route::routes;
+use crate::routes::Routes;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(fork_session)).routes(routes!(list_forks))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct NewFork {
+    /// A position, or an ISO time. The default is now.
+    at: Option<Value>,
+    /// In place of `at`: fork before this turn, and send its prompt again.
+    redo_run_id: Option<RunId>,
+    /// With `redoRunId`, the prompt's new text.
+    message: Option<String>,
+    /// By default, the model that the session had at that point.
+    model: Option<String>,
+    /// By default, the backend that the session had at that point. On another backend, the default model is that
+    /// backend's.
+    backend_override: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Forked {
+    ok: bool,
+    session_key: SessionKey,
+    /// With `redoRunId`, the new turn.
+    run_id: Option<RunId>,
+}
+
+/// Fork a session
+///
+/// The new session has the history up to that point, and none of the grants.
+#[utoipa::path(
+    post, path = "/api/sessions/{key}/fork", tag = "Time travel",
+    params(("key" = String, Path)), request_body = NewFork, responses((status = CREATED, body = Forked)),
+)]
+async fn fork_session(
+    ctx: Context,
+    Path(key): Path<SessionKey>,
+    command: Command<NewFork, { 8 << 20 }>,
+) -> Result<(StatusCode, Committed<Forked>)> {
+    let NewFork { at, redo_run_id, message, model, backend_override } = command.body;
+    let point = match (at, redo_run_id, message) {
+        (None, Some(run), text) => ForkPoint::Redo { run, text },
+        (Some(_), Some(_), _) => return Err(ApiError::invalid(problem::at_and_redo_run_id())),
+        (_, None, Some(_)) => return Err(ApiError::invalid(problem::message_without_redo_run_id())),
+        (Some(at), None, None) => {
+            ForkPoint::At(as_of::resolve(&ctx, &at.as_str().map_or_else(|| at.to_string(), str::to_owned)).await?)
+        }
+        (None, None, None) => ForkPoint::At(ctx.log().head().await?),
+    };
+    let target = TargetRequest { backend: backend_override, model, ..TargetRequest::default() };
+    let commit = forks::create(&ctx, &command.origin, &key, &point, &target).await?;
+    let session_key = commit
+        .find(SessionEventType::Forked)
+        .and_then(|forked| forked.subject.clone())
+        .ok_or_else(Session::not_found)?;
+    let run_id = commit.find(RunEventType::Requested).map(|request| RunId::new(&request.stream_id));
+    Ok((StatusCode::CREATED, Committed(commit.position, Forked { ok: true, session_key, run_id })))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Forks {
+    ok: bool,
+    sessions: Vec<session::Session>,
+}
+
+/// List a session's forks
+#[utoipa::path(
+    get, path = "/api/sessions/{key}/forks", tag = "Time travel",
+    params(("key" = String, Path)),
+    responses((status = OK, body = Forks)),
+)]
+async fn list_forks(ctx: Context, Path(key): Path<SessionKey>) -> Result<Json<Forks>> {
+    let sessions = forks::list(&ctx, &key).await?.into_iter().map(session::Session::from).collect();
+    Ok(Json(Forks { ok: true, sessions }))
+}

@@ -1,0 +1,25 @@
+//! Routes for sessions and their turns: sending, stopping, forking, searching and exporting.
+
+mod agent_files;
+pub(crate) mod dto;
+mod export;
+mod forks;
+mod runs;
+mod search;
+pub(crate) mod send;
+pub(crate) mod sessions;
+mod turns;
+
+use crate::routes::Routes;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .merge(agent_files::routes())
+        .merge(export::routes())
+        .merge(forks::routes())
+        .merge(runs::routes())
+        .merge(search::routes())
+        .merge(send::routes())
+        .merge(sessions::routes())
+        .merge(turns::routes())
+}

@@ -1,0 +1,3 @@
+//! Signing in, and who may do what.
+
+pub mod login;

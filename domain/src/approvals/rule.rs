@@ -1,0 +1,129 @@
+//! The user's rules, which answer requests by tool and pattern. They apply only to calls that a backend asks about.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::approval::ApprovalPrompt;
+use super::pattern::{fits, is_found, matches};
+use crate::aggregate::{aggregate, trimmed_name};
+use crate::event::events;
+use crate::{CommandError, RuleId, StreamId, problem};
+
+/// What a rule does. When several rules apply, deny beats ask, and ask beats allow.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RuleEffect {
+    Allow,
+    Ask,
+    Deny,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RuleSpec {
+    pub effect: RuleEffect,
+    /// A tool's name, in which `*` is any text.
+    pub tool: String,
+    /// The command or code, in which `*` is any text.
+    pub pattern: String,
+}
+
+events! {
+    pub enum RuleEvent, RuleEventType {
+        "rule.added" text("terms.pattern") safe("terms.tool") => Added { #[serde(rename = "terms")] spec: RuleSpec },
+        "rule.removed" => Removed {},
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum RuleCommand {
+    Add(RuleSpec),
+    Remove,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Rule {
+    pub in_force: bool,
+}
+
+aggregate!(Rule, "rule", RuleCommand, RuleEvent);
+
+impl Rule {
+    pub fn stream(id: &RuleId) -> StreamId<Self> {
+        StreamId::new(id.as_str(), None)
+    }
+
+    pub fn not_found() -> CommandError {
+        CommandError::NotFound(problem::no_such_thing("rule"))
+    }
+
+    fn decide(&self, command: RuleCommand) -> Result<Vec<RuleEvent>, CommandError> {
+        match command {
+            RuleCommand::Add(RuleSpec { effect, tool, pattern }) => {
+                let tool = trimmed_name("tool", Some(tool), 100)?.unwrap_or_else(|| "*".into()).to_lowercase();
+                if !tool.chars().all(|c| c.is_ascii_alphanumeric() || "*_-.:".contains(c)) {
+                    return Err(CommandError::Invalid(problem::bad_tool_name()));
+                }
+                let pattern = trimmed_name("pattern", Some(pattern), 500)?;
+                let pattern = pattern.ok_or(CommandError::Invalid(problem::pattern_required()))?;
+                Ok(vec![RuleEvent::Added { spec: RuleSpec { effect, tool, pattern } }])
+            }
+            RuleCommand::Remove if self.in_force => Ok(vec![RuleEvent::Removed {}]),
+            RuleCommand::Remove => Err(Self::not_found()),
+        }
+    }
+
+    fn evolve(&mut self, event: RuleEvent) {
+        self.in_force = matches!(event, RuleEvent::Added { .. });
+    }
+}
+
+impl RuleSpec {
+    /// Another tool that this rule applies to. A script can run shell commands, so an ask or deny rule for the terminal
+    /// also applies to scripts.
+    pub fn implied_tool(&self) -> Option<&'static str> {
+        self.covers_tool("terminal").then_some("execute_code")
+    }
+
+    pub fn covers_tool(&self, tool: &str) -> bool {
+        matches(&self.tool, &tool.to_lowercase())
+    }
+
+    /// The words of the pattern. An ask or deny rule can apply only to a call that contains them all, in any letter
+    /// case.
+    pub fn words(&self) -> Vec<String> {
+        let words = self.pattern.split(|c: char| !c.is_alphanumeric());
+        words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    }
+
+    /// Whether the rule could apply to some tool whose name starts with `prefix`.
+    pub fn may_cover_tools_under(&self, prefix: &str) -> bool {
+        let start = self.tool.split('*').next().unwrap_or_default();
+        let prefix = prefix.to_lowercase();
+        start.starts_with(&prefix) || (self.tool.contains('*') && prefix.starts_with(start))
+    }
+
+    /// An allow rule must fit the whole action. An ask or deny rule only has to occur somewhere in the request.
+    pub fn applies_to(&self, prompt: &ApprovalPrompt) -> bool {
+        let ApprovalPrompt { tool, action, reason, patterns, from_plugin, folder, .. } = prompt;
+        if self.effect == RuleEffect::Allow {
+            // A request with neither the backend's patterns nor a folder was reconstructed by Studio, and may differ
+            // from what really runs.
+            return (!patterns.is_empty() || folder.is_some())
+                && tool.as_deref().is_some_and(|tool| self.covers_tool(tool))
+                && (self.pattern == "*" || fits(&self.pattern, action));
+        }
+        let is_its_tool = |tool: &str| self.covers_tool(tool) || self.implied_tool() == Some(tool);
+        // In a request from the plugin, `reason` holds the call's other arguments and its resolved path. Only a pattern
+        // with a slash is matched against whole paths. Otherwise a word in the workspace's name would stop every call.
+        let is_path = self.pattern.contains('/');
+        let reason_lines = reason.lines().filter(|line| *from_plugin && (is_path || line.starts_with("workdir: ")));
+        let texts: Vec<_> =
+            [action.as_str()].into_iter().chain(reason_lines).chain(folder.as_deref().filter(|_| is_path)).collect();
+        tool.as_deref().is_none_or(is_its_tool) && is_found(&self.pattern, &texts.join(" "))
+    }
+}
+
+/// The strictest rule that applies to the request, if any does.
+pub fn strictest_matching<'a, T>(prompt: &ApprovalPrompt, rules: &'a [T], spec: fn(&T) -> &RuleSpec) -> Option<&'a T> {
+    rules.iter().filter(|rule| spec(rule).applies_to(prompt)).max_by_key(|rule| spec(rule).effect)
+}

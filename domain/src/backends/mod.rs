@@ -1,0 +1,4 @@
+//! The servers and programs that run turns.
+
+pub mod backend;
+pub mod settings;

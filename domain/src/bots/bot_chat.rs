@@ -1,0 +1,42 @@
+//! A bot's chat on Telegram or Discord: its session, the messages that were handled, and the replies that were sent.
+//! Only the node that runs the bot writes to this stream.
+
+use serde::{Deserialize, Serialize};
+
+use crate::aggregate::aggregate;
+use crate::event::events;
+use crate::{CommandError, Position, SessionKey, StreamId};
+
+events! {
+    pub enum BotChatEvent, BotChatEventType {
+        /// `account` is the platform's id for the bot.
+        "chat.bound" safe("account", "chat") => Bound { account: String, chat: String, session_key: SessionKey },
+        /// The bot has handled a message or a button press. `update` is the platform's id for it.
+        "chat.heard" safe("update") => UpdateHandled { update: String },
+        "chat.refused" safe("chat") => Refused { chat: String },
+        /// The platform has given the chat a new id. Studio still identifies the chat by its first id.
+        "chat.moved" safe("to") => Moved { to: String },
+        /// `part` names the piece of the turn that the platform's message shows.
+        "chat.posted" safe("message", "part") => Posted { part: String, message: String },
+        /// The whole turn that was requested at position `through` has been sent to the chat.
+        "chat.delivered" => Delivered { through: Position },
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct BotChat;
+
+aggregate!(BotChat, "chat", BotChatEvent, BotChatEvent);
+
+impl BotChat {
+    /// `id` is a hash of the bot's account and the chat.
+    pub fn stream(id: &str) -> StreamId<Self> {
+        StreamId::new(id, None)
+    }
+
+    fn decide(&self, event: BotChatEvent) -> Result<Vec<BotChatEvent>, CommandError> {
+        Ok(vec![event])
+    }
+
+    fn evolve(&mut self, _: BotChatEvent) {}
+}

@@ -1,0 +1,235 @@
+//! The events of a run.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::prompt::Prompt;
+use crate::approvals::approval::{ApprovalPrompt, Decision, Verdict};
+use crate::event::{events, same_fields};
+use crate::spending::budget::BudgetHold;
+use crate::spending::pricing::PriceSource;
+use crate::{ApprovalId, ContextUse, EventType, Millis, NodeId, Position, Price, Problem, Usage};
+
+events! {
+    pub enum RunEvent, RunEventType {
+        /// The user's message. This event is also the outbox entry from which a node picks up the run.
+        "run.requested"
+            text(
+                "prompt.text", "prompt.instructions", "prompt.attachments.name", "prompt.history.content",
+                "prompt.skills"
+            )
+            safe("backend", "model", "prompt.attachments.contentType")
+            => Requested { prompt: Prompt, backend: String, model: Option<String> },
+        /// A budget holds the run. It stays queued until it is released, and then goes to the back of the queue.
+        "run.held" safe("hold.unpricedModel") upcast(same_fields) => Held { hold: BudgetHold },
+        "run.released" => Released {},
+        "run.started" => Started { node: NodeId },
+        /// Recorded before the prompt is sent. From here on the turn may have run, so it is never sent again.
+        "run.prepared"
+            text("bookmark.place")
+            safe("bookmark.backendSession", "bookmark.source", "packing.shelf")
+            => Prepared {
+                #[serde(rename = "bookmark")] recovery_point: RecoveryPoint,
+                #[serde(rename = "packing")] recipe: PromptRecipe,
+            },
+        "run.submitted" safe("backendRun") => Submitted { backend_run: String },
+        "run.taken_over" => TakenOver { node: NodeId },
+        "run.stop_requested" => StopRequested {},
+        "run.completed"
+            safe("spend.expectedModel", "spend.model", "spend.provider")
+            upcast(add_price_source)
+            => Completed { spend: Option<RunCost> },
+        "run.failed"
+            text("error")
+            safe("spend.expectedModel", "spend.model", "spend.provider")
+            upcast(add_price_source)
+            => Failed { cause: FailureCause, error: String, spend: Option<RunCost> },
+        "run.cancelled"
+            safe("spend.expectedModel", "spend.model", "spend.provider")
+            upcast(add_price_source)
+            => Cancelled { spend: Option<RunCost> },
+        /// The turn was cut off, and how far it got is not known.
+        "run.interrupted"
+            text("error")
+            safe("spend.expectedModel", "spend.model", "spend.provider")
+            upcast(add_price_source)
+            => Interrupted { cause: FailureCause, error: String, spend: Option<RunCost> },
+        /// `answered` is true if a grant or a rule decided. The decision then follows at once, and nobody is asked.
+        "approval.requested"
+            text("question.action", "question.reason", "question.folder")
+            safe("question.mark", "question.patterns", "question.tool")
+            upcast(same_fields)
+            => ApprovalRequested {
+                approval_id: ApprovalId,
+                question: ApprovalPrompt,
+                expires_at: Option<Millis>,
+                answered: bool,
+            },
+        "approval.decided"
+            text("decision.pattern")
+            upcast(same_fields)
+            => ApprovalDecided { approval_id: ApprovalId, decision: Decision },
+        "approval.delivery_failed" text("error") => ApprovalDeliveryFailed { approval_id: ApprovalId, error: String },
+        "approval.retried" => ApprovalRetried { approval_id: ApprovalId },
+        "approval.delivered" => ApprovalDelivered { approval_id: ApprovalId, verdict: Verdict },
+        "approval.expired" => ApprovalExpired { approval_id: ApprovalId },
+        /// The turn was stopped or lost while the request waited.
+        "approval.cancelled" => ApprovalCancelled { approval_id: ApprovalId },
+    }
+}
+
+fn add_price_source(mut old: Value) -> Value {
+    if let Some(spend) = old.get_mut("spend").filter(|spend| spend.is_object()) {
+        spend["priceSource"] = if spend["price"]["blended"] == true { "blended" } else { "user" }.into();
+    }
+    old
+}
+
+impl RunEvent {
+    pub const ENDINGS: [EventType<'static>; 4] =
+        [RunEventType::Completed, RunEventType::Failed, RunEventType::Cancelled, RunEventType::Interrupted];
+
+    /// How the run ended, if this is its last event.
+    pub fn ending(&self) -> Option<(RunOutcome, Option<&RunCost>)> {
+        let failure = |cause: &FailureCause, error: &String| Failure { cause: *cause, message: error.clone() };
+        match self {
+            Self::Completed { spend } => Some((RunOutcome::Completed, spend.as_ref())),
+            Self::Cancelled { spend } => Some((RunOutcome::Cancelled, spend.as_ref())),
+            Self::Failed { cause, error, spend } => Some((RunOutcome::Failed(failure(cause, error)), spend.as_ref())),
+            Self::Interrupted { cause, error, spend } => {
+                Some((RunOutcome::Interrupted(failure(cause, error)), spend.as_ref()))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn approval_id(&self) -> Option<&ApprovalId> {
+        match self {
+            Self::ApprovalRequested { approval_id, .. }
+            | Self::ApprovalDecided { approval_id, .. }
+            | Self::ApprovalDeliveryFailed { approval_id, .. }
+            | Self::ApprovalRetried { approval_id }
+            | Self::ApprovalDelivered { approval_id, .. }
+            | Self::ApprovalCancelled { approval_id }
+            | Self::ApprovalExpired { approval_id } => Some(approval_id),
+            _ => None,
+        }
+    }
+}
+
+/// The state of a backend before a turn. It is enough to find the turn there after a crash.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "protocol", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum RecoveryPoint {
+    Gateway {
+        backend_session: String,
+        after_message: i64,
+        counters: Usage,
+    },
+    /// A plain completions server keeps no state to recover from.
+    Completions,
+    Acp {
+        backend_session: String,
+        /// The backend session's folder and MCP servers.
+        #[serde(rename = "place")]
+        environment: String,
+        /// The agent has been sent the earlier turns that it did not run itself.
+        has_history: bool,
+        counters: Usage,
+    },
+    CommandLine {
+        source: String,
+    },
+}
+
+/// Everything that is needed to rebuild what was sent for a turn.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PromptRecipe {
+    /// The history was read as of this position.
+    pub until: Position,
+    pub history_bytes: usize,
+    /// The folder where the agent finds attachments, if it is on this machine.
+    #[serde(rename = "shelf")]
+    pub attachment_dir: Option<String>,
+    /// The instructions that the Hermes home added. Erasure finds blobs by this field's name, so it must stay `blob`.
+    pub blob: Option<crate::BlobHash>,
+}
+
+/// What a turn used, with the price at the time.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunCost {
+    pub usage: Usage,
+    pub price_source: PriceSource,
+    pub price: Option<Price>,
+    /// The cost that the backend reported, which is used instead of `price`.
+    pub reported_usd: Option<f64>,
+    /// The model that answered, if the backend reports it.
+    pub model: Option<String>,
+    /// The model's name before the turn ran, or the backend's id if there was none. Budgets identify the model by this
+    /// name.
+    pub expected_model: Option<String>,
+    pub provider: Option<String>,
+    pub context: ContextUse,
+}
+
+impl RunCost {
+    /// `None` if the model had no price.
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.reported_usd.or_else(|| Some(self.price?.cost_usd(self.usage)))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum RunOutcome {
+    Completed,
+    Cancelled,
+    Failed(Failure),
+    Interrupted(Failure),
+}
+
+impl RunOutcome {
+    /// Whether totals leave out this turn's cost, because its model had no price or because it was sent and reported no
+    /// usage.
+    pub fn is_uncosted(&self, spend: Option<&RunCost>, was_sent: bool) -> bool {
+        spend.map_or(was_sent && !matches!(self, Self::Failed(_)), |spend| spend.cost_usd().is_none())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub cause: FailureCause,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(cause: FailureCause, problem: Problem) -> Self {
+        Self { cause, message: problem.to_string() }
+    }
+}
+
+/// The kind of a failure, for programs and for translation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureCause {
+    Unreachable,
+    KeyRefused,
+    Full,
+    /// The backend turned the request down, or answered with something unexpected.
+    Rejected,
+    /// The model's provider failed.
+    Provider,
+    BackendLost,
+    StudioRestarted,
+    /// The model was cut off, or an imported turn has no final reply.
+    Unfinished,
+    /// This cause and the next three apply to a backend that is a program on this machine.
+    Disabled,
+    CommandNotFound,
+    WorkdirNotFound,
+    ScriptNotFound,
+    Internal,
+}

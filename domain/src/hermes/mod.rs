@@ -1,0 +1,4 @@
+//! A Hermes home: its settings, memory, skills, profiles and gateway.
+
+pub mod host_events;
+pub mod revision;

@@ -1,0 +1,4 @@
+//! Scheduled jobs, their runs, and the channels that get their results.
+
+pub mod channel;
+pub mod job;

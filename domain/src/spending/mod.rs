@@ -1,0 +1,5 @@
+//! Prices, budgets and usage.
+
+pub mod budget;
+pub mod pricing;
+pub(crate) mod usage;

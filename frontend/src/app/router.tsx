@@ -1,0 +1,253 @@
+// Every URL of the app, with its search parameters and its page.
+
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  redirect,
+  retainSearchParams,
+} from "@tanstack/react-router";
+import { Root } from "~/app/shell/Root";
+import { LATEST_SESSION, NEW_SESSION } from "~/features/chat/queries";
+import { LAST_SESSION } from "~/features/sessions/queries";
+import { boardQuery } from "~/features/tasks/queries";
+import { queryClient } from "~/lib/api/queries";
+import { asPosition } from "~/lib/asOf";
+import { loadLocal } from "~/lib/storage";
+import { ChatPage } from "~/pages/chat/ChatPage";
+import { CrashPage, NotFoundPage } from "./ErrorPages";
+
+const root = createRootRoute({
+  component: Root,
+  notFoundComponent: NotFoundPage,
+  validateSearch: (search): { at?: number } => ({ at: asPosition(search.at) }),
+  // Keep `at` when navigating, so that time travel continues on the next screen.
+  search: { middlewares: [retainSearchParams(["at"])] },
+});
+const asText = (value: unknown): string | undefined => (value == null ? undefined : String(value));
+type FileSearch = { profile?: string; path?: string; line?: number };
+const profileSearch = (search: Record<string, unknown>): { profile?: string } => ({ profile: asText(search.profile) });
+const fileSearch = (search: Record<string, unknown>): FileSearch => ({
+  ...profileSearch(search),
+  path: asText(search.path),
+  line: asPosition(search.line),
+});
+const getParentRoute = (): typeof root => root;
+const docs = lazyRouteComponent(() => import("~/pages/docs/DocsPage"), "DocsPage");
+
+function reopenChat({ search }: { search: { at?: number } }): never {
+  const remembered = loadLocal(LAST_SESSION) ?? NEW_SESSION;
+  // Opening a new chat would leave time travel, so the past opens its latest session.
+  const sessionKey = remembered === NEW_SESSION && search.at !== undefined ? LATEST_SESSION : remembered;
+  throw redirect({ to: "/chat/$sessionKey", params: { sessionKey }, search, replace: true });
+}
+
+export const router = createRouter({
+  basepath: new URL(document.baseURI).pathname,
+  defaultErrorComponent: CrashPage,
+  routeTree: root.addChildren([
+    createRoute({ getParentRoute, path: "/", beforeLoad: reopenChat }),
+    createRoute({ getParentRoute, path: "/chat", beforeLoad: reopenChat }),
+    createRoute({
+      getParentRoute,
+      path: "/chat/$sessionKey",
+      validateSearch: (search): { turn?: number; agent?: string; backend?: string } => ({
+        turn: asPosition(search.turn),
+        agent: asText(search.agent),
+        backend: asText(search.backend),
+      }),
+      // A new chat has no history, so leave time travel.
+      beforeLoad: ({ params, search }) => {
+        if (params.sessionKey === NEW_SESSION && search.at !== undefined) {
+          throw redirect({ to: "/chat/$sessionKey", params, search: { ...search, at: undefined }, replace: true });
+        }
+      },
+      component: ChatPage,
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/approvals",
+      component: lazyRouteComponent(() => import("~/pages/approvals/ApprovalsPage"), "ApprovalsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/help",
+      component: lazyRouteComponent(() => import("~/pages/docs/HelpPage"), "HelpPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/session-history",
+      validateSearch: (search): { session?: string; turn?: number } => ({
+        session: asText(search.session),
+        turn: asPosition(search.turn),
+      }),
+      component: lazyRouteComponent(() => import("~/pages/chat/SessionBrowserPage"), "SessionBrowserPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/session-history/deleted",
+      component: lazyRouteComponent(() => import("~/pages/chat/DeletedSessionsPage"), "DeletedSessionsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/chat/$sessionKey/debug",
+      validateSearch: (search): { event?: number } => ({ event: asPosition(search.event) }),
+      component: lazyRouteComponent(() => import("~/pages/history/DebuggerPage"), "DebuggerPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/compare/$left/$right",
+      component: lazyRouteComponent(() => import("~/pages/chat/ComparePage"), "ComparePage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/tasks",
+      // Fetch the board, which can be large, in parallel with the page's code.
+      beforeLoad: ({ search }) => void queryClient.prefetchQuery(boardQuery(search.at)),
+      component: lazyRouteComponent(() => import("~/pages/teams/TasksPage"), "TasksPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/agents",
+      component: lazyRouteComponent(() => import("~/pages/teams/AgentsPage"), "AgentsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/crews",
+      component: lazyRouteComponent(() => import("~/pages/teams/CrewsPage"), "CrewsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/crews/$crewId",
+      validateSearch: (search): { tab?: string; dispatch?: string } => ({
+        tab: asText(search.tab),
+        dispatch: asText(search.dispatch),
+      }),
+      component: lazyRouteComponent(() => import("~/pages/teams/CrewPage"), "CrewPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/dispatches/$id",
+      component: lazyRouteComponent(() => import("~/pages/teams/DispatchPage"), "DispatchPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/conductor",
+      validateSearch: (search): { mission?: string; template?: string; like?: string } => ({
+        mission: asText(search.mission),
+        template: asText(search.template),
+        like: asText(search.like),
+      }),
+      component: lazyRouteComponent(() => import("~/pages/teams/MissionsPage"), "MissionsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/jobs",
+      validateSearch: (search): { open?: string } => ({ open: asText(search.open) }),
+      component: lazyRouteComponent(() => import("~/pages/jobs/JobsPage"), "JobsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/operations",
+      component: lazyRouteComponent(() => import("~/pages/teams/ActiveAgentsPage"), "ActiveAgentsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/budgets",
+      component: lazyRouteComponent(() => import("~/pages/spending/BudgetsPage"), "BudgetsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/audit",
+      validateSearch: (search): { types?: string; session?: string; since?: number; until?: number } => ({
+        types: asText(search.types),
+        session: asText(search.session),
+        since: asPosition(search.since),
+        until: asPosition(search.until),
+      }),
+      component: lazyRouteComponent(() => import("~/pages/history/AuditPage"), "AuditPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/dashboard",
+      component: lazyRouteComponent(() => import("~/pages/dashboard/DashboardPage"), "DashboardPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/analytics",
+      validateSearch: (search): { days?: number } => ({ days: asPosition(search.days) }),
+      component: lazyRouteComponent(() => import("~/pages/spending/AnalyticsPage"), "AnalyticsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/sql",
+      component: lazyRouteComponent(() => import("~/pages/history/SqlPage"), "SqlPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/settings",
+      component: lazyRouteComponent(() => import("~/pages/settings/SettingsPage"), "SettingsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/settings/$section",
+      validateSearch: profileSearch,
+      component: lazyRouteComponent(() => import("~/pages/settings/HermesSettingsPage"), "HermesSettingsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/memory",
+      validateSearch: (search): FileSearch & { tab?: string } => ({ ...fileSearch(search), tab: asText(search.tab) }),
+      component: lazyRouteComponent(() => import("~/pages/hermes/MemoryPage"), "MemoryPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/patterns",
+      validateSearch: profileSearch,
+      component: lazyRouteComponent(() => import("~/pages/hermes/PatternsPage"), "PatternsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/skills",
+      validateSearch: (search): { profile?: string; skill?: string } => ({
+        ...profileSearch(search),
+        skill: asText(search.skill),
+      }),
+      component: lazyRouteComponent(() => import("~/pages/hermes/SkillsPage"), "SkillsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/files",
+      validateSearch: (search): FileSearch & { trash?: true } => ({
+        ...fileSearch(search),
+        trash: search.trash === true || undefined,
+      }),
+      component: lazyRouteComponent(() => import("~/pages/workspace/FilesPage"), "FilesPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/terminal",
+      component: lazyRouteComponent(() => import("~/pages/workspace/TerminalPage"), "TerminalPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/logs",
+      validateSearch: profileSearch,
+      component: lazyRouteComponent(() => import("~/pages/hermes/LogsPage"), "LogsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/profiles",
+      component: lazyRouteComponent(() => import("~/pages/hermes/ProfilesPage"), "ProfilesPage"),
+    }),
+    createRoute({ getParentRoute, path: "/docs", component: docs }),
+    createRoute({ getParentRoute, path: "/docs/$page", component: docs }),
+  ]),
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,33 @@
+import { useNavigate } from "@tanstack/react-router";
+import { SCREENS_WITH_SHORTCUT } from "~/app/navigation";
+import { isFocusMode, isSideChatOpen, isTerminalOpen, overlay } from "~/app/shellState";
+import { NEW_SESSION } from "~/features/chat/queries";
+import { preferences, setPreferences } from "~/lib/preferences";
+import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+
+export const TOGGLES = {
+  sidebar: () => setPreferences({ sidebarHidden: !preferences.get().sidebarHidden }),
+  focus: () => isFocusMode.set(!isFocusMode.get()),
+  terminal: () => isTerminalOpen.set(!isTerminalOpen.get()),
+  sideChat: () => isSideChatOpen.set(!isSideChatOpen.get()),
+};
+
+export function useShellShortcuts(): void {
+  const navigate = useNavigate();
+  const keys = SHORTCUTS.anywhere;
+  useShortcut(keys.palette, () => overlay.set(overlay.get() === "palette" ? undefined : "palette"));
+  useShortcut(keys.list, () => overlay.set("shortcuts"));
+  useShortcut(keys.settings, () => navigate({ to: "/settings" }));
+  useShortcut(keys.toChat, () => navigate({ to: "/chat" }));
+  useShortcut(keys.newChat, () =>
+    navigate({ to: "/chat/$sessionKey", params: { sessionKey: NEW_SESSION }, search: { at: undefined } }),
+  );
+  useShortcut(keys.sidebar, TOGGLES.sidebar);
+  useShortcut(keys.focus, TOGGLES.focus);
+  useShortcut(keys.terminal, TOGGLES.terminal);
+  useShortcut(keys.sideChat, TOGGLES.sideChat);
+  useShortcut(
+    SCREENS_WITH_SHORTCUT.map((screen) => screen.keys),
+    (pressed) => navigate({ to: SCREENS_WITH_SHORTCUT.find((screen) => screen.keys === pressed)?.to ?? "/" }),
+  );
+}

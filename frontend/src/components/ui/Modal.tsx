@@ -1,0 +1,34 @@
+import { Dialog as Base } from "@base-ui/react/dialog";
+import clsx from "clsx";
+import type { ReactNode } from "react";
+
+const PLACEMENTS = {
+  centre:
+    "top-[8dvh] left-1/2 max-h-[84dvh] overflow-y-auto w-[min(34rem,calc(100vw-2rem))] -translate-x-1/2 rounded-xl border bg-card",
+  question: "top-[24dvh] left-1/2 w-[min(22rem,calc(100vw-4rem))] -translate-x-1/2 rounded-xl border bg-card",
+  side: "inset-y-0 left-0 w-[min(20rem,86vw)] border-r bg-sidebar",
+  end: "inset-y-0 right-0 w-[min(24rem,100vw)] border-l bg-card",
+} as const;
+
+export interface Props {
+  label: string;
+  onClose: () => void;
+  placement?: keyof typeof PLACEMENTS;
+  children: ReactNode;
+}
+
+export function Modal({ label, onClose, placement = "centre", children }: Props): ReactNode {
+  return (
+    <Base.Root open onOpenChange={onClose}>
+      <Base.Portal>
+        <Base.Backdrop forceRender={placement === "question"} className="fixed inset-0 bg-glass" />
+        <Base.Popup
+          aria-label={label}
+          className={clsx("fixed flex flex-col shadow-3 outline-none", PLACEMENTS[placement])}
+        >
+          {children}
+        </Base.Popup>
+      </Base.Portal>
+    </Base.Root>
+  );
+}

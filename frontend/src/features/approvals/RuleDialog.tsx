@@ -1,0 +1,58 @@
+import { type ReactNode, useId } from "react";
+import { useTranslation } from "react-i18next";
+import { FormDialog } from "~/components/ui/Dialog";
+import { Labelled, Select, TextField } from "~/components/ui/Fields";
+import { api, call } from "~/lib/api/client";
+import { useForm } from "~/lib/form";
+
+const EFFECTS = ["deny", "ask", "allow"] as const;
+
+export function RuleDialog({ knownTools, onClose }: { knownTools: string[]; onClose: () => void }): ReactNode {
+  const { t } = useTranslation();
+  const tools = useId();
+
+  const form = useForm({
+    draft: "rule/new",
+    saved: { effect: "deny", tool: "terminal", pattern: "" },
+    save: ({ values, headers }) => {
+      const effect = EFFECTS.find((effect) => effect === values.effect) ?? "ask";
+      return call(api.POST("/api/rules", { headers, body: { ...values, effect } }));
+    },
+    onSaved: onClose,
+  });
+
+  return (
+    <FormDialog label={t("rules.add")} action={t("common.save")} form={form} onClose={onClose}>
+      <div className="grid grid-cols-2 gap-4">
+        <Labelled label={t("rules.effect")}>
+          <Select {...form.bind("effect")}>
+            {EFFECTS.map((effect) => (
+              <option key={effect} value={effect}>
+                {t(`rules.effects.${effect}`)}
+              </option>
+            ))}
+          </Select>
+        </Labelled>
+        <Labelled label={t("analytics.tool")}>
+          <TextField {...form.bind("tool")} list={tools} className="font-mono" />
+        </Labelled>
+      </div>
+      <datalist id={tools}>
+        {[...knownTools, "*"].map((tool) => (
+          <option key={tool} value={tool} />
+        ))}
+      </datalist>
+      <Labelled label={t("rules.pattern")}>
+        <TextField
+          {...form.bind("pattern")}
+          required
+          placeholder="git push --force *"
+          autoComplete="off"
+          spellCheck={false}
+          className="font-mono"
+        />
+      </Labelled>
+      <p className="text-muted">{t("rules.help")}</p>
+    </FormDialog>
+  );
+}

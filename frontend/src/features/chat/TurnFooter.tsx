@@ -1,0 +1,150 @@
+import { useMutation } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { HeldNotice } from "~/components/domain/HeldNotice";
+import { RunJobAgain } from "~/components/domain/RunJobAgain";
+import { Button } from "~/components/ui/Button";
+import { CopyButton } from "~/components/ui/CopyButton";
+import { Notice } from "~/components/ui/Notice";
+import { StatusDot } from "~/components/ui/StatusBadge";
+import { reportFailure, showToast } from "~/components/ui/Toasts";
+import type { Schemas } from "~/lib/api/client";
+import { formatCost, formatCount, formatTimeOrDate } from "~/lib/format";
+import { draftFromTurn } from "./attachments";
+import { returnToComposer } from "./drafts";
+import { send } from "./outbox";
+import { isTurnOpen, type Turn, useStopRun } from "./queries";
+
+function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNext: boolean }): ReactNode {
+  const { t } = useTranslation();
+  const stop = useStopRun();
+  const { run } = turn;
+
+  const withdraw = useMutation({
+    mutationFn: async () => {
+      const draft = await draftFromTurn(turn);
+      await stop.mutateAsync(run.id);
+      if (!run.summaryThrough) returnToComposer(run.sessionKey, draft);
+    },
+    onError: (error) => reportFailure(t("errors.stop"), error),
+  });
+
+  const isQueued = run.status === "queued";
+
+  const label = (): string => {
+    if (!isQueued) return t(run.stopRequested ? "chat.stopping" : "chat.working");
+    if (run.heldBy) return t("chat.held");
+    return t(isNext ? "chat.waitingForRoom" : "chat.queued");
+  };
+
+  if (run.status === "waiting_for_approval") return null;
+
+  return (
+    <div role="status" className="flex min-h-8 items-center gap-2 text-muted text-xs">
+      <StatusDot tone={isQueued ? "idle" : "active"} />
+      {label()}
+      {isQueued && !isPast && (
+        <Button ignoreDoubleClick variant="quiet" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
+          {t("chat.withdraw")}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function TurnUsage({ run, menu }: { menu: ReactNode; run: Schemas["Run"] }): ReactNode {
+  const { t } = useTranslation();
+  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = run.usage;
+
+  const figures = [
+    formatTimeOrDate(run.endedAt ?? run.requestedAt),
+    run.model,
+    ...(!run.priceSource
+      ? [t("usage.unknown")]
+      : [
+          t("usage.input", { tokens: formatCount(inputTokens) }),
+          cacheReadTokens > 0 && t("usage.cacheRead", { tokens: formatCount(cacheReadTokens) }),
+          cacheWriteTokens > 0 && t("usage.cacheWrite", { tokens: formatCount(cacheWriteTokens) }),
+          t("usage.output", { tokens: formatCount(outputTokens) }),
+          t(`usage.costs.${run.priceSource}`, { cost: formatCost(run.costUsd ?? 0) }),
+        ]),
+  ];
+
+  return (
+    <div className="flex min-h-8 items-center gap-2 text-muted text-xs">
+      {run.status === "cancelled" && <span className="shrink-0 font-medium text-warning">{t("chat.stopped")}</span>}
+      <span className="wrap-anywhere min-w-0 font-mono text-[11px]">{figures.filter(Boolean).join(" · ")}</span>
+      {run.output && <CopyButton text={run.output} label={t("chat.copyReply")} />}
+      {menu}
+    </div>
+  );
+}
+
+interface Props {
+  turn: Turn;
+  isLast: boolean;
+  /** No earlier turn of this session is still open. */
+  isNext: boolean;
+  isPast: boolean;
+  menu: ReactNode;
+}
+
+/** A turn's progress while it runs, and afterwards its error, usage and menu. */
+export function TurnFooter({ turn, isLast, isNext, isPast, menu }: Props): ReactNode {
+  const { t } = useTranslation();
+  const { run, replies } = turn;
+
+  const sendAgain = useMutation({
+    mutationFn: async () => send(run.sessionKey, await draftFromTurn(turn)),
+    onError: (error) => reportFailure(t("errors.send"), error),
+  });
+
+  if (isTurnOpen(turn)) {
+    return (
+      <>
+        {run.heldBy && <HeldNotice hold={run.heldBy} />}
+        <Progress turn={turn} isNext={isNext} isPast={isPast} />
+      </>
+    );
+  }
+  if (run.endedAt == null) return <p className="text-muted text-xs">{t("forks.cut")}</p>;
+  if (run.status === "cancelled" && run.startedAt == null) {
+    return <p className="text-right text-muted text-xs">{t("chat.withdrawn")}</p>;
+  }
+
+  const resend = run.isJobRun ? (
+    <RunJobAgain
+      runId={run.id}
+      label={t("jobs.runAgain")}
+      onRunning={() => showToast({ title: t("jobs.runningAgain") }, 5000)}
+    />
+  ) : (
+    <Button disabled={sendAgain.isPending} onClick={() => sendAgain.mutate()}>
+      {t("chat.sendAgain")}
+    </Button>
+  );
+
+  // A dispatch step must be retried from its dispatch. A message sent from here would not count as the step.
+  const retry =
+    isLast &&
+    (run.dispatchId ? (
+      <Link to="/dispatches/$id" params={{ id: run.dispatchId }} className="text-link underline">
+        {t("dispatches.retryThere")}
+      </Link>
+    ) : (
+      resend
+    ));
+
+  const hasNoOutput = run.status === "completed" && !run.output && replies.every((reply) => reply.tools.length === 0);
+
+  return (
+    <>
+      {run.cause && <Notice tone="error" title={t(`causes.${run.cause}`)} detail={run.error} actions={retry} />}
+      {hasNoOutput && (
+        <Notice tone="info" title={t("chat.noOutput")} detail={t("chat.noOutputDetail")} actions={retry} />
+      )}
+      <TurnUsage run={run} menu={menu} />
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { usePreferences } from "~/lib/preferences";
+
+/** What the user wrote, exactly as they wrote it. */
+export function UserMessage({ text, files }: { text: string; files: ReactNode[] }): ReactNode {
+  const { t } = useTranslation();
+  const { displayName, avatarDataUrl } = usePreferences();
+  return (
+    <div className="flex min-w-0 flex-col items-end gap-2 pl-8 sm:pl-16">
+      <p className={displayName || avatarDataUrl ? "flex items-center gap-2 text-muted text-xs" : "sr-only"}>
+        {displayName || t("chat.user")}
+        {avatarDataUrl && <img src={avatarDataUrl} alt="" className="size-6 rounded-full object-cover" />}
+      </p>
+      {text && (
+        <p className="wrap-anywhere max-w-full whitespace-pre-wrap rounded-xl bg-card2 px-4 py-2 leading-relaxed">
+          {text}
+        </p>
+      )}
+      {files.length > 0 && <div className="flex max-w-full flex-wrap justify-end gap-2">{files}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+// Commands that are typed after a slash. Anything else that begins with one is an ordinary message.
+
+export interface SlashCommand {
+  name: string;
+  description: string;
+  /** What may follow the name, for the menu. */
+  argumentHint?: string;
+  /** The allowed arguments, if there is a fixed list. */
+  choices?: string[];
+  /**
+   * Returns false if the argument is invalid. A command without `run` belongs to the agent, and is sent as a message.
+   */
+  run?: (argument: string) => unknown;
+}
+
+export interface Suggestion {
+  text: string;
+  hint?: string;
+  /** Choosing it runs the command at once. Otherwise it only completes the text. */
+  runsAtOnce: boolean;
+}
+
+export function commandIn(text: string, commands: SlashCommand[]): (() => unknown) | undefined {
+  const [, name, argument = ""] = /^\/(\S+)(?:\s+([\s\S]*))?$/.exec(text.trim()) ?? [];
+  const command = commands.find((known) => known.name === name?.toLowerCase());
+  return command?.run && (command.argumentHint || !argument) ? () => command.run?.(argument) : undefined;
+}
+
+export function suggestionsFor(text: string, commands: SlashCommand[]): Suggestion[] {
+  const [, name, argument] = /^\/([\w:.-]*)(?: (\S*))?$/.exec(text.toLowerCase()) ?? [];
+  if (name === undefined) return [];
+  if (argument === undefined) {
+    return commands
+      .filter((command) => command.name.toLowerCase().startsWith(name))
+      .map(({ name, argumentHint, description, choices, run }) => ({
+        text: `/${name}`,
+        hint: [argumentHint, description].filter(Boolean).join(" · "),
+        runsAtOnce: !choices && !!run,
+      }));
+  }
+  const choices = commands.find((command) => command.name === name)?.choices ?? [];
+  const matching = choices
+    .filter((choice) => choice.toLowerCase().includes(argument))
+    .sort((a, b) => (argument ? a.length - b.length : 0));
+  return matching.map((choice) => ({ text: `/${name} ${choice}`, runsAtOnce: true }));
+}

@@ -1,0 +1,73 @@
+import { useQuery } from "@tanstack/react-query";
+import { Command } from "cmdk";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Dialog } from "~/components/ui/Dialog";
+import { FormError } from "~/components/ui/Fields";
+import { api, call } from "~/lib/api/client";
+
+export type FindMode = "name" | "text";
+
+interface Props {
+  profile?: string;
+  by: FindMode;
+  onOpen: (path: string, line?: number) => void;
+  onClose: () => void;
+}
+
+type Found = { results: { path: string; line?: number; text?: string }[]; truncated?: boolean };
+
+export function FileFinder({ profile, by, onOpen, onClose }: Props): ReactNode {
+  const { t } = useTranslation();
+  const [q, setQ] = useState("");
+
+  const { data, error } = useQuery({
+    queryKey: ["find", by, profile, q],
+    queryFn: async ({ signal }): Promise<Found> => {
+      // Each search reads the whole workspace, so it waits for a pause in the typing.
+      await new Promise((resolve) => setTimeout(resolve, 120));
+      const request = { params: { query: { profile, q } }, signal };
+      if (by === "text") return call(api.GET("/api/files/search", request));
+      return { results: (await call(api.GET("/api/files/find", request))).paths.map((path) => ({ path })) };
+    },
+    enabled: !!q.trim(),
+    gcTime: 0,
+  });
+
+  const label = t(`files.find.${by}`);
+
+  return (
+    <Dialog label={label} onClose={onClose}>
+      <Command label={label} shouldFilter={false} vimBindings={false} loop>
+        <Command.Input
+          autoFocus
+          value={q}
+          onValueChange={setQ}
+          placeholder={label}
+          className="h-12 w-full border-b px-4 outline-none"
+        />
+        <Command.List label={t("palette.results")} className="max-h-[50dvh] overflow-y-auto p-2">
+          {data && <Command.Empty className="p-4 text-center text-muted">{t("palette.empty")}</Command.Empty>}
+          {data?.results.map(({ path, line, text }) => (
+            <Command.Item
+              key={`${path}:${line}`}
+              value={`${path}:${line}`}
+              onSelect={() => {
+                onClose();
+                onOpen(path, line);
+              }}
+              className="cursor-pointer rounded-lg p-2 font-mono text-xs aria-selected:bg-active"
+            >
+              <p className="truncate">{text ?? path}</p>
+              {line && <p className="truncate text-muted">{`${path}:${line}`}</p>}
+            </Command.Item>
+          ))}
+        </Command.List>
+        <div className="px-4 pb-2 text-muted empty:hidden">
+          {data?.truncated && t("files.moreHits")}
+          <FormError>{error?.message}</FormError>
+        </div>
+      </Command>
+    </Dialog>
+  );
+}

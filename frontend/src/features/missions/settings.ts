@@ -1,0 +1,44 @@
+// The default settings for new missions, stored in this browser.
+
+import { isRecord } from "~/lib/json";
+import { loadLocal, loadUnprefixed, saveLocal } from "~/lib/storage";
+import { createStore } from "~/lib/store";
+
+const STORAGE_NAME = "conductor";
+const DEFAULTS = {
+  backendOverride: "",
+  orchestratorModel: "",
+  workerModel: "",
+  projectsDir: "/tmp",
+  maxParallel: 3,
+  supervised: false,
+  reviewPlan: false,
+  stepMinutes: "30",
+  limitUsd: "",
+  limitTokens: "",
+};
+
+export type MissionSettings = typeof DEFAULTS;
+
+function stored(): MissionSettings {
+  try {
+    const saved: unknown = JSON.parse(
+      loadLocal(STORAGE_NAME) ??
+        loadUnprefixed("conductor-settings") ??
+        loadUnprefixed("hermes-studio:conductor-settings") ??
+        "{}",
+    );
+    const hasRightType = ([name, value]: [string, unknown]): boolean =>
+      typeof value === typeof Reflect.get(DEFAULTS, name);
+    return { ...DEFAULTS, ...Object.fromEntries(Object.entries(isRecord(saved) ? saved : {}).filter(hasRightType)) };
+  } catch {
+    return DEFAULTS;
+  }
+}
+
+export const missionSettings = createStore(stored());
+
+export function changeSettings(change: Partial<MissionSettings>): void {
+  missionSettings.set({ ...missionSettings.get(), ...change });
+  saveLocal(STORAGE_NAME, JSON.stringify(missionSettings.get()));
+}

@@ -1,0 +1,61 @@
+export const hermesSetup = {
+  setup: {
+    title: "Set up Hermes",
+    about: "Studio can install Hermes Agent and run its gateway. Nothing changes until you click.",
+    steps: { install: "Install Hermes", model: "Choose a model", start: "Start the gateway" },
+    found: "Hermes is at {{program}}.",
+    noPython:
+      "Hermes was not found, and installing it needs Python 3.11 to 3.13 with its venv module. If Hermes is here already, name it in HERMES_AGENT_PATH.",
+    installEffect:
+      "Downloads Hermes {{version}}, the last release on PyPI, with pip into {{folder}}, which takes a minute or two. Later releases come from Hermes's own installer, and Studio uses one as soon as it is there.",
+    install: "Install",
+    installing: "Installing…",
+    keepModel: "Keep {{model}}",
+    localServer: "On this machine: {{url}}",
+    otherServer: "An OpenAI-compatible server",
+    key: "API key",
+    signInAfter: "Save first, and then sign in here.",
+    configureEffect:
+      "Saving writes to {{home}}. It also turns on the API server with a key, and makes Hermes ask you before a dangerous command, with an hour to answer.",
+    configure: "Save",
+    prepared: "{{model}}, in {{home}}",
+    serverFound: "A model server is running at {{url}}",
+    serverDetail: "It has {{models}}. You can chat with it now, without tools, or give it to Hermes below.",
+    connect: "Connect",
+    noHome: "There is no Hermes home on this machine",
+    noHomeDetail:
+      "This screen shows files that Hermes keeps, and a remote gateway does not share them. Run Studio beside Hermes, point HERMES_HOME at its folder, or set Hermes up here.",
+  },
+  gateway: {
+    states: { stopped: "Stopped", starting: "Starting…", running: "Running" },
+    supervised: "A gateway that Studio starts outlives it, and is started again if it ends.",
+    unsupervised: "Something else started this gateway, so Studio does not watch over it.",
+    start: "Start",
+    stop: "Stop the gateway",
+    stopNow: "Stop",
+    stopEffect: "Chats, Hermes's own bots and its cron jobs stop until it is started again.",
+    restart: "Restart the gateway",
+    restartNow: "Restart",
+    restartEffect:
+      "It is away for some seconds, and what it is doing for its own bots or other programs is cut off. Studio runs it from then on.",
+  },
+  service: {
+    title: "Start Studio at login",
+    about: "As a systemd user service, with the settings that it has now.",
+    unavailable: "This machine has no systemd user session.",
+    installed: "Installed",
+    enabled: "Starts at login",
+    active: "Running as the service",
+    yes: "Yes",
+    no: "No",
+    stopEffect: "If the service is serving this page, it will go dark.",
+    actions: {
+      install: "Install",
+      uninstall: "Remove",
+      enable: "Enable",
+      disable: "Disable",
+      start: "Start",
+      stop: "Stop",
+    },
+  },
+} as const;

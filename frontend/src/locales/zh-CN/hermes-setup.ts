@@ -1,0 +1,53 @@
+export const hermesSetup = {
+  setup: {
+    title: "设置 Hermes",
+    about: "Studio 可以安装 Hermes Agent 并运行其网关。在你点击之前不会做任何更改。",
+    steps: { install: "安装 Hermes", model: "选择模型", start: "启动网关" },
+    found: "Hermes 位于 {{program}}。",
+    noPython:
+      "未找到 Hermes，而安装需要带 venv 模块的 Python 3.11 至 3.13。如果已装有 Hermes，请在 HERMES_AGENT_PATH 中指明。",
+    installEffect:
+      "用 pip 将 Hermes {{version}}（PyPI 上的最后一个版本）下载到 {{folder}}，约需一两分钟。更新的版本由 Hermes 自己的安装程序提供，安装后 Studio 会自动改用。",
+    install: "安装",
+    installing: "正在安装…",
+    keepModel: "保留 {{model}}",
+    localServer: "本机：{{url}}",
+    otherServer: "兼容 OpenAI 的服务器",
+    key: "API 密钥",
+    signInAfter: "请先保存，再在此登录。",
+    configureEffect:
+      "保存会写入 {{home}}，同时启用带密钥的 API 服务器，并让 Hermes 在执行危险命令前询问你（等待一小时）。",
+    configure: "保存",
+    prepared: "{{model}}，位于 {{home}}",
+    serverFound: "{{url}} 上有一个模型服务器",
+    serverDetail: "它提供 {{models}}。你可以直接与它对话（没有工具），或在下方交给 Hermes 使用。",
+    connect: "连接",
+    noHome: "这台机器上没有 Hermes 主目录",
+    noHomeDetail:
+      "此页面显示 Hermes 保存的文件，而远程网关不会共享它们。请在 Hermes 所在的机器上运行 Studio、将 HERMES_HOME 指向其目录，或在此设置 Hermes。",
+  },
+  gateway: {
+    states: { stopped: "已停止", starting: "正在启动…", running: "运行中" },
+    supervised: "由 Studio 启动的网关不随 Studio 退出，意外结束时会被重新启动。",
+    unsupervised: "此网关由其他方式启动，Studio 不会守护它。",
+    start: "启动",
+    stop: "停止网关",
+    stopNow: "停止",
+    stopEffect: "对话、Hermes 自己的机器人和定时任务都将停止，直到再次启动。",
+    restart: "重启网关",
+    restartNow: "重启",
+    restartEffect: "网关会中断数秒，正在为其机器人或其他程序处理的工作将被打断。此后它由 Studio 运行。",
+  },
+  service: {
+    title: "登录时启动 Studio",
+    about: "作为 systemd 用户服务，沿用当前设置。",
+    unavailable: "这台机器没有 systemd 用户会话。",
+    installed: "已安装",
+    enabled: "登录时启动",
+    active: "正作为服务运行",
+    yes: "是",
+    no: "否",
+    stopEffect: "如果此页面正由该服务提供，它将无法访问。",
+    actions: { install: "安装", uninstall: "移除", enable: "启用", disable: "停用", start: "启动", stop: "停止" },
+  },
+};

@@ -1,0 +1,25 @@
+export const revisions = {
+  revisions: {
+    title: "修订",
+    empty: "自 Studio 开始监视以来没有任何更改。",
+    erased: "此修订已被抹除。",
+    restore: "恢复此修订",
+    restored: "已恢复 {{path}}",
+    undo: "撤销此更改",
+    cannotUndo: "目前无法撤销：{{why}}",
+    undone: "已撤销对 {{path}} 的更改",
+    notRestored: "未做任何更改",
+    losesSecrets: "恢复并丢弃这些密钥？",
+    losesSecretsDetail: "它们将被留空或从文件中移除。当前文件的副本会保存到 Hermes 主目录的 trash 中。",
+    restoreAnyway: "仍然恢复",
+    session: "打开写入它的会话",
+    actors: { user: "你", agent: "智能体", system: "Studio ", other: "其他程序" },
+    kinds: {
+      found: "{{who}}最初见到的内容",
+      created: "由{{who}}创建",
+      changed: "由{{who}}修改",
+      deleted: "由{{who}}删除",
+      restored: "由{{who}}恢复",
+    },
+  },
+};

@@ -1,0 +1,109 @@
+import { GitBranchIcon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { type ReactNode, useCallback, useMemo } from "react";
+import { useTranslation } from "react-i18next";
+import { PageHeader } from "~/app/shell/Page";
+import { Scrubber } from "~/components/domain/Scrubber";
+import { Button } from "~/components/ui/Button";
+import { QueryState } from "~/components/ui/QueryState";
+import { ApprovalCard } from "~/features/approvals/ApprovalCard";
+import { EventDetails } from "~/features/audit/EventDetails";
+import { Conversation } from "~/features/chat/Conversation";
+import { useFork } from "~/features/chat/useFork";
+import { SessionStateAt } from "~/features/debugger/SessionStateAt";
+import { Waterfall } from "~/features/debugger/Waterfall";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { formatDateTime } from "~/lib/format";
+
+const PATH = "/chat/$sessionKey/debug";
+
+function Debugger({
+  session,
+  timeline: { marks, spans },
+}: {
+  session: string;
+  timeline: Schemas["Timeline"];
+}): ReactNode {
+  const { t } = useTranslation();
+  const navigate = useNavigate({ from: PATH });
+  const fork = useFork(session);
+  const { event = Number.POSITIVE_INFINITY } = useSearch({ from: PATH });
+
+  const step = Math.max(
+    marks.findLastIndex((mark) => mark.position <= event),
+    0,
+  );
+
+  const go = useCallback((position?: number) => navigate({ search: { event: position }, replace: true }), [navigate]);
+  const onStep = useCallback((to: number) => go(marks[to]?.position), [go, marks]);
+  const kinds = useMemo(() => marks.map((mark) => mark.kind), [marks]);
+  const currentMark = marks[step];
+  if (!currentMark) return null;
+
+  const section = (title: string, content: ReactNode): ReactNode => (
+    <section className="grid grid-cols-1 gap-2 border-line-subtle border-b p-4">
+      <h2 className="font-heading font-semibold">{title}</h2>
+      {content}
+    </section>
+  );
+
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2 border-line-subtle border-b px-4 py-2">
+        <Scrubber
+          steps={marks.length}
+          step={step}
+          onStep={onStep}
+          marks={kinds}
+          valueText={formatDateTime(currentMark.at)}
+        />
+        <span className="font-mono text-muted text-xs">{`${step + 1} / ${marks.length}`}</span>
+        <Button
+          icon={GitBranchIcon}
+          disabled={fork.isPending}
+          onClick={() => fork.mutate({ at: currentMark.position })}
+        >
+          {t("forks.here")}
+        </Button>
+      </div>
+      <div className="flex min-h-0 flex-1 max-md:flex-col">
+        <div className="flex min-h-0 min-w-0 flex-1 flex-col border-2 border-warning">
+          <Conversation session={session} at={currentMark.position} Approval={ApprovalCard} />
+        </div>
+        <aside className="relative min-h-0 overflow-y-auto bg-panel max-md:flex-1 md:w-112">
+          {section(
+            t("debugger.waterfall"),
+            <Waterfall spans={spans} now={currentMark} lastAt={marks.at(-1)?.at ?? currentMark.at} onGo={go} />,
+          )}
+          {section(t("debugger.standing"), <SessionStateAt spans={spans} position={currentMark.position} />)}
+          {section(t("debugger.event"), <EventDetails position={currentMark.position} headline />)}
+        </aside>
+      </div>
+    </>
+  );
+}
+
+export function DebuggerPage(): ReactNode {
+  const { t } = useTranslation();
+  const { sessionKey: key } = useParams({ from: PATH });
+
+  const query = useQuery({
+    queryKey: ["timeline", key],
+    queryFn: () => call(api.GET("/api/sessions/{key}/timeline", { params: { path: { key } } })),
+    meta: { follows: (event) => event.sessionKey === key && event.type !== "message.delta" },
+  });
+
+  const back = (
+    <Link to="/chat/$sessionKey" params={{ sessionKey: key }} className="text-link underline">
+      {t("debugger.toChat")}
+    </Link>
+  );
+
+  return (
+    <div className="flex min-w-0 flex-1 flex-col">
+      <PageHeader title={t("debugger.title")} actions={back} />
+      <QueryState query={query}>{(timeline) => <Debugger session={key} timeline={timeline} />}</QueryState>
+    </div>
+  );
+}

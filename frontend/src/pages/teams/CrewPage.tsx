@@ -1,0 +1,220 @@
+import { SentIcon, UserGroupIcon } from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Page } from "~/app/shell/Page";
+import { stepStatusLabel } from "~/components/domain/statusLabel";
+import { Button } from "~/components/ui/Button";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { Select } from "~/components/ui/Fields";
+import { Notice } from "~/components/ui/Notice";
+import { QueryState } from "~/components/ui/QueryState";
+import { SectionHeader } from "~/components/ui/SectionHeader";
+import { SegmentedControl } from "~/components/ui/SegmentedControl";
+import { StatusBadge } from "~/components/ui/StatusBadge";
+import { ActiveAgents } from "~/features/active-agents/ActiveAgents";
+import { ScopedBudgets } from "~/features/budgets/ScopedBudgets";
+import { CrewMenu } from "~/features/crews/CrewMenu";
+import { DispatchDialog, type DispatchTarget } from "~/features/crews/DispatchDialog";
+import { MemberCard } from "~/features/crews/MemberCard";
+import { CREW_TONES, crewQuery } from "~/features/crews/queries";
+import { UsagePanel } from "~/features/crews/UsagePanel";
+import { WorkflowEditor } from "~/features/crews/WorkflowEditor";
+import { DispatchHistory } from "~/features/dispatches/DispatchHistory";
+import { hasStatus, type Schemas } from "~/lib/api/client";
+import { formatDateTime } from "~/lib/format";
+import { DispatchPanel } from "./DispatchPanel";
+import { useRoster } from "./useRoster";
+
+const TABS = ["overview", "workflow", "usage", "operations"] as const;
+
+interface TabProps {
+  details: Schemas["WholeCrew"];
+  /** The dispatch selected in the URL. */
+  dispatchId: string | undefined;
+  selectDispatch: (dispatch: string | undefined) => void;
+  readOnly: boolean;
+}
+
+function Overview({
+  details: { crew, dispatches },
+  dispatchId,
+  selectDispatch,
+  readOnly,
+  onDispatch,
+}: TabProps & { onDispatch: (onDispatch: DispatchTarget) => void }): ReactNode {
+  const { t } = useTranslation();
+  const shown = dispatchId ?? dispatches[0]?.id;
+
+  return (
+    <>
+      {crew.goal && <p className="wrap-anywhere line-clamp-4 whitespace-pre-wrap text-muted">{crew.goal}</p>}
+      <div className="grid grid-cols-1 gap-3 sm:grid-cols-2 xl:grid-cols-4">
+        {crew.members.map((member) => (
+          <MemberCard
+            key={member.id}
+            crewId={crew.id}
+            member={member}
+            readOnly={readOnly}
+            onDispatch={() => onDispatch({ strategy: "parallel", target: member.id })}
+          />
+        ))}
+      </div>
+      {shown ? (
+        <>
+          <DispatchPanel id={shown} onErased={() => selectDispatch(undefined)} />
+          <section>
+            <SectionHeader title={t("crews.dispatches")} />
+            <DispatchHistory
+              label={t("crews.dispatches")}
+              dispatches={dispatches}
+              onOpen={({ id }) => selectDispatch(id)}
+            />
+          </section>
+        </>
+      ) : (
+        <EmptyState icon={SentIcon} title={t("crews.neverDispatched")} description={t("crews.neverDispatchedDetail")} />
+      )}
+    </>
+  );
+}
+
+function Workflow({
+  details: { crew, workflow, clearedWorkflow, dispatches },
+  dispatchId,
+  selectDispatch,
+  readOnly,
+}: TabProps): ReactNode {
+  const { t } = useTranslation();
+  const runs = dispatches.filter(({ strategy }) => strategy === "dag");
+
+  return (
+    <>
+      {(runs.length > 0 || dispatchId) && (
+        <Select
+          aria-label={t("flow.showing")}
+          className="max-w-full justify-self-start"
+          value={dispatchId ?? ""}
+          onChange={({ target }) => selectDispatch(target.value || undefined)}
+        >
+          <option value="">{t("flow.editor")}</option>
+          {dispatches
+            .filter((run) => runs.includes(run) || run.id === dispatchId)
+            .map((run) => (
+              <option key={run.id} value={run.id}>
+                {t("flow.run", { when: formatDateTime(run.startedAt), status: stepStatusLabel(run).text })}
+              </option>
+            ))}
+        </Select>
+      )}
+      {dispatchId ? (
+        <DispatchPanel id={dispatchId} onErased={() => selectDispatch(undefined)} />
+      ) : (
+        <WorkflowEditor
+          key={`${crew.id} ${readOnly}`}
+          crew={crew}
+          saved={workflow}
+          cleared={clearedWorkflow}
+          readOnly={readOnly}
+        />
+      )}
+    </>
+  );
+}
+
+export function CrewPage(): ReactNode {
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const roster = useRoster();
+  const [dispatchTarget, setDispatchTarget] = useState<DispatchTarget>();
+  const { crewId } = useParams({ from: "/crews/$crewId" });
+  const search = useSearch({ from: "/crews/$crewId" });
+  const { at } = search;
+  const tab = TABS.find((name) => name === search.tab) ?? "overview";
+  const query = useQuery(crewQuery(crewId, at));
+  const readOnly = at !== undefined;
+  const openTab = (tab: string, dispatch?: string): void =>
+    void navigate({ to: "/crews/$crewId", params: { crewId }, search: { tab, dispatch } });
+  // The page stays mounted when its crew is deleted, so that an open form is not lost.
+  const isGone = hasStatus(query.error, 404);
+
+  const back = (
+    <Link to="/crews" className="text-link underline">
+      {t("screens.crews")}
+    </Link>
+  );
+
+  const crew = query.data?.crew;
+  const hasWorkflow = !!query.data?.workflow?.tasks.length;
+
+  const actions = crew && !readOnly && (
+    <>
+      {!isGone && (
+        <Button
+          variant="primary"
+          icon={SentIcon}
+          onClick={() => setDispatchTarget({ strategy: hasWorkflow ? "dag" : "parallel", target: "all" })}
+        >
+          {t("crews.dispatch")}
+        </Button>
+      )}
+      <CrewMenu crew={{ ...crew, isGone }} workflow={query.data?.workflow} {...roster} />
+    </>
+  );
+
+  const content = (details: Schemas["WholeCrew"]): ReactNode => {
+    const shared = {
+      details,
+      dispatchId: search.dispatch,
+      selectDispatch: (dispatch?: string) => openTab(tab, dispatch),
+      readOnly,
+    };
+
+    return (
+      <>
+        <div className="flex flex-wrap items-center justify-between gap-2">
+          <SegmentedControl
+            label={t("crews.sections")}
+            choices={TABS.map((name) => [name, t(`crews.tabs.${name}`)])}
+            value={tab}
+            onChange={openTab}
+          />
+          <StatusBadge tone={CREW_TONES[details.crew.status]}>{t(`crews.states.${details.crew.status}`)}</StatusBadge>
+        </div>
+        {details.crew.status === "paused" && <Notice tone="info" title={t("crews.pausedDetail")} />}
+        {tab === "overview" && <Overview {...shared} onDispatch={setDispatchTarget} />}
+        {tab === "workflow" && <Workflow {...shared} />}
+        {tab === "usage" && <UsagePanel crewId={crewId} at={at} />}
+        {tab === "usage" && (
+          <ScopedBudgets target={{ scope: "crew", scopeId: crewId, name: details.crew.name }} at={at} canAdd />
+        )}
+        {tab === "operations" && <ActiveAgents at={at} crewId={crewId} />}
+      </>
+    );
+  };
+
+  const showDispatch = (id: string): void => {
+    setDispatchTarget(undefined);
+    openTab(tab === "workflow" ? tab : "overview", id);
+  };
+
+  return (
+    <Page wide title={(!isGone && crew?.name) || t("screens.crews")} actions={actions}>
+      {isGone ? (
+        <EmptyState icon={UserGroupIcon} title={t("crews.gone")} action={back} />
+      ) : (
+        <QueryState query={query}>{content}</QueryState>
+      )}
+      {dispatchTarget && crew && (
+        <DispatchDialog
+          crew={crew}
+          initialTarget={dispatchTarget}
+          hasWorkflow={hasWorkflow}
+          onDispatched={showDispatch}
+          onClose={() => setDispatchTarget(undefined)}
+        />
+      )}
+    </Page>
+  );
+}

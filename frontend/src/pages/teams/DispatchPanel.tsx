@@ -1,0 +1,76 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { QueryState } from "~/components/ui/QueryState";
+import { agentsQuery } from "~/features/agents/queries";
+import { ApprovalCard } from "~/features/approvals/ApprovalCard";
+import { pendingApprovalsQuery } from "~/features/approvals/queries";
+import { crewQuery } from "~/features/crews/queries";
+import { DispatchGraph } from "~/features/dispatches/DispatchGraph";
+import { DispatchHeader } from "~/features/dispatches/DispatchHeader";
+import { allSteps, type Dispatch, dispatchQuery, type Step } from "~/features/dispatches/queries";
+import { useAsOf } from "~/lib/asOf";
+
+/** The pending approvals of a dispatch's steps. */
+export function StepApprovals({ dispatch }: { dispatch: Dispatch }): ReactNode {
+  const at = useAsOf();
+  const pending = useQuery(pendingApprovalsQuery).data ?? [];
+  return allSteps(dispatch).map(({ runId, title }) => {
+    const approval = at === undefined && pending.find((approval) => approval.runId === runId);
+    return (
+      approval && (
+        <div key={approval.id} className="grid grid-cols-1 gap-1">
+          <p className="truncate font-medium">{title}</p>
+          <ApprovalCard approval={approval} />
+        </div>
+      )
+    );
+  });
+}
+
+/** The dispatch's graph, drawn with the members and node positions that its crew had when it started. */
+export function DispatchSteps({ dispatch }: { dispatch: Dispatch }): ReactNode {
+  const { t } = useTranslation();
+  const at = useAsOf();
+  const agents = useQuery(agentsQuery(at)).data;
+
+  const crewAtStart = useQuery({
+    ...crewQuery(dispatch.crewId ?? "", dispatch.position),
+    enabled: !!dispatch.crewId,
+  }).data;
+
+  const workerOf = ({ memberId, agentId, title }: Step): string => {
+    const member = crewAtStart?.crew.members.find(({ id }) => id === memberId);
+    if (member) return member.name === title ? t(`crews.roles.${member.role}`) : member.displayName;
+    const agent = agents?.find(({ id }) => id === agentId);
+    return agent ? `${agent.emoji} ${agent.name}` : "";
+  };
+
+  const positions = dispatch.strategy === "dag" ? crewAtStart?.workflow?.tasks : undefined;
+  // A workflow made through the API may have all its nodes at one position. It is then laid out automatically.
+  const hasPositions = new Set(positions?.map(({ x, y }) => `${x} ${y}`)).size === positions?.length;
+
+  return (
+    <DispatchGraph
+      dispatch={dispatch}
+      positions={hasPositions ? positions : undefined}
+      workerOf={workerOf}
+      readOnly={at !== undefined}
+    />
+  );
+}
+
+export function DispatchPanel({ id, onErased }: { id: string; onErased: () => void }): ReactNode {
+  const at = useAsOf();
+  return (
+    <QueryState query={useQuery(dispatchQuery(id, at))}>
+      {(dispatch) => (
+        <div key={dispatch.id} className="grid grid-cols-1 gap-3">
+          <DispatchHeader dispatch={dispatch} readOnly={at !== undefined} onErased={onErased} />
+          <StepApprovals dispatch={dispatch} />
+          <DispatchSteps dispatch={dispatch} />
+        </div>
+      )}
+    </QueryState>
+  );
+}

@@ -1,0 +1,3 @@
+//! The servers and programs that run turns.
+
+pub mod backend_list;

@@ -1,0 +1,131 @@
+//! A conversation as turns: each run with its messages and approvals.
+
+use std::collections::HashMap;
+
+use studio_domain::chat::output;
+use studio_domain::{Millis, Position, RunId, SessionKey};
+use studio_store::sql::Sql;
+
+use super::messages::MessageRow;
+use super::runs::RunRow;
+use super::sessions::{Fork, SessionRow};
+use crate::approvals::requests::{ApprovalRow, ApprovalStatus};
+use crate::framework::select::Select;
+use crate::{Page, Projection, Reader, Result};
+
+const PREVIEW_LENGTH: usize = 300;
+
+#[derive(Debug, Clone)]
+pub struct Turn {
+    pub run: RunRow,
+    /// The prompt, then the replies.
+    pub messages: Vec<MessageRow>,
+    pub approvals: Vec<ApprovalRow>,
+    /// The turn belongs to a session that this one was forked from, and is shown as it was at the fork.
+    pub inherited: bool,
+}
+
+impl Turn {
+    pub fn prompt(&self) -> Option<&MessageRow> {
+        self.messages.first()
+    }
+
+    pub fn replies(&self) -> &[MessageRow] {
+        self.messages.get(1..).unwrap_or_default()
+    }
+
+    /// All that the agent said.
+    pub fn output(&self) -> String {
+        output::join(self.replies().iter().map(|message| message.text.as_str()))
+    }
+
+    /// Why it failed, or else the end of what the agent said.
+    pub fn preview(&self) -> Option<String> {
+        let last_reply = self.replies().iter().rev().map(|message| message.text.trim()).find(|text| !text.is_empty());
+        let text = self.run.failure.as_ref().map(|failure| failure.message.as_str()).or(last_reply)?;
+        Some(
+            text.char_indices()
+                .nth_back(PREVIEW_LENGTH)
+                .map_or(text.to_owned(), |(start, _)| format!("…{}", &text[start..])),
+        )
+    }
+
+    pub fn last_active(&self) -> Millis {
+        self.messages.iter().map(|message| message.updated_at).fold(self.run.updated_at, Millis::max)
+    }
+}
+
+impl Reader<'_> {
+    /// A page of the session's turns, newest first. It continues into the sessions that this one was forked from.
+    pub async fn turns(&self, session: &SessionKey, page: Page) -> Result<Vec<Turn>> {
+        let mut turns = self.with_messages_and_approvals(self.runs(session, page).await?).await?;
+        let mut reader = self.rewound(self.position);
+        let mut child = session.clone();
+        let mut before = page.before;
+        while (turns.len() as i64) < page.limit
+            && let Some(SessionRow { fork: Some(Fork { parent, at, before: cut }), .. }) =
+                self.latest(child.as_str()).await?
+        {
+            reader = reader.rewound(at);
+            before = before.into_iter().chain(cut).min();
+            let runs = reader.runs(&parent, Page { before, limit: page.limit - turns.len() as i64 }).await?;
+            for mut turn in reader.with_messages_and_approvals(runs).await? {
+                // Nothing can be answered from a fork.
+                turn.approvals.retain(|approval| approval.status != ApprovalStatus::Pending);
+                turns.push(Turn { inherited: true, ..turn });
+            }
+            child = parent;
+        }
+        Ok(turns)
+    }
+
+    /// The `limit` turns that follow a position, newest first, and whether there are later ones.
+    pub async fn turns_after(&self, session: &SessionKey, after: Position, limit: i64) -> Result<(Vec<Turn>, bool)> {
+        let next = "SELECT position FROM runs WHERE session_key = $1 AND position > $2 AND position <= $3 \
+            ORDER BY position LIMIT $4";
+        let next = Sql::new(next).bind(session.as_str()).bind(after.0).bind(self.position.0).bind(limit + 1);
+        let following = self.query::<RunRow>(&next).await?;
+        let before = following.get(limit as usize).map(|row| row.get(0).map(Position)).transpose()?;
+        let mut turns = self.turns(session, Page { before, limit }).await?;
+        turns.retain(|turn| turn.run.position > after);
+        Ok((turns, before.is_some()))
+    }
+
+    pub async fn turn(&self, run: &RunId) -> Result<Option<Turn>> {
+        let run = self.get::<RunRow>(run.as_str()).await?;
+        Ok(self.with_messages_and_approvals(run.into_iter().collect()).await?.pop())
+    }
+
+    pub async fn turns_of(&self, runs: Vec<&RunId>) -> Result<HashMap<RunId, Turn>> {
+        let ids: Vec<_> = runs.into_iter().map(ToString::to_string).collect();
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let runs = self.select(Select::new(Page::ALL).where_in("id", Some(ids))).await?;
+        Ok(self.with_messages_and_approvals(runs).await?.into_iter().map(|turn| (turn.run.id.clone(), turn)).collect())
+    }
+
+    /// The runs must have been read before this call, so that a run that has ended has all its messages.
+    async fn with_messages_and_approvals(&self, runs: Vec<RunRow>) -> Result<Vec<Turn>> {
+        let mut messages = self.by_run(&runs, |message: &MessageRow| &message.run_id).await?;
+        let mut approvals = self.by_run(&runs, |approval: &ApprovalRow| &approval.run_id).await?;
+        let turn = |run: RunRow| {
+            let mut messages = messages.remove(&run.id).unwrap_or_default();
+            let mut approvals = approvals.remove(&run.id).unwrap_or_default();
+            messages.sort_by_key(|message| message.number);
+            approvals.retain(|approval| approval.is_shown());
+            approvals.sort_by_key(|approval| approval.position);
+            Turn { run, messages, approvals, inherited: false }
+        };
+        Ok(runs.into_iter().map(turn).collect())
+    }
+
+    async fn by_run<P: Projection>(&self, runs: &[RunRow], run: fn(&P) -> &RunId) -> Result<HashMap<RunId, Vec<P>>> {
+        let ids = runs.iter().map(|run| run.id.to_string()).collect();
+        let mut grouped = HashMap::<_, Vec<_>>::new();
+        for row in self.select(Select::new(Page::ALL).where_in("run_id", Some(ids))).await? {
+            grouped.entry(run(&row).clone()).or_default().push(row);
+        }
+        Ok(grouped)
+    }
+}

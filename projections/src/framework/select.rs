@@ -1,0 +1,84 @@
+//! A query as data, so that it can be applied both to a table and to rows refolded from the log.
+
+use serde_json::{Value, json};
+use studio_domain::Position;
+use studio_store::sql::{Arg, Sql};
+
+use crate::Projection;
+
+/// The newest `limit` rows that come before a position.
+#[derive(Debug, Clone, Copy)]
+pub struct Page {
+    pub before: Option<Position>,
+    pub limit: i64,
+}
+
+impl Page {
+    pub const ALL: Self = Self::last(i64::MAX);
+
+    pub const fn last(limit: i64) -> Self {
+        Self { before: None, limit }
+    }
+}
+
+pub(crate) struct Select {
+    /// A column whose value never changes within a row, and the values to accept.
+    one_of: Option<(&'static str, Vec<String>)>,
+    equal: Vec<(&'static str, Value)>,
+    pub page: Page,
+}
+
+impl Select {
+    pub fn new(page: Page) -> Self {
+        Self { one_of: None, equal: Vec::new(), page }
+    }
+
+    /// Requires `column` to be one of `values`. `None` adds no condition.
+    pub fn where_in(self, column: &'static str, values: Option<Vec<String>>) -> Self {
+        Self { one_of: values.map(|values| (column, values)), ..self }
+    }
+
+    /// Requires `column` to equal `value`. A null value adds no condition.
+    pub fn equal(mut self, column: &'static str, value: Value) -> Self {
+        if !value.is_null() {
+            self.equal.push((column, value));
+        }
+        self
+    }
+
+    /// `SELECT columns` from the rows that could match at any time.
+    pub fn scope(&self, columns: &str, table: &str) -> Sql {
+        let select = format!("SELECT {columns} FROM {table} WHERE");
+        match &self.one_of {
+            None => Sql::new(select).push("true"),
+            Some((column, values)) if let [only] = &values[..] => {
+                Sql::new(select).push_bound(&format!("{column} ="), Some(only.as_str()))
+            }
+            Some((column, values)) => Sql::with_rows(
+                format!("{select} {column} IN (SELECT value ->> 0 FROM {{rows}})"),
+                values.iter().map(|value| vec![json!(value)]),
+            ),
+        }
+    }
+
+    /// The matching rows, leaving out those that have changed after `until`.
+    pub fn sql(&self, table: &str, until: Option<Position>) -> Sql {
+        let equal = |sql: Sql, (column, value): &(&str, Value)| {
+            sql.push_bound(&format!("AND {column} ="), value.as_i64().map(Arg::from).or(value.as_str().map(Arg::from)))
+        };
+        self.equal
+            .iter()
+            .fold(self.scope("doc", table), equal)
+            .push_bound("AND touched <=", until.map(|until| until.0))
+            .push_bound("AND position <", self.page.before.map(|before| before.0))
+            .push_bound("ORDER BY position DESC LIMIT", Some(self.page.limit))
+    }
+
+    /// Applies the same conditions as [`Self::sql`] to a row that is already known to be in [`Self::scope`].
+    pub fn accepts<P: Projection>(&self, row: &P) -> bool {
+        let has = |(name, value): &(&str, Value)| {
+            P::COLUMNS.iter().any(|column| column.declaration().0 == *name && column.cell(row) == *value)
+        };
+        self.page.before.is_none_or(|before| row.position() < before) && self.equal.iter().all(has)
+    }
+}

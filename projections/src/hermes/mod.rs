@@ -1,0 +1,3 @@
+//! A Hermes home: its settings, memory, skills, profiles and gateway.
+
+pub mod revisions;

@@ -1,0 +1,443 @@
+//! A sentence for each event. The matches here have no catch-all, so an event without a sentence in every language does
+//! not compile.
+
+use serde_json::Value;
+pub use studio_domain::Language;
+use studio_domain::access::login::LoginEvent;
+use studio_domain::approvals::approval::{ApprovalScope, Verdict};
+use studio_domain::approvals::grant::GrantEvent;
+use studio_domain::approvals::rule::{RuleEffect, RuleEvent, RuleSpec};
+use studio_domain::backends::backend::{self, BackendEvent};
+use studio_domain::backends::settings::{Secret, SettingsEvent};
+use studio_domain::bots::bot_chat::BotChatEvent;
+use studio_domain::chat::output::OutputEvent;
+use studio_domain::chat::run::RunEvent;
+use studio_domain::chat::session::{SessionEvent, Team};
+use studio_domain::hermes::revision::RevisionEvent;
+use studio_domain::history::backend_copies::{BackendCopiesEvent, BackendCopy};
+use studio_domain::history::redaction::RedactionEvent;
+use studio_domain::history::saved_query::SavedQueryEvent;
+pub(super) use studio_domain::localized;
+use studio_domain::noop_command::NoopCommandEvent;
+use studio_domain::problem::translate;
+use studio_domain::spending::pricing::PricingEvent;
+use studio_domain::teams::agent::{AgentEvent, Persona};
+use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
+use studio_domain::{Event, Price};
+
+use super::{hermes, jobs, teams};
+
+const MAX_QUOTED_CHARS: usize = 80;
+
+pub(super) fn quote(text: &str) -> String {
+    let words = text.split_whitespace().take(MAX_QUOTED_CHARS).collect::<Vec<_>>().join(" ");
+    match words.char_indices().nth(MAX_QUOTED_CHARS) {
+        Some((end, _)) => format!("“{}…”", &words[..end]),
+        None => format!("“{words}”"),
+    }
+}
+
+/// Describes an event. `about` names the card, command or permission that the event refers to only by its id.
+pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> String {
+    let who = match actor {
+        "user" => localized!(language, "You", "你"),
+        "agent" => "Hermes".to_owned(),
+        "system" => "Studio".to_owned(),
+        "schedule" => localized!(language, "The schedule", "调度器"),
+        "via:disk" => localized!(language, "A program outside Studio", "Studio 之外的程序"),
+        other if let Some(source) = other.strip_prefix("via:") => {
+            localized!(language, "Someone on {source}", "{source} 上的用户")
+        }
+        other => other.to_owned(),
+    };
+    // Chinese puts a space after a Latin word, and none after a character.
+    let who = if who.is_ascii() { who + " " } else { who };
+    let subject = quote(about);
+    let phrase = match event {
+        Event::Agent(event) => agent(event, &subject, language),
+        Event::Backends(BackendEvent::Saved { id, server }) => {
+            let url = &server.url;
+            localized!(language, "set up the backend {id} at {url}", "设置了位于 {url} 的后端 {id}")
+        }
+        Event::Backends(BackendEvent::Removed { id }) => {
+            localized!(language, "removed the backend {id}", "移除了后端 {id}")
+        }
+        Event::Rule(RuleEvent::Added { spec: RuleSpec { effect, tool, .. } }) => match effect {
+            RuleEffect::Allow => {
+                localized!(
+                    language,
+                    "made a rule to allow {subject} for {tool}",
+                    "添加了规则：允许 {tool} 运行{subject}"
+                )
+            }
+            RuleEffect::Ask => {
+                localized!(
+                    language,
+                    "made a rule to ask about {subject} for {tool}",
+                    "添加了规则：{tool} 运行{subject}前须询问"
+                )
+            }
+            RuleEffect::Deny => {
+                localized!(
+                    language,
+                    "made a rule to deny {subject} for {tool}",
+                    "添加了规则：拒绝 {tool} 运行{subject}"
+                )
+            }
+        },
+        Event::Rule(RuleEvent::Removed {}) => {
+            localized!(language, "removed the rule for {subject}", "移除了针对{subject}的规则")
+        }
+        Event::Budget(event) => teams::budget(event, language),
+        Event::Job(event) => jobs::job(event, &subject, language),
+        Event::Channel(event) => jobs::channel(event, &subject, language),
+        Event::BotChat(event) => chat(event, language),
+        Event::Crew(event) => teams::crew(event, &subject, language),
+        Event::Dispatch(event) => teams::dispatch(event, &subject, language),
+        Event::Template(event) => teams::template(event, &subject, language),
+        Event::TrashEntry(event) => hermes::trash(event, &subject, language),
+        Event::Workflow(event) => teams::workflow(event, &subject, language),
+        Event::NoopCommand(NoopCommandEvent::Ignored {}) => {
+            localized!(language, "sent a command that changed nothing", "发出了一条未产生变更的命令")
+        }
+        Event::Grant(GrantEvent::Given { session_key: None, .. }) => {
+            localized!(language, "allowed {subject} in every session", "在所有会话中允许了{subject}")
+        }
+        Event::Grant(GrantEvent::Given { .. }) => {
+            localized!(language, "allowed {subject} in this session", "在此会话中允许了{subject}")
+        }
+        Event::Grant(GrantEvent::Revoked {}) => {
+            localized!(language, "revoked the permission for {subject}", "撤销了对{subject}的授权")
+        }
+        Event::BackendCopies(BackendCopiesEvent::Outdated { .. }) => {
+            localized!(
+                language,
+                "marked the session's copies on backends for removal",
+                "将会话在后端上的副本标记为待删除"
+            )
+        }
+        Event::BackendCopies(BackendCopiesEvent::Removed { copy: BackendCopy { backend, .. } }) => {
+            localized!(language, "removed the session's copy on {backend}", "删除了会话在 {backend} 上的副本")
+        }
+        Event::Login(LoginEvent::Succeeded { address, .. }) => {
+            localized!(language, "signed in from {address}", "从 {address} 登录")
+        }
+        Event::Login(LoginEvent::Failed { address }) => {
+            return localized!(
+                language,
+                "Someone at {address} gave a wrong password",
+                "有人从 {address} 输入了错误的密码"
+            );
+        }
+        Event::Login(LoginEvent::Ended {}) => localized!(language, "signed out", "退出了登录"),
+        Event::Output(event) => output(event, language),
+        Event::Pricing(PricingEvent::Set { model, price: Price { input, output, .. } }) => localized!(
+            language,
+            "priced {model} at ${input} in and ${output} out for a million tokens",
+            "将 {model} 的价格设为每百万词元输入 ${input}、输出 ${output}"
+        ),
+        Event::Pricing(PricingEvent::Removed { model }) => {
+            localized!(language, "removed the price of {model}", "移除了 {model} 的价格")
+        }
+        Event::SavedQuery(SavedQueryEvent::Saved { name, .. }) => {
+            localized!(language, "saved the query “{name}”", "保存了查询“{name}”")
+        }
+        Event::SavedQuery(SavedQueryEvent::Deleted {}) => {
+            localized!(language, "deleted the query {subject}", "删除了查询{subject}")
+        }
+        Event::Redaction(RedactionEvent::Redacted { session_key, dispatch, replacements }) => {
+            match (session_key, replacements.len()) {
+                (Some(_), count) => localized!(
+                    language,
+                    "erased this session's content (events changed: {count})",
+                    "抹除了此会话的内容（改动 {count} 条事件）"
+                ),
+                (None, count) if dispatch.is_some() => localized!(
+                    language,
+                    "erased a dispatch's content (events changed: {count})",
+                    "抹除了一次派遣的内容（改动 {count} 条事件）"
+                ),
+                (None, count) => {
+                    localized!(
+                        language,
+                        "redacted a text (events changed: {count})",
+                        "抹除了一段文本（改动 {count} 条事件）"
+                    )
+                }
+            }
+        }
+        Event::Host(event) => hermes::host(event, language),
+        Event::Revisions(RevisionEvent::Recorded { revision }) => hermes::revision(revision, language),
+        Event::Run(event) => run(event, &subject, language),
+        Event::Session(event) => session(event, &subject, language),
+        Event::Settings(event) => settings(event, language),
+        Event::Task(event) => task(event, &subject, language),
+    };
+    who + &phrase
+}
+
+fn agent(event: &AgentEvent, subject: &str, language: Language) -> String {
+    match event {
+        AgentEvent::Created { persona: Persona { name, .. } } => {
+            localized!(language, "created the agent “{name}”", "创建了智能体“{name}”")
+        }
+        AgentEvent::Edited { persona: Persona { name, .. } } => {
+            localized!(language, "changed the agent “{name}”", "修改了智能体“{name}”")
+        }
+        AgentEvent::Deleted {} => localized!(language, "deleted the agent {subject}", "删除了智能体{subject}"),
+    }
+}
+
+fn chat(event: &BotChatEvent, language: Language) -> String {
+    match event {
+        BotChatEvent::Moved { to } => {
+            localized!(language, "followed a chat to its new id {to}", "跟随聊天迁移到新 ID {to}")
+        }
+        BotChatEvent::Bound { chat, .. } => {
+            localized!(language, "began a session in {chat}", "在 {chat} 中开始了一个会话")
+        }
+        BotChatEvent::UpdateHandled { .. } => localized!(language, "wrote to a bot", "向机器人发送了消息"),
+        BotChatEvent::Refused { chat } => {
+            localized!(language, "was not admitted to a bot in {chat}", "在 {chat} 中未获准使用机器人")
+        }
+        BotChatEvent::Posted { .. } => {
+            localized!(language, "posted a message in a bot's chat", "在机器人的聊天中发出了一条消息")
+        }
+        BotChatEvent::Delivered { .. } => {
+            localized!(language, "finished a reply in a bot's chat", "在机器人的聊天中完成了回复")
+        }
+    }
+}
+
+fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
+    match event {
+        SessionEvent::Created { title: None, .. } => localized!(language, "started a session", "开始了一个会话"),
+        SessionEvent::Created { title: Some(title), .. } => {
+            localized!(language, "created the session “{title}”", "创建了会话“{title}”")
+        }
+        SessionEvent::Forked { at, .. } => {
+            localized!(
+                language,
+                "forked this session from another at event {at}",
+                "在事件 {at} 处从另一会话分叉出此会话"
+            )
+        }
+        SessionEvent::Renamed { title: None } => localized!(language, "cleared the session's name", "清除了会话名称"),
+        SessionEvent::Renamed { title: Some(title) } => {
+            localized!(language, "renamed the session to “{title}”", "将会话重命名为“{title}”")
+        }
+        SessionEvent::ModelChanged { model: None } => localized!(language, "chose the default model", "选择了默认模型"),
+        SessionEvent::ModelChanged { model: Some(model) } => {
+            localized!(language, "chose the model {model}", "选择了模型 {model}")
+        }
+        SessionEvent::BackendChanged { backend } => {
+            let backend = backend.as_deref().unwrap_or(backend::DEFAULT);
+            localized!(language, "chose the backend {backend}", "选择了后端 {backend}")
+        }
+        SessionEvent::AcpSettingsChanged { acp_settings } => {
+            let [workspace, mode] =
+                [&acp_settings.workspace, &acp_settings.mode].map(|id| id.as_deref().unwrap_or("default"));
+            localized!(
+                language,
+                "chose the workspace {workspace} and the mode {mode}",
+                "选择了工作区 {workspace} 和模式 {mode}"
+            )
+        }
+        SessionEvent::Instructed { .. } => {
+            localized!(language, "gave the session a system prompt", "为会话设置了系统提示词")
+        }
+        SessionEvent::PatternsChanged { .. } => {
+            localized!(language, "changed the session's patterns", "更改了会话的模式")
+        }
+        SessionEvent::AgentChanged { agent: None } => localized!(language, "chose no agent", "取消了智能体"),
+        SessionEvent::AgentChanged { agent: Some(_) } => {
+            localized!(language, "chose the agent {subject}", "选择了智能体{subject}")
+        }
+        SessionEvent::Joined { team: Team::Crew { .. } } => {
+            localized!(language, "gave the session to the crew {subject}", "将会话交给了团队{subject}")
+        }
+        SessionEvent::Joined { team: Team::Mission { .. } } => {
+            localized!(language, "gave the session to the mission {subject}", "将会话交给了行动{subject}")
+        }
+        SessionEvent::Joined { team: Team::Job { .. } } => {
+            localized!(language, "gave the session to the job {subject}", "将会话交给了定时任务{subject}")
+        }
+        SessionEvent::Pinned {} => localized!(language, "pinned the session", "置顶了会话"),
+        SessionEvent::Unpinned {} => localized!(language, "unpinned the session", "取消了会话置顶"),
+        SessionEvent::Archived {} => localized!(language, "archived the session", "归档了会话"),
+        SessionEvent::Restored {} => localized!(language, "took the session out of the archive", "取消了会话归档"),
+        SessionEvent::Imported { import } => {
+            let source = &import.source;
+            localized!(language, "imported the turns that Hermes had on {source}", "导入了 Hermes 在 {source} 上的对话")
+        }
+        SessionEvent::ExternalTurnsImported { .. } => {
+            localized!(language, "imported the turns that were added outside Studio", "导入了在 Studio 之外追加的对话")
+        }
+        SessionEvent::Bound { backend, .. } => {
+            localized!(language, "tied the session to its copy on {backend}", "将会话关联到 {backend} 上的副本")
+        }
+        SessionEvent::Deleted {} => localized!(language, "deleted the session", "删除了会话"),
+        SessionEvent::Undeleted {} => localized!(language, "restored the deleted session", "恢复了已删除的会话"),
+        SessionEvent::Erased {} => localized!(language, "closed the session for good", "永久关闭了会话"),
+    }
+}
+
+fn run(event: &RunEvent, subject: &str, language: Language) -> String {
+    use RunEvent as E;
+    match event {
+        E::Requested { prompt, .. } if prompt.summary_through.is_some() => {
+            localized!(language, "asked for a summary of the earlier turns", "请求总结此前的对话")
+        }
+        E::Requested { prompt, .. } => {
+            let file = prompt.attachments.first().filter(|_| prompt.text.is_empty());
+            let excerpt = quote(file.map_or(&prompt.text, |file| &file.name));
+            localized!(language, "sent {excerpt}", "发送了{excerpt}")
+        }
+        E::Held { hold } if let Some(model) = &hold.unpriced_model => {
+            localized!(language, "held the turn back, as {model} has no price", "因 {model} 没有价格而暂缓了本轮")
+        }
+        E::Held { .. } => localized!(language, "held the turn back, as a budget is used up", "因预算用尽而暂缓了本轮"),
+        E::Released {} => localized!(language, "let the held turn go ahead", "放行了被暂缓的本轮"),
+        E::Started { .. } => localized!(language, "started the turn", "开始了本轮"),
+        E::Prepared { .. } => localized!(language, "gathered the history for the turn", "为本轮整理了历史"),
+        E::Submitted { .. } => localized!(language, "handed the turn to the backend", "将本轮交给了后端"),
+        E::TakenOver { .. } => localized!(language, "picked the turn up again", "重新接管了本轮"),
+        E::StopRequested {} => localized!(language, "asked to stop the turn", "请求停止本轮"),
+        E::Completed { .. } => localized!(language, "finished the turn", "完成了本轮"),
+        E::Cancelled { .. } => localized!(language, "stopped the turn", "停止了本轮"),
+        E::Failed { error, .. } | E::Interrupted { error, .. } => {
+            let why = quote(&translate(error, language));
+            localized!(language, "could not finish the turn: {why}", "未能完成本轮：{why}")
+        }
+        E::ApprovalRequested { answered: false, .. } => {
+            localized!(language, "asked to run {subject}", "请求运行{subject}")
+        }
+        E::ApprovalRequested { answered: true, .. } => {
+            localized!(language, "checked {subject} against the rules and permissions", "按规则与授权核对了{subject}")
+        }
+        E::ApprovalDecided { decision, .. } => match (decision.verdict, decision.scope) {
+            (Verdict::Deny, _) => localized!(language, "denied {subject}", "拒绝了{subject}"),
+            (_, ApprovalScope::Once) => localized!(language, "approved {subject}", "批准了{subject}"),
+            (_, ApprovalScope::Session) => {
+                localized!(language, "approved {subject} for the session", "在本会话内批准了{subject}")
+            }
+            (_, ApprovalScope::Always) => localized!(language, "approved {subject} for good", "永久批准了{subject}"),
+        },
+        E::ApprovalDeliveryFailed { .. } => {
+            localized!(language, "could not pass on the answer to {subject}", "未能转达对{subject}的答复")
+        }
+        E::ApprovalRetried { .. } => localized!(language, "answered {subject} again", "再次答复了{subject}"),
+        E::ApprovalDelivered { .. } => {
+            localized!(language, "passed on the answer to {subject}", "转达了对{subject}的答复")
+        }
+        E::ApprovalCancelled { .. } => {
+            localized!(
+                language,
+                "dropped the request to run {subject} with its turn",
+                "随本轮一并取消了运行{subject}的请求"
+            )
+        }
+        E::ApprovalExpired { .. } => {
+            localized!(language, "stopped waiting for an answer to {subject}", "不再等待对{subject}的答复")
+        }
+    }
+}
+
+fn output(event: &OutputEvent, language: Language) -> String {
+    use OutputEvent as E;
+    let excerpt = match event {
+        E::Delta { text, .. } | E::Reasoned { text, .. } | E::Completed { text, .. } => quote(text),
+        E::ToolStarted { arguments, .. } => {
+            let values = arguments.as_object().into_iter().flat_map(|fields| fields.values());
+            values
+                .chain([arguments])
+                .find_map(Value::as_str)
+                .map(|argument| format!(" {}", quote(argument)))
+                .unwrap_or_default()
+        }
+        E::ToolFinished { .. } | E::HandedOver {} => String::new(),
+    };
+    match event {
+        E::Delta { .. } => localized!(language, "wrote {excerpt}", "写下了{excerpt}"),
+        E::Reasoned { .. } => localized!(language, "thought {excerpt}", "思考了{excerpt}"),
+        E::Completed { text, .. } if text.is_empty() => {
+            localized!(language, "ended a message without words", "结束了一条没有文字的消息")
+        }
+        E::Completed { .. } => localized!(language, "said {excerpt}", "回复了{excerpt}"),
+        E::ToolStarted { name, .. } => localized!(language, "called {name}{excerpt}", "调用了 {name}{excerpt}"),
+        E::ToolFinished { name, failed: false, .. } => {
+            localized!(language, "got the result of {name}", "得到了 {name} 的结果")
+        }
+        E::ToolFinished { name, failed: true, .. } => {
+            localized!(language, "got an error from {name}", "从 {name} 得到了错误")
+        }
+        E::HandedOver {} => localized!(language, "shut the turn's previous owner out", "阻止了本轮的原节点继续写入"),
+    }
+}
+
+fn settings(event: &SettingsEvent, language: Language) -> String {
+    let (secret, is_set) = match event {
+        SettingsEvent::GatewayChanged { url: None } => {
+            return localized!(language, "cleared the gateway's address", "清除了网关地址");
+        }
+        SettingsEvent::GatewayChanged { url: Some(url) } => {
+            return localized!(language, "set the gateway's address to {url}", "将网关地址设为 {url}");
+        }
+        SettingsEvent::SecretSet { secret } => (secret, true),
+        SettingsEvent::SecretCleared { secret } => (secret, false),
+    };
+    let secret = match secret {
+        Secret::Password => localized!(language, "the password", "密码"),
+        Secret::HermesToken => localized!(language, "the gateway's token", "网关令牌"),
+        Secret::SkillsmpKey => localized!(language, "the key for skillsmp", " skillsmp 密钥"),
+        Secret::HermesApiKey => localized!(language, "the API server key", " API 服务器密钥"),
+    };
+    if is_set {
+        localized!(language, "set {secret}", "设置了{secret}")
+    } else {
+        localized!(language, "removed {secret}", "移除了{secret}")
+    }
+}
+
+fn task(event: &TaskEvent, subject: &str, language: Language) -> String {
+    let column_name = |column: &Column| match column {
+        Column::Backlog => localized!(language, "Backlog", "待规划"),
+        Column::Todo => localized!(language, "To Do", "待办"),
+        Column::InProgress => localized!(language, "In Progress", "进行中"),
+        Column::Review => localized!(language, "Review", "待审核"),
+        Column::Done => localized!(language, "Done", "已完成"),
+    };
+    match event {
+        TaskEvent::Created { card, column, .. } => {
+            let subject = quote(&card.title);
+            let column = column_name(column);
+            localized!(language, "added {subject} to {column}", "将{subject}加入{column}")
+        }
+        TaskEvent::Edited {
+            edit: CardEdit { title, description, priority, assignee, tags, due_date, source_links },
+        } => {
+            let fields = [
+                title.as_ref().map(|_| localized!(language, "title", "标题")),
+                description.as_ref().map(|_| localized!(language, "description", "描述")),
+                priority.map(|_| localized!(language, "priority", "优先级")),
+                assignee.as_ref().map(|_| localized!(language, "assignee", "负责人")),
+                tags.as_ref().map(|_| localized!(language, "tags", "标签")),
+                due_date.as_ref().map(|_| localized!(language, "due date", "截止日期")),
+                source_links.as_ref().map(|_| localized!(language, "links", "链接")),
+            ];
+            let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(&localized!(language, ", ", "、"));
+            match fields.as_str() {
+                "" => localized!(language, "changed {subject}", "修改了{subject}"),
+                _ => localized!(language, "changed the {fields} of {subject}", "修改了{subject}的{fields}"),
+            }
+        }
+        TaskEvent::Moved { from, column, .. } => match (column_name(from), column_name(column)) {
+            (from, to) if from == to => localized!(language, "moved {subject} within {to}", "在{to}中移动了{subject}"),
+            (from, to) => localized!(language, "moved {subject} from {from} to {to}", "将{subject}从{from}移到{to}"),
+        },
+        TaskEvent::Linked { .. } => {
+            localized!(language, "linked {subject} to the work on it", "将{subject}关联到了相应的工作")
+        }
+        TaskEvent::Deleted {} => localized!(language, "deleted the card {subject}", "删除了卡片{subject}"),
+    }
+}

@@ -1,0 +1,95 @@
+//! What runs have used, added up.
+
+use std::collections::HashMap;
+
+use serde_json::json;
+use studio_domain::spending::budget::{BudgetLimit, BudgetScope, BudgetUsage};
+use studio_domain::{DispatchId, Millis};
+use studio_store::sql::{Row, Sql};
+
+use crate::chat::runs::RunRow;
+use crate::chat::sessions::SessionRow;
+use crate::jobs::job_runs::JobRunRow;
+use crate::{Projection, Reader, Result};
+
+const SUM_TOKENS: &str = "CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT)";
+
+const SUM_COSTS: &str = "sum(cost_usd), count(CASE WHEN uncosted = 1 THEN 1 END)";
+
+/// The tokens that Studio's own runs used of a model on a backend while the model had no price.
+pub struct UnpricedUsage {
+    pub backend: String,
+    pub model: String,
+    /// The name that the backend gave for the model. A price can be set under this name too.
+    pub answered_as: Option<String>,
+    pub tokens: u64,
+}
+
+fn budget_usage_from_row(row: &Row) -> Result<BudgetUsage> {
+    Ok(BudgetUsage {
+        tokens: row.get::<Option<i64>>(0)?.unwrap_or(0).unsigned_abs(),
+        usd: row.get(1)?,
+        uncosted_runs: row.get::<i64>(2)?.unsigned_abs(),
+    })
+}
+
+impl Reader<'_> {
+    pub async fn spent_within(&self, budget_limit: &BudgetLimit, since: Millis) -> Result<BudgetUsage> {
+        let sql = self.runs_within(&format!("{SUM_TOKENS}, {SUM_COSTS}"), budget_limit, since).await?;
+        self.query::<RunRow>(&sql).await?.first().map_or(Ok(BudgetUsage::default()), budget_usage_from_row)
+    }
+
+    /// The usage that a budget in dollars could not count.
+    pub async fn unpriced_within(&self, budget_limit: &BudgetLimit, since: Millis) -> Result<Vec<UnpricedUsage>> {
+        if budget_limit.limit_usd.is_none() {
+            return Ok(Vec::new());
+        }
+        let sql =
+            self.runs_within(&format!("backend, unpriced_model, model, {SUM_TOKENS}"), budget_limit, since).await?;
+        let sql =
+            sql.push("AND unpriced_model IS NOT NULL GROUP BY unpriced_model, backend, model ORDER BY unpriced_model");
+        let unpriced = |row: &Row| {
+            Ok(UnpricedUsage {
+                backend: row.get(0)?,
+                model: row.get(1)?,
+                answered_as: row.get(2)?,
+                tokens: row.get::<i64>(3)?.unsigned_abs(),
+            })
+        };
+        self.query::<RunRow>(&sql).await?.iter().map(unpriced).collect()
+    }
+
+    /// Selects the runs in a budget's scope, forks included, that ended in the period from `since`. No event changes a
+    /// run after its end, so `touched` tells whether it had ended at the reader's position.
+    async fn runs_within(&self, columns: &str, budget_limit: &BudgetLimit, since: Millis) -> Result<Sql> {
+        let id = budget_limit.scope_id.as_deref();
+        let all = Sql::new(format!("SELECT {columns} FROM runs WHERE touched + 0 <= $1"))
+            .bind(self.position.0)
+            .push_bound("AND ended_at >=", (since.0 > 0).then_some(since.0))
+            .push_bound("AND ended_at <", budget_limit.period_end(since).map(|until| until.0));
+        if budget_limit.scope == BudgetScope::Global {
+            return Ok(all);
+        }
+        self.wait_for_projection(SessionRow::NAME, SessionRow::VERSION).await?;
+        let column = if budget_limit.scope == BudgetScope::Session { "id" } else { "team" };
+        let roots = format!("AND (session_key IN (WITH RECURSIVE kin(id) AS (SELECT id FROM sessions WHERE {column} =");
+        let in_sessions = all
+            .push_bound(&roots, id)
+            .push("UNION SELECT sessions.id FROM sessions JOIN kin ON parent = kin.id) SELECT id FROM kin)");
+        if budget_limit.scope != BudgetScope::Job {
+            return Ok(in_sessions.push(")"));
+        }
+        self.wait_for_projection(JobRunRow::NAME, JobRunRow::VERSION).await?;
+        Ok(in_sessions.push_bound("OR dispatch IN (SELECT dispatch FROM firings WHERE job =", id).push("))"))
+    }
+
+    pub async fn spent_by_dispatch(&self, ids: Vec<&DispatchId>) -> Result<HashMap<DispatchId, BudgetUsage>> {
+        let select = format!(
+            "SELECT {SUM_TOKENS}, {SUM_COSTS}, dispatch FROM runs \
+             WHERE dispatch IN (SELECT value ->> 0 FROM {{rows}}) AND touched + 0 <= $2 GROUP BY dispatch"
+        );
+        let sql = Sql::with_rows(select, ids.into_iter().map(|id| vec![json!(id)])).bind(self.position.0);
+        let rows = self.query::<RunRow>(&sql).await?;
+        rows.iter().map(|row| Ok((DispatchId::new(row.get::<String>(3)?), budget_usage_from_row(row)?))).collect()
+    }
+}

@@ -1,0 +1,11 @@
+//! Agents, crews, missions and the task board.
+
+pub mod active_agents;
+pub mod agents;
+pub mod crews;
+pub mod dependents;
+pub mod dispatches;
+pub mod tasks;
+pub mod templates;
+pub mod waiting;
+pub mod workflows;

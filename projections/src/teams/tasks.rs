@@ -1,0 +1,98 @@
+//! The board.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use studio_domain::teams::task::{self, Card, CardSource, SortKey, Task, TaskEvent};
+use studio_domain::{Aggregate, DispatchId, Event, Millis, Position, SessionKey, TaskId};
+
+use crate::framework::projection::Column;
+use crate::framework::select::Select;
+use crate::{DecodedEvent, Page, Projection, Reader, Result};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TaskRow {
+    pub id: TaskId,
+    #[serde(flatten)]
+    pub card: Card,
+    pub column: task::Column,
+    pub order: SortKey,
+    #[serde(rename = "from")]
+    pub source: CardSource,
+    pub dispatch: Option<DispatchId>,
+    pub session_key: Option<SessionKey>,
+    pub deleted: bool,
+    /// The position of the card's creation.
+    pub position: Position,
+    pub created_at: Millis,
+    pub updated_at: Millis,
+    /// When it first entered In Progress or Review.
+    pub started_at: Option<Millis>,
+    /// When the card was moved to Done, as long as it is still there.
+    pub done_at: Option<Millis>,
+}
+
+impl Projection for TaskRow {
+    const NAME: &str = "tasks";
+    const VERSION: i64 = 2;
+    const STREAMS: &[&str] = &[Task::TYPE];
+    const COLUMNS: &[Column<Self>] = &[
+        Column::Int("deleted", |row| row.deleted.into()),
+        Column::Int("lane", |row| row.column as i64),
+        Column::MaybeInt("done_at", |row| Some(row.done_at?.0)),
+        Column::MaybeInt("cycle_ms", |row| Some(row.done_at?.0 - row.started_at.unwrap_or(row.created_at).0)),
+    ];
+    const INDEXES: &[&str] = &["deleted, position", "done_at, cycle_ms"];
+
+    fn position(&self) -> Position {
+        self.position
+    }
+
+    fn reduce(row: Option<Self>, DecodedEvent { entry, event }: &DecodedEvent) -> Option<Self> {
+        let Event::Task(event) = event.clone() else { return row };
+        let mut row = match event {
+            TaskEvent::Created { card, column, order, provenance: source } => Self {
+                id: TaskId::new(&entry.stream_id),
+                card,
+                column,
+                order,
+                source,
+                dispatch: None,
+                session_key: None,
+                deleted: false,
+                position: entry.position,
+                created_at: entry.occurred_at(),
+                updated_at: entry.occurred_at(),
+                started_at: None,
+                done_at: None,
+            },
+            TaskEvent::Edited { edit } => {
+                let mut row = row?;
+                row.card.apply(edit);
+                row
+            }
+            TaskEvent::Moved { from, column, order } if from == column => Self { order, ..row? },
+            TaskEvent::Moved { column, order, .. } => {
+                Self { column, order, done_at: (column == task::Column::Done).then(|| entry.occurred_at()), ..row? }
+            }
+            TaskEvent::Linked { dispatch, session_key } => Self { dispatch: Some(dispatch), session_key, ..row? },
+            TaskEvent::Deleted {} => Self { deleted: true, ..row? },
+        };
+        row.updated_at = entry.occurred_at();
+        if matches!(row.column, task::Column::InProgress | task::Column::Review) {
+            row.started_at.get_or_insert(row.updated_at);
+        }
+        Some(row)
+    }
+}
+
+impl Reader<'_> {
+    /// Newest first.
+    pub async fn tasks(&self, column: Option<task::Column>) -> Result<Vec<TaskRow>> {
+        let lane = json!(column.map(|column| column as i64));
+        self.select(Select::new(Page::ALL).equal("deleted", json!(0)).equal("lane", lane)).await
+    }
+
+    pub async fn task(&self, id: &TaskId) -> Result<Option<TaskRow>> {
+        Ok(self.get::<TaskRow>(id.as_str()).await?.filter(|row| !row.deleted))
+    }
+}

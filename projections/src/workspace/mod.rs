@@ -1,0 +1,3 @@
+//! The agent's folder: files, the trash and terminals.
+
+pub mod trash;

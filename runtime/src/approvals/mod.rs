@@ -1,0 +1,7 @@
+//! Requests for permission, and the rules and grants that answer them.
+
+pub mod decisions;
+pub mod grants;
+pub mod plugin;
+mod relay;
+pub mod rules;

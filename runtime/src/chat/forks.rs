@@ -1,0 +1,99 @@
+//! Forking a session, and sending a turn again in the fork.
+
+use studio_domain::backends::backend;
+use studio_domain::chat::run::{Prompt, Run};
+use studio_domain::chat::session::{AcpSettings, Session, SessionCommand};
+use studio_domain::history::redaction::RedactionEventType;
+use studio_domain::{CommandError, Position, RunId, SessionKey, problem};
+use studio_projections::Page;
+use studio_projections::chat::sessions::SessionRow;
+use studio_store::{Change, CommandOrigin, Commit, new_id};
+
+use super::model_input::assemble;
+use super::sessions::{self, NewSession, Target, TargetRequest};
+use crate::teams::agents;
+use crate::{Context, Result};
+
+pub enum ForkPoint {
+    At(Position),
+    /// Fork just before this turn, and send its prompt again. `text` replaces the prompt's text.
+    Redo {
+        run: RunId,
+        text: Option<String>,
+    },
+}
+
+/// Forks a session. The fork stores only a position in its parent, not a copy, and the parent does not change. It
+/// inherits supervision but no grants.
+pub async fn create(
+    ctx: &Context,
+    origin: &CommandOrigin,
+    parent: &SessionKey,
+    point: &ForkPoint,
+    requested: &TargetRequest,
+) -> Result<Commit> {
+    let decide = |mut change: Change| async {
+        let reader = ctx.read().await?;
+        let (at, redone) = match point {
+            ForkPoint::At(at) => (*at, None),
+            ForkPoint::Redo { run, .. } => {
+                let turns = reader.turns(parent, Page::ALL).await?;
+                (
+                    reader.position,
+                    Some(turns.into_iter().find(|turn| turn.run.id == *run).ok_or_else(Run::not_found)?.run),
+                )
+            }
+        };
+        let Some(parent_at_fork) = ctx.read_at(at).session(parent).await? else {
+            let exists = ctx.store().load(Session::stream(parent)).await?.exists();
+            let not_there_yet = CommandError::Invalid(problem::session_not_there_then(at).about("at"));
+            return Err(if exists { not_there_yet } else { Session::not_found() }.into());
+        };
+        let supervised = parent_at_fork.is_supervised();
+        let backend = parent_at_fork.backend.unwrap_or_else(|| backend::DEFAULT.to_owned());
+        let target = sessions::resolve_target(
+            ctx,
+            requested,
+            Target { backend: backend.clone(), model: parent_at_fork.model, agent: parent_at_fork.agent },
+        )
+        .await?;
+        let key = SessionKey::new(new_id());
+        let fork = SessionCommand::Fork { parent: parent.clone(), at, before: redone.as_ref().map(|run| run.position) };
+        let new_session = NewSession { title: None, target: target.clone(), team: None, supervised, fork: Some(fork) };
+        let mut session = new_session.create(&mut change, &key).await?;
+        let mode = parent_at_fork.acp_settings.mode.filter(|_| target.backend == backend);
+        change
+            .decide(
+                &mut session,
+                SessionCommand::ChangeAcpSettings(AcpSettings { mode, ..parent_at_fork.acp_settings }),
+            )
+            .await?;
+        for id in parent_at_fork.patterns {
+            change.decide(&mut session, SessionCommand::ApplyPattern { id, applied: true }).await?;
+        }
+
+        if let (Some(original_run), ForkPoint::Redo { text, .. }) = (redone, point) {
+            // The copy must not bring back what is being removed from the original.
+            change.expect_at_most(0, RedactionEventType::Redacted, reader.position);
+            let prompt = assemble::prompt_of(ctx, &original_run).await?;
+            let prompt = Prompt {
+                text: text.clone().unwrap_or(prompt.text),
+                redoes: Some(original_run.id),
+                auto_approve: false,
+                ..prompt
+            };
+            let request = agents::apply_persona(ctx, target).await?.request(prompt);
+            let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
+            change.decide(&mut run, request).await?;
+        }
+        Ok(change)
+    };
+    ctx.store().commit(origin, decide).await
+}
+
+/// The forks of a session that have not been deleted.
+pub async fn list(ctx: &Context, parent: &SessionKey) -> Result<Vec<SessionRow>> {
+    let mut forks = ctx.read().await?.forks(parent).await?;
+    forks.retain(|fork| !fork.deleted);
+    Ok(forks)
+}

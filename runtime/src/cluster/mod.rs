@@ -1,0 +1,6 @@
+//! Sharing the work among nodes.
+
+pub mod drain;
+pub(crate) mod heartbeat;
+pub(crate) mod leader;
+pub mod readiness;

@@ -1,0 +1,158 @@
+//! Works out which events an erasure or a redaction has to rewrite.
+
+use std::collections::{BTreeSet, HashMap};
+
+use studio_domain::approvals::rule::RuleEffect;
+use studio_domain::history::redaction::{RedactedText, RedactionPlan, RedactionSearch, StoredPayload, blobs_in};
+use studio_domain::teams::task::TaskEventType;
+use studio_domain::{CommandError, DispatchId, Position, RunId, SessionKey, problem};
+use studio_host::fs::text;
+use studio_projections::Page;
+use studio_projections::chat::runs::RunRow;
+use studio_store::{Entry, Filter};
+
+use super::copies;
+use crate::chat::model_input::assemble;
+use crate::{Context, Result};
+
+/// What an erasure takes out.
+pub(super) enum Part {
+    All(Filter),
+    /// A request that was sent again with a different text. That text is kept, and the rest of the request is erased.
+    AroundPrompt(Position),
+}
+
+fn stored_payload(entry: &Entry) -> Result<StoredPayload> {
+    Ok(StoredPayload {
+        position: entry.position,
+        stream_id: entry.stream_id.clone(),
+        session: entry.subject.clone(),
+        event_type: entry.event_type.clone(),
+        payload: entry.json()?,
+    })
+}
+
+fn events_of_run(run: &RunRow) -> Filter {
+    Filter { subject: Some(run.session_key.clone()), stream_id: Some(run.id.to_string()), ..Filter::default() }
+}
+
+pub(super) async fn parts_of_session(ctx: &Context, key: &SessionKey) -> Result<Vec<Part>> {
+    let runs = ctx.read().await?.runs(key, Page::ALL).await?;
+    let mut parts = copies_in_forks(ctx, key, runs).await?;
+    parts.push(Part::All(Filter { subject: Some(key.clone()), ..Filter::default() }));
+    Ok(parts)
+}
+
+/// The creation events of the review cards that a crew's dispatch made, which quote its goal.
+pub(super) async fn review_cards(ctx: &Context, id: &DispatchId) -> Result<Vec<Part>> {
+    let links =
+        Filter { event_types: vec![TaskEventType::Linked.into()], contains: Some(id.to_string()), ..Filter::default() };
+    let creation = |link: &Entry| Filter {
+        stream_id: Some(link.stream_id.clone()),
+        until: Some(link.position),
+        ..Filter::default()
+    };
+    Ok(ctx.store().read(&links, usize::MAX).await?.iter().map(|link| Part::All(creation(link))).collect())
+}
+
+/// Those of the `erased` runs that belong to the session, and the summaries that may repeat their content.
+pub(super) async fn parts_of_runs(ctx: &Context, key: &SessionKey, erased: BTreeSet<RunId>) -> Result<Vec<Part>> {
+    let mut runs = ctx.read().await?.runs(key, Page::ALL).await?;
+    runs.retain(|run| erased.contains(&run.id) || run.summary_through.is_some());
+    let run_parts: Vec<_> = runs.iter().map(|run| Part::All(events_of_run(run))).collect();
+    Ok(run_parts.into_iter().chain(copies_in_forks(ctx, key, runs).await?).collect())
+}
+
+/// What the session's forks have of the `erased` runs. A fork's summaries repeat what it inherited, and a turn that it
+/// ran again has a copy of the prompt.
+async fn copies_in_forks(ctx: &Context, key: &SessionKey, erased: Vec<RunRow>) -> Result<Vec<Part>> {
+    let reader = ctx.read().await?;
+    let mut parts = Vec::new();
+    // By run id, the erased run that its request was copied from.
+    let mut originals: HashMap<_, _> = erased.into_iter().map(|run| (run.id.clone(), run)).collect();
+    let mut forks = reader.forks(key).await?;
+    while let Some(fork) = forks.pop() {
+        forks.extend(reader.forks(&fork.key).await?);
+        for run in reader.runs(&fork.key, Page::ALL).await? {
+            let events = events_of_run(&run);
+            if run.summary_through.is_some() && run.ended_at.is_none() {
+                return Err(CommandError::Conflict(problem::fork_being_summarised()).into());
+            } else if run.summary_through.is_some() {
+                parts.push(Part::All(events));
+            } else if let Some(original) = run.redoes.as_ref().and_then(|source| originals.get(source)).cloned() {
+                let text = assemble::prompt_of(ctx, &run).await?.text;
+                if text == assemble::prompt_of(ctx, &original).await?.text {
+                    parts.push(Part::All(Filter { until: Some(run.position), ..events }));
+                } else {
+                    parts.push(Part::AroundPrompt(run.position));
+                }
+                originals.insert(run.id, original);
+            }
+        }
+    }
+    Ok(parts)
+}
+
+pub(super) async fn plan_erasure(ctx: &Context, mut parts: Vec<Part>) -> Result<RedactionPlan> {
+    let mut plan = RedactionPlan::default();
+    // If two parts cover the same event, the one that erases all of it must come last, so that it wins.
+    parts.sort_by_key(|part| matches!(part, Part::All(_)));
+    for part in parts {
+        match part {
+            Part::All(filter) => {
+                let mut pages = ctx.store().pages(filter);
+                while let Some(entries) = pages.next().await? {
+                    entries.iter().try_for_each(|entry| stored_payload(entry).map(|event| plan.erase(event)))?;
+                }
+            }
+            Part::AroundPrompt(position) => {
+                if let Some(request) = ctx.store().entry(position).await? {
+                    plan.erase_around_prompt(stored_payload(&request)?);
+                }
+            }
+        }
+    }
+    Ok(plan)
+}
+
+pub(super) async fn plan_redaction(ctx: &Context, redacted_text: &RedactedText) -> Result<RedactionPlan> {
+    // The open runs are read before the scan too, because a turn that ends during it may write the text into a part
+    // that was already scanned. A turn that begins during the scan is caught by `rewrite_log`.
+    let mut open_runs = ctx.read().await?.open_runs(None).await?;
+    let mut search = RedactionSearch::new(redacted_text);
+    let mut pages = ctx.store().pages(Filter::default());
+    let mut holds_text = HashMap::new();
+    while let Some(entries) = pages.next().await? {
+        for entry in entries {
+            let event = stored_payload(&entry)?;
+            let mut blobs_with_text = Vec::new();
+            for blob in blobs_in(&event.event_type, &event.payload).collect::<Vec<_>>() {
+                if !holds_text.contains_key(&blob) {
+                    let bytes = ctx.store().blob(&blob).await?.unwrap_or_default();
+                    let holds = tokio::task::block_in_place(|| text::holds_any(&bytes, redacted_text.spellings()));
+                    holds_text.insert(blob.clone(), holds);
+                }
+                if holds_text.get(&blob) == Some(&true) {
+                    blobs_with_text.push(blob);
+                }
+            }
+            search.read(event, &blobs_with_text);
+        }
+    }
+    let plan = search.finish();
+    let affected = copies::sessions_affected(ctx, &plan, &[]).await?;
+    open_runs.extend(ctx.read().await?.open_runs(None).await?);
+    // A turn that is going on has the text in memory and at the backend, and would write it again.
+    if open_runs.iter().any(|run| affected.contains(&run.session_key)) {
+        return Err(CommandError::Conflict(problem::text_in_running_turn()).into());
+    }
+    let dispatches = ctx.read().await?.open_dispatches(None).await?;
+    if dispatches.iter().any(|dispatch| plan.streams.contains(dispatch.id.as_str())) {
+        return Err(CommandError::Conflict(problem::text_in_running_dispatch()).into());
+    }
+    let rules = ctx.read().await?.rules().await?;
+    if rules.iter().any(|rule| rule.spec.effect != RuleEffect::Allow && plan.streams.contains(rule.id.as_str())) {
+        return Err(CommandError::Conflict(problem::text_in_rule()).into());
+    }
+    Ok(plan)
+}

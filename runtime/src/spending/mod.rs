@@ -1,0 +1,6 @@
+//! Prices, budgets and usage.
+
+pub mod analytics;
+pub mod budgets;
+pub mod prices;
+pub(crate) mod run_cost;

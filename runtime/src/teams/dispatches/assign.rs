@@ -1,0 +1,137 @@
+//! Who runs a step, on which model, and in which session.
+
+use studio_domain::backends::backend;
+use studio_domain::chat::run::{Prompt, Run};
+use studio_domain::chat::session::{Session, SessionCommand, Team};
+use studio_domain::teams::agent::AgentCatalog;
+use studio_domain::teams::crew::CrewCommand;
+use studio_domain::teams::dispatch::{Attempt, DispatchCommand, DispatchPurpose, Mission, Worker};
+use studio_domain::teams::task::{Column, TaskCommand};
+use studio_domain::{MemberId, RunId, SessionKey, problem};
+use studio_store::new_id;
+
+use super::advance::{Advance, Subject};
+use crate::Result;
+use crate::chat::sessions::{NewSession, Target};
+use crate::teams::crews;
+
+impl Advance<'_> {
+    pub(super) async fn begin(&mut self, step: usize, catalog: &AgentCatalog) -> Result<()> {
+        if self.has_lost_its_agent(step, catalog) {
+            let why = problem::step_agent_deleted().to_string();
+            return self.decide(DispatchCommand::FailToStart { step, why }).await;
+        }
+        let assignment = match self.dispatch.steps[step].worker.clone() {
+            Worker::Member(member) => self.assign_member(&member, catalog).await?,
+            worker => Some(self.assign_without_crew(step, &worker, catalog).await?),
+        };
+        let Some((session, target)) = assignment else {
+            let why = problem::step_member_gone().to_string();
+            return self.decide(DispatchCommand::FailToStart { step, why }).await;
+        };
+        let step_context = Some(self.dispatch.step_context(&self.id, step));
+        let prompt = Prompt { text: self.dispatch.task(step)?, step_context, ..Prompt::default() };
+        let attempt = Attempt { run: RunId::new(new_id()), session };
+        self.decide(DispatchCommand::Begin { step, attempt: attempt.clone() }).await?;
+        let mut run = self.change.create(Run::stream(&attempt.run, &attempt.session));
+        self.change.decide(&mut run, target.request(prompt)).await?;
+
+        if let Subject::Card(card) = &mut self.subject
+            && card.column().is_ok()
+        {
+            let link = TaskCommand::Link { dispatch: self.id.clone(), session_key: Some(attempt.session) };
+            self.change.decide(card, link).await?;
+            self.change.decide(card, TaskCommand::Move { column: Column::InProgress, order: None }).await?;
+        }
+        Ok(())
+    }
+
+    fn has_lost_its_agent(&self, step: usize, catalog: &AgentCatalog) -> bool {
+        match (&self.dispatch.steps[step].worker, &self.subject) {
+            (Worker::Agent(id), _) => catalog.get(id).is_none(),
+            (Worker::Member(id), Subject::Crew(crew)) => crew
+                .spec()
+                .ok()
+                .and_then(|spec| spec.member(id.as_str()))
+                .is_some_and(|member| member.resolve_agent(catalog).is_none()),
+            _ => false,
+        }
+    }
+
+    /// A member's session and target, from the crew as it is now. A step that failed on a wrong model can therefore be
+    /// corrected and retried.
+    async fn assign_member(&mut self, id: &MemberId, catalog: &AgentCatalog) -> Result<Option<(SessionKey, Target)>> {
+        let (Subject::Crew(crew), DispatchPurpose::Crew { crew: crew_id, .. }) =
+            (&mut self.subject, &self.dispatch.spec()?.purpose)
+        else {
+            return Ok(None);
+        };
+        let Some(member) = crew.spec().ok().and_then(|spec| spec.member(id.as_str())).cloned() else {
+            return Ok(None);
+        };
+        let member_key = member.session_key.clone();
+        let new_key = crews::new_session_key(&member.spec);
+        let new_session = crews::new_member_session(crew_id, &member, catalog);
+        let target = Target { model: member.model(catalog), ..new_session.target.clone() };
+        let busy = self.dispatch.running_steps().find(|(_, attempt)| attempt.session == member_key);
+        let key = if let Some((_, busy)) = busy {
+            // A session takes one turn at a time, so a second step at once goes in a fork of it.
+            let before = self.runs.get(busy.run.as_str()).map(|run| run.position);
+            let fork = SessionCommand::Fork { parent: member_key, at: self.ctx.store().head().await?, before };
+            NewSession { fork: Some(fork), ..new_session }.create(&mut self.change, &new_key).await?;
+            new_key
+        } else if self.ctx.store().load(Session::stream(&member_key)).await?.is_deleted() {
+            new_session.create(&mut self.change, &new_key).await?;
+            self.change
+                .decide(crew, CrewCommand::ReplaceSession { member: member.id, session_key: new_key.clone() })
+                .await?;
+            new_key
+        } else {
+            member_key
+        };
+        Ok(Some((key, target)))
+    }
+
+    /// The session and target of a mission's orchestrator or worker, or of a card's assignee. A retry continues in the
+    /// same session.
+    async fn assign_without_crew(
+        &mut self,
+        step: usize,
+        worker: &Worker,
+        catalog: &AgentCatalog,
+    ) -> Result<(SessionKey, Target)> {
+        let mission = self.dispatch.spec()?.mission();
+        let agent = match worker {
+            Worker::Agent(id) => catalog.get(id),
+            _ => None,
+        };
+        let mission_model = mission.and_then(|mission| {
+            if worker.is_orchestrator() { mission.orchestrator_model.clone() } else { mission.worker_model.clone() }
+        });
+        let target = Target {
+            backend: mission.map_or(backend::DEFAULT, |mission| &mission.backend).to_owned(),
+            model: agent.and_then(|(_, persona)| persona.model.clone()).or(mission_model),
+            agent: agent.map(|(id, _)| id.clone()),
+        };
+        let earlier = self.dispatch.progress[if worker.is_orchestrator() { 0 } else { step }].attempts.last();
+        if let Some(Attempt { session, .. }) = earlier
+            && !self.ctx.store().load(Session::stream(session)).await?.is_deleted()
+        {
+            return Ok((session.clone(), target));
+        }
+        let is_first = worker.is_orchestrator() && earlier.is_none();
+        let key = if is_first { Mission::orchestrator_session(&self.id) } else { SessionKey::new(new_id()) };
+        let subject_text =
+            if worker.is_orchestrator() { &self.dispatch.spec()?.goal } else { &self.dispatch.steps[step].title };
+        let title = mission.map(|_| Mission::session_title(worker.is_orchestrator(), subject_text));
+        let new_session = NewSession {
+            title,
+            target: target.clone(),
+            team: mission.map(|_| Team::Mission { mission: self.id.clone() }),
+            supervised: mission.is_some_and(|mission| mission.supervised),
+            fork: None,
+        };
+        new_session.create(&mut self.change, &key).await?;
+        Ok((key, target))
+    }
+}

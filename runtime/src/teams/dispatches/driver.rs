@@ -1,0 +1,61 @@
+//! Advances one dispatch whenever one of its runs ends or passes its time limit.
+
+use std::time::Duration;
+
+use studio_domain::Actor;
+use studio_domain::chat::run::{RunEvent, RunEventType};
+use studio_domain::teams::crew::CrewEventType;
+use studio_domain::teams::dispatch::{Dispatch, DispatchPurpose};
+use studio_projections::teams::dispatches::DispatchRow;
+use studio_store::{Change, CommandOrigin, Entry, Loaded, now};
+
+use super::RETRY;
+use super::advance::Advance;
+use crate::{Context, Result};
+
+pub(super) async fn drive(ctx: Context, row: DispatchRow) {
+    if let Err(error) = follow(&ctx, &row).await {
+        tracing::warn!("this node has let go of dispatch {}: {error}", row.id);
+        tokio::time::sleep(RETRY).await;
+    }
+}
+
+async fn follow(ctx: &Context, row: &DispatchRow) -> Result<()> {
+    let store = ctx.store();
+    let origin = CommandOrigin::caused_by(Actor::system(), &row.correlation_id, row.position);
+    let mut tail = store.tail_from_now();
+    // The state is kept between iterations, so that a long workflow's last step costs no more than its first.
+    let mut state = store.load(Dispatch::stream(&row.id)).await?;
+    while state.ending.is_none() {
+        let seen = *store.watch_head().borrow();
+        let deadline = parking_lot::Mutex::new(None);
+        let decide = |change: Change| async {
+            let mut advance = Advance::resume(ctx, change, &row.id, store.refresh(state.clone()).await?).await?;
+            *deadline.lock() = advance.settle_steps().await?;
+            advance.finish().await
+        };
+        let commit = store.commit(&origin, decide).await?;
+        state = store.refresh(state).await?;
+        if state.ending.is_some() {
+            break;
+        }
+        let is_own_event = |entry: &Entry| commit.entries.iter().any(|written| written.position == entry.position);
+        let relevant_event =
+            tail.wait_for(|entry| entry.position > seen && !is_own_event(entry) && concerns(entry, row, &state));
+        let time_limit = deadline.into_inner().map_or(Duration::MAX, |deadline| now().until(deadline));
+        tokio::time::timeout(time_limit, relevant_event).await.ok();
+    }
+    Ok(())
+}
+
+fn concerns(entry: &Entry, row: &DispatchRow, state: &Loaded<Dispatch>) -> bool {
+    match entry.event_type() {
+        kind if kind == RunEventType::Started || RunEvent::ENDINGS.contains(&kind) => {
+            state.running_steps().any(|(_, attempt)| attempt.run.as_str() == entry.stream_id)
+        }
+        CrewEventType::StatusChanged => {
+            matches!(&row.spec.purpose, DispatchPurpose::Crew { crew, .. } if crew.as_str() == entry.stream_id)
+        }
+        _ => entry.stream_id == row.id.as_str(),
+    }
+}

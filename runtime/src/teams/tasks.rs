@@ -1,0 +1,185 @@
+//! The cards on the task board.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use studio_domain::backends::backend;
+use studio_domain::teams::dispatch::{self, Dispatch, DispatchPurpose, Step, Worker};
+use studio_domain::teams::task::{
+    Card, CardEdit, CardSource, Column, Priority, SortKey, SourceType, Task, TaskCommand,
+};
+use studio_domain::{CommandError, TaskId, problem};
+use studio_projections::Reader;
+use studio_projections::teams::tasks::TaskRow;
+use studio_store::{Change, CommandOrigin, Commit, new_id, now};
+
+use super::agents;
+use super::dispatches::{Advance, Subject, request_stop};
+use crate::chat::sessions::Target;
+use crate::version::{require_version, version_of};
+use crate::{Context, Result};
+
+/// Where in its column a card goes.
+pub enum CardPlacement {
+    /// The card keeps its sort key.
+    Unchanged,
+    Position(f64),
+    /// Just below this card, or with none at the top.
+    Below(Option<TaskId>),
+}
+
+/// The sort key for a position. The clock's nanoseconds break ties between cards that get the same position.
+fn sort_key_at(position: f64) -> SortKey {
+    SortKey(vec![position, SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().subsec_nanos().into()])
+}
+
+pub(crate) fn create_command(card: CardEdit, column: Column, source: CardSource) -> TaskCommand {
+    TaskCommand::Create { card, column, order: sort_key_at(now().0 as f64), source }
+}
+
+/// The prompt that a card's assignee is given.
+pub(crate) fn goal_of(card: &Card) -> String {
+    format!("{}\n\n{}\n\n{}", card.title, card.description, card.source_links.join("\n"))
+}
+
+/// A card must match every field that is set.
+#[derive(Default)]
+pub struct CardFilter {
+    pub column: Option<Column>,
+    pub assignee: Option<String>,
+    pub priority: Option<Priority>,
+    pub tag: Option<String>,
+    pub source_type: Option<SourceType>,
+    pub source_id: Option<String>,
+}
+
+impl CardFilter {
+    fn matches(&self, TaskRow { card, source, .. }: &TaskRow) -> bool {
+        (self.assignee.is_none() || self.assignee == card.assignee)
+            && (self.source_id.is_none() || self.source_id == source.source_id)
+            && self.priority.is_none_or(|priority| priority == card.priority)
+            && self.source_type.is_none_or(|source_type| source_type == source.source_type)
+            && self.tag.as_ref().is_none_or(|tag| card.tags.contains(tag))
+    }
+}
+
+/// The matching cards, newest first.
+pub async fn list(reader: &Reader<'_>, filter: &CardFilter) -> Result<Vec<TaskRow>> {
+    let mut rows = reader.tasks(filter.column).await?;
+    rows.retain(|row| filter.matches(row));
+    Ok(rows)
+}
+
+/// A card, and the result of its dispatch if it has one.
+pub async fn find_with_result(reader: &Reader<'_>, id: &TaskId) -> Result<(TaskRow, Option<String>)> {
+    let row = reader.task(id).await?.ok_or_else(Task::not_found)?;
+    let result = match &row.dispatch {
+        Some(dispatch) => reader.dispatch(dispatch).await?.and_then(|view| view.result()),
+        None => None,
+    };
+    Ok((row, result))
+}
+
+pub async fn create(
+    ctx: &Context,
+    origin: &CommandOrigin,
+    card: CardEdit,
+    column: Column,
+    source: CardSource,
+) -> Result<Commit> {
+    let create = create_command(card, column, source);
+    let decide = |mut change: Change| async {
+        let mut task = change.create(Task::stream(&TaskId::new(new_id())));
+        change.decide(&mut task, create.clone()).await?;
+        Ok(change)
+    };
+    ctx.store().commit(origin, decide).await
+}
+
+pub async fn change(
+    ctx: &Context,
+    origin: &CommandOrigin,
+    id: &TaskId,
+    edit: CardEdit,
+    to: Option<(Column, CardPlacement)>,
+    version: Option<&str>,
+) -> Result<Commit> {
+    let decide = |mut change: Change| async {
+        let mut task = change.load(Task::stream(id)).await?;
+        require_version(version, &version_of(&(&task.card, task.column()?)), "card")?;
+        change.decide(&mut task, TaskCommand::Edit(edit.clone())).await?;
+        if let Some((column, placement)) = &to {
+            let order = match placement {
+                CardPlacement::Unchanged => None,
+                CardPlacement::Position(position) => Some(sort_key_at(*position)),
+                CardPlacement::Below(above) => sort_key_below(ctx, id, *column, above.as_ref()).await?,
+            };
+            change.decide(&mut task, TaskCommand::Move { column: *column, order }).await?;
+        }
+        Ok(change)
+    };
+    ctx.store().commit(origin, decide).await
+}
+
+/// Deletes a card, and stops its dispatch if one is running.
+pub async fn delete(ctx: &Context, origin: &CommandOrigin, id: &TaskId) -> Result<Commit> {
+    let decide = |mut change: Change| async {
+        let mut task = change.load(Task::stream(id)).await?;
+        change.decide(&mut task, TaskCommand::Delete).await?;
+        for running in ctx.read().await?.open_dispatches(Some(id.as_str())).await? {
+            request_stop(&mut change, &running.id).await?;
+        }
+        Ok(change)
+    };
+    ctx.store().commit(origin, decide).await
+}
+
+/// Has the agent that a card is assigned to do what it says.
+pub async fn run(ctx: &Context, origin: &CommandOrigin, id: &TaskId, step_seconds: u64) -> Result<Commit> {
+    let decide = |mut change: Change| async {
+        let task = change.load(Task::stream(id)).await?;
+        task.column()?;
+        if let Some(last) = &task.dispatch
+            && ctx.store().load(Dispatch::stream(last)).await?.ending.is_none()
+        {
+            return Err(CommandError::Conflict(problem::card_running()).into());
+        }
+        let card = &task.card;
+        let catalog = ctx.read().await?.agent_catalog().await?;
+        let no_assignee = || CommandError::Invalid(problem::card_without_agent().about("assignee"));
+        let (agent, _) = card.assignee.as_deref().and_then(|name| catalog.named(name)).ok_or_else(no_assignee)?;
+        agents::apply_persona(
+            ctx,
+            Target { backend: backend::DEFAULT.into(), model: None, agent: Some(agent.clone()) },
+        )
+        .await?;
+        let step = Step {
+            id: id.to_string(),
+            title: card.title.clone(),
+            prompt: None,
+            after: Vec::new(),
+            worker: Worker::Agent(agent.clone()),
+        };
+        let goal = goal_of(card);
+        let spec = dispatch::DispatchSpec {
+            goal,
+            purpose: DispatchPurpose::Card { task: id.clone() },
+            max_parallel: 1,
+            step_seconds,
+        };
+        Advance::start(ctx, change, Subject::Card(task), spec, vec![step]).await?.finish().await
+    };
+    ctx.store().commit(origin, decide).await
+}
+
+/// The sort key that puts a card just below `above`. `None` if the card is already there.
+async fn sort_key_below(ctx: &Context, id: &TaskId, column: Column, above: Option<&TaskId>) -> Result<Option<SortKey>> {
+    let mut cards = ctx.read().await?.tasks(Some(column)).await?;
+    cards.sort_by(|a, b| a.order.compare(&b.order));
+    let missing_card = || CommandError::Conflict(problem::card_place_gone());
+    let index =
+        above.map(|above| cards.iter().position(|card| card.id == *above).ok_or_else(missing_card)).transpose()?;
+    let above = index.map(|index| &cards[index]);
+    let below = cards.get(index.map_or(0, |index| index + 1));
+    let is_in_place = [above, below].into_iter().flatten().any(|card| card.id == *id);
+    Ok((!is_in_place).then(|| SortKey::between(above.map(|card| &card.order), below.map(|card| &card.order))))
+}

@@ -1,0 +1,6 @@
+//! The agent's folder: files, the trash and terminals.
+
+pub mod browse;
+pub mod files;
+pub mod terminals;
+pub mod trash;

@@ -1,0 +1,74 @@
+//! The files in `migrations/`, compiled in.
+//!
+//! `sqlx::migrate!` would do the same, but its macro crate builds all of sqlx a second time.
+
+use futures::future::BoxFuture;
+use sqlx::error::BoxDynError;
+use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationSource, MigrationType, Migrator};
+
+use crate::sql::Engine;
+use crate::{Error, Result};
+
+/// One migration, which has a file of the same name for each engine.
+struct MigrationFiles {
+    version: i64,
+    name: &'static str,
+    postgres: &'static str,
+    sqlite: &'static str,
+}
+
+macro_rules! files {
+    ($version:literal, $name:literal) => {
+        MigrationFiles {
+            version: $version,
+            name: $name,
+            postgres: include_str!(concat!("../../migrations/postgres/", $name, ".sql")),
+            sqlite: include_str!(concat!("../../migrations/sqlite/", $name, ".sql")),
+        }
+    };
+}
+
+const MIGRATIONS: [MigrationFiles; 2] =
+    [files!(1, "0001_log"), files!(2, "0002_blob_references_and_encrypted_secrets")];
+
+impl MigrationFiles {
+    fn for_engine(&self, engine: Engine) -> Migration {
+        let sql = match engine {
+            Engine::Postgres => self.postgres,
+            Engine::Sqlite => self.sqlite,
+        };
+        let description = self.name.split('_').skip(1).collect::<Vec<_>>().join(" ");
+        Migration::new(self.version, description.into(), MigrationType::Simple, sql.into(), false)
+    }
+}
+
+impl MigrationSource<'static> for Engine {
+    fn resolve(self) -> BoxFuture<'static, Result<Vec<Migration>, BoxDynError>> {
+        Box::pin(async move { Ok(MIGRATIONS.iter().map(|files| files.for_engine(self)).collect()) })
+    }
+}
+
+/// Applies the migrations that the database lacks. A database from a newer release is refused untouched.
+pub(crate) async fn migrate(engine: Engine, connection: &mut impl Migrate) -> Result<()> {
+    let migrator = Migrator::new(engine).await.map_err(Error::Migration)?;
+    migrator.run_direct(connection).await.map_err(|error| match error {
+        MigrateError::VersionMissing(version) => Error::NewerSchema(version),
+        other => Error::Migration(other),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_in_the_folder_is_listed() {
+        for engine in ["postgres", "sqlite"] {
+            let folder = std::fs::read_dir(format!("{}/../migrations/{engine}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            let mut names: Vec<_> = folder.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+            names.sort();
+            assert_eq!(names, MIGRATIONS.map(|files| format!("{}.sql", files.name)));
+        }
+        assert!(MIGRATIONS.iter().all(|files| files.name.starts_with(&format!("{:04}_", files.version))));
+    }
+}

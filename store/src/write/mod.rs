@@ -1,0 +1,7 @@
+//! Appending to the log.
+
+pub(crate) mod appender;
+pub(crate) mod change;
+pub(crate) mod commit;
+pub(crate) mod origin;
+pub(crate) mod redact;

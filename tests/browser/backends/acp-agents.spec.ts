@@ -1,0 +1,46 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { button, card, composer, expect, expectAccessible, replies, rig, say, test } from "../support/studio";
+
+const FAKE = fileURLToPath(new URL("../../rig/fake_acp_agent.py", import.meta.url));
+
+test("an agent on the PATH is added in Settings, and its modes, commands, plan and edits are in the chat", async ({
+  page,
+  studio,
+}) => {
+  const home = join(studio.folder, "home");
+  const program = `#!/bin/sh\nexec ${rig("HERMES_PYTHON")} ${FAKE} ${studio.folder}/fake\n`;
+  const config = `# Mine\nworkspaces:\n  - {id: site, path: ${home}}\n`;
+  const url = await studio.startAtHome(
+    { "bin/codex-acp": program, "studio.yaml": config },
+    { PATH: `${home}/bin`, STUDIO_CONFIG: `${home}/studio.yaml` },
+  );
+  chmodSync(`${home}/bin/codex-acp`, 0o755);
+  await page.goto(`${url}/settings/agents`);
+  await button(page, "Add codex").click();
+  await expect(page.getByText("Running", { exact: true })).toBeVisible();
+  expect(studio.read("studio.yaml")).toContain(config);
+  studio.write("studio.yaml", "agents:\n  - id: codex\n");
+  await expect(page.getByText("line 2: agents.0")).toBeVisible();
+  await expectAccessible(page);
+
+  await page.goto(`${url}/chat/new`);
+  await page.getByRole("combobox", { name: "Backend" }).selectOption("acp:codex");
+  await page.getByRole("combobox", { name: "Workspace" }).selectOption("site");
+  await page.getByRole("combobox", { name: /^Mode\b/ }).selectOption("plan");
+  await say(page, "work");
+  await expect(page.getByRole("list", { name: "Plan" })).toContainText("Mend the typoUnder way");
+  await page.getByText("Edit notes.txt").first().click();
+  await expect(page.getByText("+the tide")).toBeVisible();
+  expect((await studio.api("sessions")).sessions[0]).toMatchObject({ workspace: "site", mode: "plan" });
+  await expectAccessible(page);
+
+  await composer(page).fill("/codex");
+  await page.getByRole("option", { name: /codex:log-out/ }).click();
+  await composer(page).press("Enter");
+  await expect(replies(page).last()).toHaveText("Heard /log-out");
+  await say(page, "ask");
+  await button(card(page), "Deny").click();
+  await expect(replies(page).last()).toHaveText("You chose reject_once.");
+});

@@ -1,0 +1,99 @@
+import type { Page } from "@playwright/test";
+import { expect, expectAccessible, test } from "../support/studio";
+
+const lane = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+const titles = (page: Page, name: string) => lane(page, name).locator("[data-task] > :first-child");
+const task = (page: Page, title: string) => page.locator("[data-task]", { hasText: title });
+
+test("a card is written, moved by mouse, keys and menu, and seen in another window", async ({
+  page,
+  context,
+  studio,
+}) => {
+  await page.goto(`${await studio.start()}/tasks`);
+  const other = await context.newPage();
+  await other.goto(page.url());
+  // Chromium draws a covered window only once a second.
+  await page.bringToFront();
+  await expect(page.getByText("No tasks")).toBeVisible();
+  await page.keyboard.press("Control+Shift+N");
+  await page.getByLabel("Title").fill("Alpha");
+  await page.getByLabel("Tags, separated").fill("web, v2");
+  await page.getByLabel("Description").fill("**Soon**");
+  await page.keyboard.press("Control+Enter");
+  await expect(titles(other, "Backlog")).toHaveText(["Alpha"]);
+  for (const title of ["Beta", "Gamma"]) await studio.api("tasks", { title, column: "todo" });
+
+  await task(page, "Alpha").dragTo(task(page, "Beta"), { targetPosition: { x: 20, y: 90 } });
+  await expect(titles(other, "To Do")).toHaveText(["Beta", "Alpha", "Gamma"]);
+  await task(page, "Gamma").press("Shift+ArrowUp");
+  await expect(titles(other, "To Do")).toHaveText(["Beta", "Gamma", "Alpha"]);
+  await page.keyboard.press("Shift+ArrowRight");
+  await expect(lane(page, "In Progress").locator("[data-task]")).toBeFocused();
+  await page.getByRole("button", { name: "Move Beta" }).click();
+  await page.getByRole("menuitem", { name: "To Done" }).click();
+  await expect(titles(other, "Done")).toHaveText(["Beta"]);
+  await expectAccessible(page);
+
+  await page.getByRole("combobox", { name: "Tag" }).selectOption("web");
+  await expect(page.locator("[data-task]")).toHaveCount(1);
+  await task(page, "Alpha").click();
+  await expect(page.getByRole("dialog").locator("strong")).toHaveText("Soon");
+  await page.getByText("History", { exact: true }).click();
+  await expect(page.getByText("You moved “Alpha” from Backlog to To Do")).toBeVisible();
+  await page.getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("button", { name: "Yes, delete it" }).click();
+  await expect(task(other, "Alpha")).toHaveCount(0);
+});
+
+test("a move that fails is shown at once and then undone", async ({ page, studio }) => {
+  await studio.start();
+  await studio.api("tasks", { title: "Alpha" });
+  await page.goto(`${studio.url}/tasks`);
+  const held = new Promise<() => Promise<void>>((resolve) => {
+    void page.route("**/move", (route) => resolve(() => route.abort()));
+  });
+  await task(page, "Alpha").press("Shift+ArrowRight");
+  await expect(titles(page, "To Do")).toHaveText(["Alpha"]);
+  await (await held)();
+  await expect(titles(page, "Backlog")).toHaveText(["Alpha"]);
+  await expect(page.getByText("The card was not moved").first()).toBeVisible();
+});
+
+test("one control puts the board and the chats in the past, read-only, at an address", async ({ page, studio }) => {
+  await studio.start();
+  await studio.api("sessions", { label: "Then" });
+  const { task: card } = await studio.api("tasks", { title: "Alpha" });
+  await studio.api(`tasks/${card.id}/move`, { column: "done" });
+  await studio.api("sessions", { label: "Later" });
+  await page.goto(`${studio.url}/tasks`);
+  await page.getByRole("button", { name: "Time travel" }).click();
+  await expect(page).toHaveURL(/at=4/);
+  await page.getByRole("slider").press("ArrowLeft");
+  await expect(page).toHaveURL(/at=3/);
+  await page.getByRole("button", { name: "Previous event" }).click();
+  await page.reload();
+  await expect(titles(page, "Backlog")).toHaveText(["Alpha"]);
+  await expect(page.getByRole("button", { name: /New task|Move Alpha/ })).toHaveCount(0);
+
+  await page.getByRole("link", { name: "Chat", exact: true }).click();
+  const listed = page.getByRole("navigation", { name: "Sessions" }).getByRole("link");
+  await expect(listed).toHaveText([/Then/]);
+  await expect(page.getByRole("textbox", { name: "Message" })).toBeHidden();
+  await page.getByRole("button", { name: "Back to now" }).click();
+  await expect(listed).toHaveText([/Later/, /Then/]);
+});
+
+test("a card's assignee is offered from the agent library", async ({ page, studio }) => {
+  const url = await studio.start();
+  await studio.api("agents", { name: "Quill" });
+  await page.goto(`${url}/tasks`);
+  await page.getByRole("button", { name: "New task" }).click();
+  const assignee = page.getByRole("combobox", { name: "Assignee" });
+  const offered = () => assignee.evaluate((field) => [...field.list.options].map(({ value }) => value));
+  await expect.poll(offered).toEqual(expect.arrayContaining(["Ada", "Quill"]));
+  await assignee.fill("Quill");
+  await page.getByLabel("Title").fill("Proofread");
+  await page.keyboard.press("Control+Enter");
+  await expect(task(page, "Proofread")).toContainText("Quill");
+});

@@ -1,0 +1,3 @@
+//! The Telegram and Discord bots.
+
+mod chats;

@@ -1,0 +1,10 @@
+//! Sessions, their turns, and what the model is sent.
+
+mod attachments;
+mod crashes;
+mod model_input;
+mod portable;
+mod search;
+mod sessions;
+mod summaries;
+mod turns;

@@ -1,0 +1,6 @@
+//! Prices, budgets and usage.
+
+mod analytics;
+mod budgets;
+mod prices;
+mod totals;

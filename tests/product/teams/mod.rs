@@ -1,0 +1,10 @@
+//! Agents, crews, missions and the task board.
+
+mod agents;
+mod crews;
+mod dependents;
+mod dispatches;
+mod missions;
+mod retries;
+mod statuses;
+mod tasks;
