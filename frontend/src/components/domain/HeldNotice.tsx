@@ -6,7 +6,11 @@ import type { Schemas } from "~/lib/api/client";
 import { MissingPriceActions } from "./MissingPriceActions";
 
 /** Explains which budget or missing price holds a run, and links to the fix. */
-export function HeldNotice({ hold: { scope, period, unpricedModel: model } }: { hold: Schemas["BudgetHold"] }): ReactNode {
+export function HeldNotice({
+  hold: { scope, period, unpricedModel: model },
+}: {
+  hold: Schemas["BudgetHold"];
+}): ReactNode {
   const { t } = useTranslation();
   if (model) {
     const title = t("budgets.unpriced", { model });

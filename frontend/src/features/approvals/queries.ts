@@ -35,7 +35,11 @@ export const grantsQuery = queryOptions({
   meta: refetchOn("grant.", "log.redacted"),
 });
 
-export function answerApproval(id: string, choice: Schemas["ApprovalScope"] | "deny", pattern?: string): Promise<unknown> {
+export function answerApproval(
+  id: string,
+  choice: Schemas["ApprovalScope"] | "deny",
+  pattern?: string,
+): Promise<unknown> {
   const params = { path: { id } };
   return choice === "deny"
     ? call(api.POST("/api/approvals/{id}/deny", { params }))

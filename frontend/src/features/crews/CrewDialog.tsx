@@ -48,7 +48,10 @@ function updateCrew({ id, version }: Crew, { changes, headers }: SaveRequest<Val
 }
 
 /** Reassigns the steps of removed members to the first remaining member that has an id. */
-function reassignOrphanSteps({ tasks, edges }: Schemas["WorkflowGraph"], members: MemberInput[]): Schemas["WorkflowGraph"] {
+function reassignOrphanSteps(
+  { tasks, edges }: Schemas["WorkflowGraph"],
+  members: MemberInput[],
+): Schemas["WorkflowGraph"] {
   const ids = members.flatMap(({ id }) => id ?? []);
   const kept = (id: string | null): string | null => (id === null || ids.includes(id) ? id : (ids[0] ?? null));
   return { edges, tasks: tasks.map((task) => ({ ...task, assigneeId: kept(task.assigneeId) })) };

@@ -36,7 +36,8 @@ export interface paths {
         post?: never;
         /**
          * Delete an agent
-         * @description Its sessions go on without a persona. A built-in agent is a 403, and one that a job, a crew or a running mission uses a 409.
+         * @description Its sessions continue without a persona. The reply is 403 for a built-in agent, and 409 for one that a job, a crew
+         *     or a running mission uses.
          */
         delete: operations["delete_agent"];
         options?: never;
@@ -239,7 +240,7 @@ export interface paths {
         };
         /**
          * Read the audit trail in 1.20's shape, newest first
-         * @description Here `types` is `tool,user_message,approval` by default, and `q` is not sought in sentences.
+         * @description Here `types` is `tool,user_message,approval` by default, and `q` does not search the sentences.
          */
         get: operations["list_audit_events"];
         put?: never;
@@ -370,7 +371,8 @@ export interface paths {
         };
         /**
          * List the backends, `gateway` first
-         * @description Each Hermes profile is one too, such as `gateway@work`, and each ACP agent, such as `acp:codex`. With `at`, they are those that there were then, in the state that they are in now.
+         * @description Each Hermes profile is a backend too, such as `gateway@work`, and so is each ACP agent, such as `acp:codex`. With
+         *     `at`, the list has the backends that existed then, in their current state.
          */
         get: operations["list_backends"];
         put?: never;
@@ -432,8 +434,8 @@ export interface paths {
         put?: never;
         /**
          * Create a budget
-         * @description At its limit, further runs in its scope stay queued, with the reason, until there is room. With `limitUsd`, so do
-         *     those of a model that has been used in its scope without a price, until it has one.
+         * @description At its limit, further runs in its scope stay queued, with the reason, until there is room. With `limitUsd`, runs
+         *     also stay queued if their model has been used in its scope without a price, until it gets one.
          */
         post: operations["create_budget"];
         delete?: never;
@@ -568,7 +570,7 @@ export interface paths {
         put?: never;
         /**
          * Delete sessions, and stop the missions that they work for
-         * @description Unknown keys are passed over. `POST /api/dispatches/{id}/stop` stops a mission and keeps its sessions.
+         * @description Unknown keys are ignored. `POST /api/dispatches/{id}/stop` stops a mission and keeps its sessions.
          */
         post: operations["dismiss_workers"];
         delete?: never;
@@ -864,8 +866,8 @@ export interface paths {
         put?: never;
         /**
          * Retry a dispatch or a mission
-         * @description Steps that have completed are not run again, unless they had the result of one that is. Those that were blocked
-         *     follow. What has been corrected in its workflow, its card or its job is taken over.
+         * @description Completed steps are not run again, unless they used the result of a step that is. Blocked steps then follow.
+         *     Corrections to its workflow, its card or its job are applied.
          */
         post: operations["retry_dispatch"];
         delete?: never;
@@ -957,9 +959,9 @@ export interface paths {
         put?: never;
         /**
          * Write, upload, rename or delete, or make a folder
-         * @description An upload is `multipart/form-data`, with each `file`, their folder as `path`, and `replace=false` to be refused
-         *     where there is one of that name. An `overwrite` or a `keepBoth` with a file's name decides for that file alone.
-         *     What is deleted or replaced goes to the trash.
+         * @description An upload is `multipart/form-data`, with a `file` field for each file and their folder as `path`. With
+         *     `replace=false`, it is refused if a file of that name exists. An `overwrite` or a `keepBoth` field with a file's
+         *     name decides for that file alone. What is deleted or replaced goes to the trash.
          */
         post: operations["change_files"];
         /** Move a file, or a folder with all that is in it, to the trash */
@@ -1209,7 +1211,8 @@ export interface paths {
         put?: never;
         /**
          * Retry a job's run
-         * @description A crew's run goes on from the steps that failed or are incomplete, and is then delivered again. For any other, the job is run anew.
+         * @description A crew's run resumes from the steps that failed or are incomplete, and is then delivered again. For any other run,
+         *     the job is run again.
          */
         post: operations["retry_run"];
         delete?: never;
@@ -1389,7 +1392,7 @@ export interface paths {
         put?: never;
         /**
          * Find what has been erased or redacted in texts that a client keeps
-         * @description The web studio cleans its drafts with it. A redacted text can be found for 30 days.
+         * @description The web app uses this to clean its drafts. A redacted text can be found for 30 days.
          */
         post: operations["find_removals"];
         delete?: never;
@@ -1443,7 +1446,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Why did this happen? */
+        /** List the chain of events that caused an event */
         get: operations["list_causes"];
         put?: never;
         post?: never;
@@ -1460,7 +1463,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** What did this change? */
+        /** List the fields that an event changed */
         get: operations["list_changes"];
         put?: never;
         post?: never;
@@ -1515,7 +1518,7 @@ export interface paths {
         put?: never;
         /**
          * Make the gateway connect to its MCP servers anew
-         * @description Only a restart does that, so it is done only to a gateway that Studio started.
+         * @description This takes a restart, so it works only for a gateway that Studio started.
          */
         post: operations["reload_servers"];
         delete?: never;
@@ -1884,7 +1887,8 @@ export interface paths {
         head?: never;
         /**
          * Change a price that was set
-         * @description A rate that is left out stays as it is. A cache rate that was the same as `input` follows it, and null makes it so.
+         * @description A rate that is left out stays as it is. A cache rate that was the same as `input` changes with it, and null sets a
+         *     cache rate to `input`.
          */
         patch: operations["change_price"];
         trace?: never;
@@ -2359,7 +2363,7 @@ export interface paths {
         put?: never;
         /**
          * Send a message
-         * @description It is safe in the log when this answers. Turns in one session run in order.
+         * @description The message is in the log by the time of the reply. Turns in one session run in order.
          */
         post: operations["send"];
         delete?: never;
@@ -3163,8 +3167,8 @@ export interface paths {
         /**
          * Attach to a terminal by WebSocket
          * @description Binary frames are its input and output. The first text frame is `{"replay": BYTES}`, the length of the scrollback
-         *     that comes first, and the last `{"exit": CODE}`. Send `{"resize": [COLS, ROWS]}`, and `{"shown": BYTES}` for the output
-         *     that you have taken in: no more than 256 kB is sent ahead of that.
+         *     that comes first, and the last is `{"exit": CODE}`. Send `{"resize": [COLS, ROWS]}` to resize it, and `{"shown":
+         *     BYTES}` for the output that you have processed. No more than 256 kB is sent ahead of that.
          */
         get: operations["attach"];
         put?: never;
@@ -3307,7 +3311,8 @@ export interface paths {
         };
         /**
          * Whether this node can serve
-         * @description 503 if the database does not answer within two seconds, a projection has stopped, is failing or is far behind, or the node is stopping. The gateway does not count.
+         * @description The reply is 503 if the database does not answer within two seconds, if a projection has stopped, is failing or is
+         *     far behind, or if the node is stopping. The gateway's state does not count.
          */
         get: operations["ready"];
         put?: never;
@@ -3352,7 +3357,10 @@ export interface components {
             ok: boolean;
             run: null | components["schemas"]["ActiveRun"];
         };
-        /** @description Who caused an event: `user`, `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without Studio. */
+        /**
+         * @description Who caused an event: `user`, `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without
+         *     Studio.
+         */
         Actor: string;
         Agent: {
             /** @description Such as `text-blue-400`. */
@@ -3366,10 +3374,10 @@ export interface components {
             roleLabel: string;
             specialties: string[];
             systemPrompt: string;
-            /** @description Of a built-in agent, its first five specialties. */
+            /** @description For a built-in agent, its first five specialties. */
             tags: string[];
             updatedAt: components["schemas"]["Millis"];
-            /** @description To send with a change. */
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
         };
         AgentFields: {
@@ -3386,7 +3394,7 @@ export interface components {
             systemPrompt?: string | null;
             /** @description Ten at most. */
             tags?: string[] | null;
-            /** @description As it was read. If there has been a change since, the reply is 409. */
+            /** @description The `version` that was last read. If it has changed since, the reply is 409. */
             version?: string | null;
         };
         AgentId: string;
@@ -3399,22 +3407,22 @@ export interface components {
         Analytics: {
             /**
              * Format: int64
-             * @description Used in the last 24 hours.
+             * @description How many sessions were used in the last 24 hours.
              */
             activeSessions: number;
             approvalWait: null | components["schemas"]["Distribution"];
             cycleTime: null | components["schemas"]["Distribution"];
             /** @description Oldest first, with the empty ones. */
             days: components["schemas"]["DayFigures"][];
-            /** @description The last 24. */
+            /** @description The last 24 hours. */
             hours: components["schemas"]["HourFigures"][];
             ok: boolean;
             openRuns: number;
-            /** @description Of these days together, as are the tools and the two spreads. */
+            /** @description The figures for the requested days together. `tools`, `approvalWait` and `cycleTime` cover the same days. */
             period: components["schemas"]["Figures"];
             /** @description The 15 most used. */
             tools: components["schemas"]["ToolFigures"][];
-            /** @description Of all time. */
+            /** @description The figures for all time. */
             totals: components["schemas"]["Figures"];
         };
         Approval: {
@@ -3439,7 +3447,7 @@ export interface components {
              * @description The number of the message, and its tool call, that waits for this.
              */
             message?: number | null;
-            /** @description What it was widened to. */
+            /** @description The pattern that the approval was widened to. */
             pattern?: string | null;
             /** @description The backend's names for the kinds of danger. */
             patterns: string[];
@@ -3450,7 +3458,10 @@ export interface components {
             scope?: null | components["schemas"]["ApprovalScope"];
             /** @description The scopes that it can be approved with. */
             scopes: components["schemas"]["ApprovalScope"][];
-            /** @description Studio's plugin asks, as the session is supervised or a rule names the tool. `context` is then the other arguments. */
+            /**
+             * @description Studio's plugin asked, because the session is supervised or a rule names the tool. `context` then holds the
+             *     call's other arguments.
+             */
             screened: boolean;
             sessionKey: components["schemas"]["SessionKey"];
             settledAt?: string | null;
@@ -3470,21 +3481,24 @@ export interface components {
         /** @enum {string} */
         ApprovalStatus: "pending" | "approved" | "denied" | "expired" | "cancelled";
         ApproveBody: {
-            /** @description Widens that grant to the commands that fit this, in which `*` is any text. It never passes one that is chained. */
+            /**
+             * @description Widens that grant to the commands that match this pattern, in which `*` is any text. A chained command never
+             *     matches.
+             */
             pattern?: string | null;
             scope?: null | components["schemas"]["ApprovalScope"];
         };
         AssistantState: {
             agents: components["schemas"]["AcpAgent"][];
             bots: components["schemas"]["Bot"][];
-            /** @description Known agents on this machine that it does not list. */
+            /** @description Known agents on this machine that the file does not list. */
             found: components["schemas"]["FoundAgent"][];
             ok: boolean;
             /** @description The config file, which need not exist. */
             path: string;
-            /** @description What is wrong with it. Its last good version is in force meanwhile. */
+            /** @description What is wrong with the file. Its last valid version stays in force. */
             problem?: string | null;
-            /** @description A sentence for each key in it that means nothing. */
+            /** @description A sentence for each unknown key in the file. */
             warnings: string[];
         };
         Attachment: {
@@ -3524,7 +3538,7 @@ export interface components {
         Backend: {
             approvalPolicy?: null | components["schemas"]["Policy"];
             capabilities: components["schemas"]["BackendCapabilities"];
-            /** @description Its own, which a message can be, after a slash. */
+            /** @description The agent's own commands. A message can be one of them, after a slash. */
             commands: components["schemas"]["BackendDescription"][];
             defaultMode?: string | null;
             defaultModel?: string | null;
@@ -3540,9 +3554,9 @@ export interface components {
             settings?: null | components["schemas"]["Server"];
             status: components["schemas"]["BackendStatus"];
             url: string;
-            /** @description Of its settings. */
+            /** @description The version of `settings`, to send back with a change. */
             version?: string | null;
-            /** @description These four are of an ACP agent. */
+            /** @description This field and the next three are set for an ACP agent. */
             workspaces: string[];
         };
         BackendCapabilities: {
@@ -3563,7 +3577,7 @@ export interface components {
         BackendFields: {
             /** Format: int64 */
             contextWindow?: number | null;
-            /** @description When adding or trying one. It is what `backendOverride` takes. */
+            /** @description The backend's id, when adding or trying one. It is the value that `backendOverride` takes. */
             id?: string | null;
             /**
              * Format: int32
@@ -3575,7 +3589,7 @@ export interface components {
             token?: string | null;
             /** @description A Hermes gateway, or any OpenAI-compatible server. */
             url?: string | null;
-            /** @description As it was read. If the backend has changed since, this is a 409. */
+            /** @description The `version` that was last read. If the backend has changed since, the reply is 409. */
             version?: string | null;
         };
         /** @enum {string} */
@@ -3611,7 +3625,8 @@ export interface components {
             scopeName: string | null;
             /**
              * Format: double
-             * @description Of the limit that is nearer. From 0.8 the status is `warning`, and from 1 `exhausted`.
+             * @description The used share of whichever limit is closer to being reached. From 0.8 the status is `warning`, and from 1
+             *     `exhausted`.
              */
             share: number;
             /** @description When the present period began. */
@@ -3623,10 +3638,10 @@ export interface components {
             status: components["schemas"]["BudgetLevel"];
             /**
              * Format: int64
-             * @description Turns whose cost is not known, and that the cost here leaves out.
+             * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
-            /** @description What its limit in dollars could not count, as these models had no price. */
+            /** @description The usage that a limit in dollars could not count, because these models had no price. */
             unpriced: components["schemas"]["UnpricedUse"][];
             version: string;
         };
@@ -3637,7 +3652,7 @@ export interface components {
             limitUsd?: number | null;
             period?: null | components["schemas"]["BudgetPeriod"];
             timezone?: string | null;
-            /** @description As it was read. If the budget has changed since, this is a 409. */
+            /** @description The `version` that was last read. If the budget has changed since, the reply is 409. */
             version?: string | null;
         };
         /** @description Why a queued run does not start. */
@@ -3645,7 +3660,7 @@ export interface components {
             budgetId: components["schemas"]["BudgetId"];
             period: components["schemas"]["BudgetPeriod"];
             scope: components["schemas"]["BudgetScope"];
-            /** @description If the budget is not used up, but cannot count what this model costs. */
+            /** @description Set if the run is held because this model has no price, and not because the budget is used up. */
             unpricedModel: string | null;
         };
         BudgetId: string;
@@ -3654,7 +3669,7 @@ export interface components {
         BudgetLimit: {
             /**
              * Format: int64
-             * @description Of all four kinds.
+             * @description Counts input, output, cache-read and cache-write tokens.
              */
             limitTokens: number | null;
             /** Format: double */
@@ -3663,7 +3678,7 @@ export interface components {
             scope: components["schemas"]["BudgetScope"];
             /** @description The session's key, or the id of the crew, mission or job. */
             scopeId: string | null;
-            /** @description The IANA zone in which its days begin. */
+            /** @description The IANA time zone in which the budget's days begin. */
             timezone: string;
         };
         BudgetList: {
@@ -3713,7 +3728,7 @@ export interface components {
         CardRun: {
             /**
              * Format: int64
-             * @description 1800 by default.
+             * @description The time limit for each step. 1800 by default.
              */
             stepTimeoutSeconds?: number | null;
         };
@@ -3729,7 +3744,7 @@ export interface components {
             sourceType: components["schemas"]["SourceType"];
         };
         /**
-         * @description What becomes of times that were due while Studio was down.
+         * @description What happens to runs that were due while Studio was down.
          * @enum {string}
          */
         CatchUp: "skip" | "once";
@@ -3749,7 +3764,7 @@ export interface components {
              */
             addressChanges: number;
             id: components["schemas"]["ChannelId"];
-            /** @description To send with a change. */
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
         };
         ChannelFields: {
@@ -3757,9 +3772,9 @@ export interface components {
             name?: string | null;
             recipient?: string | null;
             sender?: string | null;
-            /** @description Of the webhook, or of signal-cli's daemon. Telegram has none. */
+            /** @description The address of the webhook, or of signal-cli's daemon. Telegram needs none. */
             url?: string | null;
-            /** @description As it was read. If there has been a change since, the reply is 409. */
+            /** @description The `version` that was last read. If it has changed since, the reply is 409. */
             version?: string | null;
         };
         ChannelId: string;
@@ -3771,7 +3786,7 @@ export interface components {
         };
         ChannelTrial: {
             delivered: boolean;
-            /** @description Why not. */
+            /** @description Why the message was not delivered. */
             error?: string | null;
             ok: boolean;
         };
@@ -3845,7 +3860,7 @@ export interface components {
             conversationTokens: number;
             /**
              * Format: int64
-             * @description Of the whole session, cached ones too.
+             * @description The input tokens of the whole session, including cached ones.
              */
             inputTokens: number;
             /** Format: int64 */
@@ -3854,7 +3869,7 @@ export interface components {
             ok: boolean;
             /** Format: int64 */
             outputTokens: number;
-            /** @description Each turn that told its usage, oldest first. */
+            /** @description Each turn that reported its usage, oldest first. */
             series: components["schemas"]["ContextPoint"][];
             /**
              * Format: int64
@@ -3885,14 +3900,14 @@ export interface components {
             replies: number;
             /**
              * Format: int64
-             * @description Those that were created.
+             * @description Sessions that were created.
              */
             sessions: number;
             /** Format: int64 */
             toolCalls: number;
             /**
              * Format: int64
-             * @description Runs that ended without telling their usage. No cost or token figure includes them.
+             * @description Runs that ended without reporting their usage. No cost or token figure includes them.
              */
             unmeasuredRuns: number;
             /**
@@ -3909,7 +3924,7 @@ export interface components {
             loadPercent: number;
         };
         Credentials: {
-            /** @description If none is set, what `hermes-studio token` prints. */
+            /** @description The password. If none is set, the token that `hermes-studio token` prints. */
             password: string;
         };
         Crew: {
@@ -3922,7 +3937,7 @@ export interface components {
             name: string;
             status: components["schemas"]["CrewStatus"];
             updatedAt: components["schemas"]["Millis"];
-            /** @description To send with a change. */
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
         };
         CrewFields: {
@@ -3930,14 +3945,14 @@ export interface components {
             description?: string | null;
             goal?: string | null;
             lastActivity?: string | null;
-            /** @description With the two below, what to show for this member until its next run. */
+            /** @description The member that `memberStatus` and `lastActivity` are for. They are shown until its next run. */
             memberSessionKey?: string | null;
             memberStatus?: null | components["schemas"]["MemberStatus"];
             /** @description One to eight. */
             members?: components["schemas"]["MemberFields"][] | null;
             name?: string | null;
             status?: null | components["schemas"]["CrewStatus"];
-            /** @description As it was read. If there has been a change since, the reply is 409. */
+            /** @description The `version` that was last read. If it has changed since, the reply is 409. */
             version?: string | null;
             workflow?: null | components["schemas"]["WorkflowGraph"];
         };
@@ -3989,7 +4004,7 @@ export interface components {
             ok: boolean;
         };
         Delivery: {
-            /** @description A channel's id, or a kind of which there was none. */
+            /** @description A channel's id, or a kind for which there was no channel. */
             channel: string;
             error?: string | null;
             /** @description Null if there is no such channel now. */
@@ -4000,7 +4015,7 @@ export interface components {
         /** @enum {string} */
         DeliveryStatus: "pending" | "delivered" | "failed";
         Dependent: {
-            /** @description It could no longer run, so the deletion is refused until it has been changed. */
+            /** @description The dependent could no longer run, so the deletion is refused until the dependent has been changed. */
             blocks: boolean;
             id: string;
             kind: components["schemas"]["DependentKind"];
@@ -4040,9 +4055,9 @@ export interface components {
             /** @description The first step that failed, and why. */
             error?: string | null;
             planning?: null | components["schemas"]["Step"];
-            /** @description Of a mission, its plan's tasks. */
+            /** @description For a mission, the tasks of its plan. */
             steps: components["schemas"]["Step"][];
-            /** @description What its last steps have said. Of a mission, the orchestrator's summary. */
+            /** @description The output of its last steps. For a mission, the orchestrator's summary. */
             summary: string | null;
         };
         DispatchFields: {
@@ -4052,7 +4067,7 @@ export interface components {
             reviewTask?: boolean | null;
             /**
              * Format: int64
-             * @description 1800 by default.
+             * @description The time limit for each step. 1800 by default.
              */
             stepTimeoutSeconds?: number | null;
             strategy?: null | components["schemas"]["Strategy"];
@@ -4060,7 +4075,7 @@ export interface components {
             target?: string | null;
             task?: string | null;
         };
-        /** @description Also a mission's. */
+        /** @description Identifies a dispatch or a mission. */
         DispatchId: string;
         DispatchList: {
             dispatches: components["schemas"]["DispatchSummary"][];
@@ -4084,12 +4099,12 @@ export interface components {
             incomplete: boolean;
             maxParallel: number;
             phase?: null | components["schemas"]["Phase"];
-            /** @description Of its start, for `before`. */
+            /** @description The position of its start in the log, which `before` takes. */
             position: components["schemas"]["Position"];
             settings?: null | components["schemas"]["MissionSettings"];
             startedAt: components["schemas"]["Millis"];
             status: components["schemas"]["DispatchStatus"];
-            /** @description Without the orchestrator's. */
+            /** @description The number of steps, without the orchestrator's. */
             stepCount: number;
             /** Format: int64 */
             stepTimeoutSeconds: number;
@@ -4100,7 +4115,7 @@ export interface components {
             totalTokens: number;
             /**
              * Format: int64
-             * @description Turns whose cost is not known, and that the cost here leaves out.
+             * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
             waitingFor?: null | components["schemas"]["WaitReason"];
@@ -4118,7 +4133,7 @@ export interface components {
             medianMs: number;
             /**
              * Format: int64
-             * @description Nine in ten took no longer.
+             * @description The 90th percentile: nine in ten took no longer.
              */
             p90Ms: number;
         };
@@ -4129,13 +4144,13 @@ export interface components {
             withParents?: boolean | null;
         };
         ErrorReply: {
-            /** @description The same in every release and language. */
+            /** @description An identifier of the error that is stable across releases and languages. */
             code: string;
-            /** @description The same, under the name that clients of jobs read. */
+            /** @description The same text as `error`, under the name that clients of the jobs API read. */
             detail: string;
-            /** @description In English, with the names that the API has for things. */
+            /** @description The error in English, in the API's own terms. */
             error: string;
-            /** @description For a person, in the language that the header `Studio-Language` names: `en` or `zh-CN`. */
+            /** @description The error for a person to read, in the language that the header `Studio-Language` names: `en` or `zh-CN`. */
             message: string;
             ok: boolean;
             params: {
@@ -4169,7 +4184,7 @@ export interface components {
             contextPeakPercent: number | null;
             /**
              * Format: double
-             * @description How full the window was in the mean turn.
+             * @description How full the context window was, on average over the turns.
              */
             contextPercent: number | null;
             /**
@@ -4203,7 +4218,7 @@ export interface components {
         };
         FileFields: {
             action?: null | components["schemas"]["FileAction"];
-            /** @description Without it, only a new and empty file is made. */
+            /** @description If this is left out, an empty file is created, and only if there is none yet. */
             content?: string | null;
             from?: string;
             /** @description Whether what a write replaces goes to the trash. By default it does if there is no `version`. */
@@ -4212,7 +4227,7 @@ export interface components {
             profile?: string | null;
             /** @description With a slash at its end, the folder to move into. */
             to?: string;
-            /** @description As it was read, or empty for a new file. If the file has changed since, the reply is 409. */
+            /** @description The `version` that was last read, or empty for a new file. If the file has changed since, the reply is 409. */
             version?: string | null;
         };
         FileLines: {
@@ -4240,7 +4255,7 @@ export interface components {
             path: string;
             /** @description `text`, or `image` with a data URL. */
             type: string;
-            /** @description Of a text, to send with a write. */
+            /** @description For a text, the version to send back with a write. */
             version: string;
         };
         /** @description Where a session's history begins. */
@@ -4263,11 +4278,11 @@ export interface components {
             id: string;
         };
         FoundLine: {
-            /** @description From 1. */
+            /** @description The line's number, from 1. */
             line: number;
             path: string;
             text: string;
-            /** @description Of a knowledge page. */
+            /** @description The title, if the file is a knowledge page. */
             title?: string | null;
         };
         FoundServer: {
@@ -4275,7 +4290,7 @@ export interface components {
             url: string;
         };
         FreshSession: {
-            /** @description Otherwise the old one stays as a chat. */
+            /** @description Delete the old session. By default it stays as a chat. */
             deleteOld?: boolean | null;
         };
         GatewayStarted: {
@@ -4300,9 +4315,12 @@ export interface components {
             folder?: string | null;
             givenAt: string;
             id: components["schemas"]["GrantId"];
-            /** @description False if it covered kinds of danger, or if its text has been erased. Its calls are asked about again. */
+            /**
+             * @description False if it covered kinds of danger, or if its text has been erased. The calls that it covered are then asked
+             *     about again.
+             */
             inForce: boolean;
-            /** @description The one command or pattern that it covers. A grant that covered kinds of danger has their names. */
+            /** @description The one command or pattern that it covers. For an older grant that covered kinds of danger, their names. */
             patterns: string[];
             reach: components["schemas"]["GrantReach"];
             scope: components["schemas"]["ApprovalScope"];
@@ -4316,7 +4334,7 @@ export interface components {
         };
         /** @enum {string} */
         GrantReach: "call" | "pattern" | "kinds";
-        /** @description Of `hermes-runtime`. */
+        /** @description Whether the `hermes-runtime` backend can be used. */
         HermesAvailability: {
             /** @description `ready`, `disabled`, `command_not_found`, `workdir_not_found` or `script_not_found`. */
             reason: string;
@@ -4378,7 +4396,7 @@ export interface components {
             lines: string[];
             running: boolean;
         };
-        /** @description One of `content`, `archive`, `githubUrl` and `skillId` says where it comes from, the earlier first. */
+        /** @description The first of `content`, `archive`, `githubUrl` and `skillId` that is given says where the skill comes from. */
         InstallSkillBody: {
             /** @description A ZIP or tar file, or a `SKILL.md`, in Base64. */
             archive?: string | null;
@@ -4386,7 +4404,7 @@ export interface components {
             content?: string | null;
             /** @description A repository, or a folder in one. */
             githubUrl?: string | null;
-            /** @description From the preview. If the files are others by now, the reply is 409. */
+            /** @description The `hash` from the preview. If the files have changed since, the reply is 409. */
             hash?: string | null;
             /** @description Takes the place of an installed skill with the same name. */
             replace?: boolean | null;
@@ -4403,14 +4421,14 @@ export interface components {
             deliver: string[];
             /**
              * Format: int64
-             * @description Those that were given up, and have not been retried.
+             * @description How many deliveries were given up, and have not been retried.
              */
             delivery_failures: number;
             /** @description The gateway's default model, if that has changed since this job was made there. It then refuses to run it. */
             driftedTo?: string | null;
             enabled: boolean;
             id: components["schemas"]["JobId"];
-            /** @description Its last run succeeded without something that it was to do. */
+            /** @description Its last run succeeded, but left something undone. */
             lastIncomplete: boolean;
             lastOutcome?: null | components["schemas"]["JobOutcome"];
             last_delivery_error?: string | null;
@@ -4426,7 +4444,7 @@ export interface components {
             run_count: number;
             runner: components["schemas"]["JobRunner"];
             schedule: components["schemas"]["JobSchedule"];
-            /** @description As `schedule` takes it. */
+            /** @description The schedule as text, in the form that a change accepts. */
             schedule_display: string;
             skills: string[];
             state: components["schemas"]["JobState"];
@@ -4435,7 +4453,7 @@ export interface components {
             timeoutSeconds: number;
             timezone: string;
             updated_at: string;
-            /** @description To send with a change. */
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
             waitingFor?: null | components["schemas"]["WaitReason"];
         };
@@ -4467,7 +4485,7 @@ export interface components {
             timeoutSeconds?: number | null;
             /** @description An IANA name. By default the Hermes home's, or else the machine's. */
             timezone?: string | null;
-            /** @description As it was read. If there has been a change since, the reply is 409. */
+            /** @description The `version` that was last read. If it has changed since, the reply is 409. */
             version?: string | null;
         };
         JobId: string;
@@ -4481,7 +4499,7 @@ export interface components {
             /** Format: double */
             costUsd?: number | null;
             deliveries: components["schemas"]["Delivery"][];
-            /** @description The same, for what was denied. */
+            /** @description The actions that were not done because they were denied. */
             denied: string[];
             dispatchId?: null | components["schemas"]["DispatchId"];
             dueAt?: null | components["schemas"]["Millis"];
@@ -4491,14 +4509,14 @@ export interface components {
             error?: string | null;
             heldBy?: null | components["schemas"]["BudgetHold"];
             id: components["schemas"]["JobRunId"];
-            /** @description It succeeded without those, or without a step that was skipped. */
+            /** @description It succeeded, but an action was unanswered or denied, or a step was skipped. */
             incomplete: boolean;
             jobId: components["schemas"]["JobId"];
             jobName: string;
             /** @description Studio was down when it was due. */
             late: boolean;
             output: string;
-            /** @description For `before`. */
+            /** @description Its position in the log, which `before` takes. */
             position: components["schemas"]["Position"];
             runId?: null | components["schemas"]["RunId"];
             runner: components["schemas"]["JobRunner"];
@@ -4513,11 +4531,11 @@ export interface components {
             status: components["schemas"]["JobRunStatus"];
             /** Format: int64 */
             tokens: number;
-            /** @description What it asked approval for, and did not do as nobody answered. */
+            /** @description The actions that were not done because nobody answered the request for approval. */
             unanswered: string[];
             /**
              * Format: int64
-             * @description Turns whose cost is not known, and that the cost here leaves out.
+             * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
             usage: components["schemas"]["Usage"];
@@ -4538,7 +4556,7 @@ export interface components {
             expr: string;
             /** @enum {string} */
             kind: "cron";
-            /** @description The same times, with uneven steps as lists. */
+            /** @description The same expression, with uneven steps written out as lists. */
             plain: string;
         } | {
             display: string;
@@ -4556,7 +4574,7 @@ export interface components {
         JobState: "scheduled" | "running" | "paused" | "completed";
         KeptTexts: {
             after?: null | components["schemas"]["Position"];
-            /** @description They are not stored. */
+            /** @description The texts to search. They are not stored. */
             texts?: string[] | null;
         };
         KnowledgeEdge: {
@@ -4658,7 +4676,7 @@ export interface components {
         };
         LogLines: {
             entries: components["schemas"]["LogLine"][];
-            /** @description The same, as they are written. */
+            /** @description The same lines, exactly as they are in the file. */
             lines: string[];
             ok: boolean;
         };
@@ -4701,7 +4719,7 @@ export interface components {
                 [key: string]: string;
             } | null;
             name?: string;
-            /** @description For a renaming, which keeps all else that the server had. */
+            /** @description The server's old name, when it is being renamed. It keeps all its other settings. */
             previousName?: string | null;
             /**
              * Format: int32
@@ -4722,7 +4740,7 @@ export interface components {
         McpStatus: {
             error?: string | null;
             state: components["schemas"]["McpState"];
-            /** @description By the names that the model is given. */
+            /** @description Its tools, by the names that the model is given. */
             tools: string[];
         };
         McpStatuses: {
@@ -4745,9 +4763,9 @@ export interface components {
             displayName: string;
             emoji: string;
             id: components["schemas"]["MemberId"];
-            /** @description Its last turn has ended without something that it asked to do. */
+            /** @description Its last turn ended without doing something that it had asked approval for. */
             incomplete: boolean;
-            /** @description The end of what it said last, or why it failed. */
+            /** @description The end of its last reply, or the reason why it failed. */
             lastActivity: string | null;
             memberModel: string | null;
             /** @description The agent's own, or else `memberModel`. */
@@ -4760,11 +4778,11 @@ export interface components {
             roleLabel: string;
             sessionKey: components["schemas"]["SessionKey"];
             status: components["schemas"]["MemberStatus"];
-            /** @description In place of the agent's. */
+            /** @description Replaces the agent's system prompt. */
             systemPrompt: string | null;
             /**
              * Format: int64
-             * @description In all its sessions.
+             * @description The tokens of all its sessions.
              */
             totalTokens: number;
             waitingFor?: null | components["schemas"]["WaitReason"];
@@ -4772,13 +4790,13 @@ export interface components {
         MemberFields: {
             backendOverride?: string | null;
             id?: null | components["schemas"]["MemberId"];
-            /** @description An agent's own model beats it. */
+            /** @description An agent's own model takes precedence over this. */
             model?: string | null;
             /** @description An agent's name or specialty, or `auto` for the one that suits the crew's name and goal. Kai by default. */
             persona?: string | null;
             profileName?: string | null;
             role?: null | components["schemas"]["MemberRole"];
-            /** @description In place of the agent's, in this crew's dispatches. */
+            /** @description Replaces the agent's system prompt in this crew's dispatches. */
             systemPrompt?: string | null;
         };
         MemberId: string;
@@ -4796,12 +4814,12 @@ export interface components {
             sessionKey: string;
             /**
              * Format: int64
-             * @description Turns whose cost is not known, and that the cost here leaves out.
+             * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
             /**
              * Format: int64
-             * @description Those that had no price, and are not in the cost.
+             * @description The tokens that had no price, and are not in the cost.
              */
             unpricedTokens: number;
         };
@@ -4814,10 +4832,10 @@ export interface components {
             usedPercent: number;
         };
         MemoryEdit: {
-            /** @description Without it, only a new and empty file is made. */
+            /** @description If this is left out, an empty file is created, and only if there is none yet. */
             content?: string | null;
             path?: string;
-            /** @description As it was read, or empty for a new file. If the file has changed since, the reply is 409. */
+            /** @description The `version` that was last read, or empty for a new file. If the file has changed since, the reply is 409. */
             version?: string | null;
         };
         MemoryFile: {
@@ -4838,12 +4856,12 @@ export interface components {
             content: string;
             /**
              * Format: int64
-             * @description In characters, for the two files that Hermes itself keeps.
+             * @description The size limit in characters, for the two files that Hermes itself maintains.
              */
             limit: number | null;
             links: components["schemas"]["Wikilink"][];
             path: string;
-            /** @description To send with a write. */
+            /** @description Send this back with a write, so that the write cannot overwrite a newer one. */
             version: string;
         };
         MemoryWritten: {
@@ -4858,7 +4876,7 @@ export interface components {
             content: components["schemas"]["Part"][];
             createdAt: string;
             id: string;
-            /** @description Of its run's request. */
+            /** @description The position of its run's request in the log. */
             position: components["schemas"]["Position"];
             /** @description `user`, `assistant`, `tool`, or `system` for a summary. */
             role: string;
@@ -4899,12 +4917,12 @@ export interface components {
             reviewPlan?: boolean | null;
             /**
              * Format: int64
-             * @description 1800 by default.
+             * @description The time limit for each step. 1800 by default.
              */
             stepTimeoutSeconds?: number | null;
             /** @description Every tool call asks first. It is a 409 where that cannot be guaranteed. */
             supervised?: boolean | null;
-            /** @description An agent's own model beats it. */
+            /** @description An agent's own model takes precedence over this. */
             workerModel?: string | null;
         };
         MissionList: {
@@ -4948,7 +4966,7 @@ export interface components {
             provider?: string | null;
             /** @description `user` or `list`. */
             source: components["schemas"]["PriceSource"];
-            /** @description Of one that was set, to send with a change. */
+            /** @description For a price that the user set, the version to send back with a change. */
             version?: string | null;
         };
         ModelProvider: {
@@ -4970,12 +4988,12 @@ export interface components {
         ModelTotals: {
             /**
              * Format: int64
-             * @description Those that were priced at a blended rate, as no new run is.
+             * @description Runs that were priced at a blended rate. New runs never are.
              */
             blendedRuns: number;
             /**
              * Format: double
-             * @description Of the runs that had a price.
+             * @description The cost of the runs that had a price.
              */
             costUsd: number;
             model: string | null;
@@ -4984,7 +5002,7 @@ export interface components {
             runs: number;
             /**
              * Format: int64
-             * @description Those that had no price.
+             * @description Runs that had no price.
              */
             unpricedRuns: number;
             usage: components["schemas"]["Usage"];
@@ -4999,7 +5017,7 @@ export interface components {
             position?: number | null;
         };
         NewAcpAgent: {
-            /** @description One of `found`. */
+            /** @description One of `unlisted`. */
             id: string;
         };
         /** @description Clients send several of the aliases at once, so each is a field of its own. */
@@ -5029,11 +5047,14 @@ export interface components {
         NewFork: {
             /** @description A position, or an ISO time. The default is now. */
             at?: unknown;
-            /** @description Likewise. On another backend, the default model is that backend's. */
+            /**
+             * @description By default, the backend that the session had at that point. On another backend, the default model is that
+             *     backend's.
+             */
             backendOverride?: string | null;
             /** @description With `redoRunId`, the prompt's new text. */
             message?: string | null;
-            /** @description The default is the session's at that point. */
+            /** @description By default, the model that the session had at that point. */
             model?: string | null;
             redoRunId?: null | components["schemas"]["RunId"];
         };
@@ -5043,22 +5064,22 @@ export interface components {
             servers: components["schemas"]["McpServer"][];
         };
         NewMessage: {
-            /** @description One of `GET /api/agents`. The same holds for it. */
+            /** @description One of `GET /api/agents`, for this turn. A new session keeps it. */
             agentId?: string | null;
             attachments?: components["schemas"]["NewAttachment"][] | null;
-            /** @description One of `GET /api/backends`. The same holds for it. */
+            /** @description One of `GET /api/backends`, for this turn. A new session keeps it. */
             backendOverride?: string | null;
             /** @description Another name for `sessionKey`. */
             friendlyId?: string | null;
             /** @description Earlier turns to send in place of the session's own. */
             history?: components["schemas"]["HistoryMessage"][] | null;
-            /** @description In place of the header. */
+            /** @description An alternative to the header `Idempotency-Key`. */
             idempotencyKey?: string | null;
             message?: string | null;
             mode?: string | null;
-            /** @description For this turn, in place of the session's. A new session keeps it. */
+            /** @description The model for this turn, in place of the session's. A new session keeps it. */
             model?: string | null;
-            /** @description A Hermes profile, which the default gateway must serve. The same holds for it. */
+            /** @description A Hermes profile that the default gateway serves, for this turn. A new session keeps it. */
             profile?: string | null;
             /** @description Leave it out, or give `new` or `main`, to start a session. */
             sessionKey?: string | null;
@@ -5071,18 +5092,18 @@ export interface components {
             thinking?: string | null;
             /** @description Answer when the turn has ended, and not at once. */
             wait?: boolean | null;
-            /** @description These two are for an ACP agent, and the session keeps them. */
+            /** @description `workspace` and `mode` are for an ACP agent, and the session keeps them. */
             workspace?: string | null;
         };
         NewModel: {
             /** @description Its name in the picker. The same as `model` by default. */
             alias?: string | null;
-            /** @description For a server of its own. That is never sent the default model's. */
+            /** @description The key for the model's own server, which is never sent the default model's key. */
             apiKey?: string | null;
             baseUrl?: string | null;
             /** @description As its provider names it. */
             model: string;
-            /** @description Those of the default model, if left out. */
+            /** @description If `provider` and `baseUrl` are left out, the default model's are used. */
             provider?: string | null;
         };
         NewPattern: {
@@ -5092,11 +5113,11 @@ export interface components {
         NewProfile: {
             /** @description For a custom server. */
             baseUrl?: string | null;
-            /** @description Copies its config, `SOUL.md` and keys, but not its gateway's address or its bots. */
+            /** @description The profile to copy. Its config, `SOUL.md` and keys are copied, but not its gateway's address or its bots. */
             cloneFrom?: string | null;
             model?: string | null;
             name: string;
-            /** @description With another than its source's, a copy has none of that one's address, key or `api_mode`. */
+            /** @description If a copy gets a different provider from its source, the source's address, key and `api_mode` are not copied. */
             provider?: string | null;
         };
         NewRule: {
@@ -5171,7 +5192,7 @@ export interface components {
         OneRevision: {
             /** @description Null for a deletion, and once erased. The config has `"[secret]"` for each secret. */
             content: string | null;
-            /** @description From the revision before, in the unified format. */
+            /** @description The difference from the previous revision, in the unified format. */
             diff: string;
             /** @description The config's secrets that restoring it now would leave empty or take out. */
             losesSecrets: string[];
@@ -5179,7 +5200,7 @@ export interface components {
             /** @description Why it cannot be restored now, such as that the file is like this already. */
             restoreObstacle?: string | null;
             revision: components["schemas"]["Revision"];
-            /** @description The same for undoing it. */
+            /** @description The secrets that undoing it now would leave empty or take out. */
             undoLosesSecrets: string[];
             undoObstacle?: string | null;
         };
@@ -5221,12 +5242,12 @@ export interface components {
             /** @description A member's id, or else the session's key. */
             id: string;
             lastActiveAt?: null | components["schemas"]["Millis"];
-            /** @description The end of what it said last, or why it failed. */
+            /** @description The end of its last reply, or the reason why it failed. */
             lastActivity?: string | null;
             missionGoal?: string | null;
             missionId?: null | components["schemas"]["DispatchId"];
             model?: string | null;
-            /** @description Its agent's, or else the session's title. */
+            /** @description The name of its agent, or else the session's title. */
             name: string;
             profileName?: string | null;
             runStatus?: null | components["schemas"]["RunStatus"];
@@ -5235,10 +5256,10 @@ export interface components {
             status: components["schemas"]["Presence"];
             /**
              * Format: int64
-             * @description Its turns.
+             * @description How many turns it has had.
              */
             taskCount: number;
-            /** @description The session's. */
+            /** @description The session's title. */
             title?: string | null;
             /**
              * Format: double
@@ -5249,7 +5270,7 @@ export interface components {
             totalTokens: number;
             /**
              * Format: int64
-             * @description Turns whose cost is not known, and that the cost here leaves out.
+             * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
         };
@@ -5269,13 +5290,16 @@ export interface components {
             /** @description Whether what it replaces goes to the trash, if the pages are in the Hermes home. */
             keepOld?: boolean | null;
             path: string;
-            /** @description As it was read. Without it, only a new page is made. If the page has changed since, the reply is 409. */
+            /**
+             * @description The `version` that was last read. Without it, only a new page can be written. If the page has changed since, the
+             *     reply is 409.
+             */
             version?: string | null;
         };
         PageSource: {
             /** @description With its front matter. */
             content: string;
-            /** @description To send with a write. */
+            /** @description Send this back with a write, so that the write cannot overwrite a newer one. */
             version: string;
         };
         PageWritten: {
@@ -5312,7 +5336,7 @@ export interface components {
             password: string | null;
         };
         Pattern: {
-            /** @description It follows from the text. */
+            /** @description The id is derived from the text. */
             id: string;
             kind: components["schemas"]["PatternKind"];
             text: string;
@@ -5324,7 +5348,7 @@ export interface components {
             limit: number;
             ok: boolean;
             patterns: components["schemas"]["Pattern"][];
-            /** @description In characters. */
+            /** @description `used` and `limit` are in characters. */
             used: number;
         };
         /** @enum {string} */
@@ -5335,17 +5359,17 @@ export interface components {
             createdBy?: string | null;
             sourceId?: string | null;
             sourceType?: null | components["schemas"]["SourceType"];
-            /** @description As it was read. If there has been a change since, the reply is 409. */
+            /** @description The `version` that was last read. If it has changed since, the reply is 409. */
             version?: string | null;
         };
         PlanApproval: {
-            /** @description In place of the orchestrator's. */
+            /** @description Tasks that replace the orchestrator's plan. */
             tasks?: components["schemas"]["PlannedTask"][] | null;
         };
         PlannedTask: {
             dependsOn?: string[] | null;
             id: string;
-            /** @description An agent's name or specialty. Without one, the task's words choose. */
+            /** @description An agent's name or specialty. Without one, the agent is chosen by the words of the task. */
             persona?: string | null;
             prompt: string;
             title?: string | null;
@@ -5356,7 +5380,7 @@ export interface components {
             path?: string;
         };
         Policy: {
-            /** @description What it never asks about. */
+            /** @description The commands that Hermes never asks about. */
             allowlist: string[];
             mode: components["schemas"]["PolicyMode"];
         };
@@ -5386,7 +5410,7 @@ export interface components {
         };
         /** @description US dollars per million tokens of each kind. */
         Price: {
-            /** @description Whether this is one rate that stood in for a price which was not known. No new run has such a price. */
+            /** @description Whether this is a single rate that stood in for an unknown price. New runs never have such a price. */
             blended: boolean;
             /** Format: double */
             cacheRead: number;
@@ -5406,7 +5430,7 @@ export interface components {
             input?: number | null;
             /** Format: double */
             output?: number | null;
-            /** @description As it was read. If the price has changed since, this is a 409. */
+            /** @description The `version` that was last read. If the price has changed since, the reply is 409. */
             version?: string | null;
         };
         PriceFields: {
@@ -5441,7 +5465,7 @@ export interface components {
             version: string;
         };
         /**
-         * @description Where a run's cost came from. The first of these that is known holds.
+         * @description Where a run's cost came from. The sources are in order of precedence.
          * @enum {string}
          */
         PriceSource: "user" | "reported" | "local" | "list" | "unknown" | "blended";
@@ -5494,7 +5518,7 @@ export interface components {
         Provider: {
             /**
              * Format: double
-             * @description Of the runs that had a price.
+             * @description The cost of the runs that had a price.
              */
             costUsd: number;
             displayName: string;
@@ -5513,7 +5537,7 @@ export interface components {
         QueryFields: {
             name?: string | null;
             sql?: string | null;
-            /** @description As it was read. If there has been a change since, the reply is 409. */
+            /** @description The `version` that was last read. If it has changed since, the reply is 409. */
             version?: string | null;
         };
         QueryId: string;
@@ -5586,7 +5610,7 @@ export interface components {
             reasoning: string;
             /**
              * Format: int32
-             * @description The same for `message.reasoned`.
+             * @description How many `message.reasoned` events `reasoning` holds.
              */
             reasoningParts: number;
             text: string;
@@ -5611,9 +5635,12 @@ export interface components {
             ok: boolean;
         };
         Retry: {
-            /** @description With `stepId`, in place of that step's own. */
+            /** @description With `stepId`, a new prompt for that step. */
             prompt?: string | null;
-            /** @description Without one, every step that failed or was stopped, or else every one that was skipped or is incomplete. */
+            /**
+             * @description By default, every step that failed or was stopped is retried, or else every one that was skipped or is
+             *     incomplete.
+             */
             stepId?: string | null;
         };
         Revision: {
@@ -5624,7 +5651,7 @@ export interface components {
             /** @description Its event's position. */
             id: string;
             kind: components["schemas"]["RevisionKind"];
-            /** @description From the profile's home. */
+            /** @description The file's path in the profile's home. */
             path: string;
             profile: string;
             /** @description The revision that it put back. */
@@ -5640,7 +5667,7 @@ export interface components {
             revisions: components["schemas"]["Revision"][];
         };
         RevisionRestore: {
-            /** @description Those of the revision's `losesSecrets` that may go. If any other would, the reply is 409. */
+            /** @description The secrets from the revision's `losesSecrets` that may be lost. If any other would be, the reply is 409. */
             loseSecrets?: string[] | null;
         };
         Rule: components["schemas"]["RuleSpec"] & {
@@ -5649,13 +5676,13 @@ export interface components {
             removed: boolean;
         };
         /**
-         * @description The later of these wins.
+         * @description What a rule does. When several rules apply, deny beats ask, and ask beats allow.
          * @enum {string}
          */
         RuleEffect: "allow" | "ask" | "deny";
         /**
-         * @description With today's backends. `partial` means that some calls are made without asking, and the rule does not see those.
-         *     `unconfirmed` is for a tool of an MCP server, whose tools the gateway does not list.
+         * @description How far the current backends enforce a rule. `partial` means that some calls are made without asking, so the rule
+         *     does not see them. `unconfirmed` is for a tool of an MCP server, whose tools the gateway does not list.
          * @enum {string}
          */
         RuleEnforcement: "none" | "partial" | "unconfirmed" | "full";
@@ -5663,7 +5690,7 @@ export interface components {
         RuleList: {
             ok: boolean;
             rules: components["schemas"]["Rule"][];
-            /** @description Those that a rule can name with today's backends. */
+            /** @description The tools that a rule can name with the current backends. */
             tools: string[];
         };
         RuleSpec: {
@@ -5677,7 +5704,7 @@ export interface components {
             agentId?: null | components["schemas"]["AgentId"];
             backend: string;
             cause?: null | components["schemas"]["FailureCause"];
-            /** @description Of its error, unless that is in somebody else's words. */
+            /** @description The code of `error`. It is absent if the error is in a backend's own words. */
             code?: string | null;
             context?: null | components["schemas"]["ContextUse"];
             correlationId: string;
@@ -5691,17 +5718,17 @@ export interface components {
             error?: string | null;
             heldBy?: null | components["schemas"]["BudgetHold"];
             id: components["schemas"]["RunId"];
-            /** @description It is a job's run, whose result is delivered. That has the same id. */
+            /** @description It belongs to a job run with the same id, whose result is delivered to the job's channels. */
             isJobRun: boolean;
             /** @description The model that was asked for, else the one that answered. */
             model: string | null;
             /** @description All that the agent has said, with a blank line between messages. */
             output: string;
-            /** @description Of the request, for `before`. */
+            /** @description The position of its request in the log, which `before` takes. */
             position: components["schemas"]["Position"];
             price?: null | components["schemas"]["Price"];
             priceSource?: null | components["schemas"]["PriceSource"];
-            /** @description Why it is queued, if a budget holds it. */
+            /** @description If a budget holds it in the queue, the reason. */
             reason?: string | null;
             requestedAt: components["schemas"]["Millis"];
             sessionKey: components["schemas"]["SessionKey"];
@@ -5728,7 +5755,7 @@ export interface components {
             id: components["schemas"]["QueryId"];
             name: string;
             sql: string;
-            /** @description To send with a change. */
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
         };
         SavedSession: {
@@ -5757,7 +5784,7 @@ export interface components {
             sessionTitle: string;
             snippet: string;
             tool?: string | null;
-            /** @description Of the run's request. */
+            /** @description The position of the run's request in the log. */
             turnPosition: components["schemas"]["Position"];
         };
         SearchResults: {
@@ -5774,16 +5801,16 @@ export interface components {
         Server: {
             /**
              * Format: int64
-             * @description In tokens, in place of what is known or guessed of the model.
+             * @description In tokens. It overrides the known or guessed context window of the model.
              */
             contextWindow?: number | null;
             hasToken: boolean;
             /**
              * Format: int32
-             * @description How many turns it is given at once.
+             * @description How many turns the server may run at once.
              */
             maxRuns: number;
-            /** @description For an OpenAI-compatible server: the one to ask for when none is chosen. */
+            /** @description For an OpenAI-compatible server: the model to use when none is chosen. */
             model?: string | null;
             url: string;
         };
@@ -5826,17 +5853,17 @@ export interface components {
             derivedTitle: string;
             fork?: null | components["schemas"]["Fork"];
             friendlyId: components["schemas"]["SessionKey"];
-            /** @description Where Hermes had it, if it began outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on. */
+            /** @description Where the conversation began, if that was outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on. */
             importedFrom?: string | null;
             jobId?: null | components["schemas"]["JobId"];
             key: components["schemas"]["SessionKey"];
             kind: string;
             label: string;
-            /** @description The one that answered last, or else `model`. */
+            /** @description The model that answered last, or else `model`. */
             latestModel?: string | null;
             /**
              * Format: int64
-             * @description The same with the tools' results, which the history has as messages too.
+             * @description Prompts, replies and tool results, all of which the history lists as messages.
              */
             messageCount: number;
             /** Format: int64 */
@@ -5868,15 +5895,15 @@ export interface components {
             totalTokens: number;
             /**
              * Format: int64
-             * @description Turns whose cost is not known, and that the cost here leaves out.
+             * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
             updatedAt: components["schemas"]["Millis"];
             usage: components["schemas"]["SessionUsage"];
-            /** @description Of its name, to send with a new one. */
+            /** @description The version of its title. Send this back with a new title. */
             version: string;
             waitingFor?: null | components["schemas"]["WaitReason"];
-            /** @description These two are for an ACP agent, and null for the default. */
+            /** @description `workspace` and `mode` are for an ACP agent. Null is the default. */
             workspace: string | null;
         };
         SessionFields: {
@@ -5894,20 +5921,23 @@ export interface components {
             model?: string | null;
             /** @description Another name for `label`. */
             name?: string | null;
-            /** @description These two only when changing. */
+            /** @description `pinned` and `archived` apply only when changing. */
             pinned?: boolean | null;
             /** @description A Hermes profile, which the default gateway must serve. */
             profile?: string | null;
             /** @description When creating, the key that the session should have. */
             sessionKey?: string | null;
-            /** @description Only when creating. Each turn is told it, after the agent's persona. */
+            /** @description Only when creating. It is sent with every turn, after the agent's persona. */
             systemPrompt?: string | null;
-            /** @description As it was read. If the session has been renamed since, the reply is 409. */
+            /** @description The `version` that was last read. If the session has been renamed since, the reply is 409. */
             version?: string | null;
-            /** @description These two are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the default. */
+            /**
+             * @description `workspace` and `mode` are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the
+             *     default.
+             */
             workspace?: string | null;
         };
-        /** @description The figures are of all that match. */
+        /** @description The totals cover all the sessions that match, not only this page. */
         SessionHistory: {
             /** Format: double */
             costUsd: number | null;
@@ -5923,7 +5953,7 @@ export interface components {
             total: number;
             /**
              * Format: int64
-             * @description Turns whose cost is not known, and that the cost here leaves out.
+             * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
         };
@@ -5942,7 +5972,7 @@ export interface components {
             completionTokens: number;
             /**
              * Format: int64
-             * @description Cached or not.
+             * @description Cached tokens are included.
              */
             promptTokens: number;
             /** Format: int64 */
@@ -5987,18 +6017,18 @@ export interface components {
         /** @description With neither `provider` nor `baseUrl`, the model stays as it is. */
         SetupFields: {
             apiKey?: string | null;
-            /** @description Of an OpenAI-compatible server. */
+            /** @description The address of an OpenAI-compatible server. */
             baseUrl?: string | null;
             model?: string | null;
             /**
              * Format: int32
-             * @description For the gateway. By default the home's, or else 8642 if that is free.
+             * @description The gateway's port. By default the home's, or else 8642 if that is free.
              */
             port?: number | null;
             provider?: string | null;
         };
         SignIn: {
-            /** @description For polling. */
+            /** @description The code from the first reply. It is needed when polling. */
             deviceCode?: string | null;
             /** @description Only `nous`. */
             provider: string;
@@ -6058,10 +6088,10 @@ export interface components {
             installed: boolean;
             /** @description `github`, `clawhub`, `upload` or `editor`. */
             method: string;
-            /** @description Always false: the next session is told of it. */
+            /** @description Always false, because the next session picks the skill up. */
             needsRestart: boolean;
             ok: boolean;
-            /** @description As it was asked for, or else `id`. */
+            /** @description The `skillId` of the request, or else `id`. */
             skillId: string;
         };
         SkillKey: {
@@ -6086,7 +6116,7 @@ export interface components {
         };
         /** @enum {string} */
         SkillRegistry: "clawhub" | "skillsmp" | "skills-sh";
-        /** @description From phrases in its text. `safe` means only that none was found. */
+        /** @description A rating from suspicious phrases in the skill's text. `safe` means only that none was found. */
         SkillSecurity: {
             flags: string[];
             level: string;
@@ -6113,7 +6143,7 @@ export interface components {
         SkillText: {
             content: string;
             ok: boolean;
-            /** @description From the home, as revisions and `/api/memory/write` name it. */
+            /** @description The file's path in the home, as revisions and `/api/memory/write` name it. */
             path: string;
             version: string;
         };
@@ -6127,7 +6157,10 @@ export interface components {
         SkippedStep: {
             stepId: string;
         };
-        /** @description Compared number by number. The first is 1.20's `position`, and more follow where it has no room left. */
+        /**
+         * @description A list of numbers, compared one by one. The first is 1.20's `position`. More follow when no number fits between two
+         *     positions.
+         */
         SortKey: number[];
         /**
          * @description Where a setting's value comes from. The environment wins.
@@ -6160,7 +6193,7 @@ export interface components {
             missionId: components["schemas"]["DispatchId"];
             ok: boolean;
             runId?: null | components["schemas"]["RunId"];
-            /** @description The orchestrator's. */
+            /** @description The orchestrator's session. */
             sessionKey: components["schemas"]["SessionKey"];
             sessionKeyPrefix: components["schemas"]["SessionKey"];
         };
@@ -6168,7 +6201,7 @@ export interface components {
             columns: string[];
             ok: boolean;
             rows: unknown[][];
-            /** @description There are more than these 10,000 rows or 32 MB. */
+            /** @description The result was cut at 10,000 rows or 32 MB. */
             truncated: boolean;
         };
         SqlColumn: {
@@ -6181,7 +6214,7 @@ export interface components {
         SqlRequest: {
             format?: null | components["schemas"]["SqlFormat"];
             sql: string;
-            /** @description Whose days the `day` columns have, such as `Asia/Kathmandu`. UTC by default. */
+            /** @description The time zone of the `day` columns, such as `Asia/Kathmandu`. UTC by default. */
             timezone?: string | null;
         };
         SqlSchema: {
@@ -6219,18 +6252,18 @@ export interface components {
             endedAt: null | components["schemas"]["Millis"];
             error?: string | null;
             heldBy?: null | components["schemas"]["BudgetHold"];
-            /** @description Its workflow node's or plan task's, or else its member's. A node for all members has a step for each. */
+            /** @description The id of its workflow node or plan task, or else of its member. A node for all members has one step for each. */
             id: string;
             /** @description It completed without what is in `refused`. */
             incomplete: boolean;
             lastActiveAt: null | components["schemas"]["Millis"];
             memberId?: null | components["schemas"]["MemberId"];
-            /** @description Sets it apart within its dispatch. */
+            /** @description A number that is unique within its dispatch. */
             number: number;
             output: string;
             /** @description Null where its task is the goal. */
             prompt: string | null;
-            /** @description Why it is queued, if a budget holds it. */
+            /** @description If a budget holds it in the queue, the reason. */
             reason?: string | null;
             refused: components["schemas"]["RefusedRequest"][];
             runId: null | components["schemas"]["RunId"];
@@ -6298,11 +6331,11 @@ export interface components {
              * @description The first number of `order`. A column runs from low to high.
              */
             position: number;
-            /** @description What that dispatch came to. Lists leave it out. */
+            /** @description The result of that dispatch. Lists leave it out. */
             result?: string | null;
             sessionKey?: null | components["schemas"]["SessionKey"];
             updatedAt: components["schemas"]["Millis"];
-            /** @description To send with a change. */
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
         };
         TaskFields: components["schemas"]["CardEdit"] & components["schemas"]["Placement"];
@@ -6351,7 +6384,7 @@ export interface components {
         Terminal: {
             /** @description Empty for the user's shell. */
             command: string[];
-            /** @description Where it began. */
+            /** @description The folder that it started in. */
             cwd: string;
             id: components["schemas"]["TerminalId"];
         };
@@ -6431,7 +6464,7 @@ export interface components {
             at: string;
             id: components["schemas"]["TrashId"];
         };
-        /** @description Past `bytes` or `items` the oldest go early, but none on its first day. */
+        /** @description Beyond `bytes` or `items`, the oldest items are deleted early, but never on their first day. */
         TrashLimits: {
             /** Format: int64 */
             bytes: number;
@@ -6447,7 +6480,7 @@ export interface components {
         /** @enum {string} */
         TrashReason: "deleted" | "replaced";
         TrashRestore: {
-            /** @description What is at its path now goes to the trash. Otherwise that is a 409. */
+            /** @description Move what is now at its path to the trash. Without this, such a clash is a 409. */
             replace?: boolean | null;
         };
         TrashedFile: {
@@ -6465,7 +6498,7 @@ export interface components {
         Turn: {
             approvals: components["schemas"]["Approval"][];
             attachments: components["schemas"]["Attachment"][];
-            /** @description It is from a session that this one was forked from, and stands still as it was then. */
+            /** @description The turn comes from a session that this one was forked from, and is shown as it was at the fork. */
             inherited: boolean;
             replies: components["schemas"]["Reply"][];
             run: components["schemas"]["Run"];
@@ -6482,7 +6515,7 @@ export interface components {
         };
         UnpricedUse: {
             backend: string;
-            /** @description It has been given one since, so its turns are no longer held. */
+            /** @description The model has been given a price since, so its turns are no longer held. */
             hasPrice: boolean;
             model: string;
             /** Format: int64 */
@@ -6567,18 +6600,18 @@ export interface components {
             workflow: null | components["schemas"]["Workflow"];
         };
         Wikilink: {
-            /** @description The page or the entry in memory that it means. Null if it is broken. */
+            /** @description The page or the memory entry that the link leads to. Null if the link is broken. */
             path: string | null;
-            /** @description As it is written, without what follows `|` or `#`. That of an ordinary link is percent-decoded. */
+            /** @description The target as it is written, without what follows `|` or `#`. An ordinary link's target is percent-decoded. */
             target: string;
         };
         Workflow: components["schemas"]["WorkflowGraph"] & {
             createdAt: components["schemas"]["Millis"];
             crewId: components["schemas"]["CrewId"];
-            /** @description The crew's, unless it was imported with its own. */
+            /** @description The crew's id, unless the workflow was imported with its own. */
             id: string;
             updatedAt: components["schemas"]["Millis"];
-            /** @description To send with a change. */
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
         };
         WorkflowEdge: {
@@ -6590,7 +6623,7 @@ export interface components {
             /** @description Another name for `tasks`. */
             nodes?: components["schemas"]["WorkflowTask"][] | null;
             tasks?: components["schemas"]["WorkflowTask"][] | null;
-            /** @description As it was read, or empty if there was none. If there has been a change since, the reply is 409. */
+            /** @description The `version` that was last read, or empty if there was no workflow. If it has changed since, the reply is 409. */
             version?: string | null;
         };
         WorkflowGraph: {
@@ -6630,7 +6663,10 @@ export interface operations {
     list_agents: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -6696,7 +6732,10 @@ export interface operations {
     get_agent: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -6836,9 +6875,9 @@ export interface operations {
     get_analytics: {
         parameters: {
             query?: {
-                /** @description How many, up to today: 14 by default, and 366 at most. */
+                /** @description How many days, up to and including today: 14 by default, and 366 at most. */
                 days?: number;
-                /** @description Whose days are meant, such as `Asia/Kathmandu`. The server's by default. */
+                /** @description The time zone in which days are counted, such as `Asia/Kathmandu`. The server's by default. */
                 timezone?: string;
             };
             header?: never;
@@ -6869,7 +6908,10 @@ export interface operations {
     list_queries: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -7071,7 +7113,10 @@ export interface operations {
                 before?: number;
                 /** @description 1000 by default and at most. */
                 limit?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -7172,7 +7217,10 @@ export interface operations {
     get_assistant: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -7240,8 +7288,9 @@ export interface operations {
             query?: {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
-                 * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
+                 * @description Separated by commas: event types such as `task.moved`, families such as `task.*`, 1.20's names such as `tool`,
+                 *     `tool.failed` for the results that are errors, or `*`. The default is everything except the pieces of messages
+                 *     and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -7286,8 +7335,9 @@ export interface operations {
             query?: {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
-                 * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
+                 * @description Separated by commas: event types such as `task.moved`, families such as `task.*`, 1.20's names such as `tool`,
+                 *     `tool.failed` for the results that are errors, or `*`. The default is everything except the pieces of messages
+                 *     and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -7304,7 +7354,10 @@ export interface operations {
                 after?: number;
                 /** @description 100 by default, and 1000 at most. */
                 limit?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -7337,8 +7390,9 @@ export interface operations {
             query?: {
                 sessionKey?: components["schemas"]["SessionKey"];
                 /**
-                 * @description Separated by commas: types of the log such as `task.moved`, families such as `task.*`, 1.20's
-                 *     names such as `tool`, `tool.failed` for the results that are errors, or `*`. The default is all but the pieces of messages and `copies.*`.
+                 * @description Separated by commas: event types such as `task.moved`, families such as `task.*`, 1.20's names such as `tool`,
+                 *     `tool.failed` for the results that are errors, or `*`. The default is everything except the pieces of messages
+                 *     and `copies.*`.
                  */
                 types?: string;
                 /** @description One aggregate, as `type/id`. */
@@ -7499,7 +7553,10 @@ export interface operations {
     list_backends: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -7667,7 +7724,10 @@ export interface operations {
     list_budgets: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -7733,7 +7793,10 @@ export interface operations {
     get_budget: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -7836,7 +7899,10 @@ export interface operations {
     list_channels: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -8005,7 +8071,7 @@ export interface operations {
     follow_chat: {
         parameters: {
             query?: {
-                /** @description Start after this position. `Last-Event-ID` beats it, and with neither the stream starts at the head. */
+                /** @description Start after this position. `Last-Event-ID` takes precedence, and with neither the stream starts at the head. */
                 after?: number;
                 /** @description The hash of the event at `after`, to notice that the database has been restored from a backup. */
                 afterHash?: string;
@@ -8173,7 +8239,10 @@ export interface operations {
     list_crews: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -8239,7 +8308,10 @@ export interface operations {
     list_templates: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -8338,7 +8410,10 @@ export interface operations {
     get_crew: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -8551,7 +8626,10 @@ export interface operations {
     get_crew_usage: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -8654,7 +8732,10 @@ export interface operations {
     get_workflow: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -8761,7 +8842,10 @@ export interface operations {
                 before?: number;
                 /** @description 50 by default. */
                 limit?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -8792,7 +8876,10 @@ export interface operations {
     get_dispatch: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -9034,7 +9121,7 @@ export interface operations {
             query?: {
                 /** @description Without it, a folder is listed and a file is read. */
                 action?: "list" | "read" | "download";
-                /** @description From the workspace, or absolute and inside it. A `*` in its last part lists what matches. */
+                /** @description Relative to the workspace, or absolute and inside it. A `*` in its last part lists what matches. */
                 path?: string;
                 /** @description 3 by default, and at most. */
                 maxDepth?: number;
@@ -9275,7 +9362,10 @@ export interface operations {
             query?: {
                 /** @description Only those that hold in this session. */
                 sessionKey?: components["schemas"]["SessionKey"];
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -9410,7 +9500,10 @@ export interface operations {
             query?: {
                 /** @description With `false`, paused jobs are left out. */
                 include_disabled?: boolean;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -9477,9 +9570,12 @@ export interface operations {
         parameters: {
             query?: {
                 action?: "output";
-                /** @description Of outputs. 10 by default. */
+                /** @description How many outputs. 10 by default. */
                 limit?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -9659,7 +9755,10 @@ export interface operations {
                 before?: number;
                 /** @description 50 by default. */
                 limit?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -9828,7 +9927,10 @@ export interface operations {
                 limit?: number;
                 /** @description Only messages before the one with this id, as `nextBefore` gives it. A position means the turns before it. */
                 before?: string;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -9860,7 +9962,7 @@ export interface operations {
         parameters: {
             query?: {
                 profile?: string;
-                /** @description Also what is in the agent's memory, under paths that begin with `memory:`. */
+                /** @description Also include the agent's memory, under paths that begin with `memory:`. */
                 memory?: boolean;
             };
             header?: never;
@@ -9892,7 +9994,7 @@ export interface operations {
         parameters: {
             query?: {
                 profile?: string;
-                /** @description Also what is in the agent's memory, under paths that begin with `memory:`. */
+                /** @description Also include the agent's memory, under paths that begin with `memory:`. */
                 memory?: boolean;
             };
             header?: never;
@@ -9925,7 +10027,7 @@ export interface operations {
             query?: {
                 path?: string;
                 profile?: string;
-                /** @description Also what is in the agent's memory, under paths that begin with `memory:`. */
+                /** @description Also include the agent's memory, under paths that begin with `memory:`. */
                 memory?: boolean;
             };
             header?: never;
@@ -9958,7 +10060,7 @@ export interface operations {
             query?: {
                 q?: string;
                 profile?: string;
-                /** @description Also what is in the agent's memory, under paths that begin with `memory:`. */
+                /** @description Also include the agent's memory, under paths that begin with `memory:`. */
                 memory?: boolean;
             };
             header?: never;
@@ -10161,7 +10263,7 @@ export interface operations {
     follow_log: {
         parameters: {
             query?: {
-                /** @description Start after this position. `Last-Event-ID` beats it, and with neither the stream starts at the head. */
+                /** @description Start after this position. `Last-Event-ID` takes precedence, and with neither the stream starts at the head. */
                 after?: number;
                 /** @description The hash of the event at `after`, to notice that the database has been restored from a backup. */
                 afterHash?: string;
@@ -10286,7 +10388,7 @@ export interface operations {
         parameters: {
             query?: {
                 file?: "agent" | "gateway" | "errors";
-                /** @description The least: `DEBUG`, the default, `INFO`, `WARNING` or `ERROR`. */
+                /** @description The lowest level to include: `DEBUG` (the default), `INFO`, `WARNING` or `ERROR`. */
                 level?: string;
                 /** @description 500 by default, and 5,000 at most. */
                 tail?: number;
@@ -10730,7 +10832,10 @@ export interface operations {
                 before?: number;
                 /** @description 50 by default. */
                 limit?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -10761,7 +10866,10 @@ export interface operations {
     get_mission: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -10966,7 +11074,10 @@ export interface operations {
     list_operations: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -11160,7 +11271,10 @@ export interface operations {
             query?: {
                 /** @description `user` or `list`. Both by default. */
                 source?: components["schemas"]["PriceSource"];
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -11563,7 +11677,10 @@ export interface operations {
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
                 limit?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -11698,7 +11815,10 @@ export interface operations {
     list_rules: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -11764,7 +11884,10 @@ export interface operations {
     get_rule: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -11830,7 +11953,10 @@ export interface operations {
     get_run: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -12208,15 +12334,18 @@ export interface operations {
         parameters: {
             query?: {
                 pinned?: boolean;
-                /** @description The archived ones, in place of the others. */
+                /** @description List the archived sessions instead of the others. */
                 archived?: boolean;
-                /** @description The deleted ones that have not been erased, in place of the others. */
+                /** @description List the deleted sessions that have not been erased, instead of the others. */
                 deleted?: boolean;
                 /** @description The `nextBefore` of the previous page. */
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
                 limit?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -12387,7 +12516,10 @@ export interface operations {
     get_active_run: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -12458,7 +12590,10 @@ export interface operations {
         parameters: {
             query?: {
                 format?: "markdown" | "json";
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -12692,7 +12827,10 @@ export interface operations {
     get_session: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -12831,7 +12969,10 @@ export interface operations {
                 limit?: number;
                 /** @description In place of `before`: the turns that follow this position. */
                 after?: number;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -13451,7 +13592,7 @@ export interface operations {
     get_state_analytics: {
         parameters: {
             query?: {
-                /** @description Whose days are meant, such as `Asia/Kathmandu`. The server's by default. */
+                /** @description The time zone in which days are counted, such as `Asia/Kathmandu`. The server's by default. */
                 timezone?: string;
             };
             header?: never;
@@ -13703,7 +13844,10 @@ export interface operations {
                 tag?: string;
                 sourceType?: components["schemas"]["SourceType"];
                 sourceId?: string;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -13769,7 +13913,10 @@ export interface operations {
     get_task: {
         parameters: {
             query?: {
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -14204,7 +14351,10 @@ export interface operations {
             query?: {
                 /** @description Without it, the active profile. */
                 profile?: string;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
@@ -14347,7 +14497,10 @@ export interface operations {
             query: {
                 kind: "agent" | "crew" | "backend" | "channel";
                 id: string;
-                /** @description A position in the log, or an ISO time with its zone. The reply is what it was then, but for erased content. */
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
                 at?: string;
             };
             header?: never;
