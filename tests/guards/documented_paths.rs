@@ -36,7 +36,7 @@ fn paths_in_page(page: &str) -> Vec<String> {
 fn every_path_in_the_engineers_pages_exists() {
     let read = |page| std::fs::read_to_string(format!("{ROOT}/docs/{page}.md")).unwrap();
     let paths = paths_in_page(&["architecture", "design", "developing"].map(read).join("\n"));
-    assert!(paths.contains(&"domain/src/teams/task/".to_owned()), "the table of features was not read");
+    assert!(paths.contains(&"domain/src/teams/task/card.rs".to_owned()), "the table of features was not read");
 
     let is_built = |path: &str| path == "frontend/dist";
     let missing: Vec<_> = paths.iter().filter(|path| !is_built(path) && !Path::new(ROOT).join(path).exists()).collect();

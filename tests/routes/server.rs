@@ -6,7 +6,6 @@ use axum::Router;
 use axum::body::Body;
 use axum::extract::ConnectInfo;
 use axum::http::{Request, Response};
-use clap::{CommandFactory, FromArgMatches};
 use hermes_studio::App;
 use hermes_studio::cli::Cli;
 use serde_json::Value;
@@ -32,8 +31,7 @@ impl Server {
             format!("--hermes-home={}", path("no-hermes")),
         ];
         // The developer's own DATABASE_URL or HERMES_HOME must not reach a test.
-        let matches = Cli::command().mut_args(|setting| setting.env(None)).get_matches_from(arguments);
-        let cli = Cli::from_arg_matches(&matches).unwrap();
+        let cli = Cli::from_flags_alone(arguments).unwrap();
         let studio = Studio::open(cli.open_database().await.unwrap(), cli.config().unwrap()).await.unwrap();
         let app = App::new(studio, cli.site().unwrap(), CancellationToken::new()).await.unwrap();
         Self { router: app.router(), _folder: folder }

@@ -23,7 +23,8 @@ pub fn progress(head: Position) -> Result<ProgressBar> {
 
 pub async fn rebuild(cli: &Cli, only: Option<&str>) -> Result<()> {
     let names = only.map_or(Projections::names(), |name| vec![name]);
-    let studio = Studio::open_and_rebuild(cli.open_database().await?, cli.config()?, &names).await?;
+    let studio =
+        Studio::open_and_rebuild(cli.open_database().await?, cli.config_without_server_settings()?, &names).await?;
     let ctx = studio.context(Principal::Owner);
     let head = ctx.log().head().await?;
     let bar = progress(head)?;

@@ -1,11 +1,12 @@
 //! Turns flags and environment variables into settings. A variable that is set but empty counts as unset.
 
+use std::ffi::OsString;
 use std::net::IpAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use clap::CommandFactory;
+use clap::{CommandFactory, FromArgMatches};
 use ipnet::IpNet;
 use studio_runtime::access::token::TokenFile;
 use studio_runtime::host::hermes::skills::Registries;
@@ -160,7 +161,18 @@ impl Cli {
         let location = self.location()?;
         let database = Database::open_read_only(&location, self.secret_key()?).await;
         let database = database.with_context(|| format!("{location} cannot be read"))?;
-        Ok(Studio::without_projections(database, self.config()?).context(Principal::Owner))
+        Ok(Studio::without_projections(database, self.config_without_server_settings()?).context(Principal::Owner))
+    }
+
+    /// For a subcommand that works on the database alone. A mistake in the server's settings must not prevent a backup.
+    pub fn config_without_server_settings(&self) -> anyhow::Result<Config> {
+        Self { data_dir: self.data_dir.clone(), ..Self::from_flags_alone(["hermes-studio"])? }.config()
+    }
+
+    /// Reads these arguments, and no variables.
+    pub fn from_flags_alone(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> anyhow::Result<Self> {
+        let command = Self::command().mut_args(|setting| setting.env(None));
+        Ok(Self::from_arg_matches(&command.try_get_matches_from(arguments)?)?)
     }
 
     pub fn config(&self) -> anyhow::Result<Config> {

@@ -4,8 +4,10 @@ use std::io::{IsTerminal, Write};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail};
+use studio_domain::backends::settings::Secret;
 use studio_runtime::access::login;
 use studio_runtime::access::token::{LinkHolder, TokenFile};
+use studio_runtime::backends::settings;
 use studio_runtime::host::system::child;
 
 use super::Cli;
@@ -21,7 +23,7 @@ pub async fn print_token(cli: &Cli, as_link: bool, reset: bool) -> Result<()> {
     let config = cli.config()?;
     // Before the first start there is no database, and so no password in it.
     let has_saved_password = match cli.open_read_only().await {
-        Ok(ctx) => login::has_password(&ctx).await?,
+        Ok(ctx) => settings::has_secret(&ctx, Secret::Password).await?,
         Err(_) => false,
     };
     if config.password.is_some() || has_saved_password {

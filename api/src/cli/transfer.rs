@@ -98,7 +98,8 @@ fn bar(template: &str) -> Result<ProgressBar> {
 }
 
 async fn restore(cli: &Cli, export: impl Read, bar: ProgressBar) -> Result<String> {
-    let ctx = Studio::without_projections(cli.open_database().await?, cli.config()?).context(Principal::Owner);
+    let ctx = Studio::without_projections(cli.open_database().await?, cli.config_without_server_settings()?)
+        .context(Principal::Owner);
     let text = decoding_reader(bar.wrap_read(export));
     let restored = database::restore(&ctx, BufReader::with_capacity(1 << 16, text)).await?;
     bar.finish_and_clear();

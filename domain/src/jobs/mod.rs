@@ -2,3 +2,4 @@
 
 pub mod channel;
 pub mod job;
+pub mod silence;

@@ -85,6 +85,7 @@ impl Problem {
             let param = self.params.get(name).map_or("", String::as_str);
             match name {
                 "field" | "term" => term(param, language).map_or_else(|| split_identifier(param), str::to_owned),
+                "range" => term(param, language).unwrap_or(param).to_owned(),
                 "why" | "more" | "subject"
                     if depth > 0
                         && let Some(rendered) = Self::from_text(param).render(language, depth - 1) =>

@@ -154,6 +154,11 @@ fn an_error_is_told_without_the_apis_names_or_the_systems_numbers() {
             "There is no such step; it may have been deleted.",
             "该步骤不存在，可能已被删除。",
         ),
+        (
+            "the minute is “61”; it takes 0 to 59, with * , / and ranges that rise",
+            "The minute is “61”; it takes 0 to 59, with * , / and ranges that rise.",
+            "分钟字段为“61”；其取值范围是 0 到 59，可使用 * , / 和递增的区间。",
+        ),
         ("The provider's own {words}", "The provider's own {words}", "The provider's own {words}"),
     ] {
         assert_eq!([translate(written, English), translate(written, Chinese)], [english, chinese]);

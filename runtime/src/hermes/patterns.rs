@@ -57,9 +57,12 @@ pub async fn set_applied(
     let decide = |mut change: Change| async {
         let mut session = change.load(Session::stream(key)).await?;
         change.decide(&mut session, SessionCommand::ApplyPattern { id: id.to_owned(), applied }).await?;
+        if !applied {
+            return Ok(change);
+        }
         let home = homes::find(ctx, backend::profile_of(session.backend())).await?;
         let notes = home.read(|home| Memory::in_home(&home.folder)?.notes()).await?;
-        if applied && !memory::entries(&notes).iter().any(|entry| entry.id == id && !entry.is_correction) {
+        if !memory::entries(&notes).iter().any(|entry| entry.id == id && !entry.is_correction) {
             return Err(CommandError::NotFound(problem::no_such_pattern_in_profile()).into());
         }
         Ok(change)

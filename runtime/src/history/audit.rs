@@ -1,6 +1,7 @@
 //! Choosing the events that the audit trail shows.
 
 use studio_domain::chat::output::OutputEventType;
+use studio_domain::history::backend_copies::BackendCopiesEventType;
 use studio_domain::{CommandError, Event, EventType, Millis, Position, SessionKey, problem};
 use studio_store::Filter;
 
@@ -57,10 +58,13 @@ fn filter_by_type(list: &str) -> Result<Filter, CommandError> {
         return Err(CommandError::Invalid(problem::unknown_event_type(format!("{unknown:.60}")).about("types")));
     }
     let is_wanted = |kind: &&str| match &names[..] {
-        [] => {
-            !matches!(EventType(kind), OutputEventType::Delta | OutputEventType::Reasoned)
-                && !kind.starts_with("copies.")
-        }
+        [] => !matches!(
+            EventType(kind),
+            OutputEventType::Delta
+                | OutputEventType::Reasoned
+                | BackendCopiesEventType::Outdated
+                | BackendCopiesEventType::Removed
+        ),
         names => names.iter().any(|name| covers(name, kind)),
     };
     let only_failed_tools = names.contains(&FAILED_TOOL)

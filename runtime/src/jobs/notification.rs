@@ -1,10 +1,9 @@
 //! The message that reports a job run, and the channels that get it.
 
 use serde_json::json;
-use studio_domain::jobs::job::{JobRunOutcome, JobRunWork, LOCAL_CHANNEL};
+use studio_domain::jobs::job::{JobRunOutcome, LOCAL_CHANNEL};
 use studio_domain::problem::translate;
 use studio_domain::{JobRunId, Language, localized};
-use studio_host::hermes::cron::is_silent_reply;
 use studio_messaging::Notification;
 use studio_projections::jobs::job_list::JobRow;
 use studio_projections::jobs::job_runs::JobRunRow;
@@ -29,24 +28,11 @@ pub(crate) async fn channels_for(
         return Ok(entries);
     }
     let reader = ctx.read().await?.without_timeout();
-    if let Some(job_run) =
-        reader.get::<JobRunRow>(job_run.as_str()).await?.filter(|_| outcome == JobRunOutcome::Success)
+    if outcome == JobRunOutcome::Success
+        && let Some(job_run) = reader.get::<JobRunRow>(job_run.as_str()).await?
+        && reader.job_run_summary(&job_run).await?.is_silent()
     {
-        let summary = reader.job_run_summary(&job_run).await?;
-        // A crew's result has a heading for each member.
-        let is_silent = match summary
-            .report
-            .strip_prefix("## ")
-            .filter(|_| matches!(job_run.work, Some(JobRunWork::Dispatch { .. })))
-        {
-            Some(parts) => {
-                parts.split("\n\n## ").all(|part| part.split_once('\n').is_some_and(|(_, body)| is_silent_reply(body)))
-            }
-            None => is_silent_reply(&summary.report),
-        };
-        if is_silent && !summary.is_incomplete() {
-            return Ok(Vec::new());
-        }
+        return Ok(Vec::new());
     }
     let mut channels = reader.channels().await?;
     channels.retain(|channel| entries.iter().any(|entry| channel.matches_entry(entry)));

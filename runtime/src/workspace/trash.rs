@@ -185,7 +185,7 @@ pub(crate) async fn items_containing(ctx: &Context, text: &str) -> Result<Vec<St
         let redacted_text = RedactedText::new(text)?;
         let holding = run_blocking(move || {
             let contains_text =
-                |row: &TrashRow| folder.trash.holds(row.id.as_str(), |text| redacted_text.is_in(text)).unwrap_or(false);
+                |row: &TrashRow| folder.trash.holds(row.id.as_str(), redacted_text.spellings()).unwrap_or(false);
             let sentence = |row: TrashRow| problem::copy_in_trash(&row.item.path, &folder.profile).to_string();
             Ok(rows.into_iter().filter(contains_text).map(sentence).collect::<Vec<_>>())
         });

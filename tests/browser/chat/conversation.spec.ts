@@ -244,7 +244,7 @@ test("a picture or file that the agent made is shown from its workspace, and not
   await say(page, `[[say ${named.join("\n\n")}\n]]`);
   await expect(replies(page).getByRole("img", { name: "The same" })).toHaveJSProperty("naturalWidth", 240);
   await expect(replies(page).locator("img")).toHaveCount(2);
-  await expect(replies(page)).toContainText("MEDIA:../secret.svg Remote");
+  await expect(replies(page)).toContainText("MEDIA:../secret.svg (not in the workspace) Remote");
   const download = page.waitForEvent("download");
   await replies(page).getByRole("link", { name: "the data" }).click();
   expect(readFileSync(await (await download).path(), "utf8")).toBe("6,high");

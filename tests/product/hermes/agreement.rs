@@ -5,9 +5,10 @@ use std::process::Stdio;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
+use studio_domain::jobs::silence::is_silent_reply;
 use studio_runtime::host::hermes::home::HermesHome;
 use studio_runtime::host::hermes::skills::Skills;
-use studio_runtime::host::hermes::{config, config_rules, cron};
+use studio_runtime::host::hermes::{config, config_rules};
 use tokio::io::AsyncWriteExt;
 
 use crate::support::*;
@@ -198,7 +199,7 @@ async fn hermes_and_studio_find_the_same_skills_models_settings_and_variables() 
         }
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
-    assert_eq!(theirs["silent"], json!(REPLIES.map(cron::is_silent_reply)));
+    assert_eq!(theirs["silent"], json!(REPLIES.map(is_silent_reply)));
     assert_eq!(theirs["toolsets"], json!(config_rules::TOOLSETS.split_whitespace().collect::<Vec<_>>()));
     assert_eq!(theirs["minWindow"], config_rules::MIN_WINDOW);
 }

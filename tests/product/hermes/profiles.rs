@@ -87,3 +87,26 @@ async fn a_sessions_profile_is_served_by_the_gateway_or_refused() {
         text(&failed["error"]).contains("only its default profile") && rig.prompts_with("refused-marker").is_empty()
     );
 }
+
+#[tokio::test]
+async fn a_deleted_profile_stays_gone_and_its_sessions_say_why_they_fail() {
+    let rig = Rig::own(&[("RIG_CONFIG", "gateway: {multiplex_profiles: true}")]).await;
+    let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
+    let create = || studio.post("/api/profiles/create", json!({ "name": "work", "cloneFrom": "default" }));
+    create().await.ok();
+    let pattern = studio.post("/api/patterns?profile=work", json!({ "text": "Be brief" })).await.body["pattern"].take();
+    rig.restart_gateway().await;
+    let session = studio.create(json!({ "profile": "work" })).await;
+    let applied = format!("/api/sessions/{session}/patterns/{}", text(&pattern["id"]));
+    studio.request("PUT", &applied).await.ok();
+    studio.chat(&session, "hello").await;
+
+    studio.post("/api/profiles/delete", json!({ "name": "work" })).await.ok();
+    studio.chat("new", "hello").await;
+    until("the gateway has made the folder again", async || rig.home().has("profiles/work")).await;
+    assert_eq!(each(&studio.get("/api/profiles/list").await["profiles"], "name"), json!(["default"]));
+    let failed = studio.ended(&studio.send(&session, "hello").await, "failed").await;
+    assert!(failed["cause"] != "internal" && text(&failed["error"]).contains("profile"), "{failed}");
+    studio.request("DELETE", &applied).await.ok();
+    create().await.ok();
+}

@@ -88,10 +88,34 @@ async fn a_delivery_outlasts_a_crash_and_one_that_is_given_up_can_be_retried(eng
     assert_eq!(studio.job(&id).await["delivery_failures"], 0);
 
     studio.patch(&format!("/api/hermes-jobs/{id}"), json!({ "prompt": "[[say [SILENT] All is well]]" })).await.ok();
-    assert_eq!(studio.run_job(&id, "success").await["deliveries"], json!([]));
+    let run = studio.run_job(&id, "success").await;
+    assert_eq!((&run["deliveries"], &run["silent"]), (&json!([]), &json!(true)));
     hooks.trouble("webhook", [404]);
     studio.request("POST", "/api/channels/webhook/test").await.refused(404, "no such channel");
     let trial = studio.request("POST", &format!("/api/channels/{hook}/test")).await.ok();
     assert!(text(&trial["error"]).contains("404"), "{trial}");
     assert!(!json!([studio.events("").await, studio.get("/api/channels").await]).to_string().contains(Hooks::SECRET));
+}
+
+#[tokio::test]
+async fn a_crews_report_leaves_out_the_members_who_had_nothing_to_say() {
+    let (studio, hooks) = tokio::join!(Studio::start(Engine::Sqlite), Hooks::start());
+    studio.add_channel(hooks.channel("webhook")).await;
+    let crew = studio.add_crew(&["kai"]).await;
+    let run_with_replies = async |replies: [&str; 2]| {
+        let task = |(id, reply)| json!({ "id": id, "label": id, "prompt": format!("[[say {reply}]]") });
+        let tasks: Vec<_> = ["disks", "memory"].into_iter().zip(replies).map(task).collect();
+        studio.request("PUT", &path_of(&crew, "/workflow")).json(&json!({ "tasks": tasks, "edges": [] })).await.ok();
+        let job = json!({ "prompt": "Check", "crewId": crew["id"], "strategy": "dag", "deliver": ["webhook"] });
+        let id = studio.add_job(job).await;
+        (studio.run_job(&id, "success").await, id)
+    };
+
+    let (run, _) = run_with_replies(["NO_REPLY", "NO_REPLY"]).await;
+    assert_eq!((&run["deliveries"], &run["silent"]), (&json!([]), &json!(true)));
+
+    let (run, id) = run_with_replies(["Disk full", "NO_REPLY"]).await;
+    delivered(&studio, &id).await;
+    assert_eq!(run["silent"], false);
+    assert!(text(&hooks.taken("webhook")[0]["text"]).ends_with("## disks\n\nDisk full"));
 }

@@ -293,3 +293,16 @@ async fn a_member_of_an_old_crew_gets_its_conversation_whichever_is_imported_fir
         assert_eq!(each(&studio.history("crew-kai-1").await, "role"), json!(["user", "assistant"]));
     }
 }
+
+#[tokio::test]
+async fn a_mistake_in_the_servers_settings_does_not_prevent_a_backup() {
+    let mut studio = Studio::start(Engine::Sqlite).await;
+    studio.create(json!({ "label": "Kept" })).await;
+    studio.stop().await;
+    let mistaken = studio.setup.clone().with("STUDIO_MAX_RUNS", "many");
+    assert!(mistaken.run(&[]).await.unwrap_err().contains("STUDIO_MAX_RUNS"));
+    assert!(mistaken.run(&["export"]).await.unwrap().contains("Kept"));
+    for command in ["verify", "rebuild"] {
+        mistaken.run(&[command]).await.unwrap();
+    }
+}

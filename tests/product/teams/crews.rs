@@ -33,6 +33,7 @@ async fn a_crew_is_made_changed_copied_and_deleted(engine: Engine) {
     let (members, path, made) = (&crew["members"], path_of(&crew, ""), studio.head().await);
     assert_eq!([&crew["name"], &crew["goal"], &crew["status"]], ["Poets", "Write sonnets", "draft"]);
     assert_eq!(each(members, "persona"), json!(["roger", "quinn", "quill", "docker"]));
+    assert_eq!(each(members, "isStandIn"), json!([false, true, false, false]));
     assert_eq!(each(members, "displayName"), json!(["🎨 Roger", "⚡ Kai", "🤖 Quill", "⚙️ Max"]));
     assert_eq!(
         [&members[0]["status"], &members[2]["model"], &members[2]["agentId"]],

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-/// How many bytes the detector reads, from the first that is not ASCII.
+/// How many bytes the detector reads, around the first that is not UTF-8.
 const DETECTION_SAMPLE: usize = 64 * 1024;
 
 /// Why [`decode`] returned `None`. UTF-16 without a byte order mark is full of zero bytes, as a binary file is.
@@ -100,14 +100,27 @@ fn has_windows_line_ends(bytes: &[u8]) -> bool {
     bytes.iter().position(|byte| *byte == b'\n').is_some_and(|end| bytes[..end].ends_with(b"\r"))
 }
 
-/// The file's encoding, and the length of its byte order mark. Without a mark, chardetng chooses.
+/// The file's encoding, and the length of its byte order mark. A file that is neither marked nor UTF-8 is left to
+/// chardetng.
 fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(bytes).unwrap_or_else(|| {
-        let sample_end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTION_SAMPLE);
-        let mut detector = chardetng::EncodingDetector::new();
-        detector.feed(&bytes[..sample_end], false);
-        (detector.guess(None, true), 0)
-    })
+    if let Some(marked) = Encoding::for_bom(bytes) {
+        return marked;
+    }
+    let Err(error) = str::from_utf8(bytes) else { return (UTF_8, 0) };
+    if is_damaged_utf8(bytes) {
+        return (UTF_8, 0);
+    }
+    let start = error.valid_up_to().saturating_sub(DETECTION_SAMPLE / 2);
+    let mut detector = chardetng::EncodingDetector::new();
+    detector.feed(&bytes[start..bytes.len().min(start + DETECTION_SAMPLE)], false);
+    (detector.guess(None, false), 0)
+}
+
+/// chardetng rules out UTF-8 at the first bad byte, which would garble all of a log that was once cut in mid-character.
+fn is_damaged_utf8(bytes: &[u8]) -> bool {
+    let valid_non_ascii = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii()).count();
+    let errors = bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    valid_non_ascii >= 5 * errors
 }
 
 #[cfg(test)]
@@ -158,6 +171,8 @@ mod tests {
     fn one_broken_character_does_not_garble_the_rest() {
         let log = "日志在这里被截断了".as_bytes();
         assert_eq!(decode(&log[..log.len() - 1]).unwrap(), "日志在这里被截断\u{fffd}");
+        let continued = [&log[..log.len() - 1], "\n又写了一行".as_bytes()].concat();
+        assert_eq!(decode(&continued).unwrap(), "日志在这里被截断\u{fffd}\n又写了一行");
     }
 
     #[test]

@@ -27,6 +27,15 @@ fn is_valid_name(name: &str) -> bool {
     name.len() <= MAX_NAME && name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || "_-".contains(c))
 }
 
+/// Until it restarts, a gateway keeps writing the logs and job locks of a profile that was deleted or renamed, and so
+/// creates its folder again. A folder with nothing else in it is not a profile.
+fn is_leftover(folder: &Path) -> bool {
+    let names: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name()).collect();
+    !names.is_empty()
+        && names.iter().all(|name| name == "logs" || name == "cron")
+        && !folder.join("cron/jobs.json").exists()
+}
+
 fn set_working_folder(config: &mut config::Config, folder: &Path) -> io::Result<()> {
     config.set(&["terminal", "cwd"], Some(&std::path::absolute(folder)?.to_string_lossy().into()))
 }
@@ -96,6 +105,7 @@ impl Profiles {
             }
             routing::merge(config, settings, &variables)
         })?;
+        self.clear_leftover(name)?;
         std::fs::rename(draft.path(), home).map(|()| drop(draft.keep()))
     }
 
@@ -107,6 +117,7 @@ impl Profiles {
         if let Some(inside) = folder.as_ref().and_then(|folder| folder.strip_prefix(&old).ok()) {
             config::edit(&old, |config| set_working_folder(config, &new.join(inside)))?;
         }
+        self.clear_leftover(to)?;
         std::fs::rename(old, new)?;
         if was_active { self.activate(to) } else { Ok(()) }
     }
@@ -132,13 +143,22 @@ impl Profiles {
 
     /// Moves the profile's folder to `trash`.
     pub fn delete(&self, name: &str) -> io::Result<()> {
-        let home = self.non_default_home(name)?;
-        let trash = self.root.join("trash");
+        self.non_default_home(name)?;
         if self.active() == name {
             return Err(io::Error::other(problem::profile_active()));
         }
+        self.move_to_trash(name)
+    }
+
+    fn clear_leftover(&self, name: &str) -> io::Result<()> {
+        if is_leftover(&self.root.join("profiles").join(name)) { self.move_to_trash(name) } else { Ok(()) }
+    }
+
+    fn move_to_trash(&self, name: &str) -> io::Result<()> {
+        let trash = self.root.join("trash");
         std::fs::create_dir_all(&trash)?;
-        std::fs::rename(home, trash.join(format!("{name}-{}", chrono::Utc::now().timestamp_millis())))
+        let trashed = trash.join(format!("{name}-{}", chrono::Utc::now().timestamp_millis()));
+        std::fs::rename(self.root.join("profiles").join(name), trashed)
     }
 
     /// The number of sessions in Hermes's own database. `None` if that cannot be read.
@@ -160,6 +180,7 @@ impl Profiles {
             DEFAULT => (self.root.clone(), problem::hermes_home_missing()),
             _ => (self.root.join("profiles").join(name), problem::no_such_profile(name)),
         };
-        if home.is_dir() { Ok(home) } else { Err(io::Error::new(ErrorKind::NotFound, missing)) }
+        let exists = home.is_dir() && (name == DEFAULT || !is_leftover(&home));
+        if exists { Ok(home) } else { Err(io::Error::new(ErrorKind::NotFound, missing)) }
     }
 }

@@ -163,8 +163,8 @@ mod tests {
         assert_eq!(parse(CLEAN, false).unwrap().warnings, [""; 0]);
         for (usual, wrong, key, nearest) in [
             ("bots:", "bot:", "9: bot", "bots"),
-            ("approvalMode", "aprovalMode", "8: profiles.0.tools.aprovalmode", "approvalMode"),
-            ("allowUsers", "allowed_users", "12: bots.0.access.allowedusers", "allowUsers"),
+            ("approvalMode", "aprovalMode", "8: profiles.0.tools.aprovalMode", "approvalMode"),
+            ("allowUsers", "allowed_users", "12: bots.0.access.allowed_users", "allowUsers"),
         ] {
             let warnings = parse(&CLEAN.replace(usual, wrong), false).unwrap().warnings;
             assert_eq!(warnings, [format!("line {key}: is not a known key; the nearest is {nearest}")]);

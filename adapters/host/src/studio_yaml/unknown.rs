@@ -18,11 +18,11 @@ const KEYS: [(&str, &str); 9] = [
     ("bots.adapter", "token applicationId apiUrl"),
 ];
 
-/// The known spelling of a key, whatever its case and separators.
+/// The known spelling of a key, whatever its case and separators. An unknown key stays as it was typed.
 pub(super) fn canonical_key(key: &str) -> String {
     let plain = key.to_lowercase().replace(['_', '-'], "");
     let mut known = KEYS.iter().flat_map(|(_, keys)| keys.split(' '));
-    known.find(|known| known.eq_ignore_ascii_case(&plain)).map_or(plain, str::to_owned)
+    known.find(|known| known.eq_ignore_ascii_case(&plain)).unwrap_or(key).to_owned()
 }
 
 fn join_path(parent: &str, step: &str) -> String {
@@ -37,7 +37,7 @@ fn gather(value: &Value, key: &str, kind: &str, found: &mut Vec<YamlProblem>) {
     }
     for (name, inner) in value.as_object().into_iter().flatten() {
         // Only a plain word is quoted. Anything else could be a secret that has lost its key.
-        let is_word = name.len() <= 30 && name.chars().all(|c| c.is_ascii_alphabetic());
+        let is_word = name.len() <= 30 && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_' || c == '-');
         let nearest = spelling::nearest(name, known.split(' ')).map_or("", |(nearest, _)| nearest);
         if nearest == name {
             gather(inner, &join_path(key, name), &join_path(kind, name), found);

@@ -176,15 +176,14 @@ impl Trash {
         Ok(dated.filter(|(id, _)| self.item_folder(id).is_ok()).collect())
     }
 
-    /// Whether the start of any of the item's files passes `is_wanted`.
-    pub fn holds(&self, id: &str, is_wanted: impl Fn(&str) -> bool) -> io::Result<bool> {
+    /// Whether the start of any of the item's files holds one of `texts`.
+    pub fn holds(&self, id: &str, texts: &[String]) -> io::Result<bool> {
         let matches = |file: ignore::DirEntry| {
             let mut bytes = Vec::new();
             std::fs::File::open(file.path())
                 .and_then(|file| file.take(MAX_SEARCHED_BYTES).read_to_end(&mut bytes))
                 .is_ok()
-                && (is_wanted(&String::from_utf8_lossy(&bytes))
-                    || text::decode(&bytes).is_some_and(|text| is_wanted(&text)))
+                && text::holds_any(&bytes, texts)
         };
         Ok(files_in(&self.item_folder(id)?).any(matches))
     }

@@ -136,10 +136,7 @@ impl Discord {
         if let Some(known) = self.chats.lock().get(id) {
             return Ok(Some(known.clone()));
         }
-        let Some(found) = self.look_up(&format!("channels/{id}")).await? else {
-            // This may be a thread whose parent is not known yet, so the next message asks again.
-            return Ok(Some(format!("discord:{guild}:{id}")));
-        };
+        let found = self.look_up(&format!("channels/{id}")).await?.unwrap_or_default();
         // An ordinary channel's parent is its category.
         let parent =
             found["parent_id"].as_str().filter(|_| THREAD_CHANNEL_TYPES.iter().any(|kind| found["type"] == *kind));

@@ -11,8 +11,8 @@ use futures::StreamExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use studio_domain::{Problem, problem};
+use studio_runtime::Context;
 use studio_runtime::log::{CommandOrigin, Idempotency};
-use studio_runtime::{Context, Principal};
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::http::error::{ApiError, Result};
@@ -76,9 +76,7 @@ impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for RawBody<LIMIT> {
 impl<const LIMIT: usize> RawBody<LIMIT> {
     pub fn origin(&self) -> Result<CommandOrigin> {
         let key = self.parts.headers.get("idempotency-key").map(|key| key.as_bytes());
-        // Without a login there is no context, and the only command is the owner's own attempt to sign in.
-        let origin =
-            self.parts.extensions.get().map_or_else(|| CommandOrigin::new(Principal::Owner.actor()), Context::origin);
+        let origin = self.parts.extensions.get().map(Context::origin).ok_or(ApiError::Unauthorized)?;
         self.with_idempotency_key(origin, key.unwrap_or_default())
     }
 
@@ -94,6 +92,10 @@ impl<const LIMIT: usize> RawBody<LIMIT> {
     }
 
     pub fn json<T: DeserializeOwned>(self) -> Result<Command<T, LIMIT>> {
+        Ok(Command { body: self.parse_json()?, origin: self.origin()?, raw: self })
+    }
+
+    pub fn parse_json<T: DeserializeOwned>(&self) -> Result<T> {
         // Scripts send some commands with neither a body nor a type. That is safe, because a page on another site
         // cannot do so without sending its `Origin`.
         let is_acceptable = match self.parts.headers.get(header::CONTENT_TYPE) {
@@ -104,7 +106,7 @@ impl<const LIMIT: usize> RawBody<LIMIT> {
         if !is_acceptable {
             return Err(ApiError::NotJson);
         }
-        Ok(Command { body: parse(&self.bytes)?, origin: self.origin()?, raw: self })
+        parse(&self.bytes)
     }
 }
 

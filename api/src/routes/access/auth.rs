@@ -18,7 +18,7 @@ use utoipa::ToSchema;
 use crate::http::app::App;
 use crate::http::assets;
 use crate::http::error::{ApiError, Result};
-use crate::http::extract::body::Command;
+use crate::http::extract::body::{Command, RawBody};
 use crate::http::extract::query::Query;
 use crate::http::middleware::{Caller, Client, cookies};
 use crate::http::reply::{Acknowledged, Committed, OK};
@@ -56,12 +56,13 @@ struct Token {
     request_body = Credentials,
     responses((status = OK, body = Token)),
 )]
-async fn log_in(State(app): State<App>, client: Client, command: Command<Credentials>) -> Result<impl IntoResponse> {
+async fn log_in(State(app): State<App>, client: Client, body: RawBody<{ 1 << 20 }>) -> Result<impl IntoResponse> {
+    let Credentials { password } = body.parse_json()?;
     let ctx = app.system_context();
     app.password_attempts.admit(client.address)?;
     let origin = CommandOrigin::new(Principal::Owner.actor());
     let address = client.address.to_string();
-    let Some(login) = login::log_in(&ctx, &origin, &command.body.password, &address).await? else {
+    let Some(login) = login::log_in(&ctx, &origin, &password, &address).await? else {
         tokio::time::sleep(WRONG_PASSWORD_DELAY).await;
         return Err(ApiError::WrongPassword);
     };

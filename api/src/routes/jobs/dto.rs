@@ -303,6 +303,8 @@ pub struct JobRun {
     denied: Vec<String>,
     /// It succeeded, but an action was unanswered or denied, or a step was skipped.
     incomplete: bool,
+    /// It succeeded and said that it had nothing to report, so nothing was delivered.
+    silent: bool,
     held_by: Option<BudgetHold>,
     session_key: Option<SessionKey>,
     run_id: Option<RunId>,
@@ -357,6 +359,7 @@ impl JobRun {
             cost_usd: summary.spent.usd,
             uncosted_runs: summary.spent.uncosted_runs,
             incomplete: row.outcome == Some(JobRunOutcome::Success) && summary.is_incomplete(),
+            silent: row.outcome == Some(JobRunOutcome::Success) && summary.is_silent(),
             output: summary.output,
             error: summary.error,
             unanswered: summary.unanswered,

@@ -105,6 +105,11 @@ impl Member {
         }
     }
 
+    /// Whether the fallback agent acts for it, because no agent has the name that it was given.
+    pub fn has_stand_in(&self, catalog: &AgentCatalog) -> bool {
+        self.agent.is_none() && catalog.find(&self.spec.persona).is_none()
+    }
+
     /// The agent's model if it has one, or else the member's.
     pub fn model(&self, catalog: &AgentCatalog) -> Option<String> {
         self.resolve_agent(catalog).and_then(|(_, persona)| persona.model.clone()).or_else(|| self.spec.model.clone())

@@ -42,7 +42,15 @@ function SessionFile({ sessionKey, path, label, asLink, children }: Props & { se
     },
   });
 
-  if (!type) return <span title={type === null ? t("chat.noSuchFile") : undefined}>{children}</span>;
+  if (type === undefined) return children;
+  if (type === null) {
+    return (
+      <span title={t("chat.noSuchFile")}>
+        {children}
+        {!asLink && <span className="text-muted"> {t("chat.notInWorkspace")}</span>}
+      </span>
+    );
+  }
   const name = label || path.split("/").at(-1);
 
   return (

@@ -43,6 +43,7 @@ export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): Rea
       avatar={member}
       subtitle={
         <p className="truncate text-muted text-xs">{`${t(`crews.roles.${role}`)} · ${translatedRole(member)}`}</p>
+        {member.isStandIn && <p className="text-warning text-xs">{t("crews.standsIn", { name: member.persona })}</p>}
       }
       corner={!readOnly && <MenuButton label={t("agents.actions", { name })} actions={actions} />}
     >

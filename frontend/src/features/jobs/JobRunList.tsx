@@ -139,6 +139,7 @@ function JobRunRow({
         )}
         {run.denied.length > 0 && <Notice tone="info" title={t("jobs.deniedDetail")} detail={run.denied.join("; ")} />}
         {canRetry && <RunJobAgain runId={run.id} label={t(dispatchId ? "common.retry" : "jobs.runAgain")} />}
+        {run.silent && <p className="text-muted text-xs">{t("jobs.silent")}</p>}
         {run.deliveries.length > 0 && <Deliveries run={run} at={at} />}
         {sessionKey && (
           <Link to="/chat/$sessionKey" params={{ sessionKey }} className="justify-self-start text-link underline">

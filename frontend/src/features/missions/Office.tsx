@@ -108,7 +108,7 @@ export function Office({ mission: { goal, steps }, nameOf, isPast }: Props): Rea
   };
 
   const progress = t("office.progress", {
-    done: steps.filter(({ status }) => status === "completed").length,
+    done: steps.filter(({ status, incomplete }) => status === "completed" && !incomplete).length,
     all: steps.length,
   });
 

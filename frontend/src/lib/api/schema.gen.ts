@@ -4521,6 +4521,8 @@ export interface components {
             runId?: null | components["schemas"]["RunId"];
             runner: components["schemas"]["JobRunner"];
             sessionKey?: null | components["schemas"]["SessionKey"];
+            /** @description It succeeded and said that it had nothing to report, so nothing was delivered. */
+            silent: boolean;
             skipReason?: null | components["schemas"]["SkipReason"];
             /**
              * Format: int64
@@ -4765,6 +4767,8 @@ export interface components {
             id: components["schemas"]["MemberId"];
             /** @description Its last turn ended without doing something that it had asked approval for. */
             incomplete: boolean;
+            /** @description The library has no agent for `persona`, so Kai does the work. */
+            isStandIn: boolean;
             /** @description The end of its last reply, or the reason why it failed. */
             lastActivity: string | null;
             memberModel: string | null;

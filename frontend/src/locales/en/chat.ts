@@ -27,6 +27,7 @@ export const chat = {
     toApproval: "Needs your approval",
     copyReply: "Copy the reply",
     downloadFile: "Download {{path}}",
+    notInWorkspace: "(not in the workspace)",
     noSuchFile: "There is no such file in the agent's workspace.",
     copyCode: "Copy the code",
     attach: "Attach files",

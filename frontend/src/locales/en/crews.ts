@@ -1,7 +1,8 @@
 export const crews = {
   crews: {
     agentDeleted: "Its agent was deleted",
-    notInLibrary: "{{name}} (not in the library)",
+    notInLibrary: "{{name}} (not in the library; Kai stands in)",
+    standsIn: "Stands in for “{{name}}”, who is not in the library",
     workflowUnsaved: "The workflow has changes that are not saved",
     workflowUnsavedDetail: "It can be dispatched once the Workflow tab says that they are.",
     missionTemplateKeeps:

@@ -31,6 +31,7 @@ export const jobs = {
     historyOnly: "Only the run history",
     noChannels: "Only the run history. Add a channel under Channels to have results sent to you.",
     undelivered: "{{number}} not delivered",
+    silent: "The agent had nothing to report, so nothing was delivered.",
     notDelivered: "not delivered",
     deliveryProblem: "A delivery has not arrived",
     redeliver: "Deliver again",

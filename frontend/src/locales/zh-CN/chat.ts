@@ -27,6 +27,7 @@ export const chat = {
     toApproval: "需要你的审批",
     copyReply: "复制回复",
     downloadFile: "下载 {{path}}",
+    notInWorkspace: "（不在工作区中）",
     noSuchFile: "智能体的工作区中没有这个文件。",
     copyCode: "复制代码",
     attach: "添加附件",

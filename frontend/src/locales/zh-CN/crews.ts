@@ -1,7 +1,8 @@
 export const crews = {
   crews: {
     agentDeleted: "其智能体已被删除",
-    notInLibrary: "{{name}}（不在智能体库中）",
+    notInLibrary: "{{name}}（不在智能体库中，由 Kai 代替）",
+    standsIn: "代替不在智能体库中的“{{name}}”",
     workflowUnsaved: "工作流有尚未保存的修改",
     workflowUnsavedDetail: "“工作流”标签页显示已保存后即可派遣。",
     missionTemplateKeeps: "行动只沿用目标和智能体，提示词和计划由编排者撰写。",

@@ -29,6 +29,7 @@ export const jobs = {
     historyOnly: "仅运行记录",
     noChannels: "仅运行记录。在“渠道”中添加渠道，即可接收结果。",
     undelivered: "{{number}} 次未送达",
+    silent: "智能体没有需要报告的内容，因此未发送。",
     notDelivered: "未送达",
     deliveryProblem: "有一次投递未送达",
     redeliver: "重新投递",

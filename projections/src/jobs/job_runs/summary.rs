@@ -1,6 +1,7 @@
 //! What a job's run did and used, gathered from its turns.
 
 use studio_domain::jobs::job::JobRunWork;
+use studio_domain::jobs::silence::is_silent_reply;
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
 use studio_domain::{Position, RunId, Usage};
 
@@ -20,8 +21,10 @@ pub struct JobRunSummary {
     pub open_status: Option<RunStatus>,
     pub hold: Option<BudgetHold>,
     pub output: String,
-    /// The agent's last message, which is what is delivered.
+    /// What is delivered: the agent's last message, or a crew's results without those that asked for silence.
     pub report: String,
+    /// Every result asked for silence.
+    asks_for_silence: bool,
     pub error: Option<String>,
     pub usage: Usage,
     pub spent: BudgetUsage,
@@ -35,6 +38,11 @@ pub struct JobRunSummary {
 impl JobRunSummary {
     pub fn is_incomplete(&self) -> bool {
         [&self.unanswered, &self.denied, &self.skipped].iter().any(|undone| !undone.is_empty())
+    }
+
+    /// Nothing is delivered for a run that succeeds like this.
+    pub fn is_silent(&self) -> bool {
+        self.asks_for_silence && !self.is_incomplete()
     }
 
     fn add(&mut self, Turn { run, approvals, .. }: &Turn) {
@@ -74,6 +82,7 @@ impl Reader<'_> {
                 let last = turn.replies().iter().rfind(|message| !message.text.trim().is_empty());
                 summary.output = turn.output();
                 summary.report = last.map(|last| last.text.clone()).unwrap_or_default();
+                summary.asks_for_silence = is_silent_reply(&summary.report);
                 summary.error = summary.error.or(turn.run.failure.map(|failure| failure.message));
                 summary.run = Some(turn.run.id);
             }
@@ -90,8 +99,10 @@ impl Reader<'_> {
                     summary.error = summary.error.or(step.error.map(|error| format!("{}: {error}", step.step.title)));
                 }
                 summary.output = dispatch.result().unwrap_or_default();
+                let report = dispatch.result_without(is_silent_reply);
+                summary.asks_for_silence = report.is_none() && !summary.output.is_empty();
+                summary.report = report.unwrap_or_default();
                 summary.spent = dispatch.spent;
-                summary.report.clone_from(&summary.output);
             }
             None => {}
         }

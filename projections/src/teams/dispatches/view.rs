@@ -81,6 +81,11 @@ impl DispatchView {
 
     /// The output of the completed steps that no other step depends on.
     pub fn result(&self) -> Option<String> {
+        self.result_without(|_| false)
+    }
+
+    /// The same, leaving out the steps whose output is `unwanted`.
+    pub fn result_without(&self, unwanted: impl Fn(&str) -> bool) -> Option<String> {
         let Dispatch { steps, progress, .. } = &self.state;
         let is_needed = |number| {
             steps
@@ -93,6 +98,9 @@ impl DispatchView {
         let has_titles = last.len() > 1;
         let part = |view: &StepView| {
             let output = view.turn.filter(|_| view.status == StepStatus::Completed)?.output();
+            if unwanted(&output) {
+                return None;
+            }
             Some(if has_titles { format!("## {}\n\n{output}", view.step.title) } else { output })
         };
         last.iter().filter_map(part).reduce(|all, part| all + "\n\n" + &part)

@@ -13,7 +13,7 @@ use studio_domain::chat::session::{Session, SessionCommand, SessionEventType};
 use studio_domain::history::redaction::{RedactedText, Redaction, RedactionEvent, RedactionPlan};
 use studio_domain::jobs::job::JobEventType;
 use studio_domain::teams::dispatch::{Dispatch, DispatchEventType, DispatchPurpose};
-use studio_domain::{Actor, Aggregate, CommandError, DispatchId, Position, Problem, SessionKey, problem};
+use studio_domain::{Aggregate, CommandError, DispatchId, Position, Problem, SessionKey, problem};
 use studio_store::{Change, CommandOrigin, Filter};
 
 pub(crate) use self::outbox::{clean_files_after_removals, remove_outdated_copies};
@@ -76,7 +76,7 @@ pub async fn erase_session(
         let parents = if with_parents { copies::ancestors(ctx, key).await? } else { Vec::new() };
         let erased: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
         for key in &erased {
-            sessions::delete(ctx, &CommandOrigin::new(Actor::user()), key).await?;
+            sessions::delete(ctx, &ctx.origin(), key).await?;
             let has_no_open_runs = || async { Ok(ctx.read().await?.open_runs(Some(key)).await?.is_empty()) };
             wait_until_stopped(has_no_open_runs, problem::turn_not_stopped_yet()).await?;
         }
@@ -100,7 +100,7 @@ pub async fn erase_session(
 /// completely.
 pub async fn erase_dispatch(ctx: &Context, origin: &CommandOrigin, id: &DispatchId) -> Result<ErasureReport> {
     let decide = |change: Change| async {
-        let user_origin = CommandOrigin::new(Actor::user());
+        let user_origin = ctx.origin();
         dispatches::stop(ctx, &user_origin, id).await?;
         let has_ended = || async { Ok(ctx.store().load(Dispatch::stream(id)).await?.ending.is_some()) };
         wait_until_stopped(has_ended, problem::dispatch_not_ended_yet()).await?;

@@ -44,6 +44,8 @@ struct Member {
     /// The agent that `persona` stands for now. A name that the library never had is Kai, and a deleted agent is null.
     #[schema(required)]
     agent_id: Option<AgentId>,
+    /// The library has no agent for `persona`, so Kai does the work.
+    is_stand_in: bool,
     name: String,
     emoji: String,
     display_name: String,
@@ -95,6 +97,7 @@ impl Crew {
             let activity = activities.get(&member.id);
             let missing = || Persona { name: member.name(catalog), ..Persona::default() };
             let appearance = agent.map_or_else(missing, |(_, persona)| persona.clone());
+            let is_stand_in = member.has_stand_in(catalog);
             let MemberSpec { persona, role, backend, model: member_model, prompt, profile } = member.spec;
             let is_named = member.agent.is_some() && member.agent.as_ref() == agent.map(|(id, _)| id);
             Member {
@@ -103,6 +106,7 @@ impl Crew {
                 role,
                 persona: if is_named { appearance.name.to_lowercase() } else { persona },
                 agent_id: agent.map(|(id, _)| id.clone()),
+                is_stand_in,
                 display_name: display_name(&appearance),
                 color: colour_class(appearance.colour),
                 name: appearance.name,
