@@ -43,10 +43,10 @@ export function MemberCard({ crewId, member, readOnly, onDispatch }: Props): Rea
       avatar={member}
       subtitle={
         <p className="truncate text-muted text-xs">{`${t(`crews.roles.${role}`)} · ${translatedRole(member)}`}</p>
-        {member.isStandIn && <p className="text-warning text-xs">{t("crews.standsIn", { name: member.persona })}</p>}
       }
       corner={!readOnly && <MenuButton label={t("agents.actions", { name })} actions={actions} />}
     >
+      {member.isStandIn && <p className="text-warning text-xs">{t("crews.standsIn", { name: member.persona })}</p>}
       {lastActivity && <p className="wrap-anywhere line-clamp-2 text-muted">{lastLine(lastActivity)}</p>}
       <div className="mt-auto flex items-center gap-2 text-muted text-xs">
         <StatusBadge tone={memberStatusLabel(member).tone}>{memberStatusLabel(member).text}</StatusBadge>
