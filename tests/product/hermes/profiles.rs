@@ -90,11 +90,12 @@ async fn a_sessions_profile_is_served_by_the_gateway_or_refused() {
 
 #[tokio::test]
 async fn a_deleted_profile_stays_gone_and_its_sessions_say_why_they_fail() {
-    let rig = Rig::own(&[("RIG_CONFIG", "gateway: {multiplex_profiles: true}")]).await;
+    let rig = Rig::own(&[]).await;
     let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
     let create = || studio.post("/api/profiles/create", json!({ "name": "work", "cloneFrom": "default" }));
     create().await.ok();
     let pattern = studio.post("/api/patterns?profile=work", json!({ "text": "Be brief" })).await.body["pattern"].take();
+    studio.patch("/api/hermes-config", json!({ "gateway": { "multiplex_profiles": true } })).await.ok();
     rig.restart_gateway().await;
     let session = studio.create(json!({ "profile": "work" })).await;
     let applied = format!("/api/sessions/{session}/patterns/{}", text(&pattern["id"]));
