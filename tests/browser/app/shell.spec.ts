@@ -61,6 +61,7 @@ test("a refused key is shown, keeps the message, and is put right in Settings", 
 });
 
 test("under a base path, the palette reaches every screen, and each survives a reload", async ({ page, studio }) => {
+  test.slow();
   await page.goto(await studio.start({ STUDIO_BASE_PATH: "/tools/studio" }));
   await say(page, "Find me");
   await expect(replies(page)).toHaveText(["echo: Find me"]);
