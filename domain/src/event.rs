@@ -14,6 +14,8 @@ use crate::bots::bot_chat::{BotChat, BotChatEvent};
 use crate::chat::output::{Output, OutputEvent};
 use crate::chat::run::{Run, RunEvent};
 use crate::chat::session::{Session, SessionEvent};
+use crate::gate::record::{Record, RecordEvent};
+use crate::gate::sandbox::{Sandbox, SandboxEvent};
 use crate::hermes::host_events::{Host, HostEvent};
 use crate::hermes::revision::{RevisionEvent, Revisions};
 use crate::history::backend_copies::{BackendCopies, BackendCopiesEvent};
@@ -214,10 +216,12 @@ catalogue! {
     Output(OutputEvent),
     Pricing(PricingEvent),
     SavedQuery(SavedQueryEvent),
+    Record(RecordEvent),
     Redaction(RedactionEvent),
     Revisions(RevisionEvent),
     Rule(RuleEvent),
     Run(RunEvent),
+    Sandbox(SandboxEvent),
     Session(SessionEvent),
     Settings(SettingsEvent),
     Task(TaskEvent),

@@ -55,6 +55,7 @@ ids! {
     /// One start of one server process.
     NodeId,
     QueryId,
+    QuestionId,
     RuleId,
     RunId,
     SessionKey,

@@ -8,6 +8,7 @@ pub mod backends;
 pub mod bots;
 pub mod chat;
 mod event;
+pub mod gate;
 pub mod hermes;
 pub mod history;
 mod ids;
@@ -25,8 +26,8 @@ pub use crate::aggregate::{CommandError, StoredAggregate, StreamId};
 pub use crate::event::{DecodeError, Event, EventDeclaration, EventType, StoredEvent};
 pub use crate::ids::{
     Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, GrantId, JobId, JobRunId,
-    LoginId, MemberId, Millis, NodeId, Position, QueryId, RuleId, RunId, SessionKey, TaskId, TemplateId, TerminalId,
-    TrashId,
+    LoginId, MemberId, Millis, NodeId, Position, QueryId, QuestionId, RuleId, RunId, SessionKey, TaskId, TemplateId,
+    TerminalId, TrashId,
 };
 pub use crate::language::Language;
 pub use crate::problem::Problem;

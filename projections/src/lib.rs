@@ -5,6 +5,7 @@ pub mod backends;
 pub mod bots;
 pub mod chat;
 mod framework;
+pub mod gate;
 pub mod hermes;
 pub mod history;
 pub mod jobs;
@@ -21,6 +22,7 @@ use crate::backends::backend_list;
 use crate::bots::bot_chats;
 use crate::chat::{messages, runs, search, sessions};
 use crate::framework::{append_only, table};
+use crate::gate::{model_calls, questions, steers, subagents};
 use crate::hermes::revisions;
 use crate::history::{backend_copies, event_counts, saved_queries};
 use crate::jobs::{channels, job_list, job_runs};
@@ -41,6 +43,10 @@ const ALL_TABLES: &[&dyn table::Table] = &[
     &PhantomData::<runs::RunRow>,
     &PhantomData::<messages::MessageRow>,
     &PhantomData::<requests::ApprovalRow>,
+    &PhantomData::<questions::QuestionRow>,
+    &PhantomData::<steers::SteerRow>,
+    &PhantomData::<subagents::SubagentRow>,
+    &PhantomData::<model_calls::ModelCallRow>,
     &PhantomData::<grants::GrantRow>,
     &PhantomData::<rules::RuleRow>,
     &PhantomData::<backend_list::BackendRow>,

@@ -10,6 +10,8 @@ use crate::access::token;
 pub struct Config {
     pub data_folder: PathBuf,
     pub hermes_home: PathBuf,
+    /// Studio's own binary, which starts programs in the sandbox.
+    pub launcher: PathBuf,
     /// The file that lists ACP agents and bots.
     pub studio_yaml: PathBuf,
     pub command_line: CommandLine,

@@ -13,6 +13,7 @@ mod config;
 mod context;
 pub mod effects;
 mod error;
+pub mod gate;
 pub mod hermes;
 pub mod history;
 pub mod jobs;

@@ -1,12 +1,13 @@
 //! Opening a node, and the state that its features share.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use studio_domain::NodeId;
+use studio_domain::{NodeId, Problem};
 use studio_projections::Projections;
 use studio_store::{Location, SecretKey, Store, new_id};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell, watch};
 
 use crate::backends::connection::{LocalServers, Monitors};
 use crate::backends::studio_yaml::StudioYamlWatcher;
@@ -55,6 +56,10 @@ pub(crate) struct StudioState {
     pub studio_yaml: StudioYamlWatcher,
     /// Locked from asking the gateway about its jobs until the answer is recorded.
     pub gateway_jobs: Mutex<()>,
+    /// The servers at which a run is ready and has no place. A turn that only waits there gives its place up.
+    pub wanted_places: watch::Sender<HashSet<String>>,
+    /// Why this machine has no sandbox, if it has none.
+    pub sandbox_check: OnceCell<Option<Problem>>,
 }
 
 impl Studio {
@@ -93,6 +98,8 @@ impl Studio {
             hermes_installation: parking_lot::Mutex::default(),
             studio_yaml: StudioYamlWatcher::default(),
             gateway_jobs: Mutex::default(),
+            wanted_places: watch::Sender::default(),
+            sandbox_check: OnceCell::new(),
         }))
     }
 

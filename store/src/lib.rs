@@ -34,7 +34,7 @@ pub use crate::read::tail::Tail;
 pub use crate::secrets::SecretKey;
 use crate::write::appender::Appender;
 pub use crate::write::change::{Change, Loaded};
-pub use crate::write::commit::{Commit, Writer};
+pub use crate::write::commit::Commit;
 pub use crate::write::origin::{CommandOrigin, Idempotency};
 
 /// A handle on the log. Clones share one appender and one tailer.

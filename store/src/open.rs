@@ -36,6 +36,14 @@ impl Location {
         if matches!(self, Self::Postgres(_)) { Engine::Postgres } else { Engine::Sqlite }
     }
 
+    /// The files that SQLite keeps the log and the views in.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let Self::Sqlite(log) = self else { return Vec::new() };
+        let with_journals =
+            |file: PathBuf| ["", "-wal", "-shm"].map(|suffix| PathBuf::from(format!("{}{suffix}", file.display())));
+        [log.clone(), read_models_file(log)].into_iter().flat_map(with_journals).collect()
+    }
+
     pub fn parse(url: &str) -> Result<Self> {
         match url.split_once(':').map(|(scheme, _)| scheme) {
             Some("postgres" | "postgresql") => {

@@ -110,6 +110,7 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
             let question = ApprovalPrompt {
                 folder: None,
                 from_plugin: false,
+                gate: None,
                 call: None,
                 request_id: None,
                 tool: None,

@@ -193,6 +193,11 @@ impl HttpError {
         matches!(self, Self::Status { status, .. } if status.as_u16() == code)
     }
 
+    /// Whether the machine answered that nothing listens at the address.
+    pub fn is_refused_connection(&self) -> bool {
+        matches!(self, Self::NotSent(cause) if cause.contains("refused"))
+    }
+
     pub fn is_unanswered(&self) -> bool {
         matches!(self, Self::NotSent(_) | Self::NoReply(_) | Self::TimedOut)
     }

@@ -33,8 +33,12 @@ pub use crate::completions::Completions;
 pub use crate::forward::Forwarded;
 pub use crate::gateway::Gateway;
 pub use crate::gateway::external_sessions::{Conversation, ListedSession, PastTurn};
+pub use crate::gateway::gate::{
+    Attempt, AttemptEnding, Gate, GateAnswer, GateDiagnosis, GateMessage, GateStatus, GateUpdate, ModelCall,
+    ModelReply, NotStarted, NumberedMessage, ToolResult, TurnSetup,
+};
 pub use crate::gateway::jobs::GatewayJob;
-pub use crate::gateway::plugin::{PluginInGateway, find_plugin};
+
 pub use crate::gateway::state_file::{StateFile, open_read_only};
 pub use crate::http::Endpoint;
 pub use crate::lenient_json::without_lone_surrogates;

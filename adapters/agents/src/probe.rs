@@ -39,14 +39,6 @@ pub struct ProbeResult {
     pub lacks_v1: bool,
 }
 
-impl ProbeResult {
-    /// Whether the server is Hermes, of this release or a later one.
-    pub fn is_at_least(&self, release: [u32; 2]) -> bool {
-        let numbers = self.version.iter().flat_map(|version| version.trim_start_matches('v').split('.'));
-        numbers.map_while(|number| number.parse::<u32>().ok()).ge(release)
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 pub struct Model {
     pub id: String,
@@ -56,9 +48,21 @@ pub struct Model {
     meta: Option<Value>,
 }
 
+impl ProbeResult {
+    /// Whether the server is Hermes, of this release or a later one.
+    pub fn is_at_least(&self, release: [u32; 2]) -> bool {
+        let numbers = self.version.iter().flat_map(|version| version.trim_start_matches('v').split('.'));
+        numbers.map_while(|number| number.parse::<u32>().ok()).ge(release)
+    }
+}
+
 impl Model {
     pub fn named(id: String) -> Self {
         Self { id, owned_by: None, max_model_len: None, context_length: None, meta: None }
+    }
+
+    pub fn owned_by(self, owned_by: Option<String>) -> Self {
+        Self { owned_by, ..self }
     }
 
     /// In tokens, as vLLM, OpenRouter and llama.cpp list it.
@@ -86,9 +90,8 @@ pub async fn probe(endpoint: &Endpoint) -> ProbeResult {
 /// How a gateway serves one of its profiles.
 pub enum ProfileRoute {
     NotServed,
-    /// The profile is served under the default profile's key, and with its plugins, as Hermes 0.19 does.
-    UnderDefaultKey(Endpoint),
-    UnderOwnKey(Endpoint),
+    /// The endpoint has the profile's own key if the gateway asks for that, and otherwise the default profile's.
+    Served(Endpoint),
     KeyRefused,
 }
 
@@ -103,10 +106,10 @@ pub async fn profile_route(gateway: &Endpoint, with_own_key: Option<Endpoint>, p
     match (error_from(&shared).await, with_own_key.map(|keyed| keyed.under_path(&["p", profile]))) {
         (Some(error), _) if error.is(404) => ProfileRoute::NotServed,
         (Some(error), Some(keyed)) if error.is(401) && error_from(&keyed).await.is_none() => {
-            ProfileRoute::UnderOwnKey(keyed)
+            ProfileRoute::Served(keyed)
         }
         (Some(error), _) if error.is(401) => ProfileRoute::KeyRefused,
-        _ => ProfileRoute::UnderDefaultKey(shared),
+        _ => ProfileRoute::Served(shared),
     }
 }
 

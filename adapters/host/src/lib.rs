@@ -3,6 +3,7 @@
 pub mod formats;
 pub mod fs;
 pub mod hermes;
+pub mod sandbox;
 pub mod studio_yaml;
 pub mod system;
 pub mod workspace;

@@ -4,8 +4,10 @@ mod doctor;
 mod hermes_cli;
 mod init;
 mod inspect;
+mod plugin;
 mod resolve;
 mod run;
+mod sandbox;
 mod serve;
 mod token;
 mod transfer;
@@ -83,7 +85,7 @@ pub struct Cli {
     drain_seconds: Option<String>,
 
     /// The Hermes home [default: ~/.hermes]
-    #[arg(long, env = "HERMES_HOME")]
+    #[arg(long, env = "HERMES_HOME", global = true)]
     hermes_home: Option<String>,
 
     /// The gateway, or any OpenAI-compatible server [default: the Hermes home's gateway]
@@ -185,6 +187,13 @@ pub enum CliCommand {
     },
     /// Check the database, the Hermes home and the gateway, and say what to mend
     Doctor,
+    /// Install Studio's plugin in a Hermes home, such as that of a gateway on another machine
+    Plugin {
+        #[command(subcommand)]
+        action: PluginAction,
+    },
+    /// Check that this machine has a sandbox
+    Sandbox,
     /// Rebuild the projections from the log
     Rebuild {
         /// Only this one
@@ -232,6 +241,14 @@ pub enum CliCommand {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+}
+
+#[derive(Subcommand)]
+pub enum PluginAction {
+    /// Install it in HERMES_HOME, with this program as the sandbox's launcher
+    Install,
+    /// Print a shell script that installs it, for a machine that lacks this program and so has no sandbox
+    Print,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -197,6 +197,7 @@ impl Cli {
             knowledge: non_blank(&self.knowledge_dir).map(expand_path).transpose()?,
             hermes_checkout: non_blank(&self.hermes_agent_path).map(expand_path).transpose()?,
             data_folder: self.data_folder()?,
+            launcher: std::env::current_exe()?,
             hermes_install_folder: self.data_folder()?.join("hermes"),
             registries: self.services.registries()?,
             skillsmp_key: non_blank(&self.services.skillsmp_api_key).map(str::to_owned),

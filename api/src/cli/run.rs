@@ -6,22 +6,35 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
-use super::{Cli, CliCommand, doctor, hermes_cli, init, inspect, serve, token, transfer};
+use super::{Cli, CliCommand, doctor, hermes_cli, init, inspect, plugin, sandbox, serve, token, transfer};
 use crate::http::app;
 
+pub fn run() -> ExitCode {
+    // Every confined command begins here, so this comes before the flags are parsed and any thread is started.
+    match sandbox::launch_if_asked().unwrap_or_else(run_subcommand) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("hermes-studio: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
 #[tokio::main]
-pub async fn run() -> ExitCode {
+async fn run_subcommand() -> anyhow::Result<()> {
     let cli = Cli::parse();
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "warn,hermes_studio=info,studio=info".into());
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(std::io::stderr);
     log.with_ansi(std::io::stderr().is_terminal()).init();
 
-    let result = match &cli.command {
+    match &cli.command {
         None => serve::serve(&cli).await,
         Some(CliCommand::Init) => init::init(&cli),
         Some(CliCommand::SmokeRuntime { arguments }) => hermes_cli::smoke(arguments),
         Some(CliCommand::Token { link, reset }) => token::print_token(&cli, *link, *reset).await,
         Some(CliCommand::Doctor) => doctor::doctor(&cli).await,
+        Some(CliCommand::Plugin { action }) => plugin::run(&cli, action),
+        Some(CliCommand::Sandbox) => sandbox::check(),
         Some(CliCommand::Rebuild { projection }) => inspect::rebuild(&cli, projection.as_deref()).await,
         Some(CliCommand::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,
         Some(CliCommand::Tail { after, session }) => inspect::tail(&cli, *after, session.as_deref()).await,
@@ -31,13 +44,6 @@ pub async fn run() -> ExitCode {
         Some(CliCommand::Completions { shell }) => Cli::print_completions(*shell),
         Some(CliCommand::Openapi) => {
             app::document().to_pretty_json().map(|json| println!("{json}")).map_err(Into::into)
-        }
-    };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("hermes-studio: {error:#}");
-            ExitCode::FAILURE
         }
     }
 }

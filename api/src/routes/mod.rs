@@ -4,6 +4,7 @@ mod access;
 mod approvals;
 mod backends;
 pub(crate) mod chat;
+mod gate;
 mod hermes;
 pub(crate) mod history;
 mod jobs;
@@ -30,6 +31,7 @@ pub fn authenticated() -> Routes {
         .merge(approvals::routes())
         .merge(backends::routes())
         .merge(chat::routes())
+        .merge(gate::routes())
         .merge(hermes::routes())
         .merge(history::routes())
         .merge(jobs::routes())

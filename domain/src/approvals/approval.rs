@@ -7,9 +7,11 @@ use utoipa::ToSchema;
 use super::pattern::fits_within_folder;
 use crate::aggregate::check_length;
 use crate::chat::run::RunEvent;
+use crate::gate::record::CallKey;
 use crate::{ApprovalId, CallId, CommandError, GrantId, Millis, RuleId, problem};
 
 const MAX_PATTERN: usize = 500;
+const MAX_REASON: usize = 4000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -44,10 +46,24 @@ pub struct ApprovalPrompt {
     /// The folder that the action would run in, if known. `.` is the folder where the backend's agent starts.
     pub folder: Option<String>,
     pub scopes: Vec<ApprovalScope>,
-    /// Studio's plugin raised the request, because the session is supervised or a rule names the tool. Hermes itself
-    /// saw no danger.
+    /// Studio asks, because of the mode or a rule. Hermes itself saw no danger.
     #[serde(rename = "screened")]
     pub from_plugin: bool,
+    /// Set for a call that waits at the gate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gate: Option<GatedCall>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GatedCall {
+    pub key: CallKey,
+    pub subagent: Option<CallKey>,
+    /// What a write would change, as a unified diff.
+    pub diff: Option<String>,
+    /// The resolved paths of the files that the call names.
+    pub paths: Vec<String>,
+    pub leaves_sandbox: bool,
 }
 
 impl ApprovalPrompt {
@@ -90,13 +106,16 @@ pub struct Decision {
     pub grants: Vec<GrantId>,
     /// The rule that decided, if no person did.
     pub rule: Option<RuleId>,
-    /// There was nothing to decide: no rule was against the call, or a person had just allowed it.
+    /// There was nothing to decide: the turn approves whatever no rule is against.
     pub unopposed: bool,
+    /// Why a person denied it. The model is told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 impl Decision {
     pub fn new(verdict: Verdict, scope: ApprovalScope) -> Self {
-        Self { verdict, scope, pattern: None, grants: Vec::new(), rule: None, unopposed: false }
+        Self { verdict, scope, pattern: None, grants: Vec::new(), rule: None, unopposed: false, reason: None }
     }
 
     /// Whether it was decided without asking a person.
@@ -123,12 +142,27 @@ pub struct Approval {
     pub stage: ApprovalStage,
     /// The verdict of an earlier delivery attempt that may have reached the backend, although it was never confirmed.
     pub unconfirmed_verdict: Option<Verdict>,
-    pub(crate) asked_a_person: bool,
+    pub(crate) denial: Option<Decision>,
 }
 
 impl Approval {
     pub fn not_found() -> CommandError {
         CommandError::NotFound(problem::no_such_thing("approval"))
+    }
+
+    /// What the model is told about a call that was not approved.
+    pub fn refusal(&self) -> String {
+        const ADVICE: &str = "Do not retry it, and do not try to get the same result in another way.";
+        match (&self.stage, &self.denial) {
+            (ApprovalStage::Expired, _) => format!("BLOCKED: nobody approved this call in time. {ADVICE}"),
+            (_, Some(Decision { rule: Some(_), .. })) => {
+                format!("BLOCKED: one of the user's rules denies this call. {ADVICE}")
+            }
+            (_, Some(Decision { reason: Some(reason), .. })) => {
+                format!("BLOCKED: this call was denied by the user, who says: {reason}")
+            }
+            _ => format!("BLOCKED: this call was denied by the user. {ADVICE}"),
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -160,6 +194,12 @@ impl Approval {
                 Ok(RunEvent::ApprovalRetried { approval_id })
             }
             ApprovalStage::Asking | ApprovalStage::Undelivered(_) => {
+                if let Some(reason) = &decision.reason {
+                    check_length("reason", reason, MAX_REASON)?;
+                    if self.prompt.gate.is_none() {
+                        return Err(CommandError::Invalid(problem::reason_needs_gate().about("reason")));
+                    }
+                }
                 if let Some(pattern) = &decision.pattern {
                     self.prompt.check_pattern(pattern, decision.scope)?;
                 }

@@ -1,4 +1,4 @@
-//! The user's rules, which answer requests by tool and pattern. They apply only to calls that a backend asks about.
+//! The user's rules, which answer requests by tool and pattern.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -88,13 +88,6 @@ impl RuleSpec {
         matches(&self.tool, &tool.to_lowercase())
     }
 
-    /// The words of the pattern. An ask or deny rule can apply only to a call that contains them all, in any letter
-    /// case.
-    pub fn words(&self) -> Vec<String> {
-        let words = self.pattern.split(|c: char| !c.is_alphanumeric());
-        words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
-    }
-
     /// Whether the rule could apply to some tool whose name starts with `prefix`.
     pub fn may_cover_tools_under(&self, prefix: &str) -> bool {
         let start = self.tool.split('*').next().unwrap_or_default();
@@ -102,23 +95,29 @@ impl RuleSpec {
         start.starts_with(&prefix) || (self.tool.contains('*') && prefix.starts_with(start))
     }
 
-    /// An allow rule must fit the whole action. An ask or deny rule only has to occur somewhere in the request.
+    /// Whether the call names files, and the pattern matches the resolved path of each.
+    fn fits_paths(&self, prompt: &ApprovalPrompt) -> bool {
+        let paths = prompt.gate.as_ref().map(|gate| gate.paths.as_slice()).unwrap_or_default();
+        !paths.is_empty() && paths.iter().all(|path| matches(&self.pattern, path))
+    }
+
+    /// An allow rule must fit the whole action, or each file that it names. An ask or deny rule only has to occur somewhere in the request.
     pub fn applies_to(&self, prompt: &ApprovalPrompt) -> bool {
-        let ApprovalPrompt { tool, action, reason, patterns, from_plugin, folder, .. } = prompt;
+        let ApprovalPrompt { tool, action, reason, patterns, folder, gate, .. } = prompt;
         if self.effect == RuleEffect::Allow {
             // A request with neither the backend's patterns nor a folder was reconstructed by Studio, and may differ
             // from what really runs.
             return (!patterns.is_empty() || folder.is_some())
                 && tool.as_deref().is_some_and(|tool| self.covers_tool(tool))
-                && (self.pattern == "*" || fits(&self.pattern, action));
+                && (self.pattern == "*" || self.fits_paths(prompt) || fits(&self.pattern, action));
         }
         let is_its_tool = |tool: &str| self.covers_tool(tool) || self.implied_tool() == Some(tool);
-        // In a request from the plugin, `reason` holds the call's other arguments and its resolved path. Only a pattern
-        // with a slash is matched against whole paths. Otherwise a word in the workspace's name would stop every call.
-        let is_path = self.pattern.contains('/');
-        let reason_lines = reason.lines().filter(|line| *from_plugin && (is_path || line.starts_with("workdir: ")));
+        // Only a pattern with a slash is matched against whole paths. Otherwise a word in the workspace's name would
+        // stop every call.
+        let paths = gate.iter().flat_map(|gate| &gate.paths).chain(folder).map(String::as_str);
+        let workdir = reason.lines().filter(|line| gate.is_some() && line.starts_with("workdir: "));
         let texts: Vec<_> =
-            [action.as_str()].into_iter().chain(reason_lines).chain(folder.as_deref().filter(|_| is_path)).collect();
+            [action.as_str()].into_iter().chain(workdir).chain(paths.filter(|_| self.pattern.contains('/'))).collect();
         tool.as_deref().is_none_or(is_its_tool) && is_found(&self.pattern, &texts.join(" "))
     }
 }

@@ -1,16 +1,29 @@
 //! A bot's chat on Telegram or Discord: its session, the messages that were handled, and the replies that were sent.
-//! Only the node that runs the bot writes to this stream.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::aggregate::aggregate;
 use crate::event::events;
 use crate::{CommandError, Position, SessionKey, StreamId};
 
+/// A bot from before there were modes ran unconfined, and goes on doing so until the user chooses another mode.
+fn from_before_modes(mut old: Value) -> Value {
+    if let Some(fields) = old.as_object_mut() {
+        fields.insert("keepsFullMode".into(), true.into());
+    }
+    old
+}
+
 events! {
     pub enum BotChatEvent, BotChatEventType {
         /// `account` is the platform's id for the bot.
-        "chat.bound" safe("account", "chat") => Bound { account: String, chat: String, session_key: SessionKey },
+        "chat.bound"
+            safe("account", "chat")
+            upcast(from_before_modes)
+            => Bound { account: String, chat: String, session_key: SessionKey, keeps_full_mode: bool },
+        /// The bot no longer keeps the mode `full` from before there were modes.
+        "chat.default_mode_adopted" => DefaultModeAdopted {},
         /// The bot has handled a message or a button press. `update` is the platform's id for it.
         "chat.heard" safe("update") => UpdateHandled { update: String },
         "chat.refused" safe("chat") => Refused { chat: String },

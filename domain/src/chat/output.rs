@@ -126,6 +126,11 @@ impl Output {
         self.messages.len()
     }
 
+    /// How many bytes of a message's text and of its reasoning are recorded.
+    pub fn lengths(&self, message: u32) -> (usize, usize) {
+        self.messages.get(&message).map_or((0, 0), |state| (state.text.len(), state.reasoning_bytes))
+    }
+
     pub fn text(&self) -> String {
         join(self.messages.values().map(|message| message.text.as_str()))
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::aggregate::{aggregate, trimmed_name};
 use crate::backends::backend;
 use crate::event::{events, same_fields};
+use crate::gate::mode::Mode;
 use crate::history::redaction::REDACTION_MARKER;
 use crate::teams::agent::MAX_PROMPT;
 use crate::{
@@ -17,7 +18,7 @@ pub const MAX_TITLE: usize = 500;
 pub const MAX_MODEL: usize = 200;
 
 const PART_SEPARATOR: &str = ".part-";
-/// In a backend session whose name starts with this prefix, Studio's plugin makes Hermes ask about every tool call.
+/// In a session whose alias starts with this prefix, every tool call asks.
 pub const SUPERVISED_PREFIX: &str = "supervised-";
 
 pub fn is_supervised(alias: Option<&str>) -> bool {
@@ -94,6 +95,8 @@ events! {
         "session.model_changed" safe("model") => ModelChanged { model: Option<String> },
         /// A null `backend` means the default backend.
         "session.backend_changed" safe("backend") => BackendChanged { backend: Option<String> },
+        /// A null `mode` means the default mode.
+        "session.mode_changed" => ModeChanged { mode: Option<Mode> },
         "session.agent_changed" => AgentChanged { agent: Option<AgentId> },
         "session.workplace_changed"
             safe("workplace.mode", "workplace.profile", "workplace.workspace")
@@ -150,11 +153,12 @@ pub enum SessionCommand {
     ChooseModel {
         model: Option<String>,
     },
-    /// Also resets the model and the mode to their defaults, because each backend has its own.
+    /// Also resets the model and an ACP agent's mode to their defaults, because each backend has its own.
     ChooseBackend {
         backend: Option<String>,
     },
     ChooseAgent(Option<AgentId>),
+    ChooseMode(Option<Mode>),
     ChangeAcpSettings(AcpSettings),
     ApplyPattern {
         id: String,
@@ -209,6 +213,7 @@ pub struct Session {
     alias: Option<String>,
     backend: Option<String>,
     pub agent: Option<AgentId>,
+    pub mode: Option<Mode>,
     pub parent: Option<SessionKey>,
     pub system_prompt: Option<String>,
     pub patterns: Vec<String>,
@@ -366,6 +371,7 @@ impl Session {
                     self.decide(C::ChangeAcpSettings(AcpSettings { mode: None, ..self.acp_settings.clone() }))?;
                 return Ok([E::BackendChanged { backend }].into_iter().chain(reset_model).chain(reset_mode).collect());
             }
+            C::ChooseMode(mode) => (mode != self.mode).then_some(E::ModeChanged { mode }),
             C::ChooseAgent(agent) => (agent != self.agent).then_some(E::AgentChanged { agent }),
             C::ChangeAcpSettings(acp_settings) => {
                 (acp_settings != self.acp_settings).then_some(E::AcpSettingsChanged { acp_settings })
@@ -429,6 +435,7 @@ impl Session {
                 self.earlier_backends.push(self.backend().to_owned());
                 self.backend = backend;
             }
+            SessionEvent::ModeChanged { mode } => self.mode = mode,
             SessionEvent::AgentChanged { agent } => self.agent = agent,
             SessionEvent::AcpSettingsChanged { acp_settings } => self.acp_settings = acp_settings,
             SessionEvent::PatternsChanged { patterns } => self.patterns = patterns,

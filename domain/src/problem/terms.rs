@@ -104,6 +104,7 @@ const TERMS: &[(&str, &str, &str)] = &[
     ("agent", "agent", "智能体"),
     ("session", "session", "会话"),
     ("crew", "crew", "团队"),
+    ("sandbox", "sandbox", "沙箱"),
     ("job", "job", "定时任务"),
     ("budget", "budget", "预算"),
     ("budgets", "budgets", "预算"),

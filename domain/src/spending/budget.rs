@@ -1,4 +1,5 @@
-//! A limit on what runs may use. Once a budget is used up, no further run starts in its scope.
+//! A limit on what runs may use. Once a budget is used up, no further run starts in its scope, and no further model
+//! call at the gate.
 
 use chrono::{DateTime, Datelike, NaiveTime, TimeDelta};
 use chrono_tz::Tz;
@@ -8,7 +9,7 @@ use utoipa::ToSchema;
 use crate::aggregate::{aggregate, trimmed_name};
 use crate::chat::session::Team;
 use crate::event::events;
-use crate::{BudgetId, CommandError, Millis, SessionKey, StreamId, problem};
+use crate::{BudgetId, CommandError, Millis, Price, SessionKey, StreamId, problem};
 
 const WARNING_SHARE: f64 = 0.8;
 /// Sums of prices are not exact. This keeps a sum that should reach a limit from falling just short of it.
@@ -60,6 +61,24 @@ pub struct BudgetUsage {
     pub uncosted_runs: u64,
 }
 
+impl BudgetUsage {
+    /// The most that this many calls to a model can use. Without a price, they can cost anything.
+    pub fn at_most(calls: u64, window: u64, price: Option<Price>) -> Self {
+        let tokens = calls.saturating_mul(window);
+        let highest_rate = |price: Price| price.input.max(price.output).max(price.cache_write) / 1e6;
+        let usd = price.map_or(f64::INFINITY, |price| tokens as f64 * highest_rate(price));
+        Self { tokens, usd: Some(usd), uncosted_runs: 0 }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            tokens: self.tokens.saturating_add(other.tokens),
+            usd: self.usd.into_iter().chain(other.usd).reduce(|sum, usd| sum + usd),
+            uncosted_runs: self.uncosted_runs + other.uncosted_runs,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = BudgetLevel)]
@@ -70,7 +89,7 @@ pub enum BudgetLevel {
     Exhausted,
 }
 
-/// Why a queued run does not start.
+/// Why a run does not start or go on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BudgetHold {

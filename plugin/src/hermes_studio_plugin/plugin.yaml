@@ -1,4 +1,3 @@
 name: hermes-studio
-version: "1"
-description: Asks Hermes Studio before each tool call that is supervised, or that one of its rules names.
-provides_hooks: [pre_tool_call, post_approval_response, pre_llm_call, subagent_start]
+version: "2"
+description: Asks Hermes Studio before each model call and tool call of Studio's own turns, and runs their tools in its sandbox.

@@ -106,7 +106,7 @@ pub fn unapproved_requests(approvals: &[ApprovalRow]) -> impl Iterator<Item = &A
 
 impl Projection for ApprovalRow {
     const NAME: &str = "approvals";
-    const VERSION: i64 = 4;
+    const VERSION: i64 = 5;
     const STREAMS: &[&str] = &[Run::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),

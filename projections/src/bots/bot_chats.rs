@@ -32,6 +32,8 @@ pub struct BotChatRow {
     pub delivered: Position,
     /// The platform's messages that show the turn after `delivered`, by part.
     pub posted: BTreeMap<String, String>,
+    /// The chat began before there were modes, and its bot has not been given the default mode since.
+    pub keeps_full_mode: bool,
     position: Position,
 }
 
@@ -44,7 +46,7 @@ impl BotChatRow {
 
 impl Projection for BotChatRow {
     const NAME: &str = "chats";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[BotChat::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Text("account", |row| Some(&row.account))];
     const INDEXES: &[&str] = &["account"];
@@ -56,7 +58,7 @@ impl Projection for BotChatRow {
     fn reduce(row: Option<Self>, DecodedEvent { entry, event }: &DecodedEvent) -> Option<Self> {
         let Event::BotChat(event) = event else { return row };
         let mut row = match (row, event) {
-            (None, BotChatEvent::Bound { account, chat, session_key: session }) => Self {
+            (None, BotChatEvent::Bound { account, chat, session_key: session, keeps_full_mode }) => Self {
                 account: account.clone(),
                 chat: chat.clone(),
                 moved_to: None,
@@ -65,6 +67,7 @@ impl Projection for BotChatRow {
                 user: None,
                 handled_updates: Vec::new(),
                 delivered: entry.position,
+                keeps_full_mode: *keeps_full_mode,
                 posted: BTreeMap::new(),
                 position: entry.position,
             },
@@ -83,6 +86,7 @@ impl Projection for BotChatRow {
                 row.handled_updates.push(update.clone());
                 row.handled_updates.drain(..row.handled_updates.len().saturating_sub(MAX_REMEMBERED_UPDATES));
             }
+            BotChatEvent::DefaultModeAdopted {} => row.keeps_full_mode = false,
             BotChatEvent::Moved { to } => row.moved_to = Some(to.clone()),
             BotChatEvent::Posted { part, message } => {
                 row.posted.insert(part.clone(), message.clone());

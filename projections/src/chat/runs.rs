@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use studio_domain::chat::run::{ClaimNumber, Failure, PromptRecipe, Run, RunCost, RunEvent, RunOutcome};
+use std::time::Duration;
+use studio_domain::chat::run::{ClaimNumber, Failure, ParkCause, PromptRecipe, Run, RunCost, RunEvent, RunOutcome};
+use studio_domain::gate::record::{Record, RecordEvent};
 use studio_domain::spending::budget::BudgetHold;
 use studio_domain::{AgentId, Aggregate, DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
 use studio_store::sql::Sql;
@@ -10,6 +12,7 @@ use utoipa::ToSchema;
 
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
+use crate::teams::waiting::WaitReason;
 use crate::{DecodedEvent, Page, Projection, Reader, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -44,7 +47,7 @@ pub struct RunRow {
     pub session_key: SessionKey,
     /// The position of the run's request.
     pub position: Position,
-    /// Orders the run in its backend's queue: the position of its request, or of its release from a hold.
+    /// Orders the run in its backend's queue: the position of its request, or of the end of its last wait.
     pub queued: Position,
     /// The position of the run's latest event.
     pub latest: Position,
@@ -77,6 +80,33 @@ pub struct RunRow {
     /// The run has ended, and its cost is not known.
     #[serde(default)]
     pub is_uncosted: bool,
+    /// The turn goes through the gate. Its `spend` then grows with each model call.
+    #[serde(default)]
+    pub is_gated: bool,
+    pub parked: Option<ParkCause>,
+    pub wait: Option<PersonWait>,
+    /// When its last request or question lapsed without an answer.
+    pub expired_at: Option<Millis>,
+    /// When it last stopped working, if it is not working now. A time limit counts only the time that it works.
+    pub paused_at: Option<Millis>,
+    /// For how long it has not worked, before `paused_at`.
+    #[serde(default)]
+    pub paused_ms: u64,
+    /// Whether it has any steering message, question or subagent. Most turns are read without looking for those.
+    #[serde(default)]
+    pub has_gate_rows: bool,
+}
+
+/// A turn's wait for a person.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct PersonWait {
+    pub is_question: bool,
+    pub expires_at: Option<Millis>,
+}
+
+/// The cap keeps a backend's absurd figure from overflowing a sum in SQL.
+pub(crate) fn capped_tokens(tokens: u64) -> i64 {
+    tokens.min(1 << 40) as i64
 }
 
 impl RunRow {
@@ -93,22 +123,65 @@ impl RunRow {
         self.spend.as_ref()?.cost_usd()
     }
 
-    /// The model, if Studio ran the turn and it used tokens that had no price. An imported turn has no `started_at`.
-    fn unpriced_model(&self) -> Option<&str> {
-        let spend = self.spend.as_ref().filter(|spend| spend.cost_usd().is_none() && spend.usage.total() > 0)?;
-        self.started_at.and(spend.expected_model.as_deref())
+    /// Why an open run is not working, if it is not.
+    pub fn wait_reason(&self) -> Option<WaitReason> {
+        match self {
+            Self { ended_at: Some(_), .. } => None,
+            Self { wait: Some(PersonWait { is_question: true, .. }), .. } => Some(WaitReason::Question),
+            Self { wait: Some(_), .. } => Some(WaitReason::Approval),
+            Self { hold: Some(_), .. } => Some(WaitReason::Budget),
+            Self { parked: Some(ParkCause::GatewayLost), .. } => Some(WaitReason::Gateway),
+            _ => self.claimed_by.is_none().then_some(WaitReason::Queue),
+        }
     }
 
-    /// The cap keeps a backend's absurd figure from overflowing a sum in SQL.
+    /// Whether it has no owner, and waits for nothing but its place.
+    pub fn is_ready(&self) -> bool {
+        self.claimed_by.is_none() && self.hold.is_none() && self.wait.is_none()
+    }
+
+    /// When it will have worked for `limit`. `None` while it is not working.
+    pub fn deadline(&self, limit: Duration) -> Option<Millis> {
+        Some(self.started_at.filter(|_| self.paused_at.is_none())? + Duration::from_millis(self.paused_ms) + limit)
+    }
+
+    /// The tables show a run's cost only once it has ended.
+    fn final_spend(&self) -> Option<&RunCost> {
+        self.ended_at.and(self.spend.as_ref())
+    }
+
+    /// The model, if Studio ran the turn and it used tokens that had no price. An imported turn has no `started_at`.
+    fn unpriced_model(&self) -> Option<&str> {
+        self.started_at.and(self.final_spend()?.unpriced_model())
+    }
+
     fn tokens(&self, kind: fn(Usage) -> u64) -> Option<i64> {
-        self.spend.as_ref().map(|spend| kind(spend.usage).min(1 << 40) as i64)
+        self.final_spend().map(|spend| capped_tokens(kind(spend.usage)))
+    }
+
+    /// Brings the fields that follow from the others up to date, for a run that has not ended.
+    fn settle(&mut self, was_ready: bool, at: Millis) {
+        self.status = match (self.wait, &self.claimed_by) {
+            (Some(_), _) => RunStatus::WaitingForApproval,
+            (None, Some(_)) => RunStatus::Running,
+            (None, None) => RunStatus::Queued,
+        };
+        if self.is_ready() && !was_ready {
+            self.queued = self.latest;
+        }
+        // Without the gate a request has the backend's own short deadline, and its wait counts as work.
+        if self.is_gated && self.status != RunStatus::Running {
+            self.paused_at.get_or_insert(at);
+        } else if let Some(paused_at) = self.paused_at.take() {
+            self.paused_ms += paused_at.until(at).as_millis() as u64;
+        }
     }
 }
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 6;
-    const STREAMS: &[&str] = &[Run::TYPE];
+    const VERSION: i64 = 7;
+    const STREAMS: &[&str] = &[Run::TYPE, Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
         Column::Int("ended", |row| row.ended_at.is_some().into()),
@@ -122,7 +195,8 @@ impl Projection for RunRow {
         Column::MaybeInt("output_tokens", |row| row.tokens(|usage| usage.output_tokens)),
         Column::MaybeInt("cache_read_tokens", |row| row.tokens(|usage| usage.cache_read_tokens)),
         Column::MaybeInt("cache_write_tokens", |row| row.tokens(|usage| usage.cache_write_tokens)),
-        Column::Real("cost_usd", RunRow::cost_usd),
+        Column::Real("cost_usd", |row| row.final_spend()?.cost_usd()),
+        Column::Int("gated", |row| row.is_gated.into()),
         Column::Int("uncosted", |row| row.is_uncosted.into()),
         Column::Text("backend", |row| Some(&row.backend)),
         Column::Text("unpriced_model", RunRow::unpriced_model),
@@ -133,7 +207,18 @@ impl Projection for RunRow {
         self.position
     }
 
+    fn key(decoded: &DecodedEvent) -> Option<String> {
+        use RecordEvent::{ModelCallFinished, SubagentStarted};
+        matches!(decoded.event, Event::Run(_) | Event::Record(ModelCallFinished { .. } | SubagentStarted { .. }))
+            .then(|| decoded.entry.stream_id.clone())
+    }
+
     fn reduce(row: Option<Self>, decoded: &DecodedEvent) -> Option<Self> {
+        if let Event::Record(event) = &decoded.event {
+            let row = row?;
+            let has_gate_rows = row.has_gate_rows || matches!(event, RecordEvent::SubagentStarted { .. });
+            return Some(Self { spend: event.added_to(row.spend), has_gate_rows, ..row });
+        }
         let Event::Run(event) = &decoded.event else { return row };
         let at = decoded.entry.occurred_at();
         if let RunEvent::Requested { prompt, backend, model } = event {
@@ -167,33 +252,52 @@ impl Projection for RunRow {
                 failure: None,
                 spend: None,
                 is_uncosted: false,
+                is_gated: false,
+                parked: None,
+                wait: None,
+                expired_at: None,
+                paused_at: None,
+                paused_ms: 0,
+                has_gate_rows: false,
             });
         }
         let mut row = Self { updated_at: at, latest: decoded.entry.position, ..row? };
+        let was_ready = row.is_ready();
         match event {
-            RunEvent::Started { node } => {
-                row.claimed_by = Some(node.clone());
-                row.claim_number = 1;
-                row.status = RunStatus::Running;
-                row.started_at = Some(at);
-            }
-            RunEvent::Held { hold } => row.hold = Some(hold.clone()),
-            RunEvent::Released {} => {
-                row.hold = None;
-                row.queued = row.latest;
-            }
-            RunEvent::TakenOver { node } => {
+            RunEvent::Started { node } | RunEvent::TakenOver { node } | RunEvent::Resumed { node } => {
                 row.claimed_by = Some(node.clone());
                 row.claim_number += 1;
+                row.started_at.get_or_insert(at);
+                row.parked = None;
             }
+            RunEvent::Parked { cause } => {
+                row.claimed_by = None;
+                row.parked = Some(*cause);
+            }
+            RunEvent::Held { hold } => row.hold = Some(hold.clone()),
+            RunEvent::Released {} => row.hold = None,
             RunEvent::Prepared { recipe, .. } => row.recipe = Some(recipe.clone()),
+            RunEvent::Gated { .. } => row.is_gated = true,
             RunEvent::StopRequested {} => row.stop_requested = true,
-            RunEvent::ApprovalRequested { answered: false, .. } | RunEvent::ApprovalDeliveryFailed { .. } => {
-                row.status = RunStatus::WaitingForApproval;
+            RunEvent::SteerSent { .. } => row.has_gate_rows = true,
+            RunEvent::ApprovalRequested { answered: false, expires_at, .. } => {
+                row.wait = Some(PersonWait { is_question: false, expires_at: *expires_at });
+            }
+            RunEvent::ApprovalDeliveryFailed { .. } => {
+                row.wait.get_or_insert(PersonWait { is_question: false, expires_at: None });
+            }
+            RunEvent::QuestionAsked { expires_at, .. } => {
+                row.wait = Some(PersonWait { is_question: true, expires_at: *expires_at });
+                row.has_gate_rows = true;
+            }
+            RunEvent::ApprovalExpired { .. } | RunEvent::QuestionExpired { .. } => {
+                row.wait = None;
+                row.expired_at = Some(at);
             }
             RunEvent::ApprovalDelivered { .. }
-            | RunEvent::ApprovalExpired { .. }
-            | RunEvent::ApprovalCancelled { .. } => row.status = RunStatus::Running,
+            | RunEvent::ApprovalCancelled { .. }
+            | RunEvent::QuestionAnswered { .. }
+            | RunEvent::QuestionCancelled { .. } => row.wait = None,
             _ if let Some((outcome, spend)) = event.ending() => {
                 row.ended_at = Some(at);
                 row.spend = spend.cloned();
@@ -207,6 +311,9 @@ impl Projection for RunRow {
                 };
             }
             _ => {}
+        }
+        if row.ended_at.is_none() {
+            row.settle(was_ready, at);
         }
         Some(row)
     }

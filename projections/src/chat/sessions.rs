@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::chat::output::{Output, OutputEvent};
-use studio_domain::chat::run::{Prompt, Run, RunEvent};
+use studio_domain::chat::run::{ParkCause, Prompt, Run, RunEvent};
 use studio_domain::chat::session::{self, AcpSettings, ImportSource, Session, SessionEvent, Team};
+use studio_domain::gate::mode::Mode;
 use studio_domain::history::redaction::Redaction;
 use studio_domain::{AgentId, Aggregate, Event, MemberId, Millis, Position, RunId, SessionKey, Usage};
 use studio_store::sql::Sql;
@@ -28,6 +29,10 @@ pub struct SessionRow {
     /// `None` for the default.
     pub backend: Option<String>,
     pub agent: Option<AgentId>,
+    /// `None` for the default.
+    pub mode: Option<Mode>,
+    /// The mode that its crew, card, mission, job or bot asked for in its last turn.
+    pub turn_mode: Option<Mode>,
     pub patterns: Vec<String>,
     #[serde(rename = "workplace")]
     pub acp_settings: AcpSettings,
@@ -54,7 +59,9 @@ pub struct SessionRow {
     pub run_count: u64,
     /// The current run, or else the last one.
     pub last_run: Option<RunId>,
-    pub waiting_for_approval: bool,
+    /// Set while its turn waits for a person.
+    pub waits_for_person: Option<WaitReason>,
+    has_lost_gateway: bool,
     pub message_count: u64,
     /// Prompts and replies, without the tools' results.
     pub chat_message_count: u64,
@@ -79,7 +86,7 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 7;
+    const VERSION: i64 = 8;
     const STREAMS: &[&str] = &[Session::TYPE, Run::TYPE, Output::TYPE, Redaction::TYPE];
     const SOURCE: RowSource = RowSource::Session;
     const COLUMNS: &[Column<Self>] = &[
@@ -118,6 +125,8 @@ impl Projection for SessionRow {
                 answered_by: None,
                 backend: backend.clone(),
                 agent: None,
+                mode: None,
+                turn_mode: None,
                 patterns: Vec::new(),
                 acp_settings: AcpSettings::default(),
                 team: None,
@@ -139,7 +148,8 @@ impl Projection for SessionRow {
                 chat_message_count: 0,
                 run_count: 0,
                 last_run: None,
-                waiting_for_approval: false,
+                waits_for_person: None,
+                has_lost_gateway: false,
                 message_count: 0,
                 tool_call_count: 0,
                 usage: Usage::default(),
@@ -177,6 +187,7 @@ impl SessionRow {
             SessionEvent::ModelChanged { model } => self.model.clone_from(model),
             SessionEvent::BackendChanged { backend } => self.backend.clone_from(backend),
             SessionEvent::AgentChanged { agent } => self.agent.clone_from(agent),
+            SessionEvent::ModeChanged { mode } => self.mode = *mode,
             SessionEvent::PatternsChanged { patterns } => self.patterns.clone_from(patterns),
             SessionEvent::AcpSettingsChanged { acp_settings } => self.acp_settings.clone_from(acp_settings),
             SessionEvent::Joined { team } => self.team = Some(team.clone()),
@@ -209,24 +220,36 @@ impl SessionRow {
                     self.chat_message_count += 1;
                 }
                 self.position = position;
+                if prompt.summary_through.is_none() {
+                    self.turn_mode = prompt.mode;
+                }
                 if self.open_runs == 0 {
                     self.last_run = Some(run);
                 }
                 self.open_runs += 1;
                 self.run_count += 1;
             }
-            RunEvent::Started { .. } => {
+            RunEvent::Parked { cause } => {
+                self.running = None;
+                self.has_lost_gateway = *cause == ParkCause::GatewayLost;
+            }
+            RunEvent::QuestionAsked { .. } => self.waits_for_person = Some(WaitReason::Question),
+            RunEvent::Started { .. } | RunEvent::Resumed { .. } => {
+                self.has_lost_gateway = false;
                 self.last_run = Some(run.clone());
                 self.running = Some(run);
             }
             RunEvent::Held { .. } if !self.held.contains(&run) => self.held.push(run),
             RunEvent::Released {} => self.held.retain(|held| *held != run),
             RunEvent::ApprovalRequested { answered: false, .. } | RunEvent::ApprovalDeliveryFailed { .. } => {
-                self.waiting_for_approval = true;
+                self.waits_for_person = Some(WaitReason::Approval);
             }
             RunEvent::ApprovalDelivered { .. }
             | RunEvent::ApprovalExpired { .. }
-            | RunEvent::ApprovalCancelled { .. } => self.waiting_for_approval = false,
+            | RunEvent::ApprovalCancelled { .. }
+            | RunEvent::QuestionAnswered { .. }
+            | RunEvent::QuestionExpired { .. }
+            | RunEvent::QuestionCancelled { .. } => self.waits_for_person = None,
             RunEvent::Prepared { .. } => self.sent_run = Some(run),
             _ if let Some((outcome, spend)) = event.ending() => {
                 let was_sent = self.sent_run.as_ref() == Some(&run);
@@ -252,8 +275,9 @@ impl SessionRow {
     /// Why the session's open turns are waiting, if they are.
     pub fn wait_reason(&self) -> Option<WaitReason> {
         match self {
-            Self { waiting_for_approval: true, .. } => Some(WaitReason::Approval),
+            Self { waits_for_person: Some(reason), .. } => Some(*reason),
             Self { open_runs: 0, .. } | Self { running: Some(_), .. } => None,
+            Self { has_lost_gateway: true, .. } => Some(WaitReason::Gateway),
             _ if self.held.is_empty() => Some(WaitReason::Queue),
             _ => Some(WaitReason::Budget),
         }

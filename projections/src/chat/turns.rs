@@ -11,6 +11,9 @@ use super::runs::RunRow;
 use super::sessions::{Fork, SessionRow};
 use crate::approvals::requests::{ApprovalRow, ApprovalStatus};
 use crate::framework::select::Select;
+use crate::gate::questions::{QuestionRow, QuestionStatus};
+use crate::gate::steers::SteerRow;
+use crate::gate::subagents::SubagentRow;
 use crate::{Page, Projection, Reader, Result};
 
 const PREVIEW_LENGTH: usize = 300;
@@ -21,6 +24,9 @@ pub struct Turn {
     /// The prompt, then the replies.
     pub messages: Vec<MessageRow>,
     pub approvals: Vec<ApprovalRow>,
+    pub questions: Vec<QuestionRow>,
+    pub steers: Vec<SteerRow>,
+    pub subagents: Vec<SubagentRow>,
     /// The turn belongs to a session that this one was forked from, and is shown as it was at the fork.
     pub inherited: bool,
 }
@@ -58,7 +64,7 @@ impl Turn {
 impl Reader<'_> {
     /// A page of the session's turns, newest first. It continues into the sessions that this one was forked from.
     pub async fn turns(&self, session: &SessionKey, page: Page) -> Result<Vec<Turn>> {
-        let mut turns = self.with_messages_and_approvals(self.runs(session, page).await?).await?;
+        let mut turns = self.with_their_rows(self.runs(session, page).await?).await?;
         let mut reader = self.rewound(self.position);
         let mut child = session.clone();
         let mut before = page.before;
@@ -69,9 +75,10 @@ impl Reader<'_> {
             reader = reader.rewound(at);
             before = before.into_iter().chain(cut).min();
             let runs = reader.runs(&parent, Page { before, limit: page.limit - turns.len() as i64 }).await?;
-            for mut turn in reader.with_messages_and_approvals(runs).await? {
+            for mut turn in reader.with_their_rows(runs).await? {
                 // Nothing can be answered from a fork.
                 turn.approvals.retain(|approval| approval.status != ApprovalStatus::Pending);
+                turn.questions.retain(|question| question.status != QuestionStatus::Pending);
                 turns.push(Turn { inherited: true, ..turn });
             }
             child = parent;
@@ -93,7 +100,7 @@ impl Reader<'_> {
 
     pub async fn turn(&self, run: &RunId) -> Result<Option<Turn>> {
         let run = self.get::<RunRow>(run.as_str()).await?;
-        Ok(self.with_messages_and_approvals(run.into_iter().collect()).await?.pop())
+        Ok(self.with_their_rows(run.into_iter().collect()).await?.pop())
     }
 
     pub async fn turns_of(&self, runs: Vec<&RunId>) -> Result<HashMap<RunId, Turn>> {
@@ -102,28 +109,44 @@ impl Reader<'_> {
             return Ok(HashMap::new());
         }
         let runs = self.select(Select::new(Page::ALL).where_in("id", Some(ids))).await?;
-        Ok(self.with_messages_and_approvals(runs).await?.into_iter().map(|turn| (turn.run.id.clone(), turn)).collect())
+        Ok(self.with_their_rows(runs).await?.into_iter().map(|turn| (turn.run.id.clone(), turn)).collect())
     }
 
     /// The runs must have been read before this call, so that a run that has ended has all its messages.
-    async fn with_messages_and_approvals(&self, runs: Vec<RunRow>) -> Result<Vec<Turn>> {
-        let mut messages = self.by_run(&runs, |message: &MessageRow| &message.run_id).await?;
-        let mut approvals = self.by_run(&runs, |approval: &ApprovalRow| &approval.run_id).await?;
+    async fn with_their_rows(&self, runs: Vec<RunRow>) -> Result<Vec<Turn>> {
+        let all: Vec<_> = runs.iter().collect();
+        let with_gate_rows: Vec<_> = runs.iter().filter(|run| run.has_gate_rows).collect();
+        let mut messages = self.by_run(&all, |message: &MessageRow| &message.run_id).await?;
+        let mut approvals = self.by_run(&all, |approval: &ApprovalRow| &approval.run_id).await?;
+        let mut questions = self.by_run(&with_gate_rows, |question: &QuestionRow| &question.run_id).await?;
+        let mut steers = self.by_run(&with_gate_rows, |steer: &SteerRow| &steer.run_id).await?;
+        let mut subagents = self.by_run(&with_gate_rows, |subagent: &SubagentRow| &subagent.run_id).await?;
         let turn = |run: RunRow| {
             let mut messages = messages.remove(&run.id).unwrap_or_default();
             let mut approvals = approvals.remove(&run.id).unwrap_or_default();
             messages.sort_by_key(|message| message.number);
             approvals.retain(|approval| approval.is_shown());
-            approvals.sort_by_key(|approval| approval.position);
-            Turn { run, messages, approvals, inherited: false }
+            Turn {
+                messages,
+                approvals,
+                questions: questions.remove(&run.id).unwrap_or_default(),
+                steers: steers.remove(&run.id).unwrap_or_default(),
+                subagents: subagents.remove(&run.id).unwrap_or_default(),
+                run,
+                inherited: false,
+            }
         };
         Ok(runs.into_iter().map(turn).collect())
     }
 
-    async fn by_run<P: Projection>(&self, runs: &[RunRow], run: fn(&P) -> &RunId) -> Result<HashMap<RunId, Vec<P>>> {
-        let ids = runs.iter().map(|run| run.id.to_string()).collect();
+    /// Each run's rows, oldest first.
+    async fn by_run<P: Projection>(&self, runs: &[&RunRow], run: fn(&P) -> &RunId) -> Result<HashMap<RunId, Vec<P>>> {
         let mut grouped = HashMap::<_, Vec<_>>::new();
-        for row in self.select(Select::new(Page::ALL).where_in("run_id", Some(ids))).await? {
+        if runs.is_empty() {
+            return Ok(grouped);
+        }
+        let ids = runs.iter().map(|run| run.id.to_string()).collect();
+        for row in self.select(Select::new(Page::ALL).where_in("run_id", Some(ids))).await?.into_iter().rev() {
             grouped.entry(run(&row).clone()).or_default().push(row);
         }
         Ok(grouped)

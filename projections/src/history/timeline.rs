@@ -6,6 +6,7 @@ use serde::Serialize;
 use studio_domain::approvals::approval::Verdict;
 use studio_domain::chat::output::OutputEvent;
 use studio_domain::chat::run::{RunCost, RunEvent};
+use studio_domain::gate::record::RecordEvent;
 use studio_domain::{Event, Millis, Position, SessionKey, Usage};
 use studio_store::{Entry, Filter};
 use utoipa::ToSchema;
@@ -33,6 +34,7 @@ enum MarkKind {
     Message,
     Tool,
     Approval,
+    Model,
     Error,
     Other,
 }
@@ -78,9 +80,15 @@ impl MarkKind {
                 | R::ApprovalDelivered { verdict: Verdict::Deny, .. },
             )
             | Event::Output(O::ToolFinished { failed: true, .. }) => Self::Error,
-            Event::Run(R::Requested { .. }) | Event::Output(O::Completed { .. }) => Self::Message,
+            Event::Run(R::Requested { .. } | R::SteerSent { .. }) | Event::Output(O::Completed { .. }) => Self::Message,
             Event::Output(O::ToolStarted { .. } | O::ToolFinished { .. }) => Self::Tool,
-            Event::Run(R::ApprovalRequested { .. } | R::ApprovalDecided { .. }) => Self::Approval,
+            Event::Run(
+                R::ApprovalRequested { .. }
+                | R::ApprovalDecided { .. }
+                | R::QuestionAsked { .. }
+                | R::QuestionAnswered { .. },
+            ) => Self::Approval,
+            Event::Record(RecordEvent::ModelCallStarted { .. }) => Self::Model,
             _ => Self::Other,
         }
     }

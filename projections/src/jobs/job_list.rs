@@ -28,7 +28,7 @@ pub struct JobRow {
 
 impl Projection for JobRow {
     const NAME: &str = "jobs";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Job::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("listed", |row| (row.job.listed && !row.job.deleted).into()),

@@ -9,12 +9,25 @@ use studio_store::sql::{Row, Sql};
 
 use crate::chat::runs::RunRow;
 use crate::chat::sessions::SessionRow;
+use crate::gate::model_calls::ModelCallRow;
 use crate::jobs::job_runs::JobRunRow;
 use crate::{Projection, Reader, Result};
 
 const SUM_TOKENS: &str = "CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT)";
 
 const SUM_COSTS: &str = "sum(cost_usd), count(CASE WHEN uncosted = 1 THEN 1 END)";
+
+const SUM_CHARGES: &str =
+    "CAST(sum(tokens) AS BIGINT), sum(cost_usd), count(DISTINCT CASE WHEN uncosted = 1 THEN run_id END)";
+/// What budgets count: each model call of a turn at the gate, and each other turn as a whole.
+const CHARGES: &str = "(\
+    SELECT id AS run_id, session_key, dispatch, backend, model, unpriced_model, ended_at, touched, cost_usd, uncosted, \
+        input_tokens + output_tokens + cache_read_tokens + cache_write_tokens AS tokens \
+    FROM runs WHERE gated = 0 \
+    UNION ALL \
+    SELECT run_id, session_key, dispatch, backend, calls.model, calls.unpriced_model, calls.ended_at, calls.touched, \
+        calls.cost_usd, calls.uncosted, calls.tokens \
+    FROM model_calls AS calls JOIN runs ON runs.id = run_id) AS charges";
 
 /// The tokens that Studio's own runs used of a model on a backend while the model had no price.
 pub struct UnpricedUsage {
@@ -35,7 +48,7 @@ fn budget_usage_from_row(row: &Row) -> Result<BudgetUsage> {
 
 impl Reader<'_> {
     pub async fn spent_within(&self, budget_limit: &BudgetLimit, since: Millis) -> Result<BudgetUsage> {
-        let sql = self.runs_within(&format!("{SUM_TOKENS}, {SUM_COSTS}"), budget_limit, since).await?;
+        let sql = self.charges_within(SUM_CHARGES, budget_limit, since).await?;
         self.query::<RunRow>(&sql).await?.first().map_or(Ok(BudgetUsage::default()), budget_usage_from_row)
     }
 
@@ -44,8 +57,9 @@ impl Reader<'_> {
         if budget_limit.limit_usd.is_none() {
             return Ok(Vec::new());
         }
-        let sql =
-            self.runs_within(&format!("backend, unpriced_model, model, {SUM_TOKENS}"), budget_limit, since).await?;
+        let sql = self
+            .charges_within("backend, unpriced_model, model, CAST(sum(tokens) AS BIGINT)", budget_limit, since)
+            .await?;
         let sql =
             sql.push("AND unpriced_model IS NOT NULL GROUP BY unpriced_model, backend, model ORDER BY unpriced_model");
         let unpriced = |row: &Row| {
@@ -59,11 +73,12 @@ impl Reader<'_> {
         self.query::<RunRow>(&sql).await?.iter().map(unpriced).collect()
     }
 
-    /// Selects the runs in a budget's scope, forks included, that ended in the period from `since`. No event changes a
-    /// run after its end, so `touched` tells whether it had ended at the reader's position.
-    async fn runs_within(&self, columns: &str, budget_limit: &BudgetLimit, since: Millis) -> Result<Sql> {
+    /// Selects the charges in a budget's scope, forks included, that ended in the period from `since`. No event changes
+    /// one after its end, so `touched` tells whether it had ended at the reader's position.
+    async fn charges_within(&self, columns: &str, budget_limit: &BudgetLimit, since: Millis) -> Result<Sql> {
+        self.wait_for_projection(ModelCallRow::NAME, ModelCallRow::VERSION).await?;
         let id = budget_limit.scope_id.as_deref();
-        let all = Sql::new(format!("SELECT {columns} FROM runs WHERE touched + 0 <= $1"))
+        let all = Sql::new(format!("SELECT {columns} FROM {CHARGES} WHERE touched + 0 <= $1"))
             .bind(self.position.0)
             .push_bound("AND ended_at >=", (since.0 > 0).then_some(since.0))
             .push_bound("AND ended_at <", budget_limit.period_end(since).map(|until| until.0));

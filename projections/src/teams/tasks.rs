@@ -33,7 +33,7 @@ pub struct TaskRow {
 
 impl Projection for TaskRow {
     const NAME: &str = "tasks";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Task::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),

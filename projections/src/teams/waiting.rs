@@ -10,15 +10,19 @@ use studio_domain::teams::dispatch::DispatchPurpose;
 use utoipa::ToSchema;
 
 use super::dispatches::DispatchRow;
-use crate::chat::runs::{RunRow, RunStatus};
+use crate::chat::runs::RunRow;
 use crate::jobs::job_list::JobRow;
 use crate::{Reader, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum WaitReason {
     /// A person has to answer a request.
     Approval,
+    /// A person has to answer a question.
+    Question,
+    /// The gateway was lost, and has to come back.
+    Gateway,
     /// A person has to approve the plan.
     Review,
     /// A budget holds the work.
@@ -32,16 +36,16 @@ pub enum WaitReason {
 impl WaitReason {
     /// The reason for work that has these open runs. `None` if one of them is running and none needs a person.
     fn among(open: &[&RunRow]) -> Option<Self> {
-        let has = |status| open.iter().any(|run| run.status == status);
-        if has(RunStatus::WaitingForApproval) {
-            Some(Self::Approval)
-        } else if has(RunStatus::Running) {
-            None
-        } else if open.iter().any(|run| run.hold.is_some()) {
-            Some(Self::Budget)
-        } else {
-            has(RunStatus::Queued).then_some(Self::Queue)
-        }
+        let reasons: Vec<_> = open.iter().filter(|run| run.ended_at.is_none()).map(|run| run.wait_reason()).collect();
+        let by_urgency = [
+            Some(Self::Approval),
+            Some(Self::Question),
+            None,
+            Some(Self::Budget),
+            Some(Self::Gateway),
+            Some(Self::Queue),
+        ];
+        by_urgency.into_iter().find(|reason| reasons.contains(reason)).flatten()
     }
 }
 

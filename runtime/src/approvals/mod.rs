@@ -2,6 +2,6 @@
 
 pub mod decisions;
 pub mod grants;
-pub mod plugin;
-mod relay;
+
+pub(crate) mod relay;
 pub mod rules;

@@ -4,15 +4,19 @@ use std::time::Duration;
 
 use studio_agents::Delivery;
 use studio_domain::approvals::approval::{ApprovalPrompt, ApprovalScope, ApprovalStage, Decision, Verdict};
-use studio_domain::approvals::grant::{Grant, GrantCommand, GrantEventType};
+use studio_domain::approvals::grant::Grant;
 use studio_domain::approvals::policy::ApprovalPolicy;
 use studio_domain::approvals::rule::Rule;
 use studio_domain::chat::run::RunReport;
-use studio_domain::chat::session::Session;
-use studio_domain::{Actor, ApprovalId, GrantId, Millis};
+use studio_domain::{Actor, ApprovalId, Millis};
+use studio_projections::Reader;
+use studio_projections::approvals::grants::GrantedCall;
 use studio_projections::approvals::requests::{ApprovalAnswer, ApprovalRow};
+use studio_projections::approvals::rules::RuleRow;
+use studio_projections::chat::runs::RunRow;
 use studio_store::{Change, CommandOrigin, new_id, now};
 
+use super::grants;
 use crate::chat::model_input::assemble;
 use crate::chat::runner::execute::{ActiveTurn, Runner};
 use crate::{Error, Result};
@@ -20,6 +24,30 @@ use crate::{Error, Result};
 /// Studio's deadline is this much earlier than the backend's. An answer that raced the backend's timeout could
 /// otherwise be applied to the next request.
 const DEADLINE_MARGIN: Duration = Duration::from_millis(300);
+
+/// The rules, and the grants that apply to one run.
+pub(crate) struct StandingAnswers {
+    rules: Vec<RuleRow>,
+    grants: Vec<GrantedCall>,
+}
+
+impl StandingAnswers {
+    pub async fn load(reader: &Reader<'_>, run: &RunRow) -> Result<Self> {
+        let mut grants = reader.grants(Some(&run.session_key)).await?;
+        grants.retain(|granted| granted.grant.backend.as_ref() == Some(&run.backend));
+        Ok(Self { rules: reader.rules().await?, grants })
+    }
+
+    pub fn policy(&self, auto_approve: bool) -> ApprovalPolicy<'_> {
+        let grants =
+            self.grants.iter().filter_map(|granted| Some((&granted.grant.id, granted.scope(), granted.coverage()?)));
+        ApprovalPolicy {
+            rules: self.rules.iter().map(|rule| (&rule.id, &rule.spec)).collect(),
+            grants: grants.collect(),
+            auto_approve,
+        }
+    }
+}
 
 impl Runner {
     /// Records the backend's request for approval, with the decision if a rule or a grant already gives one.
@@ -66,21 +94,8 @@ impl Runner {
     }
 
     async fn automatic_decision(&self, question: &ApprovalPrompt) -> Result<Option<Decision>> {
-        let reader = self.ctx.read().await?.without_timeout();
-        let session = &self.run.session_key;
-        let rules = reader.rules().await?;
-        let grants = reader.grants(Some(session)).await?;
-        let grants = grants.iter().filter(|granted| granted.grant.backend.as_ref() == Some(&self.run.backend));
-        let policy = ApprovalPolicy {
-            rules: rules.iter().map(|rule| (&rule.id, &rule.spec)).collect(),
-            grants: grants
-                .filter_map(|granted| Some((&granted.grant.id, granted.scope(), granted.coverage()?)))
-                .collect(),
-            is_supervised: self.ctx.store().load(Session::stream(session)).await?.is_supervised(),
-            auto_approve: assemble::prompt_of(&self.ctx, &self.run).await?.auto_approve,
-            has_just_allowed: self.state().await?.has_just_allowed(question),
-        };
-        Ok(policy.decide(question))
+        let answers = StandingAnswers::load(&self.ctx.read().await?.without_timeout(), &self.run).await?;
+        Ok(answers.policy(assemble::prompt_of(&self.ctx, &self.run).await?.auto_approve).decide(question))
     }
 
     /// Passes on a decision that is waiting to be delivered, if there is one.
@@ -119,28 +134,9 @@ impl Runner {
 
     /// Creates the grant for an approval that was given for the whole session or for good.
     async fn give_grant(&self, approval: &ApprovalRow, answer: &ApprovalAnswer) -> Result<()> {
-        // The grant takes its approval's id, so that giving it again after a crash changes nothing.
-        let id = GrantId::new(approval.id.as_str());
-        let session_key = (answer.decision.scope == ApprovalScope::Session).then(|| self.run.session_key.clone());
-        let stream = Grant::stream(&id, session_key.as_ref());
-        let give = GrantCommand::Give {
-            backend: self.run.backend.clone(),
-            session_key: session_key.clone(),
-            approval_id: approval.id.clone(),
-        };
         let origin = CommandOrigin::caused_by(answer.by.clone(), &answer.correlation_id, answer.position);
-        // Two requests for the same call can be waiting at once. If both are approved, only one grant is made.
         let decide = |mut change: Change| async {
-            let reader = self.ctx.read().await?.without_timeout();
-            change.expect_at_most(0, GrantEventType::Given, reader.position);
-            let grants = reader.grants(Some(&self.run.session_key)).await?;
-            let exists = grants
-                .iter()
-                .any(|granted| granted.is_for(Some(&self.run.backend), session_key.as_ref(), approval.coverage()));
-            if !exists {
-                change.execute(stream.clone(), give.clone()).await?;
-            }
-            Ok::<_, Error>(change)
+            grants::give(&self.ctx, &mut change, &self.run.backend, approval, &answer.decision).await.map(|()| change)
         };
         self.ctx.store().commit(&origin, decide).await.map(drop)
     }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use studio_agents::AcpAgent;
 use studio_domain::RuleId;
-use studio_domain::approvals::rule::{Rule, RuleCommand, RuleEffect, RuleSpec};
+use studio_domain::approvals::rule::{Rule, RuleCommand, RuleSpec};
 use studio_host::hermes::home::ApprovalMode;
 use studio_projections::approvals::rules::RuleRow;
 use studio_store::{CommandOrigin, Commit, new_id};
 
-use super::plugin::{self, Supervision};
 use crate::backends::connection::{Connection, Executor, Mode};
 use crate::{Context, Result};
 
@@ -54,7 +53,7 @@ impl Enforcement {
                 Self::Partial
             }
             _ if connection.executor.is_some() => Self::None,
-            _ if spec.effect != RuleEffect::Allow && Supervision::of(connection) == Supervision::Ready => {
+            _ if connection.gate.is_some() => {
                 if connection.tools.iter().any(|tool| spec.covers_tool(tool)) {
                     Self::Full
                 } else if connection.mcp_prefixes().iter().any(|prefix| spec.may_cover_tools_under(prefix)) {
@@ -95,7 +94,5 @@ pub async fn remove(ctx: &Context, origin: &CommandOrigin, id: &RuleId) -> Resul
 }
 
 async fn execute(ctx: &Context, origin: &CommandOrigin, id: &RuleId, command: RuleCommand) -> Result<Commit> {
-    let commit = ctx.store().execute(origin, Rule::stream(id), command).await?;
-    plugin::sync_open_runs(ctx).await?;
-    Ok(commit)
+    Ok(ctx.store().execute(origin, Rule::stream(id), command).await?)
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use studio_agents::{AcpAgent, McpServer, ResumableSession, SessionOptions};
 use studio_domain::chat::run::{Failure, FailureCause, Prompt, RecoveryPoint, Run};
 use studio_domain::chat::session::{AcpSettings, Session, SessionCommand};
+use studio_domain::gate::mode::Mode;
 use studio_domain::history::redaction::RedactionEventType;
 use studio_domain::{CommandError, Problem, problem};
 use studio_host::studio_yaml::{self, DEFAULT_WORKSPACE};
@@ -16,6 +17,7 @@ use studio_store::{Change, Filter, Loaded};
 use super::connection::monitor;
 use crate::chat::model_input::assemble;
 use crate::chat::sessions::TargetRequest;
+use crate::gate::confinement::Enforcement;
 use crate::{Context, Result, backends};
 
 /// How many earlier runs to search for the previous turn. This is enough to skip the summaries between two turns.
@@ -39,7 +41,12 @@ fn to_agent_server(server: &studio_yaml::McpServer) -> McpServer {
     }
 }
 
-pub(crate) async fn apply_acp_settings(
+async fn agent_modes(ctx: &Context, session: &Session) -> Vec<String> {
+    monitor::settled_connection(ctx, session.backend()).await.capabilities().modes.ids()
+}
+
+/// Applies a request's workspace, modes and profile to a session.
+pub(crate) async fn apply_settings(
     ctx: &Context,
     change: &mut Change,
     session: &mut Loaded<Session>,
@@ -50,12 +57,26 @@ pub(crate) async fn apply_acp_settings(
         acp_settings.workspace = check_choice("workspace", id, &backends::studio_yaml::current(ctx).workspace_ids())?
             .filter(|id| id != DEFAULT_WORKSPACE);
     }
-    if let Some(id) = &requested.mode {
-        acp_settings.mode = check_choice(
-            "mode",
-            id,
-            &monitor::settled_connection(ctx, session.backend()).await.capabilities().modes.ids(),
-        )?;
+    if let Some(id) = &requested.agent_mode {
+        acp_settings.mode = check_choice("agentMode", id, &agent_modes(ctx, session).await)?;
+    }
+    if let Some(id) = requested.mode.as_deref().map(str::trim) {
+        // `mode` also takes an ACP agent's own modes. A name that both have, such as `plan`, chooses both.
+        let is_agents = agent_modes(ctx, session).await.iter().any(|known| known == id);
+        if requested.agent_mode.is_none()
+            && (is_agents || id.is_empty() || acp_settings.mode.as_deref().and_then(Mode::named).is_some())
+        {
+            acp_settings.mode = is_agents.then(|| id.to_owned());
+        }
+        if !is_agents || Mode::named(id).is_some() {
+            let mode = Mode::parse(id)?;
+            let connection = monitor::connection_to(ctx, session.backend()).await;
+            match Enforcement::of(ctx, &connection).await.mode(mode) {
+                Ok(_) => change.decide(session, SessionCommand::ChooseMode(mode)).await?,
+                Err(_) if is_agents => {}
+                Err(refusal) => return Err(refusal.into()),
+            }
+        }
     }
     acp_settings.profile = requested.profile.clone().or(acp_settings.profile);
     Ok(change.decide(session, SessionCommand::ChangeAcpSettings(acp_settings)).await?)
@@ -98,6 +119,7 @@ pub(crate) async fn session_options(
     prompt: &Prompt,
     session: &Session,
     prompt_digest: Option<&str>,
+    sandbox: Option<String>,
 ) -> Result<Result<SessionOptions, Failure>> {
     let folder = match acp_folder(ctx, &session.acp_settings) {
         Ok(folder) => folder,
@@ -107,6 +129,7 @@ pub(crate) async fn session_options(
     let mut options = SessionOptions {
         earlier: None,
         folder,
+        sandbox,
         mcp_servers: mcp_servers(ctx, &session.acp_settings).iter().map(to_agent_server).collect(),
         // A single turn can be sent to another agent, which may not have the session's mode.
         mode: session.acp_settings.mode.clone().filter(|_| run.backend == session.backend()),

@@ -6,6 +6,7 @@ use studio_domain::backends::backend;
 use studio_domain::bots::bot_chat::BotChatEvent;
 use studio_domain::chat::run::{Prompt, RunEventType};
 use studio_domain::chat::session::Session;
+use studio_domain::gate::mode::Mode;
 use studio_domain::{Actor, ApprovalId, CommandError, Language, SessionKey, localized, problem};
 use studio_host::studio_yaml::{BotApprovalMode, DEFAULT_WORKSPACE};
 use studio_messaging::{Button, IncomingMessage, telegram_command_name};
@@ -13,15 +14,17 @@ use studio_projections::Page;
 use studio_projections::approvals::requests::ApprovalStatus;
 use studio_projections::bots::bot_chats::BotChatRow;
 use studio_projections::chat::runs::{RunRow, RunStatus};
+use studio_projections::teams::waiting::WaitReason;
 use studio_store::{CommandOrigin, Idempotency, Loaded};
 
 use super::outbound::Notice;
-use super::{Bot, render};
+use super::{Bot, modes, questions, render};
 use crate::approvals::decisions;
 use crate::backends::connection::monitor;
 use crate::backends::{acp_session, studio_yaml};
 use crate::chat::sessions::{self, SessionChanges, TargetRequest};
 use crate::chat::turns::{self, Message, SessionTarget, Upload};
+use crate::gate::confinement::Enforcement;
 use crate::{Error, Result};
 
 const MAX_BUTTONS: usize = 20;
@@ -46,6 +49,9 @@ fn setting_name(command: &str, language: Language) -> String {
 fn turn_state(run: &RunRow, language: Language) -> String {
     match run.status {
         _ if run.hold.is_some() => localized!(language, "held by a budget", "被预算暂缓"),
+        _ if run.wait_reason() == Some(WaitReason::Question) => {
+            localized!(language, "waiting for an answer", "等待回答")
+        }
         RunStatus::Queued => localized!(language, "queued", "排队中"),
         RunStatus::WaitingForApproval => localized!(language, "waiting for approval", "等待批准"),
         _ => localized!(language, "running", "运行中"),
@@ -73,7 +79,11 @@ impl BotRequest<'_> {
         let capabilities = connection.capabilities();
         let agent = backend::agent_of(session.backend()).unwrap_or(session.backend());
         let workspace = session.acp_settings.workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE);
-        let mode = session.acp_settings.mode.as_deref().or(capabilities.modes.default.as_deref());
+        let enforcement = Enforcement::of(&self.bot.ctx, &connection).await;
+        let in_force = enforcement.mode(session.mode.or(self.mode().await?)).ok().flatten();
+        let mode = (session.acp_settings.mode.as_deref().or(session.mode.map(Mode::as_str)))
+            .or(capabilities.modes.default.as_deref())
+            .or(in_force.map(Mode::as_str));
         let model = session.model().or(connection.default_model.as_deref());
 
         let notice = match (name.as_str(), argument) {
@@ -87,26 +97,39 @@ impl BotRequest<'_> {
             ("cancel", _) => return self.cancel(&key).await,
             ("approve", id) => return self.decide(id, Verdict::Approve).await.map(|()| None),
             ("deny", id) => return self.decide(id, Verdict::Deny).await.map(|()| None),
+            (questions::CHOICE_COMMAND, choice) => return self.answer_with_choice(choice).await.map(|()| None),
             ("agents", _) | ("agent", "") => self.picker("agent", self.agent_states().await?, Some(agent)),
             ("workspace" | "workspaces", "") => {
                 let ids = studio_yaml::current(&self.bot.ctx).workspace_ids();
                 self.picker("workspace", ids.into_iter().map(|id| (id, String::new())).collect(), Some(workspace))
             }
             ("modes", _) | ("mode", "") => {
-                let modes = capabilities.modes.choices.iter();
-                self.picker("mode", modes.map(|mode| (mode.id.clone(), mode.description.clone())).collect(), mode)
+                let mut modes: Vec<_> =
+                    capabilities.modes.choices.iter().map(|mode| (mode.id.clone(), mode.description.clone())).collect();
+                for offered in enforcement.choices().into_iter().map(Mode::as_str) {
+                    if modes.iter().all(|(id, _)| id != offered) {
+                        modes.push((offered.to_owned(), String::new()));
+                    }
+                }
+                self.picker("mode", modes, mode)
             }
             ("models", _) | ("model", "") => {
-                let models = connection.probe.models.iter().flatten();
-                self.picker("model", models.map(|model| (model.id.clone(), String::new())).collect(), model)
+                let models = connection.models().await.into_iter().flatten();
+                self.picker("model", models.map(|model| (model.id, String::new())).collect(), model)
             }
             ("agent" | "workspace" | "mode" | "model", value) => self.change_setting(&key, &name, value).await?,
+            _ if self.answer_with_text(text).await? => return Ok(None),
             _ => {
                 let text = self.agent_command(&name, argument, agent)?.unwrap_or(text.to_owned());
                 return self.send(key, &session, text).await.map(|()| None);
             }
         };
         Ok(Some(notice))
+    }
+
+    async fn mode(&self) -> Result<Option<Mode>> {
+        let chats = self.bot.ctx.read().await?.bot_chats(&self.bot.account).await?;
+        Ok(modes::mode_of(&self.bot.settings()?.0, &chats))
     }
 
     fn help(&self, agent: &str) -> Result<Notice> {
@@ -165,7 +188,7 @@ impl BotRequest<'_> {
     }
 
     /// The origin of one step in handling the message. Its idempotency key makes a redelivered message harmless.
-    fn origin(&self, step: &str) -> CommandOrigin {
+    pub(super) fn origin(&self, step: &str) -> CommandOrigin {
         let key = format!("{}/{}/{}/{step}", self.bot.account, self.incoming.chat, self.incoming.id);
         CommandOrigin::new(self.actor.clone()).with_idempotency(Idempotency::new(key.as_bytes(), &[]))
     }
@@ -199,7 +222,7 @@ impl BotRequest<'_> {
         let workspace =
             earlier.map(|session| session.acp_settings.workspace.clone().unwrap_or(DEFAULT_WORKSPACE.into()));
         let target = TargetRequest {
-            mode: settings.default_mode.filter(|_| backend.as_ref() == backends.first()),
+            agent_mode: settings.default_mode.filter(|_| backend.as_ref() == backends.first()),
             workspace: workspace
                 .filter(|id| loaded_yaml.workspace_ids().contains(id))
                 .or(settings.default_workspace_id),
@@ -216,6 +239,7 @@ impl BotRequest<'_> {
             account: self.bot.account.clone(),
             chat: self.incoming.chat.clone(),
             session_key: key.clone(),
+            keeps_full_mode: false,
         };
         self.bot.record(&self.origin("bind"), &self.incoming.chat, bound).await?;
         let session = ctx.store().load(Session::stream(&key)).await?;
@@ -267,9 +291,16 @@ impl BotRequest<'_> {
         let prompt = Prompt {
             text,
             auto_approve: self.bot.settings()?.1.tools.approval_mode == BotApprovalMode::Auto,
+            mode: self.mode().await?,
             ..Prompt::default()
         };
-        let message = Message { to: SessionTarget::Existing(key), prompt, uploads, target: TargetRequest::default() };
+        let message = Message {
+            to: SessionTarget::Existing(key),
+            prompt,
+            uploads,
+            target: TargetRequest::default(),
+            keeps_mode: false,
+        };
         turns::send(&self.bot.ctx, &self.origin("send"), &message).await.map(drop)
     }
 

@@ -4,7 +4,9 @@
 mod commands;
 mod inbound;
 mod menu;
+pub mod modes;
 mod outbound;
+mod questions;
 mod render;
 
 use std::collections::HashMap;
@@ -94,7 +96,7 @@ impl Bot {
     }
 
     fn stream_of(&self, chat: &str) -> String {
-        studio_host::digest(format!("{}/{chat}", self.account).as_bytes())[..32].to_owned()
+        stream_of(&self.account, chat)
     }
 
     async fn row(&self, chat: &str) -> Result<Option<BotChatRow>> {
@@ -112,6 +114,10 @@ impl Bot {
     async fn record_as_system(&self, chat: &str, event: BotChatEvent) -> Result<()> {
         self.record(&CommandOrigin::new(Actor::system()), chat, event).await
     }
+}
+
+fn stream_of(account: &str, chat: &str) -> String {
+    studio_host::digest(format!("{account}/{chat}").as_bytes())[..32].to_owned()
 }
 
 fn settings(ctx: &Context, id: &str) -> Result<(studio_yaml::Bot, Profile)> {

@@ -12,6 +12,7 @@ use studio_projections::chat::runs::RunStatus;
 use studio_projections::chat::turns::Turn;
 
 use super::outbound::Notice;
+use super::questions;
 
 const MAX_VISIBLE_LINES: usize = 5;
 const MAX_VISIBLE_CHARACTERS: usize = 80;
@@ -106,8 +107,12 @@ pub(super) fn approval(
         "" => String::new(),
         reason => code_block(&reveal_hidden_chars(reason)) + "\n",
     };
+    let outside = match question.gate.as_ref().is_some_and(|gate| gate.leaves_sandbox) {
+        true => localized!(language, "⚠️ It would run outside the sandbox.\n", "⚠️ 它将在沙箱之外运行。\n"),
+        false => String::new(),
+    };
     let text = format!(
-        "**{}**\n{}\n{}{state}",
+        "**{}**\n{}\n{}{outside}{state}",
         localized!(language, "The agent asks for permission", "智能体请求许可"),
         code_block(&reveal_hidden_chars(&question.action)),
         reason
@@ -153,6 +158,7 @@ pub(super) fn render_turn(
     let shown = turn.replies().iter().filter(|message| mode != OutputMode::LastText || Some(*message) == last);
     messages.extend(shown.map(|row| message(&row.number.to_string(), reply(row, mode, run.ended_at.is_some()))));
     messages.extend(turn.approvals.iter().map(|row| approval(row, prefix, language)));
+    messages.extend(turn.questions.iter().map(|row| questions::render(row, language)));
     let ending = match (&run.failure, run.status) {
         (Some(failure), _) => Some(format!("⚠️ {}", translate(&failure.message, language))),
         (_, RunStatus::Cancelled) => Some(localized!(language, "Stopped.", "已停止。")),

@@ -24,7 +24,7 @@ pub enum ForkPoint {
 }
 
 /// Forks a session. The fork stores only a position in its parent, not a copy, and the parent does not change. It
-/// inherits supervision but no grants.
+/// inherits the mode and supervision, but no grants.
 pub async fn create(
     ctx: &Context,
     origin: &CommandOrigin,
@@ -68,6 +68,7 @@ pub async fn create(
                 SessionCommand::ChangeAcpSettings(AcpSettings { mode, ..parent_at_fork.acp_settings }),
             )
             .await?;
+        change.decide(&mut session, SessionCommand::ChooseMode(parent_at_fork.mode)).await?;
         for id in parent_at_fork.patterns {
             change.decide(&mut session, SessionCommand::ApplyPattern { id, applied: true }).await?;
         }

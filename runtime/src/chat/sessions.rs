@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use studio_domain::approvals::grant::{Grant, GrantCommand};
 use studio_domain::backends::backend;
-use studio_domain::chat::run::{Prompt, RunCommand};
+use studio_domain::chat::run::{Prompt, Run, RunCommand};
 use studio_domain::chat::session::{SUPERVISED_PREFIX, Session, SessionCommand, SessionEventType, Team};
 use studio_domain::{AgentId, CommandError, SessionKey, problem};
 use studio_projections::chat::sessions::SessionRow;
@@ -23,9 +23,11 @@ pub struct TargetRequest {
     pub backend: Option<String>,
     pub model: Option<String>,
     pub agent: Option<String>,
-    /// The workspace, the mode and the profile apply to ACP agents, and are kept by the session.
-    pub workspace: Option<String>,
+    /// The session keeps this and the fields after it.
     pub mode: Option<String>,
+    /// This and the fields after it apply to ACP agents.
+    pub agent_mode: Option<String>,
+    pub workspace: Option<String>,
     pub profile: Option<String>,
 }
 
@@ -165,7 +167,7 @@ pub async fn create(
         for command in target.create_commands(title.clone(), alias).into_iter().chain(instruct) {
             change.decide(&mut session, command).await?;
         }
-        acp_session::apply_acp_settings(ctx, &mut change, &mut session, requested).await?;
+        acp_session::apply_settings(ctx, &mut change, &mut session, requested).await?;
         Ok::<_, Error>(change)
     };
     let commit = ctx.store().commit(origin, decide).await?;
@@ -200,7 +202,7 @@ pub async fn change(
         for command in commands.into_iter().flatten().chain(target.switch_commands()) {
             change.decide(&mut session, command).await?;
         }
-        acp_session::apply_acp_settings(ctx, &mut change, &mut session, &changes.target).await?;
+        acp_session::apply_settings(ctx, &mut change, &mut session, &changes.target).await?;
         Ok(change)
     };
     ctx.store().commit(origin, decide).await
@@ -225,6 +227,10 @@ pub async fn restore(ctx: &Context, origin: &CommandOrigin, key: &SessionKey) ->
 /// Deletes a session and revokes its grants. Its runners see the deletion and stop.
 pub(crate) async fn end_session(ctx: &Context, change: &mut Change, key: &SessionKey) -> Result<()> {
     change.execute(Session::stream(key), SessionCommand::Delete).await?;
+    // A parked turn has no runner that could see the deletion.
+    for run in ctx.read().await?.open_runs(Some(key)).await?.iter().filter(|run| run.is_gated) {
+        change.execute(Run::stream(&run.id, key), RunCommand::Stop).await?;
+    }
     let grants = ctx.read().await?.grants(Some(key)).await?;
     for granted_row in grants.iter().map(|granted| &granted.grant).filter(|grant| grant.session_key.is_some()) {
         let mut grant = change.load(Grant::stream(&granted_row.id, Some(key))).await?;

@@ -7,6 +7,7 @@ use studio_domain::chat::session::{Session, SessionCommand};
 use studio_domain::{CommandError, Event, RunId, SessionKey, problem};
 use studio_projections::Reader;
 use studio_projections::chat::runs::RunRow;
+use studio_projections::chat::sessions::SessionRow;
 use studio_projections::chat::turns::Turn;
 use studio_store::{Change, CommandOrigin, Commit, Entry, new_id};
 
@@ -33,6 +34,8 @@ pub struct Message {
     pub uploads: Vec<Upload>,
     /// Overrides the session's backend, model or agent for this turn.
     pub target: TargetRequest,
+    /// The turn takes the mode of the session's last one, so a job's or a crew's session stays in that work's mode.
+    pub keeps_mode: bool,
 }
 
 pub struct Upload {
@@ -42,58 +45,61 @@ pub struct Upload {
 }
 
 pub async fn send(ctx: &Context, origin: &CommandOrigin, message: &Message) -> Result<Commit> {
-    let decide = |mut change: Change| async {
-        let key = match &message.to {
-            SessionTarget::NewSession => SessionKey::new(new_id()),
-            SessionTarget::Existing(key) | SessionTarget::ExistingOrNew(key) => key.clone(),
-        };
-        let reader = ctx.read().await?;
-        let (open_in_session, open_in_total) = reader.open_run_counts(&key).await?;
-        let free_slots = (MAX_OPEN_IN_SESSION - open_in_session).min(MAX_OPEN - open_in_total);
-        change.expect_at_most(free_slots - 1, RunEventType::Requested, reader.position);
-        if free_slots < 1 {
-            return Err(Error::Overloaded(problem::too_many_turns(MAX_OPEN_IN_SESSION, MAX_OPEN)));
-        }
-        let mut session = change.load(Session::stream(&key)).await?;
-        let target = sessions::resolve_target(ctx, &message.target, Target::of(&session)).await?;
-        let is_new = !session.exists();
-        if is_new && !matches!(message.to, SessionTarget::Existing(_)) {
-            let alias = if matches!(message.to, SessionTarget::NewSession) {
-                None
-            } else {
-                sessions::alias_for(ctx, &target.backend, &key).await
-            };
-            for command in target.create_commands(None, alias) {
-                change.decide(&mut session, command).await?;
-            }
-        }
-        acp_session::apply_acp_settings(ctx, &mut change, &mut session, &message.target).await?;
-        let target = agents::apply_persona(ctx, target).await?;
-        change.decide(&mut session, SessionCommand::Archive(false)).await?;
-        if !message.uploads.is_empty() {
-            attachments::check_size(
-                &*monitor::connection_to(ctx, &target.backend).await,
-                &message.prompt,
-                &message.uploads,
-            )?;
-        }
-        if !is_new && message.prompt.history.is_empty() {
-            summary::summarise_if_due(ctx, &mut change, &key, &target.backend, target.model.as_deref()).await?;
-        }
+    ctx.store().commit(origin, |change| request_turn(ctx, change, message)).await
+}
 
-        let store_upload = |Upload { name, content_type, bytes }: &Upload| Attachment {
-            name: name.clone(),
-            content_type: content_type.clone(),
-            size: bytes.len(),
-            blob: change.put_blob(bytes.clone()),
-        };
-        let prompt =
-            Prompt { attachments: message.uploads.iter().map(store_upload).collect(), ..message.prompt.clone() };
-        let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
-        change.decide(&mut run, target.request(prompt)).await?;
-        Ok(change)
+pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Message) -> Result<Change> {
+    let key = match &message.to {
+        SessionTarget::NewSession => SessionKey::new(new_id()),
+        SessionTarget::Existing(key) | SessionTarget::ExistingOrNew(key) => key.clone(),
     };
-    ctx.store().commit(origin, decide).await
+    let reader = ctx.read().await?;
+    let (open_in_session, open_in_total) = reader.open_run_counts(&key).await?;
+    let free_slots = (MAX_OPEN_IN_SESSION - open_in_session).min(MAX_OPEN - open_in_total);
+    change.expect_at_most(free_slots - 1, RunEventType::Requested, reader.position);
+    if free_slots < 1 {
+        return Err(Error::Overloaded(problem::too_many_turns(MAX_OPEN_IN_SESSION, MAX_OPEN)));
+    }
+    let mut session = change.load(Session::stream(&key)).await?;
+    let target = sessions::resolve_target(ctx, &message.target, Target::of(&session)).await?;
+    let is_new = !session.exists();
+    if is_new && !matches!(message.to, SessionTarget::Existing(_)) {
+        let alias = if matches!(message.to, SessionTarget::NewSession) {
+            None
+        } else {
+            sessions::alias_for(ctx, &target.backend, &key).await
+        };
+        for command in target.create_commands(None, alias) {
+            change.decide(&mut session, command).await?;
+        }
+    }
+    acp_session::apply_settings(ctx, &mut change, &mut session, &message.target).await?;
+    let target = agents::apply_persona(ctx, target).await?;
+    change.decide(&mut session, SessionCommand::Archive(false)).await?;
+    if !message.uploads.is_empty() {
+        attachments::check_size(
+            &*monitor::connection_to(ctx, &target.backend).await,
+            &message.prompt,
+            &message.uploads,
+        )?;
+    }
+    if !is_new && message.prompt.history.is_empty() {
+        summary::summarise_if_due(ctx, &mut change, &key, &target.backend, target.model.as_deref()).await?;
+    }
+
+    let store_upload = |Upload { name, content_type, bytes }: &Upload| Attachment {
+        name: name.clone(),
+        content_type: content_type.clone(),
+        size: bytes.len(),
+        blob: change.put_blob(bytes.clone()),
+    };
+    let attachments = message.uploads.iter().map(store_upload).collect();
+    let earlier = if message.keeps_mode && !is_new { reader.get::<SessionRow>(key.as_str()).await? } else { None };
+    let mode = earlier.map_or(message.prompt.mode, |row| row.turn_mode);
+    let prompt = Prompt { attachments, mode, ..message.prompt.clone() };
+    let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
+    change.decide(&mut run, target.request(prompt)).await?;
+    Ok(change)
 }
 
 /// Stops the session's current run, if it has one. Runs queued behind it go on.

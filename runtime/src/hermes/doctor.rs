@@ -5,8 +5,8 @@ use studio_host::hermes::home::ApprovalMode;
 use studio_host::hermes::install;
 
 use self::Severity::{Fine, Problem, Warning};
-use crate::approvals::plugin::Supervision;
 use crate::backends::connection::{Connection, Mode, to_default};
+use crate::gate::plugin::Supervision;
 use crate::{Config, Context, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +40,7 @@ pub async fn examine(config: &Config, ctx: Option<&Context>) -> Result<Vec<Findi
     check_gateway(&mut findings, &connection);
     if connection.mode() == Mode::Enhanced {
         check_gateway_settings(&mut findings, &connection);
+        check_gate(&mut findings, &connection).await;
     }
     Ok(findings.0)
 }
@@ -107,7 +108,7 @@ fn check_gateway_settings(findings: &mut Findings, connection: &Connection) {
         Some(model) if connection.probe.model_configured => findings.add("Model", Fine, model),
         _ => findings.add("Model", Problem, "Hermes has none; choose one in Settings"),
     }
-    if let Some(policy) = connection.approval_policy() {
+    if let Some(policy) = connection.approval_policy().filter(|_| connection.gate.is_none()) {
         let (severity, text) = match (policy.mode, connection.approval_timeout().map(|timeout| timeout.as_secs())) {
             (ApprovalMode::Manual, Some(seconds @ 300..)) => (Fine, format!("manual, with {seconds} s to answer")),
             (ApprovalMode::Manual, Some(seconds)) => {
@@ -117,8 +118,29 @@ fn check_gateway_settings(findings: &mut Findings, connection: &Connection) {
         };
         findings.add("Approvals", severity, text);
     }
-    match Supervision::of(connection).obstacle() {
-        Some(why) => findings.add("Supervision", Warning, why.to_string()),
-        None => findings.add("Supervision", Fine, "the plugin is loaded"),
+}
+
+/// Has the plugin refuse one real command, and run another in the sandbox.
+async fn check_gate(findings: &mut Findings, connection: &Connection) {
+    if let Some(why) = Supervision::of(connection).obstacle() {
+        findings.add("Plugin", Warning, why.to_string());
+    }
+    let Some((gate, status)) = connection.gate_client().zip(connection.gate.as_ref()) else {
+        return findings.add("Gate", Warning, "there is none, so the agent's tools run unconfined");
+    };
+    let diagnosis = match gate.diagnose().await {
+        Ok(diagnosis) => diagnosis,
+        Err(failure) => return findings.add("Gate", Problem, failure.message),
+    };
+    match diagnosis.gate {
+        Some(why) => findings.add("Gate", Problem, why),
+        None => findings.add("Gate", Fine, "a command that it refused did not run"),
+    }
+    match diagnosis.sandbox {
+        Some(why) if status.no_sandbox.is_some() => {
+            findings.add("Sandbox", Warning, format!("there is none, so sessions ask first: {why}"))
+        }
+        Some(why) => findings.add("Sandbox", Problem, why),
+        None => findings.add("Sandbox", Fine, "a command could write in its folder, and not outside it"),
     }
 }

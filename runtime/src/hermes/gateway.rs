@@ -9,6 +9,7 @@ use studio_domain::hermes::host_events::{HostEvent, HostEventType};
 use studio_domain::{Actor, CommandError, problem};
 use studio_host::hermes::profiles::DEFAULT;
 use studio_host::hermes::{gateway, install};
+use studio_projections::chat::runs::RunRow;
 use studio_store::{CommandOrigin, Commit, Entry, Filter, now};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
@@ -19,6 +20,7 @@ use super::keys;
 use crate::backends::connection::monitor;
 use crate::cluster::leader;
 use crate::effects::{self, EffectResult, RecordedEffect, run_blocking};
+use crate::gate::plugin;
 use crate::workspace::files;
 use crate::{Context, Error, Result};
 
@@ -71,9 +73,17 @@ pub async fn state(ctx: &Context) -> Result<GatewayState> {
     Ok(if has_process_here { GatewayState::Starting } else { GatewayState::Stopped })
 }
 
-async fn require_no_turns(ctx: &Context) -> Result<()> {
+/// A turn at the gate outlasts the gateway.
+fn would_be_lost(run: &RunRow) -> bool {
+    !run.is_gated
+}
+
+async fn require_no_turns(ctx: &Context, counts: fn(&RunRow) -> bool) -> Result<()> {
     let open_runs = ctx.read().await?.open_runs(None).await?;
-    if open_runs.iter().any(|run| run.claimed_by.is_some() && backend::server_of(&run.backend) == backend::DEFAULT) {
+    if open_runs
+        .iter()
+        .any(|run| run.claimed_by.is_some() && counts(run) && backend::server_of(&run.backend) == backend::DEFAULT)
+    {
         return Err(CommandError::Conflict(problem::gateway_in_mid_turn()).into());
     }
     Ok(())
@@ -88,12 +98,13 @@ async fn launch(ctx: &Context, origin: &CommandOrigin, restart: bool) -> Result<
     let workspace = files::find_folder(ctx, Some(DEFAULT)).await?.path;
     // A removed key must be recorded before the start that makes the gateway forget it.
     keys::record_removed_keys(ctx).await?;
+    plugin::upgrade_if_outdated(ctx).await?;
     let launch = {
         let ctx = ctx.clone();
         async move {
             let mut watcher = ctx.state().gateway_process.0.lock().await;
             if restart {
-                require_no_turns(&ctx).await?;
+                require_no_turns(&ctx, would_be_lost).await?;
                 stop_process(&home, &mut watcher).await?;
             } else if has_process(&ctx, &watcher).await? {
                 return Ok(EffectResult::new(None, None));
@@ -152,7 +163,7 @@ pub async fn stop(ctx: &Context, origin: &CommandOrigin) -> Result<Commit> {
                 return Err(CommandError::Conflict(problem::gateway_elsewhere()).into());
             }
             let changes_state = is_here || is_supervised(&ctx).await?;
-            require_no_turns(&ctx).await?;
+            require_no_turns(&ctx, would_be_lost).await?;
             stop_process(&home, &mut watcher).await?;
             Ok(EffectResult::new((), changes_state.then_some(HostEvent::GatewayStopped {})))
         }
@@ -191,7 +202,10 @@ async fn wait_for_start(ctx: &Context) -> Result<GatewayState> {
 /// Restarts the gateway if it still has a key that was removed, because nothing else makes it forget one. The restart
 /// waits until none of Studio's turns is running there.
 async fn restart_for_removed_keys(ctx: &Context) -> Result<()> {
-    if !keys::removed_keys(ctx).await?.is_empty() && require_no_turns(ctx).await.is_ok() && is_supervised(ctx).await? {
+    if !keys::removed_keys(ctx).await?.is_empty()
+        && require_no_turns(ctx, |_| true).await.is_ok()
+        && is_supervised(ctx).await?
+    {
         launch(ctx, &CommandOrigin::new(Actor::system()), true).await?;
     }
     Ok(())

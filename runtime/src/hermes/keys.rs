@@ -123,7 +123,7 @@ pub(crate) async fn require_safe_route(
         return refuse(problem::removed_key_in_agent());
     }
     turn_checks::prepare_home(ctx, id, connection).await?;
-    if connection.plugin.is_none() {
+    if !connection.is_of_home() {
         return Ok(());
     }
     let alias = alias.map(str::to_owned);

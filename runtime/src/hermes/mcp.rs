@@ -192,7 +192,7 @@ pub async fn reload(ctx: &Context, origin: &CommandOrigin, home: &Home) -> Resul
 /// The state of each server in this profile's config, as the running gateway reports it.
 pub async fn server_states(ctx: &Context, home: &Home) -> Result<HashMap<String, mcp::McpServerState>> {
     let root = ctx.config().hermes_home.clone();
-    let is_running = monitor::reconnect_to(ctx, backend::DEFAULT).await.plugin.is_some();
+    let is_running = monitor::reconnect_to(ctx, backend::DEFAULT).await.is_of_home();
     let read = move |home: &Home| {
         let reported = hook::report(&root).filter(|_| is_running).and_then(|mut report| {
             let is_served = || hook::serves_profiles(&config::read(&root).unwrap_or_default());

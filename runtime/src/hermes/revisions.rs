@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use futures::future::BoxFuture;
 use studio_domain::chat::output::{OutputEvent, OutputEventType};
+use studio_domain::gate::record::{RecordEvent, RecordEventType};
 use studio_domain::hermes::revision::{Revision, RevisionKind, Revisions};
 use studio_domain::{Actor, BlobHash, Event, Position, RunId};
 use studio_host::digest;
@@ -185,12 +186,16 @@ async fn find_writing_call(
     let after = latest_revision(ctx, home, path).await?.map(|row| row.position).unwrap_or_default();
     let calls = Filter {
         after,
-        event_types: vec![OutputEventType::ToolStarted.into()],
+        event_types: vec![OutputEventType::ToolStarted.into(), RecordEventType::CallRequested.into()],
         newest_first: true,
         ..Filter::default()
     };
     let could_have_written = |call: &Arc<Entry>| {
-        let Ok(Event::Output(OutputEvent::ToolStarted { name, arguments, .. })) = call.event() else {
+        let Ok(
+            Event::Output(OutputEvent::ToolStarted { name, arguments, .. })
+            | Event::Record(RecordEvent::CallRequested { tool: name, arguments, .. }),
+        ) = call.event()
+        else {
             return false;
         };
         match name.as_str() {

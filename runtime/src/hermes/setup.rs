@@ -18,6 +18,7 @@ use super::homes;
 use crate::backends::connection::locate::DEFAULT_PORT;
 use crate::backends::settings::{check_token, check_url};
 use crate::effects::{self, EffectResult, run_blocking};
+use crate::gate::plugin;
 use crate::workspace::files;
 use crate::{Context, Result};
 
@@ -207,5 +208,6 @@ pub async fn prepare_hermes(
         patch["model"] = model;
     }
     let home = homes::find(ctx, None).await?;
+    plugin::install(ctx, &ctx.origin()).await?;
     super::config::patch(ctx, origin, &home, variables, patch, BTreeMap::new()).await
 }

@@ -48,7 +48,7 @@ async fn keeps_profiles_apart(ctx: &Context, connection: &Connection) -> Result<
 }
 
 pub(crate) async fn prepare_home(ctx: &Context, id: &str, connection: &Connection) -> Result<(), Failure> {
-    if connection.plugin.is_none() && !connection.capabilities().is_hermes {
+    if !connection.is_of_home() && !connection.capabilities().is_hermes {
         return Ok(());
     }
     let profile = backend::profile_of(id);

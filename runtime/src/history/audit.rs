@@ -1,6 +1,7 @@
 //! Choosing the events that the audit trail shows.
 
 use studio_domain::chat::output::OutputEventType;
+use studio_domain::gate::record::RecordEventType;
 use studio_domain::history::backend_copies::BackendCopiesEventType;
 use studio_domain::{CommandError, Event, EventType, Millis, Position, SessionKey, problem};
 use studio_store::Filter;
@@ -13,7 +14,7 @@ const FAILED_TOOL: &str = "tool.failed";
 pub struct AuditQuery {
     pub session: Option<SessionKey>,
     /// Separated by commas: event types, families such as `task.*`, and 1.20's names. Empty means every type except
-    /// the pieces of messages and the bookkeeping of backends' copies.
+    /// the pieces of messages, and the bookkeeping of turns' records and backends' copies.
     pub types: String,
     /// A stream's type and id.
     pub stream: Option<(String, String)>,
@@ -62,6 +63,8 @@ fn filter_by_type(list: &str) -> Result<Filter, CommandError> {
             EventType(kind),
             OutputEventType::Delta
                 | OutputEventType::Reasoned
+                | RecordEventType::ModelCallStarted
+                | RecordEventType::CallFinished
                 | BackendCopiesEventType::Outdated
                 | BackendCopiesEventType::Removed
         ),

@@ -1,6 +1,8 @@
 //! Commands on jobs.
 
+use studio_domain::backends::backend;
 use studio_domain::chat::run;
+use studio_domain::gate::mode::Mode;
 use studio_domain::jobs::channel::ChannelKind;
 use studio_domain::jobs::job::{
     self, CatchUp, Job, JobCommand, JobEvent, JobEventType, JobRunOutcome, JobRunner, JobSpec, LOCAL_CHANNEL, Schedule,
@@ -17,6 +19,7 @@ use studio_store::{Change, CommandOrigin, Commit, Loaded, new_id, now};
 use super::gateway_commands::{self, GatewayJobCommand};
 use super::{gateway_sync, runner};
 use crate::effects::run_blocking;
+use crate::gate::confinement;
 use crate::version::{require_version, version_of};
 use crate::{Context, Error, Result};
 
@@ -53,6 +56,8 @@ pub struct JobChanges {
     pub agent: Option<String>,
     pub crew: Option<String>,
     pub strategy: Option<Strategy>,
+    pub mode: Option<Option<Mode>>,
+    pub wait_seconds: Option<Option<u64>>,
     /// The version that the edit began from.
     pub version: Option<String>,
 }
@@ -77,6 +82,8 @@ impl JobChanges {
             agent: set_or_clear(new.agent, old.agent, AgentId::new),
             crew: set_or_clear(new.crew, old.crew, CrewId::new),
             strategy: new.strategy.unwrap_or(old.strategy),
+            mode: new.mode.unwrap_or(old.mode),
+            wait_seconds: new.wait_seconds.unwrap_or(old.wait_seconds),
         })
     }
 }
@@ -282,6 +289,9 @@ async fn check_references(ctx: &Context, spec: JobSpec, old: &JobSpec) -> Result
     let reader = ctx.read().await?;
     if (&spec.backend, &spec.model, &spec.agent) != (&old.backend, &old.model, &old.agent) {
         runner::resolve_target(ctx, &spec).await?;
+    }
+    if spec.crew.is_none() && (spec.mode, &spec.backend) != (old.mode, &old.backend) {
+        confinement::require_enforceable(ctx, spec.backend.as_deref().unwrap_or(backend::DEFAULT), spec.mode).await?;
     }
     if let Some(crew) = spec.crew.as_ref().filter(|_| spec.crew != old.crew)
         && reader.crew(crew).await?.is_none()

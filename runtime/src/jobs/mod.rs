@@ -10,3 +10,4 @@ pub mod queries;
 pub mod retry;
 pub(crate) mod runner;
 pub(crate) mod scheduler;
+pub(crate) mod waits;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
 use studio_agents::Program;
-use studio_domain::chat::run::{Prompt, Run, RunCommand, RunEvent, RunEventType};
+use studio_domain::chat::run::{Prompt, Run, RunCommand, RunEvent};
 use studio_domain::chat::session::{Session, SessionCommand, Team};
 use studio_domain::history::redaction::RedactionEventType;
 use studio_domain::jobs::job::{
@@ -72,7 +72,8 @@ impl WaitingJobs {
             | JobEventType::Halted
             | JobEventType::RunEnded
             | JobEventType::Changed => Some(JobId::new(&entry.stream_id)),
-            kind if matches!(kind, RunEventType::Started | DispatchEventType::Ended)
+            kind if kind == DispatchEventType::Ended
+                || RunEvent::STARTS_OF_WORK.contains(&kind)
                 || RunEvent::ENDINGS.contains(&kind) =>
             {
                 self.by_stream.get(&entry.stream_id).cloned()
@@ -212,7 +213,7 @@ async fn advance(ctx: &Context, id: &JobId) -> Result<RunnerWait> {
     let Some(row) = reader.get::<JobRow>(id.as_str()).await? else { return Ok(RunnerWait::default()) };
     let (Some(running), Some(spec)) = (&row.job.running, &row.job.spec) else { return Ok(RunnerWait::default()) };
     let mut wait = RunnerWait::default();
-    let (ending, started_at) = match &running.work {
+    let (ending, deadline) = match &running.work {
         None if running.halt == Some(JobRunOutcome::Timeout) => {
             return settle(ctx, &row, JobRunOutcome::Timeout, Some(problem::script_timed_out().to_string()))
                 .await
@@ -222,7 +223,7 @@ async fn advance(ctx: &Context, id: &JobId) -> Result<RunnerWait> {
         None if spec.script.is_none() => return begin_work(ctx, &row, "").await.map(|()| wait),
         None if running.node == ctx.state().node_id => {
             wait.script = Some(row.clone());
-            (None, row.last_run_at)
+            (None, row.last_run_at.map(|start| start + spec.time_limit()))
         }
         None if ctx.store().leases.live_nodes().await?.contains(&running.node) => {
             return Ok(RunnerWait { until: Some(now() + LEASE_RENEWAL), ..wait });
@@ -240,7 +241,7 @@ async fn advance(ctx: &Context, id: &JobId) -> Result<RunnerWait> {
                 RunStatus::Cancelled => WorkOutcome::Cancelled,
                 _ => WorkOutcome::Failed,
             });
-            (ending, run.started_at)
+            (ending, run.deadline(spec.time_limit()))
         }
         Some(JobRunWork::Dispatch { id }) => {
             wait.stream = Some(id.to_string());
@@ -254,7 +255,7 @@ async fn advance(ctx: &Context, id: &JobId) -> Result<RunnerWait> {
             (dispatch.ending, None)
         }
     };
-    wait.until = started_at.map(|start| start + spec.time_limit()).filter(|_| running.halt.is_none());
+    wait.until = deadline.filter(|_| running.halt.is_none());
     if let Some(ending) = ending {
         // A dispatch that is being retried right now is not settled, so its stream is still watched.
         return settle(ctx, &row, running.outcome(ending), None)
@@ -302,6 +303,7 @@ async fn begin_work(ctx: &Context, row: &JobRow, printed: &str) -> Result<()> {
                 target: None,
                 review_card: false,
                 step_seconds: spec.timeout_seconds,
+                mode: spec.mode,
             };
             let advance = crews::start_dispatch(ctx, change, crew, &request).await?;
             let id = advance.id.clone();
@@ -317,7 +319,8 @@ async fn begin_work(ctx: &Context, row: &JobRow, printed: &str) -> Result<()> {
             // A job that runs every few minutes would crowd every chat out of the list.
             change.decide(&mut session, SessionCommand::Archive(true)).await?;
             let instructions = job.listed.then(unattended_instructions);
-            let prompt = Prompt { text, instructions, skills: spec.skills.clone(), ..Prompt::default() };
+            let prompt =
+                Prompt { text, instructions, skills: spec.skills.clone(), mode: spec.mode, ..Prompt::default() };
             let mut run = change.create(Run::stream(&run_of(job_run), &key));
             change.decide(&mut run, agents::apply_persona(ctx, target).await?.request(prompt)).await?;
             JobRunWork::Run { session_key: key }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use futures::StreamExt;
 use studio_domain::jobs::job::{Clock, Job, JobCommand};
 use studio_domain::{Actor, Aggregate, JobId, JobRunId, Millis};
-use studio_store::{CommandOrigin, new_id, now};
+use studio_store::{Change, CommandOrigin, new_id, now};
 
-use super::commands;
+use super::{commands, waits};
 use crate::cluster::drain;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 const MAX_CONCURRENT_JOBS: usize = 64;
 const RETRY: Duration = Duration::from_secs(1);
@@ -58,7 +58,13 @@ async fn fire_due(ctx: &Context, awake_since: Millis) -> Result<Duration> {
     let first = next.first().map(|(_, due)| *due);
     let tick = |(id, _): (JobId, Millis)| async move {
         let tick = JobCommand::Tick { clock, job_run: JobRunId::new(new_id()), node: ctx.state().node_id.clone() };
-        commands::execute(ctx, &CommandOrigin::new(Actor::schedule()), &id, tick).await.map(drop)
+        let decide = |mut change: Change| async {
+            let mut job = commands::load_job(ctx, &mut change, &id).await?;
+            waits::make_way_for_due_run(ctx, &mut change, &mut job, clock.now).await?;
+            change.decide(&mut job, tick.clone()).await?;
+            Ok::<_, Error>(change)
+        };
+        ctx.store().commit(&CommandOrigin::new(Actor::schedule()), decide).await.map(drop)
     };
     let due: Vec<_> = next.into_iter().filter(|(_, due)| *due <= clock.now).map(tick).collect();
     let outcomes: Vec<_> = futures::stream::iter(due).buffer_unordered(MAX_CONCURRENT_JOBS).collect().await;

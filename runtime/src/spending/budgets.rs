@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use studio_domain::chat::run::{Run, RunCommand};
 use studio_domain::chat::session::Team;
+use studio_domain::gate::record::{Record, RecordEventType};
 use studio_domain::spending::budget::{
-    Budget, BudgetCommand, BudgetEventType, BudgetHold, BudgetLevel, BudgetLimit, BudgetPeriod,
+    Budget, BudgetCommand, BudgetEventType, BudgetHold, BudgetLevel, BudgetLimit, BudgetPeriod, BudgetUsage,
 };
 use studio_domain::spending::pricing::Pricing;
 use studio_domain::{Actor, Aggregate, BudgetId, CommandError, Event, problem};
@@ -124,7 +125,7 @@ pub async fn change(ctx: &Context, origin: &CommandOrigin, id: &BudgetId, change
     ctx.store().commit(origin, decide).await
 }
 
-/// The name of the run's model, if it has been used without a price and still has none. A model's first turn is never
+/// The name of the run's model, if it has been used without a price and still has none. A model's first call is never
 /// held, because only its answer shows whether the provider reports a cost.
 async fn unpriced_model(ctx: &Context, run: &RunRow, unpriced: &[UnpricedUsage]) -> Result<Option<String>> {
     if !unpriced.iter().any(|used| used.backend == run.backend) {
@@ -144,13 +145,25 @@ async fn unpriced_model(ctx: &Context, run: &RunRow, unpriced: &[UnpricedUsage])
     Ok(quote.price.is_none().then_some(expected_model))
 }
 
-/// Holds the queued runs whose budget is used up or cannot count their model, and releases the others. Returns whether
-/// anything changed.
-pub(crate) async fn hold_to_budgets(ctx: &Context, reader: &Reader<'_>, open_runs: &[RunRow]) -> Result<bool> {
-    let budgets = reader.budgets().await?;
-    let mut levels = HashMap::new();
-    let mut changed = false;
-    for run in open_runs.iter().filter(|run| run.claimed_by.is_none() && (run.hold.is_some() || !budgets.is_empty())) {
+/// Checks runs against the budgets. Each budget's usage is read once.
+pub(crate) struct BudgetCheck<'a> {
+    ctx: &'a Context,
+    reader: &'a Reader<'a>,
+    budgets: Vec<BudgetRow>,
+    usage: HashMap<BudgetId, (BudgetUsage, Vec<UnpricedUsage>)>,
+}
+
+impl<'a> BudgetCheck<'a> {
+    pub async fn new(ctx: &'a Context, reader: &'a Reader<'a>) -> Result<Self> {
+        Ok(Self { ctx, reader, budgets: reader.budgets().await?, usage: HashMap::new() })
+    }
+
+    /// The budget that holds the run, because it is used up or cannot count the run's model. `reserved` counts as used.
+    pub async fn hold_for(&mut self, run: &RunRow, reserved: BudgetUsage) -> Result<Option<BudgetHold>> {
+        let reader = self.reader;
+        if self.budgets.is_empty() {
+            return Ok(None);
+        }
         // A deleted session has no lineage, so its run is let through. That is how the run gets to end.
         let lineage = reader.lineage(&run.session_key).await?;
         let job = if let Some(dispatch) = &run.dispatch { reader.job_run_of_dispatch(dispatch).await? } else { None };
@@ -161,22 +174,32 @@ pub(crate) async fn hold_to_budgets(ctx: &Context, reader: &Reader<'_>, open_run
             })
         };
         let mut hold = None;
-        for budget in budgets.iter().filter(|budget| covers(&budget.budget_limit)) {
-            if !levels.contains_key(&budget.id) {
+        for budget in self.budgets.iter().filter(|budget| covers(&budget.budget_limit)) {
+            if !self.usage.contains_key(&budget.id) {
                 let BudgetStatus { since, spent, .. } = reader.budget_status(budget.clone()).await?;
                 let unpriced = reader.unpriced_within(&budget.budget_limit, since).await?;
-                levels.insert(&budget.id, (budget.budget_limit.level(spent), unpriced));
+                self.usage.insert(budget.id.clone(), (spent, unpriced));
             }
-            let Some((level, unpriced)) = levels.get(&budget.id) else { continue };
+            let Some((spent, unpriced)) = self.usage.get(&budget.id) else { continue };
             let BudgetLimit { scope, period, .. } = budget.budget_limit;
             let held = |unpriced_model| BudgetHold { budget_id: budget.id.clone(), scope, period, unpriced_model };
-            if *level == BudgetLevel::Exhausted {
-                hold = Some(held(None));
-                break;
+            if budget.budget_limit.level(spent.plus(reserved)) == BudgetLevel::Exhausted {
+                return Ok(Some(held(None)));
             } else if hold.is_none() {
-                hold = unpriced_model(ctx, run, unpriced).await?.map(Some).map(held);
+                hold = unpriced_model(self.ctx, run, unpriced).await?.map(Some).map(held);
             }
         }
+        Ok(hold)
+    }
+}
+
+/// Holds the queued and parked runs that a budget does not allow, and releases the others. Returns whether anything
+/// changed.
+pub(crate) async fn hold_to_budgets(ctx: &Context, reader: &Reader<'_>, open_runs: &[RunRow]) -> Result<bool> {
+    let mut check = BudgetCheck::new(ctx, reader).await?;
+    let mut changed = false;
+    for run in open_runs.iter().filter(|run| run.claimed_by.is_none() && run.wait.is_none()) {
+        let hold = check.hold_for(run, BudgetUsage::default()).await?;
         if hold != run.hold {
             let origin = CommandOrigin::caused_by(Actor::system(), &run.correlation_id, run.position);
             ctx.store().execute(&origin, Run::stream(&run.id, &run.session_key), RunCommand::Hold(hold)).await?;
@@ -205,7 +228,7 @@ async fn record_levels(ctx: &Context, cause: Option<&Entry>) -> Result<()> {
     Ok(())
 }
 
-/// Records when a budget reaches its warning level or is used up. It checks whenever a run ends.
+/// Records when a budget reaches its warning level or is used up. It checks whenever a run or a model call ends.
 pub(crate) async fn run_budget_watcher(ctx: Context) {
     let mut tail = ctx.store().tail_from_now();
     let mut cause = None;
@@ -218,6 +241,7 @@ pub(crate) async fn run_budget_watcher(ctx: Context) {
         }
         let is_relevant = |entry: &Entry| match entry.stream_type.as_str() {
             Budget::TYPE => true,
+            Record::TYPE => entry.event_type == RecordEventType::ModelCallFinished,
             Run::TYPE => matches!(entry.event(), Ok(Event::Run(event)) if event.ending().is_some()),
             _ => false,
         };

@@ -15,24 +15,26 @@ pub(crate) async fn run_cost(
     backend: &str,
     connection: &Connection,
     requested: Option<&str>,
-    TurnUsage { usage, model, cost_usd, context }: TurnUsage,
+    used: TurnUsage,
     calls: usize,
     at: Millis,
 ) -> Result<RunCost> {
-    let ResolvedModel { model, expected_model, provider, served, window } =
-        model::resolve_model_on(ctx, backend, connection, requested, model).await;
-    let window = window.unwrap_or_else(|| assumed_window(&served));
-    let prompt_tokens = usage.prompt_tokens() / calls.max(1) as u64;
-    let PriceQuote { source, price, reported_usd } =
-        ctx.store().load(Pricing::stream()).await?.quote(&served, cost_usd, at, prompt_tokens);
-    Ok(RunCost {
-        usage,
+    let model = model::resolve_model_on(ctx, backend, connection, requested, used.model.clone()).await;
+    Ok(priced(&*ctx.store().load(Pricing::stream()).await?, &model, &used, calls, at))
+}
+
+pub(crate) fn priced(pricing: &Pricing, model: &ResolvedModel, used: &TurnUsage, calls: usize, at: Millis) -> RunCost {
+    let window = model.window.unwrap_or_else(|| assumed_window(&model.served));
+    let prompt_tokens = used.usage.prompt_tokens() / calls.max(1) as u64;
+    let PriceQuote { source, price, reported_usd } = pricing.quote(&model.served, used.cost_usd, at, prompt_tokens);
+    RunCost {
+        usage: used.usage,
         price_source: source,
         price,
         reported_usd,
-        model,
-        expected_model: Some(expected_model),
-        provider,
-        context: context.unwrap_or_else(|| ContextUse::of_turn(usage, calls, window)),
-    })
+        model: model.model.clone(),
+        expected_model: Some(model.expected_model.clone()),
+        provider: model.provider.clone(),
+        context: used.context.unwrap_or_else(|| ContextUse::of_turn(used.usage, calls, window)),
+    }
 }

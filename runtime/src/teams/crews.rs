@@ -1,6 +1,7 @@
 //! Commands on crews.
 
 use studio_domain::chat::session::{Session, SessionCommand, Team};
+use studio_domain::gate::mode::Mode;
 use studio_domain::teams::agent::AgentCatalog;
 use studio_domain::teams::crew::{
     self, Crew, CrewCommand, CrewSpec, CrewStatus, MAX_MEMBERS, Member, MemberSpec, MemberStatus,
@@ -43,6 +44,7 @@ pub struct CrewChanges {
     pub goal: Option<String>,
     pub members: Option<Vec<MemberInput>>,
     pub status: Option<CrewStatus>,
+    pub mode: Option<Option<Mode>>,
     pub report: Option<MemberReport>,
     /// Only for a new crew. Its tasks refer to members by the ids in `members`.
     pub workflow: Option<WorkflowGraph>,
@@ -57,6 +59,7 @@ pub struct DispatchRequest {
     pub target: Option<String>,
     pub review_card: bool,
     pub step_seconds: u64,
+    pub mode: Option<Mode>,
 }
 
 pub(crate) fn new_session_key(member_spec: &MemberSpec) -> SessionKey {
@@ -123,7 +126,8 @@ async fn rewrite_spec(
 ) -> Result<CrewSpec> {
     let name = changes.name.clone().unwrap_or_else(|| old.name.clone());
     let goal = changes.goal.clone().unwrap_or_else(|| old.goal.clone());
-    let Some(inputs) = &changes.members else { return Ok(CrewSpec { name, goal, ..old }) };
+    let mode = changes.mode.unwrap_or(old.mode);
+    let Some(inputs) = &changes.members else { return Ok(CrewSpec { name, goal, mode, ..old }) };
     CrewSpec::check_size(inputs.len())?;
     let catalog = ctx.read().await?.agent_catalog().await?;
     let named = |member_spec: &MemberSpec| catalog.named(&member_spec.persona).map(|(agent, _)| agent.clone());
@@ -170,7 +174,7 @@ async fn rewrite_spec(
         };
         members.push(member);
     }
-    Ok(CrewSpec { name, goal, members })
+    Ok(CrewSpec { name, goal, members, mode })
 }
 
 pub async fn duplicate(ctx: &Context, origin: &CommandOrigin, source: &CrewId) -> Result<Commit> {
@@ -186,7 +190,7 @@ pub async fn duplicate(ctx: &Context, origin: &CommandOrigin, source: &CrewId) -
             ..member.clone()
         };
         let members: Vec<_> = old.members.iter().map(copy_member).collect();
-        let spec = CrewSpec { name: old.name_of_copy(), goal: old.goal.clone(), members: members.clone() };
+        let spec = CrewSpec { name: old.name_of_copy(), members: members.clone(), ..old.clone() };
         let mut crew = change.create(Crew::stream(&id));
         change.decide(&mut crew, CrewCommand::Create(spec)).await?;
         for member in &members {
@@ -330,6 +334,7 @@ pub(crate) async fn start_dispatch<'a>(
         },
         max_parallel: MAX_MEMBERS,
         step_seconds: request.step_seconds,
+        mode: request.mode,
     };
     Advance::start(ctx, change, Subject::Crew(crew), dispatch_spec, steps).await
 }

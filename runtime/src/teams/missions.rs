@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use studio_domain::chat::session::Team;
+use studio_domain::gate::mode::Mode;
 use studio_domain::spending::budget::{BudgetLimit, BudgetPeriod, BudgetScope};
 use studio_domain::teams::dispatch::{
     Dispatch, DispatchCommand, DispatchPurpose, DispatchSpec, Mission, PlannedTask, planning_step,
@@ -13,9 +14,9 @@ use studio_projections::teams::dispatches::DispatchView;
 use studio_store::{Change, CommandOrigin, Commit};
 
 use super::dispatches::{Advance, Subject, request_stop};
-use crate::approvals::plugin;
 use crate::backends::connection::monitor;
 use crate::chat::sessions;
+use crate::gate::{confinement, plugin};
 use crate::spending::budgets;
 use crate::{Context, Error, Result};
 
@@ -29,6 +30,8 @@ pub struct MissionRequest {
     pub personas: Vec<String>,
     pub max_parallel: usize,
     pub step_seconds: u64,
+    /// The workers' mode. The orchestrator only plans.
+    pub mode: Option<Mode>,
     /// Either limit gives the mission a budget, which applies from its first run.
     pub limit_usd: Option<f64>,
     pub limit_tokens: Option<u64>,
@@ -50,12 +53,14 @@ pub async fn start(ctx: &Context, origin: &CommandOrigin, request: &MissionReque
             purpose: DispatchPurpose::Mission(Mission { agents, ..request.mission.clone() }),
             max_parallel: request.max_parallel.min(MAX_PARALLEL),
             step_seconds: request.step_seconds,
+            mode: request.mode,
         };
         let advance = Advance::start(ctx, change, Subject::Mission, spec, vec![planning_step()]).await?;
         let Mission { backend, orchestrator_model, worker_model, supervised, .. } = &request.mission;
         monitor::require_backend(ctx, backend).await?;
         monitor::require_model(ctx, backend, orchestrator_model.as_deref()).await?;
         monitor::require_model(ctx, backend, worker_model.as_deref()).await?;
+        confinement::require_enforceable(ctx, backend, request.mode).await?;
         if *supervised {
             plugin::require_supervision(ctx, backend).await?;
         }

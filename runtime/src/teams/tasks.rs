@@ -165,6 +165,7 @@ pub async fn run(ctx: &Context, origin: &CommandOrigin, id: &TaskId, step_second
             purpose: DispatchPurpose::Card { task: id.clone() },
             max_parallel: 1,
             step_seconds,
+            mode: card.mode,
         };
         Advance::start(ctx, change, Subject::Card(task), spec, vec![step]).await?.finish().await
     };

@@ -223,8 +223,12 @@ pub async fn find_folder(ctx: &Context, profile: Option<&str>) -> Result<Workspa
 
 /// Whether the home's gateway is known to have its agent work in another folder than this one.
 pub async fn is_agent_elsewhere(ctx: &Context, folder: &WorkspaceFolder) -> Result<bool> {
-    if folder.profile != DEFAULT || monitor::default_connection(ctx).await.plugin.is_none() {
+    let connection = monitor::default_connection(ctx).await;
+    if folder.profile != DEFAULT || !connection.is_of_home() {
         return Ok(false);
+    }
+    if let Some(gate) = &connection.gate {
+        return Ok(gate.folders.session_folder() != folder.path);
     }
     let files = homes::find(ctx, None).await?.read(|home| Ok(HermesHome::read(&home.folder))).await?;
     Ok(match files.agent_folder() {

@@ -120,11 +120,16 @@ impl Store {
     /// Applies the events appended since the aggregate was loaded. This bypasses postgres-es, which would prepare a new
     /// statement for each version.
     pub async fn refresh<A: StoredAggregate>(&self, mut loaded: Loaded<A>) -> Result<Loaded<A>> {
+        self.catch_up(&mut loaded).await.map(|()| loaded)
+    }
+
+    /// Like [`Self::refresh`], in place.
+    pub async fn catch_up<A: StoredAggregate>(&self, loaded: &mut Loaded<A>) -> Result<()> {
         for entry in self.entries_after(A::TYPE, &loaded.stream.id, loaded.version).await? {
             loaded.state.apply(A::Event::decode(&entry.event_type, &entry.event_version, &entry.payload)?);
             loaded.version = entry.sequence;
         }
-        Ok(loaded)
+        Ok(())
     }
 
     async fn entries_after(&self, aggregate_type: &str, id: &str, sequence: i64) -> Result<Vec<Arc<Entry>>> {

@@ -10,7 +10,7 @@ use studio_domain::{EventType, Position, StoredAggregate, StreamId};
 use super::appender::{Append, Appended};
 use crate::read::filter;
 use crate::sql::Sql;
-use crate::{Change, CommandOrigin, Entry, Error, Loaded, Metadata, Result, Store};
+use crate::{Change, CommandOrigin, Entry, Error, Metadata, Result, Store};
 
 /// Each round has a winner, so this many writers can contend for one stream and all get through.
 const CONFLICT_ROUNDS: u64 = 256;
@@ -99,9 +99,14 @@ impl Store {
         Err(Error::Contended.into())
     }
 
-    /// A writer for a stream that nobody else should write to. It keeps the aggregate, so its appends need no load.
-    pub fn writer<A: StoredAggregate>(&self, aggregate: Loaded<A>) -> Writer<A> {
-        Writer { store: self.clone(), aggregate }
+    /// Appends a change that was decided on aggregates which the caller keeps in memory, so that it needs no load. It
+    /// fails with [`Error::Contended`] if someone else has written to one of them. After any error, those aggregates are
+    /// ahead of the log.
+    pub async fn write(&self, origin: &CommandOrigin, change: Change) -> Result<()> {
+        if !change.events.is_empty() {
+            self.append(change, origin.metadata(), origin.waits_out_outages).await?;
+        }
+        Ok(())
     }
 
     fn append(&self, change: Change, metadata: Metadata, waits_out_outages: bool) -> BoxFuture<'_, Result<Commit>> {
@@ -140,29 +145,4 @@ impl Store {
 
 fn commit_of(entries: Vec<Arc<Entry>>) -> Option<Commit> {
     Some(Commit { position: entries.last()?.position, entries })
-}
-
-pub struct Writer<A> {
-    store: Store,
-    aggregate: Loaded<A>,
-}
-
-impl<A: StoredAggregate> Writer<A> {
-    pub fn state(&self) -> &A {
-        &self.aggregate
-    }
-
-    /// Fails with [`Error::Contended`] if someone else has written to the stream. After any error the writer's state is
-    /// ahead of the log, and every later write fails too.
-    pub async fn write(&mut self, origin: &CommandOrigin, commands: Vec<A::Command>) -> Result<()> {
-        let mut change = self.store.change();
-        change.expect(&self.aggregate);
-        for command in commands {
-            change.decide(&mut self.aggregate, command).await?;
-        }
-        if !change.events.is_empty() {
-            self.store.append(change, origin.metadata(), origin.waits_out_outages).await?;
-        }
-        Ok(())
-    }
 }

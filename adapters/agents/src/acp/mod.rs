@@ -16,6 +16,7 @@ use std::time::{Duration, Instant, SystemTime};
 use studio_domain::chat::run::{Failure, FailureCause};
 use studio_domain::problem;
 use tokio::sync::{Notify, watch};
+use tokio::task::JoinSet;
 
 pub use self::capabilities::AgentCapabilities;
 use self::connection::AgentConnection;
@@ -24,6 +25,7 @@ use crate::Program;
 
 const FIRST_RESTART_PAUSE: Duration = Duration::from_secs(1);
 const MAX_RESTART_PAUSE: Duration = Duration::from_secs(60);
+const MAX_CONFINED_PROCESSES: usize = 4;
 /// `npx` may have to download the agent first.
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -44,6 +46,8 @@ pub struct Agent {
     capabilities: Arc<watch::Sender<AgentCapabilities>>,
     started_at: parking_lot::Mutex<SystemTime>,
     restart_requested: Notify,
+    /// A sandbox holds for a whole process, so the agent has another process for each one that its sessions use.
+    confined: parking_lot::Mutex<Vec<(Arc<Self>, JoinSet<()>)>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,7 +67,30 @@ impl Agent {
             capabilities: Arc::default(),
             started_at: SystemTime::now().into(),
             restart_requested: Notify::new(),
+            confined: Vec::new().into(),
         }
+    }
+
+    /// This agent as another process, which `program` starts inside a sandbox.
+    pub fn confined(&self, program: Program) -> Arc<Self> {
+        let mut confined = self.confined.lock();
+        let (agent, task) = match confined.iter().position(|(agent, _)| agent.program == program) {
+            Some(index) => confined.remove(index),
+            None => {
+                let agent =
+                    Arc::new(Self { capabilities: self.capabilities.clone(), ..Self::new(self.id.clone(), program) });
+                let supervised = agent.clone();
+                (agent, JoinSet::from_iter([async move { supervised.supervise().await }]))
+            }
+        };
+        // Only this list and its own task refer to a process that no turn is using.
+        if confined.len() >= MAX_CONFINED_PROCESSES
+            && let Some(idle) = confined.iter().position(|(agent, _)| Arc::strong_count(agent) == 2)
+        {
+            confined.remove(idle);
+        }
+        confined.push((agent.clone(), task));
+        agent
     }
 
     pub fn state(&self) -> AgentState {
@@ -103,6 +130,7 @@ impl Agent {
 
     /// Ends the process, along with any turn in it, and starts another.
     pub fn restart(&self) {
+        self.confined.lock().iter().for_each(|(agent, _)| agent.restart());
         if self.state() == AgentState::Running {
             self.process.send_replace(ProcessState::Starting);
             self.restart_requested.notify_one();

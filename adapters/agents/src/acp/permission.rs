@@ -66,6 +66,7 @@ impl Permission {
                 vec![ApprovalScope::Once]
             },
             from_plugin: false,
+            gate: None,
         }
     }
 

@@ -42,6 +42,8 @@ pub struct SessionOptions {
     pub earlier: Option<ResumableSession>,
     pub folder: PathBuf,
     pub mcp_servers: Vec<McpServer>,
+    /// Names the sandbox that the agent runs in, if any.
+    pub sandbox: Option<String>,
     pub mode: Option<String>,
     pub model: Option<String>,
     /// The turn's text, if it is one of the agent's own slash commands.
@@ -75,13 +77,18 @@ impl Agent {
 }
 
 impl SessionOptions {
-    /// The folder and the MCP servers, as one text. A session gets these when it is created, and cannot change them.
+    /// The folder, the MCP servers and the sandbox, as one text. A session gets these when it is created, and cannot change them.
     pub fn environment(&self) -> String {
         let names = self
             .mcp_servers
             .iter()
             .map(|(McpServer::Program { name, .. } | McpServer::Http { name, .. })| name.clone());
-        [self.folder.display().to_string()].into_iter().chain(names).collect::<Vec<_>>().join(" + ")
+        [self.folder.display().to_string()]
+            .into_iter()
+            .chain(names)
+            .chain(self.sandbox.clone())
+            .collect::<Vec<_>>()
+            .join(" + ")
     }
 }
 

@@ -12,7 +12,7 @@ use studio_domain::{Millis, Problem, Usage, problem};
 use tokio::time::Instant;
 
 use super::api::{Api, ApprovalRequest, LiveEvent, RunEnding, RunStatus, request_id};
-use super::plugin::PluginRequest;
+
 use super::progress::TurnProgress;
 use super::transcript::Transcript;
 use crate::http::HttpError;
@@ -148,15 +148,6 @@ impl TurnFollower {
 
     async fn handle_approval_request(&mut self, run: &str, request: ApprovalRequest) -> Result<Vec<Update>, HttpError> {
         let mut updates = Vec::new();
-        if PluginRequest::of(&request.pattern_keys).is_some() {
-            self.refresh().await?;
-            // When one of the plugin's requests times out, only its call's result shows that.
-            if let Some(verdict) =
-                self.progress.asking.as_ref().and_then(|last| self.transcript.outcome_of_request(last))
-            {
-                updates.extend(self.progress.close_question(verdict));
-            }
-        }
         // A run has one open question. If the previous one is in fact still waiting, nobody could answer it any more,
         // so it is withdrawn.
         if let Some(last) = &self.progress.asking {
@@ -352,11 +343,11 @@ fn interrupted(what_happened: Problem) -> RunOutcome {
     ))
 }
 
-fn out_of_calls() -> RunOutcome {
+pub(super) fn out_of_calls() -> RunOutcome {
     RunOutcome::Failed(Failure::new(FailureCause::Unfinished, problem::out_of_model_calls()))
 }
 
-fn failure(ending: &RunEnding) -> RunOutcome {
+pub(super) fn failure(ending: &RunEnding) -> RunOutcome {
     match (&ending.error, ending.turn_exit_reason.as_deref()) {
         (Some(error), _) => RunOutcome::Failed(Failure::new(FailureCause::Provider, Problem::from_text(error))),
         (None, Some(reason)) if reason.starts_with("max_iterations_reached") => out_of_calls(),

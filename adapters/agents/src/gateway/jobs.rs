@@ -5,6 +5,7 @@ use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use studio_domain::chat::run::{Failure, FailureCause};
+use studio_domain::gate::mode::Mode;
 use studio_domain::jobs::job::{GatewayJobState, JobSpec, Schedule, Tz, timezone_with_offset};
 use studio_domain::{JobId, Millis, problem};
 
@@ -79,6 +80,8 @@ impl GatewayJob {
             skills: self.list("skills"),
             repeat: self.0["repeat"]["times"].as_u64().filter(|times| *times > 0 && !is_once),
             model: self.text("model"),
+            // The gateway runs its own jobs outside the gate.
+            mode: Some(Mode::Full),
             ..JobSpec::new(self.text("prompt").unwrap_or_default(), schedule, stamp.map_or(likely, zone_at))
         })
     }

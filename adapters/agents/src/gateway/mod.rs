@@ -5,8 +5,9 @@ mod api;
 mod compaction;
 pub(crate) mod external_sessions;
 mod follow;
+pub(crate) mod gate;
 pub(crate) mod jobs;
-pub(crate) mod plugin;
+
 mod progress;
 pub(crate) mod state_file;
 mod transcript;
@@ -106,6 +107,16 @@ impl Gateway {
     }
 }
 
+fn run_request(session: &str, turn: &Turn) -> serde_json::Value {
+    json!({
+        "session_id": session,
+        "input": if turn.images.is_empty() { json!(turn.text) } else { json!([turn.message()]) },
+        "conversation_history": turn.history,
+        "instructions": turn.instructions,
+        "model": turn.model,
+    })
+}
+
 #[async_trait]
 impl Backend for Gateway {
     async fn prepare(&self, session: &str) -> Result<RecoveryPoint, Failure> {
@@ -121,13 +132,7 @@ impl Backend for Gateway {
         let RecoveryPoint::Gateway { backend_session: session, .. } = recovery_point else {
             return Err(Failure::new(FailureCause::Internal, problem::other_kind_of_backend()));
         };
-        let body = json!({
-            "session_id": session,
-            "input": if turn.images.is_empty() { json!(turn.text) } else { json!([turn.message()]) },
-            "conversation_history": turn.history,
-            "instructions": turn.instructions,
-            "model": turn.model,
-        });
+        let body = run_request(session, turn);
         let mut tries = 1;
         let mut may_have_begun = false;
         let backend_run = loop {
@@ -194,7 +199,10 @@ impl Backend for Gateway {
     async fn sync_listing(&self, session: &str, listing: Listing<'_>) -> Result<(), Failure> {
         let mirrored = match listing {
             Listing::Present { title } => self.ensure_listed(session, title).await,
-            Listing::Removed => self.api.delete_session(session).await,
+            Listing::Removed => match gate::Gate::at(self.api.0.clone()).forget_session(session).await {
+                Ok(()) => self.api.delete_session(session).await,
+                failed => failed,
+            },
         };
         mirrored.map_err(|error| self.explain(error))
     }

@@ -4,12 +4,13 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use studio_domain::Millis;
 use studio_domain::approvals::approval::{ApprovalPrompt, ApprovalScope, CallRef, Verdict};
 use studio_domain::chat::output::OutputCommand;
-use studio_domain::{CallId, Millis};
+use studio_domain::gate::tool_call::describe;
 
 use super::api::ApprovalRequest;
-use super::plugin::{PluginRequest, describe_call};
+
 use super::transcript::{self, Call, Transcript, is_failure};
 use crate::{Update, folder, masks};
 
@@ -32,8 +33,6 @@ pub(super) struct TurnProgress {
     started: usize,
     /// The indexes of the calls that have finished.
     finished: HashSet<usize>,
-    /// Calls that the plugin asked about and that were not approved. They never start.
-    refused: HashSet<CallId>,
     pub asking: Option<ApprovalPrompt>,
 }
 
@@ -64,7 +63,7 @@ impl TurnProgress {
 
     /// Calls that Hermes refuses have no live events, so the one that started is found by name.
     pub fn tool_started(&mut self, tool: &str, transcript: &Transcript) -> Vec<Update> {
-        let is_this_call = |call: &Call| call.name == tool && !self.refused.contains(&call.id);
+        let is_this_call = |call: &Call| call.name == tool;
         let Some(skipped) = transcript.calls().skip(self.started).position(|(_, call)| is_this_call(call)) else {
             return Vec::new();
         };
@@ -156,10 +155,7 @@ impl TurnProgress {
     ) -> Update {
         let running = self.started.checked_sub(1).filter(|last| !self.finished.contains(last));
         let running = running.and_then(|index| transcript.calls().nth(index));
-        let question = match PluginRequest::of(&request.pattern_keys) {
-            Some(plugin_request) => plugin_question(plugin_request, mark, running, transcript),
-            None => hermes_question(request, mark, running, transcript),
-        };
+        let question = hermes_question(request, mark, running, transcript);
         self.asking = Some(question.clone());
         Update::ApprovalRequested { question, since }
     }
@@ -173,14 +169,15 @@ impl TurnProgress {
         if call.name == "delegate_task" {
             return None;
         }
-        // Hermes runs a command on its own. Other calls can run together, and the plugin may be asking about any of
-        // them.
+        // Hermes runs a command on its own. Other calls can run together, and any of them may be the one that asks.
         let alongside = transcript.calls().filter(|(number, other)| *number == message && other.result.is_none());
         let open: Vec<_> = alongside.map(|(_, other)| other).collect();
         let is_certain = open.len() == 1 || matches!(call.name.as_str(), "terminal" | "execute_code");
-        let describe = |call: &&Call| format!("{}\n{}", call.name, describe_call(&call.name, &call.arguments).0);
-        let (action, reason) = match describe_call(&call.name, &call.arguments) {
-            _ if !is_certain => (open.iter().map(describe).collect::<Vec<_>>().join("\n\n"), ONE_OF_THESE.to_owned()),
+        let name_and_action = |call: &&Call| format!("{}\n{}", call.name, describe(&call.name, &call.arguments).0);
+        let (action, reason) = match describe(&call.name, &call.arguments) {
+            _ if !is_certain => {
+                (open.iter().map(name_and_action).collect::<Vec<_>>().join("\n\n"), ONE_OF_THESE.to_owned())
+            }
             (code, _) if call.name == "execute_code" => (code, INSIDE_A_SCRIPT.to_owned()),
             described => described,
         };
@@ -192,6 +189,7 @@ impl TurnProgress {
             action,
             reason,
             from_plugin: false,
+            gate: None,
             patterns: Vec::new(),
             scopes: if folder.is_some() {
                 vec![ApprovalScope::Once, ApprovalScope::Session, ApprovalScope::Always]
@@ -205,43 +203,7 @@ impl TurnProgress {
     }
 
     pub fn close_question(&mut self, verdict: Option<Verdict>) -> Option<Update> {
-        let ApprovalPrompt { call, from_plugin, .. } = self.asking.take()?;
-        if let Some(call) = call
-            && from_plugin
-            && verdict != Some(Verdict::Approve)
-        {
-            self.refused.insert(call.id);
-        }
-        Some(Update::ApprovalClosed { verdict })
-    }
-}
-
-/// The question for a request from Studio's plugin. `running` is the running call, with the number of its message.
-fn plugin_question(
-    request: PluginRequest,
-    mark: String,
-    running: Option<(u32, &Call)>,
-    transcript: &Transcript,
-) -> ApprovalPrompt {
-    let PluginRequest { tool, call, args, path } = request;
-    // The plugin names its call, and asks before that call starts. A script's calls have no id.
-    let named = transcript.calls().filter(|(_, known)| known.id.as_str() == call).last();
-    let (action, mut reason) = describe_call(&tool, &args);
-    if !args.as_object().is_some_and(|fields| fields.values().any(|value| *value == path)) {
-        reason = format!("{reason}\n{path}").trim().to_owned();
-    }
-    ApprovalPrompt {
-        call: named
-            .or(running.filter(|_| call.is_empty()))
-            .map(|(message, call)| CallRef { message, id: call.id.clone() }),
-        request_id: Some(mark),
-        tool: Some(tool),
-        action,
-        reason,
-        patterns: Vec::new(),
-        folder: None,
-        scopes: vec![ApprovalScope::Once],
-        from_plugin: true,
+        self.asking.take().map(|_| Update::ApprovalClosed { verdict })
     }
 }
 
@@ -275,6 +237,7 @@ fn hermes_question(
         patterns: request.pattern_keys,
         folder,
         from_plugin: false,
+        gate: None,
     }
 }
 

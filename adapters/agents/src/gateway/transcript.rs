@@ -179,7 +179,7 @@ impl Transcript {
         let error = result["error"].as_str().unwrap_or_default();
         Some(match (error.starts_with("BLOCKED"), result["approval"].is_string()) {
             (true, _) => error.contains("denied by user").then_some(Verdict::Deny),
-            (false, approved) => (approved || question.from_plugin).then_some(Verdict::Approve),
+            (false, approved) => approved.then_some(Verdict::Approve),
         })
     }
 

@@ -102,7 +102,9 @@ pub struct Bot {
     pub channel: Channel,
     pub profile_id: String,
     pub default_workspace_id: Option<String>,
+    /// One of an ACP agent's own modes.
     pub default_mode: Option<String>,
+    pub mode: Option<studio_domain::gate::mode::Mode>,
     /// The language of Studio's own messages in the bot's chats.
     #[serde(default)]
     pub language: studio_domain::Language,

@@ -89,13 +89,21 @@ async fn approve(ctx: Context, Path(id): Path<String>, command: Command<ApproveB
     decide(&ctx, &command.origin, &id, decision).await
 }
 
+#[derive(Deserialize, ToSchema)]
+struct DenyBody {
+    /// The model is told this. Only a request that `takesReason` can have one.
+    reason: Option<String>,
+}
+
 /// Deny a request
 #[utoipa::path(
     post, path = "/api/approvals/{id}/deny", tag = "Approvals",
-    params(("id" = String, Path)), responses((status = OK, body = Delivered)),
+    params(("id" = String, Path)), request_body = Option<DenyBody>, responses((status = OK, body = Delivered)),
 )]
-async fn deny(ctx: Context, Path(id): Path<String>, command: Command) -> Result<Committed<Delivered>> {
-    decide(&ctx, &command.origin, &id, Decision::new(Verdict::Deny, ApprovalScope::Once)).await
+async fn deny(ctx: Context, Path(id): Path<String>, command: Command<DenyBody>) -> Result<Committed<Delivered>> {
+    let decision =
+        Decision { reason: non_blank(command.body.reason), ..Decision::new(Verdict::Deny, ApprovalScope::Once) };
+    decide(&ctx, &command.origin, &id, decision).await
 }
 
 async fn decide(ctx: &Context, origin: &CommandOrigin, id: &str, decision: Decision) -> Result<Committed<Delivered>> {

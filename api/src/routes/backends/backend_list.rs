@@ -5,10 +5,12 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::backends::backend::{self, Server};
 use studio_domain::chat::run::FailureCause;
+use studio_domain::gate::mode::Mode;
 use studio_runtime::Context;
-use studio_runtime::backends::connection::{Connection, Executor, Mode, monitor};
+use studio_runtime::backends::connection::{self, Connection, Executor, monitor};
 use studio_runtime::backends::servers::{self, ServerChanges};
 use studio_runtime::backends::studio_yaml;
+use studio_runtime::gate::confinement::{Confinement, Enforcement};
 use studio_runtime::host::hermes::home::ApprovalMode;
 use utoipa::ToSchema;
 
@@ -52,6 +54,14 @@ struct Backend {
     settings: Option<Server>,
     /// The version of `settings`, to send back with a change.
     version: Option<String>,
+    /// The modes that it can enforce. It is empty if it can enforce none.
+    enforceable_modes: Vec<Mode>,
+    /// What holds for a session that has chosen no mode.
+    confinement: Confinement,
+    /// Why it cannot enforce more.
+    #[schema(required)]
+    #[serde(serialize_with = "crate::http::language::optional_error")]
+    confinement_reason: Option<String>,
     /// This field and the next three are set for an ACP agent.
     workspaces: Vec<String>,
     modes: Vec<BackendDescription>,
@@ -108,6 +118,9 @@ struct BackendCapabilities {
     chat: bool,
     tools: bool,
     approvals: bool,
+    /// Studio is asked before each call. A turn can then be steered, asks questions, and outlasts its gateway.
+    gate: bool,
+    sandbox: bool,
     /// A turn outlasts a restart of Studio.
     recovery: bool,
     /// Its agent can open attachments that are neither text nor images.
@@ -131,11 +144,12 @@ enum PolicyMode {
 }
 
 impl Backend {
-    fn new(ctx: &Context, id: String, settings: Option<Server>, connection: &Connection) -> Self {
+    async fn new(ctx: &Context, id: String, settings: Option<Server>, connection: &Connection) -> Self {
+        let enforcement = Enforcement::of(ctx, connection).await;
         let capabilities = connection.capabilities();
         let agent = connection.agent().map(|agent| &agent.id);
         let probe = &connection.probe;
-        let is_ready = connection.mode() != Mode::Disconnected;
+        let is_ready = connection.mode() != connection::Mode::Disconnected;
         let policy = connection.approval_policy().map(|policy| Policy {
             mode: match policy.mode {
                 ApprovalMode::Manual => PolicyMode::Manual,
@@ -168,6 +182,9 @@ impl Backend {
                     })
                 })
                 .collect(),
+            enforceable_modes: enforcement.choices(),
+            confinement: enforcement.confinement(None),
+            confinement_reason: enforcement.shortfall.as_ref().map(ToString::to_string),
             selectable: is_ready,
             status: if is_ready { BackendStatus::Ready } else { BackendStatus::Unavailable },
             reason: probe.problem.as_ref().map(|problem| problem.cause),
@@ -176,13 +193,15 @@ impl Backend {
                 chat: is_ready,
                 tools: probe.runs || connection.executor.is_some(),
                 approvals: probe.runs || agent.is_some(),
+                gate: enforcement.safeguards.gate,
+                sandbox: enforcement.safeguards.sandbox,
                 recovery: probe.runs,
                 files: connection.is_local(),
                 max_turn_bytes: connection.turn_limit(),
             },
             url: connection.address.clone(),
             default_model: connection.default_model.clone(),
-            models: probe.models.iter().flatten().map(|model| model.id.clone()).collect(),
+            models: connection.models().await.into_iter().flatten().map(|model| model.id).collect(),
             missing: probe.missing.clone(),
             approval_policy: policy,
             settings,
@@ -209,10 +228,12 @@ struct BackendList {
 )]
 async fn list_backends(ctx: Context, as_of: AsOf) -> Result<Json<BackendList>> {
     let listed = servers::list(&ctx, &as_of.reader(&ctx).await?).await?;
-    let backends = listed.into_iter().map(|listed| Backend::new(&ctx, listed.id, listed.settings, &listed.connection));
+    let backends =
+        listed.iter().map(|listed| Backend::new(&ctx, listed.id.clone(), listed.settings.clone(), &listed.connection));
+    let backends = futures::future::join_all(backends).await;
     let command_line = monitor::connection_to(&ctx, backend::COMMAND_LINE).await;
-    let hermes_availability = Backend::new(&ctx, backend::COMMAND_LINE.into(), None, &command_line).into();
-    Ok(Json(BackendList { ok: true, hermes_availability, backends: backends.collect() }))
+    let hermes_availability = Backend::new(&ctx, backend::COMMAND_LINE.into(), None, &command_line).await.into();
+    Ok(Json(BackendList { ok: true, hermes_availability, backends }))
 }
 
 /// A field that is left out stays as it is. An empty text, or a window of 0, clears it.
@@ -294,5 +315,5 @@ struct TriedBackend {
 async fn try_backend(ctx: Context, command: Command<BackendFields>) -> Result<Json<TriedBackend>> {
     let (id, changes) = command.body.split();
     let connection = servers::probe_changes(&ctx, &id, &changes).await?;
-    Ok(Json(TriedBackend { ok: true, backend: Backend::new(&ctx, id, None, &connection) }))
+    Ok(Json(TriedBackend { ok: true, backend: Backend::new(&ctx, id, None, &connection).await }))
 }

@@ -221,13 +221,13 @@ async fn list_models(ctx: Context) -> Result<Json<ModelList>> {
     if let Some(problem) = &connection.probe.problem {
         return Err(ApiError::Unavailable(Problem::from_text(&problem.message)));
     }
-    let listed = connection.probe.models.as_ref();
+    let listed = connection.models().await;
     let model = |studio_runtime::Model { id, owned_by, .. }: &studio_runtime::Model| Model {
         id: id.clone(),
         name: id.clone(),
         provider: owned_by.clone().unwrap_or_else(|| "unknown".into()),
     };
-    let models: Vec<_> = listed.into_iter().flatten().map(model).collect();
+    let models: Vec<_> = listed.iter().flatten().map(model).collect();
     Ok(Json(ModelList {
         ok: true,
         object: "list",

@@ -3,20 +3,22 @@
 use axum::Json;
 use serde::{Deserialize, Serialize};
 use studio_domain::SessionKey;
+use studio_domain::gate::mode::Mode;
 use studio_runtime::backends::studio_yaml;
-use studio_runtime::bots::{self, BotLiveness};
+use studio_runtime::bots::{self, BotLiveness, modes};
 use studio_runtime::{AgentState, Context};
 use utoipa::ToSchema;
 
 use crate::http::error::Result;
 use crate::http::extract::as_of::{AsOf, AsOfQuery};
 use crate::http::extract::body::Command;
+use crate::http::extract::path::Path;
 use crate::http::reply::{Acknowledged, Committed, OK};
 use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_assistant)).routes(routes!(add_acp_agent))
+    Routes::new().routes(routes!(get_assistant)).routes(routes!(add_acp_agent)).routes(routes!(adopt_default_mode))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -46,6 +48,11 @@ struct Bot {
     last_error: Option<String>,
     /// How many users and chats its lists have.
     admitted: usize,
+    /// Null for the default.
+    #[schema(required)]
+    mode: Option<Mode>,
+    /// It has the mode `full` only because it is from before there were modes.
+    keeps_full_mode: bool,
     chats: Vec<BotChat>,
 }
 
@@ -94,6 +101,8 @@ async fn get_assistant(ctx: Context, as_of: AsOf) -> Result<Json<AssistantState>
             state: state.liveness,
             last_error: state.last_error,
             admitted: bot.access.allow_users.len() + bot.access.allow_chats.len(),
+            mode: modes::mode_of(bot, &chats),
+            keeps_full_mode: modes::keeps_full_mode(bot, &chats),
             chats: chats.into_iter().map(|row| BotChat { chat: row.chat, session_key: row.session }).collect(),
         });
     }
@@ -139,4 +148,13 @@ struct NewAcpAgent {
 )]
 async fn add_acp_agent(ctx: Context, command: Command<NewAcpAgent>) -> Result<Committed<Acknowledged>> {
     Ok(Committed(studio_yaml::add_acp_agent(&ctx, &command.origin, command.body.id).await?.position, OK))
+}
+
+/// Give the default mode to a bot that has kept `full`
+#[utoipa::path(
+    post, path = "/api/assistant/bots/{id}/default-mode", tag = "Backends",
+    params(("id" = String, Path)), responses((status = OK, body = Acknowledged)),
+)]
+async fn adopt_default_mode(ctx: Context, Path(id): Path<String>, command: Command) -> Result<Committed<Acknowledged>> {
+    Ok(Committed(modes::adopt_default_mode(&ctx, &command.origin, &id).await?.position, OK))
 }

@@ -61,11 +61,11 @@ async fn export_session(
     let turns = reader.turns(&session.key, Page::ALL).await?.into_iter().rev();
     let stem: String =
         name.chars().map(|c| if c.is_control() || r#"/\:*?"<>|"#.contains(c) { '_' } else { c }).take(60).collect();
+    let session = Session::of(&ctx, &reader, session).await?;
     let write = move || match request.format.unwrap_or_default() {
         ExportFormat::Markdown => ("text/markdown; charset=utf-8", "md", markdown::conversation(&name, turns)),
         ExportFormat::Json => {
-            let document =
-                json!({ "session": Session::from(session), "turns": turns.map(Turn::from).collect::<Vec<_>>() });
+            let document = json!({ "session": session, "turns": turns.map(Turn::from).collect::<Vec<_>>() });
             ("application/json", "json", format!("{document:#}\n"))
         }
     };

@@ -95,6 +95,6 @@ struct Forks {
     responses((status = OK, body = Forks)),
 )]
 async fn list_forks(ctx: Context, Path(key): Path<SessionKey>) -> Result<Json<Forks>> {
-    let sessions = forks::list(&ctx, &key).await?.into_iter().map(session::Session::from).collect();
+    let sessions = session::Session::of_all(&ctx, &ctx.read().await?, forks::list(&ctx, &key).await?).await?;
     Ok(Json(Forks { ok: true, sessions }))
 }

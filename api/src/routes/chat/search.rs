@@ -140,7 +140,7 @@ async fn browse_sessions(ctx: Context, Query(request): Query<SessionBrowserQuery
     let matches = chat::search::sessions(&ctx, search).await?;
     Ok(Json(SessionHistory {
         ok: true,
-        sessions: matches.page.into_iter().map(Session::from).collect(),
+        sessions: Session::of_all(&ctx, &ctx.read().await?, matches.page).await?,
         total: matches.total,
         messages: matches.messages,
         tokens: matches.tokens,

@@ -44,9 +44,10 @@ pub(crate) struct NewMessage {
     profile: Option<String>,
     /// One of `GET /api/agents`, for this turn. A new session keeps it.
     agent_id: Option<String>,
-    /// `workspace` and `mode` are for an ACP agent, and the session keeps them.
-    workspace: Option<String>,
+    /// The session keeps `mode`, `workspace` and `agentMode`. They are as in `PATCH /api/sessions`.
     mode: Option<String>,
+    workspace: Option<String>,
+    agent_mode: Option<String>,
     /// Extra system text for this turn.
     thinking: Option<String>,
     /// Earlier turns to send in place of the session's own.
@@ -83,9 +84,11 @@ impl NewMessage {
                 model: unless_blank(self.model),
                 agent: unless_blank(self.agent_id),
                 workspace: unless_blank(self.workspace),
+                agent_mode: unless_blank(self.agent_mode),
                 mode: unless_blank(self.mode),
                 profile: None,
             },
+            keeps_mode: true,
             prompt: Prompt {
                 text: self.message.unwrap_or_default(),
                 instructions: unless_blank(self.thinking),

@@ -73,7 +73,7 @@ async fn list_sessions(
         _ => reader.sessions_where(filter.pinned, filter.archived == Some(true), page).await,
     };
     let (rows, next_before) = paged(paging.before, size, list, |row| row.position).await?;
-    Ok(Json(SessionList { ok: true, sessions: rows.into_iter().map(Session::from).collect(), next_before }))
+    Ok(Json(SessionList { ok: true, sessions: Session::of_all(&ctx, &reader, rows).await?, next_before }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -99,10 +99,15 @@ pub(crate) struct SessionFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(required = false)]
     agent_id: Option<String>,
-    /// `workspace` and `mode` are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the
+    /// `plan`, `ask`, `workspace` or `full`, or empty or null for the default. It is a 409 if the backend cannot enforce it.
+    /// An ACP agent's own mode is accepted too.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    #[schema(required = false)]
+    mode: Option<String>,
+    /// `workspace` and `agentMode` are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the
     /// default.
     workspace: Option<String>,
-    mode: Option<String>,
+    agent_mode: Option<String>,
     /// Only when creating. It is sent with every turn, after the agent's persona.
     system_prompt: Option<String>,
     /// `pinned` and `archived` apply only when changing.
@@ -116,7 +121,8 @@ impl SessionFields {
     fn split(self) -> Result<(SessionRef, SessionChanges)> {
         let Self { session_key, friendly_id, model, agent_id: agent, workspace, mode, pinned, archived, .. } = self;
         let backend = requested_backend(self.backend_override, self.profile)?;
-        let requested = TargetRequest { backend, model, agent, workspace, mode, profile: None };
+        let requested =
+            TargetRequest { backend, model, agent, workspace, mode, agent_mode: self.agent_mode, profile: None };
         Ok((
             SessionRef { session_key, friendly_id },
             SessionChanges {
@@ -142,8 +148,8 @@ struct SavedSession {
 
 /// The session as the command left it, so that a repeat gets the same reply.
 async fn saved_reply(ctx: &Context, key: &SessionKey, position: Position) -> Result<Committed<SavedSession>> {
-    let entry =
-        Session::from(ctx.row_at::<SessionRow>(key.as_str(), position).await?.ok_or_else(session::Session::not_found)?);
+    let row = ctx.row_at::<SessionRow>(key.as_str(), position).await?.ok_or_else(session::Session::not_found)?;
+    let entry = Session::of(ctx, &ctx.read_at(position).without_timeout(), row).await?;
     Ok(Committed(
         position,
         SavedSession { ok: true, session_key: key.clone(), friendly_id: key.clone(), entry, model_applied: true },
@@ -172,7 +178,7 @@ pub(crate) async fn create(
     Ok((key, commit.position))
 }
 
-/// Rename, pin or archive a session, or choose its backend, model and agent
+/// Rename, pin or archive a session, or choose its backend, model, agent and mode
 #[utoipa::path(
     patch, path = "/api/sessions", tag = "Sessions",
     request_body = SessionFields, responses((status = OK, body = SavedSession)),
@@ -242,5 +248,5 @@ struct OneSession {
 async fn get_session(ctx: Context, as_of: AsOf, Path(key): Path<String>) -> Result<Json<OneSession>> {
     let reader = as_of.reader(&ctx).await?;
     let row = sessions::find(&reader, &key_in_path(&reader, key).await?).await?;
-    Ok(Json(OneSession { ok: true, session: row.into() }))
+    Ok(Json(OneSession { ok: true, session: Session::of(&ctx, &reader, row).await? }))
 }

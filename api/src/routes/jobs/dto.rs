@@ -1,6 +1,7 @@
 //! Jobs and their runs. The field names that 1.20 took from the gateway keep their underscores.
 
 use serde::{Deserialize, Serialize};
+use studio_domain::gate::mode::Mode;
 use studio_domain::jobs::job::{self, CatchUp, JobRunOutcome, JobRunWork, JobRunner, Schedule, SkipReason};
 use studio_domain::spending::budget::BudgetHold;
 use studio_domain::teams::dispatch::Strategy;
@@ -114,6 +115,11 @@ pub struct Job {
     #[serde(rename = "crewId")]
     crew: Option<CrewId>,
     strategy: Strategy,
+    /// Null for the default.
+    #[schema(required)]
+    mode: Option<Mode>,
+    #[serde(rename = "waitSeconds")]
+    wait_seconds: Option<u64>,
     /// The gateway's default model, if that has changed since this job was made there. It then refuses to run it.
     #[serde(rename = "driftedTo", skip_serializing_if = "Option::is_none")]
     drifted_to: Option<String>,
@@ -162,6 +168,8 @@ impl Job {
             agent: spec.agent,
             crew: spec.crew,
             strategy: spec.strategy,
+            mode: spec.mode,
+            wait_seconds: spec.wait_seconds,
             drifted_to,
         })
     }
@@ -217,6 +225,12 @@ pub struct JobFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     crew_id: Option<String>,
     strategy: Option<Strategy>,
+    /// Null for the default.
+    #[serde(default, deserialize_with = "present")]
+    mode: Option<Option<Mode>>,
+    /// How long a run may wait for an approval or an answer. Its wait also ends when the job is next due.
+    #[serde(default, deserialize_with = "present")]
+    wait_seconds: Option<Option<u64>>,
     /// The `version` that was last read. If it has changed since, the reply is 409.
     version: Option<String>,
 }
@@ -240,6 +254,8 @@ impl From<JobFields> for JobChanges {
             agent: fields.agent_id,
             crew: fields.crew_id,
             strategy: fields.strategy,
+            mode: fields.mode,
+            wait_seconds: fields.wait_seconds,
             version: fields.version,
         }
     }

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use studio_domain::gate::mode::Mode;
 use studio_domain::teams::agent::{self, AgentEventType, Persona, PersonaEdit};
 use studio_domain::{AgentId, Millis, Position};
 use studio_projections::teams::agents::AgentRow;
@@ -17,6 +18,7 @@ use crate::http::extract::as_of::{AsOf, AsOfQuery};
 use crate::http::extract::body::Command;
 use crate::http::extract::path::Path;
 use crate::http::format::null_as_empty;
+use crate::http::format::present;
 use crate::http::reply::{Acknowledged, Committed, OK};
 use crate::http::route::routes;
 use crate::routes::Routes;
@@ -49,6 +51,9 @@ struct Agent {
     /// For a built-in agent, its first five specialties.
     tags: Vec<String>,
     specialties: Vec<String>,
+    /// Null for the default.
+    #[schema(required)]
+    mode: Option<Mode>,
     is_built_in: bool,
     created_at: Millis,
     updated_at: Millis,
@@ -58,7 +63,7 @@ impl From<AgentRow> for Agent {
     fn from(row: AgentRow) -> Self {
         let is_built_in = row.is_built_in();
         let version = version_of(&row.persona);
-        let Persona { name, emoji, colour, role, prompt, model, tags } = row.persona;
+        let Persona { name, emoji, colour, role, prompt, model, tags, mode } = row.persona;
         Self {
             id: row.id,
             version,
@@ -70,6 +75,7 @@ impl From<AgentRow> for Agent {
             model,
             tags: tags.iter().take(if is_built_in { BUILT_IN_TAGS } else { usize::MAX }).cloned().collect(),
             specialties: tags,
+            mode,
             is_built_in,
             created_at: row.created_at,
             updated_at: row.updated_at,
@@ -93,14 +99,17 @@ struct AgentFields {
     model: Option<String>,
     /// Ten at most.
     tags: Option<Vec<String>>,
+    /// Null for the default.
+    #[serde(default, deserialize_with = "present")]
+    mode: Option<Option<Mode>>,
     /// The `version` that was last read. If it has changed since, the reply is 409.
     version: Option<String>,
 }
 
 impl From<AgentFields> for PersonaEdit {
-    fn from(AgentFields { name, emoji, color, role_label, system_prompt, model, tags, .. }: AgentFields) -> Self {
+    fn from(AgentFields { name, emoji, color, role_label, system_prompt, model, tags, mode, .. }: AgentFields) -> Self {
         let colour = color.map(|class| colour_of(&class).unwrap_or_default());
-        Self { name, emoji, colour, role: role_label, prompt: system_prompt, model, tags }
+        Self { name, emoji, colour, role: role_label, prompt: system_prompt, model, tags, mode }
     }
 }
 

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use studio_domain::gate::mode::Mode;
 use studio_domain::teams::crew::{self, CrewEventType, CrewRole, CrewStatus, MemberSpec, MemberStatus};
 use studio_domain::teams::workflow::WorkflowGraph;
 use studio_domain::{CrewId, MemberId, problem};
@@ -19,6 +20,7 @@ use crate::http::extract::as_of::{AsOf, AsOfQuery};
 use crate::http::extract::body::Command;
 use crate::http::extract::path::Path;
 use crate::http::extract::query::Query;
+use crate::http::format::present;
 use crate::http::reply::{Acknowledged, Committed, OK};
 use crate::http::route::routes;
 use crate::routes::Routes;
@@ -62,6 +64,9 @@ struct CrewFields {
     members: Option<Vec<MemberFields>>,
     /// Not when creating. A paused crew's dispatches begin no further step.
     status: Option<CrewStatus>,
+    /// Null for the default.
+    #[serde(default, deserialize_with = "present")]
+    mode: Option<Option<Mode>>,
     /// The member that `memberStatus` and `lastActivity` are for. They are shown until its next run.
     member_session_key: Option<String>,
     member_status: Option<MemberStatus>,
@@ -90,6 +95,7 @@ impl From<CrewFields> for CrewChanges {
             goal: fields.goal.or(fields.description),
             members: fields.members.map(|members| members.into_iter().map(member_input).collect()),
             status: fields.status,
+            mode: fields.mode,
             report: fields.member_session_key.map(|session_key| MemberReport {
                 session_key,
                 status: fields.member_status,

@@ -83,6 +83,7 @@ async fn dispatch_crew(
         strategy: fields.strategy.unwrap_or_default(),
         target: fields.target.filter(|target| !matches!(target.as_str(), "all" | "")),
         review_card: fields.review_task.unwrap_or(false),
+        mode: None,
         step_seconds: fields.step_timeout_seconds.unwrap_or(DEFAULT_STEP_SECONDS),
     };
     let commit = crews::dispatch(&ctx, &command.origin, &crew_id, &request).await?;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use studio_domain::backends::backend;
 use studio_domain::chat::run::RunEventType;
 use studio_domain::chat::session::SessionEventType;
+use studio_domain::gate::mode::Mode;
 use studio_domain::teams::dispatch::{DEFAULT_STEP_SECONDS, Mission, PlannedTask};
 use studio_domain::{DispatchId, Position, RunId, SessionKey};
 use studio_projections::teams::dispatches::MISSIONS_OWNER;
@@ -53,6 +54,8 @@ struct MissionFields {
     max_parallel: Option<f64>,
     /// Every tool call asks first. It is a 409 where that cannot be guaranteed.
     supervised: Option<bool>,
+    /// The workers' mode. The orchestrator only plans.
+    mode: Option<Mode>,
     /// No worker starts until the plan is approved.
     review_plan: Option<bool>,
     /// The names or specialties of the agents that may work on it. With none, all may.
@@ -97,6 +100,7 @@ async fn spawn_mission(ctx: Context, command: Command<MissionFields>) -> Result<
             review_plan: fields.review_plan.unwrap_or(false),
             agents: Vec::new(),
         },
+        mode: fields.mode,
         limit_usd: fields.limit_usd,
         limit_tokens: fields.limit_tokens,
         personas: fields.personas.unwrap_or_default(),

@@ -65,6 +65,7 @@ impl Agent {
     pub fn convert(old: Located<Self>) -> LegacyRecord<PersonaEdit> {
         let times = (old.item.created_at, old.item.updated_at);
         old.into_record(times, |item| PersonaEdit {
+            mode: None,
             name: Some(item.name),
             emoji: item.emoji,
             colour: item.color.as_deref().and_then(colour_of),
@@ -187,6 +188,7 @@ impl Task {
             history,
             create: TaskCommand::Create {
                 card: CardEdit {
+                    mode: None,
                     title: Some(item.title),
                     description: item.description,
                     priority: Some(item.priority),
@@ -341,7 +343,7 @@ impl Crew {
                     spec: member_spec,
                 });
             }
-            let spec = CrewSpec { name: item.name, goal: item.goal.unwrap_or_default(), members };
+            let spec = CrewSpec { name: item.name, goal: item.goal.unwrap_or_default(), members, mode: None };
             LegacyCrew { spec, reports, workflow: workflow.map(Workflow::convert) }
         })
     }

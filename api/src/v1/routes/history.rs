@@ -75,7 +75,8 @@ async fn get_history(
         Some(_) => None,
         None => {
             let archived = reader.sessions_where(None, true, Page::last(1000)).await?;
-            Some(reader.sessions(Page::last(50)).await?.into_iter().chain(archived).map(Session::from).collect())
+            let rows = reader.sessions(Page::last(50)).await?.into_iter().chain(archived).collect();
+            Some(Session::of_all(&ctx, &reader, rows).await?)
         }
     };
     Ok(Json(History { ok: true, session_id: key.clone(), session_key: key, messages, next_before, sessions }))

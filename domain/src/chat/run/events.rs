@@ -7,9 +7,11 @@ use utoipa::ToSchema;
 use super::prompt::Prompt;
 use crate::approvals::approval::{ApprovalPrompt, Decision, Verdict};
 use crate::event::{events, same_fields};
+use crate::gate::question::QuestionPrompt;
+use crate::gate::record::CallKey;
 use crate::spending::budget::BudgetHold;
 use crate::spending::pricing::PriceSource;
-use crate::{ApprovalId, ContextUse, EventType, Millis, NodeId, Position, Price, Problem, Usage};
+use crate::{ApprovalId, ContextUse, EventType, Millis, NodeId, Position, Price, Problem, QuestionId, Usage};
 
 events! {
     pub enum RunEvent, RunEventType {
@@ -20,8 +22,9 @@ events! {
                 "prompt.skills"
             )
             safe("backend", "model", "prompt.attachments.contentType")
+            upcast(same_fields)
             => Requested { prompt: Prompt, backend: String, model: Option<String> },
-        /// A budget holds the run. It stays queued until it is released, and then goes to the back of the queue.
+        /// A budget holds a run that is queued or parked. It stays so until it is released, and then goes to the back of the queue.
         "run.held" safe("hold.unpricedModel") upcast(same_fields) => Held { hold: BudgetHold },
         "run.released" => Released {},
         "run.started" => Started { node: NodeId },
@@ -35,6 +38,23 @@ events! {
             },
         "run.submitted" safe("backendRun") => Submitted { backend_run: String },
         "run.taken_over" => TakenOver { node: NodeId },
+        /// The turn goes through the gate, in this folder. It is recorded together with `run.prepared`.
+        "run.gated" text("folder") => Gated { folder: String },
+        /// The turn has left its gateway and has no owner. It goes on later from its record.
+        "run.parked" => Parked { cause: ParkCause },
+        "run.resumed" => Resumed { node: NodeId },
+        /// A message for the running turn. `steer` counts the run's such messages from 0.
+        "steer.sent" text("text") => SteerSent { steer: usize, text: String },
+        /// The model gets it with the model call `call`, just before it writes the message numbered `message`.
+        "steer.delivered" safe("call") => SteerDelivered { steer: usize, call: CallKey, message: u32 },
+        "question.asked"
+            text("prompt.text", "prompt.choices")
+            safe("prompt.call")
+            => QuestionAsked { question_id: QuestionId, prompt: QuestionPrompt, expires_at: Option<Millis> },
+        "question.answered" text("answer") => QuestionAnswered { question_id: QuestionId, answer: String },
+        "question.expired" => QuestionExpired { question_id: QuestionId },
+        /// The turn ended while the question waited.
+        "question.cancelled" => QuestionCancelled { question_id: QuestionId },
         "run.stop_requested" => StopRequested {},
         "run.completed"
             safe("spend.expectedModel", "spend.model", "spend.provider")
@@ -57,9 +77,9 @@ events! {
             => Interrupted { cause: FailureCause, error: String, spend: Option<RunCost> },
         /// `answered` is true if a grant or a rule decided. The decision then follows at once, and nobody is asked.
         "approval.requested"
-            text("question.action", "question.reason", "question.folder")
-            safe("question.mark", "question.patterns", "question.tool")
-            upcast(same_fields)
+            text("question.action", "question.reason", "question.folder", "question.gate.diff", "question.gate.paths")
+            safe("question.mark", "question.patterns", "question.tool", "question.gate.key", "question.gate.subagent")
+            upcast(same_fields, same_fields)
             => ApprovalRequested {
                 approval_id: ApprovalId,
                 question: ApprovalPrompt,
@@ -67,8 +87,8 @@ events! {
                 answered: bool,
             },
         "approval.decided"
-            text("decision.pattern")
-            upcast(same_fields)
+            text("decision.pattern", "decision.reason")
+            upcast(same_fields, same_fields)
             => ApprovalDecided { approval_id: ApprovalId, decision: Decision },
         "approval.delivery_failed" text("error") => ApprovalDeliveryFailed { approval_id: ApprovalId, error: String },
         "approval.retried" => ApprovalRetried { approval_id: ApprovalId },
@@ -90,6 +110,17 @@ impl RunEvent {
     pub const ENDINGS: [EventType<'static>; 4] =
         [RunEventType::Completed, RunEventType::Failed, RunEventType::Cancelled, RunEventType::Interrupted];
 
+    /// The events after which a run may be working again, so that its time limit moves.
+    pub const STARTS_OF_WORK: [EventType<'static>; 7] = [
+        RunEventType::Started,
+        RunEventType::Resumed,
+        RunEventType::ApprovalDelivered,
+        RunEventType::ApprovalExpired,
+        RunEventType::ApprovalCancelled,
+        RunEventType::QuestionAnswered,
+        RunEventType::QuestionExpired,
+    ];
+
     /// How the run ended, if this is its last event.
     pub fn ending(&self) -> Option<(RunOutcome, Option<&RunCost>)> {
         let failure = |cause: &FailureCause, error: &String| Failure { cause: *cause, message: error.clone() };
@@ -100,6 +131,16 @@ impl RunEvent {
             Self::Interrupted { cause, error, spend } => {
                 Some((RunOutcome::Interrupted(failure(cause, error)), spend.as_ref()))
             }
+            _ => None,
+        }
+    }
+
+    pub fn question_id(&self) -> Option<&QuestionId> {
+        match self {
+            Self::QuestionAsked { question_id, .. }
+            | Self::QuestionAnswered { question_id, .. }
+            | Self::QuestionExpired { question_id }
+            | Self::QuestionCancelled { question_id } => Some(question_id),
             _ => None,
         }
     }
@@ -116,6 +157,15 @@ impl RunEvent {
             _ => None,
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ParkCause {
+    /// The turn waits for a person or a budget, and has given up its place.
+    Waiting,
+    /// Its gateway was lost in the middle of its work.
+    GatewayLost,
 }
 
 /// The state of a backend before a turn. It is enough to find the turn there after a crash.
@@ -164,7 +214,7 @@ pub struct RunCost {
     pub usage: Usage,
     pub price_source: PriceSource,
     pub price: Option<Price>,
-    /// The cost that the backend reported, which is used instead of `price`.
+    /// The cost that the backend reported, or the sum of calls at different prices. It is used instead of `price`.
     pub reported_usd: Option<f64>,
     /// The model that answered, if the backend reports it.
     pub model: Option<String>,
@@ -179,6 +229,21 @@ impl RunCost {
     /// `None` if the model had no price.
     pub fn cost_usd(&self) -> Option<f64> {
         self.reported_usd.or_else(|| Some(self.price?.cost_usd(self.usage)))
+    }
+
+    /// The model, if it used tokens that had no price.
+    pub fn unpriced_model(&self) -> Option<&str> {
+        self.expected_model.as_deref().filter(|_| self.cost_usd().is_none() && self.usage.total() > 0)
+    }
+
+    /// The cost of both, under this one's model. It is unknown if either's is.
+    pub fn plus(&self, other: &Self) -> Self {
+        let sum = Self { usage: self.usage.plus(other.usage), ..self.clone() };
+        match self.cost_usd().zip(other.cost_usd()) {
+            None => Self { price_source: PriceSource::Unknown, price: None, reported_usd: None, ..sum },
+            Some(_) if self.price == other.price && self.reported_usd.or(other.reported_usd).is_none() => sum,
+            Some((ours, theirs)) => Self { price: None, reported_usd: Some(ours + theirs), ..sum },
+        }
     }
 }
 

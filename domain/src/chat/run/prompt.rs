@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::aggregate::check_length;
+use crate::gate::mode::Mode;
 use crate::teams::dispatch::StepContext;
 use crate::{AgentId, BlobHash, CommandError, Position, RunId, problem};
 
-const MAX_TEXT: usize = 1_000_000;
+pub(super) const MAX_TEXT: usize = 1_000_000;
 const MAX_ATTACHMENTS: usize = 20;
 const MAX_ATTACHMENT_BYTES: usize = 50 * 1024 * 1024;
 const MAX_FILE_NAME: usize = 255;
@@ -44,6 +45,9 @@ pub struct Prompt {
     /// The agent's requests are approved without asking a person, unless a rule says otherwise.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub auto_approve: bool,
+    /// The mode that the turn's crew, card, mission, job or bot asks for. A mode that the session has chosen comes first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -111,7 +111,8 @@ pub fn is_redaction_of(redacted: &str, original: &str) -> bool {
         .is_some()
 }
 
-/// A text to remove, in each of its spellings: as written, and as escaped inside a tool's JSON.
+/// A text to remove, in each of its spellings: as written, as escaped inside a tool's JSON, and as escaped again
+/// inside a request to the model.
 pub struct RedactedText(Vec<String>);
 
 impl RedactedText {
@@ -120,12 +121,15 @@ impl RedactedText {
         if !(MIN_LENGTH..=MAX_LENGTH).contains(&text.len()) || REDACTION_MARKER.contains(text) {
             return Err(CommandError::Invalid(problem::bad_redaction_text(MIN_LENGTH, MAX_LENGTH, REDACTION_MARKER)));
         }
-        let quoted = Value::from(text).to_string();
-        let escaped = &quoted[1..quoted.len() - 1];
+        let escape = |text: &str| {
+            let quoted = Value::from(text).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        };
+        let escaped = escape(text);
         let ascii_escape =
             |unit| if unit < 128 { char::from(unit as u8).to_string() } else { format!("\\u{unit:04x}") };
-        let mut spellings =
-            vec![escaped.encode_utf16().map(ascii_escape).collect(), escaped.to_owned(), text.to_owned()];
+        let in_ascii: String = escaped.encode_utf16().map(ascii_escape).collect();
+        let mut spellings = vec![escape(&in_ascii), escape(&escaped), in_ascii, escaped, text.to_owned()];
         spellings.dedup();
         Ok(Self(spellings))
     }

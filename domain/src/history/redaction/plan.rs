@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{RedactedText, erase};
 use crate::chat::output::OutputEventType;
 use crate::chat::run::{RunEvent, RunEventType};
+use crate::gate::record::RecordEventType;
 use crate::hermes::revision::RevisionEventType;
 use crate::jobs::job::JobEvent;
 use crate::{BlobHash, EventType, Position, SessionKey, StoredEvent};
@@ -21,7 +22,9 @@ pub struct StoredPayload {
 }
 
 /// The events that refer to blobs, each with a JSON pointer to the object, or list of objects, that has a `blob` field.
-pub const BLOB_HOLDERS: [(EventType<'static>, &str); 3] = [
+pub const BLOB_HOLDERS: [(EventType<'static>, &str); 5] = [
+    (RecordEventType::ModelCallStarted, "/request/added"),
+    (RecordEventType::ModelCallFinished, "/reply"),
     (RunEventType::Requested, "/prompt/attachments"),
     (RunEventType::Prepared, "/packing"),
     (RevisionEventType::Recorded, "/revision"),
@@ -66,6 +69,18 @@ impl RedactionPlan {
         payload["prompt"]["text"] = request.payload["prompt"]["text"].clone();
         self.detach(request.position, &mut payload, |_| true);
         self.replace(request, payload);
+    }
+
+    /// Removes what a model call was sent, or the summary that it gave. The call is of a turn that had erased content in
+    /// its history.
+    pub fn erase_model_input(&mut self, event: StoredPayload) {
+        let holds_history =
+            event.event_type == RecordEventType::ModelCallStarted || event.payload["purpose"] == "compaction";
+        if holds_history && !self.payloads.contains_key(&event.position) {
+            let mut payload = event.payload.clone();
+            self.detach(event.position, &mut payload, |_| true);
+            self.replace(event, payload);
+        }
     }
 
     fn replace(&mut self, event: StoredPayload, payload: Value) {

@@ -1,11 +1,21 @@
 //! The events of a job and of its runs. In stored events, a job run is called a `firing`.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::spec::JobSpec;
 use crate::event::events;
+use crate::gate::mode::Mode;
 use crate::{DispatchId, JobRunId, Millis, NodeId, SessionKey};
+
+/// A job from before there were modes ran unconfined, and goes on doing so until the user chooses another mode.
+fn with_full_mode(mut old: Value) -> Value {
+    if let Some(terms) = old.get_mut("terms").and_then(Value::as_object_mut) {
+        terms.insert("mode".into(), Mode::Full.as_str().into());
+    }
+    old
+}
 
 events! {
     pub enum JobEvent, JobEventType {
@@ -13,6 +23,7 @@ events! {
         "job.created"
             text("terms.name", "terms.prompt", "terms.script", "terms.skills")
             safe("terms.backend", "terms.deliver", "terms.model", "terms.schedule.expr", "terms.timezone")
+            upcast(with_full_mode)
             => Created {
                 #[serde(rename = "terms")]
                 spec: JobSpec,
@@ -23,6 +34,7 @@ events! {
         "job.changed"
             text("terms.name", "terms.prompt", "terms.script", "terms.skills")
             safe("terms.backend", "terms.deliver", "terms.model", "terms.schedule.expr", "terms.timezone")
+            upcast(with_full_mode)
             => Changed { #[serde(rename = "terms")] spec: JobSpec, next: Option<Millis> },
         "job.paused" => Paused {},
         "job.resumed" => Resumed { next: Option<Millis> },

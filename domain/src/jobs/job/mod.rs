@@ -169,6 +169,13 @@ impl Job {
         self.spec.as_ref().map_or("", |spec| &spec.name)
     }
 
+    /// When a wait for a person that begins at `now` ends.
+    pub fn wait_deadline(&self, now: Millis) -> Option<Millis> {
+        let own =
+            self.spec.as_ref().and_then(|spec| spec.wait_seconds).map(|seconds| now + Duration::from_secs(seconds));
+        own.into_iter().chain(self.next).min()
+    }
+
     /// When Studio has to fire it.
     pub fn due(&self) -> Option<Millis> {
         self.next.filter(|_| self.runner == JobRunner::Studio && !self.is_postponed)
@@ -293,6 +300,9 @@ impl Job {
             CatchUp::Skip if late => skipped((last, 1), next),
             // The current run began before the outage, and its work may have ended long ago.
             _ if self.running.is_some() && late => JobEvent::Postponed { due: last },
+            _ if self.running.as_ref().is_some_and(|running| running.halt.is_some()) => {
+                JobEvent::Postponed { due: last }
+            }
             _ if self.running.is_some() => JobEvent::Skipped { due: last, count: 1, reason: SkipReason::Overlap, next },
             _ => JobEvent::Fired {
                 job_run,

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use super::schedule::{Schedule, parse_timezone};
 use crate::aggregate::{check_length, trimmed_name};
 use crate::chat::session::MAX_MODEL;
+use crate::gate::mode::Mode;
 use crate::history::redaction::REDACTION_MARKER;
 use crate::teams::dispatch::{DEFAULT_STEP_SECONDS, Strategy};
 use crate::{AgentId, CommandError, CrewId, Millis, problem};
@@ -20,6 +21,7 @@ const MAX_PROMPT: usize = 100_000;
 const MAX_SCRIPT: usize = 20_000;
 const MAX_LIST_ITEMS: usize = 20;
 const MAX_SECONDS: u64 = 24 * 60 * 60;
+const MAX_WAIT_SECONDS: u64 = 366 * MAX_SECONDS;
 /// A one-off time may be this far in the past, because it may have been typed a moment ago.
 const PAST_TIME_TOLERANCE: Duration = Duration::from_secs(120);
 
@@ -57,6 +59,11 @@ pub struct JobSpec {
     /// If set, the prompt is the goal of a dispatch to this crew.
     pub crew: Option<CrewId>,
     pub strategy: Strategy,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
+    /// How long a run may wait for a person each time. Its wait also ends when the job is next due.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wait_seconds: Option<u64>,
 }
 
 impl JobSpec {
@@ -77,6 +84,8 @@ impl JobSpec {
             agent: None,
             crew: None,
             strategy: Strategy::default(),
+            mode: None,
+            wait_seconds: None,
         }
     }
 
@@ -114,6 +123,8 @@ impl JobSpec {
             ("model", self.model != base.model),
             ("agentId", self.agent != base.agent),
             ("crewId", self.crew != base.crew),
+            ("mode", self.mode.is_some_and(|mode| mode != Mode::Full)),
+            ("waitSeconds", self.wait_seconds.is_some()),
         ];
         fields.into_iter().find_map(|(name, differs)| differs.then_some(name))
     }
@@ -160,6 +171,9 @@ impl JobSpec {
             Self { repeat: Some(0), .. } => Err(CommandError::Invalid(problem::repeat_too_small())),
             _ if !(1..=MAX_SECONDS).contains(&spec.timeout_seconds) => {
                 Err(CommandError::Invalid(problem::out_of_range("timeoutSeconds", MAX_SECONDS)))
+            }
+            Self { wait_seconds: Some(seconds), .. } if !(1..=MAX_WAIT_SECONDS).contains(&seconds) => {
+                Err(CommandError::Invalid(problem::out_of_range("waitSeconds", MAX_WAIT_SECONDS)))
             }
             Self { crew: Some(_), .. } if has_own_worker || !spec.skills.is_empty() => {
                 Err(CommandError::Invalid(problem::crew_has_own_workers().about("crewId")))

@@ -1,28 +1,8 @@
-//! Errors of approvals, grants, rules and supervision.
+//! Errors of approvals, grants and rules.
 
 use super::problems;
 
 problems! {
-    cannot_supervise(why) => "Supervised work cannot start: {why}.",
-        zh: "受监督的工作无法开始：{why}";
-    gateway_silent() => "the gateway does not answer",
-        zh: "网关没有响应";
-    supervision_needs_gateway() => "only a Hermes gateway can be made to ask about each tool call",
-        zh: "只有 Hermes 网关才能逐一询问每次工具调用";
-    plugin_uncheckable() => "this gateway's Hermes home is not on this machine, so Studio's plugin cannot be checked",
-        zh: "此网关的 Hermes 主目录不在本机，无法检查 Studio 的插件";
-    plugin_missing() => "Studio's plugin is not installed in Hermes; install it in Settings",
-        zh: "Hermes 中尚未安装 Studio 的插件，请在“设置”中安装";
-    plugin_outdated() => "the plugin in Hermes is not this release's; install it again in Settings",
-        zh: "Hermes 中的插件不属于此版本，请在“设置”中重新安装";
-    plugin_not_loaded() =>
-        "the gateway has not loaded Studio's plugin; restart it in Settings, or with `hermes gateway restart`",
-        zh: "网关尚未加载 Studio 的插件；请在“设置”中重启它，或运行 `hermes gateway restart`";
-    hermes_stopped_asking() =>
-        "Hermes has stopped asking, as one of its cron jobs has run or HERMES_YOLO_MODE is set; restart the gateway",
-        zh: "Hermes 已不再询问，因为它的某个定时任务运行过，或设置了 HERMES_YOLO_MODE；请重启网关";
-    plugin_cannot_hold() => "this release of Hermes does not let Studio's plugin ask about tool calls",
-        zh: "此版本的 Hermes 不允许 Studio 的插件询问工具调用";
     request_approved() => "this request is already approved",
         zh: "此请求已获批准";
     request_denied() => "this request is already denied",

@@ -8,6 +8,7 @@ mod approvals;
 mod backends;
 mod bots;
 mod chat;
+mod gate;
 mod hermes;
 mod history;
 mod input;
@@ -18,8 +19,8 @@ mod teams;
 mod workspace;
 
 pub use self::{
-    access::*, approvals::*, backends::*, bots::*, chat::*, hermes::*, history::*, input::*, jobs::*, spending::*,
-    system::*, teams::*, workspace::*,
+    access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, input::*, jobs::*,
+    spending::*, system::*, teams::*, workspace::*,
 };
 use crate::Language;
 
@@ -56,6 +57,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         backends::KINDS,
         bots::KINDS,
         chat::KINDS,
+        gate::KINDS,
         hermes::KINDS,
         history::KINDS,
         input::KINDS,

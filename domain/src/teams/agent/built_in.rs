@@ -90,6 +90,7 @@ pub fn built_in() -> impl Iterator<Item = (AgentId, Persona)> {
             role: (*role).into(),
             prompt: prompt.trim_end().into(),
             model: None,
+            mode: None,
             tags: specialties.split(' ').map(Into::into).collect(),
         };
         (AgentId::new(format!("builtin-{}", name.to_lowercase())), persona)

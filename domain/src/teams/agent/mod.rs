@@ -11,7 +11,7 @@ pub use self::matching::{AgentCatalog, AgentMatch};
 pub use self::persona::{Colour, MAX_TAGS, Persona, PersonaEdit};
 pub(crate) use self::persona::{MAX_EMOJI, MAX_PROMPT, clean_tags};
 use crate::aggregate::aggregate;
-use crate::event::events;
+use crate::event::{events, same_fields};
 use crate::{AgentId, CommandError, StreamId, problem};
 
 events! {
@@ -19,10 +19,12 @@ events! {
         "agent.created"
             text("persona.name", "persona.emoji", "persona.role", "persona.prompt", "persona.tags")
             safe("persona.model")
+            upcast(same_fields)
             => Created { persona: Persona },
         "agent.edited"
             text("persona.name", "persona.emoji", "persona.role", "persona.prompt", "persona.tags")
             safe("persona.model")
+            upcast(same_fields)
             => Edited { persona: Persona },
         "agent.deleted" => Deleted {},
     }

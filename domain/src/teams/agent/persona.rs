@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::aggregate::trimmed_name;
 use crate::chat::session::MAX_MODEL;
+use crate::gate::mode::Mode;
 use crate::{CommandError, problem};
 
 const MAX_NAME: usize = 40;
@@ -46,6 +47,8 @@ pub struct Persona {
     pub model: Option<String>,
     /// The agent's specialties.
     pub tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
 }
 
 /// `None` leaves a field as it is, and a blank text gives it its default.
@@ -58,6 +61,7 @@ pub struct PersonaEdit {
     pub prompt: Option<String>,
     pub model: Option<String>,
     pub tags: Option<Vec<String>>,
+    pub mode: Option<Option<Mode>>,
 }
 
 impl Persona {
@@ -79,6 +83,7 @@ impl Persona {
             prompt: text("systemPrompt", edit.prompt, self.prompt, MAX_PROMPT)?.unwrap_or_default(),
             model: text("model", edit.model, self.model.unwrap_or_default(), MAX_MODEL)?,
             tags: edit.tags.map_or(Ok(self.tags), clean_tags)?,
+            mode: edit.mode.unwrap_or(self.mode),
         })
     }
 

@@ -13,6 +13,7 @@ use super::dispatch::{Step, Worker};
 use crate::aggregate::{aggregate, check_length, trimmed_name};
 use crate::chat::session::MAX_MODEL;
 use crate::event::{events, same_fields};
+use crate::gate::mode::Mode;
 use crate::{CommandError, CrewId, MemberId, Price, SessionKey, StreamId, Usage, problem};
 
 pub const MAX_MEMBERS: usize = 8;
@@ -37,6 +38,8 @@ pub struct CrewSpec {
     pub name: String,
     pub goal: String,
     pub members: Vec<Member>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
 }
 
 /// A session's totals as a script counted them. They replace what Studio had counted until then.
@@ -56,10 +59,12 @@ events! {
         "crew.created"
             text("charter.name", "charter.goal", "charter.members.persona", "charter.members.prompt")
             safe("charter.members.backend", "charter.members.model", "charter.members.profile")
+            upcast(same_fields)
             => Created { #[serde(rename = "charter")] spec: CrewSpec },
         "crew.edited"
             text("charter.name", "charter.goal", "charter.members.persona", "charter.members.prompt")
             safe("charter.members.backend", "charter.members.model", "charter.members.profile")
+            upcast(same_fields)
             => Edited { #[serde(rename = "charter")] spec: CrewSpec },
         "crew.status_changed" => StatusChanged { status: CrewStatus },
         "crew.session_replaced" => SessionReplaced { member: MemberId, session_key: SessionKey },

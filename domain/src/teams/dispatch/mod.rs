@@ -12,7 +12,7 @@ pub use self::plan::{MAX_TASKS, PlannedTask, find_plan, planning_step, steps_for
 pub use self::spec::{DEFAULT_STEP_SECONDS, DispatchPurpose, DispatchSpec, Mission, Strategy, slug};
 pub use self::step::{Attempt, Step, StepContext, StepInput, StepProgress, StepStage, WorkOutcome, Worker};
 use crate::aggregate::aggregate;
-use crate::event::events;
+use crate::event::{events, same_fields};
 use crate::{CommandError, DispatchId, RunId, SessionKey, StreamId, problem};
 
 events! {
@@ -20,6 +20,7 @@ events! {
         "dispatch.started"
             text("order.goal", "order.purpose.projectsDir", "steps.id", "steps.title", "steps.prompt")
             safe("order.purpose.backend", "order.purpose.orchestratorModel", "order.purpose.workerModel")
+            upcast(same_fields)
             => Started { #[serde(rename = "order")] spec: DispatchSpec, steps: Vec<Step> },
         /// The steps that follow the planning step. They replace those of any earlier plan.
         "dispatch.planned" text("steps.id", "steps.title", "steps.prompt") => Planned { steps: Vec<Step> },

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use crate::aggregate::check_length;
 use crate::chat::session::MAX_MODEL;
+use crate::gate::mode::Mode;
 use crate::history::redaction::{MIN_LENGTH, REDACTION_MARKER};
 use crate::{AgentId, CommandError, CrewId, DispatchId, SessionKey, TaskId, problem};
 
@@ -28,6 +29,9 @@ pub struct DispatchSpec {
     pub max_parallel: usize,
     /// How long a step may take, from when its run begins.
     pub step_seconds: u64,
+    /// The mode of the mission, or of the job that began it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::aggregate::{check_length, trimmed_name};
+use crate::gate::mode::Mode;
 use crate::{CommandError, problem};
 
 const MAX_TITLE: usize = 500;
@@ -35,6 +36,9 @@ pub struct Card {
     #[schema(required)]
     pub due_date: Option<String>,
     pub source_links: Vec<String>,
+    /// The mode that the card is run in. It is absent for the default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
 }
 
 /// Changes to a card. A field that is left out stays as it is, and null clears one that may be null.
@@ -56,10 +60,12 @@ pub struct CardEdit {
     pub due_date: Option<Option<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_links: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub mode: Option<Option<Mode>>,
 }
 
 /// Deserializes a field that is present, so that null becomes `Some(None)`.
-fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Option<String>>, D::Error> {
+fn present<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(field: D) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(field).map(Some)
 }
 
@@ -74,6 +80,7 @@ impl Card {
             tags: edit.tags.unwrap_or(old.tags),
             due_date: edit.due_date.unwrap_or(old.due_date),
             source_links: edit.source_links.unwrap_or(old.source_links),
+            mode: edit.mode.unwrap_or(old.mode),
         };
     }
 
@@ -93,6 +100,7 @@ impl Card {
             tags: if_new(edit.tags.map(|tags| clean_list("tags", tags, MAX_WORD)), &self.tags)?,
             due_date: if_new(edit.due_date.map(clean_date), &self.due_date)?,
             source_links: if_new(edit.source_links.map(clean_links), &self.source_links)?,
+            mode: if_new(edit.mode.map(Ok), &self.mode)?,
         })
     }
 }

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 pub use self::card::{Card, CardEdit, Priority};
 pub use self::sort_key::SortKey;
 use crate::aggregate::{aggregate, trimmed_name};
-use crate::event::events;
+use crate::event::{events, same_fields};
 use crate::{CommandError, DispatchId, SessionKey, StreamId, TaskId, problem};
 
 /// Beyond this, adding one to a position would not change it.
@@ -59,10 +59,12 @@ events! {
                 "provenance.createdBy", "provenance.sourceId"
             )
             safe("card.dueDate")
+            upcast(same_fields)
             => Created { card: Card, column: Column, order: SortKey, provenance: CardSource },
         "task.edited"
             text("edit.title", "edit.description", "edit.assignee", "edit.tags", "edit.sourceLinks")
             safe("edit.dueDate")
+            upcast(same_fields)
             => Edited { edit: CardEdit },
         "task.moved" => Moved { from: Column, column: Column, order: SortKey },
         /// Links the card to the dispatch that works on it, or to the dispatch whose result it presents for review.

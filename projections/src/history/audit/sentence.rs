@@ -11,7 +11,7 @@ use studio_domain::backends::backend::{self, BackendEvent};
 use studio_domain::backends::settings::{Secret, SettingsEvent};
 use studio_domain::bots::bot_chat::BotChatEvent;
 use studio_domain::chat::output::OutputEvent;
-use studio_domain::chat::run::RunEvent;
+use studio_domain::chat::run::{ParkCause, RunEvent};
 use studio_domain::chat::session::{SessionEvent, Team};
 use studio_domain::hermes::revision::RevisionEvent;
 use studio_domain::history::backend_copies::{BackendCopiesEvent, BackendCopy};
@@ -25,7 +25,7 @@ use studio_domain::teams::agent::{AgentEvent, Persona};
 use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
 use studio_domain::{Event, Price};
 
-use super::{hermes, jobs, teams};
+use super::{gate, hermes, jobs, teams};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -169,6 +169,8 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         Event::Host(event) => hermes::host(event, language),
         Event::Revisions(RevisionEvent::Recorded { revision }) => hermes::revision(revision, language),
         Event::Run(event) => run(event, &subject, language),
+        Event::Record(event) => gate::record(event, language),
+        Event::Sandbox(event) => gate::sandbox(event, language),
         Event::Session(event) => session(event, &subject, language),
         Event::Settings(event) => settings(event, language),
         Event::Task(event) => task(event, &subject, language),
@@ -190,6 +192,9 @@ fn agent(event: &AgentEvent, subject: &str, language: Language) -> String {
 
 fn chat(event: &BotChatEvent, language: Language) -> String {
     match event {
+        BotChatEvent::DefaultModeAdopted {} => {
+            localized!(language, "gave a bot the default mode", "让机器人改用默认模式")
+        }
         BotChatEvent::Moved { to } => {
             localized!(language, "followed a chat to its new id {to}", "跟随聊天迁移到新 ID {to}")
         }
@@ -249,6 +254,11 @@ fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
         SessionEvent::PatternsChanged { .. } => {
             localized!(language, "changed the session's patterns", "更改了会话的模式")
         }
+        SessionEvent::ModeChanged { mode: None } => localized!(language, "chose the default mode", "选择了默认模式"),
+        SessionEvent::ModeChanged { mode: Some(mode) } => {
+            let mode = mode.as_str();
+            localized!(language, "chose the mode {mode}", "选择了模式 {mode}")
+        }
         SessionEvent::AgentChanged { agent: None } => localized!(language, "chose no agent", "取消了智能体"),
         SessionEvent::AgentChanged { agent: Some(_) } => {
             localized!(language, "chose the agent {subject}", "选择了智能体{subject}")
@@ -302,6 +312,35 @@ fn run(event: &RunEvent, subject: &str, language: Language) -> String {
         E::Prepared { .. } => localized!(language, "gathered the history for the turn", "为本轮整理了历史"),
         E::Submitted { .. } => localized!(language, "handed the turn to the backend", "将本轮交给了后端"),
         E::TakenOver { .. } => localized!(language, "picked the turn up again", "重新接管了本轮"),
+        E::Gated { folder } => {
+            localized!(language, "put the turn behind the gate, in {folder}", "让本轮经过闸口，文件夹为 {folder}")
+        }
+        E::Parked { cause: ParkCause::Waiting } => {
+            localized!(language, "set the turn aside while it waits", "在等待期间搁置了本轮")
+        }
+        E::Parked { cause: ParkCause::GatewayLost } => {
+            localized!(language, "set the turn aside, as its gateway was lost", "因网关断开而搁置了本轮")
+        }
+        E::Resumed { .. } => localized!(language, "took the turn up again", "重新接手了本轮"),
+        E::SteerSent { text, .. } => {
+            let text = quote(text);
+            localized!(language, "steered the turn with {text}", "用{text}引导了本轮")
+        }
+        E::SteerDelivered { .. } => localized!(language, "gave the model a steering message", "把引导消息交给了模型"),
+        E::QuestionAsked { prompt, .. } => {
+            let text = quote(&prompt.text);
+            localized!(language, "asked {text}", "询问了{text}")
+        }
+        E::QuestionAnswered { answer, .. } => {
+            let answer = quote(answer);
+            localized!(language, "answered a question with {answer}", "用{answer}回答了问题")
+        }
+        E::QuestionExpired { .. } => {
+            localized!(language, "stopped waiting for an answer to a question", "不再等待问题的回答")
+        }
+        E::QuestionCancelled { .. } => {
+            localized!(language, "withdrew a question, as its turn ended", "因本轮结束而撤回了问题")
+        }
         E::StopRequested {} => localized!(language, "asked to stop the turn", "请求停止本轮"),
         E::Completed { .. } => localized!(language, "finished the turn", "完成了本轮"),
         E::Cancelled { .. } => localized!(language, "stopped the turn", "停止了本轮"),
@@ -414,7 +453,7 @@ fn task(event: &TaskEvent, subject: &str, language: Language) -> String {
             localized!(language, "added {subject} to {column}", "将{subject}加入{column}")
         }
         TaskEvent::Edited {
-            edit: CardEdit { title, description, priority, assignee, tags, due_date, source_links },
+            edit: CardEdit { title, description, priority, assignee, tags, due_date, source_links, mode },
         } => {
             let fields = [
                 title.as_ref().map(|_| localized!(language, "title", "标题")),
@@ -424,6 +463,7 @@ fn task(event: &TaskEvent, subject: &str, language: Language) -> String {
                 tags.as_ref().map(|_| localized!(language, "tags", "标签")),
                 due_date.as_ref().map(|_| localized!(language, "due date", "截止日期")),
                 source_links.as_ref().map(|_| localized!(language, "links", "链接")),
+                mode.map(|_| localized!(language, "mode", "模式")),
             ];
             let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(&localized!(language, ", ", "、"));
             match fields.as_str() {

@@ -1,9 +1,10 @@
 //! Finding a backend's address and key, and probing it.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use studio_agents::{Endpoint, PluginInGateway, ProbeResult, ProfileRoute, find_plugin, probe, profile_route};
+use studio_agents::{Endpoint, Gate, GateStatus, ProbeResult, ProfileRoute, probe, profile_route};
 use studio_domain::backends::backend::{self, Backends, Server};
 use studio_domain::backends::settings::{Secret, Settings};
 use studio_domain::chat::run::{Failure, FailureCause};
@@ -22,8 +23,6 @@ use crate::{Config, Context, Error, Result};
 pub(crate) const DEFAULT_PORT: u16 = 8642;
 /// Where Hermes is often found when the usual port is taken.
 const SECOND_PORT: u16 = 8643;
-/// From this release on, Hermes's API server immediately denies every call that a plugin asks about.
-const FIRST_RELEASE_WITHOUT_PLUGIN_APPROVALS: [u32; 2] = [0, 21];
 
 pub(super) fn connect<'a>(ctx: &'a Context, id: &'a str) -> BoxFuture<'a, Result<Connection>> {
     Box::pin(async move {
@@ -62,8 +61,8 @@ pub(crate) async fn to_server(ctx: &Context, server: &Server, token: Option<Stri
     })
 }
 
-/// Connects to a profile through the default gateway. Model aliases always come from the default profile. On Hermes
-/// 0.19, so do the plugin and the key.
+/// Connects to a profile through the default gateway. Model aliases always come from the default profile. So does the
+/// plugin, and on Hermes 0.19 the key.
 async fn to_profile(ctx: &Context, profile: &str) -> Result<Connection> {
     let refused = |why: Problem| {
         Ok(Connection::failed(Failure::new(
@@ -84,9 +83,8 @@ async fn to_profile(ctx: &Context, profile: &str) -> Result<Connection> {
         _ => return refused(problem::other_homes_gateway()),
     };
     let with_own_key = files.gateway_key().and_then(|key| endpoint.with_key(&key).ok());
-    let (endpoint, plugin) = match profile_route(endpoint, with_own_key, profile).await {
-        ProfileRoute::UnderDefaultKey(endpoint) => (endpoint, gateway.plugin),
-        ProfileRoute::UnderOwnKey(endpoint) => (endpoint, Some((PluginOnDisk::Missing, PluginInGateway::Unsupported))),
+    let endpoint = match profile_route(endpoint, with_own_key, profile).await {
+        ProfileRoute::Served(endpoint) => endpoint,
         ProfileRoute::NotServed => {
             return refused(problem::only_default_profile());
         }
@@ -94,14 +92,15 @@ async fn to_profile(ctx: &Context, profile: &str) -> Result<Connection> {
             return refused(problem::profile_key_missing());
         }
     };
+    let mut probe = probe(&endpoint).await;
     Ok(Connection {
         address: endpoint.address().to_owned(),
-        probe: probe(&endpoint).await,
+        gate: find_gate(&endpoint, &ctx.config().launcher, &mut probe).await,
+        probe,
         default_model: files.default_model(),
         home_problems: files.problems.clone(),
         home: Some(Arc::new(files)),
         endpoint: Ok(endpoint),
-        plugin,
         ..gateway
     })
 }
@@ -138,7 +137,19 @@ pub(crate) async fn to_default(config: &Config, store: Option<&Store>) -> Result
     Ok(first_failed.unwrap_or_else(|| Connection::failed(no_address())))
 }
 
+/// A gateway that cannot say whether it has the plugin counts as not answering, so that no turn runs there unconfined.
+async fn find_gate(endpoint: &Endpoint, launcher: &Path, probe: &mut ProbeResult) -> Option<GateStatus> {
+    if !probe.runs {
+        return None;
+    }
+    Gate::at(endpoint.clone()).status(launcher).await.unwrap_or_else(|failure| {
+        probe.problem = Some(failure);
+        None
+    })
+}
+
 struct HomeFiles {
+    launcher: PathBuf,
     files: Arc<HermesHome>,
     exists: bool,
     plugin: PluginOnDisk,
@@ -147,6 +158,7 @@ struct HomeFiles {
 impl HomeFiles {
     async fn read(config: &Config) -> Result<Self> {
         let folder = config.hermes_home.clone();
+        let launcher = config.launcher.clone();
         let reading = tokio::task::spawn_blocking(move || {
             let files = Arc::new(HermesHome::read(&folder));
             let plugin = if files.enables_plugin(plugin::NAME) {
@@ -154,7 +166,7 @@ impl HomeFiles {
             } else {
                 PluginOnDisk::Missing
             };
-            Self { files, exists: folder.is_dir(), plugin }
+            Self { launcher, files, exists: folder.is_dir(), plugin }
         });
         reading.await.map_err(|error| Error::Internal(error.to_string()))
     }
@@ -177,22 +189,24 @@ impl HomeFiles {
         let uses_home_key = token.is_some() && token == self.files.gateway_key();
         let endpoint = Endpoint::new(url, token.as_deref())
             .map(|endpoint| if is_default { endpoint.as_default() } else { endpoint });
-        let probe = match &endpoint {
+        let mut probe = match &endpoint {
             Ok(endpoint) => probe(endpoint).await,
             Err(failure) => ProbeResult { problem: Some(failure.clone()), ..ProbeResult::default() },
         };
         // The home's settings say something about this gateway only if it is the home's own.
         let home = (uses_home_key && probe.version.is_some()).then(|| self.files.clone());
-        let configured = if probe.runs { home.as_ref().and_then(|home| home.default_model()) } else { model };
-        let (in_gateway, tools) = match &endpoint {
-            _ if probe.is_at_least(FIRST_RELEASE_WITHOUT_PLUGIN_APPROVALS) => {
-                (PluginInGateway::Unsupported, Vec::new())
-            }
-            Ok(endpoint) if home.is_some() && self.plugin != PluginOnDisk::Missing => find_plugin(endpoint).await,
-            _ => (PluginInGateway::Absent, Vec::new()),
+        let gate =
+            if let Ok(endpoint) = &endpoint { find_gate(endpoint, &self.launcher, &mut probe).await } else { None };
+        let from_gateway =
+            || home.as_ref().and_then(|home| home.default_model()).or_else(|| gate.as_ref()?.model.clone());
+        let configured = if probe.runs { from_gateway() } else { model };
+        let tools = match &endpoint {
+            Ok(endpoint) if gate.is_some() => Gate::at(endpoint.clone()).tools().await,
+            _ => Vec::new(),
         };
         Connection {
-            plugin: home.is_some().then_some((self.plugin, in_gateway)),
+            plugin_on_disk: home.is_some().then_some(self.plugin),
+            gate,
             tools,
             address,
             has_home: self.exists,

@@ -8,7 +8,7 @@ mod program;
 use std::sync::Arc;
 use std::time::Duration;
 
-use studio_agents::{AcpAgent, Backend, CommandLine, Completions, Endpoint, Gateway, PluginInGateway, ProbeResult};
+use studio_agents::{AcpAgent, Backend, CommandLine, Completions, Endpoint, Gate, GateStatus, Gateway, ProbeResult};
 use studio_domain::chat::run::{Failure, RecoveryPoint};
 use studio_domain::{CommandError, problem};
 use studio_host::hermes::home::{HermesApprovalSettings, HermesHome};
@@ -40,8 +40,10 @@ pub struct Connection {
     window: Option<u64>,
     /// The Hermes home, if it is this gateway's own.
     home: Option<Arc<HermesHome>>,
-    /// Studio's plugin, if the home is this gateway's own.
-    pub(crate) plugin: Option<(PluginOnDisk, PluginInGateway)>,
+    /// Studio's plugin in the home, if the home is this gateway's own.
+    pub(crate) plugin_on_disk: Option<PluginOnDisk>,
+    /// Set if the gateway has loaded Studio's plugin.
+    pub gate: Option<GateStatus>,
     /// The gateway's tools, if it has Studio's plugin.
     pub(crate) tools: Vec<String>,
     pub(crate) endpoint: Result<Endpoint, Failure>,
@@ -59,7 +61,8 @@ impl Connection {
             default_model: None,
             window: None,
             home: None,
-            plugin: None,
+            plugin_on_disk: None,
+            gate: None,
             tools: Vec::new(),
             endpoint: Err(failure),
             executor: None,
@@ -72,6 +75,31 @@ impl Connection {
             ProbeResult { runs: true, .. } => Mode::Enhanced,
             ProbeResult { .. } => Mode::Portable,
         }
+    }
+
+    /// Whether the backend is set up, and does not answer just now.
+    pub(crate) fn is_away(&self) -> bool {
+        self.mode() == Mode::Disconnected && self.endpoint.is_ok()
+    }
+
+    /// A client of the plugin, whether or not the gateway is reachable now.
+    pub(crate) fn gate_client(&self) -> Option<Gate> {
+        self.endpoint.clone().ok().map(Gate::at)
+    }
+
+    /// Whether the plugin has to ask the provider for this model, because the gateway has no such alias.
+    pub(crate) fn is_provider_model(&self, model: &str) -> bool {
+        self.gate.is_some() && !self.probe.models.iter().flatten().any(|alias| alias.id == model)
+    }
+
+    /// The models that can be picked: the gateway's aliases and, with the plugin, all that its provider lists.
+    pub async fn models(&self) -> Option<Vec<studio_agents::Model>> {
+        let mut models = self.probe.models.clone()?;
+        if let Some(gate) = self.gate_client().filter(|_| self.gate.is_some()) {
+            let listed = gate.provider_models().await.into_iter().filter(|model| self.is_provider_model(model));
+            models.extend(listed.map(|id| studio_agents::Model::named(id).owned_by(self.provider(None))));
+        }
+        Some(models)
     }
 
     /// Whether a turn that names no model has one to run on.
@@ -154,7 +182,7 @@ impl Connection {
         })
     }
 
-    /// Refuses a model that the backend does not offer. Hermes would silently run its default model instead.
+    /// Refuses a model that the backend does not offer. Without the plugin, Hermes would silently run its default model instead.
     fn check_model(&self, model: &str) -> Result<(), CommandError> {
         let Some(models) =
             self.probe.models.as_ref().filter(|_| self.probe.version.is_some() || self.agent().is_some())
@@ -162,7 +190,7 @@ impl Connection {
             return Ok(());
         };
         let names: Vec<_> = models.iter().map(|model| model.id.as_str()).collect();
-        if names.contains(&model) || self.default_model.as_deref() == Some(model) {
+        if names.contains(&model) || self.default_model.as_deref() == Some(model) || self.gate.is_some() {
             return Ok(());
         }
         let model: String = model.chars().take(100).collect();

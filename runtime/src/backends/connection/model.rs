@@ -75,7 +75,9 @@ pub(crate) async fn resolve_model_on(
 ) -> ResolvedModel {
     let mut configured = connection.home.as_ref().map(|home| home.model(requested)).unwrap_or_default();
     // An imported conversation names its own model, which may differ from the one that is configured now.
-    if requested.is_some() && requested == reported.as_deref() && configured.name != reported {
+    // So does a turn that asks the provider for a model through the plugin.
+    let is_named = |model: &str| reported.as_deref() == Some(model) || connection.is_provider_model(model);
+    if requested.is_some_and(is_named) && configured.name.as_deref() != requested {
         configured.name = None;
         configured.window = None;
     }

@@ -8,6 +8,7 @@ use studio_domain::backends::backend;
 use studio_domain::backends::settings::Settings;
 use studio_domain::chat::run::{Failure, FailureCause};
 use studio_domain::{Aggregate, CommandError, Problem, problem};
+use studio_host::hermes::plugin::PluginOnDisk;
 use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 
@@ -79,6 +80,22 @@ pub async fn connection_to(ctx: &Context, backend: &str) -> Arc<Connection> {
         Some(connection) => connection,
         None => probe_unless(ctx, backend, |_| true).await,
     }
+}
+
+/// What the last probe found, without waiting for the first.
+pub(crate) fn last_known_connection(ctx: &Context, backend: &str) -> Option<Arc<Connection>> {
+    ctx.state().monitors.of(backend).latest.borrow().clone()
+}
+
+/// The connection, after asking its gateway whether it has the plugin now. A gateway can be restarted between two
+/// probes, and a turn must not run unconfined for that.
+pub(crate) async fn with_current_gate(
+    ctx: &Context,
+    backend: &str,
+    known: Arc<Connection>,
+) -> Result<Arc<Connection>, Failure> {
+    let Some(gate) = known.gate_client().filter(|_| known.mode() == Mode::Enhanced) else { return Ok(known) };
+    Ok(if gate.status(&ctx.config().launcher).await? == known.gate { known } else { reconnect_to(ctx, backend).await })
 }
 
 /// The result of a probe that begins no earlier than now.
@@ -183,7 +200,8 @@ pub(crate) async fn run_monitor(ctx: Context, backend: String) {
     loop {
         let down = connection.mode() == Mode::Disconnected;
         let settings_changed = tail.wait_for(|entry| entry.stream_type == Settings::TYPE);
-        let interval = if down { PROBE_INTERVAL_WHILE_DOWN } else { PROBE_INTERVAL };
+        let awaits_restart = connection.gate.is_none() && connection.plugin_on_disk == Some(PluginOnDisk::Current);
+        let interval = if down || awaits_restart { PROBE_INTERVAL_WHILE_DOWN } else { PROBE_INTERVAL };
         connection = tokio::select! {
             // Somebody else has probed, which restarts the timer.
             _ = latest.changed() => connection_to(&ctx, &backend).await,

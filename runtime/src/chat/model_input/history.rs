@@ -140,8 +140,10 @@ async fn turn_as_messages(
 ) -> Result<(Vec<HistoryMessage>, Vec<Attachment>)> {
     let Some(prompt) = turn.prompt().filter(|_| !turn.run.is_withdrawn()) else { return Ok(Default::default()) };
     let paragraphs_of = |reply: &MessageRow| {
-        [without_thinking(&reply.text).to_owned()]
-            .into_iter()
+        let steers = turn.steers.iter().filter(|steer| steer.before_message == Some(reply.number));
+        steers
+            .map(|steer| format!("(Record: at this point the user added: {})", steer.text))
+            .chain([without_thinking(&reply.text).to_owned()])
             .chain(reply.tools.iter().map(describe_call))
             .collect::<Vec<_>>()
     };

@@ -7,27 +7,26 @@ use std::time::Duration;
 use futures::StreamExt;
 use studio_agents::{Backend, CancelOutcome, RecordedProgress, TurnHandle, TurnUsage, Update, Updates};
 use studio_domain::chat::output::{Output, OutputCommand};
-use studio_domain::chat::run::{
-    ClaimNumber, Failure, FailureCause, RecoveryPoint, Run, RunCommand, RunCost, RunOutcome, RunReport,
-};
+use studio_domain::chat::run::{Failure, FailureCause, RecoveryPoint, Run, RunCommand, RunCost, RunOutcome, RunReport};
 use studio_domain::chat::session::Session;
 use studio_domain::{Actor, Aggregate, CommandError, StreamId, problem};
 use studio_projections::chat::runs::RunRow;
-use studio_store::{CommandOrigin, Commit, Entry, Loaded, Tail, now};
+use studio_store::{Change, CommandOrigin, Commit, Entry, Loaded, Tail, now};
 use tokio::time::Instant;
 
 use super::prepare::{NotPrepared, PreparedTurn};
 use super::recorder::Recorder;
-use crate::approvals::plugin;
 use crate::backends::connection::{Connection, monitor};
+use crate::gate::attempt::{self, AttemptOutcome};
+use crate::gate::steering;
 use crate::spending::run_cost;
 use crate::{Context, Error, Result};
 
 const RETRY: Duration = Duration::from_secs(1);
-/// A run that has been claimed this often is assumed to crash the nodes that claim it, and is given up.
-const MAX_CLAIMS: ClaimNumber = 30;
+/// A run that has been taken over this often is assumed to crash the nodes that claim it, and is given up.
+const MAX_TAKEOVERS: u32 = 30;
 /// How long a backend may take to honour a stop before the run is closed without it.
-const STOP_TIMEOUT: Duration = Duration::from_secs(60);
+pub(crate) const STOP_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) async fn execute(ctx: Context, run: RunRow, claim: Commit) {
     let id = run.id.clone();
@@ -73,42 +72,44 @@ impl Runner {
             calls: output.calls(),
             open_question: state.open_approval().map(|open| open.prompt.clone()),
         };
-        let mut recorder = Recorder::new(store.writer(output), self.origin(Actor::agent()));
-
+        let mut recorder = Recorder::new(store.clone(), output, self.origin(Actor::agent()));
+        let mut is_gated = state.gated_in.is_some();
         let launch = match &state.recovery_point {
-            _ if self.run.claim_number > MAX_CLAIMS => {
-                Err(RunOutcome::Interrupted(Failure::new(FailureCause::Internal, problem::following_failed())))
+            _ if state.takeovers >= MAX_TAKEOVERS => {
+                Some(Err(RunOutcome::Interrupted(Failure::new(FailureCause::Internal, problem::following_failed()))))
             }
-            Some(recovery_point) => self.recover(recovery_point, &state, recorded).await,
-            None => self.submit().await?,
+            Some(_) if is_gated => None,
+            Some(recovery_point) => Some(self.recover(recovery_point, &state, recorded).await),
+            None => match self.prepare().await {
+                Ok(prepared) if prepared.connection.gate.is_some() => None,
+                Ok(prepared) => Some(self.submit(prepared).await?),
+                Err(NotPrepared::Ended(outcome)) => Some(Err(outcome)),
+                Err(NotPrepared::Error(error)) => return Err(error),
+            },
         };
+        is_gated |= launch.is_none();
         let (outcome, spend) = match launch {
-            Ok((turn, updates)) => {
+            None => match Box::pin(attempt::drive(self, &mut recorder, claim.position)).await? {
+                (AttemptOutcome::Ended(outcome), spend) => (outcome, spend),
+                (AttemptOutcome::Parked, _) => return Ok(()),
+            },
+            Some(Ok((turn, updates))) => {
                 let tail = store.tail(claim.position, Some(self.run.session_key.clone()));
-                let (outcome, spend) = self.follow(&turn, updates, tail, &mut recorder).await?;
-                // An interrupted turn may still be calling tools, so its filters stay.
-                if !matches!(outcome, RunOutcome::Interrupted(_))
-                    && let Err(error) =
-                        plugin::write_plugin_filters(&self.ctx, &turn.turn_handle.recovery_point, Vec::new()).await
-                {
-                    tracing::warn!("the plugin's list for run {} could not be removed: {error}", self.run.id);
-                }
-                (outcome, spend)
+                self.follow(&turn, updates, tail, &mut recorder).await?
             }
-            Err(outcome) => (outcome, None),
+            Some(Err(outcome)) => (outcome, self.run.spend.clone()),
         };
         recorder.record(OutputCommand::CompleteOpenMessages).await?;
         drop(recorder);
-        self.end(outcome, spend).await
+        self.end(outcome, spend).await?;
+        if is_gated {
+            attempt::forget(self).await;
+        }
+        Ok(())
     }
 
-    /// Prepares the turn and sends it to the backend.
-    async fn submit(&self) -> Result<Launch> {
-        let PreparedTurn { turn, backend, recovery_point, connection } = match self.prepare().await {
-            Ok(prepared) => prepared,
-            Err(NotPrepared::Ended(outcome)) => return Ok(Err(outcome)),
-            Err(NotPrepared::Error(error)) => return Err(error),
-        };
+    /// Sends a turn that does not go through the gate.
+    async fn submit(&self, PreparedTurn { turn, backend, recovery_point, connection }: PreparedTurn) -> Result<Launch> {
         let started = match backend.start(&recovery_point, &turn).await {
             Ok(started) => started,
             Err(failure) => return Ok(Err(RunOutcome::Failed(failure))),
@@ -227,7 +228,16 @@ impl Runner {
         {
             monitor::reconnect_to(&self.ctx, &self.run.backend).await;
         }
-        self.report(&self.origin(Actor::agent()), RunReport::Ended { outcome, spend }).await
+        let decide = |mut change: Change| async {
+            let mut run = change.load(self.stream()).await?;
+            change
+                .decide(&mut run, self.command(RunReport::Ended { outcome: outcome.clone(), spend: spend.clone() }))
+                .await?;
+            change.actor = Some(Actor::user());
+            steering::send_undelivered(&self.ctx, &mut change, &self.run, &run).await?;
+            Ok::<_, Error>(change)
+        };
+        self.ctx.store().commit(&self.origin(Actor::agent()), decide).await.map(drop)
     }
 
     pub async fn is_stopped(&self) -> Result<bool> {

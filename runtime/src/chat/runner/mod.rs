@@ -3,5 +3,5 @@
 
 pub(crate) mod execute;
 mod prepare;
-mod recorder;
+pub(crate) mod recorder;
 pub(crate) mod scheduler;

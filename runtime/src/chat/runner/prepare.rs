@@ -1,20 +1,24 @@
 //! Everything that happens between claiming a run and sending its turn to the backend.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use studio_agents::{Backend, Turn};
+use studio_agents::{Backend, CommandLine, Program, Turn};
 use studio_domain::chat::run::{Failure, FailureCause, Prompt, PromptRecipe, RecoveryPoint, RunOutcome, RunReport};
 use studio_domain::chat::session::{Session, SessionCommand, TurnContext};
+use studio_domain::gate::mode::Mode;
+use studio_domain::gate::sandbox::SandboxSettings;
 use studio_domain::history::backend_copies::BackendCopies;
 use studio_domain::{Actor, CommandError, Problem, problem};
 use studio_store::{Change, Loaded};
 
 use super::execute::Runner;
-use crate::approvals::plugin;
 use crate::backends::acp_session;
-use crate::backends::connection::{Connection, monitor};
+use crate::backends::connection::{Connection, Executor, monitor};
 use crate::chat::model_input::assemble::{self, Assembled};
 use crate::chat::model_input::{attachments, audience, home_instructions};
+use crate::gate::confinement::{self, Enforcement};
+use crate::gate::{plugin, programs, sandbox_settings};
 use crate::hermes::keys;
 use crate::history::erasure::outbox;
 use crate::{Error, Result};
@@ -53,16 +57,26 @@ struct ExtraInstructions {
     prompt_digest: Option<String>,
 }
 
+/// Where a turn works, and under which mode.
+struct TurnConfinement {
+    mode: Mode,
+    folder: PathBuf,
+    settings: SandboxSettings,
+}
+
 impl Runner {
     pub(super) async fn prepare(&self) -> Result<PreparedTurn, NotPrepared> {
         let Self { ctx, run } = self;
-        let connection = monitor::connection_for_turn(ctx, &run.backend).await;
+        let connection =
+            monitor::with_current_gate(ctx, &run.backend, monitor::connection_for_turn(ctx, &run.backend).await)
+                .await?;
         self.require_not_stopped().await?;
         let copies = outbox::await_clean_copy(ctx, run, &connection).await??;
         let session = ctx.store().load(Session::stream(&run.session_key)).await.map_err(Error::from)?;
         let prompt = assemble::prompt_of(ctx, run).await?;
 
-        let extra = self.extra_instructions(&connection, &session, &prompt).await?;
+        let confinement = self.confinement(&connection, &session, &prompt).await?;
+        let extra = self.extra_instructions(&connection, &session, &prompt, confinement.as_ref()).await?;
         let recipe = assemble::prompt_recipe(ctx, run, &connection, extra.text.as_deref()).await?;
         let Assembled { turn, summary, files_on_disk } =
             assemble::assemble_turn(ctx, run, &recipe, extra.text.as_deref()).await?;
@@ -72,17 +86,15 @@ impl Runner {
         }
 
         let prompt_digest = extra.prompt_digest.as_deref();
-        let backend = self.backend_for_turn(&connection, &session, &prompt, prompt_digest).await?;
+        let backend =
+            self.backend_for_turn(&connection, &session, &prompt, prompt_digest, confinement.as_ref()).await?;
         self.check_backend(&connection, &session).await?;
         let basis = TurnContext { position: run.position, backend: &run.backend, summary, prompt_digest };
         let recovery_point = backend.prepare(&session.backend_session_for_turn(&run.session_key, &basis)).await?;
         self.require_not_stopped().await?;
 
-        self.record_prepared(&recovery_point, &recipe, &extra, &copies).await?;
-        if connection.plugin.is_some() {
-            let synced = plugin::sync_plugin_filters(ctx, &recovery_point).await;
-            synced.map_err(|error| internal_failure(problem::rules_not_given(&error)))?;
-        }
+        let gated_in = confinement.filter(|_| connection.gate.is_some()).map(|confinement| confinement.folder);
+        self.record_prepared(&recovery_point, &recipe, &extra, &copies, gated_in).await?;
         Ok(PreparedTurn { turn, backend, recovery_point, connection })
     }
 
@@ -90,11 +102,37 @@ impl Runner {
         if self.is_stopped().await? { Err(NotPrepared::Ended(RunOutcome::Cancelled)) } else { Ok(()) }
     }
 
+    /// `None` if the backend enforces no mode.
+    async fn confinement(
+        &self,
+        connection: &Connection,
+        session: &Session,
+        prompt: &Prompt,
+    ) -> Result<Option<TurnConfinement>, NotPrepared> {
+        let ctx = &self.ctx;
+        let chosen = session.mode.or(confinement::requested_mode(ctx, &self.run, prompt).await?);
+        let mode = Enforcement::of(ctx, connection).await.mode(chosen);
+        let Some(mode) = mode.map_err(|refusal| Failure::new(FailureCause::Rejected, refusal.into_problem()))? else {
+            return Ok(None);
+        };
+        let folder = match (&connection.gate, &connection.executor) {
+            (Some(gate), _) => confinement::folder_for(gate, mode),
+            (None, Some(Executor::Acp(_))) => acp_session::acp_folder(ctx, &session.acp_settings)
+                .map_err(|why| Failure::new(FailureCause::WorkdirNotFound, why))?,
+            (None, Some(Executor::CommandLine(hermes))) => {
+                hermes.program.folder.clone().unwrap_or_else(|| ctx.config().default_workspace())
+            }
+            (None, None) => return Ok(None),
+        };
+        Ok(Some(TurnConfinement { mode, folder, settings: sandbox_settings::for_run(ctx, &self.run).await? }))
+    }
+
     async fn extra_instructions(
         &self,
         connection: &Connection,
         session: &Session,
         prompt: &Prompt,
+        confinement: Option<&TurnConfinement>,
     ) -> Result<ExtraInstructions, NotPrepared> {
         let Self { ctx, run } = self;
         let from_home = home_instructions::load(ctx, &run.backend, prompt, session.patterns.clone()).await;
@@ -102,23 +140,49 @@ impl Runner {
         let prompt_digest =
             home_instructions::prompt_digest(ctx, &run.backend, connection, from_home.as_deref()).await?;
         let audience = audience::instructions(ctx, run, prompt, connection).await?;
-        let text = audience.into_iter().chain(from_home).reduce(|first, next| format!("{first}\n\n{next}"));
+        let is_told = connection.gate.is_some() && prompt.summary_through.is_none();
+        let limits =
+            confinement.filter(|_| is_told).and_then(|it| confinement::instructions(it.mode, &it.folder, &it.settings));
+        let text =
+            audience.into_iter().chain(limits).chain(from_home).reduce(|first, next| format!("{first}\n\n{next}"));
         Ok(ExtraInstructions { text, prompt_digest })
     }
 
-    /// The connection's client. An ACP agent's is given the session's folder, mode and MCP servers.
+    /// The connection's client. A program is put in its sandbox, and an ACP agent is given the session's folder, mode and
+    /// MCP servers.
     async fn backend_for_turn(
         &self,
         connection: &Connection,
         session: &Session,
         prompt: &Prompt,
         prompt_digest: Option<&str>,
+        confinement: Option<&TurnConfinement>,
     ) -> Result<Box<dyn Backend>, NotPrepared> {
         let backend = connection.backend()?;
-        let Some(agent) = connection.agent() else { return Ok(backend) };
-        let options =
-            acp_session::session_options(&self.ctx, agent, &self.run, prompt, session, prompt_digest).await??;
-        Ok(Box::new(agent.clone().with_options(options)))
+        let confine = |program: &Program| {
+            let confinement = confinement.filter(|confinement| confinement.mode != Mode::Full);
+            confinement
+                .map(|it| programs::confined(&self.ctx, connection, program, it.mode, &it.folder, &it.settings))
+                .transpose()
+        };
+        Ok(match &connection.executor {
+            Some(Executor::CommandLine(hermes)) if let Some(program) = confine(&hermes.program)? => {
+                Box::new(CommandLine { program, ..CommandLine::clone(hermes) })
+            }
+            Some(Executor::Acp(agent)) => {
+                let confined = confine(&agent.program)?;
+                let sandbox = confined.as_ref().map(|program| {
+                    format!("sandbox {:.8}", studio_host::digest(program.arguments.concat().as_bytes()))
+                });
+                let options =
+                    acp_session::session_options(&self.ctx, agent, &self.run, prompt, session, prompt_digest, sandbox)
+                        .await??;
+                Box::new(
+                    confined.map_or_else(|| agent.clone(), |program| agent.confined(program)).with_options(options),
+                )
+            }
+            _ => backend,
+        })
     }
 
     /// Checks that the backend offers the model, routes it safely, and can supervise the session if it has to.
@@ -128,8 +192,8 @@ impl Runner {
         let offered = monitor::require_model(ctx, &run.backend, run.model.as_deref()).await;
         offered.map_err(|refusal| rejected(Problem::from_text(format!("The {refusal}."))))?;
         keys::require_safe_route(ctx, &run.backend, connection, run.model.as_deref()).await?;
-        if session.is_supervised() {
-            plugin::require_supervision(ctx, &run.backend).await.map_err(|refusal| rejected(refusal.into_problem()))?;
+        if let Some(why) = plugin::missing_gate(connection).filter(|_| session.is_supervised()) {
+            return Err(rejected(problem::cannot_supervise(why)));
         }
         Ok(())
     }
@@ -142,6 +206,7 @@ impl Runner {
         recipe: &PromptRecipe,
         extra: &ExtraInstructions,
         copies: &Loaded<BackendCopies>,
+        gated_in: Option<PathBuf>,
     ) -> Result<()> {
         let key = &self.run.session_key;
         let decide = |mut change: Change| async {
@@ -164,7 +229,12 @@ impl Runner {
                 recovery_point: recovery_point.clone(),
                 recipe: PromptRecipe { blob, ..recipe.clone() },
             };
-            change.execute(self.stream(), self.command(prepared)).await?;
+            let gated =
+                gated_in.as_ref().map(|folder| RunReport::Gated { folder: folder.to_string_lossy().into_owned() });
+            let mut run = change.load(self.stream()).await?;
+            for report in [prepared].into_iter().chain(gated) {
+                change.decide(&mut run, self.command(report)).await?;
+            }
             Ok::<_, studio_store::Error>(change)
         };
         self.ctx.store().commit(&self.origin(Actor::system()), decide).await?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use studio_domain::chat::output::{Output, OutputCommand};
 use studio_domain::chat::run::Failure;
-use studio_store::{CommandOrigin, Result, Writer};
+use studio_store::{Change, CommandOrigin, Loaded, Result, Store};
 use tokio::time::Instant;
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
@@ -13,7 +13,9 @@ const MAX_PENDING_BYTES: usize = 4096;
 const PIECE_BYTES: usize = 64 << 10;
 
 pub(crate) struct Recorder {
-    writer: Writer<Output>,
+    store: Store,
+    /// Only this recorder writes to the stream, so its appends need no load.
+    output: Loaded<Output>,
     origin: CommandOrigin,
     pending: Vec<OutputCommand>,
     pending_bytes: usize,
@@ -23,12 +25,12 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(writer: Writer<Output>, origin: CommandOrigin) -> Self {
-        Self { writer, origin, pending: Vec::new(), pending_bytes: 0, next_flush: Instant::now() }
+    pub fn new(store: Store, output: Loaded<Output>, origin: CommandOrigin) -> Self {
+        Self { store, output, origin, pending: Vec::new(), pending_bytes: 0, next_flush: Instant::now() }
     }
 
     pub fn check_size(&self, command: &OutputCommand) -> Result<(), Failure> {
-        self.writer.state().check_size(command, self.pending_bytes)
+        self.output.check_size(command, self.pending_bytes)
     }
 
     pub async fn record(&mut self, command: OutputCommand) -> Result<()> {
@@ -74,7 +76,7 @@ impl Recorder {
     }
 
     pub fn message_count(&self) -> usize {
-        self.writer.state().message_count()
+        self.output.message_count()
     }
 
     /// Resolves when text that was held back should be flushed.
@@ -86,9 +88,38 @@ impl Recorder {
         }
     }
 
+    /// How many bytes of a message's text and of its reasoning are recorded or held back.
+    pub fn lengths(&self, number: u32) -> (usize, usize) {
+        self.pending.iter().fold(self.output.lengths(number), |(text_bytes, reasoning_bytes), command| match command {
+            OutputCommand::AppendText { message, text } if *message == number => {
+                (text_bytes + text.len(), reasoning_bytes)
+            }
+            OutputCommand::AppendReasoning { message, text } if *message == number => {
+                (text_bytes, reasoning_bytes + text.len())
+            }
+            _ => (text_bytes, reasoning_bytes),
+        })
+    }
+
     pub async fn flush(&mut self) -> Result<()> {
+        let change = self.begin_change(Vec::new()).await?;
+        self.commit(change).await
+    }
+
+    /// A change with the text that was held back, and then `commands`. It must be passed to [`Self::commit`], and
+    /// conflicts there if another node has taken the run over.
+    pub async fn begin_change(&mut self, commands: Vec<OutputCommand>) -> Result<Change> {
+        let mut change = self.store.change();
+        change.expect(&self.output);
+        for command in std::mem::take(&mut self.pending).into_iter().chain(commands) {
+            change.decide(&mut self.output, command).await?;
+        }
+        Ok(change)
+    }
+
+    pub async fn commit(&mut self, change: Change) -> Result<()> {
         let had_text = std::mem::take(&mut self.pending_bytes) > 0;
-        self.writer.write(&self.origin, std::mem::take(&mut self.pending)).await?;
+        self.store.write(&self.origin, change).await?;
         if had_text {
             self.next_flush = Instant::now() + FLUSH_INTERVAL;
         }

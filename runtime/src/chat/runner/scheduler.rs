@@ -11,10 +11,11 @@ use studio_domain::spending::budget::Budget;
 use studio_domain::spending::pricing::Pricing;
 use studio_domain::{Actor, Aggregate, CommandError, RunId};
 use studio_projections::chat::runs::RunRow;
-use studio_store::{Change, CommandOrigin};
+use studio_store::{Change, CommandOrigin, now};
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::execute;
+use crate::backends::connection::monitor;
 use crate::backends::servers;
 use crate::cluster::drain;
 use crate::spending::budgets;
@@ -37,6 +38,7 @@ pub(crate) async fn run_scheduler(ctx: Context) {
         });
         tokio::select! {
             _ = relevant_event => {}
+            Some(_) = scheduler.runners.join_next() => {}
             () = tokio::time::sleep(POLL_INTERVAL) => {}
         }
     }
@@ -56,9 +58,13 @@ impl Scheduler {
         self.running.retain(|_, runner| !runner.is_finished());
         let reader = self.ctx.read().await?;
         let open_runs = reader.open_runs(None).await?;
-        // Holding or releasing a run appends an event, which triggers another check.
-        if open_runs.is_empty()
-            || drain::is_draining(&self.ctx)
+        if open_runs.is_empty() {
+            self.ctx.state().wanted_places.send_replace(HashSet::new());
+            return Ok(());
+        }
+        // Ending a wait, or holding or releasing a run, appends an event, which triggers another check.
+        if drain::is_draining(&self.ctx)
+            || self.end_expired_waits(&open_runs).await?
             || budgets::hold_to_budgets(&self.ctx, &reader, &open_runs).await?
         {
             return Ok(());
@@ -72,12 +78,37 @@ impl Scheduler {
         let backends = servers::load(&self.ctx).await?;
         let default = self.ctx.config().max_runs;
         let limit = |id: &str| backends.added.get(id).map_or(default, |server| server.max_runs as usize);
-        for run in orphans.chain(admit(&open_runs, limit)) {
-            if !self.running.contains_key(&run.id) {
+        let (admitted, left_waiting) = admit(&open_runs, limit);
+        let wanted: HashSet<_> = left_waiting.iter().map(|run| server_of(&run.backend).to_owned()).collect();
+        self.ctx.state().wanted_places.send_if_modified(|known| std::mem::replace(known, wanted.clone()) != wanted);
+        // A parked turn needs no place in order to end.
+        let stopped = open_runs.iter().filter(|run| run.parked.is_some() && run.stop_requested);
+        for run in orphans.chain(stopped).chain(admitted) {
+            if !self.running.contains_key(&run.id) && !self.waits_for_gateway(run) {
                 self.claim(run).await?;
             }
         }
         Ok(())
+    }
+
+    fn waits_for_gateway(&self, run: &RunRow) -> bool {
+        let connection = monitor::last_known_connection(&self.ctx, server_of(&run.backend));
+        run.parked.is_some() && !run.stop_requested && connection.is_some_and(|connection| connection.is_away())
+    }
+
+    /// Returns whether there was such a wait.
+    async fn end_expired_waits(&self, open_runs: &[RunRow]) -> Result<bool> {
+        let now = now();
+        let is_due =
+            |run: &&RunRow| run.is_gated && run.wait.and_then(|wait| wait.expires_at).is_some_and(|at| at <= now);
+        for run in open_runs.iter().filter(is_due) {
+            let origin = CommandOrigin::caused_by(Actor::system(), &run.correlation_id, run.latest);
+            self.ctx
+                .store()
+                .execute(&origin, Run::stream(&run.id, &run.session_key), RunCommand::Expire { now })
+                .await?;
+        }
+        Ok(open_runs.iter().any(|run| is_due(&run)))
     }
 
     async fn claim(&mut self, run: &RunRow) -> Result<()> {
@@ -106,11 +137,11 @@ impl Scheduler {
     }
 }
 
-/// The queued runs that may begin, given all open runs in the order of their requests.
+/// The ready runs that may begin and those that lack a place, given all open runs in the order of their requests.
 ///
 /// Nodes may see the log at different positions. A run that an older view admits is admitted by every newer one too,
 /// because a run moves up only when one ahead of it leaves. The nodes therefore keep the limit between them.
-fn admit(open_runs: &[RunRow], limit: impl Fn(&str) -> usize) -> impl Iterator<Item = &RunRow> {
+fn admit(open_runs: &[RunRow], limit: impl Fn(&str) -> usize) -> (Vec<&RunRow>, Vec<&RunRow>) {
     let mut taken = HashMap::<&str, usize>::new();
     for run in open_runs.iter().filter(|run| run.claimed_by.is_some()) {
         *taken.entry(server_of(&run.backend)).or_default() += 1;
@@ -119,7 +150,7 @@ fn admit(open_runs: &[RunRow], limit: impl Fn(&str) -> usize) -> impl Iterator<I
     let mut sessions = HashSet::new();
     let mut queue: Vec<_> = open_runs.iter().filter(|run| sessions.insert(&run.session_key)).collect();
     queue.sort_by_key(|run| run.queued);
-    queue.into_iter().filter(|run| run.claimed_by.is_none() && run.hold.is_none()).filter(move |run| {
+    queue.into_iter().filter(|run| run.is_ready()).partition(|run| {
         let count = taken.entry(server_of(&run.backend)).or_default();
         *count += 1;
         *count <= limit(&run.backend)
@@ -162,7 +193,7 @@ mod tests {
                     1 if !open_runs.is_empty() => drop(open_runs.remove(first.index(open_runs.len()))),
                     _ => {
                         let view: &Vec<RunRow> = &views[views.len() - 1 - first.index(views.len().min(8))];
-                        let admitted: Vec<_> = admit(view, |_| limit).collect();
+                        let admitted = admit(view, |_| limit).0;
                         let chosen = (!admitted.is_empty()).then(|| &second.get(&admitted).id);
                         if let Some(run) = open_runs.iter_mut().find(|run| Some(&run.id) == chosen) {
                             run.claimed_by = Some(NodeId::new("some node"));
@@ -178,7 +209,7 @@ mod tests {
                     prop_assert!(open_runs[..index].iter().all(|earlier| earlier.session_key != run.session_key));
                 }
                 let idle = open_runs.iter().all(|run| run.claimed_by.is_none());
-                prop_assert!(open_runs.is_empty() || !idle || admit(&open_runs, |_| limit).next().is_some());
+                prop_assert!(open_runs.is_empty() || !idle || !admit(&open_runs, |_| limit).0.is_empty());
             }
         }
     }

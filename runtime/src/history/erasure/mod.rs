@@ -17,7 +17,9 @@ use studio_domain::{Aggregate, CommandError, DispatchId, Position, Problem, Sess
 use studio_store::{Change, CommandOrigin, Filter};
 
 pub(crate) use self::outbox::{clean_files_after_removals, remove_outdated_copies};
-use self::plan::{Part, parts_of_runs, parts_of_session, plan_erasure, plan_redaction, review_cards};
+use self::plan::{
+    Part, erase_model_input, parts_of_runs, parts_of_session, plan_erasure, plan_redaction, review_cards,
+};
 use super::fingerprints;
 use crate::chat::sessions;
 use crate::teams::dispatches;
@@ -182,8 +184,12 @@ async fn rewrite_log(
     // redaction happens meanwhile, or a new turn, fork or job run that may have been given the content.
     let mut stream = change.extend(Redaction::stream(session)).await?;
     let since = ctx.store().head().await?;
-    let plan = plan.await?;
+    let mut plan = plan.await?;
     let affected = copies::sessions_affected(ctx, &plan, &erased).await?;
+    // A redaction has searched every request for its text. An erasure cannot tell which ones repeat what it removes.
+    if session.is_some() || dispatch.is_some() {
+        erase_model_input(ctx, &mut plan, &affected).await?;
+    }
     for key in &affected {
         copies::outdate_copies(&mut change, key, originals).await?;
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use studio_domain::approvals::rule::RuleEffect;
+use studio_domain::gate::record::RecordEventType;
 use studio_domain::history::redaction::{RedactedText, RedactionPlan, RedactionSearch, StoredPayload, blobs_in};
 use studio_domain::teams::task::TaskEventType;
 use studio_domain::{CommandError, DispatchId, Position, RunId, SessionKey, problem};
@@ -113,6 +114,24 @@ pub(super) async fn plan_erasure(ctx: &Context, mut parts: Vec<Part>) -> Result<
         }
     }
     Ok(plan)
+}
+
+/// Adds the requests that these sessions have sent to a model since the first of the erased events.
+pub(super) async fn erase_model_input(
+    ctx: &Context,
+    plan: &mut RedactionPlan,
+    sessions: &BTreeSet<SessionKey>,
+) -> Result<()> {
+    let Some(&after) = plan.payloads.keys().next() else { return Ok(()) };
+    for key in sessions {
+        let event_types = vec![RecordEventType::ModelCallStarted.into(), RecordEventType::ModelCallFinished.into()];
+        let mut pages =
+            ctx.store().pages(Filter { after, subject: Some(key.clone()), event_types, ..Filter::default() });
+        while let Some(entries) = pages.next().await? {
+            entries.iter().try_for_each(|entry| stored_payload(entry).map(|event| plan.erase_model_input(event)))?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) async fn plan_redaction(ctx: &Context, redacted_text: &RedactedText) -> Result<RedactionPlan> {

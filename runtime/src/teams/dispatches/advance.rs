@@ -79,7 +79,7 @@ impl<'a> Advance<'a> {
             |(step, attempt): (usize, &dispatch::Attempt)| Some((step, self.runs.get(attempt.run.as_str())?.clone()));
         for (step, run) in self.dispatch.running_steps().filter_map(run).collect::<Vec<_>>() {
             let settle = |ending| DispatchCommand::EndStep { step, ending };
-            let command = match (run.status, run.started_at.map(|start| start + limit)) {
+            let command = match (run.status, run.deadline(limit)) {
                 (RunStatus::Completed, _) if self.dispatch.steps[step].worker == Worker::Planner => {
                     self.propose_plan(&run).await?
                 }

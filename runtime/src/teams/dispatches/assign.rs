@@ -3,6 +3,7 @@
 use studio_domain::backends::backend;
 use studio_domain::chat::run::{Prompt, Run};
 use studio_domain::chat::session::{Session, SessionCommand, Team};
+use studio_domain::gate::mode::Mode;
 use studio_domain::teams::agent::AgentCatalog;
 use studio_domain::teams::crew::CrewCommand;
 use studio_domain::teams::dispatch::{Attempt, DispatchCommand, DispatchPurpose, Mission, Worker};
@@ -12,7 +13,9 @@ use studio_store::new_id;
 
 use super::advance::{Advance, Subject};
 use crate::Result;
+use crate::backends::connection::monitor;
 use crate::chat::sessions::{NewSession, Target};
+use crate::gate::confinement::Enforcement;
 use crate::teams::crews;
 
 impl Advance<'_> {
@@ -30,7 +33,8 @@ impl Advance<'_> {
             return self.decide(DispatchCommand::FailToStart { step, why }).await;
         };
         let step_context = Some(self.dispatch.step_context(&self.id, step));
-        let prompt = Prompt { text: self.dispatch.task(step)?, step_context, ..Prompt::default() };
+        let mode = self.mode_of(step, &target.backend).await?;
+        let prompt = Prompt { text: self.dispatch.task(step)?, step_context, mode, ..Prompt::default() };
         let attempt = Attempt { run: RunId::new(new_id()), session };
         self.decide(DispatchCommand::Begin { step, attempt: attempt.clone() }).await?;
         let mut run = self.change.create(Run::stream(&attempt.run, &attempt.session));
@@ -44,6 +48,17 @@ impl Advance<'_> {
             self.change.decide(card, TaskCommand::Move { column: Column::InProgress, order: None }).await?;
         }
         Ok(())
+    }
+
+    /// An orchestrator plans, where its backend can hold it to that.
+    async fn mode_of(&self, step: usize, backend: &str) -> Result<Option<Mode>> {
+        if self.dispatch.steps[step].worker.is_orchestrator() {
+            let connection = monitor::connection_to(self.ctx, backend).await;
+            return Ok(Enforcement::of(self.ctx, &connection).await.safeguards.in_force(Mode::Plan));
+        }
+        let of_crew =
+            if let Subject::Crew(crew) = &self.subject { crew.spec().ok().and_then(|spec| spec.mode) } else { None };
+        Ok(Mode::strictest([self.dispatch.spec()?.mode, of_crew]))
     }
 
     fn has_lost_its_agent(&self, step: usize, catalog: &AgentCatalog) -> bool {

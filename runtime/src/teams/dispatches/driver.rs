@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use studio_domain::Actor;
-use studio_domain::chat::run::{RunEvent, RunEventType};
+use studio_domain::chat::run::RunEvent;
 use studio_domain::teams::crew::CrewEventType;
 use studio_domain::teams::dispatch::{Dispatch, DispatchPurpose};
 use studio_projections::teams::dispatches::DispatchRow;
@@ -50,7 +50,7 @@ async fn follow(ctx: &Context, row: &DispatchRow) -> Result<()> {
 
 fn concerns(entry: &Entry, row: &DispatchRow, state: &Loaded<Dispatch>) -> bool {
     match entry.event_type() {
-        kind if kind == RunEventType::Started || RunEvent::ENDINGS.contains(&kind) => {
+        kind if RunEvent::STARTS_OF_WORK.contains(&kind) || RunEvent::ENDINGS.contains(&kind) => {
             state.running_steps().any(|(_, attempt)| attempt.run.as_str() == entry.stream_id)
         }
         CrewEventType::StatusChanged => {

@@ -1,18 +1,39 @@
-//! Studio's plugin in a Hermes home. It makes Hermes ask about tool calls that it would otherwise make without asking.
+//! Studio's plugin in a Hermes home. It puts the gate and the sandbox inside the agent's loop.
 
 use std::io;
 use std::path::{Path, PathBuf};
-
-use studio_domain::problem;
 
 use super::config;
 use crate::fs::atomic_write;
 use crate::fs::root::optional;
 
 pub const NAME: &str = "hermes-studio";
-const FILES: [(&str, &str); 2] = [
-    ("__init__.py", include_str!("../../../../../plugin/src/hermes_studio_plugin/__init__.py")),
-    ("plugin.yaml", include_str!("../../../../../plugin/src/hermes_studio_plugin/plugin.yaml")),
+/// A link to Studio's binary, which the plugin starts the sandbox with if Studio itself is on another machine.
+const LAUNCHER_LINK: &str = "launcher";
+
+macro_rules! plugin_files {
+    ($($name:literal),+ $(,)?) => {
+        &[$(($name, include_str!(concat!("../../../../../plugin/src/hermes_studio_plugin/", $name)))),+]
+    };
+}
+
+pub const FILES: &[(&str, &str)] = plugin_files![
+    "plugin.yaml",
+    "__init__.py",
+    "agents.py",
+    "channel.py",
+    "dangers.py",
+    "diagnosis.py",
+    "diffs.py",
+    "model_calls.py",
+    "programs.py",
+    "replies.py",
+    "routes.py",
+    "sandbox.py",
+    "shell.py",
+    "tool_calls.py",
+    "transcript.py",
+    "turn.py",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,14 +42,6 @@ pub enum PluginOnDisk {
     /// The plugin's files are not those of this release.
     Different,
     Current,
-}
-
-/// Matches the calls of a tool that have all these words in their arguments. In the tool's name, `*` stands for any
-/// text.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
-pub struct ToolFilter {
-    pub tool: String,
-    pub words: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -61,7 +74,15 @@ impl Plugin {
     pub fn install(&self) -> io::Result<()> {
         // Edit the config first, so that no files are left behind if it cannot be edited.
         self.set_enabled(true)?;
+        // An earlier release kept lists of calls there.
+        optional(std::fs::remove_dir_all(self.folder().join("watched")))?;
         FILES.iter().try_for_each(|(name, text)| atomic_write::write(&self.folder().join(name), text.as_bytes()))
+    }
+
+    pub fn link_launcher(&self, launcher: &Path) -> io::Result<()> {
+        let link = self.folder().join(LAUNCHER_LINK);
+        optional(std::fs::remove_file(&link))?;
+        std::os::unix::fs::symlink(launcher, link)
     }
 
     pub fn remove(&self) -> io::Result<()> {
@@ -75,17 +96,5 @@ impl Plugin {
             config.set_listed(&["plugins", "enabled"], NAME, enabled)
         })
         .map(drop)
-    }
-
-    /// Tells the plugin which calls Hermes must ask about in one of its sessions.
-    pub fn write_filters(&self, session: &str, filters: &[ToolFilter]) -> io::Result<()> {
-        if session.contains(['/', '\\']) || session.starts_with('.') {
-            return Err(io::Error::other(problem::bad_session_name(session)));
-        }
-        let list = self.folder().join("watched").join(session);
-        if filters.is_empty() || !self.folder().is_dir() {
-            return optional(std::fs::remove_file(list)).map(drop);
-        }
-        atomic_write::write(&list, &serde_json::to_vec(filters)?)
     }
 }

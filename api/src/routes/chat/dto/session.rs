@@ -2,10 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use studio_domain::backends::backend;
-use studio_domain::chat::session::Team;
+use studio_domain::chat::session::{self, Team};
+use studio_domain::gate::mode::Mode;
 use studio_domain::{AgentId, CrewId, DispatchId, JobId, Millis, Position, SessionKey, problem};
+use studio_projections::Reader;
 use studio_projections::chat::sessions::{Fork, SessionRow};
 use studio_projections::teams::waiting::WaitReason;
+use studio_runtime::Context;
+use studio_runtime::gate::confinement::{self, Confinement, SessionMode};
 use studio_runtime::version::version_of;
 use utoipa::{IntoParams, ToSchema};
 
@@ -50,7 +54,7 @@ pub enum AgentState {
 impl From<&SessionRow> for AgentState {
     fn from(row: &SessionRow) -> Self {
         match row {
-            SessionRow { waiting_for_approval: true, .. } => Self::WaitingForInput,
+            SessionRow { waits_for_person: Some(_), .. } => Self::WaitingForInput,
             SessionRow { open_runs: 0, .. } => Self::Idle,
             SessionRow { .. } => Self::Active,
         }
@@ -82,11 +86,19 @@ pub struct Session {
     /// The Hermes profile that its backend selects, if not the default.
     #[schema(required)]
     profile: Option<String>,
-    /// `workspace` and `mode` are for an ACP agent. Null is the default.
+    /// An ACP agent's workspace. Null is the default.
     #[schema(required)]
     workspace: Option<String>,
+    /// `plan`, `ask`, `workspace` or `full`. It is an ACP agent's own mode if the session has chosen only that.
+    mode: String,
+    /// The mode that the session itself has chosen. With null, its agent's, its work's or the default holds.
     #[schema(required)]
-    mode: Option<String>,
+    chosen_mode: Option<Mode>,
+    /// The ACP agent's own mode. Null is the agent's default.
+    #[schema(required)]
+    agent_mode: Option<String>,
+    /// What holds for its next turn, on its backend as that is now.
+    confinement: Confinement,
     /// The ids of the patterns that apply to it.
     patterns: Vec<String>,
     /// Where the conversation began, if that was outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on.
@@ -159,8 +171,17 @@ pub fn requested_backend(backend: Option<String>, profile: Option<String>) -> Re
     }
 }
 
-impl From<SessionRow> for Session {
-    fn from(row: SessionRow) -> Self {
+impl Session {
+    pub async fn of_all(ctx: &Context, reader: &Reader<'_>, rows: Vec<SessionRow>) -> Result<Vec<Self>> {
+        let modes = confinement::of_sessions(ctx, reader, &rows).await?;
+        Ok(rows.into_iter().zip(modes).map(|(row, mode)| Self::new(row, mode)).collect())
+    }
+
+    pub async fn of(ctx: &Context, reader: &Reader<'_>, row: SessionRow) -> Result<Self> {
+        Ok(Self::of_all(ctx, reader, vec![row]).await?.pop().ok_or_else(session::Session::not_found)?)
+    }
+
+    fn new(row: SessionRow, SessionMode { mode, confinement }: SessionMode) -> Self {
         let profile = row.backend.as_deref().and_then(backend::profile_of).map(str::to_owned);
         let title = title(&row);
         let total = row.usage.total();
@@ -183,7 +204,15 @@ impl From<SessionRow> for Session {
             agent_id: row.agent,
             profile,
             workspace: row.acp_settings.workspace,
-            mode: row.acp_settings.mode,
+            mode: row
+                .acp_settings
+                .mode
+                .clone()
+                .filter(|_| row.mode.is_none())
+                .unwrap_or_else(|| mode.as_str().to_owned()),
+            chosen_mode: row.mode,
+            agent_mode: row.acp_settings.mode,
+            confinement,
             patterns: row.patterns,
             imported_from: row.import.map(|import| import.source),
             pinned: row.pinned,

@@ -4,20 +4,23 @@ use serde::Serialize;
 use serde_json::Value;
 use studio_domain::approvals::approval::{ApprovalScope, Verdict};
 use studio_domain::chat::run::{Attachment, FailureCause, RunCost};
+use studio_domain::gate::record::CallKey;
 use studio_domain::jobs::job;
 use studio_domain::spending::budget::BudgetHold;
 use studio_domain::spending::pricing::PriceSource;
 use studio_domain::{
     AgentId, ApprovalId, CallId, ContextUse, DispatchId, GrantId, Millis, Position, Price, Problem, RuleId, RunId,
-    SessionKey, Usage,
+    SessionKey, Usage, problem,
 };
 use studio_projections::approvals::requests::{ApprovalRow, ApprovalStatus};
 use studio_projections::chat::messages::{MessageRow, ToolCall};
 use studio_projections::chat::runs::RunStatus;
 use studio_projections::chat::turns;
+use studio_projections::teams::waiting::WaitReason;
 use utoipa::ToSchema;
 
 use crate::http::format::iso;
+use crate::routes::gate::dto::{Question, Steer, Subagent};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -63,9 +66,15 @@ pub struct Run {
     is_job_run: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     held_by: Option<BudgetHold>,
-    /// If a budget holds it in the queue, the reason.
+    /// What it is waiting for, if it is open and not making progress.
     #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_for: Option<WaitReason>,
+    /// If it waits for a budget or for its gateway, the reason in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "crate::http::language::optional_error")]
     reason: Option<String>,
+    /// The turn goes through the gate. It can be steered, its `usage` grows with each model call, and those calls are recorded.
+    gated: bool,
     stop_requested: bool,
     /// The position of its request in the log, which `before` takes.
     position: Position,
@@ -79,6 +88,8 @@ impl From<&turns::Turn> for Run {
     fn from(turn: &turns::Turn) -> Self {
         let run = turn.run.clone();
         let spend = turn.run.spend.as_ref();
+        let waiting_for = run.wait_reason();
+        let for_gateway = (waiting_for == Some(WaitReason::Gateway)).then(|| problem::waits_for_gateway().to_string());
         Self {
             is_job_run: run.session_key == job::session_of(run.id.as_str()),
             id: run.id,
@@ -98,7 +109,9 @@ impl From<&turns::Turn> for Run {
             context: spend.map(|spend| spend.context),
             summary_through: run.summary_through,
             dispatch_id: run.dispatch,
-            reason: run.hold.as_ref().map(BudgetHold::reason),
+            waiting_for,
+            reason: run.hold.as_ref().map(BudgetHold::reason).or(for_gateway),
+            gated: run.is_gated,
             held_by: run.hold,
             stop_requested: run.stop_requested,
             position: run.position,
@@ -123,8 +136,7 @@ pub struct Approval {
     /// Pending until the backend has the answer.
     status: ApprovalStatus,
     tool: Option<String>,
-    /// Studio's plugin asked, because the session is supervised or a rule names the tool. `context` then holds the
-    /// call's other arguments.
+    /// Studio asked, because of the mode or a rule, and Hermes saw no danger. `context` then holds the call's other arguments.
     screened: bool,
     /// The number of the message, and its tool call, that waits for this.
     message: Option<u32>,
@@ -133,6 +145,19 @@ pub struct Approval {
     patterns: Vec<String>,
     /// Where it would run, if that is known. `.` is wherever the backend's agent starts.
     folder: Option<String>,
+    /// What a write would change, as a unified diff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
+    /// Approving it lets the call run outside the sandbox.
+    leaves_sandbox: bool,
+    /// The subagent that made the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subagent: Option<CallKey>,
+    /// Whether a denial can carry a `reason` for the model.
+    takes_reason: bool,
+    /// The reason that it was denied with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
     /// Whether a lasting approval can have a `pattern`.
     can_widen: bool,
     /// The pattern that the approval was widened to.
@@ -174,6 +199,11 @@ impl From<ApprovalRow> for Approval {
         });
         Self {
             can_widen: question.can_widen(),
+            takes_reason: question.gate.is_some(),
+            leaves_sandbox: question.gate.as_ref().is_some_and(|gate| gate.leaves_sandbox),
+            subagent: question.gate.as_ref().and_then(|gate| gate.subagent.clone()),
+            diff: question.gate.and_then(|gate| gate.diff),
+            reason: decision.and_then(|decision| decision.reason.clone()),
             pattern: decision.and_then(|decision| decision.pattern.clone()),
             folder: question.folder,
             id: row.id,
@@ -209,6 +239,9 @@ pub struct Turn {
     attachments: Vec<Attachment>,
     replies: Vec<Reply>,
     approvals: Vec<Approval>,
+    questions: Vec<Question>,
+    steers: Vec<Steer>,
+    subagents: Vec<Subagent>,
     /// The turn comes from a session that this one was forked from, and is shown as it was at the fork.
     inherited: bool,
 }
@@ -229,7 +262,7 @@ struct Reply {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Tool {
+pub struct Tool {
     id: CallId,
     name: String,
     arguments: Value,
@@ -240,9 +273,9 @@ struct Tool {
     ended_at: Option<Millis>,
 }
 
-impl From<turns::Turn> for Turn {
-    fn from(turn: turns::Turn) -> Self {
-        let tool = |call: ToolCall| Tool {
+impl From<ToolCall> for Tool {
+    fn from(call: ToolCall) -> Self {
+        Self {
             id: call.id,
             name: call.name,
             arguments: call.arguments,
@@ -250,7 +283,12 @@ impl From<turns::Turn> for Turn {
             started_at: call.started_at,
             ended_at: call.outcome.as_ref().map(|outcome| outcome.at),
             result: call.outcome.map(|outcome| outcome.result),
-        };
+        }
+    }
+}
+
+impl From<turns::Turn> for Turn {
+    fn from(turn: turns::Turn) -> Self {
         let reply = |MessageRow { number, text, parts, complete, reasoning, reasoning_parts, tools, .. }| Reply {
             number,
             text,
@@ -258,12 +296,22 @@ impl From<turns::Turn> for Turn {
             complete,
             reasoning,
             reasoning_parts,
-            tools: tools.into_iter().map(tool).collect(),
+            tools: tools.into_iter().map(Tool::from).collect(),
         };
         let run = Run::from(&turn);
         let mut messages = turn.messages.into_iter();
         let (text, attachments) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
         let approvals = turn.approvals.into_iter().map(Approval::from).collect();
-        Self { run, text, attachments, replies: messages.map(reply).collect(), approvals, inherited: turn.inherited }
+        Self {
+            run,
+            text,
+            attachments,
+            replies: messages.map(reply).collect(),
+            approvals,
+            questions: turn.questions.into_iter().map(Question::from).collect(),
+            steers: turn.steers.into_iter().map(Steer::from).collect(),
+            subagents: turn.subagents.into_iter().map(Subagent::from).collect(),
+            inherited: turn.inherited,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use studio_domain::gate::mode::Mode;
 use studio_domain::teams::agent::{AgentCatalog, Persona};
 use studio_domain::teams::crew::{self, CrewRole, CrewStatus, MemberSpec, MemberStatus};
 use studio_domain::teams::workflow::WorkflowGraph;
@@ -28,6 +29,9 @@ pub struct Crew {
     /// Another name for `goal`.
     description: String,
     status: CrewStatus,
+    /// Null for the default.
+    #[schema(required)]
+    mode: Option<Mode>,
     created_at: Millis,
     updated_at: Millis,
     members: Vec<Member>,
@@ -133,6 +137,7 @@ impl Crew {
             description: row.spec.goal.clone(),
             goal: row.spec.goal,
             status: row.status,
+            mode: row.spec.mode,
             created_at: row.created_at,
             updated_at: row.updated_at,
             members: row.spec.members.into_iter().map(member).collect(),

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use studio_domain::chat::run::RunCost;
+use studio_domain::gate::mode::Mode;
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
 use studio_domain::teams::dispatch::{DispatchPurpose, Strategy, WorkOutcome, Worker};
 use studio_domain::{AgentId, CrewId, DispatchId, MemberId, Millis, Position, RunId, SessionKey, TaskId, Usage};
@@ -46,6 +47,9 @@ struct MissionSettings {
     /// Where its workers are told to put their files.
     folder: String,
     supervised: bool,
+    /// Null for the default.
+    #[schema(required)]
+    mode: Option<Mode>,
     review_plan: bool,
     /// The agents that may work on it. With none, all.
     personas: Vec<AgentId>,
@@ -107,6 +111,7 @@ impl DispatchSummary {
             worker_model: mission.worker_model,
             projects_dir: mission.projects_dir,
             supervised: mission.supervised,
+            mode: row.spec.mode,
             review_plan: mission.review_plan,
             personas: mission.agents,
         });

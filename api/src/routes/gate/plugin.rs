@@ -1,10 +1,10 @@
-//! Studio's plugin for Hermes, which supervised work needs.
+//! Studio's plugin for Hermes, which puts the gate inside the agent's loop.
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
 use studio_domain::backends::backend;
 use studio_runtime::Context;
-use studio_runtime::approvals::plugin::{self, Supervision};
+use studio_runtime::gate::plugin::{self, Supervision};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::http::error::Result;
@@ -29,15 +29,15 @@ struct SupervisionQuery {
 struct SupervisionStatus {
     ok: bool,
     state: Supervision,
-    /// Why supervised work cannot start.
+    /// What is wrong with the plugin, if anything is.
     #[schema(required)]
     #[serde(serialize_with = "crate::http::language::optional_error")]
     reason: Option<String>,
 }
 
-/// Ask a gateway whether it can be supervised
+/// Ask a gateway whether it has Studio's plugin
 #[utoipa::path(
-    get, path = "/api/supervision", tag = "Approvals",
+    get, path = "/api/supervision", tag = "The gate",
     params(SupervisionQuery),
     responses((status = OK, body = SupervisionStatus)),
 )]
@@ -51,7 +51,7 @@ async fn get_supervision(ctx: Context, Query(request): Query<SupervisionQuery>) 
 ///
 /// The gateway loads it when it next starts.
 #[utoipa::path(
-    post, path = "/api/supervision/plugin", tag = "Approvals",
+    post, path = "/api/supervision/plugin", tag = "The gate",
     responses((status = OK, body = Acknowledged)),
 )]
 async fn install_plugin(ctx: Context, command: Command) -> Result<Committed<Acknowledged>> {
@@ -60,7 +60,7 @@ async fn install_plugin(ctx: Context, command: Command) -> Result<Committed<Ackn
 
 /// Remove Studio's plugin from the Hermes home
 #[utoipa::path(
-    delete, path = "/api/supervision/plugin", tag = "Approvals",
+    delete, path = "/api/supervision/plugin", tag = "The gate",
     responses((status = OK, body = Acknowledged)),
 )]
 async fn remove_plugin(ctx: Context, command: Command) -> Result<Committed<Acknowledged>> {

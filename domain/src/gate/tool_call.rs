@@ -1,0 +1,137 @@
+//! A tool call that waits at the gate: what kind of thing it does, and how it is shown to a person.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::record::{CallKey, DELEGATE_TOOL};
+use crate::approvals::approval::{ApprovalPrompt, ApprovalScope, CallRef, GatedCall};
+
+pub const QUESTION_TOOL: &str = "ask_user";
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolCall {
+    pub key: CallKey,
+    pub subagent: Option<CallKey>,
+    /// The agent's own call that this is, or that it is a part of.
+    pub in_transcript: Option<CallRef>,
+    /// It is the agent's own call, and not a subagent's or a script's.
+    pub is_own: bool,
+    pub tool: String,
+    pub arguments: Value,
+    /// The resolved paths of the files that it names.
+    pub paths: Vec<String>,
+    /// The folder that it runs in.
+    pub folder: String,
+    /// What Hermes finds dangerous in it.
+    pub dangers: Vec<Danger>,
+    /// The model asks for it to run outside the sandbox.
+    pub outside_sandbox: bool,
+    /// These cost time or money to find out, so the plugin gives them only when asked.
+    pub details: Option<CallDetails>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Danger {
+    pub pattern: String,
+    pub description: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CallDetails {
+    /// What a write would change, as a unified diff.
+    pub diff: Option<String>,
+    /// Hermes's own approval settings would let it run unasked.
+    pub is_waived: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ToolKind {
+    /// It reads files, or works within the conversation.
+    Read,
+    /// It reads from another machine.
+    Fetch,
+    /// It runs a program, which the sandbox can confine.
+    Command,
+    /// It changes a file or a process, which the sandbox can confine.
+    Write,
+    /// It changes the agent's memory or skills. Each such change is a revision, and can be taken back.
+    Learning,
+    /// It arranges for work that would run outside the gate.
+    Scheduling,
+    /// It acts inside Hermes or another program, such as the browser or an MCP server. Only a rule can hold it back.
+    Unconfined,
+}
+
+impl ToolCall {
+    pub fn kind(&self) -> ToolKind {
+        let action = self.arguments["action"].as_str().unwrap_or_default();
+        match (self.tool.as_str(), action) {
+            ("read_file" | "search_files" | "skills_list" | "skill_view" | "session_search" | "todo", _)
+            | (DELEGATE_TOOL | QUESTION_TOOL, _)
+            | ("process", "list" | "poll" | "log" | "wait")
+            | ("cronjob", "list") => ToolKind::Read,
+            ("vision_analyze", _) if !self.paths.is_empty() => ToolKind::Read,
+            ("web_search" | "web_extract" | "x_search" | "vision_analyze", _) => ToolKind::Fetch,
+            ("terminal" | "execute_code", _) => ToolKind::Command,
+            ("write_file" | "patch" | "process", _) => ToolKind::Write,
+            ("memory" | "skill_manage", _) => ToolKind::Learning,
+            ("cronjob", _) => ToolKind::Scheduling,
+            _ => ToolKind::Unconfined,
+        }
+    }
+
+    /// Whether the browser is to open something other than a web page, such as a file that the sandbox hides.
+    pub(super) fn opens_local_address(&self) -> bool {
+        let address = self.arguments["url"].as_str().unwrap_or_default().trim().to_lowercase();
+        self.tool.starts_with("browser_") && (address.contains("file:") || address.starts_with(['/', '~']))
+    }
+
+    /// The call as a person reads it and a rule matches it.
+    pub fn prompt(&self, leaves_sandbox: bool) -> ApprovalPrompt {
+        let (action, other_arguments) = describe(&self.tool, &self.arguments);
+        let is_named = |path: &&String| self.arguments.get("path").is_some_and(|named| named == *path);
+        let dangers = self.dangers.iter().map(|danger| danger.description.as_str());
+        let paths = self.paths.iter().filter(|path| !is_named(path)).map(String::as_str);
+        let reason: Vec<_> = dangers.chain(other_arguments.lines()).chain(paths).collect();
+        let can_be_granted = !leaves_sandbox && self.kind() != ToolKind::Scheduling;
+        let lasting = [ApprovalScope::Session, ApprovalScope::Always].into_iter().filter(|_| can_be_granted);
+        ApprovalPrompt {
+            call: self.in_transcript.clone(),
+            request_id: None,
+            tool: Some(self.tool.clone()),
+            action,
+            reason: reason.join("\n"),
+            patterns: self.dangers.iter().map(|danger| danger.pattern.clone()).collect(),
+            folder: Some(self.folder.clone()),
+            scopes: [ApprovalScope::Once].into_iter().chain(lasting).collect(),
+            from_plugin: self.dangers.is_empty(),
+            gate: Some(GatedCall {
+                key: self.key.clone(),
+                subagent: self.subagent.clone(),
+                diff: self.details.as_ref().and_then(|details| details.diff.clone()),
+                paths: self.paths.clone(),
+                leaves_sandbox,
+            }),
+        }
+    }
+}
+
+/// A call's command or code if it has one, and then its other arguments. Strings are given without JSON's escapes.
+pub fn describe(tool: &str, arguments: &Value) -> (String, String) {
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let Some(fields) = arguments.as_object() else { return (arguments.to_string(), String::new()) };
+    let main_field = match tool {
+        "terminal" => Some("command"),
+        "execute_code" => Some("code"),
+        _ => None,
+    };
+    let others = fields.iter().filter(|(name, _)| Some(name.as_str()) != main_field);
+    let others = others.map(|(name, value)| format!("{name}: {}", plain(value))).collect::<Vec<_>>().join("\n");
+    match main_field.and_then(|name| fields.get(name)) {
+        Some(command) => (plain(command), others),
+        None if others.is_empty() => (tool.to_owned(), others),
+        None => (others, String::new()),
+    }
+}

@@ -1,0 +1,118 @@
+//! Whether a tool call runs, asks or is refused, and whether it runs in the sandbox.
+
+use std::path::{Path, PathBuf};
+
+use super::mode::Mode;
+use super::tool_call::{QUESTION_TOOL, ToolCall, ToolKind};
+use crate::approvals::approval::{ApprovalPrompt, ApprovalScope, Decision, Verdict};
+use crate::approvals::policy::ApprovalPolicy;
+use crate::approvals::rule::RuleEffect;
+
+const PLAN_REFUSAL: &str = "BLOCKED: this session is in plan mode, where nothing can be changed. Do not try another \
+    way. Say what you would do instead; the user can then accept your plan.";
+
+/// What the gate knows about the turn that makes a call.
+pub struct ToolPolicy<'a> {
+    pub mode: Mode,
+    pub has_sandbox: bool,
+    pub has_network: bool,
+    /// Every call asks, and only a deny rule can answer in a person's place.
+    pub is_supervised: bool,
+    pub approvals: ApprovalPolicy<'a>,
+    /// The files that hold Studio's and Hermes's secrets.
+    pub secrets: &'a [PathBuf],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Ruling {
+    Run,
+    /// The text is what the model is told.
+    Refuse(&'static str),
+    /// The ruling needs [`ToolCall::details`].
+    NeedsDetails,
+    /// A person decides, unless a rule or a grant already has.
+    Ask {
+        prompt: Box<ApprovalPrompt>,
+        decision: Option<Decision>,
+    },
+}
+
+impl ToolPolicy<'_> {
+    pub fn rule_on(&self, call: &ToolCall) -> Ruling {
+        let leaves_sandbox = self.leaves_sandbox(call);
+        let prompt = call.prompt(leaves_sandbox);
+        let rule = self.approvals.strictest_rule(&prompt);
+        let by_rule =
+            |verdict| Decision { rule: rule.map(|(id, _)| id.clone()), ..Decision::new(verdict, ApprovalScope::Once) };
+        let decision = match rule.map(|(_, effect)| effect) {
+            Some(RuleEffect::Deny) => Some(by_rule(Verdict::Deny)),
+            _ if self.mode == Mode::Plan && !self.changes_nothing(call) => return Ruling::Refuse(PLAN_REFUSAL),
+            _ if call.tool == QUESTION_TOOL => return Ruling::Run,
+            // What the user allowed for the sandbox says nothing about leaving it.
+            _ if self.is_supervised || leaves_sandbox => None,
+            Some(RuleEffect::Ask) => None,
+            _ if !self.asks_about(call) => return Ruling::Run,
+            Some(RuleEffect::Allow) => Some(by_rule(Verdict::Approve)),
+            None => match (self.approvals.without_rules(&prompt), &call.details) {
+                (None, Some(details)) if self.mode == Mode::Full && details.is_waived => return Ruling::Run,
+                (decision, _) => decision,
+            },
+        };
+        if decision.is_none() && call.details.is_none() {
+            return Ruling::NeedsDetails;
+        }
+        Ruling::Ask { prompt: Box::new(prompt), decision }
+    }
+
+    /// Whether the programs that the call starts are confined.
+    pub fn is_sandboxed(&self, call: &ToolCall) -> bool {
+        self.has_sandbox
+            && match (self.mode, call.kind()) {
+                (Mode::Full, _)
+                | (_, ToolKind::Fetch | ToolKind::Learning | ToolKind::Scheduling | ToolKind::Unconfined) => false,
+                (Mode::Plan, _) => true,
+                (Mode::Ask, kind) => kind == ToolKind::Read && !call.outside_sandbox,
+                (Mode::Workspace, _) => !call.outside_sandbox,
+            }
+    }
+
+    fn leaves_sandbox(&self, call: &ToolCall) -> bool {
+        match self.mode {
+            Mode::Full | Mode::Plan => false,
+            Mode::Ask => call.outside_sandbox && call.kind() == ToolKind::Read,
+            Mode::Workspace => {
+                call.outside_sandbox || call.kind() == ToolKind::Scheduling || call.opens_local_address()
+            }
+        }
+    }
+
+    /// A command counts only in the sandbox, which is read-only in plan mode.
+    fn changes_nothing(&self, call: &ToolCall) -> bool {
+        match call.kind() {
+            ToolKind::Read | ToolKind::Fetch => !call.outside_sandbox,
+            ToolKind::Command => {
+                self.has_sandbox && !call.outside_sandbox && (call.dangers.is_empty() || call.tool == "execute_code")
+            }
+            _ => false,
+        }
+    }
+
+    fn asks_about(&self, call: &ToolCall) -> bool {
+        match (self.mode, call.kind()) {
+            (Mode::Full, _) => !call.dangers.is_empty(),
+            (_, ToolKind::Read) => !self.has_sandbox && self.reads_secrets(call),
+            (_, ToolKind::Fetch) => !self.has_network,
+            (Mode::Ask, _) => true,
+            // Hermes finds every script dangerous only because it cannot confine one.
+            (_, ToolKind::Command) if call.tool == "execute_code" => false,
+            (_, ToolKind::Unconfined) if call.tool.starts_with("browser_") && !self.has_network => true,
+            _ => !call.dangers.is_empty(),
+        }
+    }
+
+    fn reads_secrets(&self, call: &ToolCall) -> bool {
+        let overlaps =
+            |path: &Path| self.secrets.iter().any(|secret| path.starts_with(secret) || secret.starts_with(path));
+        call.paths.iter().map(Path::new).any(overlaps)
+    }
+}

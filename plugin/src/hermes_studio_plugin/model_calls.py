@@ -1,0 +1,195 @@
+"""Model calls at the gate."""
+
+import json
+import logging
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from agent.prompt_builder import format_steer_marker
+from agent.redact import redact_sensitive_text
+
+from . import replies
+from .channel import Json, NoAnswer
+from .turn import GatedAgent, RequestedCall, current_agent, is_studio_session
+
+logger = logging.getLogger("hermes_studio")
+
+# Where each provider's request has these parts.
+TOOL_FIELDS = ("tools", "toolConfig")
+SYSTEM_FIELDS = ("system", "instructions")
+MESSAGE_FIELDS = ("messages", "input")
+# These say how the request is sent, and can hold keys.
+UNRECORDED_FIELDS = ("extra_headers", "extra_query", "timeout", "api_key", "main_runtime", "base_url")
+MAX_ERROR_CHARACTERS = 2000
+
+
+class Refused(BaseException):
+    """Ends the agent's turn. Hermes makes the call anyway if middleware raises an ordinary exception."""
+
+
+def around_model(request: Json, next_call: Callable[[Json], Any], task_id: str = "", **_: object) -> Any:
+    agent = current_agent.get()
+    if agent is None:
+        if is_studio_session(task_id):
+            raise Refused("Hermes Studio's plugin does not know this agent")
+        return next_call(request)
+    reply = call_through_gate(agent, "step", request, next_call)
+    _read_reply(agent, reply)
+    return reply
+
+
+def gated_compaction(call_llm: Callable[..., Any]) -> Callable[..., Any]:
+    """Wraps the function that Hermes's compaction calls the model with. No middleware sees that call."""
+
+    def compact(**request: Any) -> Any:
+        agent = current_agent.get()
+        if agent is None:
+            return call_llm(**request)
+        return call_through_gate(agent, "compaction", request, lambda sent: call_llm(**sent))
+
+    return compact
+
+
+def metered_tool_models(record_usage: Callable[..., None]) -> Callable[..., None]:
+    """Wraps the function that Hermes tells about every other use of a model, such as for describing an image."""
+
+    def record(reply: object, task: str | None, **options: Any) -> None:
+        agent = current_agent.get()
+        if agent and task != "compression":
+            report = {"key": agent.call_key(f"t{uuid.uuid4().hex[:8]}"), "subagent": agent.key, "purpose": "tool"}
+            model = str(getattr(reply, "model", None) or agent.hermes.model)
+            usage = replies.usage_of(reply, options.get("provider"), None)
+            agent.turn.channel.report("model_reply", {**report, "model": model, "reply": None, **usage})
+        record_usage(reply, task, **options)
+
+    return record
+
+
+def call_through_gate(agent: GatedAgent, purpose: str, request: Json, call_model: Callable[[Json], Any]) -> Any:
+    prefix = "" if purpose == "step" else "c"
+    key = agent.call_key(f"{prefix}{agent.replies[purpose] + 1}")
+    identity = {"key": key, "subagent": agent.key, "purpose": purpose}
+    try:
+        answer, request = _negotiate(agent, identity, request)
+        recorded = replies.from_json(answer["reply"]) if answer["do"] == "use_reply" else None
+    except NoAnswer as error:
+        raise Refused(str(error)) from error
+    except Exception as error:
+        logger.exception("A model call could not be put to Hermes Studio")
+        raise Refused(f"Hermes Studio's plugin failed: {error!r}") from error
+
+    reply = recorded if answer["do"] == "use_reply" else _call_and_report(agent, identity, request, call_model)
+    agent.replies[purpose] += 1
+    return reply
+
+
+def _negotiate(agent: GatedAgent, identity: Json, request: Json) -> tuple[Json, Json]:
+    """Asks until Studio gives a recorded reply or lets the call be made. Returns that answer, and the request."""
+    purpose = identity["purpose"]
+    is_own_step = purpose == "step" and agent.transcript is not None
+    is_live = not agent.is_replaying
+    while True:
+        if is_own_step and is_live and agent.turn.notice:
+            request = _with_insertion(agent, request, f"\n\n[{agent.turn.notice}]")
+            agent.turn.notice = None
+        parts = _parts_of(request) if is_live else None
+        question = {
+            **identity,
+            "model": str(request.get("model") or request.get("modelId") or agent.hermes.model),
+            "message": agent.transcript.number if agent.transcript else 0,
+            "steers": agent.steers,
+            "repeatedFailure": agent.repeated_failure if purpose == "step" else None,
+            "request": parts and _change(agent.last_parts.get(purpose, []), parts),
+        }
+        answer = agent.ask("model_call", question)
+        match answer["do"]:
+            case "elaborate":
+                is_live = True
+            case "steer":
+                agent.steers += len(answer["texts"])
+                request = _with_insertion(agent, request, "".join(map(format_steer_marker, answer["texts"])))
+            case "call_model":
+                agent.last_parts[purpose] = parts or []
+                agent.may_review = answer["mayReview"]
+                agent.is_replaying = False
+                return answer, request
+            case "use_reply":
+                return answer, request
+            case other:
+                raise ValueError(f"unknown answer {other}")
+
+
+def _call_and_report(agent: GatedAgent, identity: Json, request: Json, call_model: Callable[[Json], Any]) -> Any:
+    channel = agent.turn.channel
+    try:
+        reply = call_model(request)
+    except Exception as error:
+        text = redact_sensitive_text(str(error), force=True)[:MAX_ERROR_CHARACTERS]
+        channel.report("model_failed", {"key": identity["key"], "error": text})
+        raise
+    hermes = agent.hermes
+    is_step = identity["purpose"] == "step"
+    usage = replies.usage_of(reply, hermes.provider if is_step else None, hermes.api_mode if is_step else None)
+    model = request.get("model") or request.get("modelId") or getattr(reply, "model", None) or hermes.model
+    channel.report("model_reply", {**identity, "model": str(model), "reply": replies.to_json(reply), **usage})
+    return reply
+
+
+def _read_reply(agent: GatedAgent, reply: object) -> None:
+    """Notes the reply's text and tool calls, in the form that Hermes gives to those of every provider."""
+    hermes = agent.hermes
+    agent.requested_calls = []
+    agent.repeated_failure = None
+    transport = hermes._get_transport()
+    if not transport.validate_response(reply):
+        return
+    options = {"strip_tool_prefix": hermes._is_anthropic_oauth} if hermes.api_mode == "anthropic_messages" else {}
+    message = transport.normalize_response(reply, **options)
+    calls = message.tool_calls or []
+    agent.requested_calls = [RequestedCall(str(call.id or ""), call.name, call.arguments) for call in calls]
+    if agent.transcript:
+        text = hermes._strip_think_blocks(message.content) if isinstance(message.content, str) else ""
+        agent.transcript.add_reply(text, hermes._extract_reasoning(message), bool(calls))
+
+
+def _parts_of(request: Json) -> list[tuple[str, str]]:
+    """The parts that seldom change come first, so that a request shares as many as it can with the one before."""
+    named = TOOL_FIELDS + SYSTEM_FIELDS + MESSAGE_FIELDS + UNRECORDED_FIELDS
+    parts = [("tools", request[name]) for name in TOOL_FIELDS if request.get(name)]
+    parts += [("system", request[name]) for name in SYSTEM_FIELDS if request.get(name)]
+    messages = [message for name in MESSAGE_FIELDS for message in request.get(name) or []]
+    if messages and messages[0].get("role") in ("system", "developer"):
+        parts.append(("system", messages.pop(0)))
+    parts.append(("settings", {name: value for name, value in request.items() if name not in named}))
+    parts += [("message", message) for message in messages]
+    return [(kind, json.dumps(part, ensure_ascii=False, separators=(",", ":"), default=str)) for kind, part in parts]
+
+
+def _change(earlier: list[tuple[str, str]], parts: list[tuple[str, str]]) -> Json:
+    kept = 0
+    while kept < min(len(earlier), len(parts)) and earlier[kept] == parts[kept]:
+        kept += 1
+    return {"kept": kept, "added": [{"kind": kind, "json": text} for kind, text in parts[kept:]]}
+
+
+def _with_insertion(agent: GatedAgent, request: Json, text: str) -> Json:
+    """Adds text to the last message, in this request and in every later one."""
+    agent.insertions.append((agent.messages[-1].get("tool_call_id"), text))
+    rebuilt = agent.hermes._build_api_kwargs(agent.messages)
+    return {**request, **{name: rebuilt[name] for name in MESSAGE_FIELDS if name in rebuilt}}
+
+
+def with_insertions(messages: list[Json], insertions: list[tuple[str | None, str]]) -> list[Json]:
+    """Text goes after its tool's result. It goes after the user's message if it has none, or compaction took that."""
+    messages = list(messages)
+    for call_id, text in insertions:
+        results = [
+            index for index, message in enumerate(messages) if call_id and message.get("tool_call_id") == call_id
+        ]
+        prompts = [index for index, message in enumerate(messages) if message.get("role") == "user"]
+        index = (results or prompts)[-1]
+        content = messages[index].get("content") or ""
+        content = content + text if isinstance(content, str) else [*content, {"type": "text", "text": text}]
+        messages[index] = {**messages[index], "content": content}
+    return messages

@@ -1,0 +1,108 @@
+"""A session's own shell and temporary folder. They are kept on disk, so they outlast the gateway."""
+
+import hashlib
+import shutil
+import time
+from pathlib import Path
+from typing import Any
+
+from hermes_constants import get_hermes_home
+from tools import terminal_tool
+from tools.environments.local import LocalEnvironment
+
+from . import sandbox
+
+UNUSED_SECONDS = 30 * 24 * 60 * 60
+
+
+def _sessions_folder() -> Path:
+    home: Path = get_hermes_home()
+    return home / "cache" / "studio"
+
+
+def _state_folder(session: str) -> Path:
+    """Its name is short, because the path of a socket inside it can have only 108 bytes."""
+    return _sessions_folder() / hashlib.sha256(session.encode()).hexdigest()[:16]
+
+
+def forget_session(session: str) -> None:
+    shutil.rmtree(_state_folder(session), ignore_errors=True)
+
+
+def forget_unused_sessions() -> None:
+    for folder in _sessions_folder().glob("*"):
+        if folder.stat().st_mtime < time.time() - UNUSED_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+class _SessionShell(LocalEnvironment):  # type: ignore[misc]
+    """Hermes keeps a shell's variables and functions in a script that each command reads first. A confined command can
+    write its script, so commands outside the sandbox have another."""
+
+    def __init__(self, folder: str, state: Path) -> None:
+        self._state = state
+        super().__init__(cwd=folder)
+
+    def get_temp_dir(self) -> str:
+        return str(self._state / "tmp")
+
+    @property
+    def _snapshot_path(self) -> str:
+        return str(self._state / ("tmp/.shell" if sandbox.is_confined() else "shell"))
+
+    @_snapshot_path.setter
+    def _snapshot_path(self, _path: str) -> None:
+        """Hermes chooses a path in the shared temporary folder."""
+
+    def init_session(self) -> None:
+        """This waits for the first command, which shows whether the shell is confined."""
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if Path(self._snapshot_path).exists():
+            self._snapshot_ready = True
+        else:
+            super().init_session()
+        return super().execute(*args, **options)
+
+    def cleanup(self) -> None:
+        """The variables are kept for the session's next turn."""
+
+
+class Workplace:
+    """Where a session's tools work."""
+
+    def __init__(self, session: str, folder: str) -> None:
+        self.folder = folder
+        self._state = _state_folder(session)
+        self.temp = self._state / "tmp"
+        self.is_local = terminal_tool._get_env_config()["env_type"] == "local"
+        self._shell = _SessionShell(folder, self._state) if self.is_local else None
+
+    def create_folders(self) -> None:
+        if self.is_local:
+            Path(self.folder).mkdir(parents=True, exist_ok=True)
+            self.temp.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self._state.touch()
+
+    def assign_to(self, task_id: str) -> None:
+        """Gives an agent this shell. Hermes forgets an idle shell, so this is done before each call."""
+        if self._shell is None:
+            return
+        if terminal_tool.get_session_cwd(task_id) is None:
+            terminal_tool.record_session_cwd(task_id, self.folder)
+        # Without an `env_type` of its own, a task gets the shell that all other sessions share.
+        terminal_tool.register_task_env_overrides(task_id, {"env_type": "local"})
+        with terminal_tool._env_lock:
+            terminal_tool._active_environments[task_id] = self._shell
+
+    def release(self, task_id: str) -> None:
+        if self._shell is not None:
+            terminal_tool.clear_task_env_overrides(task_id)
+            terminal_tool.cleanup_vm(task_id)
+
+    def shell_folder(self, task_id: str) -> str:
+        return str(terminal_tool.get_session_cwd(task_id) or self.folder)
+
+    def move_shell(self, task_id: str, folder: str) -> None:
+        if self.is_local:
+            terminal_tool.record_session_cwd(task_id, folder)

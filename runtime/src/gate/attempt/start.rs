@@ -1,0 +1,128 @@
+//! Getting hold of a turn's attempt at the gateway: the one that is there already, or a new one.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use studio_agents::{Attempt, NotStarted, TurnSetup};
+use studio_domain::backends::backend;
+use studio_domain::chat::run::{Failure, FailureCause, ParkCause, RecoveryPoint, RunEventType, RunOutcome, RunReport};
+use studio_domain::gate::mode::Mode;
+use studio_domain::gate::question::QuestionPrompt;
+use studio_domain::hermes::host_events::HostEventType;
+use studio_domain::{Actor, Position, QuestionId, problem};
+use studio_store::{Filter, new_id};
+
+use super::AttemptOutcome;
+use super::inputs::Inputs;
+use crate::backends::connection::{self, Connection, monitor};
+use crate::chat::model_input::assemble;
+use crate::chat::runner::execute::Runner;
+use crate::gate::{confinement, plugin};
+use crate::hermes::keys;
+use crate::jobs::waits;
+use crate::{Error, Result};
+
+/// How long the plugin lets a call wait while Studio is not listening. The attempt then ends, and the turn goes on when
+/// Studio is back.
+const PATIENCE: Duration = Duration::from_secs(600);
+/// A gateway that is shutting down still answers for a while, but takes no turns.
+const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(3);
+
+pub(super) struct Started {
+    pub connection: Arc<Connection>,
+    pub attempt: Attempt,
+    pub gateway_run: String,
+}
+
+pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result<Started, AttemptOutcome>> {
+    let Runner { ctx, run } = runner;
+    let is_resumed = inputs.run.attempt() > 1;
+    if inputs.is_stopped() && inputs.run.backend_run.is_none() {
+        return Ok(Err(AttemptOutcome::Ended(RunOutcome::Cancelled)));
+    }
+    let connection = match &inputs.run.backend_run {
+        None if is_resumed => monitor::reconnect_to(ctx, &run.backend).await,
+        _ => monitor::connection_to(ctx, &run.backend).await,
+    };
+    let cannot_resume =
+        |why| AttemptOutcome::Ended(RunOutcome::Interrupted(Failure::new(FailureCause::BackendLost, why)));
+    let Some(gate) = connection.gate_client() else {
+        return Ok(Err(cannot_resume(problem::cannot_resume(problem::gateway_silent()))));
+    };
+    let attempt = gate.attempt(&run.id, inputs.run.attempt());
+    if let Some(gateway_run) = inputs.run.backend_run.clone() {
+        return Ok(Ok(Started { connection, attempt, gateway_run }));
+    }
+    if connection.mode() == connection::Mode::Disconnected {
+        return park(runner).await.map(Err);
+    } else if let Some(why) = plugin::missing_gate(&connection) {
+        return Ok(Err(cannot_resume(problem::cannot_resume(why))));
+    }
+    if is_resumed {
+        let was_stopped = inputs.run.losses > 0 && was_gateway_stopped_on_purpose(runner).await?;
+        if let Some(prompt) = QuestionPrompt::before_resuming(inputs.run.losses, was_stopped) {
+            let expires_at = waits::deadline_for(ctx, run).await?;
+            let asked = RunReport::QuestionAsked { question_id: QuestionId::new(new_id()), prompt, expires_at };
+            runner.report(&runner.origin(Actor::system()), asked).await?;
+        }
+        // A node that died between asking and parking has left its question open.
+        if runner.state().await?.waits_for_person() {
+            return park(runner).await.map(Err);
+        } else if let Err(failure) =
+            keys::require_safe_route(ctx, &run.backend, &connection, run.model.as_deref()).await
+        {
+            return Ok(Err(AttemptOutcome::Ended(RunOutcome::Failed(failure))));
+        }
+    }
+    let Some(RecoveryPoint::Gateway { backend_session, .. }) = &inputs.run.recovery_point else {
+        return Err(Error::Internal("a turn at the gate has no session at its gateway".into()));
+    };
+    let folder = PathBuf::from(inputs.run.gated_in.clone().unwrap_or_default());
+    let has_sandbox = connection.gate.as_ref().is_some_and(|gate| gate.no_sandbox.is_none());
+    let is_confined = has_sandbox && inputs.mode(has_sandbox) != Mode::Full;
+    let setup = TurnSetup {
+        sandbox: is_confined.then(|| confinement::sandbox_for(ctx, Mode::Plan, &folder, &inputs.settings.sandbox)),
+        folder,
+        launcher: ctx.config().launcher.clone(),
+        model: run.model.clone().filter(|model| connection.is_provider_model(model)),
+        patience_seconds: PATIENCE.as_secs(),
+    };
+    match attempt.start(backend_session, &assemble::sent_for_run(ctx, &run.id).await?, &setup).await {
+        Ok(gateway_run) => {
+            runner
+                .report(&runner.origin(Actor::system()), RunReport::Submitted { backend_run: gateway_run.clone() })
+                .await?;
+            Ok(Ok(Started { connection, attempt, gateway_run }))
+        }
+        Err(NotStarted::Refused(failure)) => Ok(Err(AttemptOutcome::Ended(RunOutcome::Failed(failure)))),
+        // A turn that has done nothing yet fails as any other message to a gateway that is down.
+        Err(NotStarted::GatewayAway(failure)) if !is_resumed => {
+            Ok(Err(AttemptOutcome::Ended(RunOutcome::Failed(failure))))
+        }
+        Err(NotStarted::GatewayAway(_)) => {
+            tokio::time::sleep(PAUSE_AFTER_REFUSAL).await;
+            monitor::reconnect_to(ctx, &run.backend).await;
+            park(runner).await.map(Err)
+        }
+    }
+}
+
+async fn park(runner: &Runner) -> Result<AttemptOutcome> {
+    runner.report(&runner.origin(Actor::system()), RunReport::Parked { cause: ParkCause::Waiting, hold: None }).await?;
+    Ok(AttemptOutcome::Parked)
+}
+
+/// Whether the user has stopped the gateway since the turn was last started, and has not let the turn go on since.
+async fn was_gateway_stopped_on_purpose(Runner { ctx, run }: &Runner) -> Result<bool> {
+    let signs_of_life = [RunEventType::Submitted, RunEventType::QuestionAnswered, RunEventType::ApprovalDecided];
+    let latest = Filter {
+        subject: Some(run.session_key.clone()),
+        event_types: signs_of_life.map(String::from).into(),
+        newest_first: true,
+        ..Filter::default()
+    };
+    let after = ctx.store().read(&latest, 1).await?.first().map_or(Position::START, |entry| entry.position);
+    let stops = Filter { after, event_types: vec![HostEventType::GatewayStopped.into()], ..Filter::default() };
+    Ok(backend::server_of(&run.backend) == backend::DEFAULT && !ctx.store().read(&stops, 1).await?.is_empty())
+}

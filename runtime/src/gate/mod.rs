@@ -1,0 +1,10 @@
+//! The gate: modes, the sandbox, questions, steering, and the turns that go through Studio's plugin.
+
+pub(crate) mod attempt;
+pub mod confinement;
+pub mod model_record;
+pub mod plugin;
+pub(crate) mod programs;
+pub mod questions;
+pub mod sandbox_settings;
+pub mod steering;

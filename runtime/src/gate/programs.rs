@@ -1,0 +1,94 @@
+//! The sandbox for a backend that is a program: an ACP agent or the Hermes command line. The whole program is started
+//! through the launcher.
+
+use std::path::Path;
+
+use serde_json::json;
+use studio_agents::Program;
+use studio_domain::gate::mode::Mode;
+use studio_domain::gate::sandbox::{SandboxSettings, SandboxSpec};
+use studio_domain::{Problem, problem};
+use studio_host::hermes::home::HermesHome;
+use studio_host::hermes::plugin::{self, Plugin, PluginOnDisk};
+use studio_host::sandbox;
+
+use super::confinement;
+use crate::backends::connection::{Connection, Executor};
+use crate::effects::run_blocking;
+use crate::{Context, Result};
+
+/// Hermes's tools that the sandbox can confine.
+const CONFINED_TOOLS: [&str; 8] =
+    ["terminal", "execute_code", "process", "read_file", "search_files", "write_file", "patch", "vision_analyze"];
+const OTHER_TOOLS_FOR_PLANNING: [&str; 7] =
+    ["skills_list", "skill_view", "session_search", "todo", "delegate_task", "web_search", "web_extract"];
+
+fn is_hermes(connection: &Connection) -> bool {
+    matches!(connection.executor, Some(Executor::CommandLine(_))) || connection.capabilities().is_hermes
+}
+
+/// Why the program cannot be confined, if it cannot. Hermes itself must be able to write its home and read its keys, so
+/// only the plugin can keep its tools from them.
+pub(super) async fn why_not_confined(ctx: &Context, connection: &Connection) -> Option<Problem> {
+    let launcher = ctx.config().launcher.clone();
+    let check = async || run_blocking(move || sandbox::check(&launcher)).await.err().map(problem::no_sandbox);
+    if let Some(problem) = ctx.state().sandbox_check.get_or_init(check).await {
+        return Some(problem.clone());
+    } else if !is_hermes(connection) {
+        return None;
+    }
+    let home = ctx.config().hermes_home.clone();
+    let on_disk =
+        move || Ok(HermesHome::read(&home).enables_plugin(plugin::NAME).then(|| Plugin::in_home(&home).on_disk()));
+    match run_blocking(on_disk).await {
+        Ok(Some(PluginOnDisk::Current)) => None,
+        Ok(Some(PluginOnDisk::Different)) => Some(problem::plugin_outdated()),
+        _ => Some(problem::plugin_missing()),
+    }
+}
+
+/// The program as the launcher starts it, working in `folder`.
+pub(crate) fn confined(
+    ctx: &Context,
+    connection: &Connection,
+    program: &Program,
+    mode: Mode,
+    folder: &Path,
+    settings: &SandboxSettings,
+) -> Result<Program> {
+    let config = ctx.config();
+    let for_tools = confinement::sandbox_for(ctx, mode, folder, settings);
+    let temp = config.data_folder.join("tmp");
+    // The program itself has to reach its model.
+    let mut spec = SandboxSpec { network: true, temp: Some(temp), ..for_tools.clone() };
+    spec.programs = vec![config.launcher.clone(), config.hermes_install_folder.clone()];
+    let mut environment = program.environment.clone();
+    if is_hermes(connection) {
+        spec.own_folders.push(config.hermes_home.clone());
+        let for_planning = [&CONFINED_TOOLS[..], &OTHER_TOOLS_FOR_PLANNING].concat();
+        let setup = json!({
+            "launcher": config.launcher,
+            "folder": folder,
+            "sandbox": for_tools,
+            "confinedTools": CONFINED_TOOLS,
+            "refusedTools": ["cronjob"],
+            "onlyTools": (mode == Mode::Plan).then_some(for_planning),
+        });
+        environment.push(("HERMES_STUDIO_SANDBOX".into(), setup.to_string().into()));
+    } else {
+        let names: Vec<_> = [&program.command].into_iter().chain(&program.arguments).map(String::as_str).collect();
+        spec.own_folders = sandbox::state_folders_of_agent(connection.agent().map_or("", |agent| &agent.id), &names);
+        spec.hermes_homes.push(config.hermes_home.clone());
+    }
+    let command = program.find().map_or(program.command.clone(), |path| path.to_string_lossy().into_owned());
+    Ok(Program {
+        command: config.launcher.to_string_lossy().into_owned(),
+        arguments: sandbox::launcher_arguments(&spec)?
+            .into_iter()
+            .chain([command])
+            .chain(program.arguments.clone())
+            .collect(),
+        environment,
+        folder: Some(folder.to_owned()),
+    })
+}

@@ -1,0 +1,54 @@
+//! Reading and changing the sandbox's settings.
+
+use studio_domain::gate::sandbox::{Sandbox, SandboxEvent, SandboxEventType, SandboxSettings};
+use studio_domain::{Event, Position};
+use studio_projections::chat::runs::RunRow;
+use studio_projections::teams::dispatches::DispatchRow;
+use studio_store::{Change, CommandOrigin, Commit, Filter};
+
+use crate::version::{require_version, version_of};
+use crate::{Context, Error, Result};
+
+/// The settings as they were at a position, or as they are now.
+pub async fn read(ctx: &Context, until: Option<Position>) -> Result<SandboxSettings> {
+    let changes =
+        Filter { event_types: vec![SandboxEventType::Changed.into()], until, newest_first: true, ..Filter::default() };
+    Ok(match ctx.store().read(&changes, 1).await?.first().map(|entry| entry.event()).transpose()? {
+        Some(Event::Sandbox(SandboxEvent::Changed { settings })) => settings,
+        _ => SandboxSettings::default(),
+    })
+}
+
+/// The settings for one turn. A mission's workers can also write to the mission's folder.
+pub(crate) async fn for_run(ctx: &Context, run: &RunRow) -> Result<SandboxSettings> {
+    let mut settings = read(ctx, None).await?;
+    if let Some(id) = &run.dispatch
+        && let Some(DispatchRow { spec, .. }) = ctx.read().await?.without_timeout().get(id.as_str()).await?
+    {
+        let folder = spec.mission().map(|mission| mission.folder(id, &spec.goal));
+        settings.folders.extend(folder.filter(|folder| folder.starts_with(['/', '~'])));
+    }
+    Ok(settings)
+}
+
+/// `None` leaves a field as it is.
+pub struct SandboxChanges {
+    /// The version that the edit began from.
+    pub version: Option<String>,
+    pub network: Option<bool>,
+    pub folders: Option<Vec<String>>,
+}
+
+pub async fn change(ctx: &Context, origin: &CommandOrigin, changes: &SandboxChanges) -> Result<Commit> {
+    let decide = |mut change: Change| async {
+        let mut sandbox = change.load(Sandbox::stream()).await?;
+        require_version(changes.version.as_deref(), &version_of(&sandbox.settings), "sandbox")?;
+        let settings = SandboxSettings {
+            network: changes.network.unwrap_or(sandbox.settings.network),
+            folders: changes.folders.as_ref().unwrap_or(&sandbox.settings.folders).clone(),
+        };
+        change.decide(&mut sandbox, settings).await?;
+        Ok::<_, Error>(change)
+    };
+    ctx.store().commit(origin, decide).await
+}
