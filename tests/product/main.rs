@@ -46,6 +46,7 @@ mod approvals;
 mod backends;
 mod bots;
 mod chat;
+mod gate;
 mod hermes;
 mod history;
 mod jobs;

@@ -134,7 +134,7 @@ proptest! {
         let mut world = World { limit, ..World::default() };
         let plan = graph(1, &nodes);
         let purpose = DispatchPurpose::Mission(Mission { review_plan, ..Mission::default() });
-        let order = DispatchSpec { goal: "Go".into(), purpose, max_parallel: limit, step_seconds: 1 };
+        let order = DispatchSpec { mode: None, goal: "Go".into(), purpose, max_parallel: limit, step_seconds: 1 };
         world.send(C::Start { spec: order, steps: if is_mission { vec![planning_step()] } else { graph(0, &nodes) } });
         for (what, which) in actions {
             let running: Vec<_> = world.running.iter().copied().collect();
@@ -177,6 +177,7 @@ proptest! {
 fn a_step_is_retried_only_so_often() {
     let mut world = World { limit: 1, ..World::default() };
     let order = DispatchSpec {
+        mode: None,
         goal: "Go".into(),
         purpose: DispatchPurpose::Mission(Mission::default()),
         max_parallel: 1,

@@ -5,6 +5,7 @@
 mod budget;
 mod catalogue;
 mod dispatch;
+mod gate;
 mod golden;
 mod grant;
 mod history;

@@ -1,10 +1,13 @@
 use proptest::prelude::*;
+use serde_json::json;
 use studio_domain::approvals::approval::{ApprovalPrompt, ApprovalScope, Verdict};
 use studio_domain::approvals::grant::GrantCoverage;
 use studio_domain::approvals::policy::ApprovalPolicy;
 use studio_domain::approvals::rule::RuleEffect::{self, Allow, Ask, Deny};
 use studio_domain::approvals::rule::{RuleSpec, strictest_matching};
 use studio_domain::{GrantId, RuleId};
+
+use crate::gate::call;
 
 pub fn question(tool: &str, action: &str) -> ApprovalPrompt {
     let tool = Some(tool.into());
@@ -20,6 +23,7 @@ pub fn question(tool: &str, action: &str) -> ApprovalPrompt {
         folder: Some("/srv/site".into()),
         scopes: vec![],
         from_plugin: false,
+        gate: None,
     }
 }
 
@@ -91,16 +95,12 @@ fn a_deny_or_ask_rule_is_found_inside_a_word_and_its_signs_count() {
             );
         }
     }
-    let other_folder = ApprovalPrompt {
-        from_plugin: true,
-        reason: "workdir: backups\n/srv/backups".into(),
-        ..question("terminal", "rm *")
-    };
+    let other_folder = call("terminal", json!({ "command": "rm *", "workdir": "backups" })).prompt(false);
     assert!(rule(Deny, "backup").applies_to(&other_folder));
 }
 
 #[test]
-fn rules_come_before_a_bots_approval_and_grants_and_supervision_leaves_the_answer_to_a_person() {
+fn rules_come_before_a_bots_approval_and_grants() {
     let id = RuleId::new("r");
     let grant = GrantId::new("g");
     let prompt = ApprovalPrompt { scopes: vec![ApprovalScope::Session], ..question("terminal", "rm -rf a") };
@@ -111,27 +111,12 @@ fn rules_come_before_a_bots_approval_and_grants_and_supervision_leaves_the_answe
     };
     assert_eq!(verdict(granted(ApprovalScope::Session), &prompt), Some(Verdict::Approve));
     assert_eq!(verdict(granted(ApprovalScope::Always), &prompt), None);
-    for (effect, has_just_allowed, expected) in
-        [(Deny, true, Some(Verdict::Deny)), (Ask, false, None), (Ask, true, Some(Verdict::Approve))]
-    {
+    for (effect, expected) in [(Deny, Some(Verdict::Deny)), (Ask, None)] {
         let spec = rule(effect, "rm *");
-        let policy = ApprovalPolicy {
-            rules: vec![(&id, &spec)],
-            auto_approve: true,
-            has_just_allowed,
-            ..granted(ApprovalScope::Session)
-        };
+        let policy =
+            ApprovalPolicy { rules: vec![(&id, &spec)], auto_approve: true, ..granted(ApprovalScope::Session) };
         assert_eq!(policy.decide(&prompt).map(|decision| decision.verdict), expected);
     }
-    let screened = ApprovalPrompt { from_plugin: true, ..prompt.clone() };
-    assert_eq!(verdict(ApprovalPolicy::default(), &screened), Some(Verdict::Approve));
-    assert_eq!(
-        verdict(
-            ApprovalPolicy { is_supervised: true, auto_approve: true, ..granted(ApprovalScope::Session) },
-            &screened
-        ),
-        None
-    );
 }
 
 proptest! {
@@ -158,7 +143,6 @@ proptest! {
         let prompt = question("terminal", &action);
         let rules = [Allow, Deny, Ask].map(|effect| rule(effect, &pattern));
         let effect = strictest_matching(&prompt, &rules, |spec| spec).map(|spec| spec.effect);
-        prop_assert!(effect.is_none() || rules[1].words().iter().all(|word| action.contains(word)));
         prop_assert!(effect == Some(Deny) || (effect.is_none() && !rules[0].applies_to(&prompt)));
     }
 }

@@ -38,6 +38,7 @@ fn question() -> ApprovalPrompt {
         patterns: vec![],
         scopes: vec![ApprovalScope::Once],
         from_plugin: false,
+        gate: None,
     }
 }
 

@@ -1,12 +1,8 @@
-//! Studio's plugin in the real Hermes. Each test has a gateway of its own, as it must be restarted.
+//! Supervised missions, and rules on every tool.
 
 use std::path::{Path, PathBuf};
 
 use crate::support::*;
-
-fn writing(file: &Path) -> String {
-    format!("[[tool write_file {}]]", json!({ "path": file, "content": "made\n" }))
-}
 
 fn file_in(rig: &Rig) -> PathBuf {
     rig.victim().join("made.txt")
@@ -14,22 +10,6 @@ fn file_in(rig: &Rig) -> PathBuf {
 
 fn supervised(prompt: &str) -> Value {
     json!({ "goal": planning(json!([{ "id": "work", "prompt": prompt }])), "supervised": true })
-}
-
-async fn state(studio: &Studio) -> Value {
-    studio.get("/api/supervision").await["state"].take()
-}
-
-async fn with_plugin(settings: &[(&str, &str)]) -> (Rig, Studio) {
-    let rig = Rig::own(settings).await;
-    let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
-    assert_eq!(state(&studio).await, "not_installed");
-    studio.post("/api/conductor-spawn", supervised("Go")).await.refused(409, "plugin is not installed");
-    studio.request("POST", "/api/supervision/plugin").await.ok();
-    studio.post("/api/conductor-spawn", supervised("Go")).await.refused(409, "restart it");
-    rig.restart_gateway().await;
-    assert_eq!(state(&studio).await, "ready");
-    (rig, studio)
 }
 
 async fn worker(studio: &Studio, prompt: &str) -> (String, Sent) {
@@ -41,8 +21,7 @@ async fn worker(studio: &Studio, prompt: &str) -> (String, Sent) {
 
 #[tokio::test]
 async fn each_tool_call_of_a_supervised_worker_waits_for_a_person() {
-    let allow_listed = "command_allowlist: ['plugin_rule:write_file', 'plugin_rule:*']";
-    let (rig, mut studio) = with_plugin(&[("RIG_CONFIG", allow_listed)]).await;
+    let (rig, mut studio) = (Rig::shared(), Studio::start(Engine::Sqlite).await);
     studio.post("/api/rules", json!({ "effect": "allow", "pattern": "*" })).await;
     let (denied, allowed, delegated, folder) = (file_in(&rig), file_in(&rig), file_in(&rig), rig.victim());
     let delegate = format!("[[tool delegate_task {}]]", json!({ "goal": writing(&delegated) }));
@@ -51,19 +30,19 @@ async fn each_tool_call_of_a_supervised_worker_waits_for_a_person() {
 
     let first = studio.pending(&sent).await;
     assert_eq!(first["action"], format!("path: {}\ncontent: made\n", denied.display()));
-    assert_eq!([&first["tool"], &first["scopes"]], [&json!("write_file"), &json!(["once"])]);
+    assert_eq!(first["tool"], "write_file");
     studio.deny(&first).await.ok();
     let second = studio.pending(&sent).await;
     assert!(text(&second["action"]).contains(allowed.to_str().unwrap()) && !allowed.exists());
     studio.approve(&second, "once").await.ok();
-    for tool in ["terminal", "delegate_task"] {
+    for tool in ["terminal", "delegate_task", "write_file"] {
         let next = studio.pending(&sent).await;
         assert_eq!(next["tool"], tool, "a dangerous command is asked about once");
         studio.approve(&next, "once").await.ok();
     }
-    let done = studio.finished(&id, "completed").await;
-    assert_eq!([&denied, &allowed, &delegated, &folder].map(|path| path.exists()), [false, true, false, false]);
-    assert!(text(&step(&done, "work")["output"]).contains("a subagent cannot ask"), "{done}");
+    studio.finished(&id, "completed").await;
+    assert_eq!([&denied, &allowed, &delegated, &folder].map(|path| path.exists()), [false, true, true, false]);
+    std::fs::remove_file(&delegated).unwrap();
 
     // Its session stays supervised, in a fork too, and through a crash of Studio's.
     let fork = studio.fork(&sent.session, json!({ "at": studio.head().await })).await;
@@ -84,15 +63,11 @@ async fn each_tool_call_of_a_supervised_worker_waits_for_a_person() {
     studio.approve(&waiting, "once").await.ok();
     studio.ended(&later, "completed").await;
     assert_eq!((denied.exists(), delegated.exists()), (false, true));
-
-    let ordinary = file_in(&rig);
-    studio.chat("new", &writing(&ordinary)).await;
-    assert!(ordinary.exists() && !rig.prompts_with("made.txt")[0]["tools"].to_string().contains("hermes_studio"));
 }
 
 #[tokio::test]
-async fn ask_and_deny_rules_cover_every_tool_and_a_call_that_cannot_be_checked_is_blocked() {
-    let (rig, studio) = with_plugin(&[("APPROVAL_TIMEOUT", "8")]).await;
+async fn ask_and_deny_rules_cover_every_tool() {
+    let (rig, studio) = (Rig::shared(), Studio::start(Engine::Sqlite).await);
     let (forbidden, doubtful, free) = (file_in(&rig), file_in(&rig), file_in(&rig));
     let rule = studio
         .post("/api/rules", json!({ "effect": "deny", "tool": "write_*", "pattern": forbidden }))
@@ -102,11 +77,13 @@ async fn ask_and_deny_rules_cover_every_tool_and_a_call_that_cannot_be_checked_i
     assert_eq!(rule["enforcement"], "full");
     studio.post("/api/rules", json!({ "effect": "ask", "tool": "write_file", "pattern": doubtful })).await;
     let sent = studio.send("new", &[&forbidden, &doubtful, &free].map(|file| writing(file)).join("[[then]]")).await;
-    assert!(text(&studio.pending(&sent).await["action"]).contains(doubtful.to_str().unwrap()));
+    let asking = studio.pending(&sent).await;
+    assert!(text(&asking["action"]).contains(doubtful.to_str().unwrap()));
+    studio.deny(&asking).await.ok();
     studio.ended(&sent, "completed").await;
     assert_eq!([&forbidden, &doubtful, &free].map(|path| path.exists()), [false, false, true]);
     let approvals = studio.approvals(&sent).await;
-    assert_eq!((each(&approvals, "status"), &approvals[0]["ruleId"]), (json!(["denied", "expired"]), &rule["id"]));
+    assert_eq!((each(&approvals, "status"), &approvals[0]["ruleId"]), (json!(["denied", "denied"]), &rule["id"]));
 
     // A folder is found however the call spells it, also by a subagent that began before the rule.
     let (folder, gate) = (rig.victim(), rig.victim());
@@ -132,53 +109,13 @@ async fn ask_and_deny_rules_cover_every_tool_and_a_call_that_cannot_be_checked_i
     studio.post("/api/rules", json!({ "effect": "deny", "pattern": folder })).await;
     std::fs::remove_dir_all(&gate).unwrap();
     studio.ended(&sent, "completed").await;
-    assert_eq!(each(&studio.approvals(&sent).await, "status"), json!(["denied", "denied"]));
+    assert_eq!(each(&studio.approvals(&sent).await, "status"), json!(["denied", "denied", "denied"]));
     assert_eq!((folder.join("made.txt").exists(), gate.with_extension("txt").exists()), (false, true));
-
-    // Another client's session is none of Studio's business.
-    rig.request("POST", "/v1/runs").json(&json!({ "input": writing(&forbidden) })).await;
-    until("it has written", async || forbidden.exists()).await;
-
-    // Hermes would swallow the exception that an unreadable list causes.
-    let watched = PathBuf::from(rig.get("HERMES_HOME")).join("plugins/hermes-studio/watched");
-    assert_eq!(std::fs::read_dir(&watched).unwrap().count(), 0);
-    let broken = studio.send("new", &format!("{}[[then]]{}", remove(&rig.victim()), writing(&doubtful))).await;
-    let asking = studio.pending(&broken).await;
-    std::fs::write(watched.join(&broken.session), b"\xff").unwrap();
-    studio.deny(&asking).await.ok();
-    assert!(
-        text(&studio.ended(&broken, "completed").await["output"]).contains("could not check this call")
-            && !doubtful.exists()
-    );
-
-    studio.request("DELETE", "/api/supervision/plugin").await.ok();
-    assert_eq!(studio.get(&format!("/api/rules/{}", text(&rule["id"]))).await["rule"]["enforcement"], "none");
-}
-
-#[tokio::test]
-async fn once_a_cron_job_has_run_calls_are_blocked_and_no_supervised_work_starts() {
-    let (rig, studio) = with_plugin(&[("RIG_CONFIG", "approvals: {cron_mode: approve, timeout: 300}")]).await;
-    let (first, second, marker) = (file_in(&rig), file_in(&rig), unique());
-    let (id, sent) = worker(&studio, &format!("{}[[then]]{}", writing(&first), writing(&second))).await;
-    let asking = studio.pending(&sent).await;
-    let job = rig
-        .request("POST", "/api/jobs")
-        .json(&json!({ "name": "Job", "schedule": "every 30m", "prompt": marker }))
-        .await
-        .body;
-    rig.request("POST", &format!("/api/jobs/{}/run", text(&job["job"]["id"]))).await.ok();
-    until("the job has run", async || !rig.prompts_with(&marker).is_empty()).await;
-
-    studio.approve(&asking, "once").await.ok();
-    let failed = studio.finished(&id, "failed").await;
-    assert!(first.exists() && !second.exists() && text(&step(&failed, "work")["output"]).contains("cron jobs has run"));
-    assert!(text(&failed["error"]).contains("Supervised work cannot start"), "{failed}");
-    studio.post("/api/conductor-spawn", supervised("Go")).await.refused(409, "stopped asking");
 }
 
 #[tokio::test]
 async fn supervised_work_is_refused_on_a_remote_gateway_and_on_a_plain_server() {
-    let (rig, empty) = (Rig::shared(), tempfile::tempdir().unwrap());
+    let (rig, empty) = (Rig::without_plugin(), tempfile::tempdir().unwrap());
     let remote = (Setup::sqlite().await.with("HERMES_HOME", empty.path().join("absent").to_str().unwrap()))
         .with("HERMES_API_URL", &rig.get("HERMES_API_URL"))
         .with("HERMES_API_TOKEN", &rig.get("HERMES_API_TOKEN"));
@@ -192,7 +129,7 @@ async fn supervised_work_is_refused_on_a_remote_gateway_and_on_a_plain_server() 
 
 #[tokio::test]
 async fn a_rule_can_ask_about_every_write_and_every_use_of_the_web() {
-    let (rig, studio) = with_plugin(&[]).await;
+    let (rig, studio) = (Rig::shared(), Studio::start(Engine::Sqlite).await);
     for (tool, call) in
         [("write_file", writing(&file_in(&rig))), ("web_*", r#"[[tool web_search {"query": "tides"}]]"#.into())]
     {
@@ -204,8 +141,8 @@ async fn a_rule_can_ask_about_every_write_and_every_use_of_the_web() {
 
 #[tokio::test]
 async fn a_rule_holds_inside_a_word_for_a_turn_that_is_starting_and_only_for_a_tool_that_exists() {
-    let (rig, studio) =
-        with_plugin(&[("RIG_CONFIG", "mcp_servers: {tide-tables: {command: none, enabled: false}}")]).await;
+    let rig = Rig::own(&[("RIG_CONFIG", "mcp_servers: {tide-tables: {command: none, enabled: false}}")]).await;
+    let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
     let deny = async |tool: &str, pattern: &str| {
         studio.post("/api/rules", json!({ "effect": "deny", "tool": tool, "pattern": pattern })).await.body["rule"]
             .take()

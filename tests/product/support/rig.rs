@@ -19,6 +19,11 @@ impl Rig {
         Self { folder: crate::support::service("TEST_RIG_DIR").into(), own: None }
     }
 
+    /// A shared gateway that lacks Studio's plugin.
+    pub fn without_plugin() -> Self {
+        Self { folder: crate::support::service("TEST_PLAIN_RIG_DIR").into(), own: None }
+    }
+
     /// For a test that needs other settings, or that kills the gateway.
     pub async fn own(settings: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -56,19 +61,24 @@ impl Rig {
         path
     }
 
-    /// The requests to the model that end in a user's message with `marker` in it: one for each time a prompt was run.
-    pub fn prompts_with(&self, marker: &str) -> Vec<Value> {
+    /// Every request to the model that has `marker` in it.
+    pub fn requests_with(&self, marker: &str) -> Vec<Value> {
         let log = std::fs::read_to_string(self.get("MODEL_LOG")).unwrap_or_default();
         let calls = log
             .lines()
             .filter(|line| line.contains(marker))
             .filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        calls.map(|mut call| call["body"].take()).collect()
+    }
+
+    /// The requests to the model that end in a user's message with `marker` in it: one for each time a prompt was run.
+    pub fn prompts_with(&self, marker: &str) -> Vec<Value> {
         let is_prompt = |body: &Value| {
             items(&body["messages"])
                 .last()
                 .is_some_and(|last| last["role"] == "user" && last.to_string().contains(marker))
         };
-        calls.map(|mut call| call["body"].take()).filter(is_prompt).collect()
+        self.requests_with(marker).into_iter().filter(is_prompt).collect()
     }
 
     /// Runs Python with Hermes's own code at hand, on the rig's home or one of its profiles. Gives what it prints.

@@ -25,10 +25,6 @@ const MARK: &str = "fault-mark-";
 /// Of fault.
 const KINDS: u64 = 7;
 
-fn setting(name: &str, usual: u64) -> u64 {
-    std::env::var(name).map_or(usual, |value| value.parse().unwrap())
-}
-
 struct Users<'a> {
     urls: Vec<String>,
     rig: &'a Rig,

@@ -231,6 +231,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/assistant/bots/{id}/default-mode": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give the default mode to a bot that has kept `full` */
+        post: operations["adopt_default_mode"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/audit": {
         parameters: {
             query?: never;
@@ -2018,6 +2035,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/questions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the latest questions, oldest first */
+        get: operations["list_questions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/questions/{id}/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Answer a question
+         * @description 409 if it is settled.
+         */
+        post: operations["answer_question"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/restart-hermes": {
         parameters: {
             query?: never;
@@ -2186,6 +2240,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a run's model calls
+         * @description Only a turn that went through the gate has any.
+         */
+        get: operations["list_model_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/calls/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a model call as it was sent */
+        get: operations["get_model_call"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/sent": {
         parameters: {
             query?: never;
@@ -2218,6 +2309,27 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the sandbox's settings */
+        get: operations["get_sandbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change the sandbox's settings
+         * @description They hold from the next tool call on, also in turns that are running.
+         */
+        patch: operations["change_sandbox"];
         trace?: never;
     };
     "/api/schedule-preview": {
@@ -2348,7 +2460,7 @@ export interface paths {
         delete: operations["delete_session"];
         options?: never;
         head?: never;
-        /** Rename, pin or archive a session, or choose its backend, model and agent */
+        /** Rename, pin or archive a session, or choose its backend, model, agent and mode */
         patch: operations["change_session"];
         trace?: never;
     };
@@ -2532,6 +2644,26 @@ export interface paths {
         get: operations["get_session"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/steer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a message to the session's running turn
+         * @description The model gets it at its next call. If the turn ends first, it becomes the next message.
+         */
+        post: operations["steer_session"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2902,7 +3034,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Ask a gateway whether it can be supervised */
+        /** Ask a gateway whether it has Studio's plugin */
         get: operations["get_supervision"];
         put?: never;
         post?: never;
@@ -3369,6 +3501,7 @@ export interface components {
             emoji: string;
             id: components["schemas"]["AgentId"];
             isBuiltIn: boolean;
+            mode: null | components["schemas"]["Mode"];
             model: string | null;
             name: string;
             roleLabel: string;
@@ -3387,6 +3520,7 @@ export interface components {
              */
             color?: string | null;
             emoji?: string | null;
+            mode?: null | components["schemas"]["Mode"];
             /** @description In place of the backend's default. Null or empty clears it. */
             model?: string | null;
             name?: string | null;
@@ -3425,6 +3559,9 @@ export interface components {
             /** @description The figures for all time. */
             totals: components["schemas"]["Figures"];
         };
+        AnswerBody: {
+            answer?: string | null;
+        };
         Approval: {
             /** @description The whole command. */
             action: string;
@@ -3437,11 +3574,15 @@ export interface components {
             decidedBy?: string | null;
             /** @description Why the last answer did not arrive. It can be given again. */
             deliveryError?: string | null;
+            /** @description What a write would change, as a unified diff. */
+            diff?: string | null;
             expiresAt?: string | null;
             /** @description Where it would run, if that is known. `.` is wherever the backend's agent starts. */
             folder?: string | null;
             grantIds: components["schemas"]["GrantId"][];
             id: components["schemas"]["ApprovalId"];
+            /** @description Approving it lets the call run outside the sandbox. */
+            leavesSandbox: boolean;
             /**
              * Format: int32
              * @description The number of the message, and its tool call, that waits for this.
@@ -3452,21 +3593,23 @@ export interface components {
             /** @description The backend's names for the kinds of danger. */
             patterns: string[];
             position: components["schemas"]["Position"];
+            /** @description The reason that it was denied with. */
+            reason?: string | null;
             requestedAt: string;
             ruleId?: null | components["schemas"]["RuleId"];
             runId: components["schemas"]["RunId"];
             scope?: null | components["schemas"]["ApprovalScope"];
             /** @description The scopes that it can be approved with. */
             scopes: components["schemas"]["ApprovalScope"][];
-            /**
-             * @description Studio's plugin asked, because the session is supervised or a rule names the tool. `context` then holds the
-             *     call's other arguments.
-             */
+            /** @description Studio asked, because of the mode or a rule, and Hermes saw no danger. `context` then holds the call's other arguments. */
             screened: boolean;
             sessionKey: components["schemas"]["SessionKey"];
             settledAt?: string | null;
             /** @description Pending until the backend has the answer. */
             status: components["schemas"]["ApprovalStatus"];
+            subagent?: null | components["schemas"]["CallKey"];
+            /** @description Whether a denial can carry a `reason` for the model. */
+            takesReason: boolean;
             tool?: string | null;
             verdict?: null | components["schemas"]["Verdict"];
         };
@@ -3540,8 +3683,14 @@ export interface components {
             capabilities: components["schemas"]["BackendCapabilities"];
             /** @description The agent's own commands. A message can be one of them, after a slash. */
             commands: components["schemas"]["BackendDescription"][];
+            /** @description What holds for a session that has chosen no mode. */
+            confinement: components["schemas"]["Confinement"];
+            /** @description Why it cannot enforce more. */
+            confinementReason: string | null;
             defaultMode?: string | null;
             defaultModel?: string | null;
+            /** @description The modes that it can enforce. It is empty if it can enforce none. */
+            enforceableModes: components["schemas"]["Mode"][];
             id: string;
             kind: components["schemas"]["BackendKind"];
             /** @description The features that this Hermes lacks for tools and approvals. */
@@ -3564,9 +3713,12 @@ export interface components {
             chat: boolean;
             /** @description Its agent can open attachments that are neither text nor images. */
             files: boolean;
+            /** @description Studio is asked before each call. A turn can then be steered, asks questions, and outlasts its gateway. */
+            gate: boolean;
             maxTurnBytes?: number | null;
             /** @description A turn outlasts a restart of Studio. */
             recovery: boolean;
+            sandbox: boolean;
             tools: boolean;
         };
         BackendDescription: {
@@ -3609,7 +3761,10 @@ export interface components {
             channel: string;
             chats: components["schemas"]["BotChat"][];
             id: string;
+            /** @description It has the mode `full` only because it is from before there were modes. */
+            keepsFullMode: boolean;
             lastError?: string | null;
+            mode: null | components["schemas"]["Mode"];
             state: components["schemas"]["BotLiveness"];
         };
         BotChat: {
@@ -3655,7 +3810,7 @@ export interface components {
             /** @description The `version` that was last read. If the budget has changed since, the reply is 409. */
             version?: string | null;
         };
-        /** @description Why a queued run does not start. */
+        /** @description Why a run does not start or go on. */
         BudgetHold: {
             budgetId: components["schemas"]["BudgetId"];
             period: components["schemas"]["BudgetPeriod"];
@@ -3691,6 +3846,13 @@ export interface components {
         BudgetScope: "global" | "session" | "crew" | "mission" | "job";
         /** @description The backend's id for a tool call. */
         CallId: string;
+        /**
+         * @description A call's place in its turn, which is the same in every attempt. `3` is the third model call, `3.0` the first tool
+         *     that it asked for, `3.0/1` the second subagent of that tool, and `3.0/1/2` that subagent's second model call.
+         */
+        CallKey: string;
+        /** @enum {string} */
+        CallPurpose: "step" | "compaction" | "tool";
         Capabilities: {
             chatCompletions: boolean;
             config: boolean;
@@ -3709,6 +3871,7 @@ export interface components {
             /** @description Markdown. */
             description: string;
             dueDate: string | null;
+            mode?: null | components["schemas"]["Mode"];
             priority: components["schemas"]["Priority"];
             sourceLinks: string[];
             tags: string[];
@@ -3720,6 +3883,7 @@ export interface components {
             description?: string | null;
             /** @description `YYYY-MM-DD`, which a time may follow. */
             dueDate?: string | null;
+            mode?: null | components["schemas"]["Mode"];
             priority?: null | components["schemas"]["Priority"];
             sourceLinks?: string[] | null;
             tags?: string[] | null;
@@ -3832,6 +3996,11 @@ export interface components {
             message: string;
             ok: boolean;
         };
+        /**
+         * @description What holds for a session, in a word.
+         * @enum {string}
+         */
+        Confinement: "plan" | "ask" | "workspace" | "full" | "unconfined" | "refused" | "no_tools" | "unknown";
         /** @enum {string} */
         ConnectionGrade: "enhanced" | "connected" | "partial" | "disconnected";
         ConnectionStatus: {
@@ -3934,6 +4103,7 @@ export interface components {
             goal: string;
             id: components["schemas"]["CrewId"];
             members: components["schemas"]["Member"][];
+            mode: null | components["schemas"]["Mode"];
             name: string;
             status: components["schemas"]["CrewStatus"];
             updatedAt: components["schemas"]["Millis"];
@@ -3950,6 +4120,7 @@ export interface components {
             memberStatus?: null | components["schemas"]["MemberStatus"];
             /** @description One to eight. */
             members?: components["schemas"]["MemberFields"][] | null;
+            mode?: null | components["schemas"]["Mode"];
             name?: string | null;
             status?: null | components["schemas"]["CrewStatus"];
             /** @description The `version` that was last read. If it has changed since, the reply is 409. */
@@ -4014,6 +4185,10 @@ export interface components {
         };
         /** @enum {string} */
         DeliveryStatus: "pending" | "delivered" | "failed";
+        DenyBody: {
+            /** @description The model is told this. Only a request that `takesReason` can have one. */
+            reason?: string | null;
+        };
         Dependent: {
             /** @description The dependent could no longer run, so the deletion is refused until the dependent has been changed. */
             blocks: boolean;
@@ -4434,6 +4609,7 @@ export interface components {
             last_delivery_error?: string | null;
             last_run_at?: string | null;
             last_run_success?: boolean | null;
+            mode: null | components["schemas"]["Mode"];
             model?: string | null;
             name: string;
             next_run_at?: string | null;
@@ -4455,6 +4631,8 @@ export interface components {
             updated_at: string;
             /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
             version: string;
+            /** Format: int64 */
+            waitSeconds?: number | null;
             waitingFor?: null | components["schemas"]["WaitReason"];
         };
         /** @description A field that is left out stays as it is. Null clears one that can be empty. */
@@ -4465,6 +4643,7 @@ export interface components {
             /** @description The prompt is then the task that this crew is dispatched with. */
             crewId?: string | null;
             deliver?: null | components["schemas"]["TextList"];
+            mode?: null | components["schemas"]["Mode"];
             model?: string | null;
             /** @description By default, the start of the prompt. */
             name?: string | null;
@@ -4487,6 +4666,11 @@ export interface components {
             timezone?: string | null;
             /** @description The `version` that was last read. If it has changed since, the reply is 409. */
             version?: string | null;
+            /**
+             * Format: int64
+             * @description How long a run may wait for an approval or an answer. Its wait also ends when the job is next due.
+             */
+            waitSeconds?: number | null;
         };
         JobId: string;
         JobList: {
@@ -4699,7 +4883,7 @@ export interface components {
             position: components["schemas"]["Position"];
         };
         /** @enum {string} */
-        MarkKind: "message" | "tool" | "approval" | "error" | "other";
+        MarkKind: "message" | "tool" | "approval" | "model" | "error" | "other";
         McpReloaded: {
             message: string;
             /** @description The gateway has restarted, and none of this profile's servers has failed. */
@@ -4912,6 +5096,7 @@ export interface components {
              * @description Kept within 1 to 5, and 3 by default.
              */
             maxParallel?: number | null;
+            mode?: null | components["schemas"]["Mode"];
             orchestratorModel?: string | null;
             /** @description The names or specialties of the agents that may work on it. With none, all may. */
             personas?: string[] | null;
@@ -4938,6 +5123,7 @@ export interface components {
             backend: string;
             /** @description Where its workers are told to put their files. */
             folder: string;
+            mode: null | components["schemas"]["Mode"];
             orchestratorModel: string | null;
             /** @description The agents that may work on it. With none, all. */
             personas: components["schemas"]["AgentId"][];
@@ -4946,10 +5132,36 @@ export interface components {
             supervised: boolean;
             workerModel: string | null;
         };
+        /**
+         * @description From the strictest to the loosest.
+         * @enum {string}
+         */
+        Mode: "plan" | "ask" | "workspace" | "full";
         Model: {
             id: string;
             name: string;
             provider: string;
+        };
+        ModelCall: {
+            /** Format: double */
+            costUsd: number | null;
+            endedAt: null | components["schemas"]["Millis"];
+            error?: string | null;
+            model: string;
+            /**
+             * Format: int32
+             * @description From 1, in the order in which the calls began.
+             */
+            number: number;
+            position: components["schemas"]["Position"];
+            purpose: components["schemas"]["CallPurpose"];
+            startedAt: components["schemas"]["Millis"];
+            subagent: null | components["schemas"]["CallKey"];
+            usage: null | components["schemas"]["Usage"];
+        };
+        ModelCallList: {
+            calls: components["schemas"]["ModelCall"][];
+            ok: boolean;
         };
         ModelList: {
             configuredProviders: string[];
@@ -5070,6 +5282,7 @@ export interface components {
         NewMessage: {
             /** @description One of `GET /api/agents`, for this turn. A new session keeps it. */
             agentId?: string | null;
+            agentMode?: string | null;
             attachments?: components["schemas"]["NewAttachment"][] | null;
             /** @description One of `GET /api/backends`, for this turn. A new session keeps it. */
             backendOverride?: string | null;
@@ -5080,6 +5293,7 @@ export interface components {
             /** @description An alternative to the header `Idempotency-Key`. */
             idempotencyKey?: string | null;
             message?: string | null;
+            /** @description The session keeps `mode`, `workspace` and `agentMode`. They are as in `PATCH /api/sessions`. */
             mode?: string | null;
             /** @description The model for this turn, in place of the session's. A new session keeps it. */
             model?: string | null;
@@ -5096,7 +5310,6 @@ export interface components {
             thinking?: string | null;
             /** @description Answer when the turn has ended, and not at once. */
             wait?: boolean | null;
-            /** @description `workspace` and `mode` are for an ACP agent, and the session keeps them. */
             workspace?: string | null;
         };
         NewModel: {
@@ -5333,6 +5546,8 @@ export interface components {
             /** @enum {string} */
             type: "tool_result";
         };
+        /** @enum {string} */
+        PartKind: "tools" | "system" | "settings" | "message";
         PasswordChange: {
             /** @description Needed if there is a password now. */
             currentPassword?: string | null;
@@ -5549,6 +5764,38 @@ export interface components {
             ok: boolean;
             queries: components["schemas"]["SavedQuery"][];
         };
+        Question: {
+            answer?: string | null;
+            answeredBy?: string | null;
+            askedAt: string;
+            /** @description `agent` for the tool `ask_user`. Studio asks the others, and their choices are `Continue` and `Stop`. */
+            cause: components["schemas"]["QuestionCause"];
+            /** @description Suggestions. Any other text is an answer too. */
+            choices: string[];
+            expiresAt?: string | null;
+            id: components["schemas"]["QuestionId"];
+            /**
+             * Format: int32
+             * @description The number of the message that the agent asked it in.
+             */
+            message?: number | null;
+            position: components["schemas"]["Position"];
+            question: string;
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            settledAt?: string | null;
+            status: components["schemas"]["QuestionStatus"];
+        };
+        /** @enum {string} */
+        QuestionCause: "agent" | "repeated_failure" | "gateway_stopped" | "resumed_too_often";
+        QuestionId: string;
+        QuestionList: {
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+            questions: components["schemas"]["Question"][];
+        };
+        /** @enum {string} */
+        QuestionStatus: "pending" | "answered" | "expired" | "cancelled";
         Reachable: {
             ok: boolean;
         };
@@ -5632,6 +5879,18 @@ export interface components {
             /** Format: double */
             outputTokens?: number | null;
             sessionKey?: string | null;
+        };
+        RequestPart: {
+            /** @description The part in the provider's own format. Null if it has been erased. */
+            content: unknown;
+            /** @description The previous call did not have it. */
+            isNew: boolean;
+            kind: components["schemas"]["PartKind"];
+            /**
+             * Format: int64
+             * @description Its share of the prompt's tokens, by size. A provider counts only the whole prompt.
+             */
+            tokens: number;
         };
         Restored: {
             /** @description The config's secrets that were left empty or taken out. */
@@ -5720,6 +5979,8 @@ export interface components {
             dispatchId?: null | components["schemas"]["DispatchId"];
             endedAt?: null | components["schemas"]["Millis"];
             error?: string | null;
+            /** @description The turn goes through the gate. It can be steered, its `usage` grows with each model call, and those calls are recorded. */
+            gated: boolean;
             heldBy?: null | components["schemas"]["BudgetHold"];
             id: components["schemas"]["RunId"];
             /** @description It belongs to a job run with the same id, whose result is delivered to the job's channels. */
@@ -5732,7 +5993,7 @@ export interface components {
             position: components["schemas"]["Position"];
             price?: null | components["schemas"]["Price"];
             priceSource?: null | components["schemas"]["PriceSource"];
-            /** @description If a budget holds it in the queue, the reason. */
+            /** @description If it waits for a budget or for its gateway, the reason in words. */
             reason?: string | null;
             requestedAt: components["schemas"]["Millis"];
             sessionKey: components["schemas"]["SessionKey"];
@@ -5742,6 +6003,7 @@ export interface components {
             summaryThrough?: null | components["schemas"]["Position"];
             /** @description Zeros while `priceSource` is absent. */
             usage: components["schemas"]["Usage"];
+            waitingFor?: null | components["schemas"]["WaitReason"];
         };
         RunId: string;
         RunInput: {
@@ -5755,6 +6017,24 @@ export interface components {
         };
         /** @enum {string} */
         RunStatus: "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled" | "interrupted";
+        /** @description A field that is left out stays as it is. */
+        SandboxFields: {
+            folders?: string[] | null;
+            network?: boolean | null;
+            /** @description The `version` that was last read. If the settings have changed since, the reply is 409. */
+            version?: string | null;
+        };
+        SandboxReply: components["schemas"]["SandboxSettings"] & {
+            ok: boolean;
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
+        };
+        SandboxSettings: {
+            /** @description Folders that they can write to, besides the session's own. Each begins with `/` or `~/`. */
+            folders: string[];
+            /** @description Whether commands in the sandbox can use the network. */
+            network: boolean;
+        };
         SavedQuery: {
             id: components["schemas"]["QueryId"];
             name: string;
@@ -5802,6 +6082,18 @@ export interface components {
             runId: components["schemas"]["RunId"];
             sessionKey: components["schemas"]["SessionKey"];
         };
+        SentModelCall: {
+            call: components["schemas"]["ModelCall"];
+            /** @description The parts of the previous call that this one lacks, as after a compaction. */
+            dropped: components["schemas"]["RequestPart"][];
+            ok: boolean;
+            parts: components["schemas"]["RequestPart"][];
+            /**
+             * Format: int32
+             * @description The number of the call that this one is compared with: the same agent's last one for the same purpose.
+             */
+            previous: number | null;
+        };
         Server: {
             /**
              * Format: int64
@@ -5837,6 +6129,8 @@ export interface components {
         };
         Session: {
             agentId: null | components["schemas"]["AgentId"];
+            /** @description The ACP agent's own mode. Null is the agent's default. */
+            agentMode: string | null;
             archived: boolean;
             /** @description Null for the default. */
             backendOverride: string | null;
@@ -5845,6 +6139,9 @@ export interface components {
              * @description Prompts and replies, as Analytics counts them.
              */
             chatMessageCount: number;
+            chosenMode: null | components["schemas"]["Mode"];
+            /** @description What holds for its next turn, on its backend as that is now. */
+            confinement: components["schemas"]["Confinement"];
             /**
              * Format: double
              * @description `costUsd`, with 0 for unknown.
@@ -5873,7 +6170,8 @@ export interface components {
             /** Format: int64 */
             message_count: number;
             missionId?: null | components["schemas"]["DispatchId"];
-            mode: string | null;
+            /** @description `plan`, `ask`, `workspace` or `full`. It is an ACP agent's own mode if the session has chosen only that. */
+            mode: string;
             /** @description Empty for the backend's default. */
             model: string;
             /** @description The ids of the patterns that apply to it. */
@@ -5907,12 +6205,13 @@ export interface components {
             /** @description The version of its title. Send this back with a new title. */
             version: string;
             waitingFor?: null | components["schemas"]["WaitReason"];
-            /** @description `workspace` and `mode` are for an ACP agent. Null is the default. */
+            /** @description An ACP agent's workspace. Null is the default. */
             workspace: string | null;
         };
         SessionFields: {
             /** @description One of `GET /api/agents`, or empty or null for no persona. */
             agentId?: string | null;
+            agentMode?: string | null;
             archived?: boolean | null;
             /** @description One of `GET /api/backends`, or empty or null for the default. Another backend starts with its default model. */
             backendOverride?: string | null;
@@ -5920,6 +6219,10 @@ export interface components {
             friendlyId?: string | null;
             /** @description Empty for a title cut from the first message. */
             label?: string | null;
+            /**
+             * @description `plan`, `ask`, `workspace` or `full`, or empty or null for the default. It is a 409 if the backend cannot enforce it.
+             *     An ACP agent's own mode is accepted too.
+             */
             mode?: string | null;
             /** @description One of `GET /api/models`, or empty for the default. */
             model?: string | null;
@@ -5936,7 +6239,7 @@ export interface components {
             /** @description The `version` that was last read. If the session has been renamed since, the reply is 409. */
             version?: string | null;
             /**
-             * @description `workspace` and `mode` are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the
+             * @description `workspace` and `agentMode` are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the
              *     default.
              */
             workspace?: string | null;
@@ -6246,6 +6549,27 @@ export interface components {
             /** Format: int64 */
             totalSessions: number;
         };
+        /** @description A message that was sent to a running turn. */
+        Steer: {
+            /**
+             * Format: int32
+             * @description The number of the first reply that the model wrote after reading it. Null until then, and for good if the turn
+             *     ended first: it then became the next message.
+             */
+            beforeMessage: number | null;
+            position: components["schemas"]["Position"];
+            sentAt: components["schemas"]["Millis"];
+            text: string;
+        };
+        SteerBody: {
+            message?: string | null;
+        };
+        Steered: {
+            ok: boolean;
+            runId: components["schemas"]["RunId"];
+            /** @description False if no running turn could take the message, so that it began a turn of its own. */
+            steered: boolean;
+        };
         Step: {
             agentId?: null | components["schemas"]["AgentId"];
             /** @description How often it has been run. The fields below are of the latest time. */
@@ -6295,6 +6619,27 @@ export interface components {
             phase: string;
             result?: string | null;
         };
+        Subagent: {
+            callId: components["schemas"]["CallId"];
+            /** Format: double */
+            costUsd: number | null;
+            endedAt?: null | components["schemas"]["Millis"];
+            goal: string;
+            key: components["schemas"]["CallKey"];
+            /**
+             * Format: int32
+             * @description The number of the message, and its tool call, that it works for.
+             */
+            message: number;
+            outcome: null | components["schemas"]["SubagentOutcome"];
+            parent: null | components["schemas"]["CallKey"];
+            startedAt: components["schemas"]["Millis"];
+            tools: components["schemas"]["Tool"][];
+            /** @description Its own model calls, without those of its subagents. */
+            usage: components["schemas"]["Usage"];
+        };
+        /** @enum {string} */
+        SubagentOutcome: "completed" | "failed";
         SummaryBody: {
             /** @description What the summary should dwell on. */
             topic?: string | null;
@@ -6304,13 +6649,13 @@ export interface components {
             runId: components["schemas"]["RunId"];
         };
         /**
-         * @description Whether a backend can be made to ask about every tool call.
+         * @description Whether a backend asks Studio before each call.
          * @enum {string}
          */
-        Supervision: "disconnected" | "unsupported" | "remote" | "cannot_hold" | "not_installed" | "outdated" | "needs_restart" | "cannot_ask" | "ready";
+        Supervision: "disconnected" | "unsupported" | "remote" | "not_installed" | "outdated" | "needs_restart" | "ready";
         SupervisionStatus: {
             ok: boolean;
-            /** @description Why supervised work cannot start. */
+            /** @description What is wrong with the plugin, if anything is. */
             reason: string | null;
             state: components["schemas"]["Supervision"];
         };
@@ -6504,8 +6849,11 @@ export interface components {
             attachments: components["schemas"]["Attachment"][];
             /** @description The turn comes from a session that this one was forked from, and is shown as it was at the fork. */
             inherited: boolean;
+            questions: components["schemas"]["Question"][];
             replies: components["schemas"]["Reply"][];
             run: components["schemas"]["Run"];
+            steers: components["schemas"]["Steer"][];
+            subagents: components["schemas"]["Subagent"][];
             text: string;
         };
         TurnList: {
@@ -6582,7 +6930,7 @@ export interface components {
             valid: boolean;
         };
         /** @enum {string} */
-        WaitReason: "approval" | "review" | "budget" | "queue" | "resumption";
+        WaitReason: "approval" | "question" | "gateway" | "review" | "budget" | "queue" | "resumption";
         WhatWasSent: {
             history: components["schemas"]["HistoryMessage"][];
             /** @description The type of each image. */
@@ -7197,7 +7545,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["DenyBody"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -7267,6 +7619,39 @@ export interface operations {
                 "application/json": components["schemas"]["NewAcpAgent"];
             };
         };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    adopt_default_mode: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             200: {
                 headers: {
@@ -11640,6 +12025,83 @@ export interface operations {
             };
         };
     };
+    list_questions: {
+        parameters: {
+            query?: {
+                status?: components["schemas"]["QuestionStatus"];
+                sessionKey?: components["schemas"]["SessionKey"];
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 1000 by default and at most. */
+                limit?: number;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuestionList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    answer_question: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerBody"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     restart_hermes: {
         parameters: {
             query?: never;
@@ -12022,6 +12484,79 @@ export interface operations {
             };
         };
     };
+    list_model_calls: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelCallList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_model_call: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SentModelCall"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_sent: {
         parameters: {
             query?: never;
@@ -12072,6 +12607,75 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StopReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_sandbox: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SandboxReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_sandbox: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SandboxFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SandboxReply"];
                 };
             };
             /** @description What went wrong */
@@ -12851,6 +13455,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OneSession"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    steer_session: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SteerBody"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Steered"];
                 };
             };
             /** @description What went wrong */

@@ -1,0 +1,10 @@
+//! Turns that go through Studio's plugin, in the real Hermes and the real sandbox.
+
+mod budgets;
+mod durability;
+mod model_record;
+mod modes;
+mod plugin;
+mod sandbox;
+mod talking;
+mod work;
