@@ -4,6 +4,7 @@ mod append;
 mod chat;
 mod commands;
 mod engine;
+mod gate;
 mod generate;
 mod home;
 mod jobs;
@@ -18,8 +19,8 @@ mod wire;
 
 use anyhow::{Result, bail};
 
-const PARTS: [&str; 11] =
-    ["append", "commands", "streams", "runs", "sizes", "small", "large", "chat", "engine", "home", "jobs"];
+const PARTS: [&str; 12] =
+    ["append", "commands", "streams", "runs", "sizes", "small", "large", "chat", "engine", "home", "jobs", "gate"];
 
 #[tokio::main]
 async fn main() -> Result<()> {
@@ -39,6 +40,7 @@ async fn main() -> Result<()> {
                 "chat" => chat::measure(engine, database).await,
                 "engine" => engine::measure(engine, database).await,
                 "home" => home::measure(engine, database).await,
+                "gate" => gate::measure(engine, database).await,
                 "jobs" => jobs::measure(engine, database).await,
                 other => bail!("{other} is none of {}", PARTS.join(", ")),
             };

@@ -54,7 +54,7 @@ impl Server {
     pub async fn start(engine: &str, database: &str, home: &Path, head: i64) -> Result<Self> {
         let mut command = program(database);
         // With the model in place of the gateway, no session is mirrored meanwhile.
-        command.env("HERMES_HOME", home).env("HERMES_API_URL", model_url()?);
+        command.env("HERMES_HOME", home).env("HERMES_API_URL", rig_variable("TEST_RIG_DIR", "MODEL_URL")?);
         let mut process = command.stdout(Stdio::piped()).spawn()?;
         let greeting = BufReader::new(process.stdout.take().context("no output")?).lines().next_line().await?;
         let url = greeting.as_deref().and_then(|line| line.rsplit(' ').next()).context("the server did not start")?;
@@ -151,7 +151,9 @@ pub fn spread(mut times: Vec<Duration>) -> String {
     format!("median {median:.1?}, p99 {p99:.1?}, slowest {slowest:.1?}")
 }
 
-fn model_url() -> Result<String> {
-    let env = std::fs::read_to_string(format!("{}/env", std::env::var("TEST_RIG_DIR")?))?;
-    Ok(env.lines().find_map(|line| line.strip_prefix("MODEL_URL=")).context("the rig has no model")?.to_owned())
+/// One of the variables that a rig prints. `rig` is the variable that has the rig's folder.
+pub fn rig_variable(rig: &str, name: &str) -> Result<String> {
+    let env = std::fs::read_to_string(format!("{}/env", std::env::var(rig)?))?;
+    let value = env.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
+    Ok(value.with_context(|| format!("the rig has no {name}"))?.to_owned())
 }

@@ -158,3 +158,15 @@ fn a_job_that_a_fast_clock_has_scheduled_comes_back_but_does_not_repeat_its_last
         assert_eq!(events, Vec::from_iter(next.map(|next| JobEvent::Rescheduled { next })));
     }
 }
+
+#[test]
+fn a_job_from_before_there_were_modes_keeps_full() {
+    let stored = crate::golden::samples()
+        .into_iter()
+        .filter(|(_, name, version, _)| ["job.created", "job.changed"].contains(&name.as_str()) && *version == 1);
+    let read = |(stream, name, _, payload): (String, String, _, _)| {
+        studio_domain::Event::decode(&stream, &name, "1", &payload).unwrap()
+    };
+    let modes: Vec<_> = stored.map(|sample| read(sample).payload().unwrap()["terms"]["mode"].take()).collect();
+    assert!(modes.len() >= 2 && modes.iter().all(|mode| mode == "full"), "{modes:?}");
+}

@@ -3,6 +3,7 @@
 use studio_domain::backends::backend;
 use studio_domain::hermes::host_events::HostEvent;
 use studio_domain::{Actor, CommandError, Problem, problem};
+use studio_host::hermes::home::HermesHome;
 use studio_host::hermes::plugin::{Plugin, PluginOnDisk};
 use studio_store::{CommandOrigin, Commit};
 
@@ -80,7 +81,9 @@ pub async fn install(ctx: &Context, origin: &CommandOrigin) -> Result<Commit> {
 /// Brings a plugin from another release up to date, so that the gateway that is about to start loads this one.
 pub(crate) async fn upgrade_if_outdated(ctx: &Context) -> Result<()> {
     let home = homes::find(ctx, None).await?;
-    if home.read(|home| Ok(Plugin::in_home(&home.folder).on_disk())).await? == PluginOnDisk::Different {
+    if home.read(|home| Ok(Plugin::in_home(&home.folder).on_disk(&HermesHome::read(&home.folder)))).await?
+        == PluginOnDisk::Different
+    {
         install(ctx, &CommandOrigin::new(Actor::system())).await?;
     }
     Ok(())

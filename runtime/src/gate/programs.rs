@@ -9,11 +9,12 @@ use studio_domain::gate::mode::Mode;
 use studio_domain::gate::sandbox::{SandboxSettings, SandboxSpec};
 use studio_domain::{Problem, problem};
 use studio_host::hermes::home::HermesHome;
-use studio_host::hermes::plugin::{self, Plugin, PluginOnDisk};
+use studio_host::hermes::plugin::{Plugin, PluginOnDisk};
 use studio_host::sandbox;
 
 use super::confinement;
 use crate::backends::connection::{Connection, Executor};
+use crate::backends::studio_yaml;
 use crate::effects::run_blocking;
 use crate::{Context, Result};
 
@@ -38,11 +39,9 @@ pub(super) async fn why_not_confined(ctx: &Context, connection: &Connection) -> 
         return None;
     }
     let home = ctx.config().hermes_home.clone();
-    let on_disk =
-        move || Ok(HermesHome::read(&home).enables_plugin(plugin::NAME).then(|| Plugin::in_home(&home).on_disk()));
-    match run_blocking(on_disk).await {
-        Ok(Some(PluginOnDisk::Current)) => None,
-        Ok(Some(PluginOnDisk::Different)) => Some(problem::plugin_outdated()),
+    match run_blocking(move || Ok(Plugin::in_home(&home).on_disk(&HermesHome::read(&home)))).await {
+        Ok(PluginOnDisk::Current) => None,
+        Ok(PluginOnDisk::Different) => Some(problem::plugin_outdated()),
         _ => Some(problem::plugin_missing()),
     }
 }
@@ -77,7 +76,11 @@ pub(crate) fn confined(
         environment.push(("HERMES_STUDIO_SANDBOX".into(), setup.to_string().into()));
     } else {
         let names: Vec<_> = [&program.command].into_iter().chain(&program.arguments).map(String::as_str).collect();
-        spec.own_folders = sandbox::state_folders_of_agent(connection.agent().map_or("", |agent| &agent.id), &names);
+        let id = connection.agent().map_or("", |agent| &agent.id);
+        spec.own_folders = sandbox::state_folders_of_agent(id, &names);
+        let loaded_yaml = studio_yaml::current(ctx);
+        let listed = loaded_yaml.studio_yaml.agents.iter().filter(|agent| agent.id == id);
+        spec.own_folders.extend(listed.flat_map(|agent| agent.state_folders.clone()));
         spec.hermes_homes.push(config.hermes_home.clone());
     }
     let command = program.find().map_or(program.command.clone(), |path| path.to_string_lossy().into_owned());

@@ -258,3 +258,42 @@ async fn a_group_that_becomes_a_supergroup_keeps_its_session_and_its_admission()
         [1, 1]
     );
 }
+
+#[tokio::test]
+async fn a_question_is_answered_by_a_button_or_the_next_message_and_an_older_bot_keeps_full_until_it_is_changed() {
+    let rig = Rig::shared();
+    let (assistant, telegram) = on_telegram(Engine::Sqlite, json!({ "id": "p", "defaultAgentId": "gateway" })).await;
+    let setup = assistant
+        .setup
+        .clone()
+        .with("HERMES_API_URL", &rig.get("HERMES_API_URL"))
+        .with("HERMES_API_TOKEN", &rig.get("HERMES_API_TOKEN"));
+    let mut studio = setup.start().await;
+    let ask = |question: &str| tool("ask_user", json!({ "question": question, "choices": ["Red", "Blue"] }));
+    telegram.say(7, &steps(&[&ask("Walls?"), &ask("Doors?")]));
+    telegram.press(7, &telegram.shown(7, "Walls?\n\nYour next message").await, "Blue");
+    telegram.shown(7, "Doors?\n\nYour next message").await;
+    until("the question counts as shown", async || {
+        json!(studio.events("type=chat.posted").await)
+            .to_string()
+            .contains(text(&studio.get("/api/questions").await["questions"][1]["id"]))
+    })
+    .await;
+    telegram.say(7, "Green");
+    telegram.shown(7, "tool results").await;
+    assert_eq!(each(&studio.get("/api/questions").await["questions"], "answer"), json!(["Blue", "Green"]));
+
+    // As the last release stored it.
+    studio.stop().await;
+    setup.database.tamper("UPDATE events SET event_version = '1' WHERE event_type = 'chat.bound'").await;
+    setup.run(&["rebuild"]).await.unwrap();
+    let studio = setup.start().await;
+    let outside = tempfile::tempdir().unwrap();
+    for (name, mode) in [("before", json!("full")), ("after", Value::Null)] {
+        assert_eq!(studio.get("/api/assistant").await["bots"][0]["mode"], mode);
+        telegram.say(7, &steps(&[&writing(&outside.path().join(name)), &format!("[[say Tried {name}]]")]));
+        telegram.shown(7, &format!("Tried {name}")).await;
+        assert_eq!(outside.path().join(name).exists(), mode == "full");
+        studio.request("POST", "/api/assistant/bots/telegram/default-mode").await.ok();
+    }
+}

@@ -5,6 +5,7 @@ mod durability;
 mod model_record;
 mod modes;
 mod plugin;
+mod programs;
 mod sandbox;
 mod talking;
 mod work;

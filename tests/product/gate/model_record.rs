@@ -43,14 +43,19 @@ async fn each_call_shows_as_it_was_sent_and_erasure_reaches_it(engine: Engine) {
     assert!(call(&studio, &in_fork, 1).await.to_string().contains(&secret));
     if engine == Engine::Sqlite {
         studio.post("/api/log/redact", json!({ "text": secret })).await.ok();
-        assert!(call(&studio, &sent, 2).await.to_string().contains("echo [redacted]"));
+        let redacted = call(&studio, &sent, 2).await;
+        assert!(
+            contents(&redacted, &["system"])[0].is_object()
+                && contents(&redacted, &["message"]) == json!([null, null, null])
+        );
     } else {
         studio.post(&format!("/api/sessions/{}/erase", sent.session), json!({})).await.ok();
     }
     assert!(!call(&studio, &in_fork, 1).await.to_string().contains(&secret));
     let export = studio.setup.run(&["export"]).await.unwrap();
     let lines = export.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let blobs: Vec<_> = lines.filter_map(|line| BASE64_STANDARD.decode(line["base64"].as_str()?).ok()).collect();
+    let blobs: Vec<_> =
+        lines.filter_map(|line| BASE64_STANDARD.decode(line["blob"]["base64"].as_str()?).ok()).collect();
     assert!(
         !blobs.is_empty()
             && blobs.iter().all(|blob| !String::from_utf8_lossy(blob).contains(&secret))

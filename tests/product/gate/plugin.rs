@@ -28,6 +28,7 @@ async fn a_gateway_without_it_works_unconfined_until_it_is_installed_and_an_old_
     assert!(setup.run(&["doctor"]).await.unwrap().contains("tools run unconfined"));
 
     rig.home().write("plugins/hermes-studio/__init__.py", "def register(ctx): pass");
+    rig.home().write("config.yaml", rig.home().read("config.yaml") + "plugins: {enabled: [hermes-studio]}\n");
     assert_eq!(state(&studio).await, "outdated");
     studio.request("POST", "/api/supervision/plugin").await.ok();
     assert_eq!(state(&studio).await, "needs_restart");

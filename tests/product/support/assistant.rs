@@ -30,7 +30,7 @@ impl Assistant {
             self.home.0.join(id),
             replay
         ]);
-        json!({ "id": id, "command": "sh", "args": arguments })
+        json!({ "id": id, "command": "sh", "args": arguments, "stateFolders": [self.home.0.join(id)] })
     }
 
     pub fn configure(&self, config: Value) {

@@ -4,6 +4,7 @@ mod assistant;
 mod chat;
 mod database;
 pub mod discord;
+mod gate;
 mod home;
 pub mod hooks;
 mod http;
@@ -27,6 +28,7 @@ pub use serde_json::{Value, json};
 pub use self::assistant::Assistant;
 pub use self::chat::{STALL, Sent, remove, tokens};
 pub use self::database::{Database, Engine};
+pub use self::gate::{delegating, lines_in, shell, steps, tool, wait_while, writing};
 pub use self::home::{Home, serve};
 pub use self::http::{Frame, Reply, Request};
 pub use self::jobs::in_seconds;
@@ -85,4 +87,9 @@ pub fn signal(name: &str, pid: &str) {
 
 pub fn service(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set. Run: scripts/with-services cargo test"))
+}
+
+/// A number from the environment, for a longer or another run of a test.
+pub fn setting(name: &str, usual: u64) -> u64 {
+    std::env::var(name).map_or(usual, |value| value.parse().unwrap())
 }

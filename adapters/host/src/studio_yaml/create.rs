@@ -26,6 +26,7 @@ const KNOWN_AGENTS: [(&str, &str, &[&str]); 6] = [
 /// Hermes, if its program is given, and the known agents that are on the `PATH`.
 pub fn installed_agents(hermes: Option<&Path>) -> Vec<Agent> {
     let agent = |id: &str, command: &Path, args: &[&str]| Agent {
+        state_folders: Vec::new(),
         id: id.into(),
         command: command.display().to_string(),
         args: args.iter().map(ToString::to_string).collect(),

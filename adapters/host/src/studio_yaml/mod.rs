@@ -37,6 +37,9 @@ pub struct Agent {
     pub args: Vec<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
+    /// Where it keeps its login and its sessions. It can write there from inside the sandbox.
+    #[serde(default, rename = "stateFolders", skip_serializing_if = "Vec::is_empty")]
+    pub state_folders: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]

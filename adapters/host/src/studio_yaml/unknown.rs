@@ -8,7 +8,7 @@ use crate::formats::spelling;
 /// The known keys of each mapping, by the mapping's path.
 const KEYS: [(&str, &str); 9] = [
     ("", "agents workspaces mcpServers profiles bots"),
-    ("agents", "id command args env"),
+    ("agents", "id command args env stateFolders"),
     ("workspaces", "id path"),
     ("mcpServers", "name command args env url headers"),
     ("profiles", "id defaultAgentId enabledAgentIds mcpServerNames outputMode tools"),

@@ -10,7 +10,7 @@ use studio_domain::backends::settings::{Secret, Settings};
 use studio_domain::chat::run::{Failure, FailureCause};
 use studio_domain::{Problem, problem};
 use studio_host::hermes::home::HermesHome;
-use studio_host::hermes::plugin::{self, Plugin, PluginOnDisk};
+use studio_host::hermes::plugin::{Plugin, PluginOnDisk};
 use studio_host::hermes::profiles;
 use studio_store::Store;
 use url::Url;
@@ -161,11 +161,7 @@ impl HomeFiles {
         let launcher = config.launcher.clone();
         let reading = tokio::task::spawn_blocking(move || {
             let files = Arc::new(HermesHome::read(&folder));
-            let plugin = if files.enables_plugin(plugin::NAME) {
-                Plugin::in_home(&folder).on_disk()
-            } else {
-                PluginOnDisk::Missing
-            };
+            let plugin = Plugin::in_home(&folder).on_disk(&files);
             Self { launcher, files, exists: folder.is_dir(), plugin }
         });
         reading.await.map_err(|error| Error::Internal(error.to_string()))

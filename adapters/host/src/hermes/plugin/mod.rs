@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::config;
+use super::home::HermesHome;
 use crate::fs::atomic_write;
 use crate::fs::root::optional;
 
@@ -58,7 +59,11 @@ impl Plugin {
         self.home.join("plugins").join(NAME)
     }
 
-    pub fn on_disk(&self) -> PluginOnDisk {
+    /// A plugin that the home's config does not enable counts as missing.
+    pub fn on_disk(&self, home: &HermesHome) -> PluginOnDisk {
+        if !home.enables_plugin(NAME) {
+            return PluginOnDisk::Missing;
+        }
         let folder = self.folder();
         let is_current =
             |(name, text): &(&str, &str)| std::fs::read(folder.join(name)).is_ok_and(|read| read == text.as_bytes());
