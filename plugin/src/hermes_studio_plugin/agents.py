@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from agent import aux_accounting, context_compressor
+from agent import aux_accounting, bedrock_adapter, context_compressor
 from agent.redact import redact_sensitive_text
 from agent.runtime_cwd import set_session_cwd
 from hermes_cli.plugins import get_plugin_manager
 from run_agent import AIAgent
 from tools import approval
 
-from . import model_calls, sandbox, tool_calls
+from . import model_calls, replies, sandbox, tool_calls
 from .channel import Json
 from .turn import GatedAgent, current_agent, current_call, starting_turn
 
@@ -70,6 +70,8 @@ def install() -> None:
     sandbox.install()
     context_compressor.call_llm = model_calls.gated_compaction(context_compressor.call_llm)
     aux_accounting.record_aux_usage = model_calls.metered_tool_models(aux_accounting.record_aux_usage)
+    for name in ("normalize_converse_response", "stream_converse_with_callbacks"):
+        setattr(bedrock_adapter, name, replies.keeping_bedrock_usage(getattr(bedrock_adapter, name)))
     AIAgent.__init__ = make_gated_agent
 
 
@@ -83,7 +85,11 @@ def _attach(agent: GatedAgent) -> None:
         agent.messages = messages
         tool_calls.report_rejected_calls(agent, messages)
         _offer_tools(agent)
-        return build_request(model_calls.with_insertions(messages, agent.insertions), *args, **options)
+        request = build_request(model_calls.with_insertions(messages, agent.insertions), *args, **options)
+        if hermes.api_mode == "codex_responses" and request.get("tools"):
+            # The provider runs any other kind of tool itself, unasked. Hermes gives xAI its web search in that way.
+            request["tools"] = [tool for tool in request["tools"] if tool["type"] == "function"]
+        return request
 
     def start_review_if_allowed(*args: Any, **options: Any) -> None:
         """The review goes on after the turn has ended, so it cannot use the turn's gate."""
@@ -98,6 +104,7 @@ def _attach(agent: GatedAgent) -> None:
 
     hermes.run_conversation = lambda *args, **options: _run(agent, run_conversation, args, options)
     hermes._build_api_kwargs = build_gated_request
+    hermes._handle_max_iterations = functools.partial(model_calls.summarize, agent)
     hermes._spawn_background_review = start_review_if_allowed
     # Hermes otherwise sleeps for a second between two calls.
     hermes.tool_delay = 0
@@ -165,6 +172,7 @@ def _run(agent: GatedAgent, run_conversation: Callable[..., Json], args: tuple[A
         approval.register_gateway_notify(session_key, functools.partial(tool_calls.relay_request, agent, session_key))
     result: Json = {"failed": True, "error": "Hermes ended the turn without a result"}
     try:
+        model_calls.refuse_ungated(agent.hermes, args[0] if args else options.get("user_message"))
         with working_as(agent, task_id):
             result = run_conversation(*args, **options)
     except model_calls.Refused as refusal:

@@ -1,5 +1,6 @@
 """Model calls at the gate."""
 
+import base64
 import json
 import logging
 import uuid
@@ -8,6 +9,7 @@ from typing import Any
 
 from agent.prompt_builder import format_steer_marker
 from agent.redact import redact_sensitive_text
+from hermes_cli.moa_config import MOA_MARKER_PREFIX
 
 from . import replies
 from .channel import Json, NoAnswer
@@ -21,11 +23,32 @@ SYSTEM_FIELDS = ("system", "instructions")
 MESSAGE_FIELDS = ("messages", "input")
 # These say how the request is sent, and can hold keys.
 UNRECORDED_FIELDS = ("extra_headers", "extra_query", "timeout", "api_key", "main_runtime", "base_url")
+# Hermes's notes to itself, which it takes out before it sends the request.
+ROUTING_FIELDS = ("__bedrock_converse__", "__bedrock_region__")
+# In any other mode, such as `codex_app_server`, another program makes the turn's calls.
+GATED_API_MODES = ("chat_completions", "anthropic_messages", "codex_responses", "bedrock_converse")
+SUMMARY_PROMPT = (
+    "You've reached the maximum number of tool-calling iterations allowed. Please provide a final response "
+    "summarizing what you've found and accomplished so far, without calling any more tools."
+)
 MAX_ERROR_CHARACTERS = 2000
 
 
 class Refused(BaseException):
     """Ends the agent's turn. Hermes makes the call anyway if middleware raises an ordinary exception."""
+
+
+def refuse_ungated(hermes: Any, message: object = None) -> None:
+    """Ends the turn of an agent that would make calls that the gate does not see."""
+    if hermes.api_mode not in GATED_API_MODES:
+        way = f"the {hermes.api_mode} runtime"
+    elif hermes.provider == "copilot-acp" or str(hermes.base_url).lower().startswith(("acp://", "acp+tcp://")):
+        way = "the copilot-acp provider"
+    elif hermes.provider == "moa" or (isinstance(message, str) and message.startswith(MOA_MARKER_PREFIX)):
+        way = "a mixture of agents"
+    else:
+        return
+    raise Refused(f"With {way}, Hermes makes calls that Studio cannot check. Choose another provider or runtime.")
 
 
 def around_model(request: Json, next_call: Callable[[Json], Any], task_id: str = "", **_: object) -> Any:
@@ -34,9 +57,43 @@ def around_model(request: Json, next_call: Callable[[Json], Any], task_id: str =
         if is_studio_session(task_id):
             raise Refused("Hermes Studio's plugin does not know this agent")
         return next_call(request)
+    # Hermes can fall back to another provider in mid-turn.
+    refuse_ungated(agent.hermes)
     reply = call_through_gate(agent, "step", request, next_call)
-    _read_reply(agent, reply)
+    try:
+        _read_reply(agent, reply)
+    except Exception:  # If this raised for a recorded reply, Hermes would make the call again, unasked.
+        logger.exception("A model's reply could not be read")
     return reply
+
+
+def summarize(agent: GatedAgent, messages: list[Json], _calls_made: int) -> str:
+    """Replaces the last call of an agent that has run out of calls. No middleware sees Hermes's own."""
+    hermes = agent.hermes
+    prompt = {"role": "user", "content": SUMMARY_PROMPT}
+    try:
+        request = hermes._build_api_kwargs([*agent.messages, *_last_round(agent, messages), prompt])
+        # Bedrock's `toolConfig` stays, because it refuses earlier tool calls without one.
+        for name in ("tools", "tool_choice", "parallel_tool_calls"):
+            request.pop(name, None)
+        reply = call_through_gate(agent, "step", request, hermes._interruptible_api_call)
+        summary = str(hermes._strip_think_blocks(hermes._get_transport().normalize_response(reply).content or ""))
+    except Exception:
+        logger.exception("The model gave no summary")
+        summary = ""
+    summary = summary.strip() or "I reached the iteration limit and couldn't generate a summary."
+    messages += [prompt, {"role": "assistant", "content": summary}]
+    return summary
+
+
+def _last_round(agent: GatedAgent, messages: list[Json]) -> list[Json]:
+    """The tool calls and results that have come since the last request, without the fields that Hermes never sends."""
+    if messages[-1]["role"] != "tool":
+        return []
+    start = max(index for index, message in enumerate(messages) if message["role"] == "assistant")
+    reply = {name: value for name, value in messages[start].items() if name not in ("reasoning", "finish_reason")}
+    agent.hermes._copy_reasoning_content_for_api(messages[start], reply)
+    return [reply, *messages[start + 1 :]]
 
 
 def gated_compaction(call_llm: Callable[..., Any]) -> Callable[..., Any]:
@@ -155,7 +212,7 @@ def _read_reply(agent: GatedAgent, reply: object) -> None:
 
 def _parts_of(request: Json) -> list[tuple[str, str]]:
     """The parts that seldom change come first, so that a request shares as many as it can with the one before."""
-    named = TOOL_FIELDS + SYSTEM_FIELDS + MESSAGE_FIELDS + UNRECORDED_FIELDS
+    named = TOOL_FIELDS + SYSTEM_FIELDS + MESSAGE_FIELDS + UNRECORDED_FIELDS + ROUTING_FIELDS
     parts = [("tools", request[name]) for name in TOOL_FIELDS if request.get(name)]
     parts += [("system", request[name]) for name in SYSTEM_FIELDS if request.get(name)]
     messages = [message for name in MESSAGE_FIELDS for message in request.get(name) or []]
@@ -163,7 +220,14 @@ def _parts_of(request: Json) -> list[tuple[str, str]]:
         parts.append(("system", messages.pop(0)))
     parts.append(("settings", {name: value for name, value in request.items() if name not in named}))
     parts += [("message", message) for message in messages]
-    return [(kind, json.dumps(part, ensure_ascii=False, separators=(",", ":"), default=str)) for kind, part in parts]
+    return [
+        (kind, json.dumps(part, ensure_ascii=False, separators=(",", ":"), default=_as_sent)) for kind, part in parts
+    ]
+
+
+def _as_sent(value: object) -> str:
+    """Bedrock's library takes an image as bytes."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
 def _change(earlier: list[tuple[str, str]], parts: list[tuple[str, str]]) -> Json:
@@ -175,8 +239,12 @@ def _change(earlier: list[tuple[str, str]], parts: list[tuple[str, str]]) -> Jso
 
 def _with_insertion(agent: GatedAgent, request: Json, text: str) -> Json:
     """Adds text to the last message, in this request and in every later one."""
+    hermes = agent.hermes
     agent.insertions.append((agent.messages[-1].get("tool_call_id"), text))
-    rebuilt = agent.hermes._build_api_kwargs(agent.messages)
+    rebuilt = hermes._build_api_kwargs(agent.messages)
+    if hermes.api_mode == "codex_responses":
+        # Hermes tidies the request in this way before it sends it.
+        rebuilt = hermes._get_transport().preflight_kwargs(rebuilt, is_github_responses=hermes._is_copilot_url())
     return {**request, **{name: rebuilt[name] for name in MESSAGE_FIELDS if name in rebuilt}}
 
 

@@ -4,7 +4,9 @@ Each provider's library has its own classes for a reply. Hermes reads them all b
 stand in for them.
 """
 
+import base64
 import json
+from collections.abc import Callable, Iterator
 from enum import Enum
 from types import SimpleNamespace
 from typing import Any
@@ -16,6 +18,7 @@ from .channel import Json
 # An object and a dictionary are each wrapped, so that neither can be taken for the other.
 OBJECT = "object"
 DICTIONARY = "dictionary"
+BYTES = "bytes"
 
 
 def to_json(reply: object) -> str:
@@ -29,6 +32,8 @@ def from_json(text: str) -> Any:
 def _encode(value: object) -> object:
     if isinstance(value, Enum):
         return value.value
+    if isinstance(value, bytes):
+        return {BYTES: base64.b64encode(value).decode()}
     if isinstance(value, list | tuple):
         return [_encode(item) for item in value]
     if isinstance(value, dict):
@@ -45,9 +50,29 @@ def _decode(value: Any) -> Any:
         return [_decode(item) for item in value]
     if isinstance(value, dict):
         ((kind, fields),) = value.items()
+        if kind == BYTES:
+            return base64.b64decode(fields)
         decoded = {name: _decode(item) for name, item in fields.items()}
         return SimpleNamespace(**decoded) if kind == OBJECT else decoded
     return value
+
+
+def keeping_bedrock_usage(read_response: Callable[..., Any]) -> Callable[..., Any]:
+    """Wraps a function that turns Bedrock's response into a reply. Hermes leaves the cache's tokens out of that."""
+
+    def read(response: Json, *args: Any, **options: Any) -> Any:
+        usage = dict(response.get("usage") or {})
+
+        def events() -> Iterator[Json]:
+            for event in response["stream"]:
+                usage.update(event.get("metadata", {}).get("usage", {}))
+                yield event
+
+        reply = read_response({**response, "stream": events()} if "stream" in response else response, *args, **options)
+        reply.bedrock_usage = usage
+        return reply
+
+    return read
 
 
 def usage_of(reply: object, provider: str | None, api_mode: str | None) -> Json:
@@ -62,6 +87,9 @@ def usage_of(reply: object, provider: str | None, api_mode: str | None) -> Json:
         "cacheReadTokens": usage.cache_read_tokens,
         "cacheWriteTokens": usage.cache_write_tokens,
     }
+    if bedrock := getattr(reply, "bedrock_usage", None):
+        tokens["cacheReadTokens"] = bedrock.get("cacheReadInputTokens", 0)
+        tokens["cacheWriteTokens"] = bedrock.get("cacheWriteInputTokens", 0)
     # OpenRouter says what it charged.
     cost = getattr(reported, "cost", None)
     return {
