@@ -3,8 +3,6 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{CommandError, problem};
-
 /// From the strictest to the loosest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -38,15 +36,6 @@ impl Mode {
     /// Where several things that a turn belongs to have a mode, such as its agent and its crew, the strictest holds.
     pub fn strictest(modes: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
         modes.into_iter().flatten().min()
-    }
-
-    /// Reads a request's field, in which a blank text means the default.
-    pub fn parse(text: &str) -> Result<Option<Self>, CommandError> {
-        let unknown = || problem::not_a_choice("mode", format!("{text:.60}"), Self::ALL.map(Self::as_str).join(", "));
-        match text.trim() {
-            "" => Ok(None),
-            name => Self::named(name).map(Some).ok_or_else(|| CommandError::Invalid(unknown())),
-        }
     }
 }
 

@@ -62,14 +62,21 @@ pub(crate) async fn apply_settings(
     }
     if let Some(id) = requested.mode.as_deref().map(str::trim) {
         // `mode` also takes an ACP agent's own modes. A name that both have, such as `plan`, chooses both.
-        let is_agents = agent_modes(ctx, session).await.iter().any(|known| known == id);
+        let of_agent = agent_modes(ctx, session).await;
+        let is_agents = of_agent.iter().any(|known| known == id);
+        let only_of_agent = of_agent.into_iter().filter(|known| Mode::named(known).is_none());
+        check_choice(
+            "mode",
+            id,
+            &Vec::from_iter(Mode::ALL.map(|mode| mode.as_str().to_owned()).into_iter().chain(only_of_agent)),
+        )?;
         if requested.agent_mode.is_none()
             && (is_agents || id.is_empty() || acp_settings.mode.as_deref().and_then(Mode::named).is_some())
         {
             acp_settings.mode = is_agents.then(|| id.to_owned());
         }
         if !is_agents || Mode::named(id).is_some() {
-            let mode = Mode::parse(id)?;
+            let mode = Mode::named(id);
             let connection = monitor::connection_to(ctx, session.backend()).await;
             match Enforcement::of(ctx, &connection).await.mode(mode) {
                 Ok(_) => change.decide(session, SessionCommand::ChooseMode(mode)).await?,

@@ -49,8 +49,8 @@ async fn a_grant_covers_the_call_that_was_shown_in_its_folder_and_no_other(engin
     assert_eq!(asks(&studio, &call(json!({ "command": line, "workdir": thesis }))).await["folder"], json!(thesis));
     let after = |earlier: String| format!("{}[[then]]{}", command(&earlier), command(&line));
     assert_eq!(asks(&studio, &after(format!("cd {}", thesis.display()))).await["folder"], json!(thesis));
-    let lost = asks(&studio, &after(format!("cd {}", thesis.file_name().unwrap().display()))).await;
-    assert_eq!((&lost["folder"], &lost["scopes"]), (&Value::Null, &json!(["once"])));
+    let moved = asks(&studio, &after(format!("cd {}", thesis.file_name().unwrap().display()))).await;
+    assert_eq!(moved["folder"], json!(thesis));
 
     // A new turn in the same session starts in the workspace again, as its grant assumes.
     studio.ended(&first, "completed").await;
@@ -110,7 +110,8 @@ async fn a_grant_for_a_whole_kind_of_danger_stays_listed_and_lets_nothing_throug
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_masked_secret_stays_masked_but_hides_no_command_and_leaves_no_grant() {
-    let (studio, folder) = (Studio::start(Engine::Sqlite).await, Rig::shared().victim().display().to_string());
+    let (studio, folder) =
+        (Setup::without_plugin().await.start().await, Rig::without_plugin().victim().display().to_string());
     let masked = asks(&studio, &command(&format!("API_KEY=abc rm -rf {folder}"))).await;
     assert_eq!(
         (&masked["action"], &masked["scopes"]),
@@ -118,4 +119,18 @@ async fn a_masked_secret_stays_masked_but_hides_no_command_and_leaves_no_grant()
     );
     let chained = format!("rm -rf {folder} API_KEY=abc;pwd");
     assert_eq!(asks(&studio, &command(&chained)).await["action"], chained);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn without_the_plugin_a_grant_holds_only_where_the_shells_folder_can_be_told() {
+    let (studio, rig) = (Setup::without_plugin().await.start().await, Rig::without_plugin());
+    let (line, thesis) = (format!("rm -rf {}", unique()), rig.victim());
+    let asked = studio.pending(&studio.send("new", &command(&line)).await).await;
+    assert!(asked["folder"] == rig.get("WORKSPACE") && asked["expiresAt"].is_string(), "{asked}");
+    studio.approve(&asked, "always").await.ok();
+    let after = |earlier: String| steps(&[&command(&earlier), &command(&line)]);
+    passes(&studio, &after("ls .".into())).await;
+    assert_eq!(asks(&studio, &after(format!("cd {}", thesis.display()))).await["folder"], json!(thesis));
+    let lost = asks(&studio, &after(format!("cd {}", thesis.file_name().unwrap().display()))).await;
+    assert_eq!((&lost["folder"], &lost["scopes"]), (&Value::Null, &json!(["once"])));
 }

@@ -13,7 +13,7 @@ async fn an_approved_command_runs_and_leaves_a_receipt(engine: Engine) {
     let sent = studio.send("new", &format!("[[say Removing it.]]{}[[then]][[say All done.]]", remove(&folder))).await;
     let asked = studio.pending(&sent).await;
     assert_eq!(asked["action"], format!("rm -rf {}", folder.display()));
-    assert!(asked["expiresAt"].is_string() && asked["context"] != "" && folder.exists());
+    assert!(asked["expiresAt"].is_null() && asked["context"] != "" && folder.exists());
     assert_eq!(studio.run(&sent).await["status"], "waiting_for_approval");
     assert_eq!(studio.get(&format!("/api/sessions/{}/status", sent.session)).await["status"], "waiting_for_input");
 
@@ -92,12 +92,12 @@ async fn answering_the_first_of_two_commands_twice_does_not_answer_the_second() 
     studio.ended(&sent, "completed").await;
     assert_eq!((one.exists(), two.exists()), (false, true));
     assert_eq!(each(&studio.approvals(&sent).await, "status"), json!(["approved", "denied"]));
-    assert!(text(&studio.history(&sent.session).await[3]["text"]).contains("denied by user"), "the agent is told");
+    assert!(text(&studio.history(&sent.session).await[3]["text"]).contains("denied by the user"), "the agent is told");
 }
 
 #[tokio::test]
 async fn a_click_after_the_timeout_finds_the_request_expired() {
-    let rig = Rig::own(&[("APPROVAL_TIMEOUT", "4")]).await;
+    let rig = Rig::own(&[NO_PLUGIN, ("APPROVAL_TIMEOUT", "4")]).await;
     // Without the home, Studio does not know the deadline and has to notice it.
     let setup = Setup::new(Engine::Sqlite, &rig).await.with("HERMES_HOME", "/nonexistent");
     let setup =
@@ -128,9 +128,9 @@ async fn a_click_after_the_timeout_finds_the_request_expired() {
 
 #[tokio::test]
 async fn a_failed_relay_can_be_tried_again_and_is_one_decision() {
-    let rig = Rig::shared();
+    let rig = Rig::without_plugin();
     let (proxy, folder) = (Proxy::before(&rig.get("HERMES_API_URL")).await, rig.victim());
-    let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let studio = Setup::without_plugin().await.with("HERMES_API_URL", &proxy.url).start().await;
     let sent = studio.send("new", &remove(&folder)).await;
     let asked = studio.pending(&sent).await;
 
@@ -148,9 +148,9 @@ async fn a_failed_relay_can_be_tried_again_and_is_one_decision() {
 
 #[tokio::test]
 async fn an_answer_that_arrived_without_its_receipt_is_not_given_to_the_next_command() {
-    let rig = Rig::shared();
+    let rig = Rig::without_plugin();
     let (proxy, one, two) = (Proxy::before(&rig.get("HERMES_API_URL")).await, rig.victim(), rig.victim());
-    let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let studio = Setup::without_plugin().await.with("HERMES_API_URL", &proxy.url).start().await;
     let sent = studio.send("new", &format!("{}{}", remove(&one), remove(&two))).await;
     let first = studio.pending(&sent).await;
 
@@ -182,9 +182,9 @@ async fn stopping_a_run_cancels_its_request() {
 
 #[tokio::test]
 async fn an_answer_in_flight_at_a_crash_is_not_given_to_the_same_calls_next_request() {
-    let rig = Rig::shared();
+    let rig = Rig::without_plugin();
     let (proxy, one, two) = (Proxy::before(&rig.get("HERMES_API_URL")).await, rig.victim(), rig.victim());
-    let mut studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let mut studio = Setup::without_plugin().await.with("HERMES_API_URL", &proxy.url).start().await;
     let code = format!(
         "from hermes_tools import terminal\nterminal('rm -rf {}')\nterminal('rm -rf {}')",
         one.display(),
@@ -214,7 +214,7 @@ async fn an_answer_in_flight_at_a_crash_is_not_given_to_the_same_calls_next_requ
 
 #[tokio::test]
 async fn a_denial_that_comes_after_someone_elses_approval_is_not_recorded_as_the_outcome() {
-    let (mut studio, rig) = (Studio::start(Engine::Sqlite).await, Rig::shared());
+    let (mut studio, rig) = (Setup::without_plugin().await.start().await, Rig::without_plugin());
     let command = json!({ "command": format!("rm -rf {}; sleep 3", rig.victim().display()) });
     let sent = studio.send("new", &format!("[[tool terminal {command}]]")).await;
     let asked = studio.pending(&sent).await;

@@ -47,9 +47,9 @@ async fn deny_beats_ask_which_beats_allow_and_grants_and_the_receipt_names_the_r
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_rule_that_hermes_would_never_consult_is_not_shown_as_in_force() {
-    let (rig, home) = (Rig::shared(), tempfile::tempdir().unwrap());
+    let (rig, home) = (Rig::without_plugin(), tempfile::tempdir().unwrap());
     std::fs::copy(format!("{}/.env", rig.get("HERMES_HOME")), home.path().join(".env")).unwrap();
-    let studio = Setup::sqlite().await.with("HERMES_HOME", home.path().to_str().unwrap()).start().await;
+    let studio = Setup::without_plugin().await.with("HERMES_HOME", home.path().to_str().unwrap()).start().await;
     for tool in ["write_file", "terminal", "execute_code"] {
         add(&studio, "deny", tool, "*").await;
     }

@@ -29,6 +29,9 @@ async fn each_tool_call_of_a_supervised_worker_waits_for_a_person() {
     let (id, sent) = worker(&studio, &prompt).await;
 
     let first = studio.pending(&sent).await;
+    // The two calls run side by side, so either may ask first.
+    let (denied, allowed) =
+        if text(&first["action"]).contains(denied.to_str().unwrap()) { (denied, allowed) } else { (allowed, denied) };
     assert_eq!(first["action"], format!("path: {}\ncontent: made\n", denied.display()));
     assert_eq!(first["tool"], "write_file");
     studio.deny(&first).await.ok();

@@ -97,7 +97,7 @@ async fn a_session_has_its_workspace_servers_mode_and_model_and_a_crew_can_mix_b
     studio
         .post("/api/sessions", json!({ "backendOverride": "acp:fake", "mode": "rush" }))
         .await
-        .refused(400, "none of build, plan");
+        .refused(400, "none of plan, ask, workspace, full, build");
     let session = studio
         .create(json!({ "backendOverride": "acp:fake", "workspace": "site", "mode": "plan", "model": "large" }))
         .await;

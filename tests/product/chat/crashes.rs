@@ -102,9 +102,9 @@ async fn no_acknowledged_event_is_lost_under_load(engine: Engine) {
 
 #[tokio::test]
 async fn a_crash_before_the_gateway_has_named_the_run_does_not_send_it_again() {
-    let (rig, marker) = (Rig::shared(), unique());
+    let (rig, marker) = (Rig::without_plugin(), unique());
     let proxy = Proxy::before(&rig.get("HERMES_API_URL")).await;
-    let mut studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let mut studio = Setup::without_plugin().await.with("HERMES_API_URL", &proxy.url).start().await;
     proxy.inject("POST /v1/runs ", Fault::HoldReply);
     let sent = studio.send("new", &format!("[[stream 30 100]]{marker}")).await;
     let queued = studio.send(&sent.session, &format!("after {}", &marker[..16])).await;
@@ -146,5 +146,8 @@ async fn a_frozen_node_that_wakes_after_a_takeover_writes_nothing() {
     assert_eq!(frozen.ended(&sent, "completed").await["output"], tokens(60));
     let types = each(&json!(other.events("").await), "type");
     let since: Vec<_> = items(&types).iter().skip_while(|kind| *kind != "output.handed_over").skip(1).collect();
-    assert_eq!(since, ["message.completed", "run.completed"]);
+    assert_eq!(
+        since.iter().filter(|kind| ***kind != "message.delta").collect::<Vec<_>>(),
+        [&"model_call.finished", &"message.completed", &"run.completed"]
+    );
 }

@@ -63,6 +63,9 @@ async fn a_turn_is_recorded_steered_and_resumed(api_mode: &str, first_usage: [u6
         let recorded = items(&shown["parts"]).iter().filter(|part| part["kind"] != "settings");
         assert_eq!(recorded.map(|part| &part["content"]).collect::<Vec<_>>(), parts_of(request));
         assert!(!shown.to_string().contains("rig-model-key"));
+        if index == 1 {
+            assert_eq!(shown["dropped"], json!([]));
+        }
     }
 
     // An agent that has run out of calls is asked for a summary, and that call is recorded too.

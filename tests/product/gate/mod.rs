@@ -1,5 +1,6 @@
 //! Turns that go through Studio's plugin, in the real Hermes and the real sandbox.
 
+mod api_modes;
 mod budgets;
 mod durability;
 mod model_record;

@@ -12,7 +12,7 @@ async fn confinement(studio: &Studio) -> Value {
 
 #[tokio::test]
 async fn a_gateway_without_it_works_unconfined_until_it_is_installed_and_an_old_one_is_upgraded() {
-    let rig = Rig::own(&[("RIG_PLUGIN", "off")]).await;
+    let rig = Rig::own(&[NO_PLUGIN]).await;
     let setup = Setup::new(Engine::Sqlite, &rig).await;
     let studio = setup.start().await;
     let outside = tempfile::tempdir().unwrap();
@@ -51,7 +51,7 @@ async fn a_gateway_without_it_works_unconfined_until_it_is_installed_and_an_old_
 
 #[tokio::test]
 async fn on_another_machine_a_script_installs_it_and_without_the_launcher_the_default_is_ask() {
-    let rig = Rig::own(&[("RIG_PLUGIN", "off")]).await;
+    let rig = Rig::own(&[NO_PLUGIN]).await;
     // Studio runs from a copy that is then removed, as if it were on another machine.
     let elsewhere = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let copy = elsewhere.path().join("studio");

@@ -35,7 +35,7 @@ pub use self::jobs::in_seconds;
 pub use self::newer_gateway::NewerGateway;
 pub use self::nginx::nginx;
 pub use self::proxy::{Fault, Proxy};
-pub use self::rig::Rig;
+pub use self::rig::{NO_PLUGIN, Rig};
 pub use self::storm::reconnect_together;
 pub use self::studio::{Setup, Studio};
 pub use self::teams::{path_of, planning, run_of, step};

@@ -9,6 +9,9 @@ use tempfile::TempDir;
 use super::http::Request;
 use super::{home, items, signal, until};
 
+/// The setting for a rig without Studio's plugin.
+pub const NO_PLUGIN: (&str, &str) = ("RIG_PLUGIN", "off");
+
 pub struct Rig {
     folder: PathBuf,
     own: Option<(Child, TempDir)>,

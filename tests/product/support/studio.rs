@@ -44,6 +44,10 @@ impl Setup {
         Self::new(Engine::Sqlite, &Rig::shared()).await
     }
 
+    pub async fn without_plugin() -> Self {
+        Self::new(Engine::Sqlite, &Rig::without_plugin()).await
+    }
+
     pub fn with(mut self, variable: &str, value: &str) -> Self {
         self.variables.insert(variable.to_owned(), value.to_owned());
         self

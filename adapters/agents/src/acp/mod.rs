@@ -42,7 +42,7 @@ pub struct Agent {
     pub id: String,
     pub program: Program,
     process: watch::Sender<ProcessState>,
-    last_error: parking_lot::Mutex<Option<String>>,
+    last_error: Arc<parking_lot::Mutex<Option<String>>>,
     capabilities: Arc<watch::Sender<AgentCapabilities>>,
     started_at: parking_lot::Mutex<SystemTime>,
     restart_requested: Notify,
@@ -63,7 +63,7 @@ impl Agent {
             id,
             program,
             process: watch::Sender::default(),
-            last_error: None.into(),
+            last_error: Arc::default(),
             capabilities: Arc::default(),
             started_at: SystemTime::now().into(),
             restart_requested: Notify::new(),
@@ -77,8 +77,11 @@ impl Agent {
         let (agent, task) = match confined.iter().position(|(agent, _)| agent.program == program) {
             Some(index) => confined.remove(index),
             None => {
-                let agent =
-                    Arc::new(Self { capabilities: self.capabilities.clone(), ..Self::new(self.id.clone(), program) });
+                let agent = Arc::new(Self {
+                    capabilities: self.capabilities.clone(),
+                    last_error: self.last_error.clone(),
+                    ..Self::new(self.id.clone(), program)
+                });
                 let supervised = agent.clone();
                 (agent, JoinSet::from_iter([async move { supervised.supervise().await }]))
             }

@@ -23,9 +23,9 @@ use crate::hermes::keys;
 use crate::jobs::waits;
 use crate::{Error, Result};
 
-/// How long the plugin lets a call wait while Studio is not listening. The attempt then ends, and the turn goes on when
+/// How long the plugin lets a call wait while Studio is not listening. The attempt then ends, which frees its thread at the gateway, and the turn goes on when
 /// Studio is back.
-const PATIENCE: Duration = Duration::from_secs(600);
+const PATIENCE: Duration = Duration::from_secs(60);
 /// A gateway that is shutting down still answers for a while, but takes no turns.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(3);
 
