@@ -57,7 +57,7 @@ export const SCREENS = [
 ] as const;
 
 /** The parts of Settings that have an address of their own. */
-export const SETTINGS_SECTIONS = ["gateway", "providers", "hermes", "mcp", "agents"] as const;
+export const SETTINGS_SECTIONS = ["gateway", "sandbox", "providers", "hermes", "mcp", "agents"] as const;
 
 /** The page of Docs that shows the OpenAPI document. */
 export const API_REFERENCE_PAGE = "routes";

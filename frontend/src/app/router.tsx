@@ -92,7 +92,10 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/chat/$sessionKey/debug",
-      validateSearch: (search): { event?: number } => ({ event: asPosition(search.event) }),
+      validateSearch: (search): { event?: number; view?: "calls" } => ({
+        event: asPosition(search.event),
+        view: search.view === "calls" ? "calls" : undefined,
+      }),
       component: lazyRouteComponent(() => import("~/pages/history/DebuggerPage"), "DebuggerPage"),
     }),
     createRoute({

@@ -16,6 +16,7 @@ export const SHORTCUTS = {
   },
   chat: {
     send: ["Enter"],
+    steer: ["Ctrl+Enter"],
     newLine: ["Shift+Enter"],
     stop: ["Escape"],
     approve: ["Ctrl+Shift+A"],
@@ -41,6 +42,8 @@ export const SHORTCUTS = {
 };
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
+export const hasKeyboard = (): boolean => !matchMedia("(pointer: coarse)").matches;
 
 export function keysLabel(keys: string): string {
   return IS_APPLE ? keys.replace("Ctrl+", "⌘").replace("Shift+", "⇧") : keys;

@@ -1,11 +1,10 @@
 // The frames that every screen is built in.
 
 import { Menu01Icon } from "@hugeicons/core-free-icons";
-import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
-import { pendingApprovalsQuery } from "~/features/approvals/queries";
+import { usePending } from "~/features/approvals/usePending";
 import { usePreferences } from "~/lib/preferences";
 import { Drawer } from "./Drawer";
 import { Sidebar } from "./Sidebar";
@@ -19,7 +18,7 @@ interface HeaderProps {
 
 export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode {
   const { t } = useTranslation();
-  const pending = useQuery(pendingApprovalsQuery).data?.length;
+  const pending = usePending()?.total;
   const hasSidebar = !usePreferences().sidebarHidden;
 
   useEffect(() => {

@@ -1,11 +1,10 @@
 // Shows toasts and browser notifications for events that need the user's attention.
 
-import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { useEffect, useEffectEvent } from "react";
 import { useTranslation } from "react-i18next";
 import { showToast } from "~/components/ui/Toasts";
-import { pendingApprovalsQuery } from "~/features/approvals/queries";
+import { usePending } from "~/features/approvals/usePending";
 import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
 import { onEvent } from "~/lib/live";
@@ -17,7 +16,7 @@ const stepRuns = new Set<string>();
 export function useAlerts(): void {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const pending = useQuery(pendingApprovalsQuery).data?.length;
+  const pending = usePending()?.total;
   useEffect(() => void navigator.setAppBadge?.(pending ?? 0).catch(console.warn), [pending]);
 
   const alertFor = useEffectEvent(
@@ -45,6 +44,12 @@ export function useAlerts(): void {
 
       if (type === "approval.requested" && !payload.answered && isRecord(payload.question)) {
         notifyForSession(t("approvals.title"), String(payload.question.action));
+      }
+      if (type === "question.asked" && isRecord(payload.prompt)) {
+        // The stream has Studio's own questions in English only.
+        if (payload.prompt.cause === "agent")
+          notifyForSession(t("questions.titles.agent"), String(payload.prompt.text));
+        else notifyForSession(t("questions.titles.studio"));
       }
       if (/^run\.(completed|failed|interrupted|cancelled)/.test(type) && stepRuns.delete(stream)) return;
       // An imported turn has no cause in the log, and nobody here is waiting for it.

@@ -13,6 +13,7 @@ export type MarkKind = Schemas["MarkKind"];
 /** From least to most important. They differ in height as well as in colour. */
 const MARK_CLASSES: Record<MarkKind, string> = {
   other: "h-1 bg-line",
+  model: "h-1.5 bg-text",
   message: "h-2.5 bg-muted",
   tool: "h-3.5 bg-success",
   approval: "h-5 bg-accent",

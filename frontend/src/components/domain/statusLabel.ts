@@ -18,6 +18,8 @@ const TONES: Record<Schemas["StepStatus"], Tone> = {
 
 const WAIT_TONES: Record<Schemas["WaitReason"], Tone> = {
   approval: "active",
+  question: "active",
+  gateway: "warning",
   review: "active",
   budget: "warning",
   queue: "idle",

@@ -9,17 +9,23 @@ const LINES: Record<string, string> = {
   "@": "text-muted",
 };
 
+export function DiffLines({ text }: { text: string }): ReactNode {
+  return (
+    <ShowMoreList items={[...text.split(/\r?\n/).filter(Boolean).entries()]}>
+      {([number, line]) => (
+        <div key={number} className={clsx("px-2", LINES[line.charAt(0)])}>
+          {revealHiddenChars(line)}
+        </div>
+      )}
+    </ShowMoreList>
+  );
+}
+
 /** Shows a unified diff. */
 export function Diff({ text }: { text: string }): ReactNode {
   return (
     <pre className="wrap-anywhere whitespace-pre-wrap rounded-lg border bg-panel py-1 text-xs leading-5 empty:hidden">
-      <ShowMoreList items={[...text.split(/\r?\n/).filter(Boolean).entries()]}>
-        {([number, line]) => (
-          <div key={number} className={clsx("px-2", LINES[line.charAt(0)])}>
-            {revealHiddenChars(line)}
-          </div>
-        )}
-      </ShowMoreList>
+      <DiffLines text={text} />
     </pre>
   );
 }

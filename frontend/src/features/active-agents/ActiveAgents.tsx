@@ -28,7 +28,10 @@ function activeAgentsQuery(at: AsOf) {
   return queryOptions({
     queryKey: ["operations", at],
     queryFn: async () => (await call(api.GET("/api/operations", { params: { query: { at: at?.toString() } } }))).agents,
-    meta: refetchOn("crew.", "agent.", "session.", "run.", "approval.", "message."),
+    meta: {
+      ...refetchOn("crew.", "agent.", "session.", "run.", "approval.", "question.", "message."),
+      showsSpend: true,
+    },
     ...asOfOptions(at),
   });
 }
@@ -59,7 +62,7 @@ function Assignment({
 function ActiveAgentCard({ agent, showsFullOutput }: { agent: ActiveAgent; showsFullOutput: boolean }): ReactNode {
   const { t } = useTranslation();
   const name = agent.id.startsWith("conductor-") ? t("operations.orchestrator") : agent.name;
-  const { status, runStatus, heldBy, sessionKey, lastActivity, lastActiveAt, model, totalTokens, costUsd } = agent;
+  const { status, runStatus, sessionKey, lastActivity, lastActiveAt, model, totalTokens, costUsd } = agent;
   const cost = totalTokens > 0 && formatUsage(totalTokens, costUsd, agent.uncostedRuns);
 
   return (
@@ -69,7 +72,7 @@ function ActiveAgentCard({ agent, showsFullOutput }: { agent: ActiveAgent; shows
       subtitle={<Assignment agent={agent} />}
       corner={
         runStatus === "queued" || runStatus === "waiting_for_approval" ? (
-          <StepBadge of={{ status: runStatus, heldBy }} />
+          <StepBadge of={{ ...agent, status: runStatus }} />
         ) : (
           <StatusBadge tone={TONES[status]}>{t(`operations.states.${status}`)}</StatusBadge>
         )

@@ -1,10 +1,12 @@
 import { type ReactNode, useId } from "react";
 import { useTranslation } from "react-i18next";
+import { describeMode, ModeSelect } from "~/components/domain/ModeSelect";
 import { AVATAR_COLOURS } from "~/components/ui/Avatar";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Labelled, TextArea, TextField } from "~/components/ui/Fields";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { type SaveRequest, useForm } from "~/lib/form";
+import type { Mode } from "~/lib/modes";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import type { Agent } from "./queries";
 
@@ -33,7 +35,7 @@ const LABELS = {
   tags: "tags",
 } as const;
 
-type Values = Record<keyof typeof LABELS, string>;
+type Values = Record<keyof typeof LABELS, string> & { mode: Mode | null };
 
 function fieldsOf({ tags, ...rest }: Partial<Values>): Schemas["AgentFields"] {
   return { ...rest, tags: tags?.split(/[,，]/) };
@@ -63,6 +65,7 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
       roleLabel: from?.roleLabel ?? "",
       systemPrompt: from?.systemPrompt ?? "",
       model: from?.model ?? "",
+      mode: from?.mode ?? null,
       tags: from?.specialties.slice(0, MAX_TAGS).join(", ") ?? "",
     },
     version: agent?.version,
@@ -71,10 +74,13 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
     saveAsNew: createAgent,
     amend: (created, attempt) => updateAgent(created.agent, attempt),
     onSaved: onClose,
-    describe: (field) => ({
-      label: t(`agents.fields.${LABELS[field]}`),
-      text: field === "color" && colour ? t(`agents.colours.${colour.name}`) : undefined,
-    }),
+    describe: (field) =>
+      field === "mode"
+        ? describeMode(from?.mode)
+        : {
+            label: t(`agents.fields.${LABELS[field]}`),
+            text: field === "color" && colour ? t(`agents.colours.${colour.name}`) : undefined,
+          },
   });
 
   return (
@@ -118,6 +124,7 @@ export function AgentDialog({ id, from, models, onClose }: Props): ReactNode {
           <option key={model} value={model} />
         ))}
       </datalist>
+      <ModeSelect value={form.values.mode} onChange={(mode) => form.set({ mode })} />
       <Labelled label={t("agents.fields.tags")}>
         <TextField {...form.bind("tags")} autoComplete="off" />
       </Labelled>

@@ -12,7 +12,7 @@ export function analyticsQuery(days: number, follows = ["session.", "run.", "too
     placeholderData: keepPreviousData,
     ...refetchOnClock(300_000),
     gcTime: 0,
-    meta: refetchOn(...follows),
+    meta: { ...refetchOn(...follows), showsSpend: true },
   });
 }
 

@@ -1,24 +1,22 @@
-import { Shield01Icon } from "@hugeicons/core-free-icons";
+import { Shield01Icon, SquareUnlock02Icon } from "@hugeicons/core-free-icons";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, useId, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { Deadline } from "~/components/domain/Deadline";
+import { useAnswerDelay } from "~/components/domain/useAnswerDelay";
 import { Button } from "~/components/ui/Button";
-import { Disclosure } from "~/components/ui/Disclosure";
 import { FormError } from "~/components/ui/Fields";
 import { Icon } from "~/components/ui/Icon";
 import { Notice } from "~/components/ui/Notice";
-import { ValueList } from "~/components/ui/ValueList";
 import type { Schemas } from "~/lib/api/client";
+import { dropDraft, readDraft } from "~/lib/drafts";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
-import { useNow } from "~/lib/useNow";
 import { ApprovalOutcome } from "./ApprovalOutcome";
-import { ClampedText } from "./ClampedText";
+import { DenialReason, reasonDraftKey } from "./DenialReason";
 import { GrantCoverage } from "./GrantCoverage";
-import { type Approval, agentNameQuery, answerApproval } from "./queries";
-
-/** The next request appears where the last one was. A double click must not answer both. */
-const ENABLE_DELAY_MS = 600;
+import { type Approval, agentNameQuery, answerApproval, subagentGoalQuery } from "./queries";
+import { RequestedCall } from "./RequestedCall";
 
 interface Props {
   approval: Approval;
@@ -39,33 +37,19 @@ export function ApprovalCard({ approval, toolArguments, isPast }: Props): ReactN
   );
 }
 
-function Deadline({ at }: { at: string }): ReactNode {
-  const { t } = useTranslation();
-  const now = useNow(500);
-  const seconds = Math.max(0, Math.floor((Date.parse(at) - now) / 1000));
-  const left = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-  return (
-    <time role="timer" dateTime={at} className="ml-auto font-mono text-muted text-xs">
-      {t("approvals.deadline", { left })}
-    </time>
-  );
-}
-
 function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
   const { t } = useTranslation();
   const heading = useId();
   const name = useQuery(agentNameQuery(approval.runId)).data;
-  const [isEnabled, setEnabled] = useState(false);
-
-  useEffect(() => {
-    const timer = setTimeout(() => setEnabled(true), ENABLE_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, []);
-
+  const goal = useQuery(subagentGoalQuery(approval)).data;
+  const isEnabled = useAnswerDelay();
   const [pattern, setPattern] = useState<string>();
 
   const decide = useMutation({
-    mutationFn: (choice: Schemas["ApprovalScope"] | "deny") => answerApproval(approval.id, choice, pattern),
+    mutationFn: async (choice: Schemas["ApprovalScope"] | "deny") => {
+      await answerApproval(approval.id, choice, { pattern, reason: readDraft<string>(reasonDraftKey(approval)) });
+      dropDraft(reasonDraftKey(approval));
+    },
   });
 
   const isSending = decide.isPending || (approval.verdict != null && !approval.deliveryError);
@@ -75,6 +59,7 @@ function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
     ? t("approvals.undelivered", { error: approval.deliveryError })
     : decide.error?.message;
 
+  const title = name ? t("approvals.titleOf", { name }) : t("approvals.title");
   const cardRef = useRef<HTMLElement>(null);
 
   // Shortcuts answer only the first card, and only when it is in view. If part of the command is hidden, the first
@@ -104,23 +89,18 @@ function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
       <header className="flex flex-wrap items-center gap-2">
         <Icon icon={Shield01Icon} size={20} className="text-accent" />
         <h2 id={heading} className="font-heading font-semibold text-base">
-          <span role="alert">{name ? t("approvals.titleOf", { name }) : t("approvals.title")}</span>
+          <span role="alert">{approval.subagent ? t("approvals.titleOfSubagent") : title}</span>
         </h2>
         {approval.expiresAt && <Deadline at={approval.expiresAt} />}
       </header>
-      {approval.screened && <p className="wrap-anywhere font-mono font-semibold">{approval.tool}</p>}
-      <ClampedText text={approval.action} />
-      {approval.context &&
-        (approval.screened ? (
-          <ClampedText text={approval.context} />
-        ) : (
-          <p className="wrap-anywhere">{t("approvals.reason", { reason: approval.context })}</p>
-        ))}
-      {approval.tool && !approval.screened && toolArguments !== undefined && (
-        <Disclosure summary={t("approvals.arguments", { tool: approval.tool })} className="-mx-2 -my-1">
-          <ValueList value={toolArguments} />
-        </Disclosure>
+      {goal && <p className="wrap-anywhere line-clamp-2 text-muted">{t("approvals.subagentGoal", { goal })}</p>}
+      {approval.leavesSandbox && (
+        <p className="flex gap-2 rounded-lg border border-warning/50 bg-bg p-2 font-medium text-warning">
+          <Icon icon={SquareUnlock02Icon} className="mt-0.5" />
+          {t("approvals.leavesSandbox")}
+        </p>
       )}
+      <RequestedCall approval={approval} toolArguments={toolArguments} />
       {approval.scopes.length > 1 && <GrantCoverage approval={approval} pattern={pattern} onChange={setPattern} />}
       {!isSending && <FormError>{problem}</FormError>}
       <div className="grid grid-cols-2 gap-2 sm:flex">
@@ -138,6 +118,14 @@ function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
           {t("approvals.deny")}
         </Button>
       </div>
+      {approval.takesReason && !isSending && (
+        <DenialReason
+          approval={approval}
+          onDeny={() => {
+            if (!disabled) decide.mutate("deny");
+          }}
+        />
+      )}
       {isSending && (
         <p role="status" className="text-muted text-xs">
           {t("approvals.sending")}

@@ -52,6 +52,14 @@ export function ApprovalOutcome({ approval }: { approval: Approval }): ReactNode
           {formatTimeOrDate(approval.settledAt)}
         </time>
       )}
+      {approval.status === "approved" && approval.leavesSandbox && (
+        <span className="w-full pl-5.5 text-muted">{t("approvals.leftSandbox")}</span>
+      )}
+      {approval.reason && (
+        <span className="wrap-anywhere w-full pl-5.5 text-muted">
+          {t("approvals.deniedBecause", { reason: approval.reason })}
+        </span>
+      )}
       {approval.ruleId && <DecidingRule id={approval.ruleId} />}
     </div>
   );

@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Card } from "~/components/ui/Card";
@@ -5,7 +6,7 @@ import { SectionHeader } from "~/components/ui/SectionHeader";
 import type { Schemas } from "~/lib/api/client";
 
 function BackendPolicy({
-  backend: { id, kind, selectable, capabilities, approvalPolicy, missing },
+  backend: { id, kind, selectable, capabilities, approvalPolicy, missing, confinement },
 }: {
   backend: Schemas["Backend"];
 }): ReactNode {
@@ -28,12 +29,26 @@ function BackendPolicy({
     </>
   );
 
+  const atTheGate = (
+    <>
+      <p>{t("policy.byMode", { mode: t(`modes.names.${confinement}`) })}</p>
+      {line(t("policy.asks"), t(capabilities.sandbox ? "policy.asksInSandbox" : "policy.asksWithoutSandbox"))}
+      {line(t("policy.silent"), t(capabilities.sandbox ? "policy.silentInSandbox" : "policy.silentWithoutSandbox"))}
+      {(mode === "smart" || mode === "off") && line(t("policy.inFull"), t(`policy.short.${mode}`))}
+      {!!approvalPolicy?.allowlist.length && line(t("policy.allowlistInFull"), approvalPolicy.allowlist.join(", "))}
+      <Link to="/settings/$section" params={{ section: "sandbox" }} className="justify-self-start text-link underline">
+        {t("modes.openSettings")}
+      </Link>
+    </>
+  );
+
   const noApprovalsReason =
     missing.length > 0
       ? t("backends.missing", { features: missing.join(", ") })
       : t(selectable ? "policy.noTools" : "policy.away");
 
-  const serverPolicy = capabilities.approvals ? details : <p className="text-muted">{noApprovalsReason}</p>;
+  const withoutGate = capabilities.approvals ? details : <p className="text-muted">{noApprovalsReason}</p>;
+  const serverPolicy = capabilities.gate ? atTheGate : withoutGate;
 
   return (
     <div className="wrap-anywhere grid gap-2 border-line-subtle border-t p-4 first:border-t-0">

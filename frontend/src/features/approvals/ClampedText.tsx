@@ -4,8 +4,14 @@ import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 
+interface Props {
+  text: string;
+  /** The text as formatted lines, if it is not plain. */
+  children?: ReactNode;
+}
+
 /** Shows text that needs approval. If any of it does not fit, it says so and offers to show it all. */
-export function ClampedText({ text }: { text: string }): ReactNode {
+export function ClampedText({ text, children }: Props): ReactNode {
   const { t } = useTranslation();
   const box = useRef<HTMLPreElement>(null);
   const [overflows, setOverflows] = useState(false);
@@ -35,7 +41,7 @@ export function ClampedText({ text }: { text: string }): ReactNode {
           !isOpen && "max-h-[min(28dvh,24rem)]",
         )}
       >
-        <span className="block">{revealHiddenChars(text)}</span>
+        <div className={children ? "-mx-2" : undefined}>{children ?? revealHiddenChars(text)}</div>
       </pre>
       {overflows && (
         <div className="flex items-center gap-2">

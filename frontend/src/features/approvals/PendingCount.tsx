@@ -1,12 +1,11 @@
-import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { StatusDot } from "~/components/ui/StatusBadge";
-import { pendingApprovalsQuery } from "./queries";
+import { usePending } from "./usePending";
 
 export function PendingBadge(): ReactNode {
-  const count = useQuery(pendingApprovalsQuery).data?.length;
+  const count = usePending()?.total;
   return (
     !!count && (
       <span className="min-w-5 rounded-full bg-accent px-1.5 text-center font-mono font-semibold text-on-accent text-xs leading-5">
@@ -16,11 +15,12 @@ export function PendingBadge(): ReactNode {
   );
 }
 
-/** The number of pending approvals, in the status line. */
+/** The number of pending approvals and questions, in the status line. */
 export function PendingCount(): ReactNode {
   const { t } = useTranslation();
-  const pending = useQuery(pendingApprovalsQuery).data;
-  if (!pending?.length) return pending && <span className="max-sm:hidden">{t("approvals.nonePending")}</span>;
+  const pending = usePending();
+  if (!pending?.total) return pending && <span className="max-sm:hidden">{t("approvals.nonePending")}</span>;
+  const withQuestions = pending.approvals > 0 ? "questions.pendingWithApprovals" : "questions.pending";
   return (
     <Link
       to="/approvals"
@@ -28,7 +28,7 @@ export function PendingCount(): ReactNode {
       className="flex min-h-6 shrink-0 items-center gap-2 font-medium text-accent hover:underline"
     >
       <StatusDot tone="active" />
-      {t("approvals.pending", { count: pending.length })}
+      {t(pending.questions > 0 ? withQuestions : "approvals.pending", { count: pending.total })}
     </Link>
   );
 }

@@ -5,25 +5,29 @@ import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
 import { RestartButton } from "~/components/domain/Restart";
 import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
+import { CopyButton } from "~/components/ui/CopyButton";
 import { FormError } from "~/components/ui/Fields";
 import { QueryState } from "~/components/ui/QueryState";
 import { StatusBadge } from "~/components/ui/StatusBadge";
 import { api, call } from "~/lib/api/client";
+import { refresh } from "~/lib/api/queries";
 import { supervisionQuery } from "./queries";
 
+const INSTALL_COMMAND = "hermes-studio plugin install";
 const TONES = {
   ready: "complete",
   needs_restart: "warning",
   outdated: "warning",
-  cannot_ask: "error",
-  cannot_hold: "error",
 } as const;
 
 /** Whether Hermes has Studio's plugin, with the button that installs it. */
 export function Supervision({ backend }: { backend?: string }): ReactNode {
   const { t } = useTranslation();
   const [removing, setRemoving] = useState(false);
-  const install = useMutation({ mutationFn: () => call(api.POST("/api/supervision/plugin")) });
+  const install = useMutation({
+    mutationFn: () => call(api.POST("/api/supervision/plugin")),
+    onSuccess: () => refresh(supervisionQuery(backend).queryKey),
+  });
 
   return (
     <Card role="group" aria-label={t("supervision.title")}>
@@ -39,10 +43,10 @@ export function Supervision({ backend }: { backend?: string }): ReactNode {
                 <span className="flex-1" />
                 {(state === "not_installed" || state === "outdated") && (
                   <Button disabled={install.isPending} onClick={() => install.mutate()}>
-                    {t("supervision.install")}
+                    {t(state === "outdated" ? "supervision.upgrade" : "supervision.install")}
                   </Button>
                 )}
-                {(state === "needs_restart" || state === "cannot_ask") && <RestartButton />}
+                {state === "needs_restart" && <RestartButton />}
                 {tone && (
                   <Button variant="quiet" onClick={() => setRemoving(true)}>
                     {t("common.remove")}
@@ -50,6 +54,12 @@ export function Supervision({ backend }: { backend?: string }): ReactNode {
                 )}
               </div>
               <p className="text-muted">{t(`supervision.details.${state}`)}</p>
+              {state === "remote" && (
+                <div className="flex items-center justify-between gap-2 rounded-lg border bg-bg pl-3">
+                  <code className="wrap-anywhere">{INSTALL_COMMAND}</code>
+                  <CopyButton text={INSTALL_COMMAND} label={t("supervision.copyCommand")} />
+                </div>
+              )}
               <FormError>{install.error?.message}</FormError>
             </div>
           );

@@ -20,6 +20,20 @@ export const settledApprovalsQuery = queryOptions({
   meta: refetchOn("approval."),
 });
 
+export const pendingQuestionsQuery = queryOptions({
+  queryKey: ["questions", "pending"],
+  queryFn: () => call(api.GET("/api/questions", { params: { query: { status: "pending" } } })),
+  select: (list) => list.questions,
+  meta: refetchOn("question."),
+});
+
+export const settledQuestionsQuery = queryOptions({
+  queryKey: ["questions", "latest"],
+  queryFn: () => call(api.GET("/api/questions", { params: { query: { limit: 10 } } })),
+  select: (list) => list.questions.filter(({ status }) => status !== "pending"),
+  meta: refetchOn("question."),
+});
+
 export function folderName(folder: string): string {
   return folder === "." ? i18next.t("approvals.startFolder") : revealHiddenChars(folder);
 }
@@ -38,11 +52,11 @@ export const grantsQuery = queryOptions({
 export function answerApproval(
   id: string,
   choice: Schemas["ApprovalScope"] | "deny",
-  pattern?: string,
+  { pattern, reason }: { pattern?: string; reason?: string },
 ): Promise<unknown> {
   const params = { path: { id } };
   return choice === "deny"
-    ? call(api.POST("/api/approvals/{id}/deny", { params }))
+    ? call(api.POST("/api/approvals/{id}/deny", { params, body: { reason } }))
     : call(
         api.POST("/api/approvals/{id}/approve", {
           params,
@@ -56,7 +70,7 @@ export function supervisionQuery(backend?: string) {
   return queryOptions({
     queryKey: ["supervision", backend],
     queryFn: async () => (await call(api.GET("/api/supervision", { params: { query: { backend } } }))).state,
-    refetchInterval: ({ state }) => (/needs_restart|cannot_ask|disconnected/.test(state.data ?? "") ? 3000 : 60_000),
+    refetchInterval: ({ state }) => (/needs_restart|disconnected/.test(state.data ?? "") ? 3000 : 60_000),
     meta: refetchOn("settings.", "plugin.", "config."),
     gcTime: 0,
   });
@@ -71,5 +85,19 @@ export function agentNameQuery(runId: string) {
       const agents = agentId ? (await call(api.GET("/api/agents"))).agents : [];
       return agents.find(({ id }) => id === agentId)?.name ?? null;
     },
+  });
+}
+
+/** The goal of the subagent that asks. */
+export function subagentGoalQuery({ runId, sessionKey, subagent }: Approval) {
+  return queryOptions({
+    queryKey: ["subagent goal", runId, subagent],
+    queryFn: async () => {
+      const { run } = await call(api.GET("/api/runs/{id}", { params: { path: { id: runId } } }));
+      const params = { path: { key: sessionKey }, query: { after: run.position - 1, limit: 1 } };
+      const { turns } = await call(api.GET("/api/sessions/{key}/turns", { params }));
+      return turns[0]?.subagents.find(({ key }) => key === subagent)?.goal ?? null;
+    },
+    enabled: !!subagent,
   });
 }

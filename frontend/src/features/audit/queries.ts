@@ -47,7 +47,8 @@ export function causesQuery(position: number) {
 
 export function markKindOf({ type, payload }: AuditEntry): MarkKind {
   if (/failed|interrupted|expired/.test(type) || payload.failed === true) return "error";
-  if (/^(approval|grant)/.test(type)) return "approval";
-  if (type.startsWith("tool")) return "tool";
-  return /^(message|task|run.requested)/.test(type) ? "message" : "other";
+  if (/^(approval|grant|question)/.test(type)) return "approval";
+  if (/^(tool|call|subagent)\./.test(type)) return "tool";
+  if (type.startsWith("model_call.")) return "model";
+  return /^(message|steer|task|run.requested)/.test(type) ? "message" : "other";
 }

@@ -5,17 +5,17 @@ import type { Backend } from "./queries";
 
 interface Props {
   backend: Backend;
-  /** `workspace` and `mode` are empty for the default. */
+  /** `workspace` and `agentMode` are empty for the default. */
   workspace: string;
-  mode: string;
-  onChange: (choice: { workspace?: string; mode?: string }) => void;
+  agentMode: string;
+  onChange: (choice: { workspace?: string; agentMode?: string }) => void;
 }
 
-/** Pickers for an ACP agent's workspace and mode. Each is shown only if it has more than one option. */
-export function AcpSettingsPicker({ backend, workspace, mode, onChange }: Props): ReactNode {
+/** Pickers for an ACP agent's workspace and its own mode. Each is shown only if it has more than one option. */
+export function AcpSettingsPicker({ backend, workspace, agentMode, onChange }: Props): ReactNode {
   const { t } = useTranslation();
 
-  const picker = (name: "workspace" | "mode", value: string, ids: string[]): ReactNode => {
+  const picker = (name: "workspace" | "agentMode", value: string, ids: string[]): ReactNode => {
     const choices = [...new Set([...ids, value].filter(Boolean))];
 
     return (
@@ -43,8 +43,8 @@ export function AcpSettingsPicker({ backend, workspace, mode, onChange }: Props)
     <div className="flex gap-3 px-2 empty:hidden">
       {picker("workspace", workspace || "default", backend.workspaces)}
       {picker(
-        "mode",
-        mode || (backend.defaultMode ?? ""),
+        "agentMode",
+        agentMode || (backend.defaultMode ?? ""),
         backend.modes.map(({ id }) => id),
       )}
     </div>

@@ -5,11 +5,18 @@ import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { Notice } from "~/components/ui/Notice";
 import { isConnected } from "~/lib/live";
+import type { Confinement } from "~/lib/modes";
 import { useStore } from "~/lib/store";
 import { type Backend, connectionQuery, DEFAULT_BACKEND, useReconnect } from "./queries";
 
 /** Warns when the backend cannot answer, or when it asks for fewer approvals than the user may expect. */
-export function ConnectionNotice({ backend }: { backend: Backend | undefined }): ReactNode {
+export function ConnectionNotice({
+  backend,
+  confinement,
+}: {
+  backend: Backend | undefined;
+  confinement?: Confinement;
+}): ReactNode {
   const { t } = useTranslation();
   const status = useQuery(connectionQuery).data;
   const reconnect = useReconnect();
@@ -60,6 +67,8 @@ export function ConnectionNotice({ backend }: { backend: Backend | undefined }):
   const approvalWarning = (): string | undefined => {
     if (backend.kind === "command_line") return t("policy.short.command_line");
     if (backend.missing.length > 0) return t("backends.missing", { features: backend.missing.join(", ") });
+    // In the other modes Studio decides what asks, whatever Hermes's own settings are.
+    if (confinement !== "full" && confinement !== "unconfined") return undefined;
     const mode = backend.approvalPolicy?.mode;
     return mode && mode !== "manual" ? t(`policy.short.${mode}`) : undefined;
   };

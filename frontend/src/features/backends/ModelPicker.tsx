@@ -1,14 +1,18 @@
 import { PinIcon, PinOffIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "~/components/ui/Button";
 import { Select } from "~/components/ui/Fields";
 import { setPreferences, usePreferences } from "~/lib/preferences";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { backendsQuery, DEFAULT_BACKEND } from "./queries";
+import { TypedModelField } from "./TypedModelField";
 
 const SELECT_CLASSES = "grow basis-20 border-transparent text-muted max-sm:px-0 hover:border-line";
+
+/** The value of the option that asks for a typed name. No model is named with a space. */
+const ANOTHER_MODEL = " ";
 
 interface Props {
   /** `backend` and `model` are empty for the default. */
@@ -32,6 +36,17 @@ export function ModelPicker({ backend, model, defaultModel, onChange }: Props): 
     models.filter((name) => pinned.includes(name) === arePinned).map((name) => <option key={name}>{name}</option>);
   const isPinned = pinned.includes(model);
 
+  const [typing, setTyping] = useState<"now" | "done">();
+
+  useEffect(() => {
+    if (typing === "done" && document.activeElement === document.body) field.current?.focus();
+  }, [typing]);
+
+  const onTyped = (typed: string): void => {
+    setTyping("done");
+    if (typed) onChange({ model: typed });
+  };
+
   useShortcut(SHORTCUTS.chat.model, () => {
     field.current?.focus();
     field.current?.showPicker?.();
@@ -54,19 +69,26 @@ export function ModelPicker({ backend, model, defaultModel, onChange }: Props): 
           ))}
         </Select>
       )}
-      <Select
-        ref={field}
-        aria-label={t("chat.model")}
-        value={model}
-        onChange={({ target }) => onChange({ model: target.value })}
-        className={`max-w-48 ${SELECT_CLASSES}`}
-      >
-        {options(true).length > 0 && <optgroup label={t("sessions.pinned")}>{options(true)}</optgroup>}
-        <option value="">
-          {defaultModel ? t("chat.namedDefault", { model: defaultModel }) : t("chat.defaultModel")}
-        </option>
-        {options(false)}
-      </Select>
+      {typing === "now" ? (
+        <TypedModelField models={models} onDone={onTyped} />
+      ) : (
+        <Select
+          ref={field}
+          aria-label={t("chat.model")}
+          value={model}
+          onChange={({ target }) =>
+            target.value === ANOTHER_MODEL ? setTyping("now") : onChange({ model: target.value })
+          }
+          className={`max-w-48 ${SELECT_CLASSES}`}
+        >
+          {options(true).length > 0 && <optgroup label={t("sessions.pinned")}>{options(true)}</optgroup>}
+          <option value="">
+            {defaultModel ? t("chat.namedDefault", { model: defaultModel }) : t("chat.defaultModel")}
+          </option>
+          {options(false)}
+          {chosen?.capabilities.gate && <option value={ANOTHER_MODEL}>{t("chat.anotherModel")}</option>}
+        </Select>
+      )}
       {model && (
         <IconButton
           icon={isPinned ? PinOffIcon : PinIcon}

@@ -15,6 +15,7 @@ import { ShowMoreList } from "~/components/ui/ShowMoreList";
 import { StatusBadge } from "~/components/ui/StatusBadge";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { refresh } from "~/lib/api/queries";
+import { BotMode } from "./BotMode";
 import { backendsQuery, studioYamlQuery } from "./queries";
 
 const TONES = { running: "complete", starting: "active", standby: "idle", down: "error" } as const;
@@ -86,6 +87,7 @@ function Bots({ bots }: Schemas["AssistantState"]): ReactNode {
         {bots.map((bot) => (
           <StatusRow key={bot.id} label={bot.id === bot.channel ? bot.id : `${bot.id} · ${bot.channel}`} of={bot}>
             <p>{bot.admitted > 0 ? t("assistant.admitted", { number: bot.admitted }) : t("assistant.nobody")}</p>
+            <BotMode bot={bot} />
             <ShowMoreList items={bot.chats}>
               {({ chat, sessionKey }) => (
                 <Link

@@ -24,7 +24,16 @@ export const backendsQuery = queryOptions({
     query.state.data?.every(({ kind, selectable, reason }) => kind !== "acp" && (selectable || reason === "rejected"))
       ? 30_000
       : 3000,
-  meta: refetchOn("backend.", "settings.", "config.", "gateway.st", "profile.", "run.failed", "run.interrupted"),
+  meta: refetchOn(
+    "backend.",
+    "settings.",
+    "config.",
+    "gateway.st",
+    "plugin.",
+    "profile.",
+    "run.failed",
+    "run.interrupted",
+  ),
 });
 
 export const studioYamlQuery = queryOptions({

@@ -16,15 +16,19 @@ export function budgetsQuery(at?: AsOf) {
   return queryOptions({
     queryKey: ["budgets", at],
     queryFn: async () => (await call(api.GET("/api/budgets", { params: { query: { at: at?.toString() } } }))).budgets,
-    meta: refetchOn(
-      "budget.",
-      "price.",
-      "run.completed",
-      "run.failed",
-      "run.cancelled",
-      "run.interrupted",
-      "run.released",
-    ),
+    meta: {
+      showsSpend: true,
+      ...refetchOn(
+        "budget.",
+        "price.",
+        "run.completed",
+        "run.failed",
+        "run.cancelled",
+        "run.interrupted",
+        "run.held",
+        "run.released",
+      ),
+    },
     ...(at === undefined && refetchOnClock(60_000)),
     ...asOfOptions(at),
   });

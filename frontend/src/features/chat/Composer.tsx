@@ -6,10 +6,11 @@ import { Button, IconButton } from "~/components/ui/Button";
 import { submitHandler } from "~/components/ui/Fields";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call } from "~/lib/api/client";
-import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { hasKeyboard, keysLabel, SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { attach, DraftFiles } from "./DraftFiles";
 import { EMPTY_DRAFT, getMessageDraft, setMessageDraft, useMessageDraft } from "./drafts";
-import { type SessionSettings, send } from "./outbox";
+import { type SessionSettings, send, steer } from "./outbox";
+import { useCanSteer } from "./queries";
 import { commandIn, type SlashCommand, type Suggestion, suggestionsFor } from "./slashCommands";
 
 interface Props {
@@ -22,13 +23,22 @@ interface Props {
   onEscape: () => boolean;
   /** Controls shown beside the attach button. */
   children: ReactNode;
+  /** Shown beside the send button. */
+  meter: ReactNode;
 }
 
-const hasKeyboard = (): boolean => !matchMedia("(pointer: coarse)").matches;
-
-export function Composer({ session, isBusy, newSessionSettings, commands, onEscape, children }: Props): ReactNode {
+export function Composer({
+  session,
+  isBusy,
+  newSessionSettings,
+  commands,
+  onEscape,
+  children,
+  meter,
+}: Props): ReactNode {
   const { t } = useTranslation();
   const draft = useMessageDraft(session);
+  const canSteer = useCanSteer(session);
   const menuId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -56,12 +66,16 @@ export function Composer({ session, isBusy, newSessionSettings, commands, onEsca
     setHighlighted(0);
   };
 
-  const submit = (): void => {
+  const submit = (how: "send" | "steer" = "send"): void => {
     // Read the draft from its store, because a second Enter can arrive before the next render.
     const message = getMessageDraft(session);
     const command = commandIn(message.text, commands);
     if (command) {
       if (command() !== false) setText("");
+    } else if (how === "steer") {
+      if (!message.text.trim() || message.files.length > 0) return;
+      setMessageDraft(session, EMPTY_DRAFT);
+      steer(session, message.text);
     } else if (message.text.trim() || message.files.length > 0) {
       setMessageDraft(session, EMPTY_DRAFT);
       send(session, message, newSessionSettings);
@@ -86,16 +100,24 @@ export function Composer({ session, isBusy, newSessionSettings, commands, onEsca
           Enter: () => acceptSuggestion(suggestion),
         }
       : // A phone's keyboard has no Shift+Enter.
-        { Enter: hasKeyboard() && submit };
+        { Enter: hasKeyboard() && (() => submit(canSteer && (event.ctrlKey || event.metaKey) ? "steer" : "send")) };
     const handler = !event.shiftKey && keys[event.key];
     if (!handler) return;
     event.preventDefault();
     handler();
   };
 
+  const isEmpty = !draft.text.trim() && draft.files.length === 0;
+
+  const placeholder = (): string => {
+    if (!canSteer) return t(isBusy ? "chat.placeholderBusy" : "chat.placeholder");
+    const keys = SHORTCUTS.chat.steer.map(keysLabel).join();
+    return hasKeyboard() ? t("steer.placeholderWithKeys", { keys }) : t("steer.placeholder");
+  };
+
   return (
     <form
-      onSubmit={submitHandler(submit)}
+      onSubmit={submitHandler(() => submit())}
       onDragOver={(event) => {
         if (event.dataTransfer.types.includes("Files")) event.preventDefault();
       }}
@@ -136,7 +158,7 @@ export function Composer({ session, isBusy, newSessionSettings, commands, onEsca
         aria-label={t("chat.message")}
         aria-controls={suggestions.length > 0 ? menuId : undefined}
         aria-activedescendant={suggestions.length > 0 ? `${menuId}-${highlighted}` : undefined}
-        placeholder={isBusy ? t("chat.placeholderBusy") : t("chat.placeholder")}
+        placeholder={placeholder()}
         rows={2}
         value={draft.text}
         onChange={(event) => setText(event.target.value)}
@@ -148,7 +170,8 @@ export function Composer({ session, isBusy, newSessionSettings, commands, onEsca
         }}
         className="field-sizing-content max-h-[35dvh] min-h-8 w-full min-w-0 resize-none px-2 py-1 pointer-coarse:text-base outline-none"
       />
-      <div className="flex min-w-0 items-center gap-1">
+      {canSteer && draft.files.length > 0 && <p className="px-2 text-muted text-xs">{t("steer.textOnly")}</p>}
+      <div className="flex min-w-0 flex-wrap items-center gap-1">
         <input
           ref={picker}
           type="file"
@@ -160,19 +183,37 @@ export function Composer({ session, isBusy, newSessionSettings, commands, onEsca
           }}
         />
         <IconButton icon={Attachment01Icon} label={t("chat.attach")} onClick={() => picker.current?.click()} />
-        <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-1">{children}</div>
-        {isBusy && (
-          <Button ignoreDoubleClick icon={StopIcon} disabled={stop.isPending} onClick={() => stop.mutate()}>
-            <span className="max-sm:sr-only">{t("chat.stop")}</span>
-          </Button>
-        )}
-        <IconButton
-          type="submit"
-          variant="primary"
-          icon={ArrowUp02Icon}
-          label={t("chat.send")}
-          disabled={!draft.text.trim() && draft.files.length === 0}
-        />
+        {children}
+        <div className="ml-auto flex items-center gap-1">
+          {meter}
+          {isBusy && (
+            <Button ignoreDoubleClick icon={StopIcon} disabled={stop.isPending} onClick={() => stop.mutate()}>
+              <span className="max-sm:sr-only">{t("chat.stop")}</span>
+            </Button>
+          )}
+          {canSteer ? (
+            <>
+              <Button
+                title={t("steer.about")}
+                disabled={isEmpty || draft.files.length > 0}
+                onClick={() => submit("steer")}
+              >
+                {t("steer.steer")}
+              </Button>
+              <Button type="submit" variant="primary" title={t("steer.queueAbout")} disabled={isEmpty}>
+                {t("steer.queue")}
+              </Button>
+            </>
+          ) : (
+            <IconButton
+              type="submit"
+              variant="primary"
+              icon={ArrowUp02Icon}
+              label={t("chat.send")}
+              disabled={isEmpty}
+            />
+          )}
+        </div>
       </div>
     </form>
   );

@@ -27,6 +27,8 @@ interface Props {
   from?: number;
   /** Called to jump to the latest turn. It must unset `from`. */
   onLatest?: () => void;
+  /** A call that the sandbox stopped can be run outside it, after an approval. */
+  canLeaveSandbox?: boolean;
   Approval: ApprovalView;
 }
 
@@ -45,7 +47,16 @@ interface TranscriptProps extends Props {
   pending: OutgoingMessage[];
 }
 
-function Transcript({ session, at, from, onLatest, query, pending, Approval }: TranscriptProps): ReactNode {
+function Transcript({
+  session,
+  at,
+  from,
+  onLatest,
+  query,
+  pending,
+  canLeaveSandbox,
+  Approval,
+}: TranscriptProps): ReactNode {
   const { t } = useTranslation();
   const isPast = at !== undefined;
 
@@ -85,6 +96,8 @@ function Transcript({ session, at, from, onLatest, query, pending, Approval }: T
 
   const current = turns.find(isTurnOpen);
   const needsAnswer = !isPast && current?.run.status === "waiting_for_approval";
+
+  const toRequest = current?.run.waitingFor === "question" ? "chat.toQuestion" : "chat.toApproval";
 
   const more = (label: string, load: () => unknown): ReactNode => (
     <LoadMoreTrigger scroller={scrollRef} onNear={!query.isFetching && !query.isError && load}>
@@ -126,6 +139,7 @@ function Transcript({ session, at, from, onLatest, query, pending, Approval }: T
                 isLast={turn === turns.at(-1) && pending.length === 0 && !hasLater}
                 isNext={turn === current}
                 isFound={turn.run.position === from}
+                canLeaveSandbox={!!canLeaveSandbox}
                 Approval={Approval}
               />
             ))}
@@ -143,7 +157,7 @@ function Transcript({ session, at, from, onLatest, query, pending, Approval }: T
           className="absolute bottom-3 left-1/2 -translate-x-1/2 shadow-2"
           onClick={toLatest}
         >
-          {needsAnswer ? t("chat.toApproval") : t("chat.toLatest")}
+          {t(needsAnswer ? toRequest : "chat.toLatest")}
         </Button>
       )}
     </div>

@@ -8,19 +8,18 @@ import type { Schemas } from "~/lib/api/client";
 import { formatDuration } from "~/lib/format";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { isRecord } from "~/lib/json";
-import { Plan, planStepsOf } from "./Plan";
+import { Plan, planStepsOf, TODO_TOOL } from "./Plan";
 import { parseToolResult } from "./sources";
+import { isStoppedBySandbox, mainArgument } from "./toolCalls";
 
-const TONES = { running: "active", waiting: "active", done: "complete", failed: "error", unknown: "idle" } as const;
-const MAIN_ARGUMENTS = ["command", "path", "query", "url", "goal", "code"];
-
-/** The one argument that best says what a call does. */
-function mainArgument(values: unknown): string {
-  const candidates = isRecord(values)
-    ? [...MAIN_ARGUMENTS.map((name) => values[name]), ...Object.values(values)]
-    : [values];
-  return candidates.find((value) => typeof value === "string")?.slice(0, 200) ?? "";
-}
+const TONES = {
+  running: "active",
+  waiting: "active",
+  done: "complete",
+  failed: "error",
+  stopped: "warning",
+  unknown: "idle",
+} as const;
 
 /** Most results are JSON with many empty fields, which are left out. */
 function withoutEmptyFields(result: string): unknown {
@@ -34,15 +33,18 @@ interface Props {
   tool: Schemas["Tool"];
   /** The state to show while the call has no result. */
   unfinished: "running" | "waiting" | "unknown";
+  /** A later call has a newer to-do list, so this one is shown as an ordinary call. */
+  isSuperseded?: boolean;
 }
 
-export function ToolRow({ tool, unfinished }: Props): ReactNode {
+export function ToolRow({ tool, unfinished, isSuperseded }: Props): ReactNode {
   const { t } = useTranslation();
-  const steps = planStepsOf(tool);
-  if (steps) return <Plan steps={steps} />;
+  const steps = !isSuperseded && planStepsOf(tool);
+  if (steps) return <Plan steps={steps} label={t(tool.name === TODO_TOOL ? "plan.todo" : "plan.title")} />;
   const result = withoutEmptyFields(tool.result ?? "");
   const { diff, ...rest } = isRecord(result) ? result : {};
-  const outcome = tool.failed ? "failed" : "done";
+  const ending = tool.failed ? "failed" : "done";
+  const outcome = isStoppedBySandbox(tool) ? "stopped" : ending;
   const state = tool.result == null ? unfinished : outcome;
 
   const summary = (

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import i18next from "i18next";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { HeldNotice } from "~/components/domain/HeldNotice";
@@ -15,6 +16,19 @@ import { draftFromTurn } from "./attachments";
 import { returnToComposer } from "./drafts";
 import { send } from "./outbox";
 import { isTurnOpen, type Turn, useStopRun } from "./queries";
+
+/** A run's tokens and cost, or nothing while they are unknown. */
+function spendFigures({ usage, priceSource, costUsd }: Schemas["Run"]): string[] {
+  if (!priceSource) return [];
+  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = usage;
+  return [
+    i18next.t("usage.input", { tokens: formatCount(inputTokens) }),
+    cacheReadTokens > 0 && i18next.t("usage.cacheRead", { tokens: formatCount(cacheReadTokens) }),
+    cacheWriteTokens > 0 && i18next.t("usage.cacheWrite", { tokens: formatCount(cacheWriteTokens) }),
+    i18next.t("usage.output", { tokens: formatCount(outputTokens) }),
+    i18next.t(`usage.costs.${priceSource}`, { cost: formatCost(costUsd ?? 0) }),
+  ].filter((figure) => figure !== false);
+}
 
 function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNext: boolean }): ReactNode {
   const { t } = useTranslation();
@@ -32,21 +46,38 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
 
   const isQueued = run.status === "queued";
 
+  // A turn that waits in mid-work is queued too. It can be stopped, but its message cannot be taken back.
+  const hasBegun = run.startedAt != null;
+  const spent = spendFigures(run).join(" · ");
+
   const label = (): string => {
-    if (!isQueued) return t(run.stopRequested ? "chat.stopping" : "chat.working");
+    if (run.stopRequested) return t("chat.stopping");
+    if (!isQueued) return t("chat.working");
     if (run.heldBy) return t("chat.held");
+    if (run.waitingFor === "gateway") return t("steps.waits.gateway");
     return t(isNext ? "chat.waitingForRoom" : "chat.queued");
   };
 
-  if (run.status === "waiting_for_approval") return null;
+  const isAsking = run.status === "waiting_for_approval";
+  if (isAsking && !spent) return null;
 
   return (
-    <div role="status" className="flex min-h-8 items-center gap-2 text-muted text-xs">
-      <StatusDot tone={isQueued ? "idle" : "active"} />
-      {label()}
+    <div className="flex min-h-8 flex-wrap items-center gap-x-3 text-muted text-xs">
+      {!isAsking && (
+        <div role="status" className="flex items-center gap-2">
+          <StatusDot tone={isQueued ? "idle" : "active"} />
+          {label()}
+        </div>
+      )}
+      {spent && <span className="font-mono text-[11px]">{t("usage.soFar", { figures: spent })}</span>}
       {isQueued && !isPast && (
-        <Button ignoreDoubleClick variant="quiet" disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
-          {t("chat.withdraw")}
+        <Button
+          ignoreDoubleClick
+          variant="quiet"
+          disabled={withdraw.isPending || stop.isPending}
+          onClick={() => (hasBegun ? stop.mutate(run.id) : withdraw.mutate())}
+        >
+          {t(hasBegun ? "chat.endTurn" : "chat.withdraw")}
         </Button>
       )}
     </div>
@@ -55,21 +86,8 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
 
 function TurnUsage({ run, menu }: { menu: ReactNode; run: Schemas["Run"] }): ReactNode {
   const { t } = useTranslation();
-  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = run.usage;
-
-  const figures = [
-    formatTimeOrDate(run.endedAt ?? run.requestedAt),
-    run.model,
-    ...(!run.priceSource
-      ? [t("usage.unknown")]
-      : [
-          t("usage.input", { tokens: formatCount(inputTokens) }),
-          cacheReadTokens > 0 && t("usage.cacheRead", { tokens: formatCount(cacheReadTokens) }),
-          cacheWriteTokens > 0 && t("usage.cacheWrite", { tokens: formatCount(cacheWriteTokens) }),
-          t("usage.output", { tokens: formatCount(outputTokens) }),
-          t(`usage.costs.${run.priceSource}`, { cost: formatCost(run.costUsd ?? 0) }),
-        ]),
-  ];
+  const spent = run.priceSource ? spendFigures(run) : [t("usage.unknown")];
+  const figures = [formatTimeOrDate(run.endedAt ?? run.requestedAt), run.model, ...spent];
 
   return (
     <div className="flex min-h-8 items-center gap-2 text-muted text-xs">
@@ -104,6 +122,7 @@ export function TurnFooter({ turn, isLast, isNext, isPast, menu }: Props): React
     return (
       <>
         {run.heldBy && <HeldNotice hold={run.heldBy} />}
+        {run.waitingFor === "gateway" && run.reason && <Notice tone="info" title={run.reason} />}
         <Progress turn={turn} isNext={isNext} isPast={isPast} />
       </>
     );

@@ -2,17 +2,19 @@ import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { Fragment, memo, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { QuestionCard } from "~/components/domain/QuestionCard";
 import { Disclosure } from "~/components/ui/Disclosure";
 import type { Schemas } from "~/lib/api/client";
 import { isPicture } from "~/lib/images";
-import { usePreferences } from "~/lib/preferences";
 import { AssistantMessage } from "./AssistantMessage";
 import { attachmentUrl } from "./attachments";
 import { FileChip, withIndexes } from "./FileChip";
 import { isTurnOpen, type Turn } from "./queries";
-import { ToolRow } from "./ToolRow";
+import { SteerMessage } from "./SteerMessage";
+import { ToolCallView } from "./ToolCallView";
 import { TurnFooter } from "./TurnFooter";
 import { TurnMenu } from "./TurnMenu";
+import { replyAfter, replyBefore } from "./turnOrder";
 import { UserMessage } from "./UserMessage";
 
 export type ApprovalView = (props: {
@@ -24,6 +26,12 @@ export type ApprovalView = (props: {
 /** A placeholder for a message that has started streaming and has not been fetched yet. */
 const EMPTY_REPLY = { text: "", parts: 0, complete: false, reasoning: "", reasoningParts: 0, tools: [] };
 
+/** False if the request comes from a subagent or a script that the call started. */
+function isOwnCall({ subagent, takesReason, tool }: Schemas["Approval"], call: Schemas["Tool"]): boolean {
+  // Only requests from the gate take a reason. An ACP agent's request may name its tool differently from its call.
+  return !subagent && (!takesReason || tool === call.name);
+}
+
 interface Props {
   session: string;
   isPast: boolean;
@@ -31,6 +39,7 @@ interface Props {
   isLast: boolean;
   isNext: boolean;
   isFound: boolean;
+  canLeaveSandbox: boolean;
   Approval: ApprovalView;
 }
 
@@ -41,11 +50,12 @@ export const TurnView = memo(function TurnView({
   isLast,
   isNext,
   isFound,
+  canLeaveSandbox,
   Approval,
 }: Props): ReactNode {
   const { t } = useTranslation();
-  const { showToolMessages } = usePreferences();
   const { run, approvals } = turn;
+  const isFrozen = isPast || turn.inherited;
   const nextReply =
     isTurnOpen(turn) && !isPast ? [{ ...EMPTY_REPLY, number: (turn.replies.at(-1)?.number ?? 0) + 1 }] : [];
   const replies: Schemas["Reply"][] = [...turn.replies, ...nextReply];
@@ -55,16 +65,38 @@ export const TurnView = memo(function TurnView({
 
   const toolCall = (reply: Schemas["Reply"], tool: Schemas["Tool"]): ReactNode => {
     const callApprovals = approvalsFor(reply, tool);
-    const openState = callApprovals.some((approval) => approval.status === "pending") ? "waiting" : "running";
     return (
       <Fragment key={tool.id}>
-        {showToolMessages && <ToolRow tool={tool} unfinished={isTurnOpen(turn) ? openState : "unknown"} />}
+        <ToolCallView
+          session={session}
+          turn={turn}
+          message={reply.number}
+          tool={tool}
+          awaitsApproval={callApprovals.some((approval) => approval.status === "pending")}
+          canLeaveSandbox={canLeaveSandbox && !isFrozen && (isLast || isNext)}
+        />
         {callApprovals.map((approval) => (
-          <Approval key={approval.id} approval={approval} isPast={isPast} toolArguments={tool.arguments} />
+          <Approval
+            key={approval.id}
+            approval={approval}
+            isPast={isPast}
+            toolArguments={isOwnCall(approval, tool) ? tool.arguments : undefined}
+          />
         ))}
       </Fragment>
     );
   };
+
+  // A message that an ended turn never delivered is the next turn's prompt, and shows there.
+  const steersBefore = (reply?: number): ReactNode =>
+    turn.steers
+      .filter((steer) => (steer.beforeMessage !== null || isTurnOpen(turn)) && replyAfter(steer, replies) === reply)
+      .map((steer) => <SteerMessage key={steer.position} steer={steer} />);
+
+  const questionsAfter = (reply?: number): ReactNode =>
+    turn.questions
+      .filter((question) => replyBefore(question, replies) === reply)
+      .map((question) => <QuestionCard key={question.id} question={question} isPast={isFrozen} />);
 
   const files = withIndexes(turn.attachments).map(({ file, number }) => (
     <a key={number} href={attachmentUrl(run.id, number)} download={file.name} className="max-w-full rounded-lg">
@@ -77,7 +109,7 @@ export const TurnView = memo(function TurnView({
   ));
 
   const assistantMessage = (reply: Schemas["Reply"]): ReactNode => (
-    <AssistantMessage key={reply.number} turn={turn} reply={reply} frozen={isPast || turn.inherited} />
+    <AssistantMessage key={reply.number} turn={turn} reply={reply} frozen={isFrozen} />
   );
 
   return (
@@ -110,14 +142,18 @@ export const TurnView = memo(function TurnView({
       </div>
       {replies.map((reply) => (
         <Fragment key={reply.number}>
+          {steersBefore(reply.number)}
           {!run.summaryThrough && assistantMessage(reply)}
           {reply.tools.map((tool) => toolCall(reply, tool))}
+          {questionsAfter(reply.number)}
         </Fragment>
       ))}
       {approvals.map(
         (approval) =>
           !shownWithCall.has(approval) && <Approval key={approval.id} approval={approval} isPast={isPast} />,
       )}
+      {questionsAfter()}
+      {steersBefore()}
       <TurnFooter
         turn={turn}
         isLast={isLast && !run.summaryThrough && !isPast && !turn.inherited}

@@ -16,7 +16,9 @@ import { NEW_SESSION, turnsQuery } from "./queries";
 export interface SessionSettings {
   backendOverride?: string;
   workspace?: string;
+  /** Empty for the default. */
   mode?: string;
+  agentMode?: string;
   model?: string;
   agentId?: string;
 }
@@ -24,9 +26,11 @@ export interface SessionSettings {
 export interface OutgoingMessage extends MessageDraft {
   id: string;
   session: string;
-  /** Settings for the new session that this message creates. */
+  /** Settings for the new session that this message creates, or the mode that it changes its session to. */
   // The field keeps this name because stored drafts have it.
   choice?: SessionSettings;
+  /** It goes to the running turn, in place of waiting for a turn of its own. */
+  isSteer?: boolean;
   /** Set once the server has it. */
   runId?: string;
   error?: string;
@@ -34,7 +38,7 @@ export interface OutgoingMessage extends MessageDraft {
   isWaiting?: boolean;
 }
 
-type StoredMessage = Pick<OutgoingMessage, "text" | "session" | "choice">;
+type StoredMessage = Pick<OutgoingMessage, "text" | "session" | "choice" | "isSteer">;
 
 const DRAFT_PREFIX = "outbox/";
 
@@ -48,8 +52,8 @@ function update(change: (message: OutgoingMessage) => OutgoingMessage | []): voi
   outbox.set(outbox.get().flatMap(change));
 }
 
-function saveAsDraft({ id, text, files, session, choice }: OutgoingMessage): void {
-  saveDraft(DRAFT_PREFIX + id, { text, session, choice } satisfies StoredMessage, { about: session, files });
+function saveAsDraft({ id, text, files, session, choice, isSteer }: OutgoingMessage): void {
+  saveDraft(DRAFT_PREFIX + id, { text, session, choice, isSteer } satisfies StoredMessage, { about: session, files });
 }
 
 function remove(id: string): void {
@@ -57,12 +61,21 @@ function remove(id: string): void {
   update((message) => (message.id === id ? [] : message));
 }
 
-export function send(session: string, draft: MessageDraft, choice?: SessionSettings): void {
+function enqueue(content: Omit<OutgoingMessage, "id">): void {
   // The id starts with the time, so that stored messages sort in the order they were sent.
-  const message = { ...draft, id: `${Date.now()}-${newIdempotencyKey()}`, session, choice };
+  const message = { ...content, id: `${Date.now()}-${newIdempotencyKey()}` };
   saveAsDraft(message);
   outbox.set([...outbox.get(), message]);
   retry(message.id);
+}
+
+export function send(session: string, draft: MessageDraft, choice?: SessionSettings): void {
+  enqueue({ ...draft, session, choice });
+}
+
+/** If no turn is running by the time it arrives, it begins one. */
+export function steer(session: string, text: string): void {
+  enqueue({ text, files: [], session, isSteer: true });
 }
 
 export function retry(id: string): void {
@@ -79,22 +92,31 @@ export function moveToComposer(message: OutgoingMessage): void {
   remove(message.id);
 }
 
+async function post({
+  id,
+  session,
+  text,
+  files,
+  choice,
+  isSteer,
+}: OutgoingMessage): Promise<{ sessionKey: string; runId: string }> {
+  const header = { "Idempotency-Key": id };
+  if (isSteer) {
+    const params = { path: { key: session }, header };
+    const { runId } = await call(api.POST("/api/sessions/{key}/steer", { params, body: { message: text } }));
+    return { sessionKey: session, runId };
+  }
+  const attachments = await Promise.all(files.map(encodeAttachment));
+  const body = { sessionKey: session, message: text, ...choice, attachments };
+  return call(api.POST("/api/sessions/send", { body, params: { header } }));
+}
+
 async function deliver(id: string): Promise<void> {
   await draftCleanupDone();
   const message = outbox.get().find((queued) => queued.id === id);
   if (!message || message.runId) return;
 
-  const body = {
-    sessionKey: message.session,
-    message: message.text,
-    ...message.choice,
-    attachments: await Promise.all(message.files.map(encodeAttachment)),
-  };
-
-  const { sessionKey, runId } = await call(
-    api.POST("/api/sessions/send", { body, params: { header: { "Idempotency-Key": id } } }),
-  );
-
+  const { sessionKey, runId } = await post(message);
   update((queued) => (queued.id === id ? { ...queued, runId } : queued));
   dropDraft(DRAFT_PREFIX + id);
 

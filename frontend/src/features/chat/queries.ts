@@ -1,4 +1,4 @@
-import { infiniteQueryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { infiniteQueryOptions, type UseMutationResult, useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import i18next from "i18next";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call, type Schemas } from "~/lib/api/client";
@@ -10,6 +10,9 @@ export type Turn = Schemas["Turn"];
 export const NEW_SESSION = "new";
 /** The server resolves this key to the latest session. Links from 1.20 use it too. */
 export const LATEST_SESSION = "main";
+
+/** These need no refetch. Deltas are rendered straight from the stream, and the others change nothing in a turn. */
+const UNSHOWN_EVENTS = ["message.delta", "message.reasoned", "model_call.started", "model_call.failed", "call.allowed"];
 
 type Cursor = { before?: number; after?: number };
 
@@ -31,9 +34,8 @@ export function turnsQuery(key: string, at?: AsOf, from?: number) {
     enabled: key !== NEW_SESSION,
     // Drop the cache quickly, so that a reopened session starts at its latest turn.
     gcTime: 1000,
-    // Deltas are rendered straight from the stream, so they need no refetch.
     meta: {
-      follows: ({ sessionKey, type }) => sessionKey === key && type !== "message.delta" && type !== "message.reasoned",
+      follows: ({ sessionKey, type }) => sessionKey === key && !UNSHOWN_EVENTS.includes(type),
     },
     ...asOfOptions(at),
   });
@@ -41,6 +43,12 @@ export function turnsQuery(key: string, at?: AsOf, from?: number) {
 
 export function isTurnOpen({ run, inherited }: Turn): boolean {
   return run.endedAt == null && !inherited;
+}
+
+/** Whether the session has a turn under way that takes steering messages. */
+export function useCanSteer(session: string): boolean {
+  const run = useInfiniteQuery(turnsQuery(session)).data?.find(isTurnOpen)?.run;
+  return !!run?.gated && !run.stopRequested && !run.summaryThrough;
 }
 
 export function useStopRun(): UseMutationResult<unknown, Error, string> {

@@ -1,11 +1,13 @@
 import { Add01Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { describeMode, ModeSelect } from "~/components/domain/ModeSelect";
 import { Button } from "~/components/ui/Button";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Labelled, TextArea, TextField } from "~/components/ui/Fields";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { type SaveRequest, useForm } from "~/lib/form";
+import type { Mode } from "~/lib/modes";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { AUTO, MemberFields, type MemberInput, type Roster } from "./MemberFields";
 import type { Crew, Template } from "./queries";
@@ -40,6 +42,7 @@ function initialMembers({ crew, template }: Props): MemberInput[] {
 interface Values {
   name: string;
   goal: string;
+  mode: Mode | null;
   members: MemberInput[];
 }
 
@@ -80,6 +83,7 @@ export function CrewDialog(props: Props): ReactNode {
     saved: {
       name: (crew ?? template)?.name ?? "",
       goal: crew?.goal ?? template?.defaultGoal ?? "",
+      mode: crew?.mode ?? null,
       members: initialMembers(props),
     },
     version: crew?.version,
@@ -98,13 +102,12 @@ export function CrewDialog(props: Props): ReactNode {
       });
     },
     onSaved: (result) => (result ? onSaved(result.crew) : onClose()),
-    describe: (field) =>
-      field === "members"
-        ? {
-            label: t("crews.fields.members", { size: members?.length ?? 0, most: MAX_MEMBERS }),
-            text: members?.join("\n"),
-          }
-        : { label: t(`crews.fields.${field}`) },
+    describe: (field) => {
+      if (field === "mode") return describeMode(crew?.mode);
+      if (field !== "members") return { label: t(`crews.fields.${field}`) };
+      const label = t("crews.fields.members", { size: members?.length ?? 0, most: MAX_MEMBERS });
+      return { label, text: members?.join("\n") };
+    },
   });
 
   const memberInputs = form.values.members;
@@ -155,6 +158,7 @@ export function CrewDialog(props: Props): ReactNode {
           {t("crews.addMember")}
         </Button>
       </div>
+      <ModeSelect value={form.values.mode} onChange={(mode) => form.set({ mode })} />
       {template?.workflow && (
         <p className="text-muted">{t("crews.withWorkflow", { steps: template.workflow.tasks.length })}</p>
       )}

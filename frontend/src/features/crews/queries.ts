@@ -30,7 +30,7 @@ export function crewsQuery(at?: AsOf) {
   return queryOptions({
     queryKey: ["crews", at],
     queryFn: async () => (await call(api.GET("/api/crews", { params: { query: { at: at?.toString() } } }))).crews,
-    meta: refetchOn("crew.", "agent.", "run."),
+    meta: refetchOn("crew.", "agent.", "run.", "approval.", "question."),
     ...asOfOptions(at),
   });
 }
@@ -49,7 +49,7 @@ export function usageQuery(id: string, at?: AsOf) {
   return queryOptions({
     queryKey: ["crew usage", id, at],
     queryFn: async () => (await call(api.GET("/api/crews/{id}/usage", { params: paramsOf(id, at) }))).usage,
-    meta: refetchOn("crew.", "run."),
+    meta: { ...refetchOn("crew.", "run."), showsSpend: true },
     ...asOfOptions(at),
   });
 }

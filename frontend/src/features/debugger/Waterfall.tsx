@@ -6,6 +6,7 @@ import { formatDuration } from "~/lib/format";
 
 const COLOURS = {
   message: "bg-muted",
+  model: "bg-text",
   tool: "bg-success",
   approval: "bg-accent",
   error: "bg-danger",

@@ -19,8 +19,13 @@ export function dispatchQuery(id: string, at?: AsOf) {
   const follows = ({ type, stream }: Schemas["LogEvent"]): boolean => {
     const known = queryClient.getQueryData<Dispatch>(queryKey);
     const isItsOutput = known && allSteps(known).some(({ runId }) => stream === `output/${runId}`);
+    const isItsCost =
+      type === "model_call.finished" && known && allSteps(known).some(({ runId }) => stream === `record/${runId}`);
     return (
-      stream === `dispatch/${id}` || !!isItsOutput || (known?.endedAt == null && /^(run|approval|crew)\./.test(type))
+      stream === `dispatch/${id}` ||
+      !!isItsOutput ||
+      !!isItsCost ||
+      (known?.endedAt == null && /^(run|approval|question|crew)\./.test(type))
     );
   };
   const params = { path: { id }, query: { at: at?.toString() } };

@@ -16,7 +16,7 @@ import { ServerFields } from "./ServerFields";
 const ROUTES = ["platforms", "api_server", "extra", "model_routes"];
 
 /** Edits the model aliases that the picker lists. `offered` holds those that the running gateway has now. */
-export function ModelAliases({ offered }: { offered?: string[] }): ReactNode {
+export function ModelAliases({ offered, hasGate }: { offered?: string[]; hasGate?: boolean }): ReactNode {
   const { t } = useTranslation();
   const hermesConfig = useQuery(configQuery()).data;
   const written = valueAt(hermesConfig?.config, ROUTES);
@@ -46,7 +46,10 @@ export function ModelAliases({ offered }: { offered?: string[] }): ReactNode {
 
   return (
     <section className="grid grid-cols-1 gap-2">
-      <SectionHeader title={t("providers.aliases")} subtitle={t("providers.aliasesAbout")} />
+      <SectionHeader
+        title={t("providers.aliases")}
+        subtitle={t(hasGate ? "providers.aliasesOptional" : "providers.aliasesAbout")}
+      />
       <Card padding="none">
         {routes.map(([alias, route]) => (
           <SettingsRow

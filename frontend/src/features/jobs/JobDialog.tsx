@@ -1,19 +1,23 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { describeMode, ModeSelect } from "~/components/domain/ModeSelect";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { Checkbox, Labelled, TextArea, TextField } from "~/components/ui/Fields";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { type SaveRequest, useForm } from "~/lib/form";
+import type { Mode } from "~/lib/modes";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import { ScheduleFields } from "./ScheduleFields";
 import { TestChannelButton } from "./TestChannelButton";
-import { type JobRoster, type Worker, WorkerFields } from "./WorkerFields";
+import { backendsOf, type JobRoster, type Worker, WorkerFields } from "./WorkerFields";
 
-type TextFieldName = "name" | "prompt" | "schedule" | "timezone" | "skills" | "repeat" | "minutes" | "script";
-type Values = Worker & Record<TextFieldName, string> & { deliver: string[]; catchUp: Schemas["CatchUp"] };
+type TextFieldName =
+  "name" | "prompt" | "schedule" | "timezone" | "skills" | "repeat" | "minutes" | "waitMinutes" | "script";
+type Values = Worker &
+  Record<TextFieldName, string> & { deliver: string[]; catchUp: Schemas["CatchUp"]; mode: Mode | null };
 
 function valuesOf(job: Job | undefined): Values {
   return {
@@ -26,6 +30,8 @@ function valuesOf(job: Job | undefined): Values {
     skills: job?.skills.join(", ") ?? "",
     repeat: String(job?.repeat.times ?? ""),
     minutes: String((job?.timeoutSeconds ?? 1800) / 60),
+    waitMinutes: job?.waitSeconds ? String(job.waitSeconds / 60) : "",
+    mode: job?.mode ?? null,
     script: job?.pre_run_script ?? "",
     crewId: job?.crewId ?? "",
     strategy: job?.strategy ?? "parallel",
@@ -45,6 +51,8 @@ const LABELS = {
   skills: "jobs.fields.skills",
   repeat: "jobs.fields.repeat",
   minutes: "jobs.fields.minutes",
+  waitMinutes: "jobs.fields.waitMinutes",
+  mode: "modes.title",
   script: "jobs.fields.script",
   crewId: "jobs.fields.worker",
   strategy: "crews.fields.strategy",
@@ -53,13 +61,14 @@ const LABELS = {
   model: "jobs.fields.model",
 } as const;
 
-function fieldsOf({ repeat, minutes, script, skills, ...rest }: Partial<Values>): Schemas["JobFields"] {
+function fieldsOf({ repeat, minutes, waitMinutes, script, skills, ...rest }: Partial<Values>): Schemas["JobFields"] {
   return {
     ...rest,
     skills: rest.crewId ? [] : skills,
     pre_run_script: script,
     ...(repeat !== undefined && { repeat: repeat ? Number(repeat) : null }),
     ...(minutes !== undefined && { timeoutSeconds: Math.round(Number(minutes) * 60) }),
+    ...(waitMinutes !== undefined && { waitSeconds: waitMinutes ? Math.round(Number(waitMinutes) * 60) : null }),
   };
 }
 
@@ -94,6 +103,7 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
     catchUp: t(saved.catchUp === "once" ? "forms.on" : "forms.off"),
     crewId: roster.crews.find(({ id }) => id === saved.crewId)?.name,
     agentId: roster.agents.find(({ id }) => id === saved.agentId)?.name,
+    mode: describeMode(saved.mode).text,
     strategy: t(`dispatches.strategies.${saved.strategy}`),
   };
 
@@ -149,6 +159,13 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
       </fieldset>
       <Disclosure summary={t("jobs.more")} className="-mx-3">
         {runsInStudio && <WorkerFields worker={draft} roster={roster} onChange={change} />}
+        {runsInStudio && (
+          <ModeSelect
+            value={draft.mode}
+            backend={draft.crewId ? undefined : backendsOf(draft, roster)[0]}
+            onChange={(mode) => change({ mode })}
+          />
+        )}
         {!draft.crewId && (
           <Labelled label={t("jobs.fields.skills")}>
             <TextField {...bind("skills")} />
@@ -166,6 +183,18 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
         </div>
         {runsInStudio && (
           <>
+            <div className="grid grid-cols-1 gap-1">
+              <Labelled label={t("jobs.fields.waitMinutes")}>
+                <TextField
+                  type="number"
+                  min={0}
+                  step="any"
+                  placeholder={t("jobs.untilNextDue")}
+                  {...bind("waitMinutes")}
+                />
+              </Labelled>
+              <p className="text-muted text-xs">{t("jobs.waitHint")}</p>
+            </div>
             <Labelled label={t("jobs.fields.script")}>
               <TextArea
                 rows={2}

@@ -3,6 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { describeMode } from "~/components/domain/ModeSelect";
 import { refineStatus } from "~/components/domain/statusLabel";
 import { Button, IconButton } from "~/components/ui/Button";
 import { FormError } from "~/components/ui/Fields";
@@ -12,6 +13,7 @@ import { api, call } from "~/lib/api/client";
 import type { AsOf } from "~/lib/asOf";
 import { formatCount, formatDuration } from "~/lib/format";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
+import { SandboxOffer } from "./SandboxOffer";
 import { describeSchedule, formatInZone } from "./scheduleText";
 import type { JobRoster } from "./WorkerFields";
 
@@ -40,11 +42,13 @@ function Facts({ job, roster, at }: { job: Job; roster: JobRoster; at: AsOf }): 
     worker: [worker?.name ?? (hasDeletedWorker(job, roster) && t("jobs.deletedWorker")), job.backendOverride, job.model]
       .filter(Boolean)
       .join(" · "),
+    mode: runsInStudio && describeMode(job.mode).text,
     skills: job.skills.join(", "),
     script: job.pre_run_script,
     deliver: channelNames.join(", ") || t("jobs.historyOnly"),
     runs: [job.run_count, job.repeat.times].flatMap((count) => (count === null ? [] : formatCount(count))).join(" / "),
     limit: runsInStudio && formatDuration(job.timeoutSeconds * 1000),
+    wait: job.waitSeconds && formatDuration(job.waitSeconds * 1000),
     missed: runsInStudio && t(`jobs.missed.${job.catchUp}`),
   };
 
@@ -129,6 +133,7 @@ export function JobHeader({
           actions={isPresent && button("move")}
         />
       )}
+      {isPresent && <SandboxOffer job={job} roster={roster} />}
       {job.last_delivery_error && (
         <Notice tone="error" title={t("jobs.deliveryProblem")} detail={job.last_delivery_error} />
       )}

@@ -21,6 +21,17 @@ export interface Worker {
   model: string;
 }
 
+/** The backends that a job runs on: its own, or those of its crew's members. One that is gone is undefined. */
+export function backendsOf(
+  { crewId, backendOverride }: { crewId?: string | null; backendOverride?: string | null },
+  { crews, backends }: JobRoster,
+): (Schemas["Backend"] | undefined)[] {
+  const workers = crewId ? (crews.find(({ id }) => id === crewId)?.members ?? []) : [{ backendOverride }];
+  return workers.map((worker) =>
+    worker.backendOverride ? backends.find(({ id }) => id === worker.backendOverride) : backends[0],
+  );
+}
+
 const STRATEGIES = ["parallel", "sequential", "dag"] as const;
 
 export function WorkerFields({

@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { api, call, type Schemas } from "~/lib/api/client";
-import { refetchOn } from "~/lib/api/queries";
+import { refetchOn, WAIT_EVENTS } from "~/lib/api/queries";
 import { type AsOf, asOfOptions } from "~/lib/asOf";
 
 export type Job = Schemas["Job"];
@@ -13,7 +13,7 @@ export function jobsQuery(at?: AsOf) {
   return queryOptions({
     queryKey: ["jobs", at],
     queryFn: async () => (await call(api.GET("/api/hermes-jobs", { params: { query: { at: at?.toString() } } }))).jobs,
-    meta: refetchOn("job.", "config.", "approval.", "run.started", "run.held", "run.released"),
+    meta: refetchOn("job.", "config.", ...WAIT_EVENTS),
     ...asOfOptions(at),
   });
 }
@@ -27,7 +27,7 @@ export function runsQuery(jobId: string | undefined, at?: AsOf) {
     initialPageParam: undefined as number | undefined,
     getNextPageParam: ({ nextBefore }) => nextBefore ?? undefined,
     select: ({ pages }) => pages.flatMap(({ runs }) => runs),
-    meta: refetchOn("job.", "channel.", "approval.", "run.started", "run.held", "run.released", "session.imported"),
+    meta: refetchOn("job.", "channel.", ...WAIT_EVENTS, "session.imported"),
     ...asOfOptions(at),
   });
 }

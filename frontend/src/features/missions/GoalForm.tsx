@@ -34,11 +34,12 @@ export function GoalForm({ initialValues, source, templates, backends, supervisi
     about: source,
     saved: initialValues ?? { goal: "", personas: [], settings: {} },
     save: ({ values: { goal, personas, settings }, headers }) => {
-      const { stepMinutes, limitUsd, limitTokens, ...rest } = { ...defaults, ...settings };
+      const { stepMinutes, limitUsd, limitTokens, mode, ...rest } = { ...defaults, ...settings };
       const body = {
         ...rest,
         goal,
         personas,
+        mode: mode || undefined,
         stepTimeoutSeconds: stepMinutes ? Math.round(Number(stepMinutes) * 60) : undefined,
         limitUsd: limitUsd ? Number(limitUsd) : undefined,
         limitTokens: limitTokens ? Math.round(Number(limitTokens)) : undefined,
@@ -71,6 +72,7 @@ export function GoalForm({ initialValues, source, templates, backends, supervisi
   const facts = [
     t("conductor.atOnce", { most: settings.maxParallel }),
     t(settings.supervised ? "conductor.fields.supervised" : "conductor.unattended"),
+    settings.mode && t("modes.current", { mode: t(`modes.names.${settings.mode}`) }),
     settings.reviewPlan && t("conductor.fields.reviewPlan"),
     settings.limitUsd && `$${settings.limitUsd}`,
     settings.limitTokens && t("crews.tokens", { tokens: settings.limitTokens }),

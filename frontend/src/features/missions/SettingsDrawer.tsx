@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { BackendSelect } from "~/components/domain/BackendSelect";
 import { ModelSelect } from "~/components/domain/ModelSelect";
+import { ModeSelect } from "~/components/domain/ModeSelect";
 import { IconButton } from "~/components/ui/Button";
 import { Dialog } from "~/components/ui/Dialog";
 import { Checkbox, Labelled, Select, TextField } from "~/components/ui/Fields";
@@ -20,7 +21,7 @@ export function SettingsDrawer({ settings, backends, onChange, onClose }: Props)
   const { t } = useTranslation();
   const backend = backends.find(({ id }) => id === settings.backendOverride) ?? backends[0];
 
-  const hinted = (name: Exclude<keyof MissionSettings, "backendOverride">, field: ReactNode): ReactNode => (
+  const hinted = (name: Exclude<keyof MissionSettings, "backendOverride" | "mode">, field: ReactNode): ReactNode => (
     <div className="grid grid-cols-1 gap-1">
       {typeof settings[name] === "boolean" ? field : <Labelled label={t(`conductor.fields.${name}`)}>{field}</Labelled>}
       <p className="text-muted text-xs">{t(`conductor.hints.${name}`)}</p>
@@ -87,6 +88,11 @@ export function SettingsDrawer({ settings, backends, onChange, onClose }: Props)
             ))}
           </Select>,
         )}
+        <ModeSelect
+          value={settings.mode || null}
+          backend={backend}
+          onChange={(mode) => onChange({ mode: mode ?? "" })}
+        />
         {flag("supervised")}
         {flag("reviewPlan")}
         {text("stepMinutes", "number")}

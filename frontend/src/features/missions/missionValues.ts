@@ -40,6 +40,7 @@ export function valuesFromMission(
       orchestratorModel: settings?.orchestratorModel ?? "",
       workerModel: settings?.workerModel ?? "",
       projectsDir: settings?.projectsDir ?? "",
+      mode: settings?.mode ?? "",
       supervised: !!settings?.supervised,
       reviewPlan: !!settings?.reviewPlan,
       maxParallel,

@@ -1,6 +1,7 @@
 // The default settings for new missions, stored in this browser.
 
 import { isRecord } from "~/lib/json";
+import type { Mode } from "~/lib/modes";
 import { loadLocal, loadUnprefixed, saveLocal } from "~/lib/storage";
 import { createStore } from "~/lib/store";
 
@@ -11,6 +12,8 @@ const DEFAULTS = {
   workerModel: "",
   projectsDir: "/tmp",
   maxParallel: 3,
+  /** Empty for the default. */
+  mode: "" as Mode | "",
   supervised: false,
   reviewPlan: false,
   stepMinutes: "30",

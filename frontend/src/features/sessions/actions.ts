@@ -7,6 +7,7 @@ import { reportFailure } from "~/components/ui/Toasts";
 import { api, call, type Schemas, studioUrl } from "~/lib/api/client";
 import { queryClient, refresh } from "~/lib/api/queries";
 import { download } from "~/lib/download";
+import { asMode } from "~/lib/modes";
 import { type Session, sessionQuery, sessionsQuery } from "./queries";
 
 /**
@@ -45,17 +46,19 @@ function useOptimisticEdit<T>(
   });
 }
 
-type Changes = { label?: string } & Partial<
-  Pick<Session, "model" | "backendOverride" | "agentId" | "pinned" | "archived">
+type Changes = { label?: string; mode?: string } & Partial<
+  Pick<Session, "model" | "backendOverride" | "agentId" | "agentMode" | "pinned" | "archived">
 >;
 
 export function useChangeSession(key: string): UseMutationResult<unknown, Error, Changes> {
   return useOptimisticEdit(
     key,
     (fields) => call(api.PATCH("/api/sessions", { body: { sessionKey: key, ...fields } })),
-    (session, { label, ...fields }) => ({
+    (session, { label, mode, ...fields }) => ({
       ...session,
       ...fields,
+      // `confinement` waits for the server, which alone knows what holds.
+      chosenMode: mode === undefined ? session.chosenMode : asMode(mode),
       title: label?.trim() || session.title,
     }),
     i18next.t("errors.changeSession"),

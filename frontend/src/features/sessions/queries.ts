@@ -7,7 +7,7 @@ import { type AsOf, asOfOptions } from "~/lib/asOf";
 
 export type Session = Schemas["Session"];
 
-const changes = refetchOn("session.", "run.", "approval.");
+const changes = refetchOn("session.", "run.", "approval.", "question.");
 
 export const LAST_SESSION = "last-session";
 
@@ -33,7 +33,10 @@ export function sessionQuery(key: string, at?: AsOf) {
     queryKey: ["session", key, at],
     queryFn: (): Promise<Session> =>
       call(api.GET("/api/sessions/{key}/status", { params: { path: { key }, query: { at: at?.toString() } } })),
-    meta: { follows: (event) => event.sessionKey === key && changes.follows(event) },
+    meta: {
+      // Its agent's mode is part of what holds for it.
+      follows: (event) => event.type.startsWith("agent.") || (event.sessionKey === key && changes.follows(event)),
+    },
     ...asOfOptions(at),
   });
 }

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { describeMode, ModeSelect } from "~/components/domain/ModeSelect";
 import { Markdown } from "~/components/markdown/Markdown";
 import { Button } from "~/components/ui/Button";
 import { DateField } from "~/components/ui/DateField";
@@ -37,6 +38,7 @@ function valuesOf(task: Task | Schemas["TaskFields"] | undefined) {
     priority: task?.priority ?? "medium",
     assignee: task?.assignee ?? "",
     dueDate: task?.dueDate?.slice(0, 10) ?? "",
+    mode: task?.mode ?? null,
     tags: task?.tags?.join(", ") ?? "",
     sourceLinks: task?.sourceLinks?.join(" ") ?? "",
   };
@@ -82,12 +84,15 @@ export function TaskDialog({
       onSaved?.();
       onClose();
     },
-    describe: (field) => ({
-      label: t(`tasks.fields.${field}`),
-      text: { column: t(`tasks.columns.${saved.column}`), priority: t(`tasks.priorities.${saved.priority}`) }[
-        field as string
-      ],
-    }),
+    describe: (field) =>
+      field === "mode"
+        ? describeMode(saved.mode)
+        : {
+            label: t(`tasks.fields.${field}`),
+            text: { column: t(`tasks.columns.${saved.column}`), priority: t(`tasks.priorities.${saved.priority}`) }[
+              field as string
+            ],
+          },
   });
 
   const { description, assignee } = form.values;
@@ -167,6 +172,9 @@ export function TaskDialog({
         <Labelled label={t("tasks.fields.dueDate")}>
           <DateField type="date" value={form.values.dueDate} onChange={(dueDate) => form.set({ dueDate })} />
         </Labelled>
+        <div className="col-span-2">
+          <ModeSelect value={form.values.mode} onChange={(mode) => form.set({ mode })} />
+        </div>
         <div className="col-span-2">{input("tags")}</div>
         <div className="col-span-2">{input("sourceLinks")}</div>
       </fieldset>

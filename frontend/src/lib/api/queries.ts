@@ -7,7 +7,11 @@ import { ApiError, hasStatus, type Schemas } from "./client";
 
 declare module "@tanstack/react-query" {
   interface Register {
-    queryMeta: { follows?: (event: Schemas["LogEvent"]) => boolean };
+    queryMeta: {
+      follows?: (event: Schemas["LogEvent"]) => boolean;
+      /** It shows tokens or costs, which grow with each model call. */
+      showsSpend?: boolean;
+    };
   }
 }
 
@@ -63,8 +67,22 @@ export function refresh(queryKey: QueryKey): Promise<void> {
   return state.done;
 }
 
+const SPEND_PAUSE_MS = 2000;
+let isSpendRefreshDue = false;
+
+/** Many turns can finish model calls at once, so those within a pause share one refresh. */
+function refreshSpendSoon(): void {
+  if (isSpendRefreshDue) return;
+  isSpendRefreshDue = true;
+  setTimeout(() => {
+    isSpendRefreshDue = false;
+    for (const query of queryClient.getQueryCache().getAll()) if (query.meta?.showsSpend) void refresh(query.queryKey);
+  }, SPEND_PAUSE_MS);
+}
+
 /** Refreshes the queries that an event affects, or all queries if no event is given. */
 export function refreshFor(event?: Schemas["LogEvent"]): void {
+  if (event?.type === "model_call.finished") refreshSpendSoon();
   for (const query of queryClient.getQueryCache().getAll()) {
     if (!event || event.type === "log.redacted" || query.meta?.follows?.(event)) void refresh(query.queryKey);
   }
@@ -97,3 +115,14 @@ export function refetchOnClock(spanMs: number): { refetchInterval: () => number;
 export function refetchOn(...prefixes: string[]): { follows: (event: Schemas["LogEvent"]) => boolean } {
   return { follows: (event) => prefixes.some((prefix) => event.type.startsWith(prefix)) };
 }
+
+/** The prefixes of the events that begin or end a run's wait. */
+export const WAIT_EVENTS = [
+  "approval.",
+  "question.",
+  "run.started",
+  "run.held",
+  "run.released",
+  "run.parked",
+  "run.resumed",
+];

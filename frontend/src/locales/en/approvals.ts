@@ -30,10 +30,17 @@ export const approvals = {
     nonePending: "No approvals waiting",
     pending_one: "{{count}} approval waiting",
     pending_other: "{{count}} approvals waiting",
-    inbox: "Requests from every session come here.",
+    inbox: "Approvals and questions from every session come here.",
     settled: "Latest answers",
     outOfSight_one: "Part of this is out of sight. It has {{characters}} characters.",
     outOfSight_other: "Part of this is out of sight. It has {{count}} lines and {{characters}} characters.",
+    titleOfSubagent: "A subagent asks to run this",
+    subagentGoal: "Its goal: {{goal}}",
+    leavesSandbox: "This would run outside the sandbox, with access to all your files and keys.",
+    leftSandbox: "Outside the sandbox",
+    addReason: "Tell the agent why not",
+    denialReason: "Your reason for denying, which the agent is told",
+    deniedBecause: "Reason: {{reason}}",
     showAll: "Show all",
   },
   grants: {
@@ -56,8 +63,18 @@ export const approvals = {
     asksDetail: "execute_code, and terminal commands that Hermes finds dangerous, such as rm -rf.",
     silent: "Not asked:",
     silentDetail:
-      "All other commands, reading and writing files, the web, memory and skills, unless Studio's plugin is loaded and a rule or a supervised mission covers them. Hermes may also skip its checks when commands run in a container.",
+      "All other commands, reading and writing files, the web, memory and skills, because this gateway lacks Studio's plugin. Hermes may also skip its checks when commands run in a container.",
     allowlist: "Allowed by Hermes's own command_allowlist, so never asked:",
+    byMode:
+      "Each session's mode and your rules decide. A request waits until you answer it, unless a job sets a deadline. In the default mode, {{mode}}:",
+    asksInSandbox:
+      "Commands that Hermes finds dangerous, such as rm -rf, calls that would leave the sandbox, and new cron jobs.",
+    silentInSandbox:
+      "Other commands and file tools, which run in the sandbox. Also the web, memory, skills, the browser and MCP servers, which the sandbox does not confine.",
+    asksWithoutSandbox: "Every write and command, the browser, MCP servers, and reading keys.",
+    silentWithoutSandbox: "Reading other files, and searching the web.",
+    inFull: "With full access:",
+    allowlistInFull: "With full access, allowed by Hermes's own command_allowlist:",
     noTools: "It has no tools, so there is nothing to ask.",
     away: "It cannot be reached, so this is not known.",
     modes: {
@@ -82,7 +99,7 @@ export const approvals = {
     addAll: "Add these rules",
     notAdded: "The rules were not added",
     title: "Rules",
-    lead: "They answer for you. Deny wins over ask, and ask over allow and over standing permissions.",
+    lead: "They answer for you. Deny wins over ask, and ask over allow and over standing permissions. No rule lets a call leave the sandbox, or change anything in Plan mode.",
     none: "There are no rules.",
     add: "Add a rule",
     remove: "Remove this rule?",
@@ -94,7 +111,7 @@ export const approvals = {
     effects: { allow: "Allow", ask: "Ask about", deny: "Deny" },
     enforcement: { full: "In force", partial: "Only when asked", unconfirmed: "Not confirmed", none: "Not in force" },
     reach: {
-      full: "Hermes asks about every such call.",
+      full: "Every such call is checked against it.",
       partial: "A matching call that Hermes does not ask about still runs.",
       unconfirmed: "Hermes does not list an MCP server's tools. The rule holds only if one has this name.",
       none: "No backend has a tool by this name and asks about it, so the rule does nothing.",
@@ -103,34 +120,54 @@ export const approvals = {
   supervision: {
     title: "Studio's plugin for Hermes",
     install: "Install",
+    upgrade: "Upgrade",
+    copyCommand: "Copy the command",
     remove: "Remove the plugin?",
     removeEffect:
-      "Supervised missions can no longer start, and rules will act only on what Hermes asks about by itself.",
+      "Once the gateway has restarted, tools run with no sandbox, work that has a mode other than Full access is refused, and rules act only on what Hermes asks about by itself.",
     states: {
       disconnected: "Unknown",
       unsupported: "Not available",
-      remote: "Not available",
+      remote: "Not installed",
       not_installed: "Not installed",
       outdated: "Outdated",
       needs_restart: "Restart needed",
-      cannot_ask: "Cannot ask",
-      cannot_hold: "Not in this Hermes",
       ready: "Loaded",
     },
     details: {
-      disconnected: "The gateway does not answer, so supervised missions cannot start.",
-      unsupported:
-        "Only a Hermes gateway can be made to ask about each tool call, so supervised missions cannot start here.",
-      remote: "This gateway's Hermes home is not on this machine, so supervised missions cannot start on it.",
+      disconnected: "The gateway does not answer.",
+      unsupported: "This backend is not a Hermes gateway, so it cannot take the plugin.",
+      remote:
+        "This gateway's Hermes home is not Studio's. Run this where the gateway runs, and then restart the gateway.",
       not_installed:
-        "With it, each tool call of a supervised mission waits for you, and your ask and deny rules cover every tool. Installing adds two files to the Hermes home and its name to config.yaml.",
-      outdated: "The files in the Hermes home are not this release's. Install it again, and restart the gateway.",
-      needs_restart: "It is installed. Run “hermes gateway restart” to load it.",
-      cannot_hold:
-        "This release of Hermes does not let the plugin ask about tool calls, so supervised work cannot start. Dangerous commands still ask. If the plugin is installed, it refuses any call that an ask or deny rule may cover.",
-      cannot_ask:
-        "Hermes has stopped asking, as one of its own cron jobs has run or HERMES_YOLO_MODE is set. Until the gateway is restarted, calls that should ask are blocked.",
-      ready: "Each tool call of a supervised mission waits for you, and your ask and deny rules cover every tool.",
+        "With it, Hermes asks Studio before each call. That brings the modes, the sandbox, steering, questions, supervised missions and turns that outlast a restart. Installing adds its files to the Hermes home and its name to config.yaml.",
+      outdated: "The plugin in the Hermes home is from another release. Upgrade it, and then restart the gateway.",
+      needs_restart: "It is installed. The gateway loads it when it restarts.",
+      ready:
+        "Hermes asks Studio before each call, so the modes hold and your rules cover every tool. Other clients' sessions are left alone.",
     },
+  },
+  questions: {
+    titles: {
+      agent: "The agent has a question",
+      studio: "Should this turn go on?",
+    },
+    answer: "Your answer",
+    orType: {
+      agent: "Or type another answer",
+      studio: "Or go on with a note for the agent",
+    },
+    send: "Answer",
+    choices: {
+      Continue: "Continue",
+      Stop: "Stop",
+    },
+    expired: "Nobody answered in time",
+    wasWaiting: "A question was waiting for an answer",
+    unsent: "Not sent: {{text}}",
+    copyUnsent: "Copy what you typed",
+    pending_one: "{{count}} question waiting",
+    pending_other: "{{count}} questions waiting",
+    pendingWithApprovals: "{{count}} requests waiting",
   },
 } as const;

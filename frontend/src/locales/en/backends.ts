@@ -43,7 +43,7 @@ export const backends = {
   },
   assistant: {
     workspace: "Workspace",
-    mode: "Mode",
+    agentMode: "Agent's own mode",
     unknownKey: "A key in the config has no effect",
     problem: "The config has a mistake. Its last good version is in force.",
     agents: "ACP agents",

@@ -1,5 +1,9 @@
 export const chat = {
   chat: {
+    toQuestion: "Needs your answer",
+    endTurn: "End this turn",
+    anotherModel: "Another model…",
+    modelName: "The model's name",
     leftUnsent: "This page was closed before Studio had answered.",
     welcome: "What shall we work on?",
     welcomeDetail: "Replies go on when you close this window, and every step is kept.",
@@ -52,7 +56,14 @@ export const chat = {
   tools: {
     arguments: "Arguments",
     result: "Result",
-    states: { running: "Running", waiting: "Waiting", done: "Done", failed: "Failed", unknown: "No result" },
+    states: {
+      stopped: "Blocked by the sandbox",
+      running: "Running",
+      waiting: "Waiting",
+      done: "Done",
+      failed: "Failed",
+      unknown: "No result",
+    },
   },
   slash: {
     cannot: "That command cannot be used yet",
@@ -95,6 +106,32 @@ export const chat = {
       skills: "The latest turns used no skill.",
     },
   },
-  plan: { title: "Plan", completed: "Done", in_progress: "Under way", pending: "To do" },
+  plan: {
+    todo: "To-do list",
+    cancelled: "Dropped",
+    accept: "Accept the plan",
+    acceptInto: "Accept the plan, and go ahead in:",
+    goAhead: "Go ahead with the plan.",
+    title: "Plan",
+    completed: "Done",
+    in_progress: "Under way",
+    pending: "To do",
+  },
   hints: { light: "This looks like a light task.", hard: "This looks like a demanding task.", use: "Use {{model}}" },
+  steer: {
+    steer: "Steer",
+    queue: "Queue",
+    about: "The agent reads it at its next step",
+    queueAbout: "It is sent when this turn has ended",
+    placeholder: "Steer this turn, or queue a message",
+    placeholderWithKeys: "{{keys}} steers this turn. Enter queues a message.",
+    textOnly: "A message with files can only be queued.",
+    waiting: "Waiting for the agent's next step",
+    delivered: "The agent read this here",
+  },
+  subagents: {
+    title: "Subagents",
+    tools_one: "{{count}} tool call",
+    tools_other: "{{count}} tool calls",
+  },
 } as const;

@@ -90,6 +90,7 @@ export const common = {
     kinds: { job: "Job", crew: "Crew", mission: "Mission", template: "Template", card: "Card", budget: "Budget" },
   },
   usage: {
+    soFar: "So far: {{figures}}",
     atLeast: "at least {{figure}}",
     unknownCost: "unknown",
     uncosted: "Turns whose cost is not known, and is left out: {{turns}}",

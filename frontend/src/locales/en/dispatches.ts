@@ -44,6 +44,8 @@ export const dispatches = {
   steps: {
     incomplete: "Incomplete",
     waits: {
+      question: "Needs an answer",
+      gateway: "Waiting for the gateway",
       approval: "Needs approval",
       review: "Plan needs review",
       budget: "Held by a budget",

@@ -5,7 +5,9 @@ export const hermesConfig = {
     provider: "Provider",
     address: "Address",
     aliases: "More models for the picker",
-    aliasesAbout: "The gateway runs only its default model and those that are named here.",
+    aliasesAbout: "Without Studio's plugin, the gateway runs only its default model and those that are named here.",
+    aliasesOptional:
+      "The picker takes any model of the default provider, with no restart. Add one here only to use another provider, or to give a model a short name.",
     aliasesRestart: "The picker changes once the gateway has restarted",
     alias: "Name in the picker",
     addModel: "Add",
@@ -53,7 +55,10 @@ export const hermesConfig = {
       toolsets: "Toolsets in Hermes's terminal",
       terminal: { timeout: "Seconds for a command" },
       code_execution: { timeout: "Seconds for a script", max_tool_calls: "Tool calls in a script, at most" },
-      approvals: { mode: "Who decides on a dangerous command", timeout: "Seconds to answer" },
+      approvals: {
+        mode: "Who decides on a dangerous command, with full access or outside Studio",
+        timeout: "Seconds to answer, outside Studio or without its plugin",
+      },
       command_allowlist: "Dangers that it never asks about",
       security: {
         redact_secrets: "Hide secrets in tools' output",

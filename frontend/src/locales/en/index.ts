@@ -21,6 +21,7 @@ import { knowledge } from "./knowledge";
 import { logs } from "./logs";
 import { memory } from "./memory";
 import { missions } from "./missions";
+import { modes } from "./modes";
 import { preferences } from "./preferences";
 import { profiles } from "./profiles";
 import { revisions } from "./revisions";
@@ -56,6 +57,7 @@ export const en = {
   ...logs,
   ...memory,
   ...missions,
+  ...modes,
   ...preferences,
   ...profiles,
   ...revisions,

@@ -26,6 +26,8 @@ export const jobs = {
     every: "Every {{span}}",
     either: "{{days}}. Also: {{weekdays}}",
     more: "Agent, skills, limits and script",
+    untilNextDue: "Until the next run",
+    waitHint: "A wait also ends when the job is next due.",
     noLimit: "No limit",
     plainAgent: "The usual agent",
     historyOnly: "Only the run history",
@@ -83,6 +85,7 @@ export const jobs = {
       own: "Another…",
     },
     fields: {
+      waitMinutes: "Minutes to wait for an approval or an answer",
       name: "Name",
       prompt: "Prompt",
       preset: "Preset",
@@ -97,6 +100,8 @@ export const jobs = {
       script: "Script to run first; what it prints is added to the prompt",
     },
     facts: {
+      mode: "Mode",
+      wait: "Waits for you",
       schedule: "Schedule",
       next: "Next run",
       prompt: "Prompt",

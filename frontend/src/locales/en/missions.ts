@@ -41,12 +41,12 @@ export const missions = {
       workerModel: "A cheaper model saves money. An agent with a model of its own keeps it.",
       projectsDir: "Each mission's workers are given a folder beneath it.",
       maxParallel: "Never more than this run at once.",
-      supervised:
-        "Every tool call waits for your approval. Otherwise your rules apply, and only dangerous commands ask.",
+      supervised: "Every tool call waits for your approval. Otherwise the mode and your rules say what asks.",
       reviewPlan:
-        "No worker starts until you have read the plan, changed it if you like, and approved it. The orchestrator can use tools while it plans.",
+        "No worker starts until you have read the plan, changed it if you like, and approved it. With Studio's plugin, the orchestrator can only read while it plans.",
       stepMinutes: "A task that takes longer is stopped, and can be retried.",
-      limitUsd: "At this cost no further task starts. Leave it empty for no limit.",
+      limitUsd:
+        "At this cost no further task starts. With Studio's plugin, running tasks wait too. Leave it empty for no limit.",
     },
   },
   office: {

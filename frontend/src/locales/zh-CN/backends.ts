@@ -37,7 +37,7 @@ export const backends = {
   },
   assistant: {
     workspace: "工作区",
-    mode: "模式",
+    agentMode: "智能体自身的模式",
     unknownKey: "配置中有一个键不起作用",
     problem: "配置有误，目前仍使用上一个正确的版本。",
     agents: "ACP 智能体",

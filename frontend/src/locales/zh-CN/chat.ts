@@ -1,5 +1,9 @@
 export const chat = {
   chat: {
+    toQuestion: "需要你的回答",
+    endTurn: "结束这一轮",
+    anotherModel: "其他模型…",
+    modelName: "模型名称",
     leftUnsent: "Studio 尚未应答，页面就已关闭。",
     welcome: "今天做点什么？",
     welcomeDetail: "关闭窗口后回复仍会继续，每一步都会保留。",
@@ -52,7 +56,14 @@ export const chat = {
   tools: {
     arguments: "参数",
     result: "结果",
-    states: { running: "运行中", waiting: "等待中", done: "完成", failed: "失败", unknown: "无结果" },
+    states: {
+      stopped: "被沙箱拦截",
+      running: "运行中",
+      waiting: "等待中",
+      done: "完成",
+      failed: "失败",
+      unknown: "无结果",
+    },
   },
   slash: {
     cannot: "暂时无法使用该命令",
@@ -91,6 +102,32 @@ export const chat = {
     tabs: { activity: "活动", files: "文件", memory: "记忆", skills: "技能", logs: "日志" },
     none: { files: "最近几轮未使用文件工具。", memory: "最近几轮未使用记忆。", skills: "最近几轮未使用技能。" },
   },
-  plan: { title: "计划", completed: "已完成", in_progress: "进行中", pending: "待办" },
+  plan: {
+    todo: "待办清单",
+    cancelled: "已取消",
+    accept: "接受计划",
+    acceptInto: "接受计划，并以此模式执行：",
+    goAhead: "请按计划执行。",
+    title: "计划",
+    completed: "已完成",
+    in_progress: "进行中",
+    pending: "待办",
+  },
   hints: { light: "这看起来是个简单的任务。", hard: "这看起来是个复杂的任务。", use: "改用 {{model}}" },
+  steer: {
+    steer: "引导",
+    queue: "排队",
+    about: "智能体会在下一步读到它",
+    queueAbout: "本轮结束后再发送",
+    placeholder: "引导这一轮，或将消息排队",
+    placeholderWithKeys: "{{keys}} 引导这一轮，Enter 将消息排队。",
+    textOnly: "带文件的消息只能排队。",
+    waiting: "等待智能体的下一步",
+    delivered: "智能体在此处读到这条消息",
+  },
+  subagents: {
+    title: "子智能体",
+    tools_one: "{{count}} 次工具调用",
+    tools_other: "{{count}} 次工具调用",
+  },
 };

@@ -90,6 +90,7 @@ export const common = {
     kinds: { job: "定时任务", crew: "团队", mission: "行动", template: "模板", card: "卡片", budget: "预算" },
   },
   usage: {
+    soFar: "目前：{{figures}}",
     atLeast: "至少 {{figure}}",
     unknownCost: "未知",
     uncosted: "费用未知、未计入的轮次：{{turns}}",

@@ -43,6 +43,8 @@ export const dispatches = {
   steps: {
     incomplete: "部分完成",
     waits: {
+      question: "等待回答",
+      gateway: "等待网关",
       approval: "等待批准",
       review: "计划待审阅",
       budget: "因预算暂缓",

@@ -5,7 +5,9 @@ export const hermesConfig = {
     provider: "提供方",
     address: "地址",
     aliases: "选择器中的更多模型",
-    aliasesAbout: "网关只会运行默认模型和在此列出的模型。",
+    aliasesAbout: "没有 Studio 插件时，网关只会运行默认模型和在此列出的模型。",
+    aliasesOptional:
+      "选择器可直接使用默认提供方的任意模型，无需重启。仅在要使用其他提供方或为模型取简称时，才需在此添加。",
     aliasesRestart: "网关重启后，选择器才会更新",
     alias: "在选择器中的名称",
     addModel: "添加",
@@ -53,7 +55,10 @@ export const hermesConfig = {
       toolsets: "Hermes 终端中的工具集",
       terminal: { timeout: "命令的限时（秒）" },
       code_execution: { timeout: "脚本的限时（秒）", max_tool_calls: "脚本最多调用工具的次数" },
-      approvals: { mode: "危险命令由谁决定", timeout: "等待答复的秒数" },
+      approvals: {
+        mode: "危险命令由谁决定（完全访问时或在 Studio 之外）",
+        timeout: "等待答复的秒数（在 Studio 之外或没有其插件时）",
+      },
       command_allowlist: "从不询问的危险类型",
       security: {
         redact_secrets: "隐藏工具输出中的密钥",

@@ -22,6 +22,7 @@ import { knowledge } from "./knowledge";
 import { logs } from "./logs";
 import { memory } from "./memory";
 import { missions } from "./missions";
+import { modes } from "./modes";
 import { preferences } from "./preferences";
 import { profiles } from "./profiles";
 import { revisions } from "./revisions";
@@ -60,6 +61,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...logs,
   ...memory,
   ...missions,
+  ...modes,
   ...preferences,
   ...profiles,
   ...revisions,

@@ -24,6 +24,8 @@ export const jobs = {
     every: "每 {{span}}",
     either: "{{days}}；以及{{weekdays}}",
     more: "智能体、技能、限制和脚本",
+    untilNextDue: "直到下次运行",
+    waitHint: "任务下次到期时，等待也会结束。",
     noLimit: "不限",
     plainAgent: "默认智能体",
     historyOnly: "仅运行记录",
@@ -77,6 +79,7 @@ export const jobs = {
       own: "自定义…",
     },
     fields: {
+      waitMinutes: "等待审批或回答的分钟数",
       name: "名称",
       prompt: "提示词",
       preset: "预设",
@@ -91,6 +94,8 @@ export const jobs = {
       script: "先运行的脚本；其输出会附加到提示词",
     },
     facts: {
+      mode: "权限模式",
+      wait: "等待你的时限",
       schedule: "计划",
       next: "下次运行",
       prompt: "提示词",

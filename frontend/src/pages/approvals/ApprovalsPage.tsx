@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
 import { NotificationPermission } from "~/components/domain/NotificationPermission";
+import { QuestionCard } from "~/components/domain/QuestionCard";
 import { Card } from "~/components/ui/Card";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { QueryState } from "~/components/ui/QueryState";
@@ -15,13 +16,16 @@ import { GrantSettings } from "~/features/approvals/GrantSettings";
 import {
   type Approval,
   pendingApprovalsQuery,
+  pendingQuestionsQuery,
   settledApprovalsQuery,
+  settledQuestionsQuery,
   supervisionQuery,
 } from "~/features/approvals/queries";
 import { Rules } from "~/features/approvals/Rules";
 import { Supervision } from "~/features/approvals/Supervision";
 import { backendsQuery } from "~/features/backends/queries";
 import { sessionQuery, titleOf } from "~/features/sessions/queries";
+import type { Schemas } from "~/lib/api/client";
 
 function SessionLink({ sessionKey }: { sessionKey: string }): ReactNode {
   const { t } = useTranslation();
@@ -38,18 +42,23 @@ function SessionLink({ sessionKey }: { sessionKey: string }): ReactNode {
   );
 }
 
-function PendingApproval({ approval }: { approval: Approval }): ReactNode {
-  return (
-    <div className="grid grid-cols-1 gap-1">
-      <SessionLink sessionKey={approval.sessionKey} />
-      <ApprovalCard approval={approval} />
-    </div>
-  );
+type Request = Approval | Schemas["Question"];
+
+function RequestCard({ request }: { request: Request }): ReactNode {
+  return "question" in request ? <QuestionCard question={request} /> : <ApprovalCard approval={request} />;
+}
+
+function oldestFirst(...lists: Request[][]): Request[] {
+  return lists.flat().toSorted((a, b) => a.position - b.position);
 }
 
 export function ApprovalsPage(): ReactNode {
   const { t } = useTranslation();
-  const settled = useQuery(settledApprovalsQuery).data ?? [];
+  const questions = useQuery(pendingQuestionsQuery);
+  const settled = oldestFirst(
+    useQuery(settledApprovalsQuery).data ?? [],
+    useQuery(settledQuestionsQuery).data ?? [],
+  ).toReversed();
   const hasPlugin = useQuery(supervisionQuery()).data === "ready";
 
   const emptyState = (
@@ -63,14 +72,20 @@ export function ApprovalsPage(): ReactNode {
     </Card>
   );
 
+  const inbox = (pending: Request[]): ReactNode =>
+    pending.length === 0
+      ? emptyState
+      : pending.map((request) => (
+          <div key={request.id} className="grid grid-cols-1 gap-1">
+            <SessionLink sessionKey={request.sessionKey} />
+            <RequestCard request={request} />
+          </div>
+        ));
+
   return (
     <Page title={t("screens.approvals")}>
       <QueryState query={useQuery(pendingApprovalsQuery)}>
-        {(pending) =>
-          pending.length === 0
-            ? emptyState
-            : pending.map((approval) => <PendingApproval key={approval.id} approval={approval} />)
-        }
+        {(approvals) => <QueryState query={questions}>{(asked) => inbox(oldestFirst(approvals, asked))}</QueryState>}
       </QueryState>
       <QueryState query={useQuery(backendsQuery)}>{(backends) => <ApprovalPolicies backends={backends} />}</QueryState>
       <Supervision />
@@ -80,9 +95,9 @@ export function ApprovalsPage(): ReactNode {
         <section>
           <SectionHeader title={t("approvals.settled")} />
           <Card padding="small">
-            {settled.map((approval) => (
-              <div key={approval.id} className="py-1.5">
-                <ApprovalCard approval={approval} />
+            {settled.map((request) => (
+              <div key={request.id} className="py-1.5">
+                <RequestCard request={request} />
               </div>
             ))}
           </Card>

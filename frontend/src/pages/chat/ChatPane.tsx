@@ -9,6 +9,7 @@ import { AcpSettingsPicker } from "~/features/backends/AcpSettingsPicker";
 import { ConnectionNotice } from "~/features/backends/ConnectionNotice";
 import { ModelPicker } from "~/features/backends/ModelPicker";
 import { backendsQuery, DEFAULT_BACKEND } from "~/features/backends/queries";
+import { AcceptPlan } from "~/features/chat/AcceptPlan";
 import { Composer } from "~/features/chat/Composer";
 import { ContextBar, useContextUse } from "~/features/chat/ContextBar";
 import { ContextWarning } from "~/features/chat/ContextWarning";
@@ -16,8 +17,12 @@ import { Conversation, sessionToClear } from "~/features/chat/Conversation";
 import { ModelHint } from "~/features/chat/ModelHint";
 import { createdSessionKey, type SessionSettings } from "~/features/chat/outbox";
 import { NEW_SESSION } from "~/features/chat/queries";
+import { ConfinementNotice } from "~/features/modes/ConfinementNotice";
+import { ModePicker } from "~/features/modes/ModePicker";
 import { summarise, useChangeSession } from "~/features/sessions/actions";
-import type { Session } from "~/features/sessions/queries";
+import { type Session, sessionQuery } from "~/features/sessions/queries";
+import { refresh } from "~/lib/api/queries";
+import { asMode, confinementOn } from "~/lib/modes";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useSlashCommands } from "./useSlashCommands";
 
@@ -44,11 +49,17 @@ export function ChatPane({
 }: Props): ReactNode {
   const [newSettings, setNewSettings] = useState(initialSettings);
   const change = useChangeSession(key);
-  const { backendOverride, agentId, workspace, mode, model = "" } = key === NEW_SESSION ? newSettings : (session ?? {});
+  const {
+    backendOverride,
+    agentId,
+    workspace,
+    agentMode,
+    model = "",
+  } = key === NEW_SESSION ? newSettings : (session ?? {});
 
   const changeSettings = (settings: SessionSettings): void => {
     if (key === NEW_SESSION) {
-      setNewSettings({ ...newSettings, ...(settings.backendOverride && { mode: "" }), ...settings });
+      setNewSettings({ ...newSettings, ...(settings.backendOverride && { agentMode: "" }), ...settings });
     } else change.mutate(settings);
   };
 
@@ -67,8 +78,21 @@ export function ChatPane({
 
   const isBusy = !!session && session.status !== "idle";
 
+  const chosenMode = key === NEW_SESSION ? asMode(newSettings.mode) : (session?.chosenMode ?? null);
+  const confinement =
+    key === NEW_SESSION ? backend && confinementOn(backend, chosenMode ?? agent?.mode) : session?.confinement;
+
+  // No event is recorded when a gateway comes back or loads the plugin, but it changes what holds for the session.
+  const enforcement = backend && [backend.confinement, ...backend.enforceableModes].join();
+  useEffect(() => {
+    if (enforcement && key !== NEW_SESSION) void refresh(sessionQuery(key).queryKey);
+  }, [enforcement, key]);
+
   const onSessionCreated = useEffectEvent(() => {
-    if (key === NEW_SESSION) open(createdSessionKey.get() ?? NEW_SESSION, true);
+    if (key !== NEW_SESSION) return;
+    open(createdSessionKey.get() ?? NEW_SESSION, true);
+    // Full access for one chat must not pass to the next unnoticed.
+    setNewSettings({ ...newSettings, mode: undefined });
   });
 
   useEffect(() => createdSessionKey.subscribe(onSessionCreated), []);
@@ -82,18 +106,23 @@ export function ChatPane({
         at={at}
         from={from}
         onLatest={() => open(key, true)}
+        canLeaveSandbox={backend?.capabilities.gate && (confinement === "workspace" || confinement === "ask")}
         Approval={ApprovalCard}
       />
       {at === undefined && (
         <div className="mx-auto grid w-full max-w-chat grid-cols-1 gap-2 px-4 pb-4 max-sm:px-2 max-sm:pb-2">
-          <ConnectionNotice backend={backend} />
+          <ConnectionNotice backend={backend} confinement={confinement} />
+          {backend && confinement && <ConfinementNotice backend={backend} confinement={confinement} />}
+          {backend && session?.confinement === "plan" && !isBusy && (
+            <AcceptPlan session={key} modes={backend.enforceableModes} />
+          )}
           {context && !isBusy && <ContextWarning context={context} onSummarise={() => summarise(key, "")} />}
           <ModelHint session={key} current={model || defaultModel} offered={models} onChoose={chooseModel} />
           {backend?.kind === "acp" && (
             <AcpSettingsPicker
               backend={backend}
               workspace={workspace ?? ""}
-              mode={mode ?? ""}
+              agentMode={agentMode ?? ""}
               onChange={changeSettings}
             />
           )}
@@ -103,19 +132,27 @@ export function ChatPane({
             newSessionSettings={key === NEW_SESSION ? newSettings : undefined}
             commands={commands}
             onEscape={onEscape}
+            meter={context && <ContextBar context={context} className="w-24 shrink-0 px-1 max-sm:w-18" />}
           >
             <AgentPicker
               agents={agents}
               chosen={agent}
               onChange={(next) => changeSettings({ agentId: next?.id ?? "", ...(next?.model && { model: "" }) })}
             />
+            {backend && confinement && (
+              <ModePicker
+                backend={backend}
+                confinement={confinement}
+                chosen={chosenMode}
+                onChange={(mode) => changeSettings({ mode: mode ?? "" })}
+              />
+            )}
             <ModelPicker
               backend={backendOverride ?? ""}
               model={model}
               defaultModel={defaultModel}
               onChange={changeSettings}
             />
-            {context && <ContextBar context={context} className="w-24 shrink-0 px-1 max-sm:w-18" />}
           </Composer>
         </div>
       )}

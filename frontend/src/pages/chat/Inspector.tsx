@@ -48,6 +48,8 @@ export function Inspector({ session, onClose }: { session: Session; onClose: () 
   const heading = (title: string): ReactNode => <h3 className="font-medium text-muted text-xs">{title}</h3>;
   const pending = turns.flatMap((turn) => turn.approvals.filter(({ status }) => status === "pending"));
 
+  const questions = turns.flatMap((turn) => turn.questions.filter(({ status }) => status === "pending"));
+
   const activity = (
     <>
       {heading(t("debugger.pendingApprovals"))}
@@ -59,7 +61,10 @@ export function Inspector({ session, onClose }: { session: Session; onClose: () 
           detail={revealHiddenChars(action)}
         />
       ))}
-      {pending.length === 0 && <p className="text-muted">{t("grants.empty")}</p>}
+      {questions.map(({ id, question }) => (
+        <Notice key={id} tone="info" title={t("steps.waits.question")} detail={question} />
+      ))}
+      {pending.length + questions.length === 0 && <p className="text-muted">{t("grants.empty")}</p>}
       {heading(t("debugger.pendingTools"))}
       {list(({ isRunning }) => isRunning, t("grants.empty"))}
       {heading(t("inspector.finished"))}

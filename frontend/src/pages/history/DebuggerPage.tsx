@@ -1,16 +1,19 @@
 import { GitBranchIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import clsx from "clsx";
 import { type ReactNode, useCallback, useMemo } from "react";
 import { useTranslation } from "react-i18next";
 import { PageHeader } from "~/app/shell/Page";
 import { Scrubber } from "~/components/domain/Scrubber";
 import { Button } from "~/components/ui/Button";
 import { QueryState } from "~/components/ui/QueryState";
+import { SegmentedControl } from "~/components/ui/SegmentedControl";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
 import { EventDetails } from "~/features/audit/EventDetails";
 import { Conversation } from "~/features/chat/Conversation";
 import { useFork } from "~/features/chat/useFork";
+import { ModelCalls } from "~/features/debugger/ModelCalls";
 import { SessionStateAt } from "~/features/debugger/SessionStateAt";
 import { Waterfall } from "~/features/debugger/Waterfall";
 import { api, call, type Schemas } from "~/lib/api/client";
@@ -28,14 +31,17 @@ function Debugger({
   const { t } = useTranslation();
   const navigate = useNavigate({ from: PATH });
   const fork = useFork(session);
-  const { event = Number.POSITIVE_INFINITY } = useSearch({ from: PATH });
+  const { event, view } = useSearch({ from: PATH });
 
   const step = Math.max(
-    marks.findLastIndex((mark) => mark.position <= event),
+    marks.findLastIndex((mark) => event === undefined || mark.position <= event),
     0,
   );
 
-  const go = useCallback((position?: number) => navigate({ search: { event: position }, replace: true }), [navigate]);
+  const go = useCallback(
+    (position?: number) => navigate({ search: { event: position, view }, replace: true }),
+    [navigate, view],
+  );
   const onStep = useCallback((to: number) => go(marks[to]?.position), [go, marks]);
   const kinds = useMemo(() => marks.map((mark) => mark.kind), [marks]);
   const currentMark = marks[step];
@@ -69,9 +75,31 @@ function Debugger({
       </div>
       <div className="flex min-h-0 flex-1 max-md:flex-col">
         <div className="flex min-h-0 min-w-0 flex-1 flex-col border-2 border-warning">
-          <Conversation session={session} at={currentMark.position} Approval={ApprovalCard} />
+          <div className="flex justify-center border-line-subtle border-b p-1.5">
+            <SegmentedControl
+              label={t("editor.view")}
+              choices={[
+                ["conversation", t("chat.transcript")],
+                ["calls", t("modelCalls.title")],
+              ]}
+              value={view ?? "conversation"}
+              onChange={(next) =>
+                navigate({ search: { event, view: next === "calls" ? next : undefined }, replace: true })
+              }
+            />
+          </div>
+          {view === "calls" ? (
+            <ModelCalls spans={spans} position={currentMark.position} onGo={go} />
+          ) : (
+            <Conversation session={session} at={currentMark.position} Approval={ApprovalCard} />
+          )}
         </div>
-        <aside className="relative min-h-0 overflow-y-auto bg-panel max-md:flex-1 md:w-112">
+        <aside
+          className={clsx(
+            "relative min-h-0 overflow-y-auto bg-panel max-md:flex-1 md:w-112",
+            view === "calls" && "max-md:hidden",
+          )}
+        >
           {section(
             t("debugger.waterfall"),
             <Waterfall spans={spans} now={currentMark} lastAt={marks.at(-1)?.at ?? currentMark.at} onGo={go} />,

@@ -6,6 +6,7 @@ import { NotFoundPage } from "~/app/ErrorPages";
 import { SETTINGS_SECTIONS } from "~/app/navigation";
 import { Page } from "~/app/shell/Page";
 import { SectionHeader } from "~/components/ui/SectionHeader";
+import { Supervision } from "~/features/approvals/Supervision";
 import { backendsQuery, settingsQuery } from "~/features/backends/queries";
 import { StudioYamlSettings } from "~/features/backends/StudioYamlSettings";
 import { ConfigForms } from "~/features/hermes-config/ConfigForms";
@@ -14,6 +15,8 @@ import { ModelAliases } from "~/features/hermes-config/ModelAliases";
 import { Providers } from "~/features/hermes-config/Providers";
 import { Setup } from "~/features/hermes-setup/Setup";
 import { SystemdService } from "~/features/hermes-setup/SystemdService";
+import { ModeGuide } from "~/features/modes/ModeGuide";
+import { SandboxSettings } from "~/features/modes/SandboxSettings";
 import { Revisions } from "~/features/revisions/Revisions";
 import { RegistryKey } from "~/features/skills/RegistryKey";
 import { ProfileSelect } from "~/pages/hermes/ProfileSelect";
@@ -25,7 +28,8 @@ export function HermesSettingsPage(): ReactNode {
   const { t } = useTranslation();
   const params = useParams({ from: "/settings/$section" });
   const profile = useProfile();
-  const gateway = useQuery(backendsQuery).data?.[0];
+  const backends = useQuery(backendsQuery).data ?? [];
+  const gateway = backends[0];
   const savedAddress = useQuery(settingsQuery).data?.hermesUrl;
   const section = SETTINGS_SECTIONS.find((known) => known === params.section);
   if (!section) return <NotFoundPage />;
@@ -37,10 +41,22 @@ export function HermesSettingsPage(): ReactNode {
         <SystemdService />
       </>
     ),
+    sandbox: (
+      <>
+        <Supervision />
+        <ModeGuide backends={backends} />
+        <SandboxSettings />
+      </>
+    ),
     providers: (
       <RequireHome>
         <Providers profile={profile}>
-          {!profile && <ModelAliases offered={gateway?.approvalPolicy ? gateway.models : undefined} />}
+          {!profile && (
+            <ModelAliases
+              offered={gateway?.approvalPolicy ? gateway.models : undefined}
+              hasGate={gateway?.capabilities.gate}
+            />
+          )}
         </Providers>
         <RegistryKey />
       </RequireHome>
@@ -63,7 +79,10 @@ export function HermesSettingsPage(): ReactNode {
   };
 
   return (
-    <Page title={t("screens.settings")} actions={section !== "gateway" && section !== "agents" && <ProfileSelect />}>
+    <Page
+      title={t("screens.settings")}
+      actions={!["gateway", "sandbox", "agents"].includes(section) && <ProfileSelect />}
+    >
       <SettingsTabs profile={profile} />
       {views[section]}
     </Page>

@@ -4,7 +4,6 @@ import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
 import { QueryState } from "~/components/ui/QueryState";
 import { SecuritySettings } from "~/features/access/SecuritySettings";
-import { Supervision } from "~/features/approvals/Supervision";
 import { BackendSettings } from "~/features/backends/BackendSettings";
 import { ConnectionSettings } from "~/features/backends/ConnectionSettings";
 import { backendsQuery, settingsQuery } from "~/features/backends/queries";
@@ -24,7 +23,6 @@ export function SettingsPage(): ReactNode {
           <>
             <ConnectionSettings settings={settings} />
             <BackendSettings />
-            <Supervision />
             <SecuritySettings source={settings.sources.password} />
           </>
         )}

@@ -1,27 +1,31 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { QuestionCard } from "~/components/domain/QuestionCard";
 import { QueryState } from "~/components/ui/QueryState";
 import { agentsQuery } from "~/features/agents/queries";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
-import { pendingApprovalsQuery } from "~/features/approvals/queries";
+import { pendingApprovalsQuery, pendingQuestionsQuery } from "~/features/approvals/queries";
 import { crewQuery } from "~/features/crews/queries";
 import { DispatchGraph } from "~/features/dispatches/DispatchGraph";
 import { DispatchHeader } from "~/features/dispatches/DispatchHeader";
 import { allSteps, type Dispatch, dispatchQuery, type Step } from "~/features/dispatches/queries";
 import { useAsOf } from "~/lib/asOf";
 
-/** The pending approvals of a dispatch's steps. */
+/** The pending approvals and questions of a dispatch's steps. */
 export function StepApprovals({ dispatch }: { dispatch: Dispatch }): ReactNode {
   const at = useAsOf();
   const pending = useQuery(pendingApprovalsQuery).data ?? [];
+  const questions = useQuery(pendingQuestionsQuery).data ?? [];
   return allSteps(dispatch).map(({ runId, title }) => {
     const approval = at === undefined && pending.find((approval) => approval.runId === runId);
+    const question = at === undefined && questions.find((question) => question.runId === runId);
     return (
-      approval && (
-        <div key={approval.id} className="grid grid-cols-1 gap-1">
+      (approval || question) && (
+        <div key={runId} className="grid grid-cols-1 gap-1">
           <p className="truncate font-medium">{title}</p>
-          <ApprovalCard approval={approval} />
+          {approval && <ApprovalCard approval={approval} />}
+          {question && <QuestionCard question={question} />}
         </div>
       )
     );
