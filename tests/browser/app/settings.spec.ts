@@ -17,7 +17,7 @@ test("the inbox has every session's requests, with a badge and a notification, a
     };
   });
   await page.goto(`${await studio.start()}/approvals`);
-  await expect(page.getByText("approvals.mode is manual")).toBeVisible();
+  await expect(page.getByText("In the default mode, Workspace")).toBeVisible();
   const asked = [folderToRemove(), folderToRemove()];
   for (const [place, { remove }] of asked.entries()) {
     await studio.api("sessions/send", { message: remove });
@@ -38,15 +38,12 @@ test("the inbox has every session's requests, with a badge and a notification, a
   }
   await expect.poll(() => asked.map(({ folder }) => existsSync(folder))).toEqual([false, true]);
 
-  for (const [tool, reach] of [
-    ["write_file", "Not in force"],
-    ["terminal", "Only when asked"],
-  ]) {
+  for (const [index, tool] of ["write_file", "terminal"].entries()) {
     await page.getByRole("button", { name: "Add a rule" }).click();
     await page.getByLabel("Tool").fill(tool);
     await page.getByLabel("Command or code").fill("rm *");
     await page.keyboard.press("Enter");
-    await expect(page.getByText(reach)).toBeVisible();
+    await expect(page.getByText("In force", { exact: true })).toHaveCount(index + 1);
   }
   await studio.api("sessions/send", { message: asked[1].remove });
   await expect(page.getByText("By the rule: Deny “rm *” for terminal")).toBeVisible();
@@ -63,7 +60,7 @@ test("a backend is tested and added in Settings, and a conversation moves to it"
   await dialog.getByLabel("Name").fill("local");
   for (const [address, finding] of [
     [rig("HERMES_API_URL"), "needs a key"],
-    [rig("MODEL_URL"), "Chat only; models: 2"],
+    [rig("MODEL_URL"), "Chat only; models: 3"],
   ]) {
     await dialog.getByLabel("Address").fill(address);
     await dialog.getByRole("button", { name: "Test" }).click();

@@ -1,7 +1,18 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { button, card, composer, expect, expectAccessible, replies, rig, say, test } from "../support/studio";
+import {
+  button,
+  card,
+  composer,
+  expect,
+  expectAccessible,
+  folderToRemove,
+  replies,
+  rig,
+  say,
+  test,
+} from "../support/studio";
 
 const FAKE = fileURLToPath(new URL("../../rig/fake_acp_agent.py", import.meta.url));
 
@@ -10,8 +21,10 @@ test("an agent on the PATH is added in Settings, and its modes, commands, plan a
   studio,
 }) => {
   const home = join(studio.folder, "home");
-  const program = `#!/bin/sh\nexec ${rig("HERMES_PYTHON")} ${FAKE} ${studio.folder}/fake\n`;
-  const config = `# Mine\nworkspaces:\n  - {id: site, path: ${home}}\n`;
+  // The sandbox hides Studio's own folder, so the agent works and keeps its state in another.
+  const { folder: site } = folderToRemove();
+  const program = `#!/bin/sh\nexec ${rig("HERMES_PYTHON")} ${FAKE} ${site}/fake\n`;
+  const config = `# Mine\nworkspaces:\n  - {id: site, path: ${site}}\n`;
   const url = await studio.startAtHome(
     { "bin/codex-acp": program, "studio.yaml": config },
     { PATH: `${home}/bin`, STUDIO_CONFIG: `${home}/studio.yaml` },
@@ -28,12 +41,12 @@ test("an agent on the PATH is added in Settings, and its modes, commands, plan a
   await page.goto(`${url}/chat/new`);
   await page.getByRole("combobox", { name: "Backend" }).selectOption("acp:codex");
   await page.getByRole("combobox", { name: "Workspace" }).selectOption("site");
-  await page.getByRole("combobox", { name: /^Mode\b/ }).selectOption("plan");
+  await page.getByRole("combobox", { name: "Agent's own mode" }).selectOption("plan");
   await say(page, "work");
   await expect(page.getByRole("list", { name: "Plan" })).toContainText("Mend the typoUnder way");
   await page.getByText("Edit notes.txt").first().click();
   await expect(page.getByText("+the tide")).toBeVisible();
-  expect((await studio.api("sessions")).sessions[0]).toMatchObject({ workspace: "site", mode: "plan" });
+  expect((await studio.api("sessions")).sessions[0]).toMatchObject({ workspace: "site", agentMode: "plan" });
   await expectAccessible(page);
 
   await composer(page).fill("/codex");

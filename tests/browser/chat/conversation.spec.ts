@@ -98,7 +98,7 @@ test("commands after a slash choose a model, summarise, export and clear, and th
   await composer(page).pressSequentially("/mo\nalt\n");
   await say(
     page,
-    `/usr/${marker} [[tool read_file {"path": "/nowhere"}]][[usage 56000 0 0 0]][[then]][[say Full.]][[usage 170000 0 0 0]]`,
+    `/usr/${marker} [[tool read_file {"path": "/nowhere"}]][[usage 56000 0 0 0]][[then]][[say Full.]][[usage 113000 0 0 0]]`,
   );
   await expect(page.getByText("The context window is 56.5% full")).toHaveCount(0);
   await expect(page.getByRole("meter")).toHaveText("56.5%");

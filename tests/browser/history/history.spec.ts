@@ -22,7 +22,9 @@ test("the audit trail follows live, leads to the debugger, and the debugger fork
   await page.getByRole("button", { name: "Play" }).click();
   await expect(replies(page)).toHaveText(["echo: first", "Left alone."]);
 
-  await page.getByRole("slider").fill("8");
+  const { marks, spans } = await studio.api(`sessions/${sessionKey}/timeline`);
+  const endOfFirstTurn = marks.findIndex(({ position }) => position === spans[0].end.position);
+  await page.getByRole("slider").fill(String(endOfFirstTurn));
   await expect(replies(page)).toHaveText(["echo: first"]);
   await page.getByRole("button", { name: "Fork from here" }).click();
   await expect(page.getByText("Forked from “first”")).toBeVisible();

@@ -4,7 +4,7 @@ const plain = [
   ...["dashboard", "chat/new", "approvals", "crews", "conductor", "tasks", "jobs", "files", "terminal", "memory"],
   ...["patterns", "skills", "agents", "profiles", "operations", "session-history", "analytics", "budgets", "sql"],
   ...["audit", "logs", "settings", "settings/gateway", "settings/providers", "settings/hermes", "settings/mcp"],
-  ...["settings/agents", "help", "docs", "docs/routes", "nowhere"],
+  ...["settings/sandbox", "settings/agents", "help", "docs", "docs/routes", "nowhere"],
 ];
 
 export const SCREENS = {

@@ -22,10 +22,13 @@ export function service(variable: string) {
   return value;
 }
 
-export function rig(name: string) {
-  const lines = readFileSync(join(service("TEST_RIG_DIR"), "env"), "utf8").split("\n");
+export function rig(name: string, variable = "TEST_RIG_DIR") {
+  const lines = readFileSync(join(service(variable), "env"), "utf8").split("\n");
   return lines.find((line) => line.startsWith(`${name}=`))?.slice(name.length + 1) ?? "";
 }
+
+/** A setting of the rig whose gateway lacks Studio's plugin. */
+export const plainRig = (name: string) => rig(name, "TEST_PLAIN_RIG_DIR");
 
 /** A new folder in the agent's workspace, and the directive that makes the model ask to remove it. */
 export function folderToRemove() {

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { expect, expectAccessible, test } from "../support/studio";
+import { expect, expectAccessible, plainRig, test } from "../support/studio";
 
 const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
@@ -8,7 +8,7 @@ const planning = (tasks) =>
   `[[say ${JSON.stringify({ tasks }).replaceAll("[[", "\\u005b\\u005b").replaceAll("]]", "\\u005d\\u005d")} ]]`;
 
 test("a mission is set up, reviewed, watched, exported and put on the board", async ({ page, studio }) => {
-  await page.goto(`${await studio.start()}/conductor`);
+  await page.goto(`${await studio.start({ HERMES_HOME: plainRig("HERMES_HOME") })}/conductor`);
   await studio.api("prices", { model: "scripted", input: 1, output: 1 });
   const dialog = page.getByRole("dialog");
   const office = page.getByRole("region", { name: "Office" });
