@@ -89,7 +89,9 @@ def test_the_model_is_not_called_when_studio_is_unreachable() -> None:
 
 def test_the_model_is_not_called_when_a_recorded_reply_cannot_be_read(agent: GatedAgent) -> None:
     failed = SimpleNamespace(status="failed", output=[SimpleNamespace()])
-    answer_with(agent, {"do": "use_reply", "reply": replies.to_json(failed)})
+    answer_with(
+        agent, {"do": "use_reply", "reply": replies.to_json({"apiMode": agent.hermes.api_mode, "reply": failed})}
+    )
     assert call_model() == failed
 
 

@@ -21,21 +21,31 @@ macro_rules! on_both_engines {
     };
 }
 
-/// Runs each of these `async fn(Setup)` on the Hermes that installs here, and on the stand-in for a newer one.
-/// The first has SQLite and the second Postgres.
-macro_rules! on_both_gateways {
+/// Runs each of these `async fn(Setup, Rig)` on the Hermes that installs here, with the plugin and without it, and on
+/// the stand-in for a newer one. The last has Postgres, and the others SQLite.
+macro_rules! on_each_gateway {
     ($($test:ident),+ $(,)?) => {
-        mod installed {$(
+        mod gated {$(
             #[tokio::test(flavor = "multi_thread")]
             async fn $test() {
-                super::$test($crate::support::Setup::sqlite().await).await;
+                super::$test($crate::support::Setup::sqlite().await, $crate::support::Rig::shared()).await;
             }
         )+}
+
+        mod plain {$(
+            #[tokio::test(flavor = "multi_thread")]
+            async fn $test() {
+                use $crate::support::{Rig, Setup};
+                super::$test(Setup::without_plugin().await, Rig::without_plugin()).await;
+            }
+        )+}
+
         mod newer {$(
             #[tokio::test(flavor = "multi_thread")]
             async fn $test() {
                 use $crate::support::{Engine, NewerGateway, Rig};
-                super::$test(NewerGateway::before(&Rig::shared()).await.setup(Engine::Postgres, &Rig::shared()).await).await;
+                let rig = Rig::without_plugin();
+                super::$test(NewerGateway::before(&rig).await.setup(Engine::Postgres, &rig).await, rig).await;
             }
         )+}
     };

@@ -35,7 +35,7 @@ pub use crate::gateway::Gateway;
 pub use crate::gateway::external_sessions::{Conversation, ListedSession, PastTurn};
 pub use crate::gateway::gate::{
     Attempt, AttemptEnding, Gate, GateAnswer, GateDiagnosis, GateMessage, GateStatus, GateUpdate, ModelCall,
-    ModelReply, NotStarted, NumberedMessage, ToolResult, TurnSetup,
+    ModelReply, NotStarted, NumberedMessage, ToolResult, TurnSetup, is_failed_result,
 };
 pub use crate::gateway::jobs::GatewayJob;
 

@@ -142,7 +142,8 @@ pub struct Approval {
     pub stage: ApprovalStage,
     /// The verdict of an earlier delivery attempt that may have reached the backend, although it was never confirmed.
     pub unconfirmed_verdict: Option<Verdict>,
-    pub(crate) denial: Option<Decision>,
+    /// The decision that was delivered, if Studio gave it.
+    pub decision: Option<Decision>,
 }
 
 impl Approval {
@@ -153,7 +154,7 @@ impl Approval {
     /// What the model is told about a call that was not approved.
     pub fn refusal(&self) -> String {
         const ADVICE: &str = "Do not retry it, and do not try to get the same result in another way.";
-        match (&self.stage, &self.denial) {
+        match (&self.stage, &self.decision) {
             (ApprovalStage::Expired, _) => format!("BLOCKED: nobody approved this call in time. {ADVICE}"),
             (_, Some(Decision { rule: Some(_), .. })) => {
                 format!("BLOCKED: one of the user's rules denies this call. {ADVICE}")

@@ -18,7 +18,7 @@ use crate::{BlobHash, CommandError, RunId, SessionKey, StreamId};
 pub type AttemptNumber = u32;
 
 /// A call's place in its turn, which is the same in every attempt. `3` is the third model call, `3.0` the first tool
-/// that it asked for, `3.0/1` the second subagent of that tool, and `3.0/1/2` that subagent's second model call.
+/// that it asked for, `3.0/1` the first subagent of that tool, and `3.0/1/2` that subagent's second model call.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 pub struct CallKey(pub String);
 

@@ -93,9 +93,13 @@ pub struct ProfileFolders {
 impl ProfileFolders {
     /// The folder that a confined session works in. It never holds the user's home folder or Hermes's.
     pub fn session_folder(&self) -> PathBuf {
+        self.folder_in_place_of(self.configured.clone())
+    }
+
+    /// `wanted`, unless it holds one of those homes.
+    pub fn folder_in_place_of(&self, wanted: Option<PathBuf>) -> PathBuf {
         let is_too_wide = |folder: &PathBuf| self.user_home.starts_with(folder) || self.hermes_home.starts_with(folder);
-        let configured = self.configured.clone().filter(|folder| !is_too_wide(folder));
-        configured.unwrap_or_else(|| self.hermes_home.join("workspace"))
+        wanted.filter(|folder| !is_too_wide(folder)).unwrap_or_else(|| self.hermes_home.join("workspace"))
     }
 }
 
@@ -128,8 +132,10 @@ impl SandboxSpec {
     pub fn for_session(mode: Mode, folder: PathBuf, settings: &SandboxSettings) -> Self {
         let folders = [folder].into_iter().chain(settings.folders.iter().map(PathBuf::from)).collect();
         match mode {
-            Mode::Plan | Mode::Ask => Self { read: folders, read_only: true, ..Self::default() },
-            Mode::Workspace | Mode::Full => Self { write: folders, network: settings.network, ..Self::default() },
+            Mode::Plan => Self { read: folders, read_only: true, ..Self::default() },
+            Mode::Ask | Mode::Workspace | Mode::Full => {
+                Self { write: folders, network: settings.network, ..Self::default() }
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use super::mode::Mode;
 use super::tool_call::{QUESTION_TOOL, ToolCall, ToolKind};
 use crate::approvals::approval::{ApprovalPrompt, ApprovalScope, Decision, Verdict};
 use crate::approvals::policy::ApprovalPolicy;
-use crate::approvals::rule::RuleEffect;
+use crate::approvals::rule::{RuleEffect, RuleSpec};
 
 const PLAN_REFUSAL: &str = "BLOCKED: this session is in plan mode, where nothing can be changed. Do not try another \
     way. Say what you would do instead; the user can then accept your plan.";
@@ -20,7 +20,7 @@ pub struct ToolPolicy<'a> {
     pub is_supervised: bool,
     pub approvals: ApprovalPolicy<'a>,
     /// The files that hold Studio's and Hermes's secrets.
-    pub secrets: &'a [PathBuf],
+    pub secrets: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -64,23 +64,33 @@ impl ToolPolicy<'_> {
         Ruling::Ask { prompt: Box::new(prompt), decision }
     }
 
-    /// Whether the programs that the call starts are confined.
-    pub fn is_sandboxed(&self, call: &ToolCall) -> bool {
+    /// Whether Hermes may update its memory and skills after the turn. The gate does not see those calls.
+    pub fn may_review(&self) -> bool {
+        let is_against = |rule: &RuleSpec| {
+            rule.effect != RuleEffect::Allow && ["memory", "skill_manage"].iter().any(|tool| rule.covers_tool(tool))
+        };
+        self.mode >= Mode::Workspace
+            && !self.is_supervised
+            && !self.approvals.rules.iter().any(|(_, rule)| is_against(rule))
+    }
+
+    /// Whether the programs that the call starts are confined. In `ask` they are, unless a person has seen this very call.
+    pub fn is_sandboxed(&self, call: &ToolCall, approval: Option<&Decision>) -> bool {
+        let was_seen = approval.is_some_and(|decision| decision.rule.is_none() && !decision.unopposed);
         self.has_sandbox
             && match (self.mode, call.kind()) {
                 (Mode::Full, _)
                 | (_, ToolKind::Fetch | ToolKind::Learning | ToolKind::Scheduling | ToolKind::Unconfined) => false,
                 (Mode::Plan, _) => true,
-                (Mode::Ask, kind) => kind == ToolKind::Read && !call.outside_sandbox,
-                (Mode::Workspace, _) => !call.outside_sandbox,
+                (Mode::Ask, ToolKind::Command | ToolKind::Write) if was_seen => false,
+                (Mode::Ask | Mode::Workspace, _) => !call.outside_sandbox,
             }
     }
 
     fn leaves_sandbox(&self, call: &ToolCall) -> bool {
         match self.mode {
             Mode::Full | Mode::Plan => false,
-            Mode::Ask => call.outside_sandbox && call.kind() == ToolKind::Read,
-            Mode::Workspace => {
+            Mode::Ask | Mode::Workspace => {
                 call.outside_sandbox || call.kind() == ToolKind::Scheduling || call.opens_local_address()
             }
         }

@@ -73,7 +73,7 @@ impl Problem {
         let Some(rendered) = self.render(language, MAX_DEPTH) else { return self.text.clone() };
         let rendered = rendered.trim_end().to_owned();
         match language {
-            _ if rendered.ends_with(['.', '。', '!', '?']) => rendered,
+            _ if rendered.ends_with(['.', '。', '!', '?', '？']) => rendered,
             Language::English => rendered + ".",
             Language::Chinese => rendered + "。",
         }

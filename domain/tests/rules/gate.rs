@@ -49,7 +49,7 @@ fn policy(mode: Mode) -> ToolPolicy<'static> {
         has_network: true,
         is_supervised: false,
         approvals: ApprovalPolicy::default(),
-        secrets: &[],
+        secrets: Vec::new(),
     }
 }
 
@@ -58,7 +58,8 @@ fn outcome(policy: &ToolPolicy, call: &ToolCall) -> &'static str {
         Ruling::Refuse(_) => "refused",
         Ruling::Ask { decision: None, .. } | Ruling::NeedsDetails => "asks",
         Ruling::Ask { decision: Some(decision), .. } if decision.verdict == Verdict::Deny => "refused",
-        _ if policy.is_sandboxed(call) => "confined",
+        Ruling::Ask { decision, .. } if policy.is_sandboxed(call, decision.as_ref()) => "confined",
+        Ruling::Run if policy.is_sandboxed(call, None) => "confined",
         _ => "runs",
     }
 }
@@ -77,8 +78,7 @@ fn each_mode_treats_each_kind_of_tool_as_the_manual_says() {
 
 #[test]
 fn without_a_sandbox_reading_a_secret_asks_and_a_plan_runs_no_command() {
-    let secrets = ["/data".into()];
-    let unconfined = |mode| ToolPolicy { has_sandbox: false, secrets: &secrets, ..policy(mode) };
+    let unconfined = |mode| ToolPolicy { has_sandbox: false, secrets: vec!["/data".into()], ..policy(mode) };
     for (path, expected) in [("/data/token", "asks"), ("/", "asks"), ("/srv/notes", "runs")] {
         let read = ToolCall { paths: vec![path.into()], ..call("search_files", json!({})) };
         assert_eq!(outcome(&unconfined(Mode::Ask), &read), expected, "{path}");
@@ -137,7 +137,8 @@ proptest! {
         let starts_programs = matches!(call.kind(), ToolKind::Command | ToolKind::Write);
         prop_assert!(effect != Some(RuleEffect::Deny) || outcome == "refused");
         prop_assert!(effect != Some(RuleEffect::Ask) || ["asks", "refused"].contains(&outcome));
-        prop_assert!(mode != Mode::Workspace || outcome != "runs" || !(starts_programs || call.kind() == ToolKind::Scheduling));
-        prop_assert!(mode != Mode::Plan || outcome != "runs" || call.kind() == ToolKind::Fetch);
+        prop_assert!(mode == Mode::Full || outcome != "runs" || !(starts_programs || call.kind() == ToolKind::Scheduling));
+        prop_assert!(!policy.may_review() || (mode >= Mode::Workspace && effect.is_none_or(|effect| effect == RuleEffect::Allow)));
+prop_assert!(mode != Mode::Plan || outcome != "runs" || call.kind() == ToolKind::Fetch);
     }
 }

@@ -20,6 +20,9 @@ def register(ctx: Any) -> None:
         return
     if "HERMES_STUDIO_SANDBOX" in os.environ:
         ctx.register_middleware("tool_execution", _around_program_tool)
+        from . import programs
+
+        programs.install()
     elif "gateway" in sys.argv or "gateway.run" in sys.modules:
         _add_routes()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from agent import aux_accounting, bedrock_adapter, context_compressor
+from agent import aux_accounting, bedrock_adapter, context_compressor, tool_executor
 from agent.redact import redact_sensitive_text
 from agent.runtime_cwd import set_session_cwd
 from hermes_cli.plugins import get_plugin_manager
@@ -21,7 +21,10 @@ from .turn import GatedAgent, current_agent, current_call, starting_turn
 CONFINED_TOOLS = ("terminal", "execute_code", "read_file", "search_files", "write_file", "patch")
 OUTSIDE_SANDBOX_PARAMETER = {
     "type": "boolean",
-    "description": "Ask the user to let this call run outside the sandbox. Use it only after the sandbox stopped it.",
+    "description": (
+        "Ask the user to let this call run outside the sandbox. Use it only after the sandbox stopped it. "
+        "The shell there lacks the variables that were exported in the sandbox."
+    ),
 }
 QUESTION_TOOL = {
     "type": "function",
@@ -67,6 +70,9 @@ def install() -> None:
         elif call:
             _attach(GatedAgent(call.agent.turn, hermes, call.child_key(""), call))
 
+    batch_timeout = tool_executor._resolve_concurrent_tool_timeout
+    # A call that waits for a person must not time out, or the model would make it again while the first can still run.
+    tool_executor._resolve_concurrent_tool_timeout = lambda: None if current_agent.get() else batch_timeout()
     sandbox.install()
     context_compressor.call_llm = model_calls.gated_compaction(context_compressor.call_llm)
     aux_accounting.record_aux_usage = model_calls.metered_tool_models(aux_accounting.record_aux_usage)
@@ -136,13 +142,12 @@ def working_as(agent: GatedAgent, task_id: str) -> Iterator[None]:
     put_middleware_first("tool_execution", tool_calls.around_tool)
     turn.workplace.create_folders()
     turn.workplace.assign_to(task_id)
-    git_launcher = turn.launcher and turn.git_sandbox and turn.launcher.command(turn.git_sandbox, turn.workplace.temp)
     # The gateway's threads are used again for other clients' turns, so each variable is put back.
     tokens: list[contextvars.Token[Any]] = [current_agent.set(agent), current_call.set(None)]
     if turn.workplace.is_local:
         tokens.append(set_session_cwd(turn.workplace.folder))
     try:
-        with sandbox.confined(git_launcher or None, only_git=True):
+        with sandbox.between_calls(turn.launcher_between_calls):
             yield
     finally:
         for token in reversed(tokens):

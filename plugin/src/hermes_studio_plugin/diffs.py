@@ -4,9 +4,11 @@ import difflib
 import re
 from pathlib import Path
 
+from agent.redact import redact_sensitive_text
 from tools import file_tools
 from tools.fuzzy_match import fuzzy_find_and_replace
 
+from . import sandbox
 from .channel import Json
 
 MAX_FILE_BYTES = 1_000_000
@@ -27,12 +29,15 @@ def paths_of(tool: str, args: Json, task_id: str) -> list[str]:
 
 
 def diff_of(tool: str, args: Json, paths: list[str]) -> str | None:
-    """None if the call is not a write, or if its file is too large or not text."""
+    """None if the call is not a write, or if its file is hidden from the sandbox, too large or not text."""
     if tool == "patch" and args.get("mode") == "patch":
         return str(args.get("patch"))
     if tool not in ("write_file", "patch") or not paths:
         return None
     path = Path(paths[0])
+    with sandbox.confined_unless_in_call():
+        if not sandbox.can_read(str(path)):
+            return None
     if path.exists() and (not path.is_file() or path.stat().st_size > MAX_FILE_BYTES):
         return None
     try:
@@ -45,4 +50,6 @@ def diff_of(tool: str, args: Json, paths: list[str]) -> str | None:
         old, new = str(args.get("old_string", "")), str(args.get("new_string", ""))
         after = fuzzy_find_and_replace(before, old, new, bool(args.get("replace_all")))[0]
     old_name = str(path) if path.exists() else "/dev/null"
-    return "\n".join(difflib.unified_diff(before.splitlines(), after.splitlines(), old_name, str(path), lineterm=""))
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), old_name, str(path), lineterm="")
+    # The model wrote the new lines, and has never seen the old ones.
+    return "\n".join(line if line.startswith("+") else redact_sensitive_text(line, force=True) for line in lines)

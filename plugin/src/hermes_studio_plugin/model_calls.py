@@ -124,12 +124,14 @@ def metered_tool_models(record_usage: Callable[..., None]) -> Callable[..., None
 
 
 def call_through_gate(agent: GatedAgent, purpose: str, request: Json, call_model: Callable[[Json], Any]) -> Any:
-    prefix = "" if purpose == "step" else "c"
-    key = agent.call_key(f"{prefix}{agent.replies[purpose] + 1}")
+    step = agent.replies["step"]
+    # A compaction that an error caused does not recur in a replay, so each is known by the step that it follows.
+    series = purpose if purpose == "step" else f"{purpose} after {step}"
+    key = agent.call_key(str(step + 1) if purpose == "step" else f"c{step}.{agent.replies[series] + 1}")
     identity = {"key": key, "subagent": agent.key, "purpose": purpose}
     try:
         answer, request = _negotiate(agent, identity, request)
-        recorded = replies.from_json(answer["reply"]) if answer["do"] == "use_reply" else None
+        recorded = _recorded_reply(agent, purpose, answer["reply"]) if answer["do"] == "use_reply" else None
     except NoAnswer as error:
         raise Refused(str(error)) from error
     except Exception as error:
@@ -137,8 +139,17 @@ def call_through_gate(agent: GatedAgent, purpose: str, request: Json, call_model
         raise Refused(f"Hermes Studio's plugin failed: {error!r}") from error
 
     reply = recorded if answer["do"] == "use_reply" else _call_and_report(agent, identity, request, call_model)
-    agent.replies[purpose] += 1
+    agent.replies[series] += 1
     return reply
+
+
+def _recorded_reply(agent: GatedAgent, purpose: str, text: str) -> Any:
+    """A resumed agent begins with its first provider, which could not read a reply from one that it had fallen back to."""
+    recorded = replies.from_json(text)
+    while purpose == "step" and agent.hermes.api_mode != recorded["apiMode"]:
+        if not agent.hermes._try_activate_fallback():
+            raise Refused(f"The turn cannot go on: it began with a provider that speaks {recorded['apiMode']}.")
+    return recorded["reply"]
 
 
 def _negotiate(agent: GatedAgent, identity: Json, request: Json) -> tuple[Json, Json]:
@@ -189,7 +200,11 @@ def _call_and_report(agent: GatedAgent, identity: Json, request: Json, call_mode
     is_step = identity["purpose"] == "step"
     usage = replies.usage_of(reply, hermes.provider if is_step else None, hermes.api_mode if is_step else None)
     model = request.get("model") or request.get("modelId") or getattr(reply, "model", None) or hermes.model
-    channel.report("model_reply", {**identity, "model": str(model), "reply": replies.to_json(reply), **usage})
+    stored = replies.to_json({"apiMode": hermes.api_mode, "reply": reply})
+    is_fallback = bool(getattr(hermes, "_fallback_activated", False))
+    channel.report(
+        "model_reply", {**identity, "model": str(model), "isFallback": is_fallback, "reply": stored, **usage}
+    )
     return reply
 
 

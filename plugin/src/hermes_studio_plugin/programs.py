@@ -7,7 +7,9 @@ more narrowly. Studio says how in HERMES_STUDIO_SANDBOX.
 import functools
 import json
 import os
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from . import diffs, sandbox, tool_calls
@@ -19,17 +21,25 @@ SETUP: Json = json.loads(os.environ.get("HERMES_STUDIO_SANDBOX", "{}"))
 
 @functools.cache
 def _workplace(task_id: str) -> Workplace:
-    sandbox.install()
     workplace = Workplace(task_id, SETUP["folder"])
     workplace.create_folders()
     return workplace
 
 
+def install() -> None:
+    sandbox.install()
+    temp = Path(tempfile.gettempdir())
+    sandbox.between_calls_everywhere(sandbox.Launcher(SETUP["launcher"]).command(SETUP["sandbox"], temp))
+
+
 def around_tool(tool_name: str, args: Json, next_call: Callable[[Json], Any], task_id: str = "", **_: object) -> Any:
-    if tool_name in SETUP["refusedTools"] or (SETUP["onlyTools"] and tool_name not in SETUP["onlyTools"]):
-        return json.dumps({"error": f"BLOCKED: this session's mode does not allow {tool_name}."})
+    if tool_name.startswith(tuple(SETUP["refusedPrefixes"])) or (
+        SETUP["onlyTools"] and tool_name not in SETUP["onlyTools"]
+    ):
+        return json.dumps({"error": f"BLOCKED: this session's mode or sandbox does not allow {tool_name}."})
     if tool_name not in SETUP["confinedTools"]:
         return next_call(args)
+    sandbox.install()
     task_id = task_id or "default"
     workplace = _workplace(task_id)
     workplace.assign_to(task_id)

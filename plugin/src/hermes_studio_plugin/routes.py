@@ -115,7 +115,8 @@ def _new_turn(body: Json, attempt: int, earlier: Turn | None) -> Turn:
         workplace=shell.Workplace(session, setup["folder"]),
         launcher=None if isinstance(launcher, str) else launcher,
         model=setup["model"],
-        git_sandbox=setup["sandbox"],
+        own_sandbox=setup["sandbox"],
+        is_confined=setup["isConfined"],
         notice=notice,
     )
 

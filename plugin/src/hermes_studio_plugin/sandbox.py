@@ -13,9 +13,9 @@ import shutil
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextvars import ContextVar, Token
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -80,28 +80,49 @@ def _trouble_with(launcher: str, _version: int) -> str | None:
     return None if check.returncode == 0 else check.stderr.strip().removeprefix("hermes-studio: ") or "its check failed"
 
 
-@dataclass(frozen=True)
-class _Confinement:
-    command: list[str]
-    only_git: bool
-
-
-_confinement: ContextVar[_Confinement | None] = ContextVar("studio_confinement", default=None)
+# The words that go before each program of the call that is under way. An empty list means that it is not confined.
+_call_launcher: ContextVar[list[str] | None] = ContextVar("studio_call_launcher", default=None)
+# Gives the words that go before what Hermes itself runs between calls, or None while that is not confined.
+_own_launcher: ContextVar[Callable[[], list[str] | None]] = ContextVar("studio_own_launcher")
+_own_launcher_of_process: list[str] = []
 
 
 @contextmanager
-def confined(command: list[str] | None, *, only_git: bool = False) -> Iterator[None]:
+def confined(command: list[str] | None) -> Iterator[None]:
     """Inside this, programs are started through `command`. With None they are started as usual."""
-    token = _confinement.set(_Confinement(command, only_git) if command else None)
+    token = _call_launcher.set(command or [])
     try:
         yield
     finally:
-        _confinement.reset(token)
+        _call_launcher.reset(token)
+
+
+@contextmanager
+def between_calls(launcher: Callable[[], list[str] | None]) -> Iterator[None]:
+    """Inside this, and outside a call, `git` and the session's shell are confined. They act on what the agent wrote."""
+    tokens: list[Token[Any]] = [_own_launcher.set(launcher), _call_launcher.set(None)]
+    try:
+        yield
+    finally:
+        for token in tokens:
+            token.var.reset(token)
+
+
+def between_calls_everywhere(command: list[str]) -> None:
+    """The same, for every thread of this process."""
+    _own_launcher_of_process[:] = command
+
+
+def _launcher_between_calls() -> list[str] | None:
+    return _own_launcher.get(lambda: _own_launcher_of_process)()
+
+
+def confined_unless_in_call() -> AbstractContextManager[None]:
+    return confined(_launcher_between_calls()) if _call_launcher.get() is None else nullcontext()
 
 
 def is_confined() -> bool:
-    confinement = _confinement.get()
-    return confinement is not None and not confinement.only_git
+    return bool(_call_launcher.get())
 
 
 def can_read(path: str) -> bool:
@@ -111,10 +132,10 @@ def can_read(path: str) -> bool:
 
 
 def _launcher_for(program: object) -> list[str] | None:
-    confinement = _confinement.get()
-    if confinement is None or (confinement.only_git and os.path.basename(str(program)) != "git"):
-        return None
-    return confinement.command
+    launcher = _call_launcher.get()
+    if launcher is None and os.path.basename(str(program)) == "git":
+        launcher = _launcher_between_calls()
+    return launcher or None
 
 
 def _without_secrets(variables: Mapping[str, str] | None) -> dict[str, str]:

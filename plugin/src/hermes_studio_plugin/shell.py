@@ -58,11 +58,16 @@ class _SessionShell(LocalEnvironment):  # type: ignore[misc]
         """This waits for the first command, which shows whether the shell is confined."""
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        if Path(self._snapshot_path).exists():
-            self._snapshot_ready = True
-        else:
-            super().init_session()
-        return super().execute(*args, **options)
+        with sandbox.confined_unless_in_call():
+            if Path(self._snapshot_path).exists():
+                self._snapshot_ready = True
+            else:
+                super().init_session()
+            return super().execute(*args, **options)
+
+    def _prepare_command(self, command: str) -> Any:
+        """Hermes writes SUDO_PASSWORD to the input of a command that has `sudo` in it, where any part could read it."""
+        return (command, None) if sandbox.is_confined() else super()._prepare_command(command)
 
     def cleanup(self) -> None:
         """The variables are kept for the session's next turn."""
@@ -104,5 +109,6 @@ class Workplace:
         return str(terminal_tool.get_session_cwd(task_id) or self.folder)
 
     def move_shell(self, task_id: str, folder: str) -> None:
-        if self.is_local:
+        if self._shell is not None:
             terminal_tool.record_session_cwd(task_id, folder)
+            self._shell.cwd = folder

@@ -147,6 +147,9 @@ def _run(
         if turn.launcher is None:
             return _refusal("the sandbox is not available")
         command = turn.launcher.command(spec, turn.workplace.temp)
+        turn.is_confined = True
+    # Hermes may have forgotten the shell while the call waited.
+    turn.workplace.assign_to(task_id)
     # A script's own calls are inside its approval already.
     is_shell_call = call.tool in SHELL_TOOLS and approval.get_current_session_key() != task_id
     token = current_call.set(call)

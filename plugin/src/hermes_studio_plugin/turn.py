@@ -21,8 +21,9 @@ class Turn:
     launcher: Launcher | None
     # A model of the provider, in place of the default one.
     model: str | None = None
-    # The sandbox for the git commands that Hermes itself runs.
-    git_sandbox: Json | None = None
+    # The sandbox for what Hermes itself runs between calls, and whether it holds yet.
+    own_sandbox: Json | None = None
+    is_confined: bool = False
     # What the model has yet to be told about how the turn was resumed.
     notice: str | None = None
     has_used_browser: bool = False
@@ -34,6 +35,11 @@ class Turn:
     listener: int = 0
     # Hermes's id for the run.
     run_id: str | None = None
+
+    def launcher_between_calls(self) -> list[str] | None:
+        if self.launcher and self.own_sandbox and self.is_confined:
+            return self.launcher.command(self.own_sandbox, self.workplace.temp)
+        return None
 
     def end(self, ending: str) -> None:
         self.ending = self.ending or ending

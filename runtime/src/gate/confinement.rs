@@ -65,20 +65,14 @@ impl Enforcement {
         }
     }
 
+    /// A profile is probed only on demand. Until then its gateway's connection stands in for it.
     async fn last_known(ctx: &Context, backend: &str) -> Self {
-        let known = match backend::is_program(backend) {
-            true => Some(monitor::connection_to(ctx, backend).await),
-            false => monitor::last_known_connection(ctx, backend)
-                .or_else(|| monitor::last_known_connection(ctx, backend::server_of(backend))),
+        let known = monitor::last_known_connection(ctx, backend).filter(|_| !backend::is_program(backend));
+        let connection = match known {
+            Some(connection) => connection,
+            None => monitor::connection_to(ctx, backend::server_of(backend)).await,
         };
-        match known {
-            Some(connection) => Self::of(ctx, &connection).await,
-            None => Self {
-                safeguards: Safeguards { gate: false, sandbox: false },
-                shortfall: None,
-                exempt: Some(Confinement::Unknown),
-            },
-        }
+        Self::of(ctx, &connection).await
     }
 
     /// The mode that is in force. `None` if nothing is enforced, and an error if the chosen mode cannot be.
@@ -131,7 +125,7 @@ pub struct SessionMode {
     pub confinement: Confinement,
 }
 
-/// It goes by what each backend could do when it was last probed, so a list of sessions never waits for a gateway.
+/// It goes by what each backend could do when it was last probed, so a list of sessions waits for no probe but the first.
 pub async fn of_sessions(ctx: &Context, reader: &Reader<'_>, sessions: &[SessionRow]) -> Result<Vec<SessionMode>> {
     let has_agents = sessions.iter().any(|session| session.agent.is_some());
     let catalog = if has_agents { Some(reader.agent_catalog().await?) } else { None };

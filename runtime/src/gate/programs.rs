@@ -70,7 +70,7 @@ pub(crate) fn confined(
             "folder": folder,
             "sandbox": for_tools,
             "confinedTools": CONFINED_TOOLS,
-            "refusedTools": ["cronjob"],
+            "refusedPrefixes": if settings.network { &["cronjob"][..] } else { &["cronjob", "web_", "x_search", "browser_"] },
             "onlyTools": (mode == Mode::Plan).then_some(for_planning),
         });
         environment.push(("HERMES_STUDIO_SANDBOX".into(), setup.to_string().into()));

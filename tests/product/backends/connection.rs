@@ -96,7 +96,7 @@ async fn a_refused_key_is_reported_and_can_be_put_right_in_settings() {
 
 #[tokio::test]
 async fn a_gateway_that_is_full_or_dies_mid_run_is_reported_and_nothing_is_sent_twice() {
-    let (rig, marker) = (Rig::own(&[("MAX_RUNS", "1")]).await, unique());
+    let (rig, marker) = (Rig::own(&[NO_PLUGIN, ("MAX_RUNS", "1")]).await, unique());
     let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
     let sent = studio.send("new", &format!("{STALL}{marker}")).await;
     studio.speaking(&sent).await;

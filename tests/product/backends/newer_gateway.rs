@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_turn_whose_acceptance_was_lost_is_sent_again_and_runs_once() {
-    let (rig, marker) = (Rig::shared(), unique());
+    let (rig, marker) = (Rig::without_plugin(), unique());
     let proxy = Proxy::before(&NewerGateway::before(&rig).await.url).await;
     let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
     proxy.inject("POST /v1/runs ", Fault::LoseReply);
@@ -19,7 +19,7 @@ async fn a_turn_whose_acceptance_was_lost_is_sent_again_and_runs_once() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_answer_names_its_request_and_one_found_after_a_restart_is_whole() {
-    let (rig, newer) = (Rig::shared(), NewerGateway::before(&Rig::shared()).await);
+    let (rig, newer) = (Rig::without_plugin(), NewerGateway::before(&Rig::without_plugin()).await);
     let (mut studio, [first, second]) =
         (newer.setup(Engine::Sqlite, &rig).await.start().await, [rig.victim(), rig.victim()]);
     let sent = studio.send("new", &format!("{}[[then]]{}", remove(&first), remove(&second))).await;
@@ -38,7 +38,7 @@ async fn an_answer_names_its_request_and_one_found_after_a_restart_is_whole() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn commentary_is_shown_while_its_tool_runs_and_a_subagent_is_counted_once() {
-    let (rig, newer) = (Rig::shared(), NewerGateway::before(&Rig::shared()).await);
+    let (rig, newer) = (Rig::without_plugin(), NewerGateway::before(&Rig::without_plugin()).await);
     newer.book.lock().withholds_deltas = true;
     let studio = newer.setup(Engine::Sqlite, &rig).await.start().await;
     let script = r#"[[say Looking.]][[tool delegate_task {"goal": "[[say Found.]]"}]][[then]][[say Done.]]"#;
@@ -48,8 +48,8 @@ async fn commentary_is_shown_while_its_tool_runs_and_a_subagent_is_counted_once(
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_turn_that_runs_out_of_calls_or_loses_its_gateway_says_so_and_supervision_is_refused() {
-    let rig = Rig::own(&[("RIG_CONFIG", "agent: {max_turns: 2}")]).await;
+async fn a_turn_that_runs_out_of_calls_or_loses_its_gateway_says_so_and_the_plugin_then_holds_a_call() {
+    let rig = Rig::own(&[NO_PLUGIN, ("RIG_CONFIG", "agent: {max_turns: 2}")]).await;
     let newer = NewerGateway::before(&rig).await.setup(Engine::Sqlite, &rig).await.start().await;
     for studio in [&Setup::new(Engine::Sqlite, &rig).await.start().await, &newer] {
         let endless = r#"[[tool terminal {"command": "true"}]][[then]]"#.repeat(4);
@@ -64,14 +64,15 @@ async fn a_turn_that_runs_out_of_calls_or_loses_its_gateway_says_so_and_supervis
     rig.kill_gateway();
     rig.restart_gateway().await;
     assert_eq!(newer.ended(&sent, "interrupted").await["output"], "t1");
-    assert_eq!(newer.get("/api/supervision").await["state"], "cannot_hold");
-    let mission = json!({ "goal": "Go", "supervised": true });
-    newer.post("/api/conductor-spawn", mission).await.refused(409, "does not let Studio's plugin ask");
+    assert_eq!(newer.get("/api/supervision").await["state"], "ready");
+    let asking = newer.send_in("ask", &shell("echo hello")).await;
+    newer.approve(&newer.pending(&asking).await, "once").await.ok();
+    assert!(newer.results(&asking).await[0].contains("hello"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_profile_is_reached_with_its_own_key_and_only_when_it_is_served() {
-    let (rig, marker) = (Rig::own(&[]).await, unique());
+    let (rig, marker) = (Rig::own(&[NO_PLUGIN]).await, unique());
     let studio = NewerGateway::before(&rig).await.setup(Engine::Sqlite, &rig).await.start().await;
     studio.post("/api/profiles/create", json!({ "name": "work", "cloneFrom": "default" })).await.ok();
     rig.home().write("profiles/work/SOUL.md", "All business.");

@@ -54,7 +54,7 @@ async fn a_conversation_keeps_its_history_on_another_backend_which_has_its_own_q
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_second_gateway_has_its_own_key_models_and_copies() {
-    let (studio, rig) = (Setup::sqlite().await.portable().start().await, Rig::shared());
+    let (studio, rig) = (Setup::without_plugin().await.portable().start().await, Rig::without_plugin());
     let lab = async || studio.get("/api/backends").await["backends"][1].take();
     let change = async |fields: Value| studio.request("PATCH", "/api/backends/lab").json(&fields).await.ok();
     studio.post("/api/backends", json!({ "id": "lab", "url": rig.get("HERMES_API_URL") })).await;

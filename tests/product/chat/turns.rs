@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 
 use crate::support::*;
 
-on_both_gateways! {
+on_each_gateway! {
     a_reply_streams_and_is_kept_with_its_usage,
     turns_in_one_session_run_in_order_and_see_the_earlier_ones,
     stopping_keeps_the_partial_text_and_the_queue_goes_on,
@@ -18,14 +18,16 @@ on_both_gateways! {
     replies_stay_their_own_after_hermes_has_compacted_the_conversation,
 }
 
-async fn a_reply_streams_and_is_kept_with_its_usage(setup: Setup) {
+async fn a_reply_streams_and_is_kept_with_its_usage(setup: Setup, _: Rig) {
     let studio = setup.start().await;
     let stream =
         studio.post("/api/send-stream", json!({ "message": "[[think Counting.]][[stream 30 30]]" })).stream().await;
     let session = stream.headers["x-hermes-session-key"].to_str().unwrap().to_owned();
     let frames = stream.rest().await;
 
-    assert_eq!(Frame::outline(&frames)[..3], ["started", "message", "chunk"]);
+    // Only the plugin streams the reasoning.
+    let outline: Vec<_> = Frame::outline(&frames).into_iter().filter(|name| *name != "thinking").collect();
+    assert_eq!(outline[..3], ["started", "message", "chunk"]);
     assert_eq!(frames.last().unwrap().name, "done");
     assert_eq!(Frame::text_of(&frames), tokens(30));
     let chunks = frames.iter().filter(|frame| frame.name == "chunk").count();
@@ -49,7 +51,7 @@ async fn a_reply_streams_and_is_kept_with_its_usage(setup: Setup) {
     );
 }
 
-async fn turns_in_one_session_run_in_order_and_see_the_earlier_ones(setup: Setup) {
+async fn turns_in_one_session_run_in_order_and_see_the_earlier_ones(setup: Setup, rig: Rig) {
     let (studio, marker) = (setup.start().await, unique());
     let first = studio.send("new", "[[stream 20 50]]").await;
     let second = studio.send(&first.session, &marker).await;
@@ -58,12 +60,12 @@ async fn turns_in_one_session_run_in_order_and_see_the_earlier_ones(setup: Setup
     let run = studio.ended(&second, "completed").await;
     let said = json!(["[[stream 20 50]]", tokens(20), marker, format!("echo: {marker}")]);
     assert_eq!(each(&studio.history(&first.session).await, "text"), said);
-    let seen = each(&Rig::shared().prompts_with(&marker)[0]["messages"], "content");
+    let seen = each(&rig.prompts_with(&marker)[0]["messages"], "content");
     assert_eq!(items(&seen)[1..], items(&said)[..3]);
     assert_eq!(run["usage"]["inputTokens"], 60, "a turn counts only its own tokens");
 }
 
-async fn stopping_keeps_the_partial_text_and_the_queue_goes_on(setup: Setup) {
+async fn stopping_keeps_the_partial_text_and_the_queue_goes_on(setup: Setup, rig: Rig) {
     let (studio, never) = (setup.start().await, unique());
     let long = studio.send("new", "[[stream 600 100]]").await;
     let withdrawn = studio.send(&long.session, &never).await;
@@ -79,11 +81,11 @@ async fn stopping_keeps_the_partial_text_and_the_queue_goes_on(setup: Setup) {
     assert!(text(&kept["output"]).starts_with(text(&seen["output"])) && tokens(599).starts_with(text(&kept["output"])));
     assert_eq!(studio.ended(&withdrawn, "cancelled").await["costUsd"], Value::Null);
     assert_eq!(studio.ended(&next, "completed").await["output"], "Next.");
-    assert!(Rig::shared().prompts_with(&never).is_empty());
+    assert!(rig.prompts_with(&never).is_empty());
     assert_eq!(studio.stop_turn(&long).await["runId"], Value::Null);
 }
 
-async fn text_stays_text_whatever_is_in_it(setup: Setup) {
+async fn text_stays_text_whatever_is_in_it(setup: Setup, _: Rig) {
     let studio = setup.start().await;
     let message = "'); DROP TABLE events; -- <script> $1 {rows} \\u0000 \0 你好🌍\r\nend";
     let run = studio.chat("new", message).await;
@@ -95,7 +97,7 @@ async fn text_stays_text_whatever_is_in_it(setup: Setup) {
     assert_eq!(studio.get("/api/log/verify").await["valid"], true);
 }
 
-async fn tool_calls_show_their_real_arguments_and_results(setup: Setup) {
+async fn tool_calls_show_their_real_arguments_and_results(setup: Setup, rig: Rig) {
     let (studio, marker) = (setup.start().await, unique());
     let command = format!("echo {} && echo {}", "x".repeat(200), "$((6 * 7))");
     let script = format!(
@@ -123,11 +125,11 @@ async fn tool_calls_show_their_real_arguments_and_results(setup: Setup) {
     assert_eq!((&listed["messageCount"], &listed["toolCallCount"]), (&json!(8), &json!(3)));
 
     studio.chat(session, &marker).await;
-    let remembered = Rig::shared().prompts_with(&marker)[0]["messages"][2].to_string();
+    let remembered = rig.prompts_with(&marker)[0]["messages"][2].to_string();
     assert!(remembered.contains("42") && remembered.contains("Last."), "{remembered}");
 }
 
-async fn a_turn_with_no_reply_says_so_and_stays_in_the_history_apart_from_the_next(setup: Setup) {
+async fn a_turn_with_no_reply_says_so_and_stays_in_the_history_apart_from_the_next(setup: Setup, rig: Rig) {
     let (studio, marker) = (setup.start().await, unique());
     let frames = studio.post("/api/send-stream", json!({ "message": "[[fail 500]]" })).stream().await.rest().await;
     let error = frames.last().unwrap();
@@ -140,13 +142,13 @@ async fn a_turn_with_no_reply_says_so_and_stays_in_the_history_apart_from_the_ne
     let hanging = format!("[[hang]]{}", unique());
     let stopped = studio.send_with(json!({ "sessionKey": session, "message": hanging, "attachments": note })).await;
     let withdrawn = studio.send(session, "Never mind this.").await;
-    until("the model has it", async || !Rig::shared().prompts_with(&hanging).is_empty()).await;
+    until("the model has it", async || !rig.prompts_with(&hanging).is_empty()).await;
     studio.request("POST", &format!("/api/runs/{}/stop", withdrawn.run)).await.ok();
     studio.stop_turn(&stopped).await;
     studio.ended(&stopped, "cancelled").await;
 
     studio.chat(session, &marker).await;
-    let seen = each(&Rig::shared().prompts_with(&marker)[0]["messages"], "content");
+    let seen = each(&rig.prompts_with(&marker)[0]["messages"], "content");
     let expected = [
         "[[fail 500]]",
         "failed before any reply",
@@ -160,7 +162,7 @@ async fn a_turn_with_no_reply_says_so_and_stays_in_the_history_apart_from_the_ne
     assert!(items(&seen)[1..].iter().zip(expected).all(|(said, words)| text(said).contains(words)), "{seen}");
 }
 
-async fn a_reply_that_the_provider_broke_off_and_continued_is_one_message(setup: Setup) {
+async fn a_reply_that_the_provider_broke_off_and_continued_is_one_message(setup: Setup, _: Rig) {
     let studio = setup.start().await;
     let run = studio.chat("new", "[[say abc]][[drop]]").await;
     let history = studio.history(text(&run["sessionKey"])).await;
@@ -168,9 +170,9 @@ async fn a_reply_that_the_provider_broke_off_and_continued_is_one_message(setup:
     assert!(text(&history[1]["text"]).starts_with("abc"), "{history}");
 }
 
-async fn each_run_keeps_the_model_that_it_was_sent_with(setup: Setup) {
+async fn each_run_keeps_the_model_that_it_was_sent_with(setup: Setup, rig: Rig) {
     let (studio, [first, queued, other]) = (setup.start().await, [unique(), unique(), unique()]);
-    assert_eq!(each(&studio.get("/api/models").await["models"], "id"), json!(["hermes-agent", "scripted-alt"]));
+    assert_eq!(items(&each(&studio.get("/api/models").await["models"], "id"))[..2], ["hermes-agent", "scripted-alt"]);
     let session = studio.create(json!({ "model": "scripted-alt" })).await;
     studio.send(&session, &format!("[[stream 15 50]]{first}")).await;
     let waiting = studio.send(&session, &queued).await;
@@ -179,16 +181,20 @@ async fn each_run_keeps_the_model_that_it_was_sent_with(setup: Setup) {
 
     assert_eq!(studio.ended(&waiting, "completed").await["model"], "scripted-alt");
     studio.ended(&elsewhere, "completed").await;
-    let asked = [first, queued, other].map(|marker| Rig::shared().prompts_with(&marker)[0]["model"].take());
+    let asked = [first, queued, other].map(|marker| rig.prompts_with(&marker)[0]["model"].take());
     assert_eq!(asked, ["scripted-alt", "scripted-alt", "scripted"]);
 
     assert_eq!(studio.chat(&session, "hello").await["model"], "scripted");
+}
 
+#[tokio::test]
+async fn without_the_plugin_a_model_that_the_gateway_would_ignore_is_refused() {
+    let studio = Setup::without_plugin().await.start().await;
     let unknown = json!({ "message": "hi", "model": "gpt-nine" });
     studio.post("/api/sessions/send", unknown).await.refused(400, "hermes-agent, scripted-alt");
 }
 
-async fn attachments_reach_the_model_and_can_be_downloaded(setup: Setup) {
+async fn attachments_reach_the_model_and_can_be_downloaded(setup: Setup, rig: Rig) {
     const PIXEL: &str =
         "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
     let (studio, marker) = (setup.start().await, unique());
@@ -201,7 +207,7 @@ async fn attachments_reach_the_model_and_can_be_downloaded(setup: Setup) {
     let sent = studio.send_with(json!({ "attachments": attachments })).await;
     studio.ended(&sent, "completed").await;
 
-    let parts = items(&Rig::shared().prompts_with(&marker)[0]["messages"]).last().unwrap()["content"].clone();
+    let parts = items(&rig.prompts_with(&marker)[0]["messages"]).last().unwrap()["content"].clone();
     assert!(text(&parts[0]["text"]).contains(&format!("<b>{marker}</b>\nGröße")), "{parts}");
     assert_eq!(parts[1]["image_url"]["url"], format!("data:image/png;base64,{PIXEL}"));
     assert!(!json!(studio.events("").await).to_string().contains(PIXEL), "events hold only the hash");
@@ -215,15 +221,15 @@ async fn attachments_reach_the_model_and_can_be_downloaded(setup: Setup) {
     assert_eq!(studio.get(&format!("/api/sessions/{}/status", sent.session)).await["title"], "说明.HTML");
 }
 
-async fn a_script_can_wait_for_the_end_of_a_turn(setup: Setup) {
+async fn a_script_can_wait_for_the_end_of_a_turn(setup: Setup, rig: Rig) {
     let (studio, marker) = (setup.start().await, unique());
     let body = json!({ "message": format!("[[stream 5 50]]{marker}"), "thinking": "Be brief.", "wait": true });
     let run = studio.post("/api/send", body).await.ok()["run"].take();
     assert_eq!((&run["status"], &run["output"]), (&json!("completed"), &json!(tokens(5))));
-    assert!(text(&Rig::shared().prompts_with(&marker)[0]["messages"][0]["content"]).ends_with("Be brief."));
+    assert!(text(&rig.prompts_with(&marker)[0]["messages"][0]["content"]).ends_with("Be brief."));
 }
 
-async fn replies_stay_their_own_after_hermes_has_compacted_the_conversation(setup: Setup) {
+async fn replies_stay_their_own_after_hermes_has_compacted_the_conversation(setup: Setup, rig: Rig) {
     // Told of a wider window, Studio makes no summary first.
     let studio = setup.with("STUDIO_CONTEXT_WINDOW", "1000000").start().await;
     let session = studio.create(json!({})).await;
@@ -232,6 +238,6 @@ async fn replies_stay_their_own_after_hermes_has_compacted_the_conversation(setu
         let run = studio.chat(&session, &format!("[[say Reply {number}.]] {}", padding.join(" "))).await;
         assert_eq!(run["output"], format!("Reply {number}."));
     }
-    let stored = Rig::shared().request("GET", &format!("/api/sessions/{session}/messages")).await.ok();
+    let stored = rig.request("GET", &format!("/api/sessions/{session}/messages")).await.ok();
     assert!(stored.to_string().contains("CONTEXT COMPACTION"), "the conversation was too short to be compacted");
 }

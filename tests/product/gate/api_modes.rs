@@ -35,7 +35,7 @@ async fn a_turn_is_recorded_steered_and_resumed(api_mode: &str, first_usage: [u6
     let calls = steps(&[
         &format!("{marker} [[think Plan]][[say Working]][[usage 11 22 33 44]]{append}"),
         &format!("[[think Wait]]{}", wait_while(&pause)),
-        "[[think Sum]][[stream 20 100]]",
+        "[[think Sum]][[stream 20 200]]",
     ]);
     let image = json!({ "name": "pixel.png", "contentType": "image/png", "content": PIXEL });
     let sent = studio.send_with(json!({ "message": calls, "attachments": [image] })).await;

@@ -16,7 +16,7 @@ async fn a_turn_goes_on_after_its_gateway_is_killed_and_repeats_nothing() {
     let calls = steps(&[
         &format!("[[say Working]]{set_up}"),
         &wait_while(&pause),
-        &shell("echo $COLOUR >> count"),
+        &(tool("read_file", json!({ "path": "count" })) + &shell("echo $COLOUR >> count")),
         &ask,
         "[[say Done]]",
     ]);
@@ -38,7 +38,10 @@ async fn a_turn_goes_on_after_its_gateway_is_killed_and_repeats_nothing() {
     std::fs::remove_dir_all(pause).unwrap();
 
     assert!(
-        results.len() == 4 && results[1].contains("outcome is unknown") && results[3].contains("Yes"),
+        results.len() == 5
+            && results[1].contains("outcome is unknown")
+            && results[2].contains("first")
+            && results[4].contains("Yes"),
         "{results:#?}"
     );
     assert_eq!(lines_in(&folder.join("count")), ["first", "teal"]);

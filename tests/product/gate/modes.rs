@@ -90,3 +90,28 @@ async fn any_model_of_the_provider_can_be_picked_without_an_alias() {
     assert_eq!(studio.ended(&sent, "completed").await["model"], "scripted-unaliased");
     assert_eq!(rig.prompts_with(&marker)[0]["model"], "scripted-unaliased");
 }
+
+#[tokio::test]
+async fn in_ask_a_rule_approves_only_into_the_sandbox_and_a_diff_shows_no_hidden_file() {
+    let (rig, studio) = (Rig::shared(), Studio::start(Engine::Sqlite).await);
+    studio.post("/api/rules", json!({ "effect": "allow", "tool": "terminal", "pattern": "*" })).await;
+    let (inside, outside) = (rig.victim().join("made"), tempfile::tempdir().unwrap());
+    let touch = shell(&format!("touch {} {}/made", inside.display(), outside.path().display()));
+    let sent = studio.send_in("ask", &steps(&[&touch, &writing(&rig.home().0.join("config.yaml"))])).await;
+    let request = studio.pending(&sent).await;
+    studio.deny(&request).await.ok();
+    assert_eq!((inside.exists(), outside.path().join("made").exists(), &request["diff"]), (true, false, &Value::Null));
+}
+
+#[tokio::test]
+async fn a_turn_that_began_in_full_in_the_home_folder_cannot_write_there_once_it_is_confined() {
+    let rig = Rig::own(&[("RIG_CONFIG", "terminal: {cwd: '~'}")]).await;
+    let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
+    let (pause, user) = (rig.victim(), rig.home().0.with_file_name("user"));
+    std::fs::create_dir(user.join("notes")).unwrap();
+    let sent = studio.send_in("full", &steps(&[&wait_while(&pause), &shell("touch ~/notes/made")])).await;
+    until("the first call runs", async || pause.join("in").exists()).await;
+    studio.change(&sent.session, json!({ "mode": "workspace" })).await.ok();
+    std::fs::remove_dir_all(pause).unwrap();
+    assert!(studio.results(&sent).await[1].contains("Permission denied") && !user.join("notes/made").exists());
+}

@@ -140,3 +140,12 @@ async fn the_network_has_a_switch_and_extra_folders_can_be_allowed() {
     studio.patch("/api/sandbox", json!({ "folders": ["../up"] })).await.refused(400, "must be a folder");
     assert_eq!(studio.get("/api/sandbox?at=1").await, before);
 }
+
+#[tokio::test]
+async fn hermes_stores_a_large_result_only_where_the_sandbox_could() {
+    let (studio, outside) = (Studio::start(Engine::Sqlite).await, tempfile::tempdir().unwrap());
+    let link = shell(&format!("ln -s {} \"$TMPDIR/hermes-results\"", outside.path().display()));
+    let large: String = (0..6).map(|number| shell(&format!("seq {number} 9000"))).collect();
+    studio.chat("new", &steps(&[&link, &large, "[[say Done]]"])).await;
+    assert_eq!(std::fs::read_dir(&outside).unwrap().count(), 0);
+}

@@ -56,7 +56,8 @@ async fn a_sessions_profile_is_served_by_the_gateway_or_refused() {
     };
     serve_all(true).await;
     let session = studio.create(json!({ "profile": "work" })).await;
-    let folder = rig.victim();
+    let folder = rig.home().0.join("profiles/work/workspace/build");
+    std::fs::create_dir_all(&folder).unwrap();
     let sent = studio.send(&session, &format!("work-marker {}", remove(&folder))).await;
     studio.approve(&studio.pending(&sent).await, "once").await.ok();
     assert_eq!((&studio.ended(&sent, "completed").await["backend"], folder.exists()), (&json!("gateway@work"), false));
@@ -90,7 +91,7 @@ async fn a_sessions_profile_is_served_by_the_gateway_or_refused() {
 
 #[tokio::test]
 async fn a_deleted_profile_stays_gone_and_its_sessions_say_why_they_fail() {
-    let rig = Rig::own(&[]).await;
+    let rig = Rig::own(&[NO_PLUGIN]).await;
     let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
     let create = || studio.post("/api/profiles/create", json!({ "name": "work", "cloneFrom": "default" }));
     create().await.ok();

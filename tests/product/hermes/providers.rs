@@ -207,7 +207,7 @@ async fn a_running_gateway_sends_no_key_that_was_removed_or_that_is_another_serv
 #[tokio::test(flavor = "multi_thread")]
 async fn a_gateway_that_studio_keeps_is_restarted_when_a_key_is_removed_and_a_turn_waits_for_it() {
     // As a home that Studio has not set up has it.
-    let rig = Rig::own(&[("RIG_CONFIG", "terminal: {cwd: .}")]).await;
+    let rig = Rig::own(&[NO_PLUGIN, ("RIG_CONFIG", "terminal: {cwd: .}")]).await;
     let studio = Setup::new(Engine::Sqlite, &rig).await.with("HERMES_AGENT_PATH", &rig.get("HERMES_BIN"));
     let studio = studio.with("PATH", "/usr/bin:/bin").with("RUST_LOG", "error").start().await;
     assert_eq!(studio.get("/api/workspace").await["agentElsewhere"], true);

@@ -67,7 +67,7 @@ async fn from_an_empty_home_studio_installs_sets_up_and_supervises_hermes_until_
     let files = studio.get("/api/files").await;
     assert_eq!(each(&files["entries"], "name"), json!(["made-here"]));
     assert_eq!(studio.get("/api/hermes-config").await["config"]["terminal"]["cwd"], files["base"]);
-    assert!(setup.run(&["doctor"]).await.unwrap().contains("manual, with 3600 s to answer"));
+    assert!(setup.run(&["doctor"]).await.unwrap().contains("could write in its folder, and not outside it"));
     assert_eq!(studio.request("POST", "/api/start-agent").await.ok()["message"], "already running");
 
     studio.crash_and_restart().await;

@@ -131,8 +131,11 @@ async fn events_say_who_caused_them_and_why(engine: Engine) {
             "system run.started",
             "system session.bound",
             "system run.prepared",
+            "system run.gated",
             "system run.submitted",
+            "agent model_call.started",
             "agent message.delta",
+            "agent model_call.finished",
             "agent message.completed",
             "agent run.completed",
         ]

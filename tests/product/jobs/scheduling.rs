@@ -113,7 +113,7 @@ async fn a_job_is_managed_and_followed_as_in_1_20() {
 
 #[tokio::test]
 async fn bad_jobs_are_refused_with_the_cause() {
-    let studio = Studio::start(Engine::Sqlite).await;
+    let studio = Setup::without_plugin().await.start().await;
     for (field, value, said) in [
         ("schedule", json!("61 * * * *"), "the minute is"),
         ("schedule", json!("2020-01-01T00:00Z"), "has passed"),
@@ -140,9 +140,9 @@ async fn bad_jobs_are_refused_with_the_cause() {
 
 #[tokio::test]
 async fn a_run_ends_at_its_time_limit_or_when_stopped_and_tells_of_an_approval_that_expired() {
-    let rig = Rig::own(&[("APPROVAL_TIMEOUT", "3")]).await;
+    let rig = Rig::shared();
     let (studio, victim) = (Setup::new(Engine::Sqlite, &rig).await.start().await, rig.victim());
-    let asking = studio.add_job(json!({ "prompt": remove(&victim) })).await;
+    let asking = studio.add_job(json!({ "prompt": remove(&victim), "waitSeconds": 1 })).await;
     let run = studio.run_job(&asking, "success").await;
     assert!(victim.exists() && text(&run["unanswered"][0]).contains("rm -rf"), "{run}");
 

@@ -128,7 +128,7 @@ async fn an_imported_conversation_without_a_price_holds_nothing() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn what_a_gateways_provider_charged_is_counted_for_the_turn_in_which_it_rose() {
-    let (studio, rig) = (Setup::sqlite().await.start().await, Rig::shared());
+    let (studio, rig) = (Setup::without_plugin().await.start().await, Rig::without_plugin());
     let session = studio.create(json!({})).await;
     for (total, cost) in [("0.5", 0.5), ("0.75", 0.25)] {
         let sent = studio.send(&session, &remove(&rig.victim())).await;

@@ -58,6 +58,12 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     for content in ["one", "two"] {
         studio.post("/api/files", json!({ "path": "replaced.txt", "content": content })).await.ok();
     }
+    let asking =
+        studio.send("new", &steps(&[&tool("ask_user", json!({ "question": "Why?" })), &delegating("Go")])).await;
+    let question = studio.question(&asking).await;
+    studio.steer(&asking, "Be brief").await.ok();
+    studio.answer(&question, "Because").await.ok();
+    studio.ended(&asking, "completed").await;
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;

@@ -178,8 +178,8 @@ async fn a_turn_is_not_given_up_while_the_gateway_is_only_too_busy_to_read_its_s
 
 #[tokio::test]
 async fn a_turn_that_cannot_be_stopped_is_followed_to_its_end_before_the_next_begins() {
-    let proxy = Proxy::before(&Rig::shared().get("HERMES_API_URL")).await;
-    let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let proxy = Proxy::before(&Rig::without_plugin().get("HERMES_API_URL")).await;
+    let studio = Setup::without_plugin().await.with("HERMES_API_URL", &proxy.url).start().await;
     proxy.inject("POST /v1/runs ", Fault::LoseReply);
     let sent = studio.send("new", "[[stream 30 100]]").await;
     until("the run's id is lost", async || proxy.faults() == 1).await;

@@ -117,9 +117,10 @@ async fn an_agents_model_stands_in_for_the_default_and_one_that_is_not_offered_i
     let own = ask(&studio, &session).await.1["model"].take();
     assert!(own == "scripted-alt" && own != usual, "{own}");
 
-    studio.request("PATCH", &address(&agent)).json(&json!({ "model": "absent" })).await.ok();
-    let message = json!({ "sessionKey": session, "message": "Hello" });
-    studio.post("/api/sessions/send", message).await.refused(400, "the model of the agent Quill");
+    let plain = Setup::without_plugin().await.start().await;
+    let lost = add(&plain, json!({ "name": "Quill", "model": "absent" })).await;
+    let message = json!({ "agentId": lost["id"], "message": "Hello" });
+    plain.post("/api/sessions/send", message).await.refused(400, "the model of the agent Quill");
     studio.change(&session, json!({ "model": "scripted" })).await.ok();
     assert_eq!(ask(&studio, &session).await.1["model"], usual);
 }

@@ -99,7 +99,9 @@ async fn a_diamond_overlaps_its_middle_and_survives_a_crash_with_four_model_call
 }
 
 async fn a_failed_step_blocks_only_what_needs_it_and_can_be_retried(engine: Engine) {
-    let (studio, rig) = (Studio::start(engine).await, Rig::shared());
+    // Without the plugin, a wait for an approval counts towards the step's time limit.
+    let rig = Rig::without_plugin();
+    let studio = Setup::new(engine, &rig).await.start().await;
     let (crew, folder) = (studio.add_crew(&["kai", "ada", "max"]).await, rig.victim());
     let slow = remove(&folder);
     let nodes = [
@@ -277,7 +279,7 @@ async fn a_node_that_freezes_in_mid_step_is_replaced_and_repeats_nothing_when_it
 
 #[tokio::test]
 async fn a_step_whose_gateway_dies_fails_and_is_not_sent_again_until_it_is_retried() {
-    let (rig, marker) = (Rig::own(&[]).await, unique());
+    let (rig, marker) = (Rig::own(&[NO_PLUGIN]).await, unique());
     let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
     let crew = studio.add_crew(&["kai", "ada"]).await;
     let id =

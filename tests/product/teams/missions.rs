@@ -10,7 +10,8 @@ on_both_engines! {
 async fn a_mission_is_planned_carried_out_within_its_limit_and_summed_up(engine: Engine) {
     let (studio, rig, marker) = (Studio::start(engine).await, Rig::shared(), unique());
     studio.post("/api/conductor-spawn", json!({})).await.refused(400, "goal required");
-    studio.post("/api/conductor-spawn", json!({ "goal": "Go", "workerModel": "absent" })).await.refused(400, "absent");
+    let plain = Setup::without_plugin().await.start().await;
+    plain.post("/api/conductor-spawn", json!({ "goal": "Go", "workerModel": "absent" })).await.refused(400, "absent");
     studio.post("/api/agents", json!({ "name": "Quill", "tags": ["sonnet"], "model": "scripted" })).await;
     let work = |what: &str| format!("[[stream 8 100]]{what} {marker}");
     let tasks = json!([

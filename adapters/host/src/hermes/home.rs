@@ -99,6 +99,10 @@ impl HermesHome {
         self.as_written(&["model", "default"]).or_else(|| self.as_written(&["model"]))
     }
 
+    pub fn has_alias(&self, alias: &str) -> bool {
+        self.as_written(&["platforms", "api_server", "extra", "model_routes", alias, "model"]).is_some()
+    }
+
     /// The model that a gateway alias stands for, or the default model.
     pub fn model(&self, alias: Option<&str>) -> ConfiguredModel {
         let route = |key| self.as_written(&["platforms", "api_server", "extra", "model_routes", alias?, key]);

@@ -6,9 +6,11 @@ use studio_domain::spending::budget::BudgetHold;
 use studio_domain::teams::agent::AgentCatalog;
 use studio_domain::teams::crew::MemberStatus;
 use studio_domain::{CrewId, DispatchId, Millis, SessionKey};
+use studio_projections::chat::runs::RunRow;
 use studio_projections::chat::runs::RunStatus;
 use studio_projections::chat::turns::Turn;
 use studio_projections::teams::active_agents::{ActiveAgent, Assignment};
+use studio_projections::teams::waiting::WaitReason;
 use studio_runtime::Context;
 use utoipa::ToSchema;
 
@@ -58,6 +60,9 @@ struct OperatingAgent {
     session_key: SessionKey,
     status: Presence,
     run_status: Option<RunStatus>,
+    /// What it is waiting for, if it is open and not making progress.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_for: Option<WaitReason>,
     held_by: Option<BudgetHold>,
     /// The end of its last reply, or the reason why it failed.
     last_activity: Option<String>,
@@ -109,6 +114,7 @@ fn describe(ActiveAgent { assignment, activity }: ActiveAgent, catalog: &AgentCa
             MemberStatus::Error => Presence::Error,
         },
         run_status: run.map(|run| run.status),
+        waiting_for: run.and_then(RunRow::wait_reason),
         held_by: run.and_then(|run| run.hold.clone()),
         last_active_at: activity.turn.as_ref().map(Turn::last_active),
         total_tokens: activity.tokens,

@@ -308,7 +308,7 @@ impl Run {
                     expires_at,
                     stage: ApprovalStage::Asking,
                     unconfirmed_verdict: None,
-                    denial: None,
+                    decision: None,
                 });
             }
             E::ApprovalDecided { decision, .. } => self.set_approval_stage(ApprovalStage::Delivering(decision)),
@@ -321,7 +321,7 @@ impl Run {
             E::ApprovalDelivered { verdict, .. } => {
                 if let Some(approval) = self.approvals.last_mut() {
                     approval.stage = ApprovalStage::Delivered(verdict);
-                    approval.denial = decision.filter(|_| verdict == Verdict::Deny);
+                    approval.decision = decision.filter(|decision| decision.verdict == verdict);
                 }
             }
             E::ApprovalExpired { .. } => self.set_approval_stage(ApprovalStage::Expired),

@@ -49,6 +49,18 @@ impl Reader<'_> {
                 }
                 self.get::<ApprovalRow>(approval_id.as_str()).await?.map(|row| row.position)
             }
+            // At the gate, a decision and its delivery are one command.
+            Ok(Event::Run(RunEvent::ApprovalDelivered { approval_id, .. })) => {
+                match self.get::<ApprovalRow>(approval_id.as_str()).await? {
+                    Some(row) if row.question.gate.is_some() => {
+                        self.last_before(entry, RunEventType::ApprovalDecided).await?
+                    }
+                    _ => None,
+                }
+            }
+            Ok(Event::Run(RunEvent::QuestionAnswered { .. })) => {
+                self.last_before(entry, RunEventType::QuestionAsked).await?
+            }
             Ok(Event::Run(RunEvent::ApprovalRetried { .. })) => {
                 self.last_before(entry, RunEventType::ApprovalDeliveryFailed).await?
             }

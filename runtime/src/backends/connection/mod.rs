@@ -190,7 +190,9 @@ impl Connection {
             return Ok(());
         };
         let names: Vec<_> = models.iter().map(|model| model.id.as_str()).collect();
-        if names.contains(&model) || self.default_model.as_deref() == Some(model) || self.gate.is_some() {
+        // An alias that the gateway has not loaded yet is no name that its provider knows.
+        let goes_to_provider = self.gate.is_some() && !self.home.as_ref().is_some_and(|home| home.has_alias(model));
+        if names.contains(&model) || self.default_model.as_deref() == Some(model) || goes_to_provider {
             return Ok(());
         }
         let model: String = model.chars().take(100).collect();

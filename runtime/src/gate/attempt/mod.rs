@@ -32,8 +32,7 @@ use crate::chat::runner::recorder::Recorder;
 use crate::{Error, Result};
 
 const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
-/// A turn that has waited this long is parked even if its place is not wanted. Hermes gives up on a batch of calls after
-/// 420 seconds.
+/// A turn that has waited this long is parked even if Studio does not want its place. The gateway has other clients too.
 const MAX_LIVE_WAIT: Duration = Duration::from_secs(300);
 
 /// How an attempt leaves its turn.
@@ -189,6 +188,13 @@ impl Driver<'_> {
         self.inputs.refresh(self.runner).await?;
         if self.inputs.is_stopped() {
             return Ok(self.stop().await);
+        }
+        // A turn can be taken over while its gateway is too busy to be probed. What is confined depends on that probe.
+        if self.connection.gate.is_none() && !self.waiting.is_empty() {
+            self.connection = monitor::reconnect_to(&self.runner.ctx, &self.runner.run.backend).await;
+            if self.connection.gate.is_none() {
+                return Ok(None);
+            }
         }
         self.hold = None;
         let mut is_stuck = true;

@@ -2,7 +2,7 @@
 
 use studio_agents::{GateAnswer, ModelCall, ModelReply, TurnUsage};
 use studio_domain::chat::run::{Failure, FailureCause, RunCost, RunOutcome, RunReport};
-use studio_domain::gate::mode::Mode;
+
 use studio_domain::gate::question::{MAX_REPEATED_FAILURES, QuestionPrompt, QuestionStage};
 use studio_domain::gate::record::{CallPurpose, ModelCallStage, RecordEvent, RequestChange, RequestPart, StoredReply};
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
@@ -27,7 +27,7 @@ impl Driver<'_> {
         if let Some(steer) = self.steers_for(call) {
             return Ok(steer);
         }
-        let may_review = matches!(self.mode(), Mode::Workspace | Mode::Full);
+        let may_review = self.policy().may_review();
         let go_ahead = Response::Answer(GateAnswer::CallModel { may_review });
         match self.record.model_call(&call.key) {
             Some((_, ModelCallStage::Replied(reply))) => {
@@ -158,7 +158,7 @@ impl Driver<'_> {
         let usage = reply.usage.filter(|usage| usage.total() > 0)?;
         let Runner { ctx, run } = self.runner;
         if !self.models.contains_key(&reply.model) {
-            let is_turns_model = reply.subagent.is_none() && reply.purpose == CallPurpose::Step;
+            let is_turns_model = reply.subagent.is_none() && reply.purpose == CallPurpose::Step && !reply.is_fallback;
             let requested = if is_turns_model { run.model.as_deref() } else { Some(reply.model.as_str()) };
             let resolved =
                 model::resolve_model_on(ctx, &run.backend, &self.connection, requested, Some(reply.model.clone()))

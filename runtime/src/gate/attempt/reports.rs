@@ -1,7 +1,7 @@
 //! Storing what the plugin reports.
 
 use serde_json::Value;
-use studio_agents::{GateMessage, ToolResult};
+use studio_agents::{GateMessage, ToolResult, is_failed_result};
 use studio_domain::chat::output::{MAX_TEXT_BYTES, OutputCommand, too_large};
 use studio_domain::chat::run::Failure;
 use studio_domain::gate::record::RecordEvent;
@@ -45,7 +45,12 @@ impl Driver<'_> {
                 (
                     vec![
                         start,
-                        OutputCommand::FinishTool { message: call.message, call_id: call.id, result, failed: true },
+                        OutputCommand::FinishTool {
+                            message: call.message,
+                            call_id: call.id,
+                            failed: is_failed_result(&result),
+                            result,
+                        },
                     ],
                     None,
                 )

@@ -55,7 +55,7 @@ pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result
         return Ok(Ok(Started { connection, attempt, gateway_run }));
     }
     if connection.mode() == connection::Mode::Disconnected {
-        return park(runner).await.map(Err);
+        return park_until_gateway_is_back(runner).await.map(Err);
     } else if let Some(why) = plugin::missing_gate(&connection) {
         return Ok(Err(cannot_resume(problem::cannot_resume(why))));
     }
@@ -80,9 +80,13 @@ pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result
     };
     let folder = PathBuf::from(inputs.run.gated_in.clone().unwrap_or_default());
     let has_sandbox = connection.gate.as_ref().is_some_and(|gate| gate.no_sandbox.is_none());
-    let is_confined = has_sandbox && inputs.mode(has_sandbox) != Mode::Full;
+    // A turn that begins in `full` may work in the user's home folder, and may be given another mode later.
+    let confined_folder = connection.gate.as_ref().map(|gate| gate.folders.folder_in_place_of(Some(folder.clone())));
     let setup = TurnSetup {
-        sandbox: is_confined.then(|| confinement::sandbox_for(ctx, Mode::Plan, &folder, &inputs.settings.sandbox)),
+        sandbox: confined_folder
+            .filter(|_| has_sandbox)
+            .map(|folder| confinement::sandbox_for(ctx, Mode::Plan, &folder, &inputs.settings.sandbox)),
+        is_confined: inputs.mode(has_sandbox) != Mode::Full,
         folder,
         launcher: ctx.config().launcher.clone(),
         model: run.model.clone().filter(|model| connection.is_provider_model(model)),
@@ -100,12 +104,15 @@ pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result
         Err(NotStarted::GatewayAway(failure)) if !is_resumed => {
             Ok(Err(AttemptOutcome::Ended(RunOutcome::Failed(failure))))
         }
-        Err(NotStarted::GatewayAway(_)) => {
-            tokio::time::sleep(PAUSE_AFTER_REFUSAL).await;
-            monitor::reconnect_to(ctx, &run.backend).await;
-            park(runner).await.map(Err)
-        }
+        Err(NotStarted::GatewayAway(_)) => park_until_gateway_is_back(runner).await.map(Err),
     }
+}
+
+/// The scheduler goes by the last probe of the gateway itself, and not by that of a profile.
+async fn park_until_gateway_is_back(runner: &Runner) -> Result<AttemptOutcome> {
+    tokio::time::sleep(PAUSE_AFTER_REFUSAL).await;
+    monitor::reconnect_to(&runner.ctx, backend::server_of(&runner.run.backend)).await;
+    park(runner).await
 }
 
 async fn park(runner: &Runner) -> Result<AttemptOutcome> {

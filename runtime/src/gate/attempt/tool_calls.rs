@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use studio_agents::{GateAnswer, ToolResult};
-use studio_domain::approvals::approval::{ApprovalStage, Decision, Verdict};
+use studio_domain::approvals::approval::{ApprovalPrompt, ApprovalStage, Decision, Verdict};
 use studio_domain::chat::output::{OutputCommand, OutputEvent, OutputEventType};
 use studio_domain::chat::run::{Failure, RunOutcome, RunReport};
 use studio_domain::gate::mode::Mode;
@@ -12,7 +12,7 @@ use studio_domain::gate::question::{QuestionPrompt, QuestionStage};
 use studio_domain::gate::record::{CallKey, DELEGATE_TOOL, RecordEvent, RecordEventType, ToolCallStage};
 use studio_domain::gate::tool_call::{QUESTION_TOOL, ToolCall};
 use studio_domain::gate::tool_policy::{Ruling, ToolPolicy};
-use studio_domain::{Actor, ApprovalId, Event};
+use studio_domain::{Actor, ApprovalId, CallId, Event};
 use studio_store::{Filter, new_id};
 
 use super::model_calls::record_incomplete;
@@ -48,13 +48,15 @@ impl Driver<'_> {
         if call.key.script().is_some_and(|script| self.record.tool_call(&script) == Some(ToolCallStage::Finished)) {
             return self.refuse(call, SCRIPT_ENDED).await;
         }
-        let (ruling, sandboxed) = self.rule_on(call);
+        let policy = self.policy();
+        let ruling = policy.rule_on(call);
         let is_forbidden = match &ruling {
             Ruling::Ask { decision, .. } => decision.as_ref().is_some_and(|decision| decision.verdict == Verdict::Deny),
             other => matches!(other, Ruling::Refuse(_)),
         };
         let shown = call.prompt(false).action;
         let earlier = self.inputs.run.approval_for(&call.key).filter(|approval| approval.prompt.action == shown);
+        let sandboxed = policy.is_sandboxed(call, earlier.and_then(|approval| approval.decision.as_ref()));
         match (earlier, ruling) {
             (Some(approval), _) if approval.is_open() => self.wait(call).await,
             // An approval does not outlast a stricter mode, or a deny rule, that came before the call could run.
@@ -84,33 +86,27 @@ impl Driver<'_> {
         self.connection.gate.as_ref().is_some_and(|gate| gate.no_sandbox.is_none())
     }
 
-    pub(super) fn mode(&self) -> Mode {
+    fn mode(&self) -> Mode {
         self.inputs.mode(self.has_sandbox())
     }
 
-    /// The ruling, and whether the call would run in the sandbox.
-    fn rule_on(&self, call: &ToolCall) -> (Ruling, bool) {
+    pub(super) fn policy(&self) -> ToolPolicy<'_> {
         let mut secrets = confinement::studio_secrets(&self.runner.ctx);
         if let Some(gate) = &self.connection.gate {
             secrets.extend([".env", "auth.json", "config.yaml"].map(|name| gate.folders.hermes_home.join(name)));
             secrets.push(gate.folders.user_home.join(".ssh"));
         }
-        let policy = ToolPolicy {
+        ToolPolicy {
             mode: self.mode(),
             has_sandbox: self.has_sandbox(),
             has_network: self.inputs.settings.sandbox.network,
             is_supervised: self.inputs.session.is_supervised(),
             approvals: self.inputs.settings.answers.policy(self.inputs.auto_approve),
-            secrets: &secrets,
-        };
-        (policy.rule_on(call), policy.is_sandboxed(call))
+            secrets,
+        }
     }
 
-    async fn request_approval(
-        &mut self,
-        prompt: studio_domain::approvals::approval::ApprovalPrompt,
-        automatic_decision: Option<Decision>,
-    ) -> Result<()> {
+    async fn request_approval(&mut self, prompt: ApprovalPrompt, automatic_decision: Option<Decision>) -> Result<()> {
         let Runner { ctx, run } = self.runner;
         let (actor, expires_at) = match automatic_decision {
             Some(_) => (Actor::system(), None),
@@ -136,8 +132,7 @@ impl Driver<'_> {
     }
 
     pub(super) fn check_size(&self, call: &ToolCall) -> Result<(), Failure> {
-        let (message, call_id) =
-            call.in_transcript.clone().map_or((0, studio_domain::CallId::new("")), |own| (own.message, own.id));
+        let (message, call_id) = call.in_transcript.clone().map_or((0, CallId::new("")), |own| (own.message, own.id));
         self.recorder.check_size(&OutputCommand::StartTool {
             message,
             call_id,
@@ -182,8 +177,16 @@ impl Driver<'_> {
     }
 
     fn run_answer(&self, sandboxed: bool) -> Response {
-        let spec =
-            || confinement::sandbox_for(&self.runner.ctx, self.mode(), &self.folder, &self.inputs.settings.sandbox);
+        let folder =
+            self.connection.gate.as_ref().map(|gate| gate.folders.folder_in_place_of(Some(self.folder.clone())));
+        let spec = || {
+            confinement::sandbox_for(
+                &self.runner.ctx,
+                self.mode(),
+                &folder.unwrap_or_default(),
+                &self.inputs.settings.sandbox,
+            )
+        };
         Response::Answer(GateAnswer::RunTool { sandbox: sandboxed.then(spec) })
     }
 

@@ -19,7 +19,7 @@ use tokio::time::Instant;
 
 pub use self::protocol::{
     AttemptEnding, GateAnswer, GateDiagnosis, GateMessage, GateStatus, ModelCall, ModelReply, NumberedMessage,
-    ToolResult, TurnSetup,
+    ToolResult, TurnSetup, is_failed_result,
 };
 use super::api::{Api, optional};
 use super::follow;
@@ -58,7 +58,7 @@ pub enum GateUpdate {
 }
 
 pub enum NotStarted {
-    /// The gateway is down, or is shutting down.
+    /// The gateway is down, is shutting down, or has no free place.
     GatewayAway(Failure),
     Refused(Failure),
 }
@@ -129,7 +129,7 @@ impl Attempt {
             match http::json::<Started>(self.request(Method::POST, "start").json(&body)).await {
                 Ok(started) => return Ok(started.run_id),
                 Err(error) if tries < START_ATTEMPTS && (error.may_have_arrived() || error.is(429)) => tries += 1,
-                Err(error) if error.is_unanswered() || error.may_have_arrived() || error.is(503) => {
+                Err(error) if error.is_unanswered() || error.may_have_arrived() || error.is(503) || error.is(429) => {
                     return Err(NotStarted::GatewayAway(self.gate.0.explain(&error)));
                 }
                 Err(error) => return Err(NotStarted::Refused(self.gate.0.explain(&error))),

@@ -39,8 +39,10 @@ pub struct TurnSetup {
     pub launcher: PathBuf,
     /// A model of the provider, in place of the default one.
     pub model: Option<String>,
-    /// For the `git` commands that Hermes itself runs in the folder. They obey a config that the agent can write.
+    /// For what Hermes itself runs between calls: `git`, which obeys a config that the agent can write, and the session's shell.
     pub sandbox: Option<SandboxSpec>,
+    /// Whether `sandbox` holds from the start. Otherwise it holds from the first confined call.
+    pub is_confined: bool,
     /// The attempt ends when Studio has not listened for this long.
     pub patience_seconds: u64,
 }
@@ -142,6 +144,9 @@ pub struct ModelReply {
     pub purpose: CallPurpose,
     /// The model that was called.
     pub model: String,
+    /// Hermes has fallen back from the turn's model to this one.
+    #[serde(default)]
+    pub is_fallback: bool,
     /// The reply as JSON, from which the plugin can make it again.
     pub reply: Option<String>,
     pub usage: Option<Usage>,
@@ -161,6 +166,11 @@ pub struct ToolResult {
     pub result: Value,
     /// Where the call left the shell.
     pub folder: Option<String>,
+}
+
+/// Whether a tool's result tells of a failure.
+pub fn is_failed_result(text: &str) -> bool {
+    transcript::is_failure(text)
 }
 
 impl ToolResult {
