@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 const RELEASED: &str = include_str!("released-openapi.json");
 
 /// What was removed on purpose, as the start of its lines. Each has an upgrade step in CHANGELOG.md.
-const REMOVED: [&str; 1] = ["get /api/prices 200 .fallback"];
+const REMOVED: [&str; 2] = ["get /api/prices 200 .fallback", r#"get /api/supervision 200 .state = "cannot_"#];
 
 /// One line for each thing that a program can rely on. The names of schemas are not among them.
 fn outline(document: &Value) -> BTreeSet<String> {

@@ -174,6 +174,9 @@ def run_confined(tool: str, args: Json, paths: list[str], task_id: str, run_tool
     # What a file or a page says is no sign of what happened to the call.
     if tool not in (*SHELL_TOOLS, "process") and not _detect_tool_failure(tool, result)[0]:
         return result
+    # Hermes says that a file which it cannot read does not exist.
+    if tool in ("read_file", "search_files") and not all(map(sandbox.can_read, paths)):
+        return _with_sandbox_note(json.dumps({"error": "Permission denied"}))
     return _with_sandbox_note(result) if isinstance(result, str) and SANDBOX_SYMPTOM.search(result) else result
 
 

@@ -102,6 +102,7 @@ async fn a_gateway_that_is_full_or_dies_mid_run_is_reported_and_nothing_is_sent_
     studio.speaking(&sent).await;
     fails(&studio, "full", "is full").await;
 
+    studio.request("POST", "/api/stop-hermes").await.refused(409, "middle of a turn");
     rig.kill_gateway();
     let lost = studio.ended(&sent, "interrupted").await;
     assert!(lost["output"] == "t1" && text(&lost["error"]).contains("stopped answering"), "{lost}");
@@ -110,6 +111,7 @@ async fn a_gateway_that_is_full_or_dies_mid_run_is_reported_and_nothing_is_sent_
     rig.restart_gateway().await;
     let again = studio.send(&sent.session, &remove(&rig.victim())).await;
     let asked = studio.pending(&again).await;
+    studio.request("POST", "/api/stop-hermes").await.refused(409, "middle of a turn");
     rig.kill_gateway();
     rig.restart_gateway().await;
     assert_eq!(studio.ended(&again, "interrupted").await["cause"], "backend_lost");

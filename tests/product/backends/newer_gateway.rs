@@ -6,7 +6,7 @@ use crate::support::*;
 async fn a_turn_whose_acceptance_was_lost_is_sent_again_and_runs_once() {
     let (rig, marker) = (Rig::without_plugin(), unique());
     let proxy = Proxy::before(&NewerGateway::before(&rig).await.url).await;
-    let studio = Setup::sqlite().await.with("HERMES_API_URL", &proxy.url).start().await;
+    let studio = Setup::without_plugin().await.with("HERMES_API_URL", &proxy.url).start().await;
     proxy.inject("POST /v1/runs ", Fault::LoseReply);
     let (folder, faults) = (rig.victim(), async || proxy.faults() > 0);
     let sent = studio.send("new", &format!("{marker}{}", remove(&folder))).await;

@@ -67,7 +67,7 @@ async fn no_tool_reads_a_secret_or_changes_the_plugin() {
     calls.extend([tool("search_files", json!({ "pattern": "[0-9a-f]{32}", "path": data })), shell("env")]);
 
     let results = studio.results(&studio.send("new", &calls.concat()).await).await;
-    assert!(results[..denied].iter().all(|result| result.contains("Permission denied")), "{results:#?}");
+    assert!(results[..denied + files.len()].iter().all(|result| result.contains("Permission denied")), "{results:#?}");
     for hidden in [&secret, &rig.get("HERMES_API_TOKEN"), "supports_vision"] {
         assert!(results.iter().all(|result| !result.contains(hidden)), "{hidden} in {results:#?}");
     }
@@ -137,7 +137,7 @@ async fn the_network_has_a_switch_and_extra_folders_can_be_allowed() {
     studio.patch("/api/sandbox", changes.clone()).await.ok();
     assert_eq!(outcome().await, (false, true));
     studio.patch("/api/sandbox", changes).await.refused(409, "changed");
-    studio.patch("/api/sandbox", json!({ "folders": ["../up"] })).await.refused(400, "must be a folder");
+    studio.patch("/api/sandbox", json!({ "folders": ["../up"] })).await.refused(400, "must begin with /");
     assert_eq!(studio.get("/api/sandbox?at=1").await, before);
 }
 

@@ -78,14 +78,27 @@ async fn from_an_empty_home_studio_installs_sets_up_and_supervises_hermes_until_
     .await;
     let sent = studio.send("new", STALL).await;
     studio.speaking(&sent).await;
-    studio.request("POST", "/api/restart-hermes").await.refused(409, "middle of a turn");
+    studio.request("POST", "/api/restart-hermes").await.ok();
+    until("the turn has been resumed", async || {
+        studio
+            .events("type=run.submitted")
+            .await
+            .iter()
+            .filter(|event| text(&event["stream"]).contains(&sent.run))
+            .count()
+            == 2
+    })
+    .await;
     studio.stop_turn(&sent).await;
     studio.ended(&sent, "cancelled").await;
     assert_eq!(studio.request("POST", "/api/mcp/reload").await.ok()["ok"], true);
     studio.request("POST", "/api/stop-hermes").await.ok();
     let after = studio.get("/api/setup").await;
     assert_eq!(json!([after["gateway"], after["supervised"]]), json!(["stopped", false]));
-    assert_eq!(each(&json!(studio.events("type=gateway.started").await), "actor"), json!(["user", "system", "user"]));
+    assert_eq!(
+        each(&json!(studio.events("type=gateway.started").await), "actor"),
+        json!(["user", "system", "user", "user"])
+    );
     std::fs::remove_file(home.0.0.join("gateway.pid")).ok();
 }
 

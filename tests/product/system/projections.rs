@@ -37,6 +37,12 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.ended(&doomed, "completed").await;
     studio.request("DELETE", &format!("/api/sessions?sessionKey={}", doomed.session)).await.ok();
     studio.post(&format!("/api/sessions/{}/erase", doomed.session), json!({})).await.ok();
+    let asking =
+        studio.send("new", &steps(&[&tool("ask_user", json!({ "question": "Why?" })), &delegating("Go")])).await;
+    let question = studio.question(&asking).await;
+    studio.steer(&asking, "Be brief").await.ok();
+    studio.answer(&question, "Because").await.ok();
+    studio.ended(&asking, "completed").await;
     let card = studio.add_card(json!({ "title": "A card" })).await;
     studio.post(&format!("/api/tasks/{card}/move"), json!({ "column": "done" })).await.ok();
     studio.post("/api/rules", json!({ "effect": "ask", "pattern": "*" })).await;
@@ -58,12 +64,6 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     for content in ["one", "two"] {
         studio.post("/api/files", json!({ "path": "replaced.txt", "content": content })).await.ok();
     }
-    let asking =
-        studio.send("new", &steps(&[&tool("ask_user", json!({ "question": "Why?" })), &delegating("Go")])).await;
-    let question = studio.question(&asking).await;
-    studio.steer(&asking, "Be brief").await.ok();
-    studio.answer(&question, "Because").await.ok();
-    studio.ended(&asking, "completed").await;
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;

@@ -77,21 +77,23 @@ pub fn started_at(home: &Path) -> Option<i64> {
 
 /// Stops the gateway. After SIGTERM it waits for its turns to end, so it gets ten seconds before SIGKILL.
 pub fn stop_gateway(home: &Path) -> io::Result<()> {
+    // The gateway removes its pid file before it has ended, so the file is read only once.
+    let Some((pid, started)) = with_gateway(home, |process| (process.pid(), process.start_time())) else {
+        return Ok(());
+    };
     for signal in [Signal::Term, Signal::Kill] {
-        let send_signal = |process: &sysinfo::Process| {
-            process.kill_with(signal);
-            process.pid()
-        };
-        let Some(pid) = with_gateway(home, send_signal) else {
-            return Ok(());
-        };
-        for _ in 0..100 {
-            std::thread::sleep(std::time::Duration::from_millis(100));
+        for poll in 0..100 {
             let mut system = System::new();
             system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);
-            if system.process(pid).is_none_or(|process| process.status() == sysinfo::ProcessStatus::Zombie) {
-                return Ok(());
+            // The start time is worked out from the time of the boot, and can differ by a second between two readings.
+            let is_running = |process: &&sysinfo::Process| {
+                process.start_time().abs_diff(started) <= 1 && process.status() != sysinfo::ProcessStatus::Zombie
+            };
+            let Some(process) = system.process(pid).filter(is_running) else { return Ok(()) };
+            if poll == 0 {
+                process.kill_with(signal);
             }
+            std::thread::sleep(std::time::Duration::from_millis(100));
         }
     }
     Err(io::Error::other(problem::gateway_does_not_stop()))

@@ -16,6 +16,7 @@ use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
 use studio_domain::gate::sandbox::SandboxSpec;
+use studio_domain::problem;
 
 use super::paths::{Access, PathRule};
 
@@ -35,7 +36,7 @@ pub(super) fn confined_command(spec: &SandboxSpec, rules: &[PathRule], program: 
 fn restrict_files(rules: &[PathRule]) -> io::Result<ABI> {
     let required =
         Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(AccessFs::from_all(REQUIRED));
-    let required = required.map_err(|_| io::Error::other("it needs Linux 6.2 or later, with Landlock turned on"))?;
+    let required = required.map_err(|_| io::Error::other(problem::sandbox_needs_landlock()))?;
     let create = || {
         let wanted = required.set_compatibility(CompatLevel::BestEffort).handle_access(AccessFs::from_all(WANTED))?;
         wanted.scope(Scope::from_all(WANTED))?.create()
@@ -44,7 +45,7 @@ fn restrict_files(rules: &[PathRule]) -> io::Result<ABI> {
     allow(&mut ruleset, Path::new("/"), Access::Read, rules)?;
     match ruleset.restrict_self().map_err(io::Error::other)?.landlock {
         LandlockStatus::Available { effective_abi, .. } => Ok(effective_abi),
-        _ => Err(io::Error::other("Landlock is turned off")),
+        _ => Err(io::Error::other(problem::sandbox_needs_landlock())),
     }
 }
 

@@ -16,6 +16,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use studio_domain::gate::sandbox::SandboxSpec;
+use studio_domain::problem;
 
 #[cfg(target_os = "linux")]
 use self::linux::confined_command;
@@ -27,7 +28,7 @@ pub const SUBCOMMAND: &str = "sandbox";
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 fn confined_command(_: &SandboxSpec, _: &[paths::PathRule], _: &OsString) -> io::Result<Command> {
-    Err(io::Error::other("only Linux and macOS have one"))
+    Err(io::Error::other(problem::sandbox_needs_other_system()))
 }
 
 /// Replaces this process with the confined program. It returns only if that fails, and the program has then not run.
@@ -65,7 +66,7 @@ pub fn check(launcher: &Path) -> io::Result<()> {
             String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("hermes-studio: ").to_owned(),
         ))
     } else if outside.exists() || !output.stdout.is_empty() {
-        Err(io::Error::other("a confined program reached a file that it must not"))
+        Err(io::Error::other(problem::sandbox_let_through()))
     } else {
         Ok(())
     }

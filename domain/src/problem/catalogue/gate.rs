@@ -25,9 +25,15 @@ problems! {
         zh: "网关尚未加载 Studio 的插件；请在“设置”中重启它，或运行 `hermes gateway restart`";
     no_sandbox(detail) => "there is no sandbox ({detail})",
         zh: "没有沙箱（{detail}）";
+    sandbox_needs_landlock() => "it needs Linux 6.2 or later, with Landlock turned on",
+        zh: "需要 Linux 6.2 或更高版本，并启用 Landlock";
+    sandbox_needs_other_system() => "only Linux and macOS have a sandbox",
+        zh: "只有 Linux 和 macOS 提供沙箱";
+    sandbox_let_through() => "a confined program reached a file that it must not",
+        zh: "受限的程序访问到了不应访问的文件";
     record_incomplete() => "part of its record is missing",
         zh: "其记录有一部分已缺失";
-    bad_sandbox_folder(folder) => "{folder} must be a folder inside / or ~/, written without ..",
+    bad_sandbox_folder(folder) => "{folder} must begin with / or ~/, name a folder below it, and have no .. in it",
         zh: "{folder} 必须是 / 或 ~/ 之下的文件夹，且不能含有 ..";
     reason_needs_gate() => "only a call that waits at Studio's gate can be denied with a reason",
         zh: "只有在 Studio 闸口等待的调用才能附带拒绝理由";

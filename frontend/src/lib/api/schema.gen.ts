@@ -3848,7 +3848,7 @@ export interface components {
         CallId: string;
         /**
          * @description A call's place in its turn, which is the same in every attempt. `3` is the third model call, `3.0` the first tool
-         *     that it asked for, `3.0/1` the second subagent of that tool, and `3.0/1/2` that subagent's second model call.
+         *     that it asked for, `3.0/1` the first subagent of that tool, and `3.0/1/2` that subagent's second model call.
          */
         CallKey: string;
         /** @enum {string} */
@@ -5490,6 +5490,7 @@ export interface components {
              * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
+            waitingFor?: null | components["schemas"]["WaitReason"];
         };
         Operations: {
             agents: components["schemas"]["OperatingAgent"][];
