@@ -86,6 +86,15 @@ impl Users<'_> {
             {
                 self.ask("POST", &format!("/api/approvals/{}/approve", text(&approval["id"])), &json!({})).await;
             }
+            for question in items(&self.ask("GET", "/api/questions?status=pending", &json!({})).await.ok()["questions"])
+            {
+                self.ask(
+                    "POST",
+                    &format!("/api/questions/{}/answer", text(&question["id"])),
+                    &json!({ "answer": "Continue" }),
+                )
+                .await;
+            }
             sleep(Duration::from_millis(500)).await;
         }
     }
@@ -165,7 +174,7 @@ async fn break_things(nodes: &mut [Studio], postgres: &Postgres, rig: &Rig, seed
 async fn nothing_acknowledged_is_lost_or_done_twice_whatever_breaks() {
     let (seed, count) = (setting("FAULT_SEED", 1), setting("FAULTS", KINDS));
     eprintln!("FAULT_SEED={seed} FAULTS={count}");
-    let (postgres, rig) = tokio::join!(Postgres::start(), Rig::own(&[("APPROVAL_TIMEOUT", "20")]));
+    let (postgres, rig) = tokio::join!(Postgres::start(), Rig::own(&[]));
     let setup = Setup::on(Database::on(&postgres.url).await, &rig);
     let mut nodes = Vec::new();
     for _ in 0..3 {
@@ -204,12 +213,25 @@ async fn nothing_acknowledged_is_lost_or_done_twice_whatever_breaks() {
         assert!(found.len() == 1 && found[0].0 <= Some(position), "{kind} {word} is there {} times", found.len());
     }
     assert_eq!(payloads["job.fired"].len(), payloads["job.created"].len());
-    let mut prompts = HashSet::new();
-    for request in rig.prompts_with(MARK) {
-        let prompt = items(&request["messages"]).last().unwrap()["content"].to_string();
-        assert!(prompts.insert(prompt.clone()), "this prompt ran twice: {prompt}");
-    }
     let count_of = |kind| payloads.get(kind).map_or(0, Vec::len);
+    // Only a model call that was cut off is made again, when its turn is resumed.
+    let requests = rig.prompts_with(MARK);
+    let prompts: HashSet<_> =
+        requests.iter().map(|request| items(&request["messages"]).last().unwrap().to_string()).collect();
+    assert!(requests.len() - prompts.len() <= count_of("run.resumed"), "a prompt ran twice");
+    let (mut keys, mut answered) = (HashMap::new(), HashSet::new());
+    for event in &log {
+        let (stream, payload) = (text(&event["stream"]), &event["payload"]);
+        if event["type"] == "model_call.started" {
+            assert!(
+                !answered.contains(&(stream, text(&payload["key"]))),
+                "a finished model call was made again: {event}"
+            );
+            keys.insert((stream, payload["number"].as_u64()), text(&payload["key"]));
+        } else if event["type"] == "model_call.finished" {
+            answered.insert((stream, keys[&(stream, payload["number"].as_u64())]));
+        }
+    }
     assert!(count_of("run.completed") > 0);
     let ends = ["run.completed", "run.failed", "run.interrupted", "run.taken_over"]
         .map(|kind| format!("{} {kind}", count_of(kind)));
