@@ -14,7 +14,7 @@ from hermes_cli.plugins import get_plugin_manager
 from run_agent import AIAgent
 from tools import approval
 
-from . import model_calls, replies, sandbox, tool_calls
+from . import delegation, model_calls, replies, sandbox, tool_calls
 from .channel import Json
 from .turn import GatedAgent, current_agent, current_call, starting_turn
 
@@ -74,6 +74,7 @@ def install() -> None:
     # A call that waits for a person must not time out, or the model would make it again while the first can still run.
     tool_executor._resolve_concurrent_tool_timeout = lambda: None if current_agent.get() else batch_timeout()
     sandbox.install()
+    delegation.install()
     context_compressor.call_llm = model_calls.gated_compaction(context_compressor.call_llm)
     aux_accounting.record_aux_usage = model_calls.metered_tool_models(aux_accounting.record_aux_usage)
     for name in ("normalize_converse_response", "stream_converse_with_callbacks"):

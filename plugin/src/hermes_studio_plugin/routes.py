@@ -87,7 +87,7 @@ async def _start(gateway: Any, request: web.Request) -> web.StreamResponse:
             return web.json_response({"run_id": earlier.run_id})
         if earlier:
             earlier.end("abandoned")
-        turn = _new_turn(body, attempt, earlier)
+        turn = _new_turn(body, run, attempt, earlier)
         # Hermes makes the turn's agent in a task that inherits this variable.
         token = starting_turn.set(turn)
         try:
@@ -101,18 +101,21 @@ async def _start(gateway: Any, request: web.Request) -> web.StreamResponse:
         return response
 
 
-def _new_turn(body: Json, attempt: int, earlier: Turn | None) -> Turn:
+def _new_turn(body: Json, run: str, attempt: int, earlier: Turn | None) -> Turn:
     setup, session = body["studio"], body["session_id"]
     launcher = sandbox.find_launcher(setup["launcher"])
     notice = None
-    if attempt > 1:
+    if attempt == 1:
+        # The last turn may have been stopped while the gateway was down.
+        shell.end_commands_of_session(session)
+    else:
         has_browsed = earlier is not None and earlier.has_used_browser
         notice = RESTART_NOTICE if earlier is None else earlier.notice or (BROWSER_NOTICE if has_browsed else None)
     return Turn(
         session=session,
         attempt=attempt,
         channel=Channel(setup["patienceSeconds"]),
-        workplace=shell.Workplace(session, setup["folder"]),
+        workplace=shell.Workplace(session, setup["folder"], run),
         launcher=None if isinstance(launcher, str) else launcher,
         model=setup["model"],
         own_sandbox=setup["sandbox"],
@@ -167,8 +170,10 @@ async def _abandon(_gateway: Any, request: web.Request) -> web.Response:
 
 
 async def _forget_turn(_gateway: Any, request: web.Request) -> web.Response:
-    if turn := turns.pop(request.match_info["run"], None):
+    run = request.match_info["run"]
+    if turn := turns.pop(run, None):
         turn.end("abandoned")
+    await asyncio.to_thread(shell.end_commands_of_run, run)
     return web.json_response({})
 
 

@@ -9,8 +9,9 @@ from typing import Any
 from hermes_constants import get_hermes_home
 from tools import terminal_tool
 from tools.environments.local import LocalEnvironment
+from tools.process_registry import process_registry
 
-from . import sandbox
+from . import orphans, sandbox
 
 UNUSED_SECONDS = 30 * 24 * 60 * 60
 
@@ -25,7 +26,17 @@ def _state_folder(session: str) -> Path:
     return _sessions_folder() / hashlib.sha256(session.encode()).hexdigest()[:16]
 
 
+def end_commands_of_run(run: str) -> None:
+    orphans.end(_sessions_folder().glob("*/commands/*"), run)
+
+
+def end_commands_of_session(session: str) -> None:
+    orphans.end(_state_folder(session).glob("commands/*"))
+
+
 def forget_session(session: str) -> None:
+    end_commands_of_session(session)
+    process_registry.kill_all(session)
     shutil.rmtree(_state_folder(session), ignore_errors=True)
 
 
@@ -39,7 +50,8 @@ class _SessionShell(LocalEnvironment):  # type: ignore[misc]
     """Hermes keeps a shell's variables and functions in a script that each command reads first. A confined command can
     write its script, so commands outside the sandbox have another."""
 
-    def __init__(self, folder: str, state: Path) -> None:
+    def __init__(self, folder: str, state: Path, run: str) -> None:
+        self._run = run
         self._state = state
         super().__init__(cwd=folder)
 
@@ -65,6 +77,13 @@ class _SessionShell(LocalEnvironment):  # type: ignore[misc]
                 super().init_session()
             return super().execute(*args, **options)
 
+    def _wait_for_process(self, process: Any, *args: Any, **options: Any) -> Any:
+        note = orphans.note(self._state / "commands", process.pid, self._run)
+        try:
+            return super()._wait_for_process(process, *args, **options)
+        finally:
+            note.unlink(missing_ok=True)
+
     def _prepare_command(self, command: str) -> Any:
         """Hermes writes SUDO_PASSWORD to the input of a command that has `sudo` in it, where any part could read it."""
         return (command, None) if sandbox.is_confined() else super()._prepare_command(command)
@@ -76,12 +95,12 @@ class _SessionShell(LocalEnvironment):  # type: ignore[misc]
 class Workplace:
     """Where a session's tools work."""
 
-    def __init__(self, session: str, folder: str) -> None:
+    def __init__(self, session: str, folder: str, run: str = "") -> None:
         self.folder = folder
         self._state = _state_folder(session)
         self.temp = self._state / "tmp"
         self.is_local = terminal_tool._get_env_config()["env_type"] == "local"
-        self._shell = _SessionShell(folder, self._state) if self.is_local else None
+        self._shell = _SessionShell(folder, self._state, run) if self.is_local else None
 
     def create_folders(self) -> None:
         if self.is_local:

@@ -6,10 +6,6 @@ async fn begin(studio: &Studio, agent: &str) -> String {
     studio.create(json!({ "backendOverride": format!("acp:{agent}") })).await
 }
 
-fn is_alive(pid: &str) -> bool {
-    std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
-}
-
 #[tokio::test]
 async fn the_real_hermes_is_found_asks_before_a_command_resumes_and_does_not_come_back_as_a_copy() {
     let rig = Rig::own(&[]).await;

@@ -35,7 +35,7 @@ async fn a_turn_goes_on_after_its_gateway_is_killed_and_repeats_nothing() {
     studio.answer(&question, "Yes").await.ok();
     rig.restart_gateway().await;
     let results = studio.results(&sent).await;
-    std::fs::remove_dir_all(pause).unwrap();
+    until("the command that outlived the gateway has ended", async || !is_alive(&lines_in(&pause.join("in"))[0])).await;
 
     assert!(
         results.len() == 5

@@ -149,3 +149,20 @@ async fn hermes_stores_a_large_result_only_where_the_sandbox_could() {
     studio.chat("new", &steps(&[&link, &large, "[[say Done]]"])).await;
     assert_eq!(std::fs::read_dir(&outside).unwrap().count(), 0);
 }
+
+#[tokio::test]
+async fn erasing_a_session_ends_its_processes_and_leaves_no_subagents_words_in_the_home() {
+    let (rig, studio, secret) = (Rig::shared(), Studio::start(Engine::Sqlite).await, unique());
+    let pid = rig.victim().join("pid");
+    let background =
+        tool("terminal", json!({ "command": format!("echo $$ > {}; sleep 600", pid.display()), "background": true }));
+    let sent = studio.send("new", &steps(&[&background, &delegating(&format!("[[say {secret}]]"))])).await;
+    studio.ended(&sent, "completed").await;
+    let pid = eventually("it runs", async || lines_in(&pid).pop()).await;
+    assert!(is_alive(&pid));
+    studio.post(&format!("/api/sessions/{}/erase", sent.session), json!({})).await.ok();
+    until("it has ended", async || !is_alive(&pid)).await;
+    let found =
+        std::process::Command::new("grep").args(["-rls", &secret]).arg(rig.home().0.join("cache")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&found.stdout), "");
+}

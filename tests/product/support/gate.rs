@@ -25,9 +25,9 @@ pub fn delegating(goal: &str) -> String {
     tool("delegate_task", json!({ "goal": goal }))
 }
 
-/// A command that makes the file `in` inside the folder, and ends when the folder has been removed.
+/// A command that adds its process id to the file `in` inside the folder, and ends when the folder has been removed.
 pub fn wait_while(folder: &Path) -> String {
-    shell(&format!("echo >> {0}/in; while [ -d {0} ]; do sleep 0.1; done", folder.display()))
+    shell(&format!("echo $$ >> {0}/in; while [ -d {0} ]; do sleep 0.1; done", folder.display()))
 }
 
 /// A model call for each.

@@ -71,7 +71,7 @@ const CACHES: [(&str, &str); 15] = [
 ];
 const CARGO_LOCKS: [&str; 3] = [".cargo/.package-cache", ".cargo/.package-cache-mutate", ".cargo/.global-cache"];
 /// What a tool may read in a Hermes home. Hermes's own installer puts its programs there.
-const READABLE_IN_HERMES_HOME: [&str; 13] = [
+const READABLE_IN_HERMES_HOME: [&str; 12] = [
     "skills",
     "optional-skills",
     "scripts",
@@ -84,7 +84,6 @@ const READABLE_IN_HERMES_HOME: [&str; 13] = [
     "cache/images",
     "cache/documents",
     "cache/audio",
-    "cache/delegation",
 ];
 const DEVICES: [&str; 9] = ["null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm"];
 /// Hermes keeps the variables of its other shells in the temporary folder, under names that begin like this.

@@ -95,7 +95,7 @@ impl Gate {
         lists.flatten().filter_map(Value::as_str).map(str::to_owned).collect()
     }
 
-    /// Removes a session's shell variables and temporary files.
+    /// Ends a session's processes, and removes its shell variables and temporary files.
     pub(super) async fn forget_session(&self, session: &str) -> Result<(), HttpError> {
         optional(http::send(self.request(Method::DELETE, &["sessions", session])).await).map(drop)
     }
