@@ -27,7 +27,7 @@ problems! {
         zh: "没有沙箱（{detail}）";
     sandbox_needs_landlock() => "it needs Linux 6.2 or later, with Landlock turned on",
         zh: "需要 Linux 6.2 或更高版本，并启用 Landlock";
-    sandbox_needs_other_system() => "only Linux and macOS have a sandbox",
+    sandbox_needs_other_system() => "only Linux and Mac computers have a sandbox",
         zh: "只有 Linux 和 macOS 提供沙箱";
     sandbox_let_through() => "a confined program reached a file that it must not",
         zh: "受限的程序访问到了不应访问的文件";
