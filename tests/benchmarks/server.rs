@@ -134,7 +134,8 @@ impl Server {
 pub fn program(database: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hermes-studio"));
     command.env_clear().envs([("DATABASE_URL", database), ("PORT", "0"), ("RUST_LOG", "error")]).kill_on_drop(true);
-    command.envs([("STUDIO_AUTH", "none"), ("STUDIO_DATA_DIR", "/nonexistent")]);
+    command
+        .envs([("STUDIO_AUTH", "none"), ("STUDIO_DATA_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/benchmark-data"))]);
     command
 }
 
