@@ -64,6 +64,10 @@ async fn from_an_empty_home_studio_installs_sets_up_and_supervises_hermes_until_
     until("the gateway answers", async || is_running(&studio).await).await;
     assert_eq!(studio.chat("new", "First words").await["output"], "echo: First words");
     studio.chat("new", r#"[[tool terminal {"command": "touch made-here"}]]"#).await;
+    // Hermes's Python is inside the data folder, which the sandbox hides.
+    let script = studio.send("new", &tool("execute_code", json!({ "code": "import yaml; print(6 * 7)" }))).await;
+    let results = studio.results(&script).await;
+    assert!(results[0].contains(r#""output": "42"#), "{results:?}");
     let files = studio.get("/api/files").await;
     assert_eq!(each(&files["entries"], "name"), json!(["made-here"]));
     assert_eq!(studio.get("/api/hermes-config").await["config"]["terminal"]["cwd"], files["base"]);
