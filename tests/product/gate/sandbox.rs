@@ -64,9 +64,10 @@ async fn no_tool_reads_a_secret_or_changes_the_plugin() {
     calls.push(shell(&format!("touch {}", planted.display())));
     let denied = calls.len();
     calls.extend(files.iter().map(|file| tool("read_file", json!({ "path": file }))));
-    calls.extend([tool("search_files", json!({ "pattern": "[0-9a-f]{32}", "path": data })), shell("env")]);
+    // Hermes runs the reads of one step side by side, and they are listed in the order in which they began.
+    let search = tool("search_files", json!({ "pattern": "[0-9a-f]{32}", "path": data }));
 
-    let results = studio.results(&studio.send("new", &calls.concat()).await).await;
+    let results = studio.results(&studio.send("new", &steps(&[&calls.concat(), &search, &shell("env")])).await).await;
     assert!(results[..denied + files.len()].iter().all(|result| result.contains("Permission denied")), "{results:#?}");
     for hidden in [&secret, &rig.get("HERMES_API_TOKEN"), "supports_vision"] {
         assert!(results.iter().all(|result| !result.contains(hidden)), "{hidden} in {results:#?}");
