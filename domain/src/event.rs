@@ -14,6 +14,8 @@ use crate::bots::bot_chat::{BotChat, BotChatEvent};
 use crate::chat::output::{Output, OutputEvent};
 use crate::chat::run::{Run, RunEvent};
 use crate::chat::session::{Session, SessionEvent};
+use crate::chat::snippet::{Snippet, SnippetEvent};
+use crate::chat::voice::{Voice, VoiceEvent};
 use crate::gate::record::{Record, RecordEvent};
 use crate::gate::sandbox::{Sandbox, SandboxEvent};
 use crate::hermes::host_events::{Host, HostEvent};
@@ -21,6 +23,8 @@ use crate::hermes::revision::{RevisionEvent, Revisions};
 use crate::history::backend_copies::{BackendCopies, BackendCopiesEvent};
 use crate::history::redaction::{Redaction, RedactionEvent};
 use crate::history::saved_query::{SavedQuery, SavedQueryEvent};
+use crate::inbox::dismissal::{Dismissal, DismissalEvent};
+use crate::inbox::read_mark::{ReadMark, ReadMarkEvent};
 use crate::jobs::channel::{Channel, ChannelEvent};
 use crate::jobs::job::{Job, JobEvent};
 use crate::noop_command::{NoopCommand, NoopCommandEvent};
@@ -208,6 +212,7 @@ catalogue! {
     NoopCommand(NoopCommandEvent),
     BackendCopies(BackendCopiesEvent),
     Crew(CrewEvent),
+    Dismissal(DismissalEvent),
     Dispatch(DispatchEvent),
     Grant(GrantEvent),
     Host(HostEvent),
@@ -216,6 +221,7 @@ catalogue! {
     Output(OutputEvent),
     Pricing(PricingEvent),
     SavedQuery(SavedQueryEvent),
+    ReadMark(ReadMarkEvent),
     Record(RecordEvent),
     Redaction(RedactionEvent),
     Revisions(RevisionEvent),
@@ -224,9 +230,11 @@ catalogue! {
     Sandbox(SandboxEvent),
     Session(SessionEvent),
     Settings(SettingsEvent),
+    Snippet(SnippetEvent),
     Task(TaskEvent),
     Template(TemplateEvent),
     TrashEntry(TrashEvent),
+    Voice(VoiceEvent),
     Workflow(WorkflowEvent),
 }
 

@@ -49,6 +49,7 @@ ids! {
     /// One run of a job.
     JobRunId,
     GrantId,
+    InboxItemId,
     JobId,
     LoginId,
     MemberId,
@@ -59,6 +60,7 @@ ids! {
     RuleId,
     RunId,
     SessionKey,
+    SnippetId,
     TaskId,
     TemplateId,
     TerminalId,

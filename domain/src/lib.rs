@@ -12,6 +12,7 @@ pub mod gate;
 pub mod hermes;
 pub mod history;
 mod ids;
+pub mod inbox;
 pub mod jobs;
 mod language;
 pub mod noop_command;
@@ -25,9 +26,9 @@ pub use cqrs_es::Aggregate;
 pub use crate::aggregate::{CommandError, StoredAggregate, StreamId};
 pub use crate::event::{DecodeError, Event, EventDeclaration, EventType, StoredEvent};
 pub use crate::ids::{
-    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, GrantId, JobId, JobRunId,
-    LoginId, MemberId, Millis, NodeId, Position, QueryId, QuestionId, RuleId, RunId, SessionKey, TaskId, TemplateId,
-    TerminalId, TrashId,
+    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, GrantId, InboxItemId, JobId,
+    JobRunId, LoginId, MemberId, Millis, NodeId, Position, QueryId, QuestionId, RuleId, RunId, SessionKey, SnippetId,
+    TaskId, TemplateId, TerminalId, TrashId,
 };
 pub use crate::language::Language;
 pub use crate::problem::Problem;

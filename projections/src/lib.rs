@@ -8,6 +8,7 @@ mod framework;
 pub mod gate;
 pub mod hermes;
 pub mod history;
+pub mod inbox;
 pub mod jobs;
 pub mod spending;
 pub mod teams;
@@ -20,11 +21,12 @@ use studio_domain::{Problem, problem};
 use crate::approvals::{grants, requests, rules};
 use crate::backends::backend_list;
 use crate::bots::bot_chats;
-use crate::chat::{messages, runs, search, sessions};
+use crate::chat::{messages, runs, search, sessions, snippets};
 use crate::framework::{append_only, table};
 use crate::gate::{model_calls, questions, steers, subagents};
 use crate::hermes::revisions;
 use crate::history::{backend_copies, event_counts, saved_queries};
+use crate::inbox::dismissals;
 use crate::jobs::{channels, job_list, job_runs};
 use crate::spending::{analytics, budgets, prices};
 use crate::teams::{agents, crews, dispatches, tasks, templates, workflows};
@@ -67,6 +69,8 @@ const ALL_TABLES: &[&dyn table::Table] = &[
     &PhantomData::<backend_copies::BackendCopiesRow>,
     &PhantomData::<prices::PriceRow>,
     &PhantomData::<saved_queries::SavedQueryRow>,
+    &PhantomData::<snippets::SnippetRow>,
+    &PhantomData::<dismissals::DismissalRow>,
     &PhantomData::<event_counts::EventCountRow>,
     &PhantomData::<analytics::QuarterRow>,
     &PhantomData::<analytics::TotalRow>,

@@ -16,6 +16,7 @@ mod error;
 pub mod gate;
 pub mod hermes;
 pub mod history;
+pub mod inbox;
 pub mod jobs;
 pub mod log;
 pub mod spending;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use studio_domain::{BlobHash, Millis, Position, SessionKey};
+use studio_domain::{Event, EventType};
 use studio_store::Store;
 pub use studio_store::readonly_sql::QueryResult;
 pub use studio_store::sql::Engine;
@@ -18,6 +19,12 @@ use crate::Result;
 pub struct EventLog<'a>(pub(crate) &'a Store);
 
 impl<'a> EventLog<'a> {
+    /// The last event of a type, up to a position. It is the whole state of a setting that each change replaces.
+    pub(crate) async fn latest_of(self, event_type: EventType<'_>, until: Option<Position>) -> Result<Option<Event>> {
+        let latest = Filter { event_types: vec![event_type.into()], until, newest_first: true, ..Filter::default() };
+        Ok(self.0.read(&latest, 1).await?.first().map(|entry| entry.event()).transpose()?)
+    }
+
     pub fn location(self) -> &'a Location {
         &self.0.location
     }

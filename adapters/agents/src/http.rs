@@ -35,7 +35,7 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// Reads an address as people write it: with or without a scheme, a closing slash, `/v1` or the route for chat.
+    /// Reads an address as people write it: with or without a scheme, a closing slash, `/v1` or the route for chat or audio.
     pub fn parse_url(address: &str) -> Result<Url, String> {
         let address = address.trim();
         let address = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
@@ -47,7 +47,8 @@ impl Endpoint {
             return Err("must not have a user, password, query or fragment; give the key as the token".into());
         }
         let path = url.path().trim_end_matches('/');
-        let path = path.strip_suffix("/chat/completions").unwrap_or(path);
+        let routes = ["/chat/completions", "/audio/transcriptions", "/audio/speech"];
+        let path = routes.iter().find_map(|route| path.strip_suffix(route)).unwrap_or(path);
         let path = path.strip_suffix("/v1").unwrap_or(path).to_owned();
         url.set_path(&path);
         Ok(url)
@@ -69,18 +70,16 @@ impl Endpoint {
             header.set_sensitive(true);
             Ok(header)
         });
-        // A redirect could send a turn twice, or send the key elsewhere. No idle connections are kept, because a
-        // request that fails on one that the server has closed may or may not have arrived.
-        let client = Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .pool_max_idle_per_host(0)
-            .tls_built_in_native_certs(base.scheme() == "https");
-        let client = if Self::is_loopback(&base) { client.no_proxy() } else { client };
-        let client = client
-            .build()
+        // No idle connections are kept, because a request that fails on one that the server has closed may or may not have
+        // arrived.
+        let client = client_for(&base, 0)
             .map_err(|error| Failure::new(FailureCause::Internal, Problem::from_text(root_cause(&error))))?;
         Ok(Self { client, base, authorization: authorization.transpose()?, is_default: false })
+    }
+
+    /// The same server and key, for requests that are safe to repeat.
+    pub(crate) fn keeping_connections(&self) -> Self {
+        Self { client: client_for(&self.base, 1).unwrap_or_else(|_| self.client.clone()), ..self.clone() }
     }
 
     /// Marks this as the default backend, whose failures come with advice on fixing a gateway.
@@ -172,6 +171,16 @@ impl Endpoint {
     }
 }
 
+/// It follows no redirect, which could send a turn twice, or send the key elsewhere.
+fn client_for(base: &Url, idle_connections: usize) -> reqwest::Result<Client> {
+    let client = Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .pool_max_idle_per_host(idle_connections)
+        .tls_built_in_native_certs(base.scheme() == "https");
+    if Endpoint::is_loopback(base) { client.no_proxy() } else { client }.build()
+}
+
 #[derive(Debug)]
 pub(crate) enum HttpError {
     NotSent(String),
@@ -240,7 +249,7 @@ pub(crate) async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Result
     crate::lenient_json::parse(&body).map_err(|error| HttpError::Malformed(error.to_string()))
 }
 
-pub(crate) async fn text(mut response: Response, limit: usize) -> Result<String, HttpError> {
+pub(crate) async fn bytes(mut response: Response, limit: usize) -> Result<Vec<u8>, HttpError> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > limit {
@@ -248,6 +257,11 @@ pub(crate) async fn text(mut response: Response, limit: usize) -> Result<String,
         }
         body.extend_from_slice(&chunk);
     }
+    Ok(body)
+}
+
+pub(crate) async fn text(response: Response, limit: usize) -> Result<String, HttpError> {
+    let body = bytes(response, limit).await?;
     Ok(String::from_utf8(body).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }
 

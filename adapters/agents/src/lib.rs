@@ -2,6 +2,7 @@
 //! Hermes command line.
 
 mod acp;
+pub mod audio;
 mod cli;
 mod completions;
 mod folder;

@@ -7,6 +7,7 @@ pub(crate) mod chat;
 mod gate;
 mod hermes;
 pub(crate) mod history;
+mod inbox;
 mod jobs;
 pub(crate) mod spending;
 pub(crate) mod system;
@@ -34,6 +35,7 @@ pub fn authenticated() -> Routes {
         .merge(gate::routes())
         .merge(hermes::routes())
         .merge(history::routes())
+        .merge(inbox::routes())
         .merge(jobs::routes())
         .merge(spending::routes())
         .merge(system::routes())

@@ -31,6 +31,8 @@ events! {
         "settings.gateway_changed" text("url") => GatewayChanged { url: Option<String> },
         "settings.secret_set" => SecretSet { secret: Secret },
         "settings.secret_cleared" => SecretCleared { secret: Secret },
+        /// Whether the model is asked for a title after a session's first turn.
+        "settings.model_titles_changed" => ModelTitlesChanged { enabled: bool },
     }
 }
 
@@ -39,12 +41,14 @@ pub enum SettingsCommand {
     UseGateway { url: Option<String> },
     SetSecret(Secret),
     ClearSecret(Secret),
+    UseModelTitles(bool),
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Settings {
     gateway_url: Option<String>,
     secrets: Vec<Secret>,
+    model_titles: bool,
 }
 
 aggregate!(Settings, "settings", SettingsCommand, SettingsEvent);
@@ -67,6 +71,9 @@ impl Settings {
             SettingsCommand::UseGateway { url } => {
                 (url != self.gateway_url).then_some(SettingsEvent::GatewayChanged { url })
             }
+            SettingsCommand::UseModelTitles(enabled) => {
+                (enabled != self.model_titles).then_some(SettingsEvent::ModelTitlesChanged { enabled })
+            }
             SettingsCommand::SetSecret(secret) => Some(SettingsEvent::SecretSet { secret }),
             SettingsCommand::ClearSecret(secret) => self.has(secret).then_some(SettingsEvent::SecretCleared { secret }),
         };
@@ -76,6 +83,7 @@ impl Settings {
     fn evolve(&mut self, event: SettingsEvent) {
         match event {
             SettingsEvent::GatewayChanged { url } => self.gateway_url = url,
+            SettingsEvent::ModelTitlesChanged { enabled } => self.model_titles = enabled,
             SettingsEvent::SecretSet { secret } if self.has(secret) => {}
             SettingsEvent::SecretSet { secret } => self.secrets.push(secret),
             SettingsEvent::SecretCleared { secret } => self.secrets.retain(|kept| *kept != secret),

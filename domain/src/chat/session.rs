@@ -17,6 +17,9 @@ use crate::{
 pub const MAX_TITLE: usize = 500;
 pub const MAX_MODEL: usize = 200;
 
+const MAX_COMMAND: usize = 20_000;
+const MAX_TAGS: usize = 20;
+const MAX_TAG: usize = 50;
 const PART_SEPARATOR: &str = ".part-";
 /// In a session whose alias starts with this prefix, every tool call asks.
 pub const SUPERVISED_PREFIX: &str = "supervised-";
@@ -69,6 +72,17 @@ pub struct AcpSettings {
     pub profile: Option<String>,
 }
 
+/// What makes a fork another version of its parent's chat: it has an edited or regenerated turn in place of one there.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VersionOf {
+    /// The key of the chat's first session, which names the chat.
+    pub chat: SessionKey,
+    /// The position and the session of the turn's first version.
+    pub turn: Position,
+    pub turn_session: SessionKey,
+}
+
 /// The facts that decide whether a turn can continue the last backend session.
 pub struct TurnContext<'a> {
     /// The position of the turn's request.
@@ -90,6 +104,15 @@ events! {
         /// The session's history begins with the parent's history as of `at`, without the turns requested at or after
         /// `before`.
         "session.forked" => Forked { parent: SessionKey, at: Position, before: Option<Position> },
+        /// Recorded when a fork is created. Of a chat's versions, only the current one is listed.
+        "session.versioned" => Versioned { of: VersionOf },
+        /// Another version of the chat has become the current one.
+        "session.superseded" => Superseded { chat: SessionKey },
+        "session.made_current" => MadeCurrent {},
+        /// The user has Studio run a command that the sandbox of the session's program would stop. `attempt` tells a
+        /// request from its repeat. The output follows as a message.
+        "session.command_approved" text("command") safe("attempt") => CommandApproved { command: String, attempt: String },
+        "session.tagged" text("tags") => Tagged { tags: Vec<String> },
         /// A session without a title is shown by its first message.
         "session.renamed" text("title") => Renamed { title: Option<String> },
         "session.model_changed" safe("model") => ModelChanged { model: Option<String> },
@@ -146,6 +169,17 @@ pub enum SessionCommand {
         parent: SessionKey,
         at: Position,
         before: Option<Position>,
+    },
+    /// Follows `Fork` in the same change.
+    BecomeVersion(VersionOf),
+    Supersede {
+        chat: SessionKey,
+    },
+    MakeCurrent,
+    Tag(Vec<String>),
+    ApproveCommand {
+        command: String,
+        attempt: String,
     },
     Rename {
         title: Option<String>,
@@ -222,8 +256,12 @@ pub struct Session {
     bindings: Vec<BackendBinding>,
     rejoined: BTreeMap<String, i64>,
     was_named: bool,
-    pinned: bool,
-    archived: bool,
+    pub pinned: bool,
+    pub archived: bool,
+    pub tags: Vec<String>,
+    /// Set if its chat has several versions.
+    pub chat: Option<SessionKey>,
+    pub is_superseded: bool,
     pub import: Option<ImportSource>,
 }
 
@@ -356,6 +394,20 @@ impl Session {
             C::Erase if self.is_deleted() => (self.status != SessionStatus::Erased).then_some(E::Erased {}),
             _ if self.status != SessionStatus::Open => return Err(Self::not_found()),
             C::Fork { parent, at, before } => Some(E::Forked { parent, at, before }),
+            C::BecomeVersion(of) => Some(E::Versioned { of }),
+            C::Supersede { chat } => (!self.is_superseded).then_some(E::Superseded { chat }),
+            C::MakeCurrent => self.is_superseded.then_some(E::MadeCurrent {}),
+            C::ApproveCommand { command, attempt } => {
+                let command = trimmed_name("command", Some(command), MAX_COMMAND)?;
+                Some(E::CommandApproved {
+                    command: command.ok_or(CommandError::Invalid(problem::is_required("command")))?,
+                    attempt,
+                })
+            }
+            C::Tag(tags) => {
+                let tags = clean_tags(tags)?;
+                (tags != self.tags).then_some(E::Tagged { tags })
+            }
             C::Rename { title } => {
                 let title = trimmed_name("label", title, MAX_TITLE)?;
                 (title != self.title).then_some(E::Renamed { title })
@@ -424,7 +476,14 @@ impl Session {
                 self.model = model;
                 self.alias = alias;
             }
-            SessionEvent::Joined { .. } => {}
+            SessionEvent::Joined { .. } | SessionEvent::CommandApproved { .. } => {}
+            SessionEvent::Versioned { of } => self.chat = Some(of.chat),
+            SessionEvent::Superseded { chat } => {
+                self.chat = Some(chat);
+                self.is_superseded = true;
+            }
+            SessionEvent::MadeCurrent {} => self.is_superseded = false,
+            SessionEvent::Tagged { tags } => self.tags = tags,
             SessionEvent::Forked { parent, .. } => self.parent = Some(parent),
             SessionEvent::Instructed { text } => self.system_prompt = (text != REDACTION_MARKER).then_some(text),
             SessionEvent::Renamed { title } => {
@@ -456,4 +515,23 @@ impl Session {
             SessionEvent::Erased {} => self.status = SessionStatus::Erased,
         }
     }
+}
+
+/// Tags that differ only in case are one tag.
+pub fn is_same_tag(one: &str, other: &str) -> bool {
+    one.trim().to_lowercase() == other.trim().to_lowercase()
+}
+
+fn clean_tags(written: Vec<String>) -> Result<Vec<String>, CommandError> {
+    let mut tags = Vec::<String>::new();
+    for tag in written {
+        let tag = trimmed_name("tags", Some(tag), MAX_TAG)?;
+        match tag.filter(|tag| !tags.iter().any(|known| is_same_tag(known, tag))) {
+            Some(tag) if tags.len() == MAX_TAGS => {
+                return Err(CommandError::Invalid(problem::too_many_tags(MAX_TAGS, tag).about("tags")));
+            }
+            new => tags.extend(new),
+        }
+    }
+    Ok(tags)
 }

@@ -23,6 +23,12 @@ pub type AttemptNumber = u32;
 pub struct CallKey(pub String);
 
 impl CallKey {
+    /// The subagent that makes this tool call. `None` for the turn's own agent.
+    pub fn subagent(&self) -> Option<Self> {
+        let call = self.script().unwrap_or_else(|| self.clone());
+        call.0.rsplit_once('/').map(|(subagent, _)| Self(subagent.to_owned()))
+    }
+
     /// For a call that a script makes, such as `3.0/s1`, the call that runs the script.
     pub fn script(&self) -> Option<Self> {
         self.0.rsplit_once("/s").map(|(script, _)| Self(script.to_owned()))

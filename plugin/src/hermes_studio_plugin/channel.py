@@ -9,6 +9,7 @@ import json
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,9 @@ Json = dict[str, Any]
 
 MAX_BATCH_BYTES = 4_000_000
 CHECK_INTERVAL_SECONDS = 0.1
+# A question usually follows each of these reports at once. So they wait this long for it, and Studio stores both together.
+REPORTS_BEFORE_A_QUESTION = ("model_reply", "message_complete", "tool_result")
+REPORT_DELAY_SECONDS = 0.05
 
 
 class NoAnswer(Exception):
@@ -69,7 +73,7 @@ class Channel:
             self._messages[number] = f'{{"number":{number},"message":{message}}}'
             if question:
                 self._questions[number] = question
-        if not self._loop.is_closed():
+        if kind not in REPORTS_BEFORE_A_QUESTION and not self._loop.is_closed():
             self._loop.call_soon_threadsafe(self._arrived.set)
         return number
 
@@ -84,15 +88,13 @@ class Channel:
     async def fetch(self, stored: int, wait_seconds: float) -> str:
         """The messages after number `stored`, as a JSON list. It waits a while if there are none."""
         self._listened_at = time.monotonic()
+        deadline = self._listened_at + wait_seconds
         self._arrived.clear()
-        batch = self._batch_after(stored)
-        if not batch:
-            try:
-                async with asyncio.timeout(wait_seconds):
+        while not (batch := self._batch_after(stored)) and (seconds_left := deadline - time.monotonic()) > 0:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(seconds_left, REPORT_DELAY_SECONDS)):
                     await self._arrived.wait()
-            except TimeoutError:
-                pass
-            batch = self._batch_after(stored)
+            self._arrived.clear()
         return f"[{','.join(batch)}]"
 
     def _batch_after(self, stored: int) -> list[str]:

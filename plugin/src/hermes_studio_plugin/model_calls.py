@@ -1,6 +1,7 @@
 """Model calls at the gate."""
 
 import base64
+import itertools
 import json
 import logging
 import uuid
@@ -13,7 +14,7 @@ from hermes_cli.moa_config import MOA_MARKER_PREFIX
 
 from . import replies
 from .channel import Json, NoAnswer
-from .turn import GatedAgent, RequestedCall, current_agent, is_studio_session
+from .turn import GatedAgent, RequestedCall, RequestPart, current_agent, is_studio_session
 
 logger = logging.getLogger("hermes_studio")
 
@@ -161,7 +162,7 @@ def _negotiate(agent: GatedAgent, identity: Json, request: Json) -> tuple[Json, 
         if is_own_step and is_live and agent.turn.notice:
             request = _with_insertion(agent, request, f"\n\n[{agent.turn.notice}]")
             agent.turn.notice = None
-        parts = _parts_of(request) if is_live else None
+        parts = _parts_of(request, agent.last_parts.get(purpose, [])) if is_live else None
         question = {
             **identity,
             "model": str(request.get("model") or request.get("modelId") or agent.hermes.model),
@@ -225,7 +226,7 @@ def _read_reply(agent: GatedAgent, reply: object) -> None:
         agent.transcript.add_reply(text, hermes._extract_reasoning(message), bool(calls))
 
 
-def _parts_of(request: Json) -> list[tuple[str, str]]:
+def _parts_of(request: Json, earlier: list[RequestPart]) -> list[RequestPart]:
     """The parts that seldom change come first, so that a request shares as many as it can with the one before."""
     named = TOOL_FIELDS + SYSTEM_FIELDS + MESSAGE_FIELDS + UNRECORDED_FIELDS + ROUTING_FIELDS
     parts = [("tools", request[name]) for name in TOOL_FIELDS if request.get(name)]
@@ -235,9 +236,17 @@ def _parts_of(request: Json) -> list[tuple[str, str]]:
         parts.append(("system", messages.pop(0)))
     parts.append(("settings", {name: value for name, value in request.items() if name not in named}))
     parts += [("message", message) for message in messages]
-    return [
-        (kind, json.dumps(part, ensure_ascii=False, separators=(",", ":"), default=_as_sent)) for kind, part in parts
-    ]
+    # Comparing a part with the last request's takes a tenth of the time that writing its JSON does.
+    same = list(
+        itertools.takewhile(lambda pair: (pair[0].kind, pair[0].value) == pair[1], zip(earlier, parts, strict=False))
+    )
+    return [old for old, _ in same] + [_written(kind, value) for kind, value in parts[len(same) :]]
+
+
+def _written(kind: str, value: object) -> RequestPart:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=_as_sent)
+    # Hermes changes some messages in place, so the value is a copy.
+    return RequestPart(kind, text, json.loads(text))
 
 
 def _as_sent(value: object) -> str:
@@ -245,11 +254,11 @@ def _as_sent(value: object) -> str:
     return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
-def _change(earlier: list[tuple[str, str]], parts: list[tuple[str, str]]) -> Json:
+def _change(earlier: list[RequestPart], parts: list[RequestPart]) -> Json:
     kept = 0
     while kept < min(len(earlier), len(parts)) and earlier[kept] == parts[kept]:
         kept += 1
-    return {"kept": kept, "added": [{"kind": kind, "json": text} for kind, text in parts[kept:]]}
+    return {"kept": kept, "added": [{"kind": part.kind, "json": part.text} for part in parts[kept:]]}
 
 
 def _with_insertion(agent: GatedAgent, request: Json, text: str) -> Json:

@@ -13,7 +13,7 @@ from hermes_cli.config import load_config
 from hermes_cli.models import provider_model_ids
 from hermes_constants import get_default_hermes_root, get_hermes_home
 
-from . import agents, diagnosis, sandbox, shell
+from . import agents, diagnosis, sandbox, shell, stops
 from .channel import Channel, Json
 from .turn import Turn, starting_turn, turns
 
@@ -65,6 +65,10 @@ async def _status(_gateway: Any, request: web.Request) -> web.Response:
 async def _models(_gateway: Any, _request: web.Request) -> web.Response:
     models = await asyncio.to_thread(provider_model_ids, _default_model(load_config()).get("provider"))
     return web.json_response([str(model) for model in models])
+
+
+async def _last_stop(_gateway: Any, _request: web.Request) -> web.Response:
+    return web.json_response(stops.seconds_since_last())
 
 
 async def _diagnose(_gateway: Any, _request: web.Request) -> web.Response:
@@ -141,12 +145,15 @@ def _turn_of(request: web.Request) -> Turn:
 
 
 async def _messages(_gateway: Any, request: web.Request) -> web.Response:
-    turn, listener, stored = _turn_of(request), int(request.query["listener"]), int(request.query["stored"])
+    body = json.loads(await request.content.read())
+    turn, listener, stored = _turn_of(request), body["listener"], body["stored"]
     if listener < turn.listener:
         raise web.HTTPConflict(text="another node has taken this turn over")
     if listener > turn.listener and turn.agent and turn.agent.transcript:
         turn.agent.transcript.repeat_streams()
     turn.listener = listener
+    for answer in body["answers"]:
+        turn.channel.answer(answer["message"], answer["answer"])
     messages = await turn.channel.fetch(stored, POLL_SECONDS if stored else FIRST_POLL_SECONDS)
     return web.Response(text=messages, content_type="application/json")
 
@@ -180,11 +187,12 @@ async def _forget_turn(_gateway: Any, request: web.Request) -> web.Response:
 ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", PREFIX + "/status", _status),
     ("GET", PREFIX + "/models", _models),
+    ("GET", PREFIX + "/last-stop", _last_stop),
     ("POST", PREFIX + "/diagnosis", _diagnose),
     ("DELETE", PREFIX + "/sessions/{session}", _forget_session),
     ("DELETE", PREFIX + "/turns/{run}", _forget_turn),
     ("POST", TURN + "/start", _start),
-    ("GET", TURN + "/messages", _messages),
+    ("POST", TURN + "/messages", _messages),
     ("POST", TURN + "/answers", _answer),
     ("POST", TURN + "/stop", _stop),
     ("POST", TURN + "/abandon", _abandon),
@@ -197,5 +205,6 @@ def route_table(gateway: Any) -> list[tuple[str, str, Callable[[web.Request], Aw
         return await handler(gateway, request) if refusal is None else refusal
 
     agents.install()
+    stops.install()
     shell.forget_unused_sessions()
     return [(method, path, functools.partial(serve, handler)) for method, path, handler in ROUTES]

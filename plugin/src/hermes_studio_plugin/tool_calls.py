@@ -25,10 +25,12 @@ SHELL_TOOLS = ("terminal", "execute_code")
 SANDBOX_SYMPTOM = re.compile(
     r"Permission denied|Operation not permitted|EACCES|EPERM|Could not resolve host|failure in name resolution|EAI_AGAIN"
 )
-SANDBOX_NOTE = (
-    "The sandbox probably stopped this. If it has to reach what the sandbox keeps from it, make the same call with "
-    f"{OUTSIDE_SANDBOX}: true, and the user will be asked."
+WAY_OUT = (
+    "show the user the command in an sh code block. They can have it run outside, and you then get its output"
+    if "HERMES_STUDIO_SANDBOX" in os.environ
+    else f"make the same call with {OUTSIDE_SANDBOX}: true, and the user will be asked"
 )
+SANDBOX_NOTE = f"The sandbox probably stopped this. If it has to reach what the sandbox keeps from it, {WAY_OUT}."
 
 
 def _refusal(text: str) -> str:

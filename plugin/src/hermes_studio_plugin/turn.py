@@ -60,6 +60,15 @@ class RequestedCall:
     has_reached_gate: bool = False
 
 
+@dataclass(frozen=True)
+class RequestPart:
+    """A part of a request to the model, with its JSON."""
+
+    kind: str
+    text: str
+    value: object = field(compare=False)
+
+
 class GatedAgent:
     """The turn's agent, or one of its subagents."""
 
@@ -74,7 +83,7 @@ class GatedAgent:
         self.lock = threading.Lock()
         # By purpose: how many replies the agent has had, and the parts of the last request that Studio recorded.
         self.replies: Counter[str] = Counter()
-        self.last_parts: dict[str, list[tuple[str, str]]] = {}
+        self.last_parts: dict[str, list[RequestPart]] = {}
         # Studio's record is expected to have the reply to its next call.
         self.is_replaying = turn.attempt > 1
         self.requested_calls: list[RequestedCall] = []

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::time::Duration;
 use studio_domain::chat::run::{ClaimNumber, Failure, ParkCause, PromptRecipe, Run, RunCost, RunEvent, RunOutcome};
-use studio_domain::gate::record::{Record, RecordEvent};
-use studio_domain::spending::budget::BudgetHold;
+use studio_domain::gate::record::{CallPurpose, Record, RecordEvent};
+use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
 use studio_domain::{AgentId, Aggregate, DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
 use studio_store::sql::Sql;
 use utoipa::ToSchema;
@@ -65,6 +65,11 @@ pub struct RunRow {
     pub claim_number: ClaimNumber,
     /// For a summary run, the last turn that it covers.
     pub summary_through: Option<Position>,
+    #[serde(default)]
+    pub writes_title: bool,
+    /// When Hermes compacted the turn's conversation. Only a turn at the gate shows that.
+    #[serde(default)]
+    pub compacted_at: Vec<Millis>,
     pub agent: Option<AgentId>,
     pub redoes: Option<RunId>,
     /// Set once the prompt has been sent.
@@ -121,6 +126,11 @@ impl RunRow {
 
     pub fn cost_usd(&self) -> Option<f64> {
         self.spend.as_ref()?.cost_usd()
+    }
+
+    pub fn spent(&self) -> BudgetUsage {
+        let tokens = self.spend.as_ref().map_or(0, |spend| spend.usage.total());
+        BudgetUsage { tokens, usd: self.cost_usd(), uncosted_runs: self.is_uncosted.into() }
     }
 
     /// Why an open run is not working, if it is not.
@@ -180,7 +190,7 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 7;
+    const VERSION: i64 = 8;
     const STREAMS: &[&str] = &[Run::TYPE, Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -215,7 +225,10 @@ impl Projection for RunRow {
 
     fn reduce(row: Option<Self>, decoded: &DecodedEvent) -> Option<Self> {
         if let Event::Record(event) = &decoded.event {
-            let row = row?;
+            let mut row = row?;
+            if let RecordEvent::ModelCallFinished { purpose: CallPurpose::Compaction, subagent: None, .. } = event {
+                row.compacted_at.push(decoded.entry.occurred_at());
+            }
             let has_gate_rows = row.has_gate_rows || matches!(event, RecordEvent::SubagentStarted { .. });
             return Some(Self { spend: event.added_to(row.spend), has_gate_rows, ..row });
         }
@@ -241,6 +254,8 @@ impl Projection for RunRow {
                 claimed_by: None,
                 claim_number: 0,
                 summary_through: prompt.summary_through,
+                writes_title: prompt.writes_title,
+                compacted_at: Vec::new(),
                 agent: prompt.agent.clone(),
                 redoes: prompt.redoes.clone(),
                 recipe: None,

@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use serde::Deserialize;
-use serde_json::json;
+use studio_domain::chat::session::is_same_tag;
 use utoipa::ToSchema;
 
+use super::session_list::listed;
 use super::sessions::SessionRow;
-use crate::framework::select::Select;
+
 use crate::{Page, Reader, Result};
 
 #[derive(Debug, Clone, Copy, Default, Deserialize, ToSchema)]
@@ -42,17 +43,21 @@ pub enum SessionKind {
     Pinned,
     Archived,
     Imported,
+    Unread,
+    Failed,
 }
 
 impl Reader<'_> {
-    /// `words` are looked for in the title, the model, the backend and the source.
+    /// `words` are looked for in the title, the model, the backend, the source and the tags.
     pub async fn browse_sessions(
         &self,
         words: &str,
         kind: Option<SessionKind>,
+        tag: Option<&str>,
         order: SessionOrder,
     ) -> Result<Vec<SessionRow>> {
-        let mut rows: Vec<SessionRow> = self.select(Select::new(Page::ALL).equal("deleted", json!(0))).await?;
+        let mut rows: Vec<SessionRow> = self.select(listed(Page::ALL)).await?;
+        self.merge_versions(&mut rows).await?;
         let words = words.trim().to_lowercase();
         rows.retain(|row| {
             let source = row.import.as_ref().map(|import| import.source.as_str());
@@ -66,8 +71,12 @@ impl Reader<'_> {
                 SessionKind::Pinned => row.pinned,
                 SessionKind::Archived => row.archived,
                 SessionKind::Imported => source.is_some(),
+                SessionKind::Unread => row.unread_since.is_some(),
+                SessionKind::Failed => row.failed_run.is_some(),
             });
-            is_of_kind && (words.is_empty() || names.iter().flatten().any(|name| name.to_lowercase().contains(&words)))
+            let has_tag = tag.is_none_or(|tag| row.tags.iter().any(|own| is_same_tag(own, tag)));
+            let mut names = names.into_iter().flatten().chain(row.tags.iter().map(String::as_str));
+            is_of_kind && has_tag && (words.is_empty() || names.any(|name| name.to_lowercase().contains(&words)))
         });
         rows.sort_by(|a, b| order.compare(a, b));
         Ok(rows)

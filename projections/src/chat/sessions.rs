@@ -1,19 +1,21 @@
-//! The list of sessions, with their running totals.
+//! A session, with its running totals.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use studio_domain::gate::record::{Record, RecordEvent};
+use studio_domain::inbox::read_mark::{ReadMark, ReadMarkEvent};
+use studio_store::Entry;
+
 use studio_domain::chat::output::{Output, OutputEvent};
-use studio_domain::chat::run::{ParkCause, Prompt, Run, RunEvent};
-use studio_domain::chat::session::{self, AcpSettings, ImportSource, Session, SessionEvent, Team};
+use studio_domain::chat::run::{ParkCause, Prompt, Run, RunCost, RunEvent, RunOutcome};
+use studio_domain::chat::session::{self, AcpSettings, ImportSource, Session, SessionEvent, Team, VersionOf};
 use studio_domain::gate::mode::Mode;
 use studio_domain::history::redaction::Redaction;
-use studio_domain::{AgentId, Aggregate, Event, MemberId, Millis, Position, RunId, SessionKey, Usage};
-use studio_store::sql::Sql;
+use studio_domain::{AgentId, Aggregate, DispatchId, Event, MemberId, Millis, Position, RunId, SessionKey, Usage};
 
 use crate::framework::projection::{Column, RowSource};
-use crate::framework::select::Select;
+
 use crate::teams::waiting::WaitReason;
-use crate::{DecodedEvent, Page, Projection, Reader, Result};
+use crate::{DecodedEvent, Projection};
 
 const DERIVED_TITLE_LENGTH: usize = 50;
 
@@ -41,12 +43,27 @@ pub struct SessionRow {
     pub import: Option<ImportSource>,
     pub pinned: bool,
     pub archived: bool,
+    pub tags: Vec<String>,
     pub fork: Option<Fork>,
+    pub version_of: Option<VersionOf>,
+    /// The key of its chat's first session, if the chat has several versions.
+    pub chat: Option<SessionKey>,
+    pub is_superseded: bool,
+    /// The position of its first own turn.
+    pub first_run_at: Option<Position>,
+    /// The dispatch of the card that it works on.
+    pub card_dispatch: Option<DispatchId>,
+    /// The position of the news that the user has not read.
+    pub unread_since: Option<Position>,
+    /// Set if its last turn failed.
+    pub failed_run: Option<RunId>,
+    /// The open runs that are not a person's own messages.
+    unprompted_runs: Vec<(RunId, Unprompted)>,
     pub deleted: bool,
     pub erased: bool,
     pub created: Position,
     /// The positions at which the session was deleted and restored, alternately.
-    deletions_and_restorations: Vec<Position>,
+    pub(super) deletions_and_restorations: Vec<Position>,
     pub created_at: Millis,
     pub updated_at: Millis,
     /// The position of the session's creation or of its latest turn. The list is sorted by this.
@@ -66,13 +83,26 @@ pub struct SessionRow {
     /// Prompts and replies, without the tools' results.
     pub chat_message_count: u64,
     pub tool_call_count: u64,
+    /// This and `cost_usd` include the model calls of the turn that is running.
     pub usage: Usage,
     /// `None` until some run has reported its usage.
     pub cost_usd: Option<f64>,
+    ended_usage: Usage,
+    ended_cost_usd: Option<f64>,
+    /// What the turn at the gate has used so far.
+    open_spend: Option<(RunId, RunCost)>,
     /// The number of runs whose cost is unknown, and so missing from `cost_usd`.
     pub uncosted_runs: u64,
     /// The last run whose prompt was sent to a backend.
     sent_run: Option<RunId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Unprompted {
+    /// A summary or a title.
+    Summary,
+    /// A step, or a job's run. The inbox reports on the work as a whole.
+    Work,
 }
 
 /// Where a session's history begins.
@@ -86,8 +116,8 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 8;
-    const STREAMS: &[&str] = &[Session::TYPE, Run::TYPE, Output::TYPE, Redaction::TYPE];
+    const VERSION: i64 = 9;
+    const STREAMS: &[&str] = &[Session::TYPE, Run::TYPE, Output::TYPE, Record::TYPE, ReadMark::TYPE, Redaction::TYPE];
     const SOURCE: RowSource = RowSource::Session;
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
@@ -98,9 +128,22 @@ impl Projection for SessionRow {
         Column::Int("pinned", |row| row.pinned.into()),
         Column::Int("archived", |row| row.archived.into()),
         Column::Int("updated_at", |row| row.updated_at.0),
+        Column::Text("chat", |row| row.chat.as_ref().map(SessionKey::as_str)),
+        Column::Int("superseded", |row| row.is_superseded.into()),
+        Column::Text("card_dispatch", |row| row.card_dispatch.as_ref().map(DispatchId::as_str)),
+        Column::Int("needs_user", |row| row.needs_user().into()),
+        Column::Int("tagged", |row| (!row.tags.is_empty()).into()),
     ];
-    const INDEXES: &[&str] =
-        &["deleted, position", "parent", "deleted, updated_at", "backend_name", "pinned, position", "team"];
+    const INDEXES: &[&str] = &[
+        "deleted, position",
+        "parent",
+        "deleted, updated_at",
+        "backend_name",
+        "pinned, position",
+        "team",
+        "chat",
+        "needs_user, position",
+    ];
 
     fn position(&self) -> Position {
         self.position
@@ -109,6 +152,7 @@ impl Projection for SessionRow {
     fn key(decoded: &DecodedEvent) -> Option<String> {
         match decoded.event {
             Event::Output(OutputEvent::Delta { .. } | OutputEvent::Reasoned { .. }) => None,
+            Event::Record(ref event) if !matches!(event, RecordEvent::ModelCallFinished { .. }) => None,
             _ => decoded.session().map(|key| key.to_string()),
         }
     }
@@ -134,7 +178,16 @@ impl Projection for SessionRow {
                 import: None,
                 pinned: false,
                 archived: false,
+                tags: Vec::new(),
                 fork: None,
+                version_of: None,
+                chat: None,
+                is_superseded: false,
+                first_run_at: None,
+                card_dispatch: None,
+                unread_since: None,
+                failed_run: None,
+                unprompted_runs: Vec::new(),
                 deleted: false,
                 created: position,
                 erased: false,
@@ -154,20 +207,35 @@ impl Projection for SessionRow {
                 tool_call_count: 0,
                 usage: Usage::default(),
                 cost_usd: None,
+                ended_usage: Usage::default(),
+                ended_cost_usd: None,
+                open_spend: None,
                 uncosted_runs: 0,
                 sent_run: None,
             });
         }
         let mut row = row?;
         // Renaming, pinning and the like do not count as activity. An imported event can carry an earlier time.
-        if !matches!(decoded.event, Event::Session(_) | Event::Redaction(_)) {
+        if !matches!(decoded.event, Event::Session(_) | Event::ReadMark(_) | Event::Redaction(_)) {
             row.updated_at = if decoded.entry.metadata.occurred_at.is_some() { row.updated_at.max(at) } else { at };
         }
         match &decoded.event {
             Event::Session(event) => row.apply_session_event(event, position),
             // Format 1 has no `session.erased` event, only the redaction.
             Event::Redaction(_) => row.erased = true,
-            Event::Run(event) => row.apply_run_event(event, RunId::new(&decoded.entry.stream_id), position),
+            Event::Run(event) => {
+                row.note_news(event, &decoded.entry);
+                row.apply_run_event(event, RunId::new(&decoded.entry.stream_id), position);
+            }
+            Event::Record(event) => {
+                let spend = event.added_to(row.open_spend.take().map(|(_, spend)| spend));
+                row.open_spend = spend.map(|spend| (RunId::new(&decoded.entry.stream_id), spend));
+                row.add_up_spend();
+            }
+            Event::ReadMark(ReadMarkEvent::MarkedRead { through }) => {
+                row.unread_since = row.unread_since.filter(|since| since > through)
+            }
+            Event::ReadMark(ReadMarkEvent::MarkedUnread {}) => row.unread_since = Some(position),
             Event::Output(OutputEvent::ToolStarted { .. }) => row.tool_call_count += 1,
             Event::Output(OutputEvent::Completed { .. }) => {
                 row.message_count += 1;
@@ -191,6 +259,16 @@ impl SessionRow {
             SessionEvent::PatternsChanged { patterns } => self.patterns.clone_from(patterns),
             SessionEvent::AcpSettingsChanged { acp_settings } => self.acp_settings.clone_from(acp_settings),
             SessionEvent::Joined { team } => self.team = Some(team.clone()),
+            SessionEvent::Tagged { tags } => self.tags.clone_from(tags),
+            SessionEvent::Versioned { of } => {
+                self.chat = Some(of.chat.clone());
+                self.version_of = Some(of.clone());
+            }
+            SessionEvent::Superseded { chat } => {
+                self.chat = Some(chat.clone());
+                self.is_superseded = true;
+            }
+            SessionEvent::MadeCurrent {} => self.is_superseded = false,
             SessionEvent::Pinned {} => self.pinned = true,
             SessionEvent::Unpinned {} => self.pinned = false,
             SessionEvent::Archived {} => self.archived = true,
@@ -208,6 +286,39 @@ impl SessionRow {
         }
     }
 
+    /// Keeps the marks for an unread reply and for a failed turn.
+    fn note_news(&mut self, event: &RunEvent, entry: &Entry) {
+        let run = RunId::new(&entry.stream_id);
+        if let RunEvent::Requested { prompt, .. } = event {
+            let is_job_run = matches!(self.team, Some(Team::Job { .. })) && self.run_count == 0;
+            if prompt.summary_through.is_some() {
+                return self.unprompted_runs.push((run, Unprompted::Summary));
+            } else if let Some(step) = prompt.step_context.as_ref().filter(|_| prompt.redoes.is_none()) {
+                self.card_dispatch = self.team.is_none().then(|| step.dispatch.clone());
+                self.unprompted_runs.push((run, Unprompted::Work));
+            } else if is_job_run {
+                self.unprompted_runs.push((run, Unprompted::Work));
+            }
+            self.failed_run = None;
+        } else if let Some((outcome, _)) = event.ending() {
+            let unprompted = self.unprompted_runs.extract_if(.., |(open, _)| *open == run).next().map(|(_, kind)| kind);
+            // An imported turn was read where it ran. Format 1 had no read marks, and its endings have version 1.
+            let is_old = entry.metadata.occurred_at.is_some() || entry.event_version == "1";
+            if unprompted.is_none() && !is_old && outcome != RunOutcome::Cancelled {
+                self.unread_since = Some(entry.position);
+            }
+            if unprompted != Some(Unprompted::Summary) {
+                self.failed_run = matches!(outcome, RunOutcome::Failed(_) | RunOutcome::Interrupted(_)).then_some(run);
+            }
+        }
+    }
+
+    fn add_up_spend(&mut self) {
+        let open = self.open_spend.as_ref().map(|(_, spend)| spend);
+        self.usage = self.ended_usage.plus(open.map(|spend| spend.usage).unwrap_or_default());
+        self.cost_usd = add_costs(self.ended_cost_usd, open.and_then(RunCost::cost_usd));
+    }
+
     fn apply_run_event(&mut self, event: &RunEvent, run: RunId, position: Position) {
         match event {
             RunEvent::Requested { prompt, .. } => {
@@ -223,6 +334,7 @@ impl SessionRow {
                 if prompt.summary_through.is_none() {
                     self.turn_mode = prompt.mode;
                 }
+                self.first_run_at.get_or_insert(position);
                 if self.open_runs == 0 {
                     self.last_run = Some(run);
                 }
@@ -259,9 +371,11 @@ impl SessionRow {
                 self.running.take_if(|running| *running == run);
                 if let Some(spend) = spend {
                     self.answered_by.clone_from(&spend.model);
-                    self.usage = self.usage.plus(spend.usage);
-                    self.cost_usd = self.cost_usd.into_iter().chain(spend.cost_usd()).reduce(|sum, cost| sum + cost);
+                    self.ended_usage = self.ended_usage.plus(spend.usage);
+                    self.ended_cost_usd = add_costs(self.ended_cost_usd, spend.cost_usd());
                 }
+                self.open_spend.take_if(|(open, _)| *open == run);
+                self.add_up_spend();
             }
             _ => {}
         }
@@ -283,6 +397,17 @@ impl SessionRow {
         }
     }
 
+    /// Whether a turn waits for an answer or for a budget, or has failed and not been seen.
+    pub fn needs_user(&self) -> bool {
+        self.wait_reason().is_some_and(WaitReason::needs_user)
+            || (self.failed_run.is_some() && self.unread_since.is_some())
+    }
+
+    /// The key that names its chat.
+    pub fn chat_key(&self) -> &SessionKey {
+        self.chat.as_ref().unwrap_or(&self.key)
+    }
+
     pub fn member(&self) -> Option<&MemberId> {
         match &self.team {
             Some(Team::Crew { member, .. }) => Some(member),
@@ -299,6 +424,11 @@ impl SessionRow {
     }
 }
 
+/// The sum of the costs that are known. `None` if neither is.
+pub(crate) fn add_costs(one: Option<f64>, other: Option<f64>) -> Option<f64> {
+    one.into_iter().chain(other).reduce(|sum, cost| sum + cost)
+}
+
 fn title_from(prompt: &Prompt) -> String {
     let file = prompt.attachments.first().map(|attachment| attachment.name.as_str());
     let source = file.filter(|_| prompt.text.trim().is_empty()).unwrap_or(&prompt.text);
@@ -307,76 +437,4 @@ fn title_from(prompt: &Prompt) -> String {
         return words;
     }
     format!("{}…", words.chars().take(DERIVED_TITLE_LENGTH - 1).collect::<String>().trim_end())
-}
-
-impl Reader<'_> {
-    /// The most recently used first, without the archived ones.
-    pub async fn sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
-        self.sessions_where(None, false, page).await
-    }
-
-    pub async fn sessions_where(&self, pinned: Option<bool>, archived: bool, page: Page) -> Result<Vec<SessionRow>> {
-        let select = Select::new(page).equal("deleted", json!(0)).equal("archived", json!(i64::from(archived)));
-        self.select(select.equal("pinned", json!(pinned.map(i64::from)))).await
-    }
-
-    /// The deleted sessions that can still be restored or erased.
-    pub async fn deleted_sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
-        self.select(Select::new(page).equal("deleted", json!(1)).equal("erased", json!(0))).await
-    }
-
-    /// The session, even a deleted one, that backends know by this name.
-    pub async fn session_by_backend_name(&self, name: &str) -> Result<Option<SessionRow>> {
-        Ok(self.select(Select::new(Page::last(1)).where_in("backend_name", Some(vec![name.to_owned()]))).await?.pop())
-    }
-
-    pub async fn session(&self, key: &SessionKey) -> Result<Option<SessionRow>> {
-        Ok(self.get::<SessionRow>(key.as_str()).await?.filter(|row| !row.deleted))
-    }
-
-    /// Whether the session exists. For a past position, this is much cheaper than reading the whole session.
-    pub async fn has_session(&self, key: &SessionKey) -> Result<bool> {
-        let existed = |row: SessionRow| {
-            let changes = row.deletions_and_restorations.partition_point(|at| *at <= self.position);
-            row.created <= self.position && changes % 2 == 0
-        };
-        Ok(self.latest(key.as_str()).await?.is_some_and(existed))
-    }
-
-    /// The sessions of these crews, missions or jobs, including deleted ones. The most recently used comes first.
-    pub async fn team_sessions(&self, teams: Vec<String>) -> Result<Vec<SessionRow>> {
-        if teams.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut sessions: Vec<SessionRow> = self.select(Select::new(Page::ALL).where_in("team", Some(teams))).await?;
-        // At the very position of its creation, a session has not joined yet.
-        sessions.retain(|session| session.team.is_some());
-        Ok(sessions)
-    }
-
-    /// The direct forks of a session, including deleted ones.
-    pub async fn forks(&self, parent: &SessionKey) -> Result<Vec<SessionRow>> {
-        self.select(Select::new(Page::ALL).equal("parent", json!(parent))).await
-    }
-
-    /// The session, its parent, and so on. Empty if it is deleted.
-    pub async fn lineage(&self, key: &SessionKey) -> Result<Vec<SessionRow>> {
-        let mut lineage = Vec::from_iter(self.session(key).await?);
-        while let Some(fork) = lineage.last().and_then(|row| row.fork.as_ref())
-            && let Some(parent) = self.get(fork.parent.as_str()).await?
-        {
-            lineage.push(parent);
-        }
-        Ok(lineage)
-    }
-
-    /// The keys of every session that has ever existed, sorted.
-    pub async fn session_keys(&self) -> Result<Vec<String>> {
-        // Fetching a row for each key would take ten times as long. No key contains a space.
-        let rows = self.query::<SessionRow>(&Sql::new("SELECT string_agg(id, ' ') FROM sessions")).await?;
-        let all: Option<&str> = rows.first().map_or(Ok(None), |row| row.get(0))?;
-        let mut keys: Vec<_> = all.unwrap_or_default().split_whitespace().map(str::to_owned).collect();
-        keys.sort_unstable();
-        Ok(keys)
-    }
 }

@@ -25,12 +25,14 @@ pub struct SubagentRow {
     pub started_at: Millis,
     pub ended_at: Option<Millis>,
     pub tools: Vec<ToolCall>,
+    /// Its calls that have been requested, and may not run yet.
+    pub waiting_calls: Vec<CallKey>,
     pub spend: Option<RunCost>,
 }
 
 impl Projection for SubagentRow {
     const NAME: &str = "subagents";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Text("run_id", |row| Some(row.run_id.as_str()))];
     const INDEXES: &[&str] = &["run_id"];
@@ -43,10 +45,11 @@ impl Projection for SubagentRow {
         use RecordEvent as E;
         let Event::Record(event) = &decoded.event else { return None };
         let subagent = match event {
-            E::SubagentStarted { subagent, .. } | E::SubagentFinished { subagent, .. } => subagent,
+            E::SubagentStarted { subagent, .. } | E::SubagentFinished { subagent, .. } => subagent.clone(),
             E::ModelCallFinished { subagent, .. }
             | E::CallRequested { subagent, .. }
-            | E::CallFinished { subagent, .. } => subagent.as_ref()?,
+            | E::CallFinished { subagent, .. } => subagent.clone()?,
+            E::CallAllowed { key, .. } => key.subagent()?,
             _ => return None,
         };
         Some(format!("{}.{subagent}", decoded.entry.stream_id))
@@ -68,6 +71,7 @@ impl Projection for SubagentRow {
                 started_at: at,
                 ended_at: None,
                 tools: Vec::new(),
+                waiting_calls: Vec::new(),
                 spend: None,
             });
         }
@@ -75,6 +79,7 @@ impl Projection for SubagentRow {
         row.spend = event.added_to(row.spend);
         match event.clone() {
             RecordEvent::CallRequested { key, tool, arguments, .. } => {
+                row.waiting_calls.push(key.clone());
                 row.tools.push(ToolCall {
                     id: CallId::new(key.0),
                     name: tool,
@@ -83,7 +88,9 @@ impl Projection for SubagentRow {
                     outcome: None,
                 });
             }
+            RecordEvent::CallAllowed { key, .. } => row.waiting_calls.retain(|waiting| *waiting != key),
             RecordEvent::CallFinished { key, result, failed, .. } => {
+                row.waiting_calls.retain(|waiting| *waiting != key);
                 if let Some(call) = row.tools.iter_mut().find(|call| call.id.as_str() == key.0) {
                     let result = match result.unwrap_or_default() {
                         Value::String(text) => text,

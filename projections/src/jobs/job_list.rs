@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use studio_domain::jobs::job::{Job, JobEvent};
-use studio_domain::{Aggregate, Event, JobId, Millis, Position};
+use studio_domain::jobs::job::{Job, JobEvent, JobRunOutcome};
+use studio_domain::{Aggregate, Event, JobId, JobRunId, Millis, Position};
 use studio_store::sql::Sql;
 
+use super::job_runs::JobRunRow;
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
 use crate::{DecodedEvent, Page, Projection, Reader, Result};
@@ -24,11 +25,32 @@ pub struct JobRow {
     pub last_run_at: Option<Millis>,
     /// The correlation id and the position of the event that started the last run.
     pub fired: (String, Position),
+    /// The last run that failed or had something to report. A failure is dropped once a later run has succeeded.
+    pub news: Option<JobNews>,
+    /// What `news` goes back to if the run that has just ended turns out to be silent.
+    earlier_result: Option<JobNews>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct JobNews {
+    pub job_run: JobRunId,
+    pub has_failed: bool,
+    /// The position and the time of the run's end.
+    pub ended: (Position, Millis),
+}
+
+impl JobRow {
+    fn note_ending(&mut self, job_run: JobRunId, outcome: JobRunOutcome, ended: (Position, Millis)) {
+        if outcome != JobRunOutcome::Cancelled {
+            let earlier = self.news.replace(JobNews { job_run, has_failed: outcome != JobRunOutcome::Success, ended });
+            self.earlier_result = earlier.filter(|earlier| !earlier.has_failed).or(self.earlier_result.take());
+        }
+    }
 }
 
 impl Projection for JobRow {
     const NAME: &str = "jobs";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[Job::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("listed", |row| (row.job.listed && !row.job.deleted).into()),
@@ -54,16 +76,27 @@ impl Projection for JobRow {
             updated_at: at,
             last_run_at: None,
             fired: Default::default(),
+            news: None,
+            earlier_result: None,
         });
         match event {
             JobEvent::Changed { .. } | JobEvent::Paused {} | JobEvent::Resumed { .. } | JobEvent::Moved { .. } => {
                 row.updated_at = at
             }
             JobEvent::Fired { .. } | JobEvent::Reopened { .. } => {
+                row.news
+                    .take_if(|news| matches!(event, JobEvent::Reopened { job_run, .. } if *job_run == news.job_run));
                 row.last_run_at = Some(at);
                 row.fired = (entry.metadata.correlation_id.clone(), entry.position);
             }
-            JobEvent::GatewayRunImported { run } => row.last_run_at = Some(run.started_at),
+            JobEvent::RunEnded { job_run, outcome, .. } => {
+                row.note_ending(job_run.clone(), *outcome, (entry.position, at))
+            }
+            JobEvent::StayedSilent { .. } => row.news = row.earlier_result.take(),
+            JobEvent::GatewayRunImported { run } => {
+                row.last_run_at = Some(run.started_at);
+                row.note_ending(JobRunRow::id_without_firing(entry), run.outcome(), (entry.position, run.ended_at));
+            }
             _ => {}
         }
         row.job.apply(event.clone());

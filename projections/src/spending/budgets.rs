@@ -17,7 +17,16 @@ pub struct BudgetRow {
     pub budget_limit: BudgetLimit,
     pub deleted: bool,
     pub created_at: Millis,
+    /// The last warning or exhaustion since the limit was set.
+    pub alert: Option<BudgetAlert>,
     position: Position,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct BudgetAlert {
+    /// When the period that it is about began.
+    pub since: Millis,
+    pub raised: (Position, Millis),
 }
 
 pub struct BudgetStatus {
@@ -29,7 +38,7 @@ pub struct BudgetStatus {
 
 impl Projection for BudgetRow {
     const NAME: &str = "budgets";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Budget::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];
@@ -45,9 +54,13 @@ impl Projection for BudgetRow {
                 budget_limit,
                 deleted: false,
                 created_at: entry.occurred_at(),
+                alert: None,
                 position: entry.position,
             }),
-            Event::Budget(BudgetEvent::Changed { budget_limit }) => Some(Self { budget_limit, ..row? }),
+            Event::Budget(BudgetEvent::Changed { budget_limit }) => Some(Self { budget_limit, alert: None, ..row? }),
+            Event::Budget(BudgetEvent::Warned { since } | BudgetEvent::Exhausted { since }) => {
+                Some(Self { alert: Some(BudgetAlert { since, raised: (entry.position, entry.occurred_at()) }), ..row? })
+            }
             Event::Budget(BudgetEvent::Deleted {}) => Some(Self { deleted: true, ..row? }),
             _ => row,
         }

@@ -13,9 +13,10 @@ use crate::gate::model_calls::ModelCallRow;
 use crate::jobs::job_runs::JobRunRow;
 use crate::{Projection, Reader, Result};
 
-const SUM_TOKENS: &str = "CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT)";
+pub(super) const SUM_TOKENS: &str =
+    "CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT)";
 
-const SUM_COSTS: &str = "sum(cost_usd), count(CASE WHEN uncosted = 1 THEN 1 END)";
+pub(super) const SUM_COSTS: &str = "sum(cost_usd), count(CASE WHEN uncosted = 1 THEN 1 END)";
 
 const SUM_CHARGES: &str =
     "CAST(sum(tokens) AS BIGINT), sum(cost_usd), count(DISTINCT CASE WHEN uncosted = 1 THEN run_id END)";
@@ -38,7 +39,7 @@ pub struct UnpricedUsage {
     pub tokens: u64,
 }
 
-fn budget_usage_from_row(row: &Row) -> Result<BudgetUsage> {
+pub(super) fn budget_usage_from_row(row: &Row) -> Result<BudgetUsage> {
     Ok(BudgetUsage {
         tokens: row.get::<Option<i64>>(0)?.unwrap_or(0).unsigned_abs(),
         usd: row.get(1)?,
@@ -98,13 +99,22 @@ impl Reader<'_> {
         Ok(in_sessions.push_bound("OR dispatch IN (SELECT dispatch FROM firings WHERE job =", id).push("))"))
     }
 
+    /// It includes the model calls of the turns that are running.
     pub async fn spent_by_dispatch(&self, ids: Vec<&DispatchId>) -> Result<HashMap<DispatchId, BudgetUsage>> {
         let select = format!(
             "SELECT {SUM_TOKENS}, {SUM_COSTS}, dispatch FROM runs \
              WHERE dispatch IN (SELECT value ->> 0 FROM {{rows}}) AND touched + 0 <= $2 GROUP BY dispatch"
         );
-        let sql = Sql::with_rows(select, ids.into_iter().map(|id| vec![json!(id)])).bind(self.position.0);
+        let sql = Sql::with_rows(select, ids.iter().map(|id| vec![json!(id)])).bind(self.position.0);
         let rows = self.query::<RunRow>(&sql).await?;
-        rows.iter().map(|row| Ok((DispatchId::new(row.get::<String>(3)?), budget_usage_from_row(row)?))).collect()
+        let ended = |row: &Row| Ok((DispatchId::new(row.get::<String>(3)?), budget_usage_from_row(row)?));
+        let mut spent = rows.iter().map(ended).collect::<Result<HashMap<_, _>>>()?;
+        for run in self.open_runs(None).await?.iter().filter(|run| run.spend.is_some()) {
+            if let Some(id) = run.dispatch.as_ref().filter(|id| ids.contains(id)) {
+                let sum = spent.entry(id.clone()).or_default();
+                *sum = sum.plus(run.spent());
+            }
+        }
+        Ok(spent)
     }
 }

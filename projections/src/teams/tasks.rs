@@ -23,6 +23,8 @@ pub struct TaskRow {
     pub deleted: bool,
     /// The position of the card's creation.
     pub position: Position,
+    /// The position and the time at which it entered its column.
+    pub entered: (Position, Millis),
     pub created_at: Millis,
     pub updated_at: Millis,
     /// When it first entered In Progress or Review.
@@ -33,11 +35,12 @@ pub struct TaskRow {
 
 impl Projection for TaskRow {
     const NAME: &str = "tasks";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[Task::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
         Column::Int("lane", |row| row.column as i64),
+        Column::Int("has_dispatch", |row| row.dispatch.is_some().into()),
         Column::MaybeInt("done_at", |row| Some(row.done_at?.0)),
         Column::MaybeInt("cycle_ms", |row| Some(row.done_at?.0 - row.started_at.unwrap_or(row.created_at).0)),
     ];
@@ -60,6 +63,7 @@ impl Projection for TaskRow {
                 session_key: None,
                 deleted: false,
                 position: entry.position,
+                entered: (entry.position, entry.occurred_at()),
                 created_at: entry.occurred_at(),
                 updated_at: entry.occurred_at(),
                 started_at: None,
@@ -72,7 +76,8 @@ impl Projection for TaskRow {
             }
             TaskEvent::Moved { from, column, order } if from == column => Self { order, ..row? },
             TaskEvent::Moved { column, order, .. } => {
-                Self { column, order, done_at: (column == task::Column::Done).then(|| entry.occurred_at()), ..row? }
+                let done_at = (column == task::Column::Done).then(|| entry.occurred_at());
+                Self { column, order, done_at, entered: (entry.position, entry.occurred_at()), ..row? }
             }
             TaskEvent::Linked { dispatch, session_key } => Self { dispatch: Some(dispatch), session_key, ..row? },
             TaskEvent::Deleted {} => Self { deleted: true, ..row? },
@@ -90,6 +95,12 @@ impl Reader<'_> {
     pub async fn tasks(&self, column: Option<task::Column>) -> Result<Vec<TaskRow>> {
         let lane = json!(column.map(|column| column as i64));
         self.select(Select::new(Page::ALL).equal("deleted", json!(0)).equal("lane", lane)).await
+    }
+
+    /// The cards that have been run, or that present a crew's result. Newest first.
+    pub async fn tasks_with_dispatch(&self, column: task::Column, page: Page) -> Result<Vec<TaskRow>> {
+        let in_column = Select::new(page).equal("deleted", json!(0)).equal("lane", json!(column as i64));
+        self.select(in_column.equal("has_dispatch", json!(1))).await
     }
 
     pub async fn task(&self, id: &TaskId) -> Result<Option<TaskRow>> {

@@ -34,6 +34,11 @@ pub enum WaitReason {
 }
 
 impl WaitReason {
+    /// Whether only the user can end the wait.
+    pub fn needs_user(self) -> bool {
+        !matches!(self, Self::Gateway | Self::Queue)
+    }
+
     /// The reason for work that has these open runs. `None` if one of them is running and none needs a person.
     fn among(open: &[&RunRow]) -> Option<Self> {
         let reasons: Vec<_> = open.iter().filter(|run| run.ended_at.is_none()).map(|run| run.wait_reason()).collect();

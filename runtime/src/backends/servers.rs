@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use studio_agents::Endpoint;
 use studio_domain::backends::backend::{self, BackendCommand, Backends, Server};
 use studio_domain::{Aggregate, CommandError, problem};
 use studio_projections::Reader;
@@ -11,7 +10,7 @@ use studio_store::{Change, CommandOrigin, Commit, Loaded};
 use tokio::task::JoinSet;
 
 use super::connection::{self, Connection, monitor};
-use super::settings::{check_token, check_url, non_empty};
+use super::settings::{check_url, non_empty, token_for_server};
 use super::{import, session_sync};
 use crate::hermes::profiles;
 use crate::teams::dependents;
@@ -40,17 +39,14 @@ impl ServerChanges {
         }
         let url = self.url.as_deref().or(old.map(|old| old.url.as_str())).filter(|url| !url.trim().is_empty());
         let url = check_url("url", url.ok_or(CommandError::Invalid(problem::required("url")))?)?;
-        let origin = |url: &str| Endpoint::parse_url(url).map(|url| url.origin());
-        // A saved token must not be sent to a different server, so moving the backend clears it.
-        let has_moved = old.is_none_or(|old| origin(&old.url) != origin(&url));
-        let token =
-            self.token.as_deref().map(|token| check_token("token", token)).transpose()?.or(has_moved.then_some(""));
+        let saved = old.map(|old| (old.url.as_str(), old.has_token));
+        let (token, has_token) = token_for_server(saved, &url, self.token.as_deref())?;
         let server = Server {
             url,
             model: self.model.clone().or_else(|| old?.model.clone()),
             context_window: self.context_window.or_else(|| old?.context_window).filter(|tokens| *tokens > 0),
             max_runs: self.max_runs.or(old.map(|old| old.max_runs)).unwrap_or(DEFAULT_MAX_RUNS),
-            has_token: token.map_or(old.is_some_and(|old| old.has_token), |token| !token.is_empty()),
+            has_token,
         };
         Ok((server, token))
     }

@@ -67,6 +67,19 @@ pub(crate) fn check_token<'a>(field: &str, token: &'a str) -> Result<&'a str, Co
     Ok(token)
 }
 
+/// For a server that is to be at `url`: the token to store if that changes, and whether it then has one. `saved` is its
+/// address so far, and whether it has a token. That token must not be sent to a different server, so a move clears it.
+pub(crate) fn token_for_server<'a>(
+    saved: Option<(&str, bool)>,
+    url: &str,
+    written: Option<&'a str>,
+) -> Result<(Option<&'a str>, bool), CommandError> {
+    let origin = |url: &str| Endpoint::parse_url(url).map(|url| url.origin());
+    let has_moved = saved.is_none_or(|(old, _)| origin(old) != origin(url));
+    let token = written.map(|token| check_token("token", token)).transpose()?.or(has_moved.then_some(""));
+    Ok((token, token.map_or(saved.is_some_and(|(_, has_token)| has_token), |token| !token.is_empty())))
+}
+
 /// The value to store for a token. An empty one means that the stored token is to be removed.
 pub(crate) fn non_empty(token: &str) -> Option<&str> {
     (!token.is_empty()).then_some(token)

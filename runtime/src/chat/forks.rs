@@ -2,7 +2,7 @@
 
 use studio_domain::backends::backend;
 use studio_domain::chat::run::{Prompt, Run};
-use studio_domain::chat::session::{AcpSettings, Session, SessionCommand};
+use studio_domain::chat::session::{AcpSettings, Session, SessionCommand, VersionOf};
 use studio_domain::history::redaction::RedactionEventType;
 use studio_domain::{CommandError, Position, RunId, SessionKey, problem};
 use studio_projections::Page;
@@ -11,15 +11,19 @@ use studio_store::{Change, CommandOrigin, Commit, new_id};
 
 use super::model_input::assemble;
 use super::sessions::{self, NewSession, Target, TargetRequest};
+use super::versions;
 use crate::teams::agents;
 use crate::{Context, Result};
 
 pub enum ForkPoint {
     At(Position),
-    /// Fork just before this turn, and send its prompt again. `text` replaces the prompt's text.
+    /// Fork just before this turn, and send its prompt again. `text` and `skills` replace the prompt's own.
     Redo {
         run: RunId,
         text: Option<String>,
+        skills: Option<Vec<String>>,
+        /// The fork takes its parent's place in the list, as another version of the same chat.
+        as_version: bool,
     },
 }
 
@@ -73,12 +77,22 @@ pub async fn create(
             change.decide(&mut session, SessionCommand::ApplyPattern { id, applied: true }).await?;
         }
 
-        if let (Some(original_run), ForkPoint::Redo { text, .. }) = (redone, point) {
+        if let (Some(original_run), ForkPoint::Redo { text, skills, as_version, .. }) = (redone, point) {
+            // A crew, a mission, a card or a job goes on in its own session, which must stay listed.
+            if *as_version && parent_at_fork.team.is_none() && parent_at_fork.card_dispatch.is_none() {
+                let chat = parent_at_fork.chat.unwrap_or_else(|| parent.clone());
+                let (turn, turn_session) = reader.chat_versions(parent).await?.first_version_of(&original_run);
+                let of = VersionOf { chat: chat.clone(), turn, turn_session };
+                change.decide(&mut session, SessionCommand::BecomeVersion(of)).await?;
+                versions::take_over(ctx, &mut change, &chat, &key, &mut session).await?;
+                change.decide(&mut session, SessionCommand::Archive(false)).await?;
+            }
             // The copy must not bring back what is being removed from the original.
             change.expect_at_most(0, RedactionEventType::Redacted, reader.position);
             let prompt = assemble::prompt_of(ctx, &original_run).await?;
             let prompt = Prompt {
                 text: text.clone().unwrap_or(prompt.text),
+                skills: skills.clone().unwrap_or(prompt.skills),
                 redoes: Some(original_run.id),
                 auto_approve: false,
                 ..prompt
@@ -92,9 +106,9 @@ pub async fn create(
     ctx.store().commit(origin, decide).await
 }
 
-/// The forks of a session that have not been deleted.
+/// The forks of a session that have not been deleted. Its chat's other versions are not among them.
 pub async fn list(ctx: &Context, parent: &SessionKey) -> Result<Vec<SessionRow>> {
     let mut forks = ctx.read().await?.forks(parent).await?;
-    forks.retain(|fork| !fork.deleted);
+    forks.retain(|fork| !fork.deleted && fork.version_of.is_none());
     Ok(forks)
 }

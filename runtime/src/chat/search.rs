@@ -25,6 +25,7 @@ pub struct SessionSearch {
     /// Part of a title, a model, a backend or a source.
     pub text: String,
     pub kind: Option<SessionKind>,
+    pub tag: Option<String>,
     pub order: SessionOrder,
     pub offset: usize,
     pub limit: usize,
@@ -42,7 +43,8 @@ pub struct SessionMatches {
 }
 
 pub async fn sessions(ctx: &Context, search: SessionSearch) -> Result<SessionMatches> {
-    let rows = ctx.read().await?.browse_sessions(&search.text, search.kind, search.order).await?;
+    let rows =
+        ctx.read().await?.browse_sessions(&search.text, search.kind, search.tag.as_deref(), search.order).await?;
     Ok(SessionMatches {
         total: rows.len(),
         messages: rows.iter().map(|row| row.chat_message_count).sum(),

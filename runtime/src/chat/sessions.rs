@@ -11,6 +11,8 @@ use studio_projections::chat::sessions::SessionRow;
 use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, Commit, Loaded, new_id};
 
+use super::bulk::{self, BulkAction};
+use super::versions;
 use crate::backends::acp_session;
 use crate::backends::connection::monitor;
 use crate::teams::agents;
@@ -38,6 +40,7 @@ pub struct SessionChanges {
     pub target: TargetRequest,
     pub pinned: Option<bool>,
     pub archived: Option<bool>,
+    pub tags: Option<Vec<String>>,
     /// The version of the title that the edit began from.
     pub version: Option<String>,
 }
@@ -193,11 +196,13 @@ pub async fn change(
         let mut session = change.load(Session::stream(key)).await?;
         session.require_open()?;
         require_version(changes.version.as_deref(), &version_of(&session.title()), "session")?;
+        versions::bring_back(ctx, &mut change, key, &mut session).await?;
         let target = resolve_target(ctx, &changes.target, Target::of(&session)).await?;
         let commands = [
             changes.title.clone().map(|title| SessionCommand::Rename { title: Some(title) }),
             changes.pinned.map(SessionCommand::Pin),
             changes.archived.map(SessionCommand::Archive),
+            changes.tags.clone().map(SessionCommand::Tag),
         ];
         for command in commands.into_iter().flatten().chain(target.switch_commands()) {
             change.decide(&mut session, command).await?;
@@ -208,20 +213,21 @@ pub async fn change(
     ctx.store().commit(origin, decide).await
 }
 
+/// Deletes a session, together with the other versions of its chat.
 pub async fn delete(ctx: &Context, origin: &CommandOrigin, key: &SessionKey) -> Result<Commit> {
-    ctx.store().commit(origin, |mut change| async { end_session(ctx, &mut change, key).await.map(|()| change) }).await
+    bulk::apply(ctx, origin, std::slice::from_ref(key), &BulkAction::Delete).await
 }
 
-/// Restores a deleted session. Its grants stay revoked.
+/// Restores a deleted session and its other versions. Their grants stay revoked.
 pub async fn restore(ctx: &Context, origin: &CommandOrigin, key: &SessionKey) -> Result<Commit> {
-    let decide = |mut change: Change| async {
-        if ctx.read().await?.get::<SessionRow>(key.as_str()).await?.is_some_and(|row| row.erased) {
-            return Err(Session::erased().into());
-        }
-        change.execute(Session::stream(key), SessionCommand::Undelete).await?;
-        Ok(change)
-    };
-    ctx.store().commit(origin, decide).await
+    bulk::apply(ctx, origin, std::slice::from_ref(key), &BulkAction::Restore).await
+}
+
+pub(super) async fn undelete(ctx: &Context, change: &mut Change, key: &SessionKey) -> Result<()> {
+    if ctx.read().await?.get::<SessionRow>(key.as_str()).await?.is_some_and(|row| row.erased) {
+        return Err(Session::erased().into());
+    }
+    Ok(change.execute(Session::stream(key), SessionCommand::Undelete).await?)
 }
 
 /// Deletes a session and revokes its grants. Its runners see the deletion and stop.

@@ -13,6 +13,7 @@ use studio_store::{Change, CommandOrigin, Commit, Entry, new_id};
 
 use super::model_input::{attachments, summary};
 use super::sessions::{self, Target, TargetRequest};
+use super::versions;
 use crate::backends::acp_session;
 use crate::backends::connection::monitor;
 use crate::teams::agents;
@@ -75,6 +76,7 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
     }
     acp_session::apply_settings(ctx, &mut change, &mut session, &message.target).await?;
     let target = agents::apply_persona(ctx, target).await?;
+    versions::bring_back(ctx, &mut change, &key, &mut session).await?;
     change.decide(&mut session, SessionCommand::Archive(false)).await?;
     if !message.uploads.is_empty() {
         attachments::check_size(

@@ -3,6 +3,7 @@
 pub(crate) mod attempt;
 pub mod confinement;
 pub mod model_record;
+pub mod outside_command;
 pub mod plugin;
 pub(crate) mod programs;
 pub mod questions;

@@ -1,10 +1,11 @@
 //! The sandbox for a backend that is a program: an ACP agent or the Hermes command line. The whole program is started
 //! through the launcher.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use studio_agents::Program;
+use studio_domain::chat::session::Session;
 use studio_domain::gate::mode::Mode;
 use studio_domain::gate::sandbox::{SandboxSettings, SandboxSpec};
 use studio_domain::{Problem, problem};
@@ -14,7 +15,7 @@ use studio_host::sandbox;
 
 use super::confinement;
 use crate::backends::connection::{Connection, Executor};
-use crate::backends::studio_yaml;
+use crate::backends::{acp_session, studio_yaml};
 use crate::effects::run_blocking;
 use crate::{Context, Result};
 
@@ -44,6 +45,16 @@ pub(super) async fn why_not_confined(ctx: &Context, connection: &Connection) -> 
         Ok(PluginOnDisk::Different) => Some(problem::plugin_outdated()),
         _ => Some(problem::plugin_missing()),
     }
+}
+
+/// Where the session's program works. `None` if its backend is no program.
+pub(crate) fn folder_of(ctx: &Context, connection: &Connection, session: &Session) -> Option<Result<PathBuf, Problem>> {
+    Some(match connection.executor.as_ref()? {
+        Executor::Acp(_) => acp_session::acp_folder(ctx, &session.acp_settings),
+        Executor::CommandLine(hermes) => {
+            Ok(hermes.program.folder.clone().unwrap_or_else(|| ctx.config().default_workspace()))
+        }
+    })
 }
 
 /// The program as the launcher starts it, working in `folder`.

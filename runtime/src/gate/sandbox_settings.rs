@@ -4,16 +4,14 @@ use studio_domain::gate::sandbox::{Sandbox, SandboxEvent, SandboxEventType, Sand
 use studio_domain::{Event, Position};
 use studio_projections::chat::runs::RunRow;
 use studio_projections::teams::dispatches::DispatchRow;
-use studio_store::{Change, CommandOrigin, Commit, Filter};
+use studio_store::{Change, CommandOrigin, Commit};
 
 use crate::version::{require_version, version_of};
 use crate::{Context, Error, Result};
 
 /// The settings as they were at a position, or as they are now.
 pub async fn read(ctx: &Context, until: Option<Position>) -> Result<SandboxSettings> {
-    let changes =
-        Filter { event_types: vec![SandboxEventType::Changed.into()], until, newest_first: true, ..Filter::default() };
-    Ok(match ctx.store().read(&changes, 1).await?.first().map(|entry| entry.event()).transpose()? {
+    Ok(match ctx.log().latest_of(SandboxEventType::Changed, until).await? {
         Some(Event::Sandbox(SandboxEvent::Changed { settings })) => settings,
         _ => SandboxSettings::default(),
     })

@@ -3,6 +3,7 @@
 use studio_domain::chat::output::OutputEventType;
 use studio_domain::gate::record::RecordEventType;
 use studio_domain::history::backend_copies::BackendCopiesEventType;
+use studio_domain::inbox::read_mark::ReadMarkEventType;
 use studio_domain::{CommandError, Event, EventType, Millis, Position, SessionKey, problem};
 use studio_store::Filter;
 
@@ -14,7 +15,7 @@ const FAILED_TOOL: &str = "tool.failed";
 pub struct AuditQuery {
     pub session: Option<SessionKey>,
     /// Separated by commas: event types, families such as `task.*`, and 1.20's names. Empty means every type except
-    /// the pieces of messages, and the bookkeeping of turns' records and backends' copies.
+    /// the pieces of messages, read marks, and the bookkeeping of turns' records and backends' copies.
     pub types: String,
     /// A stream's type and id.
     pub stream: Option<(String, String)>,
@@ -65,6 +66,7 @@ fn filter_by_type(list: &str) -> Result<Filter, CommandError> {
                 | OutputEventType::Reasoned
                 | RecordEventType::ModelCallStarted
                 | RecordEventType::CallFinished
+                | ReadMarkEventType::MarkedRead
                 | BackendCopiesEventType::Outdated
                 | BackendCopiesEventType::Removed
         ),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::{FutureExt, StreamExt};
 use studio_agents::Program;
+use studio_domain::chat::code_block::fenced;
 use studio_domain::chat::run::{Prompt, Run, RunCommand, RunEvent};
 use studio_domain::chat::session::{Session, SessionCommand, Team};
 use studio_domain::history::redaction::RedactionEventType;
@@ -19,7 +20,7 @@ use studio_host::hermes::cron;
 use studio_host::system::child;
 use studio_projections::chat::runs::{RunRow, RunStatus};
 use studio_projections::jobs::job_list::JobRow;
-use studio_projections::jobs::job_runs::JobRunRow;
+use studio_projections::jobs::job_runs::{JobRunRow, JobRunSummary};
 use studio_store::{Change, CommandOrigin, Commit, Entry, LEASE_RENEWAL, Loaded, Tail, now};
 use tokio::task::JoinSet;
 
@@ -263,16 +264,21 @@ async fn advance(ctx: &Context, id: &JobId) -> Result<RunnerWait> {
             .map(|()| RunnerWait { stream: wait.stream, ..RunnerWait::default() });
     }
     if wait.until.take_if(|deadline| *deadline <= now()).is_some() {
-        let decide = |mut change: Change| async {
-            let mut job = commands::load_job(ctx, &mut change, id).await?;
-            if job.running == row.job.running {
-                stop_work(&mut change, &mut job, JobRunOutcome::Timeout).await?;
-            }
-            Ok::<_, Error>(change)
-        };
-        ctx.store().commit(&origin(&row), decide).await?;
+        time_out(ctx, &row).await?;
     }
     Ok(wait)
+}
+
+/// Stops the job's run, unless that has changed since `row` was read.
+pub(super) async fn time_out(ctx: &Context, row: &JobRow) -> Result<()> {
+    let decide = |mut change: Change| async {
+        let mut job = commands::load_job(ctx, &mut change, &row.id).await?;
+        if job.running == row.job.running {
+            stop_work(&mut change, &mut job, JobRunOutcome::Timeout).await?;
+        }
+        Ok::<_, Error>(change)
+    };
+    ctx.store().commit(&origin(row), decide).await.map(drop)
 }
 
 pub(crate) async fn resolve_target(ctx: &Context, spec: &JobSpec) -> Result<Target> {
@@ -340,9 +346,9 @@ async fn settle(ctx: &Context, row: &JobRow, outcome: JobRunOutcome, error: Opti
     let Some(ActiveJobRun { job_run, .. }) = row.job.running.clone() else { return Ok(()) };
     let channels = notification::channels_for(ctx, row, &job_run, outcome).await?;
     let reader = ctx.read().await?.without_timeout();
-    let is_incomplete = match reader.get::<JobRunRow>(job_run.as_str()).await? {
-        Some(row) if outcome == JobRunOutcome::Success => reader.job_run_summary(&row).await?.is_incomplete(),
-        _ => false,
+    let summary = match reader.get::<JobRunRow>(job_run.as_str()).await? {
+        Some(row) if outcome == JobRunOutcome::Success => reader.job_run_summary(&row).await?,
+        _ => JobRunSummary::default(),
     };
     let decide = |mut change: Change| async {
         let mut job = commands::load_job(ctx, &mut change, &row.id).await?;
@@ -356,8 +362,10 @@ async fn settle(ctx: &Context, row: &JobRow, outcome: JobRunOutcome, error: Opti
         let error = error.clone();
         let channels = channels.clone();
         change.decide(&mut job, JobCommand::EndRun { job_run: job_run.clone(), outcome, error, channels }).await?;
-        if is_open && is_incomplete {
+        if is_open && summary.is_incomplete() {
             change.decide(&mut job, JobCommand::Record(JobEvent::LeftIncomplete { job_run: job_run.clone() })).await?;
+        } else if is_open && summary.is_silent() {
+            change.decide(&mut job, JobCommand::Record(JobEvent::StayedSilent { job_run: job_run.clone() })).await?;
         }
         Ok::<_, Error>(change)
     };
@@ -369,9 +377,7 @@ fn prompt_text(spec: &JobSpec, printed: &str) -> String {
     if printed.is_empty() {
         return prompt.to_owned();
     }
-    let longest = printed.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{prompt}{SCRIPT_HEADING}{fence}\n{printed}\n{fence}")
+    format!("{prompt}{SCRIPT_HEADING}{}", fenced("", printed))
 }
 
 fn unattended_instructions() -> String {

@@ -3,13 +3,15 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use studio_domain::backends::backend;
-use studio_domain::teams::dispatch::{self, Dispatch, DispatchPurpose, Step, Worker};
+use studio_domain::chat::session::Session;
+use studio_domain::teams::dispatch::{self, Dispatch, DispatchCommand, DispatchPurpose, Step, Worker};
 use studio_domain::teams::task::{
     Card, CardEdit, CardSource, Column, Priority, SortKey, SourceType, Task, TaskCommand,
 };
 use studio_domain::{CommandError, TaskId, problem};
-use studio_projections::Reader;
+use studio_projections::teams::progress::CardProgress;
 use studio_projections::teams::tasks::TaskRow;
+use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, Commit, new_id, now};
 
 use super::agents;
@@ -17,6 +19,8 @@ use super::dispatches::{Advance, Subject, request_stop};
 use crate::chat::sessions::Target;
 use crate::version::{require_version, version_of};
 use crate::{Context, Result};
+
+const MAX_DONE_WITH_PROGRESS: i64 = 200;
 
 /// Where in its column a card goes.
 pub enum CardPlacement {
@@ -170,6 +174,41 @@ pub async fn run(ctx: &Context, origin: &CommandOrigin, id: &TaskId, step_second
         Advance::start(ctx, change, Subject::Card(task), spec, vec![step]).await?.finish().await
     };
     ctx.store().commit(origin, decide).await
+}
+
+/// Sends a card's result back to those who made it. They go on in the same sessions, so they know what they did.
+pub async fn request_changes(ctx: &Context, origin: &CommandOrigin, id: &TaskId, message: &str) -> Result<Commit> {
+    if message.trim().is_empty() {
+        return Err(CommandError::Invalid(problem::is_required("message")).into());
+    }
+    let decide = |mut change: Change| async {
+        let mut card = change.load(Task::stream(id)).await?;
+        card.column()?;
+        let dispatch_id = card.dispatch.clone().ok_or(CommandError::Conflict(problem::no_result_to_change()))?;
+        let dispatch = ctx.store().load(Dispatch::stream(&dispatch_id)).await?;
+        // A step's start moves the card that it works on, but not one that only presents a crew's result.
+        if !matches!(dispatch.spec()?.purpose, DispatchPurpose::Card { .. }) {
+            change.decide(&mut card, TaskCommand::Move { column: Column::InProgress, order: None }).await?;
+        }
+        for attempt in dispatch.progress.iter().filter_map(|progress| progress.attempts.last()) {
+            if ctx.store().load(Session::stream(&attempt.session)).await?.is_deleted() {
+                return Err(CommandError::Conflict(problem::result_chat_deleted()).into());
+            }
+        }
+        let mut advance = Advance::resume(ctx, change, &dispatch_id, dispatch).await?;
+        advance.decide(DispatchCommand::Revise(message.to_owned())).await?;
+        advance.finish().await
+    };
+    ctx.store().commit(origin, decide).await
+}
+
+/// The progress of the cards that have been run. Of those in Done, it is only that of the newest.
+pub async fn progress(reader: &Reader<'_>) -> Result<Vec<CardProgress>> {
+    let mut cards = reader.tasks_with_dispatch(Column::Done, Page::last(MAX_DONE_WITH_PROGRESS)).await?;
+    for column in [Column::Backlog, Column::Todo, Column::InProgress, Column::Review] {
+        cards.extend(reader.tasks_with_dispatch(column, Page::ALL).await?);
+    }
+    Ok(reader.card_progress(&cards).await?)
 }
 
 /// The sort key that puts a card just below `above`. `None` if the card is already there.

@@ -229,6 +229,13 @@ impl Change {
         self.quotas.push(Quota { event_type, sessions: Some(sessions), since, at_most: 0 });
     }
 
+    /// Like [`Self::expect`], for an aggregate that this change may have added to already.
+    pub fn expect_once<A: StoredAggregate>(&mut self, aggregate: &Loaded<A>) {
+        if !self.expected.iter().any(|(stream, _)| stream.kind == A::TYPE && stream.id == aggregate.stream.id) {
+            self.expect(aggregate);
+        }
+    }
+
     /// Makes the change conflict if anyone has written to this aggregate since it was loaded.
     pub fn expect<A: StoredAggregate>(&mut self, aggregate: &Loaded<A>) {
         self.expected.push((StreamKey { kind: A::TYPE, id: aggregate.stream.id.clone() }, aggregate.version));

@@ -6,7 +6,7 @@ use axum::response::Response;
 /// Agents write what the page shows. Even if that got past React, it could run nothing and call nowhere.
 /// The editor and the terminal write their own styles.
 const POLICY: &str = "default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
-    img-src 'self' data: blob:; connect-src 'self'; object-src 'none'; \
+    img-src 'self' data: blob:; media-src 'self' blob:; connect-src 'self'; object-src 'none'; \
     base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
 
 pub async fn add_security_headers(mut response: Response) -> Response {

@@ -10,6 +10,7 @@ use studio_domain::{RunId, SessionKey, problem};
 use studio_runtime::Context;
 use studio_runtime::chat::forks::{self, ForkPoint};
 use studio_runtime::chat::sessions::TargetRequest;
+use studio_runtime::chat::versions;
 use utoipa::ToSchema;
 
 use super::dto::session;
@@ -17,12 +18,12 @@ use crate::http::error::{ApiError, Result};
 use crate::http::extract::as_of;
 use crate::http::extract::body::Command;
 use crate::http::extract::path::Path;
-use crate::http::reply::Committed;
+use crate::http::reply::{Acknowledged, Committed, OK};
 use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(fork_session)).routes(routes!(list_forks))
+    Routes::new().routes(routes!(fork_session)).routes(routes!(list_forks)).routes(routes!(make_current))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -34,6 +35,12 @@ struct NewFork {
     redo_run_id: Option<RunId>,
     /// With `redoRunId`, the prompt's new text.
     message: Option<String>,
+    /// With `redoRunId`, the skills to send in place of that turn's own.
+    skills: Option<Vec<String>>,
+    /// With `redoRunId`: the fork is another version of the same chat, and takes its place in the list. This is ignored for
+    /// a session that has a `parent`.
+    #[serde(default)]
+    as_version: bool,
     /// By default, the model that the session had at that point.
     model: Option<String>,
     /// By default, the backend that the session had at that point. On another backend, the default model is that
@@ -62,9 +69,10 @@ async fn fork_session(
     Path(key): Path<SessionKey>,
     command: Command<NewFork, { 8 << 20 }>,
 ) -> Result<(StatusCode, Committed<Forked>)> {
-    let NewFork { at, redo_run_id, message, model, backend_override } = command.body;
+    let NewFork { at, redo_run_id, message, skills, as_version, model, backend_override } = command.body;
     let point = match (at, redo_run_id, message) {
-        (None, Some(run), text) => ForkPoint::Redo { run, text },
+        (None, Some(run), text) => ForkPoint::Redo { run, text, skills, as_version },
+        (_, None, _) if as_version => return Err(ApiError::invalid(problem::as_version_without_redo_run_id())),
         (Some(_), Some(_), _) => return Err(ApiError::invalid(problem::at_and_redo_run_id())),
         (_, None, Some(_)) => return Err(ApiError::invalid(problem::message_without_redo_run_id())),
         (Some(at), None, None) => {
@@ -97,4 +105,15 @@ struct Forks {
 async fn list_forks(ctx: Context, Path(key): Path<SessionKey>) -> Result<Json<Forks>> {
     let sessions = session::Session::of_all(&ctx, &ctx.read().await?, forks::list(&ctx, &key).await?).await?;
     Ok(Json(Forks { ok: true, sessions }))
+}
+
+/// Make a session its chat's current version
+///
+/// The current version is the one that is listed. Sending a message to a version, or changing it, makes it current too.
+#[utoipa::path(
+    post, path = "/api/sessions/{key}/make-current", tag = "Time travel",
+    params(("key" = String, Path)), responses((status = OK, body = Acknowledged)),
+)]
+async fn make_current(ctx: Context, Path(key): Path<SessionKey>, command: Command) -> Result<Committed<Acknowledged>> {
+    Ok(Committed(versions::make_current(&ctx, &command.origin, &key).await?.position, OK))
 }

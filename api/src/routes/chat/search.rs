@@ -96,12 +96,13 @@ async fn search(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct SessionBrowserQuery {
-    /// Part of a title, a model, a backend or a source.
+    /// Part of a title, a model, a backend, a source or a tag.
     q: Option<String>,
     #[param(inline)]
     kind: Option<SessionKind>,
     #[param(inline)]
     sort: Option<SessionOrder>,
+    tag: Option<String>,
     offset: Option<usize>,
     /// 100 by default, and 1000 at most.
     limit: Option<u64>,
@@ -133,6 +134,7 @@ async fn browse_sessions(ctx: Context, Query(request): Query<SessionBrowserQuery
     let search = SessionSearch {
         text: request.q.unwrap_or_default(),
         kind: request.kind,
+        tag: request.tag,
         order: request.sort.unwrap_or_default(),
         offset: request.offset.unwrap_or(0),
         limit: page_size(request.limit, 100),

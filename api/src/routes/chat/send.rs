@@ -50,6 +50,8 @@ pub(crate) struct NewMessage {
     agent_mode: Option<String>,
     /// Extra system text for this turn.
     thinking: Option<String>,
+    /// The ids of skills whose whole text is sent with this turn.
+    skills: Option<Vec<String>>,
     /// Earlier turns to send in place of the session's own.
     history: Option<Vec<HistoryMessage>>,
     /// Only an OpenAI-compatible server takes this.
@@ -92,6 +94,7 @@ impl NewMessage {
             prompt: Prompt {
                 text: self.message.unwrap_or_default(),
                 instructions: unless_blank(self.thinking),
+                skills: self.skills.unwrap_or_default(),
                 history: self.history.unwrap_or_default(),
                 temperature: self.temperature,
                 ..Prompt::default()

@@ -37,6 +37,7 @@ pub async fn key_in_path(reader: &Reader<'_>, key: String) -> Result<SessionKey>
 }
 
 #[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 struct SessionListQuery {
     pinned: Option<bool>,
@@ -44,6 +45,8 @@ struct SessionListQuery {
     archived: Option<bool>,
     /// List the deleted sessions that have not been erased, instead of the others.
     deleted: Option<bool>,
+    /// List those that have `needsYou`, instead of the others.
+    needs_you: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -70,6 +73,7 @@ async fn list_sessions(
     let size = page_size(paging.limit, 50);
     let list = async |page| match filter.deleted {
         Some(true) => reader.deleted_sessions(page).await,
+        _ if filter.needs_you == Some(true) => reader.sessions_needing_user(page).await,
         _ => reader.sessions_where(filter.pinned, filter.archived == Some(true), page).await,
     };
     let (rows, next_before) = paged(paging.before, size, list, |row| row.position).await?;
@@ -110,9 +114,11 @@ pub(crate) struct SessionFields {
     agent_mode: Option<String>,
     /// Only when creating. It is sent with every turn, after the agent's persona.
     system_prompt: Option<String>,
-    /// `pinned` and `archived` apply only when changing.
+    /// `pinned`, `archived` and `tags` apply only when changing.
     pinned: Option<bool>,
     archived: Option<bool>,
+    /// They replace the session's tags. It can have 20.
+    tags: Option<Vec<String>>,
     /// The `version` that was last read. If the session has been renamed since, the reply is 409.
     version: Option<String>,
 }
@@ -130,6 +136,7 @@ impl SessionFields {
                 target: requested,
                 pinned,
                 archived,
+                tags: self.tags,
                 version: self.version,
             },
         ))

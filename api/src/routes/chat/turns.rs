@@ -69,5 +69,7 @@ async fn list_turns(
         }
     };
     let next_after = turns.first().filter(|_| has_later).map(|latest| latest.run.position);
-    Ok(Json(TurnList { ok: true, turns: turns.into_iter().rev().map(Turn::from).collect(), next_before, next_after }))
+    let chat = reader.chat_versions(&session).await?;
+    let turns = turns.into_iter().rev().map(|turn| Turn::in_chat(turn, &chat));
+    Ok(Json(TurnList { ok: true, turns: turns.collect(), next_before, next_after }))
 }

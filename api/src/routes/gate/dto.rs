@@ -20,7 +20,7 @@ pub struct Question {
     id: QuestionId,
     session_key: SessionKey,
     run_id: RunId,
-    question: String,
+    pub question: String,
     /// Suggestions. Any other text is an answer too.
     choices: Vec<String>,
     status: QuestionStatus,
@@ -100,6 +100,8 @@ pub struct Subagent {
     #[schema(required)]
     outcome: Option<SubagentOutcome>,
     tools: Vec<Tool>,
+    /// The ids of those of its calls that wait for an approval, their own or another's.
+    waiting_calls: Vec<CallKey>,
     /// Its own model calls, without those of its subagents.
     usage: Usage,
     #[schema(required)]
@@ -117,6 +119,7 @@ impl From<SubagentRow> for Subagent {
             call_id: row.call_id,
             goal: row.goal,
             outcome: row.outcome,
+            waiting_calls: row.waiting_calls,
             tools: row.tools.into_iter().map(Tool::from).collect(),
             usage: row.spend.as_ref().map(|spend| spend.usage).unwrap_or_default(),
             cost_usd: row.spend.as_ref().and_then(RunCost::cost_usd),

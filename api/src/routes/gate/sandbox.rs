@@ -1,10 +1,11 @@
-//! The sandbox's settings.
+//! The sandbox's settings, and the way out of a program's sandbox.
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-use studio_domain::Position;
 use studio_domain::gate::sandbox::SandboxSettings;
+use studio_domain::{Position, SessionKey};
 use studio_runtime::Context;
+use studio_runtime::gate::outside_command;
 use studio_runtime::gate::sandbox_settings::{self, SandboxChanges};
 use studio_runtime::version::version_of;
 use utoipa::ToSchema;
@@ -12,12 +13,13 @@ use utoipa::ToSchema;
 use crate::http::error::Result;
 use crate::http::extract::as_of::{AsOf, AsOfQuery};
 use crate::http::extract::body::Command;
-use crate::http::reply::Committed;
+use crate::http::extract::path::Path;
+use crate::http::reply::{Acknowledged, Committed, OK};
 use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_sandbox, change_sandbox))
+    Routes::new().routes(routes!(get_sandbox, change_sandbox)).routes(routes!(run_outside_sandbox))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -60,4 +62,25 @@ async fn change_sandbox(ctx: Context, command: Command<SandboxFields>) -> Result
     let SandboxFields { network, folders, version } = command.body;
     let commit = sandbox_settings::change(&ctx, &command.origin, &SandboxChanges { version, network, folders }).await?;
     Ok(Committed(commit.position, settings_at(&ctx, Some(commit.position)).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct OutsideCommand {
+    command: String,
+}
+
+/// Run a command outside the sandbox, for an ACP agent or the command line
+///
+/// Studio runs it once, in the session's folder, for ten minutes at most. The reply comes when its output has been sent to
+/// the agent as the next message. On a gateway the agent asks by itself, and this is a 409.
+#[utoipa::path(
+    post, path = "/api/sessions/{key}/run-outside-sandbox", tag = "The gate",
+    params(("key" = String, Path)), request_body = OutsideCommand, responses((status = OK, body = Acknowledged)),
+)]
+async fn run_outside_sandbox(
+    ctx: Context,
+    Path(key): Path<SessionKey>,
+    command: Command<OutsideCommand>,
+) -> Result<Committed<Acknowledged>> {
+    Ok(Committed(outside_command::run(&ctx, &command.origin, &key, &command.body.command).await?.position, OK))
 }

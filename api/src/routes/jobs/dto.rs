@@ -1,6 +1,7 @@
 //! Jobs and their runs. The field names that 1.20 took from the gateway keep their underscores.
 
 use serde::{Deserialize, Serialize};
+use studio_domain::Problem;
 use studio_domain::gate::mode::Mode;
 use studio_domain::jobs::job::{self, CatchUp, JobRunOutcome, JobRunWork, JobRunner, Schedule, SkipReason};
 use studio_domain::spending::budget::BudgetHold;
@@ -313,6 +314,10 @@ pub struct JobRun {
     output: String,
     #[serde(serialize_with = "crate::http::language::optional_error")]
     error: Option<String>,
+    /// The code of `error`. It is null if the error is in a backend's own words.
+    error_code: Option<&'static str>,
+    /// The tool's name, for each call that failed without having been denied.
+    failed_tools: Vec<String>,
     /// The actions that were not done because nobody answered the request for approval.
     unanswered: Vec<String>,
     /// The actions that were not done because they were denied.
@@ -377,6 +382,8 @@ impl JobRun {
             incomplete: row.outcome == Some(JobRunOutcome::Success) && summary.is_incomplete(),
             silent: row.outcome == Some(JobRunOutcome::Success) && summary.is_silent(),
             output: summary.output,
+            error_code: summary.error.as_ref().and_then(|error| Problem::from_text(error).code()),
+            failed_tools: summary.failed_tools,
             error: summary.error,
             unanswered: summary.unanswered,
             denied: summary.denied,

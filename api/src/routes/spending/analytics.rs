@@ -1,16 +1,17 @@
 //! The figures behind the dashboard and the analytics screen.
 
 use axum::Json;
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
-use studio_domain::{Millis, Usage};
+use studio_domain::{Millis, Usage, problem};
 use studio_projections::spending::analytics::{
     ActivityTotals, AnalyticsReport, Counts, Distribution, ModelTotals, ToolTotals,
 };
 use studio_runtime::Context;
-use studio_runtime::spending::analytics::{self, Overview};
+use studio_runtime::spending::analytics::{self, DayRange, Overview};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::http::error::Result;
+use crate::http::error::{ApiError, Result};
 use crate::http::extract::query::Query;
 use crate::http::route::routes;
 use crate::routes::Routes;
@@ -38,11 +39,29 @@ impl TimeZoneQuery {
 struct PeriodQuery {
     /// How many days, up to and including today: 14 by default, and 366 at most.
     days: Option<u32>,
+    /// In place of `days`: the first day and the last, such as `2027-01-31`. With only one of them, it is that day.
+    from: Option<String>,
+
+    to: Option<String>,
+}
+
+impl PeriodQuery {
+    fn range(self) -> Result<DayRange> {
+        let date = |field, text: Option<String>| {
+            let parsed = |text: String| {
+                text.parse::<NaiveDate>().map_err(|_| problem::bad_date(format!("{text:.40}")).about(field))
+            };
+            text.map(parsed).transpose().map_err(ApiError::invalid)
+        };
+        let (from, to) = (date("from", self.from)?, date("to", self.to)?);
+        let between = from.or(to).zip(to.or(from));
+        Ok(between.map_or(DayRange::Latest(self.days.unwrap_or(14)), |(first, last)| DayRange::Between(first, last)))
+    }
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Figures {
+pub(super) struct Figures {
     #[serde(flatten)]
     counts: Counts,
     usage: Usage,
@@ -81,6 +100,7 @@ impl From<ActivityTotals> for Figures {
 #[derive(Serialize, ToSchema)]
 struct DayFigures {
     date: String,
+    start: Millis,
     #[serde(flatten)]
     figures: Figures,
 }
@@ -103,6 +123,9 @@ struct ToolFigures {
 #[serde(rename_all = "camelCase")]
 struct Analytics {
     ok: bool,
+    /// When the first day begins, and when the last one ends.
+    since: Millis,
+    until: Millis,
     /// The figures for all time.
     totals: Figures,
     /// The figures for the requested days together. `tools`, `approvalWait` and `cycleTime` cover the same days.
@@ -111,6 +134,8 @@ struct Analytics {
     days: Vec<DayFigures>,
     /// The last 24 hours.
     hours: Vec<HourFigures>,
+    /// The hours of the requested days, if those are one or two.
+    period_hours: Vec<HourFigures>,
     /// The 15 most used.
     tools: Vec<ToolFigures>,
     /// From a request until a person's answer, or its expiry.
@@ -125,6 +150,8 @@ struct Analytics {
 }
 
 /// Activity, tokens and cost by day
+///
+/// The figures include the model calls of the turns that are running.
 #[utoipa::path(
     get, path = "/api/analytics", tag = "Analytics",
     params(PeriodQuery, TimeZoneQuery),
@@ -136,18 +163,23 @@ async fn get_analytics(
     Query(zone): Query<TimeZoneQuery>,
 ) -> Result<Json<Analytics>> {
     let Overview { report, all_time, top_tools, open_runs } =
-        analytics::overview(&ctx, period.days.unwrap_or(14), zone.name().as_deref()).await?;
-    let AnalyticsReport { days, hours, period, approval_wait, cycle_time, active_sessions } = report;
+        analytics::overview(&ctx, period.range()?, zone.name().as_deref()).await?;
+    let AnalyticsReport { since, until, days, hours, period_hours, period, approval_wait, cycle_time, active_sessions } =
+        report;
+    let hour = |(start, totals): (Millis, ActivityTotals)| HourFigures { start, figures: totals.into() };
     let tools = top_tools.into_iter().map(|(tool, calls)| ToolFigures { tool, calls }).collect();
     Ok(Json(Analytics {
         ok: true,
+        since,
+        until,
         totals: all_time.into(),
         period: period.into(),
         days: days
             .into_iter()
-            .map(|(date, totals)| DayFigures { date: date.to_string(), figures: totals.into() })
+            .map(|(date, start, totals)| DayFigures { date: date.to_string(), start, figures: totals.into() })
             .collect(),
-        hours: hours.into_iter().map(|(start, totals)| HourFigures { start, figures: totals.into() }).collect(),
+        hours: hours.into_iter().map(hour).collect(),
+        period_hours: period_hours.into_iter().map(hour).collect(),
         tools,
         approval_wait,
         cycle_time,

@@ -28,14 +28,14 @@ pub fn routes() -> Routes {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Budget {
+pub(crate) struct Budget {
     id: BudgetId,
     version: String,
     #[serde(flatten)]
     budget_limit: BudgetLimit,
     /// The session's title, the crew's name or the mission's goal.
     #[schema(required)]
-    scope_name: Option<String>,
+    pub scope_name: Option<String>,
     /// When the present period began.
     since: Millis,
     spent_usd: f64,

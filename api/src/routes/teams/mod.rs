@@ -2,6 +2,7 @@
 
 mod active_agents;
 mod agents;
+mod card_progress;
 mod crew_usage;
 mod crews;
 mod dependents;
@@ -18,6 +19,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .merge(active_agents::routes())
         .merge(agents::routes())
+        .merge(card_progress::routes())
         .merge(crew_usage::routes())
         .merge(crews::routes())
         .merge(dependents::routes())

@@ -11,6 +11,7 @@ use studio_runtime::teams::tasks::{self, CardFilter, CardPlacement};
 use studio_runtime::version::version_of;
 use utoipa::{IntoParams, ToSchema};
 
+use super::card_progress::CardProgress;
 use crate::http::error::{ApiError, Result};
 use crate::http::extract::as_of::{AsOf, AsOfQuery};
 use crate::http::extract::body::Command;
@@ -52,6 +53,9 @@ struct Task {
     /// The result of that dispatch. Lists leave it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     result: Option<String>,
+    /// The state of that dispatch. Only reading one card gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    progress: Option<CardProgress>,
     created_at: Millis,
     updated_at: Millis,
 }
@@ -71,6 +75,7 @@ impl From<TaskRow> for Task {
             dispatch_id: dispatch,
             session_key,
             result: None,
+            progress: None,
             created_at,
             updated_at,
         }
@@ -129,8 +134,10 @@ async fn saved_reply(ctx: &Context, id: &TaskId, position: Position) -> Result<C
     responses((status = OK, body = OneTask)),
 )]
 async fn get_task(ctx: Context, as_of: AsOf, Path(id): Path<TaskId>) -> Result<Json<OneTask>> {
-    let (row, result) = tasks::find_with_result(&as_of.reader(&ctx).await?, &id).await?;
-    Ok(Json(OneTask { ok: true, task: Task { result, ..row.into() } }))
+    let reader = as_of.reader(&ctx).await?;
+    let (row, result) = tasks::find_with_result(&reader, &id).await?;
+    let progress = reader.card_progress(std::slice::from_ref(&row)).await?.pop().map(CardProgress::from);
+    Ok(Json(OneTask { ok: true, task: Task { result, progress, ..row.into() } }))
 }
 
 /// Read beside [`CardEdit`], from the same body.

@@ -98,7 +98,7 @@ impl From<&ToolCall> for StreamToolCall {
 
 /// Oldest first.
 pub fn messages(turn: &Turn) -> Vec<Message> {
-    turn.messages.iter().flat_map(|row| flatten(turn, row)).collect()
+    turn.messages.iter().filter(|_| !turn.run.writes_title).flat_map(|row| flatten(turn, row)).collect()
 }
 
 /// A message, followed by one for each of its tools' results.

@@ -80,8 +80,8 @@ async fn get_state_analytics(ctx: Context, Query(zone): Query<TimeZoneQuery>) ->
     let top_tools = analytics::top_tools(totals.totals.tools, |calls| calls.succeeded).into_iter();
     let tool_frequency =
         top_tools.map(|(tool, calls)| ToolFrequency { tool, count: calls.succeeded, errors: calls.failed }).collect();
-    let report = analytics::report(&reader, 14, zone.name().as_deref()).await?;
-    let days = report.days.into_iter().map(|(date, ActivityTotals { counts, .. })| DailyVolume {
+    let report = analytics::report(&reader, analytics::DayRange::Latest(14), zone.name().as_deref()).await?;
+    let days = report.days.into_iter().map(|(date, _, ActivityTotals { counts, .. })| DailyVolume {
         date: date.to_string(),
         tool: counts.tool_calls,
         user_message: counts.user_messages,
@@ -115,6 +115,8 @@ struct ContextUsage {
     context_percent: f64,
     max_tokens: u64,
     used_tokens: u64,
+    /// `usedTokens` is what the last model call was counted to use, and not an estimate.
+    is_exact: bool,
     model: String,
     /// What is not the conversation's text: instructions, and tools with their results.
     static_tokens: u64,
@@ -148,12 +150,14 @@ async fn get_context_usage(ctx: Context, Query(request): Query<ContextUsageQuery
         None => reader.sessions(Page::last(1)).await?.pop(),
     };
     let Some(session) = session else { return Ok(Json(ContextUsage { ok: true, ..ContextUsage::default() })) };
-    let ContextWindowUse { model, context, conversation_tokens, series } = window::window_use(&ctx, &session).await?;
+    let ContextWindowUse { model, context, is_exact, conversation_tokens, series } =
+        window::window_use(&ctx, &session).await?;
     Ok(Json(ContextUsage {
         ok: true,
         context_percent: (context.percent() * 10.0).round() / 10.0,
         max_tokens: context.window,
         used_tokens: context.used,
+        is_exact,
         model: model.unwrap_or_default(),
         static_tokens: context.used - conversation_tokens,
         conversation_tokens,

@@ -11,6 +11,8 @@ use crate::{AgentId, BlobHash, CommandError, Position, RunId, problem};
 pub(super) const MAX_TEXT: usize = 1_000_000;
 const MAX_ATTACHMENTS: usize = 20;
 const MAX_ATTACHMENT_BYTES: usize = 50 * 1024 * 1024;
+const MAX_SKILLS: usize = 100;
+const MAX_SKILL_ID: usize = 1000;
 const MAX_FILE_NAME: usize = 255;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +38,9 @@ pub struct Prompt {
     /// Makes this a request to summarise the turns up to this position. `text` then says what to focus on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary_through: Option<Position>,
+    /// The summary is to be the session's title. It then stands in for no turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub writes_title: bool,
     /// The run that this prompt was copied from. Erasing that run erases this copy too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub redoes: Option<RunId>,
@@ -99,6 +104,10 @@ impl Prompt {
         if self.temperature.is_some_and(|temperature| !(0.0..=2.0).contains(&temperature)) {
             return Err(CommandError::Invalid(problem::not_between("temperature", 0, 2)));
         }
+        if self.skills.len() > MAX_SKILLS {
+            return Err(CommandError::Invalid(problem::too_many_items("skills", self.skills.len(), MAX_SKILLS)));
+        }
+        self.skills.iter().try_for_each(|skill| check_length("skills", skill, MAX_SKILL_ID))?;
         if self.attachments.len() > MAX_ATTACHMENTS {
             return Err(CommandError::Invalid(problem::too_many_attachments(MAX_ATTACHMENTS)));
         }

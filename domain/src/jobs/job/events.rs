@@ -69,6 +69,8 @@ events! {
             },
         /// The run succeeded, but something that it asked to do was not allowed, or one of its steps was skipped.
         "job.left_incomplete" => LeftIncomplete { #[serde(rename = "firing")] job_run: JobRunId },
+        /// The run succeeded, and said that it had nothing to report. It is recorded together with `job.settled`.
+        "job.stayed_silent" => StayedSilent { #[serde(rename = "firing")] job_run: JobRunId },
         /// The run's dispatch is being retried, so the run will end and be delivered once more.
         "job.reopened"
             => Reopened { #[serde(rename = "firing")] job_run: JobRunId, dispatch: DispatchId, node: NodeId },

@@ -2,6 +2,7 @@
 //! due time from firing twice and a job from overlapping itself.
 
 mod events;
+mod phrase;
 mod schedule;
 pub(crate) mod spec;
 
@@ -407,7 +408,7 @@ impl Job {
                 self.delivery_error
                     .take_if(|(failing, _)| *failing == channel || ChannelKind::from_name(failing).is_some());
             }
-            E::DeliveryAdvanced { .. } | E::Triggered {} => {}
+            E::DeliveryAdvanced { .. } | E::Triggered {} | E::StayedSilent { .. } => {}
             E::GatewayStateObserved { observed } => {
                 self.next = observed.next.filter(|_| !self.paused);
                 self.runs = observed.runs;

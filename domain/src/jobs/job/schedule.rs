@@ -6,6 +6,7 @@ use croner::Cron;
 use croner::parser::CronParser;
 use serde::{Deserialize, Serialize};
 
+use super::phrase;
 use crate::aggregate::check_length;
 use crate::{CommandError, Millis, Problem, problem};
 
@@ -61,26 +62,34 @@ impl Schedule {
         let text = text.split(|c: char| c.is_whitespace() || c == '\u{feff}').filter(|word| !word.is_empty());
         let text = text.collect::<Vec<_>>().join(" ");
         let lower = text.to_lowercase();
-        if let Some(span) = lower.strip_prefix("every ") {
-            let bad_interval = || CommandError::Invalid(problem::bad_interval(format!("{span:.40}")).about("schedule"));
-            return Ok(Self::Interval { minutes: parse_minutes(span).ok_or_else(bad_interval)? });
+        let interval = lower.strip_prefix("every ");
+        if let Some(minutes) = interval.or((lower == "hourly").then_some("hour")).and_then(parse_minutes) {
+            return Ok(Self::Interval { minutes });
         }
-        let later = || Some(now + std::time::Duration::from_secs(60 * u64::from(parse_minutes(&lower)?)));
+        let span = lower.strip_prefix("in ").unwrap_or(&lower);
+        let later = || Some(now + std::time::Duration::from_secs(60 * u64::from(parse_minutes(span)?)));
         if let Some(at) = parse_time(&text.to_uppercase(), zone).or_else(later) {
             return Ok(Self::Once { at });
         }
+        if let Some(schedule) = phrase::parse(&lower, zone, now) {
+            return schedule.map_err(|why| CommandError::Invalid(why.about("schedule")));
+        }
+        if let Some(span) = interval.filter(|span| span.split(' ').count() <= 2) {
+            return Err(CommandError::Invalid(problem::bad_interval(format!("{span:.40}")).about("schedule")));
+        }
+        let is_phrase = lower.split(' ').next().is_some_and(|word| word.chars().all(char::is_alphabetic));
         let expr = NICKNAMES.iter().find(|(name, _)| *name == lower).map_or(text, |(_, expr)| (*expr).to_owned());
         match expr.split(' ').count() {
             _ if expr.is_empty() => {
                 Err(CommandError::Invalid(problem::schedule_required(problem::schedule_forms()).about("schedule")))
             }
+            count if count <= 2 || is_phrase => Err(CommandError::Invalid(
+                problem::schedule_not_understood(format!("{expr:.40}"), problem::schedule_forms()).about("schedule"),
+            )),
             5 if ZonedCron::parse(&expr, zone)?.next(now).is_none() => {
                 Err(CommandError::Invalid(problem::no_such_date().about("schedule")))
             }
             5 => Ok(Self::Cron { expr }),
-            1 | 2 => Err(CommandError::Invalid(
-                problem::schedule_not_understood(format!("{expr:.40}"), problem::schedule_forms()).about("schedule"),
-            )),
             count => Err(CommandError::Invalid(problem::cron_field_count(count).about("schedule"))),
         }
     }
@@ -158,11 +167,11 @@ fn parse_time(text: &str, zone: Tz) -> Option<Millis> {
     ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"].into_iter().find_map(read).filter(|_| starts_with_year).map(to_millis)
 }
 
-fn to_utc(time: Millis) -> NaiveDateTime {
+pub(super) fn to_utc(time: Millis) -> NaiveDateTime {
     DateTime::from_timestamp_millis(time.0).unwrap_or_default().naive_utc()
 }
 
-fn to_millis(utc: NaiveDateTime) -> Millis {
+pub(super) fn to_millis(utc: NaiveDateTime) -> Millis {
     Millis(utc.and_utc().timestamp_millis())
 }
 
@@ -171,7 +180,7 @@ fn utc_offset(zone: Tz, utc: NaiveDateTime) -> TimeDelta {
 }
 
 /// The UTC time at which the zone's clocks first show `wall`. If a clock change skips `wall`, the time of that change.
-fn first_occurrence(zone: Tz, wall: NaiveDateTime) -> Option<NaiveDateTime> {
+pub(super) fn first_occurrence(zone: Tz, wall: NaiveDateTime) -> Option<NaiveDateTime> {
     let jump = || chrono_tz::GapInfo::new(&wall, &zone)?.end;
     Some(zone.from_local_datetime(&wall).earliest().or_else(jump)?.naive_utc())
 }

@@ -44,6 +44,16 @@ problems! {
         zh: "该轮没有这个附件";
     too_many_turns(n, limit) => "too many turns are waiting; the limit is {n} in a session and {limit} in all",
         zh: "等待中的轮次过多；每个会话最多 {n} 个，总共最多 {limit} 个";
+    snippet_name_taken(name) => "a snippet is called “{name}” already",
+        zh: "已有名为“{name}”的片段";
+    no_audio_server() => "no server is set up for this; add one under Voice in Settings",
+        zh: "尚未为此设置服务器；请在设置的“语音”中添加";
+    not_a_recording() => "the body must be a recording, with a type such as audio/webm or audio/wav",
+        zh: "请求体必须是录音，类型如 audio/webm 或 audio/wav";
+    no_transcript(address) => "the server at {address} sent no transcript; check that it is an OpenAI-compatible one",
+        zh: "位于 {address} 的服务器没有返回转写文本；请确认它兼容 OpenAI 接口";
+    no_speech(address) => "the server at {address} sent no audio; check that it is an OpenAI-compatible one",
+        zh: "位于 {address} 的服务器没有返回音频；请确认它兼容 OpenAI 接口";
     nothing_to_summarise() => "there is nothing to summarise yet",
         zh: "还没有可总结的内容";
     run_stopping() => "this run is being stopped",

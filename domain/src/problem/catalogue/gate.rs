@@ -3,6 +3,8 @@
 use super::problems;
 
 problems! {
+    not_a_program() => "this chat's agent asks by itself to run a call outside the sandbox; tell it to",
+        zh: "此对话的智能体会自行请求在沙箱之外运行；请直接告诉它";
     cannot_supervise(why) => "Supervised work cannot start: {why}.",
         zh: "受监督的工作无法开始：{why}";
     mode_not_enforceable(id, why) => "The mode {id} cannot be enforced here: {why}.",

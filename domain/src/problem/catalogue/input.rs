@@ -102,6 +102,7 @@ problems! {
         after_id_and_position() => "give afterId or position, not both",
         at_and_redo_run_id() => "give at or redoRunId, not both",
         message_without_redo_run_id() => "message needs redoRunId",
+        as_version_without_redo_run_id() => "asVersion needs redoRunId",
         prompt_without_step_id() => "prompt needs stepId",
         tasks_not_an_array() => "tasks must be an array",
         bad_last_event_id() => "Last-Event-ID must be a position in the log",

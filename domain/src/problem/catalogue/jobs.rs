@@ -22,8 +22,17 @@ problems! {
         zh: "此项必填；{more}";
     schedule_not_understood(name, more) => "“{name}” is not understood; {more}",
         zh: "无法理解“{name}”；{more}";
-    schedule_forms() => "give five cron fields (0 9 * * MON), an interval (every 30m) or a time (2030-01-31T09:00)",
-        zh: "请填写五个 cron 字段（0 9 * * MON）、间隔（every 30m）或时间（2030-01-31T09:00）";
+    schedule_forms() => "give a phrase (every weekday at 7am), five cron fields (0 9 * * MON), an interval (every 30m) \
+        or a time (2030-01-31T09:00)",
+        zh: "请填写一句话（每个工作日早上7点）、五个 cron 字段（0 9 * * MON）、间隔（every 30m）或时间（2030-01-31T09:00）";
+    no_such_time() => "there is no such time of day",
+        zh: "不存在这样的时刻";
+    ambiguous_hour(n) => "{n} o'clock could be in the morning or in the evening; add am or pm",
+        zh: "{n} 点可能是上午，也可能是晚上；请写明";
+    time_of_day_missing() => "say at what time, such as at 7am",
+        zh: "请写明几点，例如早上7点";
+    minutes_differ() => "the times of one job must have the same minutes; make a job for each",
+        zh: "同一个定时任务的各个时刻，分钟数必须相同；请为每个时刻各建一个";
     no_such_date() => "there is no such date",
         zh: "不存在这样的日期";
     cron_field_count(n) => "it has {n} fields, and cron has five: minute, hour, day, month, weekday",

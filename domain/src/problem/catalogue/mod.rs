@@ -11,6 +11,7 @@ mod chat;
 mod gate;
 mod hermes;
 mod history;
+mod inbox;
 mod input;
 mod jobs;
 mod spending;
@@ -19,8 +20,8 @@ mod teams;
 mod workspace;
 
 pub use self::{
-    access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, input::*, jobs::*,
-    spending::*, system::*, teams::*, workspace::*,
+    access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, inbox::*, input::*,
+    jobs::*, spending::*, system::*, teams::*, workspace::*,
 };
 use crate::Language;
 
@@ -60,6 +61,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         gate::KINDS,
         hermes::KINDS,
         history::KINDS,
+        inbox::KINDS,
         input::KINDS,
         jobs::KINDS,
         spending::KINDS,

@@ -12,6 +12,8 @@ problems! {
     budget_payer_gone(id) => "nothing in that scope has the id {id}",
         en: "What this budget is for does not exist",
         zh: "此预算所针对的对象不存在";
+    bad_range(limit) => "the range must end on or after its first day, and span {limit} days at most",
+        zh: "结束日期不能早于开始日期，且范围最多 {limit} 天";
     no_price() => "that model has no price",
         zh: "该模型没有价格";
     price_exists(model) => "{model} has a price already; change that one",

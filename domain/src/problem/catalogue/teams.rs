@@ -105,6 +105,10 @@ problems! {
     step_unstaffed(name) => "the task “{name}” is assigned to someone who is not in the crew",
         en: "The step “{name}” is assigned to someone who is not in the crew",
         zh: "步骤“{name}”的负责人不在团队中";
+    no_result_to_change() => "this card has no result yet; run it first",
+        zh: "此卡片还没有结果；请先运行";
+    result_chat_deleted() => "the chat that made this result has been deleted; restore it, or run the card again",
+        zh: "产生此结果的对话已被删除；请恢复该对话，或重新运行卡片";
     card_running() => "this card is being run already",
         zh: "此卡片已在运行";
     card_without_agent() => "to run a card, assign it to an agent of the library",

@@ -93,6 +93,8 @@ pub enum DispatchCommand {
     /// Updates the steps that are still to run from the current version of their workflow.
     FollowWorkflow(Vec<Step>),
     ChangeGoal(String),
+    /// Has the steps that made the result of a completed dispatch do it again, with this prompt.
+    Revise(String),
     /// Ends the dispatch if nothing is left to do.
     Conclude,
 }
@@ -242,6 +244,7 @@ impl Dispatch {
             C::Retry(id) => vec![E::Retried { steps: self.steps_to_retry(id.as_deref())? }],
             C::Edit { id, prompt } => self.edit(&id, prompt)?,
             C::Skip(id) => self.skip(&id)?,
+            C::Revise(prompt) => self.revise(prompt)?,
             C::FollowWorkflow(steps) => self.follow_workflow(&steps),
             C::ChangeGoal(goal) => {
                 let DispatchSpec { goal, .. } = DispatchSpec { goal, ..self.spec()?.clone() }.validated()?;

@@ -76,6 +76,31 @@ impl Dispatch {
         Ok(steps.into_iter().map(edited).collect())
     }
 
+    pub(super) fn revise(&self, prompt: String) -> Result<Vec<DispatchEvent>, CommandError> {
+        let mut steps = self.select_steps(None)?;
+        let is_needed = |step: usize| {
+            (0..self.steps.len())
+                .any(|later| self.steps[later].after.contains(&step) && !self.is_at(later, StepStage::Skipped))
+        };
+        steps.retain(|&step| self.is_at(step, StepStage::Over(WorkOutcome::Completed)) && !is_needed(step));
+        if self.ending.is_none() {
+            return Err(CommandError::Conflict(problem::card_running()));
+        } else if self.ending != Some(WorkOutcome::Completed) || steps.is_empty() {
+            return Err(CommandError::Conflict(problem::no_result_to_change()));
+        } else if steps.iter().any(|&step| self.progress[step].attempts.len() >= MAX_ATTEMPTS) {
+            return Err(CommandError::Conflict(problem::too_many_attempts_at_step(MAX_ATTEMPTS)));
+        }
+        let prompt = trimmed_name("message", Some(prompt), MAX_PROMPT)?
+            .ok_or(CommandError::Invalid(problem::is_required("message")))?;
+        let edited = |&step: &usize| DispatchEvent::StepEdited {
+            step,
+            prompt: Some(prompt.clone()),
+            worker: self.steps[step].worker.clone(),
+            by_hand: true,
+        };
+        Ok(steps.iter().map(edited).chain([DispatchEvent::Retried { steps: steps.clone() }]).collect())
+    }
+
     pub(super) fn skip(&self, id: &str) -> Result<Vec<DispatchEvent>, CommandError> {
         let mut steps = self.select_steps(Some(id))?;
         steps.retain(|&step| self.has_failed_or_stopped(step));

@@ -56,7 +56,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Activity, tokens and cost by day */
+        /**
+         * Activity, tokens and cost by day
+         * @description The figures include the model calls of the turns that are running.
+         */
         get: operations["get_analytics"];
         put?: never;
         post?: never;
@@ -133,6 +136,40 @@ export interface paths {
          * @description Anything else is a 400, as is a query that takes more than 5 seconds.
          */
         post: operations["run_sql"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/analytics/work": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Break a span of time down by chat, card, crew, mission and job */
+        get: operations["get_breakdown"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/analytics/work/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the costliest turns of a chat, card, crew, mission or job */
+        get: operations["list_turns_of_work"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -439,6 +476,23 @@ export interface paths {
         patch: operations["change_backend"];
         trace?: never;
     };
+    "/api/backends/{id}/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a backend's models, with their prices and windows */
+        get: operations["list_offered_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/budgets": {
         parameters: {
             query?: never;
@@ -557,6 +611,24 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/chat-settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the settings for all chats */
+        get: operations["get_chat_settings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change the settings for all chats */
+        patch: operations["change_chat_settings"];
         trace?: never;
     };
     "/api/conductor-spawn": {
@@ -1252,6 +1324,80 @@ export interface paths {
         get: operations["get_history"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what needs you
+         * @description Approvals and questions come first, oldest first. Budgets, failures, reviews and results follow, each newest first.
+         */
+        get: operations["get_inbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox/running": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the turns that have not ended */
+        get: operations["list_running"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox/{id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Dismiss an item
+         * @description The work itself stays as it is. An approval or a question must be answered instead, and gives 409.
+         */
+        post: operations["dismiss_item"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inbox/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Undo an item's dismissal */
+        post: operations["restore_item"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2441,6 +2587,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/session-tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the tags that sessions have */
+        get: operations["list_tags"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions": {
         parameters: {
             query?: never;
@@ -2462,6 +2625,26 @@ export interface paths {
         head?: never;
         /** Rename, pin or archive a session, or choose its backend, model, agent and mode */
         patch: operations["change_session"];
+        trace?: never;
+    };
+    "/api/sessions/bulk": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Do the same to many sessions
+         * @description It is done to all of them, or to none.
+         */
+        post: operations["change_sessions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/sessions/send": {
@@ -2595,6 +2778,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{key}/make-current": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a session its chat's current version
+         * @description The current version is the one that is listed. Sending a message to a version, or changing it, makes it current too.
+         */
+        post: operations["make_current"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{key}/patterns/{id}": {
         parameters: {
             query?: never;
@@ -2608,6 +2811,23 @@ export interface paths {
         post?: never;
         /** Stop applying a pattern to a session */
         delete: operations["withdraw_pattern"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark a session as read */
+        post: operations["mark_read"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2627,6 +2847,27 @@ export interface paths {
          * @description Its grants stay revoked. 409 if it has been erased.
          */
         post: operations["restore_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/run-outside-sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run a command outside the sandbox, for an ACP agent or the command line
+         * @description Studio runs it once, in the session's folder, for ten minutes at most. The reply comes when its output has been sent to
+         *     the agent as the next message. On a gateway the agent asks by itself, and this is a 409.
+         */
+        post: operations["run_outside_sandbox"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2953,6 +3194,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/snippets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the snippets, by name */
+        get: operations["list_snippets"];
+        put?: never;
+        /** Save a snippet */
+        post: operations["create_snippet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/snippets/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a snippet */
+        delete: operations["delete_snippet"];
+        options?: never;
+        head?: never;
+        /** Rename or rewrite a snippet */
+        patch: operations["change_snippet"];
+        trace?: never;
+    };
     "/api/start-agent": {
         parameters: {
             query?: never;
@@ -3119,6 +3396,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/task-progress": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the state, step, time and cost of the cards that have been run
+         * @description Of those in Done, only the newest 200 are listed.
+         */
+        get: operations["list_progress"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks": {
         parameters: {
             query?: never;
@@ -3170,6 +3467,26 @@ export interface paths {
          * @description It is one event, however long the column.
          */
         post: operations["move_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tasks/{id}/request-changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a card's result back, with what is to be changed
+         * @description The card moves to In Progress, and its agent or crew goes on in the same session. 409 if it has no result.
+         */
+        post: operations["request_changes"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3380,6 +3697,81 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/voice": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the servers for dictation and for reading aloud */
+        get: operations["get_voice"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/voice/servers/{service}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Use an OpenAI-compatible server for dictation or for reading aloud */
+        put: operations["use_audio_server"];
+        post?: never;
+        /** Leave dictation or reading aloud to the browser */
+        delete: operations["use_browser"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/voice/speak": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Turn a text into speech
+         * @description Nothing is stored.
+         */
+        post: operations["speak"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/voice/transcribe": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Turn a recording into text
+         * @description The body is the recording, of 25 MB at most: WebM, Ogg, MP4, MP3, WAV or FLAC. Nothing is stored.
+         */
+        post: operations["transcribe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workspace": {
         parameters: {
             query?: never;
@@ -3554,10 +3946,15 @@ export interface components {
             openRuns: number;
             /** @description The figures for the requested days together. `tools`, `approvalWait` and `cycleTime` cover the same days. */
             period: components["schemas"]["Figures"];
+            /** @description The hours of the requested days, if those are one or two. */
+            periodHours: components["schemas"]["HourFigures"][];
+            /** @description When the first day begins, and when the last one ends. */
+            since: components["schemas"]["Millis"];
             /** @description The 15 most used. */
             tools: components["schemas"]["ToolFigures"][];
             /** @description The figures for all time. */
             totals: components["schemas"]["Figures"];
+            until: components["schemas"]["Millis"];
         };
         AnswerBody: {
             answer?: string | null;
@@ -3649,6 +4046,23 @@ export interface components {
             contentType: string;
             name: string;
             size: number;
+        };
+        AudioServer: {
+            hasToken: boolean;
+            model: string;
+            url: string;
+            /** @description Only for speech. */
+            voice: string | null;
+        };
+        AudioServerFields: {
+            model: string;
+            /** @description Left out, the saved token stays unless the server is another. An empty text removes it. */
+            token?: string | null;
+            url: string;
+            /** @description The `version` that was last read. If the setting has changed since, the reply is 409. */
+            version?: string | null;
+            /** @description Required for `speech`. */
+            voice?: string | null;
         };
         AuditEntry: components["schemas"]["LogEvent"] & {
             sentence: string;
@@ -3755,6 +4169,10 @@ export interface components {
         BackendStatus: "ready" | "unavailable";
         /** @description The SHA-256 of a blob's bytes, in hex. */
         BlobHash: string;
+        BoardProgress: {
+            cards: components["schemas"]["CardProgress"][];
+            ok: boolean;
+        };
         Bot: {
             /** @description How many users and chats its lists have. */
             admitted: number;
@@ -3773,6 +4191,21 @@ export interface components {
         };
         /** @enum {string} */
         BotLiveness: "standby" | "starting" | "running" | "down";
+        Breakdown: {
+            /** @description The 100 costliest. */
+            items: components["schemas"]["WorkSpending"][];
+            ok: boolean;
+            /**
+             * Format: int64
+             * @description All the rest together.
+             */
+            otherTurns: number;
+            others: components["schemas"]["Spent"];
+            previous: components["schemas"]["Figures"];
+            /** @description The span of the same length before this one. While this one is under way, it ends at the same point. */
+            previousSince: components["schemas"]["Millis"];
+            previousUntil: components["schemas"]["Millis"];
+        };
         Budget: components["schemas"]["BudgetLimit"] & {
             createdAt: components["schemas"]["Millis"];
             id: components["schemas"]["BudgetId"];
@@ -3889,6 +4322,31 @@ export interface components {
             tags?: string[] | null;
             title?: string | null;
         };
+        /** @description The state of a card's last run. */
+        CardProgress: {
+            /** @description The code of `error`. It is null if the error is in a backend's own words. */
+            code?: string | null;
+            /** Format: double */
+            costUsd?: number | null;
+            /**
+             * Format: int64
+             * @description How long its ended turns took together. The open one has lasted since `openSince`.
+             */
+            endedTurnsMs: number;
+            error?: string | null;
+            openSince?: null | components["schemas"]["Millis"];
+            state: components["schemas"]["CardState"];
+            step?: null | components["schemas"]["CurrentStep"];
+            taskId: components["schemas"]["TaskId"];
+            /** Format: int64 */
+            tokens: number;
+            /**
+             * Format: int64
+             * @description How many turns have an unknown cost. The cost here leaves them out.
+             */
+            uncostedRuns: number;
+            waitingFor?: null | components["schemas"]["WaitReason"];
+        };
         CardRun: {
             /**
              * Format: int64
@@ -3907,6 +4365,8 @@ export interface components {
             sourceId: string | null;
             sourceType: components["schemas"]["SourceType"];
         };
+        /** @enum {string} */
+        CardState: "queued" | "working" | "needs_you" | "failed" | "stopped" | "finished";
         /**
          * @description What happens to runs that were due while Studio was down.
          * @enum {string}
@@ -3916,6 +4376,9 @@ export interface components {
             /** @description The event itself, then what caused it, and so on back to the command that began it. */
             events: components["schemas"]["AuditEntry"][];
             ok: boolean;
+        };
+        ChangeRequest: {
+            message: string;
         };
         Changes: {
             changes: components["schemas"]["FieldChange"][];
@@ -3965,6 +4428,13 @@ export interface components {
         };
         /** @enum {string} */
         ChatMode: "enhanced-hermes" | "portable" | "disconnected";
+        ChatSettings: {
+            /** @description After a session's first turn, its model is asked for a title. Otherwise the title is cut from the first message. */
+            modelTitles: boolean;
+        };
+        ChatSettingsReply: components["schemas"]["ChatSettings"] & {
+            ok: boolean;
+        };
         Clashes: {
             clashes: components["schemas"]["FileEntry"][];
             ok: boolean;
@@ -4032,6 +4502,8 @@ export interface components {
              * @description The input tokens of the whole session, including cached ones.
              */
             inputTokens: number;
+            /** @description `usedTokens` is what the last model call was counted to use, and not an estimate. */
+            isExact: boolean;
             /** Format: int64 */
             maxTokens: number;
             model: string;
@@ -4152,6 +4624,12 @@ export interface components {
             /** Format: int64 */
             totalOutputTokens: number;
         };
+        /** @description The tool call that a turn is making. */
+        CurrentStep: {
+            /** @description Long texts in it are cut short. */
+            arguments: unknown;
+            tool: string;
+        };
         DailyVolume: {
             /** Format: int64 */
             approval: number;
@@ -4165,6 +4643,7 @@ export interface components {
         };
         DayFigures: components["schemas"]["Figures"] & {
             date: string;
+            start: components["schemas"]["Millis"];
         };
         DeletedSession: {
             ok: boolean;
@@ -4560,6 +5039,45 @@ export interface components {
             /** @description The registry, or `idle`, `no-api-key` or `empty`. */
             source: string;
         };
+        Inbox: {
+            items: components["schemas"]["InboxItem"][];
+            ok: boolean;
+            /** @description How many more there are. At most 100 of a kind are listed. */
+            unlisted: number;
+        };
+        /** @description The fields after `at` are absent where they do not apply. */
+        InboxItem: {
+            approval?: null | components["schemas"]["Approval"];
+            at: components["schemas"]["Millis"];
+            budget?: null | components["schemas"]["Budget"];
+            /** @description The code of `error`, unless that is in a backend's own words. */
+            code?: string | null;
+            dispatchId?: null | components["schemas"]["DispatchId"];
+            error?: string | null;
+            /** @description For a job's result: it left something undone, or some of its tool calls failed. */
+            hasProblems?: boolean | null;
+            id: components["schemas"]["InboxItemId"];
+            jobRunId?: null | components["schemas"]["JobRunId"];
+            kind: components["schemas"]["InboxKind"];
+            /** @description The position and the time of the event that raised it. */
+            position: components["schemas"]["Position"];
+            question?: null | components["schemas"]["Question"];
+            runId?: null | components["schemas"]["RunId"];
+            sessionKey?: null | components["schemas"]["SessionKey"];
+            /** @description Markdown: the agent's own words before an approval or a question, or the start of a result or a plan. */
+            text?: string | null;
+            /** @description The command, the question, or the name of the work or of what the budget is for. */
+            title: string;
+            /** @description The model that the budget holds turns of, because it has no price. */
+            unpricedModel?: string | null;
+            work?: null | components["schemas"]["Work"];
+        };
+        InboxItemId: string;
+        /**
+         * @description In the order in which the inbox lists them.
+         * @enum {string}
+         */
+        InboxKind: "approval" | "question" | "budget" | "failure" | "review" | "result";
         InputAndOutput: {
             /** Format: int64 */
             input: number;
@@ -4691,6 +5209,10 @@ export interface components {
             durationMs?: number | null;
             endedAt?: null | components["schemas"]["Millis"];
             error?: string | null;
+            /** @description The code of `error`. It is null if the error is in a backend's own words. */
+            errorCode?: string | null;
+            /** @description The tool's name, for each call that failed without having been denied. */
+            failedTools: string[];
             heldBy?: null | components["schemas"]["BudgetHold"];
             id: components["schemas"]["JobRunId"];
             /** @description It succeeded, but an action was unanswered or denied, or a step was skipped. */
@@ -5174,6 +5696,23 @@ export interface components {
             /** @description `gateway`, or `unavailable` if the backend has no list. */
             source: string;
         };
+        ModelOffer: {
+            /**
+             * Format: int64
+             * @description In tokens. Null if it is not known.
+             */
+            contextWindow?: number | null;
+            /** @description What to give as a session's `model`. Null is the backend's default. */
+            id: string | null;
+            /** @description The model that answers, which differs from `id` for an alias. */
+            model?: string | null;
+            price?: null | components["schemas"]["Price"];
+            priceSource: components["schemas"]["PriceSource"];
+        };
+        ModelOffers: {
+            models: components["schemas"]["ModelOffer"][];
+            ok: boolean;
+        };
         ModelPrice: components["schemas"]["Price"] & {
             /** Format: int64 */
             contextWindow?: number | null;
@@ -5261,6 +5800,11 @@ export interface components {
             timezone?: string | null;
         };
         NewFork: {
+            /**
+             * @description With `redoRunId`: the fork is another version of the same chat, and takes its place in the list. This is ignored for
+             *     a session that has a `parent`.
+             */
+            asVersion?: boolean;
             /** @description A position, or an ISO time. The default is now. */
             at?: unknown;
             /**
@@ -5273,6 +5817,8 @@ export interface components {
             /** @description By default, the model that the session had at that point. */
             model?: string | null;
             redoRunId?: null | components["schemas"]["RunId"];
+            /** @description With `redoRunId`, the skills to send in place of that turn's own. */
+            skills?: string[] | null;
         };
         NewMcpServers: {
             /** @description The names in the list as it was read. Servers that have been added since are then kept. */
@@ -5301,6 +5847,8 @@ export interface components {
             profile?: string | null;
             /** @description Leave it out, or give `new` or `main`, to start a session. */
             sessionKey?: string | null;
+            /** @description The ids of skills whose whole text is sent with this turn. */
+            skills?: string[] | null;
             /**
              * Format: double
              * @description Only an OpenAI-compatible server takes this.
@@ -5432,6 +5980,10 @@ export interface components {
         OneSession: components["schemas"]["Session"] & {
             ok: boolean;
         };
+        OneSnippet: {
+            ok: boolean;
+            snippet: components["schemas"]["Snippet"];
+        };
         OneTask: {
             ok: boolean;
             task: components["schemas"]["Task"];
@@ -5502,6 +6054,9 @@ export interface components {
             /** @description In bytes. */
             size: number;
             timestamp: string;
+        };
+        OutsideCommand: {
+            command: string;
         };
         PageEdit: {
             content: string;
@@ -5800,6 +6355,9 @@ export interface components {
         Reachable: {
             ok: boolean;
         };
+        ReadMark: {
+            through?: null | components["schemas"]["Position"];
+        };
         Readiness: {
             /** @description The last try to advance the projections failed. The server's log says why. */
             failing: boolean;
@@ -5970,6 +6528,8 @@ export interface components {
             cause?: null | components["schemas"]["FailureCause"];
             /** @description The code of `error`. It is absent if the error is in a backend's own words. */
             code?: string | null;
+            /** @description When Hermes compacted the conversation in this turn. Only a turn at the gate shows that. */
+            compactedAt: components["schemas"]["Millis"][];
             context?: null | components["schemas"]["ContextUse"];
             correlationId: string;
             /**
@@ -6005,6 +6565,8 @@ export interface components {
             /** @description Zeros while `priceSource` is absent. */
             usage: components["schemas"]["Usage"];
             waitingFor?: null | components["schemas"]["WaitReason"];
+            /** @description It asks the model for the session's title. It has a `summaryThrough`, but stands in for no turn. */
+            writesTitle: boolean;
         };
         RunId: string;
         RunInput: {
@@ -6018,6 +6580,26 @@ export interface components {
         };
         /** @enum {string} */
         RunStatus: "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled" | "interrupted";
+        Running: {
+            ok: boolean;
+            total: number;
+            /** @description The first 100, with those that have started first. */
+            turns: components["schemas"]["RunningTurn"][];
+        };
+        RunningTurn: {
+            /**
+             * Format: double
+             * @description So far.
+             */
+            costUsd?: number | null;
+            dispatchId?: null | components["schemas"]["DispatchId"];
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            startedAt?: null | components["schemas"]["Millis"];
+            step?: null | components["schemas"]["CurrentStep"];
+            waitingFor?: null | components["schemas"]["WaitReason"];
+            work: components["schemas"]["Work"];
+        };
         /** @description A field that is left out stays as it is. */
         SandboxFields: {
             folders?: string[] | null;
@@ -6135,6 +6717,8 @@ export interface components {
             archived: boolean;
             /** @description Null for the default. */
             backendOverride: string | null;
+            /** @description The same for all the versions of a chat, which are listed as one. Its counts and costs cover all of them. */
+            chatKey: components["schemas"]["SessionKey"];
             /**
              * Format: int64
              * @description Prompts and replies, as Analytics counts them.
@@ -6153,10 +6737,14 @@ export interface components {
             createdAt: components["schemas"]["Millis"];
             crewId?: null | components["schemas"]["CrewId"];
             derivedTitle: string;
+            /** @description Its last turn failed. */
+            failed: boolean;
             fork?: null | components["schemas"]["Fork"];
             friendlyId: components["schemas"]["SessionKey"];
             /** @description Where the conversation began, if that was outside Studio: `cli`, `telegram`, `cron`, `api_server` and so on. */
             importedFrom?: string | null;
+            /** @description It is a fork that began as another version of a turn. */
+            isVersion: boolean;
             jobId?: null | components["schemas"]["JobId"];
             key: components["schemas"]["SessionKey"];
             kind: string;
@@ -6175,6 +6763,9 @@ export interface components {
             mode: string;
             /** @description Empty for the backend's default. */
             model: string;
+            /** @description A turn waits for an answer or a budget, or has failed and not been read. */
+            needsYou: boolean;
+            parent?: null | components["schemas"]["Work"];
             /** @description The ids of the patterns that apply to it. */
             patterns: string[];
             pinned: boolean;
@@ -6184,8 +6775,11 @@ export interface components {
             profile: string | null;
             startedAt: components["schemas"]["Millis"];
             status: components["schemas"]["AgentState"];
+            /** @description Another version of its chat is the current one. */
+            superseded: boolean;
             /** @description Each of its tool calls asks first. */
             supervised: boolean;
+            tags: string[];
             /** @description The name that was given, else the start of the first message, else the key. */
             title: string;
             /** Format: int64 */
@@ -6201,6 +6795,7 @@ export interface components {
              * @description How many turns have an unknown cost. The cost here leaves them out.
              */
             uncostedRuns: number;
+            unreadSince: null | components["schemas"]["Position"];
             updatedAt: components["schemas"]["Millis"];
             usage: components["schemas"]["SessionUsage"];
             /** @description The version of its title. Send this back with a new title. */
@@ -6229,7 +6824,7 @@ export interface components {
             model?: string | null;
             /** @description Another name for `label`. */
             name?: string | null;
-            /** @description `pinned` and `archived` apply only when changing. */
+            /** @description `pinned`, `archived` and `tags` apply only when changing. */
             pinned?: boolean | null;
             /** @description A Hermes profile, which the default gateway must serve. */
             profile?: string | null;
@@ -6237,6 +6832,8 @@ export interface components {
             sessionKey?: string | null;
             /** @description Only when creating. It is sent with every turn, after the agent's persona. */
             systemPrompt?: string | null;
+            /** @description They replace the session's tags. It can have 20. */
+            tags?: string[] | null;
             /** @description The `version` that was last read. If the session has been renamed since, the reply is 409. */
             version?: string | null;
             /**
@@ -6271,6 +6868,14 @@ export interface components {
             ok: boolean;
             sessions: components["schemas"]["Session"][];
         };
+        SessionTag: {
+            name: string;
+            sessions: number;
+        };
+        SessionTags: {
+            ok: boolean;
+            tags: components["schemas"]["SessionTag"][];
+        };
         SessionUsage: {
             /** Format: int64 */
             cacheReadTokens: number;
@@ -6285,6 +6890,15 @@ export interface components {
             promptTokens: number;
             /** Format: int64 */
             totalTokens: number;
+        };
+        /** @enum {string} */
+        SessionsAction: "pin" | "unpin" | "archive" | "unarchive" | "mark_read" | "mark_unread" | "add_tag" | "remove_tag" | "delete" | "restore";
+        SessionsChange: {
+            action: components["schemas"]["SessionsAction"];
+            /** @description 1000 at most. */
+            sessionKeys: components["schemas"]["SessionKey"][];
+            /** @description For `add_tag` and `remove_tag`. */
+            tag?: string | null;
         };
         Settings: {
             /** @description The address that was saved here, if any. */
@@ -6465,6 +7079,25 @@ export interface components {
         SkippedStep: {
             stepId: string;
         };
+        Snippet: {
+            id: components["schemas"]["SnippetId"];
+            name: string;
+            /** @description A variable is written `{{name}}`. */
+            text: string;
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
+        };
+        SnippetFields: {
+            name?: string | null;
+            text?: string | null;
+            /** @description The `version` that was last read. If the snippet has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        SnippetId: string;
+        SnippetList: {
+            ok: boolean;
+            snippets: components["schemas"]["Snippet"][];
+        };
         /**
          * @description A list of numbers, compared one by one. The first is 1.20's `position`. More follow when no number fits between two
          *     positions.
@@ -6504,6 +7137,20 @@ export interface components {
             /** @description The orchestrator's session. */
             sessionKey: components["schemas"]["SessionKey"];
             sessionKeyPrefix: components["schemas"]["SessionKey"];
+        };
+        Spent: {
+            /**
+             * Format: double
+             * @description Null if no turn's cost is known.
+             */
+            costUsd: number | null;
+            /** Format: int64 */
+            tokens: number;
+            /**
+             * Format: int64
+             * @description How many turns have an unknown cost. The cost here leaves them out.
+             */
+            uncostedRuns: number;
         };
         SqlAnswer: {
             columns: string[];
@@ -6638,6 +7285,8 @@ export interface components {
             tools: components["schemas"]["Tool"][];
             /** @description Its own model calls, without those of its subagents. */
             usage: components["schemas"]["Usage"];
+            /** @description The ids of those of its calls that wait for an approval, their own or another's. */
+            waitingCalls: components["schemas"]["CallKey"][];
         };
         /** @enum {string} */
         SubagentOutcome: "completed" | "failed";
@@ -6681,6 +7330,7 @@ export interface components {
              * @description The first number of `order`. A column runs from low to high.
              */
             position: number;
+            progress?: null | components["schemas"]["CardProgress"];
             /** @description The result of that dispatch. Lists leave it out. */
             result?: string | null;
             sessionKey?: null | components["schemas"]["SessionKey"];
@@ -6758,6 +7408,10 @@ export interface components {
             sessionId: components["schemas"]["TerminalId"];
         };
         TextList: string[] | string;
+        TextToSpeak: {
+            /** @description 4096 characters at most. */
+            text: string;
+        };
         TimeRange: {
             newest: components["schemas"]["Millis"];
             oldest: components["schemas"]["Millis"];
@@ -6802,6 +7456,10 @@ export interface components {
             failed: number;
             /** Format: int64 */
             succeeded: number;
+        };
+        Transcript: {
+            ok: boolean;
+            text: string;
         };
         /**
          * @description The folder that a path starts from.
@@ -6848,6 +7506,8 @@ export interface components {
         Turn: {
             approvals: components["schemas"]["Approval"][];
             attachments: components["schemas"]["Attachment"][];
+            /** @description It is inherited from another version of the same chat, so to the user it is the chat's own. */
+            fromSameChat: boolean;
             /** @description The turn comes from a session that this one was forked from, and is shown as it was at the fork. */
             inherited: boolean;
             questions: components["schemas"]["Question"][];
@@ -6856,12 +7516,41 @@ export interface components {
             steers: components["schemas"]["Steer"][];
             subagents: components["schemas"]["Subagent"][];
             text: string;
+            versions?: null | components["schemas"]["TurnVersions"];
         };
         TurnList: {
             nextAfter?: null | components["schemas"]["Position"];
             nextBefore?: null | components["schemas"]["Position"];
             ok: boolean;
             turns: components["schemas"]["Turn"][];
+        };
+        TurnSpending: {
+            /** @description Its model calls are recorded. */
+            gated: boolean;
+            /** @description It writes a summary or, with `writesTitle`, a title. */
+            isSummary: boolean;
+            model?: string | null;
+            position: components["schemas"]["Position"];
+            /** @description The start of its prompt. */
+            prompt: string;
+            requestedAt: components["schemas"]["Millis"];
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            spent: components["schemas"]["Spent"];
+            status: components["schemas"]["RunStatus"];
+            writesTitle: boolean;
+        };
+        /** @description The versions of one turn, oldest first. */
+        TurnVersions: {
+            /** @description Which of them this turn is, from 0. */
+            index: number;
+            /** @description For each, the session that was last used of those that have it. */
+            sessionKeys: components["schemas"]["SessionKey"][];
+        };
+        TurnsOfWork: {
+            ok: boolean;
+            /** @description The 100 costliest. */
+            turns: components["schemas"]["TurnSpending"][];
         };
         UninstallSkillBody: {
             skillId?: string;
@@ -6930,6 +7619,16 @@ export interface components {
             ok: boolean;
             valid: boolean;
         };
+        VoiceChoice: {
+            server: null | components["schemas"]["AudioServer"];
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
+        };
+        VoiceSettings: {
+            dictation: components["schemas"]["VoiceChoice"];
+            ok: boolean;
+            speech: components["schemas"]["VoiceChoice"];
+        };
         /** @enum {string} */
         WaitReason: "approval" | "question" | "gateway" | "review" | "budget" | "queue" | "resumption";
         WhatWasSent: {
@@ -6957,6 +7656,22 @@ export interface components {
             path: string | null;
             /** @description The target as it is written, without what follows `|` or `#`. An ordinary link's target is percent-decoded. */
             target: string;
+        };
+        Work: {
+            /** @description For a chat, the key of its first session. */
+            id: string;
+            kind: components["schemas"]["WorkKind"];
+            name: string;
+        };
+        /** @enum {string} */
+        WorkKind: "chat" | "card" | "crew" | "mission" | "job";
+        WorkSpending: {
+            /** @description What it used in the previous span. */
+            previous: components["schemas"]["Spent"];
+            spent: components["schemas"]["Spent"];
+            /** Format: int64 */
+            turns: number;
+            work: components["schemas"]["Work"];
         };
         Workflow: components["schemas"]["WorkflowGraph"] & {
             createdAt: components["schemas"]["Millis"];
@@ -7230,6 +7945,9 @@ export interface operations {
             query?: {
                 /** @description How many days, up to and including today: 14 by default, and 366 at most. */
                 days?: number;
+                /** @description In place of `days`: the first day and the last, such as `2027-01-31`. With only one of them, it is that day. */
+                from?: string;
+                to?: string;
                 /** @description The time zone in which days are counted, such as `Asia/Kathmandu`. The server's by default. */
                 timezone?: string;
             };
@@ -7444,6 +8162,74 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SqlAnswer"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_breakdown: {
+        parameters: {
+            query: {
+                /** @description In milliseconds. A turn counts when it ends, and one that is running counts now. */
+                since: number;
+                /** @description The first moment after the span. */
+                until: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Breakdown"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_turns_of_work: {
+        parameters: {
+            query: {
+                /** @description In milliseconds. A turn counts when it ends, and one that is running counts now. */
+                since: number;
+                /** @description The first moment after the span. */
+                until: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TurnsOfWork"];
                 };
             };
             /** @description What went wrong */
@@ -8111,6 +8897,36 @@ export interface operations {
             };
         };
     };
+    list_offered_models: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelOffers"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_budgets: {
         parameters: {
             query?: {
@@ -8481,6 +9297,75 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_chat_settings: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatSettingsReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_chat_settings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChatSettingsReply"];
                 };
             };
             /** @description What went wrong */
@@ -10335,6 +11220,140 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["History"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_inbox: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inbox"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_running: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Running"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    dismiss_item: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    restore_item: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -12874,10 +13893,11 @@ export interface operations {
     browse_sessions: {
         parameters: {
             query?: {
-                /** @description Part of a title, a model, a backend or a source. */
+                /** @description Part of a title, a model, a backend, a source or a tag. */
                 q?: string;
-                kind?: "pinned" | "archived" | "imported";
+                kind?: "pinned" | "archived" | "imported" | "unread" | "failed";
                 sort?: "activity" | "created" | "model" | "messages" | "tokens" | "cost";
+                tag?: string;
                 offset?: number;
                 /** @description 100 by default, and 1000 at most. */
                 limit?: number;
@@ -12939,6 +13959,40 @@ export interface operations {
             };
         };
     };
+    list_tags: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionTags"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_sessions: {
         parameters: {
             query?: {
@@ -12947,6 +14001,8 @@ export interface operations {
                 archived?: boolean;
                 /** @description List the deleted sessions that have not been erased, instead of the others. */
                 deleted?: boolean;
+                /** @description List those that have `needsYou`, instead of the others. */
+                needsYou?: boolean;
                 /** @description The `nextBefore` of the previous page. */
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
@@ -13074,6 +14130,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SavedSession"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_sessions: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SessionsChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -13332,6 +14423,39 @@ export interface operations {
             };
         };
     };
+    make_current: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     apply_pattern: {
         parameters: {
             query?: never;
@@ -13400,6 +14524,43 @@ export interface operations {
             };
         };
     };
+    mark_read: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReadMark"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     restore_session: {
         parameters: {
             query?: never;
@@ -13420,6 +14581,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SavedSession"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    run_outside_sandbox: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OutsideCommand"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -14169,6 +15367,145 @@ export interface operations {
             };
         };
     };
+    list_snippets: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SnippetList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_snippet: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SnippetFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneSnippet"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_snippet: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_snippet: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SnippetFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneSnippet"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     start_agent: {
         parameters: {
             query?: never;
@@ -14481,6 +15818,40 @@ export interface operations {
             };
         };
     };
+    list_progress: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BoardProgress"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_tasks: {
         parameters: {
             query?: {
@@ -14686,6 +16057,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    request_changes: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -15161,6 +16569,180 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DependentList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_voice: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VoiceSettings"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    use_audio_server: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                service: "dictation" | "speech";
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AudioServerFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VoiceSettings"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    use_browser: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                service: "dictation" | "speech";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VoiceSettings"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    speak: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TextToSpeak"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "audio/mpeg": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    transcribe: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "audio/*": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Transcript"];
                 };
             };
             /** @description What went wrong */

@@ -69,7 +69,7 @@ impl Reader<'_> {
             .await?;
         let keys = runs.values().map(|run| &run.session_key).chain(inherited.iter().map(|span| &span.fork));
         let keys = keys.map(ToString::to_string).collect();
-        let sessions = self.by_id(keys, |row: &SessionRow| row.key.to_string()).await?;
+        let sessions = self.chats_by_key(keys).await?;
         let to_hit = |IndexMatch { position, message_id, call }| {
             let message = messages.get(&message_id)?;
             let run = runs.get(message.run_id.as_str())?;

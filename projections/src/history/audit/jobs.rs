@@ -32,6 +32,11 @@ pub fn job(event: &JobEvent, subject: &str, language: Language) -> String {
         E::Reopened { .. } => {
             localized!(language, "took up a run of the job {subject} again", "重新开始了定时任务{subject}的一次运行")
         }
+        E::StayedSilent { .. } => localized!(
+            language,
+            "found that the job {subject} had nothing to report",
+            "发现定时任务{subject}没有要报告的内容"
+        ),
         E::LeftIncomplete { .. } => {
             localized!(
                 language,

@@ -2,6 +2,7 @@
 //! copy of what is later erased.
 
 mod causes;
+mod chat;
 mod gate;
 mod hermes;
 mod jobs;

@@ -25,7 +25,7 @@ use studio_domain::teams::agent::{AgentEvent, Persona};
 use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
 use studio_domain::{Event, Price};
 
-use super::{gate, hermes, jobs, teams};
+use super::{chat, gate, hermes, jobs, teams};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -91,7 +91,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         Event::Budget(event) => teams::budget(event, language),
         Event::Job(event) => jobs::job(event, &subject, language),
         Event::Channel(event) => jobs::channel(event, &subject, language),
-        Event::BotChat(event) => chat(event, language),
+        Event::BotChat(event) => bot_chat(event, language),
         Event::Crew(event) => teams::crew(event, &subject, language),
         Event::Dispatch(event) => teams::dispatch(event, &subject, language),
         Event::Template(event) => teams::template(event, &subject, language),
@@ -173,6 +173,10 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         Event::Sandbox(event) => gate::sandbox(event, language),
         Event::Session(event) => session(event, &subject, language),
         Event::Settings(event) => settings(event, language),
+        Event::Dismissal(event) => chat::dismissal(event, language),
+        Event::ReadMark(event) => chat::read_mark(event, language),
+        Event::Snippet(event) => chat::snippet(event, &subject, language),
+        Event::Voice(event) => chat::voice(event, language),
         Event::Task(event) => task(event, &subject, language),
     };
     who + &phrase
@@ -190,7 +194,7 @@ fn agent(event: &AgentEvent, subject: &str, language: Language) -> String {
     }
 }
 
-fn chat(event: &BotChatEvent, language: Language) -> String {
+fn bot_chat(event: &BotChatEvent, language: Language) -> String {
     match event {
         BotChatEvent::DefaultModeAdopted {} => {
             localized!(language, "gave a bot the default mode", "让机器人改用默认模式")
@@ -272,6 +276,24 @@ fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
         SessionEvent::Joined { team: Team::Job { .. } } => {
             localized!(language, "gave the session to the job {subject}", "将会话交给了定时任务{subject}")
         }
+        SessionEvent::Versioned { .. } => {
+            localized!(language, "began another version of a turn", "为某一轮新建了一个版本")
+        }
+        SessionEvent::Superseded { .. } => localized!(language, "left this version of the chat", "离开了对话的此版本"),
+        SessionEvent::MadeCurrent {} => {
+            localized!(language, "went back to this version of the chat", "回到了对话的此版本")
+        }
+        SessionEvent::Tagged { tags } if tags.is_empty() => {
+            localized!(language, "removed the chat's tags", "移除了对话的标签")
+        }
+        SessionEvent::Tagged { tags } => {
+            let tags = quote(&tags.join(", "));
+            localized!(language, "tagged the chat {tags}", "为对话加上了标签{tags}")
+        }
+        SessionEvent::CommandApproved { command, .. } => {
+            let command = quote(command);
+            localized!(language, "had {command} run outside the sandbox", "让{command}在沙箱之外运行")
+        }
         SessionEvent::Pinned {} => localized!(language, "pinned the session", "置顶了会话"),
         SessionEvent::Unpinned {} => localized!(language, "unpinned the session", "取消了会话置顶"),
         SessionEvent::Archived {} => localized!(language, "archived the session", "归档了会话"),
@@ -295,6 +317,9 @@ fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
 fn run(event: &RunEvent, subject: &str, language: Language) -> String {
     use RunEvent as E;
     match event {
+        E::Requested { prompt, .. } if prompt.writes_title => {
+            localized!(language, "asked the model for a title", "请模型拟一个标题")
+        }
         E::Requested { prompt, .. } if prompt.summary_through.is_some() => {
             localized!(language, "asked for a summary of the earlier turns", "请求总结此前的对话")
         }
@@ -421,6 +446,12 @@ fn settings(event: &SettingsEvent, language: Language) -> String {
         }
         SettingsEvent::GatewayChanged { url: Some(url) } => {
             return localized!(language, "set the gateway's address to {url}", "将网关地址设为 {url}");
+        }
+        SettingsEvent::ModelTitlesChanged { enabled: true } => {
+            return localized!(language, "had the model write chats' titles", "改为由模型撰写对话标题");
+        }
+        SettingsEvent::ModelTitlesChanged { enabled: false } => {
+            return localized!(language, "had titles cut from the first message", "改为从第一条消息截取标题");
         }
         SettingsEvent::SecretSet { secret } => (secret, true),
         SettingsEvent::SecretCleared { secret } => (secret, false),

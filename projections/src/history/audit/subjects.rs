@@ -6,6 +6,7 @@ use std::sync::Arc;
 use studio_domain::approvals::grant::Grant;
 use studio_domain::approvals::rule::Rule;
 use studio_domain::chat::session::SessionEvent;
+use studio_domain::chat::snippet::Snippet;
 use studio_domain::history::saved_query::SavedQuery;
 use studio_domain::jobs::channel::Channel;
 use studio_domain::jobs::job::Job;
@@ -22,6 +23,7 @@ use studio_store::Entry;
 use crate::approvals::grants::GrantRow;
 use crate::approvals::requests::ApprovalRow;
 use crate::approvals::rules::RuleRow;
+use crate::chat::snippets::SnippetRow;
 use crate::history::saved_queries::SavedQueryRow;
 use crate::jobs::channels::ChannelRow;
 use crate::jobs::job_list::JobRow;
@@ -39,6 +41,7 @@ pub(super) struct Subjects {
     grants: HashMap<String, GrantRow>,
     rules: HashMap<String, RuleRow>,
     queries: HashMap<String, SavedQueryRow>,
+    snippets: HashMap<String, SnippetRow>,
     agents: HashMap<String, AgentRow>,
     crews: HashMap<String, CrewRow>,
     dispatches: HashMap<String, DispatchRow>,
@@ -71,6 +74,7 @@ impl Subjects {
             grants: reader.by_id(stream_ids(Grant::TYPE), |row: &GrantRow| row.id.to_string()).await?,
             rules: reader.by_id(stream_ids(Rule::TYPE), |row: &RuleRow| row.id.to_string()).await?,
             queries: reader.by_id(stream_ids(SavedQuery::TYPE), |row: &SavedQueryRow| row.id.to_string()).await?,
+            snippets: reader.by_id(stream_ids(Snippet::TYPE), |row: &SnippetRow| row.id.to_string()).await?,
             agents: reader.by_id(agent_ids, |row: &AgentRow| row.id.to_string()).await?,
             crews: reader.by_id(crew_ids, |row: &CrewRow| row.id.to_string()).await?,
             dispatches: reader.by_id(dispatch_ids, |row: &DispatchRow| row.id.to_string()).await?,
@@ -107,6 +111,7 @@ impl Subjects {
             .or_else(|| Some(self.trash.get(stream)?.item.path.clone()))
             .or_else(|| Some(self.rules.get(stream)?.spec.pattern.clone()))
             .or_else(|| Some(self.queries.get(stream)?.name.clone()))
+            .or_else(|| Some(self.snippets.get(stream)?.content.name.clone()))
             .or_else(|| Some(self.granted_action(self.grants.get(stream)?)))
     }
 

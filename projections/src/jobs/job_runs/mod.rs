@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::jobs::job::{Job, JobEvent, JobRunOutcome, JobRunWork, JobRunner, SkipReason};
 use studio_domain::{Aggregate, DispatchId, Event, JobId, JobRunId, Millis, Position};
+use studio_store::Entry;
 use utoipa::ToSchema;
 
 pub use self::summary::JobRunSummary;
@@ -59,6 +60,15 @@ pub struct Delivery {
 }
 
 impl JobRunRow {
+    /// The id of a skipped run, or of one that the gateway made.
+    pub(crate) fn id_without_firing(entry: &Entry) -> JobRunId {
+        JobRunId::new(format!("{}.{}", entry.stream_id, entry.sequence))
+    }
+
+    pub fn dispatch(&self) -> Option<&DispatchId> {
+        if let Some(JobRunWork::Dispatch { id }) = &self.work { Some(id) } else { None }
+    }
+
     pub fn pending_deliveries(&self) -> impl Iterator<Item = &Delivery> {
         self.deliveries.iter().filter(|delivery| delivery.status == DeliveryStatus::Pending)
     }
@@ -78,9 +88,7 @@ impl Projection for JobRunRow {
         Column::Text("job", |row| Some(row.job.as_str())),
         Column::Int("ended", |row| row.outcome.is_some().into()),
         Column::Int("owes", |row| row.pending_deliveries().next().is_some().into()),
-        Column::Text("dispatch", |row| {
-            if let Some(JobRunWork::Dispatch { id }) = &row.work { Some(id.as_str()) } else { None }
-        }),
+        Column::Text("dispatch", |row| row.dispatch().map(DispatchId::as_str)),
     ];
     const INDEXES: &[&str] = &["job, position", "owes, position", "position", "dispatch"];
 
@@ -92,7 +100,7 @@ impl Projection for JobRunRow {
         use JobEvent as E;
         match event {
             Event::Job(E::Skipped { .. } | E::GatewayRunImported { .. }) => {
-                Some(format!("{}.{}", entry.stream_id, entry.sequence))
+                Some(Self::id_without_firing(entry).to_string())
             }
             Event::Job(
                 E::Fired { job_run, .. }

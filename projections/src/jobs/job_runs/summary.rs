@@ -7,6 +7,7 @@ use studio_domain::{Position, RunId, Usage};
 
 use super::JobRunRow;
 use crate::approvals::requests::{ApprovalStatus, unapproved_requests};
+use crate::chat::messages::ToolCall;
 use crate::chat::runs::RunStatus;
 use crate::chat::turns::Turn;
 use crate::teams::dispatches::StepStatus;
@@ -33,6 +34,8 @@ pub struct JobRunSummary {
     pub denied: Vec<String>,
     /// The titles of the steps that were skipped.
     pub skipped: Vec<String>,
+    /// The name of the tool, for each call that failed without having been denied.
+    pub failed_tools: Vec<String>,
 }
 
 impl JobRunSummary {
@@ -45,7 +48,16 @@ impl JobRunSummary {
         self.asks_for_silence && !self.is_incomplete()
     }
 
-    fn add(&mut self, Turn { run, approvals, .. }: &Turn) {
+    fn add(&mut self, Turn { run, approvals, messages, .. }: &Turn) {
+        for message in messages {
+            let was_refused = |call: &ToolCall| {
+                let mut refused = unapproved_requests(approvals).filter_map(|approval| approval.question.call.as_ref());
+                refused.any(|refused| refused.message == message.number && refused.id == call.id)
+            };
+            let failed =
+                message.tools.iter().filter(|call| call.outcome.as_ref().is_some_and(|outcome| outcome.failed));
+            self.failed_tools.extend(failed.filter(|call| !was_refused(call)).map(|call| call.name.clone()));
+        }
         if run.ended_at.is_none()
             && self
                 .open_status
@@ -74,11 +86,7 @@ impl Reader<'_> {
                     return Ok(summary);
                 };
                 summary.add(&turn);
-                summary.spent = BudgetUsage {
-                    tokens: summary.usage.total(),
-                    usd: turn.run.cost_usd(),
-                    uncosted_runs: turn.run.is_uncosted.into(),
-                };
+                summary.spent = turn.run.spent();
                 let last = turn.replies().iter().rfind(|message| !message.text.trim().is_empty());
                 summary.output = turn.output();
                 summary.report = last.map(|last| last.text.clone()).unwrap_or_default();

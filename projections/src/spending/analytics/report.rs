@@ -1,6 +1,6 @@
-//! The latest days, as someone in a given time zone counts them.
+//! A range of days, as someone in a given time zone counts them.
 
-use chrono::{DateTime, NaiveDate, TimeZone, Timelike};
+use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta, TimeZone, Timelike};
 use serde::Serialize;
 use studio_domain::Millis;
 use studio_store::sql::Sql;
@@ -15,18 +15,45 @@ use crate::{Projection, Reader, Result};
 
 const HOUR_MS: i64 = 3_600_000;
 const DAY_MS: i64 = 24 * HOUR_MS;
+const MAX_DAYS_BY_HOUR: u32 = 2;
 
 pub struct AnalyticsReport {
-    /// Oldest first, up to today, including days without activity.
-    pub days: Vec<(NaiveDate, ActivityTotals)>,
+    /// When the first day begins, and when the last one ends.
+    pub since: Millis,
+    pub until: Millis,
+    /// Each day with its start, oldest first, including days without activity.
+    pub days: Vec<(NaiveDate, Millis, ActivityTotals)>,
     /// The same for the last 24 hours.
     pub hours: Vec<(Millis, ActivityTotals)>,
+    /// The same for the hours of the report's days, if those are few.
+    pub period_hours: Vec<(Millis, ActivityTotals)>,
     /// All the days together.
     pub period: ActivityTotals,
     pub approval_wait: Option<Distribution>,
     pub cycle_time: Option<Distribution>,
     /// The number of sessions that were used in the last 24 hours.
     pub active_sessions: i64,
+}
+
+impl AnalyticsReport {
+    fn add(&mut self, at: Millis, totals: &ActivityTotals) {
+        let begun = self.days.partition_point(|(_, start, _)| *start <= at);
+        if let Some((.., day)) = self.days[..begun].last_mut().filter(|_| at < self.until) {
+            day.add(totals);
+        }
+        let hours = self.hours.iter_mut().chain(&mut self.period_hours);
+        for (_, hour) in hours.filter(|(start, _)| (start.0..start.0 + HOUR_MS).contains(&at.0)) {
+            hour.add(totals);
+        }
+    }
+}
+
+/// Where the clocks go forward at midnight, the day begins later. One that the calendar skipped begins with the next.
+fn start_of(date: NaiveDate, zone: &impl TimeZone) -> Millis {
+    let mut times = (0..=24).map(|hours| date.and_time(NaiveTime::MIN) + TimeDelta::hours(hours));
+    Millis(
+        times.find_map(|time| zone.from_local_datetime(&time).earliest()).map_or(0, |start| start.timestamp_millis()),
+    )
 }
 
 #[derive(Debug, PartialEq, Serialize, ToSchema)]
@@ -48,64 +75,92 @@ impl Distribution {
 }
 
 impl Reader<'_> {
-    pub async fn analytics_report(&self, days: u32, zone: &impl TimeZone, now: Millis) -> Result<AnalyticsReport> {
-        let local =
-            |time: i64| DateTime::from_timestamp_millis(time).unwrap_or_default().with_timezone(zone).naive_local();
-        let clock = local(now.0);
-        let first_day = clock.date() - chrono::Days::new(days.saturating_sub(1).into());
-        let day_of = |time| usize::try_from((local(time).date() - first_day).num_days()).ok();
-        let first_hour = now.0 - now.0.rem_euclid(60_000) - i64::from(clock.minute()) * 60_000 - 23 * HOUR_MS;
-        // Look back a little further, because a day on which the clocks change is longer than the others.
-        let since = now.0 - i64::from(days) * DAY_MS - 3 * HOUR_MS;
-
+    /// The report on `days` days. They begin with `first_day`, or else end with today. The figures include the model
+    /// calls of the turns that are running.
+    pub async fn analytics_report(
+        &self,
+        first_day: Option<NaiveDate>,
+        days: u32,
+        zone: &impl TimeZone,
+        now: Millis,
+    ) -> Result<AnalyticsReport> {
+        let clock = DateTime::from_timestamp_millis(now.0).unwrap_or_default().with_timezone(zone).naive_local();
+        let dates = first_day.unwrap_or(clock.date() - chrono::Days::new(days.saturating_sub(1).into())).iter_days();
+        let starts: Vec<_> = dates.take(days as usize + 1).map(|date| start_of(date, zone)).collect();
+        let (since, until) = (starts[0], starts[starts.len() - 1]);
+        let first_hour = Millis(now.0 - now.0.rem_euclid(60_000) - i64::from(clock.minute()) * 60_000 - 23 * HOUR_MS);
+        let spans = |since: Millis, count: i64| {
+            (0..count).map(|hour| (Millis(since.0 + hour * HOUR_MS), ActivityTotals::default())).collect()
+        };
         let mut report = AnalyticsReport {
-            days: first_day.iter_days().take(days as usize).map(|date| (date, ActivityTotals::default())).collect(),
-            hours: (0..24).map(|hour| (Millis(first_hour + hour * HOUR_MS), ActivityTotals::default())).collect(),
+            since,
+            until,
+            days: dates
+                .zip(&starts)
+                .take(days as usize)
+                .map(|(date, start)| (date, *start, ActivityTotals::default()))
+                .collect(),
+            hours: spans(first_hour, 24),
+            period_hours: spans(
+                since,
+                if days <= MAX_DAYS_BY_HOUR { (until.0 - since.0 + HOUR_MS - 1) / HOUR_MS } else { 0 },
+            ),
             period: ActivityTotals::default(),
-            approval_wait: self.distribution::<ApprovalRow>("requested_at", "wait_ms", since, &day_of).await?,
-            cycle_time: self.distribution::<TaskRow>("done_at", "cycle_ms", since, &day_of).await?,
+            approval_wait: self.distribution::<ApprovalRow>("requested_at", "wait_ms", since, until).await?,
+            cycle_time: self.distribution::<TaskRow>("done_at", "cycle_ms", since, until).await?,
             active_sessions: self.active_sessions(now.0 - DAY_MS).await?,
         };
-        let quarters = Sql::new("SELECT doc FROM activity WHERE start >= $1 ORDER BY start").bind(since);
-        for row in self.query::<QuarterRow>(&quarters).await? {
+        let quarters = Sql::new("SELECT doc FROM activity WHERE start >= $1 AND start < $2 OR start >= $3");
+        for row in self
+            .query::<QuarterRow>(&quarters.bind(since.0).bind(until.0).bind(first_hour.0).push("ORDER BY start"))
+            .await?
+        {
             let QuarterRow { start, tally, .. } = serde_json::from_str(row.get(0)?)?;
-            let hour = usize::try_from((start.0 - first_hour).div_euclid(HOUR_MS)).ok();
-            if let Some((_, sum)) = day_of(start.0).and_then(|day| report.days.get_mut(day)) {
-                sum.add(&tally);
-            }
-            if let Some((_, sum)) = hour.and_then(|hour| report.hours.get_mut(hour)) {
-                sum.add(&tally);
-            }
+            report.add(start, &tally);
             tokio::task::coop::consume_budget().await;
         }
-        for (_, day) in &report.days {
+        report.add(now, &self.running_totals().await?);
+        for (.., day) in &report.days {
             report.period.add(day);
         }
         Ok(report)
     }
 
-    /// The distribution of a column of durations, over the rows whose time is on one of the report's days.
+    /// What the turns that are running have used so far. Their endings will count it in the tables.
+    pub async fn running_totals(&self) -> Result<ActivityTotals> {
+        let mut totals = ActivityTotals::default();
+        for spend in self.open_runs(None).await?.iter().filter_map(|run| run.spend.as_ref()) {
+            totals.add_spend(spend);
+        }
+        Ok(totals)
+    }
+
+    pub async fn activity_between(&self, since: Millis, until: Millis) -> Result<ActivityTotals> {
+        let quarters =
+            Sql::new("SELECT doc FROM activity WHERE start >= $1 AND start < $2").bind(since.0).bind(until.0);
+        let mut totals = ActivityTotals::default();
+        for row in self.query::<QuarterRow>(&quarters).await? {
+            totals.add(&serde_json::from_str::<QuarterRow>(row.get(0)?)?.tally);
+            tokio::task::coop::consume_budget().await;
+        }
+        Ok(totals)
+    }
+
+    /// The distribution of a column of durations, over the rows whose time is in the span.
     async fn distribution<P: Projection>(
         &self,
         time_column: &str,
         duration_column: &str,
-        since: i64,
-        day_of: &impl Fn(i64) -> Option<usize>,
+        since: Millis,
+        until: Millis,
     ) -> Result<Option<Distribution>> {
         let select = format!(
-            "SELECT {time_column}, {duration_column} FROM {} \
-             WHERE {time_column} >= $1 AND {duration_column} IS NOT NULL",
+            "SELECT {duration_column} FROM {} \
+             WHERE {time_column} >= $1 AND {time_column} < $2 AND {duration_column} IS NOT NULL",
             P::NAME
         );
-        let mut durations = Vec::new();
-        for row in self.query::<P>(&Sql::new(select).bind(since)).await? {
-            let day = day_of(row.get(0)?);
-            let duration = row.get::<i64>(1)?;
-            if day.is_some() {
-                durations.push(duration);
-            }
-        }
-        Ok(Distribution::of(durations))
+        let rows = self.query::<P>(&Sql::new(select).bind(since.0).bind(until.0)).await?;
+        Ok(Distribution::of(rows.iter().map(|row| row.get(0)).collect::<Result<_, _>>()?))
     }
 
     async fn active_sessions(&self, since: i64) -> Result<i64> {

@@ -129,7 +129,7 @@ impl ActivityTotals {
         (turns > 0).then(|| (self.context_sum / turns as f64, self.context_peak))
     }
 
-    fn add_spend(&mut self, spend: &RunCost) {
+    pub(super) fn add_spend(&mut self, spend: &RunCost) {
         let cost = spend.cost_usd();
         let RunCost { usage, price_source, model, provider, context, .. } = spend.clone();
         self.add_model(&ModelTotals {

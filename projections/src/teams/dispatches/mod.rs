@@ -36,13 +36,16 @@ pub struct DispatchRow {
     pub ending: Option<WorkOutcome>,
     /// The position of the dispatch's start.
     pub position: Position,
+    /// The position and the time of its latest plan or ending.
+    pub reported: (Position, Millis),
     pub correlation_id: String,
     pub started_at: Millis,
     pub ended_at: Option<Millis>,
 }
 
 impl DispatchRow {
-    fn owner(&self) -> &str {
+    /// The id of its crew or its card, or [`MISSIONS_OWNER`].
+    pub(crate) fn owner(&self) -> &str {
         match &self.spec.purpose {
             DispatchPurpose::Crew { crew, .. } => crew.as_str(),
             DispatchPurpose::Card { task } => task.as_str(),
@@ -58,7 +61,7 @@ impl DispatchRow {
 
 impl Projection for DispatchRow {
     const NAME: &str = "dispatches";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[Dispatch::TYPE];
     const COLUMNS: &[Column<Self>] =
         &[Column::Text("owner", |row| Some(row.owner())), Column::Int("ended", |row| row.ending.is_some().into())];
@@ -88,6 +91,7 @@ impl Projection for DispatchRow {
                 stop_requested: false,
                 ending: None,
                 position: entry.position,
+                reported: (entry.position, entry.occurred_at()),
                 correlation_id: entry.metadata.correlation_id.clone(),
                 started_at: entry.occurred_at(),
                 ended_at: None,
@@ -98,6 +102,7 @@ impl Projection for DispatchRow {
                 row.titles.truncate(1);
                 Self {
                     in_review: row.spec.mission().is_some_and(|mission| mission.review_plan),
+                    reported: (entry.position, entry.occurred_at()),
                     ..row.with_steps(steps)
                 }
             }
@@ -119,7 +124,8 @@ impl Projection for DispatchRow {
                 row
             }
             DispatchEvent::Ended { ending } => {
-                Self { ending: Some(*ending), ended_at: Some(entry.occurred_at()), ..row? }
+                let at = entry.occurred_at();
+                Self { ending: Some(*ending), ended_at: Some(at), reported: (entry.position, at), ..row? }
             }
             _ => row?,
         })

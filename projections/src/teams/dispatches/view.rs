@@ -79,6 +79,15 @@ impl DispatchView {
         (0..steps.len()).map(view).collect()
     }
 
+    /// Why the first step that failed did so.
+    pub fn error(&self) -> Option<String> {
+        self.steps()
+            .iter()
+            .filter(|view| view.status == StepStatus::Failed)
+            .find_map(|view| view.error)
+            .map(str::to_owned)
+    }
+
     /// The output of the completed steps that no other step depends on.
     pub fn result(&self) -> Option<String> {
         self.result_without(|_| false)

@@ -16,7 +16,7 @@ use studio_host::hermes::plugin::PluginOnDisk;
 
 pub(crate) use self::locate::{to_default, to_server};
 pub(crate) use self::model::LocalServers;
-pub use self::model::ResolvedModel;
+pub use self::model::{OfferedModel, ResolvedModel, offered_models};
 pub(crate) use self::monitor::{Monitors, run_monitor};
 pub use self::program::Executor;
 

@@ -1,20 +1,22 @@
 //! Which model answers a turn, who serves it, and how large its window is.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
 use studio_agents::{Endpoint, LocalModel, local_models};
 use studio_domain::backends::backend;
-use studio_domain::spending::pricing::{PriceList, ServedModel};
+use studio_domain::spending::pricing::{PriceList, PriceQuote, Pricing, ServedModel};
 use studio_host::hermes::home::HermesHome;
 use studio_host::hermes::providers;
 use studio_host::hermes::routing::ModelServer;
+use studio_store::now;
 use tokio::time::Instant;
 
 use super::program::Executor;
 use super::{Connection, monitor};
-use crate::Context;
+use crate::{Context, Result};
 
 /// How long to wait before asking again a server that runs no models of its own.
 const RECHECK: Duration = Duration::from_secs(120);
@@ -73,6 +75,41 @@ pub(crate) async fn resolve_model_on(
     requested: Option<&str>,
     reported: Option<String>,
 ) -> ResolvedModel {
+    resolve(ctx, backend, connection, requested, reported, &mut HashMap::new()).await
+}
+
+/// A model in the picker.
+pub struct OfferedModel {
+    /// `None` for the backend's default.
+    pub id: Option<String>,
+    pub resolved: ResolvedModel,
+    /// For a short prompt.
+    pub quote: PriceQuote,
+}
+
+/// A backend's default model, and then those that can be picked.
+pub async fn offered_models(ctx: &Context, backend: &str) -> Result<Vec<OfferedModel>> {
+    monitor::require_backend(ctx, backend).await?;
+    let connection = monitor::connection_to(ctx, backend).await;
+    let pricing = ctx.store().load(Pricing::stream()).await?;
+    let listed = connection.models().await.into_iter().flatten().map(|model| Some(model.id));
+    let (mut offered, mut asked) = (Vec::new(), HashMap::new());
+    for id in [None].into_iter().chain(listed) {
+        let resolved = resolve(ctx, backend, &connection, id.as_deref(), None, &mut asked).await;
+        offered.push(OfferedModel { id, quote: pricing.quote(&resolved.served, None, now(), 0), resolved });
+    }
+    Ok(offered)
+}
+
+/// `asked` has the models of the servers that have just been asked, by address.
+async fn resolve(
+    ctx: &Context,
+    backend: &str,
+    connection: &Connection,
+    requested: Option<&str>,
+    reported: Option<String>,
+    asked: &mut HashMap<String, Vec<LocalModel>>,
+) -> ResolvedModel {
     let mut configured = connection.home.as_ref().map(|home| home.model(requested)).unwrap_or_default();
     // An imported conversation names its own model, which may differ from the one that is configured now.
     // So does a turn that asks the provider for a model through the plugin.
@@ -104,8 +141,11 @@ pub(crate) async fn resolve_model_on(
     };
     served.address = server.as_ref().map(|server| server.address().to_owned());
     let local = match server.filter(|server| may_be_local(server, served.provider.as_deref())) {
-        Some(server) => ctx.state().local_servers.models_at(&server).await,
-        None => Vec::new(),
+        Some(server) => match asked.entry(server.address().to_owned()) {
+            Entry::Occupied(known) => known.into_mut().as_slice(),
+            Entry::Vacant(unknown) => unknown.insert(ctx.state().local_servers.models_at(&server).await),
+        },
+        None => &[],
     };
     let local = served.names.iter().find_map(|name| local.iter().find(|model| model.is_called(name)));
     served.is_local = local.is_some();

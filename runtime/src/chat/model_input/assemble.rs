@@ -4,6 +4,7 @@
 use studio_agents::Turn;
 use studio_domain::chat::context_window::ContextWindow;
 use studio_domain::chat::run::{Attachment, Prompt, PromptRecipe, Run, RunEvent};
+use studio_domain::chat::title::TITLE_PROMPT;
 use studio_domain::{CommandError, Event, Position, RunId, problem};
 use studio_projections::chat::runs::RunRow;
 
@@ -77,9 +78,11 @@ pub(crate) async fn assemble_turn(
 ) -> Result<Assembled> {
     let prompt = prompt_of(ctx, run).await?;
     let instructions = agents::system_instructions(ctx, &prompt, run, extra_instructions).await?;
-    let Prompt { text, attachments, mut history, temperature, summary_through, step_context, .. } = prompt;
+    let Prompt { text, attachments, mut history, temperature, summary_through, writes_title, step_context, .. } =
+        prompt;
     let Unpacked { mut text, mut images, mut files_on_disk } = match summary_through {
         None => attachments::unpack(ctx, &text, &attachments, recipe, true).await?,
+        Some(_) if writes_title => Unpacked { text: TITLE_PROMPT.to_owned(), ..Unpacked::default() },
         Some(_) if text.is_empty() => Unpacked { text: SUMMARY_PROMPT.to_owned(), ..Unpacked::default() },
         Some(_) => Unpacked { text: format!("{SUMMARY_PROMPT} Give most room to this: {text}"), ..Unpacked::default() },
     };
@@ -97,6 +100,7 @@ pub(crate) async fn assemble_turn(
             HistoryQuery { session: &run.session_key, before: Some(run.position), through: summary_through, recipe };
         let mut loaded = history::load_history(ctx, &ctx.read_at(recipe.until).without_timeout(), query).await?;
         if images.is_empty()
+            && !writes_title
             && text.len() + loaded.images.iter().map(|image| image.size).sum::<usize>() <= MAX_RESENT_BYTES
         {
             images = attachments::unpack(ctx, "", &loaded.images, recipe, true).await?.images;

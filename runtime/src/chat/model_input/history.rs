@@ -81,7 +81,7 @@ pub(crate) async fn load_history(ctx: &Context, reader: &Reader<'_>, query: Hist
                 return Ok(loaded);
             }
             if let Some(through) = turn.run.summary_through {
-                if let Some(text) = summary_of(turn).filter(|_| loaded.summary.is_none()) {
+                if let Some(text) = summary_of(turn).filter(|_| loaded.summary.is_none() && !turn.run.writes_title) {
                     let text = shorten(&text, query.recipe.history_bytes / 4);
                     bytes_left = bytes_left.saturating_sub(text.len());
                     summarised_through = through;

@@ -57,7 +57,7 @@ async fn summary_due(
     model: Option<&str>,
 ) -> Result<Option<Position>> {
     let reader = ctx.read().await?;
-    if reader.open_runs(Some(session)).await?.iter().any(|run| run.summary_through.is_some()) {
+    if reader.open_runs(Some(session)).await?.iter().any(|run| run.summary_through.is_some() && !run.writes_title) {
         return Ok(None);
     }
     let connection = monitor::connection_to(ctx, backend).await;

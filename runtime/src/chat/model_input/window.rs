@@ -20,10 +20,13 @@ pub(crate) fn assumed_window(served: &ServedModel) -> u64 {
 
 pub struct ContextWindowUse {
     pub model: Option<String>,
-    /// Taken from the latest turn that reported its usage, or else estimated from the text.
+    /// At the gate, what the last model call used, also in a turn that is running. Elsewhere it is the mean over the last
+    /// turn's calls, or an estimate from the text.
     pub context: ContextUse,
     /// The part of it that the conversation's text accounts for, by estimate.
     pub conversation_tokens: u64,
+    /// Whether `context` is what one call was counted to use.
+    pub is_exact: bool,
     pub series: Vec<(Millis, ContextUse)>,
 }
 
@@ -52,7 +55,10 @@ pub async fn window_use(ctx: &Context, session: &SessionRow) -> Result<ContextWi
     let turns = ctx.read().await?.turns(&session.key, Page::last(MAX_TURNS)).await?;
     let messages = turns.iter().flat_map(|turn| &turn.messages);
     let estimate = ContextUse::estimate(messages.map(|message| message.text.chars().count()).sum());
-    let measured = || turns.iter().filter_map(|turn| turn.run.ended_at.zip(turn.run.spend.as_ref()));
+    let measured = || {
+        let runs = turns.iter().map(|turn| &turn.run).filter(|run| !run.writes_title);
+        runs.filter_map(|run| Some((run.updated_at, run.spend.as_ref()?)))
+    };
     let (model, context) = match measured().next() {
         Some((_, spend)) => (spend.model.clone(), spend.context),
         None => {
@@ -63,5 +69,7 @@ pub async fn window_use(ctx: &Context, session: &SessionRow) -> Result<ContextWi
         }
     };
     let series = measured().rev().map(|(at, spend)| (at, spend.context)).collect();
-    Ok(ContextWindowUse { model, context, conversation_tokens: estimate.min(context.used), series })
+    let last = turns.iter().find(|turn| !turn.run.writes_title && turn.run.spend.is_some());
+    let is_exact = last.is_some_and(|turn| turn.run.is_gated || turn.replies().len() == 1);
+    Ok(ContextWindowUse { model, context, is_exact, conversation_tokens: estimate.min(context.used), series })
 }

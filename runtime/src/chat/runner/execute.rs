@@ -17,6 +17,7 @@ use tokio::time::Instant;
 use super::prepare::{NotPrepared, PreparedTurn};
 use super::recorder::Recorder;
 use crate::backends::connection::{Connection, monitor};
+use crate::chat::titles;
 use crate::gate::attempt::{self, AttemptOutcome};
 use crate::gate::steering;
 use crate::spending::run_cost;
@@ -233,6 +234,10 @@ impl Runner {
             change
                 .decide(&mut run, self.command(RunReport::Ended { outcome: outcome.clone(), spend: spend.clone() }))
                 .await?;
+            if outcome == RunOutcome::Completed {
+                change.actor = Some(Actor::system());
+                titles::follow_up(&self.ctx, &mut change, &self.run).await?;
+            }
             change.actor = Some(Actor::user());
             steering::send_undelivered(&self.ctx, &mut change, &self.run, &run).await?;
             Ok::<_, Error>(change)

@@ -115,13 +115,9 @@ impl Runner {
         let Some(mode) = mode.map_err(|refusal| Failure::new(FailureCause::Rejected, refusal.into_problem()))? else {
             return Ok(None);
         };
-        let folder = match (&connection.gate, &connection.executor) {
+        let folder = match (&connection.gate, programs::folder_of(ctx, connection, session)) {
             (Some(gate), _) => confinement::folder_for(gate, mode),
-            (None, Some(Executor::Acp(_))) => acp_session::acp_folder(ctx, &session.acp_settings)
-                .map_err(|why| Failure::new(FailureCause::WorkdirNotFound, why))?,
-            (None, Some(Executor::CommandLine(hermes))) => {
-                hermes.program.folder.clone().unwrap_or_else(|| ctx.config().default_workspace())
-            }
+            (None, Some(folder)) => folder.map_err(|why| Failure::new(FailureCause::WorkdirNotFound, why))?,
             (None, None) => return Ok(None),
         };
         Ok(Some(TurnConfinement { mode, folder, settings: sandbox_settings::for_run(ctx, &self.run).await? }))

@@ -19,6 +19,9 @@ pub(crate) struct Recorder {
     origin: CommandOrigin,
     pending: Vec<OutputCommand>,
     pending_bytes: usize,
+    /// Events that are decided, and wait for more to be committed with. They come before `pending`.
+    staged: Option<Change>,
+    has_staged_text: bool,
     /// Text is held back until this time. The first token after a pause arrives later than that, and is written at
     /// once.
     next_flush: Instant,
@@ -26,7 +29,16 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub fn new(store: Store, output: Loaded<Output>, origin: CommandOrigin) -> Self {
-        Self { store, output, origin, pending: Vec::new(), pending_bytes: 0, next_flush: Instant::now() }
+        Self {
+            store,
+            output,
+            origin,
+            pending: Vec::new(),
+            pending_bytes: 0,
+            staged: None,
+            has_staged_text: false,
+            next_flush: Instant::now(),
+        }
     }
 
     pub fn check_size(&self, command: &OutputCommand) -> Result<(), Failure> {
@@ -102,25 +114,27 @@ impl Recorder {
     }
 
     pub async fn flush(&mut self) -> Result<()> {
-        let change = self.begin_change(Vec::new()).await?;
-        self.commit(change).await
+        self.stage(Vec::new()).await?;
+        self.commit_staged().await
     }
 
-    /// A change with the text that was held back, and then `commands`. It must be passed to [`Self::commit`], and
-    /// conflicts there if another node has taken the run over.
-    pub async fn begin_change(&mut self, commands: Vec<OutputCommand>) -> Result<Change> {
-        let mut change = self.store.change();
-        change.expect(&self.output);
+    /// Adds the text that was held back, and then `commands`, to the change that is being collected. Its commit
+    /// conflicts if another node has taken the run over.
+    pub async fn stage(&mut self, commands: Vec<OutputCommand>) -> Result<&mut Change> {
+        let change = self.staged.get_or_insert_with(|| self.store.change());
+        change.expect_once(&self.output);
         for command in std::mem::take(&mut self.pending).into_iter().chain(commands) {
             change.decide(&mut self.output, command).await?;
         }
+        self.has_staged_text |= std::mem::take(&mut self.pending_bytes) > 0;
         Ok(change)
     }
 
-    pub async fn commit(&mut self, change: Change) -> Result<()> {
-        let had_text = std::mem::take(&mut self.pending_bytes) > 0;
-        self.store.write(&self.origin, change).await?;
-        if had_text {
+    pub async fn commit_staged(&mut self) -> Result<()> {
+        if let Some(change) = self.staged.take() {
+            self.store.write(&self.origin, change).await?;
+        }
+        if std::mem::take(&mut self.has_staged_text) {
             self.next_flush = Instant::now() + FLUSH_INTERVAL;
         }
         Ok(())

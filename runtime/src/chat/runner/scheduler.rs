@@ -18,6 +18,7 @@ use super::execute;
 use crate::backends::connection::monitor;
 use crate::backends::servers;
 use crate::cluster::drain;
+use crate::jobs::waits;
 use crate::spending::budgets;
 use crate::{Context, Result};
 
@@ -69,6 +70,7 @@ impl Scheduler {
         {
             return Ok(());
         }
+        waits::end_long_holds(&self.ctx, &open_runs).await?;
         let mut other_nodes = self.ctx.store().leases.live_nodes().await?;
         other_nodes.retain(|node| *node != self.ctx.state().node_id);
 

@@ -65,6 +65,8 @@ struct Driver<'a> {
     folder: PathBuf,
     /// By the number of the plugin's message.
     waiting: BTreeMap<u64, WaitingCall>,
+    /// Messages have just been fetched, and the next fetch has not begun.
+    is_between_fetches: bool,
     /// Since when the turn has done nothing but wait.
     idle_since: Option<Instant>,
     /// The budget that a waiting model call is held by.
@@ -108,6 +110,7 @@ pub(crate) async fn drive(
         connection: started.connection,
         attempt: started.attempt,
         waiting: BTreeMap::new(),
+        is_between_fetches: false,
         idle_since: None,
         hold: None,
         stopped_at: None,
@@ -131,33 +134,37 @@ impl Driver<'_> {
             if has_news && let Some(outcome) = self.respond_to_news().await? {
                 return Ok(outcome);
             }
+            // The next fetch tells the plugin that its reports are stored, and carries the answers.
+            self.recorder.commit_staged().await?;
+            self.is_between_fetches = false;
             let has_open_business = !self.waiting.is_empty() || self.inputs.is_stopped();
             has_news = true;
             tokio::select! {
-                update = updates.next() => match update {
-                    Some(GateUpdate::Messages(messages)) => {
-                        for NumberedMessage { number, message } in messages {
-                            if let Some(outcome) = self.receive(number, message).await? {
-                                return Ok(outcome);
+                            update = updates.next() => match update {
+                                Some(GateUpdate::Messages(messages)) => {
+                                    for NumberedMessage { number, message } in messages {
+                                        if let Some(outcome) = self.receive(number, message).await? {
+                                            return Ok(outcome);
+                                        }
+                                    }
+                                    has_news = !self.waiting.is_empty();
+            self.is_between_fetches = true;
+                                }
+                                // The plugin runs nothing more without an answer, so the stop does not have to reach it.
+                                Some(GateUpdate::Unreachable) if self.inputs.is_stopped() => return Ok(AttemptOutcome::Ended(RunOutcome::Cancelled)),
+                                Some(GateUpdate::Unreachable) => {}
+                                Some(GateUpdate::Lost) => return self.park_after_loss().await,
+                                Some(GateUpdate::NeverBegan(outcome)) => return Ok(AttemptOutcome::Ended(outcome)),
+                                None => return Err(Error::Internal("the gate's updates stopped without an end".into())),
+                            },
+                            () = self.recorder.flush_due() => {
+                                self.recorder.flush().await?;
+                                has_news = false;
                             }
+                            _ = tail.wait_for(is_from_elsewhere) => {}
+                            _ = wanted_places.changed(), if has_open_business => {}
+                            () = tokio::time::sleep(RECHECK_INTERVAL), if has_open_business => {}
                         }
-                        has_news = !self.waiting.is_empty();
-                    }
-                    // The plugin runs nothing more without an answer, so the stop does not have to reach it.
-                    Some(GateUpdate::Unreachable) if self.inputs.is_stopped() => return Ok(AttemptOutcome::Ended(RunOutcome::Cancelled)),
-                    Some(GateUpdate::Unreachable) => {}
-                    Some(GateUpdate::Lost) => return self.park_after_loss().await,
-                    Some(GateUpdate::NeverBegan(outcome)) => return Ok(AttemptOutcome::Ended(outcome)),
-                    None => return Err(Error::Internal("the gate's updates stopped without an end".into())),
-                },
-                () = self.recorder.flush_due() => {
-                    self.recorder.flush().await?;
-                    has_news = false;
-                }
-                _ = tail.wait_for(is_from_elsewhere) => {}
-                _ = wanted_places.changed(), if has_open_business => {}
-                () = tokio::time::sleep(RECHECK_INTERVAL), if has_open_business => {}
-            }
         }
     }
 
@@ -208,8 +215,7 @@ impl Driver<'_> {
                 Response::Wait => false,
                 Response::Answer(answer) => {
                     is_stuck = false;
-                    // An answer that did not arrive is worked out again, with the same result.
-                    self.attempt.answer(number, &answer).await.is_ok()
+                    self.deliver(number, answer).await?
                 }
             };
             if !is_answered {
@@ -229,6 +235,17 @@ impl Driver<'_> {
             return self.park(ParkCause::Waiting).await.map(Some);
         }
         Ok(None)
+    }
+
+    /// Returns false if the answer did not arrive. It is then worked out again, with the same result.
+    async fn deliver(&mut self, message: u64, answer: GateAnswer) -> Result<bool> {
+        // Several recorded replies or results could be too large for one request.
+        if self.is_between_fetches && matches!(answer, GateAnswer::CallModel { .. } | GateAnswer::RunTool { .. }) {
+            self.attempt.answer_with_next_fetch(message, &answer);
+            return Ok(true);
+        }
+        self.recorder.commit_staged().await?;
+        Ok(self.attempt.answer(message, &answer).await.is_ok())
     }
 
     async fn stop(&mut self) -> Option<AttemptOutcome> {
@@ -259,18 +276,19 @@ impl Driver<'_> {
         Ok(AttemptOutcome::Parked)
     }
 
-    /// Appends output and record events together. `fill` can add blobs, and gives the record's events.
+    /// Adds output and record events to the next commit, which comes before the plugin hears anything more. `fill` can add
+    /// blobs, and gives the record's events.
     async fn append(
         &mut self,
         output: Vec<OutputCommand>,
         fill: impl FnOnce(&mut studio_store::Change) -> Vec<RecordEvent>,
     ) -> Result<()> {
-        let mut change = self.recorder.begin_change(output).await?;
-        change.expect(&self.record);
-        for event in fill(&mut change) {
+        let change = self.recorder.stage(output).await?;
+        change.expect_once(&self.record);
+        for event in fill(change) {
             change.decide(&mut self.record, event).await?;
         }
-        Ok(self.recorder.commit(change).await?)
+        Ok(())
     }
 
     /// Appends to the run's stream, and brings the copy of its state up to date.

@@ -109,10 +109,12 @@ impl Driver<'_> {
 
     /// A budget also holds a call if the turn's calls that are under way could use it up. So a turn with subagents
     /// overshoots by no more than one call.
-    async fn budget_hold(&self) -> Result<Option<BudgetHold>> {
+    async fn budget_hold(&mut self) -> Result<Option<BudgetHold>> {
         if !self.inputs.settings.has_budgets {
             return Ok(None);
         }
+        // The last call's cost must be in the log to be counted.
+        self.recorder.commit_staged().await?;
         let underway = self.record.model_calls_underway(self.number) as u64;
         let reserved = match &self.record.spend {
             Some(spend) if underway > 0 => BudgetUsage::at_most(underway, spend.context.window, spend.price),

@@ -32,7 +32,7 @@ impl Driver<'_> {
                 return self.store_output(OutputCommand::AppendReasoning { message, text }).await;
             }
             GateMessage::MessageComplete { message, text, reasoning } => {
-                return self.store_output(OutputCommand::CompleteMessage { message, text, reasoning }).await;
+                (vec![OutputCommand::CompleteMessage { message, text, reasoning }], None)
             }
             GateMessage::ModelReply(reply) => return self.store_reply(reply).await.map(Ok),
             GateMessage::ToolResult(result) => {

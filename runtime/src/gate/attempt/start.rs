@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use studio_agents::{Attempt, NotStarted, TurnSetup};
+use studio_agents::{Attempt, Gate, NotStarted, TurnSetup};
 use studio_domain::backends::backend;
 use studio_domain::chat::run::{Failure, FailureCause, ParkCause, RecoveryPoint, RunEventType, RunOutcome, RunReport};
 use studio_domain::gate::mode::Mode;
 use studio_domain::gate::question::QuestionPrompt;
 use studio_domain::hermes::host_events::HostEventType;
-use studio_domain::{Actor, Position, QuestionId, problem};
-use studio_store::{Filter, new_id};
+use studio_domain::{Actor, QuestionId, problem};
+use studio_store::{Filter, new_id, now};
 
 use super::AttemptOutcome;
 use super::inputs::Inputs;
@@ -60,7 +60,7 @@ pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result
         return Ok(Err(cannot_resume(problem::cannot_resume(why))));
     }
     if is_resumed {
-        let was_stopped = inputs.run.losses > 0 && was_gateway_stopped_on_purpose(runner).await?;
+        let was_stopped = inputs.run.losses > 0 && was_gateway_stopped_on_purpose(runner, &gate).await?;
         if let Some(prompt) = QuestionPrompt::before_resuming(inputs.run.losses, was_stopped) {
             let expires_at = waits::deadline_for(ctx, run).await?;
             let asked = RunReport::QuestionAsked { question_id: QuestionId::new(new_id()), prompt, expires_at };
@@ -121,7 +121,7 @@ async fn park(runner: &Runner) -> Result<AttemptOutcome> {
 }
 
 /// Whether the user has stopped the gateway since the turn was last started, and has not let the turn go on since.
-async fn was_gateway_stopped_on_purpose(Runner { ctx, run }: &Runner) -> Result<bool> {
+async fn was_gateway_stopped_on_purpose(Runner { ctx, run }: &Runner, gate: &Gate) -> Result<bool> {
     let signs_of_life = [RunEventType::Submitted, RunEventType::QuestionAnswered, RunEventType::ApprovalDecided];
     let latest = Filter {
         subject: Some(run.session_key.clone()),
@@ -129,7 +129,12 @@ async fn was_gateway_stopped_on_purpose(Runner { ctx, run }: &Runner) -> Result<
         newest_first: true,
         ..Filter::default()
     };
-    let after = ctx.store().read(&latest, 1).await?.first().map_or(Position::START, |entry| entry.position);
+    let Some(alive) = ctx.store().read(&latest, 1).await?.pop() else { return Ok(false) };
+    // Spans are compared, and not times, because the gateway's machine has its own clock.
+    if gate.time_since_stop().await.is_some_and(|since_stop| since_stop < alive.recorded_at.until(now())) {
+        return Ok(true);
+    }
+    let after = alive.position;
     let stops = Filter { after, event_types: vec![HostEventType::GatewayStopped.into()], ..Filter::default() };
     Ok(backend::server_of(&run.backend) == backend::DEFAULT && !ctx.store().read(&stops, 1).await?.is_empty())
 }

@@ -214,6 +214,7 @@ impl Driver<'_> {
 
     async fn recorded_result(&mut self, key: &CallKey) -> Result<Response> {
         if !self.results.contains_key(key) {
+            self.recorder.commit_staged().await?;
             self.results = read_results(self.runner).await?;
         }
         Ok(self.results.remove(key).map_or_else(record_incomplete, |RecordedResult { result, folder }| {

@@ -21,7 +21,7 @@ use self::plan::{
     Part, erase_model_input, parts_of_runs, parts_of_session, plan_erasure, plan_redaction, review_cards,
 };
 use super::fingerprints;
-use crate::chat::sessions;
+use crate::chat::{sessions, versions};
 use crate::teams::dispatches;
 use crate::workspace::trash;
 use crate::{Context, Result};
@@ -65,7 +65,8 @@ async fn wait_until_stopped<F: Future<Output = Result<bool>>>(
     tokio::time::timeout(STOP_TIMEOUT, wait).await.map_err(|_| CommandError::Conflict(on_timeout))?
 }
 
-/// Deletes the session, waits for its runs to stop, and then takes out all that was written in it. `with_parents`
+/// Deletes the session, waits for its runs to stop, and then takes out all that was written in it and in its
+/// other versions. `with_parents`
 /// does the same for the sessions that it was forked from.
 pub async fn erase_session(
     ctx: &Context,
@@ -74,9 +75,10 @@ pub async fn erase_session(
     with_parents: bool,
     originals: Originals,
 ) -> Result<ErasureReport> {
-    let decide = |change: Change| async {
+    let decide = |mut change: Change| async {
         let parents = if with_parents { copies::ancestors(ctx, key).await? } else { Vec::new() };
-        let erased: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
+        let named: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
+        let erased = Vec::from_iter(versions::with_other_versions(ctx, &mut change, &named).await?);
         for key in &erased {
             sessions::delete(ctx, &ctx.origin(), key).await?;
             let has_no_open_runs = || async { Ok(ctx.read().await?.open_runs(Some(key)).await?.is_empty()) };
@@ -94,7 +96,11 @@ pub async fn erase_session(
         rewrite_log(ctx, change, removal, plan).await
     };
     let mut report = copies::report_removal(ctx, ctx.store().commit(origin, decide).await?, originals).await?;
-    report.unreached.extend(copies::copies_in_relatives(ctx, key).await?);
+    for version in ctx.read().await?.chat_versions(key).await?.0 {
+        let mut copies = copies::copies_in_relatives(ctx, &version.key).await?;
+        copies.retain(|copy| !report.unreached.contains(copy));
+        report.unreached.extend(copies);
+    }
     Ok(report)
 }
 

@@ -11,6 +11,7 @@ use studio_domain::teams::dispatch::{
 };
 use studio_domain::teams::task::{self, CardEdit, CardSource, Column, SourceType, Task, TaskCommand};
 use studio_domain::{CommandError, DispatchId, Millis, TaskId};
+use studio_projections::Page;
 use studio_projections::approvals::requests::unapproved_requests;
 use studio_projections::chat::runs::{RunRow, RunStatus};
 use studio_store::{Change, Loaded, new_id, now};
@@ -156,9 +157,15 @@ impl<'a> Advance<'a> {
                 let column = if ending == WorkOutcome::Completed { Column::Review } else { Column::Todo };
                 self.change.decide(card, TaskCommand::Move { column, order: None }).await?;
             }
-            (_, DispatchPurpose::Crew { crew, review_card: true, .. })
-                if ending == WorkOutcome::Completed && !has_completed_before =>
-            {
+            // Its review card has been sent back with a request for changes. It has a result to show in any case.
+            (_, DispatchPurpose::Crew { review_card: true, .. }) if has_completed_before => {
+                let cards = self.ctx.read().await?.tasks_with_dispatch(Column::InProgress, Page::ALL).await?;
+                for card in cards.iter().filter(|card| card.dispatch.as_ref() == Some(&self.id)) {
+                    let back = TaskCommand::Move { column: Column::Review, order: None };
+                    self.change.execute(Task::stream(&card.id), back).await?;
+                }
+            }
+            (_, DispatchPurpose::Crew { crew, review_card: true, .. }) if ending == WorkOutcome::Completed => {
                 let source = CardSource {
                     source_type: SourceType::Crew,
                     source_id: Some(crew.to_string()),

@@ -5,10 +5,12 @@
 mod protocol;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_stream::stream;
 use futures::stream::BoxStream;
+use parking_lot::Mutex;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -43,6 +45,8 @@ pub struct Attempt {
     gate: Gate,
     run: RunId,
     number: String,
+    /// The answers that the next fetch carries.
+    answers: Arc<Mutex<Vec<Value>>>,
 }
 
 #[derive(Debug)]
@@ -88,6 +92,12 @@ impl Gate {
         http::json(self.request(Method::GET, &["models"])).await.unwrap_or_default()
     }
 
+    /// How long ago someone stopped the gateway with `hermes gateway stop` or Ctrl+C, if anyone has.
+    pub async fn time_since_stop(&self) -> Option<Duration> {
+        let seconds: Option<f64> = http::json(self.request(Method::GET, &["last-stop"])).await.ok()?;
+        Duration::try_from_secs_f64(seconds?).ok()
+    }
+
     /// The names of the gateway's tools, apart from those of MCP servers.
     pub async fn tools(&self) -> Vec<String> {
         let toolsets = self.0.get::<Value>(&["v1", "toolsets"]).await.unwrap_or_default();
@@ -107,7 +117,7 @@ impl Gate {
     }
 
     pub fn attempt(&self, run: &RunId, number: AttemptNumber) -> Attempt {
-        Attempt { gate: self.clone(), run: run.clone(), number: number.to_string() }
+        Attempt { gate: self.clone(), run: run.clone(), number: number.to_string(), answers: Arc::default() }
     }
 }
 
@@ -140,15 +150,19 @@ impl Attempt {
 
     /// The plugin's messages, beginning with all that it has not seen stored. It serves only the latest `listener`.
     pub fn listen(&self, listener: ClaimNumber, gateway_run: String) -> BoxStream<'static, GateUpdate> {
-        let attempt = self.clone();
+        // A fetch is safe to repeat, so it can use a connection that the gateway may have closed.
+        let attempt = Self { gate: Gate(self.gate.0.keeping_connections()), ..self.clone() };
         Box::pin(stream! {
             let mut stored = 0;
+            let mut answers = Vec::new();
             let mut last_reached = Instant::now();
             loop {
-                let request = attempt.request(Method::GET, "messages");
-                let request = request.query(&[("listener", u64::from(listener)), ("stored", stored)]);
+                answers.append(&mut attempt.answers.lock());
+                let body = json!({ "listener": listener, "stored": stored, "answers": answers });
+                let request = attempt.request(Method::POST, "messages").json(&body);
                 match http::json::<Vec<NumberedMessage>>(request).await {
                     Ok(messages) => {
+                        answers.clear();
                         last_reached = Instant::now();
                         stored = messages.iter().map(|message| message.number).fold(stored, u64::max);
                         if stored == 0 && let Some(outcome) = attempt.early_ending(&gateway_run).await {
@@ -181,6 +195,11 @@ impl Attempt {
     /// The plugin ignores an answer to a message that has had one.
     pub async fn answer(&self, message: u64, answer: &GateAnswer) -> Result<(), Failure> {
         self.post("answers", &json!({ "message": message, "answer": answer })).await
+    }
+
+    /// Saves a request. It is only for a caller that has just had messages, and has not yet asked for more.
+    pub fn answer_with_next_fetch(&self, message: u64, answer: &GateAnswer) {
+        self.answers.lock().push(json!({ "message": message, "answer": answer }));
     }
 
     /// Stops the turn for good. The plugin still reports how its calls ended.

@@ -34,6 +34,7 @@ pub const FILES: &[(&str, &str)] = plugin_files![
     "routes.py",
     "sandbox.py",
     "shell.py",
+    "stops.py",
     "tool_calls.py",
     "transcript.py",
     "turn.py",

@@ -1,5 +1,6 @@
 //! A conversation as a Markdown document.
 
+use studio_domain::chat::code_block::fenced;
 use studio_projections::chat::runs::{RunRow, RunStatus};
 use studio_projections::chat::turns::Turn;
 
@@ -7,7 +8,7 @@ use crate::http::format::iso;
 
 pub fn conversation(title: &str, turns: impl Iterator<Item = Turn>) -> String {
     let mut blocks = vec![format!("# {}", title.replace(['\n', '\r'], " "))];
-    for turn in turns {
+    for turn in turns.filter(|turn| !turn.run.writes_title) {
         let is_summary = turn.run.summary_through.is_some();
         if let Some(prompt) = turn.prompt().filter(|_| !is_summary) {
             let mark = if is_withdrawn(&turn.run) { " · withdrawn" } else { "" };
@@ -60,10 +61,4 @@ fn ending(run: &RunRow) -> Option<String> {
         (RunStatus::Cancelled, _) => "The reply was stopped here.".into(),
         (RunStatus::Completed | RunStatus::Failed | RunStatus::Interrupted, None) => return None,
     })
-}
-
-/// A code block whose fence is longer than any run of backticks inside it.
-fn fenced(language: &str, code: &str) -> String {
-    let fence = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    format!("{fence}{language}\n{code}\n{fence}")
 }

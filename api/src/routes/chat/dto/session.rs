@@ -8,6 +8,7 @@ use studio_domain::{AgentId, CrewId, DispatchId, JobId, Millis, Position, Sessio
 use studio_projections::Reader;
 use studio_projections::chat::sessions::{Fork, SessionRow};
 use studio_projections::teams::waiting::WaitReason;
+use studio_projections::teams::work::Work;
 use studio_runtime::Context;
 use studio_runtime::gate::confinement::{self, Confinement, SessionMode};
 use studio_runtime::version::version_of;
@@ -113,6 +114,23 @@ pub struct Session {
     supervised: bool,
     pinned: bool,
     archived: bool,
+    tags: Vec<String>,
+    /// The position of a reply or a failure that has not been read.
+    #[schema(required)]
+    unread_since: Option<Position>,
+    /// Its last turn failed.
+    failed: bool,
+    /// A turn waits for an answer or a budget, or has failed and not been read.
+    needs_you: bool,
+    /// The crew, mission, card or job that it works for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent: Option<Work>,
+    /// The same for all the versions of a chat, which are listed as one. Its counts and costs cover all of them.
+    chat_key: SessionKey,
+    /// Another version of its chat is the current one.
+    superseded: bool,
+    /// It is a fork that began as another version of a turn.
+    is_version: bool,
     /// The name that was given, else the start of the first message, else the key.
     title: String,
     label: String,
@@ -172,16 +190,18 @@ pub fn requested_backend(backend: Option<String>, profile: Option<String>) -> Re
 }
 
 impl Session {
-    pub async fn of_all(ctx: &Context, reader: &Reader<'_>, rows: Vec<SessionRow>) -> Result<Vec<Self>> {
+    pub async fn of_all(ctx: &Context, reader: &Reader<'_>, mut rows: Vec<SessionRow>) -> Result<Vec<Self>> {
+        reader.merge_versions(&mut rows).await?;
+        let parents = reader.parents_of(&rows.iter().collect::<Vec<_>>()).await?;
         let modes = confinement::of_sessions(ctx, reader, &rows).await?;
-        Ok(rows.into_iter().zip(modes).map(|(row, mode)| Self::new(row, mode)).collect())
+        Ok(rows.into_iter().zip(modes).zip(parents).map(|((row, mode), parent)| Self::new(row, mode, parent)).collect())
     }
 
     pub async fn of(ctx: &Context, reader: &Reader<'_>, row: SessionRow) -> Result<Self> {
         Ok(Self::of_all(ctx, reader, vec![row]).await?.pop().ok_or_else(session::Session::not_found)?)
     }
 
-    fn new(row: SessionRow, SessionMode { mode, confinement }: SessionMode) -> Self {
+    fn new(row: SessionRow, SessionMode { mode, confinement }: SessionMode, parent: Option<Work>) -> Self {
         let profile = row.backend.as_deref().and_then(backend::profile_of).map(str::to_owned);
         let title = title(&row);
         let total = row.usage.total();
@@ -197,6 +217,13 @@ impl Session {
             mission_id,
             job_id,
             supervised: row.is_supervised(),
+            needs_you: row.needs_user(),
+            chat_key: row.chat_key().clone(),
+            superseded: row.is_superseded,
+            is_version: row.version_of.is_some(),
+            failed: row.failed_run.is_some(),
+            unread_since: row.unread_since,
+            parent,
             status: AgentState::from(&row),
             waiting_for: row.wait_reason(),
             latest_model: row.latest_model().map(str::to_owned),
@@ -217,6 +244,7 @@ impl Session {
             imported_from: row.import.map(|import| import.source),
             pinned: row.pinned,
             archived: row.archived,
+            tags: row.tags,
             friendly_id: row.key.clone(),
             key: row.key,
             kind: "chat",

@@ -16,6 +16,7 @@ use studio_projections::approvals::requests::{ApprovalRow, ApprovalStatus};
 use studio_projections::chat::messages::{MessageRow, ToolCall};
 use studio_projections::chat::runs::RunStatus;
 use studio_projections::chat::turns;
+use studio_projections::chat::versions::{ChatVersions, TurnVersions};
 use studio_projections::teams::waiting::WaitReason;
 use utoipa::ToSchema;
 
@@ -59,6 +60,10 @@ pub struct Run {
     /// If it is a summary, the `position` of the last run that it covers.
     #[serde(skip_serializing_if = "Option::is_none")]
     summary_through: Option<Position>,
+    /// It asks the model for the session's title. It has a `summaryThrough`, but stands in for no turn.
+    writes_title: bool,
+    /// When Hermes compacted the conversation in this turn. Only a turn at the gate shows that.
+    compacted_at: Vec<Millis>,
     /// The dispatch that it is a step of.
     #[serde(skip_serializing_if = "Option::is_none")]
     dispatch_id: Option<DispatchId>,
@@ -108,6 +113,8 @@ impl From<&turns::Turn> for Run {
             price_source: spend.map(|spend| spend.price_source),
             context: spend.map(|spend| spend.context),
             summary_through: run.summary_through,
+            writes_title: run.writes_title,
+            compacted_at: run.compacted_at,
             dispatch_id: run.dispatch,
             waiting_for,
             reason: run.hold.as_ref().map(BudgetHold::reason).or(for_gateway),
@@ -233,6 +240,7 @@ impl From<ApprovalRow> for Approval {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Turn {
     run: Run,
     text: String,
@@ -244,6 +252,11 @@ pub struct Turn {
     subagents: Vec<Subagent>,
     /// The turn comes from a session that this one was forked from, and is shown as it was at the fork.
     inherited: bool,
+    /// It is inherited from another version of the same chat, so to the user it is the chat's own.
+    from_same_chat: bool,
+    /// Present if the turn has been edited or regenerated in this chat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    versions: Option<TurnVersions>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -287,6 +300,13 @@ impl From<ToolCall> for Tool {
     }
 }
 
+impl Turn {
+    pub fn in_chat(turn: turns::Turn, chat: &ChatVersions) -> Self {
+        let from_same_chat = turn.inherited && chat.0.iter().any(|version| version.key == turn.run.session_key);
+        Self { from_same_chat, versions: chat.of_turn(&turn.run), ..turn.into() }
+    }
+}
+
 impl From<turns::Turn> for Turn {
     fn from(turn: turns::Turn) -> Self {
         let reply = |MessageRow { number, text, parts, complete, reasoning, reasoning_parts, tools, .. }| Reply {
@@ -312,6 +332,8 @@ impl From<turns::Turn> for Turn {
             steers: turn.steers.into_iter().map(Steer::from).collect(),
             subagents: turn.subagents.into_iter().map(Subagent::from).collect(),
             inherited: turn.inherited,
+            from_same_chat: false,
+            versions: None,
         }
     }
 }

@@ -1,0 +1,101 @@
+//! Finding and listing sessions.
+
+use serde_json::json;
+use studio_domain::SessionKey;
+use studio_domain::chat::session::is_same_tag;
+use studio_store::sql::Sql;
+
+use super::sessions::SessionRow;
+use crate::framework::select::Select;
+use crate::{Page, Reader, Result};
+
+/// Of a chat's versions, only the current one is listed.
+pub(super) fn listed(page: Page) -> Select {
+    Select::new(page).equal("deleted", json!(0)).equal("superseded", json!(0))
+}
+
+impl Reader<'_> {
+    /// The most recently used first, without the archived ones.
+    pub async fn sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
+        self.sessions_where(None, false, page).await
+    }
+
+    pub async fn sessions_where(&self, pinned: Option<bool>, archived: bool, page: Page) -> Result<Vec<SessionRow>> {
+        let select = listed(page).equal("archived", json!(i64::from(archived)));
+        self.select(select.equal("pinned", json!(pinned.map(i64::from)))).await
+    }
+
+    /// See [`SessionRow::needs_user`].
+    pub async fn sessions_needing_user(&self, page: Page) -> Result<Vec<SessionRow>> {
+        self.select(listed(page).equal("needs_user", json!(1))).await
+    }
+
+    /// Each tag that is in use, by name, with the number of its sessions.
+    pub async fn session_tags(&self) -> Result<Vec<(String, usize)>> {
+        let tagged: Vec<SessionRow> = self.select(listed(Page::ALL).equal("tagged", json!(1))).await?;
+        let mut tags: Vec<_> = tagged.into_iter().flat_map(|row| row.tags).collect();
+        tags.sort_by_cached_key(|tag| tag.to_lowercase());
+        Ok(tags.chunk_by(|one, other| is_same_tag(one, other)).map(|same| (same[0].clone(), same.len())).collect())
+    }
+
+    /// The deleted sessions that can still be restored or erased.
+    pub async fn deleted_sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
+        let deleted = Select::new(page).equal("deleted", json!(1));
+        self.select(deleted.equal("erased", json!(0)).equal("superseded", json!(0))).await
+    }
+
+    /// The session, even a deleted one, that backends know by this name.
+    pub async fn session_by_backend_name(&self, name: &str) -> Result<Option<SessionRow>> {
+        Ok(self.select(Select::new(Page::last(1)).where_in("backend_name", Some(vec![name.to_owned()]))).await?.pop())
+    }
+
+    pub async fn session(&self, key: &SessionKey) -> Result<Option<SessionRow>> {
+        Ok(self.get::<SessionRow>(key.as_str()).await?.filter(|row| !row.deleted))
+    }
+
+    /// Whether the session exists. For a past position, this is much cheaper than reading the whole session.
+    pub async fn has_session(&self, key: &SessionKey) -> Result<bool> {
+        let existed = |row: SessionRow| {
+            let changes = row.deletions_and_restorations.partition_point(|at| *at <= self.position);
+            row.created <= self.position && changes % 2 == 0
+        };
+        Ok(self.latest(key.as_str()).await?.is_some_and(existed))
+    }
+
+    /// The sessions of these crews, missions or jobs, including deleted ones. The most recently used comes first.
+    pub async fn team_sessions(&self, teams: Vec<String>) -> Result<Vec<SessionRow>> {
+        if teams.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut sessions: Vec<SessionRow> = self.select(Select::new(Page::ALL).where_in("team", Some(teams))).await?;
+        // At the very position of its creation, a session has not joined yet.
+        sessions.retain(|session| session.team.is_some());
+        Ok(sessions)
+    }
+
+    /// The direct forks of a session, including deleted ones.
+    pub async fn forks(&self, parent: &SessionKey) -> Result<Vec<SessionRow>> {
+        self.select(Select::new(Page::ALL).equal("parent", json!(parent))).await
+    }
+
+    /// The session, its parent, and so on. Empty if it is deleted.
+    pub async fn lineage(&self, key: &SessionKey) -> Result<Vec<SessionRow>> {
+        let mut lineage = Vec::from_iter(self.session(key).await?);
+        while let Some(fork) = lineage.last().and_then(|row| row.fork.as_ref())
+            && let Some(parent) = self.get(fork.parent.as_str()).await?
+        {
+            lineage.push(parent);
+        }
+        Ok(lineage)
+    }
+
+    /// The keys of every session that has ever existed, sorted.
+    pub async fn session_keys(&self) -> Result<Vec<String>> {
+        // Fetching a row for each key would take ten times as long. No key contains a space.
+        let rows = self.query::<SessionRow>(&Sql::new("SELECT string_agg(id, ' ') FROM sessions")).await?;
+        let all: Option<&str> = rows.first().map_or(Ok(None), |row| row.get(0))?;
+        let mut keys: Vec<_> = all.unwrap_or_default().split_whitespace().map(str::to_owned).collect();
+        keys.sort_unstable();
+        Ok(keys)
+    }
+}

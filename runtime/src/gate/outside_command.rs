@@ -1,0 +1,73 @@
+//! Running one command outside the sandbox for an ACP agent or the command line. Such a program is confined as a whole
+//! and cannot leave, so Studio runs the command, and sends the agent its output.
+
+use std::time::Duration;
+
+use studio_agents::Program;
+use studio_domain::chat::code_block::fenced;
+use studio_domain::chat::run::Prompt;
+use studio_domain::chat::session::{Session, SessionCommand, SessionEvent, SessionEventType};
+use studio_domain::{CommandError, Event, SessionKey, problem};
+use studio_host::system::child;
+use studio_store::{CommandOrigin, Commit, new_id};
+
+use super::programs;
+use crate::backends::connection::monitor;
+use crate::chat::sessions::TargetRequest;
+use crate::chat::turns::{self, Message, SessionTarget};
+use crate::{Context, Error, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+const MAX_OUTPUT_BYTES: u64 = 50_000;
+/// Runs the command in `$0`, and prints its errors and its exit code with its output.
+const SCRIPT: &str = r#""$(command -v bash || echo sh)" -c "$0" 2>&1; echo "[exit code $?]""#;
+
+/// Records the approval, runs the command once, and returns when its output has been sent.
+pub async fn run(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, command: &str) -> Result<Commit> {
+    let session = ctx.store().load(Session::stream(key)).await?;
+    session.require_open()?;
+    let folder = programs::folder_of(ctx, &*monitor::connection_to(ctx, session.backend()).await, &session);
+    let folder = folder.unwrap_or(Err(problem::not_a_program())).map_err(CommandError::Conflict)?;
+    let program = Program {
+        command: "/bin/sh".into(),
+        arguments: vec!["-c".into(), SCRIPT.into(), command.to_owned()],
+        environment: child::environment_in(&ctx.config().hermes_home),
+        folder: Some(folder),
+    };
+    let (ctx, origin, key, command) = (ctx.clone(), origin.clone(), key.clone(), command.to_owned());
+    // A caller who disconnects must not leave an approved command half run.
+    let work = async move {
+        let ours = new_id();
+        let approve = SessionCommand::ApproveCommand { command: command.clone(), attempt: ours.clone() };
+        let commit = ctx.store().execute(&origin, Session::stream(&key), approve).await?;
+        let approved = commit.find(SessionEventType::CommandApproved).ok_or_else(Session::not_found)?;
+        if matches!(approved.event()?, Event::Session(SessionEvent::CommandApproved { attempt, .. }) if attempt == ours)
+        {
+            let ended = tokio::time::timeout(TIME_LIMIT, program.output(MAX_OUTPUT_BYTES)).await;
+            let (Ok(output) | Err(output)) = ended.unwrap_or_else(|_| Err("[stopped after ten minutes]".into()));
+            let cause = CommandOrigin::caused_by(
+                approved.metadata.actor.clone(),
+                &approved.metadata.correlation_id,
+                approved.position,
+            );
+            turns::send(&ctx, &cause, &report(key, &command, &output)).await?;
+        }
+        Ok(commit)
+    };
+    tokio::spawn(work).await.map_err(|error| Error::Internal(error.to_string()))?
+}
+
+fn report(key: SessionKey, command: &str, output: &str) -> Message {
+    let text = format!(
+        "I ran this outside the sandbox:\n\n{}\n\nIt printed:\n\n{}",
+        fenced("sh", command.trim()),
+        fenced("", output)
+    );
+    Message {
+        to: SessionTarget::Existing(key),
+        prompt: Prompt { text, ..Prompt::default() },
+        uploads: Vec::new(),
+        target: TargetRequest::default(),
+        keeps_mode: true,
+    }
+}

@@ -1,0 +1,4 @@
+//! What needs the user.
+
+pub mod dismissals;
+pub mod read_marks;
