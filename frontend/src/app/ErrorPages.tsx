@@ -9,7 +9,7 @@ import { EmptyState } from "~/components/ui/EmptyState";
 export function NotFoundPage(): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const home = <Button onClick={() => navigate({ to: "/chat" })}>{t("shell.toChat")}</Button>;
+  const home = <Button onClick={() => navigate({ to: "/inbox" })}>{t("shell.toInbox")}</Button>;
   return (
     <Page title={t("shell.notFound")}>
       <EmptyState icon={Search01Icon} title={t("shell.notFoundDetail")} action={home} />

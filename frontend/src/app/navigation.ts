@@ -1,65 +1,137 @@
-// The screens that the sidebar and the palette lead to.
+// The eight places and their parts. The sidebar, the tabs, the dock and the palette are all built from this.
 
 import {
   Analytics01Icon,
-  Audit01Icon,
-  BookOpen01Icon,
-  BrainIcon,
   BubbleChatIcon,
   Calendar03Icon,
-  Clock01Icon,
-  Coins01Icon,
-  ComputerTerminal01Icon,
-  DashboardSquare01Icon,
   Folder01Icon,
-  HelpCircleIcon,
-  Idea01Icon,
+  InboxIcon,
   KanbanIcon,
-  LeftToRightListBulletIcon,
-  PuzzleIcon,
-  Radar01Icon,
-  Rocket01Icon,
   Settings02Icon,
-  Shield01Icon,
-  SqlIcon,
-  UserGroupIcon,
   UserMultiple02Icon,
-  UserSwitchIcon,
 } from "@hugeicons/core-free-icons";
+import type { IconShape } from "~/components/ui/Icon";
+import type { en } from "~/locales/en";
 
-export const SCREEN_GROUPS = ["work", "agent", "insight"] as const;
+export interface Part {
+  name: keyof typeof en.screens;
+  /** Every address beneath it belongs to the part too, unless another part is more exact. */
+  path: string;
+  /** Other addresses that belong to it. */
+  also?: string[];
+  needs?: "backend" | "home";
+  /** It shows one Hermes profile, and keeps the choice from another part that does. */
+  hasProfile?: boolean;
+  /** Its heading in the list of Settings. */
+  group?: keyof typeof en.settingsGroups;
+}
 
-export const SCREENS = [
-  { name: "dashboard", to: "/dashboard", icon: DashboardSquare01Icon, group: "work", keys: "Ctrl+1" },
-  { name: "chat", to: "/chat", icon: BubbleChatIcon, group: "work", keys: "Ctrl+2" },
-  { name: "approvals", to: "/approvals", icon: Shield01Icon, group: "work" },
-  { name: "crews", to: "/crews", icon: UserGroupIcon, group: "work", keys: "Ctrl+3", needs: "backend" },
-  { name: "conductor", to: "/conductor", icon: Rocket01Icon, group: "work", keys: "Ctrl+4", needs: "backend" },
-  { name: "tasks", to: "/tasks", icon: KanbanIcon, group: "work", keys: "Ctrl+5" },
-  { name: "jobs", to: "/jobs", icon: Calendar03Icon, group: "work", keys: "Ctrl+6", needs: "backend" },
-  { name: "files", to: "/files", icon: Folder01Icon, group: "work", needs: "home" },
-  { name: "terminal", to: "/terminal", icon: ComputerTerminal01Icon, group: "work" },
-  { name: "memory", to: "/memory", icon: BrainIcon, group: "agent", keys: "Ctrl+7", needs: "home" },
-  { name: "patterns", to: "/patterns", icon: Idea01Icon, group: "agent", needs: "home" },
-  { name: "skills", to: "/skills", icon: PuzzleIcon, group: "agent", keys: "Ctrl+8", needs: "home" },
-  { name: "agents", to: "/agents", icon: UserMultiple02Icon, group: "agent", keys: "Ctrl+9" },
-  { name: "profiles", to: "/profiles", icon: UserSwitchIcon, group: "agent", needs: "home" },
-  { name: "operations", to: "/operations", icon: Radar01Icon, group: "insight" },
-  { name: "history", to: "/session-history", icon: Clock01Icon, group: "insight" },
-  { name: "analytics", to: "/analytics", icon: Analytics01Icon, group: "insight" },
-  { name: "budgets", to: "/budgets", icon: Coins01Icon, group: "insight" },
-  { name: "sql", to: "/sql", icon: SqlIcon, group: "insight" },
-  { name: "audit", to: "/audit", icon: Audit01Icon, group: "insight" },
-  { name: "logs", to: "/logs", icon: LeftToRightListBulletIcon, group: "insight", needs: "home" },
-  { name: "settings", to: "/settings", icon: Settings02Icon, group: "system" },
-  { name: "help", to: "/help", icon: HelpCircleIcon, group: "system" },
-  { name: "docs", to: "/docs", icon: BookOpen01Icon, group: "system" },
-] as const;
+export interface Place {
+  name: keyof typeof en.places;
+  icon: IconShape;
+  /** The place opens on the first. */
+  parts: [Part, ...Part[]];
+}
 
-/** The parts of Settings that have an address of their own. */
-export const SETTINGS_SECTIONS = ["gateway", "sandbox", "providers", "hermes", "mcp", "agents"] as const;
+export const PLACES: Place[] = [
+  {
+    name: "inbox",
+    icon: InboxIcon,
+    parts: [
+      { name: "inbox", path: "/inbox", also: ["/"] },
+      { name: "approvals", path: "/approvals" },
+    ],
+  },
+  {
+    name: "chats",
+    icon: BubbleChatIcon,
+    parts: [
+      { name: "chat", path: "/chat", also: ["/compare"] },
+      { name: "history", path: "/session-history" },
+      { name: "deleted", path: "/session-history/deleted" },
+    ],
+  },
+  {
+    name: "work",
+    icon: KanbanIcon,
+    parts: [
+      { name: "tasks", path: "/tasks" },
+      { name: "conductor", path: "/conductor", also: ["/dispatches"], needs: "backend" },
+      { name: "operations", path: "/operations" },
+    ],
+  },
+  { name: "schedules", icon: Calendar03Icon, parts: [{ name: "jobs", path: "/jobs", needs: "backend" }] },
+  {
+    name: "workspace",
+    icon: Folder01Icon,
+    parts: [
+      { name: "files", path: "/files", needs: "home" },
+      { name: "terminal", path: "/terminal" },
+      { name: "knowledge", path: "/knowledge" },
+    ],
+  },
+  {
+    name: "agents",
+    icon: UserMultiple02Icon,
+    parts: [
+      { name: "agents", path: "/agents" },
+      { name: "crews", path: "/crews", needs: "backend" },
+      { name: "skills", path: "/skills", needs: "home", hasProfile: true },
+      { name: "memory", path: "/memory", needs: "home", hasProfile: true },
+      { name: "patterns", path: "/patterns", needs: "home", hasProfile: true },
+    ],
+  },
+  {
+    name: "insights",
+    icon: Analytics01Icon,
+    parts: [
+      { name: "analytics", path: "/analytics" },
+      { name: "dashboard", path: "/dashboard" },
+      { name: "budgets", path: "/budgets" },
+      { name: "audit", path: "/audit" },
+      { name: "sql", path: "/sql" },
+      { name: "logs", path: "/logs", needs: "home" },
+    ],
+  },
+  {
+    name: "settings",
+    icon: Settings02Icon,
+    parts: [
+      { name: "connections", path: "/settings", group: "studio" },
+      { name: "preferences", path: "/settings/preferences", group: "studio" },
+      { name: "channels", path: "/settings/channels", group: "studio" },
+      { name: "prices", path: "/settings/prices", group: "studio" },
+      { name: "bots", path: "/settings/agents", group: "studio" },
+      { name: "rules", path: "/settings/rules", group: "safety" },
+      { name: "sandbox", path: "/settings/sandbox", group: "safety" },
+      { name: "gateway", path: "/settings/gateway", group: "hermes" },
+      { name: "providers", path: "/settings/providers", group: "hermes", needs: "home", hasProfile: true },
+      { name: "hermes", path: "/settings/hermes", group: "hermes", needs: "home", hasProfile: true },
+      { name: "mcp", path: "/settings/mcp", group: "hermes", needs: "home", hasProfile: true },
+      { name: "profiles", path: "/profiles", group: "hermes", needs: "home" },
+      { name: "help", path: "/help", group: "help" },
+      { name: "docs", path: "/docs", group: "help" },
+    ],
+  },
+];
 
 /** The page of Docs that shows the OpenAPI document. */
 export const API_REFERENCE_PAGE = "routes";
 
-export const SCREENS_WITH_SHORTCUT = SCREENS.filter((screen) => "keys" in screen);
+export function shortcutOf(place: Place): string {
+  return `Ctrl+${PLACES.indexOf(place) + 1}`;
+}
+
+export interface Whereabouts {
+  place: Place;
+  part: Part;
+}
+
+const LONGEST_PATH_FIRST = PLACES.flatMap((place) =>
+  place.parts.flatMap((part) => [part.path, ...(part.also ?? [])].map((path) => ({ path, place, part }))),
+).sort((a, b) => b.path.length - a.path.length);
+
+/** The place and the part that an address belongs to. */
+export function locate(pathname: string): Whereabouts | undefined {
+  return LONGEST_PATH_FIRST.find(({ path }) => pathname === path || pathname.startsWith(`${path}/`));
+}

@@ -15,7 +15,6 @@ import { boardQuery } from "~/features/tasks/queries";
 import { queryClient } from "~/lib/api/queries";
 import { asPosition } from "~/lib/asOf";
 import { loadLocal } from "~/lib/storage";
-import { ChatPage } from "~/pages/chat/ChatPage";
 import { CrashPage, NotFoundPage } from "./ErrorPages";
 
 const root = createRootRoute({
@@ -33,7 +32,12 @@ const fileSearch = (search: Record<string, unknown>): FileSearch => ({
   path: asText(search.path),
   line: asPosition(search.line),
 });
+const tabbedFileSearch = (search: Record<string, unknown>): FileSearch & { tab?: string } => ({
+  ...fileSearch(search),
+  tab: asText(search.tab),
+});
 const getParentRoute = (): typeof root => root;
+const inbox = lazyRouteComponent(() => import("~/pages/inbox/InboxPage"), "InboxPage");
 const docs = lazyRouteComponent(() => import("~/pages/docs/DocsPage"), "DocsPage");
 
 function reopenChat({ search }: { search: { at?: number } }): never {
@@ -43,11 +47,35 @@ function reopenChat({ search }: { search: { at?: number } }): never {
   throw redirect({ to: "/chat/$sessionKey", params: { sessionKey }, search, replace: true });
 }
 
+const board = createRoute({
+  getParentRoute,
+  path: "/tasks",
+  // Fetch the board, which can be large, in parallel with the page's code.
+  beforeLoad: ({ search }) => void queryClient.prefetchQuery(boardQuery(search.at)),
+  component: lazyRouteComponent(() => import("~/pages/teams/TasksPage"), "TasksPage"),
+});
+
 export const router = createRouter({
   basepath: new URL(document.baseURI).pathname,
   defaultErrorComponent: CrashPage,
   routeTree: root.addChildren([
-    createRoute({ getParentRoute, path: "/", beforeLoad: reopenChat }),
+    createRoute({
+      getParentRoute,
+      path: "/",
+      // The inbox has no past, so a link to a moment opens the chats at that moment.
+      beforeLoad: ({ search }) => {
+        if (search.at !== undefined) reopenChat({ search });
+      },
+      component: inbox,
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/inbox",
+      beforeLoad: ({ search }) => {
+        if (search.at !== undefined) throw redirect({ to: "/inbox", search: { at: undefined }, replace: true });
+      },
+      component: inbox,
+    }),
     createRoute({ getParentRoute, path: "/chat", beforeLoad: reopenChat }),
     createRoute({
       getParentRoute,
@@ -63,12 +91,12 @@ export const router = createRouter({
           throw redirect({ to: "/chat/$sessionKey", params, search: { ...search, at: undefined }, replace: true });
         }
       },
-      component: ChatPage,
+      component: lazyRouteComponent(() => import("~/pages/chat/ChatPage"), "ChatPage"),
     }),
     createRoute({
       getParentRoute,
       path: "/approvals",
-      component: lazyRouteComponent(() => import("~/pages/approvals/ApprovalsPage"), "ApprovalsPage"),
+      component: lazyRouteComponent(() => import("~/pages/inbox/ApprovalsPage"), "ApprovalsPage"),
     }),
     createRoute({
       getParentRoute,
@@ -103,16 +131,12 @@ export const router = createRouter({
       path: "/compare/$left/$right",
       component: lazyRouteComponent(() => import("~/pages/chat/ComparePage"), "ComparePage"),
     }),
-    createRoute({
-      getParentRoute,
-      path: "/tasks",
-      // Fetch the board, which can be large, in parallel with the page's code.
-      beforeLoad: ({ search }) => void queryClient.prefetchQuery(boardQuery(search.at)),
-      component: lazyRouteComponent(() => import("~/pages/teams/TasksPage"), "TasksPage"),
-    }),
+    // The board stays mounted while a card opens over it.
+    board.addChildren([createRoute({ getParentRoute: () => board, path: "$id" })]),
     createRoute({
       getParentRoute,
       path: "/agents",
+      validateSearch: (search): { find?: string } => ({ find: asText(search.find) }),
       component: lazyRouteComponent(() => import("~/pages/teams/AgentsPage"), "AgentsPage"),
     }),
     createRoute({
@@ -148,6 +172,10 @@ export const router = createRouter({
       getParentRoute,
       path: "/jobs",
       validateSearch: (search): { open?: string } => ({ open: asText(search.open) }),
+      beforeLoad: ({ search }) => {
+        if (search.open !== "channels") return;
+        throw redirect({ to: "/settings/$section", params: { section: "channels" }, replace: true });
+      },
       component: lazyRouteComponent(() => import("~/pages/jobs/JobsPage"), "JobsPage"),
     }),
     createRoute({
@@ -196,13 +224,24 @@ export const router = createRouter({
       getParentRoute,
       path: "/settings/$section",
       validateSearch: profileSearch,
-      component: lazyRouteComponent(() => import("~/pages/settings/HermesSettingsPage"), "HermesSettingsPage"),
+      component: lazyRouteComponent(() => import("~/pages/settings/SettingsSectionPage"), "SettingsSectionPage"),
     }),
     createRoute({
       getParentRoute,
       path: "/memory",
-      validateSearch: (search): FileSearch & { tab?: string } => ({ ...fileSearch(search), tab: asText(search.tab) }),
+      validateSearch: tabbedFileSearch,
+      beforeLoad: ({ search }) => {
+        if (search.tab !== "knowledge" && search.tab !== "graph") return;
+        const tab = search.tab === "graph" ? "graph" : undefined;
+        throw redirect({ to: "/knowledge", search: { ...search, tab }, replace: true });
+      },
       component: lazyRouteComponent(() => import("~/pages/hermes/MemoryPage"), "MemoryPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/knowledge",
+      validateSearch: tabbedFileSearch,
+      component: lazyRouteComponent(() => import("~/pages/workspace/KnowledgePage"), "KnowledgePage"),
     }),
     createRoute({
       getParentRoute,

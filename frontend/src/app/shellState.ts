@@ -2,7 +2,7 @@
 
 import { createStore } from "~/lib/store";
 
-export const overlay = createStore<"palette" | "shortcuts" | undefined>(undefined);
+export const overlay = createStore<"palette" | "shortcuts" | "startWork" | undefined>(undefined);
 export const isFocusMode = createStore(false);
 export const isSideChatOpen = createStore(false);
 export const isTerminalOpen = createStore(false);

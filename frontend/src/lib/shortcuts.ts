@@ -49,7 +49,7 @@ export function keysLabel(keys: string): string {
   return IS_APPLE ? keys.replace("Ctrl+", "⌘").replace("Shift+", "⇧") : keys;
 }
 
-function isPressed(event: KeyboardEvent, keys: string): boolean {
+export function isPressed(event: KeyboardEvent, keys: string): boolean {
   const key = keys.replace(/^(Ctrl\+)?(Shift\+)?/, "").toLowerCase();
   // Some layouts need Shift for a sign or a digit, and some have no Latin letters.
   const isLetter = /^[a-z]$/.test(key);

@@ -9,13 +9,11 @@ import type { IconShape } from "~/components/ui/Icon";
 interface Props {
   icon: IconShape;
   label: string;
-  /** Hides the button at widths where the contents have a place of their own. */
-  className: string;
   children: ReactNode;
 }
 
 /** A button that opens a side panel. The panel closes on navigation. */
-export function Drawer({ icon, label, className, children }: Props): ReactNode {
+export function Drawer({ icon, label, children }: Props): ReactNode {
   const { t } = useTranslation();
   const [open, setOpen] = useState(false);
   const router = useRouter();
@@ -23,7 +21,7 @@ export function Drawer({ icon, label, className, children }: Props): ReactNode {
 
   return (
     <>
-      <IconButton icon={icon} label={label} className={className} onClick={() => setOpen(true)} />
+      <IconButton icon={icon} label={label} onClick={() => setOpen(true)} />
       {open && (
         <Dialog label={label} placement="side" onClose={() => setOpen(false)}>
           {children}

@@ -2,12 +2,14 @@ import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { SCREENS } from "~/app/navigation";
+import { PLACES } from "~/app/navigation";
 import { Icon } from "~/components/ui/Icon";
 import { PendingBadge } from "~/features/approvals/PendingCount";
 import { usePreferences } from "~/lib/preferences";
+import { useWhereabouts } from "./useWhereabouts";
 
-const MOBILE_SCREENS = ["dashboard", "chat", "approvals", "tasks", "history"];
+/** The other places are in the sidebar. */
+const DOCKED = PLACES.filter(({ name }) => ["inbox", "chats", "work", "schedules", "agents"].includes(name));
 
 /**
  * True after the user scrolls down, until they scroll up. It watches wheel and touch events, so that a growing reply
@@ -48,6 +50,7 @@ function useIsScrollingDown(): boolean {
 export function MobileNav(): ReactNode {
   const { t } = useTranslation();
   const { mobileChatNavMode: mode } = usePreferences();
+  const current = useWhereabouts().place;
   const isScrollingDown = useIsScrollingDown();
   if (mode === "integrated" || (mode === "scroll-hide" && isScrollingDown)) return null;
 
@@ -59,15 +62,21 @@ export function MobileNav(): ReactNode {
         "[@media(max-height:32rem)]:hidden",
       )}
     >
-      {SCREENS.filter(({ name }) => MOBILE_SCREENS.includes(name)).map(({ name, to, icon }) => (
+      {DOCKED.map((place) => (
         <Link
-          key={name}
-          to={to}
-          aria-label={t(`screens.${name}`)}
-          className="flex h-11 flex-1 items-center justify-center gap-1 text-muted -outline-offset-2 aria-[current]:bg-active aria-[current]:text-text"
+          key={place.name}
+          to={place.parts[0].path}
+          activeOptions={{ exact: true }}
+          aria-current={place === current ? "page" : undefined}
+          className="relative flex h-13 min-w-0 flex-1 flex-col items-center justify-center gap-0.5 text-muted text-xs -outline-offset-2 aria-[current]:bg-active aria-[current]:text-text"
         >
-          <Icon icon={icon} size={20} />
-          {name === "approvals" && <PendingBadge />}
+          <Icon icon={place.icon} size={20} />
+          {t(`places.${place.name}`)}
+          {place.name === "inbox" && (
+            <span className="absolute top-0.5 left-1/2 ml-1.5 flex">
+              <PendingBadge />
+            </span>
+          )}
         </Link>
       ))}
     </nav>

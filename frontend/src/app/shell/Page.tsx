@@ -4,13 +4,21 @@ import { Menu01Icon } from "@hugeicons/core-free-icons";
 import clsx from "clsx";
 import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
+import { isFocusMode } from "~/app/shellState";
+import { StatusDot } from "~/components/ui/StatusBadge";
 import { usePending } from "~/features/approvals/usePending";
 import { usePreferences } from "~/lib/preferences";
+import { useStore } from "~/lib/store";
 import { Drawer } from "./Drawer";
+import { PlaceTabs } from "./PlaceTabs";
+import { SettingsMenu } from "./SettingsNavigation";
 import { Sidebar } from "./Sidebar";
+import { StatusLine } from "./StatusLine";
+import { useWhereabouts } from "./useWhereabouts";
 
 interface HeaderProps {
-  title: string;
+  /** The name of what is open, such as a chat or a crew. Without it, the header names the place. */
+  title?: string;
   /** Beside the menu button, before the title. */
   leading?: ReactNode;
   actions?: ReactNode;
@@ -20,21 +28,41 @@ export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode 
   const { t } = useTranslation();
   const pending = usePending()?.total;
   const hasSidebar = !usePreferences().sidebarHidden;
+  const isFocused = useStore(isFocusMode);
+  const { place, part } = useWhereabouts();
+  const isSettings = place?.name === "settings";
+  const placeName = place ? t(`places.${place.name}`) : "";
+  const partName = part && part.name !== "inbox" ? t(`screens.${part.name}`) : placeName;
+  const heading = title ?? (isSettings ? partName : placeName);
 
   useEffect(() => {
-    document.title = `${pending ? `(${pending}) ` : ""}${title} · ${t("product")}`;
-  }, [title, pending, t]);
+    document.title = `${pending ? `(${pending}) ` : ""}${title ?? partName} · ${t("product")}`;
+  }, [title, partName, pending, t]);
 
   return (
-    <header className="flex h-14 shrink-0 items-center gap-1 border-header-line border-b bg-header px-2 sm:gap-2 lg:px-4">
-      <Drawer icon={Menu01Icon} label={t("shell.navigation")} className={hasSidebar ? "lg:hidden" : ""}>
-        <Sidebar />
-      </Drawer>
-      {leading}
-      <h1 className="min-w-0 flex-1 truncate font-heading font-semibold text-base" title={title}>
-        {title}
-      </h1>
-      {actions}
+    <header className="shrink-0 border-header-line border-b bg-header">
+      <div className="flex h-14 items-center gap-1 px-2 sm:gap-2 lg:px-4">
+        <div className={clsx("relative flex", hasSidebar && "lg:hidden")}>
+          <Drawer icon={Menu01Icon} label={t("shell.navigation")}>
+            <Sidebar footer={<StatusLine className="flex-wrap gap-y-0 py-1 sm:hidden" />} />
+          </Drawer>
+          {!!pending && (
+            <span className="pointer-events-none absolute top-1 right-1 flex">
+              <StatusDot tone="attention" />
+            </span>
+          )}
+        </div>
+        {leading}
+        <h1
+          className="wrap-anywhere line-clamp-2 min-w-0 flex-1 font-heading font-semibold text-base leading-tight sm:line-clamp-1"
+          title={heading}
+        >
+          {heading}
+        </h1>
+        {actions}
+      </div>
+      {place && part && isSettings && <SettingsMenu place={place} part={part} />}
+      {place && part && !isSettings && !isFocused && place.parts.length > 1 && <PlaceTabs place={place} part={part} />}
     </header>
   );
 }

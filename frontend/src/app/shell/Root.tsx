@@ -11,39 +11,54 @@ import { Dialog } from "~/components/ui/Dialog";
 import { QueryState } from "~/components/ui/QueryState";
 import { showToast } from "~/components/ui/Toasts";
 import { LoginScreen } from "~/features/access/LoginScreen";
-import { NoPasswordHint } from "~/features/access/NoPasswordNotice";
 import { loginQuery } from "~/features/access/queries";
-import { SpentToday } from "~/features/analytics/SpentToday";
-import { PendingCount } from "~/features/approvals/PendingCount";
-import { ConnectionState } from "~/features/backends/ConnectionState";
-import { MachineLoad } from "~/features/backends/MachineLoad";
-import { BudgetHint } from "~/features/budgets/BudgetHint";
 import { useAsOf } from "~/lib/asOf";
 import { draftCleanupCount, watchRemovals } from "~/lib/draftCleanup";
 import { lazyComponent } from "~/lib/lazyComponent";
-import { connectToLog } from "~/lib/live";
+import { connectToLog, isConnected } from "~/lib/live";
 import { usePreferences } from "~/lib/preferences";
 import { useStore } from "~/lib/store";
 import { MobileNav } from "./MobileNav";
+import { SettingsList } from "./SettingsNavigation";
 import { Sidebar } from "./Sidebar";
-import { TimeBar, TimeButton, useSupportsTimeTravel } from "./TimeBar";
+import { StatusLine } from "./StatusLine";
+import { TimeBar, useSupportsTimeTravel } from "./TimeBar";
 import { useAlerts } from "./useAlerts";
 import { useShellShortcuts } from "./useShellShortcuts";
+import { useWhereabouts } from "./useWhereabouts";
 
-const CommandPalette = lazyComponent(async () => (await import("./CommandPalette")).CommandPalette);
+const CommandPalette = lazyComponent(async () => (await import("~/app/palette/CommandPalette")).CommandPalette);
 const ShortcutList = lazyComponent(async () => (await import("./ShortcutList")).ShortcutList);
 const TerminalPanel = lazy(() => import("./TerminalPanel"));
+const StartWorkDialog = lazy(async () => ({ default: (await import("~/pages/work/StartWorkDialog")).StartWorkDialog }));
 const SideChat = lazyComponent(async () => (await import("./SideChat")).SideChat);
 
 function Overlay(): ReactNode {
   const { t } = useTranslation();
   const shown = useStore(overlay);
   const close = () => overlay.set(undefined);
+  if (shown === "startWork") {
+    return (
+      <Suspense>
+        <StartWorkDialog onClose={close} />
+      </Suspense>
+    );
+  }
   return (
     shown && (
       <Dialog label={t(shown === "palette" ? "palette.open" : "shortcuts.title")} onClose={close}>
         {shown === "palette" ? <CommandPalette onRun={close} /> : <ShortcutList className="p-6" />}
       </Dialog>
+    )
+  );
+}
+
+/** A phone has no status line in view to say that the page is out of date. */
+function OfflineBanner(): ReactNode {
+  const { t } = useTranslation();
+  return (
+    !useStore(isConnected) && (
+      <p className="bg-danger/10 px-4 py-1 text-danger text-xs sm:hidden">{t("connection.offline")}</p>
     )
   );
 }
@@ -54,53 +69,41 @@ function Shell(): ReactNode {
   useEffect(() => draftCleanupCount.subscribe(() => showToast({ title: i18next.t("forms.cleaned") }, 10_000)), []);
   useShellShortcuts();
   useAlerts();
-  const { t } = useTranslation();
   const canTravel = useSupportsTimeTravel();
   const at = useAsOf();
   const preferences = usePreferences();
   const focused = useStore(isFocusMode);
   const isPast = canTravel && at !== undefined;
-  const isOnChat = useLocation().pathname.startsWith("/chat");
+  const { pathname } = useLocation();
+  const isOnChat = pathname.startsWith("/chat");
   const sideChat = useStore(isSideChatOpen);
   const wantsTerminal = useStore(isTerminalOpen);
-  const isOnTerminal = useLocation().pathname === "/terminal";
+  const hasTerminalPanel = wantsTerminal && pathname !== "/terminal";
+  // A phone has room for one bar at the bottom, so the dock gives way to a message box.
+  const hasComposer = isOnChat ? !isPast && !pathname.endsWith("/debug") : sideChat;
+  const { place, part } = useWhereabouts();
 
   return (
     <div className="flex h-full flex-col">
       <div className="relative flex min-h-0 flex-1">
         {!preferences.sidebarHidden && !focused && (
-          <div className="flex w-52 shrink-0 border-line-subtle border-r bg-sidebar max-lg:hidden">
+          <div className="flex w-68 shrink-0 border-line-subtle border-r bg-sidebar max-lg:hidden">
             <Sidebar />
           </div>
         )}
         <main className={clsx("flex min-w-0 flex-1 flex-col", isPast && "border-4 border-warning")}>
+          <OfflineBanner />
           {isPast && <TimeBar />}
           <div className="relative flex min-h-0 flex-1">
+            {place?.name === "settings" && part && <SettingsList place={place} part={part} />}
             <Outlet />
           </div>
-          <Suspense>{wantsTerminal && !isOnTerminal && <TerminalPanel />}</Suspense>
+          <Suspense>{hasTerminalPanel && <TerminalPanel />}</Suspense>
         </main>
         {sideChat && !isOnChat && <SideChat onClose={() => isSideChatOpen.set(false)} />}
       </div>
-      <footer className="flex h-8 shrink-0 items-center justify-between gap-4 border-line-subtle border-t bg-sidebar px-4 text-muted text-xs">
-        {focused ? (
-          <button type="button" className="min-h-6 hover:text-text" onClick={() => isFocusMode.set(false)}>
-            {t("shell.unfocus")}
-          </button>
-        ) : (
-          <>
-            <ConnectionState />
-            <NoPasswordHint />
-            {preferences.showSystemMetricsFooter && <MachineLoad />}
-            <span className="-ml-4 flex-1" />
-            {canTravel && !isPast && <TimeButton />}
-            <BudgetHint />
-            <SpentToday />
-          </>
-        )}
-        <PendingCount />
-      </footer>
-      {!focused && <MobileNav />}
+      <StatusLine className="max-sm:hidden" />
+      {!focused && !hasComposer && !hasTerminalPanel && <MobileNav />}
       <Overlay />
     </div>
   );

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { SCREENS_WITH_SHORTCUT } from "~/app/navigation";
+import { PLACES, shortcutOf } from "~/app/navigation";
 import { keysLabel, SHORTCUTS } from "~/lib/shortcuts";
 
 type Name = { [Group in keyof typeof SHORTCUTS]: keyof (typeof SHORTCUTS)[Group] }[keyof typeof SHORTCUTS];
@@ -14,13 +14,13 @@ export function ShortcutList({ className }: { className?: string }): ReactNode {
   const groups = {
     [t("shortcuts.anywhere")]: [
       ...named(SHORTCUTS.anywhere),
-      ...SCREENS_WITH_SHORTCUT.map(({ name, keys }): [string, string[]] => [t(`screens.${name}`), [keys]]),
+      ...PLACES.map((place): [string, string[]] => [t(`places.${place.name}`), [shortcutOf(place)]]),
     ],
     [t("screens.chat")]: named(SHORTCUTS.chat),
     [t("screens.files")]: named(SHORTCUTS.editor),
     [t("screens.terminal")]: named(SHORTCUTS.terminal),
     [t("crews.tabs.workflow")]: named(SHORTCUTS.workflow),
-    [t("screens.conductor")]: named(SHORTCUTS.conductor),
+    [t("work.start")]: named(SHORTCUTS.conductor),
     [t("screens.tasks")]: named(SHORTCUTS.tasks),
   };
 

@@ -17,12 +17,12 @@ import { endOfMinute, formatDateTime, toLocalInput } from "~/lib/format";
 
 /** Whether the screen at this address can show the past. */
 export function useSupportsTimeTravel(): boolean {
-  return /^\/(tasks|jobs|agents|conductor|operations|budgets|crews|(crews|dispatches|compare)\/.*|chat\/[^/]+)$/.test(
+  return /^\/(tasks|jobs|agents|conductor|operations|budgets|crews|settings\/channels|(tasks|crews|dispatches|compare)\/.*|chat\/[^/]+)$/.test(
     useLocation().pathname,
   );
 }
 
-function useTimeTravel(): { go: (at: AsOf) => void; goToTime: (until?: number) => void } {
+export function useTimeTravel(): { go: (at: AsOf) => void; goToTime: (until?: number) => void } {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const go = useCallback((at: AsOf) => void navigate({ to: ".", search: { at }, replace: true }), [navigate]);
@@ -46,7 +46,7 @@ export function TimeButton(): ReactNode {
       className="flex min-h-6 shrink-0 items-center gap-2 hover:text-text"
     >
       <Icon icon={Clock01Icon} size={14} />
-      <span className="max-sm:sr-only">{t("time.travel")}</span>
+      {t("time.travel")}
     </button>
   );
 }

@@ -1,5 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
-import { SCREENS_WITH_SHORTCUT } from "~/app/navigation";
+import { PLACES, shortcutOf } from "~/app/navigation";
 import { isFocusMode, isSideChatOpen, isTerminalOpen, overlay } from "~/app/shellState";
 import { NEW_SESSION } from "~/features/chat/queries";
 import { preferences, setPreferences } from "~/lib/preferences";
@@ -26,8 +26,7 @@ export function useShellShortcuts(): void {
   useShortcut(keys.focus, TOGGLES.focus);
   useShortcut(keys.terminal, TOGGLES.terminal);
   useShortcut(keys.sideChat, TOGGLES.sideChat);
-  useShortcut(
-    SCREENS_WITH_SHORTCUT.map((screen) => screen.keys),
-    (pressed) => navigate({ to: SCREENS_WITH_SHORTCUT.find((screen) => screen.keys === pressed)?.to ?? "/" }),
+  useShortcut(PLACES.map(shortcutOf), (pressed) =>
+    navigate({ to: PLACES.find((place) => shortcutOf(place) === pressed)?.parts[0].path ?? "/" }),
   );
 }

@@ -25,7 +25,7 @@ function linkTo({ kind, id }: Schemas["Dependent"]): LinkProps {
     crew: { to: "/crews/$crewId", params: { crewId: id } },
     mission: { to: "/conductor", search: { mission: id } },
     template: { to: "/crews" },
-    card: { to: "/tasks" },
+    card: { to: "/tasks/$id", params: { id } },
     budget: { to: "/budgets" },
   };
   return links[kind];

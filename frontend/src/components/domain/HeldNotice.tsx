@@ -15,12 +15,12 @@ export function HeldNotice({
   if (model) {
     const title = t("budgets.unpriced", { model });
     const detail = t("budgets.untilPriced");
-    return <Notice tone="info" title={title} detail={detail} actions={<MissingPriceActions model={model} />} />;
+    return <Notice tone="attention" title={title} detail={detail} actions={<MissingPriceActions model={model} />} />;
   }
 
   return (
     <Notice
-      tone="info"
+      tone="attention"
       title={t(`budgets.usedUp.${scope}`)}
       detail={t(`budgets.until.${period}`)}
       actions={

@@ -38,10 +38,10 @@ function QuestionPrompt({ question }: { question: Schemas["Question"] }): ReactN
   return (
     <section
       aria-labelledby={heading}
-      className="grid grid-cols-1 gap-3 rounded-xl border-2 border-accent-line bg-card p-4 shadow-1 max-sm:p-3"
+      className="grid grid-cols-1 gap-3 rounded-xl border-2 border-attention/60 bg-card p-4 shadow-1 max-sm:p-3"
     >
       <header className="flex flex-wrap items-center gap-2">
-        <Icon icon={BubbleChatQuestionIcon} size={20} className="text-accent" />
+        <Icon icon={BubbleChatQuestionIcon} size={20} className="text-attention" />
         <h2 id={heading} className="font-heading font-semibold text-base">
           <span role="alert">{t(`questions.titles.${asker}`)}</span>
         </h2>
@@ -78,7 +78,7 @@ function QuestionPrompt({ question }: { question: Schemas["Question"] }): ReactN
           }}
           className="field-sizing-content max-h-48 flex-1 resize-none py-1.25 pointer-coarse:py-1.75"
         />
-        <Button type="submit" variant="primary" disabled={isSent || !typed.trim()}>
+        <Button type="submit" variant="attention" disabled={isSent || !typed.trim()}>
           {t("questions.send")}
         </Button>
       </form>

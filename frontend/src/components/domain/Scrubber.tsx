@@ -16,7 +16,7 @@ const MARK_CLASSES: Record<MarkKind, string> = {
   model: "h-1.5 bg-text",
   message: "h-2.5 bg-muted",
   tool: "h-3.5 bg-success",
-  approval: "h-5 bg-accent",
+  approval: "h-5 bg-attention",
   error: "h-6 bg-danger",
 };
 const KINDS_BY_IMPORTANCE = Object.keys(MARK_CLASSES);

@@ -9,7 +9,7 @@ const TONES: Record<Schemas["StepStatus"], Tone> = {
   blocked: "idle",
   queued: "idle",
   running: "active",
-  waiting_for_approval: "active",
+  waiting_for_approval: "attention",
   completed: "complete",
   failed: "error",
   cancelled: "idle",
@@ -17,11 +17,11 @@ const TONES: Record<Schemas["StepStatus"], Tone> = {
 };
 
 const WAIT_TONES: Record<Schemas["WaitReason"], Tone> = {
-  approval: "active",
-  question: "active",
+  approval: "attention",
+  question: "attention",
   gateway: "warning",
-  review: "active",
-  budget: "warning",
+  review: "attention",
+  budget: "attention",
   queue: "idle",
   resumption: "warning",
 };

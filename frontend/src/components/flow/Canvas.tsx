@@ -45,6 +45,7 @@ interface Props {
 
 const BORDERS: Record<Tone, string> = {
   active: "border-accent",
+  attention: "border-attention",
   idle: "",
   warning: "border-warning",
   error: "border-danger",

@@ -4,6 +4,8 @@ import { Icon, type IconShape } from "./Icon";
 
 const VARIANTS = {
   primary: "bg-accent text-on-accent enabled:hover:bg-accent-secondary",
+  /** The main answer to something that waits for the user. */
+  attention: "bg-attention text-on-accent enabled:hover:bg-attention/90",
   plain: "border bg-card2 enabled:hover:border-muted",
   quiet: "text-muted enabled:hover:bg-hover enabled:hover:text-text",
   danger: "border border-danger/50 text-danger enabled:hover:bg-danger/10",

@@ -76,6 +76,7 @@ export function FormDialog(props: FormProps): ReactNode {
         }}
         onKeyDown={(event) => {
           if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || danger) return;
+          if (!(event.target instanceof Node && event.currentTarget.contains(event.target))) return;
           event.preventDefault();
           event.currentTarget.requestSubmit();
         }}

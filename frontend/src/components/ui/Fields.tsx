@@ -45,6 +45,8 @@ export function FormError({ children }: { children: ReactNode }): ReactNode {
 export function submitHandler(submit: (field: (name: string) => string) => void): ComponentProps<"form">["onSubmit"] {
   return (event) => {
     event.preventDefault();
+    // React passes events up through portals, so a dialog's form would also submit the form that opened it.
+    event.stopPropagation();
     const fields = new FormData(event.currentTarget);
     submit((name) => String(fields.get(name) ?? ""));
   };

@@ -14,7 +14,7 @@ interface Props extends ComponentProps<"a"> {
 function Row({ icon, label, description, trailing, dense, className, ...rest }: Props): ReactNode {
   const classes = "flex items-center gap-3 rounded-lg px-3 -outline-offset-2 hover:bg-hover aria-[current]:bg-active";
   return (
-    <a className={clsx(classes, dense ? "py-0.5 pointer-coarse:py-2" : "py-2", className)} {...rest}>
+    <a className={clsx(classes, dense ? "h-8 pointer-coarse:h-10" : "py-2", className)} {...rest}>
       {icon && <Icon icon={icon} size={18} className="text-muted" />}
       <span className="min-w-0 flex-1">
         <span className="block truncate">{label}</span>

@@ -3,8 +3,14 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { Icon } from "./Icon";
 
+const TONES = {
+  error: { border: "border-danger/50", icon: "text-danger" },
+  attention: { border: "border-attention/50", icon: "text-attention" },
+  info: { border: "", icon: "text-muted" },
+} as const;
+
 interface Props {
-  tone: "error" | "info";
+  tone: keyof typeof TONES;
   title: string;
   detail?: string | null;
   actions?: ReactNode;
@@ -17,14 +23,10 @@ export function Notice({ tone, title, detail, actions }: Props): ReactNode {
   return (
     <div
       role={isError ? "alert" : "status"}
-      className={clsx("flex flex-wrap items-center gap-3 rounded-lg border bg-card p-3", isError && "border-danger/50")}
+      className={clsx("flex flex-wrap items-center gap-3 rounded-lg border bg-card p-3", TONES[tone].border)}
     >
       <div className="flex min-w-56 flex-1 gap-3">
-        <Icon
-          icon={isError ? Alert02Icon : InformationCircleIcon}
-          size={20}
-          className={isError ? "text-danger" : "text-muted"}
-        />
+        <Icon icon={isError ? Alert02Icon : InformationCircleIcon} size={20} className={TONES[tone].icon} />
         <div className="wrap-anywhere min-w-0">
           <p className="font-medium">{title}</p>
           {detail && <p className="whitespace-pre-line text-muted">{detail}</p>}

@@ -3,6 +3,8 @@ import type { ReactNode } from "react";
 
 const TONES = {
   active: "text-accent",
+  /** It waits for the user. */
+  attention: "text-attention",
   idle: "text-muted",
   warning: "text-warning",
   error: "text-danger",

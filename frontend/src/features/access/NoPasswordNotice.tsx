@@ -14,7 +14,7 @@ export function NoPasswordHint(): ReactNode {
   const { t } = useTranslation();
   if (useQuery(loginQuery).data?.authRequired !== false) return null;
   return (
-    <Link to="/settings" className="mr-auto flex min-h-6 shrink-0 items-center text-warning lg:hidden">
+    <Link to="/settings" className="mr-auto flex min-h-6 shrink-0 items-center text-warning max-sm:hidden lg:hidden">
       {t("security.open")}
     </Link>
   );

@@ -1,40 +1,29 @@
 import { Radar01Icon } from "@hugeicons/core-free-icons";
-import { queryOptions, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { StepBadge } from "~/components/domain/StepBadge";
 import { WorkerCard } from "~/components/domain/WorkerCard";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { QueryState } from "~/components/ui/QueryState";
 import { SegmentedControl } from "~/components/ui/SegmentedControl";
 import { StatusBadge } from "~/components/ui/StatusBadge";
-import { api, call, type Schemas } from "~/lib/api/client";
-import { refetchOn } from "~/lib/api/queries";
-import { type AsOf, asOfOptions } from "~/lib/asOf";
+import type { AsOf } from "~/lib/asOf";
 import { formatTimeOrDate, formatUsage } from "~/lib/format";
 import { lastLine } from "~/lib/lastLine";
+import {
+  type ActiveAgent,
+  type AgentState,
+  activeAgentsQuery,
+  agentStatusLabel,
+  nameOf,
+  STATES,
+  stateOf,
+} from "./queries";
 
-type ActiveAgent = Schemas["OperatingAgent"];
-
-/** Agents are listed in the order of these states. */
-const TONES = { online: "active", error: "error", unknown: "warning", offline: "idle" } as const;
-const STATES = ["online", "error", "unknown", "offline"] as const;
 const PAGE_SIZE = 60;
-
-function activeAgentsQuery(at: AsOf) {
-  return queryOptions({
-    queryKey: ["operations", at],
-    queryFn: async () => (await call(api.GET("/api/operations", { params: { query: { at: at?.toString() } } }))).agents,
-    meta: {
-      ...refetchOn("crew.", "agent.", "session.", "run.", "approval.", "question.", "message."),
-      showsSpend: true,
-    },
-    ...asOfOptions(at),
-  });
-}
 
 function Assignment({
   agent: { crewId, crewName, missionId, missionGoal, title, name },
@@ -60,9 +49,9 @@ function Assignment({
 }
 
 function ActiveAgentCard({ agent, showsFullOutput }: { agent: ActiveAgent; showsFullOutput: boolean }): ReactNode {
-  const { t } = useTranslation();
-  const name = agent.id.startsWith("conductor-") ? t("operations.orchestrator") : agent.name;
-  const { status, runStatus, sessionKey, lastActivity, lastActiveAt, model, totalTokens, costUsd } = agent;
+  const status = agentStatusLabel(agent);
+  const name = nameOf(agent);
+  const { sessionKey, lastActivity, lastActiveAt, model, totalTokens, costUsd } = agent;
   const cost = totalTokens > 0 && formatUsage(totalTokens, costUsd, agent.uncostedRuns);
 
   return (
@@ -70,13 +59,7 @@ function ActiveAgentCard({ agent, showsFullOutput }: { agent: ActiveAgent; shows
       {...{ name, sessionKey }}
       avatar={agent}
       subtitle={<Assignment agent={agent} />}
-      corner={
-        runStatus === "queued" || runStatus === "waiting_for_approval" ? (
-          <StepBadge of={{ ...agent, status: runStatus }} />
-        ) : (
-          <StatusBadge tone={TONES[status]}>{t(`operations.states.${status}`)}</StatusBadge>
-        )
-      }
+      corner={<StatusBadge tone={status.tone}>{status.text}</StatusBadge>}
     >
       {lastActivity && (
         <p className={clsx("wrap-anywhere", showsFullOutput ? "whitespace-pre-wrap" : "line-clamp-2 text-muted")}>
@@ -93,20 +76,20 @@ function ActiveAgentCard({ agent, showsFullOutput }: { agent: ActiveAgent; shows
 /** Every agent, or one crew's. */
 export function ActiveAgents({ at, crewId }: { at: AsOf; crewId?: string }): ReactNode {
   const { t } = useTranslation();
-  const [filter, setFilter] = useState<ActiveAgent["status"] | "all">("all");
+  const [filter, setFilter] = useState<AgentState | "all">("all");
   const [view, setView] = useState<"grid" | "outputs">("grid");
   const [shown, setShown] = useState(PAGE_SIZE);
 
   const content = (everyone: ActiveAgent[]): ReactNode => {
     const agents = STATES.flatMap((state) =>
-      everyone.filter((agent) => agent.status === state && (!crewId || agent.crewId === crewId)),
+      everyone.filter((agent) => stateOf(agent) === state && (!crewId || agent.crewId === crewId)),
     );
 
     if (agents.length === 0) {
       return <EmptyState icon={Radar01Icon} title={t("operations.empty")} description={t("operations.emptyDetail")} />;
     }
     const withStatus = (state: typeof filter): ActiveAgent[] =>
-      agents.filter(({ status }) => state === "all" || status === state);
+      agents.filter((agent) => state === "all" || stateOf(agent) === state);
     const listed = withStatus(filter).filter((agent) => view === "grid" || agent.lastActivity);
 
     return (
@@ -114,10 +97,9 @@ export function ActiveAgents({ at, crewId }: { at: AsOf; crewId?: string }): Rea
         <div className="flex flex-wrap justify-between gap-2">
           <SegmentedControl
             label={t("operations.filter")}
-            choices={(["all", ...STATES] as const).map((state) => [
-              state,
-              `${t(`operations.states.${state}`)} ${withStatus(state).length}`,
-            ])}
+            choices={(["all", ...STATES] as const)
+              .filter((state) => state === filter || withStatus(state).length > 0)
+              .map((state) => [state, `${t(`operations.states.${state}`)} ${withStatus(state).length}`])}
             value={filter}
             onChange={setFilter}
           />

@@ -12,7 +12,7 @@ export function SpentToday(): ReactNode {
   const today = useQuery(analyticsQuery(1, RUN_END_EVENTS)).data?.period;
   return (
     today && (
-      <Link to="/analytics" className="flex min-h-6 shrink-0 items-center tabular-nums hover:text-text max-sm:hidden">
+      <Link to="/analytics" className="flex min-h-6 shrink-0 items-center tabular-nums hover:text-text">
         {today.costUsd === null ? t("analytics.todayUnknown") : t("analytics.today", { cost: costOf(today) })}
       </Link>
     )

@@ -84,10 +84,10 @@ function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
       ref={cardRef}
       data-asking
       aria-labelledby={heading}
-      className="grid grid-cols-1 gap-3 rounded-xl border-2 border-accent bg-accent-subtle p-4 max-sm:gap-2 max-sm:p-3 shadow-2"
+      className="grid grid-cols-1 gap-3 rounded-xl border-2 border-attention bg-attention/6 p-4 max-sm:gap-2 max-sm:p-3 shadow-2"
     >
       <header className="flex flex-wrap items-center gap-2">
-        <Icon icon={Shield01Icon} size={20} className="text-accent" />
+        <Icon icon={Shield01Icon} size={20} className="text-attention" />
         <h2 id={heading} className="font-heading font-semibold text-base">
           <span role="alert">{approval.subagent ? t("approvals.titleOfSubagent") : title}</span>
         </h2>
@@ -107,7 +107,7 @@ function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
         {approval.scopes.map((scope) => (
           <Button
             key={scope}
-            variant={scope === "once" ? "primary" : "plain"}
+            variant={scope === "once" ? "attention" : "plain"}
             disabled={disabled}
             onClick={() => decide.mutate(scope)}
           >

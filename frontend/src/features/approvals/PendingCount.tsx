@@ -8,7 +8,7 @@ export function PendingBadge(): ReactNode {
   const count = usePending()?.total;
   return (
     !!count && (
-      <span className="min-w-5 rounded-full bg-accent px-1.5 text-center font-mono font-semibold text-on-accent text-xs leading-5">
+      <span className="min-w-5 rounded-full bg-attention px-1.5 text-center font-mono font-semibold text-on-accent text-xs leading-5">
         {count}
       </span>
     )
@@ -23,11 +23,11 @@ export function PendingCount(): ReactNode {
   const withQuestions = pending.approvals > 0 ? "questions.pendingWithApprovals" : "questions.pending";
   return (
     <Link
-      to="/approvals"
+      to="/inbox"
       search={{ at: undefined }}
-      className="flex min-h-6 shrink-0 items-center gap-2 font-medium text-accent hover:underline"
+      className="flex min-h-6 shrink-0 items-center gap-2 font-medium text-attention hover:underline"
     >
-      <StatusDot tone="active" />
+      <StatusDot tone="attention" />
       {t(pending.questions > 0 ? withQuestions : "approvals.pending", { count: pending.total })}
     </Link>
   );

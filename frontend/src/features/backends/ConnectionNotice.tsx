@@ -45,7 +45,7 @@ export function ConnectionNotice({
               : navigate({ to: "/settings/$section", params: { section: "agents" } })
           }
         >
-          {t("screens.settings")}
+          {t("places.settings")}
         </Button>
         {isDefault && (
           <Button onClick={() => reconnect.mutate()} disabled={reconnect.isPending}>
@@ -77,7 +77,7 @@ export function ConnectionNotice({
 
   return (
     warning && (
-      <Link to="/approvals" className="px-2 text-warning text-xs hover:underline">
+      <Link to="/settings/$section" params={{ section: "rules" }} className="px-2 text-warning text-xs hover:underline">
         {warning}
       </Link>
     )

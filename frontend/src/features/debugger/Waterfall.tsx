@@ -8,7 +8,7 @@ const COLOURS = {
   message: "bg-muted",
   model: "bg-text",
   tool: "bg-success",
-  approval: "bg-accent",
+  approval: "bg-attention",
   error: "bg-danger",
   other: "bg-line",
 } as const;

@@ -11,20 +11,25 @@ type Summary = Schemas["DispatchSummary"];
 interface Props {
   label: string;
   dispatches: Summary[];
+  /** Says under each task what kind of work it is, in a list of several kinds. */
+  kindOf?: (dispatch: Summary) => string;
   onOpen: (dispatch: Summary) => void;
 }
 
-export function DispatchHistory({ label, dispatches, onOpen }: Props): ReactNode {
+export function DispatchHistory({ label, dispatches, kindOf, onOpen }: Props): ReactNode {
   const { t } = useTranslation();
 
   const goal = (row: Summary): ReactNode => (
-    <button
-      type="button"
-      className="block w-48 truncate text-left text-link underline sm:w-full sm:max-w-96"
-      onClick={() => onOpen(row)}
-    >
-      {row.goal.slice(0, 200).split("\n")[0]}
-    </button>
+    <>
+      <button
+        type="button"
+        className="block w-48 truncate text-left text-link underline sm:w-full sm:max-w-96"
+        onClick={() => onOpen(row)}
+      >
+        {row.goal.slice(0, 200).split("\n")[0]}
+      </button>
+      {kindOf && <p className="w-48 truncate text-muted text-xs sm:w-96">{kindOf(row)}</p>}
+    </>
   );
 
   return (

@@ -8,6 +8,7 @@ import { Card } from "~/components/ui/Card";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { FormError } from "~/components/ui/Fields";
 import { formatDuration } from "~/lib/format";
+import { lastLine } from "~/lib/lastLine";
 import type { Dispatch, Step } from "./queries";
 import { StepActions } from "./StepActions";
 import { unfinishedWork } from "./unfinishedWork";
@@ -25,11 +26,12 @@ interface Props {
 function StepRow({ dispatch, step, workerOf, readOnly, startsOpen }: Omit<Props, "steps"> & { step: Step }): ReactNode {
   const { t } = useTranslation();
   const { title, prompt, status, output, error, sessionKey, startedAt, endedAt, attempts } = step;
+  const activity = status === "running" && (step.tool ? t("office.using", { tool: step.tool }) : lastLine(output));
 
   const summary = (
     <>
       <span className="min-w-0 truncate font-medium text-text">{title}</span>
-      <span className="min-w-0 flex-1 truncate text-xs">{workerOf(step)}</span>
+      <span className="min-w-0 flex-1 truncate text-xs">{[workerOf(step), activity].filter(Boolean).join(" · ")}</span>
       {startedAt && endedAt && (
         <span className="font-mono text-xs max-sm:hidden">{formatDuration(endedAt - startedAt)}</span>
       )}

@@ -1,8 +1,8 @@
-import { queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { infiniteQueryOptions, queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { useTranslation } from "react-i18next";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call, type Schemas } from "~/lib/api/client";
-import { queryClient } from "~/lib/api/queries";
+import { queryClient, refetchOn, WAIT_EVENTS } from "~/lib/api/queries";
 import { type AsOf, asOfOptions } from "~/lib/asOf";
 import { language } from "~/lib/i18n";
 
@@ -33,6 +33,20 @@ export function dispatchQuery(id: string, at?: AsOf) {
     queryKey,
     queryFn: async () => (await call(api.GET("/api/dispatches/{id}", { params }))).dispatch,
     meta: { follows },
+    ...asOfOptions(at),
+  });
+}
+
+/** Newest first. A card's dispatches are left out, because the board shows them. */
+export function missionsAndCrewRunsQuery(at?: AsOf) {
+  return infiniteQueryOptions({
+    queryKey: ["dispatches", at],
+    queryFn: ({ pageParam: before }) =>
+      call(api.GET("/api/dispatches", { params: { query: { before, limit: 100, at: at?.toString() } } })),
+    initialPageParam: undefined as number | undefined,
+    getNextPageParam: ({ nextBefore }) => nextBefore ?? undefined,
+    select: ({ pages }) => pages.flatMap((page) => page.dispatches).filter(({ phase, crewId }) => phase || crewId),
+    meta: { ...refetchOn("dispatch.", "step.", ...WAIT_EVENTS), showsSpend: true },
     ...asOfOptions(at),
   });
 }

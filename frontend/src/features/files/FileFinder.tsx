@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "~/components/ui/Dialog";
 import { FormError } from "~/components/ui/Fields";
-import { api, call } from "~/lib/api/client";
+import { findQuery } from "./queries";
 
 export type FindMode = "name" | "text";
 
@@ -15,24 +15,11 @@ interface Props {
   onClose: () => void;
 }
 
-type Found = { results: { path: string; line?: number; text?: string }[]; truncated?: boolean };
-
 export function FileFinder({ profile, by, onOpen, onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const [q, setQ] = useState("");
 
-  const { data, error } = useQuery({
-    queryKey: ["find", by, profile, q],
-    queryFn: async ({ signal }): Promise<Found> => {
-      // Each search reads the whole workspace, so it waits for a pause in the typing.
-      await new Promise((resolve) => setTimeout(resolve, 120));
-      const request = { params: { query: { profile, q } }, signal };
-      if (by === "text") return call(api.GET("/api/files/search", request));
-      return { results: (await call(api.GET("/api/files/find", request))).paths.map((path) => ({ path })) };
-    },
-    enabled: !!q.trim(),
-    gcTime: 0,
-  });
+  const { data, error } = useQuery(findQuery(by, profile, q));
 
   const label = t(`files.find.${by}`);
 

@@ -59,3 +59,20 @@ export function restoreFromTrash(profile: string | undefined, id: string, replac
 export function downloadUrl(profile: string | undefined, path: string): string {
   return studioUrl(`api/files?${new URLSearchParams({ action: "download", profile: profile ?? "", path })}`);
 }
+
+type Found = { results: { path: string; line?: number; text?: string }[]; truncated?: boolean };
+
+export function findQuery(by: "name" | "text", profile: string | undefined, q: string) {
+  return queryOptions({
+    queryKey: ["find", by, profile, q],
+    queryFn: async ({ signal }): Promise<Found> => {
+      // Each search reads the whole workspace, so it waits for a pause in the typing.
+      await new Promise((resolve) => setTimeout(resolve, 120));
+      const request = { params: { query: { profile, q } }, signal };
+      if (by === "text") return call(api.GET("/api/files/search", request));
+      return { results: (await call(api.GET("/api/files/find", request))).paths.map((path) => ({ path })) };
+    },
+    enabled: !!q.trim(),
+    gcTime: 0,
+  });
+}

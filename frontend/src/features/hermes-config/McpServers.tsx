@@ -112,7 +112,7 @@ export function McpServers({ profile }: { profile?: string }): ReactNode {
   return (
     <section className="grid grid-cols-1 gap-3">
       <SectionHeader
-        title={t("sections.mcp")}
+        title={t("screens.mcp")}
         subtitle={t("mcp.about")}
         action={
           <Button icon={Add01Icon} disabled={!query.data} onClick={() => setEditing({})}>

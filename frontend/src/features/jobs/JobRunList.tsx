@@ -21,7 +21,7 @@ import { type JobRun, runsQuery } from "./queries";
 export const RUN_TONES = {
   queued: "idle",
   running: "active",
-  waiting_for_approval: "warning",
+  waiting_for_approval: "attention",
   success: "complete",
   failure: "error",
   timeout: "error",

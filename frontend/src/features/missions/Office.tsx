@@ -76,13 +76,14 @@ function WarRoom({ workers, table }: LayoutProps): ReactNode {
 const LAYOUT_COMPONENTS = { grid: Grid, roundtable: Roundtable, warroom: WarRoom };
 
 interface Props {
-  mission: Schemas["Dispatch"];
+  goal: string;
+  steps: Schemas["Step"][];
   nameOf: (step: Schemas["Step"]) => string;
   isPast: boolean;
 }
 
 /** Draws the workers that have started. At most twelve are shown, and those that finished first are dropped first. */
-export function Office({ mission: { goal, steps }, nameOf, isPast }: Props): ReactNode {
+export function Office({ goal, steps, nameOf, isPast }: Props): ReactNode {
   const { t } = useTranslation();
   const now = useNow(3000);
   const [layout, setLayout] = useState(() => LAYOUTS.find((name) => name === loadUnprefixed(LAYOUT_KEY)) ?? "grid");
@@ -124,8 +125,7 @@ export function Office({ mission: { goal, steps }, nameOf, isPast }: Props): Rea
   return (
     <section aria-label={t("office.title")} className="grid grid-cols-1 gap-3 rounded-lg border bg-panel p-3">
       <div className="flex flex-wrap items-center gap-3">
-        <h2 className="font-heading font-semibold">{t("office.title")}</h2>
-        <span className="flex-1 text-muted text-xs">{progress}</span>
+        <p className="flex-1 text-muted">{started.length === 0 && t("office.empty")}</p>
         <SegmentedControl
           label={t("office.layout")}
           choices={LAYOUTS.map((name) => [name, t(`office.layouts.${name}`)])}

@@ -52,7 +52,7 @@ export function PlanReview({ mission, agents }: Props): ReactNode {
   return (
     <form
       onSubmit={submitHandler(() => form.submit())}
-      className="grid grid-cols-1 gap-3 rounded-xl border-2 border-accent p-4"
+      className="grid grid-cols-1 gap-3 rounded-xl border-2 border-attention p-4"
     >
       <h2 className="font-heading font-semibold text-base">{t("conductor.review")}</h2>
       <RestoredNotice form={form} />
@@ -108,7 +108,7 @@ export function PlanReview({ mission, agents }: Props): ReactNode {
         </fieldset>
       ))}
       <FormProblems form={form} />
-      <Button type="submit" variant="primary" className="justify-self-end" disabled={form.busy}>
+      <Button type="submit" variant="attention" className="justify-self-end" disabled={form.busy}>
         {t("conductor.approve")}
       </Button>
     </form>

@@ -53,7 +53,7 @@ export function ModeGuide({ backends }: { backends: Schemas["Backend"][] }): Rea
           </dl>
           <p className="mt-4 border-line-subtle border-t pt-4">
             {t("modes.guide.notConfined")}{" "}
-            <Link to="/approvals" className="text-link underline">
+            <Link to="/settings/$section" params={{ section: "rules" }} className="text-link underline">
               {t("modes.guide.toRules")}
             </Link>
           </p>

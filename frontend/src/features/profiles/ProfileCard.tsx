@@ -43,7 +43,7 @@ export function ProfileCard({
   const facts = {
     [t("chat.model")]: [card.provider, card.model].filter(Boolean).join(" · ") || t("providers.unset"),
     [t("screens.skills")]: formatCount(card.skillCount),
-    [t("sessions.title")]: card.sessionCount === null ? t("profiles.unknown") : formatCount(card.sessionCount),
+    [t("places.chats")]: card.sessionCount === null ? t("profiles.unknown") : formatCount(card.sessionCount),
     ".env": t(card.hasEnv ? "service.yes" : "service.no"),
   };
 
@@ -82,7 +82,7 @@ export function ProfileCard({
           {t("screens.skills")}
         </Link>
         <Link to="/settings/$section" params={{ section: "hermes" }} search={search} className={link}>
-          {t("screens.settings")}
+          {t("places.settings")}
         </Link>
       </div>
       <FormError>{activate.error?.message}</FormError>

@@ -28,6 +28,17 @@ export function sessionsQuery(at?: AsOf) {
   });
 }
 
+/** The thousand latest chats and the thousand latest archived ones, for finding one by its title. */
+export const sessionsToFindQuery = queryOptions({
+  queryKey: ["sessions to find"],
+  queryFn: async () => {
+    const list = (archived: boolean) =>
+      call(api.GET("/api/sessions", { params: { query: { archived, limit: 1000 } } }));
+    return (await Promise.all([list(false), list(true)])).flatMap(({ sessions }) => sessions);
+  },
+  gcTime: 0,
+});
+
 export function sessionQuery(key: string, at?: AsOf) {
   return queryOptions({
     queryKey: ["session", key, at],
@@ -57,7 +68,7 @@ export function titleOf(session: Session): string {
 export function sessionStatusLabel(session: Session): StatusLabel {
   const { status } = session;
   return refineStatus(session, {
-    tone: status === "idle" ? "idle" : "active",
+    tone: ({ idle: "idle", active: "active", waiting_for_input: "attention" } as const)[status],
     text: i18next.t(`sessions.states.${status}`),
   });
 }

@@ -46,7 +46,7 @@ export function Lane({ column, tasks, focusedId, onDrop, renderCard }: Props): R
   return (
     <section
       aria-label={t(`tasks.columns.${column}`)}
-      className="flex min-w-56 flex-1 flex-col rounded-xl border border-line-subtle bg-panel max-sm:min-w-72"
+      className="flex min-w-52 flex-1 flex-col rounded-xl border border-line-subtle bg-panel max-sm:min-w-72"
       onDragOver={(event) => {
         if (!event.dataTransfer.types.includes(DRAG_TYPE)) return;
         event.preventDefault();

@@ -1,5 +1,16 @@
 export const activeAgents = {
   operations: {
+    states: {
+      all: "All",
+      working: "Working",
+      failed: "Failed",
+      interrupted: "Interrupted",
+      finished: "Finished",
+      stopped: "Stopped",
+      idle: "Idle",
+    },
+    noneRunning: "Nothing is running.",
+    moreRunning: "And {{number}} more",
     empty: "No agents yet",
     emptyDetail: "Crews' members appear here, and the workers and chats of the last 24 hours.",
     filter: "Status",
@@ -7,7 +18,6 @@ export const activeAgents = {
     inCrew: "Crew: {{name}}",
     onMission: "Mission: {{goal}}",
     views: { grid: "Grid", outputs: "Outputs" },
-    states: { all: "All", online: "Online", offline: "Offline", error: "Error", unknown: "Unknown" },
     orchestrator: "Orchestrator",
   },
 } as const;

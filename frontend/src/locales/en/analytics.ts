@@ -48,6 +48,7 @@ export const analytics = {
     hour: "Hour",
   },
   prices: {
+    open: "Set the prices behind these costs",
     title: "Prices",
     lead: "US dollars for a million tokens. Each turn keeps the price that it ended with.",
     kinds: { input: "Input", output: "Output", cacheRead: "Cache read", cacheWrite: "Cache write" },

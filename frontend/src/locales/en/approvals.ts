@@ -30,7 +30,6 @@ export const approvals = {
     nonePending: "No approvals waiting",
     pending_one: "{{count}} approval waiting",
     pending_other: "{{count}} approvals waiting",
-    inbox: "Approvals and questions from every session come here.",
     settled: "Latest answers",
     outOfSight_one: "Part of this is out of sight. It has {{characters}} characters.",
     outOfSight_other: "Part of this is out of sight. It has {{count}} lines and {{characters}} characters.",

@@ -1,6 +1,6 @@
 export const dashboard = {
   dashboard: {
-    active: "Active sessions",
+    active: "Active chats",
     activeDetail: "In the last 24 hours; turns under way: {{count}}",
     tokensToday: "Tokens today",
     costToday: "Cost today",
@@ -9,9 +9,7 @@ export const dashboard = {
     context: "Context window use in the last 24 hours",
     totals: "All time",
     activity: "Recent activity",
-    sessions: "Recent sessions",
     all: "See all",
-    launch: "Start",
     skills: "Installed skills",
   },
 } as const;

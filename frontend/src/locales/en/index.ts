@@ -16,6 +16,7 @@ import { docs } from "./docs";
 import { files } from "./files";
 import { hermesConfig } from "./hermes-config";
 import { hermesSetup } from "./hermes-setup";
+import { inbox } from "./inbox";
 import { jobs } from "./jobs";
 import { knowledge } from "./knowledge";
 import { logs } from "./logs";
@@ -32,6 +33,7 @@ import { skills } from "./skills";
 import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
+import { work } from "./work";
 
 export const en = {
   ...access,
@@ -52,6 +54,7 @@ export const en = {
   ...files,
   ...hermesConfig,
   ...hermesSetup,
+  ...inbox,
   ...jobs,
   ...knowledge,
   ...logs,
@@ -68,6 +71,7 @@ export const en = {
   ...sql,
   ...tasks,
   ...terminal,
+  ...work,
 } as const;
 
 type SameKeys<T> = { [Key in keyof T]: T[Key] extends string ? string : SameKeys<T[Key]> };

@@ -1,5 +1,6 @@
 export const knowledge = {
   knowledge: {
+    views: { pages: "Pages", graph: "Graph" },
     allTags: "All tags",
     tag: "Tag",
     backlinks: "Linked from",

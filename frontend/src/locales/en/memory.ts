@@ -1,6 +1,6 @@
 export const memory = {
   memory: {
-    tabs: { files: "Files", knowledge: "Knowledge", graph: "Graph", revisions: "Revisions" },
+    tabs: { files: "Files", revisions: "Revisions" },
     about: {
       soul: "Its personality, always in context",
       persona: "Its part in Studio's chats",

@@ -50,7 +50,7 @@ export const preferences = {
       editorFontSize: "In pixels, from 9 to 24, in replies and the SQL console.",
       editorWordWrap: "Otherwise they scroll sideways.",
       showSystemMetricsFooter: "CPU, memory and disk, in the status line.",
-      mobileChatNavMode: "The menu is always in the header.",
+      mobileChatNavMode: "The menu is always in the header. In a chat, the message box takes the place of the dock.",
       notificationsEnabled: "For approvals, and for replies while you are away. Studio must be open.",
       usageThreshold: "Percent of the model's window.",
       smartSuggestionsEnabled: "From the draft's length and words. Nothing changes unless you agree.",

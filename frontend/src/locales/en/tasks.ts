@@ -1,9 +1,11 @@
 export const tasks = {
   tasks: {
-    "new": "New task",
-    card: "Task",
-    empty: "No tasks",
-    emptyDetail: "Add one with “New task”.",
+    gone: "This card does not exist, or did not then",
+    notStarted: "The card is on the board, but did not start",
+    "new": "New card",
+    card: "Card",
+    empty: "No cards",
+    emptyDetail: "“Start work” gives a task to an agent now. “New card” notes one for later.",
     search: "Search",
     tags: "Tag",
     allTags: "All tags",
@@ -21,7 +23,7 @@ export const tasks = {
     confirmDelete: "Yes, delete it",
     columns: { backlog: "Backlog", todo: "To Do", in_progress: "In Progress", review: "Review", done: "Done" },
     priorities: { low: "Low", medium: "Medium", high: "High", critical: "Critical" },
-    sources: { manual: "Manual", conductor: "Conductor", crew: "Crew" },
+    sources: { manual: "Manual", conductor: "Mission", crew: "Crew" },
     fields: {
       title: "Title",
       description: "Description, in Markdown",

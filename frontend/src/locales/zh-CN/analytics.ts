@@ -48,6 +48,7 @@ export const analytics = {
     hour: "时间",
   },
   prices: {
+    open: "设置这些费用所依据的价格",
     title: "价格",
     lead: "单位为美元/百万词元。每一轮保留其结束时的价格。",
     kinds: { input: "输入", output: "输出", cacheRead: "缓存读取", cacheWrite: "缓存写入" },

@@ -29,7 +29,6 @@ export const approvals = {
     nonePending: "没有待审批的请求",
     pending_one: "{{count}} 个请求待审批",
     pending_other: "{{count}} 个请求待审批",
-    inbox: "所有会话的审批请求和问题都会出现在这里。",
     settled: "最近的答复",
     outOfSight_one: "部分内容未显示，共 {{characters}} 个字符。",
     outOfSight_other: "部分内容未显示，共 {{count}} 行、{{characters}} 个字符。",

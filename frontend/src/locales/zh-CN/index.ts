@@ -17,6 +17,7 @@ import { docs } from "./docs";
 import { files } from "./files";
 import { hermesConfig } from "./hermes-config";
 import { hermesSetup } from "./hermes-setup";
+import { inbox } from "./inbox";
 import { jobs } from "./jobs";
 import { knowledge } from "./knowledge";
 import { logs } from "./logs";
@@ -34,6 +35,7 @@ import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { builtInSteps, builtInTemplates } from "./templates";
 import { terminal } from "./terminal";
+import { work } from "./work";
 
 export const zhCN: Translation & { builtInTemplates: object; builtInRoles: object; builtInSteps: object } = {
   builtInTemplates,
@@ -56,6 +58,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...files,
   ...hermesConfig,
   ...hermesSetup,
+  ...inbox,
   ...jobs,
   ...knowledge,
   ...logs,
@@ -72,4 +75,5 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...sql,
   ...tasks,
   ...terminal,
+  ...work,
 };

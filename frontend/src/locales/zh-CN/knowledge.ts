@@ -1,5 +1,6 @@
 export const knowledge = {
   knowledge: {
+    views: { pages: "页面", graph: "图谱" },
     allTags: "全部标签",
     tag: "标签",
     backlinks: "反向链接",

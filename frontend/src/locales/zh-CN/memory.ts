@@ -1,6 +1,6 @@
 export const memory = {
   memory: {
-    tabs: { files: "文件", knowledge: "知识", graph: "图谱", revisions: "修订" },
+    tabs: { files: "文件", revisions: "修订" },
     about: {
       soul: "它的个性，始终在上下文中",
       persona: "它在 Studio 对话中的角色",

@@ -1,17 +1,11 @@
 export const missions = {
   conductor: {
-    "new": "新行动",
     open: "打开行动",
-    ask: "要完成什么？",
-    placeholder: "写下一个目标。编排者会将其拆分为任务，交给工作者完成。",
-    launch: "开始行动",
     settings: "行动设置",
     atOnce: "同时工作：{{most}} 个",
     unattended: "无人值守",
     only: "{{names}} ×",
     anyAgent: "仅这些智能体可参与。点击以允许全部。",
-    history: "行动记录",
-    noMissions: "你的行动会列在这里。",
     planning: "编排者正在规划…",
     repairing: "编排者正在修正计划…",
     summarising: "编排者正在撰写总结…",
@@ -20,8 +14,8 @@ export const missions = {
     approve: "批准并开始",
     after: "前置任务：{{titles}}",
     relaunch: "发起类似的行动",
-    toBoard: "生成任务",
-    onBoard: "任务已加入看板",
+    toBoard: "生成卡片",
+    onBoard: "卡片已加入看板",
     openOrchestrator: "打开编排者的对话",
     folder: "工作者的文件存放于",
     fields: {
@@ -32,7 +26,7 @@ export const missions = {
       maxParallel: "同时工作的数量",
       supervised: "受监督",
       reviewPlan: "先审阅计划",
-      stepMinutes: "每项任务限时（分钟）",
+      stepMinutes: "每步限时（分钟）",
       limitUsd: "预算（美元）",
     },
     hints: {
@@ -44,11 +38,12 @@ export const missions = {
       supervised: "每次工具调用都需你批准。否则由模式和你的规则决定哪些操作会询问。",
       reviewPlan:
         "在你阅读、按需修改并批准计划之前，工作者不会开始。装有 Studio 插件时，编排者在制定计划期间只能读取。",
-      stepMinutes: "超时的任务会被停止，之后可以重试。",
-      limitUsd: "达到此费用后不再开始新的任务；装有 Studio 插件时，进行中的任务也会等待。留空表示不限。",
+      stepMinutes: "超时的步骤会被停止，之后可以重试。",
+      limitUsd: "达到此费用后不再开始新的步骤；装有 Studio 插件时，进行中的步骤也会等待。留空表示不限。",
     },
   },
   office: {
+    empty: "还没有步骤开始。",
     title: "办公室",
     layout: "布局",
     worker: "工作者",

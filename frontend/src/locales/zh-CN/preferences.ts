@@ -50,7 +50,7 @@ export const preferences = {
       editorFontSize: "9 至 24 像素，用于回复和 SQL 控制台。",
       editorWordWrap: "关闭后可横向滚动。",
       showSystemMetricsFooter: "在状态栏显示 CPU、内存和磁盘。",
-      mobileChatNavMode: "菜单始终位于顶部。",
+      mobileChatNavMode: "菜单始终位于顶部。在对话中，输入框会取代底部导航栏。",
       notificationsEnabled: "用于审批，以及你离开时收到的回复。Studio 须保持打开。",
       usageThreshold: "占模型窗口的百分比。",
       smartSuggestionsEnabled: "根据草稿的长度和用词判断；未经你同意不会切换。",

@@ -1,9 +1,11 @@
 export const tasks = {
   tasks: {
-    "new": "新任务",
-    card: "任务",
-    empty: "没有任务",
-    emptyDetail: "点击“新任务”添加。",
+    gone: "此卡片不存在，或当时尚不存在",
+    notStarted: "卡片已加入看板，但未能开始",
+    "new": "新建卡片",
+    card: "卡片",
+    empty: "没有卡片",
+    emptyDetail: "“开始工作”会立即把任务交给智能体，“新建卡片”则先记下留待以后。",
     search: "搜索",
     tags: "标签",
     allTags: "全部标签",
@@ -21,7 +23,7 @@ export const tasks = {
     confirmDelete: "确认删除",
     columns: { backlog: "待规划", todo: "待办", in_progress: "进行中", review: "待审核", done: "已完成" },
     priorities: { low: "低", medium: "中", high: "高", critical: "紧急" },
-    sources: { manual: "手动", conductor: "指挥官", crew: "团队" },
+    sources: { manual: "手动", conductor: "行动", crew: "团队" },
     fields: {
       title: "标题",
       description: "描述（Markdown）",

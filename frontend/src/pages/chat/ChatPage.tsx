@@ -1,19 +1,19 @@
-import { Add01Icon, BubbleChatIcon, Search01Icon, SidebarLeftIcon, SidebarRightIcon } from "@hugeicons/core-free-icons";
+import { Add01Icon, BubbleChatIcon, Search01Icon, SidebarRightIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import clsx from "clsx";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Drawer } from "~/app/shell/Drawer";
+import { useRequestedActions } from "~/app/requestedAction";
 import { PageHeader } from "~/app/shell/Page";
 import { isFocusMode } from "~/app/shellState";
 import { Button, IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
-import { MenuButton } from "~/components/ui/Menu";
+import { type Action, MenuButton } from "~/components/ui/Menu";
 import { StatusBadge } from "~/components/ui/StatusBadge";
 import { LATEST_SESSION, NEW_SESSION } from "~/features/chat/queries";
 import { ForkBar } from "~/features/sessions/ForkBar";
 import { LAST_SESSION, type Session, sessionQuery, sessionStatusLabel, titleOf } from "~/features/sessions/queries";
-import { SessionList } from "~/features/sessions/SessionList";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api/client";
 import { formatUsage } from "~/lib/format";
@@ -42,22 +42,13 @@ function NewChatButton(): ReactNode {
   );
 }
 
-function SessionSidebar(): ReactNode {
-  const { t } = useTranslation();
-  return (
-    <nav aria-label={t("sessions.title")} className="flex min-h-0 min-w-0 flex-1 flex-col">
-      <div className="flex h-14 shrink-0 items-center justify-between border-header-line border-b pr-2 pl-5">
-        <p className="font-heading font-semibold">{t("sessions.title")}</p>
-        <NewChatButton />
-      </div>
-      <SessionList />
-    </nav>
-  );
-}
-
-function SessionHeaderActions({ session }: { session: Session }): ReactNode {
+/** `phoneActions` have buttons of their own in a wider window. On a phone they join the menu, to leave room for the title. */
+function SessionHeaderActions({ session, phoneActions }: { session: Session; phoneActions: Action[] }): ReactNode {
   const { t } = useTranslation();
   const { actionsFor, dialog } = useSessionActions();
+  const actions = actionsFor(session);
+  const status = sessionStatusLabel(session);
+  useRequestedActions(Object.fromEntries(actions.map(({ label, run }) => [label, run])));
 
   return (
     <>
@@ -69,14 +60,15 @@ function SessionHeaderActions({ session }: { session: Session }): ReactNode {
       {session.supervised && (
         <span className="shrink-0 text-muted text-xs max-sm:hidden">{t("conductor.fields.supervised")}</span>
       )}
-      <StatusBadge tone={sessionStatusLabel(session).tone}>
-        <span className="max-sm:sr-only">
-          {session.archived && session.status === "idle"
-            ? t("history.kinds.archived")
-            : sessionStatusLabel(session).text}
-        </span>
-      </StatusBadge>
-      <MenuButton label={t("sessions.actions")} actions={actionsFor(session)} />
+      <span className={clsx("flex", session.status === "idle" && "max-sm:hidden")}>
+        <StatusBadge tone={status.tone}>
+          <span className="max-sm:sr-only">
+            {session.archived && session.status === "idle" ? t("history.kinds.archived") : status.text}
+          </span>
+        </StatusBadge>
+      </span>
+      <MenuButton label={t("sessions.actions")} actions={actions} className="max-sm:hidden" />
+      <MenuButton label={t("sessions.actions")} actions={[...phoneActions, ...actions]} className="sm:hidden" />
       {dialog}
     </>
   );
@@ -116,20 +108,25 @@ export function ChatPage(): ReactNode {
 
   const fallbackTitle = key === NEW_SESSION ? t("sessions.new") : t("screens.chat");
 
-  const sessionsButton = (
-    <Drawer icon={SidebarLeftIcon} label={t("sessions.title")} className="md:hidden">
-      <SessionSidebar />
-    </Drawer>
-  );
+  const phoneActions = [
+    { label: t("search.title"), icon: Search01Icon, run: () => setSearching(true) },
+    ...(canInspect ? [{ label: t("inspector.title"), icon: SidebarRightIcon, run: toggleInspector }] : []),
+  ];
 
   const actions = (
     <>
-      {session && <SessionHeaderActions session={session} />}
-      <IconButton icon={Search01Icon} label={t("search.title")} onClick={() => setSearching(true)} />
+      {session && <SessionHeaderActions session={session} phoneActions={phoneActions} />}
+      <IconButton
+        icon={Search01Icon}
+        label={t("search.title")}
+        className={session && "max-sm:hidden"}
+        onClick={() => setSearching(true)}
+      />
       {canInspect && (
         <IconButton
           icon={SidebarRightIcon}
           label={t("inspector.title")}
+          className="max-sm:hidden"
           aria-pressed={inspectorOpen}
           onClick={toggleInspector}
         />
@@ -139,13 +136,8 @@ export function ChatPage(): ReactNode {
 
   return (
     <>
-      {!focused && (
-        <div className="flex w-68 shrink-0 border-line-subtle border-r bg-panel max-md:hidden">
-          <SessionSidebar />
-        </div>
-      )}
       <div className="flex min-w-0 flex-1 flex-col">
-        <PageHeader title={session ? titleOf(session) : fallbackTitle} leading={sessionsButton} actions={actions} />
+        <PageHeader title={session ? titleOf(session) : fallbackTitle} actions={actions} />
         {isGone ? (
           <EmptyState
             icon={BubbleChatIcon}

@@ -64,17 +64,10 @@ export function SessionBrowserPage(): ReactNode {
 
   return (
     <div className="flex min-w-0 flex-1 flex-col">
-      <PageHeader
-        title={t("screens.history")}
-        actions={
-          <Link to="/session-history/deleted" className="shrink-0 px-2 text-link underline">
-            {t("sessions.deleted")}
-          </Link>
-        }
-      />
+      <PageHeader />
       <div className="flex min-h-0 flex-1">
         <nav
-          aria-label={t("sessions.title")}
+          aria-label={t("screens.history")}
           className={clsx(
             "flex w-full shrink-0 flex-col border-line-subtle border-r bg-panel md:w-96",
             session && "max-md:hidden",

@@ -1,11 +1,8 @@
-import { Add01Icon } from "@hugeicons/core-free-icons";
-import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { SCREENS } from "~/app/navigation";
 import { Page } from "~/app/shell/Page";
-import { ListItem } from "~/components/ui/ListItem";
 import { Panel } from "~/components/ui/Panel";
 import { QueryState } from "~/components/ui/QueryState";
 import { StatusDot } from "~/components/ui/StatusBadge";
@@ -15,16 +12,12 @@ import { ContextTrend } from "~/features/analytics/Trends";
 import { AuditTrail } from "~/features/audit/AuditTrail";
 import { MODE_TONES } from "~/features/backends/ConnectionState";
 import { connectionQuery } from "~/features/backends/queries";
-import { NEW_SESSION } from "~/features/chat/queries";
-import { sessionsQuery, titleOf } from "~/features/sessions/queries";
 import { InstalledSkills } from "~/features/skills/InstalledSkills";
-import { formatTimeOrDate } from "~/lib/format";
 import { useHasHome } from "~/pages/hermes/RequireHome";
 
 const RECENT_COUNT = 6;
 const ACTIVITY_EVENT_TYPES =
   "run.requested,error,tool.started,approval.decided,approval.expired,task.*,settings.*,session.deleted";
-const QUICK_LINKS = ["terminal", "skills", "settings"];
 
 function Gateway(): ReactNode {
   const { t } = useTranslation();
@@ -48,33 +41,9 @@ function Gateway(): ReactNode {
   );
 }
 
-function RecentSessions(): ReactNode {
-  const { t } = useTranslation();
-
-  return (
-    <QueryState query={useInfiniteQuery(sessionsQuery())}>
-      {(sessions) => (
-        <div className="-mx-3">
-          {sessions.length === 0 && <p className="px-3 text-muted">{t("sessions.empty")}</p>}
-          {sessions.slice(0, RECENT_COUNT).map((session) => (
-            <ListItem
-              key={session.key}
-              to="/chat/$sessionKey"
-              params={{ sessionKey: session.key }}
-              label={titleOf(session)}
-              trailing={<span className="shrink-0 text-muted text-xs">{formatTimeOrDate(session.updatedAt)}</span>}
-            />
-          ))}
-        </div>
-      )}
-    </QueryState>
-  );
-}
-
 export function DashboardPage(): ReactNode {
   const { t } = useTranslation();
   const hasHome = useHasHome();
-  const linkClasses = "border bg-card";
 
   const allActivityLink = (
     <Link to="/audit" className="text-link text-xs underline">
@@ -83,19 +52,7 @@ export function DashboardPage(): ReactNode {
   );
 
   return (
-    <Page wide title={t("screens.dashboard")}>
-      <nav aria-label={t("dashboard.launch")} className="grid grid-cols-2 gap-4 lg:grid-cols-4">
-        <ListItem
-          to="/chat/$sessionKey"
-          params={{ sessionKey: NEW_SESSION }}
-          icon={Add01Icon}
-          label={t("sessions.new")}
-          className={linkClasses}
-        />
-        {SCREENS.filter(({ name }) => QUICK_LINKS.includes(name)).map(({ name, to, icon }) => (
-          <ListItem key={name} to={to} icon={icon} label={t(`screens.${name}`)} className={linkClasses} />
-        ))}
-      </nav>
+    <Page wide>
       <div className="grid grid-cols-1 gap-4 lg:grid-cols-4">
         <QueryState query={useQuery(analyticsQuery(14))}>
           {(analytics) => (
@@ -109,11 +66,8 @@ export function DashboardPage(): ReactNode {
             </>
           )}
         </QueryState>
-        <Panel title={t("dashboard.activity")} action={allActivityLink} className="lg:col-span-3">
+        <Panel title={t("dashboard.activity")} action={allActivityLink} className="lg:col-span-4">
           <AuditTrail filter={{ types: ACTIVITY_EVENT_TYPES, limit: RECENT_COUNT }} />
-        </Panel>
-        <Panel title={t("dashboard.sessions")}>
-          <RecentSessions />
         </Panel>
         {hasHome && (
           <Panel title={t("dashboard.skills")} className="lg:col-span-4">

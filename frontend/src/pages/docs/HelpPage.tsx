@@ -10,7 +10,7 @@ import { textOf } from "~/features/docs/pages";
 export function HelpPage(): ReactNode {
   const { t, i18n } = useTranslation();
   return (
-    <Page title={t("screens.help")}>
+    <Page>
       <DocArticle text={textOf(`help.${i18n.language}`) ?? textOf("help") ?? ""} lang={i18n.language} />
       <section>
         <SectionHeader title={t("shortcuts.title")} />

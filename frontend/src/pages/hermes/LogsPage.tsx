@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { FullHeightPage } from "~/app/shell/Page";
 import { Logs } from "~/features/logs/Logs";
 import { ProfileSelect } from "./ProfileSelect";
@@ -7,10 +6,9 @@ import { useProfile } from "./profileParam";
 import { RequireHome } from "./RequireHome";
 
 export function LogsPage(): ReactNode {
-  const { t } = useTranslation();
   const profile = useProfile();
   return (
-    <FullHeightPage title={t("screens.logs")} actions={<ProfileSelect />}>
+    <FullHeightPage actions={<ProfileSelect />}>
       <RequireHome>
         <Logs profile={profile} />
       </RequireHome>

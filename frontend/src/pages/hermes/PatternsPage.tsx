@@ -2,6 +2,7 @@ import { Add01Icon } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { useRequestedActions } from "~/app/requestedAction";
 import { Page } from "~/app/shell/Page";
 import { Button } from "~/components/ui/Button";
 import { PatternDialog } from "~/features/memory/PatternDialog";
@@ -15,6 +16,7 @@ export function PatternsPage(): ReactNode {
   const { t } = useTranslation();
   const profile = useProfile();
   const [adding, setAdding] = useState(false);
+  useRequestedActions({ [t("patterns.new")]: () => setAdding(true) });
   const all = useInfiniteQuery(sessionsQuery()).data ?? [];
 
   const sessions = all
@@ -29,7 +31,6 @@ export function PatternsPage(): ReactNode {
 
   return (
     <Page
-      title={t("screens.patterns")}
       actions={
         <>
           <ProfileSelect />

@@ -3,6 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { useRequestedActions } from "~/app/requestedAction";
 import { Page } from "~/app/shell/Page";
 import { RestartNotice } from "~/components/domain/Restart";
 import { Button } from "~/components/ui/Button";
@@ -42,6 +43,7 @@ export function ProfilesPage(): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const [adding, setAdding] = useState(false);
+  useRequestedActions({ [t("profiles.new")]: () => setAdding(true) });
   const backends = useQuery(backendsQuery).data ?? [];
   const query = useQuery({ ...profilesQuery, enabled: useHasHome() });
 
@@ -59,7 +61,6 @@ export function ProfilesPage(): ReactNode {
   return (
     <Page
       wide
-      title={t("screens.profiles")}
       actions={
         query.data && (
           <Button variant="primary" icon={Add01Icon} onClick={() => setAdding(true)}>

@@ -2,6 +2,7 @@ import { Add01Icon, ArrowLeft01Icon } from "@hugeicons/core-free-icons";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { useRequestedActions } from "~/app/requestedAction";
 import { FullHeightPage, Page } from "~/app/shell/Page";
 import { Button, IconButton } from "~/components/ui/Button";
 import { showToast } from "~/components/ui/Toasts";
@@ -24,13 +25,12 @@ export function SkillsPage(): ReactNode {
   const hasHome = useHasHome();
   const [adding, setAdding] = useState(false);
   const [skillToInstall, setSkillToInstall] = useState<SkillSource>();
+  useRequestedActions({ [t("skills.add")]: () => setAdding(true) });
   const show = (skill?: string): void => void navigate({ to: "/skills", search: { profile, skill } });
   if (skill) {
-    const toPage = (path: string): void =>
-      void navigate({ to: "/memory", search: { profile, tab: "knowledge", path } });
+    const toPage = (path: string): void => void navigate({ to: "/knowledge", search: { profile, path } });
     return (
       <FullHeightPage
-        title={t("screens.skills")}
         leading={<IconButton icon={ArrowLeft01Icon} label={t("skills.backToAll")} onClick={() => show()} />}
       >
         <SkillDetail
@@ -65,7 +65,6 @@ export function SkillsPage(): ReactNode {
   return (
     <Page
       wide
-      title={t("screens.skills")}
       actions={
         <>
           <ProfileSelect />

@@ -48,7 +48,7 @@ export function AuditPage(): ReactNode {
   );
 
   return (
-    <Page title={t("screens.audit")} actions={actions}>
+    <Page actions={actions}>
       <div className="grid grid-cols-1 gap-4">
         <HashChainStatus />
         <AuditFilters

@@ -61,7 +61,7 @@ export function SqlPage(): ReactNode {
   );
 
   return (
-    <Page wide title={t("screens.sql")} actions={actions}>
+    <Page wide actions={actions}>
       <div className="grid grid-cols-1 gap-4 lg:grid-cols-[minmax(0,1fr)_18rem]">
         <div className="flex min-w-0 flex-col gap-2">
           <TextArea

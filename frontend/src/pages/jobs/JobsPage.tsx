@@ -1,8 +1,9 @@
 import { Add01Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate, useSearch } from "@tanstack/react-router";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { useRequestedActions } from "~/app/requestedAction";
 import { NoBackendNotice } from "~/app/requirements";
 import { FullHeightPage } from "~/app/shell/Page";
 import { Button } from "~/components/ui/Button";
@@ -10,11 +11,9 @@ import { QueryState } from "~/components/ui/QueryState";
 import { SectionHeader } from "~/components/ui/SectionHeader";
 import { SplitView, SplitViewRow } from "~/components/ui/SplitView";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
-import { studioYamlQuery } from "~/features/backends/queries";
 import { ScopedBudgets } from "~/features/budgets/ScopedBudgets";
 import { Conversation } from "~/features/chat/Conversation";
 import { crewsQuery } from "~/features/crews/queries";
-import { Channels } from "~/features/jobs/Channels";
 import { JobDialog } from "~/features/jobs/JobDialog";
 import { JobHeader } from "~/features/jobs/JobHeader";
 import { JobList } from "~/features/jobs/JobList";
@@ -36,11 +35,6 @@ function LiveJobRun({ run: { sessionKey, dispatchId } }: { run: JobRun }): React
   );
 }
 
-function ChannelsPane(): ReactNode {
-  const bots = useQuery(studioYamlQuery).data?.bots.filter(({ channel }) => channel === "telegram") ?? [];
-  return <Channels at={useAsOf()} bots={bots.map(({ id }) => id)} />;
-}
-
 export function JobsPage(): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
@@ -49,6 +43,7 @@ export function JobsPage(): ReactNode {
   const roster = { ...useRoster(), crews: useQuery(crewsQuery(at)).data ?? [] };
   const query = useQuery(jobsQuery(at));
   const [editing, setEditing] = useState<{ id?: string }>();
+  useRequestedActions({ [t("jobs.new")]: () => setEditing({}) });
   const edited = useEditedItem(query.data, editing?.id, () => setEditing(undefined));
   const show = (open?: string): void => void navigate({ to: "/jobs", search: { open } });
 
@@ -58,8 +53,7 @@ export function JobsPage(): ReactNode {
     const list = (
       <>
         <div>
-          <SplitViewRow label={t("jobs.allRuns")} current={!job && open !== "channels"} onClick={() => show("runs")} />
-          <SplitViewRow label={t("channels.title")} current={open === "channels"} onClick={() => show("channels")} />
+          <SplitViewRow label={t("jobs.allRuns")} current={!job} onClick={() => show("runs")} />
         </div>
         <JobList jobs={jobs} current={open} onOpen={show} />
       </>
@@ -85,14 +79,11 @@ export function JobsPage(): ReactNode {
                 canAdd={job.runner === "studio"}
               />
             )}
-            {open === "channels" ? (
-              <ChannelsPane />
-            ) : (
-              <section>
-                <SectionHeader title={t(job ? "jobs.runs" : "jobs.allRuns")} />
-                <JobRunList jobId={job?.id} at={at} Live={LiveJobRun} />
-              </section>
-            )}
+
+            <section>
+              <SectionHeader title={t(job ? "jobs.runs" : "jobs.allRuns")} />
+              <JobRunList jobId={job?.id} at={at} Live={LiveJobRun} />
+            </section>
           </div>
         </div>
       </SplitView>
@@ -111,7 +102,16 @@ export function JobsPage(): ReactNode {
   };
 
   return (
-    <FullHeightPage title={t("screens.jobs")} actions={add}>
+    <FullHeightPage
+      actions={
+        <>
+          <Link to="/settings/$section" params={{ section: "channels" }} className="px-2 text-link underline">
+            {t("screens.channels")}
+          </Link>
+          {add}
+        </>
+      }
+    >
       <div className="p-2 empty:hidden">
         <NoBackendNotice />
       </div>

@@ -1,23 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
 import { QueryState } from "~/components/ui/QueryState";
 import { SecuritySettings } from "~/features/access/SecuritySettings";
 import { BackendSettings } from "~/features/backends/BackendSettings";
 import { ConnectionSettings } from "~/features/backends/ConnectionSettings";
-import { backendsQuery, settingsQuery } from "~/features/backends/queries";
-import { AppearanceSettings } from "~/features/preferences/AppearanceSettings";
-import { PreferenceSettings } from "~/features/preferences/PreferenceSettings";
-import { SettingsTabs } from "./SettingsTabs";
+import { settingsQuery } from "~/features/backends/queries";
 
 export function SettingsPage(): ReactNode {
-  const { t } = useTranslation();
-  const backends = useQuery(backendsQuery).data ?? [];
-
   return (
-    <Page title={t("screens.settings")}>
-      <SettingsTabs />
+    <Page>
       <QueryState query={useQuery(settingsQuery)}>
         {(settings) => (
           <>
@@ -27,8 +19,6 @@ export function SettingsPage(): ReactNode {
           </>
         )}
       </QueryState>
-      <AppearanceSettings />
-      <PreferenceSettings models={backends.flatMap(({ models }) => models)} />
     </Page>
   );
 }

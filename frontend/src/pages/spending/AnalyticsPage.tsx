@@ -7,7 +7,6 @@ import { Page } from "~/app/shell/Page";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { Select } from "~/components/ui/Fields";
 import { QueryState } from "~/components/ui/QueryState";
-import { Prices } from "~/features/analytics/Prices";
 import { type Analytics, analyticsQuery } from "~/features/analytics/queries";
 import { ModelRanking, ProviderRanking, ToolRanking } from "~/features/analytics/Rankings";
 import { PeriodTiles } from "~/features/analytics/Tiles";
@@ -74,9 +73,11 @@ export function AnalyticsPage(): ReactNode {
   );
 
   return (
-    <Page wide title={t("screens.analytics")} actions={period}>
+    <Page wide actions={period}>
       <QueryState query={query}>{(analytics) => <AnalyticsReport analytics={analytics} />}</QueryState>
-      <Prices used={query.data?.totals.models ?? []} />
+      <Link to="/settings/$section" params={{ section: "prices" }} className="justify-self-start text-link underline">
+        {t("prices.open")}
+      </Link>
     </Page>
   );
 }

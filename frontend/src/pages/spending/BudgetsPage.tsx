@@ -2,6 +2,7 @@ import { Add01Icon, Coins01Icon } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { useRequestedActions } from "~/app/requestedAction";
 import { Page } from "~/app/shell/Page";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
@@ -37,6 +38,7 @@ export function BudgetsPage(): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
   const [adding, setAdding] = useState(false);
+  useRequestedActions({ [t("budgets.new")]: () => setAdding(true) });
 
   const add = at === undefined && (
     <Button variant="primary" icon={Add01Icon} onClick={() => setAdding(true)}>
@@ -45,7 +47,7 @@ export function BudgetsPage(): ReactNode {
   );
 
   return (
-    <Page title={t("screens.budgets")} actions={add}>
+    <Page actions={add}>
       <QueryState query={useQuery(budgetsQuery(at))}>
         {(budgets) => (
           <div className="grid grid-cols-1 gap-3">

@@ -1,13 +1,12 @@
 import type { ReactNode } from "react";
-import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
 import { ActiveAgents } from "~/features/active-agents/ActiveAgents";
 import { useAsOf } from "~/lib/asOf";
+import { StartWorkButton } from "~/pages/work/StartWorkButton";
 
 export function ActiveAgentsPage(): ReactNode {
-  const { t } = useTranslation();
   return (
-    <Page wide title={t("screens.operations")}>
+    <Page wide actions={<StartWorkButton />}>
       <ActiveAgents at={useAsOf()} />
     </Page>
   );

@@ -1,8 +1,9 @@
 import { Add01Icon, Search01Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { useRequestedActions } from "~/app/requestedAction";
 import { Page } from "~/app/shell/Page";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
@@ -31,10 +32,13 @@ export function AgentsPage(): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
   const navigate = useNavigate();
-  const [search, setSearch] = useState("");
+  const { find = "" } = useSearch({ from: "/agents" });
+  const [search, setSearch] = useState(find);
+  useEffect(() => setSearch(find), [find]);
   const [shown, setShown] = useState(PAGE_SIZE);
   const [editing, setEditing] = useState<Editing>();
   const models = [...new Set(useQuery(backendsQuery).data?.flatMap((backend) => backend.models))];
+  useRequestedActions({ [t("agents.new")]: () => setEditing({}) });
   const readOnly = at !== undefined;
   const agents = useQuery(agentsQuery(at));
   const from = useEditedItem(agents.data, editing?.from?.id, () => setEditing(undefined));
@@ -86,7 +90,7 @@ export function AgentsPage(): ReactNode {
   );
 
   return (
-    <Page wide title={t("screens.agents")} actions={add}>
+    <Page wide actions={add}>
       <SearchField label={t("agents.search")} value={search} onChange={setSearch} className="sm:max-w-80" />
       <QueryState query={agents}>{library}</QueryState>
       {editing && <AgentDialog id={editing.id} from={from} models={models} onClose={() => setEditing(undefined)} />}

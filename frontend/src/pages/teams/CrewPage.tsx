@@ -5,7 +5,6 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
 import { stepStatusLabel } from "~/components/domain/statusLabel";
-import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { Select } from "~/components/ui/Fields";
 import { Notice } from "~/components/ui/Notice";
@@ -16,7 +15,7 @@ import { StatusBadge } from "~/components/ui/StatusBadge";
 import { ActiveAgents } from "~/features/active-agents/ActiveAgents";
 import { ScopedBudgets } from "~/features/budgets/ScopedBudgets";
 import { CrewMenu } from "~/features/crews/CrewMenu";
-import { DispatchDialog, type DispatchTarget } from "~/features/crews/DispatchDialog";
+import { DEFAULT_CREW_RUN } from "~/features/crews/crewRun";
 import { MemberCard } from "~/features/crews/MemberCard";
 import { CREW_TONES, crewQuery } from "~/features/crews/queries";
 import { UsagePanel } from "~/features/crews/UsagePanel";
@@ -24,6 +23,8 @@ import { WorkflowEditor } from "~/features/crews/WorkflowEditor";
 import { DispatchHistory } from "~/features/dispatches/DispatchHistory";
 import { hasStatus, type Schemas } from "~/lib/api/client";
 import { formatDateTime } from "~/lib/format";
+import { StartWorkButton } from "~/pages/work/StartWorkButton";
+import { StartWorkDialog } from "~/pages/work/StartWorkDialog";
 import { DispatchPanel } from "./DispatchPanel";
 import { useRoster } from "./useRoster";
 
@@ -43,7 +44,7 @@ function Overview({
   selectDispatch,
   readOnly,
   onDispatch,
-}: TabProps & { onDispatch: (onDispatch: DispatchTarget) => void }): ReactNode {
+}: TabProps & { onDispatch: (memberId: string) => void }): ReactNode {
   const { t } = useTranslation();
   const shown = dispatchId ?? dispatches[0]?.id;
 
@@ -57,7 +58,7 @@ function Overview({
             crewId={crew.id}
             member={member}
             readOnly={readOnly}
-            onDispatch={() => onDispatch({ strategy: "parallel", target: member.id })}
+            onDispatch={() => onDispatch(member.id)}
           />
         ))}
       </div>
@@ -109,7 +110,7 @@ function Workflow({
         </Select>
       )}
       {dispatchId ? (
-        <DispatchPanel id={dispatchId} onErased={() => selectDispatch(undefined)} />
+        <DispatchPanel id={dispatchId} initialView="graph" onErased={() => selectDispatch(undefined)} />
       ) : (
         <WorkflowEditor
           key={`${crew.id} ${readOnly}`}
@@ -127,7 +128,7 @@ export function CrewPage(): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const roster = useRoster();
-  const [dispatchTarget, setDispatchTarget] = useState<DispatchTarget>();
+  const [starting, setStarting] = useState<{ memberId?: string }>();
   const { crewId } = useParams({ from: "/crews/$crewId" });
   const search = useSearch({ from: "/crews/$crewId" });
   const { at } = search;
@@ -146,19 +147,10 @@ export function CrewPage(): ReactNode {
   );
 
   const crew = query.data?.crew;
-  const hasWorkflow = !!query.data?.workflow?.tasks.length;
 
   const actions = crew && !readOnly && (
     <>
-      {!isGone && (
-        <Button
-          variant="primary"
-          icon={SentIcon}
-          onClick={() => setDispatchTarget({ strategy: hasWorkflow ? "dag" : "parallel", target: "all" })}
-        >
-          {t("crews.dispatch")}
-        </Button>
-      )}
+      {!isGone && <StartWorkButton onClick={() => setStarting({})} />}
       <CrewMenu crew={{ ...crew, isGone }} workflow={query.data?.workflow} {...roster} />
     </>
   );
@@ -183,7 +175,7 @@ export function CrewPage(): ReactNode {
           <StatusBadge tone={CREW_TONES[details.crew.status]}>{t(`crews.states.${details.crew.status}`)}</StatusBadge>
         </div>
         {details.crew.status === "paused" && <Notice tone="info" title={t("crews.pausedDetail")} />}
-        {tab === "overview" && <Overview {...shared} onDispatch={setDispatchTarget} />}
+        {tab === "overview" && <Overview {...shared} onDispatch={(memberId) => setStarting({ memberId })} />}
         {tab === "workflow" && <Workflow {...shared} />}
         {tab === "usage" && <UsagePanel crewId={crewId} at={at} />}
         {tab === "usage" && (
@@ -194,25 +186,31 @@ export function CrewPage(): ReactNode {
     );
   };
 
-  const showDispatch = (id: string): void => {
-    setDispatchTarget(undefined);
-    openTab(tab === "workflow" ? tab : "overview", id);
-  };
-
   return (
-    <Page wide title={(!isGone && crew?.name) || t("screens.crews")} actions={actions}>
+    <Page wide title={isGone ? undefined : crew?.name} actions={actions}>
       {isGone ? (
         <EmptyState icon={UserGroupIcon} title={t("crews.gone")} action={back} />
       ) : (
         <QueryState query={query}>{content}</QueryState>
       )}
-      {dispatchTarget && crew && (
-        <DispatchDialog
-          crew={crew}
-          initialTarget={dispatchTarget}
-          hasWorkflow={hasWorkflow}
-          onDispatched={showDispatch}
-          onClose={() => setDispatchTarget(undefined)}
+      {starting && crew && (
+        <StartWorkDialog
+          source={starting.memberId ?? crew.id}
+          initialValues={{
+            who: "crew",
+            goal: crew.goal,
+            crewId: crew.id,
+            crewRun: {
+              ...DEFAULT_CREW_RUN,
+              ...(starting.memberId && { strategy: "parallel", target: starting.memberId }),
+            },
+          }}
+          crewRunAddress={(crewId, dispatch) => ({
+            to: "/crews/$crewId",
+            params: { crewId },
+            search: { tab: tab === "workflow" ? tab : "overview", dispatch },
+          })}
+          onClose={() => setStarting(undefined)}
         />
       )}
     </Page>

@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { useRequestedActions } from "~/app/requestedAction";
 import { NoBackendNotice } from "~/app/requirements";
 import { Page } from "~/app/shell/Page";
 import { Button } from "~/components/ui/Button";
@@ -23,6 +24,7 @@ export function CrewsPage(): ReactNode {
   const navigate = useNavigate();
   const roster = useRoster();
   const [creating, setCreating] = useState<{ template?: Template }>();
+  useRequestedActions({ [t("crews.new")]: () => setCreating({}) });
   const [shown, setShown] = useState(PAGE_SIZE);
 
   const choose = (template: Template): void => {
@@ -63,7 +65,7 @@ export function CrewsPage(): ReactNode {
   );
 
   return (
-    <Page wide title={t("screens.crews")} actions={add}>
+    <Page wide actions={add}>
       <NoBackendNotice />
       <QueryState query={useQuery(crewsQuery(at))}>{list}</QueryState>
       {at === undefined && <TemplateGallery onChoose={choose} />}

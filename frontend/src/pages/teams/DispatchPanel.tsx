@@ -7,9 +7,10 @@ import { agentsQuery } from "~/features/agents/queries";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
 import { pendingApprovalsQuery, pendingQuestionsQuery } from "~/features/approvals/queries";
 import { crewQuery } from "~/features/crews/queries";
-import { DispatchGraph } from "~/features/dispatches/DispatchGraph";
 import { DispatchHeader } from "~/features/dispatches/DispatchHeader";
 import { allSteps, type Dispatch, dispatchQuery, type Step } from "~/features/dispatches/queries";
+import { type StepView, StepViews } from "~/features/dispatches/StepViews";
+import { Office } from "~/features/missions/Office";
 import { useAsOf } from "~/lib/asOf";
 
 /** The pending approvals and questions of a dispatch's steps. */
@@ -32,8 +33,8 @@ export function StepApprovals({ dispatch }: { dispatch: Dispatch }): ReactNode {
   });
 }
 
-/** The dispatch's graph, drawn with the members and node positions that its crew had when it started. */
-export function DispatchSteps({ dispatch }: { dispatch: Dispatch }): ReactNode {
+/** The dispatch's steps, drawn with the members and node positions that its crew had when it started. */
+export function DispatchSteps({ dispatch, initialView }: { dispatch: Dispatch; initialView?: StepView }): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
   const agents = useQuery(agentsQuery(at)).data;
@@ -50,12 +51,19 @@ export function DispatchSteps({ dispatch }: { dispatch: Dispatch }): ReactNode {
     return agent ? `${agent.emoji} ${agent.name}` : "";
   };
 
+  const nameOf = ({ memberId, agentId }: Step): string =>
+    crewAtStart?.crew.members.find(({ id }) => id === memberId)?.name ??
+    agents?.find(({ id }) => id === agentId)?.name ??
+    t("office.worker");
+
   const positions = dispatch.strategy === "dag" ? crewAtStart?.workflow?.tasks : undefined;
   // A workflow made through the API may have all its nodes at one position. It is then laid out automatically.
   const hasPositions = new Set(positions?.map(({ x, y }) => `${x} ${y}`)).size === positions?.length;
 
   return (
-    <DispatchGraph
+    <StepViews
+      initialView={initialView}
+      renderOffice={(steps, isPast) => <Office goal={dispatch.goal} steps={steps} nameOf={nameOf} isPast={isPast} />}
       dispatch={dispatch}
       positions={hasPositions ? positions : undefined}
       workerOf={workerOf}
@@ -64,7 +72,13 @@ export function DispatchSteps({ dispatch }: { dispatch: Dispatch }): ReactNode {
   );
 }
 
-export function DispatchPanel({ id, onErased }: { id: string; onErased: () => void }): ReactNode {
+interface PanelProps {
+  id: string;
+  initialView?: StepView;
+  onErased: () => void;
+}
+
+export function DispatchPanel({ id, initialView, onErased }: PanelProps): ReactNode {
   const at = useAsOf();
   return (
     <QueryState query={useQuery(dispatchQuery(id, at))}>
@@ -72,7 +86,7 @@ export function DispatchPanel({ id, onErased }: { id: string; onErased: () => vo
         <div key={dispatch.id} className="grid grid-cols-1 gap-3">
           <DispatchHeader dispatch={dispatch} readOnly={at !== undefined} onErased={onErased} />
           <StepApprovals dispatch={dispatch} />
-          <DispatchSteps dispatch={dispatch} />
+          <DispatchSteps dispatch={dispatch} initialView={initialView} />
         </div>
       )}
     </QueryState>

@@ -11,8 +11,7 @@ import { showToast } from "~/components/ui/Toasts";
 import { agentsQuery } from "~/features/agents/queries";
 import { ScopedBudgets } from "~/features/budgets/ScopedBudgets";
 import { DispatchHeader } from "~/features/dispatches/DispatchHeader";
-import type { Dispatch, Step } from "~/features/dispatches/queries";
-import { Office } from "~/features/missions/Office";
+import type { Dispatch } from "~/features/dispatches/queries";
 import { PlanReview } from "~/features/missions/PlanReview";
 import { TaskDialog } from "~/features/tasks/TaskDialog";
 import { useAsOf } from "~/lib/asOf";
@@ -45,8 +44,6 @@ export function MissionView({ mission }: { mission: Dispatch }): ReactNode {
     run: () => navigate({ to: "/conductor", search: { like: id, at: undefined } }),
   };
 
-  const nameOf = ({ agentId }: Step): string => agents.find(({ id }) => id === agentId)?.name ?? t("office.worker");
-
   const toBoard = summary && !readOnly && (
     <Button icon={KanbanIcon} onClick={() => setCreatingTask(true)}>
       {t("conductor.toBoard")}
@@ -61,7 +58,7 @@ export function MissionView({ mission }: { mission: Dispatch }): ReactNode {
         dispatch={mission}
         readOnly={readOnly}
         actions={[relaunch]}
-        onErased={() => navigate({ to: "/conductor", search: { mission: "new" } })}
+        onErased={() => navigate({ to: "/conductor", search: {} })}
       />
       <StepApprovals dispatch={mission} />
       {phase === "decomposing" && !planning?.heldBy && (
@@ -76,7 +73,6 @@ export function MissionView({ mission }: { mission: Dispatch }): ReactNode {
           </SessionContext>
         </Panel>
       )}
-      {steps.some((step) => step.sessionKey) && <Office mission={mission} nameOf={nameOf} isPast={readOnly} />}
       {steps.length > 0 && <DispatchSteps dispatch={mission} />}
       <ScopedBudgets target={{ scope: "mission", scopeId: id, name: goal }} at={at} canAdd={phase !== "complete"} />
       <p className="wrap-anywhere text-muted text-xs">

@@ -1,65 +1,87 @@
-import { Add01Icon } from "@hugeicons/core-free-icons";
-import { useQuery } from "@tanstack/react-query";
-import { Navigate, useNavigate, useSearch } from "@tanstack/react-router";
+import { Rocket01Icon } from "@hugeicons/core-free-icons";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useNavigate, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { NoBackendNotice } from "~/app/requirements";
 import { Page } from "~/app/shell/Page";
 import { Button } from "~/components/ui/Button";
+import { EmptyState } from "~/components/ui/EmptyState";
+import { FormError } from "~/components/ui/Fields";
 import { QueryState } from "~/components/ui/QueryState";
-import { SectionHeader } from "~/components/ui/SectionHeader";
-import { Supervision } from "~/features/approvals/Supervision";
+import { agentsQuery } from "~/features/agents/queries";
 import { budgetsQuery } from "~/features/budgets/queries";
-import { templatesQuery } from "~/features/crews/queries";
+import { crewsQuery, templatesQuery } from "~/features/crews/queries";
 import { DispatchHistory } from "~/features/dispatches/DispatchHistory";
-import { dispatchQuery } from "~/features/dispatches/queries";
-import { GoalForm } from "~/features/missions/GoalForm";
+import { dispatchQuery, missionsAndCrewRunsQuery } from "~/features/dispatches/queries";
 import { valuesFromMission, valuesFromTemplate } from "~/features/missions/missionValues";
-import { missionsQuery } from "~/features/missions/queries";
 import type { Schemas } from "~/lib/api/client";
 import { useAsOf } from "~/lib/asOf";
 import { translateTemplate } from "~/lib/builtInTranslations";
+import { StartWorkButton } from "~/pages/work/StartWorkButton";
+import { StartWorkDialog } from "~/pages/work/StartWorkDialog";
 import { MissionView } from "./MissionView";
-import { useRoster } from "./useRoster";
 
-/** The `mission` parameter that shows the form. With no parameter, the page opens a running mission if there is one. */
+/** The `mission` parameter that opens the form. */
 const NEW_MISSION = "new";
 
-function MissionLauncher({ missions }: { missions: Schemas["DispatchSummary"][] }): ReactNode {
-  const { t } = useTranslation();
+/** The form for a mission, filled in from the template or the earlier mission that the address names. */
+function NewMission({ template, like }: { template?: string; like?: string }): ReactNode {
   const navigate = useNavigate();
-  const { at, template, like } = useSearch({ from: "/conductor" });
-  const { agents, backends } = useRoster();
-  const templates = useQuery(templatesQuery).data?.map(translateTemplate);
-  const open = (mission: string): void => void navigate({ to: "/conductor", search: { mission } });
-  const chosen = templates?.find(({ id }) => id === template);
-  const earlier = useQuery({ ...dispatchQuery(like ?? ""), enabled: !!like }).data;
+  const agents = useQuery(agentsQuery()).data;
+  const templates = useQuery(templatesQuery);
+  const earlier = useQuery({ ...dispatchQuery(like ?? ""), enabled: !!like });
   const budgets = useQuery({ ...budgetsQuery(), enabled: !!like }).data;
-  const copiedValues = earlier && budgets && valuesFromMission(earlier, agents, budgets);
-  const start = chosen ? valuesFromTemplate(chosen) : copiedValues;
+  const chosen = templates.data?.map(translateTemplate).find(({ id }) => id === template);
+  const copied = earlier.data && agents && budgets && valuesFromMission(earlier.data, agents, budgets);
+  if (like && !copied) return <FormError>{earlier.error?.message}</FormError>;
+  if (template && templates.isPending) return null;
 
   return (
-    <>
-      {at === undefined && (!like || copiedValues) && (
-        <GoalForm
-          key={template ?? like}
-          initialValues={start}
-          source={template ?? like}
-          templates={
-            templates?.filter(({ templateType, isBuiltIn }) => templateType === "conductor" && isBuiltIn) ?? []
-          }
-          backends={backends}
-          supervision={(backend) => <Supervision backend={backend} />}
-          onStarted={open}
-        />
+    <StartWorkDialog
+      source={template ?? like}
+      initialValues={{ who: "plan", ...(chosen ? valuesFromTemplate(chosen) : copied) }}
+      onClose={() => navigate({ to: "/conductor", search: {}, replace: true })}
+    />
+  );
+}
+
+function MissionsAndCrewRuns(): ReactNode {
+  const { t } = useTranslation();
+  const at = useAsOf();
+  const navigate = useNavigate();
+  const query = useInfiniteQuery(missionsAndCrewRunsQuery(at));
+  const crews = useQuery(crewsQuery(at)).data;
+
+  const kindOf = ({ phase, crewId }: Schemas["DispatchSummary"]): string => {
+    const name = crews?.find(({ id }) => id === crewId)?.name;
+    if (phase) return t("work.mission");
+    return name ? t("operations.inCrew", { name }) : t("work.crewRun");
+  };
+
+  const open = ({ id, phase }: Schemas["DispatchSummary"]): void =>
+    void (phase
+      ? navigate({ to: "/conductor", search: { mission: id } })
+      : navigate({ to: "/dispatches/$id", params: { id } }));
+
+  return (
+    <QueryState query={query}>
+      {(runs) => (
+        <>
+          {runs.length > 0 && (
+            <DispatchHistory label={t("screens.conductor")} dispatches={runs} kindOf={kindOf} onOpen={open} />
+          )}
+          {runs.length === 0 && !query.hasNextPage && (
+            <EmptyState icon={Rocket01Icon} title={t("work.noRuns")} description={t("work.noRunsDetail")} />
+          )}
+          {query.hasNextPage && (
+            <Button className="justify-self-start" disabled={query.isFetching} onClick={() => query.fetchNextPage()}>
+              {t("common.more")}
+            </Button>
+          )}
+        </>
       )}
-      <section className="mt-2">
-        <SectionHeader title={t("conductor.history")} subtitle={missions.length === 0 && t("conductor.noMissions")} />
-        {missions.length > 0 && (
-          <DispatchHistory label={t("conductor.history")} dispatches={missions} onOpen={({ id }) => open(id)} />
-        )}
-      </section>
-    </>
+    </QueryState>
   );
 }
 
@@ -72,33 +94,15 @@ function Mission({ id }: { id: string }): ReactNode {
 }
 
 export function MissionsPage(): ReactNode {
-  const { t } = useTranslation();
-  const navigate = useNavigate();
   const { at, mission, template, like } = useSearch({ from: "/conductor" });
-  const missions = useQuery(missionsQuery(at));
   const isOpen = !!mission && mission !== NEW_MISSION;
-
-  const withoutOpenMission = (list: Schemas["DispatchSummary"][]): ReactNode => {
-    if (mission || template || like) return <MissionLauncher missions={list} />;
-    const running = list.find(({ status }) => status === "running");
-    return (
-      !missions.isFetching && <Navigate to="/conductor" search={{ mission: running?.id ?? NEW_MISSION }} replace />
-    );
-  };
-
-  const add = isOpen && (
-    <Button
-      icon={Add01Icon}
-      onClick={() => navigate({ to: "/conductor", search: { mission: NEW_MISSION, at: undefined } })}
-    >
-      {t("conductor.new")}
-    </Button>
-  );
+  const isStarting = at === undefined && !isOpen && !!(mission || template || like);
 
   return (
-    <Page wide title={t("screens.conductor")} actions={add}>
+    <Page wide actions={<StartWorkButton />}>
       <NoBackendNotice />
-      {isOpen ? <Mission id={mission} /> : <QueryState query={missions}>{withoutOpenMission}</QueryState>}
+      {isStarting && <NewMission key={template ?? like} template={template} like={like} />}
+      {isOpen ? <Mission id={mission} /> : <MissionsAndCrewRuns />}
     </Page>
   );
 }

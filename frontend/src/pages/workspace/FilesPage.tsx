@@ -83,7 +83,6 @@ function FileBrowser({ profile, folder }: { profile: string; folder: string }): 
 }
 
 export function FilesPage(): ReactNode {
-  const { t } = useTranslation();
   const { profile } = useSearch({ from: "/files" });
   const query = useQuery({
     queryKey: ["workspace", profile],
@@ -92,7 +91,7 @@ export function FilesPage(): ReactNode {
     meta: refetchOn("profile.", "config.", "gateway."),
   });
   return (
-    <FullHeightPage title={t("screens.files")} actions={<ProfileSelect followsActive />}>
+    <FullHeightPage actions={<ProfileSelect followsActive />}>
       {query.data && <AgentFolderNotice folder={query.data.path} isElsewhere={query.data.agentElsewhere} />}
       <QueryState query={query}>
         {({ profile, path }) => (profile ? <FileBrowser key={path} profile={profile} folder={path} /> : <NoHome />)}

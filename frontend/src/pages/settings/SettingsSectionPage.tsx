@@ -3,11 +3,18 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { NotFoundPage } from "~/app/ErrorPages";
-import { SETTINGS_SECTIONS } from "~/app/navigation";
 import { Page } from "~/app/shell/Page";
+import { useWhereabouts } from "~/app/shell/useWhereabouts";
+import { QueryState } from "~/components/ui/QueryState";
 import { SectionHeader } from "~/components/ui/SectionHeader";
+import { Prices } from "~/features/analytics/Prices";
+import { analyticsQuery } from "~/features/analytics/queries";
+import { ApprovalPolicies } from "~/features/approvals/ApprovalPolicies";
+import { GrantSettings } from "~/features/approvals/GrantSettings";
+import { supervisionQuery } from "~/features/approvals/queries";
+import { Rules } from "~/features/approvals/Rules";
 import { Supervision } from "~/features/approvals/Supervision";
-import { backendsQuery, settingsQuery } from "~/features/backends/queries";
+import { backendsQuery, settingsQuery, studioYamlQuery } from "~/features/backends/queries";
 import { StudioYamlSettings } from "~/features/backends/StudioYamlSettings";
 import { ConfigForms } from "~/features/hermes-config/ConfigForms";
 import { McpServers } from "~/features/hermes-config/McpServers";
@@ -15,26 +22,58 @@ import { ModelAliases } from "~/features/hermes-config/ModelAliases";
 import { Providers } from "~/features/hermes-config/Providers";
 import { Setup } from "~/features/hermes-setup/Setup";
 import { SystemdService } from "~/features/hermes-setup/SystemdService";
+import { Channels } from "~/features/jobs/Channels";
 import { ModeGuide } from "~/features/modes/ModeGuide";
 import { SandboxSettings } from "~/features/modes/SandboxSettings";
+import { AppearanceSettings } from "~/features/preferences/AppearanceSettings";
+import { PreferenceSettings } from "~/features/preferences/PreferenceSettings";
 import { Revisions } from "~/features/revisions/Revisions";
+import { SessionLink } from "~/features/sessions/SessionLink";
 import { RegistryKey } from "~/features/skills/RegistryKey";
+import { useAsOf } from "~/lib/asOf";
 import { ProfileSelect } from "~/pages/hermes/ProfileSelect";
 import { useProfile } from "~/pages/hermes/profileParam";
 import { RequireHome } from "~/pages/hermes/RequireHome";
-import { SettingsTabs } from "./SettingsTabs";
 
-export function HermesSettingsPage(): ReactNode {
+function RulesAndPermissions(): ReactNode {
+  return (
+    <>
+      <Rules hasPlugin={useQuery(supervisionQuery()).data === "ready"} />
+      <GrantSettings renderSession={(key) => <SessionLink sessionKey={key} />} />
+      <QueryState query={useQuery(backendsQuery)}>{(backends) => <ApprovalPolicies backends={backends} />}</QueryState>
+      <Supervision />
+    </>
+  );
+}
+
+function ChannelSettings(): ReactNode {
+  const bots = useQuery(studioYamlQuery).data?.bots.filter(({ channel }) => channel === "telegram") ?? [];
+  return <Channels at={useAsOf()} bots={bots.map(({ id }) => id)} />;
+}
+
+function PriceSettings(): ReactNode {
+  return <Prices used={useQuery(analyticsQuery(1)).data?.totals.models ?? []} />;
+}
+
+export function SettingsSectionPage(): ReactNode {
   const { t } = useTranslation();
   const params = useParams({ from: "/settings/$section" });
   const profile = useProfile();
   const backends = useQuery(backendsQuery).data ?? [];
   const gateway = backends[0];
   const savedAddress = useQuery(settingsQuery).data?.hermesUrl;
-  const section = SETTINGS_SECTIONS.find((known) => known === params.section);
-  if (!section) return <NotFoundPage />;
+  const { part } = useWhereabouts();
 
   const views = {
+    preferences: (
+      <>
+        <AppearanceSettings />
+        <PreferenceSettings models={backends.flatMap(({ models }) => models)} />
+      </>
+    ),
+    rules: <RulesAndPermissions />,
+    channels: <ChannelSettings />,
+    prices: <PriceSettings />,
     gateway: (
       <>
         <Setup savedAddress={savedAddress} />
@@ -78,13 +117,7 @@ export function HermesSettingsPage(): ReactNode {
     ),
   };
 
-  return (
-    <Page
-      title={t("screens.settings")}
-      actions={!["gateway", "sandbox", "agents"].includes(section) && <ProfileSelect />}
-    >
-      <SettingsTabs profile={profile} />
-      {views[section]}
-    </Page>
-  );
+  const view = Object.entries(views).find(([section]) => section === params.section)?.[1];
+  if (!view) return <NotFoundPage />;
+  return <Page actions={part?.hasProfile && <ProfileSelect />}>{view}</Page>;
 }

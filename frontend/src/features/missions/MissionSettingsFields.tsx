@@ -1,11 +1,8 @@
-import { Cancel01Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { BackendSelect } from "~/components/domain/BackendSelect";
 import { ModelSelect } from "~/components/domain/ModelSelect";
 import { ModeSelect } from "~/components/domain/ModeSelect";
-import { IconButton } from "~/components/ui/Button";
-import { Dialog } from "~/components/ui/Dialog";
 import { Checkbox, Labelled, Select, TextField } from "~/components/ui/Fields";
 import type { Schemas } from "~/lib/api/client";
 import type { MissionSettings } from "./settings";
@@ -14,10 +11,9 @@ interface Props {
   settings: MissionSettings;
   backends: Schemas["Backend"][];
   onChange: (change: Partial<MissionSettings>) => void;
-  onClose: () => void;
 }
 
-export function SettingsDrawer({ settings, backends, onChange, onClose }: Props): ReactNode {
+export function MissionSettingsFields({ settings, backends, onChange }: Props): ReactNode {
   const { t } = useTranslation();
   const backend = backends.find(({ id }) => id === settings.backendOverride) ?? backends[0];
 
@@ -61,44 +57,31 @@ export function SettingsDrawer({ settings, backends, onChange, onClose }: Props)
     );
 
   return (
-    <Dialog label={t("conductor.settings")} placement="end" onClose={onClose}>
-      <div className="flex h-14 shrink-0 items-center justify-between border-b pr-2 pl-4">
-        <h2 className="font-heading font-semibold text-base">{t("conductor.settings")}</h2>
-        <IconButton icon={Cancel01Icon} label={t("common.close")} onClick={onClose} />
-      </div>
-      <div className="grid grid-cols-1 gap-4 overflow-y-auto p-4">
-        {(backends.length > 1 || settings.backendOverride) && (
-          <BackendSelect
-            value={settings.backendOverride}
-            backends={backends}
-            onChange={(id) => onChange({ backendOverride: id, orchestratorModel: "", workerModel: "" })}
-          />
-        )}
-        {model("orchestratorModel")}
-        {model("workerModel")}
-        {text("projectsDir", "text")}
-        {hinted(
-          "maxParallel",
-          <Select
-            value={settings.maxParallel}
-            onChange={({ target }) => onChange({ maxParallel: Number(target.value) })}
-          >
-            {[1, 2, 3, 4, 5].map((count) => (
-              <option key={count}>{count}</option>
-            ))}
-          </Select>,
-        )}
-        <ModeSelect
-          value={settings.mode || null}
-          backend={backend}
-          onChange={(mode) => onChange({ mode: mode ?? "" })}
+    <>
+      {(backends.length > 1 || settings.backendOverride) && (
+        <BackendSelect
+          value={settings.backendOverride}
+          backends={backends}
+          onChange={(id) => onChange({ backendOverride: id, orchestratorModel: "", workerModel: "" })}
         />
-        {flag("supervised")}
-        {flag("reviewPlan")}
-        {text("stepMinutes", "number")}
-        {text("limitUsd", "number")}
-        {text("limitTokens", "number")}
-      </div>
-    </Dialog>
+      )}
+      {model("orchestratorModel")}
+      {model("workerModel")}
+      {text("projectsDir", "text")}
+      {hinted(
+        "maxParallel",
+        <Select value={settings.maxParallel} onChange={({ target }) => onChange({ maxParallel: Number(target.value) })}>
+          {[1, 2, 3, 4, 5].map((count) => (
+            <option key={count}>{count}</option>
+          ))}
+        </Select>,
+      )}
+      <ModeSelect value={settings.mode || null} backend={backend} onChange={(mode) => onChange({ mode: mode ?? "" })} />
+      {flag("supervised")}
+      {flag("reviewPlan")}
+      {text("stepMinutes", "number")}
+      {text("limitUsd", "number")}
+      {text("limitTokens", "number")}
+    </>
   );
 }

@@ -1,0 +1,170 @@
+// The palette's actions and screens.
+
+import {
+  Add01Icon,
+  ApiIcon,
+  Clock01Icon,
+  Delete02Icon,
+  GitCompareIcon,
+  KeyboardIcon,
+  NeuralNetworkIcon,
+  PaintBoardIcon,
+  PlayIcon,
+  SidebarLeftIcon,
+  TranslateIcon,
+} from "@hugeicons/core-free-icons";
+import { useQuery } from "@tanstack/react-query";
+import { type NavigateOptions, useLocation, useNavigate, useParams } from "@tanstack/react-router";
+import { useTranslation } from "react-i18next";
+import { API_REFERENCE_PAGE, locate, PLACES, shortcutOf } from "~/app/navigation";
+import { requestedAction } from "~/app/requestedAction";
+import { useMissingRequirements } from "~/app/requirements";
+import { useSupportsTimeTravel, useTimeTravel } from "~/app/shell/TimeBar";
+import { TOGGLES } from "~/app/shell/useShellShortcuts";
+import { overlay } from "~/app/shellState";
+import type { Action } from "~/components/ui/Menu";
+import { NEW_SESSION } from "~/features/chat/queries";
+import { sessionQuery } from "~/features/sessions/queries";
+import { useSessionActions } from "~/features/sessions/useSessionActions";
+import { THEMES, theme } from "~/lib/appearance";
+import { useAsOf } from "~/lib/asOf";
+import { LANGUAGE_NAMES, LANGUAGES, language } from "~/lib/i18n";
+import { keysLabel } from "~/lib/shortcuts";
+import type { Entry, Group } from "./ranking";
+
+/** Each is the label of an action that its page takes with `useRequestedActions`. */
+const CREATIONS = [
+  ["tasks.new", "/tasks"],
+  ["jobs.new", "/jobs"],
+  ["agents.new", "/agents"],
+  ["crews.new", "/crews"],
+  ["budgets.new", "/budgets"],
+  ["knowledge.new", "/knowledge"],
+  ["patterns.new", "/patterns"],
+  ["skills.add", "/skills"],
+  ["profiles.new", "/profiles"],
+] as const;
+
+function group(name: string, entries: Omit<Entry, "id">[]): Group {
+  return { name, entries: entries.map((entry, index) => ({ ...entry, id: `${name} ${index}` })) };
+}
+
+function useOpenChatActions(): Action[] {
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const { sessionKey = NEW_SESSION } = useParams({ strict: false });
+  const isInDebugger = useLocation().pathname.endsWith("/debug");
+  const session = useQuery({ ...sessionQuery(sessionKey, useAsOf()), enabled: sessionKey !== NEW_SESSION }).data;
+  const { actionsFor } = useSessionActions();
+  if (!session || sessionKey === NEW_SESSION) return [];
+
+  // The chat's page runs them, because a dialog that one opens must outlast the palette.
+  const actions = (isInDebugger ? [] : actionsFor(session)).map(
+    (action): Action => ({ ...action, run: () => requestedAction.set(action.label) }),
+  );
+  const left = session.fork?.parent;
+  if (left) {
+    const run = () => navigate({ to: "/compare/$left/$right", params: { left, right: sessionKey } });
+    actions.push({ label: t("forks.comparing"), icon: GitCompareIcon, run });
+  }
+  return actions;
+}
+
+export function useCommands(): Record<"actions" | "places" | "parts" | "openChat" | "appearance", Group> {
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const at = useAsOf();
+  const missing = useMissingRequirements();
+  const canTravel = useSupportsTimeTravel();
+  const travel = useTimeTravel();
+  const goTo = (address: NavigateOptions) => () => navigate(address);
+
+  const startWork = async (): Promise<void> => {
+    if (at !== undefined) await navigate({ to: "/tasks", search: { at: undefined } });
+    overlay.set("startWork");
+  };
+
+  const creations = CREATIONS.filter(([, path]) => !missing.home || locate(path)?.part.needs !== "home").map(
+    ([label, to]) => ({
+      label: t(label),
+      icon: Add01Icon,
+      run: () => navigate({ to, search: { at: undefined } }).then(() => requestedAction.set(t(label))),
+    }),
+  );
+
+  const timeTravel =
+    at === undefined
+      ? { label: t("time.travel"), icon: Clock01Icon, run: () => travel.goToTime() }
+      : { label: t("time.now"), icon: Clock01Icon, run: () => travel.go(undefined) };
+
+  const parts = PLACES.flatMap((place) =>
+    place.parts.map((part) => ({
+      label: t(`screens.${part.name}`),
+      detail: t(`places.${place.name}`),
+      // With the address, a screen is also found by a word of its URL.
+      keywords: `${t(`places.${place.name}`)} ${part.path}`,
+      icon: place.icon,
+      run: () => navigate({ to: part.path }),
+    })),
+  ).filter(({ label, detail }) => label !== detail);
+
+  return {
+    actions: group(t("palette.groups.actions"), [
+      {
+        label: t("sessions.new"),
+        icon: Add01Icon,
+        run: goTo({ to: "/chat/$sessionKey", params: { sessionKey: NEW_SESSION } }),
+      },
+      { label: t("work.start"), keywords: `${t("work.mission")} ${t("work.crewRun")}`, icon: PlayIcon, run: startWork },
+      ...creations,
+      ...(canTravel ? [timeTravel] : []),
+      { label: t("shortcuts.title"), icon: KeyboardIcon, run: () => overlay.set("shortcuts") },
+    ]),
+    places: group(
+      t("palette.groups.places"),
+      PLACES.map((place) => ({
+        label: t(`places.${place.name}`),
+        detail: keysLabel(shortcutOf(place)),
+        icon: place.icon,
+        run: () => navigate({ to: place.parts[0].path }),
+      })),
+    ),
+    parts: group(t("palette.groups.screens"), [
+      ...parts,
+      {
+        label: t("screens.reference"),
+        icon: ApiIcon,
+        run: goTo({ to: "/docs/$page", params: { page: API_REFERENCE_PAGE } }),
+      },
+      {
+        label: t("trash.title"),
+        detail: t("screens.files"),
+        icon: Delete02Icon,
+        run: goTo({ to: "/files", search: { trash: true } }),
+      },
+      {
+        label: t("knowledge.graph"),
+        icon: NeuralNetworkIcon,
+        run: goTo({ to: "/knowledge", search: { tab: "graph" } }),
+      },
+    ]),
+    openChat: group(t("palette.groups.openChat"), useOpenChatActions()),
+    appearance: group(t("appearance.title"), [
+      ...(["sidebar", "focus", "sideChat", "terminal"] as const).map((id) => ({
+        label: t(`shortcuts.names.${id}`),
+        icon: SidebarLeftIcon,
+        run: TOGGLES[id],
+      })),
+      ...THEMES.map((id) => ({
+        label: t("palette.theme", { name: t(`appearance.themes.${id}`) }),
+        icon: PaintBoardIcon,
+        run: () => theme.set(id),
+      })),
+      ...LANGUAGES.map((id) => ({
+        label: t("palette.language", { name: LANGUAGE_NAMES[id] }),
+        icon: TranslateIcon,
+        run: () => language.set(id),
+      })),
+    ]),
+  };
+}
