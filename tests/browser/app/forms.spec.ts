@@ -1,7 +1,7 @@
 // No work is lost: to another window, to a lost reply, to a stray key or to an outage.
 
 import type { Page } from "@playwright/test";
-import { append, button, expect, expectAccessible, replies, say, test } from "../support/studio";
+import { append, button, expect, expectAccessible, goTo, replies, say, test } from "../support/studio";
 
 const dialog = (page: Page) => page.getByRole("dialog").first();
 const field = (page: Page, label: string) => dialog(page).getByLabel(label).first();
@@ -119,7 +119,7 @@ test("a setting of Hermes keeps what was typed, and does not overwrite a change 
 test("a save whose reply is lost makes one thing, after a reload and further typing too", async ({ page, studio }) => {
   await page.goto(`${await studio.start()}/tasks`);
   await loseReply(page, "**/api/tasks");
-  await button(page, "New task").click();
+  await button(page, "New card").click();
   await field(page, "Title").fill("Once");
   await button(page, "Save").dblclick();
   await expect.poll(async () => (await studio.api("tasks")).tasks).toHaveLength(1);
@@ -197,7 +197,7 @@ test("what may be a secret is never stored, and is given up only when asked", as
   expect(await stored()).not.toContain("hunter2");
   await button(page, "Cancel").click();
 
-  await page.getByRole("link", { name: "Audit trail" }).click();
+  await goTo(page, "Insights", "Audit trail");
   await button(page, "Export or redact").click();
   await page.getByRole("menuitem", { name: "Redact a text" }).click();
   await dialog(page).getByRole("textbox").fill("hunter2");
@@ -222,7 +222,7 @@ test("a message sent in an outage goes when Studio is back, and outlasts its pag
   context,
   studio,
 }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, "first");
   await expect(replies(page)).toHaveText(["echo: first"]);
   await studio.kill();

@@ -1,7 +1,18 @@
 // The inbox, backends, preferences, and the app as a whole.
 
 import { existsSync } from "node:fs";
-import { card, composer, expect, expectAccessible, folderToRemove, replies, rig, say, test } from "../support/studio";
+import {
+  card,
+  composer,
+  expect,
+  expectAccessible,
+  folderToRemove,
+  goTo,
+  replies,
+  rig,
+  say,
+  test,
+} from "../support/studio";
 
 test("the inbox has every session's requests, with a badge and a notification, and rules answer for the user", async ({
   page,
@@ -16,15 +27,16 @@ test("the inbox has every session's requests, with a badge and a notification, a
       }
     };
   });
-  await page.goto(`${await studio.start()}/approvals`);
-  await expect(page.getByText("In the default mode, Workspace")).toBeVisible();
+  await page.goto(`${await studio.start()}/`);
+  await expect(page.getByText("Nothing needs you")).toBeVisible();
   const asked = [folderToRemove(), folderToRemove()];
   for (const [place, { remove }] of asked.entries()) {
     await studio.api("sessions/send", { message: remove });
     await expect(card(page)).toHaveCount(place + 1);
   }
-  await expect(page).toHaveTitle(/^\(2\) Approvals/);
-  await expect(page.getByRole("link", { name: "Approvals 2" })).toBeVisible();
+  await expect(page).toHaveTitle(/^\(2\) Inbox/);
+  await expect(page.getByRole("link", { name: "Inbox 2" })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Running now" }).getByText("Needs approval")).toHaveCount(2);
   expect(await page.evaluate(() => window.shown)).toEqual(
     asked.map(({ folder }) => `The agent asks to run this: rm -rf ${folder}`),
   );
@@ -38,20 +50,23 @@ test("the inbox has every session's requests, with a badge and a notification, a
   }
   await expect.poll(() => asked.map(({ folder }) => existsSync(folder))).toEqual([false, true]);
 
+  await goTo(page, "Settings", "Rules and permissions");
+  await expect(page.getByText("In the default mode, Workspace")).toBeVisible();
   for (const [index, tool] of ["write_file", "terminal"].entries()) {
     await page.getByRole("button", { name: "Add a rule" }).click();
-    await page.getByLabel("Tool").fill(tool);
-    await page.getByLabel("Command or code").fill("rm *");
+    await page.getByRole("dialog").getByLabel("Tool").fill(tool);
+    await page.getByRole("dialog").getByLabel("Command or code").fill("rm *");
     await page.keyboard.press("Enter");
     await expect(page.getByText("In force", { exact: true })).toHaveCount(index + 1);
   }
   await studio.api("sessions/send", { message: asked[1].remove });
+  await goTo(page, "Inbox", "Approvals");
   await expect(page.getByText("By the rule: Deny “rm *” for terminal")).toBeVisible();
   await expectAccessible(page);
 });
 
 test("a backend is tested and added in Settings, and a conversation moves to it", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, "first");
   await expect(replies(page)).toHaveText(["echo: first"]);
   await page.keyboard.press("Control+,");
@@ -84,7 +99,7 @@ test("a backend is tested and added in Settings, and a conversation moves to it"
 test("preferences are taken over from 1.20, save by themselves, and take effect", async ({ page, studio }) => {
   const old = { state: { settings: { editorFontSize: 17, showSystemMetricsFooter: true, usageThreshold: "wrong" } } };
   await page.addInitScript((saved) => localStorage.setItem("hermes-settings", saved), JSON.stringify(old));
-  await page.goto(`${await studio.start()}/settings`);
+  await page.goto(`${await studio.start()}/settings/preferences`);
   await expect(page.getByRole("contentinfo")).toContainText(/CPU \d+% · memory \d+%/);
   await page.getByLabel("Your name").fill("Reader");
   for (const name of ["Show tool calls", "Show reasoning", "Suggest a model"])
@@ -104,13 +119,13 @@ test("preferences are taken over from 1.20, save by themselves, and take effect"
 });
 
 test("keys move around the app, and list themselves", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await composer(page).pressSequentially("why?");
   await expect(composer(page)).toHaveValue("why?");
   for (const [keys, title] of [
-    ["Control+1", "Dashboard"],
+    ["Control+1", "Inbox"],
     ["Control+Shift+O", "New chat"],
-    ["Control+5", "Tasks"],
+    ["Control+3", "Work"],
   ]) {
     await page.keyboard.press(keys);
     await expect(page.getByRole("heading", { level: 1 })).toHaveText(title);
@@ -154,7 +169,7 @@ test("under a prefix and with a password, nothing leaves the prefix, and the app
 
   const chromium = await context.newCDPSession(page);
   const { manifest, errors } = await chromium.send("Page.getAppManifest");
-  expect([manifest.startUrl, manifest.scope, errors]).toEqual([`${studio.url}/chat`, `${studio.url}/`, []]);
+  expect([manifest.startUrl, manifest.scope, errors]).toEqual([`${studio.url}/inbox`, `${studio.url}/`, []]);
   const { installabilityErrors } = await chromium.send("Page.getInstallabilityErrors");
   expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
 });

@@ -13,7 +13,7 @@ const openings = [];
 const frames = [];
 for (let sample = 0; sample < 5; sample += 1) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  await page.goto(`${url}/memory?tab=graph`, { waitUntil: "commit" });
+  await page.goto(`${url}/knowledge?tab=graph`, { waitUntil: "commit" });
   const drawn = await page.waitForFunction(() => document.querySelector("[data-drawn='2000']") && performance.now());
   openings.push(await drawn.jsonValue());
   const times = await page.evaluate(async () => {

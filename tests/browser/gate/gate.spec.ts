@@ -35,7 +35,7 @@ test("a plan is accepted into a mode in which a write shows its diff, and is den
   const file = join(folderToRemove().folder, "tide.txt");
   const write = tool("write_file", { path: file, content: "High water\n" });
   const accept = page.getByRole("region", { name: "Accept the plan" });
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await button(page, "Mode: Workspace").click();
   await expect(page.getByRole("menuitemradio")).toHaveCount(5);
   await expectAccessible(page);
@@ -73,7 +73,7 @@ test("a plan is accepted into a mode in which a write shows its diff, and is den
 test("a call that the sandbox stopped runs outside it after an approval", async ({ page, studio }) => {
   const file = join(studio.folder, "outside.txt");
   const command = `echo tide > ${file}`;
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, steps(tool("terminal", { command }), "[[say It was refused.]]"));
   await expect(page.getByText("Blocked by the sandbox")).toBeVisible();
   await expectAccessible(page);
@@ -89,7 +89,7 @@ test("a call that the sandbox stopped runs outside it after an approval", async 
 
 test("questions are answered in the chat and in the inbox, and Studio's own in Chinese", async ({ page, studio }) => {
   const ask = tool("ask_user", { question: "Which harbour?", choices: ["Dover", "厦门"] });
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, steps(ask, ask));
   await expect(page.getByRole("contentinfo")).toContainText("1 question waiting");
   await expect(sessions(page)).toContainText("Needs an answer");
@@ -102,7 +102,7 @@ test("questions are answered in the chat and in the inbox, and Studio's own in C
   await expect(question(page).getByRole("textbox")).toHaveValue("");
 
   await page.getByRole("link", { name: "1 question waiting" }).click();
-  await expect(page).toHaveTitle(/^\(1\) Approvals/);
+  await expect(page).toHaveTitle(/^\(1\) Inbox/);
   await expectAccessible(page);
   await button(question(page), "厦门").click();
   await expect(page.getByRole("contentinfo")).toContainText("No approvals waiting");
@@ -134,7 +134,7 @@ test("a running turn shows its subagents and cost, is steered, and its model cal
   const subagents = page.getByRole("list", { name: "Subagents" }).getByRole("listitem");
   await studio.start();
   await studio.api("prices", PRICE);
-  await page.goto(studio.url);
+  await page.goto(`${studio.url}/chat`);
   await say(page, steps(tool("todo", { todos }), tool("delegate_task", { tasks }), "[[say Charted.]]"));
   await expect(page.getByRole("list", { name: "To-do list" })).toContainText("Draw the chartUnder way");
   await expect(subagents.filter({ hasText: "Watch" })).toContainText(/Using terminal.*120 tokens.*\$0.0006.*Running/);
@@ -170,7 +170,7 @@ test("a running turn shows its subagents and cost, is steered, and its model cal
 
 test("a turn that a budget holds in mid-work can be ended, and a model can be typed", async ({ page, studio }) => {
   const marker = crypto.randomUUID();
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await page.getByRole("combobox", { name: "Model" }).selectOption("Another model…");
   await page.keyboard.type("scripted-by-name");
   await page.keyboard.press("Enter");
@@ -185,7 +185,7 @@ test("a turn that a budget holds in mid-work can be ended, and a model can be ty
 });
 
 test("the sandbox is set up in Settings, and is offered to a job that has full access", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await expect(composer(page)).toBeVisible();
   await page.keyboard.press("Control+K");
   await page.keyboard.type("sandbox");
@@ -235,7 +235,7 @@ test("a gateway without the plugin is called unconfined, and one button installs
   // A copy of the gateway's settings, so that the shared gateway stays without the plugin.
   const copyOf = (name: string) => [name, readFileSync(join(plainRig("HERMES_HOME"), name), "utf8")];
   const files = Object.fromEntries([".env", "config.yaml"].map(copyOf));
-  await page.goto(await studio.startAtHome(files, { HERMES_API_URL: plainRig("HERMES_API_URL") }));
+  await page.goto(`${await studio.startAtHome(files, { HERMES_API_URL: plainRig("HERMES_API_URL") })}/chat`);
   await button(page, "Mode: Unconfined").click();
   await expect(page.getByRole("menu")).toContainText("no sandbox");
   await expect(page.getByRole("menuitemradio")).toHaveCount(0);

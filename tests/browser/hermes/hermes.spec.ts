@@ -53,7 +53,7 @@ test("a skill's files are shown before it is installed, and it is switched off a
 test("settings, keys, models, MCP servers and profiles are written to the home", async ({ page, studio }) => {
   const config = "# mine\nmodel: scripted\napprovals:\n  timeout: 60 # why\n";
   await page.goto(`${await studio.startAtHome({ "config.yaml": config })}/settings`);
-  await page.getByRole("link", { name: "Hermes", exact: true }).click();
+  await page.getByRole("link", { name: "Configuration" }).click();
   await page.getByRole("spinbutton", { name: "Seconds to answer" }).fill("900");
   await page.keyboard.press("Enter");
   await page.getByRole("combobox", { name: "Who decides" }).selectOption("off");
@@ -123,7 +123,7 @@ test("a first run shows what it found, changes nothing unasked, and connects", a
   const home = `${studio.folder}/home`;
   // Until it is connected, Studio looks for the gateway where the home says.
   studio.write(".env", `API_SERVER_PORT=${await freePort()}\n`);
-  await page.goto(await studio.start({ HERMES_HOME: home, HERMES_AGENT_PATH: rig("HERMES_BIN") }));
+  await page.goto(`${await studio.start({ HERMES_HOME: home, HERMES_AGENT_PATH: rig("HERMES_BIN") })}/chat`);
   await button(page, "Set up Hermes").click();
   await expect(page.getByRole("group", { name: "Install Hermes" })).toContainText(rig("HERMES_BIN"));
   await expect(page.getByRole("combobox", { name: "Model", exact: true })).toHaveValue("scripted");

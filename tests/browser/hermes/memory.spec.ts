@@ -4,6 +4,7 @@ import {
   composer,
   expect,
   expectAccessible,
+  goTo,
   promptsWith,
   replies,
   rig,
@@ -14,7 +15,7 @@ import {
 test("memory is edited beside the agent, a conflict is shown, and a change is undone", async ({ page, studio }) => {
   await page.goto(`${await studio.startAtHome({ "memories/MEMORY.md": "Likes tea" })}/dashboard`);
   await expect(page.getByText("No skills are installed")).toBeVisible();
-  await page.keyboard.press("Control+7");
+  await goTo(page, "Agents", "Memory");
   await page.getByRole("button", { name: /MEMORY\.md/ }).click();
   await expect(page.getByText("9 of 2,200 characters")).toBeVisible();
   await append(page, " and cake?");
@@ -111,7 +112,7 @@ test("a correction and an applied pattern reach the model", async ({ page, studi
   }
   await page.getByRole("combobox", { name: "Apply to a session" }).selectOption("Reports");
   await expectAccessible(page);
-  await page.getByRole("link", { name: "Reports" }).click();
+  await page.getByRole("main").getByRole("link", { name: "Reports" }).click();
   await say(page, marker);
   await expect(replies(page)).toContainText(marker);
   expect(promptsWith(marker)[0].messages[0].content).toMatch(/Answer in a table[\s\S]*Never use tabs/);

@@ -60,7 +60,7 @@ test("an earlier release's drafts are taken over and cleaned, and so are the row
   page,
   studio,
 }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await page.evaluate((secret) => {
     localStorage.setItem("hermes-studio.sql", `SELECT '${secret}' AS one`);
     localStorage.setItem("hermes-studio.draft.new", "unsent");

@@ -17,7 +17,7 @@ test("the audit trail follows live, leads to the debugger, and the debugger fork
   await expect(page.getByText("Hermes was waiting for approval")).toBeVisible();
   await expect(card(page)).toHaveCount(0);
   await page.getByText("What was sent to the backend").click();
-  await expect(page.getByRole("complementary").getByText("echo: first")).toBeVisible();
+  await expect(page.getByRole("main").getByRole("complementary").getByText("echo: first")).toBeVisible();
   await expectAccessible(page);
   await page.getByRole("button", { name: "Play" }).click();
   await expect(replies(page)).toHaveText(["echo: first", "Left alone."]);
@@ -33,7 +33,7 @@ test("the audit trail follows live, leads to the debugger, and the debugger fork
 });
 
 test("a prompt is edited in a fork, and the branches stand side by side", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, "tea");
   await page.getByRole("button", { name: "Turn actions" }).click();
   await page.getByRole("menuitem", { name: "Edit and resend" }).click();

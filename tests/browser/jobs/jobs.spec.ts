@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { button, card, expect, expectAccessible, folderToRemove, test } from "../support/studio";
+import { button, card, expect, expectAccessible, folderToRemove, goTo, test } from "../support/studio";
 
 test("a job is scheduled in words, watched as it runs, approved, and shows its failed delivery", async ({
   page,
@@ -9,7 +9,7 @@ test("a job is scheduled in words, watched as it runs, approved, and shows its f
   const dialog = page.getByRole("dialog");
   const url = await studio.start();
   await page.goto(`${url}/jobs`);
-  await button(page, "Channels").click();
+  await page.getByRole("link", { name: "Channels" }).click();
   await button(page, "New channel").click();
   await dialog.getByRole("radio", { name: "Webhook" }).check();
   await dialog.getByLabel("Name").fill("Harbour");
@@ -18,6 +18,7 @@ test("a job is scheduled in words, watched as it runs, approved, and shows its f
   await button(page, "Send a test").click();
   await expect(page.getByRole("article", { name: "Harbour" })).toContainText("404");
 
+  await goTo(page, "Schedules");
   await button(page, "New job").click();
   await dialog.getByLabel("Name").fill("Tides");
   await dialog.getByLabel("Prompt").fill(`${remove}[[then]][[say **High** water.]]`);

@@ -4,12 +4,14 @@ import { expect, expectAccessible, folderToRemove, test } from "../support/studi
 test("a price is set, and the dashboard and the analytics follow a turn live", async ({ page, studio }) => {
   await page.goto(`${await studio.start()}/analytics`);
   await expect(page.getByText("Nothing has happened yet")).toBeVisible();
+  await page.getByRole("link", { name: "Set the prices" }).click();
   await page.getByRole("button", { name: "Set a price" }).click();
   await page.getByRole("combobox", { name: "Model" }).fill("scripted");
   await page.getByLabel("Input").fill("1000");
   await page.getByLabel("Output").fill("5000");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("row", { name: "scripted $1000 $5000 $1000 $1000" })).toBeVisible();
+  await page.goBack();
 
   await studio.api("sessions/send", { message: `Tidy up ${folderToRemove().remove}` });
   await expect.poll(async () => (await studio.api("approvals")).approvals.length).toBe(1);
@@ -21,7 +23,7 @@ test("a price is set, and the dashboard and the analytics follow a turn live", a
   await expect(page.getByRole("region", { name: "Activity by day" }).getByRole("row")).toHaveCount(15);
   await expectAccessible(page);
 
-  await page.getByRole("link", { name: "Dashboard" }).click();
+  await page.getByRole("link", { name: "Today", exact: true }).click();
   await expect(page.getByText("Hermes called terminal")).toBeVisible();
   await expect(page.getByText("240 in 14 days")).toBeVisible();
   await expectAccessible(page);
@@ -49,7 +51,7 @@ test("a budget holds a model without a price until it is marked as free, and lis
   await page.getByRole("button", { name: "Mark as free" }).click();
   await expect(page.getByText("Let through.", { exact: true })).toBeVisible();
 
-  await page.goto(`${url}/analytics`);
+  await page.goto(`${url}/settings/prices`);
   await page.getByRole("searchbox", { name: "Find a list price" }).fill("openai gpt-4o");
   await expect(page.getByRole("row", { name: /^gpt-4o openai · window of 128,000 tokens \$/ })).toBeVisible();
   await expectAccessible(page);

@@ -4,21 +4,23 @@ const plain = [
   ...["dashboard", "chat/new", "approvals", "crews", "conductor", "tasks", "jobs", "files", "terminal", "memory"],
   ...["patterns", "skills", "agents", "profiles", "operations", "session-history", "analytics", "budgets", "sql"],
   ...["audit", "logs", "settings", "settings/gateway", "settings/providers", "settings/hermes", "settings/mcp"],
+  ...["inbox", "knowledge", "settings/preferences", "settings/rules", "settings/channels", "settings/prices"],
   ...["settings/sandbox", "settings/agents", "help", "docs", "docs/routes", "nowhere"],
 ];
 
 export const SCREENS = {
   ...Object.fromEntries(plain.map((path) => [path.replace("/", "-"), `/${path}`])),
   "deleted-sessions": "/session-history/deleted",
-  graph: "/memory?tab=graph",
+  graph: "/knowledge?tab=graph",
+  "start-work": "/conductor?mission=new",
 };
 
 /** `SCREENS`, plus the screens that show what the demo has created. */
 export async function demoScreens(url) {
   const headers = { authorization: `Bearer ${process.env.STUDIO_TOKEN}` };
   const get = async (path) => (await fetch(`${url}/api/${path}`, { headers })).json();
-  const [{ sessions }, { crews }, { jobs }, { dispatches }] = await Promise.all(
-    ["sessions", "crews", "hermes-jobs", "dispatches"].map(get),
+  const [{ sessions }, { crews }, { jobs }, { dispatches }, { tasks }] = await Promise.all(
+    ["sessions", "crews", "hermes-jobs", "dispatches", "tasks"].map(get),
   );
   const titled = (title) => sessions.find((session) => session.title === title).key;
   const chat = titled("Fix the midnight bug");
@@ -37,18 +39,20 @@ export async function demoScreens(url) {
     "crew-usage": `/crews/${crew}?tab=usage`,
     "crew-run": `/dispatches/${dispatch("Release")}`,
     mission: `/conductor?mission=${dispatch("Plan")}`,
+    card: `/tasks/${tasks[0].id}`,
     job: `/jobs?open=${jobs[0].id}`,
     file: "/files?path=tides.py",
     trash: "/files?trash=true",
     "memory-file": "/memory?path=memories/MEMORY.md",
-    note: "/memory?tab=knowledge&path=tides-service.md",
+    note: "/knowledge?path=tides-service.md",
     "past-board": "/tasks?at=300",
   };
 }
 
 /** Waits until nothing is loading and the page has stopped changing. */
 export async function settle(page) {
-  await page.getByRole("heading", { level: 1 }).waitFor();
+  // An open dialog hides the page from roles.
+  await page.locator("header h1").waitFor();
   await page.waitForFunction(
     () => {
       const before = globalThis.lastSeen;

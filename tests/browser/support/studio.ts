@@ -49,7 +49,8 @@ export function promptsWith(marker: string) {
 export const tokens = (count: number) => Array.from({ length: count }, (_, index) => `t${index + 1}`).join(" ");
 export const composer = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
 export const replies = (page: Page) => page.getByRole("article").locator(".markdown");
-export const sessions = (page: Page) => page.getByRole("navigation", { name: "Sessions" });
+/** The list of "All chats" if that is open, and otherwise the sidebar's. */
+export const sessions = (page: Page) => page.getByRole("navigation", { name: /^(Recent|All) chats$/ }).last();
 export const card = (page: Page) => page.getByRole("region", { name: /asks to run this$/ });
 
 export async function say(page: Page, message: string) {
@@ -58,6 +59,19 @@ export async function say(page: Page, message: string) {
 }
 
 export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+
+/** Goes to a place from the sidebar, and then to one of its parts. */
+export async function goTo(page: Page, place: string, part?: string) {
+  await page
+    .getByRole("navigation", { name: "Navigation" })
+    .getByRole("link", { name: new RegExp(`^${place}\\b`) })
+    .click();
+  if (!part) return;
+  await page
+    .getByRole("navigation", { name: `Parts of ${place}` })
+    .getByRole("link", { name: part })
+    .click();
+}
 
 /** Types at the end of the open file. */
 export async function append(page: Page, text: string) {

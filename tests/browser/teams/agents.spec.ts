@@ -37,7 +37,7 @@ test("an agent is found, duplicated, talked to, changed, deleted, and still ther
   const { events, head } = await studio.api("log?type=run.requested");
   expect(events.map(({ payload }) => payload.prompt.agent)).toEqual([made.id, undefined]);
 
-  await page.keyboard.press("Control+9");
+  await page.keyboard.press("Control+6");
   await act("Warden", "Edit agent");
   await dialog.getByLabel("Role").fill("Night watch");
   await dialog.getByRole("button", { name: "Save" }).click();

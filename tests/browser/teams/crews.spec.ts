@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { card, expect, expectAccessible, folderToRemove, test } from "../support/studio";
+import { card, expect, expectAccessible, folderToRemove, goTo, test } from "../support/studio";
 
 const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
@@ -25,13 +25,12 @@ test("a crew is made from a template, dispatched, held by its budget, and its re
   await button(dialog, "Save").click();
   await expect(page.getByText("0 of 100 tokens")).toBeVisible();
 
-  await button(page, "Dispatch").click();
-  await dialog.getByLabel("Goal").fill("[[say The Moon does it.]] Why are there tides?");
+  await button(page, "Start work").click();
+  await dialog.getByLabel("Task").fill("[[say The Moon does it.]] Why are there tides?");
   await dialog.getByRole("radio", { name: "Sequential" }).check();
   await dialog.getByLabel("Put the result on the board").check();
-  await button(dialog, "Continue").click();
   await expect(dialog).toContainText("Luna and Kai will work on this in turn");
-  await button(dialog, "Dispatch").click();
+  await button(dialog, "Start").click();
   await expect(page.getByRole("article", { name: "Luna" })).toContainText("The Moon does it.");
   await expect(steps.locator("summary")).toContainText(["Completed", "Held by a budget"]);
   await expectAccessible(page);
@@ -43,11 +42,16 @@ test("a crew is made from a template, dispatched, held by its budget, and its re
   await button(dialog, "Save").click();
   await expect(page.getByText("240 of 1,000 tokens")).toBeVisible();
 
-  await page.getByRole("link", { name: "Operations" }).click();
-  await page.getByRole("radio", { name: "Offline 2" }).check();
+  await goTo(page, "Work", "Missions and crew runs");
+  await expect(page.getByRole("row").last()).toContainText(/tides.*Crew: Deep Dive.*Completed/);
+  await goTo(page, "Work", "Live");
+  await page.getByRole("radio", { name: "Finished 2" }).check();
   await expect(page.getByRole("article", { name: "Kai" })).toContainText("Crew: Deep Dive");
-  await page.getByRole("link", { name: "Tasks" }).click();
-  await page.getByText(/^Review: .*tides/).click();
+  await goTo(page, "Work");
+  await page
+    .getByRole("main")
+    .getByText(/^Review: .*tides/)
+    .click();
   await expect(dialog.getByRole("region", { name: "Result" })).toContainText("The Moon does it.");
   await dialog.getByLabel("Assignee").fill("ada");
   await button(dialog, "Save, and have Ada do it").click();
@@ -96,10 +100,9 @@ test("a workflow is drawn, undone, laid out, run on the same canvas and replayed
   await expect.poll(async () => (await saved()).tasks.map(({ y }) => y)).toEqual([0, 0, 0]);
   await expectAccessible(page);
 
-  await button(page, "Dispatch").click();
-  await dialog.getByLabel("Goal").fill("Clean up");
-  await button(dialog, "Continue").click();
-  await button(dialog, "Dispatch").click();
+  await button(page, "Start work").click();
+  await dialog.getByLabel("Task").fill("Clean up");
+  await button(dialog, "Start").click();
   await expect(node("Tidy")).toContainText("Needs approval");
   await card(page).getByRole("button", { name: /once/i }).click();
   await expect(node("Report")).toContainText("Completed");
@@ -133,6 +136,7 @@ test("a member's request names it, and without a backend the screens say what th
     await page.goto(`${studio.url}/${screen}`);
     await expect(page.getByRole("main")).toContainText("The backend cannot be reached");
   }
-  await expect(page.getByRole("img", { name: "Needs a backend" })).toHaveCount(3);
-  await expect(page.getByRole("img", { name: "Needs a Hermes home" })).toHaveCount(6);
+  await expect(page.getByRole("img", { name: "Needs a backend" })).toHaveCount(1);
+  await goTo(page, "Agents");
+  await expect(page.getByRole("main").getByRole("img", { name: "Needs a Hermes home" })).toHaveCount(3);
 });

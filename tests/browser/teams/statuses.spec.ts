@@ -57,9 +57,9 @@ test("a deletion names what is in its way, and a workflow that is not saved is n
 
   await page.route("**/workflow", (route) => route.abort());
   await button(page, "Add a step").click();
-  await button(page, "Dispatch").click();
+  await button(page, "Start work").click();
   await expect(page.getByRole("dialog")).toContainText("changes that are not saved");
-  await expect(button(page, "Continue")).toBeDisabled();
+  await expect(button(page, "Start")).toBeDisabled();
 });
 
 test("dates can be typed, cards are found by their text, and a new chat is in the present", async ({

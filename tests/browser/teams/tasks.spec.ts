@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, expectAccessible, test } from "../support/studio";
+import { expect, expectAccessible, goTo, test } from "../support/studio";
 
 const lane = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 const titles = (page: Page, name: string) => lane(page, name).locator("[data-task] > :first-child");
@@ -15,7 +15,7 @@ test("a card is written, moved by mouse, keys and menu, and seen in another wind
   await other.goto(page.url());
   // Chromium draws a covered window only once a second.
   await page.bringToFront();
-  await expect(page.getByText("No tasks")).toBeVisible();
+  await expect(page.getByText("No cards")).toBeVisible();
   await page.keyboard.press("Control+Shift+N");
   await page.getByLabel("Title").fill("Alpha");
   await page.getByLabel("Tags, separated").fill("web, v2");
@@ -74,10 +74,10 @@ test("one control puts the board and the chats in the past, read-only, at an add
   await page.getByRole("button", { name: "Previous event" }).click();
   await page.reload();
   await expect(titles(page, "Backlog")).toHaveText(["Alpha"]);
-  await expect(page.getByRole("button", { name: /New task|Move Alpha/ })).toHaveCount(0);
+  await expect(page.getByRole("button", { name: /New card|Start work|Move Alpha/ })).toHaveCount(0);
 
-  await page.getByRole("link", { name: "Chat", exact: true }).click();
-  const listed = page.getByRole("navigation", { name: "Sessions" }).getByRole("link");
+  await goTo(page, "Chats");
+  const listed = page.getByRole("navigation", { name: "Recent chats" }).getByRole("link");
   await expect(listed).toHaveText([/Then/]);
   await expect(page.getByRole("textbox", { name: "Message" })).toBeHidden();
   await page.getByRole("button", { name: "Back to now" }).click();
@@ -88,7 +88,7 @@ test("a card's assignee is offered from the agent library", async ({ page, studi
   const url = await studio.start();
   await studio.api("agents", { name: "Quill" });
   await page.goto(`${url}/tasks`);
-  await page.getByRole("button", { name: "New task" }).click();
+  await page.getByRole("button", { name: "New card" }).click();
   const assignee = page.getByRole("combobox", { name: "Assignee" });
   const offered = () => assignee.evaluate((field) => [...field.list.options].map(({ value }) => value));
   await expect.poll(offered).toEqual(expect.arrayContaining(["Ada", "Quill"]));
@@ -96,4 +96,29 @@ test("a card's assignee is offered from the agent library", async ({ page, studi
   await page.getByLabel("Title").fill("Proofread");
   await page.keyboard.press("Control+Enter");
   await expect(task(page, "Proofread")).toContainText("Quill");
+});
+
+test("work for an agent makes one card and runs it once, though replies are lost", async ({ page, studio }) => {
+  await page.goto(`${await studio.start()}/inbox`);
+  const dialog = page.getByRole("dialog");
+  const start = dialog.getByRole("button", { name: "Start", exact: true });
+  await page.getByRole("button", { name: "Start work" }).click();
+  await dialog.getByLabel("Task").fill("Sound the channel\n[[say Four fathoms.]]");
+  await dialog.getByRole("combobox", { name: "Agent" }).selectOption("builtin-ada");
+  await expectAccessible(page);
+  for (const address of ["**/api/tasks", "**/api/tasks/*/run"]) {
+    const lost = page.waitForEvent("requestfailed", (request) => request.url().includes("/api/tasks"));
+    await page.route(address, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await start.click();
+    await lost;
+    await expect(dialog.getByRole("alert")).toContainText("cannot be reached");
+  }
+  await page.reload();
+  await page.getByRole("button", { name: "Start work" }).click();
+  await start.click();
+  await expect(dialog.getByRole("region", { name: "Result" })).toContainText("Four fathoms.");
+  const { tasks } = await studio.api("tasks");
+  expect(tasks).toMatchObject([{ title: "Sound the channel", assignee: "Ada" }]);
+  expect((await studio.api("dispatches")).dispatches).toHaveLength(1);
+  await expect(page).toHaveURL(`${studio.url}/tasks/${tasks[0].id}`);
 });

@@ -84,7 +84,7 @@ test("a terminal keeps its keys, its size and its scrollback through a reload an
   await expect(screen).toContainText("echo pasted-hue-42");
   await page.keyboard.press("Enter");
 
-  await page.getByRole("link", { name: "Tasks" }).click();
+  await page.getByRole("link", { name: "Work", exact: true }).click();
   await page.keyboard.press("Control+`");
   await expect(page.getByRole("region", { name: "Terminal" })).toContainText("pasted-hue-42");
   await page.keyboard.type("echo rows-$(stty size | cut -d' ' -f1)\n");
