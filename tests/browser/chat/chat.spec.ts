@@ -16,7 +16,7 @@ import {
 } from "../support/studio";
 
 test("Enter twice during a slow upload makes one turn, and the next draft is kept", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   let release = () => {};
   const slow = new Promise<void>((resolve) => {
     release = resolve;
@@ -40,7 +40,7 @@ test("Enter twice during a slow upload makes one turn, and the next draft is kep
 });
 
 test("a message whose answer was lost is kept, and trying again does not run it twice", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await page.route("**/api/sessions/send", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await say(page, "only once");
   await page
@@ -54,7 +54,7 @@ test("a message whose answer was lost is kept, and trying again does not run it 
 });
 
 test("Enter that confirms a word in an input method sends nothing", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await composer(page).fill("你好");
   await composer(page).dispatchEvent("keydown", { key: "Enter", isComposing: true });
   await composer(page).press("Shift+Enter");
@@ -82,7 +82,7 @@ test("Markdown is rendered and coloured, and an agent's HTML, images and links d
   page,
   studio,
 }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   const markdown = [
     "**Bold** <img src=x onerror=alert(1)> ![pixel](https://example.com/p.png)",
     "[script](javascript:alert(1)) [own](/api/send-stream?message=hi)",
@@ -101,7 +101,7 @@ test("Markdown is rendered and coloured, and an agent's HTML, images and links d
 });
 
 test("a tool call opens to its arguments and result", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, '[[tool terminal {"command": "echo $((6 * 7))"}]][[then]][[say Done.]]');
   const tool = page.getByRole("group").filter({ hasText: "terminal" });
   await expect(tool).toContainText("Done");
@@ -110,7 +110,7 @@ test("a tool call opens to its arguments and result", async ({ page, studio }) =
 });
 
 test("stop keeps the text, a failure shows its cause with a retry, and silence is named", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, "[[stream 600 100]]");
   await expect(replies(page)).toContainText("t1 t2");
   await say(page, "[[fail 500]]");
@@ -128,12 +128,12 @@ test("stop keeps the text, a failure shows its cause with a retry, and silence i
 
 test("the chosen model answers, and stays with the session", async ({ page, studio }) => {
   const marker = randomUUID();
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await page.getByRole("combobox", { name: "Model" }).selectOption("scripted-alt");
   await say(page, marker);
   await expect(replies(page)).toHaveText([`echo: ${marker}`]);
   expect(promptsWith(marker)[0].model).toBe("scripted-alt");
-  await page.goto(studio.url);
+  await page.goto(`${studio.url}/chat`);
   await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue("scripted-alt");
 });
 
@@ -144,7 +144,7 @@ test("a long line says that its end is out of sight, and a lasting approval is w
   const url = await studio.start();
   const removing = (command: string) => `[[tool terminal ${JSON.stringify({ command })}]]`;
   const folder = folderToRemove().folder;
-  await page.goto(url);
+  await page.goto(`${url}/chat`);
   await say(page, removing(`echo${" ".repeat(3000)}ok; rm -rf ${folder}/end`));
   await expect(card(page)).toContainText("Part of this is out of sight");
   await button(card(page), "Show all").click();
@@ -171,14 +171,14 @@ test("a long line says that its end is out of sight, and a lasting approval is w
   await expect(card(page)).toBeHidden();
   await say(page, removing(`rm -rf ${folder}/b`));
   await expect(page.getByText("Allowed by a standing permission")).toBeVisible();
-  await page.goto(`${url}/approvals`);
+  await page.goto(`${url}/settings/rules`);
   await expect(page.getByText("Commands that fit this pattern")).toBeVisible();
 });
 
 test("a double click answers one request, and a lasting approval can be revoked", async ({ page, studio }) => {
   const one = folderToRemove();
   const two = folderToRemove();
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, one.remove + two.remove);
   await card(page).getByRole("button", { name: "Deny" }).dblclick({ delay: 120 });
   await expect(card(page)).toContainText(two.folder);
@@ -189,7 +189,7 @@ test("a double click answers one request, and a lasting approval can be revoked"
 
   await say(page, two.remove);
   await expect(page.getByText("Allowed by a standing permission")).toBeVisible();
-  await page.getByRole("link", { name: "Approvals" }).click();
+  await page.goto(`${studio.url}/settings/rules`);
   await page.getByRole("button", { name: "Revoke" }).click();
   await expect(page.getByText("and it appears here")).toBeVisible();
 });
@@ -226,7 +226,7 @@ test("sessions are renamed and deleted, and an edit that is refused is taken bac
   await expect(sessions(page).getByRole("link")).toContainText("New name");
 
   await remove();
-  await expect(sessions(page)).toContainText("No sessions yet");
+  await expect(sessions(page)).toContainText("No chats yet");
   await page.goto(`${studio.url}/chat/${sessionKey}`);
   await expect(page.getByText("This session is not here")).toBeVisible();
 });

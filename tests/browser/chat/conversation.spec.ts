@@ -21,7 +21,7 @@ const transcript = (page) => page.getByRole("region", { name: "Conversation" });
 test("diagrams and maths are fetched only when a reply has them, and prices stay prices", async ({ page, studio }) => {
   const fetched: string[] = [];
   page.on("request", (request) => fetched.push(request.url()));
-  await page.goto(await studio.start({ STUDIO_BASE_PATH: "/hermes" }));
+  await page.goto(`${await studio.start({ STUDIO_BASE_PATH: "/hermes" })}/chat`);
   await say(page, "[[say from $1,000 to $95\n\n````md\n```js\n1\n```\n````\n]]");
   await expect(replies(page).locator("pre")).toHaveText(["```js\n1\n```"]);
   await expect(replies(page)).toContainText("from $1,000 to $95");
@@ -38,7 +38,7 @@ test("diagrams and maths are fetched only when a reply has them, and prices stay
 });
 
 test("a reply that came of a search is a research card", async ({ page, studio }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   const answer =
     "In short, the Moon.\n\n## Cause\nGravity ([Tides](https://example.com/tides)).\n\n## Doubts\nSee [this](https://example.net/x).";
   await say(page, `[[tool web_search {"query": "tides"}]][[then]][[say ${answer}]]`);
@@ -57,7 +57,7 @@ test("a large picture is previewed, outlasts a reload and is scaled, and a queue
   page,
   studio,
 }) => {
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   const base64 = await page.evaluate(() => {
     const canvas = Object.assign(document.createElement("canvas"), { width: 4000, height: 1000 });
     return canvas.toDataURL().split(",")[1];
@@ -93,7 +93,7 @@ test("commands after a slash choose a model, summarise, export and clear, and th
   studio,
 }) => {
   const marker = randomUUID();
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await expect(page.getByRole("option", { name: "scripted-alt" })).toBeAttached();
   await composer(page).pressSequentially("/mo\nalt\n");
   await say(
@@ -174,7 +174,7 @@ test("sessions are pinned and archived, and the history finds them", async ({ pa
   await studio.start();
   for (const message of ["Apples", "Pears", "Plums [[say A ripe quince.]]"])
     await studio.api("sessions/send", { message, wait: true });
-  await page.goto(studio.url);
+  await page.goto(`${studio.url}/chat`);
   for (const [title, action] of [
     ["Apples", "Pin"],
     ["Plums", "Archive"],
@@ -184,8 +184,8 @@ test("sessions are pinned and archived, and the history finds them", async ({ pa
   }
   await expect(sessions(page).getByRole("link")).toHaveText([/^Apples/, /^Pears/]);
 
-  await page.getByRole("link", { name: "Session history" }).click();
-  await expect(page.getByText("3 sessions · 6 messages · 360 tokens")).toBeVisible();
+  await page.getByRole("link", { name: "All chats" }).click();
+  await expect(page.getByText("3 chats · 6 messages · 360 tokens")).toBeVisible();
   await page.getByLabel("Show").selectOption("Archived");
   await expect(sessions(page).getByRole("link")).toHaveText([/^Plums/]);
   await page.getByRole("searchbox").fill("RIPE");
@@ -199,7 +199,7 @@ test("on a small phone the place holds when a long command arrives, and both ans
   studio,
 }) => {
   await page.setViewportSize({ width: 375, height: 667 });
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   const command = [
     ...Array.from({ length: 39 }, (_, line) => `echo ${"x".repeat(60)}${line}`),
     `rm -rf ${folderToRemove().folder}`,

@@ -14,7 +14,7 @@ for (const engine of ["SQLite", "Postgres"]) {
     const marker = randomUUID();
     const { folder, remove } = folderToRemove();
     await studio.start(engine === "Postgres" ? studio.onPostgres() : {});
-    await page.goto(studio.url);
+    await page.goto(`${studio.url}/chat`);
     await expect(page.getByRole("contentinfo")).toContainText("Hermes gateway");
 
     await say(page, `[[say Removing it.]]${remove}[[then]][[stream 80 100]]${marker}`);
@@ -77,7 +77,7 @@ test("seven windows share one stream, and the last one's click is answered", asy
 
 test("a browser without shared workers follows a reply too", async ({ page, studio }) => {
   await page.addInitScript(() => Reflect.deleteProperty(window, "SharedWorker"));
-  await page.goto(await studio.start());
+  await page.goto(`${await studio.start()}/chat`);
   await say(page, "[[stream 20 50]]");
   await expect(replies(page)).toHaveText([tokens(20)]);
 });
