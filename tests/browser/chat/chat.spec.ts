@@ -185,7 +185,7 @@ test("a double click answers one request, and a lasting approval can be revoked"
   await expect(page.getByRole("contentinfo")).toContainText("1 approval waiting");
   await card(page).getByRole("button", { name: "Always allow" }).click();
   await expect(page.getByRole("article")).toContainText(/Denied.*Always allowed.*cached/);
-  expect([existsSync(one.folder), existsSync(two.folder)]).toEqual([true, false]);
+  await expect.poll(() => [existsSync(one.folder), existsSync(two.folder)]).toEqual([true, false]);
 
   await say(page, two.remove);
   await expect(page.getByText("Allowed by a standing permission")).toBeVisible();

@@ -188,8 +188,8 @@ test("the sandbox is set up in Settings, and is offered to a job that has full a
   await page.goto(`${await studio.start()}/chat`);
   await expect(composer(page)).toBeVisible();
   await page.keyboard.press("Control+K");
-  await page.keyboard.type("sandbox");
-  await page.getByRole("option", { name: "Settings: Modes and sandbox" }).click();
+  await page.getByRole("combobox", { name: "Find" }).fill("sandbox");
+  await page.getByRole("option", { name: "Modes and sandbox Settings" }).click();
   await expect(page.getByRole("group", { name: "Studio's plugin" })).toContainText("Loaded");
   await page.getByLabel("Allow the network").uncheck();
   await page.getByLabel("More folders").fill("charts");
