@@ -6,7 +6,14 @@ import type { Span } from "./highlight";
 /** While code is streaming, highlighting waits for a pause of this length. */
 const SETTLE_MS = 80;
 
-export function CodeBlock({ code, language }: { code: string; language: string }): ReactNode {
+interface Props {
+  code: string;
+  language: string;
+  /** What is copied, if it is not `code`. */
+  copied?: string;
+}
+
+export function CodeBlock({ code, language, copied = code }: Props): ReactNode {
   const { t } = useTranslation();
   const [coloured, setColoured] = useState<{ code: string; spans: Span[] }>();
 
@@ -29,10 +36,10 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   const known = coloured && code.startsWith(coloured.code) ? coloured : { code: "", spans: [] };
 
   return (
-    <figure className="rounded-lg border bg-panel">
+    <figure dir="ltr" className="rounded-lg border bg-panel">
       <figcaption className="flex min-h-8 items-center justify-between border-line-subtle border-b pl-3 font-mono text-muted text-xs">
         <span>{language}</span>
-        <CopyButton text={code} label={t("chat.copyCode")} />
+        <CopyButton text={copied} label={t("chat.copyCode")} />
       </figcaption>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <pre tabIndex={0} className="overflow-x-auto p-3 code-text">

@@ -7,6 +7,7 @@ import { useTranslation } from "react-i18next";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { resolvedTheme } from "~/lib/appearance";
 import { useStore } from "~/lib/store";
+import { ZoomableImage } from "./ZoomableImage";
 
 async function draw(code: string, isDark: boolean): Promise<{ src: string; width: number; height: number }> {
   const config = { securityLevel: "strict", theme: isDark ? "dark" : "neutral" } as const;
@@ -35,7 +36,7 @@ export default function Diagram({ code, children }: { code: string; children: Re
 
   return (
     <figure className="rounded-lg border bg-panel">
-      <img {...data} alt={t("chat.diagram")} className="mx-auto box-content h-auto max-w-[calc(100%-1.5rem)] p-3" />
+      <ZoomableImage {...data} alt={t("chat.diagram")} />
       <Disclosure summary={t("chat.diagramSource")} className="text-xs">
         {children}
       </Disclosure>

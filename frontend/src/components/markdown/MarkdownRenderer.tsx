@@ -1,12 +1,18 @@
 // Renders an agent's Markdown. HTML stays text. Remote images become links, because loading one could leak data through
 // its URL.
 
+import i18next from "i18next";
 import type { Tokens } from "marked";
 import { createContext, createElement, Fragment, lazy, memo, type ReactNode, Suspense, use } from "react";
 import { WikilinkContext, wikilinkPath, wikilinkTarget } from "~/lib/wikilinks";
 import { AgentFile, localPath } from "./AgentFile";
 import { CodeBlock } from "./CodeBlock";
+import { directionOf } from "./direction";
+import { unescaped } from "./entities";
+import { FootnoteLink } from "./FootnoteLink";
+import type { FootnoteListToken } from "./footnotes";
 import { type MarkdownToken, parse } from "./parse";
+import { TableMenu } from "./TableMenu";
 import { TextWithWikilinks, Wikilink } from "./Wikilinks";
 
 const Maths = lazy(() => import("./Maths"));
@@ -37,13 +43,6 @@ function Anchor(props: LinkProps): ReactNode {
   return createElement(use(LinkContext), props);
 }
 
-function unescaped(text: string): string {
-  return text.replace(
-    /&#?\w{1,32};/g,
-    (entity) => new DOMParser().parseFromString(`<p>${entity}`, "text/html").body.textContent,
-  );
-}
-
 function renderEach<T>(items: T[], render: (item: T) => ReactNode): ReactNode {
   return createElement(Fragment, null, ...items.map(render));
 }
@@ -52,7 +51,7 @@ function renderChildren({ tokens = [] }: { tokens?: object[] }): ReactNode {
   return renderEach(tokens as MarkdownToken[], (token) => render(token, false));
 }
 
-function renderTable({ header, rows }: Tokens.Table): ReactNode {
+function renderTable(table: Tokens.Table): ReactNode {
   const row = (cells: Tokens.TableCell[]): ReactNode => (
     <tr>
       {renderEach(cells, (cell) =>
@@ -66,11 +65,34 @@ function renderTable({ header, rows }: Tokens.Table): ReactNode {
   );
 
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <table tabIndex={0}>
-      <thead>{row(header)}</thead>
-      <tbody>{renderEach(rows, row)}</tbody>
-    </table>
+    <div dir={directionOf(table.raw)} className="flex items-start gap-1">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <table tabIndex={0}>
+        <thead>{row(table.header)}</thead>
+        <tbody>{renderEach(table.rows, row)}</tbody>
+      </table>
+      <TableMenu table={table} />
+    </div>
+  );
+}
+
+function renderFootnotes({ raw, notes }: FootnoteListToken): ReactNode {
+  return (
+    <ol dir={directionOf(raw)} aria-label={i18next.t("markdown.footnotes")} className="footnotes">
+      {renderEach(notes, (note) => (
+        <li tabIndex={-1} data-footnote-note={note.number}>
+          {renderChildren(note)} {note.isCited && <FootnoteLink number={note.number} to="mark" />}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function renderMaths(formula: string, display: boolean, source: string): ReactNode {
+  return (
+    <Suspense fallback={source}>
+      <Maths formula={formula} display={display} />
+    </Suspense>
   );
 }
 
@@ -92,14 +114,42 @@ function render(token: MarkdownToken, streaming: boolean): ReactNode {
     case "escape":
       return token.text;
     case "paragraph":
-      return <p>{renderChildren(token)}</p>;
+      return <p dir={directionOf(token.raw)}>{renderChildren(token)}</p>;
     case "heading":
-      return createElement(`h${Math.min(token.depth + 1, 6)}`, null, renderChildren(token));
+      return createElement(`h${Math.min(token.depth + 1, 6)}`, { dir: directionOf(token.raw) }, renderChildren(token));
     case "strong":
     case "em":
     case "del":
-    case "blockquote":
       return createElement(token.type, null, renderChildren(token));
+    case "styled":
+      return createElement(token.element, null, renderChildren(token));
+    case "blockquote":
+      return <blockquote dir={directionOf(token.raw)}>{renderChildren(token)}</blockquote>;
+    case "alert":
+      return (
+        <blockquote role="note" dir={directionOf(token.raw)} data-alert={token.kind}>
+          <strong>{i18next.t(`markdown.alerts.${token.kind}`)}</strong>
+          {renderChildren(token)}
+        </blockquote>
+      );
+    case "details":
+      return (
+        <details open={token.startsOpen} dir={directionOf(token.raw)}>
+          <summary>
+            {token.summary.length > 0 ? renderChildren({ tokens: token.summary }) : i18next.t("markdown.details")}
+          </summary>
+          {renderChildren(token)}
+        </details>
+      );
+    case "footnoteMark":
+      if (!token.number) return token.raw;
+      return (
+        <sup>
+          <FootnoteLink number={token.number} to="note" title={token.note} />
+        </sup>
+      );
+    case "footnoteList":
+      return renderFootnotes(token);
     case "codespan":
       return <code>{token.text}</code>;
     case "br":
@@ -110,6 +160,7 @@ function render(token: MarkdownToken, streaming: boolean): ReactNode {
     case "link":
       return renderFileOr(token, <Anchor href={unescaped(token.href)}>{renderChildren(token)}</Anchor>);
     case "def":
+      if (!/^https?:/.test(token.href)) return <p>{token.raw.trim()}</p>;
       return (
         <p>
           [{token.tag}]: <ExternalLink href={token.href}>{token.title ?? token.href}</ExternalLink>
@@ -122,21 +173,25 @@ function render(token: MarkdownToken, streaming: boolean): ReactNode {
     case "list":
       return createElement(
         token.ordered ? "ol" : "ul",
-        { start: token.start || undefined },
-        renderEach(token.items, (item) => <li>{renderChildren(item)}</li>),
+        { start: token.ordered ? token.start : undefined, dir: directionOf(token.raw) },
+        renderEach(token.items, (item) => <li className={item.task ? "task" : undefined}>{renderChildren(item)}</li>),
       );
     case "checkbox":
-      return token.checked ? "☑ " : "☐ ";
+      return (
+        <span
+          role="img"
+          aria-label={i18next.t(token.checked ? "plan.completed" : "plan.pending")}
+          className="checkbox"
+          data-checked={token.checked || undefined}
+        />
+      );
     case "table":
       return renderTable(token);
     case "maths":
-      return (
-        <Suspense fallback={token.raw}>
-          <Maths formula={token.text} display={token.display} />
-        </Suspense>
-      );
+      return renderMaths(token.text, token.display, token.raw);
     case "code": {
       const language = token.lang?.split(/\s/)[0]?.toLowerCase() ?? "";
+      if (language === "math" && !streaming) return renderMaths(token.text, true, token.text);
       const code = <CodeBlock code={token.text} language={language} />;
       if (language !== "mermaid" || streaming) return code;
       return (

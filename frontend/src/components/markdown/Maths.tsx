@@ -13,5 +13,7 @@ export default function Maths({ formula, display }: { formula: string; display: 
       containerRef.current.textContent = formula;
     }
   }, [formula, display]);
-  return <span ref={containerRef} className={display ? "block overflow-x-auto overflow-y-hidden" : undefined} />;
+  return (
+    <span dir="ltr" ref={containerRef} className={display ? "block overflow-x-auto overflow-y-hidden" : undefined} />
+  );
 }
