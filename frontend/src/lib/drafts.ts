@@ -42,6 +42,7 @@ const changeCount = createStore(0);
 /** The log position of the last erasure or redaction that this window knows of. */
 export const lastRemoval = createStore(0);
 
+export const onDraftChange = changeCount.subscribe;
 const notifyChanged = (): void => changeCount.set(changeCount.get() + 1);
 const storedText = (key: string): string => loadLocal(PREFIX + key) ?? "";
 const filesKey = (key: string): string => `files.${key.replace(/^chat\//, "")}`;

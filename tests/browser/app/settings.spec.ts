@@ -71,7 +71,9 @@ test("a backend is tested and added in Settings, and a conversation moves to it"
   await expect(dialog).toHaveCount(0);
 
   await page.keyboard.press("Control+j");
+  await page.getByRole("button", { name: /^Model:/ }).click();
   await page.getByRole("combobox", { name: "Backend" }).selectOption("local");
+  await page.keyboard.press("Escape");
   await expect.poll(async () => (await studio.api("sessions")).sessions[0].backendOverride).toBe("local");
   await say(page, "second");
   await expect(replies(page)).toHaveText(["echo: first", "echo: second"]);

@@ -39,7 +39,9 @@ test("an agent on the PATH is added in Settings, and its modes, commands, plan a
   await expectAccessible(page);
 
   await page.goto(`${url}/chat/new`);
+  await page.getByRole("button", { name: /^Model:/ }).click();
   await page.getByRole("combobox", { name: "Backend" }).selectOption("acp:codex");
+  await page.keyboard.press("Escape");
   await page.getByRole("combobox", { name: "Workspace" }).selectOption("site");
   await page.getByRole("combobox", { name: "Agent's own mode" }).selectOption("plan");
   await say(page, "work");

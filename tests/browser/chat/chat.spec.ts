@@ -100,15 +100,6 @@ test("Markdown is rendered and coloured, and an agent's HTML, images and links d
   await expect(reply.locator("pre span", { hasText: /^fn$/ })).toHaveCSS("color", "rgb(201, 165, 247)");
 });
 
-test("a tool call opens to its arguments and result", async ({ page, studio }) => {
-  await page.goto(await studio.start());
-  await say(page, '[[tool terminal {"command": "echo $((6 * 7))"}]][[then]][[say Done.]]');
-  const tool = page.getByRole("group").filter({ hasText: "terminal" });
-  await expect(tool).toContainText("Done");
-  await tool.getByText("terminal").click();
-  await expect(tool.getByRole("definition")).toHaveText(["echo $((6 * 7))", "42", "0"]);
-});
-
 test("stop keeps the text, a failure shows its cause with a retry, and silence is named", async ({ page, studio }) => {
   await page.goto(await studio.start());
   await say(page, "[[stream 600 100]]");
@@ -129,12 +120,20 @@ test("stop keeps the text, a failure shows its cause with a retry, and silence i
 test("the chosen model answers, and stays with the session", async ({ page, studio }) => {
   const marker = randomUUID();
   await page.goto(await studio.start());
-  await page.getByRole("combobox", { name: "Model" }).selectOption("scripted-alt");
+  await page.getByRole("button", { name: /^Model:/ }).click();
+  await page.getByRole("combobox", { name: "Search models" }).fill("ALT");
+  await expect(page.getByRole("dialog").getByRole("option")).toHaveText(["scripted-alt", "Use “ALT”"]);
+  await expectAccessible(page);
+  await page.keyboard.press("Enter");
   await say(page, marker);
   await expect(replies(page)).toHaveText([`echo: ${marker}`]);
   expect(promptsWith(marker)[0].model).toBe("scripted-alt");
   await page.goto(studio.url);
-  await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue("scripted-alt");
+  await button(page, "Model: scripted-alt").click();
+  await button(page, "Pin scripted-alt").click();
+  await expect(page.getByRole("group", { name: "Pinned" })).toContainText("scripted-alt");
+  await page.keyboard.press("Escape");
+  await expect(button(page, "Model: scripted-alt")).toBeFocused();
 });
 
 test("a long line says that its end is out of sight, and a lasting approval is widened on the card", async ({
@@ -184,6 +183,7 @@ test("a double click answers one request, and a lasting approval can be revoked"
   await expect(card(page)).toContainText(two.folder);
   await expect(page.getByRole("contentinfo")).toContainText("1 approval waiting");
   await card(page).getByRole("button", { name: "Always allow" }).click();
+  await page.getByRole("button", { name: /^2 steps/ }).click();
   await expect(page.getByRole("article")).toContainText(/Denied.*Always allowed.*cached/);
   expect([existsSync(one.folder), existsSync(two.folder)]).toEqual([true, false]);
 

@@ -33,7 +33,7 @@ test("diagrams and maths are fetched only when a reply has them, and prices stay
   await expect
     .poll(() => page.getByRole("img", { name: "Diagram" }).evaluate((image) => image.naturalWidth))
     .toBeGreaterThan(100);
-  await expect(page.getByText("It could not be drawn")).toBeVisible();
+  await expect(page.getByText("The diagram could not be drawn")).toBeVisible();
   expect(fetched.filter((url) => !url.startsWith(`${studio.url}/`) && url !== studio.url)).toEqual([]);
 });
 
@@ -94,7 +94,7 @@ test("commands after a slash choose a model, summarise, export and clear, and th
 }) => {
   const marker = randomUUID();
   await page.goto(await studio.start());
-  await expect(page.getByRole("option", { name: "scripted-alt" })).toBeAttached();
+  await expect(page.getByRole("button", { name: "Model: scripted" })).toBeVisible();
   await composer(page).pressSequentially("/mo\nalt\n");
   await say(
     page,

@@ -37,7 +37,7 @@ for (const engine of ["SQLite", "Postgres"]) {
     for (const window of [page, second]) {
       await expect(replies(window)).toHaveText(["Removing it.", tokens(80)]);
       await expect(window.getByText("Approved once")).toBeVisible();
-      await expect(window.getByText("120 in · 80 cached · 40 out")).toBeVisible();
+      await expect(window.getByText("120 in · 80 cached · 40 out")).toBeAttached();
     }
     expect(promptsWith(marker)).toHaveLength(1);
     await studio.kill();

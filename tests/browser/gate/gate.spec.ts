@@ -137,9 +137,9 @@ test("a running turn shows its subagents and cost, is steered, and its model cal
   await page.goto(studio.url);
   await say(page, steps(tool("todo", { todos }), tool("delegate_task", { tasks }), "[[say Charted.]]"));
   await expect(page.getByRole("list", { name: "To-do list" })).toContainText("Draw the chartUnder way");
-  await expect(subagents.filter({ hasText: "Watch" })).toContainText(/Using terminal.*120 tokens.*\$0.0006.*Running/);
+  await expect(subagents.filter({ hasText: "Watch" })).toContainText(/Command while.*120 tokens.*\$0.0006.*Running/);
   await expect(subagents.filter({ hasText: "Name" })).toContainText("Done");
-  await expect(page.getByText(/^So far: .*\$0.0024/)).toBeVisible();
+  await expect(page.getByText(/^So far: .*\$0.0024/)).toBeAttached();
 
   await page.route("**/steer", (route) => route.fulfill({ status: 500, json: { message: "Broken" } }), { times: 1 });
   await composer(page).fill("Use metres");
@@ -171,12 +171,12 @@ test("a running turn shows its subagents and cost, is steered, and its model cal
 test("a turn that a budget holds in mid-work can be ended, and a model can be typed", async ({ page, studio }) => {
   const marker = crypto.randomUUID();
   await page.goto(await studio.start());
-  await page.getByRole("combobox", { name: "Model" }).selectOption("Another model…");
-  await page.keyboard.type("scripted-by-name");
+  await button(page, "Model: scripted").click();
+  await page.getByRole("combobox", { name: "Search models" }).fill("scripted-by-name");
   await page.keyboard.press("Enter");
   await studio.api("budgets", { scope: "global", period: "total", limitTokens: 100 });
   await say(page, marker + steps(tool("terminal", { command: "true" }), "[[say Too far.]]"));
-  await expect(page.getByRole("article")).toContainText(/terminal.*Held by a budget.*So far/);
+  await expect(page.getByRole("article")).toContainText(/Command.*Held by a budget.*So far/);
   expect(promptsWith(marker)[0].model).toBe("scripted-by-name");
   await expectAccessible(page);
   await button(page, "End this turn").click();

@@ -23,7 +23,7 @@ export function AgentPicker({ agents, chosen, onChange }: Props): ReactNode {
         ) : (
           <Icon icon={UserMultiple02Icon} size={18} />
         )}
-        {chosen && <span className="max-w-24 truncate max-sm:hidden">{chosen.name}</span>}
+        {chosen && <span className="max-w-24 truncate @max-lg:hidden">{chosen.name}</span>}
       </span>
       <select
         aria-label={t("agents.persona")}

@@ -11,27 +11,35 @@ import { useLiveReply } from "./useLiveReply";
 
 const ResearchCard = lazy(() => import("./ResearchCard"));
 
-/** One of the agent's messages, without its tool calls. */
-export function AssistantMessage({
-  turn,
-  reply,
-  frozen,
-}: {
+interface Props {
   turn: Turn;
   reply: Schemas["Reply"];
   frozen: boolean;
-}): ReactNode {
+  /** The turn's steps are folded, and finished reasoning with them. */
+  isFolded?: boolean;
+  /** It was said on the way to the answer. */
+  isAside?: boolean;
+}
+
+/** One of the agent's messages, without its tool calls. */
+export function AssistantMessage({ turn, reply, frozen, isFolded, isAside }: Props): ReactNode {
   const { t } = useTranslation();
   const { showReasoningBlocks } = usePreferences();
   const { text, reasoning } = useLiveReply(turn.run.id, reply, frozen);
   const isAnswer = turn.run.status === "completed" && reply === turn.replies.at(-1) && text.length < MAX_PARSED_LENGTH;
   const research = isAnswer ? turn.replies.flatMap(({ tools }) => tools.filter(isResearch)) : [];
-  const plain = text && <Markdown text={text} streaming={!reply.complete} />;
+  const plain = text.trim() && !(isFolded && isAside) && (
+    <div className={isAside ? "px-2 py-1 text-muted" : "py-1.5"}>
+      <Markdown text={text} streaming={!reply.complete} />
+    </div>
+  );
 
   return (
     <SessionContext value={turn.run.sessionKey}>
-      {reasoning && showReasoningBlocks && (
-        <Disclosure summary={t(reply.complete || text ? "chat.reasoning" : "chat.thinking")} className="-mx-2">
+      {reasoning && showReasoningBlocks && !(isFolded && reply.complete) && (
+        <Disclosure
+          summary={<span className="text-xs">{t(reply.complete || text ? "chat.reasoning" : "chat.thinking")}</span>}
+        >
           <p className="wrap-anywhere whitespace-pre-wrap text-muted">{reasoning}</p>
         </Disclosure>
       )}

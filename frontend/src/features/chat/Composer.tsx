@@ -1,20 +1,23 @@
 import { ArrowUp02Icon, Attachment01Icon, StopIcon } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button, IconButton } from "~/components/ui/Button";
 import { submitHandler } from "~/components/ui/Fields";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call } from "~/lib/api/client";
 import { hasKeyboard, keysLabel, SHORTCUTS, useShortcut } from "~/lib/shortcuts";
-import { attach, DraftFiles } from "./DraftFiles";
-import { EMPTY_DRAFT, getMessageDraft, setMessageDraft, useMessageDraft } from "./drafts";
+import { attach, attachLongPaste, DraftFiles } from "./DraftFiles";
+import { composerToFocus, EMPTY_DRAFT, getMessageDraft, setMessageDraft, useMessageDraft } from "./drafts";
 import { type SessionSettings, send, steer } from "./outbox";
 import { useCanSteer } from "./queries";
-import { commandIn, type SlashCommand, type Suggestion, suggestionsFor } from "./slashCommands";
+import { SlashMenu } from "./SlashMenu";
+import { beginsWithSkill, commandIn, type SlashCommand, type Suggestion, suggestionsFor } from "./slashCommands";
+import { useRecall } from "./useRecall";
 
 interface Props {
   session: string;
+  backend: string;
   isBusy: boolean;
   /** Settings for the new session that the first message creates. */
   newSessionSettings?: SessionSettings;
@@ -29,6 +32,7 @@ interface Props {
 
 export function Composer({
   session,
+  backend,
   isBusy,
   newSessionSettings,
   commands,
@@ -39,6 +43,9 @@ export function Composer({
   const { t } = useTranslation();
   const draft = useMessageDraft(session);
   const canSteer = useCanSteer(session);
+  const recall = useRecall(session);
+  // A paste event does not say which keys made it.
+  const isPlainPaste = useRef(false);
   const menuId = useId();
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -61,6 +68,21 @@ export function Composer({
     if (session && hasKeyboard()) field.current?.focus();
   }, [session]);
 
+  useEffect(() => {
+    const focusAtEnd = (): void => {
+      const box = field.current;
+      if (!box || composerToFocus.get() !== session) return;
+      box.focus();
+      box.setSelectionRange(box.value.length, box.value.length);
+      box.scrollTop = box.scrollHeight;
+    };
+    // By the next frame the text is in the field, and a menu that has closed has given the focus back to its button.
+    return composerToFocus.subscribe(() => requestAnimationFrame(focusAtEnd));
+  }, [session]);
+
+  // A steering message is only text, so neither files nor a skill can go with it.
+  const mustQueue = draft.files.length > 0 || beginsWithSkill(draft.text, commands);
+
   const setText = (text: string): void => {
     setMessageDraft(session, { ...getMessageDraft(session), text });
     setHighlighted(0);
@@ -73,12 +95,12 @@ export function Composer({
     if (command) {
       if (command() !== false) setText("");
     } else if (how === "steer") {
-      if (!message.text.trim() || message.files.length > 0) return;
+      if (!message.text.trim() || mustQueue) return;
       setMessageDraft(session, EMPTY_DRAFT);
       steer(session, message.text);
     } else if (message.text.trim() || message.files.length > 0) {
       setMessageDraft(session, EMPTY_DRAFT);
-      send(session, message, newSessionSettings);
+      send(session, { ...message, backend }, newSessionSettings);
     }
   };
 
@@ -87,8 +109,29 @@ export function Composer({
     if (runsAtOnce) submit();
   };
 
-  const onKeyDown = (event: KeyboardEvent): void => {
+  const onArrow = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    const hasModifier = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
+    if (hasModifier || event.nativeEvent.isComposing) return;
+    const text = recall(event.currentTarget, event.key === "ArrowUp" ? 1 : -1);
+    if (text === undefined) return;
+    event.preventDefault();
+    setText(text);
+    setHighlighted(undefined);
+  };
+
+  const onPaste = (event: ClipboardEvent): void => {
+    const { clipboardData } = event;
+    // Office programs copy a picture of the text along with the text. Paste only the text then.
+    if (!clipboardData.types.includes("text/plain")) attach(session, clipboardData.files);
+    else if (!isPlainPaste.current && attachLongPaste(session, clipboardData.getData("text/plain")))
+      event.preventDefault();
+    isPlainPaste.current = false;
+  };
+
+  const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    isPlainPaste.current = event.shiftKey && (event.ctrlKey || event.metaKey) && event.code === "KeyV";
     const suggestion = suggestions[highlighted ?? 0];
+    if (!suggestion && (event.key === "ArrowUp" || event.key === "ArrowDown")) onArrow(event);
     const step = (by: number) => () =>
       setHighlighted(((highlighted ?? 0) + by + suggestions.length) % suggestions.length);
     const keys: Record<string, (() => void) | false> = suggestion
@@ -112,7 +155,8 @@ export function Composer({
   const placeholder = (): string => {
     if (!canSteer) return t(isBusy ? "chat.placeholderBusy" : "chat.placeholder");
     const keys = SHORTCUTS.chat.steer.map(keysLabel).join();
-    return hasKeyboard() ? t("steer.placeholderWithKeys", { keys }) : t("steer.placeholder");
+    const namesKeys = hasKeyboard() && matchMedia("(min-width: 40rem)").matches;
+    return namesKeys ? t("steer.placeholderWithKeys", { keys }) : t("steer.placeholder");
   };
 
   return (
@@ -125,32 +169,11 @@ export function Composer({
         const hadFiles = attach(session, event.dataTransfer.files);
         if (hadFiles) event.preventDefault();
       }}
-      className="relative grid grid-cols-1 gap-2 rounded-xl border bg-input p-2 shadow-1 has-[textarea:focus]:border-accent-line"
+      data-steering={canSteer || undefined}
+      className="group @container relative grid grid-cols-1 gap-2 rounded-xl border bg-input p-2 shadow-1 has-[textarea:focus]:border-accent-line"
     >
       {suggestions.length > 0 && (
-        <div
-          id={menuId}
-          role="listbox"
-          aria-label={t("slash.title")}
-          className="absolute inset-x-0 bottom-full mb-2 rounded-lg border bg-card p-1 shadow-2"
-        >
-          {suggestions.slice(0, 12).map((suggestion, index) => (
-            <button
-              key={suggestion.text}
-              id={`${menuId}-${index}`}
-              type="button"
-              role="option"
-              tabIndex={-1}
-              aria-selected={index === highlighted}
-              onMouseDown={(event) => event.preventDefault()}
-              onClick={() => acceptSuggestion(suggestion)}
-              className="flex w-full items-baseline gap-3 rounded-md p-2 text-left hover:bg-hover aria-selected:bg-active"
-            >
-              <code className="shrink-0">{suggestion.text}</code>
-              <span className="truncate text-muted text-xs">{suggestion.hint}</span>
-            </button>
-          ))}
-        </div>
+        <SlashMenu id={menuId} suggestions={suggestions} highlighted={highlighted ?? 0} onChoose={acceptSuggestion} />
       )}
       {draft.files.length > 0 && <DraftFiles session={session} files={draft.files} />}
       <textarea
@@ -164,14 +187,12 @@ export function Composer({
         onChange={(event) => setText(event.target.value)}
         onBlur={() => setHighlighted(undefined)}
         onKeyDown={onKeyDown}
-        // Office programs copy a picture of the text along with the text. Paste only the text then.
-        onPaste={({ clipboardData }) => {
-          if (!clipboardData.types.includes("text/plain")) attach(session, clipboardData.files);
-        }}
+        onPaste={onPaste}
+        dir="auto"
         className="field-sizing-content max-h-[35dvh] min-h-8 w-full min-w-0 resize-none px-2 py-1 pointer-coarse:text-base outline-none"
       />
-      {canSteer && draft.files.length > 0 && <p className="px-2 text-muted text-xs">{t("steer.textOnly")}</p>}
-      <div className="flex min-w-0 flex-wrap items-center gap-1">
+      {canSteer && mustQueue && <p className="px-2 text-muted text-xs">{t("steer.textOnly")}</p>}
+      <div className="flex min-w-0 items-center @md:gap-1">
         <input
           ref={picker}
           type="file"
@@ -184,20 +205,16 @@ export function Composer({
         />
         <IconButton icon={Attachment01Icon} label={t("chat.attach")} onClick={() => picker.current?.click()} />
         {children}
-        <div className="ml-auto flex items-center gap-1">
-          {meter}
+        <div className="ml-auto flex shrink-0 items-center gap-1">
+          <div className="empty:hidden @max-md:group-data-steering:hidden">{meter}</div>
           {isBusy && (
             <Button ignoreDoubleClick icon={StopIcon} disabled={stop.isPending} onClick={() => stop.mutate()}>
-              <span className="max-sm:sr-only">{t("chat.stop")}</span>
+              <span className="@max-lg:sr-only">{t("chat.stop")}</span>
             </Button>
           )}
           {canSteer ? (
             <>
-              <Button
-                title={t("steer.about")}
-                disabled={isEmpty || draft.files.length > 0}
-                onClick={() => submit("steer")}
-              >
+              <Button title={t("steer.about")} disabled={isEmpty || mustQueue} onClick={() => submit("steer")}>
                 {t("steer.steer")}
               </Button>
               <Button type="submit" variant="primary" title={t("steer.queueAbout")} disabled={isEmpty}>

@@ -40,7 +40,7 @@ export function ContextBar({
       title={usageText}
       className={clsx("flex items-center gap-2 font-mono text-muted text-xs", className)}
     >
-      <div className="h-1.5 min-w-6 flex-1 overflow-hidden rounded-full bg-active">
+      <div className="@max-md:hidden h-1.5 min-w-6 flex-1 overflow-hidden rounded-full bg-active">
         <div className={clsx("h-full min-w-0.5", colour)} style={{ width: `${share * 100}%` }} />
       </div>
       {formatPercent(share)}

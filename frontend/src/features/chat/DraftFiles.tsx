@@ -4,20 +4,42 @@ import { Cancel01Icon } from "@hugeicons/core-free-icons";
 import i18next from "i18next";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { IconButton } from "~/components/ui/Button";
+import { Button, IconButton } from "~/components/ui/Button";
 import { reportFailure } from "~/components/ui/Toasts";
 import { isPicture } from "~/lib/images";
-import { getMessageDraft, setMessageDraft } from "./drafts";
+import { appendToComposer, getMessageDraft, setMessageDraft } from "./drafts";
 import { FileChip, withIndexes } from "./FileChip";
+import { isLongPaste, isPastedFile, pastedFile } from "./longPaste";
 
 const MAX_BYTES = 50 * 1024 * 1024;
 const MAX_FILES = 20;
+
+function fitsLimits(files: File[]): boolean {
+  return files.length <= MAX_FILES && files.reduce((bytes, file) => bytes + file.size, 0) <= MAX_BYTES;
+}
+
+/** Returns false if the text is to be pasted as usual. */
+export function attachLongPaste(session: string, text: string): boolean {
+  if (!isLongPaste(text)) return false;
+  const draft = getMessageDraft(session);
+  const files = [...draft.files, pastedFile(text, draft.files)];
+  if (fitsLimits(files)) setMessageDraft(session, { ...draft, files });
+  return fitsLimits(files);
+}
+
+async function pasteAsText(session: string, file: File): Promise<void> {
+  const text = await file.text();
+  const draft = getMessageDraft(session);
+  if (!draft.files.includes(file)) return;
+  setMessageDraft(session, { ...draft, files: draft.files.filter((other) => other !== file) });
+  appendToComposer(session, text);
+}
 
 /** Adds files to the session's draft, within the limits. Returns false if `added` is empty. */
 export function attach(session: string, added: FileList | null): boolean {
   const draft = getMessageDraft(session);
   const files = [...draft.files, ...(added ?? [])];
-  if (files.length > MAX_FILES || files.reduce((bytes, file) => bytes + file.size, 0) > MAX_BYTES) {
+  if (!fitsLimits(files)) {
     reportFailure(i18next.t("errors.attach"), new Error(i18next.t("chat.attachmentLimit", { files: MAX_FILES })));
   } else {
     setMessageDraft(session, { ...draft, files });
@@ -45,6 +67,15 @@ export function DraftFiles({ session, files }: { session: string; files: File[] 
     <div className="flex max-h-32 min-w-0 flex-wrap gap-2 overflow-y-auto">
       {withIndexes(files).map(({ file, number }) => (
         <DraftFile key={number} file={file}>
+          {isPastedFile(file) && (
+            <Button
+              variant="quiet"
+              className="-mr-2"
+              onClick={() => pasteAsText(session, file).catch((error) => reportFailure(t("errors.attach"), error))}
+            >
+              {t("chat.pasteAsText")}
+            </Button>
+          )}
           <IconButton
             icon={Cancel01Icon}
             label={t("chat.removeFile", { name: file.name })}

@@ -5,7 +5,7 @@ import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/ui/Icon";
 import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
-import { parseToolResult } from "./sources";
+import { parseToolResult } from "./toolResult";
 
 export const TODO_TOOL = "todo";
 
@@ -34,7 +34,7 @@ export function planStepsOf({ name, arguments: values, result }: Schemas["Tool"]
 export function Plan({ steps, label }: { steps: Step[]; label: string }): ReactNode {
   const { t } = useTranslation();
   return (
-    <ol aria-label={label} className="grid gap-1 rounded-lg border border-line-subtle bg-panel px-2 py-2">
+    <ol aria-label={label} className="my-1 grid gap-1 rounded-lg border border-line-subtle bg-panel px-2 py-2">
       {[...steps.entries()].map(([number, { content, status }]) => {
         const state = STATES.find((known) => known === status) ?? "pending";
         return (

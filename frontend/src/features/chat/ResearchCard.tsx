@@ -47,12 +47,16 @@ export default function ResearchCard({ text, tools }: { text: string; tools: Sch
   const sources = sourcesOf(tools, linksIn(tokens));
   const sections: MarkdownToken[][] = [[]];
   for (const token of tokens) {
-    if (token.type === "heading" && token.depth <= 3) sections.push([]);
+    if ((token.type === "heading" && token.depth <= 3) || token.type === "footnoteList") sections.push([]);
     sections.at(-1)?.push(token);
   }
 
   return (
-    <section aria-label={t("research.title")} className="grid grid-cols-1 gap-1 rounded-xl border bg-card p-1">
+    <section
+      data-footnote-scope
+      aria-label={t("research.title")}
+      className="grid grid-cols-1 gap-1 rounded-xl border bg-card p-1"
+    >
       <p className="flex items-center gap-2 px-3 pt-2 text-muted text-xs">
         <Icon icon={Search01Icon} size={14} />
         {t("research.title")}

@@ -4,30 +4,37 @@ import { Disclosure } from "~/components/ui/Disclosure";
 import { StatusDot } from "~/components/ui/StatusBadge";
 import type { Schemas } from "~/lib/api/client";
 import { formatUsage } from "~/lib/format";
+import { revealHiddenChars } from "~/lib/hiddenChars";
 import { totalTokens } from "~/lib/usage";
 import { isTurnOpen, type Turn } from "./queries";
-import { ToolRow } from "./ToolRow";
+import { ToolRow, toolLabel, type UnfinishedState } from "./ToolRow";
+import { subjectOf } from "./toolSummary";
+import { useHeldCalls } from "./useHeldCalls";
 
 const TONES = { running: "active", waiting: "idle", done: "complete", failed: "error", unknown: "idle" } as const;
 
 type Subagent = Schemas["Subagent"];
 
-function unfinishedState(turn: Turn, { key }: Subagent): "running" | "waiting" | "unknown" {
+function unfinishedState(
+  turn: Turn,
+  { key, tools }: Subagent,
+  isHeld: (tool: Schemas["Tool"]) => boolean,
+): UnfinishedState {
   if (!isTurnOpen(turn)) return "unknown";
   const isAsking = turn.approvals.some(({ status, subagent }) => status === "pending" && subagent === key);
-  return isAsking || turn.run.status === "queued" ? "waiting" : "running";
+  return isAsking || turn.run.status === "queued" || tools.some(isHeld) ? "waiting" : "running";
 }
 
 function SubagentNode({ turn, subagent }: { turn: Turn; subagent: Subagent }): ReactNode {
   const { t } = useTranslation();
   const { key, goal, outcome, tools, usage, costUsd } = subagent;
-  const unfinished = unfinishedState(turn, subagent);
+  const unfinished = unfinishedState(turn, subagent, useHeldCalls(turn));
   const state = outcome ? ({ completed: "done", failed: "failed" } as const)[outcome] : unfinished;
   const tokens = totalTokens(usage);
-  const current = state === "running" && tools.findLast((tool) => tool.result == null);
+  const current = (state === "running" || state === "waiting") && tools.findLast((tool) => tool.result == null);
 
   const figures = [
-    current && t("office.using", { tool: current.name }),
+    current && `${toolLabel(current)} ${revealHiddenChars(subjectOf(current)).slice(0, 40)}`,
     tools.length > 0 && t("subagents.tools", { count: tools.length }),
     tokens > 0 && formatUsage(tokens, costUsd, 0),
   ];
@@ -38,8 +45,8 @@ function SubagentNode({ turn, subagent }: { turn: Turn; subagent: Subagent }): R
         <span className="truncate text-text">{goal}</span>
         <span className="font-mono text-[11px]">{figures.filter(Boolean).join(" · ")}</span>
       </span>
-      <StatusDot tone={TONES[state]} />
       <span className="shrink-0 text-xs">{t(`tools.states.${state}`)}</span>
+      <StatusDot tone={TONES[state]} />
     </>
   );
 

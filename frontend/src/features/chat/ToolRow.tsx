@@ -1,80 +1,93 @@
-import type { ReactNode } from "react";
+import clsx from "clsx";
+import i18next from "i18next";
+import { type ReactNode, useMemo } from "react";
 import { useTranslation } from "react-i18next";
-import { Diff } from "~/components/ui/Diff";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { StatusDot } from "~/components/ui/StatusBadge";
-import { ValueList } from "~/components/ui/ValueList";
 import type { Schemas } from "~/lib/api/client";
 import { formatDuration } from "~/lib/format";
 import { revealHiddenChars } from "~/lib/hiddenChars";
-import { isRecord } from "~/lib/json";
-import { Plan, planStepsOf, TODO_TOOL } from "./Plan";
-import { parseToolResult } from "./sources";
-import { isStoppedBySandbox, mainArgument } from "./toolCalls";
+import { lazyComponent } from "~/lib/lazyComponent";
+import { isStoppedBySandbox } from "./toolCalls";
+import { kindOf, type Outcome, outcomeOf, subjectOf } from "./toolSummary";
+
+const ToolDetails = lazyComponent(async () => (await import("./ToolDetails")).ToolDetails);
 
 const TONES = {
   running: "active",
-  waiting: "active",
+  waiting: "idle",
   done: "complete",
   failed: "error",
   stopped: "warning",
   unknown: "idle",
 } as const;
 
-/** Most results are JSON with many empty fields, which are left out. */
-function withoutEmptyFields(result: string): unknown {
-  const parsed = parseToolResult(result);
-  return isRecord(parsed)
-    ? Object.fromEntries(Object.entries(parsed).filter(([, value]) => value !== null && value !== ""))
-    : result;
+export type UnfinishedState = "running" | "waiting" | "unknown";
+
+/** A common tool is named by what it does, and any other by its own name. */
+export function toolLabel(tool: Schemas["Tool"]): string {
+  const kind = kindOf(tool);
+  if (kind !== "other") return i18next.t(`tools.kinds.${kind}`);
+  return revealHiddenChars(
+    tool.name
+      .replace(/^mcp_+/, "")
+      .replace("__", ": ")
+      .replaceAll("_", " "),
+  );
+}
+
+function OutcomeFigure({ outcome }: { outcome: Outcome }): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <span className="shrink-0 font-mono text-xs">
+      {outcome.unit === "diff" ? (
+        <>
+          <span className="text-success">+{outcome.added}</span> <span className="text-danger">−{outcome.removed}</span>
+        </>
+      ) : (
+        t(`tools.outcomes.${outcome.unit}`, { count: outcome.count })
+      )}
+    </span>
+  );
 }
 
 interface Props {
   tool: Schemas["Tool"];
   /** The state to show while the call has no result. */
-  unfinished: "running" | "waiting" | "unknown";
-  /** A later call has a newer to-do list, so this one is shown as an ordinary call. */
-  isSuperseded?: boolean;
+  unfinished: UnfinishedState;
+  startsOpen?: boolean;
 }
 
-export function ToolRow({ tool, unfinished, isSuperseded }: Props): ReactNode {
+/** A call as one line, which opens to its arguments and result. */
+export function ToolRow({ tool, unfinished, startsOpen }: Props): ReactNode {
   const { t } = useTranslation();
-  const steps = !isSuperseded && planStepsOf(tool);
-  if (steps) return <Plan steps={steps} label={t(tool.name === TODO_TOOL ? "plan.todo" : "plan.title")} />;
-  const result = withoutEmptyFields(tool.result ?? "");
-  const { diff, ...rest } = isRecord(result) ? result : {};
+  const outcome = useMemo(() => outcomeOf(tool), [tool]);
   const ending = tool.failed ? "failed" : "done";
-  const outcome = isStoppedBySandbox(tool) ? "stopped" : ending;
-  const state = tool.result == null ? unfinished : outcome;
+  const result = isStoppedBySandbox(tool) ? "stopped" : ending;
+  const state = tool.result == null ? unfinished : result;
 
   const summary = (
     <>
-      <span className="max-w-1/2 shrink-0 truncate font-medium font-mono text-text text-xs">{tool.name}</span>
-      <span className="min-w-0 flex-1 truncate font-mono text-xs">
-        {revealHiddenChars(mainArgument(tool.arguments))}
+      <span title={tool.name} className="max-w-1/2 shrink-0 truncate font-medium text-text text-xs">
+        {toolLabel(tool)}
       </span>
+      <span className="min-w-0 flex-1 truncate font-mono text-xs">{revealHiddenChars(subjectOf(tool))}</span>
+      {outcome && <OutcomeFigure outcome={outcome} />}
       {tool.endedAt != null && (
-        <span className="font-mono text-xs">{formatDuration(tool.endedAt - tool.startedAt)}</span>
+        <span className="@max-md:hidden min-w-10 shrink-0 text-right font-mono text-xs">
+          {formatDuration(tool.endedAt - tool.startedAt)}
+        </span>
       )}
+      <span className={clsx(state === "done" ? "sr-only" : "shrink-0 text-xs", state === "failed" && "text-danger")}>
+        {t(`tools.states.${state}`)}
+      </span>
       <StatusDot tone={TONES[state]} />
-      <span className="shrink-0 text-xs">{t(`tools.states.${state}`)}</span>
     </>
   );
 
-  const part = (title: string, value: unknown): ReactNode => (
-    <div className="grid gap-1">
-      <p className="font-medium text-xs">{title}</p>
-      <ValueList value={value} />
-    </div>
-  );
-
   return (
-    <Disclosure summary={summary} className="rounded-lg border border-line-subtle bg-panel">
-      {part(t("tools.arguments"), tool.arguments)}
-      {typeof diff === "string" && <Diff text={diff} />}
-      {typeof diff === "string"
-        ? Object.keys(rest).length > 0 && part(t("tools.result"), rest)
-        : tool.result != null && part(t("tools.result"), result)}
+    <Disclosure summary={summary} startsOpen={startsOpen} className="@container rounded-lg open:bg-panel">
+      <ToolDetails tool={tool} />
     </Disclosure>
   );
 }

@@ -16,6 +16,8 @@ import { draftFromTurn } from "./attachments";
 import { returnToComposer } from "./drafts";
 import { send } from "./outbox";
 import { isTurnOpen, type Turn, useStopRun } from "./queries";
+import { TurnFigures } from "./TurnFigures";
+import { answerText } from "./turnSteps";
 
 /** A run's tokens and cost, or nothing while they are unknown. */
 function spendFigures({ usage, priceSource, costUsd }: Schemas["Run"]): string[] {
@@ -62,14 +64,14 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
   if (isAsking && !spent) return null;
 
   return (
-    <div className="flex min-h-8 flex-wrap items-center gap-x-3 text-muted text-xs">
+    <div className="relative flex min-h-8 flex-wrap items-center gap-x-1 text-muted text-xs">
       {!isAsking && (
         <div role="status" className="flex items-center gap-2">
           <StatusDot tone={isQueued ? "idle" : "active"} />
           {label()}
         </div>
       )}
-      {spent && <span className="font-mono text-[11px]">{t("usage.soFar", { figures: spent })}</span>}
+      {spent && <TurnFigures figures={t("usage.soFar", { figures: spent })} />}
       {isQueued && !isPast && (
         <Button
           ignoreDoubleClick
@@ -84,17 +86,21 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
   );
 }
 
-function TurnUsage({ run, menu }: { menu: ReactNode; run: Schemas["Run"] }): ReactNode {
+function TurnActions({ turn, menu }: { menu: ReactNode; turn: Turn }): ReactNode {
   const { t } = useTranslation();
+  const { run } = turn;
   const spent = run.priceSource ? spendFigures(run) : [t("usage.unknown")];
-  const figures = [formatTimeOrDate(run.endedAt ?? run.requestedAt), run.model, ...spent];
 
   return (
-    <div className="flex min-h-8 items-center gap-2 text-muted text-xs">
-      {run.status === "cancelled" && <span className="shrink-0 font-medium text-warning">{t("chat.stopped")}</span>}
-      <span className="wrap-anywhere min-w-0 font-mono text-[11px]">{figures.filter(Boolean).join(" · ")}</span>
-      {run.output && <CopyButton text={run.output} label={t("chat.copyReply")} />}
+    <div className="relative flex min-h-8 items-center text-muted text-xs">
+      {run.status === "cancelled" && (
+        <span className="mr-2 shrink-0 font-medium text-warning">{t("chat.stopped")}</span>
+      )}
+      {run.output && <CopyButton text={answerText(turn)} label={t("chat.copyReply")} />}
       {menu}
+      <TurnFigures figures={[run.model, ...spent].filter(Boolean).join(" · ")}>
+        {formatTimeOrDate(run.endedAt ?? run.requestedAt)}
+      </TurnFigures>
     </div>
   );
 }
@@ -114,7 +120,7 @@ export function TurnFooter({ turn, isLast, isNext, isPast, menu }: Props): React
   const { run, replies } = turn;
 
   const sendAgain = useMutation({
-    mutationFn: async () => send(run.sessionKey, await draftFromTurn(turn)),
+    mutationFn: async () => send(run.sessionKey, { ...(await draftFromTurn(turn)), backend: run.backend }),
     onError: (error) => reportFailure(t("errors.send"), error),
   });
 
@@ -163,7 +169,7 @@ export function TurnFooter({ turn, isLast, isNext, isPast, menu }: Props): React
       {hasNoOutput && (
         <Notice tone="info" title={t("chat.noOutput")} detail={t("chat.noOutputDetail")} actions={retry} />
       )}
-      <TurnUsage run={run} menu={menu} />
+      <TurnActions turn={turn} menu={menu} />
     </>
   );
 }

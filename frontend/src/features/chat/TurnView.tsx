@@ -1,20 +1,25 @@
 import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
-import { Fragment, memo, type ReactNode } from "react";
+import { Fragment, memo, type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { QuestionCard } from "~/components/domain/QuestionCard";
 import { Disclosure } from "~/components/ui/Disclosure";
 import type { Schemas } from "~/lib/api/client";
 import { isPicture } from "~/lib/images";
+import { usePreferences } from "~/lib/preferences";
 import { AssistantMessage } from "./AssistantMessage";
 import { attachmentUrl } from "./attachments";
 import { FileChip, withIndexes } from "./FileChip";
+import { Plan, planStepsOf, TODO_TOOL } from "./Plan";
 import { isTurnOpen, type Turn } from "./queries";
 import { SteerMessage } from "./SteerMessage";
+import { StepsLine } from "./StepsLine";
 import { ToolCallView } from "./ToolCallView";
 import { TurnFooter } from "./TurnFooter";
 import { TurnMenu } from "./TurnMenu";
+import { isStoppedBySandbox } from "./toolCalls";
 import { replyAfter, replyBefore } from "./turnOrder";
+import { answerOf, checklistOf, stepsOf } from "./turnSteps";
 import { UserMessage } from "./UserMessage";
 
 export type ApprovalView = (props: {
@@ -63,26 +68,45 @@ export const TurnView = memo(function TurnView({
     approvals.filter((approval) => approval.message === reply.number && approval.callId === tool.id);
   const shownWithCall = new Set(replies.flatMap((reply) => reply.tools.flatMap((tool) => approvalsFor(reply, tool))));
 
+  const { showToolMessages } = usePreferences();
+  const [isUnfolded, setUnfolded] = useState<boolean>();
+  const steps = stepsOf(turn);
+  const checklist = checklistOf(turn);
+  const answer = answerOf(turn);
+  // A single step's own line says more than a count would.
+  const hasFold = showToolMessages && steps.length > 1;
+  const isFolded = hasFold && !(isUnfolded ?? isFound);
+
+  // What waits for the user, and what was refused, is never folded away.
+  const approvalCard = (approval: Schemas["Approval"], toolArguments?: unknown): ReactNode =>
+    !(isFolded && approval.status === "approved") && (
+      <div key={approval.id} className="py-1">
+        <Approval approval={approval} isPast={isPast} toolArguments={toolArguments} />
+      </div>
+    );
+
   const toolCall = (reply: Schemas["Reply"], tool: Schemas["Tool"]): ReactNode => {
     const callApprovals = approvalsFor(reply, tool);
     return (
       <Fragment key={tool.id}>
-        <ToolCallView
-          session={session}
-          turn={turn}
-          message={reply.number}
-          tool={tool}
-          awaitsApproval={callApprovals.some((approval) => approval.status === "pending")}
-          canLeaveSandbox={canLeaveSandbox && !isFrozen && (isLast || isNext)}
-        />
-        {callApprovals.map((approval) => (
-          <Approval
-            key={approval.id}
-            approval={approval}
-            isPast={isPast}
-            toolArguments={isOwnCall(approval, tool) ? tool.arguments : undefined}
+        {tool === checklist && showToolMessages && (
+          <Plan steps={planStepsOf(tool) ?? []} label={t(tool.name === TODO_TOOL ? "plan.todo" : "plan.title")} />
+        )}
+        {steps.includes(tool) && (
+          <ToolCallView
+            session={session}
+            turn={turn}
+            message={reply.number}
+            tool={tool}
+            isFound={isFound}
+            isFolded={isFolded || (!showToolMessages && !isStoppedBySandbox(tool))}
+            awaitsApproval={callApprovals.some((approval) => approval.status === "pending")}
+            canLeaveSandbox={canLeaveSandbox && !isFrozen && (isLast || isNext)}
           />
-        ))}
+        )}
+        {callApprovals.map((approval) =>
+          approvalCard(approval, isOwnCall(approval, tool) ? tool.arguments : undefined),
+        )}
       </Fragment>
     );
   };
@@ -96,7 +120,11 @@ export const TurnView = memo(function TurnView({
   const questionsAfter = (reply?: number): ReactNode =>
     turn.questions
       .filter((question) => replyBefore(question, replies) === reply)
-      .map((question) => <QuestionCard key={question.id} question={question} isPast={isFrozen} />);
+      .map((question) => (
+        <div key={question.id} className="py-1">
+          <QuestionCard question={question} isPast={isFrozen} />
+        </div>
+      ));
 
   const files = withIndexes(turn.attachments).map(({ file, number }) => (
     <a key={number} href={attachmentUrl(run.id, number)} download={file.name} className="max-w-full rounded-lg">
@@ -109,14 +137,21 @@ export const TurnView = memo(function TurnView({
   ));
 
   const assistantMessage = (reply: Schemas["Reply"]): ReactNode => (
-    <AssistantMessage key={reply.number} turn={turn} reply={reply} frozen={isFrozen} />
+    <AssistantMessage
+      key={reply.number}
+      turn={turn}
+      reply={reply}
+      frozen={isFrozen}
+      isFolded={isFolded}
+      isAside={hasFold && reply.complete && !answer.includes(reply)}
+    />
   );
 
   return (
     <article
       data-found={isFound || undefined}
       className={clsx(
-        "grid scroll-mt-6 grid-cols-1 gap-2",
+        "grid scroll-mt-6 grid-cols-1 gap-0.5",
         isFound && "rounded-sm outline-2 outline-warning outline-offset-8",
       )}
     >
@@ -137,9 +172,10 @@ export const TurnView = memo(function TurnView({
           {t("dispatches.stepOf")}
         </Link>
       )}
-      <div className="h-2">
+      <div className="h-3">
         <span className="sr-only">{t("chat.agent")}</span>
       </div>
+      {hasFold && <StepsLine turn={turn} steps={steps} isOpen={!isFolded} onToggle={() => setUnfolded(isFolded)} />}
       {replies.map((reply) => (
         <Fragment key={reply.number}>
           {steersBefore(reply.number)}
@@ -148,10 +184,7 @@ export const TurnView = memo(function TurnView({
           {questionsAfter(reply.number)}
         </Fragment>
       ))}
-      {approvals.map(
-        (approval) =>
-          !shownWithCall.has(approval) && <Approval key={approval.id} approval={approval} isPast={isPast} />,
-      )}
+      {approvals.map((approval) => !shownWithCall.has(approval) && approvalCard(approval))}
       {questionsAfter()}
       {steersBefore()}
       <TurnFooter

@@ -13,7 +13,10 @@ export function UserMessage({ text, files }: { text: string; files: ReactNode[] 
         {avatarDataUrl && <img src={avatarDataUrl} alt="" className="size-6 rounded-full object-cover" />}
       </p>
       {text && (
-        <p className="wrap-anywhere max-w-full whitespace-pre-wrap rounded-xl bg-card2 px-4 py-2 leading-relaxed">
+        <p
+          dir="auto"
+          className="wrap-anywhere max-w-full whitespace-pre-wrap rounded-xl bg-card2 px-4 py-2 leading-relaxed"
+        >
           {text}
         </p>
       )}

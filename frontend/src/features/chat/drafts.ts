@@ -1,6 +1,8 @@
 // What has been typed or attached and not sent, for each session.
 
-import { draftFiles, dropDraft, readDraft, saveDraft, useDraft, useDraftFiles } from "~/lib/drafts";
+import { useSyncExternalStore } from "react";
+import { draftFiles, dropDraft, onDraftChange, readDraft, saveDraft, useDraft, useDraftFiles } from "~/lib/drafts";
+import { createStore } from "~/lib/store";
 
 export interface MessageDraft {
   text: string;
@@ -28,6 +30,29 @@ export function returnToComposer(session: string, { text, files }: MessageDraft)
     text: [text, draft.text].filter(Boolean).join("\n\n"),
     files: [...files, ...draft.files],
   });
+}
+
+/** Set it to a session's key to move the focus to the end of that session's composer. */
+export const composerToFocus = createStore("");
+
+/** Adds a paragraph after whatever is in the composer, for the user to go on from. */
+export function appendToComposer(session: string, text: string): void {
+  const draft = getMessageDraft(session);
+  setMessageDraft(session, { ...draft, text: [draft.text.trimEnd(), text].filter(Boolean).join("\n\n") });
+  composerToFocus.set(session);
+}
+
+export function quoteInComposer(session: string, text: string): void {
+  const lines = text
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => (line ? `> ${line}` : ">"));
+  appendToComposer(session, `${lines.join("\n")}\n\n`);
+}
+
+/** Unlike `useMessageDraft`, it does not render again on every keystroke. */
+export function useBeginsWithSlash(session: string): boolean {
+  return useSyncExternalStore(onDraftChange, () => getMessageDraft(session).text.startsWith("/"));
 }
 
 export function useMessageDraft(session: string): MessageDraft {

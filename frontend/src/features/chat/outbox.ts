@@ -12,6 +12,7 @@ import { createStore } from "~/lib/store";
 import { encodeAttachment } from "./attachments";
 import { EMPTY_DRAFT, getMessageDraft, type MessageDraft, returnToComposer, setMessageDraft } from "./drafts";
 import { NEW_SESSION, turnsQuery } from "./queries";
+import { skillInstructions } from "./skills";
 
 export interface SessionSettings {
   backendOverride?: string;
@@ -29,6 +30,8 @@ export interface OutgoingMessage extends MessageDraft {
   /** Settings for the new session that this message creates, or the mode that it changes its session to. */
   // The field keeps this name because stored drafts have it.
   choice?: SessionSettings;
+  /** The backend whose skills a leading `/name` can ask for. */
+  backend?: string;
   /** It goes to the running turn, in place of waiting for a turn of its own. */
   isSteer?: boolean;
   /** Set once the server has it. */
@@ -38,7 +41,7 @@ export interface OutgoingMessage extends MessageDraft {
   isWaiting?: boolean;
 }
 
-type StoredMessage = Pick<OutgoingMessage, "text" | "session" | "choice" | "isSteer">;
+type StoredMessage = Pick<OutgoingMessage, "text" | "session" | "choice" | "backend" | "isSteer">;
 
 const DRAFT_PREFIX = "outbox/";
 
@@ -52,8 +55,11 @@ function update(change: (message: OutgoingMessage) => OutgoingMessage | []): voi
   outbox.set(outbox.get().flatMap(change));
 }
 
-function saveAsDraft({ id, text, files, session, choice, isSteer }: OutgoingMessage): void {
-  saveDraft(DRAFT_PREFIX + id, { text, session, choice, isSteer } satisfies StoredMessage, { about: session, files });
+function saveAsDraft({ id, text, files, session, choice, backend, isSteer }: OutgoingMessage): void {
+  saveDraft(DRAFT_PREFIX + id, { text, session, choice, backend, isSteer } satisfies StoredMessage, {
+    about: session,
+    files,
+  });
 }
 
 function remove(id: string): void {
@@ -69,7 +75,7 @@ function enqueue(content: Omit<OutgoingMessage, "id">): void {
   retry(message.id);
 }
 
-export function send(session: string, draft: MessageDraft, choice?: SessionSettings): void {
+export function send(session: string, draft: MessageDraft & { backend?: string }, choice?: SessionSettings): void {
   enqueue({ ...draft, session, choice });
 }
 
@@ -98,6 +104,7 @@ async function post({
   text,
   files,
   choice,
+  backend,
   isSteer,
 }: OutgoingMessage): Promise<{ sessionKey: string; runId: string }> {
   const header = { "Idempotency-Key": id };
@@ -107,7 +114,8 @@ async function post({
     return { sessionKey: session, runId };
   }
   const attachments = await Promise.all(files.map(encodeAttachment));
-  const body = { sessionKey: session, message: text, ...choice, attachments };
+  const instructions = backend && (await skillInstructions(text, backend));
+  const body = { sessionKey: session, message: text, ...choice, attachments, thinking: instructions };
   return call(api.POST("/api/sessions/send", { body, params: { header } }));
 }
 

@@ -11,6 +11,7 @@ export interface SlashCommand {
    * Returns false if the argument is invalid. A command without `run` belongs to the agent, and is sent as a message.
    */
   run?: (argument: string) => unknown;
+  isSkill?: boolean;
 }
 
 export interface Suggestion {
@@ -18,6 +19,7 @@ export interface Suggestion {
   hint?: string;
   /** Choosing it runs the command at once. Otherwise it only completes the text. */
   runsAtOnce: boolean;
+  isSkill?: boolean;
 }
 
 export function commandIn(text: string, commands: SlashCommand[]): (() => unknown) | undefined {
@@ -26,17 +28,29 @@ export function commandIn(text: string, commands: SlashCommand[]): (() => unknow
   return command?.run && (command.argumentHint || !argument) ? () => command.run?.(argument) : undefined;
 }
 
+export function beginsWithSkill(text: string, commands: SlashCommand[]): boolean {
+  const name = /^\/(\S+)/.exec(text.trim())?.[1]?.toLowerCase();
+  return !!commands.find((known) => known.name === name)?.isSkill;
+}
+
+/** The whole name first, then names that begin with it, then skills that have it anywhere in theirs. */
+function commandsNamed(typed: string, commands: SlashCommand[]): SlashCommand[] {
+  const named = (fits: (name: string) => boolean): SlashCommand[] =>
+    commands.filter(({ name }) => fits(name.toLowerCase()));
+  const skills = named((name) => name.includes(typed)).filter(({ isSkill }) => isSkill);
+  return [...new Set([...named((name) => name === typed), ...named((name) => name.startsWith(typed)), ...skills])];
+}
+
 export function suggestionsFor(text: string, commands: SlashCommand[]): Suggestion[] {
-  const [, name, argument] = /^\/([\w:.-]*)(?: (\S*))?$/.exec(text.toLowerCase()) ?? [];
+  const [, name, argument] = /^\/([\p{L}\p{N}_:.-]*)(?: (\S*))?$/u.exec(text.toLowerCase()) ?? [];
   if (name === undefined) return [];
   if (argument === undefined) {
-    return commands
-      .filter((command) => command.name.toLowerCase().startsWith(name))
-      .map(({ name, argumentHint, description, choices, run }) => ({
-        text: `/${name}`,
-        hint: [argumentHint, description].filter(Boolean).join(" · "),
-        runsAtOnce: !choices && !!run,
-      }));
+    return commandsNamed(name, commands).map(({ name, argumentHint, description, choices, run, isSkill }) => ({
+      text: `/${name}`,
+      hint: [argumentHint, description].filter(Boolean).join(" · "),
+      runsAtOnce: !choices && !!run,
+      isSkill,
+    }));
   }
   const choices = commands.find((command) => command.name === name)?.choices ?? [];
   const matching = choices

@@ -2,6 +2,7 @@
 
 import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
+import { parseToolResult } from "./toolResult";
 
 type Call = Pick<Schemas["Tool"], "name" | "result">;
 
@@ -12,17 +13,6 @@ export interface Source {
   isCited: boolean;
   /** Undefined if the reply cites a page that no tool returned. */
   seen?: "found" | "read";
-}
-
-/** Parses a tool's result as JSON, without the warning that Hermes wraps around web content. */
-export function parseToolResult(result: string): unknown {
-  try {
-    return JSON.parse(
-      result.startsWith("<untrusted") ? result.slice(result.indexOf("{"), result.lastIndexOf("}") + 1) : result,
-    );
-  } catch {
-    return undefined;
-  }
 }
 
 export function isResearch({ name, result }: Call): boolean {

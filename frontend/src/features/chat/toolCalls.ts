@@ -2,7 +2,7 @@
 
 import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
-import { parseToolResult } from "./sources";
+import { parseToolResult } from "./toolResult";
 
 const MAIN_ARGUMENTS = ["command", "path", "query", "url", "goal", "code"];
 

@@ -36,7 +36,7 @@ export function ModePicker(props: ModeChoice): ReactNode {
         )}
       >
         <Icon icon={CONFINEMENT_ICONS[confinement]} />
-        {t(`modes.names.${confinement}`)}
+        <span className="@max-md:group-data-steering:hidden">{t(`modes.names.${confinement}`)}</span>
       </button>
       {button && <ModeMenu {...props} anchor={button} onClose={() => setButton(undefined)} />}
     </>

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "~/components/ui/Dialog";
 import { Select, TextField } from "~/components/ui/Fields";
+import { stepAnchorOfHit } from "~/lib/stepAnchor";
 import { SearchResults } from "./SearchResults";
 
 export function SearchDialog({ session, onClose }: { session?: string; onClose: () => void }): ReactNode {
@@ -34,12 +35,13 @@ export function SearchDialog({ session, onClose }: { session?: string; onClose: 
           <SearchResults
             words={searchText}
             session={within || undefined}
-            onOpen={({ sessionKey, turnPosition }) => {
+            onOpen={(hit) => {
               onClose();
               void navigate({
                 to: "/chat/$sessionKey",
-                params: { sessionKey },
-                search: { turn: turnPosition, at: undefined },
+                params: { sessionKey: hit.sessionKey },
+                search: { turn: hit.turnPosition, at: undefined },
+                hash: stepAnchorOfHit(hit),
               });
             }}
           />

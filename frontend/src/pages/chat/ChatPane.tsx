@@ -13,10 +13,11 @@ import { AcceptPlan } from "~/features/chat/AcceptPlan";
 import { Composer } from "~/features/chat/Composer";
 import { ContextBar, useContextUse } from "~/features/chat/ContextBar";
 import { ContextWarning } from "~/features/chat/ContextWarning";
-import { Conversation, sessionToClear } from "~/features/chat/Conversation";
+import { Conversation } from "~/features/chat/Conversation";
 import { ModelHint } from "~/features/chat/ModelHint";
 import { createdSessionKey, type SessionSettings } from "~/features/chat/outbox";
 import { NEW_SESSION } from "~/features/chat/queries";
+import { sessionToClear } from "~/features/chat/sessionToClear";
 import { ConfinementNotice } from "~/features/modes/ConfinementNotice";
 import { ModePicker } from "~/features/modes/ModePicker";
 import { summarise, useChangeSession } from "~/features/sessions/actions";
@@ -63,7 +64,8 @@ export function ChatPane({
     } else change.mutate(settings);
   };
 
-  const backend = useQuery(backendsQuery).data?.find(({ id }) => id === (backendOverride || DEFAULT_BACKEND));
+  const backendId = backendOverride || DEFAULT_BACKEND;
+  const backend = useQuery(backendsQuery).data?.find(({ id }) => id === backendId);
   const agents = useQuery(agentsQuery()).data ?? [];
   const agent = agents.find(({ id }) => id === agentId);
   const defaultModel = agent?.model ?? backend?.defaultModel ?? "";
@@ -72,7 +74,7 @@ export function ChatPane({
   const context = useContextUse(key);
 
   const commands = [
-    ...useSlashCommands({ session: key, model, models, chooseModel, open }),
+    ...useSlashCommands({ session: key, backend: backendId, model, models, chooseModel, open }),
     ...(backend?.commands ?? []).map(({ id, description }) => ({ name: id, description })),
   ];
 
@@ -107,6 +109,8 @@ export function ChatPane({
         from={from}
         onLatest={() => open(key, true)}
         canLeaveSandbox={backend?.capabilities.gate && (confinement === "workspace" || confinement === "ask")}
+        hasComposer={at === undefined}
+        backend={backend}
         Approval={ApprovalCard}
       />
       {at === undefined && (
@@ -128,11 +132,12 @@ export function ChatPane({
           )}
           <Composer
             session={key}
+            backend={backendId}
             isBusy={isBusy}
             newSessionSettings={key === NEW_SESSION ? newSettings : undefined}
             commands={commands}
             onEscape={onEscape}
-            meter={context && <ContextBar context={context} className="w-24 shrink-0 px-1 max-sm:w-18" />}
+            meter={context && <ContextBar context={context} className="@md:w-24 shrink-0 px-1" />}
           >
             <AgentPicker
               agents={agents}

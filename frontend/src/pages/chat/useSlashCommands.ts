@@ -1,8 +1,11 @@
+import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { useTranslation } from "react-i18next";
 import { reportFailure } from "~/components/ui/Toasts";
-import { sessionToClear } from "~/features/chat/Conversation";
+import { useBeginsWithSlash } from "~/features/chat/drafts";
 import { NEW_SESSION } from "~/features/chat/queries";
+import { sessionToClear } from "~/features/chat/sessionToClear";
+import { skillCommandName, usableSkillsQuery } from "~/features/chat/skills";
 import type { SlashCommand } from "~/features/chat/slashCommands";
 import { exportSession, summarise } from "~/features/sessions/actions";
 import { THEMES, theme } from "~/lib/appearance";
@@ -10,16 +13,19 @@ import { usePreferences } from "~/lib/preferences";
 
 interface Context {
   session: string;
+  backend: string;
   model: string;
   models: string[];
   chooseModel: (model: string) => void;
   open: (session: string) => void;
 }
 
-export function useSlashCommands({ session, model, models, chooseModel, open }: Context): SlashCommand[] {
+export function useSlashCommands({ session, backend, model, models, chooseModel, open }: Context): SlashCommand[] {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const fast = usePreferences().preferredBudgetModel;
+
+  const skills = useQuery({ ...usableSkillsQuery(backend), enabled: useBeginsWithSlash(session) }).data ?? [];
 
   const oneOf = <T extends string>(
     choices: readonly T[],
@@ -56,7 +62,7 @@ export function useSlashCommands({ session, model, models, chooseModel, open }: 
     { name: "save", description: t("sessions.exportMarkdown"), run: () => exportSession(session, "markdown") },
   ];
 
-  return [
+  const builtIn: SlashCommand[] = [
     { name: "new", description: t("sessions.new"), run: () => open(NEW_SESSION) },
     ...sessionCommands.map((command) =>
       session === NEW_SESSION ? { ...command, run: failWith(t("slash.notBegun")) } : command,
@@ -73,4 +79,11 @@ export function useSlashCommands({ session, model, models, chooseModel, open }: 
     { name: "skin", description: t("slash.skin"), ...oneOf(THEMES, theme.set) },
     { name: "help", description: t("screens.help"), run: () => navigate({ to: "/help" }) },
   ];
+
+  const skillCommands = skills
+    .map((skill) => ({ name: skillCommandName(skill), description: skill.description, isSkill: true }))
+    .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index)
+    .filter(({ name }) => builtIn.every((command) => command.name !== name));
+
+  return [...builtIn, ...skillCommands];
 }
