@@ -59,6 +59,7 @@ mod chat;
 mod gate;
 mod hermes;
 mod history;
+mod inbox;
 mod jobs;
 mod spending;
 mod support;

@@ -136,5 +136,7 @@ def _text(step, prompt, turn):
         return step["say"]
     if "tools" in step:
         return ""
+    if prompt.startswith("Write a title"):
+        return '**Title:** "A scripted title"'
     results = [message.text for message in turn if message.role == "tool"]
     return "tool results: " + " | ".join(results) if results else "echo: " + prompt

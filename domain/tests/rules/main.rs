@@ -11,6 +11,7 @@ mod grant;
 mod history;
 mod job;
 mod output;
+mod phrase;
 mod plan;
 mod pricing;
 mod problem;
@@ -20,6 +21,7 @@ mod run;
 mod schedule;
 mod session;
 mod task;
+mod title;
 mod trash;
 
 use cqrs_es::event_sink::EventSink;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::time::Duration;
 use studio_domain::chat::run::{ClaimNumber, Failure, ParkCause, PromptRecipe, Run, RunCost, RunEvent, RunOutcome};
-use studio_domain::gate::record::{CallPurpose, Record, RecordEvent};
+use studio_domain::gate::record::{CallPurpose, Record, RecordEvent, RequestChange};
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
 use studio_domain::{AgentId, Aggregate, DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
 use studio_store::sql::Sql;
@@ -70,6 +70,10 @@ pub struct RunRow {
     /// When Hermes compacted the turn's conversation. Only a turn at the gate shows that.
     #[serde(default)]
     pub compacted_at: Vec<Millis>,
+    /// Hermes has asked for a summary since the agent's last request.
+    pub is_compacting: bool,
+    /// How many parts the agent's last request had.
+    pub request_parts: Option<usize>,
     pub agent: Option<AgentId>,
     pub redoes: Option<RunId>,
     /// Set once the prompt has been sent.
@@ -155,6 +159,18 @@ impl RunRow {
         Some(self.started_at.filter(|_| self.paused_at.is_none())? + Duration::from_millis(self.paused_ms) + limit)
     }
 
+    /// Hermes may drop messages even if its summary failed, so a compaction shows in the request that follows.
+    fn note_request(&mut self, purpose: CallPurpose, request: &RequestChange, at: Millis) {
+        if purpose == CallPurpose::Step {
+            let before = self.request_parts.replace(request.kept + request.added.len());
+            if self.is_compacting && before.is_none_or(|before| request.kept < before) {
+                self.compacted_at.push(at);
+            }
+            self.is_compacting = false;
+        }
+        self.is_compacting |= purpose == CallPurpose::Compaction;
+    }
+
     /// The tables show a run's cost only once it has ended.
     fn final_spend(&self) -> Option<&RunCost> {
         self.ended_at.and(self.spend.as_ref())
@@ -218,16 +234,19 @@ impl Projection for RunRow {
     }
 
     fn key(decoded: &DecodedEvent) -> Option<String> {
-        use RecordEvent::{ModelCallFinished, SubagentStarted};
-        matches!(decoded.event, Event::Run(_) | Event::Record(ModelCallFinished { .. } | SubagentStarted { .. }))
-            .then(|| decoded.entry.stream_id.clone())
+        use RecordEvent::{ModelCallFinished, ModelCallStarted, SubagentStarted};
+        matches!(
+            decoded.event,
+            Event::Run(_) | Event::Record(ModelCallStarted { .. } | ModelCallFinished { .. } | SubagentStarted { .. })
+        )
+        .then(|| decoded.entry.stream_id.clone())
     }
 
     fn reduce(row: Option<Self>, decoded: &DecodedEvent) -> Option<Self> {
         if let Event::Record(event) = &decoded.event {
             let mut row = row?;
-            if let RecordEvent::ModelCallFinished { purpose: CallPurpose::Compaction, subagent: None, .. } = event {
-                row.compacted_at.push(decoded.entry.occurred_at());
+            if let RecordEvent::ModelCallStarted { purpose, subagent: None, request, .. } = event {
+                row.note_request(*purpose, request, decoded.entry.occurred_at());
             }
             let has_gate_rows = row.has_gate_rows || matches!(event, RecordEvent::SubagentStarted { .. });
             return Some(Self { spend: event.added_to(row.spend), has_gate_rows, ..row });
@@ -256,6 +275,8 @@ impl Projection for RunRow {
                 summary_through: prompt.summary_through,
                 writes_title: prompt.writes_title,
                 compacted_at: Vec::new(),
+                is_compacting: false,
+                request_parts: None,
                 agent: prompt.agent.clone(),
                 redoes: prompt.redoes.clone(),
                 recipe: None,

@@ -99,8 +99,8 @@ pub struct SessionRow {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Unprompted {
-    /// A summary or a title.
     Summary,
+    Title,
     /// A step, or a job's run. The inbox reports on the work as a whole.
     Work,
 }
@@ -292,7 +292,9 @@ impl SessionRow {
         if let RunEvent::Requested { prompt, .. } = event {
             let is_job_run = matches!(self.team, Some(Team::Job { .. })) && self.run_count == 0;
             if prompt.summary_through.is_some() {
-                return self.unprompted_runs.push((run, Unprompted::Summary));
+                return self
+                    .unprompted_runs
+                    .push((run, if prompt.writes_title { Unprompted::Title } else { Unprompted::Summary }));
             } else if let Some(step) = prompt.step_context.as_ref().filter(|_| prompt.redoes.is_none()) {
                 self.card_dispatch = self.team.is_none().then(|| step.dispatch.clone());
                 self.unprompted_runs.push((run, Unprompted::Work));
@@ -307,7 +309,7 @@ impl SessionRow {
             if unprompted.is_none() && !is_old && outcome != RunOutcome::Cancelled {
                 self.unread_since = Some(entry.position);
             }
-            if unprompted != Some(Unprompted::Summary) {
+            if !matches!(unprompted, Some(Unprompted::Summary | Unprompted::Title)) {
                 self.failed_run = matches!(outcome, RunOutcome::Failed(_) | RunOutcome::Interrupted(_)).then_some(run);
             }
         }
@@ -386,11 +388,16 @@ impl SessionRow {
         self.title.as_deref().or(self.derived_title.as_deref()).unwrap_or(self.key.as_str())
     }
 
+    /// Whether it has an open turn. Writing its title does not count.
+    pub fn is_busy(&self) -> bool {
+        self.open_runs as usize > self.unprompted_runs.iter().filter(|(_, kind)| *kind == Unprompted::Title).count()
+    }
+
     /// Why the session's open turns are waiting, if they are.
     pub fn wait_reason(&self) -> Option<WaitReason> {
         match self {
             Self { waits_for_person: Some(reason), .. } => Some(*reason),
-            Self { open_runs: 0, .. } | Self { running: Some(_), .. } => None,
+            _ if !self.is_busy() || self.running.is_some() => None,
             Self { has_lost_gateway: true, .. } => Some(WaitReason::Gateway),
             _ if self.held.is_empty() => Some(WaitReason::Queue),
             _ => Some(WaitReason::Budget),

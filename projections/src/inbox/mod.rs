@@ -5,6 +5,7 @@ mod sources;
 
 use std::cmp::Reverse;
 
+use studio_domain::chat::run::FailureCause;
 use studio_domain::inbox::dismissal::InboxKind;
 use studio_domain::spending::budget::BudgetHold;
 use studio_domain::{BudgetId, DispatchId, InboxItemId, JobRunId, Millis, Position, RunId, SessionKey};
@@ -57,6 +58,7 @@ pub struct InboxDetails {
     /// The agent's words before an approval or a question, or the start of a result.
     pub text: Option<String>,
     pub error: Option<String>,
+    pub cause: Option<FailureCause>,
     pub job_run: Option<JobRunSummary>,
 }
 
@@ -80,7 +82,8 @@ impl Reader<'_> {
     pub async fn inbox_items(&self) -> Result<Vec<InboxItem>> {
         let mut items = self.raised_items().await?;
         let dismissed = self.dismissed_among(items.iter().map(InboxItem::id).collect()).await?;
-        items.retain(|item| !dismissed.contains(&item.id()));
+        // The tables that are read one after another may be ahead of this reader by different amounts.
+        items.retain(|item| item.raised.0 <= self.position && !dismissed.contains(&item.id()));
         Ok(items)
     }
 
@@ -112,18 +115,21 @@ impl Reader<'_> {
             }
             InboxSubject::Question(row) => details.text = self.words_before(&row.run_id, row.prompt.message).await?,
             InboxSubject::Turn(id) => {
-                details.error = self.get::<RunRow>(id.as_str()).await?.and_then(|run| Some(run.failure?.message));
+                let failure = self.get::<RunRow>(id.as_str()).await?.and_then(|run| run.failure);
+                (details.error, details.cause) = failure.map(|failure| (failure.message, failure.cause)).unzip();
             }
             InboxSubject::JobRun(id) if let Some(row) = self.get::<JobRunRow>(id.as_str()).await? => {
                 let summary = self.job_run_summary(&row).await?;
                 details.text = excerpt(if summary.report.is_empty() { &summary.output } else { &summary.report });
                 details.error.clone_from(&summary.error);
+                details.cause = summary.cause;
                 details.job_run = Some(summary);
             }
             InboxSubject::Dispatch(id) if let Some(view) = self.dispatch(id).await? => {
                 let plan = || view.row.titles.iter().skip(1).map(|title| format!("1. {title}\n")).collect();
                 details.text = excerpt(&if view.row.in_review { plan() } else { view.result().unwrap_or_default() });
                 details.error = view.error();
+                details.cause = view.cause();
             }
             InboxSubject::JobRun(_) | InboxSubject::Dispatch(_) | InboxSubject::Budget(..) | InboxSubject::Card => {}
         }

@@ -25,6 +25,8 @@ pub struct JobRow {
     pub last_run_at: Option<Millis>,
     /// The correlation id and the position of the event that started the last run.
     pub fired: (String, Position),
+    /// The last run that ended, if it succeeded.
+    pub(super) last_success: Option<JobRunId>,
     /// The last run that failed or had something to report. A failure is dropped once a later run has succeeded.
     pub news: Option<JobNews>,
     /// What `news` goes back to if the run that has just ended turns out to be silent.
@@ -41,6 +43,7 @@ pub struct JobNews {
 
 impl JobRow {
     fn note_ending(&mut self, job_run: JobRunId, outcome: JobRunOutcome, ended: (Position, Millis)) {
+        self.last_success = (outcome == JobRunOutcome::Success).then(|| job_run.clone());
         if outcome != JobRunOutcome::Cancelled {
             let earlier = self.news.replace(JobNews { job_run, has_failed: outcome != JobRunOutcome::Success, ended });
             self.earlier_result = earlier.filter(|earlier| !earlier.has_failed).or(self.earlier_result.take());
@@ -76,6 +79,7 @@ impl Projection for JobRow {
             updated_at: at,
             last_run_at: None,
             fired: Default::default(),
+            last_success: None,
             news: None,
             earlier_result: None,
         });

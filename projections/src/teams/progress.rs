@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use studio_domain::chat::run::FailureCause;
 use studio_domain::spending::budget::BudgetUsage;
 use studio_domain::teams::dispatch::WorkOutcome;
 use studio_domain::{DispatchId, Millis, TaskId};
 use studio_store::sql::Sql;
 use utoipa::ToSchema;
 
-use super::dispatches::DispatchRow;
+use super::dispatches::{DispatchRow, DispatchView};
 use super::tasks::TaskRow;
 use super::waiting::WaitReason;
 use super::work::Work;
@@ -53,6 +54,7 @@ pub struct CardProgress {
     pub wait: Option<WaitReason>,
     pub step: Option<CurrentStep>,
     pub error: Option<String>,
+    pub cause: Option<FailureCause>,
     /// How long its ended turns took together.
     pub ended_turns_ms: i64,
     /// When its open turn began.
@@ -125,6 +127,7 @@ impl Reader<'_> {
                 state,
                 wait,
                 step: if let Some(run) = open { self.current_step(run).await? } else { None },
+                cause: failed.as_ref().and_then(DispatchView::cause),
                 error: failed.and_then(|view| view.error()),
                 ended_turns_ms: durations.get(&row.id).copied().unwrap_or(0),
                 open_since: open.and_then(|run| run.started_at),

@@ -15,12 +15,14 @@ pub struct JobDetails {
     /// The gateway's default model, if that has changed since the job was created there.
     pub drifted_to: Option<String>,
     pub waiting_for: Option<WaitReason>,
+    pub last_failed_tools: Vec<String>,
 }
 
 async fn details(ctx: &Context, reader: &Reader<'_>, row: JobRow) -> Result<JobDetails> {
     Ok(JobDetails {
         drifted_to: gateway_sync::model_drift(ctx, &row).await,
         waiting_for: reader.job_wait(&row).await?,
+        last_failed_tools: reader.last_failed_tools(&row).await?,
         row,
     })
 }

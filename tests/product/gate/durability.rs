@@ -81,11 +81,50 @@ async fn after_the_user_stopped_the_gateway_studio_asks_first() {
     studio.answer(&question, "Continue").await.ok();
     studio.ended(&sent, "completed").await;
     assert!(file.exists());
+
+    // Hermes's own command counts too, but not for a turn that began after it.
+    for is_stopped in [true, false] {
+        let pause = rig.victim();
+        let sent = studio.send("new", &wait_while(&pause)).await;
+        until("the call runs", async || pause.join("in").exists()).await;
+        if is_stopped {
+            tokio::process::Command::new(rig.get("HERMES_BIN")).args(["gateway", "stop"]).output().await.unwrap();
+        } else {
+            rig.kill_gateway();
+        }
+        rig.restart_gateway().await;
+        if is_stopped {
+            studio.answer(&studio.question(&sent).await, "Continue").await.ok();
+        }
+        studio.ended(&sent, "completed").await;
+    }
 }
 
-#[tokio::test]
-async fn while_studio_is_down_no_call_runs() {
-    let (rig, mut studio, marker) = (Rig::shared(), Studio::start(Engine::Sqlite).await, unique());
+on_both_engines!(while_studio_is_down_no_call_runs, of_200_answers_in_one_instant_one_counts_and_the_call_runs_once);
+
+async fn of_200_answers_in_one_instant_one_counts_and_the_call_runs_once(engine: Engine) {
+    let (rig, studio) = (Rig::shared(), Studio::start(engine).await);
+    let count = rig.victim().join("count");
+    let calls =
+        steps(&[&tool("ask_user", json!({ "question": "Go?" })), &shell(&format!("echo >> {}", count.display()))]);
+    let sent = studio.send_in("ask", &calls).await;
+    let accepted = |replies: Vec<Reply>| {
+        replies.iter().filter(|reply| reply.status != 409).map(|reply| reply.status).collect::<Vec<_>>()
+    };
+    let question = studio.question(&sent).await;
+    studio.answer(&question, &"a".repeat(500_000)).await.refused(400, "the limit is");
+    assert_eq!(
+        accepted(join_all((0..200).map(|number| studio.answer(&question, &number.to_string()).into_future())).await),
+        [200]
+    );
+    let request = studio.pending(&sent).await;
+    assert_eq!(accepted(join_all((0..200).map(|_| studio.approve(&request, "once").into_future())).await), [200]);
+    studio.ended(&sent, "completed").await;
+    assert_eq!(lines_in(&count).len(), 1);
+}
+
+async fn while_studio_is_down_no_call_runs(engine: Engine) {
+    let (rig, mut studio, marker) = (Rig::shared(), Studio::start(engine).await, unique());
     let (pause, file) = (rig.victim(), rig.victim().join("made"));
     let sent = studio.send("new", &format!("{marker} {}{}", wait_while(&pause), writing(&file))).await;
     until("the first call runs", async || pause.join("in").exists()).await;

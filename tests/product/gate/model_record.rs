@@ -77,4 +77,5 @@ async fn a_compaction_in_mid_turn_is_recorded_with_what_it_dropped() {
     let compaction = items(&calls).iter().position(|call| call["purpose"] == "compaction").unwrap() + 1;
     until("the next call has begun", async || items(&studio.model_calls(&sent).await).len() > compaction).await;
     assert!(!items(&call(&studio, &sent, compaction + 1).await["dropped"]).is_empty());
+    assert!(!items(&studio.run(&sent).await["compactedAt"]).is_empty());
 }

@@ -67,4 +67,8 @@ async fn a_jobs_wait_ends_at_its_own_deadline_or_when_it_is_next_due() {
     assert_eq!(each(&studio.job_runs(&job).await, "status"), json!(["waiting_for_approval", "timeout", "success"]));
     studio.act(&job, "stop").await.ok();
     studio.settled(&job, "cancelled").await;
+
+    let held = studio.add_job(json!({ "prompt": "Go", "waitSeconds": 1 })).await;
+    studio.post("/api/budgets", json!({ "scope": "job", "scopeId": held, "period": "total", "limitTokens": 0 })).await;
+    studio.run_job(&held, "timeout").await;
 }

@@ -1,6 +1,7 @@
 //! Prices, budgets and usage.
 
 mod analytics;
+mod breakdown;
 mod budgets;
 mod prices;
 mod totals;

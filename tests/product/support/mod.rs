@@ -8,6 +8,7 @@ mod gate;
 mod home;
 pub mod hooks;
 mod http;
+mod inbox;
 mod jobs;
 pub mod model_servers;
 mod newer_gateway;

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use serde::Serialize;
+use studio_domain::chat::run::FailureCause;
 use studio_domain::inbox::dismissal::InboxKind;
 use studio_domain::{DispatchId, InboxItemId, JobRunId, Millis, Position, Problem, RunId, SessionKey, localized};
 use studio_projections::inbox::{self, InboxDetails, InboxSubject};
@@ -32,7 +33,7 @@ pub fn routes() -> Routes {
         .routes(routes!(get_inbox))
         .routes(routes!(list_running))
         .routes(routes!(dismiss_item))
-        .routes(routes!(restore_item))
+        .routes(routes!(undo_dismissal))
 }
 
 /// The fields after `at` are absent where they do not apply.
@@ -60,6 +61,8 @@ struct InboxItem {
     /// The code of `error`, unless that is in a backend's own words.
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<FailureCause>,
     #[serde(skip_serializing_if = "Option::is_none")]
     approval: Option<Approval>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,6 +99,7 @@ impl InboxItem {
             text: details.text,
             code: details.error.as_ref().and_then(|error| Problem::from_text(error).code()),
             error: details.error,
+            cause: details.cause,
             approval: None,
             question: None,
             budget,
@@ -167,7 +171,11 @@ async fn dismiss_item(ctx: Context, Path(id): Path<InboxItemId>, command: Comman
     post, path = "/api/inbox/{id}/restore", tag = "Inbox",
     params(("id" = String, Path)), responses((status = OK, body = Acknowledged)),
 )]
-async fn restore_item(ctx: Context, Path(id): Path<InboxItemId>, command: Command) -> Result<Committed<Acknowledged>> {
+async fn undo_dismissal(
+    ctx: Context,
+    Path(id): Path<InboxItemId>,
+    command: Command,
+) -> Result<Committed<Acknowledged>> {
     Ok(Committed(dismissals::restore(&ctx, &command.origin, &id).await?.position, OK))
 }
 

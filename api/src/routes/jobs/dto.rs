@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use studio_domain::Problem;
+use studio_domain::chat::run::FailureCause;
 use studio_domain::gate::mode::Mode;
 use studio_domain::jobs::job::{self, CatchUp, JobRunOutcome, JobRunWork, JobRunner, Schedule, SkipReason};
 use studio_domain::spending::budget::BudgetHold;
@@ -95,6 +96,9 @@ pub struct Job {
     /// Its last run succeeded, but left something undone.
     #[serde(rename = "lastIncomplete")]
     last_incomplete: bool,
+    /// For a last run that succeeded: the tool's name, for each call that failed without having been denied.
+    #[serde(rename = "lastFailedTools")]
+    last_failed_tools: Vec<String>,
     created_at: String,
     updated_at: String,
     deliver: Vec<String>,
@@ -127,7 +131,9 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new(JobDetails { row, drifted_to, waiting_for }: JobDetails) -> Result<Self, CommandError> {
+    pub fn new(
+        JobDetails { row, drifted_to, waiting_for, last_failed_tools }: JobDetails,
+    ) -> Result<Self, CommandError> {
         let JobRow { id, job, created_at, updated_at, last_run_at, .. } = row;
         let spec = job.spec()?.clone();
         let state = match job {
@@ -154,6 +160,7 @@ impl Job {
             last_run_success: job.last_outcome.map(|outcome| outcome == JobRunOutcome::Success),
             last_outcome: job.last_outcome,
             last_incomplete: job.last_incomplete,
+            last_failed_tools,
             created_at: iso(created_at),
             updated_at: iso(updated_at),
             deliver: spec.deliver,
@@ -316,6 +323,7 @@ pub struct JobRun {
     error: Option<String>,
     /// The code of `error`. It is null if the error is in a backend's own words.
     error_code: Option<&'static str>,
+    cause: Option<FailureCause>,
     /// The tool's name, for each call that failed without having been denied.
     failed_tools: Vec<String>,
     /// The actions that were not done because nobody answered the request for approval.
@@ -384,6 +392,7 @@ impl JobRun {
             output: summary.output,
             error_code: summary.error.as_ref().and_then(|error| Problem::from_text(error).code()),
             failed_tools: summary.failed_tools,
+            cause: summary.cause,
             error: summary.error,
             unanswered: summary.unanswered,
             denied: summary.denied,

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
+use studio_domain::chat::run::FailureCause;
 use studio_domain::{Millis, Problem, TaskId};
 use studio_projections::teams::progress::{self, CardState, CurrentStep};
 use studio_projections::teams::waiting::WaitReason;
@@ -34,6 +35,7 @@ pub struct CardProgress {
     error: Option<String>,
     /// The code of `error`. It is null if the error is in a backend's own words.
     code: Option<&'static str>,
+    cause: Option<FailureCause>,
     /// How long its ended turns took together. The open one has lasted since `openSince`.
     ended_turns_ms: i64,
     open_since: Option<Millis>,
@@ -45,10 +47,11 @@ pub struct CardProgress {
 
 impl From<progress::CardProgress> for CardProgress {
     fn from(
-        progress::CardProgress { card, state, wait, step, error, ended_turns_ms, open_since, spent }: progress::CardProgress,
+        progress::CardProgress { card, state, wait, step, error, cause, ended_turns_ms, open_since, spent }: progress::CardProgress,
     ) -> Self {
         Self {
             task_id: card,
+            cause,
             state,
             waiting_for: wait,
             step,

@@ -100,7 +100,7 @@ static READINGS: LazyLock<Vec<(Regex, Reading)>> = LazyLock::new(|| {
             phrase.note(|phrase| phrase.times.push(time))
         }),
         (r"(?:every|each|weekly)\b|每个?", |phrase, _| phrase.note(|phrase| phrase.is_recurring = true)),
-        (r"(?:at|on|of|the|and|o['’]clock)\b|[ ,.&@、。的和]", |_, _| Some(())),
+        (r"(?:at|on|of|the|and|o['’]clock)\b|[ ,.&、。的和]", |_, _| Some(())),
     ];
     let compiled = |(pattern, reading)| Some((Regex::new(&format!("^(?:{pattern})")).ok()?, reading));
     readings.into_iter().filter_map(compiled).collect()

@@ -1397,7 +1397,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Undo an item's dismissal */
-        post: operations["restore_item"];
+        post: operations["undo_dismissal"];
         delete?: never;
         options?: never;
         head?: never;
@@ -4324,6 +4324,7 @@ export interface components {
         };
         /** @description The state of a card's last run. */
         CardProgress: {
+            cause?: null | components["schemas"]["FailureCause"];
             /** @description The code of `error`. It is null if the error is in a backend's own words. */
             code?: string | null;
             /** Format: double */
@@ -5050,6 +5051,7 @@ export interface components {
             approval?: null | components["schemas"]["Approval"];
             at: components["schemas"]["Millis"];
             budget?: null | components["schemas"]["Budget"];
+            cause?: null | components["schemas"]["FailureCause"];
             /** @description The code of `error`, unless that is in a backend's own words. */
             code?: string | null;
             dispatchId?: null | components["schemas"]["DispatchId"];
@@ -5121,6 +5123,8 @@ export interface components {
             driftedTo?: string | null;
             enabled: boolean;
             id: components["schemas"]["JobId"];
+            /** @description For a last run that succeeded: the tool's name, for each call that failed without having been denied. */
+            lastFailedTools: string[];
             /** @description Its last run succeeded, but left something undone. */
             lastIncomplete: boolean;
             lastOutcome?: null | components["schemas"]["JobOutcome"];
@@ -5198,6 +5202,7 @@ export interface components {
         /** @enum {string} */
         JobOutcome: "success" | "failure" | "timeout" | "cancelled";
         JobRun: {
+            cause?: null | components["schemas"]["FailureCause"];
             /** Format: double */
             costUsd?: number | null;
             deliveries: components["schemas"]["Delivery"][];
@@ -11334,7 +11339,7 @@ export interface operations {
             };
         };
     };
-    restore_item: {
+    undo_dismissal: {
         parameters: {
             query?: never;
             header?: {

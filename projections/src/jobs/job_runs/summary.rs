@@ -1,5 +1,6 @@
 //! What a job's run did and used, gathered from its turns.
 
+use studio_domain::chat::run::FailureCause;
 use studio_domain::jobs::job::JobRunWork;
 use studio_domain::jobs::silence::is_silent_reply;
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
@@ -10,6 +11,7 @@ use crate::approvals::requests::{ApprovalStatus, unapproved_requests};
 use crate::chat::messages::ToolCall;
 use crate::chat::runs::RunStatus;
 use crate::chat::turns::Turn;
+use crate::jobs::job_list::JobRow;
 use crate::teams::dispatches::StepStatus;
 use crate::{Reader, Result};
 
@@ -27,6 +29,8 @@ pub struct JobRunSummary {
     /// Every result asked for silence.
     asks_for_silence: bool,
     pub error: Option<String>,
+    /// The kind of the first turn's failure.
+    pub cause: Option<FailureCause>,
     pub usage: Usage,
     pub spent: BudgetUsage,
     /// The actions that were not taken because nobody answered their requests.
@@ -65,6 +69,7 @@ impl JobRunSummary {
         {
             self.open_status = Some(run.status);
         }
+        self.cause = self.cause.or(run.failure.as_ref().map(|failure| failure.cause));
         self.hold = self.hold.take().or(run.hold.clone());
         self.usage = self.usage.plus(run.spend.as_ref().map(|spend| spend.usage).unwrap_or_default());
         for approval in unapproved_requests(approvals) {
@@ -76,6 +81,12 @@ impl JobRunSummary {
 }
 
 impl Reader<'_> {
+    pub async fn last_failed_tools(&self, job: &JobRow) -> Result<Vec<String>> {
+        let Some(id) = &job.last_success else { return Ok(Vec::new()) };
+        let Some(run) = self.get::<JobRunRow>(id.as_str()).await? else { return Ok(Vec::new()) };
+        Ok(self.job_run_summary(&run).await?.failed_tools)
+    }
+
     pub async fn job_run_summary(&self, job_run: &JobRunRow) -> Result<JobRunSummary> {
         let output = job_run.output.clone().unwrap_or_default();
         let mut summary = JobRunSummary { error: job_run.error.clone(), output, ..JobRunSummary::default() };

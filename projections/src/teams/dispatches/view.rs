@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use studio_domain::chat::run::FailureCause;
 use studio_domain::spending::budget::BudgetUsage;
 use studio_domain::teams::dispatch::{Dispatch, Step, StepStage, WorkOutcome, Worker};
 use studio_domain::{Aggregate, DispatchId, Event, RunId};
@@ -86,6 +87,12 @@ impl DispatchView {
             .filter(|view| view.status == StepStatus::Failed)
             .find_map(|view| view.error)
             .map(str::to_owned)
+    }
+
+    /// The kind of [`Self::error`], if that is a turn's.
+    pub fn cause(&self) -> Option<FailureCause> {
+        let failed = self.steps().into_iter().find(|view| view.status == StepStatus::Failed && view.error.is_some())?;
+        Some(failed.turn?.run.failure.as_ref()?.cause)
     }
 
     /// The output of the completed steps that no other step depends on.

@@ -56,8 +56,8 @@ impl From<&SessionRow> for AgentState {
     fn from(row: &SessionRow) -> Self {
         match row {
             SessionRow { waits_for_person: Some(_), .. } => Self::WaitingForInput,
-            SessionRow { open_runs: 0, .. } => Self::Idle,
-            SessionRow { .. } => Self::Active,
+            _ if row.is_busy() => Self::Active,
+            _ => Self::Idle,
         }
     }
 }

@@ -1,0 +1,4 @@
+//! What needs the user.
+
+mod items;
+mod read_marks;
