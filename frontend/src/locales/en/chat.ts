@@ -1,5 +1,9 @@
 export const chat = {
   chat: {
+    schedule: "Schedule this",
+    resuming: "Waiting to go on",
+    resumesWithGateway: "The gateway is down. This turn goes on when it is back.",
+
     toQuestion: "Needs your answer",
     endTurn: "End this turn",
     leftUnsent: "This page was closed before Studio had answered.",
@@ -61,6 +65,7 @@ export const chat = {
       stopped: "Blocked by the sandbox",
       running: "Running",
       waiting: "Waiting",
+      asking: "Waiting",
       done: "Done",
       failed: "Failed",
       unknown: "No result",
@@ -168,6 +173,10 @@ export const chat = {
     },
   },
   models: {
+    free: "free",
+    unknownPrice: "price unknown",
+    unknownWindow: "window unknown",
+
     current: "Model: {{name}}",
     list: "Models",
     search: "Search models",
@@ -194,6 +203,11 @@ export const chat = {
     explain: "Explain this simply, with an example: ",
   },
   slash: {
+    kinds: {
+      skill: "Skill",
+      snippet: "Snippet",
+    },
+
     cannot: "That command cannot be used yet",
     notBegun: "Send a message first.",
     noFast: "Choose a budget model in Settings first.",
@@ -208,8 +222,11 @@ export const chat = {
     fast: "Switch to {{model}}, or back",
   },
   context: {
+    counted: "The last model call used {{used}} of {{window}} tokens",
+    estimated: "An estimated {{used}} of {{window}} tokens",
+    compacted: "Hermes compacted the chat here. The model no longer sees all that came before.",
+
     title: "Context window",
-    use: "About {{used}} of {{window}} tokens",
     unknown: "Known after the next turn.",
     full: "The context window is {{share}} full",
     summarise: "Summarise now",
@@ -257,6 +274,16 @@ export const chat = {
     textOnly: "A message with files or a skill can only be queued.",
     waiting: "Waiting for the agent's next step",
     delivered: "The agent read this here",
+  },
+  outside: {
+    offer: "Run outside the sandbox",
+    running: "Running outside the sandbox…",
+    probablyBlocked: "The sandbox may have stopped this command.",
+    title: "Run this outside the sandbox?",
+    effect:
+      "It runs once, unconfined, in this chat's folder on Studio's machine. It can read and change everything that Studio can. Its output is sent to the agent as your next message.",
+    confirm: "Run it unconfined",
+    failed: "No result came back from the command",
   },
   subagents: {
     title: "Subagents",

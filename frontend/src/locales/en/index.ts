@@ -30,9 +30,11 @@ import { search } from "./search";
 import { sessions } from "./sessions";
 import { shell } from "./shell";
 import { skills } from "./skills";
+import { snippets } from "./snippets";
 import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
+import { voice } from "./voice";
 import { work } from "./work";
 
 export const en = {
@@ -68,9 +70,11 @@ export const en = {
   ...sessions,
   ...shell,
   ...skills,
+  ...snippets,
   ...sql,
   ...tasks,
   ...terminal,
+  ...voice,
   ...work,
 } as const;
 

@@ -12,6 +12,9 @@ export const shell = {
   },
   settingsGroups: { studio: "Studio", safety: "Safety", hermes: "Hermes", help: "Learn" },
   screens: {
+    snippets: "Titles and snippets",
+    voice: "Voice",
+
     inbox: "Now",
     deleted: "Deleted chats",
     debugger: "Debugger",

@@ -1,5 +1,9 @@
 export const chat = {
   chat: {
+    schedule: "设为定时任务",
+    resuming: "等待继续",
+    resumesWithGateway: "网关已断开，恢复后本轮会继续。",
+
     toQuestion: "需要你的回答",
     endTurn: "结束这一轮",
     leftUnsent: "Studio 尚未应答，页面就已关闭。",
@@ -58,6 +62,7 @@ export const chat = {
     arguments: "参数",
     result: "结果",
     states: {
+      asking: "等待中",
       stopped: "被沙箱拦截",
       running: "运行中",
       waiting: "等待中",
@@ -168,6 +173,10 @@ export const chat = {
     },
   },
   models: {
+    free: "免费",
+    unknownPrice: "价格未知",
+    unknownWindow: "窗口未知",
+
     current: "模型：{{name}}",
     list: "模型",
     search: "搜索模型",
@@ -194,6 +203,11 @@ export const chat = {
     explain: "举一个例子，浅显地解释：",
   },
   slash: {
+    kinds: {
+      skill: "技能",
+      snippet: "片段",
+    },
+
     cannot: "暂时无法使用该命令",
     notBegun: "请先发送一条消息。",
     noFast: "请先在设置中选择经济模型。",
@@ -208,8 +222,11 @@ export const chat = {
     fast: "切换到 {{model}}，或切换回来",
   },
   context: {
+    counted: "上一次模型调用使用了 {{used}} / {{window}} 个词元",
+    estimated: "估计已使用 {{used}} / {{window}} 个词元",
+    compacted: "Hermes 在此压缩了对话，模型此后不再看到先前的全部内容。",
+
     title: "上下文窗口",
-    use: "约 {{used}} / {{window}} 个词元",
     unknown: "下一轮之后可知。",
     full: "上下文窗口已使用 {{share}}",
     summarise: "立即总结",
@@ -253,6 +270,16 @@ export const chat = {
     textOnly: "带文件或技能的消息只能排队。",
     waiting: "等待智能体的下一步",
     delivered: "智能体在此处读到这条消息",
+  },
+  outside: {
+    offer: "在沙箱外运行",
+    running: "正在沙箱外运行…",
+    probablyBlocked: "此命令可能被沙箱拦截。",
+    title: "在沙箱外运行此命令？",
+    effect:
+      "它将在 Studio 所在机器上、此对话的文件夹中不受限制地运行一次，可以读取和更改 Studio 能访问的一切。其输出会作为你的下一条消息发送给智能体。",
+    confirm: "不受限制地运行",
+    failed: "未收到该命令的结果",
   },
   subagents: {
     title: "子智能体",

@@ -31,10 +31,12 @@ import { search } from "./search";
 import { sessions } from "./sessions";
 import { shell } from "./shell";
 import { skills } from "./skills";
+import { snippets } from "./snippets";
 import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { builtInSteps, builtInTemplates } from "./templates";
 import { terminal } from "./terminal";
+import { voice } from "./voice";
 import { work } from "./work";
 
 export const zhCN: Translation & { builtInTemplates: object; builtInRoles: object; builtInSteps: object } = {
@@ -72,8 +74,10 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...sessions,
   ...shell,
   ...skills,
+  ...snippets,
   ...sql,
   ...tasks,
   ...terminal,
+  ...voice,
   ...work,
 };

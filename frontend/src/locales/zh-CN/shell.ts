@@ -12,6 +12,9 @@ export const shell = {
   },
   settingsGroups: { studio: "Studio", safety: "安全", hermes: "Hermes", help: "了解" },
   screens: {
+    snippets: "标题与片段",
+    voice: "语音",
+
     inbox: "当前",
     deleted: "已删除的对话",
     debugger: "调试器",

@@ -1,0 +1,22 @@
+export const snippets = {
+  snippets: {
+    title: "Snippets",
+    lead: "Texts that you send often. Type / in the message box to insert one.",
+    none: "No snippets yet",
+    noneDetail: "Write one here, or save a message from the message box.",
+    new: "New snippet",
+    edit: "Edit the snippet",
+    editNamed: "Edit {{name}}",
+    deleteNamed: "Delete {{name}}",
+    deleteTitle: "Delete “{{name}}”?",
+    deleteEffect: "It leaves the / menu on every device. Messages that were made from it stay.",
+    name: "Name",
+    text: "Text",
+    variableHint: "Write {{example}} for a part that you fill in each time.",
+    asksFor: "You will be asked for: {{names}}",
+    insert: "Insert",
+    saveThis: "Save as a snippet",
+    saved: "Snippet saved",
+    savedDetail: "Type / and its name to insert it.",
+  },
+} as const;

@@ -1,0 +1,22 @@
+export const snippets = {
+  snippets: {
+    title: "片段",
+    lead: "你经常发送的文字。在消息框中输入 / 即可插入。",
+    none: "还没有片段",
+    noneDetail: "在这里新建，或从消息框保存一条消息。",
+    new: "新建片段",
+    edit: "编辑片段",
+    editNamed: "编辑“{{name}}”",
+    deleteNamed: "删除“{{name}}”",
+    deleteTitle: "删除“{{name}}”？",
+    deleteEffect: "它将从所有设备的 / 菜单中移除。用它写成的消息会保留。",
+    name: "名称",
+    text: "内容",
+    variableHint: "每次需要填写的部分，请写成 {{example}}。",
+    asksFor: "插入时需填写：{{names}}",
+    insert: "插入",
+    saveThis: "保存为片段",
+    saved: "片段已保存",
+    savedDetail: "输入 / 和它的名称即可插入。",
+  },
+};
