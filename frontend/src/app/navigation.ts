@@ -99,6 +99,8 @@ export const PLACES: Place[] = [
     parts: [
       { name: "connections", path: "/settings", group: "studio" },
       { name: "preferences", path: "/settings/preferences", group: "studio" },
+      { name: "snippets", path: "/settings/chats", group: "studio" },
+      { name: "voice", path: "/settings/voice", group: "studio" },
       { name: "channels", path: "/settings/channels", group: "studio" },
       { name: "prices", path: "/settings/prices", group: "studio" },
       { name: "bots", path: "/settings/agents", group: "studio" },

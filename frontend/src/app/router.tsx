@@ -10,7 +10,7 @@ import {
 } from "@tanstack/react-router";
 import { Root } from "~/app/shell/Root";
 import { LATEST_SESSION, NEW_SESSION } from "~/features/chat/queries";
-import { LAST_SESSION } from "~/features/sessions/queries";
+import { LAST_SESSION, SESSION_KINDS, type SessionKind } from "~/features/sessions/queries";
 import { boardQuery } from "~/features/tasks/queries";
 import { queryClient } from "~/lib/api/queries";
 import { asPosition } from "~/lib/asOf";
@@ -106,7 +106,9 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/session-history",
-      validateSearch: (search): { session?: string; turn?: number } => ({
+      validateSearch: (search): { session?: string; turn?: number; kind?: SessionKind; tag?: string } => ({
+        kind: SESSION_KINDS.find((kind) => kind === search.kind),
+        tag: asText(search.tag),
         session: asText(search.session),
         turn: asPosition(search.turn),
       }),
@@ -171,7 +173,11 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/jobs",
-      validateSearch: (search): { open?: string } => ({ open: asText(search.open) }),
+      validateSearch: (search): { open?: string; from?: string; turn?: string } => ({
+        open: asText(search.open),
+        from: asText(search.from),
+        turn: asText(search.turn),
+      }),
       beforeLoad: ({ search }) => {
         if (search.open !== "channels") return;
         throw redirect({ to: "/settings/$section", params: { section: "channels" }, replace: true });

@@ -30,12 +30,14 @@ import { skillsQuery } from "~/features/skills/queries";
 import { boardQuery } from "~/features/tasks/queries";
 import { translatedRole } from "~/lib/builtInTranslations";
 import { formatTimeOrDate } from "~/lib/format";
+import { stepAnchorOfHit } from "~/lib/stepAnchor";
 import type { Entry, Group } from "./ranking";
 
 interface Described extends Pick<Entry, "id" | "label" | "detail" | "keywords"> {
   to: string;
   params?: Record<string, string>;
   search?: Record<string, string | number>;
+  hash?: string;
 }
 
 interface Objects {
@@ -70,12 +72,12 @@ export function useObjects(search: string): Objects {
     describe: (item: T) => Described,
   ): Group => ({
     name,
-    entries: (items ?? []).map(describe).map(({ id, to, params, search, ...text }) => ({
+    entries: (items ?? []).map(describe).map(({ id, to, params, search, hash, ...text }) => ({
       ...text,
       id: `${name} ${id}`,
       icon,
       // These are things of the present, so opening one leaves time travel.
-      run: () => navigate({ to, params, search: { ...search, at: undefined } }),
+      run: () => navigate({ to, params, hash, search: { ...search, at: undefined } }),
     })),
   });
 
@@ -100,6 +102,7 @@ export function useObjects(search: string): Objects {
       to: "/chat/$sessionKey",
       params: { sessionKey: hit.sessionKey },
       search: { turn: hit.turnPosition },
+      hash: stepAnchorOfHit(hit),
     })),
   ];
 

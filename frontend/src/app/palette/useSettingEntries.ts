@@ -26,6 +26,8 @@ export function useSettingEntries(): Group {
       t("appearance.language"),
       ...Object.values(t("preferences.names", { returnObjects: true })),
     ],
+    snippets: [t("titles.byModel"), t("snippets.title")],
+    voice: [t("voice.dictation.title"), t("voice.speech.title")],
     bots: [t("assistant.agents"), t("assistant.bots"), t("assistant.commandLine")],
     rules: [t("rules.title"), t("grants.title"), t("policy.title")],
     sandbox: [t("supervision.title"), t("modes.guide.title"), t("sandbox.network"), t("sandbox.folders")],

@@ -1,5 +1,5 @@
 import { Add01Icon, Search01Icon } from "@hugeicons/core-free-icons";
-import { Link, useNavigate } from "@tanstack/react-router";
+import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { PLACES, shortcutOf } from "~/app/navigation";
@@ -70,15 +70,7 @@ export function Sidebar({ footer }: { footer?: ReactNode }): ReactNode {
         </Button>
       </div>
       <Places />
-      <div className="flex items-center justify-between border-line-subtle border-t pt-2 pr-3 pl-5 text-muted text-xs">
-        <p className="font-medium">{t("sessions.recent")}</p>
-        <Link to="/session-history" className="flex min-h-6 items-center rounded px-2 hover:text-text">
-          {t("sessions.seeAll")}
-        </Link>
-      </div>
-      <nav aria-label={t("sessions.recent")} className="flex min-h-32 flex-1 basis-0 flex-col">
-        <SessionList at={canTravel ? at : undefined} />
-      </nav>
+      <SessionList at={canTravel ? at : undefined} />
       <div className="p-2 empty:hidden">
         <NoPasswordNotice />
       </div>

@@ -10,8 +10,8 @@ import { isRecord } from "~/lib/json";
 import { onEvent } from "~/lib/live";
 import { notify } from "~/lib/notify";
 
-/** The runs that belong to dispatch steps. A dispatch notifies once, when it ends, and not for each step. */
-const stepRuns = new Set<string>();
+/** The runs that write a title or are a dispatch's steps. A dispatch notifies once, when it ends. */
+const silentRuns = new Set<string>();
 
 export function useAlerts(): void {
   const { t } = useTranslation();
@@ -21,7 +21,8 @@ export function useAlerts(): void {
 
   const alertFor = useEffectEvent(
     ({ type, payload, sessionKey, position, causationId, stream }: Schemas["LogEvent"]): void => {
-      if (type === "step.started") stepRuns.add(`run/${payload.runId}`);
+      if (type === "step.started") silentRuns.add(`run/${payload.runId}`);
+      if (type === "run.requested" && isRecord(payload.prompt) && payload.prompt.writesTitle) silentRuns.add(stream);
       if (type === "budget.warned" || type === "budget.exhausted") {
         const title = t(type === "budget.warned" ? "budgets.warned" : "budgets.exhausted");
         showToast({ title, detail: t("budgets.seeBudgets") }, 15_000);
@@ -51,7 +52,7 @@ export function useAlerts(): void {
           notifyForSession(t("questions.titles.agent"), String(payload.prompt.text));
         else notifyForSession(t("questions.titles.studio"));
       }
-      if (/^run\.(completed|failed|interrupted|cancelled)/.test(type) && stepRuns.delete(stream)) return;
+      if (/^run\.(completed|failed|interrupted|cancelled)/.test(type) && silentRuns.delete(stream)) return;
       // An imported turn has no cause in the log, and nobody here is waiting for it.
       if (document.hasFocus() || !causationId) return;
       // Job runs are left out, because a job may succeed every minute.

@@ -14,10 +14,12 @@ export interface Action {
 const MenuPopup = lazyComponent(async () => (await import("./MenuPopup")).MenuPopup);
 
 export function MenuButton({
+  icon = MoreHorizontalIcon,
   label,
   actions,
   className,
 }: {
+  icon?: IconShape;
   label: string;
   actions: Action[];
   className?: string;
@@ -26,7 +28,7 @@ export function MenuButton({
   return (
     <>
       <IconButton
-        icon={MoreHorizontalIcon}
+        icon={icon}
         label={label}
         className={className}
         aria-haspopup="menu"

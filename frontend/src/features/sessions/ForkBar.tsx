@@ -17,16 +17,21 @@ function useForks(key: string | undefined): Session[] {
   );
 }
 
-/** A session's parent, siblings and forks, if it has any. */
+/** A chat's parent, siblings and forks, if it has any. Its own versions are not among them. */
 export function ForkBar({ session }: { session: Session }): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const parentKey = session.fork?.parent;
+  const parentKey = useQuery(sessionQuery(session.chatKey)).data?.fork?.parent;
   const parent = useQuery({ ...sessionQuery(parentKey ?? ""), enabled: !!parentKey }).data;
 
-  const others = [parent ?? [], useForks(parentKey), useForks(session.key)]
+  const others = [
+    parent ?? [],
+    useForks(parentKey),
+    useForks(session.chatKey),
+    useForks(session.isVersion ? session.key : undefined),
+  ]
     .flat()
-    .filter(({ key }) => key !== session.key);
+    .filter(({ chatKey }) => chatKey !== session.chatKey);
 
   if (others.length === 0) return null;
 

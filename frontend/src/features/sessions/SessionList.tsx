@@ -1,124 +1,100 @@
-import { BubbleChatIcon, PinIcon } from "@hugeicons/core-free-icons";
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { useVirtualizer } from "@tanstack/react-virtual";
-import clsx from "clsx";
-import { type ReactNode, useEffect, useRef } from "react";
+// The sidebar's chats.
+
+import {
+  Alert02Icon,
+  BubbleChatIcon,
+  Cancel01Icon,
+  FilterIcon,
+  Mail01Icon,
+  Tag01Icon,
+} from "@hugeicons/core-free-icons";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
-import { Icon } from "~/components/ui/Icon";
-import { ListItem } from "~/components/ui/ListItem";
-import { type Action, MenuButton, WithContextMenu } from "~/components/ui/Menu";
+import { MenuButton } from "~/components/ui/Menu";
 import { QueryState } from "~/components/ui/QueryState";
-import { StatusDot } from "~/components/ui/StatusBadge";
 import type { AsOf } from "~/lib/asOf";
-import { formatTimeOrDate } from "~/lib/format";
-import { hasKeyboard } from "~/lib/shortcuts";
-import { type Session, sessionStatusLabel, sessionsQuery, titleOf } from "./queries";
-import { useSessionActions } from "./useSessionActions";
+import type { Arrangement } from "./listRows";
+import { historyQuery, sessionsQuery, tagsQuery } from "./queries";
+import { SessionRows } from "./SessionRows";
+import { useWithUrgent } from "./useWithUrgent";
 
-function Row({ session, at, actions }: { session: Session; at: AsOf; actions: Action[] }): ReactNode {
+type Filter = { kind?: "unread" | "failed"; tag?: string };
+
+const NESTED: Arrangement = { date: "updatedAt", first: ["needsYou", "pinned"], nests: true };
+const FILTERED: Arrangement = { ...NESTED, nests: false };
+const MAX_TAGS_IN_MENU = 12;
+
+function Chats({ at, filter }: { at: AsOf; filter: Filter | undefined }): ReactNode {
   const { t } = useTranslation();
-  const status = sessionStatusLabel(session);
-
-  const state =
-    session.status === "idle" ? (
-      <span className="truncate">
-        {[session.importedFrom, session.backendOverride, formatTimeOrDate(session.updatedAt)]
-          .filter(Boolean)
-          .join(" · ")}
-      </span>
-    ) : (
-      <>
-        <StatusDot tone={status.tone} />
-        <span className={clsx("truncate", status.tone === "attention" && "font-medium text-attention")}>
-          {status.text}
-        </span>
-      </>
-    );
-
-  return (
-    <div className="group relative">
-      <WithContextMenu actions={actions}>
-        <ListItem
-          dense
-          to="/chat/$sessionKey"
-          params={{ sessionKey: session.key }}
-          search={{ at }}
-          label={titleOf(session)}
-          title={titleOf(session)}
-          trailing={
-            <span className="flex max-w-1/2 items-center gap-1.5 text-muted text-xs">
-              {session.pinned && (
-                <>
-                  <Icon icon={PinIcon} size={12} />
-                  <span className="sr-only">{t("sessions.pinned")}</span>
-                </>
-              )}
-              {state}
-            </span>
-          }
-          className="group-hover:pr-9 group-has-aria-expanded:pr-9 group-has-[button:focus-visible]:pr-9 pointer-coarse:pr-10"
-        />
-      </WithContextMenu>
-      <MenuButton
-        label={t("sessions.actionsFor", { title: titleOf(session) })}
-        actions={actions}
-        className="absolute top-0 right-0 opacity-0 -outline-offset-2 pointer-coarse:opacity-100 group-hover:opacity-100 focus-visible:opacity-100 aria-expanded:opacity-100"
-      />
-    </div>
-  );
-}
-
-function Rows({ sessions, at, onNearEnd }: { sessions: Session[]; at: AsOf; onNearEnd?: () => unknown }): ReactNode {
-  const scroller = useRef<HTMLDivElement>(null);
-  const { actionsFor, dialog } = useSessionActions();
-
-  const list = useVirtualizer({
-    count: sessions.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => (hasKeyboard() ? 32 : 40),
-    overscan: 8,
+  const { sessionKey } = useParams({ strict: false });
+  const recent = useInfiniteQuery(sessionsQuery(at));
+  const filtered = useInfiniteQuery({
+    ...historyQuery(filter ?? {}),
+    select: ({ pages }) => pages.flatMap((page) => page.sessions),
+    enabled: !!filter,
   });
+  const query = filter ? filtered : recent;
+  const sessions = useWithUrgent(query.data, !filter, at);
 
-  const rows = list.getVirtualItems();
-  const isNearEnd = (rows.at(-1)?.index ?? 0) > sessions.length - 20;
-
-  useEffect(() => {
-    if (isNearEnd) onNearEnd?.();
-  }, [isNearEnd, onNearEnd]);
+  const empty = filter ? (
+    <p className="px-3 py-2 text-muted">{t("history.none")}</p>
+  ) : (
+    <EmptyState icon={BubbleChatIcon} title={t("sessions.empty")} description={t("sessions.emptyDetail")} />
+  );
 
   return (
-    <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
-      <ul className="relative" style={{ height: list.getTotalSize() }}>
-        {rows.map(({ index, start }) => {
-          const session = sessions[index];
-          return (
-            session && (
-              <li key={session.key} className="absolute inset-x-0" style={{ top: start }}>
-                <Row session={session} at={at} actions={actionsFor(session)} />
-              </li>
-            )
-          );
-        })}
-      </ul>
-      {dialog}
-    </div>
+    <QueryState query={query}>
+      {() => (
+        <SessionRows
+          sessions={sessions}
+          arrangement={filter ? FILTERED : NESTED}
+          openKey={sessionKey === "new" ? undefined : sessionKey}
+          at={at}
+          addressOf={({ key }) => ({ to: "/chat/$sessionKey", params: { sessionKey: key }, search: { at } })}
+          pages={query}
+          empty={empty}
+        />
+      )}
+    </QueryState>
   );
 }
 
 export function SessionList({ at }: { at: AsOf }): ReactNode {
   const { t } = useTranslation();
-  const query = useInfiniteQuery(sessionsQuery(at));
-  const canLoadMore = query.hasNextPage && !query.isFetching && !query.isError;
+  const [chosen, setFilter] = useState<Filter>();
+  const tags = useQuery(tagsQuery).data ?? [];
+  // The filters search the present.
+  const filter = at === undefined ? chosen : undefined;
+  const name = filter?.kind ? t(`history.kinds.${filter.kind}`) : filter && `#${filter.tag}`;
+
+  const filters = [
+    { label: t("history.kinds.unread"), icon: Mail01Icon, run: () => setFilter({ kind: "unread" }) },
+    { label: t("history.kinds.failed"), icon: Alert02Icon, run: () => setFilter({ kind: "failed" }) },
+    ...tags
+      .toSorted((a, b) => b.sessions - a.sessions)
+      .slice(0, MAX_TAGS_IN_MENU)
+      .map(({ name }) => ({ label: `#${name}`, icon: Tag01Icon, run: () => setFilter({ tag: name }) })),
+  ];
+
   return (
-    <QueryState query={query}>
-      {(sessions) =>
-        sessions.length === 0 ? (
-          <EmptyState icon={BubbleChatIcon} title={t("sessions.empty")} description={t("sessions.emptyDetail")} />
-        ) : (
-          <Rows sessions={sessions} at={at} onNearEnd={canLoadMore ? query.fetchNextPage : undefined} />
-        )
-      }
-    </QueryState>
+    <>
+      <div className="flex min-h-9 shrink-0 items-center border-line-subtle border-t pt-1 pr-2 pl-5 text-muted text-xs">
+        <p className="min-w-0 flex-1 truncate font-medium">{name ?? t("sessions.recent")}</p>
+        {filter && (
+          <IconButton icon={Cancel01Icon} label={t("sessions.unfilter")} onClick={() => setFilter(undefined)} />
+        )}
+        {at === undefined && <MenuButton icon={FilterIcon} label={t("sessions.filter")} actions={filters} />}
+        <Link to="/session-history" search={filter} className="flex min-h-6 items-center rounded px-2 hover:text-text">
+          {t("sessions.seeAll")}
+        </Link>
+      </div>
+      <nav aria-label={t("sessions.recent")} className="flex min-h-32 flex-1 basis-0 flex-col has-[fieldset]:min-h-64">
+        <Chats key={name} at={at} filter={filter} />
+      </nav>
+    </>
   );
 }

@@ -3,6 +3,7 @@ import i18next from "i18next";
 import { refineStatus, type StatusLabel } from "~/components/domain/statusLabel";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
+import type { operations } from "~/lib/api/schema.gen";
 import { type AsOf, asOfOptions } from "~/lib/asOf";
 
 export type Session = Schemas["Session"];
@@ -27,6 +28,41 @@ export function sessionsQuery(at?: AsOf) {
     ...asOfOptions(at),
   });
 }
+
+export function urgentSessionsQuery(at?: AsOf) {
+  const query = { needsYou: true, limit: 1000, at: at?.toString() };
+  return queryOptions({
+    queryKey: ["urgent sessions", at],
+    queryFn: async () => (await call(api.GET("/api/sessions", { params: { query } }))).sessions,
+    meta: changes,
+    ...asOfOptions(at),
+  });
+}
+
+export const SESSION_KINDS = ["unread", "failed", "pinned", "archived", "imported"] as const;
+export type SessionKind = (typeof SESSION_KINDS)[number];
+
+type HistoryFilter = NonNullable<operations["browse_sessions"]["parameters"]["query"]>;
+
+/** All the chats that fit a filter, with the archived ones. */
+export function historyQuery(filter: HistoryFilter) {
+  const limit = 100;
+  return infiniteQueryOptions({
+    queryKey: ["archive", filter],
+    queryFn: ({ pageParam: offset }) =>
+      call(api.GET("/api/session-history", { params: { query: { ...filter, offset, limit } } })),
+    initialPageParam: 0,
+    getNextPageParam: ({ total }, _, offset) => (offset + limit < total ? offset + limit : undefined),
+    gcTime: 0,
+    meta: changes,
+  });
+}
+
+export const tagsQuery = queryOptions({
+  queryKey: ["session tags"],
+  queryFn: async () => (await call(api.GET("/api/session-tags"))).tags,
+  meta: refetchOn("session.tagged", "session.deleted", "session.undeleted"),
+});
 
 /** The thousand latest chats and the thousand latest archived ones, for finding one by its title. */
 export const sessionsToFindQuery = queryOptions({
@@ -61,7 +97,7 @@ export function titleOf(session: Session): string {
     return i18next.t(part === "worker" ? "sessions.worker" : "sessions.mission", { about: about.replaceAll("-", " ") });
   }
   return session.title === session.key
-    ? i18next.t(session.fork ? "forks.untitled" : "sessions.untitled")
+    ? i18next.t(session.fork && !session.isVersion ? "forks.untitled" : "sessions.untitled")
     : session.title;
 }
 

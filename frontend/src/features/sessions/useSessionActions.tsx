@@ -3,9 +3,12 @@ import {
   Bug01Icon,
   Delete02Icon,
   Download04Icon,
+  Mail01Icon,
+  MailOpen01Icon,
   PencilEdit02Icon,
   PinIcon,
   PinOffIcon,
+  Tag01Icon,
 } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams } from "@tanstack/react-router";
@@ -17,13 +20,21 @@ import type { Action } from "~/components/ui/Menu";
 import { api, call } from "~/lib/api/client";
 import { useAsOf } from "~/lib/asOf";
 import { useForm } from "~/lib/form";
+import { lazyComponent } from "~/lib/lazyComponent";
 import { changeSession, type Erasure, exportSession, useDeleteSession } from "./actions";
+import { changeSessions, reportUnchanged } from "./bulk";
 import { ErasureChoices } from "./ErasureChoices";
 import { type Session, sessionQuery, titleOf } from "./queries";
 
 interface Props {
   session: Session;
   onClose: () => void;
+}
+
+const TagsDialog = lazyComponent(async () => (await import("./TagsDialog")).TagsDialog);
+
+function OneChatTagsDialog({ session, onClose }: Props): ReactNode {
+  return <TagsDialog sessions={[session]} onClose={onClose} />;
 }
 
 function RenameDialog({ session: { key: sessionKey, ...listed }, onClose }: Props): ReactNode {
@@ -97,6 +108,15 @@ export function useSessionActions(): { actionsFor: (session: Session) => Action[
     run: () => navigate({ to: "/chat/$sessionKey/debug", params: { sessionKey } }),
   });
 
+  const toggleRead = (session: Session): Action => {
+    const isRead = session.unreadSince === null;
+    return {
+      label: t(isRead ? "sessions.markUnread" : "sessions.markRead"),
+      icon: isRead ? Mail01Icon : MailOpen01Icon,
+      run: () => changeSessions([session], isRead ? "mark_unread" : "mark_read").catch(reportUnchanged),
+    };
+  };
+
   return {
     actionsFor: (session) =>
       isPast
@@ -108,6 +128,8 @@ export function useSessionActions(): { actionsFor: (session: Session) => Action[
               icon: PencilEdit02Icon,
               run: () => setOpen({ Dialog: RenameDialog, session }),
             },
+            { label: t("tags.edit"), icon: Tag01Icon, run: () => setOpen({ Dialog: OneChatTagsDialog, session }) },
+            toggleRead(session),
             {
               label: t(session.pinned ? "sessions.unpin" : "sessions.pin"),
               icon: session.pinned ? PinOffIcon : PinIcon,

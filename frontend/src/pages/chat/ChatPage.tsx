@@ -14,6 +14,7 @@ import { StatusBadge } from "~/components/ui/StatusBadge";
 import { LATEST_SESSION, NEW_SESSION } from "~/features/chat/queries";
 import { ForkBar } from "~/features/sessions/ForkBar";
 import { LAST_SESSION, type Session, sessionQuery, sessionStatusLabel, titleOf } from "~/features/sessions/queries";
+import { SessionTags } from "~/features/sessions/SessionTags";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api/client";
 import { formatUsage } from "~/lib/format";
@@ -52,6 +53,7 @@ function SessionHeaderActions({ session, phoneActions }: { session: Session; pho
 
   return (
     <>
+      <SessionTags tags={session.tags} />
       {session.totalTokens > 0 && (
         <span className="shrink-0 font-mono text-muted text-xs max-xl:hidden">
           {formatUsage(session.totalTokens, session.costUsd, session.uncostedRuns)}

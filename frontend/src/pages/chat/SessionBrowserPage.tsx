@@ -12,11 +12,13 @@ import { ApprovalCard } from "~/features/approvals/ApprovalCard";
 import { Conversation } from "~/features/chat/Conversation";
 import { SearchResults } from "~/features/search/SearchResults";
 import { sessionQuery, titleOf } from "~/features/sessions/queries";
+import { ReadMarker } from "~/features/sessions/ReadMarker";
 import { SessionBrowser } from "~/features/sessions/SessionBrowser";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api/client";
+import { stepAnchorOfHit } from "~/lib/stepAnchor";
 
-type ShowSession = (session?: string, turn?: number) => void;
+type ShowSession = (session?: string, turn?: number, hash?: string) => void;
 
 function SessionPreview({
   sessionKey,
@@ -49,7 +51,14 @@ function SessionPreview({
       {isGone ? (
         <EmptyState icon={BubbleChatIcon} title={t("sessions.gone")} description={t("sessions.goneDetail")} />
       ) : (
-        <Conversation session={sessionKey} from={turn} onLatest={() => show(sessionKey)} Approval={ApprovalCard} />
+        <Conversation
+          session={sessionKey}
+          from={turn}
+          onLatest={() => show(sessionKey)}
+          onVersion={show}
+          end={data && <ReadMarker session={data} />}
+          Approval={ApprovalCard}
+        />
       )}
       {dialog}
     </div>
@@ -59,8 +68,9 @@ function SessionPreview({
 export function SessionBrowserPage(): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const { session, turn } = useSearch({ from: "/session-history" });
-  const show: ShowSession = (session, turn) => void navigate({ to: "/session-history", search: { session, turn } });
+  const { session, turn, kind, tag } = useSearch({ from: "/session-history" });
+  const show: ShowSession = (session, turn, hash) =>
+    void navigate({ to: "/session-history", search: { session, turn, kind, tag }, hash });
 
   return (
     <div className="flex min-w-0 flex-1 flex-col">
@@ -74,9 +84,11 @@ export function SessionBrowserPage(): ReactNode {
           )}
         >
           <SessionBrowser
-            titleOf={titleOf}
             renderHits={(words) => (
-              <SearchResults words={words} onOpen={(hit) => show(hit.sessionKey, hit.turnPosition)} />
+              <SearchResults
+                words={words}
+                onOpen={(hit) => show(hit.sessionKey, hit.turnPosition, stepAnchorOfHit(hit))}
+              />
             )}
           />
         </nav>

@@ -29,7 +29,10 @@ import { AppearanceSettings } from "~/features/preferences/AppearanceSettings";
 import { PreferenceSettings } from "~/features/preferences/PreferenceSettings";
 import { Revisions } from "~/features/revisions/Revisions";
 import { SessionLink } from "~/features/sessions/SessionLink";
+import { TitleSetting } from "~/features/sessions/TitleSetting";
 import { RegistryKey } from "~/features/skills/RegistryKey";
+import { SnippetSettings } from "~/features/snippets/SnippetSettings";
+import { VoiceSettings } from "~/features/voice/VoiceSettings";
 import { useAsOf } from "~/lib/asOf";
 import { ProfileSelect } from "~/pages/hermes/ProfileSelect";
 import { useProfile } from "~/pages/hermes/profileParam";
@@ -71,6 +74,13 @@ export function SettingsSectionPage(): ReactNode {
         <PreferenceSettings models={backends.flatMap(({ models }) => models)} />
       </>
     ),
+    chats: (
+      <>
+        <TitleSetting />
+        <SnippetSettings />
+      </>
+    ),
+    voice: <VoiceSettings />,
     rules: <RulesAndPermissions />,
     channels: <ChannelSettings />,
     prices: <PriceSettings />,

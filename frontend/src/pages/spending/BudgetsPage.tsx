@@ -29,7 +29,9 @@ function NewBudget({ onClose }: { onClose: () => void }): ReactNode {
       .filter(({ status }) => status !== "completed")
       .map(({ id, goal }): BudgetTarget => ({ scope: "mission", scopeId: id, name: goal })),
     ...jobs.map(({ id, name }): BudgetTarget => ({ scope: "job", scopeId: id, name })),
-    ...sessions.map((session): BudgetTarget => ({ scope: "session", scopeId: session.key, name: titleOf(session) })),
+    ...sessions.map(
+      (session): BudgetTarget => ({ scope: "session", scopeId: session.chatKey, name: titleOf(session) }),
+    ),
   ];
   return <BudgetDialog budget={undefined} targets={targets} onClose={onClose} />;
 }
