@@ -1,7 +1,8 @@
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, use, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { CopyButton } from "~/components/ui/CopyButton";
 import type { Span } from "./highlight";
+import { CodeActionContext } from "./Markdown";
 
 /** While code is streaming, highlighting waits for a pause of this length. */
 const SETTLE_MS = 80;
@@ -15,6 +16,7 @@ interface Props {
 
 export function CodeBlock({ code, language, copied = code }: Props): ReactNode {
   const { t } = useTranslation();
+  const action = use(CodeActionContext);
   const [coloured, setColoured] = useState<{ code: string; spans: Span[] }>();
 
   useEffect(() => {
@@ -38,7 +40,8 @@ export function CodeBlock({ code, language, copied = code }: Props): ReactNode {
   return (
     <figure dir="ltr" className="rounded-lg border bg-panel">
       <figcaption className="flex min-h-8 items-center justify-between border-line-subtle border-b pl-3 font-mono text-muted text-xs">
-        <span>{language}</span>
+        <span className="flex-1">{language}</span>
+        {action?.(code, language)}
         <CopyButton text={copied} label={t("chat.copyCode")} />
       </figcaption>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}

@@ -9,6 +9,9 @@ export const MAX_PARSED_LENGTH = 100_000;
 /** The session whose agent wrote the text, for the files that it names. */
 export const SessionContext = createContext<string | null | undefined>(undefined);
 
+/** Renders a control beside a code block's Copy button. */
+export const CodeActionContext = createContext<((code: string, language: string) => ReactNode) | undefined>(undefined);
+
 export const Markdown = memo(function Markdown({ text, streaming }: { text: string; streaming: boolean }): ReactNode {
   const plain = <p className="whitespace-pre-wrap">{text}</p>;
   return (

@@ -2,11 +2,13 @@ import { Popover } from "@base-ui/react/popover";
 import { PinIcon, PinOffIcon, Tick02Icon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
+import i18next from "i18next";
 import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { Select } from "~/components/ui/Fields";
 import { Icon } from "~/components/ui/Icon";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { formatCompact, formatCost } from "~/lib/format";
 import { setPreferences, usePreferences } from "~/lib/preferences";
 import { hasKeyboard } from "~/lib/shortcuts";
@@ -14,10 +16,18 @@ import { backendsQuery, DEFAULT_BACKEND } from "./queries";
 
 const MAX_ROWS = 200;
 
-export interface ModelFacts {
-  /** Dollars for a million tokens. */
-  price?: { input: number; output: number } | null;
-  contextWindow?: number | null;
+type ModelFacts = Schemas["ModelOffer"];
+
+/** Fetched each time the menu opens, because a server reports a model's window only once it has loaded it. */
+function useModelFacts(id: string): ReadonlyMap<string, ModelFacts> | undefined {
+  return useQuery({
+    queryKey: ["model facts", id],
+    queryFn: async () => {
+      const { models } = await call(api.GET("/api/backends/{id}/models", { params: { path: { id } } }));
+      return new Map(models.map((offer) => [offer.id ?? "", offer]));
+    },
+    staleTime: 0,
+  }).data;
 }
 
 export interface ModelChoice {
@@ -26,8 +36,6 @@ export interface ModelChoice {
   model: string;
   /** The model that is used when none is chosen, if known. */
   defaultModel: string;
-  /** By the model's name. A row shows what is known. */
-  facts?: ReadonlyMap<string, ModelFacts>;
   onChange: (choice: { backendOverride?: string; model: string }) => void;
 }
 
@@ -39,13 +47,19 @@ interface RowProps {
   onSelect: () => void;
 }
 
-function ModelRow({ value, label, facts: { price, contextWindow } = {}, isChosen, onSelect }: RowProps): ReactNode {
-  const { t } = useTranslation();
-  const figures = [
-    price && t("models.price", { input: formatCost(price.input), output: formatCost(price.output) }),
-    contextWindow && t("models.window", { tokens: formatCompact(contextWindow) }),
-  ].filter(Boolean);
+function describe({ price, priceSource, contextWindow }: ModelFacts): string {
+  const priceText = price
+    ? i18next.t("models.price", { input: formatCost(price.input), output: formatCost(price.output) })
+    : i18next.t("models.unknownPrice");
+  return [
+    priceSource === "local" ? i18next.t("models.free") : priceText,
+    contextWindow
+      ? i18next.t("models.window", { tokens: formatCompact(contextWindow) })
+      : i18next.t("models.unknownWindow"),
+  ].join(" · ");
+}
 
+function ModelRow({ value, label, facts, isChosen, onSelect }: RowProps): ReactNode {
   return (
     <Command.Item
       value={value}
@@ -55,7 +69,7 @@ function ModelRow({ value, label, facts: { price, contextWindow } = {}, isChosen
     >
       <span className="grid min-w-0 flex-1">
         <span className="wrap-anywhere">{label}</span>
-        {figures.length > 0 && <span className="font-mono text-[11px] text-muted">{figures.join(" · ")}</span>}
+        <span className="min-h-4 font-mono text-[11px] text-muted leading-4">{facts && describe(facts)}</span>
       </span>
       {isChosen && <Icon icon={Tick02Icon} />}
     </Command.Item>
@@ -66,7 +80,7 @@ function ModelRow({ value, label, facts: { price, contextWindow } = {}, isChosen
 const DEFAULT_ROW = "default model";
 
 export function ModelMenu(props: ModelChoice & { anchor: HTMLElement; onClose: () => void }): ReactNode {
-  const { backend, model, defaultModel, facts, onChange, anchor, onClose } = props;
+  const { backend, model, defaultModel, onChange, anchor, onClose } = props;
   const { t } = useTranslation();
   const [search, setSearch] = useState("");
   const field = useRef<HTMLInputElement>(null);
@@ -74,6 +88,7 @@ export function ModelMenu(props: ModelChoice & { anchor: HTMLElement; onClose: (
   const backends = useQuery(backendsQuery).data ?? [];
   const id = backend || DEFAULT_BACKEND;
   const chosen = backends.find((known) => known.id === id);
+  const facts = useModelFacts(id);
   const pinned = usePreferences().pinnedModels.split("\n").filter(Boolean);
   const isPinned = pinned.includes(model);
 
@@ -96,11 +111,11 @@ export function ModelMenu(props: ModelChoice & { anchor: HTMLElement; onClose: (
       key={name}
       value={name || DEFAULT_ROW}
       label={label}
-      facts={facts?.get(name || defaultModel)}
+      facts={facts?.get(name || defaultModel) ?? (name ? undefined : facts?.get(""))}
       isChosen={name === model}
       onSelect={() => {
         onClose();
-        if (name !== model) onChange({ model: name });
+        onChange({ model: name });
       }}
     />
   );

@@ -19,6 +19,10 @@ export function ModelPicker(props: ModelChoice): ReactNode {
     [backend !== DEFAULT_BACKEND && backend, model || defaultModel].filter(Boolean).join(" · ") ||
     t("chat.defaultModel");
 
+  const change: ModelChoice["onChange"] = (choice) => {
+    if (choice.backendOverride || choice.model !== model) props.onChange(choice);
+  };
+
   useShortcut(SHORTCUTS.chat.model, () => setAnchor(button.current));
 
   return (
@@ -36,7 +40,7 @@ export function ModelPicker(props: ModelChoice): ReactNode {
         <span className="truncate">{name}</span>
         <Icon icon={ArrowDown01Icon} size={14} />
       </button>
-      {anchor && <ModelMenu {...props} anchor={anchor} onClose={() => setAnchor(null)} />}
+      {anchor && <ModelMenu {...props} onChange={change} anchor={anchor} onClose={() => setAnchor(null)} />}
     </>
   );
 }

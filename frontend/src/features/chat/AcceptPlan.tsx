@@ -38,7 +38,7 @@ export function AcceptPlan({ session, modes }: { session: string; modes: Mode[] 
   return (
     <section
       aria-label={t("plan.accept")}
-      className="flex flex-wrap items-center gap-2 rounded-xl border border-accent-line bg-accent-subtle p-2 pl-3"
+      className="flex flex-wrap items-center gap-2 rounded-xl border border-attention/50 bg-attention/10 p-2 pl-3"
     >
       <p className="min-w-40 flex-1 font-medium">{t("plan.acceptInto")}</p>
       <div className="flex flex-wrap gap-2">
@@ -46,7 +46,7 @@ export function AcceptPlan({ session, modes }: { session: string; modes: Mode[] 
           <Button
             key={mode}
             ignoreDoubleClick
-            variant={mode === offered[0] && mode !== "full" ? "primary" : "plain"}
+            variant={mode === offered[0] && mode !== "full" ? "attention" : "plain"}
             title={t(`modes.about.${mode}`)}
             onClick={() => send(session, { text: t("plan.goAhead"), files: [] }, { mode })}
           >

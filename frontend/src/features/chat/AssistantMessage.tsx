@@ -1,17 +1,20 @@
 import { CatchBoundary } from "@tanstack/react-router";
-import { lazy, type ReactNode, Suspense } from "react";
+import { lazy, type ReactNode, Suspense, use } from "react";
 import { useTranslation } from "react-i18next";
-import { MAX_PARSED_LENGTH, Markdown, SessionContext } from "~/components/markdown/Markdown";
+import { CodeActionContext, MAX_PARSED_LENGTH, Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { Disclosure } from "~/components/ui/Disclosure";
 import type { Schemas } from "~/lib/api/client";
 import { usePreferences } from "~/lib/preferences";
 import type { Turn } from "./queries";
+import { RunCommandOutside } from "./RunCommandOutside";
 import { isResearch } from "./sources";
+import { TranscriptContext } from "./transcriptContext";
 import { useLiveReply } from "./useLiveReply";
 
 const ResearchCard = lazy(() => import("./ResearchCard"));
 
 interface Props {
+  session: string;
   turn: Turn;
   reply: Schemas["Reply"];
   frozen: boolean;
@@ -22,15 +25,20 @@ interface Props {
 }
 
 /** One of the agent's messages, without its tool calls. */
-export function AssistantMessage({ turn, reply, frozen, isFolded, isAside }: Props): ReactNode {
+export function AssistantMessage({ session, turn, reply, frozen, isFolded, isAside }: Props): ReactNode {
   const { t } = useTranslation();
   const { showReasoningBlocks } = usePreferences();
   const { text, reasoning } = useLiveReply(turn.run.id, reply, frozen);
   const isAnswer = turn.run.status === "completed" && reply === turn.replies.at(-1) && text.length < MAX_PARSED_LENGTH;
   const research = isAnswer ? turn.replies.flatMap(({ tools }) => tools.filter(isResearch)) : [];
+  const { canRunOutside } = use(TranscriptContext);
+  const offerToRun = (code: string, language: string): ReactNode =>
+    ["sh", "bash"].includes(language) && code.trim() && <RunCommandOutside session={session} command={code} />;
   const plain = text.trim() && !(isFolded && isAside) && (
     <div className={isAside ? "px-2 py-1 text-muted" : "py-1.5"}>
-      <Markdown text={text} streaming={!reply.complete} />
+      <CodeActionContext value={canRunOutside && reply.complete ? offerToRun : undefined}>
+        <Markdown text={text} streaming={!reply.complete} />
+      </CodeActionContext>
     </div>
   );
 

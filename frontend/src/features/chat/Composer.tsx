@@ -1,4 +1,4 @@
-import { ArrowUp02Icon, Attachment01Icon, StopIcon } from "@hugeicons/core-free-icons";
+import { ArrowUp02Icon, Attachment01Icon, BookmarkAdd02Icon, StopIcon } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -8,7 +8,14 @@ import { reportFailure } from "~/components/ui/Toasts";
 import { api, call } from "~/lib/api/client";
 import { hasKeyboard, keysLabel, SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { attach, attachLongPaste, DraftFiles } from "./DraftFiles";
-import { composerToFocus, EMPTY_DRAFT, getMessageDraft, setMessageDraft, useMessageDraft } from "./drafts";
+import {
+  composerToFocus,
+  EMPTY_DRAFT,
+  getMessageDraft,
+  setMessageDraft,
+  useMessageDraft,
+  useSharedDraft,
+} from "./drafts";
 import { type SessionSettings, send, steer } from "./outbox";
 import { useCanSteer } from "./queries";
 import { SlashMenu } from "./SlashMenu";
@@ -17,6 +24,8 @@ import { useRecall } from "./useRecall";
 
 interface Props {
   session: string;
+  /** The key that the draft is kept under, which all versions of a chat share. */
+  chat: string;
   backend: string;
   isBusy: boolean;
   /** Settings for the new session that the first message creates. */
@@ -28,10 +37,13 @@ interface Props {
   children: ReactNode;
   /** Shown beside the send button. */
   meter: ReactNode;
+  dictateButton: ReactNode;
+  onSaveSnippet: (text: string) => void;
 }
 
 export function Composer({
   session,
+  chat,
   backend,
   isBusy,
   newSessionSettings,
@@ -39,9 +51,12 @@ export function Composer({
   onEscape,
   children,
   meter,
+  dictateButton,
+  onSaveSnippet,
 }: Props): ReactNode {
   const { t } = useTranslation();
-  const draft = useMessageDraft(session);
+  const draft = useMessageDraft(chat);
+  useSharedDraft(session, chat);
   const canSteer = useCanSteer(session);
   const recall = useRecall(session);
   // A paste event does not say which keys made it.
@@ -65,41 +80,41 @@ export function Composer({
 
   useEffect(() => {
     // On a phone this would bring up the keyboard over what the user came to read.
-    if (session && hasKeyboard()) field.current?.focus();
-  }, [session]);
+    if (chat && hasKeyboard()) field.current?.focus();
+  }, [chat]);
 
   useEffect(() => {
     const focusAtEnd = (): void => {
       const box = field.current;
-      if (!box || composerToFocus.get() !== session) return;
+      if (!box || composerToFocus.get() !== chat) return;
       box.focus();
       box.setSelectionRange(box.value.length, box.value.length);
       box.scrollTop = box.scrollHeight;
     };
     // By the next frame the text is in the field, and a menu that has closed has given the focus back to its button.
     return composerToFocus.subscribe(() => requestAnimationFrame(focusAtEnd));
-  }, [session]);
+  }, [chat]);
 
   // A steering message is only text, so neither files nor a skill can go with it.
   const mustQueue = draft.files.length > 0 || beginsWithSkill(draft.text, commands);
 
   const setText = (text: string): void => {
-    setMessageDraft(session, { ...getMessageDraft(session), text });
+    setMessageDraft(chat, { ...getMessageDraft(chat), text });
     setHighlighted(0);
   };
 
   const submit = (how: "send" | "steer" = "send"): void => {
     // Read the draft from its store, because a second Enter can arrive before the next render.
-    const message = getMessageDraft(session);
+    const message = getMessageDraft(chat);
     const command = commandIn(message.text, commands);
     if (command) {
       if (command() !== false) setText("");
     } else if (how === "steer") {
       if (!message.text.trim() || mustQueue) return;
-      setMessageDraft(session, EMPTY_DRAFT);
+      setMessageDraft(chat, EMPTY_DRAFT);
       steer(session, message.text);
     } else if (message.text.trim() || message.files.length > 0) {
-      setMessageDraft(session, EMPTY_DRAFT);
+      setMessageDraft(chat, EMPTY_DRAFT);
       send(session, { ...message, backend }, newSessionSettings);
     }
   };
@@ -122,8 +137,8 @@ export function Composer({
   const onPaste = (event: ClipboardEvent): void => {
     const { clipboardData } = event;
     // Office programs copy a picture of the text along with the text. Paste only the text then.
-    if (!clipboardData.types.includes("text/plain")) attach(session, clipboardData.files);
-    else if (!isPlainPaste.current && attachLongPaste(session, clipboardData.getData("text/plain")))
+    if (!clipboardData.types.includes("text/plain")) attach(chat, clipboardData.files);
+    else if (!isPlainPaste.current && attachLongPaste(chat, clipboardData.getData("text/plain")))
       event.preventDefault();
     isPlainPaste.current = false;
   };
@@ -166,7 +181,7 @@ export function Composer({
         if (event.dataTransfer.types.includes("Files")) event.preventDefault();
       }}
       onDrop={(event) => {
-        const hadFiles = attach(session, event.dataTransfer.files);
+        const hadFiles = attach(chat, event.dataTransfer.files);
         if (hadFiles) event.preventDefault();
       }}
       data-steering={canSteer || undefined}
@@ -175,22 +190,32 @@ export function Composer({
       {suggestions.length > 0 && (
         <SlashMenu id={menuId} suggestions={suggestions} highlighted={highlighted ?? 0} onChoose={acceptSuggestion} />
       )}
-      {draft.files.length > 0 && <DraftFiles session={session} files={draft.files} />}
-      <textarea
-        ref={field}
-        aria-label={t("chat.message")}
-        aria-controls={suggestions.length > 0 ? menuId : undefined}
-        aria-activedescendant={suggestions.length > 0 ? `${menuId}-${highlighted}` : undefined}
-        placeholder={placeholder()}
-        rows={2}
-        value={draft.text}
-        onChange={(event) => setText(event.target.value)}
-        onBlur={() => setHighlighted(undefined)}
-        onKeyDown={onKeyDown}
-        onPaste={onPaste}
-        dir="auto"
-        className="field-sizing-content max-h-[35dvh] min-h-8 w-full min-w-0 resize-none px-2 py-1 pointer-coarse:text-base outline-none"
-      />
+      {draft.files.length > 0 && <DraftFiles session={chat} files={draft.files} />}
+      <div className="relative flex">
+        <textarea
+          ref={field}
+          aria-label={t("chat.message")}
+          aria-controls={suggestions.length > 0 ? menuId : undefined}
+          aria-activedescendant={suggestions.length > 0 ? `${menuId}-${highlighted}` : undefined}
+          placeholder={placeholder()}
+          rows={2}
+          value={draft.text}
+          onChange={(event) => setText(event.target.value)}
+          onBlur={() => setHighlighted(undefined)}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+          dir="auto"
+          className="field-sizing-content max-h-[35dvh] min-h-8 w-full min-w-0 resize-none py-1 pr-10 pl-2 pointer-coarse:text-base outline-none"
+        />
+        {draft.text.trim() && suggestions.length === 0 && (
+          <IconButton
+            icon={BookmarkAdd02Icon}
+            label={t("snippets.saveThis")}
+            className="absolute -top-1 right-0"
+            onClick={() => onSaveSnippet(draft.text)}
+          />
+        )}
+      </div>
       {canSteer && mustQueue && <p className="px-2 text-muted text-xs">{t("steer.textOnly")}</p>}
       <div className="flex min-w-0 items-center @md:gap-1">
         <input
@@ -199,7 +224,7 @@ export function Composer({
           multiple
           hidden
           onChange={(event) => {
-            attach(session, event.target.files);
+            attach(chat, event.target.files);
             event.target.value = "";
           }}
         />
@@ -207,6 +232,7 @@ export function Composer({
         {children}
         <div className="ml-auto flex shrink-0 items-center gap-1">
           <div className="empty:hidden @max-md:group-data-steering:hidden">{meter}</div>
+          <div className="flex @max-md:group-data-steering:hidden">{dictateButton}</div>
           {isBusy && (
             <Button ignoreDoubleClick icon={StopIcon} disabled={stop.isPending} onClick={() => stop.mutate()}>
               <span className="@max-lg:sr-only">{t("chat.stop")}</span>

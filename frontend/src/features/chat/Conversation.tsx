@@ -2,7 +2,7 @@
 
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useLocation } from "@tanstack/react-router";
-import { type ReactNode, useEffect, useMemo } from "react";
+import { type ReactNode, useEffect, useMemo, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { QueryState } from "~/components/ui/QueryState";
 import { hasStatus, type Schemas } from "~/lib/api/client";
@@ -11,7 +11,7 @@ import { useStore } from "~/lib/store";
 import { outbox } from "./outbox";
 import { NEW_SESSION, type Turn, turnsQuery } from "./queries";
 import type { ApprovalView } from "./TurnView";
-import { TranscriptContext } from "./transcriptContext";
+import { TranscriptContext, type TurnControls } from "./transcriptContext";
 import { Welcome } from "./Welcome";
 // It collects streamed text from the moment it loads, which must be before the turns are fetched.
 import "./useLiveReply";
@@ -28,8 +28,15 @@ export interface ConversationProps {
   onLatest?: () => void;
   /** A call that the sandbox stopped can be run outside it, after an approval. */
   canLeaveSandbox?: boolean;
-  /** A message box is beside it, which quotations and suggestions go into. */
-  hasComposer?: boolean;
+  /** The agent is a confined program, for which Studio can run a command outside the sandbox. */
+  canRunOutside?: boolean;
+  /** The chat of the message box beside it, which quotations and suggestions go into. */
+  composer?: string;
+  controls?: TurnControls;
+  /** Shows another version of the chat in place of this one. */
+  onVersion?: (sessionKey: string) => unknown;
+  /** Rendered after the latest turn. */
+  end?: ReactNode;
   /** The backend that an empty chat suggests things for. */
   backend?: Schemas["Backend"];
   Approval: ApprovalView;
@@ -37,8 +44,16 @@ export interface ConversationProps {
 
 export function Conversation(props: ConversationProps): ReactNode {
   const { t } = useTranslation();
-  const { session, at, from, hasComposer, backend } = props;
-  const context = useMemo(() => ({ at, hasComposer }), [at, hasComposer]);
+  const { session, at, from, composer, controls, canRunOutside, backend, end } = props;
+  const isBackendDown = at === undefined && backend?.status === "unavailable";
+  // A new function on each render would make every turn render again.
+  const showVersion = useRef(props.onVersion);
+  showVersion.current = props.onVersion;
+  const hasVersions = !!props.onVersion;
+  const context = useMemo(() => {
+    const onVersion = hasVersions ? (key: string) => showVersion.current?.(key) : undefined;
+    return { at, composer, controls, canRunOutside, isBackendDown, onVersion };
+  }, [at, composer, controls, canRunOutside, isBackendDown, hasVersions]);
   const step = useLocation({ select: ({ hash }) => from && hash });
   const query = useInfiniteQuery(turnsQuery(session, at, from));
   const queued = useStore(outbox).filter((message) => message.session === session && at === undefined);
@@ -57,7 +72,10 @@ export function Conversation(props: ConversationProps): ReactNode {
       );
     }
     return at === undefined ? (
-      <Welcome session={session} backend={backend} />
+      <>
+        <Welcome session={composer ?? session} backend={backend} />
+        {end}
+      </>
     ) : (
       <p className="m-auto text-muted">{t("time.nothingYet")}</p>
     );

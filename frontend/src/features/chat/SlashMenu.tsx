@@ -39,7 +39,9 @@ export function SlashMenu({ id, suggestions, highlighted, onChoose }: Props): Re
         >
           <code className="max-w-2/3 shrink-0 truncate">{suggestion.text}</code>
           <span className="min-w-0 flex-1 truncate text-muted text-xs">{suggestion.hint}</span>
-          {suggestion.isSkill && <span className="shrink-0 text-muted text-xs">{t("tools.kinds.skill")}</span>}
+          {suggestion.kind && (
+            <span className="shrink-0 text-muted text-xs">{t(`slash.kinds.${suggestion.kind}`)}</span>
+          )}
         </button>
       ))}
     </div>

@@ -9,29 +9,36 @@ import { subjectOf } from "~/lib/tools/toolSummary";
 import { totalTokens } from "~/lib/usage";
 import { isTurnOpen, type Turn } from "./queries";
 import { ToolRow, toolLabel, type UnfinishedState } from "./ToolRow";
-import { useHeldCalls } from "./useHeldCalls";
 
-const TONES = { running: "active", waiting: "idle", done: "complete", failed: "error", unknown: "idle" } as const;
+const TONES = {
+  running: "active",
+  asking: "attention",
+  waiting: "idle",
+  done: "complete",
+  failed: "error",
+  unknown: "idle",
+} as const;
 
 type Subagent = Schemas["Subagent"];
 
-function unfinishedState(
-  turn: Turn,
-  { key, tools }: Subagent,
-  isHeld: (tool: Schemas["Tool"]) => boolean,
-): UnfinishedState {
+function unfinishedState(turn: Turn, { waitingCalls }: Subagent): UnfinishedState {
   if (!isTurnOpen(turn)) return "unknown";
-  const isAsking = turn.approvals.some(({ status, subagent }) => status === "pending" && subagent === key);
-  return isAsking || turn.run.status === "queued" || tools.some(isHeld) ? "waiting" : "running";
+  if (waitingCalls.length > 0) return "asking";
+  return turn.run.status === "queued" ? "waiting" : "running";
 }
 
 function SubagentNode({ turn, subagent }: { turn: Turn; subagent: Subagent }): ReactNode {
   const { t } = useTranslation();
   const { key, goal, outcome, tools, usage, costUsd } = subagent;
-  const unfinished = unfinishedState(turn, subagent, useHeldCalls(turn));
+  const unfinished = unfinishedState(turn, subagent);
   const state = outcome ? ({ completed: "done", failed: "failed" } as const)[outcome] : unfinished;
   const tokens = totalTokens(usage);
-  const current = (state === "running" || state === "waiting") && tools.findLast((tool) => tool.result == null);
+  const current = state === unfinished && state !== "unknown" && tools.findLast((tool) => tool.result == null);
+
+  const callState = ({ id }: Schemas["Tool"]): UnfinishedState => {
+    if (outcome) return "unknown";
+    return unfinished === "asking" && !subagent.waitingCalls.includes(id) ? "running" : unfinished;
+  };
 
   const figures = [
     current && `${toolLabel(current)} ${revealHiddenChars(subjectOf(current)).slice(0, 40)}`,
@@ -56,7 +63,7 @@ function SubagentNode({ turn, subagent }: { turn: Turn; subagent: Subagent }): R
         <p className="wrap-anywhere whitespace-pre-wrap text-muted">{goal}</p>
         <div className="grid grid-cols-1 gap-1 empty:hidden">
           {tools.map((tool) => (
-            <ToolRow key={tool.id} tool={tool} unfinished={outcome ? "unknown" : unfinished} />
+            <ToolRow key={tool.id} tool={tool} unfinished={callState(tool)} />
           ))}
         </div>
       </Disclosure>

@@ -16,13 +16,15 @@ const ToolDetails = lazyComponent(async () => (await import("./ToolDetails")).To
 const TONES = {
   running: "active",
   waiting: "idle",
+  asking: "attention",
   done: "complete",
   failed: "error",
   stopped: "warning",
   unknown: "idle",
 } as const;
 
-export type UnfinishedState = "running" | "waiting" | "unknown";
+/** `asking` waits for the user, and `waiting` for anything else. */
+export type UnfinishedState = "running" | "asking" | "waiting" | "unknown";
 
 /** A common tool is named by what it does, and any other by its own name. */
 export function toolLabel(tool: Schemas["Tool"]): string {
@@ -78,7 +80,13 @@ export function ToolRow({ tool, unfinished, startsOpen }: Props): ReactNode {
           {formatDuration(tool.endedAt - tool.startedAt)}
         </span>
       )}
-      <span className={clsx(state === "done" ? "sr-only" : "shrink-0 text-xs", state === "failed" && "text-danger")}>
+      <span
+        className={clsx(
+          state === "done" ? "sr-only" : "shrink-0 text-xs",
+          state === "failed" && "text-danger",
+          state === "asking" && "text-attention",
+        )}
+      >
         {t(`tools.states.${state}`)}
       </span>
       <StatusDot tone={TONES[state]} />

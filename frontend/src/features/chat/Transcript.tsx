@@ -12,10 +12,12 @@ import type { ConversationProps } from "./Conversation";
 import type { OutgoingMessage } from "./outbox";
 import { PendingMessage } from "./PendingMessage";
 import { QuoteSelection } from "./QuoteSelection";
-import { isTurnOpen, type Turn, turnsQuery } from "./queries";
+import { isTurnAtWork, isTurnOpen, type Turn, turnsQuery } from "./queries";
 import { ScrollAnchor } from "./ScrollAnchor";
 import { sessionToClear } from "./sessionToClear";
+import { TitleLine } from "./TitleLine";
 import { TurnView } from "./TurnView";
+import { restorePlace } from "./versionPlace";
 
 interface TranscriptProps extends ConversationProps {
   query: UseInfiniteQueryResult<Turn[]>;
@@ -30,7 +32,8 @@ export function Transcript({
   query,
   pending,
   canLeaveSandbox,
-  hasComposer,
+  composer,
+  end,
   Approval,
 }: TranscriptProps): ReactNode {
   const { t } = useTranslation();
@@ -71,7 +74,17 @@ export function Transcript({
     if (from) (find("[data-linked-step]") ?? find("[data-found]"))?.scrollIntoView();
   }, [from, scrollRef]);
 
-  const current = turns.find(isTurnOpen);
+  const keepPlace = useEffectEvent((version: string) => {
+    const reached =
+      scrollRef.current && contentRef.current && restorePlace(version, scrollRef.current, contentRef.current);
+    if (reached === "switched") stopScroll();
+    if (reached === "redone") void scrollToBottom("instant");
+  });
+
+  useLayoutEffect(() => keepPlace(session), [session]);
+
+  const current = turns.find(isTurnAtWork);
+  const ownTurns = turns.filter(({ run }) => !run.writesTitle);
   const needsAnswer = !isPast && current?.run.status === "waiting_for_approval";
 
   const toRequest = current?.run.waitingFor === "question" ? "chat.toQuestion" : "chat.toApproval";
@@ -105,36 +118,44 @@ export function Transcript({
         onClickCapture={holdPlaceOnUnfold}
         className="relative h-full overflow-y-auto -outline-offset-2"
       >
-        <div ref={contentRef} className="mx-auto grid max-w-chat grid-cols-1 gap-6 px-4 py-6">
-          {clearedThrough > 0 ? (
-            <Button variant="quiet" className="justify-self-center" onClick={() => setClearedThrough(0)}>
-              {t("chat.showCleared")}
-            </Button>
-          ) : (
-            hasEarlier && more(t("chat.earlier"), () => query.fetchNextPage())
-          )}
-          <ScrollAnchor scroller={scrollRef} firstTurnId={turns[0]?.run.id}>
-            {turns.map((turn) => (
-              <TurnView
-                key={turn.run.id}
-                session={session}
-                isPast={isPast}
-                turn={turn}
-                isLast={turn === turns.at(-1) && pending.length === 0 && !hasLater}
-                isNext={turn === current}
-                isFound={turn.run.position === from}
-                canLeaveSandbox={!!canLeaveSandbox}
-                Approval={Approval}
-              />
+        <div ref={contentRef}>
+          <div className="mx-auto grid max-w-chat grid-cols-1 gap-6 px-4 py-6">
+            {clearedThrough > 0 ? (
+              <Button variant="quiet" className="justify-self-center" onClick={() => setClearedThrough(0)}>
+                {t("chat.showCleared")}
+              </Button>
+            ) : (
+              hasEarlier && more(t("chat.earlier"), () => query.fetchNextPage())
+            )}
+            <ScrollAnchor scroller={scrollRef} firstTurnId={turns[0]?.run.id}>
+              {turns.map((turn) =>
+                turn.run.writesTitle ? (
+                  <TitleLine key={turn.run.id} run={turn.run} />
+                ) : (
+                  <TurnView
+                    after={ownTurns[ownTurns.indexOf(turn) - 1]?.run.id ?? ""}
+                    key={turn.run.id}
+                    session={session}
+                    isPast={isPast}
+                    turn={turn}
+                    isLast={turn === ownTurns.at(-1) && pending.length === 0 && !hasLater}
+                    isNext={turn === current}
+                    isFound={turn.run.position === from}
+                    canLeaveSandbox={!!canLeaveSandbox}
+                    Approval={Approval}
+                  />
+                ),
+              )}
+            </ScrollAnchor>
+            {hasLater && more(t("chat.later"), loadLater)}
+            {pending.map((message) => (
+              <PendingMessage key={message.id} message={message} />
             ))}
-          </ScrollAnchor>
-          {hasLater && more(t("chat.later"), loadLater)}
-          {pending.map((message) => (
-            <PendingMessage key={message.id} message={message} />
-          ))}
+          </div>
+          {!hasLater && end}
         </div>
       </section>
-      {hasComposer && <QuoteSelection session={session} scroller={scrollRef} />}
+      {composer && <QuoteSelection session={composer} scroller={scrollRef} />}
       {(!isAtBottom || hasLater) && (
         <Button
           variant={needsAnswer ? "primary" : "plain"}

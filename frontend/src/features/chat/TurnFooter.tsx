@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import i18next from "i18next";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { useTranslation } from "react-i18next";
 import { HeldNotice } from "~/components/domain/HeldNotice";
 import { RunJobAgain } from "~/components/domain/RunJobAgain";
@@ -17,6 +17,7 @@ import { returnToComposer } from "./drafts";
 import { send } from "./outbox";
 import { isTurnOpen, type Turn, useStopRun } from "./queries";
 import { TurnFigures } from "./TurnFigures";
+import { TranscriptContext } from "./transcriptContext";
 import { answerText } from "./turnSteps";
 
 /** A run's tokens and cost, or nothing while they are unknown. */
@@ -35,6 +36,7 @@ function spendFigures({ usage, priceSource, costUsd }: Schemas["Run"]): string[]
 function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNext: boolean }): ReactNode {
   const { t } = useTranslation();
   const stop = useStopRun();
+  const { isBackendDown } = use(TranscriptContext);
   const { run } = turn;
 
   const withdraw = useMutation({
@@ -57,6 +59,7 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
     if (!isQueued) return t("chat.working");
     if (run.heldBy) return t("chat.held");
     if (run.waitingFor === "gateway") return t("steps.waits.gateway");
+    if (hasBegun) return t(isBackendDown ? "chat.resumesWithGateway" : "chat.resuming");
     return t(isNext ? "chat.waitingForRoom" : "chat.queued");
   };
 
@@ -92,7 +95,7 @@ function TurnActions({ turn, menu }: { menu: ReactNode; turn: Turn }): ReactNode
   const spent = run.priceSource ? spendFigures(run) : [t("usage.unknown")];
 
   return (
-    <div className="relative flex min-h-8 items-center text-muted text-xs">
+    <div className="relative flex min-h-8 flex-wrap items-center text-muted text-xs">
       {run.status === "cancelled" && (
         <span className="mr-2 shrink-0 font-medium text-warning">{t("chat.stopped")}</span>
       )}

@@ -1,23 +1,49 @@
-import { Bug01Icon, Copy01Icon, PencilEdit02Icon, QuoteDownIcon, RefreshIcon } from "@hugeicons/core-free-icons";
+import {
+  Bug01Icon,
+  Calendar03Icon,
+  Copy01Icon,
+  GitBranchIcon,
+  PencilEdit02Icon,
+  QuoteDownIcon,
+  RefreshIcon,
+  ShuffleIcon,
+} from "@hugeicons/core-free-icons";
+import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, use, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { IconButton } from "~/components/ui/Button";
 import { copy } from "~/components/ui/CopyButton";
 import { MenuButton } from "~/components/ui/Menu";
+import { reportFailure } from "~/components/ui/Toasts";
 import { quoteInComposer } from "./drafts";
 import type { Turn } from "./queries";
-import { ResendDialog } from "./ResendDialog";
 import { TranscriptContext } from "./transcriptContext";
 import { answerText } from "./turnSteps";
 import { useFork } from "./useFork";
+import { useVersions } from "./useVersions";
 
-/** `session` is the session on screen. In a fork, an inherited turn belongs to the parent session instead. */
-export function TurnMenu({ session, turn }: { session: string; turn: Turn }): ReactNode {
+interface Props {
+  /** The session on screen. In a fork, an inherited turn belongs to the parent session instead. */
+  session: string;
+  turn: Turn;
+  onEdit: () => void;
+}
+
+/** What can be done with a turn that has ended. */
+export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
+  const { composer, controls } = use(TranscriptContext);
+  const [retryButton, setRetryButton] = useState<HTMLElement>();
   const fork = useFork(session);
+  const { redo } = useVersions(session, turn);
+  const regenerate = useMutation({
+    mutationFn: (choice: { backendOverride?: string; model?: string }) => redo(choice),
+    onError: (error) => reportFailure(t("versions.notMade"), error),
+  });
   const { run, text } = turn;
-  const [editing, setEditing] = useState(false);
+  const answer = answerText(turn);
 
   const debug = () =>
     navigate({
@@ -26,23 +52,50 @@ export function TurnMenu({ session, turn }: { session: string; turn: Turn }): Re
       search: { event: run.position },
     });
 
-  const { hasComposer } = use(TranscriptContext);
+  const schedule = () => navigate({ to: "/jobs", search: { from: run.sessionKey, turn: run.id } });
+
   const quoteAction = (label: string, quoted: string) =>
-    hasComposer && quoted ? [{ label, icon: QuoteDownIcon, run: () => quoteInComposer(session, quoted) }] : [];
+    composer && quoted ? [{ label, icon: QuoteDownIcon, run: () => quoteInComposer(composer, quoted) }] : [];
 
   const actions = [
-    { label: t("forks.regenerate"), icon: RefreshIcon, run: () => fork.mutate({ redoRunId: run.id }) },
-    { label: t("forks.edit"), icon: PencilEdit02Icon, run: () => setEditing(true) },
-    ...quoteAction(t("chat.quoteReply"), answerText(turn)),
+    { label: t("forks.edit"), icon: PencilEdit02Icon, run: onEdit },
+    ...quoteAction(t("chat.quoteReply"), answer),
     ...quoteAction(t("chat.quotePrompt"), text),
     { label: t("chat.copyPrompt"), icon: Copy01Icon, run: () => copy(text) },
+    ...(text.trim() ? [{ label: t("chat.schedule"), icon: Calendar03Icon, run: schedule }] : []),
+    { label: t("forks.again"), icon: GitBranchIcon, run: () => fork.mutate({ redoRunId: run.id }) },
     { label: t("debugger.open"), icon: Bug01Icon, run: debug },
   ];
 
   return (
     <>
+      {controls && answer && <controls.ReadAloud id={run.id} markdown={answer} />}
+      <IconButton
+        icon={RefreshIcon}
+        label={t("forks.regenerate")}
+        disabled={regenerate.isPending}
+        onClick={() => regenerate.mutate({})}
+      />
+      {controls && (
+        <IconButton
+          icon={ShuffleIcon}
+          label={t("versions.otherModel")}
+          aria-haspopup="dialog"
+          aria-expanded={!!retryButton}
+          disabled={regenerate.isPending}
+          onClick={({ currentTarget }) => setRetryButton(retryButton ? undefined : currentTarget)}
+        />
+      )}
+      {controls && retryButton && (
+        <controls.RetryMenu
+          backend={run.backend}
+          model={run.model ?? ""}
+          anchor={retryButton}
+          onChoose={regenerate.mutate}
+          onClose={() => setRetryButton(undefined)}
+        />
+      )}
       <MenuButton label={t("forks.turnActions")} actions={actions} />
-      {editing && <ResendDialog session={session} turn={turn} onClose={() => setEditing(false)} />}
     </>
   );
 }

@@ -1,16 +1,20 @@
 import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
-import { Fragment, memo, type ReactNode, useState } from "react";
+import { Fragment, memo, type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { QuestionCard } from "~/components/domain/QuestionCard";
 import { Disclosure } from "~/components/ui/Disclosure";
 import type { Schemas } from "~/lib/api/client";
+import { readDraft } from "~/lib/drafts";
 import { isPicture } from "~/lib/images";
 import { usePreferences } from "~/lib/preferences";
 import { isStoppedBySandbox } from "~/lib/tools/toolCalls";
 import { AssistantMessage } from "./AssistantMessage";
 import { attachmentUrl } from "./attachments";
+import { CompactionMarker } from "./CompactionMarker";
+import { editDraftKey } from "./drafts";
 import { FileChip, withIndexes } from "./FileChip";
+import { MessageEditor } from "./MessageEditor";
 import { Plan, planStepsOf, TODO_TOOL } from "./Plan";
 import { isTurnOpen, type Turn } from "./queries";
 import { SteerMessage } from "./SteerMessage";
@@ -18,9 +22,10 @@ import { StepsLine } from "./StepsLine";
 import { ToolCallView } from "./ToolCallView";
 import { TurnFooter } from "./TurnFooter";
 import { TurnMenu } from "./TurnMenu";
-import { replyAfter, replyBefore } from "./turnOrder";
+import { replyAfter, replyAfterCompaction, replyBefore } from "./turnOrder";
 import { answerOf, checklistOf, stepsOf } from "./turnSteps";
 import { UserMessage } from "./UserMessage";
+import { VersionSwitcher } from "./VersionSwitcher";
 
 export type ApprovalView = (props: {
   approval: Schemas["Approval"];
@@ -41,6 +46,8 @@ interface Props {
   session: string;
   isPast: boolean;
   turn: Turn;
+  /** The id of the turn above, or empty. */
+  after: string;
   isLast: boolean;
   isNext: boolean;
   isFound: boolean;
@@ -52,6 +59,7 @@ export const TurnView = memo(function TurnView({
   session,
   isPast,
   turn,
+  after,
   isLast,
   isNext,
   isFound,
@@ -70,6 +78,11 @@ export const TurnView = memo(function TurnView({
 
   const { showToolMessages } = usePreferences();
   const [isUnfolded, setUnfolded] = useState<boolean>();
+  const [editor, setEditor] = useState<"opened" | "restored" | "closed">(() =>
+    readDraft(editDraftKey(run.id)) ? "restored" : "closed",
+  );
+  const article = useRef<HTMLElement>(null);
+  const canEdit = !isPast && !isTurnOpen(turn);
   const steps = stepsOf(turn);
   const checklist = checklistOf(turn);
   const answer = answerOf(turn);
@@ -101,7 +114,8 @@ export const TurnView = memo(function TurnView({
             isFound={isFound}
             isFolded={isFolded || (!showToolMessages && !isStoppedBySandbox(tool))}
             awaitsApproval={callApprovals.some((approval) => approval.status === "pending")}
-            canLeaveSandbox={canLeaveSandbox && !isFrozen && (isLast || isNext)}
+            canLeaveSandbox={canLeaveSandbox}
+            isCurrent={!isFrozen && (isLast || isNext)}
           />
         )}
         {callApprovals.map((approval) =>
@@ -126,6 +140,18 @@ export const TurnView = memo(function TurnView({
         </div>
       ));
 
+  const compactionsBefore = (reply?: number): ReactNode =>
+    run.compactedAt
+      .filter((at) => replyAfterCompaction(at, replies) === reply)
+      .map((at) => <CompactionMarker key={at} at={at} />);
+
+  const closeEditor = (): void => {
+    setEditor("closed");
+    requestAnimationFrame(() =>
+      article.current?.querySelector<HTMLElement>("[data-edit]")?.focus({ preventScroll: true }),
+    );
+  };
+
   const files = withIndexes(turn.attachments).map(({ file, number }) => (
     <a key={number} href={attachmentUrl(run.id, number)} download={file.name} className="max-w-full rounded-lg">
       <FileChip
@@ -136,9 +162,23 @@ export const TurnView = memo(function TurnView({
     </a>
   ));
 
+  const message =
+    editor !== "closed" && canEdit ? (
+      <MessageEditor
+        session={session}
+        turn={turn}
+        files={files}
+        takesFocus={editor === "opened"}
+        onClose={closeEditor}
+      />
+    ) : (
+      <UserMessage text={turn.text} files={files} onEdit={canEdit ? () => setEditor("opened") : undefined} />
+    );
+
   const assistantMessage = (reply: Schemas["Reply"]): ReactNode => (
     <AssistantMessage
       key={reply.number}
+      session={session}
       turn={turn}
       reply={reply}
       frozen={isFrozen}
@@ -149,6 +189,10 @@ export const TurnView = memo(function TurnView({
 
   return (
     <article
+      ref={article}
+      data-run={run.id}
+      data-position={run.position}
+      data-after={after}
       data-found={isFound || undefined}
       className={clsx(
         "grid scroll-mt-6 grid-cols-1 gap-0.5",
@@ -161,8 +205,9 @@ export const TurnView = memo(function TurnView({
           {replies.map(assistantMessage)}
         </Disclosure>
       ) : (
-        <UserMessage text={turn.text} files={files} />
+        message
       )}
+      {turn.versions && <VersionSwitcher session={session} turn={turn} versions={turn.versions} />}
       {run.dispatchId && (
         <Link
           to="/dispatches/$id"
@@ -178,6 +223,7 @@ export const TurnView = memo(function TurnView({
       {hasFold && <StepsLine turn={turn} steps={steps} isOpen={!isFolded} onToggle={() => setUnfolded(isFolded)} />}
       {replies.map((reply) => (
         <Fragment key={reply.number}>
+          {compactionsBefore(reply.number)}
           {steersBefore(reply.number)}
           {!run.summaryThrough && assistantMessage(reply)}
           {reply.tools.map((tool) => toolCall(reply, tool))}
@@ -185,6 +231,7 @@ export const TurnView = memo(function TurnView({
         </Fragment>
       ))}
       {approvals.map((approval) => !shownWithCall.has(approval) && approvalCard(approval))}
+      {compactionsBefore()}
       {questionsAfter()}
       {steersBefore()}
       <TurnFooter
@@ -192,7 +239,10 @@ export const TurnView = memo(function TurnView({
         isLast={isLast && !run.summaryThrough && !isPast && !turn.inherited}
         isNext={isNext}
         isPast={isPast}
-        menu={!isPast && !run.summaryThrough && <TurnMenu session={session} turn={turn} />}
+        menu={
+          !isPast &&
+          !run.summaryThrough && <TurnMenu session={session} turn={turn} onEdit={() => setEditor("opened")} />
+        }
       />
     </article>
   );

@@ -1,6 +1,6 @@
-// What has been typed or attached and not sent, for each session.
+// What has been typed or attached and not sent, for each chat. A chat's versions share a draft, under its `chatKey`.
 
-import { useSyncExternalStore } from "react";
+import { useEffect, useSyncExternalStore } from "react";
 import { draftFiles, dropDraft, onDraftChange, readDraft, saveDraft, useDraft, useDraftFiles } from "~/lib/drafts";
 import { createStore } from "~/lib/store";
 
@@ -12,6 +12,9 @@ export interface MessageDraft {
 export const EMPTY_DRAFT: MessageDraft = { text: "", files: [] };
 
 const keyOf = (session: string): string => `chat/${session}`;
+
+/** The draft of an edit to a message that has been sent. */
+export const editDraftKey = (runId: string): string => `resend/${runId}`;
 
 export function getMessageDraft(session: string): MessageDraft {
   return { text: readDraft<string>(keyOf(session)) ?? "", files: draftFiles(keyOf(session)) };
@@ -30,6 +33,19 @@ export function returnToComposer(session: string, { text, files }: MessageDraft)
     text: [text, draft.text].filter(Boolean).join("\n\n"),
     files: [...files, ...draft.files],
   });
+}
+
+/**
+ * Moves to a chat whatever is put under the key of its open version: a message that is taken back, or what was typed
+ * before the chat was known.
+ */
+export function useSharedDraft(session: string, chat: string): void {
+  const { text, files } = useMessageDraft(session === chat ? "" : session);
+  useEffect(() => {
+    if (!text && files.length === 0) return;
+    returnToComposer(chat, getMessageDraft(session));
+    setMessageDraft(session, EMPTY_DRAFT);
+  }, [session, chat, text, files]);
 }
 
 /** Set it to a session's key to move the focus to the end of that session's composer. */

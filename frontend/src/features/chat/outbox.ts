@@ -12,7 +12,7 @@ import { createStore } from "~/lib/store";
 import { encodeAttachment } from "./attachments";
 import { EMPTY_DRAFT, getMessageDraft, type MessageDraft, returnToComposer, setMessageDraft } from "./drafts";
 import { NEW_SESSION, turnsQuery } from "./queries";
-import { skillInstructions } from "./skills";
+import { skillsAskedFor } from "./skills";
 
 export interface SessionSettings {
   backendOverride?: string;
@@ -114,8 +114,8 @@ async function post({
     return { sessionKey: session, runId };
   }
   const attachments = await Promise.all(files.map(encodeAttachment));
-  const instructions = backend && (await skillInstructions(text, backend));
-  const body = { sessionKey: session, message: text, ...choice, attachments, thinking: instructions };
+  const skills = backend ? await skillsAskedFor(text, backend) : undefined;
+  const body = { sessionKey: session, message: text, ...choice, attachments, skills };
   return call(api.POST("/api/sessions/send", { body, params: { header } }));
 }
 

@@ -45,9 +45,14 @@ export function isTurnOpen({ run, inherited }: Turn): boolean {
   return run.endedAt == null && !inherited;
 }
 
+/** Writing a title is a turn too, but not one that the user waits for. */
+export function isTurnAtWork(turn: Turn): boolean {
+  return isTurnOpen(turn) && !turn.run.writesTitle;
+}
+
 /** Whether the session has a turn under way that takes steering messages. */
 export function useCanSteer(session: string): boolean {
-  const run = useInfiniteQuery(turnsQuery(session)).data?.find(isTurnOpen)?.run;
+  const run = useInfiniteQuery(turnsQuery(session)).data?.find(isTurnAtWork)?.run;
   return !!run?.gated && !run.stopRequested && !run.summaryThrough;
 }
 

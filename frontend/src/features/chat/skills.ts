@@ -1,4 +1,4 @@
-// Skills as commands. A message that begins with `/name` is sent with that skill's whole text.
+// Skills as commands. A message that begins with `/name` is sent with that skill.
 
 import { queryOptions } from "@tanstack/react-query";
 import { ApiError, api, call, type Schemas } from "~/lib/api/client";
@@ -39,13 +39,14 @@ export function skillCommandName({ slug }: Schemas["Skill"]): string {
   return slug.toLowerCase().replace(/\s+/g, "-");
 }
 
-/** The instructions that make the agent use the skill that a message begins with, if it begins with one. */
-export async function skillInstructions(text: string, backend: string): Promise<string | undefined> {
-  const name = /^\/([^\s/]+)(\s|$)/.exec(text.trim())?.[1]?.toLowerCase();
-  if (!name) return undefined;
-  const skills = await queryClient.fetchQuery(usableSkillsQuery(backend));
+export function commandNameIn(text: string): string | undefined {
+  return /^\/([^\s/]+)(\s|$)/.exec(text.trim())?.[1]?.toLowerCase();
+}
+
+/** The id of the skill that a message begins with, if it begins with one. */
+export async function skillsAskedFor(text: string, backend: string): Promise<string[]> {
+  const name = commandNameIn(text);
+  const skills = name ? await queryClient.fetchQuery(usableSkillsQuery(backend)) : [];
   const skill = skills.find((known) => skillCommandName(known) === name);
-  if (!skill) return undefined;
-  const lead = `The user's message begins with /${name}, which asks for the skill ${skill.name}. Follow it for this message. Its files are in ${skill.sourcePath}.`;
-  return `${lead}\n\n${skill.content}`;
+  return skill ? [skill.id] : [];
 }

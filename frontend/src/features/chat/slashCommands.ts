@@ -8,10 +8,11 @@ export interface SlashCommand {
   /** The allowed arguments, if there is a fixed list. */
   choices?: string[];
   /**
-   * Returns false if the argument is invalid. A command without `run` belongs to the agent, and is sent as a message.
+   * Returns false to leave the message box as it is, such as for an invalid argument.
+   * A command without `run` belongs to the agent, and is sent as a message.
    */
   run?: (argument: string) => unknown;
-  isSkill?: boolean;
+  kind?: "skill" | "snippet";
 }
 
 export interface Suggestion {
@@ -19,7 +20,7 @@ export interface Suggestion {
   hint?: string;
   /** Choosing it runs the command at once. Otherwise it only completes the text. */
   runsAtOnce: boolean;
-  isSkill?: boolean;
+  kind?: SlashCommand["kind"];
 }
 
 export function commandIn(text: string, commands: SlashCommand[]): (() => unknown) | undefined {
@@ -30,26 +31,26 @@ export function commandIn(text: string, commands: SlashCommand[]): (() => unknow
 
 export function beginsWithSkill(text: string, commands: SlashCommand[]): boolean {
   const name = /^\/(\S+)/.exec(text.trim())?.[1]?.toLowerCase();
-  return !!commands.find((known) => known.name === name)?.isSkill;
+  return commands.find((known) => known.name === name)?.kind === "skill";
 }
 
-/** The whole name first, then names that begin with it, then skills that have it anywhere in theirs. */
+/** The whole name first, then names that begin with it, then skills and snippets that have it anywhere in theirs. */
 function commandsNamed(typed: string, commands: SlashCommand[]): SlashCommand[] {
   const named = (fits: (name: string) => boolean): SlashCommand[] =>
     commands.filter(({ name }) => fits(name.toLowerCase()));
-  const skills = named((name) => name.includes(typed)).filter(({ isSkill }) => isSkill);
-  return [...new Set([...named((name) => name === typed), ...named((name) => name.startsWith(typed)), ...skills])];
+  const inside = named((name) => name.includes(typed)).filter(({ kind }) => kind);
+  return [...new Set([...named((name) => name === typed), ...named((name) => name.startsWith(typed)), ...inside])];
 }
 
 export function suggestionsFor(text: string, commands: SlashCommand[]): Suggestion[] {
-  const [, name, argument] = /^\/([\p{L}\p{N}_:.-]*)(?: (\S*))?$/u.exec(text.toLowerCase()) ?? [];
+  const [, name, argument] = /^\/([\p{L}\p{M}\p{N}_:.-]*)(?: (\S*))?$/u.exec(text.toLowerCase()) ?? [];
   if (name === undefined) return [];
   if (argument === undefined) {
-    return commandsNamed(name, commands).map(({ name, argumentHint, description, choices, run, isSkill }) => ({
+    return commandsNamed(name, commands).map(({ name, argumentHint, description, choices, run, kind }) => ({
       text: `/${name}`,
       hint: [argumentHint, description].filter(Boolean).join(" · "),
       runsAtOnce: !choices && !!run,
-      isSkill,
+      kind,
     }));
   }
   const choices = commands.find((command) => command.name === name)?.choices ?? [];

@@ -1,10 +1,31 @@
-import { createContext } from "react";
+import { createContext, type ReactNode } from "react";
+
+export interface RetryMenuProps {
+  /** The backend and the model of the turn to retry. */
+  backend: string;
+  model: string;
+  anchor: HTMLElement;
+  onChoose: (choice: { backendOverride: string; model: string }) => void;
+  onClose: () => void;
+}
+
+/** What a page adds to a chat's turns. It must keep its identity, or every turn renders again. */
+export interface TurnControls {
+  RetryMenu: (props: RetryMenuProps) => ReactNode;
+  ReadAloud: (props: { id: string; markdown: string }) => ReactNode;
+}
 
 interface Transcript {
   /** The position in the log, if the past is shown. */
   at?: number;
-  /** A message box is beside it, for quotations to go into. */
-  hasComposer?: boolean;
+  /** The chat of the message box beside it, for quotations to go into. */
+  composer?: string;
+  controls?: TurnControls;
+  isBackendDown?: boolean;
+  /** The agent is a confined program, for which Studio can run a command outside the sandbox. */
+  canRunOutside?: boolean;
+  /** Shows another version of the chat in place of this one. Without it, versions are only counted. */
+  onVersion?: (sessionKey: string) => unknown;
 }
 
 export const TranscriptContext = createContext<Transcript>({});

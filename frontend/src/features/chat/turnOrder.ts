@@ -15,3 +15,8 @@ export function replyBefore({ message, status, askedAt }: Schemas["Question"], r
   if (status === "pending") return undefined;
   return replies.findLast(({ tools }) => tools.some(({ startedAt }) => startedAt <= Date.parse(askedAt)))?.number;
 }
+
+/** The number of the first reply that was written after a compaction. Undefined if there is none yet. */
+export function replyAfterCompaction(at: number, replies: Reply[]): number | undefined {
+  return replies[replies.findLastIndex(({ tools }) => tools.some(({ startedAt }) => startedAt <= at)) + 1]?.number;
+}

@@ -1,6 +1,6 @@
 // A conversation with its composer, used by the chat screen and the side panel.
 
-import { useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { AgentPicker } from "~/features/agents/AgentPicker";
 import { agentsQuery } from "~/features/agents/queries";
@@ -14,18 +14,36 @@ import { Composer } from "~/features/chat/Composer";
 import { ContextBar, useContextUse } from "~/features/chat/ContextBar";
 import { ContextWarning } from "~/features/chat/ContextWarning";
 import { Conversation } from "~/features/chat/Conversation";
+import { appendToComposer } from "~/features/chat/drafts";
 import { ModelHint } from "~/features/chat/ModelHint";
 import { createdSessionKey, type SessionSettings } from "~/features/chat/outbox";
-import { NEW_SESSION } from "~/features/chat/queries";
+import { isTurnAtWork, isTurnOpen, NEW_SESSION, turnsQuery } from "~/features/chat/queries";
 import { sessionToClear } from "~/features/chat/sessionToClear";
+import type { TurnControls } from "~/features/chat/transcriptContext";
 import { ConfinementNotice } from "~/features/modes/ConfinementNotice";
 import { ModePicker } from "~/features/modes/ModePicker";
 import { summarise, useChangeSession } from "~/features/sessions/actions";
 import { type Session, sessionQuery } from "~/features/sessions/queries";
-import { refresh } from "~/lib/api/queries";
+import { ReadMarker } from "~/features/sessions/ReadMarker";
+import { DictateButton } from "~/features/voice/DictateButton";
+import { DictationStatus } from "~/features/voice/DictationStatus";
+import { ReadAloudButton } from "~/features/voice/ReadAloudButton";
+import { ReadingStatus } from "~/features/voice/ReadingStatus";
+import { reading, stopReading } from "~/features/voice/reading";
+import { useDictation } from "~/features/voice/useDictation";
+import { queryClient, refresh } from "~/lib/api/queries";
+import { lazyComponent } from "~/lib/lazyComponent";
 import { asMode, confinementOn } from "~/lib/modes";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useSlashCommands } from "./useSlashCommands";
+import { useSnippetCommands } from "./useSnippetCommands";
+
+const SnippetDialog = lazyComponent(async () => (await import("~/features/snippets/SnippetDialog")).SnippetDialog);
+
+const TURN_CONTROLS: TurnControls = {
+  RetryMenu: lazyComponent(async () => (await import("~/features/backends/RetryModelMenu")).RetryModelMenu),
+  ReadAloud: ReadAloudButton,
+};
 
 interface Props {
   sessionKey: string;
@@ -49,6 +67,9 @@ export function ChatPane({
   open,
 }: Props): ReactNode {
   const [newSettings, setNewSettings] = useState(initialSettings);
+  const chat = session?.chatKey ?? key;
+  const [snippetText, setSnippetText] = useState<string>();
+  const dictation = useDictation((text) => appendToComposer(chat, text));
   const change = useChangeSession(key);
   const {
     backendOverride,
@@ -74,11 +95,28 @@ export function ChatPane({
   const context = useContextUse(key);
 
   const commands = [
-    ...useSlashCommands({ session: key, backend: backendId, model, models, chooseModel, open }),
+    ...useSlashCommands({ session: key, chat, backend: backendId, model, models, chooseModel, open }),
     ...(backend?.commands ?? []).map(({ id, description }) => ({ name: id, description })),
   ];
 
-  const isBusy = !!session && session.status !== "idle";
+  const snippets = useSnippetCommands(chat, commands);
+
+  const openTurns = useInfiniteQuery(turnsQuery(key)).data?.filter(isTurnOpen) ?? [];
+  const isOnlyWritingTitle = openTurns.length > 0 && !openTurns.some(isTurnAtWork);
+  const isBusy = !!session && session.status !== "idle" && !isOnlyWritingTitle;
+
+  const showVersion = async (version: string): Promise<void> => {
+    const { chatKey } = await queryClient.fetchQuery(sessionQuery(version, at));
+    // The work of a crew, mission, card or job is redone in a separate chat, which Back must leave again.
+    open(version, chatKey === chat);
+  };
+
+  const endVoiceOr = (otherwise: () => boolean) => (): boolean => {
+    if (dictation.state.phase === "listening") dictation.state.stop();
+    else if (reading.get()) stopReading();
+    else return otherwise();
+    return true;
+  };
 
   const chosenMode = key === NEW_SESSION ? asMode(newSettings.mode) : (session?.chosenMode ?? null);
   const confinement =
@@ -103,13 +141,22 @@ export function ChatPane({
   return (
     <>
       <Conversation
-        key={key}
+        key={chat}
         session={key}
         at={at}
         from={from}
         onLatest={() => open(key, true)}
         canLeaveSandbox={backend?.capabilities.gate && (confinement === "workspace" || confinement === "ask")}
-        hasComposer={at === undefined}
+        canRunOutside={
+          at === undefined &&
+          !!backend &&
+          backend.kind !== "server" &&
+          (confinement === "plan" || confinement === "workspace")
+        }
+        composer={at === undefined ? chat : undefined}
+        controls={TURN_CONTROLS}
+        onVersion={showVersion}
+        end={session && at === undefined && <ReadMarker session={session} />}
         backend={backend}
         Approval={ApprovalCard}
       />
@@ -121,7 +168,7 @@ export function ChatPane({
             <AcceptPlan session={key} modes={backend.enforceableModes} />
           )}
           {context && !isBusy && <ContextWarning context={context} onSummarise={() => summarise(key, "")} />}
-          <ModelHint session={key} current={model || defaultModel} offered={models} onChoose={chooseModel} />
+          <ModelHint session={chat} current={model || defaultModel} offered={models} onChoose={chooseModel} />
           {backend?.kind === "acp" && (
             <AcpSettingsPicker
               backend={backend}
@@ -130,13 +177,18 @@ export function ChatPane({
               onChange={changeSettings}
             />
           )}
+          <ReadingStatus />
+          <DictationStatus dictation={dictation} linksToSettings />
           <Composer
             session={key}
+            chat={chat}
+            dictateButton={<DictateButton dictation={dictation} />}
+            onSaveSnippet={setSnippetText}
             backend={backendId}
             isBusy={isBusy}
             newSessionSettings={key === NEW_SESSION ? newSettings : undefined}
-            commands={commands}
-            onEscape={onEscape}
+            commands={[...commands, ...snippets.commands]}
+            onEscape={endVoiceOr(onEscape)}
             meter={context && <ContextBar context={context} className="@md:w-24 shrink-0 px-1" />}
           >
             <AgentPicker
@@ -159,6 +211,10 @@ export function ChatPane({
               onChange={changeSettings}
             />
           </Composer>
+          {snippets.dialog}
+          {snippetText !== undefined && (
+            <SnippetDialog message={{ chat, text: snippetText }} onClose={() => setSnippetText(undefined)} />
+          )}
         </div>
       )}
     </>

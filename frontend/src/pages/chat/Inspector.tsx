@@ -8,7 +8,7 @@ import { IconButton } from "~/components/ui/Button";
 import { Notice } from "~/components/ui/Notice";
 import { Tabs } from "~/components/ui/Tabs";
 import { AuditTrail } from "~/features/audit/AuditTrail";
-import { ContextBar, useContextUse } from "~/features/chat/ContextBar";
+import { ContextBar, describeContextUse, useContextUse } from "~/features/chat/ContextBar";
 import { isTurnOpen, turnsQuery } from "~/features/chat/queries";
 import { ToolRow } from "~/features/chat/ToolRow";
 import type { Session } from "~/features/sessions/queries";
@@ -102,11 +102,7 @@ export function Inspector({ session, onClose }: { session: Session; onClose: () 
         <div className="grid gap-2 p-3">
           {heading(t("context.title"))}
           {context && <ContextBar context={context} />}
-          <p className="text-muted text-xs">
-            {context
-              ? t("context.use", { used: formatCompact(context.used), window: formatCompact(context.window) })
-              : t("context.unknown")}
-          </p>
+          <p className="text-muted text-xs">{context ? describeContextUse(context) : t("context.unknown")}</p>
           <dl className="grid grid-cols-4 gap-2">
             {tokens.map(([kind, count]) => (
               <div key={kind}>

@@ -13,6 +13,7 @@ import { usePreferences } from "~/lib/preferences";
 
 interface Context {
   session: string;
+  chat: string;
   backend: string;
   model: string;
   models: string[];
@@ -20,12 +21,20 @@ interface Context {
   open: (session: string) => void;
 }
 
-export function useSlashCommands({ session, backend, model, models, chooseModel, open }: Context): SlashCommand[] {
+export function useSlashCommands({
+  session,
+  chat,
+  backend,
+  model,
+  models,
+  chooseModel,
+  open,
+}: Context): SlashCommand[] {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const fast = usePreferences().preferredBudgetModel;
 
-  const skills = useQuery({ ...usableSkillsQuery(backend), enabled: useBeginsWithSlash(session) }).data ?? [];
+  const skills = useQuery({ ...usableSkillsQuery(backend), enabled: useBeginsWithSlash(chat) }).data ?? [];
 
   const oneOf = <T extends string>(
     choices: readonly T[],
@@ -81,7 +90,7 @@ export function useSlashCommands({ session, backend, model, models, chooseModel,
   ];
 
   const skillCommands = skills
-    .map((skill) => ({ name: skillCommandName(skill), description: skill.description, isSkill: true }))
+    .map((skill) => ({ name: skillCommandName(skill), description: skill.description, kind: "skill" as const }))
     .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index)
     .filter(({ name }) => builtIn.every((command) => command.name !== name));
 
