@@ -4,7 +4,8 @@
     fake_acp_agent.py FOLDER [before|after|never]
 
 It keeps its sessions, its pid and a log of requests in FOLDER. The second argument says when `session/load` replays the
-history. A prompt's last line says what to do: `say TEXT`, `repeat COUNT TEXT`, `code COUNT`, `slow`, `work`, `ask`, `hang` or `crash`.
+history. A prompt's last line says what to do: `say TEXT`, `repeat COUNT TEXT`, `code COUNT`, `shell COMMAND`,
+`slow`, `work`, `ask`, `hang` or `crash`.
 With a file `signed-out` in FOLDER it wants `authenticate` first, as codex-acp does, and takes OPENAI_API_KEY for that.
 """
 
@@ -92,6 +93,8 @@ def prompt(id: Any, session: str, text: str) -> None:
         reply = piece * int(count)
     elif verb == "code":
         reply = "```python\n" + "x = 12345\n" * int(rest) + "```"
+    elif verb == "shell":
+        reply = f"```sh\n{rest}\n```"
     elif verb in ("ask", "work"):
         reply = ask(session) if verb == "ask" else work(session)
     say(session, reply)

@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
@@ -58,4 +58,39 @@ test("an agent on the PATH is added in Settings, and its modes, commands, plan a
   await say(page, "ask");
   await button(card(page), "Deny").click();
   await expect(replies(page).last()).toHaveText("You chose reject_once.");
+});
+
+test("a confined agent's command is run outside the sandbox, after it has been shown whole", async ({
+  page,
+  studio,
+}) => {
+  const home = join(studio.folder, "home");
+  const { folder: site } = folderToRemove();
+  const url = await studio.startAtHome(
+    {
+      "bin/codex-acp": `#!/bin/sh\nexec ${rig("HERMES_PYTHON")} ${FAKE} ${site}/fake\n`,
+      "studio.yaml": `workspaces:\n  - {id: site, path: ${site}}\n`,
+    },
+    { PATH: `${home}/bin:/usr/bin:/bin`, STUDIO_CONFIG: `${home}/studio.yaml` },
+  );
+  chmodSync(`${home}/bin/codex-acp`, 0o755);
+  await page.goto(`${url}/settings/agents`);
+  await button(page, "Add codex").click();
+  await expect(page.getByText("Running", { exact: true })).toBeVisible();
+  const settings = { backendOverride: "acp:codex", workspace: "site", mode: "workspace" };
+  const { sessionKey } = await studio.api("sessions", settings);
+  await page.goto(`${url}/chat/${sessionKey}`);
+  await say(page, "shell touch made && echo done # \u202e");
+
+  await button(page, "Run outside the sandbox").click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText(/unconfined.*touch made && echo done # ⟨U\+202E⟩/);
+  await expectAccessible(page);
+  expect(existsSync(`${site}/made`)).toBe(false);
+  await button(dialog, "Run it unconfined").click();
+  await expect(page.getByRole("article").last()).toContainText(/It printed.*done.*exit code 0/s);
+  expect(existsSync(`${site}/made`)).toBe(true);
+
+  await studio.api("sessions", { sessionKey, mode: "full" }, "PATCH");
+  await expect(button(page, "Run outside the sandbox")).toHaveCount(0);
 });

@@ -70,7 +70,7 @@ test("Enter that confirms a word in an input method sends nothing", async ({ pag
   await confirm(composer(page));
   await expect(composer(page)).toHaveValue("你好\n");
   await composer(page).press("Enter");
-  await page.getByRole("button", { name: "Session actions" }).click();
+  await page.getByRole("button", { name: "Chat actions" }).click();
   await page.getByRole("menuitem", { name: "Rename" }).click();
   await page.getByRole("textbox", { name: "Name" }).fill("记忆");
   expect(await confirm(page.getByRole("textbox", { name: "Name" })), "the form's own Enter is cancelled").toBe(false);
@@ -209,7 +209,7 @@ test("sessions are renamed and deleted, and an edit that is refused is taken bac
 
   await page.route("**/api/sessions", (route) => route.abort(), { times: 1 });
   await rename("Refused");
-  const dialog = page.getByRole("dialog", { name: "Rename session" });
+  const dialog = page.getByRole("dialog", { name: "Rename chat" });
   await expect(dialog.getByRole("alert")).toBeVisible();
   await expect(dialog.getByRole("textbox", { name: "Name" })).toHaveValue("Refused");
   await button(dialog, "Cancel").click();
@@ -218,17 +218,17 @@ test("sessions are renamed and deleted, and an edit that is refused is taken bac
   const remove = async () => {
     await sessions(page).getByRole("link").click({ button: "right" });
     await page.getByRole("menuitem", { name: "Delete" }).click();
-    await page.getByRole("dialog", { name: "Delete this session?" }).getByRole("button", { name: "Delete" }).click();
+    await page.getByRole("dialog", { name: "Delete this chat?" }).getByRole("button", { name: "Delete" }).click();
   };
   await page.route("**/api/sessions?sessionKey=*", (route) => route.abort(), { times: 1 });
   await remove();
-  await expect(page.getByText("The session was not deleted").first()).toBeVisible();
+  await expect(page.getByText("The chat was not deleted").first()).toBeVisible();
   await expect(sessions(page).getByRole("link")).toContainText("New name");
 
   await remove();
   await expect(sessions(page)).toContainText("No chats yet");
   await page.goto(`${studio.url}/chat/${sessionKey}`);
-  await expect(page.getByText("This session is not here")).toBeVisible();
+  await expect(page.getByText("This chat is not here")).toBeVisible();
 });
 
 test("an approval shows although the fetches after its event failed", async ({ page, studio }) => {

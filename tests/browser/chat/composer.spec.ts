@@ -88,7 +88,7 @@ test.describe("on a phone", () => {
     await button(page, "Send").tap();
     await expect(composer(page)).toHaveAttribute("placeholder", "Steer this turn, or queue a message");
     const boxes = await page
-      .locator("form button")
+      .locator("form button:visible:not([aria-label='Save as a snippet'])")
       .evaluateAll((all) => all.map((one) => one.getBoundingClientRect().toJSON()));
     expect(new Set(boxes.map(({ top }) => top)).size).toBe(1);
     expect(boxes.filter(({ right }, index) => right > (boxes[index + 1]?.left ?? 367) + 0.5)).toEqual([]);

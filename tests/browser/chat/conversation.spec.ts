@@ -229,13 +229,12 @@ test("a picture or file that the agent made is shown from its workspace, and not
 }) => {
   const chart =
     '<svg xmlns="http://www.w3.org/2000/svg" width="240" height="80"><circle cx="40" cy="40" r="30"/></svg>';
-  await page.goto(
-    await studio.startAtHome({
-      "workspace/tide chart.svg": chart,
-      "workspace/tides.csv": "6,high",
-      "secret.svg": chart,
-    }),
-  );
+  const url = await studio.startAtHome({
+    "workspace/tide chart.svg": chart,
+    "workspace/tides.csv": "6,high",
+    "secret.svg": chart,
+  });
+  await page.goto(`${url}/chat`);
   const named = [
     `MEDIA:${studio.folder}/home/workspace/tide chart.svg`,
     "![The same](tide%20chart.svg) and [the data](tides.csv)",

@@ -17,7 +17,7 @@ test("a deleted session can be restored, or erased with the session that it came
   await button(page, "Erase for good").click();
   const dialog = page.getByRole("dialog");
   await expect(dialog.getByText("This is a fork.")).toBeVisible();
-  await dialog.getByLabel("Also erase the sessions that it came from").check();
+  await dialog.getByLabel("Also erase the chats that it came from").check();
   await button(dialog, "Erase for good").click();
   await expect(page.getByText("No deleted chats")).toBeVisible();
   expect(JSON.stringify(await studio.api("log"))).not.toMatch(/Harbour|Pilot/);

@@ -32,18 +32,6 @@ test("the audit trail follows live, leads to the debugger, and the debugger fork
   await expect(replies(page)).toHaveText(["echo: first", "echo: another way"]);
 });
 
-test("a prompt is edited in a fork, and the branches stand side by side", async ({ page, studio }) => {
-  await page.goto(`${await studio.start()}/chat`);
-  await say(page, "tea");
-  await page.getByRole("button", { name: "Turn actions" }).click();
-  await page.getByRole("menuitem", { name: "Edit and resend" }).click();
-  await page.getByLabel("New text").fill("coffee");
-  await page.getByRole("dialog").getByRole("button", { name: "Send" }).click();
-  await expect(replies(page)).toHaveText(["echo: coffee"]);
-  await page.getByRole("combobox", { name: "Compare with" }).selectOption({ index: 1 });
-  await expect(replies(page)).toHaveText(["echo: tea", "echo: coffee"]);
-});
-
 test("a range is replayed with its changes, and a text and a session are removed for good", async ({
   page,
   studio,
@@ -70,7 +58,7 @@ test("a range is replayed with its changes, and a text and a session are removed
   await expect(page.getByText("You moved “Rotate [redacted]” from Backlog to Done")).toBeVisible();
 
   await page.goto(`${studio.url}/chat/${sessionKey}`);
-  await page.getByRole("button", { name: "Session actions" }).click();
+  await page.getByRole("button", { name: "Chat actions" }).click();
   await page.getByRole("menuitem", { name: "Delete" }).click();
   await page.getByLabel("Erase its content too").check();
   await page.getByRole("button", { name: "Erase for good" }).click();

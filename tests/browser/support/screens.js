@@ -5,7 +5,16 @@ const plain = [
   ...["patterns", "skills", "agents", "profiles", "operations", "session-history", "analytics", "budgets", "sql"],
   ...["audit", "logs", "settings", "settings/gateway", "settings/providers", "settings/hermes", "settings/mcp"],
   ...["inbox", "knowledge", "settings/preferences", "settings/rules", "settings/channels", "settings/prices"],
-  ...["settings/sandbox", "settings/agents", "help", "docs", "docs/routes", "nowhere"],
+  ...[
+    "settings/chats",
+    "settings/voice",
+    "settings/sandbox",
+    "settings/agents",
+    "help",
+    "docs",
+    "docs/routes",
+    "nowhere",
+  ],
 ];
 
 export const SCREENS = {
