@@ -1,6 +1,6 @@
 // A conversation with its composer, used by the chat screen and the side panel.
 
-import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { AgentPicker } from "~/features/agents/AgentPicker";
 import { agentsQuery } from "~/features/agents/queries";
@@ -17,7 +17,7 @@ import { Conversation } from "~/features/chat/Conversation";
 import { appendToComposer } from "~/features/chat/drafts";
 import { ModelHint } from "~/features/chat/ModelHint";
 import { createdSessionKey, type SessionSettings } from "~/features/chat/outbox";
-import { isTurnAtWork, isTurnOpen, NEW_SESSION, turnsQuery } from "~/features/chat/queries";
+import { NEW_SESSION } from "~/features/chat/queries";
 import { sessionToClear } from "~/features/chat/sessionToClear";
 import type { TurnControls } from "~/features/chat/transcriptContext";
 import { ConfinementNotice } from "~/features/modes/ConfinementNotice";
@@ -101,9 +101,7 @@ export function ChatPane({
 
   const snippets = useSnippetCommands(chat, commands);
 
-  const openTurns = useInfiniteQuery(turnsQuery(key)).data?.filter(isTurnOpen) ?? [];
-  const isOnlyWritingTitle = openTurns.length > 0 && !openTurns.some(isTurnAtWork);
-  const isBusy = !!session && session.status !== "idle" && !isOnlyWritingTitle;
+  const isBusy = !!session && session.status !== "idle";
 
   const showVersion = async (version: string): Promise<void> => {
     const { chatKey } = await queryClient.fetchQuery(sessionQuery(version, at));
