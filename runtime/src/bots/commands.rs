@@ -89,8 +89,8 @@ impl BotRequest<'_> {
         let notice = match (name.as_str(), argument) {
             ("new", _) => Notice::plain(localized!(
                 language,
-                "A new session has begun with `{agent}`, in the workspace `{workspace}`.",
-                "已在工作区 `{workspace}` 中与 `{agent}` 开始新会话。"
+                "A new chat has begun with `{agent}`, in the workspace `{workspace}`.",
+                "已在工作区 `{workspace}` 中与 `{agent}` 开始新对话。"
             )),
             ("help" | "start", _) => self.help(agent)?,
             ("status", _) => self.status(&key, &session, [Some(agent), Some(workspace), mode, model]).await?,
@@ -356,7 +356,7 @@ impl BotRequest<'_> {
         let servers = (is_acp_agent && !names.is_empty()).then_some(names);
         let fields = [
             (localized!(language, "Agent", "智能体"), agent),
-            (localized!(language, "Session", "会话"), Some(key.as_str())),
+            (localized!(language, "Chat", "对话"), Some(key.as_str())),
             (localized!(language, "Turn", "本轮"), turn.as_deref()),
             (localized!(language, "Workspace", "工作区"), workspace),
             (localized!(language, "Mode", "模式"), mode),

@@ -10,8 +10,8 @@ use crate::backends::studio_yaml;
 
 /// Each built-in command, with its description in English and in Chinese.
 const BUILT_IN: [(&str, &str, &str); 13] = [
-    ("new", "Stop the turn, and begin a new session", "停止本轮，并开始新会话"),
-    ("status", "Show the agent, the session and the turn", "显示智能体、会话和本轮状态"),
+    ("new", "Stop the turn, and begin a new chat", "停止本轮，并开始新对话"),
+    ("status", "Show the agent, the chat and the turn", "显示智能体、对话和本轮状态"),
     ("cancel", "Stop the turn", "停止本轮"),
     ("approve", "Allow what the agent asks", "批准智能体的请求"),
     ("deny", "Refuse what the agent asks", "拒绝智能体的请求"),

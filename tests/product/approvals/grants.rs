@@ -80,7 +80,7 @@ async fn a_grant_that_the_user_widens_covers_its_pattern_and_nothing_chained_to_
     assert_eq!(studio.get("/api/grants").await["grants"][0]["patterns"], json!([pattern]));
     let told = each(&studio.get("/api/audit/entries").await["entries"], "sentence");
     assert!(
-        items(&told).iter().map(text).any(|told| told.contains("rm -rf") && told.contains("in every session")),
+        items(&told).iter().map(text).any(|told| told.contains("rm -rf") && told.contains("in every chat")),
         "{told}"
     );
 

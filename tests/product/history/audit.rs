@@ -25,7 +25,7 @@ async fn the_trail_reads_as_sentences_and_can_be_filtered_and_exported(engine: E
     assert_eq!(told("types=tool.failed,run.failed").await, json!(["Hermes got an error from terminal"]));
     assert_eq!(told(&format!("since={}", ended + 1)).await, told("types=task.*").await);
     assert_eq!(told("types=approval.decided").await, json!([format!("You denied “rm -rf {}”", folder.display())]));
-    assert_eq!(told("after=0&limit=1&lang=zh-CN").await, json!(["你创建了会话“=SUM(A1)”"]));
+    assert_eq!(told("after=0&limit=1&lang=zh-CN").await, json!(["你创建了对话“=SUM(A1)”"]));
     studio.request("GET", "/api/audit/entries?types=nope").await.refused(400, "types");
 
     let old = studio.get("/api/audit/").await;

@@ -28,6 +28,7 @@ problems! {
     answer_pending() => "It is recorded, and will be passed on if the agent is still waiting.",
         zh: "答复已记录，如果智能体仍在等待，就会转达给它";
     grant_gone() => "there is no such grant; it may have been revoked",
+        en: "There is no such permission; it may have been revoked",
         zh: "该授权不存在，可能已被撤销";
     bad_tool_name() => "tool must be a tool's name, such as terminal, or *",
         en: "The tool must be a tool's name, such as terminal, or *",

@@ -27,9 +27,10 @@ problems! {
     too_many_backends(n) => "there can be {n} backends at most",
         zh: "最多只能有 {n} 个后端";
     in_mid_turn(term) => "this {term} is in the middle of a turn; stop it first",
-        zh: "此{term}正在进行一轮对话，请先停止";
+        zh: "此{term}有一轮正在进行，请先停止";
     backend_removed(id) => "The backend {id} has been removed. Choose another for this session.",
-        zh: "后端 {id} 已被移除，请为此会话另选一个";
+        en: "The backend {id} has been removed. Choose another for this chat",
+        zh: "后端 {id} 已被移除，请为此对话另选一个";
     profile_unusable(name, why) => "The profile {name} cannot be used: {why}.",
         zh: "配置档 {name} 无法使用：{why}";
     other_homes_gateway() => "the gateway is not this Hermes home's",

@@ -4,7 +4,8 @@ use super::problems;
 
 problems! {
     agent_on_another_machine() => "this session's agent works on another machine",
-        zh: "此会话的智能体在另一台机器上工作";
+        en: "This chat's agent works on another machine",
+        zh: "此对话的智能体在另一台机器上工作";
     profiles_need_gateway() => "only the default gateway has profiles",
         zh: "只有默认网关才有配置档";
     database_failed_in_reply() => "Studio's database failed during this reply, and this backend cannot resume one",
@@ -24,17 +25,19 @@ problems! {
     output_too_large(term, limit) => "{term} is larger than Studio's limit of {limit} MB, so the turn was stopped.",
         zh: "{term}超过了 Studio 的 {limit} MB 上限，本轮已停止";
     session_gone() => "there is no such session; it may have been deleted",
-        zh: "该会话不存在，可能已被删除";
+        en: "There is no such chat; it may have been deleted",
+        zh: "该对话不存在，可能已被删除";
     session_erased() => "this session has been erased, so there is nothing to restore",
-        zh: "此会话已被抹除，没有可恢复的内容";
+        en: "This chat has been erased, so there is nothing to restore",
+        zh: "此对话已被抹除，没有可恢复的内容";
     session_key_taken() => "a session with this key exists, or once did; choose another",
         zh: "使用此键的会话已存在或曾经存在，请另选一个";
     bad_session_key(limit) =>
         "a session key is up to {limit} letters, digits and the signs - _ . : and starts with a letter or digit",
         zh: "会话键最多 {limit} 个字符，只能包含字母、数字和 - _ . : 符号，并以字母或数字开头";
     session_not_there_then(n) => "the session was not there at position {n}",
-        en: "The session did not exist at that moment",
-        zh: "该时刻此会话尚不存在";
+        en: "The chat did not exist at that moment",
+        zh: "该时刻此对话尚不存在";
     too_many_attachments(n) => "a message takes {n} attachments at most",
         zh: "一条消息最多 {n} 个附件";
     message_too_large(name, n, limit) => "with {name}, this message is {n} MB as sent; the backend's limit for a turn, \
@@ -43,7 +46,8 @@ problems! {
     no_such_attachment() => "the run has no such attachment",
         zh: "该轮没有这个附件";
     too_many_turns(n, limit) => "too many turns are waiting; the limit is {n} in a session and {limit} in all",
-        zh: "等待中的轮次过多；每个会话最多 {n} 个，总共最多 {limit} 个";
+        en: "Too many turns are waiting; the limit is {n} in a chat and {limit} in all",
+        zh: "等待中的轮次过多；每个对话最多 {n} 个，总共最多 {limit} 个";
     snippet_name_taken(name) => "a snippet is called “{name}” already",
         zh: "已有名为“{name}”的片段";
     no_audio_server() => "no server is set up for this; add one under Voice in Settings",
@@ -57,10 +61,13 @@ problems! {
     nothing_to_summarise() => "there is nothing to summarise yet",
         zh: "还没有可总结的内容";
     run_stopping() => "this run is being stopped",
+        en: "This turn is being stopped",
         zh: "本轮正在停止";
     run_ended() => "this run has ended",
+        en: "This turn has ended",
         zh: "本轮已结束";
     run_held() => "a budget holds this run",
+        en: "A budget holds this turn",
         zh: "本轮被预算暂缓";
     copy_in_attachments(path, why) => "The attachments in {path}: {why}.",
         zh: "{path} 中的附件：{why}";

@@ -173,7 +173,7 @@ problems! {
         text: "Hermes was installed without its mcp extra",
         zh: "安装 Hermes 时未包含 mcp 扩展";
     gateway_in_mid_turn() => "the gateway is in the middle of a turn; wait for it or stop it first",
-        zh: "网关正在进行一轮对话，请等待或先停止";
+        zh: "网关有一轮正在进行，请等待或先停止";
     hermes_not_installed() => "Hermes is not installed; install it in Settings, or set HERMES_AGENT_PATH",
         zh: "尚未安装 Hermes；请在“设置”中安装，或设置 HERMES_AGENT_PATH";
     hermes_installed(path) => "Hermes is installed already, at {path}",

@@ -31,8 +31,11 @@ problems! {
         zh: "这里不能使用 {name}";
     removed_content_at_gateway() => "The gateway still has content that was removed from this session, and has not let \
             Studio delete it. The turn was not sent.",
-        zh: "网关上仍有已从此会话移除的内容，且 Studio 未能将其删除。本轮未发送";
+        en: "The gateway still has content that was removed from this chat, and has not let \
+            Studio delete it. The turn was not sent",
+        zh: "网关上仍有已从此对话移除的内容，且 Studio 未能将其删除。本轮未发送";
     nothing_sent() => "nothing was sent for this run",
+        en: "Nothing was sent for this turn",
         zh: "本轮没有发送任何内容";
     bad_redaction_text(n, limit, mark) => "text must be {n} to {limit} bytes, and no part of {mark}",
         en: "The text must be {n} to {limit} bytes, and no part of {mark}",
@@ -47,20 +50,24 @@ problems! {
         en: "It is still in use, so it has not been erased yet. Erase it again in a moment",
         zh: "它仍在使用中，因此尚未抹除。请稍后再抹除一次";
     text_in_running_turn() => "a session that has this text is in the middle of a turn; stop it first",
-        zh: "含有此文本的会话正在进行一轮对话，请先停止";
+        en: "A chat that has this text is in the middle of a turn; stop it first",
+        zh: "含有此文本的对话有一轮正在进行，请先停止";
     text_in_running_dispatch() => "a dispatch or mission that has this text is running; stop it first",
-        zh: "含有此文本的派遣或行动正在运行，请先停止";
+        en: "A crew run or a mission that has this text is running; stop it first",
+        zh: "含有此文本的团队运行或行动正在运行，请先停止";
     text_in_rule() => "an ask or deny rule has this text, and would no longer match; remove the rule first",
         zh: "有询问或拒绝规则含有此文本，抹除后将不再匹配；请先移除该规则";
     named_session(id, name) => "session {id} (“{name}”)",
         en: "“{name}”",
         zh: "“{name}”";
     unnamed_session(id) => "session {id} (no title)",
-        en: "the erased or untitled session",
-        zh: "已抹除或未命名的会话";
+        en: "the erased or untitled chat",
+        zh: "已抹除或未命名的对话";
     copy_pending(subject, id) => "The copy of {subject} on {id}, for now. Studio deletes it as soon as that backend \
             can be reached and the session is between turns.",
-        zh: "{subject}在 {id} 上的副本暂时还在。等该后端可以连接且会话空闲时，Studio 就会删除它";
+        en: "The copy of {subject} on {id}, for now. Studio deletes it as soon as that backend \
+            can be reached and the chat is between turns",
+        zh: "{subject}在 {id} 上的副本暂时还在。等该后端可以连接且对话空闲时，Studio 就会删除它";
     copy_kept_by_agent(subject, id) =>
         "The copy of {subject} on {id}. It keeps its own record, and cannot be told to remove it.",
         zh: "{subject}在 {id} 上的副本。它自行保存记录，且无法令其删除";
@@ -72,9 +79,11 @@ problems! {
     copy_in_cron_output(subject) => "Hermes's file for the job's run that is {subject}, under cron/output in its home.",
         zh: "Hermes 主目录的 cron/output 下，对应于{subject}的定时任务运行文件";
     copy_in_original(id) => "The original conversation in Hermes, {id}, as you did not ask to delete it.",
+        en: "The original chat in Hermes, {id}, as you did not ask to delete it",
         zh: "Hermes 中的原始对话 {id}，因为你没有要求删除它";
     copy_in_parent(name) => "The earlier turns that it showed from “{name}”, the session that it was forked from.",
-        zh: "它所显示的、来自分叉源会话“{name}”的较早轮次";
+        en: "The earlier turns that it showed from “{name}”, the chat that it was forked from",
+        zh: "它所显示的、来自分叉源对话“{name}”的较早轮次";
     copy_in_fork(name) => "The edited message in its fork “{name}”, which may repeat some of the original.",
         zh: "其分叉“{name}”中编辑过的消息，可能重复了部分原文";
     copy_in_logs(why) => "Hermes's log files: {why}.",

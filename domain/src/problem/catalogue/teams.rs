@@ -39,9 +39,11 @@ problems! {
     no_plan_to_review() => "this mission has no plan that waits for review",
         zh: "此行动没有待审阅的计划";
     dispatch_erased() => "this dispatch has been erased",
-        zh: "此次派遣已被抹除";
+        en: "This work has been erased",
+        zh: "这项工作已被抹除";
     dispatch_stopping() => "this dispatch is still being stopped",
-        zh: "此次派遣仍在停止中";
+        en: "This work is still being stopped",
+        zh: "这项工作仍在停止中";
     nothing_to_retry() => "only a step that failed, was stopped or is incomplete can be retried",
         zh: "只有失败、被停止或部分完成的步骤才能重试";
     nothing_to_skip() => "only a step that failed or was stopped can be skipped",

@@ -8,7 +8,7 @@ use super::sentence::{Language, localized, quote};
 pub(super) fn record(event: &RecordEvent, language: Language) -> String {
     match event {
         RecordEvent::ModelCallStarted { purpose: CallPurpose::Compaction, model, .. } => {
-            localized!(language, "asked {model} to compact the conversation", "请 {model} 压缩对话")
+            localized!(language, "asked {model} to compact the chat", "请 {model} 压缩对话")
         }
         RecordEvent::ModelCallStarted { model, .. } => {
             localized!(language, "called the model {model}", "调用了模型 {model}")

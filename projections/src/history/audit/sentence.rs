@@ -101,10 +101,10 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             localized!(language, "sent a command that changed nothing", "发出了一条未产生变更的命令")
         }
         Event::Grant(GrantEvent::Given { session_key: None, .. }) => {
-            localized!(language, "allowed {subject} in every session", "在所有会话中允许了{subject}")
+            localized!(language, "allowed {subject} in every chat", "在所有对话中允许了{subject}")
         }
         Event::Grant(GrantEvent::Given { .. }) => {
-            localized!(language, "allowed {subject} in this session", "在此会话中允许了{subject}")
+            localized!(language, "allowed {subject} in this chat", "在此对话中允许了{subject}")
         }
         Event::Grant(GrantEvent::Revoked {}) => {
             localized!(language, "revoked the permission for {subject}", "撤销了对{subject}的授权")
@@ -112,12 +112,12 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         Event::BackendCopies(BackendCopiesEvent::Outdated { .. }) => {
             localized!(
                 language,
-                "marked the session's copies on backends for removal",
-                "将会话在后端上的副本标记为待删除"
+                "marked the chat's copies on backends for removal",
+                "将对话在后端上的副本标记为待删除"
             )
         }
         Event::BackendCopies(BackendCopiesEvent::Removed { copy: BackendCopy { backend, .. } }) => {
-            localized!(language, "removed the session's copy on {backend}", "删除了会话在 {backend} 上的副本")
+            localized!(language, "removed the chat's copy on {backend}", "删除了对话在 {backend} 上的副本")
         }
         Event::Login(LoginEvent::Succeeded { address, .. }) => {
             localized!(language, "signed in from {address}", "从 {address} 登录")
@@ -149,13 +149,13 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             match (session_key, replacements.len()) {
                 (Some(_), count) => localized!(
                     language,
-                    "erased this session's content (events changed: {count})",
-                    "抹除了此会话的内容（改动 {count} 条事件）"
+                    "erased this chat's content (events changed: {count})",
+                    "抹除了此对话的内容（改动 {count} 条事件）"
                 ),
                 (None, count) if dispatch.is_some() => localized!(
                     language,
-                    "erased a dispatch's content (events changed: {count})",
-                    "抹除了一次派遣的内容（改动 {count} 条事件）"
+                    "erased a mission's or a crew run's content (events changed: {count})",
+                    "抹除了一次行动或团队运行的内容（改动 {count} 条事件）"
                 ),
                 (None, count) => {
                     localized!(
@@ -203,7 +203,7 @@ fn bot_chat(event: &BotChatEvent, language: Language) -> String {
             localized!(language, "followed a chat to its new id {to}", "跟随聊天迁移到新 ID {to}")
         }
         BotChatEvent::Bound { chat, .. } => {
-            localized!(language, "began a session in {chat}", "在 {chat} 中开始了一个会话")
+            localized!(language, "began a new chat in {chat}", "在 {chat} 中开始了一个对话")
         }
         BotChatEvent::UpdateHandled { .. } => localized!(language, "wrote to a bot", "向机器人发送了消息"),
         BotChatEvent::Refused { chat } => {
@@ -220,20 +220,20 @@ fn bot_chat(event: &BotChatEvent, language: Language) -> String {
 
 fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
     match event {
-        SessionEvent::Created { title: None, .. } => localized!(language, "started a session", "开始了一个会话"),
+        SessionEvent::Created { title: None, .. } => localized!(language, "started a chat", "开始了一个对话"),
         SessionEvent::Created { title: Some(title), .. } => {
-            localized!(language, "created the session “{title}”", "创建了会话“{title}”")
+            localized!(language, "created the chat “{title}”", "创建了对话“{title}”")
         }
         SessionEvent::Forked { at, .. } => {
             localized!(
                 language,
-                "forked this session from another at event {at}",
-                "在事件 {at} 处从另一会话分叉出此会话"
+                "forked this chat from another at event {at}",
+                "在事件 {at} 处从另一对话分叉出此对话"
             )
         }
-        SessionEvent::Renamed { title: None } => localized!(language, "cleared the session's name", "清除了会话名称"),
+        SessionEvent::Renamed { title: None } => localized!(language, "cleared the chat's name", "清除了对话名称"),
         SessionEvent::Renamed { title: Some(title) } => {
-            localized!(language, "renamed the session to “{title}”", "将会话重命名为“{title}”")
+            localized!(language, "renamed the chat to “{title}”", "将对话重命名为“{title}”")
         }
         SessionEvent::ModelChanged { model: None } => localized!(language, "chose the default model", "选择了默认模型"),
         SessionEvent::ModelChanged { model: Some(model) } => {
@@ -253,10 +253,10 @@ fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
             )
         }
         SessionEvent::Instructed { .. } => {
-            localized!(language, "gave the session a system prompt", "为会话设置了系统提示词")
+            localized!(language, "gave the chat a system prompt", "为对话设置了系统提示词")
         }
         SessionEvent::PatternsChanged { .. } => {
-            localized!(language, "changed the session's patterns", "更改了会话的模式")
+            localized!(language, "changed the chat's patterns", "更改了对话的模式")
         }
         SessionEvent::ModeChanged { mode: None } => localized!(language, "chose the default mode", "选择了默认模式"),
         SessionEvent::ModeChanged { mode: Some(mode) } => {
@@ -268,13 +268,13 @@ fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
             localized!(language, "chose the agent {subject}", "选择了智能体{subject}")
         }
         SessionEvent::Joined { team: Team::Crew { .. } } => {
-            localized!(language, "gave the session to the crew {subject}", "将会话交给了团队{subject}")
+            localized!(language, "gave the chat to the crew {subject}", "将对话交给了团队{subject}")
         }
         SessionEvent::Joined { team: Team::Mission { .. } } => {
-            localized!(language, "gave the session to the mission {subject}", "将会话交给了行动{subject}")
+            localized!(language, "gave the chat to the mission {subject}", "将对话交给了行动{subject}")
         }
         SessionEvent::Joined { team: Team::Job { .. } } => {
-            localized!(language, "gave the session to the job {subject}", "将会话交给了定时任务{subject}")
+            localized!(language, "gave the chat to the job {subject}", "将对话交给了定时任务{subject}")
         }
         SessionEvent::Versioned { .. } => {
             localized!(language, "began another version of a turn", "为某一轮新建了一个版本")
@@ -294,10 +294,10 @@ fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
             let command = quote(command);
             localized!(language, "had {command} run outside the sandbox", "让{command}在沙箱之外运行")
         }
-        SessionEvent::Pinned {} => localized!(language, "pinned the session", "置顶了会话"),
-        SessionEvent::Unpinned {} => localized!(language, "unpinned the session", "取消了会话置顶"),
-        SessionEvent::Archived {} => localized!(language, "archived the session", "归档了会话"),
-        SessionEvent::Restored {} => localized!(language, "took the session out of the archive", "取消了会话归档"),
+        SessionEvent::Pinned {} => localized!(language, "pinned the chat", "置顶了对话"),
+        SessionEvent::Unpinned {} => localized!(language, "unpinned the chat", "取消了对话置顶"),
+        SessionEvent::Archived {} => localized!(language, "archived the chat", "归档了对话"),
+        SessionEvent::Restored {} => localized!(language, "took the chat out of the archive", "取消了对话归档"),
         SessionEvent::Imported { import } => {
             let source = &import.source;
             localized!(language, "imported the turns that Hermes had on {source}", "导入了 Hermes 在 {source} 上的对话")
@@ -306,11 +306,11 @@ fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
             localized!(language, "imported the turns that were added outside Studio", "导入了在 Studio 之外追加的对话")
         }
         SessionEvent::Bound { backend, .. } => {
-            localized!(language, "tied the session to its copy on {backend}", "将会话关联到 {backend} 上的副本")
+            localized!(language, "tied the chat to its copy on {backend}", "将对话关联到 {backend} 上的副本")
         }
-        SessionEvent::Deleted {} => localized!(language, "deleted the session", "删除了会话"),
-        SessionEvent::Undeleted {} => localized!(language, "restored the deleted session", "恢复了已删除的会话"),
-        SessionEvent::Erased {} => localized!(language, "closed the session for good", "永久关闭了会话"),
+        SessionEvent::Deleted {} => localized!(language, "deleted the chat", "删除了对话"),
+        SessionEvent::Undeleted {} => localized!(language, "restored the deleted chat", "恢复了已删除的对话"),
+        SessionEvent::Erased {} => localized!(language, "closed the chat for good", "永久关闭了对话"),
     }
 }
 
@@ -383,7 +383,7 @@ fn run(event: &RunEvent, subject: &str, language: Language) -> String {
             (Verdict::Deny, _) => localized!(language, "denied {subject}", "拒绝了{subject}"),
             (_, ApprovalScope::Once) => localized!(language, "approved {subject}", "批准了{subject}"),
             (_, ApprovalScope::Session) => {
-                localized!(language, "approved {subject} for the session", "在本会话内批准了{subject}")
+                localized!(language, "approved {subject} for the chat", "在本对话内批准了{subject}")
             }
             (_, ApprovalScope::Always) => localized!(language, "approved {subject} for good", "永久批准了{subject}"),
         },

@@ -26,7 +26,7 @@ pub fn crew(event: &CrewEvent, subject: &str, language: Language) -> String {
             }
         },
         E::SessionReplaced { .. } => {
-            localized!(language, "gave a member of {subject} a new session", "为{subject}的一名成员新建了会话")
+            localized!(language, "gave a member of {subject} a new chat", "为{subject}的一名成员新建了对话")
         }
         E::MemberReported { .. } => {
             localized!(language, "reported on a member of {subject}", "报告了{subject}一名成员的状态")
@@ -65,7 +65,7 @@ pub fn dispatch(event: &DispatchEvent, subject: &str, language: Language) -> Str
     match event {
         E::Started { spec, .. } => match spec.purpose {
             DispatchPurpose::Crew { .. } => {
-                localized!(language, "dispatched a crew to {subject}", "派遣团队执行{subject}")
+                localized!(language, "started the crew run {subject}", "开始了团队运行{subject}")
             }
             DispatchPurpose::Mission(_) => localized!(language, "started the mission {subject}", "发起了行动{subject}"),
             DispatchPurpose::Card { .. } => localized!(language, "had the card {subject} run", "运行了卡片{subject}"),
@@ -145,7 +145,7 @@ fn describe_limit(
     };
     let scope = match scope {
         BudgetScope::Global => localized!(language, "all runs", "所有运行"),
-        BudgetScope::Session => localized!(language, "a session", "一个会话"),
+        BudgetScope::Session => localized!(language, "a chat", "一个对话"),
         BudgetScope::Crew => localized!(language, "a crew", "一个团队"),
         BudgetScope::Mission => localized!(language, "a mission", "一次行动"),
         BudgetScope::Job => localized!(language, "a job", "一项定时任务"),
