@@ -5,7 +5,7 @@ import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/ui/Icon";
 import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
-import { parseToolResult } from "./toolResult";
+import { parseToolResult } from "~/lib/tools/toolResult";
 
 export const TODO_TOOL = "todo";
 

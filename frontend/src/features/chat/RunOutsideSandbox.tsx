@@ -2,9 +2,9 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import type { Schemas } from "~/lib/api/client";
+import { mainArgument } from "~/lib/tools/toolCalls";
 import { steer } from "./outbox";
 import type { Turn } from "./queries";
-import { mainArgument } from "./toolCalls";
 
 interface Props {
   session: string;

@@ -6,10 +6,10 @@ import { Icon } from "~/components/ui/Icon";
 import { StatusDot } from "~/components/ui/StatusBadge";
 import type { Schemas } from "~/lib/api/client";
 import { revealHiddenChars } from "~/lib/hiddenChars";
+import { isStoppedBySandbox } from "~/lib/tools/toolCalls";
+import { subjectOf } from "~/lib/tools/toolSummary";
 import { isTurnOpen, type Turn } from "./queries";
 import { toolLabel } from "./ToolRow";
-import { isStoppedBySandbox } from "./toolCalls";
-import { subjectOf } from "./toolSummary";
 import { countByKind } from "./turnSteps";
 
 interface Props {

@@ -2,11 +2,11 @@ import { useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Schemas } from "~/lib/api/client";
 import { stepAnchor } from "~/lib/stepAnchor";
+import { isStoppedBySandbox } from "~/lib/tools/toolCalls";
 import { isTurnOpen, type Turn } from "./queries";
 import { RunOutsideSandbox } from "./RunOutsideSandbox";
 import { SubagentTree } from "./SubagentTree";
 import { ToolRow } from "./ToolRow";
-import { isStoppedBySandbox } from "./toolCalls";
 
 interface Props {
   session: string;

@@ -3,7 +3,7 @@ import { useTranslation } from "react-i18next";
 import { ShowMoreList } from "~/components/ui/ShowMoreList";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { isRecord } from "~/lib/json";
-import { parseStructured } from "./toolResult";
+import { parseStructured } from "~/lib/tools/toolResult";
 import { isBlank } from "./toolSections";
 
 /** Deeper than this, there is no room left to indent. */

@@ -8,8 +8,8 @@ import type { Schemas } from "~/lib/api/client";
 import { formatDuration } from "~/lib/format";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { lazyComponent } from "~/lib/lazyComponent";
-import { isStoppedBySandbox } from "./toolCalls";
-import { kindOf, type Outcome, outcomeOf, subjectOf } from "./toolSummary";
+import { isStoppedBySandbox } from "~/lib/tools/toolCalls";
+import { kindOf, type Outcome, outcomeOf, subjectOf } from "~/lib/tools/toolSummary";
 
 const ToolDetails = lazyComponent(async () => (await import("./ToolDetails")).ToolDetails);
 

@@ -2,7 +2,7 @@
 
 import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
-import { parseToolResult } from "./toolResult";
+import { parseToolResult } from "~/lib/tools/toolResult";
 
 type Call = Pick<Schemas["Tool"], "name" | "result">;
 

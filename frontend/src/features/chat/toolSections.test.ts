@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { kindOf, outcomeOf, subjectOf } from "~/lib/tools/toolSummary";
 import { sectionsOf } from "./toolSections";
-import { kindOf, outcomeOf, subjectOf } from "./toolSummary";
 
 const call = (name: string, given: unknown, result?: unknown) => ({
   name,

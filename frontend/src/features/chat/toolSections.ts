@@ -2,8 +2,8 @@
 
 import type { Schemas } from "~/lib/api/client";
 import { isRecord } from "~/lib/json";
-import { readToolResult } from "./toolResult";
-import { commandOf, fieldsOf, kindOf, recordsIn, textIn } from "./toolSummary";
+import { readToolResult } from "~/lib/tools/toolResult";
+import { commandOf, fieldsOf, kindOf, recordsIn, textIn } from "~/lib/tools/toolSummary";
 
 type Fields = Record<string, unknown>;
 

@@ -1,9 +1,9 @@
 // Which parts of a turn are its steps, and which are its answer.
 
 import type { Schemas } from "~/lib/api/client";
+import { kindOf, type ToolKind } from "~/lib/tools/toolSummary";
 import { planStepsOf } from "./Plan";
 import type { Turn } from "./queries";
-import { kindOf, type ToolKind } from "./toolSummary";
 
 type Tool = Schemas["Tool"];
 type Reply = Schemas["Reply"];
