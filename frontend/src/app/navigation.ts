@@ -85,8 +85,8 @@ export const PLACES: Place[] = [
     name: "insights",
     icon: Analytics01Icon,
     parts: [
-      { name: "analytics", path: "/analytics" },
-      { name: "dashboard", path: "/dashboard" },
+      { name: "analytics", path: "/analytics", also: ["/dashboard"] },
+
       { name: "budgets", path: "/budgets" },
       { name: "audit", path: "/audit" },
       { name: "sql", path: "/sql" },

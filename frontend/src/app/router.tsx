@@ -9,9 +9,10 @@ import {
   retainSearchParams,
 } from "@tanstack/react-router";
 import { Root } from "~/app/shell/Root";
+import type { AnalyticsSearch } from "~/features/analytics/range";
 import { LATEST_SESSION, NEW_SESSION } from "~/features/chat/queries";
 import { LAST_SESSION } from "~/features/sessions/queries";
-import { boardQuery } from "~/features/tasks/queries";
+import { boardQuery, progressQuery } from "~/features/tasks/queries";
 import { queryClient } from "~/lib/api/queries";
 import { asPosition } from "~/lib/asOf";
 import { loadLocal } from "~/lib/storage";
@@ -25,6 +26,10 @@ const root = createRootRoute({
   search: { middlewares: [retainSearchParams(["at"])] },
 });
 const asText = (value: unknown): string | undefined => (value == null ? undefined : String(value));
+const asDate = (value: unknown): string | undefined =>
+  /^\d{4}-\d\d-\d\d$/.test(String(value)) && Date.parse(String(value)) ? String(value) : undefined;
+const asTime = (value: unknown): number | undefined => (Number(value) < 1e14 ? asPosition(value) : undefined);
+
 type FileSearch = { profile?: string; path?: string; line?: number };
 const profileSearch = (search: Record<string, unknown>): { profile?: string } => ({ profile: asText(search.profile) });
 const fileSearch = (search: Record<string, unknown>): FileSearch => ({
@@ -50,8 +55,14 @@ function reopenChat({ search }: { search: { at?: number } }): never {
 const board = createRoute({
   getParentRoute,
   path: "/tasks",
+  validateSearch: (search): { view?: "board" | "list" } => ({
+    view: (["board", "list"] as const).find((view) => view === search.view),
+  }),
   // Fetch the board, which can be large, in parallel with the page's code.
-  beforeLoad: ({ search }) => void queryClient.prefetchQuery(boardQuery(search.at)),
+  beforeLoad: ({ search }) => {
+    void queryClient.prefetchQuery(boardQuery(search.at));
+    void queryClient.prefetchQuery(progressQuery(search.at));
+  },
   component: lazyRouteComponent(() => import("~/pages/teams/TasksPage"), "TasksPage"),
 });
 
@@ -120,7 +131,9 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/chat/$sessionKey/debug",
-      validateSearch: (search): { event?: number; view?: "calls" } => ({
+      validateSearch: (search): { event?: number; view?: "calls"; run?: string; call?: number } => ({
+        run: asText(search.run),
+        call: asPosition(search.call),
         event: asPosition(search.event),
         view: search.view === "calls" ? "calls" : undefined,
       }),
@@ -171,7 +184,11 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/jobs",
-      validateSearch: (search): { open?: string } => ({ open: asText(search.open) }),
+      validateSearch: (search): { open?: string; from?: string; turn?: string } => ({
+        open: asText(search.open),
+        from: asText(search.from),
+        turn: asText(search.turn),
+      }),
       beforeLoad: ({ search }) => {
         if (search.open !== "channels") return;
         throw redirect({ to: "/settings/$section", params: { section: "channels" }, replace: true });
@@ -202,12 +219,22 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/dashboard",
-      component: lazyRouteComponent(() => import("~/pages/dashboard/DashboardPage"), "DashboardPage"),
+      beforeLoad: () => {
+        throw redirect({ to: "/analytics", search: { days: 1 }, replace: true });
+      },
     }),
     createRoute({
       getParentRoute,
       path: "/analytics",
-      validateSearch: (search): { days?: number } => ({ days: asPosition(search.days) }),
+      validateSearch: (search): AnalyticsSearch => ({
+        days: asPosition(search.days),
+        from: asDate(search.from),
+        to: asDate(search.to),
+        day: asDate(search.day),
+        hour: asTime(search.hour),
+        work: asText(search.work),
+        turn: asText(search.turn),
+      }),
       component: lazyRouteComponent(() => import("~/pages/spending/AnalyticsPage"), "AnalyticsPage"),
     }),
     createRoute({

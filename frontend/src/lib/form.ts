@@ -236,6 +236,11 @@ export function useForm<V extends object, R>(givenOptions: Options<V, R>): Form<
   };
 }
 
+/** The unsaved changes in a form's draft. */
+export function draftedChanges<V>(draft: string, saved: V): Partial<V> {
+  return changesIn(readDraft<FormDraft<V>>(draft)?.edits ?? {}, saved);
+}
+
 /** A form that keeps a draft and saves nothing, for a dialog that leads to another. The caller must drop the draft. */
 export function useDraftFields<V extends object>(draft: string, saved: V): Form<V> {
   return useForm({ draft, saved, save: async () => undefined });

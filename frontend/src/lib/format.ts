@@ -43,6 +43,13 @@ export function formatDuration(ms: number): string {
   return ms < 48 * HOUR ? formatUnit(ms / HOUR, "hour") : formatUnit(ms / (24 * HOUR), "day");
 }
 
+/** A time that ticks on screen, so it has whole units. */
+export function formatElapsed(ms: number): string {
+  const seconds = Math.max(1, Math.round(ms / 1000));
+  if (seconds < 90) return formatUnit(seconds, "second");
+  return ms < 1.5 * HOUR ? formatUnit(Math.round(seconds / 60), "minute") : formatDuration(ms);
+}
+
 export function formatSize(bytes: number): string {
   if (bytes < 1000) return formatUnit(bytes, "byte");
   if (bytes >= 1e9) return formatUnit(bytes / 1e9, "gigabyte");
@@ -80,6 +87,16 @@ export function formatShortDay(date: string): string {
 
 export function formatTime(when: number): string {
   return new Intl.DateTimeFormat(i18next.language, { timeStyle: "short" }).format(when);
+}
+
+/** A span of time. One of whole days is given by its first day and its last. */
+export function formatSpan(since: number, until: number): string {
+  const isWholeDays = [since, until].every((ms) => toLocalInput(ms).endsWith("T00:00"));
+  const format = new Intl.DateTimeFormat(i18next.language, {
+    dateStyle: "medium",
+    timeStyle: isWholeDays ? undefined : "short",
+  });
+  return format.formatRange(since, Math.max(since, isWholeDays ? until - 1 : until));
 }
 
 /** The value of a `datetime-local` field. */

@@ -13,13 +13,23 @@ export async function askPermission(): Promise<void> {
   permission.set(await Notification.requestPermission());
 }
 
+const shown = new Map<string, Notification>();
+
+export function closeNotification(tag: string): void {
+  shown.get(tag)?.close();
+  shown.delete(tag);
+}
+
 /** If several windows send the same `tag`, the browser shows one notification. */
 export function notify(title: string, body: string, tag: string, path: string, open: () => void): void {
   const isAllowed = permission.get() !== "unavailable" && Notification.permission === "granted";
   if (!isAllowed || !preferences.get().notificationsEnabled) return;
   const options = { body: body.slice(0, 300), tag, icon: studioUrl("icon-192.png"), data: studioUrl(path) };
   try {
-    new Notification(title, options).onclick = () => {
+    const notification = new Notification(title, options);
+    shown.set(tag, notification);
+    notification.onclose = () => shown.delete(tag);
+    notification.onclick = () => {
       focus();
       open();
     };

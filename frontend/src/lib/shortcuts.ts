@@ -14,6 +14,24 @@ export const SHORTCUTS = {
     terminal: ["Ctrl+`"],
     list: ["?"],
   },
+  inbox: {
+    nextItem: ["J", "↓"],
+    previousItem: ["K", "↑"],
+    openItem: ["O"],
+    read: ["V"],
+    approve: ["Ctrl+Shift+A"],
+    deny: ["Ctrl+Shift+D"],
+    accept: ["A"],
+    requestChanges: ["C"],
+    retry: ["R"],
+    openSetting: ["S"],
+    raiseBudget: ["B"],
+    setPrice: ["P"],
+    markFree: ["F"],
+    dismiss: ["E"],
+    dismissResults: ["Shift+E"],
+    undoDismissal: ["Z"],
+  },
   chat: {
     send: ["Enter"],
     steer: ["Ctrl+Enter"],
@@ -38,7 +56,14 @@ export const SHORTCUTS = {
   terminal: { newTerminal: ["Ctrl+Shift+T"], copy: ["Ctrl+Shift+C"], paste: ["Ctrl+Shift+V"] },
   workflow: { undo: ["Ctrl+Z"], redo: ["Ctrl+Shift+Z", "Ctrl+Y"] },
   conductor: { launch: ["Ctrl+Enter"], missionSettings: ["Ctrl+Shift+S"] },
-  tasks: { newTask: ["Ctrl+Shift+N"], saveTask: ["Ctrl+Enter"] },
+  tasks: {
+    newTask: ["Ctrl+Shift+N"],
+    saveTask: ["Ctrl+Enter"],
+    selectCard: ["X"],
+    selectColumn: ["Ctrl+A"],
+    clearSelection: ["Escape"],
+    runCards: ["Shift+R"],
+  },
 };
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
@@ -70,7 +95,9 @@ export function useShortcut(keys: string[], handler: ((pressed: string) => unkno
   const onKeyDown = useEffectEvent((event: KeyboardEvent): void => {
     const pressed = keys.find((candidate) => isPressed(event, candidate));
     const isTyping =
-      pressed?.length === 1 && event.target instanceof Element && event.target.matches("input, textarea, select");
+      /^(Shift\+)?.$/.test(pressed ?? "") &&
+      event.target instanceof Element &&
+      event.target.matches("input:not([type=checkbox]), textarea, select, .monaco-editor *");
     const isOverlayOpen =
       keys !== SHORTCUTS.anywhere.palette &&
       document.querySelector(":is([role=dialog], [role=menu], [role=listbox]):not(.monaco-editor *)");

@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { PLACES } from "~/app/navigation";
 import { Icon } from "~/components/ui/Icon";
-import { PendingBadge } from "~/features/approvals/PendingCount";
+import { NeedsYouBadge } from "~/features/inbox/NeedsYouCount";
 import { usePreferences } from "~/lib/preferences";
 import { useWhereabouts } from "./useWhereabouts";
 
@@ -74,7 +74,7 @@ export function MobileNav(): ReactNode {
           {t(`places.${place.name}`)}
           {place.name === "inbox" && (
             <span className="absolute top-0.5 left-1/2 ml-1.5 flex">
-              <PendingBadge />
+              <NeedsYouBadge />
             </span>
           )}
         </Link>

@@ -6,7 +6,7 @@ import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { isFocusMode } from "~/app/shellState";
 import { StatusDot } from "~/components/ui/StatusBadge";
-import { usePending } from "~/features/approvals/usePending";
+import { useNeedsYou } from "~/features/inbox/queries";
 import { usePreferences } from "~/lib/preferences";
 import { useStore } from "~/lib/store";
 import { Drawer } from "./Drawer";
@@ -26,7 +26,7 @@ interface HeaderProps {
 
 export function PageHeader({ title, leading, actions }: HeaderProps): ReactNode {
   const { t } = useTranslation();
-  const pending = usePending()?.total;
+  const pending = useNeedsYou()?.length;
   const hasSidebar = !usePreferences().sidebarHidden;
   const isFocused = useStore(isFocusMode);
   const { place, part } = useWhereabouts();

@@ -16,6 +16,7 @@ export function ShortcutList({ className }: { className?: string }): ReactNode {
       ...named(SHORTCUTS.anywhere),
       ...PLACES.map((place): [string, string[]] => [t(`places.${place.name}`), [shortcutOf(place)]]),
     ],
+    [t("places.inbox")]: [...named(SHORTCUTS.inbox), [t("inbox.pickChoice"), ["1–9"]] as [string, string[]]],
     [t("screens.chat")]: named(SHORTCUTS.chat),
     [t("screens.files")]: named(SHORTCUTS.editor),
     [t("screens.terminal")]: named(SHORTCUTS.terminal),

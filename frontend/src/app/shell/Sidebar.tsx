@@ -8,8 +8,8 @@ import { overlay } from "~/app/shellState";
 import { Button } from "~/components/ui/Button";
 import { ListItem } from "~/components/ui/ListItem";
 import { NoPasswordNotice } from "~/features/access/NoPasswordNotice";
-import { PendingBadge } from "~/features/approvals/PendingCount";
 import { NEW_SESSION } from "~/features/chat/queries";
+import { NeedsYouBadge } from "~/features/inbox/NeedsYouCount";
 import { SessionList } from "~/features/sessions/SessionList";
 import { useAsOf } from "~/lib/asOf";
 import { keysLabel } from "~/lib/shortcuts";
@@ -31,7 +31,9 @@ function Places(): ReactNode {
           title={keysLabel(shortcutOf(place))}
           icon={place.icon}
           label={t(`places.${place.name}`)}
-          trailing={place.name === "inbox" ? <PendingBadge /> : <MissingRequirementMark needs={place.parts[0].needs} />}
+          trailing={
+            place.name === "inbox" ? <NeedsYouBadge /> : <MissingRequirementMark needs={place.parts[0].needs} />
+          }
         />
       ))}
     </nav>

@@ -4,10 +4,10 @@ import { useTranslation } from "react-i18next";
 import { isFocusMode } from "~/app/shellState";
 import { NoPasswordHint } from "~/features/access/NoPasswordNotice";
 import { SpentToday } from "~/features/analytics/SpentToday";
-import { PendingCount } from "~/features/approvals/PendingCount";
 import { ConnectionState } from "~/features/backends/ConnectionState";
 import { MachineLoad } from "~/features/backends/MachineLoad";
 import { BudgetHint } from "~/features/budgets/BudgetHint";
+import { NeedsYouCount } from "~/features/inbox/NeedsYouCount";
 import { useAsOf } from "~/lib/asOf";
 import { usePreferences } from "~/lib/preferences";
 import { useStore } from "~/lib/store";
@@ -42,7 +42,7 @@ export function StatusLine({ className }: { className: string }): ReactNode {
           <SpentToday />
         </>
       )}
-      <PendingCount />
+      <NeedsYouCount />
     </footer>
   );
 }

@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Button } from "~/components/ui/Button";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call } from "~/lib/api/client";
+import { SHORTCUTS } from "~/lib/shortcuts";
+import { AnswerButton } from "./AnswerButton";
 import { PriceDialog } from "./PriceDialog";
 
 /** Buttons that set a model's price or mark it as free, so that a budget can count it. */
@@ -16,10 +17,12 @@ export function MissingPriceActions({ model }: { model: string }): ReactNode {
   });
   return (
     <>
-      <Button onClick={() => setPricing(true)}>{t("prices.add")}</Button>
-      <Button disabled={markFree.isPending} onClick={() => markFree.mutate()}>
+      <AnswerButton keys={SHORTCUTS.inbox.setPrice} onClick={() => setPricing(true)}>
+        {t("prices.add")}
+      </AnswerButton>
+      <AnswerButton keys={SHORTCUTS.inbox.markFree} disabled={markFree.isPending} onClick={() => markFree.mutate()}>
         {t("prices.markFree")}
-      </Button>
+      </AnswerButton>
       {isPricing && <PriceDialog models={[model]} onClose={() => setPricing(false)} />}
     </>
   );

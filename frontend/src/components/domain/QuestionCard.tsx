@@ -5,10 +5,11 @@ import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { FormError, submitHandler, TextArea } from "~/components/ui/Fields";
 import { Icon } from "~/components/ui/Icon";
+import { KeyHint } from "~/components/ui/KeyHint";
 import { Notice } from "~/components/ui/Notice";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { dropDraft, readDraft, saveDraft, useDraft } from "~/lib/drafts";
-import { hasKeyboard } from "~/lib/shortcuts";
+import { hasKeyboard, SHORTCUTS } from "~/lib/shortcuts";
 import { Deadline } from "./Deadline";
 import { answerDraftKey, answerLabel, QuestionOutcome } from "./QuestionOutcome";
 import { useAnswerDelay } from "./useAnswerDelay";
@@ -49,7 +50,7 @@ function QuestionPrompt({ question }: { question: Schemas["Question"] }): ReactN
       </header>
       <p className="wrap-anywhere whitespace-pre-wrap leading-relaxed">{question.question}</p>
       <div className="flex flex-wrap gap-2 empty:hidden">
-        {question.choices.map((choice) => (
+        {question.choices.map((choice, index) => (
           <Button
             key={choice}
             className="wrap-anywhere h-auto! min-h-8 pointer-coarse:min-h-10 max-w-full py-1 text-left"
@@ -57,10 +58,14 @@ function QuestionPrompt({ question }: { question: Schemas["Question"] }): ReactN
             onClick={() => answer.mutate(choice)}
           >
             {answerLabel(question, choice)}
+            {index < 9 && <KeyHint keys={[String(index + 1)]} />}
           </Button>
         ))}
       </div>
       <form className="flex items-end gap-2" onSubmit={submitHandler(sendTyped)}>
+        <span className="hidden self-center pointer-fine:sm:in-data-cursor:flex">
+          <KeyHint keys={SHORTCUTS.inbox.accept} />
+        </span>
         <TextArea
           rows={1}
           data-own-escape

@@ -1,15 +1,22 @@
-import { useEffect, useState } from "react";
+import { createContext, use, useEffect, useState } from "react";
 
 const DELAY_MS = 600;
 
+/** Where a request stands in a list. When that changes, the delay begins again. */
+export const ListPlace = createContext("");
+
 /** False at first. The next request appears where the last one was, and a double click must not answer both. */
 export function useAnswerDelay(): boolean {
-  const [isOver, setOver] = useState(false);
+  const place = use(ListPlace);
+  const [settledPlace, setSettledPlace] = useState<string>();
 
   useEffect(() => {
-    const timer = setTimeout(() => setOver(true), DELAY_MS);
-    return () => clearTimeout(timer);
-  }, []);
+    const timer = setTimeout(() => setSettledPlace(place), DELAY_MS);
+    return () => {
+      clearTimeout(timer);
+      setSettledPlace(undefined);
+    };
+  }, [place]);
 
-  return isOver;
+  return settledPlace === place;
 }

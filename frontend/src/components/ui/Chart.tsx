@@ -74,25 +74,3 @@ export function Chart<Row>({ label, kind, rows, name, series, format, integersOn
     </figure>
   );
 }
-
-/** A trend without axes, beside a figure that says it in words. */
-export function Sparkline({ values }: { values: number[] }): ReactNode {
-  return (
-    <div aria-hidden>
-      <ComposedChart
-        responsive
-        accessibilityLayer={false}
-        data={values.map((value) => ({ value }))}
-        className="h-9 w-full"
-      >
-        <Area
-          dataKey="value"
-          isAnimationActive={false}
-          stroke={CHART_COLOURS[0]}
-          fill={CHART_COLOURS[0]}
-          fillOpacity={0.15}
-        />
-      </ComposedChart>
-    </div>
-  );
-}

@@ -8,6 +8,7 @@ const PLACEMENTS = {
   question: "top-[24dvh] left-1/2 w-[min(22rem,calc(100vw-4rem))] -translate-x-1/2 rounded-xl border bg-card",
   side: "inset-y-0 left-0 w-[min(20rem,86vw)] border-r bg-sidebar",
   end: "inset-y-0 right-0 w-[min(24rem,100vw)] border-l bg-card",
+  sheet: "inset-y-0 right-0 w-[min(44rem,100vw)] bg-card sm:border-l",
 } as const;
 
 export interface Props {

@@ -32,7 +32,7 @@ export function Notice({ tone, title, detail, actions }: Props): ReactNode {
           {detail && <p className="whitespace-pre-line text-muted">{detail}</p>}
         </div>
       </div>
-      {actions && <div className="ml-auto flex flex-wrap gap-2">{actions}</div>}
+      {actions && <div className="ml-auto flex flex-wrap gap-2 empty:hidden">{actions}</div>}
     </div>
   );
 }

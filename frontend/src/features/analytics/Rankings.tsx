@@ -8,7 +8,7 @@ import { Panel } from "~/components/ui/Panel";
 import { type Column, Table } from "~/components/ui/Table";
 import type { Schemas } from "~/lib/api/client";
 import { formatCompact, formatCount, formatPercent, formatTotalCost } from "~/lib/format";
-import { tokensOf } from "./queries";
+import { tokensOf } from "./figures";
 
 type Model = Schemas["ModelTotals"];
 type Tool = Schemas["ToolFigures"];

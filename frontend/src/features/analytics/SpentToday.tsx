@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { analyticsQuery, costOf } from "./queries";
+import { costOf } from "./figures";
+import { analyticsQuery } from "./queries";
 
 const RUN_END_EVENTS = ["run.completed", "run.failed", "run.cancelled", "run.interrupted"];
 

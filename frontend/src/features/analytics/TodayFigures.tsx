@@ -4,7 +4,8 @@ import { useTranslation } from "react-i18next";
 import { Card } from "~/components/ui/Card";
 import { QueryState } from "~/components/ui/QueryState";
 import { formatCompact, formatCount } from "~/lib/format";
-import { type Analytics, analyticsQuery, costOf, tokensOf } from "./queries";
+import { costOf, tokensOf } from "./figures";
+import { type Analytics, analyticsQuery } from "./queries";
 
 export function TodayFigures(): ReactNode {
   const { t } = useTranslation();
@@ -21,7 +22,7 @@ export function TodayFigures(): ReactNode {
     <Card>
       <QueryState query={useQuery(analyticsQuery(1))}>
         {({ period }) => (
-          <dl className="grid grid-cols-2 gap-4 sm:grid-cols-4">
+          <dl className="grid grid-cols-2 gap-4 sm:max-xl:grid-cols-4">
             {Object.entries(figuresOf(period)).map(([name, figure]) => (
               <div key={name} className="min-w-0">
                 <dt className="text-muted">{name}</dt>

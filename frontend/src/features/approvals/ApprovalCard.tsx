@@ -7,6 +7,7 @@ import { useAnswerDelay } from "~/components/domain/useAnswerDelay";
 import { Button } from "~/components/ui/Button";
 import { FormError } from "~/components/ui/Fields";
 import { Icon } from "~/components/ui/Icon";
+import { KeyHint } from "~/components/ui/KeyHint";
 import { Notice } from "~/components/ui/Notice";
 import type { Schemas } from "~/lib/api/client";
 import { dropDraft, readDraft } from "~/lib/drafts";
@@ -15,7 +16,7 @@ import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { ApprovalOutcome } from "./ApprovalOutcome";
 import { DenialReason, reasonDraftKey } from "./DenialReason";
 import { GrantCoverage } from "./GrantCoverage";
-import { type Approval, agentNameQuery, answerApproval, subagentGoalQuery } from "./queries";
+import { type Approval, agentNameQuery, answerApproval, folderName, subagentGoalQuery } from "./queries";
 import { RequestedCall } from "./RequestedCall";
 
 interface Props {
@@ -23,21 +24,23 @@ interface Props {
   /** The arguments of the tool call that needs approval, if known. */
   toolArguments?: unknown;
   isPast?: boolean;
+  /** In the inbox, whether the cursor is on it. Shortcuts then answer that card, in place of the first. */
+  hasCursor?: boolean;
 }
 
-export function ApprovalCard({ approval, toolArguments, isPast }: Props): ReactNode {
+export function ApprovalCard({ approval, toolArguments, isPast, hasCursor }: Props): ReactNode {
   const { t } = useTranslation();
   if (isPast && approval.status === "pending") {
     return <Notice tone="info" title={t("time.wasWaiting")} detail={revealHiddenChars(approval.action)} />;
   }
   return approval.status === "pending" ? (
-    <ApprovalPrompt key={approval.id} approval={approval} toolArguments={toolArguments} />
+    <ApprovalPrompt key={approval.id} approval={approval} toolArguments={toolArguments} hasCursor={hasCursor} />
   ) : (
     <ApprovalOutcome approval={approval} />
   );
 }
 
-function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
+function ApprovalPrompt({ approval, toolArguments, hasCursor }: Props): ReactNode {
   const { t } = useTranslation();
   const heading = useId();
   const name = useQuery(agentNameQuery(approval.runId)).data;
@@ -66,7 +69,7 @@ function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
   // press of Approve reveals it.
   useShortcut([...SHORTCUTS.chat.approve, ...SHORTCUTS.chat.deny], (pressed) => {
     const card = cardRef.current;
-    if (disabled || !card || card !== document.querySelector("[data-asking]")) return;
+    if (disabled || !card || !(hasCursor ?? card === document.querySelector("[data-asking]"))) return;
     const hidden = SHORTCUTS.chat.deny.includes(pressed)
       ? []
       : [...card.querySelectorAll<HTMLElement>("[data-show-all]")];
@@ -101,9 +104,19 @@ function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
         </p>
       )}
       <RequestedCall approval={approval} toolArguments={toolArguments} />
+      {hasCursor !== undefined && (
+        <p className="wrap-anywhere text-xs">
+          <span className="text-muted">{t("inbox.folder")}</span>{" "}
+          {approval.folder && approval.folder !== "." ? (
+            <code>{folderName(approval.folder)}</code>
+          ) : (
+            t(approval.folder ? "approvals.startFolder" : "inbox.unknownFolder")
+          )}
+        </p>
+      )}
       {approval.scopes.length > 1 && <GrantCoverage approval={approval} pattern={pattern} onChange={setPattern} />}
       {!isSending && <FormError>{problem}</FormError>}
-      <div className="grid grid-cols-2 gap-2 sm:flex">
+      <div className="grid grid-cols-2 gap-2 sm:flex sm:flex-wrap">
         {approval.scopes.map((scope) => (
           <Button
             key={scope}
@@ -112,10 +125,12 @@ function ApprovalPrompt({ approval, toolArguments }: Props): ReactNode {
             onClick={() => decide.mutate(scope)}
           >
             {t(`approvals.scopes.${scope}`)}
+            {scope === "once" && <KeyHint keys={SHORTCUTS.chat.approve} />}
           </Button>
         ))}
         <Button variant="danger" className="sm:ml-auto" disabled={disabled} onClick={() => decide.mutate("deny")}>
           {t("approvals.deny")}
+          <KeyHint keys={SHORTCUTS.chat.deny} />
         </Button>
       </div>
       {approval.takesReason && !isSending && (

@@ -7,25 +7,19 @@ import { MissingPriceActions } from "~/components/domain/MissingPriceActions";
 import { IconButton } from "~/components/ui/Button";
 import { StatusBadge } from "~/components/ui/StatusBadge";
 import { api, call } from "~/lib/api/client";
-import { formatCost, formatCount, formatPercent, formatTotalCost } from "~/lib/format";
+import { formatCount, formatPercent } from "~/lib/format";
 import { useEditedItem } from "~/lib/useEditedItem";
 import { BudgetDialog } from "./BudgetDialog";
 import type { Budget } from "./queries";
+import { spentText } from "./spentText";
 
 const BARS = { ok: "bg-success", warning: "bg-warning", exhausted: "bg-danger" } as const;
 
 function BudgetRow({ budget, readOnly, onEdit }: { budget: Budget; readOnly: boolean; onEdit: () => void }): ReactNode {
   const { t } = useTranslation();
   const [isDeleting, setDeleting] = useState(false);
-  const { id, scope, scopeName, period, status, share, limitUsd, limitTokens } = budget;
+  const { id, scope, scopeName, period, status, share, limitUsd } = budget;
   const name = scope === "global" ? t("budgets.scopes.global") : (scopeName ?? t("budgets.gone"));
-
-  const spent = [
-    limitUsd !== null &&
-      t("budgets.spent", { spent: formatTotalCost(budget.spentUsd, budget.uncostedRuns), limit: formatCost(limitUsd) }),
-    limitTokens !== null &&
-      t("budgets.spentTokens", { spent: formatCount(budget.spentTokens), limit: formatCount(limitTokens) }),
-  ];
 
   const details = [
     scope !== "global" && t(`budgets.scopes.${scope}`),
@@ -50,7 +44,7 @@ function BudgetRow({ budget, readOnly, onEdit }: { budget: Budget; readOnly: boo
         <div className={clsx("h-full", BARS[status])} style={{ width: `${Math.min(share, 1) * 100}%` }} />
       </div>
       <p className="flex justify-between gap-4 font-mono text-xs">
-        <span>{spent.filter(Boolean).join(" · ")}</span>
+        <span>{spentText(budget)}</span>
         <span className="text-muted">
           {limitUsd !== null && budget.uncostedRuns > 0
             ? t("usage.atLeast", { figure: formatPercent(share) })

@@ -7,9 +7,9 @@ import { StatusDot } from "~/components/ui/StatusBadge";
 import type { Schemas } from "~/lib/api/client";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { isStoppedBySandbox } from "~/lib/tools/toolCalls";
+import { toolLabel } from "~/lib/tools/toolLabel";
 import { subjectOf } from "~/lib/tools/toolSummary";
 import { isTurnOpen, type Turn } from "./queries";
-import { toolLabel } from "./ToolRow";
 import { countByKind } from "./turnSteps";
 
 interface Props {

@@ -5,10 +5,11 @@ import { StatusDot } from "~/components/ui/StatusBadge";
 import type { Schemas } from "~/lib/api/client";
 import { formatUsage } from "~/lib/format";
 import { revealHiddenChars } from "~/lib/hiddenChars";
+import { toolLabel } from "~/lib/tools/toolLabel";
 import { subjectOf } from "~/lib/tools/toolSummary";
 import { totalTokens } from "~/lib/usage";
 import { isTurnOpen, type Turn } from "./queries";
-import { ToolRow, toolLabel, type UnfinishedState } from "./ToolRow";
+import { ToolRow, type UnfinishedState } from "./ToolRow";
 import { useHeldCalls } from "./useHeldCalls";
 
 const TONES = { running: "active", waiting: "idle", done: "complete", failed: "error", unknown: "idle" } as const;

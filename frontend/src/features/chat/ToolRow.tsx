@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import i18next from "i18next";
+
 import { type ReactNode, useMemo } from "react";
 import { useTranslation } from "react-i18next";
 import { Disclosure } from "~/components/ui/Disclosure";
@@ -9,7 +9,8 @@ import { formatDuration } from "~/lib/format";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { isStoppedBySandbox } from "~/lib/tools/toolCalls";
-import { kindOf, type Outcome, outcomeOf, subjectOf } from "~/lib/tools/toolSummary";
+import { toolLabel } from "~/lib/tools/toolLabel";
+import { type Outcome, outcomeOf, subjectOf } from "~/lib/tools/toolSummary";
 
 const ToolDetails = lazyComponent(async () => (await import("./ToolDetails")).ToolDetails);
 
@@ -23,18 +24,6 @@ const TONES = {
 } as const;
 
 export type UnfinishedState = "running" | "waiting" | "unknown";
-
-/** A common tool is named by what it does, and any other by its own name. */
-export function toolLabel(tool: Schemas["Tool"]): string {
-  const kind = kindOf(tool);
-  if (kind !== "other") return i18next.t(`tools.kinds.${kind}`);
-  return revealHiddenChars(
-    tool.name
-      .replace(/^mcp_+/, "")
-      .replace("__", ": ")
-      .replaceAll("_", " "),
-  );
-}
 
 function OutcomeFigure({ outcome }: { outcome: Outcome }): ReactNode {
   const { t } = useTranslation();

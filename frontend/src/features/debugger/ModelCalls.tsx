@@ -19,10 +19,12 @@ interface CallList {
 }
 
 /** Shows the latest call, until the user picks another at this point in time. */
-function CallBrowser({ runId, at, calls }: CallList): ReactNode {
+function CallBrowser({ runId, at, calls, initialCall }: CallList & Pick<Props, "initialCall">): ReactNode {
   const { t } = useTranslation();
   const [picked, setPicked] = useState<{ at: number; index: number }>();
-  const index = picked?.at === at ? picked.index : calls.length - 1;
+  const linked = calls.findIndex(({ number }) => number === initialCall);
+  const unpicked = linked < 0 ? calls.length - 1 : linked;
+  const index = picked?.at === at ? picked.index : unpicked;
   const shown = calls[index];
   const subagents = [...new Set(calls.flatMap(({ subagent }) => subagent ?? []))];
   const pick = (index: number): void => setPicked({ at, index });
@@ -80,12 +82,14 @@ function CallBrowser({ runId, at, calls }: CallList): ReactNode {
 interface Props {
   spans: Schemas["Span"][];
   position: number;
+  /** The number of the call to show first, in place of the latest. */
+  initialCall?: number;
   /** Without a position, it goes to the latest event. */
   onGo: (position?: number) => void;
 }
 
 /** The model calls that the current turn had made by a position in the log. */
-export function ModelCalls({ spans, position, onGo }: Props): ReactNode {
+export function ModelCalls({ spans, position, initialCall, onGo }: Props): ReactNode {
   const { t } = useTranslation();
   const turns = spans.filter(({ start }) => start.kind === "message");
   const begun = turns.filter(({ start }) => start.position <= position);
@@ -133,7 +137,7 @@ export function ModelCalls({ spans, position, onGo }: Props): ReactNode {
         </div>
       )}
       <QueryState query={query}>
-        {(list) => (list.calls.length > 0 ? <CallBrowser {...list} /> : emptyState)}
+        {(list) => (list.calls.length > 0 ? <CallBrowser {...list} initialCall={initialCall} /> : emptyState)}
       </QueryState>
     </div>
   );

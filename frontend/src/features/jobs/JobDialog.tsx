@@ -5,12 +5,14 @@ import { describeMode, ModeSelect } from "~/components/domain/ModeSelect";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { Checkbox, Labelled, TextArea, TextField } from "~/components/ui/Fields";
+import { Notice } from "~/components/ui/Notice";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { type SaveRequest, useForm } from "~/lib/form";
 import type { Mode } from "~/lib/modes";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import { ScheduleFields } from "./ScheduleFields";
+import { editableText } from "./simpleSchedule";
 import { TestChannelButton } from "./TestChannelButton";
 import { backendsOf, type JobRoster, type Worker, WorkerFields } from "./WorkerFields";
 
@@ -23,7 +25,7 @@ function valuesOf(job: Job | undefined): Values {
   return {
     name: job?.name ?? "",
     prompt: job?.prompt ?? "",
-    schedule: job?.schedule_display ?? "0 9 * * 1",
+    schedule: job ? editableText(job.schedule, job.timezone) : "0 9 * * 1-5",
     timezone: job?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
     catchUp: job?.catchUp ?? "once",
     deliver: job?.deliver.filter((entry) => entry !== LOCAL) ?? [],
@@ -85,17 +87,27 @@ function createJob({ values, headers }: SaveRequest<Values>): Promise<Schemas["O
   return call(api.POST("/api/hermes-jobs", { headers, body: fieldsOf(values) }));
 }
 
+/** The turn that a new job is made from. */
+export interface JobOrigin {
+  sessionKey: string;
+  runId: string;
+  values: Partial<Values>;
+  /** The names of the turn's files, which a job cannot have. */
+  attachments: string[];
+}
+
 interface Props {
   /** Undefined when creating a job. */
   job?: MaybeDeleted<Job>;
+  origin?: JobOrigin;
   roster: JobRoster;
   onSaved: (id: string) => void;
   onClose: () => void;
 }
 
-export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
+export function JobDialog({ job, origin, roster, onSaved, onClose }: Props): ReactNode {
   const { t } = useTranslation();
-  const saved = valuesOf(job);
+  const saved = { ...valuesOf(job), ...origin?.values };
   const channels = useQuery(channelsQuery()).data ?? [];
 
   const shown: Partial<Record<keyof Values, string>> = {
@@ -108,7 +120,8 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
   };
 
   const form = useForm({
-    draft: `job/${job?.id ?? "new"}`,
+    draft: `job/${job?.id ?? origin?.runId ?? "new"}`,
+    about: origin?.sessionKey,
     saved,
     version: job?.version,
     isGone: job?.isGone,
@@ -131,6 +144,14 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
 
   return (
     <FormDialog label={t(job ? "jobs.edit" : "jobs.new")} action={t("common.save")} form={form} onClose={onClose}>
+      {origin && <p className="text-muted">{t("jobs.origin.lead")}</p>}
+      {origin && origin.attachments.length > 0 && (
+        <Notice
+          tone="info"
+          title={t("jobs.origin.noAttachments")}
+          detail={t("jobs.origin.leftBehind", { names: origin.attachments.join(", ") })}
+        />
+      )}
       <Labelled label={t("jobs.fields.name")}>
         <TextField {...bind("name")} />
       </Labelled>
@@ -157,7 +178,7 @@ export function JobDialog({ job, roster, onSaved, onClose }: Props): ReactNode {
           </div>
         ))}
       </fieldset>
-      <Disclosure summary={t("jobs.more")} className="-mx-3">
+      <Disclosure summary={t("jobs.more")} startsOpen={!!origin} className="-mx-3">
         {runsInStudio && <WorkerFields worker={draft} roster={roster} onChange={change} />}
         {runsInStudio && (
           <ModeSelect

@@ -4,8 +4,10 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
 import { describeMode } from "~/components/domain/ModeSelect";
+import { SettingLink } from "~/components/domain/SettingLink";
 import { refineStatus } from "~/components/domain/statusLabel";
 import { Button, IconButton } from "~/components/ui/Button";
+import { Disclosure } from "~/components/ui/Disclosure";
 import { FormError } from "~/components/ui/Fields";
 import { Notice } from "~/components/ui/Notice";
 import { StatusBadge } from "~/components/ui/StatusBadge";
@@ -36,8 +38,6 @@ function Facts({ job, roster, at }: { job: Job; roster: JobRoster; at: AsOf }): 
   const channelNames = job.deliver.filter((entry) => entry !== LOCAL).map((entry) => channelName(entry, channels));
 
   const facts = {
-    schedule: `${describeSchedule(job.schedule, job.timezone)} · ${job.timezone}`,
-    next: job.next_run_at && formatInZone(job.next_run_at, job.timezone),
     prompt: job.prompt,
     worker: [worker?.name ?? (hasDeletedWorker(job, roster) && t("jobs.deletedWorker")), job.backendOverride, job.model]
       .filter(Boolean)
@@ -72,12 +72,14 @@ export function JobHeader({
   job,
   roster,
   at,
+  budgets,
   onEdit,
   onDeleted,
 }: {
   job: Job;
   roster: JobRoster;
   at: AsOf;
+  budgets: ReactNode;
   onEdit: () => void;
   onDeleted: () => void;
 }): ReactNode {
@@ -124,6 +126,12 @@ export function JobHeader({
           </div>
         )}
       </div>
+      <p className="-mt-1 text-muted">
+        {`${describeSchedule(job.schedule, job.timezone)} · ${job.timezone}`}
+        {job.next_run_at && (
+          <span className="block">{t("jobs.next", { time: formatInZone(job.next_run_at, job.timezone) })}</span>
+        )}
+      </p>
       <FormError>{runAction.error?.message}</FormError>
       {runsInGateway && (
         <Notice
@@ -135,9 +143,17 @@ export function JobHeader({
       )}
       {isPresent && <SandboxOffer job={job} roster={roster} />}
       {job.last_delivery_error && (
-        <Notice tone="error" title={t("jobs.deliveryProblem")} detail={job.last_delivery_error} />
+        <Notice
+          tone="error"
+          title={t("jobs.deliveryProblem")}
+          detail={job.last_delivery_error}
+          actions={!runsInGateway && <SettingLink setting="channels" />}
+        />
       )}
-      <Facts job={job} roster={roster} at={at} />
+      <Disclosure summary={t("jobs.details")} className="-mx-2">
+        <Facts job={job} roster={roster} at={at} />
+        {budgets}
+      </Disclosure>
       {isDeleting && (
         <ConfirmDialog
           label={t("jobs.delete")}

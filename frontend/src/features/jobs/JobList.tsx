@@ -1,20 +1,27 @@
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { refineStatus } from "~/components/domain/statusLabel";
 import { SearchField } from "~/components/ui/SearchField";
 import { ShowMoreList } from "~/components/ui/ShowMoreList";
 import { SplitViewRow } from "~/components/ui/SplitView";
 import { StatusDot } from "~/components/ui/StatusBadge";
-import { formatCount } from "~/lib/format";
-import { RUN_TONES } from "./JobRunList";
+
+import { formatCount, formatTimeOrDate } from "~/lib/format";
 import type { Job } from "./queries";
+import { runStatusLabel } from "./runStatus";
 import { shortTime } from "./scheduleText";
 
 function JobStatus({ job }: { job: Job }): ReactNode {
   const { t } = useTranslation();
   const status = job.state === "running" ? job.state : job.lastOutcome;
-  const qualifiers = { waitingFor: job.waitingFor, incomplete: job.lastIncomplete };
-  const shown = status && refineStatus(qualifiers, { tone: RUN_TONES[status], text: t(`jobs.statuses.${status}`) });
+
+  const shown =
+    status &&
+    runStatusLabel({
+      status,
+      waitingFor: job.waitingFor,
+      incomplete: job.lastIncomplete,
+      failedTools: job.lastFailedTools,
+    });
   return (
     <span className="grid justify-items-end gap-0.5">
       {shown && (
@@ -23,6 +30,7 @@ function JobStatus({ job }: { job: Job }): ReactNode {
           {shown.text}
         </span>
       )}
+      {job.last_run_at && job.state !== "running" && job.delivery_failures === 0 && formatTimeOrDate(job.last_run_at)}
       {job.delivery_failures > 0 && (
         <span className="text-danger">{t("jobs.undelivered", { number: formatCount(job.delivery_failures) })}</span>
       )}

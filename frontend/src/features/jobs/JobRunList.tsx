@@ -4,7 +4,7 @@ import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { RunJobAgain } from "~/components/domain/RunJobAgain";
-import { refineStatus } from "~/components/domain/statusLabel";
+import { MendLink, SettingLink } from "~/components/domain/SettingLink";
 import { Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { Button } from "~/components/ui/Button";
 import { Disclosure } from "~/components/ui/Disclosure";
@@ -17,17 +17,8 @@ import { api, call } from "~/lib/api/client";
 import type { AsOf } from "~/lib/asOf";
 import { formatCount, formatDateTime, formatDuration, formatTotalCost } from "~/lib/format";
 import { type JobRun, runsQuery } from "./queries";
+import { runStatusLabel } from "./runStatus";
 
-export const RUN_TONES = {
-  queued: "idle",
-  running: "active",
-  waiting_for_approval: "attention",
-  success: "complete",
-  failure: "error",
-  timeout: "error",
-  cancelled: "idle",
-  skipped: "warning",
-} as const;
 const DELIVERY_TONES = { pending: "warning", delivered: "complete", failed: "error" } as const;
 
 /** Shows a run's conversation or its dispatch as it goes on. */
@@ -55,6 +46,7 @@ function Deliveries({ run: { id, deliveries }, at }: { run: JobRun; at: AsOf }):
           {t("jobs.redeliver")}
         </Button>
       )}
+      {deliveries.some(({ status, error }) => status !== "delivered" && error) && <SettingLink setting="channels" />}
       <FormError>{retry.error?.message}</FormError>
     </div>
   );
@@ -64,25 +56,29 @@ function JobRunRow({
   run,
   at,
   showsJobName,
+  isLatest,
   Live,
 }: {
   run: JobRun;
   at: AsOf;
   showsJobName: boolean;
+  isLatest: boolean;
   Live: LiveView;
 }): ReactNode {
   const { t } = useTranslation();
   const { status, sessionKey, dispatchId, durationMs, costUsd } = run;
   const [wasRunning] = useState(run.endedAt == null && status !== "skipped");
+  // It does not close under the reader when a newer run begins.
+  const [startsOpen] = useState(wasRunning || isLatest);
   // After the run ends, show its output and not its conversation, which the user may have continued.
   const isLive = run.endedAt == null || (wasRunning && !!dispatchId);
-  const shown = refineStatus(run, { tone: RUN_TONES[status], text: t(`jobs.statuses.${status}`) });
+  const shown = runStatusLabel(run);
 
   const canRetry =
     at === undefined &&
     run.runner === "studio" &&
     !isLive &&
-    (run.incomplete || status === "failure" || status === "timeout");
+    (run.incomplete || (run.failedTools.length > 0 && !dispatchId) || status === "failure" || status === "timeout");
 
   const warnings = [
     run.late && t("jobs.late"),
@@ -118,7 +114,7 @@ function JobRunRow({
 
   return (
     <li>
-      <Disclosure summary={summary} startsOpen={wasRunning}>
+      <Disclosure summary={summary} startsOpen={startsOpen}>
         {run.late && run.dueAt && <p className="text-muted">{t("jobs.wasDue", { time: formatDateTime(run.dueAt) })}</p>}
         {isLive && (sessionKey || dispatchId) ? (
           <Live run={run} />
@@ -131,8 +127,18 @@ function JobRunRow({
             ) : (
               !run.error && <p className="text-muted">{t(run.endedAt ? "jobs.noOutput" : "jobs.preparing")}</p>
             )}
-            {run.error && <Notice tone="error" title={t("jobs.statuses.failure")} detail={run.error} />}
+            {run.error && (
+              <Notice
+                tone="error"
+                title={t("jobs.statuses.failure")}
+                detail={run.error}
+                actions={<MendLink code={run.errorCode} cause={run.cause} />}
+              />
+            )}
           </>
+        )}
+        {run.failedTools.length > 0 && !isLive && (
+          <Notice tone="info" title={t("jobs.failedStepsDetail")} detail={[...new Set(run.failedTools)].join(", ")} />
         )}
         {run.unanswered.length > 0 && (
           <Notice tone="info" title={t("jobs.unansweredDetail")} detail={run.unanswered.join("; ")} />
@@ -174,7 +180,14 @@ export function JobRunList({ jobId, at, Live }: { jobId?: string; at: AsOf; Live
           <>
             <ol aria-label={t("jobs.runs")} className="divide-y divide-line-subtle rounded-lg border bg-card">
               {runs.map((run) => (
-                <JobRunRow key={run.id} run={run} at={at} showsJobName={!jobId} Live={Live} />
+                <JobRunRow
+                  key={run.id}
+                  run={run}
+                  at={at}
+                  showsJobName={!jobId}
+                  isLatest={run === runs.find(({ status }) => status !== "skipped")}
+                  Live={Live}
+                />
               ))}
             </ol>
             {query.hasNextPage && (

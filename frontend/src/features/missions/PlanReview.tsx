@@ -1,11 +1,13 @@
 import { Cancel01Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Button, IconButton } from "~/components/ui/Button";
+import { AnswerButton } from "~/components/domain/AnswerButton";
+import { IconButton } from "~/components/ui/Button";
 import { Select, submitHandler, TextArea, TextField } from "~/components/ui/Fields";
 import { FormProblems, RestoredNotice } from "~/components/ui/FormNotices";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
+import { SHORTCUTS } from "~/lib/shortcuts";
 
 interface Props {
   mission: Schemas["Dispatch"];
@@ -108,9 +110,15 @@ export function PlanReview({ mission, agents }: Props): ReactNode {
         </fieldset>
       ))}
       <FormProblems form={form} />
-      <Button type="submit" variant="attention" className="justify-self-end" disabled={form.busy}>
+      <AnswerButton
+        keys={SHORTCUTS.inbox.accept}
+        type="submit"
+        variant="attention"
+        className="justify-self-end"
+        disabled={form.busy}
+      >
         {t("conductor.approve")}
-      </Button>
+      </AnswerButton>
     </form>
   );
 }

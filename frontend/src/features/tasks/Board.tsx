@@ -1,42 +1,41 @@
 import { ArrowDown02Icon, ArrowRight01Icon, ArrowUp02Icon } from "@hugeicons/core-free-icons";
-import { type KeyboardEvent, type ReactNode, useId, useMemo, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { Select } from "~/components/ui/Fields";
+
 import type { Action } from "~/components/ui/Menu";
-import { SearchField } from "~/components/ui/SearchField";
+import { needsUser } from "./cardState";
 import { DRAG_TYPE, Lane } from "./Lane";
-import { byOrder, COLUMNS, type Column, type Task } from "./queries";
-import { TaskCard } from "./TaskCard";
-import { useMoves } from "./useMoves";
+import { COLUMNS, type Column, type Task, type ViewProps } from "./queries";
+import { cardHeight, TaskCard } from "./TaskCard";
+import type { Move } from "./useMoves";
+import type { Selection } from "./useSelection";
 
-interface Props {
-  saved: Task[];
-  readOnly: boolean;
-  onOpen: (task: Task) => void;
-}
-
-export function Board({ saved, readOnly, onOpen }: Props): ReactNode {
+export function Board({
+  tasks,
+  progress,
+  selection,
+  readOnly,
+  move,
+  onOpen,
+}: ViewProps & { selection: Selection; move: Move }): ReactNode {
   const { t } = useTranslation();
-  const [tasks, move] = useMoves(saved);
-  const hint = useId();
-  const [tag, setTag] = useState("");
-  const [search, setSearch] = useState("");
   const [focusedId, setFocusedId] = useState<string>();
   const [announcement, announce] = useState("");
-  const tags = useMemo(() => [...new Set(saved.flatMap((task) => task.tags))].sort(), [saved]);
+  const lanes = useMemo(
+    () => new Map(COLUMNS.map((column) => [column, tasks.filter((task) => task.column === column)])),
+    [tasks],
+  );
 
-  const lanes = useMemo(() => {
-    const words = search.trim().toLowerCase();
-    const matches = (task: Task): boolean =>
-      (!tag || task.tags.includes(tag)) &&
-      (!words ||
-        [task.title, task.description, task.assignee, ...task.tags.map((tag) => `#${tag}`)]
-          .join("\n")
-          .toLowerCase()
-          .includes(words));
-    const shown = tasks.filter(matches).sort(byOrder);
-    return new Map(COLUMNS.map((column) => [column, shown.filter((task) => task.column === column)]));
-  }, [tasks, tag, search]);
+  // A phone shows one column at a time. Until the user takes over, that is the first with a card that needs them.
+  const row = useRef<HTMLDivElement>(null);
+  const isTouched = useRef(false);
+  useEffect(() => {
+    if (isTouched.current || !matchMedia("(width < 40rem)").matches) return;
+    const index = COLUMNS.findIndex((column) =>
+      lanes.get(column)?.some((task) => needsUser(task, progress.get(task.id))),
+    );
+    row.current?.children[index]?.scrollIntoView({ inline: "center", block: "nearest" });
+  }, [lanes, progress]);
 
   /** Moves a task. `gap` is an index into the lane as it is now, counting the moving card too. */
   const moveTask = (task: Task, column: Column, gap: number): void => {
@@ -72,55 +71,50 @@ export function Board({ saved, readOnly, onOpen }: Props): ReactNode {
       : []),
   ];
 
-  const card = (task: Task, index: number): ReactNode => (
-    <TaskCard
-      task={task}
-      moves={readOnly ? [] : movesOf(task, index)}
-      data-task={task.id}
-      aria-describedby={hint}
-      draggable={!readOnly}
-      onDragStart={(event) => event.dataTransfer.setData(DRAG_TYPE, task.id)}
-      onKeyDown={(event) => onKeyDown(event, task, index)}
-      onClick={() => onOpen(task)}
-    />
-  );
+  const card = (task: Task, index: number): ReactNode => {
+    const handlers = selection.handlers(task, lanes.get(task.column) ?? [], () => onOpen(task));
+    return (
+      <TaskCard
+        task={task}
+        progress={progress.get(task.id)}
+        selection={readOnly ? undefined : selection}
+        moves={readOnly ? [] : movesOf(task, index)}
+        data-task={task.id}
+        aria-describedby="card-hint"
+        draggable={!readOnly}
+        onDragStart={(event) => event.dataTransfer.setData(DRAG_TYPE, task.id)}
+        onKeyDown={(event) => {
+          handlers.onKeyDown(event);
+          onKeyDown(event, task, index);
+        }}
+        onClick={handlers.onClick}
+      />
+    );
+  };
 
   return (
     // Once the user turns to something else, a card that others move must not take the focus back.
     <div
-      className="flex min-h-0 flex-1 flex-col gap-3 p-4"
-      onPointerDownCapture={() => setFocusedId(undefined)}
+      className="flex min-h-0 flex-1 flex-col"
+      onPointerDownCapture={() => {
+        isTouched.current = true;
+        setFocusedId(undefined);
+      }}
       onKeyDownCapture={(event) => {
         if (event.key === "Tab") setFocusedId(undefined);
       }}
     >
-      <div className="flex items-center gap-2">
-        <SearchField label={t("tasks.search")} value={search} onChange={setSearch} />
-        <Select
-          aria-label={t("tasks.tags")}
-          className="max-w-48"
-          value={tag}
-          onChange={(event) => setTag(event.target.value)}
-        >
-          <option value="">{t("tasks.allTags")}</option>
-          {[...new Set([...tags, tag])].filter(Boolean).map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </Select>
-        <p id={hint} className="ml-auto text-muted text-xs max-md:hidden">
-          {!readOnly && t("tasks.hint")}
-        </p>
-        <p role="status" className="sr-only">
-          {announcement}
-        </p>
-      </div>
-      <div className="flex min-h-0 flex-1 gap-3 overflow-x-auto">
+      <p role="status" className="sr-only">
+        {announcement}
+      </p>
+      <div ref={row} className="flex min-h-0 flex-1 gap-3 overflow-x-auto">
         {COLUMNS.map((column) => (
           <Lane
             key={column}
             column={column}
             tasks={lanes.get(column) ?? []}
             focusedId={focusedId}
+            heightOf={(task) => cardHeight(progress.get(task.id))}
             renderCard={card}
             onDrop={(id, gap) => {
               const task = tasks.find((dragged) => dragged.id === id);

@@ -1,10 +1,9 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type DragEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type DragEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { formatCount } from "~/lib/format";
 import type { Column, Task } from "./queries";
 
-const ROW_HEIGHT = 108;
 export const DRAG_TYPE = "application/x-hermes-task";
 
 interface Props {
@@ -13,10 +12,11 @@ interface Props {
   /** The card to keep in view and in focus. */
   focusedId: string | undefined;
   onDrop: (id: string, index: number) => void;
+  heightOf: (task: Task) => number;
   renderCard: (task: Task, index: number) => ReactNode;
 }
 
-export function Lane({ column, tasks, focusedId, onDrop, renderCard }: Props): ReactNode {
+export function Lane({ column, tasks, focusedId, onDrop, heightOf, renderCard }: Props): ReactNode {
   const { t } = useTranslation();
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<HTMLUListElement>(null);
@@ -25,9 +25,14 @@ export function Lane({ column, tasks, focusedId, onDrop, renderCard }: Props): R
   const rows = useVirtualizer({
     count: tasks.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
+    estimateSize: (index) => (tasks[index] ? heightOf(tasks[index]) : 0),
     overscan: 4,
   });
+
+  // A card is taller while it shows a state, so the rows are laid out again when any height changes.
+  const heights = tasks.reduce((hash, task) => (Math.imul(hash, 31) + heightOf(task)) | 0, 0);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `heights` is what makes it run
+  useLayoutEffect(() => rows.measure(), [heights, rows]);
 
   const focusedIndex = focusedId ? tasks.findIndex((task) => task.id === focusedId) : -1;
 
@@ -40,7 +45,8 @@ export function Lane({ column, tasks, focusedId, onDrop, renderCard }: Props): R
 
   const gapAt = ({ clientY }: DragEvent): number => {
     const offset = clientY - (list.current?.getBoundingClientRect().top ?? 0);
-    return Math.max(0, Math.min(tasks.length, Math.round(offset / ROW_HEIGHT)));
+    const row = rows.getVirtualItems().findLast(({ start, size }) => start + size / 2 <= offset);
+    return row ? row.index + 1 : 0;
   };
 
   return (
@@ -64,11 +70,11 @@ export function Lane({ column, tasks, focusedId, onDrop, renderCard }: Props): R
       </h2>
       <div ref={scroller} className="relative min-h-0 flex-1 overflow-y-auto px-2">
         <ul ref={list} className="relative" style={{ height: rows.getTotalSize() }}>
-          {rows.getVirtualItems().map(({ index, start }) => {
+          {rows.getVirtualItems().map(({ index, start, size }) => {
             const task = tasks[index];
             return (
               task && (
-                <li key={task.id} className="absolute inset-x-0 py-1" style={{ top: start, height: ROW_HEIGHT }}>
+                <li key={task.id} className="absolute inset-x-0 py-1" style={{ top: start, height: size }}>
                   {renderCard(task, index)}
                 </li>
               )
@@ -76,7 +82,10 @@ export function Lane({ column, tasks, focusedId, onDrop, renderCard }: Props): R
           })}
         </ul>
         {gap !== undefined && (
-          <div className="pointer-events-none absolute inset-x-2 h-0.5 bg-accent" style={{ top: gap * ROW_HEIGHT }} />
+          <div
+            className="pointer-events-none absolute inset-x-2 h-0.5 bg-accent"
+            style={{ top: rows.measurementsCache[gap - 1]?.end ?? 0 }}
+          />
         )}
       </div>
     </section>

@@ -1,71 +1,135 @@
-import { PlayIcon } from "@hugeicons/core-free-icons";
+import { PlayIcon, StopIcon } from "@hugeicons/core-free-icons";
+import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { HeldNotice } from "~/components/domain/HeldNotice";
+import { MendLink } from "~/components/domain/SettingLink";
 import { StepBadge } from "~/components/domain/StepBadge";
 import { Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { Button } from "~/components/ui/Button";
 import { FormError } from "~/components/ui/Fields";
-import type { Schemas } from "~/lib/api/client";
-import type { Task } from "./queries";
+import { Notice } from "~/components/ui/Notice";
+import { StatusBadge } from "~/components/ui/StatusBadge";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { CardFigures } from "./CardFigures";
+import { stateDetail, stateLabel } from "./cardState";
+import type { Progress, Task } from "./queries";
+import { ReviewActions } from "./ReviewActions";
+import { editsSaved } from "./saveField";
+
+const LINK = "text-link text-xs underline";
 
 interface Props {
   task: Task;
+  progress: Progress | undefined;
   /** The dispatch that last ran this task, or whose result the task reviews. */
   dispatch: Schemas["Dispatch"] | undefined;
-  /** The assignee's name, if it is an agent and the task can be run. */
+  /** The assignee's name, if it is an agent. */
   runner: string | undefined;
-  busy: boolean;
-  onRun: () => void;
+  readOnly: boolean;
+  /** The approvals and questions that it waits for. */
+  requests: ReactNode;
 }
 
-/** Where a card came from, and what agents have made of it. */
-export function TaskActivity({ task, dispatch, runner, busy, onRun }: Props): ReactNode {
+function Links({ task: { sourceType, sourceId, sessionKey, dispatchId } }: { task: Task }): ReactNode {
   const { t } = useTranslation();
-  const classes = "text-link text-xs underline";
-  const { sourceType, sourceId, sessionKey } = task;
-  const canRun = runner && dispatch?.status !== "running";
-  if (!canRun && !dispatch && !sourceId) return null;
+  return (
+    <div className="flex flex-wrap gap-x-4 gap-y-2 empty:hidden">
+      {sessionKey && (
+        <Link to="/chat/$sessionKey" params={{ sessionKey }} className={LINK}>
+          {t("dispatches.openChat")}
+        </Link>
+      )}
+      {dispatchId && (
+        <Link to="/dispatches/$id" params={{ id: dispatchId }} className={LINK}>
+          {t("dispatches.open")}
+        </Link>
+      )}
+      {sourceId && sourceType === "conductor" && (
+        <Link to="/conductor" search={{ mission: sourceId }} className={LINK}>
+          {t("conductor.open")}
+        </Link>
+      )}
+      {sourceId && sourceType === "crew" && (
+        <Link to="/crews/$crewId" params={{ crewId: sourceId }} className={LINK}>
+          {t("crews.open")}
+        </Link>
+      )}
+    </div>
+  );
+}
+
+/** What agents have made of a card, and what can be done about it. */
+export function TaskActivity({ task, progress, dispatch, runner, readOnly, requests }: Props): ReactNode {
+  const { t } = useTranslation();
+  const act = useMutation({
+    mutationFn: async (action: "run" | "retry" | "stop") => {
+      const params = { path: { id: dispatch?.id ?? "" } };
+      if (action === "stop") return call(api.POST("/api/dispatches/{id}/stop", { params }));
+      await editsSaved(task.id);
+      if (action === "retry") return call(api.POST("/api/dispatches/{id}/retry", { params, body: {} }));
+      return call(api.POST("/api/tasks/{id}/run", { params: { path: { id: task.id } }, body: {} }));
+    },
+  });
+
+  const state = progress && stateLabel(task, progress);
+  const isRunning = dispatch?.status === "running";
+  const hasFailed = progress?.state === "failed";
+  const hold = dispatch?.steps.find((step) => step.heldBy)?.heldBy;
+  const button = (action: "run" | "retry" | "stop", label: string, icon?: typeof PlayIcon): ReactNode => (
+    <Button ignoreDoubleClick icon={icon} disabled={act.isPending} onClick={() => act.mutate(action)}>
+      {label}
+    </Button>
+  );
 
   return (
-    <div className="grid grid-cols-1 gap-2">
-      <div className="flex flex-wrap items-center gap-3">
-        {canRun && (
-          <Button icon={PlayIcon} disabled={busy} onClick={onRun}>
-            {t("tasks.run", { name: runner })}
-          </Button>
-        )}
-        {dispatch && <StepBadge of={dispatch} />}
-        {dispatch && (
-          <Link to="/dispatches/$id" params={{ id: dispatch.id }} className={classes}>
-            {t("dispatches.open")}
-          </Link>
-        )}
-        {sessionKey && (
-          <Link to="/chat/$sessionKey" params={{ sessionKey }} className={classes}>
-            {t("dispatches.openChat")}
-          </Link>
-        )}
-        {sourceId && sourceType === "conductor" && (
-          <Link to="/conductor" search={{ mission: sourceId }} className={classes}>
-            {t("conductor.open")}
-          </Link>
-        )}
-        {sourceId && sourceType === "crew" && (
-          <Link to="/crews/$crewId" params={{ crewId: sourceId }} className={classes}>
-            {t("crews.open")}
-          </Link>
-        )}
-      </div>
-      <FormError>{dispatch?.error}</FormError>
-      {dispatch?.summary && (
-        <section aria-label={t("tasks.result")} className="rounded-lg border border-line-subtle p-3">
+    <>
+      {state && (
+        <div className="flex items-center gap-3">
+          <StatusBadge tone={state.tone}>{state.text}</StatusBadge>
+          {dispatch?.incomplete && <StepBadge of={dispatch} />}
+          <p className="min-w-0 flex-1 truncate text-muted">{!hasFailed && stateDetail(progress)}</p>
+          <CardFigures progress={progress} />
+        </div>
+      )}
+      {requests}
+      {hold && !readOnly && <HeldNotice hold={hold} />}
+      {hasFailed && (
+        <Notice
+          tone="error"
+          title={t("tasks.failed")}
+          detail={progress.error}
+          actions={<MendLink code={progress.code} cause={progress.cause} />}
+        />
+      )}
+      {!readOnly && (
+        <div className="flex flex-wrap items-center gap-2 empty:hidden">
+          {!isRunning && (
+            <ReviewActions
+              id={task.id}
+              canAccept={task.column === "review"}
+              canRequestChanges={dispatch?.status === "completed"}
+            />
+          )}
+          {hasFailed && task.column !== "done" && button("retry", t("common.retry"))}
+          {isRunning && !dispatch.stopRequested && button("stop", t("dispatches.stop"), StopIcon)}
+          {!isRunning &&
+            runner &&
+            button("run", t(task.dispatchId ? "tasks.runAgain" : "tasks.run", { name: runner }), PlayIcon)}
+          {!runner && !task.dispatchId && task.column !== "done" && <p className="text-muted">{t("tasks.noRunner")}</p>}
+        </div>
+      )}
+      <FormError>{act.error?.message}</FormError>
+      {dispatch?.summary && !isRunning && (
+        <section aria-label={t("tasks.result")} className="rounded-lg border border-line-subtle bg-bg p-4">
           <h3 className="mb-1 text-muted text-xs">{t("tasks.result")}</h3>
-          <SessionContext value={sessionKey}>
+          <SessionContext value={task.sessionKey}>
             <Markdown text={dispatch.summary} streaming={false} />
           </SessionContext>
         </section>
       )}
-    </div>
+      <Links task={task} />
+    </>
   );
 }

@@ -1,11 +1,22 @@
 import { queryOptions } from "@tanstack/react-query";
-import type { Schemas } from "~/lib/api/client";
-import { refetchOn } from "~/lib/api/queries";
+import { api, call, type Schemas } from "~/lib/api/client";
+import { PROGRESS_EVENTS, refetchOn } from "~/lib/api/queries";
 import { type AsOf, asOfOptions } from "~/lib/asOf";
 import { fetchAll, fetchBoard } from "./fetchBoard";
 
 export type Task = Schemas["Task"];
 export type Column = Schemas["Column"];
+
+export type Progress = Schemas["CardProgress"];
+
+/** What the board and the list are given. */
+export interface ViewProps {
+  /** Those that the filters let through, in order. */
+  tasks: Task[];
+  progress: Map<string, Progress>;
+  readOnly: boolean;
+  onOpen: (task: Task) => void;
+}
 
 export const COLUMNS = ["backlog", "todo", "in_progress", "review", "done"] as const;
 export const PRIORITIES = ["low", "medium", "high", "critical"] as const;
@@ -17,6 +28,33 @@ export function boardQuery(at?: AsOf) {
     structuralSharing: false,
     meta: refetchOn("task."),
     ...asOfOptions(at),
+  });
+}
+
+const byCard = (cards: Progress[]): Map<string, Progress> => new Map(cards.map((card) => [card.taskId, card]));
+
+/** It is apart from the board, so that a step of one card does not fetch or sort all the others. */
+export function progressQuery(at?: AsOf) {
+  return queryOptions({
+    queryKey: ["task progress", at],
+    queryFn: async () =>
+      (await call(api.GET("/api/task-progress", { params: { query: { at: at?.toString() } } }))).cards,
+    select: byCard,
+    meta: {
+      ...refetchOn(...PROGRESS_EVENTS, "dispatch.", "step.", "task.linked", "task.moved", "crew.status_changed"),
+      showsSpend: true,
+      pauseMs: 500,
+    },
+    ...asOfOptions(at),
+  });
+}
+
+export function cardProgressQuery(id: string, at?: AsOf) {
+  const params = { path: { id }, query: { at: at?.toString() } };
+  return queryOptions({
+    queryKey: ["card progress", id, at],
+    queryFn: async () => (await call(api.GET("/api/tasks/{id}", { params }))).task.progress ?? null,
+    gcTime: 0,
   });
 }
 

@@ -11,6 +11,8 @@ declare module "@tanstack/react-query" {
       follows?: (event: Schemas["LogEvent"]) => boolean;
       /** It shows tokens or costs, which grow with each model call. */
       showsSpend?: boolean;
+      /** The least time between two refetches, for a query that is costly and follows frequent events. */
+      pauseMs?: number;
     };
   }
 }
@@ -57,7 +59,8 @@ export function refresh(queryKey: QueryKey): Promise<void> {
       // A fetch that is under way may have been answered before the event.
       state.again = queryClient.isFetching({ queryKey, exact: true }) > 0;
       await queryClient.invalidateQueries({ queryKey, exact: true }, { cancelRefetch: false });
-      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      const pauseMs = queryClient.getQueryCache().find({ queryKey, exact: true })?.meta?.pauseMs ?? PAUSE_MS;
+      await new Promise((resolve) => setTimeout(resolve, pauseMs));
     }
     refreshing.delete(id);
   };
@@ -126,3 +129,6 @@ export const WAIT_EVENTS = [
   "run.parked",
   "run.resumed",
 ];
+
+/** The prefixes of the events that change a turn's state or its current step. Its words as they stream are not among them. */
+export const PROGRESS_EVENTS = ["run.", "tool.", "approval.", "question.", "message.completed"];

@@ -27,7 +27,6 @@ export const approvals = {
       expired: "Expired",
       rule: "Allowed",
     },
-    nonePending: "No approvals waiting",
     pending_one: "{{count}} approval waiting",
     pending_other: "{{count}} approvals waiting",
     settled: "Latest answers",
@@ -167,6 +166,5 @@ export const approvals = {
     copyUnsent: "Copy what you typed",
     pending_one: "{{count}} question waiting",
     pending_other: "{{count}} questions waiting",
-    pendingWithApprovals: "{{count}} requests waiting",
   },
 } as const;

@@ -37,6 +37,7 @@ export const common = {
     theirs: "{{label}}, as it is saved now",
   },
   errors: {
+    mend: "Check {{setting}}",
     offline: "Studio's server cannot be reached.",
     status: "The server answered with HTTP {{status}}.",
     load: "This could not be loaded",

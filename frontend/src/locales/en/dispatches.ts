@@ -25,7 +25,6 @@ export const dispatches = {
     retryStep: "Retry this step",
     notRetried: "Nothing was retried",
     stepFailed: "A step has failed",
-    finished: "Your agents have finished",
     notRun: "It has not run.",
     attempt: "Attempt {{number}}",
     quiet: "Nothing has happened for {{time}}",

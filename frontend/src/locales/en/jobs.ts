@@ -1,5 +1,31 @@
 export const jobs = {
   jobs: {
+    forms:
+      "Write it as you would say it, such as “every weekday at 7am” or “tomorrow at noon”, or give five cron fields.",
+    example: "every weekday at 7am",
+    openChat: "Open the chat",
+    details: "Prompt, settings and budget",
+    failedSteps_one: "{{count}} step failed",
+    failedSteps_other: "{{count}} steps failed",
+    failedStepsDetail: "Calls to these tools failed, so the result may be wrong or incomplete",
+    origin: {
+      lead: "This is filled in from your chat. A job starts afresh each time, so its prompt must make sense without the earlier messages.",
+      noAttachments: "A job cannot have attachments",
+      leftBehind: "These are left out: {{names}}. Put them in the workspace, and name them in the prompt.",
+      noTurn: "This chat has no such turn.",
+    },
+    picker: {
+      title: "When it runs",
+      kinds: { weekly: "Days", monthly: "Monthly", interval: "Interval", once: "Once", text: "Words or cron" },
+      days: "Days",
+      time: "At",
+      dayOfMonth: "Day of the month",
+      shortMonths: "It skips the months that do not have this day.",
+      every: "Every",
+      unit: "Unit",
+      units: { m: "minutes", h: "hours", d: "days" },
+      when: "Date and time",
+    },
     deletedWorker: "A deleted agent or crew: choose another",
     denied: "a request was denied",
     deniedDetail: "This was denied, so it was not done",
@@ -20,8 +46,6 @@ export const jobs = {
     noRunsDetail: "Wait for its time, or run it now.",
     next: "Next {{time}}",
     nextTimes: "The next times",
-    forms:
-      "Five cron fields (minute, hour, day, month, weekday), an interval such as “every 30m”, or one time such as 2030-01-31 09:00.",
     once: "Once, on {{time}}",
     every: "Every {{span}}",
     either: "{{days}}. Also: {{weekdays}}",
@@ -46,7 +70,6 @@ export const jobs = {
     tokens: "{{number}} tokens",
     noOutput: "It said nothing.",
     preparing: "Getting ready…",
-    openChat: "Open the conversation",
     openDispatch: "Open the crew's run",
     theirs: "This job is on the gateway's scheduler",
     theirsDetail:
@@ -102,8 +125,6 @@ export const jobs = {
     facts: {
       mode: "Mode",
       wait: "Waits for you",
-      schedule: "Schedule",
-      next: "Next run",
       prompt: "Prompt",
       worker: "Done by",
       skills: "Skills",

@@ -26,7 +26,6 @@ export const approvals = {
       expired: "已过期",
       rule: "已允许",
     },
-    nonePending: "没有待审批的请求",
     pending_one: "{{count}} 个请求待审批",
     pending_other: "{{count}} 个请求待审批",
     settled: "最近的答复",
@@ -159,6 +158,5 @@ export const approvals = {
     copyUnsent: "复制你输入的内容",
     pending_one: "{{count}} 个问题待回答",
     pending_other: "{{count}} 个问题待回答",
-    pendingWithApprovals: "{{count}} 个请求待处理",
   },
 };

@@ -37,6 +37,7 @@ export const common = {
     theirs: "{{label}}（当前已保存的内容）",
   },
   errors: {
+    mend: "检查“{{setting}}”",
     offline: "无法连接 Studio 服务器。",
     status: "服务器返回了 HTTP {{status}}。",
     load: "加载失败",

@@ -25,7 +25,6 @@ export const dispatches = {
     retryStep: "重试此步骤",
     notRetried: "未能重试",
     stepFailed: "有步骤失败",
-    finished: "智能体已完成工作",
     notRun: "尚未运行。",
     attempt: "第 {{number}} 次尝试",
     quiet: "已有 {{time}} 没有动静",

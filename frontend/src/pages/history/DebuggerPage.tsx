@@ -31,7 +31,10 @@ function Debugger({
   const { t } = useTranslation();
   const navigate = useNavigate({ from: PATH });
   const fork = useFork(session);
-  const { event, view } = useSearch({ from: PATH });
+  const { event: chosenEvent, view, run, call: callNumber } = useSearch({ from: PATH });
+  // A link to a model call opens at the end of its turn, so that the call's reply shows too.
+  const event =
+    chosenEvent ?? spans.find(({ runId, start }) => runId === run && start.kind === "message")?.end?.position;
 
   const step = Math.max(
     marks.findLastIndex((mark) => event === undefined || mark.position <= event),
@@ -89,7 +92,7 @@ function Debugger({
             />
           </div>
           {view === "calls" ? (
-            <ModelCalls spans={spans} position={currentMark.position} onGo={go} />
+            <ModelCalls spans={spans} initialCall={callNumber} position={currentMark.position} onGo={go} />
           ) : (
             <Conversation session={session} at={currentMark.position} Approval={ApprovalCard} />
           )}

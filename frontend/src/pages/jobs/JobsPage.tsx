@@ -19,6 +19,7 @@ import { JobHeader } from "~/features/jobs/JobHeader";
 import { JobList } from "~/features/jobs/JobList";
 import { JobRunList } from "~/features/jobs/JobRunList";
 import { type Job, type JobRun, jobsQuery } from "~/features/jobs/queries";
+import { ScheduleTurnDialog } from "~/features/jobs/ScheduleTurnDialog";
 import { useAsOf } from "~/lib/asOf";
 import { useEditedItem } from "~/lib/useEditedItem";
 import { DispatchPanel } from "~/pages/teams/DispatchPanel";
@@ -39,7 +40,7 @@ export function JobsPage(): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
   const navigate = useNavigate();
-  const { open } = useSearch({ from: "/jobs" });
+  const { open, from, turn } = useSearch({ from: "/jobs" });
   const roster = { ...useRoster(), crews: useQuery(crewsQuery(at)).data ?? [] };
   const query = useQuery(jobsQuery(at));
   const [editing, setEditing] = useState<{ id?: string }>();
@@ -68,15 +69,15 @@ export function JobsPage(): ReactNode {
                 job={job}
                 roster={roster}
                 at={at}
+                budgets={
+                  <ScopedBudgets
+                    target={{ scope: "job", scopeId: job.id, name: job.name }}
+                    at={at}
+                    canAdd={job.runner === "studio"}
+                  />
+                }
                 onEdit={() => setEditing({ id: job.id })}
                 onDeleted={() => show()}
-              />
-            )}
-            {job && (
-              <ScopedBudgets
-                target={{ scope: "job", scopeId: job.id, name: job.name }}
-                at={at}
-                canAdd={job.runner === "studio"}
               />
             )}
 
@@ -116,6 +117,15 @@ export function JobsPage(): ReactNode {
         <NoBackendNotice />
       </div>
       <QueryState query={query}>{page}</QueryState>
+      {from && at === undefined && roster.backends.length > 0 && (
+        <ScheduleTurnDialog
+          sessionKey={from}
+          runId={turn}
+          roster={roster}
+          onSaved={(open) => navigate({ to: "/jobs", search: { open }, replace: true })}
+          onClose={() => navigate({ to: "/jobs", search: { open }, replace: true })}
+        />
+      )}
       {editing && <JobDialog job={edited} roster={roster} onSaved={onSaved} onClose={() => setEditing(undefined)} />}
     </FullHeightPage>
   );

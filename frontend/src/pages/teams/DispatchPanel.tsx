@@ -1,37 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { QuestionCard } from "~/components/domain/QuestionCard";
 import { QueryState } from "~/components/ui/QueryState";
 import { agentsQuery } from "~/features/agents/queries";
-import { ApprovalCard } from "~/features/approvals/ApprovalCard";
-import { pendingApprovalsQuery, pendingQuestionsQuery } from "~/features/approvals/queries";
 import { crewQuery } from "~/features/crews/queries";
 import { DispatchHeader } from "~/features/dispatches/DispatchHeader";
-import { allSteps, type Dispatch, dispatchQuery, type Step } from "~/features/dispatches/queries";
+import { type Dispatch, dispatchQuery, type Step } from "~/features/dispatches/queries";
 import { type StepView, StepViews } from "~/features/dispatches/StepViews";
 import { Office } from "~/features/missions/Office";
 import { useAsOf } from "~/lib/asOf";
-
-/** The pending approvals and questions of a dispatch's steps. */
-export function StepApprovals({ dispatch }: { dispatch: Dispatch }): ReactNode {
-  const at = useAsOf();
-  const pending = useQuery(pendingApprovalsQuery).data ?? [];
-  const questions = useQuery(pendingQuestionsQuery).data ?? [];
-  return allSteps(dispatch).map(({ runId, title }) => {
-    const approval = at === undefined && pending.find((approval) => approval.runId === runId);
-    const question = at === undefined && questions.find((question) => question.runId === runId);
-    return (
-      (approval || question) && (
-        <div key={runId} className="grid grid-cols-1 gap-1">
-          <p className="truncate font-medium">{title}</p>
-          {approval && <ApprovalCard approval={approval} />}
-          {question && <QuestionCard question={question} />}
-        </div>
-      )
-    );
-  });
-}
+import { StepApprovals } from "./StepApprovals";
 
 /** The dispatch's steps, drawn with the members and node positions that its crew had when it started. */
 export function DispatchSteps({ dispatch, initialView }: { dispatch: Dispatch; initialView?: StepView }): ReactNode {

@@ -13,9 +13,10 @@ import { ScopedBudgets } from "~/features/budgets/ScopedBudgets";
 import { DispatchHeader } from "~/features/dispatches/DispatchHeader";
 import type { Dispatch } from "~/features/dispatches/queries";
 import { PlanReview } from "~/features/missions/PlanReview";
-import { TaskDialog } from "~/features/tasks/TaskDialog";
+import { NewCardDialog } from "~/features/tasks/NewCardDialog";
 import { useAsOf } from "~/lib/asOf";
-import { DispatchSteps, StepApprovals } from "./DispatchPanel";
+import { DispatchSteps } from "./DispatchPanel";
+import { StepApprovals } from "./StepApprovals";
 
 const MAX_TITLE = 200;
 const MAX_DESCRIPTION = 50_000;
@@ -84,14 +85,14 @@ export function MissionView({ mission }: { mission: Dispatch }): ReactNode {
         {t("conductor.folder")} <code>{settings?.folder}</code>
       </p>
       {isCreatingTask && (
-        <TaskDialog
+        <NewCardDialog
           initialValues={{
             title: [...(goal.split("\n")[0] ?? "")].slice(0, MAX_TITLE).join(""),
             description: [...(summary ?? "")].slice(0, MAX_DESCRIPTION).join(""),
             sourceType: "conductor",
             sourceId: id,
           }}
-          personas={agents.map(({ name }) => name)}
+          agentNames={agents.map(({ name }) => name)}
           onSaved={() => showToast({ title: t("conductor.onBoard") }, 5000)}
           onClose={() => setCreatingTask(false)}
         />

@@ -1,6 +1,6 @@
 import { Add01Icon, KanbanIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate, useParams } from "@tanstack/react-router";
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
@@ -10,35 +10,37 @@ import { EmptyState } from "~/components/ui/EmptyState";
 import { Notice } from "~/components/ui/Notice";
 import { QueryState } from "~/components/ui/QueryState";
 import { agentsQuery } from "~/features/agents/queries";
-import { AuditTrail } from "~/features/audit/AuditTrail";
-import { dispatchQuery } from "~/features/dispatches/queries";
-import { Board } from "~/features/tasks/Board";
+import { Cards, VIEWS } from "~/features/tasks/Cards";
+
 import { boardQuery } from "~/features/tasks/queries";
-import { TaskDialog } from "~/features/tasks/TaskDialog";
 import { useAsOf } from "~/lib/asOf";
+import { lazyComponent } from "~/lib/lazyComponent";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { storedChoice } from "~/lib/storage";
 import { useEditedItem } from "~/lib/useEditedItem";
 import { StartWorkButton } from "~/pages/work/StartWorkButton";
+
+const OpenCard = lazyComponent(async () => (await import("./OpenCard")).OpenCard);
+const NewCardDialog = lazyComponent(async () => (await import("~/features/tasks/NewCardDialog")).NewCardDialog);
+
+/** The list begins with what needs the user, which suits a phone. */
+const lastView = storedChoice("cardView", VIEWS, matchMedia("(width < 40rem)").matches ? "list" : "board");
 
 export function TasksPage(): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
   const navigate = useNavigate();
   const { id } = useParams({ strict: false });
+  const view = useSearch({ from: "/tasks" }).view ?? lastView.get();
   const [isCreating, setCreating] = useState(false);
   const board = useQuery(boardQuery(at));
 
   const close = (): void => {
-    setCreating(false);
-    // The dialog has already asked about anything unsaved.
-    if (id) void navigate({ to: "/tasks", ignoreBlocker: true });
+    void navigate({ to: "/tasks", search: true });
   };
 
   const task = useEditedItem(board.data, id, close);
-  const isOpen = isCreating || !!task;
-  const personas = useQuery({ ...agentsQuery(), enabled: isOpen }).data?.map(({ name }) => name) ?? [];
-  const dispatchId = task?.dispatchId;
-  const dispatch = useQuery({ ...dispatchQuery(dispatchId ?? "", at), enabled: !!dispatchId }).data;
+  const agentNames = useQuery({ ...agentsQuery(), enabled: isCreating }).data?.map(({ name }) => name) ?? [];
   const readOnly = at !== undefined;
   useShortcut(SHORTCUTS.tasks.newTask, !readOnly && (() => setCreating(true)));
   useRequestedActions({ [t("tasks.new")]: () => setCreating(true) });
@@ -73,25 +75,21 @@ export function TasksPage(): ReactNode {
               description={readOnly ? undefined : t("tasks.emptyDetail")}
             />
           ) : (
-            <Board
+            <Cards
               saved={tasks}
-              readOnly={readOnly}
-              onOpen={({ id }) => navigate({ to: "/tasks/$id", params: { id } })}
+              at={at}
+              view={view}
+              onView={(view) => {
+                lastView.set(view);
+                void navigate({ to: "/tasks", search: { view }, replace: true });
+              }}
+              onOpen={({ id }) => navigate({ to: "/tasks/$id", params: { id }, search: true })}
             />
           )
         }
       </QueryState>
-      {isOpen && (
-        <TaskDialog
-          key={id}
-          task={task}
-          dispatch={dispatchId ? dispatch : undefined}
-          readOnly={readOnly}
-          personas={personas}
-          history={<AuditTrail filter={{ stream: `task/${id}`, at: at?.toString() }} />}
-          onClose={close}
-        />
-      )}
+      {task && <OpenCard key={id} task={task} onClose={close} />}
+      {isCreating && <NewCardDialog agentNames={agentNames} onClose={() => setCreating(false)} />}
     </div>
   );
 }

@@ -2,10 +2,10 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { StatusDot } from "~/components/ui/StatusBadge";
-import { usePending } from "./usePending";
+import { useNeedsYou } from "./queries";
 
-export function PendingBadge(): ReactNode {
-  const count = usePending()?.total;
+export function NeedsYouBadge(): ReactNode {
+  const count = useNeedsYou()?.length;
   return (
     !!count && (
       <span className="min-w-5 rounded-full bg-attention px-1.5 text-center font-mono font-semibold text-on-accent text-xs leading-5">
@@ -15,12 +15,13 @@ export function PendingBadge(): ReactNode {
   );
 }
 
-/** The number of pending approvals and questions, in the status line. */
-export function PendingCount(): ReactNode {
+/** How many things need the user, in the status line. */
+export function NeedsYouCount(): ReactNode {
   const { t } = useTranslation();
-  const pending = usePending();
-  if (!pending?.total) return pending && <span className="max-sm:hidden">{t("approvals.nonePending")}</span>;
-  const withQuestions = pending.approvals > 0 ? "questions.pendingWithApprovals" : "questions.pending";
+  const items = useNeedsYou();
+  if (!items?.length) return items && <span className="max-sm:hidden">{t("inbox.empty")}</span>;
+
+  const onlyKind = (["approval", "question"] as const).find((only) => items.every(({ kind }) => kind === only));
   return (
     <Link
       to="/inbox"
@@ -28,7 +29,7 @@ export function PendingCount(): ReactNode {
       className="flex min-h-6 shrink-0 items-center gap-2 font-medium text-attention hover:underline"
     >
       <StatusDot tone="attention" />
-      {t(pending.questions > 0 ? withQuestions : "approvals.pending", { count: pending.total })}
+      {t(onlyKind ? `${onlyKind}s.pending` : "inbox.count", { count: items.length })}
     </Link>
   );
 }

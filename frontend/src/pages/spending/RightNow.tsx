@@ -2,17 +2,15 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Page } from "~/app/shell/Page";
 import { Panel } from "~/components/ui/Panel";
 import { QueryState } from "~/components/ui/QueryState";
 import { StatusDot } from "~/components/ui/StatusBadge";
-import { analyticsQuery } from "~/features/analytics/queries";
-import { TodayTiles, Totals } from "~/features/analytics/Tiles";
-import { ContextTrend } from "~/features/analytics/Trends";
+import type { Analytics } from "~/features/analytics/queries";
 import { AuditTrail } from "~/features/audit/AuditTrail";
 import { MODE_TONES } from "~/features/backends/ConnectionState";
 import { connectionQuery } from "~/features/backends/queries";
 import { InstalledSkills } from "~/features/skills/InstalledSkills";
+import { formatCount } from "~/lib/format";
 import { useHasHome } from "~/pages/hermes/RequireHome";
 
 const RECENT_COUNT = 6;
@@ -41,7 +39,8 @@ function Gateway(): ReactNode {
   );
 }
 
-export function DashboardPage(): ReactNode {
+/** What today has that other ranges have not. */
+export function RightNow({ analytics }: { analytics: Analytics }): ReactNode {
   const { t } = useTranslation();
   const hasHome = useHasHome();
 
@@ -52,29 +51,21 @@ export function DashboardPage(): ReactNode {
   );
 
   return (
-    <Page wide>
-      <div className="grid grid-cols-1 gap-4 lg:grid-cols-4">
-        <QueryState query={useQuery(analyticsQuery(14))}>
-          {(analytics) => (
-            <>
-              <TodayTiles analytics={analytics} />
-              <Gateway />
-              <ContextTrend label={t("dashboard.context")} rows={analytics.hours} className="lg:col-span-3" />
-              <Panel title={t("dashboard.totals")}>
-                <Totals totals={analytics.totals} />
-              </Panel>
-            </>
-          )}
-        </QueryState>
-        <Panel title={t("dashboard.activity")} action={allActivityLink} className="lg:col-span-4">
-          <AuditTrail filter={{ types: ACTIVITY_EVENT_TYPES, limit: RECENT_COUNT }} />
-        </Panel>
-        {hasHome && (
-          <Panel title={t("dashboard.skills")} className="lg:col-span-4">
-            <InstalledSkills />
-          </Panel>
-        )}
+    <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
+      <div className="rounded-lg border bg-card p-3">
+        <p className="text-muted">{t("dashboard.active")}</p>
+        <p className="font-mono text-xl">{formatCount(analytics.activeSessions)}</p>
+        <p className="text-muted text-xs">{t("dashboard.activeDetail", { count: analytics.openRuns })}</p>
       </div>
-    </Page>
+      <Gateway />
+      <Panel title={t("dashboard.activity")} action={allActivityLink} className="sm:col-span-2">
+        <AuditTrail filter={{ types: ACTIVITY_EVENT_TYPES, limit: RECENT_COUNT }} />
+      </Panel>
+      {hasHome && (
+        <Panel title={t("dashboard.skills")} className="sm:col-span-2">
+          <InstalledSkills />
+        </Panel>
+      )}
+    </div>
   );
 }

@@ -1,0 +1,84 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useMemo, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { FormError, Select } from "~/components/ui/Fields";
+import { SearchField } from "~/components/ui/SearchField";
+import { SegmentedControl } from "~/components/ui/SegmentedControl";
+import type { AsOf } from "~/lib/asOf";
+import { Board } from "./Board";
+import { CardList } from "./CardList";
+import { byOrder, type Progress, progressQuery, type Task } from "./queries";
+import { SelectionBar } from "./SelectionBar";
+import { useMoves } from "./useMoves";
+import { useSelection } from "./useSelection";
+
+export const VIEWS = ["board", "list"] as const;
+export type View = (typeof VIEWS)[number];
+
+const NO_PROGRESS = new Map<string, Progress>();
+
+interface Props {
+  saved: Task[];
+  at: AsOf;
+  view: View;
+  onView: (view: View) => void;
+  onOpen: (task: Task) => void;
+}
+
+/** The cards as a board or a list, with the filters and the selection that the two share. */
+export function Cards({ saved, at, view, onView, onOpen }: Props): ReactNode {
+  const { t } = useTranslation();
+  const [all, move] = useMoves(saved);
+  const [tag, setTag] = useState("");
+  const [search, setSearch] = useState("");
+  const { data: progress = NO_PROGRESS, error } = useQuery(progressQuery(at));
+  const readOnly = at !== undefined;
+
+  const tags = useMemo(() => [...new Set(saved.flatMap((task) => task.tags))].sort(), [saved]);
+  const tasks = useMemo(() => {
+    const words = search.trim().toLowerCase();
+    const matches = (task: Task): boolean =>
+      (!tag || task.tags.includes(tag)) &&
+      (!words ||
+        [task.title, task.description, task.assignee, ...task.tags.map((tag) => `#${tag}`)]
+          .join("\n")
+          .toLowerCase()
+          .includes(words));
+    return all.filter(matches).sort(byOrder);
+  }, [all, tag, search]);
+  const selection = useSelection(tasks, readOnly);
+  const shared = { tasks, progress, selection, readOnly, onOpen };
+
+  return (
+    <div className="flex min-h-0 flex-1 flex-col gap-3 p-4 max-sm:p-2">
+      <div className="flex items-center gap-2">
+        <div className="shrink-0">
+          <SegmentedControl
+            label={t("editor.view")}
+            choices={VIEWS.map((name) => [name, t(`tasks.views.${name}`)])}
+            value={view}
+            onChange={onView}
+          />
+        </div>
+        <SearchField label={t("tasks.search")} className="max-sm:flex-1" value={search} onChange={setSearch} />
+        <Select
+          aria-label={t("tasks.tags")}
+          className="max-w-48 max-sm:w-24"
+          value={tag}
+          onChange={(event) => setTag(event.target.value)}
+        >
+          <option value="">{t("tasks.allTags")}</option>
+          {[...new Set([...tags, tag])].filter(Boolean).map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+        <p id="card-hint" className="ml-auto text-muted text-xs max-md:hidden">
+          {!readOnly && [view === "board" && t("tasks.hint"), t("tasks.selectHint")].filter(Boolean).join(" ")}
+        </p>
+      </div>
+      <FormError>{error && t("tasks.noProgress", { reason: error.message })}</FormError>
+      {view === "board" ? <Board {...shared} move={move} /> : <CardList {...shared} />}
+      {!readOnly && <SelectionBar selection={selection} />}
+    </div>
+  );
+}
