@@ -7,7 +7,7 @@ test("a sign-in link lets one browser in, and another is told how to get its own
     execFileSync(BINARY, ["token", ...flags], { env: { STUDIO_DATA_DIR: studio.folder }, encoding: "utf8" });
   const link = token("--link").trim();
   await page.goto(link);
-  await expect(page.getByText("Nothing needs you")).toBeVisible();
+  await expect(page.getByRole("main").getByText("Nothing needs you")).toBeVisible();
   expect(page.url()).not.toContain("token");
   await expect(page.getByText("No password")).toHaveCount(0);
 
@@ -19,5 +19,5 @@ test("a sign-in link lets one browser in, and another is told how to get its own
   await expectAccessible(page);
   await page.getByPlaceholder("Token").fill(` ${token().trim()} `);
   await page.keyboard.press("Enter");
-  await expect(page.getByText("Nothing needs you")).toBeVisible();
+  await expect(page.getByRole("main").getByText("Nothing needs you")).toBeVisible();
 });

@@ -30,23 +30,24 @@ test("a card in two windows merges different fields, and asks about the same one
     await window.goto(`${studio.url}/tasks`);
     await task(window, "Alpha").click();
   }
-  await field(other, "Title").fill("Theirs");
   await field(other, "Tags, separated").fill("web");
   await page.bringToFront();
-  await expect(field(page, "Title")).toHaveValue("Alpha");
-  await field(page, "Title").fill("Mine");
   await field(page, "Description").fill("Notes");
-  await button(other, "Save").click();
+  await field(page, "Title").fill("Mine");
+  await field(other, "Title").fill("Theirs");
+  await field(other, "Title").press("Enter");
 
   await expect(dialog(page).getByRole("alert")).toContainText(/changed elsewhere.*Title.*Theirs/);
   await expect(field(page, "Tags, separated")).toHaveValue("web");
   await expectAccessible(page);
-  await button(page, "Save").click();
+  await page.reload();
+  await expect(field(page, "Title")).toHaveValue("Mine");
   await button(page, "Keep mine").click();
-  const { version } = (await studio.api(`tasks/${card.id}`)).task;
-  const [sent] = await Promise.all([page.waitForRequest(`**/tasks/${card.id}`), button(page, "Save").click()]);
-  expect(sent.postDataJSON()).toEqual({ title: "Mine", description: "Notes", version });
-  await expect(task(page, "Mine")).toContainText("web");
+  await field(page, "Priority").selectOption("high");
+  await field(page, "Assignee").fill("Ada");
+  await page.keyboard.press("Escape");
+  await expect(task(page, "Mine")).toContainText(/Ada.*High.*web/);
+  expect((await studio.api(`tasks/${card.id}`)).task.description).toBe("Notes");
 });
 
 test("a job whose change this window has not heard of is not overwritten", async ({ page, studio }) => {

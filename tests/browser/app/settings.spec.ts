@@ -22,13 +22,14 @@ test("the inbox has every session's requests, with a badge and a notification, a
     window.shown = [];
     window.Notification = class {
       static permission = "granted";
+      close() {}
       constructor(title, { body }) {
         window.shown.push(`${title}: ${body}`);
       }
     };
   });
   await page.goto(`${await studio.start()}/`);
-  await expect(page.getByText("Nothing needs you")).toBeVisible();
+  await expect(page.getByRole("main").getByText("Nothing needs you")).toBeVisible();
   const asked = [folderToRemove(), folderToRemove()];
   for (const [place, { remove }] of asked.entries()) {
     await studio.api("sessions/send", { message: remove });

@@ -83,7 +83,7 @@ test("under a base path, the palette reaches every screen, and each survives a r
     ["Memory", "/memory", "Agents"],
     ["Patterns", "/patterns", "Agents"],
     ["Insights", "/analytics"],
-    ["Today", "/dashboard", "Insights"],
+
     ["Budgets", "/budgets", "Insights"],
     ["Audit trail", "/audit", "Insights"],
     ["SQL console", "/sql", "Insights"],
@@ -195,7 +195,7 @@ test("the palette finds the user's things, single settings and actions", async (
   const { sessionKey } = await studio.api("sessions", { label: "Harbour dues" });
   await studio.api("sessions/send", { sessionKey, message: "[[say Ten guineas.]]", wait: true });
   await page.goto(`${studio.url}/`);
-  await expect(page.getByText("Nothing needs you")).toBeVisible();
+  await expect(page.getByRole("main").getByText("Nothing needs you")).toBeVisible();
   for (const [name, address] of [
     ["Nightly soundings", `/jobs?open=${job.id}`],
     ["Pilots", `/crews/${crew.id}`],
@@ -223,7 +223,10 @@ test("the palette finds the user's things, single settings and actions", async (
     await choose(name, name);
     await expect(page.getByRole("dialog").getByLabel(field, { exact: true })).toBeVisible();
     if (name === "Paint the buoy") await expect(page).toHaveURL(`${studio.url}/tasks/${task.id}`);
-    await page.getByRole("button", { name: "Cancel" }).click();
+    await page
+      .getByRole("dialog")
+      .getByRole("button", { name: /^(Cancel|Close)$/ })
+      .click();
   }
   await expect(page).toHaveURL(`${studio.url}/tasks`);
   await page.goto(`${studio.url}/tasks/nothing`);

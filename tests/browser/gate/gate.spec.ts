@@ -104,8 +104,9 @@ test("questions are answered in the chat and in the inbox, and Studio's own in C
   await page.getByRole("link", { name: "1 question waiting" }).click();
   await expect(page).toHaveTitle(/^\(1\) Inbox/);
   await expectAccessible(page);
-  await button(question(page), "厦门").click();
-  await expect(page.getByRole("contentinfo")).toContainText("No approvals waiting");
+  await expect(button(question(page), "厦门")).toBeEnabled();
+  await page.keyboard.press(await button(question(page), "厦门").locator("kbd").getAttribute("data-keys"));
+  await expect(page.getByRole("contentinfo")).toContainText("Nothing needs you");
   const { questions } = await studio.api("questions");
   expect(questions.map(({ answer }) => answer)).toEqual(["Brest", "厦门"]);
 

@@ -19,9 +19,10 @@ test("an open card loses the text, keeps the typing, and does not write it back"
   await expect(page.getByRole("textbox", { name: "Description" })).toHaveValue("It is [redacted]. Ask Ada.");
   await expect(page.getByRole("textbox", { name: "Title" })).toHaveValue("Rotate [redacted]");
   expect(await stored(page)).not.toContain(SECRET);
-  await button(page, "Save").click();
-  await expect(page.getByRole("dialog")).toBeHidden();
-  expect((await studio.api(`tasks/${task.id}`)).task.description).toBe("It is [redacted]. Ask Ada.");
+  await button(page.getByRole("dialog"), "Close").click();
+  await expect
+    .poll(async () => (await studio.api(`tasks/${task.id}`)).task.description)
+    .toBe("It is [redacted]. Ask Ada.");
   expect(JSON.stringify(await studio.api("log"))).not.toContain(SECRET);
 });
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, expectAccessible, folderToRemove, test } from "../support/studio";
 
-test("a price is set, and the dashboard and the analytics follow a turn live", async ({ page, studio }) => {
+test("a price is set, and the figures follow a turn live", async ({ page, studio }) => {
   await page.goto(`${await studio.start()}/analytics`);
   await expect(page.getByText("Nothing has happened yet")).toBeVisible();
   await page.getByRole("link", { name: "Set the prices" }).click();
@@ -20,15 +20,55 @@ test("a price is set, and the dashboard and the analytics follow a turn live", a
   await expect(page.getByRole("row", { name: "terminal 1 100%" })).toBeVisible();
   await expect(page.getByRole("link", { name: "$0.40 today" })).toBeVisible();
   await page.getByText("As a table").first().click();
-  await expect(page.getByRole("region", { name: "Activity by day" }).getByRole("row")).toHaveCount(15);
+  await expect(page.getByRole("region", { name: "Cost by model" }).getByRole("row")).toHaveCount(15);
   await expectAccessible(page);
 
-  await page.getByRole("link", { name: "Today", exact: true }).click();
+  await page.goto(`${studio.url}/dashboard`);
   await expect(page.getByText("Hermes called terminal")).toBeVisible();
-  await expect(page.getByText("240 in 14 days")).toBeVisible();
+  await expect(page.getByText("240 in all")).toBeVisible();
   await expectAccessible(page);
-  await page.getByRole("link", { name: "Tidy up" }).click();
+  await page.getByRole("list", { name: "What cost most" }).getByRole("link", { name: "Tidy up" }).click();
+  await page.getByRole("link", { name: "Open the chat" }).click();
   await expect(page).toHaveURL(/chat\//);
+});
+
+test("a bar opens down to one model call, and each level has an address", async ({ page, studio }) => {
+  await studio.start();
+  await studio.api("prices", { model: "scripted", input: 1000, output: 5000 });
+  await studio.api("sessions/send", {
+    message: 'Dredge [[tool terminal {"command": "true"}]][[then]][[say Dug.]]',
+    wait: true,
+  });
+  await studio.api("sessions/send", { message: "Sound [[say Deep.]]", wait: true });
+  await page.goto(`${studio.url}/analytics?days=7`);
+  await expect(page.getByRole("region", { name: "Summary" })).toContainText(
+    /You spent \$0.60, and nothing.*“Dredge.*cost most: \$0.40/,
+  );
+
+  const bars = page.getByRole("toolbar", { name: "Cost by model" }).getByRole("button");
+  const crumbs = page.getByRole("navigation", { name: "Levels" }).getByRole("listitem");
+  await bars.first().press("End");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/day=/);
+  await expect.poll(() => bars.count()).toBeGreaterThan(20);
+  await bars.and(page.getByRole("button", { name: /\$0\.[46]0/ })).click();
+  await page.getByRole("list", { name: "What cost most" }).getByRole("link").first().click();
+  await page.getByRole("list", { name: "Costliest turns" }).getByRole("link").click();
+  await page.reload();
+  await expect(crumbs).toHaveText([/Last 7 days/, /\d/, /–/, /Dredge/, /Dredge/]);
+  const calls = page.getByRole("list", { name: "Model calls" }).getByRole("link");
+  await expect(calls).toHaveText([/\$0.20/, /\$0.20/]);
+  await expectAccessible(page);
+  await calls.first().click();
+  await expect(page.getByRole("combobox", { name: "Model call" })).toHaveValue("0");
+  await expect(page.getByRole("combobox", { name: "Model call" }).getByRole("option")).toHaveCount(2);
+
+  await page.goBack();
+  await crumbs.first().getByRole("link").click();
+  await expect(page).toHaveURL(/analytics\?days=7$/);
+  await page.getByLabel("Last day").fill("2020-01-31");
+  await expect(page).toHaveURL(/from=2020-01-31&to=2020-01-31/);
+  await expect(page.getByText("Nothing was spent in this period.")).toBeVisible();
 });
 
 test("a budget holds a model without a price until it is marked as free, and list prices can be found", async ({
@@ -44,7 +84,7 @@ test("a budget holds a model without a price until it is marked as free, and lis
   await expectAccessible(page);
 
   await page.goto(`${url}/chat/${sessionKey}`);
-  await expect(page.getByText("no price known")).toBeVisible();
+  await expect(page.getByText("no price known")).toBeAttached();
   await page.getByRole("button", { name: "Set a price" }).click();
   await expect(page.getByRole("dialog").getByRole("combobox", { name: "Model" })).toHaveValue("scripted");
   await page.getByRole("button", { name: "Cancel" }).click();

@@ -12,6 +12,7 @@ export const SCREENS = {
   ...Object.fromEntries(plain.map((path) => [path.replace("/", "-"), `/${path}`])),
   "deleted-sessions": "/session-history/deleted",
   graph: "/knowledge?tab=graph",
+  "card-list": "/tasks?view=list",
   "start-work": "/conductor?mission=new",
 };
 

@@ -43,7 +43,8 @@ test("a mission is set up, reviewed, watched, exported and put on the board", as
   await button(page.getByRole("group", { name: "Dawdle" }), "Remove").click();
   await expect(page.getByRole("group", { name: "Chart" }).first()).toContainText("After: Measure");
   await page.goto(`${studio.url}/inbox`);
-  await page.getByRole("link", { name: /Tides.*Plan needs review/ }).click();
+  await page.getByRole("listitem", { name: "Plan needs review: Tides" }).getByRole("link").click();
+  await expect(page).toHaveURL(/conductor/);
   await expect(page.getByText("This is your unsaved draft.")).toBeVisible();
   await expect(page.getByRole("group", { name: "Chart" }).first()).toContainText("After: Measure");
   await page.getByLabel("Prompt").last().fill("[[say Charted.]]");

@@ -9,7 +9,7 @@ test("a double click runs a job once, and what a budget holds does not read as r
   await page.goto(`${studio.url}/jobs?open=${job.id}`);
   await button(page, "Run now").dblclick({ delay: 200 });
   await expect(page.getByRole("region", { name: job.name })).toContainText("Held by a budget");
-  await page.getByRole("link", { name: "Open the conversation" }).click();
+  await page.getByRole("link", { name: "Open the chat" }).click();
   await expect(page.getByRole("main")).toContainText("Held by a budget");
   await expect(page.getByText("Working")).toHaveCount(0);
   await studio.api(`budgets/${budget.id}`, undefined, "DELETE");
@@ -76,7 +76,7 @@ test("dates can be typed, cards are found by their text, and a new chat is in th
   }
   await page.locator("[data-task]").click();
   await page.locator("input[type=date]").pressSequentially("010227");
-  await button(page, "Save").click();
+  await page.keyboard.press("Enter");
   await expect.poll(async () => (await studio.api(`tasks/${task.id}`)).task.dueDate).toBe("2027-01-02");
 
   await page.goto(`${studio.url}/audit`);

@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, expectAccessible, goTo, test } from "../support/studio";
+import { card as approval, button, expect, expectAccessible, folderToRemove, goTo, test } from "../support/studio";
 
 const lane = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 const titles = (page: Page, name: string) => lane(page, name).locator("[data-task] > :first-child");
@@ -121,4 +121,59 @@ test("work for an agent makes one card and runs it once, though replies are lost
   expect(tasks).toMatchObject([{ title: "Sound the channel", assignee: "Ada" }]);
   expect((await studio.api("dispatches")).dispatches).toHaveLength(1);
   await expect(page).toHaveURL(`${studio.url}/tasks/${tasks[0].id}`);
+});
+
+test("several cards are run, each shows its state, and a result is sent back and accepted", async ({
+  page,
+  studio,
+}) => {
+  await studio.start();
+  await studio.api("prices", { model: "scripted", input: 1000, output: 5000 });
+  const cards = {
+    Dredge: `${folderToRemove().remove}[[then]][[say Dredged.]]`,
+    Sound: '[[tool terminal {"command": "sleep 25"}]]',
+    Chart: "[[fail 401]]",
+  };
+  for (const [title, description] of Object.entries(cards))
+    await studio.api("tasks", { title, description, assignee: "Ada" });
+  await studio.api("tasks", { title: "Nobody's" });
+  await page.goto(`${studio.url}/tasks`);
+  await task(page, "Dredge").press("x");
+  await task(page, "Nobody's").click({ modifiers: ["Shift"] });
+  await expect(page.getByText("4 cards selected")).toBeVisible();
+  await page.keyboard.press("Shift+R");
+  await expect(page.getByRole("alert")).toContainText(/3 of 4 started.*Nobody's.*agent/);
+  await expect(task(page, "Sound")).toContainText(/Working.*Command · sleep 25/);
+  await expect(task(page, "Dredge")).toContainText(/Needs you.*\$0.20.*Needs approval/);
+  await expect(task(page, "Chart")).toContainText("Failed");
+  await expectAccessible(page);
+
+  const dialog = page.getByRole("dialog");
+  await task(page, "Sound").click();
+  await button(dialog, "Stop").click();
+  await expect(dialog).toContainText("Stopped");
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto(`${studio.url}/tasks`);
+  await expect(page.getByRole("list", { name: "Cards" }).getByRole("listitem")).toContainText([
+    "Needs you2",
+    /Failed|Needs you/,
+    /Failed|Needs you/,
+    "To Do",
+  ]);
+  await expectAccessible(page);
+  await task(page, "Chart").click();
+  await expect(dialog.getByRole("link", { name: "Check Models and keys" })).toBeVisible();
+  await button(dialog, "Close").click();
+
+  await task(page, "Dredge").click();
+  await button(approval(page), "Approve once").click();
+  await expect(dialog.getByRole("region", { name: "Result" })).toContainText("Dredged.");
+  await button(dialog, "Request changes").click();
+  await dialog.getByLabel("What should be changed?").fill("[[say Dredged deeper.]]");
+  await page.reload();
+  await button(dialog, "Send back").click();
+  await expect(dialog.getByRole("region", { name: "Result" })).toContainText("Dredged deeper.");
+  await expectAccessible(page);
+  await button(dialog, "Accept").click();
+  await expect(dialog.getByLabel("Column")).toHaveValue("done");
 });
