@@ -21,6 +21,7 @@ export const SCREENS = {
   ...Object.fromEntries(plain.map((path) => [path.replace("/", "-"), `/${path}`])),
   "deleted-sessions": "/session-history/deleted",
   graph: "/knowledge?tab=graph",
+  "card-list": "/tasks?view=list",
   "start-work": "/conductor?mission=new",
 };
 
