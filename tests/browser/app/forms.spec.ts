@@ -144,7 +144,7 @@ test("a save whose reply is lost makes one thing, after a reload and further typ
   await button(page, "New agent").click();
   await field(page, "Name").fill("Another");
   await button(page, "Save").click();
-  await expect(dialog(page).getByRole("alert")).toContainText("An earlier try did arrive");
+  await expect(dialog(page).getByRole("alert")).toContainText("Your earlier try was saved");
   const own = (await studio.api("agents")).agents.filter(({ isBuiltIn }) => !isBuiltIn);
   expect(own.map(({ name }) => name)).toEqual(["Ink", "Quill II"]);
   expect((await studio.api("tasks")).tasks).toHaveLength(1);

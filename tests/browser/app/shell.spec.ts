@@ -162,7 +162,7 @@ test("at phone width an approval is in reach, and nothing overflows", async ({ p
   const deny = card(page).getByRole("button", { name: "Deny" });
   await expect(deny).toBeInViewport({ ratio: 1 });
   await expect(composer(page)).toBeInViewport({ ratio: 1 });
-  const transcript = page.getByRole("region", { name: "Conversation" });
+  const transcript = page.getByRole("region", { name: "Transcript" });
   for (const box of [page.locator("html"), transcript]) {
     expect(await box.evaluate((element) => element.scrollWidth)).toBeLessThanOrEqual(390);
   }
@@ -230,5 +230,5 @@ test("the palette finds the user's things, single settings and actions", async (
   }
   await expect(page).toHaveURL(`${studio.url}/tasks`);
   await page.goto(`${studio.url}/tasks/nothing`);
-  await expect(page.getByText("This card does not exist")).toBeVisible();
+  await expect(page.getByText("This card was not found")).toBeVisible();
 });

@@ -55,7 +55,7 @@ for (let sample = 0; sample < 7; sample += 1) {
 print("from a click until the long session is painted", openings);
 
 await pause(1000);
-const frames = await page.getByRole("region", { name: "Conversation" }).evaluate(async (scroller) => {
+const frames = await page.getByRole("region", { name: "Transcript" }).evaluate(async (scroller) => {
   const gaps = [];
   scroller.dispatchEvent(new WheelEvent("wheel", { deltaY: -1 }));
   for (let last = await new Promise(requestAnimationFrame); gaps.length < 900; ) {

@@ -16,7 +16,7 @@ import {
   test,
 } from "../support/studio";
 
-const transcript = (page) => page.getByRole("region", { name: "Conversation" });
+const transcript = (page) => page.getByRole("region", { name: "Transcript" });
 
 test("diagrams and maths are fetched only when a reply has them, and prices stay prices", async ({ page, studio }) => {
   const fetched: string[] = [];

@@ -88,7 +88,7 @@ test("settings, keys, models, MCP servers and profiles are written to the home",
   await button(page, "Save").click();
   await button(page, "Reload").click();
   await expect(page.getByText("must be restarted")).toBeVisible();
-  await expect(page.getByText("No gateway reports on it")).toBeVisible();
+  await expect(page.getByText("No gateway has reported on this server")).toBeVisible();
   expect(studio.read("config.yaml")).toMatch(/TOKEN: .?a=b/);
 
   await page.getByRole("link", { name: "Profiles" }).click();

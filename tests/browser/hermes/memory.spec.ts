@@ -110,7 +110,7 @@ test("a correction and an applied pattern reach the model", async ({ page, studi
     await button(page, "Save").click();
     await expect(page.getByRole("article").filter({ hasText: text })).toBeVisible();
   }
-  await page.getByRole("combobox", { name: "Apply to a session" }).selectOption("Reports");
+  await page.getByRole("combobox", { name: "Apply to a chat" }).selectOption("Reports");
   await expectAccessible(page);
   await page.getByRole("main").getByRole("link", { name: "Reports" }).click();
   await say(page, marker);

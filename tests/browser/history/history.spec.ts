@@ -3,7 +3,7 @@ import { card, expect, expectAccessible, folderToRemove, replies, say, test } fr
 test("the audit trail follows live, leads to the debugger, and the debugger forks", async ({ page, studio }) => {
   const { folder, remove } = folderToRemove();
   await page.goto(`${await studio.start()}/audit`);
-  await expect(page.getByText("The chain holds")).toBeVisible();
+  await expect(page.getByText("The log is intact")).toBeVisible();
   await expect(page.getByText("Each change is listed here")).toBeVisible();
   const { sessionKey } = await studio.api("sessions/send", { message: "first", wait: true });
   const { runId } = await studio.api("sessions/send", { sessionKey, message: `${remove}[[then]][[say Left alone.]]` });
@@ -41,7 +41,7 @@ test("a range is replayed with its changes, and a text and a session are removed
   await studio.api(`tasks/${task.id}/move`, { column: "done" });
   const { sessionKey } = await studio.api("sessions", { label: "Private matters" });
   await page.goto(`${studio.url}/audit`);
-  await page.getByLabel("Kind").selectOption("Tasks");
+  await page.getByLabel("Kind").selectOption("Cards");
   await page.getByRole("button", { name: "Replay" }).click();
   await page.getByRole("button", { name: "Next event" }).click();
   await expect(page.getByRole("definition").filter({ has: page.locator("del") })).toHaveText("backlogdone");

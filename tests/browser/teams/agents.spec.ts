@@ -28,7 +28,7 @@ test("an agent is found, duplicated, talked to, changed, deleted, and still ther
   await say(page, "first");
   await expect(replies(page)).toHaveText(["echo: first"]);
   await page.reload();
-  const persona = page.getByRole("combobox", { name: "Persona" });
+  const persona = page.getByRole("combobox", { name: "Agent", exact: true });
   await expect(persona).toHaveValue(made.id);
   await persona.selectOption("");
   await expect.poll(async () => (await studio.api("sessions")).sessions[0].agentId).toBe(null);

@@ -66,7 +66,7 @@ test("a mission is set up, reviewed, watched, exported and put on the board", as
   await expect(dialog).toContainText(/Measure.*25%/);
   await page.keyboard.press("Escape");
 
-  await button(page, "Actions for this run").click();
+  await button(page, "Actions for this work").click();
   const [file] = await Promise.all([
     page.waitForEvent("download"),
     page.getByRole("menuitem", { name: "Export" }).click(),
@@ -80,7 +80,7 @@ test("a mission is set up, reviewed, watched, exported and put on the board", as
   await page.locator("[data-task]", { hasText: "Tides" }).click();
   await expect(dialog).toContainText("Charted.");
   await dialog.getByRole("link", { name: "Open the mission" }).click();
-  await button(page, "Actions for this run").click();
+  await button(page, "Actions for this work").click();
   await page.getByRole("menuitem", { name: "Start a similar mission" }).click();
   await expect(goal).toHaveValue(/^Tides/);
   await button(dialog, "Cancel").click();

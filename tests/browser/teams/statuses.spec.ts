@@ -35,7 +35,7 @@ test("a mission with a denied request is incomplete, and a similar one keeps its
   await expect(page.getByText("Completed")).toHaveCount(0);
   await expectAccessible(page);
 
-  await button(page, "Actions for this run").click();
+  await button(page, "Actions for this work").click();
   await page.getByRole("menuitem", { name: "Start a similar mission" }).click();
   await expect(page.getByText(/Review the plan.*\$7/)).toBeVisible();
 });

@@ -5,6 +5,7 @@ import { type ReactNode, use } from "react";
 import { useTranslation } from "react-i18next";
 import { HeldNotice } from "~/components/domain/HeldNotice";
 import { RunJobAgain } from "~/components/domain/RunJobAgain";
+import { MendLink } from "~/components/domain/SettingLink";
 import { Button } from "~/components/ui/Button";
 import { CopyButton } from "~/components/ui/CopyButton";
 import { Notice } from "~/components/ui/Notice";
@@ -168,7 +169,19 @@ export function TurnFooter({ turn, isLast, isNext, isPast, menu }: Props): React
 
   return (
     <>
-      {run.cause && <Notice tone="error" title={t(`causes.${run.cause}`)} detail={run.error} actions={retry} />}
+      {run.cause && (
+        <Notice
+          tone="error"
+          title={t(`causes.${run.cause}`)}
+          detail={run.error}
+          actions={
+            <>
+              {isLast && <MendLink code={run.code} cause={run.cause} />}
+              {retry}
+            </>
+          }
+        />
+      )}
       {hasNoOutput && (
         <Notice tone="info" title={t("chat.noOutput")} detail={t("chat.noOutputDetail")} actions={retry} />
       )}

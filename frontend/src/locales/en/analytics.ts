@@ -104,7 +104,7 @@ export const analytics = {
     edit: "Edit the price of {{model}}",
     remove: "Remove the price of {{model}}",
     removeEffect: "Its later turns will cost what its provider reports, or the list price if it has one.",
-    likeInput: "As input",
+    likeInput: "Same as input",
     actions: "Actions",
   },
 } as const;

@@ -5,7 +5,7 @@ export const approvals = {
     reason: "Flagged as: {{reason}}",
     deadline: "{{left}} left",
     arguments: "All arguments to {{tool}}",
-    scopes: { once: "Approve once", session: "This session", always: "Always allow" },
+    scopes: { once: "Approve once", session: "This chat", always: "Always allow" },
     deny: "Deny",
     covers: "A lasting approval covers only this exact call, in {{folder}}.",
     coversPattern:
@@ -19,7 +19,7 @@ export const approvals = {
     receipts: {
       cancelled: "Cancelled with its turn",
       once: "Approved once",
-      session: "Approved for this session",
+      session: "Approved for this chat",
       always: "Always allowed",
       grant: "Allowed by a standing permission",
       agent: "Approved outside Studio",
@@ -45,8 +45,8 @@ export const approvals = {
     title: "Standing permissions",
     lead: "Commands that run without asking you.",
     empty: "None",
-    emptyDetail: "Answer a request with “This session” or “Always allow”, and it appears here.",
-    everywhere: "In every session",
+    emptyDetail: "Answer a request with “This chat” or “Always allow”, and it appears here.",
+    everywhere: "In every chat",
     inSession: "In “{{title}}”",
     revoke: "Revoke",
     call: "This exact call, in {{folder}}, on {{backend}}",
@@ -64,7 +64,7 @@ export const approvals = {
       "All other commands, reading and writing files, the web, memory and skills, because this gateway lacks Studio's plugin. Hermes may also skip its checks when commands run in a container.",
     allowlist: "Allowed by Hermes's own command_allowlist, so never asked:",
     byMode:
-      "Each session's mode and your rules decide. A request waits until you answer it, unless a job sets a deadline. In the default mode, {{mode}}:",
+      "Each chat's mode and your rules decide. A request waits until you answer it, unless a job sets a deadline. In the default mode, {{mode}}:",
     asksInSandbox:
       "Commands that Hermes finds dangerous, such as rm -rf, calls that would leave the sandbox, and new cron jobs.",
     silentInSandbox:
@@ -142,7 +142,7 @@ export const approvals = {
       outdated: "The plugin in the Hermes home is from another release. Upgrade it, and then restart the gateway.",
       needs_restart: "It is installed. The gateway loads it when it restarts.",
       ready:
-        "Hermes asks Studio before each call, so the modes hold and your rules cover every tool. Other clients' sessions are left alone.",
+        "Hermes asks Studio before each call, so the modes hold and your rules cover every tool. Other clients' chats are left alone.",
     },
   },
   questions: {

@@ -18,7 +18,7 @@ export const common = {
     gone: "This was deleted elsewhere",
     goneDetail: "What you typed is still here. You can save it as a new one.",
     saveAsNew: "Save as new",
-    arrived: "An earlier try did arrive, without what you have changed since. Sending this makes a second one.",
+    arrived: "Your earlier try was saved, without your latest changes. Saving again makes a second copy.",
     clash: "This was changed elsewhere while you were editing",
     cleaned: "Erased or redacted text was taken out of your drafts",
     discard: "Discard",
@@ -50,7 +50,7 @@ export const common = {
     revoke: "The permission was not revoked",
     send: "The message was not sent",
     stop: "The reply was not stopped",
-    summarise: "The session was not summarised",
+    summarise: "The chat was not summarised",
   },
   causes: {
     unreachable: "The backend cannot be reached",
@@ -87,7 +87,7 @@ export const common = {
   },
   uses: {
     blocking: "It cannot be deleted while these need it. Change them first.",
-    others: "These name it too, and will be left without it.",
+    others: "These use it too, and will go on without it.",
     kinds: { job: "Job", crew: "Crew", mission: "Mission", template: "Template", card: "Card", budget: "Budget" },
   },
   usage: {

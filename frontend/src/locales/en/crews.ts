@@ -17,7 +17,7 @@ export const crews = {
     sections: "Sections",
     empty: "No crews yet",
     emptyDetail: "A crew is a team of agents that you give one goal to. Make one, or start from a template.",
-    gone: "This crew does not exist, or did not then",
+    gone: "This crew was not found",
     counts: "Crews: {{crews}} · Agents: {{agents}} · Running: {{running}}",
     templates: "Templates",
     saveTemplate: "Save as a template",
@@ -45,14 +45,14 @@ export const crews = {
     neverDispatched: "No crew runs yet",
     neverDispatchedDetail: "Give it a task with “Start work”. The work goes on with this page closed.",
     mint: {
-      action: "New session",
-      title: "Give {{name}} a new session?",
-      effect: "The member starts afresh. Its old session stays among your chats.",
+      action: "New chat",
+      title: "Give {{name}} a new chat?",
+      effect: "The member starts afresh. Its old chat stays among your chats.",
     },
     reset: {
-      action: "Reset session",
-      title: "Reset the session of {{name}}?",
-      effect: "The member starts afresh, and its old session is deleted. A turn that is running in it is stopped.",
+      action: "Reset chat",
+      title: "Reset the chat of {{name}}?",
+      effect: "The member starts afresh, and its old chat is deleted. A turn that is running in it is stopped.",
     },
     confirm: {
       parallel: "{{names}} will start on this at once.",
@@ -95,7 +95,7 @@ export const crews = {
       cacheWriteTokens: "Cache write",
       none: "No usage has been counted",
       clear: "Clear usage",
-      clearEffect: "This table starts from nothing. Budgets and analytics keep their figures.",
+      clearEffect: "This table goes back to zero. Budgets and analytics keep their figures.",
     },
   },
   flow: {

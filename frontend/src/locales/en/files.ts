@@ -11,7 +11,7 @@ export const files = {
     clash: {
       title: "Names that are taken: {{taken}} of {{all}}",
       lead: "Choose for each. A file that is replaced goes to the trash.",
-      file: "There: {{old}}, changed {{when}}. Yours: {{size}}.",
+      file: "Existing file: {{old}}, changed {{when}}. Your file: {{size}}.",
       folder: "A folder has this name. Yours: {{size}}.",
       skip: "Skip",
       keepBoth: "Keep both",
@@ -40,7 +40,7 @@ export const files = {
     title: "Trash",
     none: "The trash is empty",
     bound:
-      "Files that were deleted or replaced through Studio stay for {{days}} days. Past {{size}} or {{items}} items the oldest go sooner, but none on its first day.",
+      "Files that were deleted or replaced through Studio stay for {{days}} days. If the trash passes {{size}} or {{items}} items, the oldest are removed sooner. Every file stays for at least a day.",
     reasons: { deleted: "Deleted {{when}}", replaced: "Replaced {{when}}" },
     fromHome: "from the Hermes home",
     restore: "Restore",
@@ -48,7 +48,7 @@ export const files = {
     replace: {
       ask: "Replace {{path}}?",
       action: "Replace",
-      effect: "What has this name now goes to the trash in its turn.",
+      effect: "The file that has this name now is moved to the trash.",
     },
     purge: { ask: "Delete {{path}} for good?", action: "Delete for good", effect: "This cannot be undone." },
     empty: { ask: "Empty the trash?", action: "Empty the trash", effect: "All that is in it is deleted for good." },

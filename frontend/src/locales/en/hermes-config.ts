@@ -1,7 +1,8 @@
 export const hermesConfig = {
   providers: {
     model: "Default model",
-    modelAbout: "It answers from the next turn on. With the address empty, prompts go to the one that the field shows.",
+    modelAbout:
+      "It answers from the next turn on. If you leave the address empty, prompts go to the address shown in grey.",
     provider: "Provider",
     address: "Address",
     aliases: "More models for the picker",
@@ -34,8 +35,8 @@ export const hermesConfig = {
     default: "Default",
     namedDefault: "Default ({{value}})",
     saved: "Saved",
-    savedForRestart: "Saved. It counts once the gateway has restarted.",
-    revisions: "Of config.yaml, without its secrets.",
+    savedForRestart: "Saved. It takes effect when the gateway restarts.",
+    revisions: "Earlier versions of config.yaml, without its secrets.",
     hints: { list: "One on each line", commands: "name: command" },
     groups: {
       agent: "Agent and tools",
@@ -59,7 +60,7 @@ export const hermesConfig = {
         mode: "Who decides on a dangerous command, with full access or outside Studio",
         timeout: "Seconds to answer, outside Studio or without its plugin",
       },
-      command_allowlist: "Dangers that it never asks about",
+      command_allowlist: "Dangerous commands that Hermes never asks about",
       security: {
         redact_secrets: "Hide secrets in tools' output",
         tirith_enabled: "Scan commands with Tirith",
@@ -72,7 +73,7 @@ export const hermesConfig = {
         user_char_limit: "Characters in its profile of you",
       },
       session_reset: {
-        mode: "Begin a bot's session afresh",
+        mode: "When a bot starts a new chat",
         at_hour: "Daily, at this hour",
         idle_minutes: "After this many idle minutes",
       },
@@ -137,7 +138,7 @@ export const hermesConfig = {
       unknown: "Unknown",
     },
     why: {
-      unknown: "No gateway reports on it. One does after its next start, if it serves this profile.",
+      unknown: "No gateway has reported on this server. Restart the gateway that serves this profile.",
       not_offered: "It is connected, but the toolsets in Hermes's settings leave it out.",
     },
     leaving: "Your changes to the servers have not been saved.",

@@ -28,7 +28,7 @@ export const hermesSetup = {
   },
   gateway: {
     states: { stopped: "Stopped", starting: "Starting…", running: "Running" },
-    supervised: "A gateway that Studio starts outlives it, and is started again if it ends.",
+    supervised: "A gateway that Studio starts keeps running when Studio stops. Studio restarts it if it crashes.",
     unsupervised: "Something else started this gateway, so Studio does not watch over it.",
     start: "Start",
     stop: "Stop the gateway",
@@ -37,7 +37,7 @@ export const hermesSetup = {
     restart: "Restart the gateway",
     restartNow: "Restart",
     restartEffect:
-      "It is away for some seconds, and what it is doing for its own bots or other programs is cut off. Studio runs it from then on.",
+      "It is down for a few seconds, which interrupts its work for its own bots and other programs. Studio runs it from then on.",
   },
   service: {
     title: "Start Studio at login",
@@ -48,7 +48,7 @@ export const hermesSetup = {
     active: "Running as the service",
     yes: "Yes",
     no: "No",
-    stopEffect: "If the service is serving this page, it will go dark.",
+    stopEffect: "If the service is serving this page, the page will stop working.",
     actions: {
       install: "Install",
       uninstall: "Remove",

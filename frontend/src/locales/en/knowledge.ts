@@ -11,7 +11,7 @@ export const knowledge = {
     choose: "Choose a page",
     empty: "There are no pages yet. Write one, put Markdown files in {{folder}}, or ask the agent to.",
     "new": "New page",
-    name: "Name, after its folder if it has one",
+    name: "Name, or folder/name",
     create: "Create",
     read: "Read",
     fields: { type: "Type", domain: "Domain", status: "Status", tags: "Tags", created: "Created", updated: "Updated" },

@@ -2,10 +2,10 @@ export const memory = {
   memory: {
     tabs: { files: "Files", revisions: "Revisions" },
     about: {
-      soul: "Its personality, always in context",
-      persona: "Its part in Studio's chats",
-      notes: "What it has noted down",
-      user: "What it knows about you",
+      soul: "The agent's personality, sent with every turn",
+      persona: "The agent's role in Studio's chats",
+      notes: "The agent's own notes",
+      user: "What the agent knows about you",
     },
     none: "none yet",
     search: "Search memory",
@@ -22,10 +22,10 @@ export const memory = {
     one: { correction: "Correction", pattern: "Pattern" },
     all: { correction: "Corrections", pattern: "Patterns" },
     about: {
-      correction: "The model is told each correction with every turn, in every session.",
-      pattern: "Patterns are among the agent's own notes. Apply one to a session to have it followed there.",
+      correction: "The model is told each correction with every turn, in every chat.",
+      pattern: "Patterns are among the agent's own notes. Apply one to a chat to have it followed there.",
     },
-    apply: "Apply to a session…",
+    apply: "Apply to a chat…",
     withdraw: "Stop applying it to {{title}}",
     delete: "Delete this entry?",
     empty: "No patterns or corrections yet",

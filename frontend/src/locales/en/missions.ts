@@ -30,7 +30,7 @@ export const missions = {
       limitUsd: "Budget, in dollars",
     },
     hints: {
-      limitTokens: "The same, counted in tokens.",
+      limitTokens: "After this many tokens no further step starts. Leave it empty for no limit.",
       orchestratorModel: "For a hard task, choose a strong model.",
       workerModel: "A cheaper model saves money. An agent with a model of its own keeps it.",
       projectsDir: "Each mission's workers are given a folder beneath it.",

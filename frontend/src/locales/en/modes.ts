@@ -25,7 +25,7 @@ export const modes = {
       unconfined: "Tools run with no sandbox here.",
       refused: "This backend cannot enforce the mode, so turns are refused.",
       no_tools: "This backend has no tools, so there is nothing to confine.",
-      unknown: "The backend does not answer, so what holds is not known.",
+      unknown: "The backend does not answer, so its mode is not known.",
     },
     chooseAnother: "Choose another mode or backend.",
     fix: "Fix this",
@@ -37,13 +37,13 @@ export const modes = {
       plan: "The agent can read and search, and can change nothing. When it has a plan, one click accepts it into another mode.",
       ask: "Each write and command waits for you, and a write shows its diff first. What you approve runs outside the sandbox.",
       workspace:
-        "The default, where there is a sandbox. Commands and file tools can write only in the session's folder, a temporary folder, the package caches and the folders below. They cannot read Studio's data, Hermes's keys or the usual credential files. Dangerous commands still ask, and so does a call that would leave the sandbox.",
+        "The default, where there is a sandbox. Commands and file tools can write only in the chat's folder, a temporary folder, the package caches and the folders below. They cannot read Studio's data, Hermes's keys or the usual credential files. Dangerous commands still ask, and so does a call that would leave the sandbox.",
       full: "Nothing is confined. Your rules and Hermes's own approval settings say what asks first.",
       notConfined:
         "The sandbox does not confine the browser or MCP servers. In Workspace mode their calls run unless a rule says otherwise.",
       toRules: "See the rules",
       backends: "Backends",
-      backendsLead: "What holds on each for a chat that has chosen no mode.",
+      backendsLead: "The mode that each backend uses for a chat that has not chosen one.",
     },
   },
   sandbox: {
@@ -64,6 +64,6 @@ export const modes = {
     jobOfferDetail:
       "In the sandbox its commands and file tools can write only in the agent's folder, temporary files and caches, and cannot read your keys.",
     botOffer:
-      "It is older than the modes, so it runs with no sandbox. The default mode uses the sandbox, where its backend has one.",
+      "This bot was set up before Studio had modes, so it runs with no sandbox. The default mode uses the sandbox, where its backend has one.",
   },
 } as const;

@@ -10,7 +10,7 @@ export const profiles = {
     active: "Active",
     activate: "Activate",
     unknown: "unknown",
-    renameEffect: "Sessions and crew members that use it must choose it again.",
+    renameEffect: "Chats and crew members that use it must choose it again.",
     deleteEffect: "Its folder moves to trash in the Hermes home.",
     unserved: "The gateway serves only the default profile, so you cannot chat with the others",
     serve: "Serve all profiles",

@@ -13,7 +13,7 @@ export const revisions = {
     losesSecretsDetail:
       "They would be left empty or taken out of the file. A copy of the file as it is now goes to trash in the Hermes home.",
     restoreAnyway: "Restore without them",
-    session: "Open the session that wrote it",
+    session: "Open the chat that wrote it",
     actors: { user: "you", agent: "the agent", system: "Studio", other: "another program" },
     kinds: {
       found: "As {{who}} first found it",

@@ -3,9 +3,9 @@ export const search = {
     title: "Search messages",
     messages: "Messages",
     scope: "Where",
-    here: "This session",
-    everywhere: "All sessions",
+    here: "This chat",
+    everywhere: "All chats",
     found: "There are results.",
-    none: "No message has that in it.",
+    none: "No message matches.",
   },
 } as const;

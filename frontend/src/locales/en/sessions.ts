@@ -134,14 +134,14 @@ export const sessions = {
     tokens: "{{tokens}} tokens",
     continue: "Continue",
     choose: "Choose a chat",
-    chooseDetail: "Archived ones are here too, and those that Hermes had elsewhere.",
+    chooseDetail: "Archived ones are here too, and those imported from Hermes.",
     kinds: {
       unread: "Unread",
       failed: "Failed",
       all: "All chats",
       pinned: "Pinned",
       archived: "Archived",
-      imported: "From elsewhere",
+      imported: "Imported",
     },
     sorts: {
       activity: "Latest activity",

@@ -158,7 +158,7 @@ export const shell = {
     perSecond: "{{rate}}/s",
     scrubber: "Point in time",
     nothingYet: "Nothing had been said yet.",
-    noSession: "It had not begun then, or had been deleted.",
+    noSession: "At that time this chat had not begun, or had been deleted.",
     wasWaiting: "Hermes was waiting for approval",
   },
 } as const;

@@ -3,7 +3,7 @@ export const sql = {
     query: "Query",
     run: "Run",
     running: "Running…",
-    hint: "One SELECT in {{engine}}'s dialect, for up to 5 seconds. Days are those of {{timezone}}. Ctrl+Enter runs it.",
+    hint: "One SELECT in {{engine}}'s dialect, for up to 5 seconds. Dates are in the {{timezone}} time zone. Ctrl+Enter runs it.",
     failed: "The query did not run",
     notRun: "No result yet",
     notRunDetail: "Write a query or choose an example, and run it.",
@@ -29,7 +29,7 @@ export const sql = {
     examples: "Examples",
     example: {
       cost: "Cost by day",
-      sessions: "The costliest sessions",
+      sessions: "The costliest chats",
       tools: "Tools that fail",
       approvals: "The longest waits for approval",
       done: "Cards finished by day",

@@ -20,7 +20,7 @@ export const backends = {
   },
   backends: {
     title: "更多后端",
-    lead: "其他 Hermes 网关和兼容 OpenAI 的服务器。会话可在它们之间切换，并保留历史。",
+    lead: "其他 Hermes 网关和兼容 OpenAI 的服务器。对话可在它们之间切换，并保留历史。",
     one: "后端",
     none: "尚未添加。",
     add: "添加后端",
@@ -32,7 +32,7 @@ export const backends = {
     maxRuns: "并发轮次",
     test: "测试",
     remove: "移除 {{id}}",
-    removeEffect: "其密钥将被删除。相关会话会保留，但需改用其他后端才能继续。",
+    removeEffect: "其密钥将被删除。相关对话会保留，但需改用其他后端才能继续。",
     missing: "此 Hermes 缺少 {{features}}，因此 Studio 无法显示其工具调用，也无法就此询问你。",
   },
   assistant: {
@@ -47,7 +47,7 @@ export const backends = {
     add: "添加 {{id}}",
     lastError: "最近的错误：{{error}}",
     bots: "机器人",
-    botsAbout: "Telegram 或 Discord 上的聊天就是这里的会话，可在任意一端继续。",
+    botsAbout: "Telegram 或 Discord 上的对话也会显示在这里，可在任意一端继续。",
     noBots: "还没有机器人。请运行 hermes-studio init，或在同一文件中添加。",
     admitted: "已准入的用户和聊天：{{number}}",
     nobody: "尚未准入任何人。给机器人发消息，它会告诉你需要添加的 ID。",

@@ -43,14 +43,14 @@ export const crews = {
     neverDispatched: "还没有团队运行",
     neverDispatchedDetail: "点击“开始工作”交给它一项任务。关闭此页面后工作仍会继续。",
     mint: {
-      action: "新建会话",
-      title: "为 {{name}} 新建会话？",
-      effect: "该成员将重新开始，旧会话仍保留在你的对话中。",
+      action: "新建对话",
+      title: "为 {{name}} 新建对话？",
+      effect: "该成员将重新开始，旧对话仍保留在对话列表中。",
     },
     reset: {
-      action: "重置会话",
-      title: "重置 {{name}} 的会话？",
-      effect: "该成员将重新开始，旧会话会被删除，其中正在运行的一轮将被停止。",
+      action: "重置对话",
+      title: "重置 {{name}} 的对话？",
+      effect: "该成员将重新开始，旧对话会被删除，其中正在运行的一轮将被停止。",
     },
     confirm: {
       parallel: "{{names}}将立即同时开始。",

@@ -71,7 +71,7 @@ export const hermesConfig = {
         memory_char_limit: "笔记的字符上限",
         user_char_limit: "对你的了解的字符上限",
       },
-      session_reset: { mode: "重置机器人会话的方式", at_hour: "每天重置的钟点", idle_minutes: "空闲多少分钟后重置" },
+      session_reset: { mode: "重置机器人对话的方式", at_hour: "每天重置的钟点", idle_minutes: "空闲多少分钟后重置" },
       quick_commands: "快捷命令",
       display: {
         personality: "个性",

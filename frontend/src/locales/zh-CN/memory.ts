@@ -22,10 +22,10 @@ export const memory = {
     one: { correction: "纠正", pattern: "模式" },
     all: { correction: "纠正", pattern: "模式" },
     about: {
-      correction: "每条纠正都会在所有会话的每一轮告知模型。",
-      pattern: "模式是智能体笔记的一部分。将其应用到会话，模型便会在该会话中遵循。",
+      correction: "每条纠正都会在所有对话的每一轮告知模型。",
+      pattern: "模式是智能体笔记的一部分。将其应用到对话，模型便会在该对话中遵循。",
     },
-    apply: "应用到会话…",
+    apply: "应用到对话…",
     withdraw: "不再应用到 {{title}}",
     delete: "删除此条目？",
     empty: "还没有模式或纠正",

@@ -9,7 +9,7 @@ export const profiles = {
     active: "已启用",
     activate: "启用",
     unknown: "未知",
-    renameEffect: "使用它的会话和团队成员需要重新选择。",
+    renameEffect: "使用它的对话和团队成员需要重新选择。",
     deleteEffect: "其文件夹将移到 Hermes 主目录下的 trash。",
     unserved: "网关目前只服务默认配置档，因此无法与其他配置档对话",
     serve: "服务所有配置档",

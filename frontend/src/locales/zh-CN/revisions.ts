@@ -12,7 +12,7 @@ export const revisions = {
     losesSecrets: "恢复并丢弃这些密钥？",
     losesSecretsDetail: "它们将被留空或从文件中移除。当前文件的副本会保存到 Hermes 主目录的 trash 中。",
     restoreAnyway: "仍然恢复",
-    session: "打开写入它的会话",
+    session: "打开写入它的对话",
     actors: { user: "你", agent: "智能体", system: "Studio ", other: "其他程序" },
     kinds: {
       found: "{{who}}最初见到的内容",

@@ -29,7 +29,7 @@ export const sql = {
     examples: "示例",
     example: {
       cost: "每日费用",
-      sessions: "费用最高的会话",
+      sessions: "费用最高的对话",
       tools: "出错的工具",
       approvals: "等待最久的审批",
       done: "每日完成的卡片",
