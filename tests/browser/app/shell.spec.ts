@@ -185,6 +185,12 @@ test("a long list of sessions loads as it is scrolled, and renders only what is 
     await expect(sessions(page).getByRole("link").last()).toContainText("The oldest", { timeout: 500 });
   }).toPass();
   expect(await sessions(page).getByRole("link").count()).toBeLessThan(40);
+
+  // The palette reaches past its first page of a thousand.
+  await Promise.all(Array.from({ length: 560 }, (_, number) => studio.api("sessions", { label: `More ${number}` })));
+  await page.keyboard.press("Control+k");
+  await page.getByRole("dialog").getByRole("combobox").fill("The oldest");
+  await expect(page.getByRole("option", { name: "The oldest" })).toBeVisible();
 });
 
 test("the palette finds the user's things, single settings and actions", async ({ page, studio }) => {

@@ -12,8 +12,9 @@ import {
   UserGroupIcon,
   UserMultiple02Icon,
 } from "@hugeicons/core-free-icons";
-import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { type UseInfiniteQueryResult, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
+import { useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { useMissingRequirements } from "~/app/requirements";
 import { stepStatusLabel } from "~/components/domain/statusLabel";
@@ -47,23 +48,41 @@ interface Objects {
   error: Error | undefined;
 }
 
+/** Fetches one page after another, so that the latest things are found at once and the oldest in the end. */
+function useAllPages<Query extends UseInfiniteQueryResult>(query: Query): Query {
+  const { hasNextPage, isFetching, isError, fetchNextPage } = query;
+  useEffect(() => {
+    if (hasNextPage && !isFetching && !isError) void fetchNextPage();
+  }, [hasNextPage, isFetching, isError, fetchNextPage]);
+  return query;
+}
+
 export function useObjects(search: string): Objects {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const enabled = !!search;
   const hasHome = !useMissingRequirements().home;
   const recent = useInfiniteQuery(sessionsQuery());
-  const chats = useQuery({ ...sessionsToFindQuery, enabled });
+  const chats = useAllPages(useInfiniteQuery({ ...sessionsToFindQuery(false), enabled }));
+  const archived = useAllPages(useInfiniteQuery({ ...sessionsToFindQuery(true), enabled }));
   const cards = useQuery({ ...boardQuery(), enabled });
   const jobs = useQuery({ ...jobsQuery(), enabled });
   const agents = useQuery({ ...agentsQuery(), enabled });
   const crews = useQuery({ ...crewsQuery(), enabled });
-  const runs = useInfiniteQuery({ ...missionsAndCrewRunsQuery(), enabled });
+  const runs = useAllPages(
+    useInfiniteQuery({
+      ...missionsAndCrewRunsQuery(),
+      queryKey: ["dispatches to find", undefined],
+      meta: undefined,
+      gcTime: 0,
+      enabled,
+    }),
+  );
   const pages = useQuery({ ...pagesQuery(), enabled: enabled && hasHome });
   const skills = useQuery({ ...skillsQuery({ tab: "installed", search }), gcTime: 0, enabled: enabled && hasHome });
   const files = useQuery({ ...findQuery("name", undefined, search), enabled: enabled && hasHome });
   const hits = useInfiniteQuery({ ...searchQuery(search), enabled });
-  const queries = [chats, cards, jobs, agents, crews, runs, pages, skills, files, hits];
+  const queries = [chats, archived, cards, jobs, agents, crews, runs, pages, skills, files, hits];
 
   const group = <T>(
     name: string,
@@ -107,13 +126,18 @@ export function useObjects(search: string): Objects {
   ];
 
   return {
-    chats: group(t("places.chats"), BubbleChatIcon, (enabled && chats.data) || recent.data, (session) => ({
-      id: session.key,
-      label: titleOf(session),
-      detail: formatTimeOrDate(session.updatedAt),
-      to: "/chat/$sessionKey",
-      params: { sessionKey: session.key },
-    })),
+    chats: group(
+      t("places.chats"),
+      BubbleChatIcon,
+      (enabled && chats.data?.concat(archived.data ?? [])) || recent.data,
+      (session) => ({
+        id: session.key,
+        label: titleOf(session),
+        detail: formatTimeOrDate(session.updatedAt),
+        to: "/chat/$sessionKey",
+        params: { sessionKey: session.key },
+      }),
+    ),
     others: [
       group(t("palette.groups.cards"), KanbanIcon, cards.data, ({ id, title, column, assignee, tags }) => ({
         id,

@@ -64,16 +64,18 @@ export const tagsQuery = queryOptions({
   meta: refetchOn("session.tagged", "session.deleted", "session.undeleted"),
 });
 
-/** The thousand latest chats and the thousand latest archived ones, for finding one by its title. */
-export const sessionsToFindQuery = queryOptions({
-  queryKey: ["sessions to find"],
-  queryFn: async () => {
-    const list = (archived: boolean) =>
-      call(api.GET("/api/sessions", { params: { query: { archived, limit: 1000 } } }));
-    return (await Promise.all([list(false), list(true)])).flatMap(({ sessions }) => sessions);
-  },
-  gcTime: 0,
-});
+/** The chats in large pages, for finding one by its title. */
+export function sessionsToFindQuery(archived: boolean) {
+  return infiniteQueryOptions({
+    queryKey: ["sessions to find", archived],
+    queryFn: ({ pageParam: before }) =>
+      call(api.GET("/api/sessions", { params: { query: { archived, before, limit: 1000 } } })),
+    initialPageParam: undefined as number | undefined,
+    getNextPageParam: ({ nextBefore }) => nextBefore ?? undefined,
+    select: ({ pages }) => pages.flatMap(({ sessions }) => sessions),
+    gcTime: 0,
+  });
+}
 
 export function sessionQuery(key: string, at?: AsOf) {
   return queryOptions({
