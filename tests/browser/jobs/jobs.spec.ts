@@ -78,6 +78,7 @@ test("a turn becomes a job, a phrase becomes days and a time, and a failed step 
   await dialog.getByRole("radio", { name: "Words or cron" }).check();
   await dialog.getByLabel("Schedule").fill("every weekday at 7am");
   await expect(times).toContainText("At 07:00, Monday through Friday");
+  await expect(button(dialog, "Save")).toBeInViewport({ ratio: 1 });
   await button(dialog, "Save").click();
   await button(page, "Change the job").click();
   await expect(dialog.getByLabel("At", { exact: true })).toHaveValue("07:00");

@@ -87,8 +87,13 @@ export function FormDialog(props: FormProps): ReactNode {
         {form && <RestoredNotice form={form} className="-order-1" />}
         {form?.isGone && <Notice tone="error" title={t("forms.gone")} detail={t("forms.goneDetail")} />}
         {form && <FormProblems form={form} />}
-        <FormError>{error?.message}</FormError>
-        <div className="flex flex-wrap justify-end gap-2">
+        {/* It stays in sight while a long form scrolls. */}
+        <div className="sticky bottom-0 -mx-6 -mt-3 -mb-3 flex flex-wrap justify-end gap-2 bg-card px-6 py-3">
+          {error && (
+            <div className="mb-2 w-full">
+              <FormError>{error.message}</FormError>
+            </div>
+          )}
           {aside && !form?.isGone && <div className="mr-auto">{aside}</div>}
           <Button onClick={cancel}>{t("common.cancel")}</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} disabled={busy}>

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 
 const PLACEMENTS = {
   centre:
-    "top-[8dvh] left-1/2 max-h-[84dvh] overflow-y-auto w-[min(34rem,calc(100vw-2rem))] -translate-x-1/2 rounded-xl border bg-card",
+    "top-[8dvh] left-1/2 max-h-[84dvh] scroll-pb-20 overflow-y-auto w-[min(34rem,calc(100vw-2rem))] -translate-x-1/2 rounded-xl border bg-card",
   question: "top-[24dvh] left-1/2 w-[min(22rem,calc(100vw-4rem))] -translate-x-1/2 rounded-xl border bg-card",
   side: "inset-y-0 left-0 w-[min(20rem,86vw)] border-r bg-sidebar",
   end: "inset-y-0 right-0 w-[min(24rem,100vw)] border-l bg-card",
