@@ -25,6 +25,14 @@ test("what needs the user comes first, even if it is old, pinned or a job's", ()
   expect(names(listRows(chats, BY_ACTIVITY, NOW, () => false))).toBe("needsYou c pinned b today a");
 });
 
+test("a chat that waits for an answer comes before a newer one that has failed", () => {
+  const chats = [
+    chat("failed", 0, { needsYou: true, status: "idle" }),
+    chat("waiting", 1, { needsYou: true, status: "waiting_for_input" }),
+  ];
+  expect(names(listRows(chats, BY_ACTIVITY, NOW, () => false))).toBe("needsYou waiting failed");
+});
+
 test("a job's chats fold into one row, at the place of the latest", () => {
   const chats = [chat("a", 0, { parent }), chat("b", 2), chat("c", 50, { parent })];
   expect(names(listRows(chats, BY_ACTIVITY, NOW, () => false))).toBe("today digest yesterday b");

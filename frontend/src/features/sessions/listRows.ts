@@ -74,6 +74,10 @@ export function listRows(
     row.sessions.push(session);
   }
 
+  // A turn that waits for an answer is more urgent than one that has already failed.
+  const isWaiting = (row: ChatRow | ParentRow): boolean => row.kind === "chat" && row.session.status !== "idle";
+  groups.get("needsYou")?.sort((a, b) => +isWaiting(b) - +isWaiting(a));
+
   const unfolded = (row: ChatRow | ParentRow): ListRow[] =>
     row.kind === "parent" && isOpen(row.id, row.sessions)
       ? [{ ...row, isOpen: true }, ...row.sessions.map((session) => chatRow(session, true))]

@@ -58,8 +58,11 @@ export function CardList({
 
   const rows = useMemo(() => {
     const groupOf = (task: Task): Row["name"] => (needsUser(task, progress.get(task.id)) ? "needsYou" : task.column);
+    // As in the inbox: what holds up an agent, then what has failed, then what is ready for review.
+    const urgencyOf = ({ id }: Task): number => ["failed", "needs_you"].indexOf(progress.get(id)?.state ?? "");
     return GROUPS.flatMap((name): Row[] => {
       const group = tasks.filter((task) => groupOf(task) === name);
+      if (name === "needsYou") group.sort((a, b) => urgencyOf(b) - urgencyOf(a));
       return group.length > 0 ? [{ name, group }, ...group.map((task) => ({ name, group, task }))] : [];
     });
   }, [tasks, progress]);
