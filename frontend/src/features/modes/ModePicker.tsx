@@ -36,7 +36,10 @@ export function ModePicker(props: ModeChoice): ReactNode {
         )}
       >
         <Icon icon={CONFINEMENT_ICONS[confinement]} />
-        <span className="@max-md:group-data-steering:hidden">{t(`modes.names.${confinement}`)}</span>
+        {/* A narrow message box has room for one name, and the model's says more than the usual mode's. */}
+        <span className={confinement === "workspace" ? "@max-md:hidden" : "@max-md:group-data-steering:hidden"}>
+          {t(`modes.names.${confinement}`)}
+        </span>
       </button>
       {button && <ModeMenu {...props} anchor={button} onClose={() => setButton(undefined)} />}
     </>
