@@ -19,9 +19,10 @@ export function CommandPalette({ onRun }: { onRun: () => void }): ReactNode {
   const settings = useSettingEntries();
   const { chats, others, isLoading, error } = useObjects(search);
 
+  // The chats of a card or a job have its name, so they come after it.
   const groups = rank(
     search
-      ? [places, parts, actions, openChat, chats, ...others, appearance, settings]
+      ? [places, parts, actions, openChat, ...others, chats, appearance, settings]
       : [firstOf(actions, 4), places, firstOf(chats, 5), openChat, appearance],
     search,
   );

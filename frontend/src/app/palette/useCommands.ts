@@ -87,6 +87,7 @@ export function useCommands(): Record<"actions" | "places" | "parts" | "openChat
   const creations = CREATIONS.filter(([, path]) => !missing.home || locate(path)?.part.needs !== "home").map(
     ([label, to]) => ({
       label: t(label),
+      keywords: label === "jobs.new" ? t("places.schedules") : undefined,
       icon: Add01Icon,
       run: () => navigate({ to, search: { at: undefined } }).then(() => requestedAction.set(t(label))),
     }),
@@ -157,6 +158,7 @@ export function useCommands(): Record<"actions" | "places" | "parts" | "openChat
       })),
       ...THEMES.map((id) => ({
         label: t("palette.theme", { name: t(`appearance.themes.${id}`) }),
+        keywords: id === "hermes-light" || id === "system" ? undefined : t("palette.dark"),
         icon: PaintBoardIcon,
         run: () => theme.set(id),
       })),

@@ -24,6 +24,7 @@ import { crewsQuery } from "~/features/crews/queries";
 import { missionsAndCrewRunsQuery } from "~/features/dispatches/queries";
 import { findQuery } from "~/features/files/queries";
 import { jobsQuery } from "~/features/jobs/queries";
+import { describeSchedule } from "~/features/jobs/scheduleText";
 import { pagesQuery } from "~/features/knowledge/queries";
 import { searchQuery } from "~/features/search/queries";
 import { sessionsQuery, sessionsToFindQuery, titleOf } from "~/features/sessions/queries";
@@ -147,10 +148,10 @@ export function useObjects(search: string): Objects {
         to: "/tasks/$id",
         params: { id },
       })),
-      group(t("screens.jobs"), Calendar03Icon, jobs.data, ({ id, name, schedule_display }) => ({
+      group(t("screens.jobs"), Calendar03Icon, jobs.data, ({ id, name, schedule, timezone }) => ({
         id,
         label: name,
-        detail: schedule_display,
+        detail: describeSchedule(schedule, timezone),
         to: "/jobs",
         search: { open: id },
       })),

@@ -1,6 +1,7 @@
 import {
   Archive02Icon,
   Bug01Icon,
+  Calendar03Icon,
   Delete02Icon,
   Download04Icon,
   Mail01Icon,
@@ -139,6 +140,11 @@ export function useSessionActions(): { actionsFor: (session: Session) => Action[
               label: t(session.archived ? "sessions.restore" : "sessions.archive"),
               icon: Archive02Icon,
               run: () => changeSession(session.key, { archived: !session.archived }),
+            },
+            {
+              label: t("chat.schedule"),
+              icon: Calendar03Icon,
+              run: () => navigate({ to: "/jobs", search: { from: session.key } }),
             },
             {
               label: t("sessions.exportMarkdown"),

@@ -76,6 +76,7 @@ export const shell = {
     results: "Results",
     empty: "Nothing matches.",
     theme: "Theme: {{name}}",
+    dark: "dark mode",
     language: "Language: {{name}}",
   },
   shortcuts: {

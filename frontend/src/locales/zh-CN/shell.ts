@@ -76,6 +76,7 @@ export const shell = {
     results: "结果",
     empty: "没有匹配项。",
     theme: "主题：{{name}}",
+    dark: "深色模式 暗色 dark",
     language: "语言：{{name}}",
   },
   shortcuts: {
