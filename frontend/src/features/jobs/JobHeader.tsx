@@ -127,7 +127,8 @@ export function JobHeader({
         )}
       </div>
       <p className="-mt-1 text-muted">
-        {`${describeSchedule(job.schedule, job.timezone)} · ${job.timezone}`}
+        {describeSchedule(job.schedule, job.timezone)}
+        {job.schedule.kind === "cron" && ` · ${job.timezone}`}
         {job.next_run_at && (
           <span className="block">{t("jobs.next", { time: formatInZone(job.next_run_at, job.timezone) })}</span>
         )}

@@ -32,7 +32,9 @@ function describeCron(expr: string): string {
   const describe = (...fields: unknown[]): string => cronstrue.toString(fields.join(" "), options);
   // Cron runs when either the day or the weekday matches. If one of them starts with `*`, both must match.
   if (day.startsWith("*") || weekday.startsWith("*")) {
-    return cronstrue.toString(expr, { ...options, logicalAndDayFields: true });
+    // Only the verbose form says "every day". Without it, "At 03:00" reads as a single time.
+    const verbose = /^\d+ [\d,]+ \* \* \*$/.test(expr);
+    return cronstrue.toString(expr, { ...options, verbose, logicalAndDayFields: true });
   }
   return i18next.t("jobs.either", {
     days: describe(minute, hour, day, month, "*"),
