@@ -80,6 +80,7 @@ export function PriceDialog({ price, models, onClose }: Props): ReactNode {
           <Labelled key={kind} label={t(`prices.kinds.${kind}`)}>
             <TextField
               {...form.bind(kind)}
+              autoFocus={kind === "input" && (!!price || models.length === 1)}
               type="number"
               min={0}
               step="any"

@@ -17,7 +17,8 @@ function colourOf({ kind, hasProblems }: InboxItem): string {
 /** Where an item comes from, what has happened, and when. */
 export function ItemHeader({ item }: { item: InboxItem }): ReactNode {
   const { t } = useTranslation();
-  const { work, title, at } = item;
+  const { work, title, budget, at } = item;
+  const name = !work && budget?.scope === "global" ? t("inbox.globalBudget") : workName(work ?? { name: title });
 
   return (
     <div className="flex flex-wrap items-center justify-between gap-x-3">
@@ -25,7 +26,7 @@ export function ItemHeader({ item }: { item: InboxItem }): ReactNode {
         {...(work ? workAddress(work, item) : { to: "/budgets" })}
         className="flex min-h-6 min-w-0 items-center gap-2 font-medium hover:underline"
       >
-        <span className="truncate">{workName(work ?? { name: title }) || t("inbox.untitled")}</span>
+        <span className="truncate">{name || t("inbox.untitled")}</span>
         <KeyHint keys={SHORTCUTS.inbox.openItem} />
       </Link>
       <p className="wrap-anywhere text-muted text-xs">

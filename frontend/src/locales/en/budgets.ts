@@ -17,7 +17,7 @@ export const budgets = {
     exhausted: "A budget is used up",
     seeBudgets: "The Budgets screen shows which.",
     unpriced: "{{model}} has no price, so a budget cannot count it",
-    untilPriced: "This model's turns wait until it has one. Other models go on.",
+    untilPriced: "This model's turns wait until you set its price. Other models keep running.",
     uncounted: "{{tokens}} tokens of {{model}} are not counted, as it had no price then.",
     uncountedHeld: "{{model}} has no price, so {{tokens}} tokens are not counted and its further turns wait.",
     fields: { payer: "For", period: "Period", usd: "Limit in dollars", tokens: "Limit in tokens" },

@@ -24,6 +24,7 @@ export const inbox = {
     unlisted: "{{number}} more will appear as you settle these.",
     states: { failure: "Failed", review: "Ready for review", result: "Finished", problems: "Finished with problems" },
     works: { chat: "Chat", card: "Card", crew: "Crew", mission: "Mission", job: "Job" },
+    globalBudget: "The budget for all work",
     needsYou: "Needs you",
     empty: "Nothing needs you",
     running: "Running now",

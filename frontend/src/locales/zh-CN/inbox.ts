@@ -24,6 +24,7 @@ export const inbox = {
     unlisted: "处理完这些后，还会显示另外 {{number}} 项。",
     states: { failure: "失败", review: "等待审核", result: "已完成", problems: "已完成，但有问题" },
     works: { chat: "对话", card: "卡片", crew: "团队", mission: "行动", job: "定时任务" },
+    globalBudget: "全部工作的预算",
     needsYou: "需要你处理",
     empty: "没有需要你处理的事项",
     running: "正在运行",
