@@ -158,7 +158,7 @@ export function Transcript({
       {composer && <QuoteSelection session={composer} scroller={scrollRef} />}
       {(!isAtBottom || hasLater) && (
         <Button
-          variant={needsAnswer ? "primary" : "plain"}
+          variant={needsAnswer ? "attention" : "plain"}
           icon={ArrowDown02Icon}
           className="absolute bottom-3 left-1/2 -translate-x-1/2 shadow-2"
           onClick={toLatest}
