@@ -22,7 +22,7 @@ export function TodayFigures(): ReactNode {
     <Card>
       <QueryState query={useQuery(analyticsQuery(1))}>
         {({ period }) => (
-          <dl className="grid grid-cols-2 gap-4 sm:max-xl:grid-cols-4">
+          <dl className="grid grid-cols-2 gap-4 sm:max-xl:grid-cols-4 xl:grid-cols-[auto_auto]">
             {Object.entries(figuresOf(period)).map(([name, figure]) => (
               <div key={name} className="min-w-0">
                 <dt className="text-muted">{name}</dt>

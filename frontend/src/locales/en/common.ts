@@ -94,7 +94,7 @@ export const common = {
     soFar: "So far: {{figures}}",
     atLeast: "at least {{figure}}",
     unknownCost: "unknown",
-    uncosted: "Turns whose cost is not known, and is left out: {{turns}}",
+    uncosted: "Turns left out because their cost is unknown: {{turns}}",
     input: "{{tokens}} in",
     output: "{{tokens}} out",
     cacheRead: "{{tokens}} cached",

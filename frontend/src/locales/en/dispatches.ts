@@ -9,7 +9,7 @@ export const dispatches = {
     notSkipped: "The step was not skipped",
     retryIncomplete: "Retry what is incomplete",
     leftUndone: "Not everything was done",
-    open: "Open the work",
+    open: "Open its steps",
     openChat: "Open the chat",
     stepOf: "A step of a card, a mission or a crew run",
     actions: "Actions for this work",

@@ -9,7 +9,7 @@ export const dispatches = {
     notSkipped: "未能跳过该步骤",
     retryIncomplete: "重试未完成的部分",
     leftUndone: "有些事项没有完成",
-    open: "打开运行记录",
+    open: "查看步骤",
     openChat: "打开对话",
     stepOf: "属于一次更大的运行",
     actions: "此次运行的操作",
