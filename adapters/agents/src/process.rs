@@ -74,7 +74,7 @@ impl Program {
             drop(group);
             status
         };
-        match tokio::try_join!(ending, read_prefix(printed, limit), read_prefix(stderr, 2000)) {
+        match tokio::try_join!(ending, read_shortened(printed, limit), read_shortened(stderr, 2000)) {
             Ok((status, printed, _)) if status.success() => Ok(self.mask(&printed)),
             Ok((status, _, stderr)) => {
                 Err(self.mask(problem::process_ended(format!("{status}. {stderr}")).to_string().trim_end()))
@@ -84,14 +84,21 @@ impl Program {
     }
 }
 
-/// Reads the first `limit` bytes. The rest is read and discarded, or the program would block on its pipe.
-async fn read_prefix(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> std::io::Result<String> {
+/// Keeps the start and the end of what is printed, which together have `limit` bytes at most. What lies between is read
+/// and discarded, or the program would block on its pipe.
+async fn read_shortened(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> std::io::Result<String> {
     let Some(mut pipe) = pipe else { return Ok(String::new()) };
-    let mut bytes = Vec::new();
-    (&mut pipe).take(limit).read_to_end(&mut bytes).await?;
-    let rest = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await?;
-    let cut = if rest > 0 { format!("\n[{rest} more bytes were left out]") } else { String::new() };
-    Ok(String::from_utf8_lossy(&bytes).trim_end().to_owned() + &cut)
+    let kept_of_end = limit / 5;
+    let (mut start, mut end, mut left_out) = (Vec::new(), Vec::new(), 0);
+    (&mut pipe).take(limit - kept_of_end).read_to_end(&mut start).await?;
+    while (&mut pipe).take(limit).read_to_end(&mut end).await? > 0 {
+        left_out += end.drain(..end.len().saturating_sub(kept_of_end as usize)).len();
+    }
+    if left_out > 0 {
+        start.extend(format!("\n[{left_out} more bytes were left out]\n").bytes());
+    }
+    start.extend(end);
+    Ok(String::from_utf8_lossy(&start).trim_end().to_owned())
 }
 
 impl Drop for ProcessGroup {

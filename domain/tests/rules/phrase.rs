@@ -51,6 +51,11 @@ fn a_phrase_means_what_it_says() {
         ("2027-01-01T09:00:00+01:00", &["tomorrow at 9am", "friday 9am", "明天上午9点", "in 13 hours"]),
         ("2027-01-07T09:00:00+01:00", &["on thursday at 9am"]),
         ("2026-12-31T23:00:00+01:00", &["today at 11pm", "thursday 23:00"]),
+        ("30 11 * * *", &["每天中午11点半"]),
+        ("0 13 * * *", &["每天中午1点"]),
+        ("0 0 * * 6", &["每周五晚上12点", "every friday night at 12"]),
+        ("0 1,23 * * *", &["every night at 11 and 1"]),
+        ("2027-01-02T00:00:00+01:00", &["明天晚上12点"]),
         ("every 60m", &["hourly", "every hour"]),
         ("every 1440m", &["every day"]),
         ("0 9 1 1 mon", &["0 9 1 1 mon"]),
@@ -74,6 +79,9 @@ fn a_phrase_that_could_mean_something_else_is_refused_with_the_reason() {
         ("the first monday of every month at 9am", "not understood"),
         ("every 2 hours on weekdays", "not understood"),
         ("每两周一次", "not understood"),
+        ("every 2nd month at 9am", "not understood"),
+        ("03月15日上午9点", "not understood"),
+        ("every friday night at 11 and 1", "not understood"),
         ("every 0m", "not a span"),
     ] {
         assert!(read(phrase).is_err_and(|error| error.contains(reason)), "{phrase}: {:?}", read(phrase));

@@ -337,7 +337,7 @@ impl SessionRow {
                     self.turn_mode = prompt.mode;
                 }
                 self.first_run_at.get_or_insert(position);
-                if self.open_runs == 0 {
+                if !self.is_busy() && !prompt.writes_title {
                     self.last_run = Some(run);
                 }
                 self.open_runs += 1;
@@ -350,7 +350,9 @@ impl SessionRow {
             RunEvent::QuestionAsked { .. } => self.waits_for_person = Some(WaitReason::Question),
             RunEvent::Started { .. } | RunEvent::Resumed { .. } => {
                 self.has_lost_gateway = false;
-                self.last_run = Some(run.clone());
+                if !self.unprompted_runs.contains(&(run.clone(), Unprompted::Title)) {
+                    self.last_run = Some(run.clone());
+                }
                 self.running = Some(run);
             }
             RunEvent::Held { .. } if !self.held.contains(&run) => self.held.push(run),

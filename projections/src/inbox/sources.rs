@@ -140,7 +140,13 @@ impl Reader<'_> {
 
     /// A job reports on its own dispatches, and a card in Review on the one that it presents.
     async fn dispatch_news(&self) -> Result<Vec<InboxItem>> {
-        let rows = self.dispatches(None, LATEST).await?;
+        let mut rows = self.dispatches(None, LATEST).await?;
+        rows.retain(|row| row.ending.is_some());
+        // A plan waits however old it is.
+        let ended: HashSet<_> = rows.iter().map(|row| row.id.clone()).collect();
+        rows.extend(
+            self.open_dispatches(None).await?.into_iter().filter(|row| row.in_review && !ended.contains(&row.id)),
+        );
         let of_jobs = self.job_runs_of_dispatches(rows.iter().map(|row| &row.id).collect()).await?;
         let owners = || rows.iter().map(|row| row.owner().to_owned()).collect();
         let cards = self.by_id(owners(), |card: &TaskRow| card.id.to_string()).await?;

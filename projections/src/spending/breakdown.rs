@@ -110,7 +110,7 @@ impl Reader<'_> {
         Ok((totals.into_iter().filter_map(|sum| Some((works.remove(&sum.any_run)?, sum))).collect(), others))
     }
 
-    /// The `limit` costliest turns of one piece of work, each with the start of its prompt.
+    /// The `limit` costliest turns of one piece of work, each with the start of its prompt unless its chat is deleted.
     pub async fn costliest_turns(&self, span: Span, work: &str, limit: usize) -> Result<Vec<(RunRow, String)>> {
         let sql = self.ended_runs("doc", span).await?.push_bound("WHERE work =", Some(work));
         let order =
@@ -120,7 +120,10 @@ impl Reader<'_> {
             rows.iter().map(|row| Ok(serde_json::from_str(row.get(0)?)?)).collect::<Result<Vec<RunRow>>>()?;
         runs.extend(self.running_within(span).await?.into_iter().filter(|(_, of)| of.id == work).map(|(run, _)| run));
         runs.sort_by(|one, other| by_cost(one.spent(), other.spent()));
-        let ids = runs.iter().map(|run| message_id(run.id.as_str(), 0)).collect();
+        let keys = runs.iter().map(|run| run.session_key.to_string()).collect();
+        let sessions = self.by_id(keys, |row: &SessionRow| row.key.to_string()).await?;
+        let is_shown = |run: &&RunRow| sessions.get(run.session_key.as_str()).is_some_and(|session| !session.deleted);
+        let ids = runs.iter().filter(is_shown).map(|run| message_id(run.id.as_str(), 0)).collect();
         let prompts = self.by_id(ids, |message: &MessageRow| message.run_id.to_string()).await?;
         let start_of = |prompt: &MessageRow| prompt.text.chars().take(MAX_PROMPT_CHARACTERS).collect();
         let with_prompt = |run: RunRow| {

@@ -43,8 +43,9 @@ impl Work {
         Self { kind, id: id.to_owned(), name }
     }
 
+    /// A deleted chat has no name.
     pub(crate) fn chat(session: &SessionRow) -> Self {
-        Self::new(WorkKind::Chat, session.chat_key().as_str(), session.name())
+        Self::new(WorkKind::Chat, session.chat_key().as_str(), if session.deleted { "" } else { session.name() })
     }
 }
 

@@ -94,6 +94,9 @@ impl Runner {
     }
 
     async fn automatic_decision(&self, question: &ApprovalPrompt) -> Result<Option<Decision>> {
+        if self.run.summary_through.is_some() {
+            return Ok(Some(Decision::new(Verdict::Deny, ApprovalScope::Once)));
+        }
         let answers = StandingAnswers::load(&self.ctx.read().await?.without_timeout(), &self.run).await?;
         Ok(answers.policy(assemble::prompt_of(&self.ctx, &self.run).await?.auto_approve).decide(question))
     }

@@ -1,7 +1,5 @@
 //! One action on many sessions, which is carried out on all of them or on none.
 
-use std::collections::BTreeSet;
-
 use studio_domain::chat::session::{Session, SessionCommand, is_same_tag};
 use studio_domain::{CommandError, SessionKey, problem};
 use studio_store::{Change, CommandOrigin, Commit};
@@ -30,7 +28,7 @@ pub async fn apply(ctx: &Context, origin: &CommandOrigin, keys: &[SessionKey], a
     let decide = |mut change: Change| async {
         let keys = match action {
             BulkAction::Delete | BulkAction::Restore => versions::with_other_versions(ctx, &mut change, keys).await?,
-            _ => keys.iter().cloned().collect::<BTreeSet<_>>(),
+            _ => versions::current_versions(ctx, keys).await?,
         };
         for key in &keys {
             apply_to(ctx, &mut change, key, action).await?;

@@ -86,6 +86,7 @@ pub async fn create(
                 change.decide(&mut session, SessionCommand::BecomeVersion(of)).await?;
                 versions::take_over(ctx, &mut change, &chat, &key, &mut session).await?;
                 change.decide(&mut session, SessionCommand::Archive(false)).await?;
+                versions::stop_turns(ctx, &mut change, parent).await?;
             }
             // The copy must not bring back what is being removed from the original.
             change.expect_at_most(0, RedactionEventType::Redacted, reader.position);

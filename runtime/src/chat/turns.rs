@@ -104,12 +104,15 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
     Ok(change)
 }
 
-/// Stops the session's current run, if it has one. Runs queued behind it go on.
+/// Stops the session's current turn, if it has one, and the writing of a title before it. Turns queued behind it go on.
 pub async fn stop_session(ctx: &Context, origin: &CommandOrigin, key: &SessionKey) -> Result<Commit> {
     let decide = |mut change: Change| async {
         ctx.store().load(Session::stream(key)).await?.require_open()?;
-        if let Some(current) = ctx.read().await?.open_runs(Some(key)).await?.first() {
-            change.execute(Run::stream(&current.id, key), RunCommand::Stop).await?;
+        for run in ctx.read().await?.open_runs(Some(key)).await? {
+            change.execute(Run::stream(&run.id, key), RunCommand::Stop).await?;
+            if !run.writes_title {
+                break;
+            }
         }
         Ok(change)
     };

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use studio_domain::SessionKey;
+use studio_domain::chat::run::{Run, RunCommand};
 use studio_domain::chat::session::{Session, SessionCommand, SessionEventType};
 use studio_store::{Change, CommandOrigin, Commit, Loaded};
 
@@ -21,6 +22,28 @@ pub(crate) async fn with_other_versions(
         all.extend(reader.chat_versions(key).await?.0.into_iter().map(|row| row.key));
     }
     Ok(all)
+}
+
+/// Stops the open turns of all of a chat's versions, so that none goes on working out of sight.
+pub(crate) async fn stop_turns(ctx: &Context, change: &mut Change, key: &SessionKey) -> Result<()> {
+    let reader = ctx.read().await?;
+    for version in reader.chat_versions(key).await?.0.iter().filter(|version| version.open_runs > 0) {
+        for run in reader.open_runs(Some(&version.key)).await? {
+            change.execute(Run::stream(&run.id, &version.key), RunCommand::Stop).await?;
+        }
+    }
+    Ok(())
+}
+
+/// The current version of each of these sessions' chats. A key that names no session is kept.
+pub(crate) async fn current_versions(ctx: &Context, keys: &[SessionKey]) -> Result<BTreeSet<SessionKey>> {
+    let reader = ctx.read().await?;
+    let mut current = BTreeSet::new();
+    for key in keys {
+        let versions = reader.chat_versions(key).await?.0;
+        current.insert(versions.into_iter().find(|row| !row.is_superseded).map_or_else(|| key.clone(), |row| row.key));
+    }
+    Ok(current)
 }
 
 pub async fn make_current(ctx: &Context, origin: &CommandOrigin, key: &SessionKey) -> Result<Commit> {

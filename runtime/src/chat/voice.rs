@@ -68,12 +68,18 @@ pub async fn use_browser(ctx: &Context, origin: &CommandOrigin, service: VoiceSe
 }
 
 async fn connect(ctx: &Context, service: VoiceService) -> Result<(Endpoint, AudioServer)> {
-    let voice = ctx.store().load(Voice::stream()).await?;
-    let server = voice.server(service).ok_or(CommandError::Conflict(problem::no_audio_server()))?;
-    let token = ctx.store().secret(service.secret_id()).await?;
+    let load = async || Ok::<_, Error>(ctx.store().load(Voice::stream()).await?.server(service).cloned());
+    // A save between the two reads must not pair the old address with the new token.
+    let (server, token) = loop {
+        let server = load().await?.ok_or(CommandError::Conflict(problem::no_audio_server()))?;
+        let token = ctx.store().secret(service.secret_id()).await?;
+        if load().await?.as_ref() == Some(&server) {
+            break (server, token);
+        }
+    };
     let endpoint = Endpoint::parse_url(&server.url)
         .and_then(|url| Endpoint::new(url, token.as_deref()).map_err(|failure| failure.message));
-    Ok((endpoint.map_err(|why| CommandError::Conflict(Problem::from_text(format!("url {why}"))))?, server.clone()))
+    Ok((endpoint.map_err(|why| CommandError::Conflict(Problem::from_text(format!("url {why}"))))?, server))
 }
 
 pub async fn transcribe(ctx: &Context, recording: Audio) -> Result<String> {

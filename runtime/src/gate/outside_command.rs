@@ -1,15 +1,13 @@
 //! Running one command outside the sandbox for an ACP agent or the command line. Such a program is confined as a whole
 //! and cannot leave, so Studio runs the command, and sends the agent its output.
 
-use std::time::Duration;
-
 use studio_agents::Program;
 use studio_domain::chat::code_block::fenced;
-use studio_domain::chat::run::Prompt;
+use studio_domain::chat::run::{Prompt, RunEventType};
 use studio_domain::chat::session::{Session, SessionCommand, SessionEvent, SessionEventType};
 use studio_domain::{CommandError, Event, SessionKey, problem};
 use studio_host::system::child;
-use studio_store::{CommandOrigin, Commit, new_id};
+use studio_store::{CommandOrigin, Commit, Entry, Filter, new_id};
 
 use super::programs;
 use crate::backends::connection::monitor;
@@ -17,10 +15,14 @@ use crate::chat::sessions::TargetRequest;
 use crate::chat::turns::{self, Message, SessionTarget};
 use crate::{Context, Error, Result};
 
-const TIME_LIMIT: Duration = Duration::from_secs(600);
 const MAX_OUTPUT_BYTES: u64 = 50_000;
-/// Runs the command in `$0`, and prints its errors and its exit code with its output.
-const SCRIPT: &str = r#""$(command -v bash || echo sh)" -c "$0" 2>&1; echo "[exit code $?]""#;
+/// Runs the command in `$0`, and prints its errors and its exit code with its output. The shell keeps the time limit, so
+/// that what was printed before it is not lost.
+const SCRIPT: &str = r#"
+"$(command -v bash || echo sh)" -c "$0" 2>&1 & command=$!
+(sleep 600; echo "[stopped after ten minutes]"; kill -KILL "$command") &
+wait "$command"; echo "[exit code $?]"
+"#;
 
 /// Records the approval, runs the command once, and returns when its output has been sent.
 pub async fn run(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, command: &str) -> Result<Commit> {
@@ -43,18 +45,29 @@ pub async fn run(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, comman
         let approved = commit.find(SessionEventType::CommandApproved).ok_or_else(Session::not_found)?;
         if matches!(approved.event()?, Event::Session(SessionEvent::CommandApproved { attempt, .. }) if attempt == ours)
         {
-            let ended = tokio::time::timeout(TIME_LIMIT, program.output(MAX_OUTPUT_BYTES)).await;
-            let (Ok(output) | Err(output)) = ended.unwrap_or_else(|_| Err("[stopped after ten minutes]".into()));
+            let (Ok(output) | Err(output)) = program.output(MAX_OUTPUT_BYTES).await;
             let cause = CommandOrigin::caused_by(
                 approved.metadata.actor.clone(),
                 &approved.metadata.correlation_id,
                 approved.position,
             );
             turns::send(&ctx, &cause, &report(key, &command, &output)).await?;
+        } else if !was_reported(&ctx, approved).await? {
+            return Err(CommandError::Conflict(problem::command_outcome_unknown()).into());
         }
         Ok(commit)
     };
     tokio::spawn(work).await.map_err(|error| Error::Internal(error.to_string()))?
+}
+
+async fn was_reported(ctx: &Context, approved: &Entry) -> Result<bool> {
+    let reports = Filter {
+        after: approved.position,
+        correlation_id: Some(approved.metadata.correlation_id.clone()),
+        event_types: vec![RunEventType::Requested.into()],
+        ..Filter::default()
+    };
+    Ok(!ctx.store().read(&reports, 1).await?.is_empty())
 }
 
 fn report(key: SessionKey, command: &str, output: &str) -> Message {

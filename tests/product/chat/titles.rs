@@ -24,3 +24,29 @@ async fn the_model_names_a_new_chat_once_and_only_if_that_is_switched_on() {
     assert!(sent.contains("When is high tide?") && !sent.contains("scripted title"), "{sent}");
     assert_eq!([turn_count(&key).await, turn_count(&named).await, items(&studio.history(&key).await).len()], [3, 1, 4]);
 }
+
+#[tokio::test]
+async fn stop_reaches_the_turn_behind_a_title() {
+    let studio = Setup::new(Engine::Sqlite, &Rig::shared()).await.portable().start().await;
+    studio.patch("/api/chat-settings", json!({ "modelTitles": true })).await.ok();
+    // The first turn uses up the budget, so the title and the next turn both wait.
+    studio.post("/api/budgets", json!({ "scope": "global", "period": "total", "limitTokens": 1 })).await.ok();
+    let key = text(&studio.chat("new", "Opening").await["sessionKey"]).to_owned();
+    let next = studio.send(&key, "Next").await;
+    studio.request("POST", &format!("/api/sessions/{key}/stop")).await.ok();
+    studio.ended(&next, "cancelled").await;
+}
+
+#[tokio::test]
+async fn erasing_a_chat_removes_the_title_that_the_model_wrote_for_its_fork() {
+    let studio = Setup::new(Engine::Sqlite, &Rig::shared()).await.portable().start().await;
+    let parent = text(&studio.chat("new", "Opening").await["sessionKey"]).to_owned();
+    studio.patch("/api/chat-settings", json!({ "modelTitles": true })).await.ok();
+    let fork = studio.fork(&parent, json!({ "at": studio.head().await })).await.session;
+    let run = studio.chat(&fork, "More").await["id"].take();
+    until("it has its title", async || studio.session(&fork).await["title"] == "A scripted title").await;
+    let version = studio.fork(&fork, json!({ "redoRunId": run, "asVersion": true })).await;
+    studio.ended(&version, "completed").await;
+    studio.request("POST", &format!("/api/sessions/{parent}/erase")).await.ok();
+    assert!(!studio.get("/api/log?limit=1000").await.to_string().contains("scripted title"));
+}

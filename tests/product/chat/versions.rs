@@ -42,6 +42,10 @@ async fn versions_are_one_chat_that_is_listed_deleted_and_erased_as_one(engine: 
     studio.request("POST", &format!("/api/sessions/{root}/make-current")).await.ok();
     assert_eq!([each(&listed().await, "key"), each(&listed().await, "title")], [json!([root]), json!(["Named"])]);
 
+    // A change that names an earlier version is made to the chat.
+    studio.post("/api/sessions/bulk", json!({ "sessionKeys": [deeper.session], "action": "unpin" })).await.ok();
+    assert_eq!(each(&listed().await, "pinned"), json!([false]));
+
     // A plain fork is a chat of its own.
     let plain = studio.fork(&root, json!({ "at": 3 })).await;
     studio.request("DELETE", &format!("/api/sessions?sessionKey={again}", again = again.session)).await.ok();
@@ -52,4 +56,17 @@ async fn versions_are_one_chat_that_is_listed_deleted_and_erased_as_one(engine: 
     studio.request("POST", &format!("/api/sessions/{}/erase", deeper.session)).await.ok();
     let log = studio.get("/api/log?limit=1000").await.to_string();
     assert!([&secret, "Edited", "Named", "tides"].iter().all(|said| !log.contains(said)), "{log}");
+}
+
+#[tokio::test]
+async fn editing_an_earlier_message_stops_the_turns_that_it_replaces() {
+    let studio = Setup::new(Engine::Sqlite, &Rig::shared()).await.portable().start().await;
+    let first = studio.chat("new", "Opening").await;
+    let key = text(&first["sessionKey"]);
+    let (running, queued) = (studio.send(key, "[[hang]]").await, studio.send(key, "Later").await);
+    studio.run_when(&running, "it has begun", |run| run["status"] == "running").await;
+    let edited = studio.fork(key, json!({ "redoRunId": first["id"], "message": "Edited", "asVersion": true })).await;
+    for (sent, status) in [(&edited, "completed"), (&running, "cancelled"), (&queued, "cancelled")] {
+        studio.ended(sent, status).await;
+    }
 }

@@ -115,3 +115,15 @@ async fn a_turn_that_began_in_full_in_the_home_folder_cannot_write_there_once_it
     std::fs::remove_dir_all(pause).unwrap();
     assert!(studio.results(&sent).await[1].contains("Permission denied") && !user.join("notes/made").exists());
 }
+
+#[tokio::test]
+async fn a_summary_uses_no_tool_even_with_full_access() {
+    let (rig, studio) = (Rig::shared(), Studio::start(Engine::Sqlite).await);
+    let made = rig.victim().join("made");
+    let session = studio.create(json!({ "mode": "full" })).await;
+    studio.chat(&session, "Opening").await;
+    let topic = shell(&format!("touch {}", made.display()));
+    let asked = studio.post(&format!("/api/sessions/{session}/summarise"), json!({ "topic": topic })).await.ok();
+    let run = studio.ended(&Sent { session, run: text(&asked["runId"]).to_owned() }, "completed").await;
+    assert!(text(&run["output"]).contains("no tool can be used") && !made.exists(), "{run}");
+}

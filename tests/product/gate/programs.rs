@@ -27,13 +27,13 @@ async fn hermes_is_confined_as_an_acp_agent_and_on_the_command_line() {
         assert_eq!(studio.session(&sent.session).await["confinement"], "workspace");
         studio.change(&sent.session, json!({ "mode": "ask" })).await.refused(409, "cannot be enforced");
 
-        let command = format!("echo >> {}/made; echo ran in $PWD >&2; exit 3", outside.path().display());
+        let command = format!("echo >> {}/made; seq 30000; echo ran in $PWD >&2; exit 3", outside.path().display());
         let path = format!("/api/sessions/{}/run-outside-sandbox", sent.session);
         for _ in 0..2 {
             studio.post(&path, json!({ "command": command })).key(backend).await.ok();
         }
         assert_eq!(lines_in(&outside.path().join("made")).len(), 1);
-        let told = async || rig.prompts_with(&format!("{}/made; echo ran", outside.path().display())).pop();
+        let told = async || rig.prompts_with(&format!("{}/made; seq", outside.path().display())).pop();
         let told = eventually("the agent is told", told).await.to_string();
         assert!(told.contains(&format!(r"ran in {}\n[exit code 3]", rig.get("WORKSPACE"))), "{told}");
     }

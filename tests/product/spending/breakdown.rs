@@ -43,6 +43,11 @@ async fn each_level_adds_up_to_the_one_above_while_a_turn_is_still_running(engin
     studio.ended(&running, "cancelled").await;
     assert_eq!(studio.get(&format!("/api/analytics/work?{span}")).await["items"], work);
     assert_eq!(studio.session(&key).await["totalTokens"], 1000);
+    studio.request("DELETE", &format!("/api/sessions?sessionKey={key}")).await.ok();
+    for path in ["work".to_owned(), format!("work/{key}")] {
+        let listed = studio.get(&format!("/api/analytics/{path}?{span}")).await.to_string();
+        assert!(listed.contains(&key) && !listed.contains("Cheap"), "{listed}");
+    }
     assert_eq!(studio.get("/api/analytics?from=2020-02-29").await["period"]["events"], 0);
     studio.request("GET", &format!("/api/analytics?from={to}&to={from}")).await.refused(400, "must end on or after");
     studio.request("GET", "/api/analytics?from=yesterday").await.refused(400, "not a date");

@@ -15,6 +15,8 @@ use crate::{Millis, Problem, problem};
 #[derive(Clone, Copy, PartialEq)]
 enum DayHalf {
     Morning,
+    /// From ten until about two.
+    Noon,
     Afternoon,
     /// Twelve o'clock is midnight, and the small hours come after it.
     Night,
@@ -42,7 +44,9 @@ const WEEKDAY: &str =
 const NUMBER: &str = r"\d{1,2}|[零一二两三四五六七八九十]{1,3}";
 
 static READINGS: LazyLock<Vec<(Regex, Reading)>> = LazyLock::new(|| {
-    let readings: [(&str, Reading); 15] = [
+    let readings: [(&str, Reading); 16] = [
+        // "Every 2nd month" and "3月15日" name months, which a phrase cannot.
+        (&format!(r"(?:\d\d?(?:st|nd|rd|th)|first) month\b|(?:{NUMBER})月"), |_, _| None),
         (r"(?:week|work|working |business )days?\b|工作日", |phrase, _| phrase.repeat_on(1..=5)),
         (r"weekends?\b|周末", |phrase, _| phrase.repeat_on([0, 6])),
         (r"(?:month(?:ly)?)\b|月", |phrase, _| phrase.note(|phrase| phrase.is_monthly = true)),
@@ -71,9 +75,9 @@ static READINGS: LazyLock<Vec<(Regex, Reading)>> = LazyLock::new(|| {
             phrase.note(|phrase| phrase.times.push((found.get(1).map_or(0, |_| 12), Some(0), None)))
         }),
         (
-            r"(?:in the )?(?:(mornings?\b|早上|早晨|上午|凌晨)|(nights?\b|晚上|夜里)|afternoons?\b|evenings?\b|下午|傍晚|中午)",
+            r"(?:in the )?(?:(mornings?\b|早上|早晨|上午|凌晨)|(nights?\b|晚上|夜里)|(中午)|afternoons?\b|evenings?\b|下午|傍晚)",
             |phrase, found| {
-                let half = [(1, DayHalf::Morning), (2, DayHalf::Night)]
+                let half = [(1, DayHalf::Morning), (2, DayHalf::Night), (3, DayHalf::Noon)]
                     .into_iter()
                     .find(|(group, _)| found.get(*group).is_some());
                 // "At 9 in the morning and 5 in the afternoon" names each half after its time, and Chinese names it before.
@@ -125,6 +129,7 @@ pub(super) fn parse(text: &str, zone: Tz, now: Millis) -> Option<Result<Schedule
         reading(&mut phrase, &found)?;
         rest = &rest[found[0].len()..];
     }
+    phrase.move_small_hours_to_next_day()?;
     phrase.schedule(zone, now)
 }
 
@@ -165,11 +170,24 @@ impl Phrase {
         self.note(|phrase| phrase.weekdays.extend(weekdays))
     }
 
+    /// One o'clock on Friday night is on Saturday. `None` if the days cannot simply be moved.
+    fn move_small_hours_to_next_day(&mut self) -> Option<()> {
+        let late = self.times.iter().filter(|time| matches!(time, (0..=5 | 12, _, Some(DayHalf::Night)))).count();
+        let is_daily = matches!(self.weekdays.len(), 0 | 7) && !self.is_monthly && self.days_from_today.is_none();
+        if late == 0 || is_daily {
+            return Some(());
+        }
+        self.weekdays = self.weekdays.iter().map(|day| (day + 1) % 7).collect();
+        self.days_from_today = self.days_from_today.map(|days| days + 1);
+        (late == self.times.len() && !self.is_monthly).then_some(())
+    }
+
     fn clock_times(&self) -> Result<BTreeSet<NaiveTime>, Problem> {
         let on_clock = |&(written, minutes, half): &(u32, Option<u32>, Option<DayHalf>)| {
             let hour = match (written, half) {
                 (1..=12, None) if minutes.is_none() => return Err(problem::ambiguous_hour(written)),
                 (1..=12, Some(DayHalf::Morning)) | (1..=5 | 12, Some(DayHalf::Night)) => written % 12,
+                (10..=12, Some(DayHalf::Noon)) => written,
                 (1..=12, Some(_)) => written % 12 + 12,
                 (13.., Some(DayHalf::Morning)) => return Err(problem::no_such_time()),
                 _ => written,

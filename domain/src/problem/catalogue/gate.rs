@@ -3,6 +3,9 @@
 use super::problems;
 
 problems! {
+    command_outcome_unknown() => "This command was started already, and no result has come back. It is still running, or \
+            Studio was restarted meanwhile. It was not run again.",
+        zh: "此命令已经启动，但尚无结果。它可能仍在运行，或 Studio 在此期间重启过。未再次运行";
     not_a_program() => "this chat's agent asks by itself to run a call outside the sandbox; tell it to",
         zh: "此对话的智能体会自行请求在沙箱之外运行；请直接告诉它";
     cannot_supervise(why) => "Supervised work cannot start: {why}.",

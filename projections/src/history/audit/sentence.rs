@@ -110,11 +110,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             localized!(language, "revoked the permission for {subject}", "撤销了对{subject}的授权")
         }
         Event::BackendCopies(BackendCopiesEvent::Outdated { .. }) => {
-            localized!(
-                language,
-                "marked the chat's copies on backends for removal",
-                "将对话在后端上的副本标记为待删除"
-            )
+            localized!(language, "marked the chat's copies on backends for removal", "将对话在后端上的副本标记为待删除")
         }
         Event::BackendCopies(BackendCopiesEvent::Removed { copy: BackendCopy { backend, .. } }) => {
             localized!(language, "removed the chat's copy on {backend}", "删除了对话在 {backend} 上的副本")
@@ -225,11 +221,7 @@ fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
             localized!(language, "created the chat “{title}”", "创建了对话“{title}”")
         }
         SessionEvent::Forked { at, .. } => {
-            localized!(
-                language,
-                "forked this chat from another at event {at}",
-                "在事件 {at} 处从另一对话分叉出此对话"
-            )
+            localized!(language, "forked this chat from another at event {at}", "在事件 {at} 处从另一对话分叉出此对话")
         }
         SessionEvent::Renamed { title: None } => localized!(language, "cleared the chat's name", "清除了对话名称"),
         SessionEvent::Renamed { title: Some(title) } => {

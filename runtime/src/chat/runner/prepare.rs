@@ -110,8 +110,13 @@ impl Runner {
         prompt: &Prompt,
     ) -> Result<Option<TurnConfinement>, NotPrepared> {
         let ctx = &self.ctx;
+        let enforcement = Enforcement::of(ctx, connection).await;
+        // A summary or a title must change nothing. The gate refuses its calls, and a program is given no way to write.
+        let only_reads = prompt.summary_through.is_some()
+            && connection.gate.is_none()
+            && enforcement.choices().contains(&Mode::Plan);
         let chosen = session.mode.or(confinement::requested_mode(ctx, &self.run, prompt).await?);
-        let mode = Enforcement::of(ctx, connection).await.mode(chosen);
+        let mode = enforcement.mode(if only_reads { Some(Mode::Plan) } else { chosen });
         let Some(mode) = mode.map_err(|refusal| Failure::new(FailureCause::Rejected, refusal.into_problem()))? else {
             return Ok(None);
         };

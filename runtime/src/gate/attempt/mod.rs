@@ -140,31 +140,33 @@ impl Driver<'_> {
             let has_open_business = !self.waiting.is_empty() || self.inputs.is_stopped();
             has_news = true;
             tokio::select! {
-                            update = updates.next() => match update {
-                                Some(GateUpdate::Messages(messages)) => {
-                                    for NumberedMessage { number, message } in messages {
-                                        if let Some(outcome) = self.receive(number, message).await? {
-                                            return Ok(outcome);
-                                        }
-                                    }
-                                    has_news = !self.waiting.is_empty();
-            self.is_between_fetches = true;
-                                }
-                                // The plugin runs nothing more without an answer, so the stop does not have to reach it.
-                                Some(GateUpdate::Unreachable) if self.inputs.is_stopped() => return Ok(AttemptOutcome::Ended(RunOutcome::Cancelled)),
-                                Some(GateUpdate::Unreachable) => {}
-                                Some(GateUpdate::Lost) => return self.park_after_loss().await,
-                                Some(GateUpdate::NeverBegan(outcome)) => return Ok(AttemptOutcome::Ended(outcome)),
-                                None => return Err(Error::Internal("the gate's updates stopped without an end".into())),
-                            },
-                            () = self.recorder.flush_due() => {
-                                self.recorder.flush().await?;
-                                has_news = false;
+                update = updates.next() => match update {
+                    Some(GateUpdate::Messages(messages)) => {
+                        for NumberedMessage { number, message } in messages {
+                            if let Some(outcome) = self.receive(number, message).await? {
+                                return Ok(outcome);
                             }
-                            _ = tail.wait_for(is_from_elsewhere) => {}
-                            _ = wanted_places.changed(), if has_open_business => {}
-                            () = tokio::time::sleep(RECHECK_INTERVAL), if has_open_business => {}
                         }
+                        has_news = !self.waiting.is_empty();
+                        self.is_between_fetches = true;
+                    }
+                    // The plugin runs nothing more without an answer, so the stop does not have to reach it.
+                    Some(GateUpdate::Unreachable) if self.inputs.is_stopped() => {
+                        return Ok(AttemptOutcome::Ended(RunOutcome::Cancelled));
+                    }
+                    Some(GateUpdate::Unreachable) => {}
+                    Some(GateUpdate::Lost) => return self.park_after_loss().await,
+                    Some(GateUpdate::NeverBegan(outcome)) => return Ok(AttemptOutcome::Ended(outcome)),
+                    None => return Err(Error::Internal("the gate's updates stopped without an end".into())),
+                },
+                () = self.recorder.flush_due() => {
+                    self.recorder.flush().await?;
+                    has_news = false;
+                }
+                _ = tail.wait_for(is_from_elsewhere) => {}
+                _ = wanted_places.changed(), if has_open_business => {}
+                () = tokio::time::sleep(RECHECK_INTERVAL), if has_open_business => {}
+            }
         }
     }
 

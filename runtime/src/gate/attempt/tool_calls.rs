@@ -25,6 +25,7 @@ use crate::jobs::waits;
 const OUTCOME_UNKNOWN: &str = "Hermes was restarted while this call was under way, so its outcome is unknown. It was not \
     run again. It may have had some or all of its effect, and may still be running. Check before you repeat it.";
 const NO_ANSWER: &str = "Nobody answered in time. Go on with your best judgement, or end the turn.";
+const ONLY_WRITES: &str = "BLOCKED: no tool can be used for a summary or a title. Answer with the text alone.";
 const SCRIPT_ENDED: &str = "BLOCKED: the script that made this call has ended.";
 
 pub(super) struct RecordedResult {
@@ -47,6 +48,9 @@ impl Driver<'_> {
         }
         if call.key.script().is_some_and(|script| self.record.tool_call(&script) == Some(ToolCallStage::Finished)) {
             return self.refuse(call, SCRIPT_ENDED).await;
+        }
+        if self.runner.run.summary_through.is_some() {
+            return self.refuse(call, ONLY_WRITES).await;
         }
         let policy = self.policy();
         let ruling = policy.rule_on(call);

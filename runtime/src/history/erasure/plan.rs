@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use studio_domain::approvals::rule::RuleEffect;
+use studio_domain::chat::session::SessionEventType;
 use studio_domain::gate::record::RecordEventType;
 use studio_domain::history::redaction::{RedactedText, RedactionPlan, RedactionSearch, StoredPayload, blobs_in};
 use studio_domain::teams::task::TaskEventType;
@@ -64,7 +65,7 @@ pub(super) async fn parts_of_runs(ctx: &Context, key: &SessionKey, erased: BTree
     Ok(run_parts.into_iter().chain(copies_in_forks(ctx, key, runs).await?).collect())
 }
 
-/// What the session's forks have of the `erased` runs. A fork's summaries repeat what it inherited, and a turn that it
+/// What the session's forks have of the `erased` runs. A fork's summaries and title repeat what it inherited, and a turn that it
 /// ran again has a copy of the prompt.
 async fn copies_in_forks(ctx: &Context, key: &SessionKey, erased: Vec<RunRow>) -> Result<Vec<Part>> {
     let reader = ctx.read().await?;
@@ -72,6 +73,8 @@ async fn copies_in_forks(ctx: &Context, key: &SessionKey, erased: Vec<RunRow>) -
     // By run id, the erased run that its request was copied from.
     let mut originals: HashMap<_, _> = erased.into_iter().map(|run| (run.id.clone(), run)).collect();
     let mut forks = reader.forks(key).await?;
+    let mut title_requests = BTreeSet::new();
+    let mut descendants = Vec::new();
     while let Some(fork) = forks.pop() {
         forks.extend(reader.forks(&fork.key).await?);
         for run in reader.runs(&fork.key, Page::ALL).await? {
@@ -79,6 +82,7 @@ async fn copies_in_forks(ctx: &Context, key: &SessionKey, erased: Vec<RunRow>) -
             if run.summary_through.is_some() && run.ended_at.is_none() {
                 return Err(CommandError::Conflict(problem::fork_being_summarised()).into());
             } else if run.summary_through.is_some() {
+                title_requests.extend(run.writes_title.then_some(run.correlation_id));
                 parts.push(Part::All(events));
             } else if let Some(original) = run.redoes.as_ref().and_then(|source| originals.get(source)).cloned() {
                 let text = assemble::prompt_of(ctx, &run).await?.text;
@@ -90,8 +94,32 @@ async fn copies_in_forks(ctx: &Context, key: &SessionKey, erased: Vec<RunRow>) -
                 originals.insert(run.id, original);
             }
         }
+        descendants.push(fork.key);
+    }
+    if !title_requests.is_empty() {
+        parts.extend(model_titles(ctx, descendants, &title_requests).await?);
     }
     Ok(parts)
+}
+
+/// The titles that the model wrote for these sessions, and the copies that their other versions took over. `requests`
+/// are the correlation ids of the runs that wrote them.
+async fn model_titles(ctx: &Context, sessions: Vec<SessionKey>, requests: &BTreeSet<String>) -> Result<Vec<Part>> {
+    let mut renamings = Vec::new();
+    for key in sessions {
+        let event_types = vec![SessionEventType::Renamed.into()];
+        let filter = Filter { subject: Some(key), event_types, ..Filter::default() };
+        for entry in ctx.store().read(&filter, usize::MAX).await? {
+            renamings.push((
+                entry.position,
+                stored_payload(&entry)?.payload,
+                requests.contains(&entry.metadata.correlation_id),
+            ));
+        }
+    }
+    let is_written = |title| renamings.iter().any(|(_, other, by_model)| *by_model && other == title);
+    let only = |at: Position| Part::All(Filter { after: Position(at.0 - 1), until: Some(at), ..Filter::default() });
+    Ok(renamings.iter().filter(|(_, title, _)| is_written(title)).map(|(at, ..)| only(*at)).collect())
 }
 
 pub(super) async fn plan_erasure(ctx: &Context, mut parts: Vec<Part>) -> Result<RedactionPlan> {
