@@ -15,7 +15,8 @@ problems! {
     job_running() => "the job is running; a job never overlaps itself",
         zh: "定时任务正在运行，同一任务不会重叠运行";
     time_passed(time) => "{time} has passed",
-        zh: "{time} 已经过去";
+        en: "That time has passed",
+        zh: "该时间已经过去";
     bad_interval(name) => "“{name}” is not a span from a minute to ten years, such as 30m, 2h or 1d",
         zh: "“{name}”不是一分钟到十年之间的时长，例如 30m、2h 或 1d";
     schedule_required(more) => "it is required; {more}",

@@ -114,6 +114,7 @@ problems! {
     card_running() => "this card is being run already",
         zh: "此卡片已在运行";
     card_without_agent() => "to run a card, assign it to an agent of the library",
+        en: "To run this card, assign it to one of your agents",
         zh: "要运行卡片，请将其指派给智能体库中的智能体";
     card_place_gone() => "afterId is not a card in that column; it may have just been moved",
         en: "The card above that place has just been moved",

@@ -4,6 +4,7 @@ import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
 import { HeldNotice } from "~/components/domain/HeldNotice";
 import { reportRemoval } from "~/components/domain/reportRemoval";
+import { MendLink } from "~/components/domain/SettingLink";
 import { StepBadge } from "~/components/domain/StepBadge";
 import { Button } from "~/components/ui/Button";
 import { Disclosure } from "~/components/ui/Disclosure";
@@ -107,7 +108,12 @@ export function DispatchHeader({ dispatch, readOnly, actions = [], onErased }: P
           title={t("dispatches.stepFailed")}
           detail={error}
           actions={
-            failedOrchestratorStep && !readOnly && <StepActions dispatch={dispatch} step={failedOrchestratorStep} />
+            !readOnly && (
+              <>
+                <MendLink code={dispatch.code} cause={dispatch.cause} />
+                {failedOrchestratorStep && <StepActions dispatch={dispatch} step={failedOrchestratorStep} />}
+              </>
+            )
           }
         />
       )}

@@ -4706,7 +4706,10 @@ export interface components {
             ok: boolean;
         };
         Dispatch: components["schemas"]["DispatchSummary"] & {
+            cause?: null | components["schemas"]["FailureCause"];
             closing?: null | components["schemas"]["Step"];
+            /** @description The code of that step's error, unless that is in a backend's own words. */
+            code?: string | null;
             /** @description The first step that failed, and why. */
             error?: string | null;
             planning?: null | components["schemas"]["Step"];

@@ -138,7 +138,11 @@ impl Advance<'_> {
         let key = if is_first { Mission::orchestrator_session(&self.id) } else { SessionKey::new(new_id()) };
         let subject_text =
             if worker.is_orchestrator() { &self.dispatch.spec()?.goal } else { &self.dispatch.steps[step].title };
-        let title = mission.map(|_| Mission::session_title(worker.is_orchestrator(), subject_text));
+        let title = match self.dispatch.spec()?.purpose {
+            DispatchPurpose::Mission(_) => Some(Mission::session_title(worker.is_orchestrator(), subject_text)),
+            DispatchPurpose::Card { .. } => Some(subject_text.clone()),
+            DispatchPurpose::Crew { .. } => None,
+        };
         let new_session = NewSession {
             title,
             target: target.clone(),

@@ -1,6 +1,8 @@
 //! Dispatches and missions, with their steps.
 
 use serde::Serialize;
+use studio_domain::Problem;
+use studio_domain::chat::run::FailureCause;
 use studio_domain::chat::run::RunCost;
 use studio_domain::gate::mode::Mode;
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
@@ -278,6 +280,11 @@ pub struct Dispatch {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(serialize_with = "crate::http::language::optional_error")]
     error: Option<String>,
+    /// The code of that step's error, unless that is in a backend's own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<FailureCause>,
 }
 
 impl From<DispatchView> for Dispatch {
@@ -298,6 +305,8 @@ impl From<DispatchView> for Dispatch {
         }
         Self {
             summary: view.result(),
+            code: view.error().and_then(|error| Problem::from_text(error).code()),
+            cause: view.cause(),
             head: DispatchSummary::new(view.row, view.spent, view.wait),
             steps,
             planning,
