@@ -36,9 +36,10 @@ def test_a_change_has_everything_from_the_first_difference() -> None:
 
 
 def test_a_message_that_was_changed_in_place_is_written_again() -> None:
-    request = {"tools": [1], "messages": [{"content": "One"}]}
+    message = {"content": "One"}
+    request = {"tools": [1], "messages": [message]}
     earlier = _parts_of(request, [])
-    request["messages"][0]["content"] = "Two"
+    message["content"] = "Two"
     assert _change(earlier, _parts_of(request, earlier))["added"] == [{"kind": "message", "json": '{"content":"Two"}'}]
 
 

@@ -41,6 +41,10 @@ test("Enter twice during a slow upload makes one turn, and the next draft is kep
 
 test("a message whose answer was lost is kept, and trying again does not run it twice", async ({ page, studio }) => {
   await page.goto(`${await studio.start()}/chat`);
+  // A stream that connected after the failure would have the message sent again by itself.
+  await expect(composer(page)).toBeVisible();
+  await studio.api("sessions", { label: "Heard through the stream" });
+  await expect(sessions(page)).toContainText("Heard through the stream");
   await page.route("**/api/sessions/send", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await say(page, "only once");
   await page
@@ -122,7 +126,7 @@ test("the chosen model answers, and stays with the session", async ({ page, stud
   await page.goto(`${await studio.start()}/chat`);
   await page.getByRole("button", { name: /^Model:/ }).click();
   await page.getByRole("combobox", { name: "Search models" }).fill("ALT");
-  await expect(page.getByRole("dialog").getByRole("option")).toHaveText(["scripted-alt", "Use “ALT”"]);
+  await expect(page.getByRole("dialog").getByRole("option")).toHaveText([/^scripted-alt.*price unknown/, "Use “ALT”"]);
   await expectAccessible(page);
   await page.keyboard.press("Enter");
   await say(page, marker);

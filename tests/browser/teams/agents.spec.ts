@@ -47,5 +47,5 @@ test("an agent is found, duplicated, talked to, changed, deleted, and still ther
   await expect(cards).toHaveCount(8);
   await page.goto(`${studio.url}/agents?at=${head}`);
   await expect(page.getByRole("article", { name: "Warden" })).toContainText("Security Specialist");
-  await expect(page.getByRole("button", { name: /^(New agent|Actions for)/ })).toHaveCount(0);
+  await expect(page.getByRole("main").getByRole("button", { name: /^(New agent|Actions for)/ })).toHaveCount(0);
 });

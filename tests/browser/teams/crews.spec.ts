@@ -54,7 +54,8 @@ test("a crew is made from a template, dispatched, held by its budget, and its re
     .click();
   await expect(dialog.getByRole("region", { name: "Result" })).toContainText("The Moon does it.");
   await dialog.getByLabel("Assignee").fill("ada");
-  await button(dialog, "Save, and have Ada do it").click();
+  await page.keyboard.press("Enter");
+  await button(dialog, "Start over with Ada").click();
   await expect
     .poll(async () => (await studio.api("dispatches")).dispatches.map(({ status }) => status))
     .toEqual(["completed", "completed"]);

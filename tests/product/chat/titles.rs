@@ -30,7 +30,8 @@ async fn stop_reaches_the_turn_behind_a_title() {
     let studio = Setup::new(Engine::Sqlite, &Rig::shared()).await.portable().start().await;
     studio.patch("/api/chat-settings", json!({ "modelTitles": true })).await.ok();
     // The first turn uses up the budget, so the title and the next turn both wait.
-    studio.post("/api/budgets", json!({ "scope": "global", "period": "total", "limitTokens": 1 })).await.ok();
+    let budget = studio.post("/api/budgets", json!({ "scope": "global", "period": "total", "limitTokens": 1 })).await;
+    assert_eq!(budget.status, 201);
     let key = text(&studio.chat("new", "Opening").await["sessionKey"]).to_owned();
     let next = studio.send(&key, "Next").await;
     studio.request("POST", &format!("/api/sessions/{key}/stop")).await.ok();

@@ -61,7 +61,7 @@ impl Proxy {
     }
 }
 
-/// Studio makes one request on each connection.
+/// Only the first request of a connection is examined, so the server is told to close it after that one.
 async fn relay(mut client: TcpStream, server: String, rule: Rule) -> std::io::Result<()> {
     let mut buffer = vec![0; 8192];
     let length = client.read(&mut buffer).await?;
@@ -75,7 +75,8 @@ async fn relay(mut client: TcpStream, server: String, rule: Rule) -> std::io::Re
     }
     client.set_nodelay(true)?;
     let mut server = TcpStream::connect(server).await?;
-    server.write_all(&buffer[..length]).await?;
+    let (first_line, rest) = buffer[..length].split_at(line.len());
+    server.write_all(&[first_line, b"\r\nConnection: close", rest].concat()).await?;
 
     let ((mut requests, mut to_client), (mut replies, mut to_server)) = (client.split(), server.split());
     let reply = async {

@@ -48,6 +48,7 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.post("/api/rules", json!({ "effect": "ask", "pattern": "*" })).await;
     studio.post("/api/backends", json!({ "id": "plain", "url": rig.get("MODEL_URL") })).await;
     studio.post("/api/agents", json!({ "name": "Quill" })).await;
+    studio.post("/api/snippets", json!({ "name": "Greeting", "text": "Hello" })).await;
     studio.post("/api/prices", json!({ "model": "m", "input": 1, "output": 2 })).await.ok();
     studio.post("/api/analytics/queries", json!({ "name": "One", "sql": "SELECT 1" })).await;
     let crew = studio.add_crew(&["kai"]).await;
@@ -66,6 +67,7 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     }
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
+    studio.tell_inbox("dismiss", &studio.inbox_item("result").await).await.ok();
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;
     studio.stop().await;
 

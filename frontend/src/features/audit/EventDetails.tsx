@@ -8,7 +8,8 @@ import { api, call } from "~/lib/api/client";
 import { formatDateTime } from "~/lib/format";
 import { causesQuery } from "./queries";
 
-const INTERNAL_FIELDS = /(^|\.)(position|created|deletion|parts|(\w+_)?at|(\w+_)?id|(session_)?key)$/;
+const INTERNAL_FIELDS =
+  /(^|\.)(position|created|entered|reported|deletion|parts|unread_since|unprompted_runs|(\w+_)?at|(\w+_)?id|(session_)?key)$/;
 
 function Changes({ position }: { position: number }): ReactNode {
   const { t } = useTranslation();

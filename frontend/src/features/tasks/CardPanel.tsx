@@ -8,6 +8,7 @@ import { Dialog } from "~/components/ui/Dialog";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { FormError, Labelled, TextArea } from "~/components/ui/Fields";
 import { Icon } from "~/components/ui/Icon";
+import { DiscardQuestion } from "~/components/ui/LeaveGuard";
 import { Notice } from "~/components/ui/Notice";
 import { api, call } from "~/lib/api/client";
 import { draftKeys, dropDraft } from "~/lib/drafts";
@@ -33,6 +34,7 @@ export function CardPanel({ task, readOnly, agentNames, activity, history, onClo
   const { t } = useTranslation();
   const [isEditingDescription, setEditingDescription] = useState(false);
   const [isConfirming, setConfirming] = useState(false);
+  const [isAskingToDiscard, setAskingToDiscard] = useState(false);
   const drafts = (): string[] => draftKeys(`task/${task.id}/`);
 
   const leave = (): void => {
@@ -52,6 +54,11 @@ export function CardPanel({ task, readOnly, agentNames, activity, history, onClo
     onSuccess: leave,
   });
   const close = (): void => {
+    // A deleted card cannot be opened again, so its drafts would be out of reach.
+    if (task.isGone && drafts().length > 0) {
+      setAskingToDiscard(true);
+      return;
+    }
     // Leaving a field saves it.
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     onClose();
@@ -153,6 +160,7 @@ export function CardPanel({ task, readOnly, agentNames, activity, history, onClo
           </div>
         )}
       </div>
+      {isAskingToDiscard && <DiscardQuestion onStay={() => setAskingToDiscard(false)} onDiscard={leave} />}
     </Dialog>
   );
 }

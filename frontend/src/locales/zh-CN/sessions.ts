@@ -92,7 +92,7 @@ export const sessions = {
     one: "标签",
     any: "任意标签",
     edit: "标签",
-    title_one: "{{count}} 个对话的标签",
+    title_one: "此对话的标签",
     title_other: "{{count}} 个对话的标签",
     findOrAdd: "查找或添加标签",
     add: "添加",

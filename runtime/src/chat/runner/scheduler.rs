@@ -174,7 +174,7 @@ mod tests {
             "id": number.to_string(), "session_key": session.to_string(), "position": number, "correlation_id": "",
             "queued": number, "latest": number,
             "status": "queued", "backend": (session % 2).to_string(), "tenure": 0, "stop_requested": false,
-            "requested_at": 0, "updated_at": 0,
+            "requested_at": 0, "updated_at": 0, "is_compacting": false,
         }))
         .unwrap()
     }
