@@ -2,9 +2,10 @@
 
 use crate::support::*;
 
-#[tokio::test]
-async fn a_snippet_is_saved_changed_and_redacted_and_no_edit_overwrites_another() {
-    let (studio, secret) = (Setup::sqlite().await.portable().start().await, unique());
+on_both_engines!(a_snippet_is_saved_changed_and_redacted_and_no_edit_overwrites_another);
+
+async fn a_snippet_is_saved_changed_and_redacted_and_no_edit_overwrites_another(engine: Engine) {
+    let (studio, secret) = (Setup::new(engine, &Rig::shared()).await.portable().start().await, unique());
     let fields = json!({ "name": "Review", "text": format!("Review {{{{file}}}} with {secret}") });
     let saved = studio.post("/api/snippets", fields.clone()).await.body["snippet"].take();
     let (path, then) = (format!("/api/snippets/{}", text(&saved["id"])), studio.head().await);

@@ -2,9 +2,13 @@
 
 use crate::support::*;
 
-#[tokio::test]
-async fn the_model_names_a_new_chat_once_and_only_if_that_is_switched_on() {
-    let (rig, studio, marker) = (Rig::shared(), Studio::start(Engine::Sqlite).await, unique());
+on_both_engines!(
+    the_model_names_a_new_chat_once_and_only_if_that_is_switched_on,
+    erasing_a_chat_removes_the_title_that_the_model_wrote_for_its_fork
+);
+
+async fn the_model_names_a_new_chat_once_and_only_if_that_is_switched_on(engine: Engine) {
+    let (rig, studio, marker) = (Rig::shared(), Studio::start(engine).await, unique());
     let turn_count = async |key: &str| items(&studio.get(&format!("/api/sessions/{key}/turns")).await["turns"]).len();
     let unnamed = studio.chat("new", "Off").await;
     assert_eq!(turn_count(text(&unnamed["sessionKey"])).await, 1);
@@ -38,9 +42,8 @@ async fn stop_reaches_the_turn_behind_a_title() {
     studio.ended(&next, "cancelled").await;
 }
 
-#[tokio::test]
-async fn erasing_a_chat_removes_the_title_that_the_model_wrote_for_its_fork() {
-    let studio = Setup::new(Engine::Sqlite, &Rig::shared()).await.portable().start().await;
+async fn erasing_a_chat_removes_the_title_that_the_model_wrote_for_its_fork(engine: Engine) {
+    let studio = Setup::new(engine, &Rig::shared()).await.portable().start().await;
     let parent = text(&studio.chat("new", "Opening").await["sessionKey"]).to_owned();
     studio.patch("/api/chat-settings", json!({ "modelTitles": true })).await.ok();
     let fork = studio.fork(&parent, json!({ "at": studio.head().await })).await.session;

@@ -29,9 +29,10 @@ async fn audio_server() -> String {
     .await
 }
 
-#[tokio::test]
-async fn audio_goes_to_the_chosen_server_with_its_own_key_and_is_not_kept() {
-    let (studio, url) = (Setup::sqlite().await.portable().start().await, audio_server().await);
+on_both_engines!(audio_goes_to_the_chosen_server_with_its_own_key_and_is_not_kept);
+
+async fn audio_goes_to_the_chosen_server_with_its_own_key_and_is_not_kept(engine: Engine) {
+    let (studio, url) = (Setup::new(engine, &Rig::shared()).await.portable().start().await, audio_server().await);
     let choose = |service, fields| studio.request("PUT", &format!("/api/voice/servers/{service}")).json(&fields);
     let dictate = |kind| studio.request("POST", "/api/voice/transcribe").header("content-type", kind).body("the sound");
     let speak = |text: &str| studio.post("/api/voice/speak", json!({ "text": text }));

@@ -5,7 +5,8 @@ use crate::support::*;
 on_both_engines!(
     what_waits_comes_first_and_is_cleared_by_its_answer,
     a_job_shows_its_latest_news,
-    a_card_goes_from_review_to_changes_and_back
+    a_card_goes_from_review_to_changes_and_back,
+    a_plan_a_missions_result_a_crews_card_and_a_budget_each_raise_one_item
 );
 
 async fn what_waits_comes_first_and_is_cleared_by_its_answer(engine: Engine) {
@@ -116,9 +117,8 @@ async fn a_card_goes_from_review_to_changes_and_back(engine: Engine) {
     assert_eq!(studio.inbox().await, json!([]));
 }
 
-#[tokio::test]
-async fn a_plan_a_missions_result_a_crews_card_and_a_budget_each_raise_one_item() {
-    let studio = Studio::start(Engine::Sqlite).await;
+async fn a_plan_a_missions_result_a_crews_card_and_a_budget_each_raise_one_item(engine: Engine) {
+    let studio = Studio::start(engine).await;
     let goal = planning(json!([{ "id": "count", "title": "Count", "prompt": "[[say Three]]" }]));
     let mission = studio.spawn(json!({ "goal": goal, "reviewPlan": true })).await;
     let plan = studio.inbox_item("review").await;

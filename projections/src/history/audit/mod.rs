@@ -8,8 +8,10 @@ mod hermes;
 mod jobs;
 mod matching;
 mod sentence;
+mod session;
 mod subjects;
 mod teams;
+mod turn;
 
 use std::sync::Arc;
 

@@ -1,31 +1,25 @@
 //! A sentence for each event. The matches here have no catch-all, so an event without a sentence in every language does
 //! not compile.
 
-use serde_json::Value;
 pub use studio_domain::Language;
 use studio_domain::access::login::LoginEvent;
-use studio_domain::approvals::approval::{ApprovalScope, Verdict};
 use studio_domain::approvals::grant::GrantEvent;
 use studio_domain::approvals::rule::{RuleEffect, RuleEvent, RuleSpec};
-use studio_domain::backends::backend::{self, BackendEvent};
+use studio_domain::backends::backend::BackendEvent;
 use studio_domain::backends::settings::{Secret, SettingsEvent};
 use studio_domain::bots::bot_chat::BotChatEvent;
-use studio_domain::chat::output::OutputEvent;
-use studio_domain::chat::run::{ParkCause, RunEvent};
-use studio_domain::chat::session::{SessionEvent, Team};
 use studio_domain::hermes::revision::RevisionEvent;
 use studio_domain::history::backend_copies::{BackendCopiesEvent, BackendCopy};
 use studio_domain::history::redaction::RedactionEvent;
 use studio_domain::history::saved_query::SavedQueryEvent;
 pub(super) use studio_domain::localized;
 use studio_domain::noop_command::NoopCommandEvent;
-use studio_domain::problem::translate;
 use studio_domain::spending::pricing::PricingEvent;
 use studio_domain::teams::agent::{AgentEvent, Persona};
 use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
 use studio_domain::{Event, Price};
 
-use super::{chat, gate, hermes, jobs, teams};
+use super::{chat, gate, hermes, jobs, session, teams, turn};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -126,7 +120,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             );
         }
         Event::Login(LoginEvent::Ended {}) => localized!(language, "signed out", "退出了登录"),
-        Event::Output(event) => output(event, language),
+        Event::Output(event) => turn::output(event, language),
         Event::Pricing(PricingEvent::Set { model, price: Price { input, output, .. } }) => localized!(
             language,
             "priced {model} at ${input} in and ${output} out for a million tokens",
@@ -164,10 +158,10 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         }
         Event::Host(event) => hermes::host(event, language),
         Event::Revisions(RevisionEvent::Recorded { revision }) => hermes::revision(revision, language),
-        Event::Run(event) => run(event, &subject, language),
+        Event::Run(event) => turn::run(event, &subject, language),
         Event::Record(event) => gate::record(event, language),
         Event::Sandbox(event) => gate::sandbox(event, language),
-        Event::Session(event) => session(event, &subject, language),
+        Event::Session(event) => session::session(event, &subject, language),
         Event::Settings(event) => settings(event, language),
         Event::Dismissal(event) => chat::dismissal(event, language),
         Event::ReadMark(event) => chat::read_mark(event, language),
@@ -211,223 +205,6 @@ fn bot_chat(event: &BotChatEvent, language: Language) -> String {
         BotChatEvent::Delivered { .. } => {
             localized!(language, "finished a reply in a bot's chat", "在机器人的聊天中完成了回复")
         }
-    }
-}
-
-fn session(event: &SessionEvent, subject: &str, language: Language) -> String {
-    match event {
-        SessionEvent::Created { title: None, .. } => localized!(language, "started a chat", "开始了一个对话"),
-        SessionEvent::Created { title: Some(title), .. } => {
-            localized!(language, "created the chat “{title}”", "创建了对话“{title}”")
-        }
-        SessionEvent::Forked { at, .. } => {
-            localized!(language, "forked this chat from another at event {at}", "在事件 {at} 处从另一对话分叉出此对话")
-        }
-        SessionEvent::Renamed { title: None } => localized!(language, "cleared the chat's name", "清除了对话名称"),
-        SessionEvent::Renamed { title: Some(title) } => {
-            localized!(language, "renamed the chat to “{title}”", "将对话重命名为“{title}”")
-        }
-        SessionEvent::ModelChanged { model: None } => localized!(language, "chose the default model", "选择了默认模型"),
-        SessionEvent::ModelChanged { model: Some(model) } => {
-            localized!(language, "chose the model {model}", "选择了模型 {model}")
-        }
-        SessionEvent::BackendChanged { backend } => {
-            let backend = backend.as_deref().unwrap_or(backend::DEFAULT);
-            localized!(language, "chose the backend {backend}", "选择了后端 {backend}")
-        }
-        SessionEvent::AcpSettingsChanged { acp_settings } => {
-            let [workspace, mode] =
-                [&acp_settings.workspace, &acp_settings.mode].map(|id| id.as_deref().unwrap_or("default"));
-            localized!(
-                language,
-                "chose the workspace {workspace} and the mode {mode}",
-                "选择了工作区 {workspace} 和模式 {mode}"
-            )
-        }
-        SessionEvent::Instructed { .. } => {
-            localized!(language, "gave the chat a system prompt", "为对话设置了系统提示词")
-        }
-        SessionEvent::PatternsChanged { .. } => {
-            localized!(language, "changed the chat's patterns", "更改了对话的模式")
-        }
-        SessionEvent::ModeChanged { mode: None } => localized!(language, "chose the default mode", "选择了默认模式"),
-        SessionEvent::ModeChanged { mode: Some(mode) } => {
-            let mode = mode.as_str();
-            localized!(language, "chose the mode {mode}", "选择了模式 {mode}")
-        }
-        SessionEvent::AgentChanged { agent: None } => localized!(language, "chose no agent", "取消了智能体"),
-        SessionEvent::AgentChanged { agent: Some(_) } => {
-            localized!(language, "chose the agent {subject}", "选择了智能体{subject}")
-        }
-        SessionEvent::Joined { team: Team::Crew { .. } } => {
-            localized!(language, "gave the chat to the crew {subject}", "将对话交给了团队{subject}")
-        }
-        SessionEvent::Joined { team: Team::Mission { .. } } => {
-            localized!(language, "gave the chat to the mission {subject}", "将对话交给了行动{subject}")
-        }
-        SessionEvent::Joined { team: Team::Job { .. } } => {
-            localized!(language, "gave the chat to the job {subject}", "将对话交给了定时任务{subject}")
-        }
-        SessionEvent::Versioned { .. } => {
-            localized!(language, "began another version of a turn", "为某一轮新建了一个版本")
-        }
-        SessionEvent::Superseded { .. } => localized!(language, "left this version of the chat", "离开了对话的此版本"),
-        SessionEvent::MadeCurrent {} => {
-            localized!(language, "went back to this version of the chat", "回到了对话的此版本")
-        }
-        SessionEvent::Tagged { tags } if tags.is_empty() => {
-            localized!(language, "removed the chat's tags", "移除了对话的标签")
-        }
-        SessionEvent::Tagged { tags } => {
-            let tags = quote(&tags.join(", "));
-            localized!(language, "tagged the chat {tags}", "为对话加上了标签{tags}")
-        }
-        SessionEvent::CommandApproved { command, .. } => {
-            let command = quote(command);
-            localized!(language, "had {command} run outside the sandbox", "让{command}在沙箱之外运行")
-        }
-        SessionEvent::Pinned {} => localized!(language, "pinned the chat", "置顶了对话"),
-        SessionEvent::Unpinned {} => localized!(language, "unpinned the chat", "取消了对话置顶"),
-        SessionEvent::Archived {} => localized!(language, "archived the chat", "归档了对话"),
-        SessionEvent::Restored {} => localized!(language, "took the chat out of the archive", "取消了对话归档"),
-        SessionEvent::Imported { import } => {
-            let source = &import.source;
-            localized!(language, "imported the turns that Hermes had on {source}", "导入了 Hermes 在 {source} 上的对话")
-        }
-        SessionEvent::ExternalTurnsImported { .. } => {
-            localized!(language, "imported the turns that were added outside Studio", "导入了在 Studio 之外追加的对话")
-        }
-        SessionEvent::Bound { backend, .. } => {
-            localized!(language, "tied the chat to its copy on {backend}", "将对话关联到 {backend} 上的副本")
-        }
-        SessionEvent::Deleted {} => localized!(language, "deleted the chat", "删除了对话"),
-        SessionEvent::Undeleted {} => localized!(language, "restored the deleted chat", "恢复了已删除的对话"),
-        SessionEvent::Erased {} => localized!(language, "closed the chat for good", "永久关闭了对话"),
-    }
-}
-
-fn run(event: &RunEvent, subject: &str, language: Language) -> String {
-    use RunEvent as E;
-    match event {
-        E::Requested { prompt, .. } if prompt.writes_title => {
-            localized!(language, "asked the model for a title", "请模型拟一个标题")
-        }
-        E::Requested { prompt, .. } if prompt.summary_through.is_some() => {
-            localized!(language, "asked for a summary of the earlier turns", "请求总结此前的对话")
-        }
-        E::Requested { prompt, .. } => {
-            let file = prompt.attachments.first().filter(|_| prompt.text.is_empty());
-            let excerpt = quote(file.map_or(&prompt.text, |file| &file.name));
-            localized!(language, "sent {excerpt}", "发送了{excerpt}")
-        }
-        E::Held { hold } if let Some(model) = &hold.unpriced_model => {
-            localized!(language, "held the turn back, as {model} has no price", "因 {model} 没有价格而暂缓了本轮")
-        }
-        E::Held { .. } => localized!(language, "held the turn back, as a budget is used up", "因预算用尽而暂缓了本轮"),
-        E::Released {} => localized!(language, "let the held turn go ahead", "放行了被暂缓的本轮"),
-        E::Started { .. } => localized!(language, "started the turn", "开始了本轮"),
-        E::Prepared { .. } => localized!(language, "gathered the history for the turn", "为本轮整理了历史"),
-        E::Submitted { .. } => localized!(language, "handed the turn to the backend", "将本轮交给了后端"),
-        E::TakenOver { .. } => localized!(language, "picked the turn up again", "重新接管了本轮"),
-        E::Gated { folder } => {
-            localized!(language, "put the turn behind the gate, in {folder}", "让本轮经过闸口，文件夹为 {folder}")
-        }
-        E::Parked { cause: ParkCause::Waiting } => {
-            localized!(language, "set the turn aside while it waits", "在等待期间搁置了本轮")
-        }
-        E::Parked { cause: ParkCause::GatewayLost } => {
-            localized!(language, "set the turn aside, as its gateway was lost", "因网关断开而搁置了本轮")
-        }
-        E::Resumed { .. } => localized!(language, "took the turn up again", "重新接手了本轮"),
-        E::SteerSent { text, .. } => {
-            let text = quote(text);
-            localized!(language, "steered the turn with {text}", "用{text}引导了本轮")
-        }
-        E::SteerDelivered { .. } => localized!(language, "gave the model a steering message", "把引导消息交给了模型"),
-        E::QuestionAsked { prompt, .. } => {
-            let text = quote(&prompt.text);
-            localized!(language, "asked {text}", "询问了{text}")
-        }
-        E::QuestionAnswered { answer, .. } => {
-            let answer = quote(answer);
-            localized!(language, "answered a question with {answer}", "用{answer}回答了问题")
-        }
-        E::QuestionExpired { .. } => {
-            localized!(language, "stopped waiting for an answer to a question", "不再等待问题的回答")
-        }
-        E::QuestionCancelled { .. } => {
-            localized!(language, "withdrew a question, as its turn ended", "因本轮结束而撤回了问题")
-        }
-        E::StopRequested {} => localized!(language, "asked to stop the turn", "请求停止本轮"),
-        E::Completed { .. } => localized!(language, "finished the turn", "完成了本轮"),
-        E::Cancelled { .. } => localized!(language, "stopped the turn", "停止了本轮"),
-        E::Failed { error, .. } | E::Interrupted { error, .. } => {
-            let why = quote(&translate(error, language));
-            localized!(language, "could not finish the turn: {why}", "未能完成本轮：{why}")
-        }
-        E::ApprovalRequested { answered: false, .. } => {
-            localized!(language, "asked to run {subject}", "请求运行{subject}")
-        }
-        E::ApprovalRequested { answered: true, .. } => {
-            localized!(language, "checked {subject} against the rules and permissions", "按规则与授权核对了{subject}")
-        }
-        E::ApprovalDecided { decision, .. } => match (decision.verdict, decision.scope) {
-            (Verdict::Deny, _) => localized!(language, "denied {subject}", "拒绝了{subject}"),
-            (_, ApprovalScope::Once) => localized!(language, "approved {subject}", "批准了{subject}"),
-            (_, ApprovalScope::Session) => {
-                localized!(language, "approved {subject} for the chat", "在本对话内批准了{subject}")
-            }
-            (_, ApprovalScope::Always) => localized!(language, "approved {subject} for good", "永久批准了{subject}"),
-        },
-        E::ApprovalDeliveryFailed { .. } => {
-            localized!(language, "could not pass on the answer to {subject}", "未能转达对{subject}的答复")
-        }
-        E::ApprovalRetried { .. } => localized!(language, "answered {subject} again", "再次答复了{subject}"),
-        E::ApprovalDelivered { .. } => {
-            localized!(language, "passed on the answer to {subject}", "转达了对{subject}的答复")
-        }
-        E::ApprovalCancelled { .. } => {
-            localized!(
-                language,
-                "dropped the request to run {subject} with its turn",
-                "随本轮一并取消了运行{subject}的请求"
-            )
-        }
-        E::ApprovalExpired { .. } => {
-            localized!(language, "stopped waiting for an answer to {subject}", "不再等待对{subject}的答复")
-        }
-    }
-}
-
-fn output(event: &OutputEvent, language: Language) -> String {
-    use OutputEvent as E;
-    let excerpt = match event {
-        E::Delta { text, .. } | E::Reasoned { text, .. } | E::Completed { text, .. } => quote(text),
-        E::ToolStarted { arguments, .. } => {
-            let values = arguments.as_object().into_iter().flat_map(|fields| fields.values());
-            values
-                .chain([arguments])
-                .find_map(Value::as_str)
-                .map(|argument| format!(" {}", quote(argument)))
-                .unwrap_or_default()
-        }
-        E::ToolFinished { .. } | E::HandedOver {} => String::new(),
-    };
-    match event {
-        E::Delta { .. } => localized!(language, "wrote {excerpt}", "写下了{excerpt}"),
-        E::Reasoned { .. } => localized!(language, "thought {excerpt}", "思考了{excerpt}"),
-        E::Completed { text, .. } if text.is_empty() => {
-            localized!(language, "ended a message without words", "结束了一条没有文字的消息")
-        }
-        E::Completed { .. } => localized!(language, "said {excerpt}", "回复了{excerpt}"),
-        E::ToolStarted { name, .. } => localized!(language, "called {name}{excerpt}", "调用了 {name}{excerpt}"),
-        E::ToolFinished { name, failed: false, .. } => {
-            localized!(language, "got the result of {name}", "得到了 {name} 的结果")
-        }
-        E::ToolFinished { name, failed: true, .. } => {
-            localized!(language, "got an error from {name}", "从 {name} 得到了错误")
-        }
-        E::HandedOver {} => localized!(language, "shut the turn's previous owner out", "阻止了本轮的原节点继续写入"),
     }
 }
 
