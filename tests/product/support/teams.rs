@@ -68,7 +68,12 @@ impl Studio {
     pub async fn finished(&self, id: &str, status: &str) -> Value {
         let dispatch =
             self.dispatch_when(id, "the dispatch has ended", |dispatch| dispatch["status"] != "running").await;
-        assert_eq!(dispatch["status"], status, "{dispatch}");
+        assert_eq!(
+            dispatch["status"],
+            status,
+            "{:.600}\n{dispatch}",
+            super::each(&dispatch["steps"], "error").to_string()
+        );
         dispatch
     }
 

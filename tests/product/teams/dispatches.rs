@@ -225,6 +225,8 @@ async fn erasing_a_dispatch_leaves_nothing_of_it_but_keeps_the_members_other_tur
 async fn eight_members_all_finish_on_a_gateway_that_serves_six_at_a_time() {
     let rig = Rig::own(&[("MAX_RUNS", "6")]).await;
     let studio = Setup::new(Engine::Sqlite, &rig).await.start().await;
+    // Hermes answers nothing while it sets up its first agent, which on a busy machine can outlast a request.
+    studio.chat("new", "Hello").await;
     let crew = studio.add_crew(&["roger", "sally", "bill", "ada", "max", "luna", "kai", "nova"]).await;
     let id = studio.dispatch(&crew, json!({ "task": "[[stream 10 100]]" })).await;
     assert_eq!(each(&studio.get(&path_of(&crew, "")).await["crew"]["members"], "status"), json!(vec!["running"; 8]));

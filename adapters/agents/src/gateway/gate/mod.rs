@@ -32,6 +32,8 @@ use crate::{Endpoint, Turn};
 const ROUTES: [&str; 3] = ["v1", "studio", "gate-1"];
 const RETRY: Duration = Duration::from_millis(500);
 const START_ATTEMPTS: usize = 8;
+/// Hermes counts a turn for a while after its last word, so a place that Studio sees as free may not be free yet.
+const START_ATTEMPTS_WHILE_FULL: usize = 60;
 /// A gateway that is out of reach may still have the turn, with results that Studio lacks. So it gets this long.
 const MAX_OUTAGE: Duration = Duration::from_secs(600);
 
@@ -138,7 +140,8 @@ impl Attempt {
         loop {
             match http::json::<Started>(self.request(Method::POST, "start").json(&body)).await {
                 Ok(started) => return Ok(started.run_id),
-                Err(error) if tries < START_ATTEMPTS && (error.may_have_arrived() || error.is(429)) => tries += 1,
+                Err(error) if tries < START_ATTEMPTS && error.may_have_arrived() => tries += 1,
+                Err(error) if tries < START_ATTEMPTS_WHILE_FULL && error.is(429) => tries += 1,
                 Err(error) if error.is_unanswered() || error.may_have_arrived() || error.is(503) || error.is(429) => {
                     return Err(NotStarted::GatewayAway(self.gate.0.explain(&error)));
                 }
