@@ -65,6 +65,26 @@ macro_rules! aggregate {
 }
 pub(crate) use aggregate;
 
+/// Declares an aggregate that has no rules. Each of its events records what has happened outside the log.
+macro_rules! fact_stream {
+    ($(#[$doc:meta])* $state:ident, $name:literal, $event:ty) => {
+        $(#[$doc])*
+        #[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
+        pub struct $state;
+
+        $crate::aggregate::aggregate!($state, $name, $event, $event);
+
+        impl $state {
+            fn decide(&self, event: $event) -> Result<Vec<$event>, $crate::CommandError> {
+                Ok(vec![event])
+            }
+
+            fn evolve(&mut self, _: $event) {}
+        }
+    };
+}
+pub(crate) use fact_stream;
+
 /// Names one aggregate's stream, with the session that its events are filed under.
 #[derive(Debug)]
 pub struct StreamId<A> {

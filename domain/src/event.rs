@@ -28,6 +28,14 @@ use crate::inbox::read_mark::{ReadMark, ReadMarkEvent};
 use crate::jobs::channel::{Channel, ChannelEvent};
 use crate::jobs::job::{Job, JobEvent};
 use crate::noop_command::{NoopCommand, NoopCommandEvent};
+use crate::projects::check::{Check, CheckEvent};
+use crate::projects::checkpoint::{CheckpointEvent, Checkpoints};
+use crate::projects::git::{Git, GitEvent};
+use crate::projects::project::{Project, ProjectEvent};
+use crate::projects::storage::{CheckpointStorage, StorageEvent};
+use crate::projects::turn_changes::{TurnChanges, TurnChangesEvent};
+use crate::projects::undo::{Undo, UndoEvent};
+use crate::projects::worktree::{Worktree, WorktreeEvent};
 use crate::spending::budget::{Budget, BudgetEvent};
 use crate::spending::pricing::{Pricing, PricingEvent};
 use crate::teams::agent::{Agent, AgentEvent};
@@ -208,18 +216,23 @@ catalogue! {
     Backends(BackendEvent),
     Budget(BudgetEvent),
     Channel(ChannelEvent),
+    Check(CheckEvent),
+    Checkpoints(CheckpointEvent),
+    CheckpointStorage(StorageEvent),
     BotChat(BotChatEvent),
     NoopCommand(NoopCommandEvent),
     BackendCopies(BackendCopiesEvent),
     Crew(CrewEvent),
     Dismissal(DismissalEvent),
     Dispatch(DispatchEvent),
+    Git(GitEvent),
     Grant(GrantEvent),
     Host(HostEvent),
     Job(JobEvent),
     Login(LoginEvent),
     Output(OutputEvent),
     Pricing(PricingEvent),
+    Project(ProjectEvent),
     SavedQuery(SavedQueryEvent),
     ReadMark(ReadMarkEvent),
     Record(RecordEvent),
@@ -234,8 +247,11 @@ catalogue! {
     Task(TaskEvent),
     Template(TemplateEvent),
     TrashEntry(TrashEvent),
+    TurnChanges(TurnChangesEvent),
+    Undo(UndoEvent),
     Voice(VoiceEvent),
     Workflow(WorkflowEvent),
+    Worktree(WorktreeEvent),
 }
 
 #[cfg(test)]

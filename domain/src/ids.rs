@@ -48,6 +48,8 @@ ids! {
     DispatchId,
     /// One run of a job.
     JobRunId,
+    /// A hash of a folder's path, under which its checkpoints are recorded.
+    FolderId,
     GrantId,
     InboxItemId,
     JobId,
@@ -55,6 +57,7 @@ ids! {
     MemberId,
     /// One start of one server process.
     NodeId,
+    ProjectId,
     QueryId,
     QuestionId,
     RuleId,
@@ -66,6 +69,8 @@ ids! {
     TerminalId,
     /// One file or folder in the trash.
     TrashId,
+    UndoId,
+    WorktreeId,
 }
 
 impl Actor {

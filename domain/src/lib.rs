@@ -17,6 +17,7 @@ pub mod jobs;
 mod language;
 pub mod noop_command;
 pub mod problem;
+pub mod projects;
 pub mod spending;
 pub mod teams;
 pub mod workspace;
@@ -26,9 +27,9 @@ pub use cqrs_es::Aggregate;
 pub use crate::aggregate::{CommandError, StoredAggregate, StreamId};
 pub use crate::event::{DecodeError, Event, EventDeclaration, EventType, StoredEvent};
 pub use crate::ids::{
-    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, GrantId, InboxItemId, JobId,
-    JobRunId, LoginId, MemberId, Millis, NodeId, Position, QueryId, QuestionId, RuleId, RunId, SessionKey, SnippetId,
-    TaskId, TemplateId, TerminalId, TrashId,
+    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, FolderId, GrantId,
+    InboxItemId, JobId, JobRunId, LoginId, MemberId, Millis, NodeId, Position, ProjectId, QueryId, QuestionId, RuleId,
+    RunId, SessionKey, SnippetId, TaskId, TemplateId, TerminalId, TrashId, UndoId, WorktreeId,
 };
 pub use crate::language::Language;
 pub use crate::problem::Problem;

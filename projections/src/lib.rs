@@ -10,6 +10,7 @@ pub mod hermes;
 pub mod history;
 pub mod inbox;
 pub mod jobs;
+pub mod projects;
 pub mod spending;
 pub mod teams;
 pub mod workspace;
@@ -28,6 +29,7 @@ use crate::hermes::revisions;
 use crate::history::{backend_copies, event_counts, saved_queries};
 use crate::inbox::dismissals;
 use crate::jobs::{channels, job_list, job_runs};
+use crate::projects::{checks, project_list, turn_changes, worktrees};
 use crate::spending::{analytics, budgets, prices};
 use crate::teams::{agents, crews, dispatches, tasks, templates, workflows};
 use crate::workspace::trash;
@@ -65,6 +67,10 @@ const ALL_TABLES: &[&dyn table::Table] = &[
     &PhantomData::<channels::ChannelRow>,
     &PhantomData::<revisions::RevisionRow>,
     &PhantomData::<trash::TrashRow>,
+    &PhantomData::<project_list::ProjectRow>,
+    &PhantomData::<worktrees::WorktreeRow>,
+    &PhantomData::<turn_changes::TurnChangesRow>,
+    &PhantomData::<checks::CheckRow>,
     &PhantomData::<bot_chats::BotChatRow>,
     &PhantomData::<backend_copies::BackendCopiesRow>,
     &PhantomData::<prices::PriceRow>,

@@ -21,6 +21,11 @@ pub(crate) async fn run_blocking<T: Send + 'static>(
     Ok(tokio::task::spawn_blocking(work).await.map_err(|error| Error::Internal(error.to_string()))??)
 }
 
+/// Runs `work` as a task of its own, so that a caller who disconnects cannot leave it half done.
+pub(crate) async fn run_to_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
+    tokio::spawn(work).await.map_err(|error| Error::Internal(error.to_string()))?
+}
+
 /// The result of an effect: a value for its caller, and the events that record it.
 pub(crate) struct EffectResult<T> {
     pub outcome: T,
@@ -95,7 +100,7 @@ pub(crate) async fn run_and_record<T: Send + Sync + 'static>(
         }
         Ok(RecordedEffect { commit, outcome: result.map(|result| result.outcome) })
     };
-    tokio::spawn(work).await.map_err(|error| Error::Internal(error.to_string()))?
+    run_to_end(work).await
 }
 
 /// Like [`run_and_record`], for a blocking effect on the files of a home.

@@ -19,6 +19,7 @@ pub mod history;
 pub mod inbox;
 pub mod jobs;
 pub mod log;
+pub mod projects;
 pub mod spending;
 mod studio;
 pub mod system;

@@ -15,6 +15,8 @@ use crate::hermes::gateway::GatewayProcess;
 use crate::hermes::revisions::TrackedHomes;
 use crate::hermes::setup::Installation;
 use crate::hermes::skills::RegistryCache;
+use crate::projects::checkpoints::activities::Activities;
+use crate::projects::checkpoints::mirrors::Mirrors;
 use crate::workspace::terminals::Terminals;
 use crate::{Config, Context, Principal, Result};
 
@@ -60,6 +62,12 @@ pub(crate) struct StudioState {
     pub wanted_places: watch::Sender<HashSet<String>>,
     /// Why this machine has no sandbox, if it has none.
     pub sandbox_check: OnceCell<Option<Problem>>,
+    pub mirrors: Mirrors,
+    pub activities: Activities,
+    /// Locked from planning an undo until it has finished.
+    pub undoing: Mutex<()>,
+    /// Locked while a worktree is made, merged or removed.
+    pub changing_worktree: Mutex<()>,
 }
 
 impl Studio {
@@ -100,6 +108,10 @@ impl Studio {
             gateway_jobs: Mutex::default(),
             wanted_places: watch::Sender::default(),
             sandbox_check: OnceCell::new(),
+            mirrors: Mirrors::default(),
+            activities: Activities::default(),
+            undoing: Mutex::default(),
+            changing_worktree: Mutex::default(),
         }))
     }
 

@@ -8,6 +8,8 @@ use crate::backends::{servers, studio_yaml};
 use crate::cluster::heartbeat;
 use crate::hermes::{gateway, revisions};
 use crate::history::{erasure, fingerprints};
+use crate::projects::checkpoints::storage;
+use crate::projects::{undo, worktrees};
 use crate::spending::budgets;
 use crate::teams::dispatches;
 use crate::workspace::{terminals, trash};
@@ -28,6 +30,9 @@ impl Workers {
         // Other nodes must see this one alive before it claims anything.
         heartbeat::renew_lease(&ctx).await?;
 
+        // A turn that came first would record the files of an unfinished undo as someone else's changes.
+        undo::apply::finish_abandoned(&ctx).await;
+
         let mut tasks = JoinSet::new();
         tasks.spawn(heartbeat::run_heartbeat(ctx.clone()));
         tasks.spawn(servers::run_backend_workers(ctx.clone()));
@@ -43,6 +48,9 @@ impl Workers {
         tasks.spawn(jobs::gateway_sync::run_gateway_sync(ctx.clone()));
         tasks.spawn(revisions::run_revision_watcher(ctx.clone()));
         tasks.spawn(trash::run_trash_sweeper(ctx.clone()));
+        tasks.spawn(storage::run_pruner(ctx.clone()));
+        tasks.spawn(undo::apply::run_recovery(ctx.clone()));
+        tasks.spawn(worktrees::run_leftover_removal(ctx.clone()));
         tasks.spawn(fingerprints::run_fingerprint_expiry(ctx.clone()));
         tasks.spawn(gateway::run_gateway_supervisor(ctx.clone()));
         if let Some(collector) =

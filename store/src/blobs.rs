@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use studio_domain::{BlobHash, LoginId, Millis, Position};
+use studio_domain::{BlobHash, EventType, LoginId, Millis, Position};
 
 use crate::sql::{Arg, Sql};
 use crate::{Change, Result, Store, now};
@@ -24,6 +24,20 @@ impl Change {
         let insert = Sql::new("INSERT INTO blobs (hash, bytes) VALUES ($1, $2) ON CONFLICT DO NOTHING");
         self.side_writes.push(insert.bind(hash.as_str()).bind(Arg::Bytes(bytes)));
         BlobHash::new(hash)
+    }
+
+    /// Has the events of one type, up to a position, let go of their blobs. A blob that no other event names is deleted.
+    /// With `stream_id`, it is only that stream's events.
+    pub fn release_blobs(&mut self, event_type: EventType<'_>, through: Position, stream_id: Option<&str>) {
+        const EVENTS: &str =
+            "(SELECT position FROM events WHERE event_type = $1 AND position <= $2 AND $3 IN ('', aggregate_id))";
+        let delete_blobs = format!(
+            "DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_references WHERE position IN {EVENTS}) \
+             AND NOT EXISTS (SELECT 1 FROM blob_references WHERE hash = blobs.hash AND position NOT IN {EVENTS})"
+        );
+        for statement in [delete_blobs, format!("DELETE FROM blob_references WHERE position IN {EVENTS}")] {
+            self.side_writes.push(Sql::new(statement).bind(event_type.0).bind(through.0).bind(stream_id.unwrap_or("")));
+        }
     }
 
     pub fn add_login_token(&mut self, hash: &str, login: &LoginId, expires_at: Millis) {
@@ -49,6 +63,14 @@ impl Store {
 
     pub async fn has_blob(&self, hash: &BlobHash) -> Result<bool> {
         Ok(self.log.first(&Sql::new("SELECT 1 FROM blobs WHERE hash = $1").bind(hash.as_str())).await?.is_some())
+    }
+
+    /// The size of the blobs that the events of one type name, each counted once.
+    pub async fn blob_bytes_of(&self, event_type: EventType<'_>) -> Result<u64> {
+        const SUM: &str = "SELECT CAST(coalesce(sum(length(bytes)), 0) AS BIGINT) FROM blobs WHERE hash IN \
+            (SELECT blob_references.hash FROM events JOIN blob_references USING (position) WHERE event_type = $1)";
+        let row = self.log.first(&Sql::new(SUM).bind(event_type.0)).await?;
+        Ok(row.map_or(Ok(0), |row| row.get::<i64>(0))?.unsigned_abs())
     }
 
     /// A random id that all the nodes of one database share.

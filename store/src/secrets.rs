@@ -137,3 +137,14 @@ impl Store {
         Ok(())
     }
 }
+
+impl Store {
+    /// Encrypts a text for someone to bring back, to any node. It can be opened only for the same `purpose`.
+    pub fn seal(&self, purpose: &str, text: &str) -> Result<String> {
+        self.secret_key.encrypt(purpose, text)
+    }
+
+    pub fn unseal(&self, purpose: &str, sealed: &str) -> Option<String> {
+        self.secret_key.decrypt(purpose, sealed).ok()
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use axum::http::HeaderName;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use chrono::{DateTime, SecondsFormat};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Deserializer};
@@ -15,6 +17,17 @@ pub fn iso(time: Millis) -> String {
 pub fn download_as(name: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
     format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(name, ESCAPED))
+}
+
+/// The headers for a file that a user or an agent has made. Only an image is served with its own type. A script that was
+/// served that way would run as part of this site.
+pub fn picture_or_download(path: &str) -> [(HeaderName, String); 3] {
+    let picture = mime_guess::from_path(path).first_raw().filter(|kind| kind.starts_with("image/"));
+    [
+        (CONTENT_TYPE, picture.unwrap_or("application/octet-stream").to_owned()),
+        (CONTENT_DISPOSITION, download_as(path.rsplit('/').next().unwrap_or_default())),
+        (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'".to_owned()),
+    ]
 }
 
 /// Reads null as an empty text, for a field that null clears and that stays as it is when left out.

@@ -9,6 +9,7 @@ mod hermes;
 pub(crate) mod history;
 mod inbox;
 mod jobs;
+pub(crate) mod projects;
 pub(crate) mod spending;
 pub(crate) mod system;
 pub(crate) mod teams;
@@ -21,9 +22,13 @@ use crate::v1;
 
 pub(crate) type Routes = OpenApiRouter<App>;
 
-/// The only routes that answer without a login.
+/// The only routes that answer without a login. A preview has a ticket in place of one.
 pub fn public() -> Routes {
-    Routes::new().merge(access::auth::public()).merge(system::health::routes()).merge(system::metrics::routes())
+    Routes::new()
+        .merge(access::auth::public())
+        .merge(system::health::routes())
+        .merge(system::metrics::routes())
+        .merge(workspace::preview::public())
 }
 
 pub fn authenticated() -> Routes {
@@ -37,6 +42,7 @@ pub fn authenticated() -> Routes {
         .merge(history::routes())
         .merge(inbox::routes())
         .merge(jobs::routes())
+        .merge(projects::routes())
         .merge(spending::routes())
         .merge(system::routes())
         .merge(teams::routes())

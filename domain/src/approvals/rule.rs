@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 use super::approval::ApprovalPrompt;
 use super::pattern::{fits, is_found, matches};
 use crate::aggregate::{aggregate, trimmed_name};
-use crate::event::events;
-use crate::{CommandError, RuleId, StreamId, problem};
+use crate::event::{events, same_fields};
+use crate::{CommandError, ProjectId, RuleId, StreamId, problem};
 
 /// What a rule does. When several rules apply, deny beats ask, and ask beats allow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -29,14 +29,19 @@ pub struct RuleSpec {
 
 events! {
     pub enum RuleEvent, RuleEventType {
-        "rule.added" text("terms.pattern") safe("terms.tool") => Added { #[serde(rename = "terms")] spec: RuleSpec },
+        /// With a `project`, the rule holds only in that project's chats.
+        "rule.added"
+            text("terms.pattern")
+            safe("terms.tool")
+            upcast(same_fields)
+            => Added { #[serde(rename = "terms")] spec: RuleSpec, project: Option<ProjectId> },
         "rule.removed" => Removed {},
     }
 }
 
 #[derive(Debug, Clone)]
 pub enum RuleCommand {
-    Add(RuleSpec),
+    Add(RuleSpec, Option<ProjectId>),
     Remove,
 }
 
@@ -58,14 +63,14 @@ impl Rule {
 
     fn decide(&self, command: RuleCommand) -> Result<Vec<RuleEvent>, CommandError> {
         match command {
-            RuleCommand::Add(RuleSpec { effect, tool, pattern }) => {
+            RuleCommand::Add(RuleSpec { effect, tool, pattern }, project) => {
                 let tool = trimmed_name("tool", Some(tool), 100)?.unwrap_or_else(|| "*".into()).to_lowercase();
                 if !tool.chars().all(|c| c.is_ascii_alphanumeric() || "*_-.:".contains(c)) {
                     return Err(CommandError::Invalid(problem::bad_tool_name()));
                 }
                 let pattern = trimmed_name("pattern", Some(pattern), 500)?;
                 let pattern = pattern.ok_or(CommandError::Invalid(problem::pattern_required()))?;
-                Ok(vec![RuleEvent::Added { spec: RuleSpec { effect, tool, pattern } }])
+                Ok(vec![RuleEvent::Added { spec: RuleSpec { effect, tool, pattern }, project }])
             }
             RuleCommand::Remove if self.in_force => Ok(vec![RuleEvent::Removed {}]),
             RuleCommand::Remove => Err(Self::not_found()),

@@ -9,6 +9,7 @@ use crate::backends::backend;
 use crate::event::{events, same_fields};
 use crate::gate::mode::Mode;
 use crate::history::redaction::REDACTION_MARKER;
+use crate::projects::project::ProjectPlace;
 use crate::teams::agent::MAX_PROMPT;
 use crate::{
     AgentId, CommandError, CrewId, DispatchId, JobId, MemberId, Millis, Position, SessionKey, StreamId, Usage, problem,
@@ -130,6 +131,8 @@ events! {
         "session.instructed" text("text") => Instructed { text: String },
         /// Recorded when the session is created. The session's usage counts towards the team's usage and budgets.
         "session.joined" => Joined { team: Team },
+        /// The session's next turns work in this project's folder, or in this worktree of it.
+        "session.placed" => Placed { place: ProjectPlace },
         "session.pinned" => Pinned {},
         "session.unpinned" => Unpinned {},
         /// The session leaves the list, but stays in the history and in search.
@@ -201,6 +204,7 @@ pub enum SessionCommand {
     /// Follows `Create` in the same change.
     SetSystemPrompt(String),
     Join(Team),
+    Place(ProjectPlace),
     /// A title that the user did not choose. It never replaces an earlier title.
     SuggestTitle {
         title: Option<String>,
@@ -249,6 +253,9 @@ pub struct Session {
     pub agent: Option<AgentId>,
     pub mode: Option<Mode>,
     pub parent: Option<SessionKey>,
+    /// The mission that it works for.
+    pub mission: Option<DispatchId>,
+    pub place: ProjectPlace,
     pub system_prompt: Option<String>,
     pub patterns: Vec<String>,
     pub acp_settings: AcpSettings,
@@ -439,6 +446,7 @@ impl Session {
                 trimmed_name("systemPrompt", Some(text), MAX_PROMPT)?.map(|text| E::Instructed { text })
             }
             C::Join(team) => Some(E::Joined { team }),
+            C::Place(place) => (place != self.place).then_some(E::Placed { place }),
             C::SuggestTitle { title } => trimmed_name("title", title, MAX_TITLE)?
                 .filter(|_| !self.was_named)
                 .map(|title| E::Renamed { title: Some(title) }),
@@ -476,6 +484,7 @@ impl Session {
                 self.model = model;
                 self.alias = alias;
             }
+            SessionEvent::Joined { team: Team::Mission { mission } } => self.mission = Some(mission),
             SessionEvent::Joined { .. } | SessionEvent::CommandApproved { .. } => {}
             SessionEvent::Versioned { of } => self.chat = Some(of.chat),
             SessionEvent::Superseded { chat } => {
@@ -498,6 +507,7 @@ impl Session {
             SessionEvent::AgentChanged { agent } => self.agent = agent,
             SessionEvent::AcpSettingsChanged { acp_settings } => self.acp_settings = acp_settings,
             SessionEvent::PatternsChanged { patterns } => self.patterns = patterns,
+            SessionEvent::Placed { place } => self.place = place,
             SessionEvent::Pinned {} => self.pinned = true,
             SessionEvent::Unpinned {} => self.pinned = false,
             SessionEvent::Archived {} => self.archived = true,

@@ -208,11 +208,16 @@ impl Record {
 
     /// Whether ending this attempt would lose a reply, or leave a tool's outcome unknown.
     pub fn has_work_underway(&self, attempt: AttemptNumber) -> bool {
-        let is_running = |(key, stage): (&CallKey, &ToolCallStage)| {
+        self.model_calls_underway(attempt) > 0 || self.tool_calls_underway(attempt).next().is_some()
+    }
+
+    /// The calls that this attempt has let run, and that have no result yet.
+    pub fn tool_calls_underway(&self, attempt: AttemptNumber) -> impl Iterator<Item = &CallKey> {
+        let is_running = move |(key, stage): &(&CallKey, &ToolCallStage)| {
             matches!(stage, ToolCallStage::Allowed { attempt: began_in, .. } if *began_in == attempt)
                 && !self.delegations.contains(key)
         };
-        self.model_calls_underway(attempt) > 0 || self.tool_calls.iter().any(is_running)
+        self.tool_calls.iter().filter(is_running).map(|(key, _)| key)
     }
 
     /// The plugin repeats a report until it knows that the report is stored, so a repeat changes nothing.

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::record::{CallKey, DELEGATE_TOOL};
 use crate::approvals::approval::{ApprovalPrompt, ApprovalScope, CallRef, GatedCall};
+use crate::projects::attribution::Reach;
 
 pub const QUESTION_TOOL: &str = "ask_user";
 
@@ -64,15 +65,15 @@ pub enum ToolKind {
     Unconfined,
 }
 
-impl ToolCall {
-    pub fn kind(&self) -> ToolKind {
-        let action = self.arguments["action"].as_str().unwrap_or_default();
-        match (self.tool.as_str(), action) {
+impl ToolKind {
+    pub fn of(tool: &str, arguments: &Value) -> Self {
+        let action = arguments["action"].as_str().unwrap_or_default();
+        match (tool, action) {
             ("read_file" | "search_files" | "skills_list" | "skill_view" | "session_search" | "todo", _)
             | (DELEGATE_TOOL | QUESTION_TOOL, _)
             | ("process", "list" | "poll" | "log" | "wait")
             | ("cronjob", "list") => ToolKind::Read,
-            ("vision_analyze", _) if !self.paths.is_empty() => ToolKind::Read,
+
             ("web_search" | "web_extract" | "x_search" | "vision_analyze", _) => ToolKind::Fetch,
             ("terminal" | "execute_code", _) => ToolKind::Command,
             ("write_file" | "patch" | "process", _) => ToolKind::Write,
@@ -80,6 +81,29 @@ impl ToolCall {
             ("cronjob", _) => ToolKind::Scheduling,
             _ => ToolKind::Unconfined,
         }
+    }
+}
+
+impl ToolCall {
+    pub fn kind(&self) -> ToolKind {
+        let looks_at_file = self.tool == "vision_analyze" && !self.paths.is_empty();
+        if looks_at_file { ToolKind::Read } else { ToolKind::of(&self.tool, &self.arguments) }
+    }
+
+    /// The files that it can change. `None` if it changes none.
+    pub fn reach(&self) -> Option<Reach> {
+        match self.kind() {
+            ToolKind::Write if !self.paths.is_empty() => {
+                Some(Reach::Paths(self.paths.iter().map(Into::into).collect()))
+            }
+            ToolKind::Write | ToolKind::Command | ToolKind::Unconfined => Some(Reach::Anything),
+            ToolKind::Read | ToolKind::Fetch | ToolKind::Learning | ToolKind::Scheduling => None,
+        }
+    }
+
+    /// Whether it leaves a process running, which can go on changing files.
+    pub fn starts_background_process(&self) -> bool {
+        self.tool == "terminal" && self.arguments["background"] == true
     }
 
     /// Whether the browser is to open something other than a web page, such as a file that the sandbox hides.

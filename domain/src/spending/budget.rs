@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use crate::aggregate::{aggregate, trimmed_name};
 use crate::chat::session::Team;
 use crate::event::events;
-use crate::{BudgetId, CommandError, Millis, Price, SessionKey, StreamId, problem};
+use crate::{BudgetId, CommandError, Millis, Price, ProjectId, SessionKey, StreamId, problem};
 
 const WARNING_SHARE: f64 = 0.8;
 /// Sums of prices are not exact. This keeps a sum that should reach a limit from falling just short of it.
@@ -24,6 +24,7 @@ pub enum BudgetScope {
     Crew,
     Mission,
     Job,
+    Project,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -39,7 +40,7 @@ pub enum BudgetPeriod {
 #[serde(rename_all = "camelCase")]
 pub struct BudgetLimit {
     pub scope: BudgetScope,
-    /// The session's key, or the id of the crew, mission or job.
+    /// The session's key, or the id of the crew, mission, job or project.
     #[schema(required)]
     pub scope_id: Option<String>,
     pub period: BudgetPeriod,
@@ -114,6 +115,7 @@ impl BudgetHold {
             BudgetScope::Crew => "this crew",
             BudgetScope::Mission => "this mission",
             BudgetScope::Job => "this job",
+            BudgetScope::Project => "this project",
         };
         match &self.unpriced_model {
             Some(model) => format!(
@@ -128,6 +130,10 @@ impl BudgetHold {
 }
 
 impl BudgetLimit {
+    pub fn covers_project(&self, project: &ProjectId) -> bool {
+        self.scope == BudgetScope::Project && self.scope_id.as_deref() == Some(project.as_str())
+    }
+
     pub fn covers(&self, session: &SessionKey, team: Option<&Team>) -> bool {
         let id = self.scope_id.as_deref();
         match (self.scope, team) {

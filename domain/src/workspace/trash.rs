@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::aggregate::aggregate;
+use crate::aggregate::fact_stream;
 use crate::event::events;
 use crate::{CommandError, Millis, StreamId, TrashId, problem};
 
@@ -53,11 +53,10 @@ events! {
     }
 }
 
-/// The state lives on disk and not in the log, so each event is recorded after the change has been made.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct TrashEntry;
-
-aggregate!(TrashEntry, "trash", TrashEvent, TrashEvent);
+fact_stream!(
+    /// The state lives on disk and not in the log, so each event is recorded after the change has been made.
+    TrashEntry, "trash", TrashEvent
+);
 
 impl TrashEntry {
     pub fn stream(id: &TrashId) -> StreamId<Self> {
@@ -67,12 +66,6 @@ impl TrashEntry {
     pub fn not_found() -> CommandError {
         CommandError::NotFound(problem::not_in_trash())
     }
-
-    fn decide(&self, event: TrashEvent) -> Result<Vec<TrashEvent>, CommandError> {
-        Ok(vec![event])
-    }
-
-    fn evolve(&mut self, _: TrashEvent) {}
 }
 
 pub fn is_expired(added: Millis, now: Millis) -> bool {

@@ -60,6 +60,7 @@ impl World {
                         self.completed.insert(*step);
                     }
                 }
+                E::StepSentBack { step } => assert!(self.running.remove(step) && self.attempted.remove(step)),
                 E::PlanRefused { .. } => assert!(self.running.remove(&0) && self.attempted.remove(&0)),
                 E::Retried { steps } => {
                     assert!(steps.iter().all(|step| self.attempted.remove(step)
@@ -134,7 +135,7 @@ proptest! {
         let mut world = World { limit, ..World::default() };
         let plan = graph(1, &nodes);
         let purpose = DispatchPurpose::Mission(Mission { review_plan, ..Mission::default() });
-        let order = DispatchSpec { mode: None, goal: "Go".into(), purpose, max_parallel: limit, step_seconds: 1 };
+        let order = DispatchSpec { mode: None, project: None, worktrees: false, step_models: Vec::new(), goal: "Go".into(), purpose, max_parallel: limit, step_seconds: 1 };
         world.send(C::Start { spec: order, steps: if is_mission { vec![planning_step()] } else { graph(0, &nodes) } });
         for (what, which) in actions {
             let running: Vec<_> = world.running.iter().copied().collect();
@@ -144,7 +145,8 @@ proptest! {
                 0..=6 => world.begin_next(0),
                 7 => world.begin_next(which.index(world.log.len())),
                 8 => world.begin(any),
-                9..=13 => world.end(one, WorkOutcome::Completed, &plan),
+                9 => world.send(C::SendBack { step: one }),
+                10..=13 => world.end(one, WorkOutcome::Completed, &plan),
                 14 => world.end(one, WorkOutcome::Failed, &plan),
                 15 => world.end(any, WorkOutcome::Cancelled, &plan),
                 16 => world.send(C::TimeOut { step: one }),
@@ -178,6 +180,9 @@ fn a_step_is_retried_only_so_often() {
     let mut world = World { limit: 1, ..World::default() };
     let order = DispatchSpec {
         mode: None,
+        project: None,
+        worktrees: false,
+        step_models: Vec::new(),
         goal: "Go".into(),
         purpose: DispatchPurpose::Mission(Mission::default()),
         max_parallel: 1,

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::approvals::approval::ApprovalScope;
 use studio_domain::approvals::grant::{Grant, GrantCoverage, GrantEvent};
-use studio_domain::{Aggregate, ApprovalId, Event, GrantId, Millis, Position, SessionKey};
+use studio_domain::{Aggregate, ApprovalId, Event, GrantId, Millis, Position, ProjectId, SessionKey};
 
 use super::requests::ApprovalRow;
+use crate::chat::sessions::SessionRow;
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
 use crate::{DecodedEvent, Page, Projection, Reader, Result};
@@ -78,6 +79,21 @@ impl GrantedCall {
 }
 
 impl Reader<'_> {
+    /// Those of the grants that were given in a project's sessions. A grant covers one folder, so they hold only there.
+    pub async fn given_in_project(
+        &self,
+        mut grants: Vec<GrantedCall>,
+        project: &ProjectId,
+    ) -> Result<Vec<GrantedCall>> {
+        let given_in = |granted: &GrantedCall| Some(granted.approval.as_ref()?.session_key.to_string());
+        let sessions =
+            self.by_id(grants.iter().filter_map(given_in).collect(), |row: &SessionRow| row.key.to_string()).await?;
+        grants.retain(|granted| {
+            given_in(granted).and_then(|key| sessions.get(&key)?.place.project.as_ref()) == Some(project)
+        });
+        Ok(grants)
+    }
+
     /// The grants in force, newest first. With `session`, only those that apply in that session.
     pub async fn grants(&self, session: Option<&SessionKey>) -> Result<Vec<GrantedCall>> {
         let mut grants: Vec<GrantRow> = self.select(Select::new(Page::ALL).equal("revoked", json!(0))).await?;

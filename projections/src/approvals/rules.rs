@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use studio_domain::approvals::rule::{Rule, RuleEvent, RuleSpec};
-use studio_domain::{Aggregate, Event, Position, RuleId};
+use studio_domain::{Aggregate, Event, Position, ProjectId, RuleId};
 
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
@@ -14,13 +14,15 @@ pub struct RuleRow {
     pub id: RuleId,
     #[serde(rename = "terms")]
     pub spec: RuleSpec,
+    /// `None` if it holds in every chat.
+    pub project: Option<ProjectId>,
     pub removed: bool,
     pub position: Position,
 }
 
 impl Projection for RuleRow {
     const NAME: &str = "rules";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Rule::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("removed", |row| row.removed.into())];
     const INDEXES: &[&str] = &[];
@@ -31,9 +33,13 @@ impl Projection for RuleRow {
 
     fn reduce(row: Option<Self>, DecodedEvent { entry, event }: &DecodedEvent) -> Option<Self> {
         match event.clone() {
-            Event::Rule(RuleEvent::Added { spec }) => {
-                Some(Self { id: RuleId::new(&entry.stream_id), spec, removed: false, position: entry.position })
-            }
+            Event::Rule(RuleEvent::Added { spec, project }) => Some(Self {
+                id: RuleId::new(&entry.stream_id),
+                spec,
+                project,
+                removed: false,
+                position: entry.position,
+            }),
             Event::Rule(RuleEvent::Removed {}) => Some(Self { removed: true, ..row? }),
             _ => row,
         }

@@ -1,8 +1,8 @@
 //! Finding and listing sessions.
 
 use serde_json::json;
-use studio_domain::SessionKey;
 use studio_domain::chat::session::is_same_tag;
+use studio_domain::{ProjectId, SessionKey};
 use studio_store::sql::Sql;
 
 use super::sessions::SessionRow;
@@ -23,6 +23,10 @@ impl Reader<'_> {
     pub async fn sessions_where(&self, pinned: Option<bool>, archived: bool, page: Page) -> Result<Vec<SessionRow>> {
         let select = listed(page).equal("archived", json!(i64::from(archived)));
         self.select(select.equal("pinned", json!(pinned.map(i64::from)))).await
+    }
+
+    pub async fn sessions_in(&self, project: &ProjectId, archived: bool, page: Page) -> Result<Vec<SessionRow>> {
+        self.select(listed(page).equal("archived", json!(i64::from(archived))).equal("project", json!(project))).await
     }
 
     /// See [`SessionRow::needs_user`].

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use studio_domain::gate::record::{Record, RecordEvent};
 use studio_domain::inbox::read_mark::{ReadMark, ReadMarkEvent};
+use studio_domain::projects::project::ProjectPlace;
 use studio_store::Entry;
 
 use studio_domain::chat::output::{Output, OutputEvent};
@@ -39,6 +40,7 @@ pub struct SessionRow {
     #[serde(rename = "workplace")]
     pub acp_settings: AcpSettings,
     pub team: Option<Team>,
+    pub place: ProjectPlace,
     pub alias: Option<String>,
     pub import: Option<ImportSource>,
     pub pinned: bool,
@@ -116,7 +118,7 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 9;
+    const VERSION: i64 = 10;
     const STREAMS: &[&str] = &[Session::TYPE, Run::TYPE, Output::TYPE, Record::TYPE, ReadMark::TYPE, Redaction::TYPE];
     const SOURCE: RowSource = RowSource::Session;
     const COLUMNS: &[Column<Self>] = &[
@@ -125,6 +127,7 @@ impl Projection for SessionRow {
         Column::Text("parent", |row| row.fork.as_ref().map(|fork| fork.parent.as_str())),
         Column::Text("backend_name", |row| Some(row.alias.as_deref().unwrap_or(row.key.as_str()))),
         Column::Text("team", |row| row.team.as_ref().map(Team::id)),
+        Column::Text("project", |row| Some(row.place.project.as_ref()?.as_str())),
         Column::Int("pinned", |row| row.pinned.into()),
         Column::Int("archived", |row| row.archived.into()),
         Column::Int("updated_at", |row| row.updated_at.0),
@@ -142,6 +145,7 @@ impl Projection for SessionRow {
         "pinned, position",
         "team",
         "chat",
+        "project, position",
         "needs_user, position",
     ];
 
@@ -174,6 +178,7 @@ impl Projection for SessionRow {
                 patterns: Vec::new(),
                 acp_settings: AcpSettings::default(),
                 team: None,
+                place: ProjectPlace::default(),
                 alias: alias.clone(),
                 import: None,
                 pinned: false,
@@ -259,6 +264,7 @@ impl SessionRow {
             SessionEvent::PatternsChanged { patterns } => self.patterns.clone_from(patterns),
             SessionEvent::AcpSettingsChanged { acp_settings } => self.acp_settings.clone_from(acp_settings),
             SessionEvent::Joined { team } => self.team = Some(team.clone()),
+            SessionEvent::Placed { place } => self.place.clone_from(place),
             SessionEvent::Tagged { tags } => self.tags.clone_from(tags),
             SessionEvent::Versioned { of } => {
                 self.chat = Some(of.chat.clone());

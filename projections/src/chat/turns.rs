@@ -14,6 +14,7 @@ use crate::framework::select::Select;
 use crate::gate::questions::{QuestionRow, QuestionStatus};
 use crate::gate::steers::SteerRow;
 use crate::gate::subagents::SubagentRow;
+use crate::projects::turn_changes::TurnChangesRow;
 use crate::{Page, Projection, Reader, Result};
 
 const PREVIEW_LENGTH: usize = 300;
@@ -27,6 +28,7 @@ pub struct Turn {
     pub questions: Vec<QuestionRow>,
     pub steers: Vec<SteerRow>,
     pub subagents: Vec<SubagentRow>,
+    pub changes: Option<TurnChangesRow>,
     /// The turn belongs to a session that this one was forked from, and is shown as it was at the fork.
     pub inherited: bool,
 }
@@ -121,6 +123,7 @@ impl Reader<'_> {
         let mut questions = self.by_run(&with_gate_rows, |question: &QuestionRow| &question.run_id).await?;
         let mut steers = self.by_run(&with_gate_rows, |steer: &SteerRow| &steer.run_id).await?;
         let mut subagents = self.by_run(&with_gate_rows, |subagent: &SubagentRow| &subagent.run_id).await?;
+        let mut changes = self.by_run(&all, |changes: &TurnChangesRow| &changes.run_id).await?;
         let turn = |run: RunRow| {
             let mut messages = messages.remove(&run.id).unwrap_or_default();
             let mut approvals = approvals.remove(&run.id).unwrap_or_default();
@@ -132,6 +135,7 @@ impl Reader<'_> {
                 questions: questions.remove(&run.id).unwrap_or_default(),
                 steers: steers.remove(&run.id).unwrap_or_default(),
                 subagents: subagents.remove(&run.id).unwrap_or_default(),
+                changes: changes.remove(&run.id).and_then(|mut rows| rows.pop()),
                 run,
                 inherited: false,
             }

@@ -53,7 +53,7 @@ impl JobRow {
 
 impl Projection for JobRow {
     const NAME: &str = "jobs";
-    const VERSION: i64 = 4;
+    const VERSION: i64 = 5;
     const STREAMS: &[&str] = &[Job::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("listed", |row| (row.job.listed && !row.job.deleted).into()),

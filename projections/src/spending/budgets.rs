@@ -7,6 +7,7 @@ use studio_domain::{Aggregate, BudgetId, CrewId, Event, JobId, Millis, Position,
 
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
+use crate::projects::project_list::ProjectRow;
 use crate::teams::dispatches::DispatchRow;
 use crate::{DecodedEvent, Page, Projection, Reader, Result};
 
@@ -38,7 +39,7 @@ pub struct BudgetStatus {
 
 impl Projection for BudgetRow {
     const NAME: &str = "budgets";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Budget::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];
@@ -73,13 +74,14 @@ impl Reader<'_> {
         self.select(Select::new(Page::ALL).equal("deleted", json!(0))).await
     }
 
-    /// The name of the budget's session, crew, mission or job. `None` if that no longer exists.
+    /// The name of the budget's session, crew, mission, job or project. `None` if that no longer exists.
     pub async fn scope_name(&self, budget_limit: &BudgetLimit) -> Result<Option<String>> {
         let id = budget_limit.scope_id.as_deref().unwrap_or_default();
         Ok(match budget_limit.scope {
             BudgetScope::Global => None,
             BudgetScope::Job => self.job(&JobId::new(id)).await?.map(|row| row.job.name().to_owned()),
             BudgetScope::Session => self.session(&SessionKey::new(id)).await?.map(|row| row.name().to_owned()),
+            BudgetScope::Project => self.get::<ProjectRow>(id).await?.map(|row| row.spec.name),
             BudgetScope::Crew => self.crew(&CrewId::new(id)).await?.map(|row| row.spec.name),
             BudgetScope::Mission => {
                 self.get::<DispatchRow>(id).await?.filter(|row| row.spec.mission().is_some()).map(|row| row.spec.goal)

@@ -87,6 +87,9 @@ impl Reader<'_> {
             return Ok(all);
         }
         self.wait_for_projection(SessionRow::NAME, SessionRow::VERSION).await?;
+        if budget_limit.scope == BudgetScope::Project {
+            return Ok(all.push_bound("AND session_key IN (SELECT id FROM sessions WHERE project =", id).push(")"));
+        }
         let column = if budget_limit.scope == BudgetScope::Session { "id" } else { "team" };
         let roots = format!("AND (session_key IN (WITH RECURSIVE kin(id) AS (SELECT id FROM sessions WHERE {column} =");
         let in_sessions = all

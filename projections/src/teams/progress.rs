@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 use studio_domain::chat::run::FailureCause;
+use studio_domain::projects::check::CheckStatus;
 use studio_domain::spending::budget::BudgetUsage;
 use studio_domain::teams::dispatch::WorkOutcome;
 use studio_domain::{DispatchId, Millis, TaskId};
@@ -60,6 +61,7 @@ pub struct CardProgress {
     /// When its open turn began.
     pub open_since: Option<Millis>,
     pub spent: BudgetUsage,
+    pub check: Option<CheckStatus>,
 }
 
 fn shortened(value: Value) -> Value {
@@ -107,6 +109,8 @@ impl Reader<'_> {
         let durations = self.durations_by_dispatch(&ids).await?;
         let spent = self.spent_by_dispatch(ids).await?;
         let waits = self.dispatch_waits(&dispatches.values().cloned().collect::<Vec<_>>()).await?;
+        let with_checks = dispatches.values().filter(|row| row.spec.project.is_some() && row.titles.len() == 1);
+        let checks = self.latest_checks(with_checks.map(|row| row.id.to_string()).collect()).await?;
         let open_runs = self.open_runs(None).await?;
         let mut all = Vec::new();
         for card in cards {
@@ -132,6 +136,7 @@ impl Reader<'_> {
                 ended_turns_ms: durations.get(&row.id).copied().unwrap_or(0),
                 open_since: open.and_then(|run| run.started_at),
                 spent: spent.get(&row.id).copied().unwrap_or_default(),
+                check: checks.get(&row.id).copied(),
             });
         }
         Ok(all)

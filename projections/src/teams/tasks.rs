@@ -35,7 +35,7 @@ pub struct TaskRow {
 
 impl Projection for TaskRow {
     const NAME: &str = "tasks";
-    const VERSION: i64 = 4;
+    const VERSION: i64 = 5;
     const STREAMS: &[&str] = &[Task::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),

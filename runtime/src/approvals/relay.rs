@@ -8,6 +8,7 @@ use studio_domain::approvals::grant::Grant;
 use studio_domain::approvals::policy::ApprovalPolicy;
 use studio_domain::approvals::rule::Rule;
 use studio_domain::chat::run::RunReport;
+use studio_domain::projects::attribution::Reach;
 use studio_domain::{Actor, ApprovalId, Millis};
 use studio_projections::Reader;
 use studio_projections::approvals::grants::GrantedCall;
@@ -19,6 +20,7 @@ use studio_store::{Change, CommandOrigin, new_id, now};
 use super::grants;
 use crate::chat::model_input::assemble;
 use crate::chat::runner::execute::{ActiveTurn, Runner};
+use crate::projects::checkpoints::turn_watch::{TurnWatch, Work};
 use crate::{Error, Result};
 
 /// Studio's deadline is this much earlier than the backend's. An answer that raced the backend's timeout could
@@ -35,7 +37,10 @@ impl StandingAnswers {
     pub async fn load(reader: &Reader<'_>, run: &RunRow) -> Result<Self> {
         let mut grants = reader.grants(Some(&run.session_key)).await?;
         grants.retain(|granted| granted.grant.backend.as_ref() == Some(&run.backend));
-        Ok(Self { rules: reader.rules().await?, grants })
+        let project = reader.project_of(&run.session_key).await?.map(|row| row.id);
+        let mut rules = reader.rules().await?;
+        rules.retain(|rule| rule.project.is_none() || rule.project == project);
+        Ok(Self { rules, grants })
     }
 
     pub fn policy(&self, auto_approve: bool) -> ApprovalPolicy<'_> {
@@ -102,10 +107,11 @@ impl Runner {
     }
 
     /// Passes on a decision that is waiting to be delivered, if there is one.
-    pub(crate) async fn deliver_decision(&self, turn: &ActiveTurn) -> Result<()> {
+    pub(crate) async fn deliver_decision(&self, turn: &ActiveTurn, watch: &mut TurnWatch<'_>) -> Result<()> {
         let state = self.state().await?;
         let Some(approval) = state.open_approval() else { return Ok(()) };
         let ApprovalStage::Delivering(decision) = &approval.stage else { return Ok(()) };
+        watch.begin(Work::Program, Reach::Anything).await?;
         match turn.backend.answer(&turn.turn_handle, approval, decision.verdict).await {
             Ok(Delivery::Settled(verdict)) => self.close_approval(verdict).await,
             Ok(Delivery::AnsweredElsewhere) => Ok(()),

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use studio_agents::AcpAgent;
-use studio_domain::RuleId;
 use studio_domain::approvals::rule::{Rule, RuleCommand, RuleSpec};
+use studio_domain::{ProjectId, RuleId};
 use studio_host::hermes::home::ApprovalMode;
 use studio_projections::approvals::rules::RuleRow;
 use studio_store::{CommandOrigin, Commit, new_id};
 
 use crate::backends::connection::{Connection, Executor, Mode};
+use crate::projects::placement;
 use crate::{Context, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,8 +86,9 @@ pub fn nameable_tools(connections: &[Arc<Connection>]) -> BTreeSet<String> {
     tools
 }
 
-pub async fn add(ctx: &Context, origin: &CommandOrigin, spec: RuleSpec) -> Result<Commit> {
-    execute(ctx, origin, &RuleId::new(new_id()), RuleCommand::Add(spec)).await
+pub async fn add(ctx: &Context, origin: &CommandOrigin, spec: RuleSpec, project: Option<ProjectId>) -> Result<Commit> {
+    placement::check_new_choice(ctx, project.as_ref(), None).await?;
+    execute(ctx, origin, &RuleId::new(new_id()), RuleCommand::Add(spec, project)).await
 }
 
 pub async fn remove(ctx: &Context, origin: &CommandOrigin, id: &RuleId) -> Result<Commit> {

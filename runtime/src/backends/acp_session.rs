@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use studio_agents::{AcpAgent, McpServer, ResumableSession, SessionOptions};
-use studio_domain::chat::run::{Failure, FailureCause, Prompt, RecoveryPoint, Run};
+use studio_domain::chat::run::{Prompt, RecoveryPoint, Run};
 use studio_domain::chat::session::{AcpSettings, Session, SessionCommand};
 use studio_domain::gate::mode::Mode;
 use studio_domain::history::redaction::RedactionEventType;
@@ -126,12 +126,8 @@ pub(crate) async fn session_options(
     prompt: &Prompt,
     session: &Session,
     prompt_digest: Option<&str>,
-    sandbox: Option<String>,
-) -> Result<Result<SessionOptions, Failure>> {
-    let folder = match acp_folder(ctx, &session.acp_settings) {
-        Ok(folder) => folder,
-        Err(why) => return Ok(Err(Failure::new(FailureCause::WorkdirNotFound, why))),
-    };
+    (folder, sandbox): (PathBuf, Option<String>),
+) -> Result<SessionOptions> {
     let is_outside_conversation = prompt.summary_through.is_some() || !prompt.history.is_empty();
     let mut options = SessionOptions {
         earlier: None,
@@ -147,7 +143,7 @@ pub(crate) async fn session_options(
         let earlier = resumable_session(ctx, run, &options.environment()).await?;
         options.earlier = earlier.filter(|earlier| session.backend_session_has_prompt(&earlier.session, prompt_digest));
     }
-    Ok(Ok(options))
+    Ok(options)
 }
 
 /// The agent's own session, if it has seen the whole conversation and nothing that has since been removed. Otherwise

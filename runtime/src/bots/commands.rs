@@ -25,6 +25,7 @@ use crate::backends::{acp_session, studio_yaml};
 use crate::chat::sessions::{self, SessionChanges, TargetRequest};
 use crate::chat::turns::{self, Message, SessionTarget, Upload};
 use crate::gate::confinement::Enforcement;
+use crate::projects::placement;
 use crate::{Error, Result};
 
 const MAX_BUTTONS: usize = 20;
@@ -36,12 +37,15 @@ pub(super) struct BotRequest<'a> {
     pub row: Option<BotChatRow>,
 }
 
+const NO_PROJECT: &str = "none";
+
 /// The name of the setting that a command changes.
 fn setting_name(command: &str, language: Language) -> String {
     match command {
         "agent" => localized!(language, "agent", "智能体"),
         "workspace" => localized!(language, "workspace", "工作区"),
         "mode" => localized!(language, "mode", "模式"),
+        "project" => localized!(language, "project", "项目"),
         _ => localized!(language, "model", "模型"),
     }
 }
@@ -103,6 +107,7 @@ impl BotRequest<'_> {
                 let ids = studio_yaml::current(&self.bot.ctx).workspace_ids();
                 self.picker("workspace", ids.into_iter().map(|id| (id, String::new())).collect(), Some(workspace))
             }
+            ("project" | "projects", "") => self.project_picker(&session).await?,
             ("modes", _) | ("mode", "") => {
                 let mut modes: Vec<_> =
                     capabilities.modes.choices.iter().map(|mode| (mode.id.clone(), mode.description.clone())).collect();
@@ -117,7 +122,9 @@ impl BotRequest<'_> {
                 let models = connection.models().await.into_iter().flatten();
                 self.picker("model", models.map(|model| (model.id, String::new())).collect(), model)
             }
-            ("agent" | "workspace" | "mode" | "model", value) => self.change_setting(&key, &name, value).await?,
+            ("agent" | "workspace" | "project" | "mode" | "model", value) => {
+                self.change_setting(&key, &name, value).await?
+            }
             _ if self.answer_with_text(text).await? => return Ok(None),
             _ => {
                 let text = self.agent_command(&name, argument, agent)?.unwrap_or(text.to_owned());
@@ -172,11 +179,21 @@ impl BotRequest<'_> {
         Ok(states)
     }
 
+    async fn project_picker(&self, session: &Session) -> Result<Notice> {
+        let projects = self.bot.ctx.read().await?.projects().await?;
+        let current = projects.iter().find(|row| Some(&row.id) == session.place.project.as_ref());
+        let names = projects.iter().filter(|row| !row.archived).map(|row| row.spec.name.as_str()).chain([NO_PROJECT]);
+        let choices = names.map(|name| (name.to_owned(), String::new())).collect();
+        Ok(self.picker("project", choices, Some(current.map_or(NO_PROJECT, |row| &row.spec.name))))
+    }
+
     async fn change_setting(&self, key: &SessionKey, command: &str, argument: &str) -> Result<Notice> {
         let mut target = TargetRequest::default();
         match command {
             "agent" => target.backend = Some(self.backend_of_allowed_agent(argument)?),
             "workspace" => target.workspace = Some(argument.to_owned()),
+            "project" if argument == NO_PROJECT => target.project = Some(String::new()),
+            "project" => target.project = Some(placement::id_by_name(&self.bot.ctx, argument).await?),
             "mode" => target.mode = Some(argument.to_owned()),
             _ => target.model = Some(argument.to_owned()),
         }
@@ -209,7 +226,7 @@ impl BotRequest<'_> {
         Ok(())
     }
 
-    /// Creates a session for the chat. It keeps the agent and the workspace of the `earlier` one, if those still exist.
+    /// Creates a session for the chat. It keeps the agent, the workspace and the project of the `earlier` one, if those still exist.
     async fn create_session(&self, earlier: Option<&Session>) -> Result<(SessionKey, Loaded<Session>)> {
         let ctx = &self.bot.ctx;
         let (settings, profile) = self.bot.settings()?;
@@ -221,7 +238,16 @@ impl BotRequest<'_> {
             .or(backends.first().cloned());
         let workspace =
             earlier.map(|session| session.acp_settings.workspace.clone().unwrap_or(DEFAULT_WORKSPACE.into()));
+        let project = match (earlier, &settings.default_project) {
+            (Some(earlier), _) => {
+                let project = ctx.read().await?.project(earlier.place.project.as_ref()).await?;
+                project.filter(|row| !row.archived).map(|row| row.id.to_string())
+            }
+            (None, Some(name)) => Some(placement::id_by_name(ctx, name).await?),
+            (None, None) => None,
+        };
         let target = TargetRequest {
+            project,
             agent_mode: settings.default_mode.filter(|_| backend.as_ref() == backends.first()),
             workspace: workspace
                 .filter(|id| loaded_yaml.workspace_ids().contains(id))
@@ -232,8 +258,9 @@ impl BotRequest<'_> {
         };
         let created = sessions::create(ctx, &self.origin("begin"), None, None, None, &target).await;
         let (key, _) = created.inspect_err(|error| {
-            self.bot
-                .report_error(format!("A session could not begin; see its defaultMode and defaultWorkspaceId. {error}"))
+            self.bot.report_error(format!(
+                "A session could not begin; see its defaultMode, defaultWorkspaceId and defaultProject. {error}"
+            ))
         })?;
         let bound = BotChatEvent::Bound {
             account: self.bot.account.clone(),

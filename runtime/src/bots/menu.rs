@@ -9,7 +9,7 @@ use crate::Result;
 use crate::backends::studio_yaml;
 
 /// Each built-in command, with its description in English and in Chinese.
-const BUILT_IN: [(&str, &str, &str); 13] = [
+const BUILT_IN: [(&str, &str, &str); 14] = [
     ("new", "Stop the turn, and begin a new chat", "停止本轮，并开始新对话"),
     ("status", "Show the agent, the chat and the turn", "显示智能体、对话和本轮状态"),
     ("cancel", "Stop the turn", "停止本轮"),
@@ -18,6 +18,7 @@ const BUILT_IN: [(&str, &str, &str); 13] = [
     ("agents", "List the agents", "列出智能体"),
     ("agent", "Switch to an agent", "切换智能体"),
     ("workspace", "Switch the workspace", "切换工作区"),
+    ("project", "Switch the project", "切换项目"),
     ("modes", "List the modes", "列出模式"),
     ("mode", "Switch to a mode", "切换模式"),
     ("models", "List the models", "列出模型"),

@@ -28,7 +28,7 @@ pub enum ForkPoint {
 }
 
 /// Forks a session. The fork stores only a position in its parent, not a copy, and the parent does not change. It
-/// inherits the mode and supervision, but no grants.
+/// inherits the project, the mode and supervision, but no grants.
 pub async fn create(
     ctx: &Context,
     origin: &CommandOrigin,
@@ -36,75 +36,83 @@ pub async fn create(
     point: &ForkPoint,
     requested: &TargetRequest,
 ) -> Result<Commit> {
-    let decide = |mut change: Change| async {
-        let reader = ctx.read().await?;
-        let (at, redone) = match point {
-            ForkPoint::At(at) => (*at, None),
-            ForkPoint::Redo { run, .. } => {
-                let turns = reader.turns(parent, Page::ALL).await?;
-                (
-                    reader.position,
-                    Some(turns.into_iter().find(|turn| turn.run.id == *run).ok_or_else(Run::not_found)?.run),
-                )
-            }
-        };
-        let Some(parent_at_fork) = ctx.read_at(at).session(parent).await? else {
-            let exists = ctx.store().load(Session::stream(parent)).await?.exists();
-            let not_there_yet = CommandError::Invalid(problem::session_not_there_then(at).about("at"));
-            return Err(if exists { not_there_yet } else { Session::not_found() }.into());
-        };
-        let supervised = parent_at_fork.is_supervised();
-        let backend = parent_at_fork.backend.unwrap_or_else(|| backend::DEFAULT.to_owned());
-        let target = sessions::resolve_target(
-            ctx,
-            requested,
-            Target { backend: backend.clone(), model: parent_at_fork.model, agent: parent_at_fork.agent },
-        )
-        .await?;
-        let key = SessionKey::new(new_id());
-        let fork = SessionCommand::Fork { parent: parent.clone(), at, before: redone.as_ref().map(|run| run.position) };
-        let new_session = NewSession { title: None, target: target.clone(), team: None, supervised, fork: Some(fork) };
-        let mut session = new_session.create(&mut change, &key).await?;
-        let mode = parent_at_fork.acp_settings.mode.filter(|_| target.backend == backend);
-        change
-            .decide(
-                &mut session,
-                SessionCommand::ChangeAcpSettings(AcpSettings { mode, ..parent_at_fork.acp_settings }),
-            )
-            .await?;
-        change.decide(&mut session, SessionCommand::ChooseMode(parent_at_fork.mode)).await?;
-        for id in parent_at_fork.patterns {
-            change.decide(&mut session, SessionCommand::ApplyPattern { id, applied: true }).await?;
-        }
+    ctx.store().commit(origin, |change| add_fork(ctx, change, parent, point, requested)).await
+}
 
-        if let (Some(original_run), ForkPoint::Redo { text, skills, as_version, .. }) = (redone, point) {
-            // A crew, a mission, a card or a job goes on in its own session, which must stay listed.
-            if *as_version && parent_at_fork.team.is_none() && parent_at_fork.card_dispatch.is_none() {
-                let chat = parent_at_fork.chat.unwrap_or_else(|| parent.clone());
-                let (turn, turn_session) = reader.chat_versions(parent).await?.first_version_of(&original_run);
-                let of = VersionOf { chat: chat.clone(), turn, turn_session };
-                change.decide(&mut session, SessionCommand::BecomeVersion(of)).await?;
-                versions::take_over(ctx, &mut change, &chat, &key, &mut session).await?;
-                change.decide(&mut session, SessionCommand::Archive(false)).await?;
-                versions::stop_turns(ctx, &mut change, parent).await?;
-            }
-            // The copy must not bring back what is being removed from the original.
-            change.expect_at_most(0, RedactionEventType::Redacted, reader.position);
-            let prompt = assemble::prompt_of(ctx, &original_run).await?;
-            let prompt = Prompt {
-                text: text.clone().unwrap_or(prompt.text),
-                skills: skills.clone().unwrap_or(prompt.skills),
-                redoes: Some(original_run.id),
-                auto_approve: false,
-                ..prompt
-            };
-            let request = agents::apply_persona(ctx, target).await?.request(prompt);
-            let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
-            change.decide(&mut run, request).await?;
+pub(crate) async fn add_fork(
+    ctx: &Context,
+    mut change: Change,
+    parent: &SessionKey,
+    point: &ForkPoint,
+    requested: &TargetRequest,
+) -> Result<Change> {
+    let reader = ctx.read().await?;
+    let (at, redone) = match point {
+        ForkPoint::At(at) => (*at, None),
+        ForkPoint::Redo { run, .. } => {
+            let turns = reader.turns(parent, Page::ALL).await?;
+            (reader.position, Some(turns.into_iter().find(|turn| turn.run.id == *run).ok_or_else(Run::not_found)?.run))
         }
-        Ok(change)
     };
-    ctx.store().commit(origin, decide).await
+    let Some(parent_at_fork) = ctx.read_at(at).session(parent).await? else {
+        let exists = ctx.store().load(Session::stream(parent)).await?.exists();
+        let not_there_yet = CommandError::Invalid(problem::session_not_there_then(at).about("at"));
+        return Err(if exists { not_there_yet } else { Session::not_found() }.into());
+    };
+    let supervised = parent_at_fork.is_supervised();
+    let backend = parent_at_fork.backend.unwrap_or_else(|| backend::DEFAULT.to_owned());
+    let target = sessions::resolve_target(
+        ctx,
+        requested,
+        Target { backend: backend.clone(), model: parent_at_fork.model, agent: parent_at_fork.agent },
+    )
+    .await?;
+    let key = SessionKey::new(new_id());
+    let fork = SessionCommand::Fork { parent: parent.clone(), at, before: redone.as_ref().map(|run| run.position) };
+    let new_session = NewSession {
+        title: None,
+        target: target.clone(),
+        team: None,
+        supervised,
+        fork: Some(fork),
+        place: parent_at_fork.place,
+    };
+    let mut session = new_session.create(&mut change, &key).await?;
+    let mode = parent_at_fork.acp_settings.mode.filter(|_| target.backend == backend);
+    change
+        .decide(&mut session, SessionCommand::ChangeAcpSettings(AcpSettings { mode, ..parent_at_fork.acp_settings }))
+        .await?;
+    change.decide(&mut session, SessionCommand::ChooseMode(parent_at_fork.mode)).await?;
+    for id in parent_at_fork.patterns {
+        change.decide(&mut session, SessionCommand::ApplyPattern { id, applied: true }).await?;
+    }
+
+    if let (Some(original_run), ForkPoint::Redo { text, skills, as_version, .. }) = (redone, point) {
+        // A crew, a mission, a card or a job goes on in its own session, which must stay listed.
+        if *as_version && parent_at_fork.team.is_none() && parent_at_fork.card_dispatch.is_none() {
+            let chat = parent_at_fork.chat.unwrap_or_else(|| parent.clone());
+            let (turn, turn_session) = reader.chat_versions(parent).await?.first_version_of(&original_run);
+            let of = VersionOf { chat: chat.clone(), turn, turn_session };
+            change.decide(&mut session, SessionCommand::BecomeVersion(of)).await?;
+            versions::take_over(ctx, &mut change, &chat, &key, &mut session).await?;
+            change.decide(&mut session, SessionCommand::Archive(false)).await?;
+            versions::stop_turns(ctx, &mut change, parent).await?;
+        }
+        // The copy must not bring back what is being removed from the original.
+        change.expect_at_most(0, RedactionEventType::Redacted, reader.position);
+        let prompt = assemble::prompt_of(ctx, &original_run).await?;
+        let prompt = Prompt {
+            text: text.clone().unwrap_or(prompt.text),
+            skills: skills.clone().unwrap_or(prompt.skills),
+            redoes: Some(original_run.id),
+            auto_approve: false,
+            ..prompt
+        };
+        let request = agents::apply_persona(ctx, target).await?.request(prompt);
+        let mut run = change.create(Run::stream(&RunId::new(new_id()), &key));
+        change.decide(&mut run, request).await?;
+    }
+    Ok(change)
 }
 
 /// The forks of a session that have not been deleted. Its chat's other versions are not among them.

@@ -6,7 +6,8 @@ use studio_domain::approvals::grant::{Grant, GrantCommand};
 use studio_domain::backends::backend;
 use studio_domain::chat::run::{Prompt, Run, RunCommand};
 use studio_domain::chat::session::{SUPERVISED_PREFIX, Session, SessionCommand, SessionEventType, Team};
-use studio_domain::{AgentId, CommandError, SessionKey, problem};
+use studio_domain::projects::project::ProjectPlace;
+use studio_domain::{AgentId, CommandError, ProjectId, SessionKey, problem};
 use studio_projections::chat::sessions::SessionRow;
 use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, Commit, Loaded, new_id};
@@ -15,6 +16,7 @@ use super::bulk::{self, BulkAction};
 use super::versions;
 use crate::backends::acp_session;
 use crate::backends::connection::monitor;
+use crate::projects::placement;
 use crate::teams::agents;
 use crate::version::{require_version, version_of};
 use crate::{Context, Error, Result};
@@ -27,6 +29,10 @@ pub struct TargetRequest {
     pub agent: Option<String>,
     /// The session keeps this and the fields after it.
     pub mode: Option<String>,
+    /// A project's id.
+    pub project: Option<String>,
+    /// Whether it works in a worktree of its own.
+    pub worktree: Option<bool>,
     /// This and the fields after it apply to ACP agents.
     pub agent_mode: Option<String>,
     pub workspace: Option<String>,
@@ -95,16 +101,28 @@ pub(crate) struct NewSession {
     pub team: Option<Team>,
     pub supervised: bool,
     pub fork: Option<SessionCommand>,
+    pub place: ProjectPlace,
 }
 
 impl NewSession {
+    pub fn in_project(self, project: Option<ProjectId>) -> Self {
+        Self { place: ProjectPlace::in_folder_of(project), ..self }
+    }
+
     pub async fn create(self, change: &mut Change, key: &SessionKey) -> Result<Loaded<Session>> {
         let mut session = change.create(Session::stream(key));
         let [create, choose_agent] = self
             .target
             .create_commands(self.title, self.supervised.then(|| format!("{SUPERVISED_PREFIX}{}", new_id())));
-        for command in
-            [Some(create), self.fork, Some(choose_agent), self.team.map(SessionCommand::Join)].into_iter().flatten()
+        for command in [
+            Some(create),
+            self.fork,
+            Some(choose_agent),
+            self.team.map(SessionCommand::Join),
+            Some(SessionCommand::Place(self.place)),
+        ]
+        .into_iter()
+        .flatten()
         {
             change.decide(&mut session, command).await?;
         }
@@ -161,16 +179,18 @@ pub async fn create(
     requested: &TargetRequest,
 ) -> Result<(SessionKey, Commit)> {
     let decide = |mut change: Change| async {
-        let target = resolve_target(ctx, requested, Target::of(&Session::default())).await?;
+        let target = resolve_target(ctx, requested, placement::initial_target(ctx, requested).await?).await?;
+        let own_key = key.clone().unwrap_or_else(|| SessionKey::new(new_id()));
         let (mut session, alias) = match &key {
             Some(key) => (change.load(Session::stream(key)).await?, alias_for(ctx, &target.backend, key).await),
-            None => (change.create(Session::stream(&SessionKey::new(new_id()))), None),
+            None => (change.create(Session::stream(&own_key)), None),
         };
         let instruct = system_prompt.clone().map(SessionCommand::SetSystemPrompt);
         for command in target.create_commands(title.clone(), alias).into_iter().chain(instruct) {
             change.decide(&mut session, command).await?;
         }
         acp_session::apply_settings(ctx, &mut change, &mut session, requested).await?;
+        placement::apply(ctx, &mut change, &own_key, &mut session, requested).await?;
         Ok::<_, Error>(change)
     };
     let commit = ctx.store().commit(origin, decide).await?;
@@ -208,6 +228,7 @@ pub async fn change(
             change.decide(&mut session, command).await?;
         }
         acp_session::apply_settings(ctx, &mut change, &mut session, &changes.target).await?;
+        placement::apply(ctx, &mut change, key, &mut session, &changes.target).await?;
         Ok(change)
     };
     ctx.store().commit(origin, decide).await

@@ -16,6 +16,7 @@ use super::sessions::{self, Target, TargetRequest};
 use super::versions;
 use crate::backends::acp_session;
 use crate::backends::connection::monitor;
+use crate::projects::placement;
 use crate::teams::agents;
 use crate::{Context, Error, Result};
 
@@ -62,8 +63,9 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
         return Err(Error::Overloaded(problem::too_many_turns(MAX_OPEN_IN_SESSION, MAX_OPEN)));
     }
     let mut session = change.load(Session::stream(&key)).await?;
-    let target = sessions::resolve_target(ctx, &message.target, Target::of(&session)).await?;
     let is_new = !session.exists();
+    let current = if is_new { placement::initial_target(ctx, &message.target).await? } else { Target::of(&session) };
+    let target = sessions::resolve_target(ctx, &message.target, current).await?;
     if is_new && !matches!(message.to, SessionTarget::Existing(_)) {
         let alias = if matches!(message.to, SessionTarget::NewSession) {
             None
@@ -75,6 +77,7 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
         }
     }
     acp_session::apply_settings(ctx, &mut change, &mut session, &message.target).await?;
+    placement::apply(ctx, &mut change, &key, &mut session, &message.target).await?;
     let target = agents::apply_persona(ctx, target).await?;
     versions::bring_back(ctx, &mut change, &key, &mut session).await?;
     change.decide(&mut session, SessionCommand::Archive(false)).await?;

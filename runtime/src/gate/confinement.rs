@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use studio_agents::GateStatus;
 use studio_domain::backends::backend;
 use studio_domain::chat::run::Prompt;
 use studio_domain::gate::mode::{Mode, Safeguards};
@@ -17,6 +16,7 @@ use studio_store::Location;
 
 use super::{plugin, programs};
 use crate::backends::connection::{self, Connection, monitor};
+use crate::projects::workplace;
 use crate::{Context, Result};
 
 /// What holds for a session, in a word.
@@ -109,13 +109,14 @@ pub(crate) async fn require_enforceable(ctx: &Context, backend: &str, mode: Opti
     Ok(())
 }
 
-/// The mode that a turn's work and its agent ask for. A mode that the session has chosen comes before it.
+/// The mode that a turn's work and its agent ask for, or else its project's. A mode that the session has chosen comes before it.
 pub(crate) async fn requested_mode(ctx: &Context, run: &RunRow, prompt: &Prompt) -> Result<Option<Mode>> {
     let agent = match &prompt.agent {
         Some(id) => ctx.read_at(run.position).without_timeout().agent(id).await?,
         None => None,
     };
-    Ok(Mode::strictest([prompt.mode, agent.and_then(|row| row.persona.mode)]))
+    let project = ctx.read().await?.without_timeout().project_of(&run.session_key).await?;
+    Ok(Mode::strictest([prompt.mode, agent.and_then(|row| row.persona.mode)]).or(project.and_then(|row| row.spec.mode)))
 }
 
 /// A session's mode, and what holds for its next turn.
@@ -129,6 +130,8 @@ pub struct SessionMode {
 pub async fn of_sessions(ctx: &Context, reader: &Reader<'_>, sessions: &[SessionRow]) -> Result<Vec<SessionMode>> {
     let has_agents = sessions.iter().any(|session| session.agent.is_some());
     let catalog = if has_agents { Some(reader.agent_catalog().await?) } else { None };
+    let has_projects = sessions.iter().any(|session| session.place.project.is_some());
+    let projects = if has_projects { reader.projects().await? } else { Vec::new() };
     let mut enforcements = HashMap::new();
     let mut modes = Vec::new();
     for session in sessions {
@@ -138,7 +141,9 @@ pub async fn of_sessions(ctx: &Context, reader: &Reader<'_>, sessions: &[Session
         }
         let enforcement = &enforcements[backend];
         let of_agent = session.agent.as_ref().and_then(|id| catalog.as_ref()?.get(id)?.1.mode);
-        let chosen = session.mode.or(Mode::strictest([session.turn_mode, of_agent]));
+        let project = projects.iter().find(|row| Some(&row.id) == session.place.project.as_ref());
+        let chosen =
+            session.mode.or(Mode::strictest([session.turn_mode, of_agent])).or(project.and_then(|row| row.spec.mode));
         let in_force = enforcement.mode(chosen).ok().flatten();
         modes.push(SessionMode {
             mode: in_force.or(chosen).unwrap_or(Mode::Workspace),
@@ -148,10 +153,13 @@ pub async fn of_sessions(ctx: &Context, reader: &Reader<'_>, sessions: &[Session
     Ok(modes)
 }
 
-/// The folder that a turn at the gate works in. In the mode `full` it is wherever Hermes would have worked.
-pub fn folder_for(gate: &GateStatus, mode: Mode) -> PathBuf {
-    let configured = gate.folders.configured.clone().filter(|_| mode == Mode::Full);
-    configured.unwrap_or_else(|| gate.folders.session_folder())
+/// The folder that a turn at the gate works in, if it has none of its own. In the mode `full` it is wherever Hermes would
+/// have worked.
+pub(crate) fn folder_for(ctx: &Context, backend: &str, connection: &Connection, mode: Mode) -> PathBuf {
+    let configured = connection.gate.as_ref().and_then(|gate| gate.folders.configured.clone());
+    let unconfined =
+        workplace::chosen_workspace(ctx, backend, connection).or(configured).filter(|_| mode == Mode::Full);
+    unconfined.unwrap_or_else(|| workplace::default_folder(ctx, backend, connection))
 }
 
 /// The files and folders that hold Studio's own secrets and data.

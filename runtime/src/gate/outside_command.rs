@@ -13,12 +13,13 @@ use super::programs;
 use crate::backends::connection::monitor;
 use crate::chat::sessions::TargetRequest;
 use crate::chat::turns::{self, Message, SessionTarget};
-use crate::{Context, Error, Result};
+use crate::projects::workplace::Workplace;
+use crate::{Context, Result, effects};
 
 const MAX_OUTPUT_BYTES: u64 = 50_000;
 /// Runs the command in `$0`, and prints its errors and its exit code with its output. The shell keeps the time limit, so
 /// that what was printed before it is not lost.
-const SCRIPT: &str = r#"
+pub(crate) const SCRIPT: &str = r#"
 "$(command -v bash || echo sh)" -c "$0" 2>&1 & command=$!
 (sleep 600; echo "[stopped after ten minutes]"; kill -KILL "$command") &
 wait "$command"; echo "[exit code $?]"
@@ -28,7 +29,8 @@ wait "$command"; echo "[exit code $?]"
 pub async fn run(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, command: &str) -> Result<Commit> {
     let session = ctx.store().load(Session::stream(key)).await?;
     session.require_open()?;
-    let folder = programs::folder_of(ctx, &*monitor::connection_to(ctx, session.backend()).await, &session);
+    let workplace = Workplace::of(ctx, key, &session).await?;
+    let folder = programs::folder_of(ctx, &*monitor::connection_to(ctx, session.backend()).await, &session, &workplace);
     let folder = folder.unwrap_or(Err(problem::not_a_program())).map_err(CommandError::Conflict)?;
     let program = Program {
         command: "/bin/sh".into(),
@@ -57,7 +59,7 @@ pub async fn run(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, comman
         }
         Ok(commit)
     };
-    tokio::spawn(work).await.map_err(|error| Error::Internal(error.to_string()))?
+    effects::run_to_end(work).await
 }
 
 async fn was_reported(ctx: &Context, approved: &Entry) -> Result<bool> {

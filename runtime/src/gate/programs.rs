@@ -17,6 +17,7 @@ use super::confinement;
 use crate::backends::connection::{Connection, Executor};
 use crate::backends::{acp_session, studio_yaml};
 use crate::effects::run_blocking;
+use crate::projects::workplace::Workplace;
 use crate::{Context, Result};
 
 /// Hermes's tools that the sandbox can confine.
@@ -25,17 +26,22 @@ const CONFINED_TOOLS: [&str; 8] =
 const OTHER_TOOLS_FOR_PLANNING: [&str; 7] =
     ["skills_list", "skill_view", "session_search", "todo", "delegate_task", "web_search", "web_extract"];
 
-fn is_hermes(connection: &Connection) -> bool {
+pub(crate) fn is_hermes(connection: &Connection) -> bool {
     matches!(connection.executor, Some(Executor::CommandLine(_))) || connection.capabilities().is_hermes
+}
+
+/// Why this machine has no sandbox, if it has none.
+pub(crate) async fn why_no_sandbox(ctx: &Context) -> Option<Problem> {
+    let launcher = ctx.config().launcher.clone();
+    let check = async || run_blocking(move || sandbox::check(&launcher)).await.err().map(problem::no_sandbox);
+    ctx.state().sandbox_check.get_or_init(check).await.clone()
 }
 
 /// Why the program cannot be confined, if it cannot. Hermes itself must be able to write its home and read its keys, so
 /// only the plugin can keep its tools from them.
 pub(super) async fn why_not_confined(ctx: &Context, connection: &Connection) -> Option<Problem> {
-    let launcher = ctx.config().launcher.clone();
-    let check = async || run_blocking(move || sandbox::check(&launcher)).await.err().map(problem::no_sandbox);
-    if let Some(problem) = ctx.state().sandbox_check.get_or_init(check).await {
-        return Some(problem.clone());
+    if let Some(problem) = why_no_sandbox(ctx).await {
+        return Some(problem);
     } else if !is_hermes(connection) {
         return None;
     }
@@ -48,8 +54,14 @@ pub(super) async fn why_not_confined(ctx: &Context, connection: &Connection) -> 
 }
 
 /// Where the session's program works. `None` if its backend is no program.
-pub(crate) fn folder_of(ctx: &Context, connection: &Connection, session: &Session) -> Option<Result<PathBuf, Problem>> {
+pub(crate) fn folder_of(
+    ctx: &Context,
+    connection: &Connection,
+    session: &Session,
+    workplace: &Workplace,
+) -> Option<Result<PathBuf, Problem>> {
     Some(match connection.executor.as_ref()? {
+        _ if let Some(folder) = &workplace.folder => Ok(folder.clone()),
         Executor::Acp(_) => acp_session::acp_folder(ctx, &session.acp_settings),
         Executor::CommandLine(hermes) => {
             Ok(hermes.program.folder.clone().unwrap_or_else(|| ctx.config().default_workspace()))

@@ -2,8 +2,7 @@
 
 use studio_domain::gate::sandbox::{Sandbox, SandboxEvent, SandboxEventType, SandboxSettings};
 use studio_domain::{Event, Position};
-use studio_projections::chat::runs::RunRow;
-use studio_projections::teams::dispatches::DispatchRow;
+
 use studio_store::{Change, CommandOrigin, Commit};
 
 use crate::version::{require_version, version_of};
@@ -15,18 +14,6 @@ pub async fn read(ctx: &Context, until: Option<Position>) -> Result<SandboxSetti
         Some(Event::Sandbox(SandboxEvent::Changed { settings })) => settings,
         _ => SandboxSettings::default(),
     })
-}
-
-/// The settings for one turn. A mission's workers can also write to the mission's folder.
-pub(crate) async fn for_run(ctx: &Context, run: &RunRow) -> Result<SandboxSettings> {
-    let mut settings = read(ctx, None).await?;
-    if let Some(id) = &run.dispatch
-        && let Some(DispatchRow { spec, .. }) = ctx.read().await?.without_timeout().get(id.as_str()).await?
-    {
-        let folder = spec.mission().map(|mission| mission.folder(id, &spec.goal));
-        settings.folders.extend(folder.filter(|folder| folder.starts_with(['/', '~'])));
-    }
-    Ok(settings)
 }
 
 /// `None` leaves a field as it is.

@@ -140,18 +140,20 @@ async fn plan_restore(ctx: &Context, row: &RevisionRow, reversal: Reversal) -> R
     Ok((home, RestorePlan { path, wanted, undone: Some(content) }))
 }
 
-pub async fn preview(ctx: &Context, row: &RevisionRow, reversal: Reversal) -> Result<RestorePreview> {
-    let losses = async {
-        let (home, plan) = plan_restore(ctx, row, reversal).await?;
-        let find_lost_secrets = move |home: &Home| match plan.outcome(home)?.0 {
-            Some(bytes) if plan.path == config::FILE => {
-                config::secrets_lost_by_restore(&home.folder, &String::from_utf8_lossy(&bytes))
-            }
-            _ => Ok(Vec::new()),
-        };
-        home.read(find_lost_secrets).await
+/// Works a reversal out without making it. Returns the secrets that the config would lose.
+pub(crate) async fn try_reversal(ctx: &Context, row: &RevisionRow, reversal: Reversal) -> Result<Vec<String>> {
+    let (home, plan) = plan_restore(ctx, row, reversal).await?;
+    let find_lost_secrets = move |home: &Home| match plan.outcome(home)?.0 {
+        Some(bytes) if plan.path == config::FILE => {
+            config::secrets_lost_by_restore(&home.folder, &String::from_utf8_lossy(&bytes))
+        }
+        _ => Ok(Vec::new()),
     };
-    match losses.await {
+    home.read(find_lost_secrets).await
+}
+
+pub async fn preview(ctx: &Context, row: &RevisionRow, reversal: Reversal) -> Result<RestorePreview> {
+    match try_reversal(ctx, row, reversal).await {
         Ok(lost_secrets) => Ok(RestorePreview { obstacle: None, lost_secrets }),
         Err(Error::Refused(why)) => Ok(RestorePreview { obstacle: Some(why.to_string()), lost_secrets: Vec::new() }),
         Err(error) => Err(error),
@@ -177,4 +179,10 @@ pub async fn reverse(
     let recorded = effects::change_home(ctx, origin, &home, restore).await?;
     monitor::reconnect_to(ctx, backend::DEFAULT).await;
     Ok(recorded)
+}
+
+/// Whether a reversal was refused only because the file is already without that change.
+pub(crate) fn is_nothing_to_do(refusal: &CommandError) -> bool {
+    let code = refusal.clone().into_problem().code();
+    [problem::file_already_so(""), problem::change_gone("")].iter().any(|known| known.code() == code)
 }

@@ -9,7 +9,7 @@ use studio_domain::jobs::job::{
     Tz,
 };
 use studio_domain::teams::dispatch::Strategy;
-use studio_domain::{AgentId, CommandError, CrewId, Event, JobId, JobRunId, problem};
+use studio_domain::{AgentId, CommandError, CrewId, Event, JobId, JobRunId, ProjectId, problem};
 use studio_host::hermes::cron;
 use studio_host::hermes::home::HermesHome;
 use studio_projections::jobs::job_list::JobRow;
@@ -20,6 +20,7 @@ use super::gateway_commands::{self, GatewayJobCommand};
 use super::{gateway_sync, runner};
 use crate::effects::run_blocking;
 use crate::gate::confinement;
+use crate::projects::placement;
 use crate::version::{require_version, version_of};
 use crate::{Context, Error, Result};
 
@@ -58,6 +59,7 @@ pub struct JobChanges {
     pub strategy: Option<Strategy>,
     pub mode: Option<Option<Mode>>,
     pub wait_seconds: Option<Option<u64>>,
+    pub project: Option<String>,
     /// The version that the edit began from.
     pub version: Option<String>,
 }
@@ -84,6 +86,7 @@ impl JobChanges {
             strategy: new.strategy.unwrap_or(old.strategy),
             mode: new.mode.unwrap_or(old.mode),
             wait_seconds: new.wait_seconds.unwrap_or(old.wait_seconds),
+            project: set_or_clear(new.project, old.project, ProjectId::new),
         })
     }
 }
@@ -287,6 +290,7 @@ async fn load_studio_job(ctx: &Context, change: &mut Change, id: &JobId) -> Resu
 async fn check_references(ctx: &Context, spec: JobSpec, old: &JobSpec) -> Result<JobSpec> {
     let mut spec = spec.validated()?;
     let reader = ctx.read().await?;
+    placement::check_new_choice(ctx, spec.project.as_ref(), old.project.as_ref()).await?;
     if (&spec.backend, &spec.model, &spec.agent) != (&old.backend, &old.model, &old.agent) {
         runner::resolve_target(ctx, &spec).await?;
     }

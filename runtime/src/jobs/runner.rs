@@ -13,6 +13,7 @@ use studio_domain::history::redaction::RedactionEventType;
 use studio_domain::jobs::job::{
     self, ActiveJobRun, Job, JobCommand, JobEvent, JobEventType, JobRunOutcome, JobRunWork, JobSpec,
 };
+use studio_domain::projects::project::ProjectPlace;
 use studio_domain::teams::crew::{Crew, CrewStatus};
 use studio_domain::teams::dispatch::{Dispatch, DispatchEventType, StepStage, WorkOutcome};
 use studio_domain::{Actor, CommandError, JobId, JobRunId, Millis, Position, RunId, problem};
@@ -28,6 +29,7 @@ use super::commands;
 use super::notification::{self, SILENCE};
 use crate::chat::sessions::{self, NewSession, Target, TargetRequest};
 use crate::effects::run_blocking;
+use crate::projects::placement;
 use crate::teams::crews::{self, DispatchRequest};
 use crate::teams::{agents, dispatches};
 use crate::{Context, Error, Result};
@@ -310,6 +312,7 @@ async fn begin_work(ctx: &Context, row: &JobRow, printed: &str) -> Result<()> {
                 review_card: false,
                 step_seconds: spec.timeout_seconds,
                 mode: spec.mode,
+                project: spec.project.clone(),
             };
             let advance = crews::start_dispatch(ctx, change, crew, &request).await?;
             let id = advance.id.clone();
@@ -317,10 +320,17 @@ async fn begin_work(ctx: &Context, row: &JobRow, printed: &str) -> Result<()> {
             JobRunWork::Dispatch { id }
         } else {
             let key = job::session_of(job_run.as_str());
-            let target = resolve_target(ctx, spec).await?;
+            let target = placement::with_defaults(ctx, spec.project.as_ref(), resolve_target(ctx, spec).await?).await?;
             let title = Some(spec.name.clone());
             let team = Some(Team::Job { job: row.id.clone() });
-            let new_session = NewSession { title, target: target.clone(), team, supervised: false, fork: None };
+            let new_session = NewSession {
+                title,
+                target: target.clone(),
+                team,
+                supervised: false,
+                fork: None,
+                place: ProjectPlace::in_folder_of(spec.project.clone()),
+            };
             let mut session = new_session.create(&mut change, &key).await?;
             // A job that runs every few minutes would crowd every chat out of the list.
             change.decide(&mut session, SessionCommand::Archive(true)).await?;

@@ -168,10 +168,12 @@ impl<'a> BudgetCheck<'a> {
         let lineage = reader.lineage(&run.session_key).await?;
         let job = if let Some(dispatch) = &run.dispatch { reader.job_run_of_dispatch(dispatch).await? } else { None };
         let job = job.map(|job_run| Team::Job { job: job_run.job });
+        let project = lineage.first().and_then(|session| session.place.project.as_ref());
         let covers = |budget_limit: &BudgetLimit| {
-            lineage.iter().any(|session| {
-                [&session.team, &job].iter().any(|team| budget_limit.covers(&session.key, team.as_ref()))
-            })
+            project.is_some_and(|project| budget_limit.covers_project(project))
+                || lineage.iter().any(|session| {
+                    [&session.team, &job].iter().any(|team| budget_limit.covers(&session.key, team.as_ref()))
+                })
         };
         let mut hold = None;
         for budget in self.budgets.iter().filter(|budget| covers(&budget.budget_limit)) {

@@ -2,6 +2,7 @@
 
 use studio_domain::chat::session::{Session, SessionCommand, Team};
 use studio_domain::gate::mode::Mode;
+use studio_domain::projects::project::ProjectPlace;
 use studio_domain::teams::agent::AgentCatalog;
 use studio_domain::teams::crew::{
     self, Crew, CrewCommand, CrewSpec, CrewStatus, MAX_MEMBERS, Member, MemberSpec, MemberStatus,
@@ -10,7 +11,7 @@ use studio_domain::teams::dispatch::{
     Dispatch, DispatchEvent, DispatchEventType, DispatchPurpose, DispatchSpec, Strategy, Worker,
 };
 use studio_domain::teams::workflow::{Workflow, WorkflowEvent, WorkflowGraph};
-use studio_domain::{CommandError, CrewId, Event, MemberId, SessionKey, problem};
+use studio_domain::{CommandError, CrewId, Event, MemberId, ProjectId, SessionKey, problem};
 use studio_projections::teams::crews::CrewRow;
 use studio_projections::teams::dependents::DependencyKind;
 use studio_store::{Change, CommandOrigin, Commit, new_id};
@@ -19,6 +20,7 @@ use super::dependents;
 use super::dispatches::{Advance, Subject, request_stop};
 use crate::backends::connection::monitor;
 use crate::chat::sessions::{self, NewSession, Target};
+use crate::projects::placement;
 use crate::version::{require_version, version_of};
 use crate::{Context, Error, Result};
 
@@ -45,6 +47,7 @@ pub struct CrewChanges {
     pub members: Option<Vec<MemberInput>>,
     pub status: Option<CrewStatus>,
     pub mode: Option<Option<Mode>>,
+    pub project: Option<Option<ProjectId>>,
     pub report: Option<MemberReport>,
     /// Only for a new crew. Its tasks refer to members by the ids in `members`.
     pub workflow: Option<WorkflowGraph>,
@@ -60,6 +63,8 @@ pub struct DispatchRequest {
     pub review_card: bool,
     pub step_seconds: u64,
     pub mode: Option<Mode>,
+    /// In place of the crew's own project.
+    pub project: Option<ProjectId>,
 }
 
 pub(crate) fn new_session_key(member_spec: &MemberSpec) -> SessionKey {
@@ -79,6 +84,7 @@ pub(crate) fn new_member_session(crew: &CrewId, member: &Member, catalog: &Agent
         team: Some(Team::Crew { crew: crew.clone(), member: member.id.clone() }),
         supervised: false,
         fork: None,
+        place: ProjectPlace::default(),
     }
 }
 
@@ -127,7 +133,9 @@ async fn rewrite_spec(
     let name = changes.name.clone().unwrap_or_else(|| old.name.clone());
     let goal = changes.goal.clone().unwrap_or_else(|| old.goal.clone());
     let mode = changes.mode.unwrap_or(old.mode);
-    let Some(inputs) = &changes.members else { return Ok(CrewSpec { name, goal, mode, ..old }) };
+    let project = changes.project.clone().unwrap_or(old.project.clone());
+    placement::check_new_choice(ctx, project.as_ref(), old.project.as_ref()).await?;
+    let Some(inputs) = &changes.members else { return Ok(CrewSpec { name, goal, mode, project, ..old }) };
     CrewSpec::check_size(inputs.len())?;
     let catalog = ctx.read().await?.agent_catalog().await?;
     let named = |member_spec: &MemberSpec| catalog.named(&member_spec.persona).map(|(agent, _)| agent.clone());
@@ -168,13 +176,16 @@ async fn rewrite_spec(
                     agent: named(&member_spec),
                     spec: member_spec,
                 };
-                new_member_session(id, &member, &catalog).create(change, &member.session_key).await?;
+                new_member_session(id, &member, &catalog)
+                    .in_project(project.clone())
+                    .create(change, &member.session_key)
+                    .await?;
                 member
             }
         };
         members.push(member);
     }
-    Ok(CrewSpec { name, goal, members, mode })
+    Ok(CrewSpec { name, goal, members, mode, project })
 }
 
 pub async fn duplicate(ctx: &Context, origin: &CommandOrigin, source: &CrewId) -> Result<Commit> {
@@ -194,7 +205,10 @@ pub async fn duplicate(ctx: &Context, origin: &CommandOrigin, source: &CrewId) -
         let mut crew = change.create(Crew::stream(&id));
         change.decide(&mut crew, CrewCommand::Create(spec)).await?;
         for member in &members {
-            new_member_session(&id, member, &catalog).create(&mut change, &member.session_key).await?;
+            new_member_session(&id, member, &catalog)
+                .in_project(old.project.clone())
+                .create(&mut change, &member.session_key)
+                .await?;
         }
         if let Some(saved) = reader.workflow(source).await? {
             let old: Vec<_> = old.members.iter().map(|member| Some(&member.id)).collect();
@@ -238,7 +252,10 @@ pub async fn replace_session(
         let member = crew.spec()?.member(member).ok_or_else(Crew::no_such_member)?.clone();
         let session_key = new_session_key(&member.spec);
         let catalog = ctx.read().await?.agent_catalog().await?;
-        new_member_session(id, &member, &catalog).create(&mut change, &session_key).await?;
+        new_member_session(id, &member, &catalog)
+            .in_project(crew.spec()?.project.clone())
+            .create(&mut change, &session_key)
+            .await?;
         change.decide(&mut crew, CrewCommand::ReplaceSession { member: member.id, session_key }).await?;
         if delete_old {
             sessions::end_session(ctx, &mut change, &member.session_key).await?;
@@ -335,6 +352,9 @@ pub(crate) async fn start_dispatch<'a>(
         max_parallel: MAX_MEMBERS,
         step_seconds: request.step_seconds,
         mode: request.mode,
+        project: request.project.clone().or(crew.spec()?.project.clone()),
+        worktrees: false,
+        step_models: Vec::new(),
     };
     Advance::start(ctx, change, Subject::Crew(crew), dispatch_spec, steps).await
 }

@@ -8,7 +8,7 @@ use studio_domain::spending::budget::{BudgetLimit, BudgetPeriod, BudgetScope};
 use studio_domain::teams::dispatch::{
     Dispatch, DispatchCommand, DispatchPurpose, DispatchSpec, Mission, PlannedTask, planning_step,
 };
-use studio_domain::{CommandError, DispatchId, SessionKey, problem};
+use studio_domain::{CommandError, DispatchId, ProjectId, SessionKey, problem};
 use studio_projections::Reader;
 use studio_projections::teams::dispatches::DispatchView;
 use studio_store::{Change, CommandOrigin, Commit};
@@ -17,6 +17,7 @@ use super::dispatches::{Advance, Subject, request_stop};
 use crate::backends::connection::monitor;
 use crate::chat::sessions;
 use crate::gate::{confinement, plugin};
+use crate::projects::{placement, workplace, worktrees};
 use crate::spending::budgets;
 use crate::{Context, Error, Result};
 
@@ -25,6 +26,7 @@ const MAX_DISMISSED: usize = 1000;
 
 pub struct MissionRequest {
     pub goal: String,
+    /// An empty `projects_dir` is the default workspace.
     pub mission: Mission,
     /// The names or specialties of the agents that may work on it.
     pub personas: Vec<String>,
@@ -32,6 +34,9 @@ pub struct MissionRequest {
     pub step_seconds: u64,
     /// The workers' mode. The orchestrator only plans.
     pub mode: Option<Mode>,
+    pub project: Option<ProjectId>,
+    /// Each worker gets a worktree of its own.
+    pub worktrees: bool,
     /// Either limit gives the mission a budget, which applies from its first run.
     pub limit_usd: Option<f64>,
     pub limit_tokens: Option<u64>,
@@ -48,12 +53,24 @@ pub async fn start(ctx: &Context, origin: &CommandOrigin, request: &MissionReque
         let mut agents = request.personas.iter().map(agent).collect::<Result<Vec<_>, _>>()?;
         agents.sort();
         agents.dedup();
+        placement::check_new_choice(ctx, request.project.as_ref(), None).await?;
+        if request.worktrees {
+            let project = request.project.as_ref().ok_or(CommandError::Invalid(problem::worktree_needs_project()))?;
+            worktrees::require_possible(ctx, project).await?;
+        }
+        let projects_dir = match request.mission.projects_dir.as_str() {
+            "" => workplace::absolute_on(ctx, &request.mission.backend, "").await.to_string_lossy().into_owned(),
+            written => written.to_owned(),
+        };
         let spec = DispatchSpec {
             goal: request.goal.clone(),
-            purpose: DispatchPurpose::Mission(Mission { agents, ..request.mission.clone() }),
+            purpose: DispatchPurpose::Mission(Mission { agents, projects_dir, ..request.mission.clone() }),
             max_parallel: request.max_parallel.min(MAX_PARALLEL),
             step_seconds: request.step_seconds,
             mode: request.mode,
+            project: request.project.clone(),
+            worktrees: request.worktrees,
+            step_models: Vec::new(),
         };
         let advance = Advance::start(ctx, change, Subject::Mission, spec, vec![planning_step()]).await?;
         let Mission { backend, orchestrator_model, worker_model, supervised, .. } = &request.mission;

@@ -2,21 +2,17 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use studio_domain::backends::backend;
-use studio_domain::chat::session::Session;
-use studio_domain::teams::dispatch::{self, Dispatch, DispatchCommand, DispatchPurpose, Step, Worker};
 use studio_domain::teams::task::{
     Card, CardEdit, CardSource, Column, Priority, SortKey, SourceType, Task, TaskCommand,
 };
-use studio_domain::{CommandError, TaskId, problem};
+use studio_domain::{CommandError, ProjectId, TaskId, problem};
 use studio_projections::teams::progress::CardProgress;
 use studio_projections::teams::tasks::TaskRow;
 use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, Commit, new_id, now};
 
-use super::agents;
-use super::dispatches::{Advance, Subject, request_stop};
-use crate::chat::sessions::Target;
+use super::dispatches::request_stop;
+use crate::projects::placement;
 use crate::version::{require_version, version_of};
 use crate::{Context, Result};
 
@@ -54,12 +50,14 @@ pub struct CardFilter {
     pub tag: Option<String>,
     pub source_type: Option<SourceType>,
     pub source_id: Option<String>,
+    pub project: Option<ProjectId>,
 }
 
 impl CardFilter {
     fn matches(&self, TaskRow { card, source, .. }: &TaskRow) -> bool {
         (self.assignee.is_none() || self.assignee == card.assignee)
             && (self.source_id.is_none() || self.source_id == source.source_id)
+            && (self.project.is_none() || self.project == card.project_id)
             && self.priority.is_none_or(|priority| priority == card.priority)
             && self.source_type.is_none_or(|source_type| source_type == source.source_type)
             && self.tag.as_ref().is_none_or(|tag| card.tags.contains(tag))
@@ -90,8 +88,10 @@ pub async fn create(
     column: Column,
     source: CardSource,
 ) -> Result<Commit> {
+    let project = card.project_id.clone().flatten();
     let create = create_command(card, column, source);
     let decide = |mut change: Change| async {
+        placement::check_new_choice(ctx, project.as_ref(), None).await?;
         let mut task = change.create(Task::stream(&TaskId::new(new_id())));
         change.decide(&mut task, create.clone()).await?;
         Ok(change)
@@ -110,6 +110,12 @@ pub async fn change(
     let decide = |mut change: Change| async {
         let mut task = change.load(Task::stream(id)).await?;
         require_version(version, &version_of(&(&task.card, task.column()?)), "card")?;
+        placement::check_new_choice(
+            ctx,
+            edit.project_id.as_ref().and_then(Option::as_ref),
+            task.card.project_id.as_ref(),
+        )
+        .await?;
         change.decide(&mut task, TaskCommand::Edit(edit.clone())).await?;
         if let Some((column, placement)) = &to {
             let order = match placement {
@@ -133,71 +139,6 @@ pub async fn delete(ctx: &Context, origin: &CommandOrigin, id: &TaskId) -> Resul
             request_stop(&mut change, &running.id).await?;
         }
         Ok(change)
-    };
-    ctx.store().commit(origin, decide).await
-}
-
-/// Has the agent that a card is assigned to do what it says.
-pub async fn run(ctx: &Context, origin: &CommandOrigin, id: &TaskId, step_seconds: u64) -> Result<Commit> {
-    let decide = |mut change: Change| async {
-        let task = change.load(Task::stream(id)).await?;
-        task.column()?;
-        if let Some(last) = &task.dispatch
-            && ctx.store().load(Dispatch::stream(last)).await?.ending.is_none()
-        {
-            return Err(CommandError::Conflict(problem::card_running()).into());
-        }
-        let card = &task.card;
-        let catalog = ctx.read().await?.agent_catalog().await?;
-        let no_assignee = || CommandError::Invalid(problem::card_without_agent().about("assignee"));
-        let (agent, _) = card.assignee.as_deref().and_then(|name| catalog.named(name)).ok_or_else(no_assignee)?;
-        agents::apply_persona(
-            ctx,
-            Target { backend: backend::DEFAULT.into(), model: None, agent: Some(agent.clone()) },
-        )
-        .await?;
-        let step = Step {
-            id: id.to_string(),
-            title: card.title.clone(),
-            prompt: None,
-            after: Vec::new(),
-            worker: Worker::Agent(agent.clone()),
-        };
-        let goal = goal_of(card);
-        let spec = dispatch::DispatchSpec {
-            goal,
-            purpose: DispatchPurpose::Card { task: id.clone() },
-            max_parallel: 1,
-            step_seconds,
-            mode: card.mode,
-        };
-        Advance::start(ctx, change, Subject::Card(task), spec, vec![step]).await?.finish().await
-    };
-    ctx.store().commit(origin, decide).await
-}
-
-/// Sends a card's result back to those who made it. They go on in the same sessions, so they know what they did.
-pub async fn request_changes(ctx: &Context, origin: &CommandOrigin, id: &TaskId, message: &str) -> Result<Commit> {
-    if message.trim().is_empty() {
-        return Err(CommandError::Invalid(problem::is_required("message")).into());
-    }
-    let decide = |mut change: Change| async {
-        let mut card = change.load(Task::stream(id)).await?;
-        card.column()?;
-        let dispatch_id = card.dispatch.clone().ok_or(CommandError::Conflict(problem::no_result_to_change()))?;
-        let dispatch = ctx.store().load(Dispatch::stream(&dispatch_id)).await?;
-        // A step's start moves the card that it works on, but not one that only presents a crew's result.
-        if !matches!(dispatch.spec()?.purpose, DispatchPurpose::Card { .. }) {
-            change.decide(&mut card, TaskCommand::Move { column: Column::InProgress, order: None }).await?;
-        }
-        for attempt in dispatch.progress.iter().filter_map(|progress| progress.attempts.last()) {
-            if ctx.store().load(Session::stream(&attempt.session)).await?.is_deleted() {
-                return Err(CommandError::Conflict(problem::result_chat_deleted()).into());
-            }
-        }
-        let mut advance = Advance::resume(ctx, change, &dispatch_id, dispatch).await?;
-        advance.decide(DispatchCommand::Revise(message.to_owned())).await?;
-        advance.finish().await
     };
     ctx.store().commit(origin, decide).await
 }

@@ -4,12 +4,16 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use studio_domain::{CommandError, Position, problem};
 use studio_host::fs::line_search::LineHit;
 use studio_host::fs::root::{FileInfo, MAX_TEXT_BYTES, Text};
+use studio_host::fs::text;
+use studio_host::workspace::archive;
 use studio_host::workspace::browse::{FileTreeEntry, Workspace};
 
 use super::files::WorkspaceFolder;
-use crate::Result;
+use crate::projects::past::PastFolder;
+use crate::{Context, Result};
 
 const MAX_ENTRIES: usize = 20_000;
 const MAX_DEPTH: usize = 3;
@@ -33,6 +37,16 @@ pub struct OpenRequest {
     pub include_ignored: bool,
 }
 
+impl OpenRequest {
+    /// How deep a listing goes, and how many entries it may have.
+    fn limits(&self) -> (usize, usize) {
+        (
+            self.max_depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH),
+            self.max_entries.unwrap_or(MAX_ENTRIES).min(MAX_ENTRIES),
+        )
+    }
+}
+
 #[derive(Default)]
 pub struct Listing {
     pub entries: Vec<FileTreeEntry>,
@@ -40,6 +54,8 @@ pub struct Listing {
     pub is_truncated: bool,
     /// How many links are left out because they lead nowhere or out of the workspace.
     pub unreachable_links: usize,
+    /// It is of the past, and may show changes that were made later.
+    pub is_inexact: bool,
 }
 
 pub enum Opened {
@@ -47,6 +63,10 @@ pub enum Opened {
     Text(Text),
     Image(Vec<u8>),
     Download(File),
+    /// A whole folder, as a ZIP file.
+    Archive(File),
+    /// A file as it was in the past.
+    PastDownload(Vec<u8>),
 }
 
 /// A workspace is created by its first write, and is empty until then.
@@ -67,11 +87,49 @@ pub async fn open(folder: &WorkspaceFolder, request: OpenRequest) -> Result<(Str
                 OpenMode::List => Opened::Listing(list(&workspace, &path, &request)?),
                 OpenMode::Read if is_image(&path) => Opened::Image(workspace.0.read(&path, 4 * MAX_TEXT_BYTES)?),
                 OpenMode::Read => Opened::Text(workspace.0.read_text(&path)?),
+                OpenMode::Download if workspace.0.info(&path)?.is_folder => {
+                    Opened::Archive(archive::zip(&workspace.0, &path)?)
+                }
                 OpenMode::Download => Opened::Download(workspace.0.open_file(&path)?),
             };
             Ok((path, opened))
         })
         .await
+}
+
+/// Like [`open`], for the folder as its checkpoints show it at a position.
+pub async fn open_at(
+    ctx: &Context,
+    folder: &WorkspaceFolder,
+    request: OpenRequest,
+    at: Position,
+) -> Result<(String, Opened)> {
+    if request.path.is_empty() && is_missing(folder).await {
+        return Ok((request.path, Opened::Listing(Listing::default())));
+    }
+    let written = request.path.clone();
+    let path = folder.read(move |workspace| workspace.relative_path(&written)).await?;
+    let past = PastFolder::open(ctx, &folder.path, at).await?;
+    let opened = match request.mode.unwrap_or(if past.is_file(&path) { OpenMode::Read } else { OpenMode::List }) {
+        OpenMode::List => {
+            let (depth, mut entries_left) = request.limits();
+            let entries = past.list(&path, depth, &mut entries_left);
+            Opened::Listing(Listing {
+                entries,
+                is_truncated: entries_left == 0,
+                unreachable_links: 0,
+                is_inexact: !past.is_exact,
+            })
+        }
+        OpenMode::Read if is_image(&path) => Opened::Image(past.read(ctx, &path).await?),
+        OpenMode::Read => {
+            let content =
+                text::decode(&past.read(ctx, &path).await?).ok_or(CommandError::Invalid(problem::not_text(&path)))?;
+            Opened::Text(Text { content, version: String::new() })
+        }
+        OpenMode::Download => Opened::PastDownload(past.read(ctx, &path).await?),
+    };
+    Ok((path, opened))
 }
 
 fn is_image(path: &str) -> bool {
@@ -81,12 +139,11 @@ fn is_image(path: &str) -> bool {
 }
 
 fn list(workspace: &Workspace, path: &str, request: &OpenRequest) -> io::Result<Listing> {
-    let mut entries_left = request.max_entries.unwrap_or(MAX_ENTRIES).min(MAX_ENTRIES);
-    let depth = request.max_depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH);
+    let (depth, mut entries_left) = request.limits();
     let entries = workspace.list(path, depth, request.include_ignored, &mut entries_left)?;
     // This fails if the path is a pattern, which has no links of its own.
     let unreachable_links = workspace.0.unreachable_links(path).unwrap_or(0);
-    Ok(Listing { entries, is_truncated: entries_left == 0, unreachable_links })
+    Ok(Listing { entries, is_truncated: entries_left == 0, unreachable_links, is_inexact: false })
 }
 
 /// The files and folders in `path` that an upload of these names would clash with.

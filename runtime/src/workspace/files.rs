@@ -5,9 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use studio_domain::hermes::host_events::{HostEvent, HostEventType};
+use studio_domain::projects::attribution::Reach;
 use studio_domain::workspace::trash::{TrashEventType, TrashReason};
 use studio_domain::{Event, Position, TrashId, problem};
-use studio_host::fs::root::Root;
+use studio_host::fs::root::{Root, resolved};
 use studio_host::fs::text;
 use studio_host::hermes;
 use studio_host::hermes::home::HermesHome;
@@ -20,11 +21,15 @@ use super::trash::TrashMoves;
 use crate::backends::connection::monitor;
 use crate::effects::{self, EffectResult, RecordedEffect, run_blocking};
 use crate::hermes::{gateway, homes};
+use crate::projects::checkpoints::{activities, folder_id};
+use crate::projects::workplace;
 use crate::{Context, Error, Result};
 
 const RECENT_CHANGES: usize = 1000;
+/// In the data folder.
+pub(super) const OWN_TRASHES: &str = "trash";
 
-/// Where a profile's workspace is. It is made by the first write.
+/// A folder that the file browser works in. It is made by the first write.
 #[derive(Clone)]
 pub struct WorkspaceFolder {
     pub profile: String,
@@ -37,6 +42,23 @@ pub struct WorkspaceFolder {
 }
 
 impl WorkspaceFolder {
+    /// A folder that is no profile's workspace, such as a project's. Its trash is in the data folder.
+    pub(super) fn with_own_trash(ctx: &Context, path: PathBuf, id: &str) -> Self {
+        Self {
+            profile: DEFAULT.into(),
+            path,
+            lineage: format!("folder-{id}"),
+            trash: Trash(ctx.config().data_folder.join(OWN_TRASHES).join(id)),
+            hidden_paths: ctx.config().secret_paths(),
+        }
+    }
+
+    pub(crate) async fn at(ctx: &Context, path: PathBuf) -> Result<Self> {
+        let real = resolved(&path);
+        let of_profile = super::trash::profile_workspaces(ctx).await?.into_iter().find(|it| resolved(&it.path) == real);
+        Ok(of_profile.unwrap_or_else(|| Self::with_own_trash(ctx, path, folder_id(&real).as_str())))
+    }
+
     pub(super) async fn read<T: Send + 'static>(
         &self,
         read: impl FnOnce(Workspace) -> io::Result<T> + Send + 'static,
@@ -150,6 +172,15 @@ fn numbered(root: &Root, path: &str, taken: &mut HashSet<String>) -> io::Result<
 }
 
 impl FileChange {
+    fn named_paths(&self) -> Vec<&str> {
+        match self {
+            Self::Write { path, .. } | Self::Upload { path, .. } | Self::MakeFolder(path) | Self::Delete(path) => {
+                vec![path]
+            }
+            Self::Rename { from, to } => vec![from, to],
+        }
+    }
+
     fn apply(self, workspace: &Workspace, mut trash_moves: TrashMoves) -> io::Result<EffectResult<Option<String>>> {
         let root = &workspace.0;
         let inside = |path: &str| workspace.relative_path(path);
@@ -227,8 +258,10 @@ pub async fn is_agent_elsewhere(ctx: &Context, folder: &WorkspaceFolder) -> Resu
     if folder.profile != DEFAULT || !connection.is_of_home() {
         return Ok(false);
     }
-    if let Some(gate) = &connection.gate {
-        return Ok(gate.folders.session_folder() != folder.path);
+    if connection.gate.is_some() {
+        return Ok(
+            workplace::default_folder(ctx, studio_domain::backends::backend::DEFAULT, &connection) != folder.path
+        );
     }
     let files = homes::find(ctx, None).await?.read(|home| Ok(HermesHome::read(&home.folder))).await?;
     Ok(match files.agent_folder() {
@@ -260,16 +293,17 @@ pub struct ChangedFiles {
     pub trashed: Vec<TrashId>,
 }
 
-/// Makes a change in a profile's workspace. The result is read from the commit, so a repeated command gets the same.
+/// Makes a change in a folder. The result is read from the commit, so a repeated command gets the same.
 pub async fn change(
     ctx: &Context,
     origin: &CommandOrigin,
-    profile: Option<&str>,
+    folder: &WorkspaceFolder,
     change: FileChange,
 ) -> Result<ChangedFiles> {
-    let folder = find_folder(ctx, profile).await?;
     let is_write = matches!(change, FileChange::Write { .. });
-    let RecordedEffect { commit, outcome } = change_once(ctx, origin, folder.clone(), change).await?;
+    let reach = Reach::Paths(change.named_paths().iter().map(|path| resolved(&folder.path.join(path))).collect());
+    let work = change_once(ctx, origin, folder.clone(), change);
+    let RecordedEffect { commit, outcome } = activities::apart_from_turns(ctx, &folder.path, reach, work).await?;
     let payload = commit.entries.first().map(|entry| entry.json()).transpose()?.unwrap_or_default();
     let absolute = Path::new(payload["to"].as_str().or(payload["path"].as_str()).unwrap_or_default());
     let path = absolute.strip_prefix(&folder.path).unwrap_or(absolute).display().to_string();

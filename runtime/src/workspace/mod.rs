@@ -2,5 +2,7 @@
 
 pub mod browse;
 pub mod files;
+pub mod preview;
+pub mod scope;
 pub mod terminals;
 pub mod trash;

@@ -13,6 +13,7 @@ use studio_store::{CommandOrigin, new_id};
 use tokio::sync::watch;
 
 use crate::effects::{self, EffectResult, run_blocking};
+use crate::projects::checkpoints::activities;
 use crate::{Context, Error, Result};
 
 const MAX_TERMINALS: usize = 32;
@@ -85,9 +86,17 @@ pub async fn open(
     Ok((position, open))
 }
 
+/// A line that is entered may change files, which must not be taken for the work of a turn.
+pub fn note_input(ctx: &Context, open: &OpenTerminal, input: &[u8]) {
+    if input.iter().any(|byte| b"\r\n".contains(byte)) {
+        activities::note_terminal_input(ctx, &open.folder);
+    }
+}
+
 /// Fails if the terminal's program does not read the input in time.
 pub async fn write_input(ctx: &Context, id: &TerminalId, input: Vec<u8>) -> Result<()> {
     let open = find(ctx, id)?;
+    note_input(ctx, &open, &input);
     match tokio::time::timeout(INPUT_TIMEOUT, open.terminal.send_input(input)).await {
         Ok(true) => Ok(()),
         _ => Err(CommandError::Conflict(problem::terminal_not_reading()).into()),

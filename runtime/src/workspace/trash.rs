@@ -4,6 +4,7 @@ use std::io;
 use std::time::{Duration, UNIX_EPOCH};
 
 use studio_domain::history::redaction::RedactedText;
+use studio_domain::projects::attribution::Reach;
 use studio_domain::workspace::trash::{self, TrashArea, TrashEntry, TrashEvent, TrashReason, TrashedFile};
 use studio_domain::{Actor, Millis, TrashId, problem};
 use studio_host::fs::root::{Root, normalize_relative};
@@ -18,6 +19,7 @@ use crate::cluster::leader;
 use crate::effects::{self, EffectResult, run_blocking};
 use crate::hermes::homes::{self, Home};
 use crate::hermes::profiles;
+use crate::projects::checkpoints::activities;
 use crate::{Context, Result};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(600);
@@ -126,6 +128,7 @@ pub async fn restore(
     id: &TrashId,
     replace: bool,
 ) -> Result<Commit> {
+    let path = folder.path.clone();
     let folder = folder.clone();
     let id = id.clone();
     let effect = {
@@ -142,7 +145,8 @@ pub async fn restore(
         }
     };
     let _held = ctx.state().tracked_homes.lock().await;
-    Ok(effects::run_and_record(ctx, origin, None, effect).await?.commit)
+    let work = effects::run_and_record(ctx, origin, None, effect);
+    Ok(activities::apart_from_turns(ctx, &path, Reach::Doubtful, work).await?.commit)
 }
 
 /// Deletes one item for good, or all of them if `id` is `None`.
@@ -168,10 +172,19 @@ pub async fn purge(
 }
 
 /// The workspace of every profile. The default profile's is included even without a Hermes home.
-async fn all_workspaces(ctx: &Context) -> Result<Vec<WorkspaceFolder>> {
+pub(super) async fn profile_workspaces(ctx: &Context) -> Result<Vec<WorkspaceFolder>> {
     let mut folders = Vec::from_iter(files::find_folder(ctx, Some(DEFAULT)).await.ok());
     for home in profiles::all_homes(ctx).await?.iter().filter(|home| home.profile != DEFAULT) {
         folders.extend(files::find_folder(ctx, Some(&home.profile)).await.ok());
+    }
+    Ok(folders)
+}
+
+/// Every folder that has a trash. Of those that are no profile's, only the trash is known.
+async fn all_workspaces(ctx: &Context) -> Result<Vec<WorkspaceFolder>> {
+    let mut folders = profile_workspaces(ctx).await?;
+    for entry in std::fs::read_dir(ctx.config().data_folder.join(files::OWN_TRASHES)).into_iter().flatten().flatten() {
+        folders.push(WorkspaceFolder::with_own_trash(ctx, entry.path(), &entry.file_name().to_string_lossy()));
     }
     Ok(folders)
 }

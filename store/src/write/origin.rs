@@ -46,6 +46,11 @@ impl CommandOrigin {
         }
     }
 
+    /// For what Studio records on the way to carrying out this command. It is a command of its own, with no key.
+    pub fn by_system(&self) -> Self {
+        Self { actor: Actor::system(), idempotency: None, ..self.clone() }
+    }
+
     pub fn with_idempotency(self, idempotency: Idempotency) -> Self {
         Self { idempotency: Some(idempotency), ..self }
     }

@@ -90,7 +90,7 @@ pub(crate) fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 /// The path with links resolved, as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     let resolve = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
     path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }

@@ -105,6 +105,8 @@ pub struct Bot {
     pub channel: Channel,
     pub profile_id: String,
     pub default_workspace_id: Option<String>,
+    /// The name or the id of the project that the bot's chats begin in.
+    pub default_project: Option<String>,
     /// One of an ACP agent's own modes.
     pub default_mode: Option<String>,
     pub mode: Option<studio_domain::gate::mode::Mode>,

@@ -13,7 +13,7 @@ const KEYS: [(&str, &str); 9] = [
     ("mcpServers", "name command args env url headers"),
     ("profiles", "id defaultAgentId enabledAgentIds mcpServerNames outputMode tools"),
     ("profiles.tools", "approvalMode"),
-    ("bots", "id channel profileId defaultWorkspaceId defaultMode mode language access adapter"),
+    ("bots", "id channel profileId defaultWorkspaceId defaultProject defaultMode mode language access adapter"),
     ("bots.access", "allowChats allowUsers"),
     ("bots.adapter", "token applicationId apiUrl"),
 ];

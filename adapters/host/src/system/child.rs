@@ -25,6 +25,13 @@ pub fn environment() -> impl Iterator<Item = (OsString, OsString)> {
         .filter(|(name, _)| !SECRET_VARIABLES.iter().chain(&LISTEN_VARIABLES).any(|withheld| name == withheld))
 }
 
+/// [`environment`] without anything that looks like a key, for a program that an agent may have written.
+pub fn environment_without_keys() -> impl Iterator<Item = (OsString, OsString)> {
+    const SIGNS: [&str; 5] = ["_KEY", "TOKEN", "SECRET", "PASSWORD", "CREDENTIAL"];
+    let is_key = |name: &str| !name.starts_with("GIT_CONFIG_KEY_") && SIGNS.iter().any(|sign| name.contains(sign));
+    environment().filter(move |(name, _)| !is_key(&name.to_string_lossy().to_uppercase()))
+}
+
 /// One variable of [`environment`].
 pub(crate) fn variable(name: &str) -> Option<String> {
     environment().find(|(known, _)| known == name).and_then(|(_, value)| value.into_string().ok())

@@ -16,6 +16,7 @@ use url::Url;
 use super::client::Client;
 use crate::http::app::App;
 use crate::http::error::{ApiError, Result};
+use crate::routes::workspace::preview;
 
 pub async fn check_host_and_origin(
     State(app): State<App>,
@@ -29,8 +30,11 @@ pub async fn check_host_and_origin(
         return Err(ApiError::Forbidden(problem::foreign_host()));
     }
     // A link from elsewhere may open a screen, but nothing from elsewhere may touch the API.
-    let is_api = request.uri().path().strip_prefix(&app.site.base_path).is_some_and(|path| path.starts_with("/api/"));
+    let path = request.uri().path().strip_prefix(&app.site.base_path).unwrap_or_default();
+    let is_api = path.starts_with("/api/");
     let is_foreign = match header_text(headers, ORIGIN.as_str()) {
+        // A preview's own scripts and fonts are asked for from a frame that has no origin.
+        Some("null") if path.starts_with(preview::PREFIX) => false,
         Some(origin) => !is_our_origin(&app, &client, headers, origin),
         None => is_api && matches!(header_text(headers, "sec-fetch-site"), Some("cross-site" | "same-site")),
     };

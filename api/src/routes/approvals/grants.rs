@@ -4,7 +4,7 @@ use axum::Json;
 use serde::{Deserialize, Serialize};
 use studio_domain::approvals::approval::ApprovalScope;
 use studio_domain::approvals::grant::GrantCoverage;
-use studio_domain::{ApprovalId, GrantId, SessionKey};
+use studio_domain::{ApprovalId, GrantId, ProjectId, SessionKey};
 use studio_projections::approvals::grants::{GrantRow, GrantedCall};
 use studio_runtime::Context;
 use studio_runtime::approvals::grants;
@@ -30,6 +30,8 @@ pub fn routes() -> Routes {
 struct GrantFilter {
     /// Only those that hold in this session.
     session_key: Option<SessionKey>,
+    /// Only those that were given in this project's sessions.
+    project_id: Option<ProjectId>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -100,7 +102,11 @@ struct GrantList {
     responses((status = OK, body = GrantList)),
 )]
 async fn list_grants(ctx: Context, as_of: AsOf, Query(filter): Query<GrantFilter>) -> Result<Json<GrantList>> {
-    let rows = as_of.reader(&ctx).await?.grants(filter.session_key.as_ref()).await?;
+    let reader = as_of.reader(&ctx).await?;
+    let mut rows = reader.grants(filter.session_key.as_ref()).await?;
+    if let Some(project) = &filter.project_id {
+        rows = reader.given_in_project(rows, project).await?;
+    }
     Ok(Json(GrantList { ok: true, grants: rows.iter().map(Grant::from).collect() }))
 }
 

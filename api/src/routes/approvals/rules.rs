@@ -6,8 +6,8 @@ use std::sync::Arc;
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use studio_domain::RuleId;
 use studio_domain::approvals::rule::{self, RuleEffect, RuleSpec};
+use studio_domain::{ProjectId, RuleId};
 use studio_projections::approvals::rules::RuleRow;
 use studio_runtime::Context;
 use studio_runtime::approvals::rules::{self, Enforcement};
@@ -31,6 +31,10 @@ struct Rule {
     id: RuleId,
     #[serde(flatten)]
     spec: RuleSpec,
+    /// Null if it holds in every session.
+    #[serde(rename = "projectId")]
+    #[schema(required)]
+    project: Option<ProjectId>,
     removed: bool,
     enforcement: RuleEnforcement,
 }
@@ -54,7 +58,7 @@ impl Rule {
             Enforcement::Unconfirmed => RuleEnforcement::Unconfirmed,
             Enforcement::None => RuleEnforcement::None,
         };
-        Self { id: row.id, spec: row.spec, removed: row.removed, enforcement }
+        Self { id: row.id, spec: row.spec, project: row.project, removed: row.removed, enforcement }
     }
 }
 
@@ -106,11 +110,14 @@ async fn get_rule(ctx: Context, as_of: AsOf, Path(id): Path<RuleId>) -> Result<J
 }
 
 #[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct NewRule {
     effect: RuleEffect,
     /// `*` by default.
     tool: Option<String>,
     pattern: String,
+    /// It then holds only in that project's sessions.
+    project_id: Option<ProjectId>,
 }
 
 /// Add a rule
@@ -122,9 +129,10 @@ struct NewRule {
     responses((status = CREATED, body = OneRule)),
 )]
 async fn add_rule(ctx: Context, command: Command<NewRule>) -> Result<(StatusCode, Committed<OneRule>)> {
-    let NewRule { effect, tool, pattern } = command.body;
+    let NewRule { effect, tool, pattern, project_id } = command.body;
     let commit =
-        rules::add(&ctx, &command.origin, RuleSpec { effect, tool: tool.unwrap_or_default(), pattern }).await?;
+        rules::add(&ctx, &command.origin, RuleSpec { effect, tool: tool.unwrap_or_default(), pattern }, project_id)
+            .await?;
     let row = studio_projections::row_from_commit(&commit)?;
     Ok((StatusCode::CREATED, Committed(commit.position, rule_reply(&ctx, row).await?)))
 }

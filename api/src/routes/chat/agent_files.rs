@@ -1,7 +1,7 @@
 //! Pictures and files that a reply names.
 
 use axum::body::Body;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+
 use axum::response::IntoResponse;
 use serde::Deserialize;
 use studio_domain::SessionKey;
@@ -13,7 +13,7 @@ use utoipa::IntoParams;
 use crate::http::error::Result;
 use crate::http::extract::path::Path;
 use crate::http::extract::query::Query;
-use crate::http::format::download_as;
+use crate::http::format::picture_or_download;
 use crate::http::route::routes;
 use crate::routes::Routes;
 
@@ -39,12 +39,5 @@ async fn get_session_file(
     Query(SessionFileQuery { path }): Query<SessionFileQuery>,
 ) -> Result<impl IntoResponse> {
     let file = agent_files::open(&ctx, &key, &path).await?;
-    // Only images are served with their own type. A script served that way would run as part of this site.
-    let picture = mime_guess::from_path(&path).first_raw().filter(|kind| kind.starts_with("image/"));
-    let headers = [
-        (CONTENT_TYPE, picture.unwrap_or("application/octet-stream").to_owned()),
-        (CONTENT_DISPOSITION, download_as(path.rsplit('/').next().unwrap_or_default())),
-        (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'".to_owned()),
-    ];
-    Ok((headers, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file)))))
+    Ok((picture_or_download(&path), Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file)))))
 }

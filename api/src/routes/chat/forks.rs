@@ -11,6 +11,7 @@ use studio_runtime::Context;
 use studio_runtime::chat::forks::{self, ForkPoint};
 use studio_runtime::chat::sessions::TargetRequest;
 use studio_runtime::chat::versions;
+use studio_runtime::log::Commit;
 use utoipa::ToSchema;
 
 use super::dto::session;
@@ -28,8 +29,8 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct NewFork {
-    /// A position, or an ISO time. The default is now.
+pub struct NewFork {
+    /// A position, or an ISO time. For a fork, the default is now.
     at: Option<Value>,
     /// In place of `at`: fork before this turn, and send its prompt again.
     redo_run_id: Option<RunId>,
@@ -50,11 +51,36 @@ struct NewFork {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Forked {
+pub struct Forked {
     ok: bool,
     session_key: SessionKey,
     /// With `redoRunId`, the new turn.
     run_id: Option<RunId>,
+}
+
+impl NewFork {
+    pub async fn split(self, ctx: &Context) -> Result<(Option<ForkPoint>, TargetRequest)> {
+        let Self { at, redo_run_id, message, skills, as_version, model, backend_override } = self;
+        let point = match (at, redo_run_id, message) {
+            (None, Some(run), text) => Some(ForkPoint::Redo { run, text, skills, as_version }),
+            (_, None, _) if as_version => return Err(ApiError::invalid(problem::as_version_without_redo_run_id())),
+            (Some(_), Some(_), _) => return Err(ApiError::invalid(problem::at_and_redo_run_id())),
+            (_, None, Some(_)) => return Err(ApiError::invalid(problem::message_without_redo_run_id())),
+            (Some(at), None, None) => Some(ForkPoint::At(
+                as_of::resolve(ctx, &at.as_str().map_or_else(|| at.to_string(), str::to_owned)).await?,
+            )),
+            (None, None, None) => None,
+        };
+        Ok((point, TargetRequest { backend: backend_override, model, ..TargetRequest::default() }))
+    }
+}
+
+impl Forked {
+    pub fn of(commit: &Commit) -> Result<Self> {
+        let session_key = commit.find(SessionEventType::Forked).and_then(|forked| forked.subject.clone());
+        let run_id = commit.find(RunEventType::Requested).map(|request| RunId::new(&request.stream_id));
+        Ok(Self { ok: true, session_key: session_key.ok_or_else(Session::not_found)?, run_id })
+    }
 }
 
 /// Fork a session
@@ -69,25 +95,10 @@ async fn fork_session(
     Path(key): Path<SessionKey>,
     command: Command<NewFork, { 8 << 20 }>,
 ) -> Result<(StatusCode, Committed<Forked>)> {
-    let NewFork { at, redo_run_id, message, skills, as_version, model, backend_override } = command.body;
-    let point = match (at, redo_run_id, message) {
-        (None, Some(run), text) => ForkPoint::Redo { run, text, skills, as_version },
-        (_, None, _) if as_version => return Err(ApiError::invalid(problem::as_version_without_redo_run_id())),
-        (Some(_), Some(_), _) => return Err(ApiError::invalid(problem::at_and_redo_run_id())),
-        (_, None, Some(_)) => return Err(ApiError::invalid(problem::message_without_redo_run_id())),
-        (Some(at), None, None) => {
-            ForkPoint::At(as_of::resolve(&ctx, &at.as_str().map_or_else(|| at.to_string(), str::to_owned)).await?)
-        }
-        (None, None, None) => ForkPoint::At(ctx.log().head().await?),
-    };
-    let target = TargetRequest { backend: backend_override, model, ..TargetRequest::default() };
+    let (point, target) = command.body.split(&ctx).await?;
+    let point = if let Some(point) = point { point } else { ForkPoint::At(ctx.log().head().await?) };
     let commit = forks::create(&ctx, &command.origin, &key, &point, &target).await?;
-    let session_key = commit
-        .find(SessionEventType::Forked)
-        .and_then(|forked| forked.subject.clone())
-        .ok_or_else(Session::not_found)?;
-    let run_id = commit.find(RunEventType::Requested).map(|request| RunId::new(&request.stream_id));
-    Ok((StatusCode::CREATED, Committed(commit.position, Forked { ok: true, session_key, run_id })))
+    Ok((StatusCode::CREATED, Committed(commit.position, Forked::of(&commit)?)))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -4,7 +4,7 @@ mod agent_files;
 mod bulk;
 pub(crate) mod dto;
 mod export;
-mod forks;
+pub(crate) mod forks;
 mod runs;
 mod search;
 pub(crate) mod send;

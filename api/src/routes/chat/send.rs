@@ -44,8 +44,10 @@ pub(crate) struct NewMessage {
     profile: Option<String>,
     /// One of `GET /api/agents`, for this turn. A new session keeps it.
     agent_id: Option<String>,
-    /// The session keeps `mode`, `workspace` and `agentMode`. They are as in `PATCH /api/sessions`.
+    /// The session keeps `mode` and the next four fields. They are as in `PATCH /api/sessions`.
     mode: Option<String>,
+    project_id: Option<String>,
+    worktree: Option<bool>,
     workspace: Option<String>,
     agent_mode: Option<String>,
     /// Extra system text for this turn.
@@ -89,6 +91,8 @@ impl NewMessage {
                 agent_mode: unless_blank(self.agent_mode),
                 mode: unless_blank(self.mode),
                 profile: None,
+                project: unless_blank(self.project_id),
+                worktree: self.worktree,
             },
             keeps_mode: true,
             prompt: Prompt {

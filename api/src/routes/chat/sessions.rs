@@ -3,7 +3,7 @@
 use axum::Json;
 use serde::{Deserialize, Serialize};
 use studio_domain::chat::session;
-use studio_domain::{Position, SessionKey, problem};
+use studio_domain::{Position, ProjectId, SessionKey, problem};
 use studio_projections::Reader;
 use studio_projections::chat::sessions::SessionRow;
 use studio_runtime::Context;
@@ -47,6 +47,8 @@ struct SessionListQuery {
     deleted: Option<bool>,
     /// List those that have `needsYou`, instead of the others.
     needs_you: Option<bool>,
+    /// Only this project's.
+    project_id: Option<ProjectId>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -74,6 +76,9 @@ async fn list_sessions(
     let list = async |page| match filter.deleted {
         Some(true) => reader.deleted_sessions(page).await,
         _ if filter.needs_you == Some(true) => reader.sessions_needing_user(page).await,
+        _ if let Some(project) = &filter.project_id => {
+            reader.sessions_in(project, filter.archived == Some(true), page).await
+        }
         _ => reader.sessions_where(filter.pinned, filter.archived == Some(true), page).await,
     };
     let (rows, next_before) = paged(paging.before, size, list, |row| row.position).await?;
@@ -108,6 +113,12 @@ pub(crate) struct SessionFields {
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(required = false)]
     mode: Option<String>,
+    /// One of `GET /api/projects`, or empty or null for none. A new session gets the project's agent and model.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    #[schema(required = false)]
+    project_id: Option<String>,
+    /// Whether it works in a Git worktree of its own, and not in the project's folder.
+    worktree: Option<bool>,
     /// `workspace` and `agentMode` are for an ACP agent: one of the backend's `workspaces` and `modes`, or empty for the
     /// default.
     workspace: Option<String>,
@@ -127,8 +138,17 @@ impl SessionFields {
     fn split(self) -> Result<(SessionRef, SessionChanges)> {
         let Self { session_key, friendly_id, model, agent_id: agent, workspace, mode, pinned, archived, .. } = self;
         let backend = requested_backend(self.backend_override, self.profile)?;
-        let requested =
-            TargetRequest { backend, model, agent, workspace, mode, agent_mode: self.agent_mode, profile: None };
+        let requested = TargetRequest {
+            backend,
+            model,
+            agent,
+            workspace,
+            mode,
+            agent_mode: self.agent_mode,
+            profile: None,
+            project: self.project_id,
+            worktree: self.worktree,
+        };
         Ok((
             SessionRef { session_key, friendly_id },
             SessionChanges {

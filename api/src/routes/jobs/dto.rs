@@ -8,7 +8,7 @@ use studio_domain::jobs::job::{self, CatchUp, JobRunOutcome, JobRunWork, JobRunn
 use studio_domain::spending::budget::BudgetHold;
 use studio_domain::teams::dispatch::Strategy;
 use studio_domain::{
-    AgentId, CommandError, CrewId, DispatchId, JobId, JobRunId, Millis, Position, RunId, SessionKey, Usage,
+    AgentId, CommandError, CrewId, DispatchId, JobId, JobRunId, Millis, Position, ProjectId, RunId, SessionKey, Usage,
 };
 use studio_projections::chat::runs::RunStatus;
 use studio_projections::jobs::channels::ChannelRow;
@@ -123,6 +123,8 @@ pub struct Job {
     /// Null for the default.
     #[schema(required)]
     mode: Option<Mode>,
+    #[serde(rename = "projectId", skip_serializing_if = "Option::is_none")]
+    project_id: Option<ProjectId>,
     #[serde(rename = "waitSeconds")]
     wait_seconds: Option<u64>,
     /// The gateway's default model, if that has changed since this job was made there. It then refuses to run it.
@@ -177,6 +179,7 @@ impl Job {
             crew: spec.crew,
             strategy: spec.strategy,
             mode: spec.mode,
+            project_id: spec.project.clone(),
             wait_seconds: spec.wait_seconds,
             drifted_to,
         })
@@ -236,6 +239,10 @@ pub struct JobFields {
     /// Null for the default.
     #[serde(default, deserialize_with = "present")]
     mode: Option<Option<Mode>>,
+    /// The project that it works in, or empty or null for none.
+    #[serde(default, rename = "projectId", deserialize_with = "null_as_empty")]
+    #[schema(required = false)]
+    project_id: Option<String>,
     /// How long a run may wait for an approval or an answer. Its wait also ends when the job is next due.
     #[serde(default, deserialize_with = "present")]
     wait_seconds: Option<Option<u64>>,
@@ -263,6 +270,7 @@ impl From<JobFields> for JobChanges {
             crew: fields.crew_id,
             strategy: fields.strategy,
             mode: fields.mode,
+            project: fields.project_id,
             wait_seconds: fields.wait_seconds,
             version: fields.version,
         }

@@ -3,11 +3,12 @@
 use axum::Json;
 use serde::{Deserialize, Serialize};
 use studio_domain::chat::run::FailureCause;
+use studio_domain::projects::check::CheckStatus;
 use studio_domain::{Millis, Problem, TaskId};
 use studio_projections::teams::progress::{self, CardState, CurrentStep};
 use studio_projections::teams::waiting::WaitReason;
 use studio_runtime::Context;
-use studio_runtime::teams::tasks;
+use studio_runtime::teams::{card_runs, tasks};
 use utoipa::ToSchema;
 
 use crate::http::error::Result;
@@ -43,11 +44,14 @@ pub struct CardProgress {
     cost_usd: Option<f64>,
     /// How many turns have an unknown cost. The cost here leaves them out.
     uncosted_runs: u64,
+    /// The project's check after its latest turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<CheckStatus>,
 }
 
 impl From<progress::CardProgress> for CardProgress {
     fn from(
-        progress::CardProgress { card, state, wait, step, error, cause, ended_turns_ms, open_since, spent }: progress::CardProgress,
+        progress::CardProgress { card, state, wait, step, error, cause, ended_turns_ms, open_since, spent, check }: progress::CardProgress,
     ) -> Self {
         Self {
             task_id: card,
@@ -62,6 +66,7 @@ impl From<progress::CardProgress> for CardProgress {
             tokens: spent.tokens,
             cost_usd: spent.usd,
             uncosted_runs: spent.uncosted_runs,
+            check,
         }
     }
 }
@@ -98,5 +103,5 @@ async fn request_changes(
     Path(id): Path<TaskId>,
     command: Command<ChangeRequest>,
 ) -> Result<Committed<Acknowledged>> {
-    Ok(Committed(tasks::request_changes(&ctx, &command.origin, &id, &command.body.message).await?.position, OK))
+    Ok(Committed(card_runs::request_changes(&ctx, &command.origin, &id, &command.body.message).await?.position, OK))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use studio_domain::gate::mode::Mode;
 use studio_domain::teams::crew::{self, CrewEventType, CrewRole, CrewStatus, MemberSpec, MemberStatus};
 use studio_domain::teams::workflow::WorkflowGraph;
-use studio_domain::{CrewId, MemberId, problem};
+use studio_domain::{CrewId, MemberId, ProjectId, problem};
 use studio_projections::{Page, Reader};
 use studio_runtime::Context;
 use studio_runtime::log::Commit;
@@ -67,6 +67,10 @@ struct CrewFields {
     /// Null for the default.
     #[serde(default, deserialize_with = "present")]
     mode: Option<Option<Mode>>,
+    /// The project that its members work in, or null for none.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(required = false)]
+    project_id: Option<Option<ProjectId>>,
     /// The member that `memberStatus` and `lastActivity` are for. They are shown until its next run.
     member_session_key: Option<String>,
     member_status: Option<MemberStatus>,
@@ -96,6 +100,7 @@ impl From<CrewFields> for CrewChanges {
             members: fields.members.map(|members| members.into_iter().map(member_input).collect()),
             status: fields.status,
             mode: fields.mode,
+            project: fields.project_id,
             report: fields.member_session_key.map(|session_key| MemberReport {
                 session_key,
                 status: fields.member_status,

@@ -8,9 +8,9 @@ use studio_domain::{CrewId, DispatchId, Position, SessionKey, TaskId, problem};
 use studio_projections::teams::dispatches::DispatchRow;
 use studio_runtime::Context;
 use studio_runtime::log::{Commit, Entry};
+use studio_runtime::teams::card_runs;
 use studio_runtime::teams::crews::{self, DispatchRequest};
 use studio_runtime::teams::dispatches::{self, retry};
-use studio_runtime::teams::tasks;
 use utoipa::{IntoParams, ToSchema};
 
 use super::dto::dispatch::{Dispatch, DispatchSummary};
@@ -35,7 +35,7 @@ pub fn routes() -> Routes {
         .routes(routes!(skip_step))
 }
 
-pub(super) fn started_dispatch(commit: &Commit) -> Result<(DispatchId, &Entry)> {
+pub(crate) fn started_dispatch(commit: &Commit) -> Result<(DispatchId, &Entry)> {
     let started = commit.find(DispatchEventType::Started).ok_or_else(dispatch::Dispatch::not_found)?;
     Ok((DispatchId::new(&started.stream_id), started))
 }
@@ -84,6 +84,7 @@ async fn dispatch_crew(
         target: fields.target.filter(|target| !matches!(target.as_str(), "all" | "")),
         review_card: fields.review_task.unwrap_or(false),
         mode: None,
+        project: None,
         step_seconds: fields.step_timeout_seconds.unwrap_or(DEFAULT_STEP_SECONDS),
     };
     let commit = crews::dispatch(&ctx, &command.origin, &crew_id, &request).await?;
@@ -116,7 +117,7 @@ struct CardRunning {
 )]
 async fn run_task(ctx: Context, Path(id): Path<TaskId>, command: Command<CardRun>) -> Result<Committed<CardRunning>> {
     let step_seconds = command.body.step_timeout_seconds.unwrap_or(DEFAULT_STEP_SECONDS);
-    let commit = tasks::run(&ctx, &command.origin, &id, step_seconds).await?;
+    let commit = card_runs::run(&ctx, &command.origin, &id, step_seconds, None).await?;
     let session_key = commit.find(RunEventType::Requested).and_then(|request| request.subject.clone());
     Ok(Committed(commit.position, CardRunning { ok: true, dispatch_id: started_dispatch(&commit)?.0, session_key }))
 }

@@ -8,7 +8,7 @@ use studio_domain::chat::run::RunEventType;
 use studio_domain::chat::session::SessionEventType;
 use studio_domain::gate::mode::Mode;
 use studio_domain::teams::dispatch::{DEFAULT_STEP_SECONDS, Mission, PlannedTask};
-use studio_domain::{DispatchId, Position, RunId, SessionKey};
+use studio_domain::{DispatchId, Position, ProjectId, RunId, SessionKey};
 use studio_projections::teams::dispatches::MISSIONS_OWNER;
 use studio_runtime::Context;
 use studio_runtime::teams::missions::{self, MissionRequest};
@@ -48,7 +48,11 @@ struct MissionFields {
     orchestrator_model: Option<String>,
     /// An agent's own model takes precedence over this.
     worker_model: Option<String>,
-    /// `/tmp` by default.
+    /// The project that it works in.
+    project_id: Option<String>,
+    /// With `projectId`: each worker gets a Git worktree of its own.
+    worktrees: Option<bool>,
+    /// Without `projectId`, it gets a folder of its own inside this one, which is by default the default workspace.
     projects_dir: Option<String>,
     /// Kept within 1 to 5, and 3 by default.
     max_parallel: Option<f64>,
@@ -95,12 +99,14 @@ async fn spawn_mission(ctx: Context, command: Command<MissionFields>) -> Result<
             backend: non_blank(fields.backend_override).unwrap_or_else(|| backend::DEFAULT.into()),
             orchestrator_model: non_blank(fields.orchestrator_model),
             worker_model: non_blank(fields.worker_model),
-            projects_dir: non_blank(fields.projects_dir).unwrap_or_else(|| "/tmp".into()),
+            projects_dir: non_blank(fields.projects_dir).unwrap_or_default(),
             supervised: fields.supervised.unwrap_or(false),
             review_plan: fields.review_plan.unwrap_or(false),
             agents: Vec::new(),
         },
         mode: fields.mode,
+        project: non_blank(fields.project_id).map(ProjectId::new),
+        worktrees: fields.worktrees.unwrap_or(false),
         limit_usd: fields.limit_usd,
         limit_tokens: fields.limit_tokens,
         personas: fields.personas.unwrap_or_default(),

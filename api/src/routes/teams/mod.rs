@@ -6,7 +6,7 @@ mod card_progress;
 mod crew_usage;
 mod crews;
 mod dependents;
-mod dispatches;
+pub(crate) mod dispatches;
 pub(crate) mod dto;
 mod missions;
 mod tasks;

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::teams::task::{self, Card, CardEdit, CardSource, Column, Priority, SortKey, SourceType};
-use studio_domain::{DispatchId, Millis, Position, SessionKey, TaskId, problem};
+use studio_domain::{DispatchId, Millis, Position, ProjectId, SessionKey, TaskId, problem};
 use studio_projections::teams::tasks::TaskRow;
 use studio_runtime::Context;
 use studio_runtime::teams::tasks::{self, CardFilter, CardPlacement};
@@ -92,6 +92,7 @@ struct TaskFilter {
     tag: Option<String>,
     source_type: Option<SourceType>,
     source_id: Option<String>,
+    project_id: Option<ProjectId>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -107,8 +108,8 @@ struct TaskList {
     responses((status = OK, body = TaskList)),
 )]
 async fn list_tasks(ctx: Context, as_of: AsOf, Query(request): Query<TaskFilter>) -> Result<Json<TaskList>> {
-    let TaskFilter { column, assignee, priority, tag, source_type, source_id } = request;
-    let filter = CardFilter { column, assignee, priority, tag, source_type, source_id };
+    let TaskFilter { column, assignee, priority, tag, source_type, source_id, project_id } = request;
+    let filter = CardFilter { column, assignee, priority, tag, source_type, source_id, project: project_id };
     let rows = tasks::list(&as_of.reader(&ctx).await?, &filter).await?;
     Ok(Json(TaskList { ok: true, tasks: rows.into_iter().map(Task::from).collect() }))
 }

@@ -73,11 +73,11 @@ struct FileChanged {
 async fn apply(
     ctx: &Context,
     origin: &CommandOrigin,
-    profile: Option<String>,
+    workspace: WorkspaceQuery,
     change: FileChange,
 ) -> Result<Committed<FileChanged>> {
     let ChangedFiles { position, path, version, trashed } =
-        files::change(ctx, origin, profile.as_deref(), change).await?;
+        files::change(ctx, origin, &workspace.folder(ctx).await?, change).await?;
     Ok(Committed(position, FileChanged { ok: true, path, version, trashed }))
 }
 
@@ -108,7 +108,7 @@ async fn change_files(
         let (profile, change) =
             parse_upload(raw.bytes, boundary).await.map_err(|error| ApiError::invalid(problem::bad_form(&error)))?;
         let change = change.ok_or(ApiError::invalid(problem::is_required("file")))?;
-        return apply(&ctx, &origin, profile.or(workspace.profile), change).await;
+        return apply(&ctx, &origin, workspace.or_profile(profile), change).await;
     }
     let command: Result<Command<FileFields, MAX_BODY>> = raw.json();
     let is_save = command.as_ref().is_ok_and(|Command { body, .. }| {
@@ -130,7 +130,7 @@ async fn change_files(
         FileAction::Mkdir => FileChange::MakeFolder(path),
         FileAction::Delete => private_network.map(|_| FileChange::Delete(path))?,
     };
-    apply(&ctx, &origin, profile.or(workspace.profile), change).await
+    apply(&ctx, &origin, workspace.or_profile(profile), change).await
 }
 
 /// Reads a multipart form. Returns its profile, and the upload if the form has a file.
@@ -177,5 +177,5 @@ async fn delete_file(
     command: Command<FileFields>,
 ) -> Result<Committed<FileChanged>> {
     let path = if command.body.path.is_empty() { query.path } else { command.body.path };
-    apply(&ctx, &command.origin, command.body.profile.or(workspace.profile), FileChange::Delete(path)).await
+    apply(&ctx, &command.origin, workspace.or_profile(command.body.profile), FileChange::Delete(path)).await
 }

@@ -1,24 +1,29 @@
 //! Reading the workspace.
 
 use std::fs::File;
+use std::path::PathBuf;
 
 use axum::Json;
 use axum::body::Body;
+use axum::http::HeaderName;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
+use studio_domain::{ProjectId, SessionKey, WorktreeId};
 use studio_runtime::Context;
 use studio_runtime::backends::connection::monitor;
 use studio_runtime::host::fs::root::Text;
 use studio_runtime::host::workspace::browse::FileTreeEntry;
 use studio_runtime::workspace::browse::{self, OpenMode, OpenRequest, Opened};
 use studio_runtime::workspace::files::{self, WorkspaceFolder};
+use studio_runtime::workspace::scope::FolderScope;
 use tokio_util::io::ReaderStream;
 use utoipa::{IntoParams, ToSchema};
 
 use super::dto::{FoundLine, SearchWordsQuery};
 use crate::http::error::{ApiError, Result};
+use crate::http::extract::as_of::{AsOf, AsOfQuery};
 use crate::http::extract::body::Command;
 use crate::http::extract::query::Query;
 use crate::http::format::{download_as, iso_system_time};
@@ -35,11 +40,29 @@ pub fn routes() -> Routes {
         .routes(routes!(get_paths))
 }
 
+/// The folder that a request is about. With none of these, it is the active profile's workspace.
 #[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub struct WorkspaceQuery {
-    /// Without it, the active profile.
+    /// The folder that this session's agent works in.
+    pub session_key: Option<SessionKey>,
+    pub worktree_id: Option<WorktreeId>,
+    pub project_id: Option<ProjectId>,
+    /// This profile's workspace.
     pub profile: Option<String>,
+}
+
+impl WorkspaceQuery {
+    pub async fn folder(self, ctx: &Context) -> studio_runtime::Result<WorkspaceFolder> {
+        let Self { session_key: session, worktree_id: worktree, project_id: project, profile } = self;
+        FolderScope { session, worktree, project, profile }.find(ctx).await
+    }
+
+    /// A profile that the request's body names comes first.
+    pub fn or_profile(self, profile: Option<String>) -> Self {
+        Self { profile: profile.or(self.profile), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Deserialize, ToSchema)]
@@ -108,6 +131,8 @@ enum FileReply {
         /// How many links in the folder are left out, as they lead nowhere or out of the workspace.
         #[serde(rename = "unreachableLinks")]
         unreachable_links: usize,
+        /// With `at`: the folder went unwatched for some time since then, so this may show later changes.
+        inexact: bool,
     },
     Content {
         /// `text`, or `image` with a data URL.
@@ -119,18 +144,22 @@ enum FileReply {
     },
 }
 
-/// List a folder, read a file, or download it
+/// List a folder, read a file, or download either
+///
+/// A folder is downloaded as a ZIP file. With `at`, the files are as the folder's checkpoints show them, which leave out
+/// what Git ignores.
 #[utoipa::path(
     get, path = "/api/files", tag = "Files",
-    params(FileQuery, WorkspaceQuery),
+    params(FileQuery, WorkspaceQuery, AsOfQuery),
     responses((status = OK, body = FileReply)),
 )]
 async fn get_files(
     ctx: Context,
+    AsOf(at): AsOf,
     Query(workspace): Query<WorkspaceQuery>,
     Query(request): Query<FileQuery>,
 ) -> Result<Response> {
-    let folder = files::find_folder(&ctx, workspace.profile.as_deref()).await?;
+    let folder = workspace.folder(&ctx).await?;
     let request = OpenRequest {
         path: request.path.unwrap_or_default(),
         mode: request.action.map(|action| match action {
@@ -142,7 +171,10 @@ async fn get_files(
         max_entries: request.max_entries,
         include_ignored: request.all == Some(true),
     };
-    let (path, opened) = browse::open(&folder, request).await?;
+    let (path, opened) = match at {
+        Some(at) => browse::open_at(&ctx, &folder, request, at).await?,
+        None => browse::open(&folder, request).await?,
+    };
     // A listing or an image can be megabytes of JSON, so the reply is written off the async threads.
     let reply = tokio::task::spawn_blocking(move || opened_reply(folder, path, opened));
     reply.await.map_err(|error| ApiError::Internal(error.to_string()))
@@ -157,6 +189,7 @@ fn opened_reply(folder: WorkspaceFolder, path: String, opened: Opened) -> Respon
             profile: folder.profile,
             truncated: listing.is_truncated,
             unreachable_links: listing.unreachable_links,
+            inexact: listing.is_inexact,
         },
         Opened::Text(Text { content, version }) => FileReply::Content { r#type: "text", path, content, version },
         Opened::Image(bytes) => {
@@ -164,19 +197,26 @@ fn opened_reply(folder: WorkspaceFolder, path: String, opened: Opened) -> Respon
             let content = format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes));
             FileReply::Content { r#type: "image", path, content, version: String::new() }
         }
-        Opened::Download(file) => return download(&path, file),
+        Opened::Download(file) => return (as_download(&path), streamed(file)).into_response(),
+        Opened::PastDownload(bytes) => return (as_download(&path), bytes).into_response(),
+        Opened::Archive(file) => {
+            let whole = folder.path.join(path).components().collect::<PathBuf>();
+            return (as_download(&format!("{}.zip", whole.display())), streamed(file)).into_response();
+        }
     };
     Json(reply).into_response()
 }
 
-fn download(path: &str, file: File) -> Response {
-    let name = download_as(path.rsplit('/').next().unwrap_or_default());
-    let headers = [
-        (CONTENT_TYPE, "application/octet-stream"),
-        (CONTENT_DISPOSITION, &name),
-        (CONTENT_SECURITY_POLICY, "sandbox"),
-    ];
-    (headers, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file)))).into_response()
+fn as_download(path: &str) -> [(HeaderName, String); 3] {
+    [
+        (CONTENT_TYPE, "application/octet-stream".into()),
+        (CONTENT_DISPOSITION, download_as(path.rsplit('/').next().unwrap_or_default())),
+        (CONTENT_SECURITY_POLICY, "sandbox".into()),
+    ]
+}
+
+fn streamed(file: File) -> Body {
+    Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file)))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -203,7 +243,7 @@ async fn find_clashes(
     Query(workspace): Query<WorkspaceQuery>,
     Command { body: PlannedUpload { path, names }, .. }: Command<PlannedUpload>,
 ) -> Result<Json<Clashes>> {
-    let folder = files::find_folder(&ctx, workspace.profile.as_deref()).await?;
+    let folder = workspace.folder(&ctx).await?;
     let clashes = browse::clashes(&folder, path, names).await?;
     let clashes = clashes.into_iter().map(|info| FileTreeEntry { info, children: None }.into()).collect();
     Ok(Json(Clashes { ok: true, clashes }))
@@ -226,7 +266,7 @@ async fn find_files(
     Query(workspace): Query<WorkspaceQuery>,
     Query(request): Query<SearchWordsQuery>,
 ) -> Result<Json<FileNames>> {
-    let folder = files::find_folder(&ctx, workspace.profile.as_deref()).await?;
+    let folder = workspace.folder(&ctx).await?;
     Ok(Json(FileNames { ok: true, paths: browse::find_paths(&folder, request.q).await? }))
 }
 
@@ -249,7 +289,7 @@ async fn search_files(
     Query(workspace): Query<WorkspaceQuery>,
     Query(request): Query<SearchWordsQuery>,
 ) -> Result<Json<FileLines>> {
-    let folder = files::find_folder(&ctx, workspace.profile.as_deref()).await?;
+    let folder = workspace.folder(&ctx).await?;
     let (hits, truncated) = browse::search(&folder, request.q).await?;
     Ok(Json(FileLines { ok: true, results: hits.into_iter().map(Into::into).collect(), truncated }))
 }
@@ -275,10 +315,14 @@ struct WorkspaceFacts {
     responses((status = OK, body = WorkspaceFacts)),
 )]
 async fn get_workspace(ctx: Context, Query(workspace): Query<WorkspaceQuery>) -> Result<Json<WorkspaceFacts>> {
-    let (agent_elsewhere, profile, path) = match files::find_folder(&ctx, workspace.profile.as_deref()).await {
+    let is_of_profile =
+        workspace.session_key.is_none() && workspace.worktree_id.is_none() && workspace.project_id.is_none();
+    let (agent_elsewhere, profile, path) = match workspace.folder(&ctx).await {
         Err(studio_runtime::Error::NoHome) => Default::default(),
         Err(error) => return Err(error.into()),
-        Ok(folder) => (files::is_agent_elsewhere(&ctx, &folder).await?, Some(folder.profile), folder.path),
+        Ok(folder) => {
+            (is_of_profile && files::is_agent_elsewhere(&ctx, &folder).await?, Some(folder.profile), folder.path)
+        }
     };
     Ok(Json(WorkspaceFacts {
         path: path.display().to_string(),

@@ -55,13 +55,18 @@ async fn attach(
     let open = terminals::find(&ctx, &id)?;
     let upgrade = upgrade.map_err(|rejection| ApiError::invalid(Problem::from_text(rejection.body_text())))?;
     Ok(upgrade.max_message_size(1 << 20).on_upgrade(async move |socket| {
-        if let Err(error) = relay(&slot, open, socket).await {
+        if let Err(error) = relay(&ctx, &slot, open, socket).await {
             tracing::debug!("a terminal's socket has ended: {error}");
         }
     }))
 }
 
-async fn relay(slot: &StreamSlot, open: Arc<OpenTerminal>, mut socket: WebSocket) -> Result<(), axum::Error> {
+async fn relay(
+    ctx: &Context,
+    slot: &StreamSlot,
+    open: Arc<OpenTerminal>,
+    mut socket: WebSocket,
+) -> Result<(), axum::Error> {
     let mut output = open.terminal.watch();
     let mut unshown = 0;
     let mut checks = tokio::time::interval(LOGIN_CHECK_INTERVAL);
@@ -81,7 +86,10 @@ async fn relay(slot: &StreamSlot, open: Arc<OpenTerminal>, mut socket: WebSocket
                 pending_input = None;
             }
             message = socket.recv(), if pending_input.is_none() => match message.transpose()? {
-                Some(Message::Binary(bytes)) => pending_input = Some(bytes.into()),
+                Some(Message::Binary(bytes)) => {
+                    terminals::note_input(ctx, &open, &bytes);
+                    pending_input = Some(bytes.into());
+                }
                 Some(Message::Text(text)) => match serde_json::from_str(&text).map_err(axum::Error::new)? {
                     Control::Resize(cols, rows) => open.terminal.resize(cols, rows).map_err(axum::Error::new)?,
                     Control::Shown(bytes) => unshown = usize::saturating_sub(unshown, bytes),

@@ -6,9 +6,10 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use studio_domain::{Position, TerminalId};
+use studio_domain::{Position, ProjectId, SessionKey, TerminalId};
 use studio_runtime::Context;
 use studio_runtime::log::CommandOrigin;
+use studio_runtime::workspace::scope::FolderScope;
 use studio_runtime::workspace::terminals::{self, OpenTerminal};
 use utoipa::ToSchema;
 
@@ -52,9 +53,13 @@ async fn list_terminals(ctx: Context, _: PrivateNetworkOnly) -> Json<TerminalLis
 }
 
 #[derive(Default, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct NewTerminal {
     /// `~` by default.
     cwd: Option<String>,
+    /// In place of `cwd`: start in this session's folder, or in this project's.
+    session_key: Option<SessionKey>,
+    project_id: Option<ProjectId>,
     /// 20 to 500.
     cols: Option<f64>,
     /// 5 to 300.
@@ -76,8 +81,13 @@ pub(crate) async fn open_within_limit(
     body: NewTerminal,
 ) -> Result<(Position, Arc<OpenTerminal>)> {
     app.terminal_openings.admit(client.address)?;
-    let folder = body.cwd.as_deref().unwrap_or("~");
-    Ok(terminals::open(ctx, origin, body.command.unwrap_or_default(), folder, size(body.cols, body.rows)).await?)
+    let folder = match (body.session_key, body.project_id) {
+        (None, None) => body.cwd.unwrap_or_else(|| "~".into()),
+        (session, project) => {
+            FolderScope { session, project, ..FolderScope::default() }.find(ctx).await?.path.display().to_string()
+        }
+    };
+    Ok(terminals::open(ctx, origin, body.command.unwrap_or_default(), &folder, size(body.cols, body.rows)).await?)
 }
 
 #[derive(Serialize, ToSchema)]

@@ -6,7 +6,7 @@ use studio_domain::TrashId;
 use studio_domain::workspace::trash::{KEPT_DAYS, MAX_BYTES, MAX_ITEMS, TrashedFile};
 use studio_projections::workspace::trash::TrashRow;
 use studio_runtime::Context;
-use studio_runtime::workspace::{files, trash};
+use studio_runtime::workspace::trash;
 use utoipa::ToSchema;
 
 use super::files::WorkspaceQuery;
@@ -55,7 +55,7 @@ struct TrashList {
     responses((status = OK, body = TrashList)),
 )]
 async fn list_trash(ctx: Context, as_of: AsOf, Query(workspace): Query<WorkspaceQuery>) -> Result<Json<TrashList>> {
-    let folder = files::find_folder(&ctx, workspace.profile.as_deref()).await?;
+    let folder = workspace.folder(&ctx).await?;
     let rows = as_of.reader(&ctx).await?.trash(&folder.lineage).await?;
     let item = |TrashRow { id, item, added_at, .. }: TrashRow| TrashItem { id, item, at: iso(added_at) };
     let limits = TrashLimits { days: KEPT_DAYS, bytes: MAX_BYTES, items: MAX_ITEMS };
@@ -81,7 +81,7 @@ async fn restore_item(
     Query(workspace): Query<WorkspaceQuery>,
     command: Command<TrashRestore>,
 ) -> Result<Committed<Acknowledged>> {
-    let folder = files::find_folder(&ctx, workspace.profile.as_deref()).await?;
+    let folder = workspace.folder(&ctx).await?;
     let replace = command.body.replace == Some(true);
     Ok(Committed(trash::restore(&ctx, &command.origin, &folder, &id, replace).await?.position, OK))
 }
@@ -98,7 +98,7 @@ async fn purge_item(
     Query(workspace): Query<WorkspaceQuery>,
     command: Command,
 ) -> Result<Committed<Acknowledged>> {
-    let folder = files::find_folder(&ctx, workspace.profile.as_deref()).await?;
+    let folder = workspace.folder(&ctx).await?;
     Ok(Committed(trash::purge(&ctx, &command.origin, &folder, Some(id)).await?.position, OK))
 }
 
@@ -114,6 +114,6 @@ async fn empty_trash(
     Query(workspace): Query<WorkspaceQuery>,
     command: Command,
 ) -> Result<Committed<Acknowledged>> {
-    let folder = files::find_folder(&ctx, workspace.profile.as_deref()).await?;
+    let folder = workspace.folder(&ctx).await?;
     Ok(Committed(trash::purge(&ctx, &command.origin, &folder, None).await?.position, OK))
 }

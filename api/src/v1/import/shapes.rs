@@ -188,7 +188,6 @@ impl Task {
             history,
             create: TaskCommand::Create {
                 card: CardEdit {
-                    mode: None,
                     title: Some(item.title),
                     description: item.description,
                     priority: Some(item.priority),
@@ -196,6 +195,7 @@ impl Task {
                     tags: item.tags,
                     due_date: Some(item.due_date),
                     source_links: item.source_links,
+                    ..CardEdit::default()
                 }
                 .made_valid(),
                 column: if last_move.is_some() { Column::Backlog } else { item.column },
@@ -343,7 +343,8 @@ impl Crew {
                     spec: member_spec,
                 });
             }
-            let spec = CrewSpec { name: item.name, goal: item.goal.unwrap_or_default(), members, mode: None };
+            let spec =
+                CrewSpec { name: item.name, goal: item.goal.unwrap_or_default(), members, ..CrewSpec::default() };
             LegacyCrew { spec, reports, workflow: workflow.map(Workflow::convert) }
         })
     }

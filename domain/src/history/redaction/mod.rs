@@ -67,19 +67,21 @@ impl Redaction {
     fn evolve(&mut self, _: RedactionEvent) {}
 }
 
-/// Calls `change` on each free-text value of a payload.
-fn visit_free_text(event_type: &str, payload: &mut Value, change: &mut impl FnMut(&mut Value)) {
-    fn visit(value: &mut Value, path: &[&str], change: &mut impl FnMut(&mut Value)) {
-        match (value, path) {
-            (Value::Array(items), _) => items.iter_mut().for_each(|item| visit(item, path, change)),
-            (value, []) => change(value),
-            (value, [field, rest @ ..]) => {
-                if let Some(inner) = value.get_mut(field) {
-                    visit(inner, rest, change);
-                }
+/// Calls `change` on each value at a path, which passes through lists.
+fn visit(value: &mut Value, path: &[&str], change: &mut impl FnMut(&mut Value)) {
+    match (value, path) {
+        (Value::Array(items), _) => items.iter_mut().for_each(|item| visit(item, path, change)),
+        (value, []) => change(value),
+        (value, [field, rest @ ..]) => {
+            if let Some(inner) = value.get_mut(field) {
+                visit(inner, rest, change);
             }
         }
     }
+}
+
+/// Calls `change` on each free-text value of a payload.
+fn visit_free_text(event_type: &str, payload: &mut Value, change: &mut impl FnMut(&mut Value)) {
     for path in Event::types().filter(|(_, kind)| kind.name == event_type).flat_map(|(_, kind)| kind.free_text) {
         visit(payload, &path.split('.').collect::<Vec<_>>(), change);
     }

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
 
-use super::{RedactedText, erase};
+use super::{RedactedText, erase, visit};
 use crate::chat::output::OutputEventType;
 use crate::chat::run::{RunEvent, RunEventType};
 use crate::gate::record::RecordEventType;
 use crate::hermes::revision::RevisionEventType;
 use crate::jobs::job::JobEvent;
+use crate::projects::checkpoint::CheckpointEventType;
 use crate::{BlobHash, EventType, Position, SessionKey, StoredEvent};
 
 /// An event as the log holds it.
@@ -21,20 +22,36 @@ pub struct StoredPayload {
     pub payload: Value,
 }
 
-/// The events that refer to blobs, each with a JSON pointer to the object, or list of objects, that has a `blob` field.
-pub const BLOB_HOLDERS: [(EventType<'static>, &str); 5] = [
-    (RecordEventType::ModelCallStarted, "/request/added"),
-    (RecordEventType::ModelCallFinished, "/reply"),
-    (RunEventType::Requested, "/prompt/attachments"),
-    (RunEventType::Prepared, "/packing"),
-    (RevisionEventType::Recorded, "/revision"),
+/// The events that refer to blobs, each with the path to the objects that have a `blob` field. A path passes through
+/// lists. An object comes after those inside it.
+const BLOB_HOLDERS: [(EventType<'static>, &[&str]); 11] = [
+    (RecordEventType::ModelCallStarted, &["request", "added"]),
+    (RecordEventType::ModelCallFinished, &["reply"]),
+    (RunEventType::Requested, &["prompt", "attachments"]),
+    (RunEventType::Prepared, &["packing"]),
+    (RevisionEventType::Recorded, &["revision"]),
+    (CheckpointEventType::Recorded, &["files", "before", "base"]),
+    (CheckpointEventType::Recorded, &["files", "before", "patch"]),
+    (CheckpointEventType::Recorded, &["files", "before"]),
+    (CheckpointEventType::Recorded, &["files", "after", "base"]),
+    (CheckpointEventType::Recorded, &["files", "after", "patch"]),
+    (CheckpointEventType::Recorded, &["files", "after"]),
 ];
 
 /// The blobs that an event names.
-pub fn blobs_in<'a>(event_type: &'a str, payload: &'a Value) -> impl Iterator<Item = BlobHash> {
-    let holders = BLOB_HOLDERS.iter().filter(move |(holder, _)| *holder == EventType(event_type));
-    let parts = holders.filter_map(|(_, pointer)| payload.pointer(pointer));
-    parts.flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice)).filter_map(blob_of)
+pub fn blobs_in(event_type: &str, payload: &Value) -> impl Iterator<Item = BlobHash> + use<> {
+    fn collect(value: &Value, path: &[&str], blobs: &mut Vec<BlobHash>) {
+        match (value, path) {
+            (Value::Array(items), _) => items.iter().for_each(|item| collect(item, path, blobs)),
+            (holder, []) => blobs.extend(blob_of(holder)),
+            (value, [field, rest @ ..]) => collect(&value[field], rest, blobs),
+        }
+    }
+    let mut blobs = Vec::new();
+    for (_, path) in BLOB_HOLDERS.iter().filter(|(holder, _)| *holder == EventType(event_type)) {
+        collect(payload, path, &mut blobs);
+    }
+    blobs.into_iter()
 }
 
 fn blob_of(holder: &Value) -> Option<BlobHash> {
@@ -95,18 +112,15 @@ impl RedactionPlan {
     /// Removes references to blobs from the payload. A blob's hash could confirm a guess at its content, so it must not
     /// stay.
     fn detach(&mut self, position: Position, payload: &mut Value, should_detach: impl Fn(&BlobHash) -> bool) {
-        for (_, pointer) in BLOB_HOLDERS {
-            let holders = match payload.pointer_mut(pointer) {
-                Some(Value::Array(holders)) => holders,
-                Some(holder) => std::slice::from_mut(holder),
-                None => continue,
-            };
-            for holder in holders {
-                if let Some(blob) = blob_of(holder).filter(&should_detach) {
+        for (_, path) in BLOB_HOLDERS {
+            visit(payload, path, &mut |holder| {
+                // A version that is stored as a patch loses its own hash together with either of its parts.
+                let has_lost_part = ["base", "patch"].iter().any(|part| holder[part]["blob"] == "");
+                if let Some(blob) = blob_of(holder).filter(|blob| has_lost_part || should_detach(blob)) {
                     holder["blob"] = "".into();
                     self.detached.insert((blob, position));
                 }
-            }
+            });
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::chat::session::MAX_MODEL;
 use crate::gate::mode::Mode;
 use crate::history::redaction::REDACTION_MARKER;
 use crate::teams::dispatch::{DEFAULT_STEP_SECONDS, Strategy};
-use crate::{AgentId, CommandError, CrewId, Millis, problem};
+use crate::{AgentId, CommandError, CrewId, Millis, ProjectId, problem};
 
 const MAX_NAME: usize = 200;
 /// A job without a name is named by this many characters of its prompt.
@@ -64,6 +64,8 @@ pub struct JobSpec {
     /// How long a run may wait for a person each time. Its wait also ends when the job is next due.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wait_seconds: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<ProjectId>,
 }
 
 impl JobSpec {
@@ -86,6 +88,7 @@ impl JobSpec {
             strategy: Strategy::default(),
             mode: None,
             wait_seconds: None,
+            project: None,
         }
     }
 
@@ -125,6 +128,7 @@ impl JobSpec {
             ("crewId", self.crew != base.crew),
             ("mode", self.mode.is_some_and(|mode| mode != Mode::Full)),
             ("waitSeconds", self.wait_seconds.is_some()),
+            ("projectId", self.project.is_some()),
         ];
         fields.into_iter().find_map(|(name, differs)| differs.then_some(name))
     }

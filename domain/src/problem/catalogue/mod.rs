@@ -14,6 +14,7 @@ mod history;
 mod inbox;
 mod input;
 mod jobs;
+mod projects;
 mod spending;
 mod system;
 mod teams;
@@ -21,7 +22,7 @@ mod workspace;
 
 pub use self::{
     access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, inbox::*, input::*,
-    jobs::*, spending::*, system::*, teams::*, workspace::*,
+    jobs::*, projects::*, spending::*, system::*, teams::*, workspace::*,
 };
 use crate::Language;
 
@@ -64,6 +65,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         inbox::KINDS,
         input::KINDS,
         jobs::KINDS,
+        projects::KINDS,
         spending::KINDS,
         system::KINDS,
         teams::KINDS,

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::member::{CrewRole, Member, MemberSpec, MemberStatus};
+
 use super::agent::AgentCatalog;
 use super::dispatch::{Step, Worker};
 use crate::aggregate::{aggregate, check_length, trimmed_name};
 use crate::chat::session::MAX_MODEL;
 use crate::event::{events, same_fields};
 use crate::gate::mode::Mode;
-use crate::{CommandError, CrewId, MemberId, Price, SessionKey, StreamId, Usage, problem};
+use crate::{CommandError, CrewId, MemberId, Price, ProjectId, SessionKey, StreamId, Usage, problem};
 
 pub const MAX_MEMBERS: usize = 8;
 const MAX_REPORTED_SESSIONS: usize = 100;
@@ -40,6 +41,8 @@ pub struct CrewSpec {
     pub members: Vec<Member>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mode: Option<Mode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<ProjectId>,
 }
 
 /// A session's totals as a script counted them. They replace what Studio had counted until then.

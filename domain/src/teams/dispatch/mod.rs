@@ -19,7 +19,7 @@ events! {
     pub enum DispatchEvent, DispatchEventType {
         "dispatch.started"
             text("order.goal", "order.purpose.projectsDir", "steps.id", "steps.title", "steps.prompt")
-            safe("order.purpose.backend", "order.purpose.orchestratorModel", "order.purpose.workerModel")
+            safe("order.purpose.backend", "order.purpose.orchestratorModel", "order.purpose.workerModel", "order.stepModels")
             upcast(same_fields)
             => Started { #[serde(rename = "order")] spec: DispatchSpec, steps: Vec<Step> },
         /// The steps that follow the planning step. They replace those of any earlier plan.
@@ -42,6 +42,8 @@ events! {
         "step.edited"
             text("prompt")
             => StepEdited { step: usize, prompt: Option<String>, worker: Worker, by_hand: bool },
+        /// The project's check failed after the step's turn. The step is run again, with the check's output as its prompt.
+        "step.sent_back" => StepSentBack { step: usize },
         "step.skipped" => StepSkipped { step: usize },
         "step.ended" text("error") => StepEnded { step: usize, ending: WorkOutcome, error: Option<String> },
     }
@@ -94,7 +96,15 @@ pub enum DispatchCommand {
     FollowWorkflow(Vec<Step>),
     ChangeGoal(String),
     /// Has the steps that made the result of a completed dispatch do it again, with this prompt.
-    Revise(String),
+    Revise {
+        prompt: String,
+        /// Only the steps with this id, if not all.
+        id: Option<String>,
+    },
+    /// The run of a step has completed, and its check has failed.
+    SendBack {
+        step: usize,
+    },
     /// Ends the dispatch if nothing is left to do.
     Conclude,
 }
@@ -205,7 +215,7 @@ impl Dispatch {
                 vec![E::StepStarted { step, run_id: run, session_key: session }]
             }
             C::FailToStart { step, why } => vec![ended(step, WorkOutcome::Failed, Some(why))],
-            C::TimeOut { step } | C::EndStep { step, .. } | C::EndStepIncomplete { step }
+            C::TimeOut { step } | C::EndStep { step, .. } | C::EndStepIncomplete { step } | C::SendBack { step }
                 if !self.is_at(step, StepStage::Underway) =>
             {
                 return Err(CommandError::Conflict(problem::step_not_under_way()));
@@ -244,7 +254,8 @@ impl Dispatch {
             C::Retry(id) => vec![E::Retried { steps: self.steps_to_retry(id.as_deref())? }],
             C::Edit { id, prompt } => self.edit(&id, prompt)?,
             C::Skip(id) => self.skip(&id)?,
-            C::Revise(prompt) => self.revise(prompt)?,
+            C::Revise { prompt, id } => self.revise(prompt, id.as_deref())?,
+            C::SendBack { step } => vec![E::StepSentBack { step }],
             C::FollowWorkflow(steps) => self.follow_workflow(&steps),
             C::ChangeGoal(goal) => {
                 let DispatchSpec { goal, .. } = DispatchSpec { goal, ..self.spec()?.clone() }.validated()?;
@@ -304,6 +315,7 @@ impl Dispatch {
                         progress.stage = StepStage::Waiting;
                         progress.error = None;
                         progress.is_incomplete = false;
+                        progress.times_sent_back = 0;
                     });
                 }
             }
@@ -317,6 +329,10 @@ impl Dispatch {
                 self.has_completed |= ending == WorkOutcome::Completed;
             }
             E::StepLeftIncomplete { step } => self.update_progress(step, |progress| progress.is_incomplete = true),
+            E::StepSentBack { step } => self.update_progress(step, |progress| {
+                progress.stage = StepStage::Waiting;
+                progress.times_sent_back += 1;
+            }),
             E::StepSkipped { step } => self.update_progress(step, |progress| progress.stage = StepStage::Skipped),
             E::StepEdited { step, prompt, worker, by_hand } => {
                 if let (Some(step), Some(progress)) = (self.steps.get_mut(step), self.progress.get_mut(step)) {

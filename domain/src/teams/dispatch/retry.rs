@@ -76,16 +76,18 @@ impl Dispatch {
         Ok(steps.into_iter().map(edited).collect())
     }
 
-    pub(super) fn revise(&self, prompt: String) -> Result<Vec<DispatchEvent>, CommandError> {
-        let mut steps = self.select_steps(None)?;
+    pub(super) fn revise(&self, prompt: String, id: Option<&str>) -> Result<Vec<DispatchEvent>, CommandError> {
+        let mut steps = self.select_steps(id)?;
         let is_needed = |step: usize| {
             (0..self.steps.len())
                 .any(|later| self.steps[later].after.contains(&step) && !self.is_at(later, StepStage::Skipped))
         };
-        steps.retain(|&step| self.is_at(step, StepStage::Over(WorkOutcome::Completed)) && !is_needed(step));
+        steps.retain(|&step| {
+            self.is_at(step, StepStage::Over(WorkOutcome::Completed)) && (id.is_some() || !is_needed(step))
+        });
         if self.ending.is_none() {
             return Err(CommandError::Conflict(problem::card_running()));
-        } else if self.ending != Some(WorkOutcome::Completed) || steps.is_empty() {
+        } else if (id.is_none() && self.ending != Some(WorkOutcome::Completed)) || steps.is_empty() {
             return Err(CommandError::Conflict(problem::no_result_to_change()));
         } else if steps.iter().any(|&step| self.progress[step].attempts.len() >= MAX_ATTEMPTS) {
             return Err(CommandError::Conflict(problem::too_many_attempts_at_step(MAX_ATTEMPTS)));

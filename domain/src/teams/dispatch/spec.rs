@@ -9,7 +9,7 @@ use crate::aggregate::check_length;
 use crate::chat::session::MAX_MODEL;
 use crate::gate::mode::Mode;
 use crate::history::redaction::{MIN_LENGTH, REDACTION_MARKER};
-use crate::{AgentId, CommandError, CrewId, DispatchId, SessionKey, TaskId, problem};
+use crate::{AgentId, CommandError, CrewId, DispatchId, ProjectId, SessionKey, TaskId, problem};
 
 pub const DEFAULT_STEP_SECONDS: u64 = 30 * 60;
 const MAX_STEP_SECONDS: u64 = 24 * 60 * 60;
@@ -32,6 +32,14 @@ pub struct DispatchSpec {
     /// The mode of the mission, or of the job that began it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mode: Option<Mode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<ProjectId>,
+    /// Each step that does work gets a worktree of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub worktrees: bool,
+    /// For a card that is tried in several ways, the model that was asked for in each step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub step_models: Vec<Option<String>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -101,7 +109,7 @@ impl Mission {
         ))
     }
 
-    /// The folder for the workers' files. Two missions with the same goal get different folders.
+    /// The folder of a mission that has no project. Two missions with the same goal get different folders.
     pub fn folder(&self, id: &DispatchId, goal: &str) -> String {
         let tail = id.as_str().get(id.as_str().len().saturating_sub(6)..).unwrap_or_default();
         let name = slug(&format!("dispatch {} {tail}", slug(goal, FOLDER_SLUG_LENGTH)), usize::MAX);

@@ -70,6 +70,8 @@ pub struct StepProgress {
     pub error: Option<String>,
     /// The latest run completed without something that it asked to do.
     pub is_incomplete: bool,
+    /// How often a failed check has gone back to it since a person last started it.
+    pub times_sent_back: u32,
     /// Set if a person has edited the prompt. It holds the prompt from before the edit, which may itself be `None`.
     pub(super) unedited: Option<Option<String>>,
 }

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::aggregate::{check_length, trimmed_name};
 use crate::gate::mode::Mode;
-use crate::{CommandError, problem};
+use crate::{CommandError, ProjectId, problem};
 
 const MAX_TITLE: usize = 500;
 const MAX_DESCRIPTION: usize = 100_000;
@@ -39,6 +39,11 @@ pub struct Card {
     /// The mode that the card is run in. It is absent for the default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mode: Option<Mode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project_id: Option<ProjectId>,
+    /// Whether it is run in a worktree of its own. If this is absent, it is wherever its project is a Git repository.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worktree: Option<bool>,
 }
 
 /// Changes to a card. A field that is left out stays as it is, and null clears one that may be null.
@@ -62,6 +67,10 @@ pub struct CardEdit {
     pub source_links: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
     pub mode: Option<Option<Mode>>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub project_id: Option<Option<ProjectId>>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub worktree: Option<Option<bool>>,
 }
 
 /// Deserializes a field that is present, so that null becomes `Some(None)`.
@@ -81,6 +90,8 @@ impl Card {
             due_date: edit.due_date.unwrap_or(old.due_date),
             source_links: edit.source_links.unwrap_or(old.source_links),
             mode: edit.mode.unwrap_or(old.mode),
+            project_id: edit.project_id.unwrap_or(old.project_id),
+            worktree: edit.worktree.unwrap_or(old.worktree),
         };
     }
 
@@ -101,6 +112,8 @@ impl Card {
             due_date: if_new(edit.due_date.map(clean_date), &self.due_date)?,
             source_links: if_new(edit.source_links.map(clean_links), &self.source_links)?,
             mode: if_new(edit.mode.map(Ok), &self.mode)?,
+            project_id: if_new(edit.project_id.map(Ok), &self.project_id)?,
+            worktree: if_new(edit.worktree.map(Ok), &self.worktree)?,
         })
     }
 }

@@ -631,6 +631,44 @@ export interface paths {
         patch: operations["change_chat_settings"];
         trace?: never;
     };
+    "/api/checkpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How much room checkpoints take, and may take */
+        get: operations["get_checkpoint_storage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change the room that checkpoints may take
+         * @description The oldest are dropped at once until the rest fit.
+         */
+        patch: operations["limit_checkpoints"];
+        trace?: never;
+    };
+    "/api/checkpoints/{position}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a changed file as it was before a checkpoint, or as the checkpoint found it */
+        get: operations["get_checkpoint_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conductor-spawn": {
         parameters: {
             query?: never;
@@ -1043,7 +1081,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List a folder, read a file, or download it */
+        /**
+         * List a folder, read a file, or download either
+         * @description A folder is downloaded as a ZIP file. With `at`, the files are as the folder's checkpoints show them, which leave out
+         *     what Git ignores.
+         */
         get: operations["get_files"];
         put?: never;
         /**
@@ -1094,6 +1136,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/files/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an address at which a frame, an image or a player can show a file */
+        get: operations["get_preview_address"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/files/search": {
         parameters: {
             query?: never;
@@ -1103,6 +1162,23 @@ export interface paths {
         };
         /** Find the lines that have a text, in files of up to 1 MB that git does not ignore */
         get: operations["search_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the folders in a folder of Studio's machine, to choose one for a project */
+        get: operations["list_folders"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2161,6 +2237,215 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the projects, by name */
+        get: operations["list_projects"];
+        put?: never;
+        /**
+         * Create a project
+         * @description It is a 400 for a home folder, and for a folder that is past the limits of a checkpoint.
+         */
+        post: operations["create_project"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a project, with its spend */
+        get: operations["get_project"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change, archive or restore a project */
+        patch: operations["change_project"];
+        trace?: never;
+    };
+    "/api/projects/{id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the turns that changed a project's files, newest first */
+        get: operations["list_project_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/checkpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete the contents of all the checkpoints of a project's folder
+         * @description Its turns can then no longer be undone.
+         */
+        delete: operations["clear_checkpoints"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/git": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a project's branch and its changed files
+         * @description 409 if the project is not a Git repository.
+         */
+        get: operations["get_git_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/git/commit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Commit what is staged
+         * @description The repository's hooks run in the sandbox, without the network.
+         */
+        post: operations["commit_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/git/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what differs from the last commit, new files included */
+        get: operations["get_git_diff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/git/objects/{object}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download a file's content from Git
+         * @description `path` only gives the download its name and type.
+         */
+        get: operations["get_git_object"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/git/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a push would send, and where to */
+        get: operations["plan_push"];
+        put?: never;
+        /**
+         * Push the branch
+         * @description Send back the `url` and the `commit` that `GET` gave. If either has changed since, the reply is 409. The
+         *     repository's hooks do not run.
+         */
+        post: operations["push_branch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/git/stage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stage or unstage files */
+        post: operations["stage_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/worktrees": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a project's open worktrees, newest first */
+        get: operations["list_worktrees"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/provider-usage": {
         parameters: {
             query?: never;
@@ -2423,6 +2708,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that a turn changed, with their diffs */
+        get: operations["get_run_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/sent": {
         parameters: {
             query?: never;
@@ -2451,6 +2753,26 @@ export interface paths {
         put?: never;
         /** Stop a run, or take it out of the queue */
         post: operations["stop_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo what a turn did to files
+         * @description A file that someone has changed since is left alone, and listed. 409 while the turn goes on.
+         */
+        post: operations["undo_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2684,6 +3006,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{key}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what a session's turns have changed together
+         * @description What has been undone is left out.
+         */
+        get: operations["get_session_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{key}/erase": {
         parameters: {
             query?: never;
@@ -2847,6 +3189,31 @@ export interface paths {
          * @description Its grants stay revoked. 409 if it has been erased.
          */
         post: operations["restore_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/rewind": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what a rewind would restore, and what it could not
+         * @description 409 while one of the later turns goes on.
+         */
+        get: operations["preview_rewind"];
+        put?: never;
+        /**
+         * Rewind a session
+         * @description It is forked at that point, and what its later turns did to files, memory and skills is undone. With `redoRunId`,
+         *     that turn is then sent again. 409 while one of the later turns goes on.
+         */
+        post: operations["rewind_session"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3453,6 +3820,27 @@ export interface paths {
         patch: operations["edit_task"];
         trace?: never;
     };
+    "/api/tasks/{id}/attempts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the attempts of a card's latest run, each with its worktree, check and cost */
+        get: operations["list_attempts"];
+        put?: never;
+        /**
+         * Try a card with several agents or models
+         * @description Each works in a worktree of its own, so the card's project must be a Git repository.
+         */
+        post: operations["try_candidates"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tasks/{id}/move": {
         parameters: {
             query?: never;
@@ -3680,6 +4068,64 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/undos/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Propose a merge for a text file that an undo left alone */
+        get: operations["propose_merge"];
+        put?: never;
+        /**
+         * Save a merge
+         * @description The text that it replaces goes to the trash.
+         */
+        post: operations["save_merge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/undos/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take back files that an undo or a rewind left alone
+         * @description It is a new undo of the same changes.
+         */
+        post: operations["retry_undo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/undos/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Undo an undo or a rewind */
+        post: operations["undo_undo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/uses": {
         parameters: {
             query?: never;
@@ -3783,6 +4229,115 @@ export interface paths {
         get: operations["get_workspace"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/worktrees/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a worktree */
+        get: operations["get_worktree"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/worktrees/{id}/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what a merge of an open worktree would bring, with the diffs */
+        get: operations["get_worktree_diff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/worktrees/{id}/discard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Discard a worktree and its branch */
+        post: operations["discard_worktree"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/worktrees/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge a worktree into the branch that it began from, and remove it
+         * @description Its card moves to Done. On a conflict the project's folder is not touched, and the reply is a 409 with the code
+         *     `merge_conflicts`.
+         */
+        post: operations["merge_worktree"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/worktrees/{id}/request-changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask a worktree's agent for changes */
+        post: operations["send_worktree_back"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/worktrees/{id}/resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Hand a worktree's conflicts to its agent
+         * @description The base branch is merged into the worktree, and the agent is asked to resolve the conflicts there.
+         */
+        post: operations["hand_over_conflicts"];
         delete?: never;
         options?: never;
         head?: never;
@@ -4264,7 +4819,7 @@ export interface components {
             limitUsd: number | null;
             period: components["schemas"]["BudgetPeriod"];
             scope: components["schemas"]["BudgetScope"];
-            /** @description The session's key, or the id of the crew, mission or job. */
+            /** @description The session's key, or the id of the crew, mission, job or project. */
             scopeId: string | null;
             /** @description The IANA time zone in which the budget's days begin. */
             timezone: string;
@@ -4276,7 +4831,7 @@ export interface components {
         /** @enum {string} */
         BudgetPeriod: "day" | "month" | "total";
         /** @enum {string} */
-        BudgetScope: "global" | "session" | "crew" | "mission" | "job";
+        BudgetScope: "global" | "session" | "crew" | "mission" | "job" | "project";
         /** @description The backend's id for a tool call. */
         CallId: string;
         /**
@@ -4286,6 +4841,12 @@ export interface components {
         CallKey: string;
         /** @enum {string} */
         CallPurpose: "step" | "compaction" | "tool";
+        CandidateFields: {
+            /** @description By default, the card's assignee. */
+            agentId?: string | null;
+            /** @description By default, the agent's. */
+            model?: string | null;
+        };
         Capabilities: {
             chatCompletions: boolean;
             config: boolean;
@@ -4306,9 +4867,43 @@ export interface components {
             dueDate: string | null;
             mode?: null | components["schemas"]["Mode"];
             priority: components["schemas"]["Priority"];
+            projectId?: null | components["schemas"]["ProjectId"];
             sourceLinks: string[];
             tags: string[];
             title: string;
+            /** @description Whether it is run in a worktree of its own. If this is absent, it is wherever its project is a Git repository. */
+            worktree?: boolean | null;
+        };
+        CardAttempt: {
+            agentId: components["schemas"]["AgentId"];
+            check: null | components["schemas"]["Check"];
+            /** Format: double */
+            costUsd: number | null;
+            error?: string | null;
+            model: string | null;
+            output: string;
+            /** @description Its latest turn, and what the agent said in that. */
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            status: components["schemas"]["StepStatus"];
+            stepId: string;
+            /**
+             * Format: int32
+             * @description How often a failed check has gone back to the agent.
+             */
+            timesSentBack: number;
+            /**
+             * Format: int64
+             * @description The tokens and the cost are those of all its turns.
+             */
+            tokens: number;
+            /** Format: int64 */
+            uncostedRuns: number;
+            worktree: null | components["schemas"]["Worktree"];
+        };
+        CardAttempts: {
+            attempts: components["schemas"]["CardAttempt"][];
+            ok: boolean;
         };
         /** @description Changes to a card. A field that is left out stays as it is, and null clears one that may be null. */
         CardEdit: {
@@ -4318,13 +4913,16 @@ export interface components {
             dueDate?: string | null;
             mode?: null | components["schemas"]["Mode"];
             priority?: null | components["schemas"]["Priority"];
+            projectId?: null | components["schemas"]["ProjectId"];
             sourceLinks?: string[] | null;
             tags?: string[] | null;
             title?: string | null;
+            worktree?: boolean | null;
         };
         /** @description The state of a card's last run. */
         CardProgress: {
             cause?: null | components["schemas"]["FailureCause"];
+            check?: null | components["schemas"]["CheckStatus"];
             /** @description The code of `error`. It is null if the error is in a backend's own words. */
             code?: string | null;
             /** Format: double */
@@ -4378,12 +4976,72 @@ export interface components {
             events: components["schemas"]["AuditEntry"][];
             ok: boolean;
         };
+        /** @enum {string} */
+        ChangeKind: "added" | "modified" | "deleted" | "renamed";
+        ChangeList: {
+            changes: components["schemas"]["ChangedFile"][];
+            /** @description Why some changes were not recorded. */
+            missed?: string | null;
+            ok: boolean;
+            totals: components["schemas"]["ChangeTotals"];
+        };
         ChangeRequest: {
             message: string;
+        };
+        ChangeTotals: {
+            addedLines: number;
+            files: number;
+            removedLines: number;
+        };
+        ChangedFile: {
+            addedLines: number;
+            after?: null | components["schemas"]["ChangedSide"];
+            before?: null | components["schemas"]["ChangedSide"];
+            binary: boolean;
+            /** @description In the unified format. It is absent for a binary file, for one that was not kept, and with `diffOmitted`. */
+            diff?: string | null;
+            /** @description The diff is too large for a list. Ask for it with `path`. */
+            diffOmitted: boolean;
+            /** @description A renamed file's earlier path. */
+            from?: string | null;
+            kind: components["schemas"]["ChangeKind"];
+            /** @description Someone else changed the file in between, and the diff has that change too. */
+            mixed: boolean;
+            /** @description Relative to the project. */
+            path: string;
+            removedLines: number;
+            /** @description Someone else may have made this change. An undo takes it back only if it is named in `paths`. */
+            uncertain: boolean;
+        };
+        ChangedSide: {
+            checkpoint?: null | components["schemas"]["Position"];
+            /** @description The content is at `GET /api/projects/{id}/git/objects/{gitObject}`. With neither, it is the file as it is now. */
+            gitObject?: string | null;
+            /** @description The content of a link is its target. */
+            isLink: boolean;
+            /** @description False if the content was too large to keep, or has been dropped or erased. */
+            kept: boolean;
+            /** @description Permission bits, in octal. */
+            mode: string;
+            /** Format: int64 */
+            size: number;
         };
         Changes: {
             changes: components["schemas"]["FieldChange"][];
             ok: boolean;
+        };
+        ChangingTurn: {
+            at: components["schemas"]["Millis"];
+            changes: components["schemas"]["TurnChanges"];
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            /** @description The session's title. */
+            title: string;
+        };
+        ChangingTurns: {
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+            turns: components["schemas"]["ChangingTurn"][];
         };
         Channel: components["schemas"]["Destination"] & {
             /**
@@ -4436,6 +5094,42 @@ export interface components {
         ChatSettingsReply: components["schemas"]["ChatSettings"] & {
             ok: boolean;
         };
+        Check: {
+            command: string;
+            /** @description The start and the end of what it printed. */
+            output: string;
+            status: components["schemas"]["CheckStatus"];
+        };
+        /** @enum {string} */
+        CheckStatus: "running" | "passed" | "failed" | "not_run";
+        CheckpointLimit: {
+            /**
+             * Format: int64
+             * @description From 1 MB to 1 TB.
+             */
+            limitBytes: number;
+        };
+        CheckpointStorage: {
+            /**
+             * Format: int64
+             * @description The changed files, in the database.
+             */
+            changeBytes: number;
+            /**
+             * Format: int64
+             * @description This node's copies of the folders, which show what a command has overwritten.
+             */
+            copyBytes: number;
+            /** Format: int64 */
+            limitBytes: number;
+            ok: boolean;
+            oldestAt: null | components["schemas"]["Millis"];
+            /**
+             * Format: int64
+             * @description The sum of the next two.
+             */
+            usedBytes: number;
+        };
         Clashes: {
             clashes: components["schemas"]["FileEntry"][];
             ok: boolean;
@@ -4472,6 +5166,15 @@ export interface components {
          * @enum {string}
          */
         Confinement: "plan" | "ask" | "workspace" | "full" | "unconfined" | "refused" | "no_tools" | "unknown";
+        ConfirmedPush: {
+            commit: string;
+            url: string;
+        };
+        /**
+         * @description Why an undo leaves a path alone.
+         * @enum {string}
+         */
+        ConflictReason: "changed_since" | "uncertain" | "not_kept" | "ignored" | "folder_gone" | "not_written";
         /** @enum {string} */
         ConnectionGrade: "enhanced" | "connected" | "partial" | "disconnected";
         ConnectionStatus: {
@@ -4578,6 +5281,7 @@ export interface components {
             members: components["schemas"]["Member"][];
             mode: null | components["schemas"]["Mode"];
             name: string;
+            projectId?: null | components["schemas"]["ProjectId"];
             status: components["schemas"]["CrewStatus"];
             updatedAt: components["schemas"]["Millis"];
             /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
@@ -4595,6 +5299,7 @@ export interface components {
             members?: components["schemas"]["MemberFields"][] | null;
             mode?: null | components["schemas"]["Mode"];
             name?: string | null;
+            projectId?: null | components["schemas"]["ProjectId"];
             status?: null | components["schemas"]["CrewStatus"];
             /** @description The `version` that was last read. If it has changed since, the reply is 409. */
             version?: string | null;
@@ -4901,6 +5606,8 @@ export interface components {
         FileReply: {
             base: string;
             entries: components["schemas"]["FileEntry"][];
+            /** @description With `at`: the folder went unwatched for some time since then, so this may show later changes. */
+            inexact: boolean;
             profile: string;
             /** @description The folder that was listed, from `base`. */
             root: string;
@@ -4915,6 +5622,14 @@ export interface components {
             type: string;
             /** @description For a text, the version to send back with a write. */
             version: string;
+        };
+        FolderList: {
+            folders: components["schemas"]["ListedFolder"][];
+            ok: boolean;
+            parent: string | null;
+            path: string;
+            /** @description It stopped at 2,000. */
+            truncated: boolean;
         };
         /** @description Where a session's history begins. */
         Fork: {
@@ -4964,6 +5679,29 @@ export interface components {
         GatewayStatus: {
             capabilities: components["schemas"]["Capabilities"];
             hermesUrl: string;
+        };
+        GitFile: {
+            conflicted: boolean;
+            path: string;
+            /** @description It has changes that the next commit will take. */
+            staged: boolean;
+            /** @description It has changes that the next commit will not take. */
+            unstaged: boolean;
+        };
+        GitStatus: {
+            /** Format: int64 */
+            ahead: number;
+            /** Format: int64 */
+            behind: number;
+            /** @description Null if no branch is checked out. */
+            branch: string | null;
+            /** @description Null before the first commit. */
+            commit: string | null;
+            files: components["schemas"]["GitFile"][];
+            ok: boolean;
+            /** @description It stopped at 5,000 files. */
+            truncated: boolean;
+            upstream: string | null;
         };
         Grant: {
             /** @description The approval that it came from. */
@@ -5139,6 +5877,7 @@ export interface components {
             name: string;
             next_run_at?: string | null;
             pre_run_script?: string | null;
+            projectId?: null | components["schemas"]["ProjectId"];
             prompt: string;
             repeat: components["schemas"]["Repeat"];
             /** Format: int64 */
@@ -5174,6 +5913,8 @@ export interface components {
             name?: string | null;
             /** @description Shell commands, or the name of a file in the Hermes home's `scripts`. What it prints is added to the prompt. */
             pre_run_script?: string | null;
+            /** @description The project that it works in, or empty or null for none. */
+            projectId?: string | null;
             prompt?: string | null;
             /**
              * Format: int64
@@ -5351,11 +6092,25 @@ export interface components {
         };
         /** @enum {string} */
         Language: "en" | "zh-CN";
+        LastingCall: {
+            /** @description The start of its command, or its path. */
+            action: string;
+            effect: components["schemas"]["LastingEffect"];
+            runId: components["schemas"]["RunId"];
+            tool: string;
+        };
+        /** @enum {string} */
+        LastingEffect: "push" | "commit" | "request" | "outside" | "other_tool";
         LifecycleEvent: {
             emoji: string;
             isError: boolean;
             text: string;
             timestamp: components["schemas"]["Millis"];
+        };
+        ListedFolder: {
+            isRepository: boolean;
+            name: string;
+            path: string;
         };
         LogEvent: {
             actor: components["schemas"]["Actor"];
@@ -5588,6 +6343,22 @@ export interface components {
             success: boolean;
             version: string;
         };
+        MergeProposal: {
+            /** @description The file as it is now. */
+            current: string;
+            /** @description `merged` has conflict markers. */
+            hasConflicts: boolean;
+            /** @description The file without the change that the undo was about, and with the later ones. */
+            merged: string;
+            ok: boolean;
+            version: string;
+        };
+        MergedFile: {
+            content: string;
+            path: string;
+            /** @description The proposal's. If the file has changed since, the reply is 409. */
+            version: string;
+        };
         Message: {
             __historyIndex: number;
             attachments?: components["schemas"]["Attachment"][];
@@ -5630,7 +6401,9 @@ export interface components {
             orchestratorModel?: string | null;
             /** @description The names or specialties of the agents that may work on it. With none, all may. */
             personas?: string[] | null;
-            /** @description `/tmp` by default. */
+            /** @description The project that it works in. */
+            projectId?: string | null;
+            /** @description Without `projectId`, it gets a folder of its own inside this one, which is by default the default workspace. */
             projectsDir?: string | null;
             /** @description No worker starts until the plan is approved. */
             reviewPlan?: boolean | null;
@@ -5643,6 +6416,8 @@ export interface components {
             supervised?: boolean | null;
             /** @description An agent's own model takes precedence over this. */
             workerModel?: string | null;
+            /** @description With `projectId`: each worker gets a Git worktree of its own. */
+            worktrees?: boolean | null;
         };
         MissionList: {
             missions: components["schemas"]["DispatchSummary"][];
@@ -5657,6 +6432,7 @@ export interface components {
             orchestratorModel: string | null;
             /** @description The agents that may work on it. With none, all. */
             personas: components["schemas"]["AgentId"][];
+            projectId?: null | components["schemas"]["ProjectId"];
             projectsDir: string;
             reviewPlan: boolean;
             supervised: boolean;
@@ -5807,13 +6583,16 @@ export interface components {
             /** @description UTC by default. */
             timezone?: string | null;
         };
+        NewCommit: {
+            message: string;
+        };
         NewFork: {
             /**
              * @description With `redoRunId`: the fork is another version of the same chat, and takes its place in the list. This is ignored for
              *     a session that has a `parent`.
              */
             asVersion?: boolean;
-            /** @description A position, or an ISO time. The default is now. */
+            /** @description A position, or an ISO time. For a fork, the default is now. */
             at?: unknown;
             /**
              * @description By default, the backend that the session had at that point. On another backend, the default model is that
@@ -5847,12 +6626,13 @@ export interface components {
             /** @description An alternative to the header `Idempotency-Key`. */
             idempotencyKey?: string | null;
             message?: string | null;
-            /** @description The session keeps `mode`, `workspace` and `agentMode`. They are as in `PATCH /api/sessions`. */
+            /** @description The session keeps `mode` and the next four fields. They are as in `PATCH /api/sessions`. */
             mode?: string | null;
             /** @description The model for this turn, in place of the session's. A new session keeps it. */
             model?: string | null;
             /** @description A Hermes profile that the default gateway serves, for this turn. A new session keeps it. */
             profile?: string | null;
+            projectId?: string | null;
             /** @description Leave it out, or give `new` or `main`, to start a session. */
             sessionKey?: string | null;
             /** @description The ids of skills whose whole text is sent with this turn. */
@@ -5867,6 +6647,7 @@ export interface components {
             /** @description Answer when the turn has ended, and not at once. */
             wait?: boolean | null;
             workspace?: string | null;
+            worktree?: boolean | null;
         };
         NewModel: {
             /** @description Its name in the picker. The same as `model` by default. */
@@ -5896,6 +6677,7 @@ export interface components {
         NewRule: {
             effect: components["schemas"]["RuleEffect"];
             pattern: string;
+            projectId?: null | components["schemas"]["ProjectId"];
             /** @description `*` by default. */
             tool?: string | null;
         };
@@ -5909,11 +6691,13 @@ export interface components {
             command?: string[] | null;
             /** @description `~` by default. */
             cwd?: string | null;
+            projectId?: null | components["schemas"]["ProjectId"];
             /**
              * Format: double
              * @description 5 to 300.
              */
             rows?: number | null;
+            sessionKey?: null | components["schemas"]["SessionKey"];
         };
         OneAgent: {
             agent: components["schemas"]["Agent"];
@@ -5957,6 +6741,10 @@ export interface components {
         OneProfile: {
             ok: boolean;
             profile: components["schemas"]["Profile"];
+        };
+        OneProject: {
+            ok: boolean;
+            project: components["schemas"]["Project"];
         };
         OneQuery: {
             ok: boolean;
@@ -6007,6 +6795,10 @@ export interface components {
         OneWorkflow: {
             ok: boolean;
             workflow: null | components["schemas"]["Workflow"];
+        };
+        OneWorktree: {
+            ok: boolean;
+            worktree: components["schemas"]["Worktree"];
         };
         OperatingAgent: {
             color: string;
@@ -6149,6 +6941,13 @@ export interface components {
             /** @description Tasks that replace the orchestrator's plan. */
             tasks?: components["schemas"]["PlannedTask"][] | null;
         };
+        PlannedPush: {
+            branch: string;
+            commit: string;
+            ok: boolean;
+            remote: string;
+            url: string;
+        };
         PlannedTask: {
             dependsOn?: string[] | null;
             id: string;
@@ -6184,6 +6983,13 @@ export interface components {
         Position: number;
         /** @enum {string} */
         Presence: "online" | "offline" | "error" | "unknown";
+        PreviewAddress: {
+            ok: boolean;
+            /** @description Relative to the folder. */
+            path: string;
+            /** @description It works for four hours, without a login. So do the addresses of the folder's other files, but for hidden ones. */
+            url: string;
+        };
         PreviewedFile: {
             executable: boolean;
             path: string;
@@ -6291,6 +7097,72 @@ export interface components {
         ProfileRenaming: {
             newName: string;
             oldName: string;
+        };
+        Project: {
+            agentId: null | components["schemas"]["AgentId"];
+            archived: boolean;
+            checkCommand: string | null;
+            /** Format: int32 */
+            checkRetries: number;
+            createdAt: components["schemas"]["Millis"];
+            /** @description This and `isRepository` are as of now. */
+            folderExists: boolean;
+            id: components["schemas"]["ProjectId"];
+            instructions: string;
+            isRepository: boolean;
+            mode: null | components["schemas"]["Mode"];
+            model: string | null;
+            name: string;
+            path: string;
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
+        };
+        ProjectDetails: {
+            /** Format: double */
+            costUsd: number | null;
+            ok: boolean;
+            project: components["schemas"]["Project"];
+            /**
+             * Format: int64
+             * @description What its chats have used in all.
+             */
+            tokens: number;
+            /**
+             * Format: int64
+             * @description How many turns have an unknown cost. The cost here leaves them out.
+             */
+            uncostedRuns: number;
+        };
+        ProjectFields: {
+            /** @description `agentId`, `model` and `mode` are the defaults of its chats, cards and jobs. Null clears one. */
+            agentId?: string | null;
+            /** @description Only when changing. */
+            archived?: boolean | null;
+            /** @description It runs in the sandbox when a card's turn ends. */
+            checkCommand?: string | null;
+            /**
+             * Format: int32
+             * @description How often a failed check goes back to the agent: 0 to 10, and 2 by default.
+             */
+            checkRetries?: number | null;
+            /** @description Only when creating: clone this repository into the folder, which must be new or empty. */
+            cloneUrl?: string | null;
+            /** @description Only when creating: make the folder if it does not exist. */
+            createFolder?: boolean | null;
+            /** @description They are sent with every turn. */
+            instructions?: string | null;
+            mode?: null | components["schemas"]["Mode"];
+            model?: string | null;
+            name?: string | null;
+            /** @description It begins with `/` or `~/`. */
+            path?: string | null;
+            /** @description The `version` that was last read. If the project has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        ProjectId: string;
+        ProjectList: {
+            ok: boolean;
+            projects: components["schemas"]["Project"][];
         };
         ProjectionState: {
             /** @description It cannot read the event after `position`. The server's log says why. */
@@ -6500,9 +7372,28 @@ export interface components {
             /** @description The secrets from the revision's `losesSecrets` that may be lost. If any other would be, the reply is 409. */
             loseSecrets?: string[] | null;
         };
+        RewindPlan: {
+            /** @description What will be left alone. */
+            conflicts: components["schemas"]["UndoConflict"][];
+            /** @description The files that will be restored. */
+            files: string[];
+            /** @description Up to 200 calls whose effects cannot be taken back. They are found by their words, so a script may do more. */
+            irreversible: components["schemas"]["LastingCall"][];
+            /** @description The memory and skills that will be restored. */
+            learned: string[];
+            /** @description Why some changes were not recorded. */
+            missed?: string | null;
+            ok: boolean;
+            /** @description How many turns it goes back over. */
+            turns: number;
+            /** @description Memory and skills that have changed since, in no turn that Studio could name. They will be left alone too. */
+            unattributed: string[];
+        };
+        Rewound: components["schemas"]["Forked"] & components["schemas"]["UndoResult"];
         Rule: components["schemas"]["RuleSpec"] & {
             enforcement: components["schemas"]["RuleEnforcement"];
             id: components["schemas"]["RuleId"];
+            projectId: null | components["schemas"]["ProjectId"];
             removed: boolean;
         };
         /**
@@ -6781,6 +7672,7 @@ export interface components {
             position: components["schemas"]["Position"];
             /** @description The Hermes profile that its backend selects, if not the default. */
             profile: string | null;
+            projectId: null | components["schemas"]["ProjectId"];
             startedAt: components["schemas"]["Millis"];
             status: components["schemas"]["AgentState"];
             /** @description Another version of its chat is the current one. */
@@ -6811,6 +7703,7 @@ export interface components {
             waitingFor?: null | components["schemas"]["WaitReason"];
             /** @description An ACP agent's workspace. Null is the default. */
             workspace: string | null;
+            worktreeId: null | components["schemas"]["WorktreeId"];
         };
         SessionFields: {
             /** @description One of `GET /api/agents`, or empty or null for no persona. */
@@ -6836,6 +7729,8 @@ export interface components {
             pinned?: boolean | null;
             /** @description A Hermes profile, which the default gateway must serve. */
             profile?: string | null;
+            /** @description One of `GET /api/projects`, or empty or null for none. A new session gets the project's agent and model. */
+            projectId?: string | null;
             /** @description When creating, the key that the session should have. */
             sessionKey?: string | null;
             /** @description Only when creating. It is sent with every turn, after the agent's persona. */
@@ -6849,6 +7744,8 @@ export interface components {
              *     default.
              */
             workspace?: string | null;
+            /** @description Whether it works in a Git worktree of its own, and not in the project's folder. */
+            worktree?: boolean | null;
         };
         /** @description The totals cover all the sessions that match, not only this page. */
         SessionHistory: {
@@ -7191,6 +8088,12 @@ export interface components {
             description: string;
             name: string;
         };
+        Staging: {
+            /** @description By default, every change. */
+            paths?: string[] | null;
+            /** @description False takes them out of the next commit. */
+            staged?: boolean | null;
+        };
         StateAnalytics: {
             dailyVolume: components["schemas"]["DailyVolume"][];
             /** @description By 1.20's name for a type, where it has one. */
@@ -7507,6 +8410,19 @@ export interface components {
             path: string;
             reason: components["schemas"]["TrashReason"];
         };
+        Trial: {
+            /** @description Two to four. */
+            candidates: components["schemas"]["CandidateFields"][];
+            /**
+             * Format: int64
+             * @description The time limit for each turn. 1800 by default.
+             */
+            stepTimeoutSeconds?: number | null;
+        };
+        TrialStarted: {
+            dispatchId: components["schemas"]["DispatchId"];
+            ok: boolean;
+        };
         TriedBackend: {
             backend: components["schemas"]["Backend"];
             ok: boolean;
@@ -7514,6 +8430,7 @@ export interface components {
         Turn: {
             approvals: components["schemas"]["Approval"][];
             attachments: components["schemas"]["Attachment"][];
+            changes?: null | components["schemas"]["TurnChanges"];
             /** @description It is inherited from another version of the same chat, so to the user it is the chat's own. */
             fromSameChat: boolean;
             /** @description The turn comes from a session that this one was forked from, and is shown as it was at the fork. */
@@ -7525,6 +8442,14 @@ export interface components {
             subagents: components["schemas"]["Subagent"][];
             text: string;
             versions?: null | components["schemas"]["TurnVersions"];
+        };
+        /** @description What an ended turn did to files. */
+        TurnChanges: components["schemas"]["ChangeTotals"] & {
+            /** @description Why some changes were not recorded. */
+            missed?: string | null;
+            undoId?: null | components["schemas"]["UndoId"];
+            /** @description Nothing of them is left. */
+            undone: boolean;
         };
         TurnList: {
             nextAfter?: null | components["schemas"]["Position"];
@@ -7559,6 +8484,30 @@ export interface components {
             ok: boolean;
             /** @description The 100 costliest. */
             turns: components["schemas"]["TurnSpending"][];
+        };
+        UndoConflict: {
+            path: string;
+            reason: components["schemas"]["ConflictReason"];
+        };
+        UndoFields: {
+            /** @description With `paths`: restore them even if someone has changed them since. */
+            force?: boolean | null;
+            /** @description Only these files or folders. Naming a file also settles that an `uncertain` change to it is to be taken back. */
+            paths?: string[] | null;
+        };
+        UndoId: string;
+        UndoResult: {
+            /** @description These were left alone. */
+            conflicts: string[];
+            /** @description Why each was left alone. */
+            reasons: components["schemas"]["UndoConflict"][];
+            /** @description Memory and skills begin with `~/.hermes/`. */
+            restored: string[];
+            /** @description Undoing this undo brings the changes back. */
+            undoId: components["schemas"]["UndoId"];
+        };
+        Undone: components["schemas"]["UndoResult"] & {
+            ok: boolean;
         };
         UninstallSkillBody: {
             skillId?: string;
@@ -7727,6 +8676,37 @@ export interface components {
             /** @description `profile`, `hermes` for the default profile's, or `none`. */
             source: string;
         };
+        Worktree: {
+            /** @description Null until it is made. */
+            baseBranch?: string | null;
+            branch: string;
+            /** @description The commit that it was merged or discarded at. */
+            commit?: string | null;
+            createdAt: components["schemas"]["Millis"];
+            id: components["schemas"]["WorktreeId"];
+            path?: string | null;
+            projectId: components["schemas"]["ProjectId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            state: components["schemas"]["WorktreeState"];
+        };
+        WorktreeDiscard: {
+            /** @description Without this, a worktree that has unmerged work is a 409 with the code `worktree_has_work`. */
+            confirm?: boolean | null;
+        };
+        WorktreeFeedback: {
+            message: string;
+        };
+        WorktreeId: string;
+        WorktreeList: {
+            ok: boolean;
+            worktrees: components["schemas"]["Worktree"][];
+        };
+        WorktreeMerge: {
+            /** @description The commit's message. By default it is the session's title. */
+            message?: string | null;
+        };
+        /** @enum {string} */
+        WorktreeState: "requested" | "open" | "merged" | "discarded";
     };
     responses: never;
     parameters: never;
@@ -9387,6 +10367,102 @@ export interface operations {
             };
         };
     };
+    get_checkpoint_storage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CheckpointStorage"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    limit_checkpoints: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckpointLimit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_checkpoint_file: {
+        parameters: {
+            query: {
+                path: string;
+                side: "before" | "after";
+            };
+            header?: never;
+            path: {
+                position: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     spawn_mission: {
         parameters: {
             query?: never;
@@ -10412,8 +11488,17 @@ export interface operations {
                 maxEntries?: number;
                 /** @description Also lists `.git`, `dist`, `node_modules` and the like. */
                 all?: boolean;
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
             };
             header?: never;
             path?: never;
@@ -10443,7 +11528,11 @@ export interface operations {
     change_files: {
         parameters: {
             query?: {
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: {
@@ -10482,7 +11571,11 @@ export interface operations {
         parameters: {
             query?: {
                 path?: string;
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: {
@@ -10516,7 +11609,11 @@ export interface operations {
     find_clashes: {
         parameters: {
             query?: {
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: never;
@@ -10552,7 +11649,11 @@ export interface operations {
         parameters: {
             query?: {
                 q?: string;
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: never;
@@ -10580,11 +11681,51 @@ export interface operations {
             };
         };
     };
+    get_preview_address: {
+        parameters: {
+            query?: {
+                path?: string;
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PreviewAddress"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     search_files: {
         parameters: {
             query?: {
                 q?: string;
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: never;
@@ -10599,6 +11740,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FileLines"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_folders: {
+        parameters: {
+            query?: {
+                /** @description `~` by default. */
+                path?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FolderList"];
                 };
             };
             /** @description What went wrong */
@@ -10645,6 +11817,8 @@ export interface operations {
             query?: {
                 /** @description Only those that hold in this session. */
                 sessionKey?: components["schemas"]["SessionKey"];
+                /** @description Only those that were given in this project's sessions. */
+                projectId?: components["schemas"]["ProjectId"];
                 /**
                  * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
                  *     content.
@@ -13025,6 +14199,498 @@ export interface operations {
             };
         };
     };
+    list_projects: {
+        parameters: {
+            query?: {
+                /** @description List the archived projects instead of the others. */
+                archived?: boolean;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_project: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectFields"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneProject"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_project: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectDetails"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_project: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneProject"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_project_changes: {
+        parameters: {
+            query?: {
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 50 by default, and 1000 at most. */
+                limit?: number;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangingTurns"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    clear_checkpoints: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_git_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GitStatus"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    commit_files: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCommit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_git_diff: {
+        parameters: {
+            query?: {
+                /** @description Only what the next commit will take. */
+                staged?: boolean;
+                /** @description Gives only this file, with its diff however large that is. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_git_object: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                object: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    plan_push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlannedPush"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    push_branch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConfirmedPush"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    stage_files: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Staging"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_worktrees: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorktreeList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_provider_usage: {
         parameters: {
             query?: never;
@@ -13585,6 +15251,44 @@ export interface operations {
             };
         };
     };
+    get_run_changes: {
+        parameters: {
+            query?: {
+                /** @description Gives only this file, with its diff however large that is. */
+                path?: string;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_sent: {
         parameters: {
             query?: never;
@@ -13635,6 +15339,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StopReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    undo_run: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndoFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Undone"];
                 };
             };
             /** @description What went wrong */
@@ -14011,6 +15752,8 @@ export interface operations {
                 deleted?: boolean;
                 /** @description List those that have `needsYou`, instead of the others. */
                 needsYou?: boolean;
+                /** @description Only this project's. */
+                projectId?: components["schemas"]["ProjectId"];
                 /** @description The `nextBefore` of the previous page. */
                 before?: number;
                 /** @description 50 by default, and 1000 at most. */
@@ -14244,6 +15987,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ActiveRunReply"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_session_changes: {
+        parameters: {
+            query?: {
+                /** @description Gives only this file, with its diff however large that is. */
+                path?: string;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeList"];
                 };
             };
             /** @description What went wrong */
@@ -14589,6 +16370,81 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SavedSession"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    preview_rewind: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+                /** @description In place of `at`: go back to just before this turn. */
+                redoRunId?: components["schemas"]["RunId"];
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RewindPlan"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    rewind_session: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewFork"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rewound"];
                 };
             };
             /** @description What went wrong */
@@ -15869,6 +17725,7 @@ export interface operations {
                 tag?: string;
                 sourceType?: components["schemas"]["SourceType"];
                 sourceId?: string;
+                projectId?: components["schemas"]["ProjectId"];
                 /**
                  * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
                  *     content.
@@ -16028,6 +17885,79 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OneTask"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_attempts: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CardAttempts"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    try_candidates: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Trial"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrialStarted"];
                 };
             };
             /** @description What went wrong */
@@ -16411,7 +18341,11 @@ export interface operations {
     list_trash: {
         parameters: {
             query?: {
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
                 /**
                  * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
@@ -16447,7 +18381,11 @@ export interface operations {
     empty_trash: {
         parameters: {
             query?: {
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: {
@@ -16481,7 +18419,11 @@ export interface operations {
     purge_item: {
         parameters: {
             query?: {
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: {
@@ -16517,7 +18459,11 @@ export interface operations {
     restore_item: {
         parameters: {
             query?: {
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: {
@@ -16541,6 +18487,149 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    propose_merge: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MergeProposal"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    save_merge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergedFile"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    retry_undo: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndoFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Undone"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    undo_undo: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UndoFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Undone"];
                 };
             };
             /** @description What went wrong */
@@ -16767,7 +18856,11 @@ export interface operations {
     get_workspace: {
         parameters: {
             query?: {
-                /** @description Without it, the active profile. */
+                /** @description The folder that this session's agent works in. */
+                sessionKey?: components["schemas"]["SessionKey"];
+                worktreeId?: components["schemas"]["WorktreeId"];
+                projectId?: components["schemas"]["ProjectId"];
+                /** @description This profile's workspace. */
                 profile?: string;
             };
             header?: never;
@@ -16782,6 +18875,219 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkspaceFacts"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_worktree: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneWorktree"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_worktree_diff: {
+        parameters: {
+            query?: {
+                /** @description Gives only this file, with its diff however large that is. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangeList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    discard_worktree: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorktreeDiscard"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    merge_worktree: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorktreeMerge"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    send_worktree_back: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorktreeFeedback"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    hand_over_conflicts: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */

@@ -7,6 +7,7 @@ mod gate;
 mod hermes;
 mod jobs;
 mod matching;
+mod projects;
 mod sentence;
 mod session;
 mod subjects;

@@ -19,7 +19,7 @@ use studio_domain::teams::agent::{AgentEvent, Persona};
 use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
 use studio_domain::{Event, Price};
 
-use super::{chat, gate, hermes, jobs, session, teams, turn};
+use super::{chat, gate, hermes, jobs, projects, session, teams, turn};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -56,7 +56,7 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         Event::Backends(BackendEvent::Removed { id }) => {
             localized!(language, "removed the backend {id}", "移除了后端 {id}")
         }
-        Event::Rule(RuleEvent::Added { spec: RuleSpec { effect, tool, .. } }) => match effect {
+        Event::Rule(RuleEvent::Added { spec: RuleSpec { effect, tool, .. }, .. }) => match effect {
             RuleEffect::Allow => {
                 localized!(
                     language,
@@ -167,6 +167,14 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
         Event::ReadMark(event) => chat::read_mark(event, language),
         Event::Snippet(event) => chat::snippet(event, &subject, language),
         Event::Voice(event) => chat::voice(event, language),
+        Event::Project(event) => projects::project(event, &subject, language),
+        Event::Checkpoints(event) => projects::checkpoint(event, language),
+        Event::CheckpointStorage(event) => projects::storage(event, language),
+        Event::TurnChanges(event) => projects::turn_changes(event, language),
+        Event::Undo(event) => projects::undo(event, language),
+        Event::Git(event) => projects::git(event, &subject, language),
+        Event::Worktree(event) => projects::worktree(event, &subject, language),
+        Event::Check(event) => projects::check(event, language),
         Event::Task(event) => task(event, &subject, language),
     };
     who + &phrase
@@ -253,7 +261,19 @@ fn task(event: &TaskEvent, subject: &str, language: Language) -> String {
             localized!(language, "added {subject} to {column}", "将{subject}加入{column}")
         }
         TaskEvent::Edited {
-            edit: CardEdit { title, description, priority, assignee, tags, due_date, source_links, mode },
+            edit:
+                CardEdit {
+                    title,
+                    description,
+                    priority,
+                    assignee,
+                    tags,
+                    due_date,
+                    source_links,
+                    mode,
+                    project_id,
+                    worktree,
+                },
         } => {
             let fields = [
                 title.as_ref().map(|_| localized!(language, "title", "标题")),
@@ -264,6 +284,8 @@ fn task(event: &TaskEvent, subject: &str, language: Language) -> String {
                 due_date.as_ref().map(|_| localized!(language, "due date", "截止日期")),
                 source_links.as_ref().map(|_| localized!(language, "links", "链接")),
                 mode.map(|_| localized!(language, "mode", "模式")),
+                project_id.as_ref().map(|_| localized!(language, "project", "项目")),
+                worktree.map(|_| localized!(language, "worktree", "工作树")),
             ];
             let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(&localized!(language, ", ", "、"));
             match fields.as_str() {

@@ -77,6 +77,17 @@ pub fn session(event: &SessionEvent, subject: &str, language: Language) -> Strin
             let command = quote(command);
             localized!(language, "had {command} run outside the sandbox", "让{command}在沙箱之外运行")
         }
+        SessionEvent::Placed { place } => match (&place.project, &place.worktree) {
+            (None, _) => localized!(language, "took the chat out of its project", "将对话移出了项目"),
+            (Some(_), None) => {
+                localized!(language, "put the chat in the project {subject}", "将对话放入了项目{subject}")
+            }
+            (Some(_), Some(_)) => localized!(
+                language,
+                "put the chat in a worktree of the project {subject}",
+                "将对话放入了项目{subject}的一个工作树"
+            ),
+        },
         SessionEvent::Pinned {} => localized!(language, "pinned the chat", "置顶了对话"),
         SessionEvent::Unpinned {} => localized!(language, "unpinned the chat", "取消了对话置顶"),
         SessionEvent::Archived {} => localized!(language, "archived the chat", "归档了对话"),

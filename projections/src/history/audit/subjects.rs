@@ -10,6 +10,8 @@ use studio_domain::chat::snippet::Snippet;
 use studio_domain::history::saved_query::SavedQuery;
 use studio_domain::jobs::channel::Channel;
 use studio_domain::jobs::job::Job;
+use studio_domain::projects::project::Project;
+use studio_domain::projects::worktree::Worktree;
 use studio_domain::teams::agent::Agent;
 use studio_domain::teams::crew::Crew;
 use studio_domain::teams::dispatch::{Dispatch, DispatchEvent};
@@ -17,7 +19,7 @@ use studio_domain::teams::task::Task;
 use studio_domain::teams::template::Template;
 use studio_domain::teams::workflow::Workflow;
 use studio_domain::workspace::trash::TrashEntry;
-use studio_domain::{Aggregate, Event};
+use studio_domain::{Aggregate, Event, WorktreeId};
 use studio_store::Entry;
 
 use crate::approvals::grants::GrantRow;
@@ -27,6 +29,7 @@ use crate::chat::snippets::SnippetRow;
 use crate::history::saved_queries::SavedQueryRow;
 use crate::jobs::channels::ChannelRow;
 use crate::jobs::job_list::JobRow;
+use crate::projects::project_list::ProjectRow;
 use crate::teams::agents::AgentRow;
 use crate::teams::crews::CrewRow;
 use crate::teams::dispatches::DispatchRow;
@@ -49,6 +52,7 @@ pub(super) struct Subjects {
     channels: HashMap<String, ChannelRow>,
     templates: HashMap<String, TemplateRow>,
     trash: HashMap<String, TrashRow>,
+    projects: HashMap<String, ProjectRow>,
     approvals: HashMap<String, ApprovalRow>,
 }
 
@@ -67,6 +71,7 @@ impl Subjects {
         let agent_ids = [stream_ids(Agent::TYPE), ids_in_events(chosen_agent)].concat();
         let crew_ids = [stream_ids(Crew::TYPE), stream_ids(Workflow::TYPE), ids_in_events(joined_team)].concat();
         let dispatch_ids = [stream_ids(Dispatch::TYPE), ids_in_events(joined_team)].concat();
+        let project_ids = [stream_ids(Project::TYPE), ids_in_events(named_project)].concat();
         let job_ids = [stream_ids(Job::TYPE), ids_in_events(joined_team)].concat();
 
         let mut subjects = Self {
@@ -82,6 +87,7 @@ impl Subjects {
             channels: reader.by_id(stream_ids(Channel::TYPE), |row: &ChannelRow| row.id.to_string()).await?,
             templates: reader.by_id(stream_ids(Template::TYPE), |row: &TemplateRow| row.id.to_string()).await?,
             trash: reader.by_id(stream_ids(TrashEntry::TYPE), |row: &TrashRow| row.id.to_string()).await?,
+            projects: reader.by_id(project_ids, |row: &ProjectRow| row.id.to_string()).await?,
             approvals: HashMap::new(),
         };
         subjects.agents.extend(AgentRow::built_in().map(|row| (row.id.to_string(), row)));
@@ -109,6 +115,8 @@ impl Subjects {
             .or_else(|| Some(self.channels.get(stream)?.destination.name.clone()))
             .or_else(|| Some(self.templates.get(stream)?.spec.name.clone()))
             .or_else(|| Some(self.trash.get(stream)?.item.path.clone()))
+            .or_else(|| Some(self.projects.get(named_project(event).as_ref().unwrap_or(stream))?.spec.name.clone()))
+            .or_else(|| (entry.stream_type == Worktree::TYPE).then(|| Worktree::branch(&WorktreeId::new(stream))))
             .or_else(|| Some(self.rules.get(stream)?.spec.pattern.clone()))
             .or_else(|| Some(self.queries.get(stream)?.name.clone()))
             .or_else(|| Some(self.snippets.get(stream)?.content.name.clone()))
@@ -133,13 +141,23 @@ fn chosen_agent(event: &Event) -> Option<String> {
     agent.as_ref().map(ToString::to_string)
 }
 
+fn named_project(event: &Event) -> Option<String> {
+    match event {
+        Event::Session(SessionEvent::Placed { place }) => place.project.as_ref().map(ToString::to_string),
+        Event::Git(event) => Some(event.project().to_string()),
+        _ => None,
+    }
+}
+
 fn joined_team(event: &Event) -> Option<String> {
     let Event::Session(SessionEvent::Joined { team }) = event else { return None };
     Some(team.id().to_owned())
 }
 
 fn step_number(event: &Event) -> Option<usize> {
-    use DispatchEvent::{StepEdited, StepEnded, StepLeftIncomplete, StepSkipped, StepStarted, StepTimedOut};
+    use DispatchEvent::{
+        StepEdited, StepEnded, StepLeftIncomplete, StepSentBack, StepSkipped, StepStarted, StepTimedOut,
+    };
     match event {
         Event::Dispatch(
             StepStarted { step, .. }
@@ -147,6 +165,7 @@ fn step_number(event: &Event) -> Option<usize> {
             | StepEnded { step, .. }
             | StepLeftIncomplete { step }
             | StepEdited { step, .. }
+            | StepSentBack { step }
             | StepSkipped { step },
         ) => Some(*step),
         _ => None,

@@ -97,6 +97,11 @@ pub fn dispatch(event: &DispatchEvent, subject: &str, language: Language) -> Str
             )
         }
         E::StepEdited { .. } => localized!(language, "changed the step {subject}", "修改了步骤{subject}"),
+        E::StepSentBack { .. } => localized!(
+            language,
+            "sent the step {subject} back after a failed check",
+            "因检查未通过而退回了步骤{subject}"
+        ),
         E::StepSkipped { .. } => localized!(language, "skipped the step {subject}", "跳过了步骤{subject}"),
         E::StepTimedOut { .. } => {
             localized!(language, "found the step {subject} past its time limit", "发现步骤{subject}已超时")
@@ -148,6 +153,7 @@ fn describe_limit(
         BudgetScope::Session => localized!(language, "a chat", "一个对话"),
         BudgetScope::Crew => localized!(language, "a crew", "一个团队"),
         BudgetScope::Mission => localized!(language, "a mission", "一次行动"),
+        BudgetScope::Project => localized!(language, "a project", "一个项目"),
         BudgetScope::Job => localized!(language, "a job", "一项定时任务"),
     };
     localized!(language, "{limits} {period} for {scope}", "{scope}{period} {limits}")

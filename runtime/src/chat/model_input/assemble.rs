@@ -37,6 +37,7 @@ pub(crate) async fn prompt_recipe(
     run: &RunRow,
     connection: &Connection,
     extra_instructions: Option<&str>,
+    project_folder: Option<&std::path::Path>,
 ) -> Result<PromptRecipe> {
     let window = ContextWindow::from_tokens(
         window::window_for(ctx, &run.session_key, &run.backend, run.model.as_deref()).await?,
@@ -44,7 +45,7 @@ pub(crate) async fn prompt_recipe(
     let mut recipe = PromptRecipe {
         until: ctx.store().head().await?,
         history_bytes: window.history_bytes(),
-        attachment_dir: attachments::attachment_dir_for(ctx, connection).await?,
+        attachment_dir: attachments::attachment_dir_for(ctx, connection, project_folder).await?,
         blob: None,
     };
     if let Some(limit) = connection.turn_limit() {

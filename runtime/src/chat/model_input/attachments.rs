@@ -6,11 +6,12 @@ use studio_agents::Image;
 use studio_domain::chat::run::{Attachment, Prompt, PromptRecipe};
 use studio_domain::{BlobHash, CommandError, problem};
 use studio_host::fs::text;
-use studio_host::workspace::attachments::AttachmentDir;
+use studio_host::workspace::attachments::{AttachmentDir, folder_in_project};
 
 use super::history::shorten;
 use crate::backends::connection::Connection;
 use crate::chat::turns::Upload;
+use crate::projects::commands;
 use crate::{Context, Error, Result};
 
 /// The part of a backend's size limit that is kept for the request's other fields and a little history.
@@ -68,12 +69,17 @@ async fn default_attachment_dir(ctx: &Context) -> Result<PathBuf> {
     std::path::absolute(folder).map_err(|error| Error::Internal(error.to_string()))
 }
 
-pub(crate) async fn attachment_dir_for(ctx: &Context, connection: &Connection) -> Result<Option<String>> {
-    Ok(if connection.is_local() {
-        Some(default_attachment_dir(ctx).await?.to_string_lossy().into_owned())
-    } else {
-        None
-    })
+pub(crate) async fn attachment_dir_for(
+    ctx: &Context,
+    connection: &Connection,
+    project_folder: Option<&Path>,
+) -> Result<Option<String>> {
+    let folder = match project_folder {
+        _ if !connection.is_local() => return Ok(None),
+        Some(project) => folder_in_project(project, &ctx.store().instance_id().await?),
+        None => default_attachment_dir(ctx).await?,
+    };
+    Ok(Some(folder.to_string_lossy().into_owned()))
 }
 
 pub(crate) async fn write_attachments(
@@ -95,10 +101,18 @@ pub(crate) async fn write_attachments(
     Ok(Ok(()))
 }
 
-/// Removes the files whose blobs are gone. If that fails, it returns a sentence that says why.
-pub(crate) async fn remove_orphan_attachments(ctx: &Context) -> Result<Option<String>> {
-    let folder = default_attachment_dir(ctx).await?;
-    let attachment_dir = AttachmentDir(&folder);
+/// Removes the files whose blobs are gone. It returns a sentence for each folder in which that fails.
+pub(crate) async fn remove_orphan_attachments(ctx: &Context) -> Result<Vec<String>> {
+    let instance = ctx.store().instance_id().await?;
+    let mut remaining = Vec::from_iter(remove_orphans_in(ctx, &default_attachment_dir(ctx).await?).await?);
+    for folder in commands::all_folders(ctx).await? {
+        remaining.extend(remove_orphans_in(ctx, &folder_in_project(&folder, &instance)).await?);
+    }
+    Ok(remaining)
+}
+
+async fn remove_orphans_in(ctx: &Context, folder: &Path) -> Result<Option<String>> {
+    let attachment_dir = AttachmentDir(folder);
     let failed = |error| Ok(Some(problem::copy_in_attachments(folder.display(), &error).to_string()));
     let hashes = match tokio::task::block_in_place(|| attachment_dir.hashes()) {
         Ok(hashes) => hashes,

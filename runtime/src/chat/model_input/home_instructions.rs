@@ -2,6 +2,7 @@
 //! skills.
 
 use std::io::ErrorKind;
+use std::path::Path;
 
 use studio_domain::CommandError;
 use studio_domain::backends::backend;
@@ -87,12 +88,17 @@ pub(crate) async fn prompt_digest(
     backend: &str,
     connection: &Connection,
     extra_instructions: Option<&str>,
+    own_folder: Option<&Path>,
 ) -> Result<Option<String>> {
     let mut sources = Vec::from_iter(extra_instructions.filter(|_| connection.agent().is_some()).map(str::to_owned));
     if (connection.is_of_home() || connection.capabilities().is_hermes)
         && let Ok(home) = homes::find(ctx, backend::profile_of(backend)).await
     {
-        let workspace = files::find_folder(ctx, Some(&home.profile)).await?.path;
+        sources.extend(own_folder.map(|folder| folder.display().to_string()));
+        let workspace = match own_folder {
+            Some(folder) => folder.to_owned(),
+            None => files::find_folder(ctx, Some(&home.profile)).await?.path,
+        };
         sources.push(home.read(move |home| Ok(prompt_files::digest(&home.folder, &workspace))).await?);
     }
     Ok((!sources.is_empty()).then(|| format!("{:.16}", studio_host::digest(sources.concat().as_bytes()))))

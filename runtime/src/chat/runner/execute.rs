@@ -9,6 +9,7 @@ use studio_agents::{Backend, CancelOutcome, RecordedProgress, TurnHandle, TurnUs
 use studio_domain::chat::output::{Output, OutputCommand};
 use studio_domain::chat::run::{Failure, FailureCause, RecoveryPoint, Run, RunCommand, RunCost, RunOutcome, RunReport};
 use studio_domain::chat::session::Session;
+use studio_domain::projects::attribution::Reach;
 use studio_domain::{Actor, Aggregate, CommandError, StreamId, problem};
 use studio_projections::chat::runs::RunRow;
 use studio_store::{Change, CommandOrigin, Commit, Entry, Loaded, Tail, now};
@@ -20,6 +21,8 @@ use crate::backends::connection::{Connection, monitor};
 use crate::chat::titles;
 use crate::gate::attempt::{self, AttemptOutcome};
 use crate::gate::steering;
+use crate::projects::check;
+use crate::projects::checkpoints::turn_watch::{TurnWatch, Work};
 use crate::spending::run_cost;
 use crate::{Context, Error, Result};
 
@@ -74,34 +77,42 @@ impl Runner {
             open_question: state.open_approval().map(|open| open.prompt.clone()),
         };
         let mut recorder = Recorder::new(store.clone(), output, self.origin(Actor::agent()));
+        let mut watch = TurnWatch::new(self).await?;
         let mut is_gated = state.gated_in.is_some();
         let launch = match &state.recovery_point {
             _ if state.takeovers >= MAX_TAKEOVERS => {
                 Some(Err(RunOutcome::Interrupted(Failure::new(FailureCause::Internal, problem::following_failed()))))
             }
             Some(_) if is_gated => None,
-            Some(recovery_point) => Some(self.recover(recovery_point, &state, recorded).await),
+            Some(recovery_point) => {
+                watch.adopt(vec![Work::Program]).await?;
+                Some(self.recover(recovery_point, &state, recorded).await)
+            }
             None => match self.prepare().await {
                 Ok(prepared) if prepared.connection.gate.is_some() => None,
-                Ok(prepared) => Some(self.submit(prepared).await?),
+                Ok(prepared) => Some(self.submit(prepared, &mut watch).await?),
                 Err(NotPrepared::Ended(outcome)) => Some(Err(outcome)),
                 Err(NotPrepared::Error(error)) => return Err(error),
             },
         };
         is_gated |= launch.is_none();
         let (outcome, spend) = match launch {
-            None => match Box::pin(attempt::drive(self, &mut recorder, claim.position)).await? {
+            None => match Box::pin(attempt::drive(self, &mut recorder, &mut watch, claim.position)).await? {
                 (AttemptOutcome::Ended(outcome), spend) => (outcome, spend),
                 (AttemptOutcome::Parked, _) => return Ok(()),
             },
             Some(Ok((turn, updates))) => {
                 let tail = store.tail(claim.position, Some(self.run.session_key.clone()));
-                self.follow(&turn, updates, tail, &mut recorder).await?
+                self.follow(&turn, updates, tail, &mut recorder, &mut watch).await?
             }
             Some(Err(outcome)) => (outcome, self.run.spend.clone()),
         };
         recorder.record(OutputCommand::CompleteOpenMessages).await?;
         drop(recorder);
+        watch.finish().await?;
+        if outcome == RunOutcome::Completed {
+            Box::pin(check::run_if_due(self)).await?;
+        }
         self.end(outcome, spend).await?;
         if is_gated {
             attempt::forget(self).await;
@@ -110,7 +121,10 @@ impl Runner {
     }
 
     /// Sends a turn that does not go through the gate.
-    async fn submit(&self, PreparedTurn { turn, backend, recovery_point, connection }: PreparedTurn) -> Result<Launch> {
+    async fn submit(&self, prepared: PreparedTurn, watch: &mut TurnWatch<'_>) -> Result<Launch> {
+        let PreparedTurn { turn, backend, recovery_point, connection, writes_in, project } = prepared;
+        (watch.folder, watch.project) = (writes_in, project);
+        watch.begin(Work::Program, Reach::Anything).await?;
         let started = match backend.start(&recovery_point, &turn).await {
             Ok(started) => started,
             Err(failure) => return Ok(Err(RunOutcome::Failed(failure))),
@@ -138,11 +152,12 @@ impl Runner {
         mut updates: Updates,
         mut tail: Tail,
         recorder: &mut Recorder,
+        watch: &mut TurnWatch<'_>,
     ) -> Result<(RunOutcome, Option<RunCost>)> {
         let mut stop = StopState::NotRequested;
         // Once a limit is passed, the turn is stopped, nothing more of it is recorded, and this is how it ends.
         let mut too_large = None;
-        self.apply_user_commands(turn, &mut stop).await?;
+        self.apply_user_commands(turn, &mut stop, watch).await?;
         let is_not_output = |entry: &Entry| entry.stream_type != Output::TYPE;
         let (outcome, spend) = loop {
             let stop_timer = async {
@@ -155,7 +170,10 @@ impl Runner {
                 update = updates.next() => match update {
                     Some(Update::Output(_) | Update::ApprovalRequested { .. }) if too_large.is_some() => {}
                     Some(Update::Output(output)) => match recorder.check_size(&output) {
-                        Ok(()) => recorder.record(output).await?,
+                        Ok(()) => {
+                            watch.begin(Work::Program, Reach::Anything).await?;
+                            recorder.record(output).await?;
+                        }
                         Err(failure) => {
                             too_large = Some(failure);
                             stop = StopState::Unsent(Instant::now());
@@ -163,9 +181,14 @@ impl Runner {
                     },
                     Some(Update::ApprovalRequested { question, since }) => {
                         recorder.flush().await?;
+                        // What changes while the agent waits for a person is not the agent's doing.
+                        watch.end(&Work::Program).await?;
                         self.record_approval_request(turn, question, since).await?;
                     }
-                    Some(Update::ApprovalClosed { verdict }) => self.close_approval(verdict).await?,
+                    Some(Update::ApprovalClosed { verdict }) => {
+                        watch.begin(Work::Program, Reach::Anything).await?;
+                        self.close_approval(verdict).await?;
+                    }
                     Some(Update::Ended { outcome, metered }) => {
                         let Some(metered) = metered else { break (outcome, None) };
                         recorder.flush().await?;
@@ -174,7 +197,7 @@ impl Runner {
                     None => return Err(Error::Internal("the backend's updates stopped without an end".into())),
                 },
                 () = recorder.flush_due() => recorder.flush().await?,
-                _ = tail.wait_for(is_not_output) => self.apply_user_commands(turn, &mut stop).await?,
+                _ = tail.wait_for(is_not_output) => self.apply_user_commands(turn, &mut stop, watch).await?,
                 () = stop_timer => stop = match stop {
                     StopState::Sent(_) => {
                         let failure = Failure::new(FailureCause::BackendLost, problem::did_not_stop());
@@ -198,10 +221,15 @@ impl Runner {
     }
 
     /// Acts on a stop or on an answer to an approval. Both arrive through the log, whichever node received them.
-    async fn apply_user_commands(&self, turn: &ActiveTurn, stop: &mut StopState) -> Result<()> {
+    async fn apply_user_commands(
+        &self,
+        turn: &ActiveTurn,
+        stop: &mut StopState,
+        watch: &mut TurnWatch<'_>,
+    ) -> Result<()> {
         match stop {
             StopState::NotRequested if self.is_stopped().await? => *stop = StopState::Unsent(Instant::now()),
-            StopState::NotRequested => self.deliver_decision(turn).await?,
+            StopState::NotRequested => self.deliver_decision(turn, watch).await?,
             StopState::Unsent(_) | StopState::Sent(_) | StopState::Impossible => {}
         }
         Ok(())

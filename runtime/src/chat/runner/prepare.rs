@@ -1,6 +1,6 @@
 //! Everything that happens between claiming a run and sending its turn to the backend.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use studio_agents::{Backend, CommandLine, Program, Turn};
@@ -9,7 +9,7 @@ use studio_domain::chat::session::{Session, SessionCommand, TurnContext};
 use studio_domain::gate::mode::Mode;
 use studio_domain::gate::sandbox::SandboxSettings;
 use studio_domain::history::backend_copies::BackendCopies;
-use studio_domain::{Actor, CommandError, Problem, problem};
+use studio_domain::{Actor, CommandError, Problem, ProjectId, problem};
 use studio_store::{Change, Loaded};
 
 use super::execute::Runner;
@@ -21,6 +21,8 @@ use crate::gate::confinement::{self, Enforcement};
 use crate::gate::{plugin, programs, sandbox_settings};
 use crate::hermes::keys;
 use crate::history::erasure::outbox;
+use crate::projects::undo;
+use crate::projects::workplace::Workplace;
 use crate::{Error, Result};
 
 /// A turn whose recovery point is in the log, and that can now be sent.
@@ -29,6 +31,9 @@ pub(super) struct PreparedTurn {
     pub backend: Box<dyn Backend>,
     pub recovery_point: RecoveryPoint,
     pub connection: Arc<Connection>,
+    /// The folder that a program can change in this turn.
+    pub writes_in: Option<PathBuf>,
+    pub project: Option<ProjectId>,
 }
 
 pub(super) enum NotPrepared {
@@ -75,9 +80,17 @@ impl Runner {
         let session = ctx.store().load(Session::stream(&run.session_key)).await.map_err(Error::from)?;
         let prompt = assemble::prompt_of(ctx, run).await?;
 
-        let confinement = self.confinement(&connection, &session, &prompt).await?;
-        let extra = self.extra_instructions(&connection, &session, &prompt, confinement.as_ref()).await?;
-        let recipe = assemble::prompt_recipe(ctx, run, &connection, extra.text.as_deref()).await?;
+        if prompt.redoes.is_some() {
+            undo::apply::wait_until_all_finished(ctx).await?;
+        }
+        let workplace = self.workplace(&connection, &session, &prompt).await?;
+        let program_folder = programs::folder_of(ctx, &connection, &session, &workplace).transpose();
+        let program_folder = program_folder.map_err(|why| Failure::new(FailureCause::WorkdirNotFound, why))?;
+        let own_folder = program_folder.clone().or(workplace.folder.clone());
+        let confinement = self.confinement(&connection, &session, &prompt, own_folder).await?;
+        let extra = self.extra_instructions(&connection, &session, &prompt, confinement.as_ref(), &workplace).await?;
+        let recipe =
+            assemble::prompt_recipe(ctx, run, &connection, extra.text.as_deref(), workplace.project_folder()).await?;
         let Assembled { turn, summary, files_on_disk } =
             assemble::assemble_turn(ctx, run, &recipe, extra.text.as_deref()).await?;
         if let Some(folder) = &recipe.attachment_dir {
@@ -86,16 +99,47 @@ impl Runner {
         }
 
         let prompt_digest = extra.prompt_digest.as_deref();
-        let backend =
-            self.backend_for_turn(&connection, &session, &prompt, prompt_digest, confinement.as_ref()).await?;
+        let backend = match &program_folder {
+            Some(folder) => {
+                self.program_for_turn(&connection, &session, &prompt, prompt_digest, folder, confinement.as_ref())
+                    .await?
+            }
+            None => connection.backend()?,
+        };
         self.check_backend(&connection, &session).await?;
         let basis = TurnContext { position: run.position, backend: &run.backend, summary, prompt_digest };
         let recovery_point = backend.prepare(&session.backend_session_for_turn(&run.session_key, &basis)).await?;
         self.require_not_stopped().await?;
 
+        let only_reads = confinement.as_ref().is_some_and(|confinement| confinement.mode == Mode::Plan);
+        let writes_in = program_folder.filter(|_| !only_reads);
         let gated_in = confinement.filter(|_| connection.gate.is_some()).map(|confinement| confinement.folder);
         self.record_prepared(&recovery_point, &recipe, &extra, &copies, gated_in).await?;
-        Ok(PreparedTurn { turn, backend, recovery_point, connection })
+        Ok(PreparedTurn {
+            turn,
+            backend,
+            recovery_point,
+            connection,
+            writes_in,
+            project: session.place.project.clone(),
+        })
+    }
+
+    /// A summary or a title does not bring back a worktree that has been merged.
+    async fn workplace(
+        &self,
+        connection: &Connection,
+        session: &Session,
+        prompt: &Prompt,
+    ) -> Result<Workplace, NotPrepared> {
+        let Self { ctx, run } = self;
+        if prompt.summary_through.is_some() {
+            return Ok(Workplace::of(ctx, &run.session_key, session).await?);
+        }
+        match Workplace::for_turn(ctx, &self.origin(Actor::system()), &run.session_key, session, connection).await {
+            Err(Error::Refused(why)) => Err(Failure::new(FailureCause::WorkdirNotFound, why.into_problem()).into()),
+            workplace => Ok(workplace?),
+        }
     }
 
     async fn require_not_stopped(&self) -> Result<(), NotPrepared> {
@@ -108,6 +152,7 @@ impl Runner {
         connection: &Connection,
         session: &Session,
         prompt: &Prompt,
+        own_folder: Option<PathBuf>,
     ) -> Result<Option<TurnConfinement>, NotPrepared> {
         let ctx = &self.ctx;
         let enforcement = Enforcement::of(ctx, connection).await;
@@ -120,12 +165,9 @@ impl Runner {
         let Some(mode) = mode.map_err(|refusal| Failure::new(FailureCause::Rejected, refusal.into_problem()))? else {
             return Ok(None);
         };
-        let folder = match (&connection.gate, programs::folder_of(ctx, connection, session)) {
-            (Some(gate), _) => confinement::folder_for(gate, mode),
-            (None, Some(folder)) => folder.map_err(|why| Failure::new(FailureCause::WorkdirNotFound, why))?,
-            (None, None) => return Ok(None),
-        };
-        Ok(Some(TurnConfinement { mode, folder, settings: sandbox_settings::for_run(ctx, &self.run).await? }))
+        let folder = own_folder.unwrap_or_else(|| confinement::folder_for(ctx, &self.run.backend, connection, mode));
+        let is_placed = connection.gate.is_some() || connection.executor.is_some();
+        Ok(is_placed.then_some(TurnConfinement { mode, folder, settings: sandbox_settings::read(ctx, None).await? }))
     }
 
     async fn extra_instructions(
@@ -134,29 +176,35 @@ impl Runner {
         session: &Session,
         prompt: &Prompt,
         confinement: Option<&TurnConfinement>,
+        workplace: &Workplace,
     ) -> Result<ExtraInstructions, NotPrepared> {
         let Self { ctx, run } = self;
         let from_home = home_instructions::load(ctx, &run.backend, prompt, session.patterns.clone()).await;
         let from_home = from_home.map_err(|error| internal_failure(problem::guidance_unread(&error)))?;
+        let reads_guide = connection.gate.is_some() || programs::is_hermes(connection);
+        let of_project =
+            if prompt.summary_through.is_none() { workplace.instructions(reads_guide).await? } else { None };
+        let standing = of_project.into_iter().chain(from_home).reduce(|first, next| format!("{first}\n\n{next}"));
+        let folder = workplace.folder.as_deref();
         let prompt_digest =
-            home_instructions::prompt_digest(ctx, &run.backend, connection, from_home.as_deref()).await?;
+            home_instructions::prompt_digest(ctx, &run.backend, connection, standing.as_deref(), folder).await?;
         let audience = audience::instructions(ctx, run, prompt, connection).await?;
         let is_told = connection.gate.is_some() && prompt.summary_through.is_none();
         let limits =
             confinement.filter(|_| is_told).and_then(|it| confinement::instructions(it.mode, &it.folder, &it.settings));
         let text =
-            audience.into_iter().chain(limits).chain(from_home).reduce(|first, next| format!("{first}\n\n{next}"));
+            audience.into_iter().chain(limits).chain(standing).reduce(|first, next| format!("{first}\n\n{next}"));
         Ok(ExtraInstructions { text, prompt_digest })
     }
 
-    /// The connection's client. A program is put in its sandbox, and an ACP agent is given the session's folder, mode and
-    /// MCP servers.
-    async fn backend_for_turn(
+    /// A program is started in its folder and its sandbox, and an ACP agent is given the session's mode and MCP servers.
+    async fn program_for_turn(
         &self,
         connection: &Connection,
         session: &Session,
         prompt: &Prompt,
         prompt_digest: Option<&str>,
+        folder: &Path,
         confinement: Option<&TurnConfinement>,
     ) -> Result<Box<dyn Backend>, NotPrepared> {
         let backend = connection.backend()?;
@@ -167,7 +215,12 @@ impl Runner {
                 .transpose()
         };
         Ok(match &connection.executor {
-            Some(Executor::CommandLine(hermes)) if let Some(program) = confine(&hermes.program)? => {
+            Some(Executor::CommandLine(hermes)) => {
+                let in_folder = || Program {
+                    folder: Some(folder.to_owned()).filter(|folder| folder.is_dir()),
+                    ..hermes.program.clone()
+                };
+                let program = confine(&hermes.program)?.unwrap_or_else(in_folder);
                 Box::new(CommandLine { program, ..CommandLine::clone(hermes) })
             }
             Some(Executor::Acp(agent)) => {
@@ -175,14 +228,15 @@ impl Runner {
                 let sandbox = confined.as_ref().map(|program| {
                     format!("sandbox {:.8}", studio_host::digest(program.arguments.concat().as_bytes()))
                 });
+                let place = (folder.to_owned(), sandbox);
                 let options =
-                    acp_session::session_options(&self.ctx, agent, &self.run, prompt, session, prompt_digest, sandbox)
-                        .await??;
+                    acp_session::session_options(&self.ctx, agent, &self.run, prompt, session, prompt_digest, place)
+                        .await?;
                 Box::new(
                     confined.map_or_else(|| agent.clone(), |program| agent.confined(program)).with_options(options),
                 )
             }
-            _ => backend,
+            None => backend,
         })
     }
 

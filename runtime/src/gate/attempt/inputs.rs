@@ -40,7 +40,7 @@ impl Settings {
         let reader = ctx.read().await?.without_timeout();
         Ok(Self {
             answers: StandingAnswers::load(&reader, run).await?,
-            sandbox: sandbox_settings::for_run(ctx, run).await?,
+            sandbox: sandbox_settings::read(ctx, None).await?,
             pricing: ctx.store().load(Pricing::stream()).await?,
             has_budgets: !reader.budgets().await?.is_empty(),
         })

@@ -29,6 +29,7 @@ use self::tool_calls::RecordedResult;
 use crate::backends::connection::{Connection, ResolvedModel, monitor};
 use crate::chat::runner::execute::{Runner, STOP_TIMEOUT};
 use crate::chat::runner::recorder::Recorder;
+use crate::projects::checkpoints::turn_watch::{TurnWatch, Work};
 use crate::{Error, Result};
 
 const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -54,8 +55,9 @@ enum Response {
     Fail(RunOutcome),
 }
 
-struct Driver<'a> {
+struct Driver<'a, 'r> {
     runner: &'a Runner,
+    watch: &'a mut TurnWatch<'r>,
     recorder: &'a mut Recorder,
     record: Loaded<Record>,
     inputs: Inputs,
@@ -92,16 +94,24 @@ pub(crate) async fn forget(runner: &Runner) {
 pub(crate) async fn drive(
     runner: &Runner,
     recorder: &mut Recorder,
+    watch: &mut TurnWatch<'_>,
     since: Position,
 ) -> Result<(AttemptOutcome, Option<RunCost>)> {
     let record = runner.ctx.store().load(Record::stream(&runner.run.id, &runner.run.session_key)).await?;
     let mut inputs = Inputs::load(runner).await?;
+    let underway = record.tool_calls_underway(inputs.run.attempt()).cloned().map(Work::Call);
+    watch.adopt(underway.collect()).await?;
     let started = match start::start(runner, &mut inputs).await? {
         Ok(started) => started,
         Err(outcome) => return Ok((outcome, record.spend.clone())),
     };
+    if started.connection.is_local() {
+        watch.folder = inputs.run.gated_in.clone().map(PathBuf::from);
+        watch.project.clone_from(&inputs.session.place.project);
+    }
     let mut driver = Driver {
         runner,
+        watch,
         recorder,
         record,
         number: inputs.run.attempt(),
@@ -122,7 +132,7 @@ pub(crate) async fn drive(
     Ok((outcome, driver.record.spend.clone()))
 }
 
-impl Driver<'_> {
+impl Driver<'_, '_> {
     async fn follow(&mut self, gateway_run: String, since: Position) -> Result<AttemptOutcome> {
         let Runner { ctx, run } = self.runner;
         let mut updates = self.attempt.listen(run.claim_number, gateway_run);
@@ -271,6 +281,7 @@ impl Driver<'_> {
     }
 
     async fn park(&mut self, cause: ParkCause) -> Result<AttemptOutcome> {
+        self.watch.end_all().await?;
         self.recorder.flush().await?;
         self.runner
             .report(&self.runner.origin(Actor::system()), RunReport::Parked { cause, hold: self.hold.take() })

@@ -22,7 +22,7 @@ pub(super) fn record_incomplete() -> Response {
     Response::Fail(RunOutcome::Interrupted(Failure::new(FailureCause::Internal, why)))
 }
 
-impl Driver<'_> {
+impl Driver<'_, '_> {
     pub(super) async fn respond_to_model_call(&mut self, call: &ModelCall) -> Result<Response> {
         if let Some(steer) = self.steers_for(call) {
             return Ok(steer);

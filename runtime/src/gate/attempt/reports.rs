@@ -8,6 +8,7 @@ use studio_domain::gate::record::RecordEvent;
 
 use super::Driver;
 use crate::Result;
+use crate::projects::checkpoints::turn_watch::Work;
 
 /// A result that has an image can be this much larger than a text.
 const MAX_IMAGE_RESULT_BYTES: usize = 5 * MAX_TEXT_BYTES;
@@ -19,7 +20,7 @@ fn unrecorded_part(text: &str, offset: usize, recorded: usize) -> String {
     known.map_or("", |known| &text[known..]).to_owned()
 }
 
-impl Driver<'_> {
+impl Driver<'_, '_> {
     /// The inner error means that the turn has passed a size limit, and that nothing was stored.
     pub(super) async fn store_report(&mut self, report: GateMessage) -> Result<Result<(), Failure>> {
         let (output, record) = match report {
@@ -36,6 +37,7 @@ impl Driver<'_> {
             }
             GateMessage::ModelReply(reply) => return self.store_reply(reply).await.map(Ok),
             GateMessage::ToolResult(result) => {
+                self.watch.end(&Work::Call(result.key.clone())).await?;
                 self.withdraw_requests_of_scripts(|script| *script == result.key).await?;
                 return self.store_result(result).await;
             }

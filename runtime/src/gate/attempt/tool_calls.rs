@@ -12,6 +12,7 @@ use studio_domain::gate::question::{QuestionPrompt, QuestionStage};
 use studio_domain::gate::record::{CallKey, DELEGATE_TOOL, RecordEvent, RecordEventType, ToolCallStage};
 use studio_domain::gate::tool_call::{QUESTION_TOOL, ToolCall};
 use studio_domain::gate::tool_policy::{Ruling, ToolPolicy};
+use studio_domain::projects::attribution::Reach;
 use studio_domain::{Actor, ApprovalId, CallId, Event};
 use studio_store::{Filter, new_id};
 
@@ -21,6 +22,7 @@ use crate::Result;
 use crate::chat::runner::execute::Runner;
 use crate::gate::confinement;
 use crate::jobs::waits;
+use crate::projects::checkpoints::turn_watch::Work;
 
 const OUTCOME_UNKNOWN: &str = "Hermes was restarted while this call was under way, so its outcome is unknown. It was not \
     run again. It may have had some or all of its effect, and may still be running. Check before you repeat it.";
@@ -33,7 +35,7 @@ pub(super) struct RecordedResult {
     folder: Option<String>,
 }
 
-impl Driver<'_> {
+impl Driver<'_, '_> {
     pub(super) async fn respond_to_tool_call(&mut self, call: &ToolCall) -> Result<Response> {
         match self.record.tool_call(&call.key) {
             Some(ToolCallStage::Finished) => return self.recorded_result(&call.key).await,
@@ -177,6 +179,12 @@ impl Driver<'_> {
             sandboxed,
         };
         self.show(call, Some(allowed)).await?;
+        if let Some(reach) = call.reach().filter(|_| self.mode() != Mode::Plan) {
+            self.watch.begin(Work::Call(call.key.clone()), reach).await?;
+            if call.starts_background_process() {
+                self.watch.begin(Work::Background, Reach::Doubtful).await?;
+            }
+        }
         Ok(self.run_answer(sandboxed))
     }
 

@@ -15,6 +15,7 @@ use studio_store::{CommandOrigin, Filter, Loaded};
 use crate::backends::connection::{Connection, monitor};
 use crate::chat::model_input::attachments;
 use crate::cluster::leader;
+use crate::projects::checkpoints::storage;
 use crate::{Context, Result};
 
 const RETRY: Duration = Duration::from_secs(2);
@@ -86,6 +87,7 @@ pub(super) async fn clean_files(ctx: &Context) -> Result<Vec<String>> {
         remaining.push(problem::copy_in_database_files().to_string());
     }
     remaining.extend(attachments::remove_orphan_attachments(ctx).await?);
+    remaining.extend(storage::remove_outdated_mirrors(ctx).await?);
     Ok(remaining)
 }
 

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use studio_domain::chat::run::{Run, RunCommand};
+use studio_domain::projects::check::{Check, CheckStatus};
+use studio_domain::projects::project::Project;
 use studio_domain::teams::agent::AgentCatalog;
 use studio_domain::teams::crew::{Crew, CrewStatus};
 use studio_domain::teams::dispatch::{
-    self, Dispatch, DispatchCommand, DispatchPurpose, DispatchSpec, PlannedTask, Step, WorkOutcome, Worker, find_plan,
-    steps_for_plan,
+    self, Dispatch, DispatchCommand, DispatchPurpose, DispatchSpec, PlannedTask, Step, StepProgress, StepStage,
+    WorkOutcome, Worker, find_plan, steps_for_plan,
 };
 use studio_domain::teams::task::{self, CardEdit, CardSource, Column, SourceType, Task, TaskCommand};
 use studio_domain::{CommandError, DispatchId, Millis, TaskId};
@@ -84,6 +86,7 @@ impl<'a> Advance<'a> {
                 (RunStatus::Completed, _) if self.dispatch.steps[step].worker == Worker::Planner => {
                     self.propose_plan(&run).await?
                 }
+                (RunStatus::Completed, _) if self.goes_back(step, &run).await? => DispatchCommand::SendBack { step },
                 (RunStatus::Completed, _) if self.was_refused(&run).await? => {
                     DispatchCommand::EndStepIncomplete { step }
                 }
@@ -102,6 +105,18 @@ impl<'a> Advance<'a> {
             self.decide(command).await?;
         }
         Ok(deadlines.into_iter().min())
+    }
+
+    /// Whether the run's check has failed, and the project lets the agent try again.
+    async fn goes_back(&self, step: usize, run: &RunRow) -> Result<bool> {
+        let progress = &self.dispatch.progress[step];
+        let Some(project) = self.dispatch.spec()?.project.as_ref().filter(|_| !self.dispatch.stop_requested) else {
+            return Ok(false);
+        };
+        let check = self.ctx.store().load(Check::stream(&run.id, &run.session_key)).await?;
+        Ok(check.status == CheckStatus::Failed
+            && !run.stop_requested
+            && progress.times_sent_back < self.ctx.store().load(Project::stream(project)).await?.spec()?.check_retries)
     }
 
     async fn was_refused(&self, run: &RunRow) -> Result<bool> {
@@ -148,13 +163,19 @@ impl<'a> Advance<'a> {
     }
 
     async fn update_board(&mut self, ending: WorkOutcome, has_completed_before: bool) -> Result<()> {
-        let DispatchSpec { goal, purpose, .. } = self.dispatch.spec()?;
+        let DispatchSpec { goal, purpose, project, .. } = self.dispatch.spec()?;
         match (&mut self.subject, purpose) {
             // A card that somebody has moved meanwhile stays where they put it.
             (Subject::Card(card), _)
                 if card.column() == Ok(Column::InProgress) && card.dispatch.as_ref() == Some(&self.id) =>
             {
-                let column = if ending == WorkOutcome::Completed { Column::Review } else { Column::Todo };
+                // Of several candidates, one that has finished is a result.
+                let is_finished = |progress: &StepProgress| progress.stage == StepStage::Over(WorkOutcome::Completed);
+                let column = if self.dispatch.progress.iter().any(is_finished) || ending == WorkOutcome::Completed {
+                    Column::Review
+                } else {
+                    Column::Todo
+                };
                 self.change.decide(card, TaskCommand::Move { column, order: None }).await?;
             }
             // Its review card has been sent back with a request for changes. It has a result to show in any case.
@@ -171,7 +192,11 @@ impl<'a> Advance<'a> {
                     source_id: Some(crew.to_string()),
                     created_by: "system".into(),
                 };
-                let edit = CardEdit { title: Some(task::review_title(goal)), ..CardEdit::default() };
+                let edit = CardEdit {
+                    title: Some(task::review_title(goal)),
+                    project_id: Some(project.clone()),
+                    ..CardEdit::default()
+                };
                 let mut card = self.change.create(Task::stream(&TaskId::new(new_id())));
                 self.change.decide(&mut card, tasks::create_command(edit, Column::Review, source)).await?;
                 self.change

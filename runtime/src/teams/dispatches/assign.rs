@@ -4,11 +4,13 @@ use studio_domain::backends::backend;
 use studio_domain::chat::run::{Prompt, Run};
 use studio_domain::chat::session::{Session, SessionCommand, Team};
 use studio_domain::gate::mode::Mode;
+use studio_domain::projects::check::Check;
+use studio_domain::projects::project::ProjectPlace;
 use studio_domain::teams::agent::AgentCatalog;
 use studio_domain::teams::crew::CrewCommand;
 use studio_domain::teams::dispatch::{Attempt, DispatchCommand, DispatchPurpose, Mission, Worker};
 use studio_domain::teams::task::{Column, TaskCommand};
-use studio_domain::{MemberId, RunId, SessionKey, problem};
+use studio_domain::{MemberId, RunId, SessionKey, WorktreeId, problem};
 use studio_store::new_id;
 
 use super::advance::{Advance, Subject};
@@ -16,6 +18,7 @@ use crate::Result;
 use crate::backends::connection::monitor;
 use crate::chat::sessions::{NewSession, Target};
 use crate::gate::confinement::Enforcement;
+use crate::projects::{placement, worktrees};
 use crate::teams::crews;
 
 impl Advance<'_> {
@@ -34,7 +37,7 @@ impl Advance<'_> {
         };
         let step_context = Some(self.dispatch.step_context(&self.id, step));
         let mode = self.mode_of(step, &target.backend).await?;
-        let prompt = Prompt { text: self.dispatch.task(step)?, step_context, mode, ..Prompt::default() };
+        let prompt = Prompt { text: self.task_of(step).await?, step_context, mode, ..Prompt::default() };
         let attempt = Attempt { run: RunId::new(new_id()), session };
         self.decide(DispatchCommand::Begin { step, attempt: attempt.clone() }).await?;
         let mut run = self.change.create(Run::stream(&attempt.run, &attempt.session));
@@ -86,7 +89,8 @@ impl Advance<'_> {
         };
         let member_key = member.session_key.clone();
         let new_key = crews::new_session_key(&member.spec);
-        let new_session = crews::new_member_session(crew_id, &member, catalog);
+        let project = self.dispatch.spec()?.project.clone();
+        let new_session = crews::new_member_session(crew_id, &member, catalog).in_project(project.clone());
         let target = Target { model: member.model(catalog), ..new_session.target.clone() };
         let busy = self.dispatch.running_steps().find(|(_, attempt)| attempt.session == member_key);
         let key = if let Some((_, busy)) = busy {
@@ -102,9 +106,10 @@ impl Advance<'_> {
                 .await?;
             new_key
         } else {
+            placement::move_member(self.ctx, &mut self.change, &member_key, project.as_ref()).await?;
             member_key
         };
-        Ok(Some((key, target)))
+        Ok(Some((key, placement::with_defaults(self.ctx, project.as_ref(), target).await?)))
     }
 
     /// The session and target of a mission's orchestrator or worker, or of a card's assignee. A retry continues in the
@@ -123,10 +128,17 @@ impl Advance<'_> {
         let mission_model = mission.and_then(|mission| {
             if worker.is_orchestrator() { mission.orchestrator_model.clone() } else { mission.worker_model.clone() }
         });
+        let spec = self.dispatch.spec()?;
+        let asked_for = spec.step_models.get(step).cloned().flatten();
         let target = Target {
             backend: mission.map_or(backend::DEFAULT, |mission| &mission.backend).to_owned(),
-            model: agent.and_then(|(_, persona)| persona.model.clone()).or(mission_model),
+            model: asked_for.or(agent.and_then(|(_, persona)| persona.model.clone())).or(mission_model),
             agent: agent.map(|(id, _)| id.clone()),
+        };
+        // An orchestrator has no persona, not even the project's.
+        let target = Target {
+            agent: target.agent.clone(),
+            ..placement::with_defaults(self.ctx, spec.project.as_ref(), target).await?
         };
         let earlier = self.dispatch.progress[if worker.is_orchestrator() { 0 } else { step }].attempts.last();
         if let Some(Attempt { session, .. }) = earlier
@@ -143,8 +155,14 @@ impl Advance<'_> {
             DispatchPurpose::Card { .. } => Some(subject_text.clone()),
             DispatchPurpose::Crew { .. } => None,
         };
+        let mut place = ProjectPlace::in_folder_of(spec.project.clone());
+        if let Some(project) = spec.project.as_ref().filter(|_| spec.worktrees && !worker.is_orchestrator()) {
+            let after = self.worktrees_before(step).await?;
+            place.worktree = Some(worktrees::request(&mut self.change, project, &key, after).await?);
+        }
         let new_session = NewSession {
             title,
+            place,
             target: target.clone(),
             team: mission.map(|_| Team::Mission { mission: self.id.clone() }),
             supervised: mission.is_some_and(|mission| mission.supervised),
@@ -152,5 +170,25 @@ impl Advance<'_> {
         };
         new_session.create(&mut self.change, &key).await?;
         Ok((key, target))
+    }
+
+    /// The worktrees of the steps whose results a step needs.
+    async fn worktrees_before(&self, step: usize) -> Result<Vec<WorktreeId>> {
+        let mut worktrees = Vec::new();
+        for attempt in
+            self.dispatch.steps[step].after.iter().filter_map(|it| self.dispatch.progress[*it].attempts.last())
+        {
+            worktrees.extend(self.ctx.store().load(Session::stream(&attempt.session)).await?.place.worktree.clone());
+        }
+        Ok(worktrees)
+    }
+
+    /// The step's task, or what its failed check printed.
+    async fn task_of(&self, step: usize) -> Result<String> {
+        let progress = &self.dispatch.progress[step];
+        match progress.attempts.last().filter(|_| progress.times_sent_back > 0) {
+            Some(last) => Ok(self.ctx.store().load(Check::stream(&last.run, &last.session)).await?.prompt_to_fix()),
+            None => Ok(self.dispatch.task(step)?),
+        }
     }
 }

@@ -49,6 +49,10 @@ pub(crate) async fn step_instructions(
     let reader = ctx.read_at(requested).without_timeout();
     let DispatchRow { id, spec, .. } = find_dispatch(&reader, step_context).await?;
     let goal = &spec.goal;
+    let folder_of = |mission: &Mission| match spec.project {
+        Some(_) => "the folder that each is given".to_owned(),
+        None => mission.folder(&id, goal),
+    };
     let part = match (&spec.purpose, &step_context.worker) {
         (DispatchPurpose::Crew { crew, strategy, .. }, Worker::Member(member)) => {
             let crew_spec = reader.get::<CrewRow>(crew.as_str()).await?.map(|row| row.spec).unwrap_or_default();
@@ -62,9 +66,13 @@ pub(crate) async fn step_instructions(
         }
         (DispatchPurpose::Mission(mission), Worker::Planner) => {
             let agents = reader.agent_catalog().await?.narrowed_to(&mission.agents);
-            planning_instructions(mission, &mission.folder(&id, goal), spec.max_parallel, &agents.0)
+            planning_instructions(mission, &folder_of(mission), spec.max_parallel, &agents.0)
         }
         (DispatchPurpose::Mission(_), Worker::Summariser) => format!("{SUMMARISING}\n\nThe mission's goal:\n\n{goal}"),
+        (DispatchPurpose::Mission(_), _) if spec.project.is_some() => format!(
+            "You are one of the workers on a mission. Do your own task, and leave the rest to the others. {UNATTENDED}\
+             \n\nThe mission's goal:\n\n{goal}"
+        ),
         (DispatchPurpose::Mission(mission), _) => format!(
             "You are one of the workers on a mission. Do your own task, and leave the rest to the others. Put any \
                  file that you make under {}, and use absolute paths. {UNATTENDED}\n\nThe mission's goal:\n\n{goal}",

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use studio_domain::backends::backend;
 use studio_domain::chat::session::{self, Team};
 use studio_domain::gate::mode::Mode;
-use studio_domain::{AgentId, CrewId, DispatchId, JobId, Millis, Position, SessionKey, problem};
+use studio_domain::{AgentId, CrewId, DispatchId, JobId, Millis, Position, ProjectId, SessionKey, WorktreeId, problem};
 use studio_projections::Reader;
 use studio_projections::chat::sessions::{Fork, SessionRow};
 use studio_projections::teams::waiting::WaitReason;
@@ -87,6 +87,11 @@ pub struct Session {
     /// The Hermes profile that its backend selects, if not the default.
     #[schema(required)]
     profile: Option<String>,
+    #[schema(required)]
+    project_id: Option<ProjectId>,
+    /// Set if it works in a worktree of its project.
+    #[schema(required)]
+    worktree_id: Option<WorktreeId>,
     /// An ACP agent's workspace. Null is the default.
     #[schema(required)]
     workspace: Option<String>,
@@ -229,6 +234,8 @@ impl Session {
             latest_model: row.latest_model().map(str::to_owned),
             backend_override: row.backend,
             agent_id: row.agent,
+            project_id: row.place.project,
+            worktree_id: row.place.worktree,
             profile,
             workspace: row.acp_settings.workspace,
             mode: row

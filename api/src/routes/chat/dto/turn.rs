@@ -22,6 +22,7 @@ use utoipa::ToSchema;
 
 use crate::http::format::iso;
 use crate::routes::gate::dto::{Question, Steer, Subagent};
+use crate::routes::projects::dto::TurnChanges;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -257,6 +258,9 @@ pub struct Turn {
     /// Present if the turn has been edited or regenerated in this chat.
     #[serde(skip_serializing_if = "Option::is_none")]
     versions: Option<TurnVersions>,
+    /// Present once it has ended, if it changed files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<TurnChanges>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -334,6 +338,7 @@ impl From<turns::Turn> for Turn {
             inherited: turn.inherited,
             from_same_chat: false,
             versions: None,
+            changes: turn.changes.and_then(TurnChanges::of),
         }
     }
 }

@@ -7,7 +7,7 @@ use studio_domain::gate::mode::Mode;
 use studio_domain::teams::agent::{AgentCatalog, Persona};
 use studio_domain::teams::crew::{self, CrewRole, CrewStatus, MemberSpec, MemberStatus};
 use studio_domain::teams::workflow::WorkflowGraph;
-use studio_domain::{AgentId, CrewId, MemberId, Millis, SessionKey};
+use studio_domain::{AgentId, CrewId, MemberId, Millis, ProjectId, SessionKey};
 use studio_projections::approvals::requests::unapproved_requests;
 use studio_projections::teams::crews::{CrewRow, MemberActivity};
 use studio_projections::teams::waiting::WaitReason;
@@ -32,6 +32,8 @@ pub struct Crew {
     /// Null for the default.
     #[schema(required)]
     mode: Option<Mode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project_id: Option<ProjectId>,
     created_at: Millis,
     updated_at: Millis,
     members: Vec<Member>,
@@ -138,6 +140,7 @@ impl Crew {
             goal: row.spec.goal,
             status: row.status,
             mode: row.spec.mode,
+            project_id: row.spec.project.clone(),
             created_at: row.created_at,
             updated_at: row.updated_at,
             members: row.spec.members.into_iter().map(member).collect(),

@@ -7,7 +7,9 @@ use studio_domain::chat::run::RunCost;
 use studio_domain::gate::mode::Mode;
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
 use studio_domain::teams::dispatch::{DispatchPurpose, Strategy, WorkOutcome, Worker};
-use studio_domain::{AgentId, CrewId, DispatchId, MemberId, Millis, Position, RunId, SessionKey, TaskId, Usage};
+use studio_domain::{
+    AgentId, CrewId, DispatchId, MemberId, Millis, Position, ProjectId, RunId, SessionKey, TaskId, Usage,
+};
 use studio_projections::Reader;
 use studio_projections::approvals::requests::{ApprovalStatus, unapproved_requests};
 use studio_projections::chat::turns::Turn;
@@ -52,6 +54,8 @@ struct MissionSettings {
     /// Null for the default.
     #[schema(required)]
     mode: Option<Mode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project_id: Option<ProjectId>,
     review_plan: bool,
     /// The agents that may work on it. With none, all.
     personas: Vec<AgentId>,
@@ -114,6 +118,7 @@ impl DispatchSummary {
             projects_dir: mission.projects_dir,
             supervised: mission.supervised,
             mode: row.spec.mode,
+            project_id: row.spec.project.clone(),
             review_plan: mission.review_plan,
             personas: mission.agents,
         });

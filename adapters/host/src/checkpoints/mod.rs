@@ -1,0 +1,9 @@
+//! Finding what has changed in a folder, and putting earlier versions back.
+
+pub mod compare;
+mod index;
+pub mod mirror;
+pub mod mirror_store;
+pub mod patch;
+pub mod restore;
+pub mod walk;
