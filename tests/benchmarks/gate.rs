@@ -16,20 +16,19 @@ const REPEATS: usize = 5;
 
 pub async fn measure(engine: &str, database: &str) -> Result<()> {
     let server = Server::on(engine, database, async |_| Ok(())).await?;
-    for (id, rig) in [("gated", WITH_PLUGIN), ("plain", WITHOUT_PLUGIN)] {
-        let backend = json!({ "id": id, "url": rig_variable(rig, "HERMES_API_URL")?, "token": rig_variable(rig, "HERMES_API_TOKEN")? });
-        server.call(Method::POST, "backends", backend).await?;
-    }
+    add_gateways(&server).await?;
+    let turn = |backend, mode| json!({ "backendOverride": backend, "mode": mode });
+
     let todo =
         |number| format!(r#"todo {{"todos": [{{"id": "1", "content": "Step {number}", "status": "pending"}}]}}"#);
     let echo = |number| format!(r#"terminal {{"command": "echo {number}"}}"#);
 
     let [mut plain, mut gated, mut unconfined, mut confined] = [const { Vec::new() }; 4];
     for _ in 0..REPEATS {
-        plain.extend(time_steps(&server, "plain", "full", CALLS, todo).await?);
-        gated.extend(time_steps(&server, "gated", "full", CALLS, todo).await?);
-        unconfined.extend(time_steps(&server, "gated", "full", CALLS, echo).await?);
-        confined.extend(time_steps(&server, "gated", "workspace", CALLS, echo).await?);
+        plain.extend(time_steps(&server, turn("plain", "full"), CALLS, todo).await?);
+        gated.extend(time_steps(&server, turn("gated", "full"), CALLS, todo).await?);
+        unconfined.extend(time_steps(&server, turn("gated", "full"), CALLS, echo).await?);
+        confined.extend(time_steps(&server, turn("gated", "workspace"), CALLS, echo).await?);
     }
     let [plain, gated, unconfined, confined] = [plain, gated, unconfined, confined].map(median);
     let per_call = gated.saturating_sub(plain) / 2;
@@ -43,7 +42,7 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
 
     for calls in [10, 25, CALLS] {
         let before = export_size(database).await?;
-        time_steps(&server, "gated", "workspace", calls, |number| echo(calls * 1000 + number)).await?;
+        time_steps(&server, turn("gated", "workspace"), calls, |number| echo(calls * 1000 + number)).await?;
         println!(
             "{engine}, a turn of {calls} calls adds {} kB to an export",
             (export_size(database).await? - before) / 1000
@@ -52,19 +51,26 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
     Ok(())
 }
 
+pub async fn add_gateways(server: &Server) -> Result<()> {
+    for (id, rig) in [("gated", WITH_PLUGIN), ("plain", WITHOUT_PLUGIN)] {
+        let backend = json!({ "id": id, "url": rig_variable(rig, "HERMES_API_URL")?, "token": rig_variable(rig, "HERMES_API_TOKEN")? });
+        server.call(Method::POST, "backends", backend).await?;
+    }
+    Ok(())
+}
+
 /// Runs a turn with one tool call in each step. Returns the times between its requests, as the model saw them.
-async fn time_steps(
+pub async fn time_steps(
     server: &Server,
-    backend: &str,
-    mode: &str,
+    mut turn: Value,
     calls: usize,
     call: impl Fn(usize) -> String,
 ) -> Result<Vec<Duration>> {
-    let log = rig_variable(if backend == "plain" { WITHOUT_PLUGIN } else { WITH_PLUGIN }, "MODEL_LOG")?;
+    let log = rig_variable(if turn["backendOverride"] == "plain" { WITHOUT_PLUGIN } else { WITH_PLUGIN }, "MODEL_LOG")?;
     std::fs::write(&log, "")?;
     let message: String =
         (0..calls).map(|number| format!("[[tool {}]][[then]]", call(number))).chain(["[[say Done]]".into()]).collect();
-    let turn = json!({ "backendOverride": backend, "mode": mode, "message": message, "wait": true });
+    (turn["message"], turn["wait"]) = (json!(message), json!(true));
     let run = server.call(Method::POST, "sessions/send", turn).await?["run"].take();
     ensure!(run["output"] == "Done", "the turn did not finish: {run}");
     let requests =
@@ -73,12 +79,12 @@ async fn time_steps(
     Ok(times.windows(2).map(|pair| Duration::from_secs_f64(pair[1] - pair[0])).collect())
 }
 
-fn median(mut times: Vec<Duration>) -> Duration {
+pub fn median(mut times: Vec<Duration>) -> Duration {
     times.sort_unstable();
     times[times.len() / 2]
 }
 
-async fn export_size(database: &str) -> Result<usize> {
+pub async fn export_size(database: &str) -> Result<usize> {
     let export = program(database).arg("export").output().await?;
     ensure!(export.status.success(), "{}", String::from_utf8_lossy(&export.stderr));
     Ok(export.stdout.len())

@@ -2,6 +2,8 @@
 
 mod append;
 mod chat;
+mod checkpoints;
+
 mod commands;
 mod engine;
 mod gate;
@@ -19,8 +21,21 @@ mod wire;
 
 use anyhow::{Result, bail};
 
-const PARTS: [&str; 12] =
-    ["append", "commands", "streams", "runs", "sizes", "small", "large", "chat", "engine", "home", "jobs", "gate"];
+const PARTS: [&str; 13] = [
+    "append",
+    "commands",
+    "streams",
+    "runs",
+    "sizes",
+    "small",
+    "large",
+    "chat",
+    "engine",
+    "home",
+    "jobs",
+    "gate",
+    "checkpoints",
+];
 
 #[tokio::main]
 async fn main() -> Result<()> {
@@ -41,6 +56,7 @@ async fn main() -> Result<()> {
                 "engine" => engine::measure(engine, database).await,
                 "home" => home::measure(engine, database).await,
                 "gate" => gate::measure(engine, database).await,
+                "checkpoints" => checkpoints::measure(engine, database).await,
                 "jobs" => jobs::measure(engine, database).await,
                 other => bail!("{other} is none of {}", PARTS.join(", ")),
             };

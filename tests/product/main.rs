@@ -61,6 +61,7 @@ mod hermes;
 mod history;
 mod inbox;
 mod jobs;
+mod projects;
 mod spending;
 mod support;
 mod system;

@@ -1,6 +1,6 @@
 //! Searching messages, and browsing all sessions.
 
-use studio_domain::{CommandError, SessionKey, problem};
+use studio_domain::{CommandError, ProjectId, SessionKey, problem};
 use studio_projections::Page;
 use studio_projections::chat::search::SearchHit;
 use studio_projections::chat::session_browser::{SessionKind, SessionOrder};
@@ -26,6 +26,8 @@ pub struct SessionSearch {
     pub text: String,
     pub kind: Option<SessionKind>,
     pub tag: Option<String>,
+    pub project: Option<ProjectId>,
+
     pub order: SessionOrder,
     pub offset: usize,
     pub limit: usize,
@@ -43,8 +45,10 @@ pub struct SessionMatches {
 }
 
 pub async fn sessions(ctx: &Context, search: SessionSearch) -> Result<SessionMatches> {
-    let rows =
+    let mut rows =
         ctx.read().await?.browse_sessions(&search.text, search.kind, search.tag.as_deref(), search.order).await?;
+    rows.retain(|row| search.project.is_none() || row.place.project == search.project);
+
     Ok(SessionMatches {
         total: rows.len(),
         messages: rows.iter().map(|row| row.chat_message_count).sum(),

@@ -26,7 +26,7 @@ const CONFINED_TOOLS: [&str; 8] =
 const OTHER_TOOLS_FOR_PLANNING: [&str; 7] =
     ["skills_list", "skill_view", "session_search", "todo", "delegate_task", "web_search", "web_extract"];
 
-pub(crate) fn is_hermes(connection: &Connection) -> bool {
+fn is_hermes(connection: &Connection) -> bool {
     matches!(connection.executor, Some(Executor::CommandLine(_))) || connection.capabilities().is_hermes
 }
 

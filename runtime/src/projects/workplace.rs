@@ -77,7 +77,7 @@ impl Workplace {
         self.project.as_ref().and(self.folder.as_deref())
     }
 
-    /// Hermes reads the folder's guide itself.
+    /// With `reads_guide`, the agent reads the folder's guide itself.
     pub async fn instructions(&self, reads_guide: bool) -> Result<Option<String>> {
         let (Some((_, spec)), Some(folder)) = (&self.project, self.folder.clone()) else { return Ok(None) };
         let mut parts = vec![format!("You work on the project “{}”, in {}.", spec.name, folder.display())];

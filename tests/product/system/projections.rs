@@ -65,6 +65,9 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     for content in ["one", "two"] {
         studio.post("/api/files", json!({ "path": "replaced.txt", "content": content })).await.ok();
     }
+    let project = studio.add_repository(&[("a.txt", "a")], json!({ "checkCommand": "true" })).await;
+    let card = json!({ "title": "Grow", "description": shell("touch b"), "assignee": "kai", "projectId": project.id });
+    studio.run_card(&studio.add_card(card).await, "completed").await;
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     studio.tell_inbox("dismiss", &studio.inbox_item("result").await).await.ok();

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-use studio_domain::{Millis, Position, RunId, SessionKey};
+use studio_domain::{Millis, Position, ProjectId, RunId, SessionKey};
 use studio_projections::chat::messages::message_id;
 use studio_projections::chat::search::SearchHit;
 use studio_projections::chat::session_browser::{SessionKind, SessionOrder};
@@ -94,6 +94,7 @@ async fn search(
 }
 
 #[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 struct SessionBrowserQuery {
     /// Part of a title, a model, a backend, a source or a tag.
@@ -103,6 +104,7 @@ struct SessionBrowserQuery {
     #[param(inline)]
     sort: Option<SessionOrder>,
     tag: Option<String>,
+    project_id: Option<ProjectId>,
     offset: Option<usize>,
     /// 100 by default, and 1000 at most.
     limit: Option<u64>,
@@ -135,6 +137,8 @@ async fn browse_sessions(ctx: Context, Query(request): Query<SessionBrowserQuery
         text: request.q.unwrap_or_default(),
         kind: request.kind,
         tag: request.tag,
+        project: request.project_id,
+
         order: request.sort.unwrap_or_default(),
         offset: request.offset.unwrap_or(0),
         limit: page_size(request.limit, 100),

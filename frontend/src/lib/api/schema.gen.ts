@@ -6437,6 +6437,8 @@ export interface components {
             reviewPlan: boolean;
             supervised: boolean;
             workerModel: string | null;
+            /** @description Each step works in a worktree of its own. */
+            worktrees: boolean;
         };
         /**
          * @description From the strictest to the loosest.
@@ -15647,6 +15649,7 @@ export interface operations {
                 kind?: "pinned" | "archived" | "imported" | "unread" | "failed";
                 sort?: "activity" | "created" | "model" | "messages" | "tokens" | "cost";
                 tag?: string;
+                projectId?: components["schemas"]["ProjectId"];
                 offset?: number;
                 /** @description 100 by default, and 1000 at most. */
                 limit?: number;

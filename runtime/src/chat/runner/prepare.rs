@@ -181,7 +181,8 @@ impl Runner {
         let Self { ctx, run } = self;
         let from_home = home_instructions::load(ctx, &run.backend, prompt, session.patterns.clone()).await;
         let from_home = from_home.map_err(|error| internal_failure(problem::guidance_unread(&error)))?;
-        let reads_guide = connection.gate.is_some() || programs::is_hermes(connection);
+        // As an ACP agent, Hermes looks for the guide in its default folder.
+        let reads_guide = connection.gate.is_some() || matches!(connection.executor, Some(Executor::CommandLine(_)));
         let of_project =
             if prompt.summary_through.is_none() { workplace.instructions(reads_guide).await? } else { None };
         let standing = of_project.into_iter().chain(from_home).reduce(|first, next| format!("{first}\n\n{next}"));

@@ -56,6 +56,8 @@ struct MissionSettings {
     mode: Option<Mode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     project_id: Option<ProjectId>,
+    /// Each step works in a worktree of its own.
+    worktrees: bool,
     review_plan: bool,
     /// The agents that may work on it. With none, all.
     personas: Vec<AgentId>,
@@ -119,6 +121,7 @@ impl DispatchSummary {
             supervised: mission.supervised,
             mode: row.spec.mode,
             project_id: row.spec.project.clone(),
+            worktrees: row.spec.worktrees,
             review_plan: mission.review_plan,
             personas: mission.agents,
         });
