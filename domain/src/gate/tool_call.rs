@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::record::{CallKey, DELEGATE_TOOL};
 use crate::approvals::approval::{ApprovalPrompt, ApprovalScope, CallRef, GatedCall};
 use crate::projects::attribution::Reach;
+use crate::projects::write_targets::WriteTargets;
 
 pub const QUESTION_TOOL: &str = "ask_user";
 
@@ -96,7 +97,11 @@ impl ToolCall {
             ToolKind::Write if !self.paths.is_empty() => {
                 Some(Reach::Paths(self.paths.iter().map(Into::into).collect()))
             }
-            ToolKind::Write | ToolKind::Command | ToolKind::Unconfined => Some(Reach::Anything),
+            ToolKind::Write | ToolKind::Command | ToolKind::Unconfined => {
+                let mut targets = WriteTargets::default();
+                targets.add_call(&self.tool, &self.arguments);
+                Some(Reach::Call(targets.into()))
+            }
             ToolKind::Read | ToolKind::Fetch | ToolKind::Learning | ToolKind::Scheduling => None,
         }
     }

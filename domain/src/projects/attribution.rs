@@ -2,16 +2,23 @@
 //! checkpoint before.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::checkpoint::ChangeAuthor;
+use super::write_targets::WriteTargets;
 use crate::SessionKey;
+/// A person is unlikely to have saved a file within so short a time.
+const BRIEF: Duration = Duration::from_secs(5);
 
 /// What an actor can have changed.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Reach {
     /// These absolute paths, what is below them, and the folders that had to be made for them.
     Paths(Vec<PathBuf>),
-    /// Anything in its folder, as a command can.
+    /// What a command or another call names, and anything in its folder if it runs an unknown program.
+    Call(Arc<WriteTargets>),
+    /// Anything in its folder.
     Anything,
     /// Anything, but it may as well have changed nothing, as with a process in the background.
     Doubtful,
@@ -24,6 +31,44 @@ pub struct Activity {
     pub session: Option<SessionKey>,
     pub folder: PathBuf,
     pub reach: Reach,
+    /// How long it has gone on.
+    pub duration: Duration,
+}
+
+/// How strongly an activity is tied to a change.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    /// It ran at that time, and its words say that it writes elsewhere.
+    Coincides,
+    Could,
+    Names,
+}
+
+impl Activity {
+    pub fn new(author: ChangeAuthor, session: Option<SessionKey>, folder: &Path, reach: Reach) -> Self {
+        Self { author, session, folder: folder.to_owned(), reach, duration: Duration::ZERO }
+    }
+
+    fn evidence_for(&self, path: &Path) -> Option<Evidence> {
+        let inside = path.strip_prefix(&self.folder).ok();
+        match &self.reach {
+            Reach::Paths(paths) => {
+                paths.iter().any(|named| path.starts_with(named) || named.starts_with(path)).then_some(Evidence::Names)
+            }
+            Reach::Call(targets) if targets.has(inside?) => Some(Evidence::Names),
+            Reach::Call(targets) if !targets.has_others => Some(Evidence::Coincides),
+            Reach::Call(_) | Reach::Anything | Reach::Doubtful => inside.map(|_| Evidence::Could),
+        }
+    }
+
+    /// Whether that evidence rules out an editor that Studio cannot see.
+    fn is_sure_with(&self, evidence: Evidence) -> bool {
+        match (evidence, &self.reach) {
+            (Evidence::Names, _) | (Evidence::Could, Reach::Anything) => true,
+            (Evidence::Could, Reach::Call(_)) => self.duration <= BRIEF,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -33,19 +78,14 @@ pub struct Attribution<'a> {
     pub uncertain: bool,
 }
 
-/// Attributes a change at `path`, which is inside `folder`. Those who named the path come before those who could have
-/// changed anything.
+/// Attributes a change at `path`, which is inside `folder`, to those with the strongest evidence.
 pub fn attribute<'a>(folder: &Path, path: &Path, activities: &'a [Activity]) -> Attribution<'a> {
-    let overlaps = |named: &PathBuf| path.starts_with(named) || named.starts_with(path);
-    let has_named = |activity: &&Activity| matches!(&activity.reach, Reach::Paths(paths) if paths.iter().any(overlaps));
-    let could_reach =
-        |activity: &&Activity| !matches!(activity.reach, Reach::Paths(_)) && path.starts_with(&activity.folder);
-    let mut suspects: Vec<_> = activities.iter().filter(has_named).collect();
-    if suspects.is_empty() {
-        suspects.extend(activities.iter().filter(could_reach));
-    }
+    let Some(strongest) = activities.iter().filter_map(|activity| activity.evidence_for(path)).max() else {
+        return Attribution { authors: Vec::new(), uncertain: false };
+    };
+    let mut suspects: Vec<_> = activities.iter().filter(|it| it.evidence_for(path) == Some(strongest)).collect();
     let is_shared = suspects.iter().any(|suspect| suspect.author != suspects[0].author);
-    let uncertain = is_shared || suspects.iter().all(|suspect| suspect.reach == Reach::Doubtful);
+    let uncertain = is_shared || !suspects.iter().any(|suspect| suspect.is_sure_with(strongest));
     // A turn in a folder inside or around this one has the change in that folder's own checkpoints.
     suspects.retain(|suspect| suspect.author != ChangeAuthor::Other && suspect.folder == folder);
     suspects.sort_by_key(|suspect| &suspect.author);

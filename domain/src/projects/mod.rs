@@ -11,3 +11,4 @@ pub mod storage;
 pub mod turn_changes;
 pub mod undo;
 pub mod worktree;
+pub mod write_targets;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking too")]
 
+mod attribution;
 mod budget;
 mod catalogue;
 mod dispatch;

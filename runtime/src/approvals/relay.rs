@@ -8,7 +8,6 @@ use studio_domain::approvals::grant::Grant;
 use studio_domain::approvals::policy::ApprovalPolicy;
 use studio_domain::approvals::rule::Rule;
 use studio_domain::chat::run::RunReport;
-use studio_domain::projects::attribution::Reach;
 use studio_domain::{Actor, ApprovalId, Millis};
 use studio_projections::Reader;
 use studio_projections::approvals::grants::GrantedCall;
@@ -20,7 +19,7 @@ use studio_store::{Change, CommandOrigin, new_id, now};
 use super::grants;
 use crate::chat::model_input::assemble;
 use crate::chat::runner::execute::{ActiveTurn, Runner};
-use crate::projects::checkpoints::turn_watch::{TurnWatch, Work};
+use crate::projects::checkpoints::turn_watch::TurnWatch;
 use crate::{Error, Result};
 
 /// Studio's deadline is this much earlier than the backend's. An answer that raced the backend's timeout could
@@ -111,7 +110,7 @@ impl Runner {
         let state = self.state().await?;
         let Some(approval) = state.open_approval() else { return Ok(()) };
         let ApprovalStage::Delivering(decision) = &approval.stage else { return Ok(()) };
-        watch.begin(Work::Program, Reach::Anything).await?;
+        watch.follow_program(None).await?;
         match turn.backend.answer(&turn.turn_handle, approval, decision.verdict).await {
             Ok(Delivery::Settled(verdict)) => self.close_approval(verdict).await,
             Ok(Delivery::AnsweredElsewhere) => Ok(()),

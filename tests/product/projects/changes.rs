@@ -109,13 +109,15 @@ async fn an_acp_agent_and_the_command_line_work_in_the_project_and_can_be_undone
             "{backend}: {told}"
         );
         assert_eq!(outline(&studio.changes(&sent).await), ["modified a.txt"], "{backend}");
-        assert_eq!(studio.undo(&sent, json!({})).await["restored"], json!(["a.txt"]));
+        // The command line reports no calls, so its changes may have to be confirmed.
+        let choice = if backend == "acp:hermes" { json!({}) } else { json!({ "paths": ["a.txt"] }) };
+        assert_eq!(studio.undo(&sent, choice).await["restored"], json!(["a.txt"]));
         assert_eq!(project.read("a.txt"), "one\n");
     }
 }
 
 #[tokio::test]
-async fn what_a_command_changed_while_studio_was_dead_is_still_its_turns() {
+async fn what_a_command_changed_while_studio_was_dead_can_be_undone_once_it_is_confirmed() {
     let mut studio = Studio::start(Engine::Sqlite).await;
     let project = studio.add_project(&[("a.txt", "one\n"), (".gitignore", "wait\n"), ("wait/in", "")]).await;
     let command = "echo >> wait/in; while [ -d wait ]; do sleep 0.1; done; echo two >> a.txt";
@@ -126,6 +128,7 @@ async fn what_a_command_changed_while_studio_was_dead_is_still_its_turns() {
     until("the command has written", async || project.read("a.txt") == "one\ntwo\n").await;
     let studio = studio.setup.start().await;
     studio.ended(&sent, "completed").await;
-    assert_eq!(studio.undo(&sent, json!({})).await["restored"], json!(["a.txt"]));
+    assert_eq!(studio.undo(&sent, json!({})).await["reasons"], json!([{ "path": "a.txt", "reason": "uncertain" }]));
+    assert_eq!(studio.undo(&sent, json!({ "paths": ["a.txt"] })).await["restored"], json!(["a.txt"]));
     assert_eq!(project.read("a.txt"), "one\n");
 }

@@ -17,7 +17,10 @@ fn edits(random: &mut StdRng, writer: &str) -> String {
     let edit = |_| {
         let [one, other] = [(); 2].map(|()| PATHS.choose(random).unwrap());
         let content = format!("{writer}{}", random.random::<u32>());
-        let make_room = format!("mkdir -p $(dirname {one}); rm -f {one}");
+        let make_room = match one.rsplit_once('/') {
+            Some((folder, _)) => format!("mkdir -p {folder}; rm -f {one}"),
+            None => format!("rm -f {one}"),
+        };
         match random.random_range(0..8) {
             0 | 1 => format!("{make_room}; echo {content} > {one}"),
             2 | 3 => format!("[ -L {one} ] || echo {content} >> {one}"),

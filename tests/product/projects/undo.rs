@@ -52,7 +52,7 @@ async fn an_undo_that_a_crash_cut_short_is_finished_at_the_next_start(engine: En
     let project =
         studio.add_project(&names.iter().map(|name| (name.as_str(), name.as_str())).collect::<Vec<_>>()).await;
     let before = project.snapshot();
-    let sent = studio.work_in(&project, "for f in f*; do echo changed >> $f; done").await;
+    let sent = studio.work_in(&project, "echo changed | tee -a f*").await;
 
     let undoing = tokio::spawn(studio.post(&format!("/api/runs/{}/undo", sent.run), json!({})).attempt());
     while project.read("f100") != "f100" {
@@ -112,20 +112,22 @@ async fn the_work_of_a_person_or_another_session_during_a_turn_is_not_taken_back
     studio.post(&format!("/api/files?projectId={}", project.id), save).await.ok();
     let by_tool = studio.send_to(&project, &tool("write_file", json!({ "path": "tool.txt", "content": "x" }))).await;
     studio.ended(&by_tool, "completed").await;
-    let by_command = studio.work_in(&project, "echo x > either.txt").await;
+    let by_command = studio.work_in(&project, "echo x > command.txt").await;
+    project.write("editor.txt", "mine");
+
     std::fs::remove_dir_all(project.folder().join("wait")).unwrap();
     studio.ended(&slow, "completed").await;
 
     let list = studio.changes(&slow).await;
-    assert_eq!(outline(&list), ["added either.txt", "added slow.txt"]);
+    assert_eq!(outline(&list), ["added editor.txt", "added slow.txt"]);
     assert_eq!(each(&list["changes"], "uncertain"), json!([true, false]));
     let undone = studio.undo(&slow, json!({})).await;
     assert_eq!(
         [&undone["restored"], &undone["reasons"]],
-        [&json!(["slow.txt"]), &json!([{ "path": "either.txt", "reason": "uncertain" }])]
+        [&json!(["slow.txt"]), &json!([{ "path": "editor.txt", "reason": "uncertain" }])]
     );
-    assert!(project.has("person.txt") && project.has("tool.txt") && project.has("either.txt"));
-    assert_eq!(studio.undo(&by_command, json!({ "paths": ["either.txt"] })).await["restored"], json!(["either.txt"]));
+    assert!(["person.txt", "tool.txt", "command.txt", "editor.txt"].iter().all(|path| project.has(path)));
+    assert_eq!(studio.undo(&by_command, json!({})).await["restored"], json!(["command.txt"]));
     assert_eq!(studio.undo(&by_tool, json!({})).await["restored"], json!(["tool.txt"]));
 }
 

@@ -20,7 +20,8 @@ async fn a_mission_is_planned_carried_out_within_its_limit_and_summed_up(engine:
         { "id": "b", "prompt": work("Deploy with Docker"), "persona": "nobody" },
         { "id": "c", "prompt": work("Something") },
     ]);
-    let fields = json!({ "goal": format!("Ship it! {}", planning(tasks)), "maxParallel": 2, "workerModel": "scripted-alt", "projectsDir": "/srv/out/" });
+    let out = tempfile::tempdir().unwrap();
+    let fields = json!({ "goal": format!("Ship it! {}", planning(tasks)), "maxParallel": 2, "workerModel": "scripted-alt", "projectsDir": format!("{}/", out.path().display()) });
     let spawned = studio.post("/api/conductor-spawn", fields).await.ok();
     let id = text(&spawned["missionId"]);
     let started = studio.events("type=dispatch.started").await.remove(0);
@@ -52,7 +53,7 @@ async fn a_mission_is_planned_carried_out_within_its_limit_and_summed_up(engine:
     assert!(
         system.contains("your name is Nova")
             && system.contains("Ship it!")
-            && system.contains("/srv/out/dispatch-ship-it-"),
+            && system.contains(&format!("{}/dispatch-ship-it-", out.path().display())),
         "{system}"
     );
     assert!(

@@ -135,6 +135,7 @@ impl Call {
         if let Some(path) = &self.path {
             arguments.insert("path".to_owned(), json!(path));
         }
+        arguments.extend(self.shown_command.as_ref().map(|command| ("command".to_owned(), json!(command))));
         arguments.extend(self.input.as_object().cloned().unwrap_or_default());
         arguments.into()
     }

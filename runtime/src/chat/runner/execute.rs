@@ -9,7 +9,6 @@ use studio_agents::{Backend, CancelOutcome, RecordedProgress, TurnHandle, TurnUs
 use studio_domain::chat::output::{Output, OutputCommand};
 use studio_domain::chat::run::{Failure, FailureCause, RecoveryPoint, Run, RunCommand, RunCost, RunOutcome, RunReport};
 use studio_domain::chat::session::Session;
-use studio_domain::projects::attribution::Reach;
 use studio_domain::{Actor, Aggregate, CommandError, StreamId, problem};
 use studio_projections::chat::runs::RunRow;
 use studio_store::{Change, CommandOrigin, Commit, Entry, Loaded, Tail, now};
@@ -85,7 +84,7 @@ impl Runner {
             }
             Some(_) if is_gated => None,
             Some(recovery_point) => {
-                watch.adopt(vec![Work::Program]).await?;
+                watch.adopt(vec![Work::Program]);
                 Some(self.recover(recovery_point, &state, recorded).await)
             }
             None => match self.prepare().await {
@@ -124,7 +123,7 @@ impl Runner {
     async fn submit(&self, prepared: PreparedTurn, watch: &mut TurnWatch<'_>) -> Result<Launch> {
         let PreparedTurn { turn, backend, recovery_point, connection, writes_in, project } = prepared;
         (watch.folder, watch.project) = (writes_in, project);
-        watch.begin(Work::Program, Reach::Anything).await?;
+        watch.follow_program(None).await?;
         let started = match backend.start(&recovery_point, &turn).await {
             Ok(started) => started,
             Err(failure) => return Ok(Err(RunOutcome::Failed(failure))),
@@ -171,7 +170,7 @@ impl Runner {
                     Some(Update::Output(_) | Update::ApprovalRequested { .. }) if too_large.is_some() => {}
                     Some(Update::Output(output)) => match recorder.check_size(&output) {
                         Ok(()) => {
-                            watch.begin(Work::Program, Reach::Anything).await?;
+                            watch.follow_program(Some(&output)).await?;
                             recorder.record(output).await?;
                         }
                         Err(failure) => {
@@ -186,7 +185,7 @@ impl Runner {
                         self.record_approval_request(turn, question, since).await?;
                     }
                     Some(Update::ApprovalClosed { verdict }) => {
-                        watch.begin(Work::Program, Reach::Anything).await?;
+                        watch.follow_program(None).await?;
                         self.close_approval(verdict).await?;
                     }
                     Some(Update::Ended { outcome, metered }) => {

@@ -100,7 +100,7 @@ pub(crate) async fn drive(
     let record = runner.ctx.store().load(Record::stream(&runner.run.id, &runner.run.session_key)).await?;
     let mut inputs = Inputs::load(runner).await?;
     let underway = record.tool_calls_underway(inputs.run.attempt()).cloned().map(Work::Call);
-    watch.adopt(underway.collect()).await?;
+    watch.adopt(underway.collect());
     let started = match start::start(runner, &mut inputs).await? {
         Ok(started) => started,
         Err(outcome) => return Ok((outcome, record.spend.clone())),

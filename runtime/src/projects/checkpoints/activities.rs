@@ -22,7 +22,7 @@ pub(crate) struct Activities {
 }
 
 struct Period {
-    activity: Activity,
+    activity: Mutex<Activity>,
     /// Set if its changes are recorded.
     watched: Option<WatchedFolder>,
     began: Instant,
@@ -39,6 +39,10 @@ impl Period {
 pub(crate) struct Acting(Arc<Period>);
 
 impl Acting {
+    pub(super) fn set_reach(&self, reach: Reach) {
+        self.0.activity.lock().reach = reach;
+    }
+
     /// Ends it as of the start of the scan that has found its changes, so that the next scan leaves it out.
     pub(super) fn end_at(self, scan_began: Instant) {
         *self.0.ended.lock() = Some(scan_began);
@@ -57,16 +61,22 @@ impl Activities {
         // One that has ended matters only to those that it overlapped.
         let first_open = periods.iter().filter(|period| period.is_open()).map(|period| period.began).min();
         periods.retain(|period| period.ended.lock().is_none_or(|ended| first_open.is_some_and(|first| ended > first)));
-        let period = Arc::new(Period { activity, watched, began: Instant::now(), ended: Mutex::new(None) });
+        let period = Arc::new(Period {
+            activity: Mutex::new(activity),
+            watched,
+            began: Instant::now(),
+            ended: Mutex::new(None),
+        });
         periods.push(period.clone());
         Acting(period)
     }
 
     /// Those that are going on, or have been since a scan.
-    pub(super) fn since(&self, scan_began: Option<Instant>) -> Vec<Activity> {
+    pub(super) fn since(&self, scan_began: Option<Instant>, now: Instant) -> Vec<Activity> {
         let counts =
             |period: &&Arc<Period>| period.ended.lock().is_none_or(|ended| scan_began.is_some_and(|at| ended > at));
-        self.periods.lock().iter().filter(counts).map(|period| period.activity.clone()).collect()
+        let so_far = |period: &Arc<Period>| Activity { duration: now - period.began, ..period.activity.lock().clone() };
+        self.periods.lock().iter().filter(counts).map(so_far).collect()
     }
 
     fn watched_now(&self) -> Vec<WatchedFolder> {
@@ -79,7 +89,7 @@ impl Activities {
 }
 
 fn by_other(folder: &Path, reach: Reach) -> Activity {
-    Activity { author: ChangeAuthor::Other, session: None, folder: resolved(folder), reach }
+    Activity::new(ChangeAuthor::Other, None, &resolved(folder), reach)
 }
 
 /// Takes a checkpoint of each folder in or around this one where a tool is running.

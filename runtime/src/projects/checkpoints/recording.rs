@@ -47,7 +47,7 @@ pub(crate) async fn checkpoint(ctx: &Context, origin: &CommandOrigin, folder: &W
     let mut mirror = state.mirror.take().map_or_else(|| block_in_place(|| store.open(&folder.id)), Ok)?;
     let began = Instant::now();
     let mut scan = block_in_place(|| mirror.scan(&folder.tree))?;
-    let activities = ctx.state().activities.since(state.scanned);
+    let activities = ctx.state().activities.since(state.scanned, began);
     let position = match mirror.position {
         None => Some(record_beginning(ctx, origin, folder).await?),
         Some(_) if scan.changes.is_empty() => None,
@@ -126,11 +126,8 @@ async fn turns_out_of_sight(ctx: &Context, folder: &WatchedFolder) -> Result<Vec
     let mut activities = Vec::new();
     for row in rows {
         let run = reader.get::<RunRow>(row.run_id.as_str()).await?;
-        activities.extend(run.filter(|run| run.claimed_by.is_some() && run.ended_at.is_none()).map(|run| Activity {
-            author: ChangeAuthor::Turn(run.id),
-            session: Some(run.session_key),
-            folder: folder.path().to_owned(),
-            reach: Reach::Doubtful,
+        activities.extend(run.filter(|run| run.claimed_by.is_some() && run.ended_at.is_none()).map(|run| {
+            Activity::new(ChangeAuthor::Turn(run.id), Some(run.session_key), folder.path(), Reach::Doubtful)
         }));
     }
     Ok(activities)

@@ -3,18 +3,20 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::{Duration, UNIX_EPOCH};
+use std::sync::Arc;
 
+use studio_domain::chat::output::OutputCommand;
 use studio_domain::gate::record::CallKey;
 use studio_domain::projects::attribution::{Activity, Reach};
 use studio_domain::projects::checkpoint::ChangeAuthor;
 use studio_domain::projects::turn_changes::{TurnChanges, TurnChangesEvent};
+use studio_domain::projects::write_targets::WriteTargets;
 use studio_domain::{Actor, ProjectId, problem};
 use studio_host::fs::root::resolved;
 use studio_store::CommandOrigin;
 
 use super::activities::Acting;
-use super::{WatchedFolder, folder_id, mirrors, recording};
+use super::{WatchedFolder, folder_id, recording};
 use crate::chat::runner::execute::Runner;
 use crate::projects::changes;
 use crate::{Error, Result};
@@ -42,6 +44,8 @@ pub(crate) struct TurnWatch<'a> {
     pub project: Option<ProjectId>,
     stage: Stage,
     underway: HashMap<Work, Acting>,
+    /// Those of all the calls that the turn's program has reported.
+    program_targets: Arc<WriteTargets>,
 }
 
 impl<'a> TurnWatch<'a> {
@@ -49,7 +53,14 @@ impl<'a> TurnWatch<'a> {
     pub async fn new(runner: &'a Runner) -> Result<Self> {
         let Runner { ctx, run } = runner;
         ctx.state().activities.followed.lock().insert(run.id.clone());
-        let mut watch = Self { runner, folder: None, project: None, stage: Stage::NotBegun, underway: HashMap::new() };
+        let mut watch = Self {
+            runner,
+            folder: None,
+            project: None,
+            stage: Stage::NotBegun,
+            underway: HashMap::new(),
+            program_targets: WriteTargets::unknown().into(),
+        };
         if run.claim_number > 1
             && let Some(path) = &ctx.store().load(TurnChanges::stream(&run.id, &run.session_key)).await?.path
         {
@@ -94,7 +105,7 @@ impl<'a> TurnWatch<'a> {
     fn act(&mut self, work: Work, folder: WatchedFolder, reach: Reach) {
         let Runner { ctx, run } = self.runner;
         let (author, session) = (ChangeAuthor::Turn(run.id.clone()), Some(run.session_key.clone()));
-        let activity = Activity { author, session, folder: folder.path().to_owned(), reach };
+        let activity = Activity::new(author, session, folder.path(), reach);
         self.underway.insert(work, ctx.state().activities.begin(activity, Some(folder)));
     }
 
@@ -111,18 +122,22 @@ impl<'a> TurnWatch<'a> {
         Ok(())
     }
 
-    /// Takes on work that began before this node had the turn. If this node's mirror is from before the turn, it cannot
-    /// tell that work's changes from older ones.
-    pub async fn adopt(&mut self, works: Vec<Work>) -> Result<()> {
-        let Stage::Watching(folder) = &self.stage else { return Ok(()) };
-        let (folder, Runner { ctx, run }) = (folder.clone(), self.runner);
-        let started = UNIX_EPOCH + Duration::from_millis(run.started_at.unwrap_or_default().0.unsigned_abs());
-        let stored = mirrors::store(ctx).await?.list()?;
-        let is_recent = stored.iter().any(|mirror| mirror.id == folder.id && mirror.last_used >= started);
-        for work in works {
-            self.act(work, folder.clone(), if is_recent { Reach::Anything } else { Reach::Doubtful });
+    /// Call this whenever a program shows that it is at work, with what it has reported.
+    pub async fn follow_program(&mut self, output: Option<&OutputCommand>) -> Result<()> {
+        if let Some(OutputCommand::StartTool { name, arguments, .. }) = output {
+            Arc::make_mut(&mut self.program_targets).add_call(name, arguments);
+            if let Some(acting) = self.underway.get(&Work::Program) {
+                acting.set_reach(Reach::Call(self.program_targets.clone()));
+            }
         }
-        Ok(())
+        self.begin(Work::Program, Reach::Call(self.program_targets.clone())).await
+    }
+
+    /// Takes on work that began before this node had the turn. Anyone may have written in the meantime.
+    pub fn adopt(&mut self, works: Vec<Work>) {
+        let Stage::Watching(folder) = &self.stage else { return };
+        let folder = folder.clone();
+        works.into_iter().for_each(|work| self.act(work, folder.clone(), Reach::Doubtful));
     }
 
     pub async fn end(&mut self, work: &Work) -> Result<()> {

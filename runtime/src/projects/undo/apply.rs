@@ -94,7 +94,7 @@ impl Execution<'_> {
         };
         let reach = Reach::Paths(restores.iter().map(|(file, _)| path.join(&file.path)).collect());
         let (author, session) = (ChangeAuthor::Undo(id.clone()), undo.started.subject.clone());
-        let activity = Activity { author, session, folder: path.to_owned(), reach };
+        let activity = Activity::new(author, session, path, reach);
         let acting = ctx.state().activities.begin(activity, Some(folder.clone()));
         // Removals come first, from the inside of a folder outwards. What is written comes after its folder.
         restores.sort_by(|(one, _), (other, _)| one.path.cmp(&other.path));

@@ -1,162 +1,35 @@
 //! A conversation's title, model and backend sessions. Its turns are runs, and each run has its own stream.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod bindings;
+mod events;
+mod tags;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use self::bindings::BackendBinding;
+pub use self::bindings::TurnContext;
+pub use self::events::{AcpSettings, ImportSource, SessionEvent, SessionEventType, Team, VersionOf};
+use self::tags::clean_tags;
+pub use self::tags::is_same_tag;
 use crate::aggregate::{aggregate, trimmed_name};
 use crate::backends::backend;
-use crate::event::{events, same_fields};
 use crate::gate::mode::Mode;
 use crate::history::redaction::REDACTION_MARKER;
 use crate::projects::project::ProjectPlace;
 use crate::teams::agent::MAX_PROMPT;
-use crate::{
-    AgentId, CommandError, CrewId, DispatchId, JobId, MemberId, Millis, Position, SessionKey, StreamId, Usage, problem,
-};
+use crate::{AgentId, CommandError, DispatchId, Position, SessionKey, StreamId, problem};
 
 pub const MAX_TITLE: usize = 500;
 pub const MAX_MODEL: usize = 200;
 
 const MAX_COMMAND: usize = 20_000;
-const MAX_TAGS: usize = 20;
-const MAX_TAG: usize = 50;
-const PART_SEPARATOR: &str = ".part-";
 /// In a session whose alias starts with this prefix, every tool call asks.
 pub const SUPERVISED_PREFIX: &str = "supervised-";
 
 pub fn is_supervised(alias: Option<&str>) -> bool {
     alias.is_some_and(|alias| alias.starts_with(SUPERVISED_PREFIX))
-}
-
-/// The crew, mission or job that a session works for.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Team {
-    Crew { crew: CrewId, member: MemberId },
-    Mission { mission: DispatchId },
-    Job { job: JobId },
-}
-
-impl Team {
-    pub fn id(&self) -> &str {
-        match self {
-            Self::Crew { crew, .. } => crew.as_str(),
-            Self::Mission { mission } => mission.as_str(),
-            Self::Job { job } => job.as_str(),
-        }
-    }
-}
-
-/// The backend session that a session was imported from, and how far it has been read.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ImportSource {
-    pub backend: String,
-    pub backend_session: String,
-    /// Such as `cli`, `telegram` or `cron`.
-    pub source: String,
-    /// The backend's id for the last imported message.
-    pub through: i64,
-    /// The time of that message.
-    pub active_at: Millis,
-    /// The tokens that have been counted.
-    pub counters: Usage,
-}
-
-/// Where and how an ACP agent works. Each is an id, or `None` for the default.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct AcpSettings {
-    pub workspace: Option<String>,
-    pub mode: Option<String>,
-    /// The profile of the bot that began the session. It determines the MCP servers.
-    pub profile: Option<String>,
-}
-
-/// What makes a fork another version of its parent's chat: it has an edited or regenerated turn in place of one there.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct VersionOf {
-    /// The key of the chat's first session, which names the chat.
-    pub chat: SessionKey,
-    /// The position and the session of the turn's first version.
-    pub turn: Position,
-    pub turn_session: SessionKey,
-}
-
-/// The facts that decide whether a turn can continue the last backend session.
-pub struct TurnContext<'a> {
-    /// The position of the turn's request.
-    pub position: Position,
-    pub backend: &'a str,
-    /// The position of the summary that the turn's history begins with.
-    pub summary: Option<Position>,
-    pub prompt_digest: Option<&'a str>,
-}
-
-events! {
-    pub enum SessionEvent, SessionEventType {
-        /// Backends know the session by its key, or by `alias` if a backend may already have another session with that
-        /// key.
-        "session.created"
-            text("title")
-            safe("alias", "backend", "model")
-            => Created { title: Option<String>, model: Option<String>, alias: Option<String>, backend: Option<String> },
-        /// The session's history begins with the parent's history as of `at`, without the turns requested at or after
-        /// `before`.
-        "session.forked" => Forked { parent: SessionKey, at: Position, before: Option<Position> },
-        /// Recorded when a fork is created. Of a chat's versions, only the current one is listed.
-        "session.versioned" => Versioned { of: VersionOf },
-        /// Another version of the chat has become the current one.
-        "session.superseded" => Superseded { chat: SessionKey },
-        "session.made_current" => MadeCurrent {},
-        /// The user has Studio run a command that the sandbox of the session's program would stop. `attempt` tells a
-        /// request from its repeat. The output follows as a message.
-        "session.command_approved" text("command") safe("attempt") => CommandApproved { command: String, attempt: String },
-        "session.tagged" text("tags") => Tagged { tags: Vec<String> },
-        /// A session without a title is shown by its first message.
-        "session.renamed" text("title") => Renamed { title: Option<String> },
-        "session.model_changed" safe("model") => ModelChanged { model: Option<String> },
-        /// A null `backend` means the default backend.
-        "session.backend_changed" safe("backend") => BackendChanged { backend: Option<String> },
-        /// A null `mode` means the default mode.
-        "session.mode_changed" => ModeChanged { mode: Option<Mode> },
-        "session.agent_changed" => AgentChanged { agent: Option<AgentId> },
-        "session.workplace_changed"
-            safe("workplace.mode", "workplace.profile", "workplace.workspace")
-            => AcpSettingsChanged { #[serde(rename = "workplace")] acp_settings: AcpSettings },
-        /// The ids of the patterns in memory that the session's turns are told to follow.
-        "session.patterns_changed" safe("patterns") => PatternsChanged { patterns: Vec<String> },
-        /// Recorded when the session is created. The text is sent with every turn of the session and of its forks.
-        "session.instructed" text("text") => Instructed { text: String },
-        /// Recorded when the session is created. The session's usage counts towards the team's usage and budgets.
-        "session.joined" => Joined { team: Team },
-        /// The session's next turns work in this project's folder, or in this worktree of it.
-        "session.placed" => Placed { place: ProjectPlace },
-        "session.pinned" => Pinned {},
-        "session.unpinned" => Unpinned {},
-        /// The session leaves the list, but stays in the history and in search.
-        "session.archived" => Archived {},
-        "session.restored" => Restored {},
-        /// The session's turns so far ran outside Studio, and have been imported up to this point.
-        "session.imported"
-            safe("import.backend", "import.backendSession", "import.source")
-            => Imported { import: ImportSource },
-        /// Turns were added outside Studio to one of the session's backend sessions. They have been imported up to
-        /// message `through`.
-        "session.rejoined" safe("backendSession") => ExternalTurnsImported { backend_session: String, through: i64 },
-        /// A backend keeps its own copy of this conversation under `backendSession`. The backend fixes the system
-        /// prompt when it begins a copy, and `promptDigest` is a hash of the files that the prompt was made from.
-        "session.bound"
-            safe("backend", "backendSession", "promptDigest")
-            upcast(same_fields)
-            => Bound { backend: String, backend_session: String, prompt_digest: Option<String> },
-        /// The session is hidden. Its events stay.
-        "session.deleted" => Deleted {},
-        "session.undeleted" => Undeleted {},
-        /// The `log.redacted` event that follows removes the session's content.
-        "session.erased" => Erased {},
-    }
 }
 
 #[derive(Debug, Clone)]
@@ -236,13 +109,6 @@ enum SessionStatus {
     Erased,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-struct BackendBinding {
-    backend: String,
-    backend_session: String,
-    prompt_digest: Option<String>,
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Session {
     status: SessionStatus,
@@ -299,11 +165,6 @@ impl Session {
         is_supervised(self.alias.as_deref())
     }
 
-    pub fn is_bound_to(&self, backend: &str) -> bool {
-        self.bindings.iter().any(|binding| binding.backend == backend)
-            || self.import.as_ref().is_some_and(|import| import.backend == backend)
-    }
-
     pub fn backend(&self) -> &str {
         self.backend.as_deref().unwrap_or(backend::DEFAULT)
     }
@@ -318,69 +179,6 @@ impl Session {
 
     pub fn model(&self) -> Option<&str> {
         self.model.as_deref()
-    }
-
-    /// What backends call the session with this key.
-    pub fn backend_name<'a>(&'a self, key: &'a SessionKey) -> &'a str {
-        self.alias.as_deref().unwrap_or(key.as_str())
-    }
-
-    /// The name of the backend session that `turn` runs in. A new backend session begins after a summary, so that none
-    /// grows for ever, and whenever the system prompt would change.
-    pub fn backend_session_for_turn(&self, key: &SessionKey, turn: &TurnContext) -> String {
-        let name = self.backend_name(key);
-        let follows_summary = |copy: &str| turn.summary.is_none_or(|summary| Self::split_copy(copy).1 >= summary);
-        match self.bindings.iter().rfind(|binding| binding.backend == turn.backend) {
-            Some(last)
-                if last.prompt_digest.as_deref() == turn.prompt_digest && follows_summary(&last.backend_session) =>
-            {
-                last.backend_session.clone()
-            }
-            None if turn.summary.is_none() => name.to_owned(),
-            _ => format!("{name}{PART_SEPARATOR}{}", turn.position),
-        }
-    }
-
-    /// Whether the backend session `copy` began with the prompt files that have this digest.
-    pub fn backend_session_has_prompt(&self, copy: &str, digest: Option<&str>) -> bool {
-        self.bindings
-            .iter()
-            .any(|binding| binding.backend_session == copy && binding.prompt_digest.as_deref() == digest)
-    }
-
-    /// The [`Self::backend_name`] that the backend session `copy` was named after.
-    pub fn base_name_of(copy: &str) -> &str {
-        Self::split_copy(copy).0
-    }
-
-    /// Splits a backend session's name into its base name and the position from which it is used.
-    fn split_copy(copy: &str) -> (&str, Position) {
-        let parts =
-            copy.rsplit_once(PART_SEPARATOR).and_then(|(name, part)| Some((name, Position(part.parse().ok()?))));
-        parts.unwrap_or((copy, Position::START))
-    }
-
-    /// The last message imported from the backend session `copy`, or 0 if there is none.
-    pub fn external_turns_imported_through(&self, copy: &str) -> i64 {
-        self.rejoined.get(copy).copied().unwrap_or(0)
-    }
-
-    /// The backend that should list this session, and the name to list it under. `None` for an imported session, which
-    /// its backend lists already.
-    pub fn listing<'a>(&'a self, key: &'a SessionKey) -> Option<(&'a str, &'a str)> {
-        self.import.is_none().then(|| (self.backend(), self.backend_name(key)))
-    }
-
-    /// The backend and backend session that this session was imported from. That original is removed only on request.
-    pub fn origin(&self) -> Option<(&str, &str)> {
-        self.import.as_ref().map(|import| (import.backend.as_str(), import.backend_session.as_str()))
-    }
-
-    /// Every copy that Studio may have made, as pairs of a backend and the session's name there.
-    pub fn copies<'a>(&'a self, key: &'a SessionKey) -> BTreeSet<(&'a str, &'a str)> {
-        let listed = self.earlier_backends.iter().map(|backend| (backend.as_str(), self.backend_name(key)));
-        let bound = self.bindings.iter().map(|binding| (binding.backend.as_str(), binding.backend_session.as_str()));
-        listed.chain(self.listing(key)).chain(bound).collect()
     }
 
     fn decide(&self, command: SessionCommand) -> Result<Vec<SessionEvent>, CommandError> {
@@ -525,23 +323,4 @@ impl Session {
             SessionEvent::Erased {} => self.status = SessionStatus::Erased,
         }
     }
-}
-
-/// Tags that differ only in case are one tag.
-pub fn is_same_tag(one: &str, other: &str) -> bool {
-    one.trim().to_lowercase() == other.trim().to_lowercase()
-}
-
-fn clean_tags(written: Vec<String>) -> Result<Vec<String>, CommandError> {
-    let mut tags = Vec::<String>::new();
-    for tag in written {
-        let tag = trimmed_name("tags", Some(tag), MAX_TAG)?;
-        match tag.filter(|tag| !tags.iter().any(|known| is_same_tag(known, tag))) {
-            Some(tag) if tags.len() == MAX_TAGS => {
-                return Err(CommandError::Invalid(problem::too_many_tags(MAX_TAGS, tag).about("tags")));
-            }
-            new => tags.extend(new),
-        }
-    }
-    Ok(tags)
 }
