@@ -213,6 +213,24 @@ pub async fn preview(ctx: &Context, key: &SessionKey, point: &ForkPoint) -> Resu
     })
 }
 
+/// A point among the turns that a fork has inherited lies in the session that it has them from.
+async fn inherited_point(
+    ctx: &Context,
+    key: &SessionKey,
+    point: &ForkPoint,
+) -> Result<Option<(SessionKey, ForkPoint)>> {
+    let ForkPoint::At(mut at) = *point else { return Ok(None) };
+    for row in ctx.read().await?.lineage(key).await? {
+        if ctx.read_at(at).session(&row.key).await?.is_some() {
+            return Ok(Some((row.key, ForkPoint::At(at))));
+        }
+        if let Some(fork) = row.fork {
+            at = at.min(fork.before.map_or(fork.at, Position::previous));
+        }
+    }
+    Ok(None)
+}
+
 /// The fork and the undo's plan are one commit, so there is never one without the other.
 pub async fn rewind(
     ctx: &Context,
@@ -226,7 +244,9 @@ pub async fn rewind(
         let _one_at_a_time = ctx.state().undoing.lock().await;
         let decide = |change: Change| async {
             let later = Later::find(&ctx, &key, &point).await?;
-            let mut change = forks::add_fork(&ctx, change, &key, &point, &requested).await?;
+            let inherited = inherited_point(&ctx, &key, &point).await?;
+            let (parent, point) = inherited.as_ref().map_or((&key, &point), |(parent, point)| (parent, point));
+            let mut change = forks::add_fork(&ctx, change, parent, point, &requested).await?;
             undo::start(&ctx, &mut change, Some(&key), later.plan(&ctx, &origin, &key).await?.0).await?;
             Ok::<_, Error>(change)
         };

@@ -52,6 +52,23 @@ async fn a_rewind_forks_the_chat_and_restores_files_memory_and_skills_together(e
 }
 
 #[tokio::test]
+async fn a_fork_is_rewound_to_a_point_among_the_turns_that_it_has_inherited() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let project = studio.add_project(&[("a.txt", "0\n")]).await;
+    let first = studio.work_in(&project, "echo 1 >> a.txt").await;
+    let at = studio.head().await;
+    studio.work(&first.session, "echo 2 >> a.txt").await;
+    let fork = studio.fork(&first.session, json!({ "at": studio.head().await })).await;
+    studio.work(&fork.session, "echo 3 >> a.txt").await;
+    studio.work(&first.session, "touch parents").await;
+
+    let rewound = studio.post(&format!("/api/sessions/{}/rewind", fork.session), json!({ "at": at })).await.body;
+    assert_eq!((project.read("a.txt").as_str(), project.has("parents")), ("0\n1\n", true), "{rewound}");
+    let turns = studio.get(&format!("/api/sessions/{}/turns", text(&rewound["sessionKey"]))).await;
+    assert_eq!(each(&each(&turns["turns"], "run"), "id"), json!([first.run]));
+}
+
+#[tokio::test]
 async fn a_turn_that_is_sent_again_after_a_rewind_finds_the_files_restored() {
     let studio = Studio::start(Engine::Sqlite).await;
     let project = studio.add_project(&[("a.txt", "0\n")]).await;
