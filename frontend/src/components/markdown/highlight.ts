@@ -22,10 +22,10 @@ const GRAMMARS: Record<string, () => Promise<{ default: LanguageRegistration[] }
   "diff patch": () => import("shiki/langs/diff.mjs"),
   "docker dockerfile": () => import("shiki/langs/docker.mjs"),
   "go golang": () => import("shiki/langs/go.mjs"),
-  html: () => import("shiki/langs/html.mjs"),
+  "html htm": () => import("shiki/langs/html.mjs"),
   "ini env": () => import("shiki/langs/ini.mjs"),
   java: () => import("shiki/langs/java.mjs"),
-  "javascript js jsx mjs": () => import("shiki/langs/javascript.mjs"),
+  "javascript js jsx mjs cjs": () => import("shiki/langs/javascript.mjs"),
   "json jsonc jsonl": () => import("shiki/langs/json.mjs"),
   "kotlin kt": () => import("shiki/langs/kotlin.mjs"),
   "markdown md": () => import("shiki/langs/markdown.mjs"),
@@ -47,7 +47,12 @@ const shiki = createHighlighterCoreSync({
   engine: createJavaScriptRegexEngine({ forgiving: true }),
 });
 
-export async function highlight(code: string, language: string): Promise<Span[] | undefined> {
+/** A file's extension, or its whole name if it has none, as `Dockerfile` does. */
+export function languageOf(path: string): string {
+  return path.toLowerCase().split(/[./]/).at(-1) ?? "";
+}
+
+export async function highlightLines(code: string, language: string): Promise<Span[][] | undefined> {
   const load = Object.entries(GRAMMARS).find(([names]) => names.split(" ").includes(language))?.[1];
   if (!load || code.length > MAX_LENGTH) return undefined;
   const { default: grammars } = await load();
@@ -57,6 +62,11 @@ export async function highlight(code: string, language: string): Promise<Span[] 
     theme: "studio",
     tokenizeMaxLineLength: 1000,
   });
-  const spans = lines.flatMap((line) => [{ content: "\n", color: undefined }, ...line]).slice(1);
-  return spans.map(({ content, color }, key) => ({ key, text: content, color }));
+  return lines.map((line) => line.map(({ content, color }, key) => ({ key, text: content, color })));
+}
+
+export async function highlight(code: string, language: string): Promise<Span[] | undefined> {
+  const lines = await highlightLines(code, language);
+  const spans = lines?.flatMap((line) => [{ text: "\n" }, ...line]).slice(1);
+  return spans?.map((span, key) => ({ ...span, key }));
 }

@@ -6,6 +6,7 @@ import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
 import { budgets } from "./budgets";
+import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
 import { crews } from "./crews";
@@ -46,6 +47,7 @@ export const en = {
   ...audit,
   ...backends,
   ...budgets,
+  ...changes,
   ...chat,
   ...common,
   ...crews,

@@ -7,6 +7,7 @@ import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
 import { budgets } from "./budgets";
+import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
 import { crews } from "./crews";
@@ -50,6 +51,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...audit,
   ...backends,
   ...budgets,
+  ...changes,
   ...chat,
   ...common,
   ...crews,
