@@ -7,6 +7,7 @@ test.each([
   ["/session-history/deleted", "chats", "deleted"],
   ["/tasks/7", "work", "tasks"],
   ["/dispatches/7", "work", "conductor"],
+  ["/projects/7", "workspace", "projects"],
   ["/settings/agents", "settings", "bots"],
   ["/chatter", undefined, undefined],
 ])("%s belongs to %s, %s", (address, place, part) => {

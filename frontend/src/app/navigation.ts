@@ -65,6 +65,7 @@ export const PLACES: Place[] = [
     name: "workspace",
     icon: Folder01Icon,
     parts: [
+      { name: "projects", path: "/projects" },
       { name: "files", path: "/files", needs: "home" },
       { name: "terminal", path: "/terminal" },
       { name: "knowledge", path: "/knowledge" },
@@ -106,6 +107,7 @@ export const PLACES: Place[] = [
       { name: "bots", path: "/settings/agents", group: "studio" },
       { name: "rules", path: "/settings/rules", group: "safety" },
       { name: "sandbox", path: "/settings/sandbox", group: "safety" },
+      { name: "checkpoints", path: "/settings/checkpoints", group: "safety" },
       { name: "gateway", path: "/settings/gateway", group: "hermes" },
       { name: "providers", path: "/settings/providers", group: "hermes", needs: "home", hasProfile: true },
       { name: "hermes", path: "/settings/hermes", group: "hermes", needs: "home", hasProfile: true },

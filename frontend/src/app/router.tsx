@@ -55,7 +55,8 @@ function reopenChat({ search }: { search: { at?: number } }): never {
 const board = createRoute({
   getParentRoute,
   path: "/tasks",
-  validateSearch: (search): { view?: "board" | "list" } => ({
+  validateSearch: (search): { view?: "board" | "list"; project?: string } => ({
+    project: asText(search.project),
     view: (["board", "list"] as const).find((view) => view === search.view),
   }),
   // Fetch the board, which can be large, in parallel with the page's code.
@@ -91,10 +92,14 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/chat/$sessionKey",
-      validateSearch: (search): { turn?: number; agent?: string; backend?: string } => ({
+      validateSearch: (
+        search,
+      ): { turn?: number; agent?: string; backend?: string; project?: string; worktree?: true } => ({
         turn: asPosition(search.turn),
         agent: asText(search.agent),
         backend: asText(search.backend),
+        project: asText(search.project),
+        worktree: search.worktree === true || undefined,
       }),
       // A new chat has no history, so leave time travel.
       beforeLoad: ({ params, search }) => {
@@ -117,7 +122,10 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/session-history",
-      validateSearch: (search): { session?: string; turn?: number; kind?: SessionKind; tag?: string } => ({
+      validateSearch: (
+        search,
+      ): { session?: string; turn?: number; kind?: SessionKind; tag?: string; project?: string } => ({
+        project: asText(search.project),
         kind: SESSION_KINDS.find((kind) => kind === search.kind),
         tag: asText(search.tag),
         session: asText(search.session),
@@ -289,9 +297,22 @@ export const router = createRouter({
     }),
     createRoute({
       getParentRoute,
+      path: "/projects",
+      component: lazyRouteComponent(() => import("~/pages/projects/ProjectsPage"), "ProjectsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/projects/$id",
+      validateSearch: (search): { tab?: string } => ({ tab: asText(search.tab) }),
+      component: lazyRouteComponent(() => import("~/pages/projects/ProjectPage"), "ProjectPage"),
+    }),
+    createRoute({
+      getParentRoute,
       path: "/files",
-      validateSearch: (search): FileSearch & { trash?: true } => ({
+      validateSearch: (search): FileSearch & { trash?: true; project?: string; worktree?: string } => ({
         ...fileSearch(search),
+        project: asText(search.project),
+        worktree: asText(search.worktree),
         trash: search.trash === true || undefined,
       }),
       component: lazyRouteComponent(() => import("~/pages/workspace/FilesPage"), "FilesPage"),
@@ -299,6 +320,7 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/terminal",
+      validateSearch: (search): { project?: string } => ({ project: asText(search.project) }),
       component: lazyRouteComponent(() => import("~/pages/workspace/TerminalPage"), "TerminalPage"),
     }),
     createRoute({

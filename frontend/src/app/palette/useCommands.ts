@@ -35,6 +35,7 @@ import type { Entry, Group } from "./ranking";
 /** Each is the label of an action that its page takes with `useRequestedActions`. */
 const CREATIONS = [
   ["tasks.new", "/tasks"],
+  ["projects.new", "/projects"],
   ["jobs.new", "/jobs"],
   ["agents.new", "/agents"],
   ["crews.new", "/crews"],

@@ -5,6 +5,7 @@ import {
   BubbleChatIcon,
   Calendar03Icon,
   File01Icon,
+  FolderLibraryIcon,
   KanbanIcon,
   PuzzleIcon,
   Rocket01Icon,
@@ -32,6 +33,7 @@ import { skillsQuery } from "~/features/skills/queries";
 import { boardQuery } from "~/features/tasks/queries";
 import { translatedRole } from "~/lib/builtInTranslations";
 import { formatTimeOrDate } from "~/lib/format";
+import { useProjects } from "~/lib/projects";
 import { stepAnchorOfHit } from "~/lib/stepAnchor";
 import type { Entry, Group } from "./ranking";
 
@@ -67,6 +69,7 @@ export function useObjects(search: string): Objects {
   const chats = useAllPages(useInfiniteQuery({ ...sessionsToFindQuery(false), enabled }));
   const archived = useAllPages(useInfiniteQuery({ ...sessionsToFindQuery(true), enabled }));
   const cards = useQuery({ ...boardQuery(), enabled });
+  const projects = useProjects();
   const jobs = useQuery({ ...jobsQuery(), enabled });
   const agents = useQuery({ ...agentsQuery(), enabled });
   const crews = useQuery({ ...crewsQuery(), enabled });
@@ -81,7 +84,7 @@ export function useObjects(search: string): Objects {
   );
   const pages = useQuery({ ...pagesQuery(), enabled: enabled && hasHome });
   const skills = useQuery({ ...skillsQuery({ tab: "installed", search }), gcTime: 0, enabled: enabled && hasHome });
-  const files = useQuery({ ...findQuery("name", undefined, search), enabled: enabled && hasHome });
+  const files = useQuery({ ...findQuery("name", {}, search), enabled: enabled && hasHome });
   const hits = useInfiniteQuery({ ...searchQuery(search), enabled });
   const queries = [chats, archived, cards, jobs, agents, crews, runs, pages, skills, files, hits];
 
@@ -140,6 +143,13 @@ export function useObjects(search: string): Objects {
       }),
     ),
     others: [
+      group(t("screens.projects"), FolderLibraryIcon, projects, ({ id, name, path, archived }) => ({
+        id,
+        label: name,
+        detail: archived ? t("projects.archived") : path,
+        to: "/projects/$id",
+        params: { id },
+      })),
       group(t("palette.groups.cards"), KanbanIcon, cards.data, ({ id, title, column, assignee, tags }) => ({
         id,
         label: title,

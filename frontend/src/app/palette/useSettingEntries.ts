@@ -31,6 +31,7 @@ export function useSettingEntries(): Group {
     bots: [t("assistant.agents"), t("assistant.bots"), t("assistant.commandLine")],
     rules: [t("rules.title"), t("grants.title"), t("policy.title")],
     sandbox: [t("supervision.title"), t("modes.guide.title"), t("sandbox.network"), t("sandbox.folders")],
+    checkpoints: [t("checkpoints.used"), t("checkpoints.limit")],
     gateway: [t("setup.title"), t("service.title")],
     providers: [
       t("providers.model"),

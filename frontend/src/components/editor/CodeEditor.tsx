@@ -12,7 +12,8 @@ interface Props {
   text: string;
   /** The line to put the cursor on. */
   line?: number;
-  onChange: (text: string) => void;
+  /** Without it, the text is read-only. */
+  onChange?: (text: string) => void;
 }
 
 export default function CodeEditor({ path, text, line, onChange }: Props): ReactNode {
@@ -42,7 +43,7 @@ export default function CodeEditor({ path, text, line, onChange }: Props): React
   const emitChange = useEffectEvent((typed: string) => {
     if (typed === text && emittedTexts.current.size === 0) return;
     emittedTexts.current.add(typed);
-    onChange(typed);
+    onChange?.(typed);
   });
 
   const create = useEffectEvent((parent: HTMLElement) =>
@@ -50,6 +51,7 @@ export default function CodeEditor({ path, text, line, onChange }: Props): React
       value: text,
       language: languageOf(path),
       ariaLabel: path,
+      readOnly: !onChange,
       fontFamily: MONO_FONT,
       automaticLayout: true,
       scrollBeyondLastLine: false,

@@ -9,6 +9,7 @@ const PLACEMENTS = {
   side: "inset-y-0 left-0 w-[min(20rem,86vw)] border-r bg-sidebar",
   end: "inset-y-0 right-0 w-[min(24rem,100vw)] border-l bg-card",
   sheet: "inset-y-0 right-0 w-[min(44rem,100vw)] bg-card sm:border-l",
+  wide: "inset-0 bg-card sm:inset-4 sm:mx-auto sm:max-w-[110rem] sm:rounded-xl sm:border",
 } as const;
 
 export interface Props {
@@ -22,7 +23,10 @@ export function Modal({ label, onClose, placement = "centre", children }: Props)
   return (
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
-        <Base.Backdrop forceRender={placement === "question"} className="fixed inset-0 bg-glass" />
+        <Base.Backdrop
+          forceRender={placement === "question" || placement === "wide"}
+          className="fixed inset-0 bg-glass"
+        />
         <Base.Popup
           aria-label={label}
           className={clsx("fixed flex flex-col shadow-3 outline-none", PLACEMENTS[placement])}

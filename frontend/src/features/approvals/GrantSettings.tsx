@@ -12,20 +12,23 @@ import { StatusBadge } from "~/components/ui/StatusBadge";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { refresh } from "~/lib/api/queries";
+import type { AsOf } from "~/lib/asOf";
 import { formatTimeOrDate } from "~/lib/format";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { folderName, grantsQuery } from "./queries";
 
 interface Props {
+  projectId?: string;
+  at?: AsOf;
   renderSession: (key: string) => ReactNode;
 }
 
-function Grant({ grant, renderSession }: Props & { grant: Schemas["Grant"] }): ReactNode {
+function Grant({ grant, projectId, at, renderSession }: Props & { grant: Schemas["Grant"] }): ReactNode {
   const { t } = useTranslation();
 
   const revoke = useMutation({
     mutationFn: () => call(api.DELETE("/api/grants/{id}", { params: { path: { id: grant.id } } })),
-    onSuccess: () => refresh(grantsQuery.queryKey),
+    onSuccess: () => refresh(grantsQuery(projectId).queryKey),
     onError: (error) => reportFailure(t("errors.revoke"), error),
   });
 
@@ -46,25 +49,27 @@ function Grant({ grant, renderSession }: Props & { grant: Schemas["Grant"] }): R
   return (
     <SettingsRow label={revealHiddenChars(grant.patterns.join(", "))} description={description}>
       {!grant.inForce && <StatusBadge tone="warning">{t("grants.lapsed")}</StatusBadge>}
-      <Button disabled={revoke.isPending} onClick={() => revoke.mutate()}>
-        {t(grant.inForce ? "grants.revoke" : "common.remove")}
-      </Button>
+      {at === undefined && (
+        <Button disabled={revoke.isPending} onClick={() => revoke.mutate()}>
+          {t(grant.inForce ? "grants.revoke" : "common.remove")}
+        </Button>
+      )}
     </SettingsRow>
   );
 }
 
-export function GrantSettings({ renderSession }: Props): ReactNode {
+export function GrantSettings(props: Props): ReactNode {
   const { t } = useTranslation();
   return (
     <section>
-      <SectionHeader title={t("grants.title")} subtitle={t("grants.lead")} />
+      <SectionHeader title={t("grants.title")} subtitle={t(props.projectId ? "projects.grantsLead" : "grants.lead")} />
       <Card padding="none">
-        <QueryState query={useQuery(grantsQuery)}>
+        <QueryState query={useQuery(grantsQuery(props.projectId, props.at))}>
           {(grants) =>
             grants.length === 0 ? (
               <EmptyState icon={Shield01Icon} title={t("grants.empty")} description={t("grants.emptyDetail")} />
             ) : (
-              grants.map((grant) => <Grant key={grant.id} grant={grant} renderSession={renderSession} />)
+              grants.map((grant) => <Grant key={grant.id} grant={grant} {...props} />)
             )
           }
         </QueryState>

@@ -1,5 +1,6 @@
 import { type ReactNode, useId } from "react";
 import { useTranslation } from "react-i18next";
+import { ProjectField } from "~/components/domain/ProjectSelect";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Labelled, Select, TextField } from "~/components/ui/Fields";
 import { api, call } from "~/lib/api/client";
@@ -7,16 +8,25 @@ import { useForm } from "~/lib/form";
 
 const EFFECTS = ["deny", "ask", "allow"] as const;
 
-export function RuleDialog({ knownTools, onClose }: { knownTools: string[]; onClose: () => void }): ReactNode {
+interface Props {
+  knownTools: string[];
+  /** The project that the rule is for at first. */
+  projectId?: string;
+  onClose: () => void;
+}
+
+export function RuleDialog({ knownTools, projectId = "", onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const tools = useId();
 
   const form = useForm({
-    draft: "rule/new",
-    saved: { effect: "deny", tool: "terminal", pattern: "" },
+    draft: `rule/${projectId || "new"}`,
+    saved: { effect: "deny", tool: "terminal", pattern: "", projectId },
     save: ({ values, headers }) => {
       const effect = EFFECTS.find((effect) => effect === values.effect) ?? "ask";
-      return call(api.POST("/api/rules", { headers, body: { ...values, effect } }));
+      return call(
+        api.POST("/api/rules", { headers, body: { ...values, effect, projectId: values.projectId || undefined } }),
+      );
     },
     onSaved: onClose,
   });
@@ -52,6 +62,11 @@ export function RuleDialog({ knownTools, onClose }: { knownTools: string[]; onCl
           className="font-mono"
         />
       </Labelled>
+      <ProjectField
+        noneLabel={t("projects.everywhere")}
+        value={form.values.projectId}
+        onChange={(projectId) => form.set({ projectId })}
+      />
       <p className="text-muted">{t("rules.help")}</p>
     </FormDialog>
   );

@@ -3,6 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { ProjectLink } from "~/components/domain/ProjectLink";
 import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
 import { QueryState } from "~/components/ui/QueryState";
@@ -12,6 +13,7 @@ import { StatusBadge } from "~/components/ui/StatusBadge";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
+import { type AsOf, asOfOptions } from "~/lib/asOf";
 import { describeRule } from "./queries";
 import { RuleDialog } from "./RuleDialog";
 
@@ -21,7 +23,9 @@ const TONES = { full: "complete", partial: "warning", unconfirmed: "warning", no
 
 function AskAboutAll({ rules }: { rules: Schemas["Rule"][] }): ReactNode {
   const { t } = useTranslation();
-  const missing = PRIVILEGED.filter((tool) => !rules.some((rule) => rule.tool === tool && rule.pattern === "*"));
+  const missing = PRIVILEGED.filter(
+    (tool) => !rules.some((rule) => !rule.projectId && rule.tool === tool && rule.pattern === "*"),
+  );
   const add = useMutation({
     mutationFn: () =>
       Promise.all(missing.map((tool) => call(api.POST("/api/rules", { body: { effect: "ask", tool, pattern: "*" } })))),
@@ -38,29 +42,52 @@ function AskAboutAll({ rules }: { rules: Schemas["Rule"][] }): ReactNode {
   );
 }
 
+interface Props {
+  hasPlugin?: boolean;
+  /** Lists only this project's own rules. */
+  projectId?: string;
+  at?: AsOf;
+}
+
 /** The approval rules. They apply to every tool only if Hermes has Studio's plugin. */
-export function Rules({ hasPlugin }: { hasPlugin: boolean }): ReactNode {
+export function Rules({ hasPlugin, projectId, at }: Props): ReactNode {
   const { t } = useTranslation();
   const [isAdding, setAdding] = useState(false);
   const [removing, setRemoving] = useState<Schemas["Rule"]>();
 
   const query = useQuery({
-    queryKey: ["rules"],
-    queryFn: () => call(api.GET("/api/rules")),
+    queryKey: ["rules", at],
+    queryFn: () => call(api.GET("/api/rules", { params: { query: { at: at?.toString() } } })),
+    select: (list) =>
+      projectId ? { ...list, rules: list.rules.filter((rule) => rule.projectId === projectId) } : list,
     // Hermes's own settings change without an event.
     refetchInterval: 30_000,
     gcTime: 0,
     meta: refetchOn("rule.", "backend.", "settings."),
+    ...asOfOptions(at),
   });
 
   const row = (rule: Schemas["Rule"]): ReactNode => (
-    <SettingsRow key={rule.id} label={describeRule(rule)} description={t(`rules.reach.${rule.enforcement}`)}>
+    <SettingsRow
+      key={rule.id}
+      label={describeRule(rule)}
+      description={
+        <>
+          {rule.projectId && !projectId && (
+            <p>
+              {t("projects.onlyIn")} <ProjectLink id={rule.projectId} />
+            </p>
+          )}
+          {t(`rules.reach.${rule.enforcement}`)}
+        </>
+      }
+    >
       <StatusBadge tone={TONES[rule.enforcement]}>{t(`rules.enforcement.${rule.enforcement}`)}</StatusBadge>
-      <Button onClick={() => setRemoving(rule)}>{t("common.remove")}</Button>
+      {at === undefined && <Button onClick={() => setRemoving(rule)}>{t("common.remove")}</Button>}
     </SettingsRow>
   );
 
-  const add = (
+  const add = at === undefined && (
     <Button icon={Add01Icon} onClick={() => setAdding(true)}>
       {t("rules.add")}
     </Button>
@@ -68,14 +95,26 @@ export function Rules({ hasPlugin }: { hasPlugin: boolean }): ReactNode {
 
   return (
     <section>
-      <SectionHeader title={t("rules.title")} subtitle={t("rules.lead")} action={add} />
+      <SectionHeader
+        title={t("rules.title")}
+        subtitle={t(projectId ? "projects.rulesLead" : "rules.lead")}
+        action={add}
+      />
       <Card padding="none">
         <QueryState query={query}>
-          {({ rules }) => (rules.length > 0 ? rules.map(row) : <p className="p-4 text-muted">{t("rules.none")}</p>)}
+          {({ rules }) =>
+            rules.length > 0 ? (
+              rules.map(row)
+            ) : (
+              <p className="p-4 text-muted">{t(projectId ? "projects.noRules" : "rules.none")}</p>
+            )
+          }
         </QueryState>
         {hasPlugin && query.data && <AskAboutAll rules={query.data.rules} />}
       </Card>
-      {isAdding && <RuleDialog knownTools={query.data?.tools ?? []} onClose={() => setAdding(false)} />}
+      {isAdding && (
+        <RuleDialog projectId={projectId} knownTools={query.data?.tools ?? []} onClose={() => setAdding(false)} />
+      )}
       {removing && (
         <ConfirmDialog
           label={t("rules.remove")}

@@ -2,6 +2,7 @@ import { queryOptions } from "@tanstack/react-query";
 import i18next from "i18next";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
+import { type AsOf, asOfOptions } from "~/lib/asOf";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 
 export type Approval = Schemas["Approval"];
@@ -42,12 +43,16 @@ export function describeRule({ effect, tool, pattern }: Schemas["RuleSpec"]): st
   return i18next.t("rules.words", { effect: i18next.t(`rules.effects.${effect}`), tool, pattern });
 }
 
-export const grantsQuery = queryOptions({
-  queryKey: ["grants"],
-  queryFn: () => call(api.GET("/api/grants")),
-  select: (list) => list.grants,
-  meta: refetchOn("grant.", "log.redacted"),
-});
+/** With `projectId`, only those that were given in that project's chats. */
+export function grantsQuery(projectId?: string, at?: AsOf) {
+  return queryOptions({
+    queryKey: ["grants", projectId, at],
+    queryFn: () => call(api.GET("/api/grants", { params: { query: { projectId, at: at?.toString() } } })),
+    select: (list) => list.grants,
+    meta: refetchOn("grant.", "log.redacted"),
+    ...asOfOptions(at),
+  });
+}
 
 export function answerApproval(
   id: string,

@@ -8,7 +8,7 @@ import { BudgetDialog } from "./BudgetDialog";
 import { BudgetList } from "./BudgetList";
 import { type BudgetTarget, budgetsQuery } from "./queries";
 
-/** The budgets of one crew, mission or job, on its own screen. */
+/** The budgets of one project, crew, mission or job, on its own screen. */
 export function ScopedBudgets({ target, at, canAdd }: { target: BudgetTarget; at: AsOf; canAdd: boolean }): ReactNode {
   const { t } = useTranslation();
   const budgets = useQuery(budgetsQuery(at)).data ?? [];

@@ -2,12 +2,14 @@ import { Add01Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { describeMode, ModeSelect } from "~/components/domain/ModeSelect";
+import { ProjectField } from "~/components/domain/ProjectSelect";
 import { Button } from "~/components/ui/Button";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Labelled, TextArea, TextField } from "~/components/ui/Fields";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { type SaveRequest, useForm } from "~/lib/form";
 import type { Mode } from "~/lib/modes";
+import { useProject } from "~/lib/projects";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { AUTO, MemberFields, type MemberInput, type Roster } from "./MemberFields";
 import type { Crew, Template } from "./queries";
@@ -43,6 +45,7 @@ interface Values {
   name: string;
   goal: string;
   mode: Mode | null;
+  projectId: string | null;
   members: MemberInput[];
 }
 
@@ -68,6 +71,7 @@ export function CrewDialog(props: Props): ReactNode {
     [displayName, t(`crews.roles.${role}`), memberModel, systemPrompt].filter(Boolean).join(" · "),
   );
 
+  const project = useProject(crew?.projectId);
   const workflow = props.workflow ?? template?.workflow;
 
   const create = ({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneCrew"]> =>
@@ -84,6 +88,7 @@ export function CrewDialog(props: Props): ReactNode {
       name: (crew ?? template)?.name ?? "",
       goal: crew?.goal ?? template?.defaultGoal ?? "",
       mode: crew?.mode ?? null,
+      projectId: crew?.projectId ?? null,
       members: initialMembers(props),
     },
     version: crew?.version,
@@ -104,6 +109,7 @@ export function CrewDialog(props: Props): ReactNode {
     onSaved: (result) => (result ? onSaved(result.crew) : onClose()),
     describe: (field) => {
       if (field === "mode") return describeMode(crew?.mode);
+      if (field === "projectId") return { label: t("projects.one"), text: project?.name ?? t("projects.none") };
       if (field !== "members") return { label: t(`crews.fields.${field}`) };
       const label = t("crews.fields.members", { size: members?.length ?? 0, most: MAX_MEMBERS });
       return { label, text: members?.join("\n") };
@@ -158,6 +164,7 @@ export function CrewDialog(props: Props): ReactNode {
           {t("crews.addMember")}
         </Button>
       </div>
+      <ProjectField value={form.values.projectId} onChange={(id) => form.set({ projectId: id || null })} />
       <ModeSelect value={form.values.mode} onChange={(mode) => form.set({ mode })} />
       {template?.workflow && (
         <p className="text-muted">{t("crews.withWorkflow", { steps: template.workflow.tasks.length })}</p>

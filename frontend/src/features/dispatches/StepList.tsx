@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { StepBadge } from "~/components/domain/StepBadge";
+import { ChatWorktreeButton } from "~/components/domain/worktrees/WorktreeButton";
 import { Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
@@ -9,6 +10,7 @@ import { Disclosure } from "~/components/ui/Disclosure";
 import { FormError } from "~/components/ui/Fields";
 import { formatDuration } from "~/lib/format";
 import { lastLine } from "~/lib/lastLine";
+import { useProjects } from "~/lib/projects";
 import type { Dispatch, Step } from "./queries";
 import { StepActions } from "./StepActions";
 import { unfinishedWork } from "./unfinishedWork";
@@ -26,6 +28,7 @@ interface Props {
 function StepRow({ dispatch, step, workerOf, readOnly, startsOpen }: Omit<Props, "steps"> & { step: Step }): ReactNode {
   const { t } = useTranslation();
   const { title, prompt, status, output, error, sessionKey, startedAt, endedAt, attempts } = step;
+  const hasProjects = useProjects().length > 0;
   const activity = status === "running" && (step.tool ? t("office.using", { tool: step.tool }) : lastLine(output));
 
   const summary = (
@@ -60,6 +63,7 @@ function StepRow({ dispatch, step, workerOf, readOnly, startsOpen }: Omit<Props,
           t("dispatches.notRun")
         )}
         {attempts > 1 && t("dispatches.attempt", { number: attempts })}
+        {!readOnly && sessionKey && hasProjects && <ChatWorktreeButton sessionKey={sessionKey} />}
         {!readOnly && <StepActions dispatch={dispatch} step={step} />}
       </div>
     </Disclosure>

@@ -5,21 +5,22 @@ import { useTranslation } from "react-i18next";
 import { Dialog } from "~/components/ui/Dialog";
 import { FormError } from "~/components/ui/Fields";
 import { findQuery } from "./queries";
+import type { FileScope } from "./scope";
 
 export type FindMode = "name" | "text";
 
 interface Props {
-  profile?: string;
+  scope: FileScope;
   by: FindMode;
   onOpen: (path: string, line?: number) => void;
   onClose: () => void;
 }
 
-export function FileFinder({ profile, by, onOpen, onClose }: Props): ReactNode {
+export function FileFinder({ scope, by, onOpen, onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const [q, setQ] = useState("");
 
-  const { data, error } = useQuery(findQuery(by, profile, q));
+  const { data, error } = useQuery(findQuery(by, scope, q));
 
   const label = t(`files.find.${by}`);
 

@@ -9,9 +9,10 @@ import { QueryState } from "~/components/ui/QueryState";
 import { ShowMoreList } from "~/components/ui/ShowMoreList";
 import { formatDateTime, formatSize, formatTimeOrDate } from "~/lib/format";
 import { type FileEntry, folderQuery } from "./queries";
+import type { FileScope } from "./scope";
 
 interface Props {
-  profile?: string;
+  scope: FileScope;
   current?: string;
   actionsFor: (entry: FileEntry) => Action[];
   onOpen: (path: string) => void;
@@ -24,6 +25,9 @@ function Row({ entry, ...tree }: Props & { entry: FileEntry }): ReactNode {
   const isFolder = type === "folder";
   const actions = tree.actionsFor(entry);
   const fileIcon = /\.(png|jpe?g|gif|webp|svg)$/i.test(name) ? Image01Icon : File01Icon;
+  // A checkpoint does not keep the time at which a file was changed.
+  const isPast = tree.scope.at !== undefined;
+  const facts = [!isFolder && formatSize(size), !isPast && formatTimeOrDate(modifiedAt)];
   const isOpen = toggledOpen ?? !!tree.current?.startsWith(`${path}/`);
 
   return (
@@ -36,7 +40,7 @@ function Row({ entry, ...tree }: Props & { entry: FileEntry }): ReactNode {
             type="button"
             aria-expanded={isFolder ? isOpen : undefined}
             aria-current={path === tree.current || undefined}
-            title={`${path}\n${formatDateTime(modifiedAt)}`}
+            title={isPast ? path : `${path}\n${formatDateTime(modifiedAt)}`}
             onClick={() => (isFolder ? setToggledOpen(!isOpen) : tree.onOpen(path))}
             className="flex h-8 min-w-0 flex-1 items-center gap-1.5 pl-1 text-left -outline-offset-2"
           >
@@ -47,11 +51,9 @@ function Row({ entry, ...tree }: Props & { entry: FileEntry }): ReactNode {
             />
             <Icon icon={isFolder ? Folder01Icon : fileIcon} className="text-muted" />
             <span className="min-w-12 flex-1 truncate">{name}</span>
-            <span className="truncate text-muted text-xs">
-              {isFolder ? formatTimeOrDate(modifiedAt) : `${formatSize(size)} · ${formatTimeOrDate(modifiedAt)}`}
-            </span>
+            <span className="truncate text-muted text-xs">{facts.filter(Boolean).join(" · ")}</span>
           </button>
-          <MenuButton label={t("files.actionsFor", { name })} actions={actions} />
+          {actions.length > 0 && <MenuButton label={t("files.actionsFor", { name })} actions={actions} />}
         </div>
       </WithContextMenu>
       {isFolder && isOpen && (
@@ -66,7 +68,7 @@ function Row({ entry, ...tree }: Props & { entry: FileEntry }): ReactNode {
 export function FileTree({ folder, ...tree }: Props & { folder: string }): ReactNode {
   const { t } = useTranslation();
   return (
-    <QueryState query={useQuery(folderQuery(tree.profile, folder))}>
+    <QueryState query={useQuery(folderQuery(tree.scope, folder))}>
       {({ entries, truncated, unreachableLinks: links }) => (
         <>
           {entries.length + links === 0 && <p className="p-2 text-muted">{t("files.emptyFolder")}</p>}

@@ -8,14 +8,16 @@ import { EmptyState } from "~/components/ui/EmptyState";
 import { QueryState } from "~/components/ui/QueryState";
 import { hasStatus } from "~/lib/api/client";
 import { download } from "~/lib/download";
+import { PastText } from "./PastText";
 import { changeFiles, downloadUrl, fileQuery } from "./queries";
+import { type FileScope, fileDraftKey } from "./scope";
 
-export function OpenFile({ profile, path, line }: { profile: string; path: string; line?: number }): ReactNode {
+export function OpenFile({ scope, path, line }: { scope: FileScope; path: string; line?: number }): ReactNode {
   const { t } = useTranslation();
-  const query = useQuery(fileQuery(profile, path));
-  const save = (): void => download(path, downloadUrl(profile, path));
+  const query = useQuery(fileQuery(scope, path));
+  const save = (): void => download(path, downloadUrl(scope, path));
   const write = async (content: string, version: string, keepOld: boolean): Promise<string> =>
-    (await changeFiles(profile, { path, content, version, keepOld })).version ?? "";
+    (await changeFiles(scope, { path, content, version, keepOld })).version ?? "";
 
   const button = (
     <Button icon={Download04Icon} onClick={save}>
@@ -29,8 +31,17 @@ export function OpenFile({ profile, path, line }: { profile: string; path: strin
     );
   }
   const isGone = hasStatus(query.error, 404);
-  if (isGone && query.data?.type !== "text") {
-    return <EmptyState icon={File01Icon} title={t("editor.gone")} description={path} />;
+  const isPast = scope.at !== undefined;
+  if (isGone && (isPast || query.data?.type !== "text")) {
+    return <EmptyState icon={File01Icon} title={t(isPast ? "files.notThen" : "editor.gone")} description={path} />;
+  }
+  const downloadIcon = <IconButton icon={Download04Icon} label={t("files.download")} onClick={save} />;
+  if (isPast && query.data?.type === "text") {
+    return (
+      <PastText path={path} text={query.data.content}>
+        {downloadIcon}
+      </PastText>
+    );
   }
 
   return (
@@ -43,12 +54,12 @@ export function OpenFile({ profile, path, line }: { profile: string; path: strin
           </figure>
         ) : (
           <TextEditor
-            id={`workspace/${profile}/${path}`}
+            id={fileDraftKey(scope, path)}
             stored={isGone ? { content: "", version: "" } : file}
             {...{ path, line, write }}
             reload={query.refetch}
           >
-            <IconButton icon={Download04Icon} label={t("files.download")} onClick={save} />
+            {downloadIcon}
           </TextEditor>
         )
       }

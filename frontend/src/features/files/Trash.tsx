@@ -11,17 +11,18 @@ import { reportFailure, showToast } from "~/components/ui/Toasts";
 import { api, call, hasStatus, type Schemas } from "~/lib/api/client";
 import { formatCount, formatDateTime, formatSize } from "~/lib/format";
 import { restoreFromTrash, trashQuery } from "./queries";
+import { type FileScope, folderParams } from "./scope";
 
 type Item = Schemas["TrashItem"];
 type Confirmation = { kind: "replace" | "purge"; item: Item } | { kind: "empty" };
 
-export function Trash({ profile }: { profile: string }): ReactNode {
+export function Trash({ scope }: { scope: FileScope }): ReactNode {
   const { t } = useTranslation();
   const [confirmation, setConfirmation] = useState<Confirmation>();
-  const query = { profile };
+  const query = folderParams(scope);
 
   const restoreItem = async ({ id, path }: Item, replace: boolean): Promise<void> => {
-    await restoreFromTrash(profile, id, replace);
+    await restoreFromTrash(scope, id, replace);
     showToast({ title: t("revisions.restored", { path }) }, 4000);
   };
 
@@ -90,7 +91,7 @@ export function Trash({ profile }: { profile: string }): ReactNode {
 
   return (
     <>
-      <QueryState query={useQuery(trashQuery(profile))}>{list}</QueryState>
+      <QueryState query={useQuery(trashQuery(scope))}>{list}</QueryState>
       {confirmation && (
         <ConfirmDialog
           label={t(`trash.${confirmation.kind}.ask`, { path: "item" in confirmation ? confirmation.item.path : "" })}

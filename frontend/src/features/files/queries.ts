@@ -3,72 +3,91 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, call, type Schemas, studioUrl } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
+import { asOfOptions } from "~/lib/asOf";
+import { type FileScope, folderParams } from "./scope";
 
 export type FileEntry = Schemas["FileEntry"];
 
-const refetchOptions = { staleTime: 0, meta: refetchOn("file.", "trash.", "tool.finished", "profile.") };
+const refetchOptions = {
+  staleTime: 0,
+  meta: refetchOn("file.", "trash.", "tool.finished", "profile.", "undo.finished", "worktree."),
+};
 const POLL_MS = 5000;
 
-export function folderQuery(profile: string | undefined, path: string) {
+function readParams(scope: FileScope): Omit<FileScope, "at"> & { at?: string } {
+  return { ...folderParams(scope), at: scope.at?.toString() };
+}
+
+export function folderQuery(scope: FileScope, path: string) {
   return queryOptions({
-    queryKey: ["folder", profile, path],
+    queryKey: ["folder", scope, path],
     queryFn: async () => {
       const reply = await call(
-        api.GET("/api/files", { params: { query: { action: "list", maxDepth: 1, all: true, profile, path } } }),
+        api.GET("/api/files", {
+          params: { query: { action: "list", maxDepth: 1, all: true, ...readParams(scope), path } },
+        }),
       );
       return "entries" in reply ? reply : Promise.reject(new Error(path));
     },
-    refetchInterval: ({ state }) => (state.data?.entries.length ?? 0) < 2000 && POLL_MS,
+    refetchInterval: ({ state }) => scope.at === undefined && (state.data?.entries.length ?? 0) < 2000 && POLL_MS,
     ...refetchOptions,
+    ...asOfOptions(scope.at),
   });
 }
 
-export function fileQuery(profile: string | undefined, path: string) {
+export function fileQuery(scope: FileScope, path: string) {
   return queryOptions({
-    queryKey: ["file", profile, path],
+    queryKey: ["file", scope, path],
     queryFn: async () => {
-      const reply = await call(api.GET("/api/files", { params: { query: { action: "read", profile, path } } }));
+      const reply = await call(
+        api.GET("/api/files", { params: { query: { action: "read", ...readParams(scope), path } } }),
+      );
       return "content" in reply ? reply : Promise.reject(new Error(path));
     },
-    refetchInterval: ({ state }) => !!state.data && state.data.content.length < 200_000 && POLL_MS,
+    refetchInterval: ({ state }) =>
+      scope.at === undefined && !!state.data && state.data.content.length < 200_000 && POLL_MS,
     gcTime: 0,
     ...refetchOptions,
+    ...asOfOptions(scope.at),
   });
 }
 
-export function changeFiles(profile: string | undefined, body: Schemas["FileFields"]): Promise<Schemas["FileChanged"]> {
-  return call(api.POST("/api/files", { params: { query: { profile } }, body }));
+export function changeFiles(scope: FileScope, body: Schemas["FileFields"]): Promise<Schemas["FileChanged"]> {
+  return call(api.POST("/api/files", { params: { query: folderParams(scope) }, body }));
 }
 
-export function deleteFile(profile: string | undefined, path: string): Promise<Schemas["FileChanged"]> {
-  return call(api.DELETE("/api/files", { params: { query: { profile, path } } }));
+export function deleteFile(scope: FileScope, path: string): Promise<Schemas["FileChanged"]> {
+  return call(api.DELETE("/api/files", { params: { query: { ...folderParams(scope), path } } }));
 }
 
-export function trashQuery(profile: string) {
+export function trashQuery(scope: FileScope) {
   return queryOptions({
-    queryKey: ["trash", profile],
-    queryFn: () => call(api.GET("/api/trash", { params: { query: { profile } } })),
+    queryKey: ["trash", scope],
+    queryFn: () => call(api.GET("/api/trash", { params: { query: folderParams(scope) } })),
     meta: refetchOn("trash.", "profile."),
   });
 }
 
-export function restoreFromTrash(profile: string | undefined, id: string, replace: boolean): Promise<unknown> {
-  return call(api.POST("/api/trash/{id}/restore", { params: { path: { id }, query: { profile } }, body: { replace } }));
+export function restoreFromTrash(scope: FileScope, id: string, replace: boolean): Promise<unknown> {
+  return call(
+    api.POST("/api/trash/{id}/restore", { params: { path: { id }, query: folderParams(scope) }, body: { replace } }),
+  );
 }
 
-export function downloadUrl(profile: string | undefined, path: string): string {
-  return studioUrl(`api/files?${new URLSearchParams({ action: "download", profile: profile ?? "", path })}`);
+export function downloadUrl(scope: FileScope, path: string): string {
+  const given = Object.entries({ action: "download", ...readParams(scope), path }).filter(([, value]) => value);
+  return studioUrl(`api/files?${new URLSearchParams(given)}`);
 }
 
 type Found = { results: { path: string; line?: number; text?: string }[]; truncated?: boolean };
 
-export function findQuery(by: "name" | "text", profile: string | undefined, q: string) {
+export function findQuery(by: "name" | "text", scope: FileScope, q: string) {
   return queryOptions({
-    queryKey: ["find", by, profile, q],
+    queryKey: ["find", by, scope, q],
     queryFn: async ({ signal }): Promise<Found> => {
       // Each search reads the whole workspace, so it waits for a pause in the typing.
       await new Promise((resolve) => setTimeout(resolve, 120));
-      const request = { params: { query: { profile, q } }, signal };
+      const request = { params: { query: { ...folderParams(scope), q } }, signal };
       if (by === "text") return call(api.GET("/api/files/search", request));
       return { results: (await call(api.GET("/api/files/find", request))).paths.map((path) => ({ path })) };
     },

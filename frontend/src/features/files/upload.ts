@@ -3,17 +3,14 @@
 import { api, call, type Schemas } from "~/lib/api/client";
 import { IDEMPOTENCY_HEADER, newIdempotencyKey } from "~/lib/api/idempotency";
 import type { FileEntry } from "./queries";
+import { type FileScope, folderParams } from "./scope";
 
 /** What to do with a file whose name is taken. */
 export type ConflictDecision = "skip" | "keepBoth" | "overwrite";
 
-export async function findNameConflicts(
-  profile: string | undefined,
-  folder: string,
-  files: File[],
-): Promise<FileEntry[]> {
+export async function findNameConflicts(scope: FileScope, folder: string, files: File[]): Promise<FileEntry[]> {
   const body = { path: `./${folder}`, names: files.map(({ name }) => name) };
-  return (await call(api.POST("/api/files/clashes", { params: { query: { profile } }, body }))).clashes;
+  return (await call(api.POST("/api/files/clashes", { params: { query: folderParams(scope) }, body }))).clashes;
 }
 
 /**
@@ -24,12 +21,12 @@ let unanswered: { files: File[]; fingerprint: string; body: Blob; headers: Recor
 
 /** The server answers 409 if a file's name is taken and `decisions` has no entry for it. */
 export async function upload(
-  profile: string | undefined,
+  scope: FileScope,
   folder: string,
   files: File[],
   decisions: Map<string, ConflictDecision>,
 ): Promise<Schemas["FileChanged"]> {
-  const fingerprint = JSON.stringify([profile, folder, ...decisions]);
+  const fingerprint = JSON.stringify([scope, folder, ...decisions]);
   if (unanswered?.fingerprint !== fingerprint || unanswered.files !== files) {
     const form = new FormData();
     form.set("path", `./${folder}/`);
@@ -50,7 +47,7 @@ export async function upload(
   const { body, headers } = unanswered;
 
   const reply = await call(
-    api.POST("/api/files", { params: { query: { profile } }, body: {}, bodySerializer: () => body, headers }),
+    api.POST("/api/files", { params: { query: folderParams(scope) }, body: {}, bodySerializer: () => body, headers }),
   );
 
   unanswered = undefined;

@@ -1,11 +1,4 @@
-import {
-  Delete02Icon,
-  Download04Icon,
-  FileAddIcon,
-  FolderAddIcon,
-  PencilEdit01Icon,
-  Upload04Icon,
-} from "@hugeicons/core-free-icons";
+import { Delete02Icon, FileAddIcon, FolderAddIcon, PencilEdit01Icon, Upload04Icon } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -14,9 +7,10 @@ import { FormDialog } from "~/components/ui/Dialog";
 import { Labelled, TextField } from "~/components/ui/Fields";
 import type { Action } from "~/components/ui/Menu";
 import { offerUndo, reportFailure } from "~/components/ui/Toasts";
-import { download } from "~/lib/download";
 import { moveDrafts } from "~/lib/drafts";
-import { changeFiles, deleteFile, downloadUrl, type FileEntry, restoreFromTrash } from "./queries";
+import { downloadAction } from "./downloadAction";
+import { changeFiles, deleteFile, type FileEntry, restoreFromTrash } from "./queries";
+import { type FileScope, fileDraftKey } from "./scope";
 import { useUpload } from "./useUpload";
 
 interface FileDialog {
@@ -33,23 +27,23 @@ interface FileActions {
 
 /** `onOpen` keeps the open file in step with what is renamed or deleted. */
 export function useFileActions(
-  profile: string | undefined,
+  scope: FileScope,
   current: string | undefined,
   onOpen: (path?: string) => void,
 ): FileActions {
   const { t } = useTranslation();
   const [fileDialog, setFileDialog] = useState<FileDialog>();
-  const { send, dialog: uploadDialog } = useUpload(profile);
+  const { send, dialog: uploadDialog } = useUpload(scope);
   const containsOpenFile = (path: string): boolean => `${current}/`.startsWith(`${path}/`);
 
   const name = useMutation({
     mutationFn: async ([{ kind, path: from }, path]: [FileDialog, string]) => {
-      if (kind === "newFolder") return changeFiles(profile, { action: "mkdir", path });
+      if (kind === "newFolder") return changeFiles(scope, { action: "mkdir", path });
       const changed = await changeFiles(
-        profile,
+        scope,
         kind === "newFile" ? { path, content: "", version: "" } : { action: "rename", from, to: path },
       );
-      if (kind === "rename") moveDrafts(`workspace/${profile}/${from}`, `workspace/${profile}/${changed.path}`);
+      if (kind === "rename") moveDrafts(fileDraftKey(scope, from), fileDraftKey(scope, changed.path));
       if (kind === "newFile") onOpen(changed.path);
       else if (containsOpenFile(from)) onOpen(changed.path + current?.slice(from.length));
       return changed;
@@ -82,28 +76,30 @@ export function useFileActions(
     { label: t("files.upload"), icon: Upload04Icon, run: () => pick(path) },
   ];
 
-  const actionsFor = ({ path, name, type }: FileEntry): Action[] => [
-    ...(type === "folder"
-      ? inFolder(path)
-      : [
-          {
-            label: t("files.download"),
-            icon: Download04Icon,
-            run: () => download(name, downloadUrl(profile, path)),
-          },
-        ]),
-    { label: t("files.rename"), icon: PencilEdit01Icon, run: () => setFileDialog({ kind: "rename", path }) },
-    { label: t("common.delete"), icon: Delete02Icon, danger: true, run: () => setFileDialog({ kind: "delete", path }) },
-  ];
+  const actionsFor = (entry: FileEntry): Action[] => {
+    const { path, type } = entry;
+    if (scope.at !== undefined) return downloadAction(scope, entry);
+    return [
+      ...(type === "folder" ? inFolder(path) : []),
+      ...downloadAction(scope, entry),
+      { label: t("files.rename"), icon: PencilEdit01Icon, run: () => setFileDialog({ kind: "rename", path }) },
+      {
+        label: t("common.delete"),
+        icon: Delete02Icon,
+        danger: true,
+        run: () => setFileDialog({ kind: "delete", path }),
+      },
+    ];
+  };
 
   const dialogFor = (fileDialog: FileDialog): ReactNode => {
     const { kind, path } = fileDialog;
     if (kind === "delete") {
       const remove = async (): Promise<void> => {
-        const [id = ""] = (await deleteFile(profile, path)).trashed;
+        const [id = ""] = (await deleteFile(scope, path)).trashed;
         if (containsOpenFile(path)) onOpen();
         offerUndo(t("files.trashed", { path }), () =>
-          restoreFromTrash(profile, id, false).catch((error: Error) => reportFailure(t("trash.notRestored"), error)),
+          restoreFromTrash(scope, id, false).catch((error: Error) => reportFailure(t("trash.notRestored"), error)),
         );
       };
       return (

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { describeMode, ModeSelect } from "~/components/domain/ModeSelect";
+import { ProjectField } from "~/components/domain/ProjectSelect";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { Checkbox, Labelled, TextArea, TextField } from "~/components/ui/Fields";
@@ -9,6 +10,7 @@ import { Notice } from "~/components/ui/Notice";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { type SaveRequest, useForm } from "~/lib/form";
 import type { Mode } from "~/lib/modes";
+import { useProject } from "~/lib/projects";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import { ScheduleFields } from "./ScheduleFields";
@@ -17,7 +19,16 @@ import { TestChannelButton } from "./TestChannelButton";
 import { backendsOf, type JobRoster, type Worker, WorkerFields } from "./WorkerFields";
 
 type TextFieldName =
-  "name" | "prompt" | "schedule" | "timezone" | "skills" | "repeat" | "minutes" | "waitMinutes" | "script";
+  | "name"
+  | "prompt"
+  | "schedule"
+  | "timezone"
+  | "skills"
+  | "repeat"
+  | "minutes"
+  | "waitMinutes"
+  | "script"
+  | "projectId";
 type Values = Worker &
   Record<TextFieldName, string> & { deliver: string[]; catchUp: Schemas["CatchUp"]; mode: Mode | null };
 
@@ -35,6 +46,7 @@ function valuesOf(job: Job | undefined): Values {
     waitMinutes: job?.waitSeconds ? String(job.waitSeconds / 60) : "",
     mode: job?.mode ?? null,
     script: job?.pre_run_script ?? "",
+    projectId: job?.projectId ?? "",
     crewId: job?.crewId ?? "",
     strategy: job?.strategy ?? "parallel",
     agentId: job?.agentId ?? "",
@@ -56,6 +68,7 @@ const LABELS = {
   waitMinutes: "jobs.fields.waitMinutes",
   mode: "modes.title",
   script: "jobs.fields.script",
+  projectId: "projects.one",
   crewId: "jobs.fields.worker",
   strategy: "crews.fields.strategy",
   agentId: "jobs.fields.worker",
@@ -100,14 +113,17 @@ interface Props {
   /** Undefined when creating a job. */
   job?: MaybeDeleted<Job>;
   origin?: JobOrigin;
+  /** The project that a new job is in at first. */
+  projectId?: string;
   roster: JobRoster;
   onSaved: (id: string) => void;
   onClose: () => void;
 }
 
-export function JobDialog({ job, origin, roster, onSaved, onClose }: Props): ReactNode {
+export function JobDialog({ job, origin, projectId, roster, onSaved, onClose }: Props): ReactNode {
   const { t } = useTranslation();
-  const saved = { ...valuesOf(job), ...origin?.values };
+  const saved = { ...valuesOf(job), ...(projectId && { projectId }), ...origin?.values };
+  const savedProject = useProject(saved.projectId);
   const channels = useQuery(channelsQuery()).data ?? [];
 
   const shown: Partial<Record<keyof Values, string>> = {
@@ -115,12 +131,13 @@ export function JobDialog({ job, origin, roster, onSaved, onClose }: Props): Rea
     catchUp: t(saved.catchUp === "once" ? "forms.on" : "forms.off"),
     crewId: roster.crews.find(({ id }) => id === saved.crewId)?.name,
     agentId: roster.agents.find(({ id }) => id === saved.agentId)?.name,
+    projectId: savedProject?.name,
     mode: describeMode(saved.mode).text,
     strategy: t(`dispatches.strategies.${saved.strategy}`),
   };
 
   const form = useForm({
-    draft: `job/${job?.id ?? origin?.runId ?? "new"}`,
+    draft: `job/${job?.id ?? origin?.runId ?? projectId ?? "new"}`,
     about: origin?.sessionKey,
     saved,
     version: job?.version,
@@ -158,6 +175,7 @@ export function JobDialog({ job, origin, roster, onSaved, onClose }: Props): Rea
       <Labelled label={t("jobs.fields.prompt")}>
         <TextArea rows={3} required={!draft.skills} {...bind("prompt")} />
       </Labelled>
+      {runsInStudio && <ProjectField value={draft.projectId} onChange={(projectId) => change({ projectId })} />}
       <ScheduleFields
         schedule={draft.schedule}
         timezone={draft.timezone}

@@ -14,6 +14,7 @@ import { StatusBadge } from "~/components/ui/StatusBadge";
 import { api, call } from "~/lib/api/client";
 import type { AsOf } from "~/lib/asOf";
 import { formatCount, formatDuration } from "~/lib/format";
+import { useProject } from "~/lib/projects";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import { SandboxOffer } from "./SandboxOffer";
 import { describeSchedule, formatInZone } from "./scheduleText";
@@ -36,9 +37,11 @@ function Facts({ job, roster, at }: { job: Job; roster: JobRoster; at: AsOf }): 
   const runsInStudio = job.runner === "studio";
   const worker = [...roster.crews, ...roster.agents].find(({ id }) => id === (job.crewId ?? job.agentId));
   const channelNames = job.deliver.filter((entry) => entry !== LOCAL).map((entry) => channelName(entry, channels));
+  const project = useProject(job.projectId);
 
   const facts = {
     prompt: job.prompt,
+    project: project?.name,
     worker: [worker?.name ?? (hasDeletedWorker(job, roster) && t("jobs.deletedWorker")), job.backendOverride, job.model]
       .filter(Boolean)
       .join(" · "),

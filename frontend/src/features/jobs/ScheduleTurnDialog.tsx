@@ -60,6 +60,7 @@ export function ScheduleTurnDialog({ sessionKey: key, runId, ...dialog }: Props)
       // A turn on the default model names the one that answered, and the job should follow the default too.
       model: session.model && (run.model ?? session.model),
       mode: session.chosenMode,
+      projectId: session.projectId ?? "",
     },
   };
   return <JobDialog {...dialog} origin={origin} />;

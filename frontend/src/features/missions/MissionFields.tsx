@@ -1,5 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
+import { ProjectField } from "~/components/domain/ProjectSelect";
+import { WorktreeCheckbox } from "~/components/domain/worktrees/WorktreeCheckbox";
 import { Button } from "~/components/ui/Button";
 import { Disclosure } from "~/components/ui/Disclosure";
 import type { Schemas } from "~/lib/api/client";
@@ -65,6 +67,13 @@ export function MissionFields({ values, templates, backends, supervision, onChan
 
   return (
     <>
+      <ProjectField value={values.projectId} onChange={(projectId) => onChange({ projectId, worktrees: false })} />
+      <WorktreeCheckbox
+        projectId={values.projectId}
+        label={t("worktrees.eachWorker")}
+        checked={!!values.worktrees}
+        onChange={(worktrees) => onChange({ worktrees })}
+      />
       <div className="flex flex-wrap items-center gap-2">
         {templates.map((template) => (
           <Button key={template.id} title={template.description} onClick={() => applyTemplate(template)}>
@@ -79,7 +88,12 @@ export function MissionFields({ values, templates, backends, supervision, onChan
       </div>
       <div ref={disclosure} className="-mx-2">
         <Disclosure summary={summary}>
-          <MissionSettingsFields settings={settings} backends={backends} onChange={change} />
+          <MissionSettingsFields
+            settings={settings}
+            backends={backends}
+            hasProject={!!values.projectId}
+            onChange={change}
+          />
         </Disclosure>
       </div>
       {settings.supervised && supervision(settings.backendOverride || undefined)}

@@ -10,10 +10,11 @@ import type { MissionSettings } from "./settings";
 interface Props {
   settings: MissionSettings;
   backends: Schemas["Backend"][];
+  hasProject: boolean;
   onChange: (change: Partial<MissionSettings>) => void;
 }
 
-export function MissionSettingsFields({ settings, backends, onChange }: Props): ReactNode {
+export function MissionSettingsFields({ settings, backends, hasProject, onChange }: Props): ReactNode {
   const { t } = useTranslation();
   const backend = backends.find(({ id }) => id === settings.backendOverride) ?? backends[0];
 
@@ -67,7 +68,7 @@ export function MissionSettingsFields({ settings, backends, onChange }: Props): 
       )}
       {model("orchestratorModel")}
       {model("workerModel")}
-      {text("projectsDir", "text")}
+      {!hasProject && text("projectsDir", "text")}
       {hinted(
         "maxParallel",
         <Select value={settings.maxParallel} onChange={({ target }) => onChange({ maxParallel: Number(target.value) })}>

@@ -6,6 +6,10 @@ export interface MissionValues {
   goal: string;
   personas: string[];
   settings: Partial<MissionSettings>;
+  /** Empty for none. */
+  projectId?: string;
+  /** Each worker gets a worktree of the project. */
+  worktrees?: boolean;
 }
 
 export function valuesFromTemplate({
@@ -34,12 +38,13 @@ export function valuesFromMission(
 
   return {
     goal,
+    projectId: settings?.projectId ?? "",
     personas: agents.filter(({ id }) => settings?.personas.includes(id)).map(({ name }) => name),
     settings: {
       backendOverride: settings?.backend ?? "",
       orchestratorModel: settings?.orchestratorModel ?? "",
       workerModel: settings?.workerModel ?? "",
-      projectsDir: settings?.projectsDir ?? "",
+      projectsDir: settings?.projectId ? "" : (settings?.projectsDir ?? ""),
       mode: settings?.mode ?? "",
       supervised: !!settings?.supervised,
       reviewPlan: !!settings?.reviewPlan,

@@ -6,11 +6,14 @@ import { loadLocal, loadUnprefixed, saveLocal } from "~/lib/storage";
 import { createStore } from "~/lib/store";
 
 const STORAGE_NAME = "conductor";
+/** Settings that were saved without this version have `/tmp` as their folder only because it was the default. */
+const VERSION = 2;
 const DEFAULTS = {
   backendOverride: "",
   orchestratorModel: "",
   workerModel: "",
-  projectsDir: "/tmp",
+  /** Empty for the default workspace. */
+  projectsDir: "",
   maxParallel: 3,
   /** Empty for the default. */
   mode: "" as Mode | "",
@@ -33,7 +36,9 @@ function stored(): MissionSettings {
     );
     const hasRightType = ([name, value]: [string, unknown]): boolean =>
       typeof value === typeof Reflect.get(DEFAULTS, name);
-    return { ...DEFAULTS, ...Object.fromEntries(Object.entries(isRecord(saved) ? saved : {}).filter(hasRightType)) };
+    if (!isRecord(saved)) return DEFAULTS;
+    const settings = { ...DEFAULTS, ...Object.fromEntries(Object.entries(saved).filter(hasRightType)) };
+    return saved.version !== VERSION && settings.projectsDir === "/tmp" ? { ...settings, projectsDir: "" } : settings;
   } catch {
     return DEFAULTS;
   }
@@ -43,5 +48,5 @@ export const missionSettings = createStore(stored());
 
 export function changeSettings(change: Partial<MissionSettings>): void {
   missionSettings.set({ ...missionSettings.get(), ...change });
-  saveLocal(STORAGE_NAME, JSON.stringify(missionSettings.get()));
+  saveLocal(STORAGE_NAME, JSON.stringify({ ...missionSettings.get(), version: VERSION }));
 }

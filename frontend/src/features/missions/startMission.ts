@@ -4,7 +4,7 @@ import { missionSettings } from "./settings";
 
 /** Returns the mission's id. */
 export async function startMission(
-  { goal, personas, settings }: MissionValues,
+  { goal, personas, settings, projectId, worktrees }: MissionValues,
   headers: Record<string, string>,
 ): Promise<string> {
   const { stepMinutes, limitUsd, limitTokens, mode, ...rest } = { ...missionSettings.get(), ...settings };
@@ -12,6 +12,7 @@ export async function startMission(
     ...rest,
     goal,
     personas,
+    ...(projectId && { projectId, worktrees, projectsDir: undefined }),
     mode: mode || undefined,
     stepTimeoutSeconds: stepMinutes ? Math.round(Number(stepMinutes) * 60) : undefined,
     limitUsd: limitUsd ? Number(limitUsd) : undefined,

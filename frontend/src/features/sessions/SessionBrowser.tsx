@@ -4,10 +4,12 @@ import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-qu
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { ProjectSelect } from "~/components/domain/ProjectSelect";
 import { Select } from "~/components/ui/Fields";
 import { QueryState } from "~/components/ui/QueryState";
 import { SearchField } from "~/components/ui/SearchField";
 import { formatCompact, formatTimeOrDate, formatTotalCost } from "~/lib/format";
+import { useProjects } from "~/lib/projects";
 import type { Arrangement } from "./listRows";
 import { historyQuery, SESSION_KINDS, type Session, tagsQuery } from "./queries";
 import { SessionRows } from "./SessionRows";
@@ -23,13 +25,17 @@ export function SessionBrowser({ renderHits }: { renderHits: (words: string) => 
   const { t } = useTranslation();
   const navigate = useNavigate();
   const search = useSearch({ from: "/session-history" });
-  const { session: openKey, kind, tag } = search;
+  const { session: openKey, kind, tag, project } = search;
   const [q, setSearch] = useState("");
   const [sort, setSort] = useState<Sort>("activity");
+  const projects = useProjects();
   const tags = useQuery(tagsQuery).data?.map(({ name }) => name) ?? [];
-  const query = useInfiniteQuery({ ...historyQuery({ q, sort, kind, tag }), placeholderData: keepPreviousData });
+  const query = useInfiniteQuery({
+    ...historyQuery({ q, sort, kind, tag, projectId: project }),
+    placeholderData: keepPreviousData,
+  });
 
-  const isFiltered = !!(q || kind || tag);
+  const isFiltered = !!(q || kind || tag || project);
   const loaded = useMemo(() => query.data?.pages.flatMap((page) => page.sessions), [query.data]);
   const sessions = useWithUrgent(loaded, !isFiltered && sort === "activity");
   const arrangement = useMemo(
@@ -48,6 +54,7 @@ export function SessionBrowser({ renderHits }: { renderHits: (words: string) => 
     };
     const facts = [
       sorted[sort],
+      projects.find(({ id }) => id === session.projectId)?.name,
       session.tags.map((name) => `#${name}`).join(" "),
       session.pinned && t("sessions.pinned"),
       session.archived && t("history.kinds.archived"),
@@ -110,6 +117,14 @@ export function SessionBrowser({ renderHits }: { renderHits: (words: string) => 
             ))}
           </Select>
         )}
+        <ProjectSelect
+          className="order-last w-full"
+          noneLabel={t("projects.any")}
+          value={project}
+          onChange={(id) =>
+            navigate({ to: "/session-history", search: { ...search, project: id || undefined }, replace: true })
+          }
+        />
         <Select
           aria-label={t("history.sort")}
           className="flex-[1.3]"
@@ -127,7 +142,7 @@ export function SessionBrowser({ renderHits }: { renderHits: (words: string) => 
             sessions={sessions}
             arrangement={arrangement}
             openKey={openKey}
-            addressOf={({ key }) => ({ to: "/session-history", search: { session: key, kind, tag } })}
+            addressOf={({ key }) => ({ to: "/session-history", search: { session: key, kind, tag, project } })}
             describe={describe}
             pages={query}
             footer={hits}

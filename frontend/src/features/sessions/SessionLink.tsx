@@ -4,9 +4,10 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { sessionQuery, titleOf } from "./queries";
 
-export function SessionLink({ sessionKey }: { sessionKey: string }): ReactNode {
+export function SessionLink({ sessionKey, isTitleOnly }: { sessionKey: string; isTitleOnly?: boolean }): ReactNode {
   const { t } = useTranslation();
   const session = useQuery(sessionQuery(sessionKey)).data;
+  const title = session ? titleOf(session) : "…";
   return (
     <Link
       to="/chat/$sessionKey"
@@ -14,7 +15,7 @@ export function SessionLink({ sessionKey }: { sessionKey: string }): ReactNode {
       search={{ at: undefined }}
       className="truncate text-link underline"
     >
-      {t("grants.inSession", { title: session ? titleOf(session) : "…" })}
+      {isTitleOnly ? title : t("grants.inSession", { title })}
     </Link>
   );
 }

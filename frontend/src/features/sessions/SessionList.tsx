@@ -10,13 +10,14 @@ import {
 } from "@hugeicons/core-free-icons";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { MenuButton } from "~/components/ui/Menu";
 import { QueryState } from "~/components/ui/QueryState";
 import type { AsOf } from "~/lib/asOf";
+import { useProjects } from "~/lib/projects";
 import type { Arrangement } from "./listRows";
 import { historyQuery, sessionsQuery, tagsQuery } from "./queries";
 import { SessionRows } from "./SessionRows";
@@ -39,6 +40,8 @@ function Chats({ at, filter }: { at: AsOf; filter: Filter | undefined }): ReactN
   });
   const query = filter ? filtered : recent;
   const sessions = useWithUrgent(query.data, !filter, at);
+  const all = useProjects();
+  const projects = useMemo(() => all.filter(({ archived }) => !archived), [all]);
 
   const empty = filter ? (
     <p className="px-3 py-2 text-muted">{t("history.none")}</p>
@@ -52,6 +55,7 @@ function Chats({ at, filter }: { at: AsOf; filter: Filter | undefined }): ReactN
         <SessionRows
           sessions={sessions}
           arrangement={filter ? FILTERED : NESTED}
+          projects={filter ? undefined : projects}
           openKey={sessionKey === "new" ? undefined : sessionKey}
           at={at}
           addressOf={({ key }) => ({ to: "/chat/$sessionKey", params: { sessionKey: key }, search: { at } })}

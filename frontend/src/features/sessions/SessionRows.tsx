@@ -20,11 +20,15 @@ import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import type { AsOf } from "~/lib/asOf";
 import { lazyComponent } from "~/lib/lazyComponent";
+import type { Project } from "~/lib/projects";
 import { hasKeyboard } from "~/lib/shortcuts";
+import { useStore } from "~/lib/store";
 import { useNow } from "~/lib/useNow";
 import { ChatRowView } from "./ChatRowView";
-import { type Arrangement, type ChatRow, type Group, type ListRow, listRows, type ParentRow } from "./listRows";
+import { foldedProjects, setProjectFolded } from "./foldedProjects";
+import { type Arrangement, type Group, type HeadingRow, type ListRow, listRows, sessionsIn } from "./listRows";
 import { ParentRowView } from "./ParentRowView";
+import { ProjectRowView } from "./ProjectRowView";
 import { type Session, sessionQuery, titleOf } from "./queries";
 import { useSelection } from "./useSelection";
 import { useSessionActions } from "./useSessionActions";
@@ -35,6 +39,8 @@ interface Props {
   sessions: Session[];
   /** It must keep its identity from one render to the next. */
   arrangement: Arrangement;
+  /** The chats of these projects are gathered under them. It must keep its identity too. */
+  projects?: Project[];
   /** The key of the open session, which may be any version of its chat. */
   openKey: string | undefined;
   at?: AsOf;
@@ -52,25 +58,35 @@ function groupName(group: Group): string {
     : i18next.t(`sessions.groups.${group}`);
 }
 
-function sessionsIn(row: ListRow): Session[] {
-  if (row.kind === "heading") return [];
-  return row.kind === "chat" ? [row.session] : row.sessions;
+type ItemRow = Exclude<ListRow, HeadingRow>;
+
+const INDENTS = ["", "ml-3.5 border-l", "ml-7 border-l"];
+
+function nameOf(row: ItemRow): string {
+  if (row.kind === "chat") return titleOf(row.session);
+  return row.kind === "parent" ? row.parent.name : row.project.name;
 }
 
 export function SessionRows(props: Props): ReactNode {
-  const { sessions, arrangement, openKey, at, addressOf, describe, pages, footer, empty } = props;
+  const { sessions, arrangement, projects, openKey, at, addressOf, describe, pages, footer, empty } = props;
   const { t } = useTranslation();
   const scroller = useRef<HTMLDivElement>(null);
   const { actionsFor, dialog } = useSessionActions();
   const now = useNow(60_000);
   const openChat = useQuery({ ...sessionQuery(openKey ?? "", at), enabled: !!openKey }).data?.chatKey ?? openKey;
   const [unfolded, setUnfolded] = useState<Record<string, boolean>>({});
+  const folded = useStore(foldedProjects);
 
   const rows = useMemo(() => {
     const isOpen = (id: string, nested: Session[]): boolean =>
       unfolded[id] ?? nested.some(({ chatKey }) => chatKey === openChat);
-    return listRows(sessions, arrangement, now, isOpen);
-  }, [sessions, arrangement, now, unfolded, openChat]);
+    const grouping = projects && {
+      projects,
+      isOpen: ({ id }: Project) => !folded.includes(id),
+      showsAll: ({ id }: Project, rest: Session[]) => isOpen(id, rest),
+    };
+    return listRows(sessions, arrangement, now, isOpen, grouping);
+  }, [sessions, arrangement, projects, folded, now, unfolded, openChat]);
 
   const listed = useMemo(() => [...new Set(rows.flatMap(sessionsIn))], [rows]);
   const selection = useSelection(listed);
@@ -110,14 +126,14 @@ export function SessionRows(props: Props): ReactNode {
     requestAnimationFrame(() => requestAnimationFrame(() => find()?.focus()));
   };
 
-  const onKeyDown = (event: KeyboardEvent, row: ChatRow | ParentRow, index: number): void => {
+  const onKeyDown = (event: KeyboardEvent, row: ItemRow, index: number): void => {
     // A row's menu is in a portal, and its keys arrive here too.
     if (!(event.target instanceof Element && event.target.matches("[data-row], [type=checkbox]"))) return;
     const move = (to: number): void => {
       const target = rows[to];
       const last = target && sessionsIn(target).at(-1);
-      if (!last) return;
-      if (event.shiftKey && canSelect) selection.extendTo(last, sessionsIn(row)[0]?.chatKey);
+      if (!target) return;
+      if (last && event.shiftKey && canSelect) selection.extendTo(last, sessionsIn(row)[0]?.chatKey);
       focusRow(to);
     };
     const hasControl = event.ctrlKey || event.metaKey;
@@ -144,7 +160,27 @@ export function SessionRows(props: Props): ReactNode {
     else selection.toggle([session]);
   };
 
-  const content = (row: ChatRow | ParentRow): ReactNode => {
+  const content = (row: ItemRow, index: number): ReactNode => {
+    if (row.kind === "project") {
+      return <ProjectRowView row={row} onToggle={() => setProjectFolded(row.project.id, row.isOpen)} />;
+    }
+    if (row.kind === "more") {
+      const showAll = (): void => {
+        setUnfolded({ ...unfolded, [row.project.id]: true });
+        // The first of the further rows takes this button's place.
+        requestAnimationFrame(() => focusRow(index));
+      };
+      return (
+        <button
+          type="button"
+          data-row
+          className="size-full rounded-lg px-3 text-left text-muted text-xs -outline-offset-2 hover:bg-hover"
+          onClick={showAll}
+        >
+          {t("common.more")}
+        </button>
+      );
+    }
     if (row.kind === "parent") {
       return <ParentRowView row={row} onToggle={() => setUnfolded({ ...unfolded, [row.id]: !row.isOpen })} />;
     }
@@ -185,22 +221,19 @@ export function SessionRows(props: Props): ReactNode {
         data-index={index}
         style={style}
         onKeyDown={(event) => onKeyDown(event, row, index)}
-        className={clsx(
-          "absolute inset-x-0 flex items-center",
-          row.kind === "chat" && row.isNested && "ml-3.5 border-l",
-        )}
+        className={clsx("absolute inset-x-0 flex items-center", row.kind !== "project" && INDENTS[row.depth])}
       >
-        {isSelecting && (
+        {isSelecting && row.kind !== "more" && (
           <input
             type="checkbox"
             data-own-escape
-            aria-label={row.kind === "chat" ? titleOf(row.session) : row.parent.name}
+            aria-label={nameOf(row)}
             checked={sessionsIn(row).every(selection.has)}
             onChange={() => selection.toggle(sessionsIn(row))}
             className="mr-1 ml-2 size-4 shrink-0 accent-accent"
           />
         )}
-        {content(row)}
+        {content(row, index)}
       </li>
     );
   };

@@ -44,3 +44,18 @@ test("two versions of a chat are one row", () => {
     "today a",
   );
 });
+
+test("a project gathers its latest chats, but not one that is pinned", () => {
+  const projects = [{ id: "tides" } as Schemas["Project"]];
+  const chats = [
+    chat("loose", 0),
+    chat("pin", 0, { projectId: "tides", pinned: true }),
+    ...[..."abcdef"].map((key, hours) => chat(key, hours, { projectId: "tides" })),
+  ];
+  const list = (isOpen: boolean, showsAll: boolean): string =>
+    names(listRows(chats, BY_ACTIVITY, NOW, () => false, { projects, isOpen: () => isOpen, showsAll: () => showsAll }));
+
+  expect(list(false, false)).toBe("pinned pin projects tides today loose");
+  expect(list(true, false)).toBe("pinned pin projects tides a b c d e more today loose");
+  expect(list(true, true)).toBe("pinned pin projects tides a b c d e f today loose");
+});

@@ -29,6 +29,19 @@ export function sessionsQuery(at?: AsOf) {
   });
 }
 
+export function projectSessionsQuery(projectId: string, at?: AsOf) {
+  return infiniteQueryOptions({
+    queryKey: ["project sessions", projectId, at],
+    queryFn: ({ pageParam: before }) =>
+      call(api.GET("/api/sessions", { params: { query: { projectId, before, at: at?.toString() } } })),
+    initialPageParam: undefined as number | undefined,
+    getNextPageParam: ({ nextBefore }) => nextBefore ?? undefined,
+    select: ({ pages }) => pages.flatMap(({ sessions }) => sessions),
+    meta: changes,
+    ...asOfOptions(at),
+  });
+}
+
 export function urgentSessionsQuery(at?: AsOf) {
   const query = { needsYou: true, limit: 1000, at: at?.toString() };
   return queryOptions({
@@ -42,7 +55,7 @@ export function urgentSessionsQuery(at?: AsOf) {
 export const SESSION_KINDS = ["unread", "failed", "pinned", "archived", "imported"] as const;
 export type SessionKind = (typeof SESSION_KINDS)[number];
 
-type HistoryFilter = NonNullable<operations["browse_sessions"]["parameters"]["query"]>;
+type HistoryFilter = NonNullable<operations["browse_sessions"]["parameters"]["query"]> & { projectId?: string };
 
 /** All the chats that fit a filter, with the archived ones. */
 export function historyQuery(filter: HistoryFilter) {

@@ -6,6 +6,7 @@ import { Button } from "~/components/ui/Button";
 import { FormProblems } from "~/components/ui/FormNotices";
 import { reportFailure } from "~/components/ui/Toasts";
 import { type Form, useForm } from "~/lib/form";
+import { useProject } from "~/lib/projects";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { type CardValues, valuesOf } from "./cardValues";
 import type { Task } from "./queries";
@@ -32,7 +33,12 @@ export function CardField({ task, field, readOnly, className, onSaved, children 
     };
   }, []);
 
-  const texts = { column: t(`tasks.columns.${saved.column}`), priority: t(`tasks.priorities.${saved.priority}`) };
+  const texts = {
+    column: t(`tasks.columns.${saved.column}`),
+    priority: t(`tasks.priorities.${saved.priority}`),
+    projectId: useProject(saved.projectId)?.name ?? t("projects.none"),
+    worktree: t(saved.worktree === false ? "forms.off" : "forms.on"),
+  };
   const form = useForm({
     // The past has a key of its own, so that it does not show the present's draft.
     draft: readOnly ? "task/past" : fieldDraftKey(task.id, field),
@@ -69,10 +75,10 @@ export function CardField({ task, field, readOnly, className, onSaved, children 
         disabled={readOnly}
         className="grid min-w-0 grid-cols-1"
         onBlur={({ target }) => {
-          if (target.matches("input, textarea")) save();
+          if (target.matches("input:not([type=checkbox]), textarea")) save();
         }}
         onChange={({ target }) => {
-          if (target instanceof HTMLSelectElement) save();
+          if (target.matches("select, [type=checkbox]")) save();
         }}
         onKeyDown={(event) => {
           const isNewLine = field === "description" && !event.ctrlKey && !event.metaKey;

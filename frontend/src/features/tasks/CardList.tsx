@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { StatusDot } from "~/components/ui/StatusBadge";
 import { formatCount, formatDay } from "~/lib/format";
 import { CardFigures } from "./CardFigures";
+import { CheckMark } from "./CheckResult";
 import { needsUser, stateDetail, stateLabel } from "./cardState";
 import type { Column, Progress, Task, ViewProps } from "./queries";
 import { SelectBox } from "./SelectBox";
@@ -35,7 +36,10 @@ function Cells({ task, progress }: { task: Task; progress: Progress | undefined 
         {state && <StatusDot tone={state.tone} />}
         {state?.text ?? (task.column === "review" && t("tasks.columns.review"))}
       </span>
-      <span className="truncate text-muted text-xs">{stateDetail(progress) || facts.filter(Boolean).join(" ")}</span>
+      <span className="flex min-w-0 gap-2">
+        {progress?.check && <CheckMark status={progress.check} />}
+        <span className="truncate text-muted text-xs">{stateDetail(progress) || facts.filter(Boolean).join(" ")}</span>
+      </span>
       <span className="truncate text-muted text-xs max-xl:hidden">{task.assignee}</span>
       <span className={clsx("text-xs max-xl:hidden", PRIORITY_CLASSES[task.priority])}>
         {t(`tasks.priorities.${task.priority}`)}

@@ -13,9 +13,11 @@ import { Notice } from "~/components/ui/Notice";
 import { api, call } from "~/lib/api/client";
 import { draftKeys, dropDraft } from "~/lib/drafts";
 import { draftedChanges, type Form } from "~/lib/form";
+import { useProject, useProjectChoices } from "~/lib/projects";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { CardControl, PROPERTIES } from "./CardControl";
 import { CardField } from "./CardField";
+import { CardPlaceControl, PLACE_FIELDS } from "./CardPlaceControl";
 import { type CardValues, fieldsOf, valuesOf } from "./cardValues";
 import type { Task } from "./queries";
 
@@ -35,6 +37,11 @@ export function CardPanel({ task, readOnly, agentNames, activity, history, onClo
   const [isEditingDescription, setEditingDescription] = useState(false);
   const [isConfirming, setConfirming] = useState(false);
   const [isAskingToDiscard, setAskingToDiscard] = useState(false);
+  const offered = {
+    projectId: useProjectChoices(task.projectId).length > 0,
+    worktree: useProject(task.projectId)?.isRepository,
+  };
+  const placeFields = PLACE_FIELDS.filter((field) => offered[field]);
   const drafts = (): string[] => draftKeys(`task/${task.id}/`);
 
   const leave = (): void => {
@@ -131,6 +138,11 @@ export function CardPanel({ task, readOnly, agentNames, activity, history, onClo
             </CardField>
           ))}
         </div>
+        {placeFields.map((field) => (
+          <CardField key={field} task={task} field={field} readOnly={readOnly}>
+            {(form) => <CardPlaceControl field={field} form={form} />}
+          </CardField>
+        ))}
         {task.sourceLinks.map((link) => (
           <a
             key={link}

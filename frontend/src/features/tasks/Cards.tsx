@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { ProjectSelect } from "~/components/domain/ProjectSelect";
 import { FormError, Select } from "~/components/ui/Fields";
 import { SearchField } from "~/components/ui/SearchField";
 import { SegmentedControl } from "~/components/ui/SegmentedControl";
@@ -21,12 +22,15 @@ interface Props {
   saved: Task[];
   at: AsOf;
   view: View;
+  /** Shows only this project's cards. */
+  projectId: string | undefined;
+  onProject: (id: string) => void;
   onView: (view: View) => void;
   onOpen: (task: Task) => void;
 }
 
 /** The cards as a board or a list, with the filters and the selection that the two share. */
-export function Cards({ saved, at, view, onView, onOpen }: Props): ReactNode {
+export function Cards({ saved, at, view, projectId, onProject, onView, onOpen }: Props): ReactNode {
   const { t } = useTranslation();
   const [all, move] = useMoves(saved);
   const [tag, setTag] = useState("");
@@ -38,6 +42,7 @@ export function Cards({ saved, at, view, onView, onOpen }: Props): ReactNode {
   const tasks = useMemo(() => {
     const words = search.trim().toLowerCase();
     const matches = (task: Task): boolean =>
+      (!projectId || task.projectId === projectId) &&
       (!tag || task.tags.includes(tag)) &&
       (!words ||
         [task.title, task.description, task.assignee, ...task.tags.map((tag) => `#${tag}`)]
@@ -45,13 +50,13 @@ export function Cards({ saved, at, view, onView, onOpen }: Props): ReactNode {
           .toLowerCase()
           .includes(words));
     return all.filter(matches).sort(byOrder);
-  }, [all, tag, search]);
+  }, [all, projectId, tag, search]);
   const selection = useSelection(tasks, readOnly);
   const shared = { tasks, progress, selection, readOnly, onOpen };
 
   return (
     <div className="flex min-h-0 flex-1 flex-col gap-3 p-4 max-sm:p-2">
-      <div className="flex items-center gap-2">
+      <div className="flex items-center gap-2 max-sm:flex-wrap">
         <div className="shrink-0">
           <SegmentedControl
             label={t("editor.view")}
@@ -60,7 +65,12 @@ export function Cards({ saved, at, view, onView, onOpen }: Props): ReactNode {
             onChange={onView}
           />
         </div>
-        <SearchField label={t("tasks.search")} className="max-sm:flex-1" value={search} onChange={setSearch} />
+        <SearchField
+          label={t("tasks.search")}
+          className="max-sm:w-0 max-sm:flex-1"
+          value={search}
+          onChange={setSearch}
+        />
         <Select
           aria-label={t("tasks.tags")}
           className="max-w-48 max-sm:w-24"
@@ -72,6 +82,12 @@ export function Cards({ saved, at, view, onView, onOpen }: Props): ReactNode {
             <option key={name}>{name}</option>
           ))}
         </Select>
+        <ProjectSelect
+          className="max-sm:w-full sm:max-w-48"
+          noneLabel={t("projects.any")}
+          value={projectId}
+          onChange={onProject}
+        />
         <p id="card-hint" className="ml-auto text-muted text-xs max-md:hidden">
           {!readOnly && [view === "board" && t("tasks.hint"), t("tasks.selectHint")].filter(Boolean).join(" ")}
         </p>

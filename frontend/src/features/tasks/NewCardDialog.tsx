@@ -7,6 +7,7 @@ import { Labelled, TextArea, TextField } from "~/components/ui/Fields";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
 import { CardControl, PROPERTIES } from "./CardControl";
+import { CardPlaceControl, PLACE_FIELDS } from "./CardPlaceControl";
 import { type CardValues, fieldsOf, valuesOf } from "./cardValues";
 
 interface Props {
@@ -20,7 +21,7 @@ export function NewCardDialog({ initialValues, agentNames, onSaved, onClose }: P
   const { t } = useTranslation();
   const saved = valuesOf(initialValues);
   const form = useForm<CardValues, Schemas["OneTask"]>({
-    draft: `task/${initialValues?.sourceId ?? "new"}`,
+    draft: `task/${initialValues?.sourceId ?? (initialValues?.projectId ? `new-in-${initialValues.projectId}` : "new")}`,
     about: initialValues?.sourceId ?? undefined,
     saved,
     save: ({ values, headers }) =>
@@ -58,6 +59,9 @@ export function NewCardDialog({ initialValues, agentNames, onSaved, onClose }: P
           </Button>
         )}
       </div>
+      {PLACE_FIELDS.map((field) => (
+        <CardPlaceControl key={field} field={field} form={form} />
+      ))}
       <div className="grid grid-cols-2 items-end gap-3 *:last:col-span-2">
         {PROPERTIES.map((field) => (
           <CardControl key={field} field={field} form={form} agentNames={agentNames} />

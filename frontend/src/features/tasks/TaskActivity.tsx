@@ -30,6 +30,12 @@ interface Props {
   readOnly: boolean;
   /** The approvals and questions that it waits for. */
   requests: ReactNode;
+  /** The worktree's own review then takes the place of the card's. */
+  hasOpenWorktree: boolean;
+  /** Its check and its worktree. */
+  attempts: ReactNode;
+  /** Undefined if it cannot be tried with several agents. */
+  onTrial: (() => void) | undefined;
 }
 
 function Links({ task: { sourceType, sourceId, sessionKey, dispatchId } }: { task: Task }): ReactNode {
@@ -61,7 +67,8 @@ function Links({ task: { sourceType, sourceId, sessionKey, dispatchId } }: { tas
 }
 
 /** What agents have made of a card, and what can be done about it. */
-export function TaskActivity({ task, progress, dispatch, runner, readOnly, requests }: Props): ReactNode {
+export function TaskActivity(props: Props): ReactNode {
+  const { task, progress, dispatch, runner, readOnly, requests, hasOpenWorktree, attempts, onTrial } = props;
   const { t } = useTranslation();
   const act = useMutation({
     mutationFn: async (action: "run" | "retry" | "stop") => {
@@ -105,7 +112,7 @@ export function TaskActivity({ task, progress, dispatch, runner, readOnly, reque
       )}
       {!readOnly && (
         <div className="flex flex-wrap items-center gap-2 empty:hidden">
-          {!isRunning && (
+          {!isRunning && !hasOpenWorktree && (
             <ReviewActions
               id={task.id}
               canAccept={task.column === "review"}
@@ -117,6 +124,7 @@ export function TaskActivity({ task, progress, dispatch, runner, readOnly, reque
           {!isRunning &&
             runner &&
             button("run", t(task.dispatchId ? "tasks.runAgain" : "tasks.run", { name: runner }), PlayIcon)}
+          {!isRunning && onTrial && <Button onClick={onTrial}>{t("attempts.try")}</Button>}
           {!runner && !task.dispatchId && task.column !== "done" && <p className="text-muted">{t("tasks.noRunner")}</p>}
         </div>
       )}
@@ -129,6 +137,7 @@ export function TaskActivity({ task, progress, dispatch, runner, readOnly, reque
           </SessionContext>
         </section>
       )}
+      {attempts}
       <Links task={task} />
     </>
   );

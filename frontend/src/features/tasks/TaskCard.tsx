@@ -4,7 +4,9 @@ import { useTranslation } from "react-i18next";
 import { type Action, MenuButton } from "~/components/ui/Menu";
 import { StatusDot } from "~/components/ui/StatusBadge";
 import { formatDay } from "~/lib/format";
+import { useProject } from "~/lib/projects";
 import { CardFigures } from "./CardFigures";
+import { CheckMark } from "./CheckResult";
 import { needsUser, stateDetail, stateLabel } from "./cardState";
 import type { Progress, Task } from "./queries";
 import { SelectBox } from "./SelectBox";
@@ -36,7 +38,11 @@ export function TaskCard({ task, progress, selection, moves, ...button }: Props)
   const { t } = useTranslation();
   const state = progress && stateLabel(task, progress);
   const detail = stateDetail(progress);
-  const facts = [task.assignee, task.dueDate && t("tasks.due", { day: formatDay(task.dueDate) })].filter(Boolean);
+  const facts = [
+    useProject(task.projectId)?.name,
+    task.assignee,
+    task.dueDate && t("tasks.due", { day: formatDay(task.dueDate) }),
+  ].filter(Boolean);
 
   return (
     <div className="group relative h-full">
@@ -64,7 +70,10 @@ export function TaskCard({ task, progress, selection, moves, ...button }: Props)
             {detail}
           </span>
         )}
-        <span className="mt-auto w-full truncate text-muted text-xs">{facts.join(" · ")}</span>
+        <span className="mt-auto flex w-full gap-2">
+          <span className="min-w-0 flex-1 truncate text-muted text-xs">{facts.join(" · ")}</span>
+          {progress?.check && <CheckMark status={progress.check} />}
+        </span>
         <span className="flex w-full items-center gap-2 pr-6 text-muted text-xs">
           <span
             className={clsx("shrink-0 rounded-full border border-current/40 px-2", PRIORITY_CLASSES[task.priority])}

@@ -9,6 +9,9 @@ export interface CardValues
   column: Column;
   priority: Task["priority"];
   mode: Mode | null;
+  projectId: string | null;
+  /** Null for a worktree wherever the project can have one. */
+  worktree: boolean | null;
 }
 
 export function valuesOf(task: Task | Schemas["TaskFields"] | undefined): CardValues {
@@ -20,6 +23,8 @@ export function valuesOf(task: Task | Schemas["TaskFields"] | undefined): CardVa
     assignee: task?.assignee ?? "",
     dueDate: task?.dueDate?.slice(0, 10) ?? "",
     mode: task?.mode ?? null,
+    projectId: task?.projectId ?? null,
+    worktree: task?.worktree ?? null,
     tags: task?.tags?.join(", ") ?? "",
     sourceLinks: task?.sourceLinks?.join(" ") ?? "",
   };

@@ -31,6 +31,19 @@ export function boardQuery(at?: AsOf) {
   });
 }
 
+/** A project's cards, those that are done last. */
+export function projectCardsQuery(projectId: string, at?: AsOf) {
+  return queryOptions({
+    queryKey: ["project cards", projectId, at],
+    queryFn: async () =>
+      (await call(api.GET("/api/tasks", { params: { query: { projectId, at: at?.toString() } } }))).tasks,
+    select: (tasks) =>
+      tasks.toSorted((a, b) => +(a.column === "done") - +(b.column === "done") || b.updatedAt - a.updatedAt),
+    meta: { ...refetchOn("task."), pauseMs: 500 },
+    ...asOfOptions(at),
+  });
+}
+
 const byCard = (cards: Progress[]): Map<string, Progress> => new Map(cards.map((card) => [card.taskId, card]));
 
 /** It is apart from the board, so that a step of one card does not fetch or sort all the others. */
@@ -41,7 +54,15 @@ export function progressQuery(at?: AsOf) {
       (await call(api.GET("/api/task-progress", { params: { query: { at: at?.toString() } } }))).cards,
     select: byCard,
     meta: {
-      ...refetchOn(...PROGRESS_EVENTS, "dispatch.", "step.", "task.linked", "task.moved", "crew.status_changed"),
+      ...refetchOn(
+        ...PROGRESS_EVENTS,
+        "dispatch.",
+        "step.",
+        "check.",
+        "task.linked",
+        "task.moved",
+        "crew.status_changed",
+      ),
       showsSpend: true,
       pauseMs: 500,
     },

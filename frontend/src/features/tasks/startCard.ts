@@ -1,9 +1,8 @@
 import i18next from "i18next";
 import { reportFailure } from "~/components/ui/Toasts";
-import { ApiError, api, call } from "~/lib/api/client";
+import { ApiError, api, call, type Schemas } from "~/lib/api/client";
 import { IDEMPOTENCY_HEADER, isOutcomeUnknown } from "~/lib/api/idempotency";
 import { refresh } from "~/lib/api/queries";
-import type { Mode } from "~/lib/modes";
 import { cardText } from "./cardText";
 import { boardQuery } from "./queries";
 
@@ -13,7 +12,7 @@ import { boardQuery } from "./queries";
  */
 export async function startCard(
   task: string,
-  fields: { assignee: string; mode: Mode | null },
+  fields: Pick<Schemas["TaskFields"], "assignee" | "mode" | "projectId" | "worktree">,
   headers: Record<string, string>,
 ): Promise<string> {
   const body = { ...cardText(task), ...fields, column: "todo" as const };

@@ -4,12 +4,14 @@ import clsx from "clsx";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { ProjectSelect } from "~/components/domain/ProjectSelect";
 import { Button, IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { QueryState, Skeleton } from "~/components/ui/QueryState";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call } from "~/lib/api/client";
 import { refetchOn, refresh } from "~/lib/api/queries";
+import { useProjects } from "~/lib/projects";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { loadLocal, saveLocal } from "~/lib/storage";
 
@@ -20,11 +22,27 @@ const TerminalView = lazy(async () => {
 });
 const KEY = ["terminals"];
 
-/** The server's terminals, as tabs. `trailing` ends their row. */
-export function Terminals({ trailing }: { trailing?: ReactNode }): ReactNode {
+/** In the list of folders, the one that the open chat works in. */
+const CHAT_FOLDER = "chat";
+
+interface Props {
+  /** New terminals start in this chat's folder or this project's, until the user chooses another. */
+  sessionKey?: string;
+  projectId?: string;
+  /** It ends the row of tabs. */
+  trailing?: ReactNode;
+}
+
+/** The server's terminals, as tabs. */
+export function Terminals({ sessionKey, projectId, trailing }: Props): ReactNode {
   const { t } = useTranslation();
   const [chosen, setChosen] = useState(loadLocal("terminal"));
   const [closing, setClosing] = useState<string>();
+  const [chosenFolder, setFolder] = useState<string>();
+  const usualFolder = sessionKey ? CHAT_FOLDER : (projectId ?? "");
+  const folder = chosenFolder === CHAT_FOLDER ? usualFolder : (chosenFolder ?? usualFolder);
+  const place = folder === CHAT_FOLDER ? { sessionKey } : { projectId: folder || undefined };
+  const projects = useProjects();
 
   const query = useQuery({
     queryKey: KEY,
@@ -38,7 +56,7 @@ export function Terminals({ trailing }: { trailing?: ReactNode }): ReactNode {
   };
 
   const open = useMutation({
-    mutationFn: () => call(api.POST("/api/terminals", { body: {} })),
+    mutationFn: () => call(api.POST("/api/terminals", { body: place })),
     onSuccess: ({ terminal }) => refresh(KEY).then(() => choose(terminal.id)),
     onError: (error) => reportFailure(t("terminal.notOpened"), error),
   });
@@ -56,8 +74,10 @@ export function Terminals({ trailing }: { trailing?: ReactNode }): ReactNode {
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       <div className="flex shrink-0 items-center gap-1 overflow-x-auto border-line-subtle border-b p-1">
-        {all.map(({ id, command }, index) => {
-          const name = command[0] ?? t("terminal.numbered", { number: index + 1 });
+        {all.map(({ id, command, cwd }, index) => {
+          const project = projects.find(({ path }) => path === cwd);
+          const shellName = project ? `${project.name} ${index + 1}` : t("terminal.numbered", { number: index + 1 });
+          const name = command[0] ?? shellName;
 
           return (
             <div
@@ -67,6 +87,7 @@ export function Terminals({ trailing }: { trailing?: ReactNode }): ReactNode {
               <button
                 type="button"
                 aria-current={id === current || undefined}
+                title={cwd}
                 className="h-8 max-w-40 truncate pl-3"
                 onClick={() => choose(id)}
               >
@@ -86,6 +107,16 @@ export function Terminals({ trailing }: { trailing?: ReactNode }): ReactNode {
           disabled={open.isPending}
           onClick={() => open.mutate()}
         />
+        <ProjectSelect
+          aria-label={t("terminal.folder")}
+          title={t("terminal.folder")}
+          className="w-44 shrink-0"
+          noneLabel={t("projects.defaultWorkspace")}
+          value={folder}
+          onChange={setFolder}
+        >
+          {sessionKey && <option value={CHAT_FOLDER}>{t("terminal.chatFolder")}</option>}
+        </ProjectSelect>
         <span className="flex-1" />
         {trailing}
       </div>

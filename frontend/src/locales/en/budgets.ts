@@ -22,9 +22,10 @@ export const budgets = {
     uncountedHeld: "{{model}} has no price, so {{tokens}} tokens are not counted and its further turns wait.",
     fields: { payer: "For", period: "Period", usd: "Limit in dollars", tokens: "Limit in tokens" },
     periods: { day: "Each day", month: "Each month", total: "In all" },
-    scopes: { global: "Everything", session: "Chat", crew: "Crew", mission: "Mission", job: "Job" },
+    scopes: { project: "Project", global: "Everything", session: "Chat", crew: "Crew", mission: "Mission", job: "Job" },
     states: { warning: "Nearly used", exhausted: "Used up" },
     usedUp: {
+      project: "This project's budget is used up",
       global: "The overall budget is used up",
       session: "This chat's budget is used up",
       crew: "This crew's budget is used up",

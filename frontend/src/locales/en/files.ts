@@ -1,5 +1,11 @@
 export const files = {
   files: {
+    chooseInPast: "This is {{folder}} as its checkpoints show it. They leave out what Git ignores.",
+    downloadZip: "Download as ZIP",
+    notDownloaded: "Nothing was downloaded",
+    notThen: "This file was not there at that time",
+    inexact: "This picture may be incomplete",
+    inexactDetail: "The folder was not watched for some time since then, so later changes may show.",
     actionsFor: "Actions for {{name}}",
     cannotShow: "This file cannot be shown",
     choose: "Choose a file",

@@ -15,6 +15,7 @@ import { sessionDebugger } from "./debugger";
 import { dispatches } from "./dispatches";
 import { docs } from "./docs";
 import { files } from "./files";
+import { git } from "./git";
 import { hermesConfig } from "./hermes-config";
 import { hermesSetup } from "./hermes-setup";
 import { inbox } from "./inbox";
@@ -26,6 +27,7 @@ import { missions } from "./missions";
 import { modes } from "./modes";
 import { preferences } from "./preferences";
 import { profiles } from "./profiles";
+import { projects } from "./projects";
 import { revisions } from "./revisions";
 import { search } from "./search";
 import { sessions } from "./sessions";
@@ -56,6 +58,7 @@ export const en = {
   ...dispatches,
   ...docs,
   ...files,
+  ...git,
   ...hermesConfig,
   ...hermesSetup,
   ...inbox,
@@ -67,6 +70,7 @@ export const en = {
   ...modes,
   ...preferences,
   ...profiles,
+  ...projects,
   ...revisions,
   ...search,
   ...sessions,

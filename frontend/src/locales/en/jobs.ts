@@ -123,6 +123,7 @@ export const jobs = {
       script: "Script to run first; what it prints is added to the prompt",
     },
     facts: {
+      project: "Project",
       mode: "Mode",
       wait: "Waits for you",
       prompt: "Prompt",

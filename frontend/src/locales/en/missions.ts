@@ -22,7 +22,7 @@ export const missions = {
       limitTokens: "Budget, in tokens",
       orchestratorModel: "Orchestrator's model",
       workerModel: "Workers' model",
-      projectsDir: "Projects folder",
+      projectsDir: "Folder for missions",
       maxParallel: "Workers at a time",
       supervised: "Supervised",
       reviewPlan: "Review the plan first",
@@ -33,7 +33,7 @@ export const missions = {
       limitTokens: "After this many tokens no further step starts. Leave it empty for no limit.",
       orchestratorModel: "For a hard task, choose a strong model.",
       workerModel: "A cheaper model saves money. An agent with a model of its own keeps it.",
-      projectsDir: "Each mission's workers are given a folder beneath it.",
+      projectsDir: "Each mission's workers are given a folder beneath it. Leave it empty for the default workspace.",
       maxParallel: "Never more than this run at once.",
       supervised: "Every tool call waits for your approval. Otherwise the mode and your rules say what asks.",
       reviewPlan:

@@ -6,6 +6,7 @@ export const sessions = {
     unfilter: "Remove the filter",
     openParent: "Open {{name}}",
     groups: {
+      projects: "Projects",
       needsYou: "Needs you",
       pinned: "Pinned",
       today: "Today",

@@ -62,6 +62,8 @@ export const tasks = {
     priorities: { low: "Low", medium: "Medium", high: "High", critical: "Critical" },
     sources: { conductor: "Mission", crew: "Crew" },
     fields: {
+      projectId: "Project",
+      worktree: "Own worktree",
       title: "Title",
       description: "Description, in Markdown",
       column: "Column",

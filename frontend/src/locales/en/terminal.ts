@@ -1,5 +1,7 @@
 export const terminal = {
   terminal: {
+    folder: "Where new terminals start",
+    chatFolder: "This chat's folder",
     "new": "Open a terminal",
     newTab: "New terminal",
     numbered: "Terminal {{number}}",

@@ -22,9 +22,10 @@ export const budgets = {
     uncountedHeld: "{{model}} 没有价格，{{tokens}} 个词元未计入，其后续轮次将暂缓。",
     fields: { payer: "适用于", period: "周期", usd: "美元上限", tokens: "词元上限" },
     periods: { day: "每天", month: "每月", total: "总计" },
-    scopes: { global: "全部", session: "对话", crew: "团队", mission: "行动", job: "定时任务" },
+    scopes: { project: "项目", global: "全部", session: "对话", crew: "团队", mission: "行动", job: "定时任务" },
     states: { warning: "即将用尽", exhausted: "已用尽" },
     usedUp: {
+      project: "此项目的预算已用尽",
       global: "总预算已用尽",
       session: "此对话的预算已用尽",
       crew: "此团队的预算已用尽",

@@ -1,5 +1,11 @@
 export const files = {
   files: {
+    chooseInPast: "这是检查点所记录的 {{folder}}，其中不含被 Git 忽略的内容。",
+    downloadZip: "下载为 ZIP",
+    notDownloaded: "未能下载",
+    notThen: "当时还没有此文件，或它已被删除",
+    inexact: "此画面可能不完整",
+    inexactDetail: "此后该文件夹曾有一段时间未被记录，因此可能显示出更晚的改动。",
     actionsFor: "{{name}} 的操作",
     cannotShow: "无法显示此文件",
     choose: "请选择文件",

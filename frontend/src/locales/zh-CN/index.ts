@@ -16,6 +16,7 @@ import { sessionDebugger } from "./debugger";
 import { dispatches } from "./dispatches";
 import { docs } from "./docs";
 import { files } from "./files";
+import { git } from "./git";
 import { hermesConfig } from "./hermes-config";
 import { hermesSetup } from "./hermes-setup";
 import { inbox } from "./inbox";
@@ -27,6 +28,7 @@ import { missions } from "./missions";
 import { modes } from "./modes";
 import { preferences } from "./preferences";
 import { profiles } from "./profiles";
+import { projects } from "./projects";
 import { revisions } from "./revisions";
 import { search } from "./search";
 import { sessions } from "./sessions";
@@ -60,6 +62,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...dispatches,
   ...docs,
   ...files,
+  ...git,
   ...hermesConfig,
   ...hermesSetup,
   ...inbox,
@@ -71,6 +74,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...modes,
   ...preferences,
   ...profiles,
+  ...projects,
   ...revisions,
   ...search,
   ...sessions,

@@ -117,6 +117,7 @@ export const jobs = {
       script: "先运行的脚本；其输出会附加到提示词",
     },
     facts: {
+      project: "项目",
       mode: "权限模式",
       wait: "等待你的时限",
       prompt: "提示词",

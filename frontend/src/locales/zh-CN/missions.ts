@@ -22,7 +22,7 @@ export const missions = {
       limitTokens: "预算（词元）",
       orchestratorModel: "编排者的模型",
       workerModel: "工作者的模型",
-      projectsDir: "项目目录",
+      projectsDir: "行动目录",
       maxParallel: "同时工作的数量",
       supervised: "受监督",
       reviewPlan: "先审阅计划",
@@ -33,7 +33,7 @@ export const missions = {
       limitTokens: "同上，按词元计。",
       orchestratorModel: "目标较难时，请选择能力强的模型。",
       workerModel: "更便宜的模型可以省钱。自带模型的智能体不受影响。",
-      projectsDir: "每次行动的工作者都会在其下获得一个目录。",
+      projectsDir: "每次行动的工作者都会在其下获得一个目录。留空则使用默认工作区。",
       maxParallel: "同时运行的工作者不会超过此数。",
       supervised: "每次工具调用都需你批准。否则由模式和你的规则决定哪些操作会询问。",
       reviewPlan:

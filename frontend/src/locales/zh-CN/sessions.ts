@@ -6,6 +6,7 @@ export const sessions = {
     unfilter: "清除筛选",
     openParent: "打开“{{name}}”",
     groups: {
+      projects: "项目",
       needsYou: "需要你处理",
       pinned: "已置顶",
       today: "今天",

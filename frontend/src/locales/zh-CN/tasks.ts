@@ -62,6 +62,8 @@ export const tasks = {
     priorities: { low: "低", medium: "中", high: "高", critical: "紧急" },
     sources: { conductor: "行动", crew: "团队" },
     fields: {
+      projectId: "项目",
+      worktree: "独立工作树",
       title: "标题",
       description: "描述（Markdown）",
       column: "所在列",

@@ -1,5 +1,7 @@
 export const terminal = {
   terminal: {
+    folder: "新终端的起始文件夹",
+    chatFolder: "此对话的文件夹",
     "new": "打开终端",
     newTab: "新建终端",
     numbered: "终端 {{number}}",

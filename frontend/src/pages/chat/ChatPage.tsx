@@ -1,4 +1,4 @@
-import { Add01Icon, BubbleChatIcon, Search01Icon, SidebarRightIcon } from "@hugeicons/core-free-icons";
+import { Add01Icon, BubbleChatIcon, Folder01Icon, Search01Icon, SidebarRightIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import clsx from "clsx";
@@ -7,6 +7,7 @@ import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
 import { PageHeader } from "~/app/shell/Page";
 import { isFocusMode } from "~/app/shellState";
+import { WorktreeButton } from "~/components/domain/worktrees/WorktreeButton";
 import { Button, IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { type Action, MenuButton } from "~/components/ui/Menu";
@@ -17,15 +18,21 @@ import { LAST_SESSION, type Session, sessionQuery, sessionStatusLabel, titleOf }
 import { SessionTags } from "~/features/sessions/SessionTags";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api/client";
+import { useAsOf } from "~/lib/asOf";
 import { formatUsage } from "~/lib/format";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { setPreferences, usePreferences } from "~/lib/preferences";
+import { useProject, useProjectChoices } from "~/lib/projects";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { saveLocal } from "~/lib/storage";
 import { useStore } from "~/lib/store";
 import { ChatPane } from "./ChatPane";
+import { NewChatPlace } from "./NewChatPlace";
 
 const Inspector = lazyComponent(async () => (await import("./Inspector")).Inspector);
+const ChatProjectDialog = lazyComponent(
+  async () => (await import("~/features/sessions/ChatProjectDialog")).ChatProjectDialog,
+);
 const SearchDialog = lazyComponent(async () => (await import("~/features/search/SearchDialog")).SearchDialog);
 
 function NewChatButton(): ReactNode {
@@ -47,13 +54,31 @@ function NewChatButton(): ReactNode {
 function SessionHeaderActions({ session, phoneActions }: { session: Session; phoneActions: Action[] }): ReactNode {
   const { t } = useTranslation();
   const { actionsFor, dialog } = useSessionActions();
-  const actions = actionsFor(session);
+  const [isMoving, setMoving] = useState(false);
+  const project = useProject(session.projectId);
+  const hasProjects = useProjectChoices(session.projectId).length > 0;
+  const canMove = useAsOf() === undefined && hasProjects;
+  const move = { label: t("projects.moveChat"), icon: Folder01Icon, run: () => setMoving(true) };
+  const actions = [...(canMove ? [move] : []), ...actionsFor(session)];
   const status = sessionStatusLabel(session);
   useRequestedActions(Object.fromEntries(actions.map(({ label, run }) => [label, run])));
 
   return (
     <>
       <SessionTags tags={session.tags} />
+      {project && (
+        <Button
+          variant="quiet"
+          icon={Folder01Icon}
+          title={t("projects.ofChat")}
+          className="max-w-40 max-md:hidden"
+          disabled={!canMove}
+          onClick={move.run}
+        >
+          <span className="truncate">{project.name}</span>
+        </Button>
+      )}
+      {session.worktreeId && <WorktreeButton id={session.worktreeId} isCompact />}
       {session.totalTokens > 0 && (
         <span className="shrink-0 font-mono text-muted text-xs max-xl:hidden">
           {formatUsage(session.totalTokens, session.costUsd, session.uncostedRuns)}
@@ -72,6 +97,7 @@ function SessionHeaderActions({ session, phoneActions }: { session: Session; pho
       <MenuButton label={t("sessions.actions")} actions={actions} className="max-sm:hidden" />
       <MenuButton label={t("sessions.actions")} actions={[...phoneActions, ...actions]} className="sm:hidden" />
       {dialog}
+      {isMoving && <ChatProjectDialog session={session} onClose={() => setMoving(false)} />}
     </>
   );
 }
@@ -82,7 +108,7 @@ export function ChatPage(): ReactNode {
   const { inspectorOpen } = usePreferences();
   const focused = useStore(isFocusMode);
   const { sessionKey: key } = useParams({ from: "/chat/$sessionKey" });
-  const { at, turn, agent, backend } = useSearch({ from: "/chat/$sessionKey" });
+  const { at, turn, agent, backend, project, worktree } = useSearch({ from: "/chat/$sessionKey" });
   const { data, error } = useQuery({ ...sessionQuery(key, at), enabled: key !== NEW_SESSION });
   const isGone = hasStatus(error, 404);
   const [isSearching, setSearching] = useState(false);
@@ -150,7 +176,14 @@ export function ChatPage(): ReactNode {
         ) : (
           <>
             {session && at === undefined && <ForkBar session={session} />}
+            {key === NEW_SESSION && (
+              <NewChatPlace
+                place={{ project, worktree }}
+                onChange={(place) => navigate({ to: ".", search: { agent, backend, ...place }, replace: true })}
+              />
+            )}
             <ChatPane
+              place={{ projectId: project, worktree }}
               initialSettings={{ agentId: agent, backendOverride: backend }}
               sessionKey={key}
               session={session}

@@ -34,6 +34,7 @@ import { useDictation } from "~/features/voice/useDictation";
 import { queryClient, refresh } from "~/lib/api/queries";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { asMode, confinementOn } from "~/lib/modes";
+import { useProject } from "~/lib/projects";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useSlashCommands } from "./useSlashCommands";
 import { useSnippetCommands } from "./useSnippetCommands";
@@ -52,6 +53,8 @@ interface Props {
   from?: number;
   /** What a new session starts with. */
   initialSettings?: SessionSettings;
+  /** Where a new session will work. */
+  place?: Pick<SessionSettings, "projectId" | "worktree">;
   onEscape: () => boolean;
   /** Opens a session at its latest turn. */
   open: (sessionKey: string, replace?: boolean) => void;
@@ -63,10 +66,12 @@ export function ChatPane({
   at,
   from,
   initialSettings = {},
+  place,
   onEscape,
   open,
 }: Props): ReactNode {
   const [newSettings, setNewSettings] = useState(initialSettings);
+  const project = useProject(key === NEW_SESSION ? place?.projectId : undefined);
   const chat = session?.chatKey ?? key;
   const [snippetText, setSnippetText] = useState<string>();
   const dictation = useDictation((text) => appendToComposer(chat, text));
@@ -88,8 +93,9 @@ export function ChatPane({
   const backendId = backendOverride || DEFAULT_BACKEND;
   const backend = useQuery(backendsQuery).data?.find(({ id }) => id === backendId);
   const agents = useQuery(agentsQuery()).data ?? [];
-  const agent = agents.find(({ id }) => id === agentId);
-  const defaultModel = agent?.model ?? backend?.defaultModel ?? "";
+  const agent = agents.find(({ id }) => id === (agentId ?? project?.agentId));
+  const projectModel = backendId === DEFAULT_BACKEND && !(agentId && agent?.model) ? project?.model : undefined;
+  const defaultModel = projectModel ?? agent?.model ?? backend?.defaultModel ?? "";
   const models = backend?.models ?? [];
   const chooseModel = (model: string) => changeSettings({ model });
   const context = useContextUse(key);
@@ -118,7 +124,9 @@ export function ChatPane({
 
   const chosenMode = key === NEW_SESSION ? asMode(newSettings.mode) : (session?.chosenMode ?? null);
   const confinement =
-    key === NEW_SESSION ? backend && confinementOn(backend, chosenMode ?? agent?.mode) : session?.confinement;
+    key === NEW_SESSION
+      ? backend && confinementOn(backend, chosenMode ?? agent?.mode ?? project?.mode)
+      : session?.confinement;
 
   // No event is recorded when a gateway comes back or loads the plugin, but it changes what holds for the session.
   const enforcement = backend && [backend.confinement, ...backend.enforceableModes].join();
@@ -184,7 +192,7 @@ export function ChatPane({
             onSaveSnippet={setSnippetText}
             backend={backendId}
             isBusy={isBusy}
-            newSessionSettings={key === NEW_SESSION ? newSettings : undefined}
+            newSessionSettings={key === NEW_SESSION ? { ...newSettings, ...place } : undefined}
             commands={[...commands, ...snippets.commands]}
             onEscape={endVoiceOr(onEscape)}
             meter={context && <ContextBar context={context} className="@md:w-24 shrink-0 px-1" />}

@@ -68,9 +68,9 @@ function SessionPreview({
 export function SessionBrowserPage(): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const { session, turn, kind, tag } = useSearch({ from: "/session-history" });
+  const { session, turn, kind, tag, project } = useSearch({ from: "/session-history" });
   const show: ShowSession = (session, turn, hash) =>
-    void navigate({ to: "/session-history", search: { session, turn, kind, tag }, hash });
+    void navigate({ to: "/session-history", search: { session, turn, kind, tag, project }, hash });
 
   return (
     <div className="flex min-w-0 flex-1 flex-col">

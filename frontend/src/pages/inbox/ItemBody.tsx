@@ -22,7 +22,7 @@ import { dismiss } from "~/features/inbox/dismissal";
 import type { InboxItem } from "~/features/inbox/queries";
 import { ResultText } from "~/features/inbox/ResultText";
 import { PlanReview } from "~/features/missions/PlanReview";
-import { ReviewActions } from "~/features/tasks/ReviewActions";
+import { ReviewOrOpenCard } from "~/features/tasks/ReviewOrOpenCard";
 import { api, call } from "~/lib/api/client";
 import { useDraft } from "~/lib/drafts";
 import { SHORTCUTS } from "~/lib/shortcuts";
@@ -92,7 +92,7 @@ function Result({ item }: { item: InboxItem }): ReactNode {
     <>
       <ResultText item={item} isOpen={isOpen} />
       <Actions item={item}>
-        {kind === "review" && work && <ReviewActions id={work.id} canAccept canRequestChanges={!!dispatchId} />}
+        {kind === "review" && work && <ReviewOrOpenCard id={work.id} hasRun={!!dispatchId} />}
         {text && <ReadButton isOpen={isOpen} label={t("inbox.read")} onChange={setOpen} />}
       </Actions>
     </>

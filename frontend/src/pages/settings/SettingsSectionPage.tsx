@@ -27,6 +27,7 @@ import { ModeGuide } from "~/features/modes/ModeGuide";
 import { SandboxSettings } from "~/features/modes/SandboxSettings";
 import { AppearanceSettings } from "~/features/preferences/AppearanceSettings";
 import { PreferenceSettings } from "~/features/preferences/PreferenceSettings";
+import { CheckpointSettings } from "~/features/projects/CheckpointSettings";
 import { Revisions } from "~/features/revisions/Revisions";
 import { SessionLink } from "~/features/sessions/SessionLink";
 import { TitleSetting } from "~/features/sessions/TitleSetting";
@@ -83,6 +84,7 @@ export function SettingsSectionPage(): ReactNode {
     voice: <VoiceSettings />,
     rules: <RulesAndPermissions />,
     channels: <ChannelSettings />,
+    checkpoints: <CheckpointSettings />,
     prices: <PriceSettings />,
     gateway: (
       <>

@@ -15,15 +15,18 @@ import { jobsQuery } from "~/features/jobs/queries";
 import { missionsQuery } from "~/features/missions/queries";
 import { sessionsQuery, titleOf } from "~/features/sessions/queries";
 import { useAsOf } from "~/lib/asOf";
+import { useProjectChoices } from "~/lib/projects";
 
 function NewBudget({ onClose }: { onClose: () => void }): ReactNode {
   const { t } = useTranslation();
   const sessions = useInfiniteQuery(sessionsQuery()).data ?? [];
+  const projects = useProjectChoices(undefined);
   const crews = useQuery(crewsQuery()).data ?? [];
   const missions = useQuery(missionsQuery()).data ?? [];
   const jobs = useQuery(jobsQuery()).data?.filter(({ runner }) => runner === "studio") ?? [];
   const targets: BudgetTarget[] = [
     { scope: "global", name: t("budgets.scopes.global") },
+    ...projects.map(({ id, name }): BudgetTarget => ({ scope: "project", scopeId: id, name })),
     ...crews.map(({ id, name }): BudgetTarget => ({ scope: "crew", scopeId: id, name })),
     ...missions
       .filter(({ status }) => status !== "completed")

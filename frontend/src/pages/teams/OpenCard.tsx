@@ -1,12 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { QueryState } from "~/components/ui/QueryState";
 import { agentsQuery } from "~/features/agents/queries";
 import { AuditTrail } from "~/features/audit/AuditTrail";
+import { backendsQuery } from "~/features/backends/queries";
 import { dispatchQuery } from "~/features/dispatches/queries";
+import { useAttempts } from "~/features/tasks/attempts";
+import { CardAttempts } from "~/features/tasks/CardAttempts";
 import { CardPanel } from "~/features/tasks/CardPanel";
 import { cardProgressQuery, progressQuery, type Task } from "~/features/tasks/queries";
 import { TaskActivity } from "~/features/tasks/TaskActivity";
+import { TrialDialog } from "~/features/tasks/TrialDialog";
 import { useAsOf } from "~/lib/asOf";
+import { useProject } from "~/lib/projects";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { StepApprovals } from "./StepApprovals";
 
@@ -24,7 +30,13 @@ export function OpenCard({ task, onClose }: { task: MaybeDeleted<Task>; onClose:
   const own = useQuery({ ...cardProgressQuery(id, at), enabled: isUnlisted }).data;
   const progress = isUnlisted ? (own ?? undefined) : listed?.get(id);
 
-  const runner = agents.find((agent) => agent.id === assignee || agent.name.toLowerCase() === assignee?.toLowerCase());
+  const project = useProject(task.projectId);
+  const runner = agents.find(({ id, name }) =>
+    assignee ? id === assignee || name.toLowerCase() === assignee.toLowerCase() : id === project?.agentId,
+  );
+  const attempts = useAttempts(id, !!dispatchId && !task.isGone, at);
+  const models = useQuery(backendsQuery).data?.[0]?.models ?? [];
+  const [isTrying, setTrying] = useState(false);
 
   return (
     <CardPanel
@@ -32,14 +44,35 @@ export function OpenCard({ task, onClose }: { task: MaybeDeleted<Task>; onClose:
       readOnly={readOnly}
       agentNames={agents.map(({ name }) => name)}
       activity={
-        <TaskActivity
-          task={task}
-          progress={progress}
-          dispatch={dispatch}
-          runner={runner?.name}
-          readOnly={readOnly}
-          requests={dispatch && <StepApprovals dispatch={dispatch} />}
-        />
+        <>
+          <TaskActivity
+            task={task}
+            progress={progress}
+            dispatch={dispatch}
+            runner={runner?.name}
+            readOnly={readOnly}
+            requests={dispatch && <StepApprovals dispatch={dispatch} />}
+            hasOpenWorktree={attempts.hasOpenWorktree}
+            attempts={
+              attempts.enabled && (
+                <QueryState query={attempts.query}>
+                  {(all) => <CardAttempts attempts={all} agents={agents} />}
+                </QueryState>
+              )
+            }
+            onTrial={
+              project?.isRepository && !project.archived && agents.length > 0 ? () => setTrying(true) : undefined
+            }
+          />
+          {isTrying && (
+            <TrialDialog
+              taskId={id}
+              agents={agents.toSorted((a, b) => +(b === runner) - +(a === runner))}
+              models={models}
+              onClose={() => setTrying(false)}
+            />
+          )}
+        </>
       }
       history={<AuditTrail filter={{ stream: `task/${id}`, at: at?.toString() }} />}
       onClose={onClose}

@@ -31,7 +31,8 @@ export function TasksPage(): ReactNode {
   const at = useAsOf();
   const navigate = useNavigate();
   const { id } = useParams({ strict: false });
-  const view = useSearch({ from: "/tasks" }).view ?? lastView.get();
+  const search = useSearch({ from: "/tasks" });
+  const { view = lastView.get(), project } = search;
   const [isCreating, setCreating] = useState(false);
   const board = useQuery(boardQuery(at));
 
@@ -79,9 +80,13 @@ export function TasksPage(): ReactNode {
               saved={tasks}
               at={at}
               view={view}
+              projectId={project}
+              onProject={(id) =>
+                navigate({ to: "/tasks", search: { ...search, project: id || undefined }, replace: true })
+              }
               onView={(view) => {
                 lastView.set(view);
-                void navigate({ to: "/tasks", search: { view }, replace: true });
+                void navigate({ to: "/tasks", search: { view, project }, replace: true });
               }}
               onOpen={({ id }) => navigate({ to: "/tasks/$id", params: { id }, search: true })}
             />
@@ -89,7 +94,13 @@ export function TasksPage(): ReactNode {
         }
       </QueryState>
       {task && <OpenCard key={id} task={task} onClose={close} />}
-      {isCreating && <NewCardDialog agentNames={agentNames} onClose={() => setCreating(false)} />}
+      {isCreating && (
+        <NewCardDialog
+          initialValues={{ projectId: project }}
+          agentNames={agentNames}
+          onClose={() => setCreating(false)}
+        />
+      )}
     </div>
   );
 }

@@ -5,6 +5,8 @@ import { Link, type NavigateOptions, useNavigate } from "@tanstack/react-router"
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { ModeSelect } from "~/components/domain/ModeSelect";
+import { ProjectField } from "~/components/domain/ProjectSelect";
+import { WorktreeCheckbox } from "~/components/domain/worktrees/WorktreeCheckbox";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Labelled, Select, TextArea } from "~/components/ui/Fields";
 import { Notice } from "~/components/ui/Notice";
@@ -24,15 +26,18 @@ import { startCard } from "~/features/tasks/startCard";
 import { translatedRole, translateTemplate } from "~/lib/builtInTranslations";
 import { type SaveRequest, useForm } from "~/lib/form";
 import type { Mode } from "~/lib/modes";
+import { useProjects } from "~/lib/projects";
 
 const DOERS = ["agent", "crew", "plan"] as const;
 
 /** `goal` is the task, whoever does it. */
 export interface WorkValues extends MissionValues {
   who: (typeof DOERS)[number];
-  /** Empty for the first in the list. So is `crewId`. */
+  /** Empty for the project's agent, or else the first in the list. An empty `crewId` is the first too. */
   agentId: string;
   mode: Mode | null;
+  /** A card in a repository gets a worktree unless this is false. */
+  cardWorktree: boolean;
   crewId: string;
   crewRun: CrewRunOptions;
 }
@@ -42,6 +47,9 @@ const BLANK: WorkValues = {
   who: "agent",
   agentId: "",
   mode: null,
+  projectId: "",
+  cardWorktree: true,
+  worktrees: false,
   crewId: "",
   crewRun: DEFAULT_CREW_RUN,
   personas: [],
@@ -78,7 +86,12 @@ export function StartWorkDialog({ initialValues, source, crewRunAddress, onClose
     const hasNamesake = agents.data?.some(
       ({ id, name }) => id !== agent.id && name.toLowerCase() === agent.name.toLowerCase(),
     );
-    const fields = { assignee: hasNamesake ? agent.id : agent.name, mode: values.mode };
+    const fields = {
+      assignee: hasNamesake ? agent.id : agent.name,
+      mode: values.mode,
+      projectId: values.projectId || null,
+      worktree: values.cardWorktree ? null : false,
+    };
     return { to: "/tasks/$id", params: { id: await startCard(values.goal, fields, headers) } };
   };
 
@@ -93,11 +106,14 @@ export function StartWorkDialog({ initialValues, source, crewRunAddress, onClose
     },
   });
 
-  const { who, agentId, crewId, crewRun, mode } = form.values;
+  const { who, agentId, crewId, crewRun, mode, projectId, cardWorktree } = form.values;
+  const projects = useProjects();
   // If the chosen one has been deleted, no other takes the work unasked.
-  const agent = agents.data?.find(({ id }) => !agentId || id === agentId);
+  const projectAgent = agents.data?.find(({ id }) => id === projects.find(({ id }) => id === projectId)?.agentId);
+  const agent = (!agentId && projectAgent) || agents.data?.find(({ id }) => !agentId || id === agentId);
   const crew = crews.data?.find(({ id }) => !crewId || id === crewId);
   const crewDetails = useQuery({ ...crewQuery(crew?.id ?? ""), enabled: !!crew && who === "crew" });
+  const crewProject = projects.find(({ id }) => id === crew?.projectId);
   const details = crew && crewDetails.data;
   // A crew run follows the saved workflow, so it is blocked while the canvas has unsaved changes.
   const hasUnsavedWorkflow =
@@ -108,6 +124,12 @@ export function StartWorkDialog({ initialValues, source, crewRunAddress, onClose
     <QueryState query={agents}>
       {(all) => (
         <>
+          <ProjectField value={projectId} onChange={(projectId) => form.set({ projectId, worktrees: false })} />
+          <WorktreeCheckbox
+            projectId={projectId}
+            checked={cardWorktree}
+            onChange={(cardWorktree) => form.set({ cardWorktree })}
+          />
           <Labelled label={t("work.agent")}>
             <Select value={agent?.id ?? ""} onChange={({ target }) => form.set({ agentId: target.value })}>
               {!agent && <option value="">{t("work.nobody")}</option>}
@@ -152,6 +174,7 @@ export function StartWorkDialog({ initialValues, source, crewRunAddress, onClose
                 ))}
               </Select>
             </Labelled>
+            {crewProject && <p className="text-muted">{t("projects.crewWorksIn", { name: crewProject.name })}</p>}
             {crew && (
               <QueryState query={crewDetails}>
                 {(details) => (
