@@ -9,6 +9,8 @@ const plain = [
     "settings/chats",
     "settings/voice",
     "settings/sandbox",
+    "settings/checkpoints",
+    "projects",
     "settings/agents",
     "help",
     "docs",
