@@ -133,11 +133,11 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/chat/$sessionKey/debug",
-      validateSearch: (search): { event?: number; view?: "calls"; run?: string; call?: number } => ({
+      validateSearch: (search): { event?: number; view?: "calls" | "files"; run?: string; call?: number } => ({
         run: asText(search.run),
         call: asPosition(search.call),
         event: asPosition(search.event),
-        view: search.view === "calls" ? "calls" : undefined,
+        view: search.view === "calls" || search.view === "files" ? search.view : undefined,
       }),
       component: lazyRouteComponent(() => import("~/pages/history/DebuggerPage"), "DebuggerPage"),
     }),

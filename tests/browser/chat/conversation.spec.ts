@@ -244,8 +244,10 @@ test("a picture or file that the agent made is shown from its workspace, and not
   await expect(replies(page).getByRole("img", { name: "The same" })).toHaveJSProperty("naturalWidth", 240);
   await expect(replies(page).locator("img")).toHaveCount(2);
   await expect(replies(page)).toContainText("MEDIA:../secret.svg (not in the workspace) Remote");
-  const download = page.waitForEvent("download");
   await replies(page).getByRole("link", { name: "the data" }).click();
+  await expect(page.getByRole("columnheader", { name: "high" })).toBeVisible();
+  const download = page.waitForEvent("download");
+  await button(page, "Download").click();
   expect(readFileSync(await (await download).path(), "utf8")).toBe("6,high");
   await expectAccessible(page);
 });

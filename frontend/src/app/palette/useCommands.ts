@@ -23,6 +23,7 @@ import { useSupportsTimeTravel, useTimeTravel } from "~/app/shell/TimeBar";
 import { TOGGLES } from "~/app/shell/useShellShortcuts";
 import { overlay } from "~/app/shellState";
 import type { Action } from "~/components/ui/Menu";
+import { folderActionsOf } from "~/features/changes/chatActions";
 import { NEW_SESSION } from "~/features/chat/queries";
 import { sessionQuery } from "~/features/sessions/queries";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
@@ -54,12 +55,14 @@ function useOpenChatActions(): Action[] {
   const navigate = useNavigate();
   const { sessionKey = NEW_SESSION } = useParams({ strict: false });
   const isInDebugger = useLocation().pathname.endsWith("/debug");
-  const session = useQuery({ ...sessionQuery(sessionKey, useAsOf()), enabled: sessionKey !== NEW_SESSION }).data;
+  const at = useAsOf();
+  const session = useQuery({ ...sessionQuery(sessionKey, at), enabled: sessionKey !== NEW_SESSION }).data;
   const { actionsFor } = useSessionActions();
   if (!session || sessionKey === NEW_SESSION) return [];
 
   // The chat's page runs them, because a dialog that one opens must outlast the palette.
-  const actions = (isInDebugger ? [] : actionsFor(session)).map(
+  const folderActions = folderActionsOf(session, at).map(({ label, icon }) => ({ label: t(label), icon }));
+  const actions = (isInDebugger ? [] : [...actionsFor(session), ...folderActions]).map(
     (action): Action => ({ ...action, run: () => requestedAction.set(action.label) }),
   );
   const left = session.fork?.parent;

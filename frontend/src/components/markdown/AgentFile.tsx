@@ -1,12 +1,13 @@
 // A picture or file that a reply names. It is shown only if it is in the folder that the session's agent works in.
 
 import { File01Icon } from "@hugeicons/core-free-icons";
-import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, use, useState } from "react";
+import { type MouseEvent, type ReactNode, use, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/ui/Icon";
-import { studioUrl } from "~/lib/api/client";
+import { DocumentContext, FileOpenerContext } from "./fileContexts";
+import { withoutLine } from "./filePaths";
 import { SessionContext } from "./Markdown";
+import { sessionFileUrl, useFileType } from "./useFileType";
 
 interface Props {
   path: string;
@@ -20,7 +21,7 @@ interface Props {
 
 /** The file path in an `href`, or undefined if it points to another site or within the page. */
 export function localPath(href: string): string | undefined {
-  const path = href.replace(/^file:\/\/(?=\/)/, "");
+  const path = withoutLine(href.replace(/^file:\/\/(?=\/)/, ""));
   if (!path || /^([a-z][\w+.-]*:|\/\/|[#?])/i.test(path)) return undefined;
   try {
     return decodeURIComponent(path);
@@ -29,18 +30,24 @@ export function localPath(href: string): string | undefined {
   }
 }
 
-function SessionFile({ sessionKey, path, label, asLink, children }: Props & { sessionKey: string }): ReactNode {
+function LinkedFile({
+  href,
+  sessionKey,
+  path,
+  label,
+  asLink,
+  children,
+}: Props & { href: string; sessionKey?: string }): ReactNode {
   const { t } = useTranslation();
   const [isBroken, setBroken] = useState(false);
-  const href = studioUrl(`api/sessions/${encodeURIComponent(sessionKey)}/file?${new URLSearchParams({ path })}`);
+  const opener = use(FileOpenerContext);
+  const type = useFileType(href, sessionKey);
 
-  const { data: type } = useQuery({
-    queryKey: ["agent-file", href],
-    queryFn: async () => {
-      const reply = await fetch(href, { method: "HEAD" });
-      return reply.ok ? reply.headers.get("content-type") : null;
-    },
-  });
+  const open = (event: MouseEvent): void => {
+    if (!opener) return;
+    event.preventDefault();
+    opener.open(path);
+  };
 
   if (type === undefined) return children;
   if (type === null) {
@@ -54,7 +61,7 @@ function SessionFile({ sessionKey, path, label, asLink, children }: Props & { se
   const name = label || path.split("/").at(-1);
 
   return (
-    <a href={href} download title={t("chat.downloadFile", { path })}>
+    <a href={href} download title={t(opener ? "viewers.open" : "chat.downloadFile", { path })} onClick={open}>
       {type.startsWith("image/") && !asLink && !isBroken ? (
         <img src={href} alt={name} onError={() => setBroken(true)} className="max-h-96 max-w-full rounded-lg border" />
       ) : (
@@ -69,5 +76,9 @@ function SessionFile({ sessionKey, path, label, asLink, children }: Props & { se
 
 export function AgentFile(props: Props): ReactNode {
   const sessionKey = use(SessionContext);
-  return sessionKey ? <SessionFile sessionKey={sessionKey} {...props} /> : props.children;
+  const locate = use(DocumentContext);
+  const { path } = props;
+  if (locate) return <LinkedFile {...props} {...locate(path)} />;
+  if (!sessionKey) return props.children;
+  return <LinkedFile {...props} sessionKey={sessionKey} href={sessionFileUrl(sessionKey, path)} />;
 }

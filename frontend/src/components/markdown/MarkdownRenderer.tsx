@@ -9,7 +9,10 @@ import { AgentFile, localPath } from "./AgentFile";
 import { CodeBlock } from "./CodeBlock";
 import { directionOf } from "./direction";
 import { unescaped } from "./entities";
+import { FilePath } from "./FilePath";
 import { FootnoteLink } from "./FootnoteLink";
+import { FileOpenerContext } from "./fileContexts";
+import { looksLikePath, withoutLine } from "./filePaths";
 import type { FootnoteListToken } from "./footnotes";
 import { type MarkdownToken, parse } from "./parse";
 import { TableMenu } from "./TableMenu";
@@ -96,6 +99,15 @@ function renderMaths(formula: string, display: boolean, source: string): ReactNo
   );
 }
 
+/** A path in a link's text must not become a button inside the link. */
+function renderLink(link: Tokens.Link): ReactNode {
+  return (
+    <FileOpenerContext value={undefined}>
+      <Anchor href={unescaped(link.href)}>{renderChildren(link)}</Anchor>
+    </FileOpenerContext>
+  );
+}
+
 function renderFileOr({ type, href, text }: Tokens.Link | Tokens.Image, fallback: ReactNode): ReactNode {
   const path = localPath(unescaped(href));
   if (!path) return fallback;
@@ -150,15 +162,17 @@ function render(token: MarkdownToken, streaming: boolean): ReactNode {
       );
     case "footnoteList":
       return renderFootnotes(token);
-    case "codespan":
-      return <code>{token.text}</code>;
+    case "codespan": {
+      const code = <code>{token.text}</code>;
+      return looksLikePath(token.text) ? <FilePath path={withoutLine(token.text)}>{code}</FilePath> : code;
+    }
     case "br":
     case "html":
       return <br />;
     case "hr":
       return <hr />;
     case "link":
-      return renderFileOr(token, <Anchor href={unescaped(token.href)}>{renderChildren(token)}</Anchor>);
+      return renderFileOr(token, renderLink(token));
     case "def":
       if (!/^https?:/.test(token.href)) return <p>{token.raw.trim()}</p>;
       return (

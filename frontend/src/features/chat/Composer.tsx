@@ -1,6 +1,7 @@
 import { ArrowUp02Icon, Attachment01Icon, BookmarkAdd02Icon, StopIcon } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
 import { Button, IconButton } from "~/components/ui/Button";
 import { submitHandler } from "~/components/ui/Fields";
@@ -16,8 +17,9 @@ import {
   useMessageDraft,
   useSharedDraft,
 } from "./drafts";
+import { mentionAt, useFileSuggestions } from "./fileMentions";
 import { type SessionSettings, send, steer } from "./outbox";
-import { useCanSteer } from "./queries";
+import { NEW_SESSION, useCanSteer } from "./queries";
 import { SlashMenu } from "./SlashMenu";
 import { beginsWithSkill, commandIn, type SlashCommand, type Suggestion, suggestionsFor } from "./slashCommands";
 import { useRecall } from "./useRecall";
@@ -66,7 +68,12 @@ export function Composer({
   const picker = useRef<HTMLInputElement>(null);
   // The highlighted suggestion, or undefined while the menu is dismissed.
   const [highlighted, setHighlighted] = useState<number | undefined>(0);
-  const suggestions = highlighted === undefined ? [] : suggestionsFor(draft.text, commands);
+  const [caret, setCaret] = useState(0);
+  const mention = highlighted === undefined ? undefined : mentionAt(draft.text, caret);
+  const folder =
+    session === NEW_SESSION ? { projectId: newSessionSettings?.projectId || undefined } : { sessionKey: session };
+  const files = useFileSuggestions(mention, folder);
+  const suggestions = highlighted === undefined ? [] : [...suggestionsFor(draft.text, commands), ...files];
 
   const stop = useMutation({
     mutationFn: () => call(api.POST("/api/sessions/{key}/stop", { params: { path: { key: session } } })),
@@ -119,9 +126,20 @@ export function Composer({
     }
   };
 
-  const acceptSuggestion = ({ text, runsAtOnce }: Suggestion): void => {
-    setText(runsAtOnce ? text : `${text} `);
-    if (runsAtOnce) submit();
+  const complete = ({ text }: Suggestion): void => {
+    const { start, end } = mention ?? { start: 0, end: draft.text.length };
+    const head = `${draft.text.slice(0, start)}${text} `;
+    // The caret can be placed only once the text is in the field.
+    flushSync(() => setText(head + draft.text.slice(end).replace(/^ /, "")));
+    field.current?.setSelectionRange(head.length, head.length);
+    setCaret(head.length);
+  };
+
+  const acceptSuggestion = (suggestion: Suggestion): void => {
+    if (suggestion.runsAtOnce) {
+      setText(suggestion.text);
+      submit();
+    } else complete(suggestion);
   };
 
   const onArrow = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
@@ -154,7 +172,7 @@ export function Composer({
           ArrowDown: step(1),
           ArrowUp: step(-1),
           Escape: () => setHighlighted(undefined),
-          Tab: () => setText(`${suggestion.text} `),
+          Tab: () => complete(suggestion),
           Enter: () => acceptSuggestion(suggestion),
         }
       : // A phone's keyboard has no Shift+Enter.
@@ -188,7 +206,13 @@ export function Composer({
       className="group @container relative grid grid-cols-1 gap-2 rounded-xl border bg-input p-2 shadow-1 has-[textarea:focus]:border-accent-line"
     >
       {suggestions.length > 0 && (
-        <SlashMenu id={menuId} suggestions={suggestions} highlighted={highlighted ?? 0} onChoose={acceptSuggestion} />
+        <SlashMenu
+          id={menuId}
+          label={t(mention ? "changes.mentions" : "slash.title")}
+          suggestions={suggestions}
+          highlighted={highlighted ?? 0}
+          onChoose={acceptSuggestion}
+        />
       )}
       {draft.files.length > 0 && <DraftFiles session={chat} files={draft.files} />}
       <div className="relative flex">
@@ -200,7 +224,11 @@ export function Composer({
           placeholder={placeholder()}
           rows={2}
           value={draft.text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={({ target }) => {
+            setText(target.value);
+            setCaret(target.selectionStart);
+          }}
+          onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
           onBlur={() => setHighlighted(undefined)}
           onKeyDown={onKeyDown}
           onPaste={onPaste}

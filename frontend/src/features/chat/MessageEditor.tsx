@@ -8,6 +8,7 @@ import { hasKeyboard } from "~/lib/shortcuts";
 import { editDraftKey } from "./drafts";
 import type { Turn } from "./queries";
 import { commandNameIn, skillsAskedFor } from "./skills";
+import { useRewindOffer } from "./useRewindOffer";
 import { useVersions } from "./useVersions";
 
 interface Props {
@@ -25,6 +26,8 @@ export function MessageEditor({ session, turn, files, takesFocus, onClose }: Pro
   const { run, text } = turn;
   const { redo } = useVersions(session, turn);
   const field = useRef<HTMLTextAreaElement>(null);
+  const rewind = useRewindOffer(session, turn);
+  const rewinds = useRef(false);
 
   const form = useForm({
     draft: editDraftKey(run.id),
@@ -32,7 +35,8 @@ export function MessageEditor({ session, turn, files, takesFocus, onClose }: Pro
     saved: { message: text },
     save: async ({ values: { message }, headers }) => {
       const hasSameSkill = commandNameIn(message) === commandNameIn(text);
-      await redo({ message, skills: hasSameSkill ? undefined : await skillsAskedFor(message, run.backend) }, headers);
+      const skills = hasSameSkill ? undefined : await skillsAskedFor(message, run.backend);
+      await redo({ message, skills }, rewinds.current, headers);
     },
     onSaved: onClose,
   });
@@ -52,7 +56,11 @@ export function MessageEditor({ session, turn, files, takesFocus, onClose }: Pro
   const isEmpty = !form.values.message.trim() && files.length === 0;
 
   const submit = (): void => {
-    if (!isEmpty) form.submit();
+    if (isEmpty || form.busy) return;
+    rewind.offer((choice) => {
+      rewinds.current = choice;
+      form.submit();
+    });
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -87,10 +95,11 @@ export function MessageEditor({ session, turn, files, takesFocus, onClose }: Pro
       <div className="flex flex-wrap items-center justify-end gap-2">
         <p className="min-w-48 flex-1 px-2 text-muted text-xs">{t("forks.editEffect")}</p>
         <Button onClick={cancel}>{t("common.cancel")}</Button>
-        <Button type="submit" variant="primary" disabled={isEmpty || form.busy}>
+        <Button type="submit" variant="primary" disabled={isEmpty || form.busy || rewind.isChecking}>
           {t("chat.send")}
         </Button>
       </div>
+      {rewind.dialog}
     </form>
   );
 }

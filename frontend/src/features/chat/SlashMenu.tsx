@@ -5,12 +5,13 @@ import type { Suggestion } from "./slashCommands";
 interface Props {
   /** An option's id is this, a hyphen and its index. */
   id: string;
+  label: string;
   suggestions: Suggestion[];
   highlighted: number;
   onChoose: (suggestion: Suggestion) => void;
 }
 
-export function SlashMenu({ id, suggestions, highlighted, onChoose }: Props): ReactNode {
+export function SlashMenu({ id, label, suggestions, highlighted, onChoose }: Props): ReactNode {
   const { t } = useTranslation();
 
   useEffect(() => {
@@ -22,7 +23,7 @@ export function SlashMenu({ id, suggestions, highlighted, onChoose }: Props): Re
       id={id}
       role="listbox"
       tabIndex={0}
-      aria-label={t("slash.title")}
+      aria-label={label}
       onMouseDown={(event) => event.preventDefault()}
       className="absolute inset-x-0 bottom-full z-1 mb-2 max-h-[min(26rem,45dvh)] scroll-py-1 overflow-y-auto rounded-lg border bg-card p-1 shadow-2"
     >
@@ -37,7 +38,11 @@ export function SlashMenu({ id, suggestions, highlighted, onChoose }: Props): Re
           onClick={() => onChoose(suggestion)}
           className="flex w-full items-baseline gap-3 rounded-md p-2 text-left hover:bg-hover aria-selected:bg-active"
         >
-          <code className="max-w-2/3 shrink-0 truncate">{suggestion.text}</code>
+          <code
+            className={suggestion.hint || suggestion.kind ? "max-w-2/3 shrink-0 truncate" : "wrap-anywhere min-w-0"}
+          >
+            {suggestion.text}
+          </code>
           <span className="min-w-0 flex-1 truncate text-muted text-xs">{suggestion.hint}</span>
           {suggestion.kind && (
             <span className="shrink-0 text-muted text-xs">{t(`slash.kinds.${suggestion.kind}`)}</span>

@@ -1,4 +1,5 @@
 import {
+  Backward02Icon,
   Bug01Icon,
   Calendar03Icon,
   Copy01Icon,
@@ -16,12 +17,18 @@ import { IconButton } from "~/components/ui/Button";
 import { copy } from "~/components/ui/CopyButton";
 import { MenuButton } from "~/components/ui/Menu";
 import { reportFailure } from "~/components/ui/Toasts";
+import { lazyComponent } from "~/lib/lazyComponent";
 import { quoteInComposer } from "./drafts";
 import type { Turn } from "./queries";
 import { TranscriptContext } from "./transcriptContext";
 import { answerText } from "./turnSteps";
 import { useFork } from "./useFork";
+import { useRewindOffer } from "./useRewindOffer";
 import { useVersions } from "./useVersions";
+
+const RewindTurnDialog = lazyComponent(async () => (await import("./RewindTurnDialog")).RewindTurnDialog);
+
+type ModelChoice = { backendOverride?: string; model?: string };
 
 interface Props {
   /** The session on screen. In a fork, an inherited turn belongs to the parent session instead. */
@@ -38,10 +45,14 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
   const [retryButton, setRetryButton] = useState<HTMLElement>();
   const fork = useFork(session);
   const { redo } = useVersions(session, turn);
-  const regenerate = useMutation({
-    mutationFn: (choice: { backendOverride?: string; model?: string }) => redo(choice),
+  const [isRewinding, setRewinding] = useState(false);
+  const rewind = useRewindOffer(session, turn);
+  const resend = useMutation({
+    mutationFn: ({ choice, rewinds }: { choice: ModelChoice; rewinds: boolean }) => redo(choice, rewinds),
     onError: (error) => reportFailure(t("versions.notMade"), error),
   });
+  const regenerate = (choice: ModelChoice): void => rewind.offer((rewinds) => resend.mutate({ choice, rewinds }));
+  const isRegenerating = resend.isPending || rewind.isChecking;
   const { run, text } = turn;
   const answer = answerText(turn);
 
@@ -64,6 +75,7 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
     { label: t("chat.copyPrompt"), icon: Copy01Icon, run: () => copy(text) },
     ...(text.trim() ? [{ label: t("chat.schedule"), icon: Calendar03Icon, run: schedule }] : []),
     { label: t("forks.again"), icon: GitBranchIcon, run: () => fork.mutate({ redoRunId: run.id }) },
+    { label: t("rewind.beforeTurn"), icon: Backward02Icon, run: () => setRewinding(true) },
     { label: t("debugger.open"), icon: Bug01Icon, run: debug },
   ];
 
@@ -73,8 +85,8 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
       <IconButton
         icon={RefreshIcon}
         label={t("forks.regenerate")}
-        disabled={regenerate.isPending}
-        onClick={() => regenerate.mutate({})}
+        disabled={isRegenerating}
+        onClick={() => regenerate({})}
       />
       {controls && (
         <IconButton
@@ -82,7 +94,7 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
           label={t("versions.otherModel")}
           aria-haspopup="dialog"
           aria-expanded={!!retryButton}
-          disabled={regenerate.isPending}
+          disabled={isRegenerating}
           onClick={({ currentTarget }) => setRetryButton(retryButton ? undefined : currentTarget)}
         />
       )}
@@ -91,11 +103,13 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
           backend={run.backend}
           model={run.model ?? ""}
           anchor={retryButton}
-          onChoose={regenerate.mutate}
+          onChoose={regenerate}
           onClose={() => setRetryButton(undefined)}
         />
       )}
       <MenuButton label={t("forks.turnActions")} actions={actions} />
+      {rewind.dialog}
+      {isRewinding && <RewindTurnDialog session={session} turn={turn} onClose={() => setRewinding(false)} />}
     </>
   );
 }

@@ -11,6 +11,7 @@ import { usePreferences } from "~/lib/preferences";
 import { isStoppedBySandbox } from "~/lib/tools/toolCalls";
 import { AssistantMessage } from "./AssistantMessage";
 import { attachmentUrl } from "./attachments";
+import { ChangesLine } from "./ChangesLine";
 import { CompactionMarker } from "./CompactionMarker";
 import { editDraftKey } from "./drafts";
 import { FileChip, withIndexes } from "./FileChip";
@@ -234,6 +235,7 @@ export const TurnView = memo(function TurnView({
       {compactionsBefore()}
       {questionsAfter()}
       {steersBefore()}
+      {turn.changes && <ChangesLine session={session} run={run} changes={turn.changes} />}
       <TurnFooter
         turn={turn}
         isLast={isLast && !run.summaryThrough && !isPast && !turn.inherited}

@@ -22,6 +22,8 @@ export interface SessionSettings {
   agentMode?: string;
   model?: string;
   agentId?: string;
+  projectId?: string;
+  worktree?: boolean;
 }
 
 export interface OutgoingMessage extends MessageDraft {

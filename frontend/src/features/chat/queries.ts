@@ -14,6 +14,9 @@ export const LATEST_SESSION = "main";
 /** These need no refetch. Deltas are rendered straight from the stream, and the others change nothing in a turn. */
 const UNSHOWN_EVENTS = ["message.delta", "message.reasoned", "model_call.started", "model_call.failed", "call.allowed"];
 
+/** An inherited turn is undone under the key of the chat that it came from. */
+const UNDO_EVENTS = ["changes.undone", "changes.redone"];
+
 type Cursor = { before?: number; after?: number };
 
 /** Pages of turns, starting at the latest or at `from`. At most ten pages are cached, however far the user scrolls. */
@@ -35,7 +38,8 @@ export function turnsQuery(key: string, at?: AsOf, from?: number) {
     // Drop the cache quickly, so that a reopened session starts at its latest turn.
     gcTime: 1000,
     meta: {
-      follows: ({ sessionKey, type }) => sessionKey === key && !UNSHOWN_EVENTS.includes(type),
+      follows: ({ sessionKey, type }) =>
+        (sessionKey === key && !UNSHOWN_EVENTS.includes(type)) || UNDO_EVENTS.includes(type),
     },
     ...asOfOptions(at),
   });

@@ -2,6 +2,7 @@
 
 import { useNavigate } from "@tanstack/react-router";
 import { use } from "react";
+import { reportRewind } from "~/components/domain/changes/undoReport";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { queryClient } from "~/lib/api/queries";
 import { type Turn, turnsQuery } from "./queries";
@@ -12,7 +13,8 @@ type Changes = Pick<Schemas["NewFork"], "message" | "skills" | "model" | "backen
 
 interface Versions {
   show: (sessionKey: string, step?: string) => Promise<void>;
-  redo: (changes: Changes, headers?: Record<string, string>) => Promise<void>;
+  /** With `rewinds`, what this turn and the later ones changed is taken back first. */
+  redo: (changes: Changes, rewinds: boolean, headers?: Record<string, string>) => Promise<void>;
 }
 
 /** The position of the earliest turn on screen, if the versions of `turn` all have it. Otherwise 0. */
@@ -40,12 +42,13 @@ export function useVersions(session: string, turn: Turn): Versions {
     await (onVersion ? onVersion(sessionKey) : navigate({ to: "/chat/$sessionKey", params: { sessionKey } }));
   };
 
-  const redo: Versions["redo"] = async (changes, headers) => {
+  const redo: Versions["redo"] = async (changes, rewinds, headers) => {
     const body = { ...changes, redoRunId: turn.run.id, asVersion: true };
-    const fork = await call(
-      api.POST("/api/sessions/{key}/fork", { params: { path: { key: session } }, headers, body }),
-    );
-    await show(fork.sessionKey);
+    const request = { params: { path: { key: session } }, headers, body };
+    if (!rewinds) return show((await call(api.POST("/api/sessions/{key}/fork", request))).sessionKey);
+    const result = await call(api.POST("/api/sessions/{key}/rewind", request));
+    await show(result.sessionKey);
+    reportRewind(result);
   };
 
   return { show, redo };

@@ -35,6 +35,7 @@ import { snippets } from "./snippets";
 import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
+import { viewers } from "./viewers";
 import { voice } from "./voice";
 import { work } from "./work";
 
@@ -76,6 +77,7 @@ export const en = {
   ...sql,
   ...tasks,
   ...terminal,
+  ...viewers,
   ...voice,
   ...work,
 } as const;

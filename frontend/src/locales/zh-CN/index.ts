@@ -37,6 +37,7 @@ import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { builtInSteps, builtInTemplates } from "./templates";
 import { terminal } from "./terminal";
+import { viewers } from "./viewers";
 import { voice } from "./voice";
 import { work } from "./work";
 
@@ -80,6 +81,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...sql,
   ...tasks,
   ...terminal,
+  ...viewers,
   ...voice,
   ...work,
 };

@@ -1,22 +1,25 @@
-import { Add01Icon, BubbleChatIcon, Search01Icon, SidebarRightIcon } from "@hugeicons/core-free-icons";
+import { Add01Icon, BubbleChatIcon, FileEditIcon, Search01Icon, SidebarRightIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import clsx from "clsx";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
 import { PageHeader } from "~/app/shell/Page";
 import { isFocusMode } from "~/app/shellState";
+import { FileOpenerContext } from "~/components/markdown/fileContexts";
 import { Button, IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { type Action, MenuButton } from "~/components/ui/Menu";
 import { StatusBadge } from "~/components/ui/StatusBadge";
+import { folderActionsOf } from "~/features/changes/chatActions";
 import { LATEST_SESSION, NEW_SESSION } from "~/features/chat/queries";
 import { ForkBar } from "~/features/sessions/ForkBar";
 import { LAST_SESSION, type Session, sessionQuery, sessionStatusLabel, titleOf } from "~/features/sessions/queries";
 import { SessionTags } from "~/features/sessions/SessionTags";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api/client";
+import { folderPane, showInFolderPane } from "~/lib/folderPane";
 import { formatUsage } from "~/lib/format";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { setPreferences, usePreferences } from "~/lib/preferences";
@@ -26,6 +29,8 @@ import { useStore } from "~/lib/store";
 import { ChatPane } from "./ChatPane";
 
 const Inspector = lazyComponent(async () => (await import("./Inspector")).Inspector);
+const FolderPane = lazyComponent(async () => (await import("./FolderPane")).FolderPane);
+const RewindLastTurn = lazyComponent(async () => (await import("./RewindLastTurn")).RewindLastTurn);
 const SearchDialog = lazyComponent(async () => (await import("~/features/search/SearchDialog")).SearchDialog);
 
 function NewChatButton(): ReactNode {
@@ -49,12 +54,13 @@ function SessionHeaderActions({ session, phoneActions }: { session: Session; pho
   const { actionsFor, dialog } = useSessionActions();
   const actions = actionsFor(session);
   const status = sessionStatusLabel(session);
+  const hasPane = useStore(folderPane)?.sessionKey === session.key;
   useRequestedActions(Object.fromEntries(actions.map(({ label, run }) => [label, run])));
 
   return (
     <>
       <SessionTags tags={session.tags} />
-      {session.totalTokens > 0 && (
+      {session.totalTokens > 0 && !hasPane && (
         <span className="shrink-0 font-mono text-muted text-xs max-xl:hidden">
           {formatUsage(session.totalTokens, session.costUsd, session.uncostedRuns)}
         </span>
@@ -90,9 +96,32 @@ export function ChatPage(): ReactNode {
   const open = (sessionKey: string, replace = false): void =>
     void navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace });
   const canInspect = session && at === undefined;
-  const toggleInspector = (): void => setPreferences({ inspectorOpen: !inspectorOpen });
+  const anyPane = useStore(folderPane);
+  const pane = session && anyPane?.sessionKey === session.key ? anyPane : undefined;
+  const [rewinding, setRewinding] = useState<string>();
+  const opener = useMemo(
+    () => ({ sessionKey: key, open: (path: string) => showInFolderPane({ sessionKey: key, tab: "files", path }) }),
+    [key],
+  );
+
+  // The two panes take turns in one place.
+  const toggleInspector = (): void => {
+    setPreferences({ inspectorOpen: !!pane || !inspectorOpen });
+    folderPane.set(undefined);
+  };
+
+  const folderActions = (session ? folderActionsOf(session, at) : []).map(({ id, label, icon }) => ({
+    label: t(label),
+    icon,
+    run: () => (id === "rewind" ? setRewinding(key) : showInFolderPane({ sessionKey: key, tab: id, runId: undefined })),
+  }));
+  useRequestedActions(Object.fromEntries(folderActions.map(({ label, run }) => [label, run])));
 
   const closeOverlay = (): boolean => {
+    if (pane) {
+      folderPane.set(undefined);
+      return true;
+    }
     const isCovering = !!canInspect && inspectorOpen && !focused && !matchMedia("(min-width: 80rem)").matches;
     if (isCovering) toggleInspector();
     return isCovering;
@@ -112,6 +141,7 @@ export function ChatPage(): ReactNode {
 
   const phoneActions = [
     { label: t("search.title"), icon: Search01Icon, run: () => setSearching(true) },
+    ...folderActions,
     ...(canInspect ? [{ label: t("inspector.title"), icon: SidebarRightIcon, run: toggleInspector }] : []),
   ];
 
@@ -124,12 +154,21 @@ export function ChatPage(): ReactNode {
         className={session && "max-sm:hidden"}
         onClick={() => setSearching(true)}
       />
+      {session && (
+        <IconButton
+          icon={FileEditIcon}
+          label={t("changes.pane.title")}
+          className="max-sm:hidden"
+          aria-pressed={!!pane}
+          onClick={() => folderPane.set(pane ? undefined : { sessionKey: key, tab: "files" })}
+        />
+      )}
       {canInspect && (
         <IconButton
           icon={SidebarRightIcon}
           label={t("inspector.title")}
           className="max-sm:hidden"
-          aria-pressed={inspectorOpen}
+          aria-pressed={inspectorOpen && !pane}
           onClick={toggleInspector}
         />
       )}
@@ -138,7 +177,7 @@ export function ChatPage(): ReactNode {
 
   return (
     <>
-      <div className="flex min-w-0 flex-1 flex-col">
+      <div className={clsx("flex min-w-0 flex-1 flex-col", pane && (pane.isWide ? "invisible" : "max-lg:invisible"))}>
         <PageHeader title={session ? titleOf(session) : fallbackTitle} actions={actions} />
         {isGone ? (
           <EmptyState
@@ -148,7 +187,7 @@ export function ChatPage(): ReactNode {
             action={<NewChatButton />}
           />
         ) : (
-          <>
+          <FileOpenerContext value={opener}>
             {session && at === undefined && <ForkBar session={session} />}
             <ChatPane
               initialSettings={{ agentId: agent, backendOverride: backend }}
@@ -159,10 +198,12 @@ export function ChatPage(): ReactNode {
               open={open}
               onEscape={closeOverlay}
             />
-          </>
+          </FileOpenerContext>
         )}
       </div>
-      {canInspect && inspectorOpen && !focused && <Inspector session={session} onClose={toggleInspector} />}
+      {session && pane && <FolderPane session={session} state={pane} at={at} from={turn} />}
+      {rewinding === key && <RewindLastTurn session={key} onClose={() => setRewinding(undefined)} />}
+      {canInspect && inspectorOpen && !focused && !pane && <Inspector session={session} onClose={toggleInspector} />}
       {isSearching && <SearchDialog session={session?.key} onClose={() => setSearching(false)} />}
     </>
   );

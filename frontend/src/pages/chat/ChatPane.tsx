@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { undoReport } from "~/components/domain/changes/undoReport";
 import { AgentPicker } from "~/features/agents/AgentPicker";
 import { agentsQuery } from "~/features/agents/queries";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
@@ -35,10 +36,15 @@ import { queryClient, refresh } from "~/lib/api/queries";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { asMode, confinementOn } from "~/lib/modes";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { useStore } from "~/lib/store";
 import { useSlashCommands } from "./useSlashCommands";
 import { useSnippetCommands } from "./useSnippetCommands";
 
 const SnippetDialog = lazyComponent(async () => (await import("~/features/snippets/SnippetDialog")).SnippetDialog);
+
+const UndoReportDialog = lazyComponent(
+  async () => (await import("~/features/changes/UndoReportDialog")).UndoReportDialog,
+);
 
 const TURN_CONTROLS: TurnControls = {
   RetryMenu: lazyComponent(async () => (await import("~/features/backends/RetryModelMenu")).RetryModelMenu),
@@ -93,6 +99,7 @@ export function ChatPane({
   const models = backend?.models ?? [];
   const chooseModel = (model: string) => changeSettings({ model });
   const context = useContextUse(key);
+  const report = useStore(undoReport);
 
   const commands = [
     ...useSlashCommands({ session: key, chat, backend: backendId, model, models, chooseModel, open }),
@@ -210,6 +217,7 @@ export function ChatPane({
             />
           </Composer>
           {snippets.dialog}
+          {report && <UndoReportDialog report={report} />}
           {snippetText !== undefined && (
             <SnippetDialog message={{ chat, text: snippetText }} onClose={() => setSnippetText(undefined)} />
           )}

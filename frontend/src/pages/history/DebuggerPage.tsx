@@ -1,8 +1,8 @@
-import { GitBranchIcon } from "@hugeicons/core-free-icons";
+import { Backward02Icon, GitBranchIcon } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import clsx from "clsx";
-import { type ReactNode, useCallback, useMemo } from "react";
+import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { PageHeader } from "~/app/shell/Page";
 import { Scrubber } from "~/components/domain/Scrubber";
@@ -18,6 +18,10 @@ import { SessionStateAt } from "~/features/debugger/SessionStateAt";
 import { Waterfall } from "~/features/debugger/Waterfall";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { formatDateTime } from "~/lib/format";
+import { lazyComponent } from "~/lib/lazyComponent";
+
+const FolderBrowser = lazyComponent(async () => (await import("~/components/viewers/FolderBrowser")).FolderBrowser);
+const RewindDialog = lazyComponent(async () => (await import("~/components/domain/changes/RewindDialog")).RewindDialog);
 
 const PATH = "/chat/$sessionKey/debug";
 
@@ -31,6 +35,8 @@ function Debugger({
   const { t } = useTranslation();
   const navigate = useNavigate({ from: PATH });
   const fork = useFork(session);
+  const [isRewinding, setRewinding] = useState(false);
+  const [filePath, setFilePath] = useState("");
   const { event: chosenEvent, view, run, call: callNumber } = useSearch({ from: PATH });
   // A link to a model call opens at the end of its turn, so that the call's reply shows too.
   const event =
@@ -75,6 +81,17 @@ function Debugger({
         >
           {t("forks.here")}
         </Button>
+        <Button icon={Backward02Icon} onClick={() => setRewinding(true)}>
+          {t("rewind.here")}
+        </Button>
+        {isRewinding && (
+          <RewindDialog
+            sessionKey={session}
+            at={currentMark.position}
+            title={t("rewind.here")}
+            onClose={() => setRewinding(false)}
+          />
+        )}
       </div>
       <div className="flex min-h-0 flex-1 max-md:flex-col">
         <div className="flex min-h-0 min-w-0 flex-1 flex-col border-2 border-warning">
@@ -84,24 +101,24 @@ function Debugger({
               choices={[
                 ["conversation", t("chat.transcript")],
                 ["calls", t("modelCalls.title")],
+                ["files", t("changes.pane.files")],
               ]}
               value={view ?? "conversation"}
               onChange={(next) =>
-                navigate({ search: { event, view: next === "calls" ? next : undefined }, replace: true })
+                navigate({ search: { event, view: next === "conversation" ? undefined : next }, replace: true })
               }
             />
           </div>
-          {view === "calls" ? (
+          {view === "calls" && (
             <ModelCalls spans={spans} initialCall={callNumber} position={currentMark.position} onGo={go} />
-          ) : (
-            <Conversation session={session} at={currentMark.position} Approval={ApprovalCard} />
           )}
+          {view === "files" && (
+            <FolderBrowser sessionKey={session} at={currentMark.position} path={filePath} onOpen={setFilePath} />
+          )}
+          {!view && <Conversation session={session} at={currentMark.position} Approval={ApprovalCard} />}
         </div>
         <aside
-          className={clsx(
-            "relative min-h-0 overflow-y-auto bg-panel max-md:flex-1 md:w-112",
-            view === "calls" && "max-md:hidden",
-          )}
+          className={clsx("relative min-h-0 overflow-y-auto bg-panel max-md:flex-1 md:w-112", view && "max-md:hidden")}
         >
           {section(
             t("debugger.waterfall"),
