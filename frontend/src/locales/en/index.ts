@@ -37,6 +37,7 @@ import { snippets } from "./snippets";
 import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
+import { viewers } from "./viewers";
 import { voice } from "./voice";
 import { work } from "./work";
 
@@ -80,6 +81,7 @@ export const en = {
   ...sql,
   ...tasks,
   ...terminal,
+  ...viewers,
   ...voice,
   ...work,
 } as const;

@@ -39,6 +39,7 @@ import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { builtInSteps, builtInTemplates } from "./templates";
 import { terminal } from "./terminal";
+import { viewers } from "./viewers";
 import { voice } from "./voice";
 import { work } from "./work";
 
@@ -84,6 +85,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...sql,
   ...tasks,
   ...terminal,
+  ...viewers,
   ...voice,
   ...work,
 };

@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { undoReport } from "~/components/domain/changes/undoReport";
 import { AgentPicker } from "~/features/agents/AgentPicker";
 import { agentsQuery } from "~/features/agents/queries";
 import { ApprovalCard } from "~/features/approvals/ApprovalCard";
@@ -36,10 +37,15 @@ import { lazyComponent } from "~/lib/lazyComponent";
 import { asMode, confinementOn } from "~/lib/modes";
 import { useProject } from "~/lib/projects";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { useStore } from "~/lib/store";
 import { useSlashCommands } from "./useSlashCommands";
 import { useSnippetCommands } from "./useSnippetCommands";
 
 const SnippetDialog = lazyComponent(async () => (await import("~/features/snippets/SnippetDialog")).SnippetDialog);
+
+const UndoReportDialog = lazyComponent(
+  async () => (await import("~/features/changes/UndoReportDialog")).UndoReportDialog,
+);
 
 const TURN_CONTROLS: TurnControls = {
   RetryMenu: lazyComponent(async () => (await import("~/features/backends/RetryModelMenu")).RetryModelMenu),
@@ -99,6 +105,7 @@ export function ChatPane({
   const models = backend?.models ?? [];
   const chooseModel = (model: string) => changeSettings({ model });
   const context = useContextUse(key);
+  const report = useStore(undoReport);
 
   const commands = [
     ...useSlashCommands({ session: key, chat, backend: backendId, model, models, chooseModel, open }),
@@ -218,6 +225,7 @@ export function ChatPane({
             />
           </Composer>
           {snippets.dialog}
+          {report && <UndoReportDialog report={report} />}
           {snippetText !== undefined && (
             <SnippetDialog message={{ chat, text: snippetText }} onClose={() => setSnippetText(undefined)} />
           )}
