@@ -101,3 +101,26 @@ test("a chat's worktree is sent back, and its conflict is handed to the agent", 
   await button(review, "Merge").click();
   await expect.poll(() => folder.read("tides.txt")).toBe("both\n");
 });
+
+test("a mission's worker gets a worktree, which is merged from its step", async ({ page, studio, root }) => {
+  const folder = root.repository("tides");
+  await studio.api("projects", { name: "Tides", path: folder.path });
+  const tasks = [{ id: "a", title: "Measure", prompt: shell("echo 3 > depth.txt") }];
+  // The escapes keep the worker's directive from the planner.
+  const plan = JSON.stringify({ tasks }).replaceAll("[[", "\\u005b\\u005b").replaceAll("]]", "\\u005d\\u005d");
+
+  await page.goto(`${studio.url}/conductor`);
+  await button(page, "Start work").click();
+  await page.getByRole("radio", { name: "Plan it for me" }).check();
+  await page.getByRole("combobox", { name: "Project" }).selectOption("Tides");
+  await page.getByLabel("Give each worker its own worktree").check();
+  await page.getByRole("textbox", { name: "Task" }).fill(`Depths\n[[say ${plan} ]]`);
+  await button(page, "Start").click();
+  await expect.poll(async () => (await studio.api("dispatches")).dispatches[0]?.status).toBe("completed");
+  await page.getByRole("radio", { name: "List" }).check();
+  const step = page.getByRole("group", { name: "Steps" }).locator("details", { hasText: /^Measure/ });
+  if ((await step.getAttribute("open")) === null) await step.locator("summary").click();
+  await button(step, "Review worktree").click();
+  await button(page, "Merge").click();
+  await expect.poll(() => folder.read("depth.txt")).toBe("3\n");
+});

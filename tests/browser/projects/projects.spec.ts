@@ -39,7 +39,10 @@ test("a folder becomes a project, whose chat, changes and past files are found f
   await expect(page.getByRole("main").getByText(/tokens/)).toBeVisible();
   await expectAccessible(page);
   await page.getByLabel("Changes").check();
-  await page.getByRole("button", { name: /1 file changed/ }).last().click();
+  await page
+    .getByRole("button", { name: /1 file changed/ })
+    .last()
+    .click();
   await expect(dialog).toContainText("before");
   await page.keyboard.press("Escape");
 
@@ -53,6 +56,12 @@ test("a folder becomes a project, whose chat, changes and past files are found f
   await expect(page.locator(".view-lines")).toHaveText("after");
   await expect(button(page, "Save")).toBeHidden();
   await expect(button(page, "New file")).toBeHidden();
+
+  folder.write("heights.csv", "port,metres\nBrest,7.1\n");
+  await button(page, "Back to now").click();
+  await page.getByRole("button", { name: /^heights.csv/ }).click();
+  await page.getByRole("radio", { name: "Preview" }).check();
+  await expect(page.getByRole("cell", { name: "Brest" })).toBeVisible();
 });
 
 test("a project is cloned, given a rule and a chat, archived and restored, and says when its folder is missing", async ({

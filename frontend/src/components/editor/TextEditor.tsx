@@ -36,9 +36,11 @@ interface Props {
   children?: ReactNode;
   /** The content of a third tab, which shows the file's revisions. */
   history?: ReactNode;
+  /** The saved file as it looks. Markdown has a preview without this. */
+  preview?: ReactNode;
 }
 
-export function TextEditor({ id, path, stored, line, write, reload, children, history }: Props): ReactNode {
+export function TextEditor({ id, path, stored, line, write, reload, children, history, preview }: Props): ReactNode {
   const { t } = useTranslation();
   const draft = useDraft<Draft>(id);
   const [view, setView] = useState("edit");
@@ -76,10 +78,11 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
 
   const views = [
     ["edit", t("editor.edit")],
-    ...(/\.md$/i.test(path) ? [["preview", t("editor.preview")] as const] : []),
+    ...(preview || /\.md$/i.test(path) ? [["preview", t("editor.preview")] as const] : []),
     ...(history ? [["history", t("revisions.title")] as const] : []),
   ] as const;
 
+  const showsSaved = view === "preview" && !!preview;
   const used = stored.limit ? [...text.trim()].length : 0;
 
   return (
@@ -169,7 +172,9 @@ export function TextEditor({ id, path, stored, line, write, reload, children, hi
           />
         </Suspense>
       </div>
-      {view !== "edit" && (
+      {showsSaved && draft && <p className="px-3 py-2 text-warning text-xs">{t("editor.previewOfSaved")}</p>}
+      {showsSaved && preview}
+      {view !== "edit" && !showsSaved && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         <div tabIndex={0} className="overflow-y-auto p-4 -outline-offset-2">
           {view === "history" ? history : <Markdown text={text.replace(/^---\n.*?\n---\n/s, "")} streaming={false} />}

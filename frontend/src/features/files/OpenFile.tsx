@@ -6,15 +6,30 @@ import { TextEditor } from "~/components/editor/TextEditor";
 import { Button, IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { QueryState } from "~/components/ui/QueryState";
+import { FileViewer } from "~/components/viewers/FileViewer";
+import { FILE_KINDS, kindOf } from "~/components/viewers/fileKinds";
 import { hasStatus } from "~/lib/api/client";
 import { download } from "~/lib/download";
 import { PastText } from "./PastText";
+import { PreviewedFile } from "./PreviewedFile";
 import { changeFiles, downloadUrl, fileQuery } from "./queries";
 import { type FileScope, fileDraftKey } from "./scope";
 
-export function OpenFile({ scope, path, line }: { scope: FileScope; path: string; line?: number }): ReactNode {
+interface Props {
+  scope: FileScope;
+  path: string;
+  line?: number;
+  /** The viewers find a project, a worktree and the active profile's workspace, but not another profile's. */
+  hasViewers: boolean;
+}
+
+export function OpenFile({ scope, path, line, hasViewers }: Props): ReactNode {
   const { t } = useTranslation();
-  const query = useQuery(fileQuery(scope, path));
+  const kind = hasViewers ? kindOf(path) : "text";
+  const { hasSource } = FILE_KINDS[kind];
+  const isPast = scope.at !== undefined;
+  const isOnlyViewed = kind !== "text" && kind !== "image" && (isPast || !hasSource);
+  const query = useQuery({ ...fileQuery(scope, path), enabled: !isOnlyViewed });
   const save = (): void => download(path, downloadUrl(scope, path));
   const write = async (content: string, version: string, keepOld: boolean): Promise<string> =>
     (await changeFiles(scope, { path, content, version, keepOld })).version ?? "";
@@ -25,13 +40,14 @@ export function OpenFile({ scope, path, line }: { scope: FileScope; path: string
     </Button>
   );
 
-  if (!query.data && hasStatus(query.error, 400)) {
+  const isUnreadable = !query.data && hasStatus(query.error, 400);
+  if (isOnlyViewed || (isUnreadable && kind !== "text")) return <PreviewedFile scope={scope} path={path} />;
+  if (isUnreadable) {
     return (
       <EmptyState icon={File01Icon} title={t("files.cannotShow")} description={query.error?.message} action={button} />
     );
   }
   const isGone = hasStatus(query.error, 404);
-  const isPast = scope.at !== undefined;
   if (isGone && (isPast || query.data?.type !== "text")) {
     return <EmptyState icon={File01Icon} title={t(isPast ? "files.notThen" : "editor.gone")} description={path} />;
   }
@@ -58,6 +74,12 @@ export function OpenFile({ scope, path, line }: { scope: FileScope; path: string
             stored={isGone ? { content: "", version: "" } : file}
             {...{ path, line, write }}
             reload={query.refetch}
+            preview={
+              hasSource &&
+              kind !== "markdown" && (
+                <FileViewer path={path} projectId={scope.projectId} worktreeId={scope.worktreeId} />
+              )
+            }
           >
             {downloadIcon}
           </TextEditor>

@@ -70,18 +70,20 @@ export function UncommittedChanges({
             onChange={setView}
           />
         </div>
-        <Button
-          disabled={stage.isPending || !files.some(({ unstaged, conflicted }) => unstaged || conflicted)}
-          onClick={() => stage.mutate({ staged: true })}
-        >
-          {t("git.stageAll")}
-        </Button>
-        <Button
-          disabled={stage.isPending || !files.some(({ staged }) => staged)}
-          onClick={() => stage.mutate({ staged: false })}
-        >
-          {t("git.unstageAll")}
-        </Button>
+        <div className="flex gap-2">
+          <Button
+            disabled={stage.isPending || !files.some(({ unstaged, conflicted }) => unstaged || conflicted)}
+            onClick={() => stage.mutate({ staged: true })}
+          >
+            {t("git.stageAll")}
+          </Button>
+          <Button
+            disabled={stage.isPending || !files.some(({ staged }) => staged)}
+            onClick={() => stage.mutate({ staged: false })}
+          >
+            {t("git.unstageAll")}
+          </Button>
+        </div>
       </div>
       <FormError>{stage.error?.message}</FormError>
       <QueryState query={diff}>

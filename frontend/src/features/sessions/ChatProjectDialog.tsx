@@ -37,9 +37,11 @@ export function ChatProjectDialog({ session, onClose }: { session: Session; onCl
           <Link to="/projects/$id" params={{ id: projectId }} className="text-link underline" onClick={onClose}>
             {t("projects.open")}
           </Link>
-          <Link to="/files" search={{ project: projectId }} className="text-link underline" onClick={onClose}>
-            {t("projects.openFiles")}
-          </Link>
+          {!worktreeId && (
+            <Link to="/files" search={{ project: projectId }} className="text-link underline" onClick={onClose}>
+              {t("projects.openFiles")}
+            </Link>
+          )}
         </div>
       )}
     </FormDialog>

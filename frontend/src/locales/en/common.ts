@@ -70,6 +70,7 @@ export const common = {
   editor: {
     edit: "Edit",
     preview: "Preview",
+    previewOfSaved: "This shows the saved file. Save to see your changes.",
     view: "View",
     unsaved: "Unsaved changes",
     discard: "Discard",

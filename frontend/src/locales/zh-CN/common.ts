@@ -70,6 +70,7 @@ export const common = {
   editor: {
     edit: "编辑",
     preview: "预览",
+    previewOfSaved: "这里显示的是已保存的文件。保存后才能看到你的改动。",
     view: "视图",
     unsaved: "有未保存的更改",
     discard: "放弃更改",

@@ -19,7 +19,7 @@ import { OpenFile } from "~/features/files/OpenFile";
 import { type FileScope, folderParams } from "~/features/files/scope";
 import { Trash } from "~/features/files/Trash";
 import { useFileActions } from "~/features/files/useFileActions";
-import { api, call } from "~/lib/api/client";
+import { api, call, hasStatus } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { ProfileSelect } from "~/pages/hermes/ProfileSelect";
@@ -82,7 +82,9 @@ function FileBrowser({ scope, folder }: { scope: FileScope; folder: string }): R
   return (
     <SplitView list={list} onBack={!!(search.path || showsTrash) && (() => onOpen())}>
       {showsTrash && <Trash scope={scope} />}
-      {!showsTrash && search.path && <OpenFile key={search.path} scope={scope} path={search.path} line={search.line} />}
+      {!showsTrash && search.path && (
+        <OpenFile key={search.path} scope={scope} path={search.path} line={search.line} hasViewers={!search.profile} />
+      )}
       {!showsTrash && !search.path && (
         <EmptyState
           icon={Folder01Icon}
@@ -107,6 +109,8 @@ export function FilesPage(): ReactNode {
     staleTime: 0,
     meta: refetchOn("profile.", "config.", "gateway.", "project.", "worktree."),
   });
+  // A worktree that is merged or discarded while it is shown takes its folder with it.
+  const isGone = hasStatus(query.error, 404) || hasStatus(query.error, 409);
 
   const actions = (
     <>
@@ -129,7 +133,7 @@ export function FilesPage(): ReactNode {
       {query.data && at === undefined && (
         <AgentFolderNotice folder={query.data.path} isElsewhere={query.data.agentElsewhere} />
       )}
-      <QueryState query={query}>
+      <QueryState query={isGone ? { ...query, data: undefined } : query}>
         {({ profile, path }) =>
           profile ? <FileBrowser key={path} scope={{ profile, projectId, worktreeId, at }} folder={path} /> : <NoHome />
         }
