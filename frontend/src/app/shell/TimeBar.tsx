@@ -25,7 +25,12 @@ export function useSupportsTimeTravel(): boolean {
 export function useTimeTravel(): { go: (at: AsOf) => void; goToTime: (until?: number) => void } {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const go = useCallback((at: AsOf) => void navigate({ to: ".", search: { at }, replace: true }), [navigate]);
+  // On these screens the address says which folder, file or tab is to be shown at the other moment.
+  const keepsSearch = /^\/(files|projects|tasks)\b/.test(useLocation().pathname);
+  const go = useCallback(
+    (at: AsOf) => void navigate({ to: ".", search: (old) => ({ ...(keepsSearch && old), at }), replace: true }),
+    [navigate, keepsSearch],
+  );
   const goToTime = (until?: number): void => {
     call(api.GET("/api/audit/entries", { params: { query: { types: "*", limit: 1, until } } })).then(
       ({ entries }) => go(entries[0]?.position ?? 0),
