@@ -7,6 +7,8 @@ export interface FolderPaneState {
   tab: "changes" | "files";
   /** The turn whose changes were asked for. */
   runId?: string;
+  /** By default, the whole chat's changes are shown. */
+  extent?: "turn" | "chat";
   /** The open file, or with a final slash the open folder. */
   path?: string;
   /** It covers the chat, as it always does in a narrow window. */

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { pane, runTurn, shell, test } from "../support/projectChat";
-import { button, composer, expect, expectAccessible, promptsWith } from "../support/studio";
+import { button, composer, expect, expectAccessible, promptsWith, say } from "../support/studio";
 
 const CODE = "def tide(hour):\n    level = 1\n    return level\n\n\ndef moon():\n    return 'full'\n";
 
@@ -53,6 +53,26 @@ test("a turn's changes are reviewed, commented on, undone and merged", async ({ 
   expect([chat.read("tide.py"), chat.read("new.txt")]).toEqual([CODE.replace("full", "new"), undefined]);
 });
 
+test("an undo asks before it takes back a change that may be another chat's", async ({ page, chat, studio }) => {
+  const key = await chat.open();
+  const { projectId } = (await studio.api(`sessions/${key}`)).session;
+  const { sessionKey } = await studio.api("sessions", { projectId });
+  const message = shell("echo hi > theirs.txt; until [ -e mine.txt ]; do sleep 0.1; done");
+  await say(page, shell("touch started; until [ -e theirs.txt ]; do sleep 0.1; done; echo hi > mine.txt"));
+  await expect.poll(() => chat.read("started")).toBe("");
+  await studio.api("sessions/send", { sessionKey, message, wait: true });
+
+  await page.getByRole("button", { name: /files? changed/ }).click();
+  await expect(pane(page).getByRole("region", { name: "mine.txt" })).toContainText("may have made this change");
+  await button(page, "Undo this turn").click();
+  const leftAlone = page.getByRole("region", { name: "Left alone" });
+  await expect(leftAlone).toContainText(/mine.txt.*Studio cannot tell who did/);
+  expect(chat.read("mine.txt")).toBe("hi\n");
+  await button(leftAlone, "Undo anyway").first().click();
+  await expect(page.getByRole("region", { name: "Restored" })).toContainText("mine.txt");
+  expect([chat.read("mine.txt"), chat.read("theirs.txt")]).toEqual([undefined, "hi\n"]);
+});
+
 test("a rewind restores files with the chat, and sending a turn again offers one", async ({ page, chat }) => {
   const key = await chat.open();
   const dialog = page.getByRole("dialog");
@@ -76,6 +96,7 @@ test("a rewind restores files with the chat, and sending a turn again offers one
   expect(chat.read("log.txt")).toBe("one\ntwo\nthree\n");
 
   await page.keyboard.press("Control+K");
+  await dialog.getByRole("combobox").fill("rewind");
   await page.getByRole("option", { name: "Rewind the last turn" }).click();
   await expect(dialog.getByRole("region", { name: "Files to restore" })).toContainText("log.txt");
   await expectAccessible(page);
@@ -84,7 +105,7 @@ test("a rewind restores files with the chat, and sending a turn again offers one
   await expect(composer(page)).toHaveValue(shell("echo three >> log.txt"));
   expect(chat.read("log.txt")).toBe("one\ntwo\n");
 
-  // The turn that this chat inherited is older than someone else's line, so its file is left alone.
+  // The line that was kept above belongs to no turn of this chat, so its file is left alone.
   await button(page, "Turn actions").click();
   await page.getByRole("menuitem", { name: "Rewind to before this turn" }).click();
   await expect(dialog.getByRole("region", { name: "Will be left alone" })).toContainText("log.txt");
@@ -110,7 +131,7 @@ test("the files follow the time scrubber, where nothing can be undone", async ({
   await expect(pane(page)).not.toContainText("later.txt");
   await pane(page).getByRole("button", { name: "state.txt" }).click();
   await expect(pane(page)).toContainText("first");
-  await page.getByRole("region", { name: "Time travel" }).getByRole("button").last().click();
+  await button(page, "Back to now").click();
   await expect(pane(page)).toContainText("second");
 
   await page.goto(`${studio.url}/chat/${key}/debug?event=${head}`);

@@ -56,7 +56,7 @@ test("a page that a reply names opens with its assets, and refreshes as the agen
   await chat.open({ STUDIO_BASE_PATH: "/studio" });
 
   await composer(page).pressSequentially("See @indx");
-  await expect(page.getByRole("option")).toHaveText(["@site/index.html"]);
+  await expect(page.getByRole("listbox").getByRole("option")).toHaveText(["@site/index.html"]);
   await composer(page).press("Enter");
   await expect(composer(page)).toHaveValue("See @site/index.html ");
 

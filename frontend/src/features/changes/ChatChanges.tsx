@@ -19,14 +19,25 @@ interface Props {
   at: AsOf;
   /** Without it, only the whole chat's changes are shown. */
   turn?: Schemas["Turn"];
-  startsWithTurn: boolean;
+  /** The user has chosen no turn, so `turn` is the latest that changed something. */
+  isLatest: boolean;
+  extent: "turn" | "chat";
+  onExtent: (extent: "turn" | "chat") => void;
   onComments: (message: string) => Promise<void>;
   onOpenFile: (path: string) => void;
 }
 
-export function ChatChanges({ session, at, turn, startsWithTurn, onComments, onOpenFile }: Props): ReactNode {
+export function ChatChanges({
+  session,
+  at,
+  turn,
+  isLatest,
+  extent,
+  onExtent,
+  onComments,
+  onOpenFile,
+}: Props): ReactNode {
   const { t } = useTranslation();
-  const [extent, setExtent] = useState<"turn" | "chat">(startsWithTurn ? "turn" : "chat");
   const [chosen, setChosen] = useState<string[]>([]);
   const shownTurn = extent === "turn" ? turn : undefined;
   const source = { sessionKey: session.key, runId: shownTurn?.run.id, at };
@@ -63,11 +74,11 @@ export function ChatChanges({ session, at, turn, startsWithTurn, onComments, onO
             <SegmentedControl
               label={t("changes.pane.extent")}
               choices={[
-                ["turn", t(startsWithTurn ? "changes.pane.thisTurn" : "changes.pane.latestTurn")],
+                ["turn", t(isLatest ? "changes.pane.latestTurn" : "changes.pane.thisTurn")],
                 ["chat", t("changes.pane.wholeChat")],
               ]}
               value={extent}
-              onChange={setExtent}
+              onChange={onExtent}
             />
           </div>
           {undoable && (

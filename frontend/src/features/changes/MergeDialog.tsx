@@ -25,6 +25,14 @@ interface Props {
   onClose: () => void;
 }
 
+function showFirstConflict(field: HTMLTextAreaElement | null): void {
+  const start = field?.value.search(CONFLICT_MARKER) ?? -1;
+  if (!field || start < 0) return;
+  field.setSelectionRange(start, start);
+  const linesAbove = field.value.slice(0, start).split("\n").length - 1;
+  field.scrollTop = linesAbove * Number.parseFloat(getComputedStyle(field).lineHeight);
+}
+
 function MergeForm({
   file,
   sessionKey,
@@ -69,6 +77,7 @@ function MergeForm({
       )}
       <Labelled label={t("undo.merge.text")}>
         <TextArea
+          ref={showFirstConflict}
           rows={10}
           wrap="off"
           spellCheck={false}

@@ -22,7 +22,7 @@ export function ChangesLine({ session: sessionKey, run, changes }: Props): React
   const openChat = useMatch({ from: "/chat/$sessionKey", shouldThrow: false })?.params.sessionKey;
 
   const review = (): void => {
-    showInFolderPane({ sessionKey, tab: "changes", runId: run.id });
+    showInFolderPane({ sessionKey, tab: "changes", runId: run.id, extent: "turn" });
     if (openChat === sessionKey) return;
     void navigate({ to: "/chat/$sessionKey", params: { sessionKey }, search: { at, turn: run.position } });
   };

@@ -1,11 +1,10 @@
 // What a step opens to: its arguments and result in a readable form, or exactly as they were.
 
 import clsx from "clsx";
-import { createElement, type ReactNode, use, useMemo, useState } from "react";
+import { createElement, type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { CodeBlock } from "~/components/markdown/CodeBlock";
 import { FilePath } from "~/components/markdown/FilePath";
-import { FileOpenerContext } from "~/components/markdown/fileContexts";
 import { Markdown } from "~/components/markdown/Markdown";
 import { ExternalLink } from "~/components/markdown/MarkdownRenderer";
 import { Button } from "~/components/ui/Button";
@@ -14,7 +13,6 @@ import { Diff } from "~/components/ui/Diff";
 import { ShowMoreList } from "~/components/ui/ShowMoreList";
 import type { Schemas } from "~/lib/api/client";
 import { revealHiddenChars } from "~/lib/hiddenChars";
-import { fieldsOf, textIn } from "~/lib/tools/toolSummary";
 import { Plan } from "./Plan";
 import { ToolFields } from "./ToolFields";
 import { type Entry, type Section, sectionsOf } from "./toolSections";
@@ -148,9 +146,6 @@ export function ToolDetails({ tool }: { tool: Schemas["Tool"] }): ReactNode {
   const { t } = useTranslation();
   const [isRaw, setRaw] = useState(false);
   const sections = useMemo(() => sectionsOf(tool), [tool]);
-  const opener = use(FileOpenerContext);
-  const { path: givenPath, file_path: filePath } = fieldsOf(tool.arguments);
-  const path = textIn(givenPath) || textIn(filePath);
 
   const raw = (): ReactNode => (
     <>
@@ -164,11 +159,6 @@ export function ToolDetails({ tool }: { tool: Schemas["Tool"] }): ReactNode {
 
   return (
     <div className="grid grid-cols-1 gap-2 text-xs leading-5">
-      {!isRaw && opener && path && (
-        <p className="wrap-anywhere font-mono">
-          <FilePath path={path}>{visible(path)}</FilePath>
-        </p>
-      )}
       {isRaw
         ? raw()
         : [...sections.entries()].map(([index, section]) => (

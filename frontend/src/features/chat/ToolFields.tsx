@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { FilePath } from "~/components/markdown/FilePath";
 import { ShowMoreList } from "~/components/ui/ShowMoreList";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { isRecord } from "~/lib/json";
@@ -13,8 +14,17 @@ function readableName(name: string): string {
   return revealHiddenChars(name.replace(/^_+(?=.)/, "").replaceAll("_", " "));
 }
 
+const PATH_FIELD = /^(path|file_?path|file|files|paths)$/i;
+
+interface Props {
+  value: unknown;
+  /** The name of the field that holds it. */
+  name?: string;
+  depth?: number;
+}
+
 /** Any value as names and values, at any depth. An MCP tool's result is often JSON inside a string, which is opened too. */
-export function ToolFields({ value: given, depth = 0 }: { value: unknown; depth?: number }): ReactNode {
+export function ToolFields({ value: given, name = "", depth = 0 }: Props): ReactNode {
   const { t } = useTranslation();
   const value = (typeof given === "string" && parseStructured(given)) || given;
 
@@ -25,7 +35,7 @@ export function ToolFields({ value: given, depth = 0 }: { value: unknown; depth?
         <ShowMoreList items={[...value.entries()]}>
           {([index, item]) => (
             <div key={index}>
-              <ToolFields value={item} depth={depth + 1} />
+              <ToolFields value={item} name={name} depth={depth + 1} />
             </div>
           )}
         </ShowMoreList>
@@ -41,7 +51,7 @@ export function ToolFields({ value: given, depth = 0 }: { value: unknown; depth?
             <dt className="wrap-anywhere text-muted">{readableName(name)}</dt>
             {/* What has fields of its own goes under its name, or each level would be narrower than the last. */}
             <dd className={[field].flat().some(isRecord) ? "col-span-2 mb-1 border-l pl-3" : undefined}>
-              <ToolFields value={field} depth={depth + 1} />
+              <ToolFields value={field} name={name} depth={depth + 1} />
             </dd>
           </div>
         ))}
@@ -50,5 +60,6 @@ export function ToolFields({ value: given, depth = 0 }: { value: unknown; depth?
   }
   if (isBlank(value)) return "–";
   const text = typeof value === "string" ? value.replaceAll("\r\n", "\n") : JSON.stringify(value);
-  return <span className="wrap-anywhere whitespace-pre-wrap font-mono">{revealHiddenChars(text)}</span>;
+  const shown = <span className="wrap-anywhere whitespace-pre-wrap font-mono">{revealHiddenChars(text)}</span>;
+  return typeof value === "string" && PATH_FIELD.test(name) ? <FilePath path={value}>{shown}</FilePath> : shown;
 }

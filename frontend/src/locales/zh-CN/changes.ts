@@ -112,6 +112,7 @@ export const changes = {
     here: "回退到此处",
     about_one: "新对话将从那一刻继续，之后 {{count}} 轮所做的更改会被撤销。当前对话会保留。",
     about_other: "新对话将从那一刻继续，之后 {{count}} 轮所做的更改会被撤销。当前对话会保留。",
+    nothingLater: "此后没有任何一轮，新对话将是当前对话的副本。",
     nothing: "没有需要恢复的文件、记忆或技能。",
     files: "将恢复的文件",
     learned: "将恢复的记忆和技能",

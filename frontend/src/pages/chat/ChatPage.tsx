@@ -113,7 +113,10 @@ export function ChatPage(): ReactNode {
   const folderActions = (session ? folderActionsOf(session, at) : []).map(({ id, label, icon }) => ({
     label: t(label),
     icon,
-    run: () => (id === "rewind" ? setRewinding(key) : showInFolderPane({ sessionKey: key, tab: id, runId: undefined })),
+    run: () =>
+      id === "rewind"
+        ? setRewinding(key)
+        : showInFolderPane({ sessionKey: key, tab: id, runId: undefined, extent: "chat" }),
   }));
   useRequestedActions(Object.fromEntries(folderActions.map(({ label, run }) => [label, run])));
 

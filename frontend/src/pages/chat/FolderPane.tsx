@@ -52,7 +52,12 @@ interface Props {
   from?: number;
 }
 
-export function FolderPane({ session, state: { tab, runId, path = "", isWide }, at, from }: Props): ReactNode {
+export function FolderPane({
+  session,
+  state: { tab, runId, extent = "chat", path = "", isWide },
+  at,
+  from,
+}: Props): ReactNode {
   const { t } = useTranslation();
   const pane = useRef<HTMLElement>(null);
   const sessionKey = session.key;
@@ -80,13 +85,19 @@ export function FolderPane({ session, state: { tab, runId, path = "", isWide }, 
 
   const changes = (loaded: Turn[]): ReactNode => {
     const asked = loaded.find(({ run }) => run.id === runId);
+    // A turn that was asked for and is not loaded must not be replaced by another, which could be undone in its place.
+    const turn = runId ? asked : loaded.findLast(({ changes }) => changes);
     return (
       <ChatChanges
-        key={asked?.run.id}
+        key={turn?.run.id}
         session={session}
         at={at}
-        turn={asked ?? loaded.findLast((turn) => turn.changes)}
-        startsWithTurn={!!asked}
+        turn={turn}
+        isLatest={!runId}
+        extent={extent}
+        onExtent={(extent) =>
+          showInFolderPane({ sessionKey, tab, extent, runId: extent === "turn" ? turn?.run.id : runId })
+        }
         onComments={sendComments}
         onOpenFile={openFile}
       />

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/ui/Dialog";
 import { QueryState } from "~/components/ui/QueryState";
@@ -23,6 +23,7 @@ interface Props {
 export function RewindDialog({ sessionKey: key, at, title, onRewound, onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
+  const isSent = useRef(false);
 
   const plan = useQuery({
     queryKey: ["rewind-plan", key, at],
@@ -40,7 +41,16 @@ export function RewindDialog({ sessionKey: key, at, title, onRewound, onClose }:
       onClose();
       reportRewind(result);
     },
+    onError: () => {
+      isSent.current = false;
+    },
   });
+
+  // A second click can arrive before the render that disables the button.
+  const rewindOnce = (): void => {
+    if (!isSent.current) rewind.mutate();
+    isSent.current = true;
+  };
 
   return (
     <FormDialog
@@ -48,13 +58,15 @@ export function RewindDialog({ sessionKey: key, at, title, onRewound, onClose }:
       action={t("rewind.action")}
       busy={!plan.data || rewind.isPending || rewind.isSuccess}
       error={rewind.error}
-      onSubmit={() => rewind.mutate()}
+      onSubmit={rewindOnce}
       onClose={onClose}
     >
       <QueryState query={plan}>
         {(data) => (
           <>
-            <p className="text-muted">{t("rewind.about", { count: data.turns })}</p>
+            <p className="text-muted">
+              {data.turns > 0 ? t("rewind.about", { count: data.turns }) : t("rewind.nothingLater")}
+            </p>
             <RewindPlanView plan={data} />
           </>
         )}
