@@ -28,7 +28,7 @@ export function useTimeTravel(): { go: (at: AsOf) => void; goToTime: (until?: nu
   // On these screens the address says which folder, file or tab is to be shown at the other moment.
   const keepsSearch = /^\/(files|projects|tasks)\b/.test(useLocation().pathname);
   const go = useCallback(
-    (at: AsOf) => void navigate({ to: ".", search: (old) => ({ ...(keepsSearch && old), at }), replace: true }),
+    (at: AsOf) => void navigate({ to: ".", search: (old: object) => ({ ...(keepsSearch && old), at }), replace: true }),
     [navigate, keepsSearch],
   );
   const goToTime = (until?: number): void => {
