@@ -54,9 +54,9 @@ test("a turn's changes are reviewed, commented on, undone and merged", async ({ 
 });
 
 test("an undo asks before it takes back a change that may be another chat's", async ({ page, chat, studio }) => {
-  const key = await chat.open();
-  const { projectId } = (await studio.api(`sessions/${key}`)).session;
-  const { sessionKey } = await studio.api("sessions", { projectId });
+  await chat.open();
+  const { projects } = await studio.api("projects");
+  const { sessionKey } = await studio.api("sessions", { projectId: projects[0].id });
   const message = shell("echo hi > theirs.txt; until [ -e mine.txt ]; do sleep 0.1; done");
   await say(page, shell("touch started; until [ -e theirs.txt ]; do sleep 0.1; done; echo hi > mine.txt"));
   await expect.poll(() => chat.read("started")).toBe("");
@@ -73,7 +73,7 @@ test("an undo asks before it takes back a change that may be another chat's", as
   expect([chat.read("mine.txt"), chat.read("theirs.txt")]).toEqual([undefined, "hi\n"]);
 });
 
-test("a rewind restores files with the chat, and sending a turn again offers one", async ({ page, chat }) => {
+test("a rewind restores files with the chat, and sending a turn again offers one", async ({ page, chat, studio }) => {
   const key = await chat.open();
   const dialog = page.getByRole("dialog");
   const second = shell("echo two >> log.txt");
@@ -105,12 +105,13 @@ test("a rewind restores files with the chat, and sending a turn again offers one
   await expect(composer(page)).toHaveValue(shell("echo three >> log.txt"));
   expect(chat.read("log.txt")).toBe("one\ntwo\n");
 
-  // The line that was kept above belongs to no turn of this chat, so its file is left alone.
-  await button(page, "Turn actions").click();
+  // The line that was kept above belongs to no turn of the first version, so its file is left alone.
+  await page.goto(`${studio.url}/chat/${key}`);
+  await button(page, "Turn actions").first().click();
   await page.getByRole("menuitem", { name: "Rewind to before this turn" }).click();
   await expect(dialog.getByRole("region", { name: "Will be left alone" })).toContainText("log.txt");
   await button(dialog, "Rewind").click();
-  await expect(dialog.getByRole("region", { name: "Left alone" })).toContainText("log.txt");
+  await expect(dialog.getByRole("region", { name: "Left alone", exact: true })).toContainText("log.txt");
   await expect(page.getByRole("article", { includeHidden: true })).toHaveCount(0);
   expect(page.url()).not.toContain(key);
 });

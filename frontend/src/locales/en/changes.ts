@@ -112,7 +112,7 @@ export const changes = {
     beforeTurn: "Rewind to before this turn",
     lastTurn: "Rewind the last turn",
     here: "Rewind to here",
-    about_one: "A new chat goes on from that point, and the {{count}} turn after it is undone. This chat is kept.",
+    about_one: "A new chat goes on from that point, and the turn after it is undone. This chat is kept.",
     about_other: "A new chat goes on from that point, and the {{count}} turns after it are undone. This chat is kept.",
     nothingLater: "No turn comes after this point, so the new chat is a copy of this one.",
     nothing: "There are no files, memory or skills to restore.",

@@ -110,7 +110,7 @@ export const changes = {
     beforeTurn: "回退到这一轮之前",
     lastTurn: "回退最后一轮",
     here: "回退到此处",
-    about_one: "新对话将从那一刻继续，之后 {{count}} 轮所做的更改会被撤销。当前对话会保留。",
+    about_one: "新对话将从那一刻继续，之后那一轮所做的更改会被撤销。当前对话会保留。",
     about_other: "新对话将从那一刻继续，之后 {{count}} 轮所做的更改会被撤销。当前对话会保留。",
     nothingLater: "此后没有任何一轮，新对话将是当前对话的副本。",
     nothing: "没有需要恢复的文件、记忆或技能。",
