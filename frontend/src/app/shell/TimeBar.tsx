@@ -17,7 +17,7 @@ import { endOfMinute, formatDateTime, toLocalInput } from "~/lib/format";
 
 /** Whether the screen at this address can show the past. */
 export function useSupportsTimeTravel(): boolean {
-  return /^\/(tasks|jobs|agents|conductor|operations|budgets|crews|settings\/channels|(tasks|crews|dispatches|compare)\/.*|chat\/[^/]+)$/.test(
+  return /^\/(tasks|jobs|agents|conductor|operations|budgets|crews|files|projects|settings\/channels|(tasks|crews|dispatches|compare|projects)\/.*|chat\/[^/]+)$/.test(
     useLocation().pathname,
   );
 }
@@ -25,7 +25,12 @@ export function useSupportsTimeTravel(): boolean {
 export function useTimeTravel(): { go: (at: AsOf) => void; goToTime: (until?: number) => void } {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const go = useCallback((at: AsOf) => void navigate({ to: ".", search: { at }, replace: true }), [navigate]);
+  // On these screens the address says which folder, file or tab is to be shown at the other moment.
+  const keepsSearch = /^\/(files|projects|tasks)\b/.test(useLocation().pathname);
+  const go = useCallback(
+    (at: AsOf) => void navigate({ to: ".", search: (old: object) => ({ ...(keepsSearch && old), at }), replace: true }),
+    [navigate, keepsSearch],
+  );
   const goToTime = (until?: number): void => {
     call(api.GET("/api/audit/entries", { params: { query: { types: "*", limit: 1, until } } })).then(
       ({ entries }) => go(entries[0]?.position ?? 0),

@@ -4,6 +4,7 @@ import clsx from "clsx";
 import { createElement, type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { CodeBlock } from "~/components/markdown/CodeBlock";
+import { FilePath } from "~/components/markdown/FilePath";
 import { Markdown } from "~/components/markdown/Markdown";
 import { ExternalLink } from "~/components/markdown/MarkdownRenderer";
 import { Button } from "~/components/ui/Button";
@@ -111,7 +112,9 @@ function SectionView({ section }: { section: Section }): ReactNode {
         <Scroller className={clsx("grid grid-cols-1 gap-2 p-1.5", FRAME)}>
           {section.files.map(({ path, lines }) => (
             <div key={path}>
-              <p className="wrap-anywhere px-1.5 font-medium font-mono">{visible(path)}</p>
+              <p className="wrap-anywhere px-1.5 font-medium font-mono">
+                <FilePath path={path}>{visible(path)}</FilePath>
+              </p>
               <NumberedLines text={lines} />
             </div>
           ))}

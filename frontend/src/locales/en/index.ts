@@ -6,6 +6,7 @@ import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
 import { budgets } from "./budgets";
+import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
 import { crews } from "./crews";
@@ -14,6 +15,7 @@ import { sessionDebugger } from "./debugger";
 import { dispatches } from "./dispatches";
 import { docs } from "./docs";
 import { files } from "./files";
+import { git } from "./git";
 import { hermesConfig } from "./hermes-config";
 import { hermesSetup } from "./hermes-setup";
 import { inbox } from "./inbox";
@@ -25,6 +27,7 @@ import { missions } from "./missions";
 import { modes } from "./modes";
 import { preferences } from "./preferences";
 import { profiles } from "./profiles";
+import { projects } from "./projects";
 import { revisions } from "./revisions";
 import { search } from "./search";
 import { sessions } from "./sessions";
@@ -34,6 +37,7 @@ import { snippets } from "./snippets";
 import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
+import { viewers } from "./viewers";
 import { voice } from "./voice";
 import { work } from "./work";
 
@@ -46,6 +50,7 @@ export const en = {
   ...audit,
   ...backends,
   ...budgets,
+  ...changes,
   ...chat,
   ...common,
   ...crews,
@@ -54,6 +59,7 @@ export const en = {
   ...dispatches,
   ...docs,
   ...files,
+  ...git,
   ...hermesConfig,
   ...hermesSetup,
   ...inbox,
@@ -65,6 +71,7 @@ export const en = {
   ...modes,
   ...preferences,
   ...profiles,
+  ...projects,
   ...revisions,
   ...search,
   ...sessions,
@@ -74,6 +81,7 @@ export const en = {
   ...sql,
   ...tasks,
   ...terminal,
+  ...viewers,
   ...voice,
   ...work,
 } as const;

@@ -7,6 +7,7 @@ import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
 import { budgets } from "./budgets";
+import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
 import { crews } from "./crews";
@@ -15,6 +16,7 @@ import { sessionDebugger } from "./debugger";
 import { dispatches } from "./dispatches";
 import { docs } from "./docs";
 import { files } from "./files";
+import { git } from "./git";
 import { hermesConfig } from "./hermes-config";
 import { hermesSetup } from "./hermes-setup";
 import { inbox } from "./inbox";
@@ -26,6 +28,7 @@ import { missions } from "./missions";
 import { modes } from "./modes";
 import { preferences } from "./preferences";
 import { profiles } from "./profiles";
+import { projects } from "./projects";
 import { revisions } from "./revisions";
 import { search } from "./search";
 import { sessions } from "./sessions";
@@ -36,6 +39,7 @@ import { sql } from "./sql";
 import { tasks } from "./tasks";
 import { builtInSteps, builtInTemplates } from "./templates";
 import { terminal } from "./terminal";
+import { viewers } from "./viewers";
 import { voice } from "./voice";
 import { work } from "./work";
 
@@ -50,6 +54,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...audit,
   ...backends,
   ...budgets,
+  ...changes,
   ...chat,
   ...common,
   ...crews,
@@ -58,6 +63,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...dispatches,
   ...docs,
   ...files,
+  ...git,
   ...hermesConfig,
   ...hermesSetup,
   ...inbox,
@@ -69,6 +75,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...modes,
   ...preferences,
   ...profiles,
+  ...projects,
   ...revisions,
   ...search,
   ...sessions,
@@ -78,6 +85,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...sql,
   ...tasks,
   ...terminal,
+  ...viewers,
   ...voice,
   ...work,
 };

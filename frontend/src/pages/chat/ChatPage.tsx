@@ -1,31 +1,50 @@
-import { Add01Icon, BubbleChatIcon, Search01Icon, SidebarRightIcon } from "@hugeicons/core-free-icons";
+import {
+  Add01Icon,
+  BubbleChatIcon,
+  FileEditIcon,
+  Folder01Icon,
+  Search01Icon,
+  SidebarRightIcon,
+} from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import clsx from "clsx";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
 import { PageHeader } from "~/app/shell/Page";
 import { isFocusMode } from "~/app/shellState";
+import { WorktreeButton } from "~/components/domain/worktrees/WorktreeButton";
+import { FileOpenerContext } from "~/components/markdown/fileContexts";
 import { Button, IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { type Action, MenuButton } from "~/components/ui/Menu";
 import { StatusBadge } from "~/components/ui/StatusBadge";
+import { folderActionsOf } from "~/features/changes/chatActions";
 import { LATEST_SESSION, NEW_SESSION } from "~/features/chat/queries";
 import { ForkBar } from "~/features/sessions/ForkBar";
 import { LAST_SESSION, type Session, sessionQuery, sessionStatusLabel, titleOf } from "~/features/sessions/queries";
 import { SessionTags } from "~/features/sessions/SessionTags";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { hasStatus } from "~/lib/api/client";
+import { useAsOf } from "~/lib/asOf";
+import { folderPane, showInFolderPane } from "~/lib/folderPane";
 import { formatUsage } from "~/lib/format";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { setPreferences, usePreferences } from "~/lib/preferences";
+import { useProject, useProjectChoices } from "~/lib/projects";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { saveLocal } from "~/lib/storage";
 import { useStore } from "~/lib/store";
 import { ChatPane } from "./ChatPane";
+import { NewChatPlace } from "./NewChatPlace";
 
 const Inspector = lazyComponent(async () => (await import("./Inspector")).Inspector);
+const ChatProjectDialog = lazyComponent(
+  async () => (await import("~/features/sessions/ChatProjectDialog")).ChatProjectDialog,
+);
+const FolderPane = lazyComponent(async () => (await import("./FolderPane")).FolderPane);
+const RewindLastTurn = lazyComponent(async () => (await import("./RewindLastTurn")).RewindLastTurn);
 const SearchDialog = lazyComponent(async () => (await import("~/features/search/SearchDialog")).SearchDialog);
 
 function NewChatButton(): ReactNode {
@@ -47,14 +66,33 @@ function NewChatButton(): ReactNode {
 function SessionHeaderActions({ session, phoneActions }: { session: Session; phoneActions: Action[] }): ReactNode {
   const { t } = useTranslation();
   const { actionsFor, dialog } = useSessionActions();
-  const actions = actionsFor(session);
+  const [isMoving, setMoving] = useState(false);
+  const project = useProject(session.projectId);
+  const hasProjects = useProjectChoices(session.projectId).length > 0;
+  const canMove = useAsOf() === undefined && hasProjects;
+  const move = { label: t("projects.moveChat"), icon: Folder01Icon, run: () => setMoving(true) };
+  const actions = [...(canMove ? [move] : []), ...actionsFor(session)];
   const status = sessionStatusLabel(session);
+  const hasPane = useStore(folderPane)?.sessionKey === session.key;
   useRequestedActions(Object.fromEntries(actions.map(({ label, run }) => [label, run])));
 
   return (
     <>
       <SessionTags tags={session.tags} />
-      {session.totalTokens > 0 && (
+      {project && !hasPane && (
+        <Button
+          variant="quiet"
+          icon={Folder01Icon}
+          title={t("projects.ofChat")}
+          className="max-w-40 max-md:hidden"
+          disabled={!canMove}
+          onClick={move.run}
+        >
+          <span className="truncate">{project.name}</span>
+        </Button>
+      )}
+      {session.worktreeId && <WorktreeButton id={session.worktreeId} isCompact />}
+      {session.totalTokens > 0 && !hasPane && (
         <span className="shrink-0 font-mono text-muted text-xs max-xl:hidden">
           {formatUsage(session.totalTokens, session.costUsd, session.uncostedRuns)}
         </span>
@@ -72,6 +110,7 @@ function SessionHeaderActions({ session, phoneActions }: { session: Session; pho
       <MenuButton label={t("sessions.actions")} actions={actions} className="max-sm:hidden" />
       <MenuButton label={t("sessions.actions")} actions={[...phoneActions, ...actions]} className="sm:hidden" />
       {dialog}
+      {isMoving && <ChatProjectDialog session={session} onClose={() => setMoving(false)} />}
     </>
   );
 }
@@ -82,7 +121,7 @@ export function ChatPage(): ReactNode {
   const { inspectorOpen } = usePreferences();
   const focused = useStore(isFocusMode);
   const { sessionKey: key } = useParams({ from: "/chat/$sessionKey" });
-  const { at, turn, agent, backend } = useSearch({ from: "/chat/$sessionKey" });
+  const { at, turn, agent, backend, project, worktree } = useSearch({ from: "/chat/$sessionKey" });
   const { data, error } = useQuery({ ...sessionQuery(key, at), enabled: key !== NEW_SESSION });
   const isGone = hasStatus(error, 404);
   const [isSearching, setSearching] = useState(false);
@@ -90,9 +129,35 @@ export function ChatPage(): ReactNode {
   const open = (sessionKey: string, replace = false): void =>
     void navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace });
   const canInspect = session && at === undefined;
-  const toggleInspector = (): void => setPreferences({ inspectorOpen: !inspectorOpen });
+  const anyPane = useStore(folderPane);
+  const pane = session && anyPane?.sessionKey === session.key ? anyPane : undefined;
+  const [rewinding, setRewinding] = useState<string>();
+  const opener = useMemo(
+    () => ({ sessionKey: key, open: (path: string) => showInFolderPane({ sessionKey: key, tab: "files", path }) }),
+    [key],
+  );
+
+  // The two panes take turns in one place.
+  const toggleInspector = (): void => {
+    setPreferences({ inspectorOpen: !!pane || !inspectorOpen });
+    folderPane.set(undefined);
+  };
+
+  const folderActions = (session ? folderActionsOf(session, at) : []).map(({ id, label, icon }) => ({
+    label: t(label),
+    icon,
+    run: () =>
+      id === "rewind"
+        ? setRewinding(key)
+        : showInFolderPane({ sessionKey: key, tab: id, runId: undefined, extent: "chat" }),
+  }));
+  useRequestedActions(Object.fromEntries(folderActions.map(({ label, run }) => [label, run])));
 
   const closeOverlay = (): boolean => {
+    if (pane) {
+      folderPane.set(undefined);
+      return true;
+    }
     const isCovering = !!canInspect && inspectorOpen && !focused && !matchMedia("(min-width: 80rem)").matches;
     if (isCovering) toggleInspector();
     return isCovering;
@@ -112,6 +177,7 @@ export function ChatPage(): ReactNode {
 
   const phoneActions = [
     { label: t("search.title"), icon: Search01Icon, run: () => setSearching(true) },
+    ...folderActions,
     ...(canInspect ? [{ label: t("inspector.title"), icon: SidebarRightIcon, run: toggleInspector }] : []),
   ];
 
@@ -124,12 +190,21 @@ export function ChatPage(): ReactNode {
         className={session && "max-sm:hidden"}
         onClick={() => setSearching(true)}
       />
+      {session && (
+        <IconButton
+          icon={FileEditIcon}
+          label={t("changes.pane.title")}
+          className="max-sm:hidden"
+          aria-pressed={!!pane}
+          onClick={() => folderPane.set(pane ? undefined : { sessionKey: key, tab: "files" })}
+        />
+      )}
       {canInspect && (
         <IconButton
           icon={SidebarRightIcon}
           label={t("inspector.title")}
           className="max-sm:hidden"
-          aria-pressed={inspectorOpen}
+          aria-pressed={inspectorOpen && !pane}
           onClick={toggleInspector}
         />
       )}
@@ -138,7 +213,7 @@ export function ChatPage(): ReactNode {
 
   return (
     <>
-      <div className="flex min-w-0 flex-1 flex-col">
+      <div className={clsx("flex min-w-0 flex-1 flex-col", pane && (pane.isWide ? "invisible" : "max-lg:invisible"))}>
         <PageHeader title={session ? titleOf(session) : fallbackTitle} actions={actions} />
         {isGone ? (
           <EmptyState
@@ -148,9 +223,16 @@ export function ChatPage(): ReactNode {
             action={<NewChatButton />}
           />
         ) : (
-          <>
+          <FileOpenerContext value={opener}>
             {session && at === undefined && <ForkBar session={session} />}
+            {key === NEW_SESSION && (
+              <NewChatPlace
+                place={{ project, worktree }}
+                onChange={(place) => navigate({ to: ".", search: { agent, backend, ...place }, replace: true })}
+              />
+            )}
             <ChatPane
+              place={{ projectId: project, worktree }}
               initialSettings={{ agentId: agent, backendOverride: backend }}
               sessionKey={key}
               session={session}
@@ -159,10 +241,12 @@ export function ChatPage(): ReactNode {
               open={open}
               onEscape={closeOverlay}
             />
-          </>
+          </FileOpenerContext>
         )}
       </div>
-      {canInspect && inspectorOpen && !focused && <Inspector session={session} onClose={toggleInspector} />}
+      {session && pane && <FolderPane session={session} state={pane} at={at} from={turn} />}
+      {rewinding === key && <RewindLastTurn session={key} onClose={() => setRewinding(undefined)} />}
+      {canInspect && inspectorOpen && !focused && !pane && <Inspector session={session} onClose={toggleInspector} />}
       {isSearching && <SearchDialog session={session?.key} onClose={() => setSearching(false)} />}
     </>
   );
