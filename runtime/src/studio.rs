@@ -1,10 +1,10 @@
 //! Opening a node, and the state that its features share.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use studio_domain::{NodeId, Problem};
+use studio_domain::{NodeId, Problem, ProjectId};
 use studio_projections::Projections;
 use studio_store::{Location, SecretKey, Store, new_id};
 use tokio::sync::{Mutex, OnceCell, watch};
@@ -67,7 +67,7 @@ pub(crate) struct StudioState {
     /// Locked from planning an undo until it has finished.
     pub undoing: Mutex<()>,
     /// Locked while a worktree is made, merged or removed.
-    pub changing_worktree: Mutex<()>,
+    pub changing_worktrees: parking_lot::Mutex<HashMap<ProjectId, Arc<Mutex<()>>>>,
 }
 
 impl Studio {
@@ -111,7 +111,7 @@ impl Studio {
             mirrors: Mirrors::default(),
             activities: Activities::default(),
             undoing: Mutex::default(),
-            changing_worktree: Mutex::default(),
+            changing_worktrees: parking_lot::Mutex::default(),
         }))
     }
 

@@ -50,14 +50,14 @@ impl Activity {
     }
 
     fn evidence_for(&self, path: &Path) -> Option<Evidence> {
-        let inside = path.strip_prefix(&self.folder).ok();
         match &self.reach {
             Reach::Paths(paths) => {
                 paths.iter().any(|named| path.starts_with(named) || named.starts_with(path)).then_some(Evidence::Names)
             }
-            Reach::Call(targets) if targets.has(inside?) => Some(Evidence::Names),
+            _ if !path.starts_with(&self.folder) => None,
+            Reach::Call(targets) if targets.has(&self.folder, path) => Some(Evidence::Names),
             Reach::Call(targets) if !targets.has_others => Some(Evidence::Coincides),
-            Reach::Call(_) | Reach::Anything | Reach::Doubtful => inside.map(|_| Evidence::Could),
+            Reach::Call(_) | Reach::Anything | Reach::Doubtful => Some(Evidence::Could),
         }
     }
 

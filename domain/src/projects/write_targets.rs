@@ -1,15 +1,14 @@
 //! What the words of tool calls say that they write. A checkpoint cannot see which process changed a file, so this is
 //! what tells an agent's changes from those of a person's editor.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::Value;
 
 use crate::approvals::pattern;
 
-/// They write only to the paths in their arguments.
-const WRITERS: [&str; 11] = ["cp", "mv", "rm", "rmdir", "mkdir", "touch", "ln", "chmod", "tee", "truncate", "unlink"];
+/// They write the files in their arguments.
+const FILE_WRITERS: [&str; 6] = ["mkdir", "rmdir", "touch", "tee", "truncate", "unlink"];
 /// They write only where their output is sent.
 const READERS: [&str; 26] = [
     "echo", "printf", "cat", "head", "tail", "grep", "rg", "ls", "wc", "seq", "diff", "sed", "date", "pwd", "cd",
@@ -17,26 +16,25 @@ const READERS: [&str; 26] = [
 ];
 /// A command follows each of these.
 const KEYWORDS: [&str; 8] = ["if", "then", "else", "elif", "while", "until", "do", "!"];
-const QUOTES: [char; 3] = ['\'', '"', '\\'];
+const MAX_TARGETS: usize = 200;
+
+/// A path without its start, because a command can change its folder.
+#[derive(Debug, Clone, PartialEq)]
+struct Target {
+    parts: Vec<String>,
+    /// If it is a folder, what is in it is written too.
+    with_contents: bool,
+}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct WriteTargets {
-    /// The last part of each written path. A path is kept by its parts, because a command can change its folder.
-    names: HashSet<String>,
-    /// The other parts: folders that may have been made on the way.
-    folders: HashSet<String>,
-    /// Names with a `*`.
-    patterns: Vec<String>,
+    targets: Vec<Target>,
     /// Something runs that can write to paths which are not named.
     pub has_others: bool,
 }
 
 impl WriteTargets {
-    pub fn unknown() -> Self {
-        Self { has_others: true, ..Self::default() }
-    }
-
-    /// `edit`, `delete` and `move` are an ACP agent's kinds of tool.
+    /// The tools other than `terminal` are an ACP agent's kinds.
     pub fn add_call(&mut self, tool: &str, arguments: &Value) {
         match (tool, &arguments["command"]) {
             ("terminal", Value::String(command)) => self.add_command(command),
@@ -46,59 +44,81 @@ impl WriteTargets {
             }
             ("edit" | "delete" | "move", _) => {
                 let listed = arguments["changes"].as_object().into_iter().flat_map(|changes| changes.keys());
-                let paths = listed.map(String::as_str).chain(arguments["path"].as_str());
-                paths.flat_map(str::split_whitespace).for_each(|path| self.add_path(path));
+                listed.map(String::as_str).chain(arguments["path"].as_str()).for_each(|path| self.add(path, false));
             }
+            ("read" | "search" | "fetch" | "think" | "plan", _) => {}
             _ => self.has_others = true,
         }
     }
 
-    /// Quotes are not parsed. A separator inside them makes what follows look like an unknown program.
+    /// A separator inside quotes makes what follows it look like an unknown program.
     fn add_command(&mut self, command: &str) {
-        for simple in command.replace(">&", "<").split([';', '&', '|', '\n', '(', ')', '`']) {
-            let mut pieces = simple.split('>');
-            let mut words: Vec<_> = pieces.next().unwrap_or_default().split_whitespace().collect();
-            for redirection in pieces {
-                let mut rest = redirection.split_whitespace();
-                if let Some(target) = rest.next() {
-                    self.add_path(target);
-                    // A quoted name can have spaces.
-                    rest.filter(|_| target.starts_with(QUOTES)).for_each(|word| self.add_path(word));
+        let spaced = command.replace(">&", "<").replace(" 2>", " >").replace(">>", ">").replace('>', " > ");
+        for simple in spaced.split([';', '&', '|', '\n', '(', ')', '`']) {
+            let Some(words) = shlex::split(simple) else {
+                self.has_others = true;
+                continue;
+            };
+            let (mut words, mut rest) = (words.iter().map(String::as_str), Vec::new());
+            while let Some(word) = words.next() {
+                match word {
+                    ">" => self.add(words.next().unwrap_or_default(), false),
+                    _ if word.contains('<') || (rest.is_empty() && KEYWORDS.contains(&word)) => {}
+                    _ => rest.push(word),
                 }
             }
-            words.drain(..words.iter().take_while(|word| KEYWORDS.contains(word)).count());
-            let Some((program, arguments)) = words.split_first() else { continue };
-            let edits_in_place = *program == "sed" && arguments.iter().any(|word| word.starts_with("-i"));
-            if WRITERS.contains(program) || edits_in_place {
-                arguments.iter().filter(|word| !word.starts_with('-')).for_each(|word| self.add_path(word));
-            } else {
-                self.has_others |= !READERS.contains(program);
+            if let Some((program, arguments)) = rest.split_first() {
+                self.add_program(program, arguments);
             }
         }
     }
 
-    fn add_path(&mut self, word: &str) {
-        let word = word.replace(QUOTES, "");
-        let mut parts: Vec<_> = word.split('/').filter(|part| !part.is_empty()).map(str::to_owned).collect();
-        let Some(name) = parts.pop() else { return };
-        self.has_others |= name.contains(['$', '?', '[', '{']) || [".", ".."].contains(&name.as_str());
-        self.folders.extend(parts);
-        if name.contains('*') {
-            self.patterns.push(name);
-        } else {
-            self.names.insert(name);
+    fn add_program(&mut self, program: &str, arguments: &[&str]) {
+        let paths: Vec<_> = arguments.iter().copied().filter(|word| !word.starts_with('-')).collect();
+        let edits_in_place = program == "sed" && arguments.iter().any(|word| word.starts_with("-i"));
+        match (program, paths.split_last()) {
+            ("cp" | "mv" | "ln", Some((destination, sources))) => {
+                for source in sources {
+                    self.add(&format!("{destination}/{}", source.rsplit('/').next().unwrap_or_default()), true);
+                    if program == "mv" {
+                        self.add(source, true);
+                    }
+                }
+                if sources.len() == 1 && !destination.ends_with('/') {
+                    self.add(destination, true);
+                }
+            }
+            ("rm" | "chmod", _) => paths.iter().for_each(|path| self.add(path, true)),
+            _ if edits_in_place || FILE_WRITERS.contains(&program) => {
+                paths.iter().for_each(|path| self.add(path, false))
+            }
+            _ => self.has_others |= !READERS.contains(&program),
         }
     }
 
-    /// Whether this relative path is a target, is inside one, or is a folder on the way to one.
-    pub fn has(&self, path: &Path) -> bool {
-        let is_target = |name: &str| {
-            let is_word = |word| self.names.contains(word) || self.folders.contains(word);
-            self.patterns.iter().any(|glob| pattern::matches(glob, name))
-                || (name.rsplit(' ').next().is_some_and(|last| self.names.contains(last))
-                    && name.split_whitespace().all(is_word))
+    fn add(&mut self, path: &str, with_contents: bool) {
+        let known = path.rsplit("../").next().unwrap_or_default();
+        let parts: Vec<_> = known.split('/').filter(|part| !["", "."].contains(part)).map(str::to_owned).collect();
+        self.has_others |= parts.is_empty() || path.contains(['$', '?', '[', '{', '~']);
+        if self.targets.len() == MAX_TARGETS {
+            self.has_others = true;
+        } else if !parts.is_empty() {
+            self.targets.push(Target { parts, with_contents });
+        }
+    }
+
+    /// Whether a path inside `folder` is a target, or a folder on the way to one. Globs and the contents of a folder
+    /// count only if nothing else runs, because beside a long program they would cover too much for too long.
+    pub fn has(&self, folder: &Path, path: &Path) -> bool {
+        let names: Vec<_> = path.iter().filter_map(|name| name.to_str()).collect();
+        let fits = |(part, name): (&String, &&str)| part == name || (!self.has_others && pattern::matches(part, name));
+        let ends_at = |parts: &[String], end: usize| {
+            parts.len() <= end && parts.iter().rev().zip(names[..end].iter().rev()).all(fits)
         };
-        let mut names = path.iter().filter_map(|name| name.to_str());
-        names.clone().any(is_target) || names.next_back().is_some_and(|last| self.folders.contains(last))
+        self.targets.iter().any(|Target { parts, with_contents }| {
+            let mut ends_above = folder.iter().count() + 1..names.len();
+            (1..=parts.len()).any(|length| ends_at(&parts[..length], names.len()))
+                || (*with_contents && !self.has_others && ends_above.any(|end| ends_at(parts, end)))
+        })
     }
 }

@@ -37,6 +37,7 @@ fn a_command_owns_what_it_says_that_it_writes_however_long_it_runs() {
         ("mkdir -p a/b; sleep 60", "a"),
         ("cd src && sed -i s/a/b/ *.rs", "src/main.rs"),
         ("rm -rf build/", "build/deep/x.o"),
+        ("cp -r ../assets logo.svg site 2>/dev/null", "site/assets/a.png"),
         ("cat > 'my notes.md' <<E\nwords\nE", "my notes.md"),
         ("if true; then mv /p/old \"docs/新 名.txt\"; fi", "docs/新 名.txt"),
     ] {
@@ -51,6 +52,8 @@ fn what_a_command_only_reads_or_does_not_name_may_be_a_persons() {
         ("cat src/mine.py; sed -n 1p src/mine.py 2>&1", 0),
         ("touch src/other.py", 0),
         ("cd src && pytest mine.py", 60),
+        ("rm -rf dist/* && npm run build", 60),
+        ("rm -rf dist/*; mkdir -p src; cp src/mine.py copy.py; mv other.py src/ 2>/dev/null", 1),
     ] {
         assert_eq!(of("src/mine.py", &[running(command, seconds)]), (1, true), "{command}");
     }

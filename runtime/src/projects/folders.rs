@@ -39,6 +39,12 @@ pub(super) fn require_narrow(ctx: &Context, folder: &Path) -> Result<(), Command
     Ok(())
 }
 
+/// A folder's path is stored with links resolved. An agent that works around the folder could put a link in its place,
+/// and so lead the next one anywhere.
+pub(crate) fn is_in_place(folder: &Path) -> bool {
+    folder.is_dir() && folder.canonicalize().is_ok_and(|real| real == folder)
+}
+
 /// Gives the folder's path with links resolved, once it exists and can have checkpoints.
 pub(super) async fn prepare(ctx: &Context, written: &str, source: &FolderSource) -> Result<String> {
     let path = absolute(ctx, written)?;
@@ -52,7 +58,7 @@ pub(super) async fn prepare(ctx: &Context, written: &str, source: &FolderSource)
         let problem = if path.exists() { problem::not_a_folder } else { problem::does_not_exist };
         return Err(CommandError::Invalid(problem(path.display()).about("path")).into());
     }
-    let WatchedFolder { tree, .. } = WatchedFolder::open(ctx, &path).await?;
+    let WatchedFolder { tree, .. } = WatchedFolder::open(ctx, &resolved(&path)).await?;
     run_blocking(move || tree.check_size().map(|()| tree.folder.to_string_lossy().into_owned())).await
 }
 

@@ -37,6 +37,9 @@ pub enum GitCommand {
 
 pub(super) async fn repository(ctx: &Context, project: &ProjectId) -> Result<Repository> {
     let project = ctx.store().load(Project::stream(project)).await?;
+    if !super::folders::is_in_place(project.spec()?.path.as_ref()) {
+        return Err(CommandError::Conflict(problem::project_folder_gone(&project.spec()?.path)).into());
+    }
     let spec = SandboxSpec {
         hide: confinement::studio_secrets(ctx),
         hermes_homes: vec![ctx.config().hermes_home.clone()],

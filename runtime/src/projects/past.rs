@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use studio_domain::projects::checkpoint::{CheckpointEventType, FileVersion};
 use studio_domain::{CommandError, Position, problem};
-use studio_host::fs::root::{FileInfo, normalize_relative};
+use studio_host::fs::root::{FileInfo, normalize_relative, resolved};
 use studio_host::workspace::browse::FileTreeEntry;
 use studio_store::Filter;
 use tokio::task::block_in_place;
@@ -25,7 +25,7 @@ pub struct PastFolder {
 
 impl PastFolder {
     pub async fn open(ctx: &Context, path: &Path, at: Position) -> Result<Self> {
-        let folder = WatchedFolder::open(ctx, path).await?;
+        let folder = WatchedFolder::open(ctx, &resolved(path)).await?;
         let checked = recording::checkpoint(ctx, &ctx.origin(), &folder).await?;
         let mut versions: BTreeMap<_, _> =
             checked.mirror()?.versions().map(|(path, it)| (path.to_owned(), it)).collect();

@@ -11,7 +11,7 @@ use studio_host::fs::root::Root;
 use studio_projections::teams::dispatches::DispatchRow;
 use studio_store::CommandOrigin;
 
-use super::worktrees;
+use super::{folders, worktrees};
 use crate::backends::connection::{Connection, monitor};
 use crate::chat::model_input::history::shorten;
 use crate::effects::run_blocking;
@@ -60,7 +60,7 @@ impl Workplace {
             (Some(_), _) if has_tools && !(can_be_placed && connection.is_local()) => {
                 return Err(CommandError::Conflict(problem::project_needs_local_backend()).into());
             }
-            (Some((_, spec)), _) if !Path::new(&spec.path).is_dir() => {
+            (Some((_, spec)), _) if !folders::is_in_place(spec.path.as_ref()) => {
                 return Err(CommandError::Conflict(problem::project_folder_gone(&spec.path)).into());
             }
             (None, Some(folder)) if connection.executor.is_some() => tokio::fs::create_dir_all(folder).await?,
@@ -122,7 +122,12 @@ async fn folder_of_mission(ctx: &Context, id: &DispatchId) -> Result<Option<Path
     let row = ctx.read().await?.without_timeout().get::<DispatchRow>(id.as_str()).await?;
     let Some(DispatchRow { spec, .. }) = row.filter(|row| row.spec.project.is_none()) else { return Ok(None) };
     let Some(mission) = spec.mission() else { return Ok(None) };
-    Ok(Some(absolute_on(ctx, &mission.backend, &mission.folder(id, &spec.goal)).await))
+    let folder = absolute_on(ctx, &mission.backend, &mission.folder(id, &spec.goal)).await;
+    // An agent in the workspace can have put a link there.
+    if folder.is_symlink() {
+        return Err(CommandError::Conflict(problem::not_a_folder(folder.display())).into());
+    }
+    Ok(Some(folder))
 }
 
 /// A folder on a backend's machine. It may begin with `~`, and a relative one is inside the default workspace there.

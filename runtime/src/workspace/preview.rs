@@ -12,6 +12,7 @@ use studio_store::now;
 
 use super::files::WorkspaceFolder;
 use crate::effects::run_blocking;
+use crate::projects::folders;
 use crate::{Context, Error, Result};
 
 const PURPOSE: &str = "preview";
@@ -32,7 +33,7 @@ pub async fn issue(ctx: &Context, folder: &WorkspaceFolder, path: String) -> Res
         workspace.0.open_file(&path).map(|_| path)
     };
     let path = folder.read(open).await?;
-    let ticket = Ticket { folder: folder.path.clone(), path: path.clone(), expires_at: now() + LIFETIME };
+    let ticket = Ticket { folder: resolved(&folder.path), path: path.clone(), expires_at: now() + LIFETIME };
     let json = serde_json::to_string(&ticket).map_err(|error| Error::Internal(error.to_string()))?;
     Ok((hex::encode(ctx.store().seal(PURPOSE, &json)?), path))
 }
@@ -42,13 +43,14 @@ pub async fn open(ctx: &Context, ticket: &str, path: &str) -> Result<File> {
         serde_json::from_str::<Ticket>(&ctx.store().unseal(PURPOSE, str::from_utf8(&hex::decode(ticket).ok()?).ok()?)?)
             .ok()
     };
-    let ticket =
-        read().filter(|ticket| ticket.expires_at > now()).ok_or(CommandError::Forbidden(problem::preview_expired()))?;
+    let ticket = read()
+        .filter(|ticket| ticket.expires_at > now() && folders::is_in_place(&ticket.folder))
+        .ok_or(CommandError::Forbidden(problem::preview_expired()))?;
     let (path, hidden_paths) = (normalize_relative(path)?, ctx.config().secret_paths());
     run_blocking(move || {
         // A link must not lead to a hidden file either.
         let target = resolved(&ticket.folder.join(&path));
-        let inside = target.strip_prefix(resolved(&ticket.folder)).unwrap_or(&target);
+        let inside = target.strip_prefix(&ticket.folder).unwrap_or(&target);
         if path != ticket.path && inside.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
             return Err(std::io::Error::new(
                 std::io::ErrorKind::NotFound,

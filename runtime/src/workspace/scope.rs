@@ -12,7 +12,7 @@ use super::files::{self, WorkspaceFolder};
 use crate::backends::connection::monitor;
 use crate::gate::{confinement, programs};
 use crate::projects::workplace::Workplace;
-use crate::projects::{commands, worktrees};
+use crate::projects::{commands, folders, worktrees};
 use crate::{Context, Result};
 
 /// The first of these that is set holds. With none, it is the active profile's workspace.
@@ -40,7 +40,7 @@ impl FolderScope {
 
 /// A project's folder that is missing must not be made again by a write.
 async fn existing(ctx: &Context, path: PathBuf) -> Result<WorkspaceFolder> {
-    if !path.is_dir() {
+    if !folders::is_in_place(&path) {
         return Err(CommandError::NotFound(problem::project_folder_gone(path.display())).into());
     }
     WorkspaceFolder::at(ctx, path).await

@@ -13,7 +13,11 @@ fn supervised(prompt: &str) -> Value {
 }
 
 async fn worker(studio: &Studio, prompt: &str) -> (String, Sent) {
-    let id = studio.spawn(supervised(prompt)).await;
+    let mut fields = supervised(prompt);
+    let project = studio.post("/api/projects", json!({ "name": "All", "path": Rig::shared().get("WORKSPACE") })).await;
+    fields["projectId"] = project.body["project"]["id"].clone();
+    let id = studio.spawn(fields).await;
+
     let mission =
         studio.dispatch_when(&id, "the worker has a run", |mission| step(mission, "work")["runId"].is_string()).await;
     (id, run_of(step(&mission, "work")))

@@ -140,3 +140,16 @@ async fn a_gateway_that_cannot_work_in_the_folder_runs_no_turn_of_a_project() {
     let failed = studio.ended(&studio.send_to(&project, &shell("touch made")).await, "failed").await;
     assert!(text(&failed["error"]).contains("cannot work in a project's folder"), "{failed}");
 }
+
+#[tokio::test]
+async fn a_link_in_the_place_of_a_projects_folder_is_not_followed() {
+    let (studio, elsewhere) = (Studio::start(Engine::Sqlite).await, tempfile::tempdir().unwrap());
+    let project = studio.add_project(&[("a.txt", "one")]).await;
+    let sent = studio.work_in(&project, "rm a.txt").await;
+    std::fs::remove_dir(project.folder()).unwrap();
+    std::os::unix::fs::symlink(elsewhere.path(), project.folder()).unwrap();
+    studio.ended(&studio.send(&sent.session, &shell("touch made")).await, "failed").await;
+    studio.request("GET", &format!("/api/files?projectId={}", project.id)).await.refused(404, "is missing");
+    assert_eq!(studio.undo(&sent, json!({})).await["reasons"], json!([{ "path": "a.txt", "reason": "folder_gone" }]));
+    assert_eq!(std::fs::read_dir(elsewhere.path()).unwrap().count(), 0);
+}

@@ -38,9 +38,13 @@ async fn files_are_staged_committed_and_pushed_after_a_confirmation() {
 
     studio.request("GET", &project.route("/git/push")).await.refused(409, "no remote");
     let remote = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(remote.path(), project.folder().join("backup")).unwrap();
+    project.git("remote add origin backup");
+    studio.request("GET", &project.route("/git/push")).await.refused(409, "not the top folder");
     git(remote.path(), "init -q --bare");
-    project.git(&format!("remote add origin {}", remote.path().display()));
     let seen = studio.get(&project.route("/git/push")).await;
+    assert_eq!(seen["url"], json!(remote.path().canonicalize().unwrap()));
+
     project.commit_all("Unseen");
     command("push", seen).await.refused(409, "not the one that was confirmed");
     assert_eq!(git(remote.path(), "branch"), "");

@@ -89,3 +89,26 @@ async fn a_turn_in_a_folder_that_has_outgrown_the_limit_goes_on_and_says_what_is
     assert!(text(&studio.turn(&sent).await["changes"]["missed"]).contains("more than 0.5 MB"));
     assert!(text(&studio.changes(&sent).await["missed"]).contains("more than 0.5 MB"));
 }
+
+#[tokio::test]
+async fn an_ignore_file_that_never_ends_is_named_and_not_read() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    for command in [
+        "mkfifo .gitignore",
+        "mkdir a; ln -s /dev/zero a/.gitignore",
+        "mkdir -p a/.git/info; mkfifo a/.git/info/exclude",
+    ] {
+        let sent = studio.work_in(&studio.add_project(&[]).await, command).await;
+        assert!(text(&studio.changes(&sent).await["missed"]).contains("is not an ordinary file"), "{command}");
+    }
+}
+
+#[tokio::test]
+async fn an_undo_does_not_delete_a_moved_file_whose_original_it_cannot_bring_back() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let project = studio.add_project(&[("old.txt", "thesis\n")]).await;
+    let sent = studio.work_in(&project, "mv old.txt new.txt; echo more >> new.txt").await;
+    studio.request("DELETE", &project.route("/checkpoints")).await.ok();
+    assert_eq!(studio.undo(&sent, json!({})).await["conflicts"], json!(["new.txt", "old.txt"]));
+    assert_eq!(project.read("new.txt"), "thesis\nmore\n");
+}

@@ -125,3 +125,24 @@ async fn several_agents_try_one_card_side_by_side() {
         json!([attempts[0]["worktree"]["id"]])
     );
 }
+
+#[tokio::test]
+async fn ignored_results_are_named_before_they_go_and_a_worktrees_hooks_never_run() {
+    let studio = Studio::start(Engine::Sqlite).await;
+    let project = studio.add_repository(&[(".gitignore", "out\nnode_modules\n")], json!({})).await;
+    project.git("config core.hooksPath hooks");
+    let session = studio.create(json!({ "projectId": project.id, "worktree": true })).await;
+    studio.work(&session, "mkdir out node_modules; touch out/report.pdf node_modules/a").await;
+    let path = format!("/api/worktrees/{}", text(&studio.session(&session).await["worktreeId"]));
+    studio.post(&format!("{path}/discard"), json!({})).await.refused(409, "with the worktree: out/");
+
+    let hook = format!("#!/bin/sh\ntouch '{0}/ran' '{0}/.git/ran'\n", project.folder().display());
+    let worktree = Home::at(text(&studio.get(&path).await["worktree"]["path"]).into());
+    worktree.write("hooks/post-index-change", hook);
+    studio.work(&session, "chmod +x hooks/*").await;
+    assert_eq!(outline(&studio.get(&format!("{path}/diff")).await), ["added hooks/post-index-change"]);
+    assert_eq!(studio.post(&format!("{path}/merge"), json!({})).await.body["code"], "worktree_has_ignored_files");
+    assert!(worktree.has("out/report.pdf") && !project.has("hooks"));
+    studio.post(&format!("{path}/merge"), json!({ "confirm": true })).await.ok();
+    assert!(project.has("hooks") && !project.has("ran") && !project.has(".git/ran"));
+}

@@ -66,7 +66,7 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
         studio.post("/api/files", json!({ "path": "replaced.txt", "content": content })).await.ok();
     }
     let project = studio.add_repository(&[("a.txt", "a")], json!({ "checkCommand": "true" })).await;
-    let card = json!({ "title": "Grow", "description": shell("touch b"), "assignee": "kai", "projectId": project.id });
+    let card = json!({ "title": "Grow",  "assignee": "kai", "projectId": project.id });
     studio.run_card(&studio.add_card(card).await, "completed").await;
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;

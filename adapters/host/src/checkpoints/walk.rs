@@ -3,18 +3,20 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use studio_domain::problem;
 use studio_domain::projects::checkpoint::{MAX_ENTRIES, MAX_FILE_BYTES};
 
+use super::ignore_files;
 use super::index::Stat;
 use crate::STUDIO_FOLDER;
 use crate::workspace::trash::IN_WORKSPACE;
 
 /// These are left out even where no `.gitignore` names them.
 const ALWAYS_IGNORED: [&str; 6] = [".git", "node_modules", "__pycache__", ".venv", STUDIO_FOLDER, IN_WORKSPACE];
-/// Below this many entries, starting threads costs more than it saves.
+/// Below this many entries, more than one thread costs more than it saves.
 const MIN_ENTRIES_FOR_THREADS: usize = 2000;
 
 /// A folder that has checkpoints.
@@ -57,14 +59,18 @@ impl Tree {
             visit(&String::from_utf8_lossy(&entry.path().as_os_str().as_encoded_bytes()[prefix..]), stat);
             WalkState::Continue
         };
-        let builder = self.walk_builder();
-        if expected_entries < MIN_ENTRIES_FOR_THREADS {
-            builder.build().map(step).find(|state| *state == WalkState::Quit);
+        let unusable = Arc::new(OnceLock::new());
+        if let Err(file) = self.folder.ancestors().try_for_each(ignore_files::check_folder) {
+            unusable.get_or_init(|| file);
         } else {
-            builder.build_parallel().run(|| Box::new(&step));
+            // The walker without threads reads the ignore files even of a folder that it has been told to skip.
+            let threads = usize::from(expected_entries < MIN_ENTRIES_FOR_THREADS);
+            self.walk_builder(unusable.clone()).threads(threads).build_parallel().run(|| Box::new(&step));
         }
         let too_large = |problem| Err(io::Error::new(ErrorKind::InvalidInput, problem));
-        if entries.into_inner() > MAX_ENTRIES {
+        if let Some(file) = unusable.get() {
+            Err(io::Error::new(ErrorKind::InvalidInput, problem::ignore_file_unusable(file.display())))
+        } else if entries.into_inner() > MAX_ENTRIES {
             too_large(problem::folder_has_too_many_files(self.folder.display(), MAX_ENTRIES))
         } else if bytes.into_inner() > self.max_bytes {
             too_large(problem::folder_has_too_many_bytes(self.folder.display(), self.max_bytes as f64 / 1e6))
@@ -73,7 +79,8 @@ impl Tree {
         }
     }
 
-    fn walk_builder(&self) -> WalkBuilder {
+    /// It skips a folder whose ignore file cannot be used, and puts that file in `unusable`.
+    fn walk_builder(&self, unusable: Arc<OnceLock<PathBuf>>) -> WalkBuilder {
         let is_inside_repository = self.is_inside_repository();
         let is_inside = |path: &&PathBuf| path.starts_with(&self.folder) && **path != self.folder;
         let skipped: Vec<_> = self.skipped.iter().filter(is_inside).cloned().collect();
@@ -81,7 +88,11 @@ impl Tree {
         builder.hidden(false).ignore(false).parents(is_inside_repository).require_git(is_inside_repository);
         builder.current_dir(&self.folder).filter_entry(move |entry| {
             let is_skipped = |path: &PathBuf| Path::as_os_str(path) == entry.path().as_os_str();
-            !ALWAYS_IGNORED.iter().any(|name| entry.file_name() == *name) && !skipped.iter().any(is_skipped)
+            if ALWAYS_IGNORED.iter().any(|name| entry.file_name() == *name) || skipped.iter().any(is_skipped) {
+                return false;
+            }
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            !is_folder || ignore_files::check_folder(entry.path()).map_err(|file| unusable.set(file)).is_ok()
         });
         builder
     }

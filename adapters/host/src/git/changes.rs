@@ -78,7 +78,9 @@ impl Repository {
             copy.set_modified(own.metadata()?.modified()?)?;
         }
         let apart = |arguments: &[&str]| {
-            let mut command = self.command(&[&["-c", "core.splitIndex=false"], arguments].concat())?;
+            // Git LFS stores each file that it is shown.
+            let arguments = [&["-c", "core.splitIndex=false"], arguments].concat();
+            let mut command = self.command_that_writes(&self.top.join(".git/lfs"), &arguments)?;
             command.env("GIT_INDEX_FILE", &index).env("GIT_OBJECT_DIRECTORY", &objects);
             Ok(command)
         };

@@ -88,7 +88,17 @@ impl Repository {
     }
 
     fn command(&self, arguments: &[&str]) -> io::Result<Command> {
-        let mut command = self.confined(&[&self.top, self.work_folder()])?;
+        self.command_that_writes(&self.top.join(".git"), arguments)
+    }
+
+    /// It can write in the work folder too. A worktree's commands cannot write the project's files.
+    fn command_that_writes(&self, folder: &Path, arguments: &[&str]) -> io::Result<Command> {
+        let is_real = folder.canonicalize().is_ok_and(|real| real == folder);
+        let mut command = self.confined(&[if is_real { folder } else { self.work_folder() }, self.work_folder()])?;
+        if self.worktree.is_some() {
+            command.args(worktree::OWN_COMMAND);
+        }
+
         command.current_dir(self.work_folder());
         command.arg("--git-dir").arg(self.git_folder()).arg("--work-tree").arg(self.work_folder());
         // A process that outlives the command would keep its pipes open.

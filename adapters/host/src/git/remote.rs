@@ -32,15 +32,20 @@ impl Push {
         let web_url = url::Url::parse(&self.url).ok().filter(|url| url.scheme().starts_with("http"));
         web_url.and_then(without_login).unwrap_or_else(|| self.url.clone())
     }
+}
 
-    /// The folder, if the remote is on this machine. Git takes `host:path` for an address.
-    fn local_folder(&self, top: &Path) -> Option<PathBuf> {
-        match self.url.split_once(':') {
-            Some(("file", _)) => url::Url::parse(&self.url).ok()?.to_file_path().ok(),
-            Some((host, _)) if !host.contains('/') => None,
-            _ => Some(top.join(&self.url)),
-        }
-    }
+/// The address itself, or else the repository on this machine that it leads to. That is given with links resolved,
+/// because the user confirms it and the push can write there. Git takes `host:path` for an address.
+fn destination(url: String, top: &Path) -> io::Result<String> {
+    let folder = match url.split_once(':') {
+        Some(("file", _)) => url::Url::parse(&url).ok().and_then(|url| url.to_file_path().ok()),
+        Some((host, _)) if !host.contains('/') => return Ok(url),
+        _ => Some(top.join(&url)),
+    };
+    let candidates = folder.into_iter().flat_map(|folder| [folder.join(".git"), folder]);
+    let is_git_folder = |folder: &PathBuf| folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+    let found = candidates.filter_map(|folder| folder.canonicalize().ok()).find(is_git_folder);
+    Ok(found.ok_or_else(|| io::Error::other(problem::not_a_repository(url)))?.to_string_lossy().into_owned())
 }
 
 fn unconfined(protocols: &str) -> Command {
@@ -65,7 +70,8 @@ impl Repository {
         let remote = self.run(&["config", "--get", &format!("branch.{branch}.remote")]).await;
         let remote = remote.unwrap_or_else(|_| "origin".into());
         let url = self.run(&["remote", "get-url", "--push", "--", &remote]).await;
-        Ok(Push { url: url.map_err(|_| io::Error::other(problem::no_remote()))?, remote, branch, commit })
+        let url = destination(url.map_err(|_| io::Error::other(problem::no_remote()))?, &self.top)?;
+        Ok(Push { url, remote, branch, commit })
     }
 
     /// Pushes from a new, empty repository that borrows the project's objects, so that none of the project's hooks or
@@ -88,12 +94,9 @@ impl Repository {
             std::fs::write(clean.path().join("shallow"), shallow)?;
         }
         // A repository on this machine runs its own hooks when it receives a push.
-        let (mut command, destination) = match push.local_folder(&self.top) {
-            Some(folder) if folder.is_dir() => (self.confined(&[&folder])?, folder.into_os_string()),
-            Some(folder) => return Err(io::Error::other(problem::not_a_folder(folder.display()))),
-            None => (unconfined("https:http:ssh:git"), url.into()),
-        };
-        command.arg("--git-dir").arg(clean.path()).args(["push", "--quiet", "--"]).arg(destination);
+        let mut command =
+            if url.starts_with('/') { self.confined(&[url.as_ref()])? } else { unconfined("https:http:ssh:git") };
+        command.arg("--git-dir").arg(clean.path()).args(["push", "--quiet", "--"]).arg(url);
         command.current_dir(clean.path()).arg(format!("{commit}:refs/heads/{branch}"));
         run(command, &[]).await?;
 

@@ -11,7 +11,21 @@ use crate::fs::root::{MAX_TEXT_BYTES, Root, optional};
 
 /// A worktree's agent can write the project's hooks if they are tracked files, and must not reach the project's folder
 /// through them. The key that would sign a commit is hidden in the sandbox.
-const OWN_COMMAND: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false"];
+pub(super) const OWN_COMMAND: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "commit.gpgSign=false"];
+/// Ignored files that tools make again by themselves.
+const CACHES: [&str; 11] = [
+    "node_modules",
+    "__pycache__",
+    ".venv",
+    "target",
+    ".cache",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".gradle",
+    ".DS_Store",
+    crate::STUDIO_FOLDER,
+];
 const DEFAULT_IDENTITY: [&str; 4] = ["-c", "user.name=Hermes Studio", "-c", "user.email=studio@localhost"];
 
 #[derive(Debug, Clone)]
@@ -77,6 +91,15 @@ impl Repository {
 
     async fn conflicted_paths(&self) -> io::Result<Vec<String>> {
         Ok(self.status().await?.files.into_iter().filter(|file| file.conflicted).map(|file| file.path).collect())
+    }
+
+    /// The ignored files and folders, caches aside. They are in no commit, so they go with the worktree.
+    pub async fn ignored_paths(&self) -> io::Result<Vec<String>> {
+        let listed = self
+            .run(&["status", "--porcelain", "--ignored=matching", "--untracked-files=all", "--no-renames", "-z"])
+            .await?;
+        let paths = listed.split('\0').filter_map(|entry| entry.strip_prefix("!! "));
+        Ok(paths.filter(|path| !path.split('/').any(|part| CACHES.contains(&part))).map(str::to_owned).collect())
     }
 
     /// Commits all that has changed, and gives the last commit.

@@ -89,6 +89,8 @@ async fn decide(
 struct WorktreeMerge {
     /// The commit's message. By default it is the session's title.
     message: Option<String>,
+    /// Without this, ignored files that would go with the worktree are a 409 with the code `worktree_has_ignored_files`.
+    confirm: Option<bool>,
 }
 
 /// Merge a worktree into the branch that it began from, and remove it
@@ -104,12 +106,14 @@ async fn merge_worktree(
     Path(id): Path<WorktreeId>,
     command: Command<WorktreeMerge>,
 ) -> Result<Committed<Acknowledged>> {
-    decide(&ctx, &command.origin, id, Verdict::Merge { message: command.body.message }).await
+    let WorktreeMerge { message, confirm } = command.body;
+    decide(&ctx, &command.origin, id, Verdict::Merge { message, confirmed: confirm.unwrap_or(false) }).await
 }
 
 #[derive(Deserialize, ToSchema)]
 struct WorktreeDiscard {
-    /// Without this, a worktree that has unmerged work is a 409 with the code `worktree_has_work`.
+    /// Without this, a worktree that has unmerged work or ignored files is a 409, with the code `worktree_has_work` or
+    /// `worktree_has_ignored_files`.
     confirm: Option<bool>,
 }
 

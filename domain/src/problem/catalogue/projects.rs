@@ -64,7 +64,11 @@ problems! {
         zh: "该工作树已合并或已丢弃，或尚未创建";
     worktree_has_work(n) => "this worktree has unmerged work in {n} files; confirm to discard it",
         zh: "该工作树中有 {n} 个文件的改动尚未合并，确认后才会丢弃";
-    worktree_holds_repository(path) => "{path} in the worktree is a repository of its own, which a merge would lose; move or delete it first",
+        worktree_has_ignored_files(paths) => "Git ignores these files, so they would be deleted with the worktree: {paths}",
+        zh: "Git 忽略了以下文件，它们会随工作树一起被删除：{paths}";
+    ignore_file_unusable(path) => "{path} is not an ordinary file of at most 1 MB, so Studio cannot tell what Git ignores there",
+        zh: "{path} 不是 1 MB 以内的普通文件，Studio 无法判断 Git 在那里忽略哪些文件";
+worktree_holds_repository(path) => "{path} in the worktree is a repository of its own, which a merge would lose; move or delete it first",
         zh: "工作树中的 {path} 本身是一个仓库，合并会将其丢失，请先移走或删除";
     not_on_base_branch(name) => "the project's folder is not on the branch {name}, which this work began from; switch to it first",
         zh: "项目文件夹不在这项工作所基于的分支 {name} 上，请先切换过去";

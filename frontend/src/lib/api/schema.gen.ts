@@ -8692,7 +8692,10 @@ export interface components {
             state: components["schemas"]["WorktreeState"];
         };
         WorktreeDiscard: {
-            /** @description Without this, a worktree that has unmerged work is a 409 with the code `worktree_has_work`. */
+            /**
+             * @description Without this, a worktree that has unmerged work or ignored files is a 409, with the code `worktree_has_work` or
+             *     `worktree_has_ignored_files`.
+             */
             confirm?: boolean | null;
         };
         WorktreeFeedback: {
@@ -8704,6 +8707,8 @@ export interface components {
             worktrees: components["schemas"]["Worktree"][];
         };
         WorktreeMerge: {
+            /** @description Without this, ignored files that would go with the worktree are a 409 with the code `worktree_has_ignored_files`. */
+            confirm?: boolean | null;
             /** @description The commit's message. By default it is the session's title. */
             message?: string | null;
         };

@@ -8,7 +8,7 @@ pub(super) mod recording;
 pub mod storage;
 pub(crate) mod turn_watch;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use studio_domain::projects::storage::CheckpointStorage;
 use studio_domain::{CommandError, FolderId, problem};
@@ -27,13 +27,18 @@ pub(crate) struct WatchedFolder {
 }
 
 pub(crate) fn folder_id(folder: &Path) -> FolderId {
+    let folder: PathBuf = folder.components().collect();
     FolderId::new(&studio_host::digest(folder.as_os_str().as_encoded_bytes())[..32])
 }
 
 impl WatchedFolder {
+    /// `path` has its links resolved.
     pub async fn open(ctx: &Context, path: &Path) -> Result<Self> {
-        let gone = |_| CommandError::Conflict(problem::does_not_exist(path.display()));
-        let folder = path.canonicalize().map_err(gone)?;
+        if !folders::is_in_place(path) {
+            return Err(CommandError::Conflict(problem::does_not_exist(path.display())).into());
+        }
+        let folder: PathBuf = path.components().collect();
+
         folders::require_narrow(ctx, &folder)?;
         // Attachments are blobs already, and must go when their chat is erased.
         let attachments = ctx.config().hermes_home.join(WORKSPACE).join("attachments");

@@ -3,15 +3,15 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use serde_json::Value;
 use studio_domain::chat::output::OutputCommand;
 use studio_domain::gate::record::CallKey;
 use studio_domain::projects::attribution::{Activity, Reach};
 use studio_domain::projects::checkpoint::ChangeAuthor;
 use studio_domain::projects::turn_changes::{TurnChanges, TurnChangesEvent};
 use studio_domain::projects::write_targets::WriteTargets;
-use studio_domain::{Actor, ProjectId, problem};
+use studio_domain::{Actor, CallId, ProjectId, problem};
 use studio_host::fs::root::resolved;
 use studio_store::CommandOrigin;
 
@@ -24,7 +24,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Work {
     Call(CallKey),
-    /// A program does not wait for Studio between its calls, so all of them count as one.
+    /// An ACP agent or the command line, which does not wait for Studio between its calls.
     Program,
     /// A process that a call has left running.
     Background,
@@ -44,8 +44,8 @@ pub(crate) struct TurnWatch<'a> {
     pub project: Option<ProjectId>,
     stage: Stage,
     underway: HashMap<Work, Acting>,
-    /// Those of all the calls that the turn's program has reported.
-    program_targets: Arc<WriteTargets>,
+    /// The tool and the arguments of a program's calls since its last checkpoint. One that has finished has no id.
+    program_calls: Vec<(Option<CallId>, String, Value)>,
 }
 
 impl<'a> TurnWatch<'a> {
@@ -59,7 +59,7 @@ impl<'a> TurnWatch<'a> {
             project: None,
             stage: Stage::NotBegun,
             underway: HashMap::new(),
-            program_targets: WriteTargets::unknown().into(),
+            program_calls: Vec::new(),
         };
         if run.claim_number > 1
             && let Some(path) = &ctx.store().load(TurnChanges::stream(&run.id, &run.session_key)).await?.path
@@ -122,15 +122,41 @@ impl<'a> TurnWatch<'a> {
         Ok(())
     }
 
-    /// Call this whenever a program shows that it is at work, with what it has reported.
+    /// Call this whenever a program shows that it is at work, with what it has reported. The program does not wait, so a
+    /// call may have written already when it is reported. A finished call's checkpoint is taken at the next report.
     pub async fn follow_program(&mut self, output: Option<&OutputCommand>) -> Result<()> {
-        if let Some(OutputCommand::StartTool { name, arguments, .. }) = output {
-            Arc::make_mut(&mut self.program_targets).add_call(name, arguments);
-            if let Some(acting) = self.underway.get(&Work::Program) {
-                acting.set_reach(Reach::Call(self.program_targets.clone()));
+        match output {
+            Some(OutputCommand::StartTool { call_id, name, arguments, .. }) => {
+                self.program_calls.push((Some(call_id.clone()), name.clone(), arguments.clone()));
+                if let Some(acting) = self.underway.get(&Work::Program) {
+                    acting.set_reach(self.program_reach());
+                }
+            }
+            Some(OutputCommand::FinishTool { call_id, .. }) => {
+                self.program_calls.iter_mut().for_each(|(open, ..)| drop(open.take_if(|id| id == call_id)));
+                return Ok(());
+            }
+            _ => {}
+        }
+        if self.program_calls.iter().any(|(open, ..)| open.is_none()) {
+            self.program_calls.retain(|(open, ..)| open.is_some());
+            self.end(&Work::Program).await?;
+            // Another checkpoint now would take what an open call has just written for someone else's.
+            if let Stage::Watching(folder) = &self.stage {
+                self.act(Work::Program, folder.clone(), self.program_reach());
             }
         }
-        self.begin(Work::Program, Reach::Call(self.program_targets.clone())).await
+        if self.underway.contains_key(&Work::Program) {
+            Ok(())
+        } else {
+            self.begin(Work::Program, self.program_reach()).await
+        }
+    }
+
+    fn program_reach(&self) -> Reach {
+        let mut targets = WriteTargets::default();
+        self.program_calls.iter().for_each(|(_, tool, arguments)| targets.add_call(tool, arguments));
+        Reach::Call(targets.into())
     }
 
     /// Takes on work that began before this node had the turn. Anyone may have written in the meantime.

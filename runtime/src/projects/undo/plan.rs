@@ -103,8 +103,19 @@ pub(in crate::projects) async fn plan_files(
             Err(error) => return Err(error),
         };
         let mirror = checked.as_ref().map(|checked| checked.mirror()).transpose()?;
+        // A file that the turns added may be where the content of one that they removed has gone.
+        let mut is_content_lost = false;
+        for change in changes.iter().filter(|change| change.after().is_none() && !change.is_of_folder()) {
+            if let Some(before) = change.before().filter(|before| before.content_hash().is_some()) {
+                is_content_lost |= !contents::is_kept(ctx, before).await?;
+            }
+        }
         for change in &changes {
             let step = match (consents.get(change.path.as_str()), mirror) {
+                (Some(Consent::Unasked), Some(_)) if is_content_lost && change.before().is_none() => {
+                    UndoStep::Leave(ConflictReason::NotKept)
+                }
+
                 (Some(consent), Some(mirror)) => undo_step(ctx, &path, mirror, change, *consent).await?,
                 (Some(_), None) => UndoStep::Leave(ConflictReason::FolderGone),
                 (None, _) => {

@@ -11,6 +11,7 @@ use studio_host::git::{Repository, WorktreeFolder};
 use studio_projections::projects::worktrees::WorktreeRow;
 use studio_projections::{Page, Reader};
 use studio_store::{Change, CommandOrigin, new_id};
+use tokio::sync::OwnedMutexGuard;
 
 use super::checkpoints::{folder_id, mirrors};
 use super::git;
@@ -27,6 +28,13 @@ pub async fn find(reader: &Reader<'_>, id: &WorktreeId) -> Result<WorktreeRow> {
 /// The worktree as the log has it now.
 async fn load(ctx: &Context, id: &WorktreeId) -> Result<WorktreeRow> {
     Ok(ctx.row_at(id.as_str(), ctx.store().head().await?).await?.ok_or_else(Worktree::not_found)?)
+}
+
+/// A project's worktrees share its repository, so this node changes one of them at a time.
+async fn lock(ctx: &Context, id: &WorktreeId) -> Result<OwnedMutexGuard<()>> {
+    let project = load(ctx, id).await?.project;
+    let of_project = ctx.state().changing_worktrees.lock().entry(project).or_default().clone();
+    Ok(of_project.lock_owned().await)
 }
 
 /// Fails unless the project is a repository that is on a branch.
@@ -65,7 +73,7 @@ fn new_path(ctx: &Context, id: &WorktreeId) -> Result<String> {
 
 /// Makes the worktree if it is not there, and gives its folder.
 pub(super) async fn open_for_turn(ctx: &Context, origin: &CommandOrigin, id: &WorktreeId) -> Result<PathBuf> {
-    let _one_at_a_time = ctx.state().changing_worktree.lock().await;
+    let _one_at_a_time = lock(ctx, id).await?;
     let WorktreeRow { project, worktree, .. } = load(ctx, id).await?;
     let repository = git::repository(ctx, &project).await?;
     if let Ok(checkout) = worktree.open_checkout() {
@@ -116,7 +124,7 @@ async fn remove_if_closed(ctx: &Context, id: &WorktreeId) -> Result<()> {
 pub(crate) async fn run_leftover_removal(ctx: Context) {
     let remove_all = async {
         for row in ctx.read().await?.without_timeout().worktrees(None, false, Page::last(RECENTLY_CLOSED)).await? {
-            let _one_at_a_time = ctx.state().changing_worktree.lock().await;
+            let _one_at_a_time = lock(&ctx, &row.id).await?;
             remove_if_closed(&ctx, &row.id).await?;
         }
         Ok::<_, crate::Error>(())

@@ -12,7 +12,7 @@ use studio_projections::chat::sessions::SessionRow;
 use studio_projections::projects::worktrees::WorktreeRow;
 use studio_store::{Change, CommandOrigin, Commit};
 
-use super::{load, open_checkout, remove_if_closed};
+use super::{load, lock, open_checkout, remove_if_closed};
 use crate::chat::sessions::TargetRequest;
 use crate::chat::turns::{self, Message, SessionTarget};
 use crate::chat::versions;
@@ -23,9 +23,10 @@ use crate::teams::card_runs;
 use crate::{Context, Error, Result, effects};
 
 pub enum Verdict {
-    /// The commit's message is by default the chat's title.
+    /// The commit's message is by default the chat's title. Unless `confirmed`, it is refused if ignored files would be lost.
     Merge {
         message: Option<String>,
+        confirmed: bool,
     },
     /// Unless `confirmed`, it is refused if there is unmerged work.
     Discard {
@@ -68,6 +69,14 @@ impl<'a> Reviewed<'a> {
         Ok(())
     }
 
+    async fn require_nothing_ignored(&self) -> Result<()> {
+        let paths = self.own.ignored_paths().await?;
+        if paths.is_empty() {
+            return Ok(());
+        }
+        Err(CommandError::Conflict(problem::worktree_has_ignored_files(format!("{:.2000}", paths.join(", ")))).into())
+    }
+
     async fn session(&self) -> Result<Option<SessionRow>> {
         Ok(self.ctx.read().await?.get(self.row.session_key.as_str()).await?)
     }
@@ -102,7 +111,7 @@ impl<'a> Reviewed<'a> {
         Ok(self.own.merge(&format!("refs/heads/{}", self.checkout.base_branch)).await?)
     }
 
-    async fn merge(&self, change: &mut Change, message: Option<&str>) -> Result<WorktreeEvent> {
+    async fn merge(&self, change: &mut Change, message: Option<&str>, confirmed: bool) -> Result<WorktreeEvent> {
         let was_merging =
             self.own.resolve("MERGE_HEAD").await.is_some() && !self.own.unresolved_paths().await?.is_empty();
         let conflicts = self.catch_up(message).await?;
@@ -111,6 +120,9 @@ impl<'a> Reviewed<'a> {
                 self.own.abort_merge().await?;
             }
             return Err(CommandError::Conflict(problem::merge_conflicts(conflicts.join(", "))).into());
+        }
+        if !confirmed {
+            self.require_nothing_ignored().await?;
         }
         let commit = self.own.resolve("HEAD").await.ok_or(CommandError::Conflict(problem::no_branch_with_commit()))?;
         let forward = self.project.fast_forward(&self.checkout.base_branch, &commit);
@@ -124,6 +136,8 @@ impl<'a> Reviewed<'a> {
     async fn discard(&self, change: &mut Change, confirmed: bool) -> Result<WorktreeEvent> {
         if !confirmed && let files @ 1.. = self.changes().await?.len() {
             return Err(CommandError::Conflict(problem::worktree_has_work(files)).into());
+        } else if !confirmed {
+            self.require_nothing_ignored().await?;
         }
         let commit = self.own.commit_all("Discarded work").await.ok();
         if let Some((id, _)) = self.card_step().await? {
@@ -158,7 +172,7 @@ impl<'a> Reviewed<'a> {
         let event = match verdict {
             Verdict::RequestChanges { message } => return self.send_back(change, message.clone()).await,
             _ if let Err(busy) = self.require_idle().await => return Err(busy),
-            Verdict::Merge { message } => self.merge(&mut change, message.as_deref()).await?,
+            Verdict::Merge { message, confirmed } => self.merge(&mut change, message.as_deref(), *confirmed).await?,
             Verdict::Discard { confirmed } => self.discard(&mut change, *confirmed).await?,
             Verdict::HandConflictsToAgent => {
                 let paths = self.catch_up(None).await?;
@@ -183,7 +197,7 @@ impl<'a> Reviewed<'a> {
 /// All the work in it, committed or not.
 pub async fn diff(ctx: &Context, id: &WorktreeId, only: Option<&str>) -> Result<Review> {
     let reviewed = {
-        let _one_at_a_time = ctx.state().changing_worktree.lock().await;
+        let _one_at_a_time = lock(ctx, id).await?;
         Reviewed::open(ctx, id).await?
     };
     Ok(Review::of_git(reviewed.changes().await?, false, only))
@@ -192,7 +206,7 @@ pub async fn diff(ctx: &Context, id: &WorktreeId, only: Option<&str>) -> Result<
 pub async fn decide(ctx: &Context, origin: &CommandOrigin, id: WorktreeId, verdict: Verdict) -> Result<Commit> {
     let (ctx, origin) = (ctx.clone(), origin.clone());
     effects::run_to_end(async move {
-        let _one_at_a_time = ctx.state().changing_worktree.lock().await;
+        let _one_at_a_time = lock(&ctx, &id).await?;
         let decide = |change: Change| async { Reviewed::open(&ctx, &id).await?.decide(change, &verdict).await };
         let commit = ctx.store().commit::<_, Error>(&origin, decide).await?;
         if let Err(error) = remove_if_closed(&ctx, &id).await {
