@@ -53,6 +53,36 @@ test("a turn's changes are reviewed, commented on, undone and merged", async ({ 
   expect([chat.read("tide.py"), chat.read("new.txt")]).toEqual([CODE.replace("full", "new"), undefined]);
 });
 
+test("a typed merge does not overwrite a later edit of the file", async ({ page, chat }) => {
+  chat.write("tide.py", CODE);
+  await chat.open();
+  await runTurn(page, shell("sed -i 's/= 1/= 2/' tide.py"));
+  const saveInEditor = (moon: string) => chat.write("tide.py", CODE.replace("= 1", "= 2").replace("full", moon));
+  saveInEditor("new");
+  await page.getByRole("button", { name: /1 file changed/ }).click();
+  await button(page, "Undo this turn").click();
+  await button(page, "Merge…").click();
+  const dialog = page.getByRole("dialog", { name: "Merge tide.py" });
+  const text = dialog.getByLabel("Merged text");
+  await text.fill("typed\n");
+
+  saveInEditor("waxing");
+  await button(dialog, "Save the merge").click();
+  await expect(dialog.getByRole("alert")).toContainText("waxing");
+  await page.keyboard.press("Escape");
+  await button(page, "Merge…").click();
+  await expect(text).toHaveValue("typed\n");
+  await text.fill("typed again\n");
+  const refusal = page.waitForResponse((response) => response.status() === 409);
+  await button(dialog, "Save the merge").click();
+  await refusal;
+  expect(chat.read("tide.py")).toContain("waxing");
+
+  await button(dialog, "Keep mine").click();
+  await button(dialog, "Save the merge").click();
+  await expect.poll(() => chat.read("tide.py")).toBe("typed again\n");
+});
+
 test("an undo asks before it takes back a change that may be another chat's", async ({ page, chat, studio }) => {
   await chat.open();
   const { projects } = await studio.api("projects");

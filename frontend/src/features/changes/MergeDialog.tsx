@@ -13,7 +13,7 @@ import { Notice } from "~/components/ui/Notice";
 import { QueryState } from "~/components/ui/QueryState";
 import { api, call, hasStatus, type Schemas } from "~/lib/api/client";
 import { refreshActiveQueries } from "~/lib/api/queries";
-import { useForm } from "~/lib/form";
+import { type Conflict, useForm } from "~/lib/form";
 
 const CONFLICT_MARKER = /^(<{7} now|>{7} before)\r?$/m;
 const DIFF_TIMEOUT_MS = 300;
@@ -48,13 +48,13 @@ function MergeForm({
     text !== merged && current.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
 
   const form = useForm({
-    draft: `merge/${sessionKey}/${path}`,
+    draft: `merge/${sessionKey}/${id}/${path}`,
     about: sessionKey,
-    saved: { content: merged },
-    describe: () => ({ label: t("undo.merge.text") }),
-    save: async ({ values, headers }) => {
-      if (CONFLICT_MARKER.test(values.content)) throw new Error(t("undo.merge.markersLeft"));
-      const body = { path, content: withOwnEndings(values.content), version };
+    // One field, so that typed text keeps the version that it began from and cannot overwrite a later one.
+    saved: { merge: { text: merged, version } },
+    save: async ({ values: { merge }, headers }) => {
+      if (CONFLICT_MARKER.test(merge.text)) throw new Error(t("undo.merge.markersLeft"));
+      const body = { path, content: withOwnEndings(merge.text), version: merge.version };
       await call(api.POST("/api/undos/{id}/merge", { params: { path: { id } }, headers, body })).catch(
         async (error) => {
           if (hasStatus(error, 409)) await refreshActiveQueries();
@@ -65,11 +65,27 @@ function MergeForm({
     onSaved: onMerged,
   });
 
-  const result = useDeferredValue(withOwnEndings(form.values.content));
+  const { merge } = form.values;
+  const changedSince: Conflict = {
+    field: "merge",
+    label: path,
+    theirs: current,
+    resolve: (winner) => {
+      form.discard();
+      if (winner === "mine") form.set({ merge: { text: merge.text, version } });
+    },
+  };
+
+  const result = useDeferredValue(withOwnEndings(merge.text));
   const diff = useMemo(() => createPatch("", current, result, "", "", { timeout: DIFF_TIMEOUT_MS }), [current, result]);
 
   return (
-    <FormDialog label={t("undo.merge.title", { path })} action={t("undo.merge.save")} form={form} onClose={onClose}>
+    <FormDialog
+      label={t("undo.merge.title", { path })}
+      action={t("undo.merge.save")}
+      form={{ ...form, conflicts: merge.version === version || form.busy ? [] : [changedSince] }}
+      onClose={onClose}
+    >
       {proposal.hasConflicts ? (
         <Notice tone="attention" title={t("undo.merge.overlap")} detail={t("undo.merge.overlapDetail")} />
       ) : (
@@ -83,7 +99,8 @@ function MergeForm({
           spellCheck={false}
           dir="ltr"
           className="font-mono text-xs"
-          {...form.bind("content")}
+          value={merge.text}
+          onChange={({ target }) => form.set({ merge: { ...merge, text: target.value } })}
         />
       </Labelled>
       {diff && result !== current && (
