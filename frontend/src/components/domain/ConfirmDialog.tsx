@@ -21,7 +21,7 @@ export function ConfirmDialog({ effect, dependentsOf, run, children, ...dialog }
   const busy = isPending || isLoading || dependents.some(({ blocks }) => blocks);
   return (
     <FormDialog {...dialog} danger busy={busy} error={error} onSubmit={() => mutate()}>
-      <p className="text-muted">{effect}</p>
+      <p className="wrap-anywhere text-muted">{effect}</p>
       <Dependents uses={dependents} />
       {children}
     </FormDialog>

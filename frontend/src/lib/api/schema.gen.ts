@@ -8704,6 +8704,7 @@ export interface components {
             worktrees: components["schemas"]["Worktree"][];
         };
         WorktreeMerge: {
+            confirm?: boolean | null;
             /** @description The commit's message. By default it is the session's title. */
             message?: string | null;
         };

@@ -13,27 +13,35 @@ import { RequestChangesDialog } from "./RequestChangesDialog";
 
 type Verdict = "merge" | "discard" | "resolve";
 
+interface Decision {
+  verdict: Verdict;
+  /** The user has agreed to lose what would be deleted with the worktree. */
+  confirm?: boolean;
+}
+
 /** What can be decided about an open worktree. */
 export function WorktreeActions({ worktree }: { worktree: Worktree }): ReactNode {
   const { t } = useTranslation();
   const [isRequesting, setRequesting] = useState(false);
   const params = { path: { id: worktree.id } };
 
-  const send = async (verdict: Verdict, confirm = false): Promise<void> => {
-    if (verdict === "merge") await call(api.POST("/api/worktrees/{id}/merge", { params, body: {} }));
+  const send = async ({ verdict, confirm = false }: Decision): Promise<void> => {
+    if (verdict === "merge") await call(api.POST("/api/worktrees/{id}/merge", { params, body: { confirm } }));
     if (verdict === "discard") await call(api.POST("/api/worktrees/{id}/discard", { params, body: { confirm } }));
     if (verdict === "resolve") await call(api.POST("/api/worktrees/{id}/resolve", { params }));
     showToast({ title: t(`worktrees.done.${verdict}`, { branch: worktree.baseBranch ?? "" }) }, 4000);
   };
 
-  const decide = useMutation({ mutationFn: (verdict: Verdict) => send(verdict) });
+  const decide = useMutation({ mutationFn: send });
   const code = decide.error instanceof ApiError ? decide.error.code : undefined;
   const hasConflicts = code === "merge_conflicts";
   const hasUnmergedWork = code === "worktree_has_work";
+  const hasIgnoredFiles = code === "worktree_has_ignored_files";
+  const removal = decide.variables?.verdict === "merge" ? "merge" : "discard";
   const propsFor = (verdict: Verdict) => ({
     ignoreDoubleClick: true,
     disabled: decide.isPending,
-    onClick: () => decide.mutate(verdict),
+    onClick: () => decide.mutate({ verdict }),
   });
 
   return (
@@ -57,13 +65,23 @@ export function WorktreeActions({ worktree }: { worktree: Worktree }): ReactNode
           actions={<Button {...propsFor("resolve")}>{t("worktrees.resolve")}</Button>}
         />
       )}
-      {!hasConflicts && !hasUnmergedWork && <FormError>{decide.error?.message}</FormError>}
+      {!hasConflicts && !hasUnmergedWork && !hasIgnoredFiles && <FormError>{decide.error?.message}</FormError>}
       {hasUnmergedWork && (
         <ConfirmDialog
           label={t("worktrees.discardAsk")}
           action={t("worktrees.discard")}
           effect={t("worktrees.discardEffect", { branch: worktree.branch })}
-          run={() => send("discard", true)}
+          run={() => send({ verdict: "discard", confirm: true })}
+          onClose={decide.reset}
+        />
+      )}
+      {hasIgnoredFiles && (
+        <ConfirmDialog
+          label={t("worktrees.ignoredAsk")}
+          action={t(`worktrees.deleteAnd.${removal}`)}
+          effect={decide.error?.message ?? ""}
+          // Through `decide`, so that a conflict is still offered to the agent.
+          run={() => decide.mutateAsync({ verdict: removal, confirm: true })}
           onClose={decide.reset}
         />
       )}
