@@ -29,7 +29,8 @@ export const changes = {
       binary: "Binary file: {{sizes}}.",
       empty: "The file is empty.",
       notKept: "Its content ({{sizes}}) was too large to keep, or has been dropped or erased, so there is no diff.",
-      uncertain: "Someone else was working in this folder at the same time, and may have made this change.",
+      uncertain:
+        "Someone else may have made this change. It happened while a long program ran, or while others could work in this folder.",
       mixed: "Someone else changed this file in between, and the diff has their change too.",
     },
     comments: {
@@ -75,7 +76,7 @@ export const changes = {
     failed: "The changes were not brought back",
     askUncertain: "Undo changes that may be someone else's?",
     askUncertainDetail:
-      "Someone else was working in this folder at the same time, and Studio cannot tell who changed these files.",
+      "Studio cannot tell who changed these files. They changed while a long program ran, or while others could work in this folder, and Studio cannot see your editor.",
     restored: "Restored",
     merged: "Merged",
     leftAlone: "Left alone",

@@ -29,7 +29,7 @@ export const changes = {
       binary: "二进制文件：{{sizes}}。",
       empty: "文件是空的。",
       notKept: "其内容（{{sizes}}）因过大而未保留，或已被清理、抹除，因此没有差异可显示。",
-      uncertain: "当时还有别人在这个文件夹中工作，此更改可能出自他们。",
+      uncertain: "此更改可能出自别人。它发生时，有程序在长时间运行，或别人也可能在这个文件夹中工作。",
       mixed: "期间别人也更改过这个文件，差异中包含他们的更改。",
     },
     comments: {
@@ -74,7 +74,8 @@ export const changes = {
     overwrite: "恢复并丢弃之后的更改",
     failed: "未能找回更改",
     askUncertain: "要撤销可能出自别人的更改吗？",
-    askUncertainDetail: "当时还有别人在这个文件夹中工作，Studio 无法确定是谁更改了这些文件。",
+    askUncertainDetail:
+      "Studio 无法确定是谁更改了这些文件。更改发生时，有程序在长时间运行，或别人也可能在这个文件夹中工作，而 Studio 看不到你的编辑器。",
     restored: "已恢复",
     merged: "已合并",
     leftAlone: "未改动",
