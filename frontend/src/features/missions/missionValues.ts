@@ -39,6 +39,7 @@ export function valuesFromMission(
   return {
     goal,
     projectId: settings?.projectId ?? "",
+    worktrees: settings?.worktrees,
     personas: agents.filter(({ id }) => settings?.personas.includes(id)).map(({ name }) => name),
     settings: {
       backendOverride: settings?.backend ?? "",

@@ -55,7 +55,7 @@ export function urgentSessionsQuery(at?: AsOf) {
 export const SESSION_KINDS = ["unread", "failed", "pinned", "archived", "imported"] as const;
 export type SessionKind = (typeof SESSION_KINDS)[number];
 
-type HistoryFilter = NonNullable<operations["browse_sessions"]["parameters"]["query"]> & { projectId?: string };
+type HistoryFilter = NonNullable<operations["browse_sessions"]["parameters"]["query"]>;
 
 /** All the chats that fit a filter, with the archived ones. */
 export function historyQuery(filter: HistoryFilter) {
