@@ -15,6 +15,7 @@ export const SETTING_PATHS = {
   profiles: "/profiles",
   agents: "/agents",
   crews: "/crews",
+  projects: "/projects",
 } as const;
 
 export type Setting = keyof typeof SETTING_PATHS;
@@ -23,7 +24,7 @@ export const CODES: Record<Setting, string[]> = {
   connections: [
     ...["unreachable", "no_answer_in_time", "key_refused", "key_needed", "not_a_gateway", "bad_gateway_token"],
     ...["backend_removed", "no_such_backend", "backend_address_unusable", "backend_has_no_address", "backend_refused"],
-    ...["no_model_routes", "models_unlisted", "other_homes_gateway", "no_scheduler"],
+    ...["no_model_routes", "models_unlisted", "other_homes_gateway", "no_scheduler", "project_needs_local_backend"],
   ],
   gateway: ["bad_gateway_host", "gateway_stopped_answering", "gateway_silent", "gateway_lost"],
   providers: ["no_model_set_up", "model_not_offered", "provider_failed"],
@@ -43,6 +44,7 @@ export const CODES: Record<Setting, string[]> = {
   profiles: ["profile_unusable", "only_default_profile", "profile_key_missing"],
   agents: ["no_such_agent", "agent_model_unusable", "step_agent_deleted", "mission_agents_deleted"],
   crews: ["crew_paused", "no_such_crew", "member_agent_deleted", "step_member_gone", "step_unstaffed"],
+  projects: ["project_folder_gone", "project_archived", "no_branch_with_commit"],
 };
 
 const BY_CAUSE: Partial<Record<Schemas["FailureCause"], Setting>> = {
