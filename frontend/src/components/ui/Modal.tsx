@@ -23,10 +23,7 @@ export function Modal({ label, onClose, placement = "centre", children }: Props)
   return (
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
-        <Base.Backdrop
-          forceRender={placement === "question" || placement === "wide"}
-          className="fixed inset-0 bg-glass"
-        />
+        <Base.Backdrop forceRender className="fixed inset-0 bg-glass" />
         <Base.Popup
           aria-label={label}
           className={clsx("fixed flex flex-col shadow-3 outline-none", PLACEMENTS[placement])}
