@@ -33,6 +33,18 @@ test("a file is staged and committed, and pushed after a confirmation", async ({
   expect(remote.git("rev-parse", "main")).toBe(commit);
 });
 
+test("a renamed file is staged and counted as one", async ({ page, studio, root }) => {
+  const folder = root.repository("tides");
+  folder.git("mv", "tides.txt", "levels.txt");
+  folder.git("reset");
+  const { project } = await studio.api("projects", { name: "Tides", path: folder.path });
+
+  await page.goto(`${studio.url}/projects/${project.id}?tab=git`);
+  await button(page, "Stage levels.txt").click();
+  await expect(page.getByText("1 file is staged.")).toBeVisible();
+  expect(folder.git("status", "--short")).toBe("R  tides.txt -> levels.txt");
+});
+
 test("two agents try a card, and one attempt is merged and the other discarded", async ({ page, studio, root }) => {
   const folder = root.repository("tides");
   const checkCommand = "cat moon.txt";

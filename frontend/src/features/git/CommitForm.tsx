@@ -1,14 +1,24 @@
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { Labelled, submitHandler, TextArea } from "~/components/ui/Fields";
 import { FormProblems } from "~/components/ui/FormNotices";
 import { showToast } from "~/components/ui/Toasts";
-import { api, call } from "~/lib/api/client";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
+import { gitDiffQuery } from "./queries";
 
-export function CommitForm({ projectId: id, stagedCount }: { projectId: string; stagedCount: number }): ReactNode {
+/** The status lists both paths of a renamed file, and the diff shows it as one. */
+function useStagedCount(projectId: string, files: Schemas["GitFile"][]): number {
+  const changes = useQuery(gitDiffQuery(projectId, false)).data?.changes ?? [];
+  const staged = new Set(files.filter(({ staged }) => staged).map(({ path }) => path));
+  return staged.size - changes.filter(({ from, path }) => from && staged.has(from) && staged.has(path)).length;
+}
+
+export function CommitForm({ projectId: id, files }: { projectId: string; files: Schemas["GitFile"][] }): ReactNode {
   const { t } = useTranslation();
+  const stagedCount = useStagedCount(id, files);
   const form = useForm({
     draft: `commit/${id}`,
     saved: { message: "" },

@@ -41,7 +41,7 @@ export function GitPanel({ projectId }: { projectId: string }): ReactNode {
             <EmptyState icon={CheckmarkCircle02Icon} title={t("git.clean")} description={t("git.cleanDetail")} />
           ) : (
             <>
-              <CommitForm projectId={projectId} stagedCount={files.filter(({ staged }) => staged).length} />
+              <CommitForm projectId={projectId} files={files} />
               {truncated && <p className="text-warning">{t("git.truncated")}</p>}
               <UncommittedChanges projectId={projectId} files={files} />
             </>
