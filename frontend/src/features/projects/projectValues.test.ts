@@ -12,6 +12,11 @@ test("a new folder is named after the project, in the home folder by default", (
   expect(fields).toMatchObject({ path: "~/Tide-tables", createFolder: true });
 });
 
+test("a long name is kept for the project, and shortened for its folder", () => {
+  const name = "潮".repeat(200);
+  expect(newProjectFields({ ...blank, source: "new", name })).toMatchObject({ name, path: `~/${"潮".repeat(60)}` });
+});
+
 test.each(["https://example.com/a/tides.git", "git@example.com:tides.git", "/srv/tides/"])(
   "a clone of %s is named after the repository",
   (cloneUrl) => {

@@ -6,6 +6,9 @@ import type { Project } from "~/lib/projects";
 
 export const FOLDER_SOURCES = ["existing", "new", "clone"] as const;
 
+/** A folder's name can have 255 bytes, and a character takes up to four. */
+const MAX_SUGGESTED_CHARACTERS = 60;
+
 type TextField = "name" | "instructions" | "agentId" | "model" | "checkCommand" | "checkRetries" | "cloneUrl";
 
 export interface ProjectValues extends Record<TextField, string> {
@@ -39,7 +42,7 @@ function lastPart(path: string): string {
 
 export function suggestedFolderName({ source, cloneUrl, name }: ProjectValues): string {
   if (source === "clone") return lastPart(cloneUrl).replace(/\.git$/, "");
-  return name.trim().replace(/[\s/]+/g, "-");
+  return [...name.trim().replace(/[\s/]+/g, "-")].slice(0, MAX_SUGGESTED_CHARACTERS).join("");
 }
 
 export function folderOf(values: ProjectValues): string {
