@@ -4,6 +4,7 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
+import { ProjectLink } from "~/components/domain/ProjectLink";
 import { stepStatusLabel } from "~/components/domain/statusLabel";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { Select } from "~/components/ui/Fields";
@@ -50,6 +51,14 @@ function Overview({
 
   return (
     <>
+      {crew.projectId && (
+        <p className="flex gap-2">
+          <span className="shrink-0 text-muted">{t("projects.one")}</span>
+          <span className="min-w-0 truncate">
+            <ProjectLink id={crew.projectId} />
+          </span>
+        </p>
+      )}
       {crew.goal && <p className="wrap-anywhere line-clamp-4 whitespace-pre-wrap text-muted">{crew.goal}</p>}
       <div className="grid grid-cols-1 gap-3 sm:grid-cols-2 xl:grid-cols-4">
         {crew.members.map((member) => (
