@@ -87,10 +87,12 @@ test("an undo asks before it takes back a change that may be another chat's", as
   await chat.open();
   const { projects } = await studio.api("projects");
   const { sessionKey } = await studio.api("sessions", { projectId: projects[0].id });
-  const message = shell("echo hi > theirs.txt; until [ -e mine.txt ]; do sleep 0.1; done");
-  await say(page, shell("touch started; until [ -e theirs.txt ]; do sleep 0.1; done; echo hi > mine.txt"));
+  // Scripts, because a command that says what it writes leaves no doubt.
+  chat.write("theirs.sh", "echo hi > theirs.txt; until [ -e mine.txt ]; do sleep 0.1; done");
+  chat.write("mine.sh", "touch started; until [ -e theirs.txt ]; do sleep 0.1; done; echo hi > mine.txt");
+  await say(page, shell("sh mine.sh"));
   await expect.poll(() => chat.read("started")).toBe("");
-  await studio.api("sessions/send", { sessionKey, message, wait: true });
+  await studio.api("sessions/send", { sessionKey, message: shell("sh theirs.sh"), wait: true });
 
   await page.getByRole("button", { name: /files? changed/ }).click();
   await expect(pane(page).getByRole("region", { name: "mine.txt" })).toContainText("may have made this change");
