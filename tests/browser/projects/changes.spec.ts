@@ -53,14 +53,46 @@ test("a turn's changes are reviewed, commented on, undone and merged", async ({ 
   expect([chat.read("tide.py"), chat.read("new.txt")]).toEqual([CODE.replace("full", "new"), undefined]);
 });
 
+test("a typed merge does not overwrite a later edit of the file", async ({ page, chat }) => {
+  chat.write("tide.py", CODE);
+  await chat.open();
+  await runTurn(page, shell("sed -i 's/= 1/= 2/' tide.py"));
+  const saveInEditor = (moon: string) => chat.write("tide.py", CODE.replace("= 1", "= 2").replace("full", moon));
+  saveInEditor("new");
+  await page.getByRole("button", { name: /1 file changed/ }).click();
+  await button(page, "Undo this turn").click();
+  await button(page, "Merge…").click();
+  const dialog = page.getByRole("dialog", { name: "Merge tide.py" });
+  const text = dialog.getByLabel("Merged text");
+  await text.fill("typed\n");
+
+  saveInEditor("waxing");
+  await button(dialog, "Save the merge").click();
+  await expect(dialog.getByRole("alert")).toContainText("waxing");
+  await page.keyboard.press("Escape");
+  await button(page, "Merge…").click();
+  await expect(text).toHaveValue("typed\n");
+  await text.fill("typed again\n");
+  const refusal = page.waitForResponse((response) => response.status() === 409);
+  await button(dialog, "Save the merge").click();
+  await refusal;
+  expect(chat.read("tide.py")).toContain("waxing");
+
+  await button(dialog, "Keep mine").click();
+  await button(dialog, "Save the merge").click();
+  await expect.poll(() => chat.read("tide.py")).toBe("typed again\n");
+});
+
 test("an undo asks before it takes back a change that may be another chat's", async ({ page, chat, studio }) => {
   await chat.open();
   const { projects } = await studio.api("projects");
   const { sessionKey } = await studio.api("sessions", { projectId: projects[0].id });
-  const message = shell("echo hi > theirs.txt; until [ -e mine.txt ]; do sleep 0.1; done");
-  await say(page, shell("touch started; until [ -e theirs.txt ]; do sleep 0.1; done; echo hi > mine.txt"));
+  // Scripts, because a command that says what it writes leaves no doubt.
+  chat.write("theirs.sh", "echo hi > theirs.txt; until [ -e mine.txt ]; do sleep 0.1; done");
+  chat.write("mine.sh", "touch started; until [ -e theirs.txt ]; do sleep 0.1; done; echo hi > mine.txt");
+  await say(page, shell("sh mine.sh"));
   await expect.poll(() => chat.read("started")).toBe("");
-  await studio.api("sessions/send", { sessionKey, message, wait: true });
+  await studio.api("sessions/send", { sessionKey, message: shell("sh theirs.sh"), wait: true });
 
   await page.getByRole("button", { name: /files? changed/ }).click();
   await expect(pane(page).getByRole("region", { name: "mine.txt" })).toContainText("may have made this change");
