@@ -82,12 +82,19 @@ pub async fn run(
         placement::check_new_choice(ctx, card.project_id.as_ref(), None).await?;
         let mut steps = Vec::new();
         for (number, candidate) in (1..).zip(candidates.unwrap_or(&[Candidate::default()])) {
+            let agent = agent_for(ctx, card, candidate).await?;
+            let name = agents::find_persona(ctx, &agent).await?.map(|persona| persona.name);
+            let who: Vec<_> = name.into_iter().chain(candidate.model.clone()).collect();
             steps.push(Step {
                 id: if candidates.is_some() { format!("candidate-{number}") } else { id.to_string() },
-                title: card.title.clone(),
+                title: if candidates.is_some() {
+                    format!("{:.200} ({})", card.title, who.join(", "))
+                } else {
+                    card.title.clone()
+                },
                 prompt: None,
                 after: Vec::new(),
-                worker: Worker::Agent(agent_for(ctx, card, candidate).await?),
+                worker: Worker::Agent(agent),
             });
         }
         let spec = DispatchSpec {

@@ -83,26 +83,24 @@ test("a typed merge does not overwrite a later edit of the file", async ({ page,
   await expect.poll(() => chat.read("tide.py")).toBe("typed again\n");
 });
 
-test("an undo asks before it takes back a change that may be another chat's", async ({ page, chat, studio }) => {
+test("an undo asks before it takes back what a person may have saved meanwhile", async ({ page, chat }) => {
   await chat.open();
-  const { projects } = await studio.api("projects");
-  const { sessionKey } = await studio.api("sessions", { projectId: projects[0].id });
-  // Scripts, because a command that says what it writes leaves no doubt.
-  chat.write("theirs.sh", "echo hi > theirs.txt; until [ -e mine.txt ]; do sleep 0.1; done");
-  chat.write("mine.sh", "touch started; until [ -e theirs.txt ]; do sleep 0.1; done; echo hi > mine.txt");
-  await say(page, shell("sh mine.sh"));
+  await say(page, shell("touch started; until [ -e c.txt ]; do sleep 0.1; done"));
   await expect.poll(() => chat.read("started")).toBe("");
-  await studio.api("sessions/send", { sessionKey, message: shell("sh theirs.sh"), wait: true });
+  for (const name of ["a.txt", "b.txt", "c.txt"]) chat.write(name, "mine");
 
-  await page.getByRole("button", { name: /files? changed/ }).click();
-  await expect(pane(page).getByRole("region", { name: "mine.txt" })).toContainText("may have made this change");
+  await page.getByRole("button", { name: /4 files changed/ }).click();
+  await expect(pane(page).getByRole("region", { name: "a.txt" })).toContainText("may have made this change");
   await button(page, "Undo this turn").click();
   const leftAlone = page.getByRole("region", { name: "Left alone" });
-  await expect(leftAlone).toContainText(/mine.txt.*Studio cannot tell who did/);
-  expect(chat.read("mine.txt")).toBe("hi\n");
+  await expect(leftAlone).toContainText(/a.txt.*Studio cannot tell who did/);
+  expect([chat.read("started"), chat.read("a.txt")]).toEqual([undefined, "mine"]);
   await button(leftAlone, "Undo anyway").first().click();
-  await expect(page.getByRole("region", { name: "Restored" })).toContainText("mine.txt");
-  expect([chat.read("mine.txt"), chat.read("theirs.txt")]).toEqual([undefined, "hi\n"]);
+  await expect(page.getByRole("region", { name: "Restored" })).toContainText("a.txt");
+  expect([chat.read("a.txt"), chat.read("b.txt")]).toEqual([undefined, "mine"]);
+  await button(page, "Undo all 2 anyway").click();
+  await expect(leftAlone).toHaveCount(0);
+  expect([chat.read("b.txt"), chat.read("c.txt")]).toEqual([undefined, undefined]);
 });
 
 test("a rewind restores files with the chat, and sending a turn again offers one", async ({ page, chat, studio }) => {

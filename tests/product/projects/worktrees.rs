@@ -109,7 +109,8 @@ async fn several_agents_try_one_card_side_by_side() {
     let path = format!("/api/tasks/{card}/attempts");
     studio.post(&path, json!({ "candidates": [{}] })).await.refused(400, "candidates");
     let started = studio.post(&path, json!({ "candidates": [{}, { "agentId": "builtin-roger" }] })).await.ok();
-    studio.finished(text(&started["dispatchId"]), "completed").await;
+    let run = studio.finished(text(&started["dispatchId"]), "completed").await;
+    assert_eq!(each(&run["steps"], "title"), json!(["Plant roses (Kai)", "Plant roses (Roger)"]));
 
     let attempts = studio.attempts(&card).await;
     assert_eq!(each(&attempts, "agentId"), json!(["builtin-kai", "builtin-roger"]));

@@ -33,10 +33,11 @@ export function UndoReportDialog({ report }: { report: UndoReport }): ReactNode 
   const close = (): void => undoReport.set(undefined);
 
   const retry = useMutation({
-    mutationFn: async ({ path, undoId: id, reason }: LeftFile) => {
-      const body = { paths: [path], force: reason === "changed_since" };
+    mutationFn: async (files: [LeftFile, ...LeftFile[]]) => {
+      const [{ undoId: id, reason }] = files;
+      const body = { paths: files.map(({ path }) => path), force: reason === "changed_since" };
       const result = await call(api.POST("/api/undos/{id}/retry", { params: { path: { id } }, body }));
-      undoReport.set(withResult(report, result, [path]));
+      undoReport.set(withResult(report, result, body.paths));
     },
   });
 
@@ -67,7 +68,7 @@ export function UndoReportDialog({ report }: { report: UndoReport }): ReactNode 
           ignoreDoubleClick
           variant={reason === "not_written" ? "plain" : "danger"}
           disabled={isBusy}
-          onClick={() => retry.mutate(file)}
+          onClick={() => retry.mutate([file])}
         >
           {t(RETRY_LABELS[reason as keyof typeof RETRY_LABELS])}
         </Button>
@@ -75,6 +76,8 @@ export function UndoReportDialog({ report }: { report: UndoReport }): ReactNode 
     );
   };
 
+  const [firstUncertain, ...laterUncertain] = left.filter(({ reason }) => reason === "uncertain");
+  const alsoUncertain = laterUncertain.filter(({ undoId }) => undoId === firstUncertain?.undoId);
   const hasEffect = restored.length + merged.length > 0;
   const title = t(hasEffect || kind === "rewind" ? `undo.titles.${kind}` : "undo.titles.nothing");
 
@@ -95,6 +98,16 @@ export function UndoReportDialog({ report }: { report: UndoReport }): ReactNode 
         />
         <FormError>{(retry.submittedAt > reverse.submittedAt ? retry : reverse).error?.message}</FormError>
         <div className="flex flex-wrap justify-end gap-2">
+          {firstUncertain && alsoUncertain.length > 0 && (
+            <Button
+              ignoreDoubleClick
+              variant="danger"
+              disabled={isBusy}
+              onClick={() => retry.mutate([firstUncertain, ...alsoUncertain])}
+            >
+              {t("undo.allAnyway", { files: alsoUncertain.length + 1 })}
+            </Button>
+          )}
           {undoIds.length > 0 && (
             <Button ignoreDoubleClick disabled={isBusy} onClick={() => reverse.mutate()}>
               {t(kind === "redo" ? "undo.again" : "undo.redo")}

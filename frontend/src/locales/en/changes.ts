@@ -72,6 +72,7 @@ export const changes = {
     redo: "Bring the changes back",
     again: "Undo again",
     anyway: "Undo anyway",
+    allAnyway: "Undo all {{files, number}} anyway",
     overwrite: "Restore, losing the later changes",
     failed: "The changes were not brought back",
     askUncertain: "Undo changes that may be someone else's?",

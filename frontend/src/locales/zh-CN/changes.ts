@@ -71,6 +71,7 @@ export const changes = {
     redo: "找回这些更改",
     again: "再次撤销",
     anyway: "仍然撤销",
+    allAnyway: "撤销全部 {{files, number}} 个更改者不明的文件",
     overwrite: "恢复并丢弃之后的更改",
     failed: "未能找回更改",
     askUncertain: "要撤销可能出自别人的更改吗？",

@@ -137,7 +137,12 @@ impl Runner {
             return Ok(Workplace::of(ctx, &run.session_key, session).await?);
         }
         match Workplace::for_turn(ctx, &self.origin(Actor::system()), &run.session_key, session, connection).await {
-            Err(Error::Refused(why)) => Err(Failure::new(FailureCause::WorkdirNotFound, why.into_problem()).into()),
+            Err(Error::Refused(why)) => {
+                let why = why.into_problem();
+                let is_gone = why.code() == Some("project_folder_gone");
+                Err(Failure::new(if is_gone { FailureCause::WorkdirNotFound } else { FailureCause::Rejected }, why)
+                    .into())
+            }
             workplace => Ok(workplace?),
         }
     }
