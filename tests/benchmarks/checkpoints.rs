@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::gate::{add_gateways, export_size, median, time_steps};
+use crate::gate::{export_size, median, time_steps};
 use crate::server::Server;
 
 const FILES: usize = 100_000;
@@ -15,8 +15,7 @@ const SAMPLES: usize = 15;
 const EDITS: usize = 100;
 
 pub async fn measure(engine: &str, database: &str) -> Result<()> {
-    let server = Server::on(engine, database, async |_| Ok(())).await?;
-    add_gateways(&server).await?;
+    let server = Server::beside_gateway(engine, database).await?;
     measure_edits(&server, database).await?;
     measure_large_tree(&server).await
 }
@@ -24,7 +23,7 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
 /// Returns the fields of a turn in it.
 async fn add_project(server: &Server, folder: &Path) -> Result<Value> {
     let made = server.call(Method::POST, "projects", json!({ "name": "Benchmark", "path": folder })).await?;
-    Ok(json!({ "backendOverride": "gated", "projectId": made["project"]["id"] }))
+    Ok(json!({ "projectId": made["project"]["id"] }))
 }
 
 fn command(line: &str) -> String {

@@ -51,7 +51,7 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
     Ok(())
 }
 
-pub async fn add_gateways(server: &Server) -> Result<()> {
+async fn add_gateways(server: &Server) -> Result<()> {
     for (id, rig) in [("gated", WITH_PLUGIN), ("plain", WITHOUT_PLUGIN)] {
         let backend = json!({ "id": id, "url": rig_variable(rig, "HERMES_API_URL")?, "token": rig_variable(rig, "HERMES_API_TOKEN")? });
         server.call(Method::POST, "backends", backend).await?;

@@ -55,6 +55,19 @@ impl Server {
         let mut command = program(database);
         // With the model in place of the gateway, no session is mirrored meanwhile.
         command.env("HERMES_HOME", home).env("HERMES_API_URL", rig_variable("TEST_RIG_DIR", "MODEL_URL")?);
+        Self::spawn(engine, command, head).await
+    }
+
+    /// In the rig's Hermes home, so that its gateway can work in a project.
+    pub async fn beside_gateway(engine: &str, database: &str) -> Result<Self> {
+        let mut command = program(database);
+        command
+            .env("HERMES_HOME", rig_variable("TEST_RIG_DIR", "HERMES_HOME")?)
+            .env("STUDIO_IMPORT_CONVERSATIONS", "off");
+        Self::spawn(engine, command, 0).await
+    }
+
+    async fn spawn(engine: &str, mut command: Command, head: i64) -> Result<Self> {
         let mut process = command.stdout(Stdio::piped()).spawn()?;
         let greeting = BufReader::new(process.stdout.take().context("no output")?).lines().next_line().await?;
         let url = greeting.as_deref().and_then(|line| line.rsplit(' ').next()).context("the server did not start")?;
