@@ -69,8 +69,11 @@ async fn a_card_is_retried_with_its_corrected_text() {
 
 #[tokio::test]
 async fn a_mission_whose_request_was_denied_is_incomplete_until_that_step_is_retried() {
-    let (studio, folder) = (Studio::start(Engine::Sqlite).await, Rig::shared().victim());
-    let id = studio.spawn(json!({ "goal": planning(json!([{ "id": "a", "prompt": remove(&folder) }])) })).await;
+    let studio = Studio::start(Engine::Sqlite).await;
+    let project = studio.add_project(&[("build/a.o", "")]).await;
+    let folder = project.folder().join("build");
+    let goal = planning(json!([{ "id": "a", "prompt": shell("rm -rf build") }]));
+    let id = studio.spawn(json!({ "goal": goal, "projectId": project.id })).await;
     let asking = run_of(&studio.step_when(&id, "a", "waiting_for_approval").await);
     assert_eq!(studio.get("/api/missions").await["missions"][0]["waitingFor"], "approval");
     studio.deny(&studio.pending(&asking).await).await.ok();
