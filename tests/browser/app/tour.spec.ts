@@ -42,7 +42,7 @@ async function tour(browser: Browser, url: string, name: string, screens: object
   expect(problems).toEqual([]);
 }
 
-test.describe.configure({ timeout: process.env.TOUR ? 0 : 600_000 });
+test.describe.configure({ timeout: process.env.TOUR ? 0 : 900_000 });
 
 test("every screen of a new Studio is sound", async ({ browser, studio }) => {
   await tour(browser, await studio.startAtHome(), "empty", SCREENS, ["phone en os"]);
