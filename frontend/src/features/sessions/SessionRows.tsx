@@ -109,14 +109,16 @@ export function SessionRows(props: Props): ReactNode {
   const isNearEnd = (items.at(-1)?.index ?? 0) > rows.length - 20;
   const loadNext =
     isNearEnd && pages.hasNextPage && !pages.isFetching && !pages.isError && !footer && pages.fetchNextPage;
-  const rowsAtLastLoad = useRef(-1);
+  const atLastLoad = useRef({ rows: -1, sessions: -1 });
 
   useEffect(() => {
     // A page that only filled folded rows ends the loading. A busy crew would otherwise have every chat fetched.
-    if (!loadNext || rowsAtLastLoad.current === rows.length) return;
-    rowsAtLastLoad.current = rows.length;
+    // A page that brought nothing is asked for again: a live update has cancelled its request.
+    const before = atLastLoad.current;
+    if (!loadNext || (before.rows === rows.length && before.sessions < sessions.length)) return;
+    atLastLoad.current = { rows: rows.length, sessions: sessions.length };
     loadNext();
-  }, [loadNext, rows.length]);
+  }, [loadNext, rows.length, sessions.length]);
 
   const focusRow = (index: number): void => {
     const find = () => scroller.current?.querySelector<HTMLElement>(`[data-index="${index}"] [data-row]`);
