@@ -5,7 +5,12 @@ use std::fmt::Display;
 use cqrs_es::{Aggregate, DomainEvent};
 use serde_json::Value;
 
+use crate::access::api_token::{ApiToken, ApiTokenEvent};
+use crate::access::identity::{Identity, IdentityEvent};
 use crate::access::login::{Login, LoginEvent};
+use crate::access::push::{PushEvent, PushSubscription};
+use crate::access::sharing::{Sharing, SharingEvent};
+use crate::access::user::{User, UserEvent};
 use crate::approvals::grant::{Grant, GrantEvent};
 use crate::approvals::rule::{Rule, RuleEvent};
 use crate::backends::backend::{BackendEvent, Backends};
@@ -213,6 +218,7 @@ macro_rules! catalogue {
 
 catalogue! {
     Agent(AgentEvent),
+    ApiToken(ApiTokenEvent),
     Backends(BackendEvent),
     Budget(BudgetEvent),
     Channel(ChannelEvent),
@@ -228,11 +234,13 @@ catalogue! {
     Git(GitEvent),
     Grant(GrantEvent),
     Host(HostEvent),
+    Identity(IdentityEvent),
     Job(JobEvent),
     Login(LoginEvent),
     Output(OutputEvent),
     Pricing(PricingEvent),
     Project(ProjectEvent),
+    PushSubscription(PushEvent),
     SavedQuery(SavedQueryEvent),
     ReadMark(ReadMarkEvent),
     Record(RecordEvent),
@@ -243,12 +251,14 @@ catalogue! {
     Sandbox(SandboxEvent),
     Session(SessionEvent),
     Settings(SettingsEvent),
+    Sharing(SharingEvent),
     Snippet(SnippetEvent),
     Task(TaskEvent),
     Template(TemplateEvent),
     TrashEntry(TrashEvent),
     TurnChanges(TurnChangesEvent),
     Undo(UndoEvent),
+    User(UserEvent),
     Voice(VoiceEvent),
     Workflow(WorkflowEvent),
     Worktree(WorktreeEvent),

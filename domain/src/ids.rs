@@ -32,10 +32,11 @@ macro_rules! ids {
 }
 
 ids! {
-    /// Who caused an event: `user`, `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without
-    /// Studio.
+    /// Who caused an event: `user` for the first owner, `user:ID` for another person, `token:USER:ID` for an API token,
+    /// `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without Studio.
     Actor,
     AgentId,
+    ApiTokenId,
     ApprovalId,
     /// The SHA-256 of a blob's bytes, in hex.
     BlobHash,
@@ -51,6 +52,8 @@ ids! {
     /// A hash of a folder's path, under which its checkpoints are recorded.
     FolderId,
     GrantId,
+    /// A hash of who issued a passkey or an account, and of its id there.
+    IdentityId,
     InboxItemId,
     JobId,
     LoginId,
@@ -63,6 +66,7 @@ ids! {
     RuleId,
     RunId,
     SessionKey,
+    ShareLinkId,
     SnippetId,
     TaskId,
     TemplateId,
@@ -70,12 +74,59 @@ ids! {
     /// One file or folder in the trash.
     TrashId,
     UndoId,
+    UserId,
     WorktreeId,
 }
 
+impl UserId {
+    /// The person who set Studio up. All that was stored before there were accounts is theirs.
+    pub fn first_owner() -> Self {
+        Self::new("owner")
+    }
+
+    pub fn is_first_owner(&self) -> bool {
+        self.0 == "owner"
+    }
+}
+
 impl Actor {
+    /// The first owner.
     pub fn user() -> Self {
         Self::new("user")
+    }
+
+    pub fn person(user: &UserId) -> Self {
+        if user.is_first_owner() { Self::user() } else { Self(format!("user:{user}")) }
+    }
+
+    pub fn token(user: &UserId, token: &ApiTokenId) -> Self {
+        Self(format!("token:{user}:{token}"))
+    }
+
+    /// A person who wrote through a chat app, with an account that they have linked.
+    pub fn person_on(user: &UserId, platform: &str) -> Self {
+        Self(format!("user:{user}:{platform}"))
+    }
+
+    /// The chat app that the actor wrote through, if any.
+    pub fn platform(&self) -> Option<&str> {
+        let mut parts = self.0.split(':');
+        let platform = parts.next().filter(|first| *first != "user").or_else(|| parts.nth(1));
+        platform.filter(|platform| ["telegram", "discord"].contains(platform))
+    }
+
+    pub fn is_token(&self) -> bool {
+        self.0.starts_with("token:")
+    }
+
+    /// The person, if this is one, or one's token.
+    pub fn user_id(&self) -> Option<UserId> {
+        let mut parts = self.0.split(':');
+        match (parts.next()?, parts.next()) {
+            ("user", None) => Some(UserId::first_owner()),
+            ("user" | "token", Some(user)) => Some(UserId::new(user)),
+            _ => None,
+        }
     }
 
     pub fn agent() -> Self {

@@ -27,9 +27,10 @@ pub use cqrs_es::Aggregate;
 pub use crate::aggregate::{CommandError, StoredAggregate, StreamId};
 pub use crate::event::{DecodeError, Event, EventDeclaration, EventType, StoredEvent};
 pub use crate::ids::{
-    Actor, AgentId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, FolderId, GrantId,
-    InboxItemId, JobId, JobRunId, LoginId, MemberId, Millis, NodeId, Position, ProjectId, QueryId, QuestionId, RuleId,
-    RunId, SessionKey, SnippetId, TaskId, TemplateId, TerminalId, TrashId, UndoId, WorktreeId,
+    Actor, AgentId, ApiTokenId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, FolderId,
+    GrantId, IdentityId, InboxItemId, JobId, JobRunId, LoginId, MemberId, Millis, NodeId, Position, ProjectId, QueryId,
+    QuestionId, RuleId, RunId, SessionKey, ShareLinkId, SnippetId, TaskId, TemplateId, TerminalId, TrashId, UndoId,
+    UserId, WorktreeId,
 };
 pub use crate::language::Language;
 pub use crate::problem::Problem;

@@ -1,5 +1,6 @@
 //! Read models folded from the event log. Each is a row type with a pure reducer, and its queries.
 
+pub mod access;
 pub mod approvals;
 pub mod backends;
 pub mod bots;
@@ -19,6 +20,7 @@ use std::marker::PhantomData;
 
 use studio_domain::{Problem, problem};
 
+use crate::access::{api_tokens, identities, logins, push, shares, sharing, users};
 use crate::approvals::{grants, requests, rules};
 use crate::backends::backend_list;
 use crate::bots::bot_chats;
@@ -43,6 +45,13 @@ pub use crate::framework::table::Difference;
 
 /// Every projection. Adding one here creates its table and fills it from the log.
 const ALL_TABLES: &[&dyn table::Table] = &[
+    &shares::Shares,
+    &PhantomData::<users::UserRow>,
+    &PhantomData::<logins::LoginRow>,
+    &PhantomData::<api_tokens::ApiTokenRow>,
+    &PhantomData::<identities::IdentityRow>,
+    &PhantomData::<push::PushRow>,
+    &PhantomData::<sharing::SharingRow>,
     &PhantomData::<sessions::SessionRow>,
     &PhantomData::<runs::RunRow>,
     &PhantomData::<messages::MessageRow>,
@@ -80,6 +89,8 @@ const ALL_TABLES: &[&dyn table::Table] = &[
     &PhantomData::<event_counts::EventCountRow>,
     &PhantomData::<analytics::QuarterRow>,
     &PhantomData::<analytics::TotalRow>,
+    &PhantomData::<analytics::UserQuarterRow>,
+    &PhantomData::<analytics::UserTotalRow>,
     &append_only::EVENT_HEADERS,
     &append_only::TASK_MOVES,
 ];

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use studio_agents::CommandLine;
 use studio_host::hermes::skills;
 
+use crate::access::single_sign_on::SingleSignOn;
 use crate::access::token;
 
 pub struct Config {
@@ -36,6 +37,9 @@ pub struct Config {
     pub password: Option<String>,
     /// The token that authenticates a caller while no password is set. With `None`, everyone is let in until one is.
     pub token: Option<token::TokenFile>,
+    pub single_sign_on: Option<SingleSignOn>,
+    /// The hosts of push services, besides those of the usual browsers.
+    pub push_hosts: Vec<String>,
     /// How many turns the default backend is given at once.
     pub max_runs: usize,
 }

@@ -1,11 +1,14 @@
 //! The one handle through which HTTP, the bots, the command line and the workers read and write.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use studio_domain::Position;
+use studio_domain::access::person::Person;
+use studio_projections::access::sight::Sight;
 use studio_projections::{Projection, Projections, Reader};
 use studio_store::{CommandOrigin, Store};
 
+use crate::access::Guard;
 use crate::log::EventLog;
 use crate::studio::StudioState;
 use crate::{Config, Principal, Result};
@@ -15,11 +18,40 @@ use crate::{Config, Principal, Result};
 pub struct Context {
     state: Arc<StudioState>,
     principal: Principal,
+    /// `None` sees everything.
+    sight: Option<Arc<Sight>>,
+    /// It is guarded wherever there is a sight.
+    store: Store,
 }
 
 impl Context {
     pub(crate) fn new(state: Arc<StudioState>, principal: Principal) -> Self {
-        Self { state, principal }
+        let (sight, store) = match &principal {
+            Principal::Person(person) if !person.is_alone => {
+                let sight = Arc::new(Sight::of(person));
+                let guard =
+                    Guard { projections: state.projections.clone(), person: person.clone(), sight: sight.clone() };
+                (Some(sight), state.store.guarded_by(Arc::new(guard)))
+            }
+            _ => (None, state.store.clone()),
+        };
+        Self { state, principal, sight, store }
+    }
+
+    /// The same principal, seeing and changing everything. It is for a command that has checked the caller's rights
+    /// itself, and for a check that must count what the caller cannot see.
+    pub(crate) fn unrestricted(&self) -> Self {
+        Self { sight: None, store: self.state.store.clone(), ..self.clone() }
+    }
+
+    /// The command line and Studio itself have the rights of an owner who is alone.
+    pub fn person(&self) -> &Person {
+        static ALONE: LazyLock<Person> = LazyLock::new(Person::alone);
+        if let Principal::Person(person) = &self.principal { person } else { &ALONE }
+    }
+
+    pub(crate) fn is_restricted(&self) -> bool {
+        self.sight.is_some()
     }
 
     /// The same node with another principal, for work that a worker does on someone's behalf.
@@ -37,17 +69,17 @@ impl Context {
     }
 
     pub fn log(&self) -> EventLog<'_> {
-        EventLog(self.store())
+        EventLog(self)
     }
 
     /// A reader that sees every command that any node has acknowledged so far.
     pub async fn read(&self) -> Result<Reader<'_>> {
-        Ok(self.projections().read().await?)
+        Ok(self.projections().read(self.sight.as_deref()).await?)
     }
 
     /// A reader that sees the state as it was at `position`.
     pub fn read_at(&self, position: Position) -> Reader<'_> {
-        self.projections().read_at(position)
+        self.projections().read_at(position, self.sight.as_deref())
     }
 
     /// A reader for `position`, or for the present if there is none.
@@ -65,7 +97,7 @@ impl Context {
     }
 
     pub(crate) fn store(&self) -> &Store {
-        &self.state.store
+        &self.store
     }
 
     pub(crate) fn projections(&self) -> &Projections {

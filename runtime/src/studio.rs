@@ -45,6 +45,8 @@ pub(crate) struct StudioState {
     pub config: Config,
     pub node_id: NodeId,
     pub draining: AtomicBool,
+    /// Someone besides the first owner has had an account. It never becomes false again.
+    pub has_other_people: AtomicBool,
     pub monitors: Monitors,
     pub local_servers: LocalServers,
     /// Locked from before a change to a home's files until that change is recorded.
@@ -96,6 +98,7 @@ impl Studio {
             config,
             node_id: NodeId::new(new_id()),
             draining: AtomicBool::default(),
+            has_other_people: AtomicBool::default(),
             monitors: Monitors::default(),
             local_servers: LocalServers::default(),
             tracked_homes: Mutex::default(),

@@ -4,6 +4,7 @@ use studio_domain::{CommandError, Problem, problem};
 use studio_telemetry::Collector;
 use tokio::task::JoinSet;
 
+use crate::access::{login, people, push};
 use crate::backends::{servers, studio_yaml};
 use crate::cluster::heartbeat;
 use crate::hermes::{gateway, revisions};
@@ -24,6 +25,9 @@ impl Workers {
     pub async fn start(studio: &Studio) -> Result<Self> {
         let ctx = studio.context(Principal::System);
         require_readable_studio_yaml(&ctx).await?;
+        if !login::is_login_needed(&ctx).await? && !people::is_alone(&ctx).await? {
+            return Err(CommandError::Invalid(problem::people_need_login()).into());
+        }
         // Releasing also clears out the leases of nodes that have died.
         ctx.store().leases.release(&ctx.state().node_id).await?;
         require_shared_secret_key(&ctx).await?;
@@ -48,6 +52,8 @@ impl Workers {
         tasks.spawn(jobs::gateway_sync::run_gateway_sync(ctx.clone()));
         tasks.spawn(revisions::run_revision_watcher(ctx.clone()));
         tasks.spawn(trash::run_trash_sweeper(ctx.clone()));
+        tasks.spawn(push::delivery::run_push_delivery(ctx.clone()));
+        tasks.spawn(terminals::close_those_of_former_admins(ctx.clone()));
         tasks.spawn(storage::run_pruner(ctx.clone()));
         tasks.spawn(undo::apply::run_recovery(ctx.clone()));
         tasks.spawn(worktrees::run_leftover_removal(ctx.clone()));

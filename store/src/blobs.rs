@@ -1,14 +1,14 @@
-//! Data that events refer to but must not contain: blobs and login tokens. It is written only as part of a change, so
-//! it commits together with the event that refers to it.
+//! Contents that events refer to but must not contain. A blob is written only as part of a change, so it commits
+//! together with the event that refers to it.
 
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use studio_domain::{BlobHash, EventType, LoginId, Millis, Position};
+use studio_domain::{BlobHash, EventType, Position};
 
 use crate::sql::{Arg, Sql};
-use crate::{Change, Result, Store, now};
+use crate::{Change, Result, Store};
 
 /// A row for [`INSERT_REFERENCES`].
 pub(crate) fn reference_row(blob: &BlobHash, position: Position) -> Vec<Value> {
@@ -39,20 +39,6 @@ impl Change {
             self.side_writes.push(Sql::new(statement).bind(event_type.0).bind(through.0).bind(stream_id.unwrap_or("")));
         }
     }
-
-    pub fn add_login_token(&mut self, hash: &str, login: &LoginId, expires_at: Millis) {
-        self.side_writes.push(Sql::new("DELETE FROM login_tokens WHERE expires_at <= $1").bind(now().0));
-        let insert = Sql::new("INSERT INTO login_tokens (hash, login_id, expires_at) VALUES ($1, $2, $3)");
-        self.side_writes.push(insert.bind(hash).bind(login.as_str()).bind(expires_at.0));
-    }
-
-    pub fn remove_all_login_tokens(&mut self) {
-        self.side_writes.push(Sql::new("DELETE FROM login_tokens"));
-    }
-
-    pub fn remove_login_token(&mut self, login: &LoginId) {
-        self.side_writes.push(Sql::new("DELETE FROM login_tokens WHERE login_id = $1").bind(login.as_str()));
-    }
 }
 
 impl Store {
@@ -76,17 +62,5 @@ impl Store {
     /// A random id that all the nodes of one database share.
     pub async fn instance_id(&self) -> Result<String> {
         self.log.first(&Sql::new("SELECT id FROM instance")).await?.ok_or(sqlx::Error::RowNotFound)?.get(0)
-    }
-
-    pub async fn has_logins(&self) -> Result<bool> {
-        let any = Sql::new("SELECT 1 FROM login_tokens WHERE expires_at > $1 LIMIT 1").bind(now().0);
-        Ok(self.log.first(&any).await?.is_some())
-    }
-
-    /// The login that a token's hash belongs to, unless it has expired.
-    pub async fn login_of(&self, token_hash: &str) -> Result<Option<LoginId>> {
-        let sql = Sql::new("SELECT login_id FROM login_tokens WHERE hash = $1 AND expires_at > $2");
-        let row = self.log.first(&sql.bind(token_hash).bind(now().0)).await?;
-        row.map(|row| row.get::<String>(0).map(LoginId::new)).transpose()
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use studio_domain::{CommandError, DecodeError, problem};
+use studio_domain::{CommandError, DecodeError, Problem, problem};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -11,6 +11,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Refused(#[from] CommandError),
+    /// A guard could not find out whether a command is allowed.
+    #[error("{0}")]
+    Unchecked(Problem),
     #[error("{}", problem::key_reused())]
     KeyReused,
     #[error("{}", problem::contended())]

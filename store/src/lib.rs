@@ -13,6 +13,7 @@ mod read;
 pub mod readonly_sql;
 mod secrets;
 pub mod sql;
+mod tokens;
 mod write;
 
 use std::ops::Deref;
@@ -27,19 +28,25 @@ pub use crate::leases::{LEASE_RENEWAL, Leases};
 pub use crate::open::Location;
 pub use crate::read::chain::Verification;
 pub use crate::read::entry::{Entry, Metadata};
-pub use crate::read::filter::{Filter, Sources};
+pub use crate::read::excerpt::ChainedEvent;
+pub use crate::read::filter::{Filter, Sources, VisibleStreams};
 pub use crate::read::pages::Pages;
 use crate::read::tail::Feed;
 pub use crate::read::tail::Tail;
 pub use crate::secrets::SecretKey;
+pub use crate::tokens::{StoredToken, TokenPurpose};
 use crate::write::appender::Appender;
 pub use crate::write::change::{Change, Loaded};
 pub use crate::write::commit::Commit;
+pub use crate::write::guard::StreamGuard;
 pub use crate::write::origin::{CommandOrigin, Idempotency};
 
 /// A handle on the log. Clones share one appender and one tailer.
 #[derive(Clone)]
-pub struct Store(Arc<StoreState>);
+pub struct Store {
+    state: Arc<StoreState>,
+    guard: Option<Arc<dyn StreamGuard>>,
+}
 
 pub struct StoreState {
     pub location: Location,
@@ -62,7 +69,7 @@ impl Deref for Store {
     type Target = StoreState;
 
     fn deref(&self) -> &StoreState {
-        &self.0
+        &self.state
     }
 }
 

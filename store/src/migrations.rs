@@ -28,8 +28,8 @@ macro_rules! files {
     };
 }
 
-const MIGRATIONS: [MigrationFiles; 2] =
-    [files!(1, "0001_log"), files!(2, "0002_blob_references_and_encrypted_secrets")];
+const MIGRATIONS: [MigrationFiles; 3] =
+    [files!(1, "0001_log"), files!(2, "0002_blob_references_and_encrypted_secrets"), files!(3, "0003_tokens_of_users")];
 
 impl MigrationFiles {
     fn for_engine(&self, engine: Engine) -> Migration {

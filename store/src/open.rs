@@ -126,7 +126,7 @@ impl Store {
     ) -> Result<Self> {
         let schema = log.reader.first(&Sql::new("SELECT max(version) FROM _sqlx_migrations")).await?;
         let feed = Feed::start(log.reader.clone()).await?;
-        Ok(Self(Arc::new(StoreState {
+        let state = Arc::new(StoreState {
             location: location.clone(),
             appender: Appender::start(log.writer.clone(), feed.waker()),
             log_writer: log.writer,
@@ -137,7 +137,8 @@ impl Store {
             secret_key,
             schema_version: schema.map_or(Ok(0), |row| row.get(0))?,
             _lock_files: lock_files,
-        })))
+        });
+        Ok(Self { state, guard: None })
     }
 }
 

@@ -57,12 +57,12 @@ impl SecretKey {
         if row.get::<i64>(2)? == 0 { row.get(1) } else { self.decrypt(row.get(0)?, row.get(1)?) }
     }
 
-    /// The statement that stores a secret. The password is not encrypted: it is already a hash, and a lost key must not
+    /// The statement that stores a secret. A password is not encrypted: it is already a hash, and a lost key must not
     /// lock its owner out.
     pub(crate) fn upsert(&self, id: &str, value: &str) -> Result<Sql> {
         const UPSERT: &str = "INSERT INTO secrets (id, value, is_encrypted) VALUES ($1, $2, $3) \
             ON CONFLICT (id) DO UPDATE SET value = excluded.value, is_encrypted = excluded.is_encrypted";
-        let is_encrypted = id != Secret::Password.id();
+        let is_encrypted = !id.starts_with(Secret::Password.id());
         let value = if is_encrypted { self.encrypt(id, value)? } else { value.to_owned() };
         Ok(Sql::new(UPSERT).bind(id).bind(value.as_str()).bind(i64::from(is_encrypted)))
     }
@@ -112,7 +112,7 @@ impl Store {
         // `is_encrypted` is 2 until the old pages are gone, so that a start after a crash finishes the job.
         let unfinished = Sql::new(SELECT_SECRETS)
             .push("WHERE is_encrypted <> 1")
-            .push_bound("AND id <>", Some(Secret::Password.id()));
+            .push_bound("AND id NOT LIKE", Some(format!("{}%", Secret::Password.id()).as_str()));
         if self.log.first(&unfinished).await?.is_none() {
             return Ok(());
         }

@@ -111,6 +111,7 @@ async fn turn(change: &mut Change, session: &SessionKey, random: &mut StdRng) ->
                 folder: None,
                 from_plugin: false,
                 gate: None,
+                approver: Default::default(),
                 call: None,
                 request_id: None,
                 tool: None,

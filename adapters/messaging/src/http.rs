@@ -51,7 +51,7 @@ impl HttpClient {
     }
 
     /// The error leaves out the URL, which can contain the token.
-    fn unreachable(&self, error: reqwest::Error) -> SendError {
+    pub fn unreachable(&self, error: reqwest::Error) -> SendError {
         let error = error.without_url();
         let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
         SendError::Unreachable(format!("{} cannot be reached: {}.", self.platform, cause.unwrap_or(&error)))

@@ -5,6 +5,7 @@ mod http;
 mod markdown;
 mod markup;
 mod notifier;
+pub mod push;
 mod telegram;
 
 use std::time::Duration;

@@ -46,7 +46,7 @@ pub async fn doctor(cli: &Cli) -> Result<()> {
 async fn check_database(cli: &Cli, location: &Location) -> Result<(Option<Context>, Finding)> {
     let finding = |severity, text| Finding { about: "Database", severity, text };
     let ctx = match Database::open_read_only(location, cli.secret_key()?).await {
-        Ok(database) => Studio::without_projections(database, cli.config()?).context(Principal::Owner),
+        Ok(database) => Studio::without_projections(database, cli.config()?).context(Principal::CommandLine),
         Err(_) if matches!(location, Location::Sqlite(path) if !path.exists()) => {
             return Ok((None, finding(Severity::Fine, format!("{location} will be made at the first start"))));
         }

@@ -25,7 +25,7 @@ pub async fn rebuild(cli: &Cli, only: Option<&str>) -> Result<()> {
     let names = only.map_or(Projections::names(), |name| vec![name]);
     let studio =
         Studio::open_and_rebuild(cli.open_database().await?, cli.config_without_server_settings()?, &names).await?;
-    let ctx = studio.context(Principal::Owner);
+    let ctx = studio.context(Principal::CommandLine);
     let head = ctx.log().head().await?;
     let bar = progress(head)?;
     let mut reached = std::pin::pin!(database::wait_for_projections(&ctx, head));

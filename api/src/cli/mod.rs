@@ -5,10 +5,12 @@ mod hermes_cli;
 mod init;
 mod inspect;
 mod plugin;
+mod receipt;
 mod resolve;
 mod run;
 mod sandbox;
 mod serve;
+mod single_sign_on;
 mod token;
 mod transfer;
 
@@ -18,6 +20,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use self::hermes_cli::CommandLineSettings;
 pub use self::run::run;
+use self::single_sign_on::SingleSignOnSettings;
 
 /// A self-hosted control plane for AI agents. With no command, it serves.
 #[derive(Parser)]
@@ -129,6 +132,13 @@ pub struct Cli {
     #[arg(long, env = "STUDIO_LOCAL_SERVERS", value_delimiter = ',')]
     local_servers: Vec<String>,
 
+    /// Hosts of push services besides those of Chrome, Firefox, Safari and Edge, separated by commas
+    #[arg(long, env = "STUDIO_PUSH_HOSTS", value_delimiter = ',')]
+    push_hosts: Vec<String>,
+
+    #[command(flatten)]
+    single_sign_on: SingleSignOnSettings,
+
     #[command(flatten)]
     services: Services,
 
@@ -185,6 +195,11 @@ pub enum CliCommand {
         #[arg(long)]
         reset: bool,
     },
+    /// Print a link with which someone chooses a new password. It works once, for seven days
+    ResetPassword {
+        /// Their name in Studio. The first owner's is `owner`, unless they have changed it
+        name: String,
+    },
     /// Check the database, the Hermes home and the gateway, and say what to mend
     Doctor,
     /// Install Studio's plugin in a Hermes home, such as that of a gateway on another machine
@@ -201,6 +216,12 @@ pub enum CliCommand {
     },
     /// Check the hash chain, and name the first event that is altered, missing or out of place
     Verify {
+        /// Check this receipt instead. It needs no database
+        #[arg(requires = "key", conflicts_with = "anchor")]
+        receipt: Option<PathBuf>,
+        /// The public key of the instance that signed the receipt, or a file with it
+        #[arg(long, requires = "receipt")]
+        key: Option<String>,
         /// Also check against a head that an earlier run printed
         #[arg(long, value_name = "POSITION:HASH")]
         anchor: Option<String>,
@@ -223,7 +244,7 @@ pub enum CliCommand {
     },
     /// Print the whole log and its blobs as JSON Lines, as a backup or for another database
     Export {
-        /// Also the password's hash, keys and webhook addresses
+        /// Also the passwords' hashes, keys and webhook addresses
         #[arg(long)]
         with_secrets: bool,
     },

@@ -153,7 +153,7 @@ impl Cli {
 
     /// For a subcommand that sends commands.
     pub async fn open_context(&self) -> anyhow::Result<studio_runtime::Context> {
-        Ok(Studio::open(self.open_database().await?, self.config()?).await?.context(Principal::Owner))
+        Ok(Studio::open(self.open_database().await?, self.config()?).await?.context(Principal::CommandLine))
     }
 
     /// For a subcommand that only reads the log, and so works beside a running server.
@@ -161,7 +161,8 @@ impl Cli {
         let location = self.location()?;
         let database = Database::open_read_only(&location, self.secret_key()?).await;
         let database = database.with_context(|| format!("{location} cannot be read"))?;
-        Ok(Studio::without_projections(database, self.config_without_server_settings()?).context(Principal::Owner))
+        Ok(Studio::without_projections(database, self.config_without_server_settings()?)
+            .context(Principal::CommandLine))
     }
 
     /// For a subcommand that works on the database alone. A mistake in the server's settings must not prevent a backup.
@@ -217,6 +218,8 @@ impl Cli {
             default_model: non_blank(&self.default_model).map(str::to_owned),
             password: non_blank(&self.password).and(self.password.clone()),
             token: self.token_file()?,
+            single_sign_on: self.single_sign_on.resolve()?,
+            push_hosts: non_blank_items(&self.push_hosts).map(str::to_owned).collect(),
             max_runs: max_runs.get(),
         })
     }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
-use super::{Cli, CliCommand, doctor, hermes_cli, init, inspect, plugin, sandbox, serve, token, transfer};
+use super::{Cli, CliCommand, doctor, hermes_cli, init, inspect, plugin, receipt, sandbox, serve, token, transfer};
 use crate::http::app;
 
 pub fn run() -> ExitCode {
@@ -32,11 +32,13 @@ async fn run_subcommand() -> anyhow::Result<()> {
         Some(CliCommand::Init) => init::init(&cli),
         Some(CliCommand::SmokeRuntime { arguments }) => hermes_cli::smoke(arguments),
         Some(CliCommand::Token { link, reset }) => token::print_token(&cli, *link, *reset).await,
+        Some(CliCommand::ResetPassword { name }) => token::print_password_link(&cli, name).await,
         Some(CliCommand::Doctor) => doctor::doctor(&cli).await,
         Some(CliCommand::Plugin { action }) => plugin::run(&cli, action),
         Some(CliCommand::Sandbox) => sandbox::check(),
         Some(CliCommand::Rebuild { projection }) => inspect::rebuild(&cli, projection.as_deref()).await,
-        Some(CliCommand::Verify { anchor }) => inspect::verify(&cli, anchor.as_deref()).await,
+        Some(CliCommand::Verify { receipt: Some(path), key: Some(key), .. }) => receipt::verify(path, key),
+        Some(CliCommand::Verify { anchor, .. }) => inspect::verify(&cli, anchor.as_deref()).await,
         Some(CliCommand::Tail { after, session }) => inspect::tail(&cli, *after, session.as_deref()).await,
         Some(CliCommand::Sql { query, format }) => inspect::sql(&cli, query, *format).await,
         Some(CliCommand::Export { with_secrets }) => transfer::export(&cli, *with_secrets).await,

@@ -42,7 +42,7 @@ pub async fn serve(cli: &Cli) -> anyhow::Result<()> {
 
     let studio = Studio::open(database, config).await?;
     let mut workers = Workers::start(&studio).await?;
-    let ctx = studio.context(Principal::Owner);
+    let ctx = studio.context(Principal::CommandLine);
     let stopping = CancellationToken::new();
     let limit = u32::try_from(site.max_streams).unwrap_or(u32::MAX).saturating_add(OTHER_CONNECTIONS);
     let router = App::new(studio, site, stopping.clone()).await?.router();

@@ -1,12 +1,13 @@
-//! Getting in without a password: the `token` command, and the link that the server prints and opens.
+//! Getting in without a password: the commands `token` and `reset-password`, and the link that the server prints and opens.
 
 use std::io::{IsTerminal, Write};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail};
+use studio_domain::UserId;
 use studio_domain::backends::settings::Secret;
-use studio_runtime::access::login;
 use studio_runtime::access::token::{LinkHolder, TokenFile};
+use studio_runtime::access::{invitations, login, passwords};
 use studio_runtime::backends::settings;
 use studio_runtime::host::system::child;
 
@@ -37,22 +38,33 @@ pub async fn print_token(cli: &Cli, as_link: bool, reset: bool) -> Result<()> {
         println!("{}", file.token()?);
         return Ok(());
     }
-    let url = match std::fs::read_to_string(cli.data_folder()?.join(ADDRESS_FILE)) {
-        Ok(url) => url,
-        Err(_) => {
-            let (host, port) = cli.address()?;
-            let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
-            format!("http://{host}:{port}{}", cli.site()?.base_path)
-        }
-    };
-    println!("{}", link(url.trim(), &file, LinkHolder::Anyone)?);
+    println!("{}", link(&last_address(cli)?, &file, LinkHolder::Anyone)?);
+    Ok(())
+}
+
+fn last_address(cli: &Cli) -> Result<String> {
+    if let Ok(url) = std::fs::read_to_string(cli.data_folder()?.join(ADDRESS_FILE)) {
+        return Ok(url.trim().to_owned());
+    }
+    let (host, port) = cli.address()?;
+    let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
+    Ok(format!("http://{host}:{port}{}", cli.site()?.base_path))
+}
+
+pub async fn print_password_link(cli: &Cli, name: &str) -> Result<()> {
+    let ctx = cli.open_read_only().await?;
+    let (user, invitation) = invitations::for_name(&ctx, name).await?;
+    if user.is_first_owner() && cli.config()?.password.is_some() {
+        bail!("{}", studio_domain::problem::password_from_environment());
+    }
+    println!("{}/invitation#{}", last_address(cli)?, invitation.code);
     Ok(())
 }
 
 /// Prints the server's address and how to sign in. On a terminal, it also opens a browser if nobody is signed in yet.
 pub async fn announce(cli: &Cli, ctx: &studio_runtime::Context, url: &str) -> Result<()> {
     let mut greeting = format!("Hermes Studio is at {url}\n");
-    let has_password = login::has_password(ctx).await?;
+    let has_password = passwords::has_password(ctx, &UserId::first_owner()).await?;
     match &ctx.config().token {
         _ if has_password => {}
         Some(file) => {

@@ -99,7 +99,7 @@ fn bar(template: &str) -> Result<ProgressBar> {
 
 async fn restore(cli: &Cli, export: impl Read, bar: ProgressBar) -> Result<String> {
     let ctx = Studio::without_projections(cli.open_database().await?, cli.config_without_server_settings()?)
-        .context(Principal::Owner);
+        .context(Principal::CommandLine);
     let text = decoding_reader(bar.wrap_read(export));
     let restored = database::restore(&ctx, BufReader::with_capacity(1 << 16, text)).await?;
     bar.finish_and_clear();

@@ -20,6 +20,8 @@ use super::{assets, language, middleware, openapi};
 use crate::routes;
 
 const LOGINS_A_MINUTE: usize = 5;
+/// For the other ways of signing in, and for opening a link to a chat. None of these can be guessed.
+const VISITS_A_MINUTE: usize = 120;
 const FILE_CHANGES_A_MINUTE: usize = 30;
 const SAVES_A_MINUTE: usize = 600;
 const TERMINALS_A_MINUTE: usize = 10;
@@ -42,6 +44,7 @@ pub struct App {
     /// Cookies ignore ports, so two instances on one host would overwrite each other's without this.
     pub cookie_name: Arc<str>,
     pub password_attempts: Arc<RateLimiter>,
+    pub visits: Arc<RateLimiter>,
     pub file_changes: Arc<RateLimiter>,
     pub file_saves: Arc<RateLimiter>,
     pub terminal_openings: Arc<RateLimiter>,
@@ -59,6 +62,7 @@ impl App {
         Ok(Self {
             cookie_name: format!("{}-{}", middleware::COOKIE, instance_id).into(),
             password_attempts: Arc::new(RateLimiter::per_minute(LOGINS_A_MINUTE)),
+            visits: Arc::new(RateLimiter::per_minute(VISITS_A_MINUTE)),
             file_changes: Arc::new(RateLimiter::per_minute(FILE_CHANGES_A_MINUTE)),
             file_saves: Arc::new(RateLimiter::per_minute(SAVES_A_MINUTE)),
             terminal_openings: Arc::new(RateLimiter::per_minute(TERMINALS_A_MINUTE)),

@@ -20,7 +20,7 @@ pub type Result<T, E = ApiError> = std::result::Result<T, E>;
 pub enum ApiError {
     Refused(#[from] CommandError),
     Unauthorized,
-    WrongPassword,
+    WrongPassword(Problem),
     Forbidden(Problem),
     NoRoute,
     WrongMethod,
@@ -72,11 +72,12 @@ impl ApiError {
         match self {
             Self::Refused(refusal) => refusal.clone().into_problem(),
             Self::Forbidden(problem)
+            | Self::WrongPassword(problem)
             | Self::Overloaded(problem)
             | Self::Failed(problem)
             | Self::Unavailable(problem) => problem.clone(),
             Self::Unauthorized => problem::unauthorized(),
-            Self::WrongPassword => problem::wrong_password(),
+
             Self::NoRoute => problem::no_route(),
             Self::WrongMethod => problem::wrong_method(),
             Self::TooLarge(limit) => problem::too_large(limit >> 20),
@@ -107,7 +108,7 @@ impl IntoResponse for ApiError {
             Self::Refused(CommandError::Invalid(_)) => StatusCode::BAD_REQUEST,
             Self::Refused(CommandError::NotFound(_)) | Self::NoRoute => StatusCode::NOT_FOUND,
             Self::Refused(CommandError::Conflict(_)) => StatusCode::CONFLICT,
-            Self::Unauthorized | Self::WrongPassword => StatusCode::UNAUTHORIZED,
+            Self::Unauthorized | Self::WrongPassword(_) => StatusCode::UNAUTHORIZED,
             Self::Refused(CommandError::Forbidden(_)) | Self::Forbidden(_) => StatusCode::FORBIDDEN,
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
@@ -153,6 +154,7 @@ impl From<studio_runtime::log::Error> for ApiError {
             Error::Refused(refusal) => refusal.into(),
             _ if error.is_disk_full() => Self::DiskFull,
             Error::KeyReused => Self::KeyReused,
+            Error::Unchecked(why) => Self::Unavailable(why),
             Error::UnreadableSecret(id) => CommandError::Conflict(problem::secret_unreadable(id)).into(),
             Error::Contended => Self::Unavailable(problem::contended()),
             Error::Closed => Self::Unavailable(problem::shutting_down()),

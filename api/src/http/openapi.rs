@@ -9,7 +9,11 @@ use super::error::ErrorReply;
 use crate::v1::dto::chat_events::EventNaming;
 
 /// The routes that take a body but append no event of their own, and so have no use for an idempotency key.
-const WITHOUT_IDEMPOTENCY_KEY: [&str; 10] = [
+const WITHOUT_IDEMPOTENCY_KEY: [&str; 14] = [
+    "/api/me/bot-code",
+    "/api/me/passkeys/options",
+    "/api/me/phone-link",
+    "/api/me/push/test",
     "/api/analytics/sql",
     "/api/backends/test",
     "/api/files/clashes",
@@ -27,7 +31,8 @@ const WITHOUT_IDEMPOTENCY_KEY: [&str; 10] = [
     info(
         title = "Hermes Studio",
         description = "Bodies are JSON. A successful command's reply has the header `X-Position`, the position in \
-            the log of its last event. With a password set, send the token from `POST /api/auth` as a bearer token."
+            the log of its last event. With a password set, send the token from `POST /api/auth` as a bearer token. \
+            Each operation's `x-requires` is the scope that it needs."
     ),
     components(schemas(ErrorReply, EventNaming, studio_domain::Language))
 )]

@@ -14,7 +14,7 @@ use futures::{Stream, StreamExt};
 use serde_json::json;
 use studio_domain::{Position, problem};
 use studio_runtime::Context;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, watch};
 
 use super::app::App;
 use super::error::{ApiError, Result};
@@ -48,12 +48,17 @@ impl StreamSlot {
         self.app.stopping.cancelled().await;
     }
 
+    /// Changes whenever [`Self::is_still_admitted`] may have.
+    pub fn watch_rights(&self) -> watch::Receiver<Position> {
+        self.caller.rights.clone()
+    }
+
     pub async fn is_still_admitted(&self) -> bool {
         self.caller.is_still_admitted(&self.app).await
     }
 }
 
-/// Sends `frames` until they end, the server stops, or the caller's login does.
+/// Sends `frames` until they end, the server stops, or the caller's login ends or has other rights.
 pub fn reply(slot: StreamSlot, frames: impl Stream<Item = Result<Event>> + Send + 'static) -> Response {
     let keepalive = || Event::default().comment("keepalive");
     let body = stream! {
@@ -61,6 +66,7 @@ pub fn reply(slot: StreamSlot, frames: impl Stream<Item = Result<Event>> + Send 
         let slot = slot;
         let mut frames = pin!(frames);
         let mut stopped = pin!(slot.server_stopping());
+        let mut rights = slot.watch_rights();
         // This makes proxies pass the headers on.
         yield Ok(keepalive());
         let mut ticks = tokio::time::interval_at(tokio::time::Instant::now() + KEEPALIVE, KEEPALIVE);
@@ -69,6 +75,7 @@ pub fn reply(slot: StreamSlot, frames: impl Stream<Item = Result<Event>> + Send 
             let frame = tokio::select! {
                 biased;
                 () = &mut stopped => break,
+                Ok(()) = rights.changed() => if slot.is_still_admitted().await { continue } else { break },
                 _ = ticks.tick() => if slot.is_still_admitted().await { keepalive() } else { break },
                 frame = frames.next() => match frame {
                     Some(Ok(frame)) => frame,

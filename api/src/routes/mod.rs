@@ -25,7 +25,7 @@ pub(crate) type Routes = OpenApiRouter<App>;
 /// The only routes that answer without a login. A preview has a ticket in place of one.
 pub fn public() -> Routes {
     Routes::new()
-        .merge(access::auth::public())
+        .merge(access::public())
         .merge(system::health::routes())
         .merge(system::metrics::routes())
         .merge(workspace::preview::public())

@@ -3,12 +3,25 @@
 use serde::{Deserialize, Serialize};
 
 use crate::aggregate::aggregate;
-use crate::event::events;
+use crate::event::{events, same_fields};
 use crate::{CommandError, LoginId, Millis, StreamId, problem};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LoginMethod {
+    Password,
+    Link,
+    Passkey,
+    Oidc,
+}
 
 events! {
     pub enum LoginEvent, LoginEventType {
-        "login.succeeded" text("address") => Succeeded { address: String, expires_at: Millis },
+        /// `device` is the browser's `User-Agent`.
+        "login.succeeded"
+            text("address", "device")
+            upcast(same_fields)
+            => Succeeded { address: String, expires_at: Millis, device: Option<String>, method: Option<LoginMethod> },
         "login.failed" text("address") => Failed { address: String },
         "login.ended" => Ended {},
     }
@@ -16,7 +29,7 @@ events! {
 
 #[derive(Debug, Clone)]
 pub enum LoginCommand {
-    Succeed { address: String, expires_at: Millis },
+    Succeed { address: String, expires_at: Millis, device: Option<String>, method: LoginMethod },
     Fail { address: String },
     End,
 }
@@ -40,8 +53,8 @@ impl Login {
             LoginCommand::Succeed { .. } if self.has_begun => {
                 return Err(CommandError::Conflict(problem::link_used()));
             }
-            LoginCommand::Succeed { address, expires_at } => {
-                vec![LoginEvent::Succeeded { address, expires_at }]
+            LoginCommand::Succeed { address, expires_at, device, method } => {
+                vec![LoginEvent::Succeeded { address, expires_at, device, method: Some(method) }]
             }
             LoginCommand::Fail { address } => vec![LoginEvent::Failed { address }],
             LoginCommand::End if self.open => vec![LoginEvent::Ended {}],

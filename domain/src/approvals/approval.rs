@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::approver::Approver;
 use super::pattern::fits_within_folder;
 use crate::aggregate::check_length;
 use crate::chat::run::RunEvent;
@@ -52,6 +53,9 @@ pub struct ApprovalPrompt {
     /// Set for a call that waits at the gate.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gate: Option<GatedCall>,
+    /// What the rules ask of whoever approves it.
+    #[serde(default, skip_serializing_if = "Approver::is_anyone")]
+    pub approver: Approver,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

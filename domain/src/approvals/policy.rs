@@ -1,6 +1,7 @@
 //! Which requests are answered without a person, and by what.
 
 use super::approval::{ApprovalPrompt, ApprovalScope, Decision, Verdict};
+use super::approver::Approver;
 use super::grant::GrantCoverage;
 use super::rule::{self, RuleEffect, RuleSpec};
 use crate::{GrantId, RuleId};
@@ -31,6 +32,16 @@ impl<'a> ApprovalPolicy<'a> {
 
     pub(crate) fn strictest_rule(&self, prompt: &ApprovalPrompt) -> Option<(&'a RuleId, RuleEffect)> {
         rule::strictest_matching(prompt, &self.rules, |(_, spec)| spec).map(|(id, spec)| (*id, spec.effect))
+    }
+
+    /// The request, with what the rules that apply to it ask of its approver. Such a request can be approved only once.
+    pub fn with_approver(&self, mut prompt: ApprovalPrompt) -> ApprovalPrompt {
+        let rules = self.rules.iter().filter(|(_, spec)| spec.applies_to(&prompt));
+        prompt.approver = rules.map(|(_, spec)| spec.approver).fold(Approver::default(), Approver::and);
+        if !prompt.approver.is_anyone() {
+            prompt.scopes.retain(|scope| *scope == ApprovalScope::Once);
+        }
+        prompt
     }
 
     /// The automatic decision for a request that no rule applies to.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::approval::ApprovalPrompt;
+use super::approver::Approver;
 use super::pattern::{fits, is_found, matches};
 use crate::aggregate::{aggregate, trimmed_name};
 use crate::event::{events, same_fields};
@@ -25,6 +26,9 @@ pub struct RuleSpec {
     pub tool: String,
     /// The command or code, in which `*` is any text.
     pub pattern: String,
+    /// Who may approve what an `ask` rule asks about.
+    #[serde(flatten)]
+    pub approver: Approver,
 }
 
 events! {
@@ -33,7 +37,7 @@ events! {
         "rule.added"
             text("terms.pattern")
             safe("terms.tool")
-            upcast(same_fields)
+            upcast(same_fields, same_fields)
             => Added { #[serde(rename = "terms")] spec: RuleSpec, project: Option<ProjectId> },
         "rule.removed" => Removed {},
     }
@@ -63,14 +67,17 @@ impl Rule {
 
     fn decide(&self, command: RuleCommand) -> Result<Vec<RuleEvent>, CommandError> {
         match command {
-            RuleCommand::Add(RuleSpec { effect, tool, pattern }, project) => {
+            RuleCommand::Add(RuleSpec { effect, tool, pattern, approver }, project) => {
+                if effect != RuleEffect::Ask && !approver.is_anyone() {
+                    return Err(CommandError::Invalid(problem::approver_needs_ask()));
+                }
                 let tool = trimmed_name("tool", Some(tool), 100)?.unwrap_or_else(|| "*".into()).to_lowercase();
                 if !tool.chars().all(|c| c.is_ascii_alphanumeric() || "*_-.:".contains(c)) {
                     return Err(CommandError::Invalid(problem::bad_tool_name()));
                 }
                 let pattern = trimmed_name("pattern", Some(pattern), 500)?;
                 let pattern = pattern.ok_or(CommandError::Invalid(problem::pattern_required()))?;
-                Ok(vec![RuleEvent::Added { spec: RuleSpec { effect, tool, pattern }, project }])
+                Ok(vec![RuleEvent::Added { spec: RuleSpec { effect, tool, pattern, approver }, project }])
             }
             RuleCommand::Remove if self.in_force => Ok(vec![RuleEvent::Removed {}]),
             RuleCommand::Remove => Err(Self::not_found()),

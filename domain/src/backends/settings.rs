@@ -13,6 +13,10 @@ pub enum Secret {
     HermesToken,
     HermesApiKey,
     SkillsmpKey,
+    /// Signs receipts and the heads of the chain.
+    SigningKey,
+    /// Identifies this instance to push services.
+    PushKey,
 }
 
 impl Secret {
@@ -22,6 +26,8 @@ impl Secret {
             Self::HermesToken => "hermesToken",
             Self::HermesApiKey => "hermesApiKey",
             Self::SkillsmpKey => "skillsmpKey",
+            Self::SigningKey => "signingKey",
+            Self::PushKey => "pushKey",
         }
     }
 }

@@ -125,6 +125,9 @@ pub struct SandboxSpec {
     pub network: bool,
     /// The package caches are closed too, and no file's mode, owner or time can be changed.
     pub read_only: bool,
+    /// The program is a member's. It also cannot read the home folders, the temporary folders, or anything in a Hermes
+    /// home but its skills and programs. It shares no package cache.
+    pub is_walled: bool,
 }
 
 impl SandboxSpec {

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::record::{CallKey, DELEGATE_TOOL};
 use crate::approvals::approval::{ApprovalPrompt, ApprovalScope, CallRef, GatedCall};
+use crate::approvals::approver::Approver;
 use crate::projects::attribution::Reach;
 use crate::projects::write_targets::WriteTargets;
 
@@ -136,6 +137,7 @@ impl ToolCall {
             folder: Some(self.folder.clone()),
             scopes: [ApprovalScope::Once].into_iter().chain(lasting).collect(),
             from_plugin: self.dangers.is_empty(),
+            approver: Approver::default(),
             gate: Some(GatedCall {
                 key: self.key.clone(),
                 subagent: self.subagent.clone(),

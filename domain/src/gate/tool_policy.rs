@@ -11,6 +11,9 @@ use crate::approvals::rule::{RuleEffect, RuleSpec};
 const PLAN_REFUSAL: &str = "BLOCKED: this session is in plan mode, where nothing can be changed. Do not try another \
     way. Say what you would do instead; the user can then accept your plan.";
 
+const MEMBER_REFUSAL: &str = "BLOCKED: this turn is a member's, and cannot use anything outside its sandbox. Do not try \
+    another way. Only an admin's turn can do this.";
+
 /// What the gate knows about the turn that makes a call.
 pub struct ToolPolicy<'a> {
     pub mode: Mode,
@@ -18,6 +21,8 @@ pub struct ToolPolicy<'a> {
     pub has_network: bool,
     /// Every call asks, and only a deny rule can answer in a person's place.
     pub is_supervised: bool,
+    /// The turn is that of someone who is no admin, so nothing in it leaves the sandbox.
+    pub is_members: bool,
     pub approvals: ApprovalPolicy<'a>,
     /// The files that hold Studio's and Hermes's secrets.
     pub secrets: Vec<PathBuf>,
@@ -47,6 +52,7 @@ impl ToolPolicy<'_> {
         let decision = match rule.map(|(_, effect)| effect) {
             Some(RuleEffect::Deny) => Some(by_rule(Verdict::Deny)),
             _ if self.mode == Mode::Plan && !self.changes_nothing(call) => return Ruling::Refuse(PLAN_REFUSAL),
+            _ if self.is_members && !self.is_open_to_members(call) => return Ruling::Refuse(MEMBER_REFUSAL),
             _ if call.tool == QUESTION_TOOL => return Ruling::Run,
             // What the user allowed for the sandbox says nothing about leaving it.
             _ if self.is_supervised || leaves_sandbox => None,
@@ -61,7 +67,7 @@ impl ToolPolicy<'_> {
         if decision.is_none() && call.details.is_none() {
             return Ruling::NeedsDetails;
         }
-        Ruling::Ask { prompt: Box::new(prompt), decision }
+        Ruling::Ask { prompt: Box::new(self.approvals.with_approver(prompt)), decision }
     }
 
     /// Whether Hermes may update its memory and skills after the turn. The gate does not see those calls.
@@ -71,6 +77,7 @@ impl ToolPolicy<'_> {
         };
         self.mode >= Mode::Workspace
             && !self.is_supervised
+            && !self.is_members
             && !self.approvals.rules.iter().any(|(_, rule)| is_against(rule))
     }
 
@@ -82,9 +89,21 @@ impl ToolPolicy<'_> {
                 (Mode::Full, _)
                 | (_, ToolKind::Fetch | ToolKind::Learning | ToolKind::Scheduling | ToolKind::Unconfined) => false,
                 (Mode::Plan, _) => true,
-                (Mode::Ask, ToolKind::Command | ToolKind::Write) if was_seen => false,
+                (Mode::Ask, ToolKind::Command | ToolKind::Write) if was_seen && !self.is_members => false,
                 (Mode::Ask | Mode::Workspace, _) => !call.outside_sandbox,
             }
+    }
+
+    /// Skills and the gateway's jobs are everyone's, so a member changes neither. A tool that the sandbox cannot confine
+    /// is open to them only if a rule names it.
+    fn is_open_to_members(&self, call: &ToolCall) -> bool {
+        let is_named = |(_, rule): &(_, &RuleSpec)| {
+            !rule.tool.starts_with('*') && rule.effect != RuleEffect::Deny && rule.covers_tool(&call.tool)
+        };
+        self.has_sandbox
+            && !self.leaves_sandbox(call)
+            && !["skill_manage", "cronjob"].contains(&call.tool.as_str())
+            && (call.kind() != ToolKind::Unconfined || self.approvals.rules.iter().any(is_named))
     }
 
     fn leaves_sandbox(&self, call: &ToolCall) -> bool {

@@ -6,6 +6,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::UserId;
 use crate::aggregate::{aggregate, trimmed_name};
 use crate::chat::session::Team;
 use crate::event::events;
@@ -25,6 +26,8 @@ pub enum BudgetScope {
     Mission,
     Job,
     Project,
+    /// All the turns of one person.
+    User,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -40,7 +43,7 @@ pub enum BudgetPeriod {
 #[serde(rename_all = "camelCase")]
 pub struct BudgetLimit {
     pub scope: BudgetScope,
-    /// The session's key, or the id of the crew, mission, job or project.
+    /// The session's key, or the id of the crew, mission, job, project or user.
     #[schema(required)]
     pub scope_id: Option<String>,
     pub period: BudgetPeriod,
@@ -116,6 +119,7 @@ impl BudgetHold {
             BudgetScope::Mission => "this mission",
             BudgetScope::Job => "this job",
             BudgetScope::Project => "this project",
+            BudgetScope::User => "this person",
         };
         match &self.unpriced_model {
             Some(model) => format!(
@@ -132,6 +136,10 @@ impl BudgetHold {
 impl BudgetLimit {
     pub fn covers_project(&self, project: &ProjectId) -> bool {
         self.scope == BudgetScope::Project && self.scope_id.as_deref() == Some(project.as_str())
+    }
+
+    pub fn covers_user(&self, user: &UserId) -> bool {
+        self.scope == BudgetScope::User && self.scope_id.as_deref() == Some(user.as_str())
     }
 
     pub fn covers(&self, session: &SessionKey, team: Option<&Team>) -> bool {

@@ -48,6 +48,7 @@ fn policy(mode: Mode) -> ToolPolicy<'static> {
         has_sandbox: true,
         has_network: true,
         is_supervised: false,
+        is_members: false,
         approvals: ApprovalPolicy::default(),
         secrets: Vec::new(),
     }
@@ -130,7 +131,7 @@ proptest! {
         auto_approve: bool,
     ) {
         let id = RuleId::new("rule");
-        let rule = effect.map(|effect| RuleSpec { effect, tool: "*".into(), pattern: "*".into() });
+        let rule = effect.map(|effect| RuleSpec { effect, tool: "*".into(), pattern: "*".into(), approver: Default::default() });
         let rules = rule.iter().map(|rule| (&id, rule)).collect();
         let policy = ToolPolicy { approvals: ApprovalPolicy { rules, auto_approve, ..ApprovalPolicy::default() }, ..policy(mode) };
         let outcome = outcome(&policy, &call);

@@ -24,11 +24,12 @@ pub fn question(tool: &str, action: &str) -> ApprovalPrompt {
         scopes: vec![],
         from_plugin: false,
         gate: None,
+        approver: Default::default(),
     }
 }
 
 fn rule(effect: RuleEffect, pattern: &str) -> RuleSpec {
-    RuleSpec { effect, tool: "terminal".into(), pattern: pattern.into() }
+    RuleSpec { effect, tool: "terminal".into(), pattern: pattern.into(), approver: Default::default() }
 }
 
 #[test]

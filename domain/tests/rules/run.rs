@@ -39,6 +39,7 @@ fn question() -> ApprovalPrompt {
         scopes: vec![ApprovalScope::Once],
         from_plugin: false,
         gate: None,
+        approver: Default::default(),
     }
 }
 

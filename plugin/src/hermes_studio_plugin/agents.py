@@ -14,7 +14,7 @@ from hermes_cli.plugins import get_plugin_manager
 from run_agent import AIAgent
 from tools import approval
 
-from . import delegation, model_calls, replies, sandbox, tool_calls
+from . import delegation, memory, model_calls, replies, sandbox, tool_calls
 from .channel import Json
 from .turn import GatedAgent, current_agent, current_call, starting_turn
 
@@ -87,6 +87,8 @@ def _attach(agent: GatedAgent) -> None:
     run_conversation = hermes.run_conversation
     build_request = hermes._build_api_kwargs
     start_review = hermes._spawn_background_review
+    if agent.turn.memory_folder:
+        memory.use_folder(hermes, agent.turn.memory_folder)
 
     def build_gated_request(messages: list[Json], *args: Any, **options: Any) -> Any:
         agent.messages = messages

@@ -18,7 +18,7 @@ from .channel import Channel, Json
 from .turn import Turn, starting_turn, turns
 
 # A change that Studio's side cannot read needs a new number here.
-PREFIX = "/v1/studio/gate-1"
+PREFIX = "/v1/studio/gate-2"
 TURN = PREFIX + "/turns/{run}/{attempt}"
 POLL_SECONDS = 10.0
 # Until a turn's agent has begun, Studio has to look for a failure at the gateway between two polls.
@@ -122,6 +122,7 @@ def _new_turn(body: Json, run: str, attempt: int, earlier: Turn | None) -> Turn:
         workplace=shell.Workplace(session, setup["folder"], run),
         launcher=None if isinstance(launcher, str) else launcher,
         model=setup["model"],
+        memory_folder=setup["memoryFolder"],
         own_sandbox=setup["sandbox"],
         is_confined=setup["isConfined"],
         notice=notice,

@@ -21,6 +21,8 @@ class Turn:
     launcher: Launcher | None
     # A model of the provider, in place of the default one.
     model: str | None = None
+    # Where the memory of the turn's person is, if it is not the home's own.
+    memory_folder: str | None = None
     # The sandbox for what Hermes itself runs between calls, and whether it holds yet.
     own_sandbox: Json | None = None
     is_confined: bool = False

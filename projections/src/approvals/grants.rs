@@ -28,7 +28,7 @@ pub struct GrantRow {
 
 impl Projection for GrantRow {
     const NAME: &str = "grants";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Grant::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("revoked", |row| row.revoked.into())];
     const INDEXES: &[&str] = &["revoked, position"];

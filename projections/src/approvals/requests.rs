@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use std::collections::HashMap;
 use studio_domain::approvals::approval::{ApprovalPrompt, Decision, Verdict};
 use studio_domain::approvals::grant::GrantCoverage;
 use studio_domain::chat::run::{Run, RunEvent};
-use studio_domain::{Actor, Aggregate, ApprovalId, Event, Millis, Position, RunId, SessionKey};
+use studio_domain::{Actor, Aggregate, ApprovalId, Event, Millis, Position, RunId, SessionKey, UserId};
 use utoipa::ToSchema;
 
 use crate::framework::projection::Column;
@@ -50,6 +51,11 @@ pub struct ApprovalRow {
     pub requested_at: Millis,
     pub expires_at: Option<Millis>,
     pub settled_at: Option<Millis>,
+    /// Whose turn it is.
+    pub requester: UserId,
+    /// The name that the person who decided has now. It is filled in when the row is read.
+    #[serde(skip)]
+    pub decider_name: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -69,6 +75,14 @@ impl ApprovalRow {
             None => self.settled_at,
         };
         Some(until?.0 - self.requested_at.0)
+    }
+
+    pub(crate) fn decider(&self) -> Option<UserId> {
+        self.answer.as_ref()?.by.user_id()
+    }
+
+    pub(crate) fn name_decider(&mut self, names: &HashMap<UserId, String>) {
+        self.decider_name = self.decider().and_then(|user| names.get(&user).cloned());
     }
 
     /// What a grant that was given for this request covers.
@@ -106,7 +120,7 @@ pub fn unapproved_requests(approvals: &[ApprovalRow]) -> impl Iterator<Item = &A
 
 impl Projection for ApprovalRow {
     const NAME: &str = "approvals";
-    const VERSION: i64 = 5;
+    const VERSION: i64 = 6;
     const STREAMS: &[&str] = &[Run::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -115,7 +129,11 @@ impl Projection for ApprovalRow {
         Column::Int("shown", |row| row.is_shown().into()),
         Column::Int("requested_at", |row| row.requested_at.0),
         Column::MaybeInt("wait_ms", ApprovalRow::wait_ms),
+        Column::Int("needs_approver", |row| (!row.question.approver.is_anyone()).into()),
+        Column::Text("user_id", |row| Some(row.requester.as_str())),
     ];
+    /// Such a request may have nobody in its chat who can approve it.
+    const ALSO_SHOWN_TO_ADMINS: Option<&str> = Some("needs_approver = 1");
     const INDEXES: &[&str] =
         &["session_key, position", "status, position", "run_id", "position", "requested_at, wait_ms"];
 
@@ -144,6 +162,8 @@ impl Projection for ApprovalRow {
                 requested_at: entry.occurred_at(),
                 expires_at,
                 settled_at: None,
+                requester: entry.user(),
+                decider_name: None,
             },
             RunEvent::ApprovalDecided { decision, .. } => {
                 let by = entry.metadata.actor.clone();
@@ -176,6 +196,10 @@ impl Reader<'_> {
         page: Page,
     ) -> Result<Vec<ApprovalRow>> {
         let select = Select::new(page).where_in("session_key", session.map(|key| vec![key.to_string()]));
-        self.select(select.equal("shown", json!(1)).equal("status", json!(status))).await
+        let mut rows: Vec<ApprovalRow> =
+            self.select(select.equal("shown", json!(1)).equal("status", json!(status))).await?;
+        let names = self.names_of(rows.iter().filter_map(ApprovalRow::decider).collect::<Vec<_>>()).await?;
+        rows.iter_mut().for_each(|row| row.name_decider(&names));
+        Ok(rows)
     }
 }

@@ -22,7 +22,7 @@ pub struct RuleRow {
 
 impl Projection for RuleRow {
     const NAME: &str = "rules";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Rule::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("removed", |row| row.removed.into())];
     const INDEXES: &[&str] = &[];

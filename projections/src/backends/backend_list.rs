@@ -1,8 +1,10 @@
 //! The backends that were added.
 
 use serde::{Deserialize, Serialize};
+use studio_domain::access::visibility::Resource;
 use studio_domain::backends::backend::{BackendEvent, Backends, Server};
 use studio_domain::{Aggregate, Event, Position};
+use studio_store::Entry;
 
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
@@ -19,10 +21,15 @@ pub struct BackendRow {
 
 impl Projection for BackendRow {
     const NAME: &str = "backends";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Backends::TYPE];
     const COLUMNS: &[Column<Self>] = &[];
     const INDEXES: &[&str] = &[];
+
+    /// Everyone chooses among the backends.
+    fn resource(_: &Entry) -> Resource {
+        Resource::open()
+    }
 
     fn position(&self) -> Position {
         self.position

@@ -46,7 +46,7 @@ impl BotChatRow {
 
 impl Projection for BotChatRow {
     const NAME: &str = "chats";
-    const VERSION: i64 = 4;
+    const VERSION: i64 = 5;
     const STREAMS: &[&str] = &[BotChat::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Text("account", |row| Some(&row.account))];
     const INDEXES: &[&str] = &["account"];

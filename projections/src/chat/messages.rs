@@ -65,7 +65,7 @@ fn message_number(event: &Event) -> Option<u32> {
 
 impl Projection for MessageRow {
     const NAME: &str = "messages";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Run::TYPE, Output::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("run_id", |row| Some(row.run_id.as_str())),

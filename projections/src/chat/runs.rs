@@ -6,7 +6,9 @@ use std::time::Duration;
 use studio_domain::chat::run::{ClaimNumber, Failure, ParkCause, PromptRecipe, Run, RunCost, RunEvent, RunOutcome};
 use studio_domain::gate::record::{CallPurpose, Record, RecordEvent, RequestChange};
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
-use studio_domain::{AgentId, Aggregate, DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage};
+use studio_domain::{
+    AgentId, Aggregate, DispatchId, Event, Millis, NodeId, Position, RunId, SessionKey, Usage, UserId,
+};
 use studio_store::sql::Sql;
 use utoipa::ToSchema;
 
@@ -45,6 +47,8 @@ impl RunStatus {
 pub struct RunRow {
     pub id: RunId,
     pub session_key: SessionKey,
+    /// Whose turn it is. It runs with their rights, and counts towards their budget.
+    pub user: UserId,
     /// The position of the run's request.
     pub position: Position,
     /// Orders the run in its backend's queue: the position of its request, or of the end of its last wait.
@@ -206,7 +210,7 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 9;
+    const VERSION: i64 = 10;
     const STREAMS: &[&str] = &[Run::TYPE, Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -226,8 +230,9 @@ impl Projection for RunRow {
         Column::Int("uncosted", |row| row.is_uncosted.into()),
         Column::Text("backend", |row| Some(&row.backend)),
         Column::Text("unpriced_model", RunRow::unpriced_model),
+        Column::Text("user_id", |row| Some(row.user.as_str())),
     ];
-    const INDEXES: &[&str] = &["session_key, position", "ended, position", "dispatch", "ended_at"];
+    const INDEXES: &[&str] = &["session_key, position", "ended, position", "dispatch", "ended_at", "user_id, ended_at"];
 
     fn position(&self) -> Position {
         self.position
@@ -255,6 +260,7 @@ impl Projection for RunRow {
         let at = decoded.entry.occurred_at();
         if let RunEvent::Requested { prompt, backend, model } = event {
             return Some(Self {
+                user: decoded.entry.user(),
                 id: RunId::new(&decoded.entry.stream_id),
                 session_key: decoded.session()?,
                 position: decoded.entry.position,

@@ -1,9 +1,8 @@
 //! Finding and listing sessions.
 
 use serde_json::json;
-use studio_domain::chat::session::is_same_tag;
-use studio_domain::{ProjectId, SessionKey};
-use studio_store::sql::Sql;
+use studio_domain::chat::session::{Session, is_same_tag};
+use studio_domain::{Aggregate, ProjectId, SessionKey, UserId};
 
 use super::sessions::SessionRow;
 use crate::framework::select::Select;
@@ -11,7 +10,7 @@ use crate::{Page, Reader, Result};
 
 /// Of a chat's versions, only the current one is listed.
 pub(super) fn listed(page: Page) -> Select {
-    Select::new(page).equal("deleted", json!(0)).equal("superseded", json!(0))
+    Select::new(page).of_resources(Session::TYPE).equal("deleted", json!(0)).equal("superseded", json!(0))
 }
 
 impl Reader<'_> {
@@ -40,6 +39,11 @@ impl Reader<'_> {
         let mut tags: Vec<_> = tagged.into_iter().flat_map(|row| row.tags).collect();
         tags.sort_by_cached_key(|tag| tag.to_lowercase());
         Ok(tags.chunk_by(|one, other| is_same_tag(one, other)).map(|same| (same[0].clone(), same.len())).collect())
+    }
+
+    /// One person's own chats, for an admin who may then ask to look into one. It is for a reader that sees everything.
+    pub async fn chats_of(&self, owner: &UserId, page: Page) -> Result<Vec<SessionRow>> {
+        self.select(listed(page).equal("owner", json!(owner))).await
     }
 
     /// The deleted sessions that can still be restored or erased.
@@ -82,11 +86,11 @@ impl Reader<'_> {
         self.select(Select::new(Page::ALL).equal("parent", json!(parent))).await
     }
 
-    /// The session, its parent, and so on. Empty if it is deleted.
+    /// The session, its parent, and so on, whoever may see those. Empty if it is deleted.
     pub async fn lineage(&self, key: &SessionKey) -> Result<Vec<SessionRow>> {
         let mut lineage = Vec::from_iter(self.session(key).await?);
         while let Some(fork) = lineage.last().and_then(|row| row.fork.as_ref())
-            && let Some(parent) = self.get(fork.parent.as_str()).await?
+            && let Some(parent) = self.unrestricted().get(fork.parent.as_str()).await?
         {
             lineage.push(parent);
         }
@@ -96,7 +100,9 @@ impl Reader<'_> {
     /// The keys of every session that has ever existed, sorted.
     pub async fn session_keys(&self) -> Result<Vec<String>> {
         // Fetching a row for each key would take ten times as long. No key contains a space.
-        let rows = self.query::<SessionRow>(&Sql::new("SELECT string_agg(id, ' ') FROM sessions")).await?;
+        let every = Select::new(Page::ALL).of_resources(Session::TYPE);
+        let sql = every.scope::<SessionRow>("string_agg(id, ' ')", self.visible_rows(every.kind()).await?);
+        let rows = self.query::<SessionRow>(&sql).await?;
         let all: Option<&str> = rows.first().map_or(Ok(None), |row| row.get(0))?;
         let mut keys: Vec<_> = all.unwrap_or_default().split_whitespace().map(str::to_owned).collect();
         keys.sort_unstable();

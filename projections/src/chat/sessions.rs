@@ -1,6 +1,7 @@
 //! A session, with its running totals.
 
 use serde::{Deserialize, Serialize};
+use studio_domain::access::sharing::{Sharing, SharingEvent};
 use studio_domain::gate::record::{Record, RecordEvent};
 use studio_domain::inbox::read_mark::{ReadMark, ReadMarkEvent};
 use studio_domain::projects::project::ProjectPlace;
@@ -11,7 +12,9 @@ use studio_domain::chat::run::{ParkCause, Prompt, Run, RunCost, RunEvent, RunOut
 use studio_domain::chat::session::{self, AcpSettings, ImportSource, Session, SessionEvent, Team, VersionOf};
 use studio_domain::gate::mode::Mode;
 use studio_domain::history::redaction::Redaction;
-use studio_domain::{AgentId, Aggregate, DispatchId, Event, MemberId, Millis, Position, RunId, SessionKey, Usage};
+use studio_domain::{
+    AgentId, Aggregate, DispatchId, Event, MemberId, Millis, Position, RunId, SessionKey, Usage, UserId,
+};
 
 use crate::framework::projection::{Column, RowSource};
 
@@ -23,6 +26,8 @@ const DERIVED_TITLE_LENGTH: usize = 50;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SessionRow {
     pub key: SessionKey,
+    /// Who began it. A version of a chat is always begun by that chat's owner.
+    pub owner: UserId,
     pub title: Option<String>,
     /// The start of the first message.
     pub derived_title: Option<String>,
@@ -118,8 +123,9 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 10;
-    const STREAMS: &[&str] = &[Session::TYPE, Run::TYPE, Output::TYPE, Record::TYPE, ReadMark::TYPE, Redaction::TYPE];
+    const VERSION: i64 = 11;
+    const STREAMS: &[&str] =
+        &[Session::TYPE, Run::TYPE, Output::TYPE, Record::TYPE, ReadMark::TYPE, Redaction::TYPE, Sharing::TYPE];
     const SOURCE: RowSource = RowSource::Session;
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
@@ -136,6 +142,7 @@ impl Projection for SessionRow {
         Column::Text("card_dispatch", |row| row.card_dispatch.as_ref().map(DispatchId::as_str)),
         Column::Int("needs_user", |row| row.needs_user().into()),
         Column::Int("tagged", |row| (!row.tags.is_empty()).into()),
+        Column::Text("owner", |row| Some(row.owner.as_str())),
     ];
     const INDEXES: &[&str] = &[
         "deleted, position",
@@ -147,6 +154,7 @@ impl Projection for SessionRow {
         "chat",
         "project, position",
         "needs_user, position",
+        "owner, position",
     ];
 
     fn position(&self) -> Position {
@@ -167,6 +175,7 @@ impl Projection for SessionRow {
         if let Event::Session(SessionEvent::Created { title, model, alias, backend }) = &decoded.event {
             return Some(Self {
                 key: decoded.session()?,
+                owner: decoded.entry.user(),
                 title: title.clone(),
                 derived_title: None,
                 model: model.clone(),
@@ -221,7 +230,7 @@ impl Projection for SessionRow {
         }
         let mut row = row?;
         // Renaming, pinning and the like do not count as activity. An imported event can carry an earlier time.
-        if !matches!(decoded.event, Event::Session(_) | Event::ReadMark(_) | Event::Redaction(_)) {
+        if !matches!(decoded.event, Event::Session(_) | Event::ReadMark(_) | Event::Redaction(_) | Event::Sharing(_)) {
             row.updated_at = if decoded.entry.metadata.occurred_at.is_some() { row.updated_at.max(at) } else { at };
         }
         match &decoded.event {
@@ -240,7 +249,9 @@ impl Projection for SessionRow {
             Event::ReadMark(ReadMarkEvent::MarkedRead { through }) => {
                 row.unread_since = row.unread_since.filter(|since| since > through)
             }
-            Event::ReadMark(ReadMarkEvent::MarkedUnread {}) => row.unread_since = Some(position),
+            Event::ReadMark(ReadMarkEvent::MarkedUnread {}) | Event::Sharing(SharingEvent::Looked { .. }) => {
+                row.unread_since = Some(position)
+            }
             Event::Output(OutputEvent::ToolStarted { .. }) => row.tool_call_count += 1,
             Event::Output(OutputEvent::Completed { .. }) => {
                 row.message_count += 1;
@@ -416,6 +427,11 @@ impl SessionRow {
     pub fn needs_user(&self) -> bool {
         self.wait_reason().is_some_and(WaitReason::needs_user)
             || (self.failed_run.is_some() && self.unread_since.is_some())
+    }
+
+    /// Whether it is that of a crew, a mission, a card or a job.
+    pub fn is_for_work(&self) -> bool {
+        self.team.is_some() || self.card_dispatch.is_some()
     }
 
     /// The key that names its chat.

@@ -19,7 +19,7 @@ pub struct SnippetRow {
 
 impl Projection for SnippetRow {
     const NAME: &str = "snippets";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Snippet::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];

@@ -31,6 +31,8 @@ pub struct Turn {
     pub changes: Option<TurnChangesRow>,
     /// The turn belongs to a session that this one was forked from, and is shown as it was at the fork.
     pub inherited: bool,
+    /// The name of the person whose turn it is. `None` for someone who is alone.
+    pub author: Option<String>,
 }
 
 impl Turn {
@@ -67,13 +69,16 @@ impl Reader<'_> {
     /// A page of the session's turns, newest first. It continues into the sessions that this one was forked from.
     pub async fn turns(&self, session: &SessionKey, page: Page) -> Result<Vec<Turn>> {
         let mut turns = self.with_their_rows(self.runs(session, page).await?).await?;
-        let mut reader = self.rewound(self.position);
+        let mut reader = self.unrestricted().rewound(self.position);
+        let mut forks = *self;
         let mut child = session.clone();
         let mut before = page.before;
         while (turns.len() as i64) < page.limit
             && let Some(SessionRow { fork: Some(Fork { parent, at, before: cut }), .. }) =
-                self.latest(child.as_str()).await?
+                forks.latest(child.as_str()).await?
         {
+            // Whoever may see a fork may see what it inherits.
+            forks = self.unrestricted();
             reader = reader.rewound(at);
             before = before.into_iter().chain(cut).min();
             let runs = reader.runs(&parent, Page { before, limit: page.limit - turns.len() as i64 }).await?;
@@ -85,7 +90,7 @@ impl Reader<'_> {
             }
             child = parent;
         }
-        Ok(turns)
+        self.with_names(turns).await
     }
 
     /// The `limit` turns that follow a position, newest first, and whether there are later ones.
@@ -102,7 +107,7 @@ impl Reader<'_> {
 
     pub async fn turn(&self, run: &RunId) -> Result<Option<Turn>> {
         let run = self.get::<RunRow>(run.as_str()).await?;
-        Ok(self.with_their_rows(run.into_iter().collect()).await?.pop())
+        Ok(self.with_names(self.with_their_rows(run.into_iter().collect()).await?).await?.pop())
     }
 
     pub async fn turns_of(&self, runs: Vec<&RunId>) -> Result<HashMap<RunId, Turn>> {
@@ -114,16 +119,29 @@ impl Reader<'_> {
         Ok(self.with_their_rows(runs).await?.into_iter().map(|turn| (turn.run.id.clone(), turn)).collect())
     }
 
+    async fn with_names(&self, mut turns: Vec<Turn>) -> Result<Vec<Turn>> {
+        let deciders = turns.iter().flat_map(|turn| &turn.approvals).filter_map(ApprovalRow::decider);
+        let people: Vec<_> = turns.iter().map(|turn| turn.run.user.clone()).chain(deciders).collect();
+        let names = self.names_of(people).await?;
+        for turn in &mut turns {
+            turn.author = names.get(&turn.run.user).cloned();
+            turn.approvals.iter_mut().for_each(|approval| approval.name_decider(&names));
+        }
+        Ok(turns)
+    }
+
     /// The runs must have been read before this call, so that a run that has ended has all its messages.
     async fn with_their_rows(&self, runs: Vec<RunRow>) -> Result<Vec<Turn>> {
+        // The rest of a run is as visible as the run.
+        let reader = self.unrestricted();
         let all: Vec<_> = runs.iter().collect();
         let with_gate_rows: Vec<_> = runs.iter().filter(|run| run.has_gate_rows).collect();
-        let mut messages = self.by_run(&all, |message: &MessageRow| &message.run_id).await?;
-        let mut approvals = self.by_run(&all, |approval: &ApprovalRow| &approval.run_id).await?;
-        let mut questions = self.by_run(&with_gate_rows, |question: &QuestionRow| &question.run_id).await?;
-        let mut steers = self.by_run(&with_gate_rows, |steer: &SteerRow| &steer.run_id).await?;
-        let mut subagents = self.by_run(&with_gate_rows, |subagent: &SubagentRow| &subagent.run_id).await?;
-        let mut changes = self.by_run(&all, |changes: &TurnChangesRow| &changes.run_id).await?;
+        let mut messages = reader.by_run(&all, |message: &MessageRow| &message.run_id).await?;
+        let mut approvals = reader.by_run(&all, |approval: &ApprovalRow| &approval.run_id).await?;
+        let mut questions = reader.by_run(&with_gate_rows, |question: &QuestionRow| &question.run_id).await?;
+        let mut steers = reader.by_run(&with_gate_rows, |steer: &SteerRow| &steer.run_id).await?;
+        let mut subagents = reader.by_run(&with_gate_rows, |subagent: &SubagentRow| &subagent.run_id).await?;
+        let mut changes = reader.by_run(&all, |changes: &TurnChangesRow| &changes.run_id).await?;
         let turn = |run: RunRow| {
             let mut messages = messages.remove(&run.id).unwrap_or_default();
             let mut approvals = approvals.remove(&run.id).unwrap_or_default();
@@ -138,6 +156,7 @@ impl Reader<'_> {
                 changes: changes.remove(&run.id).and_then(|mut rows| rows.pop()),
                 run,
                 inherited: false,
+                author: None,
             }
         };
         Ok(runs.into_iter().map(turn).collect())

@@ -17,7 +17,7 @@ pub(crate) struct AppendOnlyTable {
     version: i64,
     /// The only type of stream that the table reads. `None` means all.
     stream: Option<&'static str>,
-    /// The columns after `position` and `occurred_at`. They are all text.
+    /// The columns after `position`, `occurred_at` and `resource`. They are all text.
     columns: &'static [&'static str],
     cells: fn(&DecodedEvent) -> Option<Vec<Value>>,
 }
@@ -25,7 +25,7 @@ pub(crate) struct AppendOnlyTable {
 /// A copy of each event's header. On SQLite the log itself is in another file, which outside tools must not open.
 pub(crate) const EVENT_HEADERS: AppendOnlyTable = AppendOnlyTable {
     name: "event_headers",
-    version: 1,
+    version: 2,
     stream: None,
     columns: &["type", "actor", "stream_type", "stream_id", "session_key"],
     cells: |DecodedEvent { entry, .. }| {
@@ -36,7 +36,7 @@ pub(crate) const EVENT_HEADERS: AppendOnlyTable = AppendOnlyTable {
 
 pub(crate) const TASK_MOVES: AppendOnlyTable = AppendOnlyTable {
     name: "task_moves",
-    version: 1,
+    version: 2,
     stream: Some(Task::TYPE),
     columns: &["task_id", "from_column", "to_column", "actor"],
     cells: |DecodedEvent { entry, event }| {
@@ -65,7 +65,7 @@ impl Table for AppendOnlyTable {
         let name = self.name;
         let columns = self.columns.join(" TEXT, ");
         tx.query(&Sql::new(format!(
-            "CREATE TABLE {name} (position {key} PRIMARY KEY, occurred_at BIGINT, {columns} TEXT)"
+            "CREATE TABLE {name} (position {key} PRIMARY KEY, occurred_at BIGINT, resource TEXT, {columns} TEXT)"
         )))
         .await?;
         Ok(())
@@ -74,13 +74,20 @@ impl Table for AppendOnlyTable {
     async fn update(&self, tx: &mut Tx, events: &[&DecodedEvent]) -> Result<()> {
         let row = |decoded: &&DecodedEvent| {
             Some(
-                [vec![json!(decoded.entry.position), json!(decoded.entry.occurred_at())], (self.cells)(decoded)?]
-                    .concat(),
+                [
+                    vec![
+                        json!(decoded.entry.position),
+                        json!(decoded.entry.occurred_at()),
+                        json!(decoded.entry.resource()),
+                    ],
+                    (self.cells)(decoded)?,
+                ]
+                .concat(),
             )
         };
         let rows: Vec<_> = events.iter().filter_map(row).collect();
         if !rows.is_empty() {
-            let cells: String = (2..2 + self.columns.len()).map(|number| format!(", value ->> {number}")).collect();
+            let cells: String = (2..3 + self.columns.len()).map(|number| format!(", value ->> {number}")).collect();
             let insert = format!(
                 "INSERT INTO {} SELECT CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT){cells} FROM {{rows}}",
                 self.name

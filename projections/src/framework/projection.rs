@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use studio_domain::access::visibility::Resource;
 use studio_domain::{Event, Position, SessionKey};
 use studio_store::{Commit, Entry, Sources, Store};
 
@@ -57,6 +58,14 @@ pub trait Projection: Serialize + DeserializeOwned + Send + Sync + 'static {
     const COLUMNS: &'static [Column<Self>];
     /// The table's indexes, each as a list of columns.
     const INDEXES: &'static [&'static str];
+
+    /// An SQL condition under which the admins see a row, whatever its resource.
+    const ALSO_SHOWN_TO_ADMINS: Option<&'static str> = None;
+
+    /// What decides who may see the row that this entry begins.
+    fn resource(entry: &Entry) -> Resource {
+        entry.resource()
+    }
 
     /// The position by which the row is sorted. Lists are newest first.
     fn position(&self) -> Position;

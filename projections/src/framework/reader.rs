@@ -6,34 +6,44 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use studio_domain::{Millis, Position};
+use studio_domain::{Millis, Position, UserId};
 use studio_store::Entry;
 use studio_store::sql::{Row, Sql};
 
 use super::projection::refold;
 use super::select::Select;
+use super::table::Table;
+use crate::access::shares::Shares;
+use crate::access::sight::{Sight, VisibleRows};
 use crate::{DecodedEvent, Difference, Error, Page, Projection, Projections, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Reads the projections as of at least one position. Each projection's module adds its queries here.
+#[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub(crate) projections: &'a Projections,
     pub position: Position,
     /// If true, the reader shows exactly `position` and nothing later.
     is_past: bool,
     time_limit: Duration,
+    /// `None` sees everything.
+    pub(crate) sight: Option<&'a Sight>,
+    /// If set, analytics count only this person's work.
+    pub(crate) figures_of: Option<&'a UserId>,
 }
 
 impl Projections {
     /// A reader that sees everything acknowledged so far, by any node.
-    pub async fn read(&self) -> Result<Reader<'_>> {
-        Ok(Reader { projections: self, position: self.store.head().await?, is_past: false, time_limit: TIMEOUT })
+    pub async fn read<'a>(&'a self, sight: Option<&'a Sight>) -> Result<Reader<'a>> {
+        Ok(Reader { is_past: false, ..self.read_at(self.store.head().await?, sight) })
     }
 
     /// A reader that sees the state as it was when `position` was the head.
-    pub fn read_at(&self, position: Position) -> Reader<'_> {
-        Reader { projections: self, position, is_past: true, time_limit: TIMEOUT }
+    /// The sight is that of the present.
+    pub fn read_at<'a>(&'a self, position: Position, sight: Option<&'a Sight>) -> Reader<'a> {
+        let figures_of = sight.filter(|sight| !sight.is_admin()).map(Sight::user);
+        Reader { projections: self, position, is_past: true, time_limit: TIMEOUT, sight, figures_of }
     }
 
     /// Folds a row straight from the log. `key` must be the id of the row's stream or session. A command's reply uses
@@ -100,6 +110,21 @@ impl Reader<'_> {
         Ok(self.projections.store.entry(self.position).await?.map(|entry| entry.recorded_at).unwrap_or_default())
     }
 
+    /// For what a visible thing is made of, such as the turns that a fork inherits.
+    pub(crate) fn unrestricted(&self) -> Self {
+        Self { sight: None, figures_of: None, ..*self }
+    }
+
+    /// Waits until the shares are those of the present, even for a reader of the past.
+    pub(crate) async fn wait_for_shares(&self) -> Result<()> {
+        self.in_the_present().await?.wait_for_projection(Shares.name(), Shares.version()).await
+    }
+
+    pub(crate) async fn in_the_present(&self) -> Result<Self> {
+        let position = if self.is_past { self.projections.store.head().await? } else { self.position };
+        Ok(Self { position, is_past: false, ..*self })
+    }
+
     pub(crate) fn rewound(&self, position: Position) -> Self {
         Self { position: position.min(self.position), is_past: true, ..*self }
     }
@@ -132,11 +157,12 @@ impl Reader<'_> {
     /// and only the others are folded again from the log.
     pub(crate) fn select<P: Projection>(&self, select: Select) -> BoxFuture<'_, Result<Vec<P>>> {
         Box::pin(async move {
-            let found = self.query::<P>(&select.sql(P::NAME, self.is_past.then_some(self.position))).await?;
+            let visible = self.visible_rows(select.kind()).await?;
+            let found = self.query::<P>(&select.sql::<P>(visible, self.is_past.then_some(self.position))).await?;
             let mut rows =
                 found.iter().map(|row| Ok(serde_json::from_str(row.get(0)?)?)).collect::<Result<Vec<P>>>()?;
             if self.is_past {
-                rows.extend(self.refold_changed_rows::<P>(&select).await?);
+                rows.extend(self.refold_changed_rows::<P>(&select, visible).await?);
                 rows.sort_by_key(|row| Reverse(row.position()));
                 // A row that changed between the two queries was found by both.
                 rows.dedup_by_key(|row| row.position());
@@ -147,9 +173,10 @@ impl Reader<'_> {
     }
 
     /// The matching rows that existed at the reader's position and have changed since, as they were then.
-    async fn refold_changed_rows<P: Projection>(&self, select: &Select) -> Result<Vec<P>> {
+    async fn refold_changed_rows<P: Projection>(&self, select: &Select, visible: VisibleRows<'_>) -> Result<Vec<P>> {
         let at = Some(self.position.0);
-        let changed = select.scope("id, source", P::NAME).push_bound("AND touched >", at).push_bound("AND born <=", at);
+        let changed =
+            select.scope::<P>("id, source", visible).push_bound("AND touched >", at).push_bound("AND born <=", at);
         let mut keys = HashSet::<String>::new();
         let mut sources = Vec::new();
         for row in self.query::<P>(&changed).await? {

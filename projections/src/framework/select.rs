@@ -5,6 +5,7 @@ use studio_domain::Position;
 use studio_store::sql::{Arg, Sql};
 
 use crate::Projection;
+use crate::access::sight::VisibleRows;
 
 /// The newest `limit` rows that come before a position.
 #[derive(Debug, Clone, Copy)]
@@ -26,11 +27,22 @@ pub(crate) struct Select {
     one_of: Option<(&'static str, Vec<String>)>,
     equal: Vec<(&'static str, Value)>,
     pub page: Page,
+    /// Set if the rows' ids are those of resources of this kind.
+    kind: Option<&'static str>,
 }
 
 impl Select {
     pub fn new(page: Page) -> Self {
-        Self { one_of: None, equal: Vec::new(), page }
+        Self { one_of: None, equal: Vec::new(), page, kind: None }
+    }
+
+    /// Says that each row is a resource of this kind, so that a list can begin with the few that its reader may see.
+    pub fn of_resources(self, kind: &'static str) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
+
+    pub fn kind(&self) -> Option<&'static str> {
+        self.kind.filter(|_| self.one_of.is_none())
     }
 
     /// Requires `column` to be one of `values`. `None` adds no condition.
@@ -46,8 +58,20 @@ impl Select {
         self
     }
 
-    /// `SELECT columns` from the rows that could match at any time.
-    pub fn scope(&self, columns: &str, table: &str) -> Sql {
+    /// `SELECT columns` from the visible rows that could match at any time.
+    pub fn scope<P: Projection>(&self, columns: &str, visible: VisibleRows<'_>) -> Sql {
+        match visible {
+            VisibleRows::All => self.among_all(columns, P::NAME),
+            VisibleRows::Few(sight, kind) => sight.select_from_few(columns, P::NAME, kind),
+            VisibleRows::Checked(sight) => {
+                let also = P::ALSO_SHOWN_TO_ADMINS.filter(|_| sight.is_admin()).unwrap_or("false");
+                let sql = self.among_all(columns, P::NAME).push(&format!("AND ({also} OR"));
+                sight.push_check(sql, &format!("{}.resource", P::NAME)).push(")")
+            }
+        }
+    }
+
+    fn among_all(&self, columns: &str, table: &str) -> Sql {
         let select = format!("SELECT {columns} FROM {table} WHERE");
         match &self.one_of {
             None => Sql::new(select).push("true"),
@@ -62,13 +86,13 @@ impl Select {
     }
 
     /// The matching rows, leaving out those that have changed after `until`.
-    pub fn sql(&self, table: &str, until: Option<Position>) -> Sql {
+    pub fn sql<P: Projection>(&self, visible: VisibleRows<'_>, until: Option<Position>) -> Sql {
         let equal = |sql: Sql, (column, value): &(&str, Value)| {
             sql.push_bound(&format!("AND {column} ="), value.as_i64().map(Arg::from).or(value.as_str().map(Arg::from)))
         };
         self.equal
             .iter()
-            .fold(self.scope("doc", table), equal)
+            .fold(self.scope::<P>("doc", visible), equal)
             .push_bound("AND touched <=", until.map(|until| until.0))
             .push_bound("AND position <", self.page.before.map(|before| before.0))
             .push_bound("ORDER BY position DESC LIMIT", Some(self.page.limit))

@@ -1,6 +1,6 @@
 //! A projection's table: a key, the row as JSON, and the columns that the projection declares. `born` and `touched` are
 //! the positions of the first and last events that affected the row. They show whether it was the same at a past
-//! position.
+//! position. `resource` decides who may see the row.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
@@ -76,7 +76,7 @@ impl<P: Projection> Table for PhantomData<P> {
             P::COLUMNS.iter().map(Column::declaration).map(|(name, kind)| format!(", {name} {kind}")).collect();
         let create = format!(
             "CREATE TABLE {table} (id TEXT PRIMARY KEY, doc TEXT NOT NULL, \
-             position BIGINT, source TEXT, born BIGINT, touched BIGINT{columns})"
+             position BIGINT, source TEXT, born BIGINT, touched BIGINT, resource TEXT{columns})"
         );
         tx.query(&Sql::new(create)).await?;
         for (number, index) in P::INDEXES.iter().chain(&["touched"]).enumerate() {
@@ -155,13 +155,19 @@ fn compare(view: &'static str, path: &str, before: &Value, after: &Value) -> Vec
 type Spans<'a> = BTreeMap<String, (&'a Arc<Entry>, Position)>;
 
 fn upsert<P: Projection>() -> String {
-    let common =
-        [("doc", "TEXT"), ("position", "BIGINT"), ("source", "TEXT"), ("born", "BIGINT"), ("touched", "BIGINT")];
+    let common = [
+        ("doc", "TEXT"),
+        ("position", "BIGINT"),
+        ("source", "TEXT"),
+        ("born", "BIGINT"),
+        ("touched", "BIGINT"),
+        ("resource", "TEXT"),
+    ];
     let mut cells = String::new();
     let mut updates = Vec::new();
     for (number, (name, kind)) in (1..).zip(common.into_iter().chain(P::COLUMNS.iter().map(Column::declaration))) {
         cells += &format!(", CAST(value ->> {number} AS {kind})");
-        if name != "born" {
+        if name != "born" && name != "resource" {
             updates.push(format!("{name} = excluded.{name}"));
         }
     }
@@ -184,6 +190,7 @@ fn row_cells<P: Projection>(key: String, row: P, spans: &Spans) -> Result<Option
         json!(source_of::<P>(first)),
         json!(first.position),
         json!(last),
+        json!(P::resource(first)),
     ];
     Ok(Some(common.into_iter().chain(P::COLUMNS.iter().map(|column| column.cell(&row))).collect()))
 }

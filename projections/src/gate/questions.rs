@@ -49,7 +49,7 @@ pub struct QuestionRow {
 
 impl Projection for QuestionRow {
     const NAME: &str = "questions";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Run::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),

@@ -19,7 +19,7 @@ pub struct SteerRow {
 
 impl Projection for SteerRow {
     const NAME: &str = "steers";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Run::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Text("run_id", |row| Some(row.run_id.as_str()))];
     const INDEXES: &[&str] = &["run_id"];

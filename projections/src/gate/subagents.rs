@@ -32,7 +32,7 @@ pub struct SubagentRow {
 
 impl Projection for SubagentRow {
     const NAME: &str = "subagents";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Text("run_id", |row| Some(row.run_id.as_str()))];
     const INDEXES: &[&str] = &["run_id"];

@@ -1,8 +1,10 @@
 //! Each revision of each file. Its id is its event's position.
 
 use serde::{Deserialize, Serialize};
+use studio_domain::access::visibility::Resource;
 use studio_domain::hermes::revision::{Revision, RevisionEvent, Revisions};
 use studio_domain::{Actor, Aggregate, Event, Millis, Position, SessionKey};
+use studio_store::Entry;
 
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
@@ -21,11 +23,16 @@ pub struct RevisionRow {
 
 impl Projection for RevisionRow {
     const NAME: &str = "revisions";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Revisions::TYPE];
     const COLUMNS: &[Column<Self>] =
         &[Column::Text("file", |row| Some(&row.file)), Column::Text("profile", |row| Some(&row.revision.lineage))];
     const INDEXES: &[&str] = &["file, position", "profile, position"];
+
+    /// The file is the home's, even if a private chat changed it.
+    fn resource(_: &Entry) -> Resource {
+        Resource::administration()
+    }
 
     fn position(&self) -> Position {
         self.position

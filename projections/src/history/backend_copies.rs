@@ -21,7 +21,7 @@ pub struct BackendCopiesRow {
 
 impl Projection for BackendCopiesRow {
     const NAME: &str = "copies";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[BackendCopies::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("outdated", |row| (!row.copies.to_remove.is_empty()).into())];
     const INDEXES: &[&str] = &["outdated, position"];

@@ -17,7 +17,7 @@ pub struct EventCountRow {
 
 impl Projection for EventCountRow {
     const NAME: &str = "counts";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[];
     const SOURCE: RowSource = RowSource::WholeLog;
     const COLUMNS: &[Column<Self>] = &[];
@@ -41,12 +41,14 @@ impl Projection for EventCountRow {
 }
 
 impl Reader<'_> {
+    /// Of the whole log, whoever reads.
     pub async fn event_counts(&self) -> Result<Vec<EventCountRow>> {
-        self.select(Select::new(Page::ALL)).await
+        self.unrestricted().select(Select::new(Page::ALL)).await
     }
 
     /// How many events match.
     pub async fn count_events(&self, filter: &Filter) -> Result<i64> {
+        let filter = &self.narrowed(filter.clone()).await?;
         let by_type_alone = matches!(
             filter,
             Filter {
@@ -56,6 +58,7 @@ impl Reader<'_> {
                 correlation_id: None,
                 contains: None,
                 only_failed_tools: false,
+                visible: None,
                 ..
             }
         ) && !filter.event_types.is_empty()

@@ -21,7 +21,7 @@ pub struct SavedQueryRow {
 
 impl Projection for SavedQueryRow {
     const NAME: &str = "queries";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[SavedQuery::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use studio_domain::access::visibility::Resource;
 use studio_domain::inbox::dismissal::{Dismissal, DismissalEvent};
 use studio_domain::{Aggregate, Event, InboxItemId, Position};
+use studio_store::Entry;
 
 use crate::framework::projection::Column;
 use crate::{DecodedEvent, Projection, Reader, Result};
@@ -18,10 +20,15 @@ pub struct DismissalRow {
 
 impl Projection for DismissalRow {
     const NAME: &str = "dismissals";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Dismissal::TYPE];
     const COLUMNS: &[Column<Self>] = &[];
     const INDEXES: &[&str] = &[];
+
+    /// An item is dismissed for all who see it.
+    fn resource(_: &Entry) -> Resource {
+        Resource::open()
+    }
 
     fn position(&self) -> Position {
         self.position

@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
+use studio_domain::RunId;
+use studio_domain::access::visibility::{Access, Resource};
 use studio_domain::inbox::dismissal::InboxKind;
 use studio_domain::jobs::job::JobRunWork;
 use studio_domain::teams::dispatch::{DispatchPurpose, WorkOutcome};
 use studio_domain::teams::task::Column;
 
 use super::{InboxItem, InboxSubject};
+use crate::access::sight::Sight;
 use crate::approvals::requests::ApprovalStatus;
 use crate::chat::runs::RunRow;
 use crate::gate::questions::QuestionStatus;
@@ -26,7 +29,7 @@ const LATEST: Page = Page::last(1000);
 impl Reader<'_> {
     pub(super) async fn raised_items(&self) -> Result<Vec<InboxItem>> {
         let open_runs = self.open_runs(None).await?;
-        let mut items = self.waiting_turns(&open_runs).await?;
+        let mut items = self.waiting_turns().await?;
         items.extend(self.budget_alerts(&open_runs).await?);
         items.extend(self.failed_chats().await?);
         items.extend(self.job_news().await?);
@@ -37,7 +40,8 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    async fn waiting_turns(&self, open_runs: &[RunRow]) -> Result<Vec<InboxItem>> {
+    /// The requests and questions in the chats that the reader takes part in, and the requests that need an approver.
+    async fn waiting_turns(&self) -> Result<Vec<InboxItem>> {
         let mut waits = Vec::new();
         for row in self.approvals(Some(ApprovalStatus::Pending), None, Page::ALL).await? {
             let raised = (row.position, row.requested_at);
@@ -47,8 +51,21 @@ impl Reader<'_> {
             let raised = (row.position, row.asked_at);
             waits.push((row.run_id.clone(), InboxKind::Question, raised, InboxSubject::Question(row.into())));
         }
-        let with_run =
-            |(id, kind, raised, subject)| Some((open_runs.iter().find(|run| run.id == id)?, kind, raised, subject));
+        let runs = self
+            .unrestricted()
+            .by_id(waits.iter().map(|(id, ..)| id.to_string()).collect(), |run: &RunRow| run.id.to_string())
+            .await?;
+        let sessions: Vec<_> = runs.values().map(|run| Resource::session(&run.session_key)).collect();
+        let access = self.access_to_all(&sessions).await?;
+        let is_for_reader = |run: &RunRow, subject: &InboxSubject| {
+            let needs_approver = matches!(subject, InboxSubject::Approval(row) if !row.question.approver.is_anyone());
+            access.get(&Resource::session(&run.session_key)).copied().flatten() >= Some(Access::TakePart)
+                || (needs_approver && self.sight.is_some_and(Sight::is_admin))
+        };
+        let with_run = |(id, kind, raised, subject): (RunId, _, _, _)| {
+            let run = runs.get(id.as_str()).filter(|run| run.ended_at.is_none() && is_for_reader(run, &subject))?;
+            Some((run, kind, raised, subject))
+        };
         let waits: Vec<_> = waits.into_iter().filter_map(with_run).collect();
         let places: Vec<_> = waits.iter().map(|(run, ..)| (&run.session_key, run.dispatch.as_ref())).collect();
         let works = self.works_of(&places).await?;
@@ -91,6 +108,7 @@ impl Reader<'_> {
     /// A chat's failure is news until the user has opened the chat.
     async fn failed_chats(&self) -> Result<Vec<InboxItem>> {
         let mut sessions = self.sessions_needing_user(LATEST).await?;
+        sessions.retain(|row| row.is_for_work() || self.sight.is_none_or(|sight| *sight.user() == row.owner));
         self.merge_versions(&mut sessions).await?;
         let failed = sessions.iter().filter_map(|session| Some(session.failed_run.as_ref()?.to_string()));
         let runs = self.by_id(failed.collect(), |run: &RunRow| run.id.to_string()).await?;

@@ -27,7 +27,7 @@ impl ChannelRow {
 
 impl Projection for ChannelRow {
     const NAME: &str = "channels";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Channel::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use studio_domain::UserId;
 use studio_domain::jobs::job::{Job, JobEvent, JobRunOutcome};
 use studio_domain::{Aggregate, Event, JobId, JobRunId, Millis, Position};
 use studio_store::sql::Sql;
@@ -17,6 +18,8 @@ use crate::{DecodedEvent, Page, Projection, Reader, Result};
 pub struct JobRow {
     pub id: JobId,
     pub job: Job,
+    /// Who saved it last. Its runs are theirs.
+    pub user: UserId,
     /// The version of the job's stream.
     pub version: i64,
     pub position: Position,
@@ -53,7 +56,7 @@ impl JobRow {
 
 impl Projection for JobRow {
     const NAME: &str = "jobs";
-    const VERSION: i64 = 5;
+    const VERSION: i64 = 6;
     const STREAMS: &[&str] = &[Job::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("listed", |row| (row.job.listed && !row.job.deleted).into()),
@@ -73,6 +76,7 @@ impl Projection for JobRow {
         let mut row = row.unwrap_or_else(|| Self {
             id: JobId::new(&entry.stream_id),
             job: Job::default(),
+            user: entry.user(),
             version: 0,
             position: entry.position,
             created_at: at,
@@ -83,6 +87,9 @@ impl Projection for JobRow {
             news: None,
             earlier_result: None,
         });
+        if let JobEvent::Changed { .. } = event {
+            row.user = entry.user();
+        }
         match event {
             JobEvent::Changed { .. } | JobEvent::Paused {} | JobEvent::Resumed { .. } | JobEvent::Moved { .. } => {
                 row.updated_at = at

@@ -21,7 +21,7 @@ pub struct CheckRow {
 
 impl Projection for CheckRow {
     const NAME: &str = "checks";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Check::TYPE, Run::TYPE];
     const COLUMNS: &[Column<Self>] = &[];
     const INDEXES: &[&str] = &[];

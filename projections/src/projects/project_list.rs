@@ -20,7 +20,7 @@ pub struct ProjectRow {
 
 impl Projection for ProjectRow {
     const NAME: &str = "projects";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Project::TYPE];
     const COLUMNS: &[Column<Self>] = &[];
     const INDEXES: &[&str] = &[];

@@ -27,7 +27,7 @@ pub struct TurnChangesRow {
 
 impl Projection for TurnChangesRow {
     const NAME: &str = "turn_changes";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[TurnChanges::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("run_id", |row| Some(row.run_id.as_str())),

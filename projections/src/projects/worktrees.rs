@@ -22,7 +22,7 @@ pub struct WorktreeRow {
 
 impl Projection for WorktreeRow {
     const NAME: &str = "worktrees";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Worktree::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("project", |row| Some(row.project.as_str())),

@@ -23,7 +23,7 @@ const ENDED_RUNS: &str = "(SELECT runs.*, coalesce(\
         sessions.team, \
         (SELECT owner FROM dispatches WHERE dispatches.id = sessions.card_dispatch), \
         sessions.chat, sessions.id) AS work \
-    FROM runs JOIN sessions ON sessions.id = runs.session_key WHERE ended_at >= $1 AND ended_at < $2) AS ended";
+    FROM runs JOIN sessions ON sessions.id = runs.session_key WHERE ended_at >= $1 AND ended_at < $2";
 
 /// A span of time. A turn counts in the span in which it ended, and one that is running counts now.
 #[derive(Debug, Clone, Copy)]
@@ -61,7 +61,8 @@ impl Reader<'_> {
         self.wait_for_projection(SessionRow::NAME, SessionRow::VERSION).await?;
         self.wait_for_projection(DispatchRow::NAME, DispatchRow::VERSION).await?;
         self.wait_for_projection(JobRunRow::NAME, JobRunRow::VERSION).await?;
-        Ok(Sql::new(format!("SELECT {columns} FROM {ENDED_RUNS}")).bind(span.since.0).bind(span.until.0))
+        let sql = Sql::new(format!("SELECT {columns} FROM {ENDED_RUNS}")).bind(span.since.0).bind(span.until.0);
+        Ok(self.push_whose_work(sql).push(") AS ended"))
     }
 
     async fn with_works(&self, runs: Vec<RunRow>) -> Result<Vec<(RunRow, Work)>> {
@@ -72,9 +73,9 @@ impl Reader<'_> {
 
     async fn running_within(&self, span: Span) -> Result<Vec<(RunRow, Work)>> {
         let is_under_way = (span.since..span.until).contains(&self.time().await?);
-        let mut runs = if is_under_way { self.open_runs(None).await? } else { Vec::new() };
+        let mut runs = if is_under_way { self.counted_open_runs().await? } else { Vec::new() };
         runs.retain(|run| run.spend.is_some());
-        self.with_works(runs).await
+        self.unrestricted().with_works(runs).await
     }
 
     /// By the id of the work.
@@ -97,14 +98,17 @@ impl Reader<'_> {
     pub async fn costliest_work(&self, span: Span, limit: usize) -> Result<(Vec<(Work, WorkTotals)>, WorkTotals)> {
         let mut totals: Vec<_> = self.totals_by_work(span).await?.into_values().collect();
         totals.sort_by(|one, other| by_cost(one.spent, other.spent).then_with(|| one.any_run.cmp(&other.any_run)));
-        let others = totals.drain(limit.min(totals.len())..).fold(WorkTotals::default(), |sum, more| WorkTotals {
+        let mut others = totals.split_off(limit.min(totals.len()));
+        let runs = self
+            .by_id(totals.iter().map(|sum| sum.any_run.clone()).collect(), |run: &RunRow| run.id.to_string())
+            .await?;
+        // A private chat is not named.
+        others.extend(totals.extract_if(.., |sum| !runs.contains_key(&sum.any_run)));
+        let others = others.into_iter().fold(WorkTotals::default(), |sum, more| WorkTotals {
             turns: sum.turns + more.turns,
             spent: sum.spent.plus(more.spent),
             ..sum
         });
-        let runs = self
-            .by_id(totals.iter().map(|sum| sum.any_run.clone()).collect(), |run: &RunRow| run.id.to_string())
-            .await?;
         let works = self.with_works(runs.into_values().collect()).await?;
         let mut works: HashMap<_, _> = works.into_iter().map(|(run, work)| (run.id.to_string(), work)).collect();
         Ok((totals.into_iter().filter_map(|sum| Some((works.remove(&sum.any_run)?, sum))).collect(), others))
@@ -122,6 +126,7 @@ impl Reader<'_> {
         runs.sort_by(|one, other| by_cost(one.spent(), other.spent()));
         let keys = runs.iter().map(|run| run.session_key.to_string()).collect();
         let sessions = self.by_id(keys, |row: &SessionRow| row.key.to_string()).await?;
+        runs.retain(|run| sessions.contains_key(run.session_key.as_str()));
         let is_shown = |run: &&RunRow| sessions.get(run.session_key.as_str()).is_some_and(|session| !session.deleted);
         let ids = runs.iter().filter(is_shown).map(|run| message_id(run.id.as_str(), 0)).collect();
         let prompts = self.by_id(ids, |message: &MessageRow| message.run_id.to_string()).await?;

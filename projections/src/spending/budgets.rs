@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use studio_domain::UserId;
 use studio_domain::spending::budget::{Budget, BudgetEvent, BudgetLimit, BudgetScope, BudgetUsage};
 use studio_domain::{Aggregate, BudgetId, CrewId, Event, JobId, Millis, Position, SessionKey};
 
@@ -39,7 +40,7 @@ pub struct BudgetStatus {
 
 impl Projection for BudgetRow {
     const NAME: &str = "budgets";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[Budget::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];
@@ -74,11 +75,12 @@ impl Reader<'_> {
         self.select(Select::new(Page::ALL).equal("deleted", json!(0))).await
     }
 
-    /// The name of the budget's session, crew, mission, job or project. `None` if that no longer exists.
+    /// The name of the budget's session, crew, mission, job, project or user. `None` if that no longer exists.
     pub async fn scope_name(&self, budget_limit: &BudgetLimit) -> Result<Option<String>> {
         let id = budget_limit.scope_id.as_deref().unwrap_or_default();
         Ok(match budget_limit.scope {
             BudgetScope::Global => None,
+            BudgetScope::User => self.user(&UserId::new(id)).await?.map(|row| row.user.name),
             BudgetScope::Job => self.job(&JobId::new(id)).await?.map(|row| row.job.name().to_owned()),
             BudgetScope::Session => self.session(&SessionKey::new(id)).await?.map(|row| row.name().to_owned()),
             BudgetScope::Project => self.get::<ProjectRow>(id).await?.map(|row| row.spec.name),
@@ -89,8 +91,9 @@ impl Reader<'_> {
         })
     }
 
+    /// A budget counts all that it covers, whoever reads it.
     pub async fn budget_status(&self, budget: BudgetRow) -> Result<BudgetStatus> {
         let since = budget.budget_limit.period_start(self.time().await?);
-        Ok(BudgetStatus { spent: self.spent_within(&budget.budget_limit, since).await?, since, budget })
+        Ok(BudgetStatus { spent: self.unrestricted().spent_within(&budget.budget_limit, since).await?, since, budget })
     }
 }

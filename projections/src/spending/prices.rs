@@ -29,7 +29,7 @@ impl PriceRow {
 
 impl Projection for PriceRow {
     const NAME: &str = "prices";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Pricing::TYPE];
     const COLUMNS: &[Column<Self>] = &[];
     const INDEXES: &[&str] = &[];

@@ -7,6 +7,7 @@ use studio_domain::spending::budget::{BudgetLimit, BudgetScope, BudgetUsage};
 use studio_domain::{DispatchId, Millis};
 use studio_store::sql::{Row, Sql};
 
+use crate::access::sight::VisibleRows;
 use crate::chat::runs::RunRow;
 use crate::chat::sessions::SessionRow;
 use crate::gate::model_calls::ModelCallRow;
@@ -22,11 +23,11 @@ const SUM_CHARGES: &str =
     "CAST(sum(tokens) AS BIGINT), sum(cost_usd), count(DISTINCT CASE WHEN uncosted = 1 THEN run_id END)";
 /// What budgets count: each model call of a turn at the gate, and each other turn as a whole.
 const CHARGES: &str = "(\
-    SELECT id AS run_id, session_key, dispatch, backend, model, unpriced_model, ended_at, touched, cost_usd, uncosted, \
+    SELECT id AS run_id, user_id, runs.resource, session_key, dispatch, backend, model, unpriced_model, ended_at, touched, cost_usd, uncosted, \
         input_tokens + output_tokens + cache_read_tokens + cache_write_tokens AS tokens \
     FROM runs WHERE gated = 0 \
     UNION ALL \
-    SELECT run_id, session_key, dispatch, backend, calls.model, calls.unpriced_model, calls.ended_at, calls.touched, \
+    SELECT run_id, user_id, runs.resource, session_key, dispatch, backend, calls.model, calls.unpriced_model, calls.ended_at, calls.touched, \
         calls.cost_usd, calls.uncosted, calls.tokens \
     FROM model_calls AS calls JOIN runs ON runs.id = run_id) AS charges";
 
@@ -59,6 +60,7 @@ impl Reader<'_> {
             return Ok(Vec::new());
         }
         let sql = self
+            .unrestricted()
             .charges_within("backend, unpriced_model, model, CAST(sum(tokens) AS BIGINT)", budget_limit, since)
             .await?;
         let sql =
@@ -79,12 +81,15 @@ impl Reader<'_> {
     async fn charges_within(&self, columns: &str, budget_limit: &BudgetLimit, since: Millis) -> Result<Sql> {
         self.wait_for_projection(ModelCallRow::NAME, ModelCallRow::VERSION).await?;
         let id = budget_limit.scope_id.as_deref();
-        let all = Sql::new(format!("SELECT {columns} FROM {CHARGES} WHERE touched + 0 <= $1"))
+        let mut all = Sql::new(format!("SELECT {columns} FROM {CHARGES} WHERE touched + 0 <= $1"))
             .bind(self.position.0)
             .push_bound("AND ended_at >=", (since.0 > 0).then_some(since.0))
             .push_bound("AND ended_at <", budget_limit.period_end(since).map(|until| until.0));
-        if budget_limit.scope == BudgetScope::Global {
-            return Ok(all);
+        if let VisibleRows::Checked(sight) = self.visible_rows(None).await? {
+            all = sight.push_check(all.push("AND"), "charges.resource");
+        }
+        if matches!(budget_limit.scope, BudgetScope::Global | BudgetScope::User) {
+            return Ok(all.push_bound("AND user_id =", id));
         }
         self.wait_for_projection(SessionRow::NAME, SessionRow::VERSION).await?;
         if budget_limit.scope == BudgetScope::Project {

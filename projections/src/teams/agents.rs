@@ -36,7 +36,7 @@ impl AgentRow {
 
 impl Projection for AgentRow {
     const NAME: &str = "agents";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Agent::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];

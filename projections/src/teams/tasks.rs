@@ -35,7 +35,7 @@ pub struct TaskRow {
 
 impl Projection for TaskRow {
     const NAME: &str = "tasks";
-    const VERSION: i64 = 5;
+    const VERSION: i64 = 6;
     const STREAMS: &[&str] = &[Task::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
@@ -94,7 +94,8 @@ impl Reader<'_> {
     /// Newest first.
     pub async fn tasks(&self, column: Option<task::Column>) -> Result<Vec<TaskRow>> {
         let lane = json!(column.map(|column| column as i64));
-        self.select(Select::new(Page::ALL).equal("deleted", json!(0)).equal("lane", lane)).await
+        self.select(Select::new(Page::ALL).of_resources(Task::TYPE).equal("deleted", json!(0)).equal("lane", lane))
+            .await
     }
 
     /// The cards that have been run, or that present a crew's result. Newest first.

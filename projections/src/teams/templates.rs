@@ -22,7 +22,7 @@ pub struct TemplateRow {
 
 impl Projection for TemplateRow {
     const NAME: &str = "templates";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Template::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];

@@ -94,8 +94,7 @@ impl Reader<'_> {
         let work = |(key, dispatch): &TurnPlace| {
             let job = dispatch.and_then(|dispatch| jobs.get(job_runs.get(dispatch)?.job.as_str()));
             let job = job.map(|row| Work::new(WorkKind::Job, row.id.as_str(), row.job.name()));
-            job.or_else(|| works.get(*key).cloned())
-                .unwrap_or_else(|| Work::new(WorkKind::Chat, key.as_str(), key.as_str()))
+            job.or_else(|| works.get(*key).cloned()).unwrap_or_else(|| Work::new(WorkKind::Chat, key.as_str(), ""))
         };
         Ok(turns.iter().map(work).collect())
     }

@@ -28,7 +28,7 @@ impl WorkflowRow {
 
 impl Projection for WorkflowRow {
     const NAME: &str = "workflows";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[Workflow::TYPE];
     const COLUMNS: &[Column<Self>] = &[];
     const INDEXES: &[&str] = &[];

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use studio_domain::access::visibility::Resource;
 use studio_domain::workspace::trash::{TrashEntry, TrashEvent, TrashedFile};
 use studio_domain::{Aggregate, Event, Millis, Position, TrashId};
+use studio_store::Entry;
 
 use crate::framework::projection::Column;
 use crate::framework::select::Select;
@@ -22,11 +24,16 @@ pub struct TrashRow {
 
 impl Projection for TrashRow {
     const NAME: &str = "trash";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[TrashEntry::TYPE];
     const COLUMNS: &[Column<Self>] =
         &[Column::Text("profile", |row| Some(&row.lineage)), Column::Int("gone", |row| row.gone.into())];
     const INDEXES: &[&str] = &["profile, gone, position"];
+
+    /// A trash is listed only through its folder, and is for all who can open that.
+    fn resource(_: &Entry) -> Resource {
+        Resource::open()
+    }
 
     fn position(&self) -> Position {
         self.position

@@ -1,20 +1,26 @@
 //! Who a command or a query is for.
 
-use studio_domain::Actor;
+use std::sync::Arc;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+use studio_domain::Actor;
+use studio_domain::access::person::Person;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Principal {
-    /// The person who runs this Studio: in the web app, in a script, at the command line or through a bot.
-    Owner,
+    /// Someone in the web app, in a script or at a bot.
+    Person(Arc<Person>),
+    /// Whoever runs Studio's command line. They have its database, so nothing is kept from them.
+    CommandLine,
     /// Studio's own background work.
     System,
 }
 
 impl Principal {
     /// The name that its commands have in the log.
-    pub fn actor(self) -> Actor {
+    pub fn actor(&self) -> Actor {
         match self {
-            Self::Owner => Actor::user(),
+            Self::Person(person) => person.actor(),
+            Self::CommandLine => Actor::user(),
             Self::System => Actor::system(),
         }
     }

@@ -33,6 +33,11 @@ impl RateLimiter {
         self.admit_at(client, Instant::now()).map_err(RetryAfter)
     }
 
+    /// Takes back the client's last attempt. Many people may sign in from one office.
+    pub fn forgive(&self, client: IpAddr) {
+        self.state.lock().admitted.get_mut(&rate_limit_key(client)).and_then(VecDeque::pop_back);
+    }
+
     fn admit_at(&self, client: IpAddr, now: Instant) -> Result<(), Duration> {
         let is_recent = |at: &Instant| now.duration_since(*at) < WINDOW;
         let mut state = self.state.lock();

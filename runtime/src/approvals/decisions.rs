@@ -9,7 +9,7 @@ use studio_projections::approvals::requests::ApprovalRow;
 use studio_projections::chat::runs::RunRow;
 use studio_store::{Change, CommandOrigin, now};
 
-use super::grants;
+use super::{answerers, grants};
 use crate::{Context, Error, Result};
 
 /// Long enough for another node to take the run over and for a slow gateway to answer.
@@ -20,6 +20,8 @@ const DELIVERY_TIMEOUT: Duration = Duration::from_secs(45);
 pub async fn decide(ctx: &Context, origin: &CommandOrigin, id: &ApprovalId, decision: Decision) -> Result<Position> {
     let approval = ctx.read().await?.get::<ApprovalRow>(id.as_str()).await?;
     let approval = approval.ok_or_else(Approval::not_found)?;
+    answerers::require_may_decide(ctx, &approval, &decision).await?;
+    let ctx = &ctx.unrestricted();
     let verdict = decision.verdict;
     let is_at_gate = approval.question.gate.is_some();
     let decide = |mut change: Change| async {

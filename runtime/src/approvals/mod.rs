@@ -3,5 +3,6 @@
 pub mod decisions;
 pub mod grants;
 
+pub(crate) mod answerers;
 pub(crate) mod relay;
 pub mod rules;

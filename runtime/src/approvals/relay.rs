@@ -65,6 +65,8 @@ impl Runner {
             folder: question.folder.map(|folder| turn.connection.absolute_folder(&folder)),
             ..question
         };
+        let answers = StandingAnswers::load(&self.ctx.read().await?.without_timeout(), &self.run).await?;
+        let question = answers.policy(false).with_approver(question);
         let wait = turn.connection.approval_timeout().map(|timeout| timeout.saturating_sub(DEADLINE_MARGIN));
         let expires_at = wait.map(|wait| since.unwrap_or_else(now) + wait);
 
@@ -132,7 +134,8 @@ impl Runner {
         if let Some(row @ ApprovalRow { answer: Some(answer), .. }) = &row
             && verdict == Some(answer.decision.verdict)
         {
-            origin = CommandOrigin::caused_by(Actor::system(), &self.run.correlation_id, answer.position);
+            origin = CommandOrigin::caused_by(Actor::system(), &self.run.correlation_id, answer.position)
+                .on_behalf_of(&self.run.user);
             if verdict == Some(Verdict::Approve) && answer.decision.scope != ApprovalScope::Once {
                 self.give_grant(row, answer).await?;
             }

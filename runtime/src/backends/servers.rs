@@ -116,7 +116,7 @@ async fn save(
 pub async fn remove(ctx: &Context, origin: &CommandOrigin, id: &str) -> Result<Commit> {
     let decide = |mut change: Change| async {
         change.execute(Backends::stream(), BackendCommand::Remove { id: id.to_owned() }).await?;
-        if ctx.read().await?.open_runs(None).await?.iter().any(|run| run.backend == id) {
+        if ctx.unrestricted().read().await?.open_runs(None).await?.iter().any(|run| run.backend == id) {
             return Err(CommandError::Conflict(problem::in_mid_turn("backend")).into());
         }
         dependents::require_unused(ctx, &mut change, DependencyKind::Backend, id).await?;

@@ -26,12 +26,14 @@ use crate::chat::sessions::{self, SessionChanges, TargetRequest};
 use crate::chat::turns::{self, Message, SessionTarget, Upload};
 use crate::gate::confinement::Enforcement;
 use crate::projects::placement;
-use crate::{Error, Result};
+use crate::{Context, Error, Result};
 
 const MAX_BUTTONS: usize = 20;
 
 pub(super) struct BotRequest<'a> {
     pub bot: &'a Bot,
+    /// The sender's.
+    pub ctx: &'a Context,
     pub incoming: &'a IncomingMessage,
     pub actor: Actor,
     pub row: Option<BotChatRow>,
@@ -73,17 +75,21 @@ impl BotRequest<'_> {
         let name = name.to_lowercase();
         let language = self.bot.language();
         let (key, session) = match self.session().await? {
+            Some((_, session)) if name != "new" && !session.exists() => {
+                return Err(CommandError::Forbidden(problem::bot_chat_of_another()).into());
+            }
             Some(current) if name != "new" => current,
             earlier => {
                 self.stop_turns().await?;
-                self.create_session(earlier.as_ref().map(|(_, session)| &**session)).await?
+                self.create_session(earlier.as_ref().map(|(_, session)| &**session).filter(|session| session.exists()))
+                    .await?
             }
         };
-        let connection = monitor::connection_to(&self.bot.ctx, session.backend()).await;
+        let connection = monitor::connection_to(self.ctx, session.backend()).await;
         let capabilities = connection.capabilities();
         let agent = backend::agent_of(session.backend()).unwrap_or(session.backend());
         let workspace = session.acp_settings.workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE);
-        let enforcement = Enforcement::of(&self.bot.ctx, &connection).await;
+        let enforcement = Enforcement::of(self.ctx, &connection).await;
         let in_force = enforcement.mode(session.mode.or(self.mode().await?)).ok().flatten();
         let mode = (session.acp_settings.mode.as_deref().or(session.mode.map(Mode::as_str)))
             .or(capabilities.modes.default.as_deref())
@@ -104,7 +110,7 @@ impl BotRequest<'_> {
             (questions::CHOICE_COMMAND, choice) => return self.answer_with_choice(choice).await.map(|()| None),
             ("agents", _) | ("agent", "") => self.picker("agent", self.agent_states().await?, Some(agent)),
             ("workspace" | "workspaces", "") => {
-                let ids = studio_yaml::current(&self.bot.ctx).workspace_ids();
+                let ids = studio_yaml::current(self.ctx).workspace_ids();
                 self.picker("workspace", ids.into_iter().map(|id| (id, String::new())).collect(), Some(workspace))
             }
             ("project" | "projects", "") => self.project_picker(&session).await?,
@@ -152,7 +158,7 @@ impl BotRequest<'_> {
 
     /// A stopped turn posts its own ending, so there is a notice only if no turn was running.
     async fn cancel(&self, key: &SessionKey) -> Result<Option<Notice>> {
-        let commit = turns::stop_session(&self.bot.ctx, &self.origin("cancel"), key).await?;
+        let commit = turns::stop_session(self.ctx, &self.origin("cancel"), key).await?;
         if commit.find(RunEventType::StopRequested).is_some() {
             return Ok(None);
         }
@@ -161,7 +167,7 @@ impl BotRequest<'_> {
 
     /// Each of the bot's agents, with a word on whether it is running.
     async fn agent_states(&self) -> Result<Vec<(String, String)>> {
-        let ctx = &self.bot.ctx;
+        let ctx = self.ctx;
         let language = self.bot.language();
         let loaded_yaml = studio_yaml::current(ctx);
         let mut states = Vec::new();
@@ -180,7 +186,7 @@ impl BotRequest<'_> {
     }
 
     async fn project_picker(&self, session: &Session) -> Result<Notice> {
-        let projects = self.bot.ctx.read().await?.projects().await?;
+        let projects = self.ctx.read().await?.projects().await?;
         let current = projects.iter().find(|row| Some(&row.id) == session.place.project.as_ref());
         let names = projects.iter().filter(|row| !row.archived).map(|row| row.spec.name.as_str()).chain([NO_PROJECT]);
         let choices = names.map(|name| (name.to_owned(), String::new())).collect();
@@ -193,12 +199,12 @@ impl BotRequest<'_> {
             "agent" => target.backend = Some(self.backend_of_allowed_agent(argument)?),
             "workspace" => target.workspace = Some(argument.to_owned()),
             "project" if argument == NO_PROJECT => target.project = Some(String::new()),
-            "project" => target.project = Some(placement::id_by_name(&self.bot.ctx, argument).await?),
+            "project" => target.project = Some(placement::id_by_name(self.ctx, argument).await?),
             "mode" => target.mode = Some(argument.to_owned()),
             _ => target.model = Some(argument.to_owned()),
         }
         let changes = SessionChanges { target, ..SessionChanges::default() };
-        sessions::change(&self.bot.ctx, &self.origin("choose"), key, &changes).await?;
+        sessions::change(self.ctx, &self.origin("choose"), key, &changes).await?;
         let language = self.bot.language();
         let name = setting_name(command, language);
         Ok(Notice::plain(localized!(language, "The {name} is now `{argument}`.", "{name}已切换为 `{argument}`。")))
@@ -212,14 +218,14 @@ impl BotRequest<'_> {
 
     async fn session(&self) -> Result<Option<(SessionKey, Loaded<Session>)>> {
         let Some(row) = &self.row else { return Ok(None) };
-        let session = self.bot.ctx.store().load(Session::stream(&row.session)).await?;
+        let session = self.ctx.store().load(Session::stream(&row.session)).await?;
         Ok((!session.is_deleted()).then(|| (row.session.clone(), session)))
     }
 
     /// Stops the session's turns. Replies are posted in order, so a stuck turn would hold up those of a new session.
     async fn stop_turns(&self) -> Result<()> {
         let Some(row) = &self.row else { return Ok(()) };
-        let ctx = &self.bot.ctx;
+        let ctx = self.ctx;
         for run in ctx.read().await?.open_runs(Some(&row.session)).await? {
             turns::stop_run(ctx, &CommandOrigin::new(self.actor.clone()), &run.id).await?;
         }
@@ -228,7 +234,7 @@ impl BotRequest<'_> {
 
     /// Creates a session for the chat. It keeps the agent, the workspace and the project of the `earlier` one, if those still exist.
     async fn create_session(&self, earlier: Option<&Session>) -> Result<(SessionKey, Loaded<Session>)> {
-        let ctx = &self.bot.ctx;
+        let ctx = self.ctx;
         let (settings, profile) = self.bot.settings()?;
         let loaded_yaml = studio_yaml::current(ctx);
         let backends: Vec<_> = self.bot.agents()?.iter().map(|id| loaded_yaml.backend_for(id)).collect();
@@ -276,7 +282,7 @@ impl BotRequest<'_> {
     /// Fails if the bot's profile does not list this agent.
     fn backend_of_allowed_agent(&self, agent: &str) -> Result<String> {
         match self.bot.agents()? {
-            ids if ids.iter().any(|id| id == agent) => Ok(studio_yaml::current(&self.bot.ctx).backend_for(agent)),
+            ids if ids.iter().any(|id| id == agent) => Ok(studio_yaml::current(self.ctx).backend_for(agent)),
             ids => Err(CommandError::Invalid(problem::bot_lacks_agent(format!("{agent:.60}"), ids.join(", "))).into()),
         }
     }
@@ -328,13 +334,13 @@ impl BotRequest<'_> {
             target: TargetRequest::default(),
             keeps_mode: false,
         };
-        turns::send(&self.bot.ctx, &self.origin("send"), &message).await.map(drop)
+        turns::send(self.ctx, &self.origin("send"), &message).await.map(drop)
     }
 
     /// Answers an approval request, which must belong to this chat. An empty `id` means the one that the chat was
     /// shown.
     async fn decide(&self, id: &str, verdict: Verdict) -> Result<()> {
-        let reader = self.bot.ctx.read().await?;
+        let reader = self.ctx.read().await?;
         let mut approvals = Vec::new();
         for key in self.row.iter().flat_map(BotChatRow::sessions) {
             approvals.extend(reader.turns(key, Page::last(20)).await?.into_iter().flat_map(|turn| turn.approvals));
@@ -359,7 +365,7 @@ impl BotRequest<'_> {
             return Err(CommandError::Conflict(problem::bot_not_shown_all()).into());
         }
         decisions::decide(
-            &self.bot.ctx,
+            self.ctx,
             &CommandOrigin::new(self.actor.clone()),
             &approval.id,
             Decision::new(verdict, ApprovalScope::Once),
@@ -374,10 +380,10 @@ impl BotRequest<'_> {
         session: &Session,
         [agent, workspace, mode, model]: [Option<&str>; 4],
     ) -> Result<Notice> {
-        let open_runs = self.bot.ctx.read().await?.open_runs(Some(key)).await?;
+        let open_runs = self.ctx.read().await?.open_runs(Some(key)).await?;
         let language = self.bot.language();
         let turn = open_runs.first().map(|run| turn_state(run, language));
-        let servers = acp_session::mcp_servers(&self.bot.ctx, &session.acp_settings);
+        let servers = acp_session::mcp_servers(self.ctx, &session.acp_settings);
         let names = servers.into_iter().map(|server| server.name).collect::<Vec<_>>().join(", ");
         let is_acp_agent = backend::agent_of(session.backend()).is_some();
         let servers = (is_acp_agent && !names.is_empty()).then_some(names);

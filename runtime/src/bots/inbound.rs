@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use studio_domain::bots::bot_chat::BotChatEvent;
+use studio_domain::localized;
 use studio_domain::problem::translate;
-use studio_domain::{Actor, localized};
 use studio_messaging::{IncomingMessage, PlatformEvent, SendError};
 use studio_store::CommandOrigin;
 use tokio::sync::mpsc;
@@ -16,6 +16,7 @@ use tokio::task::JoinSet;
 
 use super::commands::BotRequest;
 use super::outbound::{self, Notice};
+use super::senders::{self, Sender};
 use super::{Bot, BotLiveness, MAX_BACKOFF, MIN_BACKOFF};
 use crate::{Error, Result};
 
@@ -84,13 +85,6 @@ pub(super) async fn listen(bot: &Arc<Bot>) -> Result<()> {
     }
 }
 
-/// The sender as the log names them: their id on the platform, with their handle at the time.
-fn actor(IncomingMessage { user, handle, .. }: &IncomingMessage) -> Actor {
-    let is_plain =
-        |handle: &&String| handle.len() <= 32 && handle.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
-    Actor::new(handle.as_ref().filter(is_plain).map_or(user.clone(), |handle| format!("{user} (@{handle})")))
-}
-
 impl Listener<'_> {
     /// The queue of the task that posts to this chat. The task is started if it is not running.
     fn reply_sender(&mut self, chat: &str) -> &mpsc::Sender<Notice> {
@@ -133,15 +127,23 @@ impl Listener<'_> {
         let update = incoming.id.to_string();
         if incoming.text.trim().is_empty() && incoming.files.is_empty() {
             return Ok(());
-        } else if !bot.settings()?.0.allows(chat, &incoming.user) {
-            return self.refuse(incoming).await;
         }
+        let sender = senders::identify(bot, incoming).await?;
         let row = bot.row(chat).await?;
         if row.as_ref().is_some_and(|row| row.handled_updates.contains(&update)) {
             return Ok(());
         }
         let warn = |error: String| Some(Notice::plain(format!("⚠️ {}", translate(&error, bot.language()))));
-        let notice = match (BotRequest { bot, incoming, actor: actor(incoming), row }).execute().await {
+        let outcome = match (senders::link_code(bot, incoming), &sender) {
+            (Some(code), _) => senders::link(bot, incoming, code).await.map(Some),
+            (None, Some(Sender { ctx, actor })) => {
+                BotRequest { bot, ctx, incoming, actor: actor.clone(), row }.execute().await
+            }
+            (None, None) => return self.refuse(incoming).await,
+        };
+        let notice = match outcome {
+            // A stranger's guesses are limited like their other messages.
+            Err(Error::Refused(_)) if sender.is_none() => return self.refuse(incoming).await,
             Ok(notice) => notice,
             Err(Error::Refused(why)) => warn(why.to_string()),
             Err(error @ (Error::Undelivered(_) | Error::Unavailable(_) | Error::Overloaded(_))) => {
@@ -149,7 +151,8 @@ impl Listener<'_> {
             }
             Err(error) => return Err(error),
         };
-        bot.record(&CommandOrigin::new(actor(incoming)), chat, BotChatEvent::UpdateHandled { update }).await?;
+        let actor = sender.map_or_else(|| senders::unlinked_actor(incoming), |sender| sender.actor);
+        bot.record(&CommandOrigin::new(actor), chat, BotChatEvent::UpdateHandled { update }).await?;
         match notice {
             Some(notice) => self.send_notice(chat, notice),
             None => _ = self.reply_sender(chat),
@@ -170,7 +173,11 @@ impl Listener<'_> {
         }
         self.refused_senders.insert(sender, Instant::now());
         self.bot
-            .record(&CommandOrigin::new(actor(incoming)), chat, BotChatEvent::Refused { chat: chat.clone() })
+            .record(
+                &CommandOrigin::new(senders::unlinked_actor(incoming)),
+                chat,
+                BotChatEvent::Refused { chat: chat.clone() },
+            )
             .await?;
         let advice = localized!(
             self.bot.language(),

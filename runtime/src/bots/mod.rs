@@ -8,6 +8,7 @@ pub mod modes;
 mod outbound;
 mod questions;
 mod render;
+mod senders;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use studio_projections::bots::bot_chats::BotChatRow;
 use studio_store::{Change, CommandOrigin};
 
 use crate::cluster::leader;
-use crate::{Context, Error, Principal, Result, backends};
+use crate::{Context, Error, Result, backends};
 
 const MIN_BACKOFF: Duration = Duration::from_secs(1);
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
@@ -135,7 +136,7 @@ pub(crate) async fn run_bot(ctx: Context, id: String) {
             self.0.set_liveness(BotLiveness::Standby);
         }
     }
-    let bot = match Bot::new(ctx.acting_as(Principal::Owner), id.clone()) {
+    let bot = match Bot::new(ctx.clone(), id.clone()) {
         Ok(bot) => Arc::new(bot),
         Err(error) => {
             ctx.state()

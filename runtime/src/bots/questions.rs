@@ -41,7 +41,7 @@ pub(super) fn render(row: &QuestionRow, language: Language) -> OutgoingMessage {
 
 impl BotRequest<'_> {
     async fn questions(&self) -> Result<Vec<QuestionRow>> {
-        let reader = self.bot.ctx.read().await?;
+        let reader = self.ctx.read().await?;
         let mut questions = Vec::new();
         for key in self.row.iter().flat_map(|row| row.sessions()) {
             questions.extend(reader.questions(None, Some(key), Page::last(20)).await?);
@@ -58,7 +58,7 @@ impl BotRequest<'_> {
             .ok()
             .and_then(|number: usize| question.prompt.choices.get(number))
             .ok_or_else(Question::not_found)?;
-        questions::answer(&self.bot.ctx, &self.origin("send"), &question.id, choice.clone()).await.map(drop)
+        questions::answer(self.ctx, &self.origin("send"), &question.id, choice.clone()).await.map(drop)
     }
 
     /// Returns false if the chat has been shown no question that is still open. The answer shares its idempotency key
@@ -70,6 +70,6 @@ impl BotRequest<'_> {
         let open =
             self.questions().await?.into_iter().find(|row| row.status == QuestionStatus::Pending && is_shown(row));
         let Some(question) = open.filter(|_| self.incoming.files.is_empty()) else { return Ok(false) };
-        questions::answer(&self.bot.ctx, &self.origin("send"), &question.id, text.to_owned()).await.map(|_| true)
+        questions::answer(self.ctx, &self.origin("send"), &question.id, text.to_owned()).await.map(|_| true)
     }
 }

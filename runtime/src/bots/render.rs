@@ -3,7 +3,7 @@
 use studio_domain::approvals::approval::ApprovalPrompt;
 use studio_domain::problem::translate;
 use studio_domain::spending::budget::BudgetHold;
-use studio_domain::{Actor, Language, localized};
+use studio_domain::{Language, localized};
 use studio_host::studio_yaml::OutputMode;
 use studio_messaging::Button;
 use studio_projections::approvals::requests::{ApprovalAnswer, ApprovalRow, ApprovalStatus};
@@ -83,7 +83,9 @@ pub(super) fn approval(
         Some(answer) if answer.decision.is_automatic() => {
             localized!(language, " by a rule or a permission", "由规则或授权")
         }
-        Some(answer) if answer.by == Actor::user() => localized!(language, " in Studio", "在 Studio 中"),
+        Some(answer) if answer.by.user_id().is_some() && answer.by.platform().is_none() => {
+            localized!(language, " in Studio", "在 Studio 中")
+        }
         Some(ApprovalAnswer { by, .. }) => localized!(language, " by `{by}`", "由 `{by}` "),
         None => String::new(),
     };

@@ -3,7 +3,9 @@
 use studio_domain::backends::backend;
 use studio_domain::chat::run::{Prompt, Run};
 use studio_domain::chat::session::{AcpSettings, Session, SessionCommand, VersionOf};
+use studio_domain::gate::mode::Mode;
 use studio_domain::history::redaction::RedactionEventType;
+use studio_domain::projects::project::ProjectPlace;
 use studio_domain::{CommandError, Position, RunId, SessionKey, problem};
 use studio_projections::Page;
 use studio_projections::chat::sessions::SessionRow;
@@ -69,27 +71,37 @@ pub(crate) async fn add_fork(
     .await?;
     let key = SessionKey::new(new_id());
     let fork = SessionCommand::Fork { parent: parent.clone(), at, before: redone.as_ref().map(|run| run.position) };
-    let new_session = NewSession {
-        title: None,
-        target: target.clone(),
-        team: None,
-        supervised,
-        fork: Some(fork),
-        place: parent_at_fork.place,
+    let person = ctx.person();
+    let is_owner = parent_at_fork.owner == person.id;
+    let is_in_reach = parent_at_fork.place.project.as_ref().is_none_or(|project| person.belongs_to(project));
+    // A worktree is its chat's, and is as private.
+    let place = match parent_at_fork.place {
+        _ if !is_in_reach => ProjectPlace::default(),
+        place if is_owner => place,
+        place => ProjectPlace::in_folder_of(place.project),
     };
+    let new_session =
+        NewSession { title: None, target: target.clone(), team: None, supervised, fork: Some(fork), place };
     let mut session = new_session.create(&mut change, &key).await?;
     let mode = parent_at_fork.acp_settings.mode.filter(|_| target.backend == backend);
     change
         .decide(&mut session, SessionCommand::ChangeAcpSettings(AcpSettings { mode, ..parent_at_fork.acp_settings }))
         .await?;
-    change.decide(&mut session, SessionCommand::ChooseMode(parent_at_fork.mode)).await?;
+    change
+        .decide(
+            &mut session,
+            SessionCommand::ChooseMode(
+                parent_at_fork.mode.filter(|mode| *mode != Mode::Full || person.role.is_admin()),
+            ),
+        )
+        .await?;
     for id in parent_at_fork.patterns {
         change.decide(&mut session, SessionCommand::ApplyPattern { id, applied: true }).await?;
     }
 
     if let (Some(original_run), ForkPoint::Redo { text, skills, as_version, .. }) = (redone, point) {
         // A crew, a mission, a card or a job goes on in its own session, which must stay listed.
-        if *as_version && parent_at_fork.team.is_none() && parent_at_fork.card_dispatch.is_none() {
+        if *as_version && is_owner && parent_at_fork.team.is_none() && parent_at_fork.card_dispatch.is_none() {
             let chat = parent_at_fork.chat.unwrap_or_else(|| parent.clone());
             let (turn, turn_session) = reader.chat_versions(parent).await?.first_version_of(&original_run);
             let of = VersionOf { chat: chat.clone(), turn, turn_session };

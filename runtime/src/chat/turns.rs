@@ -64,6 +64,13 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
     }
     let mut session = change.load(Session::stream(&key)).await?;
     let is_new = !session.exists();
+    if is_new
+        && matches!(message.to, SessionTarget::ExistingOrNew(_))
+        && ctx.is_restricted()
+        && ctx.state().store.load(Session::stream(&key)).await?.exists()
+    {
+        return Err(Session::not_found().into());
+    }
     let current = if is_new { placement::initial_target(ctx, &message.target).await? } else { Target::of(&session) };
     let target = sessions::resolve_target(ctx, &message.target, current).await?;
     if is_new && !matches!(message.to, SessionTarget::Existing(_)) {

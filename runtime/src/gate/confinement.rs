@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use studio_domain::access::member_limits;
 use studio_domain::backends::backend;
 use studio_domain::chat::run::Prompt;
 use studio_domain::gate::mode::{Mode, Safeguards};
@@ -83,6 +84,11 @@ impl Enforcement {
         self.safeguards.in_force(chosen).map(Some).ok_or_else(refusal)
     }
 
+    /// A program is confined as a whole, with the Hermes home open to it, so it cannot take a member's turn.
+    pub fn can_confine_members(&self) -> bool {
+        self.exempt.is_some() || (self.safeguards.gate && self.safeguards.sandbox)
+    }
+
     /// The modes that can be chosen and then hold as they are. It is empty if there is nothing to choose between.
     pub fn choices(&self) -> Vec<Mode> {
         let can_enforce = self.safeguards.gate || self.safeguards.sandbox;
@@ -109,14 +115,32 @@ pub(crate) async fn require_enforceable(ctx: &Context, backend: &str, mode: Opti
     Ok(())
 }
 
-/// The mode that a turn's work and its agent ask for, or else its project's. A mode that the session has chosen comes before it.
-pub(crate) async fn requested_mode(ctx: &Context, run: &RunRow, prompt: &Prompt) -> Result<Option<Mode>> {
-    let agent = match &prompt.agent {
-        Some(id) => ctx.read_at(run.position).without_timeout().agent(id).await?,
-        None => None,
-    };
-    let project = ctx.read().await?.without_timeout().project_of(&run.session_key).await?;
-    Ok(Mode::strictest([prompt.mode, agent.and_then(|row| row.persona.mode)]).or(project.and_then(|row| row.spec.mode)))
+/// The modes that a turn asks for, apart from its session's.
+#[derive(Clone, Copy)]
+pub(crate) struct RequestedModes {
+    /// The stricter of its work's and its agent's.
+    of_work: Option<Mode>,
+    of_project: Option<Mode>,
+}
+
+impl RequestedModes {
+    pub async fn of(ctx: &Context, run: &RunRow, prompt: &Prompt) -> Result<Self> {
+        let agent = match &prompt.agent {
+            Some(id) => ctx.read_at(run.position).without_timeout().agent(id).await?,
+            None => None,
+        };
+        let project = ctx.read().await?.without_timeout().project_of(&run.session_key).await?;
+        let of_work = Mode::strictest([prompt.mode, agent.and_then(|row| row.persona.mode)]);
+        Ok(Self { of_work, of_project: project.and_then(|row| row.spec.mode) })
+    }
+
+    /// The session's own mode comes first, then the work's, then the project's. A member gets the strictest of them.
+    pub fn with(self, of_session: Option<Mode>, is_member: bool) -> Option<Mode> {
+        if is_member {
+            return Some(member_limits::mode_for_member(of_session, self.of_work, self.of_project));
+        }
+        of_session.or(self.of_work).or(self.of_project)
+    }
 }
 
 /// A session's mode, and what holds for its next turn.
@@ -142,12 +166,18 @@ pub async fn of_sessions(ctx: &Context, reader: &Reader<'_>, sessions: &[Session
         let enforcement = &enforcements[backend];
         let of_agent = session.agent.as_ref().and_then(|id| catalog.as_ref()?.get(id)?.1.mode);
         let project = projects.iter().find(|row| Some(&row.id) == session.place.project.as_ref());
+        let of_work = Mode::strictest([session.turn_mode, of_agent]);
+        let is_member = !ctx.person().role.is_admin();
         let chosen =
-            session.mode.or(Mode::strictest([session.turn_mode, of_agent])).or(project.and_then(|row| row.spec.mode));
+            RequestedModes { of_work, of_project: project.and_then(|row| row.spec.mode) }.with(session.mode, is_member);
         let in_force = enforcement.mode(chosen).ok().flatten();
         modes.push(SessionMode {
             mode: in_force.or(chosen).unwrap_or(Mode::Workspace),
-            confinement: enforcement.confinement(chosen),
+            confinement: if is_member && !enforcement.can_confine_members() {
+                Confinement::Refused
+            } else {
+                enforcement.confinement(chosen)
+            },
         });
     }
     Ok(modes)

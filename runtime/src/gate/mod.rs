@@ -8,4 +8,5 @@ pub mod plugin;
 pub(crate) mod programs;
 pub mod questions;
 pub mod sandbox_settings;
+mod session_search;
 pub mod steering;

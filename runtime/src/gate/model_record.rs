@@ -8,6 +8,7 @@ use studio_domain::{CommandError, ContextUse, RunId, problem};
 use studio_projections::Reader;
 use studio_projections::gate::model_calls::ModelCallRow;
 
+use crate::access::people;
 use crate::chat::turns;
 use crate::{Context, Result};
 
@@ -36,6 +37,7 @@ pub async fn list(reader: &Reader<'_>, run: &RunId) -> Result<Vec<ModelCallRow>>
 }
 
 pub async fn sent_call(ctx: &Context, reader: &Reader<'_>, run: &RunId, number: u32) -> Result<SentCall> {
+    people::require_own_request(ctx, &turns::find(reader, run).await?.run.user)?;
     let calls = reader.model_calls(run).await?;
     let call = calls.iter().find(|call| call.number == number);
     let call = call.ok_or_else(|| CommandError::NotFound(problem::no_such_model_call()))?.clone();

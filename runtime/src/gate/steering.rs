@@ -11,12 +11,15 @@ use crate::chat::sessions::TargetRequest;
 use crate::chat::turns::{self, Message, SessionTarget};
 use crate::{Context, Result};
 
-/// The model gets the message at its next call. If no turn at the gate can take it, it is sent as an ordinary message.
+/// The model gets the message at its next call. If no turn at the gate can take it, or the turn is someone else's, it
+/// is sent as an ordinary message.
 pub async fn steer(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, text: &str) -> Result<Commit> {
     let decide = |mut change: Change| async {
         ctx.store().load(Session::stream(key)).await?.require_open()?;
         let open_runs = ctx.read().await?.open_runs(Some(key)).await?;
-        if let Some(current) = open_runs.first().filter(|run| run.started_at.is_some() && run.summary_through.is_none())
+        if let Some(current) = open_runs
+            .first()
+            .filter(|run| run.started_at.is_some() && run.summary_through.is_none() && run.user == ctx.person().id)
         {
             let mut run = change.load(Run::stream(&current.id, key)).await?;
             let may_be_gated = run.gated_in.is_some() || run.recovery_point.is_none();

@@ -79,7 +79,7 @@ fn would_be_lost(run: &RunRow) -> bool {
 }
 
 async fn require_no_turns(ctx: &Context, counts: fn(&RunRow) -> bool) -> Result<()> {
-    let open_runs = ctx.read().await?.open_runs(None).await?;
+    let open_runs = ctx.unrestricted().read().await?.open_runs(None).await?;
     if open_runs
         .iter()
         .any(|run| run.claimed_by.is_some() && counts(run) && backend::server_of(&run.backend) == backend::DEFAULT)

@@ -100,7 +100,7 @@ async fn restart_agent_for_removed_keys(ctx: &Context, id: &str, agent: &AcpAgen
     if key_removals(ctx, Position::default()).await?.iter().all(|(_, at)| *at < Millis(0) + started) {
         return Ok(true);
     }
-    let open_runs = ctx.read().await?.open_runs(None).await?;
+    let open_runs = ctx.unrestricted().read().await?.open_runs(None).await?;
     let is_alone = open_runs.iter().filter(|run| run.backend == id && run.claimed_by.is_some()).count() <= 1;
     if is_alone {
         agent.restart();

@@ -181,7 +181,7 @@ async fn change_profiles(
 }
 
 async fn require_unused(ctx: &Context, profile: &str) -> Result<()> {
-    let open_runs = ctx.read().await?.open_runs(None).await?;
+    let open_runs = ctx.unrestricted().read().await?.open_runs(None).await?;
     if open_runs.iter().any(|run| backend::profile_of(&run.backend) == Some(profile)) {
         return Err(CommandError::Conflict(problem::in_mid_turn("profile")).into());
     }

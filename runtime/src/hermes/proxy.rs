@@ -10,6 +10,9 @@ use crate::backends::connection::monitor;
 use crate::effects::{self, EffectResult, RecordedEffect};
 use crate::{Context, Error, Result};
 
+/// A path that has one of these can read or continue a conversation, and the gateway does not know whose that is.
+const ABOUT_CHATS: [&str; 6] = ["sessions", "search", "runs", "responses", "conversations", "studio"];
+
 pub struct ProxyRequest {
     pub method: String,
     /// The path's segments, decoded.
@@ -28,6 +31,10 @@ pub async fn forward(
 ) -> Result<RecordedEffect<Forwarded>> {
     if path.iter().any(|part| matches!(part.as_str(), "." | "..")) {
         return Err(CommandError::Invalid(problem::dots_in_path()).into());
+    }
+    let names_session = headers.iter().any(|(name, _)| name.starts_with("x-hermes-session"));
+    if ctx.is_restricted() && (names_session || path.iter().any(|part| ABOUT_CHATS.contains(&part.as_str()))) {
+        return Err(CommandError::NotFound(problem::proxy_keeps_chats_private()).into());
     }
     for run in path.windows(2).filter(|pair| pair[0] == "runs").map(|pair| &pair[1]) {
         if is_studio_run(ctx, run).await? {

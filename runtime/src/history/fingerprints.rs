@@ -7,9 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use studio_domain::access::visibility::Resource;
+use studio_domain::chat::session::Session;
 use studio_domain::chat::session::SessionEventType;
 use studio_domain::hermes::host_events::{Host, HostEvent};
 use studio_domain::history::redaction::{Redaction, RedactionEvent, RedactionEventType};
+use studio_domain::teams::dispatch::Dispatch;
 use studio_domain::teams::task::Task;
 use studio_domain::{Actor, Aggregate, Event, Millis, Position};
 use studio_store::{Change, CommandOrigin, Entry, Filter, new_id, now};
@@ -162,6 +165,14 @@ pub async fn find_removals(ctx: &Context, after: Option<Position>, texts: Vec<St
     // A removal names one session, and may have taken others with it.
     let sessions = Filter { after, event_types: vec![SessionEventType::Erased.into()], ..Filter::default() };
     removals.erased.extend(ctx.store().read(&sessions, usize::MAX).await?.iter().map(|entry| entry.stream_id.clone()));
+    if ctx.is_restricted() {
+        let kinds = [Session::TYPE, Dispatch::TYPE, Task::TYPE];
+        let resources: Vec<_> =
+            removals.erased.iter().flat_map(|id| kinds.map(|kind| Resource::new(kind, id))).collect();
+        let visible =
+            ctx.read().await?.access_to_all(&resources).await?.into_iter().filter(|(_, access)| access.is_some());
+        removals.erased = visible.map(|(resource, _)| resource.id().to_owned()).collect();
+    }
     let search = move || {
         let fingerprints = records.iter().flat_map(|record| &record.spellings);
         let found = fingerprints.filter_map(|fingerprint| texts.iter().find_map(|text| fingerprint.find_in(text)));

@@ -4,5 +4,6 @@ pub mod audit;
 pub mod database;
 pub mod erasure;
 pub mod fingerprints;
+pub mod receipts;
 pub mod saved_queries;
 pub mod timeline;

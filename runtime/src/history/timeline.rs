@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use studio_domain::access::visibility::{Access, Resource};
 use studio_domain::chat::session::Session;
 use studio_domain::{CommandError, Language, Position, SessionKey, problem};
 use studio_projections::Difference;
@@ -9,10 +10,12 @@ use studio_projections::history::audit::AuditLine;
 use studio_projections::history::timeline::Timeline;
 use studio_store::Entry;
 
+use crate::access::people;
 use crate::{Context, Result};
 
 /// A deleted session has a timeline too.
 pub async fn of_session(ctx: &Context, key: &SessionKey) -> Result<Timeline> {
+    people::require_access(ctx, &Resource::session(key), Access::Read).await?;
     let timeline = ctx.projections().timeline(key).await?;
     if timeline.marks.is_empty() {
         return Err(Session::not_found().into());
@@ -21,7 +24,7 @@ pub async fn of_session(ctx: &Context, key: &SessionKey) -> Result<Timeline> {
 }
 
 async fn find_event(ctx: &Context, position: u64) -> Result<Arc<Entry>> {
-    let entry = ctx.store().entry(Position(i64::try_from(position).unwrap_or(i64::MAX))).await?;
+    let entry = ctx.log().entry(Position(i64::try_from(position).unwrap_or(i64::MAX))).await?;
     Ok(entry.ok_or(CommandError::NotFound(problem::no_such_event(position)))?)
 }
 

@@ -159,7 +159,7 @@ async fn running_jobs(ctx: &Context) -> Result<Vec<JobRow>> {
 }
 
 fn origin(row: &JobRow) -> CommandOrigin {
-    CommandOrigin::caused_by(Actor::system(), &row.fired.0, row.fired.1)
+    CommandOrigin::caused_by(Actor::system(), &row.fired.0, row.fired.1).on_behalf_of(&row.user)
 }
 
 fn run_of(job_run: &JobRunId) -> RunId {
@@ -205,7 +205,7 @@ async fn run_script(ctx: Context, row: JobRow) {
 /// answered. A job with a script gets its turn only after the script.
 pub(crate) async fn start_now(ctx: &Context, commit: &Commit) -> Result<()> {
     match commit.find(JobEventType::Fired) {
-        Some(fired) => advance(ctx, &JobId::new(&fired.stream_id)).await.map(drop),
+        Some(fired) => advance(&ctx.unrestricted(), &JobId::new(&fired.stream_id)).await.map(drop),
         None => Ok(()),
     }
 }

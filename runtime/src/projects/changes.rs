@@ -20,6 +20,7 @@ use tokio::task::block_in_place;
 
 use super::checkpoints::contents;
 use super::checkpoints::reading::{self, Checkpoint};
+use crate::access::own_folder;
 use crate::{Context, Result};
 
 /// A list has no more than this of one file's diff, and of all diffs. The others can be asked for one at a time.
@@ -244,8 +245,14 @@ pub async fn of_session(ctx: &Context, reader: &Reader<'_>, key: &SessionKey, on
 
 /// A file as it was just before a checkpoint, or as the checkpoint found it.
 pub async fn content_at(ctx: &Context, checkpoint: Position, path: &str, is_before: bool) -> Result<Vec<u8>> {
-    let file =
-        reading::at(ctx, checkpoint).await?.files.into_iter().find(|file| Path::new(&file.path) == Path::new(path));
+    let Checkpoint { folder, files, author, .. } = reading::at(ctx, checkpoint).await?;
+    // What a turn changed is as private as its chat. Anything else is for those who can open the folder.
+    if ctx.log().entry(checkpoint).await?.is_none()
+        && (matches!(author, ChangeAuthor::Turn(_)) || !own_folder::can_reach(ctx, &folder).await?)
+    {
+        return Err(CommandError::NotFound(problem::no_such_thing("checkpoint")).into());
+    }
+    let file = files.into_iter().find(|file| Path::new(&file.path) == Path::new(path));
     let version = file.and_then(|file| if is_before { file.before } else { file.after });
     let version = version.ok_or(CommandError::NotFound(problem::not_among_changes(format!("{path:.200}"))))?;
     Ok(contents::load(ctx, &version).await?.ok_or(CommandError::NotFound(problem::content_not_kept(path)))?)

@@ -18,6 +18,7 @@ use studio_projections::teams::dispatches::DispatchRow;
 use super::checkpoints::activities;
 use super::workplace::Workplace;
 use crate::Result;
+use crate::access::requester::Requester;
 use crate::chat::runner::execute::Runner;
 use crate::gate::{confinement, outside_command, programs, sandbox_settings};
 
@@ -58,6 +59,7 @@ async fn run_in_sandbox(runner: &Runner, command: &str, folder: &Path) -> Result
         temp: Some(temp.path().to_owned()),
         ..confinement::sandbox_for(ctx, Mode::Workspace, folder, &sandbox_settings::read(ctx, None).await?)
     };
+    let spec = Requester::of(ctx, &runner.run).await?.narrow(folder, spec);
     let shell = ["/bin/sh", "-c", outside_command::SCRIPT, command].map(String::from);
     let program = Program {
         command: ctx.config().launcher.to_string_lossy().into_owned(),

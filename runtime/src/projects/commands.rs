@@ -88,7 +88,8 @@ pub async fn change(ctx: &Context, origin: &CommandOrigin, id: &ProjectId, chang
         let mut spec = changes.applied_to(ctx, &old).await?;
         if spec.path != old.path {
             // A worktree belongs to the repository that it was made from.
-            let has_worktrees = !ctx.read().await?.worktrees(Some(id), true, Page::last(1)).await?.is_empty();
+            let has_worktrees =
+                !ctx.unrestricted().read().await?.worktrees(Some(id), true, Page::last(1)).await?.is_empty();
             if has_worktrees && Path::new(&old.path).is_dir() {
                 return Err(CommandError::Conflict(problem::project_has_worktrees().about("path")).into());
             }

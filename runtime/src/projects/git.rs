@@ -14,6 +14,8 @@ use studio_store::{Change, CommandOrigin, Commit, new_id};
 
 use super::changes::Review;
 use super::checkpoints::activities;
+use crate::access::people;
+use crate::access::requester::Wall;
 use crate::gate::{confinement, programs};
 use crate::{Context, Error, Result, effects};
 
@@ -46,6 +48,12 @@ pub(super) async fn repository(ctx: &Context, project: &ProjectId) -> Result<Rep
         // A push to a folder on this machine can write only there, and still has to read the project.
         read: vec![project.spec()?.path.clone().into()],
         ..SandboxSpec::default()
+    };
+    // A member's agent can write the repository's filters, which then run for whoever uses Git there.
+    let spec = if people::is_alone(ctx).await? {
+        spec
+    } else {
+        Wall::load(ctx).await?.around_repository(project.spec()?.path.as_ref(), spec)
     };
     let sandbox = GitSandbox { launcher: ctx.config().launcher.clone(), spec };
     let has_sandbox = programs::why_no_sandbox(ctx).await.is_none();

@@ -77,6 +77,13 @@ pub(crate) async fn apply(
         worktrees::require_possible(ctx, project).await?;
         place.worktree = Some(worktrees::request(change, project, key, Vec::new()).await?);
     }
+    if requested.mode.is_some() && !ctx.person().role.is_admin() {
+        let of_project =
+            ctx.unrestricted().read().await?.project(place.project.as_ref()).await?.and_then(|row| row.spec.mode);
+        if session.mode.zip(of_project).is_some_and(|(chosen, limit)| chosen > limit) {
+            return Err(CommandError::Forbidden(problem::mode_looser_than_project()).into());
+        }
+    }
     if place != old && !ctx.read().await?.open_runs(Some(key)).await?.is_empty() {
         return Err(CommandError::Conflict(problem::turn_still_open()).into());
     }

@@ -6,12 +6,13 @@ use studio_domain::backends::backend;
 use studio_domain::chat::session::{Session, Team};
 use studio_domain::projects::project::{Project, ProjectSpec};
 use studio_domain::projects::worktree::Worktree;
-use studio_domain::{CommandError, DispatchId, ProjectId, SessionKey, WorktreeId, problem};
-use studio_host::fs::root::Root;
+use studio_domain::{CommandError, DispatchId, ProjectId, SessionKey, UserId, WorktreeId, problem};
+use studio_host::fs::root::{Root, resolved};
 use studio_projections::teams::dispatches::DispatchRow;
 use studio_store::CommandOrigin;
 
 use super::{folders, worktrees};
+use crate::access::own_folder::OwnFolder;
 use crate::backends::connection::{Connection, monitor};
 use crate::chat::model_input::history::shorten;
 use crate::effects::run_blocking;
@@ -70,6 +71,16 @@ impl Workplace {
             workplace.folder = Some(worktrees::open_for_turn(ctx, origin, id).await?);
         }
         Ok(workplace)
+    }
+
+    /// Without a project, a person works in their own workspace. A member does so whatever folder a mission names.
+    pub fn of_person(mut self, ctx: &Context, connection: &Connection, user: &UserId, is_member: bool) -> Self {
+        if self.project.is_none() && connection.gate.is_some() {
+            let own = OwnFolder::on(ctx, connection, user).map(|own| own.workspace());
+            let is_own = |folder: &PathBuf| own.as_ref().is_some_and(|own| resolved(folder).starts_with(own));
+            self.folder = self.folder.filter(|folder| !is_member || is_own(folder)).or(own);
+        }
+        self
     }
 
     /// The folder, if it is a project's or a worktree's.

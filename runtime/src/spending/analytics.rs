@@ -8,8 +8,9 @@ use std::time::Duration;
 use chrono::{Datelike, NaiveDate};
 use studio_domain::jobs::job;
 use studio_domain::spending::budget::BudgetUsage;
-use studio_domain::{CommandError, Usage, problem};
+use studio_domain::{CommandError, Usage, UserId, problem};
 use studio_projections::Reader;
+use studio_projections::access::users::UserRow;
 use studio_projections::chat::runs::RunRow;
 use studio_projections::spending::analytics::{ActivityTotals, AnalyticsReport, ModelTotals, ToolTotals};
 use studio_projections::spending::breakdown::{Span, WorkTotals};
@@ -41,8 +42,13 @@ pub enum DayRange {
     Between(NaiveDate, NaiveDate),
 }
 
-pub async fn overview(ctx: &Context, range: DayRange, timezone: Option<&str>) -> Result<Overview> {
-    let reader = ctx.read().await?;
+pub async fn overview(
+    ctx: &Context,
+    range: DayRange,
+    timezone: Option<&str>,
+    user: Option<&UserId>,
+) -> Result<Overview> {
+    let reader = ctx.read().await?.counting_work_of(user);
     let mut report = report(&reader, range, timezone).await?;
     let mut all_time = reader.totals().await?.totals;
     all_time.add(&reader.running_totals().await?);
@@ -89,9 +95,9 @@ fn check_span(span: Span) -> Result<(), CommandError> {
     if is_valid { Ok(()) } else { Err(CommandError::Invalid(problem::bad_range(MAX_DAYS))) }
 }
 
-pub async fn breakdown(ctx: &Context, span: Span) -> Result<Breakdown> {
+pub async fn breakdown(ctx: &Context, span: Span, user: Option<&UserId>) -> Result<Breakdown> {
     check_span(span)?;
-    let reader = ctx.read().await?;
+    let reader = ctx.read().await?.counting_work_of(user);
     let (costliest, others) = reader.costliest_work(span, MAX_LISTED).await?;
     let previous_span = span.previous(now());
     let earlier = reader.totals_by_work(previous_span).await?;
@@ -111,6 +117,22 @@ pub async fn breakdown(ctx: &Context, span: Span) -> Result<Breakdown> {
 pub async fn turns_of_work(ctx: &Context, span: Span, work: &str) -> Result<Vec<(RunRow, String)>> {
     check_span(span)?;
     Ok(ctx.read().await?.costliest_turns(span, work, MAX_LISTED).await?)
+}
+
+/// What each person has used, the costliest first. Someone who is no admin gets only their own.
+pub async fn by_person(ctx: &Context, span: Span) -> Result<Vec<(UserRow, ActivityTotals)>> {
+    check_span(span)?;
+    let reader = ctx.read().await?;
+    let mut totals = reader.activity_by_user(span).await?;
+    let mut people: Vec<_> = reader
+        .users()
+        .await?
+        .into_iter()
+        .filter_map(|row| Some((totals.remove(&row.id)?, row)))
+        .map(|(totals, row)| (row, totals))
+        .collect();
+    people.sort_by(|(_, one), (_, other)| other.cost_usd().unwrap_or(0.0).total_cmp(&one.cost_usd().unwrap_or(0.0)));
+    Ok(people)
 }
 
 /// The tools with the highest `count`, highest first.

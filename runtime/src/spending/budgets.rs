@@ -82,7 +82,8 @@ pub async fn delete(ctx: &Context, origin: &CommandOrigin, id: &BudgetId) -> Res
 
 /// Adds a budget to a change, and returns its limit as it was stored.
 pub(crate) async fn add(ctx: &Context, change: &mut Change, budget_limit: BudgetLimit) -> Result<BudgetLimit> {
-    let reader = ctx.read().await?;
+    let all = ctx.unrestricted();
+    let reader = all.read().await?;
     let Some(free_slots) = (MAX_BUDGETS - 1).checked_sub(reader.budgets().await?.len()) else {
         return Err(CommandError::Conflict(problem::too_many(MAX_BUDGETS, "budgets")).into());
     };
@@ -170,7 +171,8 @@ impl<'a> BudgetCheck<'a> {
         let job = job.map(|job_run| Team::Job { job: job_run.job });
         let project = lineage.first().and_then(|session| session.place.project.as_ref());
         let covers = |budget_limit: &BudgetLimit| {
-            project.is_some_and(|project| budget_limit.covers_project(project))
+            budget_limit.covers_user(&run.user)
+                || project.is_some_and(|project| budget_limit.covers_project(project))
                 || lineage.iter().any(|session| {
                     [&session.team, &job].iter().any(|team| budget_limit.covers(&session.key, team.as_ref()))
                 })
@@ -203,7 +205,8 @@ pub(crate) async fn hold_to_budgets(ctx: &Context, reader: &Reader<'_>, open_run
     for run in open_runs.iter().filter(|run| run.claimed_by.is_none() && run.wait.is_none()) {
         let hold = check.hold_for(run, BudgetUsage::default()).await?;
         if hold != run.hold {
-            let origin = CommandOrigin::caused_by(Actor::system(), &run.correlation_id, run.position);
+            let origin =
+                CommandOrigin::caused_by(Actor::system(), &run.correlation_id, run.position).on_behalf_of(&run.user);
             ctx.store().execute(&origin, Run::stream(&run.id, &run.session_key), RunCommand::Hold(hold)).await?;
             changed = true;
         }

@@ -22,7 +22,8 @@ pub(crate) async fn require_unused(ctx: &Context, change: &mut Change, kind: Dep
     let uses = reader.dependents(kind, id).await?;
     let mut names: Vec<_> =
         uses.iter().filter(|dependent| dependent.blocks).map(|dependent| format!("“{}”", dependent.name)).collect();
-    if names.len() > MAX_NAMED {
+    let all = ctx.unrestricted().read().await?.dependents(kind, id).await?;
+    if all.iter().filter(|dependent| dependent.blocks).count() > names.len().min(MAX_NAMED) {
         names.truncate(MAX_NAMED);
         names.push("…".into());
     }

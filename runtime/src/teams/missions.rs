@@ -14,6 +14,7 @@ use studio_projections::teams::dispatches::DispatchView;
 use studio_store::{Change, CommandOrigin, Commit};
 
 use super::dispatches::{Advance, Subject, request_stop};
+use crate::access::own_folder::OwnFolder;
 use crate::backends::connection::monitor;
 use crate::chat::sessions;
 use crate::gate::{confinement, plugin};
@@ -59,7 +60,16 @@ pub async fn start(ctx: &Context, origin: &CommandOrigin, request: &MissionReque
             worktrees::require_possible(ctx, project).await?;
         }
         let projects_dir = match request.mission.projects_dir.as_str() {
-            "" => workplace::absolute_on(ctx, &request.mission.backend, "").await.to_string_lossy().into_owned(),
+            "" => {
+                let connection = monitor::connection_to(ctx, &request.mission.backend).await;
+                let own = OwnFolder::on(ctx, &connection, &ctx.person().id).map(|own| own.workspace());
+                own.unwrap_or_else(|| workplace::default_folder(ctx, &request.mission.backend, &connection))
+                    .to_string_lossy()
+                    .into_owned()
+            }
+            _ if !ctx.person().role.is_admin() => {
+                return Err(CommandError::Forbidden(problem::folder_out_of_reach()).into());
+            }
             written => written.to_owned(),
         };
         let spec = DispatchSpec {

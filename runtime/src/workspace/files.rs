@@ -59,7 +59,7 @@ impl WorkspaceFolder {
         Ok(of_profile.unwrap_or_else(|| Self::with_own_trash(ctx, path, folder_id(&real).as_str())))
     }
 
-    pub(super) async fn read<T: Send + 'static>(
+    pub(crate) async fn read<T: Send + 'static>(
         &self,
         read: impl FnOnce(Workspace) -> io::Result<T> + Send + 'static,
     ) -> Result<T> {

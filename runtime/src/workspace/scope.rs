@@ -9,13 +9,15 @@ use studio_domain::{CommandError, ProjectId, SessionKey, WorktreeId, problem};
 use studio_host::hermes::profiles::DEFAULT;
 
 use super::files::{self, WorkspaceFolder};
+use crate::access::own_folder::OwnFolder;
 use crate::backends::connection::monitor;
 use crate::gate::{confinement, programs};
 use crate::projects::workplace::Workplace;
 use crate::projects::{commands, folders, worktrees};
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
-/// The first of these that is set holds. With none, it is the active profile's workspace.
+/// The first of these that is set holds. With none, it is the caller's own workspace, which for the first owner is the
+/// active profile's.
 #[derive(Default)]
 pub struct FolderScope {
     pub session: Option<SessionKey>,
@@ -29,12 +31,26 @@ impl FolderScope {
         let path = match self {
             Self { session: Some(key), .. } => return of_session(ctx, key).await,
             Self { worktree: Some(id), .. } => {
-                worktrees::find(&ctx.read().await?, id).await?.worktree.open_checkout()?.path.clone()
+                let reader = ctx.read().await?;
+                let row = worktrees::find(&reader, id).await?;
+                commands::find(&reader, &row.project).await?;
+                row.worktree.open_checkout()?.path.clone()
             }
             Self { project: Some(id), .. } => commands::find(&ctx.read().await?, id).await?.spec.path,
-            Self { profile, .. } => return files::find_folder(ctx, profile.as_deref()).await,
+            Self { profile, .. } => return own_workspace(ctx, profile.as_deref()).await,
         };
         existing(ctx, path.into()).await
+    }
+}
+
+/// An admin can also name a profile's.
+async fn own_workspace(ctx: &Context, profile: Option<&str>) -> Result<WorkspaceFolder> {
+    let person = ctx.person();
+    let profile = profile.filter(|name| person.role.is_admin() && !name.trim().is_empty());
+    match OwnFolder::of(ctx, &person.id).filter(|_| profile.is_none()) {
+        Some(_) if !ctx.config().hermes_home.is_dir() => Err(Error::NoHome),
+        Some(own) => WorkspaceFolder::at(ctx, own.workspace()).await,
+        None => files::find_folder(ctx, profile).await,
     }
 }
 
@@ -46,7 +62,7 @@ async fn existing(ctx: &Context, path: PathBuf) -> Result<WorkspaceFolder> {
     WorkspaceFolder::at(ctx, path).await
 }
 
-/// The folder that the session's agent really works in.
+/// The folder that the session's agent really works in when the caller sends it a message.
 pub(crate) async fn of_session(ctx: &Context, key: &SessionKey) -> Result<WorkspaceFolder> {
     let session = ctx.store().load(Session::stream(key)).await?;
     session.require_open()?;
@@ -57,6 +73,11 @@ pub(crate) async fn of_session(ctx: &Context, key: &SessionKey) -> Result<Worksp
     } else if connection.executor.is_none() && connection.probe.runs && !connection.is_of_home() {
         // A file here with the same name would be another file.
         return Err(CommandError::NotFound(problem::agent_on_another_machine()).into());
+    }
+    let person = ctx.person();
+    let workplace = workplace.of_person(ctx, &connection, &person.id, !person.role.is_admin());
+    if !person.role.is_admin() && (connection.gate.is_none() || workplace.folder.is_none()) {
+        return own_workspace(ctx, None).await;
     }
     let of_program =
         programs::folder_of(ctx, &connection, &session, &workplace).transpose().map_err(CommandError::NotFound)?;

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use studio_domain::hermes::host_events::{HostEvent, HostEventType};
-use studio_domain::{Actor, CommandError, Event, Position, TerminalId, problem};
+use studio_domain::{Actor, CommandError, Event, Position, TerminalId, UserId, problem};
 use studio_host::workspace::terminal::Terminal;
 use studio_store::{CommandOrigin, new_id};
 use tokio::sync::watch;
 
+use crate::access::people;
 use crate::effects::{self, EffectResult, run_blocking};
 use crate::projects::checkpoints::activities;
 use crate::{Context, Error, Result};
@@ -24,8 +24,9 @@ pub struct OpenTerminal {
     pub terminal: Terminal,
     pub command: Vec<String>,
     pub folder: PathBuf,
-    /// The user has asked to close it.
-    is_closing: AtomicBool,
+    opened_by: UserId,
+    /// Who has asked to close it.
+    closed_by: OnceLock<Actor>,
 }
 
 /// The open terminals. Ids increase with time, so they are in the order of opening.
@@ -60,6 +61,7 @@ pub async fn open(
         .map_or_else(|_| home.join(folder), |rest| home.join(rest))
         .components()
         .collect();
+    let opened_by = ctx.person().id.clone();
     let spawn = run_blocking(move || {
         let id = TerminalId::new(new_id());
         let terminal = Terminal::open(&command, &folder, size)?;
@@ -69,7 +71,7 @@ pub async fn open(
             folder: folder.display().to_string(),
         };
         Ok(EffectResult::new(
-            Arc::new(OpenTerminal { id, terminal, command, folder, is_closing: false.into() }),
+            Arc::new(OpenTerminal { id, terminal, command, folder, opened_by, closed_by: OnceLock::new() }),
             [opened],
         ))
     });
@@ -109,9 +111,11 @@ pub fn resize(ctx: &Context, id: &TerminalId, (cols, rows): (u16, u16)) -> Resul
 
 async fn record_exit(ctx: Context, open: Arc<OpenTerminal>) {
     let exit_code = open.terminal.exit().await.code;
-    let actor = if open.is_closing.load(Ordering::Relaxed) { Actor::user() } else { Actor::system() };
+    let actor = open.closed_by.get().cloned().unwrap_or_else(Actor::system);
     let closed = HostEvent::TerminalClosed { terminal: open.id.clone(), exit_code };
-    if let Err(error) = effects::record_host_event(&ctx, &CommandOrigin::new(actor), closed).await {
+    if let Err(error) =
+        effects::record_host_event(&ctx, &CommandOrigin::new(actor).on_behalf_of(&open.opened_by), closed).await
+    {
         tracing::warn!("the end of terminal {} was not recorded: {error}", open.id);
     }
     ctx.state().terminals.0.send_modify(|all| drop(all.remove(&open.id)));
@@ -126,7 +130,7 @@ async fn end_terminal(ctx: &Context, open: Arc<OpenTerminal>) {
 /// Closes a terminal. It is not an error if the terminal has already ended.
 pub async fn close(ctx: &Context, id: &TerminalId) -> Result<Position> {
     if let Ok(open) = find(ctx, id) {
-        open.is_closing.store(true, Ordering::Relaxed);
+        open.closed_by.get_or_init(|| ctx.person().actor());
         end_terminal(ctx, open).await;
     }
     Ok(ctx.store().head().await?)
@@ -134,4 +138,24 @@ pub async fn close(ctx: &Context, id: &TerminalId) -> Result<Position> {
 
 pub(crate) async fn close_all(ctx: &Context) {
     futures::future::join_all(list(ctx).into_iter().map(|open| end_terminal(ctx, open))).await;
+}
+
+/// Closes a terminal as soon as the person who opened it is disabled, or is no admin any more.
+pub(crate) async fn close_those_of_former_admins(ctx: Context) {
+    let mut rights = ctx.store().watch_rights();
+    let mut opened = ctx.state().terminals.0.subscribe();
+    loop {
+        for open in list(&ctx) {
+            // If the check itself fails, the terminal stays. Its connections end, because their check fails too.
+            if people::find(&ctx, &open.opened_by).await.is_ok_and(|person| person.is_none_or(|it| !it.role.is_admin()))
+            {
+                end_terminal(&ctx, open).await;
+            }
+        }
+        tokio::select! {
+            Ok(()) = rights.changed() => {}
+            Ok(()) = opened.changed() => {}
+            else => std::future::pending().await,
+        }
+    }
 }

@@ -4,6 +4,8 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use studio_domain::UserId;
+use studio_domain::access::visibility::Resource;
 use studio_domain::chat::output::Output;
 use studio_domain::chat::run::Run;
 use studio_domain::{Actor, Aggregate, Event, EventType, Millis, Position, SessionKey};
@@ -29,6 +31,9 @@ pub struct Metadata {
     /// In milliseconds. Set only for an event that is recorded some time after it occurred.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub occurred_at: Option<String>,
+    /// The person whose work it is. It is left out for the first owner.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<UserId>,
 }
 
 #[derive(Debug)]
@@ -76,6 +81,15 @@ impl Entry {
     /// The time that people are shown. For an imported event it is earlier than `recorded_at`.
     pub fn occurred_at(&self) -> Millis {
         self.metadata.occurred_at.as_ref().and_then(|at| at.parse().ok()).map_or(self.recorded_at, Millis)
+    }
+
+    /// The person who did it, or for whom an agent or Studio did it.
+    pub fn user(&self) -> UserId {
+        self.metadata.user.clone().unwrap_or_else(UserId::first_owner)
+    }
+
+    pub fn resource(&self) -> Resource {
+        Resource::of_stream(&self.stream_type, &self.stream_id, self.subject.as_ref())
     }
 
     pub fn event_type(&self) -> EventType<'_> {

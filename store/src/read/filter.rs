@@ -32,6 +32,46 @@ pub struct Filter {
     pub only_failed_tools: bool,
     pub newest_first: bool,
     pub skip: i64,
+    /// `None` is every stream.
+    pub visible: Option<Arc<VisibleStreams>>,
+}
+
+/// The part of the log that one person may see.
+#[derive(Debug, Default)]
+pub struct VisibleStreams {
+    pub sessions: Vec<String>,
+    /// Each by its type and its id.
+    pub streams: Vec<(String, String)>,
+    /// The types whose streams are all visible, unless they are filed under a session.
+    pub stream_types: Vec<&'static str>,
+    /// Whether they are a large part of the log. It is then read in order, and otherwise through its indexes.
+    pub are_many: bool,
+}
+
+impl VisibleStreams {
+    /// Begins a query for the entries after a position. A session is a row with no type.
+    fn select(&self, columns: &str, after: Position) -> Sql {
+        let types = self.stream_types.iter().map(|kind| format!("'{kind}'")).chain(["''".into()]);
+        let types = types.collect::<Vec<_>>().join(", ");
+        let condition = if self.are_many {
+            format!(
+                "(subject IN (SELECT value ->> 1 FROM {{rows}} WHERE value ->> 0 = '') OR subject IS NULL AND (\
+                 aggregate_type IN ({types}) OR \
+                 (aggregate_type, aggregate_id) IN (SELECT value ->> 0, value ->> 1 FROM {{rows}})))"
+            )
+        } else {
+            format!(
+                "position IN (\
+                 SELECT position FROM {{rows}} CROSS JOIN events WHERE value ->> 0 = '' AND subject = value ->> 1 \
+                 UNION ALL SELECT position FROM {{rows}} CROSS JOIN events \
+                 WHERE aggregate_type = value ->> 0 AND aggregate_id = value ->> 1 AND subject || '' IS NULL \
+                 UNION ALL SELECT position FROM events WHERE aggregate_type IN ({types}) AND subject || '' IS NULL)"
+            )
+        };
+        let sessions = self.sessions.iter().map(|key| vec![json!(""), json!(key)]);
+        let rows = sessions.chain(self.streams.iter().map(|(kind, id)| vec![json!(kind), json!(id)]));
+        Sql::with_rows(format!("SELECT {columns} FROM events WHERE {condition} AND position > $2"), rows).bind(after.0)
+    }
 }
 
 /// The streams, or the sessions, that some rows were folded from.
@@ -49,9 +89,12 @@ impl Filter {
             .push_bound("OFFSET", (self.skip > 0).then_some(self.skip))
     }
 
-    fn select(&self, columns: &str) -> Sql {
-        let mut sql = Sql::new(format!("SELECT {columns} FROM events WHERE position > $1"))
-            .bind(self.after.0)
+    pub(crate) fn select(&self, columns: &str) -> Sql {
+        let start = match &self.visible {
+            Some(visible) => visible.select(columns, self.after),
+            None => Sql::new(format!("SELECT {columns} FROM events WHERE position > $1")).bind(self.after.0),
+        };
+        let mut sql = start
             .push_bound("AND position <=", self.until.map(|until| until.0))
             .push_bound("AND subject =", self.subject.as_ref().map(SessionKey::as_str))
             .push_bound("AND aggregate_type =", self.stream_type.as_deref())

@@ -2,6 +2,7 @@
 
 pub(crate) mod chain;
 pub(crate) mod entry;
+pub(crate) mod excerpt;
 pub(crate) mod filter;
 pub(crate) mod pages;
 pub(crate) mod tail;

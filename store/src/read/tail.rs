@@ -8,6 +8,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use sqlx::PgPool;
 use sqlx::postgres::PgListener;
+use studio_domain::access::visibility::{may_change_rights, may_change_shares};
 use studio_domain::{Position, SessionKey};
 use tokio::sync::{Notify, broadcast, watch};
 use tokio::task::JoinSet;
@@ -32,8 +33,28 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 pub(crate) struct Feed {
     waker: Arc<Notify>,
     head: watch::Receiver<Position>,
+    access: Arc<AccessChanges>,
     live: Arc<Mutex<Channels>>,
     _tasks: JoinSet<()>,
+}
+
+/// Each is raised before any tail is handed the event that raises it.
+#[derive(Default)]
+struct AccessChanges {
+    rights: watch::Sender<Position>,
+    shares: watch::Sender<Position>,
+}
+
+impl AccessChanges {
+    fn note(&self, entries: &[Arc<Entry>]) {
+        for entry in entries {
+            if may_change_rights(&entry.stream_type, entry.event_type()) {
+                self.rights.send_replace(entry.position);
+            } else if may_change_shares(&entry.stream_type, entry.event_type()) {
+                self.shares.send_replace(entry.position);
+            }
+        }
+    }
 }
 
 /// One channel for the whole log, and one for each followed session, so that a delta wakes only its session's tails. A
@@ -49,8 +70,9 @@ impl Feed {
         if let Db::Postgres(pool) = &log {
             tasks.spawn(listen_for_appends(pool.clone(), waker.clone()));
         }
-        tasks.spawn(publish_new_entries(log, waker.clone(), head_sender, live.clone()));
-        Ok(Self { waker, head, live, _tasks: tasks })
+        let access = Arc::<AccessChanges>::default();
+        tasks.spawn(publish_new_entries(log, waker.clone(), head_sender, access.clone(), live.clone()));
+        Ok(Self { waker, head, access, live, _tasks: tasks })
     }
 
     /// The appender notifies this after each commit.
@@ -66,7 +88,13 @@ impl Feed {
     }
 }
 
-async fn publish_new_entries(log: Db, waker: Arc<Notify>, head: watch::Sender<Position>, live: Arc<Mutex<Channels>>) {
+async fn publish_new_entries(
+    log: Db,
+    waker: Arc<Notify>,
+    head: watch::Sender<Position>,
+    access: Arc<AccessChanges>,
+    live: Arc<Mutex<Channels>>,
+) {
     let mut pages = Pages::new(log, Filter { after: *head.borrow(), ..Filter::default() }, PAGE_BYTES);
     let mut recent = VecDeque::<Arc<Entry>>::new();
     let mut recent_bytes = 0;
@@ -82,6 +110,7 @@ async fn publish_new_entries(log: Db, waker: Arc<Notify>, head: watch::Sender<Po
             {
                 recent_bytes -= size(&oldest);
             }
+            access.note(&entries);
             // Move the head first. Then any entry that a tail misses is at or before the head that it reads next.
             head.send_replace(pages.after());
             publish(&live.lock(), &entries);
@@ -145,6 +174,16 @@ impl Store {
         let live = self.feed.subscribe(&subject);
         let pages = self.small_pages(Filter { after, subject, ..Filter::default() });
         Tail { store: self.clone(), pages, backlog: VecDeque::new(), is_behind: true, live }
+    }
+
+    /// Changes whenever a login may have ended, or a person's rights may have changed.
+    pub fn watch_rights(&self) -> watch::Receiver<Position> {
+        self.feed.access.rights.subscribe()
+    }
+
+    /// Changes whenever who sees something may have changed.
+    pub fn watch_shares(&self) -> watch::Receiver<Position> {
+        self.feed.access.shares.subscribe()
     }
 
     /// The head as this node last saw it.

@@ -9,6 +9,7 @@ use futures::future::BoxFuture;
 use postgres_es::PostgresEventRepository;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
+use studio_domain::access::visibility::Resource;
 use studio_domain::history::redaction::blobs_in;
 use studio_domain::{Actor, BlobHash, EventType, Millis, Position, SessionKey, StoredAggregate, StoredEvent, StreamId};
 
@@ -104,6 +105,12 @@ impl Store {
     pub fn load<A: StoredAggregate>(&self, stream: StreamId<A>) -> BoxFuture<'_, Result<Loaded<A>>> {
         Box::pin(async move {
             let mut loaded = Loaded { stream, state: A::default(), version: 0 };
+            if !self
+                .may_load(|| Resource::of_stream(A::TYPE, &loaded.stream.id, loaded.stream.subject.as_ref()))
+                .await?
+            {
+                return Ok(loaded);
+            }
             let Db::Postgres(pool) = self.log.clone() else {
                 return self.refresh(loaded).await;
             };

@@ -111,6 +111,7 @@ impl Store {
 
     fn append(&self, change: Change, metadata: Metadata, waits_out_outages: bool) -> BoxFuture<'_, Result<Commit>> {
         Box::pin(async move {
+            self.check_change(&change).await?;
             let append = Arc::new(Append::new(change, metadata));
             let outage_pauses =
                 std::iter::repeat_n(Duration::from_secs(1), if waits_out_outages { OUTAGE_RETRIES } else { 0 });

@@ -1,5 +1,6 @@
 //! Who sends a command, and what caused it.
 
+use studio_domain::UserId;
 use studio_domain::{Actor, Position};
 
 use crate::read::chain::digest;
@@ -11,6 +12,8 @@ pub struct CommandOrigin {
     correlation_id: String,
     cause: Option<Position>,
     idempotency: Option<Idempotency>,
+    /// The person whose work it is, when the actor is not that person.
+    on_behalf_of: Option<UserId>,
     pub(crate) waits_out_outages: bool,
 }
 
@@ -32,7 +35,14 @@ impl Idempotency {
 impl CommandOrigin {
     /// The start of a new chain of causes.
     pub fn new(actor: Actor) -> Self {
-        Self { actor, correlation_id: new_id(), cause: None, idempotency: None, waits_out_outages: false }
+        Self {
+            actor,
+            correlation_id: new_id(),
+            cause: None,
+            idempotency: None,
+            on_behalf_of: None,
+            waits_out_outages: false,
+        }
     }
 
     /// A consequence of the event at `cause`.
@@ -42,16 +52,29 @@ impl CommandOrigin {
             correlation_id: correlation_id.to_owned(),
             cause: Some(cause),
             idempotency: None,
+            on_behalf_of: None,
             waits_out_outages: false,
         }
     }
 
     /// For what Studio records on the way to carrying out this command. It is a command of its own, with no key.
     pub fn by_system(&self) -> Self {
-        Self { actor: Actor::system(), idempotency: None, ..self.clone() }
+        Self { actor: Actor::system(), idempotency: None, on_behalf_of: Some(self.user()), ..self.clone() }
     }
 
-    pub fn with_idempotency(self, idempotency: Idempotency) -> Self {
+    pub fn on_behalf_of(self, user: &UserId) -> Self {
+        Self { on_behalf_of: Some(user.clone()), ..self }
+    }
+
+    fn user(&self) -> UserId {
+        self.on_behalf_of.clone().or(self.actor.user_id()).unwrap_or_else(UserId::first_owner)
+    }
+
+    /// Each person has their own keys, so nobody can be given the reply to another's command.
+    pub fn with_idempotency(self, mut idempotency: Idempotency) -> Self {
+        if !self.user().is_first_owner() {
+            idempotency.command_id = digest([self.user().as_str(), &idempotency.command_id]);
+        }
         Self { idempotency: Some(idempotency), ..self }
     }
 
@@ -74,6 +97,7 @@ impl CommandOrigin {
             command_id: key.map_or_else(new_id, |key| key.command_id.clone()),
             request_hash: key.map(|key| key.request_hash.clone()),
             occurred_at: None,
+            user: Some(self.user()).filter(|user| !user.is_first_owner()),
         }
     }
 }

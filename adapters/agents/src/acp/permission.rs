@@ -67,6 +67,7 @@ impl Permission {
             },
             from_plugin: false,
             gate: None,
+            approver: Default::default(),
         }
     }
 

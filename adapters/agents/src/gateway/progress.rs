@@ -190,6 +190,7 @@ impl TurnProgress {
             reason,
             from_plugin: false,
             gate: None,
+            approver: Default::default(),
             patterns: Vec::new(),
             scopes: if folder.is_some() {
                 vec![ApprovalScope::Once, ApprovalScope::Session, ApprovalScope::Always]
@@ -238,6 +239,7 @@ fn hermes_question(
         folder,
         from_plugin: false,
         gate: None,
+        approver: Default::default(),
     }
 }
 

@@ -82,7 +82,7 @@ pub(crate) fn or_dot(path: &str) -> &str {
 }
 
 /// Turns "not found" into `None`.
-pub(crate) fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+pub fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     match outcome {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         outcome => outcome.map(Some),

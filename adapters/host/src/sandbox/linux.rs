@@ -27,13 +27,14 @@ const WANTED: ABI = ABI::V9;
 
 /// Confines this process, and returns the command for it to become.
 pub(super) fn confined_command(spec: &SandboxSpec, rules: &[PathRule], program: &OsString) -> io::Result<Command> {
-    let version = restrict_files(rules)?;
+    let version = restrict_files(rules, !spec.is_walled)?;
     drop_capabilities()?;
     restrict_system_calls(spec, version >= WANTED).map_err(io::Error::other)?;
     Ok(Command::new(program))
 }
 
-fn restrict_files(rules: &[PathRule]) -> io::Result<ABI> {
+/// With `lists_hidden`, the names in a hidden folder can be listed. That is the price of listing the folders above it.
+fn restrict_files(rules: &[PathRule], lists_hidden: bool) -> io::Result<ABI> {
     let required =
         Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(AccessFs::from_all(REQUIRED));
     let required = required.map_err(|_| io::Error::other(problem::sandbox_needs_landlock()))?;
@@ -42,7 +43,7 @@ fn restrict_files(rules: &[PathRule]) -> io::Result<ABI> {
         wanted.scope(Scope::from_all(WANTED))?.create()
     };
     let mut ruleset = create().map_err(io::Error::other)?;
-    allow(&mut ruleset, Path::new("/"), Access::Read, rules)?;
+    allow(&mut ruleset, Path::new("/"), Access::Read, rules, lists_hidden)?;
     match ruleset.restrict_self().map_err(io::Error::other)?.landlock {
         LandlockStatus::Available { effective_abi, .. } => Ok(effective_abi),
         _ => Err(io::Error::other(problem::sandbox_needs_landlock())),
@@ -53,7 +54,13 @@ fn restrict_files(rules: &[PathRule]) -> io::Result<ABI> {
 ///
 /// Landlock can only add to what a folder allows. So a folder that holds something with less access gets only that
 /// much, and each of its entries gets a rule of its own.
-fn allow(ruleset: &mut RulesetCreated, path: &Path, inherited: Access, rules: &[PathRule]) -> io::Result<()> {
+fn allow(
+    ruleset: &mut RulesetCreated,
+    path: &Path,
+    inherited: Access,
+    rules: &[PathRule],
+    lists_hidden: bool,
+) -> io::Result<()> {
     let (access, inside) = match rules {
         [(first, access), inside @ ..] if first == path => (*access, inside),
         _ => (inherited, rules),
@@ -61,7 +68,7 @@ fn allow(ruleset: &mut RulesetCreated, path: &Path, inherited: Access, rules: &[
     // What is missing cannot be read, but could be made.
     let counts = |(path, _): &&PathRule| access == Access::Write || path.exists();
     let least = inside.iter().filter(counts).map(|(_, access)| *access).fold(access, Access::min);
-    let listing = if access > Access::Hidden { AccessFs::ReadDir.into() } else { BitFlags::EMPTY };
+    let listing = if access > Access::Hidden && lists_hidden { AccessFs::ReadDir.into() } else { BitFlags::EMPTY };
     add_rule(ruleset, path, rights(least) | listing)?;
     let mut entries: Vec<_> =
         inside.iter().filter_map(|(inner, _)| Some(path.join(inner.strip_prefix(path).ok()?.iter().next()?))).collect();
@@ -77,6 +84,7 @@ fn allow(ruleset: &mut RulesetCreated, path: &Path, inherited: Access, rules: &[
             &entry,
             access,
             &from_entry[..from_entry.partition_point(|(inner, _)| inner.starts_with(&entry))],
+            lists_hidden,
         )?;
     }
     Ok(())

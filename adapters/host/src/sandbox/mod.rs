@@ -39,6 +39,9 @@ pub fn launch(spec: &SandboxSpec, program: &OsString, arguments: &[OsString]) ->
     let rules = paths::rules_for(spec, dirs::home_dir().as_deref());
     let mut command = confined_command(spec, &rules, program)?;
     command.envs(spec.temp.iter().map(|temp| ("TMPDIR", temp)));
+    if let Some(temp) = spec.temp.as_ref().filter(|_| spec.is_walled) {
+        command.envs([("XDG_CACHE_HOME", temp.join("cache")), ("npm_config_cache", temp.join("npm"))]);
+    }
     Err(command.args(arguments).exec())
 }
 

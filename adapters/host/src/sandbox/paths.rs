@@ -85,6 +85,30 @@ const READABLE_IN_HERMES_HOME: [&str; 12] = [
     "cache/documents",
     "cache/audio",
 ];
+/// The part of those that a walled program may read. The rest holds what people's turns have left.
+const SHARED_IN_HERMES_HOME: [&str; 4] = ["skills", "optional-skills", "bin", "node"];
+/// Where people and their programs keep files. A walled program reads only what it is given in these.
+const PERSONAL_FOLDERS: [&str; 9] =
+    ["/home", "/root", "/Users", "/tmp", "/var/tmp", "/srv", "/mnt", "/media", "/Volumes"];
+/// In a user's home folder: the programs that a walled one may still run.
+const TOOLCHAINS: [&str; 16] = [
+    ".gitconfig",
+    ".local/bin",
+    ".local/lib",
+    ".local/share/uv",
+    ".local/share/mise",
+    ".cargo/bin",
+    ".cargo/registry",
+    ".rustup",
+    ".nvm",
+    ".volta",
+    ".bun/bin",
+    ".deno/bin",
+    ".pyenv",
+    ".asdf",
+    ".sdkman",
+    "go/bin",
+];
 const DEVICES: [&str; 9] = ["null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm"];
 /// Hermes keeps the variables of its other shells in the temporary folder, under names that begin like this.
 const SHELL_SNAPSHOT_PREFIX: &str = "hermes-snap-";
@@ -129,6 +153,18 @@ pub(super) fn rules_for(spec: &SandboxSpec, home: Option<&Path>) -> Vec<PathRule
     };
     let mut rules = Rules::default();
     rules.set(Path::new("/"), Access::Read);
+    if spec.is_walled {
+        let homes: Vec<_> =
+            home.into_iter().chain(spec.user_home.as_deref()).filter(|home| home.parent().is_some()).collect();
+        for folder in
+            PERSONAL_FOLDERS.iter().map(Path::new).chain(homes.iter().copied()).filter(|folder| folder.exists())
+        {
+            rules.set(folder, Access::Hidden);
+        }
+        for toolchain in homes.iter().flat_map(|home| TOOLCHAINS.map(|name| home.join(name))) {
+            rules.let_read(&toolchain);
+        }
+    }
     let writable: Vec<_> = spec.write.iter().chain(&spec.own_folders).chain(&spec.temp).map(expand).collect();
     // One that is inside another needs no rule, and may have been replaced by a link.
     let is_outermost = |path: &&PathBuf| {
@@ -143,7 +179,7 @@ pub(super) fn rules_for(spec: &SandboxSpec, home: Option<&Path>) -> Vec<PathRule
     for folder in spec.write.iter().map(expand).filter(|folder| is_outermost(&folder)) {
         std::fs::create_dir_all(folder).ok();
     }
-    let caches = home.filter(|_| !spec.read_only).map(package_caches).unwrap_or_default();
+    let caches = home.filter(|_| !spec.read_only && !spec.is_walled).map(package_caches).unwrap_or_default();
     for path in writable.iter().filter(is_outermost).chain(&caches) {
         rules.set(path, Access::Write);
     }
@@ -161,7 +197,8 @@ pub(super) fn rules_for(spec: &SandboxSpec, home: Option<&Path>) -> Vec<PathRule
     for path in spec.hide.iter().chain(&spec.hermes_homes).map(expand).chain(credentials).chain(shell_snapshots()) {
         rules.set(&path, Access::Hidden);
     }
-    let in_homes = spec.hermes_homes.iter().flat_map(|home| READABLE_IN_HERMES_HOME.map(|name| home.join(name)));
+    let readable: &[&str] = if spec.is_walled { &SHARED_IN_HERMES_HOME } else { &READABLE_IN_HERMES_HOME };
+    let in_homes = spec.hermes_homes.iter().flat_map(|home| readable.iter().map(|name| home.join(name)));
     for path in spec.read.iter().map(expand).chain(in_homes) {
         rules.let_read(&path);
     }

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-const SECRET_VARIABLES: [&str; 11] = [
+const SECRET_VARIABLES: [&str; 12] = [
+    "STUDIO_OIDC_CLIENT_SECRET",
     "STUDIO_SECRET_KEY",
     "STUDIO_METRICS_TOKEN",
     "OTEL_EXPORTER_OTLP_HEADERS",

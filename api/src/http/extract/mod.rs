@@ -5,3 +5,4 @@ pub(crate) mod body;
 pub(crate) mod path;
 pub(crate) mod profile;
 pub(crate) mod query;
+pub mod visit;

@@ -7,8 +7,12 @@ use axum::http::{HeaderMap, HeaderName};
 use axum::middleware::Next;
 use axum::response::{AppendHeaders, Response};
 use cookie::{Cookie, SameSite};
-use studio_runtime::access::login::{self, AuthResult, LOGIN_LIFETIME};
+use std::sync::Arc;
+use studio_domain::Position;
+use studio_domain::access::person::Person;
+use studio_runtime::access::login::{self, Admission, LOGIN_LIFETIME};
 use studio_runtime::{Context, Principal};
+use tokio::sync::watch;
 
 use super::client::Client;
 use crate::http::app::App;
@@ -19,7 +23,10 @@ pub const COOKIE: &str = "hermes-auth";
 #[derive(Clone)]
 pub struct Caller {
     pub tokens: Vec<String>,
-    pub auth: AuthResult,
+    /// `None` if the caller is refused.
+    pub admitted: Option<(Admission, Arc<Person>)>,
+    /// It was taken before the tokens were checked, so no later change is missed.
+    pub rights: watch::Receiver<Position>,
 }
 
 impl FromRequestParts<App> for Caller {
@@ -30,32 +37,43 @@ impl FromRequestParts<App> for Caller {
             return Ok(known.clone());
         }
         let tokens = tokens(&parts.headers, &app.cookie_name);
-        let caller = Self { auth: login::authenticate(&app.system_context(), &tokens).await?, tokens };
+        let ctx = app.system_context();
+        let rights = ctx.log().watch_rights();
+        let admitted =
+            login::authenticate(&ctx, &tokens).await?.map(|(admission, person)| (admission, Arc::new(person)));
+        let caller = Self { tokens, admitted, rights };
         parts.extensions.insert(caller.clone());
         Ok(caller)
     }
 }
 
-/// The only way for a handler to get the owner's context.
+/// The only way for a handler to get the caller's context.
 impl FromRequestParts<App> for Context {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        match Caller::from_request_parts(parts, app).await?.auth {
-            AuthResult::Refused => Err(ApiError::Unauthorized),
-            AuthResult::NotRequired | AuthResult::Token | AuthResult::SignedIn(_) => {
-                Ok(app.studio.context(Principal::Owner))
-            }
+        if let Some(known) = parts.extensions.get::<Self>() {
+            return Ok(known.clone());
         }
+        let (_, person) = Caller::from_request_parts(parts, app).await?.admitted.ok_or(ApiError::Unauthorized)?;
+        Ok(app.studio.context(Principal::Person(person)))
     }
 }
 
 impl Caller {
-    /// Checks the login again, for a long-lived connection. If the check itself fails, the answer is no.
+    pub fn admission(&self) -> Option<&Admission> {
+        self.admitted.as_ref().map(|(admission, _)| admission)
+    }
+
+    pub fn person(&self) -> Option<&Person> {
+        self.admitted.as_ref().map(|(_, person)| &**person)
+    }
+
+    /// Whether a long-lived connection still has the rights that it began with. If the check itself fails, it has not.
     pub async fn is_still_admitted(&self, app: &App) -> bool {
-        let auth = login::authenticate(&app.system_context(), &self.tokens).await;
-        auth.inspect_err(|error| tracing::warn!("a login could not be checked: {error}"))
-            .is_ok_and(|auth| auth != AuthResult::Refused)
+        let now = login::authenticate(&app.system_context(), &self.tokens).await;
+        now.inspect_err(|error| tracing::warn!("a login could not be checked: {error}"))
+            .is_ok_and(|now| now.is_some_and(|(_, person)| Some(&person) == self.person()))
     }
 }
 
@@ -66,7 +84,7 @@ impl FromRequestParts<App> for PrivateNetworkOnly {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let needs_no_login = Caller::from_request_parts(parts, app).await?.auth == AuthResult::NotRequired;
+        let needs_no_login = Caller::from_request_parts(parts, app).await?.admission() == Some(&Admission::NotRequired);
         if needs_no_login && Client::from_request_parts(parts, app).await?.is_forwarded_from_outside {
             Err(ApiError::Unauthorized)
         } else {
@@ -76,7 +94,7 @@ impl FromRequestParts<App> for PrivateNetworkOnly {
 }
 
 pub async fn require_login(ctx: Context, mut request: Request, next: Next) -> Response {
-    // The body's extractor takes the command's actor from it.
+    // The route checks its requirement against it, and the body's extractor takes the command's actor from it.
     request.extensions_mut().insert(ctx);
     next.run(request).await
 }

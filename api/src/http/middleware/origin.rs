@@ -9,8 +9,8 @@ use axum::http::header::{HOST, ORIGIN, REFERER, USER_AGENT};
 use axum::http::uri::Authority;
 use axum::middleware::Next;
 use axum::response::Response;
-use studio_domain::problem;
-use studio_runtime::access::login;
+use studio_domain::{UserId, problem};
+use studio_runtime::access::passwords;
 use url::Url;
 
 use super::client::Client;
@@ -26,7 +26,9 @@ pub async fn check_host_and_origin(
 ) -> Result<Response> {
     let headers = request.headers();
     let is_known = |host: &str| host.parse().is_ok_and(|host| is_loopback(&host) || is_allowed(&app, &host));
-    if !header_text(headers, HOST.as_str()).is_none_or(is_known) && !login::has_password(&app.system_context()).await? {
+    if !header_text(headers, HOST.as_str()).is_none_or(is_known)
+        && !passwords::has_password(&app.system_context(), &UserId::first_owner()).await?
+    {
         return Err(ApiError::Forbidden(problem::foreign_host()));
     }
     // A link from elsewhere may open a screen, but nothing from elsewhere may touch the API.
@@ -54,7 +56,7 @@ fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
-fn is_loopback(host: &Authority) -> bool {
+pub fn is_loopback(host: &Authority) -> bool {
     let name = host.host().trim_matches(['[', ']']).to_ascii_lowercase();
     name == "localhost" || name.ends_with(".localhost") || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
 }

@@ -1,26 +1,32 @@
-//! Signing in and out, and the password. These routes take no idempotency key, because the log would then keep a fast
-//! hash of the request, and so of the password.
+//! Signing in and out with a password, and changing it. These routes take no idempotency key, because the log would then
+//! keep a fast hash of the request, and so of the password.
 
-use std::net::SocketAddr;
-use std::time::Duration;
-
+use crate::http::assets;
+use crate::http::format::non_blank;
 use axum::Json;
-use axum::extract::{ConnectInfo, Request, State};
+use axum::extract::State;
+use axum::extract::{ConnectInfo, Request};
 use axum::http::Method;
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::Redirect;
+use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
-use studio_runtime::access::login::{self, AuthResult};
-use studio_runtime::log::CommandOrigin;
-use studio_runtime::{Context, Principal};
+use std::net::SocketAddr;
+use std::time::Duration;
+use studio_domain::access::role::Role;
+use studio_domain::{UserId, problem};
+use studio_runtime::Context;
+use studio_runtime::access::login::{self, Admission};
+use studio_runtime::access::{passwords, people};
 use utoipa::ToSchema;
 
+use super::dto::{Token, signed_in};
 use crate::http::app::App;
-use crate::http::assets;
 use crate::http::error::{ApiError, Result};
 use crate::http::extract::body::{Command, RawBody};
 use crate::http::extract::query::Query;
-use crate::http::middleware::{Caller, Client, cookies};
+use crate::http::extract::visit::Visit;
+use crate::http::middleware::{Caller, cookies};
 use crate::http::reply::{Acknowledged, Committed, OK};
 use crate::http::route::routes;
 use crate::routes::Routes;
@@ -28,68 +34,95 @@ use crate::routes::Routes;
 const WRONG_PASSWORD_DELAY: Duration = Duration::from_secs(1);
 
 pub fn public() -> Routes {
-    Routes::new().routes(routes!(log_in)).routes(routes!(check_login)).route("/", axum::routing::get(follow_link))
+    Routes::new()
+        .routes(routes!(log_in => Public))
+        .routes(routes!(check_login => Public))
+        .route("/", axum::routing::get(follow_link))
 }
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(log_out)).routes(routes!(set_password))
+    Routes::new().routes(routes!(log_out => Account)).routes(routes!(set_password => Account))
 }
 
 #[derive(Deserialize, ToSchema)]
 struct Credentials {
-    /// The password. If none is set, the token that `hermes-studio token` prints.
+    /// Without one, it is the first owner who signs in.
+    name: Option<String>,
+    /// The password. If the first owner has none, the token that `hermes-studio token` prints.
     password: String,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Token {
-    ok: bool,
-    /// Good for 30 days, as a bearer token or as the cookie `hermes-auth`.
-    token: String,
 }
 
 /// Sign in
 ///
-/// Each client may try five times a minute.
+/// Each client may try five times a minute. A right name with its password does not count.
 #[utoipa::path(
     post, path = "/api/auth", tag = "Access",
     request_body = Credentials,
     responses((status = OK, body = Token)),
 )]
-async fn log_in(State(app): State<App>, client: Client, body: RawBody<{ 1 << 20 }>) -> Result<impl IntoResponse> {
-    let Credentials { password } = body.parse_json()?;
-    let ctx = app.system_context();
-    app.password_attempts.admit(client.address)?;
-    let origin = CommandOrigin::new(Principal::Owner.actor());
-    let address = client.address.to_string();
-    let Some(login) = login::log_in(&ctx, &origin, &password, &address).await? else {
-        tokio::time::sleep(WRONG_PASSWORD_DELAY).await;
-        return Err(ApiError::WrongPassword);
+async fn log_in(State(app): State<App>, visit: Visit, body: RawBody<{ 1 << 20 }>) -> Result<Response> {
+    let Credentials { name, password } = body.parse_json()?;
+    let name = non_blank(name);
+    app.password_attempts.admit(visit.client.address)?;
+    // Every refusal takes as long, so none shows whether the name exists.
+    let refuse_at = tokio::time::Instant::now() + WRONG_PASSWORD_DELAY;
+    let Some(login) = login::log_in(&app.system_context(), name.as_deref(), &password, &visit.visitor).await? else {
+        tokio::time::sleep_until(refuse_at).await;
+        return Err(ApiError::WrongPassword(if name.is_some() {
+            problem::wrong_name_or_password()
+        } else {
+            problem::wrong_password()
+        }));
     };
-    Ok((cookies(&app, &client, Some(&login.token)), Committed(login.position, Token { ok: true, token: login.token })))
+    if name.is_some() {
+        app.password_attempts.forgive(visit.client.address);
+    }
+    Ok(signed_in(&app, &visit, login))
 }
 
+/// The last four fields are absent while they do not apply.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct LoginState {
     authenticated: bool,
     auth_required: bool,
-    /// There is no password, and the way in is a sign-in link or the token.
+    /// The first owner has no password, and their way in is a sign-in link or the token.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[schema(required = false)]
     uses_token: bool,
+    /// Someone besides the first owner has an account, so signing in asks for a name.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    has_people: bool,
+    /// The name of the single sign-on provider.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    single_sign_on: Option<String>,
+    /// Who is signed in, if there are people.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    user: Option<SignedInUser>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SignedInUser {
+    id: UserId,
+    role: Role,
 }
 
 /// Whether a login is needed, and whether the caller has one
 #[utoipa::path(get, path = "/api/auth-check", tag = "Access", responses((status = OK, body = LoginState)))]
 async fn check_login(State(app): State<App>, caller: Caller) -> Result<Json<LoginState>> {
     let ctx = app.system_context();
-    let authenticated = caller.auth != AuthResult::Refused;
-    let auth_required = caller.auth != AuthResult::NotRequired;
+    let auth_required = caller.admission() != Some(&Admission::NotRequired);
+    let person = caller.person();
     Ok(Json(LoginState {
-        authenticated,
+        authenticated: person.is_some(),
         auth_required,
-        uses_token: auth_required && !login::has_password(&ctx).await?,
+        uses_token: auth_required && !passwords::has_password(&ctx, &UserId::first_owner()).await?,
+        has_people: !people::is_alone(&ctx).await?,
+        single_sign_on: ctx.config().single_sign_on.as_ref().map(|settings| settings.name.clone()),
+        user: person
+            .filter(|person| !person.is_alone)
+            .map(|person| SignedInUser { id: person.id.clone(), role: person.role }),
     }))
 }
 
@@ -101,41 +134,39 @@ struct SignInLinkQuery {
 /// Serves the web app's first page. If the address is a sign-in link, it is exchanged for a cookie.
 async fn follow_link(
     State(app): State<App>,
-    client: Client,
+    visit: Visit,
     Query(link): Query<SignInLinkQuery>,
     request: Request,
 ) -> Result<Response> {
-    let ctx = app.system_context();
     let Some(code) = link.token.filter(|_| request.method() == Method::GET) else {
         let (Parts { method, uri, headers, .. }, _) = request.into_parts();
         return assets::serve(State(app), method, uri, headers).await;
     };
     let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().map(|peer| peer.0);
-    let origin = CommandOrigin::new(Principal::Owner.actor());
-    let login = login::log_in_by_link(&ctx, &origin, &code, &client.address.to_string(), peer).await?;
+    let login = login::log_in_by_link(&app.system_context(), &code, &visit.visitor, peer).await?;
     let page = format!("{}/{}", app.site.base_path, if login.is_some() { "" } else { "#spent-link" });
-    Ok((login.map(|login| cookies(&app, &client, Some(&login.token))), Redirect::to(&page)).into_response())
+    Ok((login.map(|login| cookies(&app, &visit.client, Some(&login.token))), Redirect::to(&page)).into_response())
 }
 
 /// Sign out
 ///
-/// The token stops working, and its open streams end within ten seconds.
+/// The token stops working, and its open streams end.
 #[utoipa::path(post, path = "/api/auth/logout", tag = "Access", responses((status = OK, body = Acknowledged)))]
 async fn log_out(
     State(app): State<App>,
     ctx: Context,
-    client: Client,
+    visit: Visit,
     caller: Caller,
     _: Command,
 ) -> Result<impl IntoResponse> {
-    let commit = login::log_out(&ctx, &ctx.origin(), &caller.auth).await?;
-    Ok((cookies(&app, &client, None), Committed(commit.position, OK)))
+    let commit = login::log_out(&ctx, caller.admission().ok_or(ApiError::Unauthorized)?).await?;
+    Ok((cookies(&app, &visit.client, None), Committed(commit.position, OK)))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct PasswordChange {
-    /// Null removes the password.
+    /// Null removes the first owner's password.
     #[serde(deserialize_with = "Option::deserialize")]
     #[schema(required)]
     password: Option<String>,
@@ -143,9 +174,9 @@ struct PasswordChange {
     current_password: Option<String>,
 }
 
-/// Set, change or remove the password
+/// Set, change or remove your password
 ///
-/// Every other login ends, and the reply's cookie holds a new one for the caller.
+/// Your other logins end, and the reply's cookie holds a new one.
 #[utoipa::path(
     post, path = "/api/auth/password", tag = "Access",
     request_body = PasswordChange, responses((status = OK, body = Acknowledged)),
@@ -153,15 +184,13 @@ struct PasswordChange {
 async fn set_password(
     State(app): State<App>,
     ctx: Context,
-    client: Client,
+    visit: Visit,
     command: Command<PasswordChange>,
 ) -> Result<impl IntoResponse> {
     let PasswordChange { password, current_password } = command.body;
-    let origin = ctx.origin();
     if current_password.is_some() {
-        app.password_attempts.admit(client.address)?;
+        app.password_attempts.admit(visit.client.address)?;
     }
-    let address = client.address.to_string();
-    let changed = login::set_password(&ctx, &origin, current_password.as_deref(), password, &address).await?;
-    Ok((changed.token.map(|token| cookies(&app, &client, Some(&token))), Committed(changed.position, OK)))
+    let changed = passwords::change_own(&ctx, current_password.as_deref(), password, &visit.visitor).await?;
+    Ok((changed.token.map(|token| cookies(&app, &visit.client, Some(&token))), Committed(changed.position, OK)))
 }

@@ -21,7 +21,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_grants)).routes(routes!(revoke_grant))
+    Routes::new().routes(routes!(list_grants => Read)).routes(routes!(revoke_grant => Admin))
 }
 
 #[derive(Deserialize, IntoParams)]

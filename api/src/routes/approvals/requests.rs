@@ -23,7 +23,10 @@ use crate::routes::Routes;
 use crate::routes::chat::dto::turn::Approval;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_approvals)).routes(routes!(approve)).routes(routes!(deny))
+    Routes::new()
+        .routes(routes!(list_approvals => Read))
+        .routes(routes!(approve => Approve))
+        .routes(routes!(deny => Approve))
 }
 
 #[derive(Deserialize, IntoParams)]

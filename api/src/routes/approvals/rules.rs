@@ -6,6 +6,8 @@ use std::sync::Arc;
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use studio_domain::access::role::Role;
+use studio_domain::approvals::approver::Approver;
 use studio_domain::approvals::rule::{self, RuleEffect, RuleSpec};
 use studio_domain::{ProjectId, RuleId};
 use studio_projections::approvals::rules::RuleRow;
@@ -23,7 +25,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_rules, add_rule)).routes(routes!(get_rule, remove_rule))
+    Routes::new()
+        .routes(routes!(list_rules => Read, add_rule => Admin))
+        .routes(routes!(get_rule => Read, remove_rule => Admin))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -118,6 +122,10 @@ struct NewRule {
     pattern: String,
     /// It then holds only in that project's sessions.
     project_id: Option<ProjectId>,
+    /// For an `ask` rule: only someone with this role, or one above it, can approve.
+    required_role: Option<Role>,
+    /// For an `ask` rule: the person whose turn it is cannot approve.
+    second_person: Option<bool>,
 }
 
 /// Add a rule
@@ -129,10 +137,15 @@ struct NewRule {
     responses((status = CREATED, body = OneRule)),
 )]
 async fn add_rule(ctx: Context, command: Command<NewRule>) -> Result<(StatusCode, Committed<OneRule>)> {
-    let NewRule { effect, tool, pattern, project_id } = command.body;
-    let commit =
-        rules::add(&ctx, &command.origin, RuleSpec { effect, tool: tool.unwrap_or_default(), pattern }, project_id)
-            .await?;
+    let NewRule { effect, tool, pattern, project_id, required_role, second_person } = command.body;
+    let approver = Approver { required_role, second_person: second_person == Some(true) };
+    let commit = rules::add(
+        &ctx,
+        &command.origin,
+        RuleSpec { effect, tool: tool.unwrap_or_default(), pattern, approver },
+        project_id,
+    )
+    .await?;
     let row = studio_projections::row_from_commit(&commit)?;
     Ok((StatusCode::CREATED, Committed(commit.position, rule_reply(&ctx, row).await?)))
 }

@@ -24,9 +24,9 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_backends, add_backend))
-        .routes(routes!(change_backend, remove_backend))
-        .routes(routes!(try_backend))
+        .routes(routes!(list_backends => Read, add_backend => Admin))
+        .routes(routes!(change_backend => Admin, remove_backend => Admin))
+        .routes(routes!(try_backend => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -14,7 +14,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_offered_models))
+    Routes::new().routes(routes!(list_offered_models => Read))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -14,7 +14,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_settings, change_settings))
+    Routes::new().routes(routes!(get_settings => Admin, change_settings => Admin))
 }
 
 /// Where a setting's value comes from. The environment wins.

@@ -20,10 +20,10 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(ping))
-        .routes(routes!(get_capabilities))
-        .routes(routes!(get_connection))
-        .routes(routes!(list_models))
+        .routes(routes!(ping => Read))
+        .routes(routes!(get_capabilities => Read))
+        .routes(routes!(get_connection => Read))
+        .routes(routes!(list_models => Read))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -18,7 +18,10 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_assistant)).routes(routes!(add_acp_agent)).routes(routes!(adopt_default_mode))
+    Routes::new()
+        .routes(routes!(get_assistant => Admin))
+        .routes(routes!(add_acp_agent => Admin))
+        .routes(routes!(adopt_default_mode => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

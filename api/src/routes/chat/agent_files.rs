@@ -18,7 +18,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_session_file))
+    Routes::new().routes(routes!(get_session_file => Read))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -16,7 +16,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(change_sessions)).routes(routes!(list_tags))
+    Routes::new().routes(routes!(change_sessions => Chat)).routes(routes!(list_tags => Read))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -22,7 +22,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(export_session))
+    Routes::new().routes(routes!(export_session => Read))
 }
 
 #[derive(Default, Deserialize, ToSchema)]

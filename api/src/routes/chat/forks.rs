@@ -24,7 +24,10 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(fork_session)).routes(routes!(list_forks)).routes(routes!(make_current))
+    Routes::new()
+        .routes(routes!(fork_session => Chat))
+        .routes(routes!(list_forks => Read))
+        .routes(routes!(make_current => Chat))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -25,11 +25,11 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_run))
-        .routes(routes!(stop_run))
-        .routes(routes!(stop_session))
-        .routes(routes!(summarise_session))
-        .routes(routes!(get_attachment))
+        .routes(routes!(get_run => Read))
+        .routes(routes!(stop_run => Chat))
+        .routes(routes!(stop_session => Chat))
+        .routes(routes!(summarise_session => Chat))
+        .routes(routes!(get_attachment => Read))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -18,7 +18,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(search)).routes(routes!(browse_sessions))
+    Routes::new().routes(routes!(search => Read)).routes(routes!(browse_sessions => Read))
 }
 
 #[derive(Deserialize, IntoParams)]

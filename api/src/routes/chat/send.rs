@@ -24,7 +24,7 @@ use crate::routes::Routes;
 pub(crate) type SendCommand = Command<NewMessage, { 80 << 20 }>;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(send)).routes(routes!(send_plain))
+    Routes::new().routes(routes!(send => Chat)).routes(routes!(send_plain => Chat))
 }
 
 #[derive(Default, Deserialize, ToSchema)]

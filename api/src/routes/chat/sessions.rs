@@ -25,9 +25,9 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_sessions, create_session, change_session, delete_session))
-        .routes(routes!(get_session))
-        .routes(routes!(restore_session))
+        .routes(routes!(list_sessions => Read, create_session => Chat, change_session => Chat, delete_session => Chat))
+        .routes(routes!(get_session => Read))
+        .routes(routes!(restore_session => Chat))
 }
 
 /// The session that a path names. A placeholder such as `main` means the latest one.

@@ -20,7 +20,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_snippets, create_snippet)).routes(routes!(change_snippet, delete_snippet))
+    Routes::new()
+        .routes(routes!(list_snippets => Read, create_snippet => Chat))
+        .routes(routes!(change_snippet => Chat, delete_snippet => Chat))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -14,7 +14,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_chat_settings, change_chat_settings))
+    Routes::new().routes(routes!(get_chat_settings => Read, change_chat_settings => Admin))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

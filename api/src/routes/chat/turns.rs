@@ -19,7 +19,7 @@ use crate::http::sse::position;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_turns))
+    Routes::new().routes(routes!(list_turns => Read))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -21,10 +21,10 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_voice))
-        .routes(routes!(use_audio_server, use_browser))
-        .routes(routes!(transcribe))
-        .routes(routes!(speak))
+        .routes(routes!(get_voice => Read))
+        .routes(routes!(use_audio_server => Admin, use_browser => Admin))
+        .routes(routes!(transcribe => Chat))
+        .routes(routes!(speak => Chat))
 }
 
 #[derive(Serialize, ToSchema)]

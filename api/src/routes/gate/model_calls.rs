@@ -18,7 +18,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_model_calls)).routes(routes!(get_model_call))
+    Routes::new().routes(routes!(list_model_calls => Read)).routes(routes!(get_model_call => Read))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -15,7 +15,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_supervision)).routes(routes!(install_plugin, remove_plugin))
+    Routes::new()
+        .routes(routes!(get_supervision => Read))
+        .routes(routes!(install_plugin => Admin, remove_plugin => Admin))
 }
 
 #[derive(Deserialize, IntoParams)]

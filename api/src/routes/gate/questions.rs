@@ -20,7 +20,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_questions)).routes(routes!(answer_question))
+    Routes::new().routes(routes!(list_questions => Read)).routes(routes!(answer_question => Chat))
 }
 
 #[derive(Deserialize, IntoParams)]

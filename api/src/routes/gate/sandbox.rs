@@ -19,7 +19,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_sandbox, change_sandbox)).routes(routes!(run_outside_sandbox))
+    Routes::new()
+        .routes(routes!(get_sandbox => Read, change_sandbox => Admin))
+        .routes(routes!(run_outside_sandbox => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -15,7 +15,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(steer_session))
+    Routes::new().routes(routes!(steer_session => Chat))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -22,7 +22,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_config, change_config)).routes(routes!(add_model))
+    Routes::new().routes(routes!(get_config => Admin, change_config => Admin)).routes(routes!(add_model => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -21,12 +21,12 @@ use crate::routes::workspace::dto::{FoundLine, PathQuery, SearchWordsQuery};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_pages))
-        .routes(routes!(read_page))
-        .routes(routes!(read_page_source))
-        .routes(routes!(write_page))
-        .routes(routes!(search_pages))
-        .routes(routes!(get_graph))
+        .routes(routes!(list_pages => Admin))
+        .routes(routes!(read_page => Admin))
+        .routes(routes!(read_page_source => Admin))
+        .routes(routes!(write_page => Admin))
+        .routes(routes!(search_pages => Admin))
+        .routes(routes!(get_graph => Admin))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -10,12 +10,14 @@ use utoipa::{IntoParams, ToSchema};
 use crate::http::error::Result;
 use crate::http::extract::profile::{ProfileHome, ProfileParam};
 use crate::http::extract::query::Query;
-use crate::http::route::routes;
+use crate::http::route::{handler, routes};
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     // 1.20's clients ask the gateway for its logs through the proxy. The gateway has no such route, so Studio answers.
-    Routes::new().routes(routes!(get_logs)).route("/api/hermes-proxy/api/logs", axum::routing::get(get_logs))
+    Routes::new()
+        .routes(routes!(get_logs => Admin))
+        .route("/api/hermes-proxy/api/logs", axum::routing::get(handler!(get_logs => Admin)))
 }
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]

@@ -23,10 +23,10 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_servers, replace_servers, save_server))
-        .routes(routes!(get_statuses))
-        .routes(routes!(preview_servers))
-        .routes(routes!(reload_servers))
+        .routes(routes!(list_servers => Admin, replace_servers => Admin, save_server => Admin))
+        .routes(routes!(get_statuses => Admin))
+        .routes(routes!(preview_servers => Admin))
+        .routes(routes!(reload_servers => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

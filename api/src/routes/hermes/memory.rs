@@ -21,11 +21,11 @@ use crate::routes::workspace::dto::{FoundLine, PathQuery, SearchWordsQuery};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_memory, delete_memory))
-        .routes(routes!(list_memory))
-        .routes(routes!(read_memory))
-        .routes(routes!(write_memory))
-        .routes(routes!(search_memory))
+        .routes(routes!(get_memory => Admin, delete_memory => Admin))
+        .routes(routes!(list_memory => Admin))
+        .routes(routes!(read_memory => Admin))
+        .routes(routes!(write_memory => Admin))
+        .routes(routes!(search_memory => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

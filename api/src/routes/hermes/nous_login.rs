@@ -19,7 +19,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(begin_sign_in)).routes(routes!(finish_sign_in))
+    Routes::new().routes(routes!(begin_sign_in => Admin)).routes(routes!(finish_sign_in => Admin))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -19,9 +19,9 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_patterns, add_pattern))
-        .routes(routes!(remove_pattern))
-        .routes(routes!(apply_pattern, withdraw_pattern))
+        .routes(routes!(list_patterns => Admin, add_pattern => Admin))
+        .routes(routes!(remove_pattern => Admin))
+        .routes(routes!(apply_pattern => Admin, withdraw_pattern => Admin))
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize, ToSchema)]

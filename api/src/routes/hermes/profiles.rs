@@ -21,12 +21,12 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_profiles))
-        .routes(routes!(read_profile))
-        .routes(routes!(create_profile))
-        .routes(routes!(rename_profile))
-        .routes(routes!(activate_profile))
-        .routes(routes!(delete_profile))
+        .routes(routes!(list_profiles => Read))
+        .routes(routes!(read_profile => Admin))
+        .routes(routes!(create_profile => Admin))
+        .routes(routes!(rename_profile => Admin))
+        .routes(routes!(activate_profile => Admin))
+        .routes(routes!(delete_profile => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

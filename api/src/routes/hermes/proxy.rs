@@ -17,10 +17,11 @@ use crate::http::error::Result;
 use crate::http::extract::body::RawBody;
 use crate::http::extract::path::Path;
 use crate::http::reply::POSITION_HEADER;
+use crate::http::route::handler;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().route("/api/hermes-proxy/{*path}", any(forward))
+    Routes::new().route("/api/hermes-proxy/{*path}", any(handler!(forward => Admin)))
 }
 
 async fn forward(

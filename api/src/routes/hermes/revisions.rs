@@ -25,10 +25,10 @@ use crate::routes::workspace::dto::PathQuery;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_revisions))
-        .routes(routes!(get_revision))
-        .routes(routes!(restore_revision))
-        .routes(routes!(undo_revision))
+        .routes(routes!(list_revisions => Admin))
+        .routes(routes!(get_revision => Admin))
+        .routes(routes!(restore_revision => Admin))
+        .routes(routes!(undo_revision => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

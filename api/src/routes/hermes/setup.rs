@@ -23,13 +23,13 @@ use crate::routes::chat::sessions::{self, SessionFields};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_setup))
-        .routes(routes!(install_hermes))
-        .routes(routes!(prepare_hermes))
-        .routes(routes!(start_hermes))
-        .routes(routes!(start_agent))
-        .routes(routes!(restart_hermes))
-        .routes(routes!(stop_hermes))
+        .routes(routes!(get_setup => Admin))
+        .routes(routes!(install_hermes => Admin))
+        .routes(routes!(prepare_hermes => Admin))
+        .routes(routes!(start_hermes => Admin))
+        .routes(routes!(start_agent => Admin))
+        .routes(routes!(restart_hermes => Admin))
+        .routes(routes!(stop_hermes => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -22,7 +22,10 @@ use crate::routes::Routes;
 const MAX_BODY: usize = 30 << 20;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(preview_skill)).routes(routes!(install_skill)).routes(routes!(uninstall_skill))
+    Routes::new()
+        .routes(routes!(preview_skill => Admin))
+        .routes(routes!(install_skill => Admin))
+        .routes(routes!(uninstall_skill => Admin))
 }
 
 /// The first of `content`, `archive`, `githubUrl` and `skillId` that is given says where the skill comes from.

@@ -23,10 +23,10 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_skills, toggle_skill))
-        .routes(routes!(read_skill_file))
-        .routes(routes!(search_hub))
-        .routes(routes!(get_skill_settings, change_skill_settings, switch_skill))
+        .routes(routes!(list_skills => Read, toggle_skill => Admin))
+        .routes(routes!(read_skill_file => Read))
+        .routes(routes!(search_hub => Admin))
+        .routes(routes!(get_skill_settings => Admin, change_skill_settings => Admin, switch_skill => Admin))
 }
 
 async fn offered(

@@ -24,7 +24,7 @@ use crate::http::sse::position;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_audit_entries)).routes(routes!(export_audit))
+    Routes::new().routes(routes!(list_audit_entries => Read)).routes(routes!(export_audit => Read))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -137,7 +137,7 @@ async fn export_audit(
     Query(export): Query<AuditExportQuery>,
 ) -> Result<impl IntoResponse> {
     let filter = request.to_filter(&ctx, ctx.log().head().await?).await?;
-    let mut pages = ctx.log().pages(Filter { contains: None, ..filter.clone() });
+    let mut pages = ctx.log().pages(Filter { contains: None, ..filter.clone() }).await?;
     let is_csv = export.format == Some(Format::Csv);
     let language = request.lang.unwrap_or_default();
     let line = move |entry: AuditEntry| if is_csv { entry.csv() } else { entry.json_line() };

@@ -14,7 +14,10 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(erase_session)).routes(routes!(erase_dispatch)).routes(routes!(redact))
+    Routes::new()
+        .routes(routes!(erase_session => Chat))
+        .routes(routes!(erase_dispatch => Tasks))
+        .routes(routes!(redact => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

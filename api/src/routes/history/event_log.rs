@@ -20,7 +20,10 @@ use crate::http::sse;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(read_log)).routes(routes!(follow_log)).routes(routes!(verify_log))
+    Routes::new()
+        .routes(routes!(read_log => Read))
+        .routes(routes!(follow_log => Read))
+        .routes(routes!(verify_log => Admin))
 }
 
 #[derive(Deserialize, IntoParams)]

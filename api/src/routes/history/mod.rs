@@ -5,6 +5,7 @@ pub(crate) mod audit;
 pub(crate) mod dto;
 mod erasure;
 pub(crate) mod event_log;
+mod receipts;
 mod removals;
 mod sql;
 mod timeline;
@@ -16,6 +17,7 @@ pub fn routes() -> Routes {
         .merge(audit::routes())
         .merge(erasure::routes())
         .merge(event_log::routes())
+        .merge(receipts::routes())
         .merge(removals::routes())
         .merge(sql::routes())
         .merge(timeline::routes())

@@ -13,7 +13,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(find_removals))
+    Routes::new().routes(routes!(find_removals => Read))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -28,10 +28,10 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(run_sql))
-        .routes(routes!(get_schema))
-        .routes(routes!(list_queries, save_query))
-        .routes(routes!(change_query, delete_query))
+        .routes(routes!(run_sql => Read))
+        .routes(routes!(get_schema => Read))
+        .routes(routes!(list_queries => Read, save_query => Chat))
+        .routes(routes!(change_query => Chat, delete_query => Chat))
 }
 
 #[derive(Deserialize, ToSchema)]

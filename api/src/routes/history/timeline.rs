@@ -20,10 +20,10 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_timeline))
-        .routes(routes!(get_sent))
-        .routes(routes!(list_causes))
-        .routes(routes!(list_changes))
+        .routes(routes!(get_timeline => Read))
+        .routes(routes!(get_sent => Read))
+        .routes(routes!(list_causes => Read))
+        .routes(routes!(list_changes => Read))
 }
 
 #[derive(Serialize, ToSchema)]

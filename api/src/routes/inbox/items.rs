@@ -30,10 +30,10 @@ const MAX_RUNNING: usize = 100;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_inbox))
-        .routes(routes!(list_running))
-        .routes(routes!(dismiss_item))
-        .routes(routes!(undo_dismissal))
+        .routes(routes!(get_inbox => Read))
+        .routes(routes!(list_running => Read))
+        .routes(routes!(dismiss_item => Chat))
+        .routes(routes!(undo_dismissal => Chat))
 }
 
 /// The fields after `at` are absent where they do not apply.

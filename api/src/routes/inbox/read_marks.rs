@@ -14,7 +14,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(mark_read))
+    Routes::new().routes(routes!(mark_read => Chat))
 }
 
 #[derive(Deserialize, ToSchema)]

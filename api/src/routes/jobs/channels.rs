@@ -23,9 +23,9 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_channels, create_channel))
-        .routes(routes!(change_channel, delete_channel))
-        .routes(routes!(test_channel))
+        .routes(routes!(list_channels => Read, create_channel => Admin))
+        .routes(routes!(change_channel => Admin, delete_channel => Admin))
+        .routes(routes!(test_channel => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -26,9 +26,11 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_jobs, create_job))
-        .routes(routes!(get_job, change_job, replace_job, act_on_job, delete_job))
-        .routes(routes!(preview_schedule))
+        .routes(routes!(list_jobs => Read, create_job => Jobs))
+        .routes(
+            routes!(get_job => Read, change_job => Jobs, replace_job => Jobs, act_on_job => Jobs, delete_job => Jobs),
+        )
+        .routes(routes!(preview_schedule => Read))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -21,7 +21,10 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_job_runs, start_run)).routes(routes!(retry_deliveries)).routes(routes!(retry_run))
+    Routes::new()
+        .routes(routes!(list_job_runs => Read, start_run => Jobs))
+        .routes(routes!(retry_deliveries => Admin))
+        .routes(routes!(retry_run => Jobs))
 }
 
 #[derive(Deserialize, IntoParams)]

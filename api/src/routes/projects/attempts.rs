@@ -23,7 +23,7 @@ use crate::routes::Routes;
 use crate::routes::teams::dispatches::started_dispatch;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_attempts, try_candidates))
+    Routes::new().routes(routes!(list_attempts => Read, try_candidates => Tasks))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -21,10 +21,10 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_run_changes))
-        .routes(routes!(get_session_changes))
-        .routes(routes!(list_project_changes))
-        .routes(routes!(get_checkpoint_file))
+        .routes(routes!(get_run_changes => Read))
+        .routes(routes!(get_session_changes => Read))
+        .routes(routes!(list_project_changes => Read))
+        .routes(routes!(get_checkpoint_file => Read))
 }
 
 /// List the files that a turn changed, with their diffs

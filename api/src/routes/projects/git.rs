@@ -25,12 +25,12 @@ const MAX_LISTED: usize = 5000;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_git_status))
-        .routes(routes!(get_git_diff))
-        .routes(routes!(get_git_object))
-        .routes(routes!(stage_files))
-        .routes(routes!(commit_files))
-        .routes(routes!(plan_push, push_branch))
+        .routes(routes!(get_git_status => Read))
+        .routes(routes!(get_git_diff => Read))
+        .routes(routes!(get_git_object => Read))
+        .routes(routes!(stage_files => Files))
+        .routes(routes!(commit_files => Files))
+        .routes(routes!(plan_push => Admin, push_branch => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -27,9 +27,9 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_projects, create_project))
-        .routes(routes!(get_project, change_project))
-        .routes(routes!(list_folders))
+        .routes(routes!(list_projects => Read, create_project => Admin))
+        .routes(routes!(get_project => Read, change_project => Admin))
+        .routes(routes!(list_folders => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

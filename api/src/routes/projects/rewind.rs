@@ -23,7 +23,7 @@ use crate::routes::Routes;
 use crate::routes::chat::forks::{Forked, NewFork};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(preview_rewind, rewind_session))
+    Routes::new().routes(routes!(preview_rewind => Files, rewind_session => Files))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -15,7 +15,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_checkpoint_storage, limit_checkpoints)).routes(routes!(clear_checkpoints))
+    Routes::new()
+        .routes(routes!(get_checkpoint_storage => Admin, limit_checkpoints => Admin))
+        .routes(routes!(clear_checkpoints => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

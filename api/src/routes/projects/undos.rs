@@ -20,10 +20,10 @@ use crate::routes::workspace::dto::PathQuery;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(undo_run))
-        .routes(routes!(undo_undo))
-        .routes(routes!(retry_undo))
-        .routes(routes!(propose_merge, save_merge))
+        .routes(routes!(undo_run => Files))
+        .routes(routes!(undo_undo => Files))
+        .routes(routes!(retry_undo => Files))
+        .routes(routes!(propose_merge => Read, save_merge => Files))
 }
 
 #[derive(Deserialize, ToSchema)]

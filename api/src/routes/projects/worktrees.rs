@@ -22,13 +22,13 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_worktrees))
-        .routes(routes!(get_worktree))
-        .routes(routes!(get_worktree_diff))
-        .routes(routes!(merge_worktree))
-        .routes(routes!(discard_worktree))
-        .routes(routes!(send_worktree_back))
-        .routes(routes!(hand_over_conflicts))
+        .routes(routes!(list_worktrees => Read))
+        .routes(routes!(get_worktree => Read))
+        .routes(routes!(get_worktree_diff => Read))
+        .routes(routes!(merge_worktree => Files))
+        .routes(routes!(discard_worktree => Files))
+        .routes(routes!(send_worktree_back => Tasks))
+        .routes(routes!(hand_over_conflicts => Tasks))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -3,6 +3,7 @@
 use axum::Json;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
+use studio_domain::UserId;
 use studio_domain::{Millis, Usage, problem};
 use studio_projections::spending::analytics::{
     ActivityTotals, AnalyticsReport, Counts, Distribution, ModelTotals, ToolTotals,
@@ -17,7 +18,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_analytics))
+    Routes::new().routes(routes!(get_analytics => Read))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -25,6 +26,14 @@ pub fn routes() -> Routes {
 pub struct TimeZoneQuery {
     /// The time zone in which days are counted, such as `Asia/Kathmandu`. The server's by default.
     timezone: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct WhoseWorkQuery {
+    /// Counts only this person's work. Someone who is no admin always gets their own.
+    pub user_id: Option<UserId>,
 }
 
 impl TimeZoneQuery {
@@ -154,16 +163,17 @@ struct Analytics {
 /// The figures include the model calls of the turns that are running.
 #[utoipa::path(
     get, path = "/api/analytics", tag = "Analytics",
-    params(PeriodQuery, TimeZoneQuery),
+    params(PeriodQuery, TimeZoneQuery, WhoseWorkQuery),
     responses((status = OK, body = Analytics)),
 )]
 async fn get_analytics(
     ctx: Context,
     Query(period): Query<PeriodQuery>,
     Query(zone): Query<TimeZoneQuery>,
+    Query(whose): Query<WhoseWorkQuery>,
 ) -> Result<Json<Analytics>> {
     let Overview { report, all_time, top_tools, open_runs } =
-        analytics::overview(&ctx, period.range()?, zone.name().as_deref()).await?;
+        analytics::overview(&ctx, period.range()?, zone.name().as_deref(), whose.user_id.as_ref()).await?;
     let AnalyticsReport { since, until, days, hours, period_hours, period, approval_wait, cycle_time, active_sessions } =
         report;
     let hour = |(start, totals): (Millis, ActivityTotals)| HourFigures { start, figures: totals.into() };

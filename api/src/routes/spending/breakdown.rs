@@ -2,6 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
+use studio_domain::UserId;
 use studio_domain::spending::budget::BudgetUsage;
 use studio_domain::{Millis, Position, RunId, SessionKey};
 use studio_projections::chat::runs::{RunRow, RunStatus};
@@ -12,6 +13,7 @@ use studio_runtime::spending::analytics;
 use utoipa::{IntoParams, ToSchema};
 
 use super::analytics::Figures;
+use super::analytics::WhoseWorkQuery;
 use crate::http::error::Result;
 use crate::http::extract::path::Path;
 use crate::http::extract::query::Query;
@@ -19,7 +21,10 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_breakdown)).routes(routes!(list_turns_of_work))
+    Routes::new()
+        .routes(routes!(get_breakdown => Read))
+        .routes(routes!(list_turns_of_work => Read))
+        .routes(routes!(list_spending_of_people => Read))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -69,7 +74,7 @@ struct Breakdown {
     ok: bool,
     /// The 100 costliest.
     items: Vec<WorkSpending>,
-    /// All the rest together.
+    /// All the rest together, with other people's private chats.
     other_turns: u64,
     others: Spent,
     /// The span of the same length before this one. While this one is under way, it ends at the same point.
@@ -79,10 +84,14 @@ struct Breakdown {
 }
 
 /// Break a span of time down by chat, card, crew, mission and job
-#[utoipa::path(get, path = "/api/analytics/work", tag = "Analytics", params(SpanQuery), responses((status = OK, body = Breakdown)))]
-async fn get_breakdown(ctx: Context, Query(span): Query<SpanQuery>) -> Result<Json<Breakdown>> {
+#[utoipa::path(get, path = "/api/analytics/work", tag = "Analytics", params(SpanQuery, WhoseWorkQuery), responses((status = OK, body = Breakdown)))]
+async fn get_breakdown(
+    ctx: Context,
+    Query(span): Query<SpanQuery>,
+    Query(whose): Query<WhoseWorkQuery>,
+) -> Result<Json<Breakdown>> {
     let analytics::Breakdown { work, others, previous_span, previous } =
-        analytics::breakdown(&ctx, span.into()).await?;
+        analytics::breakdown(&ctx, span.into(), whose.user_id.as_ref()).await?;
     let items = work.into_iter().map(|(work, totals, previous)| WorkSpending {
         work,
         turns: totals.turns,
@@ -151,4 +160,30 @@ async fn list_turns_of_work(
     };
     let turns = analytics::turns_of_work(&ctx, span.into(), &id).await?;
     Ok(Json(TurnsOfWork { ok: true, turns: turns.into_iter().map(turn).collect() }))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct PersonSpending {
+    user_id: UserId,
+    name: String,
+    figures: Figures,
+}
+
+#[derive(Serialize, ToSchema)]
+struct PeopleSpending {
+    ok: bool,
+    /// The costliest first.
+    people: Vec<PersonSpending>,
+}
+
+/// Break a span of time down by person
+///
+/// It counts the turns that have ended. Someone who is no admin gets only their own figures.
+#[utoipa::path(get, path = "/api/analytics/people", tag = "Analytics", params(SpanQuery), responses((status = OK, body = PeopleSpending)))]
+async fn list_spending_of_people(ctx: Context, Query(span): Query<SpanQuery>) -> Result<Json<PeopleSpending>> {
+    let people = analytics::by_person(&ctx, span.into()).await?.into_iter();
+    let people =
+        people.map(|(row, totals)| PersonSpending { user_id: row.id, name: row.user.name, figures: totals.into() });
+    Ok(Json(PeopleSpending { ok: true, people: people.collect() }))
 }

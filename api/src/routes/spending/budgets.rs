@@ -23,7 +23,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_budgets, create_budget)).routes(routes!(get_budget, change_budget, delete_budget))
+    Routes::new()
+        .routes(routes!(list_budgets => Read, create_budget => Admin))
+        .routes(routes!(get_budget => Read, change_budget => Admin, delete_budget => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -21,7 +21,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_prices, set_price)).routes(routes!(change_price, remove_price))
+    Routes::new()
+        .routes(routes!(list_prices => Read, set_price => Admin))
+        .routes(routes!(change_price => Admin, remove_price => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -16,7 +16,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(alive)).routes(routes!(ready))
+    Routes::new().routes(routes!(alive => Public)).routes(routes!(ready => Public))
 }
 
 /// Whether the process is alive

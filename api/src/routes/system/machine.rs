@@ -13,7 +13,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_system_health))
+    Routes::new().routes(routes!(get_system_health => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

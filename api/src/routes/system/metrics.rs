@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use axum::extract::State;
 use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use studio_domain::access::role::{Requirement, TokenScope};
 use studio_projections::chat::runs::RunStatus;
 use studio_runtime::Context;
-use studio_runtime::access::login::AuthResult;
 use studio_runtime::cluster::readiness;
 use studio_runtime::workspace::terminals;
 use subtle::ConstantTimeEq;
@@ -34,7 +34,7 @@ static RECORDER: LazyLock<Option<PrometheusHandle>> = LazyLock::new(|| {
 });
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(scrape))
+    Routes::new().routes(routes!(scrape => Public))
 }
 
 /// Installs the recorder, and regularly sorts its samples into buckets so that they do not pile up.
@@ -47,7 +47,7 @@ pub async fn run_recorder() {
 
 /// Metrics, in Prometheus's format
 ///
-/// With a password, it needs a login, or `STUDIO_METRICS_TOKEN` as the bearer token.
+/// It needs an admin's login, or `STUDIO_METRICS_TOKEN` as the bearer token.
 #[utoipa::path(
     get, path = "/metrics", tag = "System",
     responses((status = OK, content_type = "text/plain", body = String)),
@@ -55,8 +55,8 @@ pub async fn run_recorder() {
 async fn scrape(State(app): State<App>, caller: Caller) -> Result<String> {
     let ctx = app.system_context();
     let has_token = |token: &String| caller.tokens.iter().any(|given| given.as_bytes().ct_eq(token.as_bytes()).into());
-    if caller.auth == AuthResult::Refused && !app.site.metrics_token.as_ref().is_some_and(has_token) {
-        return Err(ApiError::Unauthorized);
+    if !app.site.metrics_token.as_ref().is_some_and(has_token) {
+        caller.person().ok_or(ApiError::Unauthorized)?.require(Requirement::Scope(TokenScope::Admin))?;
     }
     let handle = RECORDER.as_ref().ok_or_else(|| ApiError::Internal("metrics are not being recorded".into()))?;
     gauge!("studio_streams").set(app.load.streams.taken() as f64);

@@ -15,7 +15,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_service)).routes(routes!(control_service))
+    Routes::new().routes(routes!(get_service => Admin)).routes(routes!(control_service => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -23,7 +23,7 @@ use crate::routes::Routes;
 use crate::routes::chat::dto::session::title;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_operations))
+    Routes::new().routes(routes!(list_operations => Read))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -26,12 +26,9 @@ use crate::routes::Routes;
 const BUILT_IN_TAGS: usize = 5;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_agents, create_agent)).routes(routes!(
-        get_agent,
-        change_agent,
-        put_agent,
-        delete_agent
-    ))
+    Routes::new()
+        .routes(routes!(list_agents => Read, create_agent => Admin))
+        .routes(routes!(get_agent => Read, change_agent => Admin, put_agent => Admin, delete_agent => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -20,7 +20,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_progress)).routes(routes!(request_changes))
+    Routes::new().routes(routes!(list_progress => Read)).routes(routes!(request_changes => Tasks))
 }
 
 /// The state of a card's last run.

@@ -25,7 +25,7 @@ use crate::routes::Routes;
 const MAX_TOKENS: f64 = 1e12;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_crew_usage, report_crew_usage, clear_crew_usage))
+    Routes::new().routes(routes!(get_crew_usage => Read, report_crew_usage => Tasks, clear_crew_usage => Tasks))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -22,19 +22,19 @@ use crate::http::extract::path::Path;
 use crate::http::extract::query::Query;
 use crate::http::format::present;
 use crate::http::reply::{Acknowledged, Committed, OK};
-use crate::http::route::routes;
+use crate::http::route::{handler, routes};
 use crate::routes::Routes;
 
 const RECENT_DISPATCHES: i64 = 50;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_crews, create_crew))
-        .routes(routes!(get_crew, change_crew, delete_crew))
-        .routes(routes!(clone_crew))
-        .routes(routes!(replace_session))
+        .routes(routes!(list_crews => Read, create_crew => Tasks))
+        .routes(routes!(get_crew => Read, change_crew => Tasks, delete_crew => Tasks))
+        .routes(routes!(clone_crew => Tasks))
+        .routes(routes!(replace_session => Tasks))
         // 1.20's manual has this method.
-        .route("/api/crews/{id}", axum::routing::put(change_crew))
+        .route("/api/crews/{id}", axum::routing::put(handler!(change_crew => Tasks)))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -13,7 +13,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_uses))
+    Routes::new().routes(routes!(list_uses => Read))
 }
 
 #[derive(Deserialize, IntoParams)]

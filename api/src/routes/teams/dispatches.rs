@@ -26,13 +26,13 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(dispatch_crew))
-        .routes(routes!(run_task))
-        .routes(routes!(list_dispatches))
-        .routes(routes!(get_dispatch))
-        .routes(routes!(stop_dispatch))
-        .routes(routes!(retry_dispatch))
-        .routes(routes!(skip_step))
+        .routes(routes!(dispatch_crew => Tasks))
+        .routes(routes!(run_task => Tasks))
+        .routes(routes!(list_dispatches => Read))
+        .routes(routes!(get_dispatch => Read))
+        .routes(routes!(stop_dispatch => Tasks))
+        .routes(routes!(retry_dispatch => Tasks))
+        .routes(routes!(skip_step => Tasks))
 }
 
 pub(crate) fn started_dispatch(commit: &Commit) -> Result<(DispatchId, &Entry)> {

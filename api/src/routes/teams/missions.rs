@@ -25,19 +25,19 @@ use crate::http::extract::path::Path;
 use crate::http::extract::query::Query;
 use crate::http::format::non_blank;
 use crate::http::reply::{Acknowledged, Committed, OK};
-use crate::http::route::routes;
+use crate::http::route::{handler, routes};
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(spawn_mission))
-        .routes(routes!(dismiss_workers))
-        .routes(routes!(list_missions))
-        .routes(routes!(get_mission))
-        .routes(routes!(approve_plan))
-        .route("/api/missions/{id}/stop", post(stop_dispatch))
-        .route("/api/missions/{id}/retry", post(retry_dispatch))
-        .route("/api/missions/{id}/skip", post(skip_step))
+        .routes(routes!(spawn_mission => Tasks))
+        .routes(routes!(dismiss_workers => Tasks))
+        .routes(routes!(list_missions => Read))
+        .routes(routes!(get_mission => Read))
+        .routes(routes!(approve_plan => Tasks))
+        .route("/api/missions/{id}/stop", post(handler!(stop_dispatch => Tasks)))
+        .route("/api/missions/{id}/retry", post(handler!(retry_dispatch => Tasks)))
+        .route("/api/missions/{id}/skip", post(handler!(skip_step => Tasks)))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -18,17 +18,17 @@ use crate::http::extract::body::Command;
 use crate::http::extract::path::Path;
 use crate::http::extract::query::Query;
 use crate::http::reply::{Acknowledged, Committed, OK};
-use crate::http::route::routes;
+use crate::http::route::{handler, routes};
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_tasks, create_task))
-        .routes(routes!(get_task, edit_task, delete_task))
-        .routes(routes!(move_task))
+        .routes(routes!(list_tasks => Read, create_task => Tasks))
+        .routes(routes!(get_task => Read, edit_task => Tasks, delete_task => Tasks))
+        .routes(routes!(move_task => Tasks))
         // 1.20's manual has these methods.
-        .route("/api/tasks/{id}", axum::routing::put(edit_task))
-        .route("/api/tasks/{id}/move", axum::routing::patch(move_task))
+        .route("/api/tasks/{id}", axum::routing::put(handler!(edit_task => Tasks)))
+        .route("/api/tasks/{id}/move", axum::routing::patch(handler!(move_task => Tasks)))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -19,7 +19,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_templates, create_template)).routes(routes!(delete_template))
+    Routes::new()
+        .routes(routes!(list_templates => Read, create_template => Admin))
+        .routes(routes!(delete_template => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

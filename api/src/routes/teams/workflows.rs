@@ -20,7 +20,7 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_workflow, save_workflow, delete_workflow))
+    Routes::new().routes(routes!(get_workflow => Read, save_workflow => Tasks, delete_workflow => Tasks))
 }
 
 #[derive(Serialize, ToSchema)]

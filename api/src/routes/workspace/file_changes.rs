@@ -25,7 +25,7 @@ use crate::routes::Routes;
 const MAX_BODY: usize = 50 << 20;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(change_files, delete_file))
+    Routes::new().routes(routes!(change_files => Files, delete_file => Files))
 }
 
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]

@@ -32,12 +32,12 @@ use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_files))
-        .routes(routes!(find_clashes))
-        .routes(routes!(find_files))
-        .routes(routes!(search_files))
-        .routes(routes!(get_workspace))
-        .routes(routes!(get_paths))
+        .routes(routes!(get_files => Read))
+        .routes(routes!(find_clashes => Read))
+        .routes(routes!(find_files => Read))
+        .routes(routes!(search_files => Read))
+        .routes(routes!(get_workspace => Read))
+        .routes(routes!(get_paths => Admin))
 }
 
 /// The folder that a request is about. With none of these, it is the active profile's workspace.

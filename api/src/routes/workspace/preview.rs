@@ -35,7 +35,7 @@ pub const PREFIX: &str = "/preview/";
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_preview_address))
+    Routes::new().routes(routes!(get_preview_address => Read))
 }
 
 pub fn public() -> Routes {

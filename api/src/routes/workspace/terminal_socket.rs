@@ -25,7 +25,7 @@ const MAX_UNSHOWN_BYTES: usize = 256 << 10;
 const LOGIN_CHECK_INTERVAL: Duration = Duration::from_secs(10);
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(attach))
+    Routes::new().routes(routes!(attach => Admin))
 }
 
 #[derive(Deserialize)]
@@ -69,6 +69,7 @@ async fn relay(
 ) -> Result<(), axum::Error> {
     let mut output = open.terminal.watch();
     let mut unshown = 0;
+    let mut rights = slot.watch_rights();
     let mut checks = tokio::time::interval(LOGIN_CHECK_INTERVAL);
     // While the program takes no input, no more is read, but its output still goes out.
     let mut pending_input = None::<Vec<u8>>;
@@ -76,6 +77,9 @@ async fn relay(
     loop {
         tokio::select! {
             () = slot.server_stopping() => return Ok(()),
+            Ok(()) = rights.changed() => if !slot.is_still_admitted().await {
+                return Ok(());
+            },
             _ = checks.tick() => {
                 if !slot.is_still_admitted().await {
                     return Ok(());

@@ -22,7 +22,9 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_terminals, open_terminal)).routes(routes!(close_terminal))
+    Routes::new()
+        .routes(routes!(list_terminals => Admin, open_terminal => Admin))
+        .routes(routes!(close_terminal => Admin))
 }
 
 #[derive(Serialize, ToSchema)]

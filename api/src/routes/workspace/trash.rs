@@ -22,7 +22,10 @@ use crate::http::route::routes;
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_trash, empty_trash)).routes(routes!(purge_item)).routes(routes!(restore_item))
+    Routes::new()
+        .routes(routes!(list_trash => Read, empty_trash => Files))
+        .routes(routes!(purge_item => Files))
+        .routes(routes!(restore_item => Files))
 }
 
 #[derive(Serialize, ToSchema)]

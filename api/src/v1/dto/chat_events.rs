@@ -129,7 +129,7 @@ impl LegacyChatEvents {
             ..Filter::default()
         };
         let mut run = RunProgress::default();
-        let mut pages = self.ctx.log().small_pages(earlier);
+        let mut pages = self.ctx.log().small_pages(earlier).await?;
         while let Some(entries) = pages.next().await? {
             entries.iter().try_for_each(|entry| run.advance(entry).map(drop))?;
         }

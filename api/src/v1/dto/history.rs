@@ -11,6 +11,7 @@ use studio_projections::chat::turns::Turn;
 use utoipa::ToSchema;
 
 use crate::http::format;
+use crate::routes::chat::dto::turn::Author;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -32,6 +33,9 @@ pub struct Message {
     stream_tool_calls: Vec<StreamToolCall>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     attachments: Vec<Attachment>,
+    /// Who wrote a `user` message, if there is more than one person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<Author>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -117,6 +121,7 @@ fn flatten(turn: &Turn, row: &MessageRow) -> Vec<Message> {
         position: turn.run.position,
         stream_tool_calls: Vec::new(),
         attachments: Vec::new(),
+        author: Author::of(turn).filter(|_| role == "user"),
     };
     // In a history, 1.20 marks every call that is over as complete, and gives its result as a message.
     let listed = |call: &ToolCall| {

@@ -17,7 +17,7 @@ use crate::routes::history::audit::AuditFilter;
 use crate::v1::dto::chat_events::ChatEvent;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_audit_events))
+    Routes::new().routes(routes!(list_audit_events => Read))
 }
 
 #[derive(Deserialize, IntoParams)]

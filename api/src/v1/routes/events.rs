@@ -34,7 +34,10 @@ const HEARTBEAT: Duration = Duration::from_secs(30);
 const EARLIEST_TIME: i64 = 1_000_000_000_000;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(follow_chat)).routes(routes!(follow_everything)).routes(routes!(replay_chat))
+    Routes::new()
+        .routes(routes!(follow_chat => Read))
+        .routes(routes!(follow_everything => Read))
+        .routes(routes!(replay_chat => Read))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -55,8 +58,9 @@ fn past_events(
     until: Position,
 ) -> impl Stream<Item = Result<ChatEvent>> + use<> {
     let mut legacy_events = LegacyChatEvents::new(ctx);
-    let mut pages = ctx.log().small_pages(Filter { after, until: Some(until), subject, ..Filter::default() });
+    let ctx = ctx.clone();
     try_stream! {
+        let mut pages = ctx.log().small_pages(Filter { after, until: Some(until), subject, ..Filter::default() }).await?;
         while let Some(entries) = pages.next().await? {
             for entry in entries {
                 let event = legacy_events.translate(&entry).await?;

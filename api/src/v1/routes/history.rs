@@ -21,7 +21,7 @@ use crate::routes::chat::sessions::key_in_path;
 use crate::v1::dto::history::{ActiveRun, Message, messages};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_history)).routes(routes!(get_active_run))
+    Routes::new().routes(routes!(get_history => Read)).routes(routes!(get_active_run => Read))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -18,7 +18,7 @@ use crate::routes::Routes;
 use crate::v1::dto::run_events::LegacyRunEvents;
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(follow_run))
+    Routes::new().routes(routes!(follow_run => Read))
 }
 
 /// Follow a run from its start

@@ -26,7 +26,7 @@ use crate::routes::chat::send::{NewMessage, SendCommand};
 use crate::v1::dto::chat_events::{ChatEvent, EventNaming, LegacyChatEvents};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(send_and_stream, send_from_query))
+    Routes::new().routes(routes!(send_and_stream => Chat, send_from_query => Chat))
 }
 
 /// Send a message, and stream its chat events

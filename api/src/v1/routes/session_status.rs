@@ -17,7 +17,7 @@ use crate::routes::Routes;
 use crate::routes::chat::dto::session::{AgentState, SessionRef, title};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(get_session_usage))
+    Routes::new().routes(routes!(get_session_usage => Read))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -28,9 +28,9 @@ use crate::routes::workspace::terminals::{NewTerminal, open_within_limit, size};
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(stream_new_terminal, stream_terminal))
-        .routes(routes!(type_in_terminal))
-        .routes(routes!(resize_terminal))
+        .routes(routes!(stream_new_terminal => Admin, stream_terminal => Admin))
+        .routes(routes!(type_in_terminal => Admin))
+        .routes(routes!(resize_terminal => Admin))
 }
 
 const PING_INTERVAL: Duration = Duration::from_secs(8);

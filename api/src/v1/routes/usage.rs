@@ -21,9 +21,9 @@ use crate::routes::spending::analytics::TimeZoneQuery;
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(get_state_analytics))
-        .routes(routes!(get_context_usage))
-        .routes(routes!(get_provider_usage))
+        .routes(routes!(get_state_analytics => Read))
+        .routes(routes!(get_context_usage => Read))
+        .routes(routes!(get_provider_usage => Read))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -79,7 +79,7 @@ events! {
         "approval.requested"
             text("question.action", "question.reason", "question.folder", "question.gate.diff", "question.gate.paths")
             safe("question.mark", "question.patterns", "question.tool", "question.gate.key", "question.gate.subagent")
-            upcast(same_fields, same_fields)
+            upcast(same_fields, same_fields, same_fields)
             => ApprovalRequested {
                 approval_id: ApprovalId,
                 question: ApprovalPrompt,

@@ -69,6 +69,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/analytics/people": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Break a span of time down by person
+         * @description It counts the turns that have ended. Someone who is no admin gets only their own figures.
+         */
+        get: operations["list_spending_of_people"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/analytics/queries": {
         parameters: {
             query?: never;
@@ -350,7 +370,7 @@ export interface paths {
         put?: never;
         /**
          * Sign in
-         * @description Each client may try five times a minute.
+         * @description Each client may try five times a minute. A right name with its password does not count.
          */
         post: operations["log_in"];
         delete?: never;
@@ -376,6 +396,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/auth/invitation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Whom an invitation is for
+         * @description 404 if it has been used, has expired or has been replaced.
+         */
+        post: operations["read_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/invitation/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Choose a password with an invitation, and sign in */
+        post: operations["accept_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign in with such a link */
+        post: operations["sign_in_phone"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/auth/logout": {
         parameters: {
             query?: never;
@@ -387,9 +461,77 @@ export interface paths {
         put?: never;
         /**
          * Sign out
-         * @description The token stops working, and its open streams end within ten seconds.
+         * @description The token stops working, and its open streams end.
          */
         post: operations["log_out"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/oidc/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Finish signing in through the provider */
+        post: operations["finish_single_sign_on"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/oidc/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to sign in through the provider */
+        post: operations["begin_single_sign_on"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/passkey": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign in with a passkey */
+        post: operations["sign_in_with_passkey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/auth/passkey/options": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to sign in with a passkey */
+        post: operations["begin_passkey_sign_in"];
         delete?: never;
         options?: never;
         head?: never;
@@ -406,8 +548,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Set, change or remove the password
-         * @description Every other login ends, and the reply's cookie holds a new one for the caller.
+         * Set, change or remove your password
+         * @description Your other logins end, and the reply's cookie holds a new one.
          */
         post: operations["set_password"];
         delete?: never;
@@ -1599,6 +1741,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/log/head": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The head of the chain, signed
+         * @description It is a receipt without events.
+         */
+        get: operations["get_signed_head"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/log/key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The public key that this instance's receipts are checked with */
+        get: operations["get_public_key"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/log/redact": {
         parameters: {
             query?: never;
@@ -1799,6 +1978,217 @@ export interface paths {
         get: operations["get_statuses"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Your account */
+        get: operations["get_me"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change your name */
+        patch: operations["rename_me"];
+        trace?: never;
+    };
+    "/api/me/bot-code": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get a code that links your account in Telegram or Discord */
+        post: operations["make_bot_code"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/devices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the devices on which you are signed in, newest first */
+        get: operations["list_devices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/devices/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Sign one of your devices out */
+        delete: operations["revoke_device"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/identities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your passkeys and linked accounts, newest first */
+        get: operations["list_identities"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/identities/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a passkey or a linked account */
+        delete: operations["unlink_identity"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/memory/{file}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what the agent remembers from your turns */
+        get: operations["read_own_memory"];
+        /** Change what the agent remembers from your turns */
+        put: operations["write_own_memory"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/passkeys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add a passkey */
+        post: operations["add_passkey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/passkeys/options": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to add a passkey */
+        post: operations["begin_adding_passkey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/phone-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link that signs you in on another device, once and within five minutes */
+        post: operations["make_phone_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether this device takes notifications */
+        get: operations["get_push"];
+        /**
+         * Have notifications sent to this device
+         * @description They are in the language that the header `Studio-Language` names, and end when the device is signed out.
+         */
+        put: operations["subscribe"];
+        post?: never;
+        /** Stop the notifications to this device */
+        delete: operations["unsubscribe"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/push/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send this device a notification */
+        post: operations["send_test_push"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2429,6 +2819,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the people who have joined a project */
+        get: operations["list_project_members"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{id}/members/{user}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Add a person to a project */
+        put: operations["add_project_member"];
+        post?: never;
+        /** Remove a person from a project */
+        delete: operations["remove_project_member"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{id}/worktrees": {
         parameters: {
             query?: never;
@@ -2497,6 +2922,26 @@ export interface paths {
          * @description 409 if it is settled.
          */
         post: operations["answer_question"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download the signed receipt of an approval, a turn or a period
+         * @description `hermes-studio verify RECEIPT --key KEY` checks it on any machine. A period has the events that you may see.
+         */
+        get: operations["get_receipt"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3120,6 +3565,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{key}/links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link that shows a snapshot of a chat to someone without an account */
+        post: operations["create_share_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/links/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a link */
+        delete: operations["revoke_share_link"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/look": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open someone's private chat as an admin
+         * @description You can then read it for an hour. Its owner is shown that you did, and why.
+         */
+        post: operations["look_into_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{key}/make-current": {
         parameters: {
             query?: never;
@@ -3235,6 +3734,44 @@ export interface paths {
          *     the agent as the next message. On a gateway the agent asks by itself, and this is a 409.
          */
         post: operations["run_outside_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/sharing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who can see a chat */
+        get: operations["get_sharing"];
+        put?: never;
+        /**
+         * Share a chat with a person or a project, or stop sharing it
+         * @description It holds for all the chat's versions, and not for its forks.
+         */
+        post: operations["share_chat"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/snapshot": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Preview exactly what a link would show */
+        get: operations["preview_snapshot"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3427,6 +3964,26 @@ export interface paths {
          * @description `GET /api/setup` tells how far it is.
          */
         post: operations["install_hermes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/shared": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read the snapshot behind a link
+         * @description 404 if the link has expired or has been revoked, or if its chat has been deleted.
+         */
+        post: operations["open_share_link"];
         delete?: never;
         options?: never;
         head?: never;
@@ -4016,6 +4573,44 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your API tokens, newest first */
+        get: operations["list_tokens"];
+        put?: never;
+        /**
+         * Make an API token
+         * @description It acts as you, within its scopes and your role.
+         */
+        post: operations["create_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke an API token */
+        delete: operations["revoke_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/trash": {
         parameters: {
             query?: never;
@@ -4120,6 +4715,86 @@ export interface paths {
         put?: never;
         /** Undo an undo or a rewind */
         post: operations["undo_undo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the people, oldest first */
+        get: operations["list_users"];
+        put?: never;
+        /** Add a person */
+        post: operations["add_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a person */
+        get: operations["get_user"];
+        put?: never;
+        post?: never;
+        /**
+         * Disable a person's account
+         * @description Their logins, tokens, links, streams, terminals and open turns end. Their chats stay, and so does their name.
+         */
+        delete: operations["disable_user"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a person's account
+         * @description 409 if that would leave no owner.
+         */
+        patch: operations["change_user"];
+        trace?: never;
+    };
+    "/api/users/{id}/chats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a person's own chats, without anything that was written in them
+         * @description `POST /api/sessions/{key}/look` opens one.
+         */
+        get: operations["list_private_chats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/users/{id}/invitation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a new link with which a person can choose a password */
+        post: operations["invite_user"];
         delete?: never;
         options?: never;
         head?: never;
@@ -4370,7 +5045,7 @@ export interface paths {
         };
         /**
          * Metrics, in Prometheus's format
-         * @description With a password, it needs a login, or `STUDIO_METRICS_TOKEN` as the bearer token.
+         * @description It needs an admin's login, or `STUDIO_METRICS_TOKEN` as the bearer token.
          */
         get: operations["scrape"];
         put?: never;
@@ -4406,6 +5081,10 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Acceptance: {
+            code: string;
+            password: string;
+        };
         Acknowledged: {
             ok: boolean;
         };
@@ -4437,8 +5116,8 @@ export interface components {
             run: null | components["schemas"]["ActiveRun"];
         };
         /**
-         * @description Who caused an event: `user`, `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without
-         *     Studio.
+         * @description Who caused an event: `user` for the first owner, `user:ID` for another person, `token:USER:ID` for an API token,
+         *     `agent`, `system`, `schedule`, or `via:cli` for someone who used Hermes without Studio.
          */
         Actor: string;
         Agent: {
@@ -4514,7 +5193,22 @@ export interface components {
         AnswerBody: {
             answer?: string | null;
         };
-        Approval: {
+        ApiToken: {
+            createdAt: components["schemas"]["Millis"];
+            expiresAt: null | components["schemas"]["Millis"];
+            id: components["schemas"]["ApiTokenId"];
+            lastUsedAt: null | components["schemas"]["Millis"];
+            name: string;
+            scopes: components["schemas"]["TokenScope"][];
+            /** @description False once it has expired, and in a database that was made from an export. */
+            works: boolean;
+        };
+        ApiTokenId: string;
+        ApiTokenList: {
+            ok: boolean;
+            tokens: components["schemas"]["ApiToken"][];
+        };
+        Approval: components["schemas"]["Approver"] & {
             /** @description The whole command. */
             action: string;
             callId?: null | components["schemas"]["CallId"];
@@ -4522,8 +5216,9 @@ export interface components {
             canWiden: boolean;
             /** @description Why the backend asks. */
             context: string;
-            /** @description `user`; `grant`, with `grantIds`; `rule`, with `ruleId`; or `agent` if it was allowed at the backend. */
+            /** @description The person's name, or `user` for someone who is alone; `grant`, with `grantIds`; `rule`, with `ruleId`; or `agent` if it was allowed at the backend. */
             decidedBy?: string | null;
+            decidedByUserId?: null | components["schemas"]["UserId"];
             /** @description Why the last answer did not arrive. It can be given again. */
             deliveryError?: string | null;
             /** @description What a write would change, as a unified diff. */
@@ -4548,6 +5243,8 @@ export interface components {
             /** @description The reason that it was denied with. */
             reason?: string | null;
             requestedAt: string;
+            /** @description The id of the person whose turn it is. */
+            requestedBy: components["schemas"]["UserId"];
             ruleId?: null | components["schemas"]["RuleId"];
             runId: components["schemas"]["RunId"];
             scope?: null | components["schemas"]["ApprovalScope"];
@@ -4582,6 +5279,11 @@ export interface components {
              */
             pattern?: string | null;
             scope?: null | components["schemas"]["ApprovalScope"];
+        };
+        Approver: {
+            requiredRole?: null | components["schemas"]["Role"];
+            /** @description The approver is not the person whose turn it is. */
+            secondPerson?: boolean;
         };
         AssistantState: {
             agents: components["schemas"]["AcpAgent"][];
@@ -4620,6 +5322,8 @@ export interface components {
             voice?: string | null;
         };
         AuditEntry: components["schemas"]["LogEvent"] & {
+            /** @description The name that the actor has now, if it is a person or their token, and there is more than one person. */
+            actorName?: string | null;
             sentence: string;
             /** @description The session's title now, if it has one. */
             sessionTitle?: string | null;
@@ -4646,6 +5350,10 @@ export interface components {
             entries: components["schemas"]["AuditEntry"][];
             next?: null | components["schemas"]["Position"];
             ok: boolean;
+        };
+        Author: {
+            id: components["schemas"]["UserId"];
+            name: string;
         };
         Backend: {
             approvalPolicy?: null | components["schemas"]["Policy"];
@@ -4744,6 +5452,12 @@ export interface components {
             chat: string;
             sessionKey: components["schemas"]["SessionKey"];
         };
+        BotCode: {
+            /** @description Send a bot `/link CODE` in Telegram, or `!link CODE` in Discord. */
+            code: string;
+            expiresAt: components["schemas"]["Millis"];
+            ok: boolean;
+        };
         /** @enum {string} */
         BotLiveness: "standby" | "starting" | "running" | "down";
         Breakdown: {
@@ -4752,7 +5466,7 @@ export interface components {
             ok: boolean;
             /**
              * Format: int64
-             * @description All the rest together.
+             * @description All the rest together, with other people's private chats.
              */
             otherTurns: number;
             others: components["schemas"]["Spent"];
@@ -4819,7 +5533,7 @@ export interface components {
             limitUsd: number | null;
             period: components["schemas"]["BudgetPeriod"];
             scope: components["schemas"]["BudgetScope"];
-            /** @description The session's key, or the id of the crew, mission, job or project. */
+            /** @description The session's key, or the id of the crew, mission, job, project or user. */
             scopeId: string | null;
             /** @description The IANA time zone in which the budget's days begin. */
             timezone: string;
@@ -4831,7 +5545,7 @@ export interface components {
         /** @enum {string} */
         BudgetPeriod: "day" | "month" | "total";
         /** @enum {string} */
-        BudgetScope: "global" | "session" | "crew" | "mission" | "job" | "project";
+        BudgetScope: "global" | "session" | "crew" | "mission" | "job" | "project" | "user";
         /** @description The backend's id for a tool call. */
         CallId: string;
         /**
@@ -5268,8 +5982,24 @@ export interface components {
             /** Format: float */
             loadPercent: number;
         };
+        CreatedApiToken: {
+            id: components["schemas"]["ApiTokenId"];
+            ok: boolean;
+            /** @description It is shown this once. A repeat with the same idempotency key is a 409. */
+            token: string;
+        };
+        CreatedShareLink: {
+            /** @description The address is this machine's own, which nobody else can open. */
+            isLocalOnly: boolean;
+            link: components["schemas"]["ShareLink"];
+            ok: boolean;
+            /** @description It is shown this once. A repeat with the same idempotency key is a 409. */
+            url: string;
+        };
         Credentials: {
-            /** @description The password. If none is set, the token that `hermes-studio token` prints. */
+            /** @description Without one, it is the first owner who signs in. */
+            name?: string | null;
+            /** @description The password. If the first owner has none, the token that `hermes-studio token` prints. */
             password: string;
         };
         Crew: {
@@ -5394,6 +6124,21 @@ export interface components {
             recipient: string | null;
             /** @description For Telegram, a bot's id in `studio.yaml`. For Signal, the account's number, if the daemon has several. */
             sender: string | null;
+        };
+        Device: {
+            address: string;
+            /** @description It is the one that asks. */
+            current: boolean;
+            id: components["schemas"]["LoginId"];
+            lastUsedAt: null | components["schemas"]["Millis"];
+            method: null | components["schemas"]["LoginMethod"];
+            signedInAt: components["schemas"]["Millis"];
+            takesNotifications: boolean;
+            userAgent: string | null;
+        };
+        DeviceList: {
+            devices: components["schemas"]["Device"][];
+            ok: boolean;
         };
         Disk: {
             /** Format: int64 */
@@ -5525,6 +6270,8 @@ export interface components {
          * @enum {string}
          */
         EventNaming: "code" | "manual";
+        /** @description An ISO time with its zone, or milliseconds. */
+        Expiry: number | string;
         /**
          * @description The kind of a failure, for programs and for translation.
          * @enum {string}
@@ -5781,6 +6528,20 @@ export interface components {
             /** @description The registry, or `idle`, `no-api-key` or `empty`. */
             source: string;
         };
+        Identity: {
+            id: components["schemas"]["IdentityId"];
+            kind: components["schemas"]["IdentityKind"];
+            label: string;
+            linkedAt: components["schemas"]["Millis"];
+        };
+        /** @description A hash of who issued a passkey or an account, and of its id there. */
+        IdentityId: string;
+        /** @enum {string} */
+        IdentityKind: "passkey" | "oidc" | "telegram" | "discord";
+        IdentityList: {
+            identities: components["schemas"]["Identity"][];
+            ok: boolean;
+        };
         Inbox: {
             items: components["schemas"]["InboxItem"][];
             ok: boolean;
@@ -5847,6 +6608,10 @@ export interface components {
             /** @description By itself, a skill on ClawHub. */
             skillId?: string | null;
             source?: string | null;
+        };
+        Invitation: {
+            name: string;
+            ok: boolean;
         };
         Job: {
             agentId?: null | components["schemas"]["AgentId"];
@@ -6107,6 +6872,10 @@ export interface components {
             text: string;
             timestamp: components["schemas"]["Millis"];
         };
+        LinkCode: {
+            /** @description What follows the `#` in the link. */
+            code: string;
+        };
         ListedFolder: {
             isRepository: boolean;
             name: string;
@@ -6156,11 +6925,29 @@ export interface components {
             head: components["schemas"]["Position"];
             ok: boolean;
         };
+        LoginId: string;
+        /** @enum {string} */
+        LoginMethod: "password" | "link" | "passkey" | "oidc";
+        /** @description The last four fields are absent while they do not apply. */
         LoginState: {
             authRequired: boolean;
             authenticated: boolean;
-            /** @description There is no password, and the way in is a sign-in link or the token. */
+            /** @description Someone besides the first owner has an account, so signing in asks for a name. */
+            hasPeople?: boolean;
+            /** @description The name of the single sign-on provider. */
+            singleSignOn?: string | null;
+            user?: null | components["schemas"]["SignedInUser"];
+            /** @description The first owner has no password, and their way in is a sign-in link or the token. */
             usesToken?: boolean;
+        };
+        Look: {
+            at: components["schemas"]["Millis"];
+            reason: string;
+            until: components["schemas"]["Millis"];
+            userId: components["schemas"]["UserId"];
+        };
+        LookRequest: {
+            reason: string;
         };
         Mark: {
             at: components["schemas"]["Millis"];
@@ -6226,6 +7013,11 @@ export interface components {
         McpYaml: {
             ok: boolean;
             yaml: string;
+        };
+        Me: {
+            hasPassword: boolean;
+            ok: boolean;
+            user: components["schemas"]["User"];
         };
         Member: {
             agentId: null | components["schemas"]["AgentId"];
@@ -6362,6 +7154,7 @@ export interface components {
         Message: {
             __historyIndex: number;
             attachments?: components["schemas"]["Attachment"][];
+            author?: null | components["schemas"]["Author"];
             content: components["schemas"]["Part"][];
             createdAt: string;
             id: string;
@@ -6561,6 +7354,11 @@ export interface components {
             /** @description One of `unlisted`. */
             id: string;
         };
+        NewApiToken: {
+            expiresAt?: null | components["schemas"]["Expiry"];
+            name: string;
+            scopes: components["schemas"]["TokenScope"][];
+        };
         /** @description Clients send several of the aliases at once, so each is a field of its own. */
         NewAttachment: {
             base64?: string | null;
@@ -6676,12 +7474,27 @@ export interface components {
             /** @description If a copy gets a different provider from its source, the source's address, key and `api_mode` are not copied. */
             provider?: string | null;
         };
+        /** @description A browser's `PushSubscription`, in its JSON form. */
+        NewPushSubscription: {
+            endpoint: string;
+            keys: components["schemas"]["PushKeys"];
+            /** @description Commands, questions and titles are shown, on the lock screen too. They are left out by default. */
+            showsText?: boolean | null;
+        };
         NewRule: {
             effect: components["schemas"]["RuleEffect"];
             pattern: string;
             projectId?: null | components["schemas"]["ProjectId"];
+            requiredRole?: null | components["schemas"]["Role"];
+            /** @description For an `ask` rule: the person whose turn it is cannot approve. */
+            secondPerson?: boolean | null;
             /** @description `*` by default. */
             tool?: string | null;
+        };
+        NewShareLink: {
+            at?: null | components["schemas"]["Position"];
+            expiresAt?: null | components["schemas"]["Expiry"];
+            toolOutput?: boolean | null;
         };
         NewTerminal: {
             /**
@@ -6700,6 +7513,12 @@ export interface components {
              */
             rows?: number | null;
             sessionKey?: null | components["schemas"]["SessionKey"];
+        };
+        NewUser: {
+            name: string;
+            /** @description Without one, the reply has an invitation. With one, an idempotency key is ignored. */
+            password?: string | null;
+            role: components["schemas"]["Role"];
         };
         OneAgent: {
             agent: components["schemas"]["Agent"];
@@ -6794,6 +7613,12 @@ export interface components {
             ok: boolean;
             terminal: components["schemas"]["Terminal"];
         };
+        OneUser: {
+            /** @description With it, they choose a password and are signed in. It works once, for seven days. */
+            invitationUrl?: string | null;
+            ok: boolean;
+            user: components["schemas"]["User"];
+        };
         OneWorkflow: {
             ok: boolean;
             workflow: null | components["schemas"]["Workflow"];
@@ -6860,6 +7685,20 @@ export interface components {
         OutsideCommand: {
             command: string;
         };
+        OwnMemory: {
+            content: string;
+            ok: boolean;
+            /** @description Null if the file does not exist yet. */
+            version: string | null;
+        };
+        OwnMemoryEdit: {
+            content: string;
+            /** @description The version that the edit began from. It is refused if the file has changed since. */
+            version?: string | null;
+        };
+        OwnName: {
+            name: string;
+        };
         PageEdit: {
             content: string;
             /** @description Whether what it replaces goes to the trash, if the pages are in the Hermes home. */
@@ -6906,10 +7745,28 @@ export interface components {
         };
         /** @enum {string} */
         PartKind: "tools" | "system" | "settings" | "message";
+        PasskeyAnswer: {
+            /** @description The `PublicKeyCredential`, in its JSON form. */
+            credential: {
+                [key: string]: unknown;
+            };
+            /** @description What to call a new passkey. */
+            label?: string | null;
+            state: string;
+        };
+        PasskeyChallenge: {
+            ok: boolean;
+            /** @description For `navigator.credentials`, in WebAuthn's JSON form. */
+            options: {
+                [key: string]: unknown;
+            };
+            /** @description Send it back with the answer, within five minutes. */
+            state: string;
+        };
         PasswordChange: {
             /** @description Needed if there is a password now. */
             currentPassword?: string | null;
-            /** @description Null removes the password. */
+            /** @description Null removes the first owner's password. */
             password: string | null;
         };
         Pattern: {
@@ -6928,8 +7785,25 @@ export interface components {
             /** @description `used` and `limit` are in characters. */
             used: number;
         };
+        PeopleSpending: {
+            ok: boolean;
+            /** @description The costliest first. */
+            people: components["schemas"]["PersonSpending"][];
+        };
+        PersonSpending: {
+            figures: components["schemas"]["Figures"];
+            name: string;
+            userId: components["schemas"]["UserId"];
+        };
         /** @enum {string} */
         Phase: "decomposing" | "reviewing" | "running" | "complete";
+        PhoneLink: {
+            expiresAt: components["schemas"]["Millis"];
+            /** @description The address is this machine's own, which a phone cannot open. */
+            isLocalOnly: boolean;
+            ok: boolean;
+            url: string;
+        };
         /** @description Read beside [`CardEdit`], from the same body. */
         Placement: {
             column?: null | components["schemas"]["Column"];
@@ -7062,6 +7936,20 @@ export interface components {
         PriceSource: "user" | "reported" | "local" | "list" | "unknown" | "blended";
         /** @enum {string} */
         Priority: "low" | "medium" | "high" | "critical";
+        PrivateChat: {
+            /** Format: double */
+            costUsd: number | null;
+            createdAt: components["schemas"]["Millis"];
+            key: components["schemas"]["SessionKey"];
+            /** Format: int64 */
+            turns: number;
+            updatedAt: components["schemas"]["Millis"];
+        };
+        PrivateChatList: {
+            chats: components["schemas"]["PrivateChat"][];
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+        };
         Profile: {
             active: boolean;
             /** @description With its secrets masked. */
@@ -7190,6 +8078,22 @@ export interface components {
         ProviderUsage: {
             ok: boolean;
             providers: components["schemas"]["Provider"][];
+        };
+        PublicKey: {
+            ok: boolean;
+            /** @description An Ed25519 key, in hex. */
+            publicKey: string;
+        };
+        PushKeys: {
+            auth: string;
+            p256dh: string;
+        };
+        PushState: {
+            ok: boolean;
+            /** @description The `applicationServerKey` to subscribe with. */
+            publicKey: string;
+            showsText: boolean;
+            subscribed: boolean;
         };
         QueryFields: {
             name?: string | null;
@@ -7392,6 +8296,11 @@ export interface components {
             unattributed: string[];
         };
         Rewound: components["schemas"]["Forked"] & components["schemas"]["UndoResult"];
+        /**
+         * @description From the fewest rights to the most.
+         * @enum {string}
+         */
+        Role: "viewer" | "member" | "admin" | "owner";
         Rule: components["schemas"]["RuleSpec"] & {
             enforcement: components["schemas"]["RuleEnforcement"];
             id: components["schemas"]["RuleId"];
@@ -7416,7 +8325,7 @@ export interface components {
             /** @description The tools that a rule can name with the current backends. */
             tools: string[];
         };
-        RuleSpec: {
+        RuleSpec: components["schemas"]["Approver"] & {
             effect: components["schemas"]["RuleEffect"];
             /** @description The command or code, in which `*` is any text. */
             pattern: string;
@@ -7465,6 +8374,8 @@ export interface components {
             summaryThrough?: null | components["schemas"]["Position"];
             /** @description Zeros while `priceSource` is absent. */
             usage: components["schemas"]["Usage"];
+            /** @description Whose turn it is. */
+            userId: components["schemas"]["UserId"];
             waitingFor?: null | components["schemas"]["WaitReason"];
             /** @description It asks the model for the session's title. It has a `summaryThrough`, but stands in for no turn. */
             writesTitle: boolean;
@@ -7612,6 +8523,8 @@ export interface components {
             output: string;
         };
         Session: {
+            /** @description What the caller may do in it, if their role allows that. */
+            access: components["schemas"]["ShareAccess"];
             agentId: null | components["schemas"]["AgentId"];
             /** @description The ACP agent's own mode. Null is the agent's default. */
             agentMode: string | null;
@@ -7666,6 +8579,8 @@ export interface components {
             model: string;
             /** @description A turn waits for an answer or a budget, or has failed and not been read. */
             needsYou: boolean;
+            /** @description Who began it. */
+            ownerId: components["schemas"]["UserId"];
             parent?: null | components["schemas"]["Work"];
             /** @description The ids of the patterns that apply to it. */
             patterns: string[];
@@ -7856,6 +8771,41 @@ export interface components {
             port?: number | null;
             provider?: string | null;
         };
+        Share: {
+            access: null | components["schemas"]["ShareAccess"];
+            projectId?: null | components["schemas"]["ProjectId"];
+            userId?: null | components["schemas"]["UserId"];
+        };
+        /**
+         * @description From the least to the most.
+         * @enum {string}
+         */
+        ShareAccess: "read" | "take_part" | "manage";
+        ShareLink: {
+            /** @description It shows the chat as it was at this position. */
+            at: components["schemas"]["Position"];
+            expiresAt: components["schemas"]["Millis"];
+            id: components["schemas"]["ShareLinkId"];
+            toolOutput: boolean;
+        };
+        ShareLinkId: string;
+        ShareLinkToken: {
+            /** @description What follows the `#` in the link. */
+            token: string;
+        };
+        Sharing: {
+            /** @description The caller's own. */
+            access: components["schemas"]["ShareAccess"];
+            /** @description It is the chat of a card, a crew, a mission or a job, and is seen by whoever sees that. */
+            followsWork: boolean;
+            /** @description Those that have not expired or been revoked. Only someone who manages the chat is shown them. */
+            links: components["schemas"]["ShareLink"][];
+            /** @description Each time that an admin has opened it, oldest first. */
+            looks: components["schemas"]["Look"][];
+            ok: boolean;
+            ownerId: components["schemas"]["UserId"];
+            shares: components["schemas"]["Share"][];
+        };
         SignIn: {
             /** @description The code from the first reply. It is needed when polling. */
             deviceCode?: string | null;
@@ -7874,6 +8824,27 @@ export interface components {
             message: string;
             /** @enum {string} */
             status: "error";
+        };
+        SignedInUser: {
+            id: components["schemas"]["UserId"];
+            role: components["schemas"]["Role"];
+        };
+        SingleSignOnAnswer: {
+            code: string;
+            pending: string;
+            /** @description This and `code` are in the address that the browser came back to. */
+            state: string;
+        };
+        SingleSignOnRequest: {
+            /** @description Links the provider's account to the person who is signed in. */
+            link?: boolean | null;
+        };
+        SingleSignOnStart: {
+            ok: boolean;
+            /** @description Keep it until the browser is back, for 15 minutes at most. */
+            pending: string;
+            /** @description Where to send the browser. */
+            url: string;
         };
         Skill: {
             author: string;
@@ -7985,6 +8956,34 @@ export interface components {
         SkipReason: "missed" | "overlap";
         SkippedStep: {
             stepId: string;
+        };
+        Snapshot: {
+            at: components["schemas"]["Position"];
+            expiresAt?: null | components["schemas"]["Millis"];
+            hasEarlierTurns: boolean;
+            ok: boolean;
+            takenAt: components["schemas"]["Millis"];
+            title: string;
+            /** @description The last 500 at most, oldest first. */
+            turns: components["schemas"]["SnapshotTurn"][];
+        };
+        SnapshotReply: {
+            text: string;
+            tools: components["schemas"]["SnapshotTool"][];
+        };
+        /** @description `arguments` and `result` are there only in a snapshot with tool output. */
+        SnapshotTool: {
+            arguments?: unknown;
+            failed: boolean;
+            name: string;
+            result?: string | null;
+        };
+        SnapshotTurn: {
+            /** @description The files' names. A link does not give the files. */
+            attachments: string[];
+            author: string | null;
+            replies: components["schemas"]["SnapshotReply"][];
+            text: string;
         };
         Snippet: {
             id: components["schemas"]["SnippetId"];
@@ -8341,6 +9340,11 @@ export interface components {
             /** @description Good for 30 days, as a bearer token or as the cookie `hermes-auth`. */
             token: string;
         };
+        /**
+         * @description A kind of request. Each route needs one, which a role must allow and an API token must have.
+         * @enum {string}
+         */
+        TokenScope: "read" | "chat" | "tasks" | "jobs" | "approve" | "files" | "admin";
         Tool: {
             arguments: unknown;
             endedAt?: null | components["schemas"]["Millis"];
@@ -8432,6 +9436,7 @@ export interface components {
         Turn: {
             approvals: components["schemas"]["Approval"][];
             attachments: components["schemas"]["Attachment"][];
+            author?: null | components["schemas"]["Author"];
             changes?: null | components["schemas"]["TurnChanges"];
             /** @description It is inherited from another version of the same chat, so to the user it is the chat's own. */
             fromSameChat: boolean;
@@ -8568,6 +9573,29 @@ export interface components {
             status: components["schemas"]["AgentState"];
             /** Format: int64 */
             totalTokens: number;
+        };
+        User: {
+            createdAt: null | components["schemas"]["Millis"];
+            disabled: boolean;
+            id: components["schemas"]["UserId"];
+            /** @description They have a link with which to choose a password, and have not used it. */
+            invited: boolean;
+            name: string;
+            /** @description Those of their projects that the caller belongs to. An admin belongs to all without being listed in any. */
+            projectIds: components["schemas"]["ProjectId"][];
+            role: components["schemas"]["Role"];
+        };
+        UserEdit: {
+            disabled?: boolean | null;
+            name?: string | null;
+            /** @description It ends their logins. */
+            password?: string | null;
+            role?: null | components["schemas"]["Role"];
+        };
+        UserId: string;
+        UserList: {
+            ok: boolean;
+            users: components["schemas"]["User"][];
         };
         /** @enum {string} */
         Verdict: "approve" | "deny";
@@ -8945,6 +9973,8 @@ export interface operations {
                 to?: string;
                 /** @description The time zone in which days are counted, such as `Asia/Kathmandu`. The server's by default. */
                 timezone?: string;
+                /** @description Counts only this person's work. Someone who is no admin always gets their own. */
+                userId?: components["schemas"]["UserId"];
             };
             header?: never;
             path?: never;
@@ -8958,6 +9988,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Analytics"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_spending_of_people: {
+        parameters: {
+            query: {
+                /** @description In milliseconds. A turn counts when it ends, and one that is running counts now. */
+                since: number;
+                /** @description The first moment after the span. */
+                until: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PeopleSpending"];
                 };
             };
             /** @description What went wrong */
@@ -9177,6 +10240,8 @@ export interface operations {
                 since: number;
                 /** @description The first moment after the span. */
                 until: number;
+                /** @description Counts only this person's work. Someone who is no admin always gets their own. */
+                userId?: components["schemas"]["UserId"];
             };
             header?: never;
             path?: never;
@@ -9661,6 +10726,102 @@ export interface operations {
             };
         };
     };
+    read_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkCode"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    accept_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Acceptance"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    sign_in_phone: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkCode"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     log_out: {
         parameters: {
             query?: never;
@@ -9676,6 +10837,130 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    finish_single_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SingleSignOnAnswer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    begin_single_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SingleSignOnRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SingleSignOnStart"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    sign_in_with_passkey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasskeyAnswer"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    begin_passkey_sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PasskeyChallenge"];
                 };
             };
             /** @description What went wrong */
@@ -12791,6 +14076,62 @@ export interface operations {
             };
         };
     };
+    get_signed_head: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_public_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PublicKey"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     redact: {
         parameters: {
             query?: never;
@@ -13212,6 +14553,505 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["McpStatuses"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_me: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    rename_me: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OwnName"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    make_bot_code: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BotCode"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_devices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeviceList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    revoke_device: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_identities: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdentityList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    unlink_identity: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    read_own_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                file: "user" | "notes";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnMemory"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    write_own_memory: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                file: "user" | "notes";
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OwnMemoryEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnMemory"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_passkey: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasskeyAnswer"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    begin_adding_passkey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PasskeyChallenge"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    make_phone_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PhoneLink"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PushState"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    subscribe: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPushSubscription"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    unsubscribe: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    send_test_push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
                 };
             };
             /** @description What went wrong */
@@ -14662,6 +16502,110 @@ export interface operations {
             };
         };
     };
+    list_project_members: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_project_member: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_project_member: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                user: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_worktrees: {
         parameters: {
             query?: {
@@ -14790,6 +16734,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_receipt: {
+        parameters: {
+            query?: {
+                approvalId?: components["schemas"]["ApprovalId"];
+                runId?: components["schemas"]["RunId"];
+                /** @description With `until`: the period's first moment and its last, as ISO times or in milliseconds. */
+                since?: string;
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
                 };
             };
             /** @description What went wrong */
@@ -16220,6 +18198,114 @@ export interface operations {
             };
         };
     };
+    create_share_link: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewShareLink"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedShareLink"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    revoke_share_link: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    look_into_chat: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LookRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     make_current: {
         parameters: {
             query?: never;
@@ -16490,6 +18576,117 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_sharing: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sharing"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    share_chat: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Share"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    preview_snapshot: {
+        parameters: {
+            query?: {
+                /** @description Also what the tools were given, and what they gave back. */
+                toolOutput?: boolean;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Snapshot"];
                 };
             };
             /** @description What went wrong */
@@ -16862,6 +19059,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    open_share_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ShareLinkToken"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Snapshot"];
                 };
             };
             /** @description What went wrong */
@@ -18346,6 +20575,108 @@ export interface operations {
             };
         };
     };
+    list_tokens: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiTokenList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_token: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewApiToken"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedApiToken"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    revoke_token: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_trash: {
         parameters: {
             query?: {
@@ -18638,6 +20969,249 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Undone"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_users: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_user: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUser"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneUser"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_user: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneUser"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    disable_user: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneUser"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_user: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UserEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneUser"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_private_chats: {
+        parameters: {
+            query?: {
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 100 by default, and 1000 at most. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PrivateChatList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    invite_user: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneUser"];
                 };
             };
             /** @description What went wrong */

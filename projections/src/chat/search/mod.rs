@@ -15,6 +15,7 @@ use self::inherited::InheritedSpan;
 use super::messages::{MessageRow, message_id};
 use super::runs::RunRow;
 use super::sessions::SessionRow;
+use crate::access::sight::Sight;
 use crate::framework::table::Table;
 use crate::{Page, Projection, Reader, Result};
 
@@ -55,7 +56,12 @@ impl Reader<'_> {
         self.wait_for_projection(SessionRow::NAME, SessionRow::VERSION).await?;
         let inherited = self.inherited_spans(within).await?;
         self.wait_for_projection(RunRow::NAME, RunRow::VERSION).await?;
-        let sql = search_query(self.projections.store.location.engine(), &words, within, &inherited, page);
+        let sight = match (within, self.sight) {
+            (Some(key), Some(_)) if self.get::<SessionRow>(key.as_str()).await?.is_none() => return Ok(Vec::new()),
+            (None, Some(sight)) => self.wait_for_shares().await.map(|()| Some(sight))?,
+            _ => None,
+        };
+        let sql = search_query(self.projections.store.location.engine(), &words, within, sight, &inherited, page);
         let rows = self.query_table(SearchIndex.name(), SearchIndex.version(), &sql).await?;
         let matches = rows
             .iter()
@@ -63,8 +69,10 @@ impl Reader<'_> {
             .collect::<Result<Vec<_>>>()?;
 
         let ids = matches.iter().map(|found| found.message_id.clone()).collect();
-        let messages = self.by_id(ids, |row: &MessageRow| message_id(row.run_id.as_str(), row.number)).await?;
+        let messages =
+            self.unrestricted().by_id(ids, |row: &MessageRow| message_id(row.run_id.as_str(), row.number)).await?;
         let runs = self
+            .unrestricted()
             .by_id(messages.values().map(|row| row.run_id.to_string()).collect(), |row: &RunRow| row.id.to_string())
             .await?;
         let keys = runs.values().map(|run| &run.session_key).chain(inherited.iter().map(|span| &span.fork));
@@ -101,6 +109,7 @@ fn search_query(
     engine: Engine,
     words: &str,
     within: Option<&SessionKey>,
+    sight: Option<&Sight>,
     inherited: &[InheritedSpan],
     page: Page,
 ) -> Sql {
@@ -130,8 +139,11 @@ fn search_query(
             .push_bound("AND session_key IN (SELECT value ->> 0 FROM {rows} UNION SELECT", Some(key.as_str()))
             .push(")");
     }
-    sql.push("AND ((SELECT deleted FROM sessions WHERE sessions.id = session_key) = 0")
-        .push_bound("AND session_key =", within.map(SessionKey::as_str))
+    sql = sql.push("AND ((SELECT deleted FROM sessions WHERE sessions.id = session_key) = 0");
+    if let Some(sight) = sight {
+        sql = sight.push_check(sql.push("AND"), "'session:' || search.session_key");
+    }
+    sql.push_bound("AND session_key =", within.map(SessionKey::as_str))
         .push(IS_INHERITED)
         .push(")")
         .push_bound(&format!("AND {order} <"), page.before.map(|before| before.0))

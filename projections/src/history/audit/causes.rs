@@ -33,7 +33,7 @@ impl Reader<'_> {
                 }
             }
         }
-        Ok(chain)
+        self.visible_among(chain).await
     }
 
     /// If the entry is an answer, the positions of the grants or rule that gave it, and of the event that it answers.

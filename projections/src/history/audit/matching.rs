@@ -46,6 +46,7 @@ impl Reader<'_> {
         size: usize,
         language: Language,
     ) -> Result<(Vec<AuditLine>, Option<Position>)> {
+        let filter = &self.narrowed(filter.clone()).await?;
         let mut rest = Filter { contains: None, ..filter.clone() };
         let mut found = Vec::new();
         let began = Instant::now();

@@ -1,6 +1,7 @@
 //! The audit trail. It is the log itself, described in sentences as it is read, so it can miss nothing and keeps no
 //! copy of what is later erased.
 
+mod access;
 mod causes;
 mod chat;
 mod gate;
@@ -16,8 +17,8 @@ mod turn;
 
 use std::sync::Arc;
 
-use studio_domain::Event;
 pub use studio_domain::Language;
+use studio_domain::{Event, UserId};
 use studio_store::Entry;
 
 use self::sentence::sentence;
@@ -30,6 +31,8 @@ pub struct AuditLine {
     pub sentence: String,
     /// The entry's session, as it is now.
     pub session: Option<SessionRow>,
+    /// The actor's name now, if it is a person who is not alone.
+    pub actor_name: Option<String>,
 }
 
 impl Reader<'_> {
@@ -39,17 +42,28 @@ impl Reader<'_> {
         let keys = entries.iter().filter_map(|entry| entry.subject.as_ref().map(ToString::to_string));
         let sessions = self.by_id(keys.collect(), |row: &SessionRow| row.key.to_string()).await?;
         let subjects = Subjects::load(self, &entries, &events).await?;
+        let actors = entries.iter().filter_map(|entry| entry.metadata.actor.user_id());
+        let mentioned = entries
+            .iter()
+            .zip(&events)
+            .filter_map(|(entry, event)| access::mentioned_user(entry, event.as_ref().ok()?));
+        let names = self.names_of(actors.chain(mentioned).collect::<Vec<_>>()).await?;
+        let reading_user = self.sight.map_or(UserId::first_owner(), |sight| sight.user().clone());
 
         let describe = |(entry, event): (Arc<Entry>, studio_store::Result<Event>)| {
+            let actor = &entry.metadata.actor;
+            let actor_name = actor.user_id().and_then(|user| names.get(&user).cloned());
             let sentence = match event {
                 Ok(event) => {
-                    let about = subjects.name_for(&entry, &event).unwrap_or_default();
-                    sentence(&event, entry.metadata.actor.as_str(), &about, language)
+                    let user = access::mentioned_user(&entry, &event).and_then(|user| names.get(&user).cloned());
+                    let about = user.or_else(|| subjects.name_for(&entry, &event)).unwrap_or_default();
+                    let who = access::who(actor, actor_name.as_deref(), &reading_user, language);
+                    sentence(&event, who, &about, language)
                 }
                 Err(unreadable) => unreadable.to_string(),
             };
             let session = entry.subject.as_ref().and_then(|key| sessions.get(key.as_str()).cloned());
-            AuditLine { entry, sentence, session }
+            AuditLine { entry, sentence, session, actor_name }
         };
         Ok(entries.into_iter().zip(events).map(describe).collect())
     }

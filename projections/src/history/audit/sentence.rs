@@ -19,7 +19,7 @@ use studio_domain::teams::agent::{AgentEvent, Persona};
 use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
 use studio_domain::{Event, Price};
 
-use super::{chat, gate, hermes, jobs, projects, session, teams, turn};
+use super::{access, chat, gate, hermes, jobs, projects, session, teams, turn};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -32,20 +32,10 @@ pub(super) fn quote(text: &str) -> String {
 }
 
 /// Describes an event. `about` names the card, command or permission that the event refers to only by its id.
-pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> String {
-    let who = match actor {
-        "user" => localized!(language, "You", "你"),
-        "agent" => "Hermes".to_owned(),
-        "system" => "Studio".to_owned(),
-        "schedule" => localized!(language, "The schedule", "调度器"),
-        "via:disk" => localized!(language, "A program outside Studio", "Studio 之外的程序"),
-        other if let Some(source) = other.strip_prefix("via:") => {
-            localized!(language, "Someone on {source}", "{source} 上的用户")
-        }
-        other => other.to_owned(),
-    };
+pub fn sentence(event: &Event, who: String, about: &str, language: Language) -> String {
     // Chinese puts a space after a Latin word, and none after a character.
-    let who = if who.is_ascii() { who + " " } else { who };
+    let who =
+        if who.ends_with(|last: char| last.is_ascii()) || language == Language::English { who + " " } else { who };
     let subject = quote(about);
     let phrase = match event {
         Event::Agent(event) => agent(event, &subject, language),
@@ -120,6 +110,11 @@ pub fn sentence(event: &Event, actor: &str, about: &str, language: Language) -> 
             );
         }
         Event::Login(LoginEvent::Ended {}) => localized!(language, "signed out", "退出了登录"),
+        Event::User(event) => access::user(event, &subject, language),
+        Event::ApiToken(event) => access::api_token(event, language),
+        Event::Identity(event) => access::identity(event, language),
+        Event::PushSubscription(event) => access::push(event, language),
+        Event::Sharing(event) => access::sharing(event, &subject, language),
         Event::Output(event) => turn::output(event, language),
         Event::Pricing(PricingEvent::Set { model, price: Price { input, output, .. } }) => localized!(
             language,
@@ -235,6 +230,8 @@ fn settings(event: &SettingsEvent, language: Language) -> String {
     };
     let secret = match secret {
         Secret::Password => localized!(language, "the password", "密码"),
+        Secret::SigningKey => localized!(language, "the key that signs receipts", "用于签署凭证的密钥"),
+        Secret::PushKey => localized!(language, "the key for notifications", "用于通知的密钥"),
         Secret::HermesToken => localized!(language, "the gateway's token", "网关令牌"),
         Secret::SkillsmpKey => localized!(language, "the key for skillsmp", " skillsmp 密钥"),
         Secret::HermesApiKey => localized!(language, "the API server key", " API 服务器密钥"),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use studio_domain::access::sharing::{ShareTarget, SharingEvent};
 use studio_domain::approvals::grant::Grant;
 use studio_domain::approvals::rule::Rule;
 use studio_domain::chat::session::SessionEvent;
@@ -145,6 +146,10 @@ fn named_project(event: &Event) -> Option<String> {
     match event {
         Event::Session(SessionEvent::Placed { place }) => place.project.as_ref().map(ToString::to_string),
         Event::Git(event) => Some(event.project().to_string()),
+        Event::Sharing(
+            SharingEvent::Granted { with: ShareTarget::ProjectId(project), .. }
+            | SharingEvent::Withdrawn { with: ShareTarget::ProjectId(project) },
+        ) => Some(project.to_string()),
         _ => None,
     }
 }

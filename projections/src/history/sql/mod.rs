@@ -1,10 +1,10 @@
 //! The SQL console: one read-only query over the documented views.
 
 mod guard;
+mod own_views;
 mod reprint;
 mod view;
 mod views;
-mod zone;
 
 use studio_domain::Millis;
 use studio_domain::jobs::job::Tz;
@@ -14,6 +14,7 @@ use studio_store::readonly_sql::QueryResult;
 pub use self::guard::check;
 pub use self::view::{Field, FieldType, View};
 pub use self::views::VIEWS;
+use crate::access::sight::Sight;
 use crate::framework::checkpoints;
 use crate::framework::table::Table;
 use crate::{ALL_TABLES, Error, Reader, Result};
@@ -23,24 +24,29 @@ fn view_tables() -> impl Iterator<Item = &'static dyn Table> {
     ALL_TABLES.iter().copied().filter(|table| VIEWS.iter().any(|view| view.table == table.name()))
 }
 
-async fn run(store: &Store, query: &str, zone: Option<(Tz, (Millis, Millis))>) -> Result<QueryResult> {
+async fn run(
+    store: &Store,
+    query: &str,
+    zone: Option<(Tz, (Millis, Millis))>,
+    sight: Option<&Sight>,
+) -> Result<QueryResult> {
     let engine = store.location.engine();
-    let mut query = guard::check(query, engine).map_err(studio_store::Error::from)?;
-    if let Some((zone, span)) = zone {
-        query = zone::in_zone(query, engine, zone, span);
-    }
-    Ok(store.location.run_readonly(&query, &view_tables().map(Table::name).collect::<Vec<_>>()).await?)
+    let query = guard::check(query, engine).map_err(studio_store::Error::from)?;
+    let query = own_views::with_own_views(query, engine, zone, sight);
+    let of_sight = ["shares", "resources"].into_iter().filter(|_| sight.is_some());
+    Ok(store.location.run_readonly(&query, &view_tables().map(Table::name).chain(of_sight).collect::<Vec<_>>()).await?)
 }
 
 impl Reader<'_> {
     /// Runs a console query. Its `day` columns are in `zone`, or in UTC without one.
     pub async fn sql(&self, query: &str, zone: Option<Tz>) -> Result<QueryResult> {
-        let span = if zone.is_some() { self.totals().await?.span } else { None };
+        let span = if zone.is_some() { self.unrestricted().totals().await?.span } else { None };
         let read = || async {
             for table in view_tables() {
                 self.wait_for_projection(table.name(), table.version()).await?;
             }
-            run(&self.projections.store, query, zone.zip(span)).await
+            self.wait_for_shares().await?;
+            run(&self.projections.store, query, zone.zip(span), self.sight).await
         };
         self.projections.retry_after_repair(read).await
     }
@@ -59,7 +65,7 @@ pub async fn run_beside_server(store: &Store, query: &str) -> Result<QueryResult
                 .any(|row| row[0] == table.name() && row[1] == table.version() && row[2].as_i64() >= Some(head.0))
         };
         match (view_tables().find(|table| !has_reached(*table)), tries.next()) {
-            (None, _) => return run(store, query, None).await,
+            (None, _) => return run(store, query, None, None).await,
             (Some(table), None) => return Err(Error::NoServer { projection: table.name() }),
             _ => tokio::time::sleep(std::time::Duration::from_millis(100)).await,
         }

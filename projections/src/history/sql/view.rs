@@ -2,6 +2,8 @@
 
 use studio_store::sql::{Engine, Sql};
 
+use crate::access::sight::Sight;
+
 pub struct View {
     pub name: &'static str,
     pub about: &'static str,
@@ -49,17 +51,22 @@ impl FieldType {
 impl View {
     pub(crate) fn define(&self, engine: Engine) -> Sql {
         let create = if engine == Engine::Postgres { "CREATE OR REPLACE" } else { "CREATE" };
-        Sql::new(format!("{create} VIEW {} AS {}", self.name, self.select(engine, |field| field.2.to_owned())))
+        Sql::new(format!("{create} VIEW {} AS {}", self.name, self.select(engine, None, |field| field.2.to_owned())))
     }
 
-    /// The view's query. `value` gives the expression for each column.
-    pub(super) fn select(&self, engine: Engine, value: impl Fn(&Field) -> String) -> String {
+    /// The view's query, over the rows that `sight` may see. `value` gives the expression for each column.
+    pub(super) fn select(&self, engine: Engine, sight: Option<&Sight>, value: impl Fn(&Field) -> String) -> String {
         let (doc, each) = match engine {
             Engine::Postgres => ("CAST(doc AS JSON)", "json_array_elements"),
             Engine::Sqlite => ("doc", "json_each"),
         };
         let Self { table, rest, .. } = self;
         let columns = self.columns(engine, value);
+        // The OFFSET keeps a query's own conditions away from the hidden rows, whose text an error could otherwise show.
+        let fence = if engine == Engine::Postgres { "OFFSET 0" } else { "LIMIT -1 OFFSET 0" };
+        let table = sight.map_or((*table).to_owned(), |sight| {
+            format!("(SELECT * FROM {table} WHERE resource IN ({}) {fence}) AS {table}", sight.visible_resources_sql())
+        });
         format!("SELECT {columns} FROM {table} {rest}").replace("{doc}", doc).replace("{each}", each)
     }
 

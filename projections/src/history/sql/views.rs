@@ -34,6 +34,7 @@ pub const VIEWS: &[View] = &[
             Field("updated_at", Time, "updated_at", ""),
             Field("parent_key", Text, "parent", "The session that it was forked from"),
             Field("deleted", Integer, "deleted", "1 or 0"),
+            Field("user_id", Text, "owner", "Who began it"),
         ],
     },
     View {
@@ -96,6 +97,7 @@ pub const VIEWS: &[View] = &[
             Field("context_window", Real, "{doc} -> 'spend' -> 'context' ->> 'window'", ""),
             Field("error", Text, "{doc} -> 'failure' ->> 'message'", ""),
             Field("ended_day", Day, "ended_at", "The day that Analytics and budgets count its cost on"),
+            Field("user_id", Text, "user_id", "Whose turn it is"),
         ],
     },
     View {

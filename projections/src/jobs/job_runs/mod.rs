@@ -82,7 +82,7 @@ impl JobRunRow {
 
 impl Projection for JobRunRow {
     const NAME: &str = "firings";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Job::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("job", |row| Some(row.job.as_str())),

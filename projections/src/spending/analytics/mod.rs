@@ -1,11 +1,13 @@
 //! Activity over time. It is counted by the quarter of an hour, because every time zone's days begin on one.
 
+mod by_user;
 mod report;
 mod totals;
 
 use serde::{Deserialize, Serialize};
-use studio_domain::{Millis, Position};
+use studio_domain::{Millis, Position, UserId};
 
+pub use self::by_user::{UserQuarterRow, UserTotalRow};
 pub use self::report::{AnalyticsReport, Distribution};
 pub use self::totals::{ActivityTotals, Counts, ModelTotals, ToolTotals};
 use crate::framework::projection::{Column, RowSource};
@@ -27,7 +29,7 @@ fn quarter_of(time: Millis) -> Millis {
 
 impl Projection for QuarterRow {
     const NAME: &str = "activity";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[];
     const SOURCE: RowSource = RowSource::WholeLog;
     const COLUMNS: &[Column<Self>] = &[Column::Int("start", |row| row.start.0)];
@@ -60,7 +62,7 @@ pub struct TotalRow {
 
 impl Projection for TotalRow {
     const NAME: &str = "totals";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[];
     const SOURCE: RowSource = RowSource::WholeLog;
     const COLUMNS: &[Column<Self>] = &[];
@@ -83,8 +85,18 @@ impl Projection for TotalRow {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// A reader whose analytics count one person's work. Only an admin can choose whose.
+    pub fn counting_work_of(mut self, user: Option<&'a UserId>) -> Self {
+        self.figures_of = self.figures_of.or(user);
+        self
+    }
+
     pub async fn totals(&self) -> Result<TotalRow> {
-        Ok(self.latest("all").await?.unwrap_or_default())
+        let all = self.unrestricted();
+        Ok(match self.figures_of {
+            Some(user) => all.latest::<UserTotalRow>(user.as_str()).await?.map(|row| row.0).unwrap_or_default(),
+            None => all.latest("all").await?.unwrap_or_default(),
+        })
     }
 }

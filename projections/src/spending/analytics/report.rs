@@ -2,13 +2,14 @@
 
 use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta, TimeZone, Timelike};
 use serde::Serialize;
-use studio_domain::Millis;
+use studio_domain::{Millis, UserId};
 use studio_store::sql::Sql;
 use utoipa::ToSchema;
 
-use super::QuarterRow;
 use super::totals::ActivityTotals;
+use crate::access::sight::VisibleRows;
 use crate::approvals::requests::ApprovalRow;
+use crate::chat::runs::RunRow;
 use crate::chat::sessions::SessionRow;
 use crate::teams::tasks::TaskRow;
 use crate::{Projection, Reader, Result};
@@ -110,14 +111,10 @@ impl Reader<'_> {
             cycle_time: self.distribution::<TaskRow>("done_at", "cycle_ms", since, until).await?,
             active_sessions: self.active_sessions(now.0 - DAY_MS).await?,
         };
-        let quarters = Sql::new("SELECT doc FROM activity WHERE start >= $1 AND start < $2 OR start >= $3");
-        for row in self
-            .query::<QuarterRow>(&quarters.bind(since.0).bind(until.0).bind(first_hour.0).push("ORDER BY start"))
-            .await?
+        for quarter in
+            self.quarters("start >= $1 AND start < $2 OR start >= $3", &[since.0, until.0, first_hour.0]).await?
         {
-            let QuarterRow { start, tally, .. } = serde_json::from_str(row.get(0)?)?;
-            report.add(start, &tally);
-            tokio::task::coop::consume_budget().await;
+            report.add(quarter.start, &quarter.tally);
         }
         report.add(now, &self.running_totals().await?);
         for (.., day) in &report.days {
@@ -129,19 +126,23 @@ impl Reader<'_> {
     /// What the turns that are running have used so far. Their endings will count it in the tables.
     pub async fn running_totals(&self) -> Result<ActivityTotals> {
         let mut totals = ActivityTotals::default();
-        for spend in self.open_runs(None).await?.iter().filter_map(|run| run.spend.as_ref()) {
+        for spend in self.counted_open_runs().await?.iter().filter_map(|run| run.spend.as_ref()) {
             totals.add_spend(spend);
         }
         Ok(totals)
     }
 
+    /// The open runs that the analytics count. Some may be in chats that the reader cannot see.
+    pub(crate) async fn counted_open_runs(&self) -> Result<Vec<RunRow>> {
+        let mut runs = self.unrestricted().open_runs(None).await?;
+        runs.retain(|run| self.figures_of.is_none_or(|user| *user == run.user));
+        Ok(runs)
+    }
+
     pub async fn activity_between(&self, since: Millis, until: Millis) -> Result<ActivityTotals> {
-        let quarters =
-            Sql::new("SELECT doc FROM activity WHERE start >= $1 AND start < $2").bind(since.0).bind(until.0);
         let mut totals = ActivityTotals::default();
-        for row in self.query::<QuarterRow>(&quarters).await? {
-            totals.add(&serde_json::from_str::<QuarterRow>(row.get(0)?)?.tally);
-            tokio::task::coop::consume_budget().await;
+        for quarter in self.quarters("start >= $1 AND start < $2", &[since.0, until.0]).await? {
+            totals.add(&quarter.tally);
         }
         Ok(totals)
     }
@@ -159,12 +160,20 @@ impl Reader<'_> {
              WHERE {time_column} >= $1 AND {time_column} < $2 AND {duration_column} IS NOT NULL",
             P::NAME
         );
-        let rows = self.query::<P>(&Sql::new(select).bind(since.0).bind(until.0)).await?;
+        let mut sql = Sql::new(select).bind(since.0).bind(until.0);
+        if P::NAME == ApprovalRow::NAME {
+            sql = self.push_whose_work(sql);
+        } else if let VisibleRows::Checked(sight) = self.visible_rows(None).await? {
+            sql = sight.push_check(sql.push("AND"), &format!("{}.resource", P::NAME));
+        }
+        let rows = self.query::<P>(&sql).await?;
         Ok(Distribution::of(rows.iter().map(|row| row.get(0)).collect::<Result<_, _>>()?))
     }
 
     async fn active_sessions(&self, since: i64) -> Result<i64> {
-        let count = Sql::new("SELECT count(*) FROM sessions WHERE deleted = 0 AND updated_at >= $1").bind(since);
+        let count = Sql::new("SELECT count(*) FROM sessions WHERE deleted = 0 AND updated_at >= $1")
+            .bind(since)
+            .push_bound("AND owner =", self.figures_of.map(UserId::as_str));
         Ok(self.query::<SessionRow>(&count).await?.first().map_or(Ok(0), |row| row.get(0))?)
     }
 }

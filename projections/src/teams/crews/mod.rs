@@ -44,7 +44,7 @@ struct MemberReport {
 
 impl Projection for CrewRow {
     const NAME: &str = "crews";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[Crew::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];

@@ -11,6 +11,7 @@ use studio_projections::chat::runs::RunRow;
 use super::attachments::{self, Unpacked};
 use super::history::{self, HistoryQuery};
 use super::window;
+use crate::access::people;
 use crate::backends::connection::Connection;
 use crate::teams::agents;
 use crate::teams::dispatches::step_prompt;
@@ -37,7 +38,7 @@ pub(crate) async fn prompt_recipe(
     run: &RunRow,
     connection: &Connection,
     extra_instructions: Option<&str>,
-    project_folder: Option<&std::path::Path>,
+    attachment_dir: Option<String>,
 ) -> Result<PromptRecipe> {
     let window = ContextWindow::from_tokens(
         window::window_for(ctx, &run.session_key, &run.backend, run.model.as_deref()).await?,
@@ -45,7 +46,7 @@ pub(crate) async fn prompt_recipe(
     let mut recipe = PromptRecipe {
         until: ctx.store().head().await?,
         history_bytes: window.history_bytes(),
-        attachment_dir: attachments::attachment_dir_for(ctx, connection, project_folder).await?,
+        attachment_dir,
         blob: None,
     };
     if let Some(limit) = connection.turn_limit() {
@@ -65,6 +66,7 @@ pub(crate) async fn prompt_recipe(
 /// What a run was sent. The log records only the recipe, so the turn is assembled again by the code that sent it.
 pub async fn sent_for_run(ctx: &Context, id: &RunId) -> Result<Turn> {
     let run = ctx.read().await?.get::<RunRow>(id.as_str()).await?.ok_or_else(Run::not_found)?;
+    people::require_own_request(ctx, &run.user)?;
     let recipe = run.recipe.as_ref().ok_or(CommandError::NotFound(problem::nothing_sent()))?;
     let stored = if let Some(blob) = &recipe.blob { ctx.store().blob(blob).await? } else { None };
     let extra_instructions = stored.as_deref().map(String::from_utf8_lossy);

@@ -9,6 +9,8 @@ use studio_host::fs::text;
 use studio_host::workspace::attachments::{AttachmentDir, folder_in_project};
 
 use super::history::shorten;
+use crate::access::own_folder::OwnFolder;
+use crate::access::requester::Requester;
 use crate::backends::connection::Connection;
 use crate::chat::turns::Upload;
 use crate::projects::commands;
@@ -69,15 +71,23 @@ async fn default_attachment_dir(ctx: &Context) -> Result<PathBuf> {
     std::path::absolute(folder).map_err(|error| Error::Internal(error.to_string()))
 }
 
+/// `None` for a backend on another machine.
+pub(crate) async fn usual_attachment_dir(ctx: &Context, connection: &Connection) -> Result<Option<String>> {
+    Ok(Some(default_attachment_dir(ctx).await?.to_string_lossy().into_owned()).filter(|_| connection.is_local()))
+}
+
+/// A chat is private and its project is not, so only someone who is alone has their attachments put in the project.
 pub(crate) async fn attachment_dir_for(
     ctx: &Context,
     connection: &Connection,
+    requester: &Requester,
     project_folder: Option<&Path>,
 ) -> Result<Option<String>> {
-    let folder = match project_folder {
+    let folder = match (requester.own_attachments(), project_folder) {
         _ if !connection.is_local() => return Ok(None),
-        Some(project) => folder_in_project(project, &ctx.store().instance_id().await?),
-        None => default_attachment_dir(ctx).await?,
+        (Some(own), _) => own.join(ctx.store().instance_id().await?),
+        (None, Some(project)) if requester.is_alone() => folder_in_project(project, &ctx.store().instance_id().await?),
+        (None, _) => return usual_attachment_dir(ctx, connection).await,
     };
     Ok(Some(folder.to_string_lossy().into_owned()))
 }
@@ -105,6 +115,9 @@ pub(crate) async fn write_attachments(
 pub(crate) async fn remove_orphan_attachments(ctx: &Context) -> Result<Vec<String>> {
     let instance = ctx.store().instance_id().await?;
     let mut remaining = Vec::from_iter(remove_orphans_in(ctx, &default_attachment_dir(ctx).await?).await?);
+    for own in OwnFolder::all(ctx) {
+        remaining.extend(remove_orphans_in(ctx, &own.attachments().join(&instance)).await?);
+    }
     for folder in commands::all_folders(ctx).await? {
         remaining.extend(remove_orphans_in(ctx, &folder_in_project(&folder, &instance)).await?);
     }

@@ -38,9 +38,9 @@ enum Audience {
 
 impl Audience {
     fn of(sender: &Actor, team: Option<&Team>) -> Self {
-        match sender.as_str().split_once(':') {
-            Some(("telegram", _)) => Self::Telegram,
-            Some(("discord", _)) => Self::Discord,
+        match sender.platform() {
+            Some("telegram") => Self::Telegram,
+            Some("discord") => Self::Discord,
             _ if matches!(team, Some(Team::Job { .. })) => Self::Job,
             _ => Self::Web,
         }

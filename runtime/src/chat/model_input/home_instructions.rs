@@ -10,7 +10,9 @@ use studio_domain::chat::run::Prompt;
 use studio_host::hermes::memory::{self, Memory, MemoryEntry};
 use studio_host::hermes::prompt_files;
 use studio_host::hermes::skills::{MANIFEST, Skills};
+use studio_projections::chat::runs::RunRow;
 
+use crate::access::own_folder::OwnFolder;
 use crate::backends::connection::Connection;
 use crate::hermes::homes::{self, Home};
 use crate::workspace::files;
@@ -42,11 +44,11 @@ fn skill_instructions(home: &Home, name: &str) -> String {
 /// them.
 pub(crate) async fn load(
     ctx: &Context,
-    backend: &str,
+    run: &RunRow,
     prompt: &Prompt,
     patterns: Vec<String>,
 ) -> Result<Option<String>> {
-    let home = match homes::find(ctx, backend::profile_of(backend)).await {
+    let home = match homes::find(ctx, backend::profile_of(&run.backend)).await {
         Ok(home) if prompt.summary_through.is_none() => home,
         Ok(_) | Err(Error::NoHome | Error::Refused(CommandError::NotFound(_))) => {
             let ask_to_load_skills = || format!("Load these skills, and follow them: {}.", prompt.skills.join(", "));
@@ -56,6 +58,7 @@ pub(crate) async fn load(
     };
     let has_agent = prompt.agent.is_some();
     let skills = prompt.skills.clone();
+    let own_folder = OwnFolder::of(ctx, &run.user);
     let read = move |home: &Home| {
         let memory = Memory::in_home(&home.folder)?;
         let persona = match memory.read(memory::PERSONA_PATH) {
@@ -64,7 +67,11 @@ pub(crate) async fn load(
             Err(error) if error.kind() == ErrorKind::NotFound || has_agent => None,
             Err(error) => return Err(error),
         };
-        let entries = memory::entries(&memory.notes()?);
+        let entries = memory::entries(&match own_folder {
+            Some(own) if own.memories().is_dir() => Memory::in_home(&own.0)?.notes()?,
+            Some(_) => String::new(),
+            None => memory.notes()?,
+        });
         let applied = entries.iter().filter(|entry| !entry.is_correction && patterns.contains(&entry.id));
         let parts = [
             persona,
@@ -82,17 +89,18 @@ pub(crate) async fn load(
 
 /// A hash of the instructions that a backend keeps for the whole of a session. Hermes reads its prompt files once per
 /// session, and an ACP agent never forgets `extra_instructions`. When the hash changes, the conversation needs a new
-/// session at the backend.
+/// session at the backend. It differs for each person, because those files include their memory.
 pub(crate) async fn prompt_digest(
     ctx: &Context,
-    backend: &str,
+    run: &RunRow,
     connection: &Connection,
     extra_instructions: Option<&str>,
     own_folder: Option<&Path>,
 ) -> Result<Option<String>> {
     let mut sources = Vec::from_iter(extra_instructions.filter(|_| connection.agent().is_some()).map(str::to_owned));
+    sources.extend(OwnFolder::of(ctx, &run.user).map(|own| tokio::task::block_in_place(|| own.memory_digest())));
     if (connection.is_of_home() || connection.capabilities().is_hermes)
-        && let Ok(home) = homes::find(ctx, backend::profile_of(backend)).await
+        && let Ok(home) = homes::find(ctx, backend::profile_of(&run.backend)).await
     {
         sources.extend(own_folder.map(|folder| folder.display().to_string()));
         let workspace = match own_folder {

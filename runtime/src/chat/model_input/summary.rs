@@ -66,7 +66,7 @@ async fn summary_due(
         blob: None,
         until: reader.position,
         history_bytes: window.history_bytes(),
-        attachment_dir: attachments::attachment_dir_for(ctx, &connection, None).await?,
+        attachment_dir: attachments::usual_attachment_dir(ctx, &connection).await?,
     };
     let query = HistoryQuery { session, before: None, through: None, recipe: &recipe };
     Ok(window.summary_point(&history::load_history(ctx, &reader, query).await?.sizes()))

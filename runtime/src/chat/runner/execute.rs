@@ -265,7 +265,7 @@ impl Runner {
                 change.actor = Some(Actor::system());
                 titles::follow_up(&self.ctx, &mut change, &self.run).await?;
             }
-            change.actor = Some(Actor::user());
+            change.actor = Some(Actor::person(&self.run.user));
             steering::send_undelivered(&self.ctx, &mut change, &self.run, &run).await?;
             Ok::<_, Error>(change)
         };
@@ -301,6 +301,8 @@ impl Runner {
 
     /// The origin of this run's events. Its commits keep retrying, so that a briefly full disk does not lose a reply.
     pub fn origin(&self, actor: Actor) -> CommandOrigin {
-        CommandOrigin::caused_by(actor, &self.run.correlation_id, self.run.position).waiting_out_outages()
+        CommandOrigin::caused_by(actor, &self.run.correlation_id, self.run.position)
+            .on_behalf_of(&self.run.user)
+            .waiting_out_outages()
     }
 }

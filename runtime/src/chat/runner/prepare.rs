@@ -13,11 +13,12 @@ use studio_domain::{Actor, CommandError, Problem, ProjectId, problem};
 use studio_store::{Change, Loaded};
 
 use super::execute::Runner;
+use crate::access::requester::Requester;
 use crate::backends::acp_session;
 use crate::backends::connection::{Connection, Executor, monitor};
 use crate::chat::model_input::assemble::{self, Assembled};
 use crate::chat::model_input::{attachments, audience, home_instructions};
-use crate::gate::confinement::{self, Enforcement};
+use crate::gate::confinement::{self, Enforcement, RequestedModes};
 use crate::gate::{plugin, programs, sandbox_settings};
 use crate::hermes::keys;
 use crate::history::erasure::outbox;
@@ -83,14 +84,21 @@ impl Runner {
         if prompt.redoes.is_some() {
             undo::apply::wait_until_all_finished(ctx).await?;
         }
-        let workplace = self.workplace(&connection, &session, &prompt).await?;
+        let requester = self.admitted_requester(&connection).await?;
+        let workplace = self.workplace(&connection, &session, &prompt).await?.of_person(
+            ctx,
+            &connection,
+            &run.user,
+            requester.is_member(),
+        );
         let program_folder = programs::folder_of(ctx, &connection, &session, &workplace).transpose();
         let program_folder = program_folder.map_err(|why| Failure::new(FailureCause::WorkdirNotFound, why))?;
         let own_folder = program_folder.clone().or(workplace.folder.clone());
-        let confinement = self.confinement(&connection, &session, &prompt, own_folder).await?;
+        let confinement = self.confinement(&connection, &session, &prompt, own_folder, &requester).await?;
         let extra = self.extra_instructions(&connection, &session, &prompt, confinement.as_ref(), &workplace).await?;
-        let recipe =
-            assemble::prompt_recipe(ctx, run, &connection, extra.text.as_deref(), workplace.project_folder()).await?;
+        let attachment_dir =
+            attachments::attachment_dir_for(ctx, &connection, &requester, workplace.project_folder()).await?;
+        let recipe = assemble::prompt_recipe(ctx, run, &connection, extra.text.as_deref(), attachment_dir).await?;
         let Assembled { turn, summary, files_on_disk } =
             assemble::assemble_turn(ctx, run, &recipe, extra.text.as_deref()).await?;
         if let Some(folder) = &recipe.attachment_dir {
@@ -123,6 +131,22 @@ impl Runner {
             writes_in,
             project: session.place.project.clone(),
         })
+    }
+
+    async fn admitted_requester(&self, connection: &Connection) -> Result<Requester, NotPrepared> {
+        let requester = Requester::of(&self.ctx, &self.run).await?;
+        let has_tools = connection.executor.is_some() || connection.probe.runs;
+        let problem = if requester.person.is_none() {
+            problem::requester_lost_rights()
+        } else if requester.is_member()
+            && has_tools
+            && connection.gate.as_ref().is_none_or(|gate| gate.no_sandbox.is_some())
+        {
+            problem::member_needs_sandbox()
+        } else {
+            return Ok(requester);
+        };
+        Err(Failure::new(FailureCause::Rejected, problem).into())
     }
 
     /// A summary or a title does not bring back a worktree that has been merged.
@@ -158,6 +182,7 @@ impl Runner {
         session: &Session,
         prompt: &Prompt,
         own_folder: Option<PathBuf>,
+        requester: &Requester,
     ) -> Result<Option<TurnConfinement>, NotPrepared> {
         let ctx = &self.ctx;
         let enforcement = Enforcement::of(ctx, connection).await;
@@ -165,14 +190,16 @@ impl Runner {
         let only_reads = prompt.summary_through.is_some()
             && connection.gate.is_none()
             && enforcement.choices().contains(&Mode::Plan);
-        let chosen = session.mode.or(confinement::requested_mode(ctx, &self.run, prompt).await?);
+        let chosen = RequestedModes::of(ctx, &self.run, prompt).await?.with(session.mode, requester.is_member());
         let mode = enforcement.mode(if only_reads { Some(Mode::Plan) } else { chosen });
         let Some(mode) = mode.map_err(|refusal| Failure::new(FailureCause::Rejected, refusal.into_problem()))? else {
             return Ok(None);
         };
         let folder = own_folder.unwrap_or_else(|| confinement::folder_for(ctx, &self.run.backend, connection, mode));
         let is_placed = connection.gate.is_some() || connection.executor.is_some();
-        Ok(is_placed.then_some(TurnConfinement { mode, folder, settings: sandbox_settings::read(ctx, None).await? }))
+        let mut settings = sandbox_settings::read(ctx, None).await?;
+        settings.folders.retain(|_| !requester.is_member());
+        Ok(is_placed.then_some(TurnConfinement { mode, folder, settings }))
     }
 
     async fn extra_instructions(
@@ -184,7 +211,7 @@ impl Runner {
         workplace: &Workplace,
     ) -> Result<ExtraInstructions, NotPrepared> {
         let Self { ctx, run } = self;
-        let from_home = home_instructions::load(ctx, &run.backend, prompt, session.patterns.clone()).await;
+        let from_home = home_instructions::load(ctx, run, prompt, session.patterns.clone()).await;
         let from_home = from_home.map_err(|error| internal_failure(problem::guidance_unread(&error)))?;
         // As an ACP agent, Hermes looks for the guide in its default folder.
         let reads_guide = connection.gate.is_some() || matches!(connection.executor, Some(Executor::CommandLine(_)));
@@ -192,8 +219,7 @@ impl Runner {
             if prompt.summary_through.is_none() { workplace.instructions(reads_guide).await? } else { None };
         let standing = of_project.into_iter().chain(from_home).reduce(|first, next| format!("{first}\n\n{next}"));
         let folder = workplace.folder.as_deref();
-        let prompt_digest =
-            home_instructions::prompt_digest(ctx, &run.backend, connection, standing.as_deref(), folder).await?;
+        let prompt_digest = home_instructions::prompt_digest(ctx, run, connection, standing.as_deref(), folder).await?;
         let audience = audience::instructions(ctx, run, prompt, connection).await?;
         let is_told = connection.gate.is_some() && prompt.summary_through.is_none();
         let limits =

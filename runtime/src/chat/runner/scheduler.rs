@@ -104,7 +104,8 @@ impl Scheduler {
         let is_due =
             |run: &&RunRow| run.is_gated && run.wait.and_then(|wait| wait.expires_at).is_some_and(|at| at <= now);
         for run in open_runs.iter().filter(is_due) {
-            let origin = CommandOrigin::caused_by(Actor::system(), &run.correlation_id, run.latest);
+            let origin =
+                CommandOrigin::caused_by(Actor::system(), &run.correlation_id, run.latest).on_behalf_of(&run.user);
             self.ctx
                 .store()
                 .execute(&origin, Run::stream(&run.id, &run.session_key), RunCommand::Expire { now })
@@ -124,7 +125,12 @@ impl Scheduler {
             }
             Ok(change)
         };
-        match store.commit(&CommandOrigin::caused_by(Actor::system(), &run.correlation_id, run.position), decide).await
+        match store
+            .commit(
+                &CommandOrigin::caused_by(Actor::system(), &run.correlation_id, run.position).on_behalf_of(&run.user),
+                decide,
+            )
+            .await
         {
             Ok(claimed) => {
                 let claimed_run = RunRow { claim_number: run.claim_number + 1, ..run.clone() };

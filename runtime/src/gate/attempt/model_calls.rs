@@ -27,7 +27,8 @@ impl Driver<'_, '_> {
         if let Some(steer) = self.steers_for(call) {
             return Ok(steer);
         }
-        let may_review = self.policy().may_review();
+        // The review outlasts the turn, and writes to the home's own memory and skills.
+        let may_review = self.policy().may_review() && self.runner.run.user.is_first_owner();
         let go_ahead = Response::Answer(GateAnswer::CallModel { may_review });
         match self.record.model_call(&call.key) {
             Some((_, ModelCallStage::Replied(reply))) => {

@@ -15,6 +15,7 @@ use studio_store::{Filter, new_id, now};
 
 use super::AttemptOutcome;
 use super::inputs::Inputs;
+use crate::access::own_folder::OwnFolder;
 use crate::backends::connection::{self, Connection, monitor};
 use crate::chat::model_input::assemble;
 use crate::chat::runner::execute::Runner;
@@ -83,9 +84,13 @@ pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result
     // A turn that begins in `full` may work in the user's home folder, and may be given another mode later.
     let confined_folder = connection.gate.as_ref().map(|gate| gate.folders.folder_in_place_of(Some(folder.clone())));
     let setup = TurnSetup {
-        sandbox: confined_folder
-            .filter(|_| has_sandbox)
-            .map(|folder| confinement::sandbox_for(ctx, Mode::Plan, &folder, &inputs.settings.sandbox)),
+        sandbox: confined_folder.filter(|_| has_sandbox).map(|folder| {
+            inputs
+                .settings
+                .requester
+                .narrow(&folder, confinement::sandbox_for(ctx, Mode::Plan, &folder, &inputs.settings.sandbox))
+        }),
+        memory_folder: OwnFolder::on(ctx, &connection, &run.user).map(|own| own.memories()),
         is_confined: inputs.mode(has_sandbox) != Mode::Full,
         folder,
         launcher: ctx.config().launcher.clone(),

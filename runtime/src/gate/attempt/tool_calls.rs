@@ -16,11 +16,12 @@ use studio_domain::projects::attribution::Reach;
 use studio_domain::{Actor, ApprovalId, CallId, Event};
 use studio_store::{Filter, new_id};
 
+use super::inputs::Settings;
 use super::model_calls::record_incomplete;
 use super::{Driver, Response};
 use crate::Result;
 use crate::chat::runner::execute::Runner;
-use crate::gate::confinement;
+use crate::gate::{confinement, session_search};
 use crate::jobs::waits;
 use crate::projects::checkpoints::turn_watch::Work;
 
@@ -107,6 +108,7 @@ impl Driver<'_, '_> {
             has_sandbox: self.has_sandbox(),
             has_network: self.inputs.settings.sandbox.network,
             is_supervised: self.inputs.session.is_supervised(),
+            is_members: self.inputs.settings.requester.is_member(),
             approvals: self.inputs.settings.answers.policy(self.inputs.auto_approve),
             secrets,
         }
@@ -172,6 +174,10 @@ impl Driver<'_, '_> {
     }
 
     async fn allow(&mut self, call: &ToolCall, sandboxed: bool) -> Result<Response> {
+        if call.tool == session_search::TOOL && !self.inputs.settings.requester.is_alone() {
+            let found = session_search::answer(&self.runner.ctx, &self.runner.run, &call.arguments).await?;
+            return self.give_result(call, found).await;
+        }
         let allowed = RecordEvent::CallAllowed {
             key: call.key.clone(),
             attempt: self.number,
@@ -191,14 +197,10 @@ impl Driver<'_, '_> {
     fn run_answer(&self, sandboxed: bool) -> Response {
         let folder =
             self.connection.gate.as_ref().map(|gate| gate.folders.folder_in_place_of(Some(self.folder.clone())));
-        let spec = || {
-            confinement::sandbox_for(
-                &self.runner.ctx,
-                self.mode(),
-                &folder.unwrap_or_default(),
-                &self.inputs.settings.sandbox,
-            )
-        };
+        let Settings { sandbox, requester, .. } = &self.inputs.settings;
+        let folder = folder.unwrap_or_default();
+        let spec =
+            || requester.narrow(&folder, confinement::sandbox_for(&self.runner.ctx, self.mode(), &folder, sandbox));
         Response::Answer(GateAnswer::RunTool { sandbox: sandboxed.then(spec) })
     }
 

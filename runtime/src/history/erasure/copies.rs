@@ -91,10 +91,14 @@ pub(super) async fn report_removal(ctx: &Context, commit: Commit, originals: Ori
 /// Names a session by its key, for scripts, and by its title if it has one, for people.
 async fn describe_session(ctx: &Context, key: &SessionKey) -> Result<String> {
     let row = ctx.read().await?.get::<SessionRow>(key.as_str()).await?;
-    Ok(match row.filter(|row| !row.erased && row.name() != key.as_str()) {
-        Some(row) => problem::named_session(key, row.name()).to_string(),
-        None => problem::unnamed_session(key).to_string(),
-    })
+    Ok(
+        match row.filter(|row| {
+            !row.erased && row.name() != key.as_str() && (row.owner == ctx.person().id || row.is_for_work())
+        }) {
+            Some(row) => problem::named_session(key, row.name()).to_string(),
+            None => problem::unnamed_session(key).to_string(),
+        },
+    )
 }
 
 async fn copies_left_alone(ctx: &Context, key: &SessionKey, originals: Originals) -> Result<Vec<String>> {

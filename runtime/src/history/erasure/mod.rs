@@ -8,6 +8,7 @@ mod plan;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use studio_domain::access::visibility::{Access, Resource};
 use studio_domain::chat::run::RunEventType;
 use studio_domain::chat::session::{Session, SessionCommand, SessionEventType};
 use studio_domain::history::redaction::{RedactedText, Redaction, RedactionEvent, RedactionPlan};
@@ -21,6 +22,7 @@ use self::plan::{
     Part, erase_model_input, parts_of_runs, parts_of_session, plan_erasure, plan_redaction, review_cards,
 };
 use super::fingerprints;
+use crate::access::people;
 use crate::chat::{sessions, versions};
 use crate::teams::dispatches;
 use crate::workspace::trash;
@@ -75,6 +77,12 @@ pub async fn erase_session(
     with_parents: bool,
     originals: Originals,
 ) -> Result<ErasureReport> {
+    let parents = if with_parents { copies::ancestors(&ctx.unrestricted(), key).await? } else { Vec::new() };
+    for key in [key].into_iter().chain(parents.iter().map(|parent| &parent.key)) {
+        people::require_access(ctx, &Resource::session(key), Access::Manage).await?;
+    }
+    // Other people's forks may hold copies, which must go too.
+    let (caller, ctx) = (ctx, &ctx.unrestricted());
     let decide = |mut change: Change| async {
         let parents = if with_parents { copies::ancestors(ctx, key).await? } else { Vec::new() };
         let named: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
@@ -97,7 +105,7 @@ pub async fn erase_session(
     };
     let mut report = copies::report_removal(ctx, ctx.store().commit(origin, decide).await?, originals).await?;
     for version in ctx.read().await?.chat_versions(key).await?.0 {
-        let mut copies = copies::copies_in_relatives(ctx, &version.key).await?;
+        let mut copies = copies::copies_in_relatives(caller, &version.key).await?;
         copies.retain(|copy| !report.unreached.contains(copy));
         report.unreached.extend(copies);
     }
@@ -107,6 +115,8 @@ pub async fn erase_session(
 /// Stops the dispatch, and erases its goal, its plan and its steps' turns. Sessions that were created for it are erased
 /// completely.
 pub async fn erase_dispatch(ctx: &Context, origin: &CommandOrigin, id: &DispatchId) -> Result<ErasureReport> {
+    ctx.store().load(Dispatch::stream(id)).await?.spec()?;
+    let ctx = &ctx.unrestricted();
     let decide = |change: Change| async {
         let user_origin = ctx.origin();
         dispatches::stop(ctx, &user_origin, id).await?;
@@ -146,6 +156,7 @@ pub async fn erase_dispatch(ctx: &Context, origin: &CommandOrigin, id: &Dispatch
 }
 
 pub async fn redact(ctx: &Context, origin: &CommandOrigin, text: &str, originals: Originals) -> Result<ErasureReport> {
+    let ctx = &ctx.unrestricted();
     let redacted_text = RedactedText::new(text)?;
     let unwritable_log = parking_lot::Mutex::new(None);
     let decide = |change: Change| async {

@@ -120,7 +120,8 @@ async fn without_recorded(
 
 /// The turns that are working in the folder, and whose tool calls another node follows.
 async fn turns_out_of_sight(ctx: &Context, folder: &WatchedFolder) -> Result<Vec<Activity>> {
-    let reader = ctx.read().await?.without_timeout();
+    let all = ctx.unrestricted();
+    let reader = all.read().await?.without_timeout();
     let mut rows = reader.turns_working_in(&folder.id).await?;
     rows.retain(|row| !ctx.state().activities.followed.lock().contains(&row.run_id));
     let mut activities = Vec::new();

@@ -163,7 +163,8 @@ pub(super) async fn finish(ctx: &Context, id: &UndoId) -> Result<UndoOutcome> {
         return Ok(outcome);
     }
     let metadata = &undo.started.metadata;
-    let origin = CommandOrigin::caused_by(metadata.actor.clone(), &metadata.correlation_id, undo.started.position);
+    let origin = CommandOrigin::caused_by(metadata.actor.clone(), &metadata.correlation_id, undo.started.position)
+        .on_behalf_of(&undo.started.user());
     let outcome = UndoOutcome { conflicts: undo.plan.conflicts.clone(), ..UndoOutcome::default() };
     let mut execution = Execution { ctx, id, undo: &undo, origin, outcome };
     for (folder, restores) in restores_by_folder(ctx, &undo.plan).await? {

@@ -10,6 +10,7 @@ use studio_host::fs::root::{Root, Text};
 use studio_host::fs::text;
 use studio_store::CommandOrigin;
 
+use crate::access::own_folder;
 use crate::effects::run_blocking;
 use crate::projects::checkpoints::{contents, reading};
 use crate::workspace::files::{self, ChangedFiles, FileChange, WorkspaceFolder};
@@ -27,7 +28,8 @@ async fn find_change(ctx: &Context, id: &UndoId, path: &str) -> Result<(PathBuf,
     let of_path =
         |(folder, changes): (PathBuf, Vec<NetChange>)| Some((folder, changes.into_iter().find(|it| it.path == path)?));
     let missing = || CommandError::NotFound(problem::not_among_changes(format!("{path:.200}")));
-    Ok(by_folder.into_iter().find_map(of_path).ok_or_else(missing)?)
+    let (folder, change) = by_folder.into_iter().find_map(of_path).ok_or_else(missing)?;
+    own_folder::require_reach(ctx, &folder).await.map(|()| (folder, change))
 }
 
 /// Where there was no file, the text is empty.

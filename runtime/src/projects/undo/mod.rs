@@ -15,6 +15,7 @@ use studio_store::{Change, CommandOrigin, Commit, Entry, Filter, new_id};
 
 pub use self::plan::PathChoice;
 use super::checkpoints::reading::{self, Checkpoint};
+use crate::access::own_folder;
 use crate::{Context, Error, Result, effects};
 
 pub enum UndoTarget {
@@ -43,7 +44,8 @@ pub(super) struct StoredUndo {
 pub(super) async fn find(ctx: &Context, id: &UndoId) -> Result<StoredUndo> {
     let own_events =
         Filter { stream_type: Some(Undo::TYPE.into()), stream_id: Some(id.to_string()), ..Filter::default() };
-    let started = ctx.store().read(&own_events, 1).await?.pop().ok_or_else(Undo::not_found)?;
+    let started = ctx.store().read(&own_events, 1).await?;
+    let started = ctx.read().await?.visible_among(started).await?.pop().ok_or_else(Undo::not_found)?;
     let undo = ctx.store().load(Undo::stream(id, None)).await?;
     Ok(StoredUndo { started, plan: undo.plan.clone().ok_or_else(Undo::not_found)?, outcome: undo.outcome.clone() })
 }
@@ -104,13 +106,21 @@ pub(super) async fn start(
     session: Option<&SessionKey>,
     plan: UndoPlan,
 ) -> Result<()> {
+    if !ctx.person().role.is_admin() {
+        if !plan.revisions.is_empty() {
+            return Err(CommandError::Forbidden(problem::admins_only()).into());
+        }
+        for position in plan.checkpoints.iter().collect::<BTreeSet<_>>() {
+            own_folder::require_reach(ctx, &reading::at(ctx, *position).await?.folder).await?;
+        }
+    }
     let mut undo = change.create(Undo::stream(&UndoId::new(new_id()), session));
     Ok(change.decide(&mut undo, UndoEvent::Started { node: ctx.state().node_id.clone(), plan }).await?)
 }
 
 pub(super) async fn finish_started(ctx: &Context, commit: Commit) -> Result<FinishedUndo> {
     let id = UndoId::new(&commit.find(UndoEventType::Started).ok_or_else(Undo::not_found)?.stream_id);
-    let outcome = apply::finish(ctx, &id).await?;
+    let outcome = apply::finish(&ctx.unrestricted(), &id).await?;
     Ok(FinishedUndo { id, outcome, commit, position: ctx.store().head().await? })
 }
 

@@ -21,6 +21,9 @@ use crate::{Context, Result};
 const RECENTLY_CLOSED: i64 = 200;
 const WORK_SO_FAR: &str = "Work so far";
 
+/// In the Hermes home, or else in the data folder.
+pub(crate) const FOLDER: &str = "worktrees";
+
 pub async fn find(reader: &Reader<'_>, id: &WorktreeId) -> Result<WorktreeRow> {
     Ok(reader.get(id.as_str()).await?.ok_or_else(Worktree::not_found)?)
 }
@@ -64,11 +67,7 @@ fn folder_of(id: &WorktreeId, checkout: &Checkout) -> WorktreeFolder {
 fn new_path(ctx: &Context, id: &WorktreeId) -> Result<String> {
     let config = ctx.config();
     let parent = if config.hermes_home.is_dir() { &config.hermes_home } else { &config.data_folder };
-    Ok(resolved(&std::path::absolute(parent)?)
-        .join("worktrees")
-        .join(Worktree::name(id))
-        .to_string_lossy()
-        .into_owned())
+    Ok(resolved(&std::path::absolute(parent)?).join(FOLDER).join(Worktree::name(id)).to_string_lossy().into_owned())
 }
 
 /// Makes the worktree if it is not there, and gives its folder.

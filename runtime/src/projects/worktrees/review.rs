@@ -1,5 +1,7 @@
 //! Reviewing a worktree: its diff, and merging it, discarding it or sending it back.
 
+use studio_domain::Aggregate;
+use studio_domain::access::visibility::{Access, Resource};
 use studio_domain::chat::run::Prompt;
 use studio_domain::projects::attribution::Reach;
 use studio_domain::projects::worktree::{Checkout, Worktree, WorktreeEvent};
@@ -13,6 +15,7 @@ use studio_projections::projects::worktrees::WorktreeRow;
 use studio_store::{Change, CommandOrigin, Commit};
 
 use super::{load, lock, open_checkout, remove_if_closed};
+use crate::access::people;
 use crate::chat::sessions::TargetRequest;
 use crate::chat::turns::{self, Message, SessionTarget};
 use crate::chat::versions;
@@ -59,7 +62,8 @@ impl<'a> Reviewed<'a> {
     }
 
     async fn require_idle(&self) -> Result<()> {
-        let reader = self.ctx.read().await?;
+        let all = self.ctx.unrestricted();
+        let reader = all.read().await?;
         for run in reader.open_runs(None).await?.iter().filter(|run| !run.writes_title) {
             let session = reader.get::<SessionRow>(run.session_key.as_str()).await?;
             if session.is_some_and(|session| session.place.worktree.as_ref() == Some(&self.row.id)) {
@@ -196,6 +200,7 @@ impl<'a> Reviewed<'a> {
 
 /// All the work in it, committed or not.
 pub async fn diff(ctx: &Context, id: &WorktreeId, only: Option<&str>) -> Result<Review> {
+    super::find(&ctx.read().await?, id).await?;
     let reviewed = {
         let _one_at_a_time = lock(ctx, id).await?;
         Reviewed::open(ctx, id).await?
@@ -204,6 +209,8 @@ pub async fn diff(ctx: &Context, id: &WorktreeId, only: Option<&str>) -> Result<
 }
 
 pub async fn decide(ctx: &Context, origin: &CommandOrigin, id: WorktreeId, verdict: Verdict) -> Result<Commit> {
+    super::find(&ctx.read().await?, &id).await?;
+    people::require_access(ctx, &Resource::new(Worktree::TYPE, id.as_str()), Access::TakePart).await?;
     let (ctx, origin) = (ctx.clone(), origin.clone());
     effects::run_to_end(async move {
         let _one_at_a_time = lock(&ctx, &id).await?;

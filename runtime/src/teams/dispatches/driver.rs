@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use studio_domain::Actor;
 use studio_domain::chat::run::RunEvent;
 use studio_domain::teams::crew::CrewEventType;
-use studio_domain::teams::dispatch::{Dispatch, DispatchPurpose};
+use studio_domain::teams::dispatch::{Dispatch, DispatchEventType, DispatchPurpose};
+use studio_domain::{Actor, Aggregate, UserId};
 use studio_projections::teams::dispatches::DispatchRow;
-use studio_store::{Change, CommandOrigin, Entry, Loaded, now};
+use studio_store::{Change, CommandOrigin, Entry, Filter, Loaded, now};
 
 use super::RETRY;
 use super::advance::Advance;
+use crate::access::people;
 use crate::{Context, Result};
 
 pub(super) async fn drive(ctx: Context, row: DispatchRow) {
@@ -22,7 +23,7 @@ pub(super) async fn drive(ctx: Context, row: DispatchRow) {
 
 async fn follow(ctx: &Context, row: &DispatchRow) -> Result<()> {
     let store = ctx.store();
-    let origin = CommandOrigin::caused_by(Actor::system(), &row.correlation_id, row.position);
+
     let mut tail = store.tail_from_now();
     // The state is kept between iterations, so that a long workflow's last step costs no more than its first.
     let mut state = store.load(Dispatch::stream(&row.id)).await?;
@@ -34,6 +35,8 @@ async fn follow(ctx: &Context, row: &DispatchRow) -> Result<()> {
             *deadline.lock() = advance.settle_steps().await?;
             advance.finish().await
         };
+        let origin = CommandOrigin::caused_by(Actor::system(), &row.correlation_id, row.position)
+            .on_behalf_of(&requester(ctx, row).await?);
         let commit = store.commit(&origin, decide).await?;
         state = store.refresh(state).await?;
         if state.ending.is_some() {
@@ -46,6 +49,29 @@ async fn follow(ctx: &Context, row: &DispatchRow) -> Result<()> {
         tokio::time::timeout(time_limit, relevant_event).await.ok();
     }
     Ok(())
+}
+
+/// Whoever has started the dispatch, or has last retried it. A retry can change what its steps are told, so the steps
+/// must not keep the rights of an earlier person.
+async fn requester(ctx: &Context, row: &DispatchRow) -> Result<UserId> {
+    if people::is_alone(ctx).await? {
+        return Ok(UserId::first_owner());
+    }
+    let latest = Filter {
+        stream_type: Some(Dispatch::TYPE.into()),
+        stream_id: Some(row.id.to_string()),
+        event_types: [
+            DispatchEventType::Started,
+            DispatchEventType::Retried,
+            DispatchEventType::GoalChanged,
+            DispatchEventType::StepEdited,
+        ]
+        .map(String::from)
+        .into(),
+        newest_first: true,
+        ..Filter::default()
+    };
+    Ok(ctx.store().read(&latest, 1).await?.pop().ok_or_else(Dispatch::not_found)?.user())
 }
 
 fn concerns(entry: &Entry, row: &DispatchRow, state: &Loaded<Dispatch>) -> bool {

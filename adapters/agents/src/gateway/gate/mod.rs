@@ -28,8 +28,8 @@ use super::follow;
 use crate::http::{self, HttpError};
 use crate::{Endpoint, Turn};
 
-/// The plugin's routes are under `/v1/studio/gate-1`. A plugin that speaks another version has another path.
-const ROUTES: [&str; 3] = ["v1", "studio", "gate-1"];
+/// The plugin's routes are under `/v1/studio/gate-2`. A plugin that speaks another version has another path.
+const ROUTES: [&str; 3] = ["v1", "studio", "gate-2"];
 const RETRY: Duration = Duration::from_millis(500);
 const START_ATTEMPTS: usize = 8;
 /// Hermes counts a turn for a while after its last word, so a place that Studio sees as free may not be free yet.

@@ -43,6 +43,8 @@ pub struct TurnSetup {
     pub sandbox: Option<SandboxSpec>,
     /// Whether `sandbox` holds from the start. Otherwise it holds from the first confined call.
     pub is_confined: bool,
+    /// Where the agent's `MEMORY.md` and `USER.md` are, if they are not the home's own.
+    pub memory_folder: Option<PathBuf>,
     /// The attempt ends when Studio has not listened for this long.
     pub patience_seconds: u64,
 }

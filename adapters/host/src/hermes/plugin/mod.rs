@@ -27,6 +27,7 @@ pub const FILES: &[(&str, &str)] = plugin_files![
     "delegation.py",
     "diagnosis.py",
     "diffs.py",
+    "memory.py",
     "model_calls.py",
     "orphans.py",
     "programs.py",

@@ -1,10 +1,13 @@
 //! A session, and the names by which requests refer to one.
 
 use serde::{Deserialize, Serialize};
+use studio_domain::access::visibility::{Access, Resource};
 use studio_domain::backends::backend;
 use studio_domain::chat::session::{self, Team};
 use studio_domain::gate::mode::Mode;
-use studio_domain::{AgentId, CrewId, DispatchId, JobId, Millis, Position, ProjectId, SessionKey, WorktreeId, problem};
+use studio_domain::{
+    AgentId, CrewId, DispatchId, JobId, Millis, Position, ProjectId, SessionKey, UserId, WorktreeId, problem,
+};
 use studio_projections::Reader;
 use studio_projections::chat::sessions::{Fork, SessionRow};
 use studio_projections::teams::waiting::WaitReason;
@@ -67,6 +70,10 @@ impl From<&SessionRow> for AgentState {
 pub struct Session {
     pub key: SessionKey,
     friendly_id: SessionKey,
+    /// Who began it.
+    owner_id: UserId,
+    /// What the caller may do in it, if their role allows that.
+    access: Access,
     /// The version of its title. Send this back with a new title.
     version: String,
     kind: &'static str,
@@ -199,14 +206,27 @@ impl Session {
         reader.merge_versions(&mut rows).await?;
         let parents = reader.parents_of(&rows.iter().collect::<Vec<_>>()).await?;
         let modes = confinement::of_sessions(ctx, reader, &rows).await?;
-        Ok(rows.into_iter().zip(modes).zip(parents).map(|((row, mode), parent)| Self::new(row, mode, parent)).collect())
+        let access =
+            reader.access_to_all(&rows.iter().map(|row| Resource::session(&row.key)).collect::<Vec<_>>()).await?;
+        let session = |((mut row, mode), parent): ((SessionRow, _), _)| {
+            let access = access.get(&Resource::session(&row.key)).copied().flatten().unwrap_or(Access::Read);
+            // The mark is its owner's.
+            row.unread_since.take_if(|_| access < Access::Manage);
+            Self::new(row, access, mode, parent)
+        };
+        Ok(rows.into_iter().zip(modes).zip(parents).map(session).collect())
     }
 
     pub async fn of(ctx: &Context, reader: &Reader<'_>, row: SessionRow) -> Result<Self> {
         Ok(Self::of_all(ctx, reader, vec![row]).await?.pop().ok_or_else(session::Session::not_found)?)
     }
 
-    fn new(row: SessionRow, SessionMode { mode, confinement }: SessionMode, parent: Option<Work>) -> Self {
+    fn new(
+        row: SessionRow,
+        access: Access,
+        SessionMode { mode, confinement }: SessionMode,
+        parent: Option<Work>,
+    ) -> Self {
         let profile = row.backend.as_deref().and_then(backend::profile_of).map(str::to_owned);
         let title = title(&row);
         let total = row.usage.total();
@@ -222,7 +242,9 @@ impl Session {
             mission_id,
             job_id,
             supervised: row.is_supervised(),
-            needs_you: row.needs_user(),
+            needs_you: row.needs_user() && access > Access::Read,
+            owner_id: row.owner.clone(),
+            access,
             chat_key: row.chat_key().clone(),
             superseded: row.is_superseded,
             is_version: row.version_of.is_some(),

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 use studio_domain::approvals::approval::{ApprovalScope, Verdict};
+use studio_domain::approvals::approver::Approver;
 use studio_domain::chat::run::{Attachment, FailureCause, RunCost};
 use studio_domain::gate::record::CallKey;
 use studio_domain::jobs::job;
@@ -10,7 +11,7 @@ use studio_domain::spending::budget::BudgetHold;
 use studio_domain::spending::pricing::PriceSource;
 use studio_domain::{
     AgentId, ApprovalId, CallId, ContextUse, DispatchId, GrantId, Millis, Position, Price, Problem, RuleId, RunId,
-    SessionKey, Usage, problem,
+    SessionKey, Usage, UserId, problem,
 };
 use studio_projections::approvals::requests::{ApprovalRow, ApprovalStatus};
 use studio_projections::chat::messages::{MessageRow, ToolCall};
@@ -28,6 +29,8 @@ use crate::routes::projects::dto::TurnChanges;
 #[serde(rename_all = "camelCase")]
 pub struct Run {
     id: RunId,
+    /// Whose turn it is.
+    user_id: UserId,
     session_key: SessionKey,
     status: RunStatus,
     backend: String,
@@ -99,6 +102,7 @@ impl From<&turns::Turn> for Run {
         Self {
             is_job_run: run.session_key == job::session_of(run.id.as_str()),
             id: run.id,
+            user_id: run.user,
             session_key: run.session_key,
             status: run.status,
             backend: run.backend,
@@ -177,9 +181,17 @@ pub struct Approval {
     verdict: Option<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     scope: Option<ApprovalScope>,
-    /// `user`; `grant`, with `grantIds`; `rule`, with `ruleId`; or `agent` if it was allowed at the backend.
+    /// The person's name, or `user` for someone who is alone; `grant`, with `grantIds`; `rule`, with `ruleId`; or `agent` if it was allowed at the backend.
     #[serde(skip_serializing_if = "Option::is_none")]
     decided_by: Option<String>,
+    /// The id of the person who decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decided_by_user_id: Option<UserId>,
+    /// The id of the person whose turn it is.
+    requested_by: UserId,
+    /// What a rule asks of whoever approves it.
+    #[serde(flatten)]
+    approver: Approver,
     grant_ids: Vec<GrantId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rule_id: Option<RuleId>,
@@ -202,7 +214,7 @@ impl From<ApprovalRow> for Approval {
         let grant_ids = decision.map(|decision| decision.grants.clone()).unwrap_or_default();
         let decider = row.answer.as_ref().map(|answer| match answer.decision.rule {
             Some(_) => "rule",
-            None if grant_ids.is_empty() => answer.by.as_str(),
+            None if grant_ids.is_empty() => row.decider_name.as_deref().unwrap_or(answer.by.as_str()),
             None => "grant",
         });
         Self {
@@ -229,6 +241,9 @@ impl From<ApprovalRow> for Approval {
             verdict: decision.map(|decision| decision.verdict),
             scope: decision.filter(|decision| decision.verdict == Verdict::Approve).map(|decision| decision.scope),
             decided_by: decider.map(str::to_owned),
+            decided_by_user_id: row.answer.as_ref().and_then(|answer| answer.by.user_id()),
+            requested_by: row.requester,
+            approver: question.approver,
             grant_ids,
             rule_id: decision.and_then(|decision| decision.rule.clone()),
             delivery_error: row.delivery_error,
@@ -244,6 +259,9 @@ impl From<ApprovalRow> for Approval {
 #[serde(rename_all = "camelCase")]
 pub struct Turn {
     run: Run,
+    /// Absent for someone who is alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<Author>,
     text: String,
     attachments: Vec<Attachment>,
     replies: Vec<Reply>,
@@ -322,12 +340,13 @@ impl From<turns::Turn> for Turn {
             reasoning_parts,
             tools: tools.into_iter().map(Tool::from).collect(),
         };
-        let run = Run::from(&turn);
+        let (run, author) = (Run::from(&turn), Author::of(&turn));
         let mut messages = turn.messages.into_iter();
         let (text, attachments) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
         let approvals = turn.approvals.into_iter().map(Approval::from).collect();
         Self {
             run,
+            author,
             text,
             attachments,
             replies: messages.map(reply).collect(),
@@ -340,5 +359,17 @@ impl From<turns::Turn> for Turn {
             versions: None,
             changes: turn.changes.and_then(TurnChanges::of),
         }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Author {
+    id: UserId,
+    name: String,
+}
+
+impl Author {
+    pub fn of(turn: &turns::Turn) -> Option<Self> {
+        Some(Self { id: turn.run.user.clone(), name: turn.author.clone()? })
     }
 }

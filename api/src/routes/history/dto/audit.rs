@@ -19,12 +19,15 @@ pub struct AuditEntry {
     sentence: String,
     /// The session's title now, if it has one.
     session_title: Option<String>,
+    /// The name that the actor has now, if it is a person or their token, and there is more than one person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actor_name: Option<String>,
 }
 
 impl From<AuditLine> for AuditEntry {
-    fn from(AuditLine { entry, sentence, session }: AuditLine) -> Self {
+    fn from(AuditLine { entry, sentence, session, actor_name }: AuditLine) -> Self {
         let session_title = session.and_then(|session| session.title.or(session.derived_title));
-        Self { event: entry.as_ref().into(), sentence, session_title }
+        Self { event: entry.as_ref().into(), sentence, session_title, actor_name }
     }
 }
 

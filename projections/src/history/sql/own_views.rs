@@ -1,4 +1,4 @@
-//! Shifts a query's days into a time zone. SQLite knows no zones, so both engines are given the offsets as numbers.
+//! The views as one person has them. SQLite knows no time zones, so both engines are given the offsets as numbers.
 
 use chrono::{DateTime, Offset, TimeZone};
 use studio_domain::Millis;
@@ -7,6 +7,7 @@ use studio_store::sql::Engine;
 
 use super::view::{Field, FieldType};
 use super::views::VIEWS;
+use crate::access::sight::Sight;
 
 const QUARTER_HOUR_MS: i64 = 15 * 60_000;
 const DAY_MS: i64 = 96 * QUARTER_HOUR_MS;
@@ -29,9 +30,15 @@ fn offsets(zone: Tz, (first, last): (Millis, Millis)) -> Vec<(i64, Option<i64>)>
     offsets
 }
 
-/// Wraps the checked `query` in `WITH` definitions that shadow the views it uses. `span` covers all times in the log.
-pub(super) fn in_zone(query: String, engine: Engine, zone: Tz, span: (Millis, Millis)) -> String {
-    let offsets = offsets(zone, span);
+/// Wraps the checked `query` in `WITH` definitions that shadow the views. They have their days in the zone, and only the
+/// rows that `sight` may see. The span covers all times in the log.
+pub(super) fn with_own_views(
+    query: String,
+    engine: Engine,
+    zone: Option<(Tz, (Millis, Millis))>,
+    sight: Option<&Sight>,
+) -> String {
+    let offsets = zone.map_or(vec![(0, None)], |(zone, span)| offsets(zone, span));
     let lower = query.to_lowercase();
     let value = |field: &Field| {
         let time = format!("CAST({} AS BIGINT)", field.2);
@@ -44,10 +51,10 @@ pub(super) fn in_zone(query: String, engine: Engine, zone: Tz, span: (Millis, Mi
             _ => field.2.to_owned(),
         }
     };
-    let used = VIEWS.iter().filter(|view| lower.contains(view.name));
+    let used = VIEWS.iter().filter(|view| sight.is_some() || lower.contains(view.name));
     let views: Vec<_> =
-        used.map(|view| format!("{} AS NOT MATERIALIZED ({})", view.name, view.select(engine, value))).collect();
-    if views.is_empty() || offsets == [(0, None)] {
+        used.map(|view| format!("{} AS NOT MATERIALIZED ({})", view.name, view.select(engine, sight, value))).collect();
+    if views.is_empty() || (offsets == [(0, None)] && sight.is_none()) {
         return query;
     }
     format!("WITH {} SELECT * FROM ({query}) AS zoned", views.join(", "))

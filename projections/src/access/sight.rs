@@ -1,0 +1,185 @@
+//! What one person may see, as conditions in SQL. Every query of a [`Reader`] that has a sight goes through here.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::json;
+use studio_domain::access::person::Person;
+use studio_domain::access::visibility::{Access, Holder, OPEN_STREAMS, PERSONAL_STREAMS, Resource};
+use studio_domain::chat::session::Session;
+use studio_domain::projects::worktree::Worktree;
+use studio_domain::spending::budget::Budget;
+use studio_domain::teams::crew::Crew;
+use studio_domain::teams::workflow::Workflow;
+use studio_domain::{Aggregate, Event, UserId};
+use studio_store::sql::{Row, Sql};
+use studio_store::{Entry, Filter, VisibleStreams, now};
+
+use super::shares::{Shares, access_from_rank};
+use crate::framework::table::Table;
+use crate::{Reader, Result};
+
+/// Up to this many resources of a kind, a list begins with them. With more, it walks the table and checks each row.
+const FEW: i64 = 2000;
+/// An admin sees every stream of the other types, unless it is filed under a session.
+const FOLLOW_PRIVATE_CHATS: [&str; 2] = [Worktree::TYPE, Budget::TYPE];
+
+#[derive(Debug)]
+pub struct Sight {
+    person: Person,
+    holders: Vec<Holder>,
+}
+
+/// How a query keeps to the rows that its reader may see.
+#[derive(Clone, Copy)]
+pub(crate) enum VisibleRows<'a> {
+    All,
+    /// It begins with the visible resources of this kind.
+    Few(&'a Sight, &'static str),
+    Checked(&'a Sight),
+}
+
+impl Sight {
+    pub fn of(person: &Person) -> Self {
+        Self { holders: person.holders(), person: person.clone() }
+    }
+
+    pub fn user(&self) -> &UserId {
+        &self.person.id
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.person.role.is_admin()
+    }
+
+    /// Appends the condition that a row of `shares` is this person's, now.
+    fn push_is_held(&self, sql: Sql) -> Sql {
+        let holders = self.holders.iter().zip(["shares.holder IN ("].into_iter().chain(std::iter::repeat(",")));
+        let sql = holders.fold(sql, |sql, (holder, before)| sql.push_bound(before, Some(holder.as_str())));
+        sql.push_bound(") AND shares.expires_at >", Some(now().0))
+    }
+
+    /// Appends the condition that the resource, an SQL expression, is visible.
+    pub(crate) fn push_check(&self, sql: Sql, resource: &str) -> Sql {
+        let exists = format!(
+            "EXISTS (SELECT 1 FROM resources CROSS JOIN shares \
+             WHERE resources.resource = {resource} AND shares.root = resources.root AND"
+        );
+        self.push_is_held(sql.push(&exists)).push(")")
+    }
+
+    /// The visible resources, each once or more. A condition on `resources.kind` can be appended.
+    fn push_visible(&self, sql: Sql, columns: &str) -> Sql {
+        let select =
+            format!("SELECT {columns} FROM shares CROSS JOIN resources WHERE resources.root = shares.root AND");
+        self.push_is_held(sql.push(&select))
+    }
+
+    /// Begins a query over those rows of a table whose ids are visible resources of one kind.
+    pub(crate) fn select_from_few(&self, columns: &str, table: &str, kind: &str) -> Sql {
+        let id = format!("DISTINCT substr(resources.resource, {}) AS visible_id", kind.len() + 2);
+        self.push_visible(Sql::new(format!("SELECT {columns} FROM (")), &id).push(&format!(
+            "AND resources.kind = '{kind}') AS visible CROSS JOIN {table} WHERE {table}.id = visible_id"
+        ))
+    }
+
+    /// A query for the visible resources that has no parameters, for the SQL console.
+    pub(crate) fn visible_resources_sql(&self) -> String {
+        let holders: Vec<_> =
+            self.holders.iter().map(|holder| format!("'{}'", holder.as_str().replace('\'', "''"))).collect();
+        format!(
+            "SELECT resources.resource FROM shares CROSS JOIN resources \
+             WHERE resources.root = shares.root AND shares.holder IN ({}) AND shares.expires_at > {}",
+            holders.join(", "),
+            now().0
+        )
+    }
+}
+
+impl<'a> Reader<'a> {
+    async fn query_shares(&self, sql: &Sql) -> Result<Vec<Row>> {
+        self.wait_for_shares().await?;
+        self.query_table(Shares.name(), Shares.version(), sql).await
+    }
+
+    pub(crate) async fn visible_rows(&self, kind: Option<&'static str>) -> Result<VisibleRows<'a>> {
+        let Some(sight) = self.sight else { return Ok(VisibleRows::All) };
+        let Some(kind) = kind else { return self.wait_for_shares().await.map(|()| VisibleRows::Checked(sight)) };
+        // Counting takes as long as listing, so it is done for an admin alone, who may see nearly everything.
+        if !sight.is_admin() {
+            return self.wait_for_shares().await.map(|()| VisibleRows::Few(sight, kind));
+        } else if kind != Session::TYPE {
+            return self.wait_for_shares().await.map(|()| VisibleRows::Checked(sight));
+        }
+        let one_too_many =
+            sight.push_visible(Sql::new(""), "1").push(&format!("AND resources.kind = '{kind}' LIMIT 1 OFFSET {FEW}"));
+        Ok(if self.query_shares(&one_too_many).await?.is_empty() {
+            VisibleRows::Few(sight, kind)
+        } else {
+            VisibleRows::Checked(sight)
+        })
+    }
+
+    /// The reader's access to each of the resources that exist. It is `None` where the reader may not see one.
+    pub async fn access_to_all(&self, resources: &[Resource]) -> Result<HashMap<Resource, Option<Access>>> {
+        let Some(sight) = self.sight.filter(|_| !resources.is_empty()) else {
+            return Ok(resources.iter().map(|resource| (resource.clone(), Some(Access::Manage))).collect());
+        };
+        let select = "SELECT resource, (SELECT max(access) FROM shares WHERE shares.root = resources.root AND";
+        let sql = Sql::with_rows(select, resources.iter().map(|resource| vec![json!(resource)]));
+        let sql = sight.push_is_held(sql).push(") FROM {rows} CROSS JOIN resources WHERE resource = value ->> 0");
+        let read = |row: &Row| {
+            Ok((Resource::from_stored(row.get::<String>(0)?), row.get::<Option<i64>>(1)?.map(access_from_rank)))
+        };
+        self.query_shares(&sql).await?.iter().map(read).collect()
+    }
+
+    pub async fn access_to(&self, resource: &Resource) -> Result<Option<Access>> {
+        Ok(self.access_to_all(std::slice::from_ref(resource)).await?.remove(resource).flatten())
+    }
+
+    /// Those of the entries that the reader may see.
+    pub async fn visible_among(&self, mut entries: Vec<Arc<Entry>>) -> Result<Vec<Arc<Entry>>> {
+        if self.sight.is_some() {
+            let resources: HashSet<_> = entries.iter().map(|entry| entry.resource()).collect();
+            let access = self.access_to_all(&Vec::from_iter(resources)).await?;
+            entries.retain(|entry| access.get(&entry.resource()).is_some_and(Option::is_some));
+        }
+        Ok(entries)
+    }
+
+    /// The filter, narrowed to what the reader may see.
+    pub async fn narrowed(&self, filter: Filter) -> Result<Filter> {
+        let Some(sight) = self.sight.filter(|_| filter.visible.is_none()) else { return Ok(filter) };
+        if let Some(session) = &filter.subject {
+            let is_visible = self.access_to(&Resource::session(session)).await?.is_some();
+            return Ok(Filter { visible: (!is_visible).then(Arc::default), ..filter });
+        }
+        let listed_kinds = || PERSONAL_STREAMS.into_iter().chain(FOLLOW_PRIVATE_CHATS).chain([Session::TYPE]);
+        let mut visible = VisibleStreams {
+            stream_types: OPEN_STREAMS.into(),
+            are_many: sight.is_admin(),
+            ..VisibleStreams::default()
+        };
+        let mut sql = sight.push_visible(Sql::new(""), "DISTINCT resources.resource");
+        if sight.is_admin() {
+            let types: HashSet<_> = Event::types().map(|(stream_type, _)| stream_type).collect();
+            visible.stream_types =
+                types.into_iter().filter(|kind| listed_kinds().all(|listed| listed != *kind)).collect();
+            visible.stream_types.sort_unstable();
+            sql = sql.push(&format!("AND resources.kind IN ('{}')", listed_kinds().collect::<Vec<_>>().join("', '")));
+        }
+        for row in self.query_shares(&sql).await? {
+            let resource = Resource::from_stored(row.get::<String>(0)?);
+            let id = resource.id().to_owned();
+            match resource.kind() {
+                Session::TYPE => visible.sessions.push(id),
+                Crew::TYPE => {
+                    visible.streams.extend([Crew::TYPE, Workflow::TYPE].map(|kind| (kind.to_owned(), id.clone())))
+                }
+                kind => visible.streams.push((kind.to_owned(), id)),
+            }
+        }
+        Ok(Filter { visible: Some(Arc::new(visible)), ..filter })
+    }
+}

@@ -1,0 +1,54 @@
+//! Whom a bot's message is from.
+
+use studio_domain::access::role::Role;
+use studio_domain::{Actor, UserId, localized};
+use studio_messaging::IncomingMessage;
+
+use super::Bot;
+use super::outbound::Notice;
+use crate::access::{bot_accounts, people};
+use crate::{Context, Principal, Result};
+
+const LINK_COMMAND: &str = "link";
+
+pub(super) struct Sender {
+    pub ctx: Context,
+    pub actor: Actor,
+}
+
+/// The sender as the log names them if they have linked no account: their id on the platform, with their handle then.
+pub(super) fn unlinked_actor(IncomingMessage { user, handle, .. }: &IncomingMessage) -> Actor {
+    let is_plain =
+        |handle: &&String| handle.len() <= 32 && handle.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
+    Actor::new(handle.as_ref().filter(is_plain).map_or(user.clone(), |handle| format!("{user} (@{handle})")))
+}
+
+/// A linked account acts as its user. Any other that the bot's settings admit acts as the first owner. `None` is someone
+/// who may not use the bot.
+pub(super) async fn identify(bot: &Bot, incoming: &IncomingMessage) -> Result<Option<Sender>> {
+    let platform = incoming.user.split(':').next().unwrap_or_default();
+    let (user, actor) = match bot_accounts::user_of(&bot.ctx, &incoming.user).await? {
+        Some(user) => (user.clone(), Actor::person_on(&user, platform)),
+        None if bot.settings()?.0.allows(&incoming.chat, &incoming.user) => {
+            (UserId::first_owner(), unlinked_actor(incoming))
+        }
+        None => return Ok(None),
+    };
+    let person = people::find(&bot.ctx, &user).await?.filter(|person| person.role >= Role::Member);
+    Ok(person.map(|person| Sender { ctx: bot.ctx.acting_as(Principal::Person(person.into())), actor }))
+}
+
+/// The code, if the message asks for its sender's account to be linked.
+pub(super) fn link_code<'a>(bot: &Bot, incoming: &'a IncomingMessage) -> Option<&'a str> {
+    let (command, code) = incoming.text.trim().strip_prefix(bot.platform.prefix())?.split_once(char::is_whitespace)?;
+    command.eq_ignore_ascii_case(LINK_COMMAND).then_some(code)
+}
+
+pub(super) async fn link(bot: &Bot, incoming: &IncomingMessage, code: &str) -> Result<Notice> {
+    let name = bot_accounts::link(&bot.ctx, code, &incoming.user, incoming.handle.as_deref()).await?;
+    Ok(Notice::plain(localized!(
+        bot.language(),
+        "This account now acts as `{name}`.",
+        "此账户现在以 `{name}` 的身份行事。"
+    )))
+}

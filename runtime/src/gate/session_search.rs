@@ -1,0 +1,43 @@
+//! Answers the agent's search of past conversations. Hermes would search everybody's.
+
+use serde_json::{Value, json};
+use studio_projections::Page;
+use studio_projections::chat::runs::RunRow;
+
+use crate::access::people;
+use crate::{Context, Principal, Result};
+
+pub(super) const TOOL: &str = "session_search";
+const MAX_RESULTS: i64 = 10;
+const MAX_PHRASES: usize = 8;
+const MAX_QUERY_CHARS: usize = 500;
+
+/// Searches the chats that the turn's person may see. Without a query, it lists their latest.
+pub(super) async fn answer(ctx: &Context, run: &RunRow, arguments: &Value) -> Result<Value> {
+    let Some(person) = people::find(ctx, &run.user).await? else {
+        return Ok(json!({ "success": true, "results": [] }));
+    };
+    let theirs = ctx.acting_as(Principal::Person(person.into()));
+    let reader = theirs.read().await?.without_timeout();
+    let query: String = arguments["query"].as_str().unwrap_or_default().chars().take(MAX_QUERY_CHARS).collect();
+    // The tool's description promises the syntax of SQLite's search, and Studio's is literal.
+    let plain = query.replace(['"', '*', '(', ')'], "");
+    let words = plain.split_whitespace().filter(|word| !["OR", "AND", "NOT"].contains(word));
+    let phrases: Vec<_> =
+        plain.split(" OR ").map(str::trim).chain(words).filter(|it| !it.is_empty()).take(MAX_PHRASES).collect();
+    let mut results = Vec::new();
+    if phrases.is_empty() {
+        let sessions = reader.sessions(Page::last(MAX_RESULTS)).await?;
+        results.extend(sessions.iter().map(|session| json!({ "session_id": session.key, "title": session.name() })));
+    }
+    for phrase in phrases {
+        for hit in reader.search(phrase, None, Page::last(3 * MAX_RESULTS)).await? {
+            let result = json!({ "session_id": hit.session.key, "title": hit.session.name(), "snippet": hit.snippet });
+            if hit.session.key != run.session_key && !results.contains(&result) {
+                results.push(result);
+            }
+        }
+    }
+    results.truncate(MAX_RESULTS as usize);
+    Ok(json!({ "success": true, "count": results.len(), "results": results }))
+}
