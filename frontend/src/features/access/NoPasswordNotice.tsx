@@ -6,8 +6,8 @@ import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/ui/Icon";
+import { loginQuery } from "~/lib/people";
 import { PasswordDialog } from "./PasswordDialog";
-import { loginQuery } from "./queries";
 
 /** The short form for the status line, shown at widths where the sidebar is hidden. */
 export function NoPasswordHint(): ReactNode {

@@ -9,8 +9,8 @@ import { SettingsRow } from "~/components/ui/SettingsRow";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { LOGIN_KEY, refresh } from "~/lib/api/queries";
+import { loginQuery } from "~/lib/people";
 import { type PasswordAction, PasswordDialog } from "./PasswordDialog";
-import { loginQuery } from "./queries";
 
 const ACTIONS = { unset: ["set"], saved: ["change", "remove"], environment: [] } as const;
 
