@@ -15,7 +15,7 @@ fn routes() -> Vec<Route> {
     let document = serde_json::to_value(hermes_studio::openapi_document()).unwrap();
     let mut routes = Vec::new();
     for (template, operations) in document["paths"].as_object().unwrap() {
-        let template = template.replace("{service}", "speech");
+        let template = template.replace("{service}", "speech").replace("{file}", "user");
         let segments: Vec<_> = template.split('/').map(|part| if part.starts_with('{') { "1" } else { part }).collect();
         for (method, operation) in operations.as_object().unwrap() {
             routes.push(Route {
@@ -30,7 +30,7 @@ fn routes() -> Vec<Route> {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn only_signing_in_and_health_need_no_login() {
+async fn only_signing_in_shared_links_and_health_need_no_login() {
     let server = Server::new("token").await;
     let mut answered = Vec::new();
     for Route { method, path, .. } in routes() {
@@ -42,7 +42,23 @@ async fn only_signing_in_and_health_need_no_login() {
         }
     }
     answered.sort();
-    assert_eq!(answered, ["GET /api/auth-check", "GET /healthz", "GET /readyz", "POST /api/auth"]);
+    assert_eq!(
+        answered,
+        [
+            "GET /api/auth-check",
+            "GET /healthz",
+            "GET /readyz",
+            "POST /api/auth",
+            "POST /api/auth/invitation",
+            "POST /api/auth/invitation/accept",
+            "POST /api/auth/link",
+            "POST /api/auth/oidc/finish",
+            "POST /api/auth/oidc/start",
+            "POST /api/auth/passkey",
+            "POST /api/auth/passkey/options",
+            "POST /api/shared"
+        ]
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -53,7 +53,8 @@ fn last_address(cli: &Cli) -> Result<String> {
 
 pub async fn print_password_link(cli: &Cli, name: &str) -> Result<()> {
     let ctx = cli.open_read_only().await?;
-    let (user, invitation) = invitations::for_name(&ctx, name).await?;
+    let (user, invitation) =
+        invitations::for_name(&ctx, name).await.with_context(|| format!("no link can be made for {name:?}"))?;
     if user.is_first_owner() && cli.config()?.password.is_some() {
         bail!("{}", studio_domain::problem::password_from_environment());
     }

@@ -27,8 +27,8 @@ events! {
         /// A link was made with which they can choose a password. Earlier ones stop working.
         "user.invited" => Invited {},
         "user.password_set" => PasswordSet {},
- /// They were given a code with which to link an account of Telegram or Discord.
- "user.bot_code_made" => BotCodeMade {},
+        /// They were given a code with which to link an account of Telegram or Discord.
+        "user.bot_code_made" => BotCodeMade {},
         "user.joined_project" => JoinedProject { project: ProjectId },
         "user.left_project" => LeftProject { project: ProjectId },
     }

@@ -12,6 +12,7 @@ mod grant;
 mod history;
 mod job;
 mod output;
+mod people;
 mod phrase;
 mod plan;
 mod pricing;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use studio_domain::access::person::Person;
+use studio_domain::access::role::Role;
 use studio_domain::access::visibility::{Access, Holder, OPEN_STREAMS, PERSONAL_STREAMS, Resource};
 use studio_domain::chat::session::Session;
 use studio_domain::projects::worktree::Worktree;
@@ -128,8 +129,12 @@ impl<'a> Reader<'a> {
         let select = "SELECT resource, (SELECT max(access) FROM shares WHERE shares.root = resources.root AND";
         let sql = Sql::with_rows(select, resources.iter().map(|resource| vec![json!(resource)]));
         let sql = sight.push_is_held(sql).push(") FROM {rows} CROSS JOIN resources WHERE resource = value ->> 0");
+        let most = if sight.person.role == Role::Viewer { Access::Read } else { Access::Manage };
         let read = |row: &Row| {
-            Ok((Resource::from_stored(row.get::<String>(0)?), row.get::<Option<i64>>(1)?.map(access_from_rank)))
+            Ok((
+                Resource::from_stored(row.get::<String>(0)?),
+                row.get::<Option<i64>>(1)?.map(|rank| access_from_rank(rank).min(most)),
+            ))
         };
         self.query_shares(&sql).await?.iter().map(read).collect()
     }

@@ -151,7 +151,7 @@ async fn prepare(store: &Store, rebuild: &[&str]) -> Result<Checkpoints> {
         }
     }
     let views = VIEWS.iter().map(|view| view.name);
-    let relations: Vec<_> = Projections::names().into_iter().chain(views).chain(["checkpoints"]).collect();
+    let relations: Vec<_> = Projections::names().into_iter().chain(views).chain(["checkpoints", "resources"]).collect();
     tx.withhold_from_public_roles(&relations).await?;
     tx.commit().await?;
     Ok(all)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use studio_domain::chat::run::{Run, RunEvent};
-use studio_domain::{Aggregate, Event, Millis, Position, RunId};
+use studio_domain::{Aggregate, Event, Millis, Position, RunId, UserId};
 
 use crate::framework::projection::Column;
 use crate::{DecodedEvent, Projection};
@@ -11,6 +11,7 @@ use crate::{DecodedEvent, Projection};
 pub struct SteerRow {
     pub run_id: RunId,
     pub position: Position,
+    pub user: UserId,
     pub text: String,
     pub sent_at: Millis,
     /// The number of the first message that the model wrote after reading it. `None` until it has been delivered.
@@ -42,6 +43,7 @@ impl Projection for SteerRow {
             Event::Run(RunEvent::SteerSent { text, .. }) => Some(Self {
                 run_id: RunId::new(&entry.stream_id),
                 position: entry.position,
+                user: entry.user(),
                 text: text.clone(),
                 sent_at: entry.occurred_at(),
                 before_message: None,

@@ -61,9 +61,12 @@ pub async fn list(ctx: &Context, reader: &Reader<'_>) -> Result<Vec<(ApiTokenRow
 
 pub async fn revoke(ctx: &Context, origin: &CommandOrigin, id: &ApiTokenId) -> Result<Commit> {
     let decide = |mut change: Change| async {
+        if ctx.read().await?.api_tokens(&ctx.person().id).await?.iter().all(|token| token.id != *id) {
+            return Err(CommandError::NotFound(problem::no_such_thing("token")).into());
+        }
         change.execute(ApiToken::stream(id), ApiTokenCommand::Revoke).await?;
         change.remove_token(id.as_str());
         Ok::<_, Error>(change)
     };
-    ctx.store().commit(origin, decide).await
+    ctx.unrestricted().store().commit(origin, decide).await
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use studio_domain::access::member_limits;
+use studio_domain::access::role::Role;
 use studio_domain::backends::backend;
 use studio_domain::chat::run::Prompt;
 use studio_domain::gate::mode::{Mode, Safeguards};
@@ -87,6 +88,15 @@ impl Enforcement {
     /// A program is confined as a whole, with the Hermes home open to it, so it cannot take a member's turn.
     pub fn can_confine_members(&self) -> bool {
         self.exempt.is_some() || (self.safeguards.gate && self.safeguards.sandbox)
+    }
+
+    /// What holds for this person. A backend that cannot take a member's turn offers them nothing.
+    pub fn offer_to(&self, role: Role) -> (Confinement, Vec<Mode>, Option<Problem>) {
+        if role.is_admin() || self.can_confine_members() {
+            (self.confinement(None), self.choices(), self.shortfall.clone())
+        } else {
+            (Confinement::Refused, Vec::new(), Some(problem::member_needs_sandbox()))
+        }
     }
 
     /// The modes that can be chosen and then hold as they are. It is empty if there is nothing to choose between.

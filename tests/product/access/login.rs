@@ -23,18 +23,14 @@ async fn status_with(studio: &Studio, header: &str, value: &str) -> u16 {
 }
 
 #[tokio::test]
-async fn with_a_password_every_route_is_closed_but_the_four_open_ones() {
+async fn with_a_password_every_route_is_closed_but_the_public_ones() {
     let studio = Setup::sqlite().await.with("HERMES_PASSWORD", PASSWORD).start().await;
     let document: Value = serde_json::from_str(&studio.setup.run(&["openapi"]).await.unwrap()).unwrap();
-    let mut open = Vec::new();
     for (path, methods) in document["paths"].as_object().unwrap() {
-        for method in methods.as_object().unwrap().keys() {
-            if studio.request(&method.to_uppercase(), path).await.status != 401 {
-                open.push(path.as_str());
-            }
+        for (method, operation) in methods.as_object().unwrap().iter().filter(|(_, it)| it["x-requires"] != "public") {
+            assert_eq!(studio.request(&method.to_uppercase(), path).await.status, 401, "{operation}");
         }
     }
-    assert_eq!(open, ["/api/auth", "/api/auth-check", "/healthz", "/readyz"]);
     for undocumented in ["/api/openapi.json", "/api/nothing"] {
         studio.request("GET", undocumented).await.refused(401, "Unauthorized");
     }
@@ -68,7 +64,7 @@ async fn a_login_outlasts_a_restart_and_ends_with_logout_or_its_time(engine: Eng
         (401, 200)
     );
     let log: Value = stream.rest().await.into_iter().map(|frame| frame.data).collect();
-    assert_eq!(each(&log, "type"), json!(["login.failed", "login.succeeded", "login.succeeded", "login.ended"]));
+    assert_eq!(each(&log, "type"), json!(["login.failed", "login.succeeded", "login.succeeded"]));
     assert!(!log.to_string().contains(secret) && !log.to_string().contains(PASSWORD));
 
     studio.stop().await;

@@ -35,6 +35,8 @@ async fn a_format_1_database_gets_its_secrets_encrypted_and_its_blobs_counted(en
     let address = format!("{}?very-secret", text(&hooks.channel("webhook")["url"]));
     let to_format_1 = format!(
         "DROP TABLE blob_references; ALTER TABLE secrets DROP COLUMN is_encrypted; UPDATE secrets SET value = '{address}'; \
+         DROP INDEX login_tokens_by_user; DROP INDEX login_tokens_by_id; ALTER TABLE login_tokens DROP COLUMN user_id; \
+         ALTER TABLE login_tokens DROP COLUMN purpose; ALTER TABLE login_tokens DROP COLUMN last_used_at; \
          DELETE FROM _sqlx_migrations WHERE version > 1"
     );
     setup.database.tamper(&to_format_1).await;

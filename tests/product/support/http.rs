@@ -48,6 +48,11 @@ impl Request {
         Ok(Reply { status, headers, body: serde_json::from_str(&text).unwrap_or(Value::String(text)) })
     }
 
+    /// For a reply that may be a stream or a file.
+    pub async fn open(self) -> reqwest::Response {
+        self.0.send().await.unwrap()
+    }
+
     pub async fn stream(self) -> Frames {
         let response = self.0.send().await.unwrap();
         assert_eq!(response.status(), 200, "{:?}", response.text().await);
@@ -81,6 +86,12 @@ impl Reply {
     #[track_caller]
     pub fn ok(self) -> Value {
         assert_eq!(self.status, 200, "{}", self.body);
+        self.body
+    }
+
+    #[track_caller]
+    pub fn created(self) -> Value {
+        assert_eq!(self.status, 201, "{}", self.body);
         self.body
     }
 

@@ -115,14 +115,17 @@ impl Setup {
         let greeting = BufReader::new(process.stdout.take().unwrap()).lines().next_line().await.unwrap();
         let url =
             greeting.expect("the server did not start").rsplit(' ').next().unwrap().replace("0.0.0.0", "127.0.0.1");
-        Studio { process, url, setup: self.clone() }
+        Studio { process: Some(process), url, setup: self.clone(), token: None }
     }
 }
 
 pub struct Studio {
-    process: Child,
+    /// `None` in someone's view of a server that another value has started.
+    process: Option<Child>,
     pub url: String,
     pub setup: Setup,
+    /// Every request carries it.
+    pub token: Option<String>,
 }
 
 impl Studio {
@@ -132,12 +135,12 @@ impl Studio {
 
     /// SIGKILL.
     pub async fn kill(&mut self) {
-        self.process.kill().await.unwrap();
+        self.process.as_mut().unwrap().kill().await.unwrap();
     }
 
     pub async fn crash_and_restart(&mut self) {
         self.kill().await;
-        *self = self.setup.start().await;
+        *self = Self { token: self.token.take(), ..self.setup.start().await };
     }
 
     pub fn signal(&self, name: &str) {
@@ -151,11 +154,20 @@ impl Studio {
     }
 
     pub async fn end(&mut self) {
-        assert!(self.process.wait().await.unwrap().success());
+        assert!(self.process.as_mut().unwrap().wait().await.unwrap().success());
     }
 
     pub fn request(&self, method: &str, path: &str) -> Request {
-        Request::new(method, &format!("{}{path}", self.url))
+        let request = Request::new(method, &format!("{}{path}", self.url));
+        match &self.token {
+            Some(token) => request.header("authorization", &format!("Bearer {token}")),
+            None => request,
+        }
+    }
+
+    /// The same server, as someone with this token or with none reaches it.
+    pub fn with_token(&self, token: Option<&str>) -> Self {
+        Self { process: None, url: self.url.clone(), setup: self.setup.clone(), token: token.map(str::to_owned) }
     }
 
     pub fn patch(&self, path: &str, body: Value) -> Request {
@@ -163,7 +175,7 @@ impl Studio {
     }
 
     pub fn pid(&self) -> u32 {
-        self.process.id().unwrap()
+        self.process.as_ref().unwrap().id().unwrap()
     }
 
     pub fn post(&self, path: &str, body: Value) -> Request {

@@ -23,7 +23,7 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     let adapter = json!({ "token": telegram::TOKEN, "apiUrl": telegram.url });
     let bot = json!({ "channel": "telegram", "profileId": "p", "access": { "allowUsers": [7] }, "adapter": adapter });
     home.write("config.yaml", json!({ "profiles": [{ "id": "p" }], "bots": [bot] }).to_string());
-    let mut studio = setup.with("HERMES_API_URL", "").start().await;
+    let mut studio = setup.with("HERMES_API_URL", "").with("STUDIO_PUSH_HOSTS", "127.0.0.1").start_as_owner().await;
     telegram.say(7, "/new");
     telegram.shown(7, "has begun").await;
     studio.post("/api/memory/write", json!({ "path": "SOUL.md", "content": "Be kind." })).await.ok();
@@ -71,6 +71,12 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     studio.tell_inbox("dismiss", &studio.inbox_item("result").await).await.ok();
+    let member = studio.add_person("member", "member").await;
+    studio.share(&sent.session, &member, "read").await.ok();
+    member.post("/api/tokens", json!({ "name": "script", "scopes": ["read"] })).await.created();
+    push::Phone::subscribe(&member, None).await;
+    telegram.say(8, &format!("/link {}", text(&member.post("/api/me/bot-code", json!({})).await.ok()["code"])));
+    telegram.shown(8, "member").await;
     let turns = studio.get(&format!("/api/sessions/{}/turns", sent.session)).await;
     studio.stop().await;
 
@@ -83,7 +89,8 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     assert!(studio.setup.run(&["rebuild"]).await.unwrap().starts_with("Rebuilt sessions, runs"));
     assert_eq!(tables(database).await, live);
     assert!(studio.setup.run(&["rebuild", "nonsense"]).await.unwrap_err().contains("the names are sessions"));
-    assert_eq!(studio.setup.start().await.get(&format!("/api/sessions/{}/turns", sent.session)).await, turns);
+    let restarted = studio.setup.clone().start_as_owner().await;
+    assert_eq!(restarted.get(&format!("/api/sessions/{}/turns", sent.session)).await, turns);
 }
 
 async fn a_read_sees_every_write_that_was_acknowledged(engine: Engine) {

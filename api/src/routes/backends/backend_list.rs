@@ -158,6 +158,7 @@ impl Backend {
             },
             allowlist: policy.allowlist,
         });
+        let (confinement, enforceable_modes, shortfall) = enforcement.offer_to(ctx.person().role);
         Self {
             id,
             version: settings.as_ref().map(studio_runtime::version::version_of),
@@ -182,9 +183,9 @@ impl Backend {
                     })
                 })
                 .collect(),
-            enforceable_modes: enforcement.choices(),
-            confinement: enforcement.confinement(None),
-            confinement_reason: enforcement.shortfall.as_ref().map(ToString::to_string),
+            enforceable_modes,
+            confinement,
+            confinement_reason: shortfall.as_ref().map(ToString::to_string),
             selectable: is_ready,
             status: if is_ready { BackendStatus::Ready } else { BackendStatus::Unavailable },
             reason: probe.problem.as_ref().map(|problem| problem.cause),

@@ -1,6 +1,7 @@
 //! What a turn shows of the gate: its questions, its steering messages and its subagents.
 
 use serde::Serialize;
+use studio_domain::UserId;
 use studio_domain::chat::run::RunCost;
 use studio_domain::gate::question::QuestionCause;
 use studio_domain::gate::record::{CallKey, SubagentOutcome};
@@ -71,6 +72,7 @@ impl From<QuestionRow> for Question {
 #[serde(rename_all = "camelCase")]
 pub struct Steer {
     text: String,
+    author_id: UserId,
     /// The number of the first reply that the model wrote after reading it. Null until then, and for good if the turn
     /// ended first: it then became the next message.
     #[schema(required)]
@@ -80,8 +82,8 @@ pub struct Steer {
 }
 
 impl From<SteerRow> for Steer {
-    fn from(SteerRow { text, before_message, position, sent_at, .. }: SteerRow) -> Self {
-        Self { text, before_message, position, sent_at }
+    fn from(SteerRow { user, text, before_message, position, sent_at, .. }: SteerRow) -> Self {
+        Self { author_id: user, text, before_message, position, sent_at }
     }
 }
 

@@ -5,7 +5,7 @@ use studio_domain::access::identity::{IdentityEvent, IdentityKind};
 use studio_domain::access::push::PushEvent;
 use studio_domain::access::role::Role;
 use studio_domain::access::sharing::{ShareTarget, SharingEvent};
-use studio_domain::access::user::UserEvent;
+use studio_domain::access::user::{FIRST_OWNER_NAME, UserEvent};
 use studio_domain::access::visibility::Access;
 use studio_domain::{Actor, Event, UserId};
 use studio_store::Entry;
@@ -55,6 +55,9 @@ fn role_name(role: Role, language: Language) -> String {
 
 pub fn user(event: &UserEvent, subject: &str, language: Language) -> String {
     match event {
+        UserEvent::Added { name, role: Role::Owner } if name == FIRST_OWNER_NAME => {
+            localized!(language, "became the first owner", "成为首位所有者")
+        }
         UserEvent::Added { name, role } => {
             let (name, role) = (quote(name), role_name(*role, language));
             localized!(language, "added {name} as {role}", "添加了{name}，角色为{role}")
