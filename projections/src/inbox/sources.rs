@@ -170,15 +170,10 @@ impl Reader<'_> {
         let cards = self.by_id(owners(), |card: &TaskRow| card.id.to_string()).await?;
         let crews = self.by_id(owners(), |crew: &CrewRow| crew.id.to_string()).await?;
         let item = |row: &DispatchRow| {
-            let has_review_card = match row.spec.purpose {
-                DispatchPurpose::Crew { review_card, .. } => review_card,
-                DispatchPurpose::Card { .. } => true,
-                DispatchPurpose::Mission(_) => false,
-            };
             let kind = match row.ending {
                 None if row.in_review && !row.stop_requested => InboxKind::Review,
                 Some(WorkOutcome::Failed) => InboxKind::Failure,
-                Some(WorkOutcome::Completed) if !has_review_card => InboxKind::Result,
+                Some(WorkOutcome::Completed) if !row.spec.purpose.ends_in_review_card() => InboxKind::Result,
                 _ => return None,
             };
             let (work, session_key) = match &row.spec.purpose {

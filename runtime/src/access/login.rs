@@ -12,6 +12,7 @@ use studio_host::system::socket_owner::is_another_account;
 use studio_store::{Change, CommandOrigin, Commit, StoredToken, TokenPurpose, new_id, now};
 
 use super::passwords::{self, Credential, MAX_PASSWORD};
+use super::push::subscriptions;
 use super::token::LinkHolder;
 use super::{devices, people};
 use crate::{Context, Error, Result};
@@ -35,6 +36,8 @@ pub struct Visitor {
     pub address: String,
     /// The `User-Agent`.
     pub device: Option<String>,
+    /// The login that their browser has now, and its user. A new login replaces its cookie, and so ends it.
+    pub replaced: Option<(LoginId, UserId)>,
 }
 
 pub struct SignedIn {
@@ -182,6 +185,12 @@ pub(super) async fn begin(
         let device = visitor.device.as_ref().map(|device| device.chars().take(MAX_DEVICE_CHARS).collect());
         let succeed = LoginCommand::Succeed { address: visitor.address.clone(), expires_at, device, method };
         change.execute(Login::stream(login), succeed).await?;
+        if let Some((replaced, of)) = &visitor.replaced {
+            if of == user {
+                subscriptions::carry_over(ctx, &mut change, replaced, login).await?;
+            }
+            devices::end_login(&mut change, replaced).await?;
+        }
         Ok::<_, Error>(change)
     };
     let position = ctx.store().commit(&CommandOrigin::new(Actor::person(user)), decide).await?.position;

@@ -15,6 +15,8 @@ use studio_identity::oidc::{Account, Pending};
 use studio_store::{Change, CommandOrigin, new_id};
 
 use super::login::{self, SignedIn, Visitor};
+use super::people;
+use super::users::UserChanges;
 use super::{identities, sealed, users};
 use crate::{Context, Error, Result};
 
@@ -70,7 +72,15 @@ pub async fn finish(
 async fn admit(ctx: &Context, account: &Account, links_to: Option<UserId>) -> Result<UserId> {
     let SingleSignOn { provider, roles, .. } = settings(ctx)?;
     let identity = identities::id_of(&provider.issuer, account.subject.as_bytes());
-    let known = links_to.or(identities::user_of(ctx, &identity).await?);
+    let linked = identities::user_of(ctx, &identity).await?;
+    let origin = |id: &UserId| CommandOrigin::new(Actor::external("sso")).on_behalf_of(id);
+    // Their other logins, their password and their tokens would otherwise keep the role that they have lost.
+    if let Some(id) = linked.as_ref().filter(|_| roles.role_for(&account.groups).is_none())
+        && people::find(ctx, id).await?.is_some_and(|person| person.role != Role::Owner)
+    {
+        users::change(ctx, &origin(id), id, UserChanges { disabled: Some(true), ..UserChanges::default() }).await?;
+    }
+    let known = links_to.or(linked);
     let id = known.clone().unwrap_or_else(|| UserId::new(new_id()));
     let role = || roles.role_for(&account.groups).ok_or(CommandError::Forbidden(problem::no_group_with_role()));
     let label = account.name.clone().unwrap_or_else(|| account.subject.clone());
@@ -93,6 +103,6 @@ async fn admit(ctx: &Context, account: &Account, links_to: Option<UserId>) -> Re
         change.execute(Identity::stream(&identity), link).await?;
         Ok::<_, Error>(change)
     };
-    ctx.store().commit(&CommandOrigin::new(Actor::external("sso")).on_behalf_of(&id), decide).await?;
+    ctx.store().commit(&origin(&id), decide).await?;
     Ok(id)
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use studio_domain::Actor;
 use studio_domain::bots::bot_chat::BotChatEvent;
 use studio_messaging::{Button, OutgoingPost, SendError};
 use studio_projections::bots::bot_chats::BotChatRow;
@@ -15,6 +16,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 use super::render::{OutgoingMessage, render_turn};
+use super::senders;
 use super::{Bot, MAX_BACKOFF, MIN_BACKOFF};
 use crate::Result;
 
@@ -124,10 +126,15 @@ impl ReplySender {
         let (settings, profile) = bot.settings()?;
         let request = bot.ctx.store().entry(turn.run.position).await?;
         let author = request.as_ref().and_then(|entry| entry.metadata.actor.as_str().split(' ').next());
-        let author = author.filter(|author| author.starts_with(settings.channel.name()));
+        let channel = settings.channel.name();
+        let author =
+            author.filter(|author| author.starts_with(channel) || Actor::new(*author).platform() == Some(channel));
         let mut wanted = Vec::new();
         // A user who is no longer admitted is sent nothing more.
-        let is_admitted = author.or(row.user.as_deref()).is_some_and(|user| settings.allows(&self.chat, user));
+        let is_admitted = match author.or(row.user.as_deref()) {
+            Some(sender) => senders::may_read(&bot, &self.chat, sender, &turn.run.session_key).await?,
+            None => false,
+        };
         for OutgoingMessage { name, notice, is_stale } in
             render_turn(turn, profile.output_mode, bot.platform.prefix(), settings.language, author.is_none())
         {

@@ -1,7 +1,8 @@
 //! Whom a bot's message is from.
 
 use studio_domain::access::role::Role;
-use studio_domain::{Actor, UserId, localized};
+use studio_domain::access::visibility::Resource;
+use studio_domain::{Actor, SessionKey, UserId, localized};
 use studio_messaging::IncomingMessage;
 
 use super::Bot;
@@ -36,6 +37,16 @@ pub(super) async fn identify(bot: &Bot, incoming: &IncomingMessage) -> Result<Op
     };
     let person = people::find(&bot.ctx, &user).await?.filter(|person| person.role >= Role::Member);
     Ok(person.map(|person| Sender { ctx: bot.ctx.acting_as(Principal::Person(person.into())), actor }))
+}
+
+/// Whether the bot may still post a session's turns for this sender, who is an account or the actor of a linked one.
+pub(super) async fn may_read(bot: &Bot, chat: &str, sender: &str, session: &SessionKey) -> Result<bool> {
+    let Some(user) = bot_accounts::user_of(&bot.ctx, sender).await?.or(Actor::new(sender).user_id()) else {
+        return Ok(bot.settings()?.0.allows(chat, sender));
+    };
+    let Some(person) = people::find(&bot.ctx, &user).await? else { return Ok(false) };
+    let theirs = bot.ctx.acting_as(Principal::Person(person.into()));
+    Ok(theirs.read().await?.without_timeout().access_to(&Resource::session(session)).await?.is_some())
 }
 
 /// The code, if the message asks for its sender's account to be linked.

@@ -171,8 +171,6 @@ async fn a_linked_telegram_account_acts_as_its_user() {
     telegram.shown(7, "wrong or has expired").await;
 
     telegram.say(8, "[[say Heard.]]");
-    until("the bot has replied", async || telegram.texts(8).len() > 1).await;
-    eprintln!("{:?}", telegram.texts(8));
     telegram.shown(8, "Heard").await;
     assert_eq!(each(&member.get("/api/sessions").await["sessions"], "ownerId"), json!([member.id]));
     assert_eq!(owner.get("/api/sessions").await["sessions"], json!([]));

@@ -92,8 +92,8 @@ async fn work_in_a_project(owner: &Studio, author: &Person) -> (Project, Vec<Hid
     for content in [OF_PROJECT, "replaced"] {
         author
             .post(
-                "/api/files",
-                json!({ "projectId": project.id, "path": format!("{OF_PROJECT}.md"), "content": content }),
+                &format!("/api/files?projectId={}", project.id),
+                json!({ "path": format!("{OF_PROJECT}.md"), "content": content }),
             )
             .await
             .ok();
@@ -312,11 +312,11 @@ async fn walk(document: &Document, role: &str, person: &Studio, for_account: &St
             let (status, reply) = make(&call, person).await;
             let mut is_right =
                 if is_barred { status == 403 } else { status != 500 && (status != 401 || requires == "public") };
-            if let Some(id) = &call.names {
+            if let Some(id) = call.names.as_ref().filter(|_| status != 404) {
                 let unknown = if id.len() < 10 { "999999999" } else { UNKNOWN_ID };
                 let (of_unknown, _) =
                     make(&Call { path: call.path.replace(id, unknown), ..call.clone() }, person).await;
-                is_right &= status == of_unknown || status == 404;
+                is_right &= status == of_unknown;
             }
             if !is_right {
                 walk.faults.push(format!("{role}: {status} for {call:?}"));
@@ -356,13 +356,14 @@ async fn no_role_gets_anything_of_anothers_from_any_operation(engine: Engine) {
             own.push((template, make(&call, &author).await.1));
         }
     }
-    let (mut walks, mut live) = (Vec::new(), Vec::new());
+    let mut walks = Vec::new();
     for role in ["viewer", "member", "admin", "owner"] {
         let name = format!("a {role}");
         let person = owner.add_person(&name, role).await;
         let unseen: Vec<_> =
             hidden.iter().filter(|it| it.marker == PRIVATE || ["viewer", "member"].contains(&role)).collect();
         let before = author.head().await;
+        let began = std::time::Instant::now();
         let mut walk = walk(&document, role, &person, &owner.sign_in(&name).await, &unseen).await;
         for event in author.events("").await.iter().filter(|event| event["position"].as_u64() > Some(before)) {
             if text(&event["actor"]).contains(&person.id)
@@ -371,14 +372,13 @@ async fn no_role_gets_anything_of_anothers_from_any_operation(engine: Engine) {
                 walk.faults.push(format!("{role} has appended {event}"));
             }
         }
-        live.push(person.request("GET", "/api/log/stream").stream().await);
+        // The streams that the walk has opened are still open, and must pass over this too.
+        let mut live = person.request("GET", "/api/log/stream").stream().await;
+        author.chat("new", &format!("[[say {PRIVATE}]]")).await;
+        person.patch("/api/me", json!({ "name": format!("the {role}") })).await.ok();
+        while live.next().await.data["type"] != "user.renamed" {}
+        eprintln!("WALK {role} {} calls {:?}", walk.replies.len(), began.elapsed());
         walks.push((role, unseen, walk));
-    }
-    // The streams that the walks opened are still open, and must pass over this too.
-    author.chat("new", &format!("[[say {PRIVATE}]]")).await;
-    owner.patch("/api/me", json!({ "name": "the end" })).await.ok();
-    for mut stream in live {
-        while stream.next().await.data["type"] != "user.renamed" {}
     }
     owner.kill().await;
 

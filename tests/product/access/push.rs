@@ -53,6 +53,21 @@ async fn a_subscription_outlasts_a_crash_and_ends_when_its_service_says_so() {
     owner.post("/api/me/push/test", json!({})).await.ok();
     assert_eq!(phone.kinds(), json!(["test"]));
 
+    // A browser's new password gives it a new login, which takes the subscription over.
+    let member = owner.add_person("member", "member").await;
+    let members = Phone::subscribe(&member, None).await;
+    let change = owner
+        .with_token(None)
+        .post("/api/auth/password", json!({ "currentPassword": password_of("member"), "password": "a new password" }));
+    let cookie = format!("hermes-auth={}", member.token.as_ref().unwrap());
+    let changed = change.header("cookie", &cookie).header("origin", &owner.url).await;
+    let member = owner.with_token(changed.header("set-cookie").split(['=', ';']).nth(1));
+    member
+        .spawn(json!({ "goal": planning(json!([{ "id": "a", "title": "A", "prompt": "Go" }])), "reviewPlan": true }))
+        .await;
+    let item = member.inbox_item("review").await;
+    assert_eq!(members.told("approval").await["url"], format!("inbox?item={}", text(&item["id"])));
+
     owner.crash_and_restart().await;
     owner.chat("new", "[[say Done.]]").await;
     phone.told("finished").await;

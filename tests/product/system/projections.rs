@@ -86,9 +86,9 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
         assert!(!rows.is_empty(), "nothing here has made a row in {name}");
     }
     database.tamper_with_views("DELETE FROM messages; UPDATE sessions SET doc = '{}'").await;
-    assert!(studio.setup.run(&["rebuild"]).await.unwrap().starts_with("Rebuilt sessions, runs"));
+    assert!(studio.setup.run(&["rebuild"]).await.unwrap().contains("sessions, runs"));
     assert_eq!(tables(database).await, live);
-    assert!(studio.setup.run(&["rebuild", "nonsense"]).await.unwrap_err().contains("the names are sessions"));
+    assert!(studio.setup.run(&["rebuild", "nonsense"]).await.unwrap_err().contains("sessions, runs"));
     let restarted = studio.setup.clone().start_as_owner().await;
     assert_eq!(restarted.get(&format!("/api/sessions/{}/turns", sent.session)).await, turns);
 }

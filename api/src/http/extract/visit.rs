@@ -2,15 +2,15 @@
 
 use axum::extract::FromRequestParts;
 use axum::http::HeaderName;
-use axum::http::header::{HOST, ORIGIN, USER_AGENT};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, USER_AGENT};
 use axum::http::request::Parts;
 use studio_domain::problem;
-use studio_runtime::access::login::Visitor;
+use studio_runtime::access::login::{Admission, Visitor};
 use url::Url;
 
 use crate::http::app::App;
 use crate::http::error::{ApiError, Result};
-use crate::http::middleware::{Client, is_loopback};
+use crate::http::middleware::{Caller, Client, is_loopback};
 
 pub struct Visit {
     pub client: Client,
@@ -42,6 +42,7 @@ impl FromRequestParts<App> for Visit {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let client = Client::from_request_parts(parts, app).await?;
+        let caller = Caller::from_request_parts(parts, app).await?;
         let header = |name: HeaderName| parts.headers.get(name).and_then(|value| value.to_str().ok());
         let scheme = if client.uses_https { "https" } else { "http" };
         let host = client.forwarded_host.as_deref().or(header(HOST)).unwrap_or("localhost");
@@ -50,7 +51,13 @@ impl FromRequestParts<App> for Visit {
         let page = page.ok_or(ApiError::Forbidden(problem::foreign_origin()))?;
         let mut allowed = app.site.allowed_hosts.iter().filter_map(|host| address(&format!("https://{host}")));
         let outside = allowed.find(|address| is_local(&page) && !is_local(address));
-        let visitor = Visitor { address: client.address.to_string(), device: header(USER_AGENT).map(str::to_owned) };
+        let is_browser = header(ORIGIN).is_some() && header(AUTHORIZATION).is_none();
+        let replaced = match caller.admitted {
+            Some((Admission::SignedIn(login), person)) if is_browser => Some((login, person.id.clone())),
+            _ => None,
+        };
+        let visitor =
+            Visitor { replaced, address: client.address.to_string(), device: header(USER_AGENT).map(str::to_owned) };
         Ok(Self { page_for_others: outside.unwrap_or_else(|| page.clone()), page, visitor, client })
     }
 }

@@ -57,6 +57,16 @@ pub enum DispatchPurpose {
     },
 }
 
+impl DispatchPurpose {
+    pub fn ends_in_review_card(&self) -> bool {
+        match self {
+            Self::Crew { review_card, .. } => *review_card,
+            Self::Card { .. } => true,
+            Self::Mission(_) => false,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Strategy {

@@ -119,10 +119,31 @@ impl Notice {
                 let (kind, item) = ending(outcome == WorkOutcome::Failed);
                 let row = reader.get::<DispatchRow>(&entry.stream_id).await?.filter(|_| !is_of_job);
                 row.map(|row| {
-                    Self::in_inbox(
+                    let notice = Self::in_inbox(
                         entry,
                         kind,
                         (item, entry.position),
+                        &row.spec.goal,
+                        Recipients::Requester(entry.user()),
+                    );
+                    // The inbox then lists the card, under an id that a later event gives it.
+                    if kind == NoticeKind::Finished && row.spec.purpose.ends_in_review_card() {
+                        Self { url: "inbox".into(), ..notice }
+                    } else {
+                        notice
+                    }
+                })
+            }
+            Event::Dispatch(event @ (DispatchEvent::Planned { .. } | DispatchEvent::PlanApproved {})) => {
+                let row = reader().await?.get::<DispatchRow>(&entry.stream_id).await?;
+                let is_approved = matches!(event, DispatchEvent::PlanApproved {});
+                let kind = if is_approved { NoticeKind::Clear } else { NoticeKind::Approval };
+                row.filter(|row| row.in_review || is_approved).map(|row| Self {
+                    tag: format!("plan-{}", row.id),
+                    ..Self::in_inbox(
+                        entry,
+                        kind,
+                        (InboxKind::Review, entry.position),
                         &row.spec.goal,
                         Recipients::Requester(entry.user()),
                     )

@@ -60,6 +60,16 @@ pub async fn unsubscribe(ctx: &Context, origin: &CommandOrigin, login: &LoginId)
     ctx.unrestricted().store().commit(origin, decide).await
 }
 
+/// A browser that signs in again as the same person goes on taking notifications.
+pub(crate) async fn carry_over(ctx: &Context, change: &mut Change, from: &LoginId, to: &LoginId) -> Result<()> {
+    let secret = ctx.store().secret(&PushSubscription::secret_id(from)).await?;
+    if let Some((secret, options)) = secret.zip(options(ctx, from).await?) {
+        change.set_secret(&PushSubscription::secret_id(to), Some(&secret))?;
+        change.execute(PushSubscription::stream(to), Some(options)).await?;
+    }
+    Ok(())
+}
+
 pub(crate) async fn remove(change: &mut Change, login: &LoginId) -> Result<()> {
     change.set_secret(&PushSubscription::secret_id(login), None)?;
     Ok(change.execute(PushSubscription::stream(login), None).await?)
