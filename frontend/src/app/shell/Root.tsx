@@ -1,11 +1,12 @@
-// The root of every route: the login screen, or the shell with its sidebar, status line and overlays.
+// The root of every route: a public page, the login screen, or the shell with its sidebar, status line and overlays.
 
 import { useQuery } from "@tanstack/react-query";
-import { Outlet, useLocation } from "@tanstack/react-router";
+import { Outlet, useLocation, useMatches } from "@tanstack/react-router";
 import clsx from "clsx";
 import i18next from "i18next";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { useTranslation } from "react-i18next";
+import { PUBLIC_PAGES } from "~/app/publicPages";
 import { isFocusMode, isSideChatOpen, isTerminalOpen, overlay } from "~/app/shellState";
 import { Dialog } from "~/components/ui/Dialog";
 import { QueryState } from "~/components/ui/QueryState";
@@ -109,10 +110,16 @@ function Shell(): ReactNode {
   );
 }
 
-export function Root(): ReactNode {
+function PrivatePages(): ReactNode {
   return (
     <QueryState query={useQuery(loginQuery)}>
       {(login) => (login.authenticated ? <Shell /> : <LoginScreen usesToken={login.usesToken} />)}
     </QueryState>
   );
+}
+
+export function Root(): ReactNode {
+  // The matched route and not the address, which changes while the former page is still on screen.
+  const isPublic = useMatches({ select: (matches) => matches.some(({ routeId }) => PUBLIC_PAGES.includes(routeId)) });
+  return isPublic ? <Outlet /> : <PrivatePages />;
 }
