@@ -9,10 +9,12 @@ import { queryClient } from "~/lib/api/queries";
 import { applyAppearance } from "~/lib/appearance";
 import { loadLanguage } from "~/lib/i18n";
 import { ignoreCompositionKeys } from "~/lib/inputMethod";
+import { onNotificationTap } from "~/lib/serviceWorker";
 import "~/styles/app.css";
 
 applyAppearance();
 ignoreCompositionKeys();
+onNotificationTap((path) => router.history.push(path));
 await loadLanguage();
 
 const root = document.getElementById("root");

@@ -20,6 +20,8 @@ export interface Part {
   /** Other addresses that belong to it. */
   also?: string[];
   needs?: "backend" | "home";
+  /** The least role that can open it. */
+  role?: "member" | "admin";
   /** It shows one Hermes profile, and keeps the choice from another part that does. */
   hasProfile?: boolean;
   /** Its heading in the list of Settings. */
@@ -100,6 +102,9 @@ export const PLACES: Place[] = [
     parts: [
       { name: "connections", path: "/settings", group: "studio" },
       { name: "preferences", path: "/settings/preferences", group: "studio" },
+      { name: "account", path: "/settings/account", group: "studio" },
+      { name: "phone", path: "/settings/phone", group: "studio" },
+      { name: "people", path: "/settings/people", role: "admin", group: "studio" },
       { name: "snippets", path: "/settings/chats", group: "studio" },
       { name: "voice", path: "/settings/voice", group: "studio" },
       { name: "channels", path: "/settings/channels", group: "studio" },

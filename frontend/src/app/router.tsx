@@ -83,6 +83,7 @@ export const router = createRouter({
     createRoute({
       getParentRoute,
       path: "/inbox",
+      validateSearch: (search): { item?: string } => ({ item: asText(search.item) }),
       beforeLoad: ({ search }) => {
         if (search.at !== undefined) throw redirect({ to: "/inbox", search: { at: undefined }, replace: true });
       },
@@ -256,6 +257,36 @@ export const router = createRouter({
       getParentRoute,
       path: "/settings",
       component: lazyRouteComponent(() => import("~/pages/settings/SettingsPage"), "SettingsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/settings/account",
+      component: lazyRouteComponent(() => import("~/pages/settings/AccountPage"), "AccountPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/settings/phone",
+      component: lazyRouteComponent(() => import("~/pages/settings/PhonePage"), "PhonePage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/settings/people",
+      component: lazyRouteComponent(() => import("~/pages/settings/PeoplePage"), "PeoplePage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/invitation",
+      component: lazyRouteComponent(() => import("~/pages/access/InvitationPage"), "InvitationPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/sign-in",
+      component: lazyRouteComponent(() => import("~/pages/access/PhoneSignInPage"), "PhoneSignInPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/sign-in/callback",
+      component: lazyRouteComponent(() => import("~/pages/access/SingleSignOnPage"), "SingleSignOnPage"),
     }),
     createRoute({
       getParentRoute,

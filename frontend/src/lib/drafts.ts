@@ -1,7 +1,7 @@
 // Stores drafts: text and files that the user has not yet saved or sent. They survive closing a dialog, leaving a page
 // and reloading. Each window edits its own copy in memory, so typing in one window does not change another.
 
-import { del, get, set } from "idb-keyval";
+import { clear, del, get, set } from "idb-keyval";
 import { useEffect, useSyncExternalStore } from "react";
 import { isRecord } from "./json";
 import { loadLocal, localNames, saveLocal } from "./storage";
@@ -121,6 +121,15 @@ export function dropDraft(key: string): void {
   }
   cache.set(key, { record: undefined, stored: "" });
   notifyChanged();
+}
+
+/** Without this, closing the window would store again the drafts that were edited in it. */
+export function forgetDraftsInMemory(): void {
+  cache.clear();
+}
+
+export function deleteDraftFiles(): Promise<void> {
+  return clear();
 }
 
 export function draftKeys(prefix = ""): string[] {

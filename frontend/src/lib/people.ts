@@ -50,3 +50,9 @@ export function usePerson(): Person {
 export function useUsers(): User[] {
   return useQuery({ ...usersQuery, enabled: usePerson().hasPeople }).data ?? NO_USERS;
 }
+
+export const meQuery = queryOptions({
+  queryKey: ["me"],
+  queryFn: () => call(api.GET("/api/me")),
+  meta: refetchOn("user.", "settings."),
+});

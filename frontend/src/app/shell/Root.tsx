@@ -13,6 +13,7 @@ import { QueryState } from "~/components/ui/QueryState";
 import { showToast } from "~/components/ui/Toasts";
 import { LoginScreen } from "~/features/access/LoginScreen";
 import { useAsOf } from "~/lib/asOf";
+import { useIsChangingUser } from "~/lib/changeOfUser";
 import { draftCleanupCount, watchRemovals } from "~/lib/draftCleanup";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { connectToLog, isConnected } from "~/lib/live";
@@ -111,9 +112,11 @@ function Shell(): ReactNode {
 }
 
 function PrivatePages(): ReactNode {
+  const query = useQuery(loginQuery);
+  if (useIsChangingUser()) return null;
   return (
-    <QueryState query={useQuery(loginQuery)}>
-      {(login) => (login.authenticated ? <Shell /> : <LoginScreen usesToken={login.usesToken} />)}
+    <QueryState query={query}>
+      {(login) => (login.authenticated ? <Shell /> : <LoginScreen login={login} />)}
     </QueryState>
   );
 }

@@ -8,6 +8,7 @@ import { overlay } from "~/app/shellState";
 import { Button } from "~/components/ui/Button";
 import { ListItem } from "~/components/ui/ListItem";
 import { NoPasswordNotice } from "~/features/access/NoPasswordNotice";
+import { SignedInPerson } from "~/features/access/SignedInPerson";
 import { NEW_SESSION } from "~/features/chat/queries";
 import { NeedsYouBadge } from "~/features/inbox/NeedsYouCount";
 import { SessionList } from "~/features/sessions/SessionList";
@@ -76,6 +77,7 @@ export function Sidebar({ footer }: { footer?: ReactNode }): ReactNode {
       <div className="p-2 empty:hidden">
         <NoPasswordNotice />
       </div>
+      <SignedInPerson />
       {footer}
     </aside>
   );

@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { showToast } from "~/components/ui/Toasts";
 import { useNeedsYou } from "~/features/inbox/queries";
 import { useInboxNotifications } from "~/features/inbox/useInboxNotifications";
+import { useTrackPush } from "~/features/phone/push";
 import type { Schemas } from "~/lib/api/client";
 
 import { isRecord } from "~/lib/json";
@@ -20,6 +21,7 @@ export function useAlerts(): void {
   const navigate = useNavigate();
   const pending = useNeedsYou()?.length;
   useInboxNotifications();
+  useTrackPush();
   useEffect(() => void navigator.setAppBadge?.(pending ?? 0).catch(console.warn), [pending]);
 
   const alertFor = useEffectEvent(

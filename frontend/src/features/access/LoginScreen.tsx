@@ -1,74 +1,104 @@
+import { FingerPrintIcon } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
-import { CopyButton } from "~/components/ui/CopyButton";
+import { CopyableText } from "~/components/ui/CopyableText";
 import { FormError, submitHandler, TextField } from "~/components/ui/Fields";
-import { api, call, hasStatus } from "~/lib/api/client";
+import { api, call, hasStatus, type Schemas } from "~/lib/api/client";
 import { LOGIN_KEY, refresh } from "~/lib/api/queries";
+import { passkeyObstacle, signInWithPasskey } from "./passkeys";
+import { SignInFrame } from "./SignInFrame";
+import { startSingleSignOn } from "./singleSignOn";
 
 const LINK_COMMAND = "hermes-studio token --link";
 /** Read when the app loads, because the router drops the hash when it redirects to the first screen. */
 let cameByUsedLink = location.hash === "#spent-link";
 
-export function LoginScreen({ usesToken }: { usesToken?: boolean }): ReactNode {
+export function LoginScreen({ login }: { login: Schemas["LoginState"] }): ReactNode {
   const { t } = useTranslation();
+  const { usesToken, hasPeople, singleSignOn } = login;
+  const asksForToken = usesToken && !hasPeople;
 
-  const login = useMutation({
-    mutationFn: (password: string) =>
-      call(api.POST("/api/auth", { body: { password: usesToken ? password.trim() : password } })),
+  const attempt = useMutation({
+    mutationFn: (signIn: () => Promise<unknown>) => signIn(),
     onSuccess: () => {
       cameByUsedLink = false;
       return refresh(LOGIN_KEY);
     },
   });
 
-  let problem = login.error?.message;
-  if (hasStatus(login.error, 401)) problem = t(usesToken ? "login.wrongToken" : "login.wrong");
-  if (hasStatus(login.error, 429)) problem = t("login.tooMany");
+  let problem = attempt.error?.message;
+  if (hasStatus(attempt.error, 401)) problem = t(asksForToken ? "login.wrongToken" : "login.wrong");
+  if (hasStatus(attempt.error, 401) && hasPeople) problem = t("signIn.wrong");
+  if (hasStatus(attempt.error, 429)) problem = t("login.tooMany");
 
-  const submit = (typed: string): void => {
-    const code = usesToken && /\?token=\S+/.exec(typed);
+  const submit = (field: (name: string) => string): void => {
+    const name = field("name").trim() || undefined;
+    const isToken = usesToken && !name;
+    const password = isToken ? field("password").trim() : field("password");
+    const code = isToken && /\?token=\S+/.exec(password);
     if (code) location.assign(new URL(code[0], document.baseURI));
-    else login.mutate(typed);
+    else attempt.mutate(() => call(api.POST("/api/auth", { body: { name, password } })));
   };
 
-  const name = t(usesToken ? "login.token" : "login.password");
+  const secretName = t(asksForToken ? "login.token" : "login.password");
+  const leadWhenAlone = usesToken ? "login.linkLead" : "login.lead";
 
   return (
-    <main className="grid h-full place-items-center p-4">
-      <form onSubmit={submitHandler((field) => submit(field("password")))} className="grid w-full max-w-xs gap-4">
-        <img src="icon.svg" alt="" className="size-12" />
-        <div>
-          <h1 className="font-heading font-semibold text-xl">{t("product")}</h1>
-          <p className="text-muted">{t(usesToken ? "login.linkLead" : "login.lead")}</p>
-        </div>
-        {usesToken && (
-          <>
-            {cameByUsedLink && <FormError>{t("login.spentLink")}</FormError>}
-            <div className="flex items-center justify-between rounded-lg border border-line-subtle py-1 pr-1 pl-3">
-              <code className="font-mono text-xs">{LINK_COMMAND}</code>
-              <CopyButton text={LINK_COMMAND} label={t("login.copyCommand")} />
-            </div>
-            <p className="text-muted">{t("login.tokenLead")}</p>
-          </>
+    <SignInFrame lead={t(hasPeople ? "signIn.lead" : leadWhenAlone)}>
+      {cameByUsedLink && <FormError>{t("login.spentLink")}</FormError>}
+      {asksForToken && (
+        <>
+          <CopyableText text={LINK_COMMAND} label={t("login.copyCommand")} />
+          <p className="text-muted">{t("login.tokenLead")}</p>
+        </>
+      )}
+      <form onSubmit={submitHandler(submit)} className="grid grid-cols-1 gap-4">
+        {hasPeople && (
+          <TextField
+            name="name"
+            autoComplete="username"
+            autoCapitalize="none"
+            spellCheck={false}
+            aria-label={t("accounts.name")}
+            placeholder={t("accounts.name")}
+            autoFocus
+          />
         )}
         <TextField
           name="password"
           type="password"
           autoComplete="current-password"
-          aria-label={name}
-          placeholder={name}
+          aria-label={secretName}
+          placeholder={secretName}
           required
-          autoFocus
+          autoFocus={!hasPeople}
         />
-        <Button type="submit" variant="primary" disabled={login.isPending}>
+        <Button type="submit" variant="primary" disabled={attempt.isPending}>
           {t("login.submit")}
         </Button>
-        <div className="min-h-10">
-          <FormError>{problem}</FormError>
-        </div>
       </form>
-    </main>
+      <div className="grid grid-cols-1 gap-2 empty:hidden">
+        {singleSignOn && (
+          <Button disabled={attempt.isPending} onClick={() => attempt.mutate(() => startSingleSignOn({ link: false }))}>
+            <span className="truncate">{t("signIn.withProvider", { provider: singleSignOn })}</span>
+          </Button>
+        )}
+        {!passkeyObstacle() && (
+          <Button icon={FingerPrintIcon} disabled={attempt.isPending} onClick={() => attempt.mutate(signInWithPasskey)}>
+            {t("signIn.withPasskey")}
+          </Button>
+        )}
+      </div>
+      <div className="min-h-10">
+        <FormError>{problem}</FormError>
+      </div>
+      {hasPeople && (
+        <p className="text-muted text-xs">
+          {usesToken ? t("signIn.ownerByLink", { command: LINK_COMMAND }) : t("signIn.ownerByPassword")}
+        </p>
+      )}
+    </SignInFrame>
   );
 }

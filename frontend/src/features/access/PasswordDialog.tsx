@@ -5,11 +5,14 @@ import { FormDialog } from "~/components/ui/Dialog";
 import { Labelled, TextField } from "~/components/ui/Fields";
 import { api, call } from "~/lib/api/client";
 import { LOGIN_KEY, refresh } from "~/lib/api/queries";
+import { usePerson } from "~/lib/people";
 
 export type PasswordAction = "set" | "change" | "remove";
 
 export function PasswordDialog({ action, onClose }: { action: PasswordAction; onClose: () => void }): ReactNode {
   const { t } = useTranslation();
+
+  const setEffect = t(usePerson().hasPeople ? "security.setOwnEffect" : "security.setEffect");
 
   const save = useMutation({
     mutationFn: async (field: (name: string) => string) => {
@@ -43,7 +46,7 @@ export function PasswordDialog({ action, onClose }: { action: PasswordAction; on
       onSubmit={save.mutate}
       onClose={onClose}
     >
-      <p className="text-muted">{action === "remove" ? t("security.removeEffect") : t("security.setEffect")}</p>
+      <p className="text-muted">{action === "remove" ? t("security.removeEffect") : setEffect}</p>
       {action !== "set" && field("current", t("security.current"))}
       {action !== "remove" && field("password", t("security.new"))}
       {action !== "remove" && field("repeat", t("security.repeat"))}

@@ -1,16 +1,14 @@
-import { Logout01Icon } from "@hugeicons/core-free-icons";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
 import { SectionHeader } from "~/components/ui/SectionHeader";
 import { SettingsRow } from "~/components/ui/SettingsRow";
-import { reportFailure } from "~/components/ui/Toasts";
-import { api, call, type Schemas } from "~/lib/api/client";
-import { LOGIN_KEY, refresh } from "~/lib/api/queries";
-import { loginQuery } from "~/lib/people";
+import type { Schemas } from "~/lib/api/client";
+import { loginQuery, usePerson } from "~/lib/people";
 import { type PasswordAction, PasswordDialog } from "./PasswordDialog";
+import { SignOutButton } from "./SignOutButton";
 
 const ACTIONS = { unset: ["set"], saved: ["change", "remove"], environment: [] } as const;
 
@@ -18,12 +16,8 @@ export function SecuritySettings({ source }: { source: Schemas["Source"] }): Rea
   const { t } = useTranslation();
   const [action, setAction] = useState<PasswordAction>();
   const isOpen = useQuery(loginQuery).data?.authRequired === false;
-
-  const logout = useMutation({
-    mutationFn: () => call(api.POST("/api/auth/logout")),
-    onSuccess: () => refresh(LOGIN_KEY),
-    onError: (error) => reportFailure(t("errors.logout"), error),
-  });
+  // `source` is that of the first owner's password. Everyone else has theirs under Account.
+  if (usePerson().id !== "owner") return null;
 
   return (
     <section>
@@ -38,9 +32,7 @@ export function SecuritySettings({ source }: { source: Schemas["Source"] }): Rea
         </SettingsRow>
         {!isOpen && (
           <SettingsRow label={t("security.browser")} description={t("security.browserDetail")}>
-            <Button icon={Logout01Icon} onClick={() => logout.mutate()}>
-              {t("security.logout")}
-            </Button>
+            <SignOutButton />
           </SettingsRow>
         )}
       </Card>

@@ -23,7 +23,7 @@ export interface Cursor extends State {
   moveTo: (id: string) => void;
 }
 
-const elementOf = (id?: string): HTMLElement | null => document.querySelector(`[data-item="${id}"]`);
+export const elementOf = (id?: string): HTMLElement | null => document.querySelector(`[data-item="${id}"]`);
 
 function pressControl(item: HTMLElement | null, keys: string): void {
   const hint = item?.querySelector(`[data-keys="${keys}"]`);

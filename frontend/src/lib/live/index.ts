@@ -1,7 +1,7 @@
 // Connects this window to the event log's stream, and refreshes the queries that each event affects.
 
 import { type Schemas, studioUrl } from "~/lib/api/client";
-import { LOGIN_KEY, refresh, refreshFor } from "~/lib/api/queries";
+import { LOGIN_KEY, queryClient, refresh, refreshFor } from "~/lib/api/queries";
 import { createStore } from "~/lib/store";
 import { followLog, type StreamMessage } from "./stream";
 import type { SubscriptionRequest } from "./worker";
@@ -42,7 +42,9 @@ export function connectToLog(): () => void {
 }
 
 function connectThroughWorker(url: string, signal: AbortSignal): (subscribed: boolean) => void {
-  const { port } = new SharedWorker(new URL("./worker.ts", import.meta.url));
+  // A stream carries what its person may see, so each person has a worker of their own.
+  const name = queryClient.getQueryData<Schemas["LoginState"]>(LOGIN_KEY)?.user?.id ?? "owner";
+  const { port } = new SharedWorker(new URL("./worker.ts", import.meta.url), /* @vite-ignore */ { name });
   const setSubscribed = (subscribed: boolean): void =>
     port.postMessage((subscribed ? url : null) satisfies SubscriptionRequest);
   port.onmessage = ({ data }: MessageEvent<StreamMessage>) => onMessage(data);

@@ -21,6 +21,7 @@ export const access = {
     change: "Change password",
     remove: "Remove password",
     setEffect: "Use 8 characters or more. Every other browser and script will have to sign in.",
+    setOwnEffect: "Use 8 characters or more. Your other devices will have to sign in again.",
     removeEffect:
       "Other browsers will need a sign-in link, and scripts the token. With STUDIO_AUTH=none they need nothing.",
     current: "Current password",

@@ -1,4 +1,5 @@
 import { access } from "./access";
+import { accounts } from "./accounts";
 import { activeAgents } from "./active-agents";
 import { agents } from "./agents";
 import { analytics } from "./analytics";
@@ -25,6 +26,7 @@ import { logs } from "./logs";
 import { memory } from "./memory";
 import { missions } from "./missions";
 import { modes } from "./modes";
+import { phone } from "./phone";
 import { preferences } from "./preferences";
 import { profiles } from "./profiles";
 import { projects } from "./projects";
@@ -43,6 +45,7 @@ import { work } from "./work";
 
 export const en = {
   ...access,
+  ...accounts,
   ...activeAgents,
   ...agents,
   ...analytics,
@@ -69,6 +72,7 @@ export const en = {
   ...memory,
   ...missions,
   ...modes,
+  ...phone,
   ...preferences,
   ...profiles,
   ...projects,

@@ -21,6 +21,7 @@ export const access = {
     change: "修改密码",
     remove: "移除密码",
     setEffect: "至少 8 个字符。其他浏览器和脚本都需要重新登录。",
+    setOwnEffect: "至少 8 个字符。你的其他设备需要重新登录。",
     removeEffect: "其他浏览器将需要登录链接，脚本将需要令牌。若设置了 STUDIO_AUTH=none，则都不需要。",
     current: "当前密码",
     "new": "新密码",

@@ -1,5 +1,6 @@
 import type { Translation } from "~/locales/en";
 import { access } from "./access";
+import { accounts } from "./accounts";
 import { activeAgents } from "./active-agents";
 import { agents } from "./agents";
 import { analytics } from "./analytics";
@@ -26,6 +27,7 @@ import { logs } from "./logs";
 import { memory } from "./memory";
 import { missions } from "./missions";
 import { modes } from "./modes";
+import { phone } from "./phone";
 import { preferences } from "./preferences";
 import { profiles } from "./profiles";
 import { projects } from "./projects";
@@ -47,6 +49,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   builtInTemplates,
   builtInSteps,
   ...access,
+  ...accounts,
   ...activeAgents,
   ...agents,
   ...analytics,
@@ -73,6 +76,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...memory,
   ...missions,
   ...modes,
+  ...phone,
   ...preferences,
   ...profiles,
   ...projects,

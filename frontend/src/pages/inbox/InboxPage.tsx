@@ -9,6 +9,7 @@ import { NotificationPermission } from "~/components/domain/NotificationPermissi
 import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
 import { EmptyState } from "~/components/ui/EmptyState";
+import { Notice } from "~/components/ui/Notice";
 import { QueryState } from "~/components/ui/QueryState";
 import { SectionHeader } from "~/components/ui/SectionHeader";
 import { TodayFigures } from "~/features/analytics/TodayFigures";
@@ -18,6 +19,7 @@ import { ItemHeader } from "~/features/inbox/ItemHeader";
 import { type InboxItem, inboxQuery, needsUser } from "~/features/inbox/queries";
 import { RunningNow } from "~/features/inbox/RunningNow";
 import { useCursor } from "~/features/inbox/useCursor";
+import { useSoughtItem } from "~/features/inbox/useSoughtItem";
 import { keysLabel, SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { StartWorkButton } from "~/pages/work/StartWorkButton";
 import { ItemBody } from "./ItemBody";
@@ -32,6 +34,7 @@ export function InboxPage(): ReactNode {
   const results = items.filter((item) => !needsUser(item));
   const ordered = [...needed, ...results];
   const cursor = useCursor(ordered);
+  const isSoughtItemGone = useSoughtItem(ordered, cursor) && query.isSuccess && unlisted === 0;
 
   const dismissResults = useMutation({ mutationFn: () => dismiss(results) });
   useShortcut(SHORTCUTS.inbox.dismissResults, !dismissResults.isPending && (() => dismissResults.mutate()));
@@ -78,6 +81,7 @@ export function InboxPage(): ReactNode {
   return (
     <Page wide actions={<StartWorkButton />}>
       <NoBackendNotice />
+      {isSoughtItemGone && <Notice tone="info" title={t("phone.itemGone")} detail={t("phone.itemGoneDetail")} />}
       <div className="grid grid-cols-1 items-start gap-6 xl:grid-cols-[minmax(0,1fr)_21rem] xl:grid-rows-[auto_1fr] xl:p-2">
         <section aria-label={t("inbox.needsYou")}>
           <SectionHeader title={t("inbox.needsYou")} action={hint} />

@@ -1,0 +1,50 @@
+export const phone = {
+  phone: {
+    title: "On a phone",
+    lead: "Answer approvals and questions away from your desk.",
+    needsLoginDetail: "A phone and its notifications belong to a sign-in.",
+    open: "Open on my phone",
+    openDetail: "Scan a code to sign in there, with nothing to type.",
+    showCode: "Show the code",
+    code: "QR code of the sign-in link",
+    scan: "Scan it with the phone's camera. It signs in whoever uses it first, as you. It expires in {{left}}.",
+    expired: "This code has expired",
+    renew: "New code",
+    failed: "No code could be made",
+    localOnly: "A phone cannot reach {{host}}",
+    localOnlyDetail:
+      "The address is this machine's own. Give Studio an HTTPS address that other devices can reach, and add its host to STUDIO_ALLOWED_HOSTS.",
+    plainHttp: "This address has no HTTPS",
+    plainHttpDetail:
+      "The phone can sign in, but it cannot get notifications, and others on the network can read what it sends.",
+    install: "Install as an app",
+    installDetail:
+      "On an iPhone or iPad, choose Share and then Add to Home Screen. Elsewhere, choose Install in the browser's menu.",
+    installed: "Studio is installed on this device.",
+    itemGone: "That no longer needs you",
+    itemGoneDetail: "It has been answered or dismissed, or it has expired.",
+  },
+  push: {
+    title: "Push notifications",
+    lead: "They arrive with Studio closed: approvals, questions, finished or failed work, and budget warnings.",
+    device: "Notify this device",
+    on: "On, until this device is signed out or your password changes.",
+    off: "Off. Each device is turned on by itself.",
+    turnOn: "Turn on",
+    turnOff: "Turn off",
+    test: "Send a test",
+    sent: "The test was sent",
+    sentDetail: "If nothing appears, check this device's notification settings and Do Not Disturb.",
+    showsText: "Show the command's text",
+    showsTextDetail: "Commands, questions and titles then appear on the lock screen too.",
+    notAllowed: "The browser was not allowed to show notifications.",
+    noService: "The browser could not reach its push service. A private window has none. ({{reason}})",
+    obstacles: {
+      insecure: "Notifications need HTTPS, and this page was opened without it.",
+      notInstalled:
+        "An iPhone or iPad notifies only for an installed app. Add Studio to the Home Screen, and open it from there.",
+      unsupported: "This browser cannot receive push notifications.",
+      denied: "This browser blocks Studio's notifications. Allow them in its settings for this site, then reload.",
+    },
+  },
+} as const;
