@@ -39,13 +39,13 @@ export function PersonRow({ user }: { user: User }): ReactNode {
     <li className="flex items-center gap-2 border-line-subtle border-t py-3 pr-2 pl-4 first:border-t-0">
       <div className="wrap-anywhere min-w-0 flex-1">
         <p className="font-medium">{name}</p>
-        <p className="text-muted">
+        <p className="flex flex-wrap items-center gap-x-2 text-muted">
           {t(`accounts.roles.${role}`)}
           {id === me.id && ` · ${t("accounts.you")}`}
+          {disabled && <StatusBadge tone="idle">{t("accounts.disabled")}</StatusBadge>}
+          {invited && <StatusBadge tone="warning">{t("accounts.invited")}</StatusBadge>}
         </p>
       </div>
-      {disabled && <StatusBadge tone="idle">{t("accounts.disabled")}</StatusBadge>}
-      {invited && <StatusBadge tone="warning">{t("accounts.invited")}</StatusBadge>}
       {(role !== "owner" || me.role === "owner") && (
         <MenuButton label={t("accounts.actionsFor", { name })} actions={actions} />
       )}

@@ -147,7 +147,7 @@ export const accounts = {
     scopes: "Scopes",
     needsScope: "Choose at least one scope.",
     scopeEffects: {
-      read: "read what you can see",
+      read: "everything that you can see",
       chat: "send messages and manage chats",
       tasks: "cards, crews and missions",
       jobs: "make, change and run jobs",
