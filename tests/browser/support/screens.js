@@ -6,6 +6,9 @@ const plain = [
   ...["audit", "logs", "settings", "settings/gateway", "settings/providers", "settings/hermes", "settings/mcp"],
   ...["inbox", "knowledge", "settings/preferences", "settings/rules", "settings/channels", "settings/prices"],
   ...[
+    "settings/account",
+    "settings/phone",
+    "settings/people",
     "settings/chats",
     "settings/voice",
     "settings/sandbox",

@@ -175,7 +175,7 @@ export const test = base.extend<{ studio: Studio }>({
       if (/Content Security Policy/.test(message.text())) problems.push(message.text());
     });
     context.on("request", (request) => {
-      if (!/^(blob:)?http:\/\/127.0.0.1:/.test(request.url())) problems.push(request.url());
+      if (!/^(blob:)?http:\/\/(127.0.0.1|localhost):/.test(request.url())) problems.push(request.url());
     });
     await use(studio);
     await studio.kill();
