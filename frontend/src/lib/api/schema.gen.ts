@@ -9111,6 +9111,7 @@ export interface components {
         };
         /** @description A message that was sent to a running turn. */
         Steer: {
+            authorId: components["schemas"]["UserId"];
             /**
              * Format: int32
              * @description The number of the first reply that the model wrote after reading it. Null until then, and for good if the turn
