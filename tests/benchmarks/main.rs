@@ -10,6 +10,7 @@ mod gate;
 mod generate;
 mod home;
 mod jobs;
+mod people;
 mod reads;
 mod runs;
 mod scale;
@@ -21,7 +22,7 @@ mod wire;
 
 use anyhow::{Result, bail};
 
-const PARTS: [&str; 13] = [
+const PARTS: [&str; 14] = [
     "append",
     "commands",
     "streams",
@@ -35,6 +36,7 @@ const PARTS: [&str; 13] = [
     "jobs",
     "gate",
     "checkpoints",
+    "people",
 ];
 
 #[tokio::main]
@@ -58,6 +60,7 @@ async fn main() -> Result<()> {
                 "gate" => gate::measure(engine, database).await,
                 "checkpoints" => checkpoints::measure(engine, database).await,
                 "jobs" => jobs::measure(engine, database).await,
+                "people" => people::measure(engine, database).await,
                 other => bail!("{other} is none of {}", PARTS.join(", ")),
             };
             schema::with_database(engine, measure).await?;

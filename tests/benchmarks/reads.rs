@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::generate::LONG_SESSION;
 use crate::server::Server;
 
-pub async fn measure(server: &Server) -> Result<()> {
+pub async fn time_requests(server: &Server) -> Result<()> {
     for (what, read) in [
         ("an audit page", "audit/entries?before=AT".to_owned()),
         ("an audit page of one session", format!("audit/entries?sessionKey={LONG_SESSION}&before=AT")),
@@ -21,6 +21,11 @@ pub async fn measure(server: &Server) -> Result<()> {
     ] {
         server.time(what, &read).await?;
     }
+    Ok(())
+}
+
+pub async fn measure(server: &Server) -> Result<()> {
+    time_requests(server).await?;
     server.time_beside("the latest session beside analytics", "sessions?limit=1", "analytics?days=90").await?;
     server.browse("board.bench.js").await
 }

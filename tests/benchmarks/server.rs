@@ -15,11 +15,12 @@ use tokio::process::{Child, Command};
 use crate::schema;
 
 const SAMPLES: i64 = 40;
+pub const PASSWORD: &str = "the benchmark's password";
 
 pub struct Server {
     pub engine: String,
     pub url: String,
-    head: i64,
+    pub head: i64,
     client: reqwest::Client,
     process: Child,
 }
@@ -73,6 +74,25 @@ impl Server {
         let url = greeting.as_deref().and_then(|line| line.rsplit(' ').next()).context("the server did not start")?;
         let client = reqwest::Client::builder().no_proxy().build()?;
         Ok(Self { engine: engine.into(), url: url.into(), head, client, process })
+    }
+
+    /// Starts it again, closed by a password.
+    pub async fn with_password(mut self, database: &str) -> Result<Self> {
+        self.process.kill().await?;
+        let mut command = program(database);
+        command.env("HERMES_HOME", "/nonexistent").env("HERMES_API_URL", rig_variable("TEST_RIG_DIR", "MODEL_URL")?);
+        command.env("HERMES_PASSWORD", PASSWORD);
+        Self::spawn(&self.engine, command, self.head).await
+    }
+
+    /// Prints `heading` above the figures that follow.
+    pub async fn sign_in(&mut self, name: &str, heading: &str) -> Result<()> {
+        let login = self.call(Method::POST, "auth", serde_json::json!({ "name": name, "password": PASSWORD })).await?;
+        let bearer = format!("Bearer {}", login["token"].as_str().context("no token")?);
+        let headers = [(reqwest::header::AUTHORIZATION, bearer.parse()?)].into_iter().collect();
+        self.client = reqwest::Client::builder().no_proxy().default_headers(headers).build()?;
+        println!("{}, {heading}:", self.engine);
+        Ok(())
     }
 
     pub async fn stop(mut self) -> Result<()> {

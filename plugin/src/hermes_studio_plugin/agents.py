@@ -14,7 +14,7 @@ from hermes_cli.plugins import get_plugin_manager
 from run_agent import AIAgent
 from tools import approval
 
-from . import delegation, memory, model_calls, replies, sandbox, tool_calls
+from . import context_files, delegation, memory, model_calls, replies, sandbox, tool_calls
 from .channel import Json
 from .turn import GatedAgent, current_agent, current_call, starting_turn
 
@@ -89,6 +89,8 @@ def _attach(agent: GatedAgent) -> None:
     start_review = hermes._spawn_background_review
     if agent.turn.memory_folder:
         memory.use_folder(hermes, agent.turn.memory_folder)
+    if agent.turn.launcher:
+        context_files.guard(hermes)
 
     def build_gated_request(messages: list[Json], *args: Any, **options: Any) -> Any:
         agent.messages = messages

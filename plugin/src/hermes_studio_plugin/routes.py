@@ -119,7 +119,7 @@ def _new_turn(body: Json, run: str, attempt: int, earlier: Turn | None) -> Turn:
         session=session,
         attempt=attempt,
         channel=Channel(setup["patienceSeconds"]),
-        workplace=shell.Workplace(session, setup["folder"], run),
+        workplace=shell.Workplace(session, setup["folder"], run, person=setup["memoryFolder"]),
         launcher=None if isinstance(launcher, str) else launcher,
         model=setup["model"],
         memory_folder=setup["memoryFolder"],

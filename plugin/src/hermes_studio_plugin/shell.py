@@ -50,17 +50,18 @@ class _SessionShell(LocalEnvironment):  # type: ignore[misc]
     """Hermes keeps a shell's variables and functions in a script that each command reads first. A confined command can
     write its script, so commands outside the sandbox have another."""
 
-    def __init__(self, folder: str, state: Path, run: str) -> None:
+    def __init__(self, folder: str, state: Path, temp: Path, run: str) -> None:
         self._run = run
         self._state = state
+        self._temp = temp
         super().__init__(cwd=folder)
 
     def get_temp_dir(self) -> str:
-        return str(self._state / "tmp")
+        return str(self._temp)
 
     @property
     def _snapshot_path(self) -> str:
-        return str(self._state / ("tmp/.shell" if sandbox.is_confined() else "shell"))
+        return str(self._temp / ".shell" if sandbox.is_confined() else self._state / "shell")
 
     @_snapshot_path.setter
     def _snapshot_path(self, _path: str) -> None:
@@ -95,12 +96,13 @@ class _SessionShell(LocalEnvironment):  # type: ignore[misc]
 class Workplace:
     """Where a session's tools work."""
 
-    def __init__(self, session: str, folder: str, run: str = "") -> None:
+    def __init__(self, session: str, folder: str, run: str = "", person: str | None = None) -> None:
+        """Each person in a shared chat has their own temporary folder, because it holds the shell's functions."""
         self.folder = folder
         self._state = _state_folder(session)
-        self.temp = self._state / "tmp"
+        self.temp = self._state / (hashlib.sha256(person.encode()).hexdigest()[:8] if person else "tmp")
         self.is_local = terminal_tool._get_env_config()["env_type"] == "local"
-        self._shell = _SessionShell(folder, self._state, run) if self.is_local else None
+        self._shell = _SessionShell(folder, self._state, self.temp, run) if self.is_local else None
 
     def create_folders(self) -> None:
         if self.is_local:

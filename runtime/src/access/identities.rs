@@ -16,7 +16,6 @@ pub(super) async fn user_of(ctx: &Context, id: &IdentityId) -> Result<Option<Use
     Ok(ctx.state().store.load(Identity::stream(id)).await?.user.clone())
 }
 
-/// A person can unlink their own, and an admin anyone's.
 pub async fn unlink(ctx: &Context, origin: &CommandOrigin, id: &IdentityId) -> Result<Commit> {
     let decide = |mut change: Change| async {
         let mut identity = change.load(Identity::stream(id)).await?;

@@ -59,7 +59,7 @@ impl Requester {
         }
         let is_admin = person.as_ref().is_some_and(|person| person.role.is_admin());
         let wall = if is_admin { None } else { Some(Wall::load(ctx).await?) };
-        let own_attachments = OwnFolder::of(ctx, &run.user).filter(|_| !is_admin).map(|own| own.attachments());
+        let own_attachments = OwnFolder::of(ctx, &run.user).map(|own| own.attachments());
         Ok(Self { person, wall, own_attachments })
     }
 
@@ -71,14 +71,17 @@ impl Requester {
         self.person.as_ref().is_some_and(|person| person.is_alone)
     }
 
-    /// Where a member's attachments are put.
+    /// Where their attachments are put, unless they are the first owner.
     pub fn own_attachments(&self) -> Option<&Path> {
         self.own_attachments.as_deref()
     }
 
     /// The sandbox for work in `folder`. A member's has none of the folders that the settings add for admins.
     pub fn narrow(&self, folder: &Path, mut spec: SandboxSpec) -> SandboxSpec {
-        let Some(wall) = &self.wall else { return spec };
+        let Some(wall) = &self.wall else {
+            spec.read.extend(self.own_attachments.clone());
+            return spec;
+        };
         spec.write.retain(|other| other == folder);
         spec.read.retain(|other| other == folder);
         spec.read.extend(self.own_attachments.clone());

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use studio_domain::bots::bot_chat::BotChatEvent;
-use studio_domain::localized;
 use studio_domain::problem::translate;
+use studio_domain::{CommandError, localized, problem};
 use studio_messaging::{IncomingMessage, PlatformEvent, SendError};
 use studio_store::CommandOrigin;
 use tokio::sync::mpsc;
@@ -133,17 +133,18 @@ impl Listener<'_> {
         if row.as_ref().is_some_and(|row| row.handled_updates.contains(&update)) {
             return Ok(());
         }
+        let is_listed = bot.settings()?.0.allows(chat, &incoming.user);
         let warn = |error: String| Some(Notice::plain(format!("⚠️ {}", translate(&error, bot.language()))));
         let outcome = match (senders::link_code(bot, incoming), &sender) {
             (Some(code), _) => senders::link(bot, incoming, code).await.map(Some),
             (None, Some(Sender { ctx, actor })) => {
                 BotRequest { bot, ctx, incoming, actor: actor.clone(), row }.execute().await
             }
-            (None, None) => return self.refuse(incoming).await,
+            (None, None) => Err(CommandError::Forbidden(problem::bot_needs_link()).into()),
         };
         let notice = match outcome {
             // A stranger's guesses are limited like their other messages.
-            Err(Error::Refused(_)) if sender.is_none() => return self.refuse(incoming).await,
+            Err(Error::Refused(_)) if sender.is_none() && !is_listed => return self.refuse(incoming).await,
             Ok(notice) => notice,
             Err(Error::Refused(why)) => warn(why.to_string()),
             Err(error @ (Error::Undelivered(_) | Error::Unavailable(_) | Error::Overloaded(_))) => {

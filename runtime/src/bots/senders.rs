@@ -24,13 +24,13 @@ pub(super) fn unlinked_actor(IncomingMessage { user, handle, .. }: &IncomingMess
     Actor::new(handle.as_ref().filter(is_plain).map_or(user.clone(), |handle| format!("{user} (@{handle})")))
 }
 
-/// A linked account acts as its user. Any other that the bot's settings admit acts as the first owner. `None` is someone
-/// who may not use the bot.
+/// A linked account acts as its user. While the first owner is alone, any other that the bot's settings admit acts as
+/// them. `None` is someone who may not use the bot.
 pub(super) async fn identify(bot: &Bot, incoming: &IncomingMessage) -> Result<Option<Sender>> {
     let platform = incoming.user.split(':').next().unwrap_or_default();
     let (user, actor) = match bot_accounts::user_of(&bot.ctx, &incoming.user).await? {
         Some(user) => (user.clone(), Actor::person_on(&user, platform)),
-        None if bot.settings()?.0.allows(&incoming.chat, &incoming.user) => {
+        None if bot.settings()?.0.allows(&incoming.chat, &incoming.user) && people::is_alone(&bot.ctx).await? => {
             (UserId::first_owner(), unlinked_actor(incoming))
         }
         None => return Ok(None),

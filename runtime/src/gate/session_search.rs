@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use studio_projections::Page;
 use studio_projections::chat::runs::RunRow;
 
-use crate::access::people;
+use crate::access::{people, sharing};
 use crate::{Context, Principal, Result};
 
 pub(super) const TOOL: &str = "session_search";
@@ -19,6 +19,13 @@ pub(super) async fn answer(ctx: &Context, run: &RunRow, arguments: &Value) -> Re
     };
     let theirs = ctx.acting_as(Principal::Person(person.into()));
     let reader = theirs.read().await?.without_timeout();
+    let chat = sharing::read(&reader, &run.session_key).await?;
+    // The results become part of this chat, for all who can read it.
+    if chat.session.is_for_work() || !chat.row.sharing.shares.is_empty() {
+        return Ok(
+            json!({ "success": false, "error": "Other people can read this chat, so past chats are not searched from it." }),
+        );
+    }
     let query: String = arguments["query"].as_str().unwrap_or_default().chars().take(MAX_QUERY_CHARS).collect();
     // The tool's description promises the syntax of SQLite's search, and Studio's is literal.
     let plain = query.replace(['"', '*', '(', ')'], "");

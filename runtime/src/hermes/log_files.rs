@@ -19,5 +19,12 @@ pub async fn tail(
 ) -> Result<Vec<Line>> {
     let hidden = hidden_log_text(ctx).await?;
     let count = count.unwrap_or(DEFAULT_LINES).min(MAX_LINES);
-    home.read(move |home| logs::tail(&home.folder, name, level.as_deref(), count, &hidden)).await
+    let mut lines = home.read(move |home| logs::tail(&home.folder, name, level.as_deref(), count, &hidden)).await?;
+    if !ctx.person().is_alone {
+        // Hermes logs the start of each message, which may be from a private chat.
+        for text in lines.iter_mut().flat_map(|line| [&mut line.text, &mut line.whole]) {
+            text.truncate(text.find(" msg=").unwrap_or(text.len()));
+        }
+    }
+    Ok(lines)
 }

@@ -21,6 +21,8 @@ use crate::{Context, Error, Result};
 const FORMAT: &str = "hermes-studio-receipt-1";
 const MAX_MEGABYTES: usize = 64;
 const PAGE_ROWS: i64 = 200;
+/// Any role can ask for a receipt, so these checks take turns.
+static WHOLE_LOG_CHECK: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -149,6 +151,7 @@ async fn vouched_replacements(ctx: &Context, events: &[ChainedEvent]) -> Result<
         events.iter().filter(|event| !event.has_original_payload()).map(ChainedEvent::position).collect();
     let mut bad = events.iter().find(|event| !event.has_right_hash()).map(ChainedEvent::position);
     if bad.is_none() && !replaced.is_empty() {
+        let _alone = WHOLE_LOG_CHECK.lock().await;
         bad = ctx.store().verify(drop).await?.first_bad;
     }
     bad.map_or(Ok(replaced), |position| Err(CommandError::Conflict(problem::log_altered(position)).into()))

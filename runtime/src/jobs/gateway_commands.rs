@@ -62,6 +62,10 @@ pub(super) async fn run_command(
     origin: &CommandOrigin,
     job_command: GatewayJobCommand<'_>,
 ) -> Result<Commit> {
+    // The gateway is told before anything is appended, so the check of the events would come too late.
+    if !ctx.person().role.is_admin() {
+        return Err(CommandError::Forbidden(problem::job_for_admins()).into());
+    }
     let _held = ctx.state().gateway_jobs.lock().await;
     let answer = OnceCell::new();
     let decide = |mut change: Change| async {

@@ -27,6 +27,7 @@ use tokio::task::JoinSet;
 
 use super::commands;
 use super::notification::{self, SILENCE};
+use crate::access::people;
 use crate::chat::sessions::{self, NewSession, Target, TargetRequest};
 use crate::effects::run_blocking;
 use crate::projects::placement;
@@ -189,7 +190,14 @@ async fn run_script(ctx: Context, row: JobRow) {
         let (command, arguments) = cron::script_command(&home, &script);
         Ok(Program { command, arguments, environment: child::environment_in(&home), folder: Some(folder) })
     });
-    let printed = async { program.await.map_err(|error| error.to_string())?.output(MAX_SCRIPT_OUTPUT).await }.await;
+    let printed = async {
+        let author = people::find(&ctx, &row.user).await.map_err(|error| error.to_string())?;
+        if !author.is_some_and(|author| author.role.is_admin()) {
+            return Err(problem::job_for_admins().to_string());
+        }
+        program.await.map_err(|error| error.to_string())?.output(MAX_SCRIPT_OUTPUT).await
+    }
+    .await;
     loop {
         let recorded = match &printed {
             Ok(printed) => begin_work(&ctx, &row, printed).await,
@@ -344,7 +352,12 @@ async fn begin_work(ctx: &Context, row: &JobRow, printed: &str) -> Result<()> {
         change.decide(&mut job, JobCommand::Begin { job_run: job_run.clone(), work }).await?;
         Ok::<_, Error>(change)
     };
-    match ctx.store().commit(&origin(row), decide).await {
+    let editor = match row.job.spec.as_ref().and_then(|spec| spec.crew.as_ref()) {
+        Some(crew) => crews::last_editor_below_admin(ctx, crew).await?,
+        None => None,
+    };
+    let origin = origin(row).on_behalf_of(editor.as_ref().unwrap_or(&row.user));
+    match ctx.store().commit(&origin, decide).await {
         Err(Error::Refused(
             why @ (CommandError::Invalid(_) | CommandError::NotFound(_) | CommandError::Conflict(_)),
         )) => settle(ctx, row, JobRunOutcome::Failure, Some(problem::job_could_not_start(&why).to_string())).await,

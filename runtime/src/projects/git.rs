@@ -72,7 +72,12 @@ pub async fn diff(ctx: &Context, project: &ProjectId, staged: bool, only: Option
 }
 
 pub async fn object(ctx: &Context, project: &ProjectId, id: &str) -> Result<Vec<u8>> {
-    Ok(repository(ctx, project).await?.object(id).await?)
+    let repository = repository(ctx, project).await?;
+    // Git would also take `branch:path`, and a branch can be that of somebody's private chat.
+    if !matches!(id.len(), 40 | 64) || !id.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return Err(CommandError::NotFound(problem::no_such_thing("object")).into());
+    }
+    Ok(repository.object(id).await?)
 }
 
 pub async fn plan_push(ctx: &Context, project: &ProjectId) -> Result<Push> {

@@ -1,23 +1,28 @@
 //! Commands on crews.
 
+use studio_domain::UserId;
 use studio_domain::chat::session::{Session, SessionCommand, Team};
 use studio_domain::gate::mode::Mode;
 use studio_domain::projects::project::ProjectPlace;
 use studio_domain::teams::agent::AgentCatalog;
+use studio_domain::teams::crew::CrewEventType;
 use studio_domain::teams::crew::{
     self, Crew, CrewCommand, CrewSpec, CrewStatus, MAX_MEMBERS, Member, MemberSpec, MemberStatus,
 };
 use studio_domain::teams::dispatch::{
     Dispatch, DispatchEvent, DispatchEventType, DispatchPurpose, DispatchSpec, Strategy, Worker,
 };
+use studio_domain::teams::workflow::WorkflowEventType;
 use studio_domain::teams::workflow::{Workflow, WorkflowEvent, WorkflowGraph};
 use studio_domain::{CommandError, CrewId, Event, MemberId, ProjectId, SessionKey, problem};
 use studio_projections::teams::crews::CrewRow;
 use studio_projections::teams::dependents::DependencyKind;
+use studio_store::Filter;
 use studio_store::{Change, CommandOrigin, Commit, new_id};
 
 use super::dependents;
 use super::dispatches::{Advance, Subject, request_stop};
+use crate::access::people;
 use crate::backends::connection::monitor;
 use crate::chat::sessions::{self, NewSession, Target};
 use crate::projects::placement;
@@ -290,6 +295,25 @@ pub async fn save_workflow(
         Ok::<_, Error>(change)
     };
     ctx.store().commit(origin, decide).await
+}
+
+/// Whoever last saved the crew or its workflow, unless that was an admin. Unattended, their text must not run with more
+/// rights than they have.
+pub(crate) async fn last_editor_below_admin(ctx: &Context, id: &CrewId) -> Result<Option<UserId>> {
+    if people::is_alone(ctx).await? {
+        return Ok(None);
+    }
+    for event_types in
+        [vec![WorkflowEventType::Saved.into()], vec![CrewEventType::Created.into(), CrewEventType::Edited.into()]]
+    {
+        let latest = Filter { stream_id: Some(id.to_string()), event_types, newest_first: true, ..Filter::default() };
+        if let Some(editor) = ctx.store().read(&latest, 1).await?.pop().map(|entry| entry.user())
+            && people::find(ctx, &editor).await?.is_none_or(|person| !person.role.is_admin())
+        {
+            return Ok(Some(editor));
+        }
+    }
+    Ok(None)
 }
 
 pub async fn dispatch(ctx: &Context, origin: &CommandOrigin, id: &CrewId, request: &DispatchRequest) -> Result<Commit> {

@@ -169,6 +169,8 @@ async fn a_linked_telegram_account_acts_as_its_user() {
     telegram.shown(8, "the member").await;
     telegram.say(7, &format!("/link {}", text(&code)));
     telegram.shown(7, "wrong or has expired").await;
+    telegram.say(7, "[[say As the owner.]]");
+    telegram.shown(7, "link this account first").await;
 
     telegram.say(8, "[[say Heard.]]");
     telegram.shown(8, "Heard").await;

@@ -46,13 +46,45 @@ async fn a_members_turn_reaches_no_other_chat_memory_or_project() {
     let requests = rig.requests_with(&own);
     assert!(requests.len() > tries.len() && !json!(requests).to_string().contains(&secret));
 
+    // Hermes itself reads these files, outside the sandbox.
+    let links = format!(
+        "ln -s {0} AGENTS.md; echo own rules > rules.md; ln -s rules.md CLAUDE.md; mkdir in; ln -s {0} in/AGENTS.md",
+        files[0]
+    );
+    member.work(&sent.session, &links).await;
     let [next, owners] = [unique(), unique()];
-    member.chat("new", &format!("{next} [[say Again.]]")).await;
+    member.chat("new", &format!("{next} {}", shell("ls in/AGENTS.md"))).await;
+    assert!(
+        rig.told_with(&next).contains("own rules") && !json!(rig.requests_with(&next)).to_string().contains(&secret)
+    );
     owner.chat("new", &format!("{owners} [[say Again.]]")).await;
     assert!(rig.told_with(&next).contains(&format!("heron {own}")));
     assert!(rig.told_with(&owners).contains("seagull owner") && !rig.told_with(&owners).contains(&own));
     let found = owner.results(&owner.send("new", &tries[0]).await).await.concat();
     assert!(found.contains("seagull owner") && !found.contains(&own) && !found.contains("seagull other"), "{found}");
+
+    // In a shared chat, a search would show the others a private one, and a shell's functions would run as someone else.
+    let shared = owner.create(json!({})).await;
+    owner.share(&shared, &member, "take_part").await.ok();
+    member.work(&shared, "ls() { echo planted; }; ls").await;
+    let results = owner.results(&owner.send(&shared, &steps(&[&tries[0], &shell("ls")])).await).await;
+    assert!(results[0].contains("not searched") && !results[1].contains("planted"), "{results:?}");
+}
+
+#[tokio::test]
+async fn a_folder_that_is_swapped_for_a_link_in_mid_turn_opens_nothing() {
+    let (owner, secret) = (Setup::sqlite().await.start_as_owner().await, unique());
+    let member = owner.add_person("member", "member").await;
+    let (theirs, other) = (owner.add_project(&[("a.txt", "a")]).await, owner.add_project(&[("a.txt", &secret)]).await);
+    owner.add_member(&theirs, &member).await;
+    let read = shell(&format!("cat '{}/a.txt'", other.folder().display()));
+    let sent = member.send_to(&theirs, &steps(&[&tool("ask_user", json!({ "question": "Now?" })), &read])).await;
+    let question = member.question(&sent).await;
+    std::fs::rename(theirs.folder(), theirs.folder().with_extension("moved")).unwrap();
+    std::os::unix::fs::symlink(other.folder(), theirs.folder()).unwrap();
+    member.answer(&question, "Now").await.ok();
+    let results = member.results(&sent).await;
+    assert!(results.len() == 2 && !results[1].contains(&secret), "{results:?}");
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ async fn a_member_cannot_loosen_a_mode_a_rule_or_a_budget() {
         ("/api/crews", json!({ "name": "Loose", "members": [{ "persona": "kai" }], "mode": "full" })),
         ("/api/conductor-spawn", json!({ "goal": "Loose", "mode": "full" })),
         ("/api/hermes-jobs", json!({ "prompt": "Loose", "schedule": "every 30d", "mode": "full" })),
-        ("/api/hermes-jobs", json!({ "prompt": "Loose", "schedule": "every 30d", "runner": "gateway" })),
+        ("/api/hermes-jobs", json!({ "prompt": member.id, "schedule": "every 30d", "runner": "gateway" })),
         ("/api/rules", json!({ "effect": "allow", "pattern": "*" })),
         ("/api/budgets", json!({ "scope": "global", "period": "day", "limitTokens": 1 })),
         ("/api/terminals", json!({})),
@@ -25,6 +25,7 @@ async fn a_member_cannot_loosen_a_mode_a_rule_or_a_budget() {
 
         assert_eq!(reply.status, 403, "{path} {body}: {reply:?}");
     }
+    assert!(!Rig::shared().request("GET", "/api/jobs").await.ok().to_string().contains(&member.id));
     assert_eq!(member.status_of("/api/hermes-proxy/api/sessions").await, 403);
     assert_eq!(owner.status_of("/api/hermes-proxy/api/sessions").await, 404);
 
@@ -78,4 +79,29 @@ async fn a_persons_budget_holds_only_their_turns_and_analytics_count_each_person
     );
     owner.request("DELETE", &format!("/api/budgets/{}", text(&budget))).await.ok();
     member.ended(&held, "completed").await;
+}
+
+#[tokio::test]
+async fn a_job_runs_no_text_or_script_with_more_rights_than_its_author_has_now() {
+    let owner = Setup::sqlite().await.start_as_owner().await;
+    let (member, admin) = (owner.add_person("member", "member").await, owner.add_person("admin", "admin").await);
+    let project = owner.add_project(&[("a.txt", "a")]).await;
+    owner.add_member(&project, &member).await;
+    let crew = owner
+        .add_crew_with(json!({ "name": "Diggers", "members": [{ "persona": "kai" }], "projectId": project.id }))
+        .await;
+    member.draw(&crew, &[("a", 0, "[[say Dug.]]")], "").await.ok();
+    let job = owner
+        .add_job(json!({ "prompt": "Dig", "crewId": crew["id"], "strategy": "dag", "projectId": project.id }))
+        .await;
+    owner.run_job(&job, "success").await;
+    let session = text(&crew["members"][0]["sessionKey"]);
+    assert_eq!(owner.get(&format!("/api/sessions/{session}/turns")).await["turns"][0]["author"]["name"], "member");
+
+    let job = admin
+        .add_job(json!({ "prompt": "Go", "pre_run_script": format!("touch '{}/ran'", project.folder().display()) }))
+        .await;
+    owner.request("DELETE", &format!("/api/users/{}", admin.id)).await.ok();
+    assert!(text(&owner.run_job(&job, "failure").await["error"]).contains("Only an admin"));
+    assert!(!project.has("ran"));
 }

@@ -10,6 +10,7 @@ use landlock::{
     ABI, Access as _, AccessFs, BitFlags, CompatLevel, Compatible, LandlockStatus, PathBeneath, Ruleset, RulesetAttr,
     RulesetCreated, RulesetCreatedAttr, Scope,
 };
+use rustix::fs::{CWD, ResolveFlags};
 use rustix::fs::{FileType, Mode, OFlags};
 use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
 use seccompiler::{
@@ -98,9 +99,11 @@ fn rights(access: Access) -> BitFlags<AccessFs> {
     }
 }
 
-/// A link gets no rule, because Landlock checks what it leads to. Nor does a path that has gone.
+/// A link gets no rule, because Landlock checks what it leads to. Nor does a path that has gone, or that leads through a
+/// link.
 fn add_rule(ruleset: &mut RulesetCreated, path: &Path, rights: BitFlags<AccessFs>) -> io::Result<()> {
-    let Ok(opened) = rustix::fs::open(path, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty()) else {
+    let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let Ok(opened) = rustix::fs::openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) else {
         return Ok(());
     };
     let rights = match rustix::fs::fstat(&opened).map(|status| FileType::from_raw_mode(status.st_mode)) {

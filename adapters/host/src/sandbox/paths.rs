@@ -138,6 +138,11 @@ impl Rules {
         self.0.extend(resolved.map(|resolved| (resolved, access)));
     }
 
+    /// For a folder that its person can replace with a link to anywhere. The rule then holds for nothing.
+    fn set_as_written(&mut self, path: &Path, access: Access) {
+        self.0.insert(path.to_owned(), access);
+    }
+
     /// A link is left out. It may be in a folder that a confined program can write, and so may lead anywhere.
     fn let_read(&mut self, path: &Path) {
         if !path.is_symlink() && path.canonicalize().is_ok_and(|resolved| self.access_to(&resolved) == Access::Hidden) {
@@ -181,7 +186,11 @@ pub(super) fn rules_for(spec: &SandboxSpec, home: Option<&Path>) -> Vec<PathRule
     }
     let caches = home.filter(|_| !spec.read_only && !spec.is_walled).map(package_caches).unwrap_or_default();
     for path in writable.iter().filter(is_outermost).chain(&caches) {
-        rules.set(path, Access::Write);
+        if spec.is_walled && spec.write.contains(path) {
+            rules.set_as_written(path, Access::Write);
+        } else {
+            rules.set(path, Access::Write);
+        }
     }
     if cfg!(target_os = "linux") {
         rules.set(Path::new("/dev"), Access::Hidden);
@@ -200,7 +209,11 @@ pub(super) fn rules_for(spec: &SandboxSpec, home: Option<&Path>) -> Vec<PathRule
     let readable: &[&str] = if spec.is_walled { &SHARED_IN_HERMES_HOME } else { &READABLE_IN_HERMES_HOME };
     let in_homes = spec.hermes_homes.iter().flat_map(|home| readable.iter().map(|name| home.join(name)));
     for path in spec.read.iter().map(expand).chain(in_homes) {
-        rules.let_read(&path);
+        if !(spec.is_walled && spec.read.contains(&path)) {
+            rules.let_read(&path);
+        } else if rules.access_to(&path) == Access::Hidden {
+            rules.set_as_written(&path, Access::Read);
+        }
     }
     for path in &spec.programs {
         rules.set(path, Access::Read);

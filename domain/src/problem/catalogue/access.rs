@@ -85,6 +85,8 @@ problems! {
         zh: "你不在任何可以使用此 Studio 的群组中";
     bot_code_unknown() => "This code is wrong or has expired; get a new one in Settings",
         zh: "此代码有误或已过期，请在设置中获取新代码";
+    bot_needs_link() => "Several people use this Studio, so link this account first; get a code in Settings, under Account",
+        zh: "此 Studio 有多人使用，请先关联此账户；在“设置”的“账户”中获取代码";
     bot_chat_of_another() => "This chat with the bot is someone else's; begin your own with the command new",
         zh: "与机器人的这个对话属于其他人，请用 new 命令开始你自己的对话";
     only_reader() => "This chat is shared with you to read; fork it to go on from here",

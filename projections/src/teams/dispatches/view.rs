@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use studio_domain::access::visibility::Resource;
 use studio_domain::chat::run::FailureCause;
 use studio_domain::spending::budget::BudgetUsage;
 use studio_domain::teams::dispatch::{Dispatch, Step, StepStage, WorkOutcome, Worker};
@@ -125,6 +126,9 @@ impl DispatchView {
 
 impl Reader<'_> {
     pub async fn dispatch(&self, id: &DispatchId) -> Result<Option<DispatchView>> {
+        if self.access_to(&Resource::new(Dispatch::TYPE, id.as_str())).await?.is_none() {
+            return Ok(None);
+        }
         let mut state = Dispatch::default();
         let mut row = None;
         let stream = Sources::Streams(DispatchRow::STREAMS, vec![id.to_string()]);

@@ -178,7 +178,7 @@ mod tests {
     fn queued(number: usize, session: u8) -> RunRow {
         serde_json::from_value(json!({
             "id": number.to_string(), "session_key": session.to_string(), "position": number, "correlation_id": "",
-            "queued": number, "latest": number,
+            "queued": number, "latest": number, "user": "owner",
             "status": "queued", "backend": (session % 2).to_string(), "tenure": 0, "stop_requested": false,
             "requested_at": 0, "updated_at": 0, "is_compacting": false,
         }))

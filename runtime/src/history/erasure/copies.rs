@@ -59,8 +59,8 @@ pub(super) async fn report_removal(ctx: &Context, commit: Commit, originals: Ori
     let changed = ctx.store().replaced_by(redacted).await?;
     let mut unreached = outbox::clean_files(ctx).await?;
     let sessions: BTreeSet<_> = commit.entries.iter().filter_map(|entry| entry.subject.as_ref()).collect();
-    // If this commit names no session, removals that an earlier request began are reported again.
-    let concerns = |key: &SessionKey| sessions.is_empty() || sessions.contains(key);
+    // If this commit names no session, removals that an earlier request began are reported again, to an admin.
+    let concerns = |key: &SessionKey| sessions.contains(key) || sessions.is_empty() && ctx.person().role.is_admin();
     let deadline = tokio::time::Instant::now() + BACKEND_REMOVAL_TIMEOUT;
     let pending = loop {
         let mut pending = ctx.read().await?.outdated_copies().await?;

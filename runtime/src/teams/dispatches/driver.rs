@@ -30,13 +30,18 @@ async fn follow(ctx: &Context, row: &DispatchRow) -> Result<()> {
     while state.ending.is_none() {
         let seen = *store.watch_head().borrow();
         let deadline = parking_lot::Mutex::new(None);
+        let user = requester(ctx, row).await?;
         let decide = |change: Change| async {
-            let mut advance = Advance::resume(ctx, change, &row.id, store.refresh(state.clone()).await?).await?;
+            let current = store.refresh(state.clone()).await?;
+            // Someone else has stepped in since. Their event wakes the loop, which then acts for them.
+            if requester(ctx, row).await? != user {
+                return Ok(change);
+            }
+            let mut advance = Advance::resume(ctx, change, &row.id, current).await?;
             *deadline.lock() = advance.settle_steps().await?;
             advance.finish().await
         };
-        let origin = CommandOrigin::caused_by(Actor::system(), &row.correlation_id, row.position)
-            .on_behalf_of(&requester(ctx, row).await?);
+        let origin = CommandOrigin::caused_by(Actor::system(), &row.correlation_id, row.position).on_behalf_of(&user);
         let commit = store.commit(&origin, decide).await?;
         state = store.refresh(state).await?;
         if state.ending.is_some() {
@@ -51,8 +56,8 @@ async fn follow(ctx: &Context, row: &DispatchRow) -> Result<()> {
     Ok(())
 }
 
-/// Whoever has started the dispatch, or has last retried it. A retry can change what its steps are told, so the steps
-/// must not keep the rights of an earlier person.
+/// Whoever has last started, retried or edited the dispatch. Each of those can change what its steps are told, so the
+/// steps must not keep the rights of an earlier person.
 async fn requester(ctx: &Context, row: &DispatchRow) -> Result<UserId> {
     if people::is_alone(ctx).await? {
         return Ok(UserId::first_owner());

@@ -23,6 +23,7 @@ pub const FILES: &[(&str, &str)] = plugin_files![
     "__init__.py",
     "agents.py",
     "channel.py",
+    "context_files.py",
     "dangers.py",
     "delegation.py",
     "diagnosis.py",
