@@ -20,6 +20,10 @@ export interface Part {
   /** Other addresses that belong to it. */
   also?: string[];
   needs?: "backend" | "home";
+  /** The least role that can open it. */
+  role?: "member" | "admin";
+  /** Someone who is alone does not have it. */
+  needsPeople?: boolean;
   /** It shows one Hermes profile, and keeps the choice from another part that does. */
   hasProfile?: boolean;
   /** Its heading in the list of Settings. */
@@ -48,7 +52,7 @@ export const PLACES: Place[] = [
     parts: [
       { name: "chat", path: "/chat", also: ["/compare"] },
       { name: "history", path: "/session-history" },
-      { name: "deleted", path: "/session-history/deleted" },
+      { name: "deleted", path: "/session-history/deleted", role: "member" },
     ],
   },
   {
@@ -67,8 +71,8 @@ export const PLACES: Place[] = [
     parts: [
       { name: "projects", path: "/projects" },
       { name: "files", path: "/files", needs: "home" },
-      { name: "terminal", path: "/terminal" },
-      { name: "knowledge", path: "/knowledge" },
+      { name: "terminal", path: "/terminal", role: "admin" },
+      { name: "knowledge", path: "/knowledge", role: "admin" },
     ],
   },
   {
@@ -78,8 +82,8 @@ export const PLACES: Place[] = [
       { name: "agents", path: "/agents" },
       { name: "crews", path: "/crews", needs: "backend" },
       { name: "skills", path: "/skills", needs: "home", hasProfile: true },
-      { name: "memory", path: "/memory", needs: "home", hasProfile: true },
-      { name: "patterns", path: "/patterns", needs: "home", hasProfile: true },
+      { name: "memory", path: "/memory", role: "member", needs: "home", hasProfile: true },
+      { name: "patterns", path: "/patterns", role: "admin", needs: "home", hasProfile: true },
     ],
   },
   {
@@ -90,29 +94,37 @@ export const PLACES: Place[] = [
 
       { name: "budgets", path: "/budgets" },
       { name: "audit", path: "/audit" },
+      { name: "privateChats", path: "/private-chats", role: "admin", needsPeople: true },
       { name: "sql", path: "/sql" },
-      { name: "logs", path: "/logs", needs: "home" },
+      { name: "logs", path: "/logs", role: "admin", needs: "home" },
     ],
   },
   {
     name: "settings",
     icon: Settings02Icon,
     parts: [
-      { name: "connections", path: "/settings", group: "studio" },
+      { name: "connections", path: "/settings", role: "admin", group: "studio" },
       { name: "preferences", path: "/settings/preferences", group: "studio" },
-      { name: "snippets", path: "/settings/chats", group: "studio" },
-      { name: "voice", path: "/settings/voice", group: "studio" },
-      { name: "channels", path: "/settings/channels", group: "studio" },
-      { name: "prices", path: "/settings/prices", group: "studio" },
-      { name: "bots", path: "/settings/agents", group: "studio" },
+      { name: "snippets", path: "/settings/chats", role: "member", group: "studio" },
+      { name: "voice", path: "/settings/voice", role: "admin", group: "studio" },
+      { name: "channels", path: "/settings/channels", role: "admin", group: "studio" },
+      { name: "prices", path: "/settings/prices", role: "admin", group: "studio" },
+      { name: "bots", path: "/settings/agents", role: "admin", group: "studio" },
       { name: "rules", path: "/settings/rules", group: "safety" },
-      { name: "sandbox", path: "/settings/sandbox", group: "safety" },
-      { name: "checkpoints", path: "/settings/checkpoints", group: "safety" },
-      { name: "gateway", path: "/settings/gateway", group: "hermes" },
-      { name: "providers", path: "/settings/providers", group: "hermes", needs: "home", hasProfile: true },
-      { name: "hermes", path: "/settings/hermes", group: "hermes", needs: "home", hasProfile: true },
-      { name: "mcp", path: "/settings/mcp", group: "hermes", needs: "home", hasProfile: true },
-      { name: "profiles", path: "/profiles", group: "hermes", needs: "home" },
+      { name: "sandbox", path: "/settings/sandbox", role: "admin", group: "safety" },
+      { name: "checkpoints", path: "/settings/checkpoints", role: "admin", group: "safety" },
+      { name: "gateway", path: "/settings/gateway", role: "admin", group: "hermes" },
+      {
+        name: "providers",
+        path: "/settings/providers",
+        role: "admin",
+        group: "hermes",
+        needs: "home",
+        hasProfile: true,
+      },
+      { name: "hermes", path: "/settings/hermes", role: "admin", group: "hermes", needs: "home", hasProfile: true },
+      { name: "mcp", path: "/settings/mcp", role: "admin", group: "hermes", needs: "home", hasProfile: true },
+      { name: "profiles", path: "/profiles", role: "admin", group: "hermes", needs: "home" },
       { name: "help", path: "/help", group: "help" },
       { name: "docs", path: "/docs", group: "help" },
     ],
@@ -123,7 +135,7 @@ export const PLACES: Place[] = [
 export const API_REFERENCE_PAGE = "routes";
 
 export function shortcutOf(place: Place): string {
-  return `Ctrl+${PLACES.indexOf(place) + 1}`;
+  return `Ctrl+${PLACES.findIndex(({ name }) => name === place.name) + 1}`;
 }
 
 export interface Whereabouts {

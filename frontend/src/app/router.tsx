@@ -243,9 +243,21 @@ export const router = createRouter({
         day: asDate(search.day),
         hour: asTime(search.hour),
         work: asText(search.work),
+        user: asText(search.user),
         turn: asText(search.turn),
       }),
       component: lazyRouteComponent(() => import("~/pages/spending/AnalyticsPage"), "AnalyticsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/private-chats",
+      validateSearch: (search): { user?: string } => ({ user: asText(search.user) }),
+      component: lazyRouteComponent(() => import("~/pages/history/PrivateChatsPage"), "PrivateChatsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/shared",
+      component: lazyRouteComponent(() => import("~/pages/chat/SharedChatPage"), "SharedChatPage"),
     }),
     createRoute({
       getParentRoute,

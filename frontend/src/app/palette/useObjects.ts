@@ -33,6 +33,7 @@ import { skillsQuery } from "~/features/skills/queries";
 import { boardQuery } from "~/features/tasks/queries";
 import { translatedRole } from "~/lib/builtInTranslations";
 import { formatTimeOrDate } from "~/lib/format";
+import { usePerson } from "~/lib/people";
 import { useProjects } from "~/lib/projects";
 import { stepAnchorOfHit } from "~/lib/stepAnchor";
 import type { Entry, Group } from "./ranking";
@@ -64,6 +65,7 @@ export function useObjects(search: string): Objects {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const enabled = !!search;
+  const { isAdmin } = usePerson();
   const hasHome = !useMissingRequirements().home;
   const recent = useInfiniteQuery(sessionsQuery());
   const chats = useAllPages(useInfiniteQuery({ ...sessionsToFindQuery(false), enabled }));
@@ -82,7 +84,7 @@ export function useObjects(search: string): Objects {
       enabled,
     }),
   );
-  const pages = useQuery({ ...pagesQuery(), enabled: enabled && hasHome });
+  const pages = useQuery({ ...pagesQuery(), enabled: enabled && hasHome && isAdmin });
   const skills = useQuery({ ...skillsQuery({ tab: "installed", search }), gcTime: 0, enabled: enabled && hasHome });
   const files = useQuery({ ...findQuery("name", {}, search), enabled: enabled && hasHome });
   const hits = useInfiniteQuery({ ...searchQuery(search), enabled });

@@ -3,12 +3,15 @@
 import { Settings02Icon } from "@hugeicons/core-free-icons";
 import { useNavigate } from "@tanstack/react-router";
 import { useTranslation } from "react-i18next";
-import { type Part, PLACES } from "~/app/navigation";
+import type { Part } from "~/app/navigation";
+import { usePlaces } from "~/app/shell/usePlaces";
 import { CONFIG_GROUPS, type ConfigKey } from "~/features/hermes-config/fields";
+import { usePerson } from "~/lib/people";
 import type { Group } from "./ranking";
 
 export function useSettingEntries(): Group {
   const { t } = useTranslation();
+  const { isAdmin } = usePerson();
   const navigate = useNavigate();
   const configKeys = Object.values(CONFIG_GROUPS).flatMap((fields) => Object.keys(fields) as ConfigKey[]);
   const keyOf = new Map<string, string>(configKeys.map((key) => [t(`config.names.${key}`), key]));
@@ -26,10 +29,10 @@ export function useSettingEntries(): Group {
       t("appearance.language"),
       ...Object.values(t("preferences.names", { returnObjects: true })),
     ],
-    snippets: [t("titles.byModel"), t("snippets.title")],
+    snippets: [...(isAdmin ? [t("titles.byModel")] : []), t("snippets.title")],
     voice: [t("voice.dictation.title"), t("voice.speech.title")],
     bots: [t("assistant.agents"), t("assistant.bots"), t("assistant.commandLine")],
-    rules: [t("rules.title"), t("grants.title"), t("policy.title")],
+    rules: [t("rules.title"), t("grants.title"), ...(isAdmin ? [t("policy.title")] : [])],
     sandbox: [t("supervision.title"), t("modes.guide.title"), t("sandbox.network"), t("sandbox.folders")],
     checkpoints: [t("checkpoints.used"), t("checkpoints.limit")],
     gateway: [t("setup.title"), t("service.title")],
@@ -43,16 +46,18 @@ export function useSettingEntries(): Group {
     hermes: [...keyOf.keys()],
   };
 
-  const entries = PLACES.flatMap(({ parts }) => parts).flatMap(({ name, path }) =>
-    (labels[name] ?? []).map((label) => ({
-      id: `${path} ${label}`,
-      label,
-      detail: t(`screens.${name}`),
-      keywords: keyOf.get(label),
-      icon: Settings02Icon,
-      run: () => navigate({ to: path, state: { setting: label } }),
-    })),
-  );
+  const entries = usePlaces()
+    .flatMap(({ parts }) => parts)
+    .flatMap(({ name, path }) =>
+      (labels[name] ?? []).map((label) => ({
+        id: `${path} ${label}`,
+        label,
+        detail: t(`screens.${name}`),
+        keywords: keyOf.get(label),
+        icon: Settings02Icon,
+        run: () => navigate({ to: path, state: { setting: label } }),
+      })),
+    );
 
   return { name: t("places.settings"), entries };
 }

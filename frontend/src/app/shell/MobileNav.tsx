@@ -2,14 +2,14 @@ import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { PLACES } from "~/app/navigation";
 import { Icon } from "~/components/ui/Icon";
 import { NeedsYouBadge } from "~/features/inbox/NeedsYouCount";
 import { usePreferences } from "~/lib/preferences";
+import { usePlaces } from "./usePlaces";
 import { useWhereabouts } from "./useWhereabouts";
 
 /** The other places are in the sidebar. */
-const DOCKED = PLACES.filter(({ name }) => ["inbox", "chats", "work", "schedules", "agents"].includes(name));
+const DOCKED = ["inbox", "chats", "work", "schedules", "agents"];
 
 /**
  * True after the user scrolls down, until they scroll up. It watches wheel and touch events, so that a growing reply
@@ -51,6 +51,7 @@ export function MobileNav(): ReactNode {
   const { t } = useTranslation();
   const { mobileChatNavMode: mode } = usePreferences();
   const current = useWhereabouts().place;
+  const docked = usePlaces().filter(({ name }) => DOCKED.includes(name));
   const isScrollingDown = useIsScrollingDown();
   if (mode === "integrated" || (mode === "scroll-hide" && isScrollingDown)) return null;
 
@@ -62,7 +63,7 @@ export function MobileNav(): ReactNode {
         "[@media(max-height:32rem)]:hidden",
       )}
     >
-      {DOCKED.map((place) => (
+      {docked.map((place) => (
         <Link
           key={place.name}
           to={place.parts[0].path}

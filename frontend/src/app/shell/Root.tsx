@@ -16,10 +16,11 @@ import { useAsOf } from "~/lib/asOf";
 import { draftCleanupCount, watchRemovals } from "~/lib/draftCleanup";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { connectToLog, isConnected } from "~/lib/live";
-import { loginQuery } from "~/lib/people";
+import { loginQuery, usePerson } from "~/lib/people";
 import { usePreferences } from "~/lib/preferences";
 import { useStore } from "~/lib/store";
 import { MobileNav } from "./MobileNav";
+import { PermittedOutlet } from "./PermittedOutlet";
 import { SettingsList } from "./SettingsNavigation";
 import { Sidebar } from "./Sidebar";
 import { StatusLine } from "./StatusLine";
@@ -77,11 +78,12 @@ function Shell(): ReactNode {
   const isPast = canTravel && at !== undefined;
   const { pathname } = useLocation();
   const isOnChat = pathname.startsWith("/chat");
-  const sideChat = useStore(isSideChatOpen);
-  const wantsTerminal = useStore(isTerminalOpen);
+  const { isAdmin, canAct } = usePerson();
+  const sideChat = useStore(isSideChatOpen) && canAct;
+  const wantsTerminal = useStore(isTerminalOpen) && isAdmin;
   const hasTerminalPanel = wantsTerminal && pathname !== "/terminal";
   // A phone has room for one bar at the bottom, so the dock gives way to a message box.
-  const hasComposer = isOnChat ? !isPast && !pathname.endsWith("/debug") : sideChat;
+  const hasComposer = isOnChat ? canAct && !isPast && !pathname.endsWith("/debug") : sideChat;
   const { place, part } = useWhereabouts();
 
   return (
@@ -97,7 +99,7 @@ function Shell(): ReactNode {
           {isPast && <TimeBar />}
           <div className="relative flex min-h-0 flex-1">
             {place?.name === "settings" && part && <SettingsList place={place} part={part} />}
-            <Outlet />
+            <PermittedOutlet />
           </div>
           <Suspense>{hasTerminalPanel && <TerminalPanel />}</Suspense>
         </main>

@@ -9,6 +9,10 @@ import { PartLink } from "./PartLink";
 
 const GROUPS = ["studio", "safety", "hermes", "help"] as const;
 
+function groupsOf({ parts }: Whereabouts["place"]): (typeof GROUPS)[number][] {
+  return GROUPS.filter((group) => parts.some((part) => part.group === group));
+}
+
 export function SettingsList({ place, part: current }: Whereabouts): ReactNode {
   const { t } = useTranslation();
   return (
@@ -17,7 +21,7 @@ export function SettingsList({ place, part: current }: Whereabouts): ReactNode {
       className="w-52 shrink-0 overflow-y-auto border-line-subtle border-r bg-panel px-2 pb-2 max-md:hidden"
     >
       <p className="flex h-14 items-center px-2 font-heading font-semibold text-base">{t("places.settings")}</p>
-      {GROUPS.map((group) => (
+      {groupsOf(place).map((group) => (
         <div key={group} className="mb-4">
           <p className="px-2 pb-1 font-medium text-muted text-xs">{t(`settingsGroups.${group}`)}</p>
           {place.parts
@@ -53,7 +57,7 @@ export function SettingsMenu({ place, part: current }: Whereabouts): ReactNode {
         value={current.path}
         onChange={({ target }) => open(target.value)}
       >
-        {GROUPS.map((group) => (
+        {groupsOf(place).map((group) => (
           <optgroup key={group} label={t(`settingsGroups.${group}`)}>
             {place.parts
               .filter((part) => part.group === group)

@@ -2,9 +2,10 @@ import { Add01Icon, Search01Icon } from "@hugeicons/core-free-icons";
 import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { PLACES, shortcutOf } from "~/app/navigation";
+import { shortcutOf } from "~/app/navigation";
 import { MissingRequirementMark } from "~/app/requirements";
 import { overlay } from "~/app/shellState";
+import { MembersOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { ListItem } from "~/components/ui/ListItem";
 import { NoPasswordNotice } from "~/features/access/NoPasswordNotice";
@@ -14,6 +15,7 @@ import { SessionList } from "~/features/sessions/SessionList";
 import { useAsOf } from "~/lib/asOf";
 import { keysLabel } from "~/lib/shortcuts";
 import { useSupportsTimeTravel } from "./TimeBar";
+import { usePlaces } from "./usePlaces";
 import { useWhereabouts } from "./useWhereabouts";
 
 function Places(): ReactNode {
@@ -21,7 +23,7 @@ function Places(): ReactNode {
   const current = useWhereabouts().place;
   return (
     <nav aria-label={t("shell.navigation")} className="p-2">
-      {PLACES.map((place) => (
+      {usePlaces().map((place) => (
         <ListItem
           key={place.name}
           dense
@@ -52,15 +54,17 @@ export function Sidebar({ footer }: { footer?: ReactNode }): ReactNode {
         <img src="icon.svg" alt="" className="size-7" />
         {t("product")}
       </p>
-      <div className="grid grid-cols-2 gap-2 px-2">
-        <Button
-          icon={Add01Icon}
-          onClick={() =>
-            navigate({ to: "/chat/$sessionKey", params: { sessionKey: NEW_SESSION }, search: { at: undefined } })
-          }
-        >
-          {t("sessions.new")}
-        </Button>
+      <div className="grid auto-cols-fr grid-flow-col gap-2 px-2">
+        <MembersOnly>
+          <Button
+            icon={Add01Icon}
+            onClick={() =>
+              navigate({ to: "/chat/$sessionKey", params: { sessionKey: NEW_SESSION }, search: { at: undefined } })
+            }
+          >
+            {t("sessions.new")}
+          </Button>
+        </MembersOnly>
         <Button
           variant="quiet"
           icon={Search01Icon}

@@ -2,6 +2,7 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { isFocusMode } from "~/app/shellState";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { NoPasswordHint } from "~/features/access/NoPasswordNotice";
 import { SpentToday } from "~/features/analytics/SpentToday";
 import { ConnectionState } from "~/features/backends/ConnectionState";
@@ -35,7 +36,11 @@ export function StatusLine({ className }: { className: string }): ReactNode {
         <>
           <ConnectionState />
           <NoPasswordHint />
-          {showSystemMetricsFooter && <MachineLoad />}
+          {showSystemMetricsFooter && (
+            <AdminsOnly>
+              <MachineLoad />
+            </AdminsOnly>
+          )}
           <span className="-ml-4 flex-1 max-sm:hidden" />
           {canTravel && at === undefined && <TimeButton />}
           <BudgetHint />

@@ -1,9 +1,11 @@
 import { useNavigate } from "@tanstack/react-router";
-import { PLACES, shortcutOf } from "~/app/navigation";
+import { shortcutOf } from "~/app/navigation";
 import { isFocusMode, isSideChatOpen, isTerminalOpen, overlay } from "~/app/shellState";
 import { NEW_SESSION } from "~/features/chat/queries";
+import { usePerson } from "~/lib/people";
 import { preferences, setPreferences } from "~/lib/preferences";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { usePlaces } from "./usePlaces";
 
 export const TOGGLES = {
   sidebar: () => setPreferences({ sidebarHidden: !preferences.get().sidebarHidden }),
@@ -15,6 +17,8 @@ export const TOGGLES = {
 export function useShellShortcuts(): void {
   const navigate = useNavigate();
   const keys = SHORTCUTS.anywhere;
+  const places = usePlaces();
+  const { isAdmin, canAct } = usePerson();
   useShortcut(keys.palette, () => overlay.set(overlay.get() === "palette" ? undefined : "palette"));
   useShortcut(keys.list, () => overlay.set("shortcuts"));
   useShortcut(keys.settings, () => navigate({ to: "/settings" }));
@@ -24,9 +28,9 @@ export function useShellShortcuts(): void {
   );
   useShortcut(keys.sidebar, TOGGLES.sidebar);
   useShortcut(keys.focus, TOGGLES.focus);
-  useShortcut(keys.terminal, TOGGLES.terminal);
-  useShortcut(keys.sideChat, TOGGLES.sideChat);
-  useShortcut(PLACES.map(shortcutOf), (pressed) =>
-    navigate({ to: PLACES.find((place) => shortcutOf(place) === pressed)?.parts[0].path ?? "/" }),
+  useShortcut(keys.terminal, isAdmin && TOGGLES.terminal);
+  useShortcut(keys.sideChat, canAct && TOGGLES.sideChat);
+  useShortcut(places.map(shortcutOf), (pressed) =>
+    navigate({ to: places.find((place) => shortcutOf(place) === pressed)?.parts[0].path ?? "/" }),
   );
 }

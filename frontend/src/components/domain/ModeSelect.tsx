@@ -4,19 +4,23 @@ import { useTranslation } from "react-i18next";
 import { Labelled, Select } from "~/components/ui/Fields";
 import type { Schemas } from "~/lib/api/client";
 import { asMode, confinementOn, MODES, type Mode } from "~/lib/modes";
+import { useAllowedModes } from "~/lib/rights";
 
 interface Props {
   /** Null for the default. */
   value: Mode | null;
   /** Where the work will run, if that is known. */
   backend?: Schemas["Backend"];
+  /** A member cannot choose a looser mode than this project's. */
+  projectId?: string | null;
   onChange: (mode: Mode | null) => void;
 }
 
 /** A form's field for the mode of an agent, a crew, a card, a mission or a job. */
-export function ModeSelect({ value, backend, onChange }: Props): ReactNode {
+export function ModeSelect({ value, backend, projectId, onChange }: Props): ReactNode {
   const { t } = useTranslation();
   const hint = useId();
+  const allowed = useAllowedModes(projectId);
   const holds = backend && confinementOn(backend, value);
   const fallsShort = holds === "unconfined" || holds === "refused" || (holds === "ask" && value === "workspace");
 
@@ -32,8 +36,12 @@ export function ModeSelect({ value, backend, onChange }: Props): ReactNode {
       <Labelled label={t("modes.title")}>
         <Select aria-describedby={hint} value={value ?? ""} onChange={({ target }) => onChange(asMode(target.value))}>
           <option value="">{t("modes.default")}</option>
-          {MODES.map((mode) => (
-            <option key={mode} value={mode} disabled={backend && confinementOn(backend, mode) === "refused"}>
+          {MODES.filter((mode) => allowed.includes(mode) || mode === value).map((mode) => (
+            <option
+              key={mode}
+              value={mode}
+              disabled={!allowed.includes(mode) || (backend && confinementOn(backend, mode) === "refused")}
+            >
               {t(`modes.names.${mode}`)}
             </option>
           ))}

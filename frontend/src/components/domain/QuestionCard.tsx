@@ -9,6 +9,7 @@ import { KeyHint } from "~/components/ui/KeyHint";
 import { Notice } from "~/components/ui/Notice";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { dropDraft, readDraft, saveDraft, useDraft } from "~/lib/drafts";
+import { useChatRights } from "~/lib/sharing";
 import { hasKeyboard, SHORTCUTS } from "~/lib/shortcuts";
 import { Deadline } from "./Deadline";
 import { answerDraftKey, answerLabel, QuestionOutcome } from "./QuestionOutcome";
@@ -95,7 +96,10 @@ function QuestionPrompt({ question }: { question: Schemas["Question"] }): ReactN
 /** A question that a turn waits on, or what became of it. */
 export function QuestionCard({ question, isPast }: { question: Schemas["Question"]; isPast?: boolean }): ReactNode {
   const { t } = useTranslation();
+  const { canTakePart, isLoading } = useChatRights(question.sessionKey);
   if (question.status !== "pending") return <QuestionOutcome question={question} isPast={isPast} />;
   if (isPast) return <Notice tone="info" title={t("questions.wasWaiting")} detail={question.question} />;
+  if (isLoading) return null;
+  if (!canTakePart) return <Notice tone="info" title={t("rights.questionWaits")} detail={question.question} />;
   return <QuestionPrompt key={question.id} question={question} />;
 }

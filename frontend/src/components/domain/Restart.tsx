@@ -5,6 +5,7 @@ import { Notice } from "~/components/ui/Notice";
 import { api, call } from "~/lib/api/client";
 import { refreshFor } from "~/lib/api/queries";
 import { ConfirmDialog } from "./ConfirmDialog";
+import { AdminsOnly } from "./RoleGates";
 
 export function RestartButton({ onDone }: { onDone?: () => void }): ReactNode {
   const { t } = useTranslation();
@@ -17,7 +18,7 @@ export function RestartButton({ onDone }: { onDone?: () => void }): ReactNode {
   };
 
   return (
-    <>
+    <AdminsOnly>
       <Button onClick={() => setAsking(true)}>{t("gateway.restart")}</Button>
       {asking && (
         <ConfirmDialog
@@ -28,7 +29,7 @@ export function RestartButton({ onDone }: { onDone?: () => void }): ReactNode {
           onClose={() => setAsking(false)}
         />
       )}
-    </>
+    </AdminsOnly>
   );
 }
 

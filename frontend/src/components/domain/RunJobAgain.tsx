@@ -4,6 +4,7 @@ import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call } from "~/lib/api/client";
+import { MembersOnly } from "./RoleGates";
 
 interface Props {
   runId: string;
@@ -20,8 +21,15 @@ export function RunJobAgain({ runId: id, label, onRunning }: Props): ReactNode {
     onError: (error) => reportFailure(t("dispatches.notRetried"), error),
   });
   return (
-    <Button ignoreDoubleClick className="justify-self-start" disabled={retry.isPending} onClick={() => retry.mutate()}>
-      {label}
-    </Button>
+    <MembersOnly>
+      <Button
+        ignoreDoubleClick
+        className="justify-self-start"
+        disabled={retry.isPending}
+        onClick={() => retry.mutate()}
+      >
+        {label}
+      </Button>
+    </MembersOnly>
   );
 }

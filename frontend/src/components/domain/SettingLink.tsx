@@ -2,21 +2,23 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { KeyHint } from "~/components/ui/KeyHint";
-
 import { SHORTCUTS } from "~/lib/shortcuts";
+import { AdminsOnly } from "./RoleGates";
 import { type Failure, SETTING_PATHS, type Setting, settingThatMends } from "./settingThatMends";
 
 export function SettingLink({ setting }: { setting: Setting }): ReactNode {
   const { t } = useTranslation();
   return (
-    <Link
-      to={SETTING_PATHS[setting] as string}
-      search={{ at: undefined }}
-      className="inline-flex min-h-8 items-center gap-2 text-link"
-    >
-      <span className="underline">{t("errors.mend", { setting: t(`screens.${setting}`) })}</span>
-      <KeyHint keys={SHORTCUTS.inbox.openSetting} />
-    </Link>
+    <AdminsOnly>
+      <Link
+        to={SETTING_PATHS[setting] as string}
+        search={{ at: undefined }}
+        className="inline-flex min-h-8 items-center gap-2 text-link"
+      >
+        <span className="underline">{t("errors.mend", { setting: t(`screens.${setting}`) })}</span>
+        <KeyHint keys={SHORTCUTS.inbox.openSetting} />
+      </Link>
+    </AdminsOnly>
   );
 }
 

@@ -2,6 +2,7 @@ import { BubbleChatIcon, Copy01Icon, Delete02Icon, PencilEdit02Icon } from "@hug
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Avatar } from "~/components/ui/Avatar";
 import { IconButton } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
@@ -46,7 +47,11 @@ export function AgentCard({ agent, readOnly, onChat, onEdit }: Props): ReactNode
             </p>
           </div>
           {!readOnly && <IconButton icon={BubbleChatIcon} label={t("agents.chat", { name })} onClick={onChat} />}
-          {!readOnly && <MenuButton label={t("agents.actions", { name })} actions={actions} />}
+          {!readOnly && (
+            <AdminsOnly>
+              <MenuButton label={t("agents.actions", { name })} actions={actions} />
+            </AdminsOnly>
+          )}
         </div>
         {model && <p className="truncate font-mono text-muted text-xs">{model}</p>}
         {specialties.length > 0 && (

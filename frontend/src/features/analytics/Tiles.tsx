@@ -2,9 +2,9 @@
 
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-
 import type { Schemas } from "~/lib/api/client";
 import { formatCompact, formatCount, formatDuration, formatPercent } from "~/lib/format";
+import { usePerson } from "~/lib/people";
 import { costOf, tokensOf } from "./figures";
 import type { Analytics } from "./queries";
 
@@ -28,6 +28,7 @@ function Tile({ label, value, detail }: TileProps): ReactNode {
 
 export function PeriodTiles({ analytics }: { analytics: Analytics }): ReactNode {
   const { t } = useTranslation();
+  const { hasPeople } = usePerson();
   const { period, totals, approvalWait, cycleTime } = analytics;
 
   const spread = (of: Schemas["Distribution"] | null): Omit<TileProps, "label"> =>
@@ -46,7 +47,7 @@ export function PeriodTiles({ analytics }: { analytics: Analytics }): ReactNode 
       {(["sessions", "userMessages", "replies", "toolCalls", "events"] as const).map((name) => (
         <Tile
           key={name}
-          label={t(`analytics.${name}`)}
+          label={t(hasPeople && name === "userMessages" ? "rights.messages" : `analytics.${name}`)}
           value={formatCount(period[name])}
           detail={t("analytics.allTime", { figure: formatCount(totals[name]) })}
         />

@@ -4,17 +4,19 @@ import { useTranslation } from "react-i18next";
 import { Card } from "~/components/ui/Card";
 import { QueryState } from "~/components/ui/QueryState";
 import { formatCompact, formatCount } from "~/lib/format";
+import { usePerson } from "~/lib/people";
 import { costOf, tokensOf } from "./figures";
 import { type Analytics, analyticsQuery } from "./queries";
 
 export function TodayFigures(): ReactNode {
   const { t } = useTranslation();
+  const { hasPeople } = usePerson();
 
   const figuresOf = (today: Analytics["period"]): Record<string, string> => ({
     [t("analytics.cost")]: costOf(today),
     [t("analytics.tokens")]:
       tokensOf(today) === 0 && today.unmeasuredRuns > 0 ? t("analytics.unknown") : formatCompact(tokensOf(today)),
-    [t("analytics.userMessages")]: formatCount(today.userMessages),
+    [t(hasPeople ? "rights.messages" : "analytics.userMessages")]: formatCount(today.userMessages),
     [t("analytics.toolCalls")]: formatCount(today.toolCalls),
   });
 

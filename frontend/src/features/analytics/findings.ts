@@ -20,8 +20,11 @@ function comparison(now: number, before: number, previous: string): string {
   });
 }
 
-/** The first is the headline. If a model in either span has no price, tokens are compared in place of costs. */
-export function findings(now: Figures, { items, previous }: Schemas["Breakdown"]): string[] {
+/**
+ * The first is the headline, which names whose figures they are if `name` is given. If a model in either span has no
+ * price, tokens are compared in place of costs.
+ */
+export function findings(now: Figures, { items, previous }: Schemas["Breakdown"], name = ""): string[] {
   const { t } = i18next;
   const cost = now.costUsd ?? 0;
   const [tokens, tokensBefore] = [tokensOf(now), tokensOf(previous)];
@@ -40,7 +43,8 @@ export function findings(now: Figures, { items, previous }: Schemas["Breakdown"]
     byCost ? formatCost(amount) : t("jobs.tokens", { number: formatCompact(amount) });
   const [total, totalBefore] = byCost ? [cost, previous.costUsd ?? 0] : [tokens, tokensBefore];
   const lines: string[] = [
-    t(byCost ? "analytics.findings.spent" : "analytics.findings.used", {
+    t(`analytics.findings.${byCost ? "spent" : "used"}${name ? "By" : ""}`, {
+      name,
       amount: byCost ? costOf(now) : format(total),
       comparison: comparison(total, totalBefore, byCost ? costOf(previous) : format(totalBefore)),
     }),

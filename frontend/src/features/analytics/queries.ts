@@ -10,6 +10,8 @@ export type Analytics = Schemas["Analytics"];
 export interface Span {
   since: number;
   until: number;
+  /** Only this person's turns. */
+  userId?: string;
 }
 
 const SPEND_META = {
@@ -18,10 +20,14 @@ const SPEND_META = {
   pauseMs: 1000,
 };
 
-export function analyticsQuery(range: Range, follows = ["session.", "run.", "tool.", "approval.", "task.moved"]) {
-  const query = { ...(typeof range === "number" ? { days: range } : range), timezone: TIMEZONE };
+export function analyticsQuery(
+  range: Range,
+  follows = ["session.", "run.", "tool.", "approval.", "task.moved"],
+  userId?: string,
+) {
+  const query = { ...(typeof range === "number" ? { days: range } : range), timezone: TIMEZONE, userId };
   return queryOptions({
-    queryKey: ["analytics", range],
+    queryKey: ["analytics", range, userId],
     queryFn: () => call(api.GET("/api/analytics", { params: { query } })),
     placeholderData: keepPreviousData,
     ...refetchOnClock(300_000),
@@ -40,7 +46,19 @@ export function breakdownQuery(span: Span) {
   });
 }
 
-export function turnsOfWorkQuery(id: string, span: Span) {
+export function peopleSpendingQuery({ since, until }: Span) {
+  return queryOptions({
+    queryKey: ["spending by person", since, until],
+    queryFn: async () => (await call(api.GET("/api/analytics/people", { params: { query: { since, until } } }))).people,
+    // An admin is sent no events of other people's private chats.
+    ...refetchOnClock(60_000),
+    gcTime: 0,
+    meta: SPEND_META,
+  });
+}
+
+export function turnsOfWorkQuery(id: string, { since, until }: Span) {
+  const span = { since, until };
   return queryOptions({
     queryKey: ["turns of work", id, span],
     queryFn: async () =>

@@ -13,6 +13,8 @@ export interface AnalyticsSearch {
   /** The id of a chat, card, crew, mission or job. */
   work?: string;
   turn?: string;
+  /** The id of the only person whose turns are counted. */
+  user?: string;
 }
 
 /** A number of the latest days, or the first day and the last. */

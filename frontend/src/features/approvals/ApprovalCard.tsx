@@ -12,8 +12,11 @@ import { Notice } from "~/components/ui/Notice";
 import type { Schemas } from "~/lib/api/client";
 import { dropDraft, readDraft } from "~/lib/drafts";
 import { revealHiddenChars } from "~/lib/hiddenChars";
+import { usePerson } from "~/lib/people";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
+import { useUserName } from "~/lib/userNames";
 import { ApprovalOutcome } from "./ApprovalOutcome";
+import { approverText, useAnswers } from "./approver";
 import { DenialReason, reasonDraftKey } from "./DenialReason";
 import { GrantCoverage } from "./GrantCoverage";
 import { type Approval, agentNameQuery, answerApproval, folderName, subagentGoalQuery } from "./queries";
@@ -46,6 +49,9 @@ function ApprovalPrompt({ approval, toolArguments, hasCursor }: Props): ReactNod
   const name = useQuery(agentNameQuery(approval.runId)).data;
   const goal = useQuery(subagentGoalQuery(approval)).data;
   const isEnabled = useAnswerDelay();
+  const { scopes, canDeny, isLoading } = useAnswers(approval);
+  const { hasPeople } = usePerson();
+  const nameOf = useUserName();
   const [pattern, setPattern] = useState<string>();
 
   const decide = useMutation({
@@ -63,12 +69,20 @@ function ApprovalPrompt({ approval, toolArguments, hasCursor }: Props): ReactNod
     : decide.error?.message;
 
   const title = name ? t("approvals.titleOf", { name }) : t("approvals.title");
+  const people = [
+    hasPeople && t("approvers.askedFor", { name: nameOf(approval.requestedBy) }),
+    approverText(approval),
+    !isLoading && scopes.length === 0 && t("approvers.waits"),
+  ]
+    .filter(Boolean)
+    .join(" ");
   const cardRef = useRef<HTMLElement>(null);
 
   // Shortcuts answer only the first card, and only when it is in view. If part of the command is hidden, the first
   // press of Approve reveals it.
   useShortcut([...SHORTCUTS.chat.approve, ...SHORTCUTS.chat.deny], (pressed) => {
     const card = cardRef.current;
+    if (SHORTCUTS.chat.deny.includes(pressed) ? !canDeny : scopes.length === 0) return;
     if (disabled || !card || !(hasCursor ?? card === document.querySelector("[data-asking]"))) return;
     const hidden = SHORTCUTS.chat.deny.includes(pressed)
       ? []
@@ -103,6 +117,7 @@ function ApprovalPrompt({ approval, toolArguments, hasCursor }: Props): ReactNod
           {t("approvals.leavesSandbox")}
         </p>
       )}
+      {people && <p className="wrap-anywhere">{people}</p>}
       <RequestedCall approval={approval} toolArguments={toolArguments} />
       {hasCursor !== undefined && (
         <p className="wrap-anywhere text-xs">
@@ -114,10 +129,10 @@ function ApprovalPrompt({ approval, toolArguments, hasCursor }: Props): ReactNod
           )}
         </p>
       )}
-      {approval.scopes.length > 1 && <GrantCoverage approval={approval} pattern={pattern} onChange={setPattern} />}
+      {scopes.length > 1 && <GrantCoverage approval={approval} pattern={pattern} onChange={setPattern} />}
       {!isSending && <FormError>{problem}</FormError>}
-      <div className="grid grid-cols-2 gap-2 sm:flex sm:flex-wrap">
-        {approval.scopes.map((scope) => (
+      <div className="grid grid-cols-2 gap-2 empty:hidden sm:flex sm:flex-wrap">
+        {scopes.map((scope) => (
           <Button
             key={scope}
             variant={scope === "once" ? "attention" : "plain"}
@@ -128,12 +143,14 @@ function ApprovalPrompt({ approval, toolArguments, hasCursor }: Props): ReactNod
             {scope === "once" && <KeyHint keys={SHORTCUTS.chat.approve} />}
           </Button>
         ))}
-        <Button variant="danger" className="sm:ml-auto" disabled={disabled} onClick={() => decide.mutate("deny")}>
-          {t("approvals.deny")}
-          <KeyHint keys={SHORTCUTS.chat.deny} />
-        </Button>
+        {canDeny && (
+          <Button variant="danger" className="sm:ml-auto" disabled={disabled} onClick={() => decide.mutate("deny")}>
+            {t("approvals.deny")}
+            <KeyHint keys={SHORTCUTS.chat.deny} />
+          </Button>
+        )}
       </div>
-      {approval.takesReason && !isSending && (
+      {canDeny && approval.takesReason && !isSending && (
         <DenialReason
           approval={approval}
           onDeny={() => {

@@ -2,6 +2,7 @@ import { Shield01Icon } from "@hugeicons/core-free-icons";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
 import { EmptyState } from "~/components/ui/EmptyState";
@@ -50,9 +51,11 @@ function Grant({ grant, projectId, at, renderSession }: Props & { grant: Schemas
     <SettingsRow label={revealHiddenChars(grant.patterns.join(", "))} description={description}>
       {!grant.inForce && <StatusBadge tone="warning">{t("grants.lapsed")}</StatusBadge>}
       {at === undefined && (
-        <Button disabled={revoke.isPending} onClick={() => revoke.mutate()}>
-          {t(grant.inForce ? "grants.revoke" : "common.remove")}
-        </Button>
+        <AdminsOnly>
+          <Button disabled={revoke.isPending} onClick={() => revoke.mutate()}>
+            {t(grant.inForce ? "grants.revoke" : "common.remove")}
+          </Button>
+        </AdminsOnly>
       )}
     </SettingsRow>
   );

@@ -2,11 +2,14 @@ import { type ReactNode, useId } from "react";
 import { useTranslation } from "react-i18next";
 import { ProjectField } from "~/components/domain/ProjectSelect";
 import { FormDialog } from "~/components/ui/Dialog";
-import { Labelled, Select, TextField } from "~/components/ui/Fields";
+import { Checkbox, Labelled, Select, TextField } from "~/components/ui/Fields";
 import { api, call } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
+import { usePerson } from "~/lib/people";
 
 const EFFECTS = ["deny", "ask", "allow"] as const;
+
+const APPROVER_ROLES = ["admin", "owner"] as const;
 
 interface Props {
   knownTools: string[];
@@ -18,14 +21,20 @@ interface Props {
 export function RuleDialog({ knownTools, projectId = "", onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const tools = useId();
+  const { hasPeople } = usePerson();
 
   const form = useForm({
     draft: `rule/${projectId || "new"}`,
-    saved: { effect: "deny", tool: "terminal", pattern: "", projectId },
-    save: ({ values, headers }) => {
+    saved: { effect: "deny", tool: "terminal", pattern: "", projectId, requiredRole: "", secondPerson: false },
+    save: ({ values: { requiredRole, secondPerson, ...values }, headers }) => {
       const effect = EFFECTS.find((effect) => effect === values.effect) ?? "ask";
+      const approver = hasPeople &&
+        effect === "ask" && { requiredRole: APPROVER_ROLES.find((role) => role === requiredRole), secondPerson };
       return call(
-        api.POST("/api/rules", { headers, body: { ...values, effect, projectId: values.projectId || undefined } }),
+        api.POST("/api/rules", {
+          headers,
+          body: { ...values, ...approver, effect, projectId: values.projectId || undefined },
+        }),
       );
     },
     onSaved: onClose,
@@ -67,6 +76,25 @@ export function RuleDialog({ knownTools, projectId = "", onClose }: Props): Reac
         value={form.values.projectId}
         onChange={(projectId) => form.set({ projectId })}
       />
+      {hasPeople && form.values.effect === "ask" && (
+        <>
+          <Labelled label={t("approvers.role")}>
+            <Select {...form.bind("requiredRole")}>
+              <option value="">{t("approvers.anyone")}</option>
+              {APPROVER_ROLES.map((role) => (
+                <option key={role} value={role}>
+                  {t(`approvers.roles.${role}`)}
+                </option>
+              ))}
+            </Select>
+          </Labelled>
+          <Checkbox
+            label={t("approvers.secondPerson")}
+            checked={form.values.secondPerson}
+            onChange={(secondPerson) => form.set({ secondPerson })}
+          />
+        </>
+      )}
       <p className="text-muted">{t("rules.help")}</p>
     </FormDialog>
   );

@@ -14,6 +14,8 @@ import { reportFailure } from "~/components/ui/Toasts";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
 import { type AsOf, asOfOptions } from "~/lib/asOf";
+import { usePerson } from "~/lib/people";
+import { approverText } from "./approver";
 import { describeRule } from "./queries";
 import { RuleDialog } from "./RuleDialog";
 
@@ -52,6 +54,7 @@ interface Props {
 /** The approval rules. They apply to every tool only if Hermes has Studio's plugin. */
 export function Rules({ hasPlugin, projectId, at }: Props): ReactNode {
   const { t } = useTranslation();
+  const canChange = usePerson().isAdmin && at === undefined;
   const [isAdding, setAdding] = useState(false);
   const [removing, setRemoving] = useState<Schemas["Rule"]>();
 
@@ -78,16 +81,17 @@ export function Rules({ hasPlugin, projectId, at }: Props): ReactNode {
               {t("projects.onlyIn")} <ProjectLink id={rule.projectId} />
             </p>
           )}
+          {approverText(rule) && <p>{approverText(rule)}</p>}
           {t(`rules.reach.${rule.enforcement}`)}
         </>
       }
     >
       <StatusBadge tone={TONES[rule.enforcement]}>{t(`rules.enforcement.${rule.enforcement}`)}</StatusBadge>
-      {at === undefined && <Button onClick={() => setRemoving(rule)}>{t("common.remove")}</Button>}
+      {canChange && <Button onClick={() => setRemoving(rule)}>{t("common.remove")}</Button>}
     </SettingsRow>
   );
 
-  const add = at === undefined && (
+  const add = canChange && (
     <Button icon={Add01Icon} onClick={() => setAdding(true)}>
       {t("rules.add")}
     </Button>
@@ -110,7 +114,7 @@ export function Rules({ hasPlugin, projectId, at }: Props): ReactNode {
             )
           }
         </QueryState>
-        {hasPlugin && query.data && <AskAboutAll rules={query.data.rules} />}
+        {canChange && hasPlugin && query.data && <AskAboutAll rules={query.data.rules} />}
       </Card>
       {isAdding && (
         <RuleDialog projectId={projectId} knownTools={query.data?.tools ?? []} onClose={() => setAdding(false)} />

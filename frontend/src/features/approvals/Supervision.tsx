@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
 import { RestartButton } from "~/components/domain/Restart";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
 import { CopyButton } from "~/components/ui/CopyButton";
@@ -41,17 +42,19 @@ export function Supervision({ backend }: { backend?: string }): ReactNode {
                 <h3 className="font-medium">{t("supervision.title")}</h3>
                 <StatusBadge tone={tone ?? "idle"}>{t(`supervision.states.${state}`)}</StatusBadge>
                 <span className="flex-1" />
-                {(state === "not_installed" || state === "outdated") && (
-                  <Button disabled={install.isPending} onClick={() => install.mutate()}>
-                    {t(state === "outdated" ? "supervision.upgrade" : "supervision.install")}
-                  </Button>
-                )}
-                {state === "needs_restart" && <RestartButton />}
-                {tone && (
-                  <Button variant="quiet" onClick={() => setRemoving(true)}>
-                    {t("common.remove")}
-                  </Button>
-                )}
+                <AdminsOnly>
+                  {(state === "not_installed" || state === "outdated") && (
+                    <Button disabled={install.isPending} onClick={() => install.mutate()}>
+                      {t(state === "outdated" ? "supervision.upgrade" : "supervision.install")}
+                    </Button>
+                  )}
+                  {state === "needs_restart" && <RestartButton />}
+                  {tone && (
+                    <Button variant="quiet" onClick={() => setRemoving(true)}>
+                      {t("common.remove")}
+                    </Button>
+                  )}
+                </AdminsOnly>
               </div>
               <p className="text-muted">{t(`supervision.details.${state}`)}</p>
               {state === "remote" && (

@@ -3,6 +3,7 @@ import { useTranslation } from "react-i18next";
 import { DateField } from "~/components/ui/DateField";
 import { Labelled, Select, TextField } from "~/components/ui/Fields";
 import { endOfMinute, toLocalInput } from "~/lib/format";
+import { usePerson } from "~/lib/people";
 import type { AuditFilter } from "./queries";
 
 const KINDS = {
@@ -20,6 +21,7 @@ const KINDS = {
   machine: "file.*,trash.*,terminal.*,gateway.*,hermes.*,service.*",
   bots: "chat.bound,chat.refused",
   access: "login.*,settings.*,log.*",
+  people: "user.*,sharing.*",
   everything: "*",
 } as const;
 const HOURS = [1, 6, 24, 168] as const;
@@ -32,6 +34,7 @@ interface Props {
 
 export function AuditFilters({ filter, sessions, onChange }: Props): ReactNode {
   const { t } = useTranslation();
+  const { hasPeople } = usePerson();
 
   const time = (name: "since" | "until"): ReactNode => (
     <Labelled label={t(`audit.${name}`)}>
@@ -59,11 +62,13 @@ export function AuditFilters({ filter, sessions, onChange }: Props): ReactNode {
       <Labelled label={t("audit.kind")}>
         <Select value={filter.types ?? ""} onChange={(event) => onChange({ types: event.target.value || undefined })}>
           <option value="">{t("audit.all")}</option>
-          {(Object.keys(KINDS) as (keyof typeof KINDS)[]).map((kind) => (
-            <option key={kind} value={KINDS[kind]}>
-              {t(`audit.kinds.${kind}`)}
-            </option>
-          ))}
+          {(Object.keys(KINDS) as (keyof typeof KINDS)[])
+            .filter((kind) => hasPeople || kind !== "people")
+            .map((kind) => (
+              <option key={kind} value={KINDS[kind]}>
+                {t(`audit.kinds.${kind}`)}
+              </option>
+            ))}
         </Select>
       </Labelled>
       <Labelled label={t("audit.session")}>

@@ -10,6 +10,7 @@ import { QueryState, Skeleton } from "~/components/ui/QueryState";
 import { StatusDot } from "~/components/ui/StatusBadge";
 import { formatDateTime } from "~/lib/format";
 import { revealHiddenChars } from "~/lib/hiddenChars";
+import { ActorName } from "./ActorName";
 import { EventDetails } from "./EventDetails";
 import { type AuditEntry, type AuditFilter, entriesQuery, markKindOf } from "./queries";
 
@@ -26,6 +27,7 @@ const Row = memo(function Row({ entry }: { entry: AuditEntry }): ReactNode {
       </time>
       {markKindOf(entry) === "error" && <StatusDot tone="error" />}
       <span className="wrap-anywhere min-w-48 flex-1 text-text">{revealHiddenChars(entry.sentence)}</span>
+      <ActorName entry={entry} />
       {entry.sessionTitle && <span className="max-w-48 truncate text-xs">{entry.sessionTitle}</span>}
     </span>
   );

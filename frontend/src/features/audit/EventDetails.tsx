@@ -6,10 +6,12 @@ import { QueryState } from "~/components/ui/QueryState";
 import { ValueList } from "~/components/ui/ValueList";
 import { api, call } from "~/lib/api/client";
 import { formatDateTime } from "~/lib/format";
+import { ActorName } from "./ActorName";
 import { causesQuery } from "./queries";
+import { useWithNames } from "./useWithNames";
 
 const INTERNAL_FIELDS =
-  /(^|\.)(position|created|entered|reported|deletion|parts|unread_since|unprompted_runs|(\w+_)?at|(\w+_)?id|(session_)?key)$/;
+  /(^|\.)(position|created|entered|reported|deletion|parts|unread_since|unprompted_runs|link_generation|(\w+_)?at|(\w+_)?id|(session_)?key)$/;
 
 function Changes({ position }: { position: number }): ReactNode {
   const { t } = useTranslation();
@@ -22,7 +24,11 @@ function Changes({ position }: { position: number }): ReactNode {
     gcTime: 5000,
   });
 
-  const brief = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value)).slice(-300);
+  const withNames = useWithNames();
+  const brief = (value: unknown): string => {
+    const named = withNames(value);
+    return (typeof named === "string" ? named : JSON.stringify(named)).slice(-300);
+  };
 
   return (
     <QueryState query={query}>
@@ -50,31 +56,38 @@ function Changes({ position }: { position: number }): ReactNode {
 /** One event: what it says, why it happened, and what it changed. */
 export function EventDetails({ position, headline }: { position: number; headline?: boolean }): ReactNode {
   const { t } = useTranslation();
+  const withNames = useWithNames();
 
   return (
     <QueryState query={useQuery(causesQuery(position))}>
       {([event, ...causes]) => {
         if (!event) return null;
-        const { sentence, sessionTitle: _, payload, ...header } = event;
-        // A task event's payload is hidden, because the list of changes shows the same more readably.
-        const isTaskEvent = event.type.startsWith("task.");
+        const { sentence, sessionTitle: _, actorName: __, payload, ...header } = event;
+        // The sentence or the list of changes shows these payloads more readably.
+        const hidesPayload = /^(task|sharing)\./.test(event.type);
 
         return (
           <div className="grid grid-cols-1 gap-2">
             {headline && <p className="wrap-anywhere font-medium">{sentence}</p>}
-            <p className="font-mono text-muted text-xs">{`#${event.position} · ${event.type} · ${formatDateTime(event.at)}`}</p>
-            {!isTaskEvent && <ValueList value={payload} />}
+            <p className="font-mono text-muted text-xs">
+              {`#${event.position} · ${event.type} · ${formatDateTime(event.at)}`} <ActorName entry={event} />
+            </p>
+            {!hidesPayload && <ValueList value={withNames(payload)} />}
             <h3 className="mt-1 font-medium text-xs">{t("audit.why")}</h3>
             <ol className="grid gap-1 border-l pl-3 text-muted text-xs">
               {causes.length === 0 && <li>{t("audit.noCause")}</li>}
               {causes.map((cause) => (
                 <li key={cause.position} className="wrap-anywhere">
-                  <span className="font-mono">#{cause.position}</span> {cause.sentence}
+                  <span className="font-mono">#{cause.position}</span> {cause.sentence} <ActorName entry={cause} />
                 </li>
               ))}
             </ol>
-            <h3 className="mt-1 font-medium text-xs">{t("audit.changes")}</h3>
-            <Changes position={position} />
+            {!event.type.startsWith("sharing.") && (
+              <>
+                <h3 className="mt-1 font-medium text-xs">{t("audit.changes")}</h3>
+                <Changes position={position} />
+              </>
+            )}
             <Disclosure summary={t("audit.raw")} className="-mx-2 text-xs">
               <ValueList value={JSON.stringify({ ...header, payload }, null, 2)} />
             </Disclosure>

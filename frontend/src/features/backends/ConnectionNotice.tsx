@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { Notice } from "~/components/ui/Notice";
 import { isConnected } from "~/lib/live";
@@ -29,7 +30,7 @@ export function ConnectionNotice({
   const isDefault = backend.id === DEFAULT_BACKEND;
   if (backend.reason || (isDefault && status?.chatReady && !status.modelConfigured)) {
     const actions = (
-      <>
+      <AdminsOnly>
         {isDefault && backend.reason !== "key_refused" && (
           <Button
             variant="primary"
@@ -52,7 +53,7 @@ export function ConnectionNotice({
             {t("connection.retry")}
           </Button>
         )}
-      </>
+      </AdminsOnly>
     );
     return (
       <Notice

@@ -10,6 +10,7 @@ import { Select } from "~/components/ui/Fields";
 import { Icon } from "~/components/ui/Icon";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { formatCompact, formatCost } from "~/lib/format";
+import { usePerson } from "~/lib/people";
 import { setPreferences, usePreferences } from "~/lib/preferences";
 import { hasKeyboard } from "~/lib/shortcuts";
 import { backendsQuery, DEFAULT_BACKEND } from "./queries";
@@ -80,6 +81,7 @@ function ModelRow({ value, label, facts, isChosen, onSelect }: RowProps): ReactN
 const DEFAULT_ROW = "default model";
 
 export function ModelMenu(props: ModelChoice & { anchor: HTMLElement; onClose: () => void }): ReactNode {
+  const { isAdmin } = usePerson();
   const { backend, model, defaultModel, onChange, anchor, onClose } = props;
   const { t } = useTranslation();
   const [search, setSearch] = useState("");
@@ -156,8 +158,8 @@ export function ModelMenu(props: ModelChoice & { anchor: HTMLElement; onClose: (
                   className="flex-1"
                 >
                   {!chosen && <option disabled>{id}</option>}
-                  {backends.map(({ id, selectable }) => (
-                    <option key={id} value={id} disabled={!selectable}>
+                  {backends.map(({ id, selectable, confinement }) => (
+                    <option key={id} value={id} disabled={!selectable || (!isAdmin && confinement === "refused")}>
                       {selectable ? id : t("backends.away", { id })}
                     </option>
                   ))}

@@ -8,7 +8,7 @@ import type { MaybeDeleted } from "~/lib/useEditedItem";
 import type { Budget, BudgetTarget } from "./queries";
 
 const PERIODS = ["day", "month", "total"] as const;
-const SCOPES = ["global", "project", "crew", "mission", "job", "session"] as const;
+const SCOPES = ["global", "user", "project", "crew", "mission", "job", "session"] as const;
 
 interface Props {
   /** Undefined when creating a budget. */

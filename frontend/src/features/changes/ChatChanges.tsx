@@ -11,6 +11,8 @@ import { QueryState } from "~/components/ui/QueryState";
 import { SegmentedControl } from "~/components/ui/SegmentedControl";
 import type { Schemas } from "~/lib/api/client";
 import type { AsOf } from "~/lib/asOf";
+import { usePerson } from "~/lib/people";
+import { rightsIn } from "~/lib/sharing";
 import { changesQuery, fetchChanges } from "./queries";
 import { UndoBar } from "./UndoBar";
 
@@ -43,7 +45,8 @@ export function ChatChanges({
   const source = { sessionKey: session.key, runId: shownTurn?.run.id, at };
   const query = useQuery(changesQuery(source));
   const files = query.data?.changes ?? [];
-  const undoable = at === undefined && files.length > 0 ? shownTurn?.changes : undefined;
+  const canChange = rightsIn(session.access, usePerson()).canTakePart && at === undefined;
+  const undoable = canChange && files.length > 0 ? shownTurn?.changes : undefined;
 
   const fileActions = ({ path, kind }: ChangedFile): ReactNode => (
     <>
@@ -107,7 +110,7 @@ export function ChatChanges({
                 projectId={session.projectId ?? undefined}
                 worktreeId={session.worktreeId ?? undefined}
                 commentsAbout={session.chatKey}
-                onComments={at === undefined ? onComments : undefined}
+                onComments={canChange ? onComments : undefined}
                 fileActions={fileActions}
               />
             </div>

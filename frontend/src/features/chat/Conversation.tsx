@@ -7,6 +7,7 @@ import { useTranslation } from "react-i18next";
 import { QueryState } from "~/components/ui/QueryState";
 import { hasStatus, type Schemas } from "~/lib/api/client";
 import { lazyComponent } from "~/lib/lazyComponent";
+import { useChatRights } from "~/lib/sharing";
 import { useStore } from "~/lib/store";
 import { outbox } from "./outbox";
 import { NEW_SESSION, type Turn, turnsQuery } from "./queries";
@@ -50,10 +51,20 @@ export function Conversation(props: ConversationProps): ReactNode {
   const showVersion = useRef(props.onVersion);
   showVersion.current = props.onVersion;
   const hasVersions = !!props.onVersion;
+  const { canTakePart, canManage } = useChatRights(session === NEW_SESSION ? undefined : session);
   const context = useMemo(() => {
     const onVersion = hasVersions ? (key: string) => showVersion.current?.(key) : undefined;
-    return { at, composer, controls, canRunOutside, isBackendDown, onVersion };
-  }, [at, composer, controls, canRunOutside, isBackendDown, hasVersions]);
+    return {
+      at,
+      composer,
+      controls,
+      canRunOutside,
+      isBackendDown,
+      onVersion,
+      isReadOnly: !canTakePart,
+      isOfAnother: !canManage,
+    };
+  }, [at, composer, controls, canRunOutside, isBackendDown, hasVersions, canTakePart, canManage]);
   const step = useLocation({ select: ({ hash }) => from && hash });
   const query = useInfiniteQuery(turnsQuery(session, at, from));
   const queued = useStore(outbox).filter((message) => message.session === session && at === undefined);
@@ -71,6 +82,7 @@ export function Conversation(props: ConversationProps): ReactNode {
         </TranscriptContext>
       );
     }
+    if (at === undefined && !composer && !canTakePart) return null;
     return at === undefined ? (
       <>
         <Welcome session={composer ?? session} backend={backend} />

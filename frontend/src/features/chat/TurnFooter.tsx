@@ -37,7 +37,7 @@ function spendFigures({ usage, priceSource, costUsd }: Schemas["Run"]): string[]
 function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNext: boolean }): ReactNode {
   const { t } = useTranslation();
   const stop = useStopRun();
-  const { isBackendDown } = use(TranscriptContext);
+  const { isBackendDown, isReadOnly } = use(TranscriptContext);
   const { run } = turn;
 
   const withdraw = useMutation({
@@ -76,7 +76,7 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
         </div>
       )}
       {spent && <TurnFigures figures={t("usage.soFar", { figures: spent })} />}
-      {isQueued && !isPast && (
+      {isQueued && !isPast && !isReadOnly && (
         <Button
           ignoreDoubleClick
           variant="quiet"

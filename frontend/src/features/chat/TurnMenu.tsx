@@ -3,6 +3,7 @@ import {
   Bug01Icon,
   Calendar03Icon,
   Copy01Icon,
+  Download04Icon,
   GitBranchIcon,
   PencilEdit02Icon,
   QuoteDownIcon,
@@ -13,6 +14,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, use, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { downloadReceipt } from "~/components/domain/downloadReceipt";
 import { IconButton } from "~/components/ui/Button";
 import { copy } from "~/components/ui/CopyButton";
 import { MenuButton } from "~/components/ui/Menu";
@@ -41,7 +43,7 @@ interface Props {
 export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const { composer, controls } = use(TranscriptContext);
+  const { composer, controls, isReadOnly } = use(TranscriptContext);
   const [retryButton, setRetryButton] = useState<HTMLElement>();
   const fork = useFork(session);
   const { redo } = useVersions(session, turn);
@@ -68,6 +70,12 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
   const quoteAction = (label: string, quoted: string) =>
     composer && quoted ? [{ label, icon: QuoteDownIcon, run: () => quoteInComposer(composer, quoted) }] : [];
 
+  const readerActions = [
+    { label: t("debugger.open"), icon: Bug01Icon, run: debug },
+    { label: t("receipts.download"), icon: Download04Icon, run: () => downloadReceipt({ runId: run.id }) },
+  ];
+  if (isReadOnly) return <MenuButton label={t("forks.turnActions")} actions={readerActions} />;
+
   const actions = [
     { label: t("forks.edit"), icon: PencilEdit02Icon, run: onEdit },
     ...quoteAction(t("chat.quoteReply"), answer),
@@ -76,7 +84,7 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
     ...(text.trim() ? [{ label: t("chat.schedule"), icon: Calendar03Icon, run: schedule }] : []),
     { label: t("forks.again"), icon: GitBranchIcon, run: () => fork.mutate({ redoRunId: run.id }) },
     { label: t("rewind.beforeTurn"), icon: Backward02Icon, run: () => setRewinding(true) },
-    { label: t("debugger.open"), icon: Bug01Icon, run: debug },
+    ...readerActions,
   ];
 
   return (

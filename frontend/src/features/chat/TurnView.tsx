@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
-import { Fragment, memo, type ReactNode, useRef, useState } from "react";
+import { Fragment, memo, type ReactNode, use, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { QuestionCard } from "~/components/domain/QuestionCard";
 import { Disclosure } from "~/components/ui/Disclosure";
@@ -23,6 +23,7 @@ import { StepsLine } from "./StepsLine";
 import { ToolCallView } from "./ToolCallView";
 import { TurnFooter } from "./TurnFooter";
 import { TurnMenu } from "./TurnMenu";
+import { TranscriptContext } from "./transcriptContext";
 import { replyAfter, replyAfterCompaction, replyBefore } from "./turnOrder";
 import { answerOf, checklistOf, stepsOf } from "./turnSteps";
 import { UserMessage } from "./UserMessage";
@@ -83,7 +84,8 @@ export const TurnView = memo(function TurnView({
     readDraft(editDraftKey(run.id)) ? "restored" : "closed",
   );
   const article = useRef<HTMLElement>(null);
-  const canEdit = !isPast && !isTurnOpen(turn);
+  const { isReadOnly } = use(TranscriptContext);
+  const canEdit = !isReadOnly && !isPast && !isTurnOpen(turn);
   const steps = stepsOf(turn);
   const checklist = checklistOf(turn);
   const answer = answerOf(turn);
@@ -116,7 +118,7 @@ export const TurnView = memo(function TurnView({
             isFolded={isFolded || (!showToolMessages && !isStoppedBySandbox(tool))}
             awaitsApproval={callApprovals.some((approval) => approval.status === "pending")}
             canLeaveSandbox={canLeaveSandbox}
-            isCurrent={!isFrozen && (isLast || isNext)}
+            isCurrent={!isReadOnly && !isFrozen && (isLast || isNext)}
           />
         )}
         {callApprovals.map((approval) =>
@@ -173,7 +175,12 @@ export const TurnView = memo(function TurnView({
         onClose={closeEditor}
       />
     ) : (
-      <UserMessage text={turn.text} files={files} onEdit={canEdit ? () => setEditor("opened") : undefined} />
+      <UserMessage
+        author={turn.author}
+        text={turn.text}
+        files={files}
+        onEdit={canEdit ? () => setEditor("opened") : undefined}
+      />
     );
 
   const assistantMessage = (reply: Schemas["Reply"]): ReactNode => (
@@ -238,7 +245,7 @@ export const TurnView = memo(function TurnView({
       {turn.changes && <ChangesLine session={session} run={run} changes={turn.changes} />}
       <TurnFooter
         turn={turn}
-        isLast={isLast && !run.summaryThrough && !isPast && !turn.inherited}
+        isLast={isLast && !isReadOnly && !run.summaryThrough && !isPast && !turn.inherited}
         isNext={isNext}
         isPast={isPast}
         menu={

@@ -2,20 +2,29 @@ import { PencilEdit02Icon } from "@hugeicons/core-free-icons";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { IconButton } from "~/components/ui/Button";
+import type { Schemas } from "~/lib/api/client";
+import { usePerson } from "~/lib/people";
 import { usePreferences } from "~/lib/preferences";
 
 /** What the user wrote, exactly as they wrote it. */
 export function UserMessage({
+  author,
   text,
   files,
   onEdit,
 }: {
+  /** Unknown for a message that is being sent, or that steers a turn. */
+  author?: Schemas["Author"] | null;
   text: string;
   files: ReactNode[];
   onEdit?: () => void;
 }): ReactNode {
   const { t } = useTranslation();
-  const { displayName, avatarDataUrl } = usePreferences();
+  const preferences = usePreferences();
+  const { id, hasPeople } = usePerson();
+  // The name and the picture in the preferences are this browser's, so they stand only for the signed-in person.
+  const displayName = hasPeople ? author?.name : preferences.displayName;
+  const avatarDataUrl = !hasPeople || author?.id === id ? preferences.avatarDataUrl : "";
   return (
     <div className="group/message flex min-w-0 flex-col items-end gap-2 pl-8 sm:pl-16">
       <p className={displayName || avatarDataUrl ? "flex items-center gap-2 text-muted text-xs" : "sr-only"}>

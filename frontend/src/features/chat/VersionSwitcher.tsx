@@ -19,14 +19,15 @@ interface Props {
 export function VersionSwitcher({ session, turn, versions: { index, sessionKeys } }: Props): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const { at, onVersion } = use(TranscriptContext);
+  const { at, onVersion, isOfAnother } = use(TranscriptContext);
   const { show } = useVersions(session, turn);
   const [previous, next] = [sessionKeys[index - 1], sessionKeys[index + 1]];
   const label = t("versions.position", { number: index + 1, total: sessionKeys.length });
 
   const change = useMutation({
     mutationFn: async ({ key, step }: { key: string; step: string }) => {
-      if (at === undefined) await call(api.POST("/api/sessions/{key}/make-current", { params: { path: { key } } }));
+      if (at === undefined && !isOfAnother)
+        await call(api.POST("/api/sessions/{key}/make-current", { params: { path: { key } } }));
       await show(key, step);
     },
     onError: (error) => reportFailure(t("versions.notShown"), error),

@@ -22,6 +22,10 @@ interface Transcript {
   composer?: string;
   controls?: TurnControls;
   isBackendDown?: boolean;
+  /** The person can read the chat, and not take part. */
+  isReadOnly?: boolean;
+  /** The chat is someone else's, so showing a version does not make it the current one. */
+  isOfAnother?: boolean;
   /** The agent is a confined program, for which Studio can run a command outside the sandbox. */
   canRunOutside?: boolean;
   /** Shows another version of the chat in place of this one. Without it, versions are only counted. */

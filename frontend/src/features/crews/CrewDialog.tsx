@@ -165,7 +165,7 @@ export function CrewDialog(props: Props): ReactNode {
         </Button>
       </div>
       <ProjectField value={form.values.projectId} onChange={(id) => form.set({ projectId: id || null })} />
-      <ModeSelect value={form.values.mode} onChange={(mode) => form.set({ mode })} />
+      <ModeSelect projectId={form.values.projectId} value={form.values.mode} onChange={(mode) => form.set({ mode })} />
       {template?.workflow && (
         <p className="text-muted">{t("crews.withWorkflow", { steps: template.workflow.tasks.length })}</p>
       )}

@@ -15,6 +15,7 @@ import { Checkbox } from "~/components/ui/Fields";
 import { type Action, MenuButton } from "~/components/ui/Menu";
 import { reportFailure } from "~/components/ui/Toasts";
 import { api, call, type Schemas } from "~/lib/api/client";
+import { usePerson } from "~/lib/people";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { CrewDialog } from "./CrewDialog";
 import type { Roster } from "./MemberFields";
@@ -28,6 +29,7 @@ interface Props extends Roster {
 
 export function CrewMenu({ crew, workflow, ...roster }: Props): ReactNode {
   const { t } = useTranslation();
+  const { isAdmin } = usePerson();
   const navigate = useNavigate();
   const [open, setOpen] = useState<"edit" | "template" | "delete">();
   const [deleteSessions, setDeleteSessions] = useState(false);
@@ -50,7 +52,7 @@ export function CrewMenu({ crew, workflow, ...roster }: Props): ReactNode {
   const actions: Action[] = [
     { label: t("crews.edit"), icon: PencilEdit02Icon, run: () => setOpen("edit") },
     { label: t("crews.clone"), icon: Copy01Icon, run: clone },
-    { label: t("crews.saveTemplate"), icon: Bookmark01Icon, run: () => setOpen("template") },
+    ...(isAdmin ? [{ label: t("crews.saveTemplate"), icon: Bookmark01Icon, run: () => setOpen("template") }] : []),
     crew.status === "paused"
       ? { label: t("crews.resume"), icon: PlayIcon, run: setStatus("active") }
       : { label: t("crews.pause"), icon: PauseIcon, run: setStatus("paused") },

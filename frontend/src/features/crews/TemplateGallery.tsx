@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { IconButton } from "~/components/ui/Button";
 import { QueryState } from "~/components/ui/QueryState";
 import { SectionHeader } from "~/components/ui/SectionHeader";
@@ -33,12 +34,14 @@ function TemplateCard({ template, onChoose }: { template: Template; onChoose: ()
         </span>
       </button>
       {!isBuiltIn && (
-        <IconButton
-          icon={Delete02Icon}
-          label={t("crews.deleteTemplate", { name })}
-          className="absolute top-2 right-2"
-          onClick={() => setDeleting(true)}
-        />
+        <AdminsOnly>
+          <IconButton
+            icon={Delete02Icon}
+            label={t("crews.deleteTemplate", { name })}
+            className="absolute top-2 right-2"
+            onClick={() => setDeleting(true)}
+          />
+        </AdminsOnly>
       )}
       {deleting && (
         <ConfirmDialog

@@ -11,6 +11,7 @@ import { Table } from "~/components/ui/Table";
 import { api, call, type Schemas } from "~/lib/api/client";
 import type { AsOf } from "~/lib/asOf";
 import { formatCount, formatTotalCost } from "~/lib/format";
+import { usePerson } from "~/lib/people";
 import { usageQuery } from "./queries";
 
 const KINDS = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"] as const;
@@ -61,7 +62,8 @@ export function UsagePanel({ crewId, at }: { crewId: string; at: AsOf }): ReactN
   const query = useQuery(usageQuery(crewId, at));
   const [clearing, setClearing] = useState(false);
 
-  const clear = query.data && at === undefined && (
+  const { canAct } = usePerson();
+  const clear = query.data && at === undefined && canAct && (
     <Button onClick={() => setClearing(true)}>{t("crews.usage.clear")}</Button>
   );
 

@@ -10,6 +10,7 @@ import { FileViewer } from "~/components/viewers/FileViewer";
 import { FILE_KINDS, kindOf } from "~/components/viewers/fileKinds";
 import { hasStatus } from "~/lib/api/client";
 import { download } from "~/lib/download";
+import { useIsReadOnly } from "~/lib/rights";
 import { PastText } from "./PastText";
 import { PreviewedFile } from "./PreviewedFile";
 import { changeFiles, downloadUrl, fileQuery } from "./queries";
@@ -28,7 +29,8 @@ export function OpenFile({ scope, path, line, hasViewers }: Props): ReactNode {
   const kind = hasViewers ? kindOf(path) : "text";
   const { hasSource } = FILE_KINDS[kind];
   const isPast = scope.at !== undefined;
-  const isOnlyViewed = kind !== "text" && kind !== "image" && (isPast || !hasSource);
+  const readOnly = useIsReadOnly();
+  const isOnlyViewed = kind !== "text" && kind !== "image" && (readOnly || !hasSource);
   const query = useQuery({ ...fileQuery(scope, path), enabled: !isOnlyViewed });
   const save = (): void => download(path, downloadUrl(scope, path));
   const write = async (content: string, version: string, keepOld: boolean): Promise<string> =>
@@ -48,11 +50,11 @@ export function OpenFile({ scope, path, line, hasViewers }: Props): ReactNode {
     );
   }
   const isGone = hasStatus(query.error, 404);
-  if (isGone && (isPast || query.data?.type !== "text")) {
+  if (isGone && (readOnly || query.data?.type !== "text")) {
     return <EmptyState icon={File01Icon} title={t(isPast ? "files.notThen" : "editor.gone")} description={path} />;
   }
   const downloadIcon = <IconButton icon={Download04Icon} label={t("files.download")} onClick={save} />;
-  if (isPast && query.data?.type === "text") {
+  if (readOnly && query.data?.type === "text") {
     return (
       <PastText path={path} text={query.data.content}>
         {downloadIcon}

@@ -8,6 +8,7 @@ import { Labelled, TextField } from "~/components/ui/Fields";
 import type { Action } from "~/components/ui/Menu";
 import { offerUndo, reportFailure } from "~/components/ui/Toasts";
 import { moveDrafts } from "~/lib/drafts";
+import { usePerson } from "~/lib/people";
 import { downloadAction } from "./downloadAction";
 import { changeFiles, deleteFile, type FileEntry, restoreFromTrash } from "./queries";
 import { type FileScope, fileDraftKey } from "./scope";
@@ -32,6 +33,7 @@ export function useFileActions(
   onOpen: (path?: string) => void,
 ): FileActions {
   const { t } = useTranslation();
+  const { canAct } = usePerson();
   const [fileDialog, setFileDialog] = useState<FileDialog>();
   const { send, dialog: uploadDialog } = useUpload(scope);
   const containsOpenFile = (path: string): boolean => `${current}/`.startsWith(`${path}/`);
@@ -78,7 +80,7 @@ export function useFileActions(
 
   const actionsFor = (entry: FileEntry): Action[] => {
     const { path, type } = entry;
-    if (scope.at !== undefined) return downloadAction(scope, entry);
+    if (scope.at !== undefined || !canAct) return downloadAction(scope, entry);
     return [
       ...(type === "folder" ? inFolder(path) : []),
       ...downloadAction(scope, entry),

@@ -2,6 +2,7 @@ import { CheckmarkCircle02Icon, GitBranchIcon, Upload04Icon } from "@hugeicons/c
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly, MembersOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { Icon } from "~/components/ui/Icon";
@@ -32,16 +33,20 @@ export function GitPanel({ projectId }: { projectId: string }): ReactNode {
               </p>
             </div>
             {branch && commit && (
-              <Button icon={Upload04Icon} onClick={() => setPushing(true)}>
-                {t("git.pushEllipsis")}
-              </Button>
+              <AdminsOnly>
+                <Button icon={Upload04Icon} onClick={() => setPushing(true)}>
+                  {t("git.pushEllipsis")}
+                </Button>
+              </AdminsOnly>
             )}
           </div>
           {files.length === 0 ? (
             <EmptyState icon={CheckmarkCircle02Icon} title={t("git.clean")} description={t("git.cleanDetail")} />
           ) : (
             <>
-              <CommitForm projectId={projectId} files={files} />
+              <MembersOnly>
+                <CommitForm projectId={projectId} files={files} />
+              </MembersOnly>
               {truncated && <p className="text-warning">{t("git.truncated")}</p>}
               <UncommittedChanges projectId={projectId} files={files} />
             </>

@@ -2,6 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ChangeReview } from "~/components/domain/changes/ChangeReview";
+import { MembersOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { FormError } from "~/components/ui/Fields";
 import { QueryState } from "~/components/ui/QueryState";
@@ -48,13 +49,15 @@ export function UncommittedChanges({
             {t(willStage ? "git.partlyStaged" : "git.views.staged")}
           </StatusBadge>
         )}
-        <Button
-          ignoreDoubleClick
-          aria-label={t(willStage ? "git.stageNamed" : "git.unstageNamed", { path })}
-          onClick={() => stage.mutate({ paths, staged: willStage })}
-        >
-          {t(willStage ? "git.stage" : "git.unstage")}
-        </Button>
+        <MembersOnly>
+          <Button
+            ignoreDoubleClick
+            aria-label={t(willStage ? "git.stageNamed" : "git.unstageNamed", { path })}
+            onClick={() => stage.mutate({ paths, staged: willStage })}
+          >
+            {t(willStage ? "git.stage" : "git.unstage")}
+          </Button>
+        </MembersOnly>
       </>
     );
   };
@@ -70,20 +73,22 @@ export function UncommittedChanges({
             onChange={setView}
           />
         </div>
-        <div className="flex gap-2">
-          <Button
-            disabled={stage.isPending || !files.some(({ unstaged, conflicted }) => unstaged || conflicted)}
-            onClick={() => stage.mutate({ staged: true })}
-          >
-            {t("git.stageAll")}
-          </Button>
-          <Button
-            disabled={stage.isPending || !files.some(({ staged }) => staged)}
-            onClick={() => stage.mutate({ staged: false })}
-          >
-            {t("git.unstageAll")}
-          </Button>
-        </div>
+        <MembersOnly>
+          <div className="flex gap-2">
+            <Button
+              disabled={stage.isPending || !files.some(({ unstaged, conflicted }) => unstaged || conflicted)}
+              onClick={() => stage.mutate({ staged: true })}
+            >
+              {t("git.stageAll")}
+            </Button>
+            <Button
+              disabled={stage.isPending || !files.some(({ staged }) => staged)}
+              onClick={() => stage.mutate({ staged: false })}
+            >
+              {t("git.unstageAll")}
+            </Button>
+          </div>
+        </MembersOnly>
       </div>
       <FormError>{stage.error?.message}</FormError>
       <QueryState query={diff}>

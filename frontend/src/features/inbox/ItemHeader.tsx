@@ -1,9 +1,13 @@
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { KeyHint } from "~/components/ui/KeyHint";
+import { hasStatus } from "~/lib/api/client";
 import { formatDateTime, formatTimeOrDate } from "~/lib/format";
+import { usePerson } from "~/lib/people";
+import { sharingQuery } from "~/lib/sharing";
 import { SHORTCUTS } from "~/lib/shortcuts";
 import { workAddress, workName } from "~/lib/workAddress";
 import { itemLabel } from "./itemText";
@@ -18,17 +22,24 @@ function colourOf({ kind, hasProblems }: InboxItem): string {
 export function ItemHeader({ item }: { item: InboxItem }): ReactNode {
   const { t } = useTranslation();
   const { work, title, budget, at } = item;
+  // An admin can be asked to approve a request from a chat that is private.
+  const enabled = usePerson().hasPeople && !!item.approval;
+  const isHidden = hasStatus(useQuery({ ...sharingQuery(item.approval?.sessionKey ?? ""), enabled }).error, 404);
   const name = !work && budget?.scope === "global" ? t("inbox.globalBudget") : workName(work ?? { name: title });
 
   return (
     <div className="flex flex-wrap items-center justify-between gap-x-3">
-      <Link
-        {...(work ? workAddress(work, item) : { to: "/budgets" })}
-        className="flex min-h-6 min-w-0 items-center gap-2 font-medium hover:underline"
-      >
-        <span className="truncate">{name || t("inbox.untitled")}</span>
-        <KeyHint keys={SHORTCUTS.inbox.openItem} />
-      </Link>
+      {isHidden ? (
+        <p className="font-medium">{t("sharing.hiddenChat")}</p>
+      ) : (
+        <Link
+          {...(work ? workAddress(work, item) : { to: "/budgets" })}
+          className="flex min-h-6 min-w-0 items-center gap-2 font-medium hover:underline"
+        >
+          <span className="truncate">{name || t("inbox.untitled")}</span>
+          <KeyHint keys={SHORTCUTS.inbox.openItem} />
+        </Link>
+      )}
       <p className="wrap-anywhere text-muted text-xs">
         <span className={clsx("font-medium", colourOf(item))}>{itemLabel(item)}</span>
         {work && ` · ${t(`inbox.works.${work.kind}`)}`} · <span title={formatDateTime(at)}>{formatTimeOrDate(at)}</span>

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { describeMode, ModeSelect } from "~/components/domain/ModeSelect";
 import { ProjectField } from "~/components/domain/ProjectSelect";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { Checkbox, Labelled, TextArea, TextField } from "~/components/ui/Fields";
@@ -182,24 +183,27 @@ export function JobDialog({ job, origin, projectId, roster, onSaved, onClose }: 
         hasFixedZone={!runsInStudio}
         onChange={change}
       />
-      <fieldset className="grid min-w-0 gap-1">
-        <legend className="mb-1 text-muted">{t("jobs.fields.deliver")}</legend>
-        {entries.length === 0 && <p>{t(runsInStudio ? "jobs.noChannels" : "jobs.historyOnly")}</p>}
-        {entries.map((entry) => (
-          <div key={entry} className="flex items-center justify-between gap-2">
-            <Checkbox
-              label={channelName(entry, channels)}
-              checked={draft.deliver.includes(entry)}
-              onChange={(on) => toggle(entry, on)}
-            />
-            {channels.some(({ id }) => id === entry) && <TestChannelButton id={entry} />}
-          </div>
-        ))}
-      </fieldset>
+      <AdminsOnly>
+        <fieldset className="grid min-w-0 gap-1">
+          <legend className="mb-1 text-muted">{t("jobs.fields.deliver")}</legend>
+          {entries.length === 0 && <p>{t(runsInStudio ? "jobs.noChannels" : "jobs.historyOnly")}</p>}
+          {entries.map((entry) => (
+            <div key={entry} className="flex items-center justify-between gap-2">
+              <Checkbox
+                label={channelName(entry, channels)}
+                checked={draft.deliver.includes(entry)}
+                onChange={(on) => toggle(entry, on)}
+              />
+              {channels.some(({ id }) => id === entry) && <TestChannelButton id={entry} />}
+            </div>
+          ))}
+        </fieldset>
+      </AdminsOnly>
       <Disclosure summary={t("jobs.more")} startsOpen={!!origin} className="-mx-3">
         {runsInStudio && <WorkerFields worker={draft} roster={roster} onChange={change} />}
         {runsInStudio && (
           <ModeSelect
+            projectId={draft.projectId}
             value={draft.mode}
             backend={draft.crewId ? undefined : backendsOf(draft, roster)[0]}
             onChange={(mode) => change({ mode })}
@@ -234,15 +238,17 @@ export function JobDialog({ job, origin, projectId, roster, onSaved, onClose }: 
               </Labelled>
               <p className="text-muted text-xs">{t("jobs.waitHint")}</p>
             </div>
-            <Labelled label={t("jobs.fields.script")}>
-              <TextArea
-                rows={2}
-                spellCheck={false}
-                className="font-mono"
-                placeholder="git log --since=yesterday"
-                {...bind("script")}
-              />
-            </Labelled>
+            <AdminsOnly>
+              <Labelled label={t("jobs.fields.script")}>
+                <TextArea
+                  rows={2}
+                  spellCheck={false}
+                  className="font-mono"
+                  placeholder="git log --since=yesterday"
+                  {...bind("script")}
+                />
+              </Labelled>
+            </AdminsOnly>
             <Checkbox
               label={t("jobs.catchUp.once")}
               checked={draft.catchUp === "once"}

@@ -15,6 +15,7 @@ import { api, call } from "~/lib/api/client";
 import type { AsOf } from "~/lib/asOf";
 import { formatCount, formatDuration } from "~/lib/format";
 import { useProject } from "~/lib/projects";
+import { useIsReadOnly } from "~/lib/rights";
 import { channelName, channelsQuery, type Job, LOCAL } from "./queries";
 import { SandboxOffer } from "./SandboxOffer";
 import { describeSchedule, formatInZone } from "./scheduleText";
@@ -94,7 +95,7 @@ export function JobHeader({
     mutationFn: (action: Action) => call(api.POST("/api/hermes-jobs/{id}", { params: { path, query: { action } } })),
   });
 
-  const isPresent = at === undefined;
+  const canChange = !useIsReadOnly();
   const runsInGateway = job.runner === "gateway";
   const close = (): void => setDeleting(false);
   const state = refineStatus(job, { tone: TONES[job.state], text: t(`jobs.states.${job.state}`) });
@@ -115,7 +116,7 @@ export function JobHeader({
       <div className="flex flex-wrap items-center gap-2">
         <h2 className="wrap-anywhere line-clamp-2 min-w-0 font-heading font-semibold text-base">{job.name}</h2>
         <StatusBadge tone={state.tone}>{state.text}</StatusBadge>
-        {isPresent && (
+        {canChange && (
           <div className="ml-auto flex items-center gap-2">
             {!(runsInGateway && job.state === "completed") && (
               <>
@@ -142,10 +143,10 @@ export function JobHeader({
           tone={job.driftedTo ? "error" : "info"}
           title={job.driftedTo ? t("jobs.drifted", { model: job.driftedTo }) : t("jobs.theirs")}
           detail={t("jobs.theirsDetail")}
-          actions={isPresent && button("move")}
+          actions={canChange && button("move")}
         />
       )}
-      {isPresent && <SandboxOffer job={job} roster={roster} />}
+      {canChange && <SandboxOffer job={job} roster={roster} />}
       {job.last_delivery_error && (
         <Notice
           tone="error"

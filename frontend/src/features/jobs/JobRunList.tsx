@@ -3,6 +3,7 @@ import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { RunJobAgain } from "~/components/domain/RunJobAgain";
 import { MendLink, SettingLink } from "~/components/domain/SettingLink";
 import { Markdown, SessionContext } from "~/components/markdown/Markdown";
@@ -42,9 +43,11 @@ function Deliveries({ run: { id, deliveries }, at }: { run: JobRun; at: AsOf }):
         </p>
       ))}
       {at === undefined && deliveries.some(({ status }) => status === "failed") && (
-        <Button disabled={retry.isPending} onClick={() => retry.mutate()}>
-          {t("jobs.redeliver")}
-        </Button>
+        <AdminsOnly>
+          <Button disabled={retry.isPending} onClick={() => retry.mutate()}>
+            {t("jobs.redeliver")}
+          </Button>
+        </AdminsOnly>
       )}
       {deliveries.some(({ status, error }) => status !== "delivered" && error) && <SettingLink setting="channels" />}
       <FormError>{retry.error?.message}</FormError>

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Notice } from "~/components/ui/Notice";
 import type { Schemas } from "~/lib/api/client";
 import type { Confinement } from "~/lib/modes";
@@ -16,9 +17,11 @@ export function ConfinementNotice({
   const { t } = useTranslation();
 
   const fix = (
-    <Link to="/settings/$section" params={{ section: "sandbox" }} className="whitespace-nowrap text-link underline">
-      {t("modes.fix")}
-    </Link>
+    <AdminsOnly>
+      <Link to="/settings/$section" params={{ section: "sandbox" }} className="whitespace-nowrap text-link underline">
+        {t("modes.fix")}
+      </Link>
+    </AdminsOnly>
   );
 
   if (confinement === "refused") {

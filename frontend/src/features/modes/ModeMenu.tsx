@@ -3,6 +3,7 @@ import { RefreshIcon, Settings02Icon, Tick02Icon } from "@hugeicons/core-free-ic
 import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Icon, type IconShape } from "~/components/ui/Icon";
 import type { Schemas } from "~/lib/api/client";
 import { asMode, type Confinement, type Mode } from "~/lib/modes";
@@ -79,14 +80,16 @@ export function ModeMenu({ backend, confinement, chosen, onChange, anchor, onClo
               )}
             </Base.RadioGroup>
             {note && <p className="wrap-anywhere p-2 text-muted text-xs">{note}</p>}
-            <Base.Separator className="my-1 h-px bg-line-subtle" />
-            <Base.Item
-              className={`${ITEM} items-center text-muted`}
-              onClick={() => navigate({ to: "/settings/$section", params: { section: "sandbox" } })}
-            >
-              <Icon icon={Settings02Icon} />
-              {t("modes.openSettings")}
-            </Base.Item>
+            <AdminsOnly>
+              <Base.Separator className="my-1 h-px bg-line-subtle" />
+              <Base.Item
+                className={`${ITEM} items-center text-muted`}
+                onClick={() => navigate({ to: "/settings/$section", params: { section: "sandbox" } })}
+              >
+                <Icon icon={Settings02Icon} />
+                {t("modes.openSettings")}
+              </Base.Item>
+            </AdminsOnly>
           </Base.Popup>
         </Base.Positioner>
       </Base.Portal>

@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { MembersOnly } from "~/components/domain/RoleGates";
 import { Icon } from "~/components/ui/Icon";
 import type { ProjectRow } from "./listRows";
 import { SessionMarks } from "./SessionMarks";
@@ -34,16 +35,18 @@ export function ProjectRowView({ row, onToggle }: { row: ProjectRow; onToggle: (
         <span className="min-w-0 flex-1 truncate font-medium">{name}</span>
         {!isOpen && telling && <SessionMarks session={telling}>{null}</SessionMarks>}
       </button>
-      <Link
-        to="/chat/$sessionKey"
-        params={{ sessionKey: "new" }}
-        search={{ project: id, at: undefined }}
-        aria-label={newChat}
-        title={newChat}
-        className={LINK}
-      >
-        <Icon icon={Add01Icon} size={14} />
-      </Link>
+      <MembersOnly>
+        <Link
+          to="/chat/$sessionKey"
+          params={{ sessionKey: "new" }}
+          search={{ project: id, at: undefined }}
+          aria-label={newChat}
+          title={newChat}
+          className={LINK}
+        >
+          <Icon icon={Add01Icon} size={14} />
+        </Link>
+      </MembersOnly>
       <Link to="/projects/$id" params={{ id }} aria-label={open} title={open} className={LINK}>
         <Icon icon={ArrowUpRight01Icon} size={14} />
       </Link>

@@ -28,9 +28,11 @@ interface Props {
 }
 
 /** What can be done to the selected chats. */
-export function SelectionBar({ sessions, onSelectAll, onClear }: Props): ReactNode {
+export function SelectionBar({ sessions: selected, onSelectAll, onClear }: Props): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
+  // A chat that someone else has shared can be selected, and is left as it is.
+  const sessions = selected.filter(({ access }) => access === "manage");
   const { sessionKey } = useParams({ strict: false });
   // A dialog keeps its chats, because a change can take them out of a filtered list.
   const [dialog, setDialog] = useState<{ kind: "tags" | "delete"; sessions: Session[] }>();

@@ -17,6 +17,7 @@ import { EmptyState } from "~/components/ui/EmptyState";
 import { MenuButton } from "~/components/ui/Menu";
 import { QueryState } from "~/components/ui/QueryState";
 import type { AsOf } from "~/lib/asOf";
+import { usePerson } from "~/lib/people";
 import { useProjects } from "~/lib/projects";
 import type { Arrangement } from "./listRows";
 import { historyQuery, sessionsQuery, tagsQuery } from "./queries";
@@ -31,6 +32,7 @@ const MAX_TAGS_IN_MENU = 12;
 
 function Chats({ at, filter }: { at: AsOf; filter: Filter | undefined }): ReactNode {
   const { t } = useTranslation();
+  const { canAct } = usePerson();
   const { sessionKey } = useParams({ strict: false });
   const recent = useInfiniteQuery(sessionsQuery(at));
   const filtered = useInfiniteQuery({
@@ -46,7 +48,11 @@ function Chats({ at, filter }: { at: AsOf; filter: Filter | undefined }): ReactN
   const empty = filter ? (
     <p className="px-3 py-2 text-muted">{t("history.none")}</p>
   ) : (
-    <EmptyState icon={BubbleChatIcon} title={t("sessions.empty")} description={t("sessions.emptyDetail")} />
+    <EmptyState
+      icon={BubbleChatIcon}
+      title={t("sessions.empty")}
+      description={t(canAct ? "sessions.emptyDetail" : "sharing.noneShared")}
+    />
   );
 
   return (

@@ -20,6 +20,7 @@ import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import type { AsOf } from "~/lib/asOf";
 import { lazyComponent } from "~/lib/lazyComponent";
+import { usePerson } from "~/lib/people";
 import type { Project } from "~/lib/projects";
 import { hasKeyboard } from "~/lib/shortcuts";
 import { useStore } from "~/lib/store";
@@ -90,7 +91,7 @@ export function SessionRows(props: Props): ReactNode {
 
   const listed = useMemo(() => [...new Set(rows.flatMap(sessionsIn))], [rows]);
   const selection = useSelection(listed);
-  const canSelect = at === undefined;
+  const canSelect = usePerson().canAct && at === undefined;
   const isSelecting = canSelect && selection.sessions.length > 0;
   const lineHeight = hasKeyboard() ? 32 : 40;
 

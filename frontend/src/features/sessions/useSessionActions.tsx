@@ -22,6 +22,8 @@ import { api, call } from "~/lib/api/client";
 import { useAsOf } from "~/lib/asOf";
 import { useForm } from "~/lib/form";
 import { lazyComponent } from "~/lib/lazyComponent";
+import { usePerson } from "~/lib/people";
+import { rightsIn } from "~/lib/sharing";
 import { changeSession, type Erasure, exportSession, useDeleteSession } from "./actions";
 import { changeSessions, reportUnchanged } from "./bulk";
 import { ErasureChoices } from "./ErasureChoices";
@@ -101,6 +103,7 @@ export function useSessionActions(): { actionsFor: (session: Session) => Action[
   const { t } = useTranslation();
   const [open, setOpen] = useState<{ Dialog: (props: Props) => ReactNode; session: Session }>();
   const isPast = useAsOf() !== undefined;
+  const person = usePerson();
   const navigate = useNavigate();
 
   const debug = (sessionKey: string): Action => ({
@@ -118,10 +121,15 @@ export function useSessionActions(): { actionsFor: (session: Session) => Action[
     };
   };
 
+  const exports = (key: string): Action[] => [
+    { label: t("sessions.exportMarkdown"), icon: Download04Icon, run: () => exportSession(key, "markdown") },
+    { label: t("sessions.exportJson"), icon: Download04Icon, run: () => exportSession(key, "json") },
+  ];
+
   return {
     actionsFor: (session) =>
-      isPast
-        ? [debug(session.key)]
+      isPast || !rightsIn(session.access, person).canManage
+        ? [debug(session.key), ...(isPast ? [] : exports(session.key))]
         : [
             debug(session.key),
             {
@@ -146,12 +154,7 @@ export function useSessionActions(): { actionsFor: (session: Session) => Action[
               icon: Calendar03Icon,
               run: () => navigate({ to: "/jobs", search: { from: session.key } }),
             },
-            {
-              label: t("sessions.exportMarkdown"),
-              icon: Download04Icon,
-              run: () => exportSession(session.key, "markdown"),
-            },
-            { label: t("sessions.exportJson"), icon: Download04Icon, run: () => exportSession(session.key, "json") },
+            ...exports(session.key),
             {
               label: t("common.delete"),
               icon: Delete02Icon,

@@ -3,6 +3,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { Select, submitHandler } from "~/components/ui/Fields";
@@ -10,6 +11,7 @@ import { Notice } from "~/components/ui/Notice";
 import { QueryState } from "~/components/ui/QueryState";
 import { SearchField } from "~/components/ui/SearchField";
 import { SegmentedControl } from "~/components/ui/SegmentedControl";
+import { usePerson } from "~/lib/people";
 import { PAGE_SIZE, type Skill, type SkillFilter, skillSettingsQuery, skillsQuery } from "./queries";
 import { categoryName, SkillCard } from "./SkillCard";
 
@@ -23,10 +25,11 @@ const ORDERS = ["name", "category"] as const;
 
 export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (skill: Skill) => void }): ReactNode {
   const { t } = useTranslation();
+  const { isAdmin } = usePerson();
   const [filter, setFilter] = useState<SkillFilter>({ tab: "installed", source: "clawhub" });
   const changeFilter = (changes: SkillFilter) => setFilter({ ...filter, page: 1, ...changes });
   const { tab = "installed", page = 1 } = filter;
-  const hasKey = useQuery(skillSettingsQuery).data?.skillsmpApiKeySet;
+  const hasKey = useQuery({ ...skillSettingsQuery, enabled: isAdmin }).data?.skillsmpApiKeySet;
   const needsKey = tab === "marketplace" && filter.source === "skillsmp" && hasKey === false;
 
   const query = useQuery({
@@ -45,7 +48,9 @@ export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (s
       description={tab === "installed" && !isFiltered ? t("skills.emptyDetail") : undefined}
       action={
         tab === "installed" && (
-          <Button onClick={() => changeFilter({ tab: "marketplace" })}>{t("skills.browse")}</Button>
+          <AdminsOnly>
+            <Button onClick={() => changeFilter({ tab: "marketplace" })}>{t("skills.browse")}</Button>
+          </AdminsOnly>
         )
       }
     />
@@ -57,12 +62,14 @@ export function SkillBrowser({ profile, onOpen }: { profile?: string; onOpen: (s
         className="flex flex-wrap gap-2"
         onSubmit={submitHandler((field) => changeFilter({ search: field("search") }))}
       >
-        <SegmentedControl
-          label={t("screens.skills")}
-          choices={TABS.map((id) => [id, t(`skills.tabs.${id}`)] as const)}
-          value={tab}
-          onChange={(tab) => changeFilter({ tab })}
-        />
+        <AdminsOnly>
+          <SegmentedControl
+            label={t("screens.skills")}
+            choices={TABS.map((id) => [id, t(`skills.tabs.${id}`)] as const)}
+            value={tab}
+            onChange={(tab) => changeFilter({ tab })}
+          />
+        </AdminsOnly>
         <SearchField
           name="search"
           label={t("skills.search")}

@@ -6,6 +6,7 @@ import { Button } from "~/components/ui/Button";
 import { Checkbox, FormError } from "~/components/ui/Fields";
 import { api, call } from "~/lib/api/client";
 import { formatCompact } from "~/lib/format";
+import { usePerson } from "~/lib/people";
 import type { Skill } from "./queries";
 
 const CATEGORIES = [
@@ -32,10 +33,12 @@ export function categoryName(category: string): string {
 
 export function SkillSwitch({ skill, profile }: { skill: Skill; profile?: string }): ReactNode {
   const { t } = useTranslation();
+  const { isAdmin } = usePerson();
   const { mutate, error, variables, isPending } = useMutation({
     mutationFn: (enabled: boolean) =>
       call(api.POST("/api/skills/settings", { params: { query: { profile } }, body: { skillId: skill.id, enabled } })),
   });
+  if (!isAdmin) return <span className="text-muted">{t(skill.enabled ? "forms.on" : "forms.off")}</span>;
   return (
     <div>
       <Checkbox label={t("skills.enabled")} checked={isPending ? variables : skill.enabled} onChange={mutate} />

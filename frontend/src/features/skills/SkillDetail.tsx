@@ -11,6 +11,7 @@ import { QueryState } from "~/components/ui/QueryState";
 import { SplitView, SplitViewRow } from "~/components/ui/SplitView";
 import { api, call } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
+import { usePerson } from "~/lib/people";
 import { type Skill, skillsQuery } from "./queries";
 import { SecurityWarnings } from "./SecurityWarnings";
 import { SkillSwitch } from "./SkillCard";
@@ -38,6 +39,7 @@ function SkillFile({ profile, id: skillId, path }: { profile?: string; id: strin
 
 function SkillView({ skill, profile, id, editor, onRemoved }: Props & { skill: Skill }): ReactNode {
   const { t } = useTranslation();
+  const { isAdmin } = usePerson();
   const [file, setFile] = useState<string>();
   const [removing, setRemoving] = useState(false);
 
@@ -55,13 +57,15 @@ function SkillView({ skill, profile, id, editor, onRemoved }: Props & { skill: S
         )}
         <div className="flex items-center justify-between gap-2">
           <SkillSwitch skill={skill} profile={profile} />
-          {!skill.readOnly && (
+          {isAdmin && !skill.readOnly && (
             <Button variant="danger" onClick={() => setRemoving(true)}>
               {t("skills.uninstall")}
             </Button>
           )}
         </div>
-        {skill.readOnly && <p className="text-muted text-xs">{t("skills.readOnly", { folder: skill.sourcePath })}</p>}
+        {isAdmin && skill.readOnly && (
+          <p className="text-muted text-xs">{t("skills.readOnly", { folder: skill.sourcePath })}</p>
+        )}
       </div>
       <div>
         <SplitViewRow label={t("skills.instructions")} current={!file} onClick={() => setFile("")} />
@@ -82,7 +86,7 @@ function SkillView({ skill, profile, id, editor, onRemoved }: Props & { skill: S
         </div>
       )}
       {file &&
-        (/\.md$/i.test(file) && !skill.readOnly ? (
+        (/\.md$/i.test(file) && !skill.readOnly && isAdmin ? (
           editor(`skills/${id}/${file}`)
         ) : (
           <SkillFile {...{ profile, id }} path={file} />

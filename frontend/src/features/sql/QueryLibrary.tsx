@@ -5,6 +5,7 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "~/components/domain/ConfirmDialog";
+import { MembersOnly } from "~/components/domain/RoleGates";
 import { IconButton } from "~/components/ui/Button";
 import { Disclosure } from "~/components/ui/Disclosure";
 import { Panel } from "~/components/ui/Panel";
@@ -50,7 +51,9 @@ export function QueryLibrary({ onChoose }: { onChoose: (source: QuerySource) => 
       >
         {query.name}
       </button>
-      <IconButton icon={Delete02Icon} label={t("sql.delete", query)} onClick={() => setDeleting(query)} />
+      <MembersOnly>
+        <IconButton icon={Delete02Icon} label={t("sql.delete", query)} onClick={() => setDeleting(query)} />
+      </MembersOnly>
     </li>
   );
 

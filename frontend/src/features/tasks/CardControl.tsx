@@ -21,7 +21,10 @@ interface Props {
 export function CardControl({ field, form, agentNames }: Props): ReactNode {
   const { t } = useTranslation();
   const agentList = useId();
-  if (field === "mode") return <ModeSelect value={form.values.mode} onChange={(mode) => form.set({ mode })} />;
+  if (field === "mode")
+    return (
+      <ModeSelect projectId={form.values.projectId} value={form.values.mode} onChange={(mode) => form.set({ mode })} />
+    );
 
   const select = (choices: [string, string][]): ReactNode => (
     <Select {...form.bind(field)}>

@@ -6,6 +6,7 @@ import { FormError, Select } from "~/components/ui/Fields";
 import { SearchField } from "~/components/ui/SearchField";
 import { SegmentedControl } from "~/components/ui/SegmentedControl";
 import type { AsOf } from "~/lib/asOf";
+import { useIsReadOnly } from "~/lib/rights";
 import { Board } from "./Board";
 import { CardList } from "./CardList";
 import { byOrder, type Progress, progressQuery, type Task } from "./queries";
@@ -36,7 +37,7 @@ export function Cards({ saved, at, view, projectId, onProject, onView, onOpen }:
   const [tag, setTag] = useState("");
   const [search, setSearch] = useState("");
   const { data: progress = NO_PROGRESS, error } = useQuery(progressQuery(at));
-  const readOnly = at !== undefined;
+  const readOnly = useIsReadOnly();
 
   const tags = useMemo(() => [...new Set(saved.flatMap((task) => task.tags))].sort(), [saved]);
   const tasks = useMemo(() => {

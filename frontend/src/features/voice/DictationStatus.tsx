@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { Notice } from "~/components/ui/Notice";
 import { StatusDot } from "~/components/ui/StatusBadge";
@@ -24,14 +25,16 @@ export function DictationStatus({
       <>
         {/* Leaving the page would drop the recording. */}
         {linksToSettings && (
-          <Link
-            to="/settings/$section"
-            params={{ section: "voice" }}
-            target={recording ? "_blank" : undefined}
-            className="self-center px-1 text-link underline"
-          >
-            {t("voice.settings")}
-          </Link>
+          <AdminsOnly>
+            <Link
+              to="/settings/$section"
+              params={{ section: "voice" }}
+              target={recording ? "_blank" : undefined}
+              className="self-center px-1 text-link underline"
+            >
+              {t("voice.settings")}
+            </Link>
+          </AdminsOnly>
         )}
         <Button onClick={cancel}>{t(recording ? "forms.discard" : "common.close")}</Button>
         {recording && <Button onClick={() => retry(recording)}>{t("voice.resend")}</Button>}

@@ -83,11 +83,15 @@ function refreshSpendSoon(): void {
   }, SPEND_PAUSE_MS);
 }
 
+/** The events that change what someone may see, or a name, and so can affect any query. */
+const AFFECTS_EVERYTHING =
+  /^(log\.redacted|sharing\.(granted|withdrawn|looked)|user\.(renamed|role_changed|joined_project|left_project))$/;
+
 /** Refreshes the queries that an event affects, or all queries if no event is given. */
 export function refreshFor(event?: Schemas["LogEvent"]): void {
   if (event?.type === "model_call.finished") refreshSpendSoon();
   for (const query of queryClient.getQueryCache().getAll()) {
-    if (!event || event.type === "log.redacted" || query.meta?.follows?.(event)) void refresh(query.queryKey);
+    if (!event || AFFECTS_EVERYTHING.test(event.type) || query.meta?.follows?.(event)) void refresh(query.queryKey);
   }
 }
 

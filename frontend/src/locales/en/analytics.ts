@@ -9,6 +9,8 @@ export const analytics = {
     findings: {
       spent: "You spent {{amount}}, {{comparison}}.",
       used: "You used {{amount}}, {{comparison}}.",
+      spentBy: "{{name}} spent {{amount}}, {{comparison}}.",
+      usedBy: "{{name}} used {{amount}}, {{comparison}}.",
       more: "{{share}} more than in the period before ({{previous}})",
       less: "{{share}} less than in the period before ({{previous}})",
       same: "the same as in the period before",

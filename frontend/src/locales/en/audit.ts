@@ -21,6 +21,7 @@ export const audit = {
       sessions: "Chats",
       tasks: "Cards",
       access: "Access and settings",
+      people: "People and sharing",
       everything: "All, including streamed text",
       agents: "Agents",
       crews: "Crews and missions",

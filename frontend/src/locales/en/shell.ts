@@ -19,6 +19,7 @@ export const shell = {
 
     inbox: "Now",
     deleted: "Deleted chats",
+    privateChats: "Private chats",
     debugger: "Debugger",
     knowledge: "Knowledge",
     connections: "Connections",

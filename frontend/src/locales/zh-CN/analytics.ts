@@ -9,6 +9,8 @@ export const analytics = {
     findings: {
       spent: "花费了 {{amount}}，{{comparison}}。",
       used: "使用了 {{amount}}，{{comparison}}。",
+      spentBy: "{{name}}花费了 {{amount}}，{{comparison}}。",
+      usedBy: "{{name}}使用了 {{amount}}，{{comparison}}。",
       more: "比上一期间（{{previous}}）多 {{share}}",
       less: "比上一期间（{{previous}}）少 {{share}}",
       same: "与上一期间持平",

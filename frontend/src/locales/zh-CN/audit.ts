@@ -21,6 +21,7 @@ export const audit = {
       sessions: "对话",
       tasks: "卡片",
       access: "访问与设置",
+      people: "人员与共享",
       everything: "全部（含回复的每个片段）",
       agents: "智能体",
       crews: "团队与行动",

@@ -30,8 +30,10 @@ import { preferences } from "./preferences";
 import { profiles } from "./profiles";
 import { projects } from "./projects";
 import { revisions } from "./revisions";
+import { rights } from "./rights";
 import { search } from "./search";
 import { sessions } from "./sessions";
+import { sharing } from "./sharing";
 import { shell } from "./shell";
 import { skills } from "./skills";
 import { snippets } from "./snippets";
@@ -77,8 +79,10 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...profiles,
   ...projects,
   ...revisions,
+  ...rights,
   ...search,
   ...sessions,
+  ...sharing,
   ...shell,
   ...skills,
   ...snippets,

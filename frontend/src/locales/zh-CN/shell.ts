@@ -19,6 +19,7 @@ export const shell = {
 
     inbox: "当前",
     deleted: "已删除的对话",
+    privateChats: "私密对话",
     debugger: "调试器",
     knowledge: "知识",
     connections: "连接",

@@ -14,6 +14,7 @@ import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
 import { PageHeader } from "~/app/shell/Page";
 import { isFocusMode } from "~/app/shellState";
+import { MembersOnly } from "~/components/domain/RoleGates";
 import { WorktreeButton } from "~/components/domain/worktrees/WorktreeButton";
 import { FileOpenerContext } from "~/components/markdown/fileContexts";
 import { Button, IconButton } from "~/components/ui/Button";
@@ -26,13 +27,17 @@ import { ForkBar } from "~/features/sessions/ForkBar";
 import { LAST_SESSION, type Session, sessionQuery, sessionStatusLabel, titleOf } from "~/features/sessions/queries";
 import { SessionTags } from "~/features/sessions/SessionTags";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
+import { SharingBar } from "~/features/sharing/SharingBar";
+import { shareActionsOf } from "~/features/sharing/shareActions";
 import { hasStatus } from "~/lib/api/client";
 import { useAsOf } from "~/lib/asOf";
 import { folderPane, showInFolderPane } from "~/lib/folderPane";
 import { formatUsage } from "~/lib/format";
 import { lazyComponent } from "~/lib/lazyComponent";
+import { usePerson } from "~/lib/people";
 import { setPreferences, usePreferences } from "~/lib/preferences";
 import { useProject, useProjectChoices } from "~/lib/projects";
+import { rightsIn } from "~/lib/sharing";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { saveLocal } from "~/lib/storage";
 import { useStore } from "~/lib/store";
@@ -43,6 +48,8 @@ const Inspector = lazyComponent(async () => (await import("./Inspector")).Inspec
 const ChatProjectDialog = lazyComponent(
   async () => (await import("~/features/sessions/ChatProjectDialog")).ChatProjectDialog,
 );
+const ShareDialog = lazyComponent(async () => (await import("~/features/sharing/ShareDialog")).ShareDialog);
+const LinkDialog = lazyComponent(async () => (await import("~/features/sharing/LinkDialog")).LinkDialog);
 const FolderPane = lazyComponent(async () => (await import("./FolderPane")).FolderPane);
 const RewindLastTurn = lazyComponent(async () => (await import("./RewindLastTurn")).RewindLastTurn);
 const SearchDialog = lazyComponent(async () => (await import("~/features/search/SearchDialog")).SearchDialog);
@@ -69,9 +76,18 @@ function SessionHeaderActions({ session, phoneActions }: { session: Session; pho
   const [isMoving, setMoving] = useState(false);
   const project = useProject(session.projectId);
   const hasProjects = useProjectChoices(session.projectId).length > 0;
-  const canMove = useAsOf() === undefined && hasProjects;
+  const person = usePerson();
+  const canChange = useAsOf() === undefined && rightsIn(session.access, person).canManage;
+  const canMove = canChange && hasProjects;
+  const [sharing, setSharing] = useState<"people" | "link">();
+  const close = (): void => setSharing(undefined);
+  const shareActions = shareActionsOf(session, useAsOf(), person).map(({ id, label, icon }) => ({
+    label: t(label),
+    icon,
+    run: () => setSharing(id),
+  }));
   const move = { label: t("projects.moveChat"), icon: Folder01Icon, run: () => setMoving(true) };
-  const actions = [...(canMove ? [move] : []), ...actionsFor(session)];
+  const actions = [...shareActions, ...(canMove ? [move] : []), ...actionsFor(session)];
   const status = sessionStatusLabel(session);
   const hasPane = useStore(folderPane)?.sessionKey === session.key;
   useRequestedActions(Object.fromEntries(actions.map(({ label, run }) => [label, run])));
@@ -110,6 +126,8 @@ function SessionHeaderActions({ session, phoneActions }: { session: Session; pho
       <MenuButton label={t("sessions.actions")} actions={actions} className="max-sm:hidden" />
       <MenuButton label={t("sessions.actions")} actions={[...phoneActions, ...actions]} className="sm:hidden" />
       {dialog}
+      {sharing === "people" && <ShareDialog sessionKey={session.key} onClose={close} />}
+      {sharing === "link" && <LinkDialog sessionKey={session.key} onClose={close} />}
       {isMoving && <ChatProjectDialog session={session} onClose={() => setMoving(false)} />}
     </>
   );
@@ -120,6 +138,7 @@ export function ChatPage(): ReactNode {
   const navigate = useNavigate();
   const { inspectorOpen } = usePreferences();
   const focused = useStore(isFocusMode);
+  const person = usePerson();
   const { sessionKey: key } = useParams({ from: "/chat/$sessionKey" });
   const { at, turn, agent, backend, project, worktree } = useSearch({ from: "/chat/$sessionKey" });
   const { data, error } = useQuery({ ...sessionQuery(key, at), enabled: key !== NEW_SESSION });
@@ -143,7 +162,7 @@ export function ChatPage(): ReactNode {
     folderPane.set(undefined);
   };
 
-  const folderActions = (session ? folderActionsOf(session, at) : []).map(({ id, label, icon }) => ({
+  const folderActions = (session ? folderActionsOf(session, at, person) : []).map(({ id, label, icon }) => ({
     label: t(label),
     icon,
     run: () =>
@@ -220,16 +239,23 @@ export function ChatPage(): ReactNode {
             icon={BubbleChatIcon}
             title={t("sessions.gone")}
             description={t(at === undefined ? "sessions.goneDetail" : "time.noSession")}
-            action={<NewChatButton />}
+            action={
+              <MembersOnly>
+                <NewChatButton />
+              </MembersOnly>
+            }
           />
         ) : (
           <FileOpenerContext value={opener}>
+            {session && at === undefined && <SharingBar sessionKey={session.key} />}
             {session && at === undefined && <ForkBar session={session} />}
             {key === NEW_SESSION && (
-              <NewChatPlace
-                place={{ project, worktree }}
-                onChange={(place) => navigate({ to: ".", search: { agent, backend, ...place }, replace: true })}
-              />
+              <MembersOnly>
+                <NewChatPlace
+                  place={{ project, worktree }}
+                  onChange={(place) => navigate({ to: ".", search: { agent, backend, ...place }, replace: true })}
+                />
+              </MembersOnly>
             )}
             <ChatPane
               place={{ projectId: project, worktree }}

@@ -26,6 +26,7 @@ import { ModePicker } from "~/features/modes/ModePicker";
 import { summarise, useChangeSession } from "~/features/sessions/actions";
 import { type Session, sessionQuery } from "~/features/sessions/queries";
 import { ReadMarker } from "~/features/sessions/ReadMarker";
+import { ReadOnlyNotice } from "~/features/sharing/ReadOnlyNotice";
 import { DictateButton } from "~/features/voice/DictateButton";
 import { DictationStatus } from "~/features/voice/DictationStatus";
 import { ReadAloudButton } from "~/features/voice/ReadAloudButton";
@@ -35,7 +36,10 @@ import { useDictation } from "~/features/voice/useDictation";
 import { queryClient, refresh } from "~/lib/api/queries";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { asMode, confinementOn } from "~/lib/modes";
+import { usePerson } from "~/lib/people";
 import { useProject } from "~/lib/projects";
+import { useAllowedModes } from "~/lib/rights";
+import { rightsIn } from "~/lib/sharing";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { useStore } from "~/lib/store";
 import { useSlashCommands } from "./useSlashCommands";
@@ -129,11 +133,15 @@ export function ChatPane({
     return true;
   };
 
+  const person = usePerson();
+  const { canTakePart, canManage } = rightsIn(session?.access ?? "manage", person);
+  const canWrite = at === undefined && canTakePart;
+  const allowedModes = useAllowedModes(project?.id ?? session?.projectId);
+  const modes = backend?.enforceableModes.filter((mode) => allowedModes.includes(mode)) ?? [];
   const chosenMode = key === NEW_SESSION ? asMode(newSettings.mode) : (session?.chosenMode ?? null);
-  const confinement =
-    key === NEW_SESSION
-      ? backend && confinementOn(backend, chosenMode ?? agent?.mode ?? project?.mode)
-      : session?.confinement;
+  const askedMode = chosenMode ?? agent?.mode ?? project?.mode;
+  const newMode = askedMode && !allowedModes.includes(askedMode) ? allowedModes.at(-1) : askedMode;
+  const confinement = key === NEW_SESSION ? backend && confinementOn(backend, newMode) : session?.confinement;
 
   // No event is recorded when a gateway comes back or loads the plugin, but it changes what holds for the session.
   const enforcement = backend && [backend.confinement, ...backend.enforceableModes].join();
@@ -161,28 +169,28 @@ export function ChatPane({
         onLatest={() => open(key, true)}
         canLeaveSandbox={backend?.capabilities.gate && (confinement === "workspace" || confinement === "ask")}
         canRunOutside={
-          at === undefined &&
+          canWrite &&
+          person.isAdmin &&
           !!backend &&
           backend.kind !== "server" &&
           (confinement === "plan" || confinement === "workspace")
         }
-        composer={at === undefined ? chat : undefined}
+        composer={canWrite ? chat : undefined}
         controls={TURN_CONTROLS}
         onVersion={showVersion}
-        end={session && at === undefined && <ReadMarker session={session} />}
+        end={session && at === undefined && canManage && <ReadMarker session={session} />}
         backend={backend}
         Approval={ApprovalCard}
       />
-      {at === undefined && (
+      {at === undefined && !canTakePart && <ReadOnlyNotice session={session} />}
+      {canWrite && (
         <div className="mx-auto grid w-full max-w-chat grid-cols-1 gap-2 px-4 pb-4 max-sm:px-2 max-sm:pb-2">
           <ConnectionNotice backend={backend} confinement={confinement} />
           {backend && confinement && <ConfinementNotice backend={backend} confinement={confinement} />}
-          {backend && session?.confinement === "plan" && !isBusy && (
-            <AcceptPlan session={key} modes={backend.enforceableModes} />
-          )}
+          {canManage && session?.confinement === "plan" && !isBusy && <AcceptPlan session={key} modes={modes} />}
           {context && !isBusy && <ContextWarning context={context} onSummarise={() => summarise(key, "")} />}
           <ModelHint session={chat} current={model || defaultModel} offered={models} onChoose={chooseModel} />
-          {backend?.kind === "acp" && (
+          {canManage && backend?.kind === "acp" && (
             <AcpSettingsPicker
               backend={backend}
               workspace={workspace ?? ""}
@@ -204,14 +212,16 @@ export function ChatPane({
             onEscape={endVoiceOr(onEscape)}
             meter={context && <ContextBar context={context} className="@md:w-24 shrink-0 px-1" />}
           >
-            <AgentPicker
-              agents={agents}
-              chosen={agent}
-              onChange={(next) => changeSettings({ agentId: next?.id ?? "", ...(next?.model && { model: "" }) })}
-            />
-            {backend && confinement && (
+            {canManage && (
+              <AgentPicker
+                agents={agents}
+                chosen={agent}
+                onChange={(next) => changeSettings({ agentId: next?.id ?? "", ...(next?.model && { model: "" }) })}
+              />
+            )}
+            {canManage && backend && confinement && (
               <ModePicker
-                backend={backend}
+                backend={{ ...backend, enforceableModes: modes }}
                 confinement={confinement}
                 chosen={chosenMode}
                 onChange={(mode) => changeSettings({ mode: mode ?? "" })}

@@ -6,6 +6,7 @@ import { useNavigate } from "@tanstack/react-router";
 import clsx from "clsx";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { IconButton } from "~/components/ui/Button";
 import { QueryState } from "~/components/ui/QueryState";
 import { SegmentedControl } from "~/components/ui/SegmentedControl";
@@ -18,6 +19,8 @@ import type { Session } from "~/features/sessions/queries";
 import { api, call } from "~/lib/api/client";
 import type { AsOf } from "~/lib/asOf";
 import { type FolderPaneState, folderPane, showInFolderPane } from "~/lib/folderPane";
+import { usePerson } from "~/lib/people";
+import { rightsIn } from "~/lib/sharing";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { saveLocal } from "~/lib/storage";
 
@@ -74,8 +77,9 @@ export function FolderPane({
     };
   }, []);
 
-  // In the present, the composer has this key and passes it on.
-  useShortcut(SHORTCUTS.chat.stop, at !== undefined && close);
+  const hasComposer = rightsIn(session.access, usePerson()).canTakePart && at === undefined;
+  // A composer has this key and passes it on.
+  useShortcut(SHORTCUTS.chat.stop, !hasComposer && close);
 
   const sendComments = async (text: string): Promise<void> => {
     send(sessionKey, { text, files: [] });
@@ -126,7 +130,11 @@ export function FolderPane({
             onChange={(tab) => showInFolderPane({ sessionKey, tab })}
           />
         </div>
-        {at === undefined && <TerminalButton sessionKey={sessionKey} />}
+        {at === undefined && (
+          <AdminsOnly>
+            <TerminalButton sessionKey={sessionKey} />
+          </AdminsOnly>
+        )}
         <IconButton
           icon={isWide ? ArrowShrink02Icon : ArrowExpand01Icon}
           label={t(isWide ? "changes.pane.narrow" : "changes.pane.widen")}

@@ -12,25 +12,35 @@ import { SplitView } from "~/components/ui/SplitView";
 import { useOpenWikilink } from "~/features/knowledge/useOpenWikilink";
 import { MemoryFile } from "~/features/memory/MemoryFile";
 import { MemoryList } from "~/features/memory/MemoryList";
+import { OwnMemory } from "~/features/memory/OwnMemory";
 import { Revisions } from "~/features/revisions/Revisions";
+import { usePerson } from "~/lib/people";
 import { ProfileSelect } from "./ProfileSelect";
 import { RequireHome, useHasHome } from "./RequireHome";
 
-const TABS = ["files", "revisions"] as const;
+const TABS = ["files", "revisions", "own"] as const;
 
-export function MemoryPage(): ReactNode {
+function HomeMemory(): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const [isCreating, setCreating] = useState(false);
   const hasHome = useHasHome();
   const { profile, path, line, tab: requestedTab } = useSearch({ from: "/memory" });
-  const tab = TABS.find((known) => known === requestedTab) ?? "files";
+  // The first owner's own memory is the home's.
+  const isFirstOwner = usePerson().id === "owner";
+  const tabs = TABS.filter((id) => id !== "own" || !isFirstOwner);
+  const tab = tabs.find((known) => known === requestedTab) ?? "files";
   const openTab = (tab: string, path?: string, line?: number): void =>
     void navigate({ to: "/memory", search: { profile, tab, path, line } });
   const openLink = useOpenWikilink(profile);
   const back = !!path && (() => openTab(tab));
 
   const views = {
+    own: (
+      <RequireHome>
+        <OwnMemory />
+      </RequireHome>
+    ),
     files: (
       <RequireHome>
         <SplitView
@@ -80,7 +90,7 @@ export function MemoryPage(): ReactNode {
       <div className="flex border-line-subtle border-b p-2">
         <SegmentedControl
           label={t("editor.view")}
-          choices={TABS.map((id) => [id, t(`memory.tabs.${id}`)] as const)}
+          choices={tabs.map((id) => [id, t(id === "own" ? "ownMemory.title" : `memory.tabs.${id}`)] as const)}
           value={tab}
           onChange={openTab}
         />
@@ -98,6 +108,17 @@ export function MemoryPage(): ReactNode {
           </Labelled>
         </FormDialog>
       )}
+    </FullHeightPage>
+  );
+}
+
+export function MemoryPage(): ReactNode {
+  if (usePerson().isAdmin) return <HomeMemory />;
+  return (
+    <FullHeightPage>
+      <RequireHome>
+        <OwnMemory />
+      </RequireHome>
     </FullHeightPage>
   );
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Select } from "~/components/ui/Fields";
 import { DEFAULT_PROFILE, profilesQuery } from "~/features/profiles/queries";
+import { usePerson } from "~/lib/people";
 import { useProfile } from "./profileParam";
 import { useHasHome } from "./RequireHome";
 
@@ -12,10 +13,12 @@ export function ProfileSelect({ followsActive }: { followsActive?: boolean }): R
   const { t } = useTranslation();
   const navigate = useNavigate();
   const profile = useProfile();
-  const { profiles = [], activeProfile } = useQuery({ ...profilesQuery, enabled: useHasHome() }).data ?? {};
+  const { isAdmin } = usePerson();
+  const { profiles = [], activeProfile } = useQuery({ ...profilesQuery, enabled: useHasHome() && isAdmin }).data ?? {};
   const implicitProfile = (followsActive && activeProfile) || DEFAULT_PROFILE;
 
   return (
+    isAdmin &&
     (profiles.length > 1 || profile) && (
       <Select
         aria-label={t("profiles.one")}

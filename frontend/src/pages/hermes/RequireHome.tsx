@@ -5,6 +5,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { Fragment, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { QueryState } from "~/components/ui/QueryState";
@@ -19,9 +20,11 @@ export function NoHome(): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const action = (
-    <Button onClick={() => navigate({ to: "/settings/$section", params: { section: "gateway" } })}>
-      {t("setup.title")}
-    </Button>
+    <AdminsOnly>
+      <Button onClick={() => navigate({ to: "/settings/$section", params: { section: "gateway" } })}>
+        {t("setup.title")}
+      </Button>
+    </AdminsOnly>
   );
   return (
     <EmptyState icon={Home01Icon} title={t("setup.noHome")} description={t("setup.noHomeDetail")} action={action} />

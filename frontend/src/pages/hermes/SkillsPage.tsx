@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
 import { FullHeightPage, Page } from "~/app/shell/Page";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button, IconButton } from "~/components/ui/Button";
 import { showToast } from "~/components/ui/Toasts";
 import { MemoryFile } from "~/features/memory/MemoryFile";
@@ -69,9 +70,11 @@ export function SkillsPage(): ReactNode {
         <>
           <ProfileSelect />
           {hasHome && (
-            <Button variant="primary" icon={Add01Icon} onClick={() => setAdding(true)}>
-              {t("skills.add")}
-            </Button>
+            <AdminsOnly>
+              <Button variant="primary" icon={Add01Icon} onClick={() => setAdding(true)}>
+                {t("skills.add")}
+              </Button>
+            </AdminsOnly>
           )}
         </>
       }

@@ -5,17 +5,21 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
 import { Button } from "~/components/ui/Button";
+import { Disclosure } from "~/components/ui/Disclosure";
 import { MenuButton } from "~/components/ui/Menu";
 import { AuditFilters } from "~/features/audit/AuditFilters";
 import { AuditReplay } from "~/features/audit/AuditReplay";
 import { AuditTrail } from "~/features/audit/AuditTrail";
 import { HashChainStatus } from "~/features/audit/HashChainStatus";
+import { Receipts } from "~/features/audit/Receipts";
 import { RedactDialog } from "~/features/audit/RedactDialog";
 import { sessionsQuery, titleOf } from "~/features/sessions/queries";
 import { studioUrl } from "~/lib/api/client";
+import { usePerson } from "~/lib/people";
 
 export function AuditPage(): ReactNode {
   const { t, i18n } = useTranslation();
+  const { isAdmin } = usePerson();
   const navigate = useNavigate({ from: "/audit" });
   const { types, session, since, until } = useSearch({ from: "/audit" });
   // What is searched for may be a secret, so it stays out of the address.
@@ -35,7 +39,7 @@ export function AuditPage(): ReactNode {
   const more = [
     { label: t("audit.exportCsv"), icon: Download01Icon, run: () => download("csv") },
     { label: t("audit.exportJsonl"), icon: Download01Icon, run: () => download("jsonl") },
-    { label: t("audit.redact"), icon: Delete02Icon, danger: true, run: () => setRedacting(true) },
+    ...(isAdmin ? [{ label: t("audit.redact"), icon: Delete02Icon, danger: true, run: () => setRedacting(true) }] : []),
   ];
 
   const actions = (
@@ -50,7 +54,7 @@ export function AuditPage(): ReactNode {
   return (
     <Page actions={actions}>
       <div className="grid grid-cols-1 gap-4">
-        <HashChainStatus />
+        {isAdmin && <HashChainStatus />}
         <AuditFilters
           filter={filter}
           sessions={sessions}
@@ -60,6 +64,9 @@ export function AuditPage(): ReactNode {
             void navigate({ search: { ...rest, session: sessionKey }, replace: true });
           }}
         />
+        <Disclosure summary={t("receipts.title")} className="rounded-lg border border-line-subtle">
+          <Receipts since={since} until={until} />
+        </Disclosure>
         {replaying ? (
           <AuditReplay key={JSON.stringify(filter)} filter={filter} />
         ) : (

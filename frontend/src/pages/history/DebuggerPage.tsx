@@ -5,6 +5,7 @@ import clsx from "clsx";
 import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { PageHeader } from "~/app/shell/Page";
+import { MembersOnly } from "~/components/domain/RoleGates";
 import { Scrubber } from "~/components/domain/Scrubber";
 import { Button } from "~/components/ui/Button";
 import { QueryState } from "~/components/ui/QueryState";
@@ -19,6 +20,7 @@ import { Waterfall } from "~/features/debugger/Waterfall";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { formatDateTime } from "~/lib/format";
 import { lazyComponent } from "~/lib/lazyComponent";
+import { useChatRights } from "~/lib/sharing";
 
 const FolderBrowser = lazyComponent(async () => (await import("~/components/viewers/FolderBrowser")).FolderBrowser);
 const RewindDialog = lazyComponent(async () => (await import("~/components/domain/changes/RewindDialog")).RewindDialog);
@@ -35,6 +37,7 @@ function Debugger({
   const { t } = useTranslation();
   const navigate = useNavigate({ from: PATH });
   const fork = useFork(session);
+  const { canTakePart } = useChatRights(session);
   const [isRewinding, setRewinding] = useState(false);
   const [filePath, setFilePath] = useState("");
   const { event: chosenEvent, view, run, call: callNumber } = useSearch({ from: PATH });
@@ -74,16 +77,20 @@ function Debugger({
           valueText={formatDateTime(currentMark.at)}
         />
         <span className="font-mono text-muted text-xs">{`${step + 1} / ${marks.length}`}</span>
-        <Button
-          icon={GitBranchIcon}
-          disabled={fork.isPending}
-          onClick={() => fork.mutate({ at: currentMark.position })}
-        >
-          {t("forks.here")}
-        </Button>
-        <Button icon={Backward02Icon} onClick={() => setRewinding(true)}>
-          {t("rewind.here")}
-        </Button>
+        <MembersOnly>
+          <Button
+            icon={GitBranchIcon}
+            disabled={fork.isPending}
+            onClick={() => fork.mutate({ at: currentMark.position })}
+          >
+            {t("forks.here")}
+          </Button>
+        </MembersOnly>
+        {canTakePart && (
+          <Button icon={Backward02Icon} onClick={() => setRewinding(true)}>
+            {t("rewind.here")}
+          </Button>
+        )}
         {isRewinding && (
           <RewindDialog
             sessionKey={session}

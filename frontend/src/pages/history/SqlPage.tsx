@@ -3,6 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
+import { MembersOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { TextArea } from "~/components/ui/Fields";
@@ -51,9 +52,11 @@ export function SqlPage(): ReactNode {
 
   const actions = (
     <>
-      <Button disabled={!sql.trim()} onClick={() => setSaving(true)}>
-        {t("common.save")}
-      </Button>
+      <MembersOnly>
+        <Button disabled={!sql.trim()} onClick={() => setSaving(true)}>
+          {t("common.save")}
+        </Button>
+      </MembersOnly>
       <Button variant="primary" icon={PlayIcon} disabled={run.isPending || !sql.trim()} onClick={() => run.mutate(sql)}>
         {t("sql.run")}
       </Button>

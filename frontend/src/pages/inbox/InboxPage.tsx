@@ -18,6 +18,7 @@ import { ItemHeader } from "~/features/inbox/ItemHeader";
 import { type InboxItem, inboxQuery, needsUser } from "~/features/inbox/queries";
 import { RunningNow } from "~/features/inbox/RunningNow";
 import { useCursor } from "~/features/inbox/useCursor";
+import { usePerson } from "~/lib/people";
 import { keysLabel, SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { StartWorkButton } from "~/pages/work/StartWorkButton";
 import { ItemBody } from "./ItemBody";
@@ -26,6 +27,7 @@ const MORE = "shrink-0 text-link text-xs underline";
 
 export function InboxPage(): ReactNode {
   const { t } = useTranslation();
+  const { canAct } = usePerson();
   const query = useQuery(inboxQuery);
   const { items = [], unlisted = 0 } = query.data ?? {};
   const needed = items.filter(needsUser);
@@ -34,7 +36,7 @@ export function InboxPage(): ReactNode {
   const cursor = useCursor(ordered);
 
   const dismissResults = useMutation({ mutationFn: () => dismiss(results) });
-  useShortcut(SHORTCUTS.inbox.dismissResults, !dismissResults.isPending && (() => dismissResults.mutate()));
+  useShortcut(SHORTCUTS.inbox.dismissResults, canAct && !dismissResults.isPending && (() => dismissResults.mutate()));
   useShortcut(SHORTCUTS.inbox.undoDismissal, undoDismissal);
 
   const list = (listed: InboxItem[]): ReactNode => (
@@ -110,7 +112,7 @@ export function InboxPage(): ReactNode {
         </div>
         {results.length > 0 && (
           <section aria-label={t("inbox.results")}>
-            <SectionHeader title={t("inbox.results")} action={dismissAll} />
+            <SectionHeader title={t("inbox.results")} action={canAct && dismissAll} />
             {list(results)}
           </section>
         )}

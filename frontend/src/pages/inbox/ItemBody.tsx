@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { AnswerButton } from "~/components/domain/AnswerButton";
 import { MissingPriceActions } from "~/components/domain/MissingPriceActions";
 import { QuestionCard } from "~/components/domain/QuestionCard";
+import { AdminsOnly, MembersOnly } from "~/components/domain/RoleGates";
 import { MendLink } from "~/components/domain/SettingLink";
 import { Markdown, SessionContext } from "~/components/markdown/Markdown";
 import { Button } from "~/components/ui/Button";
@@ -35,16 +36,18 @@ function Actions({ item, children }: { item: InboxItem; children?: ReactNode }):
   const { mutate, isPending } = useMutation({ mutationFn: () => dismiss([item]) });
   return (
     <div className="flex flex-wrap items-center gap-2">
-      {children}
-      <AnswerButton
-        keys={KEYS.dismiss}
-        variant="quiet"
-        className="-mr-3 ml-auto"
-        disabled={isPending}
-        onClick={() => mutate()}
-      >
-        {t("inbox.dismiss")}
-      </AnswerButton>
+      <MembersOnly>
+        {children}
+        <AnswerButton
+          keys={KEYS.dismiss}
+          variant="quiet"
+          className="-mr-3 ml-auto"
+          disabled={isPending}
+          onClick={() => mutate()}
+        >
+          {t("inbox.dismiss")}
+        </AnswerButton>
+      </MembersOnly>
     </div>
   );
 }
@@ -151,9 +154,11 @@ function BudgetAlert({ item, budget }: { item: InboxItem; budget: Budget }): Rea
         {unpricedModel ? (
           <MissingPriceActions model={unpricedModel} />
         ) : (
-          <AnswerButton keys={KEYS.raiseBudget} onClick={() => setEditing(true)}>
-            {t("inbox.raise")}
-          </AnswerButton>
+          <AdminsOnly>
+            <AnswerButton keys={KEYS.raiseBudget} onClick={() => setEditing(true)}>
+              {t("inbox.raise")}
+            </AnswerButton>
+          </AdminsOnly>
         )}
       </Actions>
       {isEditing && <BudgetDialog budget={budget} targets={[]} onClose={() => setEditing(false)} />}

@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
 import { NoBackendNotice } from "~/app/requirements";
 import { FullHeightPage } from "~/app/shell/Page";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { QueryState } from "~/components/ui/QueryState";
 import { SectionHeader } from "~/components/ui/SectionHeader";
@@ -21,6 +22,7 @@ import { JobRunList } from "~/features/jobs/JobRunList";
 import { type Job, type JobRun, jobsQuery } from "~/features/jobs/queries";
 import { ScheduleTurnDialog } from "~/features/jobs/ScheduleTurnDialog";
 import { useAsOf } from "~/lib/asOf";
+import { useIsReadOnly } from "~/lib/rights";
 import { useEditedItem } from "~/lib/useEditedItem";
 import { DispatchPanel } from "~/pages/teams/DispatchPanel";
 import { useRoster } from "~/pages/teams/useRoster";
@@ -38,6 +40,7 @@ function LiveJobRun({ run: { sessionKey, dispatchId } }: { run: JobRun }): React
 
 export function JobsPage(): ReactNode {
   const { t } = useTranslation();
+  const readOnly = useIsReadOnly();
   const at = useAsOf();
   const navigate = useNavigate();
   const { open, from, turn } = useSearch({ from: "/jobs" });
@@ -91,7 +94,7 @@ export function JobsPage(): ReactNode {
     );
   };
 
-  const add = at === undefined && (
+  const add = !readOnly && (
     <Button variant="primary" icon={Add01Icon} onClick={() => setEditing({})}>
       {t("jobs.new")}
     </Button>
@@ -106,9 +109,11 @@ export function JobsPage(): ReactNode {
     <FullHeightPage
       actions={
         <>
-          <Link to="/settings/$section" params={{ section: "channels" }} className="px-2 text-link underline">
-            {t("screens.channels")}
-          </Link>
+          <AdminsOnly>
+            <Link to="/settings/$section" params={{ section: "channels" }} className="px-2 text-link underline">
+              {t("screens.channels")}
+            </Link>
+          </AdminsOnly>
           {add}
         </>
       }
@@ -117,7 +122,7 @@ export function JobsPage(): ReactNode {
         <NoBackendNotice />
       </div>
       <QueryState query={query}>{page}</QueryState>
-      {from && at === undefined && roster.backends.length > 0 && (
+      {from && !readOnly && roster.backends.length > 0 && (
         <ScheduleTurnDialog
           sessionKey={from}
           runId={turn}

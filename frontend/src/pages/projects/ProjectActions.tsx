@@ -12,28 +12,31 @@ import { Button } from "~/components/ui/Button";
 import { type Action, MenuButton } from "~/components/ui/Menu";
 import { NEW_SESSION } from "~/features/chat/queries";
 import { useArchiving } from "~/features/projects/useArchiving";
+import { usePerson } from "~/lib/people";
 import type { Project } from "~/lib/projects";
 
 /** The buttons in the header of a project's page. */
 export function ProjectActions({ project, onEdit }: { project: Project; onEdit: () => void }): ReactNode {
   const { t } = useTranslation();
+  const { isAdmin, canAct } = usePerson();
   const navigate = useNavigate();
   const { id, archived, folderExists, isRepository } = project;
   const archiving = useArchiving(id);
-  const takesWork = !archived && folderExists;
+  const takesWork = canAct && !archived && folderExists;
   const startChat = (worktree?: true): void =>
     void navigate({ to: "/chat/$sessionKey", params: { sessionKey: NEW_SESSION }, search: { project: id, worktree } });
 
   const actions: (Action | false)[] = [
     takesWork &&
       isRepository && { label: t("projects.chatInWorktree"), icon: GitBranchIcon, run: () => startChat(true) },
-    folderExists && {
-      label: t("screens.terminal"),
-      icon: ComputerTerminal01Icon,
-      run: () => navigate({ to: "/terminal", search: { project: id } }),
-    },
-    { label: t("projects.edit"), icon: PencilEdit02Icon, run: onEdit },
-    !archived && { label: t("projects.archive"), icon: Archive02Icon, run: () => archiving.mutate(true) },
+    isAdmin &&
+      folderExists && {
+        label: t("screens.terminal"),
+        icon: ComputerTerminal01Icon,
+        run: () => navigate({ to: "/terminal", search: { project: id } }),
+      },
+    isAdmin && { label: t("projects.edit"), icon: PencilEdit02Icon, run: onEdit },
+    isAdmin && !archived && { label: t("projects.archive"), icon: Archive02Icon, run: () => archiving.mutate(true) },
   ];
 
   return (
@@ -43,12 +46,14 @@ export function ProjectActions({ project, onEdit }: { project: Project; onEdit: 
           {t("projects.chatHere")}
         </Button>
       )}
-      {archived && (
+      {isAdmin && archived && (
         <Button variant="primary" disabled={archiving.isPending} onClick={() => archiving.mutate(false)}>
           {t("projects.restore")}
         </Button>
       )}
-      <MenuButton label={t("projects.actions")} actions={actions.filter((action) => !!action)} />
+      {actions.some(Boolean) && (
+        <MenuButton label={t("projects.actions")} actions={actions.filter((action) => !!action)} />
+      )}
     </>
   );
 }

@@ -4,6 +4,7 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Page } from "~/app/shell/Page";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { Notice } from "~/components/ui/Notice";
@@ -74,7 +75,11 @@ export function ProjectPage(): ReactNode {
             tone="error"
             title={t("projects.missingPath", { path })}
             detail={t("projects.missingDetail")}
-            actions={<Button onClick={() => setEditing(true)}>{t("projects.chooseFolder")}</Button>}
+            actions={
+              <AdminsOnly>
+                <Button onClick={() => setEditing(true)}>{t("projects.chooseFolder")}</Button>
+              </AdminsOnly>
+            }
           />
         )}
         {sections[tab]}

@@ -4,6 +4,7 @@ import { Download04Icon, GitBranchIcon } from "@hugeicons/core-free-icons";
 import { Link, useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { Panel } from "~/components/ui/Panel";
@@ -17,6 +18,7 @@ import { InexactPastNotice } from "~/features/files/InexactPastNotice";
 import { GitPanel } from "~/features/git/GitPanel";
 import { DropCheckpointsButton } from "~/features/projects/DropCheckpointsButton";
 import { OpenWorktrees } from "~/features/projects/OpenWorktrees";
+import { ProjectMembers } from "~/features/projects/ProjectMembers";
 import { ProjectChats } from "~/features/sessions/ProjectChats";
 import { SessionLink } from "~/features/sessions/SessionLink";
 import type { Schemas } from "~/lib/api/client";
@@ -48,6 +50,7 @@ export function Overview({ details: { project, tokens, costUsd, uncostedRuns }, 
         )}
       </div>
       <div className="grid grid-cols-1 gap-4">
+        <ProjectMembers projectId={id} at={at} />
         <ProjectCards project={project} at={at} />
         <ProjectJobs project={project} at={at} />
         <Panel title={t("projects.spend")}>
@@ -112,10 +115,12 @@ export function Safety({ details: { project }, at }: Props): ReactNode {
       <Rules projectId={project.id} at={at} />
       <GrantSettings projectId={project.id} at={at} renderSession={(key) => <SessionLink sessionKey={key} />} />
       {at === undefined && (
-        <section>
-          <SectionHeader title={t("screens.checkpoints")} subtitle={t("checkpoints.lead")} />
-          <DropCheckpointsButton project={project} />
-        </section>
+        <AdminsOnly>
+          <section>
+            <SectionHeader title={t("screens.checkpoints")} subtitle={t("checkpoints.lead")} />
+            <DropCheckpointsButton project={project} />
+          </section>
+        </AdminsOnly>
       )}
     </div>
   );

@@ -5,6 +5,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { MembersOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { ListItem } from "~/components/ui/ListItem";
 import { Panel } from "~/components/ui/Panel";
@@ -32,9 +33,11 @@ export function ProjectCards({ project: { id: projectId, archived }, at }: Props
   const { agents } = useRoster();
   const [isCreating, setCreating] = useState(false);
   const add = at === undefined && !archived && (
-    <Button icon={Add01Icon} onClick={() => setCreating(true)}>
-      {t("tasks.new")}
-    </Button>
+    <MembersOnly>
+      <Button icon={Add01Icon} onClick={() => setCreating(true)}>
+        {t("tasks.new")}
+      </Button>
+    </MembersOnly>
   );
 
   return (
@@ -83,9 +86,11 @@ export function ProjectJobs({ project: { id: projectId, archived }, at }: Props)
   const jobs = useQuery({ ...jobsQuery(at), select: (all) => all.filter((job) => job.projectId === projectId) });
   const close = (): void => setCreating(false);
   const add = at === undefined && !archived && (
-    <Button icon={Add01Icon} onClick={() => setCreating(true)}>
-      {t("jobs.new")}
-    </Button>
+    <MembersOnly>
+      <Button icon={Add01Icon} onClick={() => setCreating(true)}>
+        {t("jobs.new")}
+      </Button>
+    </MembersOnly>
   );
 
   return (

@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useRequestedActions } from "~/app/requestedAction";
 import { Page } from "~/app/shell/Page";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
 import { QueryState } from "~/components/ui/QueryState";
@@ -13,6 +14,7 @@ import { SectionHeader } from "~/components/ui/SectionHeader";
 import { ProjectDialog } from "~/features/projects/ProjectDialog";
 import { ProjectList } from "~/features/projects/ProjectList";
 import { useAsOf } from "~/lib/asOf";
+import { usePerson } from "~/lib/people";
 import { type Project, projectsQuery } from "~/lib/projects";
 import { useRoster } from "~/pages/teams/useRoster";
 
@@ -47,13 +49,16 @@ export function ProjectsPage(): ReactNode {
   const navigate = useNavigate();
   const at = useAsOf();
   const roster = useRoster();
+  const { isAdmin } = usePerson();
   const [isCreating, setCreating] = useState(false);
   useRequestedActions({ [t("projects.new")]: () => setCreating(true) });
 
   const add = at === undefined && (
-    <Button variant="primary" icon={Add01Icon} onClick={() => setCreating(true)}>
-      {t("projects.new")}
-    </Button>
+    <AdminsOnly>
+      <Button variant="primary" icon={Add01Icon} onClick={() => setCreating(true)}>
+        {t("projects.new")}
+      </Button>
+    </AdminsOnly>
   );
 
   return (
@@ -61,7 +66,11 @@ export function ProjectsPage(): ReactNode {
       <QueryState query={useQuery({ ...projectsQuery(at), staleTime: 0 })}>
         {(all) =>
           all.length === 0 ? (
-            <EmptyState icon={FolderLibraryIcon} title={t("projects.empty")} description={t("projects.emptyDetail")} />
+            <EmptyState
+              icon={FolderLibraryIcon}
+              title={t("projects.empty")}
+              description={t(isAdmin ? "projects.emptyDetail" : "members.noProjects")}
+            />
           ) : (
             <Projects all={all} />
           )

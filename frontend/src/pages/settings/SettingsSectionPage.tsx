@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { NotFoundPage } from "~/app/ErrorPages";
 import { Page } from "~/app/shell/Page";
 import { useWhereabouts } from "~/app/shell/useWhereabouts";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { QueryState } from "~/components/ui/QueryState";
 import { SectionHeader } from "~/components/ui/SectionHeader";
 import { Prices } from "~/features/analytics/Prices";
@@ -35,6 +36,7 @@ import { RegistryKey } from "~/features/skills/RegistryKey";
 import { SnippetSettings } from "~/features/snippets/SnippetSettings";
 import { VoiceSettings } from "~/features/voice/VoiceSettings";
 import { useAsOf } from "~/lib/asOf";
+import { usePerson } from "~/lib/people";
 import { ProfileSelect } from "~/pages/hermes/ProfileSelect";
 import { useProfile } from "~/pages/hermes/profileParam";
 import { RequireHome } from "~/pages/hermes/RequireHome";
@@ -44,8 +46,12 @@ function RulesAndPermissions(): ReactNode {
     <>
       <Rules hasPlugin={useQuery(supervisionQuery()).data === "ready"} />
       <GrantSettings renderSession={(key) => <SessionLink sessionKey={key} />} />
-      <QueryState query={useQuery(backendsQuery)}>{(backends) => <ApprovalPolicies backends={backends} />}</QueryState>
-      <Supervision />
+      <AdminsOnly>
+        <QueryState query={useQuery(backendsQuery)}>
+          {(backends) => <ApprovalPolicies backends={backends} />}
+        </QueryState>
+        <Supervision />
+      </AdminsOnly>
     </>
   );
 }
@@ -65,7 +71,7 @@ export function SettingsSectionPage(): ReactNode {
   const profile = useProfile();
   const backends = useQuery(backendsQuery).data ?? [];
   const gateway = backends[0];
-  const savedAddress = useQuery(settingsQuery).data?.hermesUrl;
+  const savedAddress = useQuery({ ...settingsQuery, enabled: usePerson().isAdmin }).data?.hermesUrl;
   const { part } = useWhereabouts();
 
   const views = {
@@ -77,7 +83,9 @@ export function SettingsSectionPage(): ReactNode {
     ),
     chats: (
       <>
-        <TitleSetting />
+        <AdminsOnly>
+          <TitleSetting />
+        </AdminsOnly>
         <SnippetSettings />
       </>
     ),

@@ -15,6 +15,7 @@ import { jobsQuery } from "~/features/jobs/queries";
 import { missionsQuery } from "~/features/missions/queries";
 import { sessionsQuery, titleOf } from "~/features/sessions/queries";
 import { useAsOf } from "~/lib/asOf";
+import { usePerson, useUsers } from "~/lib/people";
 import { useProjectChoices } from "~/lib/projects";
 
 function NewBudget({ onClose }: { onClose: () => void }): ReactNode {
@@ -24,8 +25,10 @@ function NewBudget({ onClose }: { onClose: () => void }): ReactNode {
   const crews = useQuery(crewsQuery()).data ?? [];
   const missions = useQuery(missionsQuery()).data ?? [];
   const jobs = useQuery(jobsQuery()).data?.filter(({ runner }) => runner === "studio") ?? [];
+  const users = useUsers().filter(({ disabled }) => !disabled);
   const targets: BudgetTarget[] = [
     { scope: "global", name: t("budgets.scopes.global") },
+    ...users.map(({ id, name }): BudgetTarget => ({ scope: "user", scopeId: id, name })),
     ...projects.map(({ id, name }): BudgetTarget => ({ scope: "project", scopeId: id, name })),
     ...crews.map(({ id, name }): BudgetTarget => ({ scope: "crew", scopeId: id, name })),
     ...missions
@@ -42,10 +45,11 @@ function NewBudget({ onClose }: { onClose: () => void }): ReactNode {
 export function BudgetsPage(): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
+  const readOnly = !usePerson().isAdmin || at !== undefined;
   const [adding, setAdding] = useState(false);
   useRequestedActions({ [t("budgets.new")]: () => setAdding(true) });
 
-  const add = at === undefined && (
+  const add = !readOnly && (
     <Button variant="primary" icon={Add01Icon} onClick={() => setAdding(true)}>
       {t("budgets.new")}
     </Button>
@@ -56,7 +60,7 @@ export function BudgetsPage(): ReactNode {
       <QueryState query={useQuery(budgetsQuery(at))}>
         {(budgets) => (
           <div className="grid grid-cols-1 gap-3">
-            <BudgetList budgets={budgets} readOnly={at !== undefined} />
+            <BudgetList budgets={budgets} readOnly={readOnly} />
             {budgets.length === 0 ? (
               <EmptyState icon={Coins01Icon} title={t("budgets.empty")} description={t("budgets.how")} />
             ) : (

@@ -16,6 +16,8 @@ import { type Agent, agentsQuery } from "~/features/agents/queries";
 import { backendsQuery } from "~/features/backends/queries";
 import { NEW_SESSION } from "~/features/chat/queries";
 import { useAsOf } from "~/lib/asOf";
+import { usePerson } from "~/lib/people";
+import { useIsReadOnly } from "~/lib/rights";
 import { useEditedItem } from "~/lib/useEditedItem";
 
 const PAGE_SIZE = 60;
@@ -39,7 +41,8 @@ export function AgentsPage(): ReactNode {
   const [editing, setEditing] = useState<Editing>();
   const models = [...new Set(useQuery(backendsQuery).data?.flatMap((backend) => backend.models))];
   useRequestedActions({ [t("agents.new")]: () => setEditing({}) });
-  const readOnly = at !== undefined;
+  const readOnly = useIsReadOnly();
+  const canEdit = usePerson().isAdmin && !readOnly;
   const agents = useQuery(agentsQuery(at));
   const from = useEditedItem(agents.data, editing?.from?.id, () => setEditing(undefined));
 
@@ -74,7 +77,7 @@ export function AgentsPage(): ReactNode {
     const own = found.filter((agent) => !agent.isBuiltIn);
     return (
       <>
-        {section(t("agents.own"), own, own.length > 0 || search || readOnly ? undefined : t("agents.noneYet"))}
+        {section(t("agents.own"), own, own.length > 0 || search || !canEdit ? undefined : t("agents.noneYet"))}
         {section(
           t("agents.builtIn"),
           found.filter((agent) => agent.isBuiltIn),
@@ -83,7 +86,7 @@ export function AgentsPage(): ReactNode {
     );
   };
 
-  const add = !readOnly && (
+  const add = canEdit && (
     <Button variant="primary" icon={Add01Icon} onClick={() => setEditing({})}>
       {t("agents.new")}
     </Button>

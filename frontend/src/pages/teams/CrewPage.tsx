@@ -24,6 +24,7 @@ import { WorkflowEditor } from "~/features/crews/WorkflowEditor";
 import { DispatchHistory } from "~/features/dispatches/DispatchHistory";
 import { hasStatus, type Schemas } from "~/lib/api/client";
 import { formatDateTime } from "~/lib/format";
+import { useIsReadOnly } from "~/lib/rights";
 import { StartWorkButton } from "~/pages/work/StartWorkButton";
 import { StartWorkDialog } from "~/pages/work/StartWorkDialog";
 import { DispatchPanel } from "./DispatchPanel";
@@ -143,7 +144,7 @@ export function CrewPage(): ReactNode {
   const { at } = search;
   const tab = TABS.find((name) => name === search.tab) ?? "overview";
   const query = useQuery(crewQuery(crewId, at));
-  const readOnly = at !== undefined;
+  const readOnly = useIsReadOnly();
   const openTab = (tab: string, dispatch?: string): void =>
     void navigate({ to: "/crews/$crewId", params: { crewId }, search: { tab, dispatch } });
   // The page stays mounted when its crew is deleted, so that an open form is not lost.

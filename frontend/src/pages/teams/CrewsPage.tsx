@@ -14,6 +14,7 @@ import { CrewDialog } from "~/features/crews/CrewDialog";
 import { type Crew, crewsQuery, type Template } from "~/features/crews/queries";
 import { TemplateGallery } from "~/features/crews/TemplateGallery";
 import { useAsOf } from "~/lib/asOf";
+import { useIsReadOnly } from "~/lib/rights";
 import { useRoster } from "./useRoster";
 
 const PAGE_SIZE = 60;
@@ -21,6 +22,7 @@ const PAGE_SIZE = 60;
 export function CrewsPage(): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
+  const readOnly = useIsReadOnly();
   const navigate = useNavigate();
   const roster = useRoster();
   const [creating, setCreating] = useState<{ template?: Template }>();
@@ -34,7 +36,13 @@ export function CrewsPage(): ReactNode {
 
   const list = (crews: Crew[]): ReactNode => {
     if (crews.length === 0) {
-      return <EmptyState icon={UserGroupIcon} title={t("crews.empty")} description={t("crews.emptyDetail")} />;
+      return (
+        <EmptyState
+          icon={UserGroupIcon}
+          title={t("crews.empty")}
+          description={readOnly ? undefined : t("crews.emptyDetail")}
+        />
+      );
     }
     const members = crews.flatMap((crew) => crew.members);
     const running = members.filter(({ status, waitingFor }) => status === "running" && !waitingFor).length;
@@ -58,7 +66,7 @@ export function CrewsPage(): ReactNode {
     );
   };
 
-  const add = at === undefined && (
+  const add = !readOnly && (
     <Button variant="primary" icon={Add01Icon} onClick={() => setCreating({})}>
       {t("crews.new")}
     </Button>
@@ -68,7 +76,7 @@ export function CrewsPage(): ReactNode {
     <Page wide actions={add}>
       <NoBackendNotice />
       <QueryState query={useQuery(crewsQuery(at))}>{list}</QueryState>
-      {at === undefined && <TemplateGallery onChoose={choose} />}
+      {!readOnly && <TemplateGallery onChoose={choose} />}
       {creating && (
         <CrewDialog
           {...creating}

@@ -9,12 +9,14 @@ import { type Dispatch, dispatchQuery, type Step } from "~/features/dispatches/q
 import { type StepView, StepViews } from "~/features/dispatches/StepViews";
 import { Office } from "~/features/missions/Office";
 import { useAsOf } from "~/lib/asOf";
+import { useIsReadOnly } from "~/lib/rights";
 import { StepApprovals } from "./StepApprovals";
 
 /** The dispatch's steps, drawn with the members and node positions that its crew had when it started. */
 export function DispatchSteps({ dispatch, initialView }: { dispatch: Dispatch; initialView?: StepView }): ReactNode {
   const { t } = useTranslation();
   const at = useAsOf();
+  const readOnly = useIsReadOnly();
   const agents = useQuery(agentsQuery(at)).data;
 
   const crewAtStart = useQuery({
@@ -45,7 +47,7 @@ export function DispatchSteps({ dispatch, initialView }: { dispatch: Dispatch; i
       dispatch={dispatch}
       positions={hasPositions ? positions : undefined}
       workerOf={workerOf}
-      readOnly={at !== undefined}
+      readOnly={readOnly}
     />
   );
 }
@@ -58,11 +60,12 @@ interface PanelProps {
 
 export function DispatchPanel({ id, initialView, onErased }: PanelProps): ReactNode {
   const at = useAsOf();
+  const readOnly = useIsReadOnly();
   return (
     <QueryState query={useQuery(dispatchQuery(id, at))}>
       {(dispatch) => (
         <div key={dispatch.id} className="grid grid-cols-1 gap-3">
-          <DispatchHeader dispatch={dispatch} readOnly={at !== undefined} onErased={onErased} />
+          <DispatchHeader dispatch={dispatch} readOnly={readOnly} onErased={onErased} />
           <StepApprovals dispatch={dispatch} />
           <DispatchSteps dispatch={dispatch} initialView={initialView} />
         </div>

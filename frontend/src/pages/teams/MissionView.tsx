@@ -15,6 +15,7 @@ import type { Dispatch } from "~/features/dispatches/queries";
 import { PlanReview } from "~/features/missions/PlanReview";
 import { NewCardDialog } from "~/features/tasks/NewCardDialog";
 import { useAsOf } from "~/lib/asOf";
+import { useIsReadOnly } from "~/lib/rights";
 import { DispatchSteps } from "./DispatchPanel";
 import { StepApprovals } from "./StepApprovals";
 
@@ -36,7 +37,7 @@ export function MissionView({ mission }: { mission: Dispatch }): ReactNode {
   const navigate = useNavigate();
   const [isCreatingTask, setCreatingTask] = useState(false);
   const agents = useQuery(agentsQuery(at)).data ?? [];
-  const readOnly = at !== undefined;
+  const readOnly = useIsReadOnly();
   const { id, goal, phase, planning, closing, steps, summary, settings } = mission;
 
   const relaunch = {

@@ -18,6 +18,8 @@ import { valuesFromMission, valuesFromTemplate } from "~/features/missions/missi
 import type { Schemas } from "~/lib/api/client";
 import { useAsOf } from "~/lib/asOf";
 import { translateTemplate } from "~/lib/builtInTranslations";
+import { usePerson } from "~/lib/people";
+import { useIsReadOnly } from "~/lib/rights";
 import { StartWorkButton } from "~/pages/work/StartWorkButton";
 import { StartWorkDialog } from "~/pages/work/StartWorkDialog";
 import { MissionView } from "./MissionView";
@@ -48,6 +50,7 @@ function NewMission({ template, like }: { template?: string; like?: string }): R
 
 function MissionsAndCrewRuns(): ReactNode {
   const { t } = useTranslation();
+  const { canAct } = usePerson();
   const at = useAsOf();
   const navigate = useNavigate();
   const query = useInfiniteQuery(missionsAndCrewRunsQuery(at));
@@ -72,7 +75,11 @@ function MissionsAndCrewRuns(): ReactNode {
             <DispatchHistory label={t("screens.conductor")} dispatches={runs} kindOf={kindOf} onOpen={open} />
           )}
           {runs.length === 0 && !query.hasNextPage && (
-            <EmptyState icon={Rocket01Icon} title={t("work.noRuns")} description={t("work.noRunsDetail")} />
+            <EmptyState
+              icon={Rocket01Icon}
+              title={t("work.noRuns")}
+              description={canAct ? t("work.noRunsDetail") : undefined}
+            />
           )}
           {query.hasNextPage && (
             <Button className="justify-self-start" disabled={query.isFetching} onClick={() => query.fetchNextPage()}>
@@ -94,9 +101,9 @@ function Mission({ id }: { id: string }): ReactNode {
 }
 
 export function MissionsPage(): ReactNode {
-  const { at, mission, template, like } = useSearch({ from: "/conductor" });
+  const { mission, template, like } = useSearch({ from: "/conductor" });
   const isOpen = !!mission && mission !== NEW_MISSION;
-  const isStarting = at === undefined && !isOpen && !!(mission || template || like);
+  const isStarting = !useIsReadOnly() && !isOpen && !!(mission || template || like);
 
   return (
     <Page wide actions={<StartWorkButton />}>

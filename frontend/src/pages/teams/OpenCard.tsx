@@ -13,13 +13,14 @@ import { TaskActivity } from "~/features/tasks/TaskActivity";
 import { TrialDialog } from "~/features/tasks/TrialDialog";
 import { useAsOf } from "~/lib/asOf";
 import { useProject } from "~/lib/projects";
+import { useIsReadOnly } from "~/lib/rights";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
 import { StepApprovals } from "./StepApprovals";
 
 export function OpenCard({ task, onClose }: { task: MaybeDeleted<Task>; onClose: () => void }): ReactNode {
   const at = useAsOf();
   const { id, dispatchId, assignee } = task;
-  const readOnly = at !== undefined;
+  const readOnly = useIsReadOnly();
   const agents = useQuery(agentsQuery()).data ?? [];
   const lastDispatch = useQuery({ ...dispatchQuery(dispatchId ?? "", at), enabled: !!dispatchId }).data;
   const dispatch = dispatchId ? lastDispatch : undefined;

@@ -11,10 +11,10 @@ import { Notice } from "~/components/ui/Notice";
 import { QueryState } from "~/components/ui/QueryState";
 import { agentsQuery } from "~/features/agents/queries";
 import { Cards, VIEWS } from "~/features/tasks/Cards";
-
 import { boardQuery } from "~/features/tasks/queries";
 import { useAsOf } from "~/lib/asOf";
 import { lazyComponent } from "~/lib/lazyComponent";
+import { useIsReadOnly } from "~/lib/rights";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { storedChoice } from "~/lib/storage";
 import { useEditedItem } from "~/lib/useEditedItem";
@@ -42,7 +42,7 @@ export function TasksPage(): ReactNode {
 
   const task = useEditedItem(board.data, id, close);
   const agentNames = useQuery({ ...agentsQuery(), enabled: isCreating }).data?.map(({ name }) => name) ?? [];
-  const readOnly = at !== undefined;
+  const readOnly = useIsReadOnly();
   useShortcut(SHORTCUTS.tasks.newTask, !readOnly && (() => setCreating(true)));
   useRequestedActions({ [t("tasks.new")]: () => setCreating(true) });
 

@@ -138,7 +138,12 @@ export function StartWorkDialog({ initialValues, source, crewRunAddress, onClose
               ))}
             </Select>
           </Labelled>
-          <ModeSelect value={mode} backend={backends[0]} onChange={(mode) => form.set({ mode })} />
+          <ModeSelect
+            projectId={projectId}
+            value={mode}
+            backend={backends[0]}
+            onChange={(mode) => form.set({ mode })}
+          />
         </>
       )}
     </QueryState>

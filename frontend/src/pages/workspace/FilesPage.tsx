@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FullHeightPage } from "~/app/shell/Page";
 import { ProjectSelect } from "~/components/domain/ProjectSelect";
+import { AdminsOnly } from "~/components/domain/RoleGates";
 import { WorktreeButton } from "~/components/domain/worktrees/WorktreeButton";
 import { IconButton } from "~/components/ui/Button";
 import { EmptyState } from "~/components/ui/EmptyState";
@@ -21,6 +22,7 @@ import { Trash } from "~/features/files/Trash";
 import { useFileActions } from "~/features/files/useFileActions";
 import { api, call, hasStatus } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
+import { useIsReadOnly } from "~/lib/rights";
 import { SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { ProfileSelect } from "~/pages/hermes/ProfileSelect";
 import { NoHome } from "~/pages/hermes/RequireHome";
@@ -31,7 +33,8 @@ function FileBrowser({ scope, folder }: { scope: FileScope; folder: string }): R
   const search = useSearch({ from: "/files" });
   const place = { profile: search.profile, project: search.project, worktree: search.worktree };
   const isPresent = scope.at === undefined;
-  const showsTrash = isPresent && !!search.trash;
+  const canChange = !useIsReadOnly();
+  const showsTrash = canChange && !!search.trash;
   const [findMode, setFindMode] = useState<FindMode>();
   const onOpen = (path?: string, line?: number): void =>
     void navigate({ to: "/files", search: { ...place, path, line } });
@@ -40,7 +43,7 @@ function FileBrowser({ scope, folder }: { scope: FileScope; folder: string }): R
   useShortcut(SHORTCUTS.editor.searchFiles, isPresent && (() => setFindMode("text")));
 
   const tools = [
-    ...inFolder(""),
+    ...(canChange ? inFolder("") : []),
     { label: t("files.find.name"), icon: FileSearchIcon, run: () => setFindMode("name") },
     { label: t("files.find.text"), icon: Search01Icon, run: () => setFindMode("text") },
     ...downloadAction(scope, { path: "", name: folder.split("/").at(-1) ?? "", type: "folder" }),
@@ -62,12 +65,12 @@ function FileBrowser({ scope, folder }: { scope: FileScope; folder: string }): R
         onDragOver={(event) => event.preventDefault()}
         onDrop={(event) => {
           event.preventDefault();
-          if (isPresent && event.dataTransfer.files.length > 0) send("", [...event.dataTransfer.files]);
+          if (canChange && event.dataTransfer.files.length > 0) send("", [...event.dataTransfer.files]);
         }}
       >
         <FileTree folder="" current={search.path} {...{ scope, actionsFor, onOpen }} />
       </nav>
-      {isPresent && (
+      {canChange && (
         <div>
           <SplitViewRow
             label={t("trash.title")}
@@ -89,7 +92,9 @@ function FileBrowser({ scope, folder }: { scope: FileScope; folder: string }): R
         <EmptyState
           icon={Folder01Icon}
           title={t("files.choose")}
-          description={t(isPresent ? "files.chooseDetail" : "files.chooseInPast", { folder })}
+          description={
+            isPresent && !canChange ? folder : t(isPresent ? "files.chooseDetail" : "files.chooseInPast", { folder })
+          }
         />
       )}
       {findMode && <FileFinder scope={scope} by={findMode} onOpen={onOpen} onClose={() => setFindMode(undefined)} />}
@@ -131,7 +136,9 @@ export function FilesPage(): ReactNode {
   return (
     <FullHeightPage actions={actions}>
       {query.data && at === undefined && (
-        <AgentFolderNotice folder={query.data.path} isElsewhere={query.data.agentElsewhere} />
+        <AdminsOnly>
+          <AgentFolderNotice folder={query.data.path} isElsewhere={query.data.agentElsewhere} />
+        </AdminsOnly>
       )}
       <QueryState query={isGone ? { ...query, data: undefined } : query}>
         {({ profile, path }) =>

@@ -7,6 +7,7 @@ import { QueryState } from "~/components/ui/QueryState";
 import { StatusBadge } from "~/components/ui/StatusBadge";
 import { showToast } from "~/components/ui/Toasts";
 import { useAsOf } from "~/lib/asOf";
+import { usePerson } from "~/lib/people";
 import { fetchWorktreeDiff, requestChanges, type Worktree, worktreeDiffQuery } from "./queries";
 import { WorktreeActions } from "./WorktreeActions";
 
@@ -43,7 +44,8 @@ export function WorktreeReview({ worktree }: { worktree: Worktree }): ReactNode 
   const { t } = useTranslation();
   const isPast = useAsOf() !== undefined;
   const { id, projectId, state, branch, baseBranch, commit } = worktree;
-  const canDecide = state === "open" && !isPast;
+  const { canAct } = usePerson();
+  const canDecide = state === "open" && !isPast && canAct;
 
   return (
     <div className="grid min-w-0 grid-cols-1 content-start gap-3">
