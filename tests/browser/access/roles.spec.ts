@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import type { Page } from "@playwright/test";
-import { test } from "../support/people";
 import { shell } from "../support/projects";
 import { settle } from "../support/screens.js";
+import { test } from "../support/signedInPeople";
 import { append, BINARY, button, card, composer, expect, expectAccessible, replies, say } from "../support/studio";
 
 /** Opens every part of every place that the navigation offers, and returns their addresses. */

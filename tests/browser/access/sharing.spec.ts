@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
-import { test } from "../support/people";
 import { shell } from "../support/projects";
+import { test } from "../support/signedInPeople";
 import { button, composer, expect, expectAccessible, replies, say, sessions } from "../support/studio";
 
 async function choose(page: Page, action: string) {
