@@ -105,6 +105,9 @@ export const PLACES: Place[] = [
     parts: [
       { name: "connections", path: "/settings", role: "admin", group: "studio" },
       { name: "preferences", path: "/settings/preferences", group: "studio" },
+      { name: "account", path: "/settings/account", group: "studio" },
+      { name: "phone", path: "/settings/phone", group: "studio" },
+      { name: "people", path: "/settings/people", role: "admin", group: "studio" },
       { name: "snippets", path: "/settings/chats", role: "member", group: "studio" },
       { name: "voice", path: "/settings/voice", role: "admin", group: "studio" },
       { name: "channels", path: "/settings/channels", role: "admin", group: "studio" },

@@ -9,6 +9,7 @@ import { MembersOnly } from "~/components/domain/RoleGates";
 import { Button } from "~/components/ui/Button";
 import { ListItem } from "~/components/ui/ListItem";
 import { NoPasswordNotice } from "~/features/access/NoPasswordNotice";
+import { SignedInPerson } from "~/features/access/SignedInPerson";
 import { NEW_SESSION } from "~/features/chat/queries";
 import { NeedsYouBadge } from "~/features/inbox/NeedsYouCount";
 import { SessionList } from "~/features/sessions/SessionList";
@@ -80,6 +81,7 @@ export function Sidebar({ footer }: { footer?: ReactNode }): ReactNode {
       <div className="p-2 empty:hidden">
         <NoPasswordNotice />
       </div>
+      <SignedInPerson />
       {footer}
     </aside>
   );
