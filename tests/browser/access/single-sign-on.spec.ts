@@ -47,6 +47,11 @@ test("the provider's groups give the role, and its subject alone names the accou
   expect(page.url()).toBe(`${studio.url}/sign-in/callback`);
   expect((await apiAs(page, studio.url, "auth-check")).authenticated).toBe(false);
 
+  await signInAs({ ...ADA, groups: ["guests"] });
+  await expect(page.getByRole("alert")).toContainText("group");
+  await signInAs(ADA);
+  await expect(page.getByRole("alert")).toContainText("disabled");
+
   await signInAs(undefined);
   await expect(page.getByRole("alert")).toHaveText("The provider did not sign you in: The account is locked");
 });

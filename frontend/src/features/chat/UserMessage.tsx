@@ -13,7 +13,7 @@ export function UserMessage({
   files,
   onEdit,
 }: {
-  /** Unknown for a message that is being sent, or that steers a turn. */
+  /** Unknown for a message that is being sent. */
   author?: Schemas["Author"] | null;
   text: string;
   files: ReactNode[];

@@ -28,7 +28,7 @@ export const phone = {
     title: "Push notifications",
     lead: "They arrive with Studio closed: approvals, questions, finished or failed work, and budget warnings.",
     device: "Notify this device",
-    on: "On, until this device is signed out or your password changes.",
+    on: "On, until this device is signed out.",
     off: "Off. Each device is turned on by itself.",
     turnOn: "Turn on",
     turnOff: "Turn off",
