@@ -39,7 +39,8 @@ export function Button({
       className={clsx(BASE_CLASSES, "px-3 disabled:opacity-50", VARIANTS[variant], className)}
       onClick={(event) => {
         const isRepeatedClick = ignoreDoubleClick && event.detail > 1;
-        if (!isRepeatedClick) onClick?.(event);
+        if (isRepeatedClick) event.preventDefault();
+        else onClick?.(event);
       }}
       {...rest}
     >

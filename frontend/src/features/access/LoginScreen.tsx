@@ -75,7 +75,7 @@ export function LoginScreen({ login }: { login: Schemas["LoginState"] }): ReactN
           required
           autoFocus={!hasPeople}
         />
-        <Button type="submit" variant="primary" disabled={attempt.isPending}>
+        <Button ignoreDoubleClick type="submit" variant="primary" disabled={attempt.isPending}>
           {t("login.submit")}
         </Button>
       </form>

@@ -43,7 +43,7 @@ export function InvitationPage(): ReactNode {
             <Labelled label={t("security.repeat")}>
               <TextField name="repeat" type="password" autoComplete="new-password" required />
             </Labelled>
-            <Button type="submit" variant="primary" disabled={accept.isPending || accept.isSuccess}>
+            <Button ignoreDoubleClick type="submit" variant="primary" disabled={accept.isPending || accept.isSuccess}>
               {t("signIn.accept")}
             </Button>
             <div className="min-h-10">

@@ -27,6 +27,7 @@ export function PhoneSignInPage(): ReactNode {
     <SignInFrame lead={t("signIn.phoneLead")}>
       <SignedInWarning />
       <Button
+        ignoreDoubleClick
         variant="primary"
         autoFocus
         disabled={signIn.isPending || signIn.isSuccess}
