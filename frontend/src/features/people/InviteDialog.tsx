@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Checkbox, Labelled, TextField } from "~/components/ui/Fields";
@@ -14,11 +14,12 @@ interface Props {
 
 export function InviteDialog({ onAdded, onClose }: Props): ReactNode {
   const { t } = useTranslation();
+  // It stays out of the draft, which is stored in the browser.
+  const [password, setPassword] = useState("");
   const form = useForm({
     draft: "user/new",
-    isSecret: true,
-    saved: { name: "", role: "member" as Role, hasPassword: false, password: "" },
-    save: ({ values: { name, role, hasPassword, password }, headers }) =>
+    saved: { name: "", role: "member" as Role, hasPassword: false },
+    save: ({ values: { name, role, hasPassword }, headers }) =>
       call(api.POST("/api/users", { body: { name, role, password: hasPassword ? password : undefined }, headers })),
     onSaved: (added) => {
       onClose();
@@ -45,7 +46,14 @@ export function InviteDialog({ onAdded, onClose }: Props): ReactNode {
       />
       {hasPassword && (
         <Labelled label={t("accounts.theirPassword")}>
-          <TextField type="password" required minLength={8} autoComplete="new-password" {...form.bind("password")} />
+          <TextField
+            type="password"
+            required
+            minLength={8}
+            autoComplete="new-password"
+            value={password}
+            onChange={({ target }) => setPassword(target.value)}
+          />
         </Labelled>
       )}
     </FormDialog>
