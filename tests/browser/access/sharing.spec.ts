@@ -33,6 +33,7 @@ test("a chat is private until it is shared, and an admin's look is shown to its 
   await expect(noor.page.getByRole("article").first()).toContainText("Mia");
   await expect(noor.page.getByRole("article").last()).toContainText("Noor");
   await button(dialog, "Stop sharing with Noor").click();
+  await expect(noor.page.getByText("It is not shared with you")).toBeVisible();
   await expect(noor.page.getByRole("article")).toHaveCount(0);
   await expect(sessions(noor.page).getByRole("link")).toHaveCount(0);
   await button(dialog, "Close").click();

@@ -24,6 +24,7 @@ export const sharing = {
     viewer: "Viewers cannot start chats",
     viewerDetail: "As a viewer, you read what is shared with you. An admin can change your role.",
     noneShared: "Chats that are shared with you appear here.",
+    goneDetail: "It is not shared with you, it has been deleted, or the address is wrong.",
     hiddenChat: "In a chat that you cannot open",
   },
   links: {

@@ -24,6 +24,7 @@ export const sharing = {
     viewer: "查看者不能发起对话",
     viewerDetail: "作为查看者，你可以阅读共享给你的内容。管理员可以更改你的角色。",
     noneShared: "共享给你的对话会显示在这里。",
+    goneDetail: "它未与你共享、已被删除，或地址有误。",
     hiddenChat: "位于你无法打开的对话中",
   },
   links: {

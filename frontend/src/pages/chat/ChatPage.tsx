@@ -144,6 +144,7 @@ export function ChatPage(): ReactNode {
   const { data, error } = useQuery({ ...sessionQuery(key, at), enabled: key !== NEW_SESSION });
   const isGone = hasStatus(error, 404);
   const [isSearching, setSearching] = useState(false);
+  const goneDetail = person.hasPeople ? "sharing.goneDetail" : "sessions.goneDetail";
   const session = isGone ? undefined : data;
   const open = (sessionKey: string, replace = false): void =>
     void navigate({ to: "/chat/$sessionKey", params: { sessionKey }, replace });
@@ -238,7 +239,7 @@ export function ChatPage(): ReactNode {
           <EmptyState
             icon={BubbleChatIcon}
             title={t("sessions.gone")}
-            description={t(at === undefined ? "sessions.goneDetail" : "time.noSession")}
+            description={t(at === undefined ? goneDetail : "time.noSession")}
             action={
               <MembersOnly>
                 <NewChatButton />
