@@ -24,13 +24,14 @@ export function ItemHeader({ item }: { item: InboxItem }): ReactNode {
   const { work, title, budget, at } = item;
   // An admin can be asked to approve a request from a chat that is private.
   const enabled = usePerson().hasPeople && !!item.approval;
-  const isHidden = hasStatus(useQuery({ ...sharingQuery(item.approval?.sessionKey ?? ""), enabled }).error, 404);
+  const sharing = useQuery({ ...sharingQuery(item.approval?.sessionKey ?? ""), enabled });
+  const isHidden = hasStatus(sharing.error, 404);
   const name = !work && budget?.scope === "global" ? t("inbox.globalBudget") : workName(work ?? { name: title });
 
   return (
     <div className="flex flex-wrap items-center justify-between gap-x-3">
-      {isHidden ? (
-        <p className="font-medium">{t("sharing.hiddenChat")}</p>
+      {isHidden || (sharing.isLoading && !name) ? (
+        <p className="min-h-6 font-medium">{sharing.isFetched && t("sharing.hiddenChat")}</p>
       ) : (
         <Link
           {...(work ? workAddress(work, item) : { to: "/budgets" })}
