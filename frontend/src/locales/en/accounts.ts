@@ -38,8 +38,8 @@ export const accounts = {
     rights: {
       owner: "Everything that an admin can do, and adding, changing and disabling owners.",
       admin: "Everything: people, backends, rules, the terminal and every project.",
-      member: "Their own and shared chats, and the projects they belong to, always in the sandbox.",
-      viewer: "Reads what is shared with them, and changes nothing.",
+      member: "Private chats, shared chats and the projects that an admin assigns, always in the sandbox.",
+      viewer: "Reading what others share, without changing anything.",
     },
     invite: "Invite someone",
     makeLink: "Make the link",

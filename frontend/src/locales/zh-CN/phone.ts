@@ -7,7 +7,7 @@ export const phone = {
     openDetail: "扫码即可登录，无需输入。",
     showCode: "显示二维码",
     code: "登录链接的二维码",
-    scan: "请用手机相机扫描。最先使用它的人将以你的身份登录。{{left}} 后过期。",
+    scan: "请用手机相机扫描。最先使用它的人将以你的身份登录。{{left}}后过期。",
     expired: "此二维码已过期",
     renew: "生成新二维码",
     failed: "无法生成二维码",
