@@ -4,8 +4,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import type { Browser } from "@playwright/test";
+import type { Browser, Page } from "@playwright/test";
 import { demoScreens, SCREENS, settle } from "../support/screens.js";
+import { test as testWithPeople } from "../support/signedInPeople";
 import { BINARY, expect, test, violations } from "../support/studio";
 
 const DEMO = fileURLToPath(new URL("../../../scripts/demo", import.meta.url));
@@ -14,11 +15,12 @@ const EVERY_VARIANT = Object.keys(SIZES).flatMap((size) =>
   ["en", "zh-CN"].flatMap((locale) => ["os", "light"].map((theme) => `${size} ${locale} ${theme}`)),
 );
 
-async function tour(browser: Browser, url: string, name: string, screens: object, variants: string[]) {
+async function tour(browser: Browser, url: string, name: string, screens: object, variants: string[], signedIn?: Page) {
   const problems: string[] = [];
   for (const look of process.env.TOUR ? EVERY_VARIANT : variants) {
     const [size, locale, theme] = look.split(" ");
     const context = await browser.newContext({ viewport: SIZES[size], locale, reducedMotion: "reduce" });
+    if (signedIn) await context.addCookies(await signedIn.context().cookies());
     await context.addInitScript((id) => localStorage.setItem("hermes-theme", id), `hermes-${theme}`);
     for (const [place, address] of Object.entries(screens)) {
       const page = await context.newPage();
@@ -46,6 +48,24 @@ test.describe.configure({ timeout: process.env.TOUR ? 0 : 900_000 });
 
 test("every screen of a new Studio is sound", async ({ browser, studio }) => {
   await tour(browser, await studio.startAtHome(), "empty", SCREENS, ["phone en os"]);
+});
+
+testWithPeople("every screen that only a team has is sound", async ({ browser, studio, people: { owner, add } }) => {
+  const [mia, vic] = [await add("Mia", "member"), await add("维".repeat(80), "viewer")];
+  const { sessionKey } = await mia.api("sessions", { label: "Harbour dues" });
+  const session = `sessions/${sessionKey}`;
+  await mia.api("sessions/send", { sessionKey, message: "[[say Ten guineas.]]", wait: true });
+  await mia.api(`${session}/sharing`, { userId: vic.id, access: "read" });
+  await owner.api(`${session}/look`, { reason: "A key may have leaked" });
+  const { url: link } = await mia.api(`${session}/links`, { expiresAt: Date.now() + 3_600_000 });
+  const screens = {
+    people: "/settings/people",
+    account: "/settings/account",
+    "private-chats": `/private-chats?user=${mia.id}`,
+    "shared-chat": `/chat/${sessionKey}`,
+    "read-only-link": `/shared${new URL(link).hash}`,
+  };
+  await tour(browser, studio.url, "people", screens, ["phone zh-CN light"], owner.page);
 });
 
 test("the demo does its morning's work, and every screen of it is sound", async ({ browser }) => {
