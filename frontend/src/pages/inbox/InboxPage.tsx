@@ -20,6 +20,7 @@ import { type InboxItem, inboxQuery, needsUser } from "~/features/inbox/queries"
 import { RunningNow } from "~/features/inbox/RunningNow";
 import { useCursor } from "~/features/inbox/useCursor";
 import { useSoughtItem } from "~/features/inbox/useSoughtItem";
+import { usePerson } from "~/lib/people";
 import { keysLabel, SHORTCUTS, useShortcut } from "~/lib/shortcuts";
 import { StartWorkButton } from "~/pages/work/StartWorkButton";
 import { ItemBody } from "./ItemBody";
@@ -28,6 +29,7 @@ const MORE = "shrink-0 text-link text-xs underline";
 
 export function InboxPage(): ReactNode {
   const { t } = useTranslation();
+  const { canAct } = usePerson();
   const query = useQuery(inboxQuery);
   const { items = [], unlisted = 0 } = query.data ?? {};
   const needed = items.filter(needsUser);
@@ -37,7 +39,7 @@ export function InboxPage(): ReactNode {
   const isSoughtItemGone = useSoughtItem(ordered, cursor) && query.isSuccess && unlisted === 0;
 
   const dismissResults = useMutation({ mutationFn: () => dismiss(results) });
-  useShortcut(SHORTCUTS.inbox.dismissResults, !dismissResults.isPending && (() => dismissResults.mutate()));
+  useShortcut(SHORTCUTS.inbox.dismissResults, canAct && !dismissResults.isPending && (() => dismissResults.mutate()));
   useShortcut(SHORTCUTS.inbox.undoDismissal, undoDismissal);
 
   const list = (listed: InboxItem[]): ReactNode => (
@@ -114,7 +116,7 @@ export function InboxPage(): ReactNode {
         </div>
         {results.length > 0 && (
           <section aria-label={t("inbox.results")}>
-            <SectionHeader title={t("inbox.results")} action={dismissAll} />
+            <SectionHeader title={t("inbox.results")} action={canAct && dismissAll} />
             {list(results)}
           </section>
         )}
