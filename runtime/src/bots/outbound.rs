@@ -67,9 +67,12 @@ impl ReplySender {
             sleep_until(self.next_write).await;
             let mut tail = bot.ctx.store().tail(bot.ctx.store().head().await?, None);
             let Some(row) = bot.row(&self.chat).await? else {
-                match tokio::time::timeout(MAX_BACKOFF, notices.recv()).await {
-                    Ok(Some(notice)) => self.send_notice(notice).await,
-                    _ => return Ok(()),
+                // Someone who has just linked their account has been sent a notice, and has no session yet.
+                tokio::select! {
+                    biased;
+                    Some(notice) = notices.recv() => self.send_notice(notice).await,
+                    _ = tail.wait_for(|entry| entry.stream_id == stream) => {}
+                    () = tokio::time::sleep(MAX_BACKOFF) => return Ok(()),
                 }
                 continue;
             };

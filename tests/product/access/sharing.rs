@@ -118,7 +118,12 @@ async fn an_admins_look_needs_a_reason_is_audited_and_is_shown_to_the_chats_owne
 async fn a_link_shows_a_snapshot_until_it_is_revoked(engine: Engine) {
     let owner = Setup::new(engine, &Rig::shared()).await.start_as_owner().await;
     let chat = owner.create(json!({ "label": "Tides" })).await;
-    owner.chat(&chat, &steps(&[&shell("echo $((6000 + 123))"), "[[say hunter2 is high.]]"])).await;
+    let asking = tool("ask_user", json!({ "question": "Now?" }));
+    let sent = owner.send(&chat, &steps(&[&shell("echo $((6000 + 123))"), &asking, "[[say hunter2 is high.]]"])).await;
+    let question = owner.question(&sent).await;
+    owner.steer(&sent, "Be brief").await.ok();
+    owner.answer(&question, "Now").await.ok();
+    owner.ended(&sent, "completed").await;
     let links = format!("/api/sessions/{chat}/links");
     let open = |made: &Value| {
         owner.with_token(None).post("/api/shared", json!({ "token": text(&made["url"]).split_once('#').unwrap().1 }))
@@ -130,6 +135,7 @@ async fn a_link_shows_a_snapshot_until_it_is_revoked(engine: Engine) {
     let shown = open(&plain).await.ok();
     assert_eq!((&shown["turns"], items(&shown["turns"]).len()), (&preview["turns"], 1));
     assert_eq!(shown["turns"][0]["replies"][0]["tools"], json!([{ "name": "terminal", "failed": false }]));
+    assert_eq!(shown["turns"][0]["steers"], json!(["Be brief"]));
     let full = owner.post(&links, json!({ "toolOutput": true })).await.created();
     assert!(open(&full).await.ok()["turns"].to_string().contains("6123"));
     assert_eq!(owner.with_token(text(&full["url"]).split('#').nth(1)).status_of("/api/sessions").await, 401);

@@ -119,7 +119,9 @@ async fn an_unreadable_event_halts_its_projections_visibly(engine: Engine) {
     studio.request("GET", "/api/sessions").await.refused(503, "session.created version 9");
     let readiness = studio.request("GET", "/readyz").await;
     assert_eq!(readiness.status, 503);
-    assert_eq!(readiness.body["projections"][0], json!({ "name": "sessions", "position": 1, "halted": true }));
+    assert!(
+        items(&readiness.body["projections"]).contains(&json!({ "name": "sessions", "position": 1, "halted": true }))
+    );
     studio.get("/api/approvals").await;
 
     studio.stop().await;

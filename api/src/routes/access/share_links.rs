@@ -74,6 +74,8 @@ struct SnapshotTurn {
     text: String,
     /// The files' names. A link does not give the files.
     attachments: Vec<String>,
+    /// What was sent to the turn while it ran.
+    steers: Vec<String>,
     replies: Vec<SnapshotReply>,
 }
 
@@ -105,13 +107,18 @@ impl Snapshot {
         };
         let reply =
             |MessageRow { text, tools, .. }| SnapshotReply { text, tools: tools.into_iter().map(tool).collect() };
-        let turn = |Turn { author, messages, .. }| {
+        let turn = |Turn { author, messages, steers, .. }| {
             let mut messages = messages.into_iter();
             let (text, files) = messages.next().map(|prompt| (prompt.text, prompt.attachments)).unwrap_or_default();
             SnapshotTurn {
                 author,
                 text,
                 attachments: files.into_iter().map(|file| file.name).collect(),
+                steers: steers
+                    .into_iter()
+                    .filter(|steer| steer.before_message.is_some())
+                    .map(|steer| steer.text)
+                    .collect(),
                 replies: messages.map(reply).collect(),
             }
         };

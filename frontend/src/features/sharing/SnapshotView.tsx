@@ -23,19 +23,24 @@ function ToolLine({ tool }: { tool: Schemas["SnapshotTool"] }): ReactNode {
   );
 }
 
-function TurnText({ turn: { author, text, attachments, replies } }: { turn: Schemas["SnapshotTurn"] }): ReactNode {
+function TurnText({
+  turn: { author, text, attachments, steers, replies },
+}: {
+  turn: Schemas["SnapshotTurn"];
+}): ReactNode {
   return (
     <article className="grid grid-cols-1 gap-2">
       <div className="flex min-w-0 flex-col items-end gap-1 pl-8">
         {author && <p className="text-muted text-xs">{author}</p>}
-        {text && (
+        {[...[text, ...steers].filter(Boolean).entries()].map(([number, message]) => (
           <p
+            key={number}
             dir="auto"
             className="wrap-anywhere max-w-full whitespace-pre-wrap rounded-xl bg-card2 px-4 py-2 leading-relaxed"
           >
-            {text}
+            {message}
           </p>
-        )}
+        ))}
         {attachments.length > 0 && (
           <p className="wrap-anywhere font-mono text-muted text-xs">{attachments.join(", ")}</p>
         )}

@@ -8983,6 +8983,8 @@ export interface components {
             attachments: string[];
             author: string | null;
             replies: components["schemas"]["SnapshotReply"][];
+            /** @description What was sent to the turn while it ran. */
+            steers: string[];
             text: string;
         };
         Snippet: {

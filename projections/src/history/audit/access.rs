@@ -158,7 +158,7 @@ pub fn sharing(event: &SharingEvent, subject: &str, language: Language) -> Strin
             localized!(
                 language,
                 "opened this private chat as an admin: {reason}",
-                "以管理员身份打开了此私人对话：{reason}"
+                "以管理员身份打开了此私密对话：{reason}"
             )
         }
         SharingEvent::LinkCreated { .. } => {
