@@ -180,7 +180,8 @@ export const test = base.extend<{ studio: Studio }>({
     await use(studio);
     await studio.kill();
     if (studio.schema) psql(`DROP SCHEMA ${studio.schema} CASCADE`);
-    rmSync(studio.folder, { recursive: true });
+    // A terminal's shell writes its history there as it ends.
+    rmSync(studio.folder, { recursive: true, maxRetries: 10 });
     expect(problems, "script errors, policy violations and outside requests").toEqual([]);
   },
 });
