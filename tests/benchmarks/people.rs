@@ -36,16 +36,15 @@ async fn add_people(store: &Store) -> Result<()> {
 }
 
 pub async fn measure(engine: &str, database: &str) -> Result<()> {
-    let server = Server::on(engine, database, async |store| generate(store, 100_000).await).await?;
-    let mut server = server.with_password(database).await?;
+    let mut server = Server::with_password(engine, database, async |store| generate(store, 100_000).await).await?;
+
     server.sign_in(FIRST_OWNER_NAME, "alone").await?;
     reads::time_requests(&server).await?;
     let head = server.head;
     server.stop().await?;
 
-    let server = Server::on(engine, database, add_people).await?;
+    let mut server = Server::with_password(engine, database, add_people).await?;
 
-    let mut server = server.with_password(database).await?;
     server.head = head;
     server.sign_in(FIRST_OWNER_NAME, "the owner among 1,000").await?;
     reads::time_requests(&server).await?;

@@ -36,6 +36,11 @@ impl Server {
         home: &Path,
         generate: impl AsyncFnOnce(&Store) -> Result<()>,
     ) -> Result<Self> {
+        Self::start(engine, database, home, Self::fill(engine, database, generate).await?).await
+    }
+
+    /// Adds to the log, projects it, and gives its head.
+    async fn fill(engine: &str, database: &str, generate: impl AsyncFnOnce(&Store) -> Result<()>) -> Result<i64> {
         let store = Store::open(&Location::parse(database)?, studio_store::SecretKey::Given(String::new())).await?;
         generate(&store).await?;
         let (head, began) = (store.head().await?, Instant::now());
@@ -49,7 +54,7 @@ impl Server {
         }
         // The projector lets go of the database when its task is next run.
         tokio::time::sleep(Duration::from_secs(1)).await;
-        Self::start(engine, database, home, head.0).await
+        Ok(head.0)
     }
 
     pub async fn start(engine: &str, database: &str, home: &Path, head: i64) -> Result<Self> {
@@ -76,13 +81,16 @@ impl Server {
         Ok(Self { engine: engine.into(), url: url.into(), head, client, process })
     }
 
-    /// Starts it again, closed by a password.
-    pub async fn with_password(mut self, database: &str) -> Result<Self> {
-        self.process.kill().await?;
+    pub async fn with_password(
+        engine: &str,
+        database: &str,
+        generate: impl AsyncFnOnce(&Store) -> Result<()>,
+    ) -> Result<Self> {
+        let head = Self::fill(engine, database, generate).await?;
         let mut command = program(database);
         command.env("HERMES_HOME", "/nonexistent").env("HERMES_API_URL", rig_variable("TEST_RIG_DIR", "MODEL_URL")?);
         command.env("HERMES_PASSWORD", PASSWORD);
-        Self::spawn(&self.engine, command, self.head).await
+        Self::spawn(engine, command, head).await
     }
 
     /// Prints `heading` above the figures that follow.
