@@ -18,6 +18,8 @@ const SEARCHED: &str = "marker";
 const PRIVATE: &str = "markerofachat";
 /// In a project and its work, which admins may see.
 const OF_PROJECT: &str = "markerofaproject";
+/// It answers 500 when a registry is down, as they all are here.
+const REGISTRY_SEARCH: &str = "/api/skills/hub-search";
 const UNKNOWN_ID: &str = "01900000-0000-7000-8000-000000000000";
 
 /// An id, with the names of the fields and of the path segments that take it.
@@ -313,7 +315,7 @@ async fn walk(document: &Document, role: &str, person: &Studio, for_account: &St
             let mut is_right = if is_barred {
                 status == 403
             } else {
-                (status != 500 || requires == "admin") && (status != 401 || requires == "public")
+                (status != 500 || template == REGISTRY_SEARCH) && (status != 401 || requires == "public")
             };
             if let Some(id) = call.names.as_ref().filter(|_| status != 404) {
                 let unknown = if id.len() < 10 { "999999999" } else { UNKNOWN_ID };
