@@ -39,6 +39,8 @@ const NO_FILES: File[] = [];
 
 const cache = new Map<string, CacheEntry>();
 const changeCount = createStore(0);
+/** IndexedDB drops a write that has not ended when the page is closed. */
+let unfinishedFileWrites = 0;
 /** The log position of the last erasure or redaction that this window knows of. */
 export const lastRemoval = createStore(0);
 
@@ -67,7 +69,8 @@ async function storedFiles(key: string): Promise<File[]> {
 
 function storeFiles(key: string, files: File[]): void {
   const writing = files.length > 0 ? set(filesKey(key), files) : del(filesKey(key));
-  writing.catch(console.warn);
+  unfinishedFileWrites++;
+  void writing.catch(console.warn).finally(() => unfinishedFileWrites--);
 }
 
 function cacheEntry(key: string): CacheEntry {
@@ -199,6 +202,7 @@ export function useDraftFiles(key: string): File[] {
 }
 
 addEventListener("beforeunload", (event) => {
+  if (unfinishedFileWrites > 0) event.preventDefault();
   for (const [key, entry] of [...cache].filter(([key, entry]) => isOnlyInMemory(key, entry))) {
     if (!storedText(key)) saveLocal(PREFIX + key, serialise(entry.record));
     if (!storedText(key) || storedText(key) !== serialise(entry.record)) event.preventDefault();

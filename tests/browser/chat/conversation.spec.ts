@@ -8,6 +8,7 @@ import {
   composer,
   expect,
   expectAccessible,
+  expectSafeToReload,
   folderToRemove,
   promptsWith,
   replies,
@@ -67,7 +68,7 @@ test("a large picture is previewed, outlasts a reload and is scaled, and a queue
     .locator("input[type=file]")
     .setInputFiles({ name: "wide.png", mimeType: "image/png", buffer: Buffer.from(base64, "base64") });
   await expect(page.locator("form img")).toBeVisible();
-  await expect.poll(() => page.evaluate(async () => (await indexedDB.databases()).length)).toBe(1);
+  await expectSafeToReload(page);
   await page.reload();
   await expect(page.locator("form img")).toBeVisible();
   await say(page, "[[think Hm.]][[stream 600 100]]");

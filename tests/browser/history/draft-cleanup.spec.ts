@@ -1,7 +1,7 @@
 // Erased and redacted text does not live on in a browser.
 
 import type { Page } from "@playwright/test";
-import { button, composer, expect, test } from "../support/studio";
+import { button, composer, expect, expectSafeToReload, test } from "../support/studio";
 
 const SECRET = "sk-hunter2-0123";
 const stored = (page: Page) => page.evaluate(() => JSON.stringify(localStorage));
@@ -41,6 +41,8 @@ test("drafts are cleaned of what was removed while the browser was closed", asyn
   await page.goto(`${studio.url}/chat/${kept}`);
   await page.locator("input[type=file]").setInputFiles([file("key.txt", SECRET), file("list.txt", "milk")]);
   await composer(page).fill(`Is ${SECRET} still good?`);
+  await expect(page.getByText("key.txt")).toBeVisible();
+  await expectSafeToReload(page);
   await page.reload();
   await expect(page.getByText("key.txt")).toBeVisible();
   await page.close();
@@ -51,6 +53,7 @@ test("drafts are cleaned of what was removed while the browser was closed", asyn
   await again.goto(`${studio.url}/chat/${kept}`);
   await expect(composer(again)).toHaveValue("Is [redacted] still good?");
   await expect.poll(() => stored(again)).not.toMatch(/hunter2|for the erased chat/);
+  await expectSafeToReload(again);
   await again.reload();
   await expect(again.getByText(/^(key|list)\.txt$/)).toHaveText(["list.txt"]);
   await again.goto(`${studio.url}/sql`);

@@ -80,6 +80,12 @@ export async function append(page: Page, text: string) {
   await page.keyboard.type(text);
 }
 
+/** A draft's files reach IndexedDB a moment after they are shown. Until then the browser asks before a reload. */
+export async function expectSafeToReload(page: Page) {
+  const wouldAsk = () => !dispatchEvent(new Event("beforeunload", { cancelable: true }));
+  await expect.poll(() => page.evaluate(wouldAsk)).toBe(false);
+}
+
 export async function violations(page: Page) {
   const found = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa", "wcag21aa"]).analyze();
   return found.violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
