@@ -1,5 +1,5 @@
 //! The two tables that say who may see what. `resources` gives each resource its root, which is the resource whose
-//! shares it has. `shares` has the shares of each root.
+//! shares it has. `shares` has a copy of those for each resource, so that a check or a list reads one index.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -30,6 +30,8 @@ struct Folded {
     /// The resources that were in the table before the batch, with their roots then.
     stored: BTreeMap<Resource, Resource>,
     changed: BTreeSet<Resource>,
+    /// For whom the batch's first event of each resource happened.
+    creators: BTreeMap<Resource, Holder>,
 }
 
 fn as_rows<'a>(resources: impl IntoIterator<Item = &'a Resource>) -> impl Iterator<Item = Vec<Value>> {
@@ -46,14 +48,14 @@ fn share_from_row(row: &Row) -> Result<Share> {
 }
 
 impl Folded {
-    async fn load(tx: &mut Tx, changes: &[(Resource, VisibilityChange)]) -> Result<Self> {
+    async fn load(tx: &mut Tx, changes: &[(Resource, VisibilityChange, Holder)]) -> Result<Self> {
         const ROOTS: &str =
             "SELECT value ->> 0, (SELECT root FROM resources WHERE resources.resource = value ->> 0) FROM {rows}";
         const SHARES: &str =
-            "SELECT root, reason, holder, access, expires_at FROM {rows} CROSS JOIN shares WHERE root = value ->> 0";
+            "SELECT resource, reason, holder, access, expires_at FROM {rows} CROSS JOIN shares \
+            WHERE resource = value ->> 0";
         let mut named = BTreeSet::new();
-        for (resource, change) in changes {
-            named.insert(resource);
+        for (resource, change, _) in changes { named.insert(resource);
             if let VisibilityChange::Follow(parent) = change {
                 named.insert(parent);
             }
@@ -64,9 +66,9 @@ impl Folded {
                 folded.stored.insert(Resource::from_stored(row.get::<String>(0)?), Resource::from_stored(root));
             }
         }
-        let edited = changes.iter().filter(|(_, change)| !matches!(change, VisibilityChange::Follow(_)));
+        let edited = changes.iter().filter(|(_, change, _)| !matches!(change, VisibilityChange::Follow(_)));
         let edited: BTreeSet<_> =
-            edited.map(|(resource, _)| resource).filter(|it| folded.stored.contains_key(it)).collect();
+            edited.map(|(resource, ..)| resource).filter(|it| folded.stored.get(it) == Some(it)).collect();
         if !edited.is_empty() {
             for row in tx.query(&Sql::with_rows(SHARES, as_rows(edited))).await? {
                 folded
@@ -104,16 +106,28 @@ impl Folded {
     }
 
     async fn write(&self, tx: &mut Tx) -> Result<()> {
+        const ROOTED_AT: &str = "SELECT resource FROM {rows} CROSS JOIN resources WHERE root = value ->> 0";
         const REROOT: &str = "UPDATE resources SET root = value ->> 1 FROM {rows} WHERE root = value ->> 0";
-        const FORGET: &str = "DELETE FROM shares WHERE root IN (SELECT value ->> 0 FROM {rows})";
-        const ADD_RESOURCES: &str = "INSERT INTO resources SELECT value ->> 0, value ->> 1, value ->> 2 FROM {rows}";
-        const ADD_SHARES: &str = "INSERT INTO shares SELECT value ->> 0, value ->> 1, value ->> 2, \
-            CAST(value ->> 3 AS BIGINT), CAST(value ->> 4 AS BIGINT) FROM {rows}";
-        let (old, new): (Vec<_>, Vec<_>) = self.changed.iter().partition(|resource| self.stored.contains_key(resource));
+        const FORGET: &str = "DELETE FROM shares WHERE resource IN (SELECT value ->> 0 FROM {rows})";
+        const ADD_RESOURCES: &str =
+            "INSERT INTO resources SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM {rows}";
+        const ADD_TO_ROOTS: &str = "INSERT INTO shares SELECT resource, kind, value ->> 1, value ->> 2, \
+            CAST(value ->> 3 AS BIGINT), CAST(value ->> 4 AS BIGINT), CAST(creator = value ->> 2 AS INTEGER) \
+            FROM {rows} CROSS JOIN resources WHERE resource = value ->> 0";
+        const COPY_TO_FOLLOWERS: &str = "INSERT INTO shares SELECT resources.resource, resources.kind, reason, holder, \
+            access, expires_at, CAST(creator = holder AS INTEGER) FROM {rows} CROSS JOIN resources CROSS JOIN shares \
+            WHERE resources.resource = value ->> 0 AND root <> resources.resource AND shares.resource = root";
+        let mut affected = self.changed.clone();
+        for row in tx.query(&Sql::with_rows(ROOTED_AT, as_rows(&self.changed))).await? {
+            affected.insert(Resource::from_stored(row.get::<String>(0)?));
+        }
         let followers = self.changed.iter().filter(|resource| self.root_of(resource) != *resource);
         tx.write(REROOT, followers.map(|it| vec![json!(it), json!(self.root_of(it))]).collect::<Vec<_>>()).await?;
-        tx.write(FORGET, as_rows(old).collect::<Vec<_>>()).await?;
-        let added = new.iter().map(|it| vec![json!(it), json!(it.kind()), json!(self.root_of(it))]);
+        tx.write(FORGET, as_rows(&affected).collect::<Vec<_>>()).await?;
+        let added = self.changed.iter().filter(|resource| !self.stored.contains_key(resource)).map(|it| {
+            let creator = self.creators.get(it).map_or("", Holder::as_str);
+            vec![json!(it), json!(it.kind()), json!(self.root_of(it)), json!(creator)]
+        });
         tx.write(ADD_RESOURCES, added.collect::<Vec<_>>()).await?;
         let mut rows = Vec::new();
         for (root, shares) in self.shares.iter().filter(|(root, _)| self.changed.contains(root)) {
@@ -122,7 +136,8 @@ impl Folded {
                 vec![json!(root), json!(reason), json!(holder), json!(*access as i64), json!(expires_at)]
             }));
         }
-        Ok(tx.write(ADD_SHARES, rows).await?)
+        tx.write(ADD_TO_ROOTS, rows).await?;
+        Ok(tx.write(COPY_TO_FOLLOWERS, as_rows(&affected).collect::<Vec<_>>()).await?)
     }
 }
 
@@ -132,9 +147,7 @@ impl Table for Shares {
         "shares"
     }
 
-    fn version(&self) -> i64 {
-        1
-    }
+    fn version(&self) -> i64 { 2 }
 
     fn reads(&self, entry: &Entry) -> bool {
         !matches!(entry.stream_type.as_str(), Output::TYPE | Record::TYPE)
@@ -143,11 +156,12 @@ impl Table for Shares {
     async fn create(&self, tx: &mut Tx) -> Result<()> {
         for statement in [
             "DROP TABLE IF EXISTS resources",
-            "CREATE TABLE resources (resource TEXT PRIMARY KEY, kind TEXT, root TEXT)",
-            "CREATE INDEX resources_by_root ON resources (root, kind, resource)",
-            "CREATE TABLE shares (root TEXT, reason TEXT, holder TEXT, access BIGINT, expires_at BIGINT)",
-            "CREATE INDEX shares_by_root ON shares (root, holder, expires_at, access)",
-            "CREATE INDEX shares_by_holder ON shares (holder, expires_at, root)",
+            "CREATE TABLE resources (resource TEXT PRIMARY KEY, kind TEXT, root TEXT, creator TEXT)",
+            "CREATE INDEX resources_by_root ON resources (root)",
+            "CREATE TABLE shares (resource TEXT, kind TEXT, reason TEXT, holder TEXT, access BIGINT, \
+             expires_at BIGINT, is_creators BIGINT)",
+            "CREATE INDEX shares_by_resource ON shares (resource, holder, expires_at, access)",
+            "CREATE INDEX shares_by_holder ON shares (holder, kind, is_creators, expires_at, resource)",
         ] {
             tx.query(&Sql::new(statement)).await?;
         }
@@ -162,14 +176,15 @@ impl Table for Shares {
         let change_of = |DecodedEvent { entry, event }: &DecodedEvent| {
             let resource = entry.resource();
             let change = VisibilityChange::of(&resource, entry.sequence == 1, event, entry.user())?;
-            Some((resource, change))
+            Some((resource, change, Holder::user(&entry.user())))
         };
         let changes: Vec<_> = events.iter().copied().filter_map(change_of).collect();
         if changes.is_empty() {
             return Ok(());
         }
         let mut folded = Folded::load(tx, &changes).await?;
-        for (resource, change) in changes {
+        for (resource, change, creator) in changes {
+            folded.creators.entry(resource.clone()).or_insert(creator);
             folded.apply(resource, change);
         }
         folded.write(tx).await

@@ -20,8 +20,10 @@ use super::shares::{Shares, access_from_rank};
 use crate::framework::table::Table;
 use crate::{Reader, Result};
 
-/// Up to this many resources of a kind, a list begins with them. With more, it walks the table and checks each row.
+/// Up to this many of others' chats, an admin's list begins with them. With more, it walks the table and checks each row.
 const FEW: i64 = 2000;
+/// How many pages of the log an admin's read tries in order, before it lists all that they may see.
+const PAGES_IN_ORDER: usize = 3;
 /// An admin sees every stream of the other types, unless it is filed under a session.
 const FOLLOW_PRIVATE_CHATS: [&str; 2] = [Worktree::TYPE, Budget::TYPE];
 
@@ -37,6 +39,8 @@ pub(crate) enum VisibleRows<'a> {
     All,
     /// It begins with the visible resources of this kind.
     Few(&'a Sight, &'static str),
+    /// An admin's own chats, which they always see, and the few others that they may see.
+    OwnChatsAndFew(&'a Sight),
     Checked(&'a Sight),
 }
 
@@ -62,38 +66,43 @@ impl Sight {
 
     /// Appends the condition that the resource, an SQL expression, is visible.
     pub(crate) fn push_check(&self, sql: Sql, resource: &str) -> Sql {
-        let exists = format!(
-            "EXISTS (SELECT 1 FROM resources CROSS JOIN shares \
-             WHERE resources.resource = {resource} AND shares.root = resources.root AND"
-        );
-        self.push_is_held(sql.push(&exists)).push(")")
+        self.push_is_held(sql.push(&format!("EXISTS (SELECT 1 FROM shares WHERE shares.resource = {resource} AND"))).push(")")
     }
 
-    /// The visible resources, each once or more. A condition on `resources.kind` can be appended.
+    /// Appends a query for the visible resources, each once or more. A condition on `shares` can be appended.
     fn push_visible(&self, sql: Sql, columns: &str) -> Sql {
-        let select =
-            format!("SELECT {columns} FROM shares CROSS JOIN resources WHERE resources.root = shares.root AND");
-        self.push_is_held(sql.push(&select))
+        self.push_is_held(sql.push(&format!("SELECT {columns} FROM shares WHERE")))
     }
 
-    /// Begins a query over those rows of a table whose ids are visible resources of one kind.
-    pub(crate) fn select_from_few(&self, columns: &str, table: &str, kind: &str) -> Sql {
-        let id = format!("DISTINCT substr(resources.resource, {}) AS visible_id", kind.len() + 2);
-        self.push_visible(Sql::new(format!("SELECT {columns} FROM (")), &id).push(&format!(
-            "AND resources.kind = '{kind}') AS visible CROSS JOIN {table} WHERE {table}.id = visible_id"
+    /// Appends the tables and the condition for the rows whose ids are visible resources of one kind.
+    fn push_few(&self, sql: Sql, table: &str, kind: &str, condition: &str) -> Sql {
+        let id = format!("DISTINCT substr(shares.resource, {}) AS visible_id", kind.len() + 2);
+        self.push_visible(sql.push("("), &id).push(&format!(
+            "AND shares.kind = '{kind}' {condition}) AS visible CROSS JOIN {table} WHERE {table}.id = visible_id"
         ))
+    }
+
+    /// Begins a query for [`VisibleRows::Few`].
+    pub(crate) fn select_from_few(&self, columns: &str, table: &str, kind: &str) -> Sql {
+        self.push_few(Sql::new(format!("SELECT {columns} FROM")), table, kind, "")
+    }
+
+    /// Begins a query for [`VisibleRows::OwnChatsAndFew`]. The condition on the owner stands outside the union, because
+    /// Postgres merges only a branch without one in the order of its index.
+    pub(crate) fn select_from_own_chats_and_few(&self, columns: &str) -> Sql {
+        let sql = Sql::new(format!(
+            "SELECT {columns} FROM (SELECT sessions.*, owner AS reader FROM sessions \
+             UNION ALL SELECT sessions.*, CAST($1 AS TEXT) FROM"
+        ));
+        self.push_few(sql.bind(self.user().as_str()), "sessions", Session::TYPE, "AND shares.is_creators = 0")
+            .push("AND owner <> $1) AS sessions WHERE reader = $1")
     }
 
     /// A query for the visible resources that has no parameters, for the SQL console.
     pub(crate) fn visible_resources_sql(&self) -> String {
         let holders: Vec<_> =
             self.holders.iter().map(|holder| format!("'{}'", holder.as_str().replace('\'', "''"))).collect();
-        format!(
-            "SELECT resources.resource FROM shares CROSS JOIN resources \
-             WHERE resources.root = shares.root AND shares.holder IN ({}) AND shares.expires_at > {}",
-            holders.join(", "),
-            now().0
-        )
+        format!("SELECT resource FROM shares WHERE holder IN ({}) AND expires_at > {}", holders.join(", "), now().0)
     }
 }
 
@@ -113,10 +122,8 @@ impl<'a> Reader<'a> {
             return self.wait_for_shares().await.map(|()| VisibleRows::Checked(sight));
         }
         let one_too_many =
-            sight.push_visible(Sql::new(""), "1").push(&format!("AND resources.kind = '{kind}' LIMIT 1 OFFSET {FEW}"));
-        Ok(if self.query_shares(&one_too_many).await?.is_empty() {
-            VisibleRows::Few(sight, kind)
-        } else {
+            sight.push_visible(Sql::new(""), "1").push(&format!("AND kind = '{kind}' AND is_creators = 0 LIMIT 1 OFFSET {FEW}"));
+        Ok(if self.query_shares(&one_too_many).await?.is_empty() { VisibleRows::OwnChatsAndFew(sight) } else {
             VisibleRows::Checked(sight)
         })
     }
@@ -126,7 +133,7 @@ impl<'a> Reader<'a> {
         let Some(sight) = self.sight.filter(|_| !resources.is_empty()) else {
             return Ok(resources.iter().map(|resource| (resource.clone(), Some(Access::Manage))).collect());
         };
-        let select = "SELECT resource, (SELECT max(access) FROM shares WHERE shares.root = resources.root AND";
+        let select = "SELECT resource, (SELECT max(access) FROM shares WHERE shares.resource = resources.resource AND";
         let sql = Sql::with_rows(select, resources.iter().map(|resource| vec![json!(resource)]));
         let sql = sight.push_is_held(sql).push(") FROM {rows} CROSS JOIN resources WHERE resource = value ->> 0");
         let most = if sight.person.role == Role::Viewer { Access::Read } else { Access::Manage };
@@ -153,6 +160,30 @@ impl<'a> Reader<'a> {
         Ok(entries)
     }
 
+    /// The first `limit` visible entries that match.
+    ///
+    /// Listing all that an admin may see takes long, and they often see most of the log. So their read first takes a few
+    /// pages as they come, and checks those.
+    pub async fn read_log(&self, filter: &Filter, limit: usize) -> Result<Vec<Arc<Entry>>> {
+        let store = &self.projections.store;
+        let (mut found, mut rest) = (Vec::new(), filter.clone());
+        let is_in_order = self.sight.is_some_and(Sight::is_admin) && filter.subject.is_none() && filter.skip == 0;
+        for _ in 0..if is_in_order { PAGES_IN_ORDER } else { 0 } {
+            let page = store.read(&rest, limit).await?;
+            let reached = page.last().map(|last| last.position).filter(|_| page.len() == limit);
+            found.extend(self.visible_among(page).await?);
+            match reached {
+                Some(position) if found.len() < limit => rest = rest.continued_past(position),
+                _ => {
+                    found.truncate(limit);
+                    return Ok(found);
+                }
+            }
+        }
+        found.extend(store.read(&self.narrowed(rest).await?, limit - found.len()).await?);
+        Ok(found)
+    }
+
     /// The filter, narrowed to what the reader may see.
     pub async fn narrowed(&self, filter: Filter) -> Result<Filter> {
         let Some(sight) = self.sight.filter(|_| filter.visible.is_none()) else { return Ok(filter) };
@@ -166,13 +197,13 @@ impl<'a> Reader<'a> {
             are_many: sight.is_admin(),
             ..VisibleStreams::default()
         };
-        let mut sql = sight.push_visible(Sql::new(""), "DISTINCT resources.resource");
+        let mut sql = sight.push_visible(Sql::new(""), "DISTINCT resource");
         if sight.is_admin() {
             let types: HashSet<_> = Event::types().map(|(stream_type, _)| stream_type).collect();
             visible.stream_types =
                 types.into_iter().filter(|kind| listed_kinds().all(|listed| listed != *kind)).collect();
             visible.stream_types.sort_unstable();
-            sql = sql.push(&format!("AND resources.kind IN ('{}')", listed_kinds().collect::<Vec<_>>().join("', '")));
+            sql = sql.push(&format!("AND kind IN ('{}')", listed_kinds().collect::<Vec<_>>().join("', '")));
         }
         for row in self.query_shares(&sql).await? {
             let resource = Resource::from_stored(row.get::<String>(0)?);

@@ -97,6 +97,14 @@ impl Reader<'_> {
         Ok(lineage)
     }
 
+    /// How many events of the [`super::sessions::ACTIVITY_TYPES`] the visible sessions have.
+    pub(crate) async fn activity_count(&self) -> Result<i64> {
+        let every = Select::new(Page::ALL).of_resources(Session::TYPE);
+        let sum = "CAST(coalesce(sum(activity_count), 0) AS BIGINT)";
+        let sql = every.scope::<SessionRow>(sum, self.visible_rows(every.kind()).await?);
+        Ok(self.query::<SessionRow>(&sql).await?.first().map_or(Ok(0), |row| row.get(0))?)
+    }
+
     /// The keys of every session that has ever existed, sorted.
     pub async fn session_keys(&self) -> Result<Vec<String>> {
         // Fetching a row for each key would take ten times as long. No key contains a space.

@@ -7,13 +7,13 @@ use studio_domain::inbox::read_mark::{ReadMark, ReadMarkEvent};
 use studio_domain::projects::project::ProjectPlace;
 use studio_store::Entry;
 
-use studio_domain::chat::output::{Output, OutputEvent};
-use studio_domain::chat::run::{ParkCause, Prompt, Run, RunCost, RunEvent, RunOutcome};
+use studio_domain::chat::output::{Output, OutputEvent, OutputEventType};
+use studio_domain::chat::run::{ParkCause, Prompt, Run, RunCost, RunEvent, RunEventType, RunOutcome};
 use studio_domain::chat::session::{self, AcpSettings, ImportSource, Session, SessionEvent, Team, VersionOf};
 use studio_domain::gate::mode::Mode;
 use studio_domain::history::redaction::Redaction;
 use studio_domain::{
-    AgentId, Aggregate, DispatchId, Event, MemberId, Millis, Position, RunId, SessionKey, Usage, UserId,
+    AgentId, Aggregate, DispatchId, Event, EventType, MemberId, Millis, Position, RunId, SessionKey, Usage, UserId,
 };
 
 use crate::framework::projection::{Column, RowSource};
@@ -22,6 +22,9 @@ use crate::teams::waiting::WaitReason;
 use crate::{DecodedEvent, Projection};
 
 const DERIVED_TITLE_LENGTH: usize = 50;
+/// Prompts, tool calls and requests for approval. Each session counts these, so that a person's total needs no pass over the log.
+pub(crate) const ACTIVITY_TYPES: [EventType<'static>; 4] =
+    [RunEventType::Requested, RunEventType::ApprovalRequested, OutputEventType::ToolStarted, OutputEventType::ToolFinished];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SessionRow {
@@ -90,6 +93,8 @@ pub struct SessionRow {
     /// Prompts and replies, without the tools' results.
     pub chat_message_count: u64,
     pub tool_call_count: u64,
+    /// Its events of the [`ACTIVITY_TYPES`].
+    activity_count: i64,
     /// This and `cost_usd` include the model calls of the turn that is running.
     pub usage: Usage,
     /// `None` until some run has reported its usage.
@@ -123,7 +128,7 @@ pub struct Fork {
 
 impl Projection for SessionRow {
     const NAME: &str = "sessions";
-    const VERSION: i64 = 11;
+    const VERSION: i64 = 12;
     const STREAMS: &[&str] =
         &[Session::TYPE, Run::TYPE, Output::TYPE, Record::TYPE, ReadMark::TYPE, Redaction::TYPE, Sharing::TYPE];
     const SOURCE: RowSource = RowSource::Session;
@@ -143,6 +148,7 @@ impl Projection for SessionRow {
         Column::Int("needs_user", |row| row.needs_user().into()),
         Column::Int("tagged", |row| (!row.tags.is_empty()).into()),
         Column::Text("owner", |row| Some(row.owner.as_str())),
+Column::Int("activity_count", |row| row.activity_count),
     ];
     const INDEXES: &[&str] = &[
         "deleted, position",
@@ -154,7 +160,8 @@ impl Projection for SessionRow {
         "chat",
         "project, position",
         "needs_user, position",
-        "owner, position",
+        "owner, deleted, position",
+"owner, id, activity_count",
     ];
 
     fn position(&self) -> Position {
@@ -218,7 +225,7 @@ impl Projection for SessionRow {
                 waits_for_person: None,
                 has_lost_gateway: false,
                 message_count: 0,
-                tool_call_count: 0,
+                tool_call_count: 0, activity_count: 0,
                 usage: Usage::default(),
                 cost_usd: None,
                 ended_usage: Usage::default(),
@@ -229,7 +236,8 @@ impl Projection for SessionRow {
             });
         }
         let mut row = row?;
-        // Renaming, pinning and the like do not count as activity. An imported event can carry an earlier time.
+row.activity_count += i64::from(ACTIVITY_TYPES.contains(&EventType(&decoded.entry.event_type)));
+// Renaming, pinning and the like do not count as activity. An imported event can carry an earlier time.
         if !matches!(decoded.event, Event::Session(_) | Event::ReadMark(_) | Event::Redaction(_) | Event::Sharing(_)) {
             row.updated_at = if decoded.entry.metadata.occurred_at.is_some() { row.updated_at.max(at) } else { at };
         }

@@ -63,7 +63,8 @@ impl Select {
         match visible {
             VisibleRows::All => self.among_all(columns, P::NAME),
             VisibleRows::Few(sight, kind) => sight.select_from_few(columns, P::NAME, kind),
-            VisibleRows::Checked(sight) => {
+            VisibleRows::OwnChatsAndFew(sight) => sight.select_from_own_chats_and_few(columns),
+VisibleRows::Checked(sight) => {
                 let also = P::ALSO_SHOWN_TO_ADMINS.filter(|_| sight.is_admin()).unwrap_or("false");
                 let sql = self.among_all(columns, P::NAME).push(&format!("AND ({also} OR"));
                 sight.push_check(sql, &format!("{}.resource", P::NAME)).push(")")
@@ -90,9 +91,8 @@ impl Select {
         let equal = |sql: Sql, (column, value): &(&str, Value)| {
             sql.push_bound(&format!("AND {column} ="), value.as_i64().map(Arg::from).or(value.as_str().map(Arg::from)))
         };
-        self.equal
-            .iter()
-            .fold(self.scope::<P>("doc", visible), equal)
+        // SQLite reads a union in the order of its indexes only if the column that it is sorted by is selected.
+self.equal.iter().fold(self.scope::<P>("doc, position", visible), equal)
             .push_bound("AND touched <=", until.map(|until| until.0))
             .push_bound("AND position <", self.page.before.map(|before| before.0))
             .push_bound("ORDER BY position DESC LIMIT", Some(self.page.limit))

@@ -1,9 +1,12 @@
 //! How many events of each type there are. Counting a million events would take the database too long for a page load.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
-use studio_domain::Position;
+use studio_domain::{EventType, Position};
 use studio_store::Filter;
 
+use crate::chat::sessions::ACTIVITY_TYPES;
 use crate::framework::projection::{Column, RowSource};
 use crate::framework::select::Select;
 use crate::{DecodedEvent, Page, Projection, Reader, Result};
@@ -48,7 +51,6 @@ impl Reader<'_> {
 
     /// How many events match.
     pub async fn count_events(&self, filter: &Filter) -> Result<i64> {
-        let filter = &self.narrowed(filter.clone()).await?;
         let by_type_alone = matches!(
             filter,
             Filter {
@@ -63,8 +65,11 @@ impl Reader<'_> {
             }
         ) && !filter.event_types.is_empty()
             && (filter.after, filter.until) == (Position::START, Some(self.position));
-        if !by_type_alone {
-            return Ok(self.projections.store.count(filter).await?);
+        let types: HashSet<_> = filter.event_types.iter().map(|name| EventType(name)).collect();
+        if by_type_alone && self.sight.is_some() && types == ACTIVITY_TYPES.into() {
+            return self.activity_count().await;
+        } else if !by_type_alone || self.sight.is_some() {
+            return Ok(self.projections.store.count(&self.narrowed(filter.clone()).await?).await?);
         }
         Ok(self
             .event_counts()

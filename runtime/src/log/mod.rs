@@ -66,7 +66,10 @@ impl<'a> EventLog<'a> {
     }
 
     pub async fn read(self, filter: &Filter, limit: usize) -> Result<Vec<Arc<Entry>>> {
-        Ok(self.0.store().read(&self.narrowed(filter.clone()).await?, limit).await?)
+        if self.0.is_restricted() {
+            return Ok(self.0.read().await?.read_log(filter, limit).await?);
+        }
+        Ok(self.0.store().read(filter, limit).await?)
     }
 
     pub async fn pages(self, filter: Filter) -> Result<Pages> {

@@ -58,7 +58,7 @@ impl Database {
             "event_headers" => "position || type || occurred_at",
             "task_moves" => "position || to_column || occurred_at",
             "search" => "id || folded",
-            "shares" => "root || reason || holder || access",
+            "shares" => "resource || reason || holder || access",
             _ => "doc",
         };
         column(

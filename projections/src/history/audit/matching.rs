@@ -46,13 +46,13 @@ impl Reader<'_> {
         size: usize,
         language: Language,
     ) -> Result<(Vec<AuditLine>, Option<Position>)> {
-        let filter = &self.narrowed(filter.clone()).await?;
+        
         let mut rest = Filter { contains: None, ..filter.clone() };
         let mut found = Vec::new();
         let began = Instant::now();
         let batch = if filter.contains.is_some() { BATCH_SIZE } else { size + 1 };
         loop {
-            let entries = self.projections.store.read(&rest, batch).await?;
+            let entries = self.read_log(&rest, batch).await?;
             let reached = entries.last().map(|last| last.position).filter(|_| entries.len() == batch);
             found.extend(self.describe_matching(entries, filter, language).await?);
             if found.len() > size {
@@ -61,11 +61,8 @@ impl Reader<'_> {
                 return Ok((found, next));
             }
             match reached {
-                Some(position) if began.elapsed() < PAGE_TIME_LIMIT && filter.newest_first => {
-                    rest.until = Some(position.previous())
-                }
-                Some(position) if began.elapsed() < PAGE_TIME_LIMIT => rest.after = position,
-                next => return Ok((found, next)),
+                Some(position) if began.elapsed() < PAGE_TIME_LIMIT => rest = rest.continued_past(position),
+next => return Ok((found, next)),
             }
         }
     }

@@ -33,7 +33,7 @@ async fn run(
     let engine = store.location.engine();
     let query = guard::check(query, engine).map_err(studio_store::Error::from)?;
     let query = own_views::with_own_views(query, engine, zone, sight);
-    let of_sight = ["shares", "resources"].into_iter().filter(|_| sight.is_some());
+    let of_sight = sight.map(|_| "shares");
     Ok(store.location.run_readonly(&query, &view_tables().map(Table::name).chain(of_sight).collect::<Vec<_>>()).await?)
 }
 
