@@ -41,6 +41,12 @@ use crate::projects::storage::{CheckpointStorage, StorageEvent};
 use crate::projects::turn_changes::{TurnChanges, TurnChangesEvent};
 use crate::projects::undo::{Undo, UndoEvent};
 use crate::projects::worktree::{Worktree, WorktreeEvent};
+use crate::replay::case::{Case, CaseEvent};
+use crate::replay::case_run::{CaseRun, CaseRunEvent};
+use crate::replay::proposal::{Proposal, ProposalEvent};
+use crate::replay::rating::{Rating, RatingEvent};
+use crate::replay::suite::{Suite, SuiteEvent};
+use crate::replay::suite_run::{SuiteRun, SuiteRunEvent};
 use crate::spending::budget::{Budget, BudgetEvent};
 use crate::spending::pricing::{Pricing, PricingEvent};
 use crate::teams::agent::{Agent, AgentEvent};
@@ -221,6 +227,8 @@ catalogue! {
     ApiToken(ApiTokenEvent),
     Backends(BackendEvent),
     Budget(BudgetEvent),
+    Case(CaseEvent),
+    CaseRun(CaseRunEvent),
     Channel(ChannelEvent),
     Check(CheckEvent),
     Checkpoints(CheckpointEvent),
@@ -240,7 +248,9 @@ catalogue! {
     Output(OutputEvent),
     Pricing(PricingEvent),
     Project(ProjectEvent),
+    Proposal(ProposalEvent),
     PushSubscription(PushEvent),
+    Rating(RatingEvent),
     SavedQuery(SavedQueryEvent),
     ReadMark(ReadMarkEvent),
     Record(RecordEvent),
@@ -253,6 +263,8 @@ catalogue! {
     Settings(SettingsEvent),
     Sharing(SharingEvent),
     Snippet(SnippetEvent),
+    Suite(SuiteEvent),
+    SuiteRun(SuiteRunEvent),
     Task(TaskEvent),
     Template(TemplateEvent),
     TrashEntry(TrashEvent),

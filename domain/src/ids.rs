@@ -43,6 +43,7 @@ ids! {
     BudgetId,
     /// The backend's id for a tool call.
     CallId,
+    CaseId,
     ChannelId,
     CrewId,
     /// Identifies a dispatch or a mission.
@@ -61,6 +62,7 @@ ids! {
     /// One start of one server process.
     NodeId,
     ProjectId,
+    ProposalId,
     QueryId,
     QuestionId,
     RuleId,
@@ -68,6 +70,8 @@ ids! {
     SessionKey,
     ShareLinkId,
     SnippetId,
+    SuiteId,
+    SuiteRunId,
     TaskId,
     TemplateId,
     TerminalId,

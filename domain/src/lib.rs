@@ -18,6 +18,7 @@ mod language;
 pub mod noop_command;
 pub mod problem;
 pub mod projects;
+pub mod replay;
 pub mod spending;
 pub mod teams;
 pub mod workspace;
@@ -27,10 +28,10 @@ pub use cqrs_es::Aggregate;
 pub use crate::aggregate::{CommandError, StoredAggregate, StreamId};
 pub use crate::event::{DecodeError, Event, EventDeclaration, EventType, StoredEvent};
 pub use crate::ids::{
-    Actor, AgentId, ApiTokenId, ApprovalId, BlobHash, BudgetId, CallId, ChannelId, CrewId, DispatchId, FolderId,
-    GrantId, IdentityId, InboxItemId, JobId, JobRunId, LoginId, MemberId, Millis, NodeId, Position, ProjectId, QueryId,
-    QuestionId, RuleId, RunId, SessionKey, ShareLinkId, SnippetId, TaskId, TemplateId, TerminalId, TrashId, UndoId,
-    UserId, WorktreeId,
+    Actor, AgentId, ApiTokenId, ApprovalId, BlobHash, BudgetId, CallId, CaseId, ChannelId, CrewId, DispatchId,
+    FolderId, GrantId, IdentityId, InboxItemId, JobId, JobRunId, LoginId, MemberId, Millis, NodeId, Position,
+    ProjectId, ProposalId, QueryId, QuestionId, RuleId, RunId, SessionKey, ShareLinkId, SnippetId, SuiteId, SuiteRunId,
+    TaskId, TemplateId, TerminalId, TrashId, UndoId, UserId, WorktreeId,
 };
 pub use crate::language::Language;
 pub use crate::problem::Problem;

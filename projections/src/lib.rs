@@ -12,6 +12,7 @@ pub mod history;
 pub mod inbox;
 pub mod jobs;
 pub mod projects;
+pub mod replay;
 pub mod spending;
 pub mod teams;
 pub mod workspace;
@@ -32,6 +33,7 @@ use crate::history::{backend_copies, event_counts, saved_queries};
 use crate::inbox::dismissals;
 use crate::jobs::{channels, job_list, job_runs};
 use crate::projects::{checks, project_list, turn_changes, worktrees};
+use crate::replay::{case_runs, cases, proposals, ratings, replayed_calls, suite_runs, suites};
 use crate::spending::{analytics, budgets, prices};
 use crate::teams::{agents, crews, dispatches, tasks, templates, workflows};
 use crate::workspace::trash;
@@ -80,6 +82,13 @@ const ALL_TABLES: &[&dyn table::Table] = &[
     &PhantomData::<worktrees::WorktreeRow>,
     &PhantomData::<turn_changes::TurnChangesRow>,
     &PhantomData::<checks::CheckRow>,
+    &PhantomData::<replayed_calls::ReplayedCallsRow>,
+    &PhantomData::<ratings::RatingRow>,
+    &PhantomData::<suites::SuiteRow>,
+    &PhantomData::<cases::CaseRow>,
+    &PhantomData::<suite_runs::SuiteRunRow>,
+    &PhantomData::<case_runs::CaseRunRow>,
+    &PhantomData::<proposals::ProposalRow>,
     &PhantomData::<bot_chats::BotChatRow>,
     &PhantomData::<backend_copies::BackendCopiesRow>,
     &PhantomData::<prices::PriceRow>,

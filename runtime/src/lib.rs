@@ -20,6 +20,7 @@ pub mod inbox;
 pub mod jobs;
 pub mod log;
 pub mod projects;
+pub mod replay;
 pub mod spending;
 mod studio;
 pub mod system;

@@ -14,7 +14,7 @@ use crate::projects::{undo, worktrees};
 use crate::spending::budgets;
 use crate::teams::dispatches;
 use crate::workspace::{terminals, trash};
-use crate::{Context, Error, Principal, Result, Studio, chat, jobs};
+use crate::{Context, Error, Principal, Result, Studio, chat, jobs, replay};
 
 pub struct Workers {
     ctx: Context,
@@ -51,6 +51,7 @@ impl Workers {
         tasks.spawn(jobs::delivery::run_deliveries(ctx.clone()));
         tasks.spawn(jobs::gateway_sync::run_gateway_sync(ctx.clone()));
         tasks.spawn(revisions::run_revision_watcher(ctx.clone()));
+        tasks.spawn(replay::driver::run_suite_driver(ctx.clone()));
         tasks.spawn(trash::run_trash_sweeper(ctx.clone()));
         tasks.spawn(push::delivery::run_push_delivery(ctx.clone()));
         tasks.spawn(terminals::close_those_of_former_admins(ctx.clone()));

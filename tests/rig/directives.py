@@ -8,7 +8,7 @@ import uuid
 from dataclasses import dataclass
 from typing import NamedTuple
 
-DIRECTIVE = re.compile(r"\[\[(say|stream|think|tool|then|fail|hang|drop|finish|reset|usage)\b\s*")
+DIRECTIVE = re.compile(r"\[\[(say|stream|think|tool|then|fail|hang|drop|finish|reset|usage|if)\b\s*")
 READING_PACE = 0.02
 TOOL_NAME = re.compile(r"([\w.-]+)\s*")
 
@@ -79,20 +79,24 @@ def text_of(content):
     return content or ""
 
 
-def parse_rounds(text):
+def parse_rounds(text, context=""):
     """Return one dict of directives per model call. Raises ValueError on bad syntax."""
-    rounds, pos = [{}], 0
+    rounds, pos, holds = [{}], 0, True
     while found := DIRECTIVE.search(text, pos):
         kind, pos = found[1], found.end()
         if kind == "tool" and (name := TOOL_NAME.match(text, pos)):
             args, pos = json.JSONDecoder().raw_decode(text, name.end())
-            rounds[-1].setdefault("tools", []).append((name[1], args))
+            if holds:
+                rounds[-1].setdefault("tools", []).append((name[1], args))
         end = text.index("]]", pos)
         if kind == "then":
-            rounds.append({})
+            rounds, holds = [*rounds, {}], True
         elif kind == "reset":
-            rounds = [{}]
-        else:
+            rounds, holds = [{}], True
+        elif kind == "if":
+            if holds := text[pos:end].strip() in context:
+                rounds[-1] = {}
+        elif holds:
             rounds[-1][kind] = text[pos:end].strip()
         pos = end + 2
     return rounds
@@ -108,7 +112,9 @@ def plan(model, messages, replies):
     """Return the reply to this call."""
     last = max(i for i, message in enumerate(messages) if message.role == "user")
     prompt, turn = messages[last].text, messages[last + 1 :]
-    rounds = parse_rounds(cued(prompt, replies) if replies and not DIRECTIVE.search(prompt) else prompt)
+    others = [message.text for message in messages if message.role != "user"]
+    script = cued(prompt, replies) if replies and not DIRECTIVE.search(prompt) else prompt
+    rounds = parse_rounds(script, "\n".join([f"model {model}.", *others]))
     done = sum(message.has_calls for message in turn)
     step = rounds[done] if done < len(rounds) else {}
     if "stream" in step:

@@ -35,8 +35,8 @@ pub use crate::forward::Forwarded;
 pub use crate::gateway::Gateway;
 pub use crate::gateway::external_sessions::{Conversation, ListedSession, PastTurn};
 pub use crate::gateway::gate::{
-    Attempt, AttemptEnding, Gate, GateAnswer, GateDiagnosis, GateMessage, GateStatus, GateUpdate, ModelCall,
-    ModelReply, NotStarted, NumberedMessage, ToolResult, TurnSetup, is_failed_result,
+    Attempt, AttemptEnding, EditSetup, Gate, GateAnswer, GateDiagnosis, GateMessage, GateStatus, GateUpdate, ModelCall,
+    ModelReply, NotStarted, NumberedMessage, ReplaySetup, ToolResult, TurnSetup, is_failed_result,
 };
 pub use crate::gateway::jobs::GatewayJob;
 

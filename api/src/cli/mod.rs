@@ -1,11 +1,13 @@
 //! The flags, variables and subcommands.
 
 mod doctor;
+mod eval;
 mod hermes_cli;
 mod init;
 mod inspect;
 mod plugin;
 mod receipt;
+mod remote;
 mod resolve;
 mod run;
 mod sandbox;
@@ -242,6 +244,8 @@ pub enum CliCommand {
         #[arg(long, value_enum, default_value_t)]
         format: TableFormat,
     },
+    /// Run a suite of tests in the Studio that is running, and fail if any case does
+    Eval(eval::EvalFlags),
     /// Print the whole log and its blobs as JSON Lines, as a backup or for another database
     Export {
         /// Also the passwords' hashes, keys and webhook addresses

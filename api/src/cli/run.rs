@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
-use super::{Cli, CliCommand, doctor, hermes_cli, init, inspect, plugin, receipt, sandbox, serve, token, transfer};
+use super::{
+    Cli, CliCommand, doctor, eval, hermes_cli, init, inspect, plugin, receipt, sandbox, serve, token, transfer,
+};
 use crate::http::app;
 
 pub fn run() -> ExitCode {
@@ -41,6 +43,7 @@ async fn run_subcommand() -> anyhow::Result<()> {
         Some(CliCommand::Verify { anchor, .. }) => inspect::verify(&cli, anchor.as_deref()).await,
         Some(CliCommand::Tail { after, session }) => inspect::tail(&cli, *after, session.as_deref()).await,
         Some(CliCommand::Sql { query, format }) => inspect::sql(&cli, query, *format).await,
+        Some(CliCommand::Eval(flags)) => eval::eval(&cli, flags).await,
         Some(CliCommand::Export { with_secrets }) => transfer::export(&cli, *with_secrets).await,
         Some(CliCommand::Import { path }) => transfer::import(&cli, path).await,
         Some(CliCommand::Completions { shell }) => Cli::print_completions(*shell),

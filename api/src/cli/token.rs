@@ -42,7 +42,7 @@ pub async fn print_token(cli: &Cli, as_link: bool, reset: bool) -> Result<()> {
     Ok(())
 }
 
-fn last_address(cli: &Cli) -> Result<String> {
+pub(super) fn last_address(cli: &Cli) -> Result<String> {
     if let Ok(url) = std::fs::read_to_string(cli.data_folder()?.join(ADDRESS_FILE)) {
         return Ok(url.trim().to_owned());
     }

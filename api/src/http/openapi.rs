@@ -9,7 +9,7 @@ use super::error::ErrorReply;
 use crate::v1::dto::chat_events::EventNaming;
 
 /// The routes that take a body but append no event of their own, and so have no use for an idempotency key.
-const WITHOUT_IDEMPOTENCY_KEY: [&str; 14] = [
+const WITHOUT_IDEMPOTENCY_KEY: [&str; 17] = [
     "/api/me/bot-code",
     "/api/me/passkeys/options",
     "/api/me/phone-link",
@@ -18,6 +18,9 @@ const WITHOUT_IDEMPOTENCY_KEY: [&str; 14] = [
     "/api/backends/test",
     "/api/files/clashes",
     "/api/log/removals",
+    "/api/rules/preview",
+    "/api/budgets/preview",
+    "/api/suites/{id}/estimate",
     "/api/mcp/preview",
     "/api/oauth/device-code",
     "/api/skills/preview",

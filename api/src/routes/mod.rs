@@ -10,6 +10,7 @@ pub(crate) mod history;
 mod inbox;
 mod jobs;
 pub(crate) mod projects;
+mod replay;
 pub(crate) mod spending;
 pub(crate) mod system;
 pub(crate) mod teams;
@@ -43,6 +44,7 @@ pub fn authenticated() -> Routes {
         .merge(inbox::routes())
         .merge(jobs::routes())
         .merge(projects::routes())
+        .merge(replay::routes())
         .merge(spending::routes())
         .merge(system::routes())
         .merge(teams::routes())

@@ -3,6 +3,8 @@
 
 use super::person::Person;
 use super::visibility::Access;
+use crate::replay::suite::SuiteEvent;
+use crate::replay::suite_run::SuiteRunEvent;
 
 use crate::chat::session::SessionEvent;
 use crate::gate::mode::Mode;
@@ -26,6 +28,9 @@ pub fn access_needed(event: &Event) -> Option<Access> {
         Event::Session(SessionEvent::Restored {} | SessionEvent::ModelChanged { .. })
         | Event::Run(_)
         | Event::Grant(_)
+        | Event::Case(_)
+        | Event::CaseRun(_)
+        | Event::Rating(_)
         | Event::Undo(_)
         | Event::Worktree(_) => Some(Access::TakePart),
         _ => Some(Access::Manage),
@@ -48,6 +53,10 @@ pub fn check(person: &Person, event: &Event) -> Result<(), CommandError> {
             problem::job_for_admins()
         }
 
+        Event::Suite(SuiteEvent::Created { spec } | SuiteEvent::Changed { spec }) if spec.runs_on_change => {
+            problem::runs_on_change_for_admins()
+        }
+        Event::SuiteRun(SuiteRunEvent::BisectionBegan { .. }) => problem::runs_on_change_for_admins(),
         Event::Session(SessionEvent::CommandApproved { .. }) => problem::admins_only(),
         _ => return Ok(()),
     };
@@ -70,6 +79,7 @@ fn mode_and_project(event: &Event) -> (Option<Mode>, Option<&ProjectId>) {
         Event::Job(JobEvent::Created { spec, .. } | JobEvent::Changed { spec, .. }) => {
             (spec.mode, spec.project.as_ref())
         }
+        Event::Suite(SuiteEvent::Created { spec } | SuiteEvent::Changed { spec }) => (None, spec.project.as_ref()),
         Event::Worktree(WorktreeEvent::Requested { project, .. }) => (None, Some(project)),
         _ => (None, None),
     }

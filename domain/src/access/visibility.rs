@@ -25,6 +25,9 @@ use crate::jobs::job::{Job, JobEvent, JobEventType};
 use crate::projects::git::Git;
 use crate::projects::project::Project;
 use crate::projects::worktree::{Worktree, WorktreeEvent};
+use crate::replay::purpose::{ReplaySpec, TestPurpose};
+use crate::replay::suite::{Suite, SuiteEvent, SuiteEventType};
+use crate::replay::suite_run::{SuiteRun, SuiteRunEvent};
 use crate::spending::budget::{Budget, BudgetEvent, BudgetLimit, BudgetScope};
 use crate::spending::pricing::Pricing;
 use crate::teams::agent::Agent;
@@ -41,7 +44,9 @@ pub const OPEN_STREAMS: [&str; 4] = [Agent::TYPE, Template::TYPE, Pricing::TYPE,
 /// Only the person whose they are sees these, and no admin.
 pub const PERSONAL_STREAMS: [&str; 4] = [Snippet::TYPE, SavedQuery::TYPE, Dismissal::TYPE, PushSubscription::TYPE];
 /// The admins see these, and so do the holders of their shares. A stream that is in no list is for the admins alone.
-const SHARED_STREAMS: [&str; 15] = [
+const SHARED_STREAMS: [&str; 17] = [
+    Suite::TYPE,
+    SuiteRun::TYPE,
     User::TYPE,
     Login::TYPE,
     ApiToken::TYPE,
@@ -222,6 +227,15 @@ impl VisibilityChange {
                 Team::Mission { mission } => follow(Dispatch::TYPE, mission.as_str()),
                 Team::Job { job } => follow(Job::TYPE, job.as_str()),
             },
+            Event::Session(SessionEvent::MadeForTesting { purpose }) => match purpose {
+                TestPurpose::Replay(ReplaySpec { of, .. }) | TestPurpose::Judgement { of } => {
+                    Self::Follow(Resource::session(of))
+                }
+                TestPurpose::ImportedCase { suite } => follow(Suite::TYPE, suite.as_str()),
+            },
+            Event::Suite(SuiteEvent::Created { spec }) => work(&spec.project),
+            Event::Suite(SuiteEvent::Changed { spec }) => Self::Move(spec.project.clone(), user),
+            Event::SuiteRun(SuiteRunEvent::Started { spec }) => follow(Suite::TYPE, spec.suite.as_str()),
             // This is how a card's session shows that it is one. A step that is sent again in a fork is not the card's.
             Event::Run(RunEvent::Requested { prompt, .. }) if prompt.redoes.is_none() => {
                 follow(Dispatch::TYPE, prompt.step_context.as_ref()?.dispatch.as_str())
@@ -314,7 +328,7 @@ pub fn built_in_resources() -> [(Resource, Vec<Share>); 3] {
 
 fn payer_of(budget: &BudgetLimit) -> Resource {
     let kind = match budget.scope {
-        BudgetScope::Global => return Resource::administration(),
+        BudgetScope::Global | BudgetScope::Replays => return Resource::administration(),
         BudgetScope::Session => Session::TYPE,
         BudgetScope::Crew => Crew::TYPE,
         BudgetScope::Mission => Dispatch::TYPE,
@@ -340,5 +354,8 @@ pub fn may_change_rights(stream_type: &str, event_type: EventType<'_>) -> bool {
 /// Whether such an event can change who sees a resource that exists already.
 pub fn may_change_shares(stream_type: &str, event_type: EventType<'_>) -> bool {
     stream_type == Sharing::TYPE
-        || matches!(event_type, TaskEventType::Edited | CrewEventType::Edited | JobEventType::Changed)
+        || matches!(
+            event_type,
+            TaskEventType::Edited | CrewEventType::Edited | JobEventType::Changed | SuiteEventType::Changed
+        )
 }

@@ -6,3 +6,4 @@ pub mod grant;
 pub(crate) mod pattern;
 pub mod policy;
 pub mod rule;
+pub mod suggestion;

@@ -67,18 +67,7 @@ impl Rule {
 
     fn decide(&self, command: RuleCommand) -> Result<Vec<RuleEvent>, CommandError> {
         match command {
-            RuleCommand::Add(RuleSpec { effect, tool, pattern, approver }, project) => {
-                if effect != RuleEffect::Ask && !approver.is_anyone() {
-                    return Err(CommandError::Invalid(problem::approver_needs_ask()));
-                }
-                let tool = trimmed_name("tool", Some(tool), 100)?.unwrap_or_else(|| "*".into()).to_lowercase();
-                if !tool.chars().all(|c| c.is_ascii_alphanumeric() || "*_-.:".contains(c)) {
-                    return Err(CommandError::Invalid(problem::bad_tool_name()));
-                }
-                let pattern = trimmed_name("pattern", Some(pattern), 500)?;
-                let pattern = pattern.ok_or(CommandError::Invalid(problem::pattern_required()))?;
-                Ok(vec![RuleEvent::Added { spec: RuleSpec { effect, tool, pattern, approver }, project }])
-            }
+            RuleCommand::Add(spec, project) => Ok(vec![RuleEvent::Added { spec: spec.validated()?, project }]),
             RuleCommand::Remove if self.in_force => Ok(vec![RuleEvent::Removed {}]),
             RuleCommand::Remove => Err(Self::not_found()),
         }
@@ -90,6 +79,20 @@ impl Rule {
 }
 
 impl RuleSpec {
+    pub fn validated(self) -> Result<Self, CommandError> {
+        let Self { effect, tool, pattern, approver } = self;
+        if effect != RuleEffect::Ask && !approver.is_anyone() {
+            return Err(CommandError::Invalid(problem::approver_needs_ask()));
+        }
+        let tool = trimmed_name("tool", Some(tool), 100)?.unwrap_or_else(|| "*".into()).to_lowercase();
+        if !tool.chars().all(|c| c.is_ascii_alphanumeric() || "*_-.:".contains(c)) {
+            return Err(CommandError::Invalid(problem::bad_tool_name()));
+        }
+        let pattern = trimmed_name("pattern", Some(pattern), 500)?;
+        let pattern = pattern.ok_or(CommandError::Invalid(problem::pattern_required()))?;
+        Ok(Self { effect, tool, pattern, approver })
+    }
+
     /// Another tool that this rule applies to. A script can run shell commands, so an ask or deny rule for the terminal
     /// also applies to scripts.
     pub fn implied_tool(&self) -> Option<&'static str> {

@@ -12,6 +12,7 @@ use crate::aggregate::aggregate;
 use crate::approvals::approval::CallRef;
 use crate::chat::run::RunCost;
 use crate::event::events;
+use crate::replay::matching::{ComparedFile, ReplayAnswer};
 use crate::{BlobHash, CommandError, RunId, SessionKey, StreamId};
 
 /// Counts the times that a turn has been started at its gateway, from 1.
@@ -23,6 +24,12 @@ pub type AttemptNumber = u32;
 pub struct CallKey(pub String);
 
 impl CallKey {
+    /// For a model call of the turn's own agent, the step that it is. A compaction counts as the step that follows it.
+    pub fn step(&self) -> Option<u32> {
+        let compacted_after = || self.0.strip_prefix('c')?.split_once('.')?.0.parse::<u32>().ok();
+        self.0.parse().ok().or_else(|| Some(compacted_after()? + 1))
+    }
+
     /// The subagent that makes this tool call. `None` for the turn's own agent.
     pub fn subagent(&self) -> Option<Self> {
         let call = self.script().unwrap_or_else(|| self.clone());
@@ -137,6 +144,13 @@ events! {
                 failed: bool,
                 folder: Option<String>,
             },
+        /// Where one of a replay's own calls gets its result. With `needsApproval`, it would have waited for a person
+        /// or been refused.
+        "call.replayed"
+            safe("key")
+            => CallReplayed { key: CallKey, call: CallRef, answer: ReplayAnswer, needs_approval: bool },
+        /// What a replay has changed in its copy of the folder, if it had one.
+        "replay.copy_changed" text("files.path", "files.diff") => CopyChanged { files: Vec<ComparedFile> },
         /// `call` is the agent's own call that the subagent works for.
         "subagent.started"
             text("goal")
@@ -170,6 +184,8 @@ pub struct Record {
     /// The calls that only wait for subagents.
     delegations: Vec<CallKey>,
     subagents: BTreeMap<CallKey, Option<SubagentOutcome>>,
+    /// For a replay, where its calls got their results, in order.
+    pub replayed: Vec<(CallKey, ReplayAnswer)>,
     /// The sum of the model calls' costs.
     pub spend: Option<RunCost>,
 }
@@ -234,6 +250,8 @@ impl Record {
                 self.tool_call(key).is_none_or(|stage| stage != allowed && stage != ToolCallStage::Finished)
             }
             E::CallFinished { key, .. } => self.tool_call(key) != Some(ToolCallStage::Finished),
+            E::CallReplayed { key, .. } => self.replayed.iter().all(|(known, _)| known != key),
+            E::CopyChanged { .. } => true,
             E::SubagentStarted { subagent, .. } => !self.subagents.contains_key(subagent),
             E::SubagentFinished { subagent, .. } => self.subagents.get(subagent) == Some(&None),
         };
@@ -258,6 +276,8 @@ impl Record {
                 self.tool_calls.insert(key, ToolCallStage::Allowed { attempt, sandboxed });
             }
             E::CallFinished { key, .. } => drop(self.tool_calls.insert(key, ToolCallStage::Finished)),
+            E::CallReplayed { key, answer, .. } => self.replayed.push((key, answer)),
+            E::CopyChanged { .. } => {}
             E::SubagentStarted { subagent, .. } => drop(self.subagents.insert(subagent, None)),
             E::SubagentFinished { subagent, outcome } => drop(self.subagents.insert(subagent, Some(outcome))),
         }

@@ -1,5 +1,7 @@
 //! A tool call that waits at the gate: what kind of thing it does, and how it is shown to a person.
 
+use std::path::{Component, Path, PathBuf};
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -87,6 +89,44 @@ impl ToolKind {
 }
 
 impl ToolCall {
+    /// A call from the log, which has only its tool and arguments. Its paths are resolved against the turn's `folder`
+    /// by their names alone, so a link or an earlier `cd` is not followed.
+    pub fn recorded(tool: String, arguments: Value, folder: &str) -> Self {
+        let inside = |path: &str| {
+            let mut resolved = PathBuf::new();
+            for part in Path::new(folder).join(path).components() {
+                if part == Component::ParentDir {
+                    resolved.pop();
+                } else {
+                    resolved.push(part);
+                }
+            }
+            resolved.to_string_lossy().into_owned()
+        };
+        let in_patch = arguments["patch"].as_str().unwrap_or_default().lines().filter(|line| line.starts_with("***"));
+        let in_patch = in_patch.filter_map(|line| line.split_once("File:")).flat_map(|(_, paths)| paths.split("->"));
+        let paths = match tool.as_str() {
+            "read_file" | "write_file" | "patch" => {
+                arguments["path"].as_str().into_iter().chain(in_patch.map(str::trim)).map(inside).collect()
+            }
+            "search_files" => vec![inside(arguments["path"].as_str().unwrap_or("."))],
+            _ => Vec::new(),
+        };
+        Self {
+            key: CallKey(String::new()),
+            subagent: None,
+            in_transcript: None,
+            is_own: true,
+            paths,
+            folder: arguments["workdir"].as_str().map_or_else(|| folder.to_owned(), inside),
+            dangers: Vec::new(),
+            outside_sandbox: arguments["outside_sandbox"] == true,
+            details: None,
+            tool,
+            arguments,
+        }
+    }
+
     pub fn kind(&self) -> ToolKind {
         let looks_at_file = self.tool == "vision_analyze" && !self.paths.is_empty();
         if looks_at_file { ToolKind::Read } else { ToolKind::of(&self.tool, &self.arguments) }

@@ -129,7 +129,7 @@ pub fn add_up(changes: impl IntoIterator<Item = (Position, FileChange)>) -> Vec<
     by_path.into_iter().filter_map(net_change).collect()
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     Added,

@@ -28,6 +28,8 @@ pub enum BudgetScope {
     Project,
     /// All the turns of one person.
     User,
+    /// All replays, with those of suites and the judging of their replies.
+    Replays,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -120,6 +122,7 @@ impl BudgetHold {
             BudgetScope::Job => "this job",
             BudgetScope::Project => "this project",
             BudgetScope::User => "this person",
+            BudgetScope::Replays => "replays and tests",
         };
         match &self.unpriced_model {
             Some(model) => format!(
@@ -199,13 +202,13 @@ impl BudgetLimit {
         }
     }
 
-    fn validated(self) -> Result<Self, CommandError> {
+    pub fn validated(self) -> Result<Self, CommandError> {
         let scope_id = trimmed_name("scopeId", self.scope_id, 200)?;
         match (self.scope, &scope_id, Tz::from_str_insensitive(self.timezone.trim())) {
-            (BudgetScope::Global, Some(_), _) => {
+            (BudgetScope::Global | BudgetScope::Replays, Some(_), _) => {
                 Err(CommandError::Invalid(problem::global_budget_with_scope_id().about("scopeId")))
             }
-            (scope, None, _) if scope != BudgetScope::Global => {
+            (scope, None, _) if !matches!(scope, BudgetScope::Global | BudgetScope::Replays) => {
                 Err(CommandError::Invalid(problem::required_for_scope("scopeId")))
             }
             (.., Err(_)) => Err(CommandError::Invalid(problem::bad_timezone())),

@@ -14,7 +14,7 @@ from hermes_cli.plugins import get_plugin_manager
 from run_agent import AIAgent
 from tools import approval
 
-from . import context_files, delegation, memory, model_calls, replies, sandbox, tool_calls
+from . import context_files, delegation, learning, memory, model_calls, replay, replies, sandbox, tool_calls
 from .channel import Json
 from .turn import GatedAgent, current_agent, current_call, starting_turn
 
@@ -75,6 +75,7 @@ def install() -> None:
     tool_executor._resolve_concurrent_tool_timeout = lambda: None if current_agent.get() else batch_timeout()
     sandbox.install()
     delegation.install()
+    learning.install()
     context_compressor.call_llm = model_calls.gated_compaction(context_compressor.call_llm)
     aux_accounting.record_aux_usage = model_calls.metered_tool_models(aux_accounting.record_aux_usage)
     for name in ("normalize_converse_response", "stream_converse_with_callbacks"):
@@ -91,12 +92,18 @@ def _attach(agent: GatedAgent) -> None:
         memory.use_folder(hermes, agent.turn.memory_folder)
     if agent.turn.launcher:
         context_files.guard(hermes)
+    if agent.turn.replay:
+        replay.attach(agent, agent.turn.replay)
 
     def build_gated_request(messages: list[Json], *args: Any, **options: Any) -> Any:
         agent.messages = messages
         tool_calls.report_rejected_calls(agent, messages)
         _offer_tools(agent)
-        request = build_request(model_calls.with_insertions(messages, agent.insertions), *args, **options)
+        try:
+            messages = replay.with_edit(agent, model_calls.with_insertions(messages, agent.insertions))
+        except LookupError as error:
+            raise model_calls.Refused(f"The replay cannot go on: {error}.") from error
+        request = build_request(messages, *args, **options)
         if hermes.api_mode == "codex_responses" and request.get("tools"):
             # The provider runs any other kind of tool itself, unasked. Hermes gives xAI its web search in that way.
             request["tools"] = [tool for tool in request["tools"] if tool["type"] == "function"]
@@ -145,7 +152,7 @@ def working_as(agent: GatedAgent, task_id: str) -> Iterator[None]:
     turn = agent.turn
     put_middleware_first("llm_execution", model_calls.around_model)
     put_middleware_first("tool_execution", tool_calls.around_tool)
-    turn.workplace.create_folders()
+    turn.workplace.create_folders(with_own=turn.replay is None)
     turn.workplace.assign_to(task_id)
     # The gateway's threads are used again for other clients' turns, so each variable is put back.
     tokens: list[contextvars.Token[Any]] = [current_agent.set(agent), current_call.set(None)]

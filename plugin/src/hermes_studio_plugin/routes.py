@@ -13,12 +13,12 @@ from hermes_cli.config import load_config
 from hermes_cli.models import provider_model_ids
 from hermes_constants import get_default_hermes_root, get_hermes_home
 
-from . import agents, diagnosis, sandbox, shell, stops
+from . import agents, diagnosis, learning, sandbox, shell, stops
 from .channel import Channel, Json
-from .turn import Turn, starting_turn, turns
+from .turn import Replay, Turn, starting_turn, turns
 
 # A change that Studio's side cannot read needs a new number here.
-PREFIX = "/v1/studio/gate-2"
+PREFIX = "/v1/studio/gate-3"
 TURN = PREFIX + "/turns/{run}/{attempt}"
 POLL_SECONDS = 10.0
 # Until a turn's agent has begun, Studio has to look for a failure at the gateway between two polls.
@@ -80,6 +80,11 @@ async def _forget_session(_gateway: Any, request: web.Request) -> web.Response:
     return web.json_response({})
 
 
+async def _apply_pending(_gateway: Any, request: web.Request) -> web.Response:
+    body = await request.json()
+    return web.json_response(await asyncio.to_thread(learning.apply_pending, body["store"], body["id"], body["copy"]))
+
+
 async def _start(gateway: Any, request: web.Request) -> web.StreamResponse:
     run, attempt = request.match_info["run"], int(request.match_info["attempt"])
     body = await request.json()
@@ -108,7 +113,7 @@ async def _start(gateway: Any, request: web.Request) -> web.StreamResponse:
 def _new_turn(body: Json, run: str, attempt: int, earlier: Turn | None) -> Turn:
     setup, session = body["studio"], body["session_id"]
     launcher = sandbox.find_launcher(setup["launcher"])
-    notice = None
+    notice, replay = None, setup["replay"]
     if attempt == 1:
         # The last turn may have been stopped while the gateway was down.
         shell.end_commands_of_session(session)
@@ -125,6 +130,7 @@ def _new_turn(body: Json, run: str, attempt: int, earlier: Turn | None) -> Turn:
         memory_folder=setup["memoryFolder"],
         own_sandbox=setup["sandbox"],
         is_confined=setup["isConfined"],
+        replay=Replay(replay["isBare"], replay["learnedFolder"], replay["edit"]) if replay else None,
         notice=notice,
     )
 
@@ -182,6 +188,8 @@ async def _forget_turn(_gateway: Any, request: web.Request) -> web.Response:
     if turn := turns.pop(run, None):
         turn.end("abandoned")
     await asyncio.to_thread(shell.end_commands_of_run, run)
+    if turn and turn.replay:
+        await asyncio.to_thread(shell.forget_session, turn.session)
     return web.json_response({})
 
 
@@ -190,6 +198,7 @@ ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", PREFIX + "/models", _models),
     ("GET", PREFIX + "/last-stop", _last_stop),
     ("POST", PREFIX + "/diagnosis", _diagnose),
+    ("POST", PREFIX + "/pending", _apply_pending),
     ("DELETE", PREFIX + "/sessions/{session}", _forget_session),
     ("DELETE", PREFIX + "/turns/{run}", _forget_turn),
     ("POST", TURN + "/start", _start),

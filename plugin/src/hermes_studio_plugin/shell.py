@@ -104,9 +104,10 @@ class Workplace:
         self.is_local = terminal_tool._get_env_config()["env_type"] == "local"
         self._shell = _SessionShell(folder, self._state, self.temp, run) if self.is_local else None
 
-    def create_folders(self) -> None:
+    def create_folders(self, with_own: bool = True) -> None:
         if self.is_local:
-            Path(self.folder).mkdir(parents=True, exist_ok=True)
+            if with_own:
+                Path(self.folder).mkdir(parents=True, exist_ok=True)
             self.temp.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._state.touch()
 

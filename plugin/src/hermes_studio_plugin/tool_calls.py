@@ -13,7 +13,7 @@ from tools import approval
 from tools.process_registry import process_registry
 from tools.read_extract import is_extractable_document
 
-from . import dangers, diffs, sandbox
+from . import dangers, diffs, replay, sandbox
 from .channel import Json, NoAnswer
 from .turn import Call, GatedAgent, current_agent, current_call, is_studio_session
 
@@ -119,11 +119,16 @@ def _call_through_gate(call: Call, args: Json, task_id: str, run_tool: Callable[
         if answer["isRecorded"] and call.tool == "todo" and "BLOCKED" not in str(answer["result"]):
             run_tool(tool_args)
         return answer["result"]
-    if answer["do"] != "run_tool":
+    if answer["do"] not in (("run_in_copy", "read_skills") if agent.turn.replay else ("run_tool",)):
         raise ValueError(f"unknown answer {answer['do']}")
 
     try:
-        result = _run(call, answer["sandbox"], tool_args, paths, task_id, run_tool)
+        if agent.turn.replay is None:
+            result = _run(call, answer["sandbox"], tool_args, paths, task_id, run_tool)
+        elif answer["do"] == "read_skills":
+            result = replay.read_skills(agent.turn.replay, call.tool, tool_args, task_id)
+        else:
+            result = _run_in_copy(call, answer, tool_args, task_id, run_tool)
     except Exception as error:  # noqa: BLE001 - Studio must learn that the call has ended, however it did
         result = json.dumps({"error": f"{call.tool} failed: {error}"})
     if not agent.is_cut_off():
@@ -162,6 +167,21 @@ def _run(
             return run_confined(call.tool, args, paths, task_id, run_tool)
     finally:
         current_call.reset(token)
+
+
+def _run_in_copy(call: Call, answer: Json, args: Json, task_id: str, run_tool: Callable[[Json], Any]) -> Any:
+    """The model goes on seeing the paths of the real folder."""
+    workplace, copy = call.agent.turn.workplace, answer["copy"]
+    shell_folder = workplace.shell_folder(task_id)
+    workplace.move_shell(task_id, replay.moved(shell_folder, workplace.folder, copy))
+    args = replay.moved(args, workplace.folder, copy)
+    try:
+        result = _run(call, answer["sandbox"], args, diffs.paths_of(call.tool, args, task_id), task_id, run_tool)
+    finally:
+        # A script's call finds the shell in the copy already, and leaves it there.
+        if not shell_folder.startswith(copy):
+            workplace.move_shell(task_id, replay.moved(workplace.shell_folder(task_id), copy, workplace.folder))
+    return result if current_call.get() else replay.moved(result, copy, workplace.folder)
 
 
 def run_confined(tool: str, args: Json, paths: list[str], task_id: str, run_tool: Callable[[Json], Any]) -> Any:

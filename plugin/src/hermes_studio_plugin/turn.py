@@ -13,6 +13,19 @@ from .transcript import Transcript
 
 
 @dataclass
+class Replay:
+    """How a turn that only tests the agent differs from a real one."""
+
+    # The agent has no tools, and no system prompt but the turn's instructions.
+    is_bare: bool
+    # Where its memory, identity and skills are, if they are not the home's own.
+    learned_folder: str | None
+    edit: Json | None
+    # The place and the former words of the message that the edit has changed.
+    edited: tuple[int, str] = (0, "")
+
+
+@dataclass
 class Turn:
     session: str
     attempt: int
@@ -26,6 +39,7 @@ class Turn:
     # The sandbox for what Hermes itself runs between calls, and whether it holds yet.
     own_sandbox: Json | None = None
     is_confined: bool = False
+    replay: Replay | None = None
     # What the model has yet to be told about how the turn was resumed.
     notice: str | None = None
     has_used_browser: bool = False

@@ -51,11 +51,11 @@ impl Folded {
     async fn load(tx: &mut Tx, changes: &[(Resource, VisibilityChange, Holder)]) -> Result<Self> {
         const ROOTS: &str =
             "SELECT value ->> 0, (SELECT root FROM resources WHERE resources.resource = value ->> 0) FROM {rows}";
-        const SHARES: &str =
-            "SELECT resource, reason, holder, access, expires_at FROM {rows} CROSS JOIN shares \
+        const SHARES: &str = "SELECT resource, reason, holder, access, expires_at FROM {rows} CROSS JOIN shares \
             WHERE resource = value ->> 0";
         let mut named = BTreeSet::new();
-        for (resource, change, _) in changes { named.insert(resource);
+        for (resource, change, _) in changes {
+            named.insert(resource);
             if let VisibilityChange::Follow(parent) = change {
                 named.insert(parent);
             }
@@ -147,7 +147,9 @@ impl Table for Shares {
         "shares"
     }
 
-    fn version(&self) -> i64 { 2 }
+    fn version(&self) -> i64 {
+        2
+    }
 
     fn reads(&self, entry: &Entry) -> bool {
         !matches!(entry.stream_type.as_str(), Output::TYPE | Record::TYPE)

@@ -66,7 +66,8 @@ impl Sight {
 
     /// Appends the condition that the resource, an SQL expression, is visible.
     pub(crate) fn push_check(&self, sql: Sql, resource: &str) -> Sql {
-        self.push_is_held(sql.push(&format!("EXISTS (SELECT 1 FROM shares WHERE shares.resource = {resource} AND"))).push(")")
+        self.push_is_held(sql.push(&format!("EXISTS (SELECT 1 FROM shares WHERE shares.resource = {resource} AND")))
+            .push(")")
     }
 
     /// Appends a query for the visible resources, each once or more. A condition on `shares` can be appended.
@@ -121,9 +122,12 @@ impl<'a> Reader<'a> {
         } else if kind != Session::TYPE {
             return self.wait_for_shares().await.map(|()| VisibleRows::Checked(sight));
         }
-        let one_too_many =
-            sight.push_visible(Sql::new(""), "1").push(&format!("AND kind = '{kind}' AND is_creators = 0 LIMIT 1 OFFSET {FEW}"));
-        Ok(if self.query_shares(&one_too_many).await?.is_empty() { VisibleRows::OwnChatsAndFew(sight) } else {
+        let one_too_many = sight
+            .push_visible(Sql::new(""), "1")
+            .push(&format!("AND kind = '{kind}' AND is_creators = 0 LIMIT 1 OFFSET {FEW}"));
+        Ok(if self.query_shares(&one_too_many).await?.is_empty() {
+            VisibleRows::OwnChatsAndFew(sight)
+        } else {
             VisibleRows::Checked(sight)
         })
     }

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::time::Duration;
-use studio_domain::chat::run::{ClaimNumber, Failure, ParkCause, PromptRecipe, Run, RunCost, RunEvent, RunOutcome};
+use studio_domain::chat::run::{
+    ClaimNumber, Failure, FailureCause, ParkCause, PromptRecipe, Run, RunCost, RunEvent, RunOutcome,
+};
 use studio_domain::gate::record::{CallPurpose, Record, RecordEvent, RequestChange};
 use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
 use studio_domain::{
@@ -27,6 +29,8 @@ pub enum RunStatus {
     Failed,
     Cancelled,
     Interrupted,
+    /// A replay has stopped at a call that its record lacks.
+    Diverged,
 }
 
 impl RunStatus {
@@ -39,6 +43,7 @@ impl RunStatus {
             Self::Failed => "failed",
             Self::Cancelled => "cancelled",
             Self::Interrupted => "interrupted",
+            Self::Diverged => "diverged",
         }
     }
 }
@@ -348,6 +353,9 @@ impl Projection for RunRow {
                 (row.status, row.failure) = match outcome {
                     RunOutcome::Completed => (RunStatus::Completed, None),
                     RunOutcome::Cancelled => (RunStatus::Cancelled, None),
+                    RunOutcome::Failed(failure) if failure.cause == FailureCause::Diverged => {
+                        (RunStatus::Diverged, Some(failure))
+                    }
                     RunOutcome::Failed(failure) => (RunStatus::Failed, Some(failure)),
                     RunOutcome::Interrupted(failure) => (RunStatus::Interrupted, Some(failure)),
                 };
@@ -376,6 +384,10 @@ impl Reader<'_> {
             Sql::new("SELECT count(CASE WHEN session_key = $1 THEN 1 END), count(*) FROM runs WHERE ended = 0");
         let rows = self.query::<RunRow>(&counts.bind(session.as_str())).await?;
         rows.first().map_or(Ok((0, 0)), |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    pub async fn runs_by_id(&self, ids: impl Iterator<Item = &RunId>) -> Result<Vec<RunRow>> {
+        self.select(Select::new(Page::ALL).where_in("id", Some(ids.map(RunId::to_string).collect()))).await
     }
 
     /// The session's own runs, newest first.

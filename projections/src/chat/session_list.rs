@@ -1,5 +1,8 @@
 //! Finding and listing sessions.
 
+use std::collections::HashSet;
+use studio_store::sql::Sql;
+
 use serde_json::json;
 use studio_domain::chat::session::{Session, is_same_tag};
 use studio_domain::{Aggregate, ProjectId, SessionKey, UserId};
@@ -10,7 +13,11 @@ use crate::{Page, Reader, Result};
 
 /// Of a chat's versions, only the current one is listed.
 pub(super) fn listed(page: Page) -> Select {
-    Select::new(page).of_resources(Session::TYPE).equal("deleted", json!(0)).equal("superseded", json!(0))
+    Select::new(page)
+        .of_resources(Session::TYPE)
+        .equal("deleted", json!(0))
+        .equal("superseded", json!(0))
+        .equal("for_testing", json!(0))
 }
 
 impl Reader<'_> {
@@ -48,7 +55,7 @@ impl Reader<'_> {
 
     /// The deleted sessions that can still be restored or erased.
     pub async fn deleted_sessions(&self, page: Page) -> Result<Vec<SessionRow>> {
-        let deleted = Select::new(page).equal("deleted", json!(1));
+        let deleted = Select::new(page).equal("deleted", json!(1)).equal("for_testing", json!(0));
         self.select(deleted.equal("erased", json!(0)).equal("superseded", json!(0))).await
     }
 
@@ -81,7 +88,24 @@ impl Reader<'_> {
         Ok(sessions)
     }
 
-    /// The direct forks of a session, including deleted ones.
+    /// The keys of a project's sessions, with the archived and the deleted ones, whoever may see them.
+    pub async fn session_keys_in(&self, project: &ProjectId) -> Result<HashSet<SessionKey>> {
+        let rows = self
+            .query::<SessionRow>(&Sql::new("SELECT id FROM sessions WHERE project = $1").bind(project.as_str()))
+            .await?;
+        rows.iter().map(|row| Ok(SessionKey::new(row.get::<String>(0)?))).collect()
+    }
+
+    /// The keys of the sessions that exist only for testing, whoever may see them.
+    pub async fn testing_session_keys(&self) -> Result<HashSet<String>> {
+        let rows = self
+            .query::<SessionRow>(&Sql::new("SELECT string_agg(id, ' ') FROM sessions WHERE for_testing = 1"))
+            .await?;
+        let all: Option<&str> = rows.first().map_or(Ok(None), |row| row.get(0))?;
+        Ok(all.unwrap_or_default().split_whitespace().map(str::to_owned).collect())
+    }
+
+    /// The direct forks of a session, including deleted ones, its turns' replays and the judgements of those.
     pub async fn forks(&self, parent: &SessionKey) -> Result<Vec<SessionRow>> {
         self.select(Select::new(Page::ALL).equal("parent", json!(parent))).await
     }

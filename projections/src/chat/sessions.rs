@@ -5,6 +5,7 @@ use studio_domain::access::sharing::{Sharing, SharingEvent};
 use studio_domain::gate::record::{Record, RecordEvent};
 use studio_domain::inbox::read_mark::{ReadMark, ReadMarkEvent};
 use studio_domain::projects::project::ProjectPlace;
+use studio_domain::replay::purpose::TestPurpose;
 use studio_store::Entry;
 
 use studio_domain::chat::output::{Output, OutputEvent, OutputEventType};
@@ -23,8 +24,12 @@ use crate::{DecodedEvent, Projection};
 
 const DERIVED_TITLE_LENGTH: usize = 50;
 /// Prompts, tool calls and requests for approval. Each session counts these, so that a person's total needs no pass over the log.
-pub(crate) const ACTIVITY_TYPES: [EventType<'static>; 4] =
-    [RunEventType::Requested, RunEventType::ApprovalRequested, OutputEventType::ToolStarted, OutputEventType::ToolFinished];
+pub(crate) const ACTIVITY_TYPES: [EventType<'static>; 4] = [
+    RunEventType::Requested,
+    RunEventType::ApprovalRequested,
+    OutputEventType::ToolStarted,
+    OutputEventType::ToolFinished,
+];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SessionRow {
@@ -48,6 +53,7 @@ pub struct SessionRow {
     #[serde(rename = "workplace")]
     pub acp_settings: AcpSettings,
     pub team: Option<Team>,
+    pub test_purpose: Option<TestPurpose>,
     pub place: ProjectPlace,
     pub alias: Option<String>,
     pub import: Option<ImportSource>,
@@ -135,7 +141,10 @@ impl Projection for SessionRow {
     const COLUMNS: &[Column<Self>] = &[
         Column::Int("deleted", |row| row.deleted.into()),
         Column::Int("erased", |row| row.erased.into()),
-        Column::Text("parent", |row| row.fork.as_ref().map(|fork| fork.parent.as_str())),
+        Column::Text("parent", |row| match &row.test_purpose {
+            Some(TestPurpose::Judgement { of }) => Some(of.as_str()),
+            _ => row.fork.as_ref().map(|fork| fork.parent.as_str()),
+        }),
         Column::Text("backend_name", |row| Some(row.alias.as_deref().unwrap_or(row.key.as_str()))),
         Column::Text("team", |row| row.team.as_ref().map(Team::id)),
         Column::Text("project", |row| Some(row.place.project.as_ref()?.as_str())),
@@ -148,7 +157,8 @@ impl Projection for SessionRow {
         Column::Int("needs_user", |row| row.needs_user().into()),
         Column::Int("tagged", |row| (!row.tags.is_empty()).into()),
         Column::Text("owner", |row| Some(row.owner.as_str())),
-Column::Int("activity_count", |row| row.activity_count),
+        Column::Int("for_testing", |row| row.test_purpose.is_some().into()),
+        Column::Int("activity_count", |row| row.activity_count),
     ];
     const INDEXES: &[&str] = &[
         "deleted, position",
@@ -161,7 +171,7 @@ Column::Int("activity_count", |row| row.activity_count),
         "project, position",
         "needs_user, position",
         "owner, deleted, position",
-"owner, id, activity_count",
+        "owner, id, activity_count",
     ];
 
     fn position(&self) -> Position {
@@ -194,6 +204,7 @@ Column::Int("activity_count", |row| row.activity_count),
                 patterns: Vec::new(),
                 acp_settings: AcpSettings::default(),
                 team: None,
+                test_purpose: None,
                 place: ProjectPlace::default(),
                 alias: alias.clone(),
                 import: None,
@@ -225,7 +236,8 @@ Column::Int("activity_count", |row| row.activity_count),
                 waits_for_person: None,
                 has_lost_gateway: false,
                 message_count: 0,
-                tool_call_count: 0, activity_count: 0,
+                tool_call_count: 0,
+                activity_count: 0,
                 usage: Usage::default(),
                 cost_usd: None,
                 ended_usage: Usage::default(),
@@ -236,8 +248,8 @@ Column::Int("activity_count", |row| row.activity_count),
             });
         }
         let mut row = row?;
-row.activity_count += i64::from(ACTIVITY_TYPES.contains(&EventType(&decoded.entry.event_type)));
-// Renaming, pinning and the like do not count as activity. An imported event can carry an earlier time.
+        row.activity_count += i64::from(ACTIVITY_TYPES.contains(&EventType(&decoded.entry.event_type)));
+        // Renaming, pinning and the like do not count as activity. An imported event can carry an earlier time.
         if !matches!(decoded.event, Event::Session(_) | Event::ReadMark(_) | Event::Redaction(_) | Event::Sharing(_)) {
             row.updated_at = if decoded.entry.metadata.occurred_at.is_some() { row.updated_at.max(at) } else { at };
         }
@@ -283,6 +295,7 @@ impl SessionRow {
             SessionEvent::PatternsChanged { patterns } => self.patterns.clone_from(patterns),
             SessionEvent::AcpSettingsChanged { acp_settings } => self.acp_settings.clone_from(acp_settings),
             SessionEvent::Joined { team } => self.team = Some(team.clone()),
+            SessionEvent::MadeForTesting { purpose } => self.test_purpose = Some(purpose.clone()),
             SessionEvent::Placed { place } => self.place.clone_from(place),
             SessionEvent::Tagged { tags } => self.tags.clone_from(tags),
             SessionEvent::Versioned { of } => {

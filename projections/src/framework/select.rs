@@ -64,7 +64,7 @@ impl Select {
             VisibleRows::All => self.among_all(columns, P::NAME),
             VisibleRows::Few(sight, kind) => sight.select_from_few(columns, P::NAME, kind),
             VisibleRows::OwnChatsAndFew(sight) => sight.select_from_own_chats_and_few(columns),
-VisibleRows::Checked(sight) => {
+            VisibleRows::Checked(sight) => {
                 let also = P::ALSO_SHOWN_TO_ADMINS.filter(|_| sight.is_admin()).unwrap_or("false");
                 let sql = self.among_all(columns, P::NAME).push(&format!("AND ({also} OR"));
                 sight.push_check(sql, &format!("{}.resource", P::NAME)).push(")")
@@ -92,7 +92,9 @@ VisibleRows::Checked(sight) => {
             sql.push_bound(&format!("AND {column} ="), value.as_i64().map(Arg::from).or(value.as_str().map(Arg::from)))
         };
         // SQLite reads a union in the order of its indexes only if the column that it is sorted by is selected.
-self.equal.iter().fold(self.scope::<P>("doc, position", visible), equal)
+        self.equal
+            .iter()
+            .fold(self.scope::<P>("doc, position", visible), equal)
             .push_bound("AND touched <=", until.map(|until| until.0))
             .push_bound("AND position <", self.page.before.map(|before| before.0))
             .push_bound("ORDER BY position DESC LIMIT", Some(self.page.limit))

@@ -32,8 +32,8 @@ pub enum InboxSubject {
     JobRun(JobRunId),
     /// The plan of a mission, or the end of a mission, a crew's run or a card's run.
     Dispatch(DispatchId),
-    /// A card that was put in Review with no run.
-    Card,
+    /// A card that was put in Review with no run, a suite's run that regressed, or a change that waits for review.
+    Work,
 }
 
 pub struct InboxItem {
@@ -131,7 +131,7 @@ impl Reader<'_> {
                 details.error = view.error();
                 details.cause = view.cause();
             }
-            InboxSubject::JobRun(_) | InboxSubject::Dispatch(_) | InboxSubject::Budget(..) | InboxSubject::Card => {}
+            InboxSubject::JobRun(_) | InboxSubject::Dispatch(_) | InboxSubject::Budget(..) | InboxSubject::Work => {}
         }
         Ok(details)
     }

@@ -1,4 +1,4 @@
-//! The states of turns, budgets, jobs, cards, missions and crews that raise an item.
+//! The states of turns, budgets, jobs, cards, missions, crews and suites that raise an item.
 
 use std::collections::HashSet;
 
@@ -15,6 +15,7 @@ use crate::approvals::requests::ApprovalStatus;
 use crate::chat::runs::RunRow;
 use crate::gate::questions::QuestionStatus;
 use crate::jobs::job_runs::JobRunRow;
+use crate::replay::suites::SuiteRow;
 use crate::teams::crews::CrewRow;
 use crate::teams::dispatches::DispatchRow;
 use crate::teams::tasks::TaskRow;
@@ -35,6 +36,8 @@ impl Reader<'_> {
         items.extend(self.job_news().await?);
         items.extend(self.cards_to_review().await?);
         items.extend(self.dispatch_news().await?);
+        items.extend(self.regressions().await?);
+        items.extend(self.proposals_to_review().await?);
         let oldest = self.time().await?.0 - NEWS_LIFETIME_MS;
         items.retain(|item| !matches!(item.kind, InboxKind::Failure | InboxKind::Result) || item.raised.1.0 >= oldest);
         Ok(items)
@@ -150,8 +153,37 @@ impl Reader<'_> {
             kind: InboxKind::Review,
             raised: card.entered,
             work: Some(Work::new(WorkKind::Card, card.id.as_str(), &card.card.title)),
-            subject: card.dispatch.map_or(InboxSubject::Card, InboxSubject::Dispatch),
+            subject: card.dispatch.map_or(InboxSubject::Work, InboxSubject::Dispatch),
             session_key: card.session_key,
+        });
+        Ok(items.collect())
+    }
+
+    async fn regressions(&self) -> Result<Vec<InboxItem>> {
+        let runs = self.regressed_suite_runs(LATEST).await?;
+        let ids = runs.iter().map(|run| run.spec.suite.to_string()).collect();
+        let suites = self.by_id(ids, |suite: &SuiteRow| suite.id.to_string()).await?;
+        let items = runs.iter().filter_map(|run| {
+            let suite = suites.get(run.spec.suite.as_str()).filter(|suite| !suite.deleted)?;
+            let work = Some(Work::new(WorkKind::Suite, run.id.as_str(), &suite.spec.name));
+            Some(InboxItem {
+                kind: InboxKind::Failure,
+                raised: run.ended?,
+                subject: InboxSubject::Work,
+                work,
+                session_key: None,
+            })
+        });
+        Ok(items.collect())
+    }
+
+    async fn proposals_to_review(&self) -> Result<Vec<InboxItem>> {
+        let items = self.pending_proposals().await?.into_iter().map(|row| InboxItem {
+            kind: InboxKind::Review,
+            raised: (row.position, row.at),
+            subject: InboxSubject::Work,
+            work: Some(Work::new(WorkKind::Proposal, row.id.as_str(), &row.change.summary)),
+            session_key: None,
         });
         Ok(items.collect())
     }

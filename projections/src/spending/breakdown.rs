@@ -19,6 +19,7 @@ const MAX_PROMPT_CHARACTERS: usize = 200;
 
 /// The runs that ended from `$1` until `$2`, each with the id of its [`Work`].
 const ENDED_RUNS: &str = "(SELECT runs.*, coalesce(\
+        CASE WHEN sessions.for_testing = 1 THEN 'replays' END, \
         (SELECT job FROM firings WHERE firings.dispatch = runs.dispatch LIMIT 1), \
         sessions.team, \
         (SELECT owner FROM dispatches WHERE dispatches.id = sessions.card_dispatch), \

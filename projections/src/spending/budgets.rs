@@ -79,7 +79,7 @@ impl Reader<'_> {
     pub async fn scope_name(&self, budget_limit: &BudgetLimit) -> Result<Option<String>> {
         let id = budget_limit.scope_id.as_deref().unwrap_or_default();
         Ok(match budget_limit.scope {
-            BudgetScope::Global => None,
+            BudgetScope::Global | BudgetScope::Replays => None,
             BudgetScope::User => self.user(&UserId::new(id)).await?.map(|row| row.user.name),
             BudgetScope::Job => self.job(&JobId::new(id)).await?.map(|row| row.job.name().to_owned()),
             BudgetScope::Session => self.session(&SessionKey::new(id)).await?.map(|row| row.name().to_owned()),

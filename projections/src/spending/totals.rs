@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::json;
-use studio_domain::spending::budget::{BudgetLimit, BudgetScope, BudgetUsage};
+use studio_domain::spending::budget::{BudgetLimit, BudgetPeriod, BudgetScope, BudgetUsage};
 use studio_domain::{DispatchId, Millis};
 use studio_store::sql::{Row, Sql};
 
@@ -76,7 +76,15 @@ impl Reader<'_> {
         self.query::<RunRow>(&sql).await?.iter().map(unpriced).collect()
     }
 
-    /// Selects the charges in a budget's scope, forks included, that ended in the period from `since`. No event changes
+    /// What each turn in a budget's scope has used since a time, in the order of their ends.
+    pub async fn turns_within(&self, budget_limit: &BudgetLimit, since: Millis) -> Result<Vec<(Millis, BudgetUsage)>> {
+        let all_periods = BudgetLimit { period: BudgetPeriod::Total, ..budget_limit.clone() };
+        let sql = self.charges_within(&format!("{SUM_CHARGES}, max(ended_at)"), &all_periods, since).await?;
+        let rows = self.query::<RunRow>(&sql.push("AND ended_at IS NOT NULL GROUP BY run_id ORDER BY 4")).await?;
+        rows.iter().map(|row| Ok((Millis(row.get(3)?), budget_usage_from_row(row)?))).collect()
+    }
+
+    /// Selects the charges in a budget's scope, with forks but not their replays, that ended in the period from `since`. No event changes
     /// one after its end, so `touched` tells whether it had ended at the reader's position.
     async fn charges_within(&self, columns: &str, budget_limit: &BudgetLimit, since: Millis) -> Result<Sql> {
         self.wait_for_projection(ModelCallRow::NAME, ModelCallRow::VERSION).await?;
@@ -92,14 +100,16 @@ impl Reader<'_> {
             return Ok(all.push_bound("AND user_id =", id));
         }
         self.wait_for_projection(SessionRow::NAME, SessionRow::VERSION).await?;
-        if budget_limit.scope == BudgetScope::Project {
+        if budget_limit.scope == BudgetScope::Replays {
+            return Ok(all.push("AND (SELECT for_testing FROM sessions WHERE sessions.id = session_key) = 1"));
+        } else if budget_limit.scope == BudgetScope::Project {
             return Ok(all.push_bound("AND session_key IN (SELECT id FROM sessions WHERE project =", id).push(")"));
         }
         let column = if budget_limit.scope == BudgetScope::Session { "id" } else { "team" };
         let roots = format!("AND (session_key IN (WITH RECURSIVE kin(id) AS (SELECT id FROM sessions WHERE {column} =");
         let in_sessions = all
             .push_bound(&roots, id)
-            .push("UNION SELECT sessions.id FROM sessions JOIN kin ON parent = kin.id) SELECT id FROM kin)");
+            .push("UNION SELECT sessions.id FROM sessions JOIN kin ON parent = kin.id AND for_testing = 0) SELECT id FROM kin)");
         if budget_limit.scope != BudgetScope::Job {
             return Ok(in_sessions.push(")"));
         }

@@ -30,6 +30,7 @@ pub enum DependentKind {
     Mission,
     Template,
     Card,
+    Suite,
     Budget,
 }
 
@@ -132,6 +133,16 @@ impl Reader<'_> {
                 if depends {
                     dependents.push(Dependent::new(DependentKind::Card, &row.id, &row.card.title));
                 }
+            }
+        }
+        for row in self.suites().await? {
+            let depends = match kind {
+                DependencyKind::Agent => row.spec.grid.agents.iter().any(|agent| agent.as_str() == id),
+                DependencyKind::Backend => row.spec.grid.backend.as_deref() == Some(id),
+                DependencyKind::Crew | DependencyKind::Channel => false,
+            };
+            if depends {
+                dependents.push(Dependent::new(DependentKind::Suite, &row.id, &row.spec.name));
             }
         }
         for row in self.budgets().await? {

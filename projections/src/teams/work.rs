@@ -26,7 +26,16 @@ pub enum WorkKind {
     Crew,
     Mission,
     Job,
+    /// All replays together, with those of suites.
+    Replays,
+    /// Its id is that of one run of the suite.
+    Suite,
+    /// A change to memory or skills that waits for review.
+    Proposal,
 }
+
+/// The id of the work of the kind [`WorkKind::Replays`].
+const REPLAYS: &str = "replays";
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Work {
@@ -67,6 +76,9 @@ impl Reader<'_> {
         let crews = self.by_id(teams().collect(), |row: &CrewRow| row.id.to_string()).await?;
         let jobs = self.jobs_by_id(teams().collect()).await?;
         let parent = |row: &&SessionRow| {
+            if row.test_purpose.is_some() {
+                return Some(Work::new(WorkKind::Replays, REPLAYS, ""));
+            }
             let Some(team) = &row.team else {
                 let card = cards.get(&card_of(dispatches.get(row.card_dispatch.as_ref()?.as_str())?)?)?;
                 return Some(Work::new(WorkKind::Card, card.id.as_str(), &card.card.title));

@@ -5,4 +5,5 @@ pub mod grants;
 
 pub(crate) mod answerers;
 pub(crate) mod relay;
+pub mod rule_preview;
 pub mod rules;

@@ -61,6 +61,8 @@ pub(crate) async fn add_fork(
         let not_there_yet = CommandError::Invalid(problem::session_not_there_then(at).about("at"));
         return Err(if exists { not_there_yet } else { Session::not_found() }.into());
     };
+    // A fork would show calls that never ran as if they had.
+    ctx.store().load(Session::stream(parent)).await?.require_not_for_testing()?;
     let supervised = parent_at_fork.is_supervised();
     let backend = parent_at_fork.backend.unwrap_or_else(|| backend::DEFAULT.to_owned());
     let target = sessions::resolve_target(
@@ -127,9 +129,9 @@ pub(crate) async fn add_fork(
     Ok(change)
 }
 
-/// The forks of a session that have not been deleted. Its chat's other versions are not among them.
+/// The forks of a session that have not been deleted. Its chat's other versions and its replays are not among them.
 pub async fn list(ctx: &Context, parent: &SessionKey) -> Result<Vec<SessionRow>> {
     let mut forks = ctx.read().await?.forks(parent).await?;
-    forks.retain(|fork| !fork.deleted && fork.version_of.is_none());
+    forks.retain(|fork| !fork.deleted && fork.version_of.is_none() && fork.test_purpose.is_none());
     Ok(forks)
 }

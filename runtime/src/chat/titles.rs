@@ -56,5 +56,5 @@ async fn is_title_due(ctx: &Context, completed: &RunRow) -> Result<bool> {
     let earlier = reader.runs(&session.key, earlier).await?;
     let is_first =
         earlier.iter().all(|run| run.status != RunStatus::Completed) && (earlier.len() as i64) < MAX_EARLIER_TURNS;
-    Ok(is_first && session.title.is_none() && session.team.is_none() && session.card_dispatch.is_none())
+    Ok(is_first && session.title.is_none() && !session.is_for_work() && session.test_purpose.is_none())
 }

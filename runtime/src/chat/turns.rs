@@ -63,6 +63,7 @@ pub(crate) async fn request_turn(ctx: &Context, mut change: Change, message: &Me
         return Err(Error::Overloaded(problem::too_many_turns(MAX_OPEN_IN_SESSION, MAX_OPEN)));
     }
     let mut session = change.load(Session::stream(&key)).await?;
+    session.require_not_for_testing()?;
     let is_new = !session.exists();
     if is_new
         && matches!(message.to, SessionTarget::ExistingOrNew(_))

@@ -15,7 +15,8 @@ use crate::{Context, Result};
 /// is sent as an ordinary message.
 pub async fn steer(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, text: &str) -> Result<Commit> {
     let decide = |mut change: Change| async {
-        ctx.store().load(Session::stream(key)).await?.require_open()?;
+        let session = ctx.store().load(Session::stream(key)).await?;
+        session.require_open().and(session.require_not_for_testing())?;
         let open_runs = ctx.read().await?.open_runs(Some(key)).await?;
         if let Some(current) = open_runs
             .first()

@@ -234,12 +234,17 @@ pub async fn list(
     })
 }
 
-async fn scan_homes(ctx: &Context) -> Result<()> {
+/// Records every change that has been made so far, without waiting for the next scan.
+pub(crate) async fn record_changes_now(ctx: &Context) -> Result<()> {
+    scan_homes(ctx, Duration::ZERO).await
+}
+
+async fn scan_homes(ctx: &Context, settle_time: Duration) -> Result<()> {
     let mut homes = ctx.state().tracked_homes.lock().await;
     let current_homes = profiles::all_homes(ctx).await?;
     homes.0.retain(|lineage, _| current_homes.iter().any(|home| home.lineage == *lineage));
     for home in &current_homes {
-        record_outside_changes(ctx, &mut homes, home, SETTLE_TIME).await?;
+        record_outside_changes(ctx, &mut homes, home, settle_time).await?;
     }
     Ok(())
 }
@@ -249,7 +254,7 @@ pub(crate) async fn run_revision_watcher(ctx: Context) {
     let poll = || async {
         loop {
             keys::record_removed_keys(&ctx).await?;
-            scan_homes(&ctx).await?;
+            scan_homes(&ctx, SETTLE_TIME).await?;
             tokio::time::sleep(INTERVAL).await;
         }
     };

@@ -94,7 +94,11 @@ impl Review {
         self.files.push(file);
     }
 
-    async fn of_checkpoints(ctx: &Context, checkpoints: Vec<Checkpoint>, only: Option<&str>) -> Result<Self> {
+    pub(crate) async fn of_checkpoints(
+        ctx: &Context,
+        checkpoints: Vec<Checkpoint>,
+        only: Option<&str>,
+    ) -> Result<Self> {
         let mut review = Self::of(only);
         for changes in reading::add_up(checkpoints).values() {
             for listed in net_change::list(changes) {

@@ -41,14 +41,20 @@ pub(crate) async fn run_if_due(runner: &Runner) -> Result<()> {
     let Some(command) = project.check_command else { return Ok(()) };
     let (origin, stream) = (runner.origin(Actor::system()), Check::stream(&run.id, &run.session_key));
     ctx.store().execute(&origin, stream.clone(), CheckEvent::Started { command: command.clone() }).await?;
-    let (status, output) =
-        activities::apart_from_turns(ctx, &folder, Reach::Doubtful, run_in_sandbox(runner, &command, &folder)).await?;
+    let spec = confinement::sandbox_for(ctx, Mode::Workspace, &folder, &sandbox_settings::read(ctx, None).await?);
+    let checking = run_in_sandbox(runner, &command, &folder, Requester::of(ctx, run).await?.narrow(&folder, spec));
+    let (status, output) = activities::apart_from_turns(ctx, &folder, Reach::Doubtful, checking).await?;
     ctx.store().execute(&origin, stream, CheckEvent::Finished { status, output }).await?;
     Ok(())
 }
 
 /// The agent has written what the command runs, so it never runs unconfined.
-async fn run_in_sandbox(runner: &Runner, command: &str, folder: &Path) -> Result<(CheckStatus, String)> {
+pub(crate) async fn run_in_sandbox(
+    runner: &Runner,
+    command: &str,
+    folder: &Path,
+    spec: SandboxSpec,
+) -> Result<(CheckStatus, String)> {
     let ctx = &runner.ctx;
     if let Some(why) = programs::why_no_sandbox(ctx).await {
         return Ok((CheckStatus::NotRun, why.to_string()));
@@ -57,9 +63,8 @@ async fn run_in_sandbox(runner: &Runner, command: &str, folder: &Path) -> Result
     let spec = SandboxSpec {
         hermes_homes: vec![ctx.config().hermes_home.clone()],
         temp: Some(temp.path().to_owned()),
-        ..confinement::sandbox_for(ctx, Mode::Workspace, folder, &sandbox_settings::read(ctx, None).await?)
+        ..spec
     };
-    let spec = Requester::of(ctx, &runner.run).await?.narrow(folder, spec);
     let shell = ["/bin/sh", "-c", outside_command::SCRIPT, command].map(String::from);
     let program = Program {
         command: ctx.config().launcher.to_string_lossy().into_owned(),

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use studio_domain::projects::checkpoint::{CheckpointEventType, FileVersion};
+use studio_domain::projects::checkpoint::{CheckpointEventType, EntryKind, FileVersion};
 use studio_domain::{CommandError, Position, problem};
+use studio_host::checkpoints::copy;
 use studio_host::fs::root::{FileInfo, normalize_relative, resolved};
 use studio_host::workspace::browse::FileTreeEntry;
 use studio_store::Filter;
@@ -13,7 +14,7 @@ use tokio::task::block_in_place;
 
 use super::checkpoints::recording::{self, CheckedFolder};
 use super::checkpoints::{WatchedFolder, contents, reading};
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 pub struct PastFolder {
     checked: CheckedFolder,
@@ -41,6 +42,25 @@ impl PastFolder {
         let millis = ctx.read_at(at).time().await?.0.unsigned_abs();
         let is_exact = ctx.store().read(&beginnings, 1).await?.is_empty();
         Ok(Self { checked, versions, time: UNIX_EPOCH + Duration::from_millis(millis), is_exact })
+    }
+
+    pub(crate) fn versions(&self) -> &BTreeMap<String, FileVersion> {
+        &self.versions
+    }
+
+    /// Fills an empty folder. A file whose content was not kept is left out.
+    pub(crate) async fn copy_to(&self, ctx: &Context, folder: &Path) -> Result<()> {
+        let (links, others): (Vec<_>, Vec<_>) =
+            self.versions.iter().partition(|(_, version)| version.kind == EntryKind::Link);
+        for (path, version) in others.into_iter().chain(links.into_iter().rev()) {
+            let content = match self.read(ctx, path).await {
+                Err(Error::Refused(_)) if version.is_folder() => Vec::new(),
+                Err(Error::Refused(_)) => continue,
+                content => content?,
+            };
+            block_in_place(|| copy::add(folder, path, version, &content))?;
+        }
+        Ok(())
     }
 
     pub fn is_file(&self, path: &str) -> bool {

@@ -7,7 +7,8 @@ use studio_domain::chat::run::{Run, RunCommand};
 use studio_domain::chat::session::Team;
 use studio_domain::gate::record::{Record, RecordEventType};
 use studio_domain::spending::budget::{
-    Budget, BudgetCommand, BudgetEventType, BudgetHold, BudgetLevel, BudgetLimit, BudgetPeriod, BudgetUsage,
+    Budget, BudgetCommand, BudgetEventType, BudgetHold, BudgetLevel, BudgetLimit, BudgetPeriod, BudgetScope,
+    BudgetUsage,
 };
 use studio_domain::spending::pricing::Pricing;
 use studio_domain::{Actor, Aggregate, BudgetId, CommandError, Event, problem};
@@ -166,12 +167,16 @@ impl<'a> BudgetCheck<'a> {
             return Ok(None);
         }
         // A deleted session has no lineage, so its run is let through. That is how the run gets to end.
-        let lineage = reader.lineage(&run.session_key).await?;
+        let mut lineage = reader.lineage(&run.session_key).await?;
+        // A replay is no work of the chat, the crew or the job that it comes from.
+        let is_test = lineage.first().is_some_and(|session| session.test_purpose.is_some());
+        lineage.truncate(if is_test { 1 } else { lineage.len() });
         let job = if let Some(dispatch) = &run.dispatch { reader.job_run_of_dispatch(dispatch).await? } else { None };
         let job = job.map(|job_run| Team::Job { job: job_run.job });
         let project = lineage.first().and_then(|session| session.place.project.as_ref());
         let covers = |budget_limit: &BudgetLimit| {
             budget_limit.covers_user(&run.user)
+                || (is_test && budget_limit.scope == BudgetScope::Replays)
                 || project.is_some_and(|project| budget_limit.covers_project(project))
                 || lineage.iter().any(|session| {
                     [&session.team, &job].iter().any(|team| budget_limit.covers(&session.key, team.as_ref()))

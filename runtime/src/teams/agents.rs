@@ -2,6 +2,7 @@
 
 use studio_domain::chat::run::Prompt;
 use studio_domain::chat::session::Session;
+use studio_domain::replay::purpose::{Learned, TestPurpose};
 use studio_domain::teams::agent::{Agent, AgentCommand, Persona, PersonaEdit, built_in};
 use studio_domain::{AgentId, CommandError, problem};
 use studio_projections::Reader;
@@ -91,11 +92,15 @@ pub(crate) async fn system_instructions(
 ) -> Result<Option<String>> {
     let requested = run.position;
     let mut root_session = ctx.store().load(Session::stream(&run.session_key)).await?;
+    let persona_at = match root_session.test_purpose.as_ref().and_then(TestPurpose::replay).map(|spec| &spec.learned) {
+        Some(Learned::AsOf { position }) => *position,
+        _ => requested,
+    };
     while let Some(parent) = &root_session.parent {
         root_session = ctx.store().load(Session::stream(parent)).await?;
     }
     let agent = match &prompt.agent {
-        Some(id) => ctx.read_at(requested).without_timeout().agent(id).await?,
+        Some(id) => ctx.read_at(persona_at).without_timeout().agent(id).await?,
         None => None,
     };
     let persona = agent.map(|row| row.persona);

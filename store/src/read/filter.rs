@@ -83,7 +83,11 @@ pub enum Sources<'a> {
 impl Filter {
     /// The rest of the entries, when those up to `position` have been read.
     pub fn continued_past(self, position: Position) -> Self {
-        if self.newest_first { Self { until: Some(position.previous()), ..self } } else { Self { after: position, ..self } }
+        if self.newest_first {
+            Self { until: Some(position.previous()), ..self }
+        } else {
+            Self { after: position, ..self }
+        }
     }
 
     /// Selects the first `limit` entries that match.

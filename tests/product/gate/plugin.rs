@@ -89,6 +89,6 @@ async fn on_another_machine_a_script_installs_it_and_without_the_launcher_the_de
 
 #[tokio::test]
 async fn its_routes_take_the_gateways_key() {
-    let url = format!("{}/v1/studio/gate-2/status", Rig::shared().get("HERMES_API_URL"));
+    let url = format!("{}/v1/studio/gate-3/status", Rig::shared().get("HERMES_API_URL"));
     assert_eq!(Request::new("GET", &url).await.status, 401);
 }

@@ -1,6 +1,7 @@
 //! Finding what has changed in a folder, and putting earlier versions back.
 
 pub mod compare;
+pub mod copy;
 mod ignore_files;
 mod index;
 pub mod mirror;

@@ -22,7 +22,7 @@ fn is_behind_link(folder: &Path, path: &str) -> bool {
     Path::new(path).ancestors().skip(1).any(|parent| parent != Path::new("") && folder.join(parent).is_symlink())
 }
 
-fn stat_at(folder: &Path, path: &str) -> Option<Stat> {
+pub(super) fn stat_at(folder: &Path, path: &str) -> Option<Stat> {
     Stat::of(&folder.join(path).symlink_metadata().ok()?).filter(|_| !is_behind_link(folder, path))
 }
 

@@ -9,6 +9,7 @@ pub mod hook;
 pub mod install;
 pub mod key_names;
 pub mod knowledge;
+pub mod learned;
 pub mod logs;
 pub mod mcp;
 pub mod memory;

@@ -13,7 +13,7 @@ use super::{config, home, secrets, skills};
 use crate::fs::root::{MAX_TEXT_BYTES, Root, optional};
 use crate::fs::text;
 
-const MAX_SKILL_FILES: usize = 10_000;
+pub(super) const MAX_SKILL_FILES: usize = 10_000;
 const MAX_SKILL_FILE_BYTES: u64 = 256 << 10;
 
 /// A file as it was when it was last checked.

@@ -3,10 +3,11 @@
 mod grants;
 
 mod requests;
+mod rule_preview;
 mod rules;
 
 use crate::routes::Routes;
 
 pub fn routes() -> Routes {
-    Routes::new().merge(grants::routes()).merge(requests::routes()).merge(rules::routes())
+    Routes::new().merge(grants::routes()).merge(requests::routes()).merge(rule_preview::routes()).merge(rules::routes())
 }

@@ -49,7 +49,7 @@ struct InboxItem {
     at: Millis,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_key: Option<SessionKey>,
-    /// The chat, card, crew, mission or job that it comes from.
+    /// The chat, card, crew, mission, job or suite that it comes from, or the change that waits for review.
     #[serde(skip_serializing_if = "Option::is_none")]
     work: Option<Work>,
     /// Markdown: the agent's own words before an approval or a question, or the start of a result or a plan.
@@ -123,7 +123,7 @@ impl InboxItem {
             InboxSubject::Turn(id) => reply.run_id = Some(id),
             InboxSubject::JobRun(id) => reply.job_run_id = Some(id),
             InboxSubject::Dispatch(id) => reply.dispatch_id = Some(id),
-            InboxSubject::Card => {}
+            InboxSubject::Work => {}
         }
         reply
     }

@@ -4,10 +4,12 @@ use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use studio_domain::spending::budget::{self, BudgetEventType, BudgetLevel, BudgetLimit, BudgetPeriod, BudgetScope};
+use studio_domain::spending::budget_preview::BudgetStop;
 use studio_domain::{BudgetId, Millis, Position};
 use studio_projections::Reader;
 use studio_projections::spending::budgets::{BudgetRow, BudgetStatus};
 use studio_runtime::Context;
+use studio_runtime::spending::budget_preview;
 use studio_runtime::spending::budgets;
 use studio_runtime::spending::budgets::{BudgetDetails, UnpricedModel};
 use studio_runtime::version::version_of;
@@ -25,6 +27,7 @@ use crate::routes::Routes;
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_budgets => Read, create_budget => Admin))
+        .routes(routes!(preview_budget => Admin))
         .routes(routes!(get_budget => Read, change_budget => Admin, delete_budget => Admin))
 }
 
@@ -142,6 +145,32 @@ struct NewBudget {
     limit_tokens: Option<u64>,
 }
 
+impl From<NewBudget> for BudgetLimit {
+    fn from(NewBudget { scope, scope_id, period, timezone, limit_usd, limit_tokens }: NewBudget) -> Self {
+        Self { scope, scope_id, period, timezone: timezone.unwrap_or_else(|| "UTC".into()), limit_usd, limit_tokens }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct BudgetPreview {
+    ok: bool,
+    /// The start of the time that was looked at: that of the period 90 days ago, or 0 for a `total` budget.
+    since: Millis,
+    /// How many turns its scope has had since.
+    turns: usize,
+    /// Oldest first.
+    stops: Vec<BudgetStop>,
+}
+
+/// List the times at which a budget would have stopped work
+///
+/// The budget is not created.
+#[utoipa::path(post, path = "/api/budgets/preview", tag = "Budgets", request_body = NewBudget, responses((status = OK, body = BudgetPreview)))]
+async fn preview_budget(ctx: Context, command: Command<NewBudget>) -> Result<Json<BudgetPreview>> {
+    let budget_preview::BudgetPreview { since, turns, stops } = budget_preview::of(&ctx, command.body.into()).await?;
+    Ok(Json(BudgetPreview { ok: true, since, turns, stops }))
+}
+
 /// Create a budget
 ///
 /// At its limit, further runs in its scope stay queued, with the reason, until there is room. With `limitUsd`, runs
@@ -152,16 +181,7 @@ struct NewBudget {
     responses((status = CREATED, body = OneBudget)),
 )]
 async fn create_budget(ctx: Context, command: Command<NewBudget>) -> Result<(StatusCode, Committed<OneBudget>)> {
-    let NewBudget { scope, scope_id, period, timezone, limit_usd, limit_tokens } = command.body;
-    let budget_limit = BudgetLimit {
-        scope,
-        scope_id,
-        period,
-        timezone: timezone.unwrap_or_else(|| "UTC".into()),
-        limit_usd,
-        limit_tokens,
-    };
-    let commit = budgets::create(&ctx, &command.origin, &budget_limit).await?;
+    let commit = budgets::create(&ctx, &command.origin, &command.body.into()).await?;
     let created = commit.find(BudgetEventType::Created).ok_or_else(budget::Budget::not_found)?;
     Ok((StatusCode::CREATED, saved_reply(&ctx, &created.stream_id, commit.position).await?))
 }

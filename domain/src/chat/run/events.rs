@@ -291,6 +291,8 @@ pub enum FailureCause {
     StudioRestarted,
     /// The model was cut off, or an imported turn has no final reply.
     Unfinished,
+    /// A replay made a call that its record lacks.
+    Diverged,
     /// This cause and the next three apply to a backend that is a program on this machine.
     Disabled,
     CommandNotFound,

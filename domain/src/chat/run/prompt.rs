@@ -90,7 +90,7 @@ pub enum MessageRole {
 }
 
 impl Prompt {
-    pub(super) fn check(&self) -> Result<(), CommandError> {
+    pub fn check(&self) -> Result<(), CommandError> {
         if self.text.trim().is_empty() && self.attachments.is_empty() && self.summary_through.is_none() {
             return Err(CommandError::Invalid(problem::required("message")));
         }

@@ -78,9 +78,9 @@ impl Session {
     }
 
     /// The backend that should list this session, and the name to list it under. `None` for an imported session, which
-    /// its backend lists already.
+    /// its backend lists already, and for one that is for testing.
     pub fn listing<'a>(&'a self, key: &'a SessionKey) -> Option<(&'a str, &'a str)> {
-        self.import.is_none().then(|| (self.backend(), self.backend_name(key)))
+        (self.import.is_none() && self.test_purpose.is_none()).then(|| (self.backend(), self.backend_name(key)))
     }
 
     /// The backend and backend session that this session was imported from. That original is removed only on request.

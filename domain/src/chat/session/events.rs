@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::event::{events, same_fields};
 use crate::gate::mode::Mode;
 use crate::projects::project::ProjectPlace;
+use crate::replay::purpose::TestPurpose;
 use crate::{AgentId, CrewId, DispatchId, JobId, MemberId, Millis, Position, SessionKey, Usage};
 
 /// The crew, mission or job that a session works for.
@@ -99,6 +100,8 @@ events! {
         "session.instructed" text("text") => Instructed { text: String },
         /// Recorded when the session is created. The session's usage counts towards the team's usage and budgets.
         "session.joined" => Joined { team: Team },
+        /// Recorded when the session is created. It is in no list, and its turn has no effects.
+        "session.made_for_testing" text("purpose.edit.text") => MadeForTesting { purpose: TestPurpose },
         /// The session's next turns work in this project's folder, or in this worktree of it.
         "session.placed" => Placed { place: ProjectPlace },
         "session.pinned" => Pinned {},

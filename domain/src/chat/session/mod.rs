@@ -18,6 +18,7 @@ use crate::backends::backend;
 use crate::gate::mode::Mode;
 use crate::history::redaction::REDACTION_MARKER;
 use crate::projects::project::ProjectPlace;
+use crate::replay::purpose::TestPurpose;
 use crate::teams::agent::MAX_PROMPT;
 use crate::{AgentId, CommandError, DispatchId, Position, SessionKey, StreamId, problem};
 
@@ -77,6 +78,8 @@ pub enum SessionCommand {
     /// Follows `Create` in the same change.
     SetSystemPrompt(String),
     Join(Team),
+    /// Follows `Create` in the same change.
+    MakeForTesting(TestPurpose),
     Place(ProjectPlace),
     /// A title that the user did not choose. It never replaces an earlier title.
     SuggestTitle {
@@ -136,6 +139,7 @@ pub struct Session {
     pub chat: Option<SessionKey>,
     pub is_superseded: bool,
     pub import: Option<ImportSource>,
+    pub test_purpose: Option<TestPurpose>,
 }
 
 aggregate!(Session, "session", SessionCommand, SessionEvent);
@@ -171,6 +175,15 @@ impl Session {
 
     pub fn require_open(&self) -> Result<(), CommandError> {
         if self.status == SessionStatus::Open { Ok(()) } else { Err(Self::not_found()) }
+    }
+
+    pub fn require_not_erased(&self) -> Result<(), CommandError> {
+        if self.status == SessionStatus::Erased { Err(Self::erased()) } else { Ok(()) }
+    }
+
+    /// For whatever would give the session another turn.
+    pub fn require_not_for_testing(&self) -> Result<(), CommandError> {
+        if self.test_purpose.is_none() { Ok(()) } else { Err(CommandError::Conflict(problem::session_for_testing())) }
     }
 
     pub fn title(&self) -> Option<&str> {
@@ -243,6 +256,7 @@ impl Session {
             C::SetSystemPrompt(text) => {
                 trimmed_name("systemPrompt", Some(text), MAX_PROMPT)?.map(|text| E::Instructed { text })
             }
+            C::MakeForTesting(purpose) => purpose.check().map(|()| Some(E::MadeForTesting { purpose }))?,
             C::Join(team) => Some(E::Joined { team }),
             C::Place(place) => (place != self.place).then_some(E::Placed { place }),
             C::SuggestTitle { title } => trimmed_name("title", title, MAX_TITLE)?
@@ -284,6 +298,7 @@ impl Session {
             }
             SessionEvent::Joined { team: Team::Mission { mission } } => self.mission = Some(mission),
             SessionEvent::Joined { .. } | SessionEvent::CommandApproved { .. } => {}
+            SessionEvent::MadeForTesting { purpose } => self.test_purpose = Some(purpose),
             SessionEvent::Versioned { of } => self.chat = Some(of.chat),
             SessionEvent::Superseded { chat } => {
                 self.chat = Some(chat);

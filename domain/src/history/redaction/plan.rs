@@ -11,6 +11,7 @@ use crate::gate::record::RecordEventType;
 use crate::hermes::revision::RevisionEventType;
 use crate::jobs::job::JobEvent;
 use crate::projects::checkpoint::CheckpointEventType;
+use crate::replay::proposal::ProposalEventType;
 use crate::{BlobHash, EventType, Position, SessionKey, StoredEvent};
 
 /// An event as the log holds it.
@@ -24,7 +25,8 @@ pub struct StoredPayload {
 
 /// The events that refer to blobs, each with the path to the objects that have a `blob` field. A path passes through
 /// lists. An object comes after those inside it.
-const BLOB_HOLDERS: [(EventType<'static>, &[&str]); 11] = [
+const BLOB_HOLDERS: [(EventType<'static>, &[&str]); 12] = [
+    (ProposalEventType::Made, &["change", "files"]),
     (RecordEventType::ModelCallStarted, &["request", "added"]),
     (RecordEventType::ModelCallFinished, &["reply"]),
     (RunEventType::Requested, &["prompt", "attachments"]),

@@ -15,6 +15,7 @@ mod inbox;
 mod input;
 mod jobs;
 mod projects;
+mod replay;
 mod spending;
 mod system;
 mod teams;
@@ -22,7 +23,7 @@ mod workspace;
 
 pub use self::{
     access::*, approvals::*, backends::*, bots::*, chat::*, gate::*, hermes::*, history::*, inbox::*, input::*,
-    jobs::*, projects::*, spending::*, system::*, teams::*, workspace::*,
+    jobs::*, projects::*, replay::*, spending::*, system::*, teams::*, workspace::*,
 };
 use crate::Language;
 
@@ -66,6 +67,7 @@ pub fn kinds() -> impl Iterator<Item = &'static ProblemKind> {
         input::KINDS,
         jobs::KINDS,
         projects::KINDS,
+        replay::KINDS,
         spending::KINDS,
         system::KINDS,
         teams::KINDS,

@@ -657,6 +657,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/budgets/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List the times at which a budget would have stopped work
+         * @description The budget is not created.
+         */
+        post: operations["preview_budget"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/budgets/{id}": {
         parameters: {
             query?: never;
@@ -677,6 +697,24 @@ export interface paths {
          * @description A field that is left out stays as it is, and null clears a limit.
          */
         patch: operations["change_budget"];
+        trace?: never;
+    };
+    "/api/cases/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a case */
+        delete: operations["delete_case"];
+        options?: never;
+        head?: never;
+        /** Rename a case, or change its checks */
+        patch: operations["change_case"];
         trace?: never;
     };
     "/api/channels": {
@@ -1718,6 +1756,115 @@ export interface paths {
         put?: never;
         /** Write a page */
         post: operations["write_page"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/learning/changes/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a change to a memory file, a skill or a persona, with its diff */
+        get: operations["get_learning_change"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/learning/changes/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take out what such a change did
+         * @description If a later change has touched the same lines or the same persona, the reply is 409.
+         */
+        post: operations["undo_learning_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/learning/proposals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the agent's changes that wait for review, newest first */
+        get: operations["list_proposals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/learning/proposals/{id}/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have Hermes make a change that waits for review */
+        post: operations["accept_proposal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/learning/proposals/{id}/reject": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Drop a change that waits for review */
+        post: operations["reject_proposal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/learning/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether the agent's changes to its memory and skills wait for review */
+        get: operations["get_learning_review"];
+        /**
+         * Have the agent's changes to its memory and skills wait for review, or not
+         * @description This sets `memory.write_approval` and `skills.write_approval` in Hermes's config.
+         */
+        put: operations["set_learning_review"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3064,6 +3211,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/rules/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List the recorded calls that a rule would have matched
+         * @description It covers the sessions that you see, without replays. The rule is not added.
+         */
+        post: operations["preview_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rules/suggestions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List up to five narrow rules that would have saved the most approvals
+         * @description None would have allowed a call that someone denied. Studio never adds one by itself.
+         */
+        get: operations["suggest_rules"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/rules/{id}": {
         parameters: {
             query?: never;
@@ -3153,6 +3340,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/calls/{number}/texts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the texts of a model call that a replay's `edit` can change */
+        get: operations["list_request_texts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/changes": {
         parameters: {
             query?: never;
@@ -3162,6 +3366,78 @@ export interface paths {
         };
         /** List the files that a turn changed, with their diffs */
         get: operations["get_run_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare a replay with the turn that it replays */
+        get: operations["get_comparison"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/rating": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Give a turn a thumb up or down */
+        put: operations["rate_run"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Replay a turn
+         * @description The model is live, each tool call is answered from the record, and nothing is changed. At a call that the record
+         *     lacks, the run ends with the status `diverged`.
+         */
+        post: operations["replay_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/replays": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a turn's latest 50 replays, newest first */
+        get: operations["list_replays"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3652,6 +3928,23 @@ export interface paths {
         post?: never;
         /** Stop applying a pattern to a session */
         delete: operations["withdraw_pattern"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{key}/ratings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List everyone's ratings of a session's turns, newest first */
+        get: operations["list_ratings"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -4222,6 +4515,196 @@ export interface paths {
          * @description 409 while it has one of Studio's turns.
          */
         post: operations["stop_hermes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suite-runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a suite's run, with the results of each case */
+        get: operations["get_suite_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suite-runs/{id}/bisect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find the change that broke this
+         * @description The regressed cases are run on copies of memory, skills and personas as they were between the run's `suspects`.
+         *     The run's `bisection` shows how far that has got.
+         */
+        post: operations["bisect_suite_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suite-runs/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a suite's run, or its bisection */
+        post: operations["stop_suite_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suites": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the suites, by name */
+        get: operations["list_suites"];
+        put?: never;
+        /** Create a suite */
+        post: operations["create_suite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suites/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import a suite from YAML */
+        post: operations["import_suite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suites/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a suite with its cases */
+        get: operations["get_suite"];
+        put?: never;
+        post?: never;
+        /** Delete a suite, and stop its runs */
+        delete: operations["delete_suite"];
+        options?: never;
+        head?: never;
+        /** Change a suite */
+        patch: operations["change_suite"];
+        trace?: never;
+    };
+    "/api/suites/{id}/cases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save a turn as a test */
+        post: operations["save_case"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suites/{id}/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate what a run would use
+         * @description It takes the tokens that each case's own turn used, at the price of each model. Nothing is started.
+         */
+        post: operations["estimate_suite_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suites/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download a suite as YAML
+         * @description Each case has its message, the conversation before it, and its tool calls with their results.
+         */
+        get: operations["export_suite"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/suites/{id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a suite's runs, newest first
+         * @description The steps of a bisection, and the runs on a change that waits for review, are listed with those.
+         */
+        get: operations["list_suite_runs"];
+        put?: never;
+        /**
+         * Run a suite
+         * @description While it has a run or a bisection under way, the reply is 409.
+         */
+        post: operations["run_suite"];
         delete?: never;
         options?: never;
         head?: never;
@@ -5430,6 +5913,36 @@ export interface components {
         };
         /** @enum {string} */
         BackendStatus: "ready" | "unavailable";
+        Bisection: {
+            /** @description The positions of the suspected changes, oldest first. */
+            changes: components["schemas"]["Position"][];
+            ending: null | components["schemas"]["BisectionEnding"];
+            steps: components["schemas"]["BisectionStep"][];
+        };
+        BisectionEnding: {
+            change: components["schemas"]["Position"];
+            /** @enum {string} */
+            kind: "found";
+        } | {
+            /** @enum {string} */
+            kind: "broken_without_changes";
+        } | {
+            /** @enum {string} */
+            kind: "not_reproduced";
+        } | {
+            /** @enum {string} */
+            kind: "undecided";
+        } | {
+            /** @enum {string} */
+            kind: "stopped";
+        };
+        BisectionStep: {
+            /** @description How many of the changes the run has. */
+            applied: number;
+            /** @description Null until the run has shown it. */
+            isBroken: boolean | null;
+            run: components["schemas"]["SuiteRunId"];
+        };
         /** @description The SHA-256 of a blob's bytes, in hex. */
         BlobHash: string;
         BoardProgress: {
@@ -5544,8 +6057,32 @@ export interface components {
         };
         /** @enum {string} */
         BudgetPeriod: "day" | "month" | "total";
+        BudgetPreview: {
+            ok: boolean;
+            /** @description The start of the time that was looked at: that of the period 90 days ago, or 0 for a `total` budget. */
+            since: components["schemas"]["Millis"];
+            /** @description Oldest first. */
+            stops: components["schemas"]["BudgetStop"][];
+            /** @description How many turns its scope has had since. */
+            turns: number;
+        };
         /** @enum {string} */
-        BudgetScope: "global" | "session" | "crew" | "mission" | "job" | "project" | "user";
+        BudgetScope: "global" | "session" | "crew" | "mission" | "job" | "project" | "user" | "replays";
+        /** @description One period in which the budget would have been used up. */
+        BudgetStop: {
+            /** @description The end of the turn that used it up. */
+            at: components["schemas"]["Millis"];
+            /**
+             * Format: int32
+             * @description How many later turns of that period it would have held.
+             */
+            heldTurns: number;
+            /**
+             * Format: double
+             * @description What those cost. Null if none of their costs is known.
+             */
+            heldUsd: number | null;
+        };
         /** @description The backend's id for a tool call. */
         CallId: string;
         /**
@@ -5680,6 +6217,102 @@ export interface components {
         };
         /** @enum {string} */
         CardState: "queued" | "working" | "needs_you" | "failed" | "stopped" | "finished";
+        Case: {
+            checks: components["schemas"]["CaseCheck"][];
+            id: components["schemas"]["CaseId"];
+            /** @description It came from a file, so its session is in no list. */
+            isImported: boolean;
+            name: string;
+            /** @description The turn that it replays, and that turn's session. */
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            suiteId: components["schemas"]["SuiteId"];
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
+        };
+        CaseCell: {
+            /** @description It mostly passed in the last run, and no longer does. */
+            regressed: boolean;
+            /** @description Those that have begun. */
+            runs: components["schemas"]["CaseRun"][];
+            tally: components["schemas"]["Tally"];
+            variant: components["schemas"]["Variant"];
+        };
+        CaseCheck: {
+            /** @enum {string} */
+            kind: "contains";
+            text: string;
+        } | {
+            /** @enum {string} */
+            kind: "lacks";
+            text: string;
+        } | {
+            /** @enum {string} */
+            kind: "matches";
+            pattern: string;
+        } | {
+            /** @enum {string} */
+            kind: "json_schema";
+            schema: unknown;
+        } | {
+            arguments?: unknown;
+            /** @enum {string} */
+            kind: "calls";
+            tool: string;
+        } | {
+            arguments?: unknown;
+            /** @enum {string} */
+            kind: "never_calls";
+            tool: string;
+        } | {
+            /** @enum {string} */
+            kind: "no_approval";
+        } | {
+            /** @enum {string} */
+            kind: "max_cost";
+            /** Format: double */
+            usd: number;
+        } | {
+            /** Format: int32 */
+            count: number;
+            /** @enum {string} */
+            kind: "max_calls";
+        } | {
+            /** @enum {string} */
+            kind: "project_check";
+        } | {
+            /** @enum {string} */
+            kind: "rubric";
+            rubric: string;
+        };
+        CaseFields: {
+            checks?: components["schemas"]["CaseCheck"][] | null;
+            name?: string | null;
+            /** @description The `version` that was last read. If the case has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        CaseId: string;
+        CaseOnVariant: {
+            caseId: components["schemas"]["CaseId"];
+            variant: components["schemas"]["Variant"];
+        };
+        CaseResults: {
+            /** @description One for each of the run's `variants`, in their order. */
+            cells: components["schemas"]["CaseCell"][];
+            id: components["schemas"]["CaseId"];
+            name: string;
+        };
+        CaseRun: {
+            checks: components["schemas"]["CheckOutcome"][];
+            /** Format: double */
+            costUsd: number | null;
+            /** Format: int64 */
+            durationMs: number | null;
+            /** @description Why the replay did not reach its end. */
+            error: string | null;
+            replayRunId: null | components["schemas"]["RunId"];
+            verdict: null | components["schemas"]["CheckVerdict"];
+        };
         /**
          * @description What happens to runs that were due while Studio was down.
          * @enum {string}
@@ -5814,8 +6447,18 @@ export interface components {
             output: string;
             status: components["schemas"]["CheckStatus"];
         };
+        CheckOutcome: {
+            check: components["schemas"]["CaseCheck"];
+            /** @description Why it did not pass. */
+            detail: string | null;
+            /** @description A model decided it, and `detail` is that model's reason. */
+            isModelJudged: boolean;
+            verdict: components["schemas"]["CheckVerdict"];
+        };
         /** @enum {string} */
         CheckStatus: "running" | "passed" | "failed" | "not_run";
+        /** @enum {string} */
+        CheckVerdict: "passed" | "error" | "failed";
         CheckpointLimit: {
             /**
              * Format: int64
@@ -5844,6 +6487,10 @@ export interface components {
              */
             usedBytes: number;
         };
+        ChosenCases: {
+            /** @description All that you see by default. */
+            caseIds?: components["schemas"]["CaseId"][] | null;
+        };
         Clashes: {
             clashes: components["schemas"]["FileEntry"][];
             ok: boolean;
@@ -5852,6 +6499,45 @@ export interface components {
         Column: "backlog" | "todo" | "in_progress" | "review" | "done";
         /** @enum {string} */
         ColumnType: "text" | "integer" | "real" | "time" | "day";
+        ComparedCalls: {
+            answer: null | components["schemas"]["ReplayAnswer"];
+            /** @description The two have the same tool and arguments. */
+            isSame: boolean;
+            /** @description With today's rules, the replay's call would have waited for a person or been refused. */
+            needsApproval: boolean;
+            original: null | components["schemas"]["Tool"];
+            replay: null | components["schemas"]["Tool"];
+        };
+        /** @description A file that a turn changed, or that a replay would have changed. */
+        ComparedFile: {
+            /** @description In the unified format. Null if the file is binary, or if its diff is too large to keep. */
+            diff: string | null;
+            kind: components["schemas"]["ChangeKind"];
+            path: string;
+        };
+        ComparedTurn: {
+            /** @description The first 200. For a replay they are what it would have changed. */
+            files: components["schemas"]["ComparedFile"][];
+            /** @description The user's message. */
+            message: string;
+            /** @description The agent's last message. It is empty if the turn ended at a tool call. */
+            reply: string;
+            run: components["schemas"]["Run"];
+        };
+        Comparison: {
+            /** @description Every call of both turns, in order. */
+            calls: components["schemas"]["ComparedCalls"][];
+            check: null | components["schemas"]["Check"];
+            edit: null | components["schemas"]["TextEdit"];
+            /** @description The place in `calls` of the first that differ. While the replay runs, calls that it has yet to make do not count. */
+            firstDifference: number | null;
+            ok: boolean;
+            original: components["schemas"]["ComparedTurn"];
+            replay: components["schemas"]["ComparedTurn"];
+            /** @description From the original's reply to the replay's, in the unified format. Empty if they are the same. */
+            replyDiff: string;
+            unrecordedCalls: components["schemas"]["UnrecordedCalls"];
+        };
         ConductorConfig: {
             maxParallel: number;
             supervised: boolean;
@@ -6112,7 +6798,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        DependentKind: "job" | "crew" | "mission" | "template" | "card" | "budget";
+        DependentKind: "job" | "crew" | "mission" | "template" | "card" | "suite" | "budget";
         DependentList: {
             ok: boolean;
             uses: components["schemas"]["Dependent"][];
@@ -6265,6 +6951,20 @@ export interface components {
                 [key: string]: string;
             };
         };
+        Estimate: {
+            /**
+             * Format: double
+             * @description Null if nothing can be priced.
+             */
+            costUsd: number | null;
+            /** @description How often a model will be asked to judge a reply. */
+            judgements: number;
+            replays: number;
+            /** Format: int64 */
+            tokens: number;
+            /** @description The replays and judgements that `costUsd` leaves out, because their usage or their model's price is not known. */
+            unpriced: number;
+        };
         /**
          * @description 1.20's code and its manual name the events differently.
          * @enum {string}
@@ -6276,7 +6976,7 @@ export interface components {
          * @description The kind of a failure, for programs and for translation.
          * @enum {string}
          */
-        FailureCause: "unreachable" | "key_refused" | "full" | "rejected" | "provider" | "backend_lost" | "studio_restarted" | "unfinished" | "disabled" | "command_not_found" | "workdir_not_found" | "script_not_found" | "internal";
+        FailureCause: "unreachable" | "key_refused" | "full" | "rejected" | "provider" | "backend_lost" | "studio_restarted" | "unfinished" | "diverged" | "disabled" | "command_not_found" | "workdir_not_found" | "script_not_found" | "internal";
         /** @description The names of views and fields are for people to read, and may differ in another release. */
         FieldChange: {
             after: unknown;
@@ -6477,6 +7177,23 @@ export interface components {
         };
         /** @enum {string} */
         GrantReach: "call" | "pattern" | "kinds";
+        /** @description How a suite is run. A field that is left out stays as it is. */
+        GridFields: {
+            /** @description Up to ten ids, or none for that of each case's own turn. */
+            agents?: components["schemas"]["AgentId"][] | null;
+            /** @description One of `GET /api/backends`, or empty or null for that of each case's own turn. */
+            backend?: string | null;
+            /** @description Empty or null for the backend's default. */
+            judgeModel?: string | null;
+            /** @description Up to ten, or none for that of each case's own turn. */
+            models?: string[] | null;
+            /**
+             * Format: int32
+             * @description From 1 to 50, and 3 by default.
+             */
+            repeats?: number | null;
+            unrecordedCalls?: null | components["schemas"]["UnrecordedCalls"];
+        };
         /** @description Whether the `hermes-runtime` backend can be used. */
         HermesAvailability: {
             /** @description `ready`, `disabled`, `command_not_found`, `workdir_not_found` or `script_not_found`. */
@@ -6541,6 +7258,12 @@ export interface components {
         IdentityList: {
             identities: components["schemas"]["Identity"][];
             ok: boolean;
+        };
+        ImportedSuite: {
+            /** @description The suite's cases that the file has. */
+            caseIds: components["schemas"]["CaseId"][];
+            ok: boolean;
+            suite: components["schemas"]["Suite"];
         };
         Inbox: {
             items: components["schemas"]["InboxItem"][];
@@ -6866,6 +7589,26 @@ export interface components {
         };
         /** @enum {string} */
         LastingEffect: "push" | "commit" | "request" | "outside" | "other_tool";
+        LearningChange: {
+            actor: components["schemas"]["Actor"];
+            at: components["schemas"]["Millis"];
+            /** @description Its event's position. */
+            id: components["schemas"]["Position"];
+            kind: components["schemas"]["LearningChangeKind"];
+            /** @description The file's path in the Hermes home, or the agent's name. */
+            name: string;
+        };
+        /** @enum {string} */
+        LearningChangeKind: "file" | "persona";
+        LearningReview: {
+            enabled: boolean;
+            ok: boolean;
+        };
+        LearningReviewChoice: {
+            enabled: boolean;
+        };
+        /** @enum {string} */
+        LearningStore: "memory" | "skills";
         LifecycleEvent: {
             emoji: string;
             isError: boolean;
@@ -6880,6 +7623,10 @@ export interface components {
             isRepository: boolean;
             name: string;
             path: string;
+        };
+        ListedSuite: components["schemas"]["Suite"] & {
+            caseCount: number;
+            lastRun: null | components["schemas"]["SuiteRun"];
         };
         LogEvent: {
             actor: components["schemas"]["Actor"];
@@ -7383,6 +8130,13 @@ export interface components {
             /** @description UTC by default. */
             timezone?: string | null;
         };
+        NewCase: {
+            /** @description With none, the case passes if its replay ends without diverging. */
+            checks?: components["schemas"]["CaseCheck"][] | null;
+            /** @description The start of the turn's message by default. */
+            name?: string | null;
+            runId: components["schemas"]["RunId"];
+        };
         NewCommit: {
             message: string;
         };
@@ -7481,6 +8235,18 @@ export interface components {
             /** @description Commands, questions and titles are shown, on the lock screen too. They are left out by default. */
             showsText?: boolean | null;
         };
+        NewRating: {
+            note?: string | null;
+            thumb: null | components["schemas"]["Thumb"];
+        };
+        /** @description What is left out is as in the original turn, and an empty name is the default. */
+        NewReplay: {
+            agentId?: string | null;
+            backendOverride?: string | null;
+            edit?: null | components["schemas"]["TextEdit"];
+            model?: string | null;
+            unrecordedCalls?: null | components["schemas"]["UnrecordedCalls"];
+        };
         NewRule: {
             effect: components["schemas"]["RuleEffect"];
             pattern: string;
@@ -7496,6 +8262,8 @@ export interface components {
             expiresAt?: null | components["schemas"]["Expiry"];
             toolOutput?: boolean | null;
         };
+        /** @description What is left out is as the suite has it. The suite itself does not change. */
+        NewSuiteRun: components["schemas"]["ChosenCases"] & components["schemas"]["GridFields"];
         NewTerminal: {
             /**
              * Format: double
@@ -7528,6 +8296,10 @@ export interface components {
             budget: components["schemas"]["Budget"];
             ok: boolean;
         };
+        OneCase: {
+            case: components["schemas"]["Case"];
+            ok: boolean;
+        };
         OneChannel: {
             channel: components["schemas"]["Channel"];
             ok: boolean;
@@ -7550,6 +8322,12 @@ export interface components {
             /** @description For `action=output`, newest first. */
             outputs?: components["schemas"]["Output"][] | null;
             runId?: null | components["schemas"]["JobRunId"];
+        };
+        OneLearningChange: {
+            change: components["schemas"]["LearningChange"];
+            /** @description In the unified format. */
+            diff: string;
+            ok: boolean;
         };
         OneMission: {
             mission: components["schemas"]["Dispatch"];
@@ -7600,6 +8378,10 @@ export interface components {
         OneSnippet: {
             ok: boolean;
             snippet: components["schemas"]["Snippet"];
+        };
+        OneSuite: {
+            ok: boolean;
+            suite: components["schemas"]["Suite"];
         };
         OneTask: {
             ok: boolean;
@@ -7745,6 +8527,15 @@ export interface components {
         };
         /** @enum {string} */
         PartKind: "tools" | "system" | "settings" | "message";
+        /** @description From 0 to 1, with the ends of Wilson's interval for 95%. */
+        PassRate: {
+            /** Format: double */
+            high: number;
+            /** Format: double */
+            low: number;
+            /** Format: double */
+            rate: number;
+        };
         PasskeyAnswer: {
             /** @description The `PublicKeyCredential`, in its JSON form. */
             credential: {
@@ -7768,6 +8559,14 @@ export interface components {
             currentPassword?: string | null;
             /** @description Null removes the first owner's password. */
             password: string | null;
+        };
+        PastCall: {
+            /** @description Its first 2,000 characters. */
+            action: string;
+            at: components["schemas"]["Millis"];
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
+            tool: string;
         };
         Pattern: {
             /** @description The id is derived from the text. */
@@ -8060,6 +8859,34 @@ export interface components {
             name: string;
             position: components["schemas"]["Position"];
         };
+        Proposal: {
+            at: components["schemas"]["Millis"];
+            /** @description What it did to a copy, when it was proposed. */
+            files: components["schemas"]["ProposedFile"][];
+            id: components["schemas"]["ProposalId"];
+            /** @description Why Hermes could not make it in that copy. */
+            obstacle: string | null;
+            profile: string;
+            store: components["schemas"]["LearningStore"];
+            /** @description Hermes's own line about it. */
+            summary: string;
+            /** @description A run with the change, of each suite that runs on changes. */
+            trials: components["schemas"]["ProposalTrial"][];
+        };
+        ProposalId: string;
+        ProposalList: {
+            ok: boolean;
+            proposals: components["schemas"]["Proposal"][];
+        };
+        ProposalTrial: {
+            run: components["schemas"]["SuiteRun"];
+            suiteName: string;
+        };
+        ProposedFile: {
+            /** @description In the unified format. */
+            diff: string;
+            path: string;
+        };
         Provider: {
             /**
              * Format: double
@@ -8138,6 +8965,17 @@ export interface components {
         };
         /** @enum {string} */
         QuestionStatus: "pending" | "answered" | "expired" | "cancelled";
+        Rating: {
+            at: components["schemas"]["Millis"];
+            note: string | null;
+            runId: components["schemas"]["RunId"];
+            thumb: components["schemas"]["Thumb"];
+            userId: components["schemas"]["UserId"];
+        };
+        RatingList: {
+            ok: boolean;
+            ratings: components["schemas"]["Rating"][];
+        };
         Reachable: {
             ok: boolean;
         };
@@ -8161,6 +8999,11 @@ export interface components {
         RefusedRequest: {
             action: string;
             status: components["schemas"]["ApprovalStatus"];
+        };
+        /** @description A case that mostly passed on a variant in the run `since`, and no longer does. */
+        Regression: {
+            of: components["schemas"]["CaseOnVariant"];
+            since: components["schemas"]["SuiteRunId"];
         };
         Removal: {
             /** @description How many events were changed. */
@@ -8186,6 +9029,30 @@ export interface components {
             completed: number;
             /** Format: int64 */
             times: number | null;
+        };
+        /** @description Where a replay's call got its result. */
+        ReplayAnswer: {
+            index: number;
+            /** @enum {string} */
+            kind: "recorded";
+        } | {
+            /** @enum {string} */
+            kind: "skills";
+        } | {
+            /** @enum {string} */
+            kind: "sandbox";
+        } | {
+            /** @enum {string} */
+            kind: "missing";
+        };
+        ReplayList: {
+            ok: boolean;
+            replays: components["schemas"]["Run"][];
+        };
+        ReplayStarted: {
+            ok: boolean;
+            runId: components["schemas"]["RunId"];
+            sessionKey: components["schemas"]["SessionKey"];
         };
         ReplayedEvent: {
             eventType: string;
@@ -8236,6 +9103,14 @@ export interface components {
              * @description Its share of the prompt's tokens, by size. A provider counts only the whole prompt.
              */
             tokens: number;
+        };
+        RequestText: {
+            role: components["schemas"]["TextRole"];
+            text: string;
+        };
+        RequestTexts: {
+            ok: boolean;
+            texts: components["schemas"]["RequestText"][];
         };
         Restored: {
             /** @description The config's secrets that were left empty or taken out. */
@@ -8325,12 +9200,24 @@ export interface components {
             /** @description The tools that a rule can name with the current backends. */
             tools: string[];
         };
+        RulePreview: {
+            /** @description The latest 100 of those, newest first. */
+            calls: components["schemas"]["PastCall"][];
+            matched: number;
+            ok: boolean;
+            /** @description How many recorded calls there are, and how many of them the rule matches. */
+            tried: number;
+        };
         RuleSpec: components["schemas"]["Approver"] & {
             effect: components["schemas"]["RuleEffect"];
             /** @description The command or code, in which `*` is any text. */
             pattern: string;
             /** @description A tool's name, in which `*` is any text. */
             tool: string;
+        };
+        RuleSuggestions: {
+            ok: boolean;
+            suggestions: components["schemas"]["SuggestedRule"][];
         };
         Run: {
             agentId?: null | components["schemas"]["AgentId"];
@@ -8391,7 +9278,7 @@ export interface components {
             status: string;
         };
         /** @enum {string} */
-        RunStatus: "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled" | "interrupted";
+        RunStatus: "queued" | "running" | "waiting_for_approval" | "completed" | "failed" | "cancelled" | "interrupted" | "diverged";
         Running: {
             ok: boolean;
             total: number;
@@ -9205,6 +10092,126 @@ export interface components {
         };
         /** @enum {string} */
         SubagentOutcome: "completed" | "failed";
+        SuggestedRule: {
+            /** @description How many approvals it would have saved. */
+            approvals: number;
+            effect: components["schemas"]["RuleEffect"];
+            pattern: string;
+            tool: string;
+        };
+        Suite: components["schemas"]["SuiteGrid"] & {
+            id: components["schemas"]["SuiteId"];
+            name: string;
+            projectId: null | components["schemas"]["ProjectId"];
+            /** @description It runs by itself when a memory file, a skill or a persona changes, and on each change that waits for review. */
+            runsOnChange: boolean;
+            /** @description Send this back with a change, so that the change cannot overwrite a newer one. */
+            version: string;
+        };
+        /** @description The two parts of one body. */
+        SuiteBody: components["schemas"]["SuiteFields"] & components["schemas"]["GridFields"];
+        SuiteEstimate: {
+            estimate: components["schemas"]["Estimate"];
+            ok: boolean;
+        };
+        SuiteFields: {
+            name?: string | null;
+            /** @description Empty or null for none. */
+            projectId?: string | null;
+            /** @description Only an admin can set it. */
+            runsOnChange?: boolean | null;
+            /** @description The `version` that was last read. If the suite has changed since, the reply is 409. */
+            version?: string | null;
+        };
+        /** @description How a suite is run. */
+        SuiteGrid: {
+            /** @description Empty for the agent of each case's own turn. */
+            agents: components["schemas"]["AgentId"][];
+            /** @description Null for the backend of each case's own turn. */
+            backend: string | null;
+            /** @description The model that judges rubrics. Null for the backend's default. */
+            judgeModel: string | null;
+            /** @description Empty for the model of each case's own turn. */
+            models: string[];
+            /**
+             * Format: int32
+             * @description How often each case runs on each model and agent.
+             */
+            repeats: number;
+            unrecordedCalls: components["schemas"]["UnrecordedCalls"];
+        };
+        SuiteId: string;
+        SuiteList: {
+            ok: boolean;
+            suites: components["schemas"]["ListedSuite"][];
+        };
+        /** @description Its figures cover the cases that you see. */
+        SuiteRun: components["schemas"]["SuiteGrid"] & {
+            bisection: null | components["schemas"]["Bisection"];
+            cause: components["schemas"]["SuiteRunCause"];
+            /**
+             * Format: double
+             * @description What its replays and judgements with a result have cost, as far as that is known.
+             */
+            costUsd: number | null;
+            done: number;
+            endedAt: null | components["schemas"]["Millis"];
+            heldBy: null | components["schemas"]["BudgetHold"];
+            id: components["schemas"]["SuiteRunId"];
+            position: components["schemas"]["Position"];
+            /** @description Set when it has completed. */
+            regressions: components["schemas"]["Regression"][];
+            startedAt: components["schemas"]["Millis"];
+            status: components["schemas"]["SuiteRunStatus"];
+            suiteId: components["schemas"]["SuiteId"];
+            tally: components["schemas"]["Tally"];
+            /** @description How many replays it has, and how many of them have a result. */
+            total: number;
+            userId: components["schemas"]["UserId"];
+            variants: components["schemas"]["VariantTally"][];
+        };
+        SuiteRunCause: {
+            /** @enum {string} */
+            kind: "person";
+        } | {
+            /** @enum {string} */
+            kind: "change";
+        } | {
+            /** @enum {string} */
+            kind: "proposal";
+            proposal: components["schemas"]["ProposalId"];
+        } | {
+            /** @enum {string} */
+            kind: "bisection";
+            of: components["schemas"]["SuiteRunId"];
+            position: components["schemas"]["Position"];
+        };
+        SuiteRunId: string;
+        SuiteRunList: {
+            nextBefore?: null | components["schemas"]["Position"];
+            ok: boolean;
+            runs: components["schemas"]["SuiteRun"][];
+        };
+        SuiteRunResults: {
+            cases: components["schemas"]["CaseResults"][];
+            ok: boolean;
+            run: components["schemas"]["SuiteRun"];
+            suiteName: string;
+            /** @description If it regressed, what was learned since the cases last passed, oldest first. Only an admin is told. */
+            suspects: components["schemas"]["LearningChange"][];
+        };
+        SuiteRunStarted: {
+            ok: boolean;
+            suiteRunId: components["schemas"]["SuiteRunId"];
+        };
+        /** @enum {string} */
+        SuiteRunStatus: "running" | "completed" | "cancelled";
+        SuiteWithCases: {
+            /** @description Those from the chats that you see, oldest first. */
+            cases: components["schemas"]["Case"][];
+            ok: boolean;
+            suite: components["schemas"]["Suite"];
+        };
         SummaryBody: {
             /** @description What the summary should dwell on. */
             topic?: string | null;
@@ -9233,6 +10240,25 @@ export interface components {
             store: components["schemas"]["Reachable"];
             /** Format: int64 */
             uptimeSeconds: number;
+        };
+        /** @description An error counts in no rate and no mean, because it says nothing about the agent. */
+        Tally: {
+            /** Format: int32 */
+            errors: number;
+            /** Format: int32 */
+            failed: number;
+            /**
+             * Format: double
+             * @description Null if the cost of any replay is not known.
+             */
+            meanCostUsd: number | null;
+            /** Format: double */
+            meanDurationMs: number | null;
+            /** Format: double */
+            meanTokens: number | null;
+            passRate: null | components["schemas"]["PassRate"];
+            /** Format: int32 */
+            passed: number;
         };
         Task: components["schemas"]["Card"] & components["schemas"]["CardSource"] & {
             column: components["schemas"]["Column"];
@@ -9322,11 +10348,26 @@ export interface components {
             rows?: number | null;
             sessionId: components["schemas"]["TerminalId"];
         };
+        /** @description One text of a model call, changed. The calls before that one get their recorded replies. */
+        TextEdit: {
+            /** @description The place of the text among that call's texts, from 0. */
+            index: number;
+            /**
+             * Format: int32
+             * @description The call's number in the original turn.
+             */
+            modelCall: number;
+            text: string;
+        };
         TextList: string[] | string;
+        /** @enum {string} */
+        TextRole: "system" | "user" | "assistant" | "tool";
         TextToSpeak: {
             /** @description 4096 characters at most. */
             text: string;
         };
+        /** @enum {string} */
+        Thumb: "up" | "down";
         TimeRange: {
             newest: components["schemas"]["Millis"];
             oldest: components["schemas"]["Millis"];
@@ -9436,6 +10477,13 @@ export interface components {
             backend: components["schemas"]["Backend"];
             ok: boolean;
         };
+        TriedRule: {
+            effect: components["schemas"]["RuleEffect"];
+            pattern: string;
+            projectId?: null | components["schemas"]["ProjectId"];
+            /** @description `*` by default. */
+            tool?: string | null;
+        };
         Turn: {
             approvals: components["schemas"]["Approval"][];
             attachments: components["schemas"]["Attachment"][];
@@ -9530,6 +10578,11 @@ export interface components {
             /** Format: int64 */
             tokens: number;
         };
+        /**
+         * @description What happens at a call that the record lacks.
+         * @enum {string}
+         */
+        UnrecordedCalls: "stop" | "sandbox";
         /** @description Tokens by kind. The kinds do not overlap: `input_tokens` leaves out what came from the cache. */
         Usage: {
             /** Format: int64 */
@@ -9600,6 +10653,15 @@ export interface components {
             ok: boolean;
             users: components["schemas"]["User"][];
         };
+        /** @description One cell of the grid. Null stands for that of each case's own turn. */
+        Variant: {
+            agentId: null | components["schemas"]["AgentId"];
+            model: string | null;
+        };
+        VariantTally: {
+            tally: components["schemas"]["Tally"];
+            variant: components["schemas"]["Variant"];
+        };
         /** @enum {string} */
         Verdict: "approve" | "deny";
         Verification: {
@@ -9654,7 +10716,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        WorkKind: "chat" | "card" | "crew" | "mission" | "job";
+        WorkKind: "chat" | "card" | "crew" | "mission" | "job" | "replays" | "suite" | "proposal";
         WorkSpending: {
             /** @description What it used in the previous span. */
             previous: components["schemas"]["Spent"];
@@ -11279,6 +12341,38 @@ export interface operations {
             };
         };
     };
+    preview_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBudget"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BudgetPreview"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_budget: {
         parameters: {
             query?: {
@@ -11372,6 +12466,76 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OneBudget"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_case: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_case: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CaseFields"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneCase"];
                 };
             };
             /** @description What went wrong */
@@ -14031,6 +15195,238 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PageWritten"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_learning_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneLearningChange"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    undo_learning_change: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_proposals: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    accept_proposal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    reject_proposal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_learning_review: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LearningReview"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    set_learning_review: {
+        parameters: {
+            query?: {
+                /** @description One of `GET /api/profiles/list`. Without it, `default`. */
+                profile?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LearningReviewChoice"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LearningReview"];
                 };
             };
             /** @description What went wrong */
@@ -17029,6 +18425,66 @@ export interface operations {
             };
         };
     };
+    preview_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TriedRule"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulePreview"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    suggest_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleSuggestions"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_rule: {
         parameters: {
             query?: {
@@ -17239,6 +18695,37 @@ export interface operations {
             };
         };
     };
+    list_request_texts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RequestTexts"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_run_changes: {
         parameters: {
             query?: {
@@ -17264,6 +18751,153 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ChangeList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_comparison: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The replay's run */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    rate_run: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRating"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    replay_run: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["NewReplay"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReplayStarted"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_replays: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReplayList"];
                 };
             };
             /** @description What went wrong */
@@ -18397,6 +20031,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_ratings: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingList"];
                 };
             };
             /** @description What went wrong */
@@ -19725,6 +21395,504 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_suite_run: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteRunResults"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    bisect_suite_run: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    stop_suite_run: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_suites: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_suite: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuiteBody"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneSuite"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    import_suite: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A suite of the same name becomes what the file says, but keeps its other cases from chats. Without this, such a
+                 *     suite gives 409.
+                 */
+                replace?: boolean;
+                /** @description The project whose folder and check command the file's new cases use. */
+                projectId?: string;
+            };
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/yaml": string;
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedSuite"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_suite: {
+        parameters: {
+            query?: {
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteWithCases"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_suite: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Acknowledged"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    change_suite: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuiteBody"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneSuite"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    save_case: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCase"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OneCase"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    estimate_suite_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["NewSuiteRun"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteEstimate"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    export_suite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": string;
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_suite_runs: {
+        parameters: {
+            query?: {
+                /** @description The `nextBefore` of the previous page. */
+                before?: number;
+                /** @description 50 by default, and 1000 at most. */
+                limit?: number;
+                /**
+                 * @description A position in the log, or an ISO time with its zone. The reply shows the state at that moment, except for erased
+                 *     content.
+                 */
+                at?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteRunList"];
+                };
+            };
+            /** @description What went wrong */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    run_suite: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with this key changes nothing, and gives the same result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": null | components["schemas"]["NewSuiteRun"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteRunStarted"];
                 };
             };
             /** @description What went wrong */

@@ -21,7 +21,7 @@ impl Reader<'_> {
     /// from deleted sessions, because it can be seen nowhere else.
     pub(super) async fn inherited_spans(&self, within: Option<&SessionKey>) -> Result<Vec<InheritedSpan>> {
         const ORPHANS: &str = "SELECT fork.id FROM sessions parent JOIN sessions fork ON fork.parent = parent.id \
-            WHERE parent.deleted = 1 AND fork.deleted = 0";
+            WHERE parent.deleted = 1 AND fork.deleted = 0 AND fork.for_testing = 0";
         let mut forks = Vec::from_iter(within.cloned());
         if within.is_none() {
             for row in self.query::<SessionRow>(&Sql::new(ORPHANS)).await? {

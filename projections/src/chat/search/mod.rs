@@ -139,7 +139,7 @@ fn search_query(
             .push_bound("AND session_key IN (SELECT value ->> 0 FROM {rows} UNION SELECT", Some(key.as_str()))
             .push(")");
     }
-    sql = sql.push("AND ((SELECT deleted FROM sessions WHERE sessions.id = session_key) = 0");
+    sql = sql.push("AND ((SELECT deleted + for_testing FROM sessions WHERE sessions.id = session_key) = 0");
     if let Some(sight) = sight {
         sql = sight.push_check(sql.push("AND"), "'session:' || search.session_key");
     }

@@ -2,6 +2,7 @@
 
 use studio_domain::gate::record::{CallPurpose, RecordEvent, SubagentOutcome};
 use studio_domain::gate::sandbox::SandboxEvent;
+use studio_domain::replay::matching::ReplayAnswer;
 
 use super::sentence::{Language, localized, quote};
 
@@ -39,6 +40,23 @@ pub(super) fn record(event: &RecordEvent, language: Language) -> String {
         }
         RecordEvent::CallFinished { tool, .. } => {
             localized!(language, "recorded the result of {tool}", "记录了 {tool} 的结果")
+        }
+        RecordEvent::CallReplayed { answer: ReplayAnswer::Missing, .. } => {
+            localized!(language, "made a call that the replay's record lacks", "发起了一次重放记录中没有的调用")
+        }
+        RecordEvent::CallReplayed { answer: ReplayAnswer::Sandbox, .. } => {
+            localized!(language, "made a call in the replay's copy of the folder", "在重放的文件夹副本中发起了一次调用")
+        }
+        RecordEvent::CallReplayed { .. } => {
+            localized!(language, "had a call answered without running it", "得到了一次调用的结果，但未实际运行")
+        }
+        RecordEvent::CopyChanged { files } => {
+            let count = files.len();
+            localized!(
+                language,
+                "left the replay's copy of the folder (files changed: {count})",
+                "用完了重放的文件夹副本（改动 {count} 个文件）"
+            )
         }
         RecordEvent::SubagentStarted { goal, .. } => {
             let goal = quote(goal);

@@ -46,7 +46,6 @@ impl Reader<'_> {
         size: usize,
         language: Language,
     ) -> Result<(Vec<AuditLine>, Option<Position>)> {
-        
         let mut rest = Filter { contains: None, ..filter.clone() };
         let mut found = Vec::new();
         let began = Instant::now();
@@ -62,7 +61,7 @@ impl Reader<'_> {
             }
             match reached {
                 Some(position) if began.elapsed() < PAGE_TIME_LIMIT => rest = rest.continued_past(position),
-next => return Ok((found, next)),
+                next => return Ok((found, next)),
             }
         }
     }

@@ -9,6 +9,7 @@ mod hermes;
 mod jobs;
 mod matching;
 mod projects;
+mod replay;
 mod sentence;
 mod session;
 mod subjects;

@@ -19,7 +19,7 @@ use studio_domain::teams::agent::{AgentEvent, Persona};
 use studio_domain::teams::task::{CardEdit, Column, TaskEvent};
 use studio_domain::{Event, Price};
 
-use super::{access, chat, gate, hermes, jobs, projects, session, teams, turn};
+use super::{access, chat, gate, hermes, jobs, projects, replay, session, teams, turn};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -171,6 +171,12 @@ pub fn sentence(event: &Event, who: String, about: &str, language: Language) -> 
         Event::Worktree(event) => projects::worktree(event, &subject, language),
         Event::Check(event) => projects::check(event, language),
         Event::Task(event) => task(event, &subject, language),
+        Event::Rating(event) => replay::rating(event, language),
+        Event::Suite(event) => replay::suite(event, &subject, language),
+        Event::Case(event) => replay::case(event, &subject, language),
+        Event::SuiteRun(event) => replay::suite_run(event, &subject, language),
+        Event::CaseRun(event) => replay::case_run(event, language),
+        Event::Proposal(event) => replay::proposal(event, &subject, language),
     };
     who + &phrase
 }

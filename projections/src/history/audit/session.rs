@@ -59,6 +59,7 @@ pub fn session(event: &SessionEvent, subject: &str, language: Language) -> Strin
         SessionEvent::Joined { team: Team::Job { .. } } => {
             localized!(language, "gave the chat to the job {subject}", "将对话交给了定时任务{subject}")
         }
+        SessionEvent::MadeForTesting { purpose } => super::replay::purpose(purpose, language),
         SessionEvent::Versioned { .. } => {
             localized!(language, "began another version of a turn", "为某一轮新建了一个版本")
         }

@@ -13,6 +13,10 @@ use studio_domain::jobs::channel::Channel;
 use studio_domain::jobs::job::Job;
 use studio_domain::projects::project::Project;
 use studio_domain::projects::worktree::Worktree;
+use studio_domain::replay::case::Case;
+use studio_domain::replay::proposal::Proposal;
+use studio_domain::replay::suite::Suite;
+use studio_domain::replay::suite_run::SuiteRun;
 use studio_domain::teams::agent::Agent;
 use studio_domain::teams::crew::Crew;
 use studio_domain::teams::dispatch::{Dispatch, DispatchEvent};
@@ -31,6 +35,10 @@ use crate::history::saved_queries::SavedQueryRow;
 use crate::jobs::channels::ChannelRow;
 use crate::jobs::job_list::JobRow;
 use crate::projects::project_list::ProjectRow;
+use crate::replay::cases::CaseRow;
+use crate::replay::proposals::ProposalRow;
+use crate::replay::suite_runs::SuiteRunRow;
+use crate::replay::suites::SuiteRow;
 use crate::teams::agents::AgentRow;
 use crate::teams::crews::CrewRow;
 use crate::teams::dispatches::DispatchRow;
@@ -55,6 +63,10 @@ pub(super) struct Subjects {
     trash: HashMap<String, TrashRow>,
     projects: HashMap<String, ProjectRow>,
     approvals: HashMap<String, ApprovalRow>,
+    suites: HashMap<String, SuiteRow>,
+    suite_runs: HashMap<String, SuiteRunRow>,
+    cases: HashMap<String, CaseRow>,
+    proposals: HashMap<String, ProposalRow>,
 }
 
 impl Subjects {
@@ -75,6 +87,10 @@ impl Subjects {
         let project_ids = [stream_ids(Project::TYPE), ids_in_events(named_project)].concat();
         let job_ids = [stream_ids(Job::TYPE), ids_in_events(joined_team)].concat();
 
+        let suite_runs = reader.by_id(stream_ids(SuiteRun::TYPE), |row: &SuiteRunRow| row.id.to_string()).await?;
+        let suite_ids =
+            [stream_ids(Suite::TYPE), suite_runs.values().map(|run| run.spec.suite.to_string()).collect()].concat();
+
         let mut subjects = Self {
             tasks: reader.by_id(stream_ids(Task::TYPE), |row: &TaskRow| row.id.to_string()).await?,
             grants: reader.by_id(stream_ids(Grant::TYPE), |row: &GrantRow| row.id.to_string()).await?,
@@ -90,6 +106,10 @@ impl Subjects {
             trash: reader.by_id(stream_ids(TrashEntry::TYPE), |row: &TrashRow| row.id.to_string()).await?,
             projects: reader.by_id(project_ids, |row: &ProjectRow| row.id.to_string()).await?,
             approvals: HashMap::new(),
+            suites: reader.by_id(suite_ids, |row: &SuiteRow| row.id.to_string()).await?,
+            suite_runs,
+            cases: reader.by_id(stream_ids(Case::TYPE), |row: &CaseRow| row.id.to_string()).await?,
+            proposals: reader.by_id(stream_ids(Proposal::TYPE), |row: &ProposalRow| row.id.to_string()).await?,
         };
         subjects.agents.extend(AgentRow::built_in().map(|row| (row.id.to_string(), row)));
 
@@ -118,6 +138,12 @@ impl Subjects {
             .or_else(|| Some(self.trash.get(stream)?.item.path.clone()))
             .or_else(|| Some(self.projects.get(named_project(event).as_ref().unwrap_or(stream))?.spec.name.clone()))
             .or_else(|| (entry.stream_type == Worktree::TYPE).then(|| Worktree::branch(&WorktreeId::new(stream))))
+            .or_else(|| {
+                let suite = self.suite_runs.get(stream).map_or(stream.as_str(), |run| run.spec.suite.as_str());
+                Some(self.suites.get(suite)?.spec.name.clone())
+            })
+            .or_else(|| Some(self.cases.get(stream)?.spec.name.clone()))
+            .or_else(|| Some(self.proposals.get(stream)?.change.summary.clone()))
             .or_else(|| Some(self.rules.get(stream)?.spec.pattern.clone()))
             .or_else(|| Some(self.queries.get(stream)?.name.clone()))
             .or_else(|| Some(self.snippets.get(stream)?.content.name.clone()))

@@ -154,6 +154,7 @@ fn describe_limit(
         BudgetScope::Crew => localized!(language, "a crew", "一个团队"),
         BudgetScope::Mission => localized!(language, "a mission", "一次行动"),
         BudgetScope::Project => localized!(language, "a project", "一个项目"),
+        BudgetScope::Replays => localized!(language, "replays and tests", "重放和测试"),
         BudgetScope::User => localized!(language, "a person", "一位用户"),
         BudgetScope::Job => localized!(language, "a job", "一项定时任务"),
     };

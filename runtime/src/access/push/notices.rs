@@ -10,6 +10,8 @@ use studio_domain::approvals::approver::Approver;
 use studio_domain::chat::run::{Run, RunEvent, RunOutcome};
 use studio_domain::inbox::dismissal::InboxKind;
 use studio_domain::jobs::job::{Job, JobEvent};
+use studio_domain::replay::purpose::Learned;
+use studio_domain::replay::suite_run::{SuiteRun, SuiteRunEvent};
 use studio_domain::spending::budget::{Budget, BudgetEvent};
 use studio_domain::teams::dispatch::{Dispatch, DispatchEvent, WorkOutcome};
 use studio_domain::{Aggregate, DispatchId, Event, Language, Position, UserId, localized};
@@ -19,6 +21,7 @@ use studio_projections::approvals::requests::{ApprovalRow, ApprovalStatus};
 use studio_projections::chat::runs::RunRow;
 use studio_projections::gate::questions::{QuestionRow, QuestionStatus};
 use studio_projections::jobs::job_list::JobRow;
+use studio_projections::replay::suite_runs::SuiteRunRow;
 use studio_projections::teams::dispatches::DispatchRow;
 use studio_store::Entry;
 
@@ -34,6 +37,7 @@ enum NoticeKind {
     Question,
     Finished,
     Failed,
+    Regressed,
     Budget,
     Test,
     /// Takes away the notification that has the same tag.
@@ -94,7 +98,12 @@ impl Notice {
 
     pub async fn about(ctx: &Context, entry: &Entry) -> Result<Option<Self>> {
         let is_imported = entry.metadata.occurred_at.is_some();
-        if is_imported || !matches!(entry.stream_type.as_str(), Run::TYPE | Dispatch::TYPE | Job::TYPE | Budget::TYPE) {
+        if is_imported
+            || !matches!(
+                entry.stream_type.as_str(),
+                Run::TYPE | Dispatch::TYPE | Job::TYPE | Budget::TYPE | SuiteRun::TYPE
+            )
+        {
             return Ok(None);
         }
         let reader = async || ctx.read().await.map(Reader::without_timeout);
@@ -162,6 +171,21 @@ impl Notice {
                     ))
                 })
             }
+            Event::SuiteRun(SuiteRunEvent::Completed { regressions }) if !regressions.is_empty() => {
+                let reader = reader().await?;
+                let run =
+                    reader.get::<SuiteRunRow>(&entry.stream_id).await?.filter(|run| run.spec.learned() == Learned::Now);
+                let suite = if let Some(run) = run { reader.suite(&run.spec.suite).await? } else { None };
+                suite.map(|suite| {
+                    Self::in_inbox(
+                        entry,
+                        NoticeKind::Regressed,
+                        (InboxKind::Failure, entry.position),
+                        &suite.spec.name,
+                        Recipients::Requester(entry.user()),
+                    )
+                })
+            }
             Event::Budget(BudgetEvent::Warned { .. } | BudgetEvent::Exhausted { .. }) => Some(Self::in_inbox(
                 entry,
                 NoticeKind::Budget,
@@ -219,13 +243,15 @@ impl Notice {
                 && run.session_key != studio_domain::jobs::job::session_of(run.id.as_str())
         };
         let Some(run) = reader.get::<RunRow>(&entry.stream_id).await?.filter(is_own_turn) else { return Ok(None) };
-        Ok(reader.session(&run.session_key).await?.map(|session| Self {
-            kind,
-            tag: format!("chat-{}", session.chat_key()),
-            url: format!("chat/{}", session.key),
-            text: session.name().to_owned(),
-            resource: entry.resource(),
-            recipients: Recipients::Requester(run.user),
+        Ok(reader.session(&run.session_key).await?.filter(|session| session.test_purpose.is_none()).map(|session| {
+            Self {
+                kind,
+                tag: format!("chat-{}", session.chat_key()),
+                url: format!("chat/{}", session.key),
+                text: session.name().to_owned(),
+                resource: entry.resource(),
+                recipients: Recipients::Requester(run.user),
+            }
         }))
     }
 
@@ -253,6 +279,7 @@ impl Notice {
             NoticeKind::Question => localized!(language, "An agent has a question", "智能体有一个问题"),
             NoticeKind::Finished => localized!(language, "An agent has finished", "智能体已完成"),
             NoticeKind::Failed => localized!(language, "An agent's work has failed", "智能体的工作失败了"),
+            NoticeKind::Regressed => localized!(language, "A suite has regressed", "一个测试集出现了退步"),
             NoticeKind::Budget => localized!(language, "A budget is running out", "预算即将用尽"),
             NoticeKind::Test => localized!(language, "Notifications work on this device", "此设备可以接收通知"),
             NoticeKind::Clear => localized!(language, "This has been answered", "此项已得到答复"),

@@ -7,6 +7,7 @@ use std::path::Path;
 use studio_domain::CommandError;
 use studio_domain::backends::backend;
 use studio_domain::chat::run::Prompt;
+use studio_domain::chat::session::Session;
 use studio_host::hermes::memory::{self, Memory, MemoryEntry};
 use studio_host::hermes::prompt_files;
 use studio_host::hermes::skills::{MANIFEST, Skills};
@@ -15,6 +16,7 @@ use studio_projections::chat::runs::RunRow;
 use crate::access::own_folder::OwnFolder;
 use crate::backends::connection::Connection;
 use crate::hermes::homes::{self, Home};
+use crate::replay::learned;
 use crate::workspace::files;
 use crate::{Context, Error, Result};
 
@@ -42,12 +44,7 @@ fn skill_instructions(home: &Home, name: &str) -> String {
 
 /// The home's instructions for a turn. An agent from the library replaces `persona.md`, and a summary gets none of
 /// them.
-pub(crate) async fn load(
-    ctx: &Context,
-    run: &RunRow,
-    prompt: &Prompt,
-    patterns: Vec<String>,
-) -> Result<Option<String>> {
+pub(crate) async fn load(ctx: &Context, run: &RunRow, prompt: &Prompt, session: &Session) -> Result<Option<String>> {
     let home = match homes::find(ctx, backend::profile_of(&run.backend)).await {
         Ok(home) if prompt.summary_through.is_none() => home,
         Ok(_) | Err(Error::NoHome | Error::Refused(CommandError::NotFound(_))) => {
@@ -56,6 +53,9 @@ pub(crate) async fn load(
         }
         Err(error) => return Err(error),
     };
+    let home =
+        Home { folder: learned::folder_for(ctx, run, session.test_purpose.as_ref()).unwrap_or(home.folder), ..home };
+    let patterns = session.patterns.clone();
     let has_agent = prompt.agent.is_some();
     let skills = prompt.skills.clone();
     let own_folder = OwnFolder::of(ctx, &run.user);

@@ -23,7 +23,7 @@ const CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 pub async fn summarise(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, topic: &str) -> Result<Commit> {
     let decide = |mut change: Change| async {
         let session = change.load(Session::stream(key)).await?;
-        session.require_open()?;
+        session.require_open().and(session.require_not_for_testing())?;
         let latest = ctx.read().await?.turns(key, Page::last(1)).await?.pop();
         let latest = latest.ok_or(CommandError::Conflict(problem::nothing_to_summarise()))?;
         let Target { backend, model, .. } = agents::apply_persona(ctx, Target::of(&session)).await?;

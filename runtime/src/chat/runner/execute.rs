@@ -9,6 +9,7 @@ use studio_agents::{Backend, CancelOutcome, RecordedProgress, TurnHandle, TurnUs
 use studio_domain::chat::output::{Output, OutputCommand};
 use studio_domain::chat::run::{Failure, FailureCause, RecoveryPoint, Run, RunCommand, RunCost, RunOutcome, RunReport};
 use studio_domain::chat::session::Session;
+use studio_domain::replay::purpose::TestPurpose;
 use studio_domain::{Actor, Aggregate, CommandError, StreamId, problem};
 use studio_projections::chat::runs::RunRow;
 use studio_store::{Change, CommandOrigin, Commit, Entry, Loaded, Tail, now};
@@ -22,6 +23,7 @@ use crate::gate::attempt::{self, AttemptOutcome};
 use crate::gate::steering;
 use crate::projects::check;
 use crate::projects::checkpoints::turn_watch::{TurnWatch, Work};
+use crate::replay::folder_copy;
 use crate::spending::run_cost;
 use crate::{Context, Error, Result};
 
@@ -109,7 +111,10 @@ impl Runner {
         recorder.record(OutputCommand::CompleteOpenMessages).await?;
         drop(recorder);
         watch.finish().await?;
-        if outcome == RunOutcome::Completed {
+        let session = store.load(Session::stream(&self.run.session_key)).await?;
+        if let Some(spec) = session.test_purpose.as_ref().and_then(TestPurpose::replay) {
+            Box::pin(folder_copy::finish(self, &session, spec, outcome == RunOutcome::Completed)).await?;
+        } else if outcome == RunOutcome::Completed {
             Box::pin(check::run_if_due(self)).await?;
         }
         self.end(outcome, spend).await?;

@@ -3,5 +3,6 @@
 
 pub(crate) mod execute;
 mod prepare;
+mod prepare_test;
 pub(crate) mod recorder;
 pub(crate) mod scheduler;

@@ -9,7 +9,8 @@ use studio_domain::chat::session::{Session, SessionCommand, TurnContext};
 use studio_domain::gate::mode::Mode;
 use studio_domain::gate::sandbox::SandboxSettings;
 use studio_domain::history::backend_copies::BackendCopies;
-use studio_domain::{Actor, CommandError, Problem, ProjectId, problem};
+use studio_domain::replay::purpose::TestPurpose;
+use studio_domain::{Actor, CommandError, Problem, ProjectId, Usage, problem};
 use studio_store::{Change, Loaded};
 
 use super::execute::Runner;
@@ -81,16 +82,19 @@ impl Runner {
         let session = ctx.store().load(Session::stream(&run.session_key)).await.map_err(Error::from)?;
         let prompt = assemble::prompt_of(ctx, run).await?;
 
-        if prompt.redoes.is_some() {
+        if prompt.redoes.is_some() && session.test_purpose.is_none() {
             undo::apply::wait_until_all_finished(ctx).await?;
         }
         let requester = self.admitted_requester(&connection).await?;
-        let workplace = self.workplace(&connection, &session, &prompt).await?.of_person(
+        let mut workplace = self.workplace(&connection, &session, &prompt).await?.of_person(
             ctx,
             &connection,
             &run.user,
             requester.is_member(),
         );
+        if let Some(purpose) = &session.test_purpose {
+            workplace.folder = self.prepare_test(&connection, purpose, &requester).await?.or(workplace.folder);
+        }
         let program_folder = programs::folder_of(ctx, &connection, &session, &workplace).transpose();
         let program_folder = program_folder.map_err(|why| Failure::new(FailureCause::WorkdirNotFound, why))?;
         let own_folder = program_folder.clone().or(workplace.folder.clone());
@@ -101,7 +105,8 @@ impl Runner {
         let recipe = assemble::prompt_recipe(ctx, run, &connection, extra.text.as_deref(), attachment_dir).await?;
         let Assembled { turn, summary, files_on_disk } =
             assemble::assemble_turn(ctx, run, &recipe, extra.text.as_deref()).await?;
-        if let Some(folder) = &recipe.attachment_dir {
+        // A replay finds the original's attachments in the record.
+        if let Some(folder) = recipe.attachment_dir.as_ref().filter(|_| session.test_purpose.is_none()) {
             let written = attachments::write_attachments(ctx, folder, files_on_disk).await?;
             written.map_err(|error| internal_failure(problem::attachment_not_stored(folder, &error)))?;
         }
@@ -116,7 +121,13 @@ impl Runner {
         };
         self.check_backend(&connection, &session).await?;
         let basis = TurnContext { position: run.position, backend: &run.backend, summary, prompt_digest };
-        let recovery_point = backend.prepare(&session.backend_session_for_turn(&run.session_key, &basis)).await?;
+        let backend_session = session.backend_session_for_turn(&run.session_key, &basis);
+        let recovery_point = if session.test_purpose.is_some() && connection.gate.is_some() {
+            // Hermes is to keep nothing of it, not even an empty session.
+            RecoveryPoint::Gateway { backend_session, after_message: 0, counters: Usage::default() }
+        } else {
+            backend.prepare(&backend_session).await?
+        };
         self.require_not_stopped().await?;
 
         let only_reads = confinement.as_ref().is_some_and(|confinement| confinement.mode == Mode::Plan);
@@ -149,7 +160,7 @@ impl Runner {
         Err(Failure::new(FailureCause::Rejected, problem).into())
     }
 
-    /// A summary or a title does not bring back a worktree that has been merged.
+    /// A summary, a title or a test does not bring back a worktree that has been merged.
     async fn workplace(
         &self,
         connection: &Connection,
@@ -157,7 +168,7 @@ impl Runner {
         prompt: &Prompt,
     ) -> Result<Workplace, NotPrepared> {
         let Self { ctx, run } = self;
-        if prompt.summary_through.is_some() {
+        if prompt.summary_through.is_some() || session.test_purpose.is_some() {
             return Ok(Workplace::of(ctx, &run.session_key, session).await?);
         }
         match Workplace::for_turn(ctx, &self.origin(Actor::system()), &run.session_key, session, connection).await {
@@ -211,7 +222,10 @@ impl Runner {
         workplace: &Workplace,
     ) -> Result<ExtraInstructions, NotPrepared> {
         let Self { ctx, run } = self;
-        let from_home = home_instructions::load(ctx, run, prompt, session.patterns.clone()).await;
+        if let Some(TestPurpose::Judgement { .. }) = session.test_purpose {
+            return Ok(ExtraInstructions { text: None, prompt_digest: None });
+        }
+        let from_home = home_instructions::load(ctx, run, prompt, session).await;
         let from_home = from_home.map_err(|error| internal_failure(problem::guidance_unread(&error)))?;
         // As an ACP agent, Hermes looks for the guide in its default folder.
         let reads_guide = connection.gate.is_some() || matches!(connection.executor, Some(Executor::CommandLine(_)));

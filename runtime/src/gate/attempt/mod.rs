@@ -3,6 +3,7 @@
 
 mod inputs;
 mod model_calls;
+mod replay;
 mod reports;
 mod start;
 mod tool_calls;
@@ -19,12 +20,14 @@ use studio_domain::chat::output::{Output, OutputCommand};
 use studio_domain::chat::run::{Failure, FailureCause, ParkCause, RunCost, RunOutcome, RunReport};
 use studio_domain::gate::record::{AttemptNumber, CallKey, Record, RecordEvent};
 use studio_domain::gate::tool_call::ToolCall;
+use studio_domain::replay::purpose::TestPurpose;
 use studio_domain::spending::budget::BudgetHold;
 use studio_domain::{Actor, Aggregate, Position, problem};
 use studio_store::{Entry, Loaded};
 use tokio::time::Instant;
 
 use self::inputs::Inputs;
+use self::replay::Original;
 use self::tool_calls::RecordedResult;
 use crate::backends::connection::{Connection, ResolvedModel, monitor};
 use crate::chat::runner::execute::{Runner, STOP_TIMEOUT};
@@ -78,6 +81,8 @@ struct Driver<'a, 'r> {
     models: HashMap<String, ResolvedModel>,
     /// The results of earlier attempts. They are read from the log when the first is needed.
     results: HashMap<CallKey, RecordedResult>,
+    /// Set for a replay.
+    original: Option<Arc<Original>>,
 }
 
 /// Has the plugin drop a turn whose end is stored, and end it if it is somehow still running.
@@ -101,11 +106,21 @@ pub(crate) async fn drive(
     let mut inputs = Inputs::load(runner).await?;
     let underway = record.tool_calls_underway(inputs.run.attempt()).cloned().map(Work::Call);
     watch.adopt(underway.collect());
+    let original = match inputs.session.test_purpose.as_ref().and_then(TestPurpose::replay) {
+        Some(spec) => match Original::load(&runner.ctx, spec).await {
+            Err(Error::Refused(why)) => {
+                let failure = Failure::new(FailureCause::Rejected, why.into_problem());
+                return Ok((AttemptOutcome::Ended(RunOutcome::Failed(failure)), record.spend.clone()));
+            }
+            original => Some(Arc::new(original?)),
+        },
+        None => None,
+    };
     let started = match start::start(runner, &mut inputs).await? {
         Ok(started) => started,
         Err(outcome) => return Ok((outcome, record.spend.clone())),
     };
-    if started.connection.is_local() {
+    if started.connection.is_local() && inputs.session.test_purpose.is_none() {
         watch.folder = inputs.run.gated_in.clone().map(PathBuf::from);
         watch.project.clone_from(&inputs.session.place.project);
     }
@@ -126,6 +141,7 @@ pub(crate) async fn drive(
         stopped_at: None,
         models: HashMap::new(),
         results: HashMap::new(),
+        original,
     };
     let outcome = driver.follow(started.gateway_run, since).await?;
 

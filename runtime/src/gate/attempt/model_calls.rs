@@ -9,7 +9,7 @@ use studio_domain::spending::budget::{BudgetHold, BudgetUsage};
 use studio_domain::{Actor, QuestionId, problem};
 use studio_store::{new_id, now};
 
-use super::{Driver, Response};
+use super::{Driver, Response, replay};
 use crate::Result;
 use crate::backends::connection::model;
 use crate::chat::runner::execute::Runner;
@@ -27,10 +27,12 @@ impl Driver<'_, '_> {
         if let Some(steer) = self.steers_for(call) {
             return Ok(steer);
         }
+        let is_test = self.inputs.session.test_purpose.is_some();
         // The review outlasts the turn, and writes to the home's own memory and skills.
-        let may_review = self.policy().may_review() && self.runner.run.user.is_first_owner();
+        let may_review = !is_test && self.policy().may_review() && self.runner.run.user.is_first_owner();
         let go_ahead = Response::Answer(GateAnswer::CallModel { may_review });
-        match self.record.model_call(&call.key) {
+        let before_edit = self.original.as_ref().and_then(|original| original.record_before_edit(&call.key));
+        match before_edit.unwrap_or(&self.record).model_call(&call.key) {
             Some((_, ModelCallStage::Replied(reply))) => {
                 let bytes =
                     if let Some(reply) = reply { self.runner.ctx.store().blob(&reply.blob).await? } else { None };
@@ -39,12 +41,19 @@ impl Driver<'_, '_> {
                     reply.map_or_else(record_incomplete, |reply| Response::Answer(GateAnswer::UseReply { reply }))
                 );
             }
-            Some((_, ModelCallStage::Underway(attempt))) if *attempt == self.number => return Ok(go_ahead),
+            Some((_, ModelCallStage::Underway(attempt))) if *attempt == self.number && before_edit.is_none() => {
+                return Ok(go_ahead);
+            }
             _ => {}
         }
         let Some(request) = &call.request else {
             return Ok(Response::Answer(GateAnswer::Elaborate { with_waiver: false }));
         };
+        // Nobody is there to be asked whether a test may go on.
+        if let Some(failure) = call.repeated_failure.as_ref().filter(|it| is_test && it.times >= MAX_REPEATED_FAILURES)
+        {
+            return Ok(replay::diverged(problem::replay_repeats_failure(format!("{:.100}", failure.tool))));
+        }
         if !self.may_repeat_failure(call).await? {
             return Ok(Response::Wait);
         }
@@ -79,7 +88,8 @@ impl Driver<'_, '_> {
 
     /// The steering messages that belong in this call's request, if it lacks them.
     fn steers_for(&self, call: &ModelCall) -> Option<Response> {
-        let lacking = self.inputs.run.steers.iter().skip(call.steers);
+        let steers = self.original.as_ref().map_or(&self.inputs.run.steers, |original| &original.steers);
+        let lacking = steers.iter().skip(call.steers);
         let due = lacking.take_while(|steer| steer.delivered_with.as_ref() == Some(&call.key));
         let texts: Vec<_> = due.map(|steer| steer.text.clone()).collect();
         (!texts.is_empty()).then_some(Response::Answer(GateAnswer::Steer { texts }))

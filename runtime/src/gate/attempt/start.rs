@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use studio_agents::{Attempt, Gate, NotStarted, TurnSetup};
+use studio_agents::{Attempt, Gate, NotStarted, ReplaySetup, TurnSetup};
 use studio_domain::backends::backend;
 use studio_domain::chat::run::{Failure, FailureCause, ParkCause, RecoveryPoint, RunEventType, RunOutcome, RunReport};
 use studio_domain::gate::mode::Mode;
 use studio_domain::gate::question::QuestionPrompt;
 use studio_domain::hermes::host_events::HostEventType;
+use studio_domain::replay::purpose::TestPurpose;
 use studio_domain::{Actor, QuestionId, problem};
 use studio_store::{Filter, new_id, now};
 
@@ -22,6 +23,7 @@ use crate::chat::runner::execute::Runner;
 use crate::gate::{confinement, plugin};
 use crate::hermes::keys;
 use crate::jobs::waits;
+use crate::replay::{edits, learned};
 use crate::{Error, Result};
 
 /// How long the plugin lets a call wait while Studio is not listening. The attempt then ends, which frees its thread at the gateway, and the turn goes on when
@@ -83,6 +85,7 @@ pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result
     let has_sandbox = connection.gate.as_ref().is_some_and(|gate| gate.no_sandbox.is_none());
     // A turn that begins in `full` may work in the user's home folder, and may be given another mode later.
     let confined_folder = connection.gate.as_ref().map(|gate| gate.folders.folder_in_place_of(Some(folder.clone())));
+    let replay = replay_setup(runner, inputs.session.test_purpose.as_ref()).await?;
     let setup = TurnSetup {
         sandbox: confined_folder.filter(|_| has_sandbox).map(|folder| {
             inputs
@@ -91,7 +94,8 @@ pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result
                 .narrow(&folder, confinement::sandbox_for(ctx, Mode::Plan, &folder, &inputs.settings.sandbox))
         }),
         memory_folder: OwnFolder::on(ctx, &connection, &run.user).map(|own| own.memories()),
-        is_confined: inputs.mode(has_sandbox) != Mode::Full,
+        is_confined: replay.is_some() || inputs.mode(has_sandbox) != Mode::Full,
+        replay,
         folder,
         launcher: ctx.config().launcher.clone(),
         model: run.model.clone().filter(|model| connection.is_provider_model(model)),
@@ -111,6 +115,14 @@ pub(super) async fn start(runner: &Runner, inputs: &mut Inputs) -> Result<Result
         }
         Err(NotStarted::GatewayAway(_)) => park_until_gateway_is_back(runner).await.map(Err),
     }
+}
+
+async fn replay_setup(Runner { ctx, run }: &Runner, purpose: Option<&TestPurpose>) -> Result<Option<ReplaySetup>> {
+    let Some(spec) = purpose.and_then(TestPurpose::replay) else {
+        return Ok(purpose.map(|_| ReplaySetup { is_bare: true, ..ReplaySetup::default() }));
+    };
+    let edit = if let Some(edit) = &spec.edit { Some(edits::locate(ctx, &spec.original, edit).await?) } else { None };
+    Ok(Some(ReplaySetup { is_bare: false, learned_folder: learned::folder_for(ctx, run, purpose), edit }))
 }
 
 /// The scheduler goes by the last probe of the gateway itself, and not by that of a profile.

@@ -25,7 +25,7 @@ use crate::gate::{confinement, session_search};
 use crate::jobs::waits;
 use crate::projects::checkpoints::turn_watch::Work;
 
-const OUTCOME_UNKNOWN: &str = "Hermes was restarted while this call was under way, so its outcome is unknown. It was not \
+pub(super) const OUTCOME_UNKNOWN: &str = "Hermes was restarted while this call was under way, so its outcome is unknown. It was not \
     run again. It may have had some or all of its effect, and may still be running. Check before you repeat it.";
 const NO_ANSWER: &str = "Nobody answered in time. Go on with your best judgement, or end the turn.";
 const ONLY_WRITES: &str = "BLOCKED: no tool can be used for a summary or a title. Answer with the text alone.";
@@ -40,6 +40,7 @@ impl Driver<'_, '_> {
     pub(super) async fn respond_to_tool_call(&mut self, call: &ToolCall) -> Result<Response> {
         match self.record.tool_call(&call.key) {
             Some(ToolCallStage::Finished) => return self.recorded_result(&call.key).await,
+            _ if self.inputs.session.test_purpose.is_some() => return Box::pin(self.respond_in_test(call)).await,
             Some(ToolCallStage::Allowed { attempt, sandboxed }) if attempt == self.number => {
                 return Ok(self.run_answer(sandboxed));
             }
@@ -150,7 +151,7 @@ impl Driver<'_, '_> {
     }
 
     /// Shows the call, in the transcript or under its subagent, together with the record's other events.
-    async fn show(&mut self, call: &ToolCall, then: Option<RecordEvent>) -> Result<()> {
+    pub(super) async fn show(&mut self, call: &ToolCall, then: Option<RecordEvent>) -> Result<()> {
         let (name, arguments) = (call.tool.clone(), call.arguments.clone());
         match call.in_transcript.clone().filter(|_| call.is_own) {
             Some(own) => {
@@ -204,13 +205,22 @@ impl Driver<'_, '_> {
         Response::Answer(GateAnswer::RunTool { sandbox: sandboxed.then(spec) })
     }
 
-    async fn refuse(&mut self, call: &ToolCall, why: &str) -> Result<Response> {
+    pub(super) async fn refuse(&mut self, call: &ToolCall, why: &str) -> Result<Response> {
         self.give_result(call, json!({ "error": why })).await
     }
 
     /// Ends the call with a result of Studio's own.
     async fn give_result(&mut self, call: &ToolCall, result: Value) -> Result<Response> {
-        let result = Value::from(result.to_string());
+        self.give_result_in(call, result.to_string().into(), None).await
+    }
+
+    /// `folder` is where the call leaves the shell.
+    pub(super) async fn give_result_in(
+        &mut self,
+        call: &ToolCall,
+        result: Value,
+        folder: Option<String>,
+    ) -> Result<Response> {
         self.show(call, None).await?;
         let finished = ToolResult {
             key: call.key.clone(),
@@ -218,10 +228,10 @@ impl Driver<'_, '_> {
             own_call: call.in_transcript.clone().filter(|_| call.is_own),
             tool: call.tool.clone(),
             result: result.clone(),
-            folder: None,
+            folder: folder.clone(),
         };
         Ok(match self.store_result(finished).await? {
-            Ok(()) => Response::Answer(GateAnswer::UseResult { result, is_recorded: false, folder: None }),
+            Ok(()) => Response::Answer(GateAnswer::UseResult { result, is_recorded: false, folder }),
             Err(too_large) => Response::Fail(RunOutcome::Failed(too_large)),
         })
     }

@@ -24,6 +24,7 @@ use self::plan::{
 use super::fingerprints;
 use crate::access::people;
 use crate::chat::{sessions, versions};
+use crate::replay::replays;
 use crate::teams::dispatches;
 use crate::workspace::trash;
 use crate::{Context, Result};
@@ -67,6 +68,23 @@ async fn wait_until_stopped<F: Future<Output = Result<bool>>>(
     tokio::time::timeout(STOP_TIMEOUT, wait).await.map_err(|_| CommandError::Conflict(on_timeout))?
 }
 
+async fn delete_and_wait(ctx: &Context, keys: &[SessionKey]) -> Result<()> {
+    for key in keys {
+        sessions::delete(ctx, &ctx.origin(), key).await?;
+        let has_no_open_runs = || async { Ok(ctx.read().await?.open_runs(Some(key)).await?.is_empty()) };
+        wait_until_stopped(has_no_open_runs, problem::turn_not_stopped_yet()).await?;
+    }
+    Ok(())
+}
+
+/// Deletes the replays of these sessions' turns, which repeat their content, and returns their sessions.
+async fn stop_replays(ctx: &Context, change: &mut Change, keys: &[SessionKey]) -> Result<Vec<SessionKey>> {
+    let reader = ctx.read().await?;
+    change.expect_at_most(0, SessionEventType::MadeForTesting, reader.position);
+    let replays = replays::made_from(&reader, keys).await?;
+    delete_and_wait(ctx, &replays).await.map(|()| replays)
+}
+
 /// Deletes the session, waits for its runs to stop, and then takes out all that was written in it and in its
 /// other versions. `with_parents`
 /// does the same for the sessions that it was forked from.
@@ -86,12 +104,10 @@ pub async fn erase_session(
     let decide = |mut change: Change| async {
         let parents = if with_parents { copies::ancestors(ctx, key).await? } else { Vec::new() };
         let named: Vec<_> = parents.into_iter().map(|parent| parent.key).chain([key.clone()]).collect();
-        let erased = Vec::from_iter(versions::with_other_versions(ctx, &mut change, &named).await?);
-        for key in &erased {
-            sessions::delete(ctx, &ctx.origin(), key).await?;
-            let has_no_open_runs = || async { Ok(ctx.read().await?.open_runs(Some(key)).await?.is_empty()) };
-            wait_until_stopped(has_no_open_runs, problem::turn_not_stopped_yet()).await?;
-        }
+        let mut erased = Vec::from_iter(versions::with_other_versions(ctx, &mut change, &named).await?);
+        delete_and_wait(ctx, &erased).await?;
+        erased.extend(stop_replays(ctx, &mut change, &erased).await?);
+
         let removal = Removal { session: Some(key), dispatch: None, erased: erased.clone(), originals };
 
         let plan = async {
@@ -117,7 +133,7 @@ pub async fn erase_session(
 pub async fn erase_dispatch(ctx: &Context, origin: &CommandOrigin, id: &DispatchId) -> Result<ErasureReport> {
     ctx.store().load(Dispatch::stream(id)).await?.spec()?;
     let ctx = &ctx.unrestricted();
-    let decide = |change: Change| async {
+    let decide = |mut change: Change| async {
         let user_origin = ctx.origin();
         dispatches::stop(ctx, &user_origin, id).await?;
         let has_ended = || async { Ok(ctx.store().load(Dispatch::stream(id)).await?.ending.is_some()) };
@@ -145,6 +161,11 @@ pub async fn erase_dispatch(ctx: &Context, origin: &CommandOrigin, id: &Dispatch
             } else {
                 parts.extend(parts_of_session(ctx, key).await?);
             }
+        }
+        let sessions = Vec::from_iter(attempts().map(|attempt| attempt.session.clone()).collect::<BTreeSet<_>>());
+        for replay in stop_replays(ctx, &mut change, &sessions).await? {
+            parts.extend(parts_of_session(ctx, &replay).await?);
+            erased.push(replay);
         }
         if is_for_crew {
             parts.extend(review_cards(ctx, id).await?);

@@ -1,9 +1,9 @@
 //! Taking checkpoints of a folder, and reading them back.
 
 pub(crate) mod activities;
-pub(super) mod contents;
+pub(crate) mod contents;
 pub(crate) mod mirrors;
-pub(super) mod reading;
+pub(crate) mod reading;
 pub(super) mod recording;
 pub mod storage;
 pub(crate) mod turn_watch;

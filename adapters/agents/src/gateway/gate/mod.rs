@@ -17,19 +17,20 @@ use serde_json::{Value, json};
 use studio_domain::RunId;
 use studio_domain::chat::run::{ClaimNumber, Failure, RunOutcome};
 use studio_domain::gate::record::AttemptNumber;
+use studio_domain::replay::proposal::PendingChange;
 use tokio::time::Instant;
 
 pub use self::protocol::{
-    AttemptEnding, GateAnswer, GateDiagnosis, GateMessage, GateStatus, ModelCall, ModelReply, NumberedMessage,
-    ToolResult, TurnSetup, is_failed_result,
+    AttemptEnding, EditSetup, GateAnswer, GateDiagnosis, GateMessage, GateStatus, ModelCall, ModelReply,
+    NumberedMessage, ReplaySetup, ToolResult, TurnSetup, is_failed_result,
 };
 use super::api::{Api, optional};
 use super::follow;
 use crate::http::{self, HttpError};
 use crate::{Endpoint, Turn};
 
-/// The plugin's routes are under `/v1/studio/gate-2`. A plugin that speaks another version has another path.
-const ROUTES: [&str; 3] = ["v1", "studio", "gate-2"];
+/// The plugin's routes are under `/v1/studio/gate-3`. A plugin that speaks another version has another path.
+const ROUTES: [&str; 3] = ["v1", "studio", "gate-3"];
 const RETRY: Duration = Duration::from_millis(500);
 const START_ATTEMPTS: usize = 8;
 /// Hermes counts a turn for a while after its last word, so a place that Studio sees as free may not be free yet.
@@ -105,6 +106,17 @@ impl Gate {
         let toolsets = self.0.get::<Value>(&["v1", "toolsets"]).await.unwrap_or_default();
         let lists = toolsets["data"].as_array().into_iter().flatten().filter_map(|toolset| toolset["tools"].as_array());
         lists.flatten().filter_map(Value::as_str).map(str::to_owned).collect()
+    }
+
+    /// Has Hermes make a change that waits for review, in its home or in a `copy` of that. The inner error is Hermes's own.
+    pub async fn apply_pending(
+        &self,
+        change: &PendingChange,
+        copy: Option<&Path>,
+    ) -> Result<Result<(), String>, Failure> {
+        let body = json!({ "store": change.store, "id": change.id, "copy": copy });
+        let obstacle = http::json::<Option<String>>(self.request(Method::POST, &["pending"]).json(&body)).await;
+        Ok(obstacle.map_err(|error| self.0.explain(&error))?.map_or(Ok(()), Err))
     }
 
     /// Ends a session's processes, and removes its shell variables and temporary files.

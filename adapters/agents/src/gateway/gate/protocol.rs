@@ -11,6 +11,7 @@ use studio_domain::chat::run::{Failure, FailureCause, RunOutcome};
 use studio_domain::gate::record::{CallKey, CallPurpose, PartKind, SubagentOutcome};
 use studio_domain::gate::sandbox::{ProfileFolders, SandboxSpec};
 use studio_domain::gate::tool_call::ToolCall;
+use studio_domain::replay::request_texts::TextRole;
 
 use crate::gateway::{follow, transcript};
 
@@ -47,6 +48,27 @@ pub struct TurnSetup {
     pub memory_folder: Option<PathBuf>,
     /// The attempt ends when Studio has not listened for this long.
     pub patience_seconds: u64,
+    /// Set for a turn that must leave no trace in the Hermes home.
+    pub replay: Option<ReplaySetup>,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReplaySetup {
+    /// The agent gets no tools, and no system prompt but the turn's instructions.
+    pub is_bare: bool,
+    /// Where its memory, identity and skills are, if they are not the home's own.
+    pub learned_folder: Option<PathBuf>,
+    pub edit: Option<EditSetup>,
+}
+
+/// From the model call `step` on, `text` replaces the message of this role that `later` more of them followed then.
+#[derive(Debug, Serialize)]
+pub struct EditSetup {
+    pub step: u32,
+    pub role: TextRole,
+    pub later: usize,
+    pub text: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -235,6 +257,13 @@ pub enum GateAnswer {
     RunTool {
         sandbox: Option<SandboxSpec>,
     },
+    /// For a replay: run the tool with `copy` in the place of the turn's folder.
+    RunInCopy {
+        sandbox: SandboxSpec,
+        copy: PathBuf,
+    },
+    /// For a replay: read the skills, without counting that as a use of one.
+    ReadSkills,
     /// `is_recorded` means that the tool gave this result in an earlier attempt, and left the shell in `folder`.
     UseResult {
         result: Value,

@@ -33,6 +33,16 @@ fn parse_disambiguated(text: &str) -> Result<Value, String> {
     })
 }
 
+/// Reads one of Studio's own formats. The error says where the mistake is.
+pub fn from_text<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| error.to_string())
+}
+
+pub fn to_text(value: &impl serde::Serialize) -> Result<String, String> {
+    serde_saphyr::to_string(value).map_err(|error| error.to_string())
+}
+
 /// Renders one key and its value as a YAML document.
 pub fn render_entry(name: &str, value: &Value) -> String {
     format!("{}:{}\n", render::string(name), render::block(value, 0))

@@ -59,6 +59,6 @@ fn ending(run: &RunRow) -> Option<String> {
         (RunStatus::Queued, _) => "This has not been sent yet.".into(),
         (RunStatus::Running | RunStatus::WaitingForApproval, _) => "The reply is not finished.".into(),
         (RunStatus::Cancelled, _) => "The reply was stopped here.".into(),
-        (RunStatus::Completed | RunStatus::Failed | RunStatus::Interrupted, None) => return None,
+        (RunStatus::Completed | RunStatus::Failed | RunStatus::Interrupted | RunStatus::Diverged, None) => return None,
     })
 }
