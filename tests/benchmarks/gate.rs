@@ -12,7 +12,7 @@ const WITH_PLUGIN: &str = "TEST_RIG_DIR";
 const WITHOUT_PLUGIN: &str = "TEST_PLAIN_RIG_DIR";
 const CALLS: usize = 50;
 /// The turns that are compared take turns, so that a drift in the machine's speed reaches both.
-const REPEATS: usize = 5;
+const REPEATS: usize = 12;
 
 pub async fn measure(engine: &str, database: &str) -> Result<()> {
     let server = Server::on(engine, database, async |_| Ok(())).await?;

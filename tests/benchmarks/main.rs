@@ -12,6 +12,7 @@ mod home;
 mod jobs;
 mod people;
 mod reads;
+mod replay;
 mod runs;
 mod scale;
 mod schema;
@@ -22,7 +23,7 @@ mod wire;
 
 use anyhow::{Result, bail};
 
-const PARTS: [&str; 14] = [
+const PARTS: [&str; 15] = [
     "append",
     "commands",
     "streams",
@@ -37,6 +38,7 @@ const PARTS: [&str; 14] = [
     "gate",
     "checkpoints",
     "people",
+    "replay",
 ];
 
 #[tokio::main]
@@ -61,6 +63,7 @@ async fn main() -> Result<()> {
                 "checkpoints" => checkpoints::measure(engine, database).await,
                 "jobs" => jobs::measure(engine, database).await,
                 "people" => people::measure(engine, database).await,
+                "replay" => replay::measure(engine, database).await,
                 other => bail!("{other} is none of {}", PARTS.join(", ")),
             };
             schema::with_database(engine, measure).await?;

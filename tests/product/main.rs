@@ -62,6 +62,7 @@ mod history;
 mod inbox;
 mod jobs;
 mod projects;
+mod replay;
 mod spending;
 mod support;
 mod system;

@@ -210,8 +210,9 @@ fn schema_violation(schema: &Value, json: &Value) -> Result<Option<String>, Prob
     const NAME: &str = "urn:schema";
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
     compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
-    let compiled = compiler.add_resource(NAME, schema.clone()).and_then(|()| compiler.compile(NAME, &mut schemas));
-    let compiled = compiled.map_err(|error| problem::bad_json_schema(format!("{error:#}")))?;
+    let bad_schema = |error: boon::CompileError| problem::bad_json_schema(format!("{error:#}"));
+    compiler.add_resource(NAME, schema.clone()).map_err(bad_schema)?;
+    let compiled = compiler.compile(NAME, &mut schemas).map_err(bad_schema)?;
     let causes =
         |error: boon::ValidationError| error.causes.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
     Ok(schemas.validate(json, compiled).err().map(causes))

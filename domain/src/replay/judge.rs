@@ -19,7 +19,8 @@ pub struct Judgement {
 }
 
 pub fn question(message: &str, reply: &str, rubric: &str) -> String {
-    let [message, reply] = [message, reply].map(|text| fenced("", &format!("{text:.MAX_QUOTED_CHARACTERS$}")));
+    let [message, reply] =
+        [message, reply].map(|text| fenced("", &text.chars().take(MAX_QUOTED_CHARACTERS).collect::<String>()));
     format!("The user's message:\n\n{message}\n\nThe assistant's reply:\n\n{reply}\n\nThe rubric:\n\n{rubric}")
 }
 

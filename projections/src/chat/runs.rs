@@ -215,7 +215,7 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 10;
+    const VERSION: i64 = 11;
     const STREAMS: &[&str] = &[Run::TYPE, Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),

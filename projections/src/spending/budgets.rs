@@ -40,7 +40,7 @@ pub struct BudgetStatus {
 
 impl Projection for BudgetRow {
     const NAME: &str = "budgets";
-    const VERSION: i64 = 4;
+    const VERSION: i64 = 5;
     const STREAMS: &[&str] = &[Budget::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];

@@ -80,21 +80,29 @@ pub async fn settle(ctx: &Context, origin: &CommandOrigin, id: &ProposalId, is_a
     Ok(effects::run_and_record(ctx, origin, Some(&home), effect).await?.commit)
 }
 
-/// Has Hermes make the change in a copy, to see what it does. Nothing is recorded while the gateway is away.
-async fn record(ctx: &Context, home: &Home, pending: PendingChange) -> Result<()> {
-    let id = id_of(home, &pending);
-    let Some((gate, summary)) =
-        gate_of(ctx, home).await.zip(block_in_place(|| learned::summary_of(&home.folder, &pending)))
-    else {
-        return Ok(());
+/// Has Hermes make the change in a copy, and gives what that did to the files. `None` while the gateway is away.
+async fn try_in_copy(
+    ctx: &Context,
+    home: &Home,
+    pending: &PendingChange,
+) -> Result<Option<(Vec<DifferentFile>, Result<(), String>)>> {
+    let Some(gate) = gate_of(ctx, home).await else {
+        let is_away = monitor::connection_to(ctx, &backend::for_profile(&home.profile)).await.is_away();
+        return Ok((!is_away).then(|| (Vec::new(), Err(problem::proposal_needs_gateway().to_string()))));
     };
-    let copy = scratch_folder(ctx, &RunId::new(id.as_str()));
+    let copy = scratch_folder(ctx, &RunId::new(id_of(home, pending).as_str()));
     let [before, after] = ["before", "after"].map(|name| copy.join(name));
     block_in_place(|| learned::copy(&home.folder, &before).and_then(|()| learned::copy(&before, &after)))?;
-    let applied = gate.apply_pending(&pending, Some(&after)).await;
+    let applied = gate.apply_pending(pending, Some(&after)).await;
     let files = block_in_place(|| learned::differences(&before, &after));
     tokio::fs::remove_dir_all(copy).await?;
-    let (Ok(applied), files) = (applied, files?) else { return Ok(()) };
+    Ok(Some(files?).zip(applied.ok()))
+}
+
+async fn record(ctx: &Context, home: &Home, pending: PendingChange) -> Result<()> {
+    let Some(summary) = block_in_place(|| learned::summary_of(&home.folder, &pending)) else { return Ok(()) };
+    let Some((files, applied)) = try_in_copy(ctx, home, &pending).await? else { return Ok(()) };
+    let id = id_of(home, &pending);
     let decide = |mut change: Change| async {
         let proposed = |DifferentFile { path, before, after }: &DifferentFile| {
             let [old, new] = [before, after].map(|side| side.as_deref().and_then(text::decode).unwrap_or_default());

@@ -49,6 +49,14 @@ async fn have_private_chats(author: &Person) -> Vec<Hidden> {
     let snippet = author.post("/api/snippets", json!({ "name": PRIVATE, "text": PRIVATE })).await.created();
     let query = author.post("/api/analytics/queries", json!({ "name": PRIVATE, "sql": "SELECT 1" })).await.created();
     let token = author.post("/api/tokens", json!({ "name": "script", "scopes": ["read"] })).await.created();
+    let replay = author.replay(&done, json!({})).await;
+    author.ended(&replay, "completed").await;
+    author
+        .request("PUT", &format!("/api/runs/{}/rating", done.run))
+        .json(&json!({ "thumb": "up", "note": PRIVATE }))
+        .await
+        .ok();
+    let case = author.add_case(&author.add_suite(json!({})).await, &done, PRIVATE, json!([])).await;
     let event = author.events(&format!("type=run.requested&sessionKey={chat}")).await.remove(0);
     let private = |names, id: &Value| hidden(PRIVATE, names, id.clone());
     vec![
@@ -58,6 +66,8 @@ async fn have_private_chats(author: &Person) -> Vec<Hidden> {
         private("sessions sessionKey", &json!(waiting.session)),
         private("runs runId redoRunId hermes-runs", &json!(done.run)),
         private("runs", &json!(waiting.run)),
+        private("runs", &json!(replay.run)),
+        private("cases caseIds", &case["id"]),
         private("inbox", &author.inbox_item("approval").await["id"]),
         private("links", &link["link"]["id"]),
         private("snippets", &snippet["snippet"]["id"]),
@@ -100,6 +110,9 @@ async fn work_in_a_project(owner: &Studio, author: &Person) -> (Project, Vec<Hid
             .await
             .ok();
     }
+    let suite = author.add_suite(json!({ "name": OF_PROJECT, "projectId": project.id })).await;
+    author.add_case(&suite, &turn, "A case", json!([])).await;
+    let suite_run = author.run_suite(&suite, json!({})).await;
     let trash = author.get(&format!("/api/trash?projectId={}", project.id)).await;
     let of_project = |names, id: &Value| hidden(OF_PROJECT, names, id.clone());
     let ids = vec![
@@ -113,6 +126,8 @@ async fn work_in_a_project(owner: &Studio, author: &Person) -> (Project, Vec<Hid
         of_project("runs runId", &step["runId"]),
         of_project("hermes-jobs jobId work id", &json!(job)),
         of_project("hermes-runs", &job_run["id"]),
+        of_project("suites", &json!(suite.0)),
+        of_project("suite-runs", &suite_run["run"]["id"]),
         of_project("undos", &undo["undoId"]),
         of_project("checkpoints log", &checkpoint["position"]),
         of_project("trash", &trash["items"][0]["id"]),

@@ -68,6 +68,13 @@ async fn a_rebuild_equals_the_live_projections(engine: Engine) {
     let project = studio.add_repository(&[("a.txt", "a")], json!({ "checkCommand": "true" })).await;
     let card = json!({ "title": "Grow",  "assignee": "kai", "projectId": project.id });
     studio.run_card(&studio.add_card(card).await, "completed").await;
+    let suite = studio.add_suite(json!({})).await;
+    studio.add_case(&suite, &asking, "Asks", json!([])).await;
+    studio.run_suite(&suite, json!({})).await;
+    studio.request("PUT", &format!("/api/runs/{}/rating", asking.run)).json(&json!({ "thumb": "up" })).await.ok();
+    home.write("pending/memory/1a2b3c4d.json", json!({ "summary": "Tides turn." }).to_string());
+
+    until("the change is listed", async || studio.get("/api/learning/proposals").await["proposals"] != json!([])).await;
     studio.add_channel(json!({ "kind": "slack", "url": telegram.url })).await;
     studio.run_job(&studio.add_job(json!({ "prompt": "Go" })).await, "success").await;
     studio.tell_inbox("dismiss", &studio.inbox_item("result").await).await.ok();

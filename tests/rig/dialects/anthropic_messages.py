@@ -11,7 +11,7 @@ STOP_REASONS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tok
 
 
 def conversation(body):
-    messages, calls = [], []
+    messages, calls = [Message("system", text_of(body.get("system")))], []
     for message in body["messages"]:
         content = message["content"]
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content

@@ -9477,6 +9477,7 @@ export interface components {
             /** @description The Hermes profile that its backend selects, if not the default. */
             profile: string | null;
             projectId: null | components["schemas"]["ProjectId"];
+            replayRunId: null | components["schemas"]["RunId"];
             startedAt: components["schemas"]["Millis"];
             status: components["schemas"]["AgentState"];
             /** @description Another version of its chat is the current one. */

@@ -5,8 +5,9 @@ use studio_domain::access::visibility::{Access, Resource};
 use studio_domain::backends::backend;
 use studio_domain::chat::session::{self, Team};
 use studio_domain::gate::mode::Mode;
+use studio_domain::replay::purpose::TestPurpose;
 use studio_domain::{
-    AgentId, CrewId, DispatchId, JobId, Millis, Position, ProjectId, SessionKey, UserId, WorktreeId, problem,
+    AgentId, CrewId, DispatchId, JobId, Millis, Position, ProjectId, RunId, SessionKey, UserId, WorktreeId, problem,
 };
 use studio_projections::Reader;
 use studio_projections::chat::sessions::{Fork, SessionRow};
@@ -171,6 +172,9 @@ pub struct Session {
     /// If it is a fork, where its history begins. The counts above are of its own turns.
     #[serde(skip_serializing_if = "Option::is_none")]
     fork: Option<Fork>,
+    /// If it exists only for a replay, or for the judgement of one, that replay.
+    #[schema(required)]
+    replay_run_id: Option<RunId>,
     /// Its place in the list, for `before`.
     position: Position,
 }
@@ -218,7 +222,13 @@ impl Session {
     }
 
     pub async fn of(ctx: &Context, reader: &Reader<'_>, row: SessionRow) -> Result<Self> {
-        Ok(Self::of_all(ctx, reader, vec![row]).await?.pop().ok_or_else(session::Session::not_found)?)
+        let replay_run_id = match &row.test_purpose {
+            Some(TestPurpose::Replay(_)) => row.last_run.clone(),
+            Some(TestPurpose::Judgement { of }) => reader.session(of).await?.and_then(|replay| replay.last_run),
+            Some(TestPurpose::ImportedCase { .. }) | None => None,
+        };
+        let session = Self::of_all(ctx, reader, vec![row]).await?.pop().ok_or_else(session::Session::not_found)?;
+        Ok(Self { replay_run_id, ..session })
     }
 
     fn new(
@@ -248,6 +258,7 @@ impl Session {
             chat_key: row.chat_key().clone(),
             superseded: row.is_superseded,
             is_version: row.version_of.is_some(),
+            replay_run_id: None,
             failed: row.failed_run.is_some(),
             unread_since: row.unread_since,
             parent,
