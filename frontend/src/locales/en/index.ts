@@ -7,6 +7,7 @@ import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
 import { budgets } from "./budgets";
+import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
@@ -55,6 +56,7 @@ export const en = {
   ...audit,
   ...backends,
   ...budgets,
+  ...caseChecks,
   ...changes,
   ...chat,
   ...common,

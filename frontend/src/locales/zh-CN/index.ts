@@ -8,6 +8,7 @@ import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
 import { budgets } from "./budgets";
+import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
@@ -59,6 +60,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...audit,
   ...backends,
   ...budgets,
+  ...caseChecks,
   ...changes,
   ...chat,
   ...common,
