@@ -1,6 +1,7 @@
+import i18next from "i18next";
 import type { Schemas } from "./api/client";
 
-interface Address {
+export interface Address {
   to: string;
   params?: Record<string, string>;
   search?: Record<string, string>;
@@ -13,7 +14,7 @@ interface Details {
   dispatchId?: string | null;
 }
 
-/** Where a chat, card, crew, mission or job is shown. */
+/** Where a piece of work is shown. */
 export function workAddress({ kind, id }: Schemas["Work"], { sessionKey, dispatchId }: Details = {}): Address {
   switch (kind) {
     case "chat":
@@ -28,10 +29,17 @@ export function workAddress({ kind, id }: Schemas["Work"], { sessionKey, dispatc
       return { to: "/conductor", search: { mission: id } };
     case "job":
       return { to: "/jobs", search: { open: id } };
+    case "replays":
+      return { to: "/suites" };
+    case "suite":
+      return { to: "/suite-runs/$id", params: { id } };
+    case "proposal":
+      return { to: "/learning" };
   }
 }
 
-/** A mission is named by its goal, which can be pages long. */
-export function workName({ name }: { name: string }): string {
+/** A mission is named by its goal, which can be pages long. The server gives replays no name. */
+export function workName({ name, kind }: { name: string; kind?: Schemas["WorkKind"] }): string {
+  if (kind === "replays") return i18next.t("inbox.works.replays");
   return name.trim().slice(0, 200).split("\n")[0] ?? "";
 }

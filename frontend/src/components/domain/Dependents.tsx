@@ -1,9 +1,10 @@
 import { queryOptions } from "@tanstack/react-query";
-import { Link, type LinkProps } from "@tanstack/react-router";
+import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { refetchOn } from "~/lib/api/queries";
+import type { Address } from "~/lib/workAddress";
 
 export interface DependencyTarget {
   kind: "agent" | "crew" | "backend" | "channel";
@@ -14,19 +15,20 @@ export function dependentsQuery(query: DependencyTarget | undefined) {
   return queryOptions({
     queryKey: ["uses", query],
     queryFn: async () => (query ? (await call(api.GET("/api/uses", { params: { query } }))).uses : []),
-    meta: refetchOn("job.", "crew.", "dispatch.", "template.", "task.", "budget."),
+    meta: refetchOn("job.", "crew.", "dispatch.", "template.", "task.", "budget.", "suite."),
     gcTime: 0,
   });
 }
 
-function linkTo({ kind, id }: Schemas["Dependent"]): LinkProps {
-  const links: Record<Schemas["DependentKind"], LinkProps> = {
+function linkTo({ kind, id }: Schemas["Dependent"]): Address {
+  const links: Record<Schemas["DependentKind"], Address> = {
     job: { to: "/jobs", search: { open: id } },
     crew: { to: "/crews/$crewId", params: { crewId: id } },
     mission: { to: "/conductor", search: { mission: id } },
     template: { to: "/crews" },
     card: { to: "/tasks/$id", params: { id } },
     budget: { to: "/budgets" },
+    suite: { to: "/suites/$id", params: { id } },
   };
   return links[kind];
 }

@@ -42,7 +42,7 @@ export function WorkLevel({
       id: work.id,
       name: workName(work) || t("budgets.gone"),
       detail: [
-        t(`inbox.works.${work.kind}`),
+        work.kind !== "replays" && t(`inbox.works.${work.kind}`),
         t("analytics.turns", { count: turns }),
         !!previous.costUsd &&
           t("analytics.before", { figure: formatTotalCost(previous.costUsd, previous.uncostedRuns) }),

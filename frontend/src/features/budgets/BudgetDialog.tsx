@@ -8,7 +8,7 @@ import type { MaybeDeleted } from "~/lib/useEditedItem";
 import type { Budget, BudgetTarget } from "./queries";
 
 const PERIODS = ["day", "month", "total"] as const;
-const SCOPES = ["global", "user", "project", "crew", "mission", "job", "session"] as const;
+const SCOPES = ["global", "replays", "user", "project", "crew", "mission", "job", "session"] as const;
 
 interface Props {
   /** Undefined when creating a budget. */
@@ -88,7 +88,7 @@ export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
           {target.name.slice(0, 100)}
         </option>
       ));
-    if (scope === "global" || options.length === 0) return options;
+    if (scope === "global" || scope === "replays" || options.length === 0) return options;
     return (
       <optgroup key={scope} label={t(`budgets.scopes.${scope}`)}>
         {options}

@@ -19,10 +19,11 @@ function BudgetRow({ budget, readOnly, onEdit }: { budget: Budget; readOnly: boo
   const { t } = useTranslation();
   const [isDeleting, setDeleting] = useState(false);
   const { id, scope, scopeName, period, status, share, limitUsd } = budget;
-  const name = scope === "global" ? t("budgets.scopes.global") : (scopeName ?? t("budgets.gone"));
+  const isNamedByScope = scope === "global" || scope === "replays";
+  const name = isNamedByScope ? t(`budgets.scopes.${scope}`) : (scopeName ?? t("budgets.gone"));
 
   const details = [
-    scope !== "global" && t(`budgets.scopes.${scope}`),
+    !isNamedByScope && t(`budgets.scopes.${scope}`),
     t(`budgets.periods.${period}`),
     period !== "total" && budget.timezone,
   ];

@@ -26,7 +26,10 @@ export function ItemHeader({ item }: { item: InboxItem }): ReactNode {
   const enabled = usePerson().hasPeople && !!item.approval;
   const sharing = useQuery({ ...sharingQuery(item.approval?.sessionKey ?? ""), enabled });
   const isHidden = hasStatus(sharing.error, 404);
-  const name = !work && budget?.scope === "global" ? t("inbox.globalBudget") : workName(work ?? { name: title });
+  const budgetName =
+    (budget?.scope === "global" && t("inbox.globalBudget")) ||
+    (budget?.scope === "replays" && t("budgets.scopes.replays"));
+  const name = (!work && budgetName) || workName(work ?? { name: title });
 
   return (
     <div className="flex flex-wrap items-center justify-between gap-x-3">

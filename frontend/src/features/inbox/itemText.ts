@@ -7,7 +7,7 @@ export function itemLabel({ kind, work, budget, unpricedModel, hasProblems }: In
   if (budget) return i18next.t(budget.status === "exhausted" ? "budgets.exhausted" : "budgets.warned");
   if (kind === "review") return i18next.t(work?.kind === "mission" ? "steps.waits.review" : "inbox.states.review");
   if (kind === "approval" || kind === "question") return i18next.t(`steps.waits.${kind}`);
-  if (kind === "failure") return i18next.t("inbox.states.failure");
+  if (kind === "failure") return i18next.t(work?.kind === "suite" ? "inbox.regressed" : "inbox.states.failure");
   return i18next.t(hasProblems ? "inbox.states.problems" : "inbox.states.result");
 }
 

@@ -1,33 +1,18 @@
 import { ArrowRight01Icon, ArrowUpRight01Icon } from "@hugeicons/core-free-icons";
-import { Link, type LinkProps } from "@tanstack/react-router";
+import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Icon } from "~/components/ui/Icon";
-import type { Schemas } from "~/lib/api/client";
+import { workAddress } from "~/lib/workAddress";
 import type { ParentRow } from "./listRows";
 import { SessionMarks } from "./SessionMarks";
-
-function addressOf({ kind, id }: Schemas["Work"]): LinkProps {
-  switch (kind) {
-    case "card":
-      return { to: "/tasks/$id", params: { id } };
-    case "crew":
-      return { to: "/crews/$crewId", params: { crewId: id } };
-    case "mission":
-      return { to: "/conductor", search: { mission: id } };
-    case "job":
-      return { to: "/jobs", search: { open: id } };
-    case "chat":
-      return { to: "/chat/$sessionKey", params: { sessionKey: id } };
-  }
-}
 
 /** A crew, mission, card or job, which unfolds to its chats. */
 export function ParentRowView({ row, onToggle }: { row: ParentRow; onToggle: () => void }): ReactNode {
   const { t } = useTranslation();
   const { parent, sessions, isOpen } = row;
-  const kind = t(`sessions.parents.${parent.kind}`);
+  const kind = t(`inbox.works.${parent.kind}`);
   const name = parent.name || kind;
   const linkLabel = t("sessions.openParent", { name });
   const telling =
@@ -50,7 +35,7 @@ export function ParentRowView({ row, onToggle }: { row: ParentRow; onToggle: () 
         {telling && <SessionMarks session={telling}>{`${kind} · ${sessions.length}`}</SessionMarks>}
       </button>
       <Link
-        {...addressOf(parent)}
+        {...workAddress(parent)}
         aria-label={linkLabel}
         title={linkLabel}
         className="grid h-full pointer-coarse:w-10 w-8 shrink-0 place-items-center rounded-lg text-muted -outline-offset-2 hover:text-text"

@@ -23,6 +23,7 @@ export const budgets = {
     fields: { payer: "For", period: "Period", usd: "Limit in dollars", tokens: "Limit in tokens" },
     periods: { day: "Each day", month: "Each month", total: "In all" },
     scopes: {
+      replays: "Replays and tests",
       user: "Person",
       project: "Project",
       global: "Everything",
@@ -33,6 +34,7 @@ export const budgets = {
     },
     states: { warning: "Nearly used", exhausted: "Used up" },
     usedUp: {
+      replays: "The budget for replays and tests is used up",
       user: "This person's budget is used up",
       project: "This project's budget is used up",
       global: "The overall budget is used up",

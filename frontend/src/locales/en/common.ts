@@ -53,6 +53,7 @@ export const common = {
     summarise: "The chat was not summarised",
   },
   causes: {
+    diverged: "The replay made a call that the record lacks",
     unreachable: "The backend cannot be reached",
     key_refused: "The gateway refused the key",
     full: "The gateway is full",
@@ -89,7 +90,15 @@ export const common = {
   uses: {
     blocking: "It cannot be deleted while these need it. Change them first.",
     others: "These use it too, and will go on without it.",
-    kinds: { job: "Job", crew: "Crew", mission: "Mission", template: "Template", card: "Card", budget: "Budget" },
+    kinds: {
+      job: "Job",
+      crew: "Crew",
+      mission: "Mission",
+      template: "Template",
+      card: "Card",
+      budget: "Budget",
+      suite: "Suite",
+    },
   },
   usage: {
     soFar: "So far: {{figures}}",

@@ -54,6 +54,7 @@ export const dispatches = {
       resumption: "Crew is paused",
     },
     states: {
+      diverged: "Diverged",
       skipped: "Skipped",
       pending: "Pending",
       blocked: "Blocked",

@@ -14,13 +14,6 @@ export const sessions = {
       week: "Previous 7 days",
       month: "Previous 30 days",
     },
-    parents: {
-      chat: "Chat",
-      card: "Card",
-      crew: "Crew",
-      mission: "Mission",
-      job: "Job",
-    },
 
     recent: "Recent chats",
     seeAll: "See all",

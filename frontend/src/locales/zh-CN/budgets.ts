@@ -23,6 +23,7 @@ export const budgets = {
     fields: { payer: "适用于", period: "周期", usd: "美元上限", tokens: "词元上限" },
     periods: { day: "每天", month: "每月", total: "总计" },
     scopes: {
+      replays: "重放与测试",
       user: "人员",
       project: "项目",
       global: "全部",
@@ -33,6 +34,7 @@ export const budgets = {
     },
     states: { warning: "即将用尽", exhausted: "已用尽" },
     usedUp: {
+      replays: "重放与测试的预算已用尽",
       user: "此人的预算已用尽",
       project: "此项目的预算已用尽",
       global: "总预算已用尽",

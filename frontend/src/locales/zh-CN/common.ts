@@ -53,6 +53,7 @@ export const common = {
     summarise: "未能总结对话",
   },
   causes: {
+    diverged: "重放发起了记录中没有的调用",
     unreachable: "无法连接后端",
     key_refused: "网关拒绝了密钥",
     full: "网关已满载",
@@ -89,7 +90,15 @@ export const common = {
   uses: {
     blocking: "以下各项仍需要它，因此无法删除。请先修改它们。",
     others: "以下各项也引用了它，删除后将失去该引用。",
-    kinds: { job: "定时任务", crew: "团队", mission: "行动", template: "模板", card: "卡片", budget: "预算" },
+    kinds: {
+      job: "定时任务",
+      crew: "团队",
+      mission: "行动",
+      template: "模板",
+      card: "卡片",
+      budget: "预算",
+      suite: "测试集",
+    },
   },
   usage: {
     soFar: "目前：{{figures}}",

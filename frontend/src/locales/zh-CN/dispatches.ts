@@ -53,6 +53,7 @@ export const dispatches = {
       resumption: "团队已暂停",
     },
     states: {
+      diverged: "已偏离",
       skipped: "已跳过",
       pending: "待开始",
       blocked: "受阻",

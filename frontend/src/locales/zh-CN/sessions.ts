@@ -14,13 +14,6 @@ export const sessions = {
       week: "过去 7 天",
       month: "过去 30 天",
     },
-    parents: {
-      chat: "对话",
-      card: "卡片",
-      crew: "团队",
-      mission: "行动",
-      job: "定时任务",
-    },
 
     recent: "最近的对话",
     seeAll: "查看全部",

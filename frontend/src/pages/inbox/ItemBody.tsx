@@ -1,6 +1,7 @@
 // What an item says, and the buttons that settle it.
 
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { AnswerButton } from "~/components/domain/AnswerButton";
@@ -24,9 +25,10 @@ import type { InboxItem } from "~/features/inbox/queries";
 import { ResultText } from "~/features/inbox/ResultText";
 import { PlanReview } from "~/features/missions/PlanReview";
 import { ReviewOrOpenCard } from "~/features/tasks/ReviewOrOpenCard";
-import { api, call } from "~/lib/api/client";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { useDraft } from "~/lib/drafts";
 import { SHORTCUTS } from "~/lib/shortcuts";
+import { workAddress } from "~/lib/workAddress";
 import { retry } from "./retry";
 
 const KEYS = SHORTCUTS.inbox;
@@ -166,6 +168,23 @@ function BudgetAlert({ item, budget }: { item: InboxItem; budget: Budget }): Rea
   );
 }
 
+/** A suite's regression or a change that waits for review, which is settled on its own screen. */
+function TestNews({ item, work }: { item: InboxItem; work: Schemas["Work"] }): ReactNode {
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const isRegression = work.kind === "suite";
+  return (
+    <>
+      {isRegression && <p className="text-muted">{t("inbox.regressedDetail")}</p>}
+      <Actions item={item}>
+        <Button onClick={() => navigate(workAddress(work))}>
+          {t(isRegression ? "inbox.seeRegression" : "inbox.reviewChange")}
+        </Button>
+      </Actions>
+    </>
+  );
+}
+
 export function ItemBody({ item, isCurrent }: { item: InboxItem; isCurrent: boolean }): ReactNode {
   const { kind, approval, question, budget, work, text } = item;
 
@@ -183,6 +202,7 @@ export function ItemBody({ item, isCurrent }: { item: InboxItem; isCurrent: bool
     );
   }
   if (budget) return <BudgetAlert item={item} budget={budget} />;
+  if (work?.kind === "suite" || work?.kind === "proposal") return <TestNews item={item} work={work} />;
   if (kind === "failure") return <Failure item={item} />;
   return kind === "review" && work?.kind === "mission" ? <Plan item={item} id={work.id} /> : <Result item={item} />;
 }

@@ -28,6 +28,7 @@ function NewBudget({ onClose }: { onClose: () => void }): ReactNode {
   const users = useUsers().filter(({ disabled }) => !disabled);
   const targets: BudgetTarget[] = [
     { scope: "global", name: t("budgets.scopes.global") },
+    { scope: "replays", name: t("budgets.scopes.replays") },
     ...users.map(({ id, name }): BudgetTarget => ({ scope: "user", scopeId: id, name })),
     ...projects.map(({ id, name }): BudgetTarget => ({ scope: "project", scopeId: id, name })),
     ...crews.map(({ id, name }): BudgetTarget => ({ scope: "crew", scopeId: id, name })),
