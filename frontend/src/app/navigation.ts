@@ -84,6 +84,8 @@ export const PLACES: Place[] = [
       { name: "skills", path: "/skills", needs: "home", hasProfile: true },
       { name: "memory", path: "/memory", role: "member", needs: "home", hasProfile: true },
       { name: "patterns", path: "/patterns", role: "admin", needs: "home", hasProfile: true },
+      { name: "learning", path: "/learning", role: "admin", needs: "home", hasProfile: true },
+      { name: "suites", path: "/suites", also: ["/suite-runs"] },
     ],
   },
   {

@@ -331,6 +331,27 @@ export const router = createRouter({
     }),
     createRoute({
       getParentRoute,
+      path: "/learning",
+      validateSearch: profileSearch,
+      component: lazyRouteComponent(() => import("~/pages/hermes/LearningPage"), "LearningPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/suites",
+      component: lazyRouteComponent(() => import("~/pages/tests/SuitesPage"), "SuitesPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/suites/$id",
+      component: lazyRouteComponent(() => import("~/pages/tests/SuitePage"), "SuitePage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/suite-runs/$id",
+      component: lazyRouteComponent(() => import("~/pages/tests/SuiteRunPage"), "SuiteRunPage"),
+    }),
+    createRoute({
+      getParentRoute,
       path: "/skills",
       validateSearch: (search): { profile?: string; skill?: string } => ({
         ...profileSearch(search),

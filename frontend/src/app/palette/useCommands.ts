@@ -44,6 +44,8 @@ const CREATIONS = [
   ["jobs.new", "/jobs", "member"],
   ["agents.new", "/agents", "admin"],
   ["crews.new", "/crews", "member"],
+  ["suites.new", "/suites", "member"],
+  ["suites.import", "/suites", "member"],
   ["budgets.new", "/budgets", "admin"],
   ["knowledge.new", "/knowledge", "admin"],
   ["patterns.new", "/patterns", "admin"],

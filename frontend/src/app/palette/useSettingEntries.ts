@@ -37,6 +37,7 @@ export function useSettingEntries(): Group {
     bots: [t("assistant.agents"), t("assistant.bots"), t("assistant.commandLine")],
     rules: [t("rules.title"), t("grants.title"), ...(isAdmin ? [t("policy.title")] : [])],
     sandbox: [t("supervision.title"), t("modes.guide.title"), t("sandbox.network"), t("sandbox.folders")],
+    learning: [t("learning.switch")],
     checkpoints: [t("checkpoints.used"), t("checkpoints.limit")],
     gateway: [t("setup.title"), t("service.title")],
     providers: [

@@ -22,7 +22,7 @@ export interface ChartProps<Row> {
   integersOnly?: boolean;
 }
 
-const TICK = { fill: "var(--theme-muted)", fontSize: 11 };
+export const CHART_TICK = { fill: "var(--theme-muted)", fontSize: 11 };
 const TOOLTIP_STYLE = { background: "var(--theme-card2)", border: "1px solid var(--theme-border)", borderRadius: 8 };
 
 export function Chart<Row>({ label, kind, rows, name, series, format, integersOnly }: ChartProps<Row>): ReactNode {
@@ -46,10 +46,10 @@ export function Chart<Row>({ label, kind, rows, name, series, format, integersOn
     <figure className="min-w-0">
       <ComposedChart responsive aria-label={label} data={data} className="h-52 w-full" margin={{ top: 8, right: 8 }}>
         <CartesianGrid vertical={false} stroke="var(--theme-border-subtle)" />
-        <XAxis dataKey="name" tick={TICK} tickLine={false} minTickGap={16} stroke="var(--theme-border)" />
+        <XAxis dataKey="name" tick={CHART_TICK} tickLine={false} minTickGap={16} stroke="var(--theme-border)" />
         <YAxis
           width="auto"
-          tick={TICK}
+          tick={CHART_TICK}
           tickLine={false}
           axisLine={false}
           tickFormatter={format}

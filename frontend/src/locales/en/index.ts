@@ -23,6 +23,7 @@ import { hermesSetup } from "./hermes-setup";
 import { inbox } from "./inbox";
 import { jobs } from "./jobs";
 import { knowledge } from "./knowledge";
+import { learning } from "./learning";
 import { logs } from "./logs";
 import { memory } from "./memory";
 import { missions } from "./missions";
@@ -40,6 +41,7 @@ import { shell } from "./shell";
 import { skills } from "./skills";
 import { snippets } from "./snippets";
 import { sql } from "./sql";
+import { suites } from "./suites";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
 import { viewers } from "./viewers";
@@ -72,6 +74,7 @@ export const en = {
   ...inbox,
   ...jobs,
   ...knowledge,
+  ...learning,
   ...logs,
   ...memory,
   ...missions,
@@ -89,6 +92,7 @@ export const en = {
   ...skills,
   ...snippets,
   ...sql,
+  ...suites,
   ...tasks,
   ...terminal,
   ...viewers,

@@ -12,6 +12,8 @@ export const shell = {
   },
   settingsGroups: { studio: "Studio", safety: "Safety", hermes: "Hermes", help: "Learn" },
   screens: {
+    suites: "Tests",
+    learning: "Learning review",
     projects: "Projects",
     checkpoints: "Checkpoints",
     snippets: "Titles and snippets",

@@ -24,6 +24,7 @@ import { hermesSetup } from "./hermes-setup";
 import { inbox } from "./inbox";
 import { jobs } from "./jobs";
 import { knowledge } from "./knowledge";
+import { learning } from "./learning";
 import { logs } from "./logs";
 import { memory } from "./memory";
 import { missions } from "./missions";
@@ -41,6 +42,7 @@ import { shell } from "./shell";
 import { skills } from "./skills";
 import { snippets } from "./snippets";
 import { sql } from "./sql";
+import { suites } from "./suites";
 import { tasks } from "./tasks";
 import { builtInSteps, builtInTemplates } from "./templates";
 import { terminal } from "./terminal";
@@ -76,6 +78,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...inbox,
   ...jobs,
   ...knowledge,
+  ...learning,
   ...logs,
   ...memory,
   ...missions,
@@ -93,6 +96,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...skills,
   ...snippets,
   ...sql,
+  ...suites,
   ...tasks,
   ...terminal,
   ...viewers,

@@ -12,6 +12,8 @@ export const shell = {
   },
   settingsGroups: { studio: "Studio", safety: "安全", hermes: "Hermes", help: "了解" },
   screens: {
+    suites: "测试",
+    learning: "学习审核",
     projects: "项目",
     checkpoints: "检查点",
     snippets: "标题与片段",

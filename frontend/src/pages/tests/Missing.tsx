@@ -1,0 +1,19 @@
+import { TestTube01Icon } from "@hugeicons/core-free-icons";
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { Page } from "~/app/shell/Page";
+import { Button } from "~/components/ui/Button";
+import { EmptyState } from "~/components/ui/EmptyState";
+
+/** The screen of a suite, or of a suite's run, that is not there. */
+export function Missing({ title }: { title: string }): ReactNode {
+  const { t } = useTranslation();
+  const navigate = useNavigate();
+  const action = <Button onClick={() => navigate({ to: "/suites" })}>{t("suites.all")}</Button>;
+  return (
+    <Page>
+      <EmptyState icon={TestTube01Icon} title={title} description={t("suites.goneDetail")} action={action} />
+    </Page>
+  );
+}
