@@ -19,13 +19,13 @@ function Outcome({ outcome }: { outcome: Schemas["CheckOutcome"] }): ReactNode {
     <li className="grid grid-cols-[3.5rem_minmax(0,1fr)] gap-x-2">
       <span className={clsx("font-medium", COLOURS[verdict])}>{t(`suiteRuns.verdicts.${verdict}`)}</span>
       <div>
-        <CheckText check={check} />{" "}
-        {isModelJudged && (
-          <span className="whitespace-nowrap rounded bg-card2 px-1.5 text-muted text-xs">
-            {t("suiteRuns.modelJudged")}
-          </span>
-        )}
-        {detail && <p className="wrap-anywhere whitespace-pre-line text-muted">{detail}</p>}
+        <CheckText check={check} />
+        <p className="wrap-anywhere whitespace-pre-line text-muted">
+          {isModelJudged && (
+            <span className="mr-2 whitespace-nowrap rounded bg-card2 px-1.5 text-xs">{t("suiteRuns.modelJudged")}</span>
+          )}
+          {detail}
+        </p>
       </div>
     </li>
   );

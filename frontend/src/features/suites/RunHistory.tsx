@@ -7,15 +7,16 @@ import { Button } from "~/components/ui/Button";
 import { Card } from "~/components/ui/Card";
 import { QueryState } from "~/components/ui/QueryState";
 import { useAsOf } from "~/lib/asOf";
-import { formatCost, formatDateTime } from "~/lib/format";
+import { formatDateTime } from "~/lib/format";
 import { type SuiteRun, suiteRunsQuery } from "./queries";
+import { runCost } from "./runCost";
 
 /** The cases come after the runs, and must stay in reach. */
 const FIRST_SHOWN = 5;
 
 function Row({ run }: { run: SuiteRun }): ReactNode {
   const { t } = useTranslation();
-  const details = [t(`suiteRuns.causes.${run.cause.kind}`), run.costUsd !== null && formatCost(run.costUsd)];
+  const details = [t(`suiteRuns.causes.${run.cause.kind}`), runCost(run)];
   return (
     <Link
       to="/suite-runs/$id"

@@ -4,22 +4,21 @@ import { useTranslation } from "react-i18next";
 import { HeldNotice } from "~/components/domain/HeldNotice";
 import { AdminsOnly } from "~/components/domain/RoleGates";
 import { SuiteRunOutcome } from "~/components/domain/SuiteRunOutcome";
-import { formatCost, formatDateTime, formatDuration } from "~/lib/format";
+import { formatDateTime, formatDuration } from "~/lib/format";
 import type { SuiteRun } from "./queries";
+import { runCost } from "./runCost";
 
 const LINK = "text-link text-xs underline";
 
 /** Why a run began, how far it has got, and what it has used. */
 export function RunProgress({ run }: { run: SuiteRun }): ReactNode {
   const { t } = useTranslation();
-  const { cause, startedAt, endedAt, costUsd, done, total, tally, heldBy } = run;
-  const cost = (usd: number): string =>
-    tally.meanCostUsd === null ? t("usage.atLeast", { figure: formatCost(usd) }) : formatCost(usd);
+  const { cause, startedAt, endedAt, done, total, heldBy } = run;
   const facts = [
     t(`suiteRuns.causes.${cause.kind}`),
     formatDateTime(startedAt),
     endedAt !== null && formatDuration(endedAt - startedAt),
-    done > 0 && (costUsd === null ? t("suiteRuns.unknownCost") : cost(costUsd)),
+    runCost(run),
   ];
 
   return (

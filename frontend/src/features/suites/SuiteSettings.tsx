@@ -14,7 +14,7 @@ export function SuiteSettings({ suite, agents }: { suite: Suite; agents: NamedAg
   return (
     <dl className="grid grid-cols-2 gap-x-4 gap-y-3 rounded-lg border bg-card p-4 sm:grid-cols-3">
       {(project ? (["projectId", ...FIELDS] as const) : FIELDS).map((field) => (
-        <div key={field} className="wrap-anywhere">
+        <div key={field} className="wrap-anywhere last:col-span-2">
           <dt className="text-muted text-xs">{t(`suites.fields.${field}`)}</dt>
           <dd>{texts[field]}</dd>
         </div>

@@ -5,9 +5,12 @@ import { type Column, Table } from "~/components/ui/Table";
 import type { Schemas } from "~/lib/api/client";
 import { formatCost, formatCount, formatDuration, formatPercent } from "~/lib/format";
 import { type NamedAgent, variantName } from "./names";
-import { formatInterval } from "./passRate";
 
 const NO_RESULT = "–";
+
+function formatInterval({ low, high }: Schemas["PassRate"]): string {
+  return `${formatPercent(low)}–${formatPercent(high)}`;
+}
 
 export function VariantTable({
   variants,

@@ -22,6 +22,7 @@ import { SuiteSettings } from "~/features/suites/SuiteSettings";
 import { api, call, hasStatus } from "~/lib/api/client";
 import { useAsOf } from "~/lib/asOf";
 import { download } from "~/lib/download";
+import { usePerson } from "~/lib/people";
 import { useIsReadOnly } from "~/lib/rights";
 import { Missing } from "./Missing";
 
@@ -36,6 +37,7 @@ export function SuitePage(): ReactNode {
   const { id } = useParams({ from: "/suites/$id" });
   const at = useAsOf();
   const readOnly = useIsReadOnly();
+  const { isAdmin } = usePerson();
   const [dialog, setDialog] = useState<"settings" | "run" | "delete">();
   const query = useQuery(suiteQuery(id, at));
   const runs = useInfiniteQuery(suiteRunsQuery(id, at)).data;
@@ -78,7 +80,8 @@ export function SuitePage(): ReactNode {
   const back = (
     <IconButton icon={ArrowLeft01Icon} label={t("suites.all")} onClick={() => navigate({ to: "/suites" })} />
   );
-  const edit = !readOnly && <Button onClick={() => setDialog("settings")}>{t("suites.editSettings")}</Button>;
+  const canEdit = !readOnly && (isAdmin || !suite?.runsOnChange);
+  const edit = canEdit && <Button onClick={() => setDialog("settings")}>{t("suites.editSettings")}</Button>;
 
   return (
     <Page title={suite?.name} leading={back} actions={actions}>
