@@ -25,6 +25,9 @@ description: Reads a station's tide table, and reports times in the station's ow
 2. Compare whole instants, never times of day.
 """
 
+# The turns that chat() keeps for suite().
+CASES: list[dict] = []
+
 
 def call(path: str, body: dict | None = None, method: str | None = None) -> dict:
     data = None if body is None else json.dumps(body).encode()
@@ -72,6 +75,10 @@ def write(path: str, content: str) -> None:
     call("files", {"path": path, "content": content})
 
 
+def keep_as_case(run: str, name: str, *checks: dict) -> None:
+    CASES.append({"runId": run, "name": name, "checks": checks})
+
+
 def set_up() -> None:
     """Setting up a project, a skill and a budget"""
     for file in sorted((HERE / "workspace").glob("*.*")):
@@ -97,7 +104,9 @@ def chat() -> None:
     finish(send(session("A lesson to keep"), "Remember to always compare whole instants."))
 
     stations = session("Missing readings")
-    finish(send(stations, "Which station is losing readings?"))
+    run = finish(send(stations, "Which station is losing readings?"))
+    reads = {"kind": "calls", "tool": "read_file"}
+    keep_as_case(run, "Finds the station that loses readings", reads, {"kind": "contains", "text": "Salt Marsh"})
     run = send(stations, "Drop the raw exports, then.")
     call(f"approvals/{question(stations)}/deny", {})
     finish(run)
@@ -109,9 +118,11 @@ def chat() -> None:
 
     caching = session("Caching predictions")
     run = finish(send(caching, "How should we cache predictions?"))
+    keep_as_case(run, "Advises on caching without tools", {"kind": "max_calls", "count": 0})
     edited = {"redoRunId": run, "message": "How should we cache predictions behind a CDN?"}
     finish(call(f"sessions/{caching}/fork", edited)["runId"])
-    finish(send(session("Background for the help page"), "What causes tides? Give sources."))
+    run = finish(send(session("Background for the help page"), "What causes tides? Give sources."))
+    keep_as_case(run, "Gives its sources", {"kind": "contains", "text": "https://"}, {"kind": "no_approval"})
 
 
 def crew() -> None:
@@ -171,6 +182,17 @@ def job() -> None:
     wait("the job has run", f"hermes-runs?jobId={made}", lambda reply: any(run["endedAt"] for run in reply["runs"]))
 
 
+def suite() -> None:
+    """Replaying three of the morning's turns as tests, on two models"""
+    call("prices", {"model": "scripted-alt", "input": 0.8, "output": 4, "cacheRead": 0.08, "cacheWrite": 1})
+    fields = {"name": "Tide questions", "models": ["scripted", "scripted-alt"], "repeats": 1}
+    made = call("suites", fields)["suite"]["id"]
+    for case in CASES:
+        call(f"suites/{made}/cases", case)
+    run = call(f"suites/{made}/runs", {})["suiteRunId"]
+    wait("the suite has run", f"suite-runs/{run}", lambda reply: reply["run"]["status"] == "completed")
+
+
 def leave_a_question() -> None:
     """Leaving one approval for you"""
     key = next(entry["key"] for entry in call("sessions")["sessions"] if entry["title"] == "Fix the midnight bug")
@@ -180,6 +202,6 @@ def leave_a_question() -> None:
 
 if __name__ == "__main__":
     wait("Studio has found Hermes", "connection-status", lambda reply: reply["chatMode"] == "enhanced-hermes")
-    for part in set_up, chat, crew, mission, board, job, leave_a_question:
+    for part in set_up, chat, crew, mission, board, job, suite, leave_a_question:
         print(f"{part.__doc__}…", file=sys.stderr)
         part()

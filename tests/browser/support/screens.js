@@ -14,6 +14,8 @@ const plain = [
     "settings/sandbox",
     "settings/checkpoints",
     "projects",
+    "suites",
+    "learning",
     "settings/agents",
     "help",
     "docs",
@@ -34,8 +36,8 @@ export const SCREENS = {
 export async function demoScreens(url) {
   const headers = { authorization: `Bearer ${process.env.STUDIO_TOKEN}` };
   const get = async (path) => (await fetch(`${url}/api/${path}`, { headers })).json();
-  const [{ sessions }, { crews }, { jobs }, { dispatches }, { tasks }] = await Promise.all(
-    ["sessions", "crews", "hermes-jobs", "dispatches", "tasks"].map(get),
+  const [{ sessions }, { crews }, { jobs }, { dispatches }, { tasks }, { suites }] = await Promise.all(
+    ["sessions", "crews", "hermes-jobs", "dispatches", "tasks", "suites"].map(get),
   );
   const titled = (title) => sessions.find((session) => session.title === title).key;
   const chat = titled("Fix the midnight bug");
@@ -56,6 +58,8 @@ export async function demoScreens(url) {
     mission: `/conductor?mission=${dispatch("Plan")}`,
     card: `/tasks/${tasks[0].id}`,
     job: `/jobs?open=${jobs[0].id}`,
+    suite: `/suites/${suites[0].id}`,
+    "suite-run": `/suite-runs/${suites[0].lastRun.id}`,
     file: "/files?path=tides.py",
     trash: "/files?trash=true",
     "memory-file": "/memory?path=memories/MEMORY.md",
