@@ -50,7 +50,7 @@ export const PLACES: Place[] = [
     name: "chats",
     icon: BubbleChatIcon,
     parts: [
-      { name: "chat", path: "/chat", also: ["/compare"] },
+      { name: "chat", path: "/chat", also: ["/compare", "/replays"] },
       { name: "history", path: "/session-history" },
       { name: "deleted", path: "/session-history/deleted", role: "member" },
     ],

@@ -155,6 +155,11 @@ export const router = createRouter({
       path: "/compare/$left/$right",
       component: lazyRouteComponent(() => import("~/pages/chat/ComparePage"), "ComparePage"),
     }),
+    createRoute({
+      getParentRoute,
+      path: "/replays/$runId",
+      component: lazyRouteComponent(() => import("~/pages/replays/ReplayPage"), "ReplayPage"),
+    }),
     // The board stays mounted while a card opens over it.
     board.addChildren([createRoute({ getParentRoute: () => board, path: "$id" })]),
     createRoute({

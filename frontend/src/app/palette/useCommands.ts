@@ -26,6 +26,7 @@ import { overlay } from "~/app/shellState";
 import type { Action } from "~/components/ui/Menu";
 import { folderActionsOf } from "~/features/changes/chatActions";
 import { NEW_SESSION } from "~/features/chat/queries";
+import { replayActionsOf } from "~/features/replays/chatActions";
 import { sessionQuery } from "~/features/sessions/queries";
 import { useSessionActions } from "~/features/sessions/useSessionActions";
 import { shareActionsOf } from "~/features/sharing/shareActions";
@@ -67,9 +68,11 @@ function useOpenChatActions(): Action[] {
   if (!session || sessionKey === NEW_SESSION) return [];
 
   // The chat's page runs them, because a dialog that one opens must outlast the palette.
-  const pageActions = [...shareActionsOf(session, at, person), ...folderActionsOf(session, at, person)].map(
-    ({ label, icon }) => ({ label: t(label), icon }),
-  );
+  const pageActions = [
+    ...shareActionsOf(session, at, person),
+    ...folderActionsOf(session, at, person),
+    ...replayActionsOf(session, at, person),
+  ].map(({ label, icon }) => ({ label: t(label), icon }));
   const actions = (isInDebugger ? [] : [...actionsFor(session), ...pageActions]).map(
     (action): Action => ({ ...action, run: () => requestedAction.set(action.label) }),
   );

@@ -3,9 +3,10 @@ import { useTranslation } from "react-i18next";
 import { ProjectField } from "~/components/domain/ProjectSelect";
 import { FormDialog } from "~/components/ui/Dialog";
 import { Checkbox, Labelled, Select, TextField } from "~/components/ui/Fields";
-import { api, call } from "~/lib/api/client";
+import { api, call, type Schemas } from "~/lib/api/client";
 import { useForm } from "~/lib/form";
 import { usePerson } from "~/lib/people";
+import { RulePreview } from "./RulePreview";
 
 const EFFECTS = ["deny", "ask", "allow"] as const;
 
@@ -15,30 +16,45 @@ interface Props {
   knownTools: string[];
   /** The project that the rule is for at first. */
   projectId?: string;
+  /** What the form starts with. */
+  suggestion?: Schemas["SuggestedRule"];
   onClose: () => void;
 }
 
-export function RuleDialog({ knownTools, projectId = "", onClose }: Props): ReactNode {
+/** A draft's key is out of a redaction's reach, so it must not hold the command itself. */
+function suggestionKey({ tool, pattern }: Schemas["SuggestedRule"]): string {
+  const hash = [...`${tool} ${pattern}`].reduce((sum, sign) => (sum * 31 + sign.charCodeAt(0)) >>> 0, 0);
+  return `suggested/${hash}`;
+}
+
+export function RuleDialog({ knownTools, projectId = "", suggestion, onClose }: Props): ReactNode {
   const { t } = useTranslation();
   const tools = useId();
   const { hasPeople } = usePerson();
 
   const form = useForm({
-    draft: `rule/${projectId || "new"}`,
-    saved: { effect: "deny", tool: "terminal", pattern: "", projectId, requiredRole: "", secondPerson: false },
+    draft: `rule/${suggestion ? suggestionKey(suggestion) : projectId || "new"}`,
+    saved: {
+      effect: suggestion?.effect ?? "deny",
+      tool: suggestion?.tool ?? "terminal",
+      pattern: suggestion?.pattern ?? "",
+      projectId,
+      requiredRole: "",
+      secondPerson: false,
+    },
     save: ({ values: { requiredRole, secondPerson, ...values }, headers }) => {
-      const effect = EFFECTS.find((effect) => effect === values.effect) ?? "ask";
       const approver = hasPeople &&
-        effect === "ask" && { requiredRole: APPROVER_ROLES.find((role) => role === requiredRole), secondPerson };
+        values.effect === "ask" && { requiredRole: APPROVER_ROLES.find((role) => role === requiredRole), secondPerson };
       return call(
         api.POST("/api/rules", {
           headers,
-          body: { ...values, ...approver, effect, projectId: values.projectId || undefined },
+          body: { ...values, ...approver, projectId: values.projectId || undefined },
         }),
       );
     },
     onSaved: onClose,
   });
+  const { effect, tool, pattern } = form.values;
 
   return (
     <FormDialog label={t("rules.add")} action={t("common.save")} form={form} onClose={onClose}>
@@ -95,6 +111,7 @@ export function RuleDialog({ knownTools, projectId = "", onClose }: Props): Reac
           />
         </>
       )}
+      <RulePreview rule={{ effect, tool, pattern, projectId: form.values.projectId || undefined }} />
       <p className="text-muted">{t("rules.help")}</p>
     </FormDialog>
   );

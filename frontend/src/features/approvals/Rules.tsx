@@ -18,6 +18,7 @@ import { usePerson } from "~/lib/people";
 import { approverText } from "./approver";
 import { describeRule } from "./queries";
 import { RuleDialog } from "./RuleDialog";
+import { RuleSuggestions } from "./RuleSuggestions";
 
 /** Hermes's tools that write, run or reach the network. */
 const PRIVILEGED = ["write_file", "patch", "terminal", "web_*", "browser_*"];
@@ -55,7 +56,7 @@ interface Props {
 export function Rules({ hasPlugin, projectId, at }: Props): ReactNode {
   const { t } = useTranslation();
   const canChange = usePerson().isAdmin && at === undefined;
-  const [isAdding, setAdding] = useState(false);
+  const [adding, setAdding] = useState<{ suggestion?: Schemas["SuggestedRule"] }>();
   const [removing, setRemoving] = useState<Schemas["Rule"]>();
 
   const query = useQuery({
@@ -92,7 +93,7 @@ export function Rules({ hasPlugin, projectId, at }: Props): ReactNode {
   );
 
   const add = canChange && (
-    <Button icon={Add01Icon} onClick={() => setAdding(true)}>
+    <Button icon={Add01Icon} onClick={() => setAdding({})}>
       {t("rules.add")}
     </Button>
   );
@@ -116,8 +117,14 @@ export function Rules({ hasPlugin, projectId, at }: Props): ReactNode {
         </QueryState>
         {canChange && hasPlugin && query.data && <AskAboutAll rules={query.data.rules} />}
       </Card>
-      {isAdding && (
-        <RuleDialog projectId={projectId} knownTools={query.data?.tools ?? []} onClose={() => setAdding(false)} />
+      {canChange && !projectId && <RuleSuggestions onChoose={(suggestion) => setAdding({ suggestion })} />}
+      {adding && (
+        <RuleDialog
+          {...adding}
+          projectId={projectId}
+          knownTools={query.data?.tools ?? []}
+          onClose={() => setAdding(undefined)}
+        />
       )}
       {removing && (
         <ConfirmDialog

@@ -5,6 +5,7 @@ import { Labelled, Select, TextField } from "~/components/ui/Fields";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { type SaveRequest, useForm } from "~/lib/form";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
+import { BudgetPreview } from "./BudgetPreview";
 import type { Budget, BudgetTarget } from "./queries";
 
 const PERIODS = ["day", "month", "total"] as const;
@@ -47,13 +48,19 @@ export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
     if (usd === "" && tokens === "") throw new Error(t("budgets.needsLimit"));
   };
 
-  const create = async ({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneBudget"]> => {
-    requireLimit(values);
+  /** Undefined if the one who pays is gone. */
+  const budgetFrom = (values: Values): Schemas["NewBudget"] | undefined => {
     const target = budget ?? targets.find((target) => keyOf(target) === values.payer);
-    if (!target) throw new Error(t("budgets.payerGone"));
+    if (!target) return undefined;
     const { scope, scopeId } = target;
     const timezone = budget?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-    const body = { ...fieldsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
+    return { ...fieldsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
+  };
+
+  const create = async ({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneBudget"]> => {
+    requireLimit(values);
+    const body = budgetFrom(values);
+    if (!body) throw new Error(t("budgets.payerGone"));
     return call(api.POST("/api/budgets", { headers, body }));
   };
 
@@ -79,6 +86,8 @@ export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
       text: field === "period" && budget ? t(`budgets.periods.${budget.period}`) : undefined,
     }),
   });
+
+  const tried = budgetFrom(form.values);
 
   const group = (scope: BudgetTarget["scope"]): ReactNode => {
     const options = targets
@@ -125,6 +134,7 @@ export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
           <TextField type="number" min={0} {...form.bind("tokens")} />
         </Labelled>
       </div>
+      {tried && <BudgetPreview budget={tried} />}
       <p className="text-muted">{t("budgets.how")}</p>
     </FormDialog>
   );

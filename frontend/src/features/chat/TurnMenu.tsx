@@ -8,7 +8,9 @@ import {
   PencilEdit02Icon,
   QuoteDownIcon,
   RefreshIcon,
+  ReplayIcon,
   ShuffleIcon,
+  TestTube01Icon,
 } from "@hugeicons/core-free-icons";
 import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
@@ -20,6 +22,7 @@ import { copy } from "~/components/ui/CopyButton";
 import { MenuButton } from "~/components/ui/Menu";
 import { reportFailure } from "~/components/ui/Toasts";
 import { lazyComponent } from "~/lib/lazyComponent";
+import { useChatRights } from "~/lib/sharing";
 import { quoteInComposer } from "./drafts";
 import type { Turn } from "./queries";
 import { TranscriptContext } from "./transcriptContext";
@@ -57,6 +60,10 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
   const isRegenerating = resend.isPending || rewind.isChecking;
   const { run, text } = turn;
   const answer = answerText(turn);
+  // An inherited turn is rated and replayed in the chat that it came from.
+  const testing = useChatRights(run.sessionKey).canTakePart ? controls : undefined;
+  const [testDialog, setTestDialog] = useState<"replay" | "save">();
+  const closeTestDialog = (): void => setTestDialog(undefined);
 
   const debug = () =>
     navigate({
@@ -76,6 +83,11 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
   ];
   if (isReadOnly) return <MenuButton label={t("forks.turnActions")} actions={readerActions} />;
 
+  const testActions = [
+    { label: t("replays.open"), icon: ReplayIcon, run: () => setTestDialog("replay") },
+    { label: t("saveAsTest.title"), icon: TestTube01Icon, run: () => setTestDialog("save") },
+  ];
+
   const actions = [
     { label: t("forks.edit"), icon: PencilEdit02Icon, run: onEdit },
     ...quoteAction(t("chat.quoteReply"), answer),
@@ -84,6 +96,7 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
     ...(text.trim() ? [{ label: t("chat.schedule"), icon: Calendar03Icon, run: schedule }] : []),
     { label: t("forks.again"), icon: GitBranchIcon, run: () => fork.mutate({ redoRunId: run.id }) },
     { label: t("rewind.beforeTurn"), icon: Backward02Icon, run: () => setRewinding(true) },
+    ...(testing ? testActions : []),
     ...readerActions,
   ];
 
@@ -115,7 +128,12 @@ export function TurnMenu({ session, turn, onEdit }: Props): ReactNode {
           onClose={() => setRetryButton(undefined)}
         />
       )}
+      {testing && <testing.Rating run={run} onSaveAsTest={() => setTestDialog("save")} />}
       <MenuButton label={t("forks.turnActions")} actions={actions} />
+      {testing && testDialog === "replay" && <testing.ReplayDialog run={run} onClose={closeTestDialog} />}
+      {testing && testDialog === "save" && (
+        <testing.SaveAsTestDialog turn={turn} reply={answer} onClose={closeTestDialog} />
+      )}
       {rewind.dialog}
       {isRewinding && <RewindTurnDialog session={session} turn={turn} onClose={() => setRewinding(false)} />}
     </>

@@ -1,4 +1,5 @@
 import { createContext, type ReactNode } from "react";
+import type { Schemas } from "~/lib/api/client";
 
 export interface RetryMenuProps {
   /** The backend and the model of the turn to retry. */
@@ -13,6 +14,9 @@ export interface RetryMenuProps {
 export interface TurnControls {
   RetryMenu: (props: RetryMenuProps) => ReactNode;
   ReadAloud: (props: { id: string; markdown: string }) => ReactNode;
+  Rating: (props: { run: Schemas["Run"]; onSaveAsTest: () => void }) => ReactNode;
+  ReplayDialog: (props: { run: Schemas["Run"]; onClose: () => void }) => ReactNode;
+  SaveAsTestDialog: (props: { turn: Schemas["Turn"]; reply: string; onClose: () => void }) => ReactNode;
 }
 
 interface Transcript {

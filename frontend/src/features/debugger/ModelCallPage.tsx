@@ -86,10 +86,11 @@ interface Props {
   at: number;
   modelCall: Schemas["ModelCall"];
   title: string;
+  action: ReactNode;
 }
 
 /** A model call exactly as it was sent. */
-export function ModelCallPage({ runId, at, modelCall, title }: Props): ReactNode {
+export function ModelCallPage({ runId, at, modelCall, title, action }: Props): ReactNode {
   const { t } = useTranslation();
   const [isRaw, setRaw] = useState(false);
   const { number, endedAt, error } = modelCall;
@@ -108,9 +109,10 @@ export function ModelCallPage({ runId, at, modelCall, title }: Props): ReactNode
 
   return (
     <section aria-label={title} className="mx-auto grid max-w-chat grid-cols-1 gap-2 p-4">
-      <div className="flex flex-wrap items-center justify-between gap-2">
-        <h2 className="font-heading font-semibold text-base">{title}</h2>
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+        <h2 className="mr-auto font-heading font-semibold text-base">{title}</h2>
         <Checkbox label={t("modelCalls.raw")} checked={isRaw} onChange={setRaw} />
+        {action}
       </div>
       <Figures call={modelCall} />
       {error && <Notice tone="error" title={t("modelCalls.failed")} detail={error} />}

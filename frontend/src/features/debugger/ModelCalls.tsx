@@ -19,7 +19,13 @@ interface CallList {
 }
 
 /** Shows the latest call, until the user picks another at this point in time. */
-function CallBrowser({ runId, at, calls, initialCall }: CallList & Pick<Props, "initialCall">): ReactNode {
+function CallBrowser({
+  runId,
+  at,
+  calls,
+  initialCall,
+  actionFor,
+}: CallList & Pick<Props, "initialCall" | "actionFor">): ReactNode {
   const { t } = useTranslation();
   const [picked, setPicked] = useState<{ at: number; index: number }>();
   const linked = calls.findIndex(({ number }) => number === initialCall);
@@ -73,7 +79,13 @@ function CallBrowser({ runId, at, calls, initialCall }: CallList & Pick<Props, "
             onClick={() => pick(index + 1)}
           />
         </div>
-        <ModelCallPage runId={runId} at={at} modelCall={shown} title={titleOf(shown)} />
+        <ModelCallPage
+          runId={runId}
+          at={at}
+          modelCall={shown}
+          title={titleOf(shown)}
+          action={actionFor(runId, shown)}
+        />
       </>
     )
   );
@@ -84,12 +96,14 @@ interface Props {
   position: number;
   /** The number of the call to show first, in place of the latest. */
   initialCall?: number;
+  /** What can be done with the call that is shown. */
+  actionFor: (runId: string, call: ModelCall) => ReactNode;
   /** Without a position, it goes to the latest event. */
   onGo: (position?: number) => void;
 }
 
 /** The model calls that the current turn had made by a position in the log. */
-export function ModelCalls({ spans, position, initialCall, onGo }: Props): ReactNode {
+export function ModelCalls({ spans, position, initialCall, actionFor, onGo }: Props): ReactNode {
   const { t } = useTranslation();
   const turns = spans.filter(({ start }) => start.kind === "message");
   const begun = turns.filter(({ start }) => start.position <= position);
@@ -137,7 +151,9 @@ export function ModelCalls({ spans, position, initialCall, onGo }: Props): React
         </div>
       )}
       <QueryState query={query}>
-        {(list) => (list.calls.length > 0 ? <CallBrowser {...list} initialCall={initialCall} /> : emptyState)}
+        {(list) =>
+          list.calls.length > 0 ? <CallBrowser {...list} initialCall={initialCall} actionFor={actionFor} /> : emptyState
+        }
       </QueryState>
     </div>
   );

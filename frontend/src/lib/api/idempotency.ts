@@ -7,7 +7,7 @@ export const IDEMPOTENCY_HEADER = "Idempotency-Key";
 
 /** Routes that need no key, because they record nothing or are polled. */
 const ROUTES_WITHOUT_KEY =
-  /\/api\/(auth|oauth\/|terminal-|log\/removals|files\/clashes|analytics\/sql|voice\/(transcribe|speak))/;
+  /\/api\/(auth|oauth\/|terminal-|log\/removals|files\/clashes|analytics\/sql|(rules|budgets)\/preview|voice\/(transcribe|speak))/;
 
 export function newIdempotencyKey(): string {
   // `crypto.randomUUID` is missing over plain HTTP.

@@ -29,8 +29,10 @@ import { missions } from "./missions";
 import { modes } from "./modes";
 import { phone } from "./phone";
 import { preferences } from "./preferences";
+import { previews } from "./previews";
 import { profiles } from "./profiles";
 import { projects } from "./projects";
+import { replays } from "./replays";
 import { revisions } from "./revisions";
 import { rights } from "./rights";
 import { search } from "./search";
@@ -78,8 +80,10 @@ export const en = {
   ...modes,
   ...phone,
   ...preferences,
+  ...previews,
   ...profiles,
   ...projects,
+  ...replays,
   ...revisions,
   ...rights,
   ...search,

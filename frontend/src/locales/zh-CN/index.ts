@@ -30,8 +30,10 @@ import { missions } from "./missions";
 import { modes } from "./modes";
 import { phone } from "./phone";
 import { preferences } from "./preferences";
+import { previews } from "./previews";
 import { profiles } from "./profiles";
 import { projects } from "./projects";
+import { replays } from "./replays";
 import { revisions } from "./revisions";
 import { rights } from "./rights";
 import { search } from "./search";
@@ -82,8 +84,10 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...modes,
   ...phone,
   ...preferences,
+  ...previews,
   ...profiles,
   ...projects,
+  ...replays,
   ...revisions,
   ...rights,
   ...search,

@@ -23,6 +23,7 @@ import { type Action, MenuButton } from "~/components/ui/Menu";
 import { StatusBadge } from "~/components/ui/StatusBadge";
 import { folderActionsOf } from "~/features/changes/chatActions";
 import { LATEST_SESSION, NEW_SESSION } from "~/features/chat/queries";
+import { type ReplayAction, replayActionsOf } from "~/features/replays/chatActions";
 import { ForkBar } from "~/features/sessions/ForkBar";
 import { LAST_SESSION, type Session, sessionQuery, sessionStatusLabel, titleOf } from "~/features/sessions/queries";
 import { SessionTags } from "~/features/sessions/SessionTags";
@@ -51,6 +52,7 @@ const ChatProjectDialog = lazyComponent(
 const ShareDialog = lazyComponent(async () => (await import("~/features/sharing/ShareDialog")).ShareDialog);
 const LinkDialog = lazyComponent(async () => (await import("~/features/sharing/LinkDialog")).LinkDialog);
 const FolderPane = lazyComponent(async () => (await import("./FolderPane")).FolderPane);
+const ReplayLastTurn = lazyComponent(async () => (await import("./ReplayLastTurn")).ReplayLastTurn);
 const RewindLastTurn = lazyComponent(async () => (await import("./RewindLastTurn")).RewindLastTurn);
 const SearchDialog = lazyComponent(async () => (await import("~/features/search/SearchDialog")).SearchDialog);
 
@@ -173,6 +175,14 @@ export function ChatPage(): ReactNode {
   }));
   useRequestedActions(Object.fromEntries(folderActions.map(({ label, run }) => [label, run])));
 
+  const [replaying, setReplaying] = useState<{ session: string; action: ReplayAction["id"] }>();
+  const replayActions = session ? replayActionsOf(session, at, person) : [];
+  useRequestedActions(
+    Object.fromEntries(
+      replayActions.map(({ id, label }) => [t(label), () => setReplaying({ session: key, action: id })]),
+    ),
+  );
+
   const closeOverlay = (): boolean => {
     if (pane) {
       folderPane.set(undefined);
@@ -273,6 +283,7 @@ export function ChatPage(): ReactNode {
       </div>
       {session && pane && <FolderPane session={session} state={pane} at={at} from={turn} />}
       {rewinding === key && <RewindLastTurn session={key} onClose={() => setRewinding(undefined)} />}
+      {replaying?.session === key && <ReplayLastTurn {...replaying} onClose={() => setReplaying(undefined)} />}
       {canInspect && inspectorOpen && !focused && !pane && <Inspector session={session} onClose={toggleInspector} />}
       {isSearching && <SearchDialog session={session?.key} onClose={() => setSearching(false)} />}
     </>

@@ -23,6 +23,7 @@ import { sessionToClear } from "~/features/chat/sessionToClear";
 import type { TurnControls } from "~/features/chat/transcriptContext";
 import { ConfinementNotice } from "~/features/modes/ConfinementNotice";
 import { ModePicker } from "~/features/modes/ModePicker";
+import { TurnRating } from "~/features/replays/TurnRating";
 import { summarise, useChangeSession } from "~/features/sessions/actions";
 import { type Session, sessionQuery } from "~/features/sessions/queries";
 import { ReadMarker } from "~/features/sessions/ReadMarker";
@@ -54,6 +55,9 @@ const UndoReportDialog = lazyComponent(
 const TURN_CONTROLS: TurnControls = {
   RetryMenu: lazyComponent(async () => (await import("~/features/backends/RetryModelMenu")).RetryModelMenu),
   ReadAloud: ReadAloudButton,
+  Rating: TurnRating,
+  ReplayDialog: lazyComponent(async () => (await import("~/pages/replays/TurnReplayDialog")).TurnReplayDialog),
+  SaveAsTestDialog: lazyComponent(async () => (await import("~/features/replays/SaveAsTestDialog")).SaveAsTestDialog),
 };
 
 interface Props {

@@ -17,7 +17,9 @@ import { useFork } from "~/features/chat/useFork";
 import { ModelCalls } from "~/features/debugger/ModelCalls";
 import { SessionStateAt } from "~/features/debugger/SessionStateAt";
 import { Waterfall } from "~/features/debugger/Waterfall";
+import { WhatIfButton } from "~/features/replays/WhatIfButton";
 import { api, call, type Schemas } from "~/lib/api/client";
+import { useAsOf } from "~/lib/asOf";
 import { formatDateTime } from "~/lib/format";
 import { lazyComponent } from "~/lib/lazyComponent";
 import { useChatRights } from "~/lib/sharing";
@@ -38,6 +40,7 @@ function Debugger({
   const navigate = useNavigate({ from: PATH });
   const fork = useFork(session);
   const { canTakePart } = useChatRights(session);
+  const isPast = useAsOf() !== undefined;
   const [isRewinding, setRewinding] = useState(false);
   const [filePath, setFilePath] = useState("");
   const { event: chosenEvent, view, run, call: callNumber } = useSearch({ from: PATH });
@@ -58,6 +61,12 @@ function Debugger({
   const kinds = useMemo(() => marks.map((mark) => mark.kind), [marks]);
   const currentMark = marks[step];
   if (!currentMark) return null;
+
+  const whatIf = (runId: string, { number, purpose, subagent }: Schemas["ModelCall"]): ReactNode => {
+    const hasEnded = spans.some((span) => span.runId === runId && span.start.kind === "message" && span.end);
+    const canEdit = canTakePart && !isPast && hasEnded && purpose === "step" && !subagent;
+    return canEdit && <WhatIfButton key={`${runId}/${number}`} sessionKey={session} runId={runId} modelCall={number} />;
+  };
 
   const section = (title: string, content: ReactNode): ReactNode => (
     <section className="grid grid-cols-1 gap-2 border-line-subtle border-b p-4">
@@ -117,7 +126,13 @@ function Debugger({
             />
           </div>
           {view === "calls" && (
-            <ModelCalls spans={spans} initialCall={callNumber} position={currentMark.position} onGo={go} />
+            <ModelCalls
+              spans={spans}
+              initialCall={callNumber}
+              position={currentMark.position}
+              actionFor={whatIf}
+              onGo={go}
+            />
           )}
           {view === "files" && (
             <FolderBrowser sessionKey={session} at={currentMark.position} path={filePath} onOpen={setFilePath} />

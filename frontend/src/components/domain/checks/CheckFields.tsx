@@ -15,6 +15,11 @@ function objectIn(text: string): unknown {
   }
 }
 
+function textOf(value: unknown): string {
+  if (typeof value === "string") return value;
+  return value == null ? "" : JSON.stringify(value);
+}
+
 interface FieldProps<Value> {
   label: string;
   value: Value;
@@ -30,7 +35,6 @@ function ObjectField({
   const { t } = useTranslation();
   const [typed, setTyped] = useState("");
   const isUnfinished = typeof value === "string";
-  const written = isUnfinished ? value : value == null ? "" : JSON.stringify(value);
   return (
     <TextArea
       {...rest}
@@ -39,7 +43,7 @@ function ObjectField({
       aria-invalid={isUnfinished}
       spellCheck={false}
       className="font-mono text-xs"
-      value={isDeepEqual(objectIn(typed), value) ? typed : written}
+      value={isDeepEqual(objectIn(typed), value) ? typed : textOf(value)}
       onChange={({ target }) => {
         setTyped(target.value);
         onChange(objectIn(target.value));
