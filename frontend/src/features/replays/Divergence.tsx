@@ -3,19 +3,21 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Button } from "~/components/ui/Button";
 import { FormError } from "~/components/ui/Fields";
+import type { Schemas } from "~/lib/api/client";
 import { revealHiddenChars } from "~/lib/hiddenChars";
 import { fieldsOf } from "~/lib/tools/toolSummary";
 import type { Comparison } from "./queries";
-import { startReplay, targetFields, targetOf, useOpenReplay } from "./startReplay";
+import { hasSandbox, startReplay, targetFields, targetOf, useOpenReplay } from "./startReplay";
+
+interface Props {
+  comparison: Comparison;
+  /** The one that the replay ran on. */
+  backend: Schemas["Backend"] | undefined;
+  canReplay: boolean;
+}
 
 /** The call at which a replay stopped, in full. */
-export function Divergence({
-  comparison,
-  offersSandbox,
-}: {
-  comparison: Comparison;
-  offersSandbox: boolean;
-}): ReactNode {
+export function Divergence({ comparison, backend, canReplay }: Props): ReactNode {
   const { t } = useTranslation();
   const { original, replay, calls, edit, unrecordedCalls } = comparison;
   const missing = calls.find(({ answer }) => answer?.kind === "missing")?.replay;
@@ -24,7 +26,7 @@ export function Divergence({
   const runInSandbox = useMutation({
     mutationFn: () =>
       startReplay(original.run.id, {
-        ...targetFields(original.run, targetOf(replay.run)),
+        ...targetFields(original.run, targetOf(replay.run), backend?.models ?? []),
         edit,
         unrecordedCalls: "sandbox",
       }),
@@ -52,7 +54,7 @@ export function Divergence({
           {revealHiddenChars(["", ...lines].join("\n"))}
         </pre>
       )}
-      {offersSandbox && !hadSandbox && (
+      {canReplay && hasSandbox(backend) && !hadSandbox && (
         <div className="flex flex-wrap items-center gap-3">
           <Button variant="primary" disabled={runInSandbox.isPending} onClick={() => runInSandbox.mutate()}>
             {t("replays.runInSandbox")}

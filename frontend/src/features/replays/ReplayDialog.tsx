@@ -21,13 +21,14 @@ export function ReplayDialog({ run, backends, agents, onClose }: Props): ReactNo
   const { t } = useTranslation();
   const openReplay = useOpenReplay();
   const backendWith = (id: string) => backends.find((backend) => backend.id === id);
+  const modelsOf = (id: string): string[] => backendWith(id)?.models ?? [];
 
   const form = useForm({
     draft: `replay/${run.id}`,
     about: run.sessionKey,
     saved: { ...targetOf(run), unrecordedCalls: "stop" as Schemas["UnrecordedCalls"] },
-    save: ({ values, headers }) =>
-      startReplay(run.id, { ...targetFields(run, values), unrecordedCalls: values.unrecordedCalls }, headers),
+    save: ({ values: { unrecordedCalls, ...target }, headers }) =>
+      startReplay(run.id, { ...targetFields(run, target, modelsOf(target.backend)), unrecordedCalls }, headers),
     onSaved: openReplay,
   });
   const { backend, model, agentId, unrecordedCalls } = form.values;
@@ -44,11 +45,7 @@ export function ReplayDialog({ run, backends, agents, onClose }: Props): ReactNo
     <FormDialog label={t("replays.dialog")} action={t("replays.start")} form={form} onClose={onClose}>
       <p className="text-muted">{t("replays.lead")}</p>
       <Labelled label={t("replays.model")}>
-        <ModelSelect
-          value={model}
-          models={backendWith(backend)?.models ?? []}
-          onChange={(chosen) => form.set({ model: chosen })}
-        />
+        <ModelSelect value={model} models={modelsOf(backend)} onChange={(chosen) => form.set({ model: chosen })} />
       </Labelled>
       <div className="grid grid-cols-2 gap-4">
         <Labelled label={t("replays.agent")}>

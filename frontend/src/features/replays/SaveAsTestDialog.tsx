@@ -18,7 +18,7 @@ import { suiteChoicesQuery } from "./queries";
 import { suggestedChecks } from "./suggestedChecks";
 import { useRatings } from "./useRatings";
 
-const LAST_SUITE = "lastSuite";
+const LAST_SUITE = "last-suite";
 
 /** An earlier try may have made the suite before its case was refused. */
 async function findOrCreateSuite(name: string): Promise<Schemas["Suite"]> {

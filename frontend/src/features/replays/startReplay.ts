@@ -11,11 +11,19 @@ export function targetOf({ backend, model, agentId }: Run): Target {
   return { backend, model: model ?? "", agentId: agentId ?? "" };
 }
 
-/** Nothing is named for the turn's own target, because its backend may not list the model that answered. */
-export function targetFields(original: Run, { backend, model, agentId }: Target): Schemas["NewReplay"] {
-  const own = targetOf(original);
-  const isOwn = backend === own.backend && model === own.model && agentId === own.agentId;
-  return isOwn ? {} : { backendOverride: backend, model, agentId };
+/**
+ * A model is named even if it is the turn's own, because that turn may have taken a default that has changed since. One
+ * that the backend does not list would be refused, so it is left to the server.
+ */
+export function targetFields(original: Run, target: Target, listedModels: string[]): Schemas["NewReplay"] {
+  const { backend, model, agentId } = target;
+  const isOwnBackend = backend === original.backend;
+  const isOwnUnlistedModel = isOwnBackend && model === original.model && !listedModels.includes(model);
+  return {
+    backendOverride: isOwnBackend ? undefined : backend,
+    model: isOwnUnlistedModel ? undefined : model,
+    agentId,
+  };
 }
 
 export function startReplay(

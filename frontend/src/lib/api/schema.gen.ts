@@ -9477,6 +9477,8 @@ export interface components {
             /** @description The Hermes profile that its backend selects, if not the default. */
             profile: string | null;
             projectId: null | components["schemas"]["ProjectId"];
+            /** @description If it exists only for a replay, or for the judgement of one, that replay. */
+            replayRunId: null | components["schemas"]["RunId"];
             startedAt: components["schemas"]["Millis"];
             status: components["schemas"]["AgentState"];
             /** @description Another version of its chat is the current one. */

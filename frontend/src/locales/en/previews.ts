@@ -26,7 +26,7 @@ export const previews = {
       held: "Turns held",
       cost: "Their cost",
       turns: "Turns tried: {{turns}}",
-      turnsSince: "Turns tried, since {{since}}: {{turns}}",
+      turnsSince: "Turns tried: {{turns}}, since {{since}}",
     },
   },
 } as const;

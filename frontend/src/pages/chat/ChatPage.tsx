@@ -7,7 +7,7 @@ import {
   SidebarRightIcon,
 } from "@hugeicons/core-free-icons";
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Navigate, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import clsx from "clsx";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -193,7 +193,10 @@ export function ChatPage(): ReactNode {
     return isCovering;
   };
 
-  useEffect(() => saveLocal(LAST_SESSION, isGone && at === undefined ? "" : key), [key, isGone, at]);
+  // A replay's session takes no messages. Its page is the comparison, and "Chats" must not lead back there.
+  const replay = session?.replayRunId;
+  const remembered = replay || (isGone && at === undefined) ? "" : key;
+  useEffect(() => saveLocal(LAST_SESSION, remembered), [remembered]);
   const latest = key === LATEST_SESSION && session?.key;
 
   useEffect(() => {
@@ -202,6 +205,8 @@ export function ChatPage(): ReactNode {
 
   useShortcut(SHORTCUTS.chat.search, () => setSearching(true));
   useShortcut(SHORTCUTS.chat.inspector, canInspect && toggleInspector);
+
+  if (replay) return <Navigate replace to="/replays/$runId" params={{ runId: replay }} />;
 
   const fallbackTitle = key === NEW_SESSION ? t("sessions.new") : t("screens.chat");
 

@@ -18,6 +18,7 @@ import { ModelCalls } from "~/features/debugger/ModelCalls";
 import { SessionStateAt } from "~/features/debugger/SessionStateAt";
 import { Waterfall } from "~/features/debugger/Waterfall";
 import { WhatIfButton } from "~/features/replays/WhatIfButton";
+import { sessionQuery } from "~/features/sessions/queries";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { useAsOf } from "~/lib/asOf";
 import { formatDateTime } from "~/lib/format";
@@ -41,6 +42,7 @@ function Debugger({
   const fork = useFork(session);
   const { canTakePart } = useChatRights(session);
   const isPast = useAsOf() !== undefined;
+  const isReplay = !!useQuery(sessionQuery(session)).data?.replayRunId;
   const [isRewinding, setRewinding] = useState(false);
   const [filePath, setFilePath] = useState("");
   const { event: chosenEvent, view, run, call: callNumber } = useSearch({ from: PATH });
@@ -64,7 +66,7 @@ function Debugger({
 
   const whatIf = (runId: string, { number, purpose, subagent }: Schemas["ModelCall"]): ReactNode => {
     const hasEnded = spans.some((span) => span.runId === runId && span.start.kind === "message" && span.end);
-    const canEdit = canTakePart && !isPast && hasEnded && purpose === "step" && !subagent;
+    const canEdit = canTakePart && !isReplay && !isPast && hasEnded && purpose === "step" && !subagent;
     return canEdit && <WhatIfButton key={`${runId}/${number}`} sessionKey={session} runId={runId} modelCall={number} />;
   };
 
@@ -86,16 +88,18 @@ function Debugger({
           valueText={formatDateTime(currentMark.at)}
         />
         <span className="font-mono text-muted text-xs">{`${step + 1} / ${marks.length}`}</span>
-        <MembersOnly>
-          <Button
-            icon={GitBranchIcon}
-            disabled={fork.isPending}
-            onClick={() => fork.mutate({ at: currentMark.position })}
-          >
-            {t("forks.here")}
-          </Button>
-        </MembersOnly>
-        {canTakePart && (
+        {!isReplay && (
+          <MembersOnly>
+            <Button
+              icon={GitBranchIcon}
+              disabled={fork.isPending}
+              onClick={() => fork.mutate({ at: currentMark.position })}
+            >
+              {t("forks.here")}
+            </Button>
+          </MembersOnly>
+        )}
+        {canTakePart && !isReplay && (
           <Button icon={Backward02Icon} onClick={() => setRewinding(true)}>
             {t("rewind.here")}
           </Button>

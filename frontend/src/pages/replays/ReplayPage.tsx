@@ -23,7 +23,6 @@ import { Divergence } from "~/features/replays/Divergence";
 import { EditedText } from "~/features/replays/EditedText";
 import { type Comparison, comparisonQuery } from "~/features/replays/queries";
 import { ComparisonSection } from "~/features/replays/Sides";
-import { hasSandbox } from "~/features/replays/startReplay";
 import { CheckResult } from "~/features/tasks/CheckResult";
 import { hasStatus } from "~/lib/api/client";
 import { useAsOf } from "~/lib/asOf";
@@ -99,7 +98,7 @@ function ComparisonView({ comparison }: { comparison: Comparison }): ReactNode {
       {run.heldBy && <HeldNotice hold={run.heldBy} />}
       {run.waitingFor === "gateway" && run.reason && <Notice tone="info" title={run.reason} />}
       {run.cause && !hasDiverged && <Notice tone="error" title={t(`causes.${run.cause}`)} detail={run.error} />}
-      {hasDiverged && <Divergence comparison={comparison} offersSandbox={canReplay && hasSandbox(backend)} />}
+      {hasDiverged && <Divergence comparison={comparison} backend={backend} canReplay={canReplay} />}
       {edit && <EditedText runId={original.run.id} edit={edit} />}
       <ComparedFigures comparison={comparison} agents={agents} />
       <AlignedCalls comparison={comparison} Call={ToolRow} />
