@@ -57,7 +57,7 @@ function Replay({
         )}
         <span className="mr-auto font-mono text-muted text-xs">{figures.filter(Boolean).join(" · ")}</span>
         {replayRunId && (
-          <Link to={`/replays/${replayRunId}` as string} className="text-link text-xs underline">
+          <Link to="/replays/$runId" params={{ runId: replayRunId }} className="text-link text-xs underline">
             {t("suiteRuns.openReplay")}
           </Link>
         )}
