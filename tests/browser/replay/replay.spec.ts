@@ -37,6 +37,9 @@ test("a replay on another model diverges, and then runs the call in a sandboxed 
   await expect(region(page, "Summary")).toContainText("scripted-alt");
   expect(chat.read("city.txt")).toBe("Paris\n");
 
+  // The replay's session has no page as a chat.
+  await page.getByRole("link", { name: "See the replay's model calls" }).click();
+  await page.getByRole("link", { name: "Back to the chat" }).click();
   await page.getByRole("link", { name: "Open the turn in its chat" }).click();
   await chooseTurnAction(page, "Replay…");
   await expect(region(page, "Earlier replays").getByRole("link")).toHaveText([/Completed/, /Diverged/]);

@@ -1,6 +1,9 @@
+import i18next from "i18next";
 import { expect, test } from "vitest";
-import "~/lib/i18n";
+import { en } from "~/locales/en";
 import { suggestedChecks } from "./suggestedChecks";
+
+await i18next.init({ lng: "en", resources: { en: { translation: en } } });
 
 const TURN = { tools: ["terminal", "terminal"], reply: "Paris", neededApproval: false, costUsd: 0.0123 };
 

@@ -288,7 +288,9 @@ export function ChatPage(): ReactNode {
       </div>
       {session && pane && <FolderPane session={session} state={pane} at={at} from={turn} />}
       {rewinding === key && <RewindLastTurn session={key} onClose={() => setRewinding(undefined)} />}
-      {replaying?.session === key && <ReplayLastTurn {...replaying} onClose={() => setReplaying(undefined)} />}
+      {replaying && replaying.session === key && (
+        <ReplayLastTurn {...replaying} onClose={() => setReplaying(undefined)} />
+      )}
       {canInspect && inspectorOpen && !focused && !pane && <Inspector session={session} onClose={toggleInspector} />}
       {isSearching && <SearchDialog session={session?.key} onClose={() => setSearching(false)} />}
     </>
