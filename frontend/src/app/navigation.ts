@@ -50,7 +50,7 @@ export const PLACES: Place[] = [
     name: "chats",
     icon: BubbleChatIcon,
     parts: [
-      { name: "chat", path: "/chat", also: ["/compare"] },
+      { name: "chat", path: "/chat", also: ["/compare", "/replays"] },
       { name: "history", path: "/session-history" },
       { name: "deleted", path: "/session-history/deleted", role: "member" },
     ],
@@ -84,6 +84,8 @@ export const PLACES: Place[] = [
       { name: "skills", path: "/skills", needs: "home", hasProfile: true },
       { name: "memory", path: "/memory", role: "member", needs: "home", hasProfile: true },
       { name: "patterns", path: "/patterns", role: "admin", needs: "home", hasProfile: true },
+      { name: "learning", path: "/learning", role: "admin", needs: "home", hasProfile: true },
+      { name: "suites", path: "/suites", also: ["/suite-runs"] },
     ],
   },
   {

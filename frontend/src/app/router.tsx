@@ -155,6 +155,11 @@ export const router = createRouter({
       path: "/compare/$left/$right",
       component: lazyRouteComponent(() => import("~/pages/chat/ComparePage"), "ComparePage"),
     }),
+    createRoute({
+      getParentRoute,
+      path: "/replays/$runId",
+      component: lazyRouteComponent(() => import("~/pages/replays/ReplayPage"), "ReplayPage"),
+    }),
     // The board stays mounted while a card opens over it.
     board.addChildren([createRoute({ getParentRoute: () => board, path: "$id" })]),
     createRoute({
@@ -328,6 +333,27 @@ export const router = createRouter({
       path: "/patterns",
       validateSearch: profileSearch,
       component: lazyRouteComponent(() => import("~/pages/hermes/PatternsPage"), "PatternsPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/learning",
+      validateSearch: profileSearch,
+      component: lazyRouteComponent(() => import("~/pages/hermes/LearningPage"), "LearningPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/suites",
+      component: lazyRouteComponent(() => import("~/pages/tests/SuitesPage"), "SuitesPage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/suites/$id",
+      component: lazyRouteComponent(() => import("~/pages/tests/SuitePage"), "SuitePage"),
+    }),
+    createRoute({
+      getParentRoute,
+      path: "/suite-runs/$id",
+      component: lazyRouteComponent(() => import("~/pages/tests/SuiteRunPage"), "SuiteRunPage"),
     }),
     createRoute({
       getParentRoute,

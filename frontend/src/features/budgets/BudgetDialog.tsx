@@ -5,10 +5,11 @@ import { Labelled, Select, TextField } from "~/components/ui/Fields";
 import { api, call, type Schemas } from "~/lib/api/client";
 import { type SaveRequest, useForm } from "~/lib/form";
 import type { MaybeDeleted } from "~/lib/useEditedItem";
+import { BudgetPreview } from "./BudgetPreview";
 import type { Budget, BudgetTarget } from "./queries";
 
 const PERIODS = ["day", "month", "total"] as const;
-const SCOPES = ["global", "user", "project", "crew", "mission", "job", "session"] as const;
+const SCOPES = ["global", "replays", "user", "project", "crew", "mission", "job", "session"] as const;
 
 interface Props {
   /** Undefined when creating a budget. */
@@ -47,13 +48,19 @@ export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
     if (usd === "" && tokens === "") throw new Error(t("budgets.needsLimit"));
   };
 
-  const create = async ({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneBudget"]> => {
-    requireLimit(values);
+  /** Undefined if the one who pays is gone. */
+  const budgetFrom = (values: Values): Schemas["NewBudget"] | undefined => {
     const target = budget ?? targets.find((target) => keyOf(target) === values.payer);
-    if (!target) throw new Error(t("budgets.payerGone"));
+    if (!target) return undefined;
     const { scope, scopeId } = target;
     const timezone = budget?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-    const body = { ...fieldsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
+    return { ...fieldsOf(values), period: periodOf(values.period) ?? "total", scope, scopeId, timezone };
+  };
+
+  const create = async ({ values, headers }: SaveRequest<Values>): Promise<Schemas["OneBudget"]> => {
+    requireLimit(values);
+    const body = budgetFrom(values);
+    if (!body) throw new Error(t("budgets.payerGone"));
     return call(api.POST("/api/budgets", { headers, body }));
   };
 
@@ -80,6 +87,8 @@ export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
     }),
   });
 
+  const tried = budgetFrom(form.values);
+
   const group = (scope: BudgetTarget["scope"]): ReactNode => {
     const options = targets
       .filter((target) => target.scope === scope)
@@ -88,7 +97,7 @@ export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
           {target.name.slice(0, 100)}
         </option>
       ));
-    if (scope === "global" || options.length === 0) return options;
+    if (scope === "global" || scope === "replays" || options.length === 0) return options;
     return (
       <optgroup key={scope} label={t(`budgets.scopes.${scope}`)}>
         {options}
@@ -125,6 +134,7 @@ export function BudgetDialog({ budget, targets, onClose }: Props): ReactNode {
           <TextField type="number" min={0} {...form.bind("tokens")} />
         </Labelled>
       </div>
+      {tried && <BudgetPreview budget={tried} />}
       <p className="text-muted">{t("budgets.how")}</p>
     </FormDialog>
   );

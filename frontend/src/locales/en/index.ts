@@ -7,6 +7,7 @@ import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
 import { budgets } from "./budgets";
+import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
@@ -22,14 +23,17 @@ import { hermesSetup } from "./hermes-setup";
 import { inbox } from "./inbox";
 import { jobs } from "./jobs";
 import { knowledge } from "./knowledge";
+import { learning } from "./learning";
 import { logs } from "./logs";
 import { memory } from "./memory";
 import { missions } from "./missions";
 import { modes } from "./modes";
 import { phone } from "./phone";
 import { preferences } from "./preferences";
+import { previews } from "./previews";
 import { profiles } from "./profiles";
 import { projects } from "./projects";
+import { replays } from "./replays";
 import { revisions } from "./revisions";
 import { rights } from "./rights";
 import { search } from "./search";
@@ -39,6 +43,7 @@ import { shell } from "./shell";
 import { skills } from "./skills";
 import { snippets } from "./snippets";
 import { sql } from "./sql";
+import { suites } from "./suites";
 import { tasks } from "./tasks";
 import { terminal } from "./terminal";
 import { viewers } from "./viewers";
@@ -55,6 +60,7 @@ export const en = {
   ...audit,
   ...backends,
   ...budgets,
+  ...caseChecks,
   ...changes,
   ...chat,
   ...common,
@@ -70,14 +76,17 @@ export const en = {
   ...inbox,
   ...jobs,
   ...knowledge,
+  ...learning,
   ...logs,
   ...memory,
   ...missions,
   ...modes,
   ...phone,
   ...preferences,
+  ...previews,
   ...profiles,
   ...projects,
+  ...replays,
   ...revisions,
   ...rights,
   ...search,
@@ -87,6 +96,7 @@ export const en = {
   ...skills,
   ...snippets,
   ...sql,
+  ...suites,
   ...tasks,
   ...terminal,
   ...viewers,

@@ -8,6 +8,7 @@ import { approvals } from "./approvals";
 import { audit } from "./audit";
 import { backends } from "./backends";
 import { budgets } from "./budgets";
+import { caseChecks } from "./case-checks";
 import { changes } from "./changes";
 import { chat } from "./chat";
 import { common } from "./common";
@@ -23,14 +24,17 @@ import { hermesSetup } from "./hermes-setup";
 import { inbox } from "./inbox";
 import { jobs } from "./jobs";
 import { knowledge } from "./knowledge";
+import { learning } from "./learning";
 import { logs } from "./logs";
 import { memory } from "./memory";
 import { missions } from "./missions";
 import { modes } from "./modes";
 import { phone } from "./phone";
 import { preferences } from "./preferences";
+import { previews } from "./previews";
 import { profiles } from "./profiles";
 import { projects } from "./projects";
+import { replays } from "./replays";
 import { revisions } from "./revisions";
 import { rights } from "./rights";
 import { search } from "./search";
@@ -40,6 +44,7 @@ import { shell } from "./shell";
 import { skills } from "./skills";
 import { snippets } from "./snippets";
 import { sql } from "./sql";
+import { suites } from "./suites";
 import { tasks } from "./tasks";
 import { builtInSteps, builtInTemplates } from "./templates";
 import { terminal } from "./terminal";
@@ -59,6 +64,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...audit,
   ...backends,
   ...budgets,
+  ...caseChecks,
   ...changes,
   ...chat,
   ...common,
@@ -74,14 +80,17 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...inbox,
   ...jobs,
   ...knowledge,
+  ...learning,
   ...logs,
   ...memory,
   ...missions,
   ...modes,
   ...phone,
   ...preferences,
+  ...previews,
   ...profiles,
   ...projects,
+  ...replays,
   ...revisions,
   ...rights,
   ...search,
@@ -91,6 +100,7 @@ export const zhCN: Translation & { builtInTemplates: object; builtInRoles: objec
   ...skills,
   ...snippets,
   ...sql,
+  ...suites,
   ...tasks,
   ...terminal,
   ...viewers,
