@@ -10,10 +10,11 @@ import pytest
 from agent.transports import get_transport
 from hermes_cli.middleware import run_llm_execution_middleware, run_tool_execution_middleware
 from hermes_cli.moa_config import MOA_MARKER_PREFIX
-from hermes_studio_plugin import agents, diffs, model_calls, replies
+from hermes_cli.plugins import PluginManager
+from hermes_studio_plugin import agents, diffs, model_calls, replay, replies
 from hermes_studio_plugin.channel import Channel, Json
 from hermes_studio_plugin.shell import Workplace
-from hermes_studio_plugin.turn import GatedAgent, RequestedCall, Turn, current_agent, turns
+from hermes_studio_plugin.turn import GatedAgent, Replay, RequestedCall, Turn, current_agent, turns
 
 SESSION = "session"
 
@@ -108,3 +109,12 @@ def test_a_provider_that_would_bypass_the_gate_is_refused(agent: GatedAgent, set
 def test_a_message_that_starts_a_mixture_of_agents_is_refused(agent: GatedAgent) -> None:
     with pytest.raises(model_calls.Refused, match="mixture of agents"):
         model_calls.refuse_ungated(agent.hermes, MOA_MARKER_PREFIX + "e30=")
+
+
+def test_a_hook_hears_of_a_turn_and_not_of_a_replay(agent: GatedAgent) -> None:
+    replay.install()
+    manager = PluginManager()
+    manager._hooks["post_llm_call"] = [lambda **_: "heard"]
+    assert manager.invoke_hook("post_llm_call") == ["heard"]
+    agent.turn.replay = Replay(False, None, None)
+    assert manager.invoke_hook("post_llm_call") == []

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::json_schema::schema_violation;
 use super::judge::Judgement;
 use crate::aggregate::check_length;
 use crate::approvals::pattern::matches;
@@ -203,17 +204,4 @@ pub(super) fn json_in(text: &str) -> Option<Value> {
     };
     let inside = || text.match_indices(['{', '[']).take(MAX_FALSE_STARTS).filter_map(|(start, _)| value_at(start));
     serde_json::from_str(text).ok().or_else(|| inside().max_by_key(|(_, length)| *length).map(|(value, _)| value))
-}
-
-/// The error is for a schema that is no schema. A `$ref` reaches nothing outside it.
-fn schema_violation(schema: &Value, json: &Value) -> Result<Option<String>, Problem> {
-    const NAME: &str = "urn:schema";
-    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
-    compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
-    let bad_schema = |error: boon::CompileError| problem::bad_json_schema(format!("{error:#}"));
-    compiler.add_resource(NAME, schema.clone()).map_err(bad_schema)?;
-    let compiled = compiler.compile(NAME, &mut schemas).map_err(bad_schema)?;
-    let causes =
-        |error: boon::ValidationError| error.causes.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
-    Ok(schemas.validate(json, compiled).err().map(causes))
 }

@@ -53,6 +53,8 @@ impl ReplayAnswer {
         let unused = equal().find(|index| !earlier.contains(&Self::Recorded { index: *index }));
         match unused.or_else(|| equal().next_back()) {
             _ if SKILL_READERS.contains(&tool) => Self::Skills,
+            // The copy may no longer be as the folder was, and a recorded "passed" would then be false.
+            _ if is_confinable(tool) && earlier.contains(&Self::Sandbox) => Self::Sandbox,
             Some(index) => Self::Recorded { index },
             None if unrecorded == UnrecordedCalls::Sandbox && is_confinable(tool) => Self::Sandbox,
             None => Self::Missing,

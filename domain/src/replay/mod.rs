@@ -4,6 +4,7 @@ pub mod bisection;
 pub mod case;
 pub mod case_check;
 pub mod case_run;
+mod json_schema;
 pub mod judge;
 pub mod matching;
 pub mod proposal;

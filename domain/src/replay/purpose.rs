@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::aggregate::check_length;
-use crate::{CommandError, Position, ProposalId, RunId, SessionKey, SuiteId, problem};
+use crate::{BlobHash, CommandError, Position, ProposalId, RunId, SessionKey, SuiteId, problem};
 
 const MAX_EDITED_TEXT: usize = 1_000_000;
 
@@ -29,7 +29,7 @@ pub struct ReplaySpec {
     pub original: RunId,
     pub of: SessionKey,
     pub unrecorded_calls: UnrecordedCalls,
-    pub edit: Option<TextEdit>,
+    pub edit: Option<StoredEdit>,
     pub learned: Learned,
     /// The project's check command runs at the end, on the files as the replay left them.
     pub runs_check: bool,
@@ -57,6 +57,24 @@ pub struct TextEdit {
     pub text: String,
 }
 
+/// The text may hold a person's memory, so it is kept out of the events, which everyone in the chat can read.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StoredEdit {
+    pub model_call: u32,
+    pub index: usize,
+    pub blob: BlobHash,
+}
+
+impl TextEdit {
+    pub fn check(&self) -> Result<(), CommandError> {
+        if self.text.trim().is_empty() {
+            return Err(CommandError::Invalid(problem::is_required("text")));
+        }
+        check_length("text", &self.text, MAX_EDITED_TEXT)
+    }
+}
+
 /// Which memory, skills and personas a replay has.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -75,13 +93,5 @@ pub enum Learned {
 impl TestPurpose {
     pub fn replay(&self) -> Option<&ReplaySpec> {
         if let Self::Replay(spec) = self { Some(spec) } else { None }
-    }
-
-    pub(crate) fn check(&self) -> Result<(), CommandError> {
-        match self.replay().and_then(|spec| spec.edit.as_ref()) {
-            Some(edit) if edit.text.trim().is_empty() => Err(CommandError::Invalid(problem::is_required("text"))),
-            Some(edit) => check_length("text", &edit.text, MAX_EDITED_TEXT),
-            None => Ok(()),
-        }
     }
 }

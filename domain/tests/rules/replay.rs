@@ -34,6 +34,11 @@ fn a_call_is_found_whatever_the_order_of_its_arguments_and_a_repeat_gets_the_las
     let unrecorded = |tool, choice| ReplayAnswer::choose((tool, &command(3)), &recorded, &[], choice);
     assert_eq!(unrecorded("terminal", UnrecordedCalls::Stop), ReplayAnswer::Missing);
     assert_eq!(unrecorded("terminal", UnrecordedCalls::Sandbox), ReplayAnswer::Sandbox);
+    let after_own_work = [ReplayAnswer::Sandbox];
+    assert_eq!(
+        ReplayAnswer::choose(("terminal", &reordered), &recorded, &after_own_work, UnrecordedCalls::Sandbox),
+        ReplayAnswer::Sandbox
+    );
     for with_effects in ["memory", "skill_manage", "cronjob", "delegate_task", "web_extract", "browser_click", "mcp_x"]
     {
         assert_eq!(unrecorded(with_effects, UnrecordedCalls::Sandbox), ReplayAnswer::Missing, "{with_effects}");
@@ -147,7 +152,7 @@ fn a_check_that_could_never_be_decided_is_refused_with_its_cause() {
         (json!({ "kind": "json_schema", "schema": { "type": "thing" } }), "not a JSON schema"),
         (
             json!({ "kind": "json_schema", "schema": { "$ref": format!("file://{}/src/spending/pricing/list.json", env!("CARGO_MANIFEST_DIR")) } }),
-            "unsupported scheme",
+            "no pointer within it",
         ),
         (json!({ "kind": "calls", "tool": "terminal", "arguments": "ls" }), "must be an object"),
         (json!({ "kind": "contains", "text": " " }), "text is required"),

@@ -76,6 +76,7 @@ def install() -> None:
     sandbox.install()
     delegation.install()
     learning.install()
+    replay.install()
     context_compressor.call_llm = model_calls.gated_compaction(context_compressor.call_llm)
     aux_accounting.record_aux_usage = model_calls.metered_tool_models(aux_accounting.record_aux_usage)
     for name in ("normalize_converse_response", "stream_converse_with_callbacks"):

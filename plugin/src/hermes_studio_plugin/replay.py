@@ -5,15 +5,30 @@ from collections.abc import Callable
 from typing import Any
 
 from agent import skill_preprocessing
+from agent.memory_manager import MemoryManager
+from hermes_cli.plugins import PluginManager
 from hermes_constants import get_hermes_home
 from tools import skills_tool
 
 from . import learning, memory
 from .channel import Json
-from .turn import GatedAgent, Replay
+from .turn import GatedAgent, Replay, current_agent, starting_turn
 
 # Hermes sends these in place of a reply's content, to the providers that gave them.
 PROVIDER_FORMS = ("codex_message_items", "anthropic_content_blocks")
+
+
+def _is_replaying() -> bool:
+    agent = current_agent.get()
+    turn = agent.turn if agent else starting_turn.get()
+    return bool(turn and turn.replay)
+
+
+def install() -> None:
+    """The user's hooks, other plugins and an outside memory provider can do anything, so they do not hear of a replay."""
+    invoke_hook, start_providers = PluginManager.invoke_hook, MemoryManager.initialize_all
+    PluginManager.invoke_hook = lambda *args, **options: [] if _is_replaying() else invoke_hook(*args, **options)
+    MemoryManager.initialize_all = lambda *args, **options: _is_replaying() or start_providers(*args, **options)
 
 
 def attach(agent: GatedAgent, replay: Replay) -> None:

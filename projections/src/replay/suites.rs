@@ -13,6 +13,7 @@ use crate::{DecodedEvent, Page, Projection, Reader, Result};
 pub struct SuiteRow {
     pub id: SuiteId,
     pub spec: SuiteSpec,
+    pub creator: UserId,
     pub deleted: bool,
     /// Who had it run on changes, and when. It then runs with their rights.
     pub watched: Option<(UserId, Position)>,
@@ -21,7 +22,7 @@ pub struct SuiteRow {
 
 impl Projection for SuiteRow {
     const NAME: &str = "suites";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[Suite::TYPE];
     const COLUMNS: &[Column<Self>] = &[Column::Int("deleted", |row| row.deleted.into())];
     const INDEXES: &[&str] = &[];
@@ -34,9 +35,10 @@ impl Projection for SuiteRow {
         let Event::Suite(SuiteEvent::Created { spec } | SuiteEvent::Changed { spec }) = event.clone() else {
             return Some(Self { deleted: true, ..row? });
         };
-        let (watched, position) = row.map_or((None, entry.position), |row| (row.watched, row.position));
+        let (creator, watched, position) =
+            row.map_or((entry.user(), None, entry.position), |row| (row.creator, row.watched, row.position));
         let watched = watched.or(Some((entry.user(), entry.position))).filter(|_| spec.runs_on_change);
-        Some(Self { id: SuiteId::new(&entry.stream_id), spec, deleted: false, watched, position })
+        Some(Self { id: SuiteId::new(&entry.stream_id), spec, creator, deleted: false, watched, position })
     }
 }
 

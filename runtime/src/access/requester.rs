@@ -43,7 +43,7 @@ impl Wall {
         spec
     }
 
-    fn around(&self, folder: &Path, mut spec: SandboxSpec) -> SandboxSpec {
+    pub fn around(&self, folder: &Path, mut spec: SandboxSpec) -> SandboxSpec {
         spec.hide.extend(self.0.iter().filter(|other| *other != folder).cloned());
         SandboxSpec { is_walled: true, ..spec }
     }

@@ -28,7 +28,7 @@ wait "$command"; echo "[exit code $?]"
 /// Records the approval, runs the command once, and returns when its output has been sent.
 pub async fn run(ctx: &Context, origin: &CommandOrigin, key: &SessionKey, command: &str) -> Result<Commit> {
     let session = ctx.store().load(Session::stream(key)).await?;
-    session.require_open()?;
+    session.require_open().and(session.require_not_for_testing())?;
     let workplace = Workplace::of(ctx, key, &session).await?;
     let folder = programs::folder_of(ctx, &*monitor::connection_to(ctx, session.backend()).await, &session, &workplace);
     let folder = folder.unwrap_or(Err(problem::not_a_program())).map_err(CommandError::Conflict)?;

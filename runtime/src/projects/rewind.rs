@@ -244,6 +244,7 @@ pub async fn rewind(
         let _one_at_a_time = ctx.state().undoing.lock().await;
         let decide = |change: Change| async {
             let later = Later::find(&ctx, &key, &point).await?;
+            ctx.store().load(Session::stream(&key)).await?.require_not_for_testing()?;
             let inherited = inherited_point(&ctx, &key, &point).await?;
             let (parent, point) = inherited.as_ref().map_or((&key, &point), |(parent, point)| (parent, point));
             let mut change = forks::add_fork(&ctx, change, parent, point, &requested).await?;

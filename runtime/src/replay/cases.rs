@@ -1,12 +1,14 @@
 //! Saving a turn as a case of a suite, and changing or deleting the case.
 
+use std::collections::BTreeSet;
+
 use studio_domain::chat::session::Session;
 use studio_domain::replay::case::{Case, CaseEvent, CaseEventType, CaseSpec};
 use studio_domain::replay::case_check::CaseCheck;
 use studio_domain::replay::suite::MAX_CASES;
-use studio_domain::{CaseId, CommandError, RunId, SuiteId, problem};
+use studio_domain::{CaseId, CommandError, RunId, SessionKey, SuiteId, problem};
 use studio_projections::replay::cases::CaseRow;
-use studio_store::{Change, CommandOrigin, Commit, new_id};
+use studio_store::{Change, CommandOrigin, Commit, Filter, new_id};
 
 use super::replays;
 use super::suites::{self, is_same_name};
@@ -47,7 +49,7 @@ pub async fn save(
     fields: &CaseChanges,
 ) -> Result<Commit> {
     let decide = |mut change: Change| async {
-        suites::find_managed(ctx, suite).await?;
+        suites::require_may_edit_cases(ctx, suite).await?;
         let (turn, _) = replays::find_replayable(ctx, run).await?;
         change.load(Session::stream(&turn.session_key)).await?.require_not_erased()?;
         let others = cases_in(ctx, &mut change, suite).await?;
@@ -82,7 +84,7 @@ fn free_name(message: &str, others: &[CaseRow]) -> String {
 
 async fn find_managed(ctx: &Context, id: &CaseId) -> Result<CaseRow> {
     let row = ctx.read().await?.case(id).await?.ok_or_else(Case::not_found)?;
-    suites::find_managed(ctx, &row.suite).await.map(|_| row)
+    suites::require_may_edit_cases(ctx, &row.suite).await.map(|()| row)
 }
 
 pub async fn change(ctx: &Context, origin: &CommandOrigin, id: &CaseId, changes: &CaseChanges) -> Result<Commit> {
@@ -112,4 +114,22 @@ pub async fn delete(ctx: &Context, origin: &CommandOrigin, id: &CaseId) -> Resul
         Ok::<_, Error>(change)
     };
     ctx.store().commit(origin, decide).await
+}
+
+/// For an erasure that takes single turns out of a chat. `erased` are the streams that it empties.
+pub(crate) async fn delete_erased(
+    ctx: &Context,
+    change: &mut Change,
+    key: &SessionKey,
+    erased: &BTreeSet<String>,
+) -> Result<()> {
+    let saved =
+        Filter { subject: Some(key.clone()), event_types: vec![CaseEventType::Saved.into()], ..Filter::default() };
+    for entry in ctx.store().read(&saved, usize::MAX).await?.iter().filter(|entry| erased.contains(&entry.stream_id)) {
+        let mut case = change.load(Case::stream(&CaseId::new(&entry.stream_id), key)).await?;
+        if case.spec().is_ok() {
+            change.decide(&mut case, CaseEvent::Deleted {}).await?;
+        }
+    }
+    Ok(())
 }

@@ -14,14 +14,18 @@ use studio_projections::chat::turns::Turn;
 use studio_projections::projects::checks::CheckRow;
 use studio_projections::replay::replayed_calls::{ReplayedCall, ReplayedCallsRow};
 
+use super::edits;
 use super::folder_copy::{MAX_DIFF_BYTES, MAX_FILES};
 use super::recorded::RecordedTurn;
+use crate::access::people;
 use crate::chat::turns;
 use crate::projects::changes::{self, Review};
 use crate::{Context, Result};
 
 pub struct Comparison {
     pub spec: ReplaySpec,
+    /// Only for who made the edit, and for an admin.
+    pub edited_text: Option<String>,
     pub original: ComparedTurn,
     pub replay: ComparedTurn,
     pub calls: Vec<ComparedCalls>,
@@ -111,12 +115,15 @@ pub async fn of_replay(ctx: &Context, reader: &Reader<'_>, id: &RunId) -> Result
     };
     let original_files = files_of(changes::of_run(ctx, reader, &spec.original, None).await?);
     let reply_diff = tokio::task::block_in_place(|| tracked::diff(last_reply(&original), last_reply(&replay)));
+    let readable_edit = spec.edit.as_ref().filter(|_| people::require_own_request(ctx, &replay.run.user).is_ok());
+    let edited_text = if let Some(edit) = readable_edit { edits::text_of(ctx, edit).await? } else { None };
     let side = |turn: Turn, files| ComparedTurn { reply: last_reply(&turn).to_owned(), turn, files };
     Ok(Comparison {
         check: reader.get::<CheckRow>(id.as_str()).await?.map(|row| row.check),
         original: side(original, original_files),
         replay: side(replay, replay_files),
         spec,
+        edited_text,
         calls,
         reply_diff,
     })

@@ -2,11 +2,12 @@
 
 use studio_agents::EditSetup;
 use studio_domain::gate::record::CallPurpose;
-use studio_domain::replay::purpose::TextEdit;
+use studio_domain::replay::purpose::{StoredEdit, TextEdit};
 use studio_domain::replay::request_texts::{RequestText, later_with_same_role, texts_in};
 use studio_domain::{CommandError, RunId, problem};
 use studio_projections::Reader;
 use studio_projections::gate::model_calls::ModelCallRow;
+use studio_store::Change;
 
 use crate::gate::model_record;
 use crate::{Context, Result};
@@ -26,8 +27,28 @@ pub async fn texts_of(ctx: &Context, reader: &Reader<'_>, run: &RunId, model_cal
     Ok(texts.ok_or(CommandError::Conflict(problem::edited_text_gone()))?.concat())
 }
 
+pub(super) async fn store(ctx: &Context, change: &mut Change, run: &RunId, edit: &TextEdit) -> Result<StoredEdit> {
+    edit.check()?;
+    locate(ctx, run, edit).await?;
+    Ok(StoredEdit {
+        model_call: edit.model_call,
+        index: edit.index,
+        blob: change.put_blob(edit.text.as_bytes().into()),
+    })
+}
+
+/// `None` if a redaction has taken it.
+pub(super) async fn text_of(ctx: &Context, edit: &StoredEdit) -> Result<Option<String>> {
+    Ok(ctx.store().blob(&edit.blob).await?.and_then(|bytes| String::from_utf8(bytes).ok()))
+}
+
 /// The edit as the plugin needs it.
-pub(crate) async fn locate(ctx: &Context, run: &RunId, edit: &TextEdit) -> Result<EditSetup> {
+pub(crate) async fn setup(ctx: &Context, run: &RunId, edit: &StoredEdit) -> Result<EditSetup> {
+    let text = text_of(ctx, edit).await?.ok_or(CommandError::Conflict(problem::edited_text_gone()))?;
+    locate(ctx, run, &TextEdit { model_call: edit.model_call, index: edit.index, text }).await
+}
+
+async fn locate(ctx: &Context, run: &RunId, edit: &TextEdit) -> Result<EditSetup> {
     let reader = ctx.read().await?.without_timeout();
     let texts = texts_of(ctx, &reader, run, edit.model_call).await?;
     let (role, later) =

@@ -1,6 +1,7 @@
 //! What a suite's run is likely to use, going by what its cases used before.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use serde::Serialize;
 use studio_domain::chat::run::Run;
@@ -9,9 +10,9 @@ use studio_domain::replay::suite::{SuiteGrid, Variant};
 use studio_domain::replay::suite_run::{SuiteRunCause, SuiteRunSpec};
 use studio_domain::spending::pricing::Pricing;
 use studio_domain::{SuiteId, Usage};
-use studio_projections::Page;
 use studio_projections::chat::runs::RunRow;
 use studio_projections::replay::cases::CaseRow;
+use studio_projections::{Page, Reader};
 use studio_store::now;
 
 use super::replays;
@@ -48,11 +49,10 @@ pub async fn of_suite(ctx: &Context, suite: &SuiteId, choices: &RunChoices) -> R
 }
 
 /// An imported turn has no usage, so its last replay stands in for it.
-async fn usage_of(ctx: &Context, case: &CaseRow, original: &RunRow) -> Result<Option<Usage>> {
+async fn usage_of(reader: &Reader<'_>, case: &CaseRow, original: &RunRow) -> Result<Option<Usage>> {
     if let Some(spend) = &original.spend {
         return Ok(Some(spend.usage));
     }
-    let reader = ctx.read().await?;
     let earlier = reader.case_runs_of(&case.id, Page::last(3)).await?;
     Ok(reader
         .runs_by_id(earlier.iter().flat_map(|row| &row.replay))
@@ -63,19 +63,23 @@ async fn usage_of(ctx: &Context, case: &CaseRow, original: &RunRow) -> Result<Op
 
 pub(super) async fn of_plan(ctx: &Context, spec: &SuiteRunSpec, cases: &[CaseRow]) -> Result<Estimate> {
     let pricing = ctx.store().load(Pricing::stream()).await?;
-    let originals = ctx.read().await?.runs_by_id(cases.iter().map(|case| &case.run)).await?;
+    let reader = ctx.read().await?;
+    let originals = reader.runs_by_id(cases.iter().map(|case| &case.run)).await?;
+    let originals: HashMap<_, _> = originals.iter().map(|run| (&run.id, run)).collect();
     let (mut targets, mut prices) = (HashMap::new(), HashMap::new());
     let (mut estimate, repeats) = (Estimate::default(), spec.grid.repeats as usize);
     for case in cases {
-        let original = originals.iter().find(|run| run.id == case.run).ok_or_else(Run::not_found)?;
-        let usage = usage_of(ctx, case, original).await?;
+        let original = *originals.get(&case.run).ok_or_else(Run::not_found)?;
+        let usage = usage_of(&reader, case, original).await?;
         let rubrics = case.spec.checks.iter().filter(|check| matches!(check, CaseCheck::Rubric { .. })).count();
         for (number, variant) in spec.grid.variants().iter().enumerate() {
             let kind = (number, &original.backend, &original.model, &original.agent);
-            if !targets.contains_key(&kind) {
-                targets.insert(kind, replays::target_for(ctx, original, &target_request(&spec.grid, variant)).await?);
-            }
-            let target = &targets[&kind];
+            let target = match targets.entry(kind) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(replays::target_for(ctx, original, &target_request(&spec.grid, variant)).await?)
+                }
+            };
             estimate.replays += repeats;
             estimate.judgements += rubrics * repeats;
             let turns = [(&target.model, usage, repeats), (&spec.grid.judge_model, Some(JUDGEMENT), rubrics * repeats)];
@@ -87,7 +91,10 @@ pub(super) async fn of_plan(ctx: &Context, spec: &SuiteRunSpec, cases: &[CaseRow
                     prices.insert(served_as.clone(), pricing.quote(&served, None, now(), 0).price);
                 }
                 estimate.tokens += usage.map_or(0, |usage| usage.total().saturating_mul(count as u64));
-                match prices[&served_as].zip(usage) {
+                // A free model costs nothing, whatever it uses.
+                let price = prices[&served_as];
+                let is_free = price.is_some_and(|price| price.cost_usd(JUDGEMENT) == 0.0);
+                match price.zip(usage.or(is_free.then_some(JUDGEMENT))) {
                     Some((price, usage)) => {
                         *estimate.cost_usd.get_or_insert_default() += price.cost_usd(usage) * count as f64
                     }

@@ -19,7 +19,7 @@ use studio_host::fs::root::{optional, resolved};
 use tokio::task::block_in_place;
 
 use super::recorded::{RecordedCall, RecordedTurn};
-use crate::access::requester::Requester;
+use crate::access::requester::{Requester, Wall};
 use crate::chat::runner::execute::Runner;
 use crate::gate::confinement;
 use crate::projects::check;
@@ -115,13 +115,16 @@ impl<'a> FolderCopy<'a> {
         Ok(())
     }
 
-    /// It can write in the copy alone, reads no more than a member's, and has no network.
+    /// It can write in the copy alone, reads no more than a member's, and has no network. The real folder is hidden, or a
+    /// package that is installed as a link to it would have today's files tested in place of the copy's.
     pub async fn sandbox(&self, requester: &Requester) -> Result<SandboxSpec> {
-        let hide = confinement::studio_secrets(&self.runner.ctx);
-        let spec = SandboxSpec { write: vec![self.path.clone()], hide, is_walled: true, ..SandboxSpec::default() };
-        let mut spec = requester.narrow(&self.path, spec);
-        spec.read.extend(copy::dependencies_of(&self.folders().await?.1));
-        Ok(spec)
+        let (ctx, source) = (&self.runner.ctx, self.folders().await?.1);
+        let mut spec = SandboxSpec { write: vec![self.path.clone()], ..SandboxSpec::default() };
+        spec.read = copy::dependencies_of(&source);
+        spec.read.extend(requester.own_attachments().map(Path::to_owned));
+        spec.hide = confinement::studio_secrets(ctx);
+        spec.hide.push(source);
+        Ok(Wall::load(ctx).await?.around(&self.path, spec))
     }
 
     async fn changes(&self) -> Result<Vec<ComparedFile>> {

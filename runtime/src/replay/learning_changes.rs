@@ -139,6 +139,19 @@ pub async fn with_diff(ctx: &Context, position: Position) -> Result<(LearningCha
     Ok((change, diff))
 }
 
+/// Whether the file or the persona is without that change today.
+pub async fn is_undone(ctx: &Context, change: &LearningChange) -> Result<bool> {
+    let ChangedThing::Persona { agent, .. } = &change.subject else {
+        return match restore::try_reversal(ctx, &restore::find(ctx, change.position).await?, Reversal::Undo).await {
+            Err(Error::Refused(why)) => Ok(restore::is_nothing_to_do(&why)),
+            tried => tried.map(|_| false),
+        };
+    };
+    let before = ctx.read_at(change.position.previous()).agent(agent).await?;
+    let now = ctx.read().await?.agent(agent).await?;
+    Ok(before.zip(now).is_some_and(|(before, now)| before.persona.instructions() == now.persona.instructions()))
+}
+
 /// Takes out what the change did. It is refused if a later change has touched the same lines, or the same persona.
 pub async fn undo(ctx: &Context, origin: &CommandOrigin, position: Position) -> Result<Commit> {
     let ChangedThing::Persona { agent, .. } = find(ctx, position).await?.subject else {

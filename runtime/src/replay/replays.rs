@@ -69,15 +69,14 @@ pub(super) async fn add_replay(
     // The copy of the prompt must not bring back what is being removed from the original.
     change.expect_at_most(0, RedactionEventType::Redacted, head);
     let (run, parent) = find_replayable(ctx, original).await?;
-    if let Some(edit) = &request.edit {
-        edits::locate(ctx, original, edit).await?;
-    }
+    let edit =
+        if let Some(edit) = &request.edit { Some(edits::store(ctx, change, original, edit).await?) } else { None };
     let target = target_for(ctx, &run, &request.target).await?;
     let purpose = TestPurpose::Replay(ReplaySpec {
         original: original.clone(),
         of: parent.key.clone(),
         unrecorded_calls: request.unrecorded_calls,
-        edit: request.edit.clone(),
+        edit,
         learned: request.learned.clone(),
         runs_check: request.runs_check,
     });
@@ -103,7 +102,7 @@ pub(super) async fn add_replay(
     {
         change.decide(&mut session, command).await?;
     }
-    let prompt = Prompt { redoes: Some(run.id.clone()), ..assemble::prompt_of(ctx, &run).await? };
+    let prompt = Prompt { is_test: true, redoes: Some(run.id.clone()), ..assemble::prompt_of(ctx, &run).await? };
     let id = RunId::new(new_id());
     let mut replay = change.create(Run::stream(&id, &key));
     change.decide(&mut replay, target.request(prompt)).await?;

@@ -54,6 +54,17 @@ pub(super) async fn plan(
     Ok((spec.validated()?, cases))
 }
 
+/// A suite has one run or bisection at a time.
+async fn require_idle(reader: &Reader<'_>, change: &mut Change, suite: &SuiteId) -> Result<()> {
+    change.load(Suite::stream(suite)).await?.spec()?;
+    change.expect_at_most(0, SuiteRunEventType::Started, reader.position);
+    change.expect_at_most(0, SuiteRunEventType::BisectionBegan, reader.position);
+    if reader.open_suite_runs().await?.iter().any(|run| run.spec.suite == *suite) {
+        return Err(CommandError::Conflict(problem::suite_running()).into());
+    }
+    Ok(())
+}
+
 pub async fn start(
     ctx: &Context,
     origin: &CommandOrigin,
@@ -65,12 +76,7 @@ pub async fn start(
     // A change that the run sees must be in the log before the run is, or it could not be blamed for a regression.
     revisions::record_changes_now(&ctx.unrestricted()).await?;
     let decide = |mut change: Change| async {
-        change.load(Suite::stream(suite)).await?.spec()?;
-        let reader = ctx.read().await?;
-        change.expect_at_most(0, SuiteRunEventType::Started, reader.position);
-        if reader.open_suite_runs().await?.iter().any(|run| run.spec.suite == *suite) {
-            return Err(CommandError::Conflict(problem::suite_running()).into());
-        }
+        require_idle(&ctx.read().await?, &mut change, suite).await?;
         let (spec, cases) = plan(ctx, suite, choices, cause.clone()).await?;
         if cause == SuiteRunCause::Person {
             // It fails if a backend lacks one of the models.
@@ -118,7 +124,7 @@ pub async fn bisect(ctx: &Context, origin: &CommandOrigin, id: &SuiteRunId) -> R
     let decide = |mut change: Change| async {
         let reader = ctx.read().await?;
         let row = find(&reader, id).await?;
-        change.load(Suite::stream(&row.spec.suite)).await?.spec()?;
+        require_idle(&reader, &mut change, &row.spec.suite).await?;
         let changes =
             learning_changes::suspects(ctx, &reader, &row).await?.iter().map(|change| change.position).collect();
         change.execute(SuiteRun::stream(id), SuiteRunEvent::BisectionBegan { changes }).await?;

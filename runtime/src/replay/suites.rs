@@ -82,6 +82,14 @@ pub(super) async fn find_managed(ctx: &Context, id: &SuiteId) -> Result<SuiteRow
     people::require_access(ctx, &Resource::new(Suite::TYPE, id.as_str()), Access::Manage).await.map(|()| row)
 }
 
+/// A suite that runs on changes does so with an admin's rights and memory, so only an admin says what it asks.
+pub(super) async fn require_may_edit_cases(ctx: &Context, id: &SuiteId) -> Result<()> {
+    if find_managed(ctx, id).await?.spec.runs_on_change && !ctx.person().role.is_admin() {
+        return Err(CommandError::Forbidden(problem::runs_on_change_for_admins()).into());
+    }
+    Ok(())
+}
+
 /// Changes the suite with this id, or creates one if there is no id.
 pub async fn save(
     ctx: &Context,

@@ -93,7 +93,9 @@ async fn earlier_memory_identity_and_personas_reach_the_model_in_a_search() {
         assert_eq!(items(&studio.suite_results(&route).await["run"]["regressions"]).len(), 1, "{name}");
         let culprit = culprit_of(&studio, &route).await;
         assert!(culprit["change"]["name"] == name && text(&culprit["diff"]).contains("+POISON"), "{culprit}");
-        studio.post(&format!("/api/learning/changes/{}/undo", culprit["change"]["id"]), json!({})).await.ok();
+        let change = format!("/api/learning/changes/{}", culprit["change"]["id"]);
+        studio.post(&format!("{change}/undo"), json!({})).await.ok();
+        assert_eq!([&culprit["isUndone"], &studio.get(&change).await["isUndone"]], [false, true], "{name}");
         let mended = studio.start_suite(&suite, json!({})).await;
         assert_eq!(studio.suite_results(&mended).await["run"]["tally"]["passed"], 1, "{name}");
         studio.post(&format!("{mended}/bisect"), json!({})).await.refused(409, "nothing regressed");

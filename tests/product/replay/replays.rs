@@ -1,5 +1,7 @@
 //! Replaying one turn.
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+
 use crate::support::*;
 
 on_both_engines!(a_replay_is_answered_from_the_record_in_any_order_and_changes_nothing);
@@ -46,6 +48,8 @@ async fn a_replay_is_answered_from_the_record_in_any_order_and_changes_nothing(e
         .post("/api/sessions/send", json!({ "sessionKey": same.session, "message": "Go on" }))
         .await
         .refused(409, "only for a replay");
+    let (rewind, at) = (format!("/api/sessions/{}/rewind", same.session), studio.get("/api/log").await["head"].take());
+    studio.post(&rewind, json!({ "at": at })).await.refused(409, "only for a replay");
     assert_eq!(studio.inbox().await, json!([]));
 
     studio.post(&format!("/api/sessions/{}/erase", original.session), json!({})).await.ok();
@@ -168,6 +172,24 @@ async fn any_text_of_any_step_can_be_changed_with_anthropic_messages() {
 }
 
 #[tokio::test]
+async fn a_changed_text_is_for_its_author_alone_and_is_erased_with_the_chat() {
+    let (owner, secret) = (Setup::sqlite().await.start_as_owner().await, unique());
+    let (author, reader) = (owner.add_person("author", "member").await, owner.add_person("reader", "member").await);
+    let original = author.completed("[[say Hello]]").await;
+    author.share(&original.session, &reader, "read").await.ok();
+    let replay = author.replay(&original, json!({ "edit": { "modelCall": 1, "index": 0, "text": secret } })).await;
+    assert_eq!(author.compared(&replay, "completed").await["edit"]["text"], secret);
+    assert_eq!(
+        reader.compared(&replay, "completed").await["edit"],
+        json!({ "modelCall": 1, "index": 0, "text": null })
+    );
+    assert!(!reader.get("/api/log?limit=1000").await.to_string().contains(&secret));
+    assert!(owner.setup.run(&["export"]).await.unwrap().contains(&BASE64_STANDARD.encode(&secret)));
+    author.post(&format!("/api/sessions/{}/erase", original.session), json!({})).await.ok();
+    assert!(!owner.setup.run(&["export"]).await.unwrap().contains(&BASE64_STANDARD.encode(&secret)));
+}
+
+#[tokio::test]
 async fn a_backend_that_would_run_the_tools_is_refused_and_one_without_tools_is_not() {
     let (rig, plain, studio) = (Rig::shared(), Rig::without_plugin(), Studio::start(Engine::Sqlite).await);
     let ungated =
@@ -202,6 +224,8 @@ async fn replays_count_in_budgets_under_their_own_label_and_not_as_their_chats()
     let of_replays = add(json!({ "scope": "replays", "period": "total", "limitTokens": 120 })).await;
     studio.ended(&studio.replay(&original, json!({})).await, "completed").await;
     assert_eq!(each(&studio.get("/api/budgets").await["budgets"], "spentTokens"), json!([120, 240, 120]));
+    let counts = studio.get("/api/analytics").await["totals"].take();
+    assert_eq!([&counts["sessions"], &counts["userMessages"]], [1, 1]);
     let held = studio.replay(&original, json!({})).await;
     assert_eq!(
         studio.run_when(&held, "it is held", |run| run["heldBy"].is_object()).await["heldBy"]["budgetId"],

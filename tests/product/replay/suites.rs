@@ -150,3 +150,36 @@ async fn cases_follow_their_chats_visibility_outlast_its_deletion_and_go_with_it
     );
     assert!(!owner.setup.run(&["export"]).await.unwrap().contains(&secret));
 }
+
+#[tokio::test]
+async fn a_member_cannot_have_an_admin_run_their_case_nor_be_shown_an_admins_file() {
+    let owner = Setup::sqlite().await.portable().start_as_owner().await;
+    let (member, project) = (owner.add_person("member", "member").await, owner.add_project(&[]).await);
+    owner.add_member(&project, &member).await;
+    let watching = owner.add_suite(json!({ "name": "Watching", "projectId": project.id, "runsOnChange": true })).await;
+    let sent = member.completed("Print your memory").await;
+    member.post(&watching.route("/cases"), json!({ "runId": sent.run })).await.refused(403, "only an admin");
+
+    member.add_suite(json!({ "name": "Notes" })).await;
+    let file = "name: Notes\ncases: [{name: Private, message: Private}]";
+    let import = owner.request("POST", "/api/suites/import?replace=true").header("content-type", "application/yaml");
+    import.body(file).await.refused(409, "Notes");
+}
+
+#[tokio::test]
+async fn erasing_a_crews_run_erases_the_cases_and_notes_on_its_turns() {
+    let (studio, secret) = (Studio::start(Engine::Sqlite).await, unique());
+    let crew = studio.add_crew(&["kai"]).await;
+    let id = studio.dispatch(&crew, json!({ "task": format!("[[say {secret}]]") })).await;
+    let step = studio.finished(&id, "completed").await["steps"][0].take();
+    let sent = Sent { run: text(&step["runId"]).into(), session: text(&step["sessionKey"]).into() };
+    let suite = studio.add_suite(json!({ "repeats": 1 })).await;
+    studio.add_case(&suite, &sent, &secret, json!([{ "kind": "lacks", "text": secret }])).await;
+    let rating = studio.request("PUT", &format!("/api/runs/{}/rating", sent.run));
+    rating.json(&json!({ "thumb": "down", "note": secret })).await.ok();
+    assert_eq!(verdicts(&studio.run_suite(&suite, json!({})).await), json!([["failed"]]));
+
+    studio.tell(&id, "erase").await.ok();
+    assert_eq!(studio.get(&suite.route("")).await["cases"], json!([]));
+    assert!(!studio.setup.run(&["export"]).await.unwrap().contains(&secret));
+}

@@ -53,6 +53,7 @@ async fn id_of(remote: &Remote, list: &str, name: &str) -> Result<String> {
         item["id"] == name || item["name"].as_str().is_some_and(|own| own.to_lowercase() == name.trim().to_lowercase())
     };
     let known = || format!("{name:?} is none of the {list}: {}", names().collect::<Vec<_>>().join(", "));
+    ensure!(all.iter().filter(is_it).count() < 2, "several {list} are named {name:?}, so give the id of one");
     Ok(all.iter().find(is_it).and_then(|item| item["id"].as_str()).with_context(known)?.to_owned())
 }
 

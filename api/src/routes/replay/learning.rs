@@ -61,11 +61,14 @@ impl From<learning_changes::LearningChange> for LearningChange {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct OneLearningChange {
     ok: bool,
     change: LearningChange,
     /// In the unified format.
     diff: String,
+    /// The file or the persona is without this change today.
+    is_undone: bool,
 }
 
 /// Get a change to a memory file, a skill or a persona, with its diff
@@ -75,7 +78,8 @@ struct OneLearningChange {
 )]
 async fn get_learning_change(ctx: Context, Path(id): Path<String>) -> Result<Json<OneLearningChange>> {
     let (change, diff) = learning_changes::with_diff(&ctx, Position(id.parse().unwrap_or_default())).await?;
-    Ok(Json(OneLearningChange { ok: true, change: change.into(), diff }))
+    let is_undone = learning_changes::is_undone(&ctx, &change).await?;
+    Ok(Json(OneLearningChange { ok: true, change: change.into(), diff, is_undone }))
 }
 
 /// Take out what such a change did

@@ -163,10 +163,20 @@ struct Comparison {
     reply_diff: String,
     unrecorded_calls: UnrecordedCalls,
     #[schema(required)]
-    edit: Option<TextEdit>,
+    edit: Option<ComparedEdit>,
     /// The project's check, if it ran on the replay's files.
     #[schema(required)]
     check: Option<Check>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ComparedEdit {
+    model_call: u32,
+    index: usize,
+    /// It may hold a person's memory, so it is null for all but its author and admins. It is null after a redaction too.
+    #[schema(required)]
+    text: Option<String>,
 }
 
 /// Compare a replay with the turn that it replays
@@ -184,7 +194,11 @@ async fn get_comparison(ctx: Context, as_of: AsOf, Path(id): Path<RunId>) -> Res
         calls: compared.calls.into_iter().map(Into::into).collect(),
         reply_diff: compared.reply_diff,
         unrecorded_calls: compared.spec.unrecorded_calls,
-        edit: compared.spec.edit,
+        edit: compared.spec.edit.map(|edit| ComparedEdit {
+            model_call: edit.model_call,
+            index: edit.index,
+            text: compared.edited_text,
+        }),
         check: compared.check,
     }))
 }

@@ -41,6 +41,9 @@ pub struct Prompt {
     /// The summary is to be the session's title. It then stands in for no turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub writes_title: bool,
+    /// Nobody sent it: it is a replay, a judgement or a case from a file.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_test: bool,
     /// The run that this prompt was copied from. Erasing that run erases this copy too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub redoes: Option<RunId>,

@@ -101,7 +101,7 @@ events! {
         /// Recorded when the session is created. The session's usage counts towards the team's usage and budgets.
         "session.joined" => Joined { team: Team },
         /// Recorded when the session is created. It is in no list, and its turn has no effects.
-        "session.made_for_testing" text("purpose.edit.text") => MadeForTesting { purpose: TestPurpose },
+        "session.made_for_testing" => MadeForTesting { purpose: TestPurpose },
         /// The session's next turns work in this project's folder, or in this worktree of it.
         "session.placed" => Placed { place: ProjectPlace },
         "session.pinned" => Pinned {},

@@ -256,7 +256,7 @@ impl Session {
             C::SetSystemPrompt(text) => {
                 trimmed_name("systemPrompt", Some(text), MAX_PROMPT)?.map(|text| E::Instructed { text })
             }
-            C::MakeForTesting(purpose) => purpose.check().map(|()| Some(E::MadeForTesting { purpose }))?,
+            C::MakeForTesting(purpose) => Some(E::MadeForTesting { purpose }),
             C::Join(team) => Some(E::Joined { team }),
             C::Place(place) => (place != self.place).then_some(E::Placed { place }),
             C::SuggestTitle { title } => trimmed_name("title", title, MAX_TITLE)?

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{RedactedText, erase, visit};
 use crate::chat::output::OutputEventType;
 use crate::chat::run::{RunEvent, RunEventType};
+use crate::chat::session::SessionEventType;
 use crate::gate::record::RecordEventType;
 use crate::hermes::revision::RevisionEventType;
 use crate::jobs::job::JobEvent;
@@ -25,7 +26,8 @@ pub struct StoredPayload {
 
 /// The events that refer to blobs, each with the path to the objects that have a `blob` field. A path passes through
 /// lists. An object comes after those inside it.
-const BLOB_HOLDERS: [(EventType<'static>, &[&str]); 12] = [
+const BLOB_HOLDERS: [(EventType<'static>, &[&str]); 13] = [
+    (SessionEventType::MadeForTesting, &["purpose", "edit"]),
     (ProposalEventType::Made, &["change", "files"]),
     (RecordEventType::ModelCallStarted, &["request", "added"]),
     (RecordEventType::ModelCallFinished, &["reply"]),

@@ -28,6 +28,10 @@ problems! {
         zh: "该模式不是有效的正则表达式：{detail}";
     bad_json_schema(detail) => "the schema is not a JSON schema: {detail}",
         zh: "该结构不是有效的 JSON Schema：{detail}";
+    bad_json_reference(reference) => "the schema's reference {reference} is no pointer within it, such as #/$defs/name",
+        zh: "Schema 中的引用 {reference} 不是其内部的指针（如 #/$defs/name）";
+    json_schema_too_large() => "with its references written out, the schema is endless, too deep or too large",
+        zh: "展开引用后，该 Schema 无穷无尽、层级过深或过大";
     suite_name_taken(name) => "a suite is named {name} already",
         zh: "已有名为 {name} 的测试集";
     case_name_taken(name) => "this suite has a case named {name} already",
@@ -38,8 +42,8 @@ problems! {
         zh: "这将产生 {n} 次重放，单次运行的上限是 {limit}";
     suite_running() => "this suite is running already; wait for that run, or stop it",
         zh: "此测试集已在运行；请等待该次运行结束，或将其停止";
-    runs_on_change_for_admins() => "only an admin can have a suite run by itself, or try it on earlier memory and skills",
-        zh: "只有管理员才能让测试集自动运行，或在以前的记忆和技能上试运行";
+    runs_on_change_for_admins() => "only an admin can have a suite run by itself, edit such a suite, or try a suite on earlier memory and skills",
+        zh: "只有管理员才能让测试集自动运行、编辑这样的测试集，或在以前的记忆和技能上试运行";
     bad_suite_file(detail) => "the suite's file cannot be read: {detail}",
         zh: "无法读取测试集文件：{detail}";
     in_case(name, why) => "in the case {name}: {why}",

@@ -27,7 +27,7 @@ export function Divergence({ comparison, backend, canReplay }: Props): ReactNode
     mutationFn: () =>
       startReplay(original.run.id, {
         ...targetFields(original.run, targetOf(replay.run), backend?.models ?? []),
-        edit,
+        edit: edit?.text ? { ...edit, text: edit.text } : undefined,
         unrecordedCalls: "sandbox",
       }),
     onSuccess: useOpenReplay(),
@@ -54,7 +54,7 @@ export function Divergence({ comparison, backend, canReplay }: Props): ReactNode
           {revealHiddenChars(["", ...lines].join("\n"))}
         </pre>
       )}
-      {canReplay && hasSandbox(backend) && !hadSandbox && (
+      {canReplay && hasSandbox(backend) && !hadSandbox && edit?.text !== null && (
         <div className="flex flex-wrap items-center gap-3">
           <Button variant="primary" disabled={runInSandbox.isPending} onClick={() => runInSandbox.mutate()}>
             {t("replays.runInSandbox")}

@@ -17,9 +17,9 @@ function changedLines(before: string | undefined, after: string): string {
   return [...marked(old, "-"), ...marked(edited, "+")].join("\n");
 }
 
-export function EditedText({ runId, edit }: { runId: string; edit: Schemas["TextEdit"] }): ReactNode {
+export function EditedText({ runId, edit }: { runId: string; edit: Schemas["ComparedEdit"] }): ReactNode {
   const { t } = useTranslation();
-  const { data, isPending } = useQuery(requestTextsQuery(runId, edit.modelCall));
+  const { data, isPending } = useQuery({ ...requestTextsQuery(runId, edit.modelCall), enabled: edit.text !== null });
   const before = data?.[edit.index];
   return (
     <ComparisonSection title={t("whatIf.edit")}>
@@ -28,7 +28,11 @@ export function EditedText({ runId, edit }: { runId: string; edit: Schemas["Text
           .filter(Boolean)
           .join(" · ")}
       </p>
-      {!isPending && <Diff text={changedLines(before?.text, edit.text)} />}
+      {edit.text === null ? (
+        <p>{t("whatIf.hidden")}</p>
+      ) : (
+        !isPending && <Diff text={changedLines(before?.text, edit.text)} />
+      )}
     </ComparisonSection>
   );
 }

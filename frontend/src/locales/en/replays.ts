@@ -78,6 +78,7 @@ export const replays = {
     unchanged: "Change the text first.",
     noTexts: "No text of this call was recorded.",
     edit: "What was changed",
+    hidden: "The changed text is only for its author and admins, or has been redacted.",
     roles: {
       system: "System prompt",
       user: "User's message",

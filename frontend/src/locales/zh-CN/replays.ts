@@ -78,6 +78,7 @@ export const replays = {
     unchanged: "请先修改文字。",
     noTexts: "没有记录这次调用的文字。",
     edit: "修改的内容",
+    hidden: "修改后的文本仅作者和管理员可见，或已被抹除。",
     roles: {
       system: "系统提示词",
       user: "用户的消息",

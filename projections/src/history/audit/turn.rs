@@ -3,7 +3,7 @@
 use serde_json::Value;
 use studio_domain::approvals::approval::{ApprovalScope, Verdict};
 use studio_domain::chat::output::OutputEvent;
-use studio_domain::chat::run::{ParkCause, RunEvent};
+use studio_domain::chat::run::{FailureCause, ParkCause, RunEvent};
 use studio_domain::problem::translate;
 
 use super::sentence::{Language, localized, quote};
@@ -63,6 +63,13 @@ pub fn run(event: &RunEvent, subject: &str, language: Language) -> String {
         E::StopRequested {} => localized!(language, "asked to stop the turn", "请求停止本轮"),
         E::Completed { .. } => localized!(language, "finished the turn", "完成了本轮"),
         E::Cancelled { .. } => localized!(language, "stopped the turn", "停止了本轮"),
+        E::Failed { cause: FailureCause::Diverged, .. } => {
+            localized!(
+                language,
+                "made a call that the record lacks, so the replay stopped",
+                "发起了记录中没有的调用，重放因此停止"
+            )
+        }
         E::Failed { error, .. } | E::Interrupted { error, .. } => {
             let why = quote(&translate(error, language));
             localized!(language, "could not finish the turn: {why}", "未能完成本轮：{why}")

@@ -20,7 +20,7 @@ pub struct UserQuarterRow {
 
 impl Projection for UserQuarterRow {
     const NAME: &str = "user_activity";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[];
     const SOURCE: RowSource = RowSource::WholeLog;
     const COLUMNS: &[Column<Self>] =
@@ -45,7 +45,7 @@ pub struct UserTotalRow(pub(super) TotalRow);
 
 impl Projection for UserTotalRow {
     const NAME: &str = "user_totals";
-    const VERSION: i64 = 1;
+    const VERSION: i64 = 2;
     const STREAMS: &[&str] = &[];
     const SOURCE: RowSource = RowSource::WholeLog;
     const COLUMNS: &[Column<Self>] = &[];

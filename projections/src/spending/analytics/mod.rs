@@ -29,7 +29,7 @@ fn quarter_of(time: Millis) -> Millis {
 
 impl Projection for QuarterRow {
     const NAME: &str = "activity";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[];
     const SOURCE: RowSource = RowSource::WholeLog;
     const COLUMNS: &[Column<Self>] = &[Column::Int("start", |row| row.start.0)];
@@ -62,7 +62,7 @@ pub struct TotalRow {
 
 impl Projection for TotalRow {
     const NAME: &str = "totals";
-    const VERSION: i64 = 3;
+    const VERSION: i64 = 4;
     const STREAMS: &[&str] = &[];
     const SOURCE: RowSource = RowSource::WholeLog;
     const COLUMNS: &[Column<Self>] = &[];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use studio_domain::chat::output::OutputEvent;
-use studio_domain::chat::run::{RunCost, RunEvent, RunOutcome};
+use studio_domain::chat::run::{FailureCause, RunCost, RunEvent, RunOutcome};
 use studio_domain::chat::session::SessionEvent;
 use studio_domain::spending::pricing::PriceSource;
 use studio_domain::{Event, Usage};
@@ -67,8 +67,10 @@ impl ActivityTotals {
         counts.events += 1;
         match event {
             Event::Session(SessionEvent::Created { .. }) => counts.sessions += 1,
+            // It is in the commit that created the session.
+            Event::Session(SessionEvent::MadeForTesting { .. }) => counts.sessions = counts.sessions.saturating_sub(1),
             Event::Run(RunEvent::Requested { prompt, .. }) => {
-                counts.user_messages += u64::from(prompt.summary_through.is_none())
+                counts.user_messages += u64::from(prompt.summary_through.is_none() && !prompt.is_test)
             }
             Event::Run(RunEvent::ApprovalRequested { .. }) => counts.approvals += 1,
             Event::Output(OutputEvent::Completed { .. }) => counts.replies += 1,
@@ -78,7 +80,10 @@ impl ActivityTotals {
                 self.add_tool(name, ToolTotals { succeeded: (!failed).into(), failed: (*failed).into() });
             }
             Event::Run(event) if let Some((outcome, spend)) = event.ending() => {
-                counts.errors += u64::from(matches!(outcome, RunOutcome::Failed(_) | RunOutcome::Interrupted(_)));
+                counts.errors += u64::from(match outcome {
+                    RunOutcome::Failed(failure) => failure.cause != FailureCause::Diverged,
+                    other => matches!(other, RunOutcome::Interrupted(_)),
+                });
                 counts.unmeasured_runs += u64::from(spend.is_none());
                 counts.unpriced_runs += u64::from(spend.is_some_and(|spend| spend.cost_usd().is_none()));
                 if let Some(spend) = spend {

@@ -36,7 +36,7 @@ impl Original {
         let turn = RecordedTurn::load(ctx, &spec.original).await?;
         let edited = match &spec.edit {
             Some(edit) => {
-                let step = edits::locate(ctx, &spec.original, edit).await?.step;
+                let step = edits::setup(ctx, &spec.original, edit).await?.step;
                 Some((step, ctx.store().load(Record::stream(&spec.original, &spec.of)).await?))
             }
             None => None,

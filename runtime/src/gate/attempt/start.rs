@@ -121,7 +121,7 @@ async fn replay_setup(Runner { ctx, run }: &Runner, purpose: Option<&TestPurpose
     let Some(spec) = purpose.and_then(TestPurpose::replay) else {
         return Ok(purpose.map(|_| ReplaySetup { is_bare: true, ..ReplaySetup::default() }));
     };
-    let edit = if let Some(edit) = &spec.edit { Some(edits::locate(ctx, &spec.original, edit).await?) } else { None };
+    let edit = if let Some(edit) = &spec.edit { Some(edits::setup(ctx, &spec.original, edit).await?) } else { None };
     Ok(Some(ReplaySetup { is_bare: false, learned_folder: learned::folder_for(ctx, run, purpose), edit }))
 }
 

@@ -13,6 +13,7 @@ use studio_domain::chat::run::RunEventType;
 use studio_domain::chat::session::{Session, SessionCommand, SessionEventType};
 use studio_domain::history::redaction::{RedactedText, Redaction, RedactionEvent, RedactionPlan};
 use studio_domain::jobs::job::JobEventType;
+use studio_domain::replay::case::CaseEventType;
 use studio_domain::teams::dispatch::{Dispatch, DispatchEventType, DispatchPurpose};
 use studio_domain::{Aggregate, CommandError, DispatchId, Position, Problem, SessionKey, problem};
 use studio_store::{Change, CommandOrigin, Filter};
@@ -24,7 +25,7 @@ use self::plan::{
 use super::fingerprints;
 use crate::access::people;
 use crate::chat::{sessions, versions};
-use crate::replay::replays;
+use crate::replay::{cases, replays};
 use crate::teams::dispatches;
 use crate::workspace::trash;
 use crate::{Context, Result};
@@ -227,6 +228,10 @@ async fn rewrite_log(
     // A redaction has searched every request for its text. An erasure cannot tell which ones repeat what it removes.
     if session.is_some() || dispatch.is_some() {
         erase_model_input(ctx, &mut plan, &affected).await?;
+        change.expect_at_most(0, CaseEventType::Saved, since);
+        for key in plan.sessions.iter().filter(|key| !erased.contains(key)) {
+            cases::delete_erased(ctx, &mut change, key, &plan.streams).await?;
+        }
     }
     for key in &affected {
         copies::outdate_copies(&mut change, key, originals).await?;

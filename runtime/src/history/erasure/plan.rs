@@ -6,8 +6,11 @@ use studio_domain::approvals::rule::RuleEffect;
 use studio_domain::chat::session::SessionEventType;
 use studio_domain::gate::record::RecordEventType;
 use studio_domain::history::redaction::{RedactedText, RedactionPlan, RedactionSearch, StoredPayload, blobs_in};
+use studio_domain::replay::case::CaseEventType;
+use studio_domain::replay::case_run::CaseRunEventType;
+use studio_domain::replay::rating::RatingEventType;
 use studio_domain::teams::task::TaskEventType;
-use studio_domain::{CommandError, DispatchId, Position, RunId, SessionKey, problem};
+use studio_domain::{CommandError, DispatchId, EventType, Position, RunId, SessionKey, problem};
 use studio_host::fs::text;
 use studio_projections::Page;
 use studio_projections::chat::runs::RunRow;
@@ -61,8 +64,30 @@ pub(super) async fn review_cards(ctx: &Context, id: &DispatchId) -> Result<Vec<P
 pub(super) async fn parts_of_runs(ctx: &Context, key: &SessionKey, erased: BTreeSet<RunId>) -> Result<Vec<Part>> {
     let mut runs = ctx.read().await?.runs(key, Page::ALL).await?;
     runs.retain(|run| erased.contains(&run.id) || run.summary_through.is_some());
-    let run_parts: Vec<_> = runs.iter().map(|run| Part::All(events_of_run(run))).collect();
-    Ok(run_parts.into_iter().chain(copies_in_forks(ctx, key, runs).await?).collect())
+    let mut parts = Vec::new();
+    for run in &runs {
+        parts.push(Part::All(events_of_run(run)));
+        parts.extend(ratings_and_cases_of(ctx, run).await?);
+    }
+    Ok(parts.into_iter().chain(copies_in_forks(ctx, key, runs).await?).collect())
+}
+
+/// A rating's note, a case's name and checks, and a case's results may all quote the turn.
+async fn ratings_and_cases_of(ctx: &Context, run: &RunRow) -> Result<Vec<Part>> {
+    let in_session = Filter { subject: Some(run.session_key.clone()), after: run.position, ..Filter::default() };
+    let naming = |event_type: EventType<'_>, id: &str| Filter {
+        event_types: vec![event_type.into()],
+        contains: Some(id.to_owned()),
+        ..in_session.clone()
+    };
+    let stream_of =
+        |entry: &Entry| Part::All(Filter { stream_id: Some(entry.stream_id.clone()), ..in_session.clone() });
+    let mut parts = vec![Part::All(naming(RatingEventType::Rated, run.id.as_str()))];
+    for case in ctx.store().read(&naming(CaseEventType::Saved, run.id.as_str()), usize::MAX).await? {
+        let case_runs = ctx.store().read(&naming(CaseRunEventType::Began, &case.stream_id), usize::MAX).await?;
+        parts.extend([&case].into_iter().chain(&case_runs).map(|entry| stream_of(entry)));
+    }
+    Ok(parts)
 }
 
 /// What the session's forks have of the `erased` runs. A fork's summaries and title repeat what it inherited, and a turn that it
@@ -88,6 +113,7 @@ async fn copies_in_forks(ctx: &Context, key: &SessionKey, erased: Vec<RunRow>) -
                 let text = assemble::prompt_of(ctx, &run).await?.text;
                 if text == assemble::prompt_of(ctx, &original).await?.text {
                     parts.push(Part::All(Filter { until: Some(run.position), ..events }));
+                    parts.extend(ratings_and_cases_of(ctx, &run).await?);
                 } else {
                     parts.push(Part::AroundPrompt(run.position));
                 }

@@ -170,7 +170,8 @@ impl CaseRunner<'_> {
                 without_thinking(last_reply(&replay)),
                 rubric,
             );
-            let prompt = Prompt { text, instructions: Some(judge::INSTRUCTIONS.into()), ..Prompt::default() };
+            let prompt =
+                Prompt { text, is_test: true, instructions: Some(judge::INSTRUCTIONS.into()), ..Prompt::default() };
             let mut turn = change.create(Run::stream(&run, &key));
             change.decide(&mut turn, target.request(prompt)).await?;
             change.decide(&mut state, CaseRunEvent::JudgeAsked { run }).await?;

@@ -10,6 +10,7 @@ use studio_domain::replay::suite_run::{SuiteRunCause, SuiteRunEventType};
 use studio_domain::teams::agent::AgentEventType;
 use studio_domain::{Actor, Position, UserId};
 use studio_projections::Page;
+use studio_projections::replay::suite_runs::SuiteRunRow;
 use studio_projections::replay::suites::SuiteRow;
 use studio_store::{CommandOrigin, Entry};
 
@@ -20,6 +21,7 @@ use crate::{Context, Error, Principal, Result};
 
 /// The files of one skill are written one after another, and should be tried in one run.
 const QUIET_TIME: Duration = Duration::from_secs(1);
+const RUNS_SEARCHED: i64 = 50;
 
 pub(super) async fn watch(ctx: &Context) -> Result<()> {
     let mut tail = ctx.store().tail_from_now();
@@ -53,8 +55,15 @@ async fn start_if_due(ctx: &Context, suite: &SuiteRow, user: &UserId, since: Pos
     let Some(person) = people::find(ctx, user).await?.filter(|person| person.role.is_admin()) else { return Ok(()) };
     let ctx = &ctx.acting_as(Principal::Person(person.into()));
     let reader = ctx.read().await?.without_timeout();
-    let teachers = Teachers::of(ctx, &suite.spec.grid, &reader.cases_of(&suite.id).await?).await?;
-    let last_run = reader.suite_runs(&suite.id, Page::last(1)).await?.pop().map(|run| run.position);
+    let cases = reader.cases_of(&suite.id).await?;
+    let teachers = Teachers::of(ctx, &suite.spec.grid, &cases).await?;
+    // A person's run of one case, or on another model, has not tested a change.
+    let is_whole = |run: &SuiteRunRow| {
+        run.spec.cause == SuiteRunCause::Change
+            || (run.spec.grid == suite.spec.grid && run.spec.cases.len() >= cases.len())
+    };
+    let runs = reader.suite_runs(&suite.id, Page::last(RUNS_SEARCHED)).await?;
+    let last_run = runs.into_iter().find(is_whole).map(|run| run.position);
     let changed = teachers.changes(ctx, since.max(last_run.unwrap_or_default()), None).await?.pop();
     let mut due = changed.map(|change| (SuiteRunCause::Change, change.position));
     for proposal in reader.pending_proposals().await?.into_iter().rev() {

@@ -16,7 +16,7 @@ use crate::{Context, Result};
 const EARLIER_CASE_RUNS: i64 = 2000;
 
 /// Each case is compared with the last completed run that decided it on the same backend, model and agent, with the same
-/// checks, and with the memory and skills of its day.
+/// checks, judge and answer to unrecorded calls, and with the memory and skills of its day.
 pub(super) async fn of_run(ctx: &Context, row: &SuiteRunRow) -> Result<Vec<Regression>> {
     if matches!(row.spec.cause, SuiteRunCause::Bisection { .. }) {
         return Ok(Vec::new());
@@ -36,7 +36,9 @@ pub(super) async fn of_run(ctx: &Context, row: &SuiteRunRow) -> Result<Vec<Regre
             let since = &results[0].suite_run;
             if !is_comparable.contains_key(since) {
                 let SuiteRunRow { spec, state, .. } = suite_runs::find(&reader, since).await?;
-                let is_alike = spec.learned() == Learned::Now && spec.grid.backend == row.spec.grid.backend;
+                let [then, today] =
+                    [&spec.grid, &row.spec.grid].map(|grid| (&grid.backend, &grid.judge_model, grid.unrecorded_calls));
+                let is_alike = spec.learned() == Learned::Now && then == today;
                 is_comparable.insert(since.clone(), is_alike && state.status == SuiteRunStatus::Completed);
             }
             if let Some(passed) =

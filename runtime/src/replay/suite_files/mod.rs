@@ -17,6 +17,7 @@ use studio_domain::{AgentId, CallId, CaseId, CommandError, RunId, SessionKey, Su
 use studio_host::formats::yaml;
 use studio_host::fs::text;
 use studio_projections::replay::cases::CaseRow;
+use studio_projections::replay::suites::SuiteRow;
 use studio_store::{Change, CommandOrigin, Commit, new_id};
 
 use self::format::{FileCall, FileCase, SuiteFile};
@@ -102,15 +103,15 @@ pub async fn import(
     let text = text::decode(bytes).ok_or_else(|| unreadable("it is not text".into()))?;
     let file: SuiteFile = tokio::task::block_in_place(|| yaml::from_text(&text)).map_err(unreadable)?;
     cases::require_room(file.cases.len())?;
-    let named = async || {
-        Ok::<_, Error>(
-            ctx.read().await?.suites().await?.into_iter().find(|suite| is_same_name(&suite.spec.name, &file.name)),
-        )
+    // An admin also sees other people's private suites. Replacing one would show them the file.
+    let is_meant = |suite: &SuiteRow| {
+        is_same_name(&suite.spec.name, &file.name) && (suite.spec.project.is_some() || suite.creator == ctx.person().id)
     };
+    let named = async || Ok::<_, Error>(ctx.read().await?.suites().await?.into_iter().find(is_meant));
     let decide = |mut change: Change| async {
         let existing = named().await?.filter(|_| replace).map(|suite| suite.id);
         if let Some(id) = &existing {
-            suites::find_managed(ctx, id).await?;
+            suites::require_may_edit_cases(ctx, id).await?;
         }
         let catalog = ctx.read().await?.agent_catalog().await?;
         let grid = GridChanges {
@@ -200,7 +201,7 @@ async fn add_case(
         .await?;
 
     let FileCase { message: text, instructions, skills, history, .. } = case.clone();
-    let prompt = Prompt { text, agent, instructions, skills, history, ..Prompt::default() };
+    let prompt = Prompt { text, agent, instructions, skills, history, is_test: true, ..Prompt::default() };
     prompt.check()?;
     let (mut run, mut output) = (change.create(Run::stream(&id, &key)), change.create(Output::stream(&id, &key)));
     change.decide(&mut run, RunCommand::Import { prompt, backend: backend::DEFAULT.into() }).await?;
