@@ -24,7 +24,9 @@ impl CaseSpec {
         if self.checks.len() > MAX_CHECKS {
             return Err(CommandError::Invalid(problem::too_many_items("checks", self.checks.len(), MAX_CHECKS)));
         }
-        self.checks.iter().try_for_each(CaseCheck::validate)?;
+        for (check, number) in self.checks.iter().zip(1..) {
+            check.validate().map_err(|why| CommandError::Invalid(problem::in_check(number, why.into_problem())))?;
+        }
         Ok(Self { name: name.ok_or(CommandError::Invalid(problem::is_required("name")))?, checks: self.checks })
     }
 }

@@ -13,12 +13,19 @@ pub(super) fn schema_violation(schema: &Value, json: &Value) -> Result<Option<St
     const NAME: &str = "urn:schema";
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
     compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
-    let bad_schema = |error: boon::CompileError| problem::bad_json_schema(format!("{error:#}"));
+    let bad_schema = |error| match error {
+        boon::CompileError::ValidationError { src, .. } => problem::bad_json_schema(first_cause(&src)),
+        other => problem::bad_json_schema(format!("{other:#}")),
+    };
     compiler.add_resource(NAME, Inliner { root: schema, values: 0 }.inline(schema, 0)?).map_err(bad_schema)?;
     let compiled = compiler.compile(NAME, &mut schemas).map_err(bad_schema)?;
     let causes =
         |error: boon::ValidationError| error.causes.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
     Ok(schemas.validate(json, compiled).err().map(causes))
+}
+
+fn first_cause(error: &boon::ValidationError) -> String {
+    error.causes.first().map_or_else(|| error.to_string(), first_cause)
 }
 
 /// Writes a schema's references out. A few dozen that each name the next one twice would otherwise take years to check.

@@ -67,7 +67,7 @@ impl Price {
 }
 
 /// How full the model's window is, in tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct ContextUse {
     pub used: u64,
     pub window: u64,

@@ -149,7 +149,10 @@ fn each_check_passes_and_fails_for_its_own_reason() {
 fn a_check_that_could_never_be_decided_is_refused_with_its_cause() {
     for (json, cause) in [
         (json!({ "kind": "matches", "pattern": "(" }), "not a regular expression"),
-        (json!({ "kind": "json_schema", "schema": { "type": "thing" } }), "not a JSON schema"),
+        (
+            json!({ "kind": "json_schema", "schema": { "type": "thing" } }),
+            "in check 1: the schema is not a JSON schema: at '/type'",
+        ),
         (
             json!({ "kind": "json_schema", "schema": { "$ref": format!("file://{}/src/spending/pricing/list.json", env!("CARGO_MANIFEST_DIR")) } }),
             "no pointer within it",

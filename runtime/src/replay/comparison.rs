@@ -24,6 +24,7 @@ use crate::{Context, Result};
 
 pub struct Comparison {
     pub spec: ReplaySpec,
+    pub is_from_file: bool,
     /// Only for who made the edit, and for an admin.
     pub edited_text: Option<String>,
     pub original: ComparedTurn,
@@ -117,11 +118,13 @@ pub async fn of_replay(ctx: &Context, reader: &Reader<'_>, id: &RunId) -> Result
     let reply_diff = tokio::task::block_in_place(|| tracked::diff(last_reply(&original), last_reply(&replay)));
     let readable_edit = spec.edit.as_ref().filter(|_| people::require_own_request(ctx, &replay.run.user).is_ok());
     let edited_text = if let Some(edit) = readable_edit { edits::text_of(ctx, edit).await? } else { None };
+    let its_purpose = reader.get::<SessionRow>(spec.of.as_str()).await?.and_then(|row| row.test_purpose);
     let side = |turn: Turn, files| ComparedTurn { reply: last_reply(&turn).to_owned(), turn, files };
     Ok(Comparison {
         check: reader.get::<CheckRow>(id.as_str()).await?.map(|row| row.check),
         original: side(original, original_files),
         replay: side(replay, replay_files),
+        is_from_file: matches!(its_purpose, Some(TestPurpose::ImportedCase { .. })),
         spec,
         edited_text,
         calls,

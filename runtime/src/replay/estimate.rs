@@ -50,7 +50,7 @@ pub async fn of_suite(ctx: &Context, suite: &SuiteId, choices: &RunChoices) -> R
 
 /// An imported turn has no usage, so its last replay stands in for it.
 async fn usage_of(reader: &Reader<'_>, case: &CaseRow, original: &RunRow) -> Result<Option<Usage>> {
-    if let Some(spend) = &original.spend {
+    if let Some(spend) = original.spend.as_ref().filter(|_| !case.is_imported) {
         return Ok(Some(spend.usage));
     }
     let earlier = reader.case_runs_of(&case.id, Page::last(3)).await?;

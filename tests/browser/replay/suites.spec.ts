@@ -27,7 +27,7 @@ async function suiteOf(studio: Studio, runId: string, settings: object = {}): Pr
 }
 
 async function run(page: Page) {
-  await button(page, "Run").click();
+  await button(page, "Run").dblclick();
   await button(page, "Start the run").click();
 }
 

@@ -78,7 +78,7 @@ async fn a_file_is_read_however_it_was_saved_and_a_mistake_is_named_and_changes_
         ("- contains: 42", "- contain: 42", "contain"),
         ("repeats: 2", "repeat: 2", "line 3"),
         ("repeats: 2", "repeats: 2\nagents: [Nobody]", "Nobody"),
-        ("matches: ^P", "matches: (", "in the case 首都: the pattern is not a regular expression"),
+        ("matches: ^P", "matches: (", "in the case 首都: in check 1: the pattern is not a regular expression"),
         ("name: 首都", "name: answer & <reason>", "already"),
         ("name: By hand", "name: [", "cannot be read"),
     ] {
@@ -95,9 +95,10 @@ async fn eval_runs_a_file_or_a_suite_fails_if_a_case_does_and_writes_junit() {
     let (studio, folder) = (Setup::sqlite().await.closed().start().await, tempfile::tempdir().unwrap());
     let [file, junit] = ["suite.yaml", "junit.xml"].map(|name| folder.path().join(name).display().to_string());
     std::fs::write(&file, BY_HAND).unwrap();
-    assert!(studio.setup.run(&["eval", &file, "--estimate"]).await.unwrap().starts_with("Replays: 4."));
+    assert!(studio.setup.run(&["eval", &file, "--estimate"]).await.unwrap_err().contains("cannot import"));
     let report = studio.setup.run(&["eval", &file]).await.unwrap();
     assert!(report.contains("4 of 4") && report.contains("100% (51 to 100)"), "{report}");
+    assert!(studio.setup.run(&["eval", "By hand", "--estimate"]).await.unwrap().starts_with("Replays: 4."));
 
     let complaint = studio
         .setup
@@ -117,9 +118,11 @@ async fn eval_runs_a_file_or_a_suite_fails_if_a_case_does_and_writes_junit() {
 }
 
 #[tokio::test]
-async fn the_manuals_example_is_a_suite() {
+async fn the_manuals_example_is_a_suite_whose_import_counts_as_no_chat() {
     let manual = include_str!("../../../docs/replay.md");
     let example = manual.split("```yaml").nth(1).unwrap().split("```").next().unwrap();
     let studio = Studio::start(Engine::Sqlite).await;
     assert_eq!(items(&import(&studio, "", example).await.created()["caseIds"]).len(), 1);
+    let totals = studio.get("/api/analytics").await["totals"].take();
+    assert_eq!([&totals["sessions"], &totals["userMessages"], &totals["unmeasuredRuns"]], [0, 0, 0]);
 }

@@ -37,7 +37,7 @@ pub struct EvalFlags {
     /// Write the results to this file as JUnit XML
     #[arg(long, value_name = "PATH")]
     junit: Option<PathBuf>,
-    /// Print the estimate, and run nothing
+    /// Print the estimate for a suite that is given by name, and run nothing
     #[arg(long)]
     estimate: bool,
     #[command(flatten)]
@@ -63,6 +63,7 @@ async fn find_suite(remote: &Remote, flags: &EvalFlags) -> Result<(String, Value
     if !path.is_file() && !path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
         return Ok((id_of(remote, "suites", &flags.suite).await?, Value::Null));
     }
+    ensure!(!flags.estimate, "--estimate changes nothing, so it cannot import a file; give the name of a suite");
     let file = std::fs::read(path).with_context(|| format!("{} cannot be read", path.display()))?;
     let project = if let Some(name) = &flags.project {
         Some(("projectId", id_of(remote, "projects", name).await?))

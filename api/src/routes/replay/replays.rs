@@ -164,6 +164,8 @@ struct Comparison {
     unrecorded_calls: UnrecordedCalls,
     #[schema(required)]
     edit: Option<ComparedEdit>,
+    /// The original is a case from a suite's file, and has no chat.
+    is_from_file: bool,
     /// The project's check, if it ran on the replay's files.
     #[schema(required)]
     check: Option<Check>,
@@ -199,6 +201,7 @@ async fn get_comparison(ctx: Context, as_of: AsOf, Path(id): Path<RunId>) -> Res
             index: edit.index,
             text: compared.edited_text,
         }),
+        is_from_file: compared.is_from_file,
         check: compared.check,
     }))
 }

@@ -226,6 +226,20 @@ pub struct RunCost {
 }
 
 impl RunCost {
+    /// For a turn that was only written down, and that no model has made.
+    pub fn nothing() -> Self {
+        Self {
+            usage: Usage::default(),
+            price_source: PriceSource::Local,
+            price: None,
+            reported_usd: Some(0.0),
+            model: None,
+            expected_model: None,
+            provider: None,
+            context: ContextUse::default(),
+        }
+    }
+
     /// `None` if the model had no price.
     pub fn cost_usd(&self) -> Option<f64> {
         self.reported_usd.or_else(|| Some(self.price?.cost_usd(self.usage)))

@@ -46,6 +46,8 @@ problems! {
         zh: "只有管理员才能让测试集自动运行、编辑这样的测试集，或在以前的记忆和技能上试运行";
     bad_suite_file(detail) => "the suite's file cannot be read: {detail}",
         zh: "无法读取测试集文件：{detail}";
+    in_check(number, why) => "in check {number}: {why}",
+        zh: "第 {number} 项检查：{why}";
     in_case(name, why) => "in the case {name}: {why}",
         zh: "用例 {name}：{why}";
     nothing_regressed() => "nothing regressed in this run",
@@ -78,7 +80,7 @@ problems! {
         zh: "智能体这样调用了 {name}";
     tool_needs_approval(name) => "a call of {name} would have waited for a person, or been refused",
         zh: "一次 {name} 调用本会等待人工批准或被拒绝";
-    made_calls(n) => "the agent made {n} tool calls",
+    made_calls(n) => "the number of tool calls was {n}",
         zh: "智能体进行了 {n} 次工具调用";
     cost_was(id) => "the replay cost {id}",
         zh: "此次重放花费了 {id}";

@@ -20,8 +20,12 @@ export interface Props {
 }
 
 export function Modal({ label, onClose, placement = "centre", children }: Props): ReactNode {
+  const close: Base.Root.Props["onOpenChange"] = (_, { reason, event }) => {
+    // The second half of a double click on the button that opened it lands on the backdrop.
+    if (reason !== "outside-press" || !(event instanceof MouseEvent && event.detail > 1)) onClose();
+  };
   return (
-    <Base.Root open onOpenChange={onClose}>
+    <Base.Root open onOpenChange={close}>
       <Base.Portal>
         <Base.Backdrop forceRender className="fixed inset-0 bg-glass" />
         <Base.Popup

@@ -12,8 +12,8 @@ function textLinesOf(diff: string): string {
 
 export function ComparedReplies({ comparison }: { comparison: Comparison }): ReactNode {
   const { t } = useTranslation();
-  const { replay, replyDiff } = comparison;
-  const isComparable = replay.run.endedAt != null && !!replay.reply;
+  const { original, replay, replyDiff, isFromFile } = comparison;
+  const isComparable = replay.run.endedAt != null && !!replay.reply && !!original.reply;
 
   return (
     <ComparisonSection title={t("replays.replies")}>
@@ -23,6 +23,7 @@ export function ComparedReplies({ comparison }: { comparison: Comparison }): Rea
         {(side) => {
           const { reply, run } = comparison[side];
           if (reply) return <Markdown text={reply} streaming={false} />;
+          if (isFromFile && side === "original") return <p className="text-muted">{t("replays.noReplyInFile")}</p>;
           return <p className="text-muted">{t(run.endedAt == null ? "replays.noReplyYet" : "replays.noReply")}</p>;
         }}
       </Sides>

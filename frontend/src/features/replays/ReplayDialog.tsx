@@ -72,7 +72,7 @@ export function ReplayDialog({ run, backends, agents, onClose }: Props): ReactNo
         </Select>
       </Labelled>
       {unrecordedCalls === "sandbox" && <p className="text-muted text-xs">{t("replays.sandboxDetail")}</p>}
-      <EarlierReplays runId={run.id} />
+      <EarlierReplays runId={run.id} agents={agents} />
     </FormDialog>
   );
 }

@@ -9,7 +9,7 @@ import { Labelled, Select, TextField } from "~/components/ui/Fields";
 import { Icon } from "~/components/ui/Icon";
 import { QueryState } from "~/components/ui/QueryState";
 import { showToast } from "~/components/ui/Toasts";
-import { api, call, type Schemas } from "~/lib/api/client";
+import { api, call, hasStatus, type Schemas } from "~/lib/api/client";
 import { queryClient } from "~/lib/api/queries";
 import { useForm } from "~/lib/form";
 import { isDeepEqual } from "~/lib/json";
@@ -20,11 +20,11 @@ import { useRatings } from "./useRatings";
 
 const LAST_SUITE = "last-suite";
 
-/** An earlier try may have made the suite before its case was refused. */
-async function findOrCreateSuite(name: string): Promise<Schemas["Suite"]> {
+/** An earlier try may have made the suite and lost the reply. */
+async function findOrCreateSuite(name: string): Promise<{ suite: Schemas["Suite"]; isNew: boolean }> {
   const suites = await queryClient.fetchQuery({ ...suiteChoicesQuery, staleTime: 0 });
   const existing = suites.find((suite) => suite.name.toLowerCase() === name.trim().toLowerCase());
-  return existing ?? (await call(api.POST("/api/suites", { body: { name } }))).suite;
+  return { suite: existing ?? (await call(api.POST("/api/suites", { body: { name } }))).suite, isNew: !existing };
 }
 
 function OfferedChecks({ checks, onAdd }: { checks: CaseCheck[]; onAdd: (check: CaseCheck) => void }): ReactNode {
@@ -74,10 +74,17 @@ export function SaveAsTestDialog({ turn: { run, replies, approvals }, reply, onC
     about: run.sessionKey,
     saved: { suiteId: usualSuite?.id ?? "", suiteName: "", name: "", checks: chosen },
     save: async ({ values: { suiteId, suiteName, name, checks }, headers }) => {
-      const suite = suiteId ? suites.find(({ id }) => id === suiteId) : await findOrCreateSuite(suiteName);
+      const { suite, isNew } = suiteId
+        ? { suite: suites.find(({ id }) => id === suiteId), isNew: false }
+        : await findOrCreateSuite(suiteName);
       if (!suite) throw new Error(t("saveAsTest.suiteGone"));
       const params = { path: { id: suite.id } };
-      await call(api.POST("/api/suites/{id}/cases", { params, headers, body: { runId: run.id, name, checks } }));
+      try {
+        await call(api.POST("/api/suites/{id}/cases", { params, headers, body: { runId: run.id, name, checks } }));
+      } catch (error) {
+        if (isNew && hasStatus(error, 400)) await call(api.DELETE("/api/suites/{id}", { params }));
+        throw error;
+      }
       saveLocal(LAST_SUITE, suite.id);
       showToast({ title: t("saveAsTest.saved", { suite: suite.name }), detail: t("saveAsTest.savedDetail") }, 6000);
     },

@@ -6508,6 +6508,13 @@ export interface components {
             original: null | components["schemas"]["Tool"];
             replay: null | components["schemas"]["Tool"];
         };
+        ComparedEdit: {
+            index: number;
+            /** Format: int32 */
+            modelCall: number;
+            /** @description It may hold a person's memory, so it is null for all but its author and admins. It is null after a redaction too. */
+            text: string | null;
+        };
         /** @description A file that a turn changed, or that a replay would have changed. */
         ComparedFile: {
             /** @description In the unified format. Null if the file is binary, or if its diff is too large to keep. */
@@ -6528,9 +6535,11 @@ export interface components {
             /** @description Every call of both turns, in order. */
             calls: components["schemas"]["ComparedCalls"][];
             check: null | components["schemas"]["Check"];
-            edit: null | components["schemas"]["TextEdit"];
+            edit: null | components["schemas"]["ComparedEdit"];
             /** @description The place in `calls` of the first that differ. While the replay runs, calls that it has yet to make do not count. */
             firstDifference: number | null;
+            /** @description The original is a case from a suite's file, and has no chat. */
+            isFromFile: boolean;
             ok: boolean;
             original: components["schemas"]["ComparedTurn"];
             replay: components["schemas"]["ComparedTurn"];
@@ -8327,6 +8336,8 @@ export interface components {
             change: components["schemas"]["LearningChange"];
             /** @description In the unified format. */
             diff: string;
+            /** @description The file or the persona is without this change today. */
+            isUndone: boolean;
             ok: boolean;
         };
         OneMission: {

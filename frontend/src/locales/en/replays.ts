@@ -62,6 +62,8 @@ export const replays = {
     replies: "Replies",
     sameReply: "The replies are the same.",
     noReply: "It ended without a reply.",
+    noReplyInFile: "The file gives no reply.",
+    notThen: "It did not exist at this time.",
     noReplyYet: "No reply yet.",
     files: "Files",
     filesDetail: "The replay changed no file. Its side shows what it would have changed.",
@@ -116,7 +118,7 @@ export const replays = {
     suiteGone: "That suite has been deleted. Choose another.",
     offered: "Suggested by this turn",
     saved: "Saved in “{{suite}}”",
-    savedDetail: "Run it from Suites.",
+    savedDetail: "Run it under Agents → Tests.",
     rubrics: {
       up: "The reply has this merit: {{note}}",
       down: "The reply does not have this fault: {{note}}",

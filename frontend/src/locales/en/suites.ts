@@ -51,7 +51,7 @@ export const suites = {
     replace: "Replace",
     replaceAsk: "A suite of this name exists. Replace it?",
     replaceDetail:
-      "Its settings and cases become what the file says. It keeps its other cases that were saved from chats.",
+      "Its settings and cases become what the file says. A case that the file changes or leaves out loses its past results. It keeps its other cases that were saved from chats.",
     actions: "Suite actions",
     export: "Export as YAML",
     notExported: "The suite was not exported",

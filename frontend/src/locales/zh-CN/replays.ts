@@ -62,6 +62,8 @@ export const replays = {
     replies: "回复",
     sameReply: "两个回复相同。",
     noReply: "结束时没有回复。",
+    noReplyInFile: "文件中没有给出回复。",
+    notThen: "此时它并不存在。",
     noReplyYet: "尚无回复。",
     files: "文件",
     filesDetail: "重放没有改动任何文件。它这一侧显示的是本会产生的改动。",
@@ -116,7 +118,7 @@ export const replays = {
     suiteGone: "该测试集已被删除，请另选一个。",
     offered: "根据这一轮的建议",
     saved: "已保存到“{{suite}}”",
-    savedDetail: "可在“测试集”中运行。",
+    savedDetail: "可在“智能体 → 测试”中运行。",
     rubrics: {
       up: "回复应有这个优点：{{note}}",
       down: "回复不应有这个问题：{{note}}",

@@ -49,7 +49,7 @@ export const suites = {
     imported_other: "已导入 {{count}} 个用例",
     replace: "替换",
     replaceAsk: "已有同名测试集。要替换吗？",
-    replaceDetail: "其设置和用例将以文件为准。其他从对话保存的用例会保留。",
+    replaceDetail: "其设置和用例将以文件为准。被文件修改或略去的用例会失去以往的结果。其他从对话保存的用例会保留。",
     actions: "测试集操作",
     export: "导出为 YAML",
     notExported: "测试集未导出",

@@ -79,13 +79,15 @@ function ComparisonView({ comparison }: { comparison: Comparison }): ReactNode {
           {original.message}
         </blockquote>
         <div className="flex flex-wrap gap-x-4 text-link underline">
-          <Link
-            to="/chat/$sessionKey"
-            params={{ sessionKey: original.run.sessionKey }}
-            search={{ turn: original.run.position }}
-          >
-            {t("replays.toChat")}
-          </Link>
+          {!comparison.isFromFile && (
+            <Link
+              to="/chat/$sessionKey"
+              params={{ sessionKey: original.run.sessionKey }}
+              search={{ turn: original.run.position }}
+            >
+              {t("replays.toChat")}
+            </Link>
+          )}
           <Link
             to="/chat/$sessionKey/debug"
             params={{ sessionKey: run.sessionKey }}
@@ -116,7 +118,8 @@ function ComparisonView({ comparison }: { comparison: Comparison }): ReactNode {
 export function ReplayPage(): ReactNode {
   const { t } = useTranslation();
   const { runId } = useParams({ from: "/replays/$runId" });
-  const query = useQuery(comparisonQuery(runId, useAsOf()));
+  const at = useAsOf();
+  const query = useQuery(comparisonQuery(runId, at));
   const isGone = hasStatus(query.error, 404);
 
   return (
@@ -130,7 +133,7 @@ export function ReplayPage(): ReactNode {
         <EmptyState
           icon={ReplayIcon}
           title={t("replays.gone")}
-          description={t("replays.goneDetail")}
+          description={t(at === undefined ? "replays.goneDetail" : "replays.notThen")}
           action={
             <Link to="/chat" className="text-link underline">
               {t("places.chats")}

@@ -86,7 +86,7 @@ impl ActivityTotals {
                 });
                 counts.unmeasured_runs += u64::from(spend.is_none());
                 counts.unpriced_runs += u64::from(spend.is_some_and(|spend| spend.cost_usd().is_none()));
-                if let Some(spend) = spend {
+                if let Some(spend) = spend.filter(|spend| **spend != RunCost::nothing()) {
                     self.add_spend(spend);
                 }
             }

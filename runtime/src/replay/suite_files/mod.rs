@@ -6,7 +6,7 @@ mod format;
 use studio_agents::is_failed_result;
 use studio_domain::backends::backend;
 use studio_domain::chat::output::{Output, OutputCommand};
-use studio_domain::chat::run::{Prompt, PromptRecipe, Run, RunCommand, RunOutcome, RunReport};
+use studio_domain::chat::run::{Prompt, PromptRecipe, Run, RunCommand, RunCost, RunOutcome, RunReport};
 use studio_domain::chat::session::SessionCommand;
 use studio_domain::projects::project::ProjectPlace;
 use studio_domain::replay::case::{Case, CaseEvent, CaseSpec};
@@ -228,7 +228,7 @@ async fn add_case(
             )
             .await?;
     }
-    let ended = RunReport::Ended { outcome: RunOutcome::Completed, spend: None };
+    let ended = RunReport::Ended { outcome: RunOutcome::Completed, spend: Some(RunCost::nothing()) };
     change.decide(&mut run, RunCommand::Report { claim_number: 0, report: ended }).await?;
     let mut saved = change.create(Case::stream(&CaseId::new(new_id()), &key));
     Ok(change.decide(&mut saved, CaseEvent::Saved { suite: suite.clone(), run: id, spec }).await?)

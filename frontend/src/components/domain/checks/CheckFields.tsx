@@ -17,7 +17,7 @@ function objectIn(text: string): unknown {
 
 function textOf(value: unknown): string {
   if (typeof value === "string") return value;
-  return value == null ? "" : JSON.stringify(value);
+  return value == null ? "" : JSON.stringify(value, null, 2);
 }
 
 interface FieldProps<Value> {
