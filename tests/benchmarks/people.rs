@@ -13,6 +13,8 @@ use crate::generate::{LONG_SESSION, generate};
 use crate::reads;
 use crate::server::{PASSWORD, Server};
 
+/// With fewer, two passes differ by more than the 20% that is looked for.
+const SAMPLES: i64 = 200;
 const PEOPLE: usize = 1000;
 const CHATS_EACH: usize = 5;
 
@@ -39,7 +41,7 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
     let mut server = Server::with_password(engine, database, async |store| generate(store, 100_000).await).await?;
 
     server.sign_in(FIRST_OWNER_NAME, "alone").await?;
-    reads::time_requests(&server).await?;
+    reads::time_requests(&server, SAMPLES).await?;
     let head = server.head;
     server.stop().await?;
 
@@ -47,11 +49,11 @@ pub async fn measure(engine: &str, database: &str) -> Result<()> {
 
     server.head = head;
     server.sign_in(FIRST_OWNER_NAME, "the owner among 1,000").await?;
-    reads::time_requests(&server).await?;
+    reads::time_requests(&server, SAMPLES).await?;
 
     server.call(Method::PATCH, "users/member-1", json!({ "password": PASSWORD })).await?;
     let share = json!({ "userId": "member-1", "access": "read" });
     server.call(Method::POST, &format!("sessions/{LONG_SESSION}/sharing"), share).await?;
     server.sign_in("member-1", "a member among 1,000").await?;
-    reads::time_requests(&server).await
+    reads::time_requests(&server, SAMPLES).await
 }

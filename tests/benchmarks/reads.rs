@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use crate::generate::LONG_SESSION;
-use crate::server::Server;
+use crate::server::{SAMPLES, Server};
 
-pub async fn time_requests(server: &Server) -> Result<()> {
+pub async fn time_requests(server: &Server, samples: i64) -> Result<()> {
     for (what, read) in [
         ("an audit page", "audit/entries?before=AT".to_owned()),
         ("an audit page of one session", format!("audit/entries?sessionKey={LONG_SESSION}&before=AT")),
@@ -19,13 +19,13 @@ pub async fn time_requests(server: &Server) -> Result<()> {
         ("the latest session", "sessions?limit=1".to_owned()),
         ("the board's cards", "tasks".to_owned()),
     ] {
-        server.time(what, &read).await?;
+        server.time_samples(what, &read, samples).await?;
     }
     Ok(())
 }
 
 pub async fn measure(server: &Server) -> Result<()> {
-    time_requests(server).await?;
+    time_requests(server, SAMPLES).await?;
     server.time_beside("the latest session beside analytics", "sessions?limit=1", "analytics?days=90").await?;
     server.browse("board.bench.js").await
 }

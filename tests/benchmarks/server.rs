@@ -14,7 +14,7 @@ use tokio::process::{Child, Command};
 
 use crate::schema;
 
-const SAMPLES: i64 = 40;
+pub const SAMPLES: i64 = 40;
 pub const PASSWORD: &str = "the benchmark's password";
 
 pub struct Server {
@@ -107,12 +107,16 @@ impl Server {
         Ok(self.process.kill().await?)
     }
 
-    /// `AT` in the read stands for positions that are spread over the log.
     pub async fn time(&self, what: &str, read: &str) -> Result<()> {
+        self.time_samples(what, read, SAMPLES).await
+    }
+
+    /// `AT` in the read stands for positions that are spread over the log.
+    pub async fn time_samples(&self, what: &str, read: &str, samples: i64) -> Result<()> {
         let mut times = Vec::new();
-        for sample in 1..=SAMPLES {
+        for sample in 1..=samples {
             times.push(
-                self.fetch(&format!("api/{}", read.replace("AT", &(self.head * sample / SAMPLES).to_string()))).await?,
+                self.fetch(&format!("api/{}", read.replace("AT", &(self.head * sample / samples).to_string()))).await?,
             );
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
