@@ -139,5 +139,5 @@ test("a member's request names it, and without a backend the screens say what th
   }
   await expect(page.getByRole("img", { name: "Needs a backend" })).toHaveCount(1);
   await goTo(page, "Agents");
-  await expect(page.getByRole("main").getByRole("img", { name: "Needs a Hermes home" })).toHaveCount(3);
+  await expect(page.getByRole("main").getByRole("img", { name: "Needs a Hermes home" })).toHaveCount(4);
 });
