@@ -79,6 +79,7 @@ test("a terminal keeps its keys, its size and its scrollback through a reload an
   const word = await screen.getByText("hue-42").boundingBox();
   await page.mouse.dblclick(word.x + 5, word.y + 5);
   await page.keyboard.press("Control+Shift+c");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe("hue-42");
   await page.keyboard.type("clear; echo pasted-");
   await page.keyboard.press("Control+Shift+v");
   await expect(screen).toContainText("echo pasted-hue-42");
