@@ -36,6 +36,11 @@ impl CallKey {
         call.0.rsplit_once('/').map(|(subagent, _)| Self(subagent.to_owned()))
     }
 
+    /// Whether the call belongs to Hermes's review of the turn, as `review/1.0` does.
+    pub fn is_of_review(&self) -> bool {
+        self.0.starts_with("review/")
+    }
+
     /// For a call that a script makes, such as `3.0/s1`, the call that runs the script.
     pub fn script(&self) -> Option<Self> {
         self.0.rsplit_once("/s").map(|(script, _)| Self(script.to_owned()))
@@ -57,6 +62,8 @@ pub enum CallPurpose {
     Compaction,
     /// A tool uses a model, for example to describe an image. Only its usage is known.
     Tool,
+    /// After its reply, Hermes looks for what to keep in its memory and skills.
+    Review,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -225,6 +232,11 @@ impl Record {
     /// Whether ending this attempt would lose a reply, or leave a tool's outcome unknown.
     pub fn has_work_underway(&self, attempt: AttemptNumber) -> bool {
         self.model_calls_underway(attempt) > 0 || self.tool_calls_underway(attempt).next().is_some()
+    }
+
+    /// Whether a tool has been let run in any attempt, and has no result yet.
+    pub fn has_open_tool_call(&self) -> bool {
+        self.tool_calls.values().any(|stage| matches!(stage, ToolCallStage::Allowed { .. }))
     }
 
     /// The calls that this attempt has let run, and that have no result yet.

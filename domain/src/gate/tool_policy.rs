@@ -70,7 +70,8 @@ impl ToolPolicy<'_> {
         Ruling::Ask { prompt: Box::new(self.approvals.with_approver(prompt)), decision }
     }
 
-    /// Whether Hermes may update its memory and skills after the turn. The gate does not see those calls.
+    /// Whether Hermes may review its memory and skills after its reply. Nobody is asked about a review's calls, so it is
+    /// left out where they would ask.
     pub fn may_review(&self) -> bool {
         let is_against = |rule: &RuleSpec| {
             rule.effect != RuleEffect::Allow && ["memory", "skill_manage"].iter().any(|tool| rule.covers_tool(tool))
@@ -79,6 +80,12 @@ impl ToolPolicy<'_> {
             && !self.is_supervised
             && !self.is_members
             && !self.approvals.rules.iter().any(|(_, rule)| is_against(rule))
+    }
+
+    /// A review has only the memory and skill tools, and only while it can use them unasked.
+    pub fn lets_review_make(&self, call: &ToolCall) -> bool {
+        let is_learning = call.kind() == ToolKind::Learning || ["skills_list", "skill_view"].contains(&&*call.tool);
+        is_learning && self.may_review() && matches!(self.rule_on(call), Ruling::Run)
     }
 
     /// Whether the programs that the call starts are confined. In `ask` they are, unless a person has seen this very call.

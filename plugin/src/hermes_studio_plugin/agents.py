@@ -14,9 +14,9 @@ from hermes_cli.plugins import get_plugin_manager
 from run_agent import AIAgent
 from tools import approval
 
-from . import context_files, delegation, learning, memory, model_calls, replay, replies, sandbox, tool_calls
+from . import context_files, delegation, learning, memory, model_calls, replay, replies, review, sandbox, tool_calls
 from .channel import Json
-from .turn import GatedAgent, current_agent, current_call, starting_turn
+from .turn import REVIEWER_KEY, GatedAgent, current_agent, current_call, starting_turn
 
 CONFINED_TOOLS = ("terminal", "execute_code", "read_file", "search_files", "write_file", "patch")
 OUTSIDE_SANDBOX_PARAMETER = {
@@ -64,7 +64,10 @@ def install() -> None:
         if turn and is_root and turn.model:
             options["model"] = turn.model
         make_agent(hermes, *args, **options)
-        if turn and is_root:
+        if (reviewed := review.reviewed_turn.get()) and reviewed.reviewer is None:
+            reviewed.reviewer = GatedAgent(reviewed, hermes, REVIEWER_KEY, None)
+            _attach(reviewed.reviewer)
+        elif turn and is_root:
             turn.agent = GatedAgent(turn, hermes, None, None)
             _attach(turn.agent)
         elif call:
@@ -88,7 +91,6 @@ def _attach(agent: GatedAgent) -> None:
     hermes = agent.hermes
     run_conversation = hermes.run_conversation
     build_request = hermes._build_api_kwargs
-    start_review = hermes._spawn_background_review
     if agent.turn.memory_folder:
         memory.use_folder(hermes, agent.turn.memory_folder)
     if agent.turn.launcher:
@@ -110,21 +112,10 @@ def _attach(agent: GatedAgent) -> None:
             request["tools"] = [tool for tool in request["tools"] if tool["type"] == "function"]
         return request
 
-    def start_review_if_allowed(*args: Any, **options: Any) -> None:
-        """The review goes on after the turn has ended, so it cannot use the turn's gate."""
-
-        def start() -> None:
-            current_agent.set(None)
-            with sandbox.confined(None):
-                start_review(*args, **options)
-
-        if agent.may_review:
-            contextvars.copy_context().run(start)
-
     hermes.run_conversation = lambda *args, **options: _run(agent, run_conversation, args, options)
     hermes._build_api_kwargs = build_gated_request
     hermes._handle_max_iterations = functools.partial(model_calls.summarize, agent)
-    hermes._spawn_background_review = start_review_if_allowed
+    hermes._spawn_background_review = functools.partial(review.postpone, agent)
     # Hermes otherwise sleeps for a second between two calls.
     hermes.tool_delay = 0
     if agent.transcript:
@@ -184,6 +175,8 @@ def _run(agent: GatedAgent, run_conversation: Callable[..., Json], args: tuple[A
                 "goal": goal,
             },
         )
+    elif agent.is_reviewer:
+        options = {**options, "task_id": task_id}
     else:
         turn.workplace.move_shell(task_id, turn.workplace.folder)
         session_key = approval.get_current_session_key()
@@ -213,7 +206,7 @@ def _run(agent: GatedAgent, run_conversation: Callable[..., Json], args: tuple[A
 def _report_end(agent: GatedAgent, result: Json) -> None:
     turn = agent.turn
     if agent.transcript is None:
-        if not agent.is_cut_off():
+        if agent.parent_call and not agent.is_cut_off():
             outcome = "failed" if result.get("failed") or result.get("interrupted") else "completed"
             turn.channel.report("subagent_finished", {"subagent": agent.key, "outcome": outcome})
         return
@@ -225,6 +218,7 @@ def _report_end(agent: GatedAgent, result: Json) -> None:
     else:
         tool_calls.report_rejected_calls(agent, result.get("messages") or [])
         agent.transcript.finish(str(result.get("final_response") or ""))
+        review.run_if_due(agent)
         ending = (
             "out_of_calls" if str(result.get("turn_exit_reason")).startswith("max_iterations_reached") else "completed"
         )

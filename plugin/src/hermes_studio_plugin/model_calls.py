@@ -130,6 +130,8 @@ def call_through_gate(agent: GatedAgent, purpose: str, request: Json, call_model
     series = purpose if purpose == "step" else f"{purpose} after {step}"
     key = agent.call_key(str(step + 1) if purpose == "step" else f"c{step}.{agent.replies[series] + 1}")
     identity = {"key": key, "subagent": agent.key, "purpose": purpose}
+    if agent.is_reviewer:
+        identity |= {"subagent": None, "purpose": "review"}
     try:
         answer, request = _negotiate(agent, identity, request)
         recorded = _recorded_reply(agent, purpose, answer["reply"]) if answer["do"] == "use_reply" else None
@@ -185,6 +187,8 @@ def _negotiate(agent: GatedAgent, identity: Json, request: Json) -> tuple[Json, 
                 return answer, request
             case "use_reply":
                 return answer, request
+            case "end_review":
+                raise Refused("Hermes Studio has ended the review")
             case other:
                 raise ValueError(f"unknown answer {other}")
 
@@ -198,7 +202,7 @@ def _call_and_report(agent: GatedAgent, identity: Json, request: Json, call_mode
         channel.report("model_failed", {"key": identity["key"], "error": text})
         raise
     hermes = agent.hermes
-    is_step = identity["purpose"] == "step"
+    is_step = identity["purpose"] in ("step", "review")
     usage = replies.usage_of(reply, hermes.provider if is_step else None, hermes.api_mode if is_step else None)
     model = request.get("model") or request.get("modelId") or getattr(reply, "model", None) or hermes.model
     stored = replies.to_json({"apiMode": hermes.api_mode, "reply": reply})

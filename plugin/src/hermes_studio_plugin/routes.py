@@ -139,7 +139,7 @@ def _forget_old_turns() -> None:
     for run, turn in list(turns.items()):
         if turn.is_over and turn.ending == "abandoned":
             # A parked turn can wait for days. Only its attempt's number and its notice are still needed.
-            turn.agent = None
+            turn.agent = turn.reviewer = None
         if turn.is_over and turn.channel.silent_seconds() > KEEP_SECONDS:
             del turns[run]
 

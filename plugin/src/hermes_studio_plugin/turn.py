@@ -11,6 +11,8 @@ from .sandbox import Launcher
 from .shell import Workplace
 from .transcript import Transcript
 
+REVIEWER_KEY = "review"
+
 
 @dataclass
 class Replay:
@@ -44,6 +46,7 @@ class Turn:
     notice: str | None = None
     has_used_browser: bool = False
     agent: "GatedAgent | None" = None
+    reviewer: "GatedAgent | None" = None
     # Set by Studio: `stopped` still reports how its calls ended, and `abandoned` reports nothing more.
     ending: str | None = None
     is_over: bool = False
@@ -62,8 +65,9 @@ class Turn:
         self.interrupt()
 
     def interrupt(self) -> None:
-        if self.agent and not self.is_over:
-            self.agent.hermes.interrupt()
+        for agent in (self.agent, self.reviewer):
+            if agent and not self.is_over:
+                agent.hermes.interrupt()
 
 
 @dataclass
@@ -86,7 +90,7 @@ class RequestPart:
 
 
 class GatedAgent:
-    """The turn's agent, or one of its subagents."""
+    """The turn's agent, one of its subagents, or the agent that reviews the turn."""
 
     def __init__(self, turn: Turn, hermes: Any, key: str | None, parent_call: "Call | None") -> None:
         self.turn = turn
@@ -110,8 +114,14 @@ class GatedAgent:
         self.insertions: list[tuple[str | None, str]] = []
         self.steers = 0
         self.may_review = False
+        # The arguments of the review that Hermes has asked for.
+        self.due_review: tuple[tuple[Any, ...], Json] | None = None
         # The messages of the request that is being made, in Hermes's own format.
         self.messages: list[Json] = []
+
+    @property
+    def is_reviewer(self) -> bool:
+        return self.key == REVIEWER_KEY
 
     def call_key(self, name: str) -> str:
         return name if self.key is None else f"{self.key}/{name}"

@@ -81,6 +81,8 @@ pub struct RunRow {
     pub compacted_at: Vec<Millis>,
     /// Hermes has asked for a summary since the agent's last request.
     pub is_compacting: bool,
+    /// The reply is complete, and Hermes has begun to review its memory and skills.
+    pub has_review: bool,
     /// How many parts the agent's last request had.
     pub request_parts: Option<usize>,
     pub agent: Option<AgentId>,
@@ -178,6 +180,7 @@ impl RunRow {
             self.is_compacting = false;
         }
         self.is_compacting |= purpose == CallPurpose::Compaction;
+        self.has_review |= purpose == CallPurpose::Review;
     }
 
     /// The tables show a run's cost only once it has ended.
@@ -215,7 +218,7 @@ impl RunRow {
 
 impl Projection for RunRow {
     const NAME: &str = "runs";
-    const VERSION: i64 = 11;
+    const VERSION: i64 = 12;
     const STREAMS: &[&str] = &[Run::TYPE, Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("session_key", |row| Some(row.session_key.as_str())),
@@ -287,6 +290,7 @@ impl Projection for RunRow {
                 writes_title: prompt.writes_title,
                 compacted_at: Vec::new(),
                 is_compacting: false,
+                has_review: false,
                 request_parts: None,
                 agent: prompt.agent.clone(),
                 redoes: prompt.redoes.clone(),

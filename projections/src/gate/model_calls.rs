@@ -38,7 +38,7 @@ impl ModelCallRow {
 
 impl Projection for ModelCallRow {
     const NAME: &str = "model_calls";
-    const VERSION: i64 = 2;
+    const VERSION: i64 = 3;
     const STREAMS: &[&str] = &[Record::TYPE];
     const COLUMNS: &[Column<Self>] = &[
         Column::Text("run_id", |row| Some(row.run_id.as_str())),

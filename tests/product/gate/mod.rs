@@ -7,6 +7,7 @@ mod model_record;
 mod modes;
 mod plugin;
 mod programs;
+mod review;
 mod sandbox;
 mod talking;
 mod work;

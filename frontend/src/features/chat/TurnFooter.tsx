@@ -57,7 +57,7 @@ function Progress({ turn, isNext, isPast }: { isPast: boolean; turn: Turn; isNex
 
   const label = (): string => {
     if (run.stopRequested) return t("chat.stopping");
-    if (!isQueued) return t("chat.working");
+    if (!isQueued) return t(run.hasReview ? "chat.reviewing" : "chat.working");
     if (run.heldBy) return t("chat.held");
     if (run.waitingFor === "gateway") return t("steps.waits.gateway");
     if (hasBegun) return t(isBackendDown ? "chat.resumesWithGateway" : "chat.resuming");

@@ -22,6 +22,7 @@ export const chat = {
     stopping: "Stopping…",
     stopped: "Stopped",
     working: "Working…",
+    reviewing: "Updating memory and skills…",
     queued: "Queued behind the turn above",
     held: "Held by a budget",
     waitingForRoom: "Queued until the backend is free",

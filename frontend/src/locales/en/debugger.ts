@@ -19,6 +19,7 @@ export const sessionDebugger = {
     purposes: {
       compaction: "compaction",
       tool: "for a tool",
+      review: "review of memory and skills",
     },
     pick: "Model call",
     previous: "Previous call",

@@ -22,6 +22,7 @@ export const chat = {
     stopping: "正在停止…",
     stopped: "已停止",
     working: "工作中…",
+    reviewing: "正在整理记忆和技能…",
     queued: "排在上一轮之后",
     held: "因预算暂缓",
     waitingForRoom: "正在后端排队",

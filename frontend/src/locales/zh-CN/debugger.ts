@@ -19,6 +19,7 @@ export const sessionDebugger = {
     purposes: {
       compaction: "上下文压缩",
       tool: "供工具使用",
+      review: "整理记忆和技能",
     },
     pick: "模型调用",
     previous: "上一次调用",

@@ -11,6 +11,9 @@ pub(super) fn record(event: &RecordEvent, language: Language) -> String {
         RecordEvent::ModelCallStarted { purpose: CallPurpose::Compaction, model, .. } => {
             localized!(language, "asked {model} to compact the chat", "请 {model} 压缩对话")
         }
+        RecordEvent::ModelCallStarted { purpose: CallPurpose::Review, model, .. } => {
+            localized!(language, "asked {model} what to keep in memory and skills", "请 {model} 整理记忆和技能")
+        }
         RecordEvent::ModelCallStarted { model, .. } => {
             localized!(language, "called the model {model}", "调用了模型 {model}")
         }
@@ -22,6 +25,9 @@ pub(super) fn record(event: &RecordEvent, language: Language) -> String {
         RecordEvent::ModelCallFailed { error, .. } => {
             let error = quote(error);
             localized!(language, "got no reply from the model: {error}", "未收到模型的回复：{error}")
+        }
+        RecordEvent::CallRequested { tool, key, .. } if key.is_of_review() => {
+            localized!(language, "called {tool} while reviewing memory and skills", "在整理记忆和技能时调用了 {tool}")
         }
         RecordEvent::CallRequested { tool, subagent: Some(_), .. } => {
             localized!(language, "called {tool} from a subagent", "从子智能体调用了 {tool}")

@@ -28,7 +28,7 @@ impl Driver<'_, '_> {
             return Ok(steer);
         }
         let is_test = self.inputs.session.test_purpose.is_some();
-        // The review outlasts the turn, and writes to the home's own memory and skills.
+        // The review writes to the home's own memory and skills.
         let may_review = !is_test && self.policy().may_review() && self.runner.run.user.is_first_owner();
         let go_ahead = Response::Answer(GateAnswer::CallModel { may_review });
         let before_edit = self.original.as_ref().and_then(|original| original.record_before_edit(&call.key));
@@ -54,10 +54,16 @@ impl Driver<'_, '_> {
         {
             return Ok(replay::diverged(problem::replay_repeats_failure(format!("{:.100}", failure.tool))));
         }
+        let hold = self.budget_hold().await?;
+        // The reply is complete, so a review ends where any other call would wait.
+        let is_stuck = call.repeated_failure.as_ref().is_some_and(|failure| failure.times >= MAX_REPEATED_FAILURES);
+        if call.purpose == CallPurpose::Review && (hold.is_some() || is_stuck || !may_review) {
+            return Ok(Response::Answer(GateAnswer::EndReview));
+        }
         if !self.may_repeat_failure(call).await? {
             return Ok(Response::Wait);
         }
-        if let Some(hold) = self.budget_hold().await? {
+        if let Some(hold) = hold {
             self.hold = Some(hold);
             return Ok(Response::Wait);
         }

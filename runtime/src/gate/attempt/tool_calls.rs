@@ -29,6 +29,7 @@ pub(super) const OUTCOME_UNKNOWN: &str = "Hermes was restarted while this call w
     run again. It may have had some or all of its effect, and may still be running. Check before you repeat it.";
 const NO_ANSWER: &str = "Nobody answered in time. Go on with your best judgement, or end the turn.";
 const ONLY_WRITES: &str = "BLOCKED: no tool can be used for a summary or a title. Answer with the text alone.";
+const NOT_FOR_REVIEW: &str = "BLOCKED: this call cannot be made in a review of memory and skills.";
 const SCRIPT_ENDED: &str = "BLOCKED: the script that made this call has ended.";
 
 pub(super) struct RecordedResult {
@@ -57,6 +58,9 @@ impl Driver<'_, '_> {
             return self.refuse(call, ONLY_WRITES).await;
         }
         let policy = self.policy();
+        if call.key.is_of_review() && !policy.lets_review_make(call) {
+            return self.refuse(call, NOT_FOR_REVIEW).await;
+        }
         let ruling = policy.rule_on(call);
         let is_forbidden = match &ruling {
             Ruling::Ask { decision, .. } => decision.as_ref().is_some_and(|decision| decision.verdict == Verdict::Deny),

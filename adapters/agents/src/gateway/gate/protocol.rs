@@ -247,10 +247,12 @@ pub enum GateAnswer {
     Steer {
         texts: Vec<String>,
     },
-    /// `may_review` lets Hermes update its memory and skills in the background, if the turn ends after this call.
+    /// `may_review` lets Hermes review its memory and skills, if this call gives the turn's last reply.
     CallModel {
         may_review: bool,
     },
+    /// Do not make this call of the review, and end the turn with the reply that it has.
+    EndReview,
     UseReply {
         reply: String,
     },

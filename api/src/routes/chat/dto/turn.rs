@@ -68,6 +68,8 @@ pub struct Run {
     writes_title: bool,
     /// When Hermes compacted the conversation in this turn. Only a turn at the gate shows that.
     compacted_at: Vec<Millis>,
+    /// After its reply, Hermes has begun to review its memory and skills. The turn's usage includes that.
+    has_review: bool,
     /// The dispatch that it is a step of.
     #[serde(skip_serializing_if = "Option::is_none")]
     dispatch_id: Option<DispatchId>,
@@ -120,6 +122,7 @@ impl From<&turns::Turn> for Run {
             summary_through: run.summary_through,
             writes_title: run.writes_title,
             compacted_at: run.compacted_at,
+            has_review: run.has_review,
             dispatch_id: run.dispatch,
             waiting_for,
             reason: run.hold.as_ref().map(BudgetHold::reason).or(for_gateway),
