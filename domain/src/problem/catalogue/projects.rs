@@ -19,8 +19,8 @@ problems! {
         zh: "{path} 中未被 Git 忽略的内容超过 {limit} MB，请将一部分写入 .gitignore，或调高检查点的空间上限";
     project_folder_gone(path) => "the project's folder {path} is missing; put it back, or change the project's folder",
         zh: "项目文件夹 {path} 不存在，请将其放回，或更改项目的文件夹";
-    project_needs_local_backend() => "this backend cannot work in a project's folder; use a gateway on this machine with Studio's plugin, an ACP agent or the command line",
-        zh: "该后端无法在项目文件夹中工作，请使用本机上装有 Studio 插件的网关、ACP 智能体或命令行";
+    project_needs_local_backend() => "this backend cannot work in a project's folder; use the gateway of Studio's own Hermes home with Studio's plugin, an ACP agent or the command line",
+        zh: "该后端无法在项目文件夹中工作，请使用 Studio 所用 Hermes 主目录中装有插件的网关、ACP 智能体或命令行";
     first_checkpoint_late() => "Studio had no copy of the folder from before the turn's tools ran",
         zh: "Studio 没有该文件夹在本轮工具运行之前的副本";
     content_not_kept(path) => "that version of {path} was too large to keep, or has been dropped or erased",
